@@ -1,0 +1,16 @@
+"""Errors that mean bad input rather than a fault in the program."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LevelError(ValueError):
+    """A level cannot be read or built. The message names the file, the place and the cause."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or a few of them."""
+    names = list(known)
+    if close := get_close_matches(name.lower(), names, n=1):
+        return f"did you mean {close[0]!r}?"
+    return "choose from: " + (", ".join(names[:12]) or "(none)") + (", ..." * (len(names) > 12))

@@ -1,0 +1,1 @@
+"""Polylines, footprints, rays and the spatial index."""

@@ -1,0 +1,27 @@
+"""The kinds of vehicle. Junctions are built to fit them all."""
+
+from typing import NamedTuple
+
+
+class VehicleKind(NamedTuple):
+    name: str
+    length_m: float
+    width_m: float
+    acceleration_mps2: float
+    braking_mps2: float  # what its driver finds comfortable
+
+
+VEHICLE_KINDS = (
+    VehicleKind("car", 4.4, 1.8, 2.2, 2.4),
+    VehicleKind("suv", 4.9, 1.95, 1.9, 2.3),
+    VehicleKind("truck", 8.0, 2.4, 1.2, 1.9),
+    VehicleKind("bus", 12.0, 2.55, 1.1, 1.7),
+)
+LONGEST_M = max(kind.length_m for kind in VEHICLE_KINDS)
+WIDEST_M = max(kind.width_m for kind in VEHICLE_KINDS)
+
+# Both axles run on the lane's centre line, this share of the length in from each end.
+OVERHANG = 0.2
+
+PERSON_LENGTH_M = 0.3
+PERSON_WIDTH_M = 0.45

@@ -1,0 +1,81 @@
+"""What a simulation shows of itself: read-only copies, safe to keep."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Names = NDArray[np.str_]
+
+
+class Obstacle(NamedTuple):
+    """A box on the ground, placed by its centre."""
+
+    id: int
+    x: float
+    y: float
+    heading: float
+    length: float
+    width: float
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """One row for each agent on the street, in order of id. Metres, seconds and radians."""
+
+    time: float
+    id: Ints
+    kind: Names  # car, suv, truck, bus or pedestrian
+    x: Floats  # the centre of the footprint
+    y: Floats
+    z: Floats
+    heading: Floats  # counter-clockwise from east
+    speed: Floats
+    length: Floats
+    width: Floats
+    state: Names
+    acceleration: Floats  # 0 for people
+    distance: Floats  # travelled since the agent appeared
+    indicator: Ints  # 1 for a left turn, -1 for a right turn, else 0
+    blocked_by: Ints  # the id of the agent or obstacle waited for, or -1
+    signals: dict[str, str]  # green, yellow, red, walk, flashing or dont_walk, by signal id
+    obstacles: tuple[Obstacle, ...]
+
+    def __post_init__(self) -> None:
+        for column in vars(self).values():
+            if isinstance(column, np.ndarray):
+                column.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+
+class Rays(NamedTuple):
+    """One row for each straight piece of a ray. A ray that hits something ends there."""
+
+    id: Ints  # the agent that cast it
+    start: Floats  # rows of x, y
+    end: Floats
+    hit: NDArray[np.bool_]
+
+
+class StateChange(NamedTuple):
+    """A vehicle's or person's machine took a transition."""
+
+    time: float
+    id: int
+    kind: str
+    source: str
+    dest: str
+    reason: str
+
+
+class SignalChange(NamedTuple):
+    """A signal began to show something else."""
+
+    time: float
+    signal: str
+    state: str
