@@ -1,0 +1,94 @@
+"""People, 1.72 m tall, with hips, knees and shoulders that the view swings."""
+
+import numpy as np
+
+from design.model import Model, chamfered
+from sim3d.view.mesh import Floats, rgb
+from sim3d.view.models import HIP_M
+from sim3d.view.solids import at, circle, panel, rectangle, skin
+
+OWN = rgb(0xFFFFFF)  # multiplied by each person's own colours
+DARK = rgb(0x26262B)
+KNEE_M, SHOULDER_M = 0.48, 1.38
+
+
+def person() -> Model:
+    model = _figure(legs="trousers", forearms="paint")
+    model.of("trousers").loft([_ring(0.82, 0.1, 0.17), _ring(0.97, 0.1, 0.165)], OWN, top=False)
+    return model
+
+
+def person_with_backpack() -> Model:
+    model = _figure(legs="trousers", forearms="skin")
+    model.of("trousers").loft([_ring(0.82, 0.1, 0.17), _ring(0.97, 0.1, 0.165)], OWN, top=False)
+    bag = [_slab(1.0, 0.07, 0.13, x=-0.17), _slab(1.28, 0.075, 0.13, x=-0.18)]
+    model.of("trousers").loft([*bag, _slab(1.37, 0.04, 0.1, x=-0.14)], OWN, base=True)
+    return model
+
+
+def person_in_skirt() -> Model:
+    model = _figure(legs="skin", forearms="skin")
+    model.of("trousers").loft([_ring(0.56, 0.23, 0.21), _ring(0.97, 0.1, 0.16)], OWN, top=False)
+    hair = [_slab(1.33, 0.035, 0.11, x=-0.1), _slab(1.64, 0.06, 0.108, x=-0.06)]
+    model.of("hair").loft(hair, OWN, base=True)
+    return model
+
+
+def _figure(legs: str, forearms: str) -> Model:
+    model = Model()
+    torso = [_ring(0.94, 0.11, 0.17), _ring(1.36, 0.12, 0.19), _ring(1.45, 0.06, 0.12)]
+    model.of("paint").loft(torso, OWN)
+    _head(model)
+    for side, sign in (("left", 1), ("right", -1)):
+        _leg(model, side, 0.085 * sign, legs)
+        _arm(model, side, 0.215 * sign, forearms)
+    return model
+
+
+def _head(model: Model) -> None:
+    rings = [at(circle(r, 6), z) for r, z in ((0.045, 1.44), (0.098, 1.52), (0.108, 1.65))]
+    model.of("skin").loft(rings, OWN, top=False)
+    hairline = circle(0.12, 6)
+    low = at(hairline, np.interp(hairline[:, 0], (-0.1, 0.1), (1.53, 1.645)))
+    model.of("hair").loft([low, at(hairline, 1.68), at(hairline * 0.6, 1.735)], OWN)
+    face = skin(rings[1:])[-1]
+    for eye in ((0.08, 0.28), (0.72, 0.92)):
+        model.of().faces(panel(face, eye, (0.52, 0.7), 0.004), DARK)
+
+
+def _leg(model: Model, side: str, y: float, material: str) -> None:
+    thigh, shin = f"thigh_{side}", f"shin_{side}"
+    model.pivots |= {thigh: (0.0, y, HIP_M), shin: (0.0, y, KNEE_M)}
+    girth = 0.75 if material == "skin" else 1.0
+    hip = _slab(HIP_M, 0.085 * girth, 0.078 * girth, y=y)
+    knee, ankle = _slab(KNEE_M, 0.062 * girth, 0.06 * girth, y=y), _slab(0.07, 0.044, 0.042, y=y)
+    model.of(material, thigh).loft([knee - (0, 0, 0.03), hip], OWN, top=False)
+    model.of(material, shin).loft([ankle, knee + np.array([0, 0, 0.03])], OWN)
+    shoe = [_slab(0.0, 0.12, 0.05, x=0.055, y=y), _slab(0.08, 0.075, 0.046, x=0.02, y=y)]
+    model.of(part=shin).loft(shoe, DARK, base=True)
+
+
+def _arm(model: Model, side: str, y: float, forearm: str) -> None:
+    arm = f"arm_{side}"
+    model.pivots[arm] = (0.0, y, SHOULDER_M)
+    elbow, wrist = _slab(1.12, 0.042, 0.038, y=y * 1.08), _slab(0.9, 0.03, 0.028, x=0.07, y=y * 1.1)
+    model.of("paint", arm).loft([elbow, _slab(1.41, 0.055, 0.045, y=y * 0.92)], OWN)
+    model.of(forearm, arm).loft([wrist, elbow], OWN, top=False)
+    hand = _slab(0.8, 0.034, 0.02, x=0.095, y=y * 1.1)
+    model.of("skin", arm).loft([hand, wrist], OWN, top=False)
+
+
+def _ring(z: float, half_depth_m: float, half_width_m: float) -> Floats:
+    return at(chamfered((-half_depth_m, half_depth_m), half_width_m, half_depth_m * 0.5), z)
+
+
+def _slab(z: float, half_depth_m: float, half_width_m: float, x: float = 0, y: float = 0) -> Floats:
+    outline = rectangle((-half_depth_m, half_depth_m), (-half_width_m, half_width_m))
+    return at(np.add(outline, (x, y)), z)
+
+
+MODELS = {
+    "person": person,
+    "person_with_backpack": person_with_backpack,
+    "person_in_skirt": person_in_skirt,
+}

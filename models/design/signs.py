@@ -1,0 +1,123 @@
+"""Signals and signs. Each is read from +x."""
+
+import numpy as np
+
+from design.model import Model, upright
+from sim3d.view.mesh import Floats, rgb
+from sim3d.view.solids import circle, inset, rectangle, ribbon
+
+POLE, STEEL, CASE = rgb(0x3B4348), rgb(0x9BA1A8), rgb(0x1C1E21)
+RED, WHITE = rgb(0xD3202A), rgb(0xFAFAF7)
+
+# The centre lines of letters, in a box 2 wide and 4 high.
+S = [(2, 3), (2, 3.5), (1.5, 4), (0.5, 4), (0, 3.5), (0, 2.6), (2, 1.4), (2, 0.5), (1.5, 0)]
+ROUND = [(1, 0), (1.5, 0), (2, 0.5), (2, 3.5), (1.5, 4), (0.5, 4), (0, 3.5), (0, 0.5), (0.5, 0)]
+STOP = (
+    [[*S, (0.5, 0), (0, 0.5), (0, 1)]],
+    [[(-0.3, 4), (2.3, 4)], [(1, 4), (1, -0.35)]],
+    [[*ROUND, (1, 0)]],
+    [[(0, -0.35), (0, 4), (1.5, 4), (2, 3.5), (2, 2.3), (1.5, 1.8), (0, 1.8)]],
+)
+
+# Strokes of the two pedestrian symbols, in a box from -1 to 1, each with its width.
+WALKER = (
+    ([(0.06, 0.52), (-0.04, -0.12)], 0.3),
+    ([(-0.04, -0.05), (0.28, -0.45), (0.38, -0.98)], 0.2),
+    ([(-0.04, -0.05), (-0.2, -0.55), (-0.55, -0.92)], 0.2),
+    ([(0.08, 0.45), (0.3, 0.14), (0.58, 0.0)], 0.14),
+    ([(0.04, 0.46), (-0.34, 0.26), (-0.46, -0.08)], 0.14),
+)
+HAND = (
+    ([(-0.12, 0.1), (-0.12, -0.7)], 0.97),
+    ([(-0.12, -0.7), (-0.12, -0.92)], 0.7),
+    ([(0.25, -0.62), (0.68, 0.02)], 0.24),
+    ([(-0.51, 0.0), (-0.51, 0.62)], 0.19),
+    ([(-0.25, 0.0), (-0.25, 0.86)], 0.19),
+    ([(0.01, 0.0), (0.01, 0.95)], 0.19),
+    ([(0.27, 0.0), (0.27, 0.8)], 0.19),
+)
+
+
+def signal_mast() -> Model:
+    """A pole whose arm reaches over the lane. Drivers who face it have the pole on their right."""
+    model = Model()
+    model.of().rod((0, 0, 0), (0, 0, 0.7), (0.19, 0.15), POLE)
+    model.of().rod((0, 0, 0.7), (0, 0, 5.9), (0.11, 0.08), POLE)
+    model.of().rod((0, 0, 5.3), (0, -2.8, 5.47), (0.075, 0.055), POLE)
+    model.of().rod((0, 0, 5.85), (0, -2.0, 5.45), (0.025, 0.025), POLE, sides=4)
+    return model
+
+
+def signal_head() -> Model:
+    """Three hooded lamps, centred on the point that it hangs from."""
+    model = Model()
+    model.of().box((0.06, 0.1), (-0.34, 0.34), (-0.72, 0.72), rgb(0xE8B923))
+    model.of().faces(upright(rectangle((-0.29, 0.29), (-0.67, 0.67)), 0.112, (0, 0)), CASE)
+    back = upright(rectangle((-0.34, 0.34), (-0.72, 0.72)), 0.048, (0, 0), back=True)
+    model.of().faces(back, POLE)
+    model.of().box((0.1, 0.24), (-0.21, 0.21), (-0.6, 0.6), CASE)
+    for material, code, z in (
+        ("red", 0xFF2B20, 0.39),
+        ("yellow", 0xFFC21A, 0),
+        ("green", 0x1FFF8A, -0.39),
+    ):
+        lens = [upright(circle(r, 10), x, (0, z)) for r, x in ((0.17, 0.24), (0.12, 0.3))]
+        model.of(material).loft(lens, rgb(code))
+        model.of().box((0.24, 0.36), (-0.15, 0.15), (z + 0.172, z + 0.19), CASE)
+    return model
+
+
+def pedestrian_signal() -> Model:
+    """A raised hand above a walking figure, on a post with a push button."""
+    model = Model()
+    model.of().rod((0, 0, 0), (0, 0, 2.3), (0.06, 0.05), POLE)
+    model.of().box((0.04, 0.12), (-0.07, 0.07), (1.0, 1.22), rgb(0xE8B923))
+    model.of().box((-0.1, 0.1), (-0.29, 0.29), (2.25, 3.37), CASE)
+    for z in (2.8, 3.37):
+        model.of().box((-0.1, 0.17), (-0.3, 0.3), (z, z + 0.02), POLE)
+    hand, walker = model.of("hand"), model.of("walk")
+    for line, width in HAND:
+        hand.faces(upright(_stroke(line, width) * 0.25, 0.112, (0, 3.09)), rgb(0xFF6A1A))
+    for line, width in WALKER:
+        walker.faces(upright(_stroke(line, width) * 0.25, 0.112, (0, 2.53)), rgb(0xEFFFFA))
+    walker.faces(upright(circle(0.048, 8), 0.112, (0.03, 2.725)), rgb(0xEFFFFA))
+    return model
+
+
+def stop_sign() -> Model:
+    model = _sign_post(circle(0.52, 8))
+    model.of("bright").faces(upright(circle(0.52, 8), 0.05, (0, 2.5)), WHITE)
+    model.of("bright").faces(upright(circle(0.48, 8), 0.062, (0, 2.5)), RED)
+    for index, letter in enumerate(STOP):
+        for line in letter:
+            quads = (_stroke(line, 0.7) + np.array([index * 3.2 - 5.8, -2])) * 0.063
+            model.of("bright").faces(upright(quads, 0.074, (0, 2.5)), WHITE)
+    return model
+
+
+def give_way_sign() -> Model:
+    triangle = np.array([(0, -0.58), (0.55, 0.37), (-0.55, 0.37)])
+    model = _sign_post(triangle)
+    for x, border_m, colour in ((0.05, 0, WHITE), (0.062, 0.025, RED), (0.074, 0.14, WHITE)):
+        model.of("bright").faces(upright(inset(triangle, border_m), x, (0, 2.5)), colour)
+    return model
+
+
+def _sign_post(outline: Floats) -> Model:
+    model = Model()
+    model.of().rod((0, 0, 0), (0, 0, 2.8), (0.04, 0.04), STEEL)
+    model.of().faces(upright(outline, 0.045, (0, 2.5), back=True), STEEL)
+    return model
+
+
+def _stroke(line: list[tuple[float, float]], width: float) -> Floats:
+    return ribbon(line, -width / 2, width / 2)
+
+
+MODELS = {
+    "signal_mast": signal_mast,
+    "signal_head": signal_head,
+    "pedestrian_signal": pedestrian_signal,
+    "stop_sign": stop_sign,
+    "give_way_sign": give_way_sign,
+}

@@ -1,0 +1,17 @@
+"""Write the glTF models: `python models/make.py [FOLDER]`. Needs pygltflib."""
+
+import sys
+from pathlib import Path
+
+from design import furniture, people, signs, trees, vehicles
+from design.export import glb
+
+
+def main(folder: Path) -> None:
+    for family in (vehicles, people, trees, signs, furniture):
+        for name, design in family.MODELS.items():
+            (folder / f"{name}.glb").write_bytes(glb(design()))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent)
