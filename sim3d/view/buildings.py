@@ -1,0 +1,128 @@
+"""Walls and shop fronts. Windows cost no triangles: shaders/wall.frag draws them."""
+
+from enum import IntEnum
+from random import Random
+
+import numpy as np
+
+from sim3d.network.scenery import Building
+from sim3d.view import roofs
+from sim3d.view.mesh import Colour, Floats, Mesh, faces, rgb, shade
+from sim3d.view.solids import Builder, at, following, skin
+
+SHOP_STOREY_M, STOREY_M = 4.0, 3.1
+BAY_M, SHOP_BAY_M = 2.7, 3.3
+
+WALLS = [
+    rgb(code)
+    for code in (
+        *(0xC9745A, 0xB5604C, 0xE3B271, 0xEBD6AC, 0xF0E7D6, 0xA9BFA2),
+        *(0x9DB6C9, 0xDE9F86, 0xD8C6A8, 0xE8C984, 0x8FA3B0, 0xF2DCC8),
+    )
+]
+HOUSE_WALLS = [rgb(code) for code in (0xF3ECDD, 0xEEDCB4, 0xE6C3A5, 0xCCD9DF, 0xD98F73)]
+SHOPS = [rgb(code) for code in (0x2F6F62, 0xB03A3A, 0x33527E, 0x44484F, 0xC98A2B, 0x7A3F5C)]
+CANVAS = rgb(0xF6F1E4)
+
+
+class Windows(IntEnum):
+    """The rows of the table in shaders/wall.vert."""
+
+    SASH = 0
+    WIDE = 1
+    TALL = 2
+    SHOP = 3
+    DOOR = 4
+    NONE = 5
+
+
+class Walls:
+    """Quads whose detail holds the bay and storey at each corner, the windows, and a seed."""
+
+    def __init__(self) -> None:
+        self._quads: list[Floats] = []
+        self._rows: list[tuple[float, ...]] = []
+
+    def add(self, quad: Floats, colour: Colour, bays: int, storeys: int, windows: Windows) -> None:
+        self._quads.append(quad)
+        self._rows.append((*colour, max(bays, 1), storeys, windows if bays else Windows.NONE))
+
+    def mesh(self) -> Mesh:
+        rows = np.reshape(self._rows, (-1, 6))
+        details = np.empty((len(rows), 4, 4))
+        details[..., :2] = rows[:, None, 3:5] * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+        details[..., 2] = rows[:, None, 5]
+        details[..., 3] = np.arange(len(rows))[:, None] % 97
+        return faces(self._quads, rows[:, :3], details)
+
+
+def building_meshes(buildings: list[Building]) -> tuple[Mesh, Mesh]:
+    """The walls, which have windows, and everything else."""
+    walls, solids = Walls(), Builder()
+    for building in buildings:
+        build = _house if building.kind == "house" else _town_building
+        build(building, walls, solids, Random(building.variety))
+    return walls.mesh(), solids.mesh()
+
+
+def _town_building(building: Building, walls: Walls, solids: Builder, random: Random) -> None:
+    outline, upper_storeys = building.outline, building.storeys - 1
+    colour, shop = random.choice(WALLS), random.choice(SHOPS)
+    windows = random.choice((Windows.SASH, Windows.WIDE, Windows.TALL))
+    eaves_m = SHOP_STOREY_M + upper_storeys * STOREY_M + random.uniform(0, 0.5)
+    lower = skin([at(outline, 0.0), at(outline, SHOP_STOREY_M)])
+    upper = skin([at(outline, SHOP_STOREY_M), at(outline, eaves_m)])
+    has_awning = random.random() < 0.6
+    for side, length_m in enumerate(_lengths(outline)):
+        bays = int(length_m / BAY_M)
+        walls.add(upper[side], colour, bays, upper_storeys, windows)
+        if not building.fronts[side]:
+            walls.add(lower[side], colour, bays, 1, Windows.SASH)
+            continue
+        shop_bays = round(length_m / SHOP_BAY_M)
+        walls.add(
+            lower[side], shade(colour, 0.9) if has_awning else shop, shop_bays, 1, Windows.SHOP
+        )
+        _shop_front(solids, lower[side], length_m, shop, awning=has_awning and length_m > 5)
+    roofs.town_roof(solids, building, eaves_m, colour, random)
+
+
+def _house(building: Building, walls: Walls, solids: Builder, random: Random) -> None:
+    outline, colour = building.outline, random.choice(HOUSE_WALLS)
+    eaves_m = building.storeys * STOREY_M
+    lower = skin([at(outline, 0.0), at(outline, STOREY_M)])
+    for side, length_m in enumerate(_lengths(outline)):
+        front = building.fronts[side]
+        bays = 3 if front else int(length_m / 3.4)
+        walls.add(lower[side], colour, bays, 1, Windows.DOOR if front else Windows.SASH)
+        if building.storeys > 1:
+            walls.add(lower[side] + (0, 0, STOREY_M), colour, bays, 1, Windows.SASH)
+    roofs.gabled_roof(solids, outline, eaves_m, colour, random)
+
+
+def _shop_front(
+    solids: Builder, wall: Floats, length_m: float, colour: Colour, *, awning: bool
+) -> None:
+    """A ledge above the shop, and perhaps a striped awning."""
+    along = (wall[1] - wall[0]) / length_m
+    out = np.array([along[1], -along[0], 0.0])
+
+    def strips(profile: list[tuple[float, float]], stations_m: Floats) -> Floats:
+        """A profile of (out, up) points, swept along the wall: quads by (stripe, face)."""
+        section = np.array([out * reach + (0, 0, up) for reach, up in profile])
+        grid = wall[0] + stations_m[:, None, None] * along + section
+        return np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
+
+    ledge = [(0, 3.8), (0.16, 3.85), (0.16, 4.08), (0, 4.12)]
+    solids.faces(strips(ledge, np.array([0, length_m])), roofs.STONE)
+    if awning:
+        stations_m = np.linspace(0.4, length_m - 0.4, 2 * int(length_m / 1.7) + 2)
+        canvas = [(1.1, 2.6), (1.1, 2.85), (0, 3.55)]
+        stripes = strips(canvas, stations_m)
+        solids.faces(stripes[::2], colour)
+        solids.faces(stripes[1::2], CANVAS)
+        solids.faces(strips(canvas[::-1], stations_m[[0, -1]]), colour)
+
+
+def _lengths(outline: Floats) -> list[float]:
+    return np.hypot(*(following(outline) - outline).T).tolist()

@@ -1,0 +1,67 @@
+"""Meshes as nodes of the scene graph, and the order in which they are drawn."""
+
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+from panda3d.core import (
+    BoundingBox,
+    Geom,
+    GeomNode,
+    GeomTriangles,
+    GeomVertexArrayFormat,
+    GeomVertexData,
+    GeomVertexFormat,
+    NodePath,
+    OmniBoundingVolume,
+)
+
+from sim3d.view.mesh import POSITION, Mesh
+
+TILE_M = 70.0
+
+
+class Order(IntEnum):
+    """What stands is drawn first, so that no time goes on ground or sky that it hides."""
+
+    STANDING = 0
+    SKY = 10
+    GROUND = 20  # and up, a step for each layer
+    SHADOWS = 40
+
+
+def attach(parent: NodePath, mesh: Mesh, name: str = "mesh") -> NodePath:
+    data = GeomVertexData(name, _vertex_format(), Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(np.ascontiguousarray(mesh.vertices))
+    triangles = GeomTriangles(Geom.UH_static)
+    triangles.set_index_type(Geom.NT_uint32)
+    triangles.modify_vertices().modify_handle().copy_data_from(np.ascontiguousarray(mesh.triangles))
+    geom, node = Geom(data), GeomNode(name)
+    geom.add_primitive(triangles)
+    if len(points := mesh.vertices[:, POSITION]):
+        geom.set_bounds(BoundingBox(tuple(points.min(axis=0)), tuple(points.max(axis=0))))
+    node.add_geom(geom)
+    return parent.attach_new_node(node)
+
+
+def attach_tiled(parent: NodePath, mesh: Mesh, name: str) -> NodePath:
+    group = parent.attach_new_node(name)
+    for tile in mesh.tiles(TILE_M):
+        attach(group, tile)
+    return group
+
+
+def never_cull(node: NodePath) -> None:
+    """For a mesh that its shader moves away from where Panda thinks it is."""
+    node.node().set_bounds(OmniBoundingVolume())
+    node.node().set_final(True)
+
+
+@cache
+def _vertex_format() -> GeomVertexFormat:
+    columns = GeomVertexArrayFormat()
+    columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
+    columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
+    columns.add_column("surface", 4, Geom.NT_float32, Geom.C_other)
+    columns.add_column("detail", 4, Geom.NT_float32, Geom.C_other)
+    return GeomVertexFormat.register_format(columns)

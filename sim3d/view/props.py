@@ -1,0 +1,56 @@
+"""Trees, hedges and street furniture, merged into few meshes."""
+
+from collections import defaultdict
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from sim3d.network.scenery import Prop
+from sim3d.view.ground import KERB_HEIGHT_M
+from sim3d.view.mesh import COLOUR, COLUMNS, FINISH, Floats, Mesh, faces, join, rgb
+from sim3d.view.models import FINISHES, load_model
+from sim3d.view.solids import at, skin, triangulate
+
+Place = tuple[float, float, float, float, float]
+
+HEDGE, HEDGE_HEIGHT_M = rgb(0x54914A), 0.85
+# What a tree's green is multiplied by: mostly little, and now and then towards autumn.
+LEAF_TINTS = np.array(
+    [(1, 1, 1), (0.86, 0.93, 0.95), (1.14, 1.05, 0.92), (0.95, 1.02, 1.08), (1.3, 1.08, 0.9)] * 3
+    + [(1.75, 1.02, 0.85)],
+    np.float32,
+)
+
+
+def prop_mesh(props: list[Prop]) -> Mesh:
+    places = defaultdict(list)
+    for prop in props:
+        places[prop.model].append((prop.x, prop.y, KERB_HEIGHT_M, prop.heading, prop.scale))
+    return join(_tinted_copies(load_model(name), rows) for name, rows in places.items())
+
+
+def hedge_mesh(hedges: list[Polygon]) -> Mesh:
+    """Faceted and uneven, like the trees."""
+    shapes = shapely.segmentize(shapely.orient_polygons(np.array(hedges, object)), 1.3)
+    parts = [_leafy(_hedge_top(triangulate(shapes)[0]))]
+    for ring in shapely.get_rings(shapes):
+        outline = shapely.get_coordinates(ring)[:-1]
+        parts.append(_leafy(skin([at(outline, KERB_HEIGHT_M), _hedge_top(outline)])))
+    return join(parts)
+
+
+def _hedge_top(plan: Floats) -> Floats:
+    return at(plan, HEDGE_HEIGHT_M + 0.07 * np.sin(plan @ (4.1, 7.3)))
+
+
+def _leafy(corners: Floats) -> Mesh:
+    return faces(corners, np.outer(1 + 0.06 * np.sin(corners.sum(axis=(1, 2)) * 9), HEDGE))
+
+
+def _tinted_copies(model: Mesh, places: list[Place]) -> Mesh:
+    copies = model.copies(places)
+    leaves = model.vertices[:, FINISH] == FINISHES["leaves"]
+    tints = LEAF_TINTS[np.random.default_rng(5).integers(len(LEAF_TINTS), size=len(places))]
+    copies.vertices.reshape(len(places), -1, COLUMNS)[:, leaves, COLOUR] *= tints[:, None]
+    return copies

@@ -1,0 +1,78 @@
+"""Flat roofs with parapets and plant, and pitched ones with chimneys."""
+
+from random import Random
+
+import numpy as np
+import shapely
+
+from sim3d.network.scenery import Building
+from sim3d.view.mesh import Colour, Floats, rgb, shade
+from sim3d.view.solids import Builder, at, following, inset, rectangle, triangulate
+
+STONE, METAL, BRICK = rgb(0xEFE9DC), rgb(0xC4C8CC), rgb(0xA5644E)
+TILES = [rgb(code) for code in (0xB8634A, 0xA3553F, 0x66707F, 0x565E6B, 0xC47A55)]
+FELTS = [rgb(code) for code in (0x8D9096, 0x9C9992, 0x7D838C, 0xAAA59B)]
+
+
+def town_roof(
+    solids: Builder, building: Building, eaves_m: float, wall: Colour, random: Random
+) -> None:
+    outline = building.outline
+    if len(outline) == 4 and building.fronts.count(True) == 1 and random.random() < 0.5:
+        street_first = np.roll(outline, -building.fronts.index(True), axis=0)
+        gabled_roof(solids, street_first, eaves_m, wall, random)
+    else:
+        _flat_roof(solids, outline, eaves_m, random)
+
+
+def gabled_roof(
+    solids: Builder, outline: Floats, eaves_m: float, wall: Colour, random: Random
+) -> None:
+    """Over four corners, with its ridge parallel to the first side."""
+    tiles, rise_m = random.choice(TILES), random.uniform(2.4, 3.3)
+    walls, eaves = at(outline, eaves_m), at(inset(outline, -0.35), eaves_m - 0.1)
+    peaks, ridge = (
+        at((ring[[3, 1]] + ring[[0, 2]])[:, :2] / 2, eaves_m + rise_m) for ring in (walls, eaves)
+    )
+    ridge[:, 2] += 0.08
+    solids.faces([(walls[3], walls[0], peaks[0]), (walls[1], walls[2], peaks[1])], wall)
+    slopes = np.array([(*eaves[:2], ridge[1], ridge[0]), (*eaves[2:], ridge[0], ridge[1])])
+    solids.faces(slopes, tiles)
+    solids.faces(slopes[:, ::-1], STONE)
+    spot = peaks[0] + (peaks[1] - peaks[0]) * random.choice((0.2, 0.75))
+    _block(solids, outline, spot[:2], (0.35, 0.55), (spot[2] - 0.6, spot[2] + 0.9), BRICK)
+
+
+def _flat_roof(solids: Builder, outline: Floats, eaves_m: float, random: Random) -> None:
+    outer, inner, deck_m = inset(outline, -0.22), inset(outline, 0.25), eaves_m + 0.15
+    profile = ((outline, -0.1), (outer, 0.1), (outer, 0.6), (inner, 0.6), (inner, 0.15))
+    solids.loft([at(ring, eaves_m + up_m) for ring, up_m in profile], STONE, top=False)
+    deck, felt = shapely.Polygon(outline), random.choice(FELTS)
+    solids.faces(at(triangulate([deck])[0], deck_m), felt)
+    middle = outline.mean(axis=0)
+    plant = (
+        ((1.5, 1.1), 2.1, shade(felt, 1.3)),
+        ((0.7, 0.5), 0.8, METAL),
+        ((0.5, 0.5), 0.6, METAL),
+    )
+    corners = random.sample(range(len(outline)), 3)
+    for corner, (half_sizes_m, height_m, colour) in zip(corners, plant, strict=True):
+        spot = middle + (outline[corner] - middle) * random.uniform(0.25, 0.5)
+        if shapely.contains_xy(deck, *spot):
+            _block(solids, outline, spot, half_sizes_m, (deck_m, deck_m + height_m), colour)
+
+
+def _block(
+    solids: Builder,
+    outline: Floats,
+    spot: Floats,
+    half_sizes_m: tuple[float, float],
+    heights_m: tuple[float, float],
+    colour: Colour,
+) -> None:
+    """A box, square to the building's longest wall."""
+    sides = following(outline) - outline
+    lengths = np.hypot(*sides.T)
+    x, y = sides[lengths.argmax()] / lengths.max()
+    plan = spot + (rectangle((-1, 1), (-1, 1)) * half_sizes_m) @ np.array([(x, y), (-y, x)])
+    solids.loft([at(plan, z) for z in heights_m], colour)

@@ -1,0 +1,3 @@
+void main() {
+    pixel = vec4(1.0);
+}
