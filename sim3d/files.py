@@ -19,5 +19,9 @@ def atomic_path(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.filename == str(scratch):
+            error.filename = str(path)  # the name that the user knows
+        raise
     finally:
         scratch.unlink(missing_ok=True)

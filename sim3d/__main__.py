@@ -1,0 +1,3 @@
+from sim3d.cli import main
+
+main()

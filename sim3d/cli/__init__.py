@@ -1,0 +1,37 @@
+"""The `sim3d` command. Heavy imports wait inside the commands, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from sim3d.cli import levels, run, view
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(view.view)
+app.command()(run.run)
+app.command()(levels.check)
+app.command()(levels.chart)
+app.add_typer(levels.new, name="new")
+
+
+@app.callback(invoke_without_command=True)
+def _open_the_city(context: typer.Context) -> None:
+    """A 3D city of vehicles and pedestrians. With no command, opens the four-block city."""
+    if context.invoked_subcommand is None:
+        view.view()
+
+
+def main() -> None:
+    try:
+        app(prog_name="sim3d")
+    except ValueError as error:  # how every layer refuses bad input
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _refuse(message: str) -> None:
+    for line in message.splitlines():
+        text = "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
+        print(f"sim3d: {text}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,69 @@
+"""The commands that run nothing: `check`, `new` and `chart`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim3d.cli import options
+from sim3d.errors import suggestion
+from sim3d.files import atomic_path
+
+new = typer.Typer(help="Write a new level.", no_args_is_help=True, rich_markup_mode=None)
+
+
+def check(level: options.LevelName) -> None:
+    """Validate a level, and say what it holds."""
+    from sim3d.level import load_level
+
+    loaded = load_level(level)
+
+    from sim3d.network import build_network
+
+    layout = build_network(loaded).layout
+    parts = {
+        "road": layout.streets,
+        "junction": layout.junctions,
+        "gate": layout.gates,
+        "crosswalk": layout.crosswalks,
+    }
+    counts = ", ".join(
+        f"{len(each)} {name}{'s' * (len(each) != 1)}" for name, each in parts.items()
+    )
+    print(f"{loaded.name} is valid: {counts}.")
+
+
+@new.command()
+def grid(
+    blocks: Annotated[int, typer.Option(help="Blocks along each side.")],
+    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")],
+    block_length: Annotated[float, typer.Option(help="Metres between junction centres.")] = 100,
+    lanes: Annotated[int, typer.Option(min=1, max=1, help="Lanes in each direction.")] = 1,
+    control: Annotated[
+        str, typer.Option(help="signal, all-way-stop, priority or uncontrolled.")
+    ] = "signal",
+    force: Annotated[bool, typer.Option("--force", help="Replace a different file.")] = False,
+) -> None:
+    """Write a square grid of blocks."""
+    from sim3d.level import grid_text, parse_level
+    from sim3d.network import build_network
+
+    text = grid_text(blocks, block_length, control.lower())
+    # Every block is alike, so one shows whether the length can be built.
+    sample = grid_text(1, block_length, control.lower())
+    build_network(parse_level(sample, f"--block-length {block_length:g}"))
+    if output.exists() and not force and output.read_bytes() != text.encode():
+        raise ValueError(f"{output}: exists already; add --force to replace it")
+    with atomic_path(output) as scratch:
+        scratch.write_bytes(text.encode())
+    print(f"Wrote {output}. See it with: sim3d view {output}")
+
+
+def chart(name: Annotated[str, typer.Argument(help="vehicle, pedestrian or signal.")]) -> None:
+    """Print a state machine as a Mermaid diagram."""
+    from sim3d.machines import CHARTS
+
+    key = name.lower().removesuffix("machine")
+    if key not in CHARTS:
+        raise ValueError(f"unknown chart {name!r}; {suggestion(name, CHARTS)}")
+    print(CHARTS[key]().mermaid())

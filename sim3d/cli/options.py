@@ -1,0 +1,69 @@
+"""What the commands that start a simulation have in common."""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from sim3d.simulation import Simulation
+
+DEFAULT_LEVEL = "four_blocks"
+SECONDS_PER_UPDATE = 10.0
+
+LevelName = Annotated[str, typer.Argument(help="A bundled level's name, or a TOML file.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same run.")]
+Vehicles = Annotated[int | None, typer.Option(min=0, help="How many vehicles to hold.")]
+Pedestrians = Annotated[int | None, typer.Option(min=0, help="How many people to hold.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Replace a value of the level, such as settings.speed_limit_kmh=30.",
+    ),
+]
+
+
+def start(
+    level: str, seed: int, vehicles: int | None, pedestrians: int | None, settings: list[str] | None
+) -> "Simulation":
+    from sim3d.level import load_level
+
+    loaded = load_level(level, dict(map(_setting, settings or ())))
+
+    from sim3d.simulation import Simulation
+
+    return Simulation(loaded, seed, vehicles=vehicles, pedestrians=pedestrians)
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise ValueError(f"--set takes KEY=VALUE, not {text!r}")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except (ValueError, RecursionError):
+        return key, value  # a word needs no quotes
+
+
+@contextmanager
+def progress_bar(seconds: float) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with the simulated time. The bar shows on a terminal only."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Simulating", total=seconds)
+        yield lambda time: bar.update(task, completed=time)
+
+
+def run_with_bar(simulation: "Simulation", seconds: float) -> None:
+    ticks, stride = simulation.ticks_in(seconds), simulation.ticks_in(SECONDS_PER_UPDATE)
+    with progress_bar(seconds) as progress:
+        for done in range(0, ticks, stride):
+            simulation.run(min(stride, ticks - done) * simulation.tick)
+            progress(simulation.time)

@@ -1,0 +1,1 @@
+"""Agent state and the tick. `tick.py` is the place to start reading."""

@@ -1,0 +1,45 @@
+"""Keeps the spatial index of all bodies, and counts collisions from it."""
+
+from sim3d.compiling import NONE, kernel
+from sim3d.engine.state import Sort, World
+from sim3d.geometry.footprints import overlap
+from sim3d.geometry.index import clear, gather, insert
+
+
+@kernel
+def index_bodies(world: World) -> None:
+    """The index holds copies, so all through the next tick it shows where everyone was."""
+    run = world.run[0]
+    clear(world)
+    for slot in range(run.vehicle_slots):
+        vehicle = world.vehicles[slot]
+        if vehicle.id != NONE:
+            body = insert(world, vehicle.box)
+            body.id, body.sort = vehicle.id, Sort.VEHICLE.value
+    for slot in range(run.person_count):
+        person = world.people[slot]
+        body = insert(world, person.box)
+        body.id, body.vx, body.vy = person.id, person.vx, person.vy
+        body.sort = (Sort.PERSON_ON_ROAD if person.on_road else Sort.PERSON).value
+    for slot in range(run.obstacle_count):
+        obstacle = world.obstacles[slot]
+        if obstacle.landed:
+            body = insert(world, obstacle.box)
+            body.id, body.sort = obstacle.id, Sort.OBSTACLE.value
+
+
+@kernel
+def count_collisions(world: World) -> None:
+    """Count each time a vehicle's footprint comes to overlap another body."""
+    for slot in range(world.run[0].vehicle_slots):
+        vehicle, touching = world.vehicles[slot], False
+        if vehicle.id == NONE:
+            continue
+        reach = vehicle.box.half_length + vehicle.box.half_width
+        for place in range(gather(world, vehicle.box.x, vehicle.box.y, reach, reach)):
+            body = world.bodies[world.found[place]]
+            is_mine_to_count = body.sort != Sort.VEHICLE or body.id > vehicle.id
+            touching |= is_mine_to_count and overlap(vehicle.box, body.box)
+        if touching and not vehicle.touching:
+            world.run[0].collisions += 1
+        vehicle.touching = touching

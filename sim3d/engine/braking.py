@@ -1,0 +1,43 @@
+"""Stopping distances: the exact ones that keep vehicles apart, and the comfortable ones."""
+
+import math
+
+from sim3d.compiling import Record, kernel
+
+HARDEST_MPS2 = 7.0  # the same for all, so a follower can match whatever its leader does
+FIRM_MPS2 = 4.0
+SAFETY_GAP_M = 1.2  # never given up; it also covers corners that close in on a bend
+QUEUE_GAP_M = 2.0
+STORAGE_GAP_M = 2.8  # the most that a standing vehicle leaves before it
+LINE_GAP_M = 0.6
+OBSTACLE_GAP_M = 2.0
+STILL_MPS = 0.3
+
+
+@kernel
+def shortest_stop(speed: float, dt: float) -> float:
+    """The distance covered by braking hardest from the next tick on."""
+    drop = HARDEST_MPS2 * dt
+    ticks = math.floor(speed / drop)
+    return dt * ticks * (speed - drop * (ticks + 1) / 2)
+
+
+@kernel
+def safe_speed(room: float, dt: float) -> float:
+    """The highest speed for this tick after which a stop within `room` is still possible."""
+    if room <= 0:
+        return 0.0
+    drop = HARDEST_MPS2 * dt
+    ticks = math.floor((math.sqrt(1 + 8 * room / (drop * dt)) - 1) / 2)
+    return room / (dt * (ticks + 1)) + drop * ticks / 2
+
+
+@kernel
+def stopping_distance(speed: float, braking: float) -> float:
+    return speed * speed / (2 * braking)
+
+
+@kernel
+def notice_distance(vehicle: Record) -> float:
+    """How far off a driver must learn of a stop, to begin braking gently after a moment."""
+    return stopping_distance(vehicle.speed, 0.75 * vehicle.braking) + 0.3 * vehicle.speed

@@ -1,0 +1,143 @@
+"""What each vehicle behaviour wants, the safe speed that caps them all, and the move."""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine import queues
+from sim3d.engine.braking import (
+    FIRM_MPS2,
+    HARDEST_MPS2,
+    LINE_GAP_M,
+    OBSTACLE_GAP_M,
+    safe_speed,
+)
+from sim3d.engine.grants import end_promise
+from sim3d.engine.routes import choose_turn, lay_body, place_at, to_line
+from sim3d.engine.state import Cause, World
+from sim3d.machines.vehicle import Behaviour
+from sim3d.network.tables import BEND_BRAKING_MPS2
+
+JERK_MPS3 = 4.0  # how fast the accelerator goes down, or the brake comes up
+BEND_LOOKAHEAD_S = 0.7
+BRAKE_ONSET_MPS2 = 8.0  # the larger, the later and quicker a planned stop begins
+ARRIVED_M = 0.3
+HELD_UP_CROWDING = 0.8
+
+
+@kernel
+def drive(world: World, slot: int) -> None:
+    vehicle, dt = world.vehicles[slot], world.run[0].dt
+    eased = min(_wanted_acceleration(world, vehicle), vehicle.acceleration + JERK_MPS3 * dt)
+    speed = min(vehicle.speed + eased * dt, safe_speed(_safe_room(world, vehicle), dt))
+    speed = max(max(speed, vehicle.speed - HARDEST_MPS2 * dt), 0.0)
+    vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
+    vehicle.speed = speed
+    _note_hold_up(world, vehicle)
+    if speed > 0:
+        vehicle.distance += speed * dt
+        world.run[0].vehicle_distance += speed * dt
+        _move(world, slot, speed * dt)
+
+
+@kernel
+def _wanted_acceleration(world: World, vehicle: Record) -> float:
+    behaviour = vehicle.mind.behaviour
+    wanted = min(_cruise(world, vehicle), _follow(vehicle))
+    if not vehicle.granted and vehicle.turn != NONE:
+        wanted = min(wanted, _stop_within(vehicle, to_line(world, vehicle) - LINE_GAP_M))
+    if behaviour == Behaviour.STOP_SHORT:
+        return min(wanted, _stop_within(vehicle, vehicle.hazard_gap - OBSTACLE_GAP_M))
+    if behaviour == Behaviour.HOLD:
+        return min(wanted, -vehicle.braking if vehicle.speed > 1 else -vehicle.braking / 2)
+    return wanted
+
+
+@kernel
+def _cruise(world: World, vehicle: Record) -> float:
+    """Make for the driver's own speed, slowing for bends."""
+    pace = world.states[vehicle.mind.state].pace
+    ratio = vehicle.speed / (world.lanes[vehicle.lane].speed_limit * vehicle.eagerness * pace)
+    free = vehicle.top_acceleration * (1 - ratio**4)
+    bend = (bend_speed(world, vehicle) - vehicle.speed) / BEND_LOOKAHEAD_S
+    return max(min(free, bend), -vehicle.braking)
+
+
+@kernel
+def bend_speed(world: World, vehicle: Record) -> float:
+    """The speed allowed by the bend that the body is in, and by those just ahead."""
+    ahead = vehicle.speed * BEND_LOOKAHEAD_S
+    speed = min(
+        place_at(world, vehicle, vehicle.along + ahead).speed,
+        place_at(world, vehicle, vehicle.along - vehicle.length / 2).speed,
+    )
+    line = to_line(world, vehicle) - ahead
+    if vehicle.turn != NONE and line > 0:
+        entry = world.samples[world.turns[vehicle.turn].path.first_sample].speed
+        speed = min(speed, math.sqrt(entry * entry + 2 * BEND_BRAKING_MPS2 * line))
+    return speed
+
+
+@kernel
+def _follow(vehicle: Record) -> float:
+    """The Intelligent Driver Model's answer to the leader. Harder braking is the cap's job."""
+    return max(vehicle.top_acceleration * (1 - vehicle.crowding**2), -FIRM_MPS2)
+
+
+@kernel
+def _stop_within(vehicle: Record, gap: float) -> float:
+    """Ease into the driver's comfortable braking, so as to come to rest after `gap`."""
+    if gap < ARRIVED_M:
+        needed = vehicle.speed**2 / (2 * max(gap + ARRIVED_M, 0.01))
+        return -min(max(needed, vehicle.braking), FIRM_MPS2)
+    needed = vehicle.speed**2 / (2 * gap)
+    return BRAKE_ONSET_MPS2 * max(1 - needed / vehicle.braking, 0.0) - needed
+
+
+@kernel
+def _safe_room(world: World, vehicle: Record) -> float:
+    room: float = min(vehicle.safe_room, vehicle.hazard_gap - 0.3)
+    if not vehicle.granted and vehicle.turn != NONE:
+        room = min(room, to_line(world, vehicle) - 0.05)
+    return room
+
+
+@kernel
+def _note_hold_up(world: World, vehicle: Record) -> None:
+    mind = vehicle.mind
+    if vehicle.hazard != NONE:
+        mind.cause, mind.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
+    elif vehicle.refusal != Cause.NONE:
+        mind.cause, mind.blocked_by = vehicle.refusal, vehicle.refused_for
+    elif vehicle.crowding > HELD_UP_CROWDING or (vehicle.speed == 0 and vehicle.leader_gap < 3):
+        mind.cause, mind.blocked_by = Cause.FOLLOWING.value, vehicle.leader
+    else:
+        mind.cause, mind.blocked_by = Cause.NONE.value, NONE
+
+
+@kernel
+def _move(world: World, slot: int, step: float) -> None:
+    vehicle = world.vehicles[slot]
+    was_on_lane = to_line(world, vehicle) >= 0
+    vehicle.along += step
+    beyond = -to_line(world, vehicle)
+    if was_on_lane and beyond > 0:
+        queues.remove(world.lane_queues[vehicle.lane], world.lane_links, slot)
+    if vehicle.granted and beyond >= world.turns[vehicle.turn].path.length:
+        turn = world.turns[vehicle.turn]
+        end_promise(world, vehicle)
+        vehicle.last_turn, vehicle.clearing = vehicle.turn, True
+        begin_lane(world, vehicle, turn.to_lane, beyond - turn.path.length)
+        queues.append(world.lane_queues[vehicle.lane], world.lane_links, slot)
+    if vehicle.clearing and vehicle.along >= vehicle.length:
+        queues.remove(world.turn_queues[vehicle.last_turn], world.turn_links, slot)
+        vehicle.clearing = False
+    lay_body(world, vehicle, vehicle.along, vehicle.box)
+
+
+@kernel
+def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
+    """Forget the last junction, and choose the way through the next."""
+    vehicle.lane, vehicle.along = lane, along
+    vehicle.turn = choose_turn(world, vehicle)
+    vehicle.sees_line, vehicle.stood_at_line = False, -world.run[0].dt
+    vehicle.asked_at, vehicle.waited, vehicle.exit_full_for = NONE, 0.0, 0.0

@@ -1,0 +1,112 @@
+"""Decides which vehicles may enter the junction ahead."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.braking import (
+    FIRM_MPS2,
+    OBSTACLE_GAP_M,
+    STILL_MPS,
+    notice_distance,
+    stopping_distance,
+)
+from sim3d.engine.grants import grant, hand_back, holder_in_the_way, room_on
+from sim3d.engine.precedence import asks, claim, find_rival, person_to_wait_for
+from sim3d.engine.routes import to_line
+from sim3d.engine.state import Cause, Sort, World
+from sim3d.engine.vehicle_rays import cast_beam
+
+ASKING_MARGIN_M = 4.0
+DIVERT_AFTER_S = 8.0
+
+
+@kernel
+def settle_vehicle(world: World, slot: int) -> None:
+    vehicle = world.vehicles[slot]
+    vehicle.refusal, vehicle.rival = Cause.NONE.value, NONE
+    if vehicle.granted:
+        can_stop = stopping_distance(vehicle.speed, FIRM_MPS2) < to_line(world, vehicle) - 0.1
+        if can_stop and not asks(vehicle):
+            hand_back(world, slot)
+    elif _is_asking(world, slot):
+        if vehicle.asked_at == NONE:
+            vehicle.asked_at = world.run[0].tick
+        cause, vehicle.refused_for = _objection(world, slot)
+        vehicle.refusal = cause.value
+        if cause == Cause.NONE:
+            grant(world, slot)
+        _count_wait(world, vehicle, cause)
+
+
+@kernel
+def _is_asking(world: World, slot: int) -> bool:
+    vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
+    # A state that is only passed through, on the way to one that stops, asks for nothing.
+    if vehicle.turn == NONE or vehicle.clearing or not asks(vehicle) or vehicle.mind.ticks == 0:
+        return False
+    if ahead != NONE and not world.vehicles[ahead].granted:
+        return False
+    return to_line(world, vehicle) < notice_distance(vehicle) + ASKING_MARGIN_M
+
+
+@kernel
+def _objection(world: World, slot: int) -> tuple[Cause, int]:
+    """Why the vehicle may not enter, and the id of whoever that is down to."""
+    vehicle = world.vehicles[slot]
+    cause, who = _exit_objection(world, vehicle)
+    if cause == Cause.NONE:
+        cause, who = person_to_wait_for(world, vehicle)
+    if cause != Cause.NONE:
+        return cause, who
+    holder = holder_in_the_way(world, vehicle)
+    if holder != NONE:
+        return Cause.JUNCTION_IN_USE, holder
+    vehicle.rival = find_rival(world, slot)
+    if vehicle.rival == NONE:
+        return Cause.NONE, NONE
+    rival = world.vehicles[vehicle.rival]
+    return Cause.WAITED_LONGER if claim(world, rival) > 0 else Cause.HAS_PRIORITY, rival.id
+
+
+@kernel
+def _exit_objection(world: World, vehicle: Record) -> tuple[Cause, int]:
+    """Whether the vehicle might have to stop before its tail is out of the junction."""
+    turn = world.turns[vehicle.turn]
+    room, taken = room_on(world, turn.to_lane)
+    if room < vehicle.length:
+        last = world.lane_queues[turn.to_lane].last
+        return Cause.EXIT_FULL, world.vehicles[last].id if last != NONE else NONE
+    needed = min(taken + vehicle.length + OBSTACLE_GAP_M + 1, world.lanes[turn.to_lane].path.length)
+    start = world.lanes[vehicle.lane].path.length
+    end = start + turn.path.length + needed
+    while True:
+        hit = cast_beam(world, vehicle, start, end)
+        if hit.body == NONE:
+            return Cause.NONE, NONE
+        if world.bodies[hit.body].sort == Sort.OBSTACLE:
+            return Cause.EXIT_OBSTRUCTED, world.bodies[hit.body].id
+        start += hit.distance + 0.5  # a person will move on; look beyond
+
+
+@kernel
+def _count_wait(world: World, vehicle: Record, cause: Cause) -> None:
+    dt = world.run[0].dt
+    if cause != Cause.EXIT_FULL and cause != Cause.EXIT_OBSTRUCTED:
+        vehicle.exit_full_for = 0.0
+        if cause != Cause.NONE and vehicle.speed < STILL_MPS:
+            vehicle.waited += dt
+        return
+    vehicle.exit_full_for += dt
+    if vehicle.exit_full_for > DIVERT_AFTER_S and vehicle.speed == 0:
+        _divert(world, vehicle)
+
+
+@kernel
+def _divert(world: World, vehicle: Record) -> None:
+    """Take the next legal turn that has room, if there is one."""
+    lane, wanted = world.lanes[vehicle.lane], vehicle.turn
+    for step in range(1, lane.turn_count):
+        vehicle.turn = lane.first_turn + (wanted - lane.first_turn + step) % lane.turn_count
+        if _exit_objection(world, vehicle)[0] == Cause.NONE:
+            vehicle.exit_full_for = 0.0
+            world.run[0].diversions += 1
+            return
+    vehicle.turn = wanted

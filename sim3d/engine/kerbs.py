@@ -1,0 +1,132 @@
+"""Gathering at the kerb, and the grants that let people onto a crosswalk."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.chance import Purpose, uniform
+from sim3d.engine.corridors import from_kerb, kerb_point, to_kerb, update_along
+from sim3d.engine.grants import holder_of_crosswalk
+from sim3d.engine.precedence import vehicle_to_let_by
+from sim3d.engine.state import Cause, World
+from sim3d.machines.pedestrian import Behaviour
+from sim3d.network.junctions import KERB_MARGIN_M
+from sim3d.network.roads import VERGE_M
+
+# People wait in rows on the right of the crosswalk, which leaves its left to those arriving.
+SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
+SPOT_ROW_M = 0.68
+SPOT_JITTER_M = 0.12
+PASSAGE_M = 1.1  # kept free behind the last row
+
+
+@kernel
+def choose_kerb(world: World, person: Record, just_used: int) -> None:
+    """Pick the next place to cross, at random; another than `just_used` if there is one."""
+    sidewalk = world.sidewalks[person.sidewalk]
+    person.choices += 1
+    pick = uniform(world, person.key, Purpose.KERB, person.choices)
+    if sidewalk.kerb_count == 0:
+        person.kerb = NONE
+    elif just_used == NONE:
+        person.kerb = sidewalk.first_kerb + int(pick * sidewalk.kerb_count)
+    else:
+        place = just_used - sidewalk.first_kerb + 1 + int(pick * (sidewalk.kerb_count - 1))
+        person.kerb = sidewalk.first_kerb + place % sidewalk.kerb_count
+
+
+@kernel
+def free_spot(world: World, kerb: int) -> int:
+    depth = VERGE_M + 2 * world.sidewalks[world.kerbs[kerb].sidewalk].half_width
+    rows = min(int((depth - KERB_MARGIN_M - PASSAGE_M) / SPOT_ROW_M) + 1, 8)
+    for spot in range(rows * len(SPOT_LINES_M)):
+        if not world.taken_spots[kerb] >> spot & 1:
+            return spot
+    return NONE
+
+
+@kernel
+def spot_point(world: World, person: Record) -> tuple[float, float]:
+    row = person.spot // len(SPOT_LINES_M)
+    back = SPOT_JITTER_M * uniform(world, person.key, Purpose.SPOT, person.choices)
+    out = -KERB_MARGIN_M - 0.05 - row * SPOT_ROW_M - back
+    return kerb_point(world.kerbs[person.kerb], out, person.crossing_line)
+
+
+@kernel
+def take_spot(world: World, person: Record) -> None:
+    person.spot = free_spot(world, person.kerb)
+    if person.spot != NONE:
+        world.taken_spots[person.kerb] |= 1 << person.spot
+        person.crossing_line = SPOT_LINES_M[person.spot % len(SPOT_LINES_M)]
+
+
+@kernel
+def _leave_spot(world: World, person: Record) -> None:
+    world.taken_spots[person.kerb] &= ~(1 << person.spot)
+    person.spot, person.at_kerb, person.waited = NONE, False, 0.0
+
+
+@kernel
+def settle_people(world: World) -> None:
+    for index in range(len(world.crosswalk_uses)):
+        use = world.crosswalk_uses[index]
+        use.user = use.waiter = NONE
+        use.waited = 0.0
+    for slot in range(world.run[0].person_count):
+        person = world.people[slot]
+        if person.kerb != NONE and not person.on_road:
+            _settle_at_kerb(world, person)
+        if person.granted:
+            world.crosswalk_uses[world.kerbs[person.kerb].crosswalk].user = person.id
+
+
+@kernel
+def _settle_at_kerb(world: World, person: Record) -> None:
+    behaviour = person.mind.behaviour
+    is_asking = behaviour == Behaviour.ASK_TO_CROSS
+    if person.granted:
+        is_safe = from_kerb(world.kerbs[person.kerb], person.box)[0] < 0.05 - KERB_MARGIN_M
+        person.granted = is_asking or behaviour == Behaviour.CROSS or not is_safe
+    elif is_asking or behaviour == Behaviour.GO_TO_KERB:
+        if person.spot == NONE and abs(to_kerb(world, person)) < 10:
+            take_spot(world, person)
+        if is_asking and person.at_kerb:
+            _ask(world, person)
+    elif person.spot != NONE:  # gave up on this crossing
+        _leave_spot(world, person)
+        choose_kerb(world, person, person.kerb)
+
+
+@kernel
+def _ask(world: World, person: Record) -> None:
+    crosswalk, mind = world.kerbs[person.kerb].crosswalk, person.mind
+    mind.cause = Cause.CROSSWALK_IN_USE.value
+    mind.blocked_by = holder_of_crosswalk(world, world.crosswalks[crosswalk])
+    if mind.blocked_by == NONE:
+        mind.cause = Cause.WAITED_LONGER.value
+        mind.blocked_by = vehicle_to_let_by(world, crosswalk, person.waited)
+    if mind.blocked_by == NONE:
+        mind.cause, person.granted = Cause.NONE.value, True
+        return
+    person.waited += world.run[0].dt
+    use = world.crosswalk_uses[crosswalk]
+    if person.waited > use.waited:
+        use.waiter, use.waited = person.id, person.waited
+
+
+@kernel
+def note_crossing(world: World, person: Record) -> None:
+    """After a step with a grant: leave the near kerb, or arrive beyond the far one."""
+    kerb = world.kerbs[person.kerb]
+    out = from_kerb(kerb, person.box)[0]
+    if out > 0 and not person.on_road:
+        person.on_road = True
+        _leave_spot(world, person)
+    if out > world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M:
+        far = world.kerbs[kerb.far_kerb]
+        person.granted = person.on_road = False
+        person.sidewalk, person.along = far.sidewalk, far.along
+        update_along(world, person)
+        choose_kerb(world, person, kerb.far_kerb)
+        turns_left = uniform(world, person.key, Purpose.DIRECTION, person.choices) < 0.5
+        person.direction = -1.0 if turns_left else 1.0
+        if not world.sidewalks[far.sidewalk].is_loop and to_kerb(world, person) < 0:
+            person.direction = -person.direction

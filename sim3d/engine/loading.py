@@ -1,0 +1,42 @@
+"""Gets the engine's machine code ready: from the cache, or by compiling it once."""
+
+import sys
+from typing import Any
+
+from numba import float64, from_dtype, int64, typeof
+from numba.core import event
+
+from sim3d.engine import commands
+from sim3d.engine.state import RAY_PIECE, World
+from sim3d.engine.tick import advance
+from sim3d.engine.tracing import trace_rays
+
+NOTICE = "sim3d: compiling the engine. This takes about half a minute, and only happens once."
+
+
+class _Announcer(event.Listener):
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.said:
+            print(NOTICE, file=sys.stderr, flush=True)
+        self.said = True
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+def load_engine(world: World) -> None:
+    """Compile every entry point now, so that none stalls a running city later."""
+    arguments: dict[Any, tuple[Any, ...]] = {
+        advance: (int64,),
+        trace_rays: (from_dtype(RAY_PIECE)[::1],),
+        commands.start_controller: (int64, int64),
+        commands.refresh: (),
+        commands.kind_of_vehicle: (int64,),
+        commands.add_vehicle: (int64, int64, float64, float64, int64),
+        commands.draft_person: (int64, float64, float64, int64),
+    }
+    with event.install_listener("numba:compile", _Announcer()):
+        for function, rest in arguments.items():
+            function.compile((typeof(world), *rest))

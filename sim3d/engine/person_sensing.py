@@ -1,0 +1,88 @@
+"""Works out a person's percepts, from the state before anyone moves."""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.corridors import EDGE_M, corridor_of, own_line, point_ahead, to_kerb
+from sim3d.engine.kerbs import free_spot, spot_point
+from sim3d.engine.minds import bit
+from sim3d.engine.state import Aspect, Cause, Sort, World
+from sim3d.engine.vehicle_rays import gather_along
+from sim3d.geometry.footprints import Ray, hit_distance, norm
+from sim3d.machines.pedestrian import Percept
+
+LOOK_AHEAD_M = 3.0
+PIECE_M = 1.0
+GAP_HALF_M = 0.5  # a gap must let two squeeze past each other, or they could meet in it for ever
+GAP_STEP_M = 0.1
+TURN_OFF_FROM_M, TURN_OFF_TO_M = 5.5, 2.5  # before the kerb
+AT_KERB_M = 1.2
+
+
+@kernel
+def sense_person(world: World, person: Record) -> None:
+    person.mind.cause, person.mind.blocked_by = Cause.NONE.value, NONE
+    person.detour = math.nan
+    percepts = bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
+    if person.kerb != NONE:
+        percepts |= _kerb_percepts(world, person)
+    if world.run[0].rays and world.run[0].obstacle_count > 0:
+        percepts |= _obstacle_percepts(world, person)
+    person.mind.percepts = percepts
+
+
+@kernel
+def _kerb_percepts(world: World, person: Record) -> int:
+    if person.spot != NONE and not person.at_kerb:
+        x, y = spot_point(world, person)
+        is_held_up = person.speed < 0.3 and abs(to_kerb(world, person)) < TURN_OFF_TO_M
+        person.at_kerb = is_held_up or norm(x - person.box.x, y - person.box.y) < AT_KERB_M
+    if person.spot == NONE and not person.granted:
+        is_near = TURN_OFF_TO_M < to_kerb(world, person) < TURN_OFF_FROM_M
+        return bit(Percept.WANTS_TO_CROSS, is_near and free_spot(world, person.kerb) != NONE)
+    signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
+    return (
+        bit(Percept.WANTS_TO_CROSS, person.spot != NONE)
+        | bit(Percept.AT_KERB, person.at_kerb)
+        | bit(Percept.AT_ZEBRA, signal == NONE)
+        | bit(Percept.WALK_SIGNAL, signal != NONE and world.aspects[signal] == Aspect.WALK)
+    )
+
+
+@kernel
+def _obstacle_percepts(world: World, person: Record) -> int:
+    """Look along the person's own line, and if that is closed, along the lines beside it."""
+    corridor = corridor_of(world, person)
+    obstacle = _obstacle_on_line(world, person, own_line(world, person), EDGE_M + 0.05)
+    if obstacle == NONE:
+        obstacle = _obstacle_on_line(world, person, corridor.offset, EDGE_M - 0.05)
+    if obstacle == NONE:
+        return 0
+    person.mind.cause, person.mind.blocked_by = Cause.IN_THE_WAY.value, obstacle
+    widest, nearest = corridor.half_width + EDGE_M - GAP_HALF_M, math.inf
+    steps = int(2 * widest / GAP_STEP_M) + 1
+    for step in range(steps + 1):
+        line = widest * (2 * step / steps - 1)
+        is_nearer = abs(line - corridor.offset) < nearest
+        if is_nearer and _obstacle_on_line(world, person, line, GAP_HALF_M) == NONE:
+            person.detour, nearest = line, abs(line - corridor.offset)
+    return bit(Percept.OBSTACLE_AHEAD, obstacle != NONE) | bit(
+        Percept.WAY_ROUND, nearest < math.inf
+    )
+
+
+@kernel
+def _obstacle_on_line(world: World, person: Record, left: float, half_width: float) -> int:
+    """The id of an obstacle hit by a ray bent along the corridor at some offset, or NONE."""
+    for piece in range(int(LOOK_AHEAD_M / PIECE_M)):
+        x, y = point_ahead(world, person, piece * PIECE_M, left)
+        end_x, end_y = point_ahead(world, person, (piece + 1) * PIECE_M, left)
+        length = norm(end_x - x, end_y - y)
+        if length < 1e-3:  # the sidewalk ends
+            break
+        ray = Ray(x, y, (end_x - x) / length, (end_y - y) / length, length, half_width)
+        for place in range(gather_along(world, ray)):
+            body = world.bodies[world.found[place]]
+            if body.sort == Sort.OBSTACLE and hit_distance(ray, body.box) < math.inf:
+                return body.id
+    return NONE

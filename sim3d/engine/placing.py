@@ -1,0 +1,101 @@
+"""Puts agents on the street from Python: the whole population at the start, or one by one."""
+
+import math
+
+import numpy as np
+
+from sim3d.compiling import NONE
+from sim3d.engine import commands
+from sim3d.engine.braking import FIRM_MPS2, LINE_GAP_M, QUEUE_GAP_M, STORAGE_GAP_M
+from sim3d.engine.state import World
+from sim3d.engine.steering import CONTACT_M
+from sim3d.geometry.footprints import last_overlapping
+
+PERSON_SPACING_M = 1.2  # along a sidewalk, at the start
+SIDEWALK_END_M = 1.0
+
+
+def populate(world: World, vehicles: int, pedestrians: int) -> None:
+    """Spread a population over the streets, as far as it fits."""
+    random = np.random.default_rng(int(world.run["seed"][0]))
+    for_vehicles, for_people = random.spawn(2)
+    _spread_vehicles(world, vehicles, for_vehicles)
+    _spread_people(world, pedestrians, for_people)
+    commands.refresh(world)
+
+
+def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> None:
+    free = world.lanes["path"]["length"] - LINE_GAP_M
+    kinds: list[list[int]] = [[] for _ in free]
+    stored = 0.0
+    for key in range(count):
+        kind = commands.kind_of_vehicle(world, key)
+        space = world.kinds["length"][kind] + STORAGE_GAP_M
+        weights = np.cumsum(np.where(free >= space, free, 0.0))
+        if stored > world.run["storage"][0] or weights[-1] == 0:
+            break
+        lane = int(np.searchsorted(weights, random.random() * weights[-1], side="right"))
+        kinds[lane].append(kind)
+        free[lane] -= space
+        stored += space
+    for lane, queue in enumerate(kinds):
+        nose = world.lanes["path"]["length"][lane] - LINE_GAP_M
+        slacks = np.sort(random.random(len(queue))) * free[lane]
+        for kind, slack in zip(queue, slacks, strict=True):
+            commands.add_vehicle(world, kind, lane, nose - slack, math.inf, NONE)
+            nose -= world.kinds["length"][kind] + STORAGE_GAP_M
+
+
+def _spread_people(world: World, count: int, random: np.random.Generator) -> None:
+    usable = world.sidewalks["path"]["length"] - 2 * SIDEWALK_END_M
+    places = (usable // PERSON_SPACING_M).astype(int)
+    firsts = np.cumsum(places) - places
+    for place in random.choice(places.sum(), min(count, places.sum()), replace=False):
+        sidewalk = int(np.searchsorted(firsts, place, side="right")) - 1
+        along = SIDEWALK_END_M + (place - firsts[sidewalk]) * PERSON_SPACING_M
+        commands.draft_person(world, sidewalk, along, random.choice([-1.0, 1.0]), NONE)
+        _admit_person(world)
+
+
+def _admit_person(world: World) -> int:
+    run = world.run[0]
+    person = world.people[run["person_count"]]
+    person["id"] = run["next_id"]
+    run["next_id"] += 1
+    run["person_count"] += 1
+    return int(person["id"])
+
+
+def place_vehicle(world: World, kind: int, lane: int, along: float, speed: float, turn: int) -> int:
+    """Add one vehicle and return its id, or raise a ValueError that says why it does not fit."""
+    if not (world.vehicles["id"] == NONE).any():
+        raise ValueError(f"this simulation has room for {len(world.vehicles)} vehicles")
+    tail = along - world.kinds["length"][kind]
+    others = world.vehicles[(world.vehicles["id"] != NONE) & (world.vehicles["lane"] == lane)]
+    behind = others[others["along"] <= along]
+    stops_at = behind["along"] + QUEUE_GAP_M + behind["speed"] ** 2 / (2 * FIRM_MPS2)
+    if (stops_at > tail).any() or behind["granted"].any() or world.promised[lane] > 1e-6:
+        raise ValueError("no room there: a vehicle behind is too close, or already on its way")
+    slot = commands.add_vehicle(world, kind, lane, along, speed, turn)
+    if slot == NONE:
+        raise ValueError("no room there: something is too close ahead")
+    commands.refresh(world)
+    return int(world.vehicles["id"][slot])
+
+
+def place_person(world: World, sidewalk: int, along: float, direction: float, kerb: int) -> int:
+    """Add one person and return their id, or raise a ValueError that says why they do not fit."""
+    slot = world.run["person_count"][0]
+    if slot == len(world.people):
+        raise ValueError(f"this simulation has room for {len(world.people)} pedestrians")
+    taken_before = world.taken_spots.copy()
+    commands.draft_person(world, sidewalk, along, direction, kerb)
+    space = world.people["box"][slot : slot + 1].copy()
+    space["half_length"] = space["half_width"] = CONTACT_M - space["half_length"]
+    bodies = world.bodies["box"][: world.grid["body_count"][0]].copy()
+    if last_overlapping(bodies, space) >= 0:
+        world.taken_spots[:] = taken_before
+        raise ValueError("no room there: someone or something is in the way")
+    person = _admit_person(world)
+    commands.refresh(world)
+    return person

@@ -1,0 +1,101 @@
+"""A vehicle's rays: a beam as wide as its body, bent along its route, and one ray to each side.
+
+They are the only way in which it learns of an obstacle, or of a person in its path.
+"""
+
+import math
+from typing import NamedTuple
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.braking import notice_distance
+from sim3d.engine.routes import path_at, place_on, to_line
+from sim3d.engine.state import Sort, World
+from sim3d.geometry.footprints import Ray, hit_distance, norm
+from sim3d.geometry.index import gather
+
+BEAM_AT_REST_M = 7.0
+SIDE_AT_REST_M = 5.0
+SIDE_LOOKAHEAD_S = 0.4
+SIDE_COS, SIDE_SIN = math.cos(math.radians(20)), math.sin(math.radians(20))
+CLEARANCE_M = 0.15
+LONGEST_PIECE_M = 32.0
+PIECE_SAG_M = 0.08  # how far a straight piece may stray from a curved path
+OFF_TRACKING = 0.085  # a body reaches this much, times length squared over radius, off its line
+PAST_LINE_M = 1.0
+NOTHING_M = 1e6
+
+
+class Hit(NamedTuple):
+    distance: float
+    body: int  # in the spatial index
+
+
+@kernel
+def beam_length(world: World, vehicle: Record) -> float:
+    """Longer with speed; but without a grant, the vehicle's path ends at the line."""
+    length = BEAM_AT_REST_M + notice_distance(vehicle)
+    return length if vehicle.granted else min(length, to_line(world, vehicle) + PAST_LINE_M)
+
+
+@kernel
+def beam_piece(world: World, vehicle: Record, start: float, end: float) -> tuple[Ray, float]:
+    """The first straight piece of the beam between two places on the route, and its span."""
+    path, along = path_at(world, vehicle, start)
+    span = min(min(end - start, LONGEST_PIECE_M), math.sqrt(8 * PIECE_SAG_M / path.curvature))
+    if along < path.length:
+        span = min(span, path.length - along)
+    span = max(span, 0.01)
+    near, far = place_on(world, path, along), place_on(world, path, along + span)
+    length = norm(far.x - near.x, far.y - near.y)
+    swing = OFF_TRACKING * vehicle.length**2 * path.curvature
+    dx, dy = (far.x - near.x) / length, (far.y - near.y) / length
+    return Ray(near.x, near.y, dx, dy, length, vehicle.box.half_width + CLEARANCE_M + swing), span
+
+
+@kernel
+def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
+    """The first obstacle, or person on the road, between two places on the route."""
+    along = start
+    while world.run[0].rays and along < end:
+        ray, span = beam_piece(world, vehicle, along, end)
+        nearest = Hit(math.inf, NONE)
+        for place in range(gather_along(world, ray)):
+            body = world.bodies[world.found[place]]
+            if body.sort == Sort.OBSTACLE or body.sort == Sort.PERSON_ON_ROAD:
+                distance = hit_distance(ray, body.box)
+                if distance < nearest.distance:
+                    nearest = Hit(distance, world.found[place])
+        if nearest.body != NONE:
+            return Hit(along - start + nearest.distance, nearest.body)
+        along += span
+    return Hit(NOTHING_M, NONE)
+
+
+@kernel
+def side_ray(vehicle: Record, side: float) -> Ray:
+    """The ray 20 degrees to the left (1) or right (-1) of the nose."""
+    box, sin = vehicle.box, side * SIDE_SIN
+    x, y = box.x + box.dx * box.half_length, box.y + box.dy * box.half_length
+    dx, dy = box.dx * SIDE_COS - box.dy * sin, box.dy * SIDE_COS + box.dx * sin
+    return Ray(x, y, dx, dy, SIDE_AT_REST_M + SIDE_LOOKAHEAD_S * vehicle.speed, 0.0)
+
+
+@kernel
+def cast(world: World, ray: Ray, caster: int) -> Hit:
+    """The first body of any sort on a straight ray."""
+    nearest = Hit(math.inf, NONE)
+    for place in range(gather_along(world, ray) if world.run[0].rays else 0):
+        body = world.bodies[world.found[place]]
+        if body.id != caster:
+            distance = hit_distance(ray, body.box)
+            if distance < nearest.distance:
+                nearest = Hit(distance, world.found[place])
+    return nearest
+
+
+@kernel
+def gather_along(world: World, ray: Ray) -> int:
+    half = ray.length / 2
+    reach_x = half * abs(ray.dx) + ray.half_width * abs(ray.dy)
+    reach_y = half * abs(ray.dy) + ray.half_width * abs(ray.dx)
+    return gather(world, ray.x + ray.dx * half, ray.y + ray.dy * half, reach_x, reach_y)

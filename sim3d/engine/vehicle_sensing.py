@@ -1,0 +1,76 @@
+"""Works out a vehicle's percepts, from the state before anyone moves."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.braking import STILL_MPS, STORAGE_GAP_M, notice_distance, stopping_distance
+from sim3d.engine.following import find_leaders
+from sim3d.engine.minds import bit
+from sim3d.engine.routes import to_line
+from sim3d.engine.state import Aspect, Cause, Sort, World
+from sim3d.engine.vehicle_rays import beam_length, cast, cast_beam, side_ray
+from sim3d.machines.vehicle import Behaviour, Percept
+from sim3d.network.signals import YELLOW_BRAKING_MPS2
+from sim3d.network.tables import Control
+
+AT_LINE_M = 1.5
+SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass it
+
+
+@kernel
+def sense_vehicle(world: World, slot: int) -> None:
+    vehicle, run = world.vehicles[slot], world.run[0]
+    find_leaders(world, slot)
+    line = to_line(world, vehicle)
+    vehicle.sees_line |= line < notice_distance(vehicle) + SIGHT_MARGIN_M
+    at_line = vehicle.speed == 0 and 0 <= line < AT_LINE_M
+    stop_made = vehicle.stood_at_line > run.stop_time - 1e-9
+    if not stop_made:
+        vehicle.stood_at_line = max(vehicle.stood_at_line + run.dt, 0.0) if at_line else -run.dt
+    has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP
+    vehicle.mind.percepts = (
+        _look(world, vehicle)
+        | bit(Percept.QUEUE_AHEAD, _has_closed_up(world, vehicle))
+        | bit(Percept.SIGNAL_SAYS_STOP, vehicle.sees_line and _signal_says_stop(world, vehicle))
+        | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and vehicle.sees_line and not stop_made)
+        | bit(Percept.AT_LINE, at_line)
+        | bit(Percept.STOP_MADE, stop_made)
+        | bit(Percept.MUST_GIVE_WAY, vehicle.refusal != Cause.NONE)
+        | bit(Percept.MAY_ENTER, vehicle.granted)
+        | bit(Percept.IN_JUNCTION, line < 0 or vehicle.clearing)
+    )
+
+
+@kernel
+def _look(world: World, vehicle: Record) -> int:
+    """Cast the rays, and return the percepts that come of them."""
+    hit = cast_beam(world, vehicle, vehicle.along, vehicle.along + beam_length(world, vehicle))
+    vehicle.hazard = world.bodies[hit.body].id if hit.body != NONE else NONE
+    vehicle.hazard_gap = hit.distance
+    sees_person = _is_person(world, hit.body)
+    for side in (1.0, -1.0):
+        sees_person |= _is_person(world, cast(world, side_ray(vehicle, side), vehicle.id).body)
+    return bit(Percept.OBSTACLE_AHEAD, hit.body != NONE) | bit(Percept.PERSON_NEARBY, sees_person)
+
+
+@kernel
+def _is_person(world: World, body: int) -> bool:
+    if body == NONE:
+        return False
+    return world.bodies[body].sort == Sort.PERSON or world.bodies[body].sort == Sort.PERSON_ON_ROAD
+
+
+@kernel
+def _has_closed_up(world: World, vehicle: Record) -> bool:
+    # Stopping takes a smaller gap than starting does, so that a queue does not creep.
+    gap = STORAGE_GAP_M if vehicle.mind.behaviour == Behaviour.HOLD else STORAGE_GAP_M - 0.4
+    if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
+        return False
+    return vehicle.speed == 0 or vehicle.leader_speed < STILL_MPS
+
+
+@kernel
+def _signal_says_stop(world: World, vehicle: Record) -> bool:
+    signal = world.lanes[vehicle.lane].signal
+    if signal == NONE or world.aspects[signal] == Aspect.GREEN:
+        return False
+    room = to_line(world, vehicle) - 0.2
+    return not vehicle.granted or stopping_distance(vehicle.speed, YELLOW_BRAKING_MPS2) < room

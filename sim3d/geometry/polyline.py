@@ -1,0 +1,132 @@
+"""Polylines as arrays of x, y rows: measuring, cutting, offsetting and joining them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Points = NDArray[np.float64]
+
+CURVE_STEP_M = 0.25
+TOLERANCE_M = 1e-6
+
+
+class Pose(NamedTuple):
+    """A place and a unit direction."""
+
+    at: Points
+    direction: Points
+
+    def beside(self, left_m: float) -> "Pose":
+        return Pose(self.at + left_of(self.direction) * left_m, self.direction)
+
+    def reversed(self) -> "Pose":
+        return Pose(self.at, -self.direction)
+
+    @property
+    def heading(self) -> float:
+        return math.atan2(self.direction[1], self.direction[0])
+
+
+def left_of(direction: Points) -> Points:
+    return direction[..., ::-1] * (-1.0, 1.0)
+
+
+def unit(vectors: Points) -> Points:
+    return vectors / np.hypot(vectors[..., :1], vectors[..., 1:])
+
+
+def angle_between(first: Points, second: Points) -> float:
+    """The turn from one direction to another, in (-pi, pi]; positive is to the left."""
+    return math.atan2(left_of(first) @ second, first @ second)
+
+
+def stations(line: Points) -> Points:
+    """Each point's distance along the line."""
+    return np.concatenate(([0.0], np.hypot(*(line[1:] - line[:-1]).T).cumsum()))
+
+
+def length(line: Points) -> float:
+    return float(stations(line)[-1])
+
+
+def points_at(line: Points, distances: ArrayLike) -> Points:
+    along, wanted = stations(line), np.asarray(distances, float)
+    return np.stack(
+        [np.interp(wanted, along, line[:, 0]), np.interp(wanted, along, line[:, 1])], -1
+    )
+
+
+def pose_at(line: Points, distance: float) -> Pose:
+    behind, here, ahead = points_at(line, [distance - 0.01, distance, distance + 0.01])
+    return Pose(here, unit(ahead - behind))
+
+
+def join(*lines: Points) -> Points:
+    """Lines end to end, without repeated points."""
+    line = np.concatenate(lines)
+    return line[np.concatenate(([True], np.diff(stations(line)) > TOLERANCE_M))]
+
+
+def cut(line: Points, start: float, end: float) -> Points:
+    along = stations(line)
+    first, last = points_at(line, [start, end])
+    return np.vstack([first, line[(along > start + 0.01) & (along < end - 0.01)], last])
+
+
+def directions(line: Points) -> Points:
+    """The unit direction at each point. A line that ends on its first point is a loop."""
+    steps = unit(line[1:] - line[:-1])
+    before, after = (steps[-1:], steps[:1]) if is_loop(line) else (steps[:1], steps[-1:])
+    return unit(np.vstack([before, steps]) + np.vstack([steps, after]))
+
+
+def is_loop(line: Points) -> bool:
+    return math.dist(line[0], line[-1]) < TOLERANCE_M
+
+
+def offset(line: Points, left_m: float) -> Points:
+    """A parallel to a smooth line, with a point for each of the line's."""
+    return line + left_of(directions(line)) * left_m
+
+
+def resample(line: Points, step_m: float) -> Points:
+    """Evenly spaced points, at most `step_m` apart. A straight line needs only its ends."""
+    total = length(line)
+    if total - math.dist(line[0], line[-1]) < TOLERANCE_M:
+        return line[[0, -1]]
+    return points_at(line, np.linspace(0, total, math.ceil(total / step_m) + 1))
+
+
+def curvature(line: Points) -> Points:
+    """One over the radius, at each point of an evenly spaced line."""
+    steps = line[1:] - line[:-1]
+    turns = np.abs(np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))))
+    return np.concatenate(([0.0], turns / np.hypot(*steps[0]), [0.0]))
+
+
+def arc(start: Pose, radius_m: float, turn: float) -> Points:
+    """Part of a circle, turning by an angle that is positive to the left."""
+    angles = np.linspace(0, abs(turn), max(2, math.ceil(abs(turn) * radius_m / CURVE_STEP_M)) + 1)
+    ahead, aside = np.sin(angles), math.copysign(1, turn) * (1 - np.cos(angles))
+    shape = np.outer(ahead, start.direction) + np.outer(aside, left_of(start.direction))
+    return start.at + radius_m * shape
+
+
+def connect(start: Pose, end: Pose) -> Points:
+    """A smooth line between poses: the widest arc that fits, or else an S-bend."""
+    turn, chord = angle_between(start.direction, end.direction), end.at - start.at
+    if abs(math.sin(turn)) > 0.01:
+        # The distances from each end to where their directions meet.
+        before = -(left_of(end.direction) @ chord) / math.sin(turn)
+        after = (left_of(start.direction) @ chord) / math.sin(turn)
+        tangent = min(before, after)
+        if tangent > 0.2 * max(before, after):
+            entry = Pose(start.at + start.direction * (before - tangent), start.direction)
+            bend = arc(entry, tangent / math.tan(abs(turn) / 2), turn)
+            return join(start.at[None], bend, end.at[None])
+    reach = math.hypot(*chord) / 3
+    t = np.linspace(0, 1, math.ceil(3 * reach / CURVE_STEP_M) + 2)[:, None]
+    near, far = start.at + start.direction * reach, end.at - end.direction * reach
+    return (1 - t) ** 3 * start.at + 3 * t * (1 - t) * ((1 - t) * near + t * far) + t**3 * end.at

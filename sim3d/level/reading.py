@@ -1,0 +1,98 @@
+"""Reading a level from TOML, with messages that name the file, the place and the cause."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from sim3d.errors import LevelError, suggestion
+from sim3d.files import bundled
+from sim3d.level.schema import Level
+
+MAX_FILE_BYTES = 20_000_000
+MAX_PROBLEMS_SHOWN = 5
+
+Overrides = Mapping[str, Any]
+
+# pydantic's own words, where they speak of Python rather than of the file.
+_PLAIN_WORDS = {
+    "missing": "is missing",
+    "tuple_type": "should be a pair of numbers, [x, y]",
+    "too_long": "has too many items",
+    "too_short": "is empty",
+    "model_type": "should be a table",
+    "dict_type": "should be a table",
+}
+
+
+def bundled_levels() -> list[str]:
+    return sorted(path.stem for path in bundled("levels").glob("*.toml"))
+
+
+def load_level(source: str | Path, overrides: Overrides | None = None) -> Level:
+    """Read a bundled level by name, or a file. `overrides` replaces values by dotted key."""
+    path = bundled("levels") / f"{source}.toml" if source in bundled_levels() else Path(source)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise LevelError(f"{source}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+        text = data.decode("utf-8-sig")
+    except FileNotFoundError:
+        hint = suggestion(str(source), bundled_levels())
+        raise LevelError(f"{source}: no such file or bundled level; {hint}") from None
+    except OSError as error:
+        raise LevelError(f"{source}: cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start} is not UTF-8; save the file as UTF-8 text"
+        raise LevelError(f"{source}: {cause}") from None
+    return parse_level(text, str(source), overrides)
+
+
+def parse_level(text: str, source: str = "level", overrides: Overrides | None = None) -> Level:
+    """Read a level from TOML text. `source` names it in messages."""
+    try:
+        document = tomllib.loads(text)
+    except ValueError as error:
+        raise LevelError(f"{source}: not valid TOML: {error}") from None
+    except RecursionError:
+        raise LevelError(f"{source}: nested too deeply; a level needs 5 levels at most") from None
+    return level_from_document(document, source, overrides)
+
+
+def level_from_document(
+    document: dict[str, Any], source: str, overrides: Overrides | None = None
+) -> Level:
+    """Validate a level given as plain dictionaries and lists, which the overrides change."""
+    for key, value in (overrides or {}).items():
+        *tables, last = key.split(".")
+        table = document
+        for name in tables:
+            table = table.setdefault(name, {})
+            if not isinstance(table, dict):
+                raise LevelError(f"{source}: cannot set {key!r}: {name!r} is not a table")
+        table[last] = value
+    try:
+        level = Level.model_validate(document)
+    except ValidationError as error:
+        problems = error.errors()[:MAX_PROBLEMS_SHOWN]
+        raise LevelError("\n".join(f"{source}: {_describe(p)}" for p in problems)) from None
+    level._source = source
+    return level
+
+
+def _describe(problem: ErrorDetails) -> str:
+    parts = [part for part in problem["loc"] if part != "[key]"]
+    place = "".join(f"[{p}]" if isinstance(p, int) else f".{repr(p)[1:-1]}" for p in parts)[1:]
+    if problem["type"] == "value_error":
+        cause = str(problem["ctx"]["error"])
+    elif problem["type"] == "string_pattern_mismatch":
+        is_title = parts == ["name"]
+        cause = "holds a control character" if is_title else "names hold letters, digits, _ and -"
+    else:
+        said = f"{problem['msg'].removeprefix('Input ')}, not {problem['input']!r:.40}"
+        cause = _PLAIN_WORDS.get(problem["type"], said)
+    return f"{place}: {cause}" if place else cause

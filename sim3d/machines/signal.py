@@ -1,0 +1,46 @@
+"""The state machine of a junction's signal controller."""
+
+from enum import IntEnum
+
+from sim3d.machines.chart import Chart
+
+
+class Percept(IntEnum):
+    TIME_IS_UP = 0  # the interval has lasted as long as the plan says
+    CROSSWALKS_NEXT = 1  # the next phase has crosswalks
+
+
+class Interval(IntEnum):
+    """What the running phase shows. All other phases show red and DON'T WALK."""
+
+    WALK = 0
+    FLASHING = 1
+    GREEN = 2
+    YELLOW = 3
+    ALL_RED = 4  # on leaving it, the next phase takes over
+
+
+class SignalMachine(Chart):
+    """Runs one phase at a time, so no chart can give green to two of them."""
+
+    name = "signal"
+    percept_type = Percept
+    behaviour_type = Interval
+
+    # fmt: off
+    def define(self) -> None:
+        self.add_state("green_walk", "walk")
+        self.add_state("green_flashing", "flashing")
+        self.add_state("green", "green")
+        self.add_state("yellow", "yellow")
+        self.add_state("all_red", "all_red")
+        go = self.add_transition
+
+        go("green_walk", "green_flashing", "the time to start crossing is over", when="time_is_up")
+        go("green_flashing", "green", "people have had time to cross", when="time_is_up")
+        go("green", "yellow", "the green is over", when="time_is_up")
+        go("yellow", "all_red", "drivers have had time to stop", when="time_is_up")
+        go("all_red", "green_walk", "the junction has had time to clear",
+           when=["time_is_up", "crosswalks_next"])
+        go("all_red", "green", "the junction has had time to clear", when="time_is_up")
+    # fmt: on

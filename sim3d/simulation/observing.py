@@ -1,0 +1,139 @@
+"""Reads the engine's tables into snapshots, changes and sentences. It writes nothing."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.recfunctions import repack_fields
+
+from sim3d.compiling import NONE, Record, Table, new_table
+from sim3d.engine.state import PEDESTRIAN, RAY_PIECE, SIGNAL_CHANGE, Aspect, Cause, World
+from sim3d.engine.tracing import trace_rays
+from sim3d.machines.compiler import CompiledCharts
+from sim3d.network import Network
+from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
+
+KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")
+ASPECT_NAMES = tuple(aspect.name.lower() for aspect in Aspect)
+CAUSES = {
+    Cause.FOLLOWING: "keeping behind {}",
+    Cause.IN_THE_WAY: "{} is in the way",
+    Cause.EXIT_FULL: "no room beyond the junction, behind {}",
+    Cause.EXIT_OBSTRUCTED: "{} obstructs the way through the junction",
+    Cause.PERSON_CROSSING: "giving way to {} on the crosswalk",
+    Cause.PERSON_WAITING: "giving way to {} at the kerb",
+    Cause.JUNCTION_IN_USE: "letting {} clear the junction",
+    Cause.HAS_PRIORITY: "giving way to {}, which has priority",
+    Cause.WAITED_LONGER: "giving way to {}, which has waited long",
+    Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
+}
+
+
+class Observer:
+    def __init__(self, world: World, network: Network, charts: CompiledCharts) -> None:
+        self._world, self._network, self._charts = world, network, charts
+        self._state_names, self._kind_names = np.array(charts.state_names), np.array(KIND_NAMES)
+        self._sides = np.append(network.tables.turns["side"], 0)  # the last is for NONE
+
+    def time_of(self, tick: int) -> float:
+        return round(int(tick) * float(self._world.run["dt"][0]), 9)
+
+    def vehicles(self) -> Table:
+        """The used slots, some of which may be free again."""
+        return self._world.vehicles[: self._world.run["vehicle_slots"][0]]
+
+    def people(self) -> Table:
+        return self._world.people[: self._world.run["person_count"][0]]
+
+    def obstacles(self) -> Table:
+        return self._world.obstacles[: self._world.run["obstacle_count"][0]]
+
+    def snapshot(self) -> Snapshot:
+        vehicles, people = self.vehicles(), self.people()
+        ids = np.concatenate([vehicles["id"], people["id"]])
+        order = np.argsort(ids)[np.count_nonzero(ids == NONE) :]
+        boxes, minds = (vehicles["box"], people["box"]), (vehicles["mind"], people["mind"])
+
+        def column(tables: tuple[Table, Table], name: str) -> Table:
+            return np.concatenate([tables[0][name], tables[1][name]])[order]
+
+        def vehicles_only(values: Table, otherwise: float) -> Table:
+            return np.concatenate([values, np.full(len(people), otherwise, values.dtype)])[order]
+
+        turn = np.where(vehicles["sees_line"], vehicles["turn"], NONE)
+        aspects = (ASPECT_NAMES[aspect] for aspect in self._world.aspects.tolist())
+        return Snapshot(
+            time=self.time_of(self._world.run["tick"][0]),
+            id=ids[order],
+            kind=self._kind_names[vehicles_only(vehicles["kind"], PEDESTRIAN)],
+            x=column(boxes, "x"),
+            y=column(boxes, "y"),
+            z=np.zeros(len(order)),
+            heading=np.arctan2(column(boxes, "dy"), column(boxes, "dx")),
+            speed=column((vehicles, people), "speed"),
+            length=2 * column(boxes, "half_length"),
+            width=2 * column(boxes, "half_width"),
+            state=self._state_names[column(minds, "state")],
+            acceleration=vehicles_only(vehicles["acceleration"], 0),
+            distance=column((vehicles, people), "distance"),
+            indicator=vehicles_only(self._sides[turn], 0),
+            blocked_by=column(minds, "blocked_by"),
+            signals=dict(zip(self._network.layout.signals, aspects, strict=True)),
+            obstacles=tuple(_obstacle(each) for each in self.obstacles() if each["landed"]),
+        )
+
+    def rays(self) -> Rays:
+        pieces = new_table(0, RAY_PIECE)
+        if self._world.run["rays"][0]:
+            pieces = new_table(trace_rays(self._world, pieces), RAY_PIECE)
+            trace_rays(self._world, pieces)
+        start, end = np.c_[pieces["x"], pieces["y"]], np.c_[pieces["end_x"], pieces["end_y"]]
+        return Rays(pieces["id"], start, end, pieces["hit"])
+
+    def changes(self) -> Iterator[StateChange | SignalChange]:
+        names, rules = self._charts.state_names, self._charts.rules
+        for tick, who, kind, what in self._world.changes[
+            : self._world.run["change_count"][0]
+        ].tolist():
+            time = self.time_of(tick)
+            if kind == SIGNAL_CHANGE:
+                yield SignalChange(time, self._network.layout.signals[who], ASPECT_NAMES[what])
+            else:
+                states = names[rules["source"][what]], names[rules["dest"][what]]
+                yield StateChange(time, who, KIND_NAMES[kind], *states, self._charts.reasons[what])
+
+    def explain(self, agent: int) -> str:
+        found = self._find(agent)
+        if found is None or found[0] == "obstacle":
+            raise ValueError(f"no vehicle or pedestrian with id {agent} is on the street")
+        mind = found[1]["mind"]
+        why = "on the way" if mind["rule"] == NONE else self._charts.reasons[mind["rule"]]
+        if mind["cause"] != Cause.NONE:
+            other = self._find(mind["blocked_by"])
+            who = f"{other[0]} {mind['blocked_by']}" if other else "others"
+            why = CAUSES[Cause(mind["cause"])].format(who)
+        return f"{self._charts.state_names[mind['state']]}: {why}"
+
+    def digest(self) -> str:
+        world = self._world
+        digest = hashlib.sha256(str(world.run["tick"][0]).encode())
+        for table in (self.vehicles(), self.people(), self.obstacles(), world.controller_states):
+            digest.update(repack_fields(table, recurse=True).tobytes())
+        return digest.hexdigest()[:16]
+
+    def _find(self, wanted: int) -> tuple[str, Record] | None:
+        """The kind and row of whatever has an id."""
+        if wanted != NONE:
+            for row in self.vehicles()[self.vehicles()["id"] == wanted]:
+                return KIND_NAMES[row["kind"]], row
+            for kind, table in (("pedestrian", self.people()), ("obstacle", self.obstacles())):
+                for row in table[table["id"] == wanted]:
+                    return kind, row
+        return None
+
+
+def _obstacle(row: Record) -> Obstacle:
+    x, y, dx, dy, half_length, half_width = row["box"].tolist()
+    return Obstacle(int(row["id"]), x, y, math.atan2(dy, dx), 2 * half_length, 2 * half_width)

@@ -1,0 +1,267 @@
+"""A running city."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim3d.compiling import NONE
+from sim3d.engine import commands, placing
+from sim3d.engine.building import MAX_OBSTACLE_M, MAX_OBSTACLES, build_world, start_signals
+from sim3d.engine.loading import load_engine
+from sim3d.engine.tick import advance
+from sim3d.errors import suggestion
+from sim3d.level import Level, load_level
+from sim3d.level.reading import level_from_document
+from sim3d.level.schema import MAX_COORDINATE_M
+from sim3d.machines import CHARTS, Chart
+from sim3d.machines.compiler import compile_charts
+from sim3d.network import build_network
+from sim3d.simulation import locating
+from sim3d.simulation.observing import KIND_NAMES, Observer
+from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
+
+MAX_SEED = 2**63 - 1
+MAX_SECONDS = 10**9
+TICKS_PER_CALL = 200  # Ctrl+C is heard between calls
+
+
+class Simulation:
+    """A level with its agents, at time 0 until it is stepped.
+
+    `level` is a bundled level's name, a path or a `Level`. `vehicles` and `pedestrians` replace
+    its population. `machines` are changed charts to use in place of the standard ones. With
+    `rays` off, agents are blind to obstacles.
+    """
+
+    def __init__(
+        self,
+        level: str | Path | Level = "four_blocks",
+        seed: int = 1,
+        *,
+        vehicles: int | None = None,
+        pedestrians: int | None = None,
+        machines: Iterable[Chart] = (),
+        rays: bool = True,
+    ) -> None:
+        self.seed = operator.index(seed)
+        if not 0 <= self.seed <= MAX_SEED:
+            raise ValueError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed}")
+        self.level = _with_population(level, vehicles=vehicles, pedestrians=pedestrians)
+        self.tick = self.level.settings.tick_s
+        charts = _choose_charts(machines)
+        self._own_percepts = [
+            (name, percept, chart.percepts.index(percept), function)
+            for name, chart in charts.items()
+            for percept, function in chart.own_percepts.items()
+        ]
+        compiled = compile_charts(list(charts.values()))
+        self.network = build_network(self.level)
+        self._world = build_world(self.level, self.network.tables, compiled, self.seed)
+        self._run = self._world.run[0]
+        self._run["rays"] = rays
+        self._observer = Observer(self._world, self.network, compiled)
+        self._listeners: dict[type, list[Callable[[Any], Any]]] = {
+            StateChange: [],
+            SignalChange: [],
+        }
+        load_engine(self._world)
+        start_signals(self._world, compiled)
+        self._run["change_count"] = 0
+        population = self.level.population
+        placing.populate(self._world, population.vehicles, population.pedestrians)
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the start."""
+        return self._observer.time_of(self._run["tick"])
+
+    def step(self) -> None:
+        """Advance by one tick."""
+        self._advance(1)
+
+    def run(self, seconds: float) -> None:
+        """Advance by the whole number of ticks nearest to `seconds`."""
+        self._advance(self.ticks_in(seconds))
+
+    def ticks_in(self, seconds: float) -> int:
+        if not 0 <= seconds <= MAX_SECONDS:
+            raise ValueError(f"seconds must be from 0 to {MAX_SECONDS:,}, not {seconds}")
+        return round(seconds / self.tick)
+
+    def snapshot(self) -> Snapshot:
+        return self._observer.snapshot()
+
+    def rays(self) -> Rays:
+        """Everyone's rays, as they are now."""
+        return self._observer.rays()
+
+    def explain(self, agent: int) -> str:
+        """An agent's state, and the reason for what it is doing."""
+        return self._observer.explain(agent)
+
+    def digest(self) -> str:
+        """A hash of the present state. Equal runs have equal digests."""
+        return self._observer.digest()
+
+    def summary(self) -> dict[str, Any]:
+        """The measures of the run so far."""
+        run = {name: self._run[name].item() for name in self._run.dtype.names}
+        ticks, population = run["tick"], self.level.population
+        seconds = run["vehicle_ticks"] * self.tick
+        return {
+            "level": self.level.name,
+            "seconds": self.time,
+            "seed": self.seed,
+            "tick": self.tick,
+            "mean_vehicles": run["vehicle_ticks"] / ticks if ticks else run["vehicle_count"],
+            "mean_pedestrians": run["person_ticks"] / ticks if ticks else run["person_count"],
+            "vehicles_waiting": max(population.vehicles - run["vehicle_count"], 0),
+            "pedestrians_waiting": max(population.pedestrians - run["person_count"], 0),
+            "vehicle_km": run["vehicle_distance"] / 1000,
+            "pedestrian_km": run["person_distance"] / 1000,
+            "mean_vehicle_speed": run["vehicle_distance"] / seconds if seconds else 0.0,
+            "diversions": run["diversions"],
+            "collisions": run["collisions"],
+            "digest": self.digest(),
+        }
+
+    def on_change(self, callback: Callable[[StateChange], Any]) -> Callable[[StateChange], Any]:
+        """Call a function after each tick, for each agent whose state changed in it."""
+        self._listeners[StateChange].append(callback)
+        return callback
+
+    def on_signal(self, callback: Callable[[SignalChange], Any]) -> Callable[[SignalChange], Any]:
+        """Call a function after each tick, for each signal that changed in it."""
+        self._listeners[SignalChange].append(callback)
+        return callback
+
+    def remove_callback(self, callback: Callable[[Any], Any]) -> None:
+        for kind, listeners in self._listeners.items():
+            self._listeners[kind] = [each for each in listeners if each != callback]
+
+    def place_obstacle(
+        self, x: float, y: float, length: float = 2, width: float = 2, heading: float = 0
+    ) -> int:
+        """Drop a box, and return its id. It lands once nobody is under it or too near to stop."""
+        if not (
+            abs(x) <= MAX_COORDINATE_M and abs(y) <= MAX_COORDINATE_M and math.isfinite(heading)
+        ):
+            raise ValueError(f"cannot place an obstacle at ({x}, {y}) with heading {heading}")
+        if not (0 < length <= MAX_OBSTACLE_M and 0 < width <= MAX_OBSTACLE_M):
+            raise ValueError(f"an obstacle's sides are above 0 and at most {MAX_OBSTACLE_M:g} m")
+        if self._run["obstacle_count"] == MAX_OBSTACLES:
+            raise ValueError(f"at most {MAX_OBSTACLES} obstacles at a time")
+        obstacle = int(self._run["next_id"])
+        box = x, y, math.cos(heading), math.sin(heading), length / 2, width / 2
+        self._world.obstacles[self._run["obstacle_count"]] = obstacle, box, False
+        self._run["next_id"] += 1
+        self._run["obstacle_count"] += 1
+        commands.refresh(self._world)
+        return obstacle
+
+    def remove_obstacle(self, obstacle: int) -> None:
+        present = self._observer.obstacles()
+        kept = present[present["id"] != obstacle]
+        if len(kept) == len(present):
+            raise ValueError(f"there is no obstacle with id {obstacle}")
+        present[: len(kept)] = kept
+        self._run["obstacle_count"] = len(kept)
+        commands.refresh(self._world)
+
+    def add_vehicle(
+        self,
+        road: str,
+        towards: str,
+        metres_to_line: float | None = None,
+        *,
+        onto: str | None = None,
+        kind: str = "car",
+        speed: float = math.inf,
+    ) -> int:
+        """Put a vehicle on a road, heading for a junction or gate, and return its id.
+
+        It starts at the far end unless told otherwise, at `speed` or as much of it as is
+        comfortable there. `onto` is the road that it means to take next.
+        """
+        lane = locating.find_lane(self.network, road, towards)
+        turn = NONE if onto is None else locating.find_turn(self.network, lane, onto)
+        if kind not in KIND_NAMES[:-1]:
+            raise ValueError(f"unknown kind {kind!r}; {suggestion(kind, KIND_NAMES[:-1])}")
+        kind_index = KIND_NAMES.index(kind)
+        lane_m = self._world.lanes["path"]["length"][lane]
+        farthest = lane_m - self._world.kinds["length"][kind_index]
+        metres = farthest if metres_to_line is None else metres_to_line
+        if not (0 <= metres <= farthest and speed >= 0):
+            raise ValueError(f"metres_to_line is from 0 to {farthest:.1f} here, and speed from 0")
+        return placing.place_vehicle(
+            self._world, kind_index, lane, lane_m - metres, float(speed), turn
+        )
+
+    def add_pedestrian(
+        self, x: float, y: float, heading: float = 0, *, crossing: tuple[str, str] | None = None
+    ) -> int:
+        """Put a person on the sidewalk nearest a point, and return their id.
+
+        `crossing` is the road and junction of the crosswalk that they mean to use. Within 3 m of
+        its end, they start at the kerb.
+        """
+        sidewalk, along, direction = locating.find_sidewalk(self.network, x, y, heading)
+        kerb = NONE if crossing is None else locating.find_kerb(self.network, *crossing, (x, y))
+        if kerb != NONE:
+            place = self._world.kerbs[kerb]
+            if place["sidewalk"] != sidewalk:
+                raise ValueError(f"the sidewalk at ({x:g}, {y:g}) does not lead to that crosswalk")
+            along = place["along"] if abs(place["along"] - along) < 3 else along
+        return placing.place_person(self._world, sidewalk, along, direction, kerb)
+
+    def _advance(self, ticks: int) -> None:
+        while ticks > 0:
+            is_watched = any(self._listeners.values())
+            if self._own_percepts:
+                self._sense_own_percepts()
+            batch = 1 if is_watched or self._own_percepts else min(ticks, TICKS_PER_CALL)
+            ticks -= advance(self._world, batch)
+            changes = list(self._observer.changes()) if is_watched else []
+            self._run["change_count"] = 0
+            for change in changes:
+                for callback in self._listeners[type(change)]:
+                    callback(change)
+
+    def _sense_own_percepts(self) -> None:
+        now = self.snapshot()
+        tables = {"vehicle": self._observer.vehicles(), "pedestrian": self._observer.people()}
+        for table in tables.values():
+            table["mind"]["own_percepts"] = 0
+        for chart, name, bit, function in self._own_percepts:
+            holds = np.asarray(function(now), bool)
+            if holds.shape not in ((), now.id.shape):
+                raise ValueError(f"percept {name!r} must give one value, or one for each row")
+            ids = now.id[np.broadcast_to(holds, now.id.shape)]
+            table = tables[chart]
+            table["mind"]["own_percepts"] |= np.isin(table["id"], ids).astype(np.int64) << bit
+
+
+def _with_population(level: str | Path | Level, **counts: int | None) -> Level:
+    overrides = {f"population.{k}": operator.index(n) for k, n in counts.items() if n is not None}
+    if not isinstance(level, Level):
+        return load_level(level, overrides)
+    if not overrides:
+        return level
+    return level_from_document(level.model_dump(by_alias=True), level.source, overrides)
+
+
+def _choose_charts(machines: Iterable[Chart]) -> dict[str, Chart]:
+    given: dict[str, Chart] = {}
+    for chart in machines:
+        if not isinstance(chart, Chart):
+            raise TypeError(f"machines holds charts, such as VehicleMachine(), not {chart!r}")
+        if chart.name in given:
+            raise ValueError(f"machines holds two {chart.name} charts")
+        if chart.name == "signal" and chart.own_percepts:
+            raise ValueError("only vehicles and pedestrians can have percepts of their own")
+        given[chart.name] = chart
+    return {name: given.get(name) or standard() for name, standard in CHARTS.items()}
