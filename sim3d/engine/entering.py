@@ -13,6 +13,7 @@ from sim3d.engine.precedence import asks, claim, find_rival, person_to_wait_for
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import Cause, Sort, World
 from sim3d.engine.vehicle_rays import cast_beam
+from sim3d.machines.vehicle import Behaviour
 
 ASKING_MARGIN_M = 4.0
 DIVERT_AFTER_S = 8.0
@@ -40,7 +41,8 @@ def settle_vehicle(world: World, slot: int) -> None:
 def _is_asking(world: World, slot: int) -> bool:
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
     # A state that is only passed through, on the way to one that stops, asks for nothing.
-    if vehicle.turn == NONE or vehicle.clearing or not asks(vehicle) or vehicle.mind.ticks == 0:
+    is_passing_through = vehicle.mind.ticks == 0 and vehicle.mind.behaviour == Behaviour.DRIVE
+    if vehicle.turn == NONE or vehicle.clearing or not asks(vehicle) or is_passing_through:
         return False
     if ahead != NONE and not world.vehicles[ahead].granted:
         return False

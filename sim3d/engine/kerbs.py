@@ -13,7 +13,7 @@ from sim3d.network.roads import VERGE_M
 # People wait in rows on the right of the crosswalk, which leaves its left to those arriving.
 SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
 SPOT_ROW_M = 0.68
-SPOT_JITTER_M = 0.12
+SPOT_JITTER_M = 0.08
 PASSAGE_M = 1.1  # kept free behind the last row
 
 

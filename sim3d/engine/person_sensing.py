@@ -53,9 +53,9 @@ def _kerb_percepts(world: World, person: Record) -> int:
 def _obstacle_percepts(world: World, person: Record) -> int:
     """Look along the person's own line, and if that is closed, along the lines beside it."""
     corridor = corridor_of(world, person)
-    obstacle = _obstacle_on_line(world, person, own_line(world, person), EDGE_M + 0.05)
+    obstacle, person.detour_within = _cast_along(world, person, corridor.offset, EDGE_M - 0.02)
     if obstacle == NONE:
-        obstacle = _obstacle_on_line(world, person, corridor.offset, EDGE_M - 0.05)
+        obstacle = _cast_along(world, person, own_line(world, person), EDGE_M + 0.05)[0]
     if obstacle == NONE:
         return 0
     person.mind.cause, person.mind.blocked_by = Cause.IN_THE_WAY.value, obstacle
@@ -64,7 +64,7 @@ def _obstacle_percepts(world: World, person: Record) -> int:
     for step in range(steps + 1):
         line = widest * (2 * step / steps - 1)
         is_nearer = abs(line - corridor.offset) < nearest
-        if is_nearer and _obstacle_on_line(world, person, line, GAP_HALF_M) == NONE:
+        if is_nearer and _cast_along(world, person, line, GAP_HALF_M)[0] == NONE:
             person.detour, nearest = line, abs(line - corridor.offset)
     return bit(Percept.OBSTACLE_AHEAD, obstacle != NONE) | bit(
         Percept.WAY_ROUND, nearest < math.inf
@@ -72,8 +72,8 @@ def _obstacle_percepts(world: World, person: Record) -> int:
 
 
 @kernel
-def _obstacle_on_line(world: World, person: Record, left: float, half_width: float) -> int:
-    """The id of an obstacle hit by a ray bent along the corridor at some offset, or NONE."""
+def _cast_along(world: World, person: Record, left: float, half_width: float) -> tuple[int, float]:
+    """The id of an obstacle on a ray bent along the corridor at some offset, and its distance."""
     for piece in range(int(LOOK_AHEAD_M / PIECE_M)):
         x, y = point_ahead(world, person, piece * PIECE_M, left)
         end_x, end_y = point_ahead(world, person, (piece + 1) * PIECE_M, left)
@@ -84,5 +84,5 @@ def _obstacle_on_line(world: World, person: Record, left: float, half_width: flo
         for place in range(gather_along(world, ray)):
             body = world.bodies[world.found[place]]
             if body.sort == Sort.OBSTACLE and hit_distance(ray, body.box) < math.inf:
-                return body.id
-    return NONE
+                return body.id, piece * PIECE_M + hit_distance(ray, body.box)
+    return NONE, LOOK_AHEAD_M

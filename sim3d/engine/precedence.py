@@ -79,11 +79,12 @@ def find_rival(world: World, slot: int) -> int:
     """The slot of a vehicle without a grant that this one should let go first, or NONE."""
     vehicle = world.vehicles[slot]
     turn = world.turns[vehicle.turn]
+    gap = turn.critical_gap + _time_to_line(world, vehicle) * (vehicle.speed > STILL_MPS)
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
         conflict = world.conflicts[index]
         if conflict.precedence == Precedence.SAME_LANE:
             continue
-        rival = _next_to_arrive(world, conflict.turn, turn.critical_gap)
+        rival = _next_to_arrive(world, conflict.turn, gap)
         if rival == NONE:
             continue
         other = world.vehicles[rival]

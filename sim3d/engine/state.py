@@ -117,6 +117,7 @@ PERSON = record_type(
     distance=float,
     choices=int,
     detour=float,  # the offset to the left of a gap that the rays found; NaN if there is none
+    detour_within=float,  # how far ahead the obstacle closes the line that it is on
     kerb=int,  # where it means to cross
     spot=int,  # its place to wait there
     crossing_line=float,  # its offset to the left of the crosswalk's middle

@@ -10,7 +10,7 @@ from sim3d.geometry.index import gather
 
 Vector = tuple[float, float]
 
-REACH_M = 2.8
+REACH_M = 3.0
 # Straight on first, then right before left: two who meet then choose opposite sides.
 FAN = tuple(
     (math.cos(math.radians(angle)), math.sin(math.radians(angle)))
@@ -20,6 +20,7 @@ LEFT_PENALTY = 1.15
 PERSONAL_SPACE_M = 0.56
 CONTACT_M = 0.4  # between centres, shoulders turned; nobody ever gets closer
 SHUFFLE_MPS = 0.3  # nobody gives up altogether, so a crowd always works itself loose
+NUDGE_WITHIN_M = 0.52
 NUDGE_MPS = 1.0  # at contact
 HEADWAY_S = 0.7
 
@@ -36,9 +37,21 @@ def gather_neighbours(world: World, person: Record) -> int:
 
 
 @kernel
+def meets_someone(world: World, person: Record, corridor: Corridor, near: int) -> bool:
+    """Whether a neighbour ahead or alongside is coming the other way."""
+    for place in range(near):
+        body = world.bodies[world.found[place]]
+        box = body.box
+        ahead = (box.x - person.box.x) * corridor.dx + (box.y - person.box.y) * corridor.dy
+        if is_person(body) and ahead > 0 and box.dx * corridor.dx + box.dy * corridor.dy < -0.5:
+            return True
+    return False
+
+
+@kernel
 def fan_ray(person: Record, aim: Vector, turn: Vector, length: float) -> Ray:
     dx, dy = aim[0] * turn[0] - aim[1] * turn[1], aim[1] * turn[0] + aim[0] * turn[1]
-    return Ray(person.box.x, person.box.y, dx, dy, length, EDGE_M)
+    return Ray(person.box.x, person.box.y, dx, dy, length, EDGE_M - 0.05)
 
 
 @kernel
@@ -106,9 +119,9 @@ def nudge(world: World, person: Record, near: int) -> Vector:
     for place in range(near):
         body = world.bodies[world.found[place]]
         x, y = person.box.x - body.box.x, person.box.y - body.box.y
-        if x * x + y * y < PERSONAL_SPACE_M**2 and is_person(body):
+        if x * x + y * y < NUDGE_WITHIN_M**2 and is_person(body):
             distance = max(norm(x, y), 1e-6)
-            push = NUDGE_MPS * (PERSONAL_SPACE_M - distance) / (PERSONAL_SPACE_M - CONTACT_M)
+            push = NUDGE_MPS * (NUDGE_WITHIN_M - distance) / (NUDGE_WITHIN_M - CONTACT_M)
             vx, vy = vx + push * x / distance, vy + push * y / distance
     return vx, vy
 

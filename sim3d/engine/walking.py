@@ -14,16 +14,27 @@ from sim3d.engine.corridors import (
 )
 from sim3d.engine.kerbs import note_crossing, spot_point
 from sim3d.engine.state import World
-from sim3d.engine.steering import REACH_M, Vector, gather_neighbours, limit_step, nudge, steer
+from sim3d.engine.steering import (
+    REACH_M,
+    Vector,
+    gather_neighbours,
+    limit_step,
+    meets_someone,
+    nudge,
+    steer,
+)
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.machines.pedestrian import Behaviour
 
 AIM_AHEAD_M = 2.0
-DETOUR_AHEAD_M = 1.0
+PASSING_M = 0.28  # from the middle, for someone who meets another
+GET_OVER_M = 0.9
+DETOUR_EARLY_M = 0.7
 DETOUR_KEEP_RIGHT_M = 0.15
 LEAVE_LINE_M = 3.5  # before the kerb
 ARRIVAL_S = 0.6
-ARRIVED_M = 0.1
+ARRIVED_M = 0.06
+NEAR_ENOUGH_M = 0.35  # for someone who is all but still
 RESPONSE_S = 0.35
 TURNING_RAD_PER_S = 5.0
 TURN_ROUND_M = 1.0  # before a sidewalk's end
@@ -33,15 +44,15 @@ TURN_ROUND_M = 1.0  # before a sidewalk's end
 def walk(world: World, person: Record) -> None:
     dt = world.run[0].dt
     corridor, near = corridor_of(world, person), gather_neighbours(world, person)
-    wish, speed = _wish(world, person)
-    vx, vy = steer(world, person, corridor, wish, speed, near) if speed > 0 else (0.0, 0.0)
+    vx, vy = _wanted_velocity(world, person, corridor, near)
+    is_resting = vx == 0 and vy == 0
     push_x, push_y = nudge(world, person, near)
     share = dt / RESPONSE_S
     vx, vy = (
         person.vx + (vx + push_x - person.vx) * share,
         person.vy + (vy + push_y - person.vy) * share,
     )
-    if speed == 0 and push_x == 0 and push_y == 0 and norm(vx, vy) < 0.05:
+    if is_resting and push_x == 0 and push_y == 0 and norm(vx, vy) < 0.05:
         vx = vy = 0.0
     _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
     _face(world, person, corridor)
@@ -52,30 +63,46 @@ def walk(world: World, person: Record) -> None:
 
 
 @kernel
-def _wish(world: World, person: Record) -> tuple[Ray, float]:
-    """The way that the person's behaviour wants to go, and how fast."""
+def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
     behaviour = person.mind.behaviour
     speed: float = person.pace * world.states[person.mind.state].pace
     is_crossing = behaviour == Behaviour.CROSS and person.granted
-    if person.spot != NONE and not is_crossing:
-        if person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M:
-            ray = _towards(person, spot_point(world, person))
-            return ray, min(speed, ray.length / ARRIVAL_S) if ray.length > ARRIVED_M else 0.0
-    if (is_crossing or behaviour == Behaviour.WALK_ROUND) and not math.isnan(person.detour):
-        aim = point_ahead(world, person, DETOUR_AHEAD_M, person.detour - DETOUR_KEEP_RIGHT_M)
+    has_spot = person.spot != NONE and not is_crossing
+    reach = REACH_M
+    if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
+        aim = spot_point(world, person)
+        reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
+        has_arrived = reach < (ARRIVED_M if person.speed > 0.15 else NEAR_ENOUGH_M)
+        speed = 0.0 if has_arrived else min(speed, reach / ARRIVAL_S)
+    elif (is_crossing or behaviour == Behaviour.WALK_ROUND) and not math.isnan(person.detour):
+        ahead = min(max(person.detour_within - DETOUR_EARLY_M, 0.02), AIM_AHEAD_M)
+        aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
+    elif meets_someone(world, person, corridor, near):
+        corridor, aim = _keep_right(world, person, corridor)
     else:
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
-    ray = _towards(person, aim)
-    return Ray(ray.x, ray.y, ray.dx, ray.dy, REACH_M, EDGE_M), speed * (behaviour != Behaviour.HOLD)
+    if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
+        return 0.0, 0.0
+    return steer(world, person, corridor, _towards(person, aim, reach), speed, near)
 
 
 @kernel
-def _towards(person: Record, point: Vector) -> Ray:
+def _keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, Vector]:
+    """Leave the left half to those coming: the rest of the corridor, and a point to aim for in it."""
+    room = -PASSING_M - way.offset
+    ahead = AIM_AHEAD_M if room > -0.1 else GET_OVER_M
+    aim = point_ahead(world, person, ahead, min(own_line(world, person), -PASSING_M - 0.05))
+    half = Corridor(
+        way.dx, way.dy, way.offset, way.half_width, way.ahead, way.back, room, way.right
+    )
+    return half, aim
+
+
+@kernel
+def _towards(person: Record, point: Vector, reach: float) -> Ray:
     x, y = point[0] - person.box.x, point[1] - person.box.y
     distance = max(norm(x, y), 1e-6)
-    return Ray(
-        person.box.x, person.box.y, x / distance, y / distance, min(distance, REACH_M), EDGE_M
-    )
+    return Ray(person.box.x, person.box.y, x / distance, y / distance, reach, EDGE_M)
 
 
 @kernel

@@ -79,6 +79,7 @@ class Junction(Section):
     crosswalks: list[Name] | None = None
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
     green_s: Annotated[Number, Field(ge=5, le=120)] | None = None
+    first_green: Name | None = None
 
     @model_validator(mode="after")
     def _keys_suit_the_control(self) -> Self:
@@ -86,8 +87,9 @@ class Junction(Section):
             raise ValueError("signs_on needs control = 'stop' or 'yield'")
         if self.signs_on == []:
             raise ValueError("signs_on is empty; for no signs use control = 'none'")
-        if self.green_s is not None and self.control != "signal":
-            raise ValueError("green_s needs control = 'signal'")
+        for key in ("green_s", "first_green"):
+            if getattr(self, key) is not None and self.control != "signal":
+                raise ValueError(f"{key} needs control = 'signal'")
         return self
 
 
@@ -162,8 +164,9 @@ def _check_junction(place: str, junction: Junction, roads: list[str]) -> None:
     if not 2 <= len(roads) <= MAX_LEGS:
         hint = "; a road's free end is a gate" if len(roads) == 1 else ""
         raise ValueError(f"{place}: a junction joins 2 to {MAX_LEGS} roads, not {len(roads)}{hint}")
-    for key in ("signs_on", "crosswalks", "turns"):
-        for road in getattr(junction, key) or ():
+    for key in ("signs_on", "crosswalks", "turns", "first_green"):
+        named = getattr(junction, key) or ()
+        for road in [named] if isinstance(named, str) else named:
             if road not in roads:
                 cause = f"no road named {road!r} ends here; {suggestion(road, roads)}"
                 raise ValueError(f"{place}.{key}: {cause}")

@@ -44,6 +44,7 @@ def walk_signal_id(leg: Leg) -> str:
 def plan_phases(junction: BuiltJunction) -> list[Phase]:
     """One phase for each axis. Only one runs at a time, so conflicting greens cannot occur."""
     axes = _axes(junction.legs)
+    axes.sort(key=lambda axis: all(leg.road != junction.spec.first_green for leg in axis))
     crossed = [leg for leg in junction.legs if leg.has_crosswalk]
     if len(axes) == 1 and crossed:
         people_only = Phase([], crossed, MIN_WALK_S, CLEARANCE_S, 0, 0, BUFFER_S)

@@ -1,0 +1,193 @@
+"""Small scenes for behaviour tests: place each actor in a line, run, and see what they did."""
+
+import math
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from sim3d.errors import suggestion
+from sim3d.level import Level
+from sim3d.level.reading import level_from_document
+from sim3d.level.schema import VERSION
+from sim3d.machines import Chart
+from sim3d.simulation import Simulation, StateChange
+
+CENTRE = "centre"
+ARM_M = 120.0
+COMPASS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}  # clockwise
+QUARTERS_CLOCKWISE = {"left": 1, "straight": 2, "right": 3}
+AXES = {"north-south": ["north", "south"], "east-west": ["east", "west"]}
+
+
+class Actor:
+    """A vehicle, person or obstacle in a scene. Its attributes follow the simulation."""
+
+    def __init__(self, scene: "Scene", agent: int) -> None:
+        self._scene, self.id = scene, agent
+        self.changes: list[StateChange] = []
+
+    def __repr__(self) -> str:
+        return f"<{self.id} {self.explain()}>" if self.is_present else f"<{self.id}>"
+
+    def __getattr__(self, column: str) -> Any:
+        """Any column of the snapshot: `state`, `speed`, `x`, `y`, `heading` and so on."""
+        now = self._scene.simulation.snapshot()
+        values = getattr(now, column)
+        rows = np.flatnonzero(now.id == self.id)
+        if not len(rows):
+            raise AttributeError(f"{self.id} is not a vehicle or person on the street")
+        return values[rows[0]].item()
+
+    @property
+    def is_present(self) -> bool:
+        return self.id in self._scene.simulation.snapshot().id
+
+    @property
+    def blocked_by(self) -> "Actor | None":
+        return self._scene.actors.get(self.__getattr__("blocked_by"))
+
+    @property
+    def states(self) -> list[str]:
+        """The states that it has entered so far, in order."""
+        return [change.dest for change in self.changes]
+
+    def explain(self) -> str:
+        return self._scene.simulation.explain(self.id)
+
+
+class Scene:
+    """An empty level to place actors in.
+
+    `car` and `person` suit a level whose roads are named after the compass and meet at a junction
+    named "centre", as those of `crossroads` and `street` do.
+    """
+
+    def __init__(
+        self,
+        level: str | Path | Level,
+        seed: int = 1,
+        machines: Iterable[Chart] = (),
+        rays: bool = True,
+    ) -> None:
+        self.simulation = Simulation(
+            level, seed, vehicles=0, pedestrians=0, machines=machines, rays=rays
+        )
+        self.actors: dict[int, Actor] = {}
+        self.simulation.on_change(self._note)
+
+    @classmethod
+    def crossroads(
+        cls,
+        green: str | None = None,
+        *,
+        control: str = "signal",
+        signs_on: str | None = None,
+        crosswalks: list[str] | None = None,
+        settings: dict[str, Any] | None = None,
+        **options: Any,
+    ) -> Self:
+        """Four arms. `green` and `signs_on` name an axis: "north-south" or "east-west"."""
+        junction: dict[str, Any] = {"control": control, "crosswalks": crosswalks}
+        if green:
+            junction["first_green"] = _choose("axis", green, AXES)[0]
+        if signs_on:
+            junction["signs_on"] = _choose("axis", signs_on, AXES)
+        return cls(_star(COMPASS, junction, settings), **options)
+
+    @classmethod
+    def street(cls, *, settings: dict[str, Any] | None = None, **options: Any) -> Self:
+        """A street from west to east, with a zebra crossing just east of its middle."""
+        return cls(_star(AXES["east-west"], {"crosswalks": ["east"]}, settings), **options)
+
+    @property
+    def time(self) -> float:
+        return self.simulation.time
+
+    def car(
+        self,
+        coming_from: str,
+        turning: str = "straight",
+        metres_to_line: float | None = None,
+        *,
+        kind: str = "car",
+        speed: float = math.inf,
+    ) -> Actor:
+        """A vehicle on its way in, at `speed` or as much of it as is comfortable there."""
+        _choose("arm", coming_from, COMPASS)
+        arms = list(COMPASS)
+        onto = arms[(arms.index(coming_from) + _choose("turn", turning, QUARTERS_CLOCKWISE)) % 4]
+        add = self.simulation.add_vehicle
+        return self.actor(
+            add(coming_from, CENTRE, metres_to_line, onto=onto, kind=kind, speed=speed)
+        )
+
+    def person(self, crossing: str, coming_from: str = "", metres_to_kerb: float = 0) -> Actor:
+        """A person who means to cross an arm, from the kerb on the side named.
+
+        They stand at the kerb, or walk up to it along the arm from 6 m or more away.
+        """
+        outward = np.array(_choose("arm", crossing, COMPASS))
+        sides = {name: np.array(way) for name, way in COMPASS.items() if outward @ way == 0}
+        side = _choose("side", coming_from or next(iter(sides)), sides)
+        crosswalks = self.simulation.network.layout.crosswalks
+        kerbs = [np.array(end) for walk in crosswalks for end in (walk.start, walk.end)]
+        x, y = max(kerbs, key=lambda end: end @ (outward + side / 2)) + outward * metres_to_kerb
+        heading = math.atan2(-outward[1], -outward[0])
+        return self.actor(
+            self.simulation.add_pedestrian(x, y, heading, crossing=(crossing, CENTRE))
+        )
+
+    def walker(self, x: float, y: float, towards: str) -> Actor:
+        """A person on the sidewalk nearest a point, heading for a point of the compass."""
+        east, north = _choose("direction", towards, COMPASS)
+        return self.actor(self.simulation.add_pedestrian(x, y, math.atan2(north, east)))
+
+    def obstacle(self, x: float, y: float, length: float = 2, width: float = 2) -> Actor:
+        return self.actor(self.simulation.place_obstacle(x, y, length, width))
+
+    def remove(self, obstacle: Actor) -> None:
+        self.simulation.remove_obstacle(obstacle.id)
+
+    def actor(self, agent: int) -> Actor:
+        """The actor for an id, such as one from `simulation.add_vehicle`."""
+        return self.actors.setdefault(agent, Actor(self, agent))
+
+    def signal(self, arm: str, walk: bool = False) -> str:
+        """What traffic from an arm is shown; with `walk`, what those crossing it are."""
+        return self.simulation.snapshot().signals[f"{CENTRE}:{arm}" + ":walk" * walk]
+
+    def run(self, seconds: float) -> None:
+        self.simulation.run(seconds)
+
+    def run_until(self, condition: Callable[[], Any], within: float = 120) -> None:
+        """Step until the condition holds. If it never does, fail and say what everyone is doing."""
+        deadline = self.time + within
+        while not condition():
+            if self.time >= deadline:
+                cast = "".join(f"\n  {actor}" for actor in self.actors.values() if actor.is_present)
+                raise AssertionError(f"the condition did not hold within {within:g} s:{cast}")
+            self.simulation.step()
+
+    def _note(self, change: StateChange) -> None:
+        self.actor(change.id).changes.append(change)
+
+
+def _choose(what: str, name: str, choices: dict[str, Any]) -> Any:
+    if name not in choices:
+        raise ValueError(f"unknown {what} {name!r}; {suggestion(name, choices)}")
+    return choices[name]
+
+
+def _star(arms: Iterable[str], junction: dict[str, Any], settings: dict[str, Any] | None) -> Level:
+    """Straight roads from one junction out to gates."""
+    document = {
+        "version": VERSION,
+        "name": "Scene",
+        "settings": settings or {},
+        "junctions": {CENTRE: {"at": (0, 0), **junction}},
+        "gates": {f"{arm}_gate": {"at": [ARM_M * part for part in COMPASS[arm]]} for arm in arms},
+        "roads": {arm: {"from": CENTRE, "to": f"{arm}_gate"} for arm in arms},
+    }
+    return level_from_document(document, "scene")

@@ -1,0 +1,160 @@
+"""Small scenes that break traffic simulators. `Watch` fails on any overlap or jump."""
+
+import numpy as np
+
+from sim3d import Scene
+from tests.watching import Watch, body, entered, has_crossed, try_to
+
+
+def crosswalk(scene, arm):
+    network = scene.simulation.network
+    return network.layout.crosswalks[network.crosswalks.index((arm, "centre"))].area
+
+
+def test_a_person_mid_crosswalk_gets_off_through_a_crowd_and_then_the_car_goes():
+    scene = Scene.crossroads(green="north-south")
+    scene.run(7)
+    person = scene.person("east", coming_from="south")
+    car = scene.car("south", "right", metres_to_line=10)
+    scene.run_until(lambda: scene.signal("east", walk=True) == "flashing")
+    crowd = [scene.person("east", coming_from="north") for _ in range(16)]
+
+    watch = Watch(scene).run(3)
+    assert crosswalk(scene, "east").contains(body(person))
+    assert car.blocked_by == person
+    watch.until(lambda: "crossing_junction" in car.states, within=15)
+
+    assert has_crossed(person)
+    assert {each.state for each in crowd} == {"waiting_for_walk"}
+
+
+def test_a_car_waits_at_green_when_the_queue_beyond_ends_just_past_the_crosswalk():
+    scene = Scene.crossroads(green="north-south")
+    box = scene.obstacle(1.75, 26)
+    ahead = scene.actor(scene.simulation.add_vehicle("north", "north_gate"))
+    scene.run_until(lambda: ahead.state == "blocked" and ahead.speed == 0 and scene.time > 5)
+    car = scene.car("south", metres_to_line=20)
+
+    watch = Watch(scene).run(7)
+    assert scene.signal("south") == "green"
+    assert (car.state, car.speed, car.blocked_by) == ("yielding", 0, ahead)
+    assert not body(car).intersects(crosswalk(scene, "south"))
+
+    scene.remove(box)
+    watch.until(lambda: "crossing_junction" in car.states, within=8)
+
+
+def test_two_streams_of_people_pass_at_the_corner_of_a_narrow_sidewalk():
+    scene = Scene.crossroads(settings={"sidewalk_width_m": 1.7}, crosswalks=[])
+    from_east = [scene.walker(14 + place, 5.5, "west") for place in range(25)]
+    from_north = [scene.walker(5.5, 14 + place, "south") for place in range(25)]
+
+    Watch(scene).until(
+        lambda: (
+            scene.time % 5 == 0
+            and all(person.y > 14 for person in from_east)
+            and all(person.x > 14 for person in from_north)
+        ),
+        within=90,
+    )
+
+
+def test_at_a_zebra_a_person_waits_for_the_car_that_cannot_stop_but_not_for_the_next():
+    scene = Scene.street()
+    first, second = scene.car("west", metres_to_line=60), scene.car("west", metres_to_line=100)
+    scene.run_until(lambda: first.x > -25)
+    person = scene.person("east")
+
+    watch = Watch(scene).run(0.5)
+    assert (person.state, person.blocked_by) == ("checking_traffic", first)
+    watch.until(lambda: "crossing_junction" in second.states)
+
+    assert has_crossed(person)
+    assert "yielding" not in first.states
+    assert min(watch.track(car, "acceleration").min() for car in (first, second)) > -3
+
+
+def test_people_wait_for_a_bus_whose_tail_is_on_the_crosswalk_when_walk_begins():
+    scene = Scene.crossroads(green="north-south")
+    person = scene.person("north")
+    scene.run(24.3)
+    bus = scene.car("south", kind="bus", metres_to_line=1, speed=0)
+    watch = Watch(scene).until(lambda: scene.signal("north", walk=True) == "walk").run(0.3)
+
+    assert body(bus).intersects(crosswalk(scene, "north"))
+    assert person.blocked_by == bus
+    watch.until(lambda: person.state == "crossing", within=5)
+    assert not body(bus).intersects(crosswalk(scene, "north"))
+
+
+def test_cross_traffic_lets_a_late_left_turner_clear():
+    scene = Scene.crossroads(green="north-south")
+    cross = scene.car("east", metres_to_line=5)
+    scene.run(23.5)
+    turner = scene.car("south", "left", kind="truck", metres_to_line=1, speed=0)
+    scene.run_until(lambda: turner.state == "crossing_junction")
+    box = scene.obstacle(-9, 1.75)
+    watch = Watch(scene).until(lambda: scene.signal("east") == "green").run(2)
+
+    assert turner.state == "blocked"
+    assert (cross.state, cross.speed) == ("yielding", 0)
+    scene.remove(box)
+    watch.run(0.5)
+    assert cross.blocked_by == turner
+    watch.until(lambda: "crossing_junction" in cross.states, within=15)
+
+
+def test_of_opposing_turners_with_one_exit_the_right_turner_goes_first():
+    for left_metres, right_metres in [(1, 1), (20, 20), (20, 30)]:
+        scene = Scene.crossroads(green="north-south")
+        left = scene.car("south", "left", metres_to_line=left_metres)
+        right = scene.car("north", "right", metres_to_line=right_metres)
+
+        Watch(scene).until(lambda car=left: "crossing_junction" in car.states, within=25)
+
+        assert entered(right, "crossing_junction") < entered(left, "crossing_junction")
+
+
+def test_a_left_turner_gets_through_an_unbroken_oncoming_stream():
+    scene = Scene.crossroads(green="north-south")
+    stream = [scene.car("north", metres_to_line=metres) for metres in range(1, 100, 8)]
+    turner = scene.car("south", "left", metres_to_line=1)
+
+    def has_turned():
+        try_to(scene.car, "north")
+        return "crossing_junction" in turner.states
+
+    Watch(scene).until(has_turned, within=30)  # within its first green
+
+    assert sum("crossing_junction" in car.states for car in stream) >= 5
+    assert scene.signal("south") != "red"
+
+
+def test_vehicles_get_through_an_unbroken_stream_of_people_on_a_zebra():
+    scene = Scene.street()
+    people = [scene.person("east")]
+    cars = [scene.car("west", metres_to_line=metres) for metres in (20, 35, 50)]
+
+    def all_have_passed():
+        if scene.time % 1 == 0 and sum(p.state == "checking_traffic" for p in people[-20:]) < 8:
+            people.append(try_to(scene.person, "east", ("north", "south")[len(people) % 2]))
+            people[:] = filter(None, people)
+        return all("crossing_junction" in car.states for car in cars)
+
+    Watch(scene).until(all_have_passed, within=150)
+
+    assert all("yielding" in car.states for car in cars)
+    assert sum(map(has_crossed, people)) > 40
+
+
+def test_four_cars_that_reach_an_uncontrolled_junction_together_all_clear_in_a_repeatable_order():
+    def order():
+        scene = Scene.crossroads(control="none")
+        arms = ("north", "east", "south", "west")
+        cars = [scene.car(arm, metres_to_line=1, speed=0) for arm in arms]
+        Watch(scene).until(
+            lambda: all("crossing_junction" in car.states for car in cars), within=20
+        )
+        return list(np.argsort([entered(car, "crossing_junction") for car in cars]))
+
+    assert order() == order()

@@ -1,0 +1,88 @@
+"""Checks made from snapshots alone, with shapely rather than the engine's own geometry."""
+
+import numpy as np
+import shapely
+
+
+def footprints(x, y, heading, length, width):
+    along = np.c_[np.cos(heading), np.sin(heading)]
+    across = along[:, ::-1] * (-1, 1)
+    corners = [
+        np.c_[x, y] + along * (a * length / 2)[:, None] + across * (b * width / 2)[:, None]
+        for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))
+    ]
+    return shapely.polygons(np.stack(corners, axis=1))
+
+
+def bodies(now):
+    return footprints(now.x, now.y, now.heading, now.length, now.width)
+
+
+def body(actor):
+    columns = (actor.x, actor.y, actor.heading, actor.length, actor.width)
+    return footprints(*(np.array([value]) for value in columns))[0]
+
+
+def assert_apart(now):
+    """No vehicle touches anything, and no two people are closer than shoulder to shoulder."""
+    shapes = bodies(now)
+    first, second = shapely.STRtree(shapes).query(shapes, "intersects")
+    pair = (first < second) & (abs(now.z[first] - now.z[second]) < 2.5)
+    first, second = first[pair], second[pair]
+    people = (now.kind[first] == "pedestrian") & (now.kind[second] == "pedestrian")
+    assert people.all(), f"{now.id[first[~people]]} hit {now.id[second[~people]]} at {now.time} s"
+    gaps = np.hypot(now.x[first] - now.x[second], now.y[first] - now.y[second])
+    assert (gaps > 0.39).all(), f"people overlap at {now.time} s"
+
+
+class Watch:
+    """Steps a simulation, checks every tick, and keeps the snapshots."""
+
+    def __init__(self, simulation):
+        self.simulation = getattr(simulation, "simulation", simulation)
+        self.shots = [self.simulation.snapshot()]
+
+    def step(self):
+        before = self.simulation.snapshot()
+        self.simulation.step()
+        now = self.simulation.snapshot()
+        assert_apart(now)
+        _, old, new = np.intersect1d(before.id, now.id, return_indices=True)
+        moved = np.hypot(now.x[new] - before.x[old], now.y[new] - before.y[old])
+        assert (moved <= (1.2 * now.speed[new] + 0.01) * self.simulation.tick).all(), "a jump"
+        self.shots.append(now)
+
+    def run(self, seconds):
+        for _ in range(self.simulation.ticks_in(seconds)):
+            self.step()
+        return self
+
+    def until(self, condition, within=120):
+        for _ in range(self.simulation.ticks_in(within)):
+            if condition():
+                return self
+            self.step()
+        doing = [(int(i), self.simulation.explain(i)) for i in self.shots[-1].id]
+        raise AssertionError(f"not within {within} s: {doing}")
+
+    def track(self, actor, column):
+        """One actor's values of a column, tick by tick."""
+        return np.concatenate([getattr(now, column)[now.id == actor.id] for now in self.shots])
+
+
+def entered(actor, state):
+    """When an actor first entered a state."""
+    return next(change.time for change in actor.changes if change.dest == state)
+
+
+def has_crossed(person):
+    return any(change.reason == "reached the far side" for change in person.changes)
+
+
+def try_to(add, *arguments, **options):
+    """Add an actor if there is room just now."""
+    try:
+        return add(*arguments, **options)
+    except ValueError as error:
+        assert "no room" in str(error)
+        return None
