@@ -24,9 +24,9 @@ def tree() -> Model:
 def street_tree() -> Model:
     """Slim and high, so that it hides neither people nor buses."""
     model, green = Model(), rgb(0x7DB24B)
-    model.of().rod((0, 0, 0), (0, 0, 3.6), (0.14, 0.09), BARK, sides=5)
-    _crown(model, (0, 0, 4.6), 1.45, 1.65, green, sides=6)
-    _crown(model, (0.75, 0.3, 3.9), 0.95, 0.85, shade(green, 1.08), sides=5)
+    model.of().rod((0, 0, 0), (0, 0, 3.9), (0.14, 0.09), BARK, sides=5)
+    _crown(model, (0, 0, 5.0), 1.45, 1.65, green, sides=6)
+    _crown(model, (0.75, 0.3, 4.45), 0.95, 0.85, shade(green, 1.08), sides=5)
     return model
 
 
