@@ -22,12 +22,15 @@ BLINK_S = 0.8
 STRIDE_M = 1.45  # two steps
 GATE_FADE_M = 5.0
 OBSTACLE_HEIGHT_M = 1.0
-# Further off than this, they would be a pixel or two.
-PERSON_RANGE_M, VEHICLE_RANGE_M = 420.0, 1800.0
+# Further off than this, they would be a few pixels. Without `fine`, both are cut by a third.
+PERSON_RANGE_M, VEHICLE_RANGE_M = 450.0, 1200.0
 
 
 class Agents:
-    def __init__(self, parent: NodePath, layout: Layout, roadway: BaseGeometry) -> None:
+    def __init__(
+        self, parent: NodePath, layout: Layout, roadway: BaseGeometry, *, fine: bool
+    ) -> None:
+        self._reach = 1.0 if fine else 2 / 3
         self._vehicles = {kind: Instances(parent, kind.name) for kind in VEHICLE_KINDS}
         self._people = [Instances(parent, model) for model in looks.PERSON_MODELS]
         self._obstacles = Instances(parent, "obstacle")
@@ -39,7 +42,7 @@ class Agents:
         now = frame.snapshot
         points = np.stack([frame.x, frame.y, now.z], axis=1)
         seen = viewpoint.sees(points, aspect, radius_m=9.0)
-        range_m = np.linalg.norm(points - viewpoint.at, axis=1)
+        range_m = np.linalg.norm(points - viewpoint.at, axis=1) / self._reach
         for kind, instances in self._vehicles.items():
             chosen = np.flatnonzero(seen & (range_m < VEHICLE_RANGE_M) & (now.kind == kind.name))
             rows = self._vehicle_rows(frame, chosen, kind.name)
@@ -90,6 +93,7 @@ class Agents:
         boxes = np.array(frame.snapshot.obstacles, np.float64).reshape(-1, 6)
         _, x, y, heading, length_m, width_m = boxes.T
         rows = rows_at(x, y, 0.0, heading)
+        rows["place"][:, 2] = self._ground_m(rows)
         rows["scale"] = np.stack([length_m, width_m, np.full(len(x), OBSTACLE_HEIGHT_M)], axis=1)
         return rows
 

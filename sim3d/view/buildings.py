@@ -8,7 +8,7 @@ import numpy as np
 from sim3d.network.scenery import Building
 from sim3d.view import roofs
 from sim3d.view.mesh import Colour, Floats, Mesh, faces, rgb, shade
-from sim3d.view.solids import Builder, at, following, skin
+from sim3d.view.solids import Builder, at, following, inset, skin
 
 SHOP_STOREY_M, STOREY_M = 4.0, 3.1
 BAY_M, SHOP_BAY_M = 2.7, 3.3
@@ -23,6 +23,7 @@ WALLS = [
 HOUSE_WALLS = [rgb(code) for code in (0xF3ECDD, 0xEEDCB4, 0xE6C3A5, 0xCCD9DF, 0xD98F73)]
 SHOPS = [rgb(code) for code in (0x2F6F62, 0xB03A3A, 0x33527E, 0x44484F, 0xC98A2B, 0x7A3F5C)]
 CANVAS = rgb(0xF6F1E4)
+AWNING = ((1.1, 2.6), (1.1, 2.85), (0.0, 3.55))  # out from the wall, and up
 
 
 class Windows(IntEnum):
@@ -83,7 +84,14 @@ def _town_building(building: Building, walls: Walls, solids: Builder, random: Ra
         walls.add(
             lower[side], shade(colour, 0.9) if has_awning else shop, shop_bays, 1, Windows.SHOP
         )
-        _shop_front(solids, lower[side], length_m, shop, awning=has_awning and length_m > 5)
+        if has_awning and length_m > 5:
+            _awning(solids, lower[side], length_m, shop)
+    ledge = inset(outline, -0.15)
+    solids.loft(
+        [at(outline, 3.75), at(ledge, 3.85), at(ledge, 4.08), at(outline, 4.14)],
+        roofs.STONE,
+        top=False,
+    )
     roofs.town_roof(solids, building, eaves_m, colour, random)
 
 
@@ -100,28 +108,17 @@ def _house(building: Building, walls: Walls, solids: Builder, random: Random) ->
     roofs.gabled_roof(solids, outline, eaves_m, colour, random)
 
 
-def _shop_front(
-    solids: Builder, wall: Floats, length_m: float, colour: Colour, *, awning: bool
-) -> None:
-    """A ledge above the shop, and perhaps a striped awning."""
+def _awning(solids: Builder, wall: Floats, length_m: float, colour: Colour) -> None:
     along = (wall[1] - wall[0]) / length_m
     out = np.array([along[1], -along[0], 0.0])
-
-    def strips(profile: list[tuple[float, float]], stations_m: Floats) -> Floats:
-        """A profile of (out, up) points, swept along the wall: quads by (stripe, face)."""
-        section = np.array([out * reach + (0, 0, up) for reach, up in profile])
-        grid = wall[0] + stations_m[:, None, None] * along + section
-        return np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
-
-    ledge = [(0, 3.8), (0.16, 3.85), (0.16, 4.08), (0, 4.12)]
-    solids.faces(strips(ledge, np.array([0, length_m])), roofs.STONE)
-    if awning:
-        stations_m = np.linspace(0.4, length_m - 0.4, 2 * int(length_m / 1.7) + 2)
-        canvas = [(1.1, 2.6), (1.1, 2.85), (0, 3.55)]
-        stripes = strips(canvas, stations_m)
-        solids.faces(stripes[::2], colour)
-        solids.faces(stripes[1::2], CANVAS)
-        solids.faces(strips(canvas[::-1], stations_m[[0, -1]]), colour)
+    section = np.array([out * reach_m + (0, 0, up_m) for reach_m, up_m in AWNING])
+    stations_m = np.linspace(0.4, length_m - 0.4, 2 * int(length_m / 1.7) + 2)
+    grid = wall[0] + stations_m[:, None, None] * along + section
+    stripes = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
+    solids.faces(stripes[::2], colour)
+    solids.faces(stripes[1::2], CANVAS)
+    underside = np.stack([grid[0, :-1], grid[0, 1:], grid[-1, 1:], grid[-1, :-1]], axis=1)
+    solids.faces(underside, colour)
 
 
 def _lengths(outline: Floats) -> list[float]:

@@ -84,8 +84,8 @@ def _aerial(layout: Layout) -> Viewpoint:
     junction = _middle_junction(layout)
     heading, has_park = _best_heading(layout, junction)
     if has_park:
-        return _looking_at(junction.at, heading, down_deg=37, distance_m=98)
-    return _looking_at(junction.at, heading, down_deg=50, distance_m=100)
+        return _looking_at(junction.at, heading, down_deg=36, distance_m=82)
+    return _looking_at(junction.at, heading, down_deg=50, distance_m=85)
 
 
 def _street(layout: Layout) -> Viewpoint:
@@ -96,7 +96,7 @@ def _street(layout: Layout) -> Viewpoint:
         return _looking_at(junction.at, _best_heading(layout, junction)[0], 8, 20)
     line = max(lines, key=lambda each: math.sin(each.heading))
     above = Viewpoint(*line.middle, 3.7, line.heading, 0.0)
-    place = above.moved(above.forward * -14.0 + above.right * 1.1)
+    place = above.moved(above.forward * -12.5 + above.right * 1.1)
     return place.turned(left=math.radians(4), up=math.radians(-3))
 
 
@@ -105,7 +105,7 @@ def _overview(layout: Layout) -> Viewpoint:
     low, high = places.min(axis=0), places.max(axis=0)
     heading = _best_heading(layout, _middle_junction(layout))[0]
     span_m = float(np.hypot(*(high - low)))
-    view = _looking_at(tuple((low + high) / 2), heading, down_deg=36, distance_m=30 + span_m)
+    view = _looking_at(tuple((low + high) / 2), heading, down_deg=36, distance_m=60 + 0.85 * span_m)
     return view.turned(0.0, math.radians(-5))
 
 

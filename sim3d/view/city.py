@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from panda3d.core import AntialiasAttrib, GraphicsOutput, Lens, Mat4, NodePath, Point3, Vec3
 
 from sim3d.network.layout import Layout
-from sim3d.network.scenery import Scenery, build_scenery
+from sim3d.network.scenery import build_scenery
 from sim3d.view.agents import Agents
-from sim3d.view.buildings import building_meshes
 from sim3d.view.cameras import FOCAL_LENGTH, Viewpoint
 from sim3d.view.daylight import Daylight
-from sim3d.view.graphics import program
-from sim3d.view.ground import KERB_HEIGHT_M, ground_layers
-from sim3d.view.mesh import join
+from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.minds import Minds
 from sim3d.view.models import HIP_M
-from sim3d.view.nodes import Order, attach, attach_tiled, never_cull
+from sim3d.view.nodes import Order
 from sim3d.view.overlay import Overlay
 from sim3d.view.playback import Frame
-from sim3d.view.props import hedge_mesh, prop_mesh
 from sim3d.view.sight import Skyline
 from sim3d.view.signals import SignalHeads
-from sim3d.view.sky import HAZE, sky_mesh
+from sim3d.view.sky import HAZE
+from sim3d.view.stage import Stage
 
 if TYPE_CHECKING:
     from sim3d.simulation.snapshot import Rays
@@ -33,7 +31,7 @@ TO_URSINA = Mat4(1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1)
 
 
 class City:
-    """`fine` softens and sharpens shadows, at a cost that only a graphics card bears smoothly."""
+    """`fine` gives better shadows and draws details further off, at a cost in frame rate."""
 
     def __init__(
         self, layout: Layout, scene: NodePath, output: GraphicsOutput, *, fine: bool
@@ -51,10 +49,9 @@ class City:
         scenery = build_scenery(layout)
         self.overlay = Overlay(output)
         self._daylight = Daylight(self.root, output, map_px=3072 if fine else 2048)
-        self._add_scenery(layout, scenery, ("FINE",) if fine else ())
-        self._add_sky()
+        self._districts = Stage(self.root, layout, scenery, fine=fine).districts
         self._moving: list[Agents | SignalHeads] = [
-            Agents(self.root, layout, scenery.roadway),
+            Agents(self.root, layout, scenery.roadway, fine=fine),
             SignalHeads(self.root, "signal_head", scenery.lights),
             SignalHeads(self.root, "pedestrian_signal", scenery.lights),
         ]
@@ -70,9 +67,13 @@ class City:
         camera.setPos(place)
         camera.lookAt(place + TO_URSINA.xform_vec(Vec3(*viewpoint.forward)) * 100, Vec3(0, 1, 0))
 
-    def draw(self, frame: Frame, viewpoint: Viewpoint, rays: Rays | None) -> None:
+    def draw(
+        self, frame: Frame, viewpoint: Viewpoint, rays: Rays | None, budget_s: float = math.inf
+    ) -> None:
+        """Scenery that cannot be built within the budget is left for the next frames."""
         width, height = self.overlay.fit()
-        self._daylight.follow(viewpoint)
+        changed_m = self._districts.follow(viewpoint, width / height, budget_s)
+        self._daylight.follow(viewpoint, changed_m)
         for part in self._moving:
             part.draw(frame, viewpoint, width / height)
         if rays is None:
@@ -83,24 +84,3 @@ class City:
     def close(self) -> None:
         self._daylight.close()
         self.root.remove_node()
-
-    def _add_scenery(self, layout: Layout, scenery: Scenery, flags: tuple[str, ...]) -> None:
-        walls, roofs = building_meshes(scenery.buildings)
-        solids = join([roofs, prop_mesh(scenery.props), hedge_mesh(scenery.hedges)])
-        for name, mesh in (("solid", solids), ("wall", walls)):
-            node = attach_tiled(self.root, mesh, name)
-            node.set_shader(program(name, *flags))
-            self._daylight.cast_shadows_of(node)
-        for index, layer in enumerate(ground_layers(layout, scenery)):
-            node = attach(self.root, layer, "ground")
-            node.set_shader(program("solid", *flags))
-            node.set_bin("fixed", Order.GROUND + index)
-            node.set_depth_write(False)
-
-    def _add_sky(self) -> None:
-        sky = attach(self.root, sky_mesh(), "sky")
-        never_cull(sky)
-        sky.set_shader(program("sky"))
-        sky.set_bin("fixed", Order.SKY)
-        sky.set_depth_write(False)
-        sky.set_two_sided(True)

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from panda3d.core import (
     BitMask32,
     Camera,
@@ -28,7 +27,7 @@ LIGHTS = {
     "skylight": Vec3(0.65, 0.69, 0.78),
     "groundlight": Vec3(0.86, 0.82, 0.78),
 }
-CASTERS = BitMask32.bit(1)
+CASTERS = BitMask32.bit(1)  # the sun sees only nodes that show through this mask
 TO_TEXTURE = Mat4.scale_mat(0.5) * Mat4.translate_mat(0.5, 0.5, 0.5)
 
 
@@ -49,17 +48,15 @@ class Daylight:
         root.hide(CASTERS)
         root.set_shader_inputs(shadow_map=shadow_map, to_sun=TO_SUN, haze=Vec3(*HAZE), **LIGHTS)
 
-    def cast_shadows_of(self, node: NodePath) -> None:
-        node.show_through(CASTERS)
-
-    def follow(self, viewpoint: Viewpoint) -> None:
-        self._root.set_shader_inputs(eye=Vec3(*viewpoint.at), visibility_m=viewpoint.visibility_m)
+    def follow(self, viewpoint: Viewpoint, changed_m: float) -> None:
+        """`changed_m` is how far off the nearest scenery is that has only now appeared."""
+        self._root.set_shader_inputs(visibility_m=viewpoint.visibility_m)
         reach_m = 85.0 + 1.3 * viewpoint.z
         x, y = viewpoint.at[:2] + viewpoint.forward[:2] * reach_m * 0.85
-        if self._covered:
+        if self._covered and changed_m > 1.5 * reach_m:
             old_x, old_y, old_reach_m = self._covered
             moved = math.hypot(x - old_x, y - old_y) / old_reach_m
-            if moved < 0.35 and abs(np.log(reach_m / old_reach_m)) < 0.25:
+            if moved < 0.35 and abs(math.log(reach_m / old_reach_m)) < 0.25:
                 return
         self._cover(x, y, reach_m)
 

@@ -1,5 +1,8 @@
 """Everything that lies flat. It is painted in order with no depth, so that it never flickers."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -9,11 +12,11 @@ from sim3d.network.layout import Layout, Sidewalk
 from sim3d.network.scenery import Patch, Scenery
 from sim3d.view.markings import markings
 from sim3d.view.mesh import Colour, Floats, Mesh, faces, join, rgb
-from sim3d.view.solids import at, lefts, ribbon, triangulate
+from sim3d.view.solids import at, ribbon, triangulate
 
 KERB_HEIGHT_M = 0.13  # all ground but the roadway is this high
 KERB_WIDTH_M = 0.2
-SLAB_M = 1.5
+SLAB_M, SLABS_IN_RUN, SLAB_LAYER = 1.5, 12, 1
 
 ASPHALT, GUTTER, KERB = rgb(0x5E6168), rgb(0x73757A), rgb(0xDEDBD3)
 SLAB, VERGE = rgb(0xCDC7BB), rgb(0xB39D8B)
@@ -29,17 +32,52 @@ SURFACES = {
 }
 
 
-def ground_layers(layout: Layout, scenery: Scenery) -> list[Mesh]:
-    """From the lowest layer to the highest."""
+class SlabRun(NamedTuple):
+    """A stretch of a sidewalk: where its slabs meet on the kerb, and the way in from there."""
+
+    sidewalk: Sidewalk
+    joints: Floats
+    sideways: Floats
+
+
+def ground_layers(layout: Layout, scenery: Scenery) -> dict[int, Mesh]:
+    """By their order from the lowest. Slabs, which only near ground has, go in `SLAB_LAYER`."""
     kerbs = _kerb_lines(scenery.roadway)
-    return [
-        faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT),
-        join([*(_gutter(kerb) for kerb in kerbs), markings(layout, scenery.run_ons)]),
-        join(_kerb_face(kerb) for kerb in kerbs),
-        join(_paving(sidewalk) for sidewalk in layout.sidewalks),
-        _patches(scenery.patches),
-        join(faces(at(ribbon(kerb, 0, KERB_WIDTH_M), KERB_HEIGHT_M), KERB) for kerb in kerbs),
-    ]
+    road = faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT)
+    paint = markings(layout, scenery.run_ons)
+    stones = (faces(at(ribbon(kerb, 0, KERB_WIDTH_M), KERB_HEIGHT_M), KERB) for kerb in kerbs)
+    sidewalks = faces(at(triangulate([scenery.sidewalks])[0], KERB_HEIGHT_M), SLAB)
+    return {
+        SLAB_LAYER - 1: join(
+            [road, *map(_gutter, kerbs), paint, *map(_kerb_face, kerbs), sidewalks]
+        ),
+        SLAB_LAYER + 1: join([_patches(scenery.patches), *stones]),
+    }
+
+
+def slab_runs(layout: Layout) -> Iterator[SlabRun]:
+    for sidewalk in layout.sidewalks:
+        length_m = polyline.length(sidewalk.kerb)
+        along_m = np.linspace(0, length_m, int(length_m / SLAB_M) + 4)
+        joints = polyline.points_at(sidewalk.kerb, along_m)
+        sideways = polyline.left_of(polyline.directions(joints))
+        for first in range(0, len(joints) - 1, SLABS_IN_RUN):
+            run = slice(first, first + SLABS_IN_RUN + 1)
+            yield SlabRun(sidewalk, joints[run], sideways[run])
+
+
+def slab_mesh(runs: list[SlabRun]) -> Mesh:
+    """A brick verge and two rows of slabs, no two neighbours quite alike."""
+    quads, colours = [], []
+    for sidewalk, joints, sideways in runs:
+        depths_m = np.array([0.1, *sidewalk.verge_m + sidewalk.width_m * np.array([0, 0.5, 1])])
+        grid = joints + depths_m[:, None, None] * sideways
+        rows = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2)
+        quads.append(rows.reshape(-1, 4, 2))
+        colours.append(np.repeat([VERGE, SLAB, SLAB], len(joints) - 1, axis=0))
+    corners = np.concatenate(quads)
+    tones = np.random.default_rng(len(corners)).uniform(0.975, 1.025, (len(corners), 1))
+    return faces(at(corners, KERB_HEIGHT_M), np.concatenate(colours) * tones)
 
 
 def _kerb_lines(roadway: BaseGeometry) -> list[Floats]:
@@ -55,25 +93,6 @@ def _gutter(kerb: Floats) -> Mesh:
 def _kerb_face(kerb: Floats) -> Mesh:
     low, high = at(kerb, 0.0), at(kerb, KERB_HEIGHT_M)
     return faces(np.stack([low[:-1], low[1:], high[1:], high[:-1]], axis=1), KERB)
-
-
-def _paving(sidewalk: Sidewalk) -> Mesh:
-    """A brick verge and two rows of slabs, no two neighbours quite alike."""
-    length_m = polyline.length(sidewalk.kerb)
-    joints = polyline.points_at(sidewalk.kerb, np.linspace(0, length_m, int(length_m / SLAB_M) + 2))
-    sideways = lefts(joints)
-    if polyline.is_loop(joints):
-        sideways[[0, -1]] = lefts(joints[:-1], closed=True)[0]
-    verge_m, back_m = sidewalk.verge_m, sidewalk.verge_m + sidewalk.width_m
-    middle_m = (verge_m + back_m) / 2
-    rows = ((0.08, verge_m, VERGE), (verge_m, middle_m, SLAB), (middle_m, back_m + 0.15, SLAB))
-    tones = np.random.default_rng(len(joints)).uniform(0.975, 1.025, (3, len(joints) - 1, 1))
-    slabs = []
-    for (near_m, far_m, colour), tone in zip(rows, tones, strict=True):
-        near, far = joints + sideways * near_m, joints + sideways * far_m
-        quads = np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1)
-        slabs.append(faces(at(quads, KERB_HEIGHT_M), tone * colour))
-    return join(slabs)
 
 
 def _patches(patches: list[Patch]) -> Mesh:

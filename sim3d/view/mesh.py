@@ -45,21 +45,6 @@ class Mesh:
         starts = np.arange(len(x), dtype=np.uint32)[:, None, None] * len(self.vertices)
         return Mesh(vertices.reshape(-1, COLUMNS), (self.triangles + starts).reshape(-1, 3))
 
-    def subset(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Mesh":
-        """The chosen triangles, with only the vertices that they use."""
-        used, triangles = np.unique(self.triangles[chosen], return_inverse=True)
-        return Mesh(self.vertices[used], triangles.reshape(-1, 3).astype(np.uint32))
-
-    def tiles(self, side_m: float) -> list["Mesh"]:
-        """The mesh cut into squares, so that those out of sight need not be drawn."""
-        if not len(self.triangles):
-            return []
-        cells = np.round(self.vertices[self.triangles[:, 0], :2] / side_m).astype(np.int64)
-        keys = (cells[:, 0] << 32) + cells[:, 1]
-        order = np.argsort(keys, kind="stable")
-        cuts = np.flatnonzero(np.diff(keys[order])) + 1
-        return [self.subset(chosen) for chosen in np.split(order, cuts)]
-
 
 EMPTY = Mesh(np.zeros((0, COLUMNS), np.float32), np.zeros((0, 3), np.uint32))
 

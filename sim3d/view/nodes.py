@@ -18,8 +18,6 @@ from panda3d.core import (
 
 from sim3d.view.mesh import POSITION, Mesh
 
-TILE_M = 70.0
-
 
 class Order(IntEnum):
     """What stands is drawn first, so that no time goes on ground or sky that it hides."""
@@ -42,13 +40,6 @@ def attach(parent: NodePath, mesh: Mesh, name: str = "mesh") -> NodePath:
         geom.set_bounds(BoundingBox(tuple(points.min(axis=0)), tuple(points.max(axis=0))))
     node.add_geom(geom)
     return parent.attach_new_node(node)
-
-
-def attach_tiled(parent: NodePath, mesh: Mesh, name: str) -> NodePath:
-    group = parent.attach_new_node(name)
-    for tile in mesh.tiles(TILE_M):
-        attach(group, tile)
-    return group
 
 
 def never_cull(node: NodePath) -> None:

@@ -43,7 +43,7 @@ class Overlay:
 
     def fit(self) -> tuple[int, int]:
         """Match the output, which may have been resized, and return its size."""
-        width, height = self._output.get_size()
+        width, height = (max(1, side) for side in self._output.get_size())  # 0 when minimised
         self._lens.set_film_size(width, height)
         self._lens.set_film_offset(width / 2, -height / 2)
         return width, height
@@ -93,11 +93,11 @@ def add_panel(
 
 @cache
 def _font(size_px: int) -> DynamicTextFont:
-    """Ursina's font, found without importing Ursina, and rasterised at exactly this size."""
+    """Ursina's font, found without importing Ursina, at twice the size for smooth spacing."""
     ursina = find_spec("ursina")
     assert ursina and ursina.origin
     path = Path(ursina.origin).parent / "fonts" / "OpenSans-Regular.ttf"
     font = DynamicTextFont(Filename.from_os_specific(str(path)))
-    font.pixels_per_unit, font.scale_factor = size_px, 1
-    font.minfilter = font.magfilter = SamplerState.FT_nearest
+    font.pixels_per_unit, font.scale_factor, font.texture_margin = 2 * size_px, 1, 4
+    font.minfilter = font.magfilter = SamplerState.FT_linear
     return font

@@ -51,6 +51,6 @@ def _leafy(corners: Floats) -> Mesh:
 def _tinted_copies(model: Mesh, places: list[Place]) -> Mesh:
     copies = model.copies(places)
     leaves = model.vertices[:, FINISH] == FINISHES["leaves"]
-    tints = LEAF_TINTS[np.random.default_rng(5).integers(len(LEAF_TINTS), size=len(places))]
+    tints = LEAF_TINTS[[int(97 * x + 89 * y) % len(LEAF_TINTS) for x, y, *_ in places]]
     copies.vertices.reshape(len(places), -1, COLUMNS)[:, leaves, COLOUR] *= tints[:, None]
     return copies

@@ -24,6 +24,7 @@ FLIGHT_KEYS = (("w", "s"), ("d", "a"), ("e", "q"))  # ahead, right and up, each 
 SHIFT_BOOST = 4.0
 EASING_S = 0.12  # how long flight takes to start and stop
 LONGEST_FLIGHT_STEP_S = 0.25
+FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each frame
 
 
 class Viewer(ursina.Entity):
@@ -36,6 +37,7 @@ class Viewer(ursina.Entity):
         self.shows_rays = False
         self.is_open = True
         self._app = app
+        self._budget_s = FIRST_BUILDING_BUDGET_S
         self._velocity = np.zeros(3)
         self._dragged_from: tuple[float, float] | None = None
         self._clock_s = time.perf_counter()
@@ -68,7 +70,8 @@ class Viewer(ursina.Entity):
         self._fly(min(self._clock_s - before_s, LONGEST_FLIGHT_STEP_S))
         rays = self.playback.simulation.rays() if self.shows_rays else None
         self.city.aim(ursina.camera, ursina.camera.lens, self.viewpoint)
-        self.city.draw(self.playback.frame(), self.viewpoint, rays)
+        self.city.draw(self.playback.frame(), self.viewpoint, rays, self._budget_s)
+        self._budget_s = BUILDING_BUDGET_S
         self.hud.draw(self.playback)
 
     def _fly(self, seconds: float) -> None:

@@ -16,7 +16,7 @@ __all__ = ["Building", "Light", "Patch", "Prop", "Scenery", "build_scenery"]
 def build_scenery(layout: Layout) -> Scenery:
     """One layout always gives the same scenery, whatever the simulation's seed."""
     land = survey_land(layout)
-    scenery = Scenery(land.roadway, land.run_ons)
+    scenery = Scenery(land.roadway, land.sidewalks, land.run_ons)
     random = np.random.default_rng(7)
     place_signs(scenery, layout)
     place_signals(scenery, layout)

@@ -19,6 +19,7 @@ SMOOTH_M = 0.02  # how far a simplified curve may stray
 @dataclass(frozen=True)
 class Land:
     roadway: BaseGeometry
+    sidewalks: BaseGeometry
     run_ons: tuple[Street, ...]
     built_plots: list[Polygon]
     park_plots: list[Polygon]
@@ -39,8 +40,10 @@ def survey_land(layout: Layout) -> Land:
     asphalt = [
         LineString(each.centre).buffer(each.half_width_m, cap_style="flat") for each in run_ons
     ]
+    roadway = _weld([roads, *asphalt])
     return Land(
-        roadway=_weld([roads, *asphalt]),
+        roadway=roadway,
+        sidewalks=paved - roadway,
         run_ons=run_ons,
         built_plots=[plot for plot, park in zip(plots, is_park, strict=True) if not park],
         park_plots=[plot for plot, park in zip(plots, is_park, strict=True) if park],

@@ -51,6 +51,7 @@ class Light(NamedTuple):
 @dataclass
 class Scenery:
     roadway: BaseGeometry  # all the asphalt, run-ons included
+    sidewalks: BaseGeometry  # with their verges
     run_ons: tuple[Street, ...]  # the roads beyond the gates, which are only for show
     patches: list[Patch] = field(default_factory=list)
     buildings: list[Building] = field(default_factory=list)

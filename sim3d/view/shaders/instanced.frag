@@ -1,6 +1,6 @@
 flat in vec3 in_shade, from_sun;
 flat in float opacity;
-in vec3 shadow_at;
+centroid in vec3 shadow_at;
 
 void main() {
     if (faded(opacity)) discard;

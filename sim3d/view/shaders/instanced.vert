@@ -7,7 +7,7 @@ in vec4 surface;  // colour, and a number from FINISHES in models.py
 in vec4 detail;   // the pivot's x and z, and a row of JOINTS in models.py
 flat out vec3 in_shade, from_sun;
 flat out float opacity;
-out vec3 shadow_at;
+centroid out vec3 shadow_at;  // a flattened sliver would give wild values outside itself
 
 vec2 turned(vec2 point, vec2 by) {
     return vec2(point.x * by.x - point.y * by.y, point.x * by.y + point.y * by.x);

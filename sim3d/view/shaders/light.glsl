@@ -2,7 +2,7 @@
 uniform mat4 p3d_ModelViewProjectionMatrix;
 uniform mat4 to_shadow_map;
 uniform float shadow_texel_m;
-uniform vec3 to_sun, sunlight, skylight, groundlight, eye;
+uniform vec3 to_sun, sunlight, skylight, groundlight;
 
 vec3 ambient_on(vec3 normal) {
     return mix(groundlight, skylight, 0.5 + 0.5 * normal.z);

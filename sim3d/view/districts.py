@@ -1,0 +1,81 @@
+"""Scenery in squares, each built when the camera first needs it and hidden when it is far off.
+
+So a large level starts nearly as fast as a small one, and draws only what is near.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import NodePath
+
+from sim3d.view.cameras import Viewpoint
+
+Thing = TypeVar("Thing")
+
+SIDE_M = 80.0
+RADIUS_M = 75.0  # of a square, with what overhangs it
+AROUND_M = 160.0  # squares this near are wanted even when out of sight, for their shadows
+
+
+class District(NamedTuple):
+    x: float
+    y: float
+    range_m: float
+    build: Callable[[], NodePath]
+
+
+def divide(
+    things: Iterable[Thing],
+    place: Callable[[Thing], ArrayLike],
+    build: Callable[[list[Thing]], NodePath],
+    range_m: float,
+) -> list[District]:
+    """Share things out among squares, by their places."""
+    squares: dict[tuple[int, int], list[Thing]] = defaultdict(list)
+    for thing in things:
+        x, y = np.asarray(place(thing)).tolist()
+        squares[round(x / SIDE_M), round(y / SIDE_M)].append(thing)
+    return [
+        District(column * SIDE_M, row * SIDE_M, range_m, partial(build, own))
+        for (column, row), own in squares.items()
+    ]
+
+
+class Districts:
+    def __init__(self, districts: list[District]) -> None:
+        self._districts = districts
+        self._middles = np.array([(each.x, each.y, 0.0) for each in districts])
+        self._ranges_m = np.array([each.range_m for each in districts])
+        self._nodes: dict[int, NodePath] = {}
+        self._shown = np.zeros(len(districts), bool)
+
+    def follow(self, viewpoint: Viewpoint, aspect: float, budget_s: float) -> float:
+        """Show what is in range, nearest first, and leave the rest once the budget is spent.
+
+        Returns how far off the nearest newly shown square is, since it may cast shadows.
+        """
+        distance_m = np.linalg.norm(self._middles - viewpoint.at, axis=1) - RADIUS_M
+        in_range = distance_m < np.minimum(self._ranges_m, viewpoint.visibility_m)
+        for index in np.flatnonzero(self._shown & ~in_range).tolist():
+            self._nodes[index].stash()
+        self._shown &= in_range
+        needed = (distance_m < AROUND_M) | viewpoint.sees(self._middles, aspect, RADIUS_M)
+        missing = np.flatnonzero(in_range & needed & ~self._shown)
+        deadline = time.perf_counter() + budget_s
+        for index in missing[np.argsort(distance_m[missing])].tolist():
+            self._show(index)
+            if time.perf_counter() > deadline:
+                break
+        return float(distance_m[missing].min(initial=np.inf))
+
+    def _show(self, index: int) -> None:
+        if index in self._nodes:
+            self._nodes[index].unstash()
+        else:
+            self._nodes[index] = self._districts[index].build()
+        self._shown[index] = True
