@@ -42,7 +42,7 @@ def _would_hit(world: World, vehicle: Record, box: Record) -> bool:
     for step in range(int((stop + vehicle.length) / STEP_M) + 2):
         lay_body(world, vehicle, vehicle.along + step * STEP_M, ghost)
         if step * STEP_M > stop + STEP_M:
-            # Farther on, the beam guards the ground ahead of the nose, but not that beside the body.
+            # Farther on, the beam guards the ground ahead of the nose, but not beside the body.
             to_nose = (box.x - vehicle.box.x) * vehicle.box.dx + (
                 box.y - vehicle.box.y
             ) * vehicle.box.dy

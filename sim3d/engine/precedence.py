@@ -145,6 +145,8 @@ def _waits_for(world: World, slot: int, target: int) -> bool:
     """Whether giving way would close a ring of drivers who each wait for the next."""
     for _ in range(LONGEST_RING):
         slot = world.vehicles[slot].rival
-        if slot == NONE or slot == target:
+        if slot == target:
+            return True
+        if slot == NONE:
             break
-    return slot == target
+    return False

@@ -88,7 +88,7 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
 
 @kernel
 def _keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, Vector]:
-    """Leave the left half to those coming: the rest of the corridor, and a point to aim for in it."""
+    """The half of the corridor that is left when others come, and a point to aim for in it."""
     room = -PASSING_M - way.offset
     ahead = AIM_AHEAD_M if room > -0.1 else GET_OVER_M
     aim = point_ahead(world, person, ahead, min(own_line(world, person), -PASSING_M - 0.05))

@@ -121,7 +121,7 @@ def connect(start: Pose, end: Pose) -> Points:
         # The distances from each end to where their directions meet.
         before = -(left_of(end.direction) @ chord) / math.sin(turn)
         after = (left_of(start.direction) @ chord) / math.sin(turn)
-        tangent = min(before, after)
+        tangent = float(min(before, after))
         if tangent > 0.2 * max(before, after):
             entry = Pose(start.at + start.direction * (before - tangent), start.direction)
             bend = arc(entry, tangent / math.tan(abs(turn) / 2), turn)
