@@ -24,7 +24,7 @@ _KERNEL_SOURCES = (
     "table_set.py",
     "geometry/*.py",
     "machines/*.py",
-    "network/*.py",
+    "network/**/*.py",
     "engine/*.py",
 )
 

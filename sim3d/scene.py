@@ -16,8 +16,9 @@ from sim3d.simulation import Simulation, StateChange
 
 CENTRE = "centre"
 ARM_M = 120.0
+OFF_KERB_M = 2.0
 COMPASS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}  # clockwise
-QUARTERS_CLOCKWISE = {"left": 1, "straight": 2, "right": 3}
+QUARTERS_CLOCKWISE = {"left": 1, "straight": 2, "right": 3, "back": 0}
 AXES = {"north-south": ["north", "south"], "east-west": ["east", "west"]}
 
 
@@ -85,21 +86,28 @@ class Scene:
         control: str = "signal",
         signs_on: str | None = None,
         crosswalks: list[str] | None = None,
+        lanes: int = 1,
+        junction: dict[str, Any] | None = None,
         settings: dict[str, Any] | None = None,
         **options: Any,
     ) -> Self:
-        """Four arms. `green` and `signs_on` name an axis: "north-south" or "east-west"."""
-        junction: dict[str, Any] = {"control": control, "crosswalks": crosswalks}
+        """Four arms. `green` and `signs_on` name an axis: "north-south" or "east-west".
+
+        `junction` and `settings` hold further keys of a level; `options` go to `Scene` itself.
+        """
+        junction = {"control": control, "crosswalks": crosswalks, **(junction or {})}
         if green:
             junction["first_green"] = _choose("axis", green, AXES)[0]
         if signs_on:
             junction["signs_on"] = _choose("axis", signs_on, AXES)
-        return cls(_star(COMPASS, junction, settings), **options)
+        return cls(_star(COMPASS, junction, settings, lanes), **options)
 
     @classmethod
-    def street(cls, *, settings: dict[str, Any] | None = None, **options: Any) -> Self:
+    def street(
+        cls, *, lanes: int = 1, settings: dict[str, Any] | None = None, **options: Any
+    ) -> Self:
         """A street from west to east, with a zebra crossing just east of its middle."""
-        return cls(_star(AXES["east-west"], {"crosswalks": ["east"]}, settings), **options)
+        return cls(_star(AXES["east-west"], {"crosswalks": ["east"]}, settings, lanes), **options)
 
     @property
     def time(self) -> float:
@@ -111,6 +119,7 @@ class Scene:
         turning: str = "straight",
         metres_to_line: float | None = None,
         *,
+        lane: int | None = None,
         kind: str = "car",
         speed: float = math.inf,
     ) -> Actor:
@@ -120,7 +129,7 @@ class Scene:
         onto = arms[(arms.index(coming_from) + _choose("turn", turning, QUARTERS_CLOCKWISE)) % 4]
         add = self.simulation.add_vehicle
         return self.actor(
-            add(coming_from, CENTRE, metres_to_line, onto=onto, kind=kind, speed=speed)
+            add(coming_from, CENTRE, metres_to_line, onto=onto, lane=lane, kind=kind, speed=speed)
         )
 
     def person(self, crossing: str, coming_from: str = "", metres_to_kerb: float = 0) -> Actor:
@@ -133,7 +142,8 @@ class Scene:
         side = _choose("side", coming_from or next(iter(sides)), sides)
         crosswalks = self.simulation.network.layout.crosswalks
         kerbs = [np.array(end) for walk in crosswalks for end in (walk.start, walk.end)]
-        x, y = max(kerbs, key=lambda end: end @ (outward + side / 2)) + outward * metres_to_kerb
+        kerb = max(kerbs, key=lambda end: end @ (outward + side / 2))
+        x, y = kerb + outward * metres_to_kerb + side * OFF_KERB_M
         heading = math.atan2(-outward[1], -outward[0])
         return self.actor(
             self.simulation.add_pedestrian(x, y, heading, crossing=(crossing, CENTRE))
@@ -180,7 +190,9 @@ def _choose(what: str, name: str, choices: dict[str, Any]) -> Any:
     return choices[name]
 
 
-def _star(arms: Iterable[str], junction: dict[str, Any], settings: dict[str, Any] | None) -> Level:
+def _star(
+    arms: Iterable[str], junction: dict[str, Any], settings: dict[str, Any] | None, lanes: int
+) -> Level:
     """Straight roads from one junction out to gates."""
     document = {
         "version": VERSION,
@@ -188,6 +200,6 @@ def _star(arms: Iterable[str], junction: dict[str, Any], settings: dict[str, Any
         "settings": settings or {},
         "junctions": {CENTRE: {"at": (0, 0), **junction}},
         "gates": {f"{arm}_gate": {"at": [ARM_M * part for part in COMPASS[arm]]} for arm in arms},
-        "roads": {arm: {"from": CENTRE, "to": f"{arm}_gate"} for arm in arms},
+        "roads": {arm: {"from": CENTRE, "to": f"{arm}_gate", "lanes": lanes} for arm in arms},
     }
     return level_from_document(document, "scene")

@@ -38,7 +38,7 @@ def grid(
     blocks: Annotated[int, typer.Option(help="Blocks along each side.")],
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")],
     block_length: Annotated[float, typer.Option(help="Metres between junction centres.")] = 100,
-    lanes: Annotated[int, typer.Option(min=1, max=1, help="Lanes in each direction.")] = 1,
+    lanes: Annotated[int, typer.Option(min=1, max=10, help="Lanes in each direction.")] = 1,
     control: Annotated[
         str, typer.Option(help="signal, all-way-stop, priority or uncontrolled.")
     ] = "signal",
@@ -48,9 +48,9 @@ def grid(
     from sim3d.level import grid_text, parse_level
     from sim3d.network import build_network
 
-    text = grid_text(blocks, block_length, control.lower())
-    # Every block is alike, so one shows whether the length can be built.
-    sample = grid_text(1, block_length, control.lower())
+    text = grid_text(blocks, block_length, control.lower(), lanes)
+    # Every block is alike, so a few show whether the length can be built.
+    sample = grid_text(min(blocks, 3), block_length, control.lower(), lanes)
     build_network(parse_level(sample, f"--block-length {block_length:g}"))
     if output.exists() and not force and output.read_bytes() != text.encode():
         raise ValueError(f"{output}: exists already; add --force to replace it")

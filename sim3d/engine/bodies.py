@@ -16,11 +16,12 @@ def index_bodies(world: World) -> None:
         if vehicle.id != NONE:
             body = insert(world, vehicle.box)
             body.id, body.sort = vehicle.id, Sort.VEHICLE.value
-    for slot in range(run.person_count):
+    for slot in range(run.person_slots):
         person = world.people[slot]
-        body = insert(world, person.box)
-        body.id, body.vx, body.vy = person.id, person.vx, person.vy
-        body.sort = (Sort.PERSON_ON_ROAD if person.on_road else Sort.PERSON).value
+        if person.id != NONE:
+            body = insert(world, person.box)
+            body.id, body.vx, body.vy = person.id, person.vx, person.vy
+            body.sort = (Sort.PERSON_ON_ROAD if person.on_road else Sort.PERSON).value
     for slot in range(run.obstacle_count):
         obstacle = world.obstacles[slot]
         if obstacle.landed:
@@ -35,8 +36,9 @@ def count_collisions(world: World) -> None:
         vehicle, touching = world.vehicles[slot], False
         if vehicle.id == NONE:
             continue
-        reach = vehicle.box.half_length + vehicle.box.half_width
-        for place in range(gather(world, vehicle.box.x, vehicle.box.y, reach, reach)):
+        box = vehicle.box
+        reach = box.half_length + box.half_width
+        for place in range(gather(world, (box.x, box.y, box.z), reach, reach)):
             body = world.bodies[world.found[place]]
             is_mine_to_count = body.sort != Sort.VEHICLE or body.id > vehicle.id
             touching |= is_mine_to_count and overlap(vehicle.box, body.box)

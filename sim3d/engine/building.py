@@ -5,12 +5,16 @@ import math
 import numpy as np
 
 from sim3d.compiling import NONE, Table, new_table
-from sim3d.engine import commands, state
+from sim3d.engine import state
+from sim3d.engine.admitting import SLOWEST_MPS
+from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.state import World
 from sim3d.geometry.index import index_tables
 from sim3d.level import Level
+from sim3d.level.fields import MAX_POPULATION
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.network.kinds import LONGEST_M, PERSON_LENGTH_M, PERSON_WIDTH_M, VEHICLE_KINDS, WIDEST_M
+from sim3d.network.packing.demand import shares_of
 from sim3d.network.tables import Tables
 
 SPARE_SLOTS = 500  # of each sort, for agents added beyond the population
@@ -18,49 +22,53 @@ MAX_OBSTACLES = 500
 MAX_OBSTACLE_M = 20.0
 STORAGE_SHARE = 0.5  # of all lane length that vehicles and their gaps may fill
 LOG_TICKS = 4  # the log holds this many ticks in which everything changes
+WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the street at once
 
 
 def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> World:
-    vehicles = level.population.vehicles + SPARE_SLOTS
-    people = level.population.pedestrians + SPARE_SLOTS
+    run = _run(level, tables, charts, seed)
+    vehicles, people = int(run["capacity"][0]), _room_for_people(level, tables)
     bodies = {
         math.hypot(LONGEST_M, WIDEST_M): vehicles,
         math.hypot(PERSON_LENGTH_M, PERSON_WIDTH_M): people,
         math.hypot(MAX_OBSTACLE_M, MAX_OBSTACLE_M): MAX_OBSTACLES,
     }
-    world = World(
+    has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
+    return World(
         **tables._asdict(),
         **index_tables(bodies),
-        entry_lanes=np.flatnonzero(tables.lanes["starts_at_gate"]),
         states=charts.states,
         rules=charts.rules,
-        run=_run(level, tables, charts, seed),
-        kinds=_kinds(level),
-        vehicles=new_table(vehicles, state.VEHICLE, id=NONE),
+        run=run,
+        kinds=np.array([kind[1:] for kind in VEHICLE_KINDS], state.KIND),
+        vehicles=new_table(2 * vehicles + 1, state.VEHICLE, id=NONE),
         people=new_table(people, state.PERSON, id=NONE),
         obstacles=new_table(MAX_OBSTACLES, state.OBSTACLE),
-        controller_states=new_table(
-            len(tables.controllers), state.CONTROLLER_STATE, phase=tables.controllers["first_phase"]
-        ),
+        controller_states=_controller_states(tables.controllers),
         aspects=np.full(len(tables.signals), NONE),
+        calls=np.full(len(tables.signals), -2),
         lane_queues=new_table(len(tables.lanes), state.QUEUE, first=NONE, last=NONE),
-        lane_links=new_table(vehicles, state.LINK),
+        lane_links=new_table(2 * vehicles, state.LINK),
         turn_queues=new_table(len(tables.turns), state.QUEUE, first=NONE, last=NONE),
         turn_links=new_table(vehicles, state.LINK),
         promised=np.zeros(len(tables.lanes)),
         crosswalk_uses=new_table(len(tables.crosswalks), state.CROSSWALK_USE),
         taken_spots=np.zeros(len(tables.kerbs), np.int64),
+        stream_states=new_table(len(tables.streams), state.STREAM_STATE),
+        gate_lines=np.full(2 * len(tables.gates), NONE),
+        way_delays=np.zeros(len(tables.ways)),
+        route_costs=np.zeros(len(tables.gates) * len(tables.ways) * has_goals),
+        route_queue=np.zeros(len(tables.ways), np.int64),
+        route_queued=np.zeros(len(tables.ways), bool),
+        movement_tallies=new_table(len(tables.movements), state.MOVEMENT_TALLY),
+        crosswalk_tallies=new_table(len(tables.crosswalks), state.CROSSWALK_TALLY),
         changes=new_table(LOG_TICKS * (vehicles + people + len(tables.signals)), state.CHANGE),
     )
-    return world
-
-
-def start_signals(world: World, charts: CompiledCharts) -> None:
-    for index in range(len(world.controllers)):
-        commands.start_controller(world, index, charts.initial["signal"])
 
 
 def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Table:
+    storage_m = STORAGE_SHARE * (tables.lanes["path"]["length"] - tables.lanes["opens_at"]).sum()
+    most = math.ceil(storage_m / (VEHICLE_KINDS[0].length_m + STORAGE_GAP_M)) + 1
     return new_table(
         1,
         state.RUN,
@@ -68,13 +76,28 @@ def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Tab
         dt=level.settings.tick_s,
         stop_time=level.settings.stop_time_s,
         wanted_vehicles=level.population.vehicles,
-        storage=STORAGE_SHARE * tables.lanes["path"]["length"].sum(),
+        mix=shares_of(level.population.mix),
+        has_trips=level.population.routing == "trips",
+        capacity=(most if level.arrivals else min(most, level.population.vehicles)) + SPARE_SLOTS,
+        storage=storage_m,
         first_vehicle_state=charts.initial["vehicle"],
         first_person_state=charts.initial["pedestrian"],
     )
 
 
-def _kinds(level: Level) -> Table:
-    mix = level.population.mix.model_dump()
-    rows = [(*kind[1:], mix.get(kind.name, 0) / sum(mix.values())) for kind in VEHICLE_KINDS]
-    return np.array(rows, state.KIND)
+def _room_for_people(level: Level, tables: Tables) -> int:
+    lengths = tables.sidewalks["path"]["length"]
+    longest_m = tables.walk_costs[np.isfinite(tables.walk_costs)].max(initial=0) + lengths.max(
+        initial=0
+    )
+    rate = tables.streams["rate"][tables.streams["is_people"]].sum()
+    walking = min(rate * (longest_m / SLOWEST_MPS + WAITING_ALLOWANCE_S), MAX_POPULATION)
+    # Beyond about one person to a metre of sidewalk, arrivals wait at their gate.
+    return int(min(level.population.pedestrians + walking, lengths.sum())) + SPARE_SLOTS
+
+
+def _controller_states(controllers: Table) -> Table:
+    plan = controllers["plan"]
+    first_phase = controllers["first_phases"][np.arange(len(plan)), plan]
+    columns = {"plan": plan, "next_plan": plan, "phase": first_phase, "forced": 0}
+    return new_table(len(controllers), state.CONTROLLER_STATE, **columns)

@@ -19,6 +19,8 @@ class Purpose(IntEnum):
     KERB = 7
     DIRECTION = 8
     SPOT = 9
+    GOAL = 10
+    ARRIVAL = 11
 
 
 @kernel

@@ -1,19 +1,38 @@
 """What Python asks of the engine between ticks."""
 
 from sim3d.compiling import NONE, entry_point
-from sim3d.engine import minds
-from sim3d.engine.arrivals import admit_vehicle, kind_of, prepare_person, prepare_vehicle
+from sim3d.engine import admitting, minds
 from sim3d.engine.bodies import index_bodies
+from sim3d.engine.gates import arrival_gap
 from sim3d.engine.kerbs import spot_point, take_spot
+from sim3d.engine.navigation import choose_turn
 from sim3d.engine.obstacles import land_obstacles
-from sim3d.engine.signals import show
+from sim3d.engine.routing import plan_routes_to
+from sim3d.engine.signals import show, step_controller
 from sim3d.engine.state import World
+from sim3d.engine.wayfinding import choose_kerb
+
+LONG_AGO = 10**6  # ticks
 
 
 @entry_point
-def start_controller(world: World, index: int, state: int) -> None:
-    minds.start(world, world.controller_states[index].mind, state)
-    show(world, index)
+def start(world: World, signal_state: int) -> None:
+    """Bring the signals to where their offsets put them, and draw the first routes and arrivals."""
+    run = world.run[0]
+    for index in range(len(world.controllers)):
+        state = world.controller_states[index]
+        minds.start(world, state.mind, signal_state)
+        state.mind.ticks = LONG_AGO
+        show(world, index)
+        for _ in range(1 + round(world.controllers[index].head_start / run.dt)):
+            step_controller(world, index)
+            run.change_count = 0
+        state.is_held = False
+    for gate in range(len(world.gates) if len(world.route_costs) else 0):
+        plan_routes_to(world, gate)
+    for index in range(len(world.streams)):
+        first = world.streams[index].start + arrival_gap(world, index, 0)
+        world.stream_states[index].next_arrival = world.stream_states[index].oldest_arrival = first
 
 
 @entry_point
@@ -24,27 +43,50 @@ def refresh(world: World) -> None:
 
 
 @entry_point
+def reindex(world: World) -> None:
+    index_bodies(world)
+
+
+@entry_point
 def kind_of_vehicle(world: World, key: int) -> int:
-    return kind_of(world, key)
+    return admitting.kind_of(world, key, NONE)
 
 
 @entry_point
-def add_vehicle(world: World, kind: int, lane: int, along: float, speed: float, turn: int) -> int:
-    """Returns its slot, or NONE if what lies ahead is too close. With no turn, it chooses one."""
-    slot = prepare_vehicle(world, kind, lane, along)
-    if turn != NONE:
-        world.vehicles[slot].turn = turn
-    return slot if admit_vehicle(world, slot, speed) else NONE
+def add_vehicle(
+    world: World, kind: int, lane: int, along: float, speed: float, movement: int
+) -> int:
+    """Returns its slot, or NONE if what lies ahead is too close. With no movement, it chooses."""
+    slot = admitting.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE)
+    vehicle = world.vehicles[slot]
+    admitting.set_down(world, vehicle, lane, along)
+    if movement != NONE:
+        vehicle.movement = movement
+        choose_turn(world, vehicle)
+    return slot if admitting.admit_vehicle(world, slot, speed) else NONE
 
 
 @entry_point
-def draft_person(world: World, sidewalk: int, along: float, direction: float, kerb: int) -> None:
-    """Set up the next person's slot, at a kerb's next free spot if `along` is that kerb's own."""
-    person = prepare_person(world, sidewalk, along, direction)
+def draft_person(world: World, place: tuple[int, float, float, float], kerb: int) -> int:
+    """Set up a person at a sidewalk, distance along it, direction and offset. Returns the slot.
+
+    If that distance is the kerb's own, they stand at its next free spot.
+    """
+    slot = admitting.prepare_person(world, world.run[0].people_made, NONE)
+    person = world.people[slot]
+    person.sidewalk, person.along, person.direction, left = place
+    choose_kerb(world, person, NONE)
+    admitting.stand(world, person, left)
     if kerb != NONE:
         person.kerb = kerb
-        if along == world.kerbs[kerb].along:
+        if person.along == world.kerbs[kerb].along:
             take_spot(world, person)
     if person.spot != NONE:
         person.box.x, person.box.y = spot_point(world, person)
         person.box.dx, person.box.dy = world.kerbs[kerb].dx, world.kerbs[kerb].dy
+    return slot
+
+
+@entry_point
+def admit_person(world: World, slot: int) -> None:
+    admitting.admit_person(world, slot)

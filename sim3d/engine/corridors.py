@@ -7,7 +7,7 @@ from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.routes import Place, place_on
 from sim3d.engine.state import World
 from sim3d.machines.pedestrian import Behaviour
-from sim3d.network.junctions import KERB_MARGIN_M
+from sim3d.network.crosswalks import KERB_MARGIN_M
 from sim3d.network.roads import CROSSWALK_WIDTH_M, VERGE_M
 
 EDGE_M = 0.28  # from a person's centre to the edge of the paving
@@ -77,8 +77,14 @@ def own_line(world: World, person: Record) -> float:
 @kernel
 def to_kerb(world: World, person: Record) -> float:
     """The distance along the sidewalk to the chosen kerb; negative just after passing it."""
+    return way_to(world, person, world.kerbs[person.kerb].along) * person.direction
+
+
+@kernel
+def way_to(world: World, person: Record, along: float) -> float:
+    """The shorter distance to a place on the person's sidewalk, in the sidewalk's direction."""
     sidewalk = world.sidewalks[person.sidewalk]
-    distance: float = (world.kerbs[person.kerb].along - person.along) * person.direction
+    distance: float = along - person.along
     if sidewalk.is_loop:
         distance -= sidewalk.path.length * math.floor(distance / sidewalk.path.length + 0.5)
     return distance
@@ -93,7 +99,7 @@ def update_along(world: World, person: Record) -> None:
     length = sidewalk.path.length
     if along < 0 or along > length:
         along = along % length if sidewalk.is_loop else min(max(along, 0.0), length)
-    person.along = along
+    person.along, person.box.z = along, place.z
 
 
 @kernel

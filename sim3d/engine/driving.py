@@ -11,11 +11,15 @@ from sim3d.engine.braking import (
     OBSTACLE_GAP_M,
     safe_speed,
 )
+from sim3d.engine.following import FAR_M
 from sim3d.engine.grants import end_promise
-from sim3d.engine.routes import choose_turn, lay_body, place_at, to_line
+from sim3d.engine.lane_changing import SHIFT_S, update_shadow, waiting_place
+from sim3d.engine.measuring import count_delay, count_entry
+from sim3d.engine.navigation import begin_lane
+from sim3d.engine.routes import lay_body, place_at, to_line
 from sim3d.engine.state import Cause, World
 from sim3d.machines.vehicle import Behaviour
-from sim3d.network.tables import BEND_BRAKING_MPS2
+from sim3d.network.tables import BEND_BRAKING_MPS2, Control
 
 JERK_MPS3 = 4.0  # how fast the accelerator goes down, or the brake comes up
 BEND_LOOKAHEAD_S = 0.7
@@ -27,24 +31,29 @@ HELD_UP_CROWDING = 0.8
 @kernel
 def drive(world: World, slot: int) -> None:
     vehicle, dt = world.vehicles[slot], world.run[0].dt
-    eased = min(_wanted_acceleration(world, vehicle), vehicle.acceleration + JERK_MPS3 * dt)
+    bend = bend_speed(world, vehicle)
+    eased = min(_wanted_acceleration(world, vehicle, bend), vehicle.acceleration + JERK_MPS3 * dt)
     speed = min(vehicle.speed + eased * dt, safe_speed(_safe_room(world, vehicle), dt))
     speed = max(max(speed, vehicle.speed - HARDEST_MPS2 * dt), 0.0)
     vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
     vehicle.speed = speed
+    count_delay(world, vehicle, bend)
     _note_hold_up(world, vehicle)
     if speed > 0:
         vehicle.distance += speed * dt
         world.run[0].vehicle_distance += speed * dt
         _move(world, slot, speed * dt)
+    if vehicle.shift != 0:
+        update_shadow(world, slot)
 
 
 @kernel
-def _wanted_acceleration(world: World, vehicle: Record) -> float:
+def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
     behaviour = vehicle.mind.behaviour
-    wanted = min(_cruise(world, vehicle), _follow(vehicle))
-    if not vehicle.granted and vehicle.turn != NONE:
-        wanted = min(wanted, _stop_within(vehicle, to_line(world, vehicle) - LINE_GAP_M))
+    wanted = min(_cruise(world, vehicle, bend), _follow(vehicle))
+    wanted = min(wanted, _stop_within(vehicle, _to_next_stop(world, vehicle) - LINE_GAP_M))
+    if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.lanes_over != 0:
+        return min(wanted, _stop_within(vehicle, waiting_place(world, vehicle) - vehicle.along))
     if behaviour == Behaviour.STOP_SHORT:
         return min(wanted, _stop_within(vehicle, vehicle.hazard_gap - OBSTACLE_GAP_M))
     if behaviour == Behaviour.HOLD:
@@ -53,13 +62,12 @@ def _wanted_acceleration(world: World, vehicle: Record) -> float:
 
 
 @kernel
-def _cruise(world: World, vehicle: Record) -> float:
+def _cruise(world: World, vehicle: Record, bend: float) -> float:
     """Make for the driver's own speed, slowing for bends."""
     pace = world.states[vehicle.mind.state].pace
     ratio = vehicle.speed / (world.lanes[vehicle.lane].speed_limit * vehicle.eagerness * pace)
     free = vehicle.top_acceleration * (1 - ratio**4)
-    bend = (bend_speed(world, vehicle) - vehicle.speed) / BEND_LOOKAHEAD_S
-    return max(min(free, bend), -vehicle.braking)
+    return max(min(free, (bend - vehicle.speed) / BEND_LOOKAHEAD_S), -vehicle.braking)
 
 
 @kernel
@@ -70,6 +78,8 @@ def bend_speed(world: World, vehicle: Record) -> float:
         place_at(world, vehicle, vehicle.along + ahead).speed,
         place_at(world, vehicle, vehicle.along - vehicle.length / 2).speed,
     )
+    if vehicle.shift != 0:
+        speed = min(speed, vehicle.shift_length / SHIFT_S)
     line = to_line(world, vehicle) - ahead
     if vehicle.turn != NONE and line > 0:
         entry = world.samples[world.turns[vehicle.turn].path.first_sample].speed
@@ -96,9 +106,19 @@ def _stop_within(vehicle: Record, gap: float) -> float:
 @kernel
 def _safe_room(world: World, vehicle: Record) -> float:
     room: float = min(vehicle.safe_room, vehicle.hazard_gap - 0.3)
-    if not vehicle.granted and vehicle.turn != NONE:
-        room = min(room, to_line(world, vehicle) - 0.05)
-    return room
+    return min(room, _to_next_stop(world, vehicle) - 0.05)
+
+
+@kernel
+def _to_next_stop(world: World, vehicle: Record) -> float:
+    """The distance to the first line that the vehicle has no grant to pass."""
+    if not vehicle.granted:
+        return to_line(world, vehicle) if vehicle.turn != NONE else FAR_M
+    turn = world.turns[vehicle.turn]
+    beyond = world.lanes[turn.to_lane]
+    if beyond.control == Control.GATE:
+        return FAR_M
+    return to_line(world, vehicle) + turn.path.length + beyond.path.length
 
 
 @kernel
@@ -108,6 +128,8 @@ def _note_hold_up(world: World, vehicle: Record) -> None:
         mind.cause, mind.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
     elif vehicle.refusal != Cause.NONE:
         mind.cause, mind.blocked_by = vehicle.refusal, vehicle.refused_for
+    elif mind.behaviour == Behaviour.WAIT_FOR_LANE:
+        mind.cause, mind.blocked_by = Cause.LANE_TAKEN.value, vehicle.refused_for
     elif vehicle.crowding > HELD_UP_CROWDING or (vehicle.speed == 0 and vehicle.leader_gap < 3):
         mind.cause, mind.blocked_by = Cause.FOLLOWING.value, vehicle.leader
     else:
@@ -122,6 +144,7 @@ def _move(world: World, slot: int, step: float) -> None:
     beyond = -to_line(world, vehicle)
     if was_on_lane and beyond > 0:
         queues.remove(world.lane_queues[vehicle.lane], world.lane_links, slot)
+        count_entry(world, vehicle)
     if vehicle.granted and beyond >= world.turns[vehicle.turn].path.length:
         turn = world.turns[vehicle.turn]
         end_promise(world, vehicle)
@@ -131,13 +154,4 @@ def _move(world: World, slot: int, step: float) -> None:
     if vehicle.clearing and vehicle.along >= vehicle.length:
         queues.remove(world.turn_queues[vehicle.last_turn], world.turn_links, slot)
         vehicle.clearing = False
-    lay_body(world, vehicle, vehicle.along, vehicle.box)
-
-
-@kernel
-def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
-    """Forget the last junction, and choose the way through the next."""
-    vehicle.lane, vehicle.along = lane, along
-    vehicle.turn = choose_turn(world, vehicle)
-    vehicle.sees_line, vehicle.stood_at_line = False, -world.run[0].dt
-    vehicle.asked_at, vehicle.waited, vehicle.exit_full_for = NONE, 0.0, 0.0
+    vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)

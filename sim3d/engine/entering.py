@@ -8,7 +8,9 @@ from sim3d.engine.braking import (
     notice_distance,
     stopping_distance,
 )
-from sim3d.engine.grants import grant, hand_back, holder_in_the_way, room_on
+from sim3d.engine.following import find_leaders, holder_in_the_way
+from sim3d.engine.grants import grant, hand_back, room_on
+from sim3d.engine.navigation import settle_for
 from sim3d.engine.precedence import asks, claim, find_rival, person_to_wait_for
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import Cause, Sort, World
@@ -34,6 +36,7 @@ def settle_vehicle(world: World, slot: int) -> None:
         vehicle.refusal = cause.value
         if cause == Cause.NONE:
             grant(world, slot)
+            find_leaders(world, slot)
         _count_wait(world, vehicle, cause)
 
 
@@ -44,7 +47,7 @@ def _is_asking(world: World, slot: int) -> bool:
     is_passing_through = vehicle.mind.ticks == 0 and vehicle.mind.behaviour == Behaviour.DRIVE
     if vehicle.turn == NONE or vehicle.clearing or not asks(vehicle) or is_passing_through:
         return False
-    if ahead != NONE and not world.vehicles[ahead].granted:
+    if vehicle.lanes_over != 0 or (ahead != NONE and not world.vehicles[ahead].granted):
         return False
     return to_line(world, vehicle) < notice_distance(vehicle) + ASKING_MARGIN_M
 
@@ -72,7 +75,7 @@ def _objection(world: World, slot: int) -> tuple[Cause, int]:
 def _exit_objection(world: World, vehicle: Record) -> tuple[Cause, int]:
     """Whether the vehicle might have to stop before its tail is out of the junction."""
     turn = world.turns[vehicle.turn]
-    room, taken = room_on(world, turn.to_lane)
+    room, taken = room_on(world, turn.to_lane, NONE)
     if room < vehicle.length:
         last = world.lane_queues[turn.to_lane].last
         return Cause.EXIT_FULL, world.vehicles[last].id if last != NONE else NONE
@@ -107,8 +110,8 @@ def _divert(world: World, vehicle: Record) -> None:
     lane, wanted = world.lanes[vehicle.lane], vehicle.turn
     for step in range(1, lane.turn_count):
         vehicle.turn = lane.first_turn + (wanted - lane.first_turn + step) % lane.turn_count
-        if _exit_objection(world, vehicle)[0] == Cause.NONE:
-            vehicle.exit_full_for = 0.0
-            world.run[0].diversions += 1
+        fits = vehicle.kind < world.movements[world.turns[vehicle.turn].movement].kinds
+        if fits and _exit_objection(world, vehicle)[0] == Cause.NONE:
+            settle_for(world, vehicle)
             return
     vehicle.turn = wanted

@@ -9,7 +9,7 @@ from sim3d.engine.braking import (
 )
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import World
-from sim3d.network.tables import Control, Precedence
+from sim3d.network.tables import Control
 
 CRAWL_MPS = 1.0
 ENDLESS_M = 1e6
@@ -48,23 +48,6 @@ def end_promise(world: World, vehicle: Record) -> None:
 
 
 @kernel
-def holder_in_the_way(world: World, vehicle: Record) -> int:
-    """The id of a vehicle whose grant still covers ground that this one needs, or NONE."""
-    turn = world.turns[vehicle.turn]
-    for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        conflict = world.conflicts[index]
-        if conflict.precedence == Precedence.SAME_LANE:
-            continue
-        slot = world.turn_queues[conflict.turn].first
-        while slot != NONE:
-            other = world.vehicles[slot]
-            if past_line(world, other) < conflict.clear_at[other.kind, vehicle.kind]:
-                return other.id
-            slot = world.turn_links[slot].behind
-    return NONE
-
-
-@kernel
 def holder_of_crosswalk(world: World, crosswalk: Record) -> int:
     """The id of a vehicle with a grant whose tail has yet to pass a crosswalk, or NONE."""
     for index in range(
@@ -81,13 +64,17 @@ def holder_of_crosswalk(world: World, crosswalk: Record) -> int:
 
 
 @kernel
-def room_on(world: World, lane_index: int) -> tuple[float, float]:
-    """How far along a lane a newcomer's nose is sure to get, and the length taken before it."""
+def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
+    """How far along a lane a newcomer's nose is sure to get, and the length taken before it.
+
+    It joins in front of the slot `behind`; or with NONE, after all who are on their way.
+    """
     lane = world.lanes[lane_index]
     room = ENDLESS_M if lane.control == Control.GATE else lane.path.length - LINE_GAP_M
-    taken: float = world.promised[lane_index]
+    promised: float = world.promised[lane_index] if behind == NONE else 0.0
+    taken = promised
     slot = world.lane_queues[lane_index].first
-    while slot != NONE:
+    while slot != NONE and slot != behind:
         other = world.vehicles[slot]
         if other.speed < CRAWL_MPS:
             room = min(room, other.along)
@@ -95,4 +82,4 @@ def room_on(world: World, lane_index: int) -> tuple[float, float]:
         room -= other.length + STORAGE_GAP_M
         taken += other.length + STORAGE_GAP_M
         slot = world.lane_links[slot].behind
-    return room - world.promised[lane_index], taken
+    return room - promised, taken

@@ -5,9 +5,10 @@ from sim3d.engine.chance import Purpose, uniform
 from sim3d.engine.corridors import from_kerb, kerb_point, to_kerb, update_along
 from sim3d.engine.grants import holder_of_crosswalk
 from sim3d.engine.precedence import vehicle_to_let_by
-from sim3d.engine.state import Cause, World
-from sim3d.machines.pedestrian import Behaviour
-from sim3d.network.junctions import KERB_MARGIN_M
+from sim3d.engine.state import Aspect, Cause, World
+from sim3d.engine.wayfinding import choose_kerb, is_closed, set_out
+from sim3d.machines.pedestrian import Behaviour, Percept
+from sim3d.network.crosswalks import KERB_MARGIN_M
 from sim3d.network.roads import VERGE_M
 
 # People wait in rows on the right of the crosswalk, which leaves its left to those arriving.
@@ -15,21 +16,6 @@ SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
 SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
 PASSAGE_M = 1.1  # kept free behind the last row
-
-
-@kernel
-def choose_kerb(world: World, person: Record, just_used: int) -> None:
-    """Pick the next place to cross, at random; another than `just_used` if there is one."""
-    sidewalk = world.sidewalks[person.sidewalk]
-    person.choices += 1
-    pick = uniform(world, person.key, Purpose.KERB, person.choices)
-    if sidewalk.kerb_count == 0:
-        person.kerb = NONE
-    elif just_used == NONE:
-        person.kerb = sidewalk.first_kerb + int(pick * sidewalk.kerb_count)
-    else:
-        place = just_used - sidewalk.first_kerb + 1 + int(pick * (sidewalk.kerb_count - 1))
-        person.kerb = sidewalk.first_kerb + place % sidewalk.kerb_count
 
 
 @kernel
@@ -70,8 +56,10 @@ def settle_people(world: World) -> None:
         use = world.crosswalk_uses[index]
         use.user = use.waiter = NONE
         use.waited = 0.0
-    for slot in range(world.run[0].person_count):
+    for slot in range(world.run[0].person_slots):
         person = world.people[slot]
+        if person.id == NONE:
+            continue
         if person.kerb != NONE and not person.on_road:
             _settle_at_kerb(world, person)
         if person.granted:
@@ -88,11 +76,26 @@ def _settle_at_kerb(world: World, person: Record) -> None:
     elif is_asking or behaviour == Behaviour.GO_TO_KERB:
         if person.spot == NONE and abs(to_kerb(world, person)) < 10:
             take_spot(world, person)
-        if is_asking and person.at_kerb:
-            _ask(world, person)
+        if person.at_kerb:
+            _wait_at_kerb(world, person, is_asking)
     elif person.spot != NONE:  # gave up on this crossing
         _leave_spot(world, person)
         choose_kerb(world, person, person.kerb)
+    elif person.mind.percepts >> Percept.KERB_FULL.value & 1:
+        person.kerb_wait += world.run[0].dt
+    elif person.mind.ticks % 10 == 0 and (person.goal != NONE or is_closed(world, person.kerb)):
+        choose_kerb(world, person, person.kerb)  # in case it was jostled past, or the plan changed
+
+
+@kernel
+def _wait_at_kerb(world: World, person: Record, is_asking: bool) -> None:
+    signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
+    if signal != NONE and world.aspects[signal] != Aspect.WALK:
+        world.calls[signal] = world.run[0].tick
+    if is_asking:
+        _ask(world, person)
+    if not person.granted:
+        person.kerb_wait += world.run[0].dt
 
 
 @kernel
@@ -119,14 +122,16 @@ def note_crossing(world: World, person: Record) -> None:
     out = from_kerb(kerb, person.box)[0]
     if out > 0 and not person.on_road:
         person.on_road = True
+        tally = world.crosswalk_tallies[kerb.crosswalk]
+        tally.volume, tally.wait, person.kerb_wait = (
+            tally.volume + 1,
+            tally.wait + person.kerb_wait,
+            0.0,
+        )
         _leave_spot(world, person)
     if out > world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M:
         far = world.kerbs[kerb.far_kerb]
         person.granted = person.on_road = False
         person.sidewalk, person.along = far.sidewalk, far.along
         update_along(world, person)
-        choose_kerb(world, person, kerb.far_kerb)
-        turns_left = uniform(world, person.key, Purpose.DIRECTION, person.choices) < 0.5
-        person.direction = -1.0 if turns_left else 1.0
-        if not world.sidewalks[far.sidewalk].is_loop and to_kerb(world, person) < 0:
-            person.direction = -person.direction
+        set_out(world, person, kerb.far_kerb)

@@ -31,11 +31,13 @@ def load_engine(world: World) -> None:
     arguments: dict[Any, tuple[Any, ...]] = {
         advance: (int64,),
         trace_rays: (from_dtype(RAY_PIECE)[::1],),
-        commands.start_controller: (int64, int64),
+        commands.start: (int64,),
         commands.refresh: (),
+        commands.reindex: (),
         commands.kind_of_vehicle: (int64,),
         commands.add_vehicle: (int64, int64, float64, float64, int64),
-        commands.draft_person: (int64, float64, float64, int64),
+        commands.draft_person: (typeof((0, 0.0, 0.0, 0.0)), int64),
+        commands.admit_person: (int64,),
     }
     with event.install_listener("numba:compile", _Announcer()):
         for function, rest in arguments.items():

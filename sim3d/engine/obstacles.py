@@ -6,6 +6,7 @@ from sim3d.engine.corridors import EDGE_M
 from sim3d.engine.routes import lay_body
 from sim3d.engine.state import World
 from sim3d.geometry.footprints import norm, offset_from, overlap
+from sim3d.geometry.index import STOREY_M
 
 STEP_M = 0.5
 MARGIN_M = 0.6
@@ -20,9 +21,10 @@ def land_obstacles(world: World) -> None:
 
 @kernel
 def _is_clear(world: World, box: Record) -> bool:
-    for slot in range(world.run[0].person_count):
-        x, y = offset_from(box, world.people[slot].box.x, world.people[slot].box.y)
-        if norm(x, y) < EDGE_M:
+    for slot in range(world.run[0].person_slots):
+        person = world.people[slot]
+        x, y = offset_from(box, person.box.x, person.box.y)
+        if person.id != NONE and norm(x, y) < EDGE_M and abs(person.box.z - box.z) < STOREY_M:
             return False
     for slot in range(world.run[0].vehicle_slots):
         if world.vehicles[slot].id != NONE and _would_hit(world, world.vehicles[slot], box):
@@ -48,6 +50,6 @@ def _would_hit(world: World, vehicle: Record, box: Record) -> bool:
             ) * vehicle.box.dy
             if to_nose > vehicle.box.half_length:
                 return False
-        if overlap(ghost, box):
+        if abs(ghost.z - box.z) < STOREY_M and overlap(ghost, box):
             return True
     return False

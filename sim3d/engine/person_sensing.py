@@ -8,6 +8,7 @@ from sim3d.engine.kerbs import free_spot, spot_point
 from sim3d.engine.minds import bit
 from sim3d.engine.state import Aspect, Cause, Sort, World
 from sim3d.engine.vehicle_rays import gather_along
+from sim3d.engine.wayfinding import is_closed
 from sim3d.geometry.footprints import Ray, hit_distance, norm
 from sim3d.machines.pedestrian import Percept
 
@@ -16,6 +17,7 @@ PIECE_M = 1.0
 GAP_HALF_M = 0.5  # a gap must let two squeeze past each other, or they could meet in it for ever
 GAP_STEP_M = 0.1
 TURN_OFF_FROM_M, TURN_OFF_TO_M = 5.5, 2.5  # before the kerb
+QUEUE_FROM_M = 8.0
 AT_KERB_M = 1.2
 
 
@@ -38,15 +40,26 @@ def _kerb_percepts(world: World, person: Record) -> int:
         is_held_up = person.speed < 0.3 and abs(to_kerb(world, person)) < TURN_OFF_TO_M
         person.at_kerb = is_held_up or norm(x - person.box.x, y - person.box.y) < AT_KERB_M
     if person.spot == NONE and not person.granted:
-        is_near = TURN_OFF_TO_M < to_kerb(world, person) < TURN_OFF_FROM_M
-        return bit(Percept.WANTS_TO_CROSS, is_near and free_spot(world, person.kerb) != NONE)
+        return _approach_percepts(world, person)
     signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
     return (
         bit(Percept.WANTS_TO_CROSS, person.spot != NONE)
         | bit(Percept.AT_KERB, person.at_kerb)
+        | bit(Percept.CROSSWALK_CLOSED, is_closed(world, person.kerb))
         | bit(Percept.AT_ZEBRA, signal == NONE)
         | bit(Percept.WALK_SIGNAL, signal != NONE and world.aspects[signal] == Aspect.WALK)
     )
+
+
+@kernel
+def _approach_percepts(world: World, person: Record) -> int:
+    """Someone with a goal waits for room at the kerb; anyone else strolls on."""
+    distance, must_cross = to_kerb(world, person), person.goal != NONE
+    if distance > QUEUE_FROM_M or distance < (-TURN_OFF_TO_M if must_cross else TURN_OFF_TO_M):
+        return 0
+    if free_spot(world, person.kerb) == NONE:
+        return bit(Percept.KERB_FULL, must_cross)
+    return bit(Percept.WANTS_TO_CROSS, distance < TURN_OFF_FROM_M)
 
 
 @kernel
@@ -80,7 +93,9 @@ def _cast_along(world: World, person: Record, left: float, half_width: float) ->
         length = norm(end_x - x, end_y - y)
         if length < 1e-3:  # the sidewalk ends
             break
-        ray = Ray(x, y, (end_x - x) / length, (end_y - y) / length, length, half_width)
+        ray = Ray(
+            x, y, person.box.z, (end_x - x) / length, (end_y - y) / length, length, half_width
+        )
         for place in range(gather_along(world, ray)):
             body = world.bodies[world.found[place]]
             if body.sort == Sort.OBSTACLE and hit_distance(ray, body.box) < math.inf:

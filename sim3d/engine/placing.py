@@ -10,6 +10,7 @@ from sim3d.engine.braking import FIRM_MPS2, LINE_GAP_M, QUEUE_GAP_M, STORAGE_GAP
 from sim3d.engine.state import World
 from sim3d.engine.steering import CONTACT_M
 from sim3d.geometry.footprints import last_overlapping
+from sim3d.geometry.index import STOREY_M
 
 PERSON_SPACING_M = 1.2  # along a sidewalk, at the start
 SIDEWALK_END_M = 1.0
@@ -25,7 +26,7 @@ def populate(world: World, vehicles: int, pedestrians: int) -> None:
 
 
 def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> None:
-    free = world.lanes["path"]["length"] - LINE_GAP_M
+    free = (world.lanes["path"]["length"] - LINE_GAP_M) * (world.lanes["opens_at"] == 0)
     kinds: list[list[int]] = [[] for _ in free]
     stored = 0.0
     for key in range(count):
@@ -53,49 +54,45 @@ def _spread_people(world: World, count: int, random: np.random.Generator) -> Non
     for place in random.choice(places.sum(), min(count, places.sum()), replace=False):
         sidewalk = int(np.searchsorted(firsts, place, side="right")) - 1
         along = SIDEWALK_END_M + (place - firsts[sidewalk]) * PERSON_SPACING_M
-        commands.draft_person(world, sidewalk, along, random.choice([-1.0, 1.0]), NONE)
-        _admit_person(world)
+        spot = sidewalk, float(along), float(random.choice([-1, 1])), math.nan
+        commands.admit_person(world, commands.draft_person(world, spot, NONE))
 
 
-def _admit_person(world: World) -> int:
-    run = world.run[0]
-    person = world.people[run["person_count"]]
-    person["id"] = run["next_id"]
-    run["next_id"] += 1
-    run["person_count"] += 1
-    return int(person["id"])
-
-
-def place_vehicle(world: World, kind: int, lane: int, along: float, speed: float, turn: int) -> int:
+def place_vehicle(
+    world: World, kind: int, lane: int, along: float, speed: float, movement: int
+) -> int:
     """Add one vehicle and return its id, or raise a ValueError that says why it does not fit."""
-    if not (world.vehicles["id"] == NONE).any():
-        raise ValueError(f"this simulation has room for {len(world.vehicles)} vehicles")
+    if world.run["vehicle_count"] == world.run["capacity"]:
+        raise ValueError(f"this simulation has room for {world.run['capacity'][0]} vehicles")
     tail = along - world.kinds["length"][kind]
-    others = world.vehicles[(world.vehicles["id"] != NONE) & (world.vehicles["lane"] == lane)]
+    slots, slot = [], world.lane_queues["first"][lane]
+    while slot != NONE:
+        slots.append(slot)
+        slot = world.lane_links["behind"][slot]
+    others = world.vehicles[slots]
     behind = others[others["along"] <= along]
     stops_at = behind["along"] + QUEUE_GAP_M + behind["speed"] ** 2 / (2 * FIRM_MPS2)
     if (stops_at > tail).any() or behind["granted"].any() or world.promised[lane] > 1e-6:
         raise ValueError("no room there: a vehicle behind is too close, or already on its way")
-    slot = commands.add_vehicle(world, kind, lane, along, speed, turn)
+    slot = commands.add_vehicle(world, kind, lane, along, speed, movement)
     if slot == NONE:
         raise ValueError("no room there: something is too close ahead")
     commands.refresh(world)
     return int(world.vehicles["id"][slot])
 
 
-def place_person(world: World, sidewalk: int, along: float, direction: float, kerb: int) -> int:
+def place_person(world: World, place: tuple[int, float, float, float], kerb: int) -> int:
     """Add one person and return their id, or raise a ValueError that says why they do not fit."""
-    slot = world.run["person_count"][0]
-    if slot == len(world.people):
+    if world.run["person_count"] == len(world.people):
         raise ValueError(f"this simulation has room for {len(world.people)} pedestrians")
     taken_before = world.taken_spots.copy()
-    commands.draft_person(world, sidewalk, along, direction, kerb)
+    slot = commands.draft_person(world, place, kerb)
     space = world.people["box"][slot : slot + 1].copy()
     space["half_length"] = space["half_width"] = CONTACT_M - space["half_length"]
     bodies = world.bodies["box"][: world.grid["body_count"][0]].copy()
-    if last_overlapping(bodies, space) >= 0:
+    if last_overlapping(bodies[abs(bodies["z"] - space["z"]) < STOREY_M], space) >= 0:
         world.taken_spots[:] = taken_before
         raise ValueError("no room there: someone or something is in the way")
-    person = _admit_person(world)
+    commands.admit_person(world, slot)
     commands.refresh(world)
-    return person
+    return int(world.people["id"][slot])

@@ -8,7 +8,7 @@ import math
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import STILL_MPS
 from sim3d.engine.routes import to_line
-from sim3d.engine.state import Cause, World
+from sim3d.engine.state import Aspect, Cause, World
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables import Precedence
 
@@ -27,8 +27,10 @@ def asks(vehicle: Record) -> bool:
 @kernel
 def claim(world: World, vehicle: Record) -> float:
     """The vehicle's wait, if that has earned it priority; otherwise 0."""
-    signal = world.lanes[vehicle.lane].signal
+    signal = world.turns[vehicle.turn].signal
     if signal != NONE:
+        if world.aspects[signal] == Aspect.RED:
+            return 0.0
         controller = world.controller_states[world.signals[signal].controller]
         if controller.green_left < END_OF_GREEN_S:
             return vehicle.waited
@@ -126,12 +128,20 @@ def _time_to_line(world: World, vehicle: Record) -> float:
 
 @kernel
 def _goes_first(world: World, other: Record, vehicle: Record, precedence: int) -> bool:
+    if _faces_red(world, vehicle) != _faces_red(world, other):
+        return _faces_red(world, vehicle)
     theirs, mine = claim(world, other), claim(world, vehicle)
     if theirs != mine:
         return theirs > mine
     if precedence == Precedence.IN_TURN:
         return other.asked_at != NONE and other.asked_at < vehicle.asked_at
     return precedence == Precedence.GIVES_WAY
+
+
+@kernel
+def _faces_red(world: World, vehicle: Record) -> bool:
+    signal = world.turns[vehicle.turn].signal
+    return signal != NONE and world.aspects[signal] == Aspect.RED
 
 
 @kernel

@@ -1,9 +1,9 @@
 """Places on paths, and on the lanes and turns that make up a vehicle's route."""
 
+import math
 from typing import NamedTuple
 
 from sim3d.compiling import NONE, Record, kernel
-from sim3d.engine.chance import Purpose, uniform
 from sim3d.engine.state import World
 from sim3d.geometry.footprints import norm
 from sim3d.network.kinds import OVERHANG
@@ -12,6 +12,7 @@ from sim3d.network.kinds import OVERHANG
 class Place(NamedTuple):
     x: float
     y: float
+    z: float
     dx: float
     dy: float
     speed: float  # the most that the bends here and just ahead allow
@@ -39,6 +40,7 @@ def place_on(world: World, path: Record, along: float) -> Place:
     return Place(
         before.x + (after.x - before.x) * share,
         before.y + (after.y - before.y) * share,
+        before.z + (after.z - before.z) * share,
         before.dx + (after.dx - before.dx) * share,
         before.dy + (after.dy - before.dy) * share,
         min(before.speed, after.speed),
@@ -68,8 +70,23 @@ def path_at(world: World, vehicle: Record, along: float) -> tuple[Path, float]:
 
 @kernel
 def place_at(world: World, vehicle: Record, along: float) -> Place:
-    path, along = path_at(world, vehicle, along)
-    return place_on(world, path, along)
+    path, on_path = path_at(world, vehicle, along)
+    place = place_on(world, path, on_path)
+    if vehicle.shift == 0:
+        return place
+    done = min(max((along - vehicle.shift_start) / vehicle.shift_length, 0.0), 1.0)
+    left = vehicle.shift * (1 + math.cos(math.pi * done)) / 2
+    x, y = place.x - place.dy * left, place.y + place.dx * left
+    return Place(x, y, place.z, place.dx, place.dy, place.speed)
+
+
+@kernel
+def project(world: World, path: Record, box: Record, guess: float) -> float:
+    """The distance along a path that is abreast of a box's centre, from a near guess."""
+    for _ in range(3):
+        place = place_on(world, path, guess)
+        guess += (box.x - place.x) * place.dx + (box.y - place.y) * place.dy
+    return guess
 
 
 @kernel
@@ -79,27 +96,12 @@ def to_line(world: World, vehicle: Record) -> float:
 
 
 @kernel
-def lay_body(world: World, vehicle: Record, along: float, box: Record) -> None:
-    """Place a box as the vehicle would stand with its nose at `along`: both axles on the route."""
+def lay_body(world: World, vehicle: Record, along: float, box: Record) -> float:
+    """Stand a box with its nose at `along` and both axles on the route. Returns its slope."""
     front = place_at(world, vehicle, along - OVERHANG * vehicle.length)
     rear = place_at(world, vehicle, along - (1 - OVERHANG) * vehicle.length)
     scale = 1 / norm(front.x - rear.x, front.y - rear.y)
     box.x, box.y = (front.x + rear.x) / 2, (front.y + rear.y) / 2
     box.dx, box.dy = (front.x - rear.x) * scale, (front.y - rear.y) * scale
-
-
-@kernel
-def choose_turn(world: World, vehicle: Record) -> int:
-    """A legal turn from the vehicle's lane, at random; NONE if the lane leaves the map."""
-    lane = world.lanes[vehicle.lane]
-    total = 0.0
-    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
-        total += world.turns[turn].weight
-    vehicle.choices += 1
-    pick = total * uniform(world, vehicle.key, Purpose.TURN, vehicle.choices)
-    chosen = NONE
-    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
-        if pick >= 0:
-            chosen = turn
-        pick -= world.turns[turn].weight
-    return chosen
+    box.z = (front.z + rear.z) / 2
+    return (front.z - rear.z) * scale

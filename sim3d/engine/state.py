@@ -34,6 +34,7 @@ class Cause(IntEnum):
     HAS_PRIORITY = 8
     WAITED_LONGER = 9
     CROSSWALK_IN_USE = 10
+    LANE_TAKEN = 11
 
 
 class Aspect(IntEnum):
@@ -60,7 +61,9 @@ MIND = record_type(
 
 VEHICLE = record_type(
     id=int,  # NONE in a free slot
-    key=int,  # its number among the vehicles, on which its random choices depend
+    key=int,  # its place among the arrivals, on which its random choices depend
+    stream=int,  # that it arrived in; NONE for one of the population
+    goal=int,  # the gate that it makes for, if any
     kind=int,
     mind=MIND,
     box=BOX,
@@ -72,16 +75,27 @@ VEHICLE = record_type(
     braking=float,
     # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
     lane=int,
-    turn=int,
+    movement=int,  # that it wants to make
+    turn=int,  # that it would make from this lane
     last_turn=int,
     along=float,
+    pitch=float,  # rise over run
     speed=float,
     acceleration=float,
     distance=float,
     choices=int,
+    # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
+    lanes_over=int,  # to one that serves its movement; positive is away from the kerb
+    gap_side=int,  # 1 or -1 if it wants the lane on that side and sees a gap
+    shift=float,  # how far to the left of its lane it started; 0 when not changing
+    shift_start=float,
+    shift_length=float,
+    changed_at=int,  # a tick
+    lane_wait=float,
     # What it senses.
     leader=int,  # an id
     leader_speed=float,
+    leader_free_speed=float,
     leader_gap=float,
     crowding=float,  # wanted gap over actual gap
     safe_room=float,  # how far it could go if all ahead braked their hardest
@@ -98,12 +112,18 @@ VEHICLE = record_type(
     asked_at=int,  # the tick of its first request at this junction
     waited=float,
     exit_full_for=float,
+    # Measures.
     touching=bool,
+    free_speed=float,  # that it would have here if no junction had any control
+    delay=float,  # so far, on the way to this junction
+    recovering=bool,  # still getting back up to speed, so its delay is the last junction's
 )
 
 PERSON = record_type(
     id=int,
     key=int,
+    stream=int,
+    goal=int,
     mind=MIND,
     box=BOX,
     pace=float,
@@ -124,18 +144,49 @@ PERSON = record_type(
     at_kerb=bool,
     granted=bool,
     on_road=bool,
-    waited=float,
+    waited=float,  # for traffic
+    kerb_wait=float,  # for anything, at this crosswalk
 )
 
 # It hangs in the air, unseen, until it can land without anyone running into it.
 OBSTACLE = record_type(id=int, box=BOX, landed=bool)
-CONTROLLER_STATE = record_type(mind=MIND, phase=int, green_left=float)
+CONTROLLER_STATE = record_type(
+    mind=MIND,
+    plan=int,
+    next_plan=int,  # it takes over at the next all-red
+    served=int,  # a bit for each signal that the plan ever lets go
+    phase=int,
+    forced=int,  # the place in the plan of the phase that must come next
+    is_held=bool,  # the phase was forced, so it runs its full time
+    phase_time=float,
+    green_ends=float,  # in phase time
+    green_left=float,
+)
+# Arrivals are drawn twice from the same numbers: as they come, and as they get in.
+STREAM_STATE = record_type(
+    arrived=int,
+    next_arrival=float,
+    entered=int,
+    oldest_arrival=float,
+    waiting_time=float,  # so far, of those who still wait
+    gate_time=float,  # and of those who got in
+)
+MOVEMENT_TALLY = record_type(
+    volume=int,
+    delay=float,
+    queue=int,
+    queue_m=float,
+    queue_sum=float,
+    queue_max=int,
+    queue_max_m=float,
+)
+CROSSWALK_TALLY = record_type(volume=int, wait=float)
 CROSSWALK_USE = record_type(user=int, waiter=int, waited=float)  # ids, and the longest wait
 QUEUE = record_type(first=int, last=int)
 LINK = record_type(ahead=int, behind=int)
-KIND = record_type(length=float, width=float, acceleration=float, braking=float, share=float)
+KIND = record_type(length=float, width=float, acceleration=float, braking=float)
 CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
-RAY_PIECE = record_type(id=int, x=float, y=float, end_x=float, end_y=float, hit=bool)
+RAY_PIECE = record_type(id=int, x=float, y=float, z=float, end_x=float, end_y=float, hit=bool)
 
 RUN = record_type(
     # Settings.
@@ -144,6 +195,9 @@ RUN = record_type(
     stop_time=float,
     rays=bool,
     wanted_vehicles=int,
+    mix=(float, (KINDS,)),
+    has_trips=bool,
+    capacity=int,  # of vehicles; the same number of shadows and one spare row follow them
     storage=float,  # the length of lane that vehicles may fill
     first_vehicle_state=int,
     first_person_state=int,
@@ -151,7 +205,10 @@ RUN = record_type(
     tick=int,
     next_id=int,
     vehicle_slots=int,  # no slot from here on has been used
-    vehicles_made=int,
+    person_slots=int,
+    vehicles_made=int,  # of the population
+    people_made=int,
+    resident_count=int,  # vehicles of the population on the street
     vehicle_count=int,
     stored=float,
     person_count=int,
@@ -165,6 +222,9 @@ RUN = record_type(
     person_distance=float,
     collisions=int,
     diversions=int,
+    queue_samples=int,
+    held_back_time=float,  # spent off the street by vehicles of the population
+    trips_done=int,
 )
 
 
@@ -173,6 +233,9 @@ class World(TableSet):
 
     # The network: see `sim3d.network.tables`.
     samples: Table
+    ways: Table
+    movements: Table
+    feeders: Table
     lanes: Table
     turns: Table
     conflicts: Table
@@ -183,7 +246,10 @@ class World(TableSet):
     controllers: Table
     phases: Table
     signals: Table
-    entry_lanes: Table
+    gates: Table
+    streams: Table
+    goals: Table
+    walk_costs: Table
     # The charts: see `sim3d.machines.compiler`.
     states: Table
     rules: Table
@@ -208,4 +274,13 @@ class World(TableSet):
     promised: Table  # by lane: the length held for vehicles on their way to it
     crosswalk_uses: Table
     taken_spots: Table  # by kerb, a bit for each
+    calls: Table  # by signal: the last tick on which a detector or a button asked for it
+    stream_states: Table
+    gate_lines: Table  # for each gate's vehicles, then its people: the stream to serve next
+    way_delays: Table  # what each way is thought to cost just now, beyond its free time
+    route_costs: Table  # seconds to each gate from the start of each way, if anyone has a goal
+    route_queue: Table
+    route_queued: Table
+    movement_tallies: Table
+    crosswalk_tallies: Table
     changes: Table

@@ -29,7 +29,7 @@ HEADWAY_S = 0.7
 def gather_neighbours(world: World, person: Record) -> int:
     """List in `world.found` the other bodies within reach. Returns how many."""
     count = 0
-    for place in range(gather(world, person.box.x, person.box.y, REACH_M, REACH_M)):
+    for place in range(gather(world, (person.box.x, person.box.y, person.box.z), REACH_M, REACH_M)):
         if world.bodies[world.found[place]].id != person.id:
             world.found[count] = world.found[place]
             count += 1
@@ -51,7 +51,7 @@ def meets_someone(world: World, person: Record, corridor: Corridor, near: int) -
 @kernel
 def fan_ray(person: Record, aim: Vector, turn: Vector, length: float) -> Ray:
     dx, dy = aim[0] * turn[0] - aim[1] * turn[1], aim[1] * turn[0] + aim[0] * turn[1]
-    return Ray(person.box.x, person.box.y, dx, dy, length, EDGE_M - 0.05)
+    return Ray(person.box.x, person.box.y, person.box.z, dx, dy, length, EDGE_M - 0.05)
 
 
 @kernel

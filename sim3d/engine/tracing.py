@@ -17,8 +17,10 @@ def trace_rays(world: World, pieces: Table) -> int:
         vehicle = world.vehicles[slot]
         if vehicle.id != NONE:
             count = _trace_vehicle(world, vehicle, pieces, count)
-    for slot in range(world.run[0].person_count):
+    for slot in range(world.run[0].person_slots):
         person = world.people[slot]
+        if person.id == NONE:
+            continue
         near = gather_neighbours(world, person)
         for index in range(DRAWN_OF_FAN):
             ray = fan_ray(person, (person.box.dx, person.box.dy), FAN[index], REACH_M)
@@ -47,5 +49,6 @@ def _add(pieces: Table, count: int, caster: int, ray: Ray, hit_at: float) -> int
     if count < len(pieces):
         piece, length = pieces[count], min(hit_at, ray.length)
         piece.id, piece.x, piece.y, piece.hit = caster, ray.x, ray.y, hit_at < ray.length
+        piece.z = ray.z
         piece.end_x, piece.end_y = ray.x + ray.dx * length, ray.y + ray.dy * length
     return count + 1

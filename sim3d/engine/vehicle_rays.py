@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import notice_distance
-from sim3d.engine.routes import path_at, place_on, to_line
+from sim3d.engine.routes import path_at, place_at, to_line
 from sim3d.engine.state import Sort, World
 from sim3d.geometry.footprints import Ray, hit_distance, norm
 from sim3d.geometry.index import gather
@@ -19,6 +19,7 @@ SIDE_LOOKAHEAD_S = 0.4
 SIDE_COS, SIDE_SIN = math.cos(math.radians(20)), math.sin(math.radians(20))
 CLEARANCE_M = 0.15
 LONGEST_PIECE_M = 32.0
+SLOPING_PIECE_M = 8.0
 PIECE_SAG_M = 0.08  # how far a straight piece may stray from a curved path
 OFF_TRACKING = 0.085  # a body reaches this much, times length squared over radius, off its line
 PAST_LINE_M = 1.0
@@ -41,15 +42,20 @@ def beam_length(world: World, vehicle: Record) -> float:
 def beam_piece(world: World, vehicle: Record, start: float, end: float) -> tuple[Ray, float]:
     """The first straight piece of the beam between two places on the route, and its span."""
     path, along = path_at(world, vehicle, start)
-    span = min(min(end - start, LONGEST_PIECE_M), math.sqrt(8 * PIECE_SAG_M / path.curvature))
+    curvature = max(path.curvature, 1e-9)
+    if vehicle.shift != 0 and start < vehicle.shift_start + vehicle.shift_length:
+        curvature += abs(vehicle.shift) * math.pi**2 / (2 * vehicle.shift_length**2)
+    longest = LONGEST_PIECE_M if path.sample_count == 2 else SLOPING_PIECE_M
+    span = min(min(end - start, longest), math.sqrt(8 * PIECE_SAG_M / curvature))
     if along < path.length:
         span = min(span, path.length - along)
     span = max(span, 0.01)
-    near, far = place_on(world, path, along), place_on(world, path, along + span)
+    near, far = place_at(world, vehicle, start), place_at(world, vehicle, start + span)
     length = norm(far.x - near.x, far.y - near.y)
-    swing = OFF_TRACKING * vehicle.length**2 * path.curvature
+    swing = OFF_TRACKING * vehicle.length**2 * curvature
     dx, dy = (far.x - near.x) / length, (far.y - near.y) / length
-    return Ray(near.x, near.y, dx, dy, length, vehicle.box.half_width + CLEARANCE_M + swing), span
+    half_width = vehicle.box.half_width + CLEARANCE_M + swing
+    return Ray(near.x, near.y, (near.z + far.z) / 2, dx, dy, length, half_width), span
 
 
 @kernel
@@ -77,7 +83,7 @@ def side_ray(vehicle: Record, side: float) -> Ray:
     box, sin = vehicle.box, side * SIDE_SIN
     x, y = box.x + box.dx * box.half_length, box.y + box.dy * box.half_length
     dx, dy = box.dx * SIDE_COS - box.dy * sin, box.dy * SIDE_COS + box.dx * sin
-    return Ray(x, y, dx, dy, SIDE_AT_REST_M + SIDE_LOOKAHEAD_S * vehicle.speed, 0.0)
+    return Ray(x, y, box.z, dx, dy, SIDE_AT_REST_M + SIDE_LOOKAHEAD_S * vehicle.speed, 0.0)
 
 
 @kernel
@@ -98,4 +104,4 @@ def gather_along(world: World, ray: Ray) -> int:
     half = ray.length / 2
     reach_x = half * abs(ray.dx) + ray.half_width * abs(ray.dy)
     reach_y = half * abs(ray.dy) + ray.half_width * abs(ray.dx)
-    return gather(world, ray.x + ray.dx * half, ray.y + ray.dy * half, reach_x, reach_y)
+    return gather(world, (ray.x + ray.dx * half, ray.y + ray.dy * half, ray.z), reach_x, reach_y)

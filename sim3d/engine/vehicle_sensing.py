@@ -3,15 +3,21 @@
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import STILL_MPS, STORAGE_GAP_M, notice_distance, stopping_distance
 from sim3d.engine.following import find_leaders
+from sim3d.engine.lane_choice import sense_lanes
 from sim3d.engine.minds import bit
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import Aspect, Cause, Sort, World
 from sim3d.engine.vehicle_rays import beam_length, cast, cast_beam, side_ray
+from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
-from sim3d.network.signals import YELLOW_BRAKING_MPS2
 from sim3d.network.tables import Control
+from sim3d.network.timing import YELLOW_BRAKING_MPS2
 
 AT_LINE_M = 1.5
+DETECTOR_M, DETECTOR_S = (
+    10.0,
+    2.5,
+)  # a signal learns of a vehicle this far off, and this much sooner
 SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass it
 
 
@@ -25,11 +31,17 @@ def sense_vehicle(world: World, slot: int) -> None:
     stop_made = vehicle.stood_at_line > run.stop_time - 1e-9
     if not stop_made:
         vehicle.stood_at_line = max(vehicle.stood_at_line + run.dt, 0.0) if at_line else -run.dt
-    has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP
+    signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
+    if signal != NONE and 0 <= line < DETECTOR_M + DETECTOR_S * vehicle.speed:
+        world.calls[signal] = run.tick
+    goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
+    has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
+    must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
     vehicle.mind.percepts = (
         _look(world, vehicle)
+        | sense_lanes(world, slot)
         | bit(Percept.QUEUE_AHEAD, _has_closed_up(world, vehicle))
-        | bit(Percept.SIGNAL_SAYS_STOP, vehicle.sees_line and _signal_says_stop(world, vehicle))
+        | bit(Percept.SIGNAL_SAYS_STOP, must_stop)
         | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and vehicle.sees_line and not stop_made)
         | bit(Percept.AT_LINE, at_line)
         | bit(Percept.STOP_MADE, stop_made)
@@ -64,12 +76,22 @@ def _has_closed_up(world: World, vehicle: Record) -> bool:
     gap = STORAGE_GAP_M if vehicle.mind.behaviour == Behaviour.HOLD else STORAGE_GAP_M - 0.4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
+    if to_line(world, vehicle) < 0:  # in a roundabout, the slack of a queue could lock the ring
+        return False
     return vehicle.speed == 0 or vehicle.leader_speed < STILL_MPS
 
 
 @kernel
-def _signal_says_stop(world: World, vehicle: Record) -> bool:
-    signal = world.lanes[vehicle.lane].signal
+def _may_go_on_red(world: World, vehicle: Record, signal: int) -> bool:
+    """Where the level allows it, a red light is a stop sign; but not while people have the road."""
+    if not world.turns[vehicle.turn].goes_on_red or world.aspects[signal] != Aspect.RED:
+        return False
+    state = world.controller_states[world.signals[signal].controller]
+    return world.phases[state.phase].greens != 0 and state.mind.behaviour != Interval.HEAD_START
+
+
+@kernel
+def _signal_says_stop(world: World, vehicle: Record, signal: int) -> bool:
     if signal == NONE or world.aspects[signal] == Aspect.GREEN:
         return False
     room = to_line(world, vehicle) - 0.2

@@ -59,6 +59,17 @@ def walk(world: World, person: Record) -> None:
     if person.granted:
         note_crossing(world, person)
     elif corridor.ahead < TURN_ROUND_M and person.spot == NONE:
+        _reach_end(world, person)
+
+
+@kernel
+def _reach_end(world: World, person: Record) -> None:
+    sidewalk = world.sidewalks[person.sidewalk]
+    gate = sidewalk.end_gate if person.direction > 0 else sidewalk.start_gate
+    if gate != NONE and gate == person.goal:
+        person.id = NONE
+        world.run[0].person_count -= 1
+    elif person.goal == NONE or person.kerb == NONE or to_kerb(world, person) < 0:
         person.direction = -person.direction
 
 
@@ -102,7 +113,7 @@ def _keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, 
 def _towards(person: Record, point: Vector, reach: float) -> Ray:
     x, y = point[0] - person.box.x, point[1] - person.box.y
     distance = max(norm(x, y), 1e-6)
-    return Ray(person.box.x, person.box.y, x / distance, y / distance, reach, EDGE_M)
+    return Ray(person.box.x, person.box.y, person.box.z, x / distance, y / distance, reach, EDGE_M)
 
 
 @kernel

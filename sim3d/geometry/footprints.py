@@ -6,8 +6,10 @@ from typing import NamedTuple
 from sim3d.compiling import Record, Table, entry_point, kernel, new_table, record_type
 from sim3d.geometry.polyline import Points
 
-# (dx, dy) is the unit direction of the length.
-BOX = record_type(x=float, y=float, dx=float, dy=float, half_length=float, half_width=float)
+# (dx, dy) is the unit direction of the length. Only the spatial index looks at the height.
+BOX = record_type(
+    x=float, y=float, z=float, dx=float, dy=float, half_length=float, half_width=float
+)
 
 
 class Ray(NamedTuple):
@@ -15,6 +17,7 @@ class Ray(NamedTuple):
 
     x: float
     y: float
+    z: float
     dx: float
     dy: float
     length: float
@@ -41,26 +44,57 @@ def extent(box: Record, dx: float, dy: float) -> float:
 
 
 @kernel
-def _has_separating_side(box: Record, other: Record) -> bool:
+def _gap_beyond_sides(box: Record, other: Record) -> float:
     x, y = other.x - box.x, other.y - box.y
-    if abs(x * box.dx + y * box.dy) >= box.half_length + extent(other, box.dx, box.dy):
-        return True
-    return abs(y * box.dx - x * box.dy) >= box.half_width + extent(other, -box.dy, box.dx)
+    along = abs(x * box.dx + y * box.dy) - box.half_length - extent(other, box.dx, box.dy)
+    across = abs(y * box.dx - x * box.dy) - box.half_width - extent(other, -box.dy, box.dx)
+    return max(along, across)
+
+
+@kernel
+def _gap_at_least(first: Record, second: Record) -> float:
+    """A lower bound on the distance between two boxes; negative exactly when they overlap."""
+    return max(_gap_beyond_sides(first, second), _gap_beyond_sides(second, first))
 
 
 @kernel
 def overlap(first: Record, second: Record) -> bool:
-    return not (_has_separating_side(first, second) or _has_separating_side(second, first))
+    return _gap_at_least(first, second) < 0
 
 
 @entry_point
 def last_overlapping(sweep: Table, others: Table) -> int:
     """The index of the last box of `sweep` that overlaps any of `others`, or -1."""
     for index in range(len(sweep) - 1, -1, -1):
-        for other in range(len(others)):
-            if overlap(sweep[index], others[other]):
+        box = sweep[index]
+        for place in range(len(others)):
+            other = others[place]
+            reach = box.half_length + box.half_width + other.half_length + other.half_width
+            if (
+                abs(box.x - other.x) < reach
+                and abs(box.y - other.y) < reach
+                and overlap(box, other)
+            ):
                 return index
     return -1
+
+
+@entry_point
+def mark_overlaps(first: Table, second: Table, stride: float, farthest: Table) -> None:
+    """Find where two series of sweeps meet, each sweep a row of boxes at most `stride` apart.
+
+    `farthest[b, a, j - i + len(first[0])]` becomes the greatest `j` for which box `i` of the
+    first's sweep `a` overlaps box `j` of the second's sweep `b`. Boxes of no size end a sweep.
+    """
+    for a in range(len(first)):
+        for b in range(len(second)):
+            for i in range(first.shape[1]):
+                box, j = first[a, i], 0
+                while box.half_length > 0 and j < second.shape[1] and second[b, j].half_length > 0:
+                    gap = _gap_at_least(box, second[b, j])
+                    if gap < 0:
+                        farthest[b, a, j - i + first.shape[1]] = j
+                    j += max(int(gap / stride), 1)
 
 
 @kernel

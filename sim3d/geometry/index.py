@@ -12,6 +12,7 @@ from sim3d.compiling import NONE, Record, Table, kernel, new_table, record_type
 from sim3d.geometry.footprints import BOX
 
 CELL_M = 8.0
+STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
 
 BODY = record_type(
     box=BOX,
@@ -86,8 +87,9 @@ def insert(index: Index, box: Record) -> Record:
 
 
 @kernel
-def gather(index: Index, x: float, y: float, reach_x: float, reach_y: float) -> int:
+def gather(index: Index, centre: tuple[float, float, float], reach_x: float, reach_y: float) -> int:
     """List in `found` the bodies whose bounds touch an upright box, each once. Returns how many."""
+    x, y, z = centre
     count, side = 0, index.grid[0].side
     first_column, first_row = _line(x - reach_x), _line(y - reach_y)
     for row in range(first_row, _line(y + reach_y) + 1):
@@ -98,6 +100,7 @@ def gather(index: Index, x: float, y: float, reach_x: float, reach_y: float) -> 
                 if (
                     abs(body.box.x - x) <= reach_x + body.reach_x
                     and abs(body.box.y - y) <= reach_y + body.reach_y
+                    and abs(body.box.z - z) < STOREY_M
                     # A body in several cells is reported from the first that the search shares.
                     and column == max(first_column, _line(body.box.x - body.reach_x))
                     and row == max(first_row, _line(body.box.y - body.reach_y))

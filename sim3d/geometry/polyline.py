@@ -64,9 +64,9 @@ def pose_at(line: Points, distance: float) -> Pose:
 
 
 def join(*lines: Points) -> Points:
-    """Lines end to end, without repeated points."""
+    """Lines end to end, without repeated points. Their rows may carry a height too."""
     line = np.concatenate(lines)
-    return line[np.concatenate(([True], np.diff(stations(line)) > TOLERANCE_M))]
+    return line[np.concatenate(([True], np.diff(stations(line[:, :2])) > 1e-4))]
 
 
 def cut(line: Points, start: float, end: float) -> Points:
@@ -115,7 +115,7 @@ def arc(start: Pose, radius_m: float, turn: float) -> Points:
 
 
 def connect(start: Pose, end: Pose) -> Points:
-    """A smooth line between poses: the widest arc that fits, or else an S-bend."""
+    """A smooth line between poses: the widest arc that fits, or else a cubic curve."""
     turn, chord = angle_between(start.direction, end.direction), end.at - start.at
     if abs(math.sin(turn)) > 0.01:
         # The distances from each end to where their directions meet.
@@ -126,7 +126,7 @@ def connect(start: Pose, end: Pose) -> Points:
             entry = Pose(start.at + start.direction * (before - tangent), start.direction)
             bend = arc(entry, tangent / math.tan(abs(turn) / 2), turn)
             return join(start.at[None], bend, end.at[None])
-    reach = math.hypot(*chord) / 3
+    reach = math.hypot(*chord) / (3 * math.cos(turn / 4) ** 2)  # as near to an arc as a cubic gets
     t = np.linspace(0, 1, math.ceil(3 * reach / CURVE_STEP_M) + 2)[:, None]
     near, far = start.at + start.direction * reach, end.at - end.direction * reach
     return (1 - t) ** 3 * start.at + 3 * t * (1 - t) * ((1 - t) * near + t * far) + t**3 * end.at

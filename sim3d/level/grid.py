@@ -7,12 +7,15 @@ from sim3d.level.schema import VERSION
 
 MAX_BLOCKS = 100
 GATE_ROAD_M = 60
+LANE_M = 3.5  # each lane makes a junction this much wider
 VEHICLES_PER_JUNCTION = 5
 PEDESTRIANS_PER_JUNCTION = 10
 CONTROLS = {"signal": "signal", "all-way-stop": "stop", "priority": "yield", "uncontrolled": "none"}
 
 
-def grid_text(blocks: int, block_length_m: float = 100, control: str = "signal") -> str:
+def grid_text(
+    blocks: int, block_length_m: float = 100, control: str = "signal", lanes: int = 1
+) -> str:
     """TOML for `blocks` x `blocks` blocks. Every street runs on past the edge to a gate."""
     if not 1 <= blocks <= MAX_BLOCKS:
         raise LevelError(f"a grid has 1 to {MAX_BLOCKS} blocks a side, not {blocks}")
@@ -20,7 +23,7 @@ def grid_text(blocks: int, block_length_m: float = 100, control: str = "signal")
         raise LevelError(f"unknown control {control!r}; {suggestion(control, CONTROLS)}")
     rows = range(blocks + 1)
     along = [(row - blocks / 2) * block_length_m for row in rows]
-    edge = along[-1] + GATE_ROAD_M
+    edge = along[-1] + GATE_ROAD_M + LANE_M * (lanes - 1)
 
     junctions, gates, roads = [], [], []
     for column, row in product(rows, rows):
@@ -36,10 +39,11 @@ def grid_text(blocks: int, block_length_m: float = 100, control: str = "signal")
         northward = [f"south{street}", *(f"j{street}_{row}" for row in rows), f"north{street}"]
         for axis, places in (("ew", eastward), ("ns", northward)):
             for piece, (start, end) in enumerate(pairwise(places)):
-                roads.append(f'{axis}{street}_{piece} = {{ from = "{start}", to = "{end}" }}')
+                keys = f'from = "{start}", to = "{end}"' + f", lanes = {lanes}" * (lanes != 1)
+                roads.append(f"{axis}{street}_{piece} = {{ {keys} }}")
 
     population = [
-        f"vehicles = {VEHICLES_PER_JUNCTION * len(junctions)}",
+        f"vehicles = {VEHICLES_PER_JUNCTION * lanes * len(junctions)}",
         f"pedestrians = {PEDESTRIANS_PER_JUNCTION * len(junctions)}",
     ]
     tables = {"population": population, "junctions": junctions, "gates": gates, "roads": roads}

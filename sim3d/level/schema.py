@@ -1,121 +1,75 @@
 """What a level file may say. `docs/levels.md` describes each key."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PrivateAttr,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from sim3d.errors import suggestion
+from sim3d.level.demand import Arrivals, Population, VehicleArrivals
+from sim3d.level.fields import (
+    AnyCase,
+    Coordinate,
+    Flag,
+    LaneCount,
+    Name,
+    Number,
+    Point,
+    Section,
+    SpeedLimit,
+    Title,
+)
+from sim3d.level.junction import Height, Junction
 
 VERSION = 1
-MAX_COORDINATE_M = 100_000
-MAX_POPULATION = 200_000
-MAX_LEGS = 6
-DIRECTIONS = ("left", "straight", "right")
+MAX_STREAMS = 10_000
 
-AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-# Names end up in signal ids and CSV cells, so they hold no spaces and cannot start a formula.
-Name = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
-Number = Annotated[float, Field(strict=True)]
-Coordinate = Annotated[Number, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
-Point = tuple[Coordinate, Coordinate]
-Count = Annotated[int, Field(strict=True, ge=0, le=MAX_POPULATION)]
-Share = Annotated[Number, Field(ge=0, le=1000)]
-SpeedLimit = Annotated[Number, Field(ge=10, le=100)]
-Control = Literal["signal", "stop", "yield", "none"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _suggest_for_unknown_keys(cls, data: Any) -> Any:
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in data if isinstance(data, dict) else ():
-            if key not in known:
-                raise ValueError(f"unknown key {key!r}; {suggestion(key, known)}")
-        return data
-
-
-class Mix(Section):
-    """Relative shares of the kinds of vehicle. A kind left out has none."""
-
-    car: Share = 0
-    suv: Share = 0
-    truck: Share = 0
-
-    @model_validator(mode="after")
-    def _has_a_kind(self) -> Self:
-        if not any(self.model_dump().values()):
-            raise ValueError("at least one share must be above zero")
-        return self
-
-
-class Population(Section):
-    vehicles: Count = 0
-    pedestrians: Count = 0
-    mix: Mix = Mix(car=0.65, suv=0.27, truck=0.08)
+Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]  # and its height
 
 
 class Settings(Section):
+    drive: Annotated[Literal["left", "right"], AnyCase] = "right"
     speed_limit_kmh: SpeedLimit = 40
     sidewalk_width_m: Annotated[Number, Field(ge=1.5, le=8)] = 3
     stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 3
     tick_s: Annotated[Number, Field(ge=0.02, le=0.25)] = 0.1
 
 
-class Junction(Section):
-    at: Point
-    control: Annotated[Control, AnyCase] = "none"
-    signs_on: list[Name] | None = None
-    crosswalks: list[Name] | None = None
-    turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
-    green_s: Annotated[Number, Field(ge=5, le=120)] | None = None
-    first_green: Name | None = None
-
-    @model_validator(mode="after")
-    def _keys_suit_the_control(self) -> Self:
-        if self.signs_on is not None and self.control not in ("stop", "yield"):
-            raise ValueError("signs_on needs control = 'stop' or 'yield'")
-        if self.signs_on == []:
-            raise ValueError("signs_on is empty; for no signs use control = 'none'")
-        for key in ("green_s", "first_green"):
-            if getattr(self, key) is not None and self.control != "signal":
-                raise ValueError(f"{key} needs control = 'signal'")
-        return self
-
-
 class Gate(Section):
     at: Point
+    height_m: Height = 0
 
 
 class Road(Section):
     start: Name = Field(alias="from")
     end: Name = Field(alias="to")
-    via: Annotated[list[Point], Field(max_length=10_000)] = []
+    name: Title = ""
+    via: Annotated[list[Waypoint], Field(max_length=10_000)] = []
+    lanes: LaneCount = 1
+    back_lanes: LaneCount | None = None
+    one_way: Flag = False
     sidewalks: Annotated[Literal["both", "left", "right", "none"], AnyCase] = "both"
     speed_limit_kmh: SpeedLimit | None = None
+
+    @model_validator(mode="after")
+    def _one_way_has_no_lanes_back(self) -> Self:
+        if self.one_way and self.back_lanes:
+            raise ValueError("a one-way road has no back_lanes")
+        return self
 
 
 class Level(Section):
     """A validated level. Whether its geometry can be built is for `build_network` to say."""
 
     version: Annotated[int, Field(strict=True)]
-    name: Annotated[str, Field(pattern=r"^\P{Cc}*$", max_length=100)] = "Untitled"
+    name: Title = "Untitled"
     parks: list[Point] = []
     population: Population = Population()
     settings: Settings = Settings()
     junctions: dict[Name, Junction] = {}
     gates: dict[Name, Gate] = {}
     roads: Annotated[dict[Name, Road], Field(min_length=1)]
+    arrivals: Annotated[list[VehicleArrivals], Field(max_length=MAX_STREAMS)] = []
+    pedestrian_arrivals: Annotated[list[Arrivals], Field(max_length=MAX_STREAMS)] = []
 
     _source: str = PrivateAttr("level")
 
@@ -144,6 +98,21 @@ class Level(Section):
         for name in self.gates:
             if name in self.junctions:
                 raise ValueError(f"gates.{name}: a junction has the same name")
+        self._check_road_ends()
+        for name, roads in self.roads_by_place().items():
+            if name in self.junctions:
+                self.junctions[name].check_roads(f"junctions.{name}", roads)
+            elif len(roads) != 1:
+                raise ValueError(f"gates.{name}: a gate ends exactly one road, not {len(roads)}")
+        for key in ("arrivals", "pedestrian_arrivals"):
+            for index, stream in enumerate(getattr(self, key)):
+                for gate in (stream.gate, *stream.to):
+                    if gate not in self.gates:
+                        cause = f"no gate is named {gate!r}; {suggestion(gate, self.gates)}"
+                        raise ValueError(f"{key}[{index}]: {cause}")
+        return self
+
+    def _check_road_ends(self) -> None:
         places = self.junctions | self.gates
         for name, road in self.roads.items():
             for key, place in (("from", road.start), ("to", road.end)):
@@ -152,27 +121,3 @@ class Level(Section):
                     raise ValueError(f"roads.{name}.{key}: {cause}")
             if road.start == road.end:
                 raise ValueError(f"roads.{name}: starts and ends at one place; split it in two")
-        for name, roads in self.roads_by_place().items():
-            if name in self.junctions:
-                _check_junction(f"junctions.{name}", self.junctions[name], roads)
-            elif len(roads) != 1:
-                raise ValueError(f"gates.{name}: a gate ends exactly one road, not {len(roads)}")
-        return self
-
-
-def _check_junction(place: str, junction: Junction, roads: list[str]) -> None:
-    if not 2 <= len(roads) <= MAX_LEGS:
-        hint = "; a road's free end is a gate" if len(roads) == 1 else ""
-        raise ValueError(f"{place}: a junction joins 2 to {MAX_LEGS} roads, not {len(roads)}{hint}")
-    for key in ("signs_on", "crosswalks", "turns", "first_green"):
-        named = getattr(junction, key) or ()
-        for road in [named] if isinstance(named, str) else named:
-            if road not in roads:
-                cause = f"no road named {road!r} ends here; {suggestion(road, roads)}"
-                raise ValueError(f"{place}.{key}: {cause}")
-    for road, allowed in junction.turns.items():
-        exits = [other for other in roads if other != road]
-        for turn in allowed:
-            if turn not in exits and turn.lower() not in DIRECTIONS:
-                hint = suggestion(turn, [*DIRECTIONS, *exits])
-                raise ValueError(f"{place}.turns.{road}: {turn!r} is no way out of here; {hint}")

@@ -14,6 +14,8 @@ class Percept(IntEnum):
     AT_ZEBRA = 5  # it has no signal
     MAY_CROSS = 6  # the person holds a grant for it
     ON_ROAD = 7
+    KERB_FULL = 8  # there is no room to wait at a crosswalk that the person must use
+    CROSSWALK_CLOSED = 9  # the signal plan never gives it WALK
 
 
 class Behaviour(IntEnum):
@@ -36,6 +38,7 @@ class PedestrianMachine(Chart):
     def define(self) -> None:
         self.add_state("walking", "walk")
         self.add_state("approaching_kerb", "go_to_kerb")
+        self.add_state("queuing_for_kerb", "hold")
         self.add_state("waiting_for_walk", "go_to_kerb")
         self.add_state("checking_traffic", "ask_to_cross")
         self.add_state("crossing", "cross")
@@ -59,6 +62,9 @@ class PedestrianMachine(Chart):
         go(on_sidewalk, "checking_traffic", "reached the kerb", when="at_kerb")
         go("walking", "approaching_kerb", "heading for a crosswalk", when="wants_to_cross")
         go("approaching_kerb", "walking", "no room at the kerb", unless="wants_to_cross")
+        go("walking", "queuing_for_kerb", "no room at the kerb", when="kerb_full")
+        go("queuing_for_kerb", "walking", "there is room at the kerb", unless="kerb_full")
+        go("waiting_for_walk", "walking", "the crosswalk is closed", when="crosswalk_closed")
 
         go("checking_traffic", "crossing", "the crosswalk is free", when="may_cross")
         go("crossing", "hurrying", "the signal changed, so finishing quickly",

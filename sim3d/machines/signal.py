@@ -7,7 +7,9 @@ from sim3d.machines.chart import Chart
 
 class Percept(IntEnum):
     TIME_IS_UP = 0  # the interval has lasted as long as the plan says
-    CROSSWALKS_NEXT = 1  # the next phase has crosswalks
+    CROSSWALKS_NEXT = 1  # the next phase has crosswalks, and if it has buttons, one was pushed
+    HEAD_START_NEXT = 2  # people start before vehicles in it
+    PEOPLE_ONLY = 3  # this phase is for people alone
 
 
 class Interval(IntEnum):
@@ -18,6 +20,7 @@ class Interval(IntEnum):
     GREEN = 2
     YELLOW = 3
     ALL_RED = 4  # on leaving it, the next phase takes over
+    HEAD_START = 5  # WALK, while vehicles still see red
 
 
 class SignalMachine(Chart):
@@ -29,17 +32,23 @@ class SignalMachine(Chart):
 
     # fmt: off
     def define(self) -> None:
+        self.add_state("all_red", "all_red")
+        self.add_state("head_start", "head_start")
         self.add_state("green_walk", "walk")
         self.add_state("green_flashing", "flashing")
         self.add_state("green", "green")
         self.add_state("yellow", "yellow")
-        self.add_state("all_red", "all_red")
         go = self.add_transition
 
+        go("head_start", "green_walk", "people have had their head start", when="time_is_up")
         go("green_walk", "green_flashing", "the time to start crossing is over", when="time_is_up")
+        go("green_flashing", "all_red", "people have had time to cross",
+           when=["time_is_up", "people_only"])
         go("green_flashing", "green", "people have had time to cross", when="time_is_up")
         go("green", "yellow", "the green is over", when="time_is_up")
         go("yellow", "all_red", "drivers have had time to stop", when="time_is_up")
+        go("all_red", "head_start", "the junction has had time to clear",
+           when=["time_is_up", "crosswalks_next", "head_start_next"])
         go("all_red", "green_walk", "the junction has had time to clear",
            when=["time_is_up", "crosswalks_next"])
         go("all_red", "green", "the junction has had time to clear", when="time_is_up")

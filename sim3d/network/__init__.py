@@ -1,26 +1,49 @@
 """The level compiler: a level in; read-only tables for the engine and shapes for the eye out."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
-from sim3d.network.junctions import build_junction, check_length
+from sim3d.network import tables
+from sim3d.network.clusters import build_junctions
+from sim3d.network.conflicts import find_conflicts
+from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import Layout
-from sim3d.network.packing import Packer
-from sim3d.network.roads import Legs
-from sim3d.network.sidewalks import kerb_lines
-from sim3d.network.surveying import check_no_overlaps, survey
+from sim3d.network.outlines import check_no_overlaps
+from sim3d.network.packing import demand, walks
+from sim3d.network.packing.paths import Paths
+from sim3d.network.packing.roads import RoadPacker
+from sim3d.network.packing.signals import SignalPacker
+from sim3d.network.roads import hand_of, make_legs
+from sim3d.network.sidewalks import KerbLine, kerb_lines
+from sim3d.network.surveying import survey
 from sim3d.network.tables import Tables
 
 __all__ = ["Layout", "Network", "build_network"]
 
 
+class Movement(NamedTuple):
+    junction: str
+    start: str  # roads
+    end: str
+    turn: str  # left, straight, right or back
+
+
 @dataclass(frozen=True)
 class Network:
+    """The tables, the layout, and the names of the tables' rows."""
+
     tables: Tables
     layout: Layout
-    lanes: tuple[tuple[str, str], ...]  # each lane's road, and the junction or gate it leads to
-    crosswalks: tuple[tuple[str, str], ...]  # each crosswalk's road and junction
+    hand: int  # -1 where the tables are a mirror image: see `sim3d.network.roads`
+    ways: tuple[tuple[str, str], ...]  # the road, and the junction or gate that it leads to
+    movements: tuple[Movement, ...]
+    crosswalks: tuple[tuple[str, str], ...]  # the road and the junction
+    controllers: dict[str, int]  # by junction
+    joined: dict[str, str]  # for each junction, the one whose name it goes by in measures
 
 
 def build_network(level: Level) -> Network:
@@ -32,25 +55,67 @@ def build_network(level: Level) -> Network:
 
 
 def _build(level: Level) -> Network:
-    sidewalk_m = level.settings.sidewalk_width_m
-    legs = Legs(level)
-    junctions = [
-        build_junction(name, spec, legs.at[name], sidewalk_m)
-        for name, spec in level.junctions.items()
-    ]
-    for leg in legs.all:
-        check_length(leg, leg.line_m + legs.far_end(leg).line_m)
-    check_no_overlaps(legs, junctions, sidewalk_m)
-
-    kerbs = kerb_lines(legs)
-    packer = Packer(legs, {junction.name: junction for junction in junctions})
-    tables = packer.pack(kerbs, sidewalk_m)
-    for table in tables:
+    junctions, legs = build_junctions(level, make_legs(level))
+    for leg in legs[::2]:
+        leg.check_grades()
+    check_no_overlaps(legs, junctions, level.settings.sidewalk_width_m)
+    lines, paths = kerb_lines(legs, junctions), Paths()
+    roads, signals = RoadPacker(legs, junctions, paths), SignalPacker(level.settings.tick_s)
+    packed = _pack(level, junctions, lines, paths, roads, signals)
+    demand.check_every_way_drains(packed, roads.legs)
+    packed = demand.with_streams(level, packed)
+    for table in packed:
         table.flags.writeable = False
-    crossed = [leg for junction in junctions for leg in junction.legs if leg.has_crosswalk]
+
+    joined = {name: junction.name for junction in junctions for name in junction.specs}
+    crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
     return Network(
-        tables=tables,
-        layout=survey(level, legs, junctions, kerbs, tuple(packer.signal_index)),
-        lanes=tuple((leg.road, leg.far_place) for leg in legs.all),
-        crosswalks=tuple((leg.road, leg.place) for leg in crossed),
+        tables=packed,
+        layout=survey(level, legs, junctions, lines, tuple(signals.index)),
+        hand=hand_of(level),
+        ways=tuple((leg.road, leg.far.place) for leg in roads.legs),
+        movements=tuple(
+            Movement(joined[turn.entry.place], turn.entry.road, turn.exit.road, turn.word)
+            for turn in roads.movements.values()
+        ),
+        crosswalks=tuple((walk.name, walk.junction_leg.place) for walk in crosswalks),
+        controllers=signals.controller_of,
+        joined=joined,
+    )
+
+
+def _pack(
+    level: Level,
+    junctions: list[BuiltJunction],
+    lines: list[KerbLine],
+    paths: Paths,
+    roads: RoadPacker,
+    signals: SignalPacker,
+) -> Tables:
+    conflicts = find_conflicts(junctions)
+    for junction in junctions:
+        if junction.spec.control == "signal":
+            signals.add(junction, conflicts)
+    crosswalks, crossings = walks.pack_crosswalks(junctions, roads.turn_index, signals.index)
+    crossed = crossings["turn"][: len(crossings) // 2]
+    lanes, turns = roads.pack_lanes(), roads.pack_turns(conflicts, signals.index, crossed)
+    every_walk = [walk for junction in junctions for walk in junction.crosswalks]
+    width_m = level.settings.sidewalk_width_m
+    sidewalks, kerbs = walks.pack_sidewalks(lines, every_walk, list(level.gates), width_m, paths)
+    return Tables(
+        paths.table(),
+        *roads.pack_ways(),
+        lanes,
+        *turns,
+        crossings=crossings,
+        sidewalks=sidewalks,
+        kerbs=kerbs,
+        crosswalks=crosswalks,
+        controllers=signals.controllers.table(),
+        phases=signals.phases.table(),
+        signals=signals.signals.table(),
+        gates=demand.pack_gates(level, roads.way_index, sidewalks),
+        streams=np.zeros(0, tables.STREAM),
+        goals=np.zeros(0, tables.GOAL),
+        walk_costs=np.zeros(0),
     )

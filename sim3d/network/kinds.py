@@ -17,6 +17,7 @@ VEHICLE_KINDS = (
     VehicleKind("truck", 8.0, 2.4, 1.2, 1.9),
     VehicleKind("bus", 12.0, 2.55, 1.1, 1.7),
 )
+CAR_KINDS = 2  # the first so many can make a tight U-turn
 LONGEST_M = max(kind.length_m for kind in VEHICLE_KINDS)
 WIDEST_M = max(kind.width_m for kind in VEHICLE_KINDS)
 

@@ -1,6 +1,6 @@
 """The network as shapes on the ground, for whoever draws or exports it.
 
-Metres and radians; x is east, y north, and headings run counter-clockwise from east.
+Metres and radians; x is east, y north, z up, and headings run counter-clockwise from east.
 """
 
 from dataclasses import dataclass
@@ -14,13 +14,27 @@ Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
+class Lane:
+    """One lane of a street, which it follows from end to end."""
+
+    left_m: float  # from the street's centre line to the lane's
+    forward: bool  # whether traffic runs the way that the centre line does
+    opens_m: float  # a turn pocket is closed until this far from where its traffic enters
+
+
+@dataclass(frozen=True)
 class Street:
-    """A two-way road between the stop lines at its ends."""
+    """A road between the stop lines at its ends."""
 
     name: str
+    title: str  # what the level calls it, for people to read; it may be empty
     centre: Points
+    heights: Points  # one for each point
+    lanes: tuple[Lane, ...]  # from right to left
     lane_width_m: float
     half_width_m: float  # from the centre line to the kerb
+    speed_limit_kmh: float
+    inside_junction: bool  # so short that the junctions at its ends act as one
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,7 @@ class Sidewalk:
     """
 
     kerb: Points
+    heights: Points  # of the road beside each point
     verge_m: float
     width_m: float
 
@@ -40,11 +55,15 @@ class StopLine:
     """Where one lane meets a junction. `control` is "none" on a lane that has no sign or signal."""
 
     junction: str
+    road: str
     middle: Point
+    z: float
     heading: float  # the direction of travel
     width_m: float
+    to_kerb_m: float  # from the middle to the kerb on the side that traffic keeps to
     control: Literal["signal", "stop", "yield", "none"]
-    signal: str  # empty unless the control is a signal
+    signal: str  # the ids of the lane's signals, separated by spaces
+    arrows: tuple[str, ...]  # of left, straight, right and back; or merge, if the lane ends
 
 
 @dataclass(frozen=True)
@@ -54,9 +73,11 @@ class Crosswalk:
     junction: str
     start: Point
     end: Point
+    z: float
     width_m: float
     control: Literal["signal", "zebra"]
     signal: str
+    is_diagonal: bool
     area: Polygon
 
 
@@ -66,19 +87,25 @@ class Place:
 
     name: str
     at: Point
-    control: Literal["signal", "stop", "yield", "none", "gate"]
+    z: float
+    control: Literal["signal", "stop", "yield", "none", "roundabout", "gate"]
+    island_m: float = 0.0  # the radius of a roundabout's island
 
 
 @dataclass(frozen=True)
 class Layout:
     """Everything fixed that can be seen of a network."""
 
-    roadways: tuple[Polygon, ...]  # one for each street and junction, kerb to kerb
+    drive: Literal["left", "right"]
+    # Kerb to kerb, with heights: first one for each street, in order, then the junctions'.
+    roadways: tuple[Polygon, ...]
     streets: tuple[Street, ...]
     sidewalks: tuple[Sidewalk, ...]
     stop_lines: tuple[StopLine, ...]
     crosswalks: tuple[Crosswalk, ...]
     junctions: tuple[Place, ...]
     gates: tuple[Place, ...]
-    signals: tuple[str, ...]  # ids, in the order of `Snapshot.signals`
+    # "junction:road" for all of a road's traffic, or for what has no signal of its own;
+    # "junction:road:left" and the like for an arrow; "junction:road:walk" for people.
+    signals: tuple[str, ...]
     parks: tuple[Point, ...]  # a block that holds one of these points is a park

@@ -3,49 +3,62 @@
 import math
 
 from sim3d.geometry.polyline import angle_between
+from sim3d.network.conflicts import Conflict
 from sim3d.network.junctions import BuiltJunction
-from sim3d.network.tables import Precedence
+from sim3d.network.tables import Precedence, Side
 from sim3d.network.turns import Turn
 
 ONCOMING_WITHIN = math.radians(45)
 
 # Critical headways of the Highway Capacity Manual, in seconds.
 MAJOR_ROAD_GAP_S = 4.1
-MINOR_ROAD_GAP_S = {"right": 6.2, "straight": 6.5, "left": 7.1}
+MINOR_ROAD_GAP_S = {Side.KERB: 6.2, Side.STRAIGHT: 6.5, Side.ACROSS: 7.1, Side.BACK: 7.1}
 
 
-def precedence(junction: BuiltJunction, turn: Turn, other: Turn) -> Precedence:
-    """How `turn` stands to `other`, which comes from another leg."""
-    if _gives_way(junction, turn, other):
-        return Precedence.GIVES_WAY
-    return Precedence.GOES_FIRST if _gives_way(junction, other, turn) else Precedence.IN_TURN
+class Rules:
+    """The rules of the road at one junction."""
+
+    def __init__(self, junction: BuiltJunction) -> None:
+        self._junction = junction
+        self._controls = {leg: junction.control_of(leg) for leg in junction.legs}
+        self._minor = {leg for leg, sign in self._controls.items() if sign in ("stop", "yield")}
+        self._is_all_way_stop = all(
+            sign == "stop" for leg, sign in self._controls.items() if leg.lanes_in
+        )
+
+    def precedence(self, conflict: Conflict) -> Precedence:
+        turn, other = conflict.turn, conflict.other
+        if conflict.starts_together:
+            return Precedence.SAME_LANE
+        if self._junction.is_ring or (turn.entry is other.entry and len(self._junction.legs) == 2):
+            return Precedence.WEAVES
+        if self._gives_way(turn, other):
+            return Precedence.GIVES_WAY
+        return Precedence.GOES_FIRST if self._gives_way(other, turn) else Precedence.IN_TURN
+
+    def critical_gap_s(self, turn: Turn) -> float:
+        return MINOR_ROAD_GAP_S[turn.side] if turn.entry in self._minor else MAJOR_ROAD_GAP_S
+
+    def _gives_way(self, turn: Turn, other: Turn) -> bool:
+        if self._is_all_way_stop or turn.entry is other.entry:
+            return False
+        mine, theirs = self._rank(turn), self._rank(other)
+        if mine != theirs:
+            return mine > theirs
+        on_main_road = bool(self._minor) and turn.entry not in self._minor
+        if are_opposite(turn, other) or on_main_road:
+            return turn.angle > other.angle and not turn.side == other.side == Side.ACROSS
+        # Signals keep crossing streams apart; elsewhere, traffic from the right goes first.
+        bearing = angle_between(turn.entry.direction, other.entry.direction) * turn.entry.hand
+        return self._controls[turn.entry] != "signal" and bearing > 0
+
+    def _rank(self, turn: Turn) -> int:
+        """0 for staying on the main road, 1 for leaving it, 2 from a sign, 3 for a U-turn."""
+        if turn.side == Side.BACK:
+            return 3
+        return 2 if turn.entry in self._minor else int(turn.exit in self._minor)
 
 
-def critical_gap_s(junction: BuiltJunction, turn: Turn) -> float:
-    return MINOR_ROAD_GAP_S[turn.direction] if _is_minor(junction, turn) else MAJOR_ROAD_GAP_S
-
-
-def _gives_way(junction: BuiltJunction, turn: Turn, other: Turn) -> bool:
-    if all(junction.control_of(leg) == "stop" for leg in junction.legs):
-        return False
-    mine, theirs = _rank(junction, turn), _rank(junction, other)
-    if mine != theirs:
-        return mine > theirs
+def are_opposite(turn: Turn, other: Turn) -> bool:
     bearing = angle_between(turn.entry.direction, other.entry.direction)
-    on_main_road = junction.spec.signs_on is not None and not _is_minor(junction, turn)
-    if abs(bearing) > math.pi - ONCOMING_WITHIN or on_main_road:
-        both_left = turn.direction == other.direction == "left"
-        return turn.angle > other.angle and not both_left
-    # Signals keep crossing streams apart; elsewhere, traffic from the right goes first.
-    return junction.spec.control != "signal" and bearing > 0
-
-
-def _rank(junction: BuiltJunction, turn: Turn) -> int:
-    """0 for staying on the main road, 1 for leaving it, 2 for coming from a sign."""
-    if _is_minor(junction, turn):
-        return 2
-    return int(junction.control_of(turn.exit) in ("stop", "yield"))
-
-
-def _is_minor(junction: BuiltJunction, turn: Turn) -> bool:
-    return junction.control_of(turn.entry) in ("stop", "yield")
+    return abs(bearing) > math.pi - ONCOMING_WITHIN

@@ -1,38 +1,53 @@
-"""Roads as smooth centre lines, and each road as seen from its two ends."""
+"""Each road as seen from its two ends.
 
-import math
-from dataclasses import dataclass
+A level that drives on the left is built as its mirror image, with y negated. So from here to the
+engine, traffic always keeps right; `hand` is -1 where words and results must be turned back.
+"""
+
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.level import Level
+from sim3d.level.junction import Junction, Pockets
+from sim3d.level.schema import Road
+from sim3d.network.centre_lines import rounded
 
 LANE_WIDTH_M = 3.5
-HALF_ROAD_M = LANE_WIDTH_M + 0.3  # with a shoulder
+SHOULDER_M = 0.3
 VERGE_M = 0.9
 CROSSWALK_WIDTH_M = 3.6
-STOP_LINE_GAP_M = 1.5  # before the crosswalk, or the kerb's curve
-
-MIN_BEND_RADIUS_M = 25.0  # on anything tighter, two buses could touch as they pass
-BEND_TANGENT_M = 30.0  # how far from a corner its rounding starts, given room
+MIN_BEND_RADIUS_M = 21.0  # at the inner kerb; on anything tighter, two buses could touch
+RAMP_STEP_M = 2.0
+MAX_GRADE = 0.15
 
 
 @dataclass(eq=False)
 class Leg:
-    """A road looking outward from one of its ends. Distances run from that end."""
+    """A road looking outward from one of its ends. Distances run from that end.
+
+    Lanes are numbered from the kerb, in each direction.
+    """
 
     road: str
     place: str
-    far_place: str
+    spec: Junction | None  # None at a gate
+    hand: int
     centre: Points
+    height_m: float
+    crests: list[tuple[float, float]]  # distance and height of each waypoint that has one
     speed_limit_mps: float
     sidewalk_on_left: bool
     sidewalk_on_right: bool
+    pockets_m: list[float]  # for each lane that comes in; 0 for an ordinary lane
+    far: "Leg" = field(init=False, repr=False)
     # The rest is set by the junction, and stays as it is at a gate.
+    is_internal: bool = False  # the junctions at its ends act as one
     has_crosswalk: bool = False
     mouth_m: float = 0.0  # where the kerbs begin to curve
     line_m: float = 0.0  # the stop line
@@ -45,76 +60,122 @@ class Leg:
     def direction(self) -> Points:
         return polyline.unit(self.centre[1] - self.centre[0])
 
+    @property
+    def lanes_in(self) -> int:
+        return len(self.pockets_m)
+
+    @property
+    def exit_lanes(self) -> list[int]:
+        """The lanes going out that are open from the start."""
+        return [lane for lane, pocket_m in enumerate(self.far.pockets_m) if not pocket_m]
+
+    @property
+    def half_width_m(self) -> float:
+        return (self.lanes_in + self.far.lanes_in) * LANE_WIDTH_M / 2 + SHOULDER_M
+
+    def inbound_m(self, lane: int) -> float:
+        """How far to the left of the centre a lane coming in lies."""
+        return self.half_width_m - SHOULDER_M - (lane + 0.5) * LANE_WIDTH_M
+
+    def outbound_m(self, lane: int) -> float:
+        return -self.inbound_m(lane)
+
     def pose(self, distance_m: float) -> Pose:
+        if len(self.centre) == 2:
+            return Pose(self.centre[0] + self.direction * distance_m, self.direction)
         return polyline.pose_at(self.centre, distance_m)
 
     def parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
         """A line beside the centre, between two distances along it."""
+        ends = np.array([self.pose(end).beside(left_m).at for end in (start_m, end_m)])
+        if len(self.centre) == 2 or end_m - start_m < 0.1:
+            return ends
         line = polyline.offset(polyline.cut(self.centre, start_m, end_m), left_m)
-        line[0], line[-1] = (self.pose(end).beside(left_m).at for end in (start_m, end_m))
+        line[[0, -1]] = ends
         return line
 
-    @property
-    def crosswalk_pose(self) -> Pose:
-        """The middle of the crosswalk, facing along the road."""
-        return self.pose(self.mouth_m + CROSSWALK_WIDTH_M / 2)
-
-
-class Legs:
-    """Every road end of a level."""
-
-    def __init__(self, level: Level) -> None:
-        self.all: list[Leg] = []
-        for name, road in level.roads.items():
-            places = [
-                level.junctions.get(end) or level.gates[end] for end in (road.start, road.end)
-            ]
-            centre = _rounded(name, np.array([places[0].at, *road.via, places[1].at], float))
-            limit = (road.speed_limit_kmh or level.settings.speed_limit_kmh) / 3.6
-            left, right = (road.sidewalks in ("both", side) for side in ("left", "right"))
-            self.all.append(Leg(name, road.start, road.end, centre, limit, left, right))
-            self.all.append(Leg(name, road.end, road.start, centre[::-1], limit, right, left))
-        self.index = {leg: index for index, leg in enumerate(self.all)}
-        self.at: dict[str, list[Leg]] = {}  # counter-clockwise
-        for leg in sorted(self.all, key=lambda leg: math.atan2(*leg.direction[::-1])):
-            self.at.setdefault(leg.place, []).append(leg)
-
-    def far_end(self, leg: Leg) -> Leg:
-        return self.all[self.index[leg] ^ 1]
-
-    def clockwise_from(self, leg: Leg) -> Leg:
-        around = self.at[leg.place]
-        return around[around.index(leg) - 1]
-
-    def between_lines(self, leg: Leg, left_m: float) -> Points:
+    def between_lines(self, left_m: float) -> Points:
         """A line beside the centre, from this end's stop line to the far one."""
-        return leg.parallel(left_m, leg.line_m, leg.length_m - self.far_end(leg).line_m)
+        return self.parallel(left_m, self.line_m, self.length_m - self.far.line_m)
+
+    @property
+    def profile(self) -> Points:
+        """Rows of distance and height. A road is level until it has left the junction."""
+        first, last = self.line_m, self.length_m - self.far.line_m
+        crests = [(min(max(at, first), last), height) for at, height in self.crests]
+        return np.array([(first, self.height_m), *crests, (last, self.far.height_m)])
+
+    def with_heights(self, line: Points) -> Points:
+        """A line on or beside the road, with the road's height as a third column."""
+        distances, heights = self.profile.T
+        if np.ptp(heights) == 0:
+            return np.c_[line, np.full(len(line), self.height_m)]
+        along = shapely.line_locate_point(shapely.LineString(self.centre), shapely.points(line))
+        place = np.interp(along, distances, np.arange(len(heights)))
+        eased = place - np.sin(2 * np.pi * place) / (4 * np.pi)  # gentler at each end of a ramp
+        return np.c_[line, np.interp(eased, np.arange(len(heights)), heights)]
+
+    def check_grades(self) -> None:
+        for run_m, rise_m in np.abs(np.diff(self.profile, axis=0)):
+            if rise_m > MAX_GRADE * run_m:
+                raise LevelError(
+                    f"roads.{self.road}: climbs {rise_m:g} m in the {run_m:.0f} m that junctions "
+                    f"leave it; the steepest allowed is {MAX_GRADE:.0%}"
+                )
 
 
-def _rounded(road: str, corners: Points) -> Points:
-    """The line through the corners, with an arc in place of each."""
-    spans = np.diff(polyline.stations(corners))
-    if spans.min() < 0.01:
-        raise LevelError(f"roads.{road}: has two points at {point_text(corners[spans.argmin()])}")
-    headings = polyline.unit(np.diff(corners, axis=0))
-    turns = [0.0, *map(polyline.angle_between, headings[:-1], headings[1:]), 0.0]
-    tangent_per_radius = np.tan(np.abs(turns) / 2)
-    least = MIN_BEND_RADIUS_M * tangent_per_radius
-    spare = spans - least[:-1] - least[1:]
-    if spare.min() < 0:
-        corner = spare.argmin() + int(least[spare.argmin() + 1] > least[spare.argmin()])
-        raise LevelError(
-            f"roads.{road}: the bend at {point_text(corners[corner])} has no room for a radius of "
-            f"{MIN_BEND_RADIUS_M:g} m; ease it, or make it a junction of two roads"
+def hand_of(level: Level) -> int:
+    return 1 if level.settings.drive == "right" else -1
+
+
+def make_legs(level: Level) -> list[Leg]:
+    """Both ends of every road: first the one it comes from."""
+    return [leg for name, road in level.roads.items() for leg in _ends(level, name, road)]
+
+
+def _ends(level: Level, name: str, road: Road) -> tuple[Leg, Leg]:
+    hand, names = hand_of(level), (road.start, road.end)
+    specs = [level.junctions.get(place) for place in names]
+    places = [spec or level.gates[place] for spec, place in zip(specs, names, strict=True)]
+    lanes_in = (0 if road.one_way else road.back_lanes or road.lanes), road.lanes
+    pockets = [_pockets(*end, name, hand) for end in zip(specs, names, lanes_in, strict=True)]
+
+    corners = np.array([places[0].at, *(point[:2] for point in road.via), places[1].at], float)
+    half_width_m = sum(map(len, pockets)) * LANE_WIDTH_M / 2 + SHOULDER_M
+    centre = rounded(name, corners, MIN_BEND_RADIUS_M + half_width_m)
+    line = shapely.LineString(centre)
+    crests = [(line.project(shapely.Point(p[:2])), p[2]) for p in road.via if len(p) == 3]
+    if crests or places[0].height_m != places[1].height_m:
+        centre = shapely.get_coordinates(line.segmentize(RAMP_STEP_M))
+    centre = centre * (1, hand)
+
+    limit = (road.speed_limit_kmh or level.settings.speed_limit_kmh) / 3.6
+    sides = [road.sidewalks in ("both", side) for side in ("left", "right")][::hand]
+    crests_back = [(line.length - at, height) for at, height in crests[::-1]]
+    views = (centre, crests, sides), (centre[::-1], crests_back, sides[::-1])
+    first, second = (
+        Leg(
+            name,
+            names[i],
+            specs[i],
+            hand,
+            seen,
+            places[i].height_m,
+            tops,
+            limit,
+            left,
+            right,
+            pockets[i],
         )
-    pieces = [corners[:1]]
-    for corner in np.flatnonzero(tangent_per_radius > 1e-6):
-        room = least[corner] + min(spare[corner - 1], spare[corner]) / 2
-        tangent = max(least[corner], min(room, BEND_TANGENT_M))
-        entry = Pose(corners[corner] - headings[corner - 1] * tangent, headings[corner - 1])
-        pieces.append(polyline.arc(entry, tangent / tangent_per_radius[corner], turns[corner]))
-    return polyline.join(*pieces, corners[-1:])
+        for i, (seen, tops, (left, right)) in enumerate(views)
+    )
+    first.far, second.far = second, first
+    return first, second
 
 
-def point_text(point: Points) -> str:
-    return f"({point[0]:.0f}, {point[1]:.0f})"
+def _pockets(spec: Junction | None, place: str, lanes: int, road: str, hand: int) -> list[float]:
+    pockets = spec.pockets.get(road, Pockets()) if spec else Pockets()
+    kerbside, inner = [[m] if m else [] for m in (pockets.right_m, pockets.left_m)][::hand]
+    if (kerbside or inner) and not lanes:
+        raise LevelError(f"junctions.{place}.pockets.{road}: the road is one-way, away from here")
+    return [*kerbside, *[0.0] * lanes, *inner]

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.network.junctions import corner_kerb
-from sim3d.network.roads import HALF_ROAD_M, Leg, Legs
+from sim3d.network.junctions import BuiltJunction
+from sim3d.network.roads import Leg
 
 
 @dataclass(frozen=True)
@@ -13,33 +15,34 @@ class KerbLine:
     """An unbroken kerb with the road on its right and a sidewalk on its left."""
 
     points: Points
+    heights: Points
     legs: list[Leg]  # it runs along the left side of each, outward
 
 
-def kerb_lines(legs: Legs) -> list[KerbLine]:
-    sides = [leg for leg in legs.all if leg.sidewalk_on_left]
-    following = {leg: after for leg in sides if (after := _next_side(legs, leg))}
-    continued = set(following.values())
+def kerb_lines(legs: list[Leg], junctions: list[BuiltJunction]) -> list[KerbLine]:
+    following = {
+        before.far: (after, node)
+        for junction in junctions
+        for node in junction.nodes
+        for before, after in node.corners
+        if before.sidewalk_on_right and after.sidewalk_on_left
+    }
+    continued = {after for after, _ in following.values()}
     lines: list[KerbLine] = []
     done: set[Leg] = set()
     # Open lines are traced first, from their beginnings; what is left forms loops.
-    for first in sorted(sides, key=lambda leg: leg in continued):
+    for leg in sorted(legs, key=lambda leg: leg in continued):
         chain, pieces = [], []
-        leg: Leg | None = first
-        while leg and leg not in done:
+        while leg.sidewalk_on_left and leg not in done:
             done.add(leg)
             chain.append(leg)
-            far = legs.far_end(leg)
-            pieces.append(leg.parallel(HALF_ROAD_M, leg.mouth_m, leg.length_m - far.mouth_m))
-            if leg := following.get(leg):
-                pieces.append(corner_kerb(far, leg))
+            side = leg.parallel(leg.half_width_m, leg.mouth_m, leg.length_m - leg.far.mouth_m)
+            pieces.append(leg.with_heights(side))
+            if leg in following:
+                before, (leg, node) = leg.far, following[leg]
+                corner = node.kerb(before, leg)
+                pieces.append(np.c_[corner, np.full(len(corner), leg.height_m)])
         if chain:
-            lines.append(KerbLine(polyline.join(*pieces), chain))
+            line = polyline.join(*pieces)
+            lines.append(KerbLine(line[:, :2], line[:, 2], chain))
     return lines
-
-
-def _next_side(legs: Legs, leg: Leg) -> Leg | None:
-    """The leg along which the sidewalk goes on beyond the far end, if it does."""
-    far = legs.far_end(leg)
-    after = legs.clockwise_from(far)
-    return after if after is not far and after.sidewalk_on_left else None

@@ -1,113 +1,118 @@
-"""Draws up the layout of a shaped network, and checks that its parts do not lie on each other."""
+"""Draws up the layout of a shaped network, the right way round whichever side it drives on."""
 
+import math
 from typing import Any
 
-import numpy as np
 import shapely
 from shapely import Polygon
 
-from sim3d.errors import LevelError
-from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
-from sim3d.network.junctions import BuiltJunction, corner_kerb, corners
-from sim3d.network.layout import Crosswalk, Layout, Place, Point, Sidewalk, StopLine, Street
-from sim3d.network.roads import (
-    CROSSWALK_WIDTH_M,
-    HALF_ROAD_M,
-    LANE_WIDTH_M,
-    VERGE_M,
-    Leg,
-    Legs,
-    point_text,
-)
+from sim3d.network import crosswalks
+from sim3d.network.junctions import BuiltJunction
+from sim3d.network.layout import Crosswalk, Lane, Layout, Place, Point, Sidewalk, StopLine, Street
+from sim3d.network.outlines import node_outline, street_outline
+from sim3d.network.packing.roads import opens_at_m
+from sim3d.network.phases import signal_id, walk_signal_id
+from sim3d.network.rings import Ring
+from sim3d.network.roads import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M, Leg, hand_of
 from sim3d.network.sidewalks import KerbLine
-from sim3d.network.signals import signal_id, walk_signal_id
-
-GRAZE_M2 = 0.5  # parts that join may share this much ground
 
 
 def survey(
     level: Level,
-    legs: Legs,
+    legs: list[Leg],
     junctions: list[BuiltJunction],
     kerb_lines: list[KerbLine],
     signals: tuple[str, ...],
 ) -> Layout:
-    roads = legs.all[::2]
-    ends = [(junction, leg) for junction in junctions for leg in junction.legs]
-    streets = [Polygon(_street_outline(legs, leg, 0.0)) for leg in roads]
+    hand, nodes = hand_of(level), [node for each in junctions for node in each.nodes]
+    outlines = [*map(street_outline, legs[::2]), *map(node_outline, nodes)]
+    islands = {node.legs[0].place: node.island_m for node in nodes if isinstance(node, Ring)}
+    width_m = level.settings.sidewalk_width_m
     return Layout(
-        roadways=(*streets, *(Polygon(_junction_outline(each, 0.0)) for each in junctions)),
-        streets=tuple(
-            Street(leg.road, legs.between_lines(leg, 0.0), LANE_WIDTH_M, HALF_ROAD_M)
-            for leg in roads
-        ),
+        drive=level.settings.drive,
+        roadways=tuple(Polygon((line * (1, hand, 1))[::hand]) for line in outlines),
+        streets=tuple(_street(leg, level.roads[leg.road].name) for leg in legs[::2]),
         sidewalks=tuple(
-            Sidewalk(line.points, VERGE_M, level.settings.sidewalk_width_m) for line in kerb_lines
+            Sidewalk((line.points * (1, hand))[::hand], line.heights[::hand], VERGE_M, width_m)
+            for line in kerb_lines
         ),
-        stop_lines=tuple(_stop_line(junction, leg) for junction, leg in ends),
-        crosswalks=tuple(_crosswalk(junction, leg) for junction, leg in ends if leg.has_crosswalk),
-        junctions=tuple(Place(each.name, each.spec.at, each.spec.control) for each in junctions),
-        gates=tuple(Place(name, gate.at, "gate") for name, gate in level.gates.items()),
+        stop_lines=tuple(
+            _stop_line(junction, leg, lane)
+            for junction in junctions
+            for leg in junction.legs
+            for lane in range(leg.lanes_in)
+        ),
+        crosswalks=tuple(_crosswalk(each, walk) for each in junctions for walk in each.crosswalks),
+        junctions=tuple(
+            Place(name, spec.at, spec.height_m, spec.control, islands.get(name, 0.0))
+            for name, spec in level.junctions.items()
+        ),
+        gates=tuple(
+            Place(name, gate.at, gate.height_m, "gate") for name, gate in level.gates.items()
+        ),
         signals=signals,
         parks=tuple(level.parks),
     )
 
 
-def check_no_overlaps(legs: Legs, junctions: list[BuiltJunction], sidewalk_m: float) -> None:
-    """Refuse roads that cross, or come too close for their sidewalks, with no junction."""
-    beyond_m = VERGE_M + sidewalk_m
-    outlines = {f"roads.{leg.road}": _street_outline(legs, leg, beyond_m) for leg in legs.all[::2]}
-    outlines |= {f"junctions.{each.name}": _junction_outline(each, beyond_m) for each in junctions}
-    names, shapes = list(outlines), np.array([Polygon(line) for line in outlines.values()])
-    for index in np.flatnonzero(~shapely.is_valid(shapes)):
-        raise LevelError(f"{names[index]}: overlaps itself, counting its sidewalks")
-    first, second = shapely.STRtree(shapes).query(shapes, "intersects")
-    first, second = first[first < second], second[first < second]
-    shared = shapely.intersection(shapes[first], shapes[second])
-    for pair in np.flatnonzero(shapely.area(shared) > GRAZE_M2):
-        where = point_text(shapely.get_coordinates(shared[pair].centroid)[0])
-        raise LevelError(
-            f"{names[first[pair]]}: overlaps {names[second[pair]]} near {where}, counting "
-            "sidewalks; move them apart, or end both at a junction"
-        )
-
-
-def _street_outline(legs: Legs, leg: Leg, sidewalk_m: float) -> Points:
-    left = legs.between_lines(leg, HALF_ROAD_M + sidewalk_m * leg.sidewalk_on_left)
-    right = legs.between_lines(leg, -HALF_ROAD_M - sidewalk_m * leg.sidewalk_on_right)
-    return np.vstack([right, left[::-1]])
-
-
-def _junction_outline(junction: BuiltJunction, sidewalk_m: float) -> Points:
-    pieces = []
-    for before, after in reversed(corners(junction.legs)):
-        right_m, left_m = sidewalk_m * before.sidewalk_on_right, sidewalk_m * after.sidewalk_on_left
-        corner = polyline.offset(corner_kerb(before, after), min(right_m, left_m))
-        pieces += [
-            before.parallel(-HALF_ROAD_M - right_m, before.mouth_m, before.line_m)[::-1],
-            corner[1:-1],
-            after.parallel(HALF_ROAD_M + left_m, after.mouth_m, after.line_m),
-        ]
-    return polyline.join(*pieces)[::-1]
-
-
-def _stop_line(junction: BuiltJunction, leg: Leg) -> StopLine:
-    pose = leg.pose(leg.line_m).beside(LANE_WIDTH_M / 2).reversed()
-    control: Any = junction.control_of(leg)
-    signal = signal_id(leg) if control == "signal" else ""
-    return StopLine(junction.name, _point(pose.at), pose.heading, LANE_WIDTH_M, control, signal)
-
-
-def _crosswalk(junction: BuiltJunction, leg: Leg) -> Crosswalk:
-    start, end = (_point(leg.crosswalk_pose.beside(side * HALF_ROAD_M).at) for side in (1, -1))
-    area = shapely.LineString([start, end]).buffer(CROSSWALK_WIDTH_M / 2, cap_style="flat")
-    signal = walk_signal_id(leg) if junction.spec.control == "signal" else ""
-    return Crosswalk(
-        junction.name, start, end, CROSSWALK_WIDTH_M, "signal" if signal else "zebra", signal, area
+def _street(leg: Leg, title: str) -> Street:
+    lanes = [
+        Lane(sign * leg.hand * start.outbound_m(lane), sign > 0, opens_at_m(start, lane))
+        for sign, start in ((1, leg), (-1, leg.far))
+        for lane in range(start.far.lanes_in)
+    ]
+    centre = leg.with_heights(leg.between_lines(0.0))
+    return Street(
+        name=leg.road,
+        title=title,
+        centre=centre[:, :2] * (1, leg.hand),
+        heights=centre[:, 2],
+        lanes=tuple(sorted(lanes, key=lambda lane: lane.left_m)),
+        lane_width_m=LANE_WIDTH_M,
+        half_width_m=leg.half_width_m,
+        speed_limit_kmh=leg.speed_limit_mps * 3.6,
+        inside_junction=leg.is_internal,
     )
 
 
-def _point(at: Points) -> Point:
-    return float(at[0]), float(at[1])
+def _stop_line(junction: BuiltJunction, leg: Leg, lane: int) -> StopLine:
+    pose = leg.pose(leg.line_m).beside(leg.inbound_m(lane)).reversed()
+    turns = [turn for turn in junction.turns if turn.entry is leg and turn.entry_lane == lane]
+    control: Any = junction.control_of(leg)
+    signals = dict.fromkeys(signal_id(junction, turn) for turn in turns if control == "signal")
+    lane_ends = len(junction.legs) == 2 and all(turn.is_merge for turn in turns)
+    return StopLine(
+        junction=leg.place,
+        road=leg.road,
+        middle=_point(pose.at, leg.hand),
+        z=leg.height_m,
+        heading=math.atan2(pose.direction[1] * leg.hand, pose.direction[0]),
+        width_m=LANE_WIDTH_M,
+        to_kerb_m=leg.half_width_m - leg.inbound_m(lane),
+        control=control,
+        signal=" ".join(signals),
+        arrows=("merge",) if lane_ends else tuple(dict.fromkeys(turn.word for turn in turns)),
+    )
+
+
+def _crosswalk(junction: BuiltJunction, walk: crosswalks.Crosswalk) -> Crosswalk:
+    leg = walk.junction_leg
+    start, end = (_point(point, leg.hand) for point in walk.ends)
+    signal = walk_signal_id(walk) if junction.spec.control == "signal" else ""
+    return Crosswalk(
+        junction=leg.place,
+        start=start,
+        end=end,
+        z=leg.height_m,
+        width_m=CROSSWALK_WIDTH_M,
+        control="signal" if signal else "zebra",
+        signal=signal,
+        is_diagonal=walk.is_diagonal,
+        area=shapely.LineString([start, end]).buffer(CROSSWALK_WIDTH_M / 2, cap_style="flat"),
+    )
+
+
+def _point(at: Points, hand: int) -> Point:
+    return float(at[0]), float(at[1] * hand)

@@ -5,13 +5,18 @@ names a run of rows. Distances on a turn count from its stop line.
 """
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from sim3d.compiling import Table, record_type
 from sim3d.network.kinds import VEHICLE_KINDS
 
 KINDS = len(VEHICLE_KINDS)
 BEND_BRAKING_MPS2 = 1.5  # how gently `SAMPLE.speed` falls before a bend
+SIDEWAYS_MPS2 = 2.2  # what drivers accept in a bend
+NO_CONFLICT = -1e6
+PLANS = ("concurrent", "lpi", "scramble", "phases")
 
 
 class Control(IntEnum):
@@ -22,63 +27,143 @@ class Control(IntEnum):
     GATE = 4  # the lane leaves the map
 
 
+class Side(IntEnum):
+    KERB = 0
+    STRAIGHT = 1
+    ACROSS = 2
+    BACK = 3
+
+
 class Precedence(IntEnum):
     GIVES_WAY = 0
     IN_TURN = 1  # first come, first served
     GOES_FIRST = 2
     SAME_LANE = 3  # the turns start together, so one vehicle follows the other
+    WEAVES = 4  # a newcomer takes any gap, before or behind: a roundabout, or a lane's end
 
 
-SAMPLE = record_type(x=float, y=float, dx=float, dy=float, speed=float)
+SAMPLE = record_type(x=float, y=float, z=float, dx=float, dy=float, speed=float)
 PATH = record_type(
     first_sample=int,
-    sample_count=int,  # evenly spaced; a straight path has two
+    sample_count=int,  # evenly spaced; a straight and level path has two
     samples_per_m=float,
     length=float,
     curvature=float,  # the greatest
 )
+# One direction of a road. Its lanes count from the kerb; a one-way road's other way has none.
+WAY = record_type(
+    first_lane=int,
+    lane_count=int,
+    first_movement=int,
+    movement_count=int,
+    first_feeder=int,  # `feeders` lists the movements into each way
+    feeder_count=int,
+    free_time=float,
+)
+MOVEMENT = record_type(
+    from_way=int,
+    to_way=int,
+    side=int,
+    kinds=int,  # the first so many may make it
+    weight=float,  # the chance of being chosen at random, against the way's other movements
+    free_time=float,
+)
 LANE = record_type(
     path=PATH,
+    way=int,
+    opens_at=float,  # above 0 for a turn pocket
     speed_limit=float,
     control=int,
-    signal=int,
     first_turn=int,
     turn_count=int,
-    starts_at_gate=bool,
 )
 TURN = record_type(
     path=PATH,
     from_lane=int,
     to_lane=int,
-    side=int,  # 1 for left, -1 for right, 0 for straight on
-    weight=float,  # the chance of being chosen, against the lane's other turns
+    movement=int,
+    signal=int,
+    goes_on_red=bool,
+    is_merge=bool,
     critical_gap=float,
     first_conflict=int,
     conflict_count=int,
     first_crossing=int,
     crossing_count=int,
 )
-# Another turn that this one's vehicles can touch. `clear_at[theirs, mine]` is, for two kinds of
-# vehicle, how far theirs must get to be out of my way for good; negative if they never touch.
-CONFLICT = record_type(turn=int, precedence=int, clear_at=(float, (KINDS, KINDS)))
+_BY_KINDS = (np.float32, (KINDS, KINDS))
+# A place where another turn's vehicles can touch this one's. Indexed [their kind, mine].
+CONFLICT = record_type(
+    turn=int,
+    precedence=int,
+    clear_at=_BY_KINDS,  # how far their nose must get to be past it; negative if they never touch
+    my_clear_at=_BY_KINDS,
+    lead=_BY_KINDS,  # while their nose is this much farther on than mine, they pass it first
+    lag=_BY_KINDS,  # and while it is no farther on than this, I do
+)
 # A turn passes over a crosswalk. Listed once by turn and once by crosswalk.
 CROSSING = record_type(turn=int, crosswalk=int, clear_at=(float, (KINDS,)))
 
 # A sidewalk's path runs down the middle of its walked part, with the road on its right.
-SIDEWALK = record_type(path=PATH, half_width=float, is_loop=bool, first_kerb=int, kerb_count=int)
-# One end of a crosswalk, facing across the road. A sidewalk's kerbs are in order along it.
+SIDEWALK = record_type(
+    path=PATH,
+    half_width=float,
+    is_loop=bool,
+    first_kerb=int,
+    kerb_count=int,
+    start_gate=int,
+    end_gate=int,
+)
+# One end of a crosswalk, facing across the road.
 KERB = record_type(
     x=float, y=float, dx=float, dy=float, sidewalk=int, along=float, crosswalk=int, far_kerb=int
 )
 CROSSWALK = record_type(length=float, signal=int, first_crossing=int, crossing_count=int)
 
-CONTROLLER = record_type(first_phase=int, phase_count=int, first_signal=int, signal_count=int)
-PHASE = record_type(durations=(float, (5,)), has_crosswalks=bool)  # in the order of `Interval`
-SIGNAL = record_type(controller=int, phase=int, is_for_people=bool)
+CONTROLLER = record_type(
+    first_phases=(int, (len(PLANS),)),  # by plan
+    phase_counts=(int, (len(PLANS),)),  # 0 for a plan that it cannot run
+    plan=int,  # the one that it starts with
+    head_start=float,  # how far into its cycle it starts
+    is_actuated=bool,
+    first_signal=int,
+    signal_count=int,
+)
+# `greens` and `walks` have a bit for each of the controller's signals.
+PHASE = record_type(
+    greens=int,
+    walks=int,
+    head_start=float,
+    walk=float,  # the head start included
+    flashing=float,
+    go=float,  # from the phase's start to its yellow
+    yellow=float,
+    all_red=float,
+)
+SIGNAL = record_type(controller=int, is_for_people=bool)
+
+# `sidewalks` are those that start and end there.
+GATE = record_type(entry_way=int, exit_way=int, sidewalks=(int, (2,)))
+STREAM = record_type(
+    gate=int,
+    is_people=bool,
+    rate=float,  # a second
+    start=float,
+    end=float,
+    mix=(float, (KINDS,)),
+    has_shares=(np.int8, (KINDS,)),  # if not, drivers with no goal turn at random
+    shares=(float, (KINDS, len(Side))),
+    first_goal=int,
+    goal_count=int,
+)
+GOAL = record_type(gate=int, share=float)
 
 
 class Tables(NamedTuple):
     samples: Table
+    ways: Table
+    movements: Table
+    feeders: Table
     lanes: Table
     turns: Table
     conflicts: Table
@@ -89,3 +174,24 @@ class Tables(NamedTuple):
     controllers: Table
     phases: Table
     signals: Table
+    gates: Table
+    streams: Table
+    goals: Table
+    walk_costs: Table  # metres to each gate by way of each kerb's crosswalk, if anyone needs them
+
+
+class Rows:
+    """A table under construction."""
+
+    def __init__(self, row_type: np.dtype) -> None:
+        self._type = row_type
+        self._rows: list[tuple[Any, ...]] = []
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def add(self, **fields: Any) -> None:
+        self._rows.append(tuple(fields[name] for name in self._type.names or ()))
+
+    def table(self) -> Table:
+        return np.array(self._rows, self._type)

@@ -1,70 +1,88 @@
 """The ways through a junction, and the ground that each kind of vehicle sweeps on them."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from sim3d.compiling import Table
-from sim3d.errors import LevelError
 from sim3d.geometry import polyline
-from sim3d.geometry.footprints import boxes, last_overlapping
+from sim3d.geometry.footprints import BOX, boxes, last_overlapping
 from sim3d.geometry.polyline import Points
-from sim3d.level.schema import Junction
-from sim3d.network.kinds import LONGEST_M, OVERHANG, VEHICLE_KINDS, VehicleKind
-from sim3d.network.roads import LANE_WIDTH_M, Leg
+from sim3d.network.kinds import CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS, VehicleKind
+from sim3d.network.lane_use import Link, sides_of, word_for
+from sim3d.network.roads import Leg
+from sim3d.network.tables import NO_CONFLICT, Side
 
-STRAIGHT_WITHIN = math.radians(35)
 SWEEP_STEP_M = 0.5
 SWEEP_MARGIN_M = 0.2  # all round a body; it also covers the ground between two steps
-NO_CONFLICT = -1e9
 
 
 @dataclass(eq=False)
 class Turn:
-    """A path from one leg's stop line to the start of another leg's outbound lane."""
+    """A path from a stop line to the start of a lane, through one node or several."""
 
-    entry: Leg
-    exit: Leg
-    angle: float  # positive to the left
-    direction: str
+    links: tuple[Link, ...]
+    side: Side
+
+    def __post_init__(self) -> None:
+        self.entry, self.entry_lane = self.links[0].entry, self.links[0].entry_lane
+        self.exit, self.exit_lane = self.links[-1].exit, self.links[-1].exit_lane
+        self.is_merge = any(link.is_merge for link in self.links)
+        self.kinds = CAR_KINDS if self.links[0].is_for_cars else len(VEHICLE_KINDS)
+        self.word = word_for(self.side, self.entry.hand)
+        self.angle = polyline.angle_between(-self.entry.direction, self.exit.direction)
+        if self.side == Side.BACK:
+            self.angle = np.pi
 
     @cached_property
     def path(self) -> Points:
-        inbound = self.entry.parallel(LANE_WIDTH_M / 2, self.entry.mouth_m, self.entry.line_m)
-        outbound = self.exit.parallel(-LANE_WIDTH_M / 2, self.exit.mouth_m, self.exit.line_m)
-        start = self.entry.pose(self.entry.mouth_m).beside(LANE_WIDTH_M / 2).reversed()
-        end = self.exit.pose(self.exit.mouth_m).beside(-LANE_WIDTH_M / 2)
-        return polyline.join(inbound[::-1], polyline.connect(start, end), outbound)
+        entry = self.entry
+        pieces = [
+            entry.parallel(entry.inbound_m(self.entry_lane), entry.mouth_m, entry.line_m)[::-1]
+        ]
+        for link in self.links:
+            leg, left_m = link.exit, link.exit.outbound_m(link.exit_lane)
+            start = link.entry.pose(link.entry.mouth_m).beside(
+                link.entry.inbound_m(link.entry_lane)
+            )
+            pieces.append(link.node.path(start.reversed(), leg.pose(leg.mouth_m).beside(left_m)))
+            end_m = leg.length_m - leg.far.mouth_m if leg.is_internal else leg.line_m
+            pieces.append(leg.parallel(left_m, leg.mouth_m, end_m))
+        return polyline.join(*pieces)
 
     @cached_property
     def length_m(self) -> float:
         return polyline.length(self.path)
 
     @cached_property
-    def sweeps(self) -> list[Table]:
-        """For each kind, its body at every step from nose at the line to tail at the end."""
-        before = storage_line(self.entry, LANE_WIDTH_M / 2)[::-1]
-        route = polyline.join(before, self.path, storage_line(self.exit, -LANE_WIDTH_M / 2))
-        line_m = polyline.length(before)
-        return [
-            bodies(route, line_m + steps(self.length_m + kind.length_m), kind, SWEEP_MARGIN_M)
-            for kind in VEHICLE_KINDS
-        ]
+    def sweeps(self) -> Table:
+        """A row for each kind: its body at every step, from nose at the line to tail at the end."""
+        before = storage_line(self.entry, self.entry.inbound_m(self.entry_lane))[::-1]
+        beyond = storage_line(self.exit, self.exit.outbound_m(self.exit_lane))
+        route, line_m = polyline.join(before, self.path, beyond), polyline.length(before)
+        sweeps = np.zeros((len(VEHICLE_KINDS), len(_steps(self.length_m + LONGEST_M))), BOX)
+        for row, kind in zip(sweeps, VEHICLE_KINDS[: self.kinds], strict=False):
+            noses_m = line_m + _steps(self.length_m + kind.length_m)
+            row[: len(noses_m)] = bodies(route, noses_m, kind, SWEEP_MARGIN_M)
+        return sweeps
 
     @cached_property
     def swept(self) -> Table:
         """The bodies of all kinds together."""
-        return np.concatenate(self.sweeps)
+        return self.sweeps[self.sweeps["half_length"] > 0]
+
+    def touches(self, ground: Table) -> bool:
+        return last_overlapping(self.swept, ground) >= 0
 
     def clear_of(self, ground: Table) -> list[float]:
         """For each kind, how far past the line its nose is once its body has left some ground."""
-        last = [last_overlapping(sweep, ground) for sweep in self.sweeps]
+        last = [last_overlapping(row[row["half_length"] > 0], ground) for row in self.sweeps]
         return [(step + 1) * SWEEP_STEP_M if step >= 0 else NO_CONFLICT for step in last]
 
 
-def steps(distance_m: float) -> Points:
+def _steps(distance_m: float) -> Points:
     return np.arange(0, distance_m + SWEEP_STEP_M, SWEEP_STEP_M)
 
 
@@ -75,39 +93,34 @@ def storage_line(leg: Leg, left_m: float) -> Points:
 
 def bodies(route: Points, noses_m: Points, kind: VehicleKind, margin_m: float) -> Table:
     """A vehicle's footprint at each distance along a route, placed as the engine places it."""
-    front = polyline.points_at(route, noses_m - OVERHANG * kind.length_m)
-    rear = polyline.points_at(route, noses_m - (1 - OVERHANG) * kind.length_m)
+    axles_m = noses_m - np.array([[OVERHANG], [1 - OVERHANG]]) * kind.length_m
+    front, rear = polyline.points_at(route, axles_m)
     size = kind.length_m + 2 * margin_m, kind.width_m + 2 * margin_m
     return boxes((front + rear) / 2, polyline.unit(front - rear), *size)
 
 
-def legal_turns(name: str, junction: Junction, legs: list[Leg]) -> list[Turn]:
-    """The turns that the level allows, grouped by the leg they start from."""
+def turns_through(links: list[Link]) -> list[Turn]:
+    """The turns that a junction's links add up to, in order of the lanes they start from."""
     turns = []
-    for entry in legs:
-        possible = _turns_from(entry, legs)
-        allowed = junction.turns.get(entry.road)
-        for word in allowed or ():
-            if not any(_is_named(turn, word) for turn in possible):
-                ways = ", ".join(f"{turn.exit.road} ({turn.direction})" for turn in possible)
-                place = f"junctions.{name}.turns.{entry.road}"
-                raise LevelError(f"{place}: no road lies {word.lower()}; the ways out are {ways}")
-        turns += [t for t in possible if not allowed or any(_is_named(t, w) for w in allowed)]
+    for entry in dict.fromkeys(link.entry for link in links if not link.entry.is_internal):
+        shortest: dict[tuple[int, Leg], tuple[Link, ...]] = {}
+        chains = [c for link in links if link.entry is entry for c in _chains((link,), links)]
+        for chain in sorted(chains, key=lambda chain: (chain[0].entry_lane, len(chain))):
+            shortest.setdefault((chain[0].entry_lane, chain[-1].exit), chain)
+        sides = dict(sides_of(entry, list(dict.fromkeys(leg for _, leg in shortest)), False))
+        is_simple = all(len(chain) == 1 for chain in shortest.values())
+        for chain in shortest.values():
+            turns.append(Turn(chain, chain[0].side if is_simple else sides[chain[-1].exit]))
     return turns
 
 
-def _turns_from(entry: Leg, legs: list[Leg]) -> list[Turn]:
-    exits = [leg for leg in legs if leg is not entry]
-    angles = [polyline.angle_between(-entry.direction, leg.direction) for leg in exits]
-    straightest = min(angles, key=abs)
-
-    def direction(angle: float) -> str:
-        if angle == straightest and (abs(angle) < STRAIGHT_WITHIN or len(exits) == 1):
-            return "straight"
-        return "left" if angle > 0 else "right"
-
-    return [Turn(entry, leg, a, direction(a)) for leg, a in zip(exits, angles, strict=True)]
-
-
-def _is_named(turn: Turn, word: str) -> bool:
-    return word == turn.exit.road or word.lower() == turn.direction
+def _chains(chain: tuple[Link, ...], links: list[Link]) -> Iterator[tuple[Link, ...]]:
+    """Every way on from some links to the junction's edge that visits no node twice."""
+    last = chain[-1]
+    if not last.exit.is_internal:
+        yield chain
+        return
+    for link in links:
+        continues = link.entry is last.exit.far and link.entry_lane == last.exit_lane
+        if continues and all(link.node is not earlier.node for earlier in chain):
+            yield from _chains((*chain, link), links)

@@ -4,34 +4,48 @@ import math
 
 import numpy as np
 
+from sim3d.engine.corridors import EDGE_M
 from sim3d.errors import suggestion
 from sim3d.network import Network
 
 SIDEWALK_WITHIN_M = 10.0
 
 
-def find_lane(network: Network, road: str, towards: str) -> int:
-    ends = [end for name, end in network.lanes if name == road]
+def find_way(network: Network, road: str, towards: str) -> int:
+    ways = [
+        way for way, row in zip(network.ways, network.tables.ways, strict=True) if row["lane_count"]
+    ]
+    ends = [end for name, end in ways if name == road]
     if not ends:
-        roads = dict.fromkeys(name for name, _ in network.lanes)
-        raise ValueError(f"no road is named {road!r}; {suggestion(road, roads)}")
+        raise ValueError(f"no road is named {road!r}; {suggestion(road, dict(ways))}")
     if towards not in ends:
         raise ValueError(f"{road} does not lead to {towards!r}; {suggestion(towards, ends)}")
-    return network.lanes.index((road, towards))
+    return network.ways.index((road, towards))
 
 
-def find_turn(network: Network, lane: int, onto: str) -> int:
-    turns = network.tables.turns
-    legal = {
-        network.lanes[turns["to_lane"][turn]][0]: turn
-        for turn in np.flatnonzero(turns["from_lane"] == lane)
-    }
+def find_movement(network: Network, way: int, onto: str, kind: int) -> int:
+    movements = network.tables.movements
+    open_to_it = np.flatnonzero((movements["from_way"] == way) & (movements["kinds"] > kind))
+    legal = {network.movements[index].end: int(index) for index in open_to_it}
     if onto not in legal:
-        road = network.lanes[lane][0]
+        road = network.ways[way][0]
         raise ValueError(
             f"no legal turn leads from {road} onto {onto!r}; {suggestion(onto, legal)}"
         )
-    return int(legal[onto])
+    return legal[onto]
+
+
+def find_lane(network: Network, way: int, lane: int | None, movement: int) -> int:
+    """A lane by its number from the kerb; or else the first open one that makes a movement."""
+    first, count = network.tables.ways[["first_lane", "lane_count"]][way].tolist()
+    if lane is not None:
+        if not 1 <= lane <= count:
+            raise ValueError(f"lanes count from 1 at the kerb, and there are {count} here")
+        return int(first + lane - 1)
+    turns, opens_at = network.tables.turns, network.tables.lanes["opens_at"]
+    serving = turns["from_lane"][turns["movement"] == movement]
+    open_lanes = [index for index in range(first, first + count) if opens_at[index] == 0]
+    return min(open_lanes, key=lambda index: np.abs(serving - index).min(initial=count))
 
 
 def find_kerb(network: Network, road: str, junction: str, near: tuple[float, float]) -> int:
@@ -40,24 +54,52 @@ def find_kerb(network: Network, road: str, junction: str, near: tuple[float, flo
         raise ValueError(f"there is no crosswalk over {road!r} at {junction!r}")
     kerbs = network.tables.kerbs
     ends = np.flatnonzero(kerbs["crosswalk"] == network.crosswalks.index((road, junction)))
-    return int(min(ends, key=lambda kerb: math.dist((kerbs["x"][kerb], kerbs["y"][kerb]), near)))
+    return int(
+        min(
+            ends, key=lambda end: math.dist((kerbs["x"][end], kerbs["y"][end] * network.hand), near)
+        )
+    )
 
 
-def find_sidewalk(network: Network, x: float, y: float, heading: float) -> tuple[int, float, float]:
-    """The nearest sidewalk, the distance along it, and the direction (1 or -1) nearer a heading."""
+def find_sidewalk(
+    network: Network, x: float, y: float, heading: float
+) -> tuple[int, float, float, float]:
+    """The nearest place to walk: sidewalk, distance along it, direction (1 or -1) and offset."""
     nearest, least = None, SIDEWALK_WITHIN_M
-    for index, path in enumerate(network.tables.sidewalks["path"]):
+    for index, sidewalk in enumerate(network.tables.sidewalks):
+        path, half_m = sidewalk["path"], sidewalk["half_width"] - EDGE_M
         samples = network.tables.samples[path["first_sample"] :][: path["sample_count"]][:-1]
-        east, north = x - samples["x"], y - samples["y"]
+        east, north = x - samples["x"], y * network.hand - samples["y"]
         ahead = np.clip(east * samples["dx"] + north * samples["dy"], 0, 1 / path["samples_per_m"])
         distances = np.hypot(east - ahead * samples["dx"], north - ahead * samples["dy"])
         step = distances.argmin()
         if distances[step] < least:
-            facing = samples["dx"][step] * math.cos(heading) + samples["dy"][step] * math.sin(
-                heading
+            dx, dy = samples["dx"][step], samples["dy"][step]
+            direction = math.copysign(
+                1, dx * math.cos(heading) + dy * network.hand * math.sin(heading)
             )
-            along = float(step / path["samples_per_m"] + ahead[step])
-            nearest, least = (index, along, math.copysign(1, facing)), distances[step]
+            left = min(max(north[step] * dx - east[step] * dy, -half_m), half_m) * direction
+            along = step / path["samples_per_m"] + ahead[step]
+            nearest, least = (index, float(along), direction, float(left)), distances[step]
     if nearest is None:
         raise ValueError(f"no sidewalk lies within {SIDEWALK_WITHIN_M:g} m of ({x:g}, {y:g})")
     return nearest
+
+
+def surface_height(network: Network, x: float, y: float) -> float:
+    """The height of the nearest lane or sidewalk, the highest where several are about as near."""
+    tables = network.tables
+    if not tables.samples["z"].any():
+        return 0.0
+    paths = np.concatenate(
+        [table["path"] for table in (tables.lanes, tables.turns, tables.sidewalks)]
+    )
+    starts = np.delete(
+        np.arange(len(tables.samples)), paths["first_sample"] + paths["sample_count"] - 1
+    )
+    near, far = tables.samples[starts], tables.samples[starts + 1]
+    dx, dy = far["x"] - near["x"], far["y"] - near["y"]
+    east, north = x - near["x"], y * network.hand - near["y"]
+    share = np.clip((east * dx + north * dy) / (dx * dx + dy * dy), 0, 1)
+    distances = np.hypot(east - share * dx, north - share * dy)
+    return float(near["z"][distances < distances.min() + 2].max())

@@ -28,6 +28,7 @@ CAUSES = {
     Cause.HAS_PRIORITY: "giving way to {}, which has priority",
     Cause.WAITED_LONGER: "giving way to {}, which has waited long",
     Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
+    Cause.LANE_TAKEN: "its turn needs the next lane, which {} leaves no room in",
 }
 
 
@@ -35,7 +36,7 @@ class Observer:
     def __init__(self, world: World, network: Network, charts: CompiledCharts) -> None:
         self._world, self._network, self._charts = world, network, charts
         self._state_names, self._kind_names = np.array(charts.state_names), np.array(KIND_NAMES)
-        self._sides = np.append(network.tables.turns["side"], 0)  # the last is for NONE
+        self._sides = np.append(np.sign(network.tables.movements["side"] - 1), 0)  # and for NONE
 
     def time_of(self, tick: int) -> float:
         return round(int(tick) * float(self._world.run["dt"][0]), 9)
@@ -45,7 +46,7 @@ class Observer:
         return self._world.vehicles[: self._world.run["vehicle_slots"][0]]
 
     def people(self) -> Table:
-        return self._world.people[: self._world.run["person_count"][0]]
+        return self._world.people[: self._world.run["person_slots"][0]]
 
     def obstacles(self) -> Table:
         return self._world.obstacles[: self._world.run["obstacle_count"][0]]
@@ -62,26 +63,32 @@ class Observer:
         def vehicles_only(values: Table, otherwise: float) -> Table:
             return np.concatenate([values, np.full(len(people), otherwise, values.dtype)])[order]
 
-        turn = np.where(vehicles["sees_line"], vehicles["turn"], NONE)
+        turning = self._sides[np.where(vehicles["sees_line"], vehicles["movement"], NONE)]
+        moving_over = np.sign(
+            np.where(vehicles["shift"], -vehicles["shift"], vehicles["lanes_over"])
+        )
+        indicator = np.where(moving_over, moving_over, turning).astype(int)
+        hand = self._network.hand
         aspects = (ASPECT_NAMES[aspect] for aspect in self._world.aspects.tolist())
         return Snapshot(
             time=self.time_of(self._world.run["tick"][0]),
             id=ids[order],
             kind=self._kind_names[vehicles_only(vehicles["kind"], PEDESTRIAN)],
             x=column(boxes, "x"),
-            y=column(boxes, "y"),
-            z=np.zeros(len(order)),
-            heading=np.arctan2(column(boxes, "dy"), column(boxes, "dx")),
+            y=column(boxes, "y") * hand,
+            z=column(boxes, "z"),
+            heading=np.arctan2(column(boxes, "dy") * hand, column(boxes, "dx")),
+            pitch=np.arctan(vehicles_only(vehicles["pitch"], 0)),
             speed=column((vehicles, people), "speed"),
             length=2 * column(boxes, "half_length"),
             width=2 * column(boxes, "half_width"),
             state=self._state_names[column(minds, "state")],
             acceleration=vehicles_only(vehicles["acceleration"], 0),
             distance=column((vehicles, people), "distance"),
-            indicator=vehicles_only(self._sides[turn], 0),
+            indicator=vehicles_only(indicator * hand, 0),
             blocked_by=column(minds, "blocked_by"),
             signals=dict(zip(self._network.layout.signals, aspects, strict=True)),
-            obstacles=tuple(_obstacle(each) for each in self.obstacles() if each["landed"]),
+            obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),
         )
 
     def rays(self) -> Rays:
@@ -90,7 +97,8 @@ class Observer:
             pieces = new_table(trace_rays(self._world, pieces), RAY_PIECE)
             trace_rays(self._world, pieces)
         start, end = np.c_[pieces["x"], pieces["y"]], np.c_[pieces["end_x"], pieces["end_y"]]
-        return Rays(pieces["id"], start, end, pieces["hit"])
+        mirror = 1, self._network.hand
+        return Rays(pieces["id"], start * mirror, end * mirror, pieces["z"], pieces["hit"])
 
     def changes(self) -> Iterator[StateChange | SignalChange]:
         names, rules = self._charts.state_names, self._charts.rules
@@ -112,14 +120,15 @@ class Observer:
         why = "on the way" if mind["rule"] == NONE else self._charts.reasons[mind["rule"]]
         if mind["cause"] != Cause.NONE:
             other = self._find(mind["blocked_by"])
-            who = f"{other[0]} {mind['blocked_by']}" if other else "others"
+            who = f"{other[0]} {mind['blocked_by']}" if other else "other traffic"
             why = CAUSES[Cause(mind["cause"])].format(who)
         return f"{self._charts.state_names[mind['state']]}: {why}"
 
     def digest(self) -> str:
         world = self._world
         digest = hashlib.sha256(str(world.run["tick"][0]).encode())
-        for table in (self.vehicles(), self.people(), self.obstacles(), world.controller_states):
+        agents = [table[table["id"] != NONE] for table in (self.vehicles(), self.people())]
+        for table in (*agents, self.obstacles(), world.controller_states, world.stream_states):
             digest.update(repack_fields(table, recurse=True).tobytes())
         return digest.hexdigest()[:16]
 
@@ -134,6 +143,7 @@ class Observer:
         return None
 
 
-def _obstacle(row: Record) -> Obstacle:
-    x, y, dx, dy, half_length, half_width = row["box"].tolist()
-    return Obstacle(int(row["id"]), x, y, math.atan2(dy, dx), 2 * half_length, 2 * half_width)
+def _obstacle(row: Record, hand: int) -> Obstacle:
+    x, y, z, dx, dy, half_length, half_width = row["box"].tolist()
+    heading = math.atan2(dy * hand, dx)
+    return Obstacle(int(row["id"]), x, y * hand, heading, 2 * half_length, 2 * half_width, z)

@@ -2,26 +2,29 @@
 
 import math
 import operator
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from sim3d.compiling import NONE
 from sim3d.engine import commands, placing
-from sim3d.engine.building import MAX_OBSTACLE_M, MAX_OBSTACLES, build_world, start_signals
+from sim3d.engine.building import MAX_OBSTACLE_M, MAX_OBSTACLES, build_world
 from sim3d.engine.loading import load_engine
 from sim3d.engine.tick import advance
 from sim3d.errors import suggestion
 from sim3d.level import Level, load_level
+from sim3d.level.fields import MAX_COORDINATE_M
 from sim3d.level.reading import level_from_document
-from sim3d.level.schema import MAX_COORDINATE_M
 from sim3d.machines import CHARTS, Chart
 from sim3d.machines.compiler import compile_charts
 from sim3d.network import build_network
-from sim3d.simulation import locating
+from sim3d.simulation import checkpoint, locating, measures
 from sim3d.simulation.observing import KIND_NAMES, Observer
+from sim3d.simulation.signal_control import Controller
 from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
 
 MAX_SEED = 2**63 - 1
@@ -69,8 +72,7 @@ class Simulation:
             SignalChange: [],
         }
         load_engine(self._world)
-        start_signals(self._world, compiled)
-        self._run["change_count"] = 0
+        commands.start(self._world, compiled.initial["signal"])
         population = self.level.population
         placing.populate(self._world, population.vehicles, population.pedestrians)
 
@@ -109,25 +111,34 @@ class Simulation:
 
     def summary(self) -> dict[str, Any]:
         """The measures of the run so far."""
-        run = {name: self._run[name].item() for name in self._run.dtype.names}
-        ticks, population = run["tick"], self.level.population
-        seconds = run["vehicle_ticks"] * self.tick
-        return {
-            "level": self.level.name,
-            "seconds": self.time,
-            "seed": self.seed,
-            "tick": self.tick,
-            "mean_vehicles": run["vehicle_ticks"] / ticks if ticks else run["vehicle_count"],
-            "mean_pedestrians": run["person_ticks"] / ticks if ticks else run["person_count"],
-            "vehicles_waiting": max(population.vehicles - run["vehicle_count"], 0),
-            "pedestrians_waiting": max(population.pedestrians - run["person_count"], 0),
-            "vehicle_km": run["vehicle_distance"] / 1000,
-            "pedestrian_km": run["person_distance"] / 1000,
-            "mean_vehicle_speed": run["vehicle_distance"] / seconds if seconds else 0.0,
-            "diversions": run["diversions"],
-            "collisions": run["collisions"],
-            "digest": self.digest(),
-        }
+        run = {"level": self.level.name, "seconds": self.time, "seed": self.seed, "tick": self.tick}
+        figures = measures.totals(self._world, self.level) | {"digest": self.digest()}
+        return run | figures | measures.by_place(self._world, self.network)
+
+    def save(self, path: str | Path) -> None:
+        """Write a checkpoint, from which `load` goes on exactly as this run would."""
+        level = self.level.model_dump(mode="json", by_alias=True)
+        checkpoint.write(Path(path), {"seed": self.seed, "level": level}, self._world)
+
+    @classmethod
+    def load(cls, path: str | Path, machines: Iterable[Chart] = ()) -> Self:
+        """Restore a checkpoint. A run with changed charts needs the same `machines` again."""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                header = checkpoint.read_header(archive)
+                level = level_from_document(header["level"], "its level")
+                simulation = cls(level, header["seed"], machines=machines)
+                checkpoint.restore(archive, header, simulation._world)
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RecursionError):
+            raise ValueError(f"{path}: not a sim3d checkpoint, or a damaged one") from None
+        except ValueError as error:
+            raise ValueError(f"{path}: cannot be restored: {error}") from None
+        commands.reindex(simulation._world)
+        return simulation
+
+    def controller(self, junction: str) -> Controller:
+        """A junction's signals, to read their phases, change the plan or force a phase."""
+        return Controller(self._world, self.network, junction)
 
     def on_change(self, callback: Callable[[StateChange], Any]) -> Callable[[StateChange], Any]:
         """Call a function after each tick, for each agent whose state changed in it."""
@@ -156,7 +167,8 @@ class Simulation:
         if self._run["obstacle_count"] == MAX_OBSTACLES:
             raise ValueError(f"at most {MAX_OBSTACLES} obstacles at a time")
         obstacle = int(self._run["next_id"])
-        box = x, y, math.cos(heading), math.sin(heading), length / 2, width / 2
+        hand, z = self.network.hand, locating.surface_height(self.network, x, y)
+        box = x, y * hand, z, math.cos(heading), math.sin(heading) * hand, length / 2, width / 2
         self._world.obstacles[self._run["obstacle_count"]] = obstacle, box, False
         self._run["next_id"] += 1
         self._run["obstacle_count"] += 1
@@ -179,26 +191,32 @@ class Simulation:
         metres_to_line: float | None = None,
         *,
         onto: str | None = None,
+        lane: int | None = None,
         kind: str = "car",
         speed: float = math.inf,
     ) -> int:
         """Put a vehicle on a road, heading for a junction or gate, and return its id.
 
         It starts at the far end unless told otherwise, at `speed` or as much of it as is
-        comfortable there. `onto` is the road that it means to take next.
+        comfortable there. `onto` is the road that it means to take next. Lanes count from 1 at
+        the kerb.
         """
-        lane = locating.find_lane(self.network, road, towards)
-        turn = NONE if onto is None else locating.find_turn(self.network, lane, onto)
         if kind not in KIND_NAMES[:-1]:
             raise ValueError(f"unknown kind {kind!r}; {suggestion(kind, KIND_NAMES[:-1])}")
-        kind_index = KIND_NAMES.index(kind)
-        lane_m = self._world.lanes["path"]["length"][lane]
-        farthest = lane_m - self._world.kinds["length"][kind_index]
+        network, build = self.network, KIND_NAMES.index(kind)
+        way = locating.find_way(network, road, towards)
+        movement = NONE if onto is None else locating.find_movement(network, way, onto, build)
+        index = locating.find_lane(network, way, lane, movement)
+        lane_m, opens_m = (
+            network.tables.lanes["path"]["length"][index],
+            network.tables.lanes["opens_at"][index],
+        )
+        farthest = lane_m - opens_m - self._world.kinds["length"][build]
         metres = farthest if metres_to_line is None else metres_to_line
         if not (0 <= metres <= farthest and speed >= 0):
             raise ValueError(f"metres_to_line is from 0 to {farthest:.1f} here, and speed from 0")
         return placing.place_vehicle(
-            self._world, kind_index, lane, lane_m - metres, float(speed), turn
+            self._world, build, index, lane_m - metres, float(speed), movement
         )
 
     def add_pedestrian(
@@ -209,14 +227,14 @@ class Simulation:
         `crossing` is the road and junction of the crosswalk that they mean to use. Within 3 m of
         its end, they start at the kerb.
         """
-        sidewalk, along, direction = locating.find_sidewalk(self.network, x, y, heading)
+        sidewalk, along, direction, left = locating.find_sidewalk(self.network, x, y, heading)
         kerb = NONE if crossing is None else locating.find_kerb(self.network, *crossing, (x, y))
         if kerb != NONE:
             place = self._world.kerbs[kerb]
             if place["sidewalk"] != sidewalk:
                 raise ValueError(f"the sidewalk at ({x:g}, {y:g}) does not lead to that crosswalk")
             along = place["along"] if abs(place["along"] - along) < 3 else along
-        return placing.place_person(self._world, sidewalk, along, direction, kerb)
+        return placing.place_person(self._world, (sidewalk, float(along), direction, left), kerb)
 
     def _advance(self, ticks: int) -> None:
         while ticks > 0:

@@ -20,6 +20,7 @@ class Obstacle(NamedTuple):
     heading: float
     length: float
     width: float
+    z: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +34,14 @@ class Snapshot:
     y: Floats
     z: Floats
     heading: Floats  # counter-clockwise from east
+    pitch: Floats  # nose up
     speed: Floats
     length: Floats
     width: Floats
     state: Names
     acceleration: Floats  # 0 for people
     distance: Floats  # travelled since the agent appeared
-    indicator: Ints  # 1 for a left turn, -1 for a right turn, else 0
+    indicator: Ints  # 1 for a turn or lane change to the left, -1 to the right, else 0
     blocked_by: Ints  # the id of the agent or obstacle waited for, or -1
     signals: dict[str, str]  # green, yellow, red, walk, flashing or dont_walk, by signal id
     obstacles: tuple[Obstacle, ...]
@@ -59,6 +61,7 @@ class Rays(NamedTuple):
     id: Ints  # the agent that cast it
     start: Floats  # rows of x, y
     end: Floats
+    z: Floats  # of the ground under it
     hit: NDArray[np.bool_]
 
 

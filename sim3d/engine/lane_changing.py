@@ -1,0 +1,202 @@
+"""The lane change itself: the gap check, the manoeuvre, and the shadow left in the old lane."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine import queues
+from sim3d.engine.braking import FIRM_MPS2, STORAGE_GAP_M, notice_distance, stopping_distance
+from sim3d.engine.following import (
+    FAR_M,
+    PULLED_OUT,
+    can_follow,
+    find_leaders,
+    follow_on_lane,
+)
+from sim3d.engine.grants import room_on
+from sim3d.engine.navigation import choose_turn, settle_for
+from sim3d.engine.routes import place_on, project
+from sim3d.engine.state import World
+from sim3d.engine.vehicle_rays import cast_beam
+from sim3d.machines.vehicle import Behaviour
+from sim3d.network.kinds import OVERHANG
+from sim3d.network.roads import LANE_WIDTH_M
+
+SHIFT_S = 2.8  # at this pace, the sideways acceleration is that of a comfortable bend
+HURRIED = 1.25  # how much faster than that a change may begin
+END_GAP_M = 1.5  # between the nose and the line, when the change is over
+STRAIGHT_ENOUGH_MPS = 9.5  # on bends slower than this, bodies swing too wide to change
+NEEDED_CROWDING, CHOSEN_CROWDING = 1.4, 0.9
+WAITING_SLACK_M = 1.0
+PATIENCE_S = 10.0
+POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
+
+
+@kernel
+def shortest_shift(vehicle: Record) -> float:
+    return 1.5 * vehicle.length + 7.0
+
+
+@kernel
+def last_chance(world: World, vehicle: Record) -> float:
+    """The farthest that the nose may be, to make the changes that its movement needs."""
+    each = shortest_shift(vehicle) + (1 - 2 * OVERHANG) * vehicle.length
+    return world.lanes[vehicle.lane].path.length - END_GAP_M - abs(vehicle.lanes_over) * each
+
+
+@kernel
+def waiting_place(world: World, vehicle: Record) -> float:
+    """Where to wait for a gap: at a pocket's mouth, if that can still be done, or as late as can be."""
+    place = last_chance(world, vehicle) - WAITING_SLACK_M
+    mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
+    can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M
+    return min(place, mouth) if _mouth(world, vehicle) > 0 and can_stop else place
+
+
+@kernel
+def patience(world: World, vehicle: Record) -> float:
+    """How long a driver will stand for a lane. One who turns at random does not care."""
+    if _mouth(world, vehicle) > 0:
+        return POCKET_PATIENCE_S
+    return 0.0 if vehicle.stream == NONE and vehicle.goal == NONE else PATIENCE_S
+
+
+@kernel
+def _mouth(world: World, vehicle: Record) -> float:
+    """Where the lane opens, if the vehicle's next change is into a pocket; otherwise 0."""
+    return (
+        world.lanes[vehicle.lane + vehicle.lanes_over].opens_at
+        if abs(vehicle.lanes_over) == 1
+        else 0.0
+    )
+
+
+@kernel
+def abreast(world: World, vehicle: Record, lane: int) -> float:
+    """Where the vehicle's nose would be on a lane beside its own."""
+    path, half = world.lanes[lane].path, vehicle.length / 2
+    guess = (vehicle.along - half) * path.length / world.lanes[vehicle.lane].path.length
+    return project(world, path, vehicle.box, guess) + half
+
+
+@kernel
+def neighbours(world: World, lane: int, along: float) -> tuple[int, int]:
+    """The slots just ahead of and just behind a nose at some place on a lane."""
+    ahead, behind = NONE, world.lane_queues[lane].first
+    while behind != NONE and world.vehicles[behind].along > along:
+        ahead, behind = behind, world.lane_links[behind].behind
+    return ahead, behind
+
+
+@kernel
+def try_change(world: World, slot: int, side: int) -> bool:
+    """Whether a change could start now. The spare row is left as the vehicle would then be."""
+    vehicle, spare = world.vehicles[slot], len(world.vehicles) - 1
+    world.vehicles[spare] = vehicle
+    moved = world.vehicles[spare]
+    moved.lane, moved.along = vehicle.lane + side, abreast(world, vehicle, vehicle.lane + side)
+    moved.shift = -side * LANE_WIDTH_M
+    ahead, behind = neighbours(world, moved.lane, moved.along)
+    vehicle.refused_for = world.vehicles[ahead].id if ahead != NONE else NONE
+    if not _plan_shift(world, vehicle, moved, behind):
+        return False
+    crowding = NEEDED_CROWDING if vehicle.lanes_over != 0 else CHOSEN_CROWDING
+    moved.leader, moved.leader_gap, moved.crowding = NONE, FAR_M, 0.0
+    follow_on_lane(world, moved, moved, ahead)
+    if not can_follow(world, moved, moved.leader_speed, moved.leader_gap, crowding):
+        return False
+    if not _lets_in(world, moved, behind, crowding):
+        vehicle.refused_for = world.vehicles[behind].id if behind != NONE else NONE
+        return False
+    reach = max(moved.shift_start + moved.shift_length - moved.along, notice_distance(moved))
+    return (
+        cast_beam(world, moved, moved.along - moved.length, moved.along + reach + moved.length).body
+        == NONE
+    )
+
+
+@kernel
+def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bool:
+    """Fit the manoeuvre into the room that the new lane is sure to have."""
+    lane, wheelbase = world.lanes[moved.lane], (1 - 2 * OVERHANG) * moved.length
+    front_axle = moved.along - OVERHANG * moved.length
+    moved.shift_start = max(front_axle, lane.opens_at)
+    run_up = moved.shift_start - front_axle
+    later = max(abs(vehicle.lanes_over) - 1, 0) * (
+        shortest_shift(moved) + wheelbase + WAITING_SLACK_M
+    )
+    room = min(room_on(world, moved.lane, behind)[0], lane.path.length - END_GAP_M - later)
+    longest = room - moved.along - run_up - wheelbase
+    moved.shift_length = min(max(SHIFT_S * max(moved.speed, 6.0), shortest_shift(moved)), longest)
+    if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
+        return False
+    for share in (0.0, 0.5, 1.0):
+        place = place_on(world, lane.path, moved.shift_start + share * moved.shift_length)
+        if place.speed < STRAIGHT_ENOUGH_MPS:
+            return False
+    free_ahead = vehicle.leader_gap + 2 * SHIFT_S * vehicle.leader_speed
+    has_run_up = run_up < notice_distance(moved) + shortest_shift(moved)
+    return has_run_up and free_ahead > run_up + PULLED_OUT * moved.shift_length + STORAGE_GAP_M
+
+
+@kernel
+def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
+    """Whether those behind on the new lane, or on their way to it, are safe and keep their room."""
+    tail, lane = moved.along - moved.length, world.lanes[moved.lane]
+    if world.promised[moved.lane] > 1e-6:
+        if room_on(world, moved.lane, NONE)[0] < moved.length:
+            return False
+        if behind == NONE:
+            return (
+                tail > stopping_distance(lane.speed_limit, FIRM_MPS2) + world.promised[moved.lane]
+            )
+    if behind == NONE:
+        return tail > STORAGE_GAP_M
+    follower = world.vehicles[behind]
+    return not follower.granted and can_follow(
+        world, follower, moved.speed, tail - follower.along, crowding
+    )
+
+
+@kernel
+def settle_lane(world: World, slot: int) -> None:
+    """Start the change that the vehicle's state asks for; or give up a lane that it has missed."""
+    vehicle = world.vehicles[slot]
+    if vehicle.shift != 0 or vehicle.granted:
+        return
+    behaviour = vehicle.mind.behaviour
+    if behaviour == Behaviour.CHANGE_LANE and vehicle.gap_side != 0:
+        if try_change(world, slot, vehicle.gap_side):
+            _start(world, slot)
+    elif vehicle.lanes_over != 0:
+        if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.speed == 0:
+            vehicle.lane_wait += world.run[0].dt
+        is_late = vehicle.along > last_chance(world, vehicle)
+        if is_late or vehicle.lane_wait > patience(world, vehicle):
+            settle_for(world, vehicle)
+
+
+@kernel
+def _start(world: World, slot: int) -> None:
+    shadow_slot, links = slot + world.run[0].capacity, world.lane_links
+    world.vehicles[shadow_slot] = world.vehicles[slot]
+    world.vehicles[slot] = world.vehicles[len(world.vehicles) - 1]
+    vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
+    shadow.turn, shadow.mind.behaviour = NONE, Behaviour.HOLD.value
+    queues.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, slot)
+    queues.remove(world.lane_queues[shadow.lane], links, slot)
+    ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
+    queues.insert_behind(world.lane_queues[vehicle.lane], links, slot, ahead)
+    vehicle.asked_at, vehicle.lane_wait = NONE, 0.0
+    choose_turn(world, vehicle)
+    find_leaders(world, slot)
+
+
+@kernel
+def update_shadow(world: World, slot: int) -> None:
+    """Keep the shadow abreast of the vehicle until the rear axle has come over too."""
+    shadow_slot = slot + world.run[0].capacity
+    vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
+    if vehicle.along - (1 - OVERHANG) * vehicle.length < vehicle.shift_start + vehicle.shift_length:
+        shadow.along, shadow.speed = abreast(world, vehicle, shadow.lane), vehicle.speed
+        shadow.hazard_gap = vehicle.hazard_gap
+    else:
+        queues.remove(world.lane_queues[shadow.lane], world.lane_links, shadow_slot)
+        vehicle.shift, vehicle.changed_at = 0.0, world.run[0].tick

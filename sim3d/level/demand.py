@@ -1,0 +1,62 @@
+"""The sections of a level that say who is on the street, and where they go."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from sim3d.level.fields import AnyCase, Count, Name, Number, Section, Share, Shares
+
+Time = Annotated[Number, Field(ge=0, le=1e9)]
+# One gate's name stands for all of the share.
+Destinations = Annotated[
+    dict[Name, Annotated[Share, Field(gt=0)]],
+    BeforeValidator(lambda value: {value: 1} if isinstance(value, str) else value),
+]
+
+
+class Mix(Shares):
+    car: Share = 0
+    suv: Share = 0
+    truck: Share = 0
+
+
+class TurnShares(Shares):
+    left: Share = 0
+    straight: Share = 0
+    right: Share = 0
+    back: Share = 0
+
+
+class Population(Section):
+    vehicles: Count = 0
+    pedestrians: Count = 0
+    mix: Mix = Mix(car=0.65, suv=0.27, truck=0.08)
+    routing: Annotated[Literal["random", "trips"], AnyCase] = "random"
+
+
+class Arrivals(Section):
+    """A Poisson stream of people at a gate; and what streams of vehicles share with it."""
+
+    gate: Name
+    per_hour: Annotated[Number, Field(ge=0, le=50_000)]
+    from_s: Time = 0
+    until_s: Time | None = None
+    to: Destinations = {}
+
+    @model_validator(mode="after")
+    def _period_runs_forward(self) -> Self:
+        if self.until_s is not None and self.until_s <= self.from_s:
+            raise ValueError("until_s must come after from_s")
+        return self
+
+
+class VehicleArrivals(Arrivals):
+    mix: Mix | None = None
+    turns: TurnShares | None = None
+    turns_by_kind: dict[Annotated[Literal["car", "suv", "truck"], AnyCase], TurnShares] = {}
+
+    @model_validator(mode="after")
+    def _has_one_way_of_routing(self) -> Self:
+        if self.to and (self.turns or self.turns_by_kind):
+            raise ValueError("give destinations (to) or turn shares (turns), not both")
+        return self

@@ -1,0 +1,104 @@
+"""The section of a level that describes a junction."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sim3d.errors import suggestion
+from sim3d.level.fields import AnyCase, Flag, GreenTime, Name, Number, Point, Section
+
+MAX_LEGS = 6
+DIRECTIONS = ("left", "straight", "right", "back")
+NAMED_PLANS = ("concurrent", "lpi", "scramble")
+
+Height = Annotated[Number, Field(ge=-100, le=100)]
+PocketLength = Annotated[Number, Field(ge=10, le=500)]
+Words = Annotated[str, Field(min_length=1, max_length=300)]  # separated by spaces
+Control = Literal["signal", "stop", "yield", "none", "roundabout"]
+
+_SIGNAL_KEYS = (
+    *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
+    *("head_start_s", "offset_s", "actuated", "turn_on_red"),
+)
+_CONTROLS_BY_KEY = {
+    "signs_on": ("stop", "yield"),
+    "radius_m": ("roundabout",),
+    **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
+}
+
+
+class Pockets(Section):
+    left_m: PocketLength | None = None
+    right_m: PocketLength | None = None
+
+
+class Phase(Section):
+    green: list[Words] = []  # a road, then its directions if not all of them
+    walk: list[Name] = []
+    green_s: GreenTime | None = None
+
+
+class Junction(Section):
+    at: Point
+    height_m: Height = 0
+    control: Annotated[Control, AnyCase] = "none"
+    signs_on: list[Name] | None = None
+    radius_m: Annotated[Number, Field(ge=10, le=100)] | None = None
+    crosswalks: list[Name] | None = None
+    turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
+    lane_use: dict[Name, list[Words]] = {}
+    pockets: dict[Name, Pockets] = {}
+
+    plan: Annotated[Literal["concurrent", "lpi", "scramble"], AnyCase] = "concurrent"
+    phases: Annotated[list[Phase], Field(max_length=16)] = []
+    protected: list[Name] = []
+    first_green: Name | None = None
+    green_s: GreenTime | None = None
+    greens_s: dict[Name, GreenTime] = {}
+    cycle_s: Annotated[Number, Field(ge=20, le=400)] | None = None
+    walk_s: Annotated[Number, Field(ge=7, le=120)] | None = None
+    head_start_s: Annotated[Number, Field(ge=3, le=7)] = 5
+    offset_s: Annotated[Number, Field(ge=-400, le=400)] = 0
+    actuated: Flag = False
+    turn_on_red: Flag = False
+
+    @model_validator(mode="after")
+    def _keys_suit_the_control(self) -> Self:
+        for key, controls in _CONTROLS_BY_KEY.items():
+            if self._is_set(key) and self.control not in controls:
+                raise ValueError(f"{key} needs control = {' or '.join(map(repr, controls))}")
+        if self.signs_on == []:
+            raise ValueError("signs_on is empty; for no signs use control = 'none'")
+        for key in ("plan", "protected", "first_green", "greens_s"):
+            if self.phases and self._is_set(key):
+                raise ValueError(f"{key} has no effect beside phases; leave one out")
+        return self
+
+    def check_roads(self, place: str, roads: list[str]) -> None:
+        """Check the names against the roads that end here."""
+        if not 1 <= len(roads) <= MAX_LEGS:
+            raise ValueError(f"{place}: a junction joins 1 to {MAX_LEGS} roads, not {len(roads)}")
+        for key, road in self._named_roads():
+            if road not in roads:
+                cause = f"no road named {road!r} ends here; {suggestion(road, roads)}"
+                raise ValueError(f"{place}.{key}: {cause}")
+        for key, word in self._named_turns():
+            if word not in roads and word.lower() not in DIRECTIONS:
+                hint = suggestion(word, [*DIRECTIONS, *roads])
+                raise ValueError(f"{place}.{key}: {word!r} is no way out of here; {hint}")
+
+    def _is_set(self, key: str) -> bool:
+        return bool(getattr(self, key) != Junction.model_fields[key].default)
+
+    def _named_roads(self) -> Iterator[tuple[str, str]]:
+        keys = ("signs_on", "crosswalks", "turns", "lane_use", "pockets", "protected", "greens_s")
+        for key in keys:
+            yield from ((key, road) for road in getattr(self, key) or ())
+        if self.first_green:
+            yield "first_green", self.first_green
+
+    def _named_turns(self) -> Iterator[tuple[str, str]]:
+        for key in ("turns", "lane_use"):
+            for road, items in getattr(self, key).items():
+                yield from ((f"{key}.{road}", word) for item in items for word in item.split())

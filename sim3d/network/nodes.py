@@ -1,0 +1,84 @@
+"""The open ground where roads meet: its kerbs, and the paths across it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim3d.errors import LevelError
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points, Pose
+from sim3d.network.roads import Leg
+
+MIN_MOUTH_M = 3.0
+MIN_LEG_ANGLE = math.radians(20)
+IN_LINE_FROM = math.radians(150)
+TAPER = 4.0  # metres along each road for a metre of change in width
+WIDENING_M = 0.5
+U_TURN_DEPTH_M = 3.0
+
+
+@dataclass(eq=False)
+class Node:
+    """One junction of the level; or several, so close that no road is left between them."""
+
+    legs: list[Leg]  # counter-clockwise
+
+    @property
+    def corners(self) -> list[tuple[Leg, Leg]]:
+        """Each leg with its clockwise neighbour."""
+        return [(leg, self.legs[index - 1]) for index, leg in enumerate(self.legs)]
+
+    def fit_kerbs(self, radius_m: float) -> None:
+        """Move each mouth back until the kerbs have room to curve."""
+        for before, after in self.corners:
+            angle = corner_angle(before, after)
+            if angle < MIN_LEG_ANGLE and before.place == after.place:
+                raise LevelError(
+                    f"junctions.{before.place}: {before.road} and {after.road} meet at "
+                    f"{math.degrees(angle):.0f} degrees; the least is 20"
+                )
+            if MIN_LEG_ANGLE <= angle < IN_LINE_FROM:
+                mouths = _kerbs_meet(before, after) + radius_m / math.tan(angle / 2)
+            else:
+                mouths = np.full(2, abs(before.half_width_m - after.half_width_m) * TAPER)
+            for leg, mouth_m in zip((before, after), mouths, strict=True):
+                leg.mouth_m = max(leg.mouth_m, MIN_MOUTH_M, mouth_m)
+
+    def widen(self, legs: list[Leg]) -> None:
+        for leg in legs:
+            leg.mouth_m += WIDENING_M
+
+    def path(self, start: Pose, end: Pose) -> Points:
+        if start.direction @ end.direction > -0.99:
+            return polyline.connect(start, end)
+        # A U-turn is made well inside, so that the body is straight again by the crosswalk.
+        inside = start.direction * U_TURN_DEPTH_M
+        bend = polyline.connect(
+            Pose(start.at + inside, start.direction), Pose(end.at + inside, end.direction)
+        )
+        return polyline.join(start.at[None], bend, end.at[None])
+
+    def kerb(self, before: Leg, after: Leg) -> Points:
+        """The kerb from a leg's mouth to that of its clockwise neighbour, the road on its right."""
+        start = before.pose(before.mouth_m).beside(-before.half_width_m).reversed()
+        return polyline.connect(start, after.pose(after.mouth_m).beside(after.half_width_m))
+
+    def absorb(self, link: Leg, other: "Node") -> None:
+        """Take in the node at the far end of one of this one's legs, and drop the road between."""
+        here, there = self.legs.index(link), other.legs.index(link.far)
+        if other is not self:
+            self.legs[here:here] = other.legs[there + 1 :] + other.legs[:there]
+        self.legs = [leg for leg in self.legs if leg not in (link, link.far)]
+
+
+def corner_angle(before: Leg, after: Leg) -> float:
+    angle = polyline.angle_between(after.direction, before.direction) % math.tau
+    return math.tau if before is after else angle
+
+
+def _kerbs_meet(before: Leg, after: Leg) -> Points:
+    """How far along each leg their facing kerbs would meet."""
+    first = before.pose(0).beside(-before.half_width_m).at
+    second = after.pose(0).beside(after.half_width_m).at
+    return np.linalg.solve(np.c_[before.direction, -after.direction], second - first).astype(float)

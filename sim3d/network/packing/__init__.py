@@ -1,0 +1,1 @@
+"""Packs shaped roads, junctions, sidewalks and demand into the engine's tables."""

@@ -1,0 +1,99 @@
+"""Reads and commands the signal controllers of a running simulation."""
+
+from typing import NamedTuple
+
+from sim3d.compiling import NONE
+from sim3d.engine.state import World
+from sim3d.errors import suggestion
+from sim3d.machines.signal import Interval
+from sim3d.network import Network
+from sim3d.network.tables import PLANS
+from sim3d.network.timing import MIN_GREEN_S
+
+
+class Phase(NamedTuple):
+    """The signals that go together, and their times in seconds."""
+
+    signals: tuple[str, ...]
+    green_s: float  # a head start and WALK run within it
+    yellow_s: float
+    all_red_s: float
+    walk_s: float
+    flashing_s: float
+    head_start_s: float
+
+
+class Controller:
+    """One junction's signals. Every change goes through pedestrian clearance, yellow and all-red."""
+
+    def __init__(self, world: World, network: Network, junction: str) -> None:
+        if junction not in network.controllers:
+            raise ValueError(
+                f"{junction!r} has no signals; {suggestion(junction, network.controllers)}"
+            )
+        index = network.controllers[junction]
+        self._world, self._junction = world, junction
+        self._row, self._state = world.controllers[index], world.controller_states[index]
+        self._signals = network.layout.signals[self._row["first_signal"] :][
+            : self._row["signal_count"]
+        ]
+
+    @property
+    def plan(self) -> str:
+        """The plan that is running."""
+        return PLANS[self._state["plan"]]
+
+    @property
+    def phase(self) -> int:
+        """The index of the running phase in `phases`."""
+        return int(self._state["phase"] - self._row["first_phases"][self._state["plan"]])
+
+    @property
+    def phases(self) -> list[Phase]:
+        first, count = (
+            self._row[key][self._state["plan"]] for key in ("first_phases", "phase_counts")
+        )
+        return [
+            Phase(
+                tuple(
+                    name
+                    for bit, name in enumerate(self._signals)
+                    if (row["greens"] | row["walks"]) >> bit & 1
+                ),
+                *(
+                    round(float(row[key]), 6)
+                    for key in ("go", "yellow", "all_red", "walk", "flashing", "head_start")
+                ),
+            )
+            for row in self._world.phases[first : first + count]
+        ]
+
+    def set_plan(self, plan: str) -> None:
+        """Switch to another plan once the running phase has ended."""
+        possible = [
+            name for name, count in zip(PLANS, self._row["phase_counts"], strict=True) if count
+        ]
+        if plan not in possible:
+            raise ValueError(
+                f"{self._junction} cannot run plan {plan!r}; {suggestion(plan, possible)}"
+            )
+        self._state["next_plan"] = PLANS.index(plan)
+
+    def force_phase(self, phase: int) -> None:
+        """Run a phase as soon as is safe, for its full time. If it is green, its time starts anew."""
+        state, count = self._state, self._row["phase_counts"][self._state["next_plan"]]
+        if phase not in range(count):
+            raise ValueError(f"{self._junction} has phases 0 to {count - 1}, not {phase}")
+        row = self._world.phases[state["phase"]]
+        is_going = state["mind"]["behaviour"] not in (Interval.YELLOW, Interval.ALL_RED)
+        if (
+            phase == self.phase
+            and state["plan"] == state["next_plan"]
+            and is_going
+            and row["greens"]
+        ):
+            state["forced"], state["is_held"] = NONE, True
+            state["green_ends"] = state["phase_time"] + row["go"]
+        else:
+            state["forced"] = phase
+            state["green_ends"] = min(state["green_ends"], max(state["phase_time"], MIN_GREEN_S))
