@@ -11,6 +11,8 @@ import numba
 import numpy as np
 from platformdirs import user_cache_path
 
+from sim3d.linking import LinkedFunction
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one row of a table; kernels read and write its fields as attributes
 Table = Any  # an array of records
@@ -21,6 +23,7 @@ NONE = -1  # in any field that holds an index or an id
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _KERNEL_SOURCES = (
     "compiling.py",
+    "linking.py",
     "table_set.py",
     "geometry/*.py",
     "machines/*.py",
@@ -59,7 +62,7 @@ def cache_folder() -> Path:
 
 def kernel(function: Function) -> Function:
     """Compile a function that other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, LinkedFunction(function, _OPTIONS))
 
 
 def entry_point(function: Function) -> Function:

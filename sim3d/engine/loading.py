@@ -1,6 +1,9 @@
 """Gets the engine's machine code ready: from the cache, or by compiling it once."""
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from numba import float64, from_dtype, int64, typeof
@@ -39,6 +42,18 @@ def load_engine(world: World) -> None:
         commands.draft_person: (typeof((0, 0.0, 0.0, 0.0)), int64),
         commands.admit_person: (int64,),
     }
-    with event.install_listener("numba:compile", _Announcer()):
+    with event.install_listener("numba:compile", _Announcer()), _no_garbage_collection():
         for function, rest in arguments.items():
             function.compile((typeof(world), *rest))
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """The compiler makes millions of objects that live on, and scanning them wastes seconds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
