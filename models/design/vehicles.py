@@ -92,7 +92,7 @@ def _rolling(name: str, wheel_radius_m: float) -> Model:
     model, kind, radius = Model(), KINDS[name], wheel_radius_m
     axle_x, side_y = kind.length_m * (0.5 - OVERHANG), kind.width_m / 2
     floor = chamfered((0.15 - kind.length_m / 2, kind.length_m / 2 - 0.15), side_y - 0.08, 0.25)
-    model.of().faces(at(floor, 0.02), UNDERSIDE)
+    model.of("bright").faces(at(floor, 0.02), rgb(0x2E3038))  # never lit by the sun
     for part, x in (("wheels_front", axle_x), ("wheels_rear", -axle_x)):
         model.pivots[part] = (x, 0.0, radius)
         wheels = model.of(part=part)

@@ -31,9 +31,9 @@ class Agents:
         self, parent: NodePath, layout: Layout, roadway: BaseGeometry, *, fine: bool
     ) -> None:
         self._reach = 1.0 if fine else 2 / 3
-        self._vehicles = {kind: Instances(parent, kind.name) for kind in VEHICLE_KINDS}
-        self._people = [Instances(parent, model) for model in looks.PERSON_MODELS]
-        self._obstacles = Instances(parent, "obstacle")
+        self._vehicles = {kind: Instances(parent, kind.name, fine=fine) for kind in VEHICLE_KINDS}
+        self._people = [Instances(parent, model, fine=fine) for model in looks.PERSON_MODELS]
+        self._obstacles = Instances(parent, "obstacle", fine=fine)
         self._gates = np.array([gate.at for gate in layout.gates]).reshape(-1, 2)
         self._roadway = roadway
         shapely.prepare(roadway)
@@ -80,11 +80,11 @@ class Agents:
         rows = rows_at(frame.x[chosen], frame.y[chosen], now.z[chosen], frame.heading[chosen])
         rows["colours"], rows["scale"] = looks.outfits(ids), looks.builds(ids)
         phase = 2 * np.pi * (frame.distance[chosen] / STRIDE_M + looks.chance(ids, "step"))
-        vigour = np.minimum(now.speed[chosen] / 1.3, 1.35)
+        vigour = np.minimum(now.speed[chosen] / 1.3, 1.25)
         rows["swing"] = 0.42 * vigour * np.sin(phase)
         # A knee bends while its leg comes forward, most just after the foot has left the ground.
         lift = np.outer(np.cos(phase + 0.5), (1, -1))
-        rows["knees"] = 0.85 * vigour[:, None] * np.maximum(lift, 0)
+        rows["knees"] = 0.8 * np.minimum(vigour, 1)[:, None] * np.maximum(lift, 0)
         # The body dips as the legs part, which keeps the feet on the ground.
         rows["place"][:, 2] += self._ground_m(rows) - 0.6 * (1 - np.cos(rows["swing"]))
         return rows

@@ -27,7 +27,7 @@ def start_ursina(title: str, *, smooth_edges: bool) -> Any:
     ursina.application.print_info = ursina.application.print_warnings = False
     with hushed(), redirect_stdout(io.StringIO()):
         app = ursina.Ursina(
-            title=title,
+            title="sim3d",
             icon="",
             size=SIZE_PX,
             borderless=False,
@@ -39,6 +39,7 @@ def start_ursina(title: str, *, smooth_edges: bool) -> Any:
     ursina.window.editor_ui.enabled = False
     ursina.camera.ui_display_region.active = False
     ursina.mouse.traverse_target = None  # nothing here has a collider
+    # Set only now, because Ursina would paste a level's name into Panda's configuration.
     app.win.request_properties(WindowProperties(title=title))
     return app
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from sim3d.geometry import polyline
 from sim3d.network.layout import Layout, Place
 from sim3d.view.mesh import Floats
 
@@ -92,10 +93,13 @@ def _street(layout: Layout) -> Viewpoint:
     """Over the traffic that waits at the middle junction, just clear of a truck's roof."""
     junction = _middle_junction(layout)
     lines = [line for line in layout.stop_lines if line.junction == junction.name]
-    if not lines:
-        return _looking_at(junction.at, _best_heading(layout, junction)[0], 8, 20)
-    line = max(lines, key=lambda each: math.sin(each.heading))
-    above = Viewpoint(*line.middle, 3.7, line.heading, 0.0)
+    if lines:
+        line = max(lines, key=lambda each: math.sin(each.heading))
+        (x, y), heading = line.middle, line.heading
+    else:
+        pose = polyline.pose_at(layout.streets[0].centre, 15.0).beside(-1.75)
+        (x, y), heading = pose.at, pose.heading
+    above = Viewpoint(x, y, 3.7, heading, 0.0)
     place = above.moved(above.forward * -12.5 + above.right * 1.1)
     return place.turned(left=math.radians(4), up=math.radians(-3))
 

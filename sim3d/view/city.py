@@ -52,8 +52,8 @@ class City:
         self._districts = Stage(self.root, layout, scenery, fine=fine).districts
         self._moving: list[Agents | SignalHeads] = [
             Agents(self.root, layout, scenery.roadway, fine=fine),
-            SignalHeads(self.root, "signal_head", scenery.lights),
-            SignalHeads(self.root, "pedestrian_signal", scenery.lights),
+            SignalHeads(self.root, "signal_head", scenery.lights, fine=fine),
+            SignalHeads(self.root, "pedestrian_signal", scenery.lights, fine=fine),
         ]
         self._minds = Minds(self.root, self.overlay.root, Skyline(scenery.buildings))
 

@@ -1,5 +1,6 @@
 """Panda3D's settings, its connection to OpenGL, and our shader programs."""
 
+import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,6 +39,8 @@ notify-level-device fatal
 notify-level-pnmimage error
 """
 load_prc_file_data("sim3d", SETTINGS)
+# A buffer that outlives its display connection aborts the process as it exits.
+atexit.register(GraphicsEngine.get_global_ptr().remove_all_windows)
 
 
 @cache
@@ -100,9 +103,9 @@ def hushed() -> Iterator[None]:
 
 
 @cache
-def program(name: str, *flags: str) -> Shader:
-    """The pair of shaders called `name`, with `flags` defined."""
-    header = "#version 150\n" + "".join(f"#define {flag}\n" for flag in flags)
+def program(name: str, variant: str = "PLAIN", *, fine: bool = False) -> Shader:
+    """The pair of shaders called `name`. They test `variant` and FINE with #ifdef."""
+    header = f"#version 150\n#define {variant}\n" + "#define FINE\n" * fine
     vertex, fragment = (
         header + "".join((SHADERS / file).read_text(encoding="utf-8") for file in files)
         for files in (("light.glsl", f"{name}.vert"), ("air.glsl", f"{name}.frag"))

@@ -46,17 +46,19 @@ def rows_at(x: ArrayLike, y: ArrayLike, z: ArrayLike, heading: ArrayLike) -> Row
 
 
 class Instances:
-    def __init__(self, parent: NodePath, model: str, *, casts_shadow: bool = True) -> None:
+    def __init__(
+        self, parent: NodePath, model: str, *, fine: bool, casts_shadow: bool = True
+    ) -> None:
         self.node = parent.attach_new_node(model)
         self._rows = np.zeros(0, INSTANCE)
         self._texture = Texture(model)
         self.node.set_shader_input("instances", self._texture)
         body = attach(self.node, load_model(model))
-        body.set_shader(program("instanced"))
+        body.set_shader(program("instanced", fine=fine))
         never_cull(body)
         if casts_shadow:
             shadow = body.copy_to(self.node)
-            shadow.set_state(_shadow_state())
+            shadow.set_state(_shadow_state(fine))
             never_cull(shadow)
         self.node.hide()
 
@@ -77,11 +79,11 @@ class Instances:
 
 
 @cache
-def _shadow_state() -> RenderState:
+def _shadow_state(fine: bool) -> RenderState:
     """The model pressed flat on the ground, which it darkens: once only, thanks to the stencil."""
     blend, stencil, node = ColorBlendAttrib, StencilAttrib, NodePath("shadow")
     keep, replace = stencil.SO_keep, stencil.SO_replace
-    node.set_shader(program("instanced", "FLATTEN"))
+    node.set_shader(program("instanced", "FLATTEN", fine=fine))
     node.set_attrib(blend.make(blend.M_add, blend.O_fbuffer_color, blend.O_zero))
     node.set_attrib(stencil.make(True, stencil.SCF_not_equal, keep, keep, replace, 1, 1, 1))
     node.set_depth_write(False)

@@ -47,7 +47,7 @@ def state_colour(state: str) -> Colour:
 class Minds:
     def __init__(self, world: NodePath, overlay: NodePath, skyline: Skyline) -> None:
         self._skyline = skyline
-        self._rays = Instances(world, "ray", casts_shadow=False)
+        self._rays = Instances(world, "ray", fine=False, casts_shadow=False)
         self._labels = overlay.attach_new_node("labels")
         self._designs: dict[str, tuple[NodePath, int]] = {}
 

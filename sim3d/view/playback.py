@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sim3d.simulation import Simulation, Snapshot
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
-LONGEST_FRAME_S = 0.5  # time lost to a longer stall is not made up
+LONGEST_FRAME_S = 0.3  # time lost to a longer stall is not made up
 STEPPING_BUDGET_S = 0.08  # of each frame, so that a speed too high never freezes the window
 
 

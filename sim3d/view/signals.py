@@ -24,12 +24,12 @@ def lit_lamps(state: str, time_s: float) -> int:
 class SignalHeads:
     """All the heads of one model."""
 
-    def __init__(self, parent: NodePath, model: str, lights: list[Light]) -> None:
+    def __init__(self, parent: NodePath, model: str, lights: list[Light], *, fine: bool) -> None:
         own = [light for light in lights if light.model == model]
         places = [(light.x, light.y, light.z + KERB_HEIGHT_M, light.heading) for light in own]
         self._rows = rows_at(*np.reshape(places, (-1, 4)).T)
         self._signals = [light.signal for light in own]
-        self._instances = Instances(parent, model)
+        self._instances = Instances(parent, model, fine=fine)
 
     def draw(self, frame: Frame, viewpoint: Viewpoint, aspect: float) -> None:
         places, states = self._rows["place"], frame.snapshot.signals

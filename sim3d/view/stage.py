@@ -22,7 +22,7 @@ BUILDING_RANGE_M, TREE_RANGE_M, DETAIL_RANGE_M = 2500.0, 900.0, 440.0
 
 class Stage:
     def __init__(self, root: NodePath, layout: Layout, scenery: Scenery, *, fine: bool) -> None:
-        self._root, self._flags = root, ("FINE",) if fine else ()
+        self._root, self._fine = root, fine
         self._add_sky()
         for layer, mesh in ground_layers(layout, scenery).items():
             self._add_ground(mesh, layer)
@@ -55,13 +55,13 @@ class Stage:
 
     def _add_standing(self, mesh: Mesh, shader: str) -> NodePath:
         node = attach(self._root, mesh, shader)
-        node.set_shader(program(shader, *self._flags))
+        node.set_shader(program(shader, fine=self._fine))
         node.show_through(CASTERS)
         return node
 
     def _add_ground(self, mesh: Mesh, layer: int) -> NodePath:
         node = attach(self._root, mesh, "ground")
-        node.set_shader(program("solid", *self._flags))
+        node.set_shader(program("solid", fine=self._fine))
         node.set_bin("fixed", Order.GROUND + layer)
         node.set_depth_write(False)
         return node

@@ -15,7 +15,7 @@ from sim3d.view.cameras import FOCAL_LENGTH, starting_viewpoint
 from sim3d.view.city import City
 from sim3d.view.graphics import renders_in_software, require_window_system
 from sim3d.view.hud import Hud
-from sim3d.view.playback import Playback
+from sim3d.view.playback import LONGEST_FRAME_S, Playback
 
 if TYPE_CHECKING:
     from sim3d.simulation import Simulation
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 FLIGHT_KEYS = (("w", "s"), ("d", "a"), ("e", "q"))  # ahead, right and up, each with its opposite
 SHIFT_BOOST = 4.0
 EASING_S = 0.12  # how long flight takes to start and stop
-LONGEST_FLIGHT_STEP_S = 0.25
 FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each frame
 
 
@@ -67,7 +66,7 @@ class Viewer(ursina.Entity):
         before_s, self._clock_s = self._clock_s, time.perf_counter()
         self.playback.advance(self._clock_s - before_s)
         self._look()
-        self._fly(min(self._clock_s - before_s, LONGEST_FLIGHT_STEP_S))
+        self._fly(min(self._clock_s - before_s, LONGEST_FRAME_S))
         rays = self.playback.simulation.rays() if self.shows_rays else None
         self.city.aim(ursina.camera, ursina.camera.lens, self.viewpoint)
         self.city.draw(self.playback.frame(), self.viewpoint, rays, self._budget_s)

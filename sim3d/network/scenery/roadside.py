@@ -17,6 +17,7 @@ from sim3d.network.scenery.parts import Light, Patch, Prop, Scenery
 SIGNS = {"stop": "stop_sign", "yield": "give_way_sign"}
 ARM_M, ARM_HEIGHT_M, LOW_HEAD_M = 2.7, 5.45, 3.1  # where heads hang on the model of the mast
 SIGHT_LINE_M = 24.0  # no tree hides a sign or signal from a driver this far before it
+OPEN_M = 9.0  # nor stands this near a crosswalk
 SPACING_M = 5.5
 PATTERN = ("street_tree", "bench", "street_tree", "lamp", "street_tree", "litter_bin")
 LOW = ("bench", "litter_bin")
@@ -57,6 +58,7 @@ def furnish_verges(scenery: Scenery, layout: Layout, random: Generator) -> None:
         points = shapely.points(spots)
         taken = set(crossings.query(points, "dwithin", distance=3.5)[0])
         in_sight = set(sight_lines.query(points, "dwithin", distance=2.5)[0])
+        in_sight |= set(crossings.query(points, "dwithin", distance=OPEN_M)[0])
         for index, pose in enumerate(map(Pose, spots, directions)):
             model = PATTERN[index % len(PATTERN)]
             if index not in taken and (index not in in_sight or model in LOW):

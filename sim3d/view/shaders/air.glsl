@@ -21,8 +21,3 @@ vec4 through_haze(vec3 colour) {
     float clear = clamp(1.12 - 1.12 / (gl_FragCoord.w * visibility_m), 0.0, 1.0);
     return vec4(mix(haze, colour, clear * clear), 1.0);
 }
-
-// Whether to drop this pixel of something that is fading in or out.
-bool faded(float opacity) {
-    return opacity <= fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)));
-}

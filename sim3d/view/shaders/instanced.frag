@@ -1,13 +1,15 @@
 flat in vec3 in_shade, from_sun;
 flat in float opacity;
-centroid in vec3 shadow_at;
+in vec3 shadow_at;
 
 void main() {
-    if (faded(opacity)) discard;
 #ifdef FLATTEN
     // The ground is multiplied by this. Where it is in shade already, only a trace is added.
-    pixel = vec4(mix(vec3(1.0), in_shade, 0.15 + 0.85 * sunlit(shadow_at)), 1.0);
+    vec3 darker = 0.94 * in_shade / (in_shade + from_sun * sunlit(shadow_at));
+    pixel = vec4(mix(vec3(1.0), darker, clamp(opacity, 0.0, 1.0)), 1.0);
 #else
+    // Fading is done by dropping a scatter of pixels, which needs no sorting.
+    if (opacity <= fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)))) discard;
     pixel = through_haze(in_shade + from_sun * sunlit(shadow_at));
 #endif
 }

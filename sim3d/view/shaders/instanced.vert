@@ -7,7 +7,7 @@ in vec4 surface;  // colour, and a number from FINISHES in models.py
 in vec4 detail;   // the pivot's x and z, and a row of JOINTS in models.py
 flat out vec3 in_shade, from_sun;
 flat out float opacity;
-centroid out vec3 shadow_at;  // a flattened sliver would give wild values outside itself
+out vec3 shadow_at;
 
 vec2 turned(vec2 point, vec2 by) {
     return vec2(point.x * by.x - point.y * by.y, point.x * by.y + point.y * by.x);
@@ -64,8 +64,8 @@ void main() {
 #ifdef FLATTEN
     point -= to_sun * (point.z - min(place.z, kerb_height_m)) / to_sun.z;
     normal = vec3(0.0, 0.0, 1.0);
-    in_shade = ambient_on(normal) / (ambient_on(normal) + sun_on(normal));
-    from_sun = vec3(0.0);
+    in_shade = ambient_on(normal);
+    from_sun = sun_on(normal);
 #else
     paint(normal, texelFetch(instances, row + 4), int(facing.z));
 #endif

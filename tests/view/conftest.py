@@ -1,0 +1,69 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from sim3d.level import load_level
+from sim3d.network import build_network
+
+OPENGL_CHECK = """
+from sim3d.view import ViewError, graphics
+try:
+    graphics.{}()
+except ViewError as error:
+    print(error)
+"""
+
+
+def missing(reason):
+    """A developer's machine may lack a display or OpenGL, but CI must not."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def require_opengl(check, env):
+    words = [sys.executable, "-c", OPENGL_CHECK.format(check)]
+    if reason := subprocess.run(words, env=env, capture_output=True, text=True, check=True).stdout:
+        missing(reason.strip())
+
+
+@pytest.fixture(scope="session")
+def opengl():
+    require_opengl("offscreen_host", os.environ)
+
+
+@pytest.fixture(scope="session")
+def display():
+    """The environment for programs on a private X server."""
+    for program in ("Xvfb", "xdotool"):
+        if not shutil.which(program):
+            missing(f"window tests need {program}: apt install xvfb xdotool")
+    words = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "1400x900x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            number = server.stdout.readline().decode().strip()
+            if not number:
+                missing("Xvfb did not start")
+            env = os.environ | {"DISPLAY": f":{number}"}
+            require_opengl("require_window_system", env)
+            yield env
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="session")
+def layout():
+    return build_network(load_level("four_blocks")).layout

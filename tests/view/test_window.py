@@ -1,0 +1,185 @@
+"""The real window, driven by real keys and a real mouse. Each test waits on frames, not on time."""
+
+import json
+import math
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from sim3d.files import bundled
+from sim3d.simulation import Simulation
+
+WATCHED = Path(__file__).with_name("watched_window.py")
+MOST_FRAMES = 2000
+HUNG_S = 180
+
+
+class Window:
+    def __init__(self, process, env):
+        self._process, self._env = process, env
+        self.until(lambda frame: frame["contrast"] > 20)
+        self.id = self.xdotool("search", "--name", "^sim3d: ").strip()
+        # Small, to be quick. With no window manager, keys go to the window under the pointer.
+        self.xdotool("windowsize", self.id, 600, 400, "mousemove", "--window", self.id, 300, 200)
+        self.until(lambda frame: frame["aspect"] == pytest.approx(1.5))
+
+    def xdotool(self, *words):
+        words = ["xdotool", *map(str, words)]
+        return subprocess.run(
+            words, env=self._env, check=True, capture_output=True, text=True
+        ).stdout
+
+    def until(self, condition):
+        for _ in range(MOST_FRAMES):
+            line = self._process.stdout.readline()
+            assert line, self._process.stderr.read()
+            self.frame = json.loads(line)
+            if condition(self.frame):
+                return self.frame
+        pytest.fail(f"it never happened; the last frame was {self.frame}")
+
+    def settle(self):
+        """The first frame after all input so far has been handled and the camera has stopped."""
+        self.xdotool("keydown", "z")
+        self.until(lambda frame: "z" in frame["keys"])
+        self.xdotool("keyup", "z")
+        self.until(lambda frame: "z" not in frame["keys"])
+        while self.frame["camera"] != self.until(lambda _: True)["camera"]:
+            pass
+        return self.frame
+
+    def press(self, *keys):
+        self.xdotool("key", *keys)
+        return self.settle()
+
+    @contextmanager
+    def holding(self, *keys):
+        self.xdotool("keydown", *keys)
+        try:
+            yield
+        finally:
+            self.xdotool("keyup", *reversed(keys))
+
+    def quit(self):
+        self.xdotool("key", "Escape")
+        last = self.until(lambda frame: "digest" in frame)
+        assert (self._process.wait(), self._process.stderr.read()) == (0, "")
+        return last
+
+
+@contextmanager
+def opened(level, env, folder):
+    Simulation()  # so that the other process has no compiling to announce
+    words, pipe = [sys.executable, "-B", WATCHED, level], subprocess.PIPE
+    with subprocess.Popen(
+        words, env=env, cwd=folder, stdout=pipe, stderr=pipe, text=True
+    ) as process:
+        watchdog = threading.Timer(HUNG_S, process.kill)
+        watchdog.start()
+        try:
+            yield Window(process, env)
+        finally:
+            watchdog.cancel()
+            process.kill()
+
+
+@pytest.fixture
+def window(display, tmp_path):
+    with opened("four_blocks", display, tmp_path) as window:
+        yield window
+
+
+def travel(start, frame):
+    """How far the camera has gone ahead, to the right and up."""
+    east, north, up = (b - a for a, b in zip(start["camera"], frame["camera"], strict=True))
+    heading = math.atan2(start["forward"][1], start["forward"][0])
+    cos, sin = math.cos(heading), math.sin(heading)
+    return east * cos + north * sin, east * sin - north * cos, up
+
+
+def test_keys_fly_the_camera_but_never_into_the_ground(window):
+    ways = {"w": (0, 1), "s": (0, -1), "d": (1, 1), "a": (1, -1), "e": (2, 1), "q": (2, -1)}
+    for key, (axis, sign) in ways.items():
+        start = window.settle()
+        with window.holding(key):
+            window.until(lambda now, s=start, a=axis, way=sign: way * travel(s, now)[a] > 3)
+        moved = travel(start, window.settle())
+        assert math.hypot(*moved) == pytest.approx(abs(moved[axis]), abs=0.01)
+
+    with window.holding("shift", "q"):  # which Ursina would take to mean "quit"
+        window.until(lambda frame: frame["camera"][2] < 1.01)
+    assert window.settle()["camera"][2] == pytest.approx(1)
+
+
+def test_shift_flies_faster(window):
+    def pace(*keys):
+        """Metres in each second, for which the simulation is the clock."""
+        with window.holding(*keys):
+            pressed = window.until(lambda frame: "w" in frame["keys"])
+            start = window.until(lambda frame: frame["time"] > pressed["time"] + 0.3)
+            end = window.until(lambda frame: frame["time"] > start["time"] + 0.6)
+        window.settle()
+        return travel(start, end)[0] / (end["time"] - start["time"])
+
+    assert pace("shift", "w") > 2 * pace("w")
+
+
+def test_the_mouse_looks_and_zooms_and_a_number_goes_back(window):
+    start = window.settle()
+    window.xdotool("mousemove_relative", 30, 0)
+    assert window.settle()["forward"] == start["forward"], "it turns only while dragged"
+
+    window.xdotool("click", 4, "click", 4)
+    ahead, right, up = travel(start, window.settle())
+    assert ahead > 5 and up < -5 and abs(right) < 0.01
+
+    window.xdotool("mousedown", 3)
+    window.settle()
+    window.xdotool("mousemove_relative", "--", 80, -40)
+    window.settle()
+    window.xdotool("mouseup", 3)
+    looking = window.settle()["forward"]
+    _, right, up = travel(start | {"camera": (0, 0, 0)}, {"camera": looking})
+    assert right > 0.1 and up > start["forward"][2] + 0.05
+
+    assert window.press("2")["camera"][2] < 5
+    assert window.press("1")["camera"] == start["camera"]
+
+
+def test_pause_step_and_speed_leave_the_run_as_it_would_have_been(window, tmp_path):
+    paused = window.press("space")
+    assert "paused" in paused["words"]
+    assert window.settle()["time"] == paused["time"]
+    assert window.press("n", "n")["time"] == pytest.approx(paused["time"] + 0.2)
+
+    assert "speed 0.5x" in window.press("minus", "space")["words"]
+    assert "speed 32x" in window.press("r", *["plus"] * 3, *["equal"] * 3)["words"]
+    window.until(lambda frame: frame["time"] > 60)
+    last = window.quit()
+
+    unseen = Simulation()
+    unseen.run(seconds=last["closed_at"])
+    assert last["digest"] == unseen.digest()
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_rays_and_a_name_full_of_markup(display, tmp_path):
+    name = "<red>A & B</red> 100%s"
+    level = (bundled("levels") / "four_blocks.toml").read_text().replace("Four blocks", name)
+    (tmp_path / "odd.toml").write_text(level)
+
+    with opened("odd.toml", display, tmp_path) as window:
+        plain = window.settle()
+        assert name in plain["words"]
+        assert not {"Pause", "walking"} & set(plain["words"]) and plain["ray_pixels"] == 0
+
+        window.press("h", "r", "2")
+        shown = window.until(lambda frame: frame["ray_pixels"] > 0 and "walking" in frame["words"])
+        assert "Pause" in shown["words"]
+
+        hidden = window.press("h", "r")
+        assert not {"Pause", "walking"} & set(hidden["words"]) and hidden["ray_pixels"] == 0
