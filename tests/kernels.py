@@ -1,0 +1,29 @@
+"""Lets tests call geometry and braking kernels, which otherwise only kernels can."""
+
+import numba
+
+from sim3d.engine import braking
+from sim3d.geometry import footprints, index
+
+
+@numba.njit
+def overlap(boxes):
+    return footprints.overlap(boxes[0], boxes[1])
+
+
+@numba.njit
+def hit_distance(ray, boxes):
+    return footprints.hit_distance(ray, boxes[0])
+
+
+@numba.njit
+def refill_and_gather(tables, boxes, x, y, reach_x, reach_y):
+    index.clear(tables)
+    for row in range(len(boxes)):
+        index.insert(tables, boxes[row])
+    return index.gather(tables, x, y, reach_x, reach_y)
+
+
+@numba.njit
+def safe_speed(room, dt):
+    return braking.safe_speed(room, dt)

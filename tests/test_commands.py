@@ -1,0 +1,136 @@
+"""The `sim3d` command, run as a user runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from sim3d.level import load_level
+from sim3d.machines import CHARTS
+
+SIM3D = [sys.executable, "-m", "sim3d"]
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals and signals")
+
+
+def test_run_prints_a_summary_and_counts_those_who_do_not_fit(command, tmp_path):
+    done = command("run", "old_town", "--seconds", 5, "--vehicles", 5000)
+
+    assert done.returncode == 0
+    assert done.stdout.startswith("Old town: 5 s, seed 1\n")
+    assert "waiting to enter" in done.stdout
+    assert "Simulating" not in done.stderr
+    assert not any(tmp_path.iterdir())
+
+
+def test_with_json_the_output_is_the_summary_alone(command, tmp_path):
+    options = ["--seed", 4, "--vehicles", 5, "--pedestrians", 7, "--set", "settings.tick_s=0.2"]
+    done = command("run", "--seconds", 3, *options, "--set", "name=Mine", "--json", "--out", "run")
+
+    summary = json.loads(done.stdout)
+    wanted = {"level": "Mine", "seconds": 3, "seed": 4, "tick": 0.2, "mean_pedestrians": 7}
+    assert summary.items() >= wanted.items()
+    assert summary.keys() >= {
+        "mean_vehicles",
+        "vehicle_km",
+        "pedestrian_km",
+        "collisions",
+        "digest",
+    }
+    assert json.loads((tmp_path / "run/summary.json").read_text()).items() >= summary.items()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("check bad.toml", "bad.toml: roads.a.to: is missing"),
+        ("run bad.toml --json --out run", "bad.toml: roads.a.to: is missing"),
+        ("run four_block", "did you mean 'four_blocks'"),
+        ("run --seconds nan --out run", "seconds"),
+        ("run --vehicles -1", "--vehicles"),
+        ("run --set speed", "KEY=VALUE"),
+        ("run --set settings.speed_limit=30", "did you mean 'speed_limit_kmh'"),
+        ("run --out bad.toml", "bad.toml"),
+        ("run --seconds 1 --out bad.toml/run", "bad.toml/run"),
+        ("chart vehicel", "did you mean 'vehicle'"),
+        ("new grid --blocks 0 -o grid.toml", "not 0"),
+        ("new grid --blocks 2 --block-length 20 -o grid.toml", "too short"),
+        ("new grid --blocks 2 --control lights -o grid.toml", "unknown control 'lights'"),
+        ("new grid --blocks 2 -o bad.toml", "--force"),
+        ("new grid --blocks 2 -o nowhere/grid.toml", "nowhere/grid.toml"),
+        ("view --screenshot bad.toml", ".png"),
+        ("view --screenshot nowhere/city.png", "no folder nowhere"),
+        ("view --camera stret --screenshot city.png", "did you mean 'street'"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(command, tmp_path, arguments, message):
+    text = 'version = 1\nroads.a = { from = "b" }\n'
+    (tmp_path / "bad.toml").write_text(text)
+
+    done = command(*arguments.split())
+
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr and "Traceback" not in done.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"bad.toml": text}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize("arguments", [[], ["view"]])
+def test_with_no_display_one_line_says_what_to_do_instead(command, arguments):
+    done = command(*arguments)
+
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 2
+    assert "no display" in line and "--screenshot" in line and "sim3d run" in line
+
+
+def test_a_new_grid_replaces_a_file_only_when_forced(command, tmp_path):
+    (tmp_path / "grid.toml").write_text("mine")
+    options = ["--blocks", 1, "--block-length", 70, "--control", "all-way-stop"]
+
+    assert command("new", "grid", *options, "-o", "grid.toml", "--force").returncode == 0
+
+    junctions = load_level(tmp_path / "grid.toml").junctions.values()
+    assert {(each.control, abs(each.at[0])) for each in junctions} == {("stop", 35)}
+    assert "valid: 12 roads, 4 junctions, 8 gates" in command("check", "grid.toml").stdout
+
+
+@pytest.mark.parametrize("name", CHARTS)
+def test_chart_prints_a_machine(command, name):
+    assert command("chart", name).stdout == CHARTS[name]().mermaid() + "\n"
+
+
+@needs_posix
+def test_a_terminal_gets_a_progress_bar_beside_the_json():
+    screen, terminal = os.openpty()
+    words, env = [*SIM3D, "run", "--seconds", "30", "--json"], os.environ | {"TERM": "xterm"}
+
+    output = subprocess.check_output(words, stderr=terminal, env=env)
+
+    os.write(terminal, b"end")  # so that reading cannot wait for ever
+    shown = os.read(screen, 100_000).decode(errors="replace")
+    os.close(screen)
+    os.close(terminal)
+    assert "Simulating" in shown and "%" in shown
+    assert json.loads(output)["seconds"] == 30
+
+
+@needs_posix
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_recording_leaves_no_files(tmp_path, stop):
+    words = [*SIM3D, "run", "--seconds", "3600", "--out", tmp_path]
+
+    def hear_ctrl_c():  # a shell's background jobs ignore it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as run:
+        while run.poll() is None and len(list(tmp_path.iterdir())) < 4:
+            time.sleep(0.05)
+        run.send_signal(stop)
+        said = run.communicate()[1]
+
+    assert run.returncode == 130 and "Traceback" not in said
+    assert not any(tmp_path.iterdir())

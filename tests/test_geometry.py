@@ -1,0 +1,96 @@
+"""The compiled geometry against shapely, and the safe speed against braking tick by tick."""
+
+import math
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sim3d.engine.braking import HARDEST_MPS2
+from sim3d.geometry.footprints import BOX, Ray
+from sim3d.geometry.index import index_tables
+from sim3d.table_set import TableSet
+from tests import kernels
+from tests.watching import footprints
+
+HAIR_M = 1e-6  # shapes that only just touch may be judged either way
+headings = st.floats(-math.pi, math.pi) | st.sampled_from([0, math.pi / 2, math.pi])
+thorough = settings(max_examples=400)
+
+
+def bodies(within_m):
+    """x, y, heading, length and width."""
+    place = st.floats(-within_m, within_m)
+    return st.tuples(place, place, headings, st.floats(0.2, 12), st.floats(0.2, 3))
+
+
+def table(*rows):
+    boxes = [(x, y, math.cos(h), math.sin(h), long / 2, wide / 2) for x, y, h, long, wide in rows]
+    return np.array(boxes, BOX)
+
+
+def shape(row, grown_m=0):
+    x, y, heading, length, width = np.array(row)[:, None]
+    return footprints(x, y, heading, length + 2 * grown_m, width + 2 * grown_m)[0]
+
+
+@thorough
+@given(bodies(4), bodies(4))
+def test_boxes_overlap_when_their_polygons_do(first, second):
+    if kernels.overlap(table(first, second)):
+        assert shape(first, HAIR_M).intersects(shape(second))
+    else:
+        assert not shape(first, -HAIR_M).intersects(shape(second))
+
+
+@thorough
+@given(bodies(5), headings, st.floats(0.1, 30), st.just(0.0) | st.floats(0, 1.5))
+def test_a_ray_stops_where_its_leading_edge_first_touches_a_box(body, heading, length, half_width):
+    dx, dy = math.cos(heading), math.sin(heading)
+
+    def swept(metres, grown_m):
+        wide = max(2 * half_width, 3 * HAIR_M)
+        return shape((dx * metres / 2, dy * metres / 2, heading, metres, wide), grown_m)
+
+    distance = kernels.hit_distance(Ray(0.0, 0.0, dx, dy, length, half_width), table(body))
+
+    if distance > 1e-3:
+        before = swept(min(distance - 1e-3, length), 0)
+        assert not before.intersects(shape(body, -10 * HAIR_M))
+    if distance < math.inf:
+        assert distance <= length
+        assert swept(distance, HAIR_M).intersects(shape(body, HAIR_M))
+
+
+@pytest.fixture(scope="module")
+def index():
+    return TableSet(**index_tables({math.hypot(12, 3): 20}))
+
+
+@given(
+    st.lists(bodies(30) | bodies(600), max_size=20),
+    st.tuples(st.floats(-30, 30), st.floats(-30, 30), st.floats(0.1, 300), st.floats(0.1, 40)),
+)
+def test_the_index_finds_each_body_whose_bounds_touch_a_box_once(index, rows, search):
+    x, y, reach_x, reach_y = search
+    area = shapely.box(x - reach_x, y - reach_y, x + reach_x, y + reach_y)
+
+    def touching(grown_m):
+        return {n for n, row in enumerate(rows) if shape(row, grown_m).envelope.intersects(area)}
+
+    found = index.found[: kernels.refill_and_gather(index, table(*rows), *search)].tolist()
+
+    assert len(found) == len(set(found))
+    assert touching(-HAIR_M) <= set(found) <= touching(HAIR_M)
+
+
+@thorough
+@given(st.floats(-5, 200), st.floats(0.02, 0.25))
+def test_braking_hardest_from_the_safe_speed_uses_all_the_room_and_no_more(room, dt):
+    speed, covered = kernels.safe_speed(room, dt), 0.0
+    while speed > 0:
+        covered += speed * dt
+        speed -= HARDEST_MPS2 * dt
+    assert covered == pytest.approx(max(room, 0), abs=1e-9)
