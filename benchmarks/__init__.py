@@ -1,0 +1,1 @@
+"""Measurements of speed. `docs/performance.md` gives their methods and results."""
