@@ -101,7 +101,7 @@ def _street(layout: Layout) -> Viewpoint:
         (x, y), heading = pose.at, pose.heading
     above = Viewpoint(x, y, 3.7, heading, 0.0)
     place = above.moved(above.forward * -12.5 + above.right * 1.1)
-    return place.turned(left=math.radians(4), up=math.radians(-3))
+    return place.turned(left=math.radians(4), up=math.radians(-4))
 
 
 def _overview(layout: Layout) -> Viewpoint:

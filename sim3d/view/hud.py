@@ -1,5 +1,7 @@
 """The status line and the list of controls."""
 
+import time
+
 from panda3d.core import NodePath
 
 from sim3d.view.mesh import rgb
@@ -32,6 +34,7 @@ class Hud:
         self.help = _help_panel(overlay)
         self.help.hide()
         self._fields: tuple[str, ...] = ()
+        self._rate, self._frames, self._counting_since_s = "- fps", 0, time.perf_counter()
         put(self.status, MARGIN_PX, MARGIN_PX)
         put(self.help, MARGIN_PX, MARGIN_PX + STATUS_HEIGHT_PX + 8)
 
@@ -42,14 +45,20 @@ class Hud:
             self.help.hide()
 
     def draw(self, playback: Playback) -> None:
-        fields = status_fields(playback)
+        self._frames += 1
+        if (seconds := time.perf_counter() - self._counting_since_s) >= 1:
+            self._rate = f"{self._frames / seconds:.0f} fps"
+            self._frames, self._counting_since_s = 0, self._counting_since_s + seconds
+        fields = (*status_fields(playback), self._rate, "H for help")
         if fields == self._fields:
             return
         self._fields = fields
         self.status.node().remove_all_children()
         x_px = PADDING_PX
         pace = ACCENT if playback.paused or playback.speed != 1 else INK
-        for words, colour in zip(fields, (ACCENT, INK, pace, INK, INK, DIM_INK), strict=True):
+        for words, colour in zip(
+            fields, (ACCENT, INK, pace, INK, INK, DIM_INK, DIM_INK), strict=True
+        ):
             text, width_px = add_text(self.status, words, TEXT_PX, colour)
             put(text, x_px, 21)
             x_px += width_px + GAP_PX
@@ -69,7 +78,6 @@ def status_fields(playback: Playback) -> tuple[str, ...]:
         "paused" if playback.paused else f"speed {playback.speed:g}x",
         f"{vehicles:,} {'vehicle' if vehicles == 1 else 'vehicles'}",
         f"{people:,} {'person' if people == 1 else 'people'}",
-        "H for help",
     )
 
 

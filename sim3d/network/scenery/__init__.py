@@ -12,21 +12,24 @@ from sim3d.network.scenery.roadside import furnish_verges, place_signals, place_
 
 __all__ = ["Building", "Light", "Patch", "Prop", "Scenery", "build_scenery"]
 
+SEED = 8
+
 
 def build_scenery(layout: Layout) -> Scenery:
     """One layout always gives the same scenery, whatever the simulation's seed."""
     land = survey_land(layout)
     scenery = Scenery(land.roadway, land.sidewalks, land.run_ons)
-    random = np.random.default_rng(7)
+    # A stream each, so that moving a lamp does not repaint the town.
+    for_verges, for_blocks, for_parks, for_country = np.random.default_rng(SEED).spawn(4)
     place_signs(scenery, layout)
     place_signals(scenery, layout)
-    furnish_verges(scenery, layout, random)
+    furnish_verges(scenery, layout, for_verges)
     signals = np.reshape(
         [each.at for each in layout.junctions if each.control == "signal"], (-1, 2)
     )
     for plot in land.built_plots:
-        build_block(scenery, plot, signals, random)
+        build_block(scenery, plot, signals, for_blocks)
     for plot in land.park_plots:
-        build_park(scenery, plot, layout, random)
-    build_outskirts(scenery, land, layout, random)
+        build_park(scenery, plot, layout, for_parks)
+    build_outskirts(scenery, land, layout, for_country)
     return scenery

@@ -21,6 +21,7 @@ FRONT_GARDEN_M = 8.5  # from the kerb
 GREEN_BELT_M = 55.0
 WOODS_M = 170.0
 FIELD_M, HEADLAND_M, FARMLAND_M = 85.0, 1.8, 520.0
+MOST_FIELDS_ACROSS = 40
 AVENUE_M = 240.0
 
 
@@ -56,7 +57,7 @@ def _fields(belt: BaseGeometry, taken: BaseGeometry, random: Generator) -> list[
 
 
 def _cuts(low: float, high: float, random: Generator) -> Points:
-    cuts = np.linspace(low, high, round((high - low) / FIELD_M) + 1)
+    cuts = np.linspace(low, high, min(round((high - low) / FIELD_M), MOST_FIELDS_ACROSS) + 1)
     cuts[1:-1] += random.uniform(-0.3, 0.3, len(cuts) - 2) * FIELD_M
     return cuts
 

@@ -8,12 +8,15 @@ from shapely.geometry.base import BaseGeometry
 from sim3d.geometry.polyline import Points
 from sim3d.network.scenery.parts import Prop
 
+MOST_CANDIDATES = 100_000  # a vast area is planted more thinly
+
 
 def scatter(area: BaseGeometry, spacing_m: float, random: Generator) -> Points:
     """Points inside an area, irregular but never crowded."""
     if area.is_empty:
         return np.zeros((0, 2))
     west, south, east, north = area.bounds
+    spacing_m = max(spacing_m, np.sqrt((east - west) * (north - south) / MOST_CANDIDATES))
     x, y = np.meshgrid(
         *(np.arange(a, b + spacing_m, spacing_m) for a, b in ((west, east), (south, north)))
     )
