@@ -98,6 +98,13 @@ def test_a_new_grid_replaces_a_file_only_when_forced(command, tmp_path):
     assert "valid: 12 roads, 4 junctions, 8 gates" in command("check", "grid.toml").stdout
 
 
+def test_a_name_that_the_terminal_cannot_show_is_escaped(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    street = 'gates = { a.at = [0, 0], b.at = [90, 0] }\nroads.ab = { from = "a", to = "b" }'
+    (tmp_path / "street.toml").write_bytes(f'version = 1\nname = "Café"\n{street}'.encode())
+    assert command("check", "street.toml").stdout.startswith("Caf\\xe9 is valid")
+
+
 @pytest.mark.parametrize("name", CHARTS)
 def test_chart_prints_a_machine(command, name):
     assert command("chart", name).stdout == CHARTS[name]().mermaid() + "\n"

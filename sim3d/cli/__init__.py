@@ -1,6 +1,9 @@
 """The `sim3d` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
+import signal
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import typer
 
@@ -22,6 +25,10 @@ def _open_the_city(context: typer.Context) -> None:
 
 
 def main() -> None:
+    # Being terminated clears away unfinished files, as Ctrl+C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A name that the terminal cannot show must not cost a run its summary.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app(prog_name="sim3d")
     except ValueError as error:  # how every layer refuses bad input

@@ -1,7 +1,6 @@
 """`sim3d run`."""
 
 import json
-import signal
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,8 +29,6 @@ def run(
     else:
         from sim3d.recording import record
 
-        # Being terminated clears away the unfinished files, as Ctrl+C does.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with options.progress_bar(seconds) as progress:
             record(simulation, seconds, out, every=every, progress=progress)
     summary = simulation.summary()

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from sim3d import view as scene
 from sim3d.cli import options
 from sim3d.errors import suggestion
 
@@ -15,7 +16,7 @@ def view(
     vehicles: options.Vehicles = None,
     pedestrians: options.Pedestrians = None,
     settings: options.Settings = None,
-    camera: Annotated[str, typer.Option(help="Where to look from: aerial, street, ...")] = "aerial",
+    camera: Annotated[str, typer.Option(help=f"One of: {', '.join(scene.CAMERAS)}.")] = "aerial",
     screenshot: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Save a PNG; needs no display.")
     ] = None,
@@ -23,8 +24,6 @@ def view(
     rays: Annotated[bool, typer.Option("--rays", help="Show rays in the screenshot.")] = False,
 ) -> None:
     """Fly round a level in 3D, or take a picture of it."""
-    from sim3d import view as scene
-
     if camera not in scene.CAMERAS:
         raise ValueError(f"unknown camera {camera!r}; {suggestion(camera, scene.CAMERAS)}")
     if screenshot and screenshot.suffix.lower() != ".png":
