@@ -1,0 +1,57 @@
+"""Hour-long recordings, checked from their files by an auditor that shares no code with sim3d."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sim3d.level import bundled_levels
+
+AUDITOR = Path(__file__).parents[2] / "../shared/tools/audit.py"
+TEN_SEEDS = range(1, 11)
+OTHER_LEVELS = [name for name in bundled_levels() if name != "four_blocks"]
+
+pytestmark = [
+    pytest.mark.soak,
+    pytest.mark.skipif(not AUDITOR.exists(), reason="the auditor is not beside this checkout"),
+]
+
+
+@pytest.fixture
+def audited_hour(command, tmp_path):
+    """Records an hour, requires a clean audit, and returns the summary and what the auditor saw."""
+
+    def run(*arguments, max_wait=300):
+        done = command("run", *arguments, "--seconds", 3600, "--out", "run", "--json")
+        assert done.returncode == 0, done.stderr
+        words = [sys.executable, AUDITOR, tmp_path / "run", "--max-wait", str(max_wait)]
+        audit = subprocess.run(words, stdout=subprocess.PIPE, text=True)
+        summary, report = json.loads(done.stdout), json.loads(audit.stdout)
+        assert (report["faults"], summary["collisions"]) == ({}, 0)
+        shutil.rmtree(tmp_path / "run")  # only a failed run is worth its space
+        return summary, report["seen"]
+
+    return run
+
+
+@pytest.mark.parametrize("seed", TEN_SEEDS)
+def test_the_four_blocks_keep_moving(audited_hour, seed):
+    summary, seen = audited_hour("four_blocks", "--seed", seed, max_wait=150)
+    assert summary["mean_vehicle_speed"] >= 3
+    assert min(seen["signal_passes"], seen["stop_sign_passes"], seen["signal_crossings"]) > 100
+
+
+@pytest.mark.parametrize("seed", TEN_SEEDS)
+def test_the_four_blocks_bear_a_crowd(audited_hour, seed):
+    _, seen = audited_hour("four_blocks", "--seed", seed, "--vehicles", 60, "--pedestrians", 120)
+    assert seen["mean_vehicles"] > 50 and seen["mean_pedestrians"] == 120
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("level", OTHER_LEVELS)
+def test_every_other_level_runs_without_a_fault(audited_hour, level, seed):
+    _, seen = audited_hour(level, "--seed", seed)
+    assert seen["late_vehicle_speed"] > 1

@@ -1,0 +1,24 @@
+"""The benchmark compares like with like. How quick either side is, no test asks."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.soak
+
+
+def test_both_simulators_hold_the_same_population_and_keep_it_moving():
+    pytest.importorskip("sumo", reason="needs the `benchmark` extra")
+    options = ["--blocks", "2", "--vehicles", "40", "--pedestrians", "60"]
+    words = [sys.executable, "-m", "benchmarks.throughput", *options]
+
+    table = subprocess.check_output(words, cwd=Path(__file__).parents[2], text=True)
+
+    rows = re.findall(r"(\d+) at (\S+) m/s \| (\d+) at (\S+) m/s", table)
+    assert len(rows) == 3
+    for vehicles, speed, people, pace in (map(float, row) for row in rows):
+        assert (vehicles, people) == pytest.approx((40, 60), abs=1)
+        assert speed > 1 and pace > 0.5
