@@ -58,6 +58,7 @@ def test_with_json_the_output_is_the_summary_alone(command, tmp_path):
         ("chart vehicel", "did you mean 'vehicle'"),
         ("new grid --blocks 0 -o grid.toml", "not 0"),
         ("new grid --blocks 2 --block-length 20 -o grid.toml", "too short"),
+        ("new grid --blocks 100 --block-length 5000 -o grid.toml", "at most 100,000 m"),
         ("new grid --blocks 2 --control lights -o grid.toml", "unknown control 'lights'"),
         ("new grid --blocks 2 -o bad.toml", "--force"),
         ("new grid --blocks 2 -o nowhere/grid.toml", "nowhere/grid.toml"),

@@ -148,6 +148,8 @@ def test_overrides_replace_values_and_are_checked_like_the_rest():
     assert parse_level(TEE, overrides={"settings.stop_time_s": 1}).settings.stop_time_s == 1
     with pytest.raises(LevelError, match=r"settings\.stop_time_s: .* not -1"):
         parse_level(TEE, overrides={"settings.stop_time_s": -1})
+    with pytest.raises(LevelError, match="did you mean 'middle'"):
+        parse_level(TEE, overrides={"junctions.midle.control": "stop"})
     with pytest.raises(LevelError, match="'name' is not a table"):
         parse_level(TEE, overrides={"name.short": "x"})
 

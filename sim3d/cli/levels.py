@@ -46,12 +46,15 @@ def grid(
 ) -> None:
     """Write a square grid of blocks."""
     from sim3d.level import grid_text, parse_level
+    from sim3d.level.schema import MAX_COORDINATE_M
     from sim3d.network import build_network
 
+    source = f"--block-length {block_length:g}"
+    if not 0 < block_length * max(blocks, 1) <= MAX_COORDINATE_M:
+        raise ValueError(f"{source}: a grid's side is above 0 and at most {MAX_COORDINATE_M:,} m")
     text = grid_text(blocks, block_length, control.lower())
     # Every block is alike, so one shows whether the length can be built.
-    sample = grid_text(1, block_length, control.lower())
-    build_network(parse_level(sample, f"--block-length {block_length:g}"))
+    build_network(parse_level(grid_text(1, block_length, control.lower()), source))
     if output.exists() and not force and output.read_bytes() != text.encode():
         raise ValueError(f"{output}: exists already; add --force to replace it")
     with atomic_path(output) as scratch:

@@ -17,6 +17,9 @@ MAX_PROBLEMS_SHOWN = 5
 
 Overrides = Mapping[str, Any]
 
+# Tables whose keys are the user's own names, so that the schema cannot tell a misspelt one.
+_NAMED_PARTS = ("junctions", "gates", "roads")
+
 # pydantic's own words, where they speak of Python rather than of the file.
 _PLAIN_WORDS = {
     "missing": "is missing",
@@ -68,13 +71,7 @@ def level_from_document(
 ) -> Level:
     """Validate a level given as plain dictionaries and lists, which the overrides change."""
     for key, value in (overrides or {}).items():
-        *tables, last = key.split(".")
-        table = document
-        for name in tables:
-            table = table.setdefault(name, {})
-            if not isinstance(table, dict):
-                raise LevelError(f"{source}: cannot set {key!r}: {name!r} is not a table")
-        table[last] = value
+        _override(document, key, value, source)
     try:
         level = Level.model_validate(document)
     except ValidationError as error:
@@ -82,6 +79,19 @@ def level_from_document(
         raise LevelError("\n".join(f"{source}: {_describe(p)}" for p in problems)) from None
     level._source = source
     return level
+
+
+def _override(document: dict[str, Any], key: str, value: Any, source: str) -> None:
+    *path, last = key.split(".")
+    table, parent = document, ""
+    for name in path:
+        if parent in _NAMED_PARTS and name not in table:
+            cause = f"none of the {parent} is named {name!r}; {suggestion(name, table)}"
+            raise LevelError(f"{source}: cannot set {key!r}: {cause}")
+        table, parent = table.setdefault(name, {}), name if table is document else ""
+        if not isinstance(table, dict):
+            raise LevelError(f"{source}: cannot set {key!r}: {name!r} is not a table")
+    table[last] = value
 
 
 def _describe(problem: ErrorDetails) -> str:
