@@ -46,12 +46,16 @@ def grid(
 ) -> None:
     """Write a square grid of blocks."""
     from sim3d.level import grid_text, parse_level
+    from sim3d.level.fields import MAX_COORDINATE_M
     from sim3d.network import build_network
 
+    source = f"--block-length {block_length:g}"
+    if not 0 < block_length * max(blocks, 1) <= MAX_COORDINATE_M:
+        raise ValueError(f"{source}: a grid's side is above 0 and at most {MAX_COORDINATE_M:,} m")
     text = grid_text(blocks, block_length, control.lower(), lanes)
     # Every block is alike, so a few show whether the length can be built.
     sample = grid_text(min(blocks, 3), block_length, control.lower(), lanes)
-    build_network(parse_level(sample, f"--block-length {block_length:g}"))
+    build_network(parse_level(sample, source))
     if output.exists() and not force and output.read_bytes() != text.encode():
         raise ValueError(f"{output}: exists already; add --force to replace it")
     with atomic_path(output) as scratch:

@@ -18,7 +18,9 @@ def write_network(layout: Layout, path: Path) -> None:
         writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
         for shape, fields in _features(layout):
-            writer.writerow({**fields, "z": 0, "wkt": shapely.to_wkt(shape, rounding_precision=3)})
+            writer.writerow(
+                {**fields, "wkt": shapely.to_wkt(shapely.force_2d(shape), rounding_precision=3)}
+            )
 
 
 def _features(layout: Layout) -> Iterator[tuple[shapely.Geometry, dict[str, Any]]]:
@@ -28,10 +30,12 @@ def _features(layout: Layout) -> Iterator[tuple[shapely.Geometry, dict[str, Any]
             dx, dy = -half * math.sin(line.heading), half * math.cos(line.heading)
             fields = {"control": line.control, "signal": line.signal, "heading": line.heading}
             shape = shapely.LineString([(x - dx, y - dy), (x + dx, y + dy)])
-            yield shape, {"feature": "stop_line", **fields}
+            yield shape, {"feature": "stop_line", "z": line.z, **fields}
     for walk in layout.crosswalks:
-        yield walk.area, {"feature": "crosswalk", "control": walk.control, "signal": walk.signal}
+        fields = {"control": walk.control, "signal": walk.signal, "z": walk.z}
+        yield walk.area, {"feature": "crosswalk", **fields}
     for roadway in layout.roadways:
-        yield roadway, {"feature": "roadway"}
+        heights = shapely.get_coordinates(roadway, include_z=True)[:, 2]
+        yield roadway, {"feature": "roadway", "z": max(heights.tolist(), key=abs)}
     for gate in layout.gates:
-        yield shapely.Point(gate.at), {"feature": "gate"}
+        yield shapely.Point(gate.at), {"feature": "gate", "z": gate.z}
