@@ -7,13 +7,14 @@ from typing import cast
 
 import typer
 
-from sim3d.cli import levels, run, view
+from sim3d.cli import levels, run, validate, view
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(view.view)
 app.command()(run.run)
 app.command()(levels.check)
 app.command()(levels.chart)
+app.command()(validate.validate)
 app.add_typer(levels.new, name="new")
 
 
