@@ -1,0 +1,122 @@
+"""The documentation's examples run, and its reference tables leave nothing out."""
+
+import dataclasses
+import re
+import shlex
+from pathlib import Path
+from unittest.mock import create_autospec
+
+import pytest
+import typer.main
+from typer.testing import CliRunner
+
+from sim3d import Scene, Simulation, Snapshot, view
+from sim3d.cli import app
+from sim3d.level import Level, bundled_levels, parse_level
+from sim3d.machines import CHARTS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.DOTALL | re.MULTILINE)
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def missing_from(page, names):
+    code = " ".join(re.findall(r"`([^`\n]+)`", text_of(page)))
+    return set(names) - set(re.findall(r"[\w-]+", code))
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder_and_drawing_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # Drawing has tests of its own; here an example runs up to that call, which must be well formed.
+    for name in ("require_display", "show", "screenshot"):
+        monkeypatch.setattr(view, name, create_autospec(getattr(view, name)))
+
+
+@pages_with("python")
+def test_python_examples_run_in_order_and_their_assertions_hold(page):
+    names = {}
+    for number, block in enumerate(blocks(page, "python"), 1):
+        exec(compile(block, f"{page.name}, example {number}", "exec"), names)
+
+
+@pages_with("toml")
+def test_example_levels_carry_traffic(page):
+    for block in blocks(page, "toml"):
+        simulation = Simulation(parse_level(block, page.name))
+        simulation.run(120)
+        assert simulation.summary()["mean_vehicle_speed"] > 1
+        assert simulation.summary()["collisions"] == 0
+
+
+@pages_with("sh")
+def test_example_commands_succeed(page):
+    for block in blocks(page, "toml"):
+        if name := re.match(r"# (\S+\.toml)\n", block):
+            Path(name[1]).write_text(block, encoding="utf-8")
+
+    for block in blocks(page, "sh"):
+        lines = [shlex.split(line, comments=True) for line in block.splitlines()]
+        if all(words[0] == "sim3d" for words in lines):
+            for _, *arguments in lines:
+                done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+                assert done.exit_code == 0, done.output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", text_of(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in titles]
+
+
+def test_the_readme_lists_every_page():
+    assert [page for page in PAGES[1:] if f"](docs/{page.name}) |" not in text_of(PAGES[0])] == []
+
+
+def test_the_diagrams_are_those_that_chart_prints():
+    charts = [chart().mermaid() + "\n" for chart in CHARTS.values()]
+    assert blocks("docs/machines.md", "mermaid") == charts
+
+
+@pytest.mark.parametrize("chart", CHARTS.values())
+def test_every_percept_and_behaviour_is_described(chart):
+    names = [each.name.lower() for each in (*chart.percept_type, *chart.behaviour_type)]
+    assert not missing_from("docs/machines.md", names)
+
+
+def test_every_key_of_a_level_and_every_bundled_level_is_described():
+    schema = Level.model_json_schema()
+    keys = [key for part in (schema, *schema["$defs"].values()) for key in part["properties"]]
+    assert not missing_from("docs/levels.md", keys + bundled_levels())
+
+
+def test_every_command_and_option_is_described():
+    def names(command):
+        yield from (word for each in command.params for word in each.opts if word[0] == "-")
+        for name, inner in getattr(command, "commands", {}).items():
+            yield from (name, *names(inner))
+
+    assert not missing_from("docs/commands.md", names(typer.main.get_command(app)))
+
+
+def test_every_public_member_and_summary_key_is_described():
+    members = [name for each in (Simulation, Scene) for name in vars(each) if name[0] != "_"]
+    columns = [field.name for field in dataclasses.fields(Snapshot)]
+    assert not missing_from("docs/python.md", members + columns)
+    assert not missing_from("docs/recordings.md", Simulation().summary())
