@@ -51,6 +51,7 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
         lane_links=new_table(2 * vehicles, state.LINK),
         turn_queues=new_table(len(tables.turns), state.QUEUE, first=NONE, last=NONE),
         turn_links=new_table(vehicles, state.LINK),
+        last_grants=np.full(len(tables.lanes), -math.inf),
         promised=np.zeros(len(tables.lanes)),
         crosswalk_uses=new_table(len(tables.crosswalks), state.CROSSWALK_USE),
         taken_spots=np.zeros(len(tables.kerbs), np.int64),

@@ -67,7 +67,9 @@ def _cruise(world: World, vehicle: Record, bend: float) -> float:
     pace = world.states[vehicle.mind.state].pace
     ratio = vehicle.speed / (world.lanes[vehicle.lane].speed_limit * vehicle.eagerness * pace)
     free = vehicle.top_acceleration * (1 - ratio**4)
-    return max(min(free, (bend - vehicle.speed) / BEND_LOOKAHEAD_S), -vehicle.braking)
+    return min(
+        max(free, -vehicle.braking), max((bend - vehicle.speed) / BEND_LOOKAHEAD_S, -FIRM_MPS2)
+    )
 
 
 @kernel
@@ -81,10 +83,20 @@ def bend_speed(world: World, vehicle: Record) -> float:
     if vehicle.shift != 0:
         speed = min(speed, vehicle.shift_length / SHIFT_S)
     line = to_line(world, vehicle) - ahead
-    if vehicle.turn != NONE and line > 0:
-        entry = world.samples[world.turns[vehicle.turn].path.first_sample].speed
-        speed = min(speed, math.sqrt(entry * entry + 2 * BEND_BRAKING_MPS2 * line))
-    return speed
+    if vehicle.turn == NONE:
+        return speed
+    turn = world.turns[vehicle.turn]
+    beyond = world.lanes[turn.to_lane]
+    if line > 0:
+        speed = min(speed, _slowing_to(world.samples[turn.path.first_sample].speed, line))
+    # The next road may begin with a bend, or have a lower limit.
+    first = min(world.samples[beyond.path.first_sample].speed, 1.1 * beyond.speed_limit)
+    return min(speed, _slowing_to(first, max(line + turn.path.length, 0.0)))
+
+
+@kernel
+def _slowing_to(speed: float, distance: float) -> float:
+    return math.sqrt(speed * speed + 2 * BEND_BRAKING_MPS2 * distance)
 
 
 @kernel

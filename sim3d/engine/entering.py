@@ -66,7 +66,8 @@ def _objection(world: World, slot: int) -> tuple[Cause, int]:
         return Cause.JUNCTION_IN_USE, holder
     vehicle.rival = find_rival(world, slot)
     if vehicle.rival == NONE:
-        return Cause.NONE, NONE
+        since = world.run[0].tick * world.run[0].dt - world.last_grants[vehicle.lane]
+        return Cause.LOOKING if since < world.turns[vehicle.turn].follow_up else Cause.NONE, NONE
     rival = world.vehicles[vehicle.rival]
     return Cause.WAITED_LONGER if claim(world, rival) > 0 else Cause.HAS_PRIORITY, rival.id
 

@@ -27,6 +27,7 @@ def past_line(world: World, holder: Record) -> float:
 def grant(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     vehicle.granted = True
+    world.last_grants[vehicle.lane] = world.run[0].tick * world.run[0].dt
     queues.append(world.turn_queues[vehicle.turn], world.turn_links, slot)
     world.promised[world.turns[vehicle.turn].to_lane] += vehicle.length + STORAGE_GAP_M
 

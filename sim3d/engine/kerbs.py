@@ -101,6 +101,7 @@ def _wait_at_kerb(world: World, person: Record, is_asking: bool) -> None:
 @kernel
 def _ask(world: World, person: Record) -> None:
     crosswalk, mind = world.kerbs[person.kerb].crosswalk, person.mind
+    person.waited += world.run[0].dt  # first, so that drivers compare the same two waits
     mind.cause = Cause.CROSSWALK_IN_USE.value
     mind.blocked_by = holder_of_crosswalk(world, world.crosswalks[crosswalk])
     if mind.blocked_by == NONE:
@@ -109,7 +110,6 @@ def _ask(world: World, person: Record) -> None:
     if mind.blocked_by == NONE:
         mind.cause, person.granted = Cause.NONE.value, True
         return
-    person.waited += world.run[0].dt
     use = world.crosswalk_uses[crosswalk]
     if person.waited > use.waited:
         use.waiter, use.waited = person.id, person.waited

@@ -14,6 +14,7 @@ from sim3d.network.tables import Precedence
 
 PATIENCE_S = 20.0
 END_OF_GREEN_S = 8.0  # long enough for oncoming traffic to clear, and for a start from rest
+TO_MIDDLE_S = 1.2  # gaps are judged where paths meet, which is about this far past the line
 LONGEST_RING = 8
 
 
@@ -81,7 +82,11 @@ def find_rival(world: World, slot: int) -> int:
     """The slot of a vehicle without a grant that this one should let go first, or NONE."""
     vehicle = world.vehicles[slot]
     turn = world.turns[vehicle.turn]
-    gap = turn.critical_gap + _time_to_line(world, vehicle) * (vehicle.speed > STILL_MPS)
+    gap = (
+        turn.critical_gap
+        - TO_MIDDLE_S
+        + _time_to_line(world, vehicle) * (vehicle.speed > STILL_MPS)
+    )
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
         conflict = world.conflicts[index]
         if conflict.precedence == Precedence.SAME_LANE:

@@ -35,6 +35,7 @@ class Cause(IntEnum):
     WAITED_LONGER = 9
     CROSSWALK_IN_USE = 10
     LANE_TAKEN = 11
+    LOOKING = 12
 
 
 class Aspect(IntEnum):
@@ -271,6 +272,7 @@ class World(TableSet):
     lane_links: Table
     turn_queues: Table  # the vehicles that hold a grant for each turn
     turn_links: Table
+    last_grants: Table  # by lane: the time of the latest
     promised: Table  # by lane: the length held for vehicles on their way to it
     crosswalk_uses: Table
     taken_spots: Table  # by kerb, a bit for each

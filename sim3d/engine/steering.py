@@ -23,6 +23,7 @@ SHUFFLE_MPS = 0.3  # nobody gives up altogether, so a crowd always works itself 
 NUDGE_WITHIN_M = 0.52
 NUDGE_MPS = 1.0  # at contact
 HEADWAY_S = 0.7
+IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can still follow
 
 
 @kernel
@@ -59,10 +60,10 @@ def steer(
     world: World, person: Record, corridor: Corridor, wish: Ray, speed: float, near: int
 ) -> Vector:
     """The velocity along the ray of the fan that ends nearest to where the person wants to be."""
-    best, best_miss, best_free = wish, math.inf, 0.0
+    best, best_miss, best_speed = wish, math.inf, 0.0
     for turn in FAN:
         ray = fan_ray(person, (wish.dx, wish.dy), turn, wish.length)
-        free = free_distance(world, ray, speed, near)
+        free, flow = free_distance(world, ray, speed, near)
         if turn[1] == 0 and free >= wish.length:
             return wish.dx * speed, wish.dy * speed
         if turn[1] != 0:
@@ -71,22 +72,27 @@ def steer(
         miss = wish.length**2 + free * (free - 2 * wish.length * turn[0])
         miss *= LEFT_PENALTY if turn[1] > 0 else 1.0
         if miss < best_miss:
-            best, best_miss, best_free = ray, miss, free
-    speed = min(speed, max(best_free / HEADWAY_S, SHUFFLE_MPS))
+            best, best_miss, best_speed = ray, miss, max(free / HEADWAY_S, IN_STEP * flow)
+    speed = min(speed, max(best_speed, SHUFFLE_MPS))
     return best.dx * speed, best.dy * speed
 
 
 @kernel
-def free_distance(world: World, ray: Ray, speed: float, near: int) -> float:
-    """How far a person walking along a ray would get, if the others kept going as they are."""
-    free = ray.length
+def free_distance(world: World, ray: Ray, speed: float, near: int) -> Vector:
+    """How far a person would get along a ray, and the speed along it of whoever is in the way."""
+    free, flow = ray.length, 0.0
     for place in range(near if world.run[0].rays else 0):
         body = world.bodies[world.found[place]]
         if is_person(body):
-            free = min(free, speed * _time_to_meet(ray, speed, body))
+            distance, pace = (
+                speed * _time_to_meet(ray, speed, body),
+                body.vx * ray.dx + body.vy * ray.dy,
+            )
         else:
-            free = min(free, hit_distance(ray, body.box))
-    return free
+            distance, pace = hit_distance(ray, body.box), 0.0
+        if distance < free:
+            free, flow = distance, pace
+    return free, flow
 
 
 @kernel

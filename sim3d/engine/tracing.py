@@ -25,7 +25,7 @@ def trace_rays(world: World, pieces: Table) -> int:
         for index in range(DRAWN_OF_FAN):
             ray = fan_ray(person, (person.box.dx, person.box.dy), FAN[index], REACH_M)
             count = _add(
-                pieces, count, person.id, ray, free_distance(world, ray, person.pace, near)
+                pieces, count, person.id, ray, free_distance(world, ray, person.pace, near)[0]
             )
     return count
 

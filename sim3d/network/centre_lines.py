@@ -35,4 +35,4 @@ def rounded(road: str, corners: Points, least_radius_m: float) -> Points:
 
 
 def point_text(point: Points) -> str:
-    return f"({point[0] + 0.0:.0f}, {point[1] + 0.0:.0f})"
+    return f"({point[0]:z.0f}, {point[1]:z.0f})"

@@ -14,6 +14,9 @@ ONCOMING_WITHIN = math.radians(45)
 MAJOR_ROAD_GAP_S = 4.1
 MINOR_ROAD_GAP_S = {Side.KERB: 6.2, Side.STRAIGHT: 6.5, Side.ACROSS: 7.1, Side.BACK: 7.1}
 
+# And its follow-up headways, between two who take the same gap from a sign.
+FOLLOW_UP_S = {Side.KERB: 3.3, Side.STRAIGHT: 4.0, Side.ACROSS: 3.5, Side.BACK: 3.5}
+
 
 class Rules:
     """The rules of the road at one junction."""
@@ -38,6 +41,13 @@ class Rules:
 
     def critical_gap_s(self, turn: Turn) -> float:
         return MINOR_ROAD_GAP_S[turn.side] if turn.entry in self._minor else MAJOR_ROAD_GAP_S
+
+    def follow_up_s(self, turn: Turn) -> float:
+        return (
+            FOLLOW_UP_S[turn.side]
+            if turn.entry in self._minor and not self._junction.is_ring
+            else 0.0
+        )
 
     def _gives_way(self, turn: Turn, other: Turn) -> bool:
         if self._is_all_way_stop or turn.entry is other.entry:

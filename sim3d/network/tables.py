@@ -86,6 +86,7 @@ TURN = record_type(
     goes_on_red=bool,
     is_merge=bool,
     critical_gap=float,
+    follow_up=float,
     first_conflict=int,
     conflict_count=int,
     first_crossing=int,

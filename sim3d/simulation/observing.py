@@ -28,6 +28,7 @@ CAUSES = {
     Cause.HAS_PRIORITY: "giving way to {}, which has priority",
     Cause.WAITED_LONGER: "giving way to {}, which has waited long",
     Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
+    Cause.LOOKING: "taking its own look, after the vehicle ahead",
     Cause.LANE_TAKEN: "its turn needs the next lane, which {} leaves no room in",
 }
 

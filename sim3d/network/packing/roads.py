@@ -100,6 +100,7 @@ class RoadPacker:
                 goes_on_red=junction.spec.turn_on_red and turn.side == Side.KERB,
                 is_merge=turn.is_merge,
                 critical_gap=rules[junction].critical_gap_s(turn),
+                follow_up=rules[junction].follow_up_s(turn),
                 first_conflict=len(rows),
                 conflict_count=len(conflicts[turn]),
                 first_crossing=firsts[index],
