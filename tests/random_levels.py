@@ -17,7 +17,9 @@ def random_level(seed):
     junctions, roads = _lattice(dice)
     gates = _gates(dice, junctions, roads)
     for name, junction in junctions.items():
-        junction |= _control(dice, [r for r, road in roads.items() if name in road.values()])
+        nearest = min(math.dist(junction["at"], each["at"]) or 999 for each in junctions.values())
+        own = [key for key, road in roads.items() if name in road.values()]
+        junction |= _control(dice, own, has_room=nearest > 85)
     return {
         "version": 1,
         "settings": {
@@ -35,10 +37,12 @@ def random_level(seed):
 
 def _lattice(dice):
     def lines():
-        spans = [dice.choice([12, 30, 80, 100, 130, 180]) for _ in range(dice.randint(0, 2))]
+        spans = [dice.choice([45, 80, 100, 130, 180]) for _ in range(dice.randint(0, 2))]
         return [sum(spans[:count]) for count in range(len(spans) + 1)]
 
     xs, ys, shear = lines(), lines(), dice.uniform(-0.5, 0.5)
+    if dice.random() < 0.2:  # one street, with junctions too close to store a bus between them
+        xs, ys = [0, dice.uniform(8, 45), dice.uniform(60, 120)], [0]
     junctions, roads = {}, {}
     for (i, x), (j, y) in product(enumerate(xs), enumerate(ys)):
         junctions[f"j{i}{j}"] = {"at": [x + shear * y + dice.gauss(0, 4), y + dice.gauss(0, 4)]}
@@ -81,8 +85,8 @@ def _gates(dice, junctions, roads):
     return gates
 
 
-def _control(dice, roads):
-    control = dice.choice(["signal", "signal", "stop", "yield", "none", "none", "roundabout"])
+def _control(dice, roads, has_room):
+    control = dice.choice(["signal", "signal", "stop", "yield", "none", *["roundabout"] * has_room])
     if len(roads) < 2:
         return {}
     junction = {"control": control}

@@ -15,6 +15,7 @@ from sim3d.network.roads import VERGE_M
 SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
 SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
+STEP_OFF_S = 6.0
 PASSAGE_M = 1.1  # kept free behind the last row
 
 
@@ -72,7 +73,10 @@ def _settle_at_kerb(world: World, person: Record) -> None:
     is_asking = behaviour == Behaviour.ASK_TO_CROSS
     if person.granted:
         is_safe = from_kerb(world.kerbs[person.kerb], person.box)[0] < 0.05 - KERB_MARGIN_M
-        person.granted = is_asking or behaviour == Behaviour.CROSS or not is_safe
+        # Someone hemmed in at the back must not keep the crosswalk from the traffic.
+        is_going = behaviour == Behaviour.CROSS and person.mind.ticks * world.run[0].dt < STEP_OFF_S
+        person.granted = is_asking or is_going or not is_safe
+        person.waited = 0.0
     elif is_asking or behaviour == Behaviour.GO_TO_KERB:
         if person.spot == NONE and abs(to_kerb(world, person)) < 10:
             take_spot(world, person)

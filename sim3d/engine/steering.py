@@ -22,6 +22,7 @@ CONTACT_M = 0.4  # between centres, shoulders turned; nobody ever gets closer
 SHUFFLE_MPS = 0.3  # nobody gives up altogether, so a crowd always works itself loose
 NUDGE_WITHIN_M = 0.52
 NUDGE_MPS = 1.0  # at contact
+PRESSED_WITHIN_M = 1.3
 HEADWAY_S = 0.7
 IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can still follow
 
@@ -46,6 +47,30 @@ def meets_someone(world: World, person: Record, corridor: Corridor, near: int) -
         ahead = (box.x - person.box.x) * corridor.dx + (box.y - person.box.y) * corridor.dy
         if is_person(body) and ahead > 0 and box.dx * corridor.dx + box.dy * corridor.dy < -0.5:
             return True
+    return False
+
+
+@kernel
+def is_pressed(world: World, person: Record, near: int) -> bool:
+    """Whether someone is close behind, going the same way."""
+    for place in range(near):
+        body = world.bodies[world.found[place]]
+        x, y = person.box.x - body.box.x, person.box.y - body.box.y
+        is_following = body.vx * person.box.dx + body.vy * person.box.dy > SHUFFLE_MPS
+        if is_person(body) and is_following and x * person.box.dx + y * person.box.dy > 0:
+            if x * x + y * y < PRESSED_WITHIN_M**2:
+                return True
+    return False
+
+
+@kernel
+def must_make_way(world: World, person: Record, near: int) -> bool:
+    """Whether someone right by the person is trying to get off the road."""
+    for place in range(near):
+        body = world.bodies[world.found[place]]
+        if body.sort == Sort.PERSON_ON_ROAD:
+            if norm(body.box.x - person.box.x, body.box.y - person.box.y) < 2 * PERSONAL_SPACE_M:
+                return True
     return False
 
 

@@ -18,14 +18,17 @@ from sim3d.engine.steering import (
     REACH_M,
     Vector,
     gather_neighbours,
+    is_pressed,
     limit_step,
     meets_someone,
+    must_make_way,
     nudge,
     steer,
 )
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.machines.pedestrian import Behaviour
 
+KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
 AIM_AHEAD_M = 2.0
 PASSING_M = 0.28  # from the middle, for someone who meets another
 GET_OVER_M = 0.9
@@ -77,6 +80,8 @@ def _reach_end(world: World, person: Record) -> None:
 def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
     behaviour = person.mind.behaviour
     speed: float = person.pace * world.states[person.mind.state].pace
+    if speed < KEEPING_UP_MPS and is_pressed(world, person, near):
+        speed = min(KEEPING_UP_MPS, 1.4 * speed)
     is_crossing = behaviour == Behaviour.CROSS and person.granted
     has_spot = person.spot != NONE and not is_crossing
     reach = REACH_M
@@ -84,7 +89,11 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         aim = spot_point(world, person)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
         has_arrived = reach < (ARRIVED_M if person.speed > 0.15 else NEAR_ENOUGH_M)
-        speed = 0.0 if has_arrived else min(speed, reach / ARRIVAL_S)
+        speed = (
+            0.0
+            if has_arrived or must_make_way(world, person, near)
+            else min(speed, reach / ARRIVAL_S)
+        )
     elif (is_crossing or behaviour == Behaviour.WALK_ROUND) and not math.isnan(person.detour):
         ahead = min(max(person.detour_within - DETOUR_EARLY_M, 0.02), AIM_AHEAD_M)
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)

@@ -67,6 +67,8 @@ class PedestrianMachine(Chart):
         go("waiting_for_walk", "walking", "the crosswalk is closed", when="crosswalk_closed")
 
         go("checking_traffic", "crossing", "the crosswalk is free", when="may_cross")
+        go("crossing", "checking_traffic", "could not get to the kerb in time",
+           when="at_kerb", unless="may_cross")
         go("crossing", "hurrying", "the signal changed, so finishing quickly",
            when="on_road", unless=["walk_signal", "at_zebra"])
         go(on_crosswalk, "walking", "reached the far side", unless=["may_cross", "on_road"])

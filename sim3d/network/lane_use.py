@@ -12,6 +12,7 @@ from sim3d.network.roads import Leg
 from sim3d.network.tables import Side
 
 STRAIGHT_WITHIN = math.radians(35)
+HAIRPIN_FROM = math.radians(160)
 U_TURN_WIDTH_M = 10.4  # between the lanes' centres
 
 
@@ -46,7 +47,8 @@ def sides_of(entry: Leg, exits: list[Leg], is_bend: bool) -> list[Exit]:
     straightest = min(angles.values(), key=abs, default=0.0)
 
     def side(leg: Leg) -> Side:
-        if leg is entry:
+        is_other_carriageway = leg.place != entry.place and abs(angles[leg]) > HAIRPIN_FROM
+        if leg is entry or (is_other_carriageway and len(exits) > 1):
             return Side.BACK
         if is_bend or (angles[leg] == straightest and abs(straightest) < STRAIGHT_WITHIN):
             return Side.STRAIGHT

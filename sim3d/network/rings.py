@@ -39,12 +39,19 @@ class Ring(Node):
         if first.spec and first.spec.radius_m and self.radius_m > asked_m:
             cause = f"these roads need at least {self.radius_m:g} m, not {asked_m:g}"
             raise LevelError(f"junctions.{first.place}.radius_m: {cause}")
-        for leg in self.legs:
-            leg.mouth_m = max(leg.mouth_m, self.radius_m + self._entry_radius_m - 2.5)
+        self._set_mouths()
 
     def widen(self, legs: list[Leg]) -> None:
         self.radius_m += WIDENING_M
-        super().widen(self.legs)
+        super().widen(legs)
+        self._set_mouths()
+
+    def _set_mouths(self) -> None:
+        """Where the innermost lane begins to bend."""
+        reach_m = self.radius_m + self._entry_radius_m
+        for leg in self.legs:
+            aside_m = leg.inbound_m(max(leg.lanes_in, leg.far.lanes_in) - 1) + self._entry_radius_m
+            leg.mouth_m = max(leg.mouth_m, math.sqrt(reach_m**2 - aside_m**2) + WIDENING_M)
 
     def path(self, start: Pose, end: Pose) -> Points:
         return self._round(start, end, self.radius_m, self._entry_radius_m)
