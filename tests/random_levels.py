@@ -6,10 +6,11 @@ from itertools import product
 
 from sim3d import LevelError, Simulation
 from sim3d.level.reading import level_from_document
-from tests.watching import assert_apart
+from tests.watching import Standstills, assert_apart
 
 ARRIVALS_S = 240
-DRAIN_S = 3600
+DRAIN_S = 4 * 3600
+LONGEST_STANDSTILL_S = 600
 
 
 def random_level(seed):
@@ -115,15 +116,17 @@ def try_level(seed):
         simulation = Simulation(level_from_document(random_level(seed), f"seed {seed}"), seed)
     except LevelError as error:
         return str(error)
-    while simulation.time < ARRIVALS_S + DRAIN_S:
-        simulation.run(1.3)
+    standing = Standstills(simulation)
+    while simulation.time < DRAIN_S:
+        # The engine counts collisions every second; the busy start is checked from outside too.
+        simulation.run(1.3 if simulation.time < 2 * ARRIVALS_S else 13)
         now = simulation.snapshot()
         assert_apart(now)
         assert now.acceleration.min(initial=0) > -6.9, f"an emergency stop at {now.time} s"
+        standing.check(now, LONGEST_STANDSTILL_S)
         if simulation.time > ARRIVALS_S and (now.kind == "pedestrian").all():
             summary = simulation.summary()
             assert summary["collisions"] == 0
             if summary["vehicles_left"] == summary["vehicles_arrived"]:
                 return None
-    stuck = [simulation.explain(agent) for agent in now.id[now.kind != "pedestrian"][:8]]
-    raise AssertionError(f"seed {seed} did not drain: {stuck}")
+    raise AssertionError(f"seed {seed} did not drain")

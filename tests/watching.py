@@ -70,6 +70,25 @@ class Watch:
         return np.concatenate([getattr(now, column)[now.id == actor.id] for now in self.shots])
 
 
+class Standstills:
+    """Keeps track, from occasional snapshots, of how long each agent has got nowhere."""
+
+    def __init__(self, simulation):
+        self.simulation, self.longest = simulation, 0.0
+        self.places = np.zeros((0, 3))  # by id: x, y and since when
+
+    def check(self, now, limit_s):
+        missing = now.id.max(initial=0) + 1 - len(self.places)
+        self.places = np.vstack([self.places, np.full((max(missing, 0), 3), np.inf)])
+        x, y, since = self.places[now.id].T
+        moved = np.hypot(now.x - x, now.y - y) > 0.5
+        self.places[now.id[moved]] = np.c_[now.x, now.y, np.full(len(now), now.time)][moved]
+        stood = np.where(moved, 0, now.time - since)
+        self.longest = stood.max(initial=self.longest)
+        stuck = {int(agent): self.simulation.explain(agent) for agent in now.id[stood > limit_s]}
+        assert not stuck, f"stuck at {now.time} s: {stuck}"
+
+
 def entered(actor, state):
     """When an actor first entered a state."""
     return next(change.time for change in actor.changes if change.dest == state)

@@ -7,6 +7,7 @@ from sim3d.engine.chance import Purpose, uniform
 from sim3d.engine.routing import cost_from
 from sim3d.engine.state import World
 
+SEEN_ENOUGH_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
 WHIM_S = 4.0  # so that drivers spread over routes that are about as good
 
 
@@ -92,7 +93,8 @@ def _cost(world: World, vehicle: Record, index: int) -> float:
 @kernel
 def _weight(world: World, vehicle: Record, movement: Record, way: Record) -> float:
     if vehicle.stream == NONE or not world.streams[vehicle.stream].has_shares[vehicle.kind]:
-        return movement.weight
+        leaves_town = world.ways[movement.to_way].movement_count == 0
+        return movement.weight * (1 + leaves_town * vehicle.distance / SEEN_ENOUGH_M)
     alike = 0
     for index in range(way.first_movement, way.first_movement + way.movement_count):
         alike += world.movements[index].side == movement.side
