@@ -21,7 +21,7 @@ def refill_and_gather(tables, boxes, x, y, reach_x, reach_y):
     index.clear(tables)
     for row in range(len(boxes)):
         index.insert(tables, boxes[row])
-    return index.gather(tables, x, y, reach_x, reach_y)
+    return index.gather(tables, (x, y, 0.0), reach_x, reach_y)
 
 
 @numba.njit

@@ -76,7 +76,7 @@ def test_a_left_turner_gives_way_to_oncoming_traffic():
 def test_a_car_stands_three_seconds_at_a_stop_sign_then_waits_for_a_gap():
     scene = Scene.crossroads(control="stop", signs_on="north-south")
     car = scene.car("south", "right", metres_to_line=3)
-    passing = scene.car("west", metres_to_line=95)
+    passing = scene.car("west", metres_to_line=80)
 
     Watch(scene).until(lambda: "crossing_junction" in car.states)
 

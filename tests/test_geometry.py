@@ -27,7 +27,9 @@ def bodies(within_m):
 
 
 def table(*rows):
-    boxes = [(x, y, math.cos(h), math.sin(h), long / 2, wide / 2) for x, y, h, long, wide in rows]
+    boxes = [
+        (x, y, 0, math.cos(h), math.sin(h), long / 2, wide / 2) for x, y, h, long, wide in rows
+    ]
     return np.array(boxes, BOX)
 
 
@@ -54,7 +56,7 @@ def test_a_ray_stops_where_its_leading_edge_first_touches_a_box(body, heading, l
         wide = max(2 * half_width, 3 * HAIR_M)
         return shape((dx * metres / 2, dy * metres / 2, heading, metres, wide), grown_m)
 
-    distance = kernels.hit_distance(Ray(0.0, 0.0, dx, dy, length, half_width), table(body))
+    distance = kernels.hit_distance(Ray(0.0, 0.0, 0.0, dx, dy, length, half_width), table(body))
 
     if distance > 1e-3:
         before = swept(min(distance - 1e-3, length), 0)

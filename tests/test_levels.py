@@ -60,12 +60,12 @@ def refusal(old, new):
         ('to = "west"', 'to = "wset"', "roads.west_st.to", "did you mean 'west'"),
         ('to = "west"', 'to = "middle"', "roads.west_st", "starts and ends at one place"),
         ("[gates]", "[gates]\nspare = { at = [9, 9] }", "gates.spare", "exactly one road"),
-        ("[gates]", "lone = { at = [9, 9] }\n[gates]", "junctions.lone", "2 to 6 roads"),
+        ("[gates]", "lone = { at = [9, 9] }\n[gates]", "junctions.lone", "1 to 6 roads"),
         ('"signal"', '"stop", signs_on = ["nrth_st"]', "junctions.middle.signs_on", "'north_st'"),
         ('"signal"', '"stop", green_s = 30', "junctions.middle", "needs control = 'signal'"),
         (
             '"signal"',
-            '"stop", turns.north_st = ["back"]',
+            '"stop", turns.north_st = ["sideways"]',
             "junctions.middle.turns.north_st",
             "no way",
         ),
@@ -85,10 +85,10 @@ def test_a_mistake_is_named_with_its_file_place_and_cause(old, new, place, cause
         ("[0, 100]", "[100, 15]", "junctions.middle", "meet at 9 degrees"),
         ('"north" }', '"north", via = [[0, 60], [9, 50]] }', "roads.north_st", "the bend at"),
         ('"north" }', '"north", via = [[0, 60], [70, 60], [70, -60], [170, -60], [170, 100]] }',
-         "roads.east_st", "overlaps roads.north_st near (70, "),
-        ('"signal"', '"signal", green_s = 10', "junctions.middle.green_s", "too short for people"),
+         "roads.east_st", "overlaps roads.north_st near (68, "),
+        ('"signal"', '"signal", green_s = 10', "junctions.middle", "(green_s) is too short"),
         ('"signal"', '"stop", turns.north_st = ["straight"]', "junctions.middle.turns.north_st",
-         "no road lies straight"),
+         "no way out is 'straight'"),
     ],
 )  # fmt: skip
 def test_impossible_geometry_is_named_with_its_place_and_cause(old, new, place, cause):

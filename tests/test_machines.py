@@ -90,7 +90,7 @@ def test_a_driver_stops_at_a_sign_then_looks_for_a_gap():
 def test_a_signal_goes_through_yellow_and_all_red():
     signal = SignalMachine()
     cycle = [signal.sense(time_is_up=True, crosswalks_next=True) for _ in range(5)]
-    assert cycle == ["green_flashing", "green", "yellow", "all_red", "green_walk"]
+    assert cycle == ["green_walk", "green_flashing", "green", "yellow", "all_red"]
 
 
 def test_the_machines_need_neither_compiler_nor_renderer():

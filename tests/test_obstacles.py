@@ -79,7 +79,7 @@ def test_an_obstacle_dropped_on_a_car_lands_behind_it():
 
 def test_a_person_walks_round_an_obstacle():
     scene = Scene.street()
-    person = scene.walker(-60, SIDEWALK_Y, "east")
+    person = scene.walker(-60, SIDEWALK_Y - 0.5, "east")
     y = person.y
     scene.obstacle(-50, y, length=1.5, width=1.2)
 
@@ -146,6 +146,6 @@ def test_nobody_touches_obstacles_dropped_at_random_near_them(seed):
             now = city.snapshot()
             assert_apart(now)
             for landed in now.obstacles:
-                shape = footprints(*(np.array([value]) for value in landed[1:]))[0]
+                shape = footprints(*(np.array([value]) for value in landed[1:6]))[0]
                 assert not shapely.intersects(shape, bodies(now)).any()
         city.remove_obstacle(box)

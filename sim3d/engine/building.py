@@ -52,6 +52,7 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
         turn_queues=new_table(len(tables.turns), state.QUEUE, first=NONE, last=NONE),
         turn_links=new_table(vehicles, state.LINK),
         last_grants=np.full(len(tables.lanes), -math.inf),
+        exit_claims=np.full(len(tables.lanes), NONE),
         promised=np.zeros(len(tables.lanes)),
         crosswalk_uses=new_table(len(tables.crosswalks), state.CROSSWALK_USE),
         taken_spots=np.zeros(len(tables.kerbs), np.int64),

@@ -61,7 +61,7 @@ def add_vehicle(
     vehicle = world.vehicles[slot]
     admitting.set_down(world, vehicle, lane, along)
     if movement != NONE:
-        vehicle.movement = movement
+        vehicle.movement, vehicle.minds_way = movement, True
         choose_turn(world, vehicle)
     return slot if admitting.admit_vehicle(world, slot, speed) else NONE
 

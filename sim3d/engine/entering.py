@@ -5,13 +5,14 @@ from sim3d.engine.braking import (
     FIRM_MPS2,
     OBSTACLE_GAP_M,
     STILL_MPS,
+    STORAGE_GAP_M,
     notice_distance,
     stopping_distance,
 )
 from sim3d.engine.following import find_leaders, holder_in_the_way
 from sim3d.engine.grants import grant, hand_back, room_on
 from sim3d.engine.navigation import settle_for
-from sim3d.engine.precedence import asks, claim, find_rival, person_to_wait_for
+from sim3d.engine.precedence import PATIENCE_S, asks, claim, find_rival, person_to_wait_for
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import Cause, Sort, World
 from sim3d.engine.vehicle_rays import cast_beam
@@ -37,7 +38,7 @@ def settle_vehicle(world: World, slot: int) -> None:
         if cause == Cause.NONE:
             grant(world, slot)
             find_leaders(world, slot)
-        _count_wait(world, vehicle, cause)
+        _count_wait(world, slot, cause)
 
 
 @kernel
@@ -80,6 +81,11 @@ def _exit_objection(world: World, vehicle: Record) -> tuple[Cause, int]:
     if room < vehicle.length:
         last = world.lane_queues[turn.to_lane].last
         return Cause.EXIT_FULL, world.vehicles[last].id if last != NONE else NONE
+    claimant = _claimant(world, turn.to_lane)
+    if claimant != NONE and world.vehicles[claimant].exit_wait > vehicle.exit_wait:
+        other = world.vehicles[claimant]
+        if room < vehicle.length + STORAGE_GAP_M + other.length:
+            return Cause.EXIT_FULL, other.id
     needed = min(taken + vehicle.length + OBSTACLE_GAP_M + 1, world.lanes[turn.to_lane].path.length)
     start = world.lanes[vehicle.lane].path.length
     end = start + turn.path.length + needed
@@ -93,14 +99,33 @@ def _exit_objection(world: World, vehicle: Record) -> tuple[Cause, int]:
 
 
 @kernel
-def _count_wait(world: World, vehicle: Record, cause: Cause) -> None:
-    dt = world.run[0].dt
+def _claimant(world: World, lane: int) -> int:
+    """The slot of a vehicle for which room on a lane is being saved, or NONE.
+
+    Without this, short vehicles would take each gap before it grew long enough for a truck.
+    """
+    slot: int = world.exit_claims[lane]
+    if slot == NONE:
+        return NONE
+    other = world.vehicles[slot]
+    is_waiting = other.id != NONE and not other.granted and other.exit_wait > PATIENCE_S
+    return slot if is_waiting and world.turns[other.turn].to_lane == lane else NONE
+
+
+@kernel
+def _count_wait(world: World, slot: int, cause: Cause) -> None:
+    vehicle, dt = world.vehicles[slot], world.run[0].dt
     if cause != Cause.EXIT_FULL and cause != Cause.EXIT_OBSTRUCTED:
         vehicle.exit_full_for = 0.0
         if cause != Cause.NONE and vehicle.speed < STILL_MPS:
             vehicle.waited += dt
         return
     vehicle.exit_full_for += dt
+    vehicle.exit_wait = vehicle.exit_wait + dt if cause == Cause.EXIT_FULL else 0.0
+    lane = world.turns[vehicle.turn].to_lane
+    claimant = _claimant(world, lane)
+    if claimant == NONE or world.vehicles[claimant].exit_wait < vehicle.exit_wait:
+        world.exit_claims[lane] = slot
     if vehicle.exit_full_for > DIVERT_AFTER_S and vehicle.speed == 0:
         _divert(world, vehicle)
 
@@ -114,5 +139,6 @@ def _divert(world: World, vehicle: Record) -> None:
         fits = vehicle.kind < world.movements[world.turns[vehicle.turn].movement].kinds
         if fits and _exit_objection(world, vehicle)[0] == Cause.NONE:
             settle_for(world, vehicle)
+            world.run[0].diversions += 1
             return
     vehicle.turn = wanted

@@ -55,7 +55,7 @@ def patience(world: World, vehicle: Record) -> float:
     """How long a driver will stand for a lane. One who turns at random does not care."""
     if _mouth(world, vehicle) > 0:
         return POCKET_PATIENCE_S
-    return 0.0 if vehicle.stream == NONE and vehicle.goal == NONE else PATIENCE_S
+    return PATIENCE_S if vehicle.minds_way else 0.0
 
 
 @kernel
@@ -171,6 +171,7 @@ def settle_lane(world: World, slot: int) -> None:
         is_late = vehicle.along > last_chance(world, vehicle)
         if is_late or vehicle.lane_wait > patience(world, vehicle):
             settle_for(world, vehicle)
+            world.run[0].diversions += vehicle.minds_way
 
 
 @kernel

@@ -19,7 +19,8 @@ def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
     choose_turn(world, vehicle)
     vehicle.sees_line, vehicle.stood_at_line = False, -world.run[0].dt
     vehicle.asked_at, vehicle.waited = NONE, 0.0
-    vehicle.exit_full_for = vehicle.lane_wait = 0.0
+    vehicle.exit_full_for = vehicle.exit_wait = vehicle.lane_wait = 0.0
+    vehicle.minds_way = vehicle.goal != NONE or _has_shares(world, vehicle)
 
 
 @kernel
@@ -59,8 +60,12 @@ def choose_turn(world: World, vehicle: Record) -> None:
 def settle_for(world: World, vehicle: Record) -> None:
     """Give up the wanted movement, and make the one that `turn` does."""
     vehicle.movement, vehicle.lanes_over = world.turns[vehicle.turn].movement, 0
-    vehicle.exit_full_for = 0.0
-    world.run[0].diversions += 1
+    vehicle.exit_full_for = vehicle.exit_wait = 0.0
+
+
+@kernel
+def _has_shares(world: World, vehicle: Record) -> bool:
+    return vehicle.stream != NONE and world.streams[vehicle.stream].has_shares[vehicle.kind] != 0
 
 
 @kernel
@@ -92,7 +97,7 @@ def _cost(world: World, vehicle: Record, index: int) -> float:
 
 @kernel
 def _weight(world: World, vehicle: Record, movement: Record, way: Record) -> float:
-    if vehicle.stream == NONE or not world.streams[vehicle.stream].has_shares[vehicle.kind]:
+    if not _has_shares(world, vehicle):
         leaves_town = world.ways[movement.to_way].movement_count == 0
         return movement.weight * (1 + leaves_town * vehicle.distance / SEEN_ENOUGH_M)
     alike = 0

@@ -77,6 +77,7 @@ VEHICLE = record_type(
     # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
     lane=int,
     movement=int,  # that it wants to make
+    minds_way=bool,  # whether it cares, or picked the movement on a whim
     turn=int,  # that it would make from this lane
     last_turn=int,
     along=float,
@@ -112,7 +113,8 @@ VEHICLE = record_type(
     rival=int,  # the slot of the vehicle that it lets go first
     asked_at=int,  # the tick of its first request at this junction
     waited=float,
-    exit_full_for=float,
+    exit_full_for=float,  # without a break
+    exit_wait=float,  # in all
     # Measures.
     touching=bool,
     free_speed=float,  # that it would have here if no junction had any control
@@ -273,6 +275,7 @@ class World(TableSet):
     turn_queues: Table  # the vehicles that hold a grant for each turn
     turn_links: Table
     last_grants: Table  # by lane: the time of the latest
+    exit_claims: Table  # by lane: the slot of the vehicle that has waited longest for room on it
     promised: Table  # by lane: the length held for vehicles on their way to it
     crosswalk_uses: Table
     taken_spots: Table  # by kerb, a bit for each

@@ -54,10 +54,10 @@ class Node:
             return polyline.connect(start, end)
         # A U-turn is made well inside, so that the body is straight again by the crosswalk.
         inside = start.direction * U_TURN_DEPTH_M
-        bend = polyline.connect(
-            Pose(start.at + inside, start.direction), Pose(end.at + inside, end.direction)
-        )
-        return polyline.join(start.at[None], bend, end.at[None])
+        across = end.at - start.at
+        tip = (start.at + end.at) / 2 + inside + start.direction * math.hypot(*across) / 2
+        apex = Pose(tip, polyline.unit(across))
+        return polyline.join(polyline.connect(start, apex), polyline.connect(apex, end))
 
     def kerb(self, before: Leg, after: Leg) -> Points:
         """The kerb from a leg's mouth to that of its clockwise neighbour, the road on its right."""

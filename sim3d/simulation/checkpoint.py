@@ -44,6 +44,7 @@ _POINTS_INTO: dict[str, str | int] = {
     "people.sidewalk": "sidewalks",
     "people.kerb": "kerbs",
     "controller_states.phase": "phases",
+    "exit_claims": "turn_links",
     "aspects": len(Aspect),
     "gate_lines": "streams",
 }

@@ -1,0 +1,105 @@
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+
+from sim3d import Simulation
+from sim3d.level import bundled_levels, load_level
+from sim3d.machines import VehicleMachine
+from sim3d.simulation import checkpoint
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.ckpt"
+
+
+@pytest.mark.parametrize("level", bundled_levels())
+def test_a_restored_run_has_the_unbroken_runs_digest_an_hour_later(level, path):
+    unbroken = Simulation(level, seed=3)
+    unbroken.run(217.3)
+    unbroken.save(path)
+    restored = Simulation.load(path)
+    assert restored.digest() == unbroken.digest()
+
+    for simulation in (unbroken, restored):
+        simulation.run(3600)
+    assert restored.summary() == unbroken.summary()
+
+
+def test_a_run_saved_with_queues_at_gates_an_obstacle_and_a_command_goes_on_in_another_process(
+    path,
+):
+    busy = [{"gate": gate, "per_hour": 2500} for gate in ("west", "north")]
+    unbroken = Simulation(load_level("crossroads", {"arrivals": busy}))
+    unbroken.run(400)
+    unbroken.place_obstacle(60, -7)
+    unbroken.controller("centre").set_plan("lpi")
+    assert unbroken.summary()["vehicles_waiting"] > 50
+    unbroken.save(path)
+
+    code = f"import sim3d; s = sim3d.Simulation.load({str(path)!r}); s.run(300); print(s.digest())"
+    unbroken.run(300)
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], text=True).strip()
+        == unbroken.digest()
+    )
+
+
+def test_a_run_with_a_changed_chart_needs_it_again(path):
+    chart = VehicleMachine()
+    chart.remove_transition("driving", "stopping_at_sign")
+    saved = Simulation(machines=[chart])
+    saved.save(path)
+
+    with pytest.raises(ValueError, match="other charts"):
+        Simulation.load(path)
+    assert Simulation.load(path, [chart]).digest() == saved.digest()
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    header = json.loads(members.pop("header.json"))
+    columns = {name[:-4]: np.load(io.BytesIO(data)) for name, data in members.items()}
+    change(header, columns)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("header.json", json.dumps(header))
+        for name, column in columns.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, column)
+
+
+def with_a_lane_out_of_range(header, columns):
+    columns["vehicles.lane"][0] = 10**6
+    header["checksum"] = checkpoint._checksum(columns)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda header, columns: header.update(version=2), "has version 2"),
+        (lambda header, columns: header.update(format="other"), "not a sim3d checkpoint"),
+        (lambda header, columns: header["level"].pop("roads"), "roads: is missing"),
+        (lambda header, columns: columns["vehicles.speed"].fill(1), "checksum"),
+        (lambda header, columns: columns.pop("people.pace"), "damaged"),
+        (lambda header, columns: columns.update(calls=np.array([{}])), "does not fit"),
+        (with_a_lane_out_of_range, "vehicles.lane points outside"),
+    ],
+)
+def test_a_damaged_checkpoint_is_refused(path, change, cause):
+    Simulation().save(path)
+    rewrite(path, change)
+    with pytest.raises(ValueError, match=f"run.ckpt: .*{cause}"):
+        Simulation.load(path)
+
+
+def test_a_cut_off_file_is_refused(path):
+    Simulation().save(path)
+    path.write_bytes(path.read_bytes()[:-2000])
+    with pytest.raises(ValueError, match="not a sim3d checkpoint, or a damaged one"):
+        Simulation.load(path)

@@ -1,0 +1,109 @@
+"""Hard cases that need more than one lane or one junction. `Watch` fails on any overlap or jump."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sim3d import Scene, Simulation
+from sim3d.level import grid_text, parse_level
+from tests.levels import movements, staggered, star, vehicle
+from tests.random_levels import try_level
+from tests.watching import Watch, body, entered
+
+
+def test_a_bus_enters_two_close_junctions_only_if_it_can_clear_both():
+    scene = Scene(staggered(apart_m=27))
+    box = scene.obstacle(52, -1.75)
+    ahead = vehicle(scene, "east", "east_gate")
+    scene.run(6)
+    bus = vehicle(scene, "west", "first", 20, onto="east", kind="bus")
+
+    watch = Watch(scene).run(7.5)
+    assert (bus.state, bus.speed, bus.blocked_by) == ("yielding", 0, ahead)
+    assert body(bus).bounds[2] < -10
+
+    scene.remove(box)
+    watch.until(lambda: bus.x > 50, within=30)
+    inside = np.abs(watch.track(bus, "x") - 13) < 20
+    assert watch.track(bus, "speed")[inside].min() > 2
+
+
+@pytest.mark.parametrize("control", ["none", "signal", "stop"])
+@pytest.mark.parametrize("apart_m", [9, 22, 30])
+def test_opposing_left_turners_on_a_very_short_link_both_finish(apart_m, control):
+    scene = Scene(staggered(apart_m, control))
+    eastbound = vehicle(scene, "west", "first", 5, onto="north", kind="truck")
+    westbound = vehicle(scene, "east", "second", 5, onto="south", kind="truck")
+
+    watch = Watch(scene).until(lambda: not eastbound.is_present and not westbound.is_present)
+
+    assert watch.track(eastbound, "y")[-1] > 90 and watch.track(westbound, "y")[-1] < -90
+    assert set(scene.simulation.network.joined.values()) == {"first"}
+
+
+def test_a_ring_of_full_lanes_round_a_block_dissolves():
+    scene = Scene(parse_level(grid_text(1, 70, "uncontrolled")))
+    ring = [("ns0_1", "j0_1"), ("ew1_1", "j1_1"), ("ns1_1", "j1_0"), ("ew0_1", "j0_0")]
+    cars = [
+        vehicle(scene, road, towards, 0.6 + 6.9 * place, onto=ring[(side + 1) % 4][0], speed=0)
+        for side, (road, towards) in enumerate(ring)
+        for place in range(6)
+    ]
+
+    watch = Watch(scene).run(5)
+    assert all("no room beyond" in car.explain() for car in cars[::6])
+    watch.until(lambda: all("crossing_junction" in car.states for car in cars))
+
+    assert scene.simulation.summary()["diversions"] >= 1
+
+
+@pytest.mark.parametrize("metres", [2, 25, 70])
+def test_two_neighbours_who_each_need_the_others_lane_both_get_on(metres):
+    top = 'population.routing = "trips"'  # so that they care which way they go
+    scene = Scene(star('control = "signal"\nfirst_green = "south"', "lanes = 2", top=top))
+    kerbside = scene.car("south", "left", metres, lane=1, speed=0)
+    inner = scene.car("south", "right", metres, lane=2, speed=0)
+
+    Watch(scene).until(lambda: not kerbside.is_present and not inner.is_present)
+
+    assert max(entered(car, "crossing_junction") for car in (kerbside, inner)) < 70
+
+
+def test_a_saturated_roundabout_keeps_turning_and_serves_every_entry():
+    arms = ("north", "east", "south", "west")
+    streams = [
+        f'{{ gate = "{arm}_gate", per_hour = 1500, turns = {{ left = 1, straight = 1, right = 1 }} }}'
+        for arm in arms
+    ]
+    simulation = Simulation(
+        star('control = "roundabout"', top=f"arrivals = [{', '.join(streams)}]")
+    )
+    simulation.run(1500)
+    shots = Watch(simulation).run(300).shots
+
+    on_ring = np.concatenate([now.speed[np.hypot(now.x, now.y) < 15] for now in shots])
+    assert on_ring.min() > 1 and on_ring.mean() > 4
+    rows = movements(simulation).values()
+    hourly = [2 * sum(row["volume"] for row in rows if row["from"] == arm) for arm in arms]
+    assert min(hourly) > 350
+
+
+def test_a_vehicle_entering_a_roundabout_gives_way_to_one_going_round():
+    scene = Scene.crossroads(control="roundabout")
+    circling = scene.car("west", "left", metres_to_line=1)
+    scene.run_until(lambda: circling.x > -18)
+    entering = scene.car("south", metres_to_line=1, speed=0)
+
+    watch = Watch(scene).run(0.5)
+    assert entering.blocked_by == circling
+    watch.until(lambda: not entering.is_present)
+
+    assert watch.track(circling, "acceleration").min() > -1
+
+
+@settings(max_examples=12)
+@given(seed=st.integers(0, 10**6))
+def test_a_random_network_is_refused_with_a_reason_or_runs_clean_and_drains(seed):
+    reason = try_level(seed)
+    assert reason is None or reason.count(": ") >= 2  # the level, the place and the cause
