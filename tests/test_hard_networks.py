@@ -17,9 +17,9 @@ def test_a_bus_enters_two_close_junctions_only_if_it_can_clear_both():
     box = scene.obstacle(52, -1.75)
     ahead = vehicle(scene, "east", "east_gate")
     scene.run(6)
-    bus = vehicle(scene, "west", "first", 20, onto="east", kind="bus")
+    bus = vehicle(scene, "west", "first", 5, onto="east", kind="bus")
 
-    watch = Watch(scene).run(7.5)
+    watch = Watch(scene).run(5)
     assert (bus.state, bus.speed, bus.blocked_by) == ("yielding", 0, ahead)
     assert body(bus).bounds[2] < -10
 

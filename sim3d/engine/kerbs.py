@@ -65,6 +65,11 @@ def settle_people(world: World) -> None:
             _settle_at_kerb(world, person)
         if person.granted:
             world.crosswalk_uses[world.kerbs[person.kerb].crosswalk].user = person.id
+    for slot in range(world.run[0].person_slots):
+        person = world.people[slot]
+        is_asking = person.mind.behaviour == Behaviour.ASK_TO_CROSS and person.at_kerb
+        if person.id != NONE and is_asking and not person.granted:
+            _answer(world, person)
 
 
 @kernel
@@ -76,7 +81,6 @@ def _settle_at_kerb(world: World, person: Record) -> None:
         # Someone hemmed in at the back must not keep the crosswalk from the traffic.
         is_going = behaviour == Behaviour.CROSS and person.mind.ticks * world.run[0].dt < STEP_OFF_S
         person.granted = is_asking or is_going or not is_safe
-        person.waited = 0.0
     elif is_asking or behaviour == Behaviour.GO_TO_KERB:
         if person.spot == NONE and abs(to_kerb(world, person)) < 10:
             take_spot(world, person)
@@ -93,30 +97,32 @@ def _settle_at_kerb(world: World, person: Record) -> None:
 
 @kernel
 def _wait_at_kerb(world: World, person: Record, is_asking: bool) -> None:
-    signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
+    crosswalk = world.kerbs[person.kerb].crosswalk
+    signal, use = world.crosswalks[crosswalk].signal, world.crosswalk_uses[crosswalk]
     if signal != NONE and world.aspects[signal] != Aspect.WALK:
         world.calls[signal] = world.run[0].tick
-    if is_asking:
-        _ask(world, person)
-    if not person.granted:
+    if not is_asking:
         person.kerb_wait += world.run[0].dt
+        return
+    person.waited += world.run[0].dt
+    if person.waited > use.waited:
+        use.waiter, use.waited = person.id, person.waited
 
 
 @kernel
-def _ask(world: World, person: Record) -> None:
+def _answer(world: World, person: Record) -> None:
+    """All who ask for a crosswalk go together, or those in front would pen in those behind."""
     crosswalk, mind = world.kerbs[person.kerb].crosswalk, person.mind
-    person.waited += world.run[0].dt  # first, so that drivers compare the same two waits
+    use = world.crosswalk_uses[crosswalk]
     mind.cause = Cause.CROSSWALK_IN_USE.value
     mind.blocked_by = holder_of_crosswalk(world, world.crosswalks[crosswalk])
     if mind.blocked_by == NONE:
         mind.cause = Cause.WAITED_LONGER.value
-        mind.blocked_by = vehicle_to_let_by(world, crosswalk, person.waited)
+        mind.blocked_by = vehicle_to_let_by(world, crosswalk, use.waited)
     if mind.blocked_by == NONE:
-        mind.cause, person.granted = Cause.NONE.value, True
-        return
-    use = world.crosswalk_uses[crosswalk]
-    if person.waited > use.waited:
-        use.waiter, use.waited = person.id, person.waited
+        mind.cause, person.granted, use.user = Cause.NONE.value, True, person.id
+    else:
+        person.kerb_wait += world.run[0].dt
 
 
 @kernel

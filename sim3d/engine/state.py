@@ -184,7 +184,11 @@ MOVEMENT_TALLY = record_type(
     queue_max_m=float,
 )
 CROSSWALK_TALLY = record_type(volume=int, wait=float)
-CROSSWALK_USE = record_type(user=int, waiter=int, waited=float)  # ids, and the longest wait
+CROSSWALK_USE = record_type(
+    user=int,  # the id of someone with a grant
+    waiter=int,  # and of whoever has asked longest
+    waited=float,
+)
 QUEUE = record_type(first=int, last=int)
 LINK = record_type(ahead=int, behind=int)
 KIND = record_type(length=float, width=float, acceleration=float, braking=float)

@@ -183,7 +183,7 @@ class _Fit:
 
     def cramped_legs(self, turn: Turn) -> list[Leg]:
         """Legs on which a turn is too sharp, or takes a body over ground where people may stand."""
-        if polyline.curvature(polyline.resample(turn.path, 1.0)).max() > 1 / MIN_TURN_RADIUS_M:
+        if turn.sharpest > 1 / MIN_TURN_RADIUS_M:
             return [leg for link in turn.links for leg in (link.entry, link.exit)]
         return [leg for legs, ground in self._for_people if turn.touches(ground) for leg in legs]
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from sim3d.errors import LevelError
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.phases import Phase
+from sim3d.network.tables import SIDEWAYS_MPS2
+from sim3d.network.turns import Turn
 
 DEFAULT_GREEN_S = 26.0
 MIN_GREEN_S = 5.0
@@ -56,6 +58,8 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
     speed = max(turn.entry.speed_limit_mps for turn in phase.turns)
     yellow_s = ticks(min(max(1 + speed / (2 * YELLOW_BRAKING_MPS2), 3), 6))
     all_red_s = ticks((max(turn.length_m for turn in phase.turns) + DESIGN_VEHICLE_M) / speed)
+    if len(junction.specs) > 1:  # winding through several junctions takes far longer
+        all_red_s = max(all_red_s, ticks(max(map(_winding_time_s, phase.turns)) - yellow_s))
     least_s = ticks(max(people_s + MIN_TURNING_S, MIN_GREEN_S))
     go_s = ticks(phase.green_s or spec.green_s or max(DEFAULT_GREEN_S, people_s + TURNING_S))
     if go_s < least_s:
@@ -64,6 +68,11 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
             f"cross and then vehicles to turn; the least is {math.ceil(least_s)} s"
         )
     return Timing(go_s, flashing_s, yellow_s, all_red_s, least_s, phase.green_s is None)
+
+
+def _winding_time_s(turn: Turn) -> float:
+    speed = math.sqrt(SIDEWAYS_MPS2 / max(turn.sharpest, 1e-9))
+    return (turn.length_m + DESIGN_VEHICLE_M) / min(speed, turn.entry.speed_limit_mps)
 
 
 def _fill_cycle(junction: BuiltJunction, timings: list[Timing], tick_s: float) -> list[Timing]:

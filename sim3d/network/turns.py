@@ -57,6 +57,11 @@ class Turn:
         return polyline.length(self.path)
 
     @cached_property
+    def sharpest(self) -> float:
+        """Its greatest curvature."""
+        return float(polyline.curvature(polyline.resample(self.path, 1.0)).max())
+
+    @cached_property
     def sweeps(self) -> Table:
         """A row for each kind: its body at every step, from nose at the line to tail at the end."""
         before = storage_line(self.entry, self.entry.inbound_m(self.entry_lane))[::-1]
