@@ -54,12 +54,12 @@ def goal_of(world: World, key: int, stream: Record) -> int:
 
 
 @kernel
-def _any_goal(world: World, key: int, way: int) -> int:
-    """A gate that can be reached from a way, at random; its own gate only if there is no other."""
-    goal, best = NONE, -math.inf
+def _any_goal(world: World, key: int, lane: int) -> int:
+    """A gate that can be reached from a lane, at random; its own gate only if there is no other."""
+    goal, best, way = NONE, -math.inf, world.lanes[lane].way
     for gate in range(len(world.gates)):
         appeal = uniform(world, key, Purpose.GOAL, gate) - (world.gates[gate].entry_way == way)
-        if appeal > best and cost_from(world, gate, way) < math.inf:
+        if appeal > best and cost_from(world, gate, lane) < math.inf:
             goal, best = gate, appeal
     return goal
 
@@ -93,8 +93,7 @@ def set_down(world: World, vehicle: Record, lane: int, along: float) -> None:
     if vehicle.stream != NONE:
         vehicle.goal = goal_of(world, vehicle.key, world.streams[vehicle.stream])
     else:
-        way = world.lanes[lane].way
-        vehicle.goal = _any_goal(world, vehicle.key, way) if world.run[0].has_trips else NONE
+        vehicle.goal = _any_goal(world, vehicle.key, lane) if world.run[0].has_trips else NONE
     begin_lane(world, vehicle, lane, along)
 
 

@@ -59,7 +59,7 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
         stream_states=new_table(len(tables.streams), state.STREAM_STATE),
         gate_lines=np.full(2 * len(tables.gates), NONE),
         way_delays=np.zeros(len(tables.ways)),
-        route_costs=np.zeros(len(tables.gates) * len(tables.ways) * has_goals),
+        route_costs=np.zeros(len(tables.gates) * len(tables.lanes) * has_goals),
         route_queue=np.zeros(len(tables.ways), np.int64),
         route_queued=np.zeros(len(tables.ways), bool),
         movement_tallies=new_table(len(tables.movements), state.MOVEMENT_TALLY),

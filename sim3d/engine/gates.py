@@ -15,7 +15,7 @@ from sim3d.engine.admitting import (
 from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.chance import Purpose, uniform
 from sim3d.engine.grants import room_on
-from sim3d.engine.navigation import choose_turn, lanes_over
+from sim3d.engine.navigation import choose_turn
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import World
 from sim3d.engine.wayfinding import head_for_goal
@@ -132,7 +132,9 @@ def _entry_lane(world: World, vehicle: Record, way: Record) -> int:
     for lane in range(way.first_lane, way.first_lane + way.lane_count):
         last = world.lane_queues[lane].last
         free = 1000.0 if last == NONE else min(world.vehicles[last].along, 1000.0)
-        appeal = free - 1e4 * abs(lanes_over(world, lane, vehicle.movement))
+        vehicle.lane = lane
+        choose_turn(world, vehicle)
+        appeal = free - 1e4 * abs(vehicle.lanes_over)
         if world.lanes[lane].opens_at == 0 and appeal > best:
             chosen, best = lane, appeal
     return chosen

@@ -101,6 +101,10 @@ def _wait_at_kerb(world: World, person: Record, is_asking: bool) -> None:
     signal, use = world.crosswalks[crosswalk].signal, world.crosswalk_uses[crosswalk]
     if signal != NONE and world.aspects[signal] != Aspect.WALK:
         world.calls[signal] = world.run[0].tick
+    ahead = person.spot - len(SPOT_LINES_M)
+    if ahead >= 0 and not world.taken_spots[person.kerb] >> ahead & 1:  # move up a row
+        world.taken_spots[person.kerb] ^= 1 << ahead | 1 << person.spot
+        person.spot = ahead
     if not is_asking:
         person.kerb_wait += world.run[0].dt
         return

@@ -170,8 +170,9 @@ def settle_lane(world: World, slot: int) -> None:
             vehicle.lane_wait += world.run[0].dt
         is_late = vehicle.along > last_chance(world, vehicle)
         if is_late or vehicle.lane_wait > patience(world, vehicle):
+            is_another_way = world.turns[vehicle.turn].movement != vehicle.movement
+            world.run[0].diversions += vehicle.minds_way and is_another_way
             settle_for(world, vehicle)
-            world.run[0].diversions += vehicle.minds_way
 
 
 @kernel

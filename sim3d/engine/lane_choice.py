@@ -11,8 +11,9 @@ from sim3d.engine.lane_changing import (
     waiting_place,
 )
 from sim3d.engine.minds import bit
-from sim3d.engine.navigation import turn_for
+from sim3d.engine.navigation import cost_by, turn_for
 from sim3d.engine.routes import to_line
+from sim3d.engine.routing import CHANGE_S
 from sim3d.engine.state import World
 from sim3d.machines.vehicle import Behaviour, Percept
 
@@ -77,7 +78,10 @@ def _better_side(world: World, slot: int) -> int:
 
 @kernel
 def _serves(world: World, vehicle: Record, lane: int) -> bool:
-    return vehicle.movement == NONE or turn_for(world, lane, vehicle.movement) != NONE
+    if vehicle.movement == NONE:
+        return True
+    own = cost_by(world, vehicle, vehicle.lane, vehicle.movement)
+    return cost_by(world, vehicle, lane, vehicle.movement) < own + 1.5 * CHANGE_S
 
 
 @kernel

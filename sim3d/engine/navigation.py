@@ -4,10 +4,11 @@ import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.chance import Purpose, uniform
-from sim3d.engine.routing import cost_from
+from sim3d.engine.routing import CHANGE_S, cost_from, cost_of_changes
 from sim3d.engine.state import World
 
 SEEN_ENOUGH_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
+LOST_S = 1e6  # a driver with no way to the goal turns at random, and leaves by any gate
 WHIM_S = 4.0  # so that drivers spread over routes that are about as good
 
 
@@ -34,24 +35,43 @@ def turn_for(world: World, lane_index: int, movement: int) -> int:
 
 
 @kernel
-def lanes_over(world: World, lane: int, movement: int) -> int:
-    """How many lanes inward the nearest one that makes a movement lies; outward if negative."""
-    way, nearest = world.ways[world.lanes[lane].way], 0 if movement == NONE else 99
-    for other in range(way.first_lane, way.first_lane + way.lane_count):
-        if abs(other - lane) < abs(nearest) and turn_for(world, other, movement) != NONE:
-            nearest = other - lane
-    return nearest
+def cost_by(world: World, vehicle: Record, lane: int, movement: int) -> float:
+    """The time to the driver's goal, if any, by making a movement from a lane."""
+    turn = turn_for(world, lane, movement)
+    if turn == NONE:
+        return math.inf
+    if vehicle.goal == NONE:
+        return 0.0
+    return min(cost_from(world, vehicle.goal, world.turns[turn].to_lane), LOST_S)
+
+
+@kernel
+def _best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float]:
+    """The lane from which to make a movement, and the cost with the changes to get there."""
+    way, best, least = world.ways[world.lanes[vehicle.lane].way], vehicle.lane, math.inf
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        changes = cost_of_changes(world, vehicle.lane, lane)
+        if vehicle.last_turn == NONE or vehicle.goal == NONE:  # a newcomer picks a lane to suit
+            changes = CHANGE_S * abs(lane - vehicle.lane)
+        cost = cost_by(world, vehicle, lane, movement) + min(
+            changes, LOST_S + abs(lane - vehicle.lane)
+        )
+        cost += 0.01 * (lane != vehicle.lane)  # a change that could as well be made later waits
+        if cost < least:
+            best, least = lane, cost
+    return best, least
 
 
 @kernel
 def choose_turn(world: World, vehicle: Record) -> None:
     """Take the lane's turn for the movement; or, failing that, keep its best one in reserve."""
-    vehicle.lanes_over = lanes_over(world, vehicle.lane, vehicle.movement)
+    vehicle.lanes_over = _best_lane(world, vehicle, vehicle.movement)[0] - vehicle.lane
     vehicle.turn = turn_for(world, vehicle.lane, vehicle.movement)
-    if vehicle.lanes_over != 0:
+    if vehicle.turn == NONE:
         lane, least = world.lanes[vehicle.lane], math.inf
         for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
-            cost = _cost(world, vehicle, world.turns[turn].movement)
+            movement = world.turns[turn].movement
+            cost = _cost(world, vehicle, movement, cost_by(world, vehicle, vehicle.lane, movement))
             if cost < least:
                 vehicle.turn, least = turn, cost
 
@@ -73,14 +93,14 @@ def _choose_movement(world: World, vehicle: Record, way: Record) -> int:
     vehicle.choices += 1
     chosen, least = NONE, math.inf
     for movement in range(way.first_movement, way.first_movement + way.movement_count):
-        cost = _cost(world, vehicle, movement)
+        cost = _cost(world, vehicle, movement, _best_lane(world, vehicle, movement)[1])
         if cost < least:
             chosen, least = movement, cost
     return chosen
 
 
 @kernel
-def _cost(world: World, vehicle: Record, index: int) -> float:
+def _cost(world: World, vehicle: Record, index: int, onward: float) -> float:
     """Lower is better. For random turns it is an exponential draw, so each wins by its weight."""
     movement = world.movements[index]
     if vehicle.kind >= movement.kinds:
@@ -90,8 +110,7 @@ def _cost(world: World, vehicle: Record, index: int) -> float:
         world, vehicle.key, Purpose.TURN, 64 * vehicle.choices + index - way.first_movement
     )
     if vehicle.goal != NONE:
-        seconds = movement.free_time + cost_from(world, vehicle.goal, movement.to_way)
-        return min(seconds, 1e9) + WHIM_S * whim
+        return (LOST_S if onward >= LOST_S else movement.free_time + onward) + WHIM_S * whim
     return -math.log(1 - whim) / max(_weight(world, vehicle, movement, way), 1e-12)
 
 

@@ -287,7 +287,7 @@ class World(TableSet):
     stream_states: Table
     gate_lines: Table  # for each gate's vehicles, then its people: the stream to serve next
     way_delays: Table  # what each way is thought to cost just now, beyond its free time
-    route_costs: Table  # seconds to each gate from the start of each way, if anyone has a goal
+    route_costs: Table  # seconds to each gate from the start of each lane, if anyone has a goal
     route_queue: Table
     route_queued: Table
     movement_tallies: Table
