@@ -27,7 +27,8 @@ _KERNEL_SOURCES = (
     "table_set.py",
     "geometry/*.py",
     "machines/*.py",
-    "network/**/*.py",
+    "network/*.py",
+    "network/packing/*.py",
     "engine/*.py",
 )
 

@@ -1,13 +1,19 @@
 """Signals and signs. Each is read from +x."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from design.model import Model, upright
-from sim3d.view.mesh import Floats, rgb
+from sim3d.view.mesh import Colour, Floats, rgb
 from sim3d.view.solids import circle, inset, rectangle, ribbon
 
+Line = list[tuple[float, float]]
+Arrow = tuple[Line, float, Line]  # its stem, the stem's width, and its head
+
 POLE, STEEL, CASE = rgb(0x3B4348), rgb(0x9BA1A8), rgb(0x1C1E21)
-RED, WHITE = rgb(0xD3202A), rgb(0xFAFAF7)
+RED, WHITE, BLUE = rgb(0xD3202A), rgb(0xFAFAF7), rgb(0x1F5FC0)
 
 # The centre lines of letters, in a box 2 wide and 4 high.
 S = [(2, 3), (2, 3.5), (1.5, 4), (0.5, 4), (0, 3.5), (0, 2.6), (2, 1.4), (2, 0.5), (1.5, 0)]
@@ -37,19 +43,18 @@ HAND = (
     ([(0.27, 0.0), (0.27, 0.8)], 0.19),
 )
 
+# In the same box. Those that turn go to the reader's right.
+SIDEWAYS: Arrow = [(-0.95, 0), (0.05, 0)], 0.5, [(0.05, -0.85), (1, 0), (0.05, 0.85)]
+UPWARDS: Arrow = [(0, -0.92), (0, 0)], 0.5, [(0.85, 0), (0, 0.92), (-0.85, 0)]
+U_TURN: Arrow = (
+    [(-0.65, -0.9), (-0.65, 0.35), (-0.35, 0.7), (0.1, 0.7), (0.4, 0.35), (0.4, -0.1)],
+    0.38,
+    [(-0.2, -0.1), (0.4, -0.9), (1, -0.1)],
+)
 
-def signal_mast() -> Model:
-    """A pole whose arm reaches over the lane. Drivers who face it have the pole on their right."""
-    model = Model()
-    model.of().rod((0, 0, 0), (0, 0, 0.7), (0.19, 0.15), POLE)
-    model.of().rod((0, 0, 0.7), (0, 0, 5.9), (0.11, 0.08), POLE)
-    model.of().rod((0, 0, 5.3), (0, -2.8, 5.47), (0.075, 0.055), POLE)
-    model.of().rod((0, 0, 5.85), (0, -2.0, 5.45), (0.025, 0.025), POLE, sides=4)
-    return model
 
-
-def signal_head() -> Model:
-    """Three hooded lamps, centred on the point that it hangs from."""
+def signal_head(arrow: Arrow | None = None, mirror: int = 1) -> Model:
+    """Three hooded lamps, centred on the point that it hangs from. They are round, or arrows."""
     model = Model()
     model.of().box((0.06, 0.1), (-0.34, 0.34), (-0.72, 0.72), rgb(0xE8B923))
     model.of().faces(upright(rectangle((-0.29, 0.29), (-0.67, 0.67)), 0.112, (0, 0)), CASE)
@@ -61,8 +66,12 @@ def signal_head() -> Model:
         ("yellow", 0xFFC21A, 0),
         ("green", 0x1FFF8A, -0.39),
     ):
-        lens = [upright(circle(r, 10), x, (0, z)) for r, x in ((0.17, 0.24), (0.12, 0.3))]
-        model.of(material).loft(lens, rgb(code))
+        if arrow:
+            for shapes in _arrow(arrow, mirror):
+                model.of(material).faces(upright(shapes * 0.185, 0.255, (0, z)), rgb(code))
+        else:
+            lens = [upright(circle(r, 10), x, (0, z)) for r, x in ((0.17, 0.24), (0.12, 0.3))]
+            model.of(material).loft(lens, rgb(code))
         model.of().box((0.24, 0.36), (-0.15, 0.15), (z + 0.172, z + 0.19), CASE)
     return model
 
@@ -103,6 +112,45 @@ def give_way_sign() -> Model:
     return model
 
 
+def no_entry_sign() -> Model:
+    model = _disc_sign(RED)
+    model.of("bright").faces(upright(rectangle((-0.3, 0.3), (-0.07, 0.07)), 0.074, (0, 2.5)), WHITE)
+    return model
+
+
+def turn_sign(mirror: int) -> Model:
+    """For a roundabout's island: the way round."""
+    model = _disc_sign(BLUE)
+    for shapes in _arrow(SIDEWAYS, mirror):
+        model.of("bright").faces(upright(shapes * (0.3, 0.24), 0.074, (0, 2.5)), WHITE)
+    return model
+
+
+def crossing_sign() -> Model:
+    square = rectangle((-0.45, 0.45), (-0.45, 0.45))
+    model = _sign_post(square)
+    face, triangle = model.of("bright"), np.array([(-0.41, -0.35), (0.41, -0.35), (0, 0.4)])
+    face.faces(upright(square, 0.05, (0, 2.5)), BLUE)
+    face.faces(upright(triangle, 0.062, (0, 2.5)), WHITE)
+    for line, width in WALKER:
+        face.faces(upright(_stroke(line, width) * 0.24, 0.074, (0, 2.41)), CASE)
+    face.faces(upright(circle(0.046, 8), 0.074, (0.03, 2.6)), CASE)
+    return model
+
+
+def _disc_sign(colour: Colour) -> Model:
+    model = _sign_post(circle(0.42, 16))
+    model.of("bright").faces(upright(circle(0.42, 16), 0.05, (0, 2.5)), WHITE)
+    model.of("bright").faces(upright(circle(0.39, 16), 0.062, (0, 2.5)), colour)
+    return model
+
+
+def _arrow(arrow: Arrow, mirror: int) -> list[Floats]:
+    stem, width, head = arrow
+    shapes = _stroke(stem, width), np.array([head], float)
+    return [(each * (mirror, 1))[:, ::mirror] for each in shapes]
+
+
 def _sign_post(outline: Floats) -> Model:
     model = Model()
     model.of().rod((0, 0, 0), (0, 0, 2.8), (0.04, 0.04), STEEL)
@@ -110,13 +158,21 @@ def _sign_post(outline: Floats) -> Model:
     return model
 
 
-def _stroke(line: list[tuple[float, float]], width: float) -> Floats:
+def _stroke(line: Line, width: float) -> Floats:
     return ribbon(line, -width / 2, width / 2)
 
 
-MODELS = {
-    "signal_mast": signal_mast,
+MODELS: dict[str, Callable[[], Model]] = {
     "signal_head": signal_head,
+    "signal_head_left": partial(signal_head, SIDEWAYS, -1),
+    "signal_head_straight": partial(signal_head, UPWARDS),
+    "signal_head_right": partial(signal_head, SIDEWAYS),
+    "signal_head_back_left": partial(signal_head, U_TURN, -1),
+    "signal_head_back_right": partial(signal_head, U_TURN),
+    "no_entry_sign": no_entry_sign,
+    "turn_left_sign": partial(turn_sign, -1),
+    "turn_right_sign": partial(turn_sign, 1),
+    "crossing_sign": crossing_sign,
     "pedestrian_signal": pedestrian_signal,
     "stop_sign": stop_sign,
     "give_way_sign": give_way_sign,

@@ -35,6 +35,8 @@ class Street:
     half_width_m: float  # from the centre line to the kerb
     speed_limit_kmh: float
     inside_junction: bool  # so short that the junctions at its ends act as one
+    # The index in `Layout.roadways` of the junction at its start and at its end; None at a gate.
+    ends: tuple[int | None, int | None]
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ class Layout:
     roadways: tuple[Polygon, ...]
     streets: tuple[Street, ...]
     sidewalks: tuple[Sidewalk, ...]
+    bare_kerbs: tuple[Sidewalk, ...]  # the kerbs that have no sidewalk, so of no width
     stop_lines: tuple[StopLine, ...]
     crosswalks: tuple[Crosswalk, ...]
     junctions: tuple[Place, ...]

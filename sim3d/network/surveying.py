@@ -1,8 +1,10 @@
 """Draws up the layout of a shaped network, the right way round whichever side it drives on."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import shapely
 from shapely import Polygon
 
@@ -11,6 +13,7 @@ from sim3d.level import Level
 from sim3d.network import crosswalks
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import Crosswalk, Lane, Layout, Place, Point, Sidewalk, StopLine, Street
+from sim3d.network.nodes import Node
 from sim3d.network.outlines import node_outline, street_outline
 from sim3d.network.packing.roads import opens_at_m
 from sim3d.network.phases import signal_id, walk_signal_id
@@ -30,13 +33,18 @@ def survey(
     outlines = [*map(street_outline, legs[::2]), *map(node_outline, nodes)]
     islands = {node.legs[0].place: node.island_m for node in nodes if isinstance(node, Ring)}
     width_m = level.settings.sidewalk_width_m
+    roadway_at = {leg: at for at, node in enumerate(nodes, len(legs) // 2) for leg in node.legs}
     return Layout(
         drive=level.settings.drive,
         roadways=tuple(Polygon((line * (1, hand, 1))[::hand]) for line in outlines),
-        streets=tuple(_street(leg, level.roads[leg.road].name) for leg in legs[::2]),
+        streets=tuple(_street(leg, level.roads[leg.road].name, roadway_at) for leg in legs[::2]),
         sidewalks=tuple(
             Sidewalk((line.points * (1, hand))[::hand], line.heights[::hand], VERGE_M, width_m)
             for line in kerb_lines
+        ),
+        bare_kerbs=tuple(
+            Sidewalk((line[:, :2] * (1, hand))[::hand], line[::hand, 2], 0.0, 0.0)
+            for line in _bare_kerbs(legs, nodes)
         ),
         stop_lines=tuple(
             _stop_line(junction, leg, lane)
@@ -57,7 +65,7 @@ def survey(
     )
 
 
-def _street(leg: Leg, title: str) -> Street:
+def _street(leg: Leg, title: str, roadway_at: dict[Leg, int]) -> Street:
     lanes = [
         Lane(sign * leg.hand * start.outbound_m(lane), sign > 0, opens_at_m(start, lane))
         for sign, start in ((1, leg), (-1, leg.far))
@@ -74,7 +82,21 @@ def _street(leg: Leg, title: str) -> Street:
         half_width_m=leg.half_width_m,
         speed_limit_kmh=leg.speed_limit_mps * 3.6,
         inside_junction=leg.is_internal,
+        ends=(roadway_at.get(leg), roadway_at.get(leg.far)),
     )
+
+
+def _bare_kerbs(legs: list[Leg], nodes: list[Node]) -> Iterator[Points]:
+    """Rows of x, y and z, with the road on their right."""
+    for leg in legs:
+        if not leg.sidewalk_on_left:
+            side = leg.parallel(leg.half_width_m, leg.mouth_m, leg.length_m - leg.far.mouth_m)
+            yield leg.with_heights(side)
+    for node in nodes:
+        for before, after in node.corners:
+            if not (before.sidewalk_on_right and after.sidewalk_on_left):
+                corner = node.kerb(before, after)
+                yield np.c_[corner, np.full(len(corner), after.height_m)]
 
 
 def _stop_line(junction: BuiltJunction, leg: Leg, lane: int) -> StopLine:

@@ -12,7 +12,6 @@ from sim3d.network.scenery import build_scenery
 from sim3d.view.agents import Agents
 from sim3d.view.cameras import FOCAL_LENGTH, Viewpoint
 from sim3d.view.daylight import Daylight
-from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.minds import Minds
 from sim3d.view.models import HIP_M
 from sim3d.view.nodes import Order
@@ -40,7 +39,7 @@ class City:
         self.root.set_mat(TO_URSINA)
         self.root.set_bin("fixed", Order.STANDING)
         self.root.set_antialias(AntialiasAttrib.M_multisample if fine else AntialiasAttrib.M_none)
-        self.root.set_shader_inputs(kerb_height_m=KERB_HEIGHT_M, hip_m=HIP_M)
+        self.root.set_shader_inputs(hip_m=HIP_M)
         output.set_clear_color((*HAZE, 1))
         output.set_clear_color_active(True)
         output.set_clear_depth_active(True)
@@ -49,11 +48,11 @@ class City:
         scenery = build_scenery(layout)
         self.overlay = Overlay(output)
         self._daylight = Daylight(self.root, output, map_px=3072 if fine else 2048)
-        self._districts = Stage(self.root, layout, scenery, fine=fine).districts
+        self._districts = Stage(self.root, scenery, fine=fine).districts
+        models = sorted({light.model for light in scenery.lights})
         self._moving: list[Agents | SignalHeads] = [
-            Agents(self.root, layout, scenery.roadway, fine=fine),
-            SignalHeads(self.root, "signal_head", scenery.lights, fine=fine),
-            SignalHeads(self.root, "pedestrian_signal", scenery.lights, fine=fine),
+            Agents(self.root, layout, scenery, fine=fine),
+            *(SignalHeads(self.root, model, scenery.lights, fine=fine) for model in models),
         ]
         self._minds = Minds(self.root, self.overlay.root, Skyline(scenery.buildings))
 

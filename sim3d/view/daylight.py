@@ -51,7 +51,7 @@ class Daylight:
     def follow(self, viewpoint: Viewpoint, changed_m: float) -> None:
         """`changed_m` is how far off the nearest scenery is that has only now appeared."""
         self._root.set_shader_inputs(visibility_m=viewpoint.visibility_m)
-        reach_m = 85.0 + 1.3 * viewpoint.z
+        reach_m = 85.0 + 1.3 * viewpoint.height_m
         x, y = viewpoint.at[:2] + viewpoint.forward[:2] * reach_m * 0.85
         if self._covered and changed_m > 1.5 * reach_m:
             old_x, old_y, old_reach_m = self._covered

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry import polyline
 from sim3d.network.layout import Layout, Sidewalk
 from sim3d.network.scenery import Patch, Scenery
+from sim3d.network.scenery.land import level_sidewalks
+from sim3d.network.scenery.lines import runs
 from sim3d.view.markings import markings
 from sim3d.view.mesh import Colour, Floats, Mesh, faces, join, rgb
 from sim3d.view.solids import at, ribbon, triangulate
@@ -40,11 +41,11 @@ class SlabRun(NamedTuple):
     sideways: Floats
 
 
-def ground_layers(layout: Layout, scenery: Scenery) -> dict[int, Mesh]:
+def ground_layers(scenery: Scenery) -> dict[int, Mesh]:
     """By their order from the lowest. Slabs, which only near ground has, go in `SLAB_LAYER`."""
-    kerbs = _kerb_lines(scenery.roadway)
+    kerbs = _kerb_lines(scenery)
     road = faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT)
-    paint = markings(layout, scenery.run_ons)
+    paint = markings(scenery.layout)
     stones = (faces(at(ribbon(kerb, 0, KERB_WIDTH_M), KERB_HEIGHT_M), KERB) for kerb in kerbs)
     sidewalks = faces(at(triangulate([scenery.sidewalks])[0], KERB_HEIGHT_M), SLAB)
     return {
@@ -56,7 +57,7 @@ def ground_layers(layout: Layout, scenery: Scenery) -> dict[int, Mesh]:
 
 
 def slab_runs(layout: Layout) -> Iterator[SlabRun]:
-    for sidewalk in layout.sidewalks:
+    for sidewalk in level_sidewalks(layout):
         length_m = polyline.length(sidewalk.kerb)
         along_m = np.linspace(0, length_m, int(length_m / SLAB_M) + 4)
         joints = polyline.points_at(sidewalk.kerb, along_m)
@@ -66,10 +67,10 @@ def slab_runs(layout: Layout) -> Iterator[SlabRun]:
             yield SlabRun(sidewalk, joints[run], sideways[run])
 
 
-def slab_mesh(runs: list[SlabRun]) -> Mesh:
+def slab_mesh(stretches: list[SlabRun]) -> Mesh:
     """A brick verge and two rows of slabs, no two neighbours quite alike."""
     quads, colours = [], []
-    for sidewalk, joints, sideways in runs:
+    for sidewalk, joints, sideways in stretches:
         depths_m = np.array([0.1, *sidewalk.verge_m + sidewalk.width_m * np.array([0, 0.5, 1])])
         grid = joints + depths_m[:, None, None] * sideways
         rows = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2)
@@ -80,10 +81,22 @@ def slab_mesh(runs: list[SlabRun]) -> Mesh:
     return faces(at(corners, KERB_HEIGHT_M), np.concatenate(colours) * tones)
 
 
-def _kerb_lines(roadway: BaseGeometry) -> list[Floats]:
-    """The edges of the roadway, each with the road on its right."""
-    pieces = shapely.get_parts(shapely.orient_polygons(roadway, exterior_cw=True))
-    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(pieces)]
+def _kerb_lines(scenery: Scenery) -> list[Floats]:
+    """The edges of the level roadway, each with the road on its right, but not where ramps begin."""
+    pieces = shapely.get_parts(shapely.orient_polygons(scenery.roadway, exterior_cw=True))
+    rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(pieces)]
+    if not scenery.slabs:
+        return rings
+    outlines = [slab.outline for slab in scenery.slabs if slab.outline[:, 2].any()]
+    feet = [outline for outline in outlines if np.abs(outline[:, 2]).min() < 0.01]
+    ramps = shapely.STRtree([shapely.Polygon(outline[:, :2]) for outline in feet])
+    lines = []
+    for ring in rings:
+        is_kerb = np.ones(len(ring) - 1, bool)
+        middles = np.asarray(shapely.points((ring[:-1] + ring[1:]) / 2))
+        is_kerb[ramps.query(middles, "dwithin", distance=0.05)[0]] = False
+        lines += [ring[run] for run in runs(is_kerb)]
+    return lines
 
 
 def _gutter(kerb: Floats) -> Mesh:

@@ -23,10 +23,10 @@ INSTANCE = np.dtype(
         ("place", "f4", 3),
         ("opacity", "f4"),
         ("scale", "f4", 3),
-        ("unused", "f4"),
+        ("ground", "f4"),  # the height that its shadow falls at
         ("facing", "f4", 2),
         ("lamps", "f4"),  # a bit for each lamp that is lit
-        ("spare", "f4"),
+        ("pitch", "f4"),
         ("distance", "f4"),  # turns the wheels
         ("swing", "f4"),  # of the left thigh, forwards
         ("knees", "f4", 2),
@@ -41,6 +41,7 @@ def rows_at(x: ArrayLike, y: ArrayLike, z: ArrayLike, heading: ArrayLike) -> Row
     rows = np.zeros(np.size(x), INSTANCE)
     rows["place"][:, 0], rows["place"][:, 1], rows["place"][:, 2] = x, y, z
     rows["facing"][:, 0], rows["facing"][:, 1] = np.cos(heading), np.sin(heading)
+    rows["ground"] = z
     rows["opacity"] = rows["scale"] = 1.0
     return rows
 

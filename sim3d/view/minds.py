@@ -29,10 +29,11 @@ TOP_M, TALLEST_M = {"pedestrian": 2.1, "car": 2.0, "suv": 2.3}, 3.7
 GOING, SLOWING, WAITING = rgb(0x1E7D4F), rgb(0xB26A00), rgb(0xB93232)
 STATE_COLOURS = {
     **dict.fromkeys(("driving", "walking"), GOING),
-    **dict.fromkeys(("crossing", "crossing_junction", "hurrying"), rgb(0x1F68B8)),
+    **dict.fromkeys(("crossing", "crossing_junction", "hurrying", "changing_lane"), rgb(0x1F68B8)),
     **dict.fromkeys(("stopping_for_signal", "stopping_at_sign", "approaching_kerb"), SLOWING),
     **dict.fromkeys(("queuing", "yielding", "checking_traffic", "detouring"), SLOWING),
     **dict.fromkeys(("waiting_for_green", "waiting_at_sign", "waiting_for_walk"), WAITING),
+    **dict.fromkeys(("waiting_for_lane", "queuing_for_kerb"), SLOWING),
     "blocked": rgb(0x2B2F36),
 }
 OTHER_COLOURS = (rgb(0x7446B0), rgb(0xA83A86), rgb(0x15808A))  # for states that users add
@@ -66,12 +67,12 @@ class Minds:
         now = frame.snapshot
         lag = np.stack([frame.x - now.x, frame.y - now.y], axis=1)
         (x, y), step = (rays.start + lag[np.searchsorted(now.id, rays.id)]).T, rays.end - rays.start
-        rows = rows_at(x, y, RAY_HEIGHT_M, np.arctan2(step[:, 1], step[:, 0]))
+        rows = rows_at(x, y, rays.z + RAY_HEIGHT_M, np.arctan2(step[:, 1], step[:, 0]))
         range_m = np.linalg.norm(rows["place"] - viewpoint.at, axis=1)
         thickness_m = np.maximum(0.025, range_m * 0.0012) * np.where(rays.hit, 1.5, 1.0)
         rows["scale"] = np.stack([np.hypot(*step.T), thickness_m, thickness_m], axis=1)
         rows["colours"][:, 0] = np.where(rays.hit, HIT, CLEAR)
-        self._rays.draw(rows[range_m < RANGE_M + viewpoint.z])
+        self._rays.draw(rows[range_m < RANGE_M + viewpoint.height_m])
 
     def _draw_labels(self, frame: Frame, viewpoint: Viewpoint, size_px: tuple[int, int]) -> None:
         """Nearest first, leaving out any that would cover another or be cut by the edge."""
@@ -93,13 +94,15 @@ class Minds:
         """The state of each agent in sight, and the pixel for the top middle of its label."""
         now, (width, height) = frame.snapshot, size_px
         tops_m = np.select([now.kind == kind for kind in TOP_M], list(TOP_M.values()), TALLEST_M)
-        tops = np.stack([frame.x, frame.y, now.z + tops_m], axis=1)
+        tops = np.stack([frame.x, frame.y, frame.z + tops_m], axis=1)
         right, up, depth_m = viewpoint.project(tops).T
         x_px, y_px = width / 2 + right * height, (0.5 - up) * height - LABEL_HEIGHT_PX
         framed = (x_px > 0) & (x_px < width) & (y_px > 0) & (y_px < height - LABEL_HEIGHT_PX)
-        rows = np.flatnonzero(framed & (depth_m > 1) & (depth_m < RANGE_M + viewpoint.z))
+        rows = np.flatnonzero(framed & (depth_m > 1) & (depth_m < RANGE_M + viewpoint.height_m))
         rows = rows[np.argsort(depth_m[rows])][: 3 * MOST_LABELS]
-        rows = rows[~self._skyline.hides(tops[rows] * (1, 1, 0.5), viewpoint.at)]
+        rows = rows[
+            ~self._skyline.hides(tops[rows] - np.outer(tops_m[rows], (0, 0, 0.5)), viewpoint.at)
+        ]
         return zip(now.state[rows].tolist(), x_px[rows].tolist(), y_px[rows].tolist(), strict=True)
 
     def _design(self, state: str) -> tuple[NodePath, int]:

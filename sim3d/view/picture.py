@@ -12,9 +12,10 @@ from PIL import Image
 
 from sim3d.files import atomic_path
 from sim3d.network.layout import Layout
-from sim3d.view.cameras import Viewpoint, starting_viewpoint
+from sim3d.view.cameras import Viewpoint
 from sim3d.view.city import City
 from sim3d.view.errors import ViewError
+from sim3d.view.framing import starting_viewpoint
 from sim3d.view.graphics import SAMPLES, colour_buffer, make_buffer, offscreen_host
 from sim3d.view.playback import Frame, still
 

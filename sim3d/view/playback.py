@@ -24,13 +24,20 @@ class Frame(NamedTuple):
     time: float
     x: Floats
     y: Floats
+    z: Floats
     heading: Floats
     distance: Floats
 
 
 def still(snapshot: Snapshot) -> Frame:
     return Frame(
-        snapshot, snapshot.time, snapshot.x, snapshot.y, snapshot.heading, snapshot.distance
+        snapshot,
+        snapshot.time,
+        snapshot.x,
+        snapshot.y,
+        snapshot.z,
+        snapshot.heading,
+        snapshot.distance,
     )
 
 
@@ -46,6 +53,7 @@ def blend(before: Snapshot, after: Snapshot, share: float) -> Frame:
         time=before.time + share * (after.time - before.time),
         x=after.x - back * (after.x - before.x[rows]),
         y=after.y - back * (after.y - before.y[rows]),
+        z=after.z - back * (after.z - before.z[rows]),
         heading=after.heading - back * turn,
         distance=after.distance - back * (after.distance - before.distance[rows]),
     )

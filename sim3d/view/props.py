@@ -26,7 +26,9 @@ LEAF_TINTS = np.array(
 def prop_mesh(props: list[Prop]) -> Mesh:
     places = defaultdict(list)
     for prop in props:
-        places[prop.model].append((prop.x, prop.y, KERB_HEIGHT_M, prop.heading, prop.scale))
+        places[prop.model].append(
+            (prop.x, prop.y, prop.z + KERB_HEIGHT_M, prop.heading, prop.scale)
+        )
     return join(_tinted_copies(load_model(name), rows) for name, rows in places.items())
 
 

@@ -28,12 +28,13 @@ class SignalHeads:
         own = [light for light in lights if light.model == model]
         places = [(light.x, light.y, light.z + KERB_HEIGHT_M, light.heading) for light in own]
         self._rows = rows_at(*np.reshape(places, (-1, 4)).T)
+        self._rows["place"][:, 2] += [light.hung_m for light in own]
         self._signals = [light.signal for light in own]
         self._instances = Instances(parent, model, fine=fine)
 
     def draw(self, frame: Frame, viewpoint: Viewpoint, aspect: float) -> None:
         places, states = self._rows["place"], frame.snapshot.signals
-        near = np.linalg.norm(places - viewpoint.at, axis=1) < RANGE_M + viewpoint.z / 2
+        near = np.linalg.norm(places - viewpoint.at, axis=1) < RANGE_M + viewpoint.height_m / 2
         chosen = np.flatnonzero(near & viewpoint.sees(places, aspect, radius_m=7.0))
         rows = self._rows[chosen]
         rows["lamps"] = [lit_lamps(states[self._signals[index]], frame.time) for index in chosen]

@@ -1,19 +1,19 @@
 """Puts everything that never moves into the scene: sky, ground, buildings and props."""
 
 from panda3d.core import NodePath
-from shapely import Polygon
 
-from sim3d.network.layout import Layout
-from sim3d.network.scenery import Building, Prop, Scenery
+from sim3d.network.scenery import Building, Mast, Prop, Scenery
 from sim3d.view.buildings import building_meshes
 from sim3d.view.daylight import CASTERS
 from sim3d.view.districts import Districts, divide
+from sim3d.view.fixtures import island_mesh, mast_mesh
 from sim3d.view.graphics import program
 from sim3d.view.ground import SLAB_LAYER, SlabRun, ground_layers, slab_mesh, slab_runs
-from sim3d.view.mesh import Mesh
+from sim3d.view.mesh import Mesh, join
 from sim3d.view.nodes import Order, attach, never_cull
 from sim3d.view.props import hedge_mesh, prop_mesh
 from sim3d.view.sky import sky_mesh
+from sim3d.view.structures import structure_mesh
 
 TREES = ("tree", "street_tree", "conifer")
 # How far off each is still drawn. Without `fine`, the last two are halved.
@@ -21,10 +21,10 @@ BUILDING_RANGE_M, TREE_RANGE_M, DETAIL_RANGE_M = 2500.0, 900.0, 440.0
 
 
 class Stage:
-    def __init__(self, root: NodePath, layout: Layout, scenery: Scenery, *, fine: bool) -> None:
+    def __init__(self, root: NodePath, scenery: Scenery, *, fine: bool) -> None:
         self._root, self._fine = root, fine
         self._add_sky()
-        for layer, mesh in ground_layers(layout, scenery).items():
+        for layer, mesh in ground_layers(scenery).items():
             self._add_ground(mesh, layer)
         trees = [prop for prop in scenery.props if prop.model in TREES]
         others = [prop for prop in scenery.props if prop.model not in TREES]
@@ -33,9 +33,17 @@ class Stage:
             divide(scenery.buildings, lambda b: b.outline[0], self._add_buildings, BUILDING_RANGE_M)
             + divide(trees, lambda tree: (tree.x, tree.y), self._add_props, tree_m)
             + divide(others, lambda prop: (prop.x, prop.y), self._add_props, detail_m)
-            + divide(slab_runs(layout), lambda run: run.joints[0], self._add_slabs, detail_m)
+            + divide(scenery.masts, lambda mast: mast.foot, self._add_masts, detail_m)
+            + divide(
+                slab_runs(scenery.layout), lambda run: run.joints[0], self._add_slabs, detail_m
+            )
         )
-        self._add_hedges(scenery.hedges)
+        if scenery.hedges:
+            self._add_standing(hedge_mesh(scenery.hedges), "solid")
+        if scenery.slabs or scenery.islands:
+            self._add_standing(
+                join([structure_mesh(scenery), island_mesh(scenery.islands)]), "solid"
+            )
 
     def _add_buildings(self, buildings: list[Building]) -> NodePath:
         group = self._root.attach_new_node("buildings")
@@ -46,9 +54,8 @@ class Stage:
     def _add_props(self, props: list[Prop]) -> NodePath:
         return self._add_standing(prop_mesh(props), "solid")
 
-    def _add_hedges(self, hedges: list[Polygon]) -> None:
-        if hedges:
-            self._add_standing(hedge_mesh(hedges), "solid")
+    def _add_masts(self, masts: list[Mast]) -> NodePath:
+        return self._add_standing(mast_mesh(masts), "solid")
 
     def _add_slabs(self, runs: list[SlabRun]) -> NodePath:
         return self._add_ground(slab_mesh(runs), SLAB_LAYER)

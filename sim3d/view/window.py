@@ -11,8 +11,9 @@ import numpy as np
 
 from sim3d.view import CAMERAS
 from sim3d.view.application import start_ursina, ursina
-from sim3d.view.cameras import FOCAL_LENGTH, starting_viewpoint
+from sim3d.view.cameras import FOCAL_LENGTH
 from sim3d.view.city import City
+from sim3d.view.framing import starting_viewpoint
 from sim3d.view.graphics import renders_in_software, require_window_system
 from sim3d.view.hud import Hud
 from sim3d.view.playback import LONGEST_FRAME_S, Playback

@@ -3,14 +3,18 @@
 import numpy as np
 
 from sim3d.network.layout import Layout
+from sim3d.network.scenery.approaches import approaches
 from sim3d.network.scenery.blocks import build_block
+from sim3d.network.scenery.islands import plant_islands
 from sim3d.network.scenery.land import survey_land
 from sim3d.network.scenery.outskirts import build_outskirts
 from sim3d.network.scenery.parks import build_park
-from sim3d.network.scenery.parts import Building, Light, Patch, Prop, Scenery
-from sim3d.network.scenery.roadside import furnish_verges, place_signals, place_signs
+from sim3d.network.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
+from sim3d.network.scenery.roadside import furnish_verges
+from sim3d.network.scenery.signals import place_signals
+from sim3d.network.scenery.signs import place_signs
 
-__all__ = ["Building", "Light", "Patch", "Prop", "Scenery", "build_scenery"]
+__all__ = ["Building", "Edge", "Light", "Mast", "Patch", "Prop", "Scenery", "Slab", "build_scenery"]
 
 SEED = 8
 
@@ -18,12 +22,17 @@ SEED = 8
 def build_scenery(layout: Layout) -> Scenery:
     """One layout always gives the same scenery, whatever the simulation's seed."""
     land = survey_land(layout)
-    scenery = Scenery(land.roadway, land.sidewalks, land.run_ons)
+    scenery = Scenery(land.layout, land.roadway, land.sidewalks, land.structures.roadway)
+    scenery.slabs, scenery.edges = land.structures.slabs, land.structures.edges
+    scenery.piers = land.structures.piers
+    scenery.patches.append(Patch("grass", land.under_structures))
     # A stream each, so that moving a lamp does not repaint the town.
     for_verges, for_blocks, for_parks, for_country = np.random.default_rng(SEED).spawn(4)
-    place_signs(scenery, layout)
-    place_signals(scenery, layout)
-    furnish_verges(scenery, layout, for_verges)
+    arriving = approaches(layout)
+    place_signs(scenery, layout, arriving)
+    place_signals(scenery, layout, arriving, land.pavement)
+    plant_islands(scenery, layout, arriving, land.pavement)
+    furnish_verges(scenery, layout, arriving, land.pavement, for_verges)
     signals = np.reshape(
         [each.at for each in layout.junctions if each.control == "signal"], (-1, 2)
     )

@@ -1,58 +1,97 @@
 """Divides the ground into roadway, sidewalks, the plots that they enclose, and open country."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from sim3d.geometry import polyline
 from sim3d.network.layout import Layout, Sidewalk, Street
+from sim3d.network.scenery.lines import is_off_level, runs, strip
 from sim3d.network.scenery.parts import polygons
+from sim3d.network.scenery.pavement import Pavement
+from sim3d.network.scenery.run_ons import with_run_ons
+from sim3d.network.scenery.structures import Structures, build_structures
 
-RUN_ON_M = 4000.0
 SEAM_M = 0.03  # shapes that should meet may miss each other by this much
 SMOOTH_M = 0.02  # how far a simplified curve may stray
 
 
 @dataclass(frozen=True)
 class Land:
-    roadway: BaseGeometry
-    sidewalks: BaseGeometry
+    layout: Layout  # with the run-ons
     run_ons: tuple[Street, ...]
+    roadway: BaseGeometry  # only where it is level with the ground, as are the sidewalks
+    sidewalks: BaseGeometry
+    pavement: Pavement
+    structures: Structures
+    under_structures: BaseGeometry  # the bare ground there
     built_plots: list[Polygon]
     park_plots: list[Polygon]
     town: BaseGeometry  # roads, sidewalks and plots together, without the run-ons
+    taken: BaseGeometry  # all but open country
 
 
 def survey_land(layout: Layout) -> Land:
     roads = _weld(list(layout.roadways))
-    paved = _weld([roads, *(_strip(sidewalk) for sidewalk in layout.sidewalks)])
+    paved = _weld([roads, *map(_strip, layout.sidewalks)])
+    town = shapely.union_all([Polygon(piece.exterior) for piece in polygons(paved)])
+    whole = with_run_ons(layout, town)
+    pavement = Pavement(whole)
+    structures = build_structures(whole, pavement)
+    if pavement.tiles:
+        roadway = _weld(list(_level_roadways(whole)))
+        level = _weld([roadway, *map(_strip, level_sidewalks(whole))])
+    else:  # the town is welded already, and a large one takes long
+        roadway = _weld([roads, *whole.roadways[len(layout.streets) : len(whole.streets)]])
+        level = _weld([paved, roadway, *map(_strip, whole.sidewalks[len(layout.sidewalks) :])])
+    plots = [plot for each in _enclosed(paved) for plot in polygons(each - structures.footprint)]
+    is_park = [any(shapely.contains_xy(plot, *at) for at in layout.parks) for plot in plots]
+    return Land(
+        layout=whole,
+        run_ons=whole.streets[len(layout.streets) :],
+        roadway=roadway,
+        sidewalks=level - roadway,
+        pavement=pavement,
+        structures=structures,
+        under_structures=structures.footprint.buffer(0.1) - level - structures.openings,
+        built_plots=[plot for plot, park in zip(plots, is_park, strict=True) if not park],
+        park_plots=[plot for plot, park in zip(plots, is_park, strict=True) if park],
+        town=town,
+        taken=shapely.union_all([town, level, structures.footprint]),
+    )
+
+
+def level_sidewalks(layout: Layout) -> Iterator[Sidewalk]:
+    """Those stretches that are level with the ground."""
+    for each in layout.sidewalks:
+        for run in runs(~is_off_level(each.heights)):
+            yield replace(each, kerb=each.kerb[run], heights=each.heights[run])
+
+
+def _level_roadways(layout: Layout) -> Iterator[BaseGeometry]:
+    for index, outline in enumerate(layout.roadways):
+        if not shapely.get_coordinates(outline, include_z=True)[:, 2].any():
+            yield outline
+        elif index < len(layout.streets):
+            street = layout.streets[index]
+            centre, half_m = np.c_[street.centre, street.heights], street.half_width_m
+            quads = strip(centre, -half_m, half_m)[~is_off_level(street.heights)]
+            yield from np.asarray(shapely.polygons(quads[..., :2]))
+
+
+def _enclosed(paved: BaseGeometry) -> list[Polygon]:
     holes = [Polygon(ring) for piece in polygons(paved) for ring in piece.interiors]
     # A hole may hold an island of other roads.
     islands = [piece for piece in polygons(paved) if any(hole.contains(piece) for hole in holes)]
     filled = shapely.union_all([Polygon(island.exterior) for island in islands])
-    plots = [plot for hole in holes for plot in polygons(hole - filled)]
-    is_park = [any(shapely.contains_xy(plot, *at) for at in layout.parks) for plot in plots]
-    town = shapely.union_all([Polygon(piece.exterior) for piece in polygons(paved)])
-    run_ons = _run_ons(layout, town)
-    asphalt = [
-        LineString(each.centre).buffer(each.half_width_m, cap_style="flat") for each in run_ons
-    ]
-    roadway = _weld([roads, *asphalt])
-    return Land(
-        roadway=roadway,
-        sidewalks=paved - roadway,
-        run_ons=run_ons,
-        built_plots=[plot for plot, park in zip(plots, is_park, strict=True) if not park],
-        park_plots=[plot for plot, park in zip(plots, is_park, strict=True) if park],
-        town=town,
-    )
+    return [plot for hole in holes for plot in polygons(hole - filled)]
 
 
 def _weld(shapes: list[BaseGeometry]) -> BaseGeometry:
-    grown = shapely.buffer(np.array(shapes), SEAM_M, join_style="mitre")
+    grown = shapely.buffer(np.array(shapes, object), SEAM_M, join_style="mitre")
     return shapely.union_all(grown).buffer(-SEAM_M, join_style="mitre").simplify(SMOOTH_M)
 
 
@@ -60,21 +99,3 @@ def _strip(sidewalk: Sidewalk) -> BaseGeometry:
     # Both sides of the kerb, because that stays valid however tightly the kerb bends.
     kerb = LineString(sidewalk.kerb).simplify(SMOOTH_M)
     return kerb.buffer(sidewalk.verge_m + sidewalk.width_m, cap_style="flat", quad_segs=4)
-
-
-def _run_ons(layout: Layout, town: BaseGeometry) -> tuple[Street, ...]:
-    """Each gate's road, carried straight on to the horizon unless the town is in the way."""
-    gates = np.array([gate.at for gate in layout.gates]).reshape(-1, 2)
-    run_ons = []
-    for street in layout.streets:
-        for inner, end in (street.centre[-2:], street.centre[1::-1]):
-            if not (np.hypot(*(gates - end).T) < 0.5).any():
-                continue
-            onward = polyline.unit(end - inner)
-            beyond = LineString([end + onward * 15, end + onward * RUN_ON_M])
-            if not shapely.dwithin(beyond, town, street.half_width_m + 1):
-                centre = np.array([end, end + onward * RUN_ON_M])
-                run_ons.append(
-                    Street(street.name, centre, street.lane_width_m, street.half_width_m)
-                )
-    return tuple(run_ons)

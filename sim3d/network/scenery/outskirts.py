@@ -12,12 +12,15 @@ from shapely.geometry.base import BaseGeometry
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout import Layout, Street
-from sim3d.network.scenery.land import RUN_ON_M, Land
+from sim3d.network.scenery.land import Land
+from sim3d.network.scenery.lines import sidewalk_reach_m
 from sim3d.network.scenery.parts import Building, Patch, Scenery
 from sim3d.network.scenery.planting import plant, scatter
+from sim3d.network.scenery.run_ons import RUN_ON_M
 
 HOUSE_SPACING_M = 19.0
 FRONT_GARDEN_M = 8.5  # from the kerb
+USUAL_SIDEWALK_M = 3.9  # with its verge; houses stand back from a wider one
 GREEN_BELT_M = 55.0
 WOODS_M = 170.0
 FIELD_M, HEADLAND_M, FARMLAND_M = 85.0, 1.8, 520.0
@@ -26,7 +29,7 @@ AVENUE_M = 240.0
 
 
 def build_outskirts(scenery: Scenery, land: Land, layout: Layout, random: Generator) -> None:
-    taken = land.town | land.roadway
+    taken = land.taken
     belt = land.town.convex_hull.buffer(GREEN_BELT_M, quad_segs=3)
     scenery.patches[:0] = _fields(land.town.buffer(30.0, quad_segs=2), taken, random)
     houses = _build_houses(scenery, layout, taken, random)
@@ -35,7 +38,7 @@ def build_outskirts(scenery: Scenery, land: Land, layout: Layout, random: Genera
     scenery.props += plant(gardens, {"tree": 0.65, "conifer": 0.2, "bush": 0.15}, random)
     country = scatter(belt.buffer(WOODS_M, quad_segs=2) - belt - clear, 13.0, random)
     scenery.props += plant(_woods(country), {"tree": 0.35, "conifer": 0.65}, random)
-    avenues = np.concatenate([np.zeros((0, 2)), *map(_avenue, land.run_ons)])
+    avenues = np.concatenate([np.zeros((0, 2)), *(_avenue(each, layout) for each in land.run_ons)])
     avenues = avenues[~shapely.contains_xy(clear, avenues[:, 0], avenues[:, 1])]
     scenery.props += plant(avenues, {"tree": 1.0}, random)
 
@@ -70,7 +73,8 @@ def _build_houses(
     shapely.prepare(keep_off)
     built: list[Polygon] = []
     paths: list[Polygon] = []
-    for kerb in (pose for street in layout.streets for pose in _frontages(street)):
+    extra_m = max(0.0, sidewalk_reach_m(layout) - USUAL_SIDEWALK_M)
+    for kerb in (pose for street in layout.streets for pose in _frontages(street, extra_m)):
         if shapely.contains_xy(keep_off, *kerb.beside(FRONT_GARDEN_M + 4).at):
             continue
         outline = _house_outline(kerb, random)
@@ -86,14 +90,15 @@ def _build_houses(
     return shapely.union_all(built)
 
 
-def _frontages(street: Street) -> Iterator[Pose]:
-    """Places along both kerbs, each with the land on its left."""
-    length_m = polyline.length(street.centre)
-    count = round(length_m / HOUSE_SPACING_M)
-    for index in range(count):
-        pose = polyline.pose_at(street.centre, (index + 0.5) * length_m / count)
-        yield pose.beside(street.half_width_m)
-        yield pose.reversed().beside(street.half_width_m)
+def _frontages(street: Street, extra_m: float) -> Iterator[Pose]:
+    """Places along both kerbs, each with the land on its left. A ramp or a bridge has none."""
+    stations = polyline.stations(street.centre)
+    count = round(stations[-1] / HOUSE_SPACING_M)
+    for along_m in (np.arange(count) + 0.5) * stations[-1] / max(count, 1):
+        if abs(np.interp(along_m, stations, street.heights)) < 0.05:
+            pose = polyline.pose_at(street.centre, along_m)
+            yield pose.beside(street.half_width_m + extra_m)
+            yield pose.reversed().beside(street.half_width_m + extra_m)
 
 
 def _house_outline(kerb: Pose, random: Generator) -> Points:
@@ -109,7 +114,9 @@ def _woods(points: Points) -> Points:
     return points[np.sin(x / 37 + 2 * np.sin(y / 71)) * np.sin(y / 43 + 1) > 0.66]
 
 
-def _avenue(run_on: Street) -> Points:
+def _avenue(run_on: Street, layout: Layout) -> Points:
     middle = polyline.points_at(run_on.centre, np.arange(2, AVENUE_M, 20.0))
-    aside = polyline.left_of(polyline.directions(run_on.centre)[0]) * (run_on.half_width_m + 4.5)
+    from_kerb_m = 4.5 + sidewalk_reach_m(layout)
+    aside = polyline.left_of(polyline.directions(run_on.centre)[0])
+    aside *= run_on.half_width_m + from_kerb_m
     return np.concatenate([middle + aside, middle - aside])

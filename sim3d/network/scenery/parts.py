@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points
-from sim3d.network.layout import Street
+from sim3d.network.layout import Layout, Place
 
+Flags = NDArray[np.bool_]
 Surface = Literal["grass", "lawn", "mown", "field", "paving", "gravel", "water", "soil"]
 
 
@@ -35,24 +38,67 @@ class Prop(NamedTuple):
     y: float
     heading: float = 0.0
     scale: float = 1.0
+    z: float = 0.0  # of the road beside it
 
 
 class Light(NamedTuple):
     """A lamp housing that shows a signal to those whom it faces."""
 
-    model: Literal["signal_head", "pedestrian_signal"]
+    model: str
     signal: str
     x: float
     y: float
-    z: float
+    z: float  # of the road beside it
     heading: float
+    hung_m: float = 0.0  # how far above that
+
+
+class Mast(NamedTuple):
+    """A pole with an arm from which signal heads hang."""
+
+    foot: Points
+    tip: Points  # the end of the arm, in plan; the same as the foot where there is no room for one
+    z: float
+    is_gantry: bool  # a second pole stands under the tip
+
+
+class Slab(NamedTuple):
+    """A piece of roadway that is off the ground's level, or passes over a cutting."""
+
+    outline: Points  # rows of x, y and z, counter-clockwise and not closed
+    is_deck: bool  # there is air under it
+
+
+class Edge(NamedTuple):
+    """A kerb of such a roadway, with its sidewalk if it has one, and a wall beyond."""
+
+    kerb: Points  # rows of x, y and z
+    outward: Points
+    verge_m: float
+    reach_m: float  # from the kerb to the wall
+    is_deck: Flags  # for each segment
+    wall_tops: Points  # the heights at both ends of each segment
+    bank_m: Points  # at each point, how high a grassy bank rises against the wall
+    dead_ends: tuple[bool, bool]  # whether the sidewalk stops at its first and at its last point
+
+
+class Pier(NamedTuple):
+    x: float
+    y: float
+    z: float  # of the road that it carries
 
 
 @dataclass
 class Scenery:
-    roadway: BaseGeometry  # all the asphalt, run-ons included
-    sidewalks: BaseGeometry  # with their verges
-    run_ons: tuple[Street, ...]  # the roads beyond the gates, which are only for show
+    layout: Layout  # with the roads beyond the gates, which are only for show
+    roadway: BaseGeometry  # the asphalt that lies level with the ground
+    sidewalks: BaseGeometry  # beside that, with their verges
+    other_roadway: BaseGeometry  # raised or sunken, in plan
+    slabs: list[Slab] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    piers: list[Pier] = field(default_factory=list)
+    islands: list[Place] = field(default_factory=list)
+    masts: list[Mast] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
     buildings: list[Building] = field(default_factory=list)
     hedges: list[Polygon] = field(default_factory=list)

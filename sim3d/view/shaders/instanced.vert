@@ -1,6 +1,6 @@
 // Draws many copies of one model. With FLATTEN, it draws their shadows on the ground instead.
 uniform samplerBuffer instances;  // rows of INSTANCE, in instances.py
-uniform float kerb_height_m, hip_m;
+uniform float hip_m;
 in vec4 p3d_Vertex;
 in vec3 p3d_Normal;
 in vec4 surface;  // colour, and a number from FINISHES in models.py
@@ -54,16 +54,22 @@ void paint(vec3 normal, vec4 colours, int lamps) {
 void main() {
     int row = gl_InstanceID * 5;
     vec4 place = texelFetch(instances, row), scale = texelFetch(instances, row + 1);
-    vec4 facing = texelFetch(instances, row + 2);  // cosine, sine, lamps
+    vec4 facing = texelFetch(instances, row + 2);  // cosine, sine, lamps, pitch
     vec3 point = p3d_Vertex.xyz, normal = p3d_Normal;
     move_joint(point, normal, texelFetch(instances, row + 3));
     point *= scale.xyz;
+    vec2 pitch = turn(facing.w);
+    point.xz = turned(point.xz, pitch);
+    normal.xz = turned(normal.xz, pitch);
     point = place.xyz + vec3(turned(point.xy, facing.xy), point.z);
     normal.xy = turned(normal.xy, facing.xy);
     opacity = place.w;
 #ifdef FLATTEN
-    point -= to_sun * (point.z - min(place.z, kerb_height_m)) / to_sun.z;
-    normal = vec3(0.0, 0.0, 1.0);
+    normal = vec3(-pitch.y * facing.xy, pitch.x);
+    // Off the level, a shadow must clear the asphalt's depth; up high, it is short, to stay on the deck.
+    float ground = scale.w + (scale.w < -0.001 || scale.w > 0.14 || facing.w != 0.0 ? 0.06 : 0.0);
+    vec3 light = to_sun * vec3(vec2(scale.w > 1.0 ? 0.6 : 1.0), 1.0);
+    point -= light * dot(point - vec3(place.xy, ground), normal) / dot(light, normal);
     in_shade = ambient_on(normal);
     from_sun = sun_on(normal);
 #else

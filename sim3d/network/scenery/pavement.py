@@ -1,0 +1,81 @@
+"""All roadways and sidewalks in small pieces, to tell what passes over or under a place."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from sim3d.geometry.polyline import Points
+from sim3d.network.layout import Layout, Sidewalk
+from sim3d.network.scenery.lines import LEVEL_M, is_off_level, sidewalk_reach_m, strip, subdivided
+
+Shapes = NDArray[np.object_]
+
+KERB_M, WALL_M = 0.2, 0.35
+STOREY_M = 4.0  # pavement this much higher or lower belongs to a road that crosses
+TILE_STEP_M, KERB_STEP_M = 2.0, 1.0
+
+
+def plans(quads: Points) -> Shapes:
+    """Valid polygons, even from quads that a tight bend has twisted."""
+    return np.asarray(shapely.convex_hull(shapely.linestrings(quads[..., :2])))
+
+
+def reach_m(sidewalk: Sidewalk) -> float:
+    """From the kerb to where a wall would stand."""
+    return max(KERB_M, sidewalk.verge_m + sidewalk.width_m)
+
+
+class Pavement:
+    """It has no pieces at all if the whole layout is level, since nothing then crosses."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.tiles: list[Points] = []  # of roadway: outlines with heights
+        self.kerbs: list[tuple[Sidewalk, Points]] = []
+        self.street_tiles = 0  # these come first, and the junctions' after them
+        if any(street.heights.any() for street in layout.streets):
+            self._cut_up(layout)
+        strips = [strip(line, 0.0, reach_m(each) + WALL_M) for each, line in self.kerbs]
+        quads = np.concatenate([np.zeros((0, 4, 3)), *strips])
+        tiles = np.array([shapely.Polygon(tile[:, :2]) for tile in self.tiles], object)
+        self.shapes: Shapes = np.concatenate([shapely.make_valid(tiles), plans(quads)])
+        self.heights = np.append([tile[:, 2].mean() for tile in self.tiles], quads[..., 2].mean(1))
+        self.index = shapely.STRtree(self.shapes)
+
+    def above(self, shapes: Shapes, heights: Points, within_m: float) -> Points:
+        """The height of the lowest pavement that passes over each shape, or infinity."""
+        return self._nearest(shapes, heights, within_m, 1)
+
+    def below(self, shapes: Shapes, heights: Points, within_m: float) -> Points:
+        """The height of the highest pavement that passes under each shape, or minus infinity."""
+        return self._nearest(shapes, heights, within_m, -1)
+
+    def has_headroom(self, area: shapely.Geometry, z: float, height_m: float) -> bool:
+        return bool(self.above(np.array([area]), np.array([z]), 0.5)[0] > z + height_m)
+
+    def _nearest(self, shapes: Shapes, heights: Points, within_m: float, up: int) -> Points:
+        nearest = np.full(len(shapes), np.inf)
+        shape, piece = self.index.query(shapes, "dwithin", distance=within_m)
+        crosses = up * (self.heights[piece] - heights[shape]) > STOREY_M
+        np.minimum.at(nearest, shape[crosses], up * self.heights[piece[crosses]])
+        return up * nearest
+
+    def _cut_up(self, layout: Layout) -> None:
+        """Finely only where something is to be built: off the level, or near a cutting."""
+        outlines = [shapely.get_coordinates(each, include_z=True)[:-1] for each in layout.roadways]
+        sunken = [shapely.Polygon(each[:, :2]) for each in outlines if each[:, 2].min() < -LEVEL_M]
+        cuttings, margin_m = shapely.STRtree(sunken), 2 * sidewalk_reach_m(layout) + 3
+
+        def finer(points: Points, heights: Points, half_width_m: float, step_m: float) -> Points:
+            chosen = is_off_level(heights)
+            segments = np.asarray(shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)))
+            chosen[cuttings.query(segments, "dwithin", distance=margin_m + half_width_m)[0]] = True
+            return subdivided(np.c_[points, heights], chosen, step_m)
+
+        for street in layout.streets:
+            centre = finer(street.centre, street.heights, street.half_width_m, TILE_STEP_M)
+            self.tiles += list(strip(centre, -street.half_width_m, street.half_width_m))
+        self.street_tiles = len(self.tiles)
+        for outline in outlines[len(layout.streets) :]:
+            self.tiles.append(outline[:: 1 if shapely.LinearRing(outline).is_ccw else -1])
+        for each in (*layout.sidewalks, *layout.bare_kerbs):
+            self.kerbs.append((each, finer(each.kerb, each.heights, 0.0, KERB_STEP_M)))

@@ -1,0 +1,130 @@
+"""Where each named camera starts: on whatever in a level is most worth watching."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from sim3d.geometry import polyline
+from sim3d.network.layout import Layout, Place, StopLine
+from sim3d.network.scenery.approaches import hand_of
+from sim3d.view.cameras import Viewpoint
+from sim3d.view.markings.paint import lanes_towards, track_towards
+
+# A junction counts as this much nearer the middle of the level, for each road that leads in.
+INTEREST_M = {"signal": 20.0, "roundabout": 15.0}
+USUAL_REACH_M = 17.0  # from a small crossroads to its stop lines
+PARK_WITHIN_M = 90.0
+EYE_M, BEHIND_LINE_M = 3.7, 12.5
+
+
+def starting_viewpoint(name: str, layout: Layout) -> Viewpoint:
+    viewpoint = {"aerial": _aerial, "street": _street, "overview": _overview}[name](layout)
+    return replace(viewpoint, floor_m=min(0.0, *(each.heights.min() for each in layout.streets)))
+
+
+def _aerial(layout: Layout) -> Viewpoint:
+    """On the middle junction: across a park beside it, or else steeply down a road."""
+    if avenue := _avenue(layout):
+        return _along_avenue(avenue)
+    junction = _middle_junction(layout)
+    heading, has_park = _best_heading(layout, junction)
+    reach_m = max(
+        (math.dist(each.middle, junction.at) for each in _lines(layout, junction)), default=0
+    )
+    extra_m = 2.0 * max(0.0, reach_m - USUAL_REACH_M)
+    target = (*junction.at, junction.z)
+    if has_park:
+        return _looking_at(target, heading, down_deg=36, distance_m=82 + extra_m)
+    return _looking_at(target, heading, down_deg=50, distance_m=85 + extra_m)
+
+
+def _avenue(layout: Layout) -> list[Place]:
+    """The level's junctions in order, if they are three or more signals in a straight line."""
+    places = sorted(layout.junctions, key=lambda each: each.at)
+    if len(places) < 3 or any(each.control != "signal" for each in places):
+        return []
+    offsets = np.array([each.at for each in places]) - places[0].at
+    aside_m = offsets @ polyline.left_of(polyline.unit(offsets[-1]))
+    return places if np.abs(aside_m).max() < 5 else []
+
+
+def _along_avenue(avenue: list[Place]) -> Viewpoint:
+    """Low over its first signal, so that the others line up behind it."""
+    east, north = np.subtract(avenue[-1].at, avenue[0].at)
+    heading = math.atan2(north, east) + math.radians(9)
+    view = _looking_at((*avenue[0].at, avenue[0].z), heading, down_deg=27, distance_m=78)
+    return view.turned(0.0, math.radians(9))
+
+
+def _street(layout: Layout) -> Viewpoint:
+    """Over the traffic that waits at the middle junction, just clear of a truck's roof."""
+    hand, lines = hand_of(layout), _lines(layout, _middle_junction(layout))
+    street, end = layout.streets[0], 1
+    if lines:
+        line = _main_line(lines)
+        street = next(each for each in layout.streets if each.name == line.road)
+        end = int(
+            math.dist(street.centre[-1], line.middle) < math.dist(street.centre[0], line.middle)
+        )
+    track, lanes = track_towards(street, end, hand), lanes_towards(street, end, hand)
+    # A wide road needs the camera further back, to take in every lane and the heads over them.
+    line_m = track.length_m if lines else min(track.length_m, 15.0)
+    behind_m = min(line_m, BEHIND_LINE_M + 3.0 * (len(lanes) - 1))
+    inwards_m = (lanes[0][0] + lanes[-1][0]) / 2 - 1.1
+    eye, ahead = track.place([line_m - behind_m, line_m], inwards_m)
+    east, north, up = ahead - eye
+    heading, pitch = math.atan2(north, east), math.atan2(up, behind_m)
+    view = Viewpoint(eye[0], eye[1], eye[2] + EYE_M, heading, pitch)
+    return view.turned(left=math.radians(4 * hand), up=math.radians(-4))
+
+
+def _overview(layout: Layout) -> Viewpoint:
+    """The junctions; and the gates too, if the junctions are too few to show the level's size."""
+    shown = layout.junctions if len(layout.junctions) > 3 else (*layout.junctions, *layout.gates)
+    places = np.array([(*place.at, place.z) for place in shown])
+    low, high = places.min(axis=0), places.max(axis=0)
+    heading = _best_heading(layout, _middle_junction(layout))[0]
+    span_m = float(np.hypot(*(high - low)[:2]))
+    view = _looking_at(tuple((low + high) / 2), heading, down_deg=36, distance_m=60 + 0.85 * span_m)
+    return view.turned(0.0, math.radians(-5))
+
+
+def _middle_junction(layout: Layout) -> Place:
+    places = layout.junctions or layout.gates
+    middle = np.mean([place.at for place in places], axis=0)
+    roads = Counter(name for name, _ in {(line.junction, line.road) for line in layout.stop_lines})
+
+    def remoteness_m(place: Place) -> float:
+        interest_m = INTEREST_M.get(place.control, 0.0) * min(roads[place.name], 4)
+        return math.dist(place.at, middle) - interest_m
+
+    return min(places, key=remoteness_m)
+
+
+def _lines(layout: Layout, junction: Place) -> list[StopLine]:
+    return [line for line in layout.stop_lines if line.junction == junction.name]
+
+
+def _main_line(lines: list[StopLine]) -> StopLine:
+    """One on the widest approach. The sun is in the south, so northward is best, then eastward."""
+    lanes = Counter(line.road for line in lines)
+    return max(lines, key=lambda line: (lanes[line.road], math.sin(line.heading + 0.1)))
+
+
+def _best_heading(layout: Layout, junction: Place) -> tuple[float, bool]:
+    """Which way to look at a junction, and whether that is across a park."""
+    for park in layout.parks:
+        if math.dist(park, junction.at) < PARK_WITHIN_M:
+            east, north = np.subtract(junction.at, park)
+            return math.atan2(north, east) - math.radians(10), True
+    headings = [line.heading for line in _lines(layout, junction)]
+    return max(headings, key=math.sin, default=math.pi / 2) + math.radians(14), False
+
+
+def _looking_at(
+    target: tuple[float, float, float], heading: float, down_deg: float, distance_m: float
+) -> Viewpoint:
+    on_target = Viewpoint(*target, heading, -math.radians(down_deg))
+    return on_target.moved(on_target.forward * -distance_m)
