@@ -12,10 +12,11 @@ from sim3d.network.scenery.approaches import hand_of
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.markings.paint import lanes_towards, track_towards
 
-# A junction counts as this much nearer the middle of the level, for each road that leads in.
-INTEREST_M = {"signal": 20.0, "roundabout": 15.0}
-USUAL_REACH_M = 17.0  # from a small crossroads to its stop lines
+# A crossroads counts as this much nearer the middle of the level; one of fewer roads, less.
+INTEREST_M = {"signal": 100.0, "roundabout": 60.0}
+USUAL_REACH_M = 24.0  # from a junction to its stop lines; a larger one is seen from further off
 PARK_WITHIN_M = 90.0
+LEAST_SPAN_M = 180.0  # of an overview, so that a lone junction is seen with its roads
 EYE_M, BEHIND_LINE_M = 3.7, 12.5
 
 
@@ -37,7 +38,7 @@ def _aerial(layout: Layout) -> Viewpoint:
     target = (*junction.at, junction.z)
     if has_park:
         return _looking_at(target, heading, down_deg=36, distance_m=82 + extra_m)
-    return _looking_at(target, heading, down_deg=50, distance_m=85 + extra_m)
+    return _looking_at(target, heading, down_deg=46, distance_m=82 + extra_m)
 
 
 def _avenue(layout: Layout) -> list[Place]:
@@ -81,12 +82,10 @@ def _street(layout: Layout) -> Viewpoint:
 
 
 def _overview(layout: Layout) -> Viewpoint:
-    """The junctions; and the gates too, if the junctions are too few to show the level's size."""
-    shown = layout.junctions if len(layout.junctions) > 3 else (*layout.junctions, *layout.gates)
-    places = np.array([(*place.at, place.z) for place in shown])
+    places = np.array([(*place.at, place.z) for place in layout.junctions or layout.gates])
     low, high = places.min(axis=0), places.max(axis=0)
     heading = _best_heading(layout, _middle_junction(layout))[0]
-    span_m = float(np.hypot(*(high - low)[:2]))
+    span_m = max(math.dist(high, low), LEAST_SPAN_M)
     view = _looking_at(tuple((low + high) / 2), heading, down_deg=36, distance_m=60 + 0.85 * span_m)
     return view.turned(0.0, math.radians(-5))
 
@@ -97,7 +96,7 @@ def _middle_junction(layout: Layout) -> Place:
     roads = Counter(name for name, _ in {(line.junction, line.road) for line in layout.stop_lines})
 
     def remoteness_m(place: Place) -> float:
-        interest_m = INTEREST_M.get(place.control, 0.0) * min(roads[place.name], 4)
+        interest_m = INTEREST_M.get(place.control, 0.0) * min(roads[place.name] / 4, 1) ** 2
         return math.dist(place.at, middle) - interest_m
 
     return min(places, key=remoteness_m)

@@ -14,7 +14,7 @@ from sim3d.view.solids import Builder, at, circle, skin, triangulate
 
 DECK_M = 0.75  # from the road down to the underside
 UNDER_PAINT_M = 0.15  # a level deck lies this far below the ground's paint, which shows instead
-CONCRETE, COPING, BANK = rgb(0xBFBBB1), rgb(0xDAD6CC), rgb(0x86B05A)
+CONCRETE, COPING, BANK = rgb(0xBFBBB1), rgb(0xDAD6CC), rgb(0x7AA354)
 
 
 def structure_mesh(scenery: Scenery) -> Mesh:

@@ -60,7 +60,7 @@ pockets = { south_road.left_m = 30, south_road.right_m = 30 }
 phases = [
     { green = ["west_road", "east_road"] },
     { green = ["south_road straight right", "north_road"] },
-    { green = ["south_road left back"] },
+    { green = ["south_road left"] },
     { walk = ["west_road", "east_road", "south_road", "north_road"] },
 ]
 [junctions]

@@ -56,11 +56,11 @@ def survey_land(layout: Layout) -> Land:
         sidewalks=level - roadway,
         pavement=pavement,
         structures=structures,
-        under_structures=structures.footprint.buffer(0.1) - level - structures.openings,
+        under_structures=_bare_ground(structures, level),
         built_plots=[plot for plot, park in zip(plots, is_park, strict=True) if not park],
         park_plots=[plot for plot, park in zip(plots, is_park, strict=True) if park],
         town=town,
-        taken=shapely.union_all([town, level, structures.footprint]),
+        taken=_weld([town, level, structures.footprint]),
     )
 
 
@@ -80,6 +80,14 @@ def _level_roadways(layout: Layout) -> Iterator[BaseGeometry]:
             centre, half_m = np.c_[street.centre, street.heights], street.half_width_m
             quads = strip(centre, -half_m, half_m)[~is_off_level(street.heights)]
             yield from np.asarray(shapely.polygons(quads[..., :2]))
+
+
+def _bare_ground(structures: Structures, level: BaseGeometry) -> BaseGeometry:
+    """Under and round them. It reaches a little way under walls, so that no crack shows."""
+    if structures.footprint.is_empty:
+        return Polygon()
+    cut_away = _weld([level, structures.openings]).buffer(-0.1, join_style="mitre")
+    return structures.footprint.buffer(0.1, join_style="mitre") - level - cut_away
 
 
 def _enclosed(paved: BaseGeometry) -> list[Polygon]:

@@ -1,6 +1,7 @@
 """Lamps, trees and benches in the verge, where nobody walks or drives."""
 
 import math
+from collections import Counter
 
 import numpy as np
 import shapely
@@ -35,7 +36,8 @@ def furnish_verges(
     posts = [shapely.Point(each.post.at) for each in controlled]
     posts += [shapely.Point(prop.x, prop.y) for prop in scenery.props]
     posts += [shapely.Point(mast.tip) for mast in scenery.masts if mast.is_gantry]
-    crossings = shapely.STRtree(np.array([*posts, *(each.area for each in layout.crosswalks)]))
+    areas = [each.area for each in layout.crosswalks] + _kept_open(layout, approaches)
+    crossings = shapely.STRtree(np.array([*posts, *areas]))
     sight_lines = shapely.STRtree([_sight_line(each) for each in controlled])
     for sidewalk in layout.sidewalks:
         spots, directions, heights = _straight_spots(sidewalk)
@@ -58,6 +60,18 @@ def furnish_verges(
                 )
             elif not is_built[index]:  # nothing grows on a bridge, and nobody sits on a ramp
                 _furnish(scenery, model, pose, random)
+
+
+def _kept_open(layout: Layout, approaches: list[Approach]) -> list[shapely.Polygon]:
+    """Signals, which must be seen, and rings, whose kerbs long vehicles overhang."""
+    roads_at = Counter(end for street in layout.streets for end in street.ends)
+    islands = {each.name for each in layout.junctions if each.island_m}
+    kept = {
+        each.roadway
+        for each in approaches
+        if each.control == "signal" or each.lines[0].junction in islands or roads_at[each.roadway] == 1
+    }
+    return [layout.roadways[index] for index in kept if index is not None]
 
 
 def _furnish(scenery: Scenery, model: str, pose: Pose, random: Generator) -> None:

@@ -49,14 +49,14 @@ def build_structures(layout: Layout, pavement: Pavement) -> Structures:
         piers=_piers(pavement, is_deck),
         roadway=_merged(shapes[is_off[:count]]),
         footprint=_merged(np.concatenate([pavement.shapes[is_off], *banks])),
-        openings=_merged(pavement.shapes[is_off & (pavement.heights < OPEN_BELOW_M)], -0.1),
+        openings=_merged(pavement.shapes[is_off & (pavement.heights < OPEN_BELOW_M)]),
     )
 
 
-def _merged(shapes: Shapes, grown_m: float = 0.0) -> BaseGeometry:
+def _merged(shapes: Shapes) -> BaseGeometry:
     """Their union, without the hairline cracks between them."""
     whole = shapely.union_all(shapes[shapely.area(shapes) > 0]).buffer(0.1, join_style="mitre")
-    return whole.buffer(grown_m - 0.1, join_style="mitre").simplify(0.02)
+    return whole.buffer(-0.1, join_style="mitre").simplify(0.02)
 
 
 def _piers(pavement: Pavement, is_deck: Flags) -> list[Pier]:
