@@ -91,7 +91,7 @@ class Agents:
         return rows
 
     def _kerb_m(self, rows: Rows) -> Floats:
-        """How far above the road one stands, averaged over a short step so that nobody jumps at a kerb."""
+        """The height above the road, averaged over a short step so that nobody jumps at a kerb."""
         steps_m = np.array([-0.15, 0.0, 0.15])[:, None, None]
         feet = rows["place"][:, :2] + rows["facing"] * steps_m
         level, other = (shapely.contains_xy(each, *feet.T).T for each in self._roadways)

@@ -65,6 +65,14 @@ def renders_in_software() -> bool:
     return any(name in renderer for name in SOFTWARE_RENDERERS)
 
 
+def wait_for_each_frame() -> None:
+    """Mesa's software renderer accepts frames faster than it draws them, and queues dozens.
+
+    They hold hundreds of megabytes, and the window freezes for seconds when the queue is full.
+    """
+    load_prc_file_data("sim3d", "gl-finish true")
+
+
 def colour_buffer(samples: int) -> FrameBufferProperties:
     wanted = FrameBufferProperties()
     wanted.set_rgba_bits(8, 8, 8, 0)

@@ -82,7 +82,7 @@ def slab_mesh(stretches: list[SlabRun]) -> Mesh:
 
 
 def _kerb_lines(scenery: Scenery) -> list[Floats]:
-    """The edges of the level roadway, each with the road on its right, but not where ramps begin."""
+    """The edges of the level roadway, each with the road on its right; none at a ramp's foot."""
     pieces = shapely.get_parts(shapely.orient_polygons(scenery.roadway, exterior_cw=True))
     rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(pieces)]
     if not scenery.slabs:

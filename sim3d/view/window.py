@@ -14,7 +14,7 @@ from sim3d.view.application import start_ursina, ursina
 from sim3d.view.cameras import FOCAL_LENGTH
 from sim3d.view.city import City
 from sim3d.view.framing import starting_viewpoint
-from sim3d.view.graphics import renders_in_software, require_window_system
+from sim3d.view.graphics import renders_in_software, require_window_system, wait_for_each_frame
 from sim3d.view.hud import Hud
 from sim3d.view.playback import LONGEST_FRAME_S, Playback
 
@@ -106,6 +106,8 @@ class Viewer(ursina.Entity):
 def run_window(simulation: Simulation, camera: str) -> None:
     require_window_system()
     fine = not renders_in_software()
+    if not fine:
+        wait_for_each_frame()
     app = start_ursina(f"sim3d: {simulation.level.name}", smooth_edges=fine)
     viewer = Viewer(app, simulation, camera, fine=fine)
     # Left to itself, Panda would end the whole process when the window is closed.

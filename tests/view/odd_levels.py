@@ -1,5 +1,23 @@
 """Small levels with what the bundled ones lack: heights, very wide roads, and split signals."""
 
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from sim3d.level import load_level
+from sim3d.level.grid import grid_text
+from sim3d.network import build_network
+from sim3d.network.scenery import build_scenery
+
+ONE_ROAD = """
+version = 1
+[gates]
+west = { at = [-80, 0] }
+east = { at = [80, 30] }
+[roads]
+lane = { from = "west", to = "east", via = [[0, -20]] }
+"""
+
 RAISED = """
 version = 1
 [population]
@@ -79,3 +97,37 @@ north_road = { from = "zebra", to = "centre", lanes = 2 }
 beyond = { from = "zebra", to = "bend", lanes = 2 }
 far = { from = "bend", to = "north", lanes = 3, back_lanes = 1 }
 """
+
+WRITTEN = {
+    "grid": grid_text(2),
+    "tight_grid": grid_text(2, block_length_m=50, control="all-way-stop"),
+    "one_road": ONE_ROAD,
+    "raised": RAISED,
+    "sunken": SUNKEN,
+    "wide": WIDE,
+    "wide_left": WIDE.replace("[population]", '[settings]\ndrive = "left"\n[population]'),
+}
+LEVELS = [
+    "four_blocks",
+    "old_town",
+    "crossroads",
+    "roundabout",
+    "green_wave",
+    "left_town",
+    *WRITTEN,
+]
+
+
+@cache
+def layout_of(level):
+    if level not in WRITTEN:
+        return build_network(load_level(level)).layout
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "level.toml"
+        path.write_text(WRITTEN[level])
+        return build_network(load_level(path)).layout
+
+
+@cache
+def scenery_of(level):
+    return build_scenery(layout_of(level))

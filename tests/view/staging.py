@@ -12,7 +12,7 @@ SIZES["pedestrian"] = PERSON_LENGTH_M, PERSON_WIDTH_M
 def agent(kind="car", x=0.0, y=0.0, **columns):
     length, width = SIZES[kind]
     row = {"id": 1, "kind": kind, "x": x, "y": y, "length": length, "width": width}
-    row |= dict.fromkeys(("z", "heading", "acceleration", "distance"), 0.0)
+    row |= dict.fromkeys(("z", "pitch", "heading", "acceleration", "distance"), 0.0)
     return row | {"speed": 1.3, "state": "driving", "indicator": 0, "blocked_by": -1} | columns
 
 

@@ -14,42 +14,17 @@ from sim3d.simulation.snapshot import Obstacle, Rays
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.picture import Studio
 from sim3d.view.playback import still
+from tests.view.pixels import HEIGHT, WIDTH, changed, count, drawing, facing, middle
 from tests.view.staging import SIZES, agent, snapshot
 
-WIDTH, HEIGHT = 320, 240
 ABOVE = Viewpoint(0, 0, 30, math.pi / 2, math.radians(-89))  # north is up, 10.4 pixels a metre
-NO_RAYS = Rays(np.zeros(0, int), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0, bool))
+NO_RAYS = Rays(np.zeros(0, int), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0), np.zeros(0, bool))
 
 
 @pytest.fixture(scope="module")
 def draw(opengl, layout):
-    with closing(Studio(layout, (WIDTH, HEIGHT))) as studio:
-
-        def take(*agents, viewpoint=ABOVE, signals="red", rays=None, **others):
-            now = snapshot(*agents, signals=dict.fromkeys(layout.signals, signals), **others)
-            return np.asarray(studio.take(still(now), viewpoint, rays), int)
-
+    with drawing(layout, ABOVE) as take:
         yield take
-
-
-def changed(first, second, by=12):
-    return np.abs(first - second).max(axis=2) > by
-
-
-def middle(mask):
-    """From the picture's middle: pixels to the right, and up."""
-    rows, columns = np.nonzero(mask)
-    return columns.mean() - WIDTH / 2, HEIGHT / 2 - rows.mean()
-
-
-def facing(thing, height_m, distance_m=2.5):
-    x = thing.x + distance_m * math.cos(thing.heading)
-    y = thing.y + distance_m * math.sin(thing.heading)
-    return Viewpoint(x, y, height_m, thing.heading + math.pi, 0)
-
-
-def count(picture, colour):
-    return (np.abs(picture - colour).max(axis=2) < 30).sum()
 
 
 @pytest.mark.parametrize("kind", SIZES)
@@ -107,11 +82,11 @@ def test_brake_lights_and_indicators_light_on_the_right_sides(draw):
 def test_a_signal_head_shows_one_lamp_in_its_place(draw, layout):
     head = next(each for each in build_scenery(layout).lights if each.model == "signal_head")
     lamps = {"red": (255, 43, 32), "yellow": (255, 194, 26), "green": (31, 255, 138)}
-    dark = draw(viewpoint=facing(head, head.z), signals="a state of the user's")
+    dark = draw(viewpoint=facing(head, head.hung_m + 0.13), signals="a state of the user's")
 
     heights = []
     for state, colour in lamps.items():
-        lit = draw(viewpoint=facing(head, head.z), signals=state)
+        lit = draw(viewpoint=facing(head, head.hung_m + 0.13), signals=state)
         assert np.median(lit[changed(lit, dark)], axis=0) == pytest.approx(colour, abs=8)
         heights.append(middle(changed(lit, dark))[1])
 
@@ -141,7 +116,7 @@ def test_a_stop_sign_has_four_white_letters_on_red(draw, layout):
 
 
 def test_an_obstacle_is_drawn_at_its_size(draw):
-    with_box = draw(obstacles=(Obstacle(9, 2, 0, math.pi / 2, 6, 2),))
+    with_box = draw(obstacles=(Obstacle(9, 2, 0, math.pi / 2, 6, 2, 0),))
 
     rows, columns = np.nonzero(changed(with_box, draw()) & (with_box[..., 0] > 200))
 
@@ -150,7 +125,7 @@ def test_an_obstacle_is_drawn_at_its_size(draw):
 
 def test_a_ray_that_hits_has_another_colour(draw):
     def pixels(hit, colour):
-        ray = Rays(np.array([1]), np.array([[0.0, 0]]), np.array([[0.0, 3]]), np.array([hit]))
+        ray = Rays(*map(np.array, ([1], [[0.0, 0]], [[0.0, 3]], [0.0], [hit])))
         close = Viewpoint(0, 1.5, 4, 0, -1.55)
         return count(draw(agent("pedestrian"), rays=ray, viewpoint=close), colour)
 

@@ -19,6 +19,10 @@ def test_agents_are_blended_by_id_while_others_come_and_go():
     assert frame.time == pytest.approx(0.025)
 
 
+def test_a_climb_is_blended_too():
+    assert blend(snapshot(agent(z=2.0)), snapshot(agent(z=3.0)), 0.25).z.tolist() == [2.25]
+
+
 def test_a_heading_turns_the_short_way_through_west():
     frame = blend(snapshot(agent(heading=3.0)), snapshot(agent(heading=-3.0)), 0.5)
 

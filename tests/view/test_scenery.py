@@ -5,67 +5,67 @@ import pytest
 import shapely
 from shapely import LineString, Point, Polygon
 
-from sim3d.level import load_level
-from sim3d.level.grid import grid_text
-from sim3d.network import build_network
 from sim3d.network.scenery import build_scenery
 from sim3d.view import CAMERAS
 from sim3d.view.buildings import building_meshes
-from sim3d.view.cameras import starting_viewpoint
+from sim3d.view.fixtures import island_mesh, mast_mesh
+from sim3d.view.framing import starting_viewpoint
 from sim3d.view.ground import ground_layers
+from sim3d.view.markings import markings
+from sim3d.view.mesh import POSITION
+from sim3d.view.models import load_model
 from sim3d.view.sight import Skyline
+from sim3d.view.structures import structure_mesh
+from tests.view.odd_levels import LEVELS, layout_of, scenery_of
 
-ONE_ROAD = """
-version = 1
-name = "One road"
-[gates]
-west = { at = [-80, 0] }
-east = { at = [80, 30] }
-[roads]
-lane = { from = "west", to = "east", via = [[0, -20]] }
-"""
-WRITTEN = {
-    "grid": grid_text(2),
-    "tight_grid": grid_text(2, block_length_m=50, control="all-way-stop"),
-    "one_road": ONE_ROAD,
-}
+SIGNS = {"stop": ["stop_sign"], "yield": ["give_way_sign", "crossing_sign"]}
 
 
-@pytest.fixture(scope="module", params=["four_blocks", "old_town", *WRITTEN])
-def town(request, tmp_path_factory):
-    level = request.param
-    if level in WRITTEN:
-        level = tmp_path_factory.mktemp("levels") / "level.toml"
-        level.write_text(WRITTEN[request.param])
-    layout = build_network(load_level(level)).layout
-    return layout, build_scenery(layout)
+@pytest.fixture(scope="module", params=LEVELS)
+def town(request):
+    return layout_of(request.param), scenery_of(request.param)
 
 
 def used_ground(layout):
-    """Wherever a vehicle or a person can be."""
-    walked = [
-        LineString(each.kerb)
-        .offset_curve(each.verge_m + each.width_m / 2)
-        .buffer(each.width_m / 2, cap_style="flat")
-        for each in layout.sidewalks
-    ]
-    landings = [
-        LineString([each.start, each.end]).buffer(each.width_m / 2, cap_style="square")
-        for each in layout.crosswalks
-    ]
-    return shapely.union_all([*layout.roadways, *walked, *landings])
+    """Wherever a vehicle or a person can be: areas in plan, with points that give heights."""
+    islands = shapely.union_all([Point(at.at).buffer(at.island_m) for at in layout.junctions])
+    for roadway in layout.roadways:
+        yield roadway - islands, shapely.get_coordinates(roadway, include_z=True)
+    for each in layout.sidewalks:
+        walked = LineString(each.kerb).offset_curve(each.verge_m + each.width_m / 2)
+        yield walked.buffer(each.width_m / 2, cap_style="flat"), np.c_[each.kerb, each.heights]
+    for each in layout.crosswalks:
+        across = LineString([each.start, each.end])
+        yield across.buffer(each.width_m / 2, cap_style="square"), np.array([(*each.start, each.z)])
+
+
+def things_in(scenery):
+    """The plan of each, and the heights that it fills."""
+    for each in scenery.props:
+        height_m = load_model(each.model).vertices[:, 2].max() * each.scale
+        yield Point(each.x, each.y).buffer(0.2), each.z, each.z + height_m
+    for each in scenery.lights:
+        if not each.hung_m:
+            yield Point(each.x, each.y).buffer(0.2), each.z, each.z + 3.4
+    for each in scenery.masts:
+        for pole in [each.foot, each.tip][: 1 + each.is_gantry]:
+            yield Point(pole).buffer(0.2), each.z, each.z + 3.7
+    for each in scenery.piers:
+        yield Point(each.x, each.y).buffer(0.75), -100, each.z - 1
+    for plan in [Polygon(each.outline) for each in scenery.buildings] + scenery.hedges:
+        yield plan, -100, 100
 
 
 def test_nothing_stands_where_anyone_walks_or_drives(town):
     layout, scenery = town
-    posts = [*scenery.props, *(light for light in scenery.lights if light.z == 0)]
-    things = [Point(each.x, each.y).buffer(0.2) for each in posts]
-    things += [Polygon(each.outline) for each in scenery.buildings] + scenery.hedges
-
-    in_the_way = shapely.intersects(things, used_ground(layout))
+    things = list(things_in(scenery))
+    plans = shapely.STRtree([plan for plan, _, _ in things])
 
     assert len(things) > 100
-    assert not [things[index].centroid for index in np.flatnonzero(in_the_way)]
+    for area, points in used_ground(layout):
+        for plan, low, high in (things[index] for index in plans.query(area, "intersects")):
+            z = points[np.hypot(*(points[:, :2] - plan.centroid.coords[0]).T).argmin(), 2]
+            assert not low - 3 < z < high, plan.centroid
 
 
 def test_buildings_overlap_neither_each_other_nor_trees(town):
@@ -78,42 +78,107 @@ def test_buildings_overlap_neither_each_other_nor_trees(town):
     assert not [prop for prop in scenery.props if shapely.contains_xy(built, prop.x, prop.y)]
 
 
-def test_every_signal_and_sign_is_there_and_faces_those_who_obey_it(town):
+def seen_from(line, place):
+    """How far ahead of a stop line a place is, and how far to its right."""
+    east, north = np.subtract(place, line.middle)
+    cos, sin = math.cos(line.heading), math.sin(line.heading)
+    return east * cos + north * sin, east * sin - north * cos
+
+
+def test_each_approach_has_one_sign_or_mast_in_the_verge_that_traffic_keeps_to(town):
     layout, scenery = town
-    signs = {"stop": "stop_sign", "yield": "give_way_sign", "signal": "signal_mast"}
+    side = 1 if layout.drive == "right" else -1
+    approaches = {(line.junction, line.road): line for line in layout.stop_lines}.values()
+
+    for control in ("stop", "yield", "signal"):
+        lines = [line for line in approaches if line.control == control]
+        signs = [prop for prop in scenery.props if prop.model in SIGNS.get(control, [])]
+        posts = [(s.x, s.y) for s in signs] if control in SIGNS else [m.foot for m in scenery.masts]
+        assert len(posts) == len(lines)
+        for line in lines:
+            verge = pytest.approx((0, side * (line.to_kerb_m + 0.45)), abs=0.01)
+            (index,) = (at for at, post in enumerate(posts) if seen_from(line, post) == verge)
+            if signs:
+                assert math.cos(signs[index].heading - line.heading) == pytest.approx(-1)
+                assert signs[index].z == line.z
+
+
+def test_every_lane_has_its_own_signals_over_it_and_facing_it(town):
+    layout, scenery = town
 
     assert {light.signal for light in scenery.lights} == set(layout.signals)
     for line in layout.stop_lines:
-        if line.control != "none":
-            posts = [prop for prop in scenery.props if prop.model == signs[line.control]]
-            post = min(posts, key=lambda prop: math.dist((prop.x, prop.y), line.middle))
-            east, north = np.subtract((post.x, post.y), line.middle)
-            assert 2 < east * math.sin(line.heading) - north * math.cos(line.heading) < 3
-            assert math.cos(post.heading - line.heading) == pytest.approx(-1)
-        for light in scenery.lights:
-            if light.signal == line.signal:
-                assert math.cos(light.heading - line.heading) == pytest.approx(-1)
+        for signal in line.signal.split():
+            heads = [light for light in scenery.lights if light.signal == signal]
+            assert min(math.dist((head.x, head.y), line.middle) for head in heads) < 1.2
+            assert all(math.cos(head.heading - line.heading) < -0.999 for head in heads)
+            assert {head.z for head in heads} == {line.z}
 
 
 def test_no_tree_hides_a_sign_or_a_signal(town):
     layout, scenery = town
     trees = shapely.MultiPoint([(p.x, p.y) for p in scenery.props if p.model == "street_tree"])
+    side = 1 if layout.drive == "right" else -1
 
     for line in layout.stop_lines:
         ahead = np.array([math.cos(line.heading), math.sin(line.heading)])
-        post = line.middle + 2.5 * np.array([ahead[1], -ahead[0]])
+        post = line.middle + side * (line.to_kerb_m + 0.45) * np.array([ahead[1], -ahead[0]])
         sight = LineString([line.middle - 20 * ahead, post])
         assert line.control == "none" or not sight.dwithin(trees, 1.7)
 
 
+def test_all_paint_lies_on_asphalt(town):
+    _, scenery = town
+    asphalt = (scenery.roadway | scenery.other_roadway).buffer(0.6)  # a diagonal's last dash
+    x, y, _ = markings(scenery.layout).vertices[:, POSITION].T
+
+    assert len(x) and shapely.contains_xy(asphalt, x, y).all()
+
+
 def test_every_camera_starts_in_the_open_and_all_meshes_are_finite(town):
     layout, scenery = town
-    meshes = [*building_meshes(scenery.buildings), *ground_layers(layout, scenery).values()]
+    meshes = [*building_meshes(scenery.buildings), *ground_layers(scenery).values()]
+    meshes += [structure_mesh(scenery), mast_mesh(scenery.masts), island_mesh(scenery.islands)]
 
     assert all(np.isfinite(mesh.vertices).all() for mesh in meshes)
     for camera in CAMERAS:
         eye = starting_viewpoint(camera, layout).at
         assert not Skyline(scenery.buildings).hides(np.array([eye + 0.1]), eye).any()
+
+
+@pytest.mark.parametrize(
+    ("level", "names"),
+    [
+        ("four_blocks", ["centre"]),
+        ("crossroads", ["centre"]),
+        ("roundabout", ["circle"]),
+        ("green_wave", ["first", "second", "third", "fourth"]),
+        ("left_town", ["cross"]),
+        ("raised", ["top"]),
+        ("wide", ["centre"]),
+    ],
+)
+def test_the_aerial_camera_takes_in_every_stop_line_of_the_point_of_interest(level, names):
+    layout = layout_of(level)
+    lines = [(*line.middle, line.z) for line in layout.stop_lines if line.junction in names]
+
+    assert starting_viewpoint("aerial", layout).sees(np.array(lines), 16 / 9, radius_m=0).all()
+
+
+def test_the_camera_can_go_down_into_a_cutting_but_not_below_it():
+    street = starting_viewpoint("street", layout_of("sunken"))
+
+    assert street.z < 0
+    assert street.flown(0, 0, -100).z == pytest.approx(-5.5 + 1)
+
+
+def test_a_one_way_street_has_no_entry_signs_only_where_its_traffic_leaves():
+    signs = [prop for prop in scenery_of("green_wave").props if prop.model == "no_entry_sign"]
+
+    # Side streets come in from the south and from the north by turns.
+    for sign, side in zip(sorted(signs, key=lambda prop: prop.x), (-1, 1, -1, 1), strict=True):
+        assert 10 < side * sign.y < 25
+        assert math.sin(sign.heading) == pytest.approx(-side)
 
 
 def test_three_blocks_are_built_and_one_is_a_park(layout):

@@ -167,6 +167,28 @@ def test_pause_step_and_speed_leave_the_run_as_it_would_have_been(window, tmp_pa
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_memory_does_not_climb_with_frames_that_wait_to_be_drawn(display):
+    code = """
+import re, sim3d, sim3d.view.window as window
+update, peaks_kb = window.Viewer.update, []
+def watch(viewer):
+    update(viewer)
+    peaks_kb.append(int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]))
+    viewer.is_open = len(peaks_kb) < 60
+window.Viewer.update = watch
+sim3d.view.show(sim3d.Simulation())
+print(peaks_kb[-1] - peaks_kb[3])
+"""
+    Simulation()
+
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=display, capture_output=True, check=True
+    )
+
+    assert int(done.stdout) < 40_000
+
+
 def test_help_rays_and_a_name_full_of_markup(display, tmp_path):
     name = "<red>A & B</red> 100%s"
     level = (bundled("levels") / "four_blocks.toml").read_text().replace("Four blocks", name)

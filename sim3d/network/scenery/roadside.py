@@ -69,7 +69,9 @@ def _kept_open(layout: Layout, approaches: list[Approach]) -> list[shapely.Polyg
     kept = {
         each.roadway
         for each in approaches
-        if each.control == "signal" or each.lines[0].junction in islands or roads_at[each.roadway] == 1
+        if each.control == "signal"
+        or each.lines[0].junction in islands
+        or roads_at[each.roadway] == 1
     }
     return [layout.roadways[index] for index in kept if index is not None]
 

@@ -117,15 +117,17 @@ def _walk_signals(
         )
         along_m = kerbs.geometries[index].project(point)
         aside_m = crosswalk.width_m / 2 + 0.4 + 0.3 * crosswalk.is_diagonal
-        spots = [_in_verge(layout.sidewalks[index], along_m + by) for by in (-aside_m, aside_m)]
+        spots = _in_verge(layout.sidewalks[index], [along_m - aside_m, along_m + aside_m])
         x, y = min(spots, key=lambda spot: round(math.dist(spot, junction), 1)).tolist()
         heading = math.atan2(across[1], across[0])
         lights.append(Light("pedestrian_signal", crosswalk.signal, x, y, crosswalk.z, heading))
     return lights
 
 
-def _in_verge(sidewalk: Sidewalk, along_m: float) -> Points:
+def _in_verge(sidewalk: Sidewalk, along_m: list[float]) -> list[Points]:
+    """Those of the places that the sidewalk reaches, for it may end with the crosswalk."""
     length_m = polyline.length(sidewalk.kerb)
-    is_loop = polyline.is_loop(sidewalk.kerb)
-    along_m = along_m % length_m if is_loop else min(max(along_m, 0), length_m)
-    return polyline.pose_at(sidewalk.kerb, along_m).beside(sidewalk.verge_m / 2).at
+    if polyline.is_loop(sidewalk.kerb):
+        along_m = [each % length_m for each in along_m]
+    poses = (polyline.pose_at(sidewalk.kerb, each) for each in along_m if 0 <= each <= length_m)
+    return [pose.beside(sidewalk.verge_m / 2).at for pose in poses]
