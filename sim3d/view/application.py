@@ -1,6 +1,7 @@
 """Starts Ursina, 7 or 8, quietly and with none of its developer tools."""
 
 import io
+import sys
 import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -23,7 +24,7 @@ def start_ursina(title: str, *, smooth_edges: bool) -> Any:
         raise ViewError("Ursina can open only one window in a process, and it has opened one")
     if smooth_edges:
         load_prc_file_data("sim3d", f"framebuffer-multisample true\nmultisamples {SAMPLES}")
-    _ignore_the_users_folder()
+    _ignore_the_users_script()
     ursina.application.print_info = ursina.application.print_warnings = False
     with hushed(), redirect_stdout(io.StringIO()):
         app = ursina.Ursina(
@@ -44,7 +45,9 @@ def start_ursina(title: str, *, smooth_edges: bool) -> Any:
     return app
 
 
-def _ignore_the_users_folder() -> None:
-    """Ursina would search the running script's folder, and execute any settings file in it."""
+def _ignore_the_users_script() -> None:
+    """Ursina would search the running script's folder, execute any settings file in it, and call
+    whatever the script names `update` or `input`."""
+    sys.modules["ursina.main"].__dict__["__main__"] = object()
     ursina.application.asset_folder = ursina.application.fonts_folder = Path(__file__).parent
     ursina.application.load_settings = lambda: None

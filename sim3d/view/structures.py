@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from sim3d.geometry import polyline
 from sim3d.network.scenery import Edge, Scenery, Slab
 from sim3d.network.scenery.edges import bank_quads
 from sim3d.network.scenery.lines import is_off_level, runs
@@ -68,6 +69,8 @@ def _edge(solids: Builder, edge: Edge) -> None:
     for this, following, (*_, colour) in zip(corners, corners[1:], section, strict=False):
         solids.faces(np.concatenate([this, following[:, ::-1]], axis=1), colour)
     _close_ends(solids, edge, corners)
+    for end in np.flatnonzero(edge.dead_ends).tolist():
+        _end_wall(solids, edge, end, corners[:, -end, end])
 
 
 def _beside(edge: Edge, out_m: float, heights: Floats) -> Floats:
@@ -76,19 +79,23 @@ def _beside(edge: Edge, out_m: float, heights: Floats) -> Floats:
 
 
 def _close_ends(solids: Builder, edge: Edge, corners: Floats) -> None:
-    """Wherever the section changes abruptly, and across the end of a sidewalk that just stops."""
+    """At both ends, and wherever the section changes abruptly."""
     jumps = np.abs(corners[:, 1:, 0, 2] - corners[:, :-1, 1, 2]).max(axis=0) > 0.01
     for end, segments in enumerate((np.append(True, jumps), np.append(jumps, True))):
         kerb, _, _, _, foot, inner, outer, _, base, under = corners[:, segments, end]
         below_walk, below_foot = at(kerb[:, :2], foot[:, 2]), at(foot[:, :2], base[:, 2])
         for quad in ((under, below_walk, foot, below_foot), (below_foot, inner, outer, base)):
             solids.faces(np.stack(quad[:: 1 if end else -1], axis=1)[:, ::-1], CONCRETE)
-    for end in np.flatnonzero(edge.dead_ends).tolist():
-        kerb, *_, outer, _, _, _ = corners[:, -end, end]
-        beyond = edge.outward[-end][::-1] * (1, -1) * WALL_M * (1 if end else -1)
-        start = kerb[:2] + edge.outward[-end] * KERB_M
-        plan = np.array([start, start + beyond, outer[:2] + beyond, outer[:2]])[:: 1 if end else -1]
-        solids.loft([at(plan, corners[-1, -end, end, 2]), at(plan, outer[2])], COPING, base=True)
+
+
+def _end_wall(solids: Builder, edge: Edge, end: int, section: Floats) -> None:
+    """Across the end of a sidewalk that just stops."""
+    outward, way = edge.outward[-end], 1 if end else -1
+    beyond = -polyline.left_of(outward) * WALL_M * way
+    near, far = (section[0, :2] + outward * out_m for out_m in (KERB_M, edge.reach_m + WALL_M))
+    plan = np.array([near, near + beyond, far + beyond, far])[::way] - 0.4 * beyond
+    heights = section[:, 2]
+    solids.loft([at(plan, heights.min()), at(plan, heights.max() + 0.02)], COPING, base=True)
 
 
 def _bank(solids: Builder, edge: Edge) -> None:

@@ -56,13 +56,13 @@ pit = { at = [110, 0], height_m = -4, control = "signal" }
 [gates]
 west = { at = [-130, 0] }
 east = { at = [220, 0] }
-side = { at = [110, 100], height_m = -2 }
-north = { at = [20, 90] }
+side = { at = [60, 100], height_m = -2 } # it cannot run on, for a road is in the way
+north = { at = [30, 135] }
 south = { at = [-20, -90] }
 [roads]
 underpass = { from = "west", to = "pit", via = [[-110, 0, 0], [-20, 0, -5.5], [20, 0, -5.5]] }
 east_ramp = { from = "pit", to = "east" }
-side_ramp = { from = "pit", to = "side", sidewalks = "none" }
+side_ramp = { from = "pit", to = "side", via = [[110, 100]], sidewalks = "none" }
 over = { from = "south", to = "north", lanes = 2 }
 """
 

@@ -72,6 +72,7 @@ def test_a_ramp_has_no_crack_nor_grass_across_it(request, level, x):
         ("raised", Viewpoint(-40, -80, 30, 0.8, -0.8)),
         ("raised", Viewpoint(120, -40, 40, 1.0, -0.8)),
         ("sunken", Viewpoint(-25, -20, 25, 0.6, -0.8)),
+        ("sunken", Viewpoint(70, 100, 1, math.pi, -0.45)),
         ("sunken", Viewpoint(90, -15, 25, 0.9, -0.9)),
     ],
 )

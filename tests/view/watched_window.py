@@ -32,11 +32,15 @@ def report(viewer):
     }
 
 
+def update():
+    raise AssertionError("Ursina has taken a script's function for its own")
+
+
 def main(level):
-    update = Viewer.update
+    real_update = Viewer.update
 
     def update_and_report(viewer):
-        update(viewer)
+        real_update(viewer)
         print(json.dumps(report(viewer)), flush=True)
 
     Viewer.update = update_and_report

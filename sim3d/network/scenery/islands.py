@@ -36,7 +36,10 @@ def plant_islands(
 def _ring(model: str, island: Place, radius_m: float, spacing_m: float) -> list[Prop]:
     angles = np.linspace(0, math.tau, int(math.tau * radius_m / spacing_m), endpoint=False)
     x, y = island.at[0] + radius_m * np.cos(angles), island.at[1] + radius_m * np.sin(angles)
-    return [Prop(model, *at, z=island.z) for at in np.c_[x, y, angles * 7].tolist()]
+    return [
+        Prop(model, east, north, turn, z=island.z)
+        for east, north, turn in np.c_[x, y, angles * 7].tolist()
+    ]
 
 
 def _arrow_sign(island: Place, approach: Approach) -> Prop:

@@ -11,6 +11,7 @@ from sim3d.network.scenery.lines import LEVEL_M, is_off_level, sidewalk_reach_m,
 Shapes = NDArray[np.object_]
 
 KERB_M, WALL_M = 0.2, 0.35
+LEDGE_M = 1.0  # in a cutting with no sidewalk, so that signs are not buried in the wall
 STOREY_M = 4.0  # pavement this much higher or lower belongs to a road that crosses
 TILE_STEP_M, KERB_STEP_M = 2.0, 1.0
 
@@ -22,7 +23,8 @@ def plans(quads: Points) -> Shapes:
 
 def reach_m(sidewalk: Sidewalk) -> float:
     """From the kerb to where a wall would stand."""
-    return max(KERB_M, sidewalk.verge_m + sidewalk.width_m)
+    least_m = LEDGE_M if sidewalk.heights.min() < -LEVEL_M else KERB_M
+    return sidewalk.verge_m + sidewalk.width_m or least_m
 
 
 class Pavement:

@@ -41,7 +41,7 @@ def furnish_verges(
     sight_lines = shapely.STRtree([_sight_line(each) for each in controlled])
     for sidewalk in layout.sidewalks:
         spots, directions, heights = _straight_spots(sidewalk)
-        points = shapely.points(spots)
+        points = np.asarray(shapely.points(spots))
         taken = set(crossings.query(points, "dwithin", distance=3.5)[0])
         taken |= set(
             np.flatnonzero(pavement.above(points, heights, WIDEST_M) < heights + TALLEST_M)

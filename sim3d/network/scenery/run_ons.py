@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout import Lane, Layout, Sidewalk, Street
+from sim3d.network.scenery.pavement import KERB_M, LEDGE_M, WALL_M
 
 RUN_ON_M = 4000.0
 SIDEWALK_RUN_ON_M = 240.0  # once it is level
@@ -21,8 +22,13 @@ RAMP_STEP_M = 4.0
 
 def with_run_ons(layout: Layout, town: BaseGeometry) -> Layout:
     """The layout with more streets after its own, but none that would run into the town."""
-    run_ons = [each for each in _run_ons(layout) if not _ground_beyond(each).intersects(town)]
-    kerbs = [kerb for run_on in run_ons for kerb in _kerbs(run_on, layout)]
+    run_ons, kerbs = [], list[Sidewalk]()
+    for run_on in _run_ons(layout):
+        if _ground_beyond(run_on).intersects(town):
+            kerbs.append(_end_kerb(run_on))
+        else:
+            run_ons.append(run_on)
+            kerbs += _kerbs(run_on, layout)
     count = len(layout.streets)
 
     def moved(end: int | None) -> int | None:
@@ -80,6 +86,15 @@ def _outline(run_on: Street) -> Polygon:
         for side in (-1, 1)
     )
     return shapely.Polygon(np.vstack([right, left[::-1]]))
+
+
+def _end_kerb(run_on: Street) -> Sidewalk:
+    """Across a road that cannot run on. Off the level, a wall then closes it."""
+    gate, z = Pose(run_on.centre[0], polyline.directions(run_on.centre)[0]), run_on.heights[0]
+    half_m = run_on.half_width_m + WALL_M + (LEDGE_M if z < 0 else KERB_M)
+    return Sidewalk(
+        np.array([gate.beside(half_m).at, gate.beside(-half_m).at]), np.full(2, z), KERB_M, 0.0
+    )
 
 
 def _kerbs(run_on: Street, layout: Layout) -> Iterator[Sidewalk]:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -14,6 +15,8 @@ from sim3d.view.markings.lane_lines import OPENING_M, is_two_way
 from sim3d.view.markings.paint import Paint, Track, lanes_towards, track_towards
 from sim3d.view.mesh import Floats
 from sim3d.view.solids import ribbon
+
+Design = tuple[Sequence[tuple[float, float]], Sequence[tuple[float, float]]]
 
 ARROW_M, STEM_M = 4.2, 0.2
 BEFORE_LINE_M = (7.5, 27.0)  # to the tails
@@ -83,7 +86,13 @@ def _arrow(words: tuple[str, ...], hand: int) -> tuple[Floats, Floats]:
     """Quads for the stems and triangles for the heads."""
     # A U-turn is shown only in a lane that does nothing else, since it would crowd the rest.
     words = tuple(word for word in words if word != "back") or words
-    designs = {"straight": STRAIGHT, "back": BACK, "merge": MERGE, "left": TURN, "right": TURN}
+    designs: dict[str, Design] = {
+        "straight": STRAIGHT,
+        "back": BACK,
+        "merge": MERGE,
+        "left": TURN,
+        "right": TURN,
+    }
     stems, heads = [], []
     for word in words:
         stem, head = designs[word]
