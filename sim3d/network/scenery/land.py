@@ -17,6 +17,7 @@ from sim3d.network.scenery.structures import Structures, build_structures
 
 SEAM_M = 0.03  # shapes that should meet may miss each other by this much
 SMOOTH_M = 0.02  # how far a simplified curve may stray
+MARGIN_M = 3.0  # of grass, between a plot and a bridge, bank or cutting
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ def survey_land(layout: Layout) -> Land:
     else:  # the town is welded already, and a large one takes long
         roadway = _weld([roads, *whole.roadways[len(layout.streets) : len(whole.streets)]])
         level = _weld([paved, roadway, *map(_strip, whole.sidewalks[len(layout.sidewalks) :])])
-    plots = [plot for each in _enclosed(paved) for plot in polygons(each - structures.footprint)]
+    margin = structures.footprint.buffer(MARGIN_M, quad_segs=2)
+    plots = [plot for each in _enclosed(paved) for plot in polygons(each - margin)]
     is_park = [any(shapely.contains_xy(plot, *at) for at in layout.parks) for plot in plots]
     return Land(
         layout=whole,
@@ -87,7 +89,7 @@ def _bare_ground(structures: Structures, level: BaseGeometry) -> BaseGeometry:
     if structures.footprint.is_empty:
         return Polygon()
     cut_away = _weld([level, structures.openings]).buffer(-0.1, join_style="mitre")
-    return structures.footprint.buffer(0.1, join_style="mitre") - level - cut_away
+    return structures.footprint.buffer(MARGIN_M + 0.1, quad_segs=2) - level - cut_away
 
 
 def _enclosed(paved: BaseGeometry) -> list[Polygon]:
