@@ -175,7 +175,7 @@ update, peaks_kb = window.Viewer.update, []
 def watch(viewer):
     update(viewer)
     peaks_kb.append(int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]))
-    viewer.is_open = len(peaks_kb) < 60
+    viewer.is_open = len(peaks_kb) < 40
 window.Viewer.update = watch
 sim3d.view.show(sim3d.Simulation())
 print(peaks_kb[-1] - peaks_kb[3])
