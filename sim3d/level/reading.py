@@ -1,9 +1,10 @@
 """Reading a level from TOML, with messages that name the file, the place and the cause."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -82,16 +83,30 @@ def level_from_document(
 
 
 def _override(document: dict[str, Any], key: str, value: Any, source: str) -> None:
-    *path, last = key.split(".")
-    table, parent = document, ""
-    for name in path:
-        if parent in _NAMED_PARTS and name not in table:
-            cause = f"none of the {parent} is named {name!r}; {suggestion(name, table)}"
-            raise LevelError(f"{source}: cannot set {key!r}: {cause}")
-        table, parent = table.setdefault(name, {}), name if table is document else ""
-        if not isinstance(table, dict):
-            raise LevelError(f"{source}: cannot set {key!r}: {name!r} is not a table")
-    table[last] = value
+    def refuse(cause: str) -> NoReturn:
+        raise LevelError(f"{source}: cannot set {key!r}: {cause}")
+
+    # An item of a list is written as messages write it, `arrivals[0]`, or as `arrivals.0`.
+    names = re.sub(r"\[([0-9]+)\]", r".\1", key).split(".")
+    holder: Any = document
+    for depth, name in enumerate(names):
+        parent, is_last = names[depth - 1], depth == len(names) - 1
+        place: str | int = name
+        if isinstance(holder, list):
+            if name not in map(str, range(len(holder))):
+                refuse(f"{parent!r} is a list of {len(holder)}, numbered from 0")
+            place = int(name)
+        elif not isinstance(holder, dict):
+            refuse(f"{parent!r} is not a table")
+        elif name not in holder and not is_last:
+            if depth == 1 and parent in _NAMED_PARTS:
+                refuse(f"none of the {parent} is named {name!r}; {suggestion(name, holder)}")
+            if f"{name}[" in key:
+                refuse(f"the level has no list {name!r}")
+            holder[name] = {}
+        if is_last:
+            holder[place] = value
+        holder = holder[place]
 
 
 def _describe(problem: ErrorDetails) -> str:
@@ -102,6 +117,8 @@ def _describe(problem: ErrorDetails) -> str:
     elif problem["type"] == "string_pattern_mismatch":
         is_title = parts == ["name"]
         cause = "holds a control character" if is_title else "names hold letters, digits, _ and -"
+    elif problem["type"] == "too_short" and problem["input"]:
+        cause = "has too few items"
     else:
         said = f"{problem['msg'].removeprefix('Input ')}, not {problem['input']!r:.40}"
         cause = _PLAIN_WORDS.get(problem["type"], said)
