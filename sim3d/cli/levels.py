@@ -20,9 +20,10 @@ def check(level: options.LevelName) -> None:
 
     from sim3d.network import build_network
 
-    layout = build_network(loaded).layout
+    network = build_network(loaded)
+    layout = network.layout
     parts = {
-        "road": layout.streets,
+        "road": loaded.roads,
         "junction": layout.junctions,
         "gate": layout.gates,
         "crosswalk": layout.crosswalks,
@@ -31,6 +32,15 @@ def check(level: options.LevelName) -> None:
         f"{len(each)} {name}{'s' * (len(each) != 1)}" for name, each in parts.items()
     )
     print(f"{loaded.name} is valid: {counts}.")
+    groups: dict[str, list[str]] = {}
+    for junction, name in network.joined.items():
+        groups.setdefault(name, []).append(junction)
+    for name, (*others, last) in groups.items():
+        if others:
+            print(
+                f"{', '.join(others)} and {last} are too close to hold a bus between them, so they "
+                f"act as one junction, named {name}."
+            )
 
 
 @new.command()

@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from sim3d.cli import options
+from sim3d.cli import options, report
 
 
 def run(
@@ -32,22 +32,4 @@ def run(
         with options.progress_bar(seconds) as progress:
             record(simulation, seconds, out, every=every, progress=progress)
     summary = simulation.summary()
-    print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out))
-
-
-def _as_text(summary: dict[str, Any], out: Path | None) -> str:
-    def waiting(count: int) -> str:
-        return f"; {count} waiting to enter" if count else ""
-
-    rows = {
-        "Vehicles": f"{summary['mean_vehicles']:.1f} on the street, {summary['vehicle_km']:.1f} km "
-        f"at {summary['mean_vehicle_speed'] * 3.6:.1f} km/h{waiting(summary['vehicles_waiting'])}",
-        "Pedestrians": f"{summary['mean_pedestrians']:.1f} on the street, "
-        f"{summary['pedestrian_km']:.1f} km{waiting(summary['pedestrians_waiting'])}",
-        "Collisions": summary["collisions"],
-        "Digest": summary["digest"],
-    }
-    if out:
-        rows["Recorded in"] = out
-    title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
-    return "\n".join([title, *(f"  {name:<13}{text}" for name, text in rows.items())])
+    print(json.dumps(summary, indent=2) if as_json else report.as_text(summary, out))

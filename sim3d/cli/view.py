@@ -20,7 +20,10 @@ def view(
     screenshot: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Save a PNG; needs no display.")
     ] = None,
-    at: Annotated[float, typer.Option(min=0, help="The simulated second to start from.")] = 70,
+    at: Annotated[
+        float | None,
+        typer.Option(min=0, help="The simulated second to start from; by default, a busy one."),
+    ] = None,
     rays: Annotated[bool, typer.Option("--rays", help="Show rays in the screenshot.")] = False,
 ) -> None:
     """Fly round a level in 3D, or take a picture of it."""
@@ -34,7 +37,12 @@ def view(
         if not screenshot:
             scene.require_display()
         simulation = options.start(level, seed, vehicles, pedestrians, settings)
-        options.run_with_bar(simulation, at)
+        if at is None:
+            from sim3d.cli.opening import run_until_busy
+
+            run_until_busy(simulation)
+        else:
+            options.run_with_bar(simulation, at)
         if screenshot:
             scene.screenshot(simulation, screenshot, camera=camera, rays=rays)
         else:

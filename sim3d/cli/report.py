@@ -1,0 +1,67 @@
+"""A run's summary as text. The JSON holds everything; this is what to read first."""
+
+from pathlib import Path
+from typing import Any
+
+MAX_JUNCTIONS = 8
+HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
+
+Figures = dict[str, Any]
+
+
+def as_text(summary: Figures, out: Path | None) -> str:
+    rows = {
+        "Vehicles": f"{summary['mean_vehicles']:.1f} on the street, {summary['vehicle_km']:.1f} km "
+        f"at {summary['mean_vehicle_speed'] * 3.6:.1f} km/h{_waiting(summary['vehicles_waiting'])}",
+        "Pedestrians": f"{summary['mean_pedestrians']:.1f} on the street, "
+        f"{summary['pedestrian_km']:.1f} km{_waiting(summary['pedestrians_waiting'])}",
+        "Control delay": _seconds(
+            summary["control_delay"],
+            f" a vehicle and junction, level of service {summary['level_of_service']}",
+        ),
+        "Pedestrian wait": _seconds(summary["pedestrian_wait"], " a crossing"),
+        "Gate wait": _seconds(summary["gate_wait"], " a vehicle"),
+        "Diversions": summary["diversions"],
+        "Collisions": summary["collisions"],
+        "Digest": summary["digest"],
+    }
+    if out:
+        rows["Recorded in"] = out
+    title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
+    lines = [*(f"{name:<17}{text}" for name, text in rows.items()), *_table(summary["junctions"])]
+    return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])
+
+
+def _table(junctions: dict[str, Figures]) -> list[str]:
+    """The junctions with the longest control delay, after an empty line."""
+    if not junctions:
+        return []
+    worst = sorted(junctions, key=lambda name: -(junctions[name]["control_delay"] or 0))
+    rows = [HEADINGS, *(_row(name, junctions[name]) for name in worst[:MAX_JUNCTIONS])]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = [
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
+    ]
+    if len(worst) > MAX_JUNCTIONS:
+        lines.append(f"and {len(worst) - MAX_JUNCTIONS} more with less delay; --json lists all")
+    return ["", *lines]
+
+
+def _row(name: str, figures: Figures) -> tuple[str, ...]:
+    return (
+        name,
+        str(figures["volume"]),
+        _seconds(figures["control_delay"]),
+        figures["level_of_service"] or "-",
+        f"{figures['max_queue_m']:.0f} m",
+        str(figures["pedestrian_volume"]),
+        _seconds(figures["pedestrian_wait"]),
+    )
+
+
+def _seconds(mean: float | None, remark: str = "") -> str:
+    return "-" if mean is None else f"{mean:.1f} s{remark}"
+
+
+def _waiting(count: int) -> str:
+    return f"; {count} waiting to enter" if count else ""
