@@ -1,1 +1,1 @@
-"""Measurements of speed. `docs/performance.md` gives their methods and results."""
+"""The measurements behind `docs/performance.md` and `docs/validation.md`."""

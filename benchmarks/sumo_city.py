@@ -1,23 +1,39 @@
-"""Builds a grid level's streets and population in SUMO, and times it there."""
+"""Builds a grid level's streets and population in SUMO, and runs it there."""
 
 import random
 import resource
 import subprocess
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from sim3d.network.signals import DEFAULT_GREEN_S
 from sumo import SUMO_HOME
 
 from benchmarks.measurement import SAMPLE_EVERY_S, Measurement, Sample, measurement
 from sim3d.level import Level
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.roads import LANE_WIDTH_M
+from sim3d.network.timing import DEFAULT_GREEN_S
 
 Edge = tuple[str, str]  # the places that it runs from and to
 SECONDS_PER_EDGE = 3  # nobody is this quick, so no route runs out
+NODE_TYPES = {
+    "signal": "traffic_light",
+    "stop": "allway_stop",
+    "yield": "priority",
+    "none": "right_before_left",
+}
+
+
+class Outcome(NamedTuple):
+    """What became of a run."""
+
+    vehicle_km: float
+    mean_vehicles: float
+    teleports: int
+    collisions: int
+    jammed_people: int  # who were let walk through whatever was in their way
 
 
 class SumoCity:
@@ -47,6 +63,28 @@ class SumoCity:
         ]
         return measurement(name, samples, round(seconds / self._level.settings.tick_s), cpu_s)
 
+    def outcome(self, seconds: int, *options: Any) -> Outcome:
+        """Distance is summed from speeds, so a teleport adds none."""
+        outputs = ["--summary-output", "steps.xml", "--statistic-output", "statistics.xml"]
+        checks = ["--collision.check-junctions", "--collision.action", "warn"]
+        checks += ["--collision.mingap-factor", "0"]  # only bodies that overlap, as in sim3d
+        self._simulate(seconds, *options, *outputs, *checks, "--summary-output.period", 1)
+        steps = [
+            (int(step.attrib["running"]), max(float(step.attrib["meanSpeed"]), 0))
+            for step in ElementTree.parse(self._folder / "steps.xml").iter("step")
+        ]
+        totals = {
+            each.tag: each.attrib
+            for each in ElementTree.parse(self._folder / "statistics.xml").getroot()
+        }
+        return Outcome(
+            vehicle_km=sum(count * speed for count, speed in steps) / 1000,
+            mean_vehicles=sum(count for count, _ in steps) / len(steps),
+            teleports=int(totals["teleports"]["total"]),
+            collisions=int(totals["safety"]["collisions"]),
+            jammed_people=int(totals["persons"]["jammed"]),
+        )
+
     def _simulate(self, end_s: int, *options: Any) -> float:
         files = ["--net-file", "city.net.xml", "--route-files", "routes.xml"]
         clock = ["--step-length", self._level.settings.tick_s, "--end", end_s]
@@ -63,12 +101,15 @@ class SumoCity:
         level = self._level
         nodes, edges = ElementTree.Element("nodes"), ElementTree.Element("edges")
         for name, junction in level.junctions.items():
-            _add(nodes, "node", id=name, x=junction.at[0], y=junction.at[1], type="traffic_light")
+            x, y = junction.at
+            _add(nodes, "node", id=name, x=x, y=y, type=NODE_TYPES[junction.control])
         for name, gate in level.gates.items():
             _add(nodes, "node", id=name, x=gate.at[0], y=gate.at[1])
+        signed = [level.roads[n] for each in level.junctions.values() for n in each.signs_on or ()]
+        minor = [{road.start, road.end} for road in signed]
         for edge in self._edges:
-            ends = {"from": edge[0], "to": edge[1]}
-            _add(edges, "edge", id=_ids(edge), numLanes=lanes, width=LANE_WIDTH_M, **ends)
+            keys = {"from": edge[0], "to": edge[1], "priority": 1 if set(edge) in minor else 2}
+            _add(edges, "edge", id=_ids(edge), numLanes=lanes, width=LANE_WIDTH_M, **keys)
         self._write(nodes, edges)
         self._call(
             "netconvert",
