@@ -14,6 +14,7 @@ from sim3d import Scene, Simulation, Snapshot, view
 from sim3d.cli import app
 from sim3d.level import Level, bundled_levels, parse_level
 from sim3d.machines import CHARTS
+from sim3d.simulation.signal_control import Controller, Phase
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -103,7 +104,10 @@ def test_every_percept_and_behaviour_is_described(chart):
 def test_every_key_of_a_level_and_every_bundled_level_is_described():
     schema = Level.model_json_schema()
     keys = [key for part in (schema, *schema["$defs"].values()) for key in part["properties"]]
-    assert not missing_from("docs/levels.md", keys + bundled_levels())
+    for page in ("levels", "streets", "junctions", "signals", "demand"):
+        keys = missing_from(f"docs/{page}.md", keys)
+    assert not keys
+    assert not missing_from("docs/levels.md", bundled_levels())
 
 
 def test_every_command_and_option_is_described():
@@ -115,8 +119,22 @@ def test_every_command_and_option_is_described():
     assert not missing_from("docs/commands.md", names(typer.main.get_command(app)))
 
 
-def test_every_public_member_and_summary_key_is_described():
-    members = [name for each in (Simulation, Scene) for name in vars(each) if name[0] != "_"]
+def test_every_public_member_is_described():
+    def members(*classes):
+        return [name for each in classes for name in vars(each) if name[0] != "_"]
+
     columns = [field.name for field in dataclasses.fields(Snapshot)]
-    assert not missing_from("docs/python.md", members + columns)
-    assert not missing_from("docs/recordings.md", Simulation().summary())
+    assert not missing_from("docs/python.md", members(Simulation, Scene) + columns)
+    assert not missing_from("docs/signals.md", [*members(Controller), *Phase._fields])
+
+
+def test_every_measure_is_described():
+    summary = Simulation().summary()
+    junction = summary["junctions"]["centre"]
+    keys = [*summary, *junction, *junction["movements"][0], *junction["crosswalks"][0]]
+    assert not missing_from("docs/measures.md", keys)
+
+
+def test_every_source_file_named_in_the_architecture_exists():
+    named = set(re.findall(r"`(?:\w+/)*(\w+\.py)`", text_of("docs/architecture.md")))
+    assert named - {path.name for path in ROOT.glob("sim3d/**/*.py")} == set()
