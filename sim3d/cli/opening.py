@@ -1,10 +1,13 @@
 """Finds the moment at which the view opens, when none is asked for."""
 
+import math
+
 import numpy as np
 
 from sim3d.cli import options
+from sim3d.network.layout import Layout
 from sim3d.simulation import Simulation
-from sim3d.view.cameras import starting_viewpoint
+from sim3d.view.framing import starting_viewpoint
 
 EARLIEST_S, LATEST_S = 120, 300
 GLANCE_S = 2
@@ -18,8 +21,7 @@ def run_until_busy(simulation: Simulation) -> None:
     What counts as busy is learnt from the first two minutes, so it suits any level. The bar then
     sinks, which bounds the wait.
     """
-    camera = starting_viewpoint("aerial", simulation.network.layout)
-    x, y, _ = camera.at - camera.forward * camera.z / camera.forward[2]
+    x, y = _watched_place(simulation.network.layout)
     peak = 0.0
     with options.progress_bar(LATEST_S) as progress:
         while simulation.time < LATEST_S:
@@ -32,3 +34,10 @@ def run_until_busy(simulation: Simulation) -> None:
             lateness = (simulation.time - EARLIEST_S) / (LATEST_S - EARLIEST_S)
             if lateness >= 0 and bustle > 0 and bustle >= peak * (1 - lateness**2):
                 return
+
+
+def _watched_place(layout: Layout) -> tuple[float, float]:
+    """The junction nearest to where the aerial camera looks; a gate, in a level with none."""
+    camera = starting_viewpoint("aerial", layout)
+    aim = camera.at - camera.forward * camera.z / camera.forward[2]
+    return min(layout.junctions or layout.gates, key=lambda place: math.dist(place.at, aim[:2])).at
