@@ -17,10 +17,11 @@ def random_level(seed):
     dice = random.Random(seed)
     junctions, roads = _lattice(dice)
     gates = _gates(dice, junctions, roads)
+    plan = {"plan": dice.choice(["concurrent", "lpi", "scramble"]), "actuated": dice.random() < 0.3}
     for name, junction in junctions.items():
         nearest = min(math.dist(junction["at"], each["at"]) or 999 for each in junctions.values())
         own = [key for key, road in roads.items() if name in road.values()]
-        junction |= _control(dice, own, has_room=nearest > 85)
+        junction |= _control(dice, own, plan, has_room=nearest > 85)
     return {
         "version": 1,
         "settings": {
@@ -86,7 +87,7 @@ def _gates(dice, junctions, roads):
     return gates
 
 
-def _control(dice, roads, has_room):
+def _control(dice, roads, plan, has_room):
     control = dice.choice(["signal", "signal", "stop", "yield", "none", *["roundabout"] * has_room])
     if len(roads) < 2:
         return {}
@@ -94,8 +95,7 @@ def _control(dice, roads, has_room):
     if control in ("stop", "yield") and dice.random() < 0.7:
         junction["signs_on"] = dice.sample(roads, dice.randint(1, len(roads) - 1))
     if control == "signal":
-        junction["plan"] = dice.choice(["concurrent", "lpi", "scramble"])
-        junction["actuated"] = dice.random() < 0.3
+        junction |= plan
         junction["protected"] = [road for road in roads if dice.random() < 0.15]
     if len(roads) > 3 and dice.random() < 0.15:
         junction["pockets"] = {dice.choice(roads): {dice.choice(["left_m", "right_m"]): 15}}

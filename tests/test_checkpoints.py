@@ -76,7 +76,7 @@ def rewrite(path, change):
 
 def with_a_lane_out_of_range(header, columns):
     columns["vehicles.lane"][0] = 10**6
-    header["checksum"] = checkpoint._checksum(columns)
+    header["checksum"] = checkpoint._checksum(header, columns)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +86,8 @@ def with_a_lane_out_of_range(header, columns):
         (lambda header, columns: header.update(format="other"), "not a sim3d checkpoint"),
         (lambda header, columns: header["level"].pop("roads"), "roads: is missing"),
         (lambda header, columns: columns["vehicles.speed"].fill(1), "checksum"),
+        (lambda header, columns: header.update(seed=2), "checksum"),
+        (lambda header, columns: header.update(seed="1"), "header is damaged"),
         (lambda header, columns: columns.pop("people.pace"), "damaged"),
         (lambda header, columns: columns.update(calls=np.array([{}])), "does not fit"),
         (with_a_lane_out_of_range, "vehicles.lane points outside"),

@@ -75,7 +75,9 @@ def test_arrivals_that_cannot_enter_wait_and_their_wait_counts():
 
 
 def test_people_walk_from_gate_to_gate_and_leave():
-    top = 'pedestrian_arrivals = [{ gate = "north_gate", to = "east_gate", per_hour = 900, until_s = 200 }]'
+    top = """pedestrian_arrivals = [
+        { gate = "north_gate", to = "east_gate", per_hour = 900, until_s = 200 },
+    ]"""
     simulation, last = Simulation(star('control = "signal"', top=top)), {}
     for _ in range(800):
         simulation.run(1)
@@ -88,7 +90,9 @@ def test_people_walk_from_gate_to_gate_and_leave():
 
 
 def test_a_crowd_too_large_for_the_kerb_queues_and_all_get_across():
-    top = 'pedestrian_arrivals = [{ gate = "north_gate", to = "south_gate", per_hour = 3600, until_s = 200 }]'
+    top = """pedestrian_arrivals = [
+        { gate = "north_gate", to = "south_gate", per_hour = 3600, until_s = 200 },
+    ]"""
     simulation, states = Simulation(star('control = "signal"\ncycle_s = 100', top=top)), set()
     simulation.on_change(lambda change: states.add(change.dest))
     simulation.run(1200)

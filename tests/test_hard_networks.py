@@ -72,10 +72,8 @@ def test_two_neighbours_who_each_need_the_others_lane_both_get_on(metres):
 
 def test_a_saturated_roundabout_keeps_turning_and_serves_every_entry():
     arms = ("north", "east", "south", "west")
-    streams = [
-        f'{{ gate = "{arm}_gate", per_hour = 1500, turns = {{ left = 1, straight = 1, right = 1 }} }}'
-        for arm in arms
-    ]
+    turns = "{ left = 1, straight = 1, right = 1 }"
+    streams = [f'{{ gate = "{arm}_gate", per_hour = 1500, turns = {turns} }}' for arm in arms]
     simulation = Simulation(
         star('control = "roundabout"', top=f"arrivals = [{', '.join(streams)}]")
     )

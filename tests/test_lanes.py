@@ -36,8 +36,10 @@ def test_on_the_left_the_kerb_lane_turns_left():
 def test_a_level_can_say_what_each_lane_does_from_left_to_right():
     built = star('lane_use.south = ["left", "left straight right"]', "lanes = 2")
     assert arrows(built) == [{"left", "straight", "right"}, {"left"}]
-    with pytest.raises(LevelError, match="lane_use.south: lists 1 lanes, but 2 come in"):
+    with pytest.raises(LevelError, match=r"lane_use\.south: lists 1 lanes, but 2 come in"):
         arrows(star('lane_use.south = ["left"]', "lanes = 2"))
+    with pytest.raises(LevelError, match="would cross"):
+        arrows(star('lane_use.south = ["right", "left"]', "lanes = 2"))
 
 
 def test_a_driver_changes_lane_smoothly_to_reach_a_turn():
@@ -114,8 +116,25 @@ def test_everyone_merges_where_a_lane_ends():
     assert summary["mean_vehicle_speed"] > 8
 
 
+def test_a_second_lane_adds_capacity_at_an_all_way_stop():
+    def volume(lanes):
+        arms = ("north", "east", "south", "west")
+        streams = [
+            f'{{ gate = "{arm}_gate", per_hour = 2000, turns.straight = 1 }}' for arm in arms
+        ]
+        top = f"arrivals = [{', '.join(streams)}]"
+        simulation = Simulation(star('control = "stop"', f"lanes = {lanes}", top=top))
+        simulation.run(900)
+        return simulation.summary()["volume"]
+
+    assert volume(2) > 1.4 * volume(1)
+
+
 def test_left_turners_wait_in_their_pocket_while_others_pass():
-    centre = 'control = "signal"\nfirst_green = "south"\nprotected = ["south"]\npockets.south.left_m = 30'
+    centre = """control = "signal"
+        first_green = "south"
+        protected = ["south"]
+        pockets.south.left_m = 30"""
     scene = Scene(star(centre))
     scene.run(8)  # the arrow comes first, and is missed
     turner = scene.car("south", "left", metres_to_line=100)

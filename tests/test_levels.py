@@ -86,7 +86,7 @@ def test_a_mistake_is_named_with_its_file_place_and_cause(old, new, place, cause
         ('"north" }', '"north", via = [[0, 60], [9, 50]] }', "roads.north_st", "the bend at"),
         ('"north" }', '"north", via = [[0, 60], [70, 60], [70, -60], [170, -60], [170, 100]] }',
          "roads.east_st", "overlaps roads.north_st near (68, "),
-        ('"signal"', '"signal", green_s = 10', "junctions.middle", "(green_s) is too short"),
+        ('"signal"', '"signal", green_s = 10', "junctions.middle", "is too short for people"),
         ('"signal"', '"stop", turns.north_st = ["straight"]', "junctions.middle.turns.north_st",
          "no way out is 'straight'"),
     ],

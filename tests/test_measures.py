@@ -54,6 +54,27 @@ def test_a_persons_wait_is_counted_while_it_lasts_and_after():
     assert row()["pedestrian_wait"] == pytest.approx(entered(person, "crossing"), abs=0.3)
 
 
+def test_those_held_at_gates_count_in_queues_and_waits():
+    top = """arrivals = [{ gate = "west_gate", per_hour = 3000, turns.straight = 1 }]
+        pedestrian_arrivals = [{ gate = "north_gate", to = "south_gate", per_hour = 40000 }]"""
+    simulation = Simulation(star(top=top, reach=400))
+    simulation.run(120)
+    summary = simulation.summary()
+    assert (
+        movements(simulation)["west", "straight"]["max_queue"]
+        >= summary["vehicles_waiting"] - 1
+        > 10
+    )
+    assert summary["pedestrian_volume"] == 0 and summary["pedestrian_wait"] > 30
+
+
+def test_a_population_that_does_not_fit_is_delayed_no_longer_than_the_run():
+    simulation = Simulation(star(), vehicles=500)
+    simulation.run(300)
+    summary = simulation.summary()
+    assert summary["junctions"]["centre"]["control_delay"] < summary["control_delay"] < 300
+
+
 def test_the_parts_add_up_to_the_whole_and_are_plain_json():
     simulation = Simulation("left_town")
     simulation.run(600)

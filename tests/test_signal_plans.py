@@ -154,6 +154,37 @@ def test_unsafe_or_incomplete_phases_are_refused_naming_the_movements(phases, ca
         Simulation(signalled(f"phases = [{phases}]"))
 
 
+def test_a_signal_that_is_green_in_two_phases_running_stays_green():
+    simulation = Simulation(
+        signalled("""crosswalks = []
+            phases = [
+                { green = ["north"], green_s = 8 },
+                { green = ["north", "south"], green_s = 20 },
+                { green = ["east", "west"] },
+            ]""")
+    )
+    changes = log(simulation)
+    simulation.run(60)
+    assert starts(changes, "north", "yellow") == starts(changes, "south", "yellow") != []
+    assert starts(changes, "south", "green")[0] > 8
+
+
+def test_a_signal_gets_back_to_its_offset_after_a_forced_phase():
+    simulation = Simulation(signalled('cycle_s = 80\noffset_s = 10\nfirst_green = "west"'))
+    changes = log(simulation)
+    simulation.run(20)
+    simulation.controller("centre").force_phase(1)
+    simulation.run(600)
+    lateness = [(time - 10 + 1) % 80 - 1 for time in starts(changes, "west", "green")]
+    assert abs(lateness[1]) > 5 and lateness[-1] == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize("keys", ["cycle_s = 90\ngreen_s = 30", "actuated = true\noffset_s = 5"])
+def test_a_key_that_would_have_no_effect_is_refused(keys):
+    with pytest.raises(LevelError, match="has no effect beside"):
+        signalled(keys)
+
+
 def test_turning_on_red_is_off_unless_asked_for():
     for keys, goes in (("", False), ("turn_on_red = true", True)):
         scene = Scene(signalled(f'first_green = "east"\n{keys}'))

@@ -160,7 +160,7 @@ def prepare_person(world: World, key: int, stream: int) -> int:
 
 @kernel
 def stand(world: World, person: Record, left: float) -> None:
-    """Stand a person at their place along their sidewalk: at an offset, or with NaN on their line."""
+    """Stand a person on their sidewalk: at an offset, or with NaN on their own line."""
     place, box = sidewalk_place(world, world.sidewalks[person.sidewalk], person.along), person.box
     box.x, box.y = point_ahead(
         world, person, 0.0, own_line(world, person) if math.isnan(left) else left

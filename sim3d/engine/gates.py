@@ -75,6 +75,7 @@ def _arrive(world: World, stream: int) -> None:
         state.next_arrival += arrival_gap(world, stream, state.arrived)
     if state.arrived > state.entered:
         state.waiting_time += (state.arrived - state.entered) * run.dt
+        state.most_waiting = max(state.most_waiting, state.arrived - state.entered - 1)
         line = 2 * world.streams[stream].gate + world.streams[stream].is_people
         first = world.gate_lines[line]
         if first == NONE or state.oldest_arrival < world.stream_states[first].oldest_arrival:

@@ -43,7 +43,7 @@ def last_chance(world: World, vehicle: Record) -> float:
 
 @kernel
 def waiting_place(world: World, vehicle: Record) -> float:
-    """Where to wait for a gap: at a pocket's mouth, if that can still be done, or as late as can be."""
+    """Where to wait for a gap: at a pocket's mouth if it can stop there, or else at the last."""
     place = last_chance(world, vehicle) - WAITING_SLACK_M
     mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
     can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M

@@ -15,6 +15,7 @@ from sim3d.network.tables import Precedence
 PATIENCE_S = 20.0
 END_OF_GREEN_S = 8.0  # long enough for oncoming traffic to clear, and for a start from rest
 TO_MIDDLE_S = 1.2  # gaps are judged where paths meet, which is about this far past the line
+TOGETHER_S = 1.0
 LONGEST_RING = 8
 
 
@@ -139,7 +140,8 @@ def _goes_first(world: World, other: Record, vehicle: Record, precedence: int) -
     if theirs != mine:
         return theirs > mine
     if precedence == Precedence.IN_TURN:
-        return other.asked_at != NONE and other.asked_at < vehicle.asked_at
+        came_first = other.asked_at != NONE and other.asked_at < vehicle.asked_at
+        return came_first and not (vehicle.speed == 0 and _neighbour_just_went(world, vehicle))
     return precedence == Precedence.GIVES_WAY
 
 
@@ -151,8 +153,20 @@ def _faces_red(world: World, vehicle: Record) -> bool:
 
 @kernel
 def _is_ready(world: World, vehicle: Record) -> bool:
-    """Nobody waits for a vehicle that could not go anyway."""
-    return vehicle.exit_full_for == 0 and person_to_wait_for(world, vehicle)[0] == Cause.NONE
+    """Nobody waits for a vehicle that could not go anyway, until it has waited very long."""
+    if vehicle.exit_full_for > 0:
+        return False
+    return vehicle.waited > 2 * PATIENCE_S or person_to_wait_for(world, vehicle)[0] == Cause.NONE
+
+
+@kernel
+def _neighbour_just_went(world: World, vehicle: Record) -> bool:
+    """Where drivers take turns, those side by side take theirs together."""
+    way, run = world.ways[world.lanes[vehicle.lane].way], world.run[0]
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        if lane != vehicle.lane and run.tick * run.dt - world.last_grants[lane] < TOGETHER_S:
+            return True
+    return False
 
 
 @kernel

@@ -39,7 +39,7 @@ def refresh_routes(world: World) -> None:
 
 @kernel
 def plan_routes_to(world: World, goal: int) -> None:
-    """Spread costs backwards from a gate until none improves (Bellman-Ford with a queue of ways)."""
+    """Spread costs backwards from a gate until none improves (Bellman-Ford, with a queue)."""
     base, last, queue = goal * len(world.lanes), world.gates[goal].exit_way, world.route_queue
     for lane in range(len(world.lanes)):
         world.route_costs[base + lane] = (

@@ -6,8 +6,11 @@ from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.minds import bit, log_change, think
 from sim3d.engine.state import SIGNAL_CHANGE, Aspect, World
 from sim3d.machines.signal import Interval, Percept
+from sim3d.network.tables import PLANS
 from sim3d.network.timing import MIN_GREEN_S, MIN_WALK_S
 
+LISTED_PLAN = PLANS.index("phases")
+DWELL_SHARE = 0.3  # of a cycle, at most, is added to one green
 SOON_S = 1e-6
 RESTING_GREEN_S = 12.0  # the least that a busy green goes on for, once someone else calls
 
@@ -32,6 +35,8 @@ def step_controller(world: World, index: int) -> None:
     if think(world, state.mind):
         if was_all_red and state.mind.behaviour != Interval.ALL_RED:
             _begin_phase(world, controller, state, following)
+        elif state.mind.behaviour == Interval.YELLOW:
+            _keep_overlap(world, controller, state, called)
         show(world, index)
     is_ending = state.mind.behaviour == Interval.GREEN or state.mind.behaviour == Interval.FLASHING
     state.green_left = state.green_ends - state.phase_time if is_ending else math.inf
@@ -79,6 +84,8 @@ def _next_phase(world: World, controller: Record, state: Record, called: int) ->
         controller.first_phases[state.next_plan],
         controller.phase_counts[state.next_plan],
     )
+    if state.kept != 0:
+        return state.following
     if state.forced != NONE:
         return first + state.forced % count
     place = state.phase - controller.first_phases[state.plan]
@@ -90,13 +97,35 @@ def _next_phase(world: World, controller: Record, state: Record, called: int) ->
 
 
 @kernel
+def _keep_overlap(world: World, controller: Record, state: Record, called: int) -> None:
+    """In a level's own phases, a signal that is green in the next one too need not change."""
+    if state.plan == state.next_plan == LISTED_PLAN and state.forced == NONE:
+        state.following = _next_phase(world, controller, state, called)
+        state.kept = world.phases[state.phase].greens & world.phases[state.following].greens
+
+
+@kernel
 def _begin_phase(world: World, controller: Record, state: Record, phase: int) -> None:
+    state.phase, state.phase_time, state.green_ends = phase, 0.0, world.phases[phase].go
+    if state.kept != 0:  # a command that came since must wait for this phase's shortest green
+        state.kept, state.is_held = 0, False
+        state.green_ends = state.green_ends if state.forced == NONE else MIN_GREEN_S
+        return
     state.plan, state.served = state.next_plan, 0
     first = controller.first_phases[state.plan]
     for index in range(first, first + controller.phase_counts[state.plan]):
         state.served |= world.phases[index].greens | world.phases[index].walks
-    state.phase, state.phase_time, state.green_ends = phase, 0.0, world.phases[phase].go
     state.is_held, state.forced = state.forced != NONE, NONE
+    if phase == first and controller.cycle > 0 and not state.is_held:
+        state.green_ends += _dwell(world, controller)
+
+
+@kernel
+def _dwell(world: World, controller: Record) -> float:
+    """The extra green that brings a cycle back towards its offset, after a command upset it."""
+    run = world.run[0]
+    early = (run.dt / 2 - run.tick * run.dt - controller.head_start) % controller.cycle
+    return run.dt * math.floor(min(early, DWELL_SHARE * controller.cycle) / run.dt)
 
 
 @kernel
@@ -108,6 +137,7 @@ def show(world: World, index: int) -> None:
         signal = controller.first_signal + place
         is_running = (phase.greens | phase.walks) >> place & 1
         interval = state.mind.behaviour if is_running else Interval.ALL_RED.value
+        interval = Interval.GREEN.value if state.kept >> place & 1 else interval
         is_for_people = world.signals[signal].is_for_people
         aspect = (_for_people(interval) if is_for_people else _for_vehicles(interval)).value
         if aspect != world.aspects[signal]:

@@ -160,6 +160,8 @@ CONTROLLER_STATE = record_type(
     served=int,  # a bit for each signal that the plan ever lets go
     phase=int,
     forced=int,  # the place in the plan of the phase that must come next
+    kept=int,  # a bit for each signal that stays green into the next phase, which is then settled
+    following=int,
     is_held=bool,  # the phase was forced, so it runs its full time
     phase_time=float,
     green_ends=float,  # in phase time
@@ -171,6 +173,7 @@ STREAM_STATE = record_type(
     next_arrival=float,
     entered=int,
     oldest_arrival=float,
+    most_waiting=int,
     waiting_time=float,  # so far, of those who still wait
     gate_time=float,  # and of those who got in
 )

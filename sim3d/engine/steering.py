@@ -57,9 +57,9 @@ def is_pressed(world: World, person: Record, near: int) -> bool:
         body = world.bodies[world.found[place]]
         x, y = person.box.x - body.box.x, person.box.y - body.box.y
         is_following = body.vx * person.box.dx + body.vy * person.box.dy > SHUFFLE_MPS
-        if is_person(body) and is_following and x * person.box.dx + y * person.box.dy > 0:
-            if x * x + y * y < PRESSED_WITHIN_M**2:
-                return True
+        is_behind = x * person.box.dx + y * person.box.dy > 0
+        if is_person(body) and is_following and is_behind and x * x + y * y < PRESSED_WITHIN_M**2:
+            return True
     return False
 
 
@@ -68,9 +68,9 @@ def must_make_way(world: World, person: Record, near: int) -> bool:
     """Whether someone right by the person is trying to get off the road."""
     for place in range(near):
         body = world.bodies[world.found[place]]
-        if body.sort == Sort.PERSON_ON_ROAD:
-            if norm(body.box.x - person.box.x, body.box.y - person.box.y) < 2 * PERSONAL_SPACE_M:
-                return True
+        distance = norm(body.box.x - person.box.x, body.box.y - person.box.y)
+        if body.sort == Sort.PERSON_ON_ROAD and distance < 2 * PERSONAL_SPACE_M:
+            return True
     return False
 
 

@@ -1,4 +1,4 @@
-"""Where a person crosses next: at random for a stroller, by the shortest way for one with a goal."""
+"""Where a person crosses next: at random, or on the shortest way to their goal."""
 
 import math
 

@@ -9,7 +9,7 @@ from sim3d.level.fields import AnyCase, Count, Name, Number, Section, Share, Sha
 Time = Annotated[Number, Field(ge=0, le=1e9)]
 # One gate's name stands for all of the share.
 Destinations = Annotated[
-    dict[Name, Annotated[Share, Field(gt=0)]],
+    dict[Name, Share],
     BeforeValidator(lambda value: {value: 1} if isinstance(value, str) else value),
 ]
 
@@ -47,6 +47,8 @@ class Arrivals(Section):
     def _period_runs_forward(self) -> Self:
         if self.until_s is not None and self.until_s <= self.from_s:
             raise ValueError("until_s must come after from_s")
+        if self.to and not any(self.to.values()):
+            raise ValueError("at least one share in `to` must be above zero")
         return self
 
 

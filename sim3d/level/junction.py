@@ -19,12 +19,17 @@ Control = Literal["signal", "stop", "yield", "none", "roundabout"]
 
 _SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
-    *("head_start_s", "offset_s", "actuated", "turn_on_red"),
+    *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red"),
 )
 _CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
     "radius_m": ("roundabout",),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
+}
+_OVERRIDES = {
+    "phases": ("plan", "protected", "first_green", "greens_s", "arrow_s"),
+    "cycle_s": ("green_s",),
+    "actuated": ("offset_s",),
 }
 
 
@@ -59,6 +64,7 @@ class Junction(Section):
     cycle_s: Annotated[Number, Field(ge=20, le=400)] | None = None
     walk_s: Annotated[Number, Field(ge=7, le=120)] | None = None
     head_start_s: Annotated[Number, Field(ge=3, le=7)] = 5
+    arrow_s: GreenTime = 10
     offset_s: Annotated[Number, Field(ge=-400, le=400)] = 0
     actuated: Flag = False
     turn_on_red: Flag = False
@@ -70,10 +76,19 @@ class Junction(Section):
                 raise ValueError(f"{key} needs control = {' or '.join(map(repr, controls))}")
         if self.signs_on == []:
             raise ValueError("signs_on is empty; for no signs use control = 'none'")
-        for key in ("plan", "protected", "first_green", "greens_s"):
-            if self.phases and self._is_set(key):
-                raise ValueError(f"{key} has no effect beside phases; leave one out")
+        for key, overridden in _OVERRIDES.items():
+            for other in filter(self._is_set, overridden if self._is_set(key) else ()):
+                raise ValueError(f"{other} has no effect beside {key}; leave one out")
         return self
+
+    @property
+    def timing(self) -> dict[str, object]:
+        """The keys that are set, of those that apply to a whole controller."""
+        return {
+            key: getattr(self, key)
+            for key in _SIGNAL_KEYS
+            if key != "protected" and self._is_set(key)
+        }
 
     def check_roads(self, place: str, roads: list[str]) -> None:
         """Check the names against the roads that end here."""

@@ -39,9 +39,16 @@ class BuiltJunction:
         ends = [leg for node in self.nodes for leg in node.legs]
         self.legs = [leg for leg in ends if not leg.is_internal]
         self.specs = {leg.place: leg.spec for leg in ends if leg.spec}
-        # It takes its name and plan from its first signal, if it has one.
-        self.name = min(self.specs, key=lambda name: self.specs[name].control != "signal")
+        # It takes its name and plan from its signal, if it has one.
+        self.name = max(
+            self.specs,
+            key=lambda name: (self.specs[name].control == "signal", len(self.specs[name].timing)),
+        )
         self.spec: Junction = self.specs[self.name]
+        for name, spec in self.specs.items():
+            if spec.timing and spec.timing != self.spec.timing:
+                cause = f"acts as one with {self.name}, so only one of them can set the signal plan"
+                raise LevelError(f"junctions.{name}: {cause}")
         self.is_ring = isinstance(self.nodes[0], Ring)
 
     def control_of(self, leg: Leg) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from sim3d.errors import LevelError
@@ -66,6 +67,10 @@ def _links_from(node: Node, entry: Leg) -> list[Link]:
     exits = _legal_exits(node, entry)
     listed = entry.spec.lane_use.get(entry.road)
     uses = _listed_use(entry, exits, listed) if listed is not None else _usual_use(entry, exits)
+    for outer, inner in pairwise(uses if listed and not isinstance(node, Ring) else ()):
+        if max(way.side for way in outer) > min(way.side for way in inner):
+            cause = "traffic from neighbouring lanes would cross; list them from left to right"
+            raise LevelError(f"junctions.{entry.place}.lane_use.{entry.road}: {cause}")
     links = []
     for way in exits:
         lanes, targets = [lane for lane, use in enumerate(uses) if way in use], way.leg.exit_lanes

@@ -36,7 +36,7 @@ def node_outline(node: Node, sidewalk_m: float = 0.0) -> Points:
 
 
 def check_no_overlaps(legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float) -> None:
-    """Refuse roads that cross, or come too close for their sidewalks, with no junction or bridge."""
+    """Refuse roads that cross, or crowd each other's sidewalks, with no junction or bridge."""
     beyond_m, nodes = VERGE_M + sidewalk_m, [node for each in junctions for node in each.nodes]
     outlines = {f"roads.{leg.road}": street_outline(leg, beyond_m) for leg in legs[::2]}
     outlines |= {f"junctions.{node.legs[0].place}": node_outline(node, beyond_m) for node in nodes}
@@ -51,14 +51,16 @@ def check_no_overlaps(legs: list[Leg], junctions: list[BuiltJunction], sidewalk_
         points = shapely.get_coordinates(shared[pair])
         apart_m = np.abs(_heights(outlines[one], points) - _heights(outlines[other], points))
         if apart_m.min() < HEADROOM_M:
+            where = point_text(points.mean(axis=0) * (1, legs[0].hand))
             raise LevelError(
-                f"{one}: overlaps {other} near {point_text(points.mean(axis=0) * (1, legs[0].hand))}"
-                f", counting sidewalks; move them apart, end both at a junction, or raise one by "
-                f"{HEADROOM_M} m"
+                f"{one}: overlaps {other} near {where}, counting sidewalks; move them apart, end "
+                f"both at a junction, or raise one by {HEADROOM_M} m"
             )
 
 
 def _heights(outline: Points, points: Points) -> Points:
     """The height of the outline's nearest corner to each point."""
-    nearest = shapely.STRtree(shapely.points(outline[:, :2])).nearest(shapely.points(points))
+    nearest = shapely.STRtree(np.asarray(shapely.points(outline[:, :2]))).nearest(
+        shapely.points(points)
+    )
     return outline[nearest, 2]

@@ -15,7 +15,6 @@ from sim3d.network.tables import Side
 from sim3d.network.turns import Turn
 
 AXIS_WITHIN = math.radians(35)
-ARROW_GREEN_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def named_phases(junction: BuiltJunction, plan: str) -> list[Phase]:
     for axis in axes:
         turns = [turn for turn in junction.turns if turn.entry in axis]
         if arrows := [turn for turn in turns if _is_protected(turn)]:
-            phases.append(Phase(arrows, [], ARROW_GREEN_S))
+            phases.append(Phase(arrows, [], spec.arrow_s))
         walks = [walk for walk, own in beside.items() if own is axis and not walk.is_diagonal]
         fixed = [spec.greens_s[leg.road] for leg in axis if leg.road in spec.greens_s]
         rest = [turn for turn in turns if turn not in arrows]

@@ -126,6 +126,7 @@ CONTROLLER = record_type(
     phase_counts=(int, (len(PLANS),)),  # 0 for a plan that it cannot run
     plan=int,  # the one that it starts with
     head_start=float,  # how far into its cycle it starts
+    cycle=float,  # that it keeps in step with; 0 if the level sets none
     is_actuated=bool,
     first_signal=int,
     signal_count=int,

@@ -64,8 +64,9 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
     go_s = ticks(phase.green_s or spec.green_s or max(DEFAULT_GREEN_S, people_s + TURNING_S))
     if go_s < least_s:
         raise LevelError(
-            f"junctions.{junction.name}: a green of {go_s:g} s (green_s) is too short for people to "
-            f"cross and then vehicles to turn; the least is {math.ceil(least_s)} s"
+            f"junctions.{junction.name}: a green of {go_s:g} s for {phase.turns[0].entry.road} is "
+            "too short for people to cross and then vehicles to turn; the least is "
+            f"{math.ceil(least_s)} s"
         )
     return Timing(go_s, flashing_s, yellow_s, all_red_s, least_s, phase.green_s is None)
 

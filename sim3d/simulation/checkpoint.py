@@ -44,6 +44,7 @@ _POINTS_INTO: dict[str, str | int] = {
     "people.sidewalk": "sidewalks",
     "people.kerb": "kerbs",
     "controller_states.phase": "phases",
+    "controller_states.following": "phases",
     "exit_claims": "turn_links",
     "aspects": len(Aspect),
     "gate_lines": "streams",
@@ -54,7 +55,7 @@ _COUNTS = {"vehicle_slots": "turn_links", "person_slots": "people", "obstacle_co
 def write(path: Path, header: dict[str, Any], world: World) -> None:
     columns = dict(_columns(world))
     header = {"format": "sim3d checkpoint", "version": VERSION, **header}
-    header["checksum"] = _checksum(columns)
+    header["checksum"] = _checksum(header, columns)
     with (
         atomic_path(path) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive,
@@ -75,6 +76,8 @@ def read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
         raise ValueError("it is not a sim3d checkpoint")
     if header["version"] != VERSION:
         raise ValueError(f"it has version {header['version']!r}, and this sim3d reads {VERSION}")
+    if type(header["seed"]) is not int or not isinstance(header["level"], dict):
+        raise ValueError("its header is damaged")
     return header
 
 
@@ -82,7 +85,7 @@ def restore(archive: zipfile.ZipFile, header: dict[str, Any], world: World) -> N
     """Overwrite a world that was built from the header's level."""
     own = dict(_columns(world))
     stored = {name: _read_like(archive, name, column) for name, column in own.items()}
-    if _checksum(stored) != header["checksum"]:
+    if _checksum(header, stored) != header["checksum"]:
         raise ValueError("it is damaged: its checksum does not match")
     for name, column in stored.items():
         _check(world, name, column, own[name])
@@ -109,8 +112,8 @@ def _flattened(name: str, table: Table) -> Iterator[tuple[str, Table]]:
         yield from _flattened(f"{name}.{field}", table[field])
 
 
-def _checksum(columns: dict[str, Table]) -> str:
-    digest = hashlib.sha256()
+def _checksum(header: dict[str, Any], columns: dict[str, Table]) -> str:
+    digest = hashlib.sha256(json.dumps([header["seed"], header["level"]]).encode())
     for name in sorted(columns):
         digest.update(columns[name].tobytes())
     return digest.hexdigest()

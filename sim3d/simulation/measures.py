@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 
 from sim3d.compiling import NONE, Table
+from sim3d.engine.braking import QUEUE_GAP_M
 from sim3d.engine.state import World
 from sim3d.level import Level
 from sim3d.network import Network
+from sim3d.network.kinds import VEHICLE_KINDS
 
 Figures = dict[str, Any]
+
+CAR_SPACE_M = VEHICLE_KINDS[0].length_m + QUEUE_GAP_M
 
 # The control delay, in seconds, up to which each level of service from A to E reaches.
 SIGNAL_LIMITS_S = (10, 20, 35, 55, 80)
@@ -57,21 +61,32 @@ def by_place(world: World, network: Network) -> Figures:
     vehicles, delay = _vehicles_and_delay(world)
     people, wait = _people_and_wait(world)
 
-    def traffic(rows: Any, has_signal: bool, extra_s: float = 0.0) -> Figures:
-        mean_s = _mean(delay[rows].sum() + extra_s, vehicles[rows].sum(), None)
+    run, states, is_people = world.run[0], world.stream_states, world.streams["is_people"]
+    waited = states["gate_time"] + states["waiting_time"]
+    mean_queue = tallies["queue_sum"] / samples + _from_gates(world, waited) / max(
+        run["tick"] * run["dt"], 1
+    )
+    at_gates = _from_gates(world, states["most_waiting"]).round()
+    max_queue, max_queue_m = (
+        tallies["queue_max"] + at_gates,
+        tallies["queue_max_m"] + at_gates * CAR_SPACE_M,
+    )
+
+    def traffic(rows: Any, has_signal: bool, more: float = 0, more_s: float = 0) -> Figures:
+        mean_s = _mean(delay[rows].sum() + more_s, vehicles[rows].sum() + more, None)
         return {
             "volume": int(tallies["volume"][rows].sum()),
             "control_delay": mean_s,
             "level_of_service": level_of_service(mean_s, has_signal),
-            "mean_queue": float(tallies["queue_sum"][rows].sum() / samples),
-            "max_queue": int(tallies["queue_max"][rows].max(initial=0)),
-            "max_queue_m": float(tallies["queue_max_m"][rows].max(initial=0)),
+            "mean_queue": float(mean_queue[rows].sum()),
+            "max_queue": int(max_queue[rows].max(initial=0)),
+            "max_queue_m": float(max_queue_m[rows].max(initial=0)),
         }
 
-    def walking(rows: Any) -> Figures:
+    def walking(rows: Any, more: float = 0, more_s: float = 0) -> Figures:
         return {
             "pedestrian_volume": int(world.crosswalk_tallies["volume"][rows].sum()),
-            "pedestrian_wait": _mean(wait[rows].sum(), people[rows].sum(), None),
+            "pedestrian_wait": _mean(wait[rows].sum() + more_s, people[rows].sum() + more, None),
         }
 
     places: dict[str, tuple[list[int], list[int]]] = {
@@ -97,8 +112,16 @@ def by_place(world: World, network: Network) -> Figures:
             ],
         }
     everywhere = slice(None)
-    overall = traffic(everywhere, bool(network.controllers), world.run["held_back_time"][0])
-    return {**overall, **walking(everywhere), "junctions": junctions}
+    held_back = max(run["wanted_vehicles"] - run["resident_count"], 0)
+    return {
+        **traffic(everywhere, bool(network.controllers), held_back, run["held_back_time"]),
+        **walking(
+            everywhere,
+            (states["arrived"] - states["entered"])[is_people].sum(),
+            waited[is_people].sum(),
+        ),
+        "junctions": junctions,
+    }
 
 
 def _vehicles_and_delay(world: World) -> tuple[Table, Table]:
@@ -111,15 +134,19 @@ def _vehicles_and_delay(world: World) -> tuple[Table, Table]:
     ]
     np.add.at(vehicles, pending["movement"], 1)
     np.add.at(delay, pending["movement"], pending["delay"])
-    for stream, state in zip(world.streams, world.stream_states, strict=True):
-        way = world.gates["entry_way"][stream["gate"]]
-        rows = np.flatnonzero(world.movements["from_way"] == way)
-        if not stream["is_people"] and len(rows):
-            # Those at a gate have not chosen yet, so they are shared out as the traffic has been.
-            shares = (vehicles[rows] + 1e-9) / (vehicles[rows] + 1e-9).sum()
-            vehicles[rows] += shares * (state["arrived"] - state["entered"])
-            delay[rows] += shares * state["waiting_time"]
-    return vehicles, delay
+    states = world.stream_states
+    waiting, waited = states["arrived"] - states["entered"], states["waiting_time"]
+    return vehicles + _from_gates(world, waiting), delay + _from_gates(world, waited)
+
+
+def _from_gates(world: World, by_stream: Table) -> Table:
+    """Share a figure of the vehicles at each gate over its road's movements, by volume."""
+    shared, volumes = np.zeros(len(world.movements)), world.movement_tallies["volume"] + 1e-9
+    for stream in np.flatnonzero(~world.streams["is_people"]):
+        way = world.ways[world.gates["entry_way"][world.streams["gate"][stream]]]
+        rows = slice(way["first_movement"], way["first_movement"] + way["movement_count"])
+        shared[rows] += by_stream[stream] * volumes[rows] / volumes[rows].sum()
+    return shared
 
 
 def _people_and_wait(world: World) -> tuple[Table, Table]:

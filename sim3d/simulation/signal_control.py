@@ -24,7 +24,7 @@ class Phase(NamedTuple):
 
 
 class Controller:
-    """One junction's signals. Every change goes through pedestrian clearance, yellow and all-red."""
+    """One junction's signals. Every change goes through flashing, yellow and all-red."""
 
     def __init__(self, world: World, network: Network, junction: str) -> None:
         if junction not in network.controllers:
@@ -80,10 +80,10 @@ class Controller:
         self._state["next_plan"] = PLANS.index(plan)
 
     def force_phase(self, phase: int) -> None:
-        """Run a phase as soon as is safe, for its full time. If it is green, its time starts anew."""
+        """Run a phase as soon as is safe, for its full time; if it is green, from now."""
         state, count = self._state, self._row["phase_counts"][self._state["next_plan"]]
         if phase not in range(count):
-            raise ValueError(f"{self._junction} has phases 0 to {count - 1}, not {phase}")
+            raise ValueError(f"{self._junction} has phases 0 to {count - 1}, not {phase!r}")
         row = self._world.phases[state["phase"]]
         is_going = state["mind"]["behaviour"] not in (Interval.YELLOW, Interval.ALL_RED)
         if (

@@ -129,7 +129,7 @@ class Simulation:
                 level = level_from_document(header["level"], "its level")
                 simulation = cls(level, header["seed"], machines=machines)
                 checkpoint.restore(archive, header, simulation._world)
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RecursionError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError):
             raise ValueError(f"{path}: not a sim3d checkpoint, or a damaged one") from None
         except ValueError as error:
             raise ValueError(f"{path}: cannot be restored: {error}") from None

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from sim3d.level import bundled_levels
+from sim3d.level.grid import CONTROLS
 
 AUDITOR = Path(__file__).parents[2] / "../shared/tools/audit.py"
 TEN_SEEDS = range(1, 11)
@@ -55,3 +56,11 @@ def test_the_four_blocks_bear_a_crowd(audited_hour, seed):
 def test_every_other_level_runs_without_a_fault(audited_hour, level, seed):
     _, seen = audited_hour(level, "--seed", seed)
     assert seen["late_vehicle_speed"] > 1
+
+
+@pytest.mark.parametrize("lanes", [1, 2, 3])
+@pytest.mark.parametrize("control", CONTROLS)
+def test_a_grid_runs_without_a_fault(command, audited_hour, control, lanes):
+    command("new", "grid", "--blocks", 3, "--control", control, "--lanes", lanes, "-o", "grid.toml")
+    _, seen = audited_hour("grid.toml")
+    assert seen["late_vehicle_speed"] > 0.5

@@ -77,7 +77,7 @@ def with_streams(level: Level, tables: Tables) -> Tables:
 def _goals(level: Level, tables: Tables, stream: Arrivals, place: str) -> dict[str, float]:
     """The share of a stream that makes for each gate; empty if it turns as it goes."""
     names, gate = list(level.gates), list(level.gates).index(stream.gate)
-    wanted = dict(stream.to)
+    wanted = {name: share for name, share in stream.to.items() if share}
     if isinstance(stream, VehicleArrivals):
         if tables.gates["entry_way"][gate] == NONE:
             raise LevelError(f"{place}: no lane leads in from {stream.gate}")
@@ -101,10 +101,11 @@ def _turn_shares(
     level: Level, tables: Tables, stream: VehicleArrivals, place: str
 ) -> list[list[float]]:
     way = tables.gates["entry_way"][list(level.gates).index(stream.gate)]
-    possible = tables.movements["side"][tables.movements["from_way"] == way]
+    movements = tables.movements[tables.movements["from_way"] == way]
+    possible, mix = movements["side"], shares_of(stream.mix or level.population.mix)
     words = {side: word_for(side, hand_of(level)) for side in Side}
     rows = []
-    for kind in VEHICLE_KINDS:
+    for index, kind in enumerate(VEHICLE_KINDS):
         given = dict(stream.turns_by_kind).get(kind.name, stream.turns)  # type: ignore[call-overload]
         rows.append([getattr(given, words[side]) if given else 0.0 for side in Side])
         for side in Side:
@@ -112,6 +113,9 @@ def _turn_shares(
                 raise LevelError(
                     f"{place}.turns: traffic from {stream.gate} cannot go {words[side]}"
                 )
+        open_to_it = possible[movements["kinds"] > index]
+        if given and mix[index] and len(possible) > 1 and not any(rows[-1][s] for s in open_to_it):
+            raise LevelError(f"{place}.turns: a {kind.name} cannot make any of these turns")
     return rows
 
 

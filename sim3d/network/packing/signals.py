@@ -34,7 +34,9 @@ class SignalPacker:
         phases = (
             listed_phases(junction, conflicts) if spec.phases else named_phases(junction, chosen)
         )
-        plans = {chosen: (phases, time_phases(junction, phases, self._tick_s))}
+        plans: dict[str, tuple[list[Phase], list[Timing]]] = {
+            chosen: (phases, time_phases(junction, phases, self._tick_s))
+        }
         for name in PLANS[:-1]:
             with suppress(LevelError):  # a plan that the level's times rule out is not on offer
                 if name not in plans:
@@ -51,6 +53,7 @@ class SignalPacker:
             phase_counts=[len(plans[name][0]) if name in plans else 0 for name in PLANS],
             plan=PLANS.index(chosen),
             head_start=-spec.offset_s % sum(timing.total_s for timing in plans[chosen][1]),
+            cycle=0.0 if spec.actuated else spec.cycle_s or 0.0,
             is_actuated=spec.actuated,
             first_signal=first_signal,
             signal_count=len(heads),

@@ -40,7 +40,7 @@ def _discharge(tick_s: float) -> Discharge:
 
 
 def _crossing_times(tick_s: float, seed: int) -> list[tuple[float, float, int]]:
-    """For each green with a standing queue: when two places in it passed the line, and how many did."""
+    """For each green: when two places in the queue passed the line, and how many did."""
     level = crossroads(SIGNAL, {"tick_s": tick_s}, arrivals=[cars("west", SATURATING_PER_HOUR)])
     simulation, starts, crossings = Simulation(level, seed), [], []
 
