@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +19,13 @@ def path(tmp_path):
     return tmp_path / "run.ckpt"
 
 
-@pytest.mark.parametrize("level", bundled_levels())
+@pytest.mark.parametrize(
+    "level",
+    [
+        pytest.param(name, marks=[] if name in ("crossroads", "left_town") else pytest.mark.soak)
+        for name in bundled_levels()
+    ],
+)
 def test_a_restored_run_has_the_unbroken_runs_digest_an_hour_later(level, path):
     unbroken = Simulation(level, seed=3)
     unbroken.run(217.3)
@@ -74,23 +81,15 @@ def rewrite(path, change):
                 np.save(file, column)
 
 
-def with_a_lane_out_of_range(header, columns):
-    columns["vehicles.lane"][0] = 10**6
-    header["checksum"] = checkpoint._checksum(header, columns)
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda header, columns: header.update(version=2), "has version 2"),
         (lambda header, columns: header.update(format="other"), "not a sim3d checkpoint"),
-        (lambda header, columns: header["level"].pop("roads"), "roads: is missing"),
-        (lambda header, columns: columns["vehicles.speed"].fill(1), "checksum"),
-        (lambda header, columns: header.update(seed=2), "checksum"),
         (lambda header, columns: header.update(seed="1"), "header is damaged"),
-        (lambda header, columns: columns.pop("people.pace"), "damaged"),
-        (lambda header, columns: columns.update(calls=np.array([{}])), "does not fit"),
-        (with_a_lane_out_of_range, "vehicles.lane points outside"),
+        (lambda header, columns: header.update(seed=2), "checksum"),
+        (lambda header, columns: columns["vehicles.speed"].fill(1), "checksum"),
+        (lambda header, columns: columns.update(calls=np.array([{}])), "more than numbers"),
     ],
 )
 def test_a_damaged_checkpoint_is_refused(path, change, cause):
@@ -105,3 +104,39 @@ def test_a_cut_off_file_is_refused(path):
     path.write_bytes(path.read_bytes()[:-2000])
     with pytest.raises(ValueError, match="not a sim3d checkpoint, or a damaged one"):
         Simulation.load(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda header, columns: header["level"].pop("roads"), "roads: is missing"),
+        (lambda header, columns: columns.pop("people.pace"), "people.pace does not fit"),
+        (lambda header, columns: columns["vehicles.lane"].fill(999), "vehicles.lane is out of"),
+        (lambda header, columns: columns["turns.conflict_count"].fill(999), "turns is out of"),
+        (lambda header, columns: columns["people.box.half_width"].fill(99), "people is out of"),
+    ],
+)
+def test_a_checkpoint_that_makes_no_sense_is_refused_even_with_a_good_checksum(path, change, cause):
+    def change_and_sign(header, columns):
+        change(header, columns)
+        header["checksum"] = checkpoint._checksum(header, columns)
+
+    Simulation().save(path)
+    rewrite(path, change_and_sign)
+    with pytest.raises(ValueError, match=cause):
+        Simulation.load(path)
+
+
+def test_a_checkpoint_stored_in_format_1_opens_whole_and_goes_on():
+    stored = Path(__file__).parent / "stored"
+    expected = json.loads((stored / "checkpoint_1.json").read_text())
+    simulation = Simulation.load(stored / "checkpoint_1.ckpt")
+    now = simulation.snapshot()
+
+    assert (now.time, now.signals) == (expected["time"], expected["signals"])
+    for column in ("id", "kind", "state", "x", "y", "speed"):
+        assert getattr(now, column).tolist() == expected[column]
+    assert simulation.summary()["volume"] == expected["volume"]
+    simulation.run(300)
+    summary = simulation.summary()
+    assert summary["volume"] > expected["volume"] + 50 and summary["collisions"] == 0

@@ -1,58 +1,38 @@
 """Saves and restores a run: a zip file of one JSON header and plain numpy arrays, with no pickle.
 
 Each table is stored column by column under its field names, so that a later version can read
-what it still has a use for.
+what it still has a use for. The network is stored too, as another machine or version could
+round its shapes differently.
 """
 
 import hashlib
 import json
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table
-from sim3d.engine.state import Aspect, Cause, World
+from sim3d.compiling import Table
+from sim3d.engine.state import World
 from sim3d.files import atomic_path
-from sim3d.network.tables import PLANS, Tables
+from sim3d.network.tables import Tables
+from sim3d.simulation.soundness import check_world
 
 VERSION = 1
 MAX_BYTES = 4_000_000_000  # unpacked
 MAX_HEADER_BYTES = 100_000_000
 
-_FIXED = (*Tables._fields, "kinds", "states", "rules")
+Header = dict[str, Any]
+Columns = dict[str, Table]
+
 _SCRATCH = ("grid", "cells", "entries", "bodies", "found", "changes", "route_queue", "route_queued")
-# Kernels do not check their indices, so what a file holds is checked here. Each column that
-# points into a table, and that table or its length.
-_POINTS_INTO: dict[str, str | int] = {
-    **{f"{table}.mind.state": "states" for table in ("vehicles", "people", "controller_states")},
-    **{f"{table}.mind.rule": "rules" for table in ("vehicles", "people", "controller_states")},
-    **{f"{table}.mind.cause": len(Cause) for table in ("vehicles", "people")},
-    **{f"{table}.stream": "streams" for table in ("vehicles", "people")},
-    **{f"{table}.goal": "gates" for table in ("vehicles", "people")},
-    **dict.fromkeys(("vehicles.turn", "vehicles.last_turn"), "turns"),
-    **dict.fromkeys(("vehicles.rival", "turn_queues.first", "turn_queues.last"), "turn_links"),
-    **dict.fromkeys(("turn_links.ahead", "turn_links.behind"), "turn_links"),
-    **dict.fromkeys(("lane_queues.first", "lane_queues.last"), "lane_links"),
-    **dict.fromkeys(("lane_links.ahead", "lane_links.behind"), "lane_links"),
-    **dict.fromkeys(("controller_states.plan", "controller_states.next_plan"), len(PLANS)),
-    "vehicles.kind": "kinds",
-    "vehicles.lane": "lanes",
-    "vehicles.movement": "movements",
-    "people.sidewalk": "sidewalks",
-    "people.kerb": "kerbs",
-    "controller_states.phase": "phases",
-    "controller_states.following": "phases",
-    "exit_claims": "turn_links",
-    "aspects": len(Aspect),
-    "gate_lines": "streams",
-}
-_COUNTS = {"vehicle_slots": "turn_links", "person_slots": "people", "obstacle_count": "obstacles"}
+_SIZED_BY_GEOMETRY = ("samples", "conflicts", "crossings")
 
 
-def write(path: Path, header: dict[str, Any], world: World) -> None:
+def write(path: Path, header: Header, world: World) -> None:
     columns = dict(_columns(world))
     header = {"format": "sim3d checkpoint", "version": VERSION, **header}
     header["checksum"] = _checksum(header, columns)
@@ -66,7 +46,45 @@ def write(path: Path, header: dict[str, Any], world: World) -> None:
                 np.save(file, column, allow_pickle=False)
 
 
-def read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
+def read(path: str | Path) -> tuple[Header, Columns]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            header = _read_header(archive)
+            names = [name for name in archive.namelist() if name.endswith(".npy")]
+            columns = {name.removesuffix(".npy"): _read_column(archive, name) for name in names}
+            is_whole = _checksum(header, columns) == header["checksum"]
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError):
+        raise ValueError("it is not a sim3d checkpoint, or a damaged one") from None
+    if not is_whole:
+        raise ValueError("it is damaged: its checksum does not match")
+    return header, columns
+
+
+def stored_network(columns: Columns, built: Tables) -> Tables:
+    """The stored tables, which must have the same lanes, turns and signals as those built."""
+    tables = {}
+    for name, own in built._asdict().items():
+        first = columns.get(next(_flattened(name, own))[0], own)
+        tables[name] = np.zeros(
+            first.shape[:1] if name in _SIZED_BY_GEOMETRY else len(own), own.dtype
+        )
+        _fill(name, tables[name], columns)
+        tables[name].flags.writeable = False
+    return Tables(**tables)
+
+
+def restore(columns: Columns, world: World) -> None:
+    """Overwrite the agents and all else that changes, in a world built on the stored network."""
+    for name, own in (*_flattened("states", world.states), *_flattened("rules", world.rules)):
+        if not np.array_equal(columns.get(name, ()), own):
+            raise ValueError("it was saved with other charts; pass the same `machines`")
+    for name, table in vars(world).items():
+        if name[0] != "_" and name not in (*_SCRATCH, *Tables._fields):
+            _fill(name, table, columns)
+    check_world(world)
+
+
+def _read_header(archive: zipfile.ZipFile) -> Header:
     if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
         raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES // 10**9} GB")
     if archive.getinfo("header.json").file_size > MAX_HEADER_BYTES:
@@ -81,28 +99,27 @@ def read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
     return header
 
 
-def restore(archive: zipfile.ZipFile, header: dict[str, Any], world: World) -> None:
-    """Overwrite a world that was built from the header's level."""
-    own = dict(_columns(world))
-    stored = {name: _read_like(archive, name, column) for name, column in own.items()}
-    if _checksum(header, stored) != header["checksum"]:
-        raise ValueError("it is damaged: its checksum does not match")
-    for name, column in stored.items():
-        _check(world, name, column, own[name])
-    # The network's numbers are restored too, as another machine may round them differently.
-    for name, table in _tables(world):
-        was_writeable, table.flags.writeable = table.flags.writeable, True
-        for key, column in _flattened(name, table):
-            column[...] = stored[key]
-        table.flags.writeable = was_writeable
+def _read_column(archive: zipfile.ZipFile, name: str) -> Table:
+    """Unlike `np.load`, this sets aside no memory on the word of the array's own header."""
+    with archive.open(name) as file:
+        np.lib.format.read_magic(file)
+        shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
+        if dtype.kind not in "bif":
+            raise ValueError(f"it is damaged: {name} holds more than numbers")
+        return np.frombuffer(file.read(), dtype).reshape(shape, order="F" if is_fortran else "C")
 
 
-def _tables(world: World) -> Iterator[tuple[str, Table]]:
-    return ((name, t) for name, t in vars(world).items() if name[0] != "_" and name not in _SCRATCH)
+def _fill(name: str, table: Table, columns: Columns) -> None:
+    for key, own in _flattened(name, table):
+        if key not in columns or (columns[key].shape, columns[key].dtype) != (own.shape, own.dtype):
+            raise ValueError(f"its {key} does not fit its level")
+        own[...] = columns[key]
 
 
 def _columns(world: World) -> Iterator[tuple[str, Table]]:
-    return (column for name, table in _tables(world) for column in _flattened(name, table))
+    for name, table in vars(world).items():
+        if name[0] != "_" and name not in _SCRATCH:
+            yield from _flattened(name, table)
 
 
 def _flattened(name: str, table: Table) -> Iterator[tuple[str, Table]]:
@@ -112,37 +129,8 @@ def _flattened(name: str, table: Table) -> Iterator[tuple[str, Table]]:
         yield from _flattened(f"{name}.{field}", table[field])
 
 
-def _checksum(header: dict[str, Any], columns: dict[str, Table]) -> str:
+def _checksum(header: Header, columns: Columns) -> str:
     digest = hashlib.sha256(json.dumps([header["seed"], header["level"]]).encode())
     for name in sorted(columns):
         digest.update(columns[name].tobytes())
     return digest.hexdigest()
-
-
-def _read_like(archive: zipfile.ZipFile, name: str, own: Table) -> Table:
-    """Read a column, having checked its type and size before any memory is set aside for it."""
-    with archive.open(f"{name}.npy") as file:
-        np.lib.format.read_magic(file)
-        shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
-        if (shape, dtype) != (own.shape, own.dtype):
-            raise ValueError(_mismatch(name))
-        return np.frombuffer(file.read(), dtype).reshape(shape, order="F" if is_fortran else "C")
-
-
-def _check(world: World, name: str, stored: Table, own: Table) -> None:
-    table, _, field = name.partition(".")
-    if table in _FIXED or name in ("run.capacity", "run.dt", "run.has_trips"):
-        is_sound = np.allclose(stored, own, atol=1e-6, rtol=1e-6 * (own.dtype.kind == "f"))
-        if not is_sound:
-            raise ValueError(_mismatch(name))
-    elif name in _POINTS_INTO or (table == "run" and field in _COUNTS):
-        target = _POINTS_INTO.get(name) or _COUNTS[field]
-        end = target if isinstance(target, int) else len(getattr(world, target))
-        if ((stored < NONE) | (stored >= max(end + (table == "run"), 1))).any():
-            raise ValueError(f"it is damaged: {name} points outside its table")
-
-
-def _mismatch(name: str) -> str:
-    if name.partition(".")[0] in ("states", "rules"):
-        return "it was saved with other charts; pass the same `machines`"
-    return f"its {name} does not fit its level"

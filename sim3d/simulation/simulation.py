@@ -2,9 +2,8 @@
 
 import math
 import operator
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +20,7 @@ from sim3d.level.fields import MAX_COORDINATE_M
 from sim3d.level.reading import level_from_document
 from sim3d.machines import CHARTS, Chart
 from sim3d.machines.compiler import compile_charts
-from sim3d.network import build_network
+from sim3d.network import Network, build_network
 from sim3d.simulation import checkpoint, locating, measures
 from sim3d.simulation.observing import KIND_NAMES, Observer
 from sim3d.simulation.signal_control import Controller
@@ -61,20 +60,23 @@ class Simulation:
             for name, chart in charts.items()
             for percept, function in chart.own_percepts.items()
         ]
-        compiled = compile_charts(list(charts.values()))
-        self.network = build_network(self.level)
-        self._world = build_world(self.level, self.network.tables, compiled, self.seed)
-        self._run = self._world.run[0]
+        self._charts = compile_charts(list(charts.values()))
+        self._build_on(build_network(self.level))
         self._run["rays"] = rays
-        self._observer = Observer(self._world, self.network, compiled)
         self._listeners: dict[type, list[Callable[[Any], Any]]] = {
             StateChange: [],
             SignalChange: [],
         }
         load_engine(self._world)
-        commands.start(self._world, compiled.initial["signal"])
+        commands.start(self._world, self._charts.initial["signal"])
         population = self.level.population
         placing.populate(self._world, population.vehicles, population.pedestrians)
+
+    def _build_on(self, network: Network) -> None:
+        self.network = network
+        self._world = build_world(self.level, network.tables, self._charts, self.seed)
+        self._run = self._world.run[0]
+        self._observer = Observer(self._world, network, self._charts)
 
     @property
     def time(self) -> float:
@@ -124,13 +126,12 @@ class Simulation:
     def load(cls, path: str | Path, machines: Iterable[Chart] = ()) -> Self:
         """Restore a checkpoint. A run with changed charts needs the same `machines` again."""
         try:
-            with zipfile.ZipFile(path) as archive:
-                header = checkpoint.read_header(archive)
-                level = level_from_document(header["level"], "its level")
-                simulation = cls(level, header["seed"], machines=machines)
-                checkpoint.restore(archive, header, simulation._world)
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError):
-            raise ValueError(f"{path}: not a sim3d checkpoint, or a damaged one") from None
+            header, columns = checkpoint.read(path)
+            level = level_from_document(header["level"], "its level")
+            simulation = cls(level, header["seed"], machines=machines)
+            tables = checkpoint.stored_network(columns, simulation.network.tables)
+            simulation._build_on(replace(simulation.network, tables=tables))
+            checkpoint.restore(columns, simulation._world)
         except ValueError as error:
             raise ValueError(f"{path}: cannot be restored: {error}") from None
         commands.reindex(simulation._world)
