@@ -5,7 +5,7 @@ import shapely
 
 from sim3d import Scene
 from sim3d.machines import PedestrianMachine
-from tests.watching import Watch, entered, has_crossed
+from tests.watching import Watch, entered, has_crossed, try_to
 
 
 def on_road(scene, person):
@@ -73,6 +73,23 @@ def test_a_quick_walker_steps_round_slower_ones():
 
     assert sorted(people, key=lambda person: person.x) != people
     assert min(watch.track(person, "speed")[15:].min() for person in people) > 0.4
+
+
+def test_a_crush_on_a_narrow_sidewalk_works_itself_loose():
+    scene = Scene.street(settings={"sidewalk_width_m": 1.6})
+    people = [
+        try_to(scene.walker, -60 + side * (0.3 + 0.46 * row), 5.5 + aside, towards)
+        for side, towards in ((-1, "east"), (1, "west"))
+        for row in range(15)
+        for aside in (-0.5, 0, 0.5)
+    ]
+    people = list(filter(None, people))
+    assert len(people) > 70
+
+    Watch(scene).run(90)
+
+    assert any("backing_off" in person.states for person in people)
+    assert min(person.distance for person in people) > 15
 
 
 def test_a_person_rounds_a_corner_smoothly():

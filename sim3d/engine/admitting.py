@@ -151,7 +151,7 @@ def prepare_person(world: World, key: int, stream: int) -> int:
     pace = WALKING_MPS + WALKING_SD_MPS * normal(world, key, Purpose.PACE)
     person.pace = min(max(pace, SLOWEST_MPS), FASTEST_MPS)
     person.keeps_right = 1.1 * uniform(world, key, Purpose.LINE, 0) - 0.1
-    person.spot, person.choices = NONE, 0
+    person.spot, person.choices, person.stalled = NONE, 0, 0.0
     person.vx = person.vy = person.speed = person.distance = person.kerb_wait = 0.0
     person.box.half_length, person.box.half_width = PERSON_LENGTH_M / 2, PERSON_WIDTH_M / 2
     minds.start(world, person.mind, world.run[0].first_person_state)

@@ -6,7 +6,7 @@ from sim3d.engine.corridors import from_kerb, kerb_point, to_kerb, update_along
 from sim3d.engine.grants import holder_of_crosswalk
 from sim3d.engine.precedence import vehicle_to_let_by
 from sim3d.engine.state import Aspect, Cause, World
-from sim3d.engine.wayfinding import choose_kerb, is_closed, set_out
+from sim3d.engine.wayfinding import choose_kerb, head_for_goal, is_closed, set_out
 from sim3d.machines.pedestrian import Behaviour, Percept
 from sim3d.network.crosswalks import KERB_MARGIN_M
 from sim3d.network.roads import VERGE_M
@@ -61,6 +61,14 @@ def settle_people(world: World) -> None:
         person = world.people[slot]
         if person.id == NONE:
             continue
+        is_walking_on = person.mind.behaviour == Behaviour.WALK and person.spot == NONE
+        if (
+            is_walking_on
+            and person.goal != NONE
+            and person.mind.ticks % 10 == 0
+            and not person.granted
+        ):
+            head_for_goal(world, person)  # again, in case it was jostled past or backed off
         if person.kerb != NONE and not person.on_road:
             _settle_at_kerb(world, person)
         if person.granted:
@@ -88,11 +96,16 @@ def _settle_at_kerb(world: World, person: Record) -> None:
             _wait_at_kerb(world, person, is_asking)
     elif person.spot != NONE:  # gave up on this crossing
         _leave_spot(world, person)
-        choose_kerb(world, person, person.kerb)
+        if person.goal == NONE:
+            choose_kerb(world, person, person.kerb)
     elif person.mind.percepts >> Percept.KERB_FULL.value & 1:
         person.kerb_wait += world.run[0].dt
-    elif person.mind.ticks % 10 == 0 and (person.goal != NONE or is_closed(world, person.kerb)):
-        choose_kerb(world, person, person.kerb)  # in case it was jostled past, or the plan changed
+    elif (
+        behaviour == Behaviour.WALK
+        and person.mind.ticks % 10 == 0
+        and is_closed(world, person.kerb)
+    ):
+        choose_kerb(world, person, person.kerb)
 
 
 @kernel

@@ -18,6 +18,7 @@ GAP_HALF_M = 0.5  # a gap must let two squeeze past each other, or they could me
 GAP_STEP_M = 0.1
 TURN_OFF_FROM_M, TURN_OFF_TO_M = 5.5, 2.5  # before the kerb
 QUEUE_FROM_M = 8.0
+JAMMED_AFTER_S = 6.0
 AT_KERB_M = 1.2
 
 
@@ -26,6 +27,7 @@ def sense_person(world: World, person: Record) -> None:
     person.mind.cause, person.mind.blocked_by = Cause.NONE.value, NONE
     person.detour = math.nan
     percepts = bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
+    percepts |= bit(Percept.JAMMED, not 0 <= person.stalled < JAMMED_AFTER_S)
     if person.kerb != NONE:
         percepts |= _kerb_percepts(world, person)
     if world.run[0].rays and world.run[0].obstacle_count > 0:
@@ -59,7 +61,11 @@ def _approach_percepts(world: World, person: Record) -> int:
         return 0
     if free_spot(world, person.kerb) == NONE:
         return bit(Percept.KERB_FULL, must_cross)
-    return bit(Percept.WANTS_TO_CROSS, distance < TURN_OFF_FROM_M)
+    # Where there is a queue, a free place goes to someone at its head.
+    has_queued = must_cross and person.kerb_wait > 0
+    return bit(
+        Percept.WANTS_TO_CROSS, distance < (TURN_OFF_TO_M if has_queued else TURN_OFF_FROM_M)
+    )
 
 
 @kernel

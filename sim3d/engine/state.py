@@ -139,6 +139,7 @@ PERSON = record_type(
     speed=float,
     distance=float,
     choices=int,
+    stalled=float,  # for how long it has tried in vain to walk on; negative while backing off
     detour=float,  # the offset to the left of a gap that the rays found; NaN if there is none
     detour_within=float,  # how far ahead the obstacle closes the line that it is on
     kerb=int,  # where it means to cross

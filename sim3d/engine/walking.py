@@ -29,6 +29,8 @@ from sim3d.geometry.footprints import Ray, norm
 from sim3d.machines.pedestrian import Behaviour
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
+BACKING_OFF_S = 8.0
+CREEPING_MPS = 0.15
 AIM_AHEAD_M = 2.0
 PASSING_M = 0.28  # from the middle, for someone who meets another
 GET_OVER_M = 0.9
@@ -46,6 +48,8 @@ TURN_ROUND_M = 1.0  # before a sidewalk's end
 @kernel
 def walk(world: World, person: Record) -> None:
     dt = world.run[0].dt
+    if person.mind.behaviour == Behaviour.TURN_BACK and person.mind.ticks == 0:
+        person.direction, person.stalled = -person.direction, -BACKING_OFF_S
     corridor, near = corridor_of(world, person), gather_neighbours(world, person)
     vx, vy = _wanted_velocity(world, person, corridor, near)
     is_resting = vx == 0 and vy == 0
@@ -59,6 +63,14 @@ def walk(world: World, person: Record) -> None:
         vx = vy = 0.0
     _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
     _face(world, person, corridor)
+    is_trying = not (is_resting or person.granted or person.at_kerb)
+    is_stalled = (
+        is_trying and person.speed < CREEPING_MPS and meets_someone(world, person, corridor, near)
+    )
+    if person.stalled < 0:
+        person.stalled = min(person.stalled + dt, 0.0)
+    else:
+        person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
     if person.granted:
         note_crossing(world, person)
     elif corridor.ahead < TURN_ROUND_M and person.spot == NONE:

@@ -16,6 +16,7 @@ class Percept(IntEnum):
     ON_ROAD = 7
     KERB_FULL = 8  # there is no room to wait at a crosswalk that the person must use
     CROSSWALK_CLOSED = 9  # the signal plan never gives it WALK
+    JAMMED = 10  # it has got nowhere in a crush, and for a while after it turns back
 
 
 class Behaviour(IntEnum):
@@ -25,6 +26,7 @@ class Behaviour(IntEnum):
     ASK_TO_CROSS = 3  # the same, asking for the crosswalk
     CROSS = 4
     HOLD = 5
+    TURN_BACK = 6
 
 
 class PedestrianMachine(Chart):
@@ -44,6 +46,7 @@ class PedestrianMachine(Chart):
         self.add_state("crossing", "cross")
         self.add_state("hurrying", "cross", pace=1.2)
         self.add_state("detouring", "walk_round")
+        self.add_state("backing_off", "turn_back")
         self.add_state("blocked", "hold")
         on_sidewalk, on_crosswalk = ["walking", "approaching_kerb"], ["crossing", "hurrying"]
         go = self.add_transition
@@ -55,6 +58,9 @@ class PedestrianMachine(Chart):
         go([*on_sidewalk, "blocked"], "detouring", "walking round an obstacle",
            when=["obstacle_ahead", "way_round"])
         go(["blocked", "detouring"], "walking", "the way is clear again", unless="obstacle_ahead")
+        go([*on_sidewalk, "detouring"], "backing_off", "no way through the crowd",
+           when="jammed", unless=["at_kerb", "on_road"])
+        go("backing_off", "walking", "out of the crush", unless="jammed")
 
         go([*on_sidewalk, "checking_traffic", "crossing"], "waiting_for_walk",
            "the signal does not show WALK", when="at_kerb", unless=["walk_signal", "at_zebra"])

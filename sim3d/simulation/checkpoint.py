@@ -64,7 +64,7 @@ def stored_network(columns: Columns, built: Tables) -> Tables:
     """The stored tables, which must have the same lanes, turns and signals as those built."""
     tables = {}
     for name, own in built._asdict().items():
-        first = columns.get(next(_flattened(name, own))[0], own)
+        first: Table = columns.get(next(_flattened(name, own))[0], own)
         tables[name] = np.zeros(
             first.shape[:1] if name in _SIZED_BY_GEOMETRY else len(own), own.dtype
         )
