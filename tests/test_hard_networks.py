@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim3d import Scene, Simulation
+from sim3d import LevelError, Scene, Simulation
 from sim3d.level import grid_text, parse_level
 from tests.levels import movements, staggered, star, vehicle
 from tests.random_levels import try_level
@@ -40,6 +40,11 @@ def test_opposing_left_turners_on_a_very_short_link_both_finish(apart_m, control
 
     assert watch.track(eastbound, "y")[-1] > 90 and watch.track(westbound, "y")[-1] < -90
     assert set(scene.simulation.network.joined.values()) == {"first"}
+
+
+def test_signals_too_close_together_to_run_a_sensible_cycle_are_refused():
+    with pytest.raises(LevelError, match="act as one, and would need a signal cycle of"):
+        Simulation(parse_level(grid_text(1, 30), overrides={"junctions.j0_0.green_s": 70}))
 
 
 def test_a_ring_of_full_lanes_round_a_block_dissolves():

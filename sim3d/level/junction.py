@@ -10,7 +10,6 @@ from sim3d.level.fields import AnyCase, Flag, GreenTime, Name, Number, Point, Se
 
 MAX_LEGS = 6
 DIRECTIONS = ("left", "straight", "right", "back")
-NAMED_PLANS = ("concurrent", "lpi", "scramble")
 
 Height = Annotated[Number, Field(ge=-100, le=100)]
 PocketLength = Annotated[Number, Field(ge=10, le=500)]

@@ -3,10 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from sim3d.errors import LevelError
+from sim3d.geometry import polyline
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.phases import Phase
-from sim3d.network.tables import SIDEWAYS_MPS2
+from sim3d.network.tables import BEND_BRAKING_MPS2, SIDEWAYS_MPS2
 from sim3d.network.turns import Turn
 
 DEFAULT_GREEN_S = 26.0
@@ -18,6 +21,7 @@ TURNING_S = 10.0  # green after the flashing, for those who had to wait for peop
 MIN_TURNING_S = 4.0
 YELLOW_BRAKING_MPS2 = 3.05
 DESIGN_VEHICLE_M = 6.1
+MAX_JOINED_CYCLE_S = 240
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,12 @@ def time_phases(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> 
     timings = [_timing(junction, phase, tick_s) for phase in phases]
     if junction.spec.cycle_s:
         timings = _fill_cycle(junction, timings, tick_s)
+    cycle_s = sum(timing.total_s for timing in timings)
+    if len(junction.specs) > 1 and cycle_s > MAX_JOINED_CYCLE_S:
+        raise LevelError(
+            f"junctions.{junction.name}: {', '.join(junction.specs)} act as one, and would need a "
+            f"signal cycle of {cycle_s:.0f} s; the most is {MAX_JOINED_CYCLE_S}, so move them apart"
+        )
     return [_with_walk(junction, *pair) for pair in zip(phases, timings, strict=True)]
 
 
@@ -72,8 +82,12 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
 
 
 def _winding_time_s(turn: Turn) -> float:
-    speed = math.sqrt(SIDEWAYS_MPS2 / max(turn.sharpest, 1e-9))
-    return (turn.length_m + DESIGN_VEHICLE_M) / min(speed, turn.entry.speed_limit_mps)
+    """The time to drive a turn, slowing gently for each bend and as gently speeding up again."""
+    along = np.linspace(0, turn.length_m, math.ceil(turn.length_m) + 1)
+    curvature = polyline.curvature(polyline.points_at(turn.path, along))
+    squared = SIDEWAYS_MPS2 / np.maximum(curvature, SIDEWAYS_MPS2 / turn.entry.speed_limit_mps**2)
+    speeds = np.sqrt((squared + 2 * BEND_BRAKING_MPS2 * np.abs(along[:, None] - along)).min(axis=1))
+    return float((turn.length_m + DESIGN_VEHICLE_M) * (1 / speeds).mean())
 
 
 def _fill_cycle(junction: BuiltJunction, timings: list[Timing], tick_s: float) -> list[Timing]:
