@@ -17,7 +17,7 @@ INTEREST_M = {"signal": 100.0, "roundabout": 60.0}
 USUAL_REACH_M = 24.0  # from a junction to its stop lines; a larger one is seen from further off
 PARK_WITHIN_M = 90.0
 LEAST_SPAN_M = 180.0  # of an overview, so that a lone junction is seen with its roads
-EYE_M, BEHIND_LINE_M = 3.7, 12.5
+EYE_M, BEHIND_LINE_M = 4.4, 9.5
 
 
 def starting_viewpoint(name: str, layout: Layout) -> Viewpoint:
@@ -60,7 +60,7 @@ def _along_avenue(avenue: list[Place]) -> Viewpoint:
 
 
 def _street(layout: Layout) -> Viewpoint:
-    """Over the traffic that waits at the middle junction, just clear of a truck's roof."""
+    """Beside the traffic that waits at the middle junction, so that no truck hides it."""
     hand, lines = hand_of(layout), _lines(layout, _middle_junction(layout))
     street, end = layout.streets[0], 1
     if lines:
@@ -73,12 +73,12 @@ def _street(layout: Layout) -> Viewpoint:
     # A wide road needs the camera further back, to take in every lane and the heads over them.
     line_m = track.length_m if lines else min(track.length_m, 15.0)
     behind_m = min(line_m, BEHIND_LINE_M + 3.0 * (len(lanes) - 1))
-    inwards_m = (lanes[0][0] + lanes[-1][0]) / 2 - 1.1
+    inwards_m = max(lane[0] for lane in lanes) + 2.2
     eye, ahead = track.place([line_m - behind_m, line_m], inwards_m)
     east, north, up = ahead - eye
     heading, pitch = math.atan2(north, east), math.atan2(up, behind_m)
     view = Viewpoint(eye[0], eye[1], eye[2] + EYE_M, heading, pitch)
-    return view.turned(left=math.radians(4 * hand), up=math.radians(-4))
+    return view.turned(left=math.radians(-5 * hand), up=math.radians(-7))
 
 
 def _overview(layout: Layout) -> Viewpoint:
