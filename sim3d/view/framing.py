@@ -17,7 +17,7 @@ INTEREST_M = {"signal": 100.0, "roundabout": 60.0}
 USUAL_REACH_M = 24.0  # from a junction to its stop lines; a larger one is seen from further off
 PARK_WITHIN_M = 90.0
 LEAST_SPAN_M = 180.0  # of an overview, so that a lone junction is seen with its roads
-EYE_M, BEHIND_LINE_M = 4.4, 9.5
+EYE_M, BEHIND_LINE_M = 3.7, 9.5
 
 
 def starting_viewpoint(name: str, layout: Layout) -> Viewpoint:
@@ -78,7 +78,7 @@ def _street(layout: Layout) -> Viewpoint:
     east, north, up = ahead - eye
     heading, pitch = math.atan2(north, east), math.atan2(up, behind_m)
     view = Viewpoint(eye[0], eye[1], eye[2] + EYE_M, heading, pitch)
-    return view.turned(left=math.radians(-5 * hand), up=math.radians(-7))
+    return view.turned(left=math.radians(-5 * hand), up=math.radians(-5))
 
 
 def _overview(layout: Layout) -> Viewpoint:
