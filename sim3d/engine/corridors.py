@@ -28,11 +28,17 @@ class Corridor(NamedTuple):
 
 
 @kernel
-def sidewalk_place(world: World, sidewalk: Record, along: float) -> Place:
+def _within(sidewalk: Record, along: float) -> float:
+    """A distance brought onto a sidewalk: round a loop, or back to the nearer end."""
     length = sidewalk.path.length
     if along < 0 or along > length:
         along = along % length if sidewalk.is_loop else min(max(along, 0.0), length)
-    return place_on(world, sidewalk.path, along)
+    return along
+
+
+@kernel
+def sidewalk_place(world: World, sidewalk: Record, along: float) -> Place:
+    return place_on(world, sidewalk.path, _within(sidewalk, along))
 
 
 @kernel
@@ -96,10 +102,7 @@ def update_along(world: World, person: Record) -> None:
     sidewalk = world.sidewalks[person.sidewalk]
     place = sidewalk_place(world, sidewalk, person.along)
     along = person.along + (person.box.x - place.x) * place.dx + (person.box.y - place.y) * place.dy
-    length = sidewalk.path.length
-    if along < 0 or along > length:
-        along = along % length if sidewalk.is_loop else min(max(along, 0.0), length)
-    person.along, person.box.z = along, place.z
+    person.along, person.box.z = _within(sidewalk, along), place.z
 
 
 @kernel

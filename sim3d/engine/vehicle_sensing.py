@@ -6,7 +6,8 @@ from sim3d.engine.following import find_leaders
 from sim3d.engine.lane_choice import sense_lanes
 from sim3d.engine.minds import bit
 from sim3d.engine.routes import to_line
-from sim3d.engine.state import Aspect, Cause, Sort, World
+from sim3d.engine.state import Aspect, Cause, World
+from sim3d.engine.steering import is_person
 from sim3d.engine.vehicle_rays import beam_length, cast, cast_beam, side_ray
 from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
@@ -65,9 +66,7 @@ def _look(world: World, vehicle: Record) -> int:
 
 @kernel
 def _is_person(world: World, body: int) -> bool:
-    if body == NONE:
-        return False
-    return world.bodies[body].sort == Sort.PERSON or world.bodies[body].sort == Sort.PERSON_ON_ROAD
+    return body != NONE and is_person(world.bodies[body])
 
 
 @kernel
