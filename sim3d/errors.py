@@ -14,3 +14,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name.lower(), names, n=1):
         return f"did you mean {close[0]!r}?"
     return "choose from: " + (", ".join(names[:12]) or "(none)") + (", ..." * (len(names) > 12))
+
+
+def printable(text: str) -> str:
+    """One line that a terminal shows and does not obey: control characters are spelt out."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

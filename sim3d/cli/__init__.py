@@ -7,12 +7,14 @@ from typing import cast
 
 import typer
 
-from sim3d.cli import levels, run, validate, view
+from sim3d.cli import importing, levels, run, validate, view
+from sim3d.errors import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(view.view)
 app.command()(run.run)
 app.command()(levels.check)
+app.command("import")(importing.import_)
 app.command()(levels.chart)
 app.command()(validate.validate)
 app.add_typer(levels.new, name="new")
@@ -40,6 +42,5 @@ def main() -> None:
 
 def _refuse(message: str) -> None:
     for line in message.splitlines():
-        text = "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
-        print(f"sim3d: {text}", file=sys.stderr)
+        print(f"sim3d: {printable(line)}", file=sys.stderr)
     sys.exit(2)

@@ -1,5 +1,6 @@
 """The commands that run nothing: `check`, `new` and `chart`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,14 +10,17 @@ from sim3d.cli import options
 from sim3d.errors import suggestion
 from sim3d.files import atomic_path
 
+Output = Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a different file.")]
+
 new = typer.Typer(help="Write a new level.", no_args_is_help=True, rich_markup_mode=None)
 
 
 def check(level: options.LevelName) -> None:
     """Validate a level, and say what it holds."""
-    from sim3d.level import load_level
+    from sim3d.importers import open_level
 
-    loaded = load_level(level)
+    loaded = open_level(level)
 
     from sim3d.network import build_network
 
@@ -46,13 +50,13 @@ def check(level: options.LevelName) -> None:
 @new.command()
 def grid(
     blocks: Annotated[int, typer.Option(help="Blocks along each side.")],
-    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")],
+    output: Output,
     block_length: Annotated[float, typer.Option(help="Metres between junction centres.")] = 100,
     lanes: Annotated[int, typer.Option(min=1, max=10, help="Lanes in each direction.")] = 1,
     control: Annotated[
         str, typer.Option(help="signal, all-way-stop, priority or uncontrolled.")
     ] = "signal",
-    force: Annotated[bool, typer.Option("--force", help="Replace a different file.")] = False,
+    force: Force = False,
 ) -> None:
     """Write a square grid of blocks."""
     from sim3d.level import grid_text, parse_level
@@ -66,11 +70,15 @@ def grid(
     # Every block is alike, so a few show whether the length can be built.
     sample = grid_text(min(blocks, 3), block_length, control.lower(), lanes)
     build_network(parse_level(sample, source))
+    write_level(text, output, force)
+
+
+def write_level(text: str, output: Path, force: bool, notes: Iterable[str] = ()) -> None:
     if output.exists() and not force and output.read_bytes() != text.encode():
         raise ValueError(f"{output}: exists already; add --force to replace it")
     with atomic_path(output) as scratch:
         scratch.write_bytes(text.encode())
-    print(f"Wrote {output}. See it with: sim3d view {output}")
+    print(*notes, f"Wrote {output}. See it with: sim3d view {output}", sep="\n")
 
 
 def chart(name: Annotated[str, typer.Argument(help="vehicle, pedestrian or signal.")]) -> None:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 DEFAULT_LEVEL = "four_blocks"
 SECONDS_PER_UPDATE = 10.0
 
-LevelName = Annotated[str, typer.Argument(help="A bundled level's name, or a TOML file.")]
+LevelName = Annotated[
+    str, typer.Argument(help="A bundled level's name, a TOML file, or a file that import reads.")
+]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same run.")]
 Vehicles = Annotated[int | None, typer.Option(min=0, help="How many vehicles to hold.")]
 Pedestrians = Annotated[int | None, typer.Option(min=0, help="How many people to hold.")]
@@ -30,9 +32,9 @@ Settings = Annotated[
 def start(
     level: str, seed: int, vehicles: int | None, pedestrians: int | None, settings: list[str] | None
 ) -> "Simulation":
-    from sim3d.level import load_level
+    from sim3d.importers import open_level
 
-    loaded = load_level(level, dict(map(_setting, settings or ())))
+    loaded = open_level(level, dict(map(_setting, settings or ())))
 
     from sim3d.simulation import Simulation
 

@@ -1,0 +1,94 @@
+"""`sim3d import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim3d.cli import levels
+from sim3d.errors import printable
+
+Box = tuple[float, float, float, float]
+
+
+def import_(
+    file: Annotated[
+        Path, typer.Argument(help="An OpenStreetMap file, turning counts or a classic file.")
+    ],
+    output: levels.Output,
+    drive: Annotated[
+        str | None, typer.Option(metavar="left|right", help="The side that traffic keeps to.")
+    ] = None,
+    bbox: Annotated[
+        str | None, typer.Option(metavar="W,S,E,N", help="Map: crop to these degrees.")
+    ] = None,
+    junction: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Counts: its name, or a part of it.")
+    ] = None,
+    date: Annotated[
+        str | None, typer.Option(metavar="DAY", help="Counts: the day, as the file writes it.")
+    ] = None,
+    hour: Annotated[
+        str | None,
+        typer.Option(metavar="HH:MM", help="Counts: when the hour starts; by default, the peak."),
+    ] = None,
+    lanes: Annotated[
+        str | None,
+        typer.Option(metavar="N|NB=N,...", help="Counts: lanes coming in, besides pockets."),
+    ] = None,
+    cycle: Annotated[
+        float | None, typer.Option(metavar="S", help="Counts: the signal's cycle, in seconds.")
+    ] = None,
+    speed_limit: Annotated[
+        float | None, typer.Option(metavar="KMH", help="Counts: the speed limit.")
+    ] = None,
+    pedestrians: Annotated[
+        float | None, typer.Option(metavar="N", help="Counts: people arriving in an hour.")
+    ] = None,
+    trucks: Annotated[
+        float | None, typer.Option(metavar="PERCENT", help="Counts: the share of trucks.")
+    ] = None,
+    force: levels.Force = False,
+) -> None:
+    """Make a level of a map, turning counts or a classic parameter file."""
+    from sim3d.importers import KINDS_BY_SUFFIX, LEVEL, import_file
+    from sim3d.level import parse_level
+
+    if output.exists() and file.exists() and output.samefile(file):
+        raise ValueError(f"{output}: the level cannot replace the file that it is made from")
+    if KINDS_BY_SUFFIX.get(output.suffix.lower(), LEVEL) != LEVEL:
+        raise ValueError(f"{output}: a level's name ends in .toml")
+    imported = import_file(
+        file,
+        drive=None if drive is None else _side(drive),
+        bbox=None if bbox is None else _box(bbox),
+        junction=junction,
+        date=date,
+        hour=hour,
+        lanes=lanes,
+        cycle=cycle,
+        speed_limit=speed_limit,
+        pedestrians=pedestrians,
+        trucks=trucks,
+    )
+    parse_level(imported.text, str(file))
+    levels.write_level(imported.text, output, force, map(printable, imported.notes))
+
+
+def _side(text: str) -> str:
+    if text.lower() not in ("left", "right"):
+        raise ValueError(f"--drive takes left or right, not {text!r}")
+    return text.lower()
+
+
+def _box(text: str) -> Box:
+    try:
+        west, south, east, north = map(float, text.replace(",", " ").split())
+    except ValueError:
+        raise ValueError(f"--bbox takes WEST,SOUTH,EAST,NORTH in degrees, not {text!r}") from None
+    if not (-180 <= west < east <= 180 and -90 <= south < north <= 90):
+        raise ValueError(
+            f"--bbox {text}: west is less than east, within 180 degrees of 0, and south is less "
+            "than north, within 90"
+        )
+    return west, south, east, north
