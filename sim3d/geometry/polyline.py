@@ -51,15 +51,16 @@ def length(line: Points) -> float:
     return float(stations(line)[-1])
 
 
-def points_at(line: Points, distances: ArrayLike) -> Points:
-    along, wanted = stations(line), np.asarray(distances, float)
+def points_at(line: Points, distances: ArrayLike, along: Points | None = None) -> Points:
+    """`along` is the line's stations, if they are known already."""
+    along, wanted = stations(line) if along is None else along, np.asarray(distances, float)
     return np.stack(
         [np.interp(wanted, along, line[:, 0]), np.interp(wanted, along, line[:, 1])], -1
     )
 
 
-def pose_at(line: Points, distance: float) -> Pose:
-    behind, here, ahead = points_at(line, [distance - 0.01, distance, distance + 0.01])
+def pose_at(line: Points, distance: float, along: Points | None = None) -> Pose:
+    behind, here, ahead = points_at(line, [distance - 0.01, distance, distance + 0.01], along)
     return Pose(here, unit(ahead - behind))
 
 
@@ -69,9 +70,9 @@ def join(*lines: Points) -> Points:
     return line[np.concatenate(([True], np.diff(stations(line[:, :2])) > 1e-4))]
 
 
-def cut(line: Points, start: float, end: float) -> Points:
-    along = stations(line)
-    first, last = points_at(line, [start, end])
+def cut(line: Points, start: float, end: float, along: Points | None = None) -> Points:
+    along = stations(line) if along is None else along
+    first, last = points_at(line, [start, end], along)
     return np.vstack([first, line[(along > start + 0.01) & (along < end - 0.01)], last])
 
 

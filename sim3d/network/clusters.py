@@ -4,58 +4,80 @@ import math
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
+from sim3d.network.fitting import Verdicts
 from sim3d.network.junctions import MIN_LANE_M, BuiltJunction, is_too_short, prepare, shape_all
 from sim3d.network.nodes import Node
+from sim3d.network.problems import Fault, Problems
 from sim3d.network.rings import ROUNDABOUT_M, TURNING_CIRCLE_M, Ring
 from sim3d.network.roads import VERGE_M, Leg
 
 KERB_RADIUS_M = 5.5
 MAX_JOINED = 8
+_UNFIT = (Fault.KERBS, Fault.GROUP, Fault.CROSSWALKS)  # not worth shaping
 
 
-def build_junctions(level: Level, legs: list[Leg]) -> tuple[list[BuiltJunction], list[Leg]]:
+def build_junctions(
+    level: Level,
+    legs: list[Leg],
+    problems: Problems | None = None,
+    verdicts: Verdicts | None = None,
+) -> tuple[list[BuiltJunction], list[Leg]]:
     """The shaped junctions, and the legs that are left.
 
     A road too short to store a bus becomes part of the junction; one too short even for the
     kerbs' curves is swallowed whole. Either changes the shapes, so they are then made afresh.
     """
+    problems, verdicts = problems or Problems(), {} if verdicts is None else verdicts
     radius_m = max(KERB_RADIUS_M, VERGE_M + level.settings.sidewalk_width_m + 1)
     swallowed: list[Leg] = []
+    refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
-        nodes = _nodes(legs, swallowed, radius_m)
-        junctions = _grouped(nodes)
-        left = [leg for leg in legs if leg not in swallowed and leg.far not in swallowed]
+        nodes = _nodes(legs, swallowed, radius_m, problems)
+        junctions = _grouped(nodes, problems)
+        gone = {end for link in swallowed for end in (link, link.far)}
+        left = [leg for leg in legs if leg not in gone]
         for junction in junctions:
-            prepare(junction)
-        if not any(map(is_too_short, left)):
-            shape_all(junctions)
-        short = [leg for leg in left[::2] if is_too_short(leg)]
+            with problems.about(Fault.CROSSWALKS, junction.specs):
+                prepare(junction)
+        if not any(is_too_short(leg) and leg not in refused for leg in left[::2]):
+            unfit = {name for each in problems.found if each.fault in _UNFIT for name in each.places}
+            shape_all([j for j in junctions if unfit.isdisjoint(j.specs)], problems, verdicts)
+        short = [leg for leg in left[::2] if is_too_short(leg) and leg not in refused]
         if not short:
             return junctions, left
+        refused.update(short)
         for leg in short:
-            _check_can_join(leg, nodes)
-            if leg.is_internal:
-                swallowed.append(leg)
-            leg.is_internal = leg.far.is_internal = True
+            with problems.about(Fault.SHORT, roads=[leg.road]):
+                _check_can_join(leg, nodes)
+                refused.remove(leg)
+                if leg.is_internal:
+                    swallowed.append(leg)
+                leg.is_internal = leg.far.is_internal = True
 
 
-def _nodes(legs: list[Leg], swallowed: list[Leg], kerb_radius_m: float) -> dict[str, Node]:
+def _nodes(
+    legs: list[Leg], swallowed: list[Leg], kerb_radius_m: float, problems: Problems
+) -> dict[str, Node]:
     around: dict[str, list[Leg]] = {leg.place: [] for leg in legs if leg.spec}
     for leg in sorted(legs, key=lambda leg: math.atan2(*leg.direction[::-1])):
         leg.mouth_m = leg.line_m = 0.0
         if leg.spec:
             around[leg.place].append(leg)
     nodes = {place: _node(ends) for place, ends in around.items()}
-    for node in nodes.values():
-        node.fit_kerbs(kerb_radius_m)
+    for place, node in nodes.items():
+        with problems.about(Fault.KERBS, [place]):
+            node.fit_kerbs(kerb_radius_m)
     for link in swallowed:
         node, other = nodes[link.place], nodes[link.far.place]
-        node.absorb(link, other)
-        nodes.update({place: node for place, each in nodes.items() if each is other})
-        if len(node.legs) < 2:
-            raise LevelError(f"roads.{link.road}: too short, and its junctions lead nowhere else")
+        with problems.about(Fault.GROUP, [link.place, link.far.place]):
+            if len({*node.legs, *other.legs}) < 4:
+                cause = "too short, and its junctions lead nowhere else"
+                raise LevelError(f"roads.{link.road}: {cause}")
+            node.absorb(link, other)
+            nodes.update({place: node for place, each in nodes.items() if each is other})
     for link in swallowed:
-        nodes[link.place].fit_kerbs(kerb_radius_m)
+        with problems.about(Fault.KERBS, [link.place]):
+            nodes[link.place].fit_kerbs(kerb_radius_m)
     return nodes
 
 
@@ -66,7 +88,7 @@ def _node(legs: list[Leg]) -> Node:
     return Ring(legs, TURNING_CIRCLE_M) if len(legs) == 1 else Node(legs)
 
 
-def _grouped(nodes: dict[str, Node]) -> list[BuiltJunction]:
+def _grouped(nodes: dict[str, Node], problems: Problems) -> list[BuiltJunction]:
     junctions, seen = [], set[Node]()
     for first in nodes.values():
         if first in seen:
@@ -78,7 +100,8 @@ def _grouped(nodes: dict[str, Node]) -> list[BuiltJunction]:
                     group.append(nodes[leg.far.place])
         seen.update(group)
         junctions.append(BuiltJunction(group))
-        _check_group(junctions[-1])
+        with problems.about(Fault.GROUP, junctions[-1].specs):
+            _check_group(junctions[-1])
     return junctions
 
 

@@ -2,24 +2,21 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import compress
 
-import numpy as np
-
-from sim3d.compiling import Table
 from sim3d.errors import LevelError
-from sim3d.geometry import polyline
-from sim3d.geometry.footprints import boxes
 from sim3d.level.junction import Junction
 from sim3d.network.crosswalks import Crosswalk, choose_crosswalks, crosswalks_at
-from sim3d.network.kinds import LONGEST_M, PERSON_WIDTH_M, VEHICLE_KINDS
+from sim3d.network.fitting import Fit, Verdicts
+from sim3d.network.kinds import LONGEST_M
 from sim3d.network.lane_use import Link, links_at
 from sim3d.network.nodes import WIDENING_M, Node
+from sim3d.network.problems import Fault, Problems
 from sim3d.network.rings import Ring
-from sim3d.network.roads import CROSSWALK_WIDTH_M, VERGE_M, Leg
-from sim3d.network.turns import Turn, bodies, storage_line, turns_through
+from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg
+from sim3d.network.turns import Turn, turns_through
 
 STOP_LINE_GAP_M = 1.5  # before the crosswalk, or the kerb's curve
-MIN_TURN_RADIUS_M = 5.0
 MIN_LANE_M = LONGEST_M + 4  # a lane stores any vehicle, with a gap
 MIN_LINK_M = 0.5
 MAX_WIDENINGS = 40
@@ -36,9 +33,9 @@ class BuiltJunction:
     twin: "BuiltJunction | None" = None  # an earlier one of the same shape, whose sums serve again
 
     def __post_init__(self) -> None:
-        ends = [leg for node in self.nodes for leg in node.legs]
-        self.legs = [leg for leg in ends if not leg.is_internal]
-        self.specs = {leg.place: leg.spec for leg in ends if leg.spec}
+        self.ends = [leg for node in self.nodes for leg in node.legs]
+        self.legs = [leg for leg in self.ends if not leg.is_internal]
+        self.specs = {leg.place: leg.spec for leg in self.ends if leg.spec}
         # It takes its name and plan from its signal, if it has one.
         self.name = max(
             self.specs,
@@ -85,15 +82,20 @@ def prepare(junction: BuiltJunction) -> None:
     set_lines(junction, {})
 
 
-def shape_all(junctions: list[BuiltJunction]) -> None:
+def shape_all(junctions: list[BuiltJunction], problems: Problems, verdicts: Verdicts) -> None:
     shaped: dict[Hashable, BuiltJunction] = {}
     for junction in junctions:
-        links = [link for node in junction.nodes for link in links_at(node)]
+        links = None
+        with problems.about(Fault.LANES, junction.specs):
+            links = [link for node in junction.nodes for link in links_at(node)]
+        if links is None:
+            continue
         likeness = _likeness(junction, links)
         if likeness in shaped:
             _copy_shape(junction, links, shaped[likeness])
-        else:
-            _shape(junction, links)
+            continue
+        with problems.about(Fault.TURNS, junction.specs):
+            _shape(junction, links, verdicts)
             if junction.turns:
                 shaped[likeness] = junction
 
@@ -134,29 +136,35 @@ def _lay_crosswalks(junction: BuiltJunction) -> None:
     ]
 
 
-def _shape(junction: BuiltJunction, links: list[Link]) -> None:
+def _shape(junction: BuiltJunction, links: list[Link], verdicts: Verdicts) -> None:
     """Lay the turns, widening until they fit. Stops early if that leaves a road too short."""
-    ends = [leg for node in junction.nodes for leg in node.legs]
-    setbacks_m = dict.fromkeys(junction.legs, 0.0)
+    ends, setbacks_m = junction.ends, dict.fromkeys(junction.legs, 0.0)
+    fixed = (
+        junction.spec.plan,
+        *(tuple(leg.likeness for leg in node.legs) for node in junction.nodes),
+        *(_link_key(link, ends) for link in links),
+    )
     for _ in range(MAX_WIDENINGS):
         set_lines(junction, setbacks_m)
         if any(map(is_too_short, ends)):
             return
-        _lay_crosswalks(junction)
-        fit = _Fit(junction)
-        turns = turns_through(links)
-        needed = [turn for turn in turns if not turn.links[0].is_optional]
-        too_tight = {leg for turn in needed for leg in fit.cramped_legs(turn)}
-        too_near = {leg for turn in needed for leg in fit.swept_legs(turn)}
+        radii_m = [node.radius_m for node in junction.nodes if isinstance(node, Ring)]
+        key, turns = (fixed, *radii_m, *((leg.mouth_m, leg.line_m) for leg in ends)), None
+        if key not in verdicts:
+            _lay_crosswalks(junction)
+            turns = turns_through(links)
+            verdicts[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
+        too_tight, too_near, kept = verdicts[key]
         if not too_tight and not too_near:
-            junction.turns = [turn for turn in turns if turn in needed or fit.allows(turn)]
+            _lay_crosswalks(junction)
+            junction.turns = list(compress(turns or turns_through(links), kept))
             return _check_every_lane_leads_on(junction)
         for node in junction.nodes:
-            if cramped := [leg for leg in node.legs if leg in too_tight]:
+            if cramped := [leg for leg in node.legs if ends.index(leg) in too_tight]:
                 node.widen(cramped)
-        for leg in too_near:
-            setbacks_m[leg] += WIDENING_M
-    roads = " and ".join(sorted({leg.road for leg in too_tight or too_near}))
+        for index in too_near:
+            setbacks_m[ends[index]] += WIDENING_M
+    roads = " and ".join(sorted({ends[index].road for index in too_tight or too_near}))
     raise LevelError(f"junctions.{junction.name}: a bus cannot turn at {roads}; ease the approach")
 
 
@@ -165,60 +173,3 @@ def _check_every_lane_leads_on(junction: BuiltJunction) -> None:
     for leg in junction.legs:
         if any((leg, lane) not in served for lane in range(leg.lanes_in)):
             raise LevelError(f"junctions.{leg.place}: a lane of {leg.road} has no way through")
-
-
-class _Fit:
-    """The ground that turning vehicles must keep off, as the junction now stands."""
-
-    def __init__(self, junction: BuiltJunction) -> None:
-        self._for_people: list[tuple[tuple[Leg, ...], Table]] = [
-            ((before, after), _sidewalk_edge(node, before, after))
-            for node in junction.nodes
-            for before, after in node.corners
-        ]
-        for walk in junction.crosswalks:
-            legs = junction.legs if walk.is_diagonal else [walk.junction_leg]
-            self._for_people.append((tuple(legs), walk.front_rows))
-        self._stored = {
-            (leg, left_m): _stored_body(leg, left_m)
-            for leg in junction.legs
-            for left_m in map(leg.inbound_m, range(leg.lanes_in + leg.far.lanes_in))
-        }
-
-    def allows(self, turn: Turn) -> bool:
-        return not self.cramped_legs(turn) and not self.swept_legs(turn)
-
-    def cramped_legs(self, turn: Turn) -> list[Leg]:
-        """Legs on which a turn is too sharp, or takes a body over ground where people may stand."""
-        if turn.sharpest > 1 / MIN_TURN_RADIUS_M:
-            return [leg for link in turn.links for leg in (link.entry, link.exit)]
-        return [leg for legs, ground in self._for_people if turn.touches(ground) for leg in legs]
-
-    def swept_legs(self, turn: Turn) -> list[Leg]:
-        """Legs on which a turn would touch a vehicle in a lane other than its own two."""
-        own = [
-            (turn.entry, turn.entry.inbound_m(turn.entry_lane)),
-            (turn.exit, turn.exit.outbound_m(turn.exit_lane)),
-        ]
-        return [
-            leg
-            for (leg, left_m), body in self._stored.items()
-            if not any(leg is mine and abs(left_m - at) < 0.1 for mine, at in own)
-            and turn.touches(body)
-        ]
-
-
-def _sidewalk_edge(node: Node, before: Leg, after: Leg) -> Table:
-    def side(leg: Leg, sign: int) -> polyline.Points:
-        end_m = leg.length_m - leg.far.mouth_m if leg.is_internal else leg.line_m
-        return leg.parallel(sign * leg.half_width_m, leg.mouth_m, end_m)
-
-    kerb = polyline.join(side(before, -1)[::-1], node.kerb(before, after), side(after, 1))
-    kerb = polyline.points_at(kerb, np.arange(0, polyline.length(kerb), 0.5))
-    centres = polyline.offset(kerb, VERGE_M + PERSON_WIDTH_M / 2)
-    return boxes(centres, polyline.directions(kerb), 0.5, PERSON_WIDTH_M)
-
-
-def _stored_body(leg: Leg, left_m: float) -> Table:
-    longest = max(VEHICLE_KINDS, key=lambda kind: kind.length_m)
-    return bodies(storage_line(leg, left_m), np.array([LONGEST_M]), longest, 0.0)

@@ -1,5 +1,7 @@
 """The outlines of streets and nodes, and the check that none lies on another."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
 import shapely
 from shapely import Polygon
@@ -10,10 +12,13 @@ from sim3d.geometry.polyline import Points
 from sim3d.network.centre_lines import point_text
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.nodes import Node
+from sim3d.network.problems import Fault, Problems
 from sim3d.network.roads import VERGE_M, Leg
 
 GRAZE_M2 = 0.5  # parts that join may share this much ground
 HEADROOM_M = 4.5
+
+Part = tuple[str, str]  # "roads" or "junctions", and a name
 
 
 def street_outline(leg: Leg, sidewalk_m: float = 0.0) -> Points:
@@ -35,27 +40,48 @@ def node_outline(node: Node, sidewalk_m: float = 0.0) -> Points:
     return np.c_[outline, np.full(len(outline), node.legs[0].height_m)]
 
 
-def check_no_overlaps(legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float) -> None:
-    """Refuse roads that cross, or crowd each other's sidewalks, with no junction or bridge."""
+def outlines_of(
+    legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float
+) -> dict[Part, Points]:
+    """The ground that each road and node takes, with its sidewalks."""
     beyond_m, nodes = VERGE_M + sidewalk_m, [node for each in junctions for node in each.nodes]
-    outlines = {f"roads.{leg.road}": street_outline(leg, beyond_m) for leg in legs[::2]}
-    outlines |= {f"junctions.{node.legs[0].place}": node_outline(node, beyond_m) for node in nodes}
-    names, shapes = list(outlines), np.array([Polygon(line) for line in outlines.values()])
+    outlines = {("roads", leg.road): street_outline(leg, beyond_m) for leg in legs[::2]}
+    return outlines | {("junctions", n.legs[0].place): node_outline(n, beyond_m) for n in nodes}
+
+
+def check_no_overlaps(
+    legs: list[Leg],
+    junctions: list[BuiltJunction],
+    sidewalk_m: float,
+    problems: Problems | None = None,
+) -> None:
+    """Refuse roads that cross, or crowd each other's sidewalks, with no junction or bridge."""
+    problems, outlines = problems or Problems(), outlines_of(legs, junctions, sidewalk_m)
+    parts = list(outlines)
+    shapes = np.array([Polygon(line) for line in outlines.values()], object)
     for index in np.flatnonzero(~shapely.is_valid(shapes)):
-        raise LevelError(f"{names[index]}: overlaps itself, counting its sidewalks")
+        with _about(problems, parts[index]):
+            raise LevelError(f"{'.'.join(parts[index])}: overlaps itself, counting its sidewalks")
+        shapes[index] = Polygon()
     first, second = shapely.STRtree(shapes).query(shapes, "intersects")
     first, second = first[first < second], second[first < second]
     shared = shapely.intersection(shapes[first], shapes[second])
     for pair in np.flatnonzero(shapely.area(shared) > GRAZE_M2):
-        one, other = names[first[pair]], names[second[pair]]
+        one, other = parts[first[pair]], parts[second[pair]]
         points = shapely.get_coordinates(shared[pair])
         apart_m = np.abs(_heights(outlines[one], points) - _heights(outlines[other], points))
         if apart_m.min() < HEADROOM_M:
-            where = point_text(points.mean(axis=0) * (1, legs[0].hand))
-            raise LevelError(
-                f"{one}: overlaps {other} near {where}, counting sidewalks; move them apart, end "
-                f"both at a junction, or raise one by {HEADROOM_M} m"
-            )
+            where = point_text(points.mean(axis=0) * (1, (legs or junctions[0].ends)[0].hand))
+            with _about(problems, one, other):
+                raise LevelError(
+                    f"{'.'.join(one)}: overlaps {'.'.join(other)} near {where}, counting sidewalks; "
+                    f"move them apart, end both at a junction, or raise one by {HEADROOM_M} m"
+                )
+
+
+def _about(problems: Problems, *parts: Part) -> AbstractContextManager[None]:
+    places, roads = ([name for each, name in parts if each == key] for key in ("junctions", "roads"))
+    return problems.about(Fault.OVERLAP, places, roads)
 
 
 def _heights(outline: Points, points: Points) -> Points:

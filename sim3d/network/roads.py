@@ -4,6 +4,9 @@ A level that drives on the left is built as its mirror image, with y negated. So
 engine, traffic always keeps right; `hand` is -1 where words and results must be turned back.
 """
 
+import hashlib
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,6 +26,7 @@ SHOULDER_M = 0.3
 VERGE_M = 0.9
 CROSSWALK_WIDTH_M = 3.6
 MIN_BEND_RADIUS_M = 21.0  # at the inner kerb; on anything tighter, two buses could touch
+SINGLE_LANE_RADIUS_M = 10.0  # with no neighbour, a bus need only keep off the sidewalks
 RAMP_STEP_M = 2.0
 MAX_GRADE = 0.15
 
@@ -51,10 +55,26 @@ class Leg:
     has_crosswalk: bool = False
     mouth_m: float = 0.0  # where the kerbs begin to curve
     line_m: float = 0.0  # the stop line
+    _parallels: dict[tuple[float, ...], Points] = field(default_factory=dict, repr=False)
+    _poses: dict[float, Pose] = field(default_factory=dict, repr=False)
 
     @cached_property
     def length_m(self) -> float:
-        return polyline.length(self.centre)
+        return float(self._stations[-1])
+
+    @cached_property
+    def _stations(self) -> Points:
+        return polyline.stations(self.centre)
+
+    @property
+    def likeness(self) -> Hashable:
+        """Equal for two legs that a junction would treat alike."""
+        lanes = self.lanes_in, self.far.lanes_in
+        return self._fingerprint, *lanes, self.is_internal, self.has_crosswalk
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        return hashlib.blake2b(self.centre.tobytes(), digest_size=16).digest()
 
     @cached_property
     def direction(self) -> Points:
@@ -71,7 +91,7 @@ class Leg:
 
     @property
     def half_width_m(self) -> float:
-        return (self.lanes_in + self.far.lanes_in) * LANE_WIDTH_M / 2 + SHOULDER_M
+        return half_width_of(self.lanes_in + self.far.lanes_in)
 
     def inbound_m(self, lane: int) -> float:
         """How far to the left of the centre a lane coming in lies."""
@@ -83,14 +103,22 @@ class Leg:
     def pose(self, distance_m: float) -> Pose:
         if len(self.centre) == 2:
             return Pose(self.centre[0] + self.direction * distance_m, self.direction)
-        return polyline.pose_at(self.centre, distance_m)
+        if distance_m not in self._poses:
+            self._poses[distance_m] = polyline.pose_at(self.centre, distance_m, self._stations)
+        return self._poses[distance_m]
 
     def parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
         """A line beside the centre, between two distances along it."""
+        key = left_m, start_m, end_m
+        if key not in self._parallels:  # every turn of a junction asks for the same few
+            self._parallels[key] = self._parallel(*key)
+        return self._parallels[key]
+
+    def _parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
         ends = np.array([self.pose(end).beside(left_m).at for end in (start_m, end_m)])
         if len(self.centre) == 2 or end_m - start_m < 0.1:
             return ends
-        line = polyline.offset(polyline.cut(self.centre, start_m, end_m), left_m)
+        line = polyline.offset(polyline.cut(self.centre, start_m, end_m, self._stations), left_m)
         line[[0, -1]] = ends
         return line
 
@@ -128,6 +156,21 @@ def hand_of(level: Level) -> int:
     return 1 if level.settings.drive == "right" else -1
 
 
+def half_width_of(lanes: int) -> float:
+    return lanes * LANE_WIDTH_M / 2 + SHOULDER_M
+
+
+def least_radius_m(lanes: int) -> float:
+    """Of the centre line of a road with so many lanes in all."""
+    return (SINGLE_LANE_RADIUS_M if lanes == 1 else MIN_BEND_RADIUS_M) + half_width_of(lanes)
+
+
+def centre_line(name: str, corners: Points, lanes: int) -> Points:
+    with suppress(LevelError):  # a single lane bends as gently as any road, where it has room
+        return rounded(name, corners, MIN_BEND_RADIUS_M + half_width_of(lanes))
+    return rounded(name, corners, least_radius_m(lanes))
+
+
 def make_legs(level: Level) -> list[Leg]:
     """Both ends of every road: first the one it comes from."""
     return [leg for name, road in level.roads.items() for leg in _ends(level, name, road)]
@@ -141,8 +184,7 @@ def _ends(level: Level, name: str, road: Road) -> tuple[Leg, Leg]:
     pockets = [_pockets(*end, name, hand) for end in zip(specs, names, lanes_in, strict=True)]
 
     corners = np.array([places[0].at, *(point[:2] for point in road.via), places[1].at], float)
-    half_width_m = sum(map(len, pockets)) * LANE_WIDTH_M / 2 + SHOULDER_M
-    centre = rounded(name, corners, MIN_BEND_RADIUS_M + half_width_m)
+    centre = centre_line(name, corners, sum(map(len, pockets)))
     line = shapely.LineString(centre)
     crests = [(line.project(shapely.Point(p[:2])), p[2]) for p in road.via if len(p) == 3]
     if crests or places[0].height_m != places[1].height_m:

@@ -1,0 +1,45 @@
+"""Tries a level's streets without packing them, and lists all that the compiler would refuse."""
+
+from dataclasses import dataclass
+
+from sim3d.level import Level
+from sim3d.network.clusters import build_junctions
+from sim3d.network.fitting import Verdicts
+from sim3d.network.junctions import BuiltJunction
+from sim3d.network.outlines import check_no_overlaps
+from sim3d.network.packing.roads import opens_at_m
+from sim3d.network.phases import named_phases
+from sim3d.network.problems import Fault, Problem, Problems
+from sim3d.network.roads import Leg, make_legs
+from sim3d.network.timing import time_phases
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    problems: list[Problem]
+    junctions: list[BuiltJunction]  # one that has a problem may have no turns
+    legs: list[Leg]
+    cycles_s: dict[BuiltJunction, float]  # of each signal's named plan
+
+
+def diagnose(level: Level, verdicts: Verdicts) -> Diagnosis:
+    """`verdicts` carries the sums from one call to the next, for junctions that stay the same."""
+    problems = Problems(collects=True)
+    junctions, legs = build_junctions(level, make_legs(level), problems, verdicts)
+    unshaped = {leg for junction in junctions if not junction.turns for leg in junction.ends}
+    shaped = [leg for leg in legs if not {leg, leg.far} & unshaped]
+    for leg in shaped:
+        with problems.about(Fault.GRADE, roads=[leg.road]):
+            leg.check_grades()
+        with problems.about(Fault.POCKET, [leg.far.place], [leg.road]):
+            for lane in range(leg.far.lanes_in):
+                opens_at_m(leg, lane)
+    finished = [junction for junction in junctions if junction.turns]
+    check_no_overlaps(shaped, finished, level.settings.sidewalk_width_m, problems)
+    cycles_s = {}
+    for junction in (each for each in finished if each.spec.control == "signal"):
+        with problems.about(Fault.SIGNAL, junction.specs):
+            phases = named_phases(junction, junction.spec.plan)
+            timings = time_phases(junction, phases, level.settings.tick_s)
+            cycles_s[junction] = sum(timing.total_s for timing in timings)
+    return Diagnosis(problems.found, junctions, legs, cycles_s)

@@ -1,0 +1,94 @@
+"""Whether every vehicle can make its turns, as a junction now stands."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from sim3d.compiling import Table
+from sim3d.geometry import polyline
+from sim3d.geometry.footprints import boxes
+from sim3d.network.crosswalks import Crosswalk
+from sim3d.network.kinds import LONGEST_M, PERSON_WIDTH_M, VEHICLE_KINDS
+from sim3d.network.nodes import Node
+from sim3d.network.roads import VERGE_M, Leg
+from sim3d.network.turns import Turn, bodies, storage_line
+
+MIN_TURN_RADIUS_M = 5.0
+
+
+class Verdict(NamedTuple):
+    """Legs are given by their places in the junction's list."""
+
+    too_tight: set[int]  # their kerbs must move back
+    too_near: set[int]  # their stop lines must
+    kept: list[bool]  # for each turn, once nothing has to move
+
+
+Verdicts = dict[Hashable, Verdict]  # by all that the verdict depends on
+
+
+class Fit:
+    """The ground that turning vehicles must keep off, as the junction now stands."""
+
+    def __init__(self, nodes: list[Node], crosswalks: list[Crosswalk]) -> None:
+        outer = [leg for node in nodes for leg in node.legs if not leg.is_internal]
+        self._for_people: list[tuple[tuple[Leg, ...], Table]] = [
+            ((before, after), _sidewalk_edge(node, before, after))
+            for node in nodes
+            for before, after in node.corners
+        ]
+        for walk in crosswalks:
+            legs = outer if walk.is_diagonal else [walk.junction_leg]
+            self._for_people.append((tuple(legs), walk.front_rows))
+        self._stored = {
+            (leg, left_m): _stored_body(leg, left_m)
+            for leg in outer
+            for left_m in map(leg.inbound_m, range(leg.lanes_in + leg.far.lanes_in))
+        }
+
+    def judge(self, turns: list[Turn], ends: list[Leg]) -> Verdict:
+        needed = [turn for turn in turns if not turn.links[0].is_optional]
+        too_tight = {ends.index(leg) for turn in needed for leg in self.cramped_legs(turn)}
+        too_near = {ends.index(leg) for turn in needed for leg in self.swept_legs(turn)}
+        if too_tight or too_near:
+            return Verdict(too_tight, too_near, [])
+        return Verdict(set(), set(), [turn in needed or self.allows(turn) for turn in turns])
+
+    def allows(self, turn: Turn) -> bool:
+        return not self.cramped_legs(turn) and not self.swept_legs(turn)
+
+    def cramped_legs(self, turn: Turn) -> list[Leg]:
+        """Legs on which a turn is too sharp, or takes a body over ground where people may stand."""
+        if turn.sharpest > 1 / MIN_TURN_RADIUS_M:
+            return [leg for link in turn.links for leg in (link.entry, link.exit)]
+        return [leg for legs, ground in self._for_people if turn.touches(ground) for leg in legs]
+
+    def swept_legs(self, turn: Turn) -> list[Leg]:
+        """Legs on which a turn would touch a vehicle in a lane other than its own two."""
+        own = [
+            (turn.entry, turn.entry.inbound_m(turn.entry_lane)),
+            (turn.exit, turn.exit.outbound_m(turn.exit_lane)),
+        ]
+        return [
+            leg
+            for (leg, left_m), body in self._stored.items()
+            if not any(leg is mine and abs(left_m - at) < 0.1 for mine, at in own)
+            and turn.touches(body)
+        ]
+
+
+def _sidewalk_edge(node: Node, before: Leg, after: Leg) -> Table:
+    def side(leg: Leg, sign: int) -> polyline.Points:
+        end_m = leg.length_m - leg.far.mouth_m if leg.is_internal else leg.line_m
+        return leg.parallel(sign * leg.half_width_m, leg.mouth_m, end_m)
+
+    kerb = polyline.join(side(before, -1)[::-1], node.kerb(before, after), side(after, 1))
+    kerb = polyline.points_at(kerb, np.arange(0, polyline.length(kerb), 0.5))
+    centres = polyline.offset(kerb, VERGE_M + PERSON_WIDTH_M / 2)
+    return boxes(centres, polyline.directions(kerb), 0.5, PERSON_WIDTH_M)
+
+
+def _stored_body(leg: Leg, left_m: float) -> Table:
+    longest = max(VEHICLE_KINDS, key=lambda kind: kind.length_m)
+    return bodies(storage_line(leg, left_m), np.array([LONGEST_M]), longest, 0.0)
