@@ -80,6 +80,18 @@ def last_overlapping(sweep: Table, others: Table) -> int:
 
 
 @entry_point
+def mark_touched(sweeps: Table, stride: float, others: Table, touched: Table) -> None:
+    """Mark the boxes that any sweep overlaps. The sweeps are as for `mark_overlaps`."""
+    for place in range(len(others)):
+        for row in range(len(sweeps)):
+            step = 0
+            while not touched[place] and step < sweeps.shape[1] and sweeps[row, step].half_length > 0:
+                gap = _gap_at_least(sweeps[row, step], others[place])
+                touched[place] = gap < 0
+                step += max(int(gap / stride), 1)
+
+
+@entry_point
 def mark_overlaps(first: Table, second: Table, stride: float, farthest: Table) -> None:
     """Find where two series of sweeps meet, each sweep a row of boxes at most `stride` apart.
 

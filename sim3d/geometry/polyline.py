@@ -44,7 +44,9 @@ def angle_between(first: Points, second: Points) -> float:
 
 def stations(line: Points) -> Points:
     """Each point's distance along the line."""
-    return np.concatenate(([0.0], np.hypot(*(line[1:] - line[:-1]).T).cumsum()))
+    steps, along = line[1:] - line[:-1], np.zeros(len(line))
+    np.hypot(steps[:, 0], steps[:, 1]).cumsum(out=along[1:])
+    return along
 
 
 def length(line: Points) -> float:
@@ -54,9 +56,10 @@ def length(line: Points) -> float:
 def points_at(line: Points, distances: ArrayLike, along: Points | None = None) -> Points:
     """`along` is the line's stations, if they are known already."""
     along, wanted = stations(line) if along is None else along, np.asarray(distances, float)
-    return np.stack(
-        [np.interp(wanted, along, line[:, 0]), np.interp(wanted, along, line[:, 1])], -1
-    )
+    points = np.empty((*wanted.shape, 2))
+    for axis in (0, 1):
+        points[..., axis] = np.interp(wanted, along, line[:, axis])
+    return points
 
 
 def pose_at(line: Points, distance: float, along: Points | None = None) -> Pose:

@@ -49,6 +49,7 @@ class Junction(Section):
     control: Annotated[Control, AnyCase] = "none"
     signs_on: list[Name] | None = None
     radius_m: Annotated[Number, Field(ge=10, le=100)] | None = None
+    sharp_corners: Flag = False
     crosswalks: list[Name] | None = None
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
     lane_use: dict[Name, list[Words]] = {}

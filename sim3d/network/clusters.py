@@ -28,11 +28,10 @@ def build_junctions(
     kerbs' curves is swallowed whole. Either changes the shapes, so they are then made afresh.
     """
     problems, verdicts = problems or Problems(), {} if verdicts is None else verdicts
-    radius_m = max(KERB_RADIUS_M, VERGE_M + level.settings.sidewalk_width_m + 1)
     swallowed: list[Leg] = []
     refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
-        nodes = _nodes(legs, swallowed, radius_m, problems)
+        nodes = _nodes(legs, swallowed, level.settings.sidewalk_width_m, problems)
         junctions = _grouped(nodes, problems)
         gone = {end for link in swallowed for end in (link, link.far)}
         left = [leg for leg in legs if leg not in gone]
@@ -56,8 +55,9 @@ def build_junctions(
 
 
 def _nodes(
-    legs: list[Leg], swallowed: list[Leg], kerb_radius_m: float, problems: Problems
+    legs: list[Leg], swallowed: list[Leg], sidewalk_m: float, problems: Problems
 ) -> dict[str, Node]:
+    kerb_radius_m = max(KERB_RADIUS_M, VERGE_M + sidewalk_m + 1)
     around: dict[str, list[Leg]] = {leg.place: [] for leg in legs if leg.spec}
     for leg in sorted(legs, key=lambda leg: math.atan2(*leg.direction[::-1])):
         leg.mouth_m = leg.line_m = 0.0
@@ -66,7 +66,7 @@ def _nodes(
     nodes = {place: _node(ends) for place, ends in around.items()}
     for place, node in nodes.items():
         with problems.about(Fault.KERBS, [place]):
-            node.fit_kerbs(kerb_radius_m)
+            node.fit_kerbs(kerb_radius_m, sidewalk_m)
     for link in swallowed:
         node, other = nodes[link.place], nodes[link.far.place]
         with problems.about(Fault.GROUP, [link.place, link.far.place]):
@@ -77,7 +77,7 @@ def _nodes(
             nodes.update({place: node for place, each in nodes.items() if each is other})
     for link in swallowed:
         with problems.about(Fault.KERBS, [link.place]):
-            nodes[link.place].fit_kerbs(kerb_radius_m)
+            nodes[link.place].fit_kerbs(kerb_radius_m, sidewalk_m)
     return nodes
 
 

@@ -10,9 +10,8 @@ from sim3d.geometry.footprints import mark_overlaps
 from sim3d.geometry.polyline import Points
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.tables import KINDS, NO_CONFLICT
-from sim3d.network.turns import SWEEP_STEP_M, Turn
+from sim3d.network.turns import CORNER_STRIDE_M, SWEEP_STEP_M, Turn
 
-CORNER_STRIDE_M = 2.5 * SWEEP_STEP_M  # the most that any point of a body moves in a step
 SEPARATE_STEPS = 24  # meetings whose leads differ by more than this are different places
 
 

@@ -6,10 +6,12 @@ from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
 from sim3d.network.fitting import Verdicts
 from sim3d.network.junctions import BuiltJunction
+from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.outlines import check_no_overlaps
 from sim3d.network.packing.roads import opens_at_m
 from sim3d.network.phases import named_phases
 from sim3d.network.problems import Fault, Problem, Problems
+from sim3d.network.reaching import reached
 from sim3d.network.roads import Leg, make_legs
 from sim3d.network.timing import time_phases
 
@@ -42,4 +44,17 @@ def diagnose(level: Level, verdicts: Verdicts) -> Diagnosis:
             phases = named_phases(junction, junction.spec.plan)
             timings = time_phases(junction, phases, level.settings.tick_s)
             cycles_s[junction] = sum(timing.total_s for timing in timings)
-    return Diagnosis(problems.found, junctions, legs, cycles_s)
+    return Diagnosis(problems.found or _traps(junctions, legs), junctions, legs, cycles_s)
+
+
+def _traps(junctions: list[BuiltJunction], legs: list[Leg]) -> list[Problem]:
+    """The junctions where traffic that can never reach a gate is nearest to a way that does."""
+    if not any(leg.far.lanes_in for leg in legs if not leg.spec):
+        return []
+    turns = [t for each in junctions for t in each.turns if t.kinds == len(VEHICLE_KINDS)]
+    gates = [leg for leg in legs if not leg.spec and leg.lanes_in]
+    free = reached(gates, [(turn.exit.far, turn.entry) for turn in turns])
+    trapped = [j for j in junctions if any(leg.lanes_in and leg not in free for leg in j.legs)]
+    edge = [each for each in trapped if any(leg.far in free for leg in each.legs)]
+    edge = [each for each in edge if len(each.specs) > 1] or edge or trapped[:1]
+    return [Problem(Fault.TRAP, tuple(each.specs), (), "no way to a gate") for each in edge]

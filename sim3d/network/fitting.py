@@ -1,13 +1,14 @@
 """Whether every vehicle can make its turns, as a junction now stands."""
 
 from collections.abc import Hashable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from sim3d.compiling import Table
 from sim3d.geometry import polyline
-from sim3d.geometry.footprints import boxes
+from sim3d.geometry.footprints import BOX, boxes
 from sim3d.network.crosswalks import Crosswalk
 from sim3d.network.kinds import LONGEST_M, PERSON_WIDTH_M, VEHICLE_KINDS
 from sim3d.network.nodes import Node
@@ -33,19 +34,22 @@ class Fit:
 
     def __init__(self, nodes: list[Node], crosswalks: list[Crosswalk]) -> None:
         outer = [leg for node in nodes for leg in node.legs if not leg.is_internal]
-        self._for_people: list[tuple[tuple[Leg, ...], Table]] = [
+        pieces = [
             ((before, after), _sidewalk_edge(node, before, after))
             for node in nodes
             for before, after in node.corners
         ]
         for walk in crosswalks:
-            legs = outer if walk.is_diagonal else [walk.junction_leg]
-            self._for_people.append((tuple(legs), walk.front_rows))
-        self._stored = {
-            (leg, left_m): _stored_body(leg, left_m)
+            pieces.append((tuple(outer if walk.is_diagonal else [walk.junction_leg]), walk.front_rows))
+        self._for_people = _in_one_table([ground for _, ground in pieces])
+        self._legs_of = [legs for legs, _ in pieces]
+        self._piece_of = np.repeat(np.arange(len(pieces)), [len(ground) for _, ground in pieces])
+        self._lanes = [
+            (leg, left_m)
             for leg in outer
             for left_m in map(leg.inbound_m, range(leg.lanes_in + leg.far.lanes_in))
-        }
+        ]
+        self._stored = _in_one_table([_stored_body(*lane) for lane in self._lanes])
 
     def judge(self, turns: list[Turn], ends: list[Leg]) -> Verdict:
         needed = [turn for turn in turns if not turn.links[0].is_optional]
@@ -62,7 +66,8 @@ class Fit:
         """Legs on which a turn is too sharp, or takes a body over ground where people may stand."""
         if turn.sharpest > 1 / MIN_TURN_RADIUS_M:
             return [leg for link in turn.links for leg in (link.entry, link.exit)]
-        return [leg for legs, ground in self._for_people if turn.touches(ground) for leg in legs]
+        touched = set(self._piece_of[turn.touches(self._for_people)].tolist())
+        return [leg for piece in touched for leg in self._legs_of[piece]]
 
     def swept_legs(self, turn: Turn) -> list[Leg]:
         """Legs on which a turn would touch a vehicle in a lane other than its own two."""
@@ -72,10 +77,14 @@ class Fit:
         ]
         return [
             leg
-            for (leg, left_m), body in self._stored.items()
+            for leg, left_m in compress(self._lanes, turn.touches(self._stored))
             if not any(leg is mine and abs(left_m - at) < 0.1 for mine, at in own)
-            and turn.touches(body)
         ]
+
+
+def _in_one_table(tables: list[Table]) -> Table:
+    """Joined as plain numbers, which is many times quicker than as records."""
+    return np.concatenate([table.view(float) for table in tables]).view(BOX)
 
 
 def _sidewalk_edge(node: Node, before: Leg, after: Leg) -> Table:

@@ -8,10 +8,13 @@ import numpy as np
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
-from sim3d.network.roads import Leg
+from sim3d.network.roads import VERGE_M, Leg
 
 MIN_MOUTH_M = 3.0
 MIN_LEG_ANGLE = math.radians(20)
+MIN_FORK_ANGLE = math.radians(10)  # at a sharp corner with no sidewalk
+SHARP_UNDER = math.radians(40)
+NOSE_RADIUS_M = 1.0
 IN_LINE_FROM = math.radians(150)
 TAPER = 4.0  # metres along each road for a metre of change in width
 WIDENING_M = 0.5
@@ -29,17 +32,21 @@ class Node:
         """Each leg with its clockwise neighbour."""
         return [(leg, self.legs[index - 1]) for index, leg in enumerate(self.legs)]
 
-    def fit_kerbs(self, radius_m: float) -> None:
+    def fit_kerbs(self, radius_m: float, sidewalk_m: float) -> None:
         """Move each mouth back until the kerbs have room to curve."""
         for before, after in self.corners:
-            angle = corner_angle(before, after)
-            if angle < MIN_LEG_ANGLE and before.place == after.place:
+            angle, least, corner_m = corner_angle(before, after), MIN_LEG_ANGLE, radius_m
+            if before.spec and before.spec.sharp_corners and angle < SHARP_UNDER:
+                is_walked = before.sidewalk_on_right or after.sidewalk_on_left
+                least = MIN_LEG_ANGLE if is_walked else MIN_FORK_ANGLE
+                corner_m = NOSE_RADIUS_M + (VERGE_M + sidewalk_m) * is_walked
+            if angle < least and before.place == after.place:
                 raise LevelError(
                     f"junctions.{before.place}: {before.road} and {after.road} meet at "
-                    f"{math.degrees(angle):.0f} degrees; the least is 20"
+                    f"{math.degrees(angle):.0f} degrees; the least is {math.degrees(least):.0f}"
                 )
-            if MIN_LEG_ANGLE <= angle < IN_LINE_FROM:
-                mouths = _kerbs_meet(before, after) + radius_m / math.tan(angle / 2)
+            if least <= angle < IN_LINE_FROM:
+                mouths = _kerbs_meet(before, after) + corner_m / math.tan(angle / 2)
             else:
                 mouths = np.full(2, abs(before.half_width_m - after.half_width_m) * TAPER)
             for leg, mouth_m in zip((before, after), mouths, strict=True):

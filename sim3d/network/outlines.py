@@ -17,6 +17,7 @@ from sim3d.network.roads import VERGE_M, Leg
 
 GRAZE_M2 = 0.5  # parts that join may share this much ground
 HEADROOM_M = 4.5
+BURR_M = 0.15
 
 Part = tuple[str, str]  # "roads" or "junctions", and a name
 
@@ -24,7 +25,7 @@ Part = tuple[str, str]  # "roads" or "junctions", and a name
 def street_outline(leg: Leg, sidewalk_m: float = 0.0) -> Points:
     left = leg.between_lines(leg.half_width_m + sidewalk_m * leg.sidewalk_on_left)
     right = leg.between_lines(-leg.half_width_m - sidewalk_m * leg.sidewalk_on_right)
-    return leg.with_heights(np.vstack([right, left[::-1]]))
+    return leg.with_heights(_without_burrs(np.vstack([right, left[::-1]])))
 
 
 def node_outline(node: Node, sidewalk_m: float = 0.0) -> Points:
@@ -36,8 +37,20 @@ def node_outline(node: Node, sidewalk_m: float = 0.0) -> Points:
             polyline.offset(node.kerb(before, after), min(right_m, left_m))[1:-1],
             after.parallel(after.half_width_m + left_m, after.mouth_m, after.line_m),
         ]
-    outline = polyline.join(*pieces)[::-1]
+    outline = _without_burrs(polyline.join(*pieces)[::-1])
     return np.c_[outline, np.full(len(outline), node.legs[0].height_m)]
+
+
+def _without_burrs(ring: Points) -> Points:
+    """Beside a very short piece of a line, its parallel can double back by a few millimetres."""
+    while not Polygon(ring).is_valid:
+        steps = np.roll(ring, -1, axis=0) - ring
+        is_backward = (steps * np.roll(steps, 1, axis=0)).sum(axis=1) <= 0
+        is_burr = np.roll(is_backward & (np.hypot(*steps.T) < BURR_M), 1)
+        if not is_burr.any():
+            break
+        ring = ring[~is_burr]
+    return ring
 
 
 def outlines_of(

@@ -19,6 +19,7 @@ class Fault(Enum):
     GRADE = auto()
     OVERLAP = auto()
     SIGNAL = auto()
+    TRAP = auto()  # traffic can never reach a gate
 
 
 class Problem(NamedTuple):

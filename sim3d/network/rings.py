@@ -26,7 +26,7 @@ class Ring(Node):
     def island_m(self) -> float:
         return self.radius_m - TO_ISLAND_M if len(self.legs) > 1 else 0.0
 
-    def fit_kerbs(self, radius_m: float) -> None:
+    def fit_kerbs(self, radius_m: float, sidewalk_m: float) -> None:
         """Grow the ring until each leg's entry is clear of the next one's exit."""
         self.kerb_radius_m = max(self.kerb_radius_m, radius_m)
         first, asked_m = self.legs[0], self.radius_m

@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -28,6 +29,7 @@ CROSSWALK_WIDTH_M = 3.6
 MIN_BEND_RADIUS_M = 21.0  # at the inner kerb; on anything tighter, two buses could touch
 SINGLE_LANE_RADIUS_M = 10.0  # with no neighbour, a bus need only keep off the sidewalks
 RAMP_STEP_M = 2.0
+LONG_LINE, PIECE = 600, 24  # points
 MAX_GRADE = 0.15
 
 
@@ -138,10 +140,20 @@ class Leg:
         distances, heights = self.profile.T
         if np.ptp(heights) == 0:
             return np.c_[line, np.full(len(line), self.height_m)]
-        along = shapely.line_locate_point(shapely.LineString(self.centre), shapely.points(line))
+        along = self._located(shapely.points(line))
         place = np.interp(along, distances, np.arange(len(heights)))
         eased = place - np.sin(2 * np.pi * place) / (4 * np.pi)  # gentler at each end of a ramp
         return np.c_[line, np.interp(eased, np.arange(len(heights)), heights)]
+
+    def _located(self, points: Any) -> Points:
+        """How far along the centre line each point is. A long line is searched piece by piece."""
+        if len(self.centre) <= LONG_LINE:
+            return shapely.line_locate_point(shapely.LineString(self.centre), points)
+        firsts = np.arange(0, len(self.centre) - 1, PIECE)
+        rows = np.minimum(firsts[:, None] + np.arange(PIECE + 1), len(self.centre) - 1)
+        pieces = np.asarray(shapely.linestrings(self.centre[rows]))
+        nearest = shapely.STRtree(pieces).nearest(points)
+        return self._stations[firsts[nearest]] + shapely.line_locate_point(pieces[nearest], points)
 
     def check_grades(self) -> None:
         for run_m, rise_m in np.abs(np.diff(self.profile, axis=0)):

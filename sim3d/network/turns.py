@@ -8,7 +8,7 @@ import numpy as np
 
 from sim3d.compiling import Table
 from sim3d.geometry import polyline
-from sim3d.geometry.footprints import BOX, boxes, last_overlapping
+from sim3d.geometry.footprints import BOX, boxes, last_overlapping, mark_touched
 from sim3d.geometry.polyline import Points
 from sim3d.network.kinds import CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS, VehicleKind
 from sim3d.network.lane_use import Link, sides_of, word_for
@@ -16,6 +16,7 @@ from sim3d.network.roads import Leg
 from sim3d.network.tables import NO_CONFLICT, Side
 
 SWEEP_STEP_M = 0.5
+CORNER_STRIDE_M = 2.5 * SWEEP_STEP_M  # the most that any point of a body moves in a step
 SWEEP_MARGIN_M = 0.2  # all round a body; it also covers the ground between two steps
 
 
@@ -68,18 +69,17 @@ class Turn:
         beyond = storage_line(self.exit, self.exit.outbound_m(self.exit_lane))
         route, line_m = polyline.join(before, self.path, beyond), polyline.length(before)
         sweeps = np.zeros((len(VEHICLE_KINDS), len(_steps(self.length_m + LONGEST_M))), BOX)
+        along = polyline.stations(route)
         for row, kind in zip(sweeps, VEHICLE_KINDS[: self.kinds], strict=False):
             noses_m = line_m + _steps(self.length_m + kind.length_m)
-            row[: len(noses_m)] = bodies(route, noses_m, kind, SWEEP_MARGIN_M)
+            row[: len(noses_m)] = bodies(route, noses_m, kind, SWEEP_MARGIN_M, along)
         return sweeps
 
-    @cached_property
-    def swept(self) -> Table:
-        """The bodies of all kinds together."""
-        return self.sweeps[self.sweeps["half_length"] > 0]
-
-    def touches(self, ground: Table) -> bool:
-        return last_overlapping(self.swept, ground) >= 0
+    def touches(self, ground: Table) -> Table:
+        """For each of some boxes, whether any kind's body overlaps it."""
+        touched = np.zeros(len(ground), bool)
+        mark_touched(self.sweeps, CORNER_STRIDE_M, ground, touched)
+        return touched
 
     def clear_of(self, ground: Table) -> list[float]:
         """For each kind, how far past the line its nose is once its body has left some ground."""
@@ -96,10 +96,10 @@ def storage_line(leg: Leg, left_m: float) -> Points:
     return leg.parallel(left_m, leg.line_m, leg.line_m + LONGEST_M + 1)
 
 
-def bodies(route: Points, noses_m: Points, kind: VehicleKind, margin_m: float) -> Table:
+def bodies(route: Points, noses_m: Points, kind: VehicleKind, margin_m: float, along: Points | None = None) -> Table:
     """A vehicle's footprint at each distance along a route, placed as the engine places it."""
     axles_m = noses_m - np.array([[OVERHANG], [1 - OVERHANG]]) * kind.length_m
-    front, rear = polyline.points_at(route, axles_m)
+    front, rear = polyline.points_at(route, axles_m, along)
     size = kind.length_m + 2 * margin_m, kind.width_m + 2 * margin_m
     return boxes((front + rear) / 2, polyline.unit(front - rear), *size)
 

@@ -1,0 +1,172 @@
+"""The passes in their order: first a tidy graph, and then one that the compiler accepts."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import shapely
+
+from sim3d.errors import LevelError
+from sim3d.geometry.polyline import Points
+from sim3d.importers.osm import ends, joining, zipping
+from sim3d.importers.osm.attaching import attach_edges
+from sim3d.importers.osm.drafting import Courses, Draft, draft_level
+from sim3d.importers.osm.flyovers import node_level_crossings
+from sim3d.importers.osm.graph import LAYER, Edge, Graph
+from sim3d.importers.osm.heights import find_heights
+from sim3d.importers.osm.landmarks import add_landmarks
+from sim3d.importers.osm.marks import Mark
+from sim3d.importers.osm.relaxing import relax
+from sim3d.importers.osm.repairs import Repairer
+from sim3d.importers.osm.roundabouts import collapse_roundabouts
+from sim3d.importers.osm.spacing import contract_crowded, make_room
+from sim3d.importers.osm.survey import Survey
+from sim3d.importers.osm.turn_lanes import add_pockets
+from sim3d.importers.osm.ways_out import open_traps
+from sim3d.level.junction import MAX_LEGS
+from sim3d.level.reading import level_from_document
+from sim3d.network.diagnosis import Diagnosis, diagnose
+from sim3d.network.fitting import Verdicts
+from sim3d.network.problems import Fault, Problem
+
+MOST_SWEEPS = 100
+PATIENT_ROUNDS = 12  # after these, every problem costs a road
+MOST_JOINED = 4
+LONGEST_CYCLE_S = 170.0
+FLATTENED_M = 40.0
+
+
+@dataclass
+class Fitted:
+    draft: Draft
+    diagnosis: Diagnosis
+    opened: int  # turns and one-way roads
+    flattened: int  # flyovers
+
+
+def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
+    for step in (
+        ends.open_clipped_forks,
+        collapse_roundabouts,
+        _join_until_stable,
+        _join_until_stable,  # standing the nodes where their roads point may bring two together
+        _contract_until_roomy,
+        ends.drop_strays,
+        lambda graph: add_landmarks(graph, marks),
+        lambda graph: ends.choose_gates(graph, survey),
+        add_pockets,
+    ):
+        step(graph)
+        graph.check(after=step.__name__)
+
+
+def _join_until_stable(graph: Graph) -> None:
+    tried: set[tuple[Edge, Edge]] = set()
+    for _ in range(MOST_SWEEPS):
+        joining.join_pieces(graph)
+        if not (
+            zipping.zip_parallels(graph, tried)
+            or joining.fold_slip_lanes(graph)
+            or joining.contract_short_edges(graph)
+        ):
+            break
+    attach_edges(graph)
+    node_level_crossings(graph)
+    attach_edges(graph)
+
+
+def _contract_until_roomy(graph: Graph) -> None:
+    while contract_crowded(graph):
+        _tidy(graph)
+
+
+def _tidy(graph: Graph) -> None:
+    while joining.absorb_short_loops(graph) or zipping.merge_lenses(graph) or joining.join_pieces(graph):
+        pass
+    attach_edges(graph)
+
+
+def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str) -> Fitted:
+    """Draft the level, try it, and repair it, until the compiler has nothing left to refuse."""
+    repairer, courses, verdicts = Repairer(graph), Courses(), Verdicts()
+    opened = flattened = 0
+    touched: list[Points] | None = None
+    for attempt in count():
+        opened += _mend(graph, survey, touched)
+        heights = find_heights(graph)
+        graph.check(after="mending")
+        if touched := heights.unfit:
+            _flatten(graph, touched)
+            flattened += 1
+            continue
+        draft = draft_level(graph, marks, heights, drive, courses)
+        diagnosis = diagnose(level_from_document(draft.document, "the level made of it"), verdicts)
+        is_late = attempt >= PATIENT_ROUNDS
+        problems = _swallowed(draft, diagnosis) + diagnosis.problems
+        problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
+        DEBUG(attempt, problems, graph, draft, diagnosis)
+        if not problems:
+            break
+        repairer.repair(draft, diagnosis, problems, is_late)
+        touched = repairer.touched
+    return Fitted(draft, diagnosis, opened, flattened)
+
+
+def DEBUG(*a):
+    pass
+
+
+def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> int:
+    """Make the graph whole again after repairs. Returns the number of traps that it opened."""
+    opened = 0
+    for _ in range(MOST_SWEEPS):
+        _tidy(graph)
+        if not node_level_crossings(graph) and not _thin_out(graph):
+            if not graph.edges:
+                raise LevelError("none of its roads is long enough to drive on")
+            ends.choose_gates(graph, survey)
+            opened += (traps := open_traps(graph))
+            if not traps:
+                break
+    moved = [node.at for node in make_room(graph)]
+    relax(graph, None if touched is None else touched + moved)
+    moved = [node.at for node in make_room(graph)]
+    if moved:
+        relax(graph, moved)
+    return opened + open_traps(graph)
+
+
+def _thin_out(graph: Graph) -> bool:
+    crowded = [node for node in graph.nodes if len(node.ends) > MAX_LEGS]
+    for node in crowded[:1]:
+        graph.remove(min((end.edge for end in node.ends), key=lambda e: e.length_m * (1 + e.importance)))
+    return bool(crowded)
+
+
+def _flatten(graph: Graph, places: list[Points]) -> None:
+    """Put the roads near some places on the ground."""
+    spots = shapely.multipoints(places)
+    for edge in [edge for edge in graph.edges if edge.shape.dwithin(spots, FLATTENED_M)]:
+        line = edge.line.copy()
+        line[shapely.dwithin(spots, shapely.points(edge.points), 2 * FLATTENED_M), LAYER] = 0
+        graph.redraw(edge, line)
+
+
+def _swallowed(draft: Draft, diagnosis: Diagnosis) -> list[Problem]:
+    """Roads that the compiler would drop, and with them the sense of the turns that name them."""
+    left = {leg.road for leg in diagnosis.legs}
+    return [
+        Problem(Fault.GROUP, (road["from"], road["to"]), (), "swallowed")
+        for name, road in draft.document["roads"].items()
+        if name not in left
+    ]
+
+
+def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
+    """Groups of junctions that the compiler allows, but that would hold traffic up."""
+    return [
+        Problem(Fault.GROUP, tuple(junction.specs), (), "slow")
+        for junction in diagnosis.junctions
+        if len(junction.specs) > MOST_JOINED
+        or (len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S)
+    ]

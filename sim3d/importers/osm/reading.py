@@ -1,0 +1,86 @@
+"""Reads an OpenStreetMap file into plain dictionaries. Its objects may come in any order."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import osmium
+
+from sim3d.errors import LevelError
+
+MAX_XML_BYTES = 200_000_000
+MAX_PACKED_BYTES = 20_000_000
+MAX_OBJECTS = 3_000_000
+_FORMATS = {".pbf": "pbf", ".gz": "osm.gz", ".bz2": "osm.bz2"}
+_NODE_KEYS = ("highway", "public_transport", "noexit", "crossing")
+
+Tags = dict[str, str]
+Box = tuple[float, float, float, float]  # west, south, east and north
+
+
+class Way(NamedTuple):
+    nodes: list[int]
+    tags: Tags
+
+
+class Member(NamedTuple):
+    kind: str  # n, w or r
+    id: int
+    role: str
+
+
+class Relation(NamedTuple):
+    members: list[Member]
+    tags: Tags
+
+    def ids(self, kind: str, role: str | None = None) -> list[int]:
+        return [m.id for m in self.members if m.kind == kind and role in (None, m.role)]
+
+
+@dataclass
+class MapFile:
+    places: dict[int, tuple[float, float]] = field(default_factory=dict)  # longitude, latitude
+    node_tags: dict[int, Tags] = field(default_factory=dict)
+    ways: dict[int, Way] = field(default_factory=dict)
+    relations: dict[int, Relation] = field(default_factory=dict)
+    bounds: Box | None = None
+
+
+def read_map(path: Path) -> MapFile:
+    form = _FORMATS.get(path.suffix.lower(), "osm")
+    limit = MAX_XML_BYTES if form == "osm" else MAX_PACKED_BYTES
+    if path.stat().st_size > limit:
+        raise LevelError(f"larger than the limit of {limit // 10**6} MB; export a smaller area")
+    found = MapFile()
+    try:
+        objects = osmium.FileProcessor(osmium.io.File(str(path), form))
+        if (box := objects.header.box()).valid():
+            low, high = box.bottom_left, box.top_right
+            found.bounds = low.lon, low.lat, high.lon, high.lat
+        for count, each in enumerate(objects):
+            if count == MAX_OBJECTS:
+                cause = f"holds more than the limit of {MAX_OBJECTS:,} objects"
+                raise LevelError(f"{cause}; export a smaller area")
+            _take(found, each)
+    except LevelError:
+        raise
+    except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
+        raise LevelError(f"cut short, damaged, or not an OpenStreetMap file: {error}") from None
+    return found
+
+
+def _take(found: MapFile, each: Any) -> None:
+    if each.deleted:
+        return
+    if each.is_node():
+        if (at := each.location).valid():
+            found.places[each.id] = at.lon, at.lat
+            if len(each.tags) and any(key in each.tags for key in _NODE_KEYS):
+                found.node_tags[each.id] = dict(each.tags)
+    elif each.is_way():
+        found.ways[each.id] = Way([node.ref for node in each.nodes], dict(each.tags))
+        # Some exporters write each place into the way, and no nodes of their own.
+        found.places.update({n.ref: (n.lon, n.lat) for n in each.nodes if n.location.valid()})
+    elif each.is_relation():
+        members = [Member(member.type, member.ref, member.role) for member in each.members]
+        found.relations[each.id] = Relation(members, dict(each.tags))

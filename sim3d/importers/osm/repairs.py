@@ -1,0 +1,173 @@
+"""Answers each problem that the compiler finds with the mildest change that has not been tried."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sim3d.geometry.polyline import Points
+from sim3d.importers.osm.drafting import Draft
+from sim3d.importers.osm.graph import Edge, End, Graph, Node
+from sim3d.importers.osm.joining import can_contract
+from sim3d.importers.osm.mesh import FAN_DEGREES, RING_DEGREES
+from sim3d.importers.osm.spacing import SPARE_M, lengthen
+from sim3d.network.diagnosis import Diagnosis
+from sim3d.network.junctions import MIN_LANE_M
+from sim3d.network.problems import Fault, Problem
+
+MOST_TRIES = 4  # for one problem in one place, before a road is dropped
+WIDER_DEGREES = 14.0
+MORE_MARGIN_M = 2.0
+MOST_STRETCH_M = 14.0
+
+
+class Repairer:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._tries = Counter[tuple[Fault, object]]()
+        self.touched: list[Points] = []
+
+    def repair(self, draft: Draft, diagnosis: Diagnosis, problems: list[Problem], is_late: bool) -> None:
+        """When it is late, nothing is tried but dropping a road."""
+        self._draft, self.touched = draft, []
+        self._legs = {(leg.road, leg.place): leg for leg in diagnosis.legs}
+        done: set[Node] = set()
+        for problem in sorted(problems, key=lambda problem: problem.fault.value):
+            nodes = [draft.nodes[name] for name in problem.places]
+            ends = [draft.ends[name][0] for name in problem.roads]
+            near = {*nodes, *(node for end in ends for node in end.edge.nodes)}
+            if near & done or any(node not in self._graph.nodes for node in near):
+                continue  # an earlier repair may have cured it
+            if problem.fault not in (Fault.GRADE, Fault.POCKET, Fault.CROSSWALKS):
+                done |= near
+            keys = [(problem.fault, part) for part in (*nodes, *ends)]
+            tries = min(self._tries[key] for key in keys)
+            self._tries.update(keys)
+            edges = [end.edge for end in ends]
+            if is_late or tries >= MOST_TRIES:
+                self._drop(edges or [end.edge for node in nodes for end in node.ends])
+            else:
+                getattr(self, f"_{problem.fault.name.lower()}")(nodes, edges, tries)
+
+    def _kerbs(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        (node,) = nodes
+        if node.ring_m and not node.is_plain:
+            node.is_plain = True
+        elif node.ring_m and tries > 1:
+            node.ring_m = 0.0
+        else:
+            self._open_out(nodes)
+
+    def _group(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        """Part the group at the link that is nearest to long enough, or else shrink it."""
+        links = self._links(nodes)
+        if not links:
+            return self._open_out(nodes)
+        loosest = min(links, key=self._lacks_m)
+        shortest = min(links, key=lambda edge: (not can_contract(edge), edge.length_m))
+        if self._lacks_m(loosest) < MOST_STRETCH_M * (tries < 2) or not can_contract(shortest):
+            self._lengthen(loosest)
+        else:
+            self._contract(shortest)
+
+    _signal = _group
+
+    def _short(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        (edge,) = edges
+        closes = [node for node in edge.nodes if node.is_dead_end]
+        rings = [node for node in edge.nodes if node.ring_m]
+        if closes and (tries or self._lacks_m(edge) > MOST_STRETCH_M):
+            closes[0].is_gate, closes[0].ring_m = True, 0.0
+        elif rings and tries > 1:
+            min(rings, key=lambda node: node.ring_m).ring_m = 0.0
+        elif closes or rings or any(node.is_gate for node in edge.nodes):
+            self._lengthen(edge)
+        else:  # it must be level
+            self._grade(nodes, edges, tries)
+
+    def _crosswalks(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        for node in nodes:
+            node.is_plain = True
+
+    _pocket = _crosswalks
+
+    def _lanes(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        if all(node.is_plain for node in nodes):
+            return self._turns(nodes, edges, tries + 1)
+        self._crosswalks(nodes, edges, tries)
+
+    def _turns(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        links = [edge for edge in self._links(nodes) if can_contract(edge)]
+        if links:
+            loosest, shortest = min(links, key=self._lacks_m), min(links, key=lambda e: e.length_m)
+            is_near = self._lacks_m(loosest) < MOST_STRETCH_M / 2 and not tries
+            return self._lengthen(loosest) if is_near else self._contract(shortest)
+        if self._links(nodes):
+            return self._group(nodes, edges, tries)
+        self._open_out(nodes)
+
+    def _trap(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        self._turns(nodes, edges, tries)
+
+    def _grade(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        for end in edges[0].ends:
+            end.level_m = max(end.level_m, self._line_m(end)) + 3 + MIN_LANE_M * tries
+
+    def _overlap(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        if len(nodes) + len(edges) == 1 and nodes:
+            group = [nodes[0], *(end.far.node for end in nodes[0].ends if self._is_inside(end.edge))]
+            return self._turns(group, edges, tries)
+        parts = [set(edge.nodes) for edge in edges] + [{node} for node in nodes]
+        if shared := [node for node in self._graph.nodes if node in parts[0] and node in parts[-1]]:
+            if len(parts) > 1:
+                self._open_out(shared)
+        elif len(nodes) == 2 and tries > 1 and (links := self._links(nodes, any_length=True)):
+            return self._contract(links[0]) if can_contract(links[0]) else self._lengthen(links[0])
+        for node in nodes:
+            node.margin_m += 2 * MORE_MARGIN_M
+            self.touched.append(node.at)
+        for edge in edges:
+            edge.margin_m += MORE_MARGIN_M / len(edges)
+            self.touched += list(edge.points[::8]) if len(edges) == len(parts) else []
+
+    def _open_out(self, nodes: list[Node]) -> None:
+        for node in nodes:
+            usual = RING_DEGREES if node.ring_m else FAN_DEGREES
+            node.is_straightened = bool(node.fan_degrees)
+            node.fan_degrees = (node.fan_degrees or usual) + WIDER_DEGREES
+            self.touched.append(node.at)
+
+    def _links(self, nodes: list[Node], any_length: bool = False) -> list[Edge]:
+        edges = dict.fromkeys(end.edge for node in nodes for end in node.ends)
+        within = [edge for edge in edges if all(node in nodes for node in edge.nodes)]
+        return [edge for edge in within if any_length or self._is_inside(edge)]
+
+    def _is_inside(self, edge: Edge) -> bool:
+        leg = self._leg(edge.ends[0])
+        return leg is None or leg.is_internal
+
+    def _leg(self, end: End):  # type: ignore[no-untyped-def]
+        road = next((name for name, ends in self._draft.ends.items() if end in ends), "")
+        place = next((name for name, node in self._draft.nodes.items() if node is end.node), "")
+        return self._legs.get((road, place))
+
+    def _line_m(self, end: End) -> float:
+        """Where the stop line is, or would be if the road were not part of a junction."""
+        leg = self._leg(end)
+        return leg.line_m + 5.1 * leg.is_internal if leg else end.edge.length_m / 2 + 8
+
+    def _lacks_m(self, edge: Edge) -> float:
+        return max(sum(map(self._line_m, edge.ends)) + MIN_LANE_M - edge.length_m, 0) + SPARE_M
+
+    def _lengthen(self, edge: Edge) -> None:
+        self.touched += [node.at for node in lengthen(self._graph, edge, self._lacks_m(edge) + SPARE_M)]
+
+    def _contract(self, edge: Edge) -> None:
+        node = self._graph.contract(edge)
+        node.is_pinned = len(node.ends) == 2
+        self.touched.append(node.at)
+
+    def _drop(self, edges: Iterable[Edge]) -> None:
+        edge = min(edges, key=lambda edge: edge.length_m * (1 + edge.importance))
+        self.touched += [node.at for node in edge.nodes]
+        for node in edge.nodes:
+            node.is_pinned = False
+        self._graph.remove(edge)

@@ -1,0 +1,85 @@
+"""Lengthens the roads that must hold a bus: those that end at a gate, a roundabout or a dead end."""
+
+import math
+
+import numpy as np
+
+from sim3d.geometry import polyline
+from sim3d.importers.osm.attaching import move_node
+from sim3d.importers.osm.graph import SIDEWALK_M, Edge, End, Graph, Node
+from sim3d.importers.osm.joining import can_contract
+from sim3d.importers.osm.mesh import FAN_DEGREES, FORK_DEGREES
+from sim3d.network.clusters import KERB_RADIUS_M
+from sim3d.network.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
+from sim3d.network.roads import VERGE_M
+from sim3d.network.junctions import MIN_LANE_M
+from sim3d.network.rings import ROUNDABOUT_M
+
+SPARE_M = 2.0
+LONGEST_LINK_M = 60.0
+RING_REACH_M = 15.0  # from the ring to the stop lines
+DEAD_END_REACH_M = 25.0
+CORNER_REACH_M = 7.0  # from where the kerbs begin to curve to the stop line
+
+
+def make_room(graph: Graph) -> list[Node]:
+    """Returns the nodes that have moved."""
+    moved = []
+    for end in [edge.ends[0] for edge in graph.edges]:
+        edge = end.edge
+        if any(node.ring_m or len(node.ends) == 1 for node in edge.nodes):
+            short_m = sum(map(reach_m, edge.ends)) + MIN_LANE_M - edge.length_m
+            if short_m > 0:
+                moved += lengthen(graph, edge, short_m + SPARE_M)
+    return moved
+
+
+def reach_m(end: End) -> float:
+    """About how far from its node a road's stop line will be."""
+    node = end.node
+    if node.is_gate:
+        return 0.0
+    if node.ring_m or node.is_dead_end:
+        return max(node.ring_m, ROUNDABOUT_M) + RING_REACH_M if node.ring_m else DEAD_END_REACH_M
+    return mouth_m(end) + CORNER_REACH_M
+
+
+def mouth_m(end: End) -> float:
+    """About how far from its node a road's kerbs begin to curve."""
+    node, mouths = end.node, [3.0]
+    for other in (each for each in node.ends if each is not end):
+        angle = abs(polyline.angle_between(end.direction(), other.direction()))
+        if angle < IN_LINE_FROM:
+            is_walked = any(end.edge.sidewalks + other.edge.sidewalks)
+            angle = max(angle, math.radians(FAN_DEGREES if is_walked else FORK_DEGREES))
+            nose_m = NOSE_RADIUS_M + (VERGE_M + SIDEWALK_M) * is_walked
+            across_m = other.edge.half_width_m + end.edge.half_width_m * math.cos(angle)
+            curve_m = (nose_m if angle < SHARP_UNDER else KERB_RADIUS_M) / math.tan(angle / 2)
+            mouths.append(across_m / math.sin(angle) + curve_m)
+    return max(mouths)
+
+
+def contract_crowded(graph: Graph) -> bool:
+    """Contract the roads that the curves of their junctions' kerbs would leave nothing of."""
+    touched: list[Node] = []
+    for edge in sorted(graph.edges, key=lambda edge: edge.length_m):
+        is_link = all(len(n.ends) > 1 and not n.ring_m and n not in touched for n in edge.nodes)
+        is_short = is_link and edge.length_m < LONGEST_LINK_M
+        if is_short and edge.length_m < sum(map(mouth_m, edge.ends)) and can_contract(edge):
+            touched.append(graph.contract(edge))
+    return bool(touched)
+
+
+def lengthen(graph: Graph, edge: Edge, extra_m: float) -> list[Node]:
+    """Move a road's ends apart. A loose end moves alone, and a busy node moves least."""
+    ends = edge.ends
+    ease = np.array([1e3 if len(end.node.ends) == 1 else 1 / _bulk(end.node) for end in ends])
+    shifts = [-end.direction() * share * extra_m for end, share in zip(ends, ease / ease.sum(), strict=True)]
+    moving = [(end.node, shift) for end, shift in zip(ends, shifts, strict=True) if np.hypot(*shift) > 0.1]
+    for node, shift in moving:
+        move_node(graph, node, shift)
+    return [node for node, _ in moving]
+
+
+def _bulk(node: Node) -> float:
+    return sum(1 + end.edge.importance for end in node.ends)

@@ -1,0 +1,61 @@
+"""Turns the arrows that the map paints on each lane into pockets and `lane_use`."""
+
+import math
+
+from sim3d.geometry.polyline import angle_between
+from sim3d.importers.osm.graph import End, Graph
+from sim3d.importers.osm.spacing import reach_m
+from sim3d.network.lane_use import STRAIGHT_WITHIN
+from sim3d.network.packing.roads import POCKET_APPROACH_M, POCKET_TAPER_M
+
+POCKET_M = (15.0, 50.0)  # the shortest worth having, and the longest
+LEAST_APPROACH_M = 55.0
+
+
+def add_pockets(graph: Graph) -> None:
+    """A turning lane that most of its road does not have is a pocket."""
+    for end in (end for node in graph.nodes if len(node.ends) > 2 for end in node.ends):
+        arrows = _arrows(end)
+        if end.lanes_in and not end.node.ring_m and pocket_m(end) >= POCKET_M[0]:
+            outer = (("left", arrows[0]), ("right", arrows[-1]))
+            sides = tuple(side for side, own in outer if own == {side})
+            end.pockets = sides[: max(len(arrows) - end.lanes_in, 0)]
+
+
+def pocket_m(end: End) -> float:
+    lane_m = end.edge.length_m - reach_m(end) - reach_m(end.far) - 8
+    return min(math.floor(lane_m - POCKET_TAPER_M - POCKET_APPROACH_M), POCKET_M[1])
+
+
+def side_of(entry: End, way_out: End, exits: list[End]) -> str:
+    angles = {end: angle_between(-entry.direction(), end.direction()) for end in exits}
+    is_straightest = way_out is min(exits, key=lambda end: abs(angles[end]))
+    if is_straightest and abs(angles[way_out]) < STRAIGHT_WITHIN:
+        return "through"
+    return "left" if angles[way_out] > 0 else "right"
+
+
+def lane_use(entry: End, exits: list[End]) -> list[list[End]] | None:
+    """Each lane's ways out, from left to right; None unless the arrows fit the junction."""
+    arrows, exits = _arrows(entry), [end for end in exits if end is not entry]
+    fits = len(arrows) == entry.lanes_in + len(entry.pockets) > 1 and len(exits) > 1
+    if not fits or entry.node.ring_m or entry.edge.length_m < LEAST_APPROACH_M:
+        return None
+    sides = {end: side_of(entry, end, exits) for end in exits}
+    uses = [[end for end in exits if sides[end] in own] for own in arrows]
+    for end in exits:  # a turn that has no arrow is made from its own side
+        if not any(end in use for use in uses):
+            if sides[end] == "through":
+                return None
+            uses[0 if sides[end] == "left" else -1].append(end)
+    return uses if all(uses) else None
+
+
+def _arrows(end: End) -> list[set[str]]:
+    """For each lane, some of left, through and right."""
+
+    def side(word: str) -> str:
+        word = word.strip().removeprefix("slight_").removeprefix("sharp_")
+        return word if word in ("left", "right", "reverse") else "through"
+
+    return [set(map(side, lane.split(";"))) - {"reverse"} for lane in end.turn_lanes.split("|")]
