@@ -21,6 +21,7 @@ def as_text(summary: Figures, out: Path | None) -> str:
         ),
         "Pedestrian wait": _seconds(summary["pedestrian_wait"], " a crossing"),
         "Gate wait": _seconds(summary["gate_wait"], " a vehicle"),
+        **_city_life(summary),
         "Diversions": summary["diversions"],
         "Collisions": summary["collisions"],
         "Digest": summary["digest"],
@@ -30,6 +31,20 @@ def as_text(summary: Figures, out: Path | None) -> str:
     title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
     lines = [*(f"{name:<17}{text}" for name, text in rows.items()), *_table(summary["junctions"])]
     return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])
+
+
+def _city_life(summary: Figures) -> dict[str, str]:
+    """A row for each thing that happened."""
+    rows = {
+        "Errands": ("errands_done", "{errands_done} done"),
+        "Buses": ("bus_stops_served", "{bus_boardings} boarded, {bus_alightings} alighted"),
+        "Rain": ("rain_seconds", "{rain_seconds:.0f} s"),
+        "Breakdowns": ("breakdowns", "{breakdowns}"),
+        "Accidents": ("accidents", "{accidents}"),
+    }
+    shown = {name: text.format(**summary) for name, (key, text) in rows.items() if summary[key]}
+    quality = summary["road_quality"]
+    return shown | ({"Road quality": f"{quality:.0%}"} if quality < 1 else {})
 
 
 def _table(junctions: dict[str, Figures]) -> list[str]:

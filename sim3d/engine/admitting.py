@@ -9,17 +9,19 @@ from sim3d.engine.chance import Purpose, normal, uniform
 from sim3d.engine.corridors import own_line, point_ahead, sidewalk_place
 from sim3d.engine.driving import bend_speed
 from sim3d.engine.following import find_leaders
+from sim3d.engine.incidents import draw_risks
 from sim3d.engine.lane_changing import neighbours, waiting_place
-from sim3d.engine.navigation import begin_lane
+from sim3d.engine.navigation import begin_lane, to_stop
 from sim3d.engine.routes import lay_body, to_line
 from sim3d.engine.routing import cost_from
-from sim3d.engine.state import Cause, World
+from sim3d.engine.state import Cause, Incident, World
 from sim3d.engine.vehicle_rays import NOTHING_M, cast_beam
 from sim3d.network.kinds import PERSON_LENGTH_M, PERSON_WIDTH_M
 
 ENTRY_BRAKING_MPS2 = 1.2  # a newcomer arrives slowly enough to stop this gently
 WALKING_MPS, WALKING_SD_MPS = 1.34, 0.26  # Weidmann
 SLOWEST_MPS, FASTEST_MPS = 0.8, 1.9
+FRAIL_MPS, SLOW_MPS = 0.65, 0.9  # the range of slow walkers
 
 
 @kernel
@@ -80,11 +82,29 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     vehicle.braking = build.braking * (0.9 + 0.2 * boldness)
     vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
     vehicle.last_turn = vehicle.rival = vehicle.hazard = NONE
-    vehicle.hazard_gap, vehicle.refusal = NOTHING_M, Cause.NONE.value
+    vehicle.hazard_gap, vehicle.halt_gap, vehicle.refusal = NOTHING_M, NOTHING_M, Cause.NONE.value
     vehicle.choices, vehicle.changed_at = 0, world.run[0].tick
     vehicle.granted = vehicle.clearing = vehicle.touching = vehicle.recovering = False
-    minds.start(world, vehicle.mind, world.run[0].first_vehicle_state)
+    vehicle.hazard_is_fixed = vehicle.knows_wet = False
+    vehicle.passing.aside, vehicle.pull_in.aside, vehicle.known_quality = 0.0, 0.0, 1.0
+    vehicle.incident, vehicle.incident_count = Incident.NONE.value, 0
+    draw_risks(world, vehicle)
+    _prepare_service(world, vehicle)
     return slot
+
+
+@kernel
+def _prepare_service(world: World, vehicle: Record) -> None:
+    """The bus of a line has a chart of its own."""
+    run, service = world.run[0], vehicle.service
+    vehicle.line = NONE if vehicle.stream == NONE else world.streams[vehicle.stream].line
+    vehicle.stop, service.passengers, service.doors = NONE, 0, 0.0
+    service.left_at = service.wanted_at = service.boarded_at = service.alighted_at = run.tick
+    if vehicle.line == NONE:
+        minds.start(world, vehicle.mind, run.first_vehicle_state)
+    else:
+        service.call = world.lines[vehicle.line].first_call
+        minds.start(world, vehicle.mind, run.first_bus_state)
 
 
 @kernel
@@ -120,9 +140,8 @@ def admit_vehicle(world: World, slot: int, speed: float) -> bool:
     run.vehicle_count += 1
     run.vehicle_slots = max(run.vehicle_slots, slot + 1)
     run.stored += vehicle.length + STORAGE_GAP_M
-    if vehicle.stream == NONE:
-        run.vehicles_made += 1
-        run.resident_count += 1
+    run.vehicles_made += vehicle.stream == NONE
+    run.resident_count += vehicle.stream == NONE or vehicle.line != NONE
     return True
 
 
@@ -134,6 +153,8 @@ def _comfortable_speed(world: World, vehicle: Record, clear: float) -> float:
     )
     if vehicle.turn != NONE:
         room = min(room, 1.4 * (to_line(world, vehicle) - LINE_GAP_M))
+    if vehicle.stop != NONE:
+        room = min(room, to_stop(world, vehicle) - 1)
     if vehicle.lanes_over != 0 and waiting_place(world, vehicle) > vehicle.along:
         room = min(room, 1.8 * (waiting_place(world, vehicle) - vehicle.along))
     return min(math.sqrt(2 * ENTRY_BRAKING_MPS2 * max(room, 0.0)), gap / vehicle.headway)
@@ -142,7 +163,8 @@ def _comfortable_speed(world: World, vehicle: Record, clear: float) -> float:
 @kernel
 def prepare_person(world: World, key: int, stream: int) -> int:
     """Fill a free slot with a person who has no place yet."""
-    slot = 0 if world.run[0].person_count < world.run[0].person_slots else world.run[0].person_slots
+    run = world.run[0]
+    slot = 0 if run.person_count + run.rider_count < run.person_slots else run.person_slots
     while world.people[slot].id != NONE:
         slot += 1
     person = world.people[slot]
@@ -150,11 +172,17 @@ def prepare_person(world: World, key: int, stream: int) -> int:
     person.goal = NONE if stream == NONE else goal_of(world, key, world.streams[stream])
     pace = WALKING_MPS + WALKING_SD_MPS * normal(world, key, Purpose.PACE)
     person.pace = min(max(pace, SLOWEST_MPS), FASTEST_MPS)
+    person.is_slow = uniform(world, key, Purpose.SLOW, 0) < run.slow_share
+    if person.is_slow:
+        person.pace = FRAIL_MPS + (SLOW_MPS - FRAIL_MPS) * uniform(world, key, Purpose.SLOW, 1)
     person.keeps_right = 1.1 * uniform(world, key, Purpose.LINE, 0) - 0.1
     person.spot, person.choices, person.stalled = NONE, 0, 0.0
     person.vx = person.vy = person.speed = person.distance = person.kerb_wait = 0.0
     person.box.half_length, person.box.half_width = PERSON_LENGTH_M / 2, PERSON_WIDTH_M / 2
-    minds.start(world, person.mind, world.run[0].first_person_state)
+    person.door = person.companion = person.call = person.place = person.bus = NONE
+    person.in_doorway = person.takes_bus = False
+    person.granted = person.on_road = person.at_kerb = False
+    minds.start(world, person.mind, run.first_person_state)
     return slot
 
 
@@ -175,4 +203,5 @@ def admit_person(world: World, slot: int) -> None:
     run.next_id += 1
     run.person_count += 1
     run.person_slots = max(run.person_slots, slot + 1)
-    run.people_made += person.stream == NONE
+    run.people_made += person.stream == NONE and not person.in_doorway
+    run.slow_people += person.is_slow

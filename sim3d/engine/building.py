@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim3d.compiling import NONE, Table, new_table
-from sim3d.engine import state
+from sim3d.engine import agents, state
 from sim3d.engine.admitting import SLOWEST_MPS
 from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.state import World
@@ -16,12 +16,14 @@ from sim3d.machines.compiler import CompiledCharts
 from sim3d.network.kinds import LONGEST_M, PERSON_LENGTH_M, PERSON_WIDTH_M, VEHICLE_KINDS, WIDEST_M
 from sim3d.network.packing.demand import shares_of
 from sim3d.network.tables import Tables
+from sim3d.network.transit import MOST_PLACES
 
 SPARE_SLOTS = 500  # of each sort, for agents added beyond the population
 MAX_OBSTACLES = 500
 MAX_OBSTACLE_M = 20.0
 STORAGE_SHARE = 0.5  # of all lane length that vehicles and their gaps may fill
 LOG_TICKS = 4  # the log holds this many ticks in which everything changes
+PERSON_LINKS = ("id", "door", "companion", "call", "place", "bus")
 WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the street at once
 
 
@@ -41,8 +43,8 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
         rules=charts.rules,
         run=run,
         kinds=np.array([kind[1:] for kind in VEHICLE_KINDS], state.KIND),
-        vehicles=new_table(2 * vehicles + 1, state.VEHICLE, id=NONE),
-        people=new_table(people, state.PERSON, id=NONE),
+        vehicles=new_table(2 * vehicles + 1, agents.VEHICLE, id=NONE, line=NONE, stop=NONE),
+        people=new_table(people, agents.PERSON, **dict.fromkeys(PERSON_LINKS, NONE)),
         obstacles=new_table(MAX_OBSTACLES, state.OBSTACLE),
         controller_states=_controller_states(tables.controllers),
         aspects=np.full(len(tables.signals), NONE),
@@ -62,6 +64,17 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
         route_costs=np.zeros(len(tables.gates) * len(tables.lanes) * has_goals),
         route_queue=np.zeros(len(tables.ways), np.int64),
         route_queued=np.zeros(len(tables.ways), bool),
+        weather=_weather(level),
+        qualities=tables.roads["quality"].copy(),
+        call_states=new_table(
+            len(tables.stop_calls), state.CALL_STATE, ride_time=tables.stop_calls["ride_time"]
+        ),
+        stop_places=np.full(len(tables.stops) * MOST_PLACES, NONE),
+        search=new_table(1, state.SEARCH),
+        search_distances=np.full(len(tables.kerbs), math.inf),
+        search_reached=np.zeros(len(tables.sidewalks), np.int64),
+        search_queue=np.zeros(len(tables.sidewalks), np.int64),
+        search_marks=np.zeros(len(tables.sidewalks), np.int64),
         movement_tallies=new_table(len(tables.movements), state.MOVEMENT_TALLY),
         crosswalk_tallies=new_table(len(tables.crosswalks), state.CROSSWALK_TALLY),
         changes=new_table(LOG_TICKS * (vehicles + people + len(tables.signals)), state.CHANGE),
@@ -71,6 +84,7 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
 def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Table:
     storage_m = STORAGE_SHARE * (tables.lanes["path"]["length"] - tables.lanes["opens_at"]).sum()
     most = math.ceil(storage_m / (VEHICLE_KINDS[0].length_m + STORAGE_GAP_M)) + 1
+    has_streams = level.arrivals or level.bus_lines
     return new_table(
         1,
         state.RUN,
@@ -80,10 +94,30 @@ def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Tab
         wanted_vehicles=level.population.vehicles,
         mix=shares_of(level.population.mix),
         has_trips=level.population.routing == "trips",
-        capacity=(most if level.arrivals else min(most, level.population.vehicles)) + SPARE_SLOTS,
+        capacity=(most if has_streams else min(most, level.population.vehicles)) + SPARE_SLOTS,
         storage=storage_m,
         first_vehicle_state=charts.initial["vehicle"],
         first_person_state=charts.initial["pedestrian"],
+        first_bus_state=charts.initial["bus"],
+        errand_share=level.population.errands,
+        errand_reach=level.population.errand_m,
+        pair_share=level.population.pairs,
+        slow_share=level.population.slow,
+        awaiting=NONE,
+    )
+
+
+def _weather(level: Level) -> Table:
+    rain = level.rain
+    return new_table(
+        1,
+        state.WEATHER,
+        spell_rate=rain.spells_per_hour / 3600,
+        spell_time=rain.spell_s,
+        speed_factor=rain.speed_factor,
+        gap_factor=rain.gap_factor,
+        accident_factor=rain.accident_factor,
+        rain_left=rain.spell_s * rain.at_start,
     )
 
 

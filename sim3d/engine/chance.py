@@ -21,6 +21,13 @@ class Purpose(IntEnum):
     SPOT = 9
     GOAL = 10
     ARRIVAL = 11
+    RAIN = 12
+    BREAKDOWN = 13
+    ACCIDENT = 14
+    ERRAND = 15
+    DOOR = 16
+    PAIR = 17
+    SLOW = 18
 
 
 @kernel
@@ -37,6 +44,12 @@ def uniform(world: World, key: int, purpose: Purpose, draw: int) -> float:
     """A number in [0, 1): an agent's `draw`-th for this purpose."""
     bits = _mix(_mix(_mix(_mix(np.uint64(0), world.run[0].seed), key), purpose.value), draw)
     return float(bits >> np.uint64(11)) / 2.0**53
+
+
+@kernel
+def exponential(world: World, key: int, purpose: Purpose, draw: int) -> float:
+    """A wait with a mean of 1, as between the events of a Poisson process."""
+    return -math.log(1 - uniform(world, key, purpose, draw))
 
 
 @kernel

@@ -1,22 +1,30 @@
 """What Python asks of the engine between ticks."""
 
-from sim3d.compiling import NONE, entry_point
+import math
+
+from sim3d.compiling import NONE, entry_point, kernel
 from sim3d.engine import admitting, minds
 from sim3d.engine.bodies import index_bodies
+from sim3d.engine.chance import Purpose, uniform
+from sim3d.engine.conditions import draw_dry_time, settle_weather
+from sim3d.engine.doorways import begin_errand
 from sim3d.engine.gates import arrival_gap
+from sim3d.engine.incidents import disable
 from sim3d.engine.kerbs import spot_point, take_spot
+from sim3d.engine.leaving import drop_person, drop_vehicle
 from sim3d.engine.navigation import choose_turn
 from sim3d.engine.obstacles import land_obstacles
 from sim3d.engine.routing import plan_routes_to
 from sim3d.engine.signals import show, step_controller
 from sim3d.engine.state import World
+from sim3d.engine.steering import has_room_at
 from sim3d.engine.wayfinding import choose_kerb
 
 LONG_AGO = 10**6  # ticks
 
 
 @entry_point
-def start(world: World, signal_state: int) -> None:
+def start(world: World, signal_state: int, weather_state: int) -> None:
     """Bring the signals to where their offsets put them, and draw the first routes and arrivals."""
     run = world.run[0]
     for index in range(len(world.controllers)):
@@ -28,6 +36,10 @@ def start(world: World, signal_state: int) -> None:
             step_controller(world, index)
             run.change_count = 0
         state.is_held = False
+    minds.start(world, world.weather[0].mind, weather_state)
+    if world.weather[0].spell_rate > 0:
+        draw_dry_time(world)
+    settle_weather(world)
     for gate in range(len(world.gates) if len(world.route_costs) else 0):
         plan_routes_to(world, gate)
     for index in range(len(world.streams)):
@@ -66,17 +78,24 @@ def add_vehicle(
     return slot if admitting.admit_vehicle(world, slot, speed) else NONE
 
 
+@kernel
+def _draft(world: World, place: tuple[int, float, float, float]) -> int:
+    slot = admitting.prepare_person(world, world.run[0].people_made, NONE)
+    person = world.people[slot]
+    person.sidewalk, person.along, person.direction, left = place
+    choose_kerb(world, person, NONE)
+    admitting.stand(world, person, left)
+    return slot
+
+
 @entry_point
 def draft_person(world: World, place: tuple[int, float, float, float], kerb: int) -> int:
     """Set up a person at a sidewalk, distance along it, direction and offset. Returns the slot.
 
     If that distance is the kerb's own, they stand at its next free spot.
     """
-    slot = admitting.prepare_person(world, world.run[0].people_made, NONE)
+    slot = _draft(world, place)
     person = world.people[slot]
-    person.sidewalk, person.along, person.direction, left = place
-    choose_kerb(world, person, NONE)
-    admitting.stand(world, person, left)
     if kerb != NONE:
         person.kerb = kerb
         if person.along == world.kerbs[kerb].along:
@@ -90,3 +109,39 @@ def draft_person(world: World, place: tuple[int, float, float, float], kerb: int
 @entry_point
 def admit_person(world: World, slot: int) -> None:
     admitting.admit_person(world, slot)
+
+
+@entry_point
+def add_resident(world: World, place: tuple[int, float, float, float]) -> bool:
+    """Add one of the population, perhaps with an errand, if there is room across the sidewalk."""
+    run, slot = world.run[0], _draft(world, place)
+    person = world.people[slot]
+    half = world.sidewalks[person.sidewalk].half_width
+    for step in range(5):
+        admitting.stand(world, person, half * (step - 2) / 2.5)
+        if not has_room_at(world, person.box):
+            return False
+    if run.awaiting != NONE or uniform(world, person.key, Purpose.ERRAND, 0) < run.errand_share:
+        begin_errand(world, slot)
+    admitting.stand(world, person, math.nan)
+    admitting.admit_person(world, slot)
+    return True
+
+
+@entry_point
+def remove(world: World, slot: int, is_person: bool) -> None:
+    if is_person:
+        drop_person(world, slot)
+    else:
+        drop_vehicle(world, slot)
+
+
+@entry_point
+def cause_incident(world: World, slot: int, incident: int, time: float) -> None:
+    disable(world, world.vehicles[slot], incident, time)
+
+
+@entry_point
+def set_rain(world: World, time: float) -> None:
+    world.weather[0].rain_left = time
+    settle_weather(world)

@@ -8,9 +8,11 @@ from sim3d.engine.routes import Place, place_on
 from sim3d.engine.state import World
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.crosswalks import KERB_MARGIN_M
+from sim3d.network.doors import DEPTH_M
 from sim3d.network.roads import CROSSWALK_WIDTH_M, VERGE_M
 
 EDGE_M = 0.28  # from a person's centre to the edge of the paving
+DOORWAY_HALF_M = 0.5
 CROSSWALK_HALF_M = CROSSWALK_WIDTH_M / 2 - EDGE_M
 
 
@@ -73,6 +75,32 @@ def point_ahead(world: World, person: Record, ahead: float, left: float) -> tupl
 
 
 @kernel
+def beside_sidewalk(
+    world: World, person: Record, along: float, inward: float
+) -> tuple[float, float, float]:
+    """A point by the person's sidewalk, at an offset from its middle away from the road."""
+    place = sidewalk_place(world, world.sidewalks[person.sidewalk], along)
+    return place.x - place.dy * inward, place.y + place.dx * inward, place.z
+
+
+@kernel
+def verge_line(world: World, person: Record) -> float:
+    """The offset at which people stand by the kerb."""
+    return KERB_MARGIN_M - VERGE_M - world.sidewalks[person.sidewalk].half_width
+
+
+@kernel
+def is_closed(world: World, kerb: int) -> bool:
+    """Whether the signal plan that is running never gives WALK here."""
+    signal = world.crosswalks[world.kerbs[kerb].crosswalk].signal
+    if signal == NONE:
+        return False
+    controller = world.signals[signal].controller
+    place = signal - world.controllers[controller].first_signal
+    return not world.controller_states[controller].served >> place & 1
+
+
+@kernel
 def own_line(world: World, person: Record) -> float:
     """The offset to the left at which the person likes to walk."""
     if person.granted:
@@ -89,8 +117,12 @@ def to_kerb(world: World, person: Record) -> float:
 @kernel
 def way_to(world: World, person: Record, along: float) -> float:
     """The shorter distance to a place on the person's sidewalk, in the sidewalk's direction."""
-    sidewalk = world.sidewalks[person.sidewalk]
-    distance: float = along - person.along
+    return way_between(world.sidewalks[person.sidewalk], person.along, along)
+
+
+@kernel
+def way_between(sidewalk: Record, start: float, end: float) -> float:
+    distance = end - start
     if sidewalk.is_loop:
         distance -= sidewalk.path.length * math.floor(distance / sidewalk.path.length + 0.5)
     return distance
@@ -106,14 +138,25 @@ def update_along(world: World, person: Record) -> None:
 
 
 @kernel
+def is_at_bus_stop(person: Record) -> bool:
+    behaviour = person.mind.behaviour
+    is_staying = behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD
+    return is_staying and person.place != NONE
+
+
+@kernel
 def _sidewalk(world: World, person: Record) -> Corridor:
     sidewalk = world.sidewalks[person.sidewalk]
     place = sidewalk_place(world, sidewalk, person.along)
     inward = (person.box.y - place.y) * place.dx - (person.box.x - place.x) * place.dy
     half = sidewalk.half_width - EDGE_M
     wall_side, road_side = half - inward, half + inward
-    if person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2:
+    is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
+    if is_by_crosswalk or is_at_bus_stop(person):
         road_side += VERGE_M + EDGE_M - KERB_MARGIN_M
+    if person.mind.behaviour == Behaviour.GO_IN and person.door != NONE:
+        is_at_door = abs(way_to(world, person, world.doors[person.door].along)) < DOORWAY_HALF_M
+        wall_side += (DEPTH_M + EDGE_M) * is_at_door
     onward = backward = math.inf
     if not sidewalk.is_loop:
         onward, backward = sidewalk.path.length - person.along - EDGE_M, person.along - EDGE_M

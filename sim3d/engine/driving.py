@@ -8,14 +8,17 @@ from sim3d.engine.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
     LINE_GAP_M,
-    OBSTACLE_GAP_M,
     safe_speed,
 )
+from sim3d.engine.buses import is_at_stop, run_service
+from sim3d.engine.conditions import adapt, wear_road
 from sim3d.engine.following import FAR_M
 from sim3d.engine.grants import end_promise
+from sim3d.engine.incidents import is_disabled, run_risks, wait_out
 from sim3d.engine.lane_changing import SHIFT_S, update_shadow, waiting_place
 from sim3d.engine.measuring import count_delay, count_entry
-from sim3d.engine.navigation import begin_lane
+from sim3d.engine.navigation import begin_lane, to_stop
+from sim3d.engine.passing import update_pass
 from sim3d.engine.routes import lay_body, place_at, to_line
 from sim3d.engine.state import Cause, World
 from sim3d.machines.vehicle import Behaviour
@@ -24,6 +27,7 @@ from sim3d.network.tables import BEND_BRAKING_MPS2, Control
 JERK_MPS3 = 4.0  # how fast the accelerator goes down, or the brake comes up
 BEND_LOOKAHEAD_S = 0.7
 BRAKE_ONSET_MPS2 = 8.0  # the larger, the later and quicker a planned stop begins
+COASTING_MPS2 = 1.5
 ARRIVED_M = 0.3
 HELD_UP_CROWDING = 0.8
 
@@ -31,6 +35,12 @@ HELD_UP_CROWDING = 0.8
 @kernel
 def drive(world: World, slot: int) -> None:
     vehicle, dt = world.vehicles[slot], world.run[0].dt
+    if vehicle.mind.behaviour == Behaviour.ADAPT:
+        adapt(world, vehicle)
+    elif is_disabled(vehicle) and vehicle.mind.behaviour != Behaviour.STAY_PUT:
+        wait_out(world, vehicle)
+    if vehicle.line != NONE:
+        run_service(world, vehicle)
     bend = bend_speed(world, vehicle)
     eased = min(_wanted_acceleration(world, vehicle, bend), vehicle.acceleration + JERK_MPS3 * dt)
     speed = min(vehicle.speed + eased * dt, safe_speed(_safe_room(world, vehicle), dt))
@@ -42,9 +52,12 @@ def drive(world: World, slot: int) -> None:
     if speed > 0:
         vehicle.distance += speed * dt
         world.run[0].vehicle_distance += speed * dt
+        run_risks(world, vehicle, speed * dt)
         _move(world, slot, speed * dt)
     if vehicle.shift != 0:
         update_shadow(world, slot)
+    if vehicle.passing.aside != 0:
+        update_pass(world, slot)
 
 
 @kernel
@@ -55,8 +68,13 @@ def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
     if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.lanes_over != 0:
         return min(wanted, _stop_within(vehicle, waiting_place(world, vehicle) - vehicle.along))
     if behaviour == Behaviour.STOP_SHORT:
-        return min(wanted, _stop_within(vehicle, vehicle.hazard_gap - OBSTACLE_GAP_M))
-    if behaviour == Behaviour.HOLD:
+        return min(wanted, _stop_within(vehicle, vehicle.halt_gap))
+    if behaviour == Behaviour.PULL_IN and vehicle.stop != NONE:
+        return min(wanted, _stop_within(vehicle, to_stop(world, vehicle)))
+    if is_disabled(vehicle):
+        return min(wanted, -FIRM_MPS2 if behaviour == Behaviour.STOP_DEAD else -COASTING_MPS2)
+    is_on_the_line = behaviour == Behaviour.STOP_AT_LINE and vehicle.granted
+    if behaviour == Behaviour.HOLD or is_on_the_line or is_at_stop(vehicle):
         return min(wanted, -vehicle.braking if vehicle.speed > 1 else -vehicle.braking / 2)
     return wanted
 
@@ -82,6 +100,8 @@ def bend_speed(world: World, vehicle: Record) -> float:
     )
     if vehicle.shift != 0:
         speed = min(speed, vehicle.shift_length / SHIFT_S)
+    if vehicle.passing.aside != 0:
+        speed = min(speed, vehicle.passing.length / SHIFT_S)
     line = to_line(world, vehicle) - ahead
     if vehicle.turn == NONE:
         return speed
@@ -136,7 +156,9 @@ def _to_next_stop(world: World, vehicle: Record) -> float:
 @kernel
 def _note_hold_up(world: World, vehicle: Record) -> None:
     mind = vehicle.mind
-    if vehicle.hazard != NONE:
+    if is_disabled(vehicle) or is_at_stop(vehicle):
+        mind.cause, mind.blocked_by = Cause.NONE.value, NONE
+    elif vehicle.hazard != NONE:
         mind.cause, mind.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
     elif vehicle.refusal != Cause.NONE:
         mind.cause, mind.blocked_by = vehicle.refusal, vehicle.refused_for
@@ -157,6 +179,7 @@ def _move(world: World, slot: int, step: float) -> None:
     if was_on_lane and beyond > 0:
         queues.remove(world.lane_queues[vehicle.lane], world.lane_links, slot)
         count_entry(world, vehicle)
+        wear_road(world, vehicle)
     if vehicle.granted and beyond >= world.turns[vehicle.turn].path.length:
         turn = world.turns[vehicle.turn]
         end_promise(world, vehicle)

@@ -3,23 +3,25 @@
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import (
     FIRM_MPS2,
-    OBSTACLE_GAP_M,
     STILL_MPS,
     STORAGE_GAP_M,
     notice_distance,
     stopping_distance,
 )
 from sim3d.engine.following import find_leaders, holder_in_the_way
+from sim3d.engine.going_round import SLACK_M, pulling_out_gap
 from sim3d.engine.grants import grant, hand_back, room_on
-from sim3d.engine.navigation import settle_for
+from sim3d.engine.navigation import LOST_S, cost_by, settle_for
 from sim3d.engine.precedence import PATIENCE_S, asks, claim, find_rival, person_to_wait_for
 from sim3d.engine.routes import to_line
-from sim3d.engine.state import Cause, Sort, World
-from sim3d.engine.vehicle_rays import cast_beam
+from sim3d.engine.state import Cause, World
+from sim3d.engine.vehicle_rays import cast_beam, is_fixed
 from sim3d.machines.vehicle import Behaviour
 
 ASKING_MARGIN_M = 4.0
 DIVERT_AFTER_S = 8.0
+BUS_DIVERTS_AFTER_S = 45.0
+BUS_ABANDONS_AFTER_S = 300.0  # by a way from which it cannot get back to its line
 
 
 @kernel
@@ -45,7 +47,7 @@ def settle_vehicle(world: World, slot: int) -> None:
 def _is_asking(world: World, slot: int) -> bool:
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
     # A state that is only passed through, on the way to one that stops, asks for nothing.
-    is_passing_through = vehicle.mind.ticks == 0 and vehicle.mind.behaviour == Behaviour.DRIVE
+    is_passing_through = vehicle.mind.ticks == 0 and vehicle.mind.behaviour != Behaviour.GIVE_WAY
     if vehicle.turn == NONE or vehicle.clearing or not asks(vehicle) or is_passing_through:
         return False
     if vehicle.lanes_over != 0 or (ahead != NONE and not world.vehicles[ahead].granted):
@@ -86,14 +88,15 @@ def _exit_objection(world: World, vehicle: Record) -> tuple[Cause, int]:
         other = world.vehicles[claimant]
         if room < vehicle.length + STORAGE_GAP_M + other.length:
             return Cause.EXIT_FULL, other.id
-    needed = min(taken + vehicle.length + OBSTACLE_GAP_M + 1, world.lanes[turn.to_lane].path.length)
+    gap = pulling_out_gap(world, vehicle, turn.to_lane) + SLACK_M
+    needed = min(taken + vehicle.length + gap, world.lanes[turn.to_lane].path.length)
     start = world.lanes[vehicle.lane].path.length
     end = start + turn.path.length + needed
     while True:
         hit = cast_beam(world, vehicle, start, end)
         if hit.body == NONE:
             return Cause.NONE, NONE
-        if world.bodies[hit.body].sort == Sort.OBSTACLE:
+        if is_fixed(world.bodies[hit.body]):
             return Cause.EXIT_OBSTRUCTED, world.bodies[hit.body].id
         start += hit.distance + 0.5  # a person will move on; look beyond
 
@@ -126,7 +129,8 @@ def _count_wait(world: World, slot: int, cause: Cause) -> None:
     claimant = _claimant(world, lane)
     if claimant == NONE or world.vehicles[claimant].exit_wait < vehicle.exit_wait:
         world.exit_claims[lane] = slot
-    if vehicle.exit_full_for > DIVERT_AFTER_S and vehicle.speed == 0:
+    patience = DIVERT_AFTER_S if vehicle.line == NONE else BUS_DIVERTS_AFTER_S
+    if vehicle.exit_full_for > patience and vehicle.speed == 0:
         _divert(world, vehicle)
 
 
@@ -136,7 +140,10 @@ def _divert(world: World, vehicle: Record) -> None:
     lane, wanted = world.lanes[vehicle.lane], vehicle.turn
     for step in range(1, lane.turn_count):
         vehicle.turn = lane.first_turn + (wanted - lane.first_turn + step) % lane.turn_count
-        fits = vehicle.kind < world.movements[world.turns[vehicle.turn].movement].kinds
+        movement = world.turns[vehicle.turn].movement
+        fits = vehicle.kind < world.movements[movement].kinds
+        if vehicle.line != NONE and vehicle.exit_full_for < BUS_ABANDONS_AFTER_S:
+            fits &= cost_by(world, vehicle, vehicle.lane, movement) < LOST_S
         if fits and _exit_objection(world, vehicle)[0] == Cause.NONE:
             settle_for(world, vehicle)
             world.run[0].diversions += 1

@@ -9,7 +9,8 @@ import math
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import QUEUE_GAP_M, SAFETY_GAP_M, shortest_stop
 from sim3d.engine.grants import past_line
-from sim3d.engine.routes import to_line
+from sim3d.engine.incidents import is_disabled
+from sim3d.engine.routes import swerve_end, to_line
 from sim3d.engine.state import World
 from sim3d.network.kinds import OVERHANG
 from sim3d.network.tables import Precedence
@@ -29,7 +30,7 @@ def find_leaders(world: World, slot: int) -> None:
     vehicle.crowding, vehicle.safe_room = 0.0, FAR_M
     line = to_line(world, vehicle)
     if line >= 0:
-        follow_on_lane(world, vehicle, vehicle, world.lane_links[slot].ahead)
+        follow_on_lane(world, vehicle, vehicle, _next_ahead(world, slot))
     if vehicle.granted:
         turn = world.turns[vehicle.turn]
         _follow_holders(world, vehicle, turn, -line)
@@ -37,9 +38,22 @@ def find_leaders(world: World, slot: int) -> None:
     elif vehicle.clearing:
         _follow_holders(world, vehicle, world.turns[vehicle.last_turn], past_line(world, vehicle))
     front_axle = vehicle.along - OVERHANG * vehicle.length
-    if vehicle.shift != 0 and front_axle < vehicle.shift_start + PULLED_OUT * vehicle.shift_length:
+    is_behind_old_leader = front_axle < vehicle.shift_start + PULLED_OUT * vehicle.shift_length
+    if vehicle.shift != 0 and is_behind_old_leader and not vehicle.goes_round:
         shadow = slot + world.run[0].capacity
         follow_on_lane(world, vehicle, world.vehicles[shadow], world.lane_links[shadow].ahead)
+
+
+@kernel
+def _next_ahead(world: World, slot: int) -> int:
+    """The slot ahead on the lane, leaving out disabled vehicles that this one is passing."""
+    vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
+    while vehicle.passing.aside != 0 and ahead != NONE:
+        other = world.vehicles[ahead]
+        if not is_disabled(other) or other.along > swerve_end(vehicle, vehicle.passing):
+            break
+        ahead = world.lane_links[ahead].ahead
+    return ahead
 
 
 @kernel

@@ -13,8 +13,9 @@ from sim3d.engine.admitting import (
     stand,
 )
 from sim3d.engine.braking import STORAGE_GAP_M
-from sim3d.engine.chance import Purpose, uniform
+from sim3d.engine.chance import Purpose, exponential, uniform
 from sim3d.engine.grants import room_on
+from sim3d.engine.leaving import drop_vehicle
 from sim3d.engine.navigation import choose_turn
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import World
@@ -22,6 +23,7 @@ from sim3d.engine.wayfinding import head_for_goal
 from sim3d.geometry.index import gather
 
 ENTRY_SHARE = 0.6  # of an entry lane that the population may fill
+BUS_ALLOWANCE = 1.1  # or in a full city, cars would take every place first
 PERSON_ENTRY_M = 0.5
 PERSON_ROOM_M = 0.6
 
@@ -32,14 +34,10 @@ def exchange_at_gates(world: World) -> None:
     for slot in range(run.vehicle_slots):
         vehicle = world.vehicles[slot]
         if vehicle.id != NONE and vehicle.turn == NONE and to_line(world, vehicle) < 0:
-            vehicle.id = NONE
-            run.vehicle_count -= 1
-            run.resident_count -= vehicle.stream == NONE
-            run.trips_done += 1
-            run.stored -= vehicle.length + STORAGE_GAP_M
-    _top_up(world)
+            drop_vehicle(world, slot)
     for stream in range(len(world.streams)):
         _arrive(world, stream)
+    _top_up(world)
     for line in range(len(world.gate_lines)):
         if world.gate_lines[line] != NONE:
             _serve(world, world.gate_lines[line])
@@ -53,18 +51,28 @@ def _top_up(world: World) -> None:
     for step in range(gates):
         if run.resident_count >= run.wanted_vehicles:
             return
-        way = world.gates[(first + step) % gates].entry_way
-        if way != NONE:
+        gate = (first + step) % gates
+        way, waiting = world.gates[gate].entry_way, world.gate_lines[2 * gate]
+        if way != NONE and not _is_of_buses(world, waiting):
             _let_in_vehicle(world, way, run.vehicles_made, NONE)
     run.held_back_time += (run.wanted_vehicles - run.resident_count) * run.dt
 
 
 @kernel
+def _is_of_buses(world: World, stream: int) -> bool:
+    return stream != NONE and world.streams[stream].line != NONE
+
+
+@kernel
 def arrival_gap(world: World, stream: int, number: int) -> float:
-    """The time from one arrival of a stream to the next: exponential, as in a Poisson process."""
-    return (
-        -math.log(1 - uniform(world, stream, Purpose.ARRIVAL, number)) / world.streams[stream].rate
-    )
+    """The time from one arrival of a stream to the next: a headway, or one left to chance."""
+    row = world.streams[stream]
+    if row.line != NONE:
+        return world.lines[row.line].headway if number else 0.0
+    draw = exponential(world, stream, Purpose.ARRIVAL, number)
+    if not row.each_second:
+        return draw / row.rate
+    return 1.0 if row.rate >= 1 else 1 + draw // -math.log1p(-row.rate)  # geometric
 
 
 @kernel
@@ -106,7 +114,8 @@ def _serve(world: World, index: int) -> None:
 def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
     """Returns the slot, or NONE. Entries are metered, so that the streets never fill."""
     run = world.run[0]
-    if run.stored > run.storage or run.vehicle_count == run.capacity:
+    storage = run.storage * (BUS_ALLOWANCE if _is_of_buses(world, stream) else 1.0)
+    if run.stored > storage or run.vehicle_count == run.capacity:
         return NONE
     slot = prepare_vehicle(world, key, kind_of(world, key, stream), stream)
     vehicle = world.vehicles[slot]
@@ -144,7 +153,7 @@ def _entry_lane(world: World, vehicle: Record, way: Record) -> int:
 @kernel
 def _let_in_person(world: World, gate: Record, key: int, stream: int) -> bool:
     """On either side of the road, if both lead to the goal."""
-    if world.run[0].person_count == len(world.people):
+    if world.run[0].person_count + world.run[0].rider_count == len(world.people):
         return False
     slot = prepare_person(world, key, stream)
     person, first = world.people[slot], int(2 * uniform(world, key, Purpose.GATE, 0))

@@ -2,11 +2,7 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine import queues
-from sim3d.engine.braking import (
-    LINE_GAP_M,
-    OBSTACLE_GAP_M,
-    STORAGE_GAP_M,
-)
+from sim3d.engine.braking import LINE_GAP_M, STORAGE_GAP_M
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import World
 from sim3d.network.tables import Control
@@ -79,7 +75,9 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
         other = world.vehicles[slot]
         if other.speed < CRAWL_MPS:
             room = min(room, other.along)
-        room = min(room, other.along + other.hazard_gap - OBSTACLE_GAP_M)
+        room = min(room, other.along + other.halt_gap)
+        if other.stop != NONE:
+            room = min(room, world.stops[other.stop].along)
         room -= other.length + STORAGE_GAP_M
         taken += other.length + STORAGE_GAP_M
         slot = world.lane_links[slot].behind

@@ -2,11 +2,11 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.chance import Purpose, uniform
-from sim3d.engine.corridors import from_kerb, kerb_point, to_kerb, update_along
+from sim3d.engine.corridors import from_kerb, is_closed, kerb_point, to_kerb, update_along
 from sim3d.engine.grants import holder_of_crosswalk
 from sim3d.engine.precedence import vehicle_to_let_by
 from sim3d.engine.state import Aspect, Cause, World
-from sim3d.engine.wayfinding import choose_kerb, head_for_goal, is_closed, set_out
+from sim3d.engine.wayfinding import choose_kerb, face_the_way, has_goal, set_out
 from sim3d.machines.pedestrian import Behaviour, Percept
 from sim3d.network.crosswalks import KERB_MARGIN_M
 from sim3d.network.roads import VERGE_M
@@ -46,7 +46,7 @@ def take_spot(world: World, person: Record) -> None:
 
 
 @kernel
-def _leave_spot(world: World, person: Record) -> None:
+def leave_spot(world: World, person: Record) -> None:
     world.taken_spots[person.kerb] &= ~(1 << person.spot)
     person.spot, person.at_kerb, person.waited = NONE, False, 0.0
 
@@ -59,16 +59,10 @@ def settle_people(world: World) -> None:
         use.waited = 0.0
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]
-        if person.id == NONE:
+        if person.id == NONE or person.bus != NONE:
             continue
-        is_walking_on = person.mind.behaviour == Behaviour.WALK and person.spot == NONE
-        if (
-            is_walking_on
-            and person.goal != NONE
-            and person.mind.ticks % 10 == 0
-            and not person.granted
-        ):
-            head_for_goal(world, person)  # again, in case it was jostled past or backed off
+        if _looks_round(person) and has_goal(person) and person.spot == NONE and not person.granted:
+            face_the_way(world, person)  # again, in case it was jostled past or backed off
         if person.kerb != NONE and not person.on_road:
             _settle_at_kerb(world, person)
         if person.granted:
@@ -78,6 +72,14 @@ def settle_people(world: World) -> None:
         is_asking = person.mind.behaviour == Behaviour.ASK_TO_CROSS and person.at_kerb
         if person.id != NONE and is_asking and not person.granted:
             _answer(world, person)
+
+
+@kernel
+def _looks_round(person: Record) -> bool:
+    """Now and then, as they walk."""
+    behaviour = person.mind.behaviour
+    is_walking = behaviour == Behaviour.WALK or behaviour == Behaviour.WALK_TO_STOP
+    return is_walking and person.mind.ticks % 10 == 0
 
 
 @kernel
@@ -95,16 +97,12 @@ def _settle_at_kerb(world: World, person: Record) -> None:
         if person.at_kerb:
             _wait_at_kerb(world, person, is_asking)
     elif person.spot != NONE:  # gave up on this crossing
-        _leave_spot(world, person)
+        leave_spot(world, person)
         if person.goal == NONE:
             choose_kerb(world, person, person.kerb)
     elif person.mind.percepts >> Percept.KERB_FULL.value & 1:
         person.kerb_wait += world.run[0].dt
-    elif (
-        behaviour == Behaviour.WALK
-        and person.mind.ticks % 10 == 0
-        and is_closed(world, person.kerb)
-    ):
+    elif _looks_round(person) and is_closed(world, person.kerb):
         choose_kerb(world, person, person.kerb)
 
 
@@ -155,7 +153,7 @@ def note_crossing(world: World, person: Record) -> None:
             tally.wait + person.kerb_wait,
             0.0,
         )
-        _leave_spot(world, person)
+        leave_spot(world, person)
     if out > world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M:
         far = world.kerbs[kerb.far_kerb]
         person.granted = person.on_road = False

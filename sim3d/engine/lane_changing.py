@@ -10,35 +10,38 @@ from sim3d.engine.following import (
     find_leaders,
     follow_on_lane,
 )
+from sim3d.engine.going_round import END_GAP_M, is_lane_closed, shortest_change, shortest_shift
 from sim3d.engine.grants import room_on
-from sim3d.engine.navigation import choose_turn, settle_for
+from sim3d.engine.navigation import choose_turn, move_on_from_stop, settle_for
 from sim3d.engine.routes import place_on, project
 from sim3d.engine.state import World
-from sim3d.engine.vehicle_rays import cast_beam
+from sim3d.engine.vehicle_rays import NOTHING_M, cast_beam
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.kinds import OVERHANG
 from sim3d.network.roads import LANE_WIDTH_M
 
 SHIFT_S = 2.8  # at this pace, the sideways acceleration is that of a comfortable bend
 HURRIED = 1.25  # how much faster than that a change may begin
-END_GAP_M = 1.5  # between the nose and the line, when the change is over
 STRAIGHT_ENOUGH_MPS = 9.5  # on bends slower than this, bodies swing too wide to change
 NEEDED_CROWDING, CHOSEN_CROWDING = 1.4, 0.9
 WAITING_SLACK_M = 1.0
+PLANNING_MARGIN_M = 0.2
 PATIENCE_S = 10.0
 POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
 
 
 @kernel
-def shortest_shift(vehicle: Record) -> float:
-    return 1.5 * vehicle.length + 7.0
+def _change_by(world: World, vehicle: Record) -> float:
+    """Where the nose may be, at the farthest, when a change is over."""
+    if vehicle.stop != NONE and not is_lane_closed(world, vehicle):
+        return world.stops[vehicle.stop].along - END_GAP_M
+    return world.lanes[vehicle.lane].path.length - END_GAP_M
 
 
 @kernel
 def last_chance(world: World, vehicle: Record) -> float:
     """The farthest that the nose may be, to make the changes that its movement needs."""
-    each = shortest_shift(vehicle) + (1 - 2 * OVERHANG) * vehicle.length
-    return world.lanes[vehicle.lane].path.length - END_GAP_M - abs(vehicle.lanes_over) * each
+    return _change_by(world, vehicle) - abs(vehicle.lanes_over) * shortest_change(vehicle)
 
 
 @kernel
@@ -53,7 +56,7 @@ def waiting_place(world: World, vehicle: Record) -> float:
 @kernel
 def patience(world: World, vehicle: Record) -> float:
     """How long a driver will stand for a lane. One who turns at random does not care."""
-    if _mouth(world, vehicle) > 0:
+    if _mouth(world, vehicle) > 0 or vehicle.stop != NONE:
         return POCKET_PATIENCE_S
     return PATIENCE_S if vehicle.minds_way else 0.0
 
@@ -93,11 +96,13 @@ def try_change(world: World, slot: int, side: int) -> bool:
     moved = world.vehicles[spare]
     moved.lane, moved.along = vehicle.lane + side, abreast(world, vehicle, vehicle.lane + side)
     moved.shift = -side * LANE_WIDTH_M
+    is_first = vehicle.leader == vehicle.hazard or vehicle.leader_gap > vehicle.hazard_gap
+    moved.goes_round = is_lane_closed(world, vehicle) and is_first
     ahead, behind = neighbours(world, moved.lane, moved.along)
     vehicle.refused_for = world.vehicles[ahead].id if ahead != NONE else NONE
     if not _plan_shift(world, vehicle, moved, behind):
         return False
-    crowding = NEEDED_CROWDING if vehicle.lanes_over != 0 else CHOSEN_CROWDING
+    crowding = NEEDED_CROWDING if vehicle.lanes_over != 0 or moved.goes_round else CHOSEN_CROWDING
     moved.leader, moved.leader_gap, moved.crowding = NONE, FAR_M, 0.0
     follow_on_lane(world, moved, moved, ahead)
     if not can_follow(world, moved, moved.leader_speed, moved.leader_gap, crowding):
@@ -106,10 +111,30 @@ def try_change(world: World, slot: int, side: int) -> bool:
         vehicle.refused_for = world.vehicles[behind].id if behind != NONE else NONE
         return False
     reach = max(moved.shift_start + moved.shift_length - moved.along, notice_distance(moved))
-    return (
-        cast_beam(world, moved, moved.along - moved.length, moved.along + reach + moved.length).body
-        == NONE
+    return is_path_clear(
+        world, moved, moved.along - moved.length, moved.along + reach + moved.length
     )
+
+
+@kernel
+def is_path_clear(world: World, moved: Record, start: float, end: float) -> bool:
+    """With a margin, so that the beam finds nothing in the way once the move has begun."""
+    half_width = moved.box.half_width
+    moved.box.half_width = half_width + PLANNING_MARGIN_M
+    is_clear = cast_beam(world, moved, start, end).body == NONE
+    moved.box.half_width = half_width
+    return is_clear
+
+
+@kernel
+def is_straight(world: World, lane: int, start: float, length: float) -> bool:
+    """Enough so to move across the road."""
+    steps = max(int(length / 10), 2)
+    for step in range(steps + 1):
+        place = place_on(world, world.lanes[lane].path, start + length * step / steps)
+        if place.speed < STRAIGHT_ENOUGH_MPS:
+            return False
+    return True
 
 
 @kernel
@@ -119,19 +144,19 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     front_axle = moved.along - OVERHANG * moved.length
     moved.shift_start = max(front_axle, lane.opens_at)
     run_up = moved.shift_start - front_axle
-    later = max(abs(vehicle.lanes_over) - 1, 0) * (
-        shortest_shift(moved) + wheelbase + WAITING_SLACK_M
-    )
-    room = min(room_on(world, moved.lane, behind)[0], lane.path.length - END_GAP_M - later)
-    longest = room - moved.along - run_up - wheelbase
+    changes = 1 if moved.goes_round else max(abs(vehicle.lanes_over), 1)
+    later = (changes - 1) * (shortest_change(moved) + WAITING_SLACK_M)
+    end = min(_change_by(world, vehicle), lane.path.length - END_GAP_M) - later
+    longest = min(room_on(world, moved.lane, behind)[0], end) - moved.along - run_up - wheelbase
+    if moved.goes_round:
+        longest = min(longest, (vehicle.hazard_gap - run_up) / PULLED_OUT)
     moved.shift_length = min(max(SHIFT_S * max(moved.speed, 6.0), shortest_shift(moved)), longest)
     if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
         return False
-    for share in (0.0, 0.5, 1.0):
-        place = place_on(world, lane.path, moved.shift_start + share * moved.shift_length)
-        if place.speed < STRAIGHT_ENOUGH_MPS:
-            return False
+    if not is_straight(world, moved.lane, moved.shift_start, moved.shift_length):
+        return False
     free_ahead = vehicle.leader_gap + 2 * SHIFT_S * vehicle.leader_speed
+    free_ahead = FAR_M if moved.goes_round else free_ahead
     has_run_up = run_up < notice_distance(moved) + shortest_shift(moved)
     return has_run_up and free_ahead > run_up + PULLED_OUT * moved.shift_length + STORAGE_GAP_M
 
@@ -170,9 +195,18 @@ def settle_lane(world: World, slot: int) -> None:
             vehicle.lane_wait += world.run[0].dt
         is_late = vehicle.along > last_chance(world, vehicle)
         if is_late or vehicle.lane_wait > patience(world, vehicle):
-            is_another_way = world.turns[vehicle.turn].movement != vehicle.movement
-            world.run[0].diversions += vehicle.minds_way and is_another_way
-            settle_for(world, vehicle)
+            _give_up_lane(world, vehicle)
+
+
+@kernel
+def _give_up_lane(world: World, vehicle: Record) -> None:
+    if vehicle.stop != NONE:
+        world.run[0].stops_missed += 1
+        move_on_from_stop(world, vehicle)
+    else:
+        is_another_way = world.turns[vehicle.turn].movement != vehicle.movement
+        world.run[0].diversions += vehicle.minds_way and is_another_way
+        settle_for(world, vehicle)
 
 
 @kernel
@@ -181,12 +215,16 @@ def _start(world: World, slot: int) -> None:
     world.vehicles[shadow_slot] = world.vehicles[slot]
     world.vehicles[slot] = world.vehicles[len(world.vehicles) - 1]
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
-    shadow.turn, shadow.mind.behaviour = NONE, Behaviour.HOLD.value
+    shadow.turn, shadow.stop, shadow.mind.behaviour = NONE, NONE, Behaviour.HOLD.value
     queues.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, slot)
     queues.remove(world.lane_queues[shadow.lane], links, slot)
     ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
     queues.insert_behind(world.lane_queues[vehicle.lane], links, slot, ahead)
     vehicle.asked_at, vehicle.lane_wait = NONE, 0.0
+    if vehicle.goes_round:
+        vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
+        vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
+        world.run[0].passes += 1
     choose_turn(world, vehicle)
     find_leaders(world, slot)
 
@@ -198,7 +236,7 @@ def update_shadow(world: World, slot: int) -> None:
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
     if vehicle.along - (1 - OVERHANG) * vehicle.length < vehicle.shift_start + vehicle.shift_length:
         shadow.along, shadow.speed = abreast(world, vehicle, shadow.lane), vehicle.speed
-        shadow.hazard_gap = vehicle.hazard_gap
+        shadow.halt_gap = vehicle.halt_gap
     else:
         queues.remove(world.lane_queues[shadow.lane], world.lane_links, shadow_slot)
         vehicle.shift, vehicle.changed_at = 0.0, world.run[0].tick

@@ -2,6 +2,7 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import notice_distance
+from sim3d.engine.going_round import is_lane_closed
 from sim3d.engine.lane_changing import (
     SHIFT_S,
     abreast,
@@ -13,9 +14,9 @@ from sim3d.engine.lane_changing import (
 from sim3d.engine.minds import bit
 from sim3d.engine.navigation import cost_by, turn_for
 from sim3d.engine.routes import to_line
-from sim3d.engine.routing import CHANGE_S
 from sim3d.engine.state import World
 from sim3d.machines.vehicle import Behaviour, Percept
+from sim3d.network.tables import CHANGE_S
 
 GLANCE_S = 1.0  # between two looks at the other lanes
 SETTLING_S = 4.0  # after a change
@@ -33,6 +34,9 @@ def sense_lanes(world: World, slot: int) -> int:
         return bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
     if vehicle.granted or world.ways[world.lanes[vehicle.lane].way].lane_count == 1:
         return 0
+    if is_lane_closed(world, vehicle):
+        vehicle.gap_side = _side_to_go_round(world, slot)
+        return bit(Percept.WAY_ROUND, vehicle.gap_side != 0)
     if vehicle.lanes_over == 0:
         side = _better_side(world, slot)
     else:
@@ -41,6 +45,18 @@ def sense_lanes(world: World, slot: int) -> int:
         vehicle.gap_side = side
     is_urgent = vehicle.lanes_over != 0 and _is_last_chance(world, vehicle)
     return bit(Percept.GAP_BESIDE, vehicle.gap_side != 0) | bit(Percept.LAST_CHANCE, is_urgent)
+
+
+@kernel
+def _side_to_go_round(world: World, slot: int) -> int:
+    """Any lane beside it that has a gap will do; first the one towards its turn."""
+    vehicle = world.vehicles[slot]
+    way, first = world.ways[world.lanes[vehicle.lane].way], -1 if vehicle.lanes_over < 0 else 1
+    for side in (first, -first):
+        is_there = way.first_lane <= vehicle.lane + side < way.first_lane + way.lane_count
+        if is_there and not vehicle.clearing and try_change(world, slot, side):
+            return side
+    return 0
 
 
 @kernel
@@ -55,7 +71,7 @@ def _is_last_chance(world: World, vehicle: Record) -> bool:
 @kernel
 def _better_side(world: World, slot: int) -> int:
     vehicle, run = world.vehicles[slot], world.run[0]
-    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0:
+    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.stop != NONE:
         return 0
     line = to_line(world, vehicle)
     has_settled = (run.tick - vehicle.changed_at) * run.dt > SETTLING_S

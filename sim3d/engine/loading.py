@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from numba import float64, from_dtype, int64, typeof
+from numba import boolean, float64, from_dtype, int64, typeof
 from numba.core import event
 
 from sim3d.engine import commands
@@ -34,13 +34,17 @@ def load_engine(world: World) -> None:
     arguments: dict[Any, tuple[Any, ...]] = {
         advance: (int64,),
         trace_rays: (from_dtype(RAY_PIECE)[::1],),
-        commands.start: (int64,),
+        commands.start: (int64, int64),
         commands.refresh: (),
         commands.reindex: (),
         commands.kind_of_vehicle: (int64,),
         commands.add_vehicle: (int64, int64, float64, float64, int64),
         commands.draft_person: (typeof((0, 0.0, 0.0, 0.0)), int64),
         commands.admit_person: (int64,),
+        commands.add_resident: (typeof((0, 0.0, 0.0, 0.0)),),
+        commands.remove: (int64, boolean),
+        commands.cause_incident: (int64, int64, float64),
+        commands.set_rain: (float64,),
     }
     with event.install_listener("numba:compile", _Announcer()), _no_garbage_collection():
         for function, rest in arguments.items():

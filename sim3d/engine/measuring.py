@@ -4,13 +4,17 @@ import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import QUEUE_GAP_M
+from sim3d.engine.buses import is_at_stop
+from sim3d.engine.incidents import is_disabled
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import World
+from sim3d.machines.vehicle import Behaviour
 
 QUEUED_MPS = 2.0
 IN_PLATOON = 0.7  # crowding beyond which the leader would set the pace even with no control
 RECOVERED = 0.98
 DELAY_PER_QUEUED_S = 4.0
+DELAY_PER_DISABLED_S = 40.0
 DELAY_MEMORY = 0.97  # of a way's delay, kept from one second to the next
 
 
@@ -18,6 +22,9 @@ DELAY_MEMORY = 0.97  # of a way's delay, kept from one second to the next
 def count_delay(world: World, vehicle: Record, bend: float) -> None:
     """Control delay is time lost against the speed that the road alone would allow here."""
     dt, free = world.run[0].dt, vehicle.free_speed
+    if _stands_for_itself(vehicle):
+        vehicle.free_speed = max(vehicle.speed, 1.0)
+        return
     wanted = world.lanes[vehicle.lane].speed_limit * vehicle.eagerness
     if vehicle.crowding > IN_PLATOON:
         wanted = min(wanted, vehicle.leader_free_speed)
@@ -33,6 +40,13 @@ def count_delay(world: World, vehicle: Record, bend: float) -> None:
         vehicle.recovering = vehicle.clearing or is_gaining
     else:
         vehicle.delay += lost
+
+
+@kernel
+def _stands_for_itself(vehicle: Record) -> bool:
+    """Time lost to a fault or at a bus stop is not the junction's doing."""
+    is_calling = is_at_stop(vehicle) or vehicle.mind.behaviour == Behaviour.PULL_IN
+    return is_calling or is_disabled(vehicle)
 
 
 @kernel
@@ -71,8 +85,9 @@ def _count_queued(world: World, vehicle: Record) -> None:
     way = world.lanes[vehicle.lane].way
     # A long wait weighs more, so that a blocked street is avoided however short it is.
     weight = DELAY_PER_QUEUED_S + max(vehicle.delay - 60, 0.0) / 4
+    weight = DELAY_PER_DISABLED_S if is_disabled(vehicle) else weight
     world.way_delays[way] += (1 - DELAY_MEMORY) * weight / world.ways[way].lane_count
-    if vehicle.movement != NONE:
+    if vehicle.movement != NONE and not _stands_for_itself(vehicle):
         tally = world.movement_tallies[vehicle.movement]
         tally.queue += 1
         tally.queue_m += vehicle.length + QUEUE_GAP_M

@@ -4,8 +4,11 @@ import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.chance import Purpose, uniform
-from sim3d.engine.routing import CHANGE_S, cost_from, cost_of_changes
+from sim3d.engine.routes import to_line
+from sim3d.engine.routing import cost_from, cost_of_changes
 from sim3d.engine.state import World
+from sim3d.network.packing.transit import BUS_CHANGE_M
+from sim3d.network.tables import CHANGE_S
 
 SEEN_ENOUGH_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
 LOST_S = 1e6  # a driver with no way to the goal turns at random, and leaves by any gate
@@ -16,12 +19,45 @@ WHIM_S = 4.0  # so that drivers spread over routes that are about as good
 def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
     """Forget the last junction, and choose the way through the next."""
     vehicle.lane, vehicle.along = lane, along
-    vehicle.movement = _choose_movement(world, vehicle, world.ways[world.lanes[lane].way])
-    choose_turn(world, vehicle)
+    _choose_way(world, vehicle)
     vehicle.sees_line, vehicle.stood_at_line = False, -world.run[0].dt
     vehicle.asked_at, vehicle.waited = NONE, 0.0
     vehicle.exit_full_for = vehicle.exit_wait = vehicle.lane_wait = 0.0
     vehicle.minds_way = vehicle.goal != NONE or _has_shares(world, vehicle)
+
+
+@kernel
+def _choose_way(world: World, vehicle: Record) -> None:
+    if vehicle.line != NONE:
+        _aim_bus(world, vehicle)
+    vehicle.movement = _choose_movement(world, vehicle, world.ways[world.lanes[vehicle.lane].way])
+    choose_turn(world, vehicle)
+
+
+@kernel
+def _aim_bus(world: World, bus: Record) -> None:
+    """Note the next stop if it is on this road, and make for the first that is not."""
+    line, way, reached = world.lines[bus.line], world.lanes[bus.lane].way, bus.along
+    bus.stop, bus.goal = NONE, len(world.gates) + len(world.stops) + bus.line
+    for call in range(bus.service.call, line.first_call + line.call_count):
+        index = world.stop_calls[call].stop
+        stop = world.stops[index]
+        if world.lanes[stop.lane].way != way or stop.along <= reached:
+            bus.goal = len(world.gates) + index
+            return
+        bus.stop, reached = index if bus.stop == NONE else bus.stop, stop.along
+
+
+@kernel
+def to_stop(world: World, bus: Record) -> float:
+    return world.stops[bus.stop].along - bus.along
+
+
+@kernel
+def move_on_from_stop(world: World, bus: Record) -> None:
+    bus.service.call += 1
+    bus.service.left_at, bus.lane_wait = world.run[0].tick, 0.0
+    _choose_way(world, bus)
 
 
 @kernel
@@ -53,6 +89,9 @@ def _best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float
         changes = cost_of_changes(world, vehicle.lane, lane)
         if vehicle.last_turn == NONE or vehicle.goal == NONE:  # a newcomer picks a lane to suit
             changes = CHANGE_S * abs(lane - vehicle.lane)
+        if vehicle.line != NONE and lane != vehicle.lane:
+            has_room = to_line(world, vehicle) > abs(lane - vehicle.lane) * BUS_CHANGE_M
+            changes = changes if has_room else math.inf
         cost = cost_by(world, vehicle, lane, movement) + min(
             changes, LOST_S + abs(lane - vehicle.lane)
         )
@@ -66,6 +105,8 @@ def _best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float
 def choose_turn(world: World, vehicle: Record) -> None:
     """Take the lane's turn for the movement; or, failing that, keep its best one in reserve."""
     vehicle.lanes_over = _best_lane(world, vehicle, vehicle.movement)[0] - vehicle.lane
+    if vehicle.stop != NONE:
+        vehicle.lanes_over = world.stops[vehicle.stop].lane - vehicle.lane
     vehicle.turn = turn_for(world, vehicle.lane, vehicle.movement)
     if vehicle.turn == NONE:
         lane, least = world.lanes[vehicle.lane], math.inf
@@ -110,6 +151,7 @@ def _cost(world: World, vehicle: Record, index: int, onward: float) -> float:
         world, vehicle.key, Purpose.TURN, 64 * vehicle.choices + index - way.first_movement
     )
     if vehicle.goal != NONE:
+        whim *= 1.0 if vehicle.line == NONE else 0.001  # a bus keeps to its route
         return (LOST_S if onward >= LOST_S else movement.free_time + onward) + WHIM_S * whim
     return -math.log(1 - whim) / max(_weight(world, vehicle, movement, way), 1e-12)
 

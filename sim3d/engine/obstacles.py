@@ -24,7 +24,8 @@ def _is_clear(world: World, box: Record) -> bool:
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]
         x, y = offset_from(box, person.box.x, person.box.y)
-        if person.id != NONE and norm(x, y) < EDGE_M and abs(person.box.z - box.z) < STOREY_M:
+        is_on_street = person.id != NONE and person.bus == NONE
+        if is_on_street and norm(x, y) < EDGE_M and abs(person.box.z - box.z) < STOREY_M:
             return False
     for slot in range(world.run[0].vehicle_slots):
         if world.vehicles[slot].id != NONE and _would_hit(world, world.vehicles[slot], box):

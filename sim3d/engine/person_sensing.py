@@ -3,12 +3,21 @@
 import math
 
 from sim3d.compiling import NONE, Record, kernel
-from sim3d.engine.corridors import EDGE_M, corridor_of, own_line, point_ahead, to_kerb
+from sim3d.engine.corridors import (
+    EDGE_M,
+    corridor_of,
+    is_closed,
+    own_line,
+    point_ahead,
+    to_kerb,
+    way_to,
+)
 from sim3d.engine.kerbs import free_spot, spot_point
 from sim3d.engine.minds import bit
+from sim3d.engine.riding import sense_journey, sense_ride
 from sim3d.engine.state import Aspect, Cause, Sort, World
 from sim3d.engine.vehicle_rays import gather_along
-from sim3d.engine.wayfinding import is_closed
+from sim3d.engine.wayfinding import has_goal
 from sim3d.geometry.footprints import Ray, hit_distance, norm
 from sim3d.machines.pedestrian import Percept
 
@@ -20,19 +29,52 @@ TURN_OFF_FROM_M, TURN_OFF_TO_M = 5.5, 2.5  # before the kerb
 QUEUE_FROM_M = 8.0
 JAMMED_AFTER_S = 6.0
 AT_KERB_M = 1.2
+AT_DOOR_M = 2.5
+LEFT_BEHIND_M, CAUGHT_UP_M, IN_SIGHT_M = 2.5, 0.8, 40.0
 
 
 @kernel
-def sense_person(world: World, person: Record) -> None:
+def sense_person(world: World, slot: int) -> None:
+    person = world.people[slot]
     person.mind.cause, person.mind.blocked_by = Cause.NONE.value, NONE
+    if person.bus != NONE:
+        person.mind.percepts = sense_ride(world, person)
+        return
     person.detour = math.nan
     percepts = bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
     percepts |= bit(Percept.JAMMED, not 0 <= person.stalled < JAMMED_AFTER_S)
     if person.kerb != NONE:
         percepts |= _kerb_percepts(world, person)
+    if person.door != NONE:
+        percepts |= _errand_percepts(world, slot)
     if world.run[0].rays and world.run[0].obstacle_count > 0:
         percepts |= _obstacle_percepts(world, person)
     person.mind.percepts = percepts
+
+
+@kernel
+def _errand_percepts(world: World, slot: int) -> int:
+    person = world.people[slot]
+    door = world.doors[person.door]
+    is_near = person.kerb == NONE and person.sidewalk == door.sidewalk and not person.takes_bus
+    was_ahead = person.mind.percepts >> Percept.COMPANION_BEHIND.value & 1
+    is_ahead = lead_on_companion(world, person) > (CAUGHT_UP_M if was_ahead else LEFT_BEHIND_M)
+    return (
+        bit(Percept.IN_DOORWAY, person.in_doorway)
+        | bit(Percept.AT_DOOR, is_near and abs(way_to(world, person, door.along)) < AT_DOOR_M)
+        | bit(Percept.COMPANION_BEHIND, is_ahead or world.run[0].awaiting == slot)
+        | (0 if person.call == NONE else sense_journey(world, person))
+    )
+
+
+@kernel
+def lead_on_companion(world: World, person: Record) -> float:
+    """How far ahead the person is; 0 if they have no companion, or have lost sight of them."""
+    if person.companion == NONE or world.people[person.companion].bus != NONE:
+        return 0.0
+    other = world.people[person.companion].box
+    x, y = person.box.x - other.x, person.box.y - other.y
+    return x * person.box.dx + y * person.box.dy if norm(x, y) < IN_SIGHT_M else 0.0
 
 
 @kernel
@@ -56,7 +98,7 @@ def _kerb_percepts(world: World, person: Record) -> int:
 @kernel
 def _approach_percepts(world: World, person: Record) -> int:
     """Someone with a goal waits for room at the kerb; anyone else strolls on."""
-    distance, must_cross = to_kerb(world, person), person.goal != NONE
+    distance, must_cross = to_kerb(world, person), has_goal(person)
     if distance > QUEUE_FROM_M or distance < (-TURN_OFF_TO_M if must_cross else TURN_OFF_TO_M):
         return 0
     if free_spot(world, person.kerb) == NONE:

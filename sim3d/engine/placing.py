@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.compiling import NONE
+from sim3d.compiling import NONE, Table
 from sim3d.engine import commands
 from sim3d.engine.braking import FIRM_MPS2, LINE_GAP_M, QUEUE_GAP_M, STORAGE_GAP_M
 from sim3d.engine.state import World
@@ -21,8 +21,7 @@ def populate(world: World, vehicles: int, pedestrians: int) -> None:
     random = np.random.default_rng(int(world.run["seed"][0]))
     for_vehicles, for_people = random.spawn(2)
     _spread_vehicles(world, vehicles, for_vehicles)
-    _spread_people(world, pedestrians, for_people)
-    commands.refresh(world)
+    spread_people(world, pedestrians, for_people)
 
 
 def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> None:
@@ -47,15 +46,21 @@ def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> N
             nose -= world.kinds["length"][kind] + STORAGE_GAP_M
 
 
-def _spread_people(world: World, count: int, random: np.random.Generator) -> None:
+def spread_people(world: World, count: int, random: np.random.Generator) -> None:
+    """Add to the population. Those who do not fit are counted as waiting."""
+    run = world.run[0]
+    run["awaiting"], run["unplaced_people"] = NONE, count
     usable = world.sidewalks["path"]["length"] - 2 * SIDEWALK_END_M
     places = (usable // PERSON_SPACING_M).astype(int)
     firsts = np.cumsum(places) - places
     for place in random.choice(places.sum(), min(count, places.sum()), replace=False):
-        sidewalk = int(np.searchsorted(firsts, place, side="right")) - 1
-        along = SIDEWALK_END_M + (place - firsts[sidewalk]) * PERSON_SPACING_M
-        spot = sidewalk, float(along), float(random.choice([-1, 1])), math.nan
-        commands.admit_person(world, commands.draft_person(world, spot, NONE))
+        if run["awaiting"] == NONE:  # a companion starts abreast of the last
+            sidewalk = int(np.searchsorted(firsts, place, side="right")) - 1
+            along = SIDEWALK_END_M + (place - firsts[sidewalk]) * PERSON_SPACING_M
+            spot = sidewalk, float(along), float(random.choice([-1, 1])), math.nan
+        run["unplaced_people"] -= commands.add_resident(world, spot)
+    run["awaiting"] = NONE
+    commands.refresh(world)
 
 
 def place_vehicle(
@@ -83,7 +88,7 @@ def place_vehicle(
 
 def place_person(world: World, place: tuple[int, float, float, float], kerb: int) -> int:
     """Add one person and return their id, or raise a ValueError that says why they do not fit."""
-    if world.run["person_count"] == len(world.people):
+    if world.run["person_count"] + world.run["rider_count"] == len(world.people):
         raise ValueError(f"this simulation has room for {len(world.people)} pedestrians")
     taken_before = world.taken_spots.copy()
     slot = commands.draft_person(world, place, kerb)
@@ -96,3 +101,29 @@ def place_person(world: World, place: tuple[int, float, float, float], kerb: int
     commands.admit_person(world, slot)
     commands.refresh(world)
     return int(world.people["id"][slot])
+
+
+def hold_vehicles(world: World, count: int) -> None:
+    world.run["wanted_vehicles"] = count
+    surplus = max(int(world.run["resident_count"][0]) - count, 0)
+    for slot in _newest_residents(world.vehicles[: world.run["vehicle_slots"][0]])[:surplus]:
+        commands.remove(world, slot, False)
+
+
+def hold_people(world: World, count: int) -> None:
+    run = world.run[0]
+    residents = [
+        slot for slot in _newest_residents(world.people) if world.people["bus"][slot] == NONE
+    ]
+    run["people_indoors"] = 0
+    for slot in residents[: max(len(residents) - count, 0)]:
+        commands.remove(world, slot, True)
+    commands.reindex(world)
+    random = np.random.default_rng([int(run["seed"]), int(run["next_id"])])
+    room = len(world.people) - run["person_count"] - run["rider_count"]
+    spread_people(world, min(max(count - len(residents), 0), room), random)
+
+
+def _newest_residents(agents: Table) -> list[int]:
+    slots = np.flatnonzero((agents["id"] != NONE) & (agents["stream"] == NONE))
+    return sorted(slots.tolist(), key=lambda slot: -agents["id"][slot])

@@ -23,7 +23,8 @@ LONGEST_RING = 8
 def asks(vehicle: Record) -> bool:
     """Whether the vehicle's state lets it ask for a grant."""
     behaviour = vehicle.mind.behaviour
-    return behaviour == Behaviour.DRIVE or behaviour == Behaviour.GIVE_WAY
+    is_going = behaviour == Behaviour.DRIVE or behaviour == Behaviour.ADAPT
+    return (is_going or behaviour == Behaviour.GIVE_WAY) and vehicle.stop == NONE
 
 
 @kernel

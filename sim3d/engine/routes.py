@@ -72,12 +72,47 @@ def path_at(world: World, vehicle: Record, along: float) -> tuple[Path, float]:
 def place_at(world: World, vehicle: Record, along: float) -> Place:
     path, on_path = path_at(world, vehicle, along)
     place = place_on(world, path, on_path)
-    if vehicle.shift == 0:
+    if vehicle.shift == 0 and vehicle.passing.aside == 0 and vehicle.pull_in.aside == 0:
         return place
-    done = min(max((along - vehicle.shift_start) / vehicle.shift_length, 0.0), 1.0)
-    left = vehicle.shift * (1 + math.cos(math.pi * done)) / 2
+    left = _aside(vehicle.passing, along) + _aside(vehicle.pull_in, along)
+    if vehicle.shift != 0:
+        left += vehicle.shift * (1 - _eased((along - vehicle.shift_start) / vehicle.shift_length))
     x, y = place.x - place.dy * left, place.y + place.dx * left
     return Place(x, y, place.z, place.dx, place.dy, place.speed)
+
+
+@kernel
+def _eased(share: float) -> float:
+    return (1 - math.cos(math.pi * min(max(share, 0.0), 1.0))) / 2
+
+
+@kernel
+def _aside(swerve: Record, along: float) -> float:
+    if swerve.aside == 0:
+        return 0.0
+    out, back = (along - swerve.start) / swerve.length, (along - swerve.back) / swerve.length
+    return swerve.aside * (_eased(out) - _eased(back))
+
+
+@kernel
+def swerve_end(vehicle: Record, swerve: Record) -> float:
+    """Where the nose is once both axles are back in the lane."""
+    return swerve.back + swerve.length + (1 - OVERHANG) * vehicle.length
+
+
+@kernel
+def sideways_curvature(vehicle: Record, along: float) -> float:
+    """The most that moves across the lane bend the route, from some place on."""
+    bend = _swerve_bend(vehicle.passing, along) + _swerve_bend(vehicle.pull_in, along)
+    if vehicle.shift != 0 and along < vehicle.shift_start + vehicle.shift_length:
+        bend += abs(vehicle.shift) / vehicle.shift_length**2
+    return bend * math.pi**2 / 2
+
+
+@kernel
+def _swerve_bend(swerve: Record, along: float) -> float:
+    is_ahead = swerve.aside != 0 and along < swerve.back + swerve.length
+    return abs(swerve.aside) / swerve.length**2 if is_ahead else 0.0
 
 
 @kernel

@@ -7,16 +7,17 @@ import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.state import World
-from sim3d.network.tables import KINDS
+from sim3d.network.tables import CHANGE_S, KINDS
 
 REFRESH_S = 10.0
-CHANGE_S = 2.0  # what a lane change is felt to cost
-CHANGE_M = 25.0  # and the road that it takes a truck
+CHANGE_M = 25.0  # the road that a change of lane takes a truck
 CLEARING_M = 10.0
 
 
 @kernel
 def cost_from(world: World, goal: int, lane: int) -> float:
+    if goal >= len(world.gates):
+        return world.bus_costs[(goal - len(world.gates)) * len(world.lanes) + lane]
     return world.route_costs[goal * len(world.lanes) + lane]
 
 

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from sim3d.compiling import Table, record_type
+from sim3d.engine.agents import MIND
 from sim3d.geometry.footprints import BOX
 from sim3d.network.tables import KINDS
 from sim3d.table_set import TableSet
@@ -18,6 +19,13 @@ class Sort(IntEnum):
     PERSON = 1
     PERSON_ON_ROAD = 2
     OBSTACLE = 3
+    DISABLED_VEHICLE = 4
+
+
+class Incident(IntEnum):
+    NONE = 0
+    BREAKDOWN = 1
+    ACCIDENT = 2
 
 
 class Cause(IntEnum):
@@ -49,109 +57,6 @@ class Aspect(IntEnum):
     WALK = 5
 
 
-MIND = record_type(
-    state=int,
-    behaviour=int,  # the state's
-    ticks=int,  # spent in the state
-    rule=int,  # that led to it
-    percepts=int,
-    own_percepts=int,  # the bits that a user's functions set
-    cause=int,
-    blocked_by=int,
-)
-
-VEHICLE = record_type(
-    id=int,  # NONE in a free slot
-    key=int,  # its place among the arrivals, on which its random choices depend
-    stream=int,  # that it arrived in; NONE for one of the population
-    goal=int,  # the gate that it makes for, if any
-    kind=int,
-    mind=MIND,
-    box=BOX,
-    length=float,
-    # The driver.
-    eagerness=float,  # wanted speed over the limit
-    headway=float,
-    top_acceleration=float,
-    braking=float,
-    # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
-    lane=int,
-    movement=int,  # that it wants to make
-    minds_way=bool,  # whether it cares, or picked the movement on a whim
-    turn=int,  # that it would make from this lane
-    last_turn=int,
-    along=float,
-    pitch=float,  # rise over run
-    speed=float,
-    acceleration=float,
-    distance=float,
-    choices=int,
-    # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
-    lanes_over=int,  # to one that serves its movement; positive is away from the kerb
-    gap_side=int,  # 1 or -1 if it wants the lane on that side and sees a gap
-    shift=float,  # how far to the left of its lane it started; 0 when not changing
-    shift_start=float,
-    shift_length=float,
-    changed_at=int,  # a tick
-    lane_wait=float,
-    # What it senses.
-    leader=int,  # an id
-    leader_speed=float,
-    leader_free_speed=float,
-    leader_gap=float,
-    crowding=float,  # wanted gap over actual gap
-    safe_room=float,  # how far it could go if all ahead braked their hardest
-    hazard=int,  # the id of what the rays hit in its path
-    hazard_gap=float,
-    sees_line=bool,
-    stood_at_line=float,
-    # Right of way.
-    granted=bool,  # for `turn`
-    clearing=bool,  # its tail is still in `last_turn`
-    refusal=int,  # a Cause
-    refused_for=int,  # an id
-    rival=int,  # the slot of the vehicle that it lets go first
-    asked_at=int,  # the tick of its first request at this junction
-    waited=float,
-    exit_full_for=float,  # without a break
-    exit_wait=float,  # in all
-    # Measures.
-    touching=bool,
-    free_speed=float,  # that it would have here if no junction had any control
-    delay=float,  # so far, on the way to this junction
-    recovering=bool,  # still getting back up to speed, so its delay is the last junction's
-)
-
-PERSON = record_type(
-    id=int,
-    key=int,
-    stream=int,
-    goal=int,
-    mind=MIND,
-    box=BOX,
-    pace=float,
-    keeps_right=float,  # its line: 0 in the middle of the sidewalk, 1 at its right edge
-    sidewalk=int,
-    along=float,
-    direction=float,  # 1 or -1, along the sidewalk
-    vx=float,
-    vy=float,
-    speed=float,
-    distance=float,
-    choices=int,
-    stalled=float,  # for how long it has tried in vain to walk on; negative while backing off
-    detour=float,  # the offset to the left of a gap that the rays found; NaN if there is none
-    detour_within=float,  # how far ahead the obstacle closes the line that it is on
-    kerb=int,  # where it means to cross
-    spot=int,  # its place to wait there
-    crossing_line=float,  # its offset to the left of the crosswalk's middle
-    at_kerb=bool,
-    granted=bool,
-    on_road=bool,
-    waited=float,  # for traffic
-    kerb_wait=float,  # for anything, at this crosswalk
-)
-
 # It hangs in the air, unseen, until it can land without anyone running into it.
 OBSTACLE = record_type(id=int, box=BOX, landed=bool)
 CONTROLLER_STATE = record_type(
@@ -168,6 +73,24 @@ CONTROLLER_STATE = record_type(
     green_ends=float,  # in phase time
     green_left=float,
 )
+WEATHER = record_type(
+    mind=MIND,
+    spell_rate=float,  # for each dry second
+    spell_time=float,
+    speed_factor=float,
+    gap_factor=float,
+    accident_factor=float,
+    rain_left=float,
+    dry_left=float,
+    draws=int,
+    spells=int,
+    rain_ticks=int,
+)
+# The start of the latest search for walking distances, and how many sidewalks it reached.
+SEARCH = record_type(sidewalk=int, along=float, reached=int)
+# `walk_to` is scratch, for one person's choice.
+CALL_STATE = record_type(ride_time=float, walk_to=float)
+
 # Arrivals are drawn twice from the same numbers: as they come, and as they get in.
 STREAM_STATE = record_type(
     arrived=int,
@@ -195,7 +118,7 @@ CROSSWALK_USE = record_type(
 )
 QUEUE = record_type(first=int, last=int)
 LINK = record_type(ahead=int, behind=int)
-KIND = record_type(length=float, width=float, acceleration=float, braking=float)
+KIND = record_type(length=float, width=float, acceleration=float, braking=float, wear=float)
 CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
 RAY_PIECE = record_type(id=int, x=float, y=float, z=float, end_x=float, end_y=float, hit=bool)
 
@@ -212,6 +135,11 @@ RUN = record_type(
     storage=float,  # the length of lane that vehicles may fill
     first_vehicle_state=int,
     first_person_state=int,
+    first_bus_state=int,
+    errand_share=float,
+    errand_reach=float,
+    pair_share=float,
+    slow_share=float,
     # Counters.
     tick=int,
     next_id=int,
@@ -219,10 +147,17 @@ RUN = record_type(
     person_slots=int,
     vehicles_made=int,  # of the population
     people_made=int,
-    resident_count=int,  # vehicles of the population on the street
+    resident_count=int,  # vehicles of the population on the street, and buses of lines
     vehicle_count=int,
     stored=float,
-    person_count=int,
+    person_count=int,  # on the street
+    rider_count=int,
+    unplaced_people=int,  # of the population, who did not fit at the start
+    people_indoors=int,  # due to come out, to make up the population; below 0 if it is over
+    people_come_out=int,
+    awaiting=int,  # the slot of someone whose companion is the next to come out
+    awaited_door=int,
+    disabled_count=int,
     obstacle_count=int,
     change_count=int,
     scratch_box=BOX,
@@ -236,6 +171,20 @@ RUN = record_type(
     queue_samples=int,
     held_back_time=float,  # spent off the street by vehicles of the population
     trips_done=int,
+    people_left=int,
+    errands_done=int,
+    pairs=int,
+    slow_people=int,
+    boardings=int,
+    alightings=int,
+    bus_wait=float,  # of those who boarded
+    buses_given_up=int,
+    stops_served=int,
+    stops_missed=int,
+    breakdowns=int,
+    accidents=int,
+    passes=int,
+    repairs=int,
 )
 
 
@@ -261,6 +210,12 @@ class World(TableSet):
     streams: Table
     goals: Table
     walk_costs: Table
+    roads: Table
+    doors: Table
+    stops: Table
+    lines: Table
+    stop_calls: Table
+    bus_costs: Table
     # The charts: see `sim3d.machines.compiler`.
     states: Table
     rules: Table
@@ -294,6 +249,15 @@ class World(TableSet):
     route_costs: Table  # seconds to each gate from the start of each lane, if anyone has a goal
     route_queue: Table
     route_queued: Table
+    weather: Table  # one row
+    qualities: Table  # by road
+    call_states: Table
+    stop_places: Table  # for each stop's places in turn: the slot of whoever waits there
+    search: Table  # one row
+    search_distances: Table  # by kerb, for someone who arrives over its crosswalk
+    search_reached: Table  # a list of sidewalks
+    search_queue: Table
+    search_marks: Table  # by sidewalk
     movement_tallies: Table
     crosswalk_tallies: Table
     changes: Table

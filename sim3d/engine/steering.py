@@ -19,6 +19,7 @@ FAN = tuple(
 LEFT_PENALTY = 1.15
 PERSONAL_SPACE_M = 0.56
 CONTACT_M = 0.4  # between centres, shoulders turned; nobody ever gets closer
+NEWCOMER_M = 0.75  # others may have taken a step since the index was made
 SHUFFLE_MPS = 0.3  # nobody gives up altogether, so a crowd always works itself loose
 NUDGE_WITHIN_M = 0.52
 NUDGE_MPS = 1.0  # at contact
@@ -36,6 +37,19 @@ def gather_neighbours(world: World, person: Record) -> int:
             world.found[count] = world.found[place]
             count += 1
     return count
+
+
+@kernel
+def has_room_at(world: World, box: Record) -> bool:
+    """Whether a person could appear at a box's centre, off the road, and crowd nobody."""
+    for place in range(gather(world, (box.x, box.y, box.z), NEWCOMER_M, NEWCOMER_M)):
+        body = world.bodies[world.found[place]]
+        x, y = offset_from(body.box, box.x, box.y)
+        if is_person(body) and norm(body.box.x - box.x, body.box.y - box.y) < NEWCOMER_M:
+            return False
+        if body.sort == Sort.OBSTACLE and norm(x, y) < EDGE_M:
+            return False
+    return True
 
 
 @kernel

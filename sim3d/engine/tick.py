@@ -2,6 +2,8 @@
 
 from sim3d.compiling import NONE, entry_point, kernel
 from sim3d.engine.bodies import count_collisions, index_bodies
+from sim3d.engine.conditions import step_weather
+from sim3d.engine.doorways import let_someone_out
 from sim3d.engine.driving import drive
 from sim3d.engine.entering import settle_vehicle
 from sim3d.engine.gates import exchange_at_gates
@@ -10,6 +12,7 @@ from sim3d.engine.lane_changing import settle_lane
 from sim3d.engine.measuring import sample_queues
 from sim3d.engine.minds import log_change, think
 from sim3d.engine.obstacles import land_obstacles
+from sim3d.engine.passing import settle_pass
 from sim3d.engine.person_sensing import sense_person
 from sim3d.engine.routing import refresh_routes
 from sim3d.engine.signals import step_controller
@@ -29,6 +32,7 @@ def advance(world: World, ticks: int) -> int:
         run.tick += 1
         for index in range(len(world.controllers)):
             step_controller(world, index)
+        step_weather(world)
         refresh_routes(world)
 
         # Sense, from the old state only; then step each machine.
@@ -41,7 +45,7 @@ def advance(world: World, ticks: int) -> int:
         for slot in range(run.person_slots):
             person = world.people[slot]
             if person.id != NONE:
-                sense_person(world, person)
+                sense_person(world, slot)
                 if think(world, person.mind):
                     log_change(world, person.id, PEDESTRIAN, person.mind.rule)
 
@@ -50,6 +54,7 @@ def advance(world: World, ticks: int) -> int:
         for slot in range(run.vehicle_slots):
             if world.vehicles[slot].id != NONE:
                 settle_lane(world, slot)
+                settle_pass(world, slot)
                 settle_vehicle(world, slot)
 
         # Run the behaviours, and move.
@@ -58,9 +63,10 @@ def advance(world: World, ticks: int) -> int:
                 drive(world, slot)
         for slot in range(run.person_slots):
             if world.people[slot].id != NONE:
-                walk(world, world.people[slot])
+                walk(world, slot)
 
         exchange_at_gates(world)
+        let_someone_out(world)
         land_obstacles(world)
         index_bodies(world)
         _measure(world)

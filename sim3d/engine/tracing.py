@@ -19,7 +19,7 @@ def trace_rays(world: World, pieces: Table) -> int:
             count = _trace_vehicle(world, vehicle, pieces, count)
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]
-        if person.id == NONE:
+        if person.id == NONE or person.bus != NONE:
             continue
         near = gather_neighbours(world, person)
         for index in range(DRAWN_OF_FAN):
@@ -35,7 +35,7 @@ def _trace_vehicle(world: World, vehicle: Record, pieces: Table, count: int) -> 
     for side in (1.0, -1.0):
         ray = side_ray(vehicle, side)
         count = _add(pieces, count, vehicle.id, ray, cast(world, ray, vehicle.id).distance)
-    along, end = vehicle.along, vehicle.along + beam_length(world, vehicle)
+    along, end = vehicle.along, vehicle.along + beam_length(world, vehicle, 0.0)
     while along < end:
         ray, span = beam_piece(world, vehicle, along, end)
         hit = cast(world, ray, vehicle.id)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import notice_distance
-from sim3d.engine.routes import path_at, place_at, to_line
+from sim3d.engine.routes import path_at, place_at, sideways_curvature, to_line
 from sim3d.engine.state import Sort, World
 from sim3d.geometry.footprints import Ray, hit_distance, norm
 from sim3d.geometry.index import gather
@@ -32,19 +32,24 @@ class Hit(NamedTuple):
 
 
 @kernel
-def beam_length(world: World, vehicle: Record) -> float:
-    """Longer with speed; but without a grant, the vehicle's path ends at the line."""
-    length = BEAM_AT_REST_M + notice_distance(vehicle)
+def beam_length(world: World, vehicle: Record, more: float) -> float:
+    """Longer with speed; but the vehicle's path ends at its bus stop, or at a line it must keep."""
+    length = BEAM_AT_REST_M + notice_distance(vehicle) + more
+    if vehicle.stop != NONE:
+        length = min(length, world.stops[vehicle.stop].along - vehicle.along + more + PAST_LINE_M)
     return length if vehicle.granted else min(length, to_line(world, vehicle) + PAST_LINE_M)
+
+
+@kernel
+def is_fixed(body: Record) -> bool:
+    return body.sort == Sort.OBSTACLE or body.sort == Sort.DISABLED_VEHICLE
 
 
 @kernel
 def beam_piece(world: World, vehicle: Record, start: float, end: float) -> tuple[Ray, float]:
     """The first straight piece of the beam between two places on the route, and its span."""
     path, along = path_at(world, vehicle, start)
-    curvature = max(path.curvature, 1e-9)
-    if vehicle.shift != 0 and start < vehicle.shift_start + vehicle.shift_length:
-        curvature += abs(vehicle.shift) * math.pi**2 / (2 * vehicle.shift_length**2)
+    curvature = max(path.curvature, 1e-9) + sideways_curvature(vehicle, start)
     longest = LONGEST_PIECE_M if path.sample_count == 2 else SLOPING_PIECE_M
     span = min(min(end - start, longest), math.sqrt(8 * PIECE_SAG_M / curvature))
     if along < path.length:
@@ -60,14 +65,14 @@ def beam_piece(world: World, vehicle: Record, start: float, end: float) -> tuple
 
 @kernel
 def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
-    """The first obstacle, or person on the road, between two places on the route."""
+    """The first obstacle, disabled vehicle or person on the road, along part of the route."""
     along = start
     while world.run[0].rays and along < end:
         ray, span = beam_piece(world, vehicle, along, end)
         nearest = Hit(math.inf, NONE)
         for place in range(gather_along(world, ray)):
             body = world.bodies[world.found[place]]
-            if body.sort == Sort.OBSTACLE or body.sort == Sort.PERSON_ON_ROAD:
+            if (is_fixed(body) or body.sort == Sort.PERSON_ON_ROAD) and body.id != vehicle.id:
                 distance = hit_distance(ray, body.box)
                 if distance < nearest.distance:
                     nearest = Hit(distance, world.found[place])

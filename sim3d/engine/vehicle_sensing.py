@@ -2,23 +2,26 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import STILL_MPS, STORAGE_GAP_M, notice_distance, stopping_distance
+from sim3d.engine.buses import sense_service
+from sim3d.engine.conditions import sense_conditions
 from sim3d.engine.following import find_leaders
+from sim3d.engine.going_round import pulling_out_gap, stand_off
 from sim3d.engine.lane_choice import sense_lanes
 from sim3d.engine.minds import bit
+from sim3d.engine.passing import sense_passing
 from sim3d.engine.routes import to_line
-from sim3d.engine.state import Aspect, Cause, World
+from sim3d.engine.state import Aspect, Cause, Incident, World
 from sim3d.engine.steering import is_person
-from sim3d.engine.vehicle_rays import beam_length, cast, cast_beam, side_ray
+from sim3d.engine.vehicle_rays import Hit, beam_length, cast, cast_beam, is_fixed, side_ray
 from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.tables import Control
 from sim3d.network.timing import YELLOW_BRAKING_MPS2
 
 AT_LINE_M = 1.5
-DETECTOR_M, DETECTOR_S = (
-    10.0,
-    2.5,
-)  # a signal learns of a vehicle this far off, and this much sooner
+ON_LINE_M = 0.7  # past it
+# A signal learns of a vehicle this far off, and this much sooner.
+DETECTOR_M, DETECTOR_S = 10.0, 2.5
 SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass it
 
 
@@ -27,13 +30,13 @@ def sense_vehicle(world: World, slot: int) -> None:
     vehicle, run = world.vehicles[slot], world.run[0]
     find_leaders(world, slot)
     line = to_line(world, vehicle)
-    vehicle.sees_line |= line < notice_distance(vehicle) + SIGHT_MARGIN_M
+    vehicle.sees_line |= line < notice_distance(vehicle) + SIGHT_MARGIN_M and vehicle.stop == NONE
     at_line = vehicle.speed == 0 and 0 <= line < AT_LINE_M
     stop_made = vehicle.stood_at_line > run.stop_time - 1e-9
     if not stop_made:
         vehicle.stood_at_line = max(vehicle.stood_at_line + run.dt, 0.0) if at_line else -run.dt
     signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
-    if signal != NONE and 0 <= line < DETECTOR_M + DETECTOR_S * vehicle.speed:
+    if signal != NONE and -ON_LINE_M < line < DETECTOR_M + DETECTOR_S * vehicle.speed:
         world.calls[signal] = run.tick
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
@@ -41,6 +44,11 @@ def sense_vehicle(world: World, slot: int) -> None:
     vehicle.mind.percepts = (
         _look(world, vehicle)
         | sense_lanes(world, slot)
+        | sense_passing(world, slot)
+        | sense_conditions(world, vehicle)
+        | (0 if vehicle.line == NONE else sense_service(world, vehicle))
+        | bit(Percept.HAS_FAULT, vehicle.incident == Incident.BREAKDOWN)
+        | bit(Percept.HAD_ACCIDENT, vehicle.incident == Incident.ACCIDENT)
         | bit(Percept.QUEUE_AHEAD, _has_closed_up(world, vehicle))
         | bit(Percept.SIGNAL_SAYS_STOP, must_stop)
         | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and vehicle.sees_line and not stop_made)
@@ -55,13 +63,27 @@ def sense_vehicle(world: World, slot: int) -> None:
 @kernel
 def _look(world: World, vehicle: Record) -> int:
     """Cast the rays, and return the percepts that come of them."""
-    hit = cast_beam(world, vehicle, vehicle.along, vehicle.along + beam_length(world, vehicle))
+    hit = _first_in_path(world, vehicle)
     vehicle.hazard = world.bodies[hit.body].id if hit.body != NONE else NONE
     vehicle.hazard_gap = hit.distance
+    vehicle.hazard_is_fixed = hit.body != NONE and is_fixed(world.bodies[hit.body])
+    vehicle.halt_gap = hit.distance - stand_off(world, vehicle)
     sees_person = _is_person(world, hit.body)
     for side in (1.0, -1.0):
         sees_person |= _is_person(world, cast(world, side_ray(vehicle, side), vehicle.id).body)
     return bit(Percept.OBSTACLE_AHEAD, hit.body != NONE) | bit(Percept.PERSON_NEARBY, sees_person)
+
+
+@kernel
+def _first_in_path(world: World, vehicle: Record) -> Hit:
+    """Something to go round is looked for farther off, so as to stop with room to pull out."""
+    end, run = vehicle.along + beam_length(world, vehicle, 0.0), world.run[0]
+    hit = cast_beam(world, vehicle, vehicle.along, end)
+    if hit.body != NONE or run.obstacle_count + run.disabled_count == 0:
+        return hit
+    farther = beam_length(world, vehicle, pulling_out_gap(world, vehicle, vehicle.lane))
+    far = cast_beam(world, vehicle, vehicle.along, vehicle.along + farther)
+    return hit if _is_person(world, far.body) else far
 
 
 @kernel
@@ -94,4 +116,6 @@ def _signal_says_stop(world: World, vehicle: Record, signal: int) -> bool:
     if signal == NONE or world.aspects[signal] == Aspect.GREEN:
         return False
     room = to_line(world, vehicle) - 0.2
+    if vehicle.speed < STILL_MPS and to_line(world, vehicle) > -ON_LINE_M:
+        return True  # it was held up on the line, by a breakdown say, until the green had gone
     return not vehicle.granted or stopping_distance(vehicle.speed, YELLOW_BRAKING_MPS2) < room

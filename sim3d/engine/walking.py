@@ -4,15 +4,24 @@ import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.corridors import (
+    DOORWAY_HALF_M,
     EDGE_M,
     Corridor,
+    beside_sidewalk,
     corridor_of,
+    is_at_bus_stop,
     own_line,
     point_ahead,
     to_kerb,
     update_along,
+    verge_line,
+    way_to,
 )
+from sim3d.engine.errands import choose_errand, target_of
 from sim3d.engine.kerbs import note_crossing, spot_point
+from sim3d.engine.leaving import drop_person
+from sim3d.engine.person_sensing import lead_on_companion
+from sim3d.engine.riding import alight, front_door, pursue_journey
 from sim3d.engine.state import World
 from sim3d.engine.steering import (
     REACH_M,
@@ -25,8 +34,10 @@ from sim3d.engine.steering import (
     nudge,
     steer,
 )
+from sim3d.engine.wayfinding import choose_kerb, has_goal
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.machines.pedestrian import Behaviour
+from sim3d.network.doors import DEPTH_M
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
 BACKING_OFF_S = 8.0
@@ -43,10 +54,33 @@ NEAR_ENOUGH_M = 0.35  # for someone who is all but still
 RESPONSE_S = 0.35
 TURNING_RAD_PER_S = 5.0
 TURN_ROUND_M = 1.0  # before a sidewalk's end
+INSIDE_M = 0.2
+SHUT_OUT_S = 30.0
+IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a companion
 
 
 @kernel
-def walk(world: World, person: Record) -> None:
+def walk(world: World, slot: int) -> None:
+    person = world.people[slot]
+    if person.call != NONE:
+        pursue_journey(world, slot)
+    if person.bus != NONE:
+        if person.mind.behaviour == Behaviour.ALIGHT:
+            alight(world, person)
+        return
+    corridor = _move(world, person)
+    person.in_doorway &= abs(corridor.offset) > corridor.half_width
+    if person.granted:
+        note_crossing(world, person)
+    elif person.mind.behaviour == Behaviour.GO_IN and person.door != NONE:
+        _try_door(world, slot, corridor)
+    elif corridor.ahead < TURN_ROUND_M and person.spot == NONE:
+        _reach_end(world, slot)
+
+
+@kernel
+def _move(world: World, person: Record) -> Corridor:
+    """Take a step. Returns the corridor as it was before."""
     dt = world.run[0].dt
     if person.mind.behaviour == Behaviour.TURN_BACK and person.mind.ticks == 0:
         person.direction, person.stalled = -person.direction, -BACKING_OFF_S
@@ -71,20 +105,28 @@ def walk(world: World, person: Record) -> None:
         person.stalled = min(person.stalled + dt, 0.0)
     else:
         person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
-    if person.granted:
-        note_crossing(world, person)
-    elif corridor.ahead < TURN_ROUND_M and person.spot == NONE:
-        _reach_end(world, person)
+    return corridor
 
 
 @kernel
-def _reach_end(world: World, person: Record) -> None:
+def _try_door(world: World, slot: int, corridor: Corridor) -> None:
+    run, person = world.run[0], world.people[slot]
+    if corridor.offset * person.direction > corridor.half_width + EDGE_M + DEPTH_M - INSIDE_M:
+        drop_person(world, slot)
+        run.errands_done, run.people_indoors = run.errands_done + 1, run.people_indoors + 1
+    elif person.mind.ticks * run.dt > SHUT_OUT_S:
+        choose_errand(world, person)
+        choose_kerb(world, person, NONE)
+
+
+@kernel
+def _reach_end(world: World, slot: int) -> None:
+    person = world.people[slot]
     sidewalk = world.sidewalks[person.sidewalk]
     gate = sidewalk.end_gate if person.direction > 0 else sidewalk.start_gate
     if gate != NONE and gate == person.goal:
-        person.id = NONE
-        world.run[0].person_count -= 1
-    elif person.goal == NONE or person.kerb == NONE or to_kerb(world, person) < 0:
+        drop_person(world, slot)
+    elif not has_goal(person) or person.kerb == NONE or to_kerb(world, person) < 0:
         person.direction = -person.direction
 
 
@@ -92,7 +134,9 @@ def _reach_end(world: World, person: Record) -> None:
 def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
     behaviour = person.mind.behaviour
     speed: float = person.pace * world.states[person.mind.state].pace
-    if speed < KEEPING_UP_MPS and is_pressed(world, person, near):
+    if person.companion != NONE:
+        speed *= 1 - min(max(IN_STEP_PER_M * lead_on_companion(world, person), -0.15), 0.15)
+    elif speed < KEEPING_UP_MPS and not person.is_slow and is_pressed(world, person, near):
         speed = min(KEEPING_UP_MPS, 1.4 * speed)
     is_crossing = behaviour == Behaviour.CROSS and person.granted
     has_spot = person.spot != NONE and not is_crossing
@@ -100,12 +144,11 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
         aim = spot_point(world, person)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
-        has_arrived = reach < (ARRIVED_M if person.speed > 0.15 else NEAR_ENOUGH_M)
-        speed = (
-            0.0
-            if has_arrived or must_make_way(world, person, near)
-            else min(speed, reach / ARRIVAL_S)
-        )
+        speed = 0.0 if must_make_way(world, person, near) else _arriving(person, speed, reach)
+    elif _steps_aside(person):
+        aim = _aim_aside(world, person)
+        reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
+        speed = _arriving(person, speed, reach) if is_at_bus_stop(person) else speed
     elif (is_crossing or behaviour == Behaviour.WALK_ROUND) and not math.isnan(person.detour):
         ahead = min(max(person.detour_within - DETOUR_EARLY_M, 0.02), AIM_AHEAD_M)
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
@@ -116,6 +159,38 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
         return 0.0, 0.0
     return steer(world, person, corridor, _towards(person, aim, reach), speed, near)
+
+
+@kernel
+def _arriving(person: Record, speed: float, distance: float) -> float:
+    has_arrived = distance < (ARRIVED_M if person.speed > 0.15 else NEAR_ENOUGH_M)
+    return 0.0 if has_arrived else min(speed, distance / ARRIVAL_S)
+
+
+@kernel
+def _steps_aside(person: Record) -> bool:
+    """Whether the person's state takes them off the walked part: at a door or a bus stop."""
+    behaviour = person.mind.behaviour
+    is_at_door = behaviour == Behaviour.GO_IN or behaviour == Behaviour.COME_OUT
+    return (is_at_door and person.door != NONE) or is_at_bus_stop(person)
+
+
+@kernel
+def _aim_aside(world: World, person: Record) -> Vector:
+    """Keep to that side of the sidewalk until the place is near, and then make for it."""
+    behaviour, half = person.mind.behaviour, world.sidewalks[person.sidewalk].half_width
+    if behaviour == Behaviour.COME_OUT:
+        return beside_sidewalk(world, person, person.along, 0.0)[:2]
+    along = (
+        front_door(world, person) if behaviour == Behaviour.BOARD else target_of(world, person)[1]
+    )
+    distance = way_to(world, person, along)
+    if behaviour == Behaviour.GO_IN:
+        inward = half + DEPTH_M + 0.5 if abs(distance) < DOORWAY_HALF_M else half - EDGE_M
+    else:
+        inward = verge_line(world, person) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
+    along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)
+    return beside_sidewalk(world, person, along, inward)[:2]
 
 
 @kernel
@@ -157,6 +232,8 @@ def _face(world: World, person: Record, corridor: Corridor) -> None:
         x, y = person.vx / person.speed, person.vy / person.speed
     elif person.at_kerb:
         x, y = world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
+    elif is_at_bus_stop(person):
+        x, y = corridor.dy * person.direction, -corridor.dx * person.direction
     box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
     sin = y * box.dx - x * box.dy
     turn = min(max(sin, -most), most) if x * box.dx + y * box.dy > 0 else math.copysign(most, sin)

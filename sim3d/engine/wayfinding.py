@@ -1,24 +1,21 @@
-"""Where a person crosses next: at random, or on the shortest way to their goal."""
+"""Where a person crosses next: at random, or on the shortest way to their gate, stop or door."""
 
 import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.chance import Purpose, uniform
-from sim3d.engine.corridors import to_kerb, way_to
+from sim3d.engine.corridors import is_closed, to_kerb, way_to
+from sim3d.engine.errands import choose_errand, target_of
 from sim3d.engine.state import World
+from sim3d.engine.walk_search import search_from
 
 AT_IT_M = 2.0
+STRAYED_M = 60.0  # since the way was last worked out
 
 
 @kernel
-def is_closed(world: World, kerb: int) -> bool:
-    """Whether the signal plan that is running never gives WALK here."""
-    signal = world.crosswalks[world.kerbs[kerb].crosswalk].signal
-    if signal == NONE:
-        return False
-    controller = world.signals[signal].controller
-    place = signal - world.controllers[controller].first_signal
-    return not world.controller_states[controller].served >> place & 1
+def has_goal(person: Record) -> bool:
+    return person.goal != NONE or person.door != NONE
 
 
 @kernel
@@ -38,6 +35,8 @@ def choose_kerb(world: World, person: Record, just_used: int) -> None:
     """A stroller picks another than `just_used`, if there is one."""
     if person.goal != NONE:
         head_for_goal(world, person)
+        return
+    if _plan_errand(world, person):
         return
     sidewalk = world.sidewalks[person.sidewalk]
     person.choices += 1
@@ -68,3 +67,42 @@ def head_for_goal(world: World, person: Record) -> float:
     if abs(toward) > AT_IT_M:
         person.direction = math.copysign(1.0, toward)
     return least
+
+
+@kernel
+def _plan_errand(world: World, person: Record) -> bool:
+    """Find the way, if there is an errand. If closed crosswalks bar it, take another errand."""
+    while person.door != NONE:
+        is_bounded = person.to_go < math.inf
+        person.to_go = _find_way(world, person)
+        if person.to_go < math.inf:
+            face_the_way(world, person)
+            return True
+        if not is_bounded:
+            choose_errand(world, person)
+    return False
+
+
+@kernel
+def _find_way(world: World, person: Record) -> float:
+    """Choose the best kerb, if any is needed. Returns the distance left."""
+    (target, along), sidewalk = target_of(world, person), world.sidewalks[person.sidewalk]
+    search_from(world, target, along, person.to_go + STRAYED_M)
+    least = abs(way_to(world, person, along)) if target == person.sidewalk else math.inf
+    person.kerb = NONE
+    for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
+        cost = abs(way_to(world, person, world.kerbs[kerb].along)) + world.search_distances[kerb]
+        if cost < least:
+            person.kerb, least = kerb, cost
+    return least
+
+
+@kernel
+def face_the_way(world: World, person: Record) -> None:
+    """Turn towards the gate, kerb, stop or door that comes next."""
+    if person.goal != NONE:
+        head_for_goal(world, person)
+        return
+    along = target_of(world, person)[1] if person.kerb == NONE else world.kerbs[person.kerb].along
+    if abs(way_to(world, person, along)) > AT_IT_M:
+        person.direction = math.copysign(1.0, way_to(world, person, along))

@@ -4,9 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from sim3d.level.fields import AnyCase, Count, Name, Number, Section, Share, Shares
+from sim3d.level.fields import AnyCase, Count, Flag, Name, Number, Section, Share, Shares
 
 Time = Annotated[Number, Field(ge=0, le=1e9)]
+Fraction = Annotated[Number, Field(ge=0, le=1)]
 # One gate's name stands for all of the share.
 Destinations = Annotated[
     dict[Name, Share],
@@ -32,6 +33,10 @@ class Population(Section):
     pedestrians: Count = 0
     mix: Mix = Mix(car=0.65, suv=0.27, truck=0.08)
     routing: Annotated[Literal["random", "trips"], AnyCase] = "random"
+    errands: Fraction = 0
+    errand_m: Annotated[Number, Field(ge=50, le=5000)] = 1000
+    pairs: Fraction = 0
+    slow: Fraction = 0
 
 
 class Arrivals(Section):
@@ -42,11 +47,14 @@ class Arrivals(Section):
     from_s: Time = 0
     until_s: Time | None = None
     to: Destinations = {}
+    each_second: Flag = False
 
     @model_validator(mode="after")
     def _period_runs_forward(self) -> Self:
         if self.until_s is not None and self.until_s <= self.from_s:
             raise ValueError("until_s must come after from_s")
+        if self.each_second and self.per_hour > 3600:
+            raise ValueError("with each_second, per_hour is at most 3600")
         if self.to and not any(self.to.values()):
             raise ValueError("at least one share in `to` must be above zero")
         return self

@@ -13,12 +13,14 @@ DIRECTIONS = ("left", "straight", "right", "back")
 
 Height = Annotated[Number, Field(ge=-100, le=100)]
 PocketLength = Annotated[Number, Field(ge=10, le=500)]
+FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
+YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
 Words = Annotated[str, Field(min_length=1, max_length=300)]  # separated by spaces
 Control = Literal["signal", "stop", "yield", "none", "roundabout"]
 
 _SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
-    *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red"),
+    *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
 )
 _CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
@@ -59,7 +61,8 @@ class Junction(Section):
     protected: list[Name] = []
     first_green: Name | None = None
     green_s: GreenTime | None = None
-    greens_s: dict[Name, GreenTime] = {}
+    greens_s: dict[Name, FixedGreen] = {}
+    yellows_s: dict[Name, YellowTime] = {}
     cycle_s: Annotated[Number, Field(ge=20, le=400)] | None = None
     walk_s: Annotated[Number, Field(ge=7, le=120)] | None = None
     head_start_s: Annotated[Number, Field(ge=3, le=7)] = 5
@@ -107,7 +110,7 @@ class Junction(Section):
 
     def _named_roads(self) -> Iterator[tuple[str, str]]:
         keys = ("signs_on", "crosswalks", "turns", "lane_use", "pockets", "protected", "greens_s")
-        for key in keys:
+        for key in (*keys, "yellows_s"):
             yield from ((key, road) for road in getattr(self, key) or ())
         if self.first_green:
             yield "first_green", self.first_green

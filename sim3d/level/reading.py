@@ -19,7 +19,7 @@ MAX_PROBLEMS_SHOWN = 5
 Overrides = Mapping[str, Any]
 
 # Tables whose keys are the user's own names, so that the schema cannot tell a misspelt one.
-_NAMED_PARTS = ("junctions", "gates", "roads")
+_NAMED_PARTS = ("junctions", "gates", "roads", "bus_stops", "bus_lines")
 
 # pydantic's own words, where they speak of Python rather than of the file.
 _PLAIN_WORDS = {
@@ -115,7 +115,7 @@ def _describe(problem: ErrorDetails) -> str:
     if problem["type"] == "value_error":
         cause = str(problem["ctx"]["error"])
     elif problem["type"] == "string_pattern_mismatch":
-        is_title = parts == ["name"]
+        is_title = parts[-1] == "name" and problem["loc"][-1] != "[key]"
         cause = "holds a control character" if is_title else "names hold letters, digits, _ and -"
     elif problem["type"] == "too_short" and problem["input"]:
         cause = "has too few items"

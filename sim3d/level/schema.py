@@ -1,10 +1,12 @@
 """What a level file may say. `docs/levels.md` describes each key."""
 
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from sim3d.errors import suggestion
+from sim3d.level.conditions import CityConditions, Rain, RoadConditions
 from sim3d.level.demand import Arrivals, Population, VehicleArrivals
 from sim3d.level.fields import (
     AnyCase,
@@ -15,10 +17,10 @@ from sim3d.level.fields import (
     Number,
     Point,
     Section,
-    SpeedLimit,
     Title,
 )
 from sim3d.level.junction import Height, Junction
+from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
 
 VERSION = 1
 MAX_STREAMS = 10_000
@@ -26,12 +28,12 @@ MAX_STREAMS = 10_000
 Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]  # and its height
 
 
-class Settings(Section):
+class Settings(CityConditions):
     drive: Annotated[Literal["left", "right"], AnyCase] = "right"
-    speed_limit_kmh: SpeedLimit = 40
     sidewalk_width_m: Annotated[Number, Field(ge=1.5, le=8)] = 3
     stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 3
     tick_s: Annotated[Number, Field(ge=0.02, le=0.25)] = 0.1
+    run_s: Annotated[Number, Field(ge=0, le=1e9)] = 600
 
 
 class Gate(Section):
@@ -39,7 +41,7 @@ class Gate(Section):
     height_m: Height = 0
 
 
-class Road(Section):
+class Road(RoadConditions):
     start: Name = Field(alias="from")
     end: Name = Field(alias="to")
     name: Title = ""
@@ -48,7 +50,6 @@ class Road(Section):
     back_lanes: LaneCount | None = None
     one_way: Flag = False
     sidewalks: Annotated[Literal["both", "left", "right", "none"], AnyCase] = "both"
-    speed_limit_kmh: SpeedLimit | None = None
 
     @model_validator(mode="after")
     def _one_way_has_no_lanes_back(self) -> Self:
@@ -70,6 +71,9 @@ class Level(Section):
     roads: Annotated[dict[Name, Road], Field(min_length=1)]
     arrivals: Annotated[list[VehicleArrivals], Field(max_length=MAX_STREAMS)] = []
     pedestrian_arrivals: Annotated[list[Arrivals], Field(max_length=MAX_STREAMS)] = []
+    bus_stops: Annotated[dict[Name, BusStop], Field(max_length=MAX_STOPS)] = {}
+    bus_lines: Annotated[dict[Name, BusLine], Field(max_length=MAX_LINES)] = {}
+    rain: Rain = Rain()
 
     _source: str = PrivateAttr("level")
 
@@ -107,17 +111,31 @@ class Level(Section):
         for key in ("arrivals", "pedestrian_arrivals"):
             for index, stream in enumerate(getattr(self, key)):
                 for gate in (stream.gate, *stream.to):
-                    if gate not in self.gates:
-                        cause = f"no gate is named {gate!r}; {suggestion(gate, self.gates)}"
-                        raise ValueError(f"{key}[{index}]: {cause}")
+                    _check_name(f"{key}[{index}]", "gate", gate, self.gates)
+        self._check_buses()
         return self
+
+    def _check_buses(self) -> None:
+        for name, stop in self.bus_stops.items():
+            _check_name(f"bus_stops.{name}.road", "road", stop.road, self.roads)
+            ends = self.roads[stop.road].start, self.roads[stop.road].end
+            _check_name(f"bus_stops.{name}.towards", f"end of {stop.road}", stop.towards, ends)
+        for name, line in self.bus_lines.items():
+            for each in line.stops:
+                _check_name(f"bus_lines.{name}.stops", "bus stop", each, self.bus_stops)
+            for key, gate in (("from", line.start), ("to", line.end)):
+                if gate is not None:
+                    _check_name(f"bus_lines.{name}.{key}", "gate", gate, self.gates)
 
     def _check_road_ends(self) -> None:
         places = self.junctions | self.gates
         for name, road in self.roads.items():
             for key, place in (("from", road.start), ("to", road.end)):
-                if place not in places:
-                    cause = f"no junction or gate is named {place!r}; {suggestion(place, places)}"
-                    raise ValueError(f"roads.{name}.{key}: {cause}")
+                _check_name(f"roads.{name}.{key}", "junction or gate", place, places)
             if road.start == road.end:
                 raise ValueError(f"roads.{name}: starts and ends at one place; split it in two")
+
+
+def _check_name(place: str, what: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise ValueError(f"{place}: no {what} is named {name!r}; {suggestion(name, known)}")

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 from sim3d.machines.chart import Chart
 
+ON_THE_WAY = ("walking", "walking_to_stop", "waiting_for_companion")
+
 
 class Percept(IntEnum):
     OBSTACLE_AHEAD = 0  # a ray hits an obstacle on the person's line
@@ -17,6 +19,16 @@ class Percept(IntEnum):
     KERB_FULL = 8  # there is no room to wait at a crosswalk that the person must use
     CROSSWALK_CLOSED = 9  # the signal plan never gives it WALK
     JAMMED = 10  # it has got nowhere in a crush, and for a while after it turns back
+    IN_DOORWAY = 11  # on the way out
+    AT_DOOR = 12  # the one that the errand leads to
+    COMPANION_BEHIND = 13
+    BUS_IS_QUICKER = 14
+    AT_BUS_STOP = 15
+    STOP_FULL = 16
+    BUS_OVERDUE = 17
+    BUS_HAS_ROOM = 18  # one of the right line stands at the stop with its doors open
+    ON_BUS = 19
+    AT_OWN_STOP = 20  # the bus has opened its doors there
 
 
 class Behaviour(IntEnum):
@@ -27,10 +39,18 @@ class Behaviour(IntEnum):
     CROSS = 4
     HOLD = 5
     TURN_BACK = 6
+    COME_OUT = 7
+    GO_IN = 8
+    WALK_TO_STOP = 9
+    WAIT_FOR_BUS = 10
+    FORGET_BUS = 11  # walk all the way instead
+    BOARD = 12
+    RIDE = 13
+    ALIGHT = 14
 
 
 class PedestrianMachine(Chart):
-    """Walks people round the blocks and across the streets."""
+    """Walks people along the streets and across them, from door to door, and on and off buses."""
 
     name = "pedestrian"
     percept_type = Percept
@@ -48,7 +68,20 @@ class PedestrianMachine(Chart):
         self.add_state("detouring", "walk_round")
         self.add_state("backing_off", "turn_back")
         self.add_state("blocked", "hold")
-        on_sidewalk, on_crosswalk = ["walking", "approaching_kerb"], ["crossing", "hurrying"]
+        self.add_state("leaving_door", "come_out")
+        self.add_state("entering_door", "go_in")
+        self.add_state("waiting_for_companion", "walk", pace=0.4)
+        self.add_state("walking_to_stop", "walk_to_stop")
+        self.add_state("waiting_for_bus", "wait_for_bus")
+        self.add_state("giving_up_on_bus", "forget_bus")
+        self.add_state("boarding", "board")
+        self.add_state("riding", "ride")
+        self.add_state("alighting", "alight")
+        self._add_street_rules()
+        self._add_errand_rules()
+
+    def _add_street_rules(self) -> None:
+        on_sidewalk, on_crosswalk = [*ON_THE_WAY, "approaching_kerb"], ["crossing", "hurrying"]
         go = self.add_transition
 
         go([*on_sidewalk, *on_crosswalk, "detouring"], "blocked", "an obstacle closes the way",
@@ -66,9 +99,9 @@ class PedestrianMachine(Chart):
            "the signal does not show WALK", when="at_kerb", unless=["walk_signal", "at_zebra"])
         go("waiting_for_walk", "checking_traffic", "the signal shows WALK", when="walk_signal")
         go(on_sidewalk, "checking_traffic", "reached the kerb", when="at_kerb")
-        go("walking", "approaching_kerb", "heading for a crosswalk", when="wants_to_cross")
+        go(ON_THE_WAY, "approaching_kerb", "heading for a crosswalk", when="wants_to_cross")
         go("approaching_kerb", "walking", "no room at the kerb", unless="wants_to_cross")
-        go("walking", "queuing_for_kerb", "no room at the kerb", when="kerb_full")
+        go(ON_THE_WAY, "queuing_for_kerb", "no room at the kerb", when="kerb_full")
         go("queuing_for_kerb", "walking", "there is room at the kerb", unless="kerb_full")
         go("waiting_for_walk", "walking", "the crosswalk is closed", when="crosswalk_closed")
 
@@ -78,4 +111,28 @@ class PedestrianMachine(Chart):
         go("crossing", "hurrying", "the signal changed, so finishing quickly",
            when="on_road", unless=["walk_signal", "at_zebra"])
         go(on_crosswalk, "walking", "reached the far side", unless=["may_cross", "on_road"])
+
+    def _add_errand_rules(self) -> None:
+        go = self.add_transition
+        go("walking", "leaving_door", "setting out on an errand", when="in_doorway")
+        go("leaving_door", "walking", "out on the street", unless="in_doorway")
+        go(ON_THE_WAY, "entering_door", "reached the door", when="at_door")
+        go("entering_door", "walking", "cannot get in, so going elsewhere", unless="at_door")
+
+        go(ON_THE_WAY, "waiting_for_bus", "reached the stop", when="at_bus_stop")
+        go(ON_THE_WAY, "giving_up_on_bus", "no room at the stop", when="stop_full")
+        go("waiting_for_bus", "boarding", "the bus is here", when="bus_has_room")
+        go("waiting_for_bus", "giving_up_on_bus", "the bus is long overdue", when="bus_overdue")
+        go("giving_up_on_bus", "walking", "walking instead of taking the bus")
+        go("boarding", "riding", "on the bus", when="on_bus")
+        go("boarding", "waiting_for_bus", "could not get on", unless="bus_has_room")
+        go("riding", "alighting", "this is the stop", when="at_own_stop")
+        go("alighting", "walking", "off the bus", unless="on_bus")
+        go("alighting", "riding", "could not get off", unless="at_own_stop")
+
+        go(["walking", "walking_to_stop"], "waiting_for_companion",
+           "dawdling until their companion catches up", when="companion_behind")
+        go("waiting_for_companion", "walking", "together again", unless="companion_behind")
+        go("walking", "walking_to_stop", "the bus is quicker", when="bus_is_quicker")
+        go("walking_to_stop", "walking", "the bus is no use now", unless="bus_is_quicker")
     # fmt: on

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 from sim3d.machines.chart import Chart
 
+DISABLED = ("broken_down", "crashed")
+
 
 class Percept(IntEnum):
     OBSTACLE_AHEAD = 0  # a ray hits an obstacle or a person in the vehicle's own path
@@ -19,6 +21,22 @@ class Percept(IntEnum):
     GAP_BESIDE = 10  # it wants the next lane, and there is a gap in it
     BETWEEN_LANES = 11
     LAST_CHANCE = 12  # it needs another lane for its turn, and would soon be too late
+    WAY_ROUND = 13  # an obstacle or a disabled vehicle closes its lane, and the next has a gap
+    ONCOMING_CLEAR = 14  # or the oncoming lane is clear for long enough to pass
+    IN_ONCOMING_LANE = 15
+    HAS_FAULT = 16
+    HAD_ACCIDENT = 17
+    BEING_PASSED = 18
+    WEATHER_CHANGED = 19  # since the driver last adapted
+    SURFACE_CHANGED = 20
+    # These hold only for the bus of a line.
+    BUS_STOP_AHEAD = 21
+    AT_BUS_STOP = 22
+    DOORS_OPEN = 23
+    DOORS_SHUT = 24
+    PASSENGERS_MOVING = 25
+    HAS_SIGNALLED = 26
+    BESIDE_KERB = 27
 
 
 class Behaviour(IntEnum):
@@ -29,6 +47,16 @@ class Behaviour(IntEnum):
     HOLD = 4  # come to rest and stay there
     CHANGE_LANE = 5
     WAIT_FOR_LANE = 6  # stop where there is still room to change lane
+    PASS = 7  # go round what is in the way, by the oncoming lane
+    COAST = 8  # roll to a stop, disabled
+    STOP_DEAD = 9  # brake firmly, disabled
+    STAY_PUT = 10  # stand with the hazard lights still on
+    ADAPT = 11  # set speed and gaps to suit the weather and the surface
+    PULL_IN = 12
+    OPEN_DOORS = 13
+    SERVE_STOP = 14  # let people off and on
+    CLOSE_DOORS = 15
+    SIGNAL_OUT = 16
 
 
 class VehicleMachine(Chart):
@@ -51,23 +79,35 @@ class VehicleMachine(Chart):
         self.add_state("changing_lane", "change_lane")
         self.add_state("waiting_for_lane", "wait_for_lane")
         self.add_state("blocked", "stop_short")
+        self.add_state("going_round", "change_lane")
+        self.add_state("passing", "pass")
+        self.add_state("adapting", "adapt")
+        self.add_state("broken_down", "coast")
+        self.add_state("crashed", "stop_dead")
+        self.add_state("waiting_to_restart", "stay_put")
+        self.add_incidents([s for s in self.machine.states if s not in DISABLED])
         on_lane = ["driving", "stopping_for_signal", "stopping_at_sign"]
-        moving = [*on_lane, "yielding", "crossing_junction", "changing_lane", "waiting_for_lane"]
+        moving = [*on_lane, "yielding", "crossing_junction", "changing_lane", "waiting_for_lane",
+                  "going_round", "passing"]
         go = self.add_transition
 
         go(moving, "blocked", "something is in the way", when="obstacle_ahead")
         go("blocked", "driving", "the way is clear again", unless="obstacle_ahead")
+        go("blocked", "going_round", "going round by the next lane", when="way_round")
+        go("blocked", "passing", "the oncoming lane is clear", when="oncoming_clear")
+        go("driving", "passing", "still in the oncoming lane", when="in_oncoming_lane")
+        go("passing", "driving", "back in its own lane", unless="in_oncoming_lane")
         go(moving, "queuing", "the vehicle ahead has stopped", when="queue_ahead")
         go("queuing", "driving", "the vehicle ahead has moved on", unless="queue_ahead")
 
         go([*on_lane, "waiting_for_lane"], "changing_lane", "there is a gap", when="gap_beside")
         go("driving", "changing_lane", "still between lanes", when="between_lanes")
-        go("changing_lane", "driving", "in lane", unless="between_lanes")
+        go(["changing_lane", "going_round"], "driving", "in lane", unless="between_lanes")
         go(on_lane, "waiting_for_lane", "its turn needs another lane", when="last_chance")
         go("waiting_for_lane", "driving", "gave up on the lane", unless="last_chance")
 
-        go(["driving", "yielding"], "stopping_for_signal", "the signal says stop",
-           when="signal_says_stop")
+        go(["driving", "yielding", "crossing_junction"], "stopping_for_signal",
+           "the signal says stop", when="signal_says_stop")
         go(["stopping_for_signal", "waiting_for_green"], "driving", "the signal is green",
            unless="signal_says_stop")
         go("stopping_for_signal", "waiting_for_green", "stopped at the signal", when="at_line")
@@ -82,4 +122,19 @@ class VehicleMachine(Chart):
         go("driving", "yielding", "the junction is not free", when="must_give_way")
         go("yielding", "driving", "the junction is free", when="may_enter")
         go("crossing_junction", "driving", "left the junction", unless="in_junction")
+
+        go("driving", "adapting", "the weather has changed", when="weather_changed")
+        go("driving", "adapting", "the surface has changed", when="surface_changed")
+        go("adapting", "driving", "at a speed and gap that suit the road")
+
+        for state, percept in zip(DISABLED, ("has_fault", "had_accident"), strict=True):
+            go(state, "waiting_to_restart", "ready, but another is passing",
+               when="being_passed", unless=percept)
+            go(state, "driving", "able to drive again", unless=percept)
+        go("waiting_to_restart", "driving", "nobody is passing", unless="being_passed")
+
+    def add_incidents(self, states: list[str]) -> None:
+        """Call before adding other ways out of these states, so that nothing comes first."""
+        self.add_transition(states, "broken_down", "it has broken down", when="has_fault")
+        self.add_transition(states, "crashed", "it has had an accident", when="had_accident")
     # fmt: on

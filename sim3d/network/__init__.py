@@ -10,17 +10,21 @@ from sim3d.level import Level
 from sim3d.network import tables
 from sim3d.network.clusters import build_junctions
 from sim3d.network.conflicts import find_conflicts
+from sim3d.network.doors import find_doors
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import Layout
 from sim3d.network.outlines import check_no_overlaps
 from sim3d.network.packing import demand, walks
+from sim3d.network.packing.conditions import pack_roads
 from sim3d.network.packing.paths import Paths
 from sim3d.network.packing.roads import RoadPacker
 from sim3d.network.packing.signals import SignalPacker
+from sim3d.network.packing.transit import with_transit
 from sim3d.network.roads import hand_of, make_legs
 from sim3d.network.sidewalks import KerbLine, kerb_lines
-from sim3d.network.surveying import survey
+from sim3d.network.surveying import survey, with_stops_and_doors
 from sim3d.network.tables import Tables
+from sim3d.network.transit import place_stops
 
 __all__ = ["Layout", "Network", "build_network"]
 
@@ -63,7 +67,12 @@ def _build(level: Level) -> Network:
     roads, signals = RoadPacker(legs, junctions, paths), SignalPacker(level.settings.tick_s)
     packed = _pack(level, junctions, lines, paths, roads, signals)
     demand.check_every_way_drains(packed, roads.legs)
-    packed = demand.with_streams(level, packed)
+    packed = demand.with_streams(level, packed._replace(roads=pack_roads(level, legs)))
+    stops = place_stops(level, legs)
+    packed = with_transit(level, packed, stops, roads.way_index, lines)
+    layout = survey(level, legs, junctions, lines, tuple(signals.index))
+    if level.population.errands:
+        packed = walks.with_doors(packed, find_doors(packed, layout, hand_of(level)))
     for table in packed:
         table.flags.writeable = False
 
@@ -71,7 +80,7 @@ def _build(level: Level) -> Network:
     crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
     return Network(
         tables=packed,
-        layout=survey(level, legs, junctions, lines, tuple(signals.index)),
+        layout=with_stops_and_doors(layout, level, stops, packed.doors),
         hand=hand_of(level),
         ways=tuple((leg.road, leg.far.place) for leg in roads.legs),
         movements=tuple(
@@ -118,4 +127,10 @@ def _pack(
         streams=np.zeros(0, tables.STREAM),
         goals=np.zeros(0, tables.GOAL),
         walk_costs=np.zeros(0),
+        roads=np.zeros(0, tables.ROAD),
+        doors=np.zeros(0, tables.DOOR),
+        stops=np.zeros(0, tables.STOP),
+        lines=np.zeros(0, tables.LINE),
+        stop_calls=np.zeros(0, tables.CALL),
+        bus_costs=np.zeros(0),
     )

@@ -9,14 +9,16 @@ class VehicleKind(NamedTuple):
     width_m: float
     acceleration_mps2: float
     braking_mps2: float  # what its driver finds comfortable
+    wear: float  # on the road, in cars
 
 
 VEHICLE_KINDS = (
-    VehicleKind("car", 4.4, 1.8, 2.2, 2.4),
-    VehicleKind("suv", 4.9, 1.95, 1.9, 2.3),
-    VehicleKind("truck", 8.0, 2.4, 1.2, 1.9),
-    VehicleKind("bus", 12.0, 2.55, 1.1, 1.7),
+    VehicleKind("car", 4.4, 1.8, 2.2, 2.4, 1.0),
+    VehicleKind("suv", 4.9, 1.95, 1.9, 2.3, 1.5),
+    VehicleKind("truck", 8.0, 2.4, 1.2, 1.9, 10.0),
+    VehicleKind("bus", 12.0, 2.55, 1.1, 1.7, 12.0),
 )
+BUS = 3
 CAR_KINDS = 2  # the first so many can make a tight U-turn
 LONGEST_M = max(kind.length_m for kind in VEHICLE_KINDS)
 WIDEST_M = max(kind.width_m for kind in VEHICLE_KINDS)

@@ -95,6 +95,34 @@ class Place:
 
 
 @dataclass(frozen=True)
+class BusStop:
+    """People wait in a row on the verge, from `at` forward."""
+
+    name: str
+    title: str
+    at: Point  # on the kerb, abreast of a stopped bus's nose
+    z: float
+    heading: float  # the direction of travel
+    queue_m: float
+
+
+@dataclass(frozen=True)
+class BusLine:
+    name: str
+    title: str
+    stops: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Door:
+    """Where errands start and end. People pass out of sight 1.5 m behind it."""
+
+    at: Point  # on the sidewalk's back edge
+    z: float
+    heading: float  # out towards the road
+
+
+@dataclass(frozen=True)
 class Layout:
     """Everything fixed that can be seen of a network."""
 
@@ -112,3 +140,6 @@ class Layout:
     # "junction:road:left" and the like for an arrow; "junction:road:walk" for people.
     signals: tuple[str, ...]
     parks: tuple[Point, ...]  # a block that holds one of these points is a park
+    bus_stops: tuple[BusStop, ...] = ()
+    bus_lines: tuple[BusLine, ...] = ()
+    doors: tuple[Door, ...] = ()  # none unless people have errands

@@ -2,17 +2,31 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import shapely
 from shapely import Polygon
 
+from sim3d.compiling import Table
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
 from sim3d.network import crosswalks
 from sim3d.network.junctions import BuiltJunction
-from sim3d.network.layout import Crosswalk, Lane, Layout, Place, Point, Sidewalk, StopLine, Street
+from sim3d.network.layout import (
+    BusLine,
+    BusStop,
+    Crosswalk,
+    Door,
+    Lane,
+    Layout,
+    Place,
+    Point,
+    Sidewalk,
+    StopLine,
+    Street,
+)
 from sim3d.network.nodes import Node
 from sim3d.network.outlines import node_outline, street_outline
 from sim3d.network.packing.roads import opens_at_m
@@ -20,6 +34,7 @@ from sim3d.network.phases import signal_id, walk_signal_id
 from sim3d.network.rings import Ring
 from sim3d.network.roads import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M, Leg, hand_of
 from sim3d.network.sidewalks import KerbLine
+from sim3d.network.transit import PLACE_M, Stop
 
 
 def survey(
@@ -62,6 +77,31 @@ def survey(
         ),
         signals=signals,
         parks=tuple(level.parks),
+    )
+
+
+def with_stops_and_doors(layout: Layout, level: Level, stops: list[Stop], doors: Table) -> Layout:
+    hand = hand_of(level)
+    return replace(
+        layout,
+        bus_stops=tuple(
+            BusStop(
+                stop.name,
+                level.bus_stops[stop.name].name,
+                _point(stop.kerb.at, hand),
+                stop.z,
+                stop.kerb.heading * hand,
+                stop.places * PLACE_M,
+            )
+            for stop in stops
+        ),
+        bus_lines=tuple(
+            BusLine(name, line.name, tuple(line.stops)) for name, line in level.bus_lines.items()
+        ),
+        doors=tuple(
+            Door((x, y * hand), 0.0, math.atan2(dy * hand, dx))
+            for x, y, dx, dy in doors[["x", "y", "dx", "dy"]].tolist()
+        ),
     )
 
 

@@ -15,6 +15,7 @@ from sim3d.network.kinds import VEHICLE_KINDS
 KINDS = len(VEHICLE_KINDS)
 BEND_BRAKING_MPS2 = 1.5  # how gently `SAMPLE.speed` falls before a bend
 SIDEWAYS_MPS2 = 2.2  # what drivers accept in a bend
+CHANGE_S = 2.0  # what a lane change is felt to cost
 NO_CONFLICT = -1e6
 PLANS = ("concurrent", "lpi", "scramble", "phases")
 
@@ -59,6 +60,18 @@ WAY = record_type(
     first_feeder=int,  # `feeders` lists the movements into each way
     feeder_count=int,
     free_time=float,
+    road=int,
+    oncoming_lane=int,  # the nearest lane of the road's other way
+)
+# Rates are for each metre driven, and wear is for each car that passes.
+ROAD = record_type(
+    quality=float,  # at the start
+    wear=float,
+    breakdown_rate=float,
+    breakdown_time=float,
+    accident_rate=float,
+    accident_time=float,
+    is_sheltered=bool,
 )
 MOVEMENT = record_type(
     from_way=int,
@@ -114,11 +127,15 @@ SIDEWALK = record_type(
     kerb_count=int,
     start_gate=int,
     end_gate=int,
+    first_door=int,
+    door_count=int,
 )
 # One end of a crosswalk, facing across the road.
 KERB = record_type(
     x=float, y=float, dx=float, dy=float, sidewalk=int, along=float, crosswalk=int, far_kerb=int
 )
+# On the back edge of a sidewalk, facing the road.
+DOOR = record_type(x=float, y=float, dx=float, dy=float, sidewalk=int, along=float)
 CROSSWALK = record_type(length=float, signal=int, first_crossing=int, crossing_count=int)
 
 CONTROLLER = record_type(
@@ -150,6 +167,7 @@ STREAM = record_type(
     gate=int,
     is_people=bool,
     rate=float,  # a second
+    each_second=bool,  # the rate is the chance of one arrival at each whole second
     start=float,
     end=float,
     mix=(float, (KINDS,)),
@@ -157,8 +175,20 @@ STREAM = record_type(
     shares=(float, (KINDS, len(Side))),
     first_goal=int,
     goal_count=int,
+    line=int,  # whose buses these are, if any; they come at its headway
 )
 GOAL = record_type(gate=int, share=float)
+STOP = record_type(
+    lane=int,
+    along=float,  # where a bus's nose stands
+    pull_in=float,  # how far it moves towards the kerb
+    sidewalk=int,  # which runs against the traffic
+    sidewalk_along=float,  # abreast of the nose
+    places=int,  # to wait in
+)
+LINE = record_type(first_call=int, call_count=int, headway=float, first=float, capacity=int)
+# A line calls at a stop. `ride_time` is a first guess at the time from its call before.
+CALL = record_type(line=int, stop=int, ride_time=float)
 
 
 class Tables(NamedTuple):
@@ -180,6 +210,12 @@ class Tables(NamedTuple):
     streams: Table
     goals: Table
     walk_costs: Table  # metres to each gate by way of each kerb's crosswalk, if anyone needs them
+    roads: Table
+    doors: Table
+    stops: Table
+    lines: Table
+    stop_calls: Table
+    bus_costs: Table  # seconds from the start of each lane: to each stop, then to each line's end
 
 
 class Rows:

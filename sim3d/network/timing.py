@@ -66,13 +66,20 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
         go_s = ticks(max(people_s, phase.green_s or 0))
         return Timing(go_s, flashing_s, 0.0, ticks(BUFFER_S), go_s, is_elastic=False)
     speed = max(turn.entry.speed_limit_mps for turn in phase.turns)
-    yellow_s = ticks(min(max(1 + speed / (2 * YELLOW_BRAKING_MPS2), 3), 6))
+    safe_s = min(1 + speed / (2 * YELLOW_BRAKING_MPS2), 6)
+    fixed_s = max(spec.yellows_s.get(turn.entry.road, 0) for turn in phase.turns)
+    yellow_s = ticks(fixed_s or max(safe_s, 3))
+    if yellow_s < safe_s - 1e-9:
+        raise LevelError(
+            f"junctions.{junction.name}.yellows_s: {fixed_s:g} s is too short to stop from "
+            f"{speed * 3.6:.0f} km/h; the least is {ticks(safe_s):.1f} s"
+        )
     all_red_s = ticks((max(turn.length_m for turn in phase.turns) + DESIGN_VEHICLE_M) / speed)
     if len(junction.specs) > 1:  # winding through several junctions takes far longer
         all_red_s = max(all_red_s, ticks(max(map(_winding_time_s, phase.turns)) - yellow_s))
     least_s = ticks(max(people_s + MIN_TURNING_S, MIN_GREEN_S))
     go_s = ticks(phase.green_s or spec.green_s or max(DEFAULT_GREEN_S, people_s + TURNING_S))
-    if go_s < least_s:
+    if go_s < least_s and phase.crosswalks:
         raise LevelError(
             f"junctions.{junction.name}: a green of {go_s:g} s for {phase.turns[0].entry.road} is "
             "too short for people to cross and then vehicles to turn; the least is "

@@ -18,17 +18,32 @@ import numpy as np
 from sim3d.compiling import Table
 from sim3d.engine.state import World
 from sim3d.files import atomic_path
+from sim3d.machines.compiler import CompiledCharts
 from sim3d.network.tables import Tables
+from sim3d.simulation.migration import OTHER_CHARTS, Columns, from_version_1
 from sim3d.simulation.soundness import check_world
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 4_000_000_000  # unpacked
 MAX_HEADER_BYTES = 100_000_000
 
 Header = dict[str, Any]
-Columns = dict[str, Table]
 
-_SCRATCH = ("grid", "cells", "entries", "bodies", "found", "changes", "route_queue", "route_queued")
+_SCRATCH = (
+    "grid",
+    "cells",
+    "entries",
+    "bodies",
+    "found",
+    "changes",
+    "route_queue",
+    "route_queued",
+    "search",
+    "search_distances",
+    "search_reached",
+    "search_queue",
+    "search_marks",
+)
 _SIZED_BY_GEOMETRY = ("samples", "conflicts", "crossings")
 
 
@@ -60,6 +75,14 @@ def read(path: str | Path) -> tuple[Header, Columns]:
     return header, columns
 
 
+def migrated(columns: Columns, fresh: World, charts: CompiledCharts) -> Columns:
+    """The columns of a version 1 file, as this version would have stored them."""
+    try:
+        return from_version_1(columns, dict(_columns(fresh)), charts)
+    except (KeyError, IndexError):
+        raise ValueError("its tables do not fit its level") from None
+
+
 def stored_network(columns: Columns, built: Tables) -> Tables:
     """The stored tables, which must have the same lanes, turns and signals as those built."""
     tables = {}
@@ -77,7 +100,7 @@ def restore(columns: Columns, world: World) -> None:
     """Overwrite the agents and all else that changes, in a world built on the stored network."""
     for name, own in (*_flattened("states", world.states), *_flattened("rules", world.rules)):
         if not np.array_equal(columns.get(name, ()), own):
-            raise ValueError("it was saved with other charts; pass the same `machines`")
+            raise ValueError(OTHER_CHARTS)
     for name, table in vars(world).items():
         if name[0] != "_" and name not in (*_SCRATCH, *Tables._fields):
             _fill(name, table, columns)
@@ -92,8 +115,9 @@ def _read_header(archive: zipfile.ZipFile) -> Header:
     header = json.loads(archive.read("header.json"))
     if not isinstance(header, dict) or header.get("format") != "sim3d checkpoint":
         raise ValueError("it is not a sim3d checkpoint")
-    if header["version"] != VERSION:
-        raise ValueError(f"it has version {header['version']!r}, and this sim3d reads {VERSION}")
+    if header["version"] not in (1, VERSION):
+        found = header["version"]
+        raise ValueError(f"it has version {found!r}, and this sim3d reads up to {VERSION}")
     if type(header["seed"]) is not int or not isinstance(header["level"], dict):
         raise ValueError("its header is damaged")
     return header

@@ -8,7 +8,6 @@ import numpy as np
 from sim3d.compiling import NONE, Table
 from sim3d.engine.braking import QUEUE_GAP_M
 from sim3d.engine.state import World
-from sim3d.level import Level
 from sim3d.network import Network
 from sim3d.network.kinds import VEHICLE_KINDS
 
@@ -26,15 +25,15 @@ def level_of_service(delay_s: float | None, has_signal: bool) -> str | None:
     return None if delay_s is None else "ABCDEF"[bisect_left(limits, delay_s)]
 
 
-def totals(world: World, level: Level) -> Figures:
+def totals(world: World) -> Figures:
     """Who was on the street, and how far they went."""
-    run = {name: world.run[name][0].tolist() for name in world.run.dtype.names}
+    run = _counters(world)
     ticks, seconds = run["tick"], run["vehicle_ticks"] * run["dt"]
     states, is_people = world.stream_states, world.streams["is_people"]
     waiting = states["arrived"] - states["entered"]
     waited = states["gate_time"] + states["waiting_time"]
-    held_back = max(level.population.vehicles - run["resident_count"], 0)
-    never_placed = max(level.population.pedestrians - run["people_made"], 0)
+    held_back = max(run["wanted_vehicles"] - run["resident_count"], 0)
+    never_placed, residents = run["unplaced_people"], run["people_made"] + run["people_come_out"]
     vehicles = run["vehicles_made"] + held_back + states["arrived"][~is_people].sum()
     return {
         "mean_vehicles": _mean(run["vehicle_ticks"], ticks, run["vehicle_count"]),
@@ -42,9 +41,8 @@ def totals(world: World, level: Level) -> Figures:
         "vehicles_arrived": int(vehicles),
         "vehicles_left": run["trips_done"],
         "vehicles_waiting": int(held_back + waiting[~is_people].sum()),
-        "pedestrians_arrived": int(
-            run["people_made"] + never_placed + states["arrived"][is_people].sum()
-        ),
+        "pedestrians_arrived": int(residents + never_placed + states["arrived"][is_people].sum()),
+        "pedestrians_left": run["people_left"],
         "pedestrians_waiting": int(never_placed + waiting[is_people].sum()),
         "gate_wait": _mean(run["held_back_time"] + waited[~is_people].sum(), vehicles, 0.0),
         "vehicle_km": run["vehicle_distance"] / 1000,
@@ -53,6 +51,34 @@ def totals(world: World, level: Level) -> Figures:
         "diversions": run["diversions"],
         "collisions": run["collisions"],
     }
+
+
+def city_life(world: World) -> Figures:
+    """Errands, buses, weather, incidents and wear."""
+    run, weather = _counters(world), world.weather[0]
+    return {
+        "errands_done": run["errands_done"],
+        "pairs": run["pairs"],
+        "slow_pedestrians": run["slow_people"],
+        "bus_boardings": run["boardings"],
+        "bus_alightings": run["alightings"],
+        "bus_passengers": run["rider_count"],
+        "bus_wait": _mean(run["bus_wait"], run["boardings"], None),
+        "bus_given_up": run["buses_given_up"],
+        "bus_stops_served": run["stops_served"],
+        "bus_stops_missed": run["stops_missed"],
+        "rain_spells": int(weather["spells"]),
+        "rain_seconds": round(int(weather["rain_ticks"]) * run["dt"], 9),
+        "breakdowns": run["breakdowns"],
+        "accidents": run["accidents"],
+        "passes": run["passes"],
+        "road_quality": float(world.qualities.mean()),
+        "repairs": run["repairs"],
+    }
+
+
+def _counters(world: World) -> Figures:
+    return {name: world.run[name][0].tolist() for name in world.run.dtype.names}
 
 
 def by_place(world: World, network: Network) -> Figures:

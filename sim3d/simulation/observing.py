@@ -11,12 +11,16 @@ from sim3d.compiling import NONE, Record, Table, new_table
 from sim3d.engine.state import PEDESTRIAN, RAY_PIECE, SIGNAL_CHANGE, Aspect, Cause, World
 from sim3d.engine.tracing import trace_rays
 from sim3d.machines.compiler import CompiledCharts
+from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.weather import Weather
 from sim3d.network import Network
 from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.simulation.remarks import about_person, about_vehicle
 from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
 
 KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")
 ASPECT_NAMES = tuple(aspect.name.lower() for aspect in Aspect)
+CONDITIONS = ("", "broken-down ", "crashed ")  # by Incident
 CAUSES = {
     Cause.FOLLOWING: "keeping behind {}",
     Cause.IN_THE_WAY: "{} is in the way",
@@ -54,7 +58,7 @@ class Observer:
 
     def snapshot(self) -> Snapshot:
         vehicles, people = self.vehicles(), self.people()
-        ids = np.concatenate([vehicles["id"], people["id"]])
+        ids = np.concatenate([vehicles["id"], np.where(people["bus"] == NONE, people["id"], NONE)])
         order = np.argsort(ids)[np.count_nonzero(ids == NONE) :]
         boxes, minds = (vehicles["box"], people["box"]), (vehicles["mind"], people["mind"])
 
@@ -64,11 +68,11 @@ class Observer:
         def vehicles_only(values: Table, otherwise: float) -> Table:
             return np.concatenate([values, np.full(len(people), otherwise, values.dtype)])[order]
 
-        turning = self._sides[np.where(vehicles["sees_line"], vehicles["movement"], NONE)]
-        moving_over = np.sign(
-            np.where(vehicles["shift"], -vehicles["shift"], vehicles["lanes_over"])
-        )
-        indicator = np.where(moving_over, moving_over, turning).astype(int)
+        def people_only(values: Table, otherwise: float) -> Table:
+            return np.concatenate([np.full(len(vehicles), otherwise, values.dtype), values])[order]
+
+        behaviour, companion = minds[0]["behaviour"], people["companion"]
+        is_disabled = (behaviour >= Behaviour.COAST.value) & (behaviour <= Behaviour.STAY_PUT.value)
         hand = self._network.hand
         aspects = (ASPECT_NAMES[aspect] for aspect in self._world.aspects.tolist())
         return Snapshot(
@@ -86,11 +90,30 @@ class Observer:
             state=self._state_names[column(minds, "state")],
             acceleration=vehicles_only(vehicles["acceleration"], 0),
             distance=column((vehicles, people), "distance"),
-            indicator=vehicles_only(indicator * hand, 0),
+            indicator=vehicles_only(self._indicators(vehicles) * ~is_disabled * hand, 0),
             blocked_by=column(minds, "blocked_by"),
+            hazard_lights=vehicles_only(is_disabled, False),
+            line=vehicles_only(vehicles["line"], NONE),
+            doors=vehicles_only(vehicles["service"]["doors"], 0),
+            passengers=vehicles_only(vehicles["service"]["passengers"], 0),
+            is_slow=people_only(people["is_slow"], False),
+            companion=people_only(np.where(companion == NONE, NONE, people["id"][companion]), NONE),
+            is_raining=bool(self._world.weather["mind"]["behaviour"][0] == Weather.RAIN.value),
+            road_quality=self._world.qualities.copy(),
             signals=dict(zip(self._network.layout.signals, aspects, strict=True)),
             obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),
         )
+
+    def _indicators(self, vehicles: Table) -> Table:
+        """1 away from the kerb, -1 towards it. A move across the road comes before a turn."""
+        side = self._sides[np.where(vehicles["sees_line"], vehicles["movement"], NONE)]
+        side = np.where(vehicles["lanes_over"], np.sign(vehicles["lanes_over"]), side)
+        side = np.where(vehicles["shift"], -np.sign(vehicles["shift"]), side).astype(int)
+        behaviour, passing = vehicles["mind"]["behaviour"], vehicles["passing"]
+        side[(vehicles["pull_in"]["aside"] != 0) | (behaviour == Behaviour.SIGNAL_OUT.value)] = 1
+        side[(behaviour >= Behaviour.PULL_IN.value) & (behaviour < Behaviour.SIGNAL_OUT.value)] = -1
+        returning = np.where(vehicles["along"] < passing["back"], 1, -1)
+        return np.where(passing["aside"], returning, side)
 
     def rays(self) -> Rays:
         pieces = new_table(0, RAY_PIECE)
@@ -114,34 +137,48 @@ class Observer:
                 yield StateChange(time, who, KIND_NAMES[kind], *states, self._charts.reasons[what])
 
     def explain(self, agent: int) -> str:
-        found = self._find(agent)
-        if found is None or found[0] == "obstacle":
-            raise ValueError(f"no vehicle or pedestrian with id {agent} is on the street")
-        mind = found[1]["mind"]
+        slot, is_person = self.slot_of(agent)
+        row = (self.people() if is_person else self.vehicles())[slot]
+        mind = row["mind"]
         why = "on the way" if mind["rule"] == NONE else self._charts.reasons[mind["rule"]]
         if mind["cause"] != Cause.NONE:
-            other = self._find(mind["blocked_by"])
-            who = f"{other[0]} {mind['blocked_by']}" if other else "other traffic"
-            why = CAUSES[Cause(mind["cause"])].format(who)
-        return f"{self._charts.state_names[mind['state']]}: {why}"
+            why = CAUSES[Cause(mind["cause"])].format(self._name(mind["blocked_by"]))
+        remarks = (about_person if is_person else about_vehicle)(self._world, self._network, row)
+        return "; ".join([f"{self._charts.state_names[mind['state']]}: {why}", *remarks])
+
+    def slot_of(self, agent: int) -> tuple[int, bool]:
+        """Where a vehicle or person is kept, and whether it is a person."""
+        for is_person, table in ((False, self.vehicles()), (True, self.people())):
+            for slot in np.flatnonzero((table["id"] == agent) & (agent != NONE)):
+                return int(slot), is_person
+        raise ValueError(f"no vehicle or pedestrian with id {agent} is on the street")
+
+    def road_of(self, vehicle: Record) -> int:
+        return int(self._world.ways["road"][self._world.lanes["way"][vehicle["lane"]]])
 
     def digest(self) -> str:
         world = self._world
         digest = hashlib.sha256(str(world.run["tick"][0]).encode())
         agents = [table[table["id"] != NONE] for table in (self.vehicles(), self.people())]
-        for table in (*agents, self.obstacles(), world.controller_states, world.stream_states):
+        for table in (
+            *agents,
+            self.obstacles(),
+            world.controller_states,
+            world.stream_states,
+            world.weather,
+        ):
             digest.update(repack_fields(table, recurse=True).tobytes())
+        digest.update(world.qualities.tobytes())
         return digest.hexdigest()[:16]
 
-    def _find(self, wanted: int) -> tuple[str, Record] | None:
-        """The kind and row of whatever has an id."""
+    def _name(self, wanted: int) -> str:
         if wanted != NONE:
             for row in self.vehicles()[self.vehicles()["id"] == wanted]:
-                return KIND_NAMES[row["kind"]], row
+                return f"{CONDITIONS[row['incident']]}{KIND_NAMES[row['kind']]} {wanted}"
             for kind, table in (("pedestrian", self.people()), ("obstacle", self.obstacles())):
-                for row in table[table["id"] == wanted]:
-                    return kind, row
-        return None
+                if wanted in table["id"]:
+                    return f"{kind} {wanted}"
+        return "other traffic"
 
 
 def _obstacle(row: Record, hand: int) -> Obstacle:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 Names = NDArray[np.str_]
 
 
@@ -43,6 +44,14 @@ class Snapshot:
     distance: Floats  # travelled since the agent appeared
     indicator: Ints  # 1 for a turn or lane change to the left, -1 to the right, else 0
     blocked_by: Ints  # the id of the agent or obstacle waited for, or -1
+    hazard_lights: Flags
+    line: Ints  # a bus's index in the layout's `bus_lines`, or -1
+    doors: Floats  # a bus's: from 0, shut, to 1
+    passengers: Ints  # they have no rows while they ride
+    is_slow: Flags  # a slow walker
+    companion: Ints  # the id of whoever a person walks with, or -1
+    is_raining: bool
+    road_quality: Floats  # one for each of the layout's `streets`, from 0 to 1
     signals: dict[str, str]  # green, yellow, red, walk, flashing or dont_walk, by signal id
     obstacles: tuple[Obstacle, ...]
 
@@ -62,7 +71,7 @@ class Rays(NamedTuple):
     start: Floats  # rows of x, y
     end: Floats
     z: Floats  # of the ground under it
-    hit: NDArray[np.bool_]
+    hit: Flags
 
 
 class StateChange(NamedTuple):

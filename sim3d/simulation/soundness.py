@@ -10,27 +10,35 @@ from sim3d.engine.state import Aspect, Cause, World
 from sim3d.machines.signal import Interval
 from sim3d.network.kinds import LONGEST_M, PERSON_LENGTH_M, PERSON_WIDTH_M, WIDEST_M
 from sim3d.network.tables import PLANS, Side
+from sim3d.network.transit import MOST_PLACES
 
 # For each table, the columns that point into it.
 _POINTERS = {
-    "states": "vehicles.mind.state people.mind.state controller_states.mind.state",
+    "states": "vehicles.mind.state people.mind.state controller_states.mind.state "
+    "weather.mind.state",
     "rules": "vehicles.mind.rule people.mind.rule controller_states.mind.rule",
     "kinds": "vehicles.kind",
     "ways": "lanes.way movements.from_way movements.to_way gates.entry_way gates.exit_way",
     "movements": "vehicles.movement turns.movement feeders",
-    "lanes": "vehicles.lane turns.from_lane turns.to_lane",
+    "lanes": "vehicles.lane turns.from_lane turns.to_lane ways.oncoming_lane stops.lane",
     "turns": "vehicles.turn vehicles.last_turn conflicts.turn crossings.turn",
-    "sidewalks": "people.sidewalk kerbs.sidewalk gates.sidewalks",
+    "sidewalks": "people.sidewalk kerbs.sidewalk gates.sidewalks doors.sidewalk stops.sidewalk",
     "kerbs": "people.kerb kerbs.far_kerb",
     "crosswalks": "kerbs.crosswalk crossings.crosswalk",
     "controllers": "signals.controller",
     "phases": "controller_states.phase controller_states.following",
     "signals": "turns.signal crosswalks.signal",
-    "gates": "vehicles.goal people.goal streams.gate goals.gate",
+    "gates": "people.goal streams.gate goals.gate",
     "streams": "vehicles.stream people.stream gate_lines",
     "lane_links": "lane_queues.first lane_queues.last lane_links.ahead lane_links.behind",
     "turn_links": "turn_queues.first turn_queues.last turn_links.ahead turn_links.behind "
-    "vehicles.rival exit_claims",
+    "vehicles.rival exit_claims people.bus",
+    "people": "people.companion stop_places run.awaiting",
+    "roads": "ways.road",
+    "doors": "people.door run.awaited_door",
+    "stops": "vehicles.stop stop_calls.stop",
+    "lines": "vehicles.line streams.line stop_calls.line",
+    "stop_calls": "people.call people.last_call",
 }
 _CHOICES = {
     "vehicles.mind.cause people.mind.cause": len(Cause),
@@ -38,6 +46,8 @@ _CHOICES = {
     "controller_states.plan controller_states.next_plan": len(PLANS),
     "movements.side": len(Side),
     "aspects": len(Aspect),
+    "people.place": MOST_PLACES,
+    "stops.places": MOST_PLACES + 1,
 }
 # The owners of a `first_x` and `x_count` pair, by x.
 _RUNS = {
@@ -51,6 +61,7 @@ _RUNS = {
     "kerb": "sidewalks",
     "signal": "controllers",
     "goal": "streams",
+    "door": "sidewalks",
 }
 _COUNTS = {"vehicle_slots": "turn_links", "person_slots": "people", "obstacle_count": "obstacles"}
 _LARGEST_M = {
@@ -72,6 +83,8 @@ def check_world(world: World) -> None:
             raise ValueError(f"it is damaged: {name} is out of range")
 
     sizes = {names: len(column(table)) for table, names in _POINTERS.items()} | _CHOICES
+    sizes["vehicles.goal"] = len(world.gates) + len(world.stops) + len(world.lines)
+    sizes["vehicles.service.call lines.first_call"] = len(world.stop_calls) + 1
     for names, size in sizes.items():
         for name in names.split():
             require(name, column(name), NONE, max(size - 1, 0))  # an unused row holds 0

@@ -63,6 +63,7 @@ def with_streams(level: Level, tables: Tables) -> Tables:
                 gate=names.index(stream.gate),
                 is_people=is_people,
                 rate=stream.per_hour / 3600,
+                each_second=stream.each_second,
                 start=stream.from_s,
                 end=math.inf if stream.until_s is None else stream.until_s,
                 mix=0.0 if is_people else shares_of(stream.mix or level.population.mix),
@@ -70,6 +71,7 @@ def with_streams(level: Level, tables: Tables) -> Tables:
                 shares=shares,
                 first_goal=first_goal,
                 goal_count=len(goals) - first_goal,
+                line=NONE,
             )
     return tables._replace(streams=streams.table(), goals=goals.table())
 

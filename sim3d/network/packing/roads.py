@@ -27,6 +27,7 @@ class RoadPacker:
     def __init__(self, legs: list[Leg], junctions: list[BuiltJunction], paths: Paths) -> None:
         self.legs = [leg for leg in legs if not leg.is_internal]
         self._paths = paths
+        self._road_index = {leg.road: index for index, leg in enumerate(legs[::2])}
         self._junction_at = {leg: junction for junction in junctions for leg in junction.legs}
         self.way_index = {leg: index for index, leg in enumerate(self.legs)}
         lanes = [(leg, lane) for leg in self.legs for lane in range(leg.far.lanes_in)]
@@ -62,6 +63,10 @@ class RoadPacker:
             counts = np.bincount(np.asarray(column, int), minlength=len(ways))
             ways[f"{name}_count"], ways[f"first_{name}"] = counts, np.cumsum(counts) - counts
         ways["free_time"] = [leg.length_m / leg.speed_limit_mps for leg in self.legs]
+        ways["road"] = [self._road_index[leg.road] for leg in self.legs]
+        ways["oncoming_lane"] = [
+            self.lane_index.get((leg.far, leg.lanes_in - 1), NONE) for leg in self.legs
+        ]
         return ways, table, np.argsort(table["to_way"], kind="stable").astype(np.int64)
 
     def pack_lanes(self) -> Table:

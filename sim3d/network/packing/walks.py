@@ -14,7 +14,7 @@ from sim3d.network.packing.paths import Paths
 from sim3d.network.phases import walk_signal_id
 from sim3d.network.roads import VERGE_M
 from sim3d.network.sidewalks import KerbLine
-from sim3d.network.tables import Rows
+from sim3d.network.tables import Rows, Tables
 from sim3d.network.turns import Turn
 
 
@@ -77,8 +77,17 @@ def pack_sidewalks(
             kerb_count=len(ends),
             start_gate=gate_index.get(line.legs[0].place, NONE),
             end_gate=gate_index.get(line.legs[-1].far.place, NONE),
+            first_door=0,
+            door_count=0,
         )
     table = kerbs.table()
     pairs = np.argsort(table["crosswalk"], kind="stable").reshape(-1, 2)
     table["far_kerb"][pairs] = pairs[:, ::-1]
     return sidewalks.table(), table
+
+
+def with_doors(packed: Tables, doors: Table) -> Tables:
+    sidewalks = packed.sidewalks.copy()
+    counts = np.bincount(doors["sidewalk"], minlength=len(sidewalks))
+    sidewalks["door_count"], sidewalks["first_door"] = counts, np.cumsum(counts) - counts
+    return packed._replace(sidewalks=sidewalks, doors=doors)

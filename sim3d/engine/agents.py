@@ -1,0 +1,150 @@
+"""The rows that hold a vehicle and a person. Metres and seconds throughout."""
+
+from sim3d.compiling import record_type
+from sim3d.geometry.footprints import BOX
+
+MIND = record_type(
+    state=int,
+    behaviour=int,  # the state's
+    ticks=int,  # spent in the state
+    rule=int,  # that led to it
+    percepts=int,
+    own_percepts=int,  # the bits that a user's functions set
+    cause=int,
+    blocked_by=int,
+)
+
+# A move `aside` to the left of the lane and back, each over `length`; `aside` is 0 for none.
+SWERVE = record_type(aside=float, start=float, back=float, length=float)
+# What only the bus of a line needs.
+SERVICE = record_type(
+    call=int,  # its next
+    passengers=int,
+    doors=float,  # from 0, shut, to 1
+    # Ticks: when it last left a stop, someone last wanted a door, and each door was last used.
+    left_at=int,
+    wanted_at=int,
+    boarded_at=int,
+    alighted_at=int,
+)
+
+VEHICLE = record_type(
+    id=int,  # NONE in a free slot
+    key=int,  # its place among the arrivals, on which its random choices depend
+    stream=int,  # that it arrived in; NONE for one of the population
+    goal=int,  # the gate that it makes for, if any; a bus counts on into `bus_costs`
+    kind=int,
+    mind=MIND,
+    box=BOX,
+    length=float,
+    # The driver.
+    eagerness=float,  # wanted speed over the limit
+    headway=float,
+    top_acceleration=float,
+    braking=float,
+    # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
+    lane=int,
+    movement=int,  # that it wants to make
+    minds_way=bool,  # whether it cares, or picked the movement on a whim
+    turn=int,  # that it would make from this lane
+    last_turn=int,
+    along=float,
+    pitch=float,  # rise over run
+    speed=float,
+    acceleration=float,
+    distance=float,
+    choices=int,
+    # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
+    lanes_over=int,  # to one that serves its movement; positive is away from the kerb
+    gap_side=int,  # 1 or -1 if it wants the lane on that side and sees a gap
+    shift=float,  # how far to the left of its lane it started; 0 when not changing
+    shift_start=float,
+    shift_length=float,
+    changed_at=int,  # a tick
+    lane_wait=float,
+    goes_round=bool,  # the change takes it round something, so its rays guard the old lane
+    passing=SWERVE,  # by the oncoming lane, where its shadow holds the stretch
+    # What it senses.
+    leader=int,  # an id
+    leader_speed=float,
+    leader_free_speed=float,
+    leader_gap=float,
+    crowding=float,  # wanted gap over actual gap
+    safe_room=float,  # how far it could go if all ahead braked their hardest
+    hazard=int,  # the id of what the rays hit in its path
+    hazard_gap=float,
+    hazard_is_fixed=bool,  # an obstacle or a disabled vehicle, so worth going round
+    halt_gap=float,  # how far it will go before it stops for that, or at a bus stop
+    sees_line=bool,
+    stood_at_line=float,
+    # Right of way.
+    granted=bool,  # for `turn`
+    clearing=bool,  # its tail is still in `last_turn`
+    refusal=int,  # a Cause
+    refused_for=int,  # an id
+    rival=int,  # the slot of the vehicle that it lets go first
+    asked_at=int,  # the tick of its first request at this junction
+    waited=float,
+    exit_full_for=float,  # without a break
+    exit_wait=float,  # in all
+    # Measures.
+    touching=bool,
+    free_speed=float,  # that it would have here if no junction had any control
+    delay=float,  # so far, on the way to this junction
+    recovering=bool,  # still getting back up to speed, so its delay is the last junction's
+    # Conditions.
+    knows_wet=bool,  # what the driver has adapted to
+    known_quality=float,
+    incident=int,  # an Incident
+    incident_left=float,
+    incident_count=int,
+    breakdown_in=float,  # the risk that it can still run, in expected incidents
+    accident_in=float,
+    # Buses.
+    line=int,
+    stop=int,  # that it has yet to serve on this road
+    pull_in=SWERVE,
+    service=SERVICE,
+)
+
+PERSON = record_type(
+    id=int,
+    key=int,
+    stream=int,
+    goal=int,
+    mind=MIND,
+    box=BOX,
+    pace=float,
+    keeps_right=float,  # its line: 0 in the middle of the sidewalk, 1 at its right edge
+    sidewalk=int,
+    along=float,
+    direction=float,  # 1 or -1, along the sidewalk
+    vx=float,
+    vy=float,
+    speed=float,
+    distance=float,
+    choices=int,
+    stalled=float,  # for how long it has tried in vain to walk on; negative while backing off
+    detour=float,  # the offset to the left of a gap that the rays found; NaN if there is none
+    detour_within=float,  # how far ahead the obstacle closes the line that it is on
+    kerb=int,  # where it means to cross
+    spot=int,  # its place to wait there
+    crossing_line=float,  # its offset to the left of the crosswalk's middle
+    at_kerb=bool,
+    granted=bool,
+    on_road=bool,
+    waited=float,  # for traffic
+    kerb_wait=float,  # for anything, at this crosswalk
+    # Errands.
+    door=int,  # that it makes for, if any
+    to_go=float,  # at most, to that door or to its bus stop
+    in_doorway=bool,  # on its way out
+    is_slow=bool,
+    companion=int,  # a slot
+    call=int,  # where it would board, if a bus is quicker
+    last_call=int,  # and alight
+    takes_bus=bool,
+    place=int,  # in the row at its stop
+    bus_wait=float,
+    bus=int,  # the slot of the one that it is on
+)

@@ -1,0 +1,50 @@
+"""Where a driver stops for an obstacle or a disabled vehicle, so as to be able to go round it."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.braking import OBSTACLE_GAP_M
+from sim3d.engine.following import PULLED_OUT
+from sim3d.engine.state import World
+from sim3d.network.kinds import OVERHANG
+
+END_GAP_M = 1.5  # between the nose and the line, when a move sideways is over
+SLACK_M = 1.0
+
+
+@kernel
+def shortest_shift(vehicle: Record) -> float:
+    """The least road in which the front axle can move over by a lane."""
+    return 1.5 * vehicle.length + 7.0
+
+
+@kernel
+def shortest_change(vehicle: Record) -> float:
+    """And in which the rear axle has followed."""
+    return shortest_shift(vehicle) + (1 - 2 * OVERHANG) * vehicle.length
+
+
+@kernel
+def pulling_out_gap(world: World, vehicle: Record, lane: int) -> float:
+    """The gap to leave before something that closes a lane; short if there is no other lane."""
+    way = world.ways[world.lanes[lane].way]
+    if way.lane_count == 1 and way.oncoming_lane == NONE:
+        return OBSTACLE_GAP_M
+    return PULLED_OUT * shortest_shift(vehicle) + SLACK_M
+
+
+@kernel
+def is_lane_closed(world: World, vehicle: Record) -> bool:
+    """Whether the rays have hit something fixed, before the junction."""
+    is_on_lane = vehicle.along + vehicle.hazard_gap < world.lanes[vehicle.lane].path.length
+    return vehicle.hazard_is_fixed and is_on_lane
+
+
+@kernel
+def stand_off(world: World, vehicle: Record) -> float:
+    """How far before what the rays have hit to stop; but never with the tail in a junction."""
+    if not is_lane_closed(world, vehicle):
+        return OBSTACLE_GAP_M
+    lane, hazard = world.lanes[vehicle.lane], vehicle.along + vehicle.hazard_gap
+    gap = pulling_out_gap(world, vehicle, vehicle.lane)
+    if world.ways[lane.way].lane_count > 1:
+        gap = max(gap, hazard - lane.path.length + END_GAP_M + shortest_change(vehicle) + SLACK_M)
+    return max(min(gap, hazard - vehicle.length - SLACK_M), OBSTACLE_GAP_M)
