@@ -1,0 +1,72 @@
+"""A crossroads by the compass, and the text of its level.
+
+Its junction is `centre`. Its gates are named after their sides, and its roads `north_road` and so
+on. Northbound traffic comes in from the south.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sim3d.importers.text import assignments, inline
+
+SIDES = {"west": (-1, 0), "south": (0, -1), "east": (1, 0), "north": (0, 1)}  # anticlockwise
+COMES_FROM = {"NB": "south", "SB": "north", "EB": "west", "WB": "east"}
+BOUNDS = {"NB": "northbound", "SB": "southbound", "EB": "eastbound", "WB": "westbound"}
+TURNS = {"L": "left", "T": "straight", "R": "right", "U": "back"}
+_QUARTERS = {"U": 0, "R": 1, "T": 2, "L": 3}
+
+Keys = dict[str, object]
+
+
+class Arm(NamedTuple):
+    """A road from the centre to a gate."""
+
+    length_m: float
+    lanes_in: int = 1
+    lanes_out: int = 1
+
+
+def road_on(side: str) -> str:
+    return f"{side}_road"
+
+
+def entry_of(movement: str) -> str:
+    """The side from which a movement such as NBL comes."""
+    return COMES_FROM[movement[:2]]
+
+
+def exit_of(movement: str) -> str:
+    sides = list(SIDES)
+    return sides[(sides.index(entry_of(movement)) + _QUARTERS[movement[2]]) % len(sides)]
+
+
+def streams(key: str, rows: Iterable[tuple[Keys, str]]) -> list[str]:
+    """A list of streams of arrivals, each with a remark or none."""
+    lines = [f"    {inline(**keys)}," + f" # {remark}" * bool(remark) for keys, remark in rows]
+    return ["", f"{key} = [", *lines, "]"] if lines else []
+
+
+def table(name: str, keys: Keys) -> list[str]:
+    return ["", f"[{name}]", *assignments(**keys)]
+
+
+def crossroads(arms: dict[str, Arm], signal: Keys) -> list[str]:
+    """The junction, gates and roads. `signal` holds the junction's own keys."""
+    gates: Keys = {
+        side: {"at": [round(unit * arm.length_m, 1) for unit in SIDES[side]]}
+        for side, arm in arms.items()
+    }
+    return [
+        *table("junctions.centre", {"at": [0, 0], "control": "signal", **signal}),
+        *table("gates", gates),
+        *table("roads", {road_on(side): _road(side, arm) for side, arm in arms.items()}),
+    ]
+
+
+def _road(side: str, arm: Arm) -> Keys:
+    if not arm.lanes_in:
+        return {"from": "centre", "to": side, "lanes": arm.lanes_out, "one_way": True}
+    road: Keys = {"from": side, "to": "centre", "lanes": arm.lanes_in}
+    if not arm.lanes_out:
+        return road | {"one_way": True}
+    return road if arm.lanes_out == arm.lanes_in else road | {"back_lanes": arm.lanes_out}

@@ -1,0 +1,55 @@
+"""Times of day, as count sheets write them. A time is minutes after midnight."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+HOUR = 60
+NOON, DAY = 12 * HOUR, 24 * HOUR
+
+_TIME = r"([0-9]{1,2})(?:[:.h]?([0-9]{2})(?::[0-9]{2}(?:\.[0-9]+)?)?)? ?(?:([ap])\.?(?:m\.?)?|h)?"
+_DATE = (
+    r"(?:[a-z]+,? )?(?:[0-9]{1,4}[-/. ](?:[0-9]{1,2}|[a-z]+)[-/. ]|[a-z]+\.? [0-9]{1,2},? )[0-9]+"
+)
+_ZONE = r"(?:z|utc|[+-][0-9]{2}:?[0-9]{2})"
+_STAMP = re.compile(rf"({_DATE})(?:,? |t)({_TIME}) ?{_ZONE}?")
+_PERIOD = re.compile(rf"({_TIME}) ?(?:-|\N{{EN DASH}}|to) ?(?P<end>{_TIME})")
+_DAY_FRACTION = re.compile(r"0\.[0-9]{3,}")
+
+
+class Moment(NamedTuple):
+    """What a cell says of when a bin starts."""
+
+    minute: int
+    day: str = ""
+    length: int = 0  # of the bin, if the cell gives its end too
+
+
+def moment_of(cell: str) -> Moment | None:
+    """Reads 7:30, 0730, 7:30 AM, 7:30-7:45 and 2025-03-04 07:30:00. None if it is no time."""
+    text = unicodedata.normalize("NFKC", cell).lower()
+    if _DAY_FRACTION.fullmatch(text):  # a spreadsheet's own form
+        return Moment(round(float(text) * DAY))
+    if (minute := minute_of(text)) is not None:
+        return Moment(minute)
+    if (period := _PERIOD.fullmatch(text)) and (start := minute_of(period[1])) is not None:
+        if (end := minute_of(period["end"])) is None:
+            return None
+        length = (end - start) % NOON  # "4:45-5:00 PM" names the half of the day only once
+        return Moment((end - length) % DAY if "p" in period["end"] else start, length=length)
+    if (stamp := _STAMP.fullmatch(text)) and (minute := minute_of(stamp[2])) is not None:
+        return Moment(minute, stamp[1])
+    return None
+
+
+def minute_of(text: str) -> int | None:
+    if not (match := re.fullmatch(_TIME, text.strip().lower())):
+        return None
+    hours, minutes, half = int(match[1]), int(match[2] or 0), match[3]
+    if minutes >= HOUR or hours * HOUR + minutes > DAY:
+        return None
+    return (hours % 12 + 12 * (half == "p") if half else hours) * HOUR + minutes
+
+
+def clock(minute: int) -> str:
+    return f"{minute // HOUR:02}:{minute % HOUR:02}"

@@ -1,0 +1,116 @@
+"""Chooses the lanes for an hour's flows, by the usual rules of thumb. Flows are an hour's."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from sim3d.importers.compass import COMES_FROM, TURNS, entry_of, exit_of
+
+THROUGH_LANE_FLOW = 450  # what one lane is planned for
+TURN_LANE_FLOW = {"across": 300, "kerb": 400}
+POCKET_FROM_FLOW = {"across": 30, "kerb": 120}
+MAX_THROUGH_LANES, MAX_TURN_LANES = 6, 3
+# A turn across traffic gets an arrow when it is this busy, or its product with oncoming flow is.
+ARROW_FROM_FLOW, ARROW_FROM_PRODUCT = 200, 50_000
+U_TURN_EXIT_LANES = 3  # the width that a car needs to turn round
+POCKET_M_PER_VEHICLE, MIN_POCKET_M, MAX_POCKET_M = 0.4, 40, 150
+OPPOSITE = {"NB": "SB", "SB": "NB", "EB": "WB", "WB": "EB"}
+
+Flows = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Approach:
+    """The lanes that come in from one side."""
+
+    uses: list[str]  # from the driver's left: the letters of each lane's turns, such as "TR"
+    pockets_m: dict[str, int]  # by L and R; such a lane is the first or last of `uses`
+    across: str  # the letters of the turns that cross oncoming traffic
+    has_arrow: bool  # whether those go only on an arrow
+
+    @property
+    def full_lanes(self) -> int:
+        return len(self.uses) - len(self.pockets_m)
+
+
+def existing(flows: Flows) -> Flows:
+    """Leaves out U-turns and arms that nobody uses, though the file may fill them with zeros."""
+    used = [movement for movement, flow in flows.items() if flow]
+    entries, exits = set(map(entry_of, used)), set(map(exit_of, used))
+    return {
+        movement: flow
+        for movement, flow in flows.items()
+        if flow
+        or (movement[2] != "U" and entry_of(movement) in entries and exit_of(movement) in exits)
+    }
+
+
+def lanes_asked(text: str | None) -> dict[str, int]:
+    """Reads --lanes: one number for all, or some of NB=1,SB=1,EB=2,WB=2."""
+    asked: dict[str, int] = {}
+    for item in [] if text is None else text.upper().replace(" ", "").split(","):
+        if not (match := re.fullmatch(rf"(?:([NSEW]B)=)?([1-{MAX_THROUGH_LANES}])", item)):
+            raise ValueError(
+                f"--lanes takes a number from 1 to {MAX_THROUGH_LANES}, or a list such as "
+                f"NB=1,EB=2, not {text!r}"
+            )
+        asked |= dict.fromkeys([match[1]] if match[1] else COMES_FROM, int(match[2]))
+    return asked
+
+
+def design(flows: Flows, drive: str, asked: dict[str, int]) -> dict[str, Approach]:
+    bounds = [bound for bound in COMES_FROM if any(each.startswith(bound) for each in flows)]
+    return {bound: _approach(flows, bound, drive, asked.get(bound)) for bound in bounds}
+
+
+def exit_lanes(approaches: dict[str, Approach]) -> dict[str, int]:
+    """By side, enough lanes out for the widest movement, so that nobody merges in the junction."""
+    lanes: dict[str, int] = {}
+    for bound, approach in approaches.items():
+        for turn in TURNS:
+            if feeding := sum(turn in use for use in approach.uses):
+                side = exit_of(bound + turn)
+                lanes[side] = max(lanes.get(side, 0), U_TURN_EXIT_LANES if turn == "U" else feeding)
+    return lanes
+
+
+def _approach(flows: Flows, bound: str, drive: str, asked: int | None) -> Approach:
+    across, kerb = "LR" if drive == "right" else "RL"
+    own = {turn: flows[bound + turn] for turn in (across, "U", "T", kerb) if bound + turn in flows}
+    groups = {"across": across * (across in own) + "U" * ("U" in own), "kerb": kerb * (kerb in own)}
+    turning = {role: sum(own[turn] for turn in turns) for role, turns in groups.items()}
+    oncoming = sum(flows.get(OPPOSITE[bound] + turn, 0) for turn in ("T", kerb))
+    has_arrow = oncoming > 0 and (
+        turning["across"] >= ARROW_FROM_FLOW or turning["across"] * oncoming >= ARROW_FROM_PRODUCT
+    )
+    # A turn has lanes of its own when it is busy, or would hold up a wide road as it waits.
+    is_wide = own.get("T", 0) > THROUGH_LANE_FLOW
+    lanes = {
+        role: min(math.ceil(flow / TURN_LANE_FLOW[role]), MAX_TURN_LANES)
+        if flow >= POCKET_FROM_FLOW[role] or (role == "across" and (has_arrow or is_wide))
+        else 0
+        for role, flow in turning.items()
+    }
+    shared = {role: "" if lanes[role] else turns for role, turns in groups.items()}
+    middle = shared["across"] + "T" * ("T" in own) + shared["kerb"]
+    count = min(math.ceil(sum(map(own.__getitem__, middle)) / THROUGH_LANE_FLOW), MAX_THROUGH_LANES)
+    if "T" in own:
+        uses = ["T"] * (asked or max(count, 1))
+        uses[0] = shared["across"] + uses[0]
+        uses[-1] += shared["kerb"]
+    else:
+        uses = [middle] * bool(middle)
+    inner = [groups["across"], *[across] * (lanes["across"] - 1)] if lanes["across"] else []
+    uses = [*inner, *uses, *[kerb] * lanes["kerb"]]
+    pockets_m: dict[str, int] = {}
+    for role, turn in (("across", across), ("kerb", kerb)):
+        if lanes[role] and turn in own and len(uses) - len(pockets_m) > 1:
+            pockets_m[turn] = _pocket_m(turning[role] / lanes[role])
+    from_left = uses if drive == "right" else uses[::-1]
+    return Approach(from_left, pockets_m, groups["across"], has_arrow)
+
+
+def _pocket_m(lane_flow: float) -> int:
+    return min(
+        max(10 * math.ceil(lane_flow * POCKET_M_PER_VEHICLE / 10), MIN_POCKET_M), MAX_POCKET_M
+    )

@@ -1,0 +1,204 @@
+"""Finds the table in a CSV of turning counts, and sorts its rows by junction."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from sim3d.errors import LevelError
+from sim3d.importers.compass import BOUNDS, TURNS
+from sim3d.importers.counts.clock import moment_of
+from sim3d.importers.text import decimal, folded, one_line, read_text
+
+MAX_FILE_BYTES = 50_000_000
+MAX_ROWS_ABOVE_HEADER = 200
+MAX_COLUMNS = 1000
+SEPARATORS = ",;\t|"
+
+MOVEMENTS = tuple(bound + turn for bound in BOUNDS for turn in TURNS)
+_TURN_WORDS = {
+    "L": ("l", "lt", "left", "leftturn"),
+    "T": ("t", "th", "thr", "thru", "through", "straight"),
+    "R": ("r", "rt", "right", "rightturn"),
+    "U": ("u", "ut", "uturn", "uturns"),
+}
+_MOVEMENT_BY_NAME = {
+    bound + word: code + turn
+    for code, long in BOUNDS.items()
+    for bound in (code.lower(), long)
+    for turn, words in _TURN_WORDS.items()
+    for word in words
+}
+# What the other columns may be called. Where two fit one role, the earlier pattern holds.
+_PLACE = "(intersection|junction|int|location|site|node|station|signal)"
+_BIN = "(time|period|interval|bin|hour)"
+_ROLES = {
+    "name": (f"{_PLACE}(name|description|desc)", _PLACE, "name"),
+    "id": (f"{_PLACE}(id|no|num|number|code|key)", "id"),
+    "day": ("(count|survey|study|start)?date", "day"),
+    "start": (
+        f"{_BIN}?(start|starting|begin|beginning|from)(of)?{_BIN}?",
+        f"(count|local)?{_BIN}{{1,2}}(ofday|stamp|hhmm)?|(start)?datetime",
+    ),
+    "end": (f"{_BIN}?(end|ending|to){_BIN}?",),
+}
+_SUMMARY = re.compile(r"(?i)\b((sub|grand ?)?totals?|sum|peak|phf|average|mean|percent)\b|%")
+_NAME_IN_TITLE = re.compile(rf"(?i){_PLACE}(?: name)? ?: ?(.+)")
+_BIN_IN_TITLE = re.compile(r"(?i)\b(5|10|15|20|30|60)[ -]?min")
+
+
+class Row(NamedTuple):
+    line: int
+    day: str
+    time: str | None  # None where the table has no times
+    is_end: bool  # whether the time is that of the bin's end
+    cells: dict[str, str]  # by movement
+
+
+@dataclass
+class Sheet:
+    # By junction: its name and its id, of which either may be empty.
+    rows: dict[tuple[str, str], list[Row]] = field(default_factory=dict)
+    ignored: dict[str, None] = field(default_factory=dict)  # columns that look like movements
+    bin_minutes: int = 0  # if a title gives it
+
+
+def read_sheet(path: Path) -> Sheet:
+    text = read_text(path, MAX_FILE_BYTES)
+    separator = max(SEPARATORS, key=lambda each: _widest_header(text, each))
+    if not _widest_header(text, separator):
+        raise LevelError(
+            f"{path}: no header of turning counts was found; one row should name the columns NBL, "
+            "NBT, NBR and so on to WBR"
+        )
+    try:
+        sheet = _gather(_records(text, separator))
+    except ValueError as error:
+        raise LevelError(f"{path}: {error}") from None
+    if not sheet.rows:
+        raise LevelError(f"{path}: there are no counts below the header")
+    return sheet
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with its line number."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if len(cells) > MAX_COLUMNS:
+                raise csv.Error(f"more than the limit of {MAX_COLUMNS:,} columns")
+            if any(cells := [cell if cell.isdigit() else _unwrapped(cell) for cell in cells]):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise ValueError(f"line {reader.line_num}: not valid CSV: {error}") from None
+
+
+def _unwrapped(cell: str) -> str:
+    """Exporters write ="0715" or '0715, so that a spreadsheet keeps the zero."""
+    cell = one_line(cell)
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
+
+
+def _widest_header(text: str, separator: str) -> int:
+    """The most movements that any of the first rows names."""
+    widest = 0
+    try:
+        for _, cells in islice(_records(text, separator), MAX_ROWS_ABOVE_HEADER):
+            widest = max(widest, sum(map(bool, map(_movement_named, cells))))
+    except ValueError:
+        pass  # the wrong separator, or a fault that is reported when the rows are read
+    return widest
+
+
+def _movement_named(cell: str) -> str | None:
+    return _MOVEMENT_BY_NAME.get(_bare(cell)) if cell[:1].isalpha() else None
+
+
+def _bare(name: str) -> str:
+    """A column's name without its unit: NBL (veh)."""
+    return folded(re.split(r"[(\[]", name)[0])
+
+
+def _gather(records: Iterator[tuple[int, list[str]]]) -> Sheet:
+    sheet, header = Sheet(), None
+    above = dict.fromkeys(("name", "id", "day"), "")  # a merged cell is written only once
+    for line, cells in records:
+        if sum(map(bool, map(_movement_named, cells))) > (header is not None):
+            header = _Header(line, cells)
+            sheet.ignored |= dict.fromkeys(header.ignored)
+        elif header and header.holds_counts(line, cells):
+            said = {role: header.cell(cells, role) for role in above}
+            if said["name"] or said["id"]:
+                above |= {"name": said["name"], "id": _id(said["id"])}
+            above["day"] = said["day"] or above["day"]
+            row = header.row(line, cells, above["day"])
+            sheet.rows.setdefault((above["name"], above["id"]), []).append(row)
+        else:
+            title = " ".join(filter(None, cells))
+            if named := _NAME_IN_TITLE.fullmatch(title):
+                above["name"] = named[2]
+            if not header and (minutes := _BIN_IN_TITLE.search(title)):
+                sheet.bin_minutes = int(minutes[1])
+    return sheet
+
+
+def _id(text: str) -> str:
+    """A spreadsheet may write junction 1 as 1.0."""
+    try:
+        return text if text.isdigit() else f"{decimal(text):.15g}"
+    except ValueError:
+        return text
+
+
+class _Header:
+    """Which column holds what."""
+
+    def __init__(self, line: int, names: list[str]) -> None:
+        self._width = len(names)
+        self._movements: dict[str, int] = {}
+        for index, movement in enumerate(map(_movement_named, names)):
+            if movement and self._movements.setdefault(movement, index) != index:
+                raise ValueError(f"line {line}: two columns count {movement}")
+        bare = list(map(_bare, names))
+        self._roles = {
+            role: found[0]
+            for role, patterns in _ROLES.items()
+            if (found := [i for p in patterns for i, n in enumerate(bare) if re.fullmatch(p, n)])
+        }
+        self._time = next((role for role in ("start", "end", "day") if role in self._roles), None)
+        used = {*self._movements.values(), *self._roles.values()}
+        self.ignored = [
+            name
+            for index, name in enumerate(names)
+            if index not in used and re.fullmatch(r"[nsew][bewlrt][a-z]?[lrtu0-9]?", bare[index])
+        ]
+
+    def cell(self, cells: list[str], role: str | None) -> str:
+        index = self._roles.get(role or "", len(cells))
+        return cells[index] if index < len(cells) else ""
+
+    def holds_counts(self, line: int, cells: list[str]) -> bool:
+        """Not so for a title, a row of units, or a total."""
+        if not moment_of(self.cell(cells, self._time)):
+            counts = [cells[index] for index in self._movements.values() if index < len(cells)]
+            labels = [cell for cell in cells if not any(map(str.isdigit, cell[:1]))]
+            if not any(cell[:1].isdigit() for cell in counts) or any(map(_SUMMARY.search, labels)):
+                return False
+        if any(cells[self._width :]):
+            raise ValueError(
+                f"line {line}: has more cells than the header; put quotes round any name or "
+                "number that holds the separator"
+            )
+        return True
+
+    def row(self, line: int, cells: list[str], day: str) -> Row:
+        cells = cells + [""] * (self._width - len(cells))
+        time: str | None = self.cell(cells, self._time)
+        if self._time in ("day", None):  # a date may hold the time too
+            time, day = (time, "") if time and moment_of(time) else (None, day)
+        counts = {movement: cells[index] for movement, index in self._movements.items()}
+        return Row(line, day, time, self._time == "end", counts)
