@@ -13,7 +13,8 @@ from sim3d.engine import commands, placing
 from sim3d.engine.building import build_world
 from sim3d.engine.loading import load_engine
 from sim3d.engine.tick import advance
-from sim3d.level import Level, load_level
+from sim3d.importers import open_level
+from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.machines import CHARTS, Chart
 from sim3d.machines.compiler import compile_charts
@@ -196,7 +197,7 @@ class Simulation(Interventions):
 def _with_population(level: str | Path | Level, **counts: int | None) -> Level:
     overrides = {f"population.{k}": operator.index(n) for k, n in counts.items() if n is not None}
     if not isinstance(level, Level):
-        return load_level(level, overrides)
+        return open_level(level, overrides)
     if not overrides:
         return level
     return level_from_document(level.model_dump(by_alias=True), level.source, overrides)
