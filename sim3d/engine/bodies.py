@@ -19,6 +19,7 @@ def index_bodies(world: World) -> None:
             body = insert(world, vehicle.box)
             sort = Sort.DISABLED_VEHICLE if is_disabled(vehicle) else Sort.VEHICLE
             body.id, body.sort = vehicle.id, sort.value
+            body.vx, body.vy = vehicle.speed * vehicle.box.dx, vehicle.speed * vehicle.box.dy
             run.disabled_count += is_disabled(vehicle)
     for slot in range(run.person_slots):
         person = world.people[slot]

@@ -1,7 +1,13 @@
 """Works out a vehicle's percepts, from the state before anyone moves."""
 
 from sim3d.compiling import NONE, Record, kernel
-from sim3d.engine.braking import STILL_MPS, STORAGE_GAP_M, notice_distance, stopping_distance
+from sim3d.engine.braking import (
+    FIRM_MPS2,
+    STILL_MPS,
+    STORAGE_GAP_M,
+    notice_distance,
+    stopping_distance,
+)
 from sim3d.engine.buses import sense_service
 from sim3d.engine.conditions import sense_conditions
 from sim3d.engine.following import find_leaders
@@ -10,9 +16,10 @@ from sim3d.engine.lane_choice import sense_lanes
 from sim3d.engine.minds import bit
 from sim3d.engine.passing import sense_passing
 from sim3d.engine.routes import to_line
-from sim3d.engine.state import Aspect, Cause, Incident, World
+from sim3d.engine.state import Aspect, Cause, Incident, Sort, World
 from sim3d.engine.steering import is_person
 from sim3d.engine.vehicle_rays import Hit, beam_length, cast, cast_beam, is_fixed, side_ray
+from sim3d.geometry.footprints import norm
 from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.tables import Control
@@ -67,7 +74,10 @@ def _look(world: World, vehicle: Record) -> int:
     vehicle.hazard = world.bodies[hit.body].id if hit.body != NONE else NONE
     vehicle.hazard_gap = hit.distance
     vehicle.hazard_is_fixed = hit.body != NONE and is_fixed(world.bodies[hit.body])
-    vehicle.halt_gap = hit.distance - stand_off(world, vehicle)
+    if hit.body != NONE and world.bodies[hit.body].sort == Sort.DISABLED_VEHICLE:
+        body = world.bodies[hit.body]  # it may still be rolling, so judge by where it could stop
+        vehicle.hazard_gap += stopping_distance(norm(body.vx, body.vy), FIRM_MPS2)
+    vehicle.halt_gap = vehicle.hazard_gap - stand_off(world, vehicle)
     sees_person = _is_person(world, hit.body)
     for side in (1.0, -1.0):
         sees_person |= _is_person(world, cast(world, side_ray(vehicle, side), vehicle.id).body)
