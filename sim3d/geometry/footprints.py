@@ -85,7 +85,9 @@ def mark_touched(sweeps: Table, stride: float, others: Table, touched: Table) ->
     for place in range(len(others)):
         for row in range(len(sweeps)):
             step = 0
-            while not touched[place] and step < sweeps.shape[1] and sweeps[row, step].half_length > 0:
+            while (
+                not touched[place] and step < sweeps.shape[1] and sweeps[row, step].half_length > 0
+            ):
                 gap = _gap_at_least(sweeps[row, step], others[place])
                 touched[place] = gap < 0
                 step += max(int(gap / stride), 1)

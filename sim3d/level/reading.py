@@ -115,7 +115,7 @@ def _describe(problem: ErrorDetails) -> str:
     if problem["type"] == "value_error":
         cause = str(problem["ctx"]["error"])
     elif problem["type"] == "string_pattern_mismatch":
-        is_title = parts[-1] == "name" and problem["loc"][-1] != "[key]"
+        is_title = parts[-1] in ("name", "credit") and problem["loc"][-1] != "[key]"
         cause = "holds a control character" if is_title else "names hold letters, digits, _ and -"
     elif problem["type"] == "too_short" and problem["input"]:
         cause = "has too few items"

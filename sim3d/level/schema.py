@@ -20,6 +20,7 @@ from sim3d.level.fields import (
     Title,
 )
 from sim3d.level.junction import Height, Junction
+from sim3d.level.land import MAX_BUILDINGS, MAX_PARK_AREAS, Building, Outline
 from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
 
 VERSION = 1
@@ -63,7 +64,10 @@ class Level(Section):
 
     version: Annotated[int, Field(strict=True)]
     name: Title = "Untitled"
+    credit: Title = ""
     parks: list[Point] = []
+    park_areas: Annotated[list[Outline], Field(max_length=MAX_PARK_AREAS)] = []
+    buildings: Annotated[list[Building], Field(max_length=MAX_BUILDINGS)] = []
     population: Population = Population()
     settings: Settings = Settings()
     junctions: dict[Name, Junction] = {}

@@ -3,25 +3,18 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from sim3d.errors import LevelError
 from sim3d.level import Level
-from sim3d.network import tables
 from sim3d.network.clusters import build_junctions
 from sim3d.network.conflicts import find_conflicts
 from sim3d.network.doors import find_doors
-from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import Layout
 from sim3d.network.outlines import check_no_overlaps
 from sim3d.network.packing import demand, walks
 from sim3d.network.packing.conditions import pack_roads
-from sim3d.network.packing.paths import Paths
-from sim3d.network.packing.roads import RoadPacker
-from sim3d.network.packing.signals import SignalPacker
+from sim3d.network.packing.streets import pack_streets
 from sim3d.network.packing.transit import with_transit
 from sim3d.network.roads import hand_of, make_legs
-from sim3d.network.sidewalks import KerbLine, kerb_lines
 from sim3d.network.surveying import survey, with_stops_and_doors
 from sim3d.network.tables import Tables
 from sim3d.network.transit import place_stops
@@ -63,9 +56,7 @@ def _build(level: Level) -> Network:
     for leg in legs[::2]:
         leg.check_grades()
     check_no_overlaps(legs, junctions, level.settings.sidewalk_width_m)
-    lines, paths = kerb_lines(legs, junctions), Paths()
-    roads, signals = RoadPacker(legs, junctions, paths), SignalPacker(level.settings.tick_s)
-    packed = _pack(level, junctions, lines, paths, roads, signals)
+    packed, roads, signals, lines = pack_streets(level, legs, junctions, find_conflicts(junctions))
     demand.check_every_way_drains(packed, roads.legs)
     packed = demand.with_streams(level, packed._replace(roads=pack_roads(level, legs)))
     stops = place_stops(level, legs)
@@ -90,47 +81,4 @@ def _build(level: Level) -> Network:
         crosswalks=tuple((walk.name, walk.junction_leg.place) for walk in crosswalks),
         controllers=signals.controller_of,
         joined=joined,
-    )
-
-
-def _pack(
-    level: Level,
-    junctions: list[BuiltJunction],
-    lines: list[KerbLine],
-    paths: Paths,
-    roads: RoadPacker,
-    signals: SignalPacker,
-) -> Tables:
-    conflicts = find_conflicts(junctions)
-    for junction in junctions:
-        if junction.spec.control == "signal":
-            signals.add(junction, conflicts)
-    crosswalks, crossings = walks.pack_crosswalks(junctions, roads.turn_index, signals.index)
-    crossed = crossings["turn"][: len(crossings) // 2]
-    lanes, turns = roads.pack_lanes(), roads.pack_turns(conflicts, signals.index, crossed)
-    every_walk = [walk for junction in junctions for walk in junction.crosswalks]
-    width_m = level.settings.sidewalk_width_m
-    sidewalks, kerbs = walks.pack_sidewalks(lines, every_walk, list(level.gates), width_m, paths)
-    return Tables(
-        paths.table(),
-        *roads.pack_ways(),
-        lanes,
-        *turns,
-        crossings=crossings,
-        sidewalks=sidewalks,
-        kerbs=kerbs,
-        crosswalks=crosswalks,
-        controllers=signals.controllers.table(),
-        phases=signals.phases.table(),
-        signals=signals.signals.table(),
-        gates=demand.pack_gates(level, roads.way_index, sidewalks),
-        streams=np.zeros(0, tables.STREAM),
-        goals=np.zeros(0, tables.GOAL),
-        walk_costs=np.zeros(0),
-        roads=np.zeros(0, tables.ROAD),
-        doors=np.zeros(0, tables.DOOR),
-        stops=np.zeros(0, tables.STOP),
-        lines=np.zeros(0, tables.LINE),
-        stop_calls=np.zeros(0, tables.CALL),
-        bus_costs=np.zeros(0),
     )

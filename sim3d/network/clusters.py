@@ -39,7 +39,9 @@ def build_junctions(
             with problems.about(Fault.CROSSWALKS, junction.specs):
                 prepare(junction)
         if not any(is_too_short(leg) and leg not in refused for leg in left[::2]):
-            unfit = {name for each in problems.found if each.fault in _UNFIT for name in each.places}
+            unfit = {
+                name for each in problems.found if each.fault in _UNFIT for name in each.places
+            }
             shape_all([j for j in junctions if unfit.isdisjoint(j.specs)], problems, verdicts)
         short = [leg for leg in left[::2] if is_too_short(leg) and leg not in refused]
         if not short:

@@ -1,6 +1,6 @@
 """Tries a level's streets without packing them, and lists all that the compiler would refuse."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
@@ -16,8 +16,7 @@ from sim3d.network.roads import Leg, make_legs
 from sim3d.network.timing import time_phases
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(NamedTuple):
     problems: list[Problem]
     junctions: list[BuiltJunction]  # one that has a problem may have no turns
     legs: list[Leg]
@@ -47,13 +46,18 @@ def diagnose(level: Level, verdicts: Verdicts) -> Diagnosis:
     return Diagnosis(problems.found or _traps(junctions, legs), junctions, legs, cycles_s)
 
 
+def links_of(junctions: list[BuiltJunction]) -> list[tuple[Leg, Leg]]:
+    """Pairs of legs by which any vehicle can come to one junction, and then to the next place."""
+    turns = [turn for junction in junctions for turn in junction.turns]
+    return [(turn.entry, turn.exit.far) for turn in turns if turn.kinds == len(VEHICLE_KINDS)]
+
+
 def _traps(junctions: list[BuiltJunction], legs: list[Leg]) -> list[Problem]:
     """The junctions where traffic that can never reach a gate is nearest to a way that does."""
     if not any(leg.far.lanes_in for leg in legs if not leg.spec):
         return []
-    turns = [t for each in junctions for t in each.turns if t.kinds == len(VEHICLE_KINDS)]
     gates = [leg for leg in legs if not leg.spec and leg.lanes_in]
-    free = reached(gates, [(turn.exit.far, turn.entry) for turn in turns])
+    free = reached(gates, [(end, start) for start, end in links_of(junctions)])
     trapped = [j for j in junctions if any(leg.lanes_in and leg not in free for leg in j.legs)]
     edge = [each for each in trapped if any(leg.far in free for leg in each.legs)]
     edge = [each for each in edge if len(each.specs) > 1] or edge or trapped[:1]

@@ -12,11 +12,15 @@ from sim3d.network.tables import DOOR, Tables
 SPACING_M = 18.0
 DEPTH_M = 1.5  # behind the sidewalk, where people come out of sight
 CLEAR_OF_KERB_M = 7.0  # along the sidewalk, from where people wait to cross
+FORECOURT_M = 1.0  # from there to a wall, at most
 YARD_M = 3.0  # behind a door, free of any other sidewalk
 
 
 def find_doors(tables: Tables, layout: Layout, hand: int) -> Table:
-    """The doors, in order of sidewalk. None is in a park, on a bridge or backed by a road."""
+    """The doors, in order of sidewalk. None is in a park, on a bridge or backed by a road.
+
+    Where the level has buildings of its own, each door leads into one.
+    """
     parks = shapely.multipoints(np.reshape(layout.parks, (-1, 2)) * (1, hand))
     found = [_along(tables, index, parks) for index in range(len(tables.sidewalks))]
     doors = np.concatenate([new_table(0, DOOR), *found])
@@ -26,7 +30,14 @@ def find_doors(tables: Tables, layout: Layout, hand: int) -> Table:
     )
     reach_m = VERGE_M + width_m + YARD_M - 0.5
     cramped = shapely.STRtree(layout.roadways).query(yards, "dwithin", reach_m)[0]
-    return np.delete(doors, cramped)
+    doors = np.delete(doors, cramped)
+    inside = shapely.points(
+        doors["x"] - doors["dx"] * DEPTH_M, (doors["y"] - doors["dy"] * DEPTH_M) * hand
+    )
+    if not layout.buildings:
+        return np.delete(doors, shapely.STRtree(layout.park_areas).query(inside, "within")[0])
+    walls = shapely.STRtree([shapely.Polygon(building.outline) for building in layout.buildings])
+    return doors[np.unique(walls.query(inside, "dwithin", FORECOURT_M)[0])]
 
 
 def _along(tables: Tables, index: int, parks: shapely.Geometry) -> Table:

@@ -40,7 +40,9 @@ class Fit:
             for before, after in node.corners
         ]
         for walk in crosswalks:
-            pieces.append((tuple(outer if walk.is_diagonal else [walk.junction_leg]), walk.front_rows))
+            pieces.append(
+                (tuple(outer if walk.is_diagonal else [walk.junction_leg]), walk.front_rows)
+            )
         self._for_people = _in_one_table([ground for _, ground in pieces])
         self._legs_of = [legs for legs, _ in pieces]
         self._piece_of = np.repeat(np.arange(len(pieces)), [len(ground) for _, ground in pieces])

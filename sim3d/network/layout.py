@@ -123,6 +123,14 @@ class Door:
 
 
 @dataclass(frozen=True)
+class Building:
+    """One of the level's own, clear of every road and sidewalk."""
+
+    outline: Points  # counter-clockwise; the first point is not repeated
+    height_m: float
+
+
+@dataclass(frozen=True)
 class Layout:
     """Everything fixed that can be seen of a network."""
 
@@ -143,3 +151,6 @@ class Layout:
     bus_stops: tuple[BusStop, ...] = ()
     bus_lines: tuple[BusLine, ...] = ()
     doors: tuple[Door, ...] = ()  # none unless people have errands
+    buildings: tuple[Building, ...] = ()
+    park_areas: tuple[Polygon, ...] = ()  # roads may run through them
+    credit: str = ""  # to be shown with the level

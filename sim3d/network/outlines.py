@@ -93,7 +93,9 @@ def check_no_overlaps(
 
 
 def _about(problems: Problems, *parts: Part) -> AbstractContextManager[None]:
-    places, roads = ([name for each, name in parts if each == key] for key in ("junctions", "roads"))
+    places, roads = (
+        [name for each, name in parts if each == key] for key in ("junctions", "roads")
+    )
     return problems.about(Fault.OVERLAP, places, roads)
 
 

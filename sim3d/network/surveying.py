@@ -15,6 +15,7 @@ from sim3d.level import Level
 from sim3d.network import crosswalks
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import (
+    Building,
     BusLine,
     BusStop,
     Crosswalk,
@@ -28,9 +29,10 @@ from sim3d.network.layout import (
     Street,
 )
 from sim3d.network.nodes import Node
-from sim3d.network.outlines import node_outline, street_outline
+from sim3d.network.outlines import node_outline, outlines_of, street_outline
 from sim3d.network.packing.roads import opens_at_m
 from sim3d.network.phases import signal_id, walk_signal_id
+from sim3d.network.plots import buildings_beside, park_areas
 from sim3d.network.rings import Ring
 from sim3d.network.roads import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M, Leg, hand_of
 from sim3d.network.sidewalks import KerbLine
@@ -77,7 +79,19 @@ def survey(
         ),
         signals=signals,
         parks=tuple(level.parks),
+        buildings=_buildings(level, legs, junctions),
+        park_areas=park_areas(level),
+        credit=level.credit,
     )
+
+
+def _buildings(
+    level: Level, legs: list[Leg], junctions: list[BuiltJunction]
+) -> tuple[Building, ...]:
+    if not level.buildings:
+        return ()
+    outlines = outlines_of(legs, junctions, level.settings.sidewalk_width_m).values()
+    return buildings_beside(level, (line * (1, hand_of(level), 1) for line in outlines))
 
 
 def with_stops_and_doors(layout: Layout, level: Level, stops: list[Stop], doors: Table) -> Layout:

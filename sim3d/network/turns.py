@@ -96,7 +96,9 @@ def storage_line(leg: Leg, left_m: float) -> Points:
     return leg.parallel(left_m, leg.line_m, leg.line_m + LONGEST_M + 1)
 
 
-def bodies(route: Points, noses_m: Points, kind: VehicleKind, margin_m: float, along: Points | None = None) -> Table:
+def bodies(
+    route: Points, noses_m: Points, kind: VehicleKind, margin_m: float, along: Points | None = None
+) -> Table:
     """A vehicle's footprint at each distance along a route, placed as the engine places it."""
     axles_m = noses_m - np.array([[OVERHANG], [1 - OVERHANG]]) * kind.length_m
     front, rear = polyline.points_at(route, axles_m, along)

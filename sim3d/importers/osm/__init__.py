@@ -1,0 +1,52 @@
+"""Makes a level of an OpenStreetMap file. `docs/maps.md` lists the passes."""
+
+from pathlib import Path
+
+from sim3d.errors import LevelError
+from sim3d.importers.imported import Imported
+from sim3d.importers.osm import report
+from sim3d.importers.osm.buses import Buses
+from sim3d.importers.osm.demand import choose_demand
+from sim3d.importers.osm.driving_side import choose_side
+from sim3d.importers.osm.land import read_land
+from sim3d.importers.osm.marks import read_marks
+from sim3d.importers.osm.passes import fit_to_compiler, simplify
+from sim3d.importers.osm.reading import Box, read_map
+from sim3d.importers.osm.survey import survey_map
+from sim3d.importers.osm.tracing import trace
+from sim3d.importers.osm.writing import level_text
+
+__all__ = ["import_map"]
+
+
+def import_map(path: Path, *, drive: str | None = None, bbox: Box | None = None) -> Imported:
+    """`bbox` is west, south, east and north, in degrees."""
+    try:
+        return _import(path, drive, bbox)
+    except LevelError as error:
+        raise LevelError(f"{path}: {error}") from None
+
+
+def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
+    survey, pieces = survey_map(read_map(path), bbox)
+    drive, reason = choose_side(survey, pieces, drive)
+    graph = trace(survey, pieces)
+    marks = read_marks(survey, pieces, graph)
+    simplify(graph, survey, marks)
+    fitted = fit_to_compiler(graph, survey, marks, drive)
+
+    land, buses = read_land(survey, graph), Buses(survey, fitted.level, fitted.diagnosis)
+    document = fitted.draft.document | choose_demand(graph, fitted.draft, fitted.diagnosis)
+    document |= {"credit": report.CREDIT, "buildings": land.buildings, "park_areas": land.parks}
+    document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
+    notes = (
+        f"Drives on the {drive}, {reason}.",
+        report.kept_line(graph, fitted),
+        *report.read_line(graph, fitted, land, buses),
+        *report.guessed_line(graph, fitted, land),
+        *report.changed_lines(graph, fitted, buses),
+        report.demand_line(document),
+        f"{report.CREDIT}.",
+    )
+    title = path.name.partition(".")[0].replace("_", " ").strip() or "Map"
+    return Imported(level_text(title, notes, document), notes)

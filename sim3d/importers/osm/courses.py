@@ -20,7 +20,11 @@ SMOOTHINGS = 12
 def via_points(edge: Edge, profile: Points | None) -> list[list[float]]:
     points = edge.points.copy()
     points[[0, -1]] = [place_of(node.at) for node in edge.nodes]
-    heights = np.interp(edge.stations / edge.length_m, profile[:, 0] / profile[-1, 0], profile[:, 1]) if profile is not None else np.zeros(len(points))
+    heights = (
+        np.interp(edge.stations / edge.length_m, profile[:, 0] / profile[-1, 0], profile[:, 1])
+        if profile is not None
+        else np.zeros(len(points))
+    )
     crests = _kept_rows(np.c_[edge.stations, heights], [0, len(points) - 1], HEIGHT_TOLERANCE_M)
     for smoothing in range(SMOOTHINGS):
         for tolerance_m in TOLERANCES_M:
@@ -54,7 +58,11 @@ def _fits(corners: Points, points: Points, lanes: int, may_stray: bool) -> bool:
         centre = centre_line("", corners, lanes)
     except LevelError:
         return False
-    strays_m = shapely.distance(shapely.LineString(centre[:: 1 + (len(centre) > 999)]), shapely.points(points[1:-1]))
+    strays_m = shapely.distance(
+        shapely.LineString(centre[:: 1 + (len(centre) > 999)]), shapely.points(points[1:-1])
+    )
     # The junction is laid out from the direction in which the road leaves it.
     starts = [polyline.unit(line[[1, -2]] - line[[0, -1]]) for line in (corners, points)]
-    return may_stray or (strays_m.max(initial=0) < STRAY_M and np.abs(starts[0] - starts[1]).max() < 0.05)
+    return may_stray or (
+        strays_m.max(initial=0) < STRAY_M and np.abs(starts[0] - starts[1]).max() < 0.05
+    )

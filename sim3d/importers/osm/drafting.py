@@ -38,7 +38,9 @@ def draft_level(
     places = {node: _unique(_place_key(node), used) for node in graph.nodes}
     document: Document = {"version": VERSION, "junctions": {}, "gates": {}, "roads": {}}
     document["settings"] = {"drive": drive, "sidewalk_width_m": SIDEWALK_M}
-    draft = Draft(document, {v: k for k, v in places.items()}, {v: k.ends for k, v in roads.items()})
+    draft = Draft(
+        document, {v: k for k, v in places.items()}, {v: k.ends for k, v in roads.items()}
+    )
     marked, exits = marks_by_node(graph, marks), legal_exits(graph)
     for node, name in places.items():
         entry: Document = {"at": place_of(node.at)}
@@ -58,7 +60,9 @@ def draft_level(
 
 def key_of(title: str) -> str:
     """The letters and digits of a name, in any script."""
-    kept = [c if unicodedata.category(c)[0] in "LM" or c.isdecimal() else " " for c in title.lower()]
+    kept = [
+        c if unicodedata.category(c)[0] in "LM" or c.isdecimal() else " " for c in title.lower()
+    ]
     return "_".join("".join(kept).split())[:NAME_PART].strip("_")
 
 
@@ -86,7 +90,9 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
     directions = [end.direction(6) for end in node.ends]
-    if not node.ring_m and any(a is not b and a @ b > HAIRPIN for a in directions for b in directions):
+    if not node.ring_m and any(
+        a is not b and a @ b > HAIRPIN for a in directions for b in directions
+    ):
         entry["sharp_corners"] = True
     return entry
 
@@ -95,7 +101,10 @@ def _lanes(node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
     keys: Document = {"turns": {}, "pockets": {}, "lane_use": {}}
     for entry in (end for end in node.ends if end.lanes_in and len(node.ends) > 2):
         road, ways = roads[entry.edge], [end for end in exits[entry] if end is not entry]
-        is_wide = entry.lanes_out and (entry.edge.lane_count - entry.lanes_in) * LANE_WIDTH_M > U_TURN_WIDTH_M
+        is_wide = (
+            entry.lanes_out
+            and (entry.edge.lane_count - entry.lanes_in) * LANE_WIDTH_M > U_TURN_WIDTH_M
+        )
         others = sum(bool(end.lanes_out) for end in node.ends if end is not entry)
         if len(ways) < others or (is_wide and entry not in exits[entry]):
             keys["turns"][road] = [roads[end.edge] for end in ways]
@@ -127,6 +136,7 @@ def _road(graph: Graph, edge: Edge, places: dict[Node, str], via: list[list[floa
         "one_way": not back,
         "sidewalks": left != right and ("left" if left else "right") or (not left and "none"),
         "speed_limit_kmh": speeds[len(speeds) // 2],
+        "sheltered": 2 * sum(street.is_tunnel for street in streets) > len(streets),
         "via": via[::way],
     }
     return {key: value for key, value in keys.items() if value}

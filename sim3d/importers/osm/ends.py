@@ -76,7 +76,11 @@ def choose_gates(graph: Graph, survey: Survey) -> None:
     edges = list(graph.edges)
     roads = shapely.STRtree([edge.shape for edge in edges])
     tags = survey.file.node_tags
-    closed = [k for k in tags if tags[k].get("noexit") == "yes" or "turning_" in tags[k].get("highway", "")]
+    closed = [
+        k
+        for k in tags
+        if tags[k].get("noexit") == "yes" or "turning_" in tags[k].get("highway", "")
+    ]
     known_closes = shapely.multipoints(survey.points_of(closed))
 
     def others_within(end: End, shape: shapely.Geometry, reach_m: float) -> bool:
@@ -96,7 +100,9 @@ def choose_gates(graph: Graph, survey: Survey) -> None:
     for node in graph.nodes:
         if node.is_dead_end:
             (end,) = node.ends
-            is_cramped = end.edge.length_m < LEAST_CLOSE_M or others_within(end, shapely.Point(node.at), CIRCLE_M)
+            is_cramped = end.edge.length_m < LEAST_CLOSE_M or others_within(
+                end, shapely.Point(node.at), CIRCLE_M
+            )
             must_be = end.edge.is_one_way or node.is_cut or is_cramped
             node.is_gate = end.edge.is_one_way if node.ring_m else must_be or leads_on(end)
             node.ring_m *= not node.is_gate

@@ -44,7 +44,9 @@ def node_level_crossings(graph: Graph) -> bool:
             crossings = shapely.intersection(edge.shape, other.shape)
             near = shapely.dwithin(crossings, shapely.points(edge.points[rows]), STACKED_M)
             for index in np.flatnonzero(near & (_order(edge, other, rows, other_rows) == 0))[:1]:
-                graph.fuse(_node_at(graph, edge, rows[index]), _node_at(graph, other, other_rows[index]))
+                graph.fuse(
+                    _node_at(graph, edge, rows[index]), _node_at(graph, other, other_rows[index])
+                )
                 changed = True
     return changed
 

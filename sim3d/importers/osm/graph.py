@@ -159,7 +159,11 @@ class Edge:
     @property
     def reach_m(self) -> float:
         """From its centre line to the back of the sidewalk."""
-        return self.half_width_m + (VERGE_M + SIDEWALK_M if any(self.sidewalks) else 0.7) + self.margin_m
+        return (
+            self.half_width_m
+            + (VERGE_M + SIDEWALK_M if any(self.sidewalks) else 0.7)
+            + self.margin_m
+        )
 
     @property
     def importance(self) -> float:
@@ -172,6 +176,7 @@ class Graph:
     samples: Points  # rows of x, y, metres of road, and index in `streets`
     nodes: dict[Node, None] = field(default_factory=dict)  # dictionaries keep their order
     edges: dict[Edge, None] = field(default_factory=dict)
+    restrictions: int = 0  # how many of the map's were read
     bans: list[tuple[End, End]] = field(default_factory=list)  # hold once both share a node
 
     def add_node(self, at: Points) -> Node:
@@ -201,7 +206,9 @@ class Graph:
         del self.edges[edge]
         node = self.add_node(edge.points[row])
         before, after = self.add_end(node), self.add_end(node)
-        along = shapely.line_locate_point(edge.shape, shapely.points(self.samples[edge.samples, :2]))
+        along = shapely.line_locate_point(
+            edge.shape, shapely.points(self.samples[edge.samples, :2])
+        )
         samples, is_before = np.array(edge.samples, int), along < edge.stations[row]
         line = settled(edge)
         first = self.connect(edge.ends[0], before, line[: row + 1], samples[is_before].tolist())
@@ -281,7 +288,9 @@ class Graph:
         ends = [end for edge in self.edges for end in edge.ends]
         held = [sample for part in (*self.nodes, *self.edges) for sample in part.samples]
         rules = {
-            "ends and edges agree": all(end.edge in self.edges and end.far.far is end for end in ends),
+            "ends and edges agree": all(
+                end.edge in self.edges and end.far.far is end for end in ends
+            ),
             "ends and nodes agree": all(e.node in self.nodes and e in e.node.ends for e in ends),
             "nodes hold no other ends": sum(len(node.ends) for node in self.nodes) == len(ends),
             "moves stay in their nodes": all(

@@ -37,8 +37,12 @@ def find_heights(graph: Graph) -> Heights:
         return Heights(dict.fromkeys(graph.nodes, 0.0), {}, [])
     mesh = Mesh(edges)
     flyovers: list[Flyover] = find_flyovers(edges)
-    stacked = mesh.neighbours(flyovers, OVERLAP_SLACK_M)[1] if flyovers else Pairs(*np.zeros((3, 0), int))
-    layers = np.concatenate([np.zeros(len(mesh.nodes)), *(line[1:-1, LAYER] for line in mesh.lines)])
+    stacked = (
+        mesh.neighbours(flyovers, OVERLAP_SLACK_M)[1] if flyovers else Pairs(*np.zeros((3, 0), int))
+    )
+    layers = np.concatenate(
+        [np.zeros(len(mesh.nodes)), *(line[1:-1, LAYER] for line in mesh.lines)]
+    )
     for grade in GRADES:
         heights, unfit = _solve(graph, mesh, stacked, layers, grade)
         if not len(unfit):
@@ -55,11 +59,15 @@ def find_heights(graph: Graph) -> Heights:
     )
 
 
-def _solve(graph: Graph, mesh: Mesh, stacked: Pairs, layers: Points, grade: float) -> tuple[Points, Points]:
+def _solve(
+    graph: Graph, mesh: Mesh, stacked: Pairs, layers: Points, grade: float
+) -> tuple[Points, Points]:
     """Sink the tunnels, and then lift each road until it clears those below it."""
     links: Links = [[] for _ in mesh.points]
     wishes = np.zeros(len(mesh.points))
-    for edge, line, along, chain in zip(mesh.edges, mesh.lines, mesh.stations, mesh.chains, strict=True):
+    for edge, line, along, chain in zip(
+        mesh.edges, mesh.lines, mesh.stations, mesh.chains, strict=True
+    ):
         rises = _rises(edge, along, grade)
         wishes[chain] = _wished_heights(graph, line, rises)
         if grade == GRADES[0] and not wishes[chain].any():
@@ -73,7 +81,9 @@ def _solve(graph: Graph, mesh: Mesh, stacked: Pairs, layers: Points, grade: floa
     free_m = mesh.to_ends_m.min(axis=1)
     ranks = mesh.per_point([0.0] * len(mesh.nodes), [edge.street.rank for edge in mesh.edges])
     is_hemmed_in = (free_m[stacked.first] < RAMP_M) & (free_m[stacked.second] > RAMP_M)
-    is_sunk |= is_hemmed_in & (ranks[stacked.first] < ranks[stacked.second]) & (free_m[stacked.first] > 0)
+    is_sunk |= (
+        is_hemmed_in & (ranks[stacked.first] < ranks[stacked.second]) & (free_m[stacked.first] > 0)
+    )
     depths[stacked.second[is_sunk]] = STOREY_M
     heights = -_spread(depths, links, np.flatnonzero(depths))
     wishes[stacked.second] = 0

@@ -59,7 +59,11 @@ def absorb_short_loops(graph: Graph) -> bool:
 
 def can_contract(edge: Edge) -> bool:
     start, end = edge.nodes
-    outer = {e.edge for e in start.ends + end.ends if e.far.node not in edge.nodes or e.edge.length_m > LEAST_LOOP_M}
+    outer = {
+        e.edge
+        for e in start.ends + end.ends
+        if e.far.node not in edge.nodes or e.edge.length_m > LEAST_LOOP_M
+    }
     return start is end or (len(outer) <= MAX_LEGS and not (start.ring_m and end.ring_m))
 
 

@@ -25,7 +25,11 @@ def add_landmarks(graph: Graph, marks: list[Mark]) -> None:
         for mark in (mark for mark in marks if mark.kind == kind):
             crossings.setdefault(owners.get(mark.sample), []).append(mark)
     for edge in list(graph.edges):
-        wishes = [*_corners(edge), *_crossings(edge, crossings.get(edge, [])), *_changes(graph, edge)]
+        wishes = [
+            *_corners(edge),
+            *_crossings(edge, crossings.get(edge, [])),
+            *_changes(graph, edge),
+        ]
         taken, rows = [0.0, edge.length_m], []
         for row, room_m in wishes:
             if np.abs(np.array(taken) - edge.stations[row]).min() >= room_m:
@@ -59,7 +63,9 @@ def _changes(graph: Graph, edge: Edge) -> Iterator[tuple[int, float]]:
     """Where lanes, speed limit or name differ over a long way from those just before."""
     line, span = settled(edge), round(CHANGE_ROOM_M * len(edge.line) / max(edge.length_m, 1))
     streets = [graph.streets[int(index)] for index in line[:, STREET]]
-    kinds = [(*row, s.speed_kmh, s.name) for row, s in zip(line[:, [AHEAD, BACK]], streets, strict=True)]
+    kinds = [
+        (*row, s.speed_kmh, s.name) for row, s in zip(line[:, [AHEAD, BACK]], streets, strict=True)
+    ]
 
     def usual(rows: slice) -> object:
         return max(dict.fromkeys(kinds[rows]), key=kinds[rows].count)

@@ -42,7 +42,9 @@ def read_marks(survey: Survey, pieces: list[Piece], graph: Graph) -> list[Mark]:
             if node not in seen and (tags := survey.file.node_tags.get(node or 0)):
                 seen.add(node)
                 sample = int(firsts[index] + np.hypot(*(own - at).T).argmin())
-                marks += [Mark(kind, at, sample, tags.get("stop") == "all") for kind in _kinds(tags)]
+                marks += [
+                    Mark(kind, at, sample, tags.get("stop") == "all") for kind in _kinds(tags)
+                ]
     return marks
 
 

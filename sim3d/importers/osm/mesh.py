@@ -42,7 +42,9 @@ class Mesh:
             np.concatenate([ends[:1], np.arange(first, first + count), ends[1:]])
             for ends, first, count in zip(self.ends, firsts, counts, strict=False)
         ]
-        self.points = np.vstack([[n.at for n in self.nodes], *(each[1:-1, :2] for each in self.lines)])
+        self.points = np.vstack(
+            [[n.at for n in self.nodes], *(each[1:-1, :2] for each in self.lines)]
+        )
         self.owner = np.r_[np.full(len(self.nodes), -1), np.repeat(np.arange(len(edges)), counts)]
         self.stations = [polyline.stations(line[:, :2]) for line in self.lines]
         # For each point, the distance to each end of its edge.
@@ -59,7 +61,9 @@ class Mesh:
         first, second = shapely.STRtree(dots).query(dots, "dwithin", 2 * reach + GAP_M + slack_m)
         once = (reach[first] > reach[second]) | ((reach[first] == reach[second]) & (first < second))
         first, second = np.sort([first[once], second[once]], axis=0)
-        pairs = Pairs(first, second, self._needs(first, second, reach[first] + reach[second] + GAP_M))
+        pairs = Pairs(
+            first, second, self._needs(first, second, reach[first] + reach[second] + GAP_M)
+        )
         now_m = np.hypot(*(self.points[first] - self.points[second]).T)
         pairs = pairs.where((pairs.apart_m > 0) & (now_m < pairs.apart_m + slack_m))
         order = np.zeros(len(pairs.first))
@@ -75,7 +79,9 @@ class Mesh:
         mine, theirs = self.owner[first], self.owner[second]
         is_walked = np.array([any(edge.sidewalks) for edge in self.edges])
         usual = np.where(is_walked[mine] | is_walked[theirs], FAN_DEGREES, FORK_DEGREES)
-        fans = np.array([node.fan_degrees or RING_DEGREES * bool(node.ring_m) for node in self.nodes])
+        fans = np.array(
+            [node.fan_degrees or RING_DEGREES * bool(node.ring_m) for node in self.nodes]
+        )
         widest = np.array([300 / len(node.ends) for node in self.nodes])
         needs = full_m.copy()
         for a, b in ((0, 0), (0, 1), (1, 0), (1, 1)):
@@ -85,7 +91,9 @@ class Mesh:
             shared = (mine >= 0) & (self.ends[mine, a] == node)
             # A wide fan holds for as far as the junction reaches, however narrow the roads.
             wide = np.where(fanned < 2 * full_m, fanned * (fans[node] > 0), 0)
-            needs = np.where(shared, np.minimum(np.maximum(needs, np.minimum(wide, full_m + 8)), fanned), needs)
+            needs = np.where(
+                shared, np.minimum(np.maximum(needs, np.minimum(wide, full_m + 8)), fanned), needs
+            )
             needs[(theirs >= 0) & (first == node)] = 0
         along_m = np.abs(self.to_ends_m[first, 0] - self.to_ends_m[second, 0])
         needs = np.where((mine == theirs) & (mine >= 0), full_m * (along_m > 2 * full_m), needs)
@@ -98,7 +106,9 @@ class Mesh:
         for weight in (1, 4):  # the roads themselves outvote their neighbours
             for sign, edge in ((1, flyover.upper), (-1, flyover.lower)):
                 family = {edge} if weight > 1 else {e.edge for n in edge.nodes for e in n.ends}
-                chains = [c for c, each in zip(self.chains, self.edges, strict=True) if each in family]
+                chains = [
+                    c for c, each in zip(self.chains, self.edges, strict=True) if each in family
+                ]
                 roles[np.concatenate([[], *chains]).astype(int)] += sign * weight
         rows = np.flatnonzero(roles)
         apart_m = np.hypot(*(self.points[rows, None] - flyover.points).T).min(axis=0)

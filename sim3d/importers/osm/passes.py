@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import count
 
-import numpy as np
 import shapely
 
 from sim3d.errors import LevelError
@@ -23,6 +22,7 @@ from sim3d.importers.osm.spacing import contract_crowded, make_room
 from sim3d.importers.osm.survey import Survey
 from sim3d.importers.osm.turn_lanes import add_pockets
 from sim3d.importers.osm.ways_out import open_traps
+from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
 from sim3d.network.diagnosis import Diagnosis, diagnose
@@ -39,6 +39,7 @@ FLATTENED_M = 40.0
 @dataclass
 class Fitted:
     draft: Draft
+    level: Level
     diagnosis: Diagnosis
     opened: int  # turns and one-way roads
     flattened: int  # flyovers
@@ -81,7 +82,11 @@ def _contract_until_roomy(graph: Graph) -> None:
 
 
 def _tidy(graph: Graph) -> None:
-    while joining.absorb_short_loops(graph) or zipping.merge_lenses(graph) or joining.join_pieces(graph):
+    while (
+        joining.absorb_short_loops(graph)
+        or zipping.merge_lenses(graph)
+        or joining.join_pieces(graph)
+    ):
         pass
     attach_edges(graph)
 
@@ -100,7 +105,8 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             flattened += 1
             continue
         draft = draft_level(graph, marks, heights, drive, courses)
-        diagnosis = diagnose(level_from_document(draft.document, "the level made of it"), verdicts)
+        level = level_from_document(draft.document, "the level made of it")
+        diagnosis = diagnose(level, verdicts)
         is_late = attempt >= PATIENT_ROUNDS
         problems = _swallowed(draft, diagnosis) + diagnosis.problems
         problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
@@ -109,7 +115,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             break
         repairer.repair(draft, diagnosis, problems, is_late)
         touched = repairer.touched
-    return Fitted(draft, diagnosis, opened, flattened)
+    return Fitted(draft, level, diagnosis, opened, flattened)
 
 
 def DEBUG(*a):
@@ -139,7 +145,9 @@ def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> int:
 def _thin_out(graph: Graph) -> bool:
     crowded = [node for node in graph.nodes if len(node.ends) > MAX_LEGS]
     for node in crowded[:1]:
-        graph.remove(min((end.edge for end in node.ends), key=lambda e: e.length_m * (1 + e.importance)))
+        graph.remove(
+            min((end.edge for end in node.ends), key=lambda e: e.length_m * (1 + e.importance))
+        )
     return bool(crowded)
 
 

@@ -69,8 +69,15 @@ def _settle(mesh: Mesh, pairs: Pairs, ease: Points) -> Points:
         gap = points[pairs.first] - points[pairs.second]
         apart_m = np.maximum(np.abs(gap), 1e-6)
         push = gap / apart_m * np.clip(pairs.apart_m - apart_m, 0, 2)
-        nudges = np.r_[(shares * 0.45 * (uneven + 1j * excess) * tangent).ravel(), (split * 0.06 * push).ravel()]
-        speed = MOMENTUM * speed + np.bincount(targets, nudges.real, count) + 1j * np.bincount(targets, nudges.imag, count)
+        nudges = np.r_[
+            (shares * 0.45 * (uneven + 1j * excess) * tangent).ravel(),
+            (split * 0.06 * push).ravel(),
+        ]
+        speed = (
+            MOMENTUM * speed
+            + np.bincount(targets, nudges.real, count)
+            + 1j * np.bincount(targets, nudges.imag, count)
+        )
         sizes = np.abs(speed)
         if sizes.max() < SETTLED_M:
             break

@@ -25,7 +25,9 @@ class Repairer:
         self._tries = Counter[tuple[Fault, object]]()
         self.touched: list[Points] = []
 
-    def repair(self, draft: Draft, diagnosis: Diagnosis, problems: list[Problem], is_late: bool) -> None:
+    def repair(
+        self, draft: Draft, diagnosis: Diagnosis, problems: list[Problem], is_late: bool
+    ) -> None:
         """When it is late, nothing is tried but dropping a road."""
         self._draft, self.touched = draft, []
         self._legs = {(leg.road, leg.place): leg for leg in diagnosis.legs}
@@ -113,7 +115,10 @@ class Repairer:
 
     def _overlap(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         if len(nodes) + len(edges) == 1 and nodes:
-            group = [nodes[0], *(end.far.node for end in nodes[0].ends if self._is_inside(end.edge))]
+            group = [
+                nodes[0],
+                *(end.far.node for end in nodes[0].ends if self._is_inside(end.edge)),
+            ]
             return self._turns(group, edges, tries)
         parts = [set(edge.nodes) for edge in edges] + [{node} for node in nodes]
         if shared := [node for node in self._graph.nodes if node in parts[0] and node in parts[-1]]:
@@ -158,7 +163,9 @@ class Repairer:
         return max(sum(map(self._line_m, edge.ends)) + MIN_LANE_M - edge.length_m, 0) + SPARE_M
 
     def _lengthen(self, edge: Edge) -> None:
-        self.touched += [node.at for node in lengthen(self._graph, edge, self._lacks_m(edge) + SPARE_M)]
+        self.touched += [
+            node.at for node in lengthen(self._graph, edge, self._lacks_m(edge) + SPARE_M)
+        ]
 
     def _contract(self, edge: Edge) -> None:
         node = self._graph.contract(edge)

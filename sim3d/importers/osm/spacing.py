@@ -10,10 +10,10 @@ from sim3d.importers.osm.graph import SIDEWALK_M, Edge, End, Graph, Node
 from sim3d.importers.osm.joining import can_contract
 from sim3d.importers.osm.mesh import FAN_DEGREES, FORK_DEGREES
 from sim3d.network.clusters import KERB_RADIUS_M
-from sim3d.network.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
-from sim3d.network.roads import VERGE_M
 from sim3d.network.junctions import MIN_LANE_M
+from sim3d.network.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
 from sim3d.network.rings import ROUNDABOUT_M
+from sim3d.network.roads import VERGE_M
 
 SPARE_M = 2.0
 LONGEST_LINK_M = 60.0
@@ -74,8 +74,13 @@ def lengthen(graph: Graph, edge: Edge, extra_m: float) -> list[Node]:
     """Move a road's ends apart. A loose end moves alone, and a busy node moves least."""
     ends = edge.ends
     ease = np.array([1e3 if len(end.node.ends) == 1 else 1 / _bulk(end.node) for end in ends])
-    shifts = [-end.direction() * share * extra_m for end, share in zip(ends, ease / ease.sum(), strict=True)]
-    moving = [(end.node, shift) for end, shift in zip(ends, shifts, strict=True) if np.hypot(*shift) > 0.1]
+    shifts = [
+        -end.direction() * share * extra_m
+        for end, share in zip(ends, ease / ease.sum(), strict=True)
+    ]
+    moving = [
+        (end.node, shift) for end, shift in zip(ends, shifts, strict=True) if np.hypot(*shift) > 0.1
+    ]
     for node, shift in moving:
         move_node(graph, node, shift)
     return [node for node, _ in moving]

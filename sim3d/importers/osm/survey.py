@@ -42,10 +42,13 @@ class Survey:
         degrees = np.asarray(places, float).reshape(-1, 2)
         east, north = np.radians((degrees - self.origin + 180) % 360 - 180).T
         squashed = 1 - _ECCENTRICITY_SQUARED * math.sin(math.radians(self.origin[1])) ** 2
-        return _EQUATOR_M * np.c_[
-            east * np.cos(np.radians(degrees[:, 1])) / squashed**0.5,
-            north * (1 - _ECCENTRICITY_SQUARED) / squashed**1.5,
-        ]
+        return (
+            _EQUATOR_M
+            * np.c_[
+                east * np.cos(np.radians(degrees[:, 1])) / squashed**0.5,
+                north * (1 - _ECCENTRICITY_SQUARED) / squashed**1.5,
+            ]
+        )
 
     def points_of(self, nodes: list[int]) -> Points:
         """Of those nodes that the file holds."""

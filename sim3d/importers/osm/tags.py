@@ -55,7 +55,9 @@ class Street:
 
 
 def is_public_road(tags: Tags) -> bool:
-    access = next((tags[k] for k in ("motorcar", "motor_vehicle", "vehicle", "access") if k in tags), "")
+    access = next(
+        (tags[k] for k in ("motorcar", "motor_vehicle", "vehicle", "access") if k in tags), ""
+    )
     is_road = tags.get("highway", "").removesuffix("_link") in CLASSES
     return is_road and access not in _CLOSED and tags.get("area") != "yes"
 
@@ -125,7 +127,10 @@ def _lanes(tags: Tags, direction: int, usual: int) -> tuple[int, int]:
         lanes = min(total or usual, MAX_LANES)
         return (lanes, 0) if direction > 0 else (0, lanes)
     total -= shared
-    ahead, back = ahead or (total - back if back else total // 2), back or (total - ahead if ahead else total // 2)
+    ahead, back = (
+        ahead or (total - back if back else total // 2),
+        back or (total - ahead if ahead else total // 2),
+    )
     return min(max(ahead, 1), MAX_LANES), min(max(back, 1), MAX_LANES)
 
 

@@ -68,6 +68,7 @@ def _restrict(
     via += [end.node for end in links]
     entries = [end for end in ends_of("from") if end.node in via and end.lanes_in]
     exits = [end for end in ends_of("to") if end.node in via and end.lanes_out]
+    graph.restrictions += bool(entries and exits)
     for entry in entries if exits else ():
         if rule.startswith("no_"):
             barred = [entry] if entry in exits else exits

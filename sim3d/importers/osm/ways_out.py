@@ -21,6 +21,13 @@ def legal_exits(graph: Graph) -> Exits:
     }
 
 
+def count_lost_bans(graph: Graph) -> int:
+    """The restrictions that run through two junctions, which a level cannot express."""
+    bans = [(_latest(entry), _latest(way_out)) for entry, way_out in graph.bans]
+    live = [ban for ban in bans if all(end.edge in graph.edges for end in ban)]
+    return len({entry for entry, way_out in live if entry.node is not way_out.node})
+
+
 def _latest(end: End) -> End:
     return _latest(end.merged_into) if end.merged_into else end
 
@@ -32,7 +39,9 @@ def _exits(entry: End, bans: set[tuple[End, End]]) -> list[End]:
     possible = [end for end in node.ends if end.lanes_out and end is not entry]
     gentle = [end for end in possible if end.direction() @ entry.direction() < HAIRPIN]
     legal = [end for end in gentle if (entry, end) in node.moves and (entry, end) not in bans]
-    chosen = [end for end in possible if end in (legal or gentle or possible) or end in entry.forced]
+    chosen = [
+        end for end in possible if end in (legal or gentle or possible) or end in entry.forced
+    ]
     may_turn_back = (entry, entry) in node.moves and (entry, entry) not in bans
     return chosen + [entry] * (may_turn_back and len(chosen) == len(possible) > 0)
 
@@ -63,7 +72,9 @@ def _give_every_island_a_gate(graph: Graph) -> None:
 def _trapped(graph: Graph, exits: Exits) -> list[End]:
     """The ends by which traffic comes in and can never reach a gate, or with no gates, go on."""
     onward = {
-        entry: [e.far for e in ways if e is not entry or entry.node.ring_m or entry.node.is_dead_end]
+        entry: [
+            e.far for e in ways if e is not entry or entry.node.ring_m or entry.node.is_dead_end
+        ]
         for entry, ways in exits.items()
     }
     gates = [node.ends[0] for node in graph.nodes if node.is_gate]

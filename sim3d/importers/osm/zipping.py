@@ -147,7 +147,9 @@ def _zip(graph: Graph, edge: Edge, other: Edge, run: Run) -> bool:
         return False  # one follows the other round a hairpin
     edge, other = _part(graph, edge, *run.mine), _part(graph, other, *sorted(run.theirs))
     first, twin = edge.ends[0], other.ends[run.theirs[0] > run.theirs[1]]
-    line = _middle_line(edge, other, settled(other) if twin.is_first else turned_round(settled(other)))
+    line = _middle_line(
+        edge, other, settled(other) if twin.is_first else turned_round(settled(other))
+    )
     for mine, theirs in ((first, twin), (first.far, twin.far)):
         is_loose = any(len(end.node.ends) == 1 for end in (mine, theirs))
         nodes = sorted((mine.node, theirs.node), key=lambda node: -node.ring_m)

@@ -12,6 +12,7 @@ from sim3d.level import Level
 from sim3d.level.demand import Arrivals, Mix, VehicleArrivals
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.lane_use import word_for
+from sim3d.network.reaching import reached
 from sim3d.network.roads import Leg, hand_of
 from sim3d.network.tables import GATE, GOAL, STREAM, Rows, Side, Tables
 
@@ -84,17 +85,17 @@ def _goals(level: Level, tables: Tables, stream: Arrivals, place: str) -> dict[s
         if tables.gates["entry_way"][gate] == NONE:
             raise LevelError(f"{place}: no lane leads in from {stream.gate}")
         ways = _reach([tables.gates["entry_way"][gate]], _for_all(tables)[["from_way", "to_way"]])
-        reached = [
+        in_reach = [
             name for name, way in zip(names, tables.gates["exit_way"], strict=True) if way in ways
         ]
     else:
-        reached = [name for goal, name in enumerate(names) if _can_walk(tables, gate, goal)]
-        wanted = wanted or {name: 1.0 for name in reached if name != stream.gate}
+        in_reach = [name for goal, name in enumerate(names) if _can_walk(tables, gate, goal)]
+        wanted = wanted or {name: 1.0 for name in in_reach if name != stream.gate}
         if not wanted:
             raise LevelError(f"{place}: no sidewalk leads from {stream.gate} to another gate")
-        reached = [name for name in reached if name != stream.gate]
+        in_reach = [name for name in in_reach if name != stream.gate]
     for name in wanted:
-        if name not in reached:
+        if name not in in_reach:
             raise LevelError(f"{place}.to: there is no way from {stream.gate} to {name}")
     return {name: share / sum(wanted.values()) for name, share in wanted.items()}
 
@@ -127,16 +128,7 @@ def _for_all(tables: Tables) -> Table:
 
 
 def _reach(starts: Iterable[int], edges: Table) -> set[int]:
-    onward: dict[int, list[int]] = {}
-    for start, end in edges.tolist():
-        onward.setdefault(start, []).append(end)
-    reached = set(map(int, starts))
-    frontier = list(reached)
-    while frontier:
-        fresh = set(onward.get(frontier.pop(), ())) - reached
-        reached |= fresh
-        frontier += fresh
-    return reached
+    return reached(map(int, starts), edges.tolist())
 
 
 def _can_walk(tables: Tables, gate: int, goal: int) -> bool:

@@ -1,0 +1,53 @@
+"""A light daytime demand: through traffic by class of road, local traffic and people by length."""
+
+import math
+from typing import Any
+
+from sim3d.importers.osm.drafting import Draft
+from sim3d.importers.osm.graph import Edge, Graph
+from sim3d.network.diagnosis import Diagnosis, links_of
+from sim3d.network.reaching import reached
+from sim3d.network.roads import Leg
+
+# Vehicles an hour in each lane that comes in at a gate, by the rank of its class.
+PER_LANE_HOUR = (0, 20, 70, 100, 120, 200, 450)
+BUSY_LANES = 3  # more than these are for turning
+MOST_GOALS = 6
+VEHICLES_PER_KM, PEOPLE_PER_KM = 6.0, 30.0
+TOWN_KM = 5.0  # beyond this much road, numbers grow only as the square root of its length
+
+
+def choose_demand(graph: Graph, draft: Draft, diagnosis: Diagnosis) -> dict[str, Any]:
+    walked = [edge for edge in graph.edges if any(edge.sidewalks)]
+    population = {
+        "vehicles": _number(list(graph.edges), VEHICLES_PER_KM),
+        "pedestrians": _number(walked, PEOPLE_PER_KM),
+        "errands": 0.7,
+        "pairs": 0.15,
+        "slow": 0.1,
+    }
+    return {"population": population, "arrivals": _arrivals(draft, diagnosis)}
+
+
+def _number(edges: list[Edge], per_km: float) -> int:
+    km = sum(edge.length_m for edge in edges) / 1000
+    return math.ceil(per_km * min(km, math.sqrt(km * TOWN_KM)))
+
+
+def _arrivals(draft: Draft, diagnosis: Diagnosis) -> list[dict[str, Any]]:
+    def flow(gate: Leg, lanes: int) -> int:
+        street = draft.ends[gate.road][0].edge.street
+        return PER_LANE_HOUR[street.rank] * min(lanes, BUSY_LANES) // (1 + street.is_link)
+
+    gates, links = [leg for leg in diagnosis.legs if not leg.spec], links_of(diagnosis.junctions)
+    draws = {gate: flow(gate, gate.lanes_in) for gate in gates}
+    streams = []
+    for gate in (gate for gate in gates if flow(gate, gate.far.lanes_in)):
+        onward = reached([gate.far], links)
+        goals = [goal for goal in gates if goal in onward and goal is not gate and draws[goal]]
+        goals = sorted(goals, key=lambda goal: -draws[goal])[:MOST_GOALS]
+        # No more come in than the roads out would usually carry.
+        if per_hour := min(flow(gate, gate.far.lanes_in), sum(draws[goal] for goal in goals)):
+            shares = {goal.place: draws[goal] for goal in goals}
+            streams.append({"gate": gate.place, "per_hour": per_hour, "to": shares})
+    return streams

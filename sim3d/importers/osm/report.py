@@ -1,0 +1,93 @@
+"""The few lines that say what was kept, guessed and dropped."""
+
+import numpy as np
+import shapely
+
+from sim3d.importers.osm.buses import Buses
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.land import Land
+from sim3d.importers.osm.passes import Fitted
+from sim3d.importers.osm.ways_out import count_lost_bans
+from sim3d.importers.text import listed
+
+CREDIT = "Map data © OpenStreetMap contributors, ODbL"
+KEPT_WITHIN_M = 25.0
+
+
+def kept_line(graph: Graph, fitted: Fitted) -> str:
+    """A piece of road counts if it was never dropped, and a road of the level still runs near it."""
+    held = graph.samples[
+        [sample for part in (*graph.nodes, *graph.edges) for sample in part.samples]
+    ]
+    roads = shapely.STRtree([edge.shape.simplify(0.5) for edge in graph.edges])
+    near = np.unique(roads.query(shapely.points(held[:, :2]), "dwithin", KEPT_WITHIN_M)[0])
+    total_m, document = graph.samples[:, 2].sum(), fitted.draft.document
+    percent = np.floor(1000 * held[near, 2].sum() / total_m + 1e-6) / 10
+    parts = _counted(*((len(document[f"{noun}s"]), noun) for noun in ("road", "junction", "gate")))
+    return f"Kept {percent:g}% of the drivable length ({total_m / 1000:.1f} km), as {parts}."
+
+
+def read_line(graph: Graph, fitted: Fitted, land: Land, buses: Buses) -> list[str]:
+    counts = fitted.draft.counts
+    read = _counted(
+        (counts["signal"], "signal"),
+        (counts["roundabout"], "roundabout"),
+        (counts["stop"] + counts["yield"], "signed junction"),
+        (graph.restrictions, "turn restriction"),
+        (len(buses.stops), "bus stop"),
+        (len(buses.lines), "bus line"),
+        (len(land.buildings), "building"),
+        (len(land.parks), "park"),
+    )
+    return [f"Read {read}."] if read else []
+
+
+def guessed_line(graph: Graph, fitted: Fitted, land: Land) -> list[str]:
+    lengths_m = np.bincount(graph.samples[:, 3].astype(int), graph.samples[:, 2])
+    guesses = [
+        f"{name} on {max(share, 0.01):.0%} of the length"
+        for name in ("speed limits", "lanes", "sidewalks")
+        if (
+            share := lengths_m
+            @ [name in street.guessed for street in graph.streets]
+            / lengths_m.sum()
+        )
+    ]
+    guesses = guesses[:1] + [each.removesuffix(" of the length") for each in guesses[1:]]
+    if count := fitted.draft.counts["guessed"]:
+        guesses.append(f"who gives way at {_counted((count, 'junction'))}")
+    if land.guessed_heights:
+        guesses.append(_counted((land.guessed_heights, "building height")))
+    guesses += ["signal times"] * bool(fitted.draft.counts["signal"])
+    return [f"Guessed {listed(guesses)}."] if guesses else []
+
+
+def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
+    dropped = _counted(
+        (count_lost_bans(graph), "turn restriction"),
+        (buses.stops_dropped, "bus stop"),
+        (buses.lines_dropped, "bus route"),
+    )
+    lines = [
+        "Left out service roads, private roads and paths" + f", and {dropped}" * bool(dropped) + "."
+    ]
+    if fitted.opened:
+        lines.append(f"Opened {_counted((fitted.opened, 'way'))} out for traffic that had none.")
+    if fitted.flattened:
+        lines.append(
+            f"Put {_counted((fitted.flattened, 'flyover'))} on the ground, for want of room for ramps."
+        )
+    return lines
+
+
+def demand_line(document: dict) -> str:
+    population, per_hour = document["population"], sum(s["per_hour"] for s in document["arrivals"])
+    return (
+        f"Assumed {population['vehicles']} local vehicles, {per_hour:,} more an hour from the "
+        f"gates, and {population['pedestrians']} people."
+    )
+
+
+def _counted(*items: tuple[int, str]) -> str:
+    words = [f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in items if count]
+    return listed(words) if words else ""
