@@ -30,6 +30,7 @@ MIN_BEND_RADIUS_M = 21.0  # at the inner kerb; on anything tighter, two buses co
 SINGLE_LANE_RADIUS_M = 10.0  # with no neighbour, a bus need only keep off the sidewalks
 RAMP_STEP_M = 2.0
 LONG_LINE, PIECE = 600, 24  # points
+KINK = 0.99  # the cosine of the angle from which a step is one
 MAX_GRADE = 0.15
 
 
@@ -120,9 +121,10 @@ class Leg:
         ends = np.array([self.pose(end).beside(left_m).at for end in (start_m, end_m)])
         if len(self.centre) == 2 or end_m - start_m < 0.1:
             return ends
-        line = polyline.offset(polyline.cut(self.centre, start_m, end_m, self._stations), left_m)
+        centre = polyline.cut(self.centre, start_m, end_m, self._stations)
+        line = polyline.offset(centre, left_m)
         line[[0, -1]] = ends
-        return line
+        return _without_kinks(line, centre)
 
     def between_lines(self, left_m: float) -> Points:
         """A line beside the centre, from this end's stop line to the far one."""
@@ -162,6 +164,18 @@ class Leg:
                     f"roads.{self.road}: climbs {rise_m:g} m in the {run_m:.0f} m that junctions "
                     f"leave it; the steepest allowed is {MAX_GRADE:.0%}"
                 )
+
+
+def _without_kinks(line: Points, centre: Points) -> Points:
+    """Beside a very short piece of the centre, a parallel can step sideways or back."""
+    while len(line) > 2:
+        steps, along = np.diff(line, axis=0), np.diff(centre, axis=0)
+        is_kink = (steps * along).sum(axis=1) < KINK * np.hypot(*steps.T) * np.hypot(*along.T)
+        if not is_kink.any():
+            break
+        spare = np.minimum(np.flatnonzero(is_kink) + 1, len(line) - 2)
+        line, centre = np.delete(line, spare, axis=0), np.delete(centre, spare, axis=0)
+    return line
 
 
 def hand_of(level: Level) -> int:

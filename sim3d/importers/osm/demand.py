@@ -10,8 +10,8 @@ from sim3d.network.reaching import reached
 from sim3d.network.roads import Leg
 
 # Vehicles an hour in each lane that comes in at a gate, by the rank of its class.
-PER_LANE_HOUR = (0, 20, 70, 100, 120, 200, 450)
-BUSY_LANES = 3  # more than these are for turning
+PER_LANE_HOUR = (0, 15, 50, 70, 80, 120, 600)
+BUSY_LANES = 2  # more than these add little at such an hour
 MOST_GOALS = 6
 VEHICLES_PER_KM, PEOPLE_PER_KM = 6.0, 30.0
 TOWN_KM = 5.0  # beyond this much road, numbers grow only as the square root of its length

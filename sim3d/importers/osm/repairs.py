@@ -10,27 +10,43 @@ from sim3d.importers.osm.joining import can_contract
 from sim3d.importers.osm.mesh import FAN_DEGREES, RING_DEGREES
 from sim3d.importers.osm.spacing import SPARE_M, lengthen
 from sim3d.network.diagnosis import Diagnosis
-from sim3d.network.junctions import MIN_LANE_M
+from sim3d.network.junctions import MIN_LANE_M, STOP_LINE_GAP_M
 from sim3d.network.problems import Fault, Problem
+from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg
 
 MOST_TRIES = 4  # for one problem in one place, before a road is dropped
 WIDER_DEGREES = 14.0
 MORE_MARGIN_M = 2.0
 MOST_STRETCH_M = 14.0
+_APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
+
+
+def lacks_m(leg: Leg) -> float:
+    """How much longer a road must be to hold a bus between its junctions."""
+    taken_m = leg.line_m + leg.far.line_m + 2 * _APRON_M * leg.is_internal
+    return taken_m + MIN_LANE_M - leg.length_m
 
 
 class Repairer:
+    """Each fault has a method of its own name."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._tries = Counter[tuple[Fault, object]]()
-        self.touched: list[Points] = []
+        self._legs: dict[End, Leg] = {}
+        self.touched: list[Points] = []  # the places that the last repairs changed
 
     def repair(
         self, draft: Draft, diagnosis: Diagnosis, problems: list[Problem], is_late: bool
     ) -> None:
         """When it is late, nothing is tried but dropping a road."""
-        self._draft, self.touched = draft, []
-        self._legs = {(leg.road, leg.place): leg for leg in diagnosis.legs}
+        self.touched = []
+        self._legs = {
+            end: leg
+            for leg in diagnosis.legs
+            for end in draft.ends[leg.road]
+            if end.node is draft.nodes[leg.place]
+        }
         done: set[Node] = set()
         for problem in sorted(problems, key=lambda problem: problem.fault.value):
             nodes = [draft.nodes[name] for name in problem.places]
@@ -111,7 +127,8 @@ class Repairer:
 
     def _grade(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         for end in edges[0].ends:
-            end.level_m = max(end.level_m, self._line_m(end)) + 3 + MIN_LANE_M * tries
+            line_m = self._legs[end].line_m if end in self._legs else 0.0
+            end.level_m = max(end.level_m, line_m) + 3 + MIN_LANE_M * tries
 
     def _overlap(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         if len(nodes) + len(edges) == 1 and nodes:
@@ -146,21 +163,12 @@ class Repairer:
         return [edge for edge in within if any_length or self._is_inside(edge)]
 
     def _is_inside(self, edge: Edge) -> bool:
-        leg = self._leg(edge.ends[0])
+        leg = self._legs.get(edge.ends[0])
         return leg is None or leg.is_internal
 
-    def _leg(self, end: End):  # type: ignore[no-untyped-def]
-        road = next((name for name, ends in self._draft.ends.items() if end in ends), "")
-        place = next((name for name, node in self._draft.nodes.items() if node is end.node), "")
-        return self._legs.get((road, place))
-
-    def _line_m(self, end: End) -> float:
-        """Where the stop line is, or would be if the road were not part of a junction."""
-        leg = self._leg(end)
-        return leg.line_m + 5.1 * leg.is_internal if leg else end.edge.length_m / 2 + 8
-
     def _lacks_m(self, edge: Edge) -> float:
-        return max(sum(map(self._line_m, edge.ends)) + MIN_LANE_M - edge.length_m, 0) + SPARE_M
+        leg = self._legs.get(edge.ends[0])
+        return SPARE_M + (max(lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M)
 
     def _lengthen(self, edge: Edge) -> None:
         self.touched += [
