@@ -4,7 +4,7 @@ import math
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
-from sim3d.network.fitting import Verdicts
+from sim3d.network.fitting import Memo
 from sim3d.network.junctions import MIN_LANE_M, BuiltJunction, is_too_short, prepare, shape_all
 from sim3d.network.nodes import Node
 from sim3d.network.problems import Fault, Problems
@@ -20,14 +20,14 @@ def build_junctions(
     level: Level,
     legs: list[Leg],
     problems: Problems | None = None,
-    verdicts: Verdicts | None = None,
+    memo: Memo | None = None,
 ) -> tuple[list[BuiltJunction], list[Leg]]:
     """The shaped junctions, and the legs that are left.
 
     A road too short to store a bus becomes part of the junction; one too short even for the
     kerbs' curves is swallowed whole. Either changes the shapes, so they are then made afresh.
     """
-    problems, verdicts = problems or Problems(), {} if verdicts is None else verdicts
+    problems, memo = problems or Problems(), {} if memo is None else memo
     swallowed: list[Leg] = []
     refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
@@ -42,7 +42,7 @@ def build_junctions(
             unfit = {
                 name for each in problems.found if each.fault in _UNFIT for name in each.places
             }
-            shape_all([j for j in junctions if unfit.isdisjoint(j.specs)], problems, verdicts)
+            shape_all([j for j in junctions if unfit.isdisjoint(j.specs)], problems, memo)
         short = [leg for leg in left[::2] if is_too_short(leg) and leg not in refused]
         if not short:
             return junctions, left

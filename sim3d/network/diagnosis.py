@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
-from sim3d.network.fitting import Verdicts
+from sim3d.network.fitting import Memo
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.outlines import check_no_overlaps
@@ -23,10 +23,10 @@ class Diagnosis(NamedTuple):
     cycles_s: dict[BuiltJunction, float]  # of each signal's named plan
 
 
-def diagnose(level: Level, verdicts: Verdicts) -> Diagnosis:
-    """`verdicts` carries the sums from one call to the next, for junctions that stay the same."""
+def diagnose(level: Level, memo: Memo) -> Diagnosis:
+    """`memo` carries the sums from one call to the next, for junctions that stay the same."""
     problems = Problems(collects=True)
-    junctions, legs = build_junctions(level, make_legs(level), problems, verdicts)
+    junctions, legs = build_junctions(level, make_legs(level), problems, memo)
     unshaped = {leg for junction in junctions if not junction.turns for leg in junction.ends}
     shaped = [leg for leg in legs if not {leg, leg.far} & unshaped]
     for leg in shaped:
@@ -36,7 +36,7 @@ def diagnose(level: Level, verdicts: Verdicts) -> Diagnosis:
             for lane in range(leg.far.lanes_in):
                 opens_at_m(leg, lane)
     finished = [junction for junction in junctions if junction.turns]
-    check_no_overlaps(shaped, finished, level.settings.sidewalk_width_m, problems)
+    check_no_overlaps(shaped, finished, level.settings.sidewalk_width_m, problems, memo)
     cycles_s = {}
     for junction in (each for each in finished if each.spec.control == "signal"):
         with problems.about(Fault.SIGNAL, junction.specs):

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
     kept: list[bool]  # for each turn, once nothing has to move
 
 
-Verdicts = dict[Hashable, Verdict]  # by all that the verdict depends on
+Memo = dict[Hashable, Any]  # results of slow sums, each by all that it depends on
 
 
 class Fit:

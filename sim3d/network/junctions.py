@@ -7,7 +7,7 @@ from itertools import compress
 from sim3d.errors import LevelError
 from sim3d.level.junction import Junction
 from sim3d.network.crosswalks import Crosswalk, choose_crosswalks, crosswalks_at
-from sim3d.network.fitting import Fit, Verdicts
+from sim3d.network.fitting import Fit, Memo
 from sim3d.network.kinds import LONGEST_M
 from sim3d.network.lane_use import Link, links_at
 from sim3d.network.nodes import WIDENING_M, Node
@@ -82,7 +82,7 @@ def prepare(junction: BuiltJunction) -> None:
     set_lines(junction, {})
 
 
-def shape_all(junctions: list[BuiltJunction], problems: Problems, verdicts: Verdicts) -> None:
+def shape_all(junctions: list[BuiltJunction], problems: Problems, memo: Memo) -> None:
     shaped: dict[Hashable, BuiltJunction] = {}
     for junction in junctions:
         links = None
@@ -95,7 +95,7 @@ def shape_all(junctions: list[BuiltJunction], problems: Problems, verdicts: Verd
             _copy_shape(junction, links, shaped[likeness])
             continue
         with problems.about(Fault.TURNS, junction.specs):
-            _shape(junction, links, verdicts)
+            _shape(junction, links, memo)
             if junction.turns:
                 shaped[likeness] = junction
 
@@ -136,7 +136,7 @@ def _lay_crosswalks(junction: BuiltJunction) -> None:
     ]
 
 
-def _shape(junction: BuiltJunction, links: list[Link], verdicts: Verdicts) -> None:
+def _shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
     """Lay the turns, widening until they fit. Stops early if that leaves a road too short."""
     ends, setbacks_m = junction.ends, dict.fromkeys(junction.legs, 0.0)
     fixed = (
@@ -150,11 +150,11 @@ def _shape(junction: BuiltJunction, links: list[Link], verdicts: Verdicts) -> No
             return
         radii_m = [node.radius_m for node in junction.nodes if isinstance(node, Ring)]
         key, turns = (fixed, *radii_m, *((leg.mouth_m, leg.line_m) for leg in ends)), None
-        if key not in verdicts:
+        if key not in memo:
             _lay_crosswalks(junction)
             turns = turns_through(links)
-            verdicts[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
-        too_tight, too_near, kept = verdicts[key]
+            memo[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
+        too_tight, too_near, kept = memo[key]
         if not too_tight and not too_near:
             _lay_crosswalks(junction)
             junction.turns = list(compress(turns or turns_through(links), kept))

@@ -1,6 +1,7 @@
 """The outlines of streets and nodes, and the check that none lies on another."""
 
 from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 import shapely
@@ -10,6 +11,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.network.centre_lines import point_text
+from sim3d.network.fitting import Memo
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.nodes import Node
 from sim3d.network.problems import Fault, Problems
@@ -54,12 +56,21 @@ def _without_burrs(ring: Points) -> Points:
 
 
 def outlines_of(
-    legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float
+    legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float, memo: Memo | None = None
 ) -> dict[Part, Points]:
     """The ground that each road and node takes, with its sidewalks."""
-    beyond_m, nodes = VERGE_M + sidewalk_m, [node for each in junctions for node in each.nodes]
-    outlines = {("roads", leg.road): street_outline(leg, beyond_m) for leg in legs[::2]}
-    return outlines | {("junctions", n.legs[0].place): node_outline(n, beyond_m) for n in nodes}
+    known, found = {} if memo is None else memo, {}
+    parts: list[tuple[Part, Any, list[Leg]]] = [
+        *((("roads", leg.road), leg, [leg, leg.far]) for leg in legs[::2]),
+        *((("junctions", n.legs[0].place), n, n.legs) for each in junctions for n in each.nodes),
+    ]
+    for part, shape, ends in parts:
+        key = part[0], *(leg.stance for leg in ends)
+        if key not in known:
+            outline = street_outline if isinstance(shape, Leg) else node_outline
+            known[key] = outline(shape, VERGE_M + sidewalk_m)
+        found[part] = known[key]
+    return found
 
 
 def check_no_overlaps(
@@ -67,9 +78,10 @@ def check_no_overlaps(
     junctions: list[BuiltJunction],
     sidewalk_m: float,
     problems: Problems | None = None,
+    memo: Memo | None = None,
 ) -> None:
     """Refuse roads that cross, or crowd each other's sidewalks, with no junction or bridge."""
-    problems, outlines = problems or Problems(), outlines_of(legs, junctions, sidewalk_m)
+    problems, outlines = problems or Problems(), outlines_of(legs, junctions, sidewalk_m, memo)
     parts = list(outlines)
     shapes = np.array([Polygon(line) for line in outlines.values()], object)
     for index in np.flatnonzero(~shapely.is_valid(shapes)):

@@ -9,7 +9,6 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import shapely
@@ -29,7 +28,8 @@ CROSSWALK_WIDTH_M = 3.6
 MIN_BEND_RADIUS_M = 21.0  # at the inner kerb; on anything tighter, two buses could touch
 SINGLE_LANE_RADIUS_M = 10.0  # with no neighbour, a bus need only keep off the sidewalks
 RAMP_STEP_M = 2.0
-LONG_LINE, PIECE = 600, 24  # points
+LONG_LINE = 600  # points
+KNOT_M = 3.0
 KINK = 0.99  # the cosine of the angle from which a step is one
 MAX_GRADE = 0.15
 
@@ -74,6 +74,12 @@ class Leg:
         """Equal for two legs that a junction would treat alike."""
         lanes = self.lanes_in, self.far.lanes_in
         return self._fingerprint, *lanes, self.is_internal, self.has_crosswalk
+
+    @property
+    def stance(self) -> Hashable:
+        """Equal for two shaped legs that cover the same ground."""
+        sides = self.sidewalk_on_left, self.sidewalk_on_right
+        return self.likeness, *sides, self.mouth_m, self.line_m, self.height_m, *self.crests
 
     @cached_property
     def _fingerprint(self) -> bytes:
@@ -142,20 +148,21 @@ class Leg:
         distances, heights = self.profile.T
         if np.ptp(heights) == 0:
             return np.c_[line, np.full(len(line), self.height_m)]
-        along = self._located(shapely.points(line))
+        along = self._located(line)
         place = np.interp(along, distances, np.arange(len(heights)))
         eased = place - np.sin(2 * np.pi * place) / (4 * np.pi)  # gentler at each end of a ramp
         return np.c_[line, np.interp(eased, np.arange(len(heights)), heights)]
 
-    def _located(self, points: Any) -> Points:
-        """How far along the centre line each point is. A long line is searched piece by piece."""
+    def _located(self, line: Points) -> Points:
+        """How far along the centre line each point is. On a long road, only some are searched."""
         if len(self.centre) <= LONG_LINE:
-            return shapely.line_locate_point(shapely.LineString(self.centre), points)
-        firsts = np.arange(0, len(self.centre) - 1, PIECE)
-        rows = np.minimum(firsts[:, None] + np.arange(PIECE + 1), len(self.centre) - 1)
-        pieces = np.asarray(shapely.linestrings(self.centre[rows]))
-        nearest = shapely.STRtree(pieces).nearest(points)
-        return self._stations[firsts[nearest]] + shapely.line_locate_point(pieces[nearest], points)
+            return shapely.line_locate_point(shapely.LineString(self.centre), shapely.points(line))
+        along = polyline.stations(line)
+        is_knot = np.diff(along // KNOT_M, prepend=-1, append=-1) != 0
+        knots = np.flatnonzero(is_knot[1:] | (np.diff(along, prepend=-KNOT_M) > RAMP_STEP_M))
+        centre = shapely.LineString(self.centre).simplify(0.02, preserve_topology=False)
+        shares = shapely.line_locate_point(centre, shapely.points(line[knots]), normalized=True)
+        return np.interp(along, along[knots], shares * self.length_m)
 
     def check_grades(self) -> None:
         for run_m, rise_m in np.abs(np.diff(self.profile, axis=0)):

@@ -66,25 +66,18 @@ def _node_at(graph: Graph, edge: Edge, row: int) -> Node:
 
 def _contacts(edges: list[Edge]) -> Iterator[tuple[Edge, Edge, Points, Points]]:
     """Pairs of edges that come together away from any node they share, with the rows that do."""
-    shapes = np.array([edge.shape for edge in edges], object)
+    shapes = np.array([edge.sketch for edge in edges], object)
     first, second = shapely.STRtree(shapes).query(shapes, "dwithin", STACKED_M)
     for a, b in sorted(zip(first[first < second], second[first < second], strict=True)):
         edge, other = edges[a], edges[b]
-        if _only_meet_at_a_node(edge, other):
+        if other in edge.clear_of:
             continue
         rows, other_rows = _close_rows(edge, other)
         away = _by_road_m(edge, other, rows, other_rows) > 2 * FORK_M
         if away.any():
             yield edge, other, rows[away], other_rows[away]
-
-
-def _only_meet_at_a_node(edge: Edge, other: Edge) -> bool:
-    """A quick test that spares most pairs the full one."""
-    is_far = np.ones(len(edge.line), bool)
-    for node, along_m in zip(edge.nodes, (0, edge.length_m), strict=True):
-        if node in other.nodes:
-            is_far &= np.abs(edge.stations - along_m) > FORK_M - STACKED_M
-    return not other.shape.dwithin(shapely.multipoints(edge.points[is_far]), STACKED_M + 1)
+        else:
+            edge.clear_of.add(other)
 
 
 def _close_rows(edge: Edge, other: Edge) -> tuple[Points, Points]:

@@ -62,6 +62,7 @@ class End:
     merged_into: "End | None" = None
     pockets: tuple[str, ...] = ()  # the sides that have one
     forced: list["End"] = field(default_factory=list)  # ways out that it needs, legal or not
+    least_m: float = 0.0  # how long its road is known to need to be
     level_m: float = 0.0  # how far the junction is known to reach
 
     @property
@@ -103,6 +104,7 @@ class Edge:
     samples: list[int]
     street: Street  # the one that most of it belongs to
     margin_m: float = 0.0
+    clear_of: set["Edge"] = field(default_factory=set)  # those known not to cross it
     directions: dict[tuple[bool, float], Points] = field(default_factory=dict)  # worked out so far
 
     @property
@@ -120,6 +122,11 @@ class Edge:
     @cached_property
     def shape(self) -> shapely.LineString:
         return shapely.LineString(self.points)
+
+    @cached_property
+    def sketch(self) -> shapely.Geometry:
+        """Its shape with far fewer points, for quick tests."""
+        return self.shape.simplify(0.1, preserve_topology=False)
 
     @property
     def length_m(self) -> float:

@@ -26,7 +26,7 @@ from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
 from sim3d.network.diagnosis import Diagnosis, diagnose
-from sim3d.network.fitting import Verdicts
+from sim3d.network.fitting import Memo
 from sim3d.network.problems import Fault, Problem
 
 MOST_SWEEPS = 100
@@ -94,7 +94,7 @@ def _tidy(graph: Graph) -> None:
 
 def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str) -> Fitted:
     """Draft the level, try it, and repair it, until the compiler has nothing left to refuse."""
-    repairer, courses, verdicts = Repairer(graph), Courses(), Verdicts()
+    repairer, courses, memo = Repairer(graph), Courses(), Memo()
     opened = flattened = 0
     touched: list[Points] | None = None
     for attempt in count():
@@ -107,7 +107,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             continue
         draft = draft_level(graph, marks, heights, drive, courses)
         level = level_from_document(draft.document, "the level made of it")
-        diagnosis = diagnose(level, verdicts)
+        diagnosis = diagnose(level, memo)
         is_late = attempt >= PATIENT_ROUNDS
         problems = _swallowed(draft, diagnosis) + diagnosis.problems
         problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
@@ -179,6 +179,6 @@ def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
         if len(junction.specs) > MOST_JOINED or cycle_s > LONGEST_CYCLE_S:
             groups.append(tuple(junction.specs))
         elif cycle_s:  # a signal that a few metres would part from its neighbour
-            links = [leg for leg in junction.ends if leg.is_internal]
+            links = [leg for leg in junction.ends if leg.is_internal and leg.place < leg.far.place]
             groups += [(leg.place, leg.far.place) for leg in links if lacks_m(leg) < NEARLY_APART_M]
     return [Problem(Fault.GROUP, places, (), "slow") for places in groups]

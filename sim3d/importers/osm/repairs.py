@@ -8,7 +8,7 @@ from sim3d.importers.osm.drafting import Draft
 from sim3d.importers.osm.graph import Edge, End, Graph, Node
 from sim3d.importers.osm.joining import can_contract
 from sim3d.importers.osm.mesh import FAN_DEGREES, RING_DEGREES
-from sim3d.importers.osm.spacing import SPARE_M, lengthen
+from sim3d.importers.osm.spacing import SPARE_M
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions import MIN_LANE_M, STOP_LINE_GAP_M
 from sim3d.network.problems import Fault, Problem
@@ -171,9 +171,7 @@ class Repairer:
         return SPARE_M + (max(lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M)
 
     def _lengthen(self, edge: Edge) -> None:
-        self.touched += [
-            node.at for node in lengthen(self._graph, edge, self._lacks_m(edge) + SPARE_M)
-        ]
+        edge.ends[0].least_m = edge.length_m + self._lacks_m(edge)
 
     def _contract(self, edge: Edge) -> None:
         node = self._graph.contract(edge)

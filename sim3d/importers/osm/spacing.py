@@ -16,22 +16,31 @@ from sim3d.network.rings import ROUNDABOUT_M
 from sim3d.network.roads import VERGE_M
 
 SPARE_M = 2.0
+MOST_SHOVES = 5
 LONGEST_LINK_M = 60.0
-RING_REACH_M = 15.0  # from the ring to the stop lines
+RING_REACH_M = 17.0  # from the ring to the stop lines
 DEAD_END_REACH_M = 25.0
-CORNER_REACH_M = 7.0  # from where the kerbs begin to curve to the stop line
+CORNER_REACH_M = 8.0  # from where the kerbs begin to curve to the stop line
 
 
 def make_room(graph: Graph) -> list[Node]:
     """Returns the nodes that have moved."""
     moved = []
-    for end in [edge.ends[0] for edge in graph.edges]:
-        edge = end.edge
-        if any(node.ring_m or len(node.ends) == 1 for node in edge.nodes):
-            short_m = sum(map(reach_m, edge.ends)) + MIN_LANE_M - edge.length_m
-            if short_m > 0:
-                moved += lengthen(graph, edge, short_m + SPARE_M)
+    for _ in range(MOST_SHOVES):  # making room for one road may take it from the next
+        count = len(moved)
+        for end in [edge.ends[0] for edge in graph.edges]:
+            if (short_m := _least_m(end.edge) - end.edge.length_m) > 0:
+                moved += lengthen(graph, end.edge, short_m + SPARE_M)
+        if len(moved) == count:
+            break
     return moved
+
+
+def _least_m(edge: Edge) -> float:
+    least_m = max(end.least_m for end in edge.ends)
+    if any(node.ring_m or len(node.ends) == 1 for node in edge.nodes):
+        return max(least_m, sum(map(reach_m, edge.ends)) + MIN_LANE_M)
+    return least_m
 
 
 def reach_m(end: End) -> float:

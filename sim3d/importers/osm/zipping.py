@@ -42,7 +42,7 @@ class Run(NamedTuple):
 def zip_parallels(graph: Graph, tried: set[tuple[Edge, Edge]]) -> bool:
     """One sweep; says whether it changed anything. `tried` remembers the pairs that stay apart."""
     edges = list(graph.edges)
-    shapes = np.array([edge.shape for edge in edges], object)
+    shapes = np.array([edge.sketch for edge in edges], object)
     first, second = shapely.STRtree(shapes).query(shapes, "dwithin", DUAL_M)
     pairs = [(edges[a], edges[b]) for a, b in sorted(zip(first, second, strict=True)) if a < b]
     fresh = [pair for pair in pairs if pair not in tried]
@@ -80,7 +80,17 @@ def _shared_run(edge: Edge, other: Edge) -> Run | None:
         last = len(other.line) - 1
         same_way = edge.nodes[0] is other.nodes[0]
         return Run((0, len(edge.line) - 1), (0, last) if same_way else (last, 0))
-    along = shapely.line_locate_point(other.shape, shapely.points(edge.points))
+    if not _may_run_together(edge, other):
+        return None
+    low, high = np.reshape(other.shape.bounds, (2, 2))
+    is_near = ((edge.points > low - DUAL_M) & (edge.points < high + DUAL_M)).all(axis=1)
+    along = np.zeros(len(edge.line))
+    along[is_near] = (
+        shapely.line_locate_point(
+            other.sketch, shapely.points(edge.points[is_near]), normalized=True
+        )
+        * other.length_m
+    )
     nearest = np.rint(np.interp(along, other.stations, np.arange(len(other.line)))).astype(int)
     offsets = other.points[nearest] - edge.points
     with np.errstate(invalid="ignore"):
@@ -107,6 +117,15 @@ def _shared_run(edge: Edge, other: Edge) -> Run | None:
             ):
                 return run
     return None
+
+
+def _may_run_together(edge: Edge, other: Edge) -> bool:
+    """A quick test that spares most pairs the full one."""
+    meetings = [(a, b) for a in edge.ends for b in other.ends if a.node is b.node]
+    if len(meetings) == 1:
+        return bool(meetings[0][0].direction(30) @ meetings[0][1].direction(30) > 0.2)
+    reach_m = max(_reach_m(edge, other, sign) for sign in (-1, 1))
+    return bool(meetings) or edge.sketch.dwithin(other.sketch, reach_m)
 
 
 def _is_lens(edge: Edge, other: Edge) -> bool:
