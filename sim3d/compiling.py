@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from platformdirs import user_cache_path
 
-from sim3d.linking import LinkedFunction
+from sim3d.linking import EntryPipeline, LinkedFunction
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one row of a table; kernels read and write its fields as attributes
@@ -71,6 +71,8 @@ def entry_point(function: Function) -> Function:
     others_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder())
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(
+            Function, numba.njit(cache=True, pipeline_class=EntryPipeline, **_OPTIONS)(function)
+        )
     finally:
         numba.config.CACHE_DIR = others_folder

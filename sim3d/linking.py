@@ -1,8 +1,8 @@
-"""A numba function that is only ever linked into others.
+"""numba functions that are only ever linked into others, and the entry points that link them.
 
-numba turns every function into machine code on its own, together with all that it calls, and
-again for each constant passed to it. For some two hundred small kernels that Python never calls,
-leaving this out takes a third off the first start. It leans on numba's internals, which is why
+numba optimises every function and turns it into machine code on its own, together with all that it
+calls, and again for each constant passed to it. For hundreds of small kernels that Python never
+calls, leaving this out about halves the first start. It leans on numba's internals, which is why
 `pyproject.toml` bounds its version closely.
 """
 
@@ -15,8 +15,31 @@ from numba.core.registry import CPUDispatcher
 
 
 class _Library(JITCodeLibrary):
-    def _finalize_final_module(self) -> None:
+    """One kernel's code, as it was written. Its callees are only listed."""
+
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+
+class _EntryLibrary(JITCodeLibrary):
+    """Links in every kernel that it needs, each once, and optimises them together."""
+
+    def finalize(self) -> None:
+        callees_first: dict[Any, None] = {}
+        _list_callees(self, callees_first)
+        self._linking_libraries = list(callees_first)[::-1]  # the linker drops what is not yet used
+        super().finalize()
+
+
+def _list_callees(library: Any, found: dict[Any, None]) -> None:
+    for callee in library._linking_libraries:
+        if callee not in found:
+            if isinstance(callee, _Library):
+                _list_callees(callee, found)
+            found[callee] = None
 
 
 class _Pipeline(Compiler):
@@ -24,6 +47,13 @@ class _Pipeline(Compiler):
         super().__init__(*args, **kwargs)
         self.state.library = _Library(self.state.targetctx.codegen(), "kernel")
         self.state.flags.no_compile = True
+
+
+class EntryPipeline(Compiler):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), "entry")
+        self.state.library.enable_object_caching()
 
 
 class LinkedFunction(CPUDispatcher):

@@ -149,10 +149,12 @@ class Scene:
             self.simulation.add_pedestrian(x, y, heading, crossing=(crossing, CENTRE))
         )
 
-    def walker(self, x: float, y: float, towards: str) -> Actor:
-        """A person on the sidewalk nearest a point, heading for a point of the compass."""
+    def walker(
+        self, x: float, y: float, towards: str = "east", to: tuple[float, float] | None = None
+    ) -> Actor:
+        """A person on the sidewalk nearest a point, bound for a point of the compass or a door."""
         east, north = _choose("direction", towards, COMPASS)
-        return self.actor(self.simulation.add_pedestrian(x, y, math.atan2(north, east)))
+        return self.actor(self.simulation.add_pedestrian(x, y, math.atan2(north, east), to=to))
 
     def obstacle(self, x: float, y: float, length: float = 2, width: float = 2) -> Actor:
         return self.actor(self.simulation.place_obstacle(x, y, length, width))

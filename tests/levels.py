@@ -57,3 +57,18 @@ def vehicle(scene: Scene, *arguments, **options):
 def movements(simulation, junction="centre"):
     rows = simulation.summary()["junctions"][junction]["movements"]
     return {(row["from"], row["turn"]): row for row in rows}
+
+
+def bus_street(line="", more_stops="", calls='"well", "mill"', top=""):
+    """A kilometre of street, with eastbound stops at x = 100 and x = 800."""
+    return road(
+        length=1000,
+        top=f"""{top}
+        population.errands = 1
+        bus_lines.one = {{ stops = [{calls}]{line and ", "}{line} }}
+        [bus_stops]
+        well = {{ name = "Well", road = "main", towards = "east", at = [100, 0] }}
+        mill = {{ name = "Mill", road = "main", towards = "east", at = [800, 0] }}
+        {more_stops}
+        """,
+    )

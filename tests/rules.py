@@ -2,9 +2,10 @@
 
 import numba
 
+from sim3d.linking import EntryPipeline
 from sim3d.machines.compiler import firing_rule
 
 
-@numba.njit
+@numba.njit(pipeline_class=EntryPipeline)
 def firing(states, rules, state, percepts):
     return firing_rule(states, rules, state, percepts)

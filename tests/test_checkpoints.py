@@ -84,7 +84,7 @@ def rewrite(path, change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header, columns: header.update(version=2), "has version 2"),
+        (lambda header, columns: header.update(version=3), "has version 3"),
         (lambda header, columns: header.update(format="other"), "not a sim3d checkpoint"),
         (lambda header, columns: header.update(seed="1"), "header is damaged"),
         (lambda header, columns: header.update(seed=2), "checksum"),

@@ -104,7 +104,7 @@ def test_every_percept_and_behaviour_is_described(chart):
 def test_every_key_of_a_level_and_every_bundled_level_is_described():
     schema = Level.model_json_schema()
     keys = [key for part in (schema, *schema["$defs"].values()) for key in part["properties"]]
-    for page in ("levels", "streets", "junctions", "signals", "demand"):
+    for page in ("levels", "streets", "junctions", "signals", "demand", "buses", "conditions"):
         keys = missing_from(f"docs/{page}.md", keys)
     assert not keys
     assert not missing_from("docs/levels.md", bundled_levels())
@@ -121,7 +121,7 @@ def test_every_command_and_option_is_described():
 
 def test_every_public_member_is_described():
     def members(*classes):
-        return [name for each in classes for name in vars(each) if name[0] != "_"]
+        return [name for each in classes for name in dir(each) if name[0] != "_"]
 
     columns = [field.name for field in dataclasses.fields(Snapshot)]
     assert not missing_from("docs/python.md", members(Simulation, Scene) + columns)

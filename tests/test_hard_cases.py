@@ -30,9 +30,9 @@ def test_a_person_mid_crosswalk_gets_off_through_a_crowd_and_then_the_car_goes()
 
 def test_a_car_waits_at_green_when_the_queue_beyond_ends_just_past_the_crosswalk():
     scene = Scene.crossroads(green="north-south")
-    box = scene.obstacle(1.75, 26)
-    ahead = scene.actor(scene.simulation.add_vehicle("north", "north_gate"))
-    scene.run_until(lambda: ahead.state == "blocked" and ahead.speed == 0 and scene.time > 5)
+    ahead = scene.actor(scene.simulation.add_vehicle("north", "north_gate", speed=0))
+    scene.simulation.break_down(ahead.id, 12)
+    scene.run(5)
     car = scene.car("south", metres_to_line=20)
 
     watch = Watch(scene).run(7)
@@ -40,7 +40,6 @@ def test_a_car_waits_at_green_when_the_queue_beyond_ends_just_past_the_crosswalk
     assert (car.state, car.speed, car.blocked_by) == ("yielding", 0, ahead)
     assert not body(car).intersects(crosswalk(scene, "south"))
 
-    scene.remove(box)
     watch.until(lambda: "crossing_junction" in car.states, within=8)
 
 

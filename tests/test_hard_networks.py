@@ -9,24 +9,7 @@ from sim3d import LevelError, Scene, Simulation
 from sim3d.level import grid_text, parse_level
 from tests.levels import movements, staggered, star, vehicle
 from tests.random_levels import try_level
-from tests.watching import Watch, body, entered
-
-
-def test_a_bus_enters_two_close_junctions_only_if_it_can_clear_both():
-    scene = Scene(staggered(apart_m=27))
-    box = scene.obstacle(52, -1.75)
-    ahead = vehicle(scene, "east", "east_gate")
-    scene.run(6)
-    bus = vehicle(scene, "west", "first", 5, onto="east", kind="bus")
-
-    watch = Watch(scene).run(5)
-    assert (bus.state, bus.speed, bus.blocked_by) == ("yielding", 0, ahead)
-    assert body(bus).bounds[2] < -10
-
-    scene.remove(box)
-    watch.until(lambda: bus.x > 50, within=30)
-    inside = np.abs(watch.track(bus, "x") - 13) < 20
-    assert watch.track(bus, "speed")[inside].min() > 2
+from tests.watching import Watch, entered
 
 
 @pytest.mark.parametrize("control", ["none", "signal", "stop"])

@@ -1,25 +1,42 @@
 import subprocess
 import sys
+from functools import cache
 from itertools import product
+from random import Random
 
 import pytest
 import transitions
 
 from sim3d.compiling import NONE
-from sim3d.machines import CHARTS, PedestrianMachine, SignalMachine, VehicleMachine
+from sim3d.machines import CHARTS, BusMachine, PedestrianMachine, SignalMachine, VehicleMachine
 from sim3d.machines.compiler import compile_charts
 from tests.rules import firing
 
 every_chart = pytest.mark.parametrize("chart_type", CHARTS.values())
 
 
-def steps_of(chart):
-    """(state, percept bits, next state) of the real machine, for every combination of percepts."""
+def combinations_read(chart, state):
+    """Every combination of the percepts that a state reads, with the rest set at random."""
+    read = {percept for way in chart.ways_out(state) for percept, _ in way.guards}
+    places, random = [chart.percepts.index(name) for name in sorted(read)], Random(0)
+    others = ~sum(1 << place for place in places)
+    for values in product([0, 1], repeat=len(places)):
+        own = sum(value << place for place, value in zip(places, values, strict=True))
+        yield own | random.getrandbits(len(chart.percepts)) & others
+
+
+@cache
+def steps_of(make):
+    """(state, percept bits, next state) of the real machine."""
+    chart, steps = make(), []
+    names = chart.percepts
     for state in chart.machine.states:
-        for values in product([False, True], repeat=len(chart.percepts)):
+        for bits in combinations_read(chart, state):
             chart.machine.set_state(state)
-            after = chart.sense(**dict(zip(chart.percepts, values, strict=True)))
-            yield state, sum(value << place for place, value in enumerate(values)), after
+            vars(chart).update({name: bool(bits >> place & 1) for place, name in enumerate(names)})
+            chart.step()
+            steps.append((state, bits, chart.state))
+    return steps
 
 
 def changed_chart():
@@ -37,7 +54,7 @@ def test_compiled_rules_equal_the_machine_for_every_state_and_percept_combinatio
     chart = make()
     compiled = compile_charts([chart])
     names = compiled.state_names
-    for state, bits, expected in steps_of(chart):
+    for state, bits, expected in steps_of(make):
         rule = firing(compiled.states, compiled.rules, names.index(state), bits)
         assert (state if rule == NONE else names[compiled.rules["dest"][rule]]) == expected
 
@@ -45,7 +62,7 @@ def test_compiled_rules_equal_the_machine_for_every_state_and_percept_combinatio
 @every_chart
 def test_every_state_can_be_reached_from_every_other(chart_type):
     chart = chart_type()
-    moves = {(state, after) for state, _, after in steps_of(chart)}
+    moves = {(state, after) for state, _, after in steps_of(chart_type)}
     for start in chart.machine.states:
         reached = {start}
         for _ in chart.machine.states:
@@ -58,9 +75,8 @@ def test_every_transition_can_fire_and_has_a_reason(chart_type):
     chart = chart_type()
     compiled = compile_charts([chart])
     fired = {
-        firing(compiled.states, compiled.rules, state, bits)
-        for state in range(len(compiled.states))
-        for bits in range(2 ** len(chart.percepts))
+        firing(compiled.states, compiled.rules, compiled.state_names.index(state), bits)
+        for state, bits, _ in steps_of(chart_type)
     }
     assert fired - {NONE} == set(range(len(compiled.rules)))
     assert all(way.reason for state in chart.machine.states for way in chart.ways_out(state))
@@ -85,6 +101,16 @@ def test_a_driver_stops_at_a_sign_then_looks_for_a_gap():
     assert car.sense(stop_sign_ahead=True, at_line=True) == "waiting_at_sign"
     assert car.sense(at_line=True, stop_made=True) == "yielding"
     assert car.sense(may_enter=True) == "driving"
+
+
+def test_a_bus_pulls_in_serves_its_stop_and_signals_before_it_pulls_out():
+    bus = BusMachine()
+    assert bus.sense(bus_stop_ahead=True) == "pulling_in"
+    assert bus.sense(bus_stop_ahead=True, at_bus_stop=True) == "opening_doors"
+    assert bus.sense(doors_open=True) == "serving_stop"
+    assert bus.sense(passengers_moving=True) == "serving_stop"
+    assert [bus.sense(), bus.sense(doors_shut=True)] == ["closing_doors", "signalling"]
+    assert bus.sense(has_signalled=True) == "pulling_out"
 
 
 def test_a_signal_goes_through_yellow_and_all_red():

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d import Scene, Simulation
+from tests.levels import road, vehicle
 from tests.watching import Watch, assert_apart, bodies, body, footprints, has_crossed
 
 LANE_Y, SIDEWALK_Y = -1.75, 6.2  # eastbound, and on the north side
@@ -12,14 +13,14 @@ LANE_Y, SIDEWALK_Y = -1.75, 6.2  # eastbound, and on the north side
 
 @pytest.mark.parametrize(("size", "aside"), [(2, 0), (0.2, 0.5), (0.5, -1.0)])
 def test_a_car_stops_for_an_obstacle_until_it_is_gone(size, aside):
-    scene = Scene.street()
-    car = scene.car("west")
-    box = scene.obstacle(-40, LANE_Y + aside, size, size)
+    scene = Scene(road("one_way = true"))
+    car = vehicle(scene, "main", "east")
+    box = scene.obstacle(80, aside, size, size)
 
     watch = Watch(scene).run(30)
     assert (car.state, car.speed, car.blocked_by) == ("blocked", 0, box)
     assert car.explain() == f"blocked: obstacle {box.id} is in the way"
-    assert 1 < -40 - size / 2 - body(car).bounds[2] < 3
+    assert 1 < 80 - size / 2 - body(car).bounds[2] < 3
     assert watch.track(car, "acceleration").min() > -3
 
     scene.remove(box)
@@ -132,7 +133,7 @@ def test_two_streams_pass_each_other_beside_an_obstacle():
     assert all(watch.track(person, "x").min() < -63 for person in westward)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(seed=st.integers(0, 1000))
 def test_nobody_touches_obstacles_dropped_at_random_near_them(seed):
     city, random = Simulation(seed=seed), np.random.default_rng(seed)

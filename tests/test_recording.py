@@ -55,7 +55,8 @@ def test_events_are_the_changes_of_state_in_the_trajectories(run):
     events = pq.read_table(folder / "events.parquet")
 
     assert events.column_names == ["time", "id", "kind", "source", "dest", "reason"]
-    assert {tuple(row.values())[:-1] for row in events.to_pylist()} == changes
+    on_street = [row for row in events.to_pylist() if row["dest"] != "riding"]
+    assert {tuple(row.values())[:-1] for row in on_street} == changes
     assert len(changes) > 100
 
 

@@ -35,8 +35,8 @@ def test_the_population_is_there_from_the_start_and_is_held(city):
 
     assert len(shots[0]) == wanted.vehicles + wanted.pedestrians
     assert summary["mean_vehicles"] == pytest.approx(wanted.vehicles, rel=0.1)
-    assert summary["mean_pedestrians"] == wanted.pedestrians
-    assert set(column(shots, "kind")) == {"car", "suv", "truck", "pedestrian"}
+    assert summary["mean_pedestrians"] == pytest.approx(wanted.pedestrians, rel=0.005)
+    assert set(column(shots, "kind")) == {"car", "suv", "truck", "bus", "pedestrian"}
 
 
 def test_nobody_touches_anybody(city):
@@ -93,7 +93,9 @@ def test_vehicles_come_and_go_and_an_id_is_never_reused(city):
     seen = set(shots[0].id)
     for before, now in pairwise(shots):
         assert (np.diff(now.id) > 0).all()
-        assert not (set(now.id) - set(before.id)) & seen
+        for row in np.flatnonzero(np.isin(now.id, list(seen - set(before.id)))):
+            buses = bodies(now)[now.kind == "bus"]  # only a rider comes back
+            assert shapely.distance(buses, bodies(now)[row]).min() < 2
         seen |= set(now.id)
     assert len(seen) > len(shots[0]) + 30
 
@@ -102,7 +104,7 @@ def test_everyone_can_be_explained(city):
     simulation, shots = city
     now = shots[-1]
     for agent, state, blocker in zip(now.id, now.state, now.blocked_by, strict=True):
-        said, why = simulation.explain(agent).split(": ")
+        said, why = simulation.explain(agent).split(": ", 1)
         assert said == state and len(why) > 5
         assert blocker not in now.id or f" {blocker}" in why
     with pytest.raises(ValueError, match="id 999999"):
@@ -115,7 +117,7 @@ def test_a_snapshot_cannot_be_written_and_does_not_change():
     x = now.x.copy()
 
     for values in (each for each in vars(now).values() if isinstance(each, np.ndarray)):
-        assert len(values) == len(now)
+        assert len(values) == len(now) or values is now.road_quality
         with pytest.raises(ValueError, match="read-only"):
             values[0] = values[1]
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -105,3 +105,10 @@ def try_to(add, *arguments, **options):
     except ValueError as error:
         assert "no room" in str(error)
         return None
+
+
+def first_bus(scene):
+    """Run until a line's bus is on the street."""
+    scene.run_until(lambda: (scene.simulation.snapshot().line >= 0).any())
+    now = scene.simulation.snapshot()
+    return scene.actor(int(now.id[now.line >= 0][0]))

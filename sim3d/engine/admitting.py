@@ -180,7 +180,7 @@ def prepare_person(world: World, key: int, stream: int) -> int:
     person.vx = person.vy = person.speed = person.distance = person.kerb_wait = 0.0
     person.box.half_length, person.box.half_width = PERSON_LENGTH_M / 2, PERSON_WIDTH_M / 2
     person.door = person.companion = person.call = person.place = person.bus = NONE
-    person.in_doorway = person.takes_bus = False
+    person.in_doorway = person.takes_bus = person.is_replaced = False
     person.granted = person.on_road = person.at_kerb = False
     minds.start(world, person.mind, run.first_person_state)
     return slot

@@ -8,6 +8,7 @@ from sim3d.engine.bodies import index_bodies
 from sim3d.engine.chance import Purpose, uniform
 from sim3d.engine.conditions import draw_dry_time, settle_weather
 from sim3d.engine.doorways import begin_errand
+from sim3d.engine.errands import set_errand
 from sim3d.engine.gates import arrival_gap
 from sim3d.engine.incidents import disable
 from sim3d.engine.kerbs import spot_point, take_spot
@@ -107,8 +108,15 @@ def draft_person(world: World, place: tuple[int, float, float, float], kerb: int
 
 
 @entry_point
-def admit_person(world: World, slot: int) -> None:
+def admit_person(world: World, slot: int, door: int) -> bool:
+    """Put a drafted person on the street, unless they could not walk to their door, if any."""
+    person = world.people[slot]
+    if door != NONE:
+        if not set_errand(world, person, door):
+            return False
+        choose_kerb(world, person, NONE)
     admitting.admit_person(world, slot)
+    return True
 
 
 @entry_point

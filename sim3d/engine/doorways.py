@@ -54,6 +54,7 @@ def _stand_in(world: World, person: Record, door: Record) -> bool:
 def begin_errand(world: World, slot: int) -> None:
     """Join whoever awaits a companion; or else choose an errand, and perhaps await one."""
     run, person = world.run[0], world.people[slot]
+    person.is_replaced = True
     if run.awaiting != NONE:
         _join(world, slot, run.awaiting)
         run.awaiting = NONE

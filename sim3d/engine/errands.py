@@ -27,9 +27,18 @@ def choose_errand(world: World, person: Record) -> None:
         distance = distance_to(world, door.sidewalk, door.along)
         if SHORTEST_M <= distance <= reach:
             break
-    person.to_go = distance
-    if len(world.lines):
+    _weigh_buses(world, person, distance)
+
+
+@kernel
+def set_errand(world: World, person: Record, index: int) -> bool:
+    """Give a newcomer a door to go to. Returns whether it can be walked to."""
+    search_from(world, person.sidewalk, person.along, math.inf)
+    distance = distance_to(world, world.doors[index].sidewalk, world.doors[index].along)
+    if distance < math.inf:
+        person.door = index
         _weigh_buses(world, person, distance)
+    return distance < math.inf
 
 
 @kernel
@@ -50,6 +59,9 @@ def _any_door(world: World, number: float) -> int:
 @kernel
 def _weigh_buses(world: World, person: Record, distance: float) -> None:
     """Note the quickest ride, with the walks and the wait, if it beats walking all the way."""
+    person.to_go = distance
+    if len(world.lines) == 0:
+        return
     for call in range(len(world.stop_calls)):
         world.call_states[call].walk_to = _to_call(world, call) / person.pace
     door, least = world.doors[person.door], distance / person.pace

@@ -2,12 +2,15 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import OBSTACLE_GAP_M
-from sim3d.engine.following import PULLED_OUT
+from sim3d.engine.routes import place_on
 from sim3d.engine.state import World
+from sim3d.geometry.footprints import extent
 from sim3d.network.kinds import OVERHANG
+from sim3d.network.roads import LANE_WIDTH_M
 
 END_GAP_M = 1.5  # between the nose and the line, when a move sideways is over
 SLACK_M = 1.0
+SIDE_GAP_M = 0.7
 
 
 @kernel
@@ -23,12 +26,34 @@ def shortest_change(vehicle: Record) -> float:
 
 
 @kernel
+def clear_after(vehicle: Record) -> float:
+    """The share of a shift after which the body is clear of the widest thing in the old lane."""
+    return 0.68 + 0.016 * vehicle.length
+
+
+@kernel
 def pulling_out_gap(world: World, vehicle: Record, lane: int) -> float:
     """The gap to leave before something that closes a lane; short if there is no other lane."""
     way = world.ways[world.lanes[lane].way]
     if way.lane_count == 1 and way.oncoming_lane == NONE:
         return OBSTACLE_GAP_M
-    return PULLED_OUT * shortest_shift(vehicle) + SLACK_M
+    return clear_after(vehicle) * shortest_shift(vehicle) + SLACK_M
+
+
+@kernel
+def could_get_by(world: World, vehicle: Record, lane: int, along: float, box: Record) -> bool:
+    """Whether there is room beside a box on a lane, and before and beyond it to get out and in."""
+    way, gap = world.ways[world.lanes[lane].way], pulling_out_gap(world, vehicle, lane)
+    place = place_on(world, world.lanes[lane].path, max(along, 0.0))
+    left = (box.y - place.y) * place.dx - (box.x - place.x) * place.dy
+    left += extent(box, -place.dy, place.dx)
+    end = along + 2 * extent(box, place.dx, place.dy) + gap + vehicle.length
+    can_pass = (
+        way.oncoming_lane != NONE
+        and left + vehicle.box.half_width + SIDE_GAP_M < LANE_WIDTH_M
+        and end < world.lanes[lane].path.length - END_GAP_M
+    )
+    return along > vehicle.length + gap and (way.lane_count > 1 or can_pass)
 
 
 @kernel

@@ -10,7 +10,13 @@ from sim3d.engine.following import (
     find_leaders,
     follow_on_lane,
 )
-from sim3d.engine.going_round import END_GAP_M, is_lane_closed, shortest_change, shortest_shift
+from sim3d.engine.going_round import (
+    END_GAP_M,
+    clear_after,
+    is_lane_closed,
+    shortest_change,
+    shortest_shift,
+)
 from sim3d.engine.grants import room_on
 from sim3d.engine.navigation import choose_turn, move_on_from_stop, settle_for
 from sim3d.engine.routes import place_on, project
@@ -149,7 +155,7 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     end = min(_change_by(world, vehicle), lane.path.length - END_GAP_M) - later
     longest = min(room_on(world, moved.lane, behind)[0], end) - moved.along - run_up - wheelbase
     if moved.goes_round:
-        longest = min(longest, (vehicle.hazard_gap - run_up) / PULLED_OUT)
+        longest = min(longest, (vehicle.hazard_gap - run_up) / clear_after(vehicle))
     moved.shift_length = min(max(SHIFT_S * max(moved.speed, 6.0), shortest_shift(moved)), longest)
     if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
         return False

@@ -40,7 +40,7 @@ def load_engine(world: World) -> None:
         commands.kind_of_vehicle: (int64,),
         commands.add_vehicle: (int64, int64, float64, float64, int64),
         commands.draft_person: (typeof((0, 0.0, 0.0, 0.0)), int64),
-        commands.admit_person: (int64,),
+        commands.admit_person: (int64, int64),
         commands.add_resident: (typeof((0, 0.0, 0.0, 0.0)),),
         commands.remove: (int64, boolean),
         commands.cause_incident: (int64, int64, float64),

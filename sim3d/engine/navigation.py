@@ -39,7 +39,10 @@ def _aim_bus(world: World, bus: Record) -> None:
     """Note the next stop if it is on this road, and make for the first that is not."""
     line, way, reached = world.lines[bus.line], world.lanes[bus.lane].way, bus.along
     bus.stop, bus.goal = NONE, len(world.gates) + len(world.stops) + bus.line
-    for call in range(bus.service.call, line.first_call + line.call_count):
+    end = line.first_call + line.call_count
+    if bus.service.call > end:  # the way to its own gate is closed, so any will do
+        bus.goal = NONE
+    for call in range(bus.service.call, end):
         index = world.stop_calls[call].stop
         stop = world.stops[index]
         if world.lanes[stop.lane].way != way or stop.along <= reached:

@@ -7,8 +7,8 @@ whole stretch, so traffic there stops short of it as for any vehicle.
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine import queues
 from sim3d.engine.braking import STORAGE_GAP_M
-from sim3d.engine.following import FAR_M, PULLED_OUT, can_follow, find_leaders, follow_on_lane
-from sim3d.engine.going_round import END_GAP_M, SLACK_M, is_lane_closed, shortest_shift
+from sim3d.engine.following import FAR_M, can_follow, find_leaders, follow_on_lane
+from sim3d.engine.going_round import END_GAP_M, SLACK_M, clear_after, is_lane_closed, shortest_shift
 from sim3d.engine.incidents import is_disabled
 from sim3d.engine.lane_changing import SHIFT_S, is_path_clear, is_straight, neighbours
 from sim3d.engine.minds import bit
@@ -56,13 +56,13 @@ def _try_pass(world: World, slot: int) -> bool:
     length = max(shortest_shift(vehicle), SHIFT_S * vehicle.speed)
     if way.lane_count > 1 or way.oncoming_lane == NONE or vehicle.clearing or vehicle.granted:
         return False
-    if vehicle.hazard_gap > PULLED_OUT * length + EARLY_M:
+    if vehicle.hazard_gap > clear_after(vehicle) * length + EARLY_M:
         return False
     world.vehicles[spare] = vehicle
     moved = world.vehicles[spare]
     swerve = moved.passing
     swerve.start, swerve.length = vehicle.along - OVERHANG * vehicle.length, length
-    clear_from = _far_end(world, vehicle, length) - (1 - PULLED_OUT) * length + SLACK_M
+    clear_from = _far_end(world, vehicle, length) - (1 - clear_after(vehicle)) * length + SLACK_M
     swerve.aside, swerve.back = LANE_WIDTH_M, max(clear_from, swerve.start + length)
     end = swerve_end(moved, swerve)
     return (
@@ -87,7 +87,7 @@ def _far_end(world: World, vehicle: Record, shift: float) -> float:
         middle = project(world, path, box, end + hit.distance)
         place = place_on(world, path, middle)
         end = max(middle + extent(box, place.dx, place.dy), end + hit.distance) + 0.3
-        look = 2 * (PULLED_OUT * shift + SLACK_M) + vehicle.length
+        look = 2 * (clear_after(vehicle) * shift + SLACK_M) + vehicle.length
     return end
 
 

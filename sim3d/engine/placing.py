@@ -53,7 +53,9 @@ def spread_people(world: World, count: int, random: np.random.Generator) -> None
     usable = world.sidewalks["path"]["length"] - 2 * SIDEWALK_END_M
     places = (usable // PERSON_SPACING_M).astype(int)
     firsts = np.cumsum(places) - places
-    for place in random.choice(places.sum(), min(count, places.sum()), replace=False):
+    for place in random.permutation(places.sum()):
+        if run["unplaced_people"] == 0:
+            break
         if run["awaiting"] == NONE:  # a companion starts abreast of the last
             sidewalk = int(np.searchsorted(firsts, place, side="right")) - 1
             along = SIDEWALK_END_M + (place - firsts[sidewalk]) * PERSON_SPACING_M
@@ -86,7 +88,7 @@ def place_vehicle(
     return int(world.vehicles["id"][slot])
 
 
-def place_person(world: World, place: tuple[int, float, float, float], kerb: int) -> int:
+def place_person(world: World, place: tuple[int, float, float, float], kerb: int, door: int) -> int:
     """Add one person and return their id, or raise a ValueError that says why they do not fit."""
     if world.run["person_count"] + world.run["rider_count"] == len(world.people):
         raise ValueError(f"this simulation has room for {len(world.people)} pedestrians")
@@ -98,7 +100,8 @@ def place_person(world: World, place: tuple[int, float, float, float], kerb: int
     if last_overlapping(bodies[abs(bodies["z"] - space["z"]) < STOREY_M], space) >= 0:
         world.taken_spots[:] = taken_before
         raise ValueError("no room there: someone or something is in the way")
-    commands.admit_person(world, slot)
+    if not commands.admit_person(world, slot, door):
+        raise ValueError("no sidewalk leads from there to that door")
     commands.refresh(world)
     return int(world.people["id"][slot])
 

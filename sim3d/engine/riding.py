@@ -149,7 +149,7 @@ def _board(world: World, person: Record, slot: int) -> None:
         bus.service.passengers += 1
         run.boardings, run.bus_wait = run.boardings + 1, run.bus_wait + person.bus_wait
         run.person_count, run.rider_count = run.person_count - 1, run.rider_count + 1
-        run.people_indoors += 1
+        run.people_indoors += person.is_replaced
 
 
 @kernel
@@ -172,7 +172,7 @@ def alight(world: World, person: Record) -> None:
             person.vx = person.vy = person.speed = 0.0
             bus.service.alighted_at = run.tick
             leave_bus(world, person)
-            run.people_indoors -= 1
+            run.people_indoors -= person.is_replaced
             choose_kerb(world, person, NONE)
             return
 

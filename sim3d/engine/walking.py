@@ -113,7 +113,8 @@ def _try_door(world: World, slot: int, corridor: Corridor) -> None:
     run, person = world.run[0], world.people[slot]
     if corridor.offset * person.direction > corridor.half_width + EDGE_M + DEPTH_M - INSIDE_M:
         drop_person(world, slot)
-        run.errands_done, run.people_indoors = run.errands_done + 1, run.people_indoors + 1
+        run.errands_done += 1
+        run.people_indoors += person.is_replaced
     elif person.mind.ticks * run.dt > SHUT_OUT_S:
         choose_errand(world, person)
         choose_kerb(world, person, NONE)

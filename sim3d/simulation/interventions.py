@@ -91,21 +91,31 @@ class Interventions:
         )
 
     def add_pedestrian(
-        self, x: float, y: float, heading: float = 0, *, crossing: tuple[str, str] | None = None
+        self,
+        x: float,
+        y: float,
+        heading: float = 0,
+        *,
+        crossing: tuple[str, str] | None = None,
+        to: tuple[float, float] | None = None,
     ) -> int:
         """Put a person on the sidewalk nearest a point, and return their id.
 
         `crossing` is the road and junction of the crosswalk that they mean to use. Within 3 m of
-        its end, they start at the kerb.
+        its end, they start at the kerb. With `to`, they go to the door nearest that point.
         """
+        if crossing is not None and to is not None:
+            raise ValueError("give a crossing or a place to go to, not both")
+        door = NONE if to is None else locating.find_door(self.network, *to)
         sidewalk, along, direction, left = locating.find_sidewalk(self.network, x, y, heading)
         kerb = NONE if crossing is None else locating.find_kerb(self.network, *crossing, (x, y))
         if kerb != NONE:
-            place = self._world.kerbs[kerb]
-            if place["sidewalk"] != sidewalk:
+            end = self._world.kerbs[kerb]
+            if end["sidewalk"] != sidewalk:
                 raise ValueError(f"the sidewalk at ({x:g}, {y:g}) does not lead to that crosswalk")
-            along = place["along"] if abs(place["along"] - along) < 3 else along
-        return placing.place_person(self._world, (sidewalk, float(along), direction, left), kerb)
+            along = end["along"] if abs(end["along"] - along) < 3 else along
+        place = sidewalk, float(along), direction, left
+        return placing.place_person(self._world, place, kerb, door)
 
     def remove(self, agent: int) -> None:
         """Take a vehicle or person away. One of the population is not replaced."""

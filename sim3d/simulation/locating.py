@@ -9,6 +9,7 @@ from sim3d.errors import suggestion
 from sim3d.network import Network
 
 SIDEWALK_WITHIN_M = 10.0
+DOOR_WITHIN_M = 50.0
 
 
 def find_way(network: Network, road: str, towards: str) -> int:
@@ -84,6 +85,16 @@ def find_sidewalk(
     if nearest is None:
         raise ValueError(f"no sidewalk lies within {SIDEWALK_WITHIN_M:g} m of ({x:g}, {y:g})")
     return nearest
+
+
+def find_door(network: Network, x: float, y: float) -> int:
+    doors = network.tables.doors
+    if not len(doors):
+        raise ValueError("this level has no doors; set population.errands above 0")
+    distances = np.hypot(doors["x"] - x, doors["y"] * network.hand - y)
+    if not distances.min() <= DOOR_WITHIN_M:
+        raise ValueError(f"no door lies within {DOOR_WITHIN_M:g} m of ({x:g}, {y:g})")
+    return int(distances.argmin())
 
 
 def surface_height(network: Network, x: float, y: float) -> float:

@@ -12,7 +12,7 @@ def about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[s
     if vehicle["line"] != NONE:
         line, service = network.layout.bus_lines[vehicle["line"]], vehicle["service"]
         calls_made = service["call"] - world.lines["first_call"][vehicle["line"]]
-        is_done = calls_made == len(line.stops)
+        is_done = calls_made >= len(line.stops)
         bound = "out of service" if is_done else f"for {_stop(world, network, service['call'])}"
         yield f"line {line.title or line.name}, {bound}, with {service['passengers']} on board"
     if vehicle["incident"] != Incident.NONE:

@@ -195,9 +195,12 @@ class Simulation(Interventions):
 
 
 def _with_population(level: str | Path | Level, **counts: int | None) -> Level:
-    overrides = {f"population.{k}": operator.index(n) for k, n in counts.items() if n is not None}
-    if not isinstance(level, Level):
-        return open_level(level, overrides)
+    overrides: dict[str, Any] = {
+        f"population.{key}": operator.index(n) for key, n in counts.items() if n is not None
+    }
+    level = level if isinstance(level, Level) else open_level(level)
+    if counts["vehicles"] == 0 and level.population.vehicles:
+        overrides["bus_lines"] = {}  # their buses are part of that population
     if not overrides:
         return level
     return level_from_document(level.model_dump(by_alias=True), level.source, overrides)

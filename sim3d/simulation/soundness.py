@@ -84,7 +84,7 @@ def check_world(world: World) -> None:
 
     sizes = {names: len(column(table)) for table, names in _POINTERS.items()} | _CHOICES
     sizes["vehicles.goal"] = len(world.gates) + len(world.stops) + len(world.lines)
-    sizes["vehicles.service.call lines.first_call"] = len(world.stop_calls) + 1
+    sizes["vehicles.service.call lines.first_call"] = len(world.stop_calls) + 2
     for names, size in sizes.items():
         for name in names.split():
             require(name, column(name), NONE, max(size - 1, 0))  # an unused row holds 0

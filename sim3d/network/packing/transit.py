@@ -75,7 +75,8 @@ def _pack_stops(
             along=stop.along_m,
             pull_in=PULL_IN_M * stop.pulls_in,
             sidewalk=sidewalk,
-            sidewalk_along=path["length"] * middle.project(shapely.Point(stop.kerb.at), True),
+            sidewalk_along=path["length"]
+            * middle.project(shapely.Point(stop.kerb.at), normalized=True),
             places=stop.places,
         )
     return rows.table()
