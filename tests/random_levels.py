@@ -4,6 +4,8 @@ import math
 import random
 from itertools import product
 
+import numpy as np
+
 from sim3d import LevelError, Simulation
 from sim3d.level.reading import level_from_document
 from tests.watching import Standstills, assert_apart
@@ -130,3 +132,34 @@ def try_level(seed):
             if summary["vehicles_left"] == summary["vehicles_arrived"]:
                 return None
     raise AssertionError(f"seed {seed} did not drain")
+
+
+def try_lively_level(seed):
+    """Run a random level with buses, errands, rain and incidents. Returns its summary, if built."""
+    random, document = np.random.default_rng(seed), random_level(seed)
+    document.setdefault("population", {}).update(errands=0.9, pairs=0.3, slow=0.2, pedestrians=40)
+    document.setdefault("settings", {}).update(
+        breakdowns_per_1000_km=150, breakdown_s=30, accidents_per_1000_km=40, accident_s=30
+    )
+    document["rain"] = {"spells_per_hour": 20, "spell_s": 100}
+    for _ in range(6):  # most stops drawn at random have no sidewalk, or cannot be reached
+        roads = random.permutation(list(document["roads"]))[:3].tolist()
+        ends = [document["roads"][road][random.choice(["from", "to"])] for road in roads]
+        stops = {
+            road: {"road": road, "towards": end} for road, end in zip(roads, ends, strict=True)
+        }
+        buses = {"bus_stops": stops, "bus_lines": {"one": {"stops": roads, "headway_s": 100}}}
+        try:
+            simulation = Simulation(level_from_document(document | buses, f"seed {seed}"), seed)
+            break
+        except LevelError as error:
+            if "bus_" not in str(error):
+                return None
+    else:
+        return None
+    standing = Standstills(simulation)
+    while simulation.time < 1500:
+        simulation.run(3.7)
+        standing.check(simulation.snapshot(), LONGEST_STANDSTILL_S)
+    assert simulation.summary()["collisions"] == 0
+    return simulation.summary()

@@ -117,11 +117,8 @@ def _divert(world: World, vehicle: Record, needs_room: bool) -> bool:
         fits = vehicle.kind < world.movements[movement].kinds
         if vehicle.line != NONE and vehicle.exit_full_for < BUS_ABANDONS_AFTER_S:
             fits &= cost_by(world, vehicle, vehicle.lane, movement) < LOST_S
-        if (
-            fits
-            and exit_objection(world, vehicle)[0] == Cause.NONE
-            and not _is_closed(world, vehicle)
-        ):
+        fits = fits and not _is_closed(world, vehicle)
+        if fits and not (needs_room and exit_objection(world, vehicle)[0] != Cause.NONE):
             settle_for(world, vehicle)
             world.run[0].diversions += 1
             return True

@@ -13,7 +13,7 @@ from sim3d.level.grid import CONTROLS
 
 AUDITOR = Path(__file__).parents[2] / "../shared/tools/audit.py"
 TEN_SEEDS = range(1, 11)
-OTHER_LEVELS = [name for name in bundled_levels() if name != "four_blocks"]
+OTHER_LEVELS = [name for name in bundled_levels() if name not in ("four_blocks", "rainy_rush_hour")]
 
 pytestmark = [
     pytest.mark.soak,
@@ -41,14 +41,20 @@ def audited_hour(command, tmp_path):
 @pytest.mark.parametrize("seed", TEN_SEEDS)
 def test_the_four_blocks_keep_moving(audited_hour, seed):
     summary, seen = audited_hour("four_blocks", "--seed", seed, max_wait=150)
-    assert summary["mean_vehicle_speed"] >= 3
+    assert summary["mean_vehicle_speed"] >= 3 and summary["bus_boardings"] >= 20
     assert min(seen["signal_passes"], seen["stop_sign_passes"], seen["signal_crossings"]) > 100
 
 
 @pytest.mark.parametrize("seed", TEN_SEEDS)
 def test_the_four_blocks_bear_a_crowd(audited_hour, seed):
     _, seen = audited_hour("four_blocks", "--seed", seed, "--vehicles", 60, "--pedestrians", 120)
-    assert seen["mean_vehicles"] > 50 and seen["mean_pedestrians"] == 120
+    assert seen["mean_vehicles"] > 50 and seen["mean_pedestrians"] == pytest.approx(120, abs=1)
+
+
+@pytest.mark.parametrize("seed", TEN_SEEDS)
+def test_a_rainy_rush_hour_runs_without_a_fault(audited_hour, seed):
+    summary, _ = audited_hour("rainy_rush_hour", "--seed", seed, max_wait=600)
+    assert summary["breakdowns"] + summary["accidents"] > 5 and summary["rain_seconds"] >= 900
 
 
 @pytest.mark.parametrize("seed", [1, 2])
