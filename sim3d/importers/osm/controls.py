@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from sim3d.importers.osm.graph import End, Node
 from sim3d.importers.osm.marks import Marked
+from sim3d.importers.osm.spacing import SPARE_M, least_apart_m
 from sim3d.importers.osm.tags import TERTIARY
-
-LEAST_CROSSED_M = 45.0  # a shorter road is likely to become part of the junction
 
 
 class Control(NamedTuple):
@@ -20,7 +19,7 @@ def control_of(node: Node, marked: Marked, drive: str) -> Control:
     entries = [end for end in node.ends if end.lanes_in]
     if node.ring_m:
         return Control("roundabout")
-    is_lit = "signal" in marked.here or marked.ends_with("signal")
+    is_lit = marked.has("signal")
     if len(node.ends) < 3 or len(entries) < 2:
         is_crossed = len(node.ends) > 1 and any(all(end.edge.sidewalks) for end in node.ends)
         return Control("signal" if is_lit and is_crossed else "none")
@@ -65,11 +64,11 @@ def crosswalks_of(node: Node, marked: Marked) -> list[End] | None:
     """None for the usual ones, where the map shows none."""
     possible = [end for end in node.ends if all(end.edge.sidewalks)]
     mapped = marked.ends_with("zebra", "crossing")
-    if node.is_plain or len(node.ends) == 1:
+    if node.has_usual_crosswalks or len(node.ends) == 1:
         return None
-    roomy = [end for end in possible if end.edge.length_m > LEAST_CROSSED_M]
+    roomy = [end for end in possible if end.edge.length_m > least_apart_m(end.edge) - SPARE_M]
     if len(node.ends) == 2 and not node.ring_m:
-        return roomy[:1] or None if "zebra" in marked.here or marked.ends_with("zebra") else None
+        return roomy[:1] or None if marked.has("zebra") else None
     if not mapped or set(possible) <= set(mapped):
         return None
     return [end for end in roomy if end in mapped] or None

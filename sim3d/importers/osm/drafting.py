@@ -85,7 +85,7 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
         entry["actuated"] = True
     if control.signs_on:
         entry["signs_on"] = [roads[end.edge] for end in control.signs_on]
-    if node.ring_m > ROUNDABOUT_M + 1 and not node.is_plain:
+    if node.ring_m > ROUNDABOUT_M + 1 and not node.has_usual_lanes:
         entry["radius_m"] = round(node.ring_m)
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
@@ -109,11 +109,11 @@ def _lanes(node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
         if len(ways) < others or (is_wide and entry not in exits[entry]):
             keys["turns"][road] = [roads[end.edge] for end in ways]
         sides = {side_of(entry, end, ways) for end in ways}
-        has_use = not node.is_plain and pocket_m(entry) >= POCKET_M[0]
+        has_use = not node.has_usual_lanes and pocket_m(entry) >= POCKET_M[0]
         entry.pockets = tuple(side for side in entry.pockets if has_use and side in sides)
         if entry.pockets:
             keys["pockets"][road] = {f"{side}_m": pocket_m(entry) for side in entry.pockets}
-        if not node.is_plain and (uses := lane_use(entry, ways)):
+        if not node.has_usual_lanes and (uses := lane_use(entry, ways)):
             keys["lane_use"][road] = [" ".join(roads[end.edge] for end in use) for use in uses]
     for end in node.ends:
         end.pockets *= roads[end.edge] in keys["pockets"]

@@ -41,7 +41,8 @@ class Node:
     fan_degrees: float = 0.0
     margin_m: float = 0.0
     is_straightened: bool = False
-    is_plain: bool = False  # it has the usual lanes and crosswalks, whatever the map says
+    has_usual_lanes: bool = False  # and size, whatever the map says
+    has_usual_crosswalks: bool = False
 
     @property
     def is_dead_end(self) -> bool:

@@ -29,6 +29,9 @@ class Marked:
     here: set[str] = field(default_factory=set)  # on no one road
     by_end: dict[End, set[str]] = field(default_factory=dict)
 
+    def has(self, kind: str) -> bool:
+        return kind in self.here or bool(self.ends_with(kind))
+
     def ends_with(self, *kinds: str) -> list[End]:
         return [end for end, own in self.by_end.items() if own.intersection(kinds)]
 

@@ -16,9 +16,9 @@ from sim3d.importers.osm.heights import find_heights
 from sim3d.importers.osm.landmarks import add_landmarks
 from sim3d.importers.osm.marks import Mark
 from sim3d.importers.osm.relaxing import relax
-from sim3d.importers.osm.repairs import Repairer, lacks_m
+from sim3d.importers.osm.repairs import Repairer
 from sim3d.importers.osm.roundabouts import collapse_roundabouts
-from sim3d.importers.osm.spacing import contract_crowded, make_room
+from sim3d.importers.osm.spacing import contract_crowded, make_room, part_signals
 from sim3d.importers.osm.survey import Survey
 from sim3d.importers.osm.turn_lanes import add_pockets
 from sim3d.importers.osm.ways_out import open_traps
@@ -33,7 +33,6 @@ MOST_SWEEPS = 100
 PATIENT_ROUNDS = 12  # after these, every problem costs a road
 MOST_JOINED = 4
 LONGEST_CYCLE_S = 170.0
-NEARLY_APART_M = 10.0
 FLATTENED_M = 40.0
 
 
@@ -57,6 +56,7 @@ def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
         lambda graph: add_landmarks(graph, marks),
         lambda graph: ends.choose_gates(graph, survey),
         add_pockets,
+        lambda graph: part_signals(graph, marks),
     ):
         step(graph)
         graph.check(after=step.__name__)
@@ -173,12 +173,9 @@ def _swallowed(draft: Draft, diagnosis: Diagnosis) -> list[Problem]:
 
 def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
     """Groups of junctions that the compiler allows, but that would hold traffic up."""
-    groups: list[tuple[str, ...]] = []
-    for junction in (each for each in diagnosis.junctions if len(each.specs) > 1):
-        cycle_s = diagnosis.cycles_s.get(junction, 0)
-        if len(junction.specs) > MOST_JOINED or cycle_s > LONGEST_CYCLE_S:
-            groups.append(tuple(junction.specs))
-        elif cycle_s:  # a signal that a few metres would part from its neighbour
-            links = [leg for leg in junction.ends if leg.is_internal and leg.place < leg.far.place]
-            groups += [(leg.place, leg.far.place) for leg in links if lacks_m(leg) < NEARLY_APART_M]
-    return [Problem(Fault.GROUP, places, (), "slow") for places in groups]
+    return [
+        Problem(Fault.GROUP, tuple(junction.specs), (), "slow")
+        for junction in diagnosis.junctions
+        if len(junction.specs) > MOST_JOINED
+        or (len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S)
+    ]

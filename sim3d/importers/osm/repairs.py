@@ -21,7 +21,7 @@ MOST_STRETCH_M = 14.0
 _APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
 
 
-def lacks_m(leg: Leg) -> float:
+def _lacks_m(leg: Leg) -> float:
     """How much longer a road must be to hold a bus between its junctions."""
     taken_m = leg.line_m + leg.far.line_m + 2 * _APRON_M * leg.is_internal
     return taken_m + MIN_LANE_M - leg.length_m
@@ -67,8 +67,8 @@ class Repairer:
 
     def _kerbs(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         (node,) = nodes
-        if node.ring_m and not node.is_plain:
-            node.is_plain = True
+        if node.ring_m and not node.has_usual_lanes:
+            node.has_usual_lanes = True
         elif node.ring_m and tries > 1:
             node.ring_m = 0.0
         else:
@@ -103,14 +103,15 @@ class Repairer:
 
     def _crosswalks(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         for node in nodes:
-            node.is_plain = True
-
-    _pocket = _crosswalks
+            node.has_usual_crosswalks = True
 
     def _lanes(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
-        if all(node.is_plain for node in nodes):
-            return self._turns(nodes, edges, tries + 1)
-        self._crosswalks(nodes, edges, tries)
+        if all(node.has_usual_lanes for node in nodes):
+            self._turns(nodes, edges, tries + 1)
+        for node in nodes:
+            node.has_usual_lanes = True
+
+    _pocket = _lanes
 
     def _turns(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         links = [edge for edge in self._links(nodes) if can_contract(edge)]
@@ -168,10 +169,12 @@ class Repairer:
 
     def _lacks_m(self, edge: Edge) -> float:
         leg = self._legs.get(edge.ends[0])
-        return SPARE_M + (max(lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M)
+        return SPARE_M + (max(_lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M)
 
     def _lengthen(self, edge: Edge) -> None:
-        edge.ends[0].least_m = edge.length_m + self._lacks_m(edge)
+        edge.ends[0].least_m = (
+            edge.length_m + self._lacks_m(edge) + _APRON_M * bool(edge.ends[0].least_m)
+        )
 
     def _contract(self, edge: Edge) -> None:
         node = self._graph.contract(edge)

@@ -8,6 +8,7 @@ from sim3d.geometry import polyline
 from sim3d.importers.osm.attaching import move_node
 from sim3d.importers.osm.graph import SIDEWALK_M, Edge, End, Graph, Node
 from sim3d.importers.osm.joining import can_contract
+from sim3d.importers.osm.marks import Mark, marks_by_node
 from sim3d.importers.osm.mesh import FAN_DEGREES, FORK_DEGREES
 from sim3d.network.clusters import KERB_RADIUS_M
 from sim3d.network.junctions import MIN_LANE_M
@@ -16,6 +17,7 @@ from sim3d.network.rings import ROUNDABOUT_M
 from sim3d.network.roads import VERGE_M
 
 SPARE_M = 2.0
+NEARLY_APART_M = 9.0
 MOST_SHOVES = 5
 LONGEST_LINK_M = 60.0
 RING_REACH_M = 17.0  # from the ring to the stop lines
@@ -39,8 +41,25 @@ def make_room(graph: Graph) -> list[Node]:
 def _least_m(edge: Edge) -> float:
     least_m = max(end.least_m for end in edge.ends)
     if any(node.ring_m or len(node.ends) == 1 for node in edge.nodes):
-        return max(least_m, sum(map(reach_m, edge.ends)) + MIN_LANE_M)
+        return max(least_m, least_apart_m(edge))
     return least_m
+
+
+def part_signals(graph: Graph, marks: list[Mark]) -> None:
+    """A signal that acts as one with its neighbour is slow, so a few metres are worth adding."""
+    marked = marks_by_node(graph, marks)
+    for edge in graph.edges:
+        needs_m = least_apart_m(edge)
+        if (
+            any(marked[node].has("signal") for node in edge.nodes)
+            and needs_m - edge.length_m < NEARLY_APART_M
+        ):
+            edge.ends[0].least_m = needs_m
+
+
+def least_apart_m(edge: Edge) -> float:
+    """About how long a road must be to hold a bus between its junctions."""
+    return sum(map(reach_m, edge.ends)) + MIN_LANE_M
 
 
 def reach_m(end: End) -> float:
