@@ -1,8 +1,8 @@
-"""Things that stand in streets and parks, and the two that show what agents sense."""
+"""Things that stand in streets and parks, and those that show what agents sense and intend."""
 
 import numpy as np
 
-from design.model import Model
+from design.model import Model, upright
 from sim3d.view.mesh import rgb
 from sim3d.view.solids import at, circle, rectangle
 
@@ -15,7 +15,7 @@ def lamp() -> Model:
     model.of().rod((0, 0, 0), (0, 0, 6.0), (0.09, 0.05), IRON, sides=5)
     model.of().rod((0, 0, 5.95), (1.2, 0, 6.35), (0.045, 0.035), IRON, sides=4)
     model.of().box((1.05, 1.75), (-0.14, 0.14), (6.3, 6.41), IRON)
-    model.of("bright").faces(at(rectangle((1.15, 1.7), (-0.1, 0.1)), 6.285)[::-1], rgb(0xFFF6DA))
+    model.of("lamp").faces(at(rectangle((1.15, 1.7), (-0.1, 0.1)), 6.285)[::-1], rgb(0xFFF6DA))
     return model
 
 
@@ -49,6 +49,64 @@ def fountain() -> Model:
     return model
 
 
+def bus_shelter() -> Model:
+    """Its posts stand on the kerb, towards +x, so that people can walk in from behind."""
+    model, blue = Model(), rgb(0x1F5FC0)
+    for y in (-2.1, 0.0, 2.1):
+        model.of().box((0.24, 0.32), (y - 0.04, y + 0.04), (0, 2.5), IRON)
+        model.of().box((-1.0, 0.34), (y - 0.05, y + 0.05), (2.46, 2.62), IRON)
+    model.of().box((-0.95, 0.3), (-2.1, 2.1), (2.53, 2.57), rgb(0xA9D4E6))
+    for x in ((-1.04, -0.95), (0.3, 0.38)):
+        model.of().box(x, (-2.2, 2.2), (2.44, 2.64), blue)
+    model.of().box((0.26, 0.3), (-2.1, 2.1), (0.85, 0.93), IRON)
+    model.of().box((0.25, 0.31), (1.15, 2.06), (1.0, 2.25), blue)
+    model.of("lamp").box((0.235, 0.325), (1.23, 1.98), (1.08, 2.17), rgb(0xF7F1DC))
+    model.of("lamp").faces(at(rectangle((-0.4, -0.25), (-1.8, 1.8)), 2.52)[::-1], rgb(0xFFF6DA))
+    return model
+
+
+def porch() -> Model:
+    """A dark doorway at x = 0, whose sides reach back into a wall."""
+    model = Model()
+    model.of().box((-1.6, -0.12), (-0.8, 0.8), (0, 2.25), STONE)
+    for y in ((-0.84, -0.6), (0.6, 0.84)):
+        model.of().box((-0.14, 0.0), y, (0, 2.2), STONE)
+    model.of().box((-1.6, 0.1), (-0.92, 0.92), (2.2, 2.42), rgb(0x5A4638))
+    way_in = upright(rectangle((-0.6, 0.6), (0, 2.2)), -0.108, (0, 0))
+    model.of("cabin").faces(way_in, rgb(0x2B2523))
+    leaf = upright(rectangle((0.36, 0.6), (0, 2.2)), -0.096, (0, 0))
+    model.of().faces(leaf, rgb(0x9C3B2E))
+    return model
+
+
+def garden_gate() -> Model:
+    """An arch between two lengths of hedge."""
+    model, white = Model(), rgb(0xF3F0E8)
+    for side in (-1, 1):
+        model.of().box((-0.07, 0.07), (0.68 * side, 0.82 * side), (0, 2.2), white)
+        model.of("leaves").box((-0.7, 0.0), (0.84 * side, 2.6 * side), (0, 1.1), rgb(0x54914A))
+    model.of().box((-0.16, 0.16), (-1.0, 1.0), (2.2, 2.32), white)
+    for x in (-0.25, -0.5, -0.75):  # the gate stands open
+        model.of().box((x - 0.05, x + 0.05), (0.66, 0.69), (0.08, 1.05), white)
+    model.of().box((-0.85, -0.07), (0.69, 0.72), (0.7, 0.8), white)
+    return model
+
+
+def ring() -> Model:
+    """Flat, with a radius of 1."""
+    model = Model()
+    model.of("marker").loft([at(circle(r, 28), 0.0) for r in (1.0, 0.87)], (1, 1, 1), top=False)
+    return model
+
+
+def chevron() -> Model:
+    """Flat, one metre wide, and pointing to +x."""
+    model = Model()
+    half = np.array([(0.0, 0.0), (0.35, 0.0), (-0.1, 0.5), (-0.45, 0.5)])
+    model.of("marker").faces(at([half, half[::-1] * (1, -1)], 0.0), (1, 1, 1))
+    return model
+
+
 def obstacle() -> Model:
     """A striped block, one metre each way, which the view stretches to size."""
     model, plan = Model(), rectangle((-0.5, 0.5), (-0.5, 0.5))
@@ -72,4 +130,9 @@ MODELS = {
     "fountain": fountain,
     "obstacle": obstacle,
     "ray": ray,
+    "ring": ring,
+    "chevron": chevron,
+    "bus_shelter": bus_shelter,
+    "porch": porch,
+    "garden_gate": garden_gate,
 }

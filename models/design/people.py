@@ -34,6 +34,30 @@ def person_in_skirt() -> Model:
     return model
 
 
+def person_in_coat() -> Model:
+    model = _figure(legs="trousers", forearms="paint")
+    model.of("paint").loft([_ring(0.62, 0.19, 0.21), _ring(0.96, 0.11, 0.17)], OWN, top=False)
+    hat = [at(circle(r, 6), z) for r, z in ((0.19, 1.665), (0.125, 1.69), (0.11, 1.78))]
+    model.of("trousers").loft(hat, OWN, base=True)
+    return model
+
+
+def person_with_cane() -> Model:
+    model = person()
+    cane = model.of(part="arm_right")
+    cane.rod((0.26, -0.26, 0.02), (0.1, -0.24, 0.86), (0.018, 0.018), rgb(0x6B4226), sides=4)
+    return model
+
+
+def umbrella() -> Model:
+    """As a person holds it. The canopy takes the instance's second colour."""
+    model, middle = Model(), np.array([0.08, -0.08])
+    rings = [at(circle(r, 8) + middle, z) for r, z in ((0.5, 1.88), (0.33, 2.04), (0.02, 2.12))]
+    model.of("trousers").loft(rings, OWN, base=True)
+    model.of().rod((0.17, -0.13, 1.05), (*middle, 1.9), (0.012, 0.012), DARK, sides=3)
+    return model
+
+
 def _figure(legs: str, forearms: str) -> Model:
     model = Model()
     torso = [_ring(0.94, 0.11, 0.17), _ring(1.36, 0.12, 0.19), _ring(1.45, 0.06, 0.12)]
@@ -91,4 +115,7 @@ MODELS = {
     "person": person,
     "person_with_backpack": person_with_backpack,
     "person_in_skirt": person_in_skirt,
+    "person_in_coat": person_in_coat,
+    "person_with_cane": person_with_cane,
+    "umbrella": umbrella,
 }

@@ -43,7 +43,14 @@ HAND = (
     ([(0.27, 0.0), (0.27, 0.8)], 0.19),
 )
 
-# In the same box. Those that turn go to the reader's right.
+# The bars of a digit, clockwise from the top, then the middle.
+BARS = (
+    *([(-0.8, 2), (0.8, 2)], [(0.9, 1.9), (0.9, 0.1)], [(0.9, -0.1), (0.9, -1.9)]),
+    *([(-0.8, -2), (0.8, -2)], [(-0.9, -0.1), (-0.9, -1.9)], [(-0.9, 1.9), (-0.9, 0.1)]),
+    [(-0.8, 0), (0.8, 0)],
+)
+
+# In the box from -1 to 1. Those that turn go to the reader's right.
 SIDEWAYS: Arrow = [(-0.95, 0), (0.05, 0)], 0.5, [(0.05, -0.85), (1, 0), (0.05, 0.85)]
 UPWARDS: Arrow = [(0, -0.92), (0, 0)], 0.5, [(0.85, 0), (0, 0.92), (-0.85, 0)]
 U_TURN: Arrow = (
@@ -77,7 +84,7 @@ def signal_head(arrow: Arrow | None = None, mirror: int = 1) -> Model:
 
 
 def pedestrian_signal() -> Model:
-    """A raised hand above a walking figure, on a post with a push button."""
+    """A raised hand above a walking figure or a countdown, on a post with a push button."""
     model = Model()
     model.of().rod((0, 0, 0), (0, 0, 2.3), (0.06, 0.05), POLE)
     model.of().box((0.04, 0.12), (-0.07, 0.07), (1.0, 1.22), rgb(0xE8B923))
@@ -90,6 +97,10 @@ def pedestrian_signal() -> Model:
     for line, width in WALKER:
         walker.faces(upright(_stroke(line, width) * 0.25, 0.112, (0, 2.53)), rgb(0xEFFFFA))
     walker.faces(upright(circle(0.048, 8), 0.112, (0.03, 2.725)), rgb(0xEFFFFA))
+    for index, bar in enumerate(2 * BARS):
+        centre = 0.125 if index < len(BARS) else -0.125, 2.53
+        bars = model.of(f"switched_{index}")
+        bars.faces(upright(_stroke(bar, 0.55) * 0.085, 0.124, centre), rgb(0xFF6A1A))
     return model
 
 
@@ -123,6 +134,41 @@ def turn_sign(mirror: int) -> Model:
     model = _disc_sign(BLUE)
     for shapes in _arrow(SIDEWAYS, mirror):
         model.of("bright").faces(upright(shapes * (0.3, 0.24), 0.074, (0, 2.5)), WHITE)
+    return model
+
+
+def speed_sign() -> Model:
+    """The view writes the number on it."""
+    model = _disc_sign(RED)
+    model.of("bright").faces(upright(circle(0.3, 16), 0.074, (0, 2.5)), WHITE)
+    return model
+
+
+def one_way_sign() -> Model:
+    plate = rectangle((-0.26, 0.26), (-0.38, 0.38))
+    model = _sign_post(plate)
+    model.of("bright").faces(upright(plate, 0.05, (0, 2.5)), WHITE)
+    model.of("bright").faces(upright(inset(plate, 0.025), 0.062, (0, 2.5)), BLUE)
+    for shapes in _arrow(UPWARDS, 1):
+        model.of("bright").faces(upright(shapes * (0.2, 0.31), 0.074, (0, 2.5)), WHITE)
+    return model
+
+
+def bus_stop_sign() -> Model:
+    """The front of a bus, on both faces."""
+    model = Model()
+    model.of().rod((0, 0, 0), (0, 0, 2.5), (0.04, 0.04), STEEL)
+    model.of().box((-0.02, 0.02), (-0.27, 0.27), (2.5, 3.14), WHITE)
+    layers = (
+        (BLUE, [((-0.25, 0.25), (-0.3, 0.3))]),
+        (WHITE, [((-0.16, 0.16), (-0.15, 0.21)), ((-0.14, -0.07), (-0.22, 0)), ((0.07, 0.14), (-0.22, 0))]),
+        (BLUE, [((-0.12, 0.12), (0.0, 0.16)), ((-0.12, -0.06), (-0.11, -0.06)), ((0.06, 0.12), (-0.11, -0.06))]),
+    )
+    for layer, (colour, boxes) in enumerate(layers, 1):
+        shapes = np.array([rectangle(*box) for box in boxes])
+        for way in (1, -1):
+            x = way * (0.02 + 0.012 * layer)
+            model.of("bright").faces(upright(shapes, x, (0, 2.82), back=way < 0), colour)
     return model
 
 
@@ -172,6 +218,9 @@ MODELS: dict[str, Callable[[], Model]] = {
     "no_entry_sign": no_entry_sign,
     "turn_left_sign": partial(turn_sign, -1),
     "turn_right_sign": partial(turn_sign, 1),
+    "speed_sign": speed_sign,
+    "one_way_sign": one_way_sign,
+    "bus_stop_sign": bus_stop_sign,
     "crossing_sign": crossing_sign,
     "pedestrian_signal": pedestrian_signal,
     "stop_sign": stop_sign,

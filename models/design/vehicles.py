@@ -1,17 +1,25 @@
 """Cars, SUVs, trucks and buses, at the sizes that the simulation uses."""
 
+from functools import partial
+
 import numpy as np
 
 from design.model import Model, chamfered, upright
 from sim3d.network.kinds import OVERHANG, VEHICLE_KINDS
-from sim3d.view.mesh import Floats, rgb
-from sim3d.view.solids import Span, at, circle, panel, rectangle, skin
+from sim3d.view.mesh import Colour, Floats, rgb
+from sim3d.view.solids import Builder, Span, at, circle, inset, panel, rectangle, skin
 
 KINDS = {kind.name: kind for kind in VEHICLE_KINDS}
 PAINT, SILL = rgb(0xFFFFFF), rgb(0xC4C4C4)  # multiplied by each vehicle's own colour
 GLASS, TRIM, TYRE, STEEL = rgb(0x2F4659), rgb(0x30333A), rgb(0x212226), rgb(0xC9CDD3)
 WHITE, UNDERSIDE, AMBER = rgb(0xF2F1EC), rgb(0x222329), rgb(0xFFB21E)
 RIGHT, FRONT, LEFT, BACK = 0, 2, 4, 6
+
+BUS_DOORS = ((-1.6, -0.4), (4.22, 5.38))  # where the simulation's people get off and on
+BUS_WINDOWS = (*BUS_DOORS, (-5.7, -3.75), (-3.65, -1.7), (-0.3, 1.85), (1.95, 4.12))
+BUS_SEATS = (2.5, -2.7, 0.8, -4.7, 3.1, -3.3, 1.45, -5.3, 3.7, -2.1, 0.15, -4.1)
+BUST = np.array([(-0.22, 0), (0.22, 0), (0.17, 0.35), (-0.17, 0.35)])
+RIDERS, FACES = (0xB8433C, 0x3A6CB5, 0xC9A23A, 0x35876B), (0xC9A184, 0x80573A, 0xB07F58)
 
 
 def car() -> Model:
@@ -65,26 +73,53 @@ def truck() -> Model:
     return model
 
 
-def bus() -> Model:
+def bus(kerb_side: int = -1) -> Model:
+    """Its doors are on the right, or with a `kerb_side` of 1 on the left."""
     model = _rolling("bus", wheel_radius_m=0.5)
     plan, roof = chamfered((-6, 6), 1.255, 0.16), chamfered((-5.85, 5.75), 1.08, 0.16)
     model.of("paint").loft([at(plan, 0.32), at(plan, 1.25)], PAINT, top=False)
-    model.of().loft([at(plan, 1.25), at(plan, 2.8), at(roof, 3.02)], WHITE)
+    model.of().loft([at(plan, 1.25), at(plan, 2.8)], WHITE, top=False)
+    model.of("paint").loft([at(plan, 2.8), at(roof, 3.02)], PAINT, top=False)
+    model.of().faces(at(roof, 3.02), WHITE)
     model.of().box((-4.2, -1.4), (-0.75, 0.75), (3.02, 3.25), STEEL)
+    for side in (-1, 1):
+        for span in BUS_WINDOWS:
+            if side != kerb_side or span not in BUS_DOORS:
+                _on_flank(model.of("cabin"), rectangle(span, (1.36, 2.5)), 1.267 * side, GLASS)
+        for seat, x in enumerate(BUS_SEATS):
+            rider = model.of(f"switched_{seat}")
+            _on_flank(rider, BUST + np.array([x, 1.36]), 1.279 * side, rgb(RIDERS[seat % 4]))
+            head = circle(0.135, 6) + np.array([x, 1.86])
+            _on_flank(rider, head, 1.279 * side, rgb(FACES[seat % 3]))
+    for rear, front in BUS_DOORS:
+        _bus_door(model, rear, front, kerb_side)
     sides = skin([at(plan, 0.32), at(plan, 2.8)])
-    for bay in np.arange(8) / 8:
-        model.of().faces(panel(sides[LEFT], (bay + 0.005, bay + 0.12), (0.42, 0.88)), GLASS)
-        door = bay in (3 / 8, 7 / 8)
-        for pane in ((0.008, 0.06), (0.065, 0.117)) if door else ((0.005, 0.12),):
-            up = (0.04 if door else 0.42, 0.88)
-            model.of().faces(panel(sides[RIGHT], (bay + pane[0], bay + pane[1]), up), GLASS)
     model.of().faces(panel(sides[FRONT], (0.02, 0.98), (0.33, 0.84)), GLASS)
     model.of().faces(panel(sides[FRONT], (0.1, 0.9), (0.87, 0.98)), TRIM)
-    model.of().faces(panel(sides[FRONT], (0.2, 0.8), (0.905, 0.945), 0.024), AMBER)
-    model.of().faces(panel(sides[BACK], (0.08, 0.92), (0.55, 0.88)), GLASS)
+    model.of("lamp").faces(panel(sides[FRONT], (0.2, 0.8), (0.905, 0.945), 0.024), AMBER)
+    model.of("cabin").faces(panel(sides[BACK], (0.08, 0.92), (0.55, 0.88)), GLASS)
     _ends(model, "bus", lamps_z=(0.72, 0.92), bumper_z=(0.32, 0.56))
     _mirrors(model, x=5.7, y=1.24, z=2.0, height_m=0.4)
     return model
+
+
+def _bus_door(model: Model, rear: float, front: float, side: int) -> None:
+    """Two leaves that slide apart, from a lit opening with a yellow step."""
+    middle = (rear + front) / 2
+    _on_flank(model.of("lamp"), rectangle((rear, front), (0.42, 2.5)), 1.267 * side, rgb(0xE9D9A8))
+    _on_flank(model.of("lamp"), rectangle((rear, front), (0.34, 0.42)), 1.267 * side, AMBER)
+    rail = rectangle((middle - 0.02, middle + 0.02), (0.42, 2.5))
+    _on_flank(model.of(), rail, 1.277 * side, TRIM)
+    for part, span in (("doors_rear", (rear, middle)), ("doors_front", (middle, front))):
+        leaf = rectangle(span, (0.34, 2.5))
+        _on_flank(model.of(part=part), leaf, 1.287 * side, TRIM)
+        _on_flank(model.of("cabin", part), inset(leaf, 0.07), 1.299 * side, GLASS)
+
+
+def _on_flank(builder: Builder, outline: Floats, y: float, colour: Colour) -> None:
+    """`outline` holds x and z, counter-clockwise as seen from the right."""
+    points = np.insert(outline, 1, y, axis=1)
+    builder.faces(points[::-1] if y > 0 else points, colour)
 
 
 def _rolling(name: str, wheel_radius_m: float) -> Model:
@@ -148,7 +183,7 @@ def _ends(model: Model, name: str, lamps_z: Span, bumper_z: Span) -> None:
         model.of(material).faces(corners[sides], AMBER)
     for side in (-1, 1):
         lamp = rectangle((side * (flat - 0.36), side * flat), lamps_z)
-        model.of("bright").faces(upright(lamp, half, (0, 0)), rgb(0xFFF8E1))
+        model.of("lamp").faces(upright(lamp, half, (0, 0)), rgb(0xFFF8E1))
         model.of("brake").faces(upright(lamp, -half, (0, 0), back=True), rgb(0xFF2A1F))
     grille = rectangle((0.42 - flat, flat - 0.42), (lamps_z[0] - 0.05, lamps_z[1] - 0.02))
     model.of().faces(upright(grille, half, (0, 0)), TRIM)
@@ -164,4 +199,4 @@ def _mirrors(model: Model, x: float, y: float, z: float, height_m: float = 0.11)
         model.of().box((x, x + 0.08), (y * side, (y + 0.17) * side), (z, z + height_m), TRIM)
 
 
-MODELS = {"car": car, "suv": suv, "truck": truck, "bus": bus}
+MODELS = {"car": car, "suv": suv, "truck": truck, "bus": bus, "bus_keeping_left": partial(bus, 1)}

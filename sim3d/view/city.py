@@ -1,85 +1,174 @@
-"""The whole scene, shared by the window and the screenshot: built once, then drawn from frames."""
+"""The whole 3D scene, shared by the window and pictures: built once, then drawn from frames."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from panda3d.core import AntialiasAttrib, GraphicsOutput, Lens, Mat4, NodePath, Point3, Vec3
 
 from sim3d.network.layout import Layout
 from sim3d.network.scenery import build_scenery
-from sim3d.view.agents import Agents
-from sim3d.view.cameras import FOCAL_LENGTH, Viewpoint
+from sim3d.view import atmosphere
+from sim3d.view.cameras import Viewpoint
+from sim3d.view.crowd import Crowd
 from sim3d.view.daylight import Daylight
-from sim3d.view.minds import Minds
+from sim3d.view.frames import Frame
+from sim3d.view.kit import Kit
+from sim3d.view.lamplight import Lamplight
+from sim3d.view.marks import Marks
 from sim3d.view.models import HIP_M
 from sim3d.view.nodes import Order
-from sim3d.view.overlay import Overlay
-from sim3d.view.playback import Frame
+from sim3d.view.options import QUALITIES, Options
+from sim3d.view.rain import Rain
+from sim3d.view.road_paints import SCALES, RoadPaints
 from sim3d.view.sight import Skyline
 from sim3d.view.signals import SignalHeads
-from sim3d.view.sky import HAZE
 from sim3d.view.stage import Stage
+from sim3d.view.wear import LOOKS_NEW_ABOVE, Wear
 
 if TYPE_CHECKING:
-    from sim3d.simulation.snapshot import Rays
+    from sim3d.simulation import Snapshot
 
 # The simulation has z up and Ursina has y up. All below the root is in the simulation's axes.
 TO_URSINA = Mat4(1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1)
+RAIN_VISIBILITY = 0.55
+
+
+class Moment(NamedTuple):
+    """All that the scene is drawn from."""
+
+    frame: Frame
+    viewpoint: Viewpoint
+    wetness: float = 0.0  # from 0 to 1, as the rain sets in
+    countdowns: Mapping[str, float] = {}  # seconds, by pedestrian signal
+    unseen: int | None = None  # the id of someone whose eyes the camera looks through
 
 
 class City:
-    """`fine` gives better shadows and draws details further off, at a cost in frame rate."""
-
-    def __init__(
-        self, layout: Layout, scene: NodePath, output: GraphicsOutput, *, fine: bool
-    ) -> None:
+    def __init__(self, layout: Layout, camera: NodePath, lens: Lens, scene: NodePath, output: GraphicsOutput, options: Options) -> None:
+        self._layout, self._camera, self._lens, self._output = layout, camera, lens, output
+        self._options, self._air_for = options, ("", "", 0.0)
+        self._kit = kit = Kit(QUALITIES[options.quality or "high"], options.models)
         self.root = scene.attach_new_node("city")
         self.root.set_mat(TO_URSINA)
         self.root.set_bin("fixed", Order.STANDING)
-        self.root.set_antialias(AntialiasAttrib.M_multisample if fine else AntialiasAttrib.M_none)
-        self.root.set_shader_inputs(hip_m=HIP_M)
-        output.set_clear_color((*HAZE, 1))
+        self.root.set_shader_inputs(hip_m=HIP_M, tinted=0.0, is_upright=0.0)
         output.set_clear_color_active(True)
         output.set_clear_depth_active(True)
         output.set_clear_stencil_active(True)
 
-        scenery = build_scenery(layout)
-        self.overlay = Overlay(output)
-        self._daylight = Daylight(self.root, output, map_px=3072 if fine else 2048)
-        self._districts = Stage(self.root, scenery, fine=fine).districts
+        self._scenery = scenery = build_scenery(layout)
+        self._daylight: Daylight | None = None
+        self._lamplight: Lamplight | None = None
+        self._road_paints: RoadPaints | None = None
+        self._wear: Wear | None = None
+        self._districts = Stage(self.root, scenery, kit).districts
+        self.crowd, self.marks = Crowd(self.root, layout, scenery, kit), Marks(self.root, kit)
         models = sorted({light.model for light in scenery.lights})
-        self._moving: list[Agents | SignalHeads] = [
-            Agents(self.root, layout, scenery, fine=fine),
-            *(SignalHeads(self.root, model, scenery.lights, fine=fine) for model in models),
-        ]
-        self._minds = Minds(self.root, self.overlay.root, Skyline(scenery.buildings))
+        self._signals = [SignalHeads(self.root, model, scenery.lights, kit) for model in models]
+        self._rain = Rain(self.root, kit)
 
-    def aim(self, camera: NodePath, lens: Lens, viewpoint: Viewpoint) -> None:
-        width, height = self.overlay.fit()
-        # The near plane moves out as the camera climbs, which keeps far details from flickering.
-        lens.set_near_far(max(0.3, (viewpoint.z - 20) / 10), viewpoint.visibility_m)
-        lens.set_film_size(width / height, 1)
-        lens.set_focal_length(FOCAL_LENGTH)
-        place = TO_URSINA.xform_point(Point3(*viewpoint.at))
-        camera.setPos(place)
-        camera.lookAt(place + TO_URSINA.xform_vec(Vec3(*viewpoint.forward)) * 100, Vec3(0, 1, 0))
+    @property
+    def size_px(self) -> tuple[int, int]:
+        width, height = (max(1, side) for side in self._output.get_size())  # 0 when minimised
+        return width, height
 
-    def draw(
-        self, frame: Frame, viewpoint: Viewpoint, rays: Rays | None, budget_s: float = math.inf
-    ) -> None:
+    @cached_property
+    def skyline(self) -> Skyline:
+        return Skyline(self._scenery.buildings)
+
+    def draw(self, moment: Moment, budget_s: float = math.inf) -> None:
         """Scenery that cannot be built within the budget is left for the next frames."""
-        width, height = self.overlay.fit()
-        changed_m = self._districts.follow(viewpoint, width / height, budget_s)
-        self._daylight.follow(viewpoint, changed_m)
-        for part in self._moving:
-            part.draw(frame, viewpoint, width / height)
-        if rays is None:
-            self._minds.hide()
-        else:
-            self._minds.draw(frame, rays, viewpoint, (width, height))
+        frame, viewpoint, wetness = moment[:3]
+        aspect, kit = self.size_px[0] / self.size_px[1], self._kit
+        self._set_air(wetness)
+        self._aim(viewpoint, wetness)
+        self.root.set_shader_inputs(clock_s=frame.time % 1000)
+        changed_m = self._districts.follow(viewpoint, aspect, kit.quality.reach, budget_s)
+        if self._daylight and "SHADOWS" in kit.features:
+            self._daylight.follow(viewpoint, self._to_sun, changed_m)
+        elif self._daylight:
+            self._daylight.forget()
+        by_state, unseen = "states" in self._options.overlays, frame.row_of(moment.unseen)
+        self.crowd.draw(frame, viewpoint, aspect, by_state=by_state, wetness=wetness, unseen=unseen)
+        for heads in self._signals:
+            heads.draw(frame, viewpoint, aspect, moment.countdowns)
+        self._draw_lights(viewpoint)
+        self._draw_roads(frame.snapshot, viewpoint, aspect, budget_s)
+        if wetness:
+            self._rain.follow(viewpoint)
 
     def close(self) -> None:
-        self._daylight.close()
+        for part in (self._daylight, self._lamplight):
+            if part:
+                part.close()
         self.root.remove_node()
+
+    def _aim(self, viewpoint: Viewpoint, wetness: float) -> None:
+        width, height = self.size_px
+        visibility_m = viewpoint.visibility_m * (1 - wetness * (1 - RAIN_VISIBILITY))
+        # The near plane moves out as the camera climbs, which keeps far details from flickering.
+        self._lens.set_near_far(max(0.25, (viewpoint.z - 20) / 10), visibility_m)
+        self._lens.set_film_size(width / height, 1)
+        self._lens.set_focal_length(viewpoint.focal_length)
+        _, up, forward = (TO_URSINA.xform_vec(Vec3(*axis)) for axis in viewpoint.axes)
+        place = TO_URSINA.xform_point(Point3(*viewpoint.at))
+        self._camera.setPos(place)
+        self._camera.lookAt(place + forward * 100, up)
+        self.root.set_shader_inputs(
+            eye=Vec3(*viewpoint.at),
+            visibility_m=visibility_m,
+            pixel_size=1 / (viewpoint.focal_length * height),
+        )
+
+    def _set_air(self, wetness: float) -> None:
+        light, name = self._options.light, self._options.quality or "high"
+        if self._air_for == (light, name, wetness):
+            return
+        self._air_for, quality = (light, name, wetness), QUALITIES[name]
+        air, self._dark = atmosphere.air(light, wetness), atmosphere.DARKNESS[light]
+        self._to_sun = Vec3(*air.pop("to_sun")).normalized()
+        self.root.set_shader_inputs(to_sun=self._to_sun, dark=self._dark, wet=wetness)
+        self.root.set_shader_inputs(**{name: Vec3(*colour) for name, colour in air.items()})
+        self._output.set_clear_color((*air["haze"], 1))
+        smooth = AntialiasAttrib.M_multisample if quality.smooth_edges else AntialiasAttrib.M_none
+        self.root.set_antialias(smooth)
+        has_sun, map_px = air["sunlight"].any(), quality.shadow_map_px
+        needs = {
+            "SUN": has_sun,
+            "SHADOWS": has_sun and map_px,
+            "FLAT_SHADOWS": has_sun and not map_px,
+            "LAMPS": self._dark,
+            "WET": wetness,
+        }
+        self._kit.quality = quality
+        self._kit.use(quality.features | {feature for feature, needed in needs.items() if needed})
+        if needs["SHADOWS"] and not (self._daylight and self._daylight.map_px == map_px):
+            if self._daylight:
+                self._daylight.close()
+            self._daylight = Daylight(self.root, self._output, map_px)
+
+    def _draw_lights(self, viewpoint: Viewpoint) -> None:
+        pools, halos = self.crowd.vehicles.lights(self._dark)
+        if self._dark:
+            halos += [rows for heads in self._signals for rows in heads.halos(self._dark)]
+        if (self._dark or halos) and not self._lamplight:
+            self._lamplight = Lamplight(self.root, self._output, self._scenery, self._kit)
+        if self._lamplight:
+            self._lamplight.draw(viewpoint, self._dark, pools, halos)
+
+    def _draw_roads(self, now: Snapshot, viewpoint: Viewpoint, aspect: float, budget_s: float) -> None:
+        if not self._wear and now.road_quality.min(initial=1) < LOOKS_NEW_ABOVE:
+            self._wear = Wear(self.root, self._layout, self._kit)
+        if self._wear:
+            self._wear.qualities.fill(now.road_quality.astype(np.float32))
+            self._wear.districts.follow(viewpoint, aspect, self._kit.quality.reach, budget_s)
+        if self._road_paints:
+            self._road_paints.node.hide()
+        for overlay in self._options.overlays & set(SCALES):
+            self._road_paints = self._road_paints or RoadPaints(self.root, self._layout, self._kit)
+            self._road_paints.draw(overlay, now)

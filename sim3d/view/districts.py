@@ -25,7 +25,7 @@ AROUND_M = 160.0  # squares this near are wanted even when out of sight, for the
 class District(NamedTuple):
     x: float
     y: float
-    range_m: float
+    range_m: float  # at the best quality; a lower one shortens it, unless it is infinite
     build: Callable[[], NodePath]
 
 
@@ -49,18 +49,19 @@ def divide(
 class Districts:
     def __init__(self, districts: list[District]) -> None:
         self._districts = districts
-        self._middles = np.array([(each.x, each.y, 0.0) for each in districts])
+        self._middles = np.array([(each.x, each.y, 0.0) for each in districts]).reshape(-1, 3)
         self._ranges_m = np.array([each.range_m for each in districts])
         self._nodes: dict[int, NodePath] = {}
         self._shown = np.zeros(len(districts), bool)
 
-    def follow(self, viewpoint: Viewpoint, aspect: float, budget_s: float) -> float:
+    def follow(self, viewpoint: Viewpoint, aspect: float, reach: float, budget_s: float) -> float:
         """Show what is in range, nearest first, and leave the rest once the budget is spent.
 
         Returns how far off the nearest newly shown square is, since it may cast shadows.
         """
         distance_m = np.linalg.norm(self._middles - viewpoint.at, axis=1) - RADIUS_M
-        in_range = distance_m < np.minimum(self._ranges_m, viewpoint.visibility_m)
+        ranges_m = self._ranges_m * reach * viewpoint.magnification
+        in_range = distance_m < np.minimum(ranges_m, viewpoint.visibility_m)
         for index in np.flatnonzero(self._shown & ~in_range).tolist():
             self._nodes[index].stash()
         self._shown &= in_range

@@ -18,10 +18,13 @@ USUAL_REACH_M = 24.0  # from a junction to its stop lines; a larger one is seen 
 PARK_WITHIN_M = 90.0
 LEAST_SPAN_M = 180.0  # of an overview, so that a lone junction is seen with its roads
 EYE_M, BEHIND_LINE_M = 3.7, 9.5
+CORNER_EYE_M, TOP_FOCAL_LENGTH = 3.0, 3.5
 
 
-def starting_viewpoint(name: str, layout: Layout) -> Viewpoint:
-    viewpoint = {"aerial": _aerial, "street": _street, "overview": _overview}[name](layout)
+def starting_viewpoint(name: str, layout: Layout, junction: str | None = None) -> Viewpoint:
+    """The corner camera goes to the junction named. One that moves starts from the aerial one."""
+    cameras = {"street": _street, "overview": _overview, "top": _top}
+    viewpoint = _corner(layout, junction) if name == "corner" else cameras.get(name, _aerial)(layout)
     return replace(viewpoint, floor_m=min(0.0, *(each.heights.min() for each in layout.streets)))
 
 
@@ -88,6 +91,35 @@ def _overview(layout: Layout) -> Viewpoint:
     span_m = max(math.dist(high, low), LEAST_SPAN_M)
     view = _looking_at(tuple((low + high) / 2), heading, down_deg=36, distance_m=60 + 0.85 * span_m)
     return view.turned(0.0, math.radians(-5))
+
+
+def _top(layout: Layout) -> Viewpoint:
+    """The whole level, with north at the top. A long lens keeps buildings from hiding streets."""
+    points = np.concatenate([street.centre for street in layout.streets])
+    low, high = points.min(axis=0), points.max(axis=0)
+    span_m = max(1.1 * ((high - low) / (1.7, 1)).max(), LEAST_SPAN_M / 2)
+    x, y = (low + high) / 2
+    z = span_m * TOP_FOCAL_LENGTH
+    return Viewpoint(x, y, z, math.pi / 2, -math.pi / 2, focal_length=TOP_FOCAL_LENGTH)
+
+
+def _corner(layout: Layout, junction: str | None) -> Viewpoint:
+    """From above the sidewalk, slantwise over a crosswalk and into its junction."""
+    places = {each.name: each for each in layout.junctions}
+    near = places[junction].at if junction else _middle_junction(layout).at
+    walks = [each for each in layout.crosswalks if not each.is_diagonal]
+    if not walks:
+        return _street(layout)
+    # Of that junction's, the southernmost, which has the sun behind the camera.
+    walk = min(walks, key=lambda w: (math.dist(places[w.junction].at, near), w.start[1] + w.end[1]))
+    start, end = sorted(map(np.array, (walk.start, walk.end)), key=lambda at: -at[0])
+    across, middle = polyline.unit(end - start), (start + end) / 2
+    outward = polyline.left_of(across)
+    outward *= math.copysign(1, outward @ (middle - places[walk.junction].at))
+    eye = start - across * 2.6 + outward * 8.5
+    east, north = middle - outward * 2 - eye
+    pitch = math.atan2(1.3 - CORNER_EYE_M, math.hypot(east, north))
+    return Viewpoint(*eye, walk.z + CORNER_EYE_M, math.atan2(north, east), pitch)
 
 
 def _middle_junction(layout: Layout) -> Place:

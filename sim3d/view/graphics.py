@@ -65,6 +65,12 @@ def renders_in_software() -> bool:
     return any(name in renderer for name in SOFTWARE_RENDERERS)
 
 
+def suitable_quality() -> str:
+    if not renders_in_software():
+        return "high"
+    return "medium" if (os.cpu_count() or 1) >= 8 else "low"
+
+
 def wait_for_each_frame() -> None:
     """Mesa's software renderer accepts frames faster than it draws them, and queues dozens.
 
@@ -111,9 +117,9 @@ def hushed() -> Iterator[None]:
 
 
 @cache
-def program(name: str, variant: str = "PLAIN", *, fine: bool = False) -> Shader:
-    """The pair of shaders called `name`. They test `variant` and FINE with #ifdef."""
-    header = f"#version 150\n#define {variant}\n" + "#define FINE\n" * fine
+def program(name: str, features: frozenset[str] = frozenset()) -> Shader:
+    """The pair of shaders called `name`, which test for the features with #ifdef."""
+    header = "#version 150\n" + "".join(f"#define {each}\n" for each in sorted(features))
     vertex, fragment = (
         header + "".join((SHADERS / file).read_text(encoding="utf-8") for file in files)
         for files in (("light.glsl", f"{name}.vert"), ("air.glsl", f"{name}.frag"))

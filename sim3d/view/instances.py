@@ -1,20 +1,19 @@
 """Many copies of one model in one draw call, placed by a numpy array."""
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from panda3d.core import (
     ColorBlendAttrib,
+    CullFaceAttrib,
     GeomEnums,
     NodePath,
-    RenderState,
     StencilAttrib,
     Texture,
+    TransparencyAttrib,
 )
 
-from sim3d.view.graphics import program
-from sim3d.view.models import load_model
+from sim3d.view.kit import Kit
+from sim3d.view.mesh import Mesh
 from sim3d.view.nodes import Order, attach, never_cull
 
 # Five groups of four floats, as shaders/instanced.vert reads them.
@@ -25,68 +24,96 @@ INSTANCE = np.dtype(
         ("scale", "f4", 3),
         ("ground", "f4"),  # the height that its shadow falls at
         ("facing", "f4", 2),
-        ("lamps", "f4"),  # a bit for each lamp that is lit
+        ("lamps", "f4"),  # a bit for each lamp that is lit, then for each switched part
         ("pitch", "f4"),
         ("distance", "f4"),  # turns the wheels
-        ("swing", "f4"),  # of the left thigh, forwards
+        ("swing", "f4"),  # of the left thigh, forwards; or how far the doors are open
         ("knees", "f4", 2),
         ("colours", "f4", 4),  # each 0xRRGGBB, which a float holds exactly
     ]
 )
+FIRST_SWITCH = 8  # the bit of `lamps` that shows the material "switched_0"
 Rows = NDArray[np.void]
 
 
 def rows_at(x: ArrayLike, y: ArrayLike, z: ArrayLike, heading: ArrayLike) -> Rows:
     """Opaque instances of natural size, for the caller to fill in further."""
     rows = np.zeros(np.size(x), INSTANCE)
-    rows["place"][:, 0], rows["place"][:, 1], rows["place"][:, 2] = x, y, z
-    rows["facing"][:, 0], rows["facing"][:, 1] = np.cos(heading), np.sin(heading)
+    place, facing = rows["place"], rows["facing"]
+    place[:, 0], place[:, 1], place[:, 2] = x, y, z
+    facing[:, 0], facing[:, 1] = np.cos(heading), np.sin(heading)
     rows["ground"] = z
     rows["opacity"] = rows["scale"] = 1.0
     return rows
 
 
-class Instances:
-    def __init__(
-        self, parent: NodePath, model: str, *, fine: bool, casts_shadow: bool = True
-    ) -> None:
-        self.node = parent.attach_new_node(model)
-        self._rows = np.zeros(0, INSTANCE)
-        self._texture = Texture(model)
-        self.node.set_shader_input("instances", self._texture)
-        body = attach(self.node, load_model(model))
-        body.set_shader(program("instanced", fine=fine))
-        never_cull(body)
-        if casts_shadow:
-            shadow = body.copy_to(self.node)
-            shadow.set_state(_shadow_state(fine))
-            never_cull(shadow)
+class Floats32:
+    """An array that a shader reads, one or four floats at a time."""
+
+    def __init__(self, node: NodePath, name: str, *, in_fours: bool) -> None:
+        self._texture, self._bytes = Texture(name), 0
+        self._texel_bytes, self._format = (16, Texture.F_rgba32) if in_fours else (4, Texture.F_r32)
+        node.set_shader_input(name, self._texture)
+
+    def fill(self, values: np.ndarray) -> None:
+        if values.nbytes > self._bytes:
+            self._bytes = 2 * values.nbytes
+            self._texture.setup_buffer_texture(
+                self._bytes // self._texel_bytes, Texture.T_float, self._format, GeomEnums.UH_dynamic
+            )
+        memoryview(self._texture.modify_ram_image())[: values.nbytes] = values.data.cast("B")
+
+
+class Batch:
+    """Meshes that are each drawn once for every row."""
+
+    def __init__(self, parent: NodePath, name: str) -> None:
+        self.node = parent.attach_new_node(name)
+        self.count = 0
+        self._rows = Floats32(self.node, "instances", in_fours=True)
         self.node.hide()
 
-    def draw(self, rows: Rows) -> None:
-        if not len(rows):
-            self.node.hide()  # a count of 0 would draw one
-            return
-        if len(rows) > len(self._rows):
-            self._rows = np.zeros(2 * len(rows), INSTANCE)
-            self._texture.setup_buffer_texture(
-                self._rows.nbytes // 16, Texture.T_float, Texture.F_rgba32, GeomEnums.UH_dynamic
-            )
-        self._rows[: len(rows)] = rows
-        self._texture.set_ram_image(self._rows.view(np.uint8))
-        for copy in self.node.get_children():
-            copy.set_instance_count(len(rows))
-        self.node.show()
+    def add(self, mesh: Mesh) -> NodePath:
+        node = attach(self.node, mesh)
+        never_cull(node)
+        return node
+
+    def draw(self, rows: np.ndarray) -> None:
+        if len(rows):
+            self._rows.fill(rows.view(np.float32))
+        if len(rows) != self.count:
+            self.count = len(rows)
+            self.node.set_instance_count(self.count)
+            if self.count:
+                self.node.show()
+            else:
+                self.node.hide()  # a count of 0 would draw one
 
 
-@cache
-def _shadow_state(fine: bool) -> RenderState:
-    """The model pressed flat on the ground, which it darkens: once only, thanks to the stencil."""
-    blend, stencil, node = ColorBlendAttrib, StencilAttrib, NodePath("shadow")
+class Instances(Batch):
+    def __init__(self, parent: NodePath, model: str, kit: Kit, *, grounded: bool = True) -> None:
+        """What is `grounded` has a shadow, and a reflection in the wet."""
+        super().__init__(parent, model)
+        mesh = kit.model(model)
+        kit.shade(self.add(mesh), "instanced")
+        if grounded:
+            shadow, reflection = self.add(mesh), self.add(mesh)
+            press_flat(shadow, "instanced", kit)
+            kit.only_with("SUN", shadow)
+            kit.shade(reflection, "instanced", "MIRROR")
+            reflection.set_attrib(CullFaceAttrib.make_reverse())
+            reflection.set_transparency(TransparencyAttrib.M_alpha)
+            reflection.set_depth_write(False)
+            reflection.set_bin("fixed", Order.REFLECTIONS)
+            kit.only_with("WET", reflection)
+
+
+def press_flat(node: NodePath, shader: str, kit: Kit) -> None:
+    """Make a mesh into its shadow, which darkens the ground: once only, thanks to the stencil."""
+    blend, stencil = ColorBlendAttrib, StencilAttrib
     keep, replace = stencil.SO_keep, stencil.SO_replace
-    node.set_shader(program("instanced", "FLATTEN", fine=fine))
+    kit.shade(node, shader, "FLATTEN")
     node.set_attrib(blend.make(blend.M_add, blend.O_fbuffer_color, blend.O_zero))
     node.set_attrib(stencil.make(True, stencil.SCF_not_equal, keep, keep, replace, 1, 1, 1))
     node.set_depth_write(False)
     node.set_bin("fixed", Order.SHADOWS)
-    return node.get_state()

@@ -1,74 +1,65 @@
 """Colours and builds, each drawn from an agent's id alone, so that it keeps them for life."""
 
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.view.mesh import Floats
-
 Ints = NDArray[np.int64]
 
-PERSON_MODELS = ("person", "person_with_backpack", "person_in_skirt")
-CAR_PAINTS = (
-    0xD8352F,
-    0x2F6FD0,
-    0xF4F4F1,
-    0xF2BB2B,
-    0x2A9D8A,
-    0xB9C0C8,
-    0xEC7A2C,
-    0x7CB8E6,
+PERSON_MODELS = (
+    *("person", "person_with_backpack", "person_in_skirt", "person_in_coat"),
+    "person_with_cane",  # for those who are slow
 )
-PAINTS = {
-    "suv": (0xF4F4F1, 0x2F4F7F, 0x4E7A55, 0xB9C0C8, 0xB8382F, 0xD9C49A, 0x444A54),
-    "truck": (0x2F6FD0, 0xD8352F, 0x2E9E5B, 0xF0982B),
-    "bus": (0xD8352F, 0x1F8FB5),
-}
+LINE_PAINTS = np.array([0xD8352F, 0x1F8FB5, 0x2E9E5B, 0xF0982B, 0x8A4FC0, 0xD9569B])
+GREY_HAIR = 0xD4D4D2
+WARDROBE = 1021  # different looks, which ids take in turn
+
+# fmt: off
+PAINTS = (  # by kind
+    (0xD8352F, 0x2F6FD0, 0xF4F4F1, 0xF2BB2B, 0x2A9D8A, 0xB9C0C8, 0xEC7A2C, 0x7CB8E6),
+    (0xF4F4F1, 0x2F4F7F, 0x4E7A55, 0xB9C0C8, 0xB8382F, 0xD9C49A, 0x444A54),
+    (0x2F6FD0, 0xD8352F, 0x2E9E5B, 0xF0982B),
+    (0x5B6B7C, 0xC9A24A),
+    (0xE23D37, 0x2F74D9, 0xF5C12E, 0xF6F6F2, 0x27A37A, 0xF07F2B, 0x9257C4, 0xEE7FA8, 0x39B5D6),
+)
+# fmt: on
 OUTFITS = {
-    "top": (
-        0xE23D37,
-        0x2F74D9,
-        0xF5C12E,
-        0xF6F6F2,
-        0x27A37A,
-        0xF07F2B,
-        0x9257C4,
-        0xEE7FA8,
-        0x39B5D6,
-    ),
     "trousers": (0x2B3A57, 0x3E5F8F, 0x34363C, 0x8A7654, 0x5E3140, 0x4F5D4A),
     "skin": (0xF3CFB0, 0xE3B18A, 0xC48A5E, 0x96613D, 0x66412B),
-    "hair": (0x241C18, 0x241C18, 0x4E3220, 0x7B4A26, 0xD2AC5E, 0xB5B5B5),
+    "hair": (0x241C18, 0x241C18, 0x4E3220, 0x7B4A26, 0xD2AC5E, 0x8C3B1E),
 }
+UMBRELLAS = (0x23262E, 0x23262E, 0xC8322F, 0x25468C, 0xF2C230, 0x1F7A5A, 0xE9E6DF)
 
 
-def chance(ids: Ints, purpose: str) -> Floats:
-    """A fixed number from 0 to 1 for each id, unrelated to that for any other purpose."""
-    mixed = ids.astype(np.uint32) + np.uint32(zlib.crc32(purpose.encode()))
-    for _ in range(2):
-        mixed = (mixed ^ (mixed >> 16)) * np.uint32(0x45D9F3B)
-    return mixed / 2.0**32
+class Looks(NamedTuple):
+    """Tables with a row for each look."""
+
+    paint: Ints  # by kind, then by look; a person's is their top
+    outfit: Ints  # trousers, skin and hair
+    model: Ints  # an index into PERSON_MODELS
+    build: NDArray[np.float64]  # scales along, across and up
+    umbrella: Ints  # 0 for none
+    phase: NDArray[np.float64]  # of steps and blinks, from 0 to 1
 
 
-def paint(ids: Ints, kind: str) -> Ints:
-    return _choose(PAINTS.get(kind, CAR_PAINTS), ids, "paint")
+def _draw_looks() -> Looks:
+    def chance(purpose: str) -> NDArray[np.float64]:
+        return np.random.default_rng(zlib.crc32(purpose.encode())).random(WARDROBE)
+
+    def choose(options: tuple[int, ...], purpose: str) -> Ints:
+        return np.array(options)[(chance(purpose) * len(options)).astype(int)]
+
+    girth, height = 0.95 + 0.17 * chance("girth"), 0.9 + 0.18 * chance("height")
+    return Looks(
+        paint=np.array([choose(paints, "paint") for paints in PAINTS]),
+        outfit=np.stack([choose(colours, part) for part, colours in OUTFITS.items()], axis=1),
+        model=choose((0, 0, 1, 2, 2, 3), "model"),
+        build=np.stack([girth, girth, height], axis=1),
+        umbrella=choose(UMBRELLAS, "umbrella") * (chance("forgetful") < 0.7),
+        phase=chance("phase"),
+    )
 
 
-def outfits(ids: Ints) -> Ints:
-    return np.stack([_choose(colours, ids, part) for part, colours in OUTFITS.items()], axis=1)
-
-
-def person_models(ids: Ints) -> Ints:
-    """Indices into `PERSON_MODELS`."""
-    return _choose((0, 0, 1, 2), ids, "model")
-
-
-def builds(ids: Ints) -> Floats:
-    """Scales along, across and up."""
-    girth, height = 0.95 + 0.15 * chance(ids, "girth"), 0.92 + 0.16 * chance(ids, "height")
-    return np.stack([girth, girth, height], axis=1)
-
-
-def _choose(options: tuple[int, ...], ids: Ints, purpose: str) -> Ints:
-    return np.array(options)[(chance(ids, purpose) * len(options)).astype(int)]
+LOOKS = _draw_looks()

@@ -1,6 +1,7 @@
 """Reads the glTF files in `models/`, whose part and material names say how each is drawn."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,9 +35,14 @@ FINISHES = {
     "yellow": 12,
     "green": 13,
     "walk": 13,
+    "lamp": 14,  # as bright by night as by day
+    "cabin": 15,  # glass that is lit from inside after dark
+    # There at all only while its bit of the instance's lamps is set: a digit's bar, a passenger.
+    **{f"switched_{index}": 16 + index for index in range(14)},
 }
 
-# How parts move about their origins: the joint (1 rolls, 2 swings, 3 is a knee), and how far.
+# How parts move about their origins: the joint (1 rolls, 2 swings, 3 is a knee, 4 slides),
+# and how far.
 JOINTS = {
     "wheels_front": (1, 1.0),
     "wheels_rear": (1, 1.0),
@@ -46,18 +52,26 @@ JOINTS = {
     "shin_right": (3, -1.0),
     "arm_left": (2, -0.8),
     "arm_right": (2, 0.8),
+    "doors_front": (4, 0.55),
+    "doors_rear": (4, -0.55),
 }
+
+
+def read_gltf(path: Path) -> Any:
+    """Panda's own loader would leave .bam files in its cache."""
+    import gltf
+    from panda3d.core import Filename, NodePath
+
+    settings = gltf.GltfSettings(skip_axis_conversion=True, skip_animations=True)
+    return NodePath(gltf.load_model(Filename.from_os_specific(str(path)), settings))
 
 
 @cache
 def load_model(name: str) -> Mesh:
     """A model as one mesh. A vertex's detail is its pivot's x and z, its joint, and how far."""
-    import gltf
-    from panda3d.core import Filename, MaterialAttrib, NodePath
+    from panda3d.core import MaterialAttrib
 
-    # Panda's own loader would leave .bam files in its cache.
-    path = Filename.from_os_specific(str(bundled("models") / f"{name}.glb"))
-    root = NodePath(gltf.load_model(path, gltf.GltfSettings(skip_axis_conversion=True)))
+    root = read_gltf(bundled("models") / f"{name}.glb")
     pieces = []
     for part in root.find_all_matches("**/+GeomNode"):
         pivot = np.array(part.get_pos(root)) @ TO_GLTF.T

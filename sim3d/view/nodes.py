@@ -26,6 +26,9 @@ class Order(IntEnum):
     SKY = 10
     GROUND = 20  # and up, a step for each layer
     SHADOWS = 40
+    REFLECTIONS = 42
+    TINTS = 50
+    GLOWS = 60
 
 
 def attach(parent: NodePath, mesh: Mesh, name: str = "mesh") -> NodePath:

@@ -1,6 +1,7 @@
 """Trees, hedges and street furniture, merged into few meshes."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 import shapely
@@ -8,8 +9,9 @@ from shapely import Polygon
 
 from sim3d.network.scenery import Prop
 from sim3d.view.ground import KERB_HEIGHT_M
-from sim3d.view.mesh import COLOUR, COLUMNS, FINISH, Floats, Mesh, faces, join, rgb
-from sim3d.view.models import FINISHES, load_model
+from sim3d.view.digits import number_quads
+from sim3d.view.mesh import COLOUR, COLUMNS, EMPTY, FINISH, Floats, Mesh, faces, join, rgb
+from sim3d.view.models import FINISHES
 from sim3d.view.solids import at, skin, triangulate
 
 Place = tuple[float, float, float, float, float]
@@ -23,13 +25,16 @@ LEAF_TINTS = np.array(
 )
 
 
-def prop_mesh(props: list[Prop]) -> Mesh:
+def prop_mesh(props: list[Prop], model: Callable[[str], Mesh]) -> Mesh:
     places = defaultdict(list)
     for prop in props:
-        places[prop.model].append(
+        places[prop.model, prop.text].append(
             (prop.x, prop.y, prop.z + KERB_HEIGHT_M, prop.heading, prop.scale)
         )
-    return join(_tinted_copies(load_model(name), rows) for name, rows in places.items())
+    return join(
+        _tinted_copies(join([model(name), _number(text)]), rows)
+        for (name, text), rows in places.items()
+    )
 
 
 def hedge_mesh(hedges: list[Polygon]) -> Mesh:
@@ -40,6 +45,14 @@ def hedge_mesh(hedges: list[Polygon]) -> Mesh:
         outline = shapely.get_coordinates(ring)[:-1]
         parts.append(_leafy(skin([at(outline, KERB_HEIGHT_M), _hedge_top(outline)])))
     return join(parts)
+
+
+def _number(text: str) -> Mesh:
+    """On the face of a round sign."""
+    if not text:
+        return EMPTY
+    across, up = np.moveaxis(number_quads(text) * min(0.068, 0.155 / len(text)), -1, 0)
+    return faces(np.stack([np.full_like(up, 0.086), across, up + 2.5], axis=-1), rgb(0x15171A))
 
 
 def _hedge_top(plan: Floats) -> Floats:

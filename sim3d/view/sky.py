@@ -1,43 +1,65 @@
-"""The backdrop: a blue dome, clouds, and hills on the horizon, painted from back to front."""
+"""The backdrop: a dome, clouds, hills and stars, painted from back to front.
+
+Its colours are shares, from 0 to 1, of the way between two that shaders/sky.vert chooses.
+"""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim3d.view.mesh import COLOUR, Floats, Mesh, faces, join, rgb
-from sim3d.view.solids import skin
+from sim3d.view.mesh import COLOUR, FINISH, Floats, Mesh, faces, join
+from sim3d.view.solids import circle, skin
 
-HAZE = rgb(0xD9E6EC)
-DOME = (
-    (0, HAZE),
-    (5, rgb(0xC8E0F1)),
-    (14, rgb(0xA5CDF0)),
-    (35, rgb(0x7BB2E8)),
-    (90, rgb(0x5C9BDF)),
-)
-CLOUDS = 22
+DOME = {0: 0.0, 2: 0.08, 5: 0.22, 9: 0.38, 14: 0.52, 23: 0.68, 35: 0.82, 90: 1.0}  # by degrees up
+CLOUDS, STARS = 22, 420
+UNSET = (0.0, 0.0, 0.0)
+
+
+class Part(IntEnum):
+    DOME = 0
+    CLOUD = 1
+    HILL = 2
+    STAR = 3
 
 
 def sky_mesh() -> Mesh:
     """Its vertices are directions."""
     random = np.random.default_rng(11)
     clouds = [_cloud(360 * index / CLOUDS, random) for index in range(CLOUDS)]
-    return join([_dome(), *clouds, _hills(2.6, 0xB9CFDB, phase=0), _hills(1.5, 0xB2CBC4, phase=2)])
+    hills = _hills(2.6, 0.93, phase=0), _hills(1.5, 0.83, phase=2)
+    return join([_dome(), *clouds, *hills])
+
+
+def star_mesh() -> Mesh:
+    """With the moon."""
+    random = np.random.default_rng(12)
+    bearing, up, size = random.uniform((0, 0.12, 0.035), (360, 0.95, 0.075), (STARS, 3)).T[..., None]
+    across, high = circle(1.0, 4).T
+    up_deg = np.degrees(np.arcsin(up))
+    stars = _towards(bearing + size * across / np.sqrt(1 - up**2), up_deg + size * high)
+    moon = _towards(*(circle(0.9, 20) + np.array([73, 13])).T)
+    mesh = join([faces(stars, (size * 11).repeat(3, axis=1)), faces([moon], (0.95,) * 3)])
+    mesh.vertices[:, FINISH] = Part.STAR
+    return mesh
 
 
 def _dome() -> Mesh:
-    bearings = np.linspace(0, 360, 24, endpoint=False)
-    dome = faces(skin([_towards(bearings, up) for up, _ in DOME]), HAZE)
-    return _graded(dome, [up for up, _ in DOME], [colour for _, colour in DOME])
+    bearings = np.linspace(0, 360, 36, endpoint=False)
+    dome = faces(skin([_towards(bearings, up) for up in DOME]), UNSET)
+    return _graded(dome, Part.DOME, DOME)
 
 
-def _hills(height_deg: float, colour: int, phase: float) -> Mesh:
+def _hills(height_deg: float, blueness: float, phase: float) -> Mesh:
     bearings = np.linspace(0, 360, 120, endpoint=False)
     waves = sum(
         np.sin(np.radians(bearings) * n + phase * n + n * n) / n**0.6 for n in (3, 7, 13, 23)
     )
     ridge = _towards(bearings, height_deg * (0.62 + 0.4 * waves))
-    hills = faces(skin([_towards(bearings, 0.0), ridge]), HAZE)
-    return _graded(hills, [0, height_deg * 0.6], [HAZE, rgb(colour)])
+    hills = faces(skin([_towards(bearings, 0.0), ridge]), (0, 0, blueness))
+    return _graded(hills, Part.HILL, {0: 0, height_deg * 0.6: 1})
 
 
 def _cloud(bearing_deg: float, random: np.random.Generator) -> Mesh:
@@ -52,8 +74,7 @@ def _cloud(bearing_deg: float, random: np.random.Generator) -> Mesh:
         puffs.append(
             _towards(middle + 1.35 * radius * np.cos(arc), base_deg + radius * np.sin(arc))
         )
-    cloud = faces(puffs, HAZE)
-    return _graded(cloud, [base_deg, base_deg + size_deg * 0.6], [rgb(0xDDEAF6), rgb(0xFFFFFF)])
+    return _graded(faces(puffs, UNSET), Part.CLOUD, {base_deg: 0, base_deg + size_deg * 0.6: 1})
 
 
 def _towards(bearing_deg: ArrayLike, up_deg: ArrayLike) -> Floats:
@@ -61,9 +82,9 @@ def _towards(bearing_deg: ArrayLike, up_deg: ArrayLike) -> Floats:
     return np.stack([np.cos(bearing) * np.cos(up), np.sin(bearing) * np.cos(up), np.sin(up)], -1)
 
 
-def _graded(mesh: Mesh, ups_deg: ArrayLike, colours: ArrayLike) -> Mesh:
-    """The mesh, coloured by how high each vertex is in the sky."""
+def _graded(mesh: Mesh, part: Part, shares: Mapping[Any, float]) -> Mesh:
+    """The mesh, with a share by how many degrees up each vertex is."""
     up_deg = np.degrees(np.arcsin(mesh.vertices[:, 2]))
-    channels = [np.interp(up_deg, np.asarray(ups_deg), each) for each in np.transpose(colours)]
-    mesh.vertices[:, COLOUR] = np.transpose(channels)
+    mesh.vertices[:, COLOUR.start] = np.interp(up_deg, list(shares), list(shares.values()))
+    mesh.vertices[:, FINISH] = part
     return mesh

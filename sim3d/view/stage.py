@@ -1,42 +1,45 @@
 """Puts everything that never moves into the scene: sky, ground, buildings and props."""
 
-from panda3d.core import NodePath
+import math
+
+from panda3d.core import GeomNode, NodePath, TransparencyAttrib
 
 from sim3d.network.scenery import Building, Mast, Prop, Scenery
 from sim3d.view.buildings import building_meshes
 from sim3d.view.daylight import CASTERS
 from sim3d.view.districts import Districts, divide
 from sim3d.view.fixtures import island_mesh, mast_mesh
-from sim3d.view.graphics import program
 from sim3d.view.ground import SLAB_LAYER, SlabRun, ground_layers, slab_mesh, slab_runs
+from sim3d.view.instances import press_flat
+from sim3d.view.kit import Kit
 from sim3d.view.mesh import Mesh, join
 from sim3d.view.nodes import Order, attach, never_cull
 from sim3d.view.props import hedge_mesh, prop_mesh
-from sim3d.view.sky import sky_mesh
+from sim3d.view.sky import sky_mesh, star_mesh
 from sim3d.view.structures import structure_mesh
 
 TREES = ("tree", "street_tree", "conifer")
-# How far off each is still drawn. Without `fine`, the last two are halved.
-BUILDING_RANGE_M, TREE_RANGE_M, DETAIL_RANGE_M = 2500.0, 900.0, 440.0
+TREE_RANGE_M, DETAIL_RANGE_M = 1000.0, 440.0  # how far off each is still drawn
 
 
 class Stage:
-    def __init__(self, root: NodePath, scenery: Scenery, *, fine: bool) -> None:
-        self._root, self._fine = root, fine
-        self._add_sky()
+    def __init__(self, root: NodePath, scenery: Scenery, kit: Kit) -> None:
+        self._root, self._kit = root, kit
+        self._add_sky(sky_mesh(), 0)
+        stars = self._add_sky(star_mesh(), 1)
+        stars.set_transparency(TransparencyAttrib.M_alpha)
+        kit.only_with("LAMPS", stars)
         for layer, mesh in ground_layers(scenery).items():
             self._add_ground(mesh, layer)
         trees = [prop for prop in scenery.props if prop.model in TREES]
         others = [prop for prop in scenery.props if prop.model not in TREES]
-        tree_m, detail_m = (each if fine else each / 2 for each in (TREE_RANGE_M, DETAIL_RANGE_M))
+        slabs = slab_runs(scenery.layout)
         self.districts = Districts(
-            divide(scenery.buildings, lambda b: b.outline[0], self._add_buildings, BUILDING_RANGE_M)
-            + divide(trees, lambda tree: (tree.x, tree.y), self._add_props, tree_m)
-            + divide(others, lambda prop: (prop.x, prop.y), self._add_props, detail_m)
-            + divide(scenery.masts, lambda mast: mast.foot, self._add_masts, detail_m)
-            + divide(
-                slab_runs(scenery.layout), lambda run: run.joints[0], self._add_slabs, detail_m
-            )
+            divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf)
+            + divide(trees, lambda tree: (tree.x, tree.y), self._add_trees, TREE_RANGE_M)
+            + divide(others, lambda prop: (prop.x, prop.y), self._add_props, DETAIL_RANGE_M)
+            + divide(scenery.masts, lambda mast: mast.foot, self._add_masts, DETAIL_RANGE_M)
+            + divide(slabs, lambda run: run.joints[0], self._add_slabs, DETAIL_RANGE_M)
         )
         if scenery.hedges:
             self._add_standing(hedge_mesh(scenery.hedges), "solid")
@@ -46,13 +49,16 @@ class Stage:
             )
 
     def _add_buildings(self, buildings: list[Building]) -> NodePath:
-        group = self._root.attach_new_node("buildings")
-        for shader, mesh in zip(("wall", "solid"), building_meshes(buildings), strict=True):
-            self._add_standing(mesh, shader).reparent_to(group)
+        walls, solids = building_meshes(buildings)
+        group = self._with_flat_shadow(self._add_standing(walls, "wall"))
+        self._add_standing(solids, "solid").reparent_to(group)
         return group
 
+    def _add_trees(self, trees: list[Prop]) -> NodePath:
+        return self._with_flat_shadow(self._add_props(trees))
+
     def _add_props(self, props: list[Prop]) -> NodePath:
-        return self._add_standing(prop_mesh(props), "solid")
+        return self._add_standing(prop_mesh(props, self._kit.model), "solid")
 
     def _add_masts(self, masts: list[Mast]) -> NodePath:
         return self._add_standing(mast_mesh(masts), "solid")
@@ -62,21 +68,33 @@ class Stage:
 
     def _add_standing(self, mesh: Mesh, shader: str) -> NodePath:
         node = attach(self._root, mesh, shader)
-        node.set_shader(program(shader, fine=self._fine))
+        self._kit.shade(node, shader)
         node.show_through(CASTERS)
         return node
 
+    def _with_flat_shadow(self, standing: NodePath) -> NodePath:
+        """For the quality that has no shadow map."""
+        group = self._root.attach_new_node("group")
+        standing.reparent_to(group)
+        shadow = group.attach_new_node(GeomNode("shadow"))
+        shadow.node().add_geoms_from(standing.node())
+        press_flat(shadow, "solid", self._kit)
+        shadow.set_bin("fixed", Order.SHADOWS - 1)
+        self._kit.only_with("FLAT_SHADOWS", shadow)
+        return group
+
     def _add_ground(self, mesh: Mesh, layer: int) -> NodePath:
         node = attach(self._root, mesh, "ground")
-        node.set_shader(program("solid", fine=self._fine))
+        self._kit.shade(node, "solid")
         node.set_bin("fixed", Order.GROUND + layer)
         node.set_depth_write(False)
         return node
 
-    def _add_sky(self) -> None:
-        sky = attach(self._root, sky_mesh(), "sky")
+    def _add_sky(self, mesh: Mesh, layer: int) -> NodePath:
+        sky = attach(self._root, mesh, "sky")
         never_cull(sky)
-        sky.set_shader(program("sky"))
-        sky.set_bin("fixed", Order.SKY)
+        self._kit.shade(sky, "sky")
+        sky.set_bin("fixed", Order.SKY + layer)
         sky.set_depth_write(False)
         sky.set_two_sided(True)
+        return sky

@@ -1,121 +1,124 @@
-"""The window: an Ursina entity that turns keys into flight and playback, and redraws the city."""
+"""The window: an Ursina entity that gives a show its keys, its mouse and its clock."""
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
-from sim3d.view import CAMERAS
 from sim3d.view.application import start_ursina, ursina
-from sim3d.view.cameras import FOCAL_LENGTH
-from sim3d.view.city import City
-from sim3d.view.framing import starting_viewpoint
-from sim3d.view.graphics import renders_in_software, require_window_system, wait_for_each_frame
-from sim3d.view.hud import Hud
-from sim3d.view.playback import LONGEST_FRAME_S, Playback
+from sim3d.view.controls import FLIGHT_KEYS, key_actions
+from sim3d.view.graphics import (
+    renders_in_software,
+    require_window_system,
+    suitable_quality,
+    wait_for_each_frame,
+)
+from sim3d.view.options import QUALITIES, Options
+from sim3d.view.playback import Source
+from sim3d.view.show import Show
 
-if TYPE_CHECKING:
-    from sim3d.simulation import Simulation
-
-FLIGHT_KEYS = (("w", "s"), ("d", "a"), ("e", "q"))  # ahead, right and up, each with its opposite
 SHIFT_BOOST = 4.0
-EASING_S = 0.12  # how long flight takes to start and stop
 FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each frame
+CLICK_PX = 5  # a press that strays further is a drag
+BUTTONS = {"left mouse": 0, "right mouse": 1, "middle mouse": 2}
+WHEEL = {"scroll up": 1, "scroll down": -1}
 
 
 class Viewer(ursina.Entity):
-    def __init__(self, app: Any, simulation: Simulation, camera: str, *, fine: bool) -> None:
+    def __init__(self, app: Any, source: Source, camera: str, options: Options) -> None:
         super().__init__(name="viewer")
-        self.playback = Playback(simulation)
-        self.viewpoint = starting_viewpoint(camera, simulation.network.layout)
-        self.city = City(simulation.network.layout, self, app.win, fine=fine)
-        self.hud = Hud(self.city.overlay.root)
-        self.shows_rays = False
+        self.display = Show(source, camera, options, ursina.camera, ursina.camera.lens, self, app.win)
+        self.display.is_interactive = True
         self.is_open = True
-        self._app = app
+        # More keys can be added, by Ursina's names for them.
+        self.actions = key_actions(self.display, self.display.board.menus) | {"escape": self.close}
+        self._app, self._io = app, self.display.board.canvas.io
         self._budget_s = FIRST_BUILDING_BUDGET_S
-        self._velocity = np.zeros(3)
-        self._dragged_from: tuple[float, float] | None = None
+        self._pressed_at: tuple[float, float] | None = None  # in the scene, not on a panel
+        self._is_dragging = False
         self._clock_s = time.perf_counter()
-        self._actions: dict[str, Callable[[], None]] = {
-            "space": self.playback.toggle_pause,
-            "n": self.playback.step_once,
-            "r": self._toggle_rays,
-            "escape": self.close,
-            "scroll up": partial(self._zoom, 1),
-            "scroll down": partial(self._zoom, -1),
-            **dict.fromkeys(("h", "f1"), self.hud.toggle_help),
-            **dict.fromkeys(("+", "="), partial(self.playback.change_speed, 1)),
-            "-": partial(self.playback.change_speed, -1),
-            **{str(key): partial(self._jump_to, name) for key, name in enumerate(CAMERAS, 1)},
-        }
 
     def close(self) -> None:
         self.is_open = False
 
     def input(self, key: str) -> None:
         """Ursina calls this for each key and button."""
-        if action := self._actions.get("n" if key == "n hold" else key):
+        button, _, change = key.rpartition(" ")
+        if button in BUTTONS and change in ("down", "up"):
+            self._press(BUTTONS[button], is_down=change == "down")
+        elif key in WHEEL and self._is_on_panel():
+            self._io.add_mouse_wheel_event(0, WHEEL[key])
+        elif key in WHEEL:
+            self.display.rig.zoom(WHEEL[key])
+        elif action := self.actions.get(key):
             action()
 
     def update(self) -> None:
         """Ursina calls this before each frame."""
         before_s, self._clock_s = self._clock_s, time.perf_counter()
-        self.playback.advance(self._clock_s - before_s)
-        self._look()
-        self._fly(min(self._clock_s - before_s, LONGEST_FRAME_S))
-        rays = self.playback.simulation.rays() if self.shows_rays else None
-        self.city.aim(ursina.camera, ursina.camera.lens, self.viewpoint)
-        self.city.draw(self.playback.frame(), self.viewpoint, rays, self._budget_s)
+        self._io.add_mouse_pos_event(*self._pointer())
+        self._drag()
+        self._steer()
+        self.display.advance(self._clock_s - before_s, self._budget_s)
         self._budget_s = BUILDING_BUDGET_S
-        self.hud.draw(self.playback)
 
-    def _fly(self, seconds: float) -> None:
-        held = ursina.held_keys
-        wanted = np.array([held[more] - held[less] for more, less in FLIGHT_KEYS], float)
-        if held["shift"] or held["left shift"] or held["right shift"]:
-            wanted *= SHIFT_BOOST
-        self._velocity += (wanted - self._velocity) * min(1.0, seconds / EASING_S)
-        if np.abs(self._velocity).max() > 0.01:
-            self.viewpoint = self.viewpoint.flown(*self._velocity * seconds)
-
-    def _look(self) -> None:
-        """Dragging turns the head. The pointer is never locked, so it can always leave."""
+    def _pointer(self) -> tuple[float, float]:
         pointer = self._app.win.get_pointer(0)
-        dragging = pointer.in_window and (ursina.mouse.left or ursina.mouse.right)
-        if dragging and self._dragged_from:
-            radians_per_px = 1.6 / (FOCAL_LENGTH * self._app.win.get_y_size())
-            left, up = np.subtract(self._dragged_from, (pointer.x, pointer.y)) * radians_per_px
-            self.viewpoint = self.viewpoint.turned(left, up)
-        self._dragged_from = (pointer.x, pointer.y) if dragging else None
+        return (pointer.x, pointer.y) if pointer.in_window else (-1.0, -1.0)
 
-    def _zoom(self, notches: int) -> None:
-        self.viewpoint = self.viewpoint.zoomed(notches)
+    def _is_on_panel(self) -> bool:
+        return self.display.board.covers(self._pointer())
 
-    def _jump_to(self, camera: str) -> None:
-        self.viewpoint = starting_viewpoint(camera, self.playback.simulation.network.layout)
+    def _press(self, button: int, *, is_down: bool) -> None:
+        self._io.add_mouse_pos_event(*self._pointer())
+        self._io.add_mouse_button_event(button, is_down)
+        if is_down:
+            self._pressed_at = None if self._is_on_panel() else self._pointer()
+            self._is_dragging = False
+            return
+        self._drag()
+        if self._pressed_at and not self._is_dragging and button == 0:
+            self.display.click(self._pressed_at)
+        self._pressed_at = None
 
-    def _toggle_rays(self) -> None:
-        self.shows_rays = not self.shows_rays
+    def _drag(self) -> None:
+        """The pointer is never locked, so it can always leave."""
+        (x, y), height = self._pointer(), self.display.city.size_px[1]
+        if self._pressed_at and x >= 0:
+            self._is_dragging |= math.dist(self._pressed_at, (x, y)) > CLICK_PX
+            if self._is_dragging:
+                self.display.rig.drag((x - self._pressed_at[0]) / height, (y - self._pressed_at[1]) / height)
+                self._pressed_at = x, y
+
+    def _steer(self) -> None:
+        held = ursina.held_keys
+        boost = SHIFT_BOOST if held["shift"] or held["left shift"] or held["right shift"] else 1
+        self.display.rig.steer(*(boost * (held[more] - held[less]) for more, less in FLIGHT_KEYS))
 
 
-def run_window(simulation: Simulation, camera: str) -> None:
+def run_window(
+    source: Source, camera: str, options: Options, prepare: Callable[[Viewer], object] | None = None
+) -> None:
+    """`prepare` may add keys, listeners and panels before the first frame."""
     require_window_system()
-    fine = not renders_in_software()
-    if not fine:
+    quality = options.quality or suitable_quality()
+    if renders_in_software():
         wait_for_each_frame()
-    app = start_ursina(f"sim3d: {simulation.level.name}", smooth_edges=fine)
-    viewer = Viewer(app, simulation, camera, fine=fine)
-    # Left to itself, Panda would end the whole process when the window is closed.
-    app.userExit = viewer.close
+    app = start_ursina(f"sim3d: {source.name}", smooth_edges=QUALITIES[quality].smooth_edges)
+    viewer = None
     try:
+        viewer = Viewer(app, source, camera, replace(options, quality=quality))
+        # Left to itself, Panda would end the whole process when the window is closed.
+        app.userExit = viewer.close
+        if prepare:
+            prepare(viewer)
         while viewer.is_open:
             app.step()
     finally:
-        viewer.enabled = False
-        viewer.city.close()
+        if viewer is not None:
+            viewer.enabled = False
+            viewer.display.close()
         app.close_window(app.win)

@@ -12,7 +12,8 @@ from sim3d.network.scenery.parks import build_park
 from sim3d.network.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
 from sim3d.network.scenery.roadside import furnish_verges
 from sim3d.network.scenery.signals import place_signals
-from sim3d.network.scenery.signs import place_signs
+from sim3d.network.scenery.signs import place_road_signs, place_signs
+from sim3d.network.scenery.stops import place_doors, place_stops
 
 __all__ = ["Building", "Edge", "Light", "Mast", "Patch", "Prop", "Scenery", "Slab", "build_scenery"]
 
@@ -31,6 +32,8 @@ def build_scenery(layout: Layout) -> Scenery:
     arriving = approaches(layout)
     place_signs(scenery, layout, arriving)
     place_signals(scenery, layout, arriving, land.pavement)
+    place_stops(scenery, layout)
+    place_road_signs(scenery, layout, land.pavement)
     plant_islands(scenery, layout, arriving, land.pavement)
     furnish_verges(scenery, layout, arriving, land.pavement, for_verges)
     signals = np.reshape(
@@ -41,4 +44,5 @@ def build_scenery(layout: Layout) -> Scenery:
     for plot in land.park_plots:
         build_park(scenery, plot, layout, for_parks)
     build_outskirts(scenery, land, layout, for_country)
+    place_doors(scenery, layout)
     return scenery

@@ -17,6 +17,7 @@ from sim3d.network.scenery.lines import sidewalk_reach_m
 from sim3d.network.scenery.parts import Building, Patch, Scenery
 from sim3d.network.scenery.planting import plant, scatter
 from sim3d.network.scenery.run_ons import RUN_ON_M
+from sim3d.network.scenery.stops import door_pose
 
 HOUSE_SPACING_M = 19.0
 FRONT_GARDEN_M = 8.5  # from the kerb
@@ -74,7 +75,10 @@ def _build_houses(
     built: list[Polygon] = []
     paths: list[Polygon] = []
     extra_m = max(0.0, sidewalk_reach_m(layout) - USUAL_SIDEWALK_M)
-    for kerb in (pose for street in layout.streets for pose in _frontages(street, extra_m)):
+    # First behind the doors, so that each gate leads to a house.
+    at_doors = [door_pose(door).beside(-USUAL_SIDEWALK_M) for door in layout.doors]
+    others = [pose for street in layout.streets for pose in _frontages(street, extra_m)]
+    for kerb in at_doors + others:
         if shapely.contains_xy(keep_off, *kerb.beside(FRONT_GARDEN_M + 4).at):
             continue
         outline = _house_outline(kerb, random)

@@ -39,6 +39,7 @@ class Prop(NamedTuple):
     heading: float = 0.0
     scale: float = 1.0
     z: float = 0.0  # of the road beside it
+    text: str = ""  # the digits on a speed limit's sign
 
 
 class Light(NamedTuple):

@@ -14,11 +14,13 @@ from sim3d.network.layout import Layout, Sidewalk
 from sim3d.network.scenery.approaches import Approach
 from sim3d.network.scenery.parts import Patch, Prop, Scenery
 from sim3d.network.scenery.pavement import Pavement
+from sim3d.network.scenery.stops import waiting_areas
 
 SIGHT_LINE_M = 24.0  # no tree hides a sign or signal from a driver this far before it
 OPEN_M = 9.0  # nor stands this near a crosswalk
 SPACING_M = 5.5
-PATTERN = ("street_tree", "bench", "street_tree", "lamp", "street_tree", "litter_bin")
+PATTERN = ("street_tree", "bench", "street_tree", "litter_bin")
+LAMP_SPACING_M = 21.0
 LOW = ("bench", "litter_bin")
 TALLEST_M, WIDEST_M = 9.0, 3.0  # the room that a tree or a lamp needs
 PIT = np.array([(-0.7, -0.27), (0.7, -0.27), (0.7, 0.42), (-0.7, 0.42)])
@@ -33,11 +35,13 @@ def furnish_verges(
 ) -> None:
     """To be called once the signs stand, which keep their places."""
     controlled = [each for each in approaches if each.control != "none"]
-    posts = [shapely.Point(each.post.at) for each in controlled]
-    posts += [shapely.Point(prop.x, prop.y) for prop in scenery.props]
-    posts += [shapely.Point(mast.tip) for mast in scenery.masts if mast.is_gantry]
+    masts = [shapely.Point(each.post.at) for each in controlled]
+    masts += [shapely.Point(mast.tip) for mast in scenery.masts if mast.is_gantry]
+    posts = masts + [shapely.Point(prop.x, prop.y) for prop in scenery.props]
     areas = [each.area for each in layout.crosswalks] + _kept_open(layout, approaches)
-    crossings = shapely.STRtree(np.array([*posts, *areas]))
+    crossings = shapely.STRtree(np.array([*posts, *areas, *waiting_areas(layout)]))
+    # Trees stand well back from these, so that what is there can be seen.
+    watched = shapely.STRtree(np.array([*masts, *areas]))
     sight_lines = shapely.STRtree([_sight_line(each) for each in controlled])
     for sidewalk in layout.sidewalks:
         spots, directions, heights = _straight_spots(sidewalk)
@@ -47,19 +51,20 @@ def furnish_verges(
             np.flatnonzero(pavement.above(points, heights, WIDEST_M) < heights + TALLEST_M)
         )
         in_sight = set(sight_lines.query(points, "dwithin", distance=2.5)[0])
-        in_sight |= set(crossings.query(points, "dwithin", distance=OPEN_M)[0])
+        in_sight |= set(watched.query(points, "dwithin", distance=OPEN_M)[0])
         is_built = (heights != 0) | np.isfinite(pavement.below(points, heights, WIDEST_M))
+        last_lamp = np.full(2, np.inf)
         for index, pose in enumerate(map(Pose, spots, directions)):
             model = PATTERN[index % len(PATTERN)]
-            if index in taken or (index in in_sight and model not in LOW):
+            if index in taken:
                 continue
-            if model == "lamp":
-                x, y = pose.at.tolist()
-                scenery.props.append(
-                    Prop(model, x, y, pose.heading - math.pi / 2, z=heights[index])
-                )
-            elif not is_built[index]:  # nothing grows on a bridge, and nobody sits on a ramp
-                _furnish(scenery, model, pose, random)
+            # A lamp takes the last place before a junction too, so that crosswalks are lit.
+            is_last = index + 1 in taken or index + 1 == len(spots)
+            if math.dist(pose.at, last_lamp) > LAMP_SPACING_M / (2 if is_last else 1):
+                last_lamp, heading = pose.at, pose.heading - math.pi / 2
+                scenery.props.append(Prop("lamp", *pose.at.tolist(), heading=heading, z=heights[index]))
+            elif not is_built[index] and (model in LOW or index not in in_sight):
+                _furnish(scenery, model, pose, random)  # nothing grows on a bridge
 
 
 def _kept_open(layout: Layout, approaches: list[Approach]) -> list[shapely.Polygon]:

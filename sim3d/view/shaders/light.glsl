@@ -1,18 +1,46 @@
 // Put before every vertex shader. All positions are the simulation's: metres, with z up.
 uniform mat4 p3d_ModelViewProjectionMatrix;
 uniform mat4 to_shadow_map;
-uniform float shadow_texel_m;
-uniform vec3 to_sun, sunlight, skylight, groundlight;
+uniform vec3 lamp_map_square;  // its middle, and half its side
+uniform float shadow_texel_m, dark, wet, pixel_size, clock_s;
+uniform vec3 eye, to_sun, sunlight, skylight, groundlight;
 
-vec3 ambient_on(vec3 normal) {
-    return mix(groundlight, skylight, 0.5 + 0.5 * normal.z);
+flat out vec3 in_shade, from_sun, from_lamps;
+out vec3 shadow_at, lamp_at;
+
+vec2 turned(vec2 point, vec2 by) {
+    return vec2(point.x * by.x - point.y * by.y, point.x * by.y + point.y * by.x);
 }
 
-vec3 sun_on(vec3 normal) {
-    return sunlight * max(dot(normal, to_sun), 0.0);
+vec2 turn(float angle) {
+    return vec2(cos(angle), sin(angle));
 }
 
-// Looked up a little way off the surface, which would otherwise shade itself in stripes.
-vec3 in_shadow_map(vec3 position, vec3 normal) {
-    return (to_shadow_map * vec4(position + normal * shadow_texel_m * 1.6, 1.0)).xyz;
+vec3 unpacked(float code) {
+    int bits = int(code);
+    return vec3(bits >> 16, (bits >> 8) & 255, bits & 255) / 255.0;
+}
+
+// `glow` is how much of its colour a surface gives off by itself.
+void light(vec3 position, vec3 normal, vec3 colour, float glow) {
+    in_shade = colour * mix(mix(groundlight, skylight, 0.5 + 0.5 * normal.z), vec3(1.0), glow);
+    from_sun = colour * sunlight * max(dot(normal, to_sun), 0.0) * (1.0 - glow);
+#ifdef SHADOWS
+    // Looked up a little way off the surface, which would otherwise shade itself in stripes.
+    shadow_at = (to_shadow_map * vec4(position + normal * shadow_texel_m * 1.6, 1.0)).xyz;
+#else
+    in_shade += from_sun;
+#endif
+#ifdef LAMPS
+    // Looked up in front of the surface, so that the side towards a lamp is the brighter.
+    vec2 place = position.xy + normal.xy * 1.2;
+    lamp_at = vec3(0.5 + 0.5 * (place - lamp_map_square.xy) / lamp_map_square.z, position.z);
+    from_lamps = colour * dark * (1.0 - glow) * (1.15 + 0.45 * normal.z);
+#endif
+}
+
+// What the ground is multiplied by, under something that is pressed flat on it.
+vec3 flat_shadow(vec3 normal) {
+    vec3 shade = mix(groundlight, skylight, 0.5 + 0.5 * normal.z);
+    return shade / (shade + sunlight * max(dot(normal, to_sun), 0.0));
 }

@@ -3,9 +3,5 @@ in vec4 colour;
 in vec2 glyph_at;
 
 void main() {
-#ifdef TEXT
-    pixel = vec4(colour.rgb, colour.a * texture(p3d_Texture0, glyph_at).a);
-#else
-    pixel = colour;
-#endif
+    pixel = vec4(colour.rgb, colour.a * texture(p3d_Texture0, glyph_at).r);
 }

@@ -1,5 +1,5 @@
-in vec3 colour;
+in vec4 colour;
 
 void main() {
-    pixel = vec4(colour, 1.0);
+    pixel = colour;
 }

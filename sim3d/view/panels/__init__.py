@@ -1,0 +1,1 @@
+"""Everything that is drawn flat over the picture, with Dear ImGui."""

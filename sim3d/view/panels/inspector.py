@@ -1,0 +1,160 @@
+"""The panel for a chosen vehicle, person or obstacle: what it is doing, and why."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec2, imgui
+
+from sim3d.view.panels import widgets
+from sim3d.view.panels.diagram import draw_diagram
+from sim3d.view.panels.labels import BLOCKING
+from sim3d.view.panels.theme import (
+    ACCENT,
+    DARK_INK,
+    DIM,
+    INK,
+    RAISED,
+    SMALL_PX,
+    TITLE_PX,
+    px,
+    vector,
+)
+from sim3d.view.picking import chain_from, title_of
+from sim3d.view.states import spoken, state_colour
+from sim3d.view.trends import clock
+
+if TYPE_CHECKING:
+    from sim3d.simulation.inspecting import Agent, Mind
+    from sim3d.view.show import Show
+
+WIDTH_PX = 400
+HOLDS = 0x4CD787
+HISTORY_SHOWN, CHAIN_SHOWN = 5, 8
+CLOSE_ICON = "\uf00d"
+
+
+def draw_title(show: Show, title: str, details: str) -> None:
+    room = imgui.get_content_region_avail().x
+    with widgets.font(TITLE_PX, bold=True):
+        widgets.text(widgets.shortened(title, room - px(36)))
+    if show.is_interactive:
+        imgui.same_line(imgui.get_cursor_pos_x() + room - px(26))
+        with widgets.font(SMALL_PX - 2):
+            if widgets.button(CLOSE_ICON, width_px=px(26), hint="Close (Backspace)"):
+                show.select(None)
+    if details:
+        widgets.note(details)
+
+
+def draw_agent(show: Show, chosen: int) -> None:
+    now, row = show.frame.snapshot, show.frame.row_of(chosen)
+    agent = show.inspector.agent(chosen) if show.inspector else None
+    with widgets.panel("inspector", (1, 0), width_px=px(WIDTH_PX)):
+        if any(each.id == chosen for each in now.obstacles):
+            draw_title(show, title_of(now, chosen), "Agents find it with their rays.")
+            _draw_commands(show, chosen)
+            return
+        if row is None and agent is None:
+            draw_title(show, show.selected_title, "No longer on the street.")
+        else:
+            state = agent.mind.state if agent else str(now.state[row])
+            draw_title(show, show.selected_title, _details(show, row, agent))
+            with widgets.font(SMALL_PX + 2, bold=True):
+                widgets.chips([(spoken(state), state_colour(state), DARK_INK)])
+            if agent:
+                widgets.text(agent.reason[:1].upper() + agent.reason[1:] + ".", wrapped=True)
+            _draw_commands(show, chosen)
+            _draw_chain(show, chosen)
+        if agent:
+            widgets.heading(f"{agent.mind.chart.name} chart")
+            draw_diagram(agent.mind)
+            draw_percepts(agent.mind)
+        _draw_history(show, agent)
+
+
+def draw_percepts(mind: Mind) -> None:
+    """Those that hold, then those that do not but that the present state is watching for."""
+    watched = {n for each in mind.chart.transitions if each.source == mind.state for n in each.guards}
+    holding = [(spoken(name), HOLDS, DARK_INK) for name, holds in mind.percepts.items() if holds]
+    others = [(spoken(n), RAISED, DIM) for n, holds in mind.percepts.items() if n in watched and not holds]
+    widgets.heading("Percepts: green if true")
+    with widgets.font(SMALL_PX - 1):
+        widgets.chips(holding + others)
+
+
+def _details(show: Show, row: int | None, agent: Agent | None) -> str:
+    now, details = show.frame.snapshot, []
+    if agent and agent.on_bus >= 0:
+        details.append(f"on bus {agent.on_bus}")
+    if row is not None:
+        details.append(f"{now.speed[row] * 3.6:.0f} km/h")
+        if now.line[row] >= 0:
+            line = show.source.layout.bus_lines[now.line[row]]
+            details += [f"line {line.title or line.name}", f"{now.passengers[row]} on board"]
+        if now.is_slow[row]:
+            details.append("walks slowly")
+        if now.companion[row] >= 0:
+            details.append(f"with person {now.companion[row]}")
+    if agent:
+        details.append(f"{agent.mind.seconds_in_state:.0f} s in this state")
+    return "  ·  ".join(details)
+
+
+def _draw_commands(show: Show, chosen: int) -> None:
+    if not show.is_interactive:
+        return
+    now, row, commands = show.frame.snapshot, show.frame.row_of(chosen), {}
+    walks = row is not None and now.kind[row] == "pedestrian"
+    if row is not None:
+        eyes = "pedestrian" if walks else "driver"
+        commands["Follow"] = lambda: show.use_camera("follow")
+        commands["Their eyes" if walks else "Ride"] = lambda: show.use_camera(eyes)
+    if show.play and row is not None and not walks:
+        commands |= {"Break down": show.play.break_down, "Crash": show.play.crash}
+    if show.play:
+        commands["Remove"] = show.play.remove
+    with widgets.font(SMALL_PX):
+        for index, (label, command) in enumerate(commands.items()):
+            if index:
+                imgui.same_line()
+            if widgets.button(label):
+                command()
+
+
+def _draw_chain(show: Show, chosen: int) -> None:
+    now = show.frame.snapshot
+    chain = chain_from(now, chosen)[1:]
+    if not chain:
+        return
+    widgets.heading("Waits for")
+    east = imgui.get_cursor_screen_pos().x + imgui.get_content_region_avail().x
+    imgui.push_style_color(imgui.Col_.button.value, vector(BLOCKING, 0.4))
+    imgui.push_style_var(imgui.StyleVar_.frame_padding.value, ImVec2(px(7), px(3)))
+    with widgets.font(SMALL_PX):
+        for index, other in enumerate(chain[:CHAIN_SHOWN]):
+            label = ("\uf105  " if index else "") + title_of(now, other)
+            if index and imgui.get_item_rect_max().x + imgui.calc_text_size(label).x + px(20) < east:
+                imgui.same_line()
+            if widgets.button(label, hint="Inspect it (Tab goes to the first)"):
+                show.select(other)
+    imgui.pop_style_var()
+    imgui.pop_style_color()
+
+
+def _draw_history(show: Show, agent: Agent | None) -> None:
+    lines = [(each.time, each.dest, each.reason) for each in show.history.of_chosen][-HISTORY_SHOWN:]
+    if not lines and agent and agent.mind.last:
+        since_s = show.frame.snapshot.time - agent.mind.seconds_in_state
+        lines = [(since_s, agent.mind.state, agent.mind.last.reason)]
+    if lines:
+        widgets.heading("History")
+    imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(px(7), px(3)))
+    with widgets.font(SMALL_PX):
+        for index, (time_s, state, reason) in enumerate(reversed(lines)):
+            widgets.text(clock(time_s), DIM)
+            imgui.same_line()
+            widgets.text(spoken(state), INK if index else ACCENT)
+            imgui.same_line()
+            widgets.text(widgets.shortened(reason, imgui.get_content_region_avail().x), DIM)
+    imgui.pop_style_var()

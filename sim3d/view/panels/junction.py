@@ -1,0 +1,119 @@
+"""The panel for a chosen junction: its phases and countdown, and who is waiting."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec2, imgui
+
+from sim3d.view.panels import widgets
+from sim3d.view.panels.diagram import draw_diagram
+from sim3d.view.panels.inspector import WIDTH_PX, draw_title
+from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, RAISED, SMALL_PX, TITLE_PX, px
+from sim3d.view.states import spoken
+
+if TYPE_CHECKING:
+    from sim3d.simulation.inspecting import Queue, Signals
+    from sim3d.simulation.signal_control import Controller
+    from sim3d.view.show import Show
+
+CONTROLS = {
+    "signal": "Traffic signals",
+    "stop": "Stop signs",
+    "yield": "Give-way signs",
+    "none": "No signs or signals",
+    "roundabout": "Roundabout",
+}
+GREEN, YELLOW, RED, WHITE, ORANGE = 0x4CD787, 0xFFC94A, 0xFF6459, 0xF4F7FA, 0xFF9A4D
+ASPECTS = {"green": GREEN, "yellow": YELLOW, "walk": WHITE, "flashing": ORANGE}
+STATES = {"all_red": RED, "yellow": YELLOW, "head_start": WHITE}
+PLANS = {"concurrent": "Concurrent", "lpi": "Head start", "scramble": "Scramble", "phases": "Own"}
+WALKER_ICON, CAR_ICON = "\uf183", "\uf1b9"
+
+
+def draw_junction(show: Show, name: str) -> None:
+    layout = show.source.layout
+    titles = {street.name: street.title or spoken(street.name) for street in layout.streets}
+    control = next(each.control for each in layout.junctions if each.name == name)
+    with widgets.panel("junction", (1, 0), width_px=px(WIDTH_PX)):
+        draw_title(show, f"Junction {spoken(name)}", CONTROLS[control])
+        if not (show.inspector and show.source.simulation):
+            return
+        junction = show.inspector.junction(name)
+        if junction.signals:
+            controller = show.source.simulation.controller(junction.name)
+            _draw_countdown(junction.signals)
+            _draw_phases(show, controller, junction.signals, titles)
+            _draw_plans(show, controller, junction.signals)
+            widgets.heading("Signal chart")
+            draw_diagram(junction.signals.mind, STATES.get(junction.signals.mind.state, GREEN))
+        _draw_queues("Vehicles from", "queue", junction.vehicles, titles)
+        _draw_queues("People to cross", "waiting", junction.people, titles)
+        _draw_measures(show.measures_of(junction.name))
+
+
+def _draw_countdown(signals: Signals) -> None:
+    state = signals.mind.state
+    with widgets.font(TITLE_PX - 2, bold=True):
+        words = f"{spoken(state)}: {math.ceil(signals.left_s - 1e-6)} s left"
+        widgets.chips([(words, STATES.get(state, GREEN), DARK_INK)])
+
+
+def _draw_phases(show: Show, controller: Controller, signals: Signals, titles: dict[str, str]) -> None:
+    """Each with its signals, which are lit as they are on the street."""
+    showing = show.frame.snapshot.signals
+    for index, phase in enumerate(controller.phases):
+        imgui.push_id(index)
+        imgui.dummy(ImVec2(0, 0))
+        imgui.align_text_to_frame_padding()
+        widgets.text(f"Phase {index + 1}", ACCENT if index == controller.phase else DIM)
+        imgui.same_line()
+        widgets.text(f"{phase.green_s + phase.yellow_s + phase.all_red_s:.0f} s", DIM)
+        with widgets.font(SMALL_PX):
+            if show.is_interactive and signals.next_plan == controller.plan:
+                imgui.same_line(imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - px(64))
+                if widgets.button("Force", width_px=px(64), hint="Run it as soon as is safe"):
+                    controller.force_phase(index)
+            lamps = defaultdict(list)
+            for signal in phase.signals:
+                road, *turn = signal.split(":")[1:]
+                icon, turn = (WALKER_ICON, []) if turn == ["walk"] else (CAR_ICON, turn)
+                lamps[" ".join([icon, titles.get(road, spoken(road)), *turn])].append(showing[signal])
+            widgets.chips(
+                (words, ASPECTS[aspect], DARK_INK) if aspect in ASPECTS else (words, RAISED, DIM)
+                for words, (aspect, *_) in lamps.items()
+            )
+        imgui.pop_id()
+
+
+def _draw_plans(show: Show, controller: Controller, signals: Signals) -> None:
+    is_changing = signals.next_plan != controller.plan
+    widgets.heading("Plan: changes after this phase" if is_changing else "Plan")
+    widths = widgets.columns(len(signals.plans))
+    with widgets.font(SMALL_PX):
+        for plan in signals.plans:
+            is_on = plan == signals.next_plan
+            if widgets.button(PLANS[plan], on=is_on, width_px=next(widths)) and show.is_interactive:
+                controller.set_plan(plan)
+
+
+def _draw_queues(title: str, counted: str, queues: list[Queue], titles: dict[str, str]) -> None:
+    if queues:
+        imgui.dummy(ImVec2(0, 0))
+        rows = [
+            (titles.get(road, spoken(road)), str(count), f"{longest_s:.0f} s" if count else "")
+            for road, count, longest_s in queues
+        ]
+        widgets.table(title, (title, counted, "longest"), rows)
+
+
+def _draw_measures(measures: dict) -> None:
+    figures = []
+    if measures["control_delay"] is not None:
+        figures.append(f"delay {measures['control_delay']:.0f} s (level {measures['level_of_service']})")
+    if measures["pedestrian_wait"] is not None:
+        figures.append(f"pedestrian wait {measures['pedestrian_wait']:.0f} s")
+    if figures:
+        widgets.note("Means so far: " + ", ".join(figures))

@@ -1,0 +1,188 @@
+"""The status bar, and the menus that open under it."""
+
+from __future__ import annotations
+
+import math
+import time
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec2, imgui
+
+from sim3d.view.controls import CAMERA_KEYS, HELP, OVERLAY_KEYS
+from sim3d.view.options import LIGHTS, QUALITIES
+from sim3d.view.panels import widgets
+from sim3d.view.panels.theme import ACCENT, DIM, INK, MARGIN_PX, SMALL_PX, TEXT_PX, px
+from sim3d.view.trends import clock
+
+if TYPE_CHECKING:
+    from sim3d.view.play import Play
+    from sim3d.view.playback import Source
+    from sim3d.view.show import Show
+
+WIDTH_PX, LONGEST_NAME_PX = 300, 170
+MENUS = {"Camera": "\uf03d", "Layers": "\uf279", "Play": "\uf0e7", "Look": "\uf185", "Help": "\uf128"}
+OVERLAY_TITLES = {
+    "rays": "Rays and state labels",
+    "states": "Agents coloured by state",
+    "density": "Traffic density",
+    "quality": "Road quality",
+    "names": "Street names",
+    "plots": "Plots of speed and wait",
+}
+PLAY_ICON, PAUSE_ICON, STEP_ICON, SLOWER_ICON, FASTER_ICON = "\uf04b\uf04c\uf051\uf068\uf067"
+
+
+def status_fields(source: Source) -> tuple[str, ...]:
+    now = source.frame().snapshot
+    people = int((now.kind == "pedestrian").sum())
+    vehicles = len(now) - people
+    speed = "max" if source.speed == math.inf else f"{source.speed:g}x"
+    return (
+        # Tenths would be a blur while running, but show that a single step did something.
+        clock(now.time, tenths=source.paused),
+        "paused" if source.paused else f"speed {speed}",
+        f"{vehicles:,} {'vehicle' if vehicles == 1 else 'vehicles'}",
+        f"{people:,} {'person' if people == 1 else 'people'}",
+    )
+
+
+class Menus:
+    def __init__(self, show: Show) -> None:
+        self._show = show
+        self.open: str | None = None
+        self.are_hidden = False
+        self._population: dict[str, int] = {}  # of a slider that is being dragged
+        self._rate, self._frames, self._counting_since_s = "", 0, time.perf_counter()
+
+    def toggle(self, menu: str) -> None:
+        self.open, self.are_hidden = None if self.open == menu else menu, False
+
+    def toggle_hidden(self) -> None:
+        self.are_hidden = not self.are_hidden
+
+    def draw(self) -> float:
+        """Returns how far from the left the open menu reaches."""
+        self._count_frame()
+        if self.are_hidden:
+            return 0.0
+        below_px = self._draw_bar() + px(6)
+        if notice := self._show.notice:
+            with widgets.panel("notice", (0.5, 1), (0, px(MARGIN_PX))):
+                widgets.text(notice, ACCENT)
+        if self.open is None:
+            return 0.0
+        with widgets.panel(self.open, (0, 0), (0, below_px), px(WIDTH_PX)):
+            getattr(self, f"_draw_{self.open.lower()}")()
+        return px(WIDTH_PX + 8)
+
+    def _count_frame(self) -> None:
+        self._frames += 1
+        if (seconds := time.perf_counter() - self._counting_since_s) >= 1:
+            self._rate = f"{self._frames / seconds:.0f} fps"
+            self._frames, self._counting_since_s = 0, self._counting_since_s + seconds
+
+    def _draw_bar(self) -> float:
+        source = self._show.source
+        time_text, pace, *counts = status_fields(source)
+        imgui.push_style_var(imgui.StyleVar_.window_padding.value, ImVec2(px(10), px(7)))
+        with widgets.panel("bar", (0, 0)):
+            with widgets.font(TEXT_PX, bold=True):
+                widgets.text(widgets.shortened(source.name, px(LONGEST_NAME_PX)), ACCENT)
+            fields = {time_text: INK, pace: ACCENT if source.paused or source.speed != 1 else DIM}
+            for words, colour in (fields | dict.fromkeys([*counts, self._rate], DIM)).items():
+                imgui.same_line(spacing=px(12))
+                widgets.text(words, colour)
+            with widgets.font(SMALL_PX):
+                self._draw_transport(source)
+                for index, (menu, icon) in enumerate(MENUS.items()):
+                    imgui.same_line(spacing=px(4 if index else 12))
+                    if menu != "Play" or self._show.play:
+                        if widgets.button(f"{icon}  {menu}", on=self.open == menu):
+                            self.toggle(menu)
+            height_px = imgui.get_window_height()
+        imgui.pop_style_var()
+        return height_px
+
+    def _draw_transport(self, source: Source) -> None:
+        buttons = (
+            (PLAY_ICON if source.paused else PAUSE_ICON, "Pause or go on (Space)", source.toggle_pause),
+            (STEP_ICON, "One tick (N)", source.step_once),
+            (SLOWER_ICON, "Slower (-)", lambda: source.change_speed(-1)),
+            (FASTER_ICON, "Faster (+)", lambda: source.change_speed(1)),
+        )
+        for index, (icon, hint, action) in enumerate(buttons):
+            if index:
+                imgui.same_line(spacing=px(4))
+            if widgets.button(icon, width_px=px(28), hint=hint):
+                action()
+
+    def _draw_camera(self) -> None:
+        show, widths = self._show, widgets.columns(2)
+        for key, camera in CAMERA_KEYS.items():
+            if widgets.button(camera.title(), on=show.rig.name == camera, width_px=next(widths), key=key):
+                show.use_camera(camera)
+        if widgets.button("Reset", width_px=next(widths), key="0"):
+            show.reset_camera()
+        widgets.note("Orbit, follow, driver, pedestrian and corner go to whatever you have clicked.")
+
+    def _draw_layers(self) -> None:
+        options = self._show.options
+        for key, overlay in OVERLAY_KEYS.items():
+            is_on = overlay in options.overlays
+            if widgets.button(OVERLAY_TITLES[overlay], on=is_on, width_px=-1, key=key.upper()):
+                options.toggle(overlay)
+
+    def _draw_look(self) -> None:
+        options = self._show.options
+        for title, name, choices in (("Light (L)", "light", LIGHTS), ("Quality", "quality", QUALITIES)):
+            widgets.heading(title)
+            widths = widgets.columns(len(choices))
+            for choice in choices:
+                if widgets.button(choice.title(), on=getattr(options, name) == choice, width_px=next(widths)):
+                    setattr(options, name, choice)
+
+    def _draw_play(self) -> None:
+        play, source = self._show.play, self._show.source
+        assert play
+        is_raining = self._show.frame.snapshot.is_raining
+        for label, key, is_on, action in (
+            ("Drop an obstacle", "O", play.is_dropping, play.toggle_dropping),
+            ("Break a vehicle down", "B", False, play.break_down),
+            ("Have an accident", "X", False, play.crash),
+            ("Rain", "P", is_raining, play.toggle_rain),
+        ):
+            if widgets.button(label, on=is_on, width_px=-1, key=key):
+                action()
+        widths = widgets.columns(2)
+        for label, action in (("Clear obstacles", play.clear_obstacles), ("Repair roads", play.repair)):
+            if widgets.button(label, width_px=next(widths)):
+                action()
+        widgets.heading("Population")
+        self._draw_population(play)
+        if widgets.button("Remove everyone", width_px=-1):
+            play.remove_all()
+        widgets.heading("Speed")
+        widths = widgets.columns(4)
+        for label, speed in (("1x", 1.0), ("4x", 4.0), ("16x", 16.0), ("Max", math.inf)):
+            if widgets.button(label, on=source.speed == speed, width_px=next(widths)):
+                source.speed = speed
+        widgets.note("Click a junction to force a phase or switch its signal plan.")
+
+    def _draw_population(self, play: Play) -> None:
+        """A count takes effect when its slider is let go."""
+        for kind, (count, most) in play.population().items():
+            imgui.set_next_item_width(-1)
+            flags = imgui.SliderFlags_.no_input.value
+            shown = self._population.get(kind, count)
+            is_moved, count = imgui.slider_int(f"##{kind}", shown, 0, most, f"%d {kind}", flags)
+            if is_moved:
+                self._population[kind] = count
+            if kind in self._population and not imgui.is_item_active():
+                play.set_population(kind, self._population.pop(kind))
+
+    def _draw_help(self) -> None:
+        with widgets.font(SMALL_PX + 1):
+            for keys, meaning in HELP:
+                widgets.text(keys, ACCENT)
+                imgui.same_line(px(100))
+                widgets.text(meaning)

@@ -1,0 +1,179 @@
+"""The few controls that the panels are made of. Text is always shown as typed."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from imgui_bundle import ImVec2, imgui
+
+from sim3d.view.panels.theme import (
+    ACCENT,
+    DARK_INK,
+    DIM,
+    INK,
+    MARGIN_PX,
+    SMALL_PX,
+    TEXT_PX,
+    packed,
+    px,
+    vector,
+)
+
+Pixel = tuple[float, float]
+
+_WINDOW = imgui.WindowFlags_
+FIXED = (
+    _WINDOW.no_title_bar.value
+    | _WINDOW.no_move.value
+    | _WINDOW.always_auto_resize.value
+    | _WINDOW.no_saved_settings.value
+    | _WINDOW.no_focus_on_appearing.value
+    | _WINDOW.no_nav.value
+)
+
+
+@contextmanager
+def panel(name: str, corner: Pixel, offset_px: Pixel = (0, 0), width_px: float = 0) -> Iterator[None]:
+    """In a corner of the picture, given as shares of its sides, and moved inwards by an offset.
+
+    It is as tall as what it holds, and scrolls if that does not fit.
+    """
+    size, margin = imgui.get_io().display_size, px(MARGIN_PX)
+    x, y = (
+        share * side + (1 - 2 * share) * (margin + offset)
+        for share, side, offset in zip(corner, (size.x, size.y), offset_px, strict=True)
+    )
+    tallest = size.y - 2 * margin - offset_px[1] - px(10)
+    imgui.set_next_window_pos(ImVec2(x, y), imgui.Cond_.always.value, ImVec2(*corner))
+    imgui.set_next_window_size_constraints(ImVec2(width_px, 0), ImVec2(width_px or size.x, tallest))
+    imgui.begin(name, flags=FIXED)
+    try:
+        yield
+    finally:
+        imgui.end()
+
+
+@contextmanager
+def font(size_px: float, *, bold: bool = False) -> Iterator[None]:
+    imgui.push_font(imgui.get_io().fonts.fonts[int(bold)], size_px)
+    try:
+        yield
+    finally:
+        imgui.pop_font()
+
+
+def printable(words: str) -> str:
+    return "".join(each if each.isprintable() or "\ue000" <= each <= "\uf8ff" else " " for each in words)
+
+
+def shortened(words: str, width_px: float) -> str:
+    if imgui.calc_text_size(words).x <= width_px:
+        return words
+    words = words[:200]
+    while words and imgui.calc_text_size(words + "…").x > width_px:
+        words = words[:-1]
+    return words + "…"
+
+
+def text(words: str, colour: int = INK, *, wrapped: bool = False) -> None:
+    imgui.push_style_color(imgui.Col_.text.value, vector(colour))
+    imgui.push_text_wrap_pos(0.0 if wrapped else -1.0)
+    imgui.text_unformatted(printable(words))
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def note(words: str) -> None:
+    with font(SMALL_PX):
+        text(words, DIM, wrapped=True)
+
+
+def heading(words: str) -> None:
+    imgui.dummy(ImVec2(0, px(1)))
+    with font(SMALL_PX - 1, bold=True):
+        text(words.upper(), DIM)
+
+
+def write(layer: Any, at: Pixel, words: str, colour: int = INK) -> None:
+    """Straight onto a draw list. Whole pixels keep the letters sharp."""
+    layer.add_text(ImVec2(round(at[0]), round(at[1])), packed(colour), printable(words))
+
+
+def pill_size(words: str) -> Pixel:
+    size = imgui.calc_text_size(printable(words))
+    return size.x + px(12), size.y + px(5)
+
+
+def pill(layer: Any, at: Pixel, size: Pixel, words: str, fill: int, ink: int, opacity: float = 1) -> None:
+    x, y = round(at[0]), round(at[1])
+    layer.add_rect_filled(ImVec2(x, y), ImVec2(x + size[0], y + size[1]), packed(fill, opacity), px(5))
+    inner = imgui.calc_text_size(printable(words))
+    write(layer, (x + (size[0] - inner.x) / 2, y + (size[1] - inner.y) / 2), words, ink)
+
+
+def chips(items: Iterable[tuple[str, int, int]]) -> None:
+    """Words, each with its fill and its ink, flowing over as many lines as they need."""
+    start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+    x, y, height = 0.0, 0.0, 0.0
+    for words, fill, ink in items:
+        size = pill_size(words := shortened(words, width - px(12)))
+        if x and x + size[0] > width:
+            x, y = 0.0, y + size[1] + px(3)
+        pill(imgui.get_window_draw_list(), (start.x + x, start.y + y), size, words, fill, ink)
+        x, height = x + size[0] + px(3), y + size[1]
+    imgui.dummy(ImVec2(width, height))
+
+
+def button(label: str, *, on: bool = False, width_px: float = 0, hint: str = "", key: str = "") -> bool:
+    """A `hint` shows under the pointer, and a `key` on the button's right."""
+    if on:
+        for part in (imgui.Col_.button, imgui.Col_.button_hovered, imgui.Col_.button_active):
+            imgui.push_style_color(part.value, vector(ACCENT))
+        imgui.push_style_color(imgui.Col_.text.value, vector(DARK_INK))
+    imgui.push_style_var(imgui.StyleVar_.button_text_align.value, ImVec2(0 if key else 0.5, 0.5))
+    is_pressed = imgui.button(label, ImVec2(width_px, 0))
+    imgui.pop_style_var()
+    imgui.pop_style_color(4 * on)
+    if key:
+        with font(SMALL_PX - 1):
+            low, high, size = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.calc_text_size(key)
+            at = high.x - size.x - px(8), (low.y + high.y - size.y) / 2
+            write(imgui.get_window_draw_list(), at, key, DARK_INK if on else DIM)
+    tooltip(hint)
+    return is_pressed
+
+
+def tooltip(words: str) -> None:
+    if words and imgui.begin_item_tooltip():
+        with font(TEXT_PX):
+            text(words)
+        imgui.end_tooltip()
+
+
+def columns(count: int) -> Iterator[float]:
+    """For buttons in a grid: ask it for each button's width, just before making that button."""
+    gap, index = imgui.get_style().item_spacing.x, 0
+    width = (imgui.get_content_region_avail().x - gap * (count - 1)) // count
+    while True:
+        if index % count:
+            imgui.same_line()
+        index += 1
+        yield width
+
+
+def table(name: str, titles: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
+    """The first column takes the spare width, and the others are figures."""
+    with font(SMALL_PX):
+        if imgui.begin_table(name, len(titles), imgui.TableFlags_.borders_inner_h.value):
+            imgui.table_setup_column("", imgui.TableColumnFlags_.width_stretch.value)
+            for _ in titles[1:]:
+                imgui.table_setup_column("", imgui.TableColumnFlags_.width_fixed.value, px(68))
+            for line, cells in enumerate([titles, *rows]):
+                for column, cell in enumerate(cells):
+                    imgui.table_next_column()
+                    room = imgui.get_content_region_avail().x
+                    words = shortened(cell, room)
+                    spare = room - imgui.calc_text_size(words).x if column else 0
+                    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + spare)
+                    text(words, INK if line else DIM)
+            imgui.end_table()

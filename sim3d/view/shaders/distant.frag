@@ -1,0 +1,3 @@
+void main() {
+    pixel = through_haze(lit());
+}

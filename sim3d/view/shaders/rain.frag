@@ -1,0 +1,5 @@
+in float strength;
+
+void main() {
+    pixel = vec4(0.86, 0.91, 0.98, strength);
+}

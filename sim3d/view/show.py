@@ -1,0 +1,167 @@
+"""A source of frames on show: the scene, the camera, the selection and the panels over them.
+
+It needs no window. The window gives it input and a clock; a picture or a film steps it by hand.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from panda3d.core import GraphicsOutput, Lens, NodePath
+
+from sim3d.simulation.inspecting import Inspector
+from sim3d.simulation.snapshot import Rays
+from sim3d.view import picking
+from sim3d.view.city import City, Moment
+from sim3d.view.options import Options
+from sim3d.view.play import Play
+from sim3d.view.playback import LONGEST_FRAME_S, Playback, Source
+from sim3d.view.rig import Rig
+from sim3d.view.trends import History, Trends
+
+if TYPE_CHECKING:
+    from sim3d.view.panels.board import Board
+
+RAIN_SETS_IN_S, NOTICE_S, MEASURES_EVERY_S = 2.5, 5.0, 5.0
+WALKING_ROUTE_M, DRIVING_ROUTE_M = 0.55, 1.15  # the widths of their chevrons
+
+
+class Show:
+    def __init__(
+        self,
+        source: Source,
+        camera_name: str,
+        options: Options,
+        camera: NodePath,
+        lens: Lens,
+        scene: NodePath,
+        output: GraphicsOutput,
+    ) -> None:
+        self.source, self.options, self._output = source, replace(options), output
+        self.frame, simulation = source.frame(), source.simulation
+        self.city = City(source.layout, camera, lens, scene, output, self.options)
+        self.rig, self._first_camera = Rig(source.layout, camera_name, self.frame, options.selected), camera_name
+        self.inspector = Inspector(simulation) if simulation else None
+        self.play = Play(self, source) if isinstance(source, Playback) else None
+        self.history, self.trends = History(), Trends()
+        self.is_interactive = False
+        # Each is called in every frame: to play sounds, say, or, within the panels, to add one.
+        self.listeners: list[Callable[[Show, float], object]] = []
+        self.extra_panels: list[Callable[[Show], object]] = []
+        self.notice, self._notice_s = "", 0.0
+        self.wetness = float(self.frame.snapshot.is_raining)
+        self._board: Board | None = None
+        self._measures: tuple[float, dict[str, Any]] = -math.inf, {}
+        self._rays: tuple[object, Rays] | None = None
+        self.select(options.selected)
+        if simulation:
+            simulation.on_change(self.history.note)
+
+    @property
+    def board(self) -> Board:
+        """Made when first needed, so that a plain picture never loads Dear ImGui."""
+        if self._board is None:
+            from sim3d.view.panels.board import Board
+
+            self._board = Board(self, self._output)
+        return self._board
+
+    def advance(self, seconds: float, budget_s: float = math.inf) -> None:
+        """Move on by so much of the viewer's time, and draw."""
+        self.source.advance(seconds)
+        self.frame, seconds = self.source.frame(), min(seconds, LONGEST_FRAME_S)
+        now, viewpoint = self.frame.snapshot, self.rig.update(self.frame, seconds)
+        wetting = seconds / RAIN_SETS_IN_S * (1 if now.is_raining else -1)
+        self.wetness = min(max(self.wetness + wetting, 0.0), 1.0)
+        self._notice_s -= seconds
+        self.notice *= self._notice_s > 0
+        self.trends.note(now, self.inspector)
+        countdowns = self.inspector.countdowns() if self.inspector else self.source.countdowns()
+        self.city.draw(Moment(self.frame, viewpoint, self.wetness, countdowns, self.rig.eyes_of), budget_s)
+        self._draw_marks()
+        has_words = self.options.overlays or self.options.selected is not None or self.source.layout.credit
+        if self._board or has_words or self.rig.name == "top":
+            self.board.draw(seconds)
+        for listener in self.listeners:
+            listener(self, seconds)
+
+    def close(self) -> None:
+        if self.source.simulation:
+            self.source.simulation.remove_callback(self.history.note)
+        if self._board:
+            self._board.close()
+        self.city.close()
+
+    def select(self, thing: int | str | None) -> None:
+        self.options.selected = thing
+        self.history.choose(thing)
+        self.selected_title = ""
+        if isinstance(thing, int):
+            agent = self.inspector.agent(thing) if self.inspector else None
+            self.selected_title = picking.title_of(self.frame.snapshot, thing, agent.kind if agent else None)
+            if self.rig.name == "follow" and self.rig.agent != thing and self.frame.row_of(thing) is not None:
+                self.use_camera("follow")
+
+    def select_blocker(self) -> None:
+        if isinstance(chosen := self.options.selected, int):
+            chain = picking.chain_from(self.frame.snapshot, chosen)
+            if len(chain) > 1:
+                self.select(chain[1])
+            else:
+                self.tell(f"{self.selected_title} is waiting for nobody")
+
+    def click(self, pixel: picking.Pixel) -> None:
+        layout, viewpoint, size_px = self.source.layout, self.rig.viewpoint, self.city.size_px
+        ground = picking.ground_at(layout, viewpoint, pixel, size_px)
+        if self.play and self.play.is_dropping:
+            if ground is not None:
+                self.play.drop_obstacle(ground)
+            return
+        thing = picking.thing_at(self.frame, viewpoint, pixel, size_px, self.city.skyline)
+        self.select(picking.junction_at(layout, ground) if thing is None and ground is not None else thing)
+
+    def use_camera(self, name: str) -> None:
+        self.rig.switch(name, self.frame, self.options.selected)
+
+    def reset_camera(self) -> None:
+        self.rig.switch(self._first_camera, self.frame)
+
+    def tell(self, words: str) -> None:
+        self.notice, self._notice_s = words[:1].upper() + words[1:], NOTICE_S
+
+    def measures_of(self, junction: str) -> dict[str, Any]:
+        """From the summary, which on a large level is too slow to make for each frame."""
+        simulation = self.source.simulation
+        assert simulation
+        if simulation.time - self._measures[0] > MEASURES_EVERY_S * min(self.source.speed, 100):
+            self._measures = simulation.time, simulation.summary()["junctions"]
+        return self._measures[1][junction]
+
+    def _draw_marks(self) -> None:
+        marks, chosen, now = self.city.marks, self.options.selected, self.frame.snapshot
+        row, layout = self.frame.row_of(chosen), self.source.layout
+        marks.draw_rays(self.frame, self._shown_rays(row is not None), self.rig.viewpoint)
+        place, heading, size_m, route = None, 0.0, (0.0, 0.0), None
+        if row is not None and isinstance(chosen, int):
+            poses = self.frame.poses([row])
+            place, heading, size_m = poses.places[0], poses.heading[0], (now.length[row], now.width[row])
+            route = self.inspector.route(chosen) if self.inspector else None
+        for each in layout.junctions if isinstance(chosen, str) else ():
+            if each.name == chosen:
+                side_m = picking.junction_radius_m(layout, each.name)
+                place, size_m = np.array([*each.at, each.z]), (0.7 * side_m, 0.7 * side_m)
+        marks.draw_ring(place, heading, size_m)
+        marks.draw_route(route, WALKING_ROUTE_M if size_m[0] < 1 else DRIVING_ROUTE_M)
+
+    def _shown_rays(self, has_agent: bool) -> Rays | None:
+        simulation, shows_all = self.source.simulation, "rays" in self.options.overlays
+        if not simulation or not (shows_all or has_agent):
+            return None
+        if not self._rays or self._rays[0] is not self.frame.snapshot:
+            self._rays = self.frame.snapshot, simulation.rays()
+        rays = self._rays[1]
+        return rays if shows_all else Rays(*(each[rays.id == self.options.selected] for each in rays))
