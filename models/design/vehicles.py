@@ -122,6 +122,25 @@ def _on_flank(builder: Builder, outline: Floats, y: float, colour: Colour) -> No
     builder.faces(points[::-1] if y > 0 else points, colour)
 
 
+def cockpit(driver_side: int = 1) -> Model:
+    """What a driver sees of their own vehicle. The origin is level with their eyes."""
+    model, y = Model(), 0.36 * driver_side
+    model.of().box((0.62, 0.92), (-0.85, 0.85), (-0.9, -0.34), TRIM)
+    model.of().box((0.6, 0.75), (y - 0.2, y + 0.2), (-0.4, -0.28), TYRE)
+    for dial in (-0.09, 0.09):
+        face = upright(circle(0.04, 10), 0.595, (y + dial, -0.335), back=True)
+        model.of("lamp").faces(face, rgb(0x9FD8E8))
+    bonnet = [at(chamfered((0.9, 2.2), 0.86, 0.25), -0.62), at(chamfered((0.9, 1.7), 0.72, 0.2), -0.5)]
+    model.of("paint").loft(bonnet, PAINT)
+    rim = upright(circle(0.17, 14), 0.5, (y, -0.4))
+    for start, end in zip(rim, np.roll(rim, 1, axis=0), strict=True):
+        model.of().rod(start, end, (0.016, 0.016), UNDERSIDE, sides=4)
+    for side in (-1, 1):
+        model.of().rod((0.88, 0.84 * side, -0.4), (0.3, 0.76 * side, 0.42), (0.035, 0.03), TRIM)
+        model.of().box((-1.0, 0.9), (0.82 * side, 0.88 * side), (-0.9, -0.36), TRIM)
+    return model
+
+
 def _rolling(name: str, wheel_radius_m: float) -> Model:
     """Four wheels in their arches, and the darkness between them that seats a vehicle."""
     model, kind, radius = Model(), KINDS[name], wheel_radius_m
@@ -199,4 +218,4 @@ def _mirrors(model: Model, x: float, y: float, z: float, height_m: float = 0.11)
         model.of().box((x, x + 0.08), (y * side, (y + 0.17) * side), (z, z + height_m), TRIM)
 
 
-MODELS = {"car": car, "suv": suv, "truck": truck, "bus": bus, "bus_keeping_left": partial(bus, 1)}
+MODELS = {"car": car, "suv": suv, "truck": truck, "bus": bus, "bus_keeping_left": partial(bus, 1), "cockpit": cockpit, "cockpit_keeping_left": partial(cockpit, -1)}

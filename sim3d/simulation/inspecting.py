@@ -140,13 +140,12 @@ class Inspector:
         return left_s
 
     def _find(self, agent: int) -> tuple[str, Record] | None:
-        vehicles, people = self._observer.vehicles(), self._observer.people()
-        if agent != NONE:
-            for slot in np.flatnonzero(vehicles["id"] == agent):
-                return KIND_NAMES[vehicles["kind"][slot]], vehicles[slot]
-            for slot in np.flatnonzero(people["id"] == agent):
-                return "pedestrian", people[slot]
-        return None
+        try:
+            slot, is_person = self._observer.slot_of(agent)
+        except ValueError:
+            return None
+        row = (self._observer.people() if is_person else self._observer.vehicles())[slot]
+        return "pedestrian" if is_person else KIND_NAMES[row["kind"]], row
 
     def _waiting_at_kerbs(self) -> np.ndarray:
         people = self._observer.people()

@@ -53,11 +53,11 @@ def air(light: str, wetness: float) -> Air:
     def greyed(colour: Floats, brightness: float) -> Floats:
         return (colour + greyness * (colour.mean() * COOL_GREY - colour)) * brightness
 
-    haze = greyed(dry["haze"], 0.8)
+    haze = greyed(dry["haze"], 0.84)
     rainy = dry | {
         "sunlight": dry["sunlight"] * 0.0,
         "sunset": dry["sunset"] * 0.2,
-        "skylight": greyed(dry["skylight"] + 0.25 * dry["sunlight"], 1.0),
+        "skylight": greyed(dry["skylight"] + 0.42 * dry["sunlight"], 1.0),
         "groundlight": greyed(dry["groundlight"], 0.78),
         "haze": haze,
         "zenith": haze * 0.68,

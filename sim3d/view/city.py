@@ -87,7 +87,8 @@ class City:
         aspect, kit = self.size_px[0] / self.size_px[1], self._kit
         self._set_air(wetness)
         self._aim(viewpoint, wetness)
-        self.root.set_shader_inputs(clock_s=frame.time % 1000)
+        is_muted = bool(self._options.overlays & {"states", *SCALES})
+        self.root.set_shader_inputs(clock_s=frame.time % 1000, muted=float(is_muted))
         changed_m = self._districts.follow(viewpoint, aspect, kit.quality.reach, budget_s)
         if self._daylight and "SHADOWS" in kit.features:
             self._daylight.follow(viewpoint, self._to_sun, changed_m)

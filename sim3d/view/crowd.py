@@ -69,7 +69,7 @@ class Crowd:
         range_m *= census.remoteness
         reach = quality.reach * viewpoint.magnification
         is_seen &= range_m < DRAWN_M * max(reach, viewpoint.height_m / 1000)
-        if unseen is not None:
+        if unseen is not None and census.kinds[unseen] == PERSON:
             is_seen[unseen] = False
         near = np.flatnonzero(is_seen & (range_m < DETAILED_M * reach))
         if len(near) > quality.most_detailed:
@@ -81,7 +81,7 @@ class Crowd:
 
         kinds, paints = census.kinds[near], census.columns[7, near]
         walks = kinds == PERSON
-        self.vehicles.draw(frame, near[~walks], kinds[~walks], paints[~walks])
+        self.vehicles.draw(frame, near[~walks], kinds[~walks], paints[~walks], unseen)
         self.people.draw(frame, near[walks], paints[walks], range_m[near[walks]], wetness)
 
 

@@ -95,9 +95,10 @@ def _overview(layout: Layout) -> Viewpoint:
 
 def _top(layout: Layout) -> Viewpoint:
     """The whole level, with north at the top. A long lens keeps buildings from hiding streets."""
-    points = np.concatenate([street.centre for street in layout.streets])
+    inner = [street for street in layout.streets if None not in street.ends]
+    points = np.concatenate([street.centre for street in (inner if len(inner) > 3 else layout.streets)])
     low, high = points.min(axis=0), points.max(axis=0)
-    span_m = max(1.1 * ((high - low) / (1.7, 1)).max(), LEAST_SPAN_M / 2)
+    span_m = max(1.18 * ((high - low) / (1.7, 1)).max(), LEAST_SPAN_M / 2)
     x, y = (low + high) / 2
     z = span_m * TOP_FOCAL_LENGTH
     return Viewpoint(x, y, z, math.pi / 2, -math.pi / 2, focal_length=TOP_FOCAL_LENGTH)
@@ -112,10 +113,12 @@ def _corner(layout: Layout, junction: str | None) -> Viewpoint:
         return _street(layout)
     # Of that junction's, the southernmost, which has the sun behind the camera.
     walk = min(walks, key=lambda w: (math.dist(places[w.junction].at, near), w.start[1] + w.end[1]))
-    start, end = sorted(map(np.array, (walk.start, walk.end)), key=lambda at: -at[0])
+    start, end = np.array(walk.start), np.array(walk.end)
     across, middle = polyline.unit(end - start), (start + end) / 2
     outward = polyline.left_of(across)
-    outward *= math.copysign(1, outward @ (middle - places[walk.junction].at))
+    if (is_left := outward @ (middle - places[walk.junction].at) > 0) == (hand_of(layout) > 0):
+        start, across = end, -across  # to the side that has no mast
+    outward *= 1 if is_left else -1
     eye = start - across * 2.6 + outward * 8.5
     east, north = middle - outward * 2 - eye
     pitch = math.atan2(1.3 - CORNER_EYE_M, math.hypot(east, north))

@@ -91,21 +91,27 @@ class Batch:
 
 
 class Instances(Batch):
-    def __init__(self, parent: NodePath, model: str, kit: Kit, *, grounded: bool = True) -> None:
-        """What is `grounded` has a shadow, and a reflection in the wet."""
+    def __init__(
+        self, parent: NodePath, model: str, kit: Kit, *, shadow: bool = True, reflection: bool = True
+    ) -> None:
         super().__init__(parent, model)
         mesh = kit.model(model)
         kit.shade(self.add(mesh), "instanced")
-        if grounded:
-            shadow, reflection = self.add(mesh), self.add(mesh)
-            press_flat(shadow, "instanced", kit)
-            kit.only_with("SUN", shadow)
-            kit.shade(reflection, "instanced", "MIRROR")
-            reflection.set_attrib(CullFaceAttrib.make_reverse())
-            reflection.set_transparency(TransparencyAttrib.M_alpha)
-            reflection.set_depth_write(False)
-            reflection.set_bin("fixed", Order.REFLECTIONS)
-            kit.only_with("WET", reflection)
+        if shadow:
+            press_flat(flat := self.add(mesh), "instanced", kit)
+            kit.only_with("SUN", flat)
+        if reflection:
+            _mirror(self.add(mesh), kit)
+
+
+def _mirror(node: NodePath, kit: Kit) -> None:
+    """Upside down beneath a wet road, which has no depth to hide it."""
+    kit.shade(node, "instanced", "MIRROR")
+    node.set_attrib(CullFaceAttrib.make_reverse())
+    node.set_transparency(TransparencyAttrib.M_alpha)
+    node.set_depth_write(False)
+    node.set_bin("fixed", Order.REFLECTIONS)
+    kit.only_with("WET", node)
 
 
 def press_flat(node: NodePath, shader: str, kit: Kit) -> None:

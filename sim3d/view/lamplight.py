@@ -27,7 +27,7 @@ from sim3d.view.mesh import faces
 from sim3d.view.nodes import Order
 from sim3d.view.solids import at, following, rectangle
 
-MAP_PX = 768
+MAP_PX = 1024
 LAMP, SHOP, HEADLIGHT, TAIL_LIGHT, INDICATOR = 0xFFD9A0, 0xFFC680, 0xFFF4D6, 0xFF2418, 0xFFA514
 LAMP_ARM_M, LAMP_HEIGHT_M = 1.4, 6.35
 SQUARE = faces([at(rectangle((-1, 1), (-1, 1)), 0.0)], (1, 1, 1))
@@ -79,7 +79,7 @@ class Lamplight:
         self._buffer.set_active(dark > 0)
         if dark:
             x, y, reach_m = viewpoint.ground_in_view()
-            reach_m *= 1.5
+            reach_m *= 1.2
             # It moves and grows by steps, so that the light does not crawl as the camera moves.
             reach_m = 2 ** (np.ceil(3 * np.log2(reach_m)) / 3)
             texel_m = 2 * reach_m / (MAP_PX - 4)
@@ -108,7 +108,7 @@ def _add_glow(batch: Batch, kit: Kit, variant: str) -> NodePath:
 
 
 def _fixed_lights(scenery: Scenery) -> tuple[Rows, Rows]:
-    """The pools and halos of street lamps, and what spills from shops and bus shelters."""
+    """The pools and halos of street lamps, and the light at signals, shops and bus shelters."""
 
     def props(model: str) -> Rows:
         places = [(p.x, p.y, p.z, p.heading) for p in scenery.props if p.model == model]
@@ -122,9 +122,11 @@ def _fixed_lights(scenery: Scenery) -> tuple[Rows, Rows]:
         if each.kind == "town"
     ]
     x, y = np.concatenate([np.zeros((0, 2)), *fronts]).T
+    signals = [(*each.at, each.z) for each in scenery.layout.junctions if each.control == "signal"]
     pools = [
-        dimmed(glows(props("lamp"), (LAMP_ARM_M + 1, 0, 0), 13.0, LAMP), 0.8),
-        dimmed(glows(rows_at(x, y, 0.0, 0.0), (0, 0, 0), 7.0, SHOP), 0.3),
+        dimmed(glows(props("lamp"), (LAMP_ARM_M + 1, 0, 0), 13.0, LAMP), 0.52),
+        dimmed(glows(rows_at(x, y, 0.0, 0.0), (0, 0, 0), 7.0, SHOP), 0.2),
+        dimmed(glows(rows_at(*np.reshape(signals, (-1, 3)).T, 0.0), (0, 0, 0), 22.0, LAMP), 0.42),
         dimmed(glows(props("bus_shelter"), (0, 0, 0), 5.0, HEADLIGHT), 0.6),
     ]
     return np.concatenate(pools), halos

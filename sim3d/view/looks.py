@@ -30,6 +30,14 @@ OUTFITS = {
     "skin": (0xF3CFB0, 0xE3B18A, 0xC48A5E, 0x96613D, 0x66412B),
     "hair": (0x241C18, 0x241C18, 0x4E3220, 0x7B4A26, 0xD2AC5E, 0x8C3B1E),
 }
+# By kind: how far ahead of the middle, to the driver's side, and up.
+EYES_M = {
+    "car": (0.0, 0.36, 1.27),
+    "suv": (0.1, 0.36, 1.55),
+    "truck": (3.1, 0.36, 2.3),
+    "bus": (5.2, 0.36, 2.1),
+    "pedestrian": (0.1, 0.0, 1.74),
+}
 UMBRELLAS = (0x23262E, 0x23262E, 0xC8322F, 0x25468C, 0xF2C230, 0x1F7A5A, 0xE9E6DF)
 
 

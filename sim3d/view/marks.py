@@ -26,7 +26,7 @@ MOST_CHEVRONS = 400
 class Marks:
     def __init__(self, parent: NodePath, kit: Kit) -> None:
         self._rays, self._ring, self._route = (
-            Instances(parent, model, kit, grounded=False) for model in ("ray", "ring", "chevron")
+            Instances(parent, model, kit, shadow=False, reflection=False) for model in ("ray", "ring", "chevron")
         )
         self._nothing = rows_at([], [], [], [])
 

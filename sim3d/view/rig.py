@@ -11,6 +11,7 @@ from sim3d.network.scenery.approaches import hand_of
 from sim3d.view.cameras import FOCAL_LENGTH, LOWEST_M, STEEPEST, Viewpoint
 from sim3d.view.frames import Frame
 from sim3d.view.framing import TOP_FOCAL_LENGTH, starting_viewpoint
+from sim3d.view.looks import EYES_M
 from sim3d.view.mesh import Floats
 
 CHANGE_S = 0.9  # from one camera to another
@@ -19,14 +20,6 @@ STEADYING_S = {"follow": 0.7, "driver": 0.1, "pedestrian": 0.45}  # how far the 
 ORBIT_PACE = 0.07  # radians a second, until it is dragged
 WIDE_LENS = 0.85
 TOP_HEIGHTS_M = 40.0, 15_000.0
-# By kind: how far ahead of the middle, to the driver's side, and up.
-EYES_M = {
-    "car": (0.0, 0.36, 1.27),
-    "suv": (0.1, 0.4, 1.55),
-    "truck": (3.1, 0.55, 2.3),
-    "bus": (5.2, 0.6, 2.1),
-    "pedestrian": (0.1, 0.0, 1.74),
-}
 
 
 class Rig:
@@ -43,8 +36,9 @@ class Rig:
 
     @property
     def eyes_of(self) -> int | None:
-        """The person whose body would fill the picture."""
-        return self.agent if self.name == "pedestrian" and self._changed_s > 0.8 * CHANGE_S else None
+        """The agent whose body would fill the picture."""
+        is_inside = self.name in ("driver", "pedestrian") and self._changed_s > 0.85 * CHANGE_S
+        return self.agent if is_inside else None
 
     def switch(self, name: str, frame: Frame, selected: int | str | None = None) -> None:
         """Those cameras that go to something go to what is selected, if it suits."""

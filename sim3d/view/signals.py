@@ -46,7 +46,7 @@ class SignalHeads:
         self._shown = self._rows[:0]
         self._signals = [light.signal for light in own]
         self._halos = WALK_HALOS if model == "pedestrian_signal" else HEAD_HALOS
-        self._instances, self._kit = Instances(parent, model, kit), kit
+        self._instances, self._kit = Instances(parent, model, kit, reflection=False), kit
 
     def draw(
         self, frame: Frame, viewpoint: Viewpoint, aspect: float, countdowns: Mapping[str, float]

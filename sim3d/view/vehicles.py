@@ -11,7 +11,7 @@ from sim3d.view.gates import vehicle_gates
 from sim3d.view.instances import FIRST_SWITCH, Instances, rows_at, Rows
 from sim3d.view.kit import Kit
 from sim3d.view.lamplight import HEADLIGHT, INDICATOR, TAIL_LIGHT, dimmed, glows
-from sim3d.view.looks import LOOKS, WARDROBE
+from sim3d.view.looks import EYES_M, LOOKS, WARDROBE
 
 Indices = NDArray[np.intp]
 
@@ -29,11 +29,14 @@ class Vehicles:
         if layout.drive == "left" and not kit.is_own("bus"):
             models[models.index("bus")] = "bus_keeping_left"
         self._instances = [Instances(parent, model, kit) for model in models]
+        cockpit = "cockpit_keeping_left" if layout.drive == "left" else "cockpit"
+        self._cockpit = Instances(parent, cockpit, kit, shadow=False, reflection=False)
         self._gates = vehicle_gates(layout)
         self._rows, self._kinds = rows_at([], [], [], []), np.zeros(0, np.int8)
         self._is_disabled = np.zeros(0, bool)
 
-    def draw(self, frame: Frame, chosen: Indices, kinds: np.ndarray, paints: np.ndarray) -> None:
+    def draw(self, frame: Frame, chosen: Indices, kinds: np.ndarray, paints: np.ndarray, driven: int | None) -> None:
+        """`driven` is the row of one that is seen from its driver's seat."""
         now, poses = frame.snapshot, frame.poses(chosen)
         speed, length_m = now.speed[chosen], now.length[chosen]
         rows = rows_at(poses.x, poses.y, poses.z, poses.heading)
@@ -49,9 +52,20 @@ class Vehicles:
         seated = 2 ** np.minimum(now.passengers[chosen], SEATS_SHOWN) - 1
         rows["lamps"] = BRAKE * braking + blinking * blink + FIRST_SWITCH * seated
         rows["opacity"] = self._gates.opacity(rows, length_m, speed)
+        is_driven = chosen == (-1 if driven is None else driven)
+        models = np.where(is_driven, -1, kinds)
         for kind, instances in enumerate(self._instances):
-            instances.draw(rows[kinds == kind])
+            instances.draw(rows[models == kind])
+        if is_driven.any() or self._cockpit.count:
+            self._draw_cockpit(rows[is_driven], kinds[is_driven])
         self._rows, self._kinds, self._is_disabled = rows, kinds, is_disabled
+
+    def _draw_cockpit(self, rows: Rows, kinds: np.ndarray) -> None:
+        for row, kind in zip(rows, kinds, strict=True):
+            ahead_m, _, up_m = EYES_M[VEHICLE_KINDS[kind].name]
+            row["place"] += (*row["facing"] * ahead_m, up_m + ahead_m * np.sin(row["pitch"]))
+            row["scale"], row["opacity"] = 1, 1
+        self._cockpit.draw(rows)
 
     def lights(self, dark: float) -> tuple[list[Rows], list[Rows]]:
         """Pools and halos. By day only hazard lights have them, to be noticed from afar."""
@@ -75,4 +89,4 @@ class Vehicles:
         ahead = np.outer(half_m[:, 0], (1, 0, 0))
         beams = glows(rows, ahead + np.array([BEAM_M - 1, 0, 0]), (BEAM_M, 4.2), HEADLIGHT)
         behind = glows(rows, -ahead - (1.0, 0, 0), 2.4, TAIL_LIGHT)
-        return [dimmed(beams, 0.75), dimmed(behind, 0.2 + 0.4 * (lamps & BRAKE))], halos
+        return [dimmed(beams, 0.7 - 0.35 * (lamps & BRAKE)), dimmed(behind, 0.2 + 0.4 * (lamps & BRAKE))], halos

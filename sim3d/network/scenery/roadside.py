@@ -20,7 +20,7 @@ SIGHT_LINE_M = 24.0  # no tree hides a sign or signal from a driver this far bef
 OPEN_M = 9.0  # nor stands this near a crosswalk
 SPACING_M = 5.5
 PATTERN = ("street_tree", "bench", "street_tree", "litter_bin")
-LAMP_SPACING_M = 21.0
+LAMP_SPACING_M = 24.0
 LOW = ("bench", "litter_bin")
 TALLEST_M, WIDEST_M = 9.0, 3.0  # the room that a tree or a lamp needs
 PIT = np.array([(-0.7, -0.27), (0.7, -0.27), (0.7, 0.42), (-0.7, 0.42)])
@@ -60,7 +60,8 @@ def furnish_verges(
                 continue
             # A lamp takes the last place before a junction too, so that crosswalks are lit.
             is_last = index + 1 in taken or index + 1 == len(spots)
-            if math.dist(pose.at, last_lamp) > LAMP_SPACING_M / (2 if is_last else 1):
+            is_due = math.dist(pose.at, last_lamp) > LAMP_SPACING_M / (2 if is_last else 1)
+            if is_due and (is_last or model in LOW or index in in_sight):
                 last_lamp, heading = pose.at, pose.heading - math.pi / 2
                 scenery.props.append(Prop("lamp", *pose.at.tolist(), heading=heading, z=heights[index]))
             elif not is_built[index] and (model in LOW or index not in in_sight):

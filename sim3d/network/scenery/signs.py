@@ -15,7 +15,7 @@ from sim3d.network.scenery.pavement import Pavement
 from sim3d.network.scenery.stops import waiting_areas
 
 SIGNS = {"stop": "stop_sign", "yield": "give_way_sign"}
-ONE_WAY_AFTER_M, LIMIT_AFTER_M = 8.0, 17.0  # from where traffic enters a street
+ONE_WAY_AFTER_M, LIMIT_AFTER_M = 6.0, 12.0  # from where traffic enters a street
 KM_IN_MILE = 1.609344
 
 
@@ -52,7 +52,7 @@ def place_road_signs(scenery: Scenery, layout: Layout, pavement: Pavement) -> No
     signs = []
     for street in layout.streets:
         ways = {lane.forward for lane in street.lanes}
-        for forward in ways if polyline.length(street.centre) > 2 * LIMIT_AFTER_M else ():
+        for forward in ways if polyline.length(street.centre) > 3 * LIMIT_AFTER_M else ():
             entry = street.ends[not forward]
             if entry is None or entry in signals or len(limits[entry]) > 1:
                 sign = _beside(street, forward, LIMIT_AFTER_M, hand_of(layout), "speed_sign")

@@ -32,7 +32,7 @@ class Board:
         """ImGui sizes a panel by what it held the frame before, so a change takes more passes."""
         show = self._show
         contents = show.city.size_px, show.options.selected, {*show.options.overlays}, show.rig.name
-        for _ in range(1 if contents == self._settled_for or show.is_interactive else 3):
+        for _ in range(1 if contents == self._settled_for or show.is_interactive else 4):
             with self.canvas.drawing(show.city.size_px, seconds):
                 self._draw_labels()
                 self._draw_panels()
@@ -58,10 +58,10 @@ class Board:
 
     def _draw_panels(self) -> None:
         show, chosen = self._show, self._show.options.selected
-        left_px = self.menus.draw() if show.is_interactive else 0.0
-        left_px = draw_legends(show.options.overlays, show.rig.viewpoint, left_px)
+        taken = self.menus.draw() if show.is_interactive else []
+        draw_legends(show.options.overlays, show.rig.viewpoint, taken)
         if "plots" in show.options.overlays:
-            draw_plots(show.trends, left_px)
+            draw_plots(show.trends, taken)
         if isinstance(chosen, int):
             draw_agent(show, chosen)
         elif chosen is not None:

@@ -85,6 +85,9 @@ class Canvas:
                 if command.elem_count:
                     own = indices[command.idx_offset :][: command.elem_count]
                     self._node.node().add_geom(_geom(vertices, own), self._state(command, size_px))
+        if data.cmd_lists_count:
+            # Panda would keep the last scissor while it resolves a multisampled buffer.
+            self._node.node().add_geom(_geom(vertices, np.zeros(3, np.uint32)))
 
     def _state(self, command: Any, size_px: tuple[int, int]) -> RenderState:
         clip, (width, height) = command.clip_rect, size_px

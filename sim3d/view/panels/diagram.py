@@ -14,7 +14,7 @@ from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, INK, RAISED, SMALL_PX
 from sim3d.view.panels.widgets import Pixel
 from sim3d.view.states import spoken, state_colour
 
-ROW_PX, GAP_PX, STATE_SHARE = 21, 3, 0.385
+ROW_PX, GAP_PX, STATE_SHARE = 21, 3, 0.4
 NEXT = 0x3B4B61  # the fill of a state that the present one can lead to
 
 

@@ -16,6 +16,7 @@ from sim3d.view.panels.theme import (
     INK,
     RAISED,
     SMALL_PX,
+    TEXT_PX,
     TITLE_PX,
     px,
     vector,
@@ -30,14 +31,18 @@ if TYPE_CHECKING:
 
 WIDTH_PX = 400
 HOLDS = 0x4CD787
-HISTORY_SHOWN, CHAIN_SHOWN = 5, 8
+HISTORY_SHOWN = 5
 CLOSE_ICON = "\uf00d"
 
 
-def draw_title(show: Show, title: str, details: str) -> None:
+def draw_title(show: Show, title: str, details: str, state: str = "") -> None:
     room = imgui.get_content_region_avail().x
     with widgets.font(TITLE_PX, bold=True):
         widgets.text(widgets.shortened(title, room - px(36)))
+    if state:
+        imgui.same_line(spacing=px(10))
+        with widgets.font(TEXT_PX, bold=True):
+            widgets.chips([(spoken(state), state_colour(state), DARK_INK)], spare_px=px(32))
     if show.is_interactive:
         imgui.same_line(imgui.get_cursor_pos_x() + room - px(26))
         with widgets.font(SMALL_PX - 2):
@@ -59,11 +64,10 @@ def draw_agent(show: Show, chosen: int) -> None:
             draw_title(show, show.selected_title, "No longer on the street.")
         else:
             state = agent.mind.state if agent else str(now.state[row])
-            draw_title(show, show.selected_title, _details(show, row, agent))
-            with widgets.font(SMALL_PX + 2, bold=True):
-                widgets.chips([(spoken(state), state_colour(state), DARK_INK)])
+            draw_title(show, show.selected_title, _details(show, row, agent), state)
             if agent:
-                widgets.text(agent.reason[:1].upper() + agent.reason[1:] + ".", wrapped=True)
+                with widgets.at_least(2 * imgui.get_text_line_height()):
+                    widgets.text(agent.reason[:1].upper() + agent.reason[1:] + ".", wrapped=True)
             _draw_commands(show, chosen)
             _draw_chain(show, chosen)
         if agent:
@@ -79,7 +83,7 @@ def draw_percepts(mind: Mind) -> None:
     holding = [(spoken(name), HOLDS, DARK_INK) for name, holds in mind.percepts.items() if holds]
     others = [(spoken(n), RAISED, DIM) for n, holds in mind.percepts.items() if n in watched and not holds]
     widgets.heading("Percepts: green if true")
-    with widgets.font(SMALL_PX - 1):
+    with widgets.font(SMALL_PX - 1), widgets.at_least(px(63)):
         widgets.chips(holding + others)
 
 
@@ -89,7 +93,7 @@ def _details(show: Show, row: int | None, agent: Agent | None) -> str:
         details.append(f"on bus {agent.on_bus}")
     if row is not None:
         details.append(f"{now.speed[row] * 3.6:.0f} km/h")
-        if now.line[row] >= 0:
+        if now.line[row] >= 0 and not agent:  # or else its reason says so
             line = show.source.layout.bus_lines[now.line[row]]
             details += [f"line {line.title or line.name}", f"{now.passengers[row]} on board"]
         if now.is_slow[row]:
@@ -125,17 +129,20 @@ def _draw_commands(show: Show, chosen: int) -> None:
 def _draw_chain(show: Show, chosen: int) -> None:
     now = show.frame.snapshot
     chain = chain_from(now, chosen)[1:]
-    if not chain:
-        return
-    widgets.heading("Waits for")
     east = imgui.get_cursor_screen_pos().x + imgui.get_content_region_avail().x
-    imgui.push_style_color(imgui.Col_.button.value, vector(BLOCKING, 0.4))
+    imgui.push_style_color(imgui.Col_.button.value, vector(BLOCKING, 0.45))
     imgui.push_style_var(imgui.StyleVar_.frame_padding.value, ImVec2(px(7), px(3)))
     with widgets.font(SMALL_PX):
-        for index, other in enumerate(chain[:CHAIN_SHOWN]):
-            label = ("\uf105  " if index else "") + title_of(now, other)
-            if index and imgui.get_item_rect_max().x + imgui.calc_text_size(label).x + px(20) < east:
-                imgui.same_line()
+        imgui.align_text_to_frame_padding()
+        widgets.text("Waits for" if chain else "Waits for nobody", DIM)
+        for index, other in enumerate(chain):
+            label = ("\uf105 " if index else "") + title_of(now, other)
+            width_px = imgui.calc_text_size(label).x + px(20)
+            fits = imgui.get_item_rect_max().x + width_px + px(24) < east
+            imgui.same_line()
+            if not fits:
+                widgets.text(f"+{len(chain) - index}", DIM)
+                break
             if widgets.button(label, hint="Inspect it (Tab goes to the first)"):
                 show.select(other)
     imgui.pop_style_var()

@@ -66,10 +66,9 @@ def _draw_phases(show: Show, controller: Controller, signals: Signals, titles: d
     showing = show.frame.snapshot.signals
     for index, phase in enumerate(controller.phases):
         imgui.push_id(index)
-        imgui.dummy(ImVec2(0, 0))
         imgui.align_text_to_frame_padding()
         widgets.text(f"Phase {index + 1}", ACCENT if index == controller.phase else DIM)
-        imgui.same_line()
+        imgui.same_line(spacing=px(12))
         widgets.text(f"{phase.green_s + phase.yellow_s + phase.all_red_s:.0f} s", DIM)
         with widgets.font(SMALL_PX):
             if show.is_interactive and signals.next_plan == controller.plan:
@@ -101,6 +100,7 @@ def _draw_plans(show: Show, controller: Controller, signals: Signals) -> None:
 
 def _draw_queues(title: str, counted: str, queues: list[Queue], titles: dict[str, str]) -> None:
     if queues:
+        queues = sorted(queues)
         imgui.dummy(ImVec2(0, 0))
         rows = [
             (titles.get(road, spoken(road)), str(count), f"{longest_s:.0f} s" if count else "")

@@ -15,12 +15,11 @@ from sim3d.view.states import GROUPS
 WIDTH_PX = 176
 
 
-def draw_legends(overlays: set[str], viewpoint: Viewpoint, left_px: float) -> float:
-    """In the bottom left corner, beyond an offset. Returns the offset for whatever comes next."""
+def draw_legends(overlays: set[str], viewpoint: Viewpoint, taken: list[widgets.Box]) -> None:
     has_scale = viewpoint.pitch <= -math.pi / 2 + 1e-3
     if not (overlays - {"plots"} or has_scale):
-        return left_px
-    with widgets.panel("legends", (0, 1), (left_px, 0)), widgets.font(SMALL_PX):
+        return
+    with widgets.low_panel("legends", taken), widgets.font(SMALL_PX):
         imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(px(7), px(3)))
         for overlay in overlays & set(SCALES):
             _gradient(SCALES[overlay])
@@ -33,7 +32,6 @@ def draw_legends(overlays: set[str], viewpoint: Viewpoint, left_px: float) -> fl
         if has_scale:
             _scale_bar(viewpoint.z / viewpoint.focal_length / imgui.get_io().display_size.y)
         imgui.pop_style_var()
-        return left_px + imgui.get_window_width() + px(8)
 
 
 def draw_credit(credit: str) -> None:

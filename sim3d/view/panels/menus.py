@@ -11,7 +11,7 @@ from imgui_bundle import ImVec2, imgui
 from sim3d.view.controls import CAMERA_KEYS, HELP, OVERLAY_KEYS
 from sim3d.view.options import LIGHTS, QUALITIES
 from sim3d.view.panels import widgets
-from sim3d.view.panels.theme import ACCENT, DIM, INK, MARGIN_PX, SMALL_PX, TEXT_PX, px
+from sim3d.view.panels.theme import ACCENT, DIM, INK, SMALL_PX, TEXT_PX, px
 from sim3d.view.trends import clock
 
 if TYPE_CHECKING:
@@ -60,20 +60,20 @@ class Menus:
     def toggle_hidden(self) -> None:
         self.are_hidden = not self.are_hidden
 
-    def draw(self) -> float:
-        """Returns how far from the left the open menu reaches."""
+    def draw(self) -> list[widgets.Box]:
+        """Returns the box of the open menu."""
         self._count_frame()
         if self.are_hidden:
-            return 0.0
+            return []
         below_px = self._draw_bar() + px(6)
         if notice := self._show.notice:
-            with widgets.panel("notice", (0.5, 1), (0, px(MARGIN_PX))):
+            with widgets.panel("notice", (0.5, 0), (0, below_px)):
                 widgets.text(notice, ACCENT)
         if self.open is None:
-            return 0.0
+            return []
         with widgets.panel(self.open, (0, 0), (0, below_px), px(WIDTH_PX)):
             getattr(self, f"_draw_{self.open.lower()}")()
-        return px(WIDTH_PX + 8)
+            return [widgets.window_box()]
 
     def _count_frame(self) -> None:
         self._frames += 1

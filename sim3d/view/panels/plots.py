@@ -13,9 +13,9 @@ SIZE_PX = 196, 62
 PLOTS = (("Vehicle speed", "km/h", 0x58B6FF, 10), ("Pedestrian wait", "s", 0xFFC94A, 10))
 
 
-def draw_plots(trends: Trends, left_px: float) -> None:
+def draw_plots(trends: Trends, taken: list[widgets.Box]) -> None:
     times, *series = np.reshape(trends.samples, (-1, 3)).T
-    with widgets.panel("plots", (0, 1), (left_px, 0)), widgets.font(SMALL_PX):
+    with widgets.low_panel("plots", taken), widgets.font(SMALL_PX):
         for values, (title, unit, colour, step) in zip(series, PLOTS, strict=True):
             known = np.isfinite(values)
             widgets.text(title)

@@ -9,7 +9,7 @@ from sim3d.view.mesh import rgb
 
 INK, DIM, FAINT, DARK_INK = 0xF4F7FA, 0xA3B0C0, 0x5C6B7E, 0x111820
 PANEL, RAISED, HOVERED, ACCENT = 0x161E29, 0x2A3646, 0x3B4B61, 0xFFD166
-TEXT_PX, SMALL_PX, TITLE_PX = 15, 13, 20
+TEXT_PX, SMALL_PX, TITLE_PX = 16, 15, 21
 MARGIN_PX = 12
 
 FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
@@ -70,7 +70,7 @@ def apply(scale: float) -> None:
     colours = {
         (INK, 1.0): (part.text,),
         (DIM, 1.0): (part.text_disabled,),
-        (PANEL, 0.95): (part.window_bg,),
+        (PANEL, 0.97): (part.window_bg,),
         (DARK_INK, 0.97): (part.popup_bg,),
         (PANEL, 0.0): (part.scrollbar_bg,),
         (RAISED, 1.0): (part.button, part.frame_bg, part.separator, part.table_border_light),

@@ -20,6 +20,7 @@ from sim3d.view.panels.theme import (
 )
 
 Pixel = tuple[float, float]
+Box = tuple[float, float, float, float]  # west, north, east and south
 
 _WINDOW = imgui.WindowFlags_
 FIXED = (
@@ -54,12 +55,36 @@ def panel(name: str, corner: Pixel, offset_px: Pixel = (0, 0), width_px: float =
 
 
 @contextmanager
+def low_panel(name: str, taken: list[Box]) -> Iterator[None]:
+    """As far into the bottom left corner as the boxes allow. It adds its own to them."""
+    window, margin = imgui.internal.find_window_by_name(name), px(MARGIN_PX)
+    top = imgui.get_io().display_size.y - 2 * margin - (window.size.y if window else 0)
+    left = max((east - margin + px(8) for _, _, east, south in taken if south > top), default=0)
+    with panel(name, (0, 1), (left, 0)):
+        yield
+        taken.append(window_box())
+
+
+def window_box() -> Box:
+    at, size = imgui.get_window_pos(), imgui.get_window_size()
+    return at.x, at.y, at.x + size.x, at.y + size.y
+
+
+@contextmanager
 def font(size_px: float, *, bold: bool = False) -> Iterator[None]:
     imgui.push_font(imgui.get_io().fonts.fonts[int(bold)], size_px)
     try:
         yield
     finally:
         imgui.pop_font()
+
+
+@contextmanager
+def at_least(height_px: float) -> Iterator[None]:
+    """Keeps what follows from jumping, as what is inside grows and shrinks."""
+    top = imgui.get_cursor_pos_y()
+    yield
+    imgui.set_cursor_pos_y(max(imgui.get_cursor_pos_y(), top + height_px + imgui.get_style().item_spacing.y))
 
 
 def printable(words: str) -> str:
@@ -89,8 +114,8 @@ def note(words: str) -> None:
 
 
 def heading(words: str) -> None:
-    imgui.dummy(ImVec2(0, px(1)))
-    with font(SMALL_PX - 1, bold=True):
+    imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + px(2))
+    with font(SMALL_PX - 2, bold=True):
         text(words.upper(), DIM)
 
 
@@ -111,9 +136,9 @@ def pill(layer: Any, at: Pixel, size: Pixel, words: str, fill: int, ink: int, op
     write(layer, (x + (size[0] - inner.x) / 2, y + (size[1] - inner.y) / 2), words, ink)
 
 
-def chips(items: Iterable[tuple[str, int, int]]) -> None:
+def chips(items: Iterable[tuple[str, int, int]], spare_px: float = 0) -> None:
     """Words, each with its fill and its ink, flowing over as many lines as they need."""
-    start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+    start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x - spare_px
     x, y, height = 0.0, 0.0, 0.0
     for words, fill, ink in items:
         size = pill_size(words := shortened(words, width - px(12)))

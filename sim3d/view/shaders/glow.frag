@@ -1,8 +1,10 @@
 flat in vec4 colour;
+flat in float spread;
 in vec2 from_middle;
 
 void main() {
-    float near = max(1.0 - dot(from_middle, from_middle), 0.0);
+    vec2 at = from_middle / vec2(1.0, 1.0 - spread + spread * from_middle.x);
+    float near = max(1.0 - dot(at, at), 0.0);
     near *= near;
 #ifdef POOL
     pixel = vec4(colour.rgb * near, colour.a);

@@ -2,6 +2,7 @@
 uniform samplerBuffer instances;  // rows of INSTANCE, in instances.py
 in vec4 p3d_Vertex;  // a corner of the square from -1 to 1
 flat out vec4 colour;
+flat out float spread;
 out vec2 from_middle;
 
 void main() {
@@ -9,12 +10,12 @@ void main() {
     vec4 place = texelFetch(instances, row), scale = texelFetch(instances, row + 1);
     vec2 facing = texelFetch(instances, row + 2).xy;
     float strength = place.w;
+    spread = 0.0;
     from_middle = p3d_Vertex.xy;
 #ifdef POOL
-    // One that is longer than wide is a headlight's beam, which spreads.
-    float spread = scale.x > scale.y ? 0.7 + 0.3 * from_middle.x : 1.0;
-    vec2 point = place.xy + turned(from_middle * scale.xy * vec2(1.0, spread), facing);
-    gl_Position = vec4((point - lamp_map_square.xy) / lamp_map_square.z, 0.0, 1.0) * spread;
+    vec2 point = place.xy + turned(from_middle * scale.xy, facing);
+    gl_Position = vec4((point - lamp_map_square.xy) / lamp_map_square.z, 0.0, 1.0);
+    spread = scale.x > scale.y ? 0.3 : 0.0;  // one that is longer than wide is a headlight's beam
 #else
     vec3 to_eye = normalize(eye - place.xyz);
     // One that faces somewhere is seen only from there.

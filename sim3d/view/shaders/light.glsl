@@ -3,6 +3,7 @@ uniform mat4 p3d_ModelViewProjectionMatrix;
 uniform mat4 to_shadow_map;
 uniform vec3 lamp_map_square;  // its middle, and half its side
 uniform float shadow_texel_m, dark, wet, pixel_size, clock_s;
+uniform float muted;  // 1 while an overlay's colours should stand out
 uniform vec3 eye, to_sun, sunlight, skylight, groundlight;
 
 flat out vec3 in_shade, from_sun, from_lamps;
@@ -21,6 +22,10 @@ vec3 unpacked(float code) {
     return vec3(bits >> 16, (bits >> 8) & 255, bits & 255) / 255.0;
 }
 
+vec3 scenery_colour(vec3 colour) {
+    return mix(colour, vec3(0.12 + dot(colour, vec3(0.3, 0.42, 0.12))), 0.72 * muted);
+}
+
 // `glow` is how much of its colour a surface gives off by itself.
 void light(vec3 position, vec3 normal, vec3 colour, float glow) {
     in_shade = colour * mix(mix(groundlight, skylight, 0.5 + 0.5 * normal.z), vec3(1.0), glow);
@@ -35,7 +40,7 @@ void light(vec3 position, vec3 normal, vec3 colour, float glow) {
     // Looked up in front of the surface, so that the side towards a lamp is the brighter.
     vec2 place = position.xy + normal.xy * 1.2;
     lamp_at = vec3(0.5 + 0.5 * (place - lamp_map_square.xy) / lamp_map_square.z, position.z);
-    from_lamps = colour * dark * (1.0 - glow) * (1.15 + 0.45 * normal.z);
+    from_lamps = colour * dark * sqrt(dark) * (1.0 - glow) * (1.15 + 0.45 * normal.z);
 #endif
 }
 

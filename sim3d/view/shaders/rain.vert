@@ -11,6 +11,6 @@ void main() {
     vec3 point = rain_box.xyz + side * (inside - fall * detail.y * 0.022);
     vec3 across = normalize(cross(fall, point - eye));
     point += across * detail.x * 0.7 * pixel_size * distance(point, eye);
-    strength = wet * (0.5 - 0.2 * dark) * (1.0 - 0.8 * detail.y) * step(0.0, point.z + 8.0);
+    strength = wet * (0.4 - 0.17 * dark) * (1.0 - 0.8 * detail.y) * step(0.0, point.z + 8.0);
     gl_Position = p3d_ModelViewProjectionMatrix * vec4(point, 1.0);
 }

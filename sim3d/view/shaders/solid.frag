@@ -9,7 +9,7 @@ vec3 wetted(vec3 colour) {
     float puddle = clamp((0.045 - dot(waves, waves)) * 30.0, 0.0, 1.0);
     float grazing = 1.0 - min(abs(eye.z - place.z) * gl_FragCoord.w, 1.0);
     grazing *= grazing * grazing;
-    vec3 mirrored = mix(colour * 0.66, haze, 0.03 + 0.3 * grazing + puddle * (0.06 + 0.14 * grazing));
+    vec3 mirrored = mix(colour * 0.76, haze, 0.03 + 0.3 * grazing + puddle * (0.06 + 0.14 * grazing));
     return mix(colour, mirrored, gloss);
 }
 #endif

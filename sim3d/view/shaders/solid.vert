@@ -18,7 +18,7 @@ void main() {
     in_shade = flat_shadow(vec3(0.0, 0.0, 1.0));
 #else
     float glow = surface.a == 6.0 ? 0.75 - 0.45 * dark : surface.a == 14.0 ? 0.75 + 0.25 * dark : 0.0;
-    light(point, p3d_Normal, surface.rgb, glow);
+    light(point, p3d_Normal, scenery_colour(surface.rgb), glow);
 #ifdef WET
     // Whatever is level and grey is paved, and shines.
     float chroma = max(abs(surface.r - surface.g), abs(surface.g - surface.b));

@@ -19,7 +19,7 @@ const vec4 WINDOWS[7] = vec4[](
 
 void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
-    paint = surface.rgb;
+    paint = scenery_colour(surface.rgb);
     light(p3d_Vertex.xyz, p3d_Normal, vec3(1.0), 0.0);
     window = WINDOWS[int(detail.z)];
     kind_and_seed = detail.zw;
