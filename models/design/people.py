@@ -49,6 +49,26 @@ def person_with_cane() -> Model:
     return model
 
 
+def person_far_off() -> Model:
+    """A quarter of the triangles, for someone who is a few pixels wide."""
+    model = Model()
+    model.of("paint").loft([_slab(0.86, 0.11, 0.18), _slab(1.44, 0.11, 0.19)], OWN)
+    model.of("skin").loft([_slab(1.44, 0.07, 0.07), _slab(1.64, 0.1, 0.1)], OWN, top=False)
+    crown = [_slab(1.6, 0.105, 0.105, x=-0.015), _slab(1.73, 0.09, 0.09, x=-0.01)]
+    model.of("hair").loft(crown, OWN)
+    for side, sign in (("left", 1), ("right", -1)):
+        leg, arm = f"thigh_{side}", f"arm_{side}"
+        model.pivots |= {leg: (0.0, 0.085 * sign, HIP_M), arm: (0.0, 0.215 * sign, SHOULDER_M)}
+        hip = (0, 0.085 * sign, 0.9)
+        model.of("trousers", leg).loft(_limb(hip, 0.0, 0.075, 0.115), OWN, top=False)
+        model.of("paint", arm).loft(_limb((0, 0.22 * sign, 1.42), 0.86, 0.045, 0.07), OWN, top=False)
+    return model
+
+
+def _limb(top: tuple[float, float, float], end_z: float, end_m: float, top_m: float) -> list[Floats]:
+    return [at(circle(r, 3) + top[:2], z) for r, z in ((end_m, end_z), (top_m, top[2]))]
+
+
 def umbrella() -> Model:
     """As a person holds it. The canopy takes the instance's second colour."""
     model, middle = Model(), np.array([0.08, -0.08])
@@ -117,5 +137,6 @@ MODELS = {
     "person_in_skirt": person_in_skirt,
     "person_in_coat": person_in_coat,
     "person_with_cane": person_with_cane,
+    "person_far_off": person_far_off,
     "umbrella": umbrella,
 }

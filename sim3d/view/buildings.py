@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,16 +58,30 @@ class Walls:
         return faces(self._quads, rows[:, :3], details)
 
 
-def building_meshes(buildings: list[Building]) -> tuple[Mesh, Mesh]:
-    """The walls, which have windows, and everything else."""
-    walls, solids = Walls(), Builder()
+class Shell(NamedTuple):
+    """Buildings under construction."""
+
+    walls: Walls
+    solids: Builder
+    trimmings: Builder  # ledges, chimneys and the like, which the lowest quality does without
+
+
+class Meshes(NamedTuple):
+    walls: Mesh
+    solids: Mesh
+    trimmings: Mesh
+
+
+def building_meshes(buildings: list[Building]) -> Meshes:
+    shell = Shell(Walls(), Builder(), Builder())
     for building in buildings:
         build = _house if building.kind == "house" else _town_building
-        build(building, walls, solids, Random(building.variety))
-    return walls.mesh(), solids.mesh()
+        build(building, shell, Random(building.variety))
+    return Meshes(*(part.mesh() for part in shell))
 
 
-def _town_building(building: Building, walls: Walls, solids: Builder, random: Random) -> None:
+def _town_building(building: Building, shell: Shell, random: Random) -> None:
+    walls, solids, trimmings = shell
     outline, upper_storeys = building.outline, building.storeys - 1
     colour, shop = random.choice(WALLS), random.choice(SHOPS)
     windows = random.choice((Windows.SASH, Windows.WIDE, Windows.TALL))
@@ -85,17 +100,18 @@ def _town_building(building: Building, walls: Walls, solids: Builder, random: Ra
             lower[side], shade(colour, 0.9) if has_awning else shop, shop_bays, 1, Windows.SHOP
         )
         if has_awning and length_m > 5:
-            _awning(solids, lower[side], length_m, shop)
+            _awning(solids, trimmings, lower[side], length_m, shop)
     ledge = inset(outline, -0.15)
-    solids.loft(
+    trimmings.loft(
         [at(outline, 3.75), at(ledge, 3.85), at(ledge, 4.08), at(outline, 4.14)],
         roofs.STONE,
         top=False,
     )
-    roofs.town_roof(solids, building, eaves_m, colour, random)
+    roofs.town_roof(solids, trimmings, building, eaves_m, colour, random)
 
 
-def _house(building: Building, walls: Walls, solids: Builder, random: Random) -> None:
+def _house(building: Building, shell: Shell, random: Random) -> None:
+    walls, solids, trimmings = shell
     outline, colour = building.outline, random.choice(HOUSE_WALLS)
     eaves_m = building.storeys * STOREY_M
     lower = skin([at(outline, 0.0), at(outline, STOREY_M)])
@@ -105,20 +121,19 @@ def _house(building: Building, walls: Walls, solids: Builder, random: Random) ->
         walls.add(lower[side], colour, bays, 1, Windows.DOOR if front else Windows.SASH)
         if building.storeys > 1:
             walls.add(lower[side] + (0, 0, STOREY_M), colour, bays, 1, Windows.SASH)
-    roofs.gabled_roof(solids, outline, eaves_m, colour, random)
+    roofs.gabled_roof(solids, trimmings, outline, eaves_m, colour, random)
 
 
-def _awning(solids: Builder, wall: Floats, length_m: float, colour: Colour) -> None:
+def _awning(solids: Builder, trimmings: Builder, wall: Floats, length_m: float, colour: Colour) -> None:
     along = (wall[1] - wall[0]) / length_m
     out = np.array([along[1], -along[0], 0.0])
     section = np.array([out * reach_m + (0, 0, up_m) for reach_m, up_m in AWNING])
     stations_m = np.linspace(0.4, length_m - 0.4, 2 * int(length_m / 1.7) + 2)
     grid = wall[0] + stations_m[:, None, None] * along + section
     stripes = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
-    solids.faces(stripes[::2], colour)
-    solids.faces(stripes[1::2], CANVAS)
+    trimmings.faces(stripes[1::2] + 0.012 * (out + np.array([0, 0, 1])), CANVAS)
     underside = np.stack([grid[0, :-1], grid[0, 1:], grid[-1, 1:], grid[-1, :-1]], axis=1)
-    solids.faces(underside, colour)
+    solids.faces([*underside, *underside[:, ::-1]], colour)
 
 
 def _lengths(outline: Floats) -> list[float]:

@@ -140,9 +140,9 @@ class City:
         self.root.set_antialias(smooth)
         has_sun, map_px = air["sunlight"].any(), quality.shadow_map_px
         needs = {
-            "SUN": has_sun,
             "SHADOWS": has_sun and map_px,
             "FLAT_SHADOWS": has_sun and not map_px,
+            "COARSE": "DETAILED" not in quality.features,
             "LAMPS": self._dark,
             "WET": wetness,
         }

@@ -52,8 +52,20 @@ def ground_layers(scenery: Scenery) -> dict[int, Mesh]:
         SLAB_LAYER - 1: join(
             [road, *map(_gutter, kerbs), paint, *map(_kerb_face, kerbs), sidewalks]
         ),
-        SLAB_LAYER + 1: join([_patches(scenery.patches), *stones]),
+        SLAB_LAYER + 1: join([_patches([p for p in scenery.patches if p.surface != "mown"]), *stones]),
     }
+
+
+def verge_mesh(layout: Layout) -> Mesh:
+    """For the quality that has no slabs."""
+    kerbs = ((shapely.LineString(each.kerb).simplify(0.04), each) for each in level_sidewalks(layout))
+    strips = (ribbon(kerb.coords, KERB_WIDTH_M / 2, each.verge_m) for kerb, each in kerbs)
+    return join(faces(at(strip, KERB_HEIGHT_M), VERGE) for strip in strips)
+
+
+def trimmings_mesh(scenery: Scenery) -> Mesh:
+    """What the lowest quality does without."""
+    return _patches([patch for patch in scenery.patches if patch.surface == "mown"])
 
 
 def slab_runs(layout: Layout) -> Iterator[SlabRun]:
@@ -112,7 +124,7 @@ def _patches(patches: list[Patch]) -> Mesh:
     picks = np.random.default_rng(3).integers(1000, size=len(patches))
     colours = [_pick(SURFACES[p.surface], pick) for p, pick in zip(patches, picks, strict=True)]
     corners, owners = triangulate([patch.area for patch in patches])
-    return faces(at(corners, KERB_HEIGHT_M), np.array(colours)[owners])
+    return faces(at(corners, KERB_HEIGHT_M), np.reshape(colours, (-1, 3))[owners])
 
 
 def _pick(colours: list[Colour], number: int) -> Colour:

@@ -13,8 +13,9 @@ from panda3d.core import (
 )
 
 from sim3d.view.kit import Kit
-from sim3d.view.mesh import Mesh
+from sim3d.view.mesh import POSITION, Mesh
 from sim3d.view.nodes import Order, attach, never_cull
+from sim3d.view.solids import Builder, at, rectangle
 
 # Five groups of four floats, as shaders/instanced.vert reads them.
 INSTANCE = np.dtype(
@@ -98,10 +99,22 @@ class Instances(Batch):
         mesh = kit.model(model)
         kit.shade(self.add(mesh), "instanced")
         if shadow:
-            press_flat(flat := self.add(mesh), "instanced", kit)
-            kit.only_with("SUN", flat)
+            for feature, shape in (("SHADOWS", mesh), ("FLAT_SHADOWS", _outline(mesh))):
+                press_flat(flat := self.add(shape), "instanced", kit)
+                kit.only_with(feature, flat)
         if reflection:
             _mirror(self.add(mesh), kit)
+
+
+def _outline(mesh: Mesh) -> Mesh:
+    """Roughly its shape, for a cheap shadow: boxes round its foot, its middle and its top."""
+    points, solids = mesh.vertices[:, POSITION], Builder()
+    levels = np.linspace(points[:, 2].min(), points[:, 2].max(), 3)
+    near = np.abs(points[:, 2] - levels[:, None])
+    slices = [points[each <= each.min() + (levels[1] - levels[0]) / 3, :2] for each in near]
+    plans = [rectangle(*zip(each.min(axis=0), each.max(axis=0), strict=True)) for each in slices]
+    solids.loft([at(plan, z) for plan, z in zip(plans, levels, strict=True)], (1, 1, 1))
+    return solids.mesh()
 
 
 def _mirror(node: NodePath, kit: Kit) -> None:

@@ -11,6 +11,7 @@ Ints = NDArray[np.int64]
 PERSON_MODELS = (
     *("person", "person_with_backpack", "person_in_skirt", "person_in_coat"),
     "person_with_cane",  # for those who are slow
+    "person_far_off",
 )
 LINE_PAINTS = np.array([0xD8352F, 0x1F8FB5, 0x2E9E5B, 0xF0982B, 0x8A4FC0, 0xD9569B])
 GREY_HAIR = 0xD4D4D2

@@ -22,6 +22,8 @@ USUAL_PACE_MPS = 1.3
 HURRYING_LEAN, STOOP = -0.12, -0.07
 CHATTING_M = 1.6  # companions this near turn towards each other
 KERB_SEEN_M = 140.0  # as `Crowd` reckons range; further off, a step down is less than a pixel
+FAR_OFF_M = 260.0  # likewise, at the best quality
+WITH_CANE, FAR_OFF = (PERSON_MODELS.index(each) for each in ("person_with_cane", "person_far_off"))
 OBSTACLE_HEIGHT_M = 1.0
 
 
@@ -37,7 +39,7 @@ class People:
         self._instances = [Instances(node, model, kit) for model in models]
         self._umbrellas = Instances(node, "umbrella", kit)
         self._obstacles = Instances(parent.get_parent(), "obstacle", kit)
-        self._gates = people_gates(layout)
+        self._gates, self._kit = people_gates(layout), kit
         self._roadways = scenery.roadway, scenery.other_roadway
         shapely.prepare(self._roadways)
 
@@ -58,7 +60,8 @@ class People:
         _walk(rows, 2 * np.pi * strides, np.minimum(speed / USUAL_PACE_MPS, 1.2) * (1 + hurries / 5))
         rows["pitch"] = STOOP * is_slow + HURRYING_LEAN * hurries * np.minimum(speed, 1)
 
-        models = np.where(is_slow, len(PERSON_MODELS) - 1, LOOKS.model[looks])
+        models = np.where(is_slow, WITH_CANE, LOOKS.model[looks])
+        models[range_m > FAR_OFF_M * self._kit.quality.reach] = FAR_OFF
         for model, instances in enumerate(self._instances):
             instances.draw(rows[models == model])
         self._draw_umbrellas(rows, looks, wetness)

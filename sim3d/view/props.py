@@ -10,9 +10,9 @@ from shapely import Polygon
 from sim3d.network.scenery import Prop
 from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.digits import number_quads
-from sim3d.view.mesh import COLOUR, COLUMNS, EMPTY, FINISH, Floats, Mesh, faces, join, rgb
+from sim3d.view.mesh import COLOUR, COLUMNS, EMPTY, FINISH, POSITION, Floats, Mesh, faces, join, rgb
 from sim3d.view.models import FINISHES
-from sim3d.view.solids import at, skin, triangulate
+from sim3d.view.solids import at, circle, skin, triangulate
 
 Place = tuple[float, float, float, float, float]
 
@@ -35,6 +35,15 @@ def prop_mesh(props: list[Prop], model: Callable[[str], Mesh]) -> Mesh:
         _tinted_copies(join([model(name), _number(text)]), rows)
         for (name, text), rows in places.items()
     )
+
+
+def crown_mesh(trees: list[Prop], model: Callable[[str], Mesh]) -> Mesh:
+    """A level disc in the crown of each, whose shadow will do for the tree's."""
+    sizes_m = {name: model(name).vertices[:, POSITION].max(axis=0) for name in {t.model for t in trees}}
+    places = np.array([(tree.x, tree.y, tree.z, tree.scale) for tree in trees])
+    half_m, _, height_m = (np.array([sizes_m[tree.model] for tree in trees]) * places[:, 3:]).T
+    plans = places[:, None, :2] + circle(1.0, 7) * half_m[:, None, None]
+    return faces(at(plans, (places[:, 2] + 0.55 * height_m)[:, None]), (1, 1, 1))
 
 
 def hedge_mesh(hedges: list[Polygon]) -> Mesh:

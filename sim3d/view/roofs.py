@@ -15,18 +15,18 @@ FELTS = [rgb(code) for code in (0x8D9096, 0x9C9992, 0x7D838C, 0xAAA59B)]
 
 
 def town_roof(
-    solids: Builder, building: Building, eaves_m: float, wall: Colour, random: Random
+    solids: Builder, trimmings: Builder, building: Building, eaves_m: float, wall: Colour, random: Random
 ) -> None:
     outline = building.outline
     if len(outline) == 4 and building.fronts.count(True) == 1 and random.random() < 0.5:
         street_first = np.roll(outline, -building.fronts.index(True), axis=0)
-        gabled_roof(solids, street_first, eaves_m, wall, random)
+        gabled_roof(solids, trimmings, street_first, eaves_m, wall, random)
     else:
-        _flat_roof(solids, outline, eaves_m, random)
+        _flat_roof(solids, trimmings, outline, eaves_m, random)
 
 
 def gabled_roof(
-    solids: Builder, outline: Floats, eaves_m: float, wall: Colour, random: Random
+    solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, wall: Colour, random: Random
 ) -> None:
     """Over four corners, with its ridge parallel to the first side."""
     tiles, rise_m = random.choice(TILES), random.uniform(2.4, 3.3)
@@ -40,13 +40,14 @@ def gabled_roof(
     solids.faces(slopes, tiles)
     solids.faces(slopes[:, ::-1], STONE)
     spot = peaks[0] + (peaks[1] - peaks[0]) * random.choice((0.2, 0.75))
-    _block(solids, outline, spot[:2], (0.35, 0.55), (spot[2] - 0.6, spot[2] + 0.9), BRICK)
+    _block(trimmings, outline, spot[:2], (0.35, 0.55), (spot[2] - 0.6, spot[2] + 0.9), BRICK)
 
 
-def _flat_roof(solids: Builder, outline: Floats, eaves_m: float, random: Random) -> None:
+def _flat_roof(solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, random: Random) -> None:
     outer, inner, deck_m = inset(outline, -0.22), inset(outline, 0.25), eaves_m + 0.15
+    solids.loft([at(outline, eaves_m), at(outline, deck_m + 0.3), at(inner, deck_m)], STONE, top=False)
     profile = ((outline, -0.1), (outer, 0.1), (outer, 0.6), (inner, 0.6), (inner, 0.15))
-    solids.loft([at(ring, eaves_m + up_m) for ring, up_m in profile], STONE, top=False)
+    trimmings.loft([at(ring, eaves_m + up_m) for ring, up_m in profile], STONE, top=False)
     deck, felt = shapely.Polygon(outline), random.choice(FELTS)
     solids.faces(at(triangulate([deck])[0], deck_m), felt)
     middle = outline.mean(axis=0)
@@ -59,7 +60,7 @@ def _flat_roof(solids: Builder, outline: Floats, eaves_m: float, random: Random)
     for corner, (half_sizes_m, height_m, colour) in zip(corners, plant, strict=True):
         spot = middle + (outline[corner] - middle) * random.uniform(0.25, 0.5)
         if shapely.contains_xy(deck, *spot):
-            _block(solids, outline, spot, half_sizes_m, (deck_m, deck_m + height_m), colour)
+            _block(trimmings, outline, spot, half_sizes_m, (deck_m, deck_m + height_m), colour)
 
 
 def _block(

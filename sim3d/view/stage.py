@@ -2,23 +2,24 @@
 
 import math
 
-from panda3d.core import GeomNode, NodePath, TransparencyAttrib
+from panda3d.core import CullFaceAttrib, NodePath, TransparencyAttrib
 
 from sim3d.network.scenery import Building, Mast, Prop, Scenery
 from sim3d.view.buildings import building_meshes
 from sim3d.view.daylight import CASTERS
 from sim3d.view.districts import Districts, divide
 from sim3d.view.fixtures import island_mesh, mast_mesh
-from sim3d.view.ground import SLAB_LAYER, SlabRun, ground_layers, slab_mesh, slab_runs
+from sim3d.view.ground import SLAB_LAYER, SlabRun, ground_layers, slab_mesh, slab_runs, trimmings_mesh, verge_mesh
 from sim3d.view.instances import press_flat
 from sim3d.view.kit import Kit
 from sim3d.view.mesh import Mesh, join
 from sim3d.view.nodes import Order, attach, never_cull
-from sim3d.view.props import hedge_mesh, prop_mesh
+from sim3d.view.props import crown_mesh, hedge_mesh, prop_mesh
 from sim3d.view.sky import sky_mesh, star_mesh
 from sim3d.view.structures import structure_mesh
 
 TREES = ("tree", "street_tree", "conifer")
+TRIFLES = ("flowers", "litter_bin")
 TREE_RANGE_M, DETAIL_RANGE_M = 1000.0, 440.0  # how far off each is still drawn
 
 
@@ -31,13 +32,17 @@ class Stage:
         kit.only_with("LAMPS", stars)
         for layer, mesh in ground_layers(scenery).items():
             self._add_ground(mesh, layer)
+        kit.only_with("COARSE", self._add_ground(verge_mesh(scenery.layout), SLAB_LAYER))
+        kit.only_with("DETAILED", self._add_ground(trimmings_mesh(scenery), SLAB_LAYER + 2))
         trees = [prop for prop in scenery.props if prop.model in TREES]
-        others = [prop for prop in scenery.props if prop.model not in TREES]
+        trifles = [prop for prop in scenery.props if prop.model in TRIFLES]
+        others = [prop for prop in scenery.props if prop.model not in TREES + TRIFLES]
         slabs = slab_runs(scenery.layout)
         self.districts = Districts(
             divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf)
             + divide(trees, lambda tree: (tree.x, tree.y), self._add_trees, TREE_RANGE_M)
             + divide(others, lambda prop: (prop.x, prop.y), self._add_props, DETAIL_RANGE_M)
+            + divide(trifles, lambda prop: (prop.x, prop.y), self._add_trifles, DETAIL_RANGE_M)
             + divide(scenery.masts, lambda mast: mast.foot, self._add_masts, DETAIL_RANGE_M)
             + divide(slabs, lambda run: run.joints[0], self._add_slabs, DETAIL_RANGE_M)
         )
@@ -49,13 +54,22 @@ class Stage:
             )
 
     def _add_buildings(self, buildings: list[Building]) -> NodePath:
-        walls, solids = building_meshes(buildings)
-        group = self._with_flat_shadow(self._add_standing(walls, "wall"))
-        self._add_standing(solids, "solid").reparent_to(group)
+        group, meshes = self._root.attach_new_node("buildings"), building_meshes(buildings)
+        self._add_standing(meshes.walls, "wall").reparent_to(group)
+        self._add_standing(meshes.solids, "solid").reparent_to(group)
+        self._if_detailed(self._add_standing(meshes.trimmings, "solid")).reparent_to(group)
+        # The walls that face away from the sun make all of the shadow that lies outside.
+        self._add_flat_shadow(group, meshes.walls).set_attrib(CullFaceAttrib.make_reverse())
         return group
 
     def _add_trees(self, trees: list[Prop]) -> NodePath:
-        return self._with_flat_shadow(self._add_props(trees))
+        group = self._root.attach_new_node("trees")
+        self._add_props(trees).reparent_to(group)
+        self._add_flat_shadow(group, crown_mesh(trees, self._kit.model))
+        return group
+
+    def _add_trifles(self, props: list[Prop]) -> NodePath:
+        return self._if_detailed(self._add_props(props))
 
     def _add_props(self, props: list[Prop]) -> NodePath:
         return self._add_standing(prop_mesh(props, self._kit.model), "solid")
@@ -64,7 +78,7 @@ class Stage:
         return self._add_standing(mast_mesh(masts), "solid")
 
     def _add_slabs(self, runs: list[SlabRun]) -> NodePath:
-        return self._add_ground(slab_mesh(runs), SLAB_LAYER)
+        return self._if_detailed(self._add_ground(slab_mesh(runs), SLAB_LAYER))
 
     def _add_standing(self, mesh: Mesh, shader: str) -> NodePath:
         node = attach(self._root, mesh, shader)
@@ -72,16 +86,17 @@ class Stage:
         node.show_through(CASTERS)
         return node
 
-    def _with_flat_shadow(self, standing: NodePath) -> NodePath:
+    def _if_detailed(self, node: NodePath) -> NodePath:
+        self._kit.only_with("DETAILED", node)
+        return node
+
+    def _add_flat_shadow(self, group: NodePath, mesh: Mesh) -> NodePath:
         """For the quality that has no shadow map."""
-        group = self._root.attach_new_node("group")
-        standing.reparent_to(group)
-        shadow = group.attach_new_node(GeomNode("shadow"))
-        shadow.node().add_geoms_from(standing.node())
+        shadow = attach(group, mesh, "shadow")
         press_flat(shadow, "solid", self._kit)
         shadow.set_bin("fixed", Order.SHADOWS - 1)
         self._kit.only_with("FLAT_SHADOWS", shadow)
-        return group
+        return shadow
 
     def _add_ground(self, mesh: Mesh, layer: int) -> NodePath:
         node = attach(self._root, mesh, "ground")

@@ -31,7 +31,7 @@ class Piece(NamedTuple):
 class Wear:
     def __init__(self, parent: NodePath, layout: Layout, kit: Kit) -> None:
         self.node = parent.attach_new_node("wear")
-        self.node.set_bin("fixed", Order.GROUND + SLAB_LAYER + 2)
+        self.node.set_bin("fixed", Order.GROUND + SLAB_LAYER + 3)
         self.node.set_depth_write(False)
         kit.shade(self.node, "solid", "WEAR")
         self.qualities = Floats32(self.node, "values", in_fours=False)

@@ -21,16 +21,18 @@ STOREYS = (2, 3, 3, 3, 4, 4, 4, 5, 5, 6)
 
 def build_block(scenery: Scenery, plot: Polygon, signals: Points, random: Generator) -> None:
     """`signals` are the junctions beside which buildings stay low, so that they can be watched."""
-    scenery.patches.append(Patch("paving", plot))
+    gardens = []
     for site in polygons(plot.simplify(STRAIGHTEN_M).buffer(-SETBACK_M, join_style="mitre")):
         courtyard = site.buffer(-DEPTH_M, join_style="mitre")
         edge = site.boundary
         for lot in _lots(site, random):
             scenery.buildings.append(_building(lot, edge, signals, random))
         garden = courtyard.buffer(-3.5, quad_segs=2).buffer(2.0, quad_segs=2)
-        scenery.patches.append(Patch("lawn", garden))
+        gardens.append(garden)
         spots = scatter(garden.buffer(-2.5), max(13.0, np.sqrt(garden.area / 40)), random)
         scenery.props += plant(spots, {"tree": 0.8, "conifer": 0.2}, random)
+    scenery.patches.append(Patch("paving", plot - shapely.union_all(gardens)))
+    scenery.patches += [Patch("lawn", garden) for garden in gardens]
 
 
 def _lots(site: Polygon, random: Generator) -> list[Polygon]:

@@ -18,9 +18,10 @@ OPEN_M = 28.0  # no tall tree stands this near a junction, so that it can be wat
 
 
 def build_park(scenery: Scenery, plot: Polygon, layout: Layout, random: Generator) -> None:
-    scenery.patches += [Patch("lawn", plot), Patch("mown", _stripes(plot))]
+    scenery.patches.append(Patch("lawn", plot))
     middle, radius_m = _widest(plot)
     lawn: BaseGeometry = plot
+    beds = []
     if radius_m > 2 * PLAZA_M:
         paths = _paths(plot, middle, radius_m)
         scenery.patches.append(Patch("gravel", paths))
@@ -28,8 +29,10 @@ def build_park(scenery: Scenery, plot: Polygon, layout: Layout, random: Generato
         _plant_flowers(scenery, Point(middle).buffer(PLAZA_M + 3.2) - paths.buffer(0.9), random)
         lawn = plot - paths - Point(middle).buffer(PLAZA_M + 3.5)
         entrances = (paths & plot.exterior).buffer(11.0) & plot.buffer(-2.0)
-        _plant_flowers(scenery, entrances & (paths.buffer(2.3) - paths.buffer(0.5)), random)
+        beds.append(entrances & (paths.buffer(2.3) - paths.buffer(0.5)))
+        _plant_flowers(scenery, beds[0], random)
         lawn -= _dig_pond(scenery, lawn)
+    scenery.patches.append(Patch("mown", _stripes(lawn - shapely.union_all(beds))))
     hedge = (plot.buffer(-0.5) - plot.buffer(-1.3)) & lawn.buffer(-0.4)
     scenery.hedges += polygons(hedge.simplify(0.1))
     junctions = shapely.MultiPoint([each.at for each in layout.junctions])
@@ -39,7 +42,7 @@ def build_park(scenery: Scenery, plot: Polygon, layout: Layout, random: Generato
     scenery.props += plant(spots, {"tree": 0.62, "conifer": 0.14, "bush": 0.24}, random)
 
 
-def _stripes(plot: Polygon) -> BaseGeometry:
+def _stripes(plot: BaseGeometry) -> BaseGeometry:
     west, south, east, north = plot.bounds
     edges = np.arange(west, east, 2 * STRIPE_M)
     return shapely.MultiPolygon([shapely.box(x, south, x + STRIPE_M, north) for x in edges]) & plot
