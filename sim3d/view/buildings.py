@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.network.scenery import Building
+from sim3d.network.scenery.parts import STOREY_M
 from sim3d.view import roofs
 from sim3d.view.mesh import Colour, Floats, Mesh, faces, rgb, shade
 from sim3d.view.solids import Builder, at, following, inset, skin
 
-SHOP_STOREY_M, STOREY_M = 4.0, 3.1
+SHOP_STOREY_M, PARAPET_M, RIDGE_M = 4.0, 0.6, 2.0
+TOWER_STOREYS = 9
 BAY_M, SHOP_BAY_M = 2.7, 3.3
 
 WALLS = [
@@ -22,6 +24,7 @@ WALLS = [
     )
 ]
 HOUSE_WALLS = [rgb(code) for code in (0xF3ECDD, 0xEEDCB4, 0xE6C3A5, 0xCCD9DF, 0xD98F73)]
+TOWER_WALLS = [rgb(code) for code in (0xB9C4CC, 0xD9D5CB, 0x8395A3, 0xC9B9A4)]
 SHOPS = [rgb(code) for code in (0x2F6F62, 0xB03A3A, 0x33527E, 0x44484F, 0xC98A2B, 0x7A3F5C)]
 CANVAS = rgb(0xF6F1E4)
 AWNING = ((1.1, 2.6), (1.1, 2.85), (0.0, 3.55))  # out from the wall, and up
@@ -36,6 +39,7 @@ class Windows(IntEnum):
     SHOP = 3
     DOOR = 4
     NONE = 5
+    CURTAIN = 6
 
 
 class Walls:
@@ -75,7 +79,8 @@ class Meshes(NamedTuple):
 def building_meshes(buildings: list[Building]) -> Meshes:
     shell = Shell(Walls(), Builder(), Builder())
     for building in buildings:
-        build = _house if building.kind == "house" else _town_building
+        is_low = building.given_height_m and building.given_height_m < SHOP_STOREY_M + STOREY_M
+        build = _house if building.kind == "house" or is_low else _town_building
         build(building, shell, Random(building.variety))
     return Meshes(*(part.mesh() for part in shell))
 
@@ -86,6 +91,10 @@ def _town_building(building: Building, shell: Shell, random: Random) -> None:
     colour, shop = random.choice(WALLS), random.choice(SHOPS)
     windows = random.choice((Windows.SASH, Windows.WIDE, Windows.TALL))
     eaves_m = SHOP_STOREY_M + upper_storeys * STOREY_M + random.uniform(0, 0.5)
+    if building.given_height_m:
+        eaves_m = building.given_height_m - PARAPET_M
+    if building.storeys >= TOWER_STOREYS:
+        colour, windows = random.choice(TOWER_WALLS), random.choice((Windows.WIDE, Windows.CURTAIN))
     lower = skin([at(outline, 0.0), at(outline, SHOP_STOREY_M)])
     upper = skin([at(outline, SHOP_STOREY_M), at(outline, eaves_m)])
     has_awning = random.random() < 0.6
@@ -99,7 +108,7 @@ def _town_building(building: Building, shell: Shell, random: Random) -> None:
         walls.add(
             lower[side], shade(colour, 0.9) if has_awning else shop, shop_bays, 1, Windows.SHOP
         )
-        if has_awning and length_m > 5:
+        if has_awning and 5 < length_m < 25:
             _awning(solids, trimmings, lower[side], length_m, shop)
     ledge = inset(outline, -0.15)
     trimmings.loft(
@@ -113,15 +122,28 @@ def _town_building(building: Building, shell: Shell, random: Random) -> None:
 def _house(building: Building, shell: Shell, random: Random) -> None:
     walls, solids, trimmings = shell
     outline, colour = building.outline, random.choice(HOUSE_WALLS)
-    eaves_m = building.storeys * STOREY_M
-    lower = skin([at(outline, 0.0), at(outline, STOREY_M)])
-    for side, length_m in enumerate(_lengths(outline)):
-        front = building.fronts[side]
+    eaves_m, storeys = building.storeys * STOREY_M, building.storeys
+    is_gabled = len(outline) == 4 and building.kind == "house"
+    if building.given_height_m:
+        is_gabled &= building.given_height_m > STOREY_M + 1
+        eaves_m = max(building.given_height_m - (RIDGE_M if is_gabled else PARAPET_M), 1.0)
+        storeys = max(1, round(eaves_m / STOREY_M))
+    lower = skin([at(outline, 0.0), at(outline, eaves_m / storeys)])
+    upper = skin([at(outline, eaves_m / storeys), at(outline, eaves_m)])
+    lengths_m = _lengths(outline)
+    for side, length_m in enumerate(lengths_m):
+        front = building.fronts[side] and 7 < length_m < 14
         bays = 3 if front else int(length_m / 3.4)
         walls.add(lower[side], colour, bays, 1, Windows.DOOR if front else Windows.SASH)
-        if building.storeys > 1:
-            walls.add(lower[side] + (0, 0, STOREY_M), colour, bays, 1, Windows.SASH)
-    roofs.gabled_roof(solids, trimmings, outline, eaves_m, colour, random)
+        if storeys > 1:
+            walls.add(upper[side], colour, bays, storeys - 1, Windows.SASH)
+    if not is_gabled:
+        roofs.flat_roof(solids, trimmings, outline, eaves_m, random)
+    elif building.given_height_m:
+        longest_first = np.roll(outline, -int(np.argmax(lengths_m)), axis=0)
+        roofs.gabled_roof(solids, trimmings, longest_first, eaves_m, colour, random, RIDGE_M)
+    else:
+        roofs.gabled_roof(solids, trimmings, outline, eaves_m, colour, random)
 
 
 def _awning(solids: Builder, trimmings: Builder, wall: Floats, length_m: float, colour: Colour) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sim3d.view.mesh import Floats
 
 FOCAL_LENGTH = 1.3  # in picture heights: 42 degrees from bottom to top
-LOWEST_M, HIGHEST_M = 1.0, 3000.0
+LOWEST_M, HIGHEST_M = 1.0, 8000.0
 STEEPEST = math.radians(89)
 
 
@@ -49,7 +49,7 @@ class Viewpoint:
     @property
     def visibility_m(self) -> float:
         """How far off the haze hides everything."""
-        return 1000.0 + 7.0 * self.height_m
+        return 1000.0 + 9.0 * self.height_m
 
     @property
     def magnification(self) -> float:

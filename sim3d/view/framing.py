@@ -15,7 +15,7 @@ from sim3d.view.markings.paint import lanes_towards, track_towards
 # A crossroads counts as this much nearer the middle of the level; one of fewer roads, less.
 INTEREST_M = {"signal": 100.0, "roundabout": 60.0}
 USUAL_REACH_M = 24.0  # from a junction to its stop lines; a larger one is seen from further off
-PARK_WITHIN_M = 90.0
+PARK_WITHIN_M, TOWN_CENTRE_M = 90.0, 250.0
 LEAST_SPAN_M = 180.0  # of an overview, so that a lone junction is seen with its roads
 EYE_M, BEHIND_LINE_M = 3.7, 9.5
 CORNER_EYE_M, TOP_FOCAL_LENGTH = 3.0, 3.5
@@ -39,6 +39,10 @@ def _aerial(layout: Layout) -> Viewpoint:
     )
     extra_m = 2.0 * max(0.0, reach_m - USUAL_REACH_M)
     target = (*junction.at, junction.z)
+    if layout.buildings:  # which do not stay low for the camera's sake
+        near = (b for b in layout.buildings if np.hypot(*(b.outline - junction.at).T).min() < 50)
+        extra_m += 1.6 * min(max((each.height_m for each in near), default=0), 60)
+        return _looking_at(target, heading, down_deg=54, distance_m=82 + extra_m)
     if has_park:
         return _looking_at(target, heading, down_deg=36, distance_m=82 + extra_m)
     return _looking_at(target, heading, down_deg=46, distance_m=82 + extra_m)
@@ -76,7 +80,7 @@ def _street(layout: Layout) -> Viewpoint:
     # A wide road needs the camera further back, to take in every lane and the heads over them.
     line_m = track.length_m if lines else min(track.length_m, 15.0)
     behind_m = min(line_m, BEHIND_LINE_M + 3.0 * (len(lanes) - 1))
-    inwards_m = max(lane[0] for lane in lanes) + 2.2
+    inwards_m = min(max(lane[0] for lane in lanes) + 2.2, street.half_width_m - 2.0)
     eye, ahead = track.place([line_m - behind_m, line_m], inwards_m)
     east, north, up = ahead - eye
     heading, pitch = math.atan2(north, east), math.atan2(up, behind_m)
@@ -89,8 +93,20 @@ def _overview(layout: Layout) -> Viewpoint:
     low, high = places.min(axis=0), places.max(axis=0)
     heading = _best_heading(layout, _middle_junction(layout))[0]
     span_m = max(math.dist(high, low), LEAST_SPAN_M)
+    if layout.buildings:
+        return _whole_map(places, span_m)
     view = _looking_at(tuple((low + high) / 2), heading, down_deg=36, distance_m=60 + 0.85 * span_m)
     return view.turned(0.0, math.radians(-5))
+
+
+def _whole_map(places: np.ndarray, span_m: float) -> Viewpoint:
+    """From the south, as its residents know it, and as near as will hold every junction."""
+    middle = tuple((places.min(axis=0) + places.max(axis=0)) / 2)
+    for distance_m in np.geomspace(0.5, 2.5, 24) * span_m:
+        view = _looking_at(middle, math.pi / 2, down_deg=48, distance_m=distance_m + 60)
+        if view.moved(view.forward * 60).sees(places, 16 / 9, radius_m=0).all():
+            break
+    return view
 
 
 def _top(layout: Layout) -> Viewpoint:
@@ -129,6 +145,11 @@ def _middle_junction(layout: Layout) -> Place:
     places = layout.junctions or layout.gates
     middle = np.mean([place.at for place in places], axis=0)
     roads = Counter(name for name, _ in {(line.junction, line.road) for line in layout.stop_lines})
+
+    if layout.buildings:  # a map's middle may be a field, or a river
+        corners = np.array([each.outline[0] for each in layout.buildings])
+        neighbours = [(np.hypot(*(corners - place.at).T) < TOWN_CENTRE_M).sum() for place in places]
+        middle = np.array(places[int(np.argmax(neighbours))].at)
 
     def remoteness_m(place: Place) -> float:
         interest_m = INTEREST_M.get(place.control, 0.0) * min(roads[place.name] / 4, 1) ** 2

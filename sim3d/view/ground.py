@@ -1,6 +1,7 @@
 """Everything that lies flat. It is painted in order with no depth, so that it never flickers."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from sim3d.view.solids import at, ribbon, triangulate
 
 KERB_HEIGHT_M = 0.13  # all ground but the roadway is this high
 KERB_WIDTH_M = 0.2
-SLAB_M, SLABS_IN_RUN, SLAB_LAYER = 1.5, 12, 1
+SLAB_M, SLABS_IN_RUN = 1.5, 12
 
 ASPHALT, GUTTER, KERB = rgb(0x5E6168), rgb(0x73757A), rgb(0xDEDBD3)
 SLAB, VERGE = rgb(0xCDC7BB), rgb(0xB39D8B)
@@ -33,6 +34,22 @@ SURFACES = {
 }
 
 
+class Layer(IntEnum):
+    """From the lowest."""
+
+    ROAD = 0
+    GUTTERS = 1
+    PAINT = 2
+    WEAR = 3
+    KERB_FACES = 4
+    SIDEWALKS = 5
+    VERGES = 6
+    SLABS = 7
+    PATCHES = 8
+    STRIPES = 9
+    KERB_STONES = 10
+
+
 class SlabRun(NamedTuple):
     """A stretch of a sidewalk: where its slabs meet on the kerb, and the way in from there."""
 
@@ -41,31 +58,29 @@ class SlabRun(NamedTuple):
     sideways: Floats
 
 
-def ground_layers(scenery: Scenery) -> dict[int, Mesh]:
-    """By their order from the lowest. Slabs, which only near ground has, go in `SLAB_LAYER`."""
+def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
+    """All but the slabs, which only near ground has."""
     kerbs = _kerb_lines(scenery)
-    road = faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT)
-    paint = markings(scenery.layout)
     stones = (faces(at(ribbon(kerb, 0, KERB_WIDTH_M), KERB_HEIGHT_M), KERB) for kerb in kerbs)
-    sidewalks = faces(at(triangulate([scenery.sidewalks])[0], KERB_HEIGHT_M), SLAB)
+    mown = [patch for patch in scenery.patches if patch.surface == "mown"]
     return {
-        SLAB_LAYER - 1: join(
-            [road, *map(_gutter, kerbs), paint, *map(_kerb_face, kerbs), sidewalks]
-        ),
-        SLAB_LAYER + 1: join([_patches([p for p in scenery.patches if p.surface != "mown"]), *stones]),
+        Layer.ROAD: faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT),
+        Layer.GUTTERS: join(map(_gutter, kerbs)),
+        Layer.PAINT: markings(scenery.layout),
+        Layer.KERB_FACES: join(map(_kerb_face, kerbs)),
+        Layer.SIDEWALKS: faces(at(triangulate([scenery.sidewalks])[0], KERB_HEIGHT_M), SLAB),
+        Layer.VERGES: _verges(scenery.layout),
+        Layer.PATCHES: _patches([patch for patch in scenery.patches if patch.surface != "mown"]),
+        Layer.STRIPES: _patches(mown),
+        Layer.KERB_STONES: join(stones),
     }
 
 
-def verge_mesh(layout: Layout) -> Mesh:
+def _verges(layout: Layout) -> Mesh:
     """For the quality that has no slabs."""
     kerbs = ((shapely.LineString(each.kerb).simplify(0.04), each) for each in level_sidewalks(layout))
     strips = (ribbon(kerb.coords, KERB_WIDTH_M / 2, each.verge_m) for kerb, each in kerbs)
     return join(faces(at(strip, KERB_HEIGHT_M), VERGE) for strip in strips)
-
-
-def trimmings_mesh(scenery: Scenery) -> Mesh:
-    """What the lowest quality does without."""
-    return _patches([patch for patch in scenery.patches if patch.surface == "mown"])
 
 
 def slab_runs(layout: Layout) -> Iterator[SlabRun]:

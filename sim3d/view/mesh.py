@@ -31,6 +31,11 @@ class Mesh:
     vertices: NDArray[np.float32]
     triangles: NDArray[np.uint32]
 
+    def part(self, chosen: np.ndarray) -> "Mesh":
+        """Some of its triangles."""
+        used, triangles = np.unique(self.triangles[chosen], return_inverse=True)
+        return Mesh(self.vertices[used], triangles.reshape(-1, 3).astype(np.uint32))
+
     def copies(self, places: ArrayLike) -> "Mesh":
         """One copy for each row of x, y, z, heading and scale."""
         x, y, z, heading, scale = np.asarray(places, np.float32).reshape(-1, 5).T[:, :, None]

@@ -12,7 +12,7 @@ from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.digits import number_quads
 from sim3d.view.mesh import COLOUR, COLUMNS, EMPTY, FINISH, POSITION, Floats, Mesh, faces, join, rgb
 from sim3d.view.models import FINISHES
-from sim3d.view.solids import at, circle, skin, triangulate
+from sim3d.view.solids import Builder, at, circle, skin, triangulate
 
 Place = tuple[float, float, float, float, float]
 
@@ -35,6 +35,21 @@ def prop_mesh(props: list[Prop], model: Callable[[str], Mesh]) -> Mesh:
         _tinted_copies(join([model(name), _number(text)]), rows)
         for (name, text), rows in places.items()
     )
+
+
+def simplified_tree(tree: Mesh) -> Mesh:
+    """Its crown as eighteen triangles, of about the same size and colour."""
+    is_leaf = tree.vertices[:, FINISH] == FINISHES["leaves"]
+    leaves = tree.vertices[is_leaf] if is_leaf.any() else tree.vertices
+    reach_m, heights_m = np.hypot(leaves[:, 0], leaves[:, 1]), leaves[:, 2]
+    low_m, widest_m, top_m = heights_m.min(), heights_m[reach_m.argmax()], heights_m.max()
+    upper = heights_m > (widest_m + 3 * top_m) / 4
+    rings = [(0.3, low_m / 2), (reach_m.max(), widest_m), (0.7 * reach_m[upper].max(), top_m)]
+    solids = Builder()
+    solids.loft([at(circle(r, 4), z) for r, z in rings], tuple(leaves[:, COLOUR].mean(axis=0)))
+    mesh = solids.mesh()
+    mesh.vertices[:, FINISH] = FINISHES["leaves"]
+    return mesh
 
 
 def crown_mesh(trees: list[Prop], model: Callable[[str], Mesh]) -> Mesh:

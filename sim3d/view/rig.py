@@ -56,6 +56,11 @@ class Rig:
                 x, y, _ = self._looked_at()
                 self._own = replace(self._own, x=x, y=y, z=min(self._own.z, 700.0))
 
+    def jump_to(self, viewpoint: Viewpoint) -> None:
+        """At once, and free to fly on from there."""
+        self.viewpoint = self._own = viewpoint
+        self.name, self.agent, self._changed_s = "fly", None, CHANGE_S
+
     def steer(self, ahead: float, right: float, up: float) -> None:
         """The pace to fly at, until the next call."""
         self._wanted = np.array([ahead, right, up], float)

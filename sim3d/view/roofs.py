@@ -18,18 +18,19 @@ def town_roof(
     solids: Builder, trimmings: Builder, building: Building, eaves_m: float, wall: Colour, random: Random
 ) -> None:
     outline = building.outline
-    if len(outline) == 4 and building.fronts.count(True) == 1 and random.random() < 0.5:
+    is_terraced = len(outline) == 4 and not building.given_height_m
+    if is_terraced and building.fronts.count(True) == 1 and random.random() < 0.5:
         street_first = np.roll(outline, -building.fronts.index(True), axis=0)
         gabled_roof(solids, trimmings, street_first, eaves_m, wall, random)
-    else:
-        _flat_roof(solids, trimmings, outline, eaves_m, random)
+    elif not (building.given_height_m and building.storeys < 8 and _mansard(solids, outline, eaves_m, random)):
+        flat_roof(solids, trimmings, outline, eaves_m, random)
 
 
 def gabled_roof(
-    solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, wall: Colour, random: Random
+    solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, wall: Colour, random: Random, rise_m: float = 0
 ) -> None:
     """Over four corners, with its ridge parallel to the first side."""
-    tiles, rise_m = random.choice(TILES), random.uniform(2.4, 3.3)
+    tiles, rise_m = random.choice(TILES), rise_m or random.uniform(2.4, 3.3)
     walls, eaves = at(outline, eaves_m), at(inset(outline, -0.35), eaves_m - 0.1)
     peaks, ridge = (
         at((ring[[3, 1]] + ring[[0, 2]])[:, :2] / 2, eaves_m + rise_m) for ring in (walls, eaves)
@@ -43,7 +44,19 @@ def gabled_roof(
     _block(trimmings, outline, spot[:2], (0.35, 0.55), (spot[2] - 0.6, spot[2] + 0.9), BRICK)
 
 
-def _flat_roof(solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, random: Random) -> None:
+def _mansard(solids: Builder, outline: Floats, eaves_m: float, random: Random) -> bool:
+    """Tiles that slope in from every wall. Returns False if chance or the outline says no."""
+    top = inset(outline, 2.2)
+    deck = shapely.Polygon(top)
+    if random.random() < 0.35 or not (deck.is_valid and deck.exterior.is_ccw and shapely.Polygon(outline).contains(deck)):
+        return False
+    tiles = random.choice(TILES)
+    solids.loft([at(outline, eaves_m), at(top, eaves_m + 1.6)], tiles, top=False)
+    solids.faces(at(triangulate([deck])[0], eaves_m + 1.6), shade(tiles, 0.92))
+    return True
+
+
+def flat_roof(solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, random: Random) -> None:
     outer, inner, deck_m = inset(outline, -0.22), inset(outline, 0.25), eaves_m + 0.15
     solids.loft([at(outline, eaves_m), at(outline, deck_m + 0.3), at(inner, deck_m)], STONE, top=False)
     profile = ((outline, -0.1), (outer, 0.1), (outer, 0.6), (inner, 0.6), (inner, 0.15))
@@ -59,7 +72,7 @@ def _flat_roof(solids: Builder, trimmings: Builder, outline: Floats, eaves_m: fl
     corners = random.sample(range(len(outline)), 3)
     for corner, (half_sizes_m, height_m, colour) in zip(corners, plant, strict=True):
         spot = middle + (outline[corner] - middle) * random.uniform(0.25, 0.5)
-        if shapely.contains_xy(deck, *spot):
+        if deck.contains(shapely.Point(spot).buffer(2, quad_segs=1)):
             _block(trimmings, outline, spot, half_sizes_m, (deck_m, deck_m + height_m), colour)
 
 

@@ -5,16 +5,13 @@ import shapely
 from numpy.typing import NDArray
 
 from sim3d.network.scenery import Building
-from sim3d.view.buildings import STOREY_M
 from sim3d.view.mesh import Floats
-
-ROOF_M = 1.5  # roughly what a parapet or a pitched roof adds
 
 
 class Skyline:
     def __init__(self, buildings: list[Building]) -> None:
         self._outlines = shapely.STRtree([shapely.Polygon(each.outline) for each in buildings])
-        self._heights_m = np.array([each.storeys * STOREY_M + ROOF_M for each in buildings])
+        self._heights_m = np.array([each.height_m for each in buildings])
 
     def hides(self, points: Floats, eye: Floats) -> NDArray[np.bool_]:
         hidden = np.zeros(len(points), bool)

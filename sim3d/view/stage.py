@@ -1,26 +1,36 @@
 """Puts everything that never moves into the scene: sky, ground, buildings and props."""
 
 import math
+from functools import partial
 
 from panda3d.core import CullFaceAttrib, NodePath, TransparencyAttrib
 
 from sim3d.network.scenery import Building, Mast, Prop, Scenery
 from sim3d.view.buildings import building_meshes
 from sim3d.view.daylight import CASTERS
-from sim3d.view.districts import Districts, divide
+from sim3d.view.districts import District, Districts, cut_up, divide
 from sim3d.view.fixtures import island_mesh, mast_mesh
-from sim3d.view.ground import SLAB_LAYER, SlabRun, ground_layers, slab_mesh, slab_runs, trimmings_mesh, verge_mesh
+from sim3d.view.ground import Layer, SlabRun, ground_layers, slab_mesh, slab_runs
 from sim3d.view.instances import press_flat
 from sim3d.view.kit import Kit
 from sim3d.view.mesh import Mesh, join
 from sim3d.view.nodes import Order, attach, never_cull
-from sim3d.view.props import crown_mesh, hedge_mesh, prop_mesh
+from sim3d.view.props import crown_mesh, hedge_mesh, prop_mesh, simplified_tree
 from sim3d.view.sky import sky_mesh, star_mesh
 from sim3d.view.structures import structure_mesh
 
 TREES = ("tree", "street_tree", "conifer")
 TRIFLES = ("flowers", "litter_bin")
-TREE_RANGE_M, DETAIL_RANGE_M = 1000.0, 440.0  # how far off each is still drawn
+TREE_RANGE_M, DETAIL_RANGE_M = 1800.0, 440.0  # how far off each is still drawn
+GROUND_RANGES_M = {
+    **dict.fromkeys((Layer.GUTTERS, Layer.KERB_FACES, Layer.KERB_STONES, Layer.VERGES), DETAIL_RANGE_M),
+    Layer.PAINT: 1100.0,
+}
+SMALL_LAYER = 6000  # triangles
+GROUND_FEATURES = {
+    Layer.VERGES: "COARSE",
+    **dict.fromkeys((Layer.GUTTERS, Layer.SLABS, Layer.STRIPES), "DETAILED"),
+}
 
 
 class Stage:
@@ -30,17 +40,16 @@ class Stage:
         stars = self._add_sky(star_mesh(), 1)
         stars.set_transparency(TransparencyAttrib.M_alpha)
         kit.only_with("LAMPS", stars)
-        for layer, mesh in ground_layers(scenery).items():
-            self._add_ground(mesh, layer)
-        kit.only_with("COARSE", self._add_ground(verge_mesh(scenery.layout), SLAB_LAYER))
-        kit.only_with("DETAILED", self._add_ground(trimmings_mesh(scenery), SLAB_LAYER + 2))
+        ground = [each for pair in ground_layers(scenery).items() for each in self._lay(*pair)]
         trees = [prop for prop in scenery.props if prop.model in TREES]
         trifles = [prop for prop in scenery.props if prop.model in TRIFLES]
         others = [prop for prop in scenery.props if prop.model not in TREES + TRIFLES]
         slabs = slab_runs(scenery.layout)
         self.districts = Districts(
-            divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf)
-            + divide(trees, lambda tree: (tree.x, tree.y), self._add_trees, TREE_RANGE_M)
+            ground
+            + divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf)
+            + divide(trees, lambda tree: (tree.x, tree.y), self._add_trees, DETAIL_RANGE_M)
+            + divide(trees, lambda tree: (tree.x, tree.y), self._add_far_trees, TREE_RANGE_M, DETAIL_RANGE_M)
             + divide(others, lambda prop: (prop.x, prop.y), self._add_props, DETAIL_RANGE_M)
             + divide(trifles, lambda prop: (prop.x, prop.y), self._add_trifles, DETAIL_RANGE_M)
             + divide(scenery.masts, lambda mast: mast.foot, self._add_masts, DETAIL_RANGE_M)
@@ -52,6 +61,14 @@ class Stage:
             self._add_standing(
                 join([structure_mesh(scenery), island_mesh(scenery.islands)]), "solid"
             )
+
+    def _lay(self, layer: Layer, mesh: Mesh) -> list[District]:
+        """On a large level, the fine layers are drawn only near the camera."""
+        districts: list[District] = []
+        if layer in GROUND_RANGES_M and len(mesh.triangles) > SMALL_LAYER:
+            mesh, districts = cut_up(mesh, partial(self._add_ground, layer), GROUND_RANGES_M[layer])
+        self._add_ground(layer, mesh)
+        return districts
 
     def _add_buildings(self, buildings: list[Building]) -> NodePath:
         group, meshes = self._root.attach_new_node("buildings"), building_meshes(buildings)
@@ -68,6 +85,9 @@ class Stage:
         self._add_flat_shadow(group, crown_mesh(trees, self._kit.model))
         return group
 
+    def _add_far_trees(self, trees: list[Prop]) -> NodePath:
+        return self._add_standing(prop_mesh(trees, lambda name: simplified_tree(self._kit.model(name))), "solid")
+
     def _add_trifles(self, props: list[Prop]) -> NodePath:
         return self._if_detailed(self._add_props(props))
 
@@ -78,7 +98,7 @@ class Stage:
         return self._add_standing(mast_mesh(masts), "solid")
 
     def _add_slabs(self, runs: list[SlabRun]) -> NodePath:
-        return self._if_detailed(self._add_ground(slab_mesh(runs), SLAB_LAYER))
+        return self._add_ground(Layer.SLABS, slab_mesh(runs))
 
     def _add_standing(self, mesh: Mesh, shader: str) -> NodePath:
         node = attach(self._root, mesh, shader)
@@ -98,8 +118,10 @@ class Stage:
         self._kit.only_with("FLAT_SHADOWS", shadow)
         return shadow
 
-    def _add_ground(self, mesh: Mesh, layer: int) -> NodePath:
+    def _add_ground(self, layer: Layer, mesh: Mesh) -> NodePath:
         node = attach(self._root, mesh, "ground")
+        if layer in GROUND_FEATURES:
+            self._kit.only_with(GROUND_FEATURES[layer], node)
         self._kit.shade(node, "solid")
         node.set_bin("fixed", Order.GROUND + layer)
         node.set_depth_write(False)

@@ -7,7 +7,7 @@ from panda3d.core import NodePath
 
 from sim3d.network.layout import Layout
 from sim3d.view.districts import Districts, divide
-from sim3d.view.ground import ASPHALT, SLAB_LAYER
+from sim3d.view.ground import ASPHALT, Layer
 from sim3d.view.instances import Floats32
 from sim3d.view.kit import Kit
 from sim3d.view.markings.paint import LIFT_M, Track
@@ -31,7 +31,7 @@ class Piece(NamedTuple):
 class Wear:
     def __init__(self, parent: NodePath, layout: Layout, kit: Kit) -> None:
         self.node = parent.attach_new_node("wear")
-        self.node.set_bin("fixed", Order.GROUND + SLAB_LAYER + 3)
+        self.node.set_bin("fixed", Order.GROUND + Layer.WEAR)
         self.node.set_depth_write(False)
         kit.shade(self.node, "solid", "WEAR")
         self.qualities = Floats32(self.node, "values", in_fours=False)

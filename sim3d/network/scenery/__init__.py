@@ -7,6 +7,7 @@ from sim3d.network.scenery.approaches import approaches
 from sim3d.network.scenery.blocks import build_block
 from sim3d.network.scenery.islands import plant_islands
 from sim3d.network.scenery.land import survey_land
+from sim3d.network.scenery.mapped import build_mapped_town, plant_parks
 from sim3d.network.scenery.outskirts import build_outskirts
 from sim3d.network.scenery.parks import build_park
 from sim3d.network.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
@@ -39,10 +40,14 @@ def build_scenery(layout: Layout) -> Scenery:
     signals = np.reshape(
         [each.at for each in layout.junctions if each.control == "signal"], (-1, 2)
     )
-    for plot in land.built_plots:
-        build_block(scenery, plot, signals, for_blocks)
+    if layout.buildings:
+        build_mapped_town(scenery, land, layout, for_blocks)
+    else:
+        for plot in land.built_plots:
+            build_block(scenery, plot, signals, for_blocks)
+        build_outskirts(scenery, land, layout, for_country)
     for plot in land.park_plots:
         build_park(scenery, plot, layout, for_parks)
-    build_outskirts(scenery, land, layout, for_country)
+    plant_parks(scenery, land, for_parks)
     place_doors(scenery, layout)
     return scenery

@@ -9,14 +9,13 @@ from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from sim3d.network.layout import Layout, Sidewalk, Street
-from sim3d.network.scenery.lines import is_off_level, runs, strip
+from sim3d.network.scenery.lines import SMOOTH_M, is_off_level, runs, strip, thinned
 from sim3d.network.scenery.parts import polygons
 from sim3d.network.scenery.pavement import Pavement
 from sim3d.network.scenery.run_ons import with_run_ons
 from sim3d.network.scenery.structures import Structures, build_structures
 
 SEAM_M = 0.03  # shapes that should meet may miss each other by this much
-SMOOTH_M = 0.02  # how far a simplified curve may stray
 MARGIN_M = 3.0  # of grass, between a plot and a bridge, bank or cutting
 
 
@@ -31,6 +30,7 @@ class Land:
     under_structures: BaseGeometry  # the bare ground there
     built_plots: list[Polygon]
     park_plots: list[Polygon]
+    park_areas: BaseGeometry  # those that the level outlines, less what is paved
     town: BaseGeometry  # roads, sidewalks and plots together, without the run-ons
     taken: BaseGeometry  # all but open country
 
@@ -39,7 +39,7 @@ def survey_land(layout: Layout) -> Land:
     roads = _weld(list(layout.roadways))
     paved = _weld([roads, *map(_strip, layout.sidewalks)])
     town = shapely.union_all([Polygon(piece.exterior) for piece in polygons(paved)])
-    whole = with_run_ons(layout, town)
+    whole = with_run_ons(layout, [*polygons(town), *(Polygon(b.outline) for b in layout.buildings)])
     pavement = Pavement(whole)
     structures = build_structures(whole, pavement)
     if pavement.tiles:
@@ -50,6 +50,10 @@ def survey_land(layout: Layout) -> Land:
         level = _weld([paved, roadway, *map(_strip, whole.sidewalks[len(layout.sidewalks) :])])
     margin = structures.footprint.buffer(MARGIN_M, quad_segs=2)
     plots = [plot for each in _enclosed(paved) for plot in polygons(each - margin)]
+    park_areas = shapely.union_all(shapely.make_valid(np.array(layout.park_areas, object)))
+    if layout.park_areas:
+        park_areas = shapely.MultiPolygon(polygons(park_areas - level - margin))
+        plots = [piece for plot in plots for piece in polygons(plot - park_areas)]
     is_park = [any(shapely.contains_xy(plot, *at) for at in layout.parks) for plot in plots]
     return Land(
         layout=whole,
@@ -61,6 +65,7 @@ def survey_land(layout: Layout) -> Land:
         under_structures=_bare_ground(structures, level),
         built_plots=[plot for plot, park in zip(plots, is_park, strict=True) if not park],
         park_plots=[plot for plot, park in zip(plots, is_park, strict=True) if park],
+        park_areas=park_areas,
         town=town,
         taken=_weld([town, level, structures.footprint]),
     )
@@ -79,8 +84,8 @@ def _level_roadways(layout: Layout) -> Iterator[BaseGeometry]:
             yield outline
         elif index < len(layout.streets):
             street = layout.streets[index]
-            centre, half_m = np.c_[street.centre, street.heights], street.half_width_m
-            quads = strip(centre, -half_m, half_m)[~is_off_level(street.heights)]
+            centre, half_m = np.column_stack(thinned(street.centre, street.heights)), street.half_width_m
+            quads = strip(centre, -half_m, half_m)[~is_off_level(centre[:, 2])]
             yield from np.asarray(shapely.polygons(quads[..., :2]))
 
 
@@ -101,7 +106,8 @@ def _enclosed(paved: BaseGeometry) -> list[Polygon]:
 
 
 def _weld(shapes: list[BaseGeometry]) -> BaseGeometry:
-    grown = shapely.buffer(np.array(shapes, object), SEAM_M, join_style="mitre")
+    simple = shapely.simplify(np.array(shapes, object), SEAM_M / 4)
+    grown = shapely.buffer(simple, SEAM_M, join_style="mitre")
     return shapely.union_all(grown).buffer(-SEAM_M, join_style="mitre").simplify(SMOOTH_M)
 
 

@@ -1,6 +1,7 @@
 """Lines with heights, as rows of x, y and z: splitting them, and laying strips beside them."""
 
 import numpy as np
+import shapely
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
@@ -8,6 +9,7 @@ from sim3d.network.layout import Layout
 from sim3d.network.scenery.parts import Flags
 
 LEVEL_M = 1e-4  # a height this small is the ground's
+SMOOTH_M = 0.02  # how far a simplified curve may stray
 
 
 def is_off_level(heights: Points) -> Flags:
@@ -28,6 +30,18 @@ def subdivided(line: Points, chosen: Flags, step_m: float) -> Points:
     counts = np.where(chosen, np.maximum(np.ceil(lengths_m / step_m - 1e-6), 1), 1).astype(int)
     marks = np.concatenate([[0], counts.cumsum()])
     return np.stack([np.interp(np.arange(marks[-1] + 1), marks, each) for each in line.T], axis=1)
+
+
+def thinned(points: Points, heights: Points) -> tuple[Points, Points]:
+    """Without those points of its level stretches that hardly bend it."""
+    numbered = shapely.LineString(np.c_[points, np.arange(len(points))])
+    simple = numbered.simplify(SMOOTH_M, preserve_topology=False)
+    kept, is_off = np.zeros(len(points), bool), is_off_level(heights)
+    kept[shapely.get_coordinates(simple, include_z=True)[:, 2].astype(int)] = True
+    kept[:-1] |= is_off
+    kept[1:] |= is_off
+    kept[[0, -1]] = True
+    return points[kept], heights[kept]
 
 
 def strip(line: Points, right_m: float, left_m: float) -> Points:

@@ -30,7 +30,7 @@ AVENUE_M = 240.0
 
 
 def build_outskirts(scenery: Scenery, land: Land, layout: Layout, random: Generator) -> None:
-    taken = land.taken
+    taken = land.taken if land.park_areas.is_empty else land.taken | land.park_areas
     belt = land.town.convex_hull.buffer(GREEN_BELT_M, quad_segs=3)
     scenery.patches[:0] = _fields(land.town.buffer(30.0, quad_segs=2), taken, random)
     houses = _build_houses(scenery, layout, taken, random)

@@ -11,6 +11,9 @@ from shapely.geometry.base import BaseGeometry
 from sim3d.geometry.polyline import Points
 from sim3d.network.layout import Layout, Place
 
+STOREY_M = 3.1
+ROOF_M = 1.5  # roughly what a parapet or a pitched roof adds
+
 Flags = NDArray[np.bool_]
 Surface = Literal["grass", "lawn", "mown", "field", "paving", "gravel", "water", "soil"]
 
@@ -21,6 +24,11 @@ class Building(NamedTuple):
     storeys: int
     kind: Literal["town", "house"]
     variety: int  # a random number from which its looks are chosen
+    given_height_m: float = 0.0  # to the top of its roof, if the level says
+
+    @property
+    def height_m(self) -> float:
+        return self.given_height_m or self.storeys * STOREY_M + ROOF_M
 
 
 class Patch(NamedTuple):

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from sim3d.geometry.polyline import Points
 from sim3d.network.layout import Layout, Sidewalk
-from sim3d.network.scenery.lines import LEVEL_M, is_off_level, sidewalk_reach_m, strip, subdivided
+from sim3d.network.scenery.lines import LEVEL_M, is_off_level, sidewalk_reach_m, strip, subdivided, thinned
 
 Shapes = NDArray[np.object_]
 
@@ -14,6 +14,7 @@ KERB_M, WALL_M = 0.2, 0.35
 LEDGE_M = 1.0  # in a cutting with no sidewalk, so that signs are not buried in the wall
 STOREY_M = 4.0  # pavement this much higher or lower belongs to a road that crosses
 TILE_STEP_M, KERB_STEP_M = 2.0, 1.0
+BAND_M = 2.0
 
 
 def plans(quads: Points) -> Shapes:
@@ -42,6 +43,7 @@ class Pavement:
         self.shapes: Shapes = np.concatenate([shapely.make_valid(tiles), plans(quads)])
         self.heights = np.append([tile[:, 2].mean() for tile in self.tiles], quads[..., 2].mean(1))
         self.index = shapely.STRtree(self.shapes)
+        self._bands: dict[tuple[int, int], tuple[NDArray[np.intp], shapely.STRtree]] = {}
 
     def above(self, shapes: Shapes, heights: Points, within_m: float) -> Points:
         """The height of the lowest pavement that passes over each shape, or infinity."""
@@ -56,10 +58,22 @@ class Pavement:
 
     def _nearest(self, shapes: Shapes, heights: Points, within_m: float, up: int) -> Points:
         nearest = np.full(len(shapes), np.inf)
-        shape, piece = self.index.query(shapes, "dwithin", distance=within_m)
-        crosses = up * (self.heights[piece] - heights[shape]) > STOREY_M
-        np.minimum.at(nearest, shape[crosses], up * self.heights[piece[crosses]])
+        # Most neighbours are on the same level, and measuring to them would take nearly all the time.
+        bands = (up * heights // BAND_M).astype(int)
+        for band in np.unique(bands).tolist():
+            own, (pieces, index) = np.flatnonzero(bands == band), self._beyond(band, up)
+            shape, piece = index.query(shapes[own], "dwithin", distance=within_m)
+            shape, piece = own[shape], pieces[piece]
+            crosses = up * (self.heights[piece] - heights[shape]) > STOREY_M
+            np.minimum.at(nearest, shape[crosses], up * self.heights[piece[crosses]])
         return up * nearest
+
+    def _beyond(self, band: int, up: int) -> tuple[NDArray[np.intp], shapely.STRtree]:
+        """The pieces that could cross something in a band of heights."""
+        if (band, up) not in self._bands:
+            pieces = np.flatnonzero(up * self.heights > band * BAND_M + STOREY_M)
+            self._bands[band, up] = pieces, shapely.STRtree(self.shapes[pieces])
+        return self._bands[band, up]
 
     def _cut_up(self, layout: Layout) -> None:
         """Finely only where something is to be built: off the level, or near a cutting."""
@@ -68,6 +82,7 @@ class Pavement:
         cuttings, margin_m = shapely.STRtree(sunken), 2 * sidewalk_reach_m(layout) + 3
 
         def finer(points: Points, heights: Points, half_width_m: float, step_m: float) -> Points:
+            points, heights = thinned(points, heights)
             chosen = is_off_level(heights)
             segments = np.asarray(shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)))
             chosen[cuttings.query(segments, "dwithin", distance=margin_m + half_width_m)[0]] = True

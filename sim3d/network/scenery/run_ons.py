@@ -16,15 +16,17 @@ from sim3d.network.scenery.pavement import KERB_M, LEDGE_M, WALL_M
 
 RUN_ON_M = 4000.0
 SIDEWALK_RUN_ON_M = 240.0  # once it is level
+STUB_M = 20.0  # on a real map, where a road to the horizon would be a lie
 GRADE = 0.05
 RAMP_STEP_M = 4.0
 
 
-def with_run_ons(layout: Layout, town: BaseGeometry) -> Layout:
+def with_run_ons(layout: Layout, town: list[Polygon]) -> Layout:
     """The layout with more streets after its own, but none that would run into the town."""
     run_ons, kerbs = [], list[Sidewalk]()
+    in_the_way = shapely.STRtree(town)
     for run_on in _run_ons(layout):
-        if _ground_beyond(run_on).intersects(town):
+        if len(in_the_way.query(_ground_beyond(run_on), "intersects")):
             kerbs.append(_end_kerb(run_on))
         else:
             run_ons.append(run_on)
@@ -50,7 +52,7 @@ def _run_ons(layout: Layout) -> Iterator[Street]:
             if end is not None:
                 continue
             inner, gate = street.centre[::way][-2:]
-            along_m, heights = _descent(street.heights[::way][-1])
+            along_m, heights = _descent(street.heights[::way][-1], is_stub=bool(layout.buildings))
             lanes = [
                 Lane(lane.left_m * way, lane.forward == (way > 0), _opens_m(lane, way))
                 for lane in street.lanes[::way]
@@ -66,12 +68,12 @@ def _opens_m(lane: Lane, way: int) -> float:
     return math.inf if lane.opens_m and lane.forward != (way > 0) else 0.0
 
 
-def _descent(height_m: float) -> tuple[Points, Points]:
+def _descent(height_m: float, *, is_stub: bool) -> tuple[Points, Points]:
     """Distances from the gate, and the height at each."""
     ramp_m = abs(height_m) / GRADE
     shares = np.linspace(0, 1, math.ceil(ramp_m / RAMP_STEP_M) + 1)
     heights = height_m * (1 + np.cos(np.pi * shares)) / 2
-    along_m = np.append(shares * ramp_m, [ramp_m + SIDEWALK_RUN_ON_M, RUN_ON_M])
+    along_m = np.append(shares * ramp_m, [ramp_m + STUB_M, ramp_m + STUB_M + 0.5] if is_stub else [ramp_m + SIDEWALK_RUN_ON_M, RUN_ON_M])
     return along_m, np.append(heights, [0.0, 0.0])
 
 
