@@ -25,7 +25,7 @@ FRAME_S = 1 / 30
 
 
 def frame_rates(options: Namespace) -> None:
-    """Whole frames of the real window: stepping, drawing, the status bar and showing the picture."""
+    """Whole frames of the real window: stepping, drawing, the status bar and display."""
     from sim3d.view.window import run_window
 
     def script(viewer: Any) -> Iterator[None]:
@@ -40,7 +40,9 @@ def frame_rates(options: Namespace) -> None:
                     frames += 1
                     yield
                 rate = frames / (time.perf_counter() - wall_s)
-                cells.append(f"{rate:.1f} fps, {(time.process_time() - cpu_s) / frames * 1e3:.0f} ms")
+                cells.append(
+                    f"{rate:.1f} fps, {(time.process_time() - cpu_s) / frames * 1e3:.0f} ms"
+                )
             print(f"| `{quality}`, {light} | {' | '.join(cells)} |", flush=True)
         viewer.close()
 
@@ -50,7 +52,9 @@ def frame_rates(options: Namespace) -> None:
 
     simulation = Simulation("four_blocks")
     simulation.run(120)
-    print(f"Frame rate and processor time at 1280 x 720; the target is {TARGET_FPS} fps on `low`.\n")
+    print(
+        f"Frame rate and processor time at 1280 x 720; the target is {TARGET_FPS} fps on `low`.\n"
+    )
     print(f"| Quality | {' | '.join(CAMERAS)} |\n|---|---|---|---|")
     run_window(Playback(simulation), "aerial", Options(quality="low"), prepare)
 
@@ -69,8 +73,10 @@ def mirroring(options: Namespace) -> None:
     simulation = Simulation(level, vehicles=vehicles, pedestrians=options.agents - vehicles)
     simulation.run(5)
     playback, cameras = Playback(simulation), (*CAMERAS, "top")
-    print(f"\nPython's time to mirror {len(simulation.snapshot()):,} agents; the target is {TARGET_MS} ms.\n")
-    print("| Camera | Drawn as boxes | Mean of a frame | Of one with a new tick |\n|---|---|---|---|")
+    print(f"\nMirroring {len(simulation.snapshot()):,} agents; the target is {TARGET_MS} ms.\n")
+    print(
+        "| Camera | Drawn as boxes | Mean of a frame | Of one with a new tick |\n|---|---|---|---|"
+    )
     with closing(Studio(playback, (16, 16), options=Options(quality="low"))) as studio:
         crowd = studio.show.city.crowd
         for camera in cameras:

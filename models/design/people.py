@@ -61,11 +61,15 @@ def person_far_off() -> Model:
         model.pivots |= {leg: (0.0, 0.085 * sign, HIP_M), arm: (0.0, 0.215 * sign, SHOULDER_M)}
         hip = (0, 0.085 * sign, 0.9)
         model.of("trousers", leg).loft(_limb(hip, 0.0, 0.075, 0.115), OWN, top=False)
-        model.of("paint", arm).loft(_limb((0, 0.22 * sign, 1.42), 0.86, 0.045, 0.07), OWN, top=False)
+        model.of("paint", arm).loft(
+            _limb((0, 0.22 * sign, 1.42), 0.86, 0.045, 0.07), OWN, top=False
+        )
     return model
 
 
-def _limb(top: tuple[float, float, float], end_z: float, end_m: float, top_m: float) -> list[Floats]:
+def _limb(
+    top: tuple[float, float, float], end_z: float, end_m: float, top_m: float
+) -> list[Floats]:
     return [at(circle(r, 3) + top[:2], z) for r, z in ((end_m, end_z), (top_m, top[2]))]
 
 

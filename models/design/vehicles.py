@@ -130,7 +130,10 @@ def cockpit(driver_side: int = 1) -> Model:
     for dial in (-0.09, 0.09):
         face = upright(circle(0.04, 10), 0.595, (y + dial, -0.335), back=True)
         model.of("lamp").faces(face, rgb(0x9FD8E8))
-    bonnet = [at(chamfered((0.9, 2.2), 0.86, 0.25), -0.62), at(chamfered((0.9, 1.7), 0.72, 0.2), -0.5)]
+    bonnet = [
+        at(chamfered((0.9, 2.2), 0.86, 0.25), -0.62),
+        at(chamfered((0.9, 1.7), 0.72, 0.2), -0.5),
+    ]
     model.of("paint").loft(bonnet, PAINT)
     rim = upright(circle(0.17, 14), 0.5, (y, -0.4))
     for start, end in zip(rim, np.roll(rim, 1, axis=0), strict=True):
@@ -218,4 +221,12 @@ def _mirrors(model: Model, x: float, y: float, z: float, height_m: float = 0.11)
         model.of().box((x, x + 0.08), (y * side, (y + 0.17) * side), (z, z + height_m), TRIM)
 
 
-MODELS = {"car": car, "suv": suv, "truck": truck, "bus": bus, "bus_keeping_left": partial(bus, 1), "cockpit": cockpit, "cockpit_keeping_left": partial(cockpit, -1)}
+MODELS = {
+    "car": car,
+    "suv": suv,
+    "truck": truck,
+    "bus": bus,
+    "bus_keeping_left": partial(bus, 1),
+    "cockpit": cockpit,
+    "cockpit_keeping_left": partial(cockpit, -1),
+}

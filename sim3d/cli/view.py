@@ -33,7 +33,8 @@ def view(
     size: Annotated[str, typer.Option(metavar="WxH", help="The screenshot's.")] = "1280x720",
     light: Annotated[str, typer.Option(help=_one_of(scene.LIGHTS))] = "day",
     quality: Annotated[
-        str | None, typer.Option(help=_one_of(scene.QUALITIES) + " By default, to suit the machine.")
+        str | None,
+        typer.Option(help=_one_of(scene.QUALITIES) + " By default, to suit the machine."),
     ] = None,
     overlays: Annotated[
         list[str] | None, typer.Option("--overlay", help=_one_of(scene.OVERLAYS) + " Repeatable.")

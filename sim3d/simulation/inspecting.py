@@ -10,12 +10,12 @@ from sim3d.compiling import NONE, Record
 from sim3d.engine.measuring import QUEUED_MPS
 from sim3d.machines import CHARTS
 from sim3d.machines.signal import Interval
+from sim3d.network.tables import PLANS
+from sim3d.network.timing import MIN_WALK_S
 from sim3d.simulation.intentions import Intentions
 from sim3d.simulation.observing import KIND_NAMES
 from sim3d.simulation.simulation import Simulation
 from sim3d.simulation.snapshot import Floats
-from sim3d.network.tables import PLANS
-from sim3d.network.timing import MIN_WALK_S
 
 
 class Transition(NamedTuple):
@@ -54,7 +54,7 @@ class Queue(NamedTuple):
     """Those who wait now on one road into a junction, or to cross one."""
 
     road: str
-    count: int
+    length: int
     longest_s: float
 
 
@@ -120,7 +120,9 @@ class Inspector:
         return Junction(
             name,
             _queues(roads, vehicles["movement"][queued], vehicles["delay"][queued]),
-            _queues(crosswalks, self._world.kerbs["crosswalk"][waiting["kerb"]], waiting["kerb_wait"]),
+            _queues(
+                crosswalks, self._world.kerbs["crosswalk"][waiting["kerb"]], waiting["kerb_wait"]
+            ),
             self._signals(network.controllers[name]) if name in network.controllers else None,
         )
 
@@ -133,7 +135,10 @@ class Inspector:
         left_s, states = {}, self._world.controller_states
         for index in np.flatnonzero(states["mind"]["behaviour"] == Interval.FLASHING).tolist():
             first, count = self._world.controllers[["first_signal", "signal_count"]][index].tolist()
-            walks, seconds = self._world.phases["walks"][states["phase"][index]], self._left_s(index)
+            walks, seconds = (
+                self._world.phases["walks"][states["phase"][index]],
+                self._left_s(index),
+            )
             for place in range(count):
                 if walks >> place & 1:
                     left_s[self._network.layout.signals[first + place]] = seconds
@@ -164,9 +169,14 @@ class Inspector:
         )
 
     def _signals(self, index: int) -> Signals:
-        state, counts = self._world.controller_states[index], self._world.controllers["phase_counts"]
+        state, counts = (
+            self._world.controller_states[index],
+            self._world.controllers["phase_counts"],
+        )
         plans = tuple(plan for plan, count in zip(PLANS, counts[index], strict=True) if count)
-        return Signals(self._mind(state["mind"]), self._left_s(index), plans, PLANS[state["next_plan"]])
+        return Signals(
+            self._mind(state["mind"]), self._left_s(index), plans, PLANS[state["next_plan"]]
+        )
 
     def _left_s(self, index: int) -> float:
         state = self._world.controller_states[index]
@@ -187,13 +197,19 @@ class Inspector:
         names, firsts = compiled.state_names, [*compiled.initial.values(), math.inf]
         for chart, first, end in zip(compiled.initial, firsts, firsts[1:], strict=False):
             bits = {each.name.lower(): each.value for each in CHARTS[chart].percept_type}
-            bits |= {name: bit for of, name, bit, _ in self._simulation._own_percepts if of == chart}
+            bits |= {
+                name: bit for of, name, bit, _ in self._simulation._own_percepts if of == chart
+            }
             transitions = tuple(
                 Transition(
                     names[source],
                     names[dest],
                     reason,
-                    {name: bool(needs >> bit & 1) for name, bit in bits.items() if reads >> bit & 1},
+                    {
+                        name: bool(needs >> bit & 1)
+                        for name, bit in bits.items()
+                        if reads >> bit & 1
+                    },
                 )
                 for (reads, needs, source, dest), reason in zip(
                     compiled.rules.tolist(), compiled.reasons, strict=True
@@ -208,7 +224,7 @@ class Inspector:
 
 
 def _queues(roads: dict[int, str], rows: np.ndarray, waits_s: Floats) -> list[Queue]:
-    by_road = defaultdict(list)
+    by_road = defaultdict[str, list[float]](list)
     for row, road in roads.items():
         by_road[road] += waits_s[rows == row].tolist()
     return [Queue(road, len(waits), max(waits, default=0.0)) for road, waits in by_road.items()]

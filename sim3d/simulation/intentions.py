@@ -91,7 +91,9 @@ class Intentions:
         runs = own[["first_turn", "turn_count"]].tolist()
         choices = [turn for first, count in runs for turn in range(first, first + count)]
         turns, is_gate = world.turns[choices], goal < len(world.gates)
-        costs, row = (world.route_costs, goal) if is_gate else (world.bus_costs, goal - len(world.gates))
+        costs, row = (
+            (world.route_costs, goal) if is_gate else (world.bus_costs, goal - len(world.gates))
+        )
         movements = world.movements[turns["movement"]]
         seconds = movements["free_time"] + costs[row * lanes + turns["to_lane"]]
         seconds += CHANGE_S * np.abs(turns["from_lane"] - lane)
@@ -135,7 +137,7 @@ class Intentions:
         return []
 
     def _way(self, spot: Spot, to: float, direction: float) -> float:
-        """Signed metres along a sidewalk. Round a loop it is the shorter way, unless one is given."""
+        """Signed metres along a sidewalk. Round a loop, the shorter way unless one is given."""
         sidewalk, metres = self._world.sidewalks[spot[0]], to - spot[1]
         length = sidewalk["path"]["length"]
         if not sidewalk["is_loop"]:
@@ -147,7 +149,9 @@ class Intentions:
     def _along_sidewalk(self, spot: Spot, to: float, direction: float) -> Floats:
         sidewalk, metres = self._world.sidewalks[spot[0]], self._way(spot, to, direction)
         along = spot[1] + np.linspace(metres, 0, int(abs(metres) / 1.5) + 1, endpoint=False)[::-1]
-        return self._at(sidewalk["path"], along % sidewalk["path"]["length"] if sidewalk["is_loop"] else along)
+        return self._at(
+            sidewalk["path"], along % sidewalk["path"]["length"] if sidewalk["is_loop"] else along
+        )
 
     def _cut(self, path: Record, start: float, end: float) -> Floats:
         start, end = max(start, 0.0), min(end, path["length"])

@@ -17,8 +17,16 @@ if TYPE_CHECKING:
     from sim3d.simulation import Simulation
 
 __all__ = [
-    *("CAMERAS", "LIGHTS", "OVERLAYS", "QUALITIES"),
-    *("Options", "ViewError", "require_display", "screenshot", "show"),
+    "CAMERAS",
+    "LIGHTS",
+    "OVERLAYS",
+    "QUALITIES",
+    "Options",
+    "ViewError",
+    "check_size",
+    "require_display",
+    "screenshot",
+    "show",
 ]
 
 LARGEST_PICTURE_PX = 4096
@@ -71,7 +79,9 @@ def _checked(simulation: Simulation, camera: str, options: Options | None) -> Op
     check_choice("camera", camera, CAMERAS)
     options = options or Options()
     if isinstance(chosen := options.selected, str):
-        check_choice("junction", chosen, [each.name for each in simulation.network.layout.junctions])
+        check_choice(
+            "junction", chosen, [each.name for each in simulation.network.layout.junctions]
+        )
     elif chosen is not None:
         options = replace(options, selected=int(chosen))
         now = simulation.snapshot()

@@ -146,7 +146,9 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
         roofs.gabled_roof(solids, trimmings, outline, eaves_m, colour, random)
 
 
-def _awning(solids: Builder, trimmings: Builder, wall: Floats, length_m: float, colour: Colour) -> None:
+def _awning(
+    solids: Builder, trimmings: Builder, wall: Floats, length_m: float, colour: Colour
+) -> None:
     along = (wall[1] - wall[0]) / length_m
     out = np.array([along[1], -along[0], 0.0])
     section = np.array([out * reach_m + (0, 0, up_m) for reach_m, up_m in AWNING])

@@ -49,7 +49,15 @@ class Moment(NamedTuple):
 
 
 class City:
-    def __init__(self, layout: Layout, camera: NodePath, lens: Lens, scene: NodePath, output: GraphicsOutput, options: Options) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        camera: NodePath,
+        lens: Lens,
+        scene: NodePath,
+        output: GraphicsOutput,
+        options: Options,
+    ) -> None:
         self._layout, self._camera, self._lens, self._output = layout, camera, lens, output
         self._options, self._air_for = options, ("", "", 0.0)
         self._kit = kit = Kit(QUALITIES[options.quality or "high"], options.models)
@@ -162,7 +170,9 @@ class City:
         if self._lamplight:
             self._lamplight.draw(viewpoint, self._dark, pools, halos)
 
-    def _draw_roads(self, now: Snapshot, viewpoint: Viewpoint, aspect: float, budget_s: float) -> None:
+    def _draw_roads(
+        self, now: Snapshot, viewpoint: Viewpoint, aspect: float, budget_s: float
+    ) -> None:
         if not self._wear and now.road_quality.min(initial=1) < LOOKS_NEW_ABOVE:
             self._wear = Wear(self.root, self._layout, self._kit)
         if self._wear:

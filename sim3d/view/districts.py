@@ -74,7 +74,9 @@ class Districts:
     def __init__(self, districts: list[District]) -> None:
         self._districts = districts
         self._middles = np.array([(each.x, each.y, 0.0) for each in districts]).reshape(-1, 3)
-        self._ranges_m = np.array([(each.beyond_m, each.range_m) for each in districts]).reshape(-1, 2).T
+        self._ranges_m = (
+            np.array([(each.beyond_m, each.range_m) for each in districts]).reshape(-1, 2).T
+        )
         self._nodes: dict[int, NodePath] = {}
         self._shown = np.zeros(len(districts), bool)
 
@@ -85,7 +87,9 @@ class Districts:
         """
         distance_m = np.linalg.norm(self._middles - viewpoint.at, axis=1) - RADIUS_M
         beyond_m, ranges_m = self._ranges_m * reach * viewpoint.magnification
-        in_range = (beyond_m <= distance_m) & (distance_m < np.minimum(ranges_m, viewpoint.visibility_m))
+        in_range = (beyond_m <= distance_m) & (
+            distance_m < np.minimum(ranges_m, viewpoint.visibility_m)
+        )
         for index in np.flatnonzero(self._shown & ~in_range).tolist():
             self._nodes[index].stash()
         self._shown &= in_range

@@ -24,7 +24,9 @@ CORNER_EYE_M, TOP_FOCAL_LENGTH = 3.0, 3.5
 def starting_viewpoint(name: str, layout: Layout, junction: str | None = None) -> Viewpoint:
     """The corner camera goes to the junction named. One that moves starts from the aerial one."""
     cameras = {"street": _street, "overview": _overview, "top": _top}
-    viewpoint = _corner(layout, junction) if name == "corner" else cameras.get(name, _aerial)(layout)
+    viewpoint = (
+        _corner(layout, junction) if name == "corner" else cameras.get(name, _aerial)(layout)
+    )
     return replace(viewpoint, floor_m=min(0.0, *(each.heights.min() for each in layout.streets)))
 
 
@@ -112,7 +114,9 @@ def _whole_map(places: np.ndarray, span_m: float) -> Viewpoint:
 def _top(layout: Layout) -> Viewpoint:
     """The whole level, with north at the top. A long lens keeps buildings from hiding streets."""
     inner = [street for street in layout.streets if None not in street.ends]
-    points = np.concatenate([street.centre for street in (inner if len(inner) > 3 else layout.streets)])
+    points = np.concatenate(
+        [street.centre for street in (inner if len(inner) > 3 else layout.streets)]
+    )
     low, high = points.min(axis=0), points.max(axis=0)
     span_m = max(1.18 * ((high - low) / (1.7, 1)).max(), LEAST_SPAN_M / 2)
     x, y = (low + high) / 2
@@ -138,7 +142,7 @@ def _corner(layout: Layout, junction: str | None) -> Viewpoint:
     eye = start - across * 2.6 + outward * 8.5
     east, north = middle - outward * 2 - eye
     pitch = math.atan2(1.3 - CORNER_EYE_M, math.hypot(east, north))
-    return Viewpoint(*eye, walk.z + CORNER_EYE_M, math.atan2(north, east), pitch)
+    return Viewpoint(eye[0], eye[1], walk.z + CORNER_EYE_M, math.atan2(north, east), pitch)
 
 
 def _middle_junction(layout: Layout) -> Place:

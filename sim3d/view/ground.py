@@ -78,7 +78,9 @@ def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
 
 def _verges(layout: Layout) -> Mesh:
     """For the quality that has no slabs."""
-    kerbs = ((shapely.LineString(each.kerb).simplify(0.04), each) for each in level_sidewalks(layout))
+    kerbs = (
+        (shapely.LineString(each.kerb).simplify(0.04), each) for each in level_sidewalks(layout)
+    )
     strips = (ribbon(kerb.coords, KERB_WIDTH_M / 2, each.verge_m) for kerb, each in kerbs)
     return join(faces(at(strip, KERB_HEIGHT_M), VERGE) for strip in strips)
 

@@ -60,7 +60,10 @@ class Floats32:
         if values.nbytes > self._bytes:
             self._bytes = 2 * values.nbytes
             self._texture.setup_buffer_texture(
-                self._bytes // self._texel_bytes, Texture.T_float, self._format, GeomEnums.UH_dynamic
+                self._bytes // self._texel_bytes,
+                Texture.T_float,
+                self._format,
+                GeomEnums.UH_dynamic,
             )
         memoryview(self._texture.modify_ram_image())[: values.nbytes] = values.data.cast("B")
 
@@ -93,7 +96,13 @@ class Batch:
 
 class Instances(Batch):
     def __init__(
-        self, parent: NodePath, model: str, kit: Kit, *, shadow: bool = True, reflection: bool = True
+        self,
+        parent: NodePath,
+        model: str,
+        kit: Kit,
+        *,
+        shadow: bool = True,
+        reflection: bool = True,
     ) -> None:
         super().__init__(parent, model)
         mesh = kit.model(model)

@@ -122,11 +122,13 @@ def _fixed_lights(scenery: Scenery) -> tuple[Rows, Rows]:
         if each.kind == "town"
     ]
     x, y = np.concatenate([np.zeros((0, 2)), *fronts]).T
-    signals = [(*each.at, each.z) for each in scenery.layout.junctions if each.control == "signal"]
+    signals = [
+        (*each.at, each.z, 0) for each in scenery.layout.junctions if each.control == "signal"
+    ]
     pools = [
         dimmed(glows(props("lamp"), (LAMP_ARM_M + 1, 0, 0), 13.0, LAMP), 0.52),
         dimmed(glows(rows_at(x, y, 0.0, 0.0), (0, 0, 0), 7.0, SHOP), 0.2),
-        dimmed(glows(rows_at(*np.reshape(signals, (-1, 3)).T, 0.0), (0, 0, 0), 22.0, LAMP), 0.42),
+        dimmed(glows(rows_at(*np.reshape(signals, (-1, 4)).T), (0, 0, 0), 22.0, LAMP), 0.42),
         dimmed(glows(props("bus_shelter"), (0, 0, 0), 5.0, HEADLIGHT), 0.6),
     ]
     return np.concatenate(pools), halos

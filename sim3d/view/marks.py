@@ -26,7 +26,8 @@ MOST_CHEVRONS = 400
 class Marks:
     def __init__(self, parent: NodePath, kit: Kit) -> None:
         self._rays, self._ring, self._route = (
-            Instances(parent, model, kit, shadow=False, reflection=False) for model in ("ray", "ring", "chevron")
+            Instances(parent, model, kit, shadow=False, reflection=False)
+            for model in ("ray", "ring", "chevron")
         )
         self._nothing = rows_at([], [], [], [])
 
@@ -53,7 +54,7 @@ class Marks:
         if place is None:
             self._ring.draw(self._nothing)
             return
-        rows = _marked(rows_at(*place, heading))
+        rows = _marked(rows_at(*np.append(place, heading)))
         rows["scale"][:, :2] = np.multiply(size_m, 0.7) + 0.45
         self._ring.draw(rows)
 
@@ -69,7 +70,7 @@ class Marks:
             for by_m in (0.0, 0.2)
         )
         east, north, rise = ahead - here
-        rows = _marked(rows_at(*here, np.arctan2(north, east)))
+        rows = _marked(rows_at(here[0], here[1], here[2], np.arctan2(north, east)))
         rows["scale"], rows["pitch"] = width_m, np.arctan2(rise, 0.2)
         self._route.draw(rows)
 

@@ -44,7 +44,9 @@ def _piece(root: Any, part: Any, geom: Any, state: Any) -> Mesh:
     from panda3d.core import MaterialAttrib
 
     data = geom.get_vertex_data()
-    corners = np.reshape([i for each in geom.get_primitives() for i in each.get_vertex_list()], (-1, 3))
+    corners = np.reshape(
+        [i for each in geom.get_primitives() for i in each.get_vertex_list()], (-1, 3)
+    )
     to_root = np.array(part.get_mat(root))
     if np.linalg.det(to_root) < 0:
         corners = corners[:, ::-1]
@@ -76,14 +78,14 @@ def _texels(data: Any, state: Any, corners: np.ndarray) -> Floats:
     textures = state.get_attrib(TextureAttrib)
     for stage in textures.get_on_stages() if textures else ():
         texture = textures.get_on_texture(stage)
-        if stage.mode == stage.M_modulate and data.has_column(stage.texcoord_name):
-            if texture.might_have_ram_image():
-                width, height = texture.get_x_size(), texture.get_y_size()
-                image = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
-                # Of a deeper image, the most significant byte is the last.
-                image = image.reshape(height, width, 3, -1)[..., -1]
-                u, v = (_column(data, stage.texcoord_name)[corners, :2].mean(axis=1) % 1).T
-                return image[(v * height).astype(int) % height, (u * width).astype(int) % width] / 255
+        is_colour = stage.mode == stage.M_modulate and data.has_column(stage.texcoord_name)
+        if is_colour and texture.might_have_ram_image():
+            width, height = texture.get_x_size(), texture.get_y_size()
+            image = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
+            # Of a deeper image, the most significant byte is the last.
+            image = image.reshape(height, width, 3, -1)[..., -1]
+            u, v = _column(data, stage.texcoord_name)[corners, :2].mean(axis=1).T % 1
+            return image[(v * height).astype(int) % height, (u * width).astype(int) % width] / 255
     return np.ones((len(corners), 3))
 
 

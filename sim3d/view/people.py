@@ -57,7 +57,9 @@ class People:
         rows["ground"][is_close] -= KERB_HEIGHT_M * self._share_on_road(rows[is_close])
         strides = poses.distance / np.where(is_slow, SLOW_STRIDE_M, STRIDE_M) + LOOKS.phase[looks]
         hurries = now.state[chosen] == "hurrying"
-        _walk(rows, 2 * np.pi * strides, np.minimum(speed / USUAL_PACE_MPS, 1.2) * (1 + hurries / 5))
+        _walk(
+            rows, 2 * np.pi * strides, np.minimum(speed / USUAL_PACE_MPS, 1.2) * (1 + hurries / 5)
+        )
         rows["pitch"] = STOOP * is_slow + HURRYING_LEAN * hurries * np.minimum(speed, 1)
 
         models = np.where(is_slow, WITH_CANE, LOOKS.model[looks])

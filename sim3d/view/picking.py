@@ -88,7 +88,9 @@ def thing_at(
     return None
 
 
-def ground_at(layout: Layout, viewpoint: Viewpoint, pixel: Pixel, size_px: tuple[int, int]) -> Floats | None:
+def ground_at(
+    layout: Layout, viewpoint: Viewpoint, pixel: Pixel, size_px: tuple[int, int]
+) -> Floats | None:
     """Where the pixel's ray meets a raised or sunken road, or else the ground; None in the sky."""
     ray, met = viewpoint.through(pixel, size_px), []
     if ray[2] > -1e-3:
@@ -98,7 +100,11 @@ def ground_at(layout: Layout, viewpoint: Viewpoint, pixel: Pixel, size_px: tuple
         for z in np.unique(corners[:, 2].round(1)) if corners[:, 2].any() else ():
             point = viewpoint.at + ray * (z - viewpoint.z) / ray[2]
             beside = corners[np.hypot(*(corners - point)[:, :2].T).argmin(), 2]
-            if z < viewpoint.z and abs(beside - z) < 0.3 and shapely.contains_xy(outline, *point[:2]):
+            if (
+                z < viewpoint.z
+                and abs(beside - z) < 0.3
+                and shapely.contains_xy(outline, *point[:2])
+            ):
                 met.append(point)
     return max(met, key=lambda point: point[2], default=viewpoint.at - ray * viewpoint.z / ray[2])
 

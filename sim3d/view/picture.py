@@ -22,7 +22,11 @@ class Studio:
     """A show in an offscreen buffer, of which any number of pictures can be taken."""
 
     def __init__(
-        self, source: Source, size: tuple[int, int], camera: str = "aerial", options: Options | None = None
+        self,
+        source: Source,
+        size: tuple[int, int],
+        camera: str = "aerial",
+        options: Options | None = None,
     ) -> None:
         options = options or Options()
         options = replace(options, quality=options.quality or "high")
@@ -52,7 +56,9 @@ class Studio:
         GraphicsEngine.get_global_ptr().remove_window(self._buffer)
 
 
-def save_picture(source: Source, path: Path, camera: str, size: tuple[int, int], options: Options) -> None:
+def save_picture(
+    source: Source, path: Path, camera: str, size: tuple[int, int], options: Options
+) -> None:
     with closing(Studio(source, size, camera, options)) as studio:
         picture = studio.take()
     try:

@@ -28,7 +28,10 @@ class Play:
         layout, level = playback.layout, self._simulation.level
         lane_m = sum(polyline.length(each.centre) * len(each.lanes) for each in layout.streets)
         sidewalk_m = sum(polyline.length(each.kerb) for each in layout.sidewalks)
-        self._counts = {"vehicles": level.population.vehicles, "pedestrians": level.population.pedestrians}
+        self._counts = {
+            "vehicles": level.population.vehicles,
+            "pedestrians": level.population.pedestrians,
+        }
         room = {"vehicles": lane_m / LANE_EACH_M, "pedestrians": sidewalk_m / SIDEWALK_EACH_M}
         self._most = {k: max(math.ceil(room[k] / 10) * 10, n) for k, n in self._counts.items()}
 
@@ -51,12 +54,17 @@ class Play:
         lines, spot = [shapely.LineString(each) for each in centres], shapely.Point(x, y)
         nearest = int(np.argmin(shapely.distance(lines, spot)))
         heading = polyline.pose_at(centres[nearest], lines[nearest].project(spot)).heading
-        if self._send(lambda: self._dropped.append(self._simulation.place_obstacle(x, y, heading=heading))):
+        if self._send(
+            lambda: self._dropped.append(self._simulation.place_obstacle(x, y, heading=heading))
+        ):
             self._show.tell("It lands as soon as nobody is in the way")
 
     def clear_obstacles(self) -> None:
         """Those that have yet to land too."""
-        for obstacle in {*self._dropped, *(each.id for each in self._show.frame.snapshot.obstacles)}:
+        for obstacle in {
+            *self._dropped,
+            *(each.id for each in self._show.frame.snapshot.obstacles),
+        }:
             self._send(lambda: self._simulation.remove_obstacle(obstacle))  # noqa: B023
         self._dropped.clear()
 
@@ -73,7 +81,9 @@ class Play:
             self._show.tell("Click a vehicle, a person or an obstacle first")
             return
         is_obstacle = any(each.id == chosen for each in self._show.frame.snapshot.obstacles)
-        if self._send(lambda: (simulation.remove_obstacle if is_obstacle else simulation.remove)(chosen)):
+        if self._send(
+            lambda: (simulation.remove_obstacle if is_obstacle else simulation.remove)(chosen)
+        ):
             self._dropped = [each for each in self._dropped if each != chosen]
             self._show.select(None)
 
@@ -97,7 +107,9 @@ class Play:
             if not len(rows):
                 self._show.tell("There is no vehicle to stop")
                 return
-            right, up, depth_m = self._show.rig.viewpoint.project(np.c_[now.x, now.y, now.z][rows]).T
+            right, up, depth_m = self._show.rig.viewpoint.project(
+                np.c_[now.x, now.y, now.z][rows]
+            ).T
             row = rows[(np.hypot(right, up) + np.abs(depth_m) / 400).argmin()]
         vehicle = int(now.id[row])
         if self._send(lambda: command(vehicle)):

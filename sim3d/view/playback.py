@@ -6,11 +6,12 @@ import math
 import time
 from typing import TYPE_CHECKING
 
+from sim3d.simulation.inspecting import Inspector
 from sim3d.view.frames import Frame
 
 if TYPE_CHECKING:
     from sim3d.network.layout import Layout
-    from sim3d.simulation import Simulation, Snapshot
+    from sim3d.simulation import Simulation
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, math.inf)
 LONGEST_FRAME_S = 0.3  # time lost to a longer stall is not made up
@@ -37,8 +38,11 @@ class Source:
         raise NotImplementedError
 
     def countdowns(self) -> dict[str, float]:
-        """With no simulation to ask: the seconds left, for each pedestrian signal that flashes."""
+        """The seconds left, for each pedestrian signal that flashes, where that is known."""
         return {}
+
+    def rays(self) -> Rays | None:
+        return None
 
     def toggle_pause(self) -> None:
         self.paused = not self.paused
@@ -53,7 +57,8 @@ class Playback(Source):
 
     def __init__(self, simulation: Simulation, budget_s: float = STEPPING_BUDGET_S) -> None:
         super().__init__(simulation.level.name, simulation.network.layout, simulation)
-        self._budget_s = budget_s
+        self.inspector, self._budget_s = Inspector(simulation), budget_s
+        self._rays: tuple[Snapshot, Rays] | None = None
         self._before = self._after = simulation.snapshot()
         self._share = 1.0
 
@@ -75,6 +80,14 @@ class Playback(Source):
     def step_once(self) -> None:
         self.paused, self._share = True, 1.0
         self._step(1)
+
+    def countdowns(self) -> dict[str, float]:
+        return self.inspector.countdowns()
+
+    def rays(self) -> Rays:
+        if not self._rays or self._rays[0] is not self._after:
+            self._rays = self._after, self.simulation.rays()
+        return self._rays[1]
 
     def refresh(self) -> None:
         """Show what a command has changed, without waiting for the next tick."""

@@ -8,8 +8,8 @@ import shapely
 from shapely import Polygon
 
 from sim3d.network.scenery import Prop
-from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.digits import number_quads
+from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.mesh import COLOUR, COLUMNS, EMPTY, FINISH, POSITION, Floats, Mesh, faces, join, rgb
 from sim3d.view.models import FINISHES
 from sim3d.view.solids import Builder, at, circle, skin, triangulate
@@ -54,7 +54,9 @@ def simplified_tree(tree: Mesh) -> Mesh:
 
 def crown_mesh(trees: list[Prop], model: Callable[[str], Mesh]) -> Mesh:
     """A level disc in the crown of each, whose shadow will do for the tree's."""
-    sizes_m = {name: model(name).vertices[:, POSITION].max(axis=0) for name in {t.model for t in trees}}
+    sizes_m = {
+        name: model(name).vertices[:, POSITION].max(axis=0) for name in {t.model for t in trees}
+    }
     places = np.array([(tree.x, tree.y, tree.z, tree.scale) for tree in trees])
     half_m, _, height_m = (np.array([sizes_m[tree.model] for tree in trees]) * places[:, 3:]).T
     plans = places[:, None, :2] + circle(1.0, 7) * half_m[:, None, None]

@@ -23,13 +23,20 @@ TOP_HEIGHTS_M = 40.0, 15_000.0
 
 
 class Rig:
-    def __init__(self, layout: Layout, name: str, frame: Frame, selected: int | str | None = None) -> None:
+    def __init__(
+        self, layout: Layout, name: str, frame: Frame, selected: int | str | None = None
+    ) -> None:
         self._layout = layout
-        sunken = [each for each in layout.roadways if shapely.get_coordinates(each, include_z=True)[:, 2].min() < -0.01]
+        sunken = [
+            each
+            for each in layout.roadways
+            if shapely.get_coordinates(each, include_z=True)[:, 2].min() < -0.01
+        ]
         self._cuttings = shapely.union_all(shapely.buffer(np.array(sunken, object), 4.0))
         self._velocity, self._wanted, self._notches = np.zeros(3), np.zeros(3), 0.0
         self.viewpoint = self._own = starting_viewpoint("aerial", layout)
         self.name = "aerial"
+        self.agent: int | None = None  # whom it goes with
         self.switch(name, frame, selected)
         self._changed_s = CHANGE_S
         self.update(frame, 0.0)
@@ -71,7 +78,9 @@ class Rig:
         """By shares of the picture's height."""
         if self.name == "top":
             metres = self._own.z / TOP_FOCAL_LENGTH
-            self._own = replace(self._own, x=self._own.x - right * metres, y=self._own.y + down * metres)
+            self._own = replace(
+                self._own, x=self._own.x - right * metres, y=self._own.y + down * metres
+            )
         elif self.name == "orbit" or self.name in STEADYING_S:
             self._turn, self._spins = self._turn - 2 * right, False
             self._tilt = min(max(self._tilt - 1.5 * down, -1.0), 0.8)
@@ -119,7 +128,9 @@ class Rig:
         if self.name == "top":
             metres = 0.6 * self._own.z / TOP_FOCAL_LENGTH
             z = float(np.clip(self._own.z * 0.8 ** (notches - 4 * up), *TOP_HEIGHTS_M))
-            self._own = replace(self._own, x=self._own.x + right * metres, y=self._own.y + ahead * metres, z=z)
+            self._own = replace(
+                self._own, x=self._own.x + right * metres, y=self._own.y + ahead * metres, z=z
+            )
         elif self.name == "fly":
             self._own = self._own.flown(ahead, right, up).zoomed(notches)
         else:
@@ -171,16 +182,24 @@ class Rig:
             self._circle(place + np.array([0, 0, 1.6]), self._heading, math.radians(-17), range_m)
             return
         ahead_m, aside_m, up_m = EYES_M[str(now.kind[row])]
-        body = Viewpoint(*place, heading, float(now.pitch[row]))
+        body = Viewpoint(place[0], place[1], place[2], heading, float(now.pitch[row]))
         x, y, z = place + body.forward * ahead_m - body.right * aside_m * hand_of(self._layout)
         pitch = body.pitch + self._tilt - 0.03
         self._own = replace(
-            self._own, x=x, y=y, z=z + up_m, heading=self._heading + self._turn, pitch=pitch, focal_length=WIDE_LENS
+            self._own,
+            x=x,
+            y=y,
+            z=z + up_m,
+            heading=self._heading + self._turn,
+            pitch=pitch,
+            focal_length=WIDE_LENS,
         )
 
     def _circle(self, pivot: Floats, heading: float, pitch: float, range_m: float) -> None:
         pitch = min(max(pitch + self._tilt, -STEEPEST), -0.03)
-        view = Viewpoint(*pivot, heading + self._turn, pitch, self._own.floor_m)
+        view = Viewpoint(
+            pivot[0], pivot[1], pivot[2], heading + self._turn, pitch, self._own.floor_m
+        )
         self._own = view.moved(view.forward * -range_m * self._zoom)
 
     def _above_ground(self, view: Viewpoint) -> Viewpoint:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -34,7 +35,9 @@ class Scale(NamedTuple):
 
     def paint(self, values: Floats) -> Floats:
         channels = np.array([rgb(colour) for colour in self.colours]).T * 255
-        return (65536, 256, 1) @ np.array([np.interp(values, self.values, c) for c in channels]).round()
+        return (65536, 256, 1) @ np.array(
+            [np.interp(values, self.values, c) for c in channels]
+        ).round()
 
 
 GREEN, YELLOW, RED, DARK_RED = 0x35C46A, 0xFFD83A, 0xF0402F, 0x7A0C14
@@ -48,7 +51,7 @@ class RoadPaints:
     """Each direction of each street is cut into stretches."""
 
     def __init__(self, parent: NodePath, layout: Layout, kit: Kit) -> None:
-        meshes, lines, rows = [], [], []
+        meshes, lines, rows = [], [], list[tuple[int, float]]()
         for index, street in enumerate(layout.streets):
             for end in (0, 1):
                 lanes = [across_m for across_m, _ in lanes_towards(street, end, hand_of(layout))]
@@ -58,7 +61,7 @@ class RoadPaints:
                 count = max(1, round(track.length_m / STRETCH_M))
                 cuts_m, middle_m = np.linspace(0, track.length_m, count + 1), np.mean(lanes)
                 width_m = np.ptp(lanes) + street.lane_width_m - 0.4
-                for start_m, end_m in zip(cuts_m, cuts_m[1:], strict=False):
+                for start_m, end_m in pairwise(cuts_m):
                     quads = track.line([(start_m, middle_m), (end_m, middle_m)], width_m)
                     quads[..., 2] += 2 * LIFT_M * (quads[..., 2] != 0)
                     meshes.append(faces(quads, (1, 1, 1), len(rows)))
@@ -67,7 +70,7 @@ class RoadPaints:
                     # One car on a very short street is no jam.
                     rows.append((index, max(end_m - start_m, 20) * len(lanes) / 1000))
         self._lines = np.reshape(lines, (-1, 6, 3))
-        self._index = shapely.STRtree(shapely.linestrings(self._lines))
+        self._index = shapely.STRtree(np.asarray(shapely.linestrings(self._lines)))
         self._streets, self._lane_km = np.array([row[0] for row in rows]), np.array(rows)[:, 1]
         self._density, self._counted_s = np.zeros(len(rows)), -math.inf
         self.node = attach(parent, join(meshes), "road paints")
@@ -79,7 +82,9 @@ class RoadPaints:
         self.node.set_two_sided(True)
 
     def draw(self, overlay: str, now: Snapshot) -> None:
-        values = self.density(now) if overlay == "density" else 100 * now.road_quality[self._streets]
+        values = (
+            self.density(now) if overlay == "density" else 100 * now.road_quality[self._streets]
+        )
         self._colours.fill(SCALES[overlay].paint(values).astype(np.float32))
         self.node.show()
 

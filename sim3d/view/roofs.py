@@ -15,19 +15,34 @@ FELTS = [rgb(code) for code in (0x8D9096, 0x9C9992, 0x7D838C, 0xAAA59B)]
 
 
 def town_roof(
-    solids: Builder, trimmings: Builder, building: Building, eaves_m: float, wall: Colour, random: Random
+    solids: Builder,
+    trimmings: Builder,
+    building: Building,
+    eaves_m: float,
+    wall: Colour,
+    random: Random,
 ) -> None:
     outline = building.outline
     is_terraced = len(outline) == 4 and not building.given_height_m
     if is_terraced and building.fronts.count(True) == 1 and random.random() < 0.5:
         street_first = np.roll(outline, -building.fronts.index(True), axis=0)
         gabled_roof(solids, trimmings, street_first, eaves_m, wall, random)
-    elif not (building.given_height_m and building.storeys < 8 and _mansard(solids, outline, eaves_m, random)):
+    elif not (
+        building.given_height_m
+        and building.storeys < 8
+        and _mansard(solids, outline, eaves_m, random)
+    ):
         flat_roof(solids, trimmings, outline, eaves_m, random)
 
 
 def gabled_roof(
-    solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, wall: Colour, random: Random, rise_m: float = 0
+    solids: Builder,
+    trimmings: Builder,
+    outline: Floats,
+    eaves_m: float,
+    wall: Colour,
+    random: Random,
+    rise_m: float = 0,
 ) -> None:
     """Over four corners, with its ridge parallel to the first side."""
     tiles, rise_m = random.choice(TILES), rise_m or random.uniform(2.4, 3.3)
@@ -48,7 +63,9 @@ def _mansard(solids: Builder, outline: Floats, eaves_m: float, random: Random) -
     """Tiles that slope in from every wall. Returns False if chance or the outline says no."""
     top = inset(outline, 2.2)
     deck = shapely.Polygon(top)
-    if random.random() < 0.35 or not (deck.is_valid and deck.exterior.is_ccw and shapely.Polygon(outline).contains(deck)):
+    if random.random() < 0.35 or not (
+        deck.is_valid and deck.exterior.is_ccw and shapely.Polygon(outline).contains(deck)
+    ):
         return False
     tiles = random.choice(TILES)
     solids.loft([at(outline, eaves_m), at(top, eaves_m + 1.6)], tiles, top=False)
@@ -56,9 +73,13 @@ def _mansard(solids: Builder, outline: Floats, eaves_m: float, random: Random) -
     return True
 
 
-def flat_roof(solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, random: Random) -> None:
+def flat_roof(
+    solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, random: Random
+) -> None:
     outer, inner, deck_m = inset(outline, -0.22), inset(outline, 0.25), eaves_m + 0.15
-    solids.loft([at(outline, eaves_m), at(outline, deck_m + 0.3), at(inner, deck_m)], STONE, top=False)
+    solids.loft(
+        [at(outline, eaves_m), at(outline, deck_m + 0.3), at(inner, deck_m)], STONE, top=False
+    )
     profile = ((outline, -0.1), (outer, 0.1), (outer, 0.6), (inner, 0.6), (inner, 0.15))
     trimmings.loft([at(ring, eaves_m + up_m) for ring, up_m in profile], STONE, top=False)
     deck, felt = shapely.Polygon(outline), random.choice(FELTS)

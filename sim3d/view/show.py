@@ -44,7 +44,10 @@ class Show:
         self.source, self.options, self._output = source, replace(options), output
         self.frame, simulation = source.frame(), source.simulation
         self.city = City(source.layout, camera, lens, scene, output, self.options)
-        self.rig, self._first_camera = Rig(source.layout, camera_name, self.frame, options.selected), camera_name
+        self.rig, self._first_camera = (
+            Rig(source.layout, camera_name, self.frame, options.selected),
+            camera_name,
+        )
         self.inspector = Inspector(simulation) if simulation else None
         self.play = Play(self, source) if isinstance(source, Playback) else None
         self.history, self.trends = History(), Trends()
@@ -81,9 +84,13 @@ class Show:
         self.notice *= self._notice_s > 0
         self.trends.note(now, self.inspector)
         countdowns = self.inspector.countdowns() if self.inspector else self.source.countdowns()
-        self.city.draw(Moment(self.frame, viewpoint, self.wetness, countdowns, self.rig.eyes_of), budget_s)
+        self.city.draw(
+            Moment(self.frame, viewpoint, self.wetness, countdowns, self.rig.eyes_of), budget_s
+        )
         self._draw_marks()
-        has_words = self.options.overlays or self.options.selected is not None or self.source.layout.credit
+        has_words = (
+            self.options.overlays or self.options.selected is not None or self.source.layout.credit
+        )
         if self._board or has_words or self.rig.name == "top":
             self.board.draw(seconds)
         for listener in self.listeners:
@@ -102,8 +109,14 @@ class Show:
         self.selected_title = ""
         if isinstance(thing, int):
             agent = self.inspector.agent(thing) if self.inspector else None
-            self.selected_title = picking.title_of(self.frame.snapshot, thing, agent.kind if agent else None)
-            if self.rig.name == "follow" and self.rig.agent != thing and self.frame.row_of(thing) is not None:
+            self.selected_title = picking.title_of(
+                self.frame.snapshot, thing, agent.kind if agent else None
+            )
+            if (
+                self.rig.name == "follow"
+                and self.rig.agent != thing
+                and self.frame.row_of(thing) is not None
+            ):
                 self.use_camera("follow")
 
     def select_blocker(self) -> None:
@@ -122,7 +135,9 @@ class Show:
                 self.play.drop_obstacle(ground)
             return
         thing = picking.thing_at(self.frame, viewpoint, pixel, size_px, self.city.skyline)
-        self.select(picking.junction_at(layout, ground) if thing is None and ground is not None else thing)
+        self.select(
+            picking.junction_at(layout, ground) if thing is None and ground is not None else thing
+        )
 
     def use_camera(self, name: str) -> None:
         self.rig.switch(name, self.frame, self.options.selected)
@@ -148,7 +163,11 @@ class Show:
         place, heading, size_m, route = None, 0.0, (0.0, 0.0), None
         if row is not None and isinstance(chosen, int):
             poses = self.frame.poses([row])
-            place, heading, size_m = poses.places[0], poses.heading[0], (now.length[row], now.width[row])
+            place, heading, size_m = (
+                poses.places[0],
+                poses.heading[0],
+                (now.length[row], now.width[row]),
+            )
             route = self.inspector.route(chosen) if self.inspector else None
         for each in layout.junctions if isinstance(chosen, str) else ():
             if each.name == chosen:
@@ -164,4 +183,6 @@ class Show:
         if not self._rays or self._rays[0] is not self.frame.snapshot:
             self._rays = self.frame.snapshot, simulation.rays()
         rays = self._rays[1]
-        return rays if shows_all else Rays(*(each[rays.id == self.options.selected] for each in rays))
+        return (
+            rays if shows_all else Rays(*(each[rays.id == self.options.selected] for each in rays))
+        )

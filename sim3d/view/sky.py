@@ -36,7 +36,9 @@ def sky_mesh() -> Mesh:
 def star_mesh() -> Mesh:
     """With the moon."""
     random = np.random.default_rng(12)
-    bearing, up, size = random.uniform((0, 0.12, 0.035), (360, 0.95, 0.075), (STARS, 3)).T[..., None]
+    bearing, up, size = random.uniform((0, 0.12, 0.035), (360, 0.95, 0.075), (STARS, 3)).T[
+        ..., None
+    ]
     across, high = circle(1.0, 4).T
     up_deg = np.degrees(np.arcsin(up))
     stars = _towards(bearing + size * across / np.sqrt(1 - up**2), up_deg + size * high)

@@ -23,7 +23,9 @@ TREES = ("tree", "street_tree", "conifer")
 TRIFLES = ("flowers", "litter_bin")
 TREE_RANGE_M, DETAIL_RANGE_M = 1800.0, 440.0  # how far off each is still drawn
 GROUND_RANGES_M = {
-    **dict.fromkeys((Layer.GUTTERS, Layer.KERB_FACES, Layer.KERB_STONES, Layer.VERGES), DETAIL_RANGE_M),
+    **dict.fromkeys(
+        (Layer.GUTTERS, Layer.KERB_FACES, Layer.KERB_STONES, Layer.VERGES), DETAIL_RANGE_M
+    ),
     Layer.PAINT: 1100.0,
 }
 SMALL_LAYER = 6000  # triangles
@@ -49,7 +51,13 @@ class Stage:
             ground
             + divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf)
             + divide(trees, lambda tree: (tree.x, tree.y), self._add_trees, DETAIL_RANGE_M)
-            + divide(trees, lambda tree: (tree.x, tree.y), self._add_far_trees, TREE_RANGE_M, DETAIL_RANGE_M)
+            + divide(
+                trees,
+                lambda tree: (tree.x, tree.y),
+                self._add_far_trees,
+                TREE_RANGE_M,
+                DETAIL_RANGE_M,
+            )
             + divide(others, lambda prop: (prop.x, prop.y), self._add_props, DETAIL_RANGE_M)
             + divide(trifles, lambda prop: (prop.x, prop.y), self._add_trifles, DETAIL_RANGE_M)
             + divide(scenery.masts, lambda mast: mast.foot, self._add_masts, DETAIL_RANGE_M)
@@ -86,7 +94,9 @@ class Stage:
         return group
 
     def _add_far_trees(self, trees: list[Prop]) -> NodePath:
-        return self._add_standing(prop_mesh(trees, lambda name: simplified_tree(self._kit.model(name))), "solid")
+        return self._add_standing(
+            prop_mesh(trees, lambda name: simplified_tree(self._kit.model(name))), "solid"
+        )
 
     def _add_trifles(self, props: list[Prop]) -> NodePath:
         return self._if_detailed(self._add_props(props))

@@ -8,7 +8,7 @@ from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.layout import Layout
 from sim3d.view.frames import Frame
 from sim3d.view.gates import vehicle_gates
-from sim3d.view.instances import FIRST_SWITCH, Instances, rows_at, Rows
+from sim3d.view.instances import FIRST_SWITCH, Instances, Rows, rows_at
 from sim3d.view.kit import Kit
 from sim3d.view.lamplight import HEADLIGHT, INDICATOR, TAIL_LIGHT, dimmed, glows
 from sim3d.view.looks import EYES_M, LOOKS, WARDROBE
@@ -35,7 +35,14 @@ class Vehicles:
         self._rows, self._kinds = rows_at([], [], [], []), np.zeros(0, np.int8)
         self._is_disabled = np.zeros(0, bool)
 
-    def draw(self, frame: Frame, chosen: Indices, kinds: np.ndarray, paints: np.ndarray, driven: int | None) -> None:
+    def draw(
+        self,
+        frame: Frame,
+        chosen: Indices,
+        kinds: np.ndarray,
+        paints: np.ndarray,
+        driven: int | None,
+    ) -> None:
         """`driven` is the row of one that is seen from its driver's seat."""
         now, poses = frame.snapshot, frame.poses(chosen)
         speed, length_m = now.speed[chosen], now.length[chosen]
@@ -89,4 +96,7 @@ class Vehicles:
         ahead = np.outer(half_m[:, 0], (1, 0, 0))
         beams = glows(rows, ahead + np.array([BEAM_M - 1, 0, 0]), (BEAM_M, 4.2), HEADLIGHT)
         behind = glows(rows, -ahead - (1.0, 0, 0), 2.4, TAIL_LIGHT)
-        return [dimmed(beams, 0.7 - 0.35 * (lamps & BRAKE)), dimmed(behind, 0.2 + 0.4 * (lamps & BRAKE))], halos
+        return [
+            dimmed(beams, 0.7 - 0.35 * (lamps & BRAKE)),
+            dimmed(behind, 0.2 + 0.4 * (lamps & BRAKE)),
+        ], halos

@@ -1,5 +1,6 @@
-"""Cracks, patches and potholes. Each has a quality below which it shows, so a road ages smoothly."""
+"""Cracks, patches and potholes. Each shows below some quality, so a road ages smoothly."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ class Wear:
             if track.length_m > 3 * MARGIN_M:
                 count = int(track.length_m / PIECE_M) + 1
                 cuts_m = np.linspace(MARGIN_M, track.length_m - MARGIN_M, count + 1).tolist()
-                spans = zip(cuts_m, cuts_m[1:], strict=False)
+                spans = pairwise(cuts_m)
                 pieces += [Piece(index, track, street.half_width_m, span) for span in spans]
         self.districts = Districts(
             divide(pieces, lambda p: p.track.place(np.mean(p.span_m), 0)[:2], self._add, RANGE_M)

@@ -30,7 +30,9 @@ WHEEL = {"scroll up": 1, "scroll down": -1}
 class Viewer(ursina.Entity):
     def __init__(self, app: Any, source: Source, camera: str, options: Options) -> None:
         super().__init__(name="viewer")
-        self.display = Show(source, camera, options, ursina.camera, ursina.camera.lens, self, app.win)
+        self.display = Show(
+            source, camera, options, ursina.camera, ursina.camera.lens, self, app.win
+        )
         self.display.is_interactive = True
         self.is_open = True
         # More keys can be added, by Ursina's names for them.
@@ -90,7 +92,9 @@ class Viewer(ursina.Entity):
         if self._pressed_at and x >= 0:
             self._is_dragging |= math.dist(self._pressed_at, (x, y)) > CLICK_PX
             if self._is_dragging:
-                self.display.rig.drag((x - self._pressed_at[0]) / height, (y - self._pressed_at[1]) / height)
+                self.display.rig.drag(
+                    (x - self._pressed_at[0]) / height, (y - self._pressed_at[1]) / height
+                )
                 self._pressed_at = x, y
 
     def _steer(self) -> None:

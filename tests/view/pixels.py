@@ -6,26 +6,31 @@ from contextlib import closing, contextmanager
 import numpy as np
 
 from sim3d.view.cameras import Viewpoint
+from sim3d.view.options import Options
 from sim3d.view.picture import Studio
-from sim3d.view.playback import still
-from tests.view.staging import snapshot
+from tests.view.staging import Posed
 
 WIDTH, HEIGHT = 320, 240
+ABOVE = Viewpoint(0, 0, 30, math.pi / 2, math.radians(-89))  # north is up, 10.4 pixels a metre
 
 
 @contextmanager
-def drawing(layout, usual_viewpoint=None):
-    """`signals` is one state for them all, or those that are not red."""
-    with closing(Studio(layout, (WIDTH, HEIGHT))) as studio:
+def drawing(layout, usual_viewpoint=None, size=(WIDTH, HEIGHT), **options):
+    source = Posed(layout)
+    with closing(Studio(source, size, options=Options(**options))) as studio:
+        show = studio.show
 
-        def take(*agents, viewpoint=usual_viewpoint, signals="red", rays=None, **others):
-            if isinstance(signals, str):
-                signals = dict.fromkeys(layout.signals, signals)
-            now = snapshot(
-                *agents, signals=dict.fromkeys(layout.signals, "red") | signals, **others
-            )
-            return np.asarray(studio.take(still(now), viewpoint, rays), int)
+        def take(
+            *agents, viewpoint=usual_viewpoint, overlays=(), light="day", selected=None, **others
+        ):
+            source.pose(*agents, **others)
+            show.frame, show.wetness = source.frame(), float(others.get("is_raining", False))
+            show.options.overlays, show.options.light = set(overlays), light
+            show.select(selected)
+            show.rig.jump_to(viewpoint)
+            return np.asarray(studio.take(), int)
 
+        take.show = show
         yield take
 
 

@@ -36,13 +36,14 @@ class Posed(Source):
         super().__init__("Posed", layout)
         self.pose()
 
-    def pose(self, *agents, signals="red", quality=1.0, left_s=None, **others):
+    def pose(self, *agents, signals="red", quality=1.0, left_s=None, rays=None, **others):
         """`signals` is one state for them all, or those that are not red."""
         names = self.layout.signals
         signals = dict.fromkeys(names, signals) if isinstance(signals, str) else signals
         signals = dict.fromkeys(names, "red") | signals
         qualities = np.broadcast_to(quality, len(self.layout.streets))
         self._frame = still(snapshot(*agents, signals=signals, road_quality=qualities, **others))
+        self._rays = rays
         self._countdowns = {} if left_s is None else dict.fromkeys(names, left_s)
 
     def frame(self):
@@ -53,3 +54,6 @@ class Posed(Source):
 
     def countdowns(self):
         return self._countdowns
+
+    def rays(self):
+        return self._rays

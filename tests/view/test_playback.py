@@ -1,9 +1,9 @@
 import math
 
 import pytest
+from sim3d.view.hud import status_fields
 
 from sim3d.simulation import Simulation
-from sim3d.view.hud import status_fields
 from sim3d.view.playback import Playback, blend
 from tests.view.staging import agent, snapshot
 

@@ -42,13 +42,15 @@ def plant_parks(scenery: Scenery, land: Land, random: Generator) -> None:
         return
     scenery.patches.append(Patch("lawn", land.park_areas))
     spacing_m = max(12.0, np.sqrt(land.park_areas.area / MOST_TREES))
-    spots = _clear_of(scatter(land.park_areas.buffer(-2.5, quad_segs=1), spacing_m, random), scenery)
+    spots = _clear_of(
+        scatter(land.park_areas.buffer(-2.5, quad_segs=1), spacing_m, random), scenery
+    )
     scenery.props += plant(spots, {"tree": 0.75, "conifer": 0.1, "bush": 0.15}, random)
 
 
 def _lay_ground(scenery: Scenery, land: Land, footprints: np.ndarray, random: Generator) -> None:
     """A dense block is paved, and so is the ground round a large building. The rest is grass."""
-    index, gardens, paved = shapely.STRtree(footprints), [], []
+    index, gardens, paved = shapely.STRtree(footprints), list[Polygon](), list[Polygon]()
     for plot in land.built_plots:
         built_m2 = shapely.area(footprints[index.query(plot, "intersects")]).sum()
         is_paved = built_m2 > PAVED_ABOVE * plot.area or plot.area < 6 * plot.length / 4
@@ -63,9 +65,15 @@ def _lay_ground(scenery: Scenery, land: Land, footprints: np.ndarray, random: Ge
     near = shapely.union_all(shapely.buffer(shapely.envelope(footprints), 25.0, join_style="mitre"))
     planted = (near & open_ground) - around
     spots = scatter(planted, max(21.0, np.sqrt(planted.area / MOST_TREES)), random)
-    spots = np.delete(spots, shapely.STRtree([*scenery.layout.roadways]).query(
-        np.asarray(shapely.points(spots)), "dwithin", distance=sidewalk_reach_m(scenery.layout) + 2.5
-    )[0], axis=0)
+    spots = np.delete(
+        spots,
+        shapely.STRtree([*scenery.layout.roadways]).query(
+            np.asarray(shapely.points(spots)),
+            "dwithin",
+            distance=sidewalk_reach_m(scenery.layout) + 2.5,
+        )[0],
+        axis=0,
+    )
     scenery.props += plant(_clear_of(spots, scenery), {"tree": 0.8, "conifer": 0.2}, random)
 
 

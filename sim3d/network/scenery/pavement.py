@@ -6,7 +6,14 @@ from numpy.typing import NDArray
 
 from sim3d.geometry.polyline import Points
 from sim3d.network.layout import Layout, Sidewalk
-from sim3d.network.scenery.lines import LEVEL_M, is_off_level, sidewalk_reach_m, strip, subdivided, thinned
+from sim3d.network.scenery.lines import (
+    LEVEL_M,
+    is_off_level,
+    sidewalk_reach_m,
+    strip,
+    subdivided,
+    thinned,
+)
 
 Shapes = NDArray[np.object_]
 
@@ -58,7 +65,7 @@ class Pavement:
 
     def _nearest(self, shapes: Shapes, heights: Points, within_m: float, up: int) -> Points:
         nearest = np.full(len(shapes), np.inf)
-        # Most neighbours are on the same level, and measuring to them would take nearly all the time.
+        # Most neighbours are on the same level, and measuring to them would take ages.
         bands = (up * heights // BAND_M).astype(int)
         for band in np.unique(bands).tolist():
             own, (pieces, index) = np.flatnonzero(bands == band), self._beyond(band, up)

@@ -63,7 +63,8 @@ def furnish_verges(
             is_due = math.dist(pose.at, last_lamp) > LAMP_SPACING_M / (2 if is_last else 1)
             if is_due and (is_last or model in LOW or index in in_sight):
                 last_lamp, heading = pose.at, pose.heading - math.pi / 2
-                scenery.props.append(Prop("lamp", *pose.at.tolist(), heading=heading, z=heights[index]))
+                x, y = pose.at.tolist()
+                scenery.props.append(Prop("lamp", x, y, heading, z=heights[index]))
             elif not is_built[index] and (model in LOW or index not in in_sight):
                 _furnish(scenery, model, pose, random)  # nothing grows on a bridge
 

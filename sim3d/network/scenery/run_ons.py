@@ -73,7 +73,12 @@ def _descent(height_m: float, *, is_stub: bool) -> tuple[Points, Points]:
     ramp_m = abs(height_m) / GRADE
     shares = np.linspace(0, 1, math.ceil(ramp_m / RAMP_STEP_M) + 1)
     heights = height_m * (1 + np.cos(np.pi * shares)) / 2
-    along_m = np.append(shares * ramp_m, [ramp_m + STUB_M, ramp_m + STUB_M + 0.5] if is_stub else [ramp_m + SIDEWALK_RUN_ON_M, RUN_ON_M])
+    along_m = np.append(
+        shares * ramp_m,
+        [ramp_m + STUB_M, ramp_m + STUB_M + 0.5]
+        if is_stub
+        else [ramp_m + SIDEWALK_RUN_ON_M, RUN_ON_M],
+    )
     return along_m, np.append(heights, [0.0, 0.0])
 
 

@@ -58,7 +58,9 @@ def place_road_signs(scenery: Scenery, layout: Layout, pavement: Pavement) -> No
                 sign = _beside(street, forward, LIMIT_AFTER_M, hand_of(layout), "speed_sign")
                 signs.append(sign._replace(text=posted_limit(street.speed_limit_kmh)))
             if len(ways) == 1:
-                signs.append(_beside(street, forward, ONE_WAY_AFTER_M, hand_of(layout), "one_way_sign"))
+                signs.append(
+                    _beside(street, forward, ONE_WAY_AFTER_M, hand_of(layout), "one_way_sign")
+                )
     points = np.asarray(shapely.points(np.reshape([(each.x, each.y) for each in signs], (-1, 2))))
     heights = np.array([each.z for each in signs])
     unfit = set(np.flatnonzero(pavement.above(points, heights, 1.0) < heights + 4).tolist())
@@ -79,4 +81,4 @@ def _beside(street: Street, forward: bool, after_m: float, hand: int, model: str
     centre, heights = street.centre[::way], street.heights[::way]
     pose = polyline.pose_at(centre, after_m).beside(-hand * (street.half_width_m + VERGE_M / 2))
     z = float(np.interp(after_m, polyline.stations(centre), heights))
-    return Prop(model, *pose.at.tolist(), heading=pose.heading + math.pi, z=z)
+    return Prop(model, float(pose.at[0]), float(pose.at[1]), pose.heading + math.pi, z=z)

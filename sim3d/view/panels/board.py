@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import ImVec2, imgui
 from panda3d.core import GraphicsOutput
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 class Board:
     def __init__(self, show: Show, output: GraphicsOutput) -> None:
         layout = show.source.layout
-        names = (each.title + each.name for each in (*layout.streets, *layout.bus_stops, *layout.bus_lines))
+        named: list[Any] = [*layout.streets, *layout.bus_stops, *layout.bus_lines]
+        names = [each.title + each.name for each in named]
         self.canvas = Canvas(output, "".join([show.source.name, layout.credit, *names]))
         self.menus = Menus(show)
         self._show, self._labels = show, Labels(layout, show.city.skyline)
@@ -47,7 +48,11 @@ class Board:
         self.canvas.close()
 
     def _draw_labels(self) -> None:
-        show, overlays, chosen = self._show, self._show.options.overlays, self._show.options.selected
+        show, overlays, chosen = (
+            self._show,
+            self._show.options.overlays,
+            self._show.options.selected,
+        )
         self._labels.begin(show.rig.viewpoint, show.city.size_px)
         if isinstance(chosen, int):
             self._labels.draw_chain(show.frame, chosen, show.selected_title)

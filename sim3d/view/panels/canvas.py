@@ -79,7 +79,9 @@ class Canvas:
         self._node.node().remove_all_geoms()
         for triangles in data.cmd_lists:
             vertices = GeomVertexData("canvas", _vertex_format(), Geom.UH_stream)
-            vertices.modify_array_handle(0).set_data(_bytes(triangles.vtx_buffer, imgui.VERTEX_SIZE))
+            vertices.modify_array_handle(0).set_data(
+                _bytes(triangles.vtx_buffer, imgui.VERTEX_SIZE)
+            )
             indices = np.frombuffer(_bytes(triangles.idx_buffer, imgui.INDEX_SIZE), np.uint32)
             for command in triangles.cmd_buffer:
                 if command.elem_count:
@@ -101,7 +103,9 @@ class Canvas:
         for atlas in imgui.get_platform_io().textures:
             if atlas.status in (status.want_create, status.want_updates):
                 texture = self._textures[atlas.unique_id + 1] = Texture("letters")
-                texture.setup_2d_texture(atlas.width, atlas.height, Texture.T_unsigned_byte, Texture.F_red)
+                texture.setup_2d_texture(
+                    atlas.width, atlas.height, Texture.T_unsigned_byte, Texture.F_red
+                )
                 texture.set_ram_image(atlas.get_pixels_array()[3::4].tobytes())
                 texture.minfilter = texture.magfilter = SamplerState.FT_linear
                 atlas.set_tex_id(atlas.unique_id + 1)

@@ -31,13 +31,18 @@ def draw_diagram(mind: Mind, colour: int | None = None) -> None:
         state: (x + size[0] if x == start.x else x, y + size[1] / 2)
         for state, (x, y) in corners.items()
     }
-    middle, ways_out = start.x + width / 2, [t for t in mind.chart.transitions if t.source == mind.state]
+    middle, ways_out = (
+        start.x + width / 2,
+        [t for t in mind.chart.transitions if t.source == mind.state],
+    )
     for pair in {frozenset(each[:2]) for each in mind.chart.transitions}:
         _curve(layer, ports[min(pair)], ports[max(pair)], middle, packed(DIM, 0.17), 1)
     for dest in dict.fromkeys(each.dest for each in ways_out):
         _arrow(layer, ports[mind.state], ports[dest], middle, packed(INK, 0.7), px(1))
     if mind.last:
-        _arrow(layer, ports[mind.last.source], ports[mind.last.dest], middle, packed(ACCENT), px(2.6))
+        _arrow(
+            layer, ports[mind.last.source], ports[mind.last.dest], middle, packed(ACCENT), px(2.6)
+        )
     for state, corner in corners.items():
         leads_there = [each for each in ways_out if each.dest == state]
         fill, ink = (NEXT, INK) if leads_there else (RAISED, DIM)

@@ -79,9 +79,13 @@ def draw_agent(show: Show, chosen: int) -> None:
 
 def draw_percepts(mind: Mind) -> None:
     """Those that hold, then those that do not but that the present state is watching for."""
-    watched = {n for each in mind.chart.transitions if each.source == mind.state for n in each.guards}
+    watched = {
+        n for each in mind.chart.transitions if each.source == mind.state for n in each.guards
+    }
     holding = [(spoken(name), HOLDS, DARK_INK) for name, holds in mind.percepts.items() if holds]
-    others = [(spoken(n), RAISED, DIM) for n, holds in mind.percepts.items() if n in watched and not holds]
+    others = [
+        (spoken(n), RAISED, DIM) for n, holds in mind.percepts.items() if n in watched and not holds
+    ]
     widgets.heading("Percepts: green if true")
     with widgets.font(SMALL_PX - 1), widgets.at_least(px(63)):
         widgets.chips(holding + others)
@@ -150,7 +154,9 @@ def _draw_chain(show: Show, chosen: int) -> None:
 
 
 def _draw_history(show: Show, agent: Agent | None) -> None:
-    lines = [(each.time, each.dest, each.reason) for each in show.history.of_chosen][-HISTORY_SHOWN:]
+    lines = [(each.time, each.dest, each.reason) for each in show.history.of_chosen][
+        -HISTORY_SHOWN:
+    ]
     if not lines and agent and agent.mind.last:
         since_s = show.frame.snapshot.time - agent.mind.seconds_in_state
         lines = [(since_s, agent.mind.state, agent.mind.last.reason)]

@@ -61,7 +61,9 @@ def _draw_countdown(signals: Signals) -> None:
         widgets.chips([(words, STATES.get(state, GREEN), DARK_INK)])
 
 
-def _draw_phases(show: Show, controller: Controller, signals: Signals, titles: dict[str, str]) -> None:
+def _draw_phases(
+    show: Show, controller: Controller, signals: Signals, titles: dict[str, str]
+) -> None:
     """Each with its signals, which are lit as they are on the street."""
     showing = show.frame.snapshot.signals
     for index, phase in enumerate(controller.phases):
@@ -72,14 +74,18 @@ def _draw_phases(show: Show, controller: Controller, signals: Signals, titles: d
         widgets.text(f"{phase.green_s + phase.yellow_s + phase.all_red_s:.0f} s", DIM)
         with widgets.font(SMALL_PX):
             if show.is_interactive and signals.next_plan == controller.plan:
-                imgui.same_line(imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - px(64))
+                imgui.same_line(
+                    imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - px(64)
+                )
                 if widgets.button("Force", width_px=px(64), hint="Run it as soon as is safe"):
                     controller.force_phase(index)
             lamps = defaultdict(list)
             for signal in phase.signals:
                 road, *turn = signal.split(":")[1:]
                 icon, turn = (WALKER_ICON, []) if turn == ["walk"] else (CAR_ICON, turn)
-                lamps[" ".join([icon, titles.get(road, spoken(road)), *turn])].append(showing[signal])
+                lamps[" ".join([icon, titles.get(road, spoken(road)), *turn])].append(
+                    showing[signal]
+                )
             widgets.chips(
                 (words, ASPECTS[aspect], DARK_INK) if aspect in ASPECTS else (words, RAISED, DIM)
                 for words, (aspect, *_) in lamps.items()
@@ -112,7 +118,9 @@ def _draw_queues(title: str, counted: str, queues: list[Queue], titles: dict[str
 def _draw_measures(measures: dict) -> None:
     figures = []
     if measures["control_delay"] is not None:
-        figures.append(f"delay {measures['control_delay']:.0f} s (level {measures['level_of_service']})")
+        figures.append(
+            f"delay {measures['control_delay']:.0f} s (level {measures['level_of_service']})"
+        )
     if measures["pedestrian_wait"] is not None:
         figures.append(f"pedestrian wait {measures['pedestrian_wait']:.0f} s")
     if figures:

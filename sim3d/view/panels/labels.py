@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
@@ -68,7 +69,7 @@ class Labels:
         """A pin on the chosen one, and an arrow from each who waits to whoever they wait for."""
         tops = [top_of(frame, each) for each in chain_from(frame.snapshot, agent)]
         pixels = self._viewpoint.pixels(np.reshape(tops, (-1, 3)), self._size_px).tolist()
-        for link, (start, end) in enumerate(zip(pixels, pixels[1:], strict=False)):
+        for link, (start, end) in enumerate(pairwise(pixels)):
             if min(start[2], end[2]) > 1:
                 _arrow(start[:2], end[:2], packed(BLOCKING, 1.0 if link == 0 else 0.75))
         if pixels and pixels[0][2] > 1:
@@ -109,7 +110,9 @@ class Labels:
             size = widgets.pill_size(words := widgets.shortened(words, 0.8 * width))
             west, north, east = x - size[0] / 2, y - size[1], x + size[0] / 2
             is_cut = west < 0 or east > width or north < 0 or y > height
-            covers = any(west < e and w < east and north < s and n < y for w, n, e, s in self._taken)
+            covers = any(
+                west < e and w < east and north < s and n < y for w, n, e, s in self._taken
+            )
             if not is_cut and not covers and placed < MOST_LABELS:
                 self._taken.append((west - 1, north - 1, east + 1, y + 1))
                 widgets.pill(layer, (west, north), size, words, fill, ink, opacity=0.94)
@@ -124,7 +127,9 @@ def _arrow(start: list[float], end: list[float], colour: int) -> None:
 
     def from_tip(turn: float, share: float) -> ImVec2:
         reach = size * share
-        return ImVec2(end[0] + reach * math.cos(angle + turn), end[1] + reach * math.sin(angle + turn))
+        return ImVec2(
+            end[0] + reach * math.cos(angle + turn), end[1] + reach * math.sin(angle + turn)
+        )
 
     for ink, weight in ((packed(DARK_INK, 0.6), px(5)), (colour, px(3))):
         layer.add_bezier_quadratic(ImVec2(*start), ImVec2(*bend), from_tip(0, 0.7), ink, weight, 16)

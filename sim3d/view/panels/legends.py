@@ -80,7 +80,11 @@ def _gradient(scale: Scale) -> None:
 def _scale_bar(metres_per_px: float) -> None:
     length_m = scale_length_m(px(WIDTH_PX) * metres_per_px)
     widgets.text(f"{length_m / 1000:g} km" if length_m >= 1000 else f"{length_m:g} m")
-    at, layer, width = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list(), length_m / metres_per_px
+    at, layer, width = (
+        imgui.get_cursor_screen_pos(),
+        imgui.get_window_draw_list(),
+        length_m / metres_per_px,
+    )
     marks = [(0, 0), (0, px(7)), (width, px(7)), (width, 0)]
     layer.add_polyline([ImVec2(at.x + x, at.y + y) for x, y in marks], packed(INK), px(2), 0)
     imgui.dummy(ImVec2(px(WIDTH_PX), px(9)))

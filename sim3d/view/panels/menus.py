@@ -20,7 +20,13 @@ if TYPE_CHECKING:
     from sim3d.view.show import Show
 
 WIDTH_PX, LONGEST_NAME_PX = 300, 170
-MENUS = {"Camera": "\uf03d", "Layers": "\uf279", "Play": "\uf0e7", "Look": "\uf185", "Help": "\uf128"}
+MENUS = {
+    "Camera": "\uf03d",
+    "Layers": "\uf279",
+    "Play": "\uf0e7",
+    "Look": "\uf185",
+    "Help": "\uf128",
+}
 OVERLAY_TITLES = {
     "rays": "Rays and state labels",
     "states": "Agents coloured by state",
@@ -94,18 +100,22 @@ class Menus:
                 widgets.text(words, colour)
             with widgets.font(SMALL_PX):
                 self._draw_transport(source)
-                for index, (menu, icon) in enumerate(MENUS.items()):
+                menus = (menu for menu in MENUS if menu != "Play" or self._show.play)
+                for index, menu in enumerate(menus):
                     imgui.same_line(spacing=px(4 if index else 12))
-                    if menu != "Play" or self._show.play:
-                        if widgets.button(f"{icon}  {menu}", on=self.open == menu):
-                            self.toggle(menu)
+                    if widgets.button(f"{MENUS[menu]}  {menu}", on=self.open == menu):
+                        self.toggle(menu)
             height_px = imgui.get_window_height()
         imgui.pop_style_var()
         return height_px
 
     def _draw_transport(self, source: Source) -> None:
         buttons = (
-            (PLAY_ICON if source.paused else PAUSE_ICON, "Pause or go on (Space)", source.toggle_pause),
+            (
+                PLAY_ICON if source.paused else PAUSE_ICON,
+                "Pause or go on (Space)",
+                source.toggle_pause,
+            ),
             (STEP_ICON, "One tick (N)", source.step_once),
             (SLOWER_ICON, "Slower (-)", lambda: source.change_speed(-1)),
             (FASTER_ICON, "Faster (+)", lambda: source.change_speed(1)),
@@ -119,11 +129,15 @@ class Menus:
     def _draw_camera(self) -> None:
         show, widths = self._show, widgets.columns(2)
         for key, camera in CAMERA_KEYS.items():
-            if widgets.button(camera.title(), on=show.rig.name == camera, width_px=next(widths), key=key):
+            if widgets.button(
+                camera.title(), on=show.rig.name == camera, width_px=next(widths), key=key
+            ):
                 show.use_camera(camera)
         if widgets.button("Reset", width_px=next(widths), key="0"):
             show.reset_camera()
-        widgets.note("Orbit, follow, driver, pedestrian and corner go to whatever you have clicked.")
+        widgets.note(
+            "Orbit, follow, driver, pedestrian and corner go to whatever you have clicked."
+        )
 
     def _draw_layers(self) -> None:
         options = self._show.options
@@ -134,11 +148,16 @@ class Menus:
 
     def _draw_look(self) -> None:
         options = self._show.options
-        for title, name, choices in (("Light (L)", "light", LIGHTS), ("Quality", "quality", QUALITIES)):
+        for title, name, choices in (
+            ("Light (L)", "light", LIGHTS),
+            ("Quality", "quality", QUALITIES),
+        ):
             widgets.heading(title)
             widths = widgets.columns(len(choices))
             for choice in choices:
-                if widgets.button(choice.title(), on=getattr(options, name) == choice, width_px=next(widths)):
+                if widgets.button(
+                    choice.title(), on=getattr(options, name) == choice, width_px=next(widths)
+                ):
                     setattr(options, name, choice)
 
     def _draw_play(self) -> None:
@@ -154,7 +173,10 @@ class Menus:
             if widgets.button(label, on=is_on, width_px=-1, key=key):
                 action()
         widths = widgets.columns(2)
-        for label, action in (("Clear obstacles", play.clear_obstacles), ("Repair roads", play.repair)):
+        for label, action in (
+            ("Clear obstacles", play.clear_obstacles),
+            ("Repair roads", play.repair),
+        ):
             if widgets.button(label, width_px=next(widths)):
                 action()
         widgets.heading("Population")

@@ -38,7 +38,7 @@ def _plot(ago_s: np.ndarray, values: np.ndarray, colour: int, step: float) -> No
         now_x = west + width - imgui.calc_text_size("now").x
         widgets.write(layer, (now_x, at.y + height + px(3)), "now", DIM)
     x, y = west + width * (1 + ago_s / SPAN_S), at.y + height * (1 - values / top)
-    points = list(map(ImVec2, x.tolist(), y.tolist()))
+    points = np.c_[x, y].tolist()
     if points:
         layer.add_polyline(points, packed(colour), px(1.6), 0)
         layer.add_circle_filled(points[-1], px(2.6), packed(colour))

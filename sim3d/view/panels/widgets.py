@@ -34,7 +34,9 @@ FIXED = (
 
 
 @contextmanager
-def panel(name: str, corner: Pixel, offset_px: Pixel = (0, 0), width_px: float = 0) -> Iterator[None]:
+def panel(
+    name: str, corner: Pixel, offset_px: Pixel = (0, 0), width_px: float = 0
+) -> Iterator[None]:
     """In a corner of the picture, given as shares of its sides, and moved inwards by an offset.
 
     It is as tall as what it holds, and scrolls if that does not fit.
@@ -84,11 +86,15 @@ def at_least(height_px: float) -> Iterator[None]:
     """Keeps what follows from jumping, as what is inside grows and shrinks."""
     top = imgui.get_cursor_pos_y()
     yield
-    imgui.set_cursor_pos_y(max(imgui.get_cursor_pos_y(), top + height_px + imgui.get_style().item_spacing.y))
+    imgui.set_cursor_pos_y(
+        max(imgui.get_cursor_pos_y(), top + height_px + imgui.get_style().item_spacing.y)
+    )
 
 
 def printable(words: str) -> str:
-    return "".join(each if each.isprintable() or "\ue000" <= each <= "\uf8ff" else " " for each in words)
+    return "".join(
+        each if each.isprintable() or "\ue000" <= each <= "\uf8ff" else " " for each in words
+    )
 
 
 def shortened(words: str, width_px: float) -> str:
@@ -129,9 +135,13 @@ def pill_size(words: str) -> Pixel:
     return size.x + px(12), size.y + px(5)
 
 
-def pill(layer: Any, at: Pixel, size: Pixel, words: str, fill: int, ink: int, opacity: float = 1) -> None:
+def pill(
+    layer: Any, at: Pixel, size: Pixel, words: str, fill: int, ink: int, opacity: float = 1
+) -> None:
     x, y = round(at[0]), round(at[1])
-    layer.add_rect_filled(ImVec2(x, y), ImVec2(x + size[0], y + size[1]), packed(fill, opacity), px(5))
+    layer.add_rect_filled(
+        ImVec2(x, y), ImVec2(x + size[0], y + size[1]), packed(fill, opacity), px(5)
+    )
     inner = imgui.calc_text_size(printable(words))
     write(layer, (x + (size[0] - inner.x) / 2, y + (size[1] - inner.y) / 2), words, ink)
 
@@ -149,7 +159,9 @@ def chips(items: Iterable[tuple[str, int, int]], spare_px: float = 0) -> None:
     imgui.dummy(ImVec2(width, height))
 
 
-def button(label: str, *, on: bool = False, width_px: float = 0, hint: str = "", key: str = "") -> bool:
+def button(
+    label: str, *, on: bool = False, width_px: float = 0, hint: str = "", key: str = ""
+) -> bool:
     """A `hint` shows under the pointer, and a `key` on the button's right."""
     if on:
         for part in (imgui.Col_.button, imgui.Col_.button_hovered, imgui.Col_.button_active):
@@ -161,7 +173,11 @@ def button(label: str, *, on: bool = False, width_px: float = 0, hint: str = "",
     imgui.pop_style_color(4 * on)
     if key:
         with font(SMALL_PX - 1):
-            low, high, size = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.calc_text_size(key)
+            low, high, size = (
+                imgui.get_item_rect_min(),
+                imgui.get_item_rect_max(),
+                imgui.calc_text_size(key),
+            )
             at = high.x - size.x - px(8), (low.y + high.y - size.y) / 2
             write(imgui.get_window_draw_list(), at, key, DARK_INK if on else DIM)
     tooltip(hint)
