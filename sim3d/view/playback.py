@@ -11,7 +11,8 @@ from sim3d.view.frames import Frame
 
 if TYPE_CHECKING:
     from sim3d.network.layout import Layout
-    from sim3d.simulation import Simulation
+    from sim3d.simulation import Simulation, Snapshot
+    from sim3d.simulation.snapshot import Rays
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, math.inf)
 LONGEST_FRAME_S = 0.3  # time lost to a longer stall is not made up

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from panda3d.core import GraphicsOutput, Lens, NodePath
 
-from sim3d.simulation.inspecting import Inspector
 from sim3d.simulation.snapshot import Rays
 from sim3d.view import picking
 from sim3d.view.city import City, Moment
@@ -48,7 +47,7 @@ class Show:
             Rig(source.layout, camera_name, self.frame, options.selected),
             camera_name,
         )
-        self.inspector = Inspector(simulation) if simulation else None
+        self.inspector = source.inspector if isinstance(source, Playback) else None
         self.play = Play(self, source) if isinstance(source, Playback) else None
         self.history, self.trends = History(), Trends()
         self.is_interactive = False
@@ -59,7 +58,6 @@ class Show:
         self.wetness = float(self.frame.snapshot.is_raining)
         self._board: Board | None = None
         self._measures: tuple[float, dict[str, Any]] = -math.inf, {}
-        self._rays: tuple[object, Rays] | None = None
         self.select(options.selected)
         if simulation:
             simulation.on_change(self.history.note)
@@ -83,7 +81,7 @@ class Show:
         self._notice_s -= seconds
         self.notice *= self._notice_s > 0
         self.trends.note(now, self.inspector)
-        countdowns = self.inspector.countdowns() if self.inspector else self.source.countdowns()
+        countdowns = self.source.countdowns()
         self.city.draw(
             Moment(self.frame, viewpoint, self.wetness, countdowns, self.rig.eyes_of), budget_s
         )
@@ -177,12 +175,8 @@ class Show:
         marks.draw_route(route, WALKING_ROUTE_M if size_m[0] < 1 else DRIVING_ROUTE_M)
 
     def _shown_rays(self, has_agent: bool) -> Rays | None:
-        simulation, shows_all = self.source.simulation, "rays" in self.options.overlays
-        if not simulation or not (shows_all or has_agent):
-            return None
-        if not self._rays or self._rays[0] is not self.frame.snapshot:
-            self._rays = self.frame.snapshot, simulation.rays()
-        rays = self._rays[1]
-        return (
-            rays if shows_all else Rays(*(each[rays.id == self.options.selected] for each in rays))
-        )
+        shows_all = "rays" in self.options.overlays
+        rays = self.source.rays() if shows_all or has_agent else None
+        if rays is None or shows_all:
+            return rays
+        return Rays(*(each[rays.id == self.options.selected] for each in rays))

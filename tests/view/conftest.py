@@ -67,3 +67,11 @@ def display():
 @pytest.fixture(scope="session")
 def layout():
     return build_network(load_level("four_blocks")).layout
+
+
+@pytest.fixture(scope="session")
+def draw(opengl, layout):
+    from tests.view.pixels import ABOVE, drawing
+
+    with drawing(layout, ABOVE) as take:
+        yield take

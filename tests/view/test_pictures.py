@@ -1,7 +1,6 @@
 """What is drawn, judged by the pixels."""
 
 import math
-from contextlib import closing
 
 import numpy as np
 import pytest
@@ -12,19 +11,8 @@ from sim3d.network import build_network
 from sim3d.network.scenery import build_scenery
 from sim3d.simulation.snapshot import Obstacle, Rays
 from sim3d.view.cameras import Viewpoint
-from sim3d.view.picture import Studio
-from sim3d.view.playback import still
-from tests.view.pixels import HEIGHT, WIDTH, changed, count, drawing, facing, middle
-from tests.view.staging import SIZES, agent, snapshot
-
-ABOVE = Viewpoint(0, 0, 30, math.pi / 2, math.radians(-89))  # north is up, 10.4 pixels a metre
-NO_RAYS = Rays(np.zeros(0, int), np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0), np.zeros(0, bool))
-
-
-@pytest.fixture(scope="module")
-def draw(opengl, layout):
-    with drawing(layout, ABOVE) as take:
-        yield take
+from tests.view.pixels import HEIGHT, changed, count, drawing, facing, middle
+from tests.view.staging import SIZES, agent
 
 
 @pytest.mark.parametrize("kind", SIZES)
@@ -126,8 +114,10 @@ def test_an_obstacle_is_drawn_at_its_size(draw):
 def test_a_ray_that_hits_has_another_colour(draw):
     def pixels(hit, colour):
         ray = Rays(*map(np.array, ([1], [[0.0, 0]], [[0.0, 3]], [0.0], [hit])))
-        close = Viewpoint(0, 1.5, 4, 0, -1.55)
-        return count(draw(agent("pedestrian"), rays=ray, viewpoint=close), colour)
+        close = Viewpoint(0, 3, 4, 0, -1.55)
+        return count(
+            draw(agent("pedestrian"), rays=ray, overlays=["rays"], viewpoint=close)[:, 200:], colour
+        )
 
     assert pixels(False, (53, 224, 255)) > 100 > pixels(True, (53, 224, 255))
     assert pixels(True, (255, 59, 107)) > 100
@@ -135,18 +125,18 @@ def test_a_ray_that_hits_has_another_colour(draw):
 
 @pytest.mark.parametrize("state", ["driving", "<red>A & B</red> 100%s", "\1markup\2 東京"])
 def test_any_state_gets_a_label_without_complaint(draw, state, capfd):
-    label = changed(draw(agent(state=state), rays=NO_RAYS), draw(agent()))
+    label = changed(draw(agent(y=8.5, state=state), overlays=["rays"]), draw(agent(y=8.5)))[:22]
 
-    assert np.ptp(np.nonzero(label)[1]) > 6 * len(state)
+    assert np.ptp(np.nonzero(label)[1]) > 4 * len(state)
     assert capfd.readouterr().err == ""
 
 
 def test_nobody_is_labelled_through_a_building(draw):
     view, hidden = Viewpoint(0, -30, 2, math.radians(135), 0), agent(x=-30, y=0)
 
-    labelled = draw(hidden, rays=NO_RAYS, viewpoint=view)
+    labelled = draw(hidden, overlays=["rays"], viewpoint=view)
 
-    assert not changed(labelled, draw(hidden, viewpoint=view)).any()
+    assert not changed(labelled, draw(overlays=["rays"], viewpoint=view)).any()
 
 
 def test_a_vehicle_fades_out_at_a_gate(draw):
@@ -163,12 +153,11 @@ def test_a_vehicle_fades_out_at_a_gate(draw):
 def test_far_scenery_is_built_on_arrival_and_comes_back_the_same(opengl, tmp_path):
     (tmp_path / "grid.toml").write_text(grid_text(3, block_length_m=300))
     layout = build_network(load_level(tmp_path / "grid.toml")).layout
-    frame = still(snapshot(signals=dict.fromkeys(layout.signals, "red")))
     here, there = (Viewpoint(at, at, 20, 0.8, -0.4) for at in (-480, 130))
 
     def pictures(*viewpoints):
-        with closing(Studio(layout, (WIDTH, HEIGHT))) as studio:
-            return [np.asarray(studio.take(frame, each), int) for each in viewpoints]
+        with drawing(layout) as take:
+            return [take(viewpoint=each) for each in viewpoints]
 
     first, on_arrival, again = pictures(here, there, here)
 

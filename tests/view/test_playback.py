@@ -8,6 +8,10 @@ from sim3d.view.playback import Playback, blend
 from tests.view.staging import agent, snapshot
 
 
+def blend(before, after, share):
+    return Frame(before, after, share).poses()
+
+
 def test_agents_are_blended_by_id_while_others_come_and_go():
     before = snapshot(agent(id=1, x=50), agent(id=4, x=10, distance=2), agent(id=6, x=70))
     after = snapshot(agent(id=4, x=14, distance=6), agent(id=5, x=30), agent(id=9, x=90), time=0.1)
@@ -16,7 +20,7 @@ def test_agents_are_blended_by_id_while_others_come_and_go():
 
     assert frame.x.tolist() == [11, 30, 90]
     assert frame.distance[0] == 3
-    assert frame.time == pytest.approx(0.025)
+    assert Frame(before, after, 0.25).time == pytest.approx(0.025)
 
 
 def test_a_climb_is_blended_too():
@@ -53,10 +57,20 @@ def test_a_long_stall_is_not_made_up():
 
 
 def test_a_single_step_pauses_and_shows_exactly_the_next_tick():
-    playback = Playback(Simulation(vehicles=1, pedestrians=2))
+    playback = Playback(Simulation("old_town", vehicles=1, pedestrians=2))
 
     playback.step_once()
     playback.advance(0.4)
 
-    assert playback.frame().x.tolist() == playback.simulation.snapshot().x.tolist()
-    assert status_fields(playback)[1:5] == ("0:00.1", "paused", "1 vehicle", "2 people")
+    assert playback.frame().poses().x.tolist() == playback.simulation.snapshot().x.tolist()
+    assert status_fields(playback) == ("0:00.1", "paused", "1 vehicle", "2 people")
+
+
+def test_the_top_speed_steps_until_its_budget_is_spent():
+    playback = Playback(Simulation(), budget_s=0)
+    playback.change_speed(99)
+
+    playback.advance(0.001)
+
+    assert status_fields(playback)[1] == "speed max"
+    assert playback.frame().time == playback.simulation.time > 0

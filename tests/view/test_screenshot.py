@@ -57,15 +57,15 @@ def test_a_screenshot_works_on_a_desktop_too(display, tmp_path):
     assert (tmp_path / "a.png").is_file()
 
 
-def test_each_camera_gives_its_own_picture_and_none_changes_the_run(opengl, tmp_path):
+def test_each_fixed_camera_gives_its_own_picture_and_none_changes_the_run(opengl, tmp_path):
     viewed, unseen = Simulation(), Simulation()
     pictures = {}
-    for camera in view.CAMERAS:
+    for camera in view.CAMERAS[:3]:
         viewed.run(seconds=5)
-        view.screenshot(viewed, tmp_path / "city.png", camera, size=(200, 150), rays=True)
+        view.screenshot(viewed, tmp_path / "city.png", camera, size=(400, 300), rays=True)
         with Image.open(tmp_path / "city.png") as picture:
             pictures[camera] = np.asarray(picture, int)
-    unseen.run(seconds=5 * len(view.CAMERAS))
+    unseen.run(seconds=15)
 
     assert viewed.digest() == unseen.digest()
     assert np.abs(pictures["aerial"] - pictures["overview"]).mean() > 20

@@ -1,90 +1,14 @@
-"""The real window, driven by real keys and a real mouse. Each test waits on frames, not on time."""
+"""Flying and pacing the real window."""
 
-import json
 import math
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from sim3d.files import bundled
 from sim3d.simulation import Simulation
-
-WATCHED = Path(__file__).with_name("watched_window.py")
-MOST_FRAMES = 2000
-HUNG_S = 180
-
-
-class Window:
-    def __init__(self, process, env):
-        self._process, self._env = process, env
-        self.until(lambda frame: frame["contrast"] > 20)
-        self.id = self.xdotool("search", "--name", "^sim3d: ").strip()
-        # Small, to be quick. With no window manager, keys go to the window under the pointer.
-        self.xdotool("windowsize", self.id, 600, 400, "mousemove", "--window", self.id, 300, 200)
-        self.until(lambda frame: frame["aspect"] == pytest.approx(1.5))
-
-    def xdotool(self, *words):
-        words = ["xdotool", *map(str, words)]
-        return subprocess.run(
-            words, env=self._env, check=True, capture_output=True, text=True
-        ).stdout
-
-    def until(self, condition):
-        for _ in range(MOST_FRAMES):
-            line = self._process.stdout.readline()
-            assert line, self._process.stderr.read()
-            self.frame = json.loads(line)
-            if condition(self.frame):
-                return self.frame
-        pytest.fail(f"it never happened; the last frame was {self.frame}")
-
-    def settle(self):
-        """The first frame after all input so far has been handled and the camera has stopped."""
-        self.xdotool("keydown", "z")
-        self.until(lambda frame: "z" in frame["keys"])
-        self.xdotool("keyup", "z")
-        self.until(lambda frame: "z" not in frame["keys"])
-        while self.frame["camera"] != self.until(lambda _: True)["camera"]:
-            pass
-        return self.frame
-
-    def press(self, *keys):
-        self.xdotool("key", *keys)
-        return self.settle()
-
-    @contextmanager
-    def holding(self, *keys):
-        self.xdotool("keydown", *keys)
-        try:
-            yield
-        finally:
-            self.xdotool("keyup", *reversed(keys))
-
-    def quit(self):
-        self.xdotool("key", "Escape")
-        last = self.until(lambda frame: "digest" in frame)
-        assert (self._process.wait(), self._process.stderr.read()) == (0, "")
-        return last
-
-
-@contextmanager
-def opened(level, env, folder):
-    Simulation()  # so that the other process has no compiling to announce
-    words, pipe = [sys.executable, "-B", WATCHED, level], subprocess.PIPE
-    with subprocess.Popen(
-        words, env=env, cwd=folder, stdout=pipe, stderr=pipe, text=True
-    ) as process:
-        watchdog = threading.Timer(HUNG_S, process.kill)
-        watchdog.start()
-        try:
-            yield Window(process, env)
-        finally:
-            watchdog.cancel()
-            process.kill()
+from tests.view.driving import opened
 
 
 @pytest.fixture
@@ -192,7 +116,9 @@ print(peaks_kb[-1] - peaks_kb[3])
 def test_help_rays_and_a_name_full_of_markup(display, tmp_path):
     name = "<red>A & B</red> 100%s"
     level = (bundled("levels") / "four_blocks.toml").read_text().replace("Four blocks", name)
-    (tmp_path / "odd.toml").write_text(level)
+    (tmp_path / "odd.toml").write_text(
+        level.replace("south_st = {", f'south_st = {{ name = "{name}",')
+    )
 
     with opened("odd.toml", display, tmp_path) as window:
         plain = window.settle()
@@ -205,3 +131,4 @@ def test_help_rays_and_a_name_full_of_markup(display, tmp_path):
 
         hidden = window.press("h", "r")
         assert not {"Pause", "walking"} & set(hidden["words"]) and hidden["ray_pixels"] == 0
+        assert window.press("1", "k")["words"].count(name) == 2, "the level's, and a street's"

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sim3d.view.playback import Source
     from sim3d.view.show import Show
 
-WIDTH_PX, LONGEST_NAME_PX = 300, 170
+WIDTH_PX, LONGEST_NAME_PX = 300, 230
 MENUS = {
     "Camera": "\uf03d",
     "Layers": "\uf279",
