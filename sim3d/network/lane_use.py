@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sim3d.errors import LevelError
 from sim3d.geometry.polyline import angle_between
-from sim3d.network.nodes import Node
+from sim3d.network.nodes import SHARP_UNDER, Node
 from sim3d.network.rings import Ring
 from sim3d.network.roads import Leg
 from sim3d.network.tables import Side
@@ -75,7 +75,8 @@ def _links_from(node: Node, entry: Leg) -> list[Link]:
     for way in exits:
         lanes, targets = [lane for lane, use in enumerate(uses) if way in use], way.leg.exit_lanes
         is_u_turn = way.side == Side.BACK and not isinstance(node, Ring)
-        if way.side != Side.KERB:  # count from the inner side
+        joins_at_kerb = way.side == Side.STRAIGHT and _is_slip_road(node, entry)
+        if way.side != Side.KERB and not joins_at_kerb:  # count from the inner side
             lanes, targets = lanes[::-1], targets[:1] if is_u_turn else targets[::-1]
         for rank, lane in enumerate(lanes):
             target, is_merge = targets[min(rank, len(targets) - 1)], rank >= len(targets)
@@ -84,6 +85,13 @@ def _links_from(node: Node, entry: Leg) -> list[Link]:
             kind = way.side, is_merge, is_for_cars, is_optional
             links.append(Link(node, entry, lane, way.leg, target, *kind))
     return links
+
+
+def _is_slip_road(node: Node, entry: Leg) -> bool:
+    """Whether traffic comes in at a sharp corner, on the kerb side of other traffic."""
+    angles = [angle_between(entry.direction, leg.direction) for leg in node.legs if leg.lanes_in]
+    is_sharp = entry.spec is not None and entry.spec.sharp_corners
+    return is_sharp and any(-SHARP_UNDER < angle < -1e-6 for angle in angles)
 
 
 def _legal_exits(node: Node, entry: Leg) -> list[Exit]:

@@ -36,7 +36,7 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     fitted = fit_to_compiler(graph, survey, marks, drive)
 
     land, buses = read_land(survey, graph), Buses(survey, fitted.level, fitted.diagnosis)
-    document = fitted.draft.document | choose_demand(graph, fitted.draft, fitted.diagnosis)
+    document = fitted.draft.document | choose_demand(graph, fitted.draft, fitted.diagnosis, land)
     document |= {"credit": report.CREDIT, "buildings": land.buildings, "park_areas": land.parks}
     document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
     notes = (

@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from sim3d.importers.osm.graph import End, Node
-from sim3d.importers.osm.marks import Marked
+from sim3d.importers.osm.marks import CROSSINGS, Marked
 from sim3d.importers.osm.spacing import SPARE_M, least_apart_m
 from sim3d.importers.osm.tags import TERTIARY
 
@@ -63,7 +63,7 @@ def _main_road(node: Node) -> tuple[End, End]:
 def crosswalks_of(node: Node, marked: Marked) -> list[End] | None:
     """None for the usual ones, where the map shows none."""
     possible = [end for end in node.ends if all(end.edge.sidewalks)]
-    mapped = marked.ends_with("zebra", "crossing")
+    mapped = marked.ends_with(*CROSSINGS)
     if node.has_usual_crosswalks or len(node.ends) == 1:
         return None
     roomy = [end for end in possible if end.edge.length_m > least_apart_m(end.edge) - SPARE_M]

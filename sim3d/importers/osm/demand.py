@@ -3,30 +3,47 @@
 import math
 from typing import Any
 
+import shapely
+
 from sim3d.importers.osm.drafting import Draft
 from sim3d.importers.osm.graph import Edge, Graph
+from sim3d.importers.osm.land import Land
 from sim3d.network.diagnosis import Diagnosis, links_of
+from sim3d.network.doors import DEPTH_M
 from sim3d.network.reaching import reached
 from sim3d.network.roads import Leg
 
 # Vehicles an hour in each lane that comes in at a gate, by the rank of its class.
 PER_LANE_HOUR = (0, 15, 50, 70, 80, 120, 600)
 BUSY_LANES = 2  # more than these add little at such an hour
+SLIP_ROAD_PER_HOUR = 150
 MOST_GOALS = 6
 VEHICLES_PER_KM, PEOPLE_PER_KM = 6.0, 30.0
+ERRANDS, PEOPLE_PER_FRONT = 0.7, 2
 TOWN_KM = 5.0  # beyond this much road, numbers grow only as the square root of its length
 
 
-def choose_demand(graph: Graph, draft: Draft, diagnosis: Diagnosis) -> dict[str, Any]:
+def choose_demand(graph: Graph, draft: Draft, diagnosis: Diagnosis, land: Land) -> dict[str, Any]:
     walked = [edge for edge in graph.edges if any(edge.sidewalks)]
+    people = _number(walked, PEOPLE_PER_KM)
     population = {
         "vehicles": _number(list(graph.edges), VEHICLES_PER_KM),
-        "pedestrians": _number(walked, PEOPLE_PER_KM),
-        "errands": 0.7,
+        "pedestrians": people,
+        "errands": _errand_share(walked, land, people),
         "pairs": 0.15,
         "slow": 0.1,
     }
     return {"population": population, "arrivals": _arrivals(draft, diagnosis)}
+
+
+def _errand_share(walked: list[Edge], land: Land, people: int) -> float:
+    """With few doors, a usual share of errands would draw crowds to each."""
+    if not land.buildings or not people:
+        return ERRANDS
+    walls = shapely.STRtree([shapely.Polygon(each["outline"]) for each in land.buildings])
+    reaches_m = [edge.reach_m + DEPTH_M for edge in walked]
+    fronts = set(walls.query([edge.sketch for edge in walked], "dwithin", reaches_m)[1])
+    return round(min(ERRANDS, PEOPLE_PER_FRONT * len(fronts) / people), 2)
 
 
 def _number(edges: list[Edge], per_km: float) -> int:
@@ -37,7 +54,8 @@ def _number(edges: list[Edge], per_km: float) -> int:
 def _arrivals(draft: Draft, diagnosis: Diagnosis) -> list[dict[str, Any]]:
     def flow(gate: Leg, lanes: int) -> int:
         street = draft.ends[gate.road][0].edge.street
-        return PER_LANE_HOUR[street.rank] * min(lanes, BUSY_LANES) // (1 + street.is_link)
+        per_hour = PER_LANE_HOUR[street.rank] * min(lanes, BUSY_LANES)
+        return min(per_hour, SLIP_ROAD_PER_HOUR) if street.is_link else per_hour
 
     gates, links = [leg for leg in diagnosis.legs if not leg.spec], links_of(diagnosis.junctions)
     draws = {gate: flow(gate, gate.lanes_in) for gate in gates}

@@ -138,7 +138,9 @@ class Edge:
         """Ahead and back, as over most of its length."""
         columns = self.line[:, AHEAD], self.line[:, BACK]
         closed = [float((column == 0).mean()) for column in columns]
-        is_open = [share < 0.5 and share * self.length_m <= _BRIEF_M for share in closed]
+        # Towards a loose end, a one-way stretch is likely all that the map has of a pair.
+        brief_m = np.inf if any(len(node.ends) == 1 for node in self.nodes) else _BRIEF_M
+        is_open = [share < 0.5 and share * self.length_m <= brief_m for share in closed]
         if not any(is_open):  # one-way roads that meet head on
             is_open = [share < 1 for share in closed]
         ahead, back = (
@@ -202,10 +204,14 @@ class Graph:
         self.edges[edge] = None
         return edge
 
+    def rebuild(self, edge: Edge, line: Points) -> Edge:
+        """Give an edge a new line, from which it takes its lanes and sidewalks afresh."""
+        del self.edges[edge]
+        return self.connect(*edge.ends, line, edge.samples)
+
     def redraw(self, edge: Edge, line: Points) -> Edge:
         """Give an edge a new course, with the lanes and sidewalks that it had."""
-        del self.edges[edge]
-        new = self.connect(*edge.ends, line, edge.samples)
+        new = self.rebuild(edge, line)
         new.margin_m, new.street = edge.margin_m, edge.street
         new.__dict__.update(lanes=edge.lanes, sidewalks=edge.sidewalks)
         return new

@@ -37,8 +37,7 @@ def _restore_carriageway(graph: Graph, node: Node) -> None:
         missing = BACK if lone.edge.lanes[0] else AHEAD
         line[:, missing] = both.lanes_out if lone.lanes_out else both.lanes_in
         line[:, :2] += both.line[0, :2] - lone.line[0, :2]
-        del graph.edges[lone.edge]
-        graph.connect(*lone.edge.ends, line, lone.edge.samples)
+        graph.rebuild(lone.edge, line)
 
 
 def contract_short_edges(graph: Graph) -> bool:

@@ -34,6 +34,8 @@ _GREEN = {
     "natural": ("wood",),
 }
 
+Block = tuple[Any, float]  # a shape and its height
+
 
 class Land(NamedTuple):
     buildings: list[dict[str, Any]]
@@ -57,14 +59,39 @@ def read_land(survey: Survey, graph: Graph) -> Land:
     tagged = [_height_m(tags) for _, tags in plots]
     known = [height for height in tagged if height]
     usual_m = statistics.median(known) if len(known) >= ENOUGH_HEIGHTS else USUAL_HEIGHT_M
+    parts = [(s, h) for s, tags in _areas(survey, _is_part) if (h := _height_m(tags)) and s.area]
+    parts.sort(key=lambda part: -part[1])
+    tree = shapely.STRtree([shape.representative_point() for shape, _ in parts])
     buildings = [
-        {"height_m": round(height or _guess_m(shape, tags, usual_m), 1), "outline": outline}
+        {"height_m": round(height_m, 1), "outline": outline}
         for (shape, tags), height in zip(plots, tagged, strict=True)
-        for outline in _outlines(shape, 0.2)
+        for block, height_m in _blocks(
+            (shape, height or _guess_m(shape, tags, usual_m)),
+            [parts[index] for index in sorted(tree.query(shape, "contains"))],
+        )
+        for outline in _outlines(block, 0.2)
     ]
     greens = [shape.intersection(region) for shape, _ in _areas(survey, _is_park)]
     parks = [outline for shape in greens for outline in _outlines(shape, 0.5)]
     return Land(buildings[:MAX_BUILDINGS], parks[:MAX_PARK_AREAS], len(plots) - len(known))
+
+
+def _blocks(whole: Block, parts: list[Block]) -> list[Block]:
+    """A tower's height is not its whole building's. `parts` come tallest first."""
+    (rest, height_m), blocks = whole, []
+    for shape, part_m in parts:
+        if (block := rest.intersection(shape)).area > SMALLEST_M2:
+            blocks.append((block, part_m))
+            rest = shapely.MultiPolygon(polygons_in(rest.difference(shape)))
+    if not blocks:
+        return [whole]
+    is_covered = rest.area < whole[0].area / 2
+    solid = rest.buffer(-0.5, join_style="mitre").buffer(0.5, join_style="mitre")
+    return [*blocks, (solid, blocks[-1][1] if is_covered else height_m)]
+
+
+def _is_part(tags: Tags) -> bool:
+    return tags.get("building:part", "no") not in _NOT_SOLID and "building" not in tags
 
 
 def _is_building(tags: Tags) -> bool:

@@ -7,8 +7,9 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.importers.osm.graph import AHEAD, BACK, LAYER, STREET, Edge, Graph, settled
-from sim3d.importers.osm.marks import Mark, owners_of
+from sim3d.importers.osm.graph import AHEAD, BACK, LAYER, LEFT, RIGHT, STREET, Edge, Graph, settled
+from sim3d.importers.osm.marks import CROSSINGS, Mark, marks_by_node, owners_of
+from sim3d.importers.osm.tags import MOTORWAY
 
 CORNER_SPAN_M = 12.0  # each side of it
 CORNER_FROM = math.radians(55)
@@ -17,6 +18,19 @@ CORNER_ROOM_M = 28.0
 CROSSING_ROOM_M = 48.0
 CHANGE_ROOM_M = 100.0
 RAMP_ROOM_M = 50.0
+FASTEST_CROSSED_KMH = 75
+
+
+def lead_sidewalks_to_crossings(graph: Graph, marks: list[Mark]) -> None:
+    """A road with a crossing has somewhere to walk on both sides, whatever its tags say."""
+    owners, marked = owners_of(graph), marks_by_node(graph, marks).values()
+    crossed = {owners.get(mark.sample) for mark in marks if mark.kind in CROSSINGS}
+    crossed |= {end.edge for each in marked for end in each.ends_with(*CROSSINGS)}
+    for edge in [edge for edge in graph.edges if edge in crossed and not all(edge.sidewalks)]:
+        if edge.street.speed_kmh <= FASTEST_CROSSED_KMH and edge.street.rank < MOTORWAY:
+            line = edge.line.copy()
+            line[:, [LEFT, RIGHT]] = 1
+            graph.rebuild(edge, line)
 
 
 def add_landmarks(graph: Graph, marks: list[Mark]) -> None:

@@ -13,6 +13,7 @@ from sim3d.importers.osm.reading import Tags
 from sim3d.importers.osm.survey import Piece, Survey
 
 APPROACH_M = 32.0  # from a junction's kerbs, a mark belongs to it
+CROSSINGS = ("zebra", "crossing")
 
 
 class Mark(NamedTuple):

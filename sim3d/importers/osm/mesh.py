@@ -50,6 +50,10 @@ class Mesh:
         # For each point, the distance to each end of its edge.
         inner = np.vstack([np.c_[along, along[-1] - along][1:-1] for along in self.stations])
         self.to_ends_m = np.vstack([np.zeros((len(self.nodes), 2)), inner])
+        for index, (ends, along) in enumerate(zip(self.ends, self.stations, strict=True)):
+            for end, to_ends_m in zip(ends, ((0, along[-1]), (along[-1], 0)), strict=True):
+                if self.nodes[end].is_gate:  # it is only the last point of its road
+                    self.owner[end], self.to_ends_m[end] = index, to_ends_m
 
     def per_point(self, of_nodes: list[float], of_edges: list[float]) -> Points:
         return np.r_[of_nodes, np.array(of_edges)[self.owner[len(self.nodes) :]]]
@@ -61,6 +65,8 @@ class Mesh:
         first, second = shapely.STRtree(dots).query(dots, "dwithin", 2 * reach + GAP_M + slack_m)
         once = (reach[first] > reach[second]) | ((reach[first] == reach[second]) & (first < second))
         first, second = np.sort([first[once], second[once]], axis=0)
+        is_swapped = (self.owner[first] >= 0) & (self.owner[second] < 0)  # junctions come first
+        first, second = np.where(is_swapped, [second, first], [first, second])
         pairs = Pairs(
             first, second, self._needs(first, second, reach[first] + reach[second] + GAP_M)
         )
@@ -97,7 +103,7 @@ class Mesh:
             needs[(theirs >= 0) & (first == node)] = 0
         along_m = np.abs(self.to_ends_m[first, 0] - self.to_ends_m[second, 0])
         needs = np.where((mine == theirs) & (mine >= 0), full_m * (along_m > 2 * full_m), needs)
-        linked = np.sort(self.ends, axis=1) @ (len(self.points), 1)
+        linked = np.vstack([self.ends, self.ends[:, ::-1]]) @ (len(self.points), 1)
         return needs * ~np.isin(first * len(self.points) + second, linked)
 
     def _roles(self, flyover: Flyover) -> Points:

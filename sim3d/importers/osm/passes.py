@@ -1,5 +1,6 @@
 """The passes in their order: first a tidy graph, and then one that the compiler accepts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
@@ -13,7 +14,7 @@ from sim3d.importers.osm.drafting import Courses, Draft, draft_level
 from sim3d.importers.osm.flyovers import node_level_crossings
 from sim3d.importers.osm.graph import LAYER, Edge, Graph
 from sim3d.importers.osm.heights import find_heights
-from sim3d.importers.osm.landmarks import add_landmarks
+from sim3d.importers.osm.landmarks import add_landmarks, lead_sidewalks_to_crossings
 from sim3d.importers.osm.marks import Mark
 from sim3d.importers.osm.relaxing import relax
 from sim3d.importers.osm.repairs import Repairer
@@ -46,20 +47,23 @@ class Fitted:
 
 
 def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
-    for step in (
-        ends.open_clipped_forks,
-        collapse_roundabouts,
-        _join_until_stable,
-        _join_until_stable,  # standing the nodes where their roads point may bring two together
-        _contract_until_roomy,
-        ends.drop_strays,
-        lambda graph: add_landmarks(graph, marks),
-        lambda graph: ends.choose_gates(graph, survey),
-        add_pockets,
-        lambda graph: part_signals(graph, marks),
-    ):
-        step(graph)
-        graph.check(after=step.__name__)
+    steps: dict[str, Callable[[], object]] = {
+        "opening clipped forks": lambda: ends.open_clipped_forks(graph),
+        "collapsing roundabouts": lambda: collapse_roundabouts(graph),
+        "joining": lambda: _join_until_stable(graph),
+        # Standing the nodes where their roads point may have brought some together.
+        "joining again": lambda: _join_until_stable(graph),
+        "contracting crowded roads": lambda: _contract_until_roomy(graph),
+        "dropping strays": lambda: ends.drop_strays(graph),
+        "adding sidewalks": lambda: lead_sidewalks_to_crossings(graph, marks),
+        "adding landmarks": lambda: add_landmarks(graph, marks),
+        "choosing gates": lambda: ends.choose_gates(graph, survey),
+        "adding pockets": lambda: add_pockets(graph),
+        "parting signals": lambda: part_signals(graph, marks),
+    }
+    for name, step in steps.items():
+        step()
+        graph.check(after=name)
 
 
 def _join_until_stable(graph: Graph) -> None:

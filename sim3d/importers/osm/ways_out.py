@@ -106,8 +106,7 @@ def _open_a_road(graph: Graph, trapped: list[End]) -> bool:
     edge = min(edges, key=lambda e: (all(n in nodes for n in e.nodes), e.importance, e.length_m))
     line = settled(edge)
     line[:, BACK if edge.lanes[0] else AHEAD] = 1
-    del graph.edges[edge]
-    graph.connect(*edge.ends, line, edge.samples)
+    graph.rebuild(edge, line)
     for node in edge.nodes:
         node.allow_all()
     return True

@@ -78,7 +78,7 @@ def _shared_run(edge: Edge, other: Edge) -> Run | None:
         return None
     if _is_lens(edge, other):
         last = len(other.line) - 1
-        same_way = edge.nodes[0] is other.nodes[0]
+        same_way = edge.nodes[0] is other.nodes[0] or edge.nodes[1] is other.nodes[1]
         return Run((0, len(edge.line) - 1), (0, last) if same_way else (last, 0))
     if not _may_run_together(edge, other):
         return None
@@ -129,9 +129,15 @@ def _may_run_together(edge: Edge, other: Edge) -> bool:
 
 
 def _is_lens(edge: Edge, other: Edge) -> bool:
-    if set(edge.nodes) != set(other.nodes) or max(edge.length_m, other.length_m) > LENS_M:
+    """Short roads that stay close, and join the same nodes or run from one to loose ends."""
+    apart = set(edge.nodes) ^ set(other.nodes)
+    is_fork = len(apart) == 2 and all(len(node.ends) == 1 for node in apart)
+    if (apart and not is_fork) or max(edge.length_m, other.length_m) > LENS_M:
         return False
-    return edge.shape.hausdorff_distance(other.shape) < SIDE_LANE_M
+    if is_fork and not (edge.is_one_way or other.is_one_way):
+        return False
+    limit_m = min(DUAL_M, edge.length_m / 2) if is_fork else SIDE_LANE_M
+    return edge.shape.hausdorff_distance(other.shape) < limit_m
 
 
 def _reach_m(edge: Edge, other: Edge, sign: int) -> float:
