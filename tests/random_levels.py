@@ -8,6 +8,7 @@ import numpy as np
 
 from sim3d import LevelError, Simulation
 from sim3d.level.reading import level_from_document
+from sim3d.network import build_network
 from tests.watching import Standstills, assert_apart
 
 ARRIVALS_S = 240
@@ -134,6 +135,24 @@ def try_level(seed):
     raise AssertionError(f"seed {seed} did not drain")
 
 
+def random_line(level, random):
+    """A line with a stop on each suitable road of a random drive from a gate."""
+    network, stops = build_network(level), {}
+    tables = network.tables
+    way = random.choice(tables.gates["entry_way"])
+    for _ in range(12):
+        name, end = network.ways[way]
+        lane, road = tables.lanes[tables.ways["first_lane"][way]], level.roads[name]
+        if road.sidewalks == "both" and lane["path"]["length"] > 25 and not lane["opens_at"]:
+            stops[f"{name}_{end}"] = {"road": name, "towards": end}
+        onward = tables.movements[tables.movements["from_way"] == way]
+        if not len(onward):
+            break
+        way = random.choice(onward["to_way"][onward["kinds"] == onward["kinds"].max()])
+    lines = {"one": {"stops": list(stops), "headway_s": 100}} if len(stops) > 1 else {}
+    return {"bus_stops": stops, "bus_lines": lines}
+
+
 def try_lively_level(seed):
     """Run a random level with buses, errands, rain and incidents. Returns its summary, if built."""
     random, document = np.random.default_rng(seed), random_level(seed)
@@ -142,20 +161,10 @@ def try_lively_level(seed):
         breakdowns_per_1000_km=150, breakdown_s=30, accidents_per_1000_km=40, accident_s=30
     )
     document["rain"] = {"spells_per_hour": 20, "spell_s": 100}
-    for _ in range(6):  # most stops drawn at random have no sidewalk, or cannot be reached
-        roads = random.permutation(list(document["roads"]))[:3].tolist()
-        ends = [document["roads"][road][random.choice(["from", "to"])] for road in roads]
-        stops = {
-            road: {"road": road, "towards": end} for road, end in zip(roads, ends, strict=True)
-        }
-        buses = {"bus_stops": stops, "bus_lines": {"one": {"stops": roads, "headway_s": 100}}}
-        try:
-            simulation = Simulation(level_from_document(document | buses, f"seed {seed}"), seed)
-            break
-        except LevelError as error:
-            if "bus_" not in str(error):
-                return None
-    else:
+    try:
+        document |= random_line(level_from_document(document, f"seed {seed}"), random)
+        simulation = Simulation(level_from_document(document, f"seed {seed}"), seed)
+    except LevelError:
         return None
     standing = Standstills(simulation)
     while simulation.time < 1500:
