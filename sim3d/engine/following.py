@@ -59,11 +59,23 @@ def _next_ahead(world: World, slot: int) -> int:
 @kernel
 def follow_on_lane(world: World, vehicle: Record, place: Record, ahead: int) -> None:
     """Follow the slot `ahead`, from where the vehicle or its shadow is on a lane."""
-    if ahead != NONE:
-        other = world.vehicles[ahead]
-        _follow(world, vehicle, other, other.along - other.length - place.along)
-    else:
+    if not _follow_from(world, vehicle, ahead, -place.along):
         _follow_tails(world, vehicle, place.lane, to_line(world, place))
+
+
+@kernel
+def _follow_from(world: World, vehicle: Record, slot: int, start: float) -> bool:
+    """Follow a slot on a lane that begins `start` ahead. False if only shadows lie on from it.
+
+    A shadow that is pulling out runs past those ahead of it, so it must not hide them.
+    """
+    while slot != NONE:
+        other = world.vehicles[slot]
+        _follow(world, vehicle, other, start + other.along - other.length)
+        if slot < world.run[0].capacity:
+            return True
+        slot = world.lane_links[slot].ahead
+    return False
 
 
 @kernel
@@ -83,11 +95,7 @@ def _follow_tails(world: World, vehicle: Record, lane_index: int, line: float) -
 
 @kernel
 def _follow_onto_lane(world: World, vehicle: Record, lane_index: int, start: float) -> None:
-    last = world.lane_queues[lane_index].last
-    if last != NONE:
-        other = world.vehicles[last]
-        _follow(world, vehicle, other, start + other.along - other.length)
-    else:
+    if not _follow_from(world, vehicle, world.lane_queues[lane_index].last, start):
         _follow_tails(world, vehicle, lane_index, start + world.lanes[lane_index].path.length)
 
 

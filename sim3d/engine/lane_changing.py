@@ -102,8 +102,7 @@ def try_change(world: World, slot: int, side: int) -> bool:
     moved = world.vehicles[spare]
     moved.lane, moved.along = vehicle.lane + side, abreast(world, vehicle, vehicle.lane + side)
     moved.shift = -side * LANE_WIDTH_M
-    is_first = vehicle.leader == vehicle.hazard or vehicle.leader_gap > vehicle.hazard_gap
-    moved.goes_round = is_lane_closed(world, vehicle) and is_first
+    moved.goes_round = is_lane_closed(world, vehicle) and _is_next_to_hazard(world, slot)
     ahead, behind = neighbours(world, moved.lane, moved.along)
     vehicle.refused_for = world.vehicles[ahead].id if ahead != NONE else NONE
     if not _plan_shift(world, vehicle, moved, behind):
@@ -120,6 +119,17 @@ def try_change(world: World, slot: int, side: int) -> bool:
     return is_path_clear(
         world, moved, moved.along - moved.length, moved.along + reach + moved.length
     )
+
+
+@kernel
+def _is_next_to_hazard(world: World, slot: int) -> bool:
+    """Whether no other vehicle is between this one and what its rays have hit."""
+    vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
+    if ahead == NONE:
+        return True
+    other = world.vehicles[ahead]
+    is_beyond = other.along - other.length - vehicle.along > vehicle.hazard_gap
+    return is_beyond or other.id == vehicle.hazard
 
 
 @kernel
