@@ -1,17 +1,26 @@
 """`sim3d run`."""
 
 import json
+import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sim3d.cli import options, report
 
+if TYPE_CHECKING:
+    from sim3d.simulation import Simulation
+
+SPEED, MIN_SPEED, MAX_SPEED = 2, 0.1, 1000
+
 
 def run(
     level: options.LevelName = options.DEFAULT_LEVEL,
-    seconds: Annotated[float, typer.Option(min=0, help="Simulated time.")] = 600,
+    seconds: Annotated[
+        float | None, typer.Option(min=0, help="Simulated time; by default the level's, or 600.")
+    ] = None,
     seed: options.Seed = 1,
     vehicles: options.Vehicles = None,
     pedestrians: options.Pedestrians = None,
@@ -21,15 +30,52 @@ def run(
     ] = None,
     every: Annotated[int, typer.Option(min=1, help="Record positions every N-th tick.")] = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+    terminal: Annotated[bool, typer.Option("--terminal", help="Animate the run as text.")] = False,
+    speed: Annotated[
+        float | None,
+        typer.Option(metavar="N", help=f"With --terminal: N times real time; {SPEED} by default."),
+    ] = None,
+    paused: Annotated[bool, typer.Option("--paused", help="With --terminal: start so.")] = False,
 ) -> None:
     """Run a level with no window, and print a summary."""
+    if not terminal and (paused or speed is not None):
+        raise ValueError(f"{'--paused' if paused else '--speed'} needs --terminal")
+    if speed is not None and not MIN_SPEED <= speed <= MAX_SPEED:
+        raise ValueError(f"--speed takes a number from {MIN_SPEED} to {MAX_SPEED}, not {speed:g}")
     simulation = options.start(level, seed, vehicles, pedestrians, settings)
-    if out is None:
+    seconds = simulation.level.settings.run_s if seconds is None else seconds
+    if terminal:
+        from sim3d.terminal import watching
+
+        ticks, file = simulation.ticks_in(seconds), sys.stderr if as_json else sys.stdout
+        with watching(simulation, seconds, file, speed or SPEED, paused) as show:
+            if out is None:
+                _run_while(simulation, ticks, show)
+            else:
+                _record(simulation, seconds, out, every, lambda time: show())
+    elif out is None:
         options.run_with_bar(simulation, seconds)
     else:
-        from sim3d.recording import record
-
         with options.progress_bar(seconds) as progress:
-            record(simulation, seconds, out, every=every, progress=progress)
+            _record(simulation, seconds, out, every, progress)
     summary = simulation.summary()
     print(json.dumps(summary, indent=2) if as_json else report.as_text(summary, out))
+
+
+def _run_while(simulation: "Simulation", ticks: int, show: Callable[[], bool]) -> None:
+    for _ in range(ticks):
+        simulation.step()
+        if not show():
+            return
+
+
+def _record(
+    simulation: "Simulation",
+    seconds: float,
+    out: Path,
+    every: int,
+    progress: Callable[[float], object],
+) -> None:
+    from sim3d.recording import record
+
+    record(simulation, seconds, out, every=every, progress=progress)

@@ -26,7 +26,8 @@ MIN_INTERVAL_S = 2.0  # in less, nobody pulls away at a green or stops for a yel
 MAX_SPEED_KMH = 50
 SPEED_STEP_KMH = 5
 TOP_SPEED_SHARE = 1.05  # of the limit, for the fastest drivers
-HEADWAY_S = 2.0  # between vehicles that leave a queue, at best
+# The green that a vehicle uses. One that turns across traffic holds up the lane while it waits.
+GREEN_USED_S = {"straight": 2.25, "kerb": 3.0, "across": 10.0}
 TRIAL_ARM_M = 100.0
 AXIS_OF = {"west": "east_west", "east": "east_west", "south": "north_south", "north": "north_south"}
 
@@ -48,7 +49,7 @@ def import_classic(path: Path, *, drive: str = "right") -> Imported:
         f"The speed limit is {_safe_speed_kmh(values)} km/h, at which a yellow of "
         f"{_shortest_yellow_s(values):g} s is safe.",
         f"Each yellow is followed by {all_red_s:.1f} s of all-red, for the junction to clear.",
-        *_overloads(values, all_red_s),
+        *_overloads(values, drive, all_red_s),
     ]
     lines = heading(f"Crossroads from {path.name}", notes)
     return Imported("\n".join([*lines, *_body(values, drive, line_m + approach_m), ""]), (*notes,))
@@ -83,12 +84,19 @@ def _safe_speed_kmh(values: Values) -> int:
     return min(int(speed_kmh // SPEED_STEP_KMH) * SPEED_STEP_KMH, MAX_SPEED_KMH)
 
 
-def _overloads(values: Values, all_red_s: float) -> list[str]:
+def _overloads(values: Values, drive: str, all_red_s: float) -> list[str]:
     cycle_s = sum(values[f"green_{axis}"] + values[f"yellow_{axis}"] + all_red_s for axis in AXES)
+    left, right = ("across", "kerb") if drive == "right" else ("kerb", "across")
+    roles = {"left": left, "straight": "straight", "right": right}
+    used_s = sum(
+        share * turning * GREEN_USED_S[roles[turn]]
+        for kind, share in _mix(values).items()
+        for turn, turning in _turns(values, kind).items()
+    )
     overloaded = [
         bound
         for code, bound in BOUNDS.items()
-        if values[f"prob_new_vehicle_{bound}"] * cycle_s * HEADWAY_S
+        if values[f"prob_new_vehicle_{bound}"] * cycle_s * used_s
         > values[f"green_{AXIS_OF[COMES_FROM[code]]}"]
     ]
     if not overloaded:
@@ -97,7 +105,6 @@ def _overloads(values: Values, all_red_s: float) -> list[str]:
 
 
 def _body(values: Values, drive: str, arm_m: float = TRIAL_ARM_M) -> list[str]:
-    cars, suvs = (values[key] for key in MIX_KEYS)
     settings = {"drive": drive, "speed_limit_kmh": _safe_speed_kmh(values), "run_s": values[TIME]}
     signal: Keys = {
         "crosswalks": [],
@@ -105,10 +112,9 @@ def _body(values: Values, drive: str, arm_m: float = TRIAL_ARM_M) -> list[str]:
         "greens_s": {road_on(side): values[f"green_{AXIS_OF[side]}"] for side in SIDES},
         "yellows_s": {road_on(side): values[f"yellow_{AXIS_OF[side]}"] for side in SIDES},
     }
-    mix = {"car": cars, "suv": suvs, "truck": _left_over(cars, suvs)}
     return [
         *compass.table("settings", settings),
-        *compass.table("population", {"mix": mix}),
+        *compass.table("population", {"mix": _mix(values)}),
         *compass.crossroads(dict.fromkeys(SIDES, Arm(arm_m)), signal),
         *(line for code in BOUNDS for line in _arrivals(values, code)),
     ]
@@ -117,12 +123,19 @@ def _body(values: Values, drive: str, arm_m: float = TRIAL_ARM_M) -> list[str]:
 def _arrivals(values: Values, code: str) -> list[str]:
     chance = values[f"prob_new_vehicle_{BOUNDS[code]}"]
     keys: Keys = {"gate": COMES_FROM[code], "per_hour": chance * 3600, "each_second": True}
-    for kind, names in TURN_KEYS.items():
-        left, right = values[names["left"]], values[names["right"]]
-        shares = {"left": left, "straight": _left_over(left, right), "right": right}
-        keys[f"turns_by_kind.{kind}"] = shares
+    keys |= {f"turns_by_kind.{kind}": _turns(values, kind) for kind in TURN_KEYS}
     _, header, *rows = compass.table("[arrivals]", keys)
     return ["", f"{header} # {BOUNDS[code]}: a chance of {chance:g} each second", *rows]
+
+
+def _mix(values: Values) -> dict[str, float]:
+    cars, suvs = (values[key] for key in MIX_KEYS)
+    return {"car": cars, "suv": suvs, "truck": _left_over(cars, suvs)}
+
+
+def _turns(values: Values, kind: str) -> dict[str, float]:
+    left, right = (values[TURN_KEYS[kind][side]] for side in ("left", "right"))
+    return {"left": left, "straight": _left_over(left, right), "right": right}
 
 
 def _left_over(first: float, second: float) -> float:

@@ -13,9 +13,11 @@ from sim3d.importers.counts.writing import Assumptions, level_body
 from sim3d.importers.imported import Imported
 from sim3d.importers.text import folded, heading, listed, one_line
 from sim3d.level import parse_level
-from sim3d.network import build_network
+from sim3d.network import Network, build_network
 
 MAX_JUNCTIONS_SHOWN = 50
+BEARABLE_LOAD = 0.86  # of capacity
+EASES = (1, 1.25, 1.55, 2)  # the multiples of the flows that lanes are laid out for, in turn
 RANGES = {
     "cycle": (20, 200),
     "speed-limit": (10, 130),
@@ -52,9 +54,7 @@ def import_counts(
         flows = existing(counted.flows)
         if not flows:
             raise ValueError(f"no vehicle was counted in the hour from {clock(counted.start)}")
-        approaches = design(flows, drive, asked)
-        trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
-        network = build_network(parse_level(trial, "its movements make no junction"))
+        approaches, network = _fit_lanes(flows, asked, assumed)
         greens = time_signal(network, flows, approaches, cycle)
     except ValueError as error:
         raise LevelError(f"{path}: {error}") from None
@@ -70,6 +70,21 @@ def import_counts(
     )
     lines = [*heading(title + when, notes), *level_body(flows, approaches, assumed, greens), ""]
     return Imported("\n".join(lines), notes)
+
+
+def _fit_lanes(
+    flows: Flows, asked: dict[str, int], assumed: Assumptions
+) -> tuple[dict[str, Approach], Network]:
+    """What was counted did get through, so lanes are added until the signal can serve it."""
+    tried = []
+    for ease in EASES:
+        approaches = design(flows, assumed.drive, asked, ease)
+        trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
+        network = build_network(parse_level(trial, "its movements make no junction"))
+        tried.append((time_signal(network, flows, approaches, None).load, approaches, network))
+        if tried[-1][0] <= BEARABLE_LOAD:
+            break
+    return min(tried, key=lambda each: each[0])[1:]
 
 
 def _choose_junction(sheet: Sheet, wanted: str | None) -> Junction:

@@ -9,8 +9,8 @@ from sim3d.network import Network
 from sim3d.network.timing import MIN_GREEN_S, MIN_WALK_S, TURNING_S
 
 # What one lane carries in an hour of green. Turners slow down, and give way to people.
-SATURATION_FLOWS = {"L": 1500, "T": 1850, "R": 1400, "U": 1100}
-ONCOMING_HALVES_FLOW = 350  # so many oncoming vehicles halve what a turn with no arrow carries
+SATURATION_FLOWS = {"across": 1500, "straight": 1850, "kerb": 1100}
+ONCOMING_HALVES_FLOW = 250  # so many oncoming vehicles halve what a turn with no arrow carries
 PLANNED_LOAD = 0.8  # of capacity
 MIN_ARROW_S = 8
 MIN_CYCLE_S, MAX_CYCLE_S = 40, 150
@@ -94,10 +94,11 @@ def _share(flows: Flows, bound: str, approach: Approach, is_arrow: bool) -> floa
     oncoming = flows.get(OPPOSITE[bound] + "T", 0)
 
     def hours(turn: str) -> float:
-        gives_way = turn in approach.across and not is_arrow
+        role = "straight" if turn == "T" else "across" if turn in approach.across else "kerb"
+        gives_way = role == "across" and not is_arrow
         lanes = sum(turn in use for use in approach.uses)
         slowing = 1 + gives_way * oncoming / ONCOMING_HALVES_FLOW
-        return flows[bound + turn] / lanes / SATURATION_FLOWS[turn] * slowing
+        return flows[bound + turn] / lanes / SATURATION_FLOWS[role] * slowing
 
     return max(
         sum(

@@ -10,11 +10,13 @@ THROUGH_LANE_FLOW = 450  # what one lane is planned for
 TURN_LANE_FLOW = {"across": 300, "kerb": 400}
 POCKET_FROM_FLOW = {"across": 30, "kerb": 120}
 MAX_THROUGH_LANES, MAX_TURN_LANES = 6, 3
-# A turn across traffic gets an arrow when it is this busy, or its product with oncoming flow is.
-ARROW_FROM_FLOW, ARROW_FROM_PRODUCT = 200, 50_000
+# A turn across traffic gets an arrow by its flow times the oncoming flow, or where gaps are rare.
+ARROW_FROM_PRODUCT = 25_000
+ARROW_FROM_FLOW, ARROW_FROM_ONCOMING = 10, 700
 U_TURN_EXIT_LANES = 3  # the width that a car needs to turn round
 POCKET_M_PER_VEHICLE, MIN_POCKET_M, MAX_POCKET_M = 0.4, 40, 150
 OPPOSITE = {"NB": "SB", "SB": "NB", "EB": "WB", "WB": "EB"}
+ACROSS_AND_KERB = {"right": ("L", "R"), "left": ("R", "L")}  # by the side that traffic keeps to
 
 Flows = dict[str, float]
 
@@ -58,9 +60,10 @@ def lanes_asked(text: str | None) -> dict[str, int]:
     return asked
 
 
-def design(flows: Flows, drive: str, asked: dict[str, int]) -> dict[str, Approach]:
+def design(flows: Flows, drive: str, asked: dict[str, int], ease: float) -> dict[str, Approach]:
+    """Lanes for `ease` times the flows. `asked` fixes the number that go straight on."""
     bounds = [bound for bound in COMES_FROM if any(each.startswith(bound) for each in flows)]
-    return {bound: _approach(flows, bound, drive, asked.get(bound)) for bound in bounds}
+    return {bound: _approach(flows, bound, drive, asked.get(bound), ease) for bound in bounds}
 
 
 def exit_lanes(approaches: dict[str, Approach]) -> dict[str, int]:
@@ -74,34 +77,41 @@ def exit_lanes(approaches: dict[str, Approach]) -> dict[str, int]:
     return lanes
 
 
-def _approach(flows: Flows, bound: str, drive: str, asked: int | None) -> Approach:
-    across, kerb = "LR" if drive == "right" else "RL"
+def _wants_arrow(flows: Flows, bound: str, drive: str) -> bool:
+    across, kerb = ACROSS_AND_KERB[drive]
+    turning = sum(flows.get(bound + turn, 0) for turn in (across, "U"))
+    oncoming = sum(flows.get(OPPOSITE[bound] + turn, 0) for turn in ("T", kerb))
+    return turning * oncoming >= ARROW_FROM_PRODUCT or (
+        turning >= ARROW_FROM_FLOW and oncoming >= ARROW_FROM_ONCOMING
+    )
+
+
+def _approach(flows: Flows, bound: str, drive: str, asked: int | None, ease: float) -> Approach:
+    across, kerb = ACROSS_AND_KERB[drive]
     own = {turn: flows[bound + turn] for turn in (across, "U", "T", kerb) if bound + turn in flows}
     groups = {"across": across * (across in own) + "U" * ("U" in own), "kerb": kerb * (kerb in own)}
     turning = {role: sum(own[turn] for turn in turns) for role, turns in groups.items()}
-    oncoming = sum(flows.get(OPPOSITE[bound] + turn, 0) for turn in ("T", kerb))
-    has_arrow = oncoming > 0 and (
-        turning["across"] >= ARROW_FROM_FLOW or turning["across"] * oncoming >= ARROW_FROM_PRODUCT
+    # Facing arrows share a phase, so the second costs nothing.
+    has_arrow = turning["across"] > 0 and any(
+        _wants_arrow(flows, each, drive) for each in (bound, OPPOSITE[bound])
     )
-    # A turn has lanes of its own when it is busy, or would hold up a wide road as it waits.
-    is_wide = own.get("T", 0) > THROUGH_LANE_FLOW
     lanes = {
-        role: min(math.ceil(flow / TURN_LANE_FLOW[role]), MAX_TURN_LANES)
-        if flow >= POCKET_FROM_FLOW[role] or (role == "across" and (has_arrow or is_wide))
+        role: min(math.ceil(flow * ease / TURN_LANE_FLOW[role]), MAX_TURN_LANES)
+        if flow * ease >= POCKET_FROM_FLOW[role] or (role == "across" and has_arrow)
         else 0
         for role, flow in turning.items()
     }
     shared = {role: "" if lanes[role] else turns for role, turns in groups.items()}
     middle = shared["across"] + "T" * ("T" in own) + shared["kerb"]
-    count = min(math.ceil(sum(map(own.__getitem__, middle)) / THROUGH_LANE_FLOW), MAX_THROUGH_LANES)
     if "T" in own:
-        uses = ["T"] * (asked or max(count, 1))
+        needed = math.ceil(sum(own[turn] for turn in middle) * ease / THROUGH_LANE_FLOW)
+        uses = ["T"] * (asked or min(max(needed, 1), MAX_THROUGH_LANES))
         uses[0] = shared["across"] + uses[0]
         uses[-1] += shared["kerb"]
     else:
         uses = [middle] * bool(middle)
-    inner = [groups["across"], *[across] * (lanes["across"] - 1)] if lanes["across"] else []
-    uses = [*inner, *uses, *[kerb] * lanes["kerb"]]
+    inner = [groups["across"], *[across] * (lanes["across"] - 1) * (across in own)]
+    uses = [*inner * bool(lanes["across"]), *uses, *[kerb] * lanes["kerb"]]
     pockets_m: dict[str, int] = {}
     for role, turn in (("across", across), ("kerb", kerb)):
         if lanes[role] and turn in own and len(uses) - len(pockets_m) > 1:
