@@ -73,5 +73,5 @@ def _cells(window: Window, street: Street, left_m: float) -> dict[tuple[int, int
     steps = np.abs(np.diff(points, axis=0))
     return {
         window.cell_of(*points[index]): bool(steps[index, 0] > steps[index, 1])
-        for index in np.flatnonzero(window.holds(*points[:-1].T, window.row_m))
+        for index in np.flatnonzero(window.holds(points[:-1, 0], points[:-1, 1], window.row_m))
     }

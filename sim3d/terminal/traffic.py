@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from sim3d.geometry.polyline import Points
 from sim3d.network.layout import Crosswalk, Layout, StopLine
 from sim3d.simulation import Snapshot
 from sim3d.terminal.canvas import Canvas, nearest
@@ -56,18 +57,16 @@ def _draw_stop_line(canvas: Canvas, line: StopLine, signals: dict[str, str], ker
     cell_m = 1 / max(abs(ahead[0]) / window.column_m, abs(ahead[1]) / window.row_m)
     middle = line.middle + ahead * cell_m / 2  # just clear of the first vehicle's nose
     is_upright = abs(ahead[1]) > abs(ahead[0])
-    for row, column in _across(canvas, *middle, line.width_m / 2, is_upright):
+    for row, column in _across(canvas, middle, line.width_m / 2, is_upright):
         canvas.put(row, column, character, style)
     if line.to_kerb_m < line.width_m:
         lamp = middle + to_kerb * (line.to_kerb_m + LAMP_BEYOND_KERB_M)
         canvas.put(*window.cell_of(*lamp), character, style)
 
 
-def _across(
-    canvas: Canvas, x: float, y: float, width_m: float, is_upright: bool
-) -> list[tuple[int, int]]:
+def _across(canvas: Canvas, at: Points, width_m: float, is_upright: bool) -> list[tuple[int, int]]:
     """The cells side by side that something of a given width takes."""
-    row, column = canvas.window.place_of(x, y)
+    row, column = canvas.window.place_of(*at)
     cell_m = canvas.window.column_m if is_upright else canvas.window.row_m
     count = max(int(width_m / cell_m + WIDTH_ROUNDING), 1)
     places = [index - (count - 1) / 2 for index in range(count)]
@@ -88,5 +87,5 @@ def _draw_vehicle(canvas: Canvas, now: Snapshot, index: int) -> None:
     front = (now.x[index], now.y[index]) + ahead * (now.length[index] - cell_m) / 2
     for back in reversed(range(count)):
         character = nose if back == 0 and count > 1 else LETTERS[kind]
-        for cell in _across(canvas, *(front - ahead * back * cell_m), now.width[index], is_upright):
+        for cell in _across(canvas, front - ahead * back * cell_m, now.width[index], is_upright):
             canvas.put(*cell, character, kind)

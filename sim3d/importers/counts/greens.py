@@ -8,8 +8,8 @@ from sim3d.importers.counts.lanes import OPPOSITE, Approach, Flows
 from sim3d.network import Network
 from sim3d.network.timing import MIN_GREEN_S, MIN_WALK_S, TURNING_S
 
-# What one lane carries in an hour of green. Turners slow down, and give way to people.
-SATURATION_FLOWS = {"across": 1500, "straight": 1850, "kerb": 1100}
+# What one lane carries in an hour of green here. Turners slow down, and give way to people.
+SATURATION_FLOWS = {"across": 1500, "straight": 1750, "kerb": 900}
 ONCOMING_HALVES_FLOW = 250  # so many oncoming vehicles halve what a turn with no arrow carries
 PLANNED_LOAD = 0.8  # of capacity
 MIN_ARROW_S = 8

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from sim3d.importers.compass import COMES_FROM, TURNS, entry_of, exit_of
 
 THROUGH_LANE_FLOW = 450  # what one lane is planned for
-TURN_LANE_FLOW = {"across": 300, "kerb": 400}
-POCKET_FROM_FLOW = {"across": 30, "kerb": 120}
+TURN_LANE_FLOW = {"across": 300, "kerb": 300}
+POCKET_FROM_FLOW = {"across": 30, "kerb": 100}
 MAX_THROUGH_LANES, MAX_TURN_LANES = 6, 3
 # A turn across traffic gets an arrow by its flow times the oncoming flow, or where gaps are rare.
 ARROW_FROM_PRODUCT = 25_000
@@ -114,8 +114,9 @@ def _approach(flows: Flows, bound: str, drive: str, asked: int | None, ease: flo
     uses = [*inner * bool(lanes["across"]), *uses, *[kerb] * lanes["kerb"]]
     pockets_m: dict[str, int] = {}
     for role, turn in (("across", across), ("kerb", kerb)):
-        if lanes[role] and turn in own and len(uses) - len(pockets_m) > 1:
-            pockets_m[turn] = _pocket_m(turning[role] / lanes[role])
+        # A pocket beside another lane for the same turn would be little used.
+        if lanes[role] == 1 and turn in own and len(uses) - len(pockets_m) > 1:
+            pockets_m[turn] = _pocket_m(turning[role])
     from_left = uses if drive == "right" else uses[::-1]
     return Approach(from_left, pockets_m, groups["across"], has_arrow)
 
