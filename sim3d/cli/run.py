@@ -52,6 +52,7 @@ def run(
             if out is None:
                 _run_while(simulation, ticks, show)
             else:
+                show()
                 _record(simulation, seconds, out, every, lambda time: show())
     elif out is None:
         options.run_with_bar(simulation, seconds)
@@ -64,9 +65,10 @@ def run(
 
 def _run_while(simulation: "Simulation", ticks: int, show: Callable[[], bool]) -> None:
     for _ in range(ticks):
-        simulation.step()
         if not show():
             return
+        simulation.step()
+    show()
 
 
 def _record(

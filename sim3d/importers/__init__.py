@@ -23,7 +23,7 @@ KINDS_BY_SUFFIX = {
 _HEAD_BYTES = 20_000
 _SIGNS = {
     MAP: rb"<osm[\s>]",
-    LEVEL: rb"(?m)^\W*version\s*=",
+    LEVEL: rb"(?m)^[ \t\xef\xbb\xbf]*version\s*=",
     CLASSIC: rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_",
     COUNTS: rb"(?i)\b[NSEW]B[ _-]?[LTR]\b",
 }
@@ -61,7 +61,7 @@ def import_file(source: str | Path, **options: Any) -> Imported:
     if kind == LEVEL:
         raise LevelError(
             f"{path}: not an OpenStreetMap file, a CSV of turning counts or a classic parameter "
-            "file; a TOML level needs no importing"
+            "file. Save a spreadsheet as CSV and text as UTF-8; a TOML level needs no importing"
         )
     for key in given:
         if key not in _OPTIONS[kind]:
@@ -80,6 +80,8 @@ def import_file(source: str | Path, **options: Any) -> Imported:
 
 
 def kind_of(path: Path) -> str:
+    if not path.stat().st_size:
+        raise LevelError(f"{path}: the file is empty")
     if kind := KINDS_BY_SUFFIX.get(path.suffix.lower()):
         return kind
     with path.open("rb") as file:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from sim3d.errors import printable
 from sim3d.simulation import Simulation, Snapshot
@@ -30,10 +31,13 @@ class Frames:
         bounds = np.array([roadway.bounds for roadway in layout.roadways])
         self._low, self._high = bounds[:, :2].min(axis=0), bounds[:, 2:].max(axis=0)
         middle = (self._low + self._high) / 2
-        places = [place.at for place in layout.junctions] or [layout.gates[0].at]
+        places = [place.at for place in layout.junctions] or [
+            shapely.LineString(street.centre).interpolate(0.5, normalized=True).coords[0]
+            for street in layout.streets
+        ]
         self._home = min(places, key=lambda at: math.dist(at, middle))
         self._ground: Canvas | None = None
-        self.window = Window(*self._home, USUAL_COLUMN_M, columns, rows)
+        self.window = Window(self._home[0], self._home[1], USUAL_COLUMN_M, columns, rows)
         self._go_home()
 
     def _go_home(self) -> None:
@@ -43,12 +47,12 @@ class Frames:
         self.window = whole if whole.column_m <= WIDEST_CLEAR_COLUMN_M else close
 
     def _whole(self) -> Window:
-        # The middle junction lies on a cell's centre, so that its roads are drawn evenly.
         width_m, height_m = self._high - self._low + 2 * EDGE_M
         window = self.window
         column_m = max(width_m / window.columns, height_m / window.rows / CELL_ASPECT)
         column_m = max(column_m, USUAL_COLUMN_M)
         cell_m = np.array([column_m, column_m * CELL_ASPECT])
+        # The middle junction lies on a cell's centre, so that its roads are drawn evenly.
         x, y = self._home + np.round(((self._low + self._high) / 2 - self._home) / cell_m) * cell_m
         return replace(window, x=x, y=y, column_m=column_m)
 
@@ -96,6 +100,7 @@ class Frames:
     def legend(self) -> Line:
         level, controls = self._simulation.level, {line.control for line in self._layout.stop_lines}
         items = [("cc>", "car", "car"), ("SSS>", "suv", "SUV"), ("TTTTT>", "truck", "truck")]
+        items += [("BBB>", "bus", "bus")] * bool(self._layout.bus_lines)
         if level.population.pedestrians or level.pedestrian_arrivals:
             items.append((LETTERS["pedestrian"], "pedestrian", "person"))
         if "signal" in controls:
@@ -108,7 +113,7 @@ class Frames:
             for sample, style, name in items
             for piece in ((sample, style), (f" {name}  " if name else " ", "land"))
         ]
-        return [*line, (f"a row is {round(self.window.row_m, 1):g} m", "hint")]
+        return [*line, (f"{round(self.window.row_m, 1):g} m a row", "hint")]
 
     def _heading(self, now: Snapshot, remark: str) -> Line:
         is_vehicle = now.kind != "pedestrian"

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TextIO
 
 from prompt_toolkit.keys import Keys
@@ -61,17 +61,22 @@ Show = Callable[[], bool]
 def watching(
     simulation: Simulation, seconds: float, file: TextIO, speed: float, paused: bool
 ) -> Iterator[Show]:
-    """Yield a function to call after each tick. It returns False once the user has quit."""
+    """Yield a function to call at the start and after each tick: False once the user quits."""
     console = Console(file=file, highlight=False)
     if not file.isatty() or console.is_dumb_terminal:
-        show = _frame_printer(simulation, seconds, file)
-        show()
-        yield show
+        yield _frame_printer(simulation, seconds, file)
         return
-    with opened_keyboard() as keyboard, console.screen():
+    with ExitStack() as restoring:
+        keyboard = restoring.enter_context(opened_keyboard())
+        restoring.enter_context(console.screen())
         player = _Player(simulation, seconds, console, keyboard, speed, paused)
-        player.show()
-        yield player.show
+
+        def show_until_quit() -> bool:
+            if not (is_watched := player.show()):
+                restoring.close()  # at once, for a recording runs on to its end
+            return is_watched
+
+        yield show_until_quit
     player.leave_last_frame()
 
 

@@ -122,12 +122,19 @@ def _notes_on_counts(sheet: Sheet, bins: Bins, hour: Hour, flows: Flows) -> list
     notes = []
     if bins.is_length_assumed:
         notes.append("The file does not show how long a row's count lasted; an hour was assumed.")
-    if estimated := [f"{m} ({count})" for m, count in hour.estimated.items() if m in flows]:
-        notes.append(f"Missing counts were estimated from their neighbours: {listed(estimated)}.")
+    gaps = {m: count for m, count in hour.estimated.items() if m in flows}
+    missing = [f"{count} of {m}" for m, count in gaps.items() if count > hour.empty_bins]
+    if missing := [f"{hour.empty_bins} of every movement"] * bool(hour.empty_bins) + missing:
+        notes.append(
+            f"Of the hour's {bins.minutes}-minute counts, missing ones were estimated from those "
+            f"nearest in time: {listed(missing)}."
+        )
     if hour.blanks:
         notes.append("The file writes no zeros, so a blank beside low counts is taken as none.")
     if absent := [each for each in MOVEMENTS if each[2] != "U" and each not in flows]:
         notes.append(f"Left out, as no vehicle is counted for them: {listed(absent)}.")
+    if lost := [each for each, flow in hour.flows.items() if flow and each not in flows]:
+        notes.append(f"Left out, as there is no junction to turn round in: {listed(lost)}.")
     if sheet.ignored:
         notes.append(f"Ignored columns, as they name no known movement: {listed(sheet.ignored)}.")
     return notes

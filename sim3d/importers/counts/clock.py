@@ -36,7 +36,9 @@ def moment_of(cell: str) -> Moment | None:
         if (end := minute_of(period["end"])) is None:
             return None
         length = (end - start) % NOON  # "4:45-5:00 PM" names the half of the day only once
-        return Moment((end - length) % DAY if "p" in period["end"] else start, length=length)
+        start = (end - length) % DAY if "p" in period["end"] else start
+        length += length % 5 == 4  # 7:00-7:14
+        return Moment(start, length=length)
     if (stamp := _STAMP.fullmatch(text)) and (minute := minute_of(stamp[2])) is not None:
         return Moment(minute, stamp[1])
     return None

@@ -1,5 +1,6 @@
 """Picks the hour, and works out its flows."""
 
+import math
 from bisect import bisect
 from dataclasses import dataclass
 from statistics import fmean
@@ -11,6 +12,7 @@ from sim3d.importers.text import listed
 
 # Some counters write no zeros. Beside counts as low as this, their blank means that nobody came.
 QUIET_COUNT = 4
+RARE_COUNT = 1  # and so it does in a movement that has no more than this in an average bin
 MAX_DAYS_SHOWN = 10
 
 
@@ -34,8 +36,10 @@ def choose_hour(bins: Bins, date: str | None, hour: str | None) -> Hour:
     }
     if not any(means.values()):
         raise ValueError("no vehicle was counted")
-    writes_zeros = any(0 in counts.values() for counts in every)
-    days = [_Day(name, bins, means, writes_zeros) for name in _days_on(bins, date)]
+    quiet = {movement: _quiet_count(every, movement) for movement in means}
+    if any(0 in counts.values() for counts in every):
+        quiet = dict.fromkeys(means, -math.inf)
+    days = [_Day(name, bins, means, quiet) for name in _days_on(bins, date)]
     if hour is None:
         starts = [(day, start) for day in days for start in day.counted]
         whole = [(day, start) for day, start in starts if day.has_whole_hour_from(start)]
@@ -50,6 +54,11 @@ def choose_hour(bins: Bins, date: str | None, hour: str | None) -> Hour:
     if not hours:
         raise ValueError(f"no counts {f'start at {hour}' if hour else 'were made'}; {_spans(days)}")
     return max(hours, key=lambda each: round(sum(each.flows.values()), 6))
+
+
+def _quiet_count(every: list[Counts], movement: str) -> float:
+    is_rare = fmean(counts.get(movement) or 0 for counts in every) <= RARE_COUNT
+    return math.inf if is_rare else QUIET_COUNT
 
 
 def _days_on(bins: Bins, date: str | None) -> list[str]:
@@ -70,14 +79,16 @@ def _spans(days: list["_Day"]) -> str:
 
 
 class _Day:
-    def __init__(self, name: str, bins: Bins, means: dict[str, float], writes_zeros: bool) -> None:
+    def __init__(
+        self, name: str, bins: Bins, means: dict[str, float], quiet: dict[str, float]
+    ) -> None:
         self.name, self.minutes = name, bins.minutes
         self.counted: dict[int, Counts] = {
             start: counts
             for start, counts in sorted(bins.days[name].items())
             if any(count is not None for count in counts.values())
         }
-        self._means, self._writes_zeros = means, writes_zeros
+        self._means, self._quiet = means, quiet
         self._known = {
             movement: {
                 start: count
@@ -102,7 +113,7 @@ class _Day:
                 if count is None:
                     count = self._estimate(movement, each)
                     is_blank = movement in self.counted.get(each, ())
-                    if is_blank and not self._writes_zeros and count <= QUIET_COUNT:
+                    if is_blank and count <= self._quiet[movement]:
                         count, blanks = 0, blanks + 1
                     else:
                         estimated[movement] = estimated.get(movement, 0) + 1

@@ -36,15 +36,21 @@ class Approach:
 
 
 def existing(flows: Flows) -> Flows:
-    """Leaves out U-turns and arms that nobody uses, though the file may fill them with zeros."""
-    used = [movement for movement, flow in flows.items() if flow]
+    """Leaves out arms that nobody uses, though the file may fill them with zeros.
+
+    A U-turn is left out if nobody makes it, or if there is no junction to make it in.
+    """
+    used = [movement for movement, flow in flows.items() if flow and movement[2] != "U"]
     entries, exits = set(map(entry_of, used)), set(map(exit_of, used))
-    return {
-        movement: flow
-        for movement, flow in flows.items()
-        if flow
-        or (movement[2] != "U" and entry_of(movement) in entries and exit_of(movement) in exits)
-    }
+
+    def exists(movement: str) -> bool:
+        if movement[2] == "U":
+            return (
+                flows[movement] > 0 and entry_of(movement) in entries and len(entries | exits) > 2
+            )
+        return entry_of(movement) in entries and exit_of(movement) in exits
+
+    return {movement: flow for movement, flow in flows.items() if exists(movement)}
 
 
 def lanes_asked(text: str | None) -> dict[str, int]:
@@ -92,8 +98,10 @@ def _approach(flows: Flows, bound: str, drive: str, asked: int | None, ease: flo
     groups = {"across": across * (across in own) + "U" * ("U" in own), "kerb": kerb * (kerb in own)}
     turning = {role: sum(own[turn] for turn in turns) for role, turns in groups.items()}
     # Facing arrows share a phase, so the second costs nothing.
-    has_arrow = turning["across"] > 0 and any(
-        _wants_arrow(flows, each, drive) for each in (bound, OPPOSITE[bound])
+    has_arrow = (
+        across in own
+        and turning["across"] > 0
+        and any(_wants_arrow(flows, each, drive) for each in (bound, OPPOSITE[bound]))
     )
     lanes = {
         role: min(math.ceil(flow * ease / TURN_LANE_FLOW[role]), MAX_TURN_LANES)
@@ -101,6 +109,7 @@ def _approach(flows: Flows, bound: str, drive: str, asked: int | None, ease: flo
         else 0
         for role, flow in turning.items()
     }
+    lanes["across"] *= across in own  # a lane for U-turns alone would have to fit a bus
     shared = {role: "" if lanes[role] else turns for role, turns in groups.items()}
     middle = shared["across"] + "T" * ("T" in own) + shared["kerb"]
     if "T" in own:
@@ -108,14 +117,16 @@ def _approach(flows: Flows, bound: str, drive: str, asked: int | None, ease: flo
         uses = ["T"] * (asked or min(max(needed, 1), MAX_THROUGH_LANES))
         uses[0] = shared["across"] + uses[0]
         uses[-1] += shared["kerb"]
+    elif middle == "U":  # it shares with the only other turn
+        uses, lanes["kerb"] = [middle + kerb], lanes["kerb"] - 1
     else:
         uses = [middle] * bool(middle)
-    inner = [groups["across"], *[across] * (lanes["across"] - 1) * (across in own)]
+    inner = [groups["across"], *[across] * (lanes["across"] - 1)]
     uses = [*inner * bool(lanes["across"]), *uses, *[kerb] * lanes["kerb"]]
     pockets_m: dict[str, int] = {}
     for role, turn in (("across", across), ("kerb", kerb)):
         # A pocket beside another lane for the same turn would be little used.
-        if lanes[role] == 1 and turn in own and len(uses) - len(pockets_m) > 1:
+        if lanes[role] == 1 and len(uses) - len(pockets_m) > 1:
             pockets_m[turn] = _pocket_m(turning[role])
     from_left = uses if drive == "right" else uses[::-1]
     return Approach(from_left, pockets_m, groups["across"], has_arrow)

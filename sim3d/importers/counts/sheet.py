@@ -14,7 +14,7 @@ from sim3d.importers.compass import BOUNDS, TURNS
 from sim3d.importers.counts.clock import moment_of
 from sim3d.importers.text import decimal, folded, one_line, read_text
 
-MAX_FILE_BYTES = 50_000_000
+MAX_FILE_BYTES = 20_000_000
 MAX_ROWS_ABOVE_HEADER = 200
 MAX_COLUMNS = 1000
 SEPARATORS = ",;\t|"
@@ -35,14 +35,21 @@ _MOVEMENT_BY_NAME = {
 }
 # What the other columns may be called. Where two fit one role, the earlier pattern holds.
 _PLACE = "(intersection|junction|int|location|site|node|station|signal)"
+_LONG_PLACE = "(intersection|junction|location|street)"
 _BIN = "(time|period|interval|bin|hour)"
 _ROLES = {
-    "name": (f"{_PLACE}(name|description|desc)", _PLACE, "name"),
+    "name": (
+        f"{_PLACE}(name|description|desc)",
+        _PLACE,
+        "name",
+        f"(?!.*(tot|vol|sum|id$)).*{_LONG_PLACE}.*",
+    ),
     "id": (f"{_PLACE}(id|no|num|number|code|key)", "id"),
     "day": ("(count|survey|study|start)?date", "day"),
     "start": (
         f"{_BIN}?(start|starting|begin|beginning|from)(of)?{_BIN}?",
-        f"(count|local)?{_BIN}{{1,2}}(ofday|stamp|hhmm)?|(start)?datetime",
+        "(count|local|startdate|date)?time(ofday|stamp|hhmm)?",
+        f"(count|15min|15minute)?{_BIN}{{1,2}}(ofday)?",
     ),
     "end": (f"{_BIN}?(end|ending|to){_BIN}?",),
 }
@@ -149,7 +156,7 @@ def _gather(records: Iterator[tuple[int, list[str]]]) -> Sheet:
 def _id(text: str) -> str:
     """A spreadsheet may write junction 1 as 1.0."""
     try:
-        return text if text.isdigit() else f"{decimal(text):.15g}"
+        return text if text.isascii() and text.isdigit() else f"{decimal(text):.15g}"
     except ValueError:
         return text
 
@@ -185,8 +192,11 @@ class _Header:
         """Not so for a title, a row of units, or a total."""
         if not moment_of(self.cell(cells, self._time)):
             counts = [cells[index] for index in self._movements.values() if index < len(cells)]
-            labels = [cell for cell in cells if not any(map(str.isdigit, cell[:1]))]
-            if not any(cell[:1].isdigit() for cell in counts) or any(map(_SUMMARY.search, labels)):
+            name = self.cell(cells, "name")  # Peak Road is no summary
+            is_summary = _SUMMARY.fullmatch(name) or any(
+                _SUMMARY.search(cell) for cell in cells if cell != name
+            )
+            if is_summary or not any(cell[:1].isdigit() for cell in counts):
                 return False
         if any(cells[self._width :]):
             raise ValueError(
@@ -200,5 +210,7 @@ class _Header:
         time: str | None = self.cell(cells, self._time)
         if self._time in ("day", None):  # a date may hold the time too
             time, day = (time, "") if time and moment_of(time) else (None, day)
+        elif self._time == "start" and moment_of(period := f"{time}-{self.cell(cells, 'end')}"):
+            time = period
         counts = {movement: cells[index] for movement, index in self._movements.items()}
         return Row(line, day, time, self._time == "end", counts)

@@ -1,0 +1,83 @@
+"""`sim3d import`, and importable files in the place of a level."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from sim3d import Simulation
+from sim3d.cli import app
+from sim3d.files import bundled
+from sim3d.importers import open_level
+from tests.importers.samples import classic_text, count_rows, csv_text
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_samples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("input.txt").write_text(classic_text())
+    Path("counts.CSV").write_text(csv_text(count_rows()))
+
+
+def sim3d(*words):
+    return CliRunner().invoke(app, words, catch_exceptions=False)
+
+
+@pytest.mark.parametrize("file", ["input.txt", "counts.CSV"])
+def test_the_written_level_runs_just_as_the_file_does(file):
+    done = sim3d("import", file, "-o", "out.toml")
+    assert done.exit_code == 0 and done.stdout.endswith("sim3d view out.toml\n")
+    assert Path("out.toml").read_text().startswith(f"# {done.stdout[:40]}")
+    direct, written = Simulation(file), Simulation("out.toml")
+    direct.run(40), written.run(40)
+    assert len(direct.snapshot()) and direct.digest() == written.digest()
+
+
+def test_a_classic_file_sets_the_length_of_the_run_and_its_notes_keep_out_of_the_json(command):
+    done = command("run", "input.txt", "--json")
+    assert json.loads(done.stdout)["seconds"] == 90
+    assert "speed limit is 40 km/h" in done.stderr
+
+
+def test_a_file_of_any_name_is_told_by_what_it_holds():
+    Path("counts.txt").write_text(csv_text(count_rows()))
+    Path("level.txt").write_bytes((bundled("levels") / "roundabout.toml").read_bytes())
+    assert len(open_level("counts.txt").arrivals) == 12
+    assert open_level("level.txt").roads == open_level("roundabout").roads
+    assert open_level("input.txt", {"settings.drive": "left"}).settings.drive == "left"
+
+
+def test_a_toml_level_is_opened_without_the_readers():
+    code = "import sys, sim3d.importers as i; i.open_level('crossroads'); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "sim3d.level" in modules and "numpy" not in modules and "importers.counts" not in modules
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("input.txt -o mine.toml", "exists already"),
+        ("input.txt -o input.txt --force", "cannot replace the file"),
+        ("input.txt -o counts.CSV --force", "ends in .toml"),
+        ("mine.toml -o new.toml", "needs no importing"),
+        ("lost.csv -o new.toml", "lost.csv: no such file"),
+        ("empty.txt -o new.toml", "empty.txt: the file is empty"),
+        ("latin.csv -o new.toml", "latin.csv: byte 2 is not UTF-8"),
+        ("input.txt -o new.toml --lanes 2", "--lanes does not apply"),
+        ("input.txt -o new.toml --drive middle", "left or right"),
+        ("input.txt -o new.toml --bbox 3,2,1,0", "west is less than east"),
+        ("counts.CSV -o mine.toml --force --lanes many", "--lanes takes"),
+        ("counts.CSV -o mine.toml --force --trucks nan", "--trucks takes"),
+    ],
+)
+def test_bad_input_is_refused_and_nothing_is_written(words, message):
+    Path("mine.toml").write_text("# mine")
+    Path("empty.txt").touch()
+    Path("latin.csv").write_bytes("Peña".encode("latin-1"))
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    with pytest.raises(ValueError, match=message):
+        sim3d("import", *words.split())
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
