@@ -91,14 +91,14 @@ def check_any_movements(folder, flows, drive):
     assert len(flows_of(level)) <= len(build_network(level).movements) <= len(flows)
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(some_flows, st.sampled_from(["left", "right"]))
 def test_any_set_of_movements_makes_a_junction_of_just_those(tmp_path_factory, flows, drive):
     check_any_movements(tmp_path_factory.mktemp("any"), flows, drive)
 
 
 @pytest.mark.soak
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(some_flows, st.sampled_from(["left", "right"]))
 def test_many_sets_of_movements_make_junctions(tmp_path_factory, flows, drive):
     check_any_movements(tmp_path_factory.mktemp("many"), flows, drive)

@@ -7,7 +7,7 @@ from sim3d.importers.counts.bins import Bins, bins_of
 from sim3d.importers.counts.clock import HOUR, clock
 from sim3d.importers.counts.greens import Greens, time_signal
 from sim3d.importers.counts.hours import Hour, choose_hour
-from sim3d.importers.counts.lanes import Approach, Flows, design, existing, lanes_asked
+from sim3d.importers.counts.lanes import Approach, Flows, designs, existing, lanes_asked
 from sim3d.importers.counts.sheet import MOVEMENTS, Sheet, read_sheet
 from sim3d.importers.counts.writing import Assumptions, level_body
 from sim3d.importers.imported import Imported
@@ -16,8 +16,7 @@ from sim3d.level import parse_level
 from sim3d.network import Network, build_network
 
 MAX_JUNCTIONS_SHOWN = 50
-BEARABLE_LOAD = 0.86  # of capacity
-EASES = (1, 1.25, 1.55, 2)  # the multiples of the flows that lanes are laid out for, in turn
+BEARABLE_LOAD = 0.9  # of capacity
 RANGES = {
     "cycle": (20, 200),
     "speed-limit": (10, 130),
@@ -77,8 +76,7 @@ def _fit_lanes(
 ) -> tuple[dict[str, Approach], Network]:
     """What was counted did get through, so lanes are added until the signal can serve it."""
     tried = []
-    for ease in EASES:
-        approaches = design(flows, assumed.drive, asked, ease)
+    for approaches in designs(flows, assumed.drive, asked):
         trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
         network = build_network(parse_level(trial, "its movements make no junction"))
         tried.append((time_signal(network, flows, approaches, None).load, approaches, network))
