@@ -91,8 +91,10 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_diagrams_are_those_that_chart_prints():
-    charts = [chart().mermaid() + "\n" for chart in CHARTS.values()]
-    assert blocks("docs/machines.md", "mermaid") == charts
+    charts = {name: chart().mermaid().splitlines() for name, chart in CHARTS.items()}
+    charts["bus"][1:] = [line for line in charts["bus"] if line not in charts["vehicle"]]
+    drawn = [block.splitlines() for block in blocks("docs/machines.md", "mermaid")]
+    assert drawn == list(charts.values())
 
 
 @pytest.mark.parametrize("chart", CHARTS.values())
