@@ -169,6 +169,23 @@ def test_ctrl_c_puts_the_terminal_back_and_leaves_no_half_recording(classic, tmp
     assert not any((tmp_path / "out").iterdir())
 
 
+@pytest.mark.soak
+def test_quitting_a_recorded_run_gives_the_terminal_back_and_completes_it(classic, tmp_path):
+    with at_a_terminal(classic, "--paused", "--out", tmp_path / "out") as user:
+        user.sees("paused")
+        user.press(b"q")
+        assert user.exit_status() == 0
+    assert json.loads((tmp_path / "out" / "summary.json").read_text())["seconds"] == 90
+
+
+@pytest.mark.soak
+def test_being_terminated_puts_the_terminal_back(classic):
+    with at_a_terminal(classic, "--paused") as user:
+        user.sees("paused")
+        user.process.terminate()
+        assert user.exit_status() == 130
+
+
 def test_with_no_keyboard_it_plays_to_the_end(classic):
     with at_a_terminal(classic, "--paused", "--speed", 500, has_keyboard=False) as user:
         assert user.exit_status() == 0

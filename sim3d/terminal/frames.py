@@ -31,7 +31,7 @@ class Frames:
         bounds = np.array([roadway.bounds for roadway in layout.roadways])
         self._low, self._high = bounds[:, :2].min(axis=0), bounds[:, 2:].max(axis=0)
         middle = (self._low + self._high) / 2
-        places = [place.at for place in layout.junctions] or [
+        places: list[tuple[float, ...]] = [place.at for place in layout.junctions] or [
             shapely.LineString(street.centre).interpolate(0.5, normalized=True).coords[0]
             for street in layout.streets
         ]

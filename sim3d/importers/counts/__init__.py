@@ -16,6 +16,8 @@ from sim3d.level import parse_level
 from sim3d.network import Network, build_network
 
 MAX_JUNCTIONS_SHOWN = 50
+# Of the flows, to lay lanes out for. The narrow ones are for arms too unlike for a bus to turn.
+USUAL_MULTIPLES, NARROW_MULTIPLES = (1, 1.4, 2), (0.6, 0.1)
 BEARABLE_LOAD = 0.9  # of capacity
 RANGES = {
     "cycle": (20, 200),
@@ -75,14 +77,21 @@ def _fit_lanes(
     flows: Flows, asked: dict[str, int], assumed: Assumptions
 ) -> tuple[dict[str, Approach], Network]:
     """What was counted did get through, so lanes are added until the signal can serve it."""
-    tried = []
-    for approaches in designs(flows, assumed.drive, asked):
-        trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
-        network = build_network(parse_level(trial, "its movements make no junction"))
-        tried.append((time_signal(network, flows, approaches, None).load, approaches, network))
-        if tried[-1][0] <= BEARABLE_LOAD:
-            break
-    return min(tried, key=lambda each: each[0])[1:]
+    tried: list[tuple[float, dict[str, Approach], Network]] = []
+    for multiples in (USUAL_MULTIPLES, NARROW_MULTIPLES):
+        for approaches in designs(flows, assumed.drive, asked, multiples):
+            trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
+            try:
+                network = build_network(parse_level(trial, "its movements make no junction"))
+            except LevelError as error:
+                refusal = error
+                continue
+            tried.append((time_signal(network, flows, approaches, None).load, approaches, network))
+            if tried[-1][0] <= BEARABLE_LOAD:
+                break
+        if tried:
+            return min(tried, key=lambda each: each[0])[1:]
+    raise refusal
 
 
 def _choose_junction(sheet: Sheet, wanted: str | None) -> Junction:

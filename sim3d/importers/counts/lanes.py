@@ -15,7 +15,6 @@ MAX_THROUGH_LANES, MAX_TURN_LANES = 6, 3
 # A turn across traffic gets an arrow by its flow times the oncoming flow, or where gaps are rare.
 ARROW_FROM_PRODUCT = 25_000
 ARROW_FROM_FLOW, ARROW_FROM_ONCOMING = 10, 700
-EASES = (1, 1.4, 2)  # multiples of the flows that a street's lanes may be laid out for
 MAX_WIDENED_LANES = 9  # both ways together
 U_TURN_EXIT_LANES = 3  # the width that a car needs to turn round
 POCKET_M_PER_VEHICLE, MIN_POCKET_M, MAX_POCKET_M = 0.4, 40, 150
@@ -70,11 +69,16 @@ def lanes_asked(text: str | None) -> dict[str, int]:
     return asked
 
 
-def designs(flows: Flows, drive: str, asked: dict[str, int]) -> list[dict[str, Approach]]:
-    """Layouts to try, from the fewest lanes up. `asked` fixes the number that go straight on."""
+def designs(
+    flows: Flows, drive: str, asked: dict[str, int], multiples: tuple[float, ...]
+) -> list[dict[str, Approach]]:
+    """Layouts for multiples of each street's flows, from the fewest lanes up.
+
+    `asked` fixes the number of lanes that go straight on.
+    """
     bounds = [bound for bound in COMES_FROM if any(each.startswith(bound) for each in flows)]
     found: list[dict[str, Approach]] = []
-    for north_south, east_west in product(EASES, EASES):
+    for north_south, east_west in product(multiples, multiples):
         eases = {bound: north_south if bound in ("NB", "SB") else east_west for bound in bounds}
         design = {b: _approach(flows, b, drive, asked.get(b), ease) for b, ease in eases.items()}
         most = max(MAX_WIDENED_LANES, *_widths(found[0] if found else design))
