@@ -186,6 +186,7 @@ def test_being_terminated_puts_the_terminal_back(classic):
         assert user.exit_status() == 130
 
 
+@pytest.mark.soak
 def test_with_no_keyboard_it_plays_to_the_end(classic):
     with at_a_terminal(classic, "--paused", "--speed", 500, has_keyboard=False) as user:
         assert user.exit_status() == 0

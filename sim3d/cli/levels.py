@@ -81,7 +81,9 @@ def write_level(text: str, output: Path, force: bool, notes: Iterable[str] = ())
     print(*notes, f"Wrote {output}. See it with: sim3d view {output}", sep="\n")
 
 
-def chart(name: Annotated[str, typer.Argument(help="vehicle, bus, pedestrian, signal or weather.")]) -> None:
+def chart(
+    name: Annotated[str, typer.Argument(help="vehicle, bus, pedestrian, signal or weather.")],
+) -> None:
     """Print a state machine as a Mermaid diagram."""
     from sim3d.machines import CHARTS
 

@@ -173,6 +173,7 @@ def test_a_faulty_file_is_refused_with_the_place_and_the_cause(file, text, messa
 
 
 @needs_data
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("name", "note"),
     [

@@ -30,7 +30,9 @@ def an_hour_of(level, seed=1):
     return simulation
 
 
-@pytest.mark.parametrize(("flows", "drive"), [(PEAK, "left"), (BUSY, "right")])
+@pytest.mark.parametrize(
+    ("flows", "drive"), [(PEAK, "left"), pytest.param(BUSY, "right", marks=pytest.mark.soak)]
+)
 def test_every_movement_carries_its_count(tmp_path, flows, drive):
     simulation = an_hour_of(imported(tmp_path / "a.csv", csv_text([flows]), drive=drive)[0])
     assert worst_geh(flows, volumes_of(simulation)) < 5
@@ -64,6 +66,7 @@ def test_what_is_assumed_is_stated_and_each_option_changes_it(tmp_path):
     assert all(said in notes for said in ("400 pedestrians", "12% trucks", "60 km/h"))
 
 
+@pytest.mark.soak
 def test_too_few_lanes_for_the_flows_bring_a_warning(tmp_path):
     assert "queues will grow" not in imported(tmp_path / "a.csv", csv_text([BUSY]))[1]
     assert "queues will grow" in imported(tmp_path / "a.csv", csv_text([BUSY]), lanes="1")[1]
@@ -71,7 +74,7 @@ def test_too_few_lanes_for_the_flows_bring_a_warning(tmp_path):
 
 @pytest.mark.parametrize("plan", ["lpi", "scramble"])
 def test_the_level_takes_the_other_pedestrian_plans(tmp_path, plan):
-    simulation = Simulation(imported(tmp_path / "a.csv", csv_text([BUSY]))[0])
+    simulation = Simulation(imported(tmp_path / "a.csv", csv_text([PEAK]))[0])
     simulation.controller("centre").set_plan(plan)
     simulation.run(200)
     assert simulation.controller("centre").plan == plan
