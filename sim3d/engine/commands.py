@@ -13,7 +13,7 @@ from sim3d.engine.gates import arrival_gap
 from sim3d.engine.incidents import disable
 from sim3d.engine.kerbs import spot_point, take_spot
 from sim3d.engine.leaving import drop_person, drop_vehicle
-from sim3d.engine.navigation import choose_turn
+from sim3d.engine.navigation import begin_lane, choose_turn
 from sim3d.engine.obstacles import land_obstacles
 from sim3d.engine.routing import plan_routes_to
 from sim3d.engine.signals import show, step_controller
@@ -142,6 +142,16 @@ def remove(world: World, slot: int, is_person: bool) -> None:
         drop_person(world, slot)
     else:
         drop_vehicle(world, slot)
+
+
+@entry_point
+def choose_way_afresh(world: World, slot: int, is_person: bool) -> None:
+    """For someone who has been carried over to a changed network."""
+    if is_person:
+        choose_kerb(world, world.people[slot], NONE)
+    else:
+        vehicle = world.vehicles[slot]
+        begin_lane(world, vehicle, vehicle.lane, vehicle.along)
 
 
 @entry_point

@@ -43,6 +43,7 @@ def load_engine(world: World) -> None:
         commands.admit_person: (int64, int64),
         commands.add_resident: (typeof((0, 0.0, 0.0, 0.0)),),
         commands.remove: (int64, boolean),
+        commands.choose_way_afresh: (int64, boolean),
         commands.cause_incident: (int64, int64, float64),
         commands.set_rain: (float64,),
     }

@@ -115,9 +115,7 @@ def hold_vehicles(world: World, count: int) -> None:
 
 def hold_people(world: World, count: int) -> None:
     run = world.run[0]
-    residents = [
-        slot for slot in _newest_residents(world.people) if world.people["bus"][slot] == NONE
-    ]
+    residents = people_held(world)
     run["people_indoors"] = 0
     for slot in residents[: max(len(residents) - count, 0)]:
         commands.remove(world, slot, True)
@@ -125,6 +123,11 @@ def hold_people(world: World, count: int) -> None:
     random = np.random.default_rng([int(run["seed"]), int(run["next_id"])])
     room = len(world.people) - run["person_count"] - run["rider_count"]
     spread_people(world, min(max(count - len(residents), 0), room), random)
+
+
+def people_held(world: World) -> list[int]:
+    """The slots of those of the population who are on the street, newest first."""
+    return [slot for slot in _newest_residents(world.people) if world.people["bus"][slot] == NONE]
 
 
 def _newest_residents(agents: Table) -> list[int]:

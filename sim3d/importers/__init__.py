@@ -8,10 +8,10 @@ from typing import Any
 
 from sim3d.errors import LevelError, printable
 from sim3d.importers.imported import Imported
-from sim3d.level import Level, bundled_levels, load_level, parse_level
-from sim3d.level.reading import Overrides
+from sim3d.level import Level, bundled_levels, parse_level
+from sim3d.level.reading import Overrides, path_of, read_text
 
-__all__ = ["Imported", "import_file", "open_level"]
+__all__ = ["Imported", "import_file", "open_level", "source_text"]
 
 MAP, COUNTS, CLASSIC, LEVEL = "a map", "turning counts", "a classic parameter file", "a level"
 KINDS_BY_SUFFIX = {
@@ -37,19 +37,31 @@ _OPTIONS = {
 }
 
 
+Teller = Callable[[str], Any]
+
+
+def _tell(note: str) -> None:
+    print(printable(note), file=sys.stderr)
+
+
 def open_level(
     source: str | Path,
     overrides: Overrides | None = None,
     *,
-    tell: Callable[[str], Any] = lambda note: print(printable(note), file=sys.stderr),
+    tell: Teller = _tell,
 ) -> Level:
     """Open a bundled level, a TOML level or a file to import, whose notes go to `tell`."""
+    return parse_level(source_text(source, tell)[0], str(source), overrides)
+
+
+def source_text(source: str | Path, tell: Teller = _tell) -> tuple[str, Path | None]:
+    """The TOML of any level, and the file that holds it, unless it was imported."""
     if source in bundled_levels() or not Path(source).is_file() or kind_of(Path(source)) == LEVEL:
-        return load_level(source, overrides)
+        return read_text(source), path_of(source)
     imported = import_file(source)
     for note in imported.notes:
         tell(note)
-    return parse_level(imported.text, str(source), overrides)
+    return imported.text, None
 
 
 def import_file(source: str | Path, **options: Any) -> Imported:

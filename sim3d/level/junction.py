@@ -22,7 +22,7 @@ _SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
     *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
 )
-_CONTROLS_BY_KEY = {
+CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
     "radius_m": ("roundabout",),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
@@ -74,7 +74,7 @@ class Junction(Section):
 
     @model_validator(mode="after")
     def _keys_suit_the_control(self) -> Self:
-        for key, controls in _CONTROLS_BY_KEY.items():
+        for key, controls in CONTROLS_BY_KEY.items():
             if self._is_set(key) and self.control not in controls:
                 raise ValueError(f"{key} needs control = {' or '.join(map(repr, controls))}")
         if self.signs_on == []:

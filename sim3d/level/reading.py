@@ -38,13 +38,20 @@ def bundled_levels() -> list[str]:
 
 def load_level(source: str | Path, overrides: Overrides | None = None) -> Level:
     """Read a bundled level by name, or a file. `overrides` replaces values by dotted key."""
-    path = bundled("levels") / f"{source}.toml" if source in bundled_levels() else Path(source)
+    return parse_level(read_text(source), str(source), overrides)
+
+
+def path_of(source: str | Path) -> Path:
+    return bundled("levels") / f"{source}.toml" if source in bundled_levels() else Path(source)
+
+
+def read_text(source: str | Path) -> str:
     try:
-        with path.open("rb") as file:
+        with path_of(source).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise LevelError(f"{source}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-        text = data.decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except FileNotFoundError:
         hint = suggestion(str(source), bundled_levels())
         raise LevelError(f"{source}: no such file or bundled level; {hint}") from None
@@ -53,18 +60,20 @@ def load_level(source: str | Path, overrides: Overrides | None = None) -> Level:
     except UnicodeDecodeError as error:
         cause = f"byte {error.start} is not UTF-8; save the file as UTF-8 text"
         raise LevelError(f"{source}: {cause}") from None
-    return parse_level(text, str(source), overrides)
 
 
 def parse_level(text: str, source: str = "level", overrides: Overrides | None = None) -> Level:
     """Read a level from TOML text. `source` names it in messages."""
+    return level_from_document(document_from_text(text, source), source, overrides)
+
+
+def document_from_text(text: str, source: str) -> dict[str, Any]:
     try:
-        document = tomllib.loads(text)
+        return tomllib.loads(text)
     except ValueError as error:
         raise LevelError(f"{source}: not valid TOML: {error}") from None
     except RecursionError:
         raise LevelError(f"{source}: nested too deeply; a level needs 5 levels at most") from None
-    return level_from_document(document, source, overrides)
 
 
 def level_from_document(
@@ -72,7 +81,7 @@ def level_from_document(
 ) -> Level:
     """Validate a level given as plain dictionaries and lists, which the overrides change."""
     for key, value in (overrides or {}).items():
-        _override(document, key, value, source)
+        override(document, key, value, source)
     try:
         level = Level.model_validate(document)
     except ValidationError as error:
@@ -82,7 +91,7 @@ def level_from_document(
     return level
 
 
-def _override(document: dict[str, Any], key: str, value: Any, source: str) -> None:
+def override(document: dict[str, Any], key: str, value: Any, source: str) -> None:
     def refuse(cause: str) -> NoReturn:
         raise LevelError(f"{source}: cannot set {key!r}: {cause}")
 

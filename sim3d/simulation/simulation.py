@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -19,7 +20,7 @@ from sim3d.level.reading import level_from_document
 from sim3d.machines import CHARTS, Chart
 from sim3d.machines.compiler import compile_charts
 from sim3d.network import Network, build_network
-from sim3d.simulation import checkpoint, measures
+from sim3d.simulation import carrying, checkpoint, measures
 from sim3d.simulation.interventions import Interventions
 from sim3d.simulation.observing import Observer
 from sim3d.simulation.signal_control import Controller
@@ -35,7 +36,7 @@ class Simulation(Interventions):
 
     `level` is a bundled level's name, a path or a `Level`. `vehicles` and `pedestrians` replace
     its population. `machines` are changed charts to use in place of the standard ones. With
-    `rays` off, agents are blind to obstacles.
+    `rays` off, agents are blind to obstacles. `network` is the level's, if it is already built.
     """
 
     def __init__(
@@ -47,12 +48,14 @@ class Simulation(Interventions):
         pedestrians: int | None = None,
         machines: Iterable[Chart] = (),
         rays: bool = True,
+        network: Network | None = None,
     ) -> None:
         self.seed = operator.index(seed)
         if not 0 <= self.seed <= MAX_SEED:
             raise ValueError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed}")
         self.level = _with_population(level, vehicles=vehicles, pedestrians=pedestrians)
-        self.tick = self.level.settings.tick_s
+        if network is not None and self.level is not level:
+            raise ValueError("a network goes with the `Level` that it was built from, unchanged")
         charts = _choose_charts(machines)
         self._own_percepts = [
             (name, percept, chart.percepts.index(percept), function)
@@ -60,14 +63,21 @@ class Simulation(Interventions):
             for percept, function in chart.own_percepts.items()
         ]
         self._charts = compile_charts(list(charts.values()))
-        self._build_on(build_network(self.level))
-        self._run["rays"] = rays
         self._listeners: dict[type, list[Callable[[Any], Any]]] = {
             StateChange: [],
             SignalChange: [],
         }
+        self._start(network or build_network(self.level), rays)
+        self._populate()
+
+    def _start(self, network: Network, rays: bool) -> None:
+        self.tick = self.level.settings.tick_s
+        self._build_on(network)
+        self._run["rays"] = rays
         load_engine(self._world)
         commands.start(self._world, self._charts.initial["signal"], self._charts.initial["weather"])
+
+    def _populate(self) -> None:
         population = self.level.population
         placing.populate(self._world, population.vehicles, population.pedestrians)
 
@@ -141,6 +151,21 @@ class Simulation(Interventions):
             raise ValueError(f"{path}: cannot be restored: {error}") from None
         commands.reindex(simulation._world)
         return simulation
+
+    def carried_to(self, level: Level, network: Network | None = None) -> Self:
+        """A simulation of a changed level that goes on from this moment, with the same charts.
+
+        Everyone whose ground is the same stays where they are. This simulation is left as it was.
+        """
+        changed = copy(self)
+        changed.level, changed._listeners = level, {kind: [] for kind in self._listeners}
+        changed._start(network or build_network(level), bool(self._run["rays"]))
+        if carrying.can_carry(self.level, level):
+            cities = (carrying.City(s.level, s.network, s._world) for s in (self, changed))
+            carrying.carry(*cities)
+        else:
+            changed._populate()
+        return changed
 
     def controller(self, junction: str) -> Controller:
         """A junction's signals, to read their phases, change the plan or force a phase."""

@@ -1,0 +1,237 @@
+"""A user's edits. Each is one step to undo, or a ValueError that changes nothing."""
+
+import json
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import shapely
+
+from sim3d.editor import plan, references, streets
+from sim3d.editor.history import History
+from sim3d.editor.plan import Document, Point, Snap, point_of
+from sim3d.editor.saving import BLANK, text_of
+from sim3d.errors import suggestion
+from sim3d.files import atomic_path, bundled
+from sim3d.importers import source_text
+from sim3d.level import Level
+from sim3d.level.junction import CONTROLS_BY_KEY
+from sim3d.level.reading import document_from_text, override
+from sim3d.network import Network
+
+STOP_REACH_M = 8.0  # beyond the kerb
+_LANE_KEYS = {"lanes", "back_lanes", "one_way"}
+_KEPT_BY_CLEAR = ("version", "name", "settings", "rain", "population")
+
+
+class Editor:
+    """A level being edited: an empty map, a bundled level's name, a file or a `Level`."""
+
+    def __init__(self, level: str | Path | Level | None = None) -> None:
+        self.path: Path | None = None
+        if level is None:
+            self._text, source = BLANK, "level"
+        elif isinstance(level, Level):
+            document = level.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+            self._text, source = text_of(document, BLANK), level.source
+        else:
+            (self._text, self.path), source = source_text(level), str(level)
+        self._history = History(document_from_text(self._text, source), source)
+        self._saved = self._history.document
+        if self.path and _is_bundled(self.path):
+            self.path = None
+
+    @property
+    def document(self) -> Document:
+        """A copy of the level, as the tables and lists of its file."""
+        return deepcopy(self._history.document)
+
+    @property
+    def level(self) -> Level | None:
+        """None while the map is empty."""
+        return built.level if (built := self._history.built) else None
+
+    @property
+    def network(self) -> Network | None:
+        return built.network if (built := self._history.built) else None
+
+    @property
+    def notes(self) -> list[str]:
+        """What the last edit had to remove, and why."""
+        return list(self._history.notes)
+
+    @property
+    def is_saved(self) -> bool:
+        return self._history.document == self._saved
+
+    @property
+    def next_undo(self) -> str:
+        """What `undo` would take back, in words; empty if there is nothing."""
+        return self._history.label(ahead=False)
+
+    @property
+    def next_redo(self) -> str:
+        return self._history.label(ahead=True)
+
+    def undo(self) -> bool:
+        """Returns whether there was anything to undo."""
+        return self._history.move(-1)
+
+    def redo(self) -> bool:
+        return self._history.move(1)
+
+    def text(self) -> str:
+        """The level as `save` would write it."""
+        return text_of(self._history.document, self._text)
+
+    def save(self, path: str | Path | None = None) -> Path:
+        """Write to a file, by default the one last opened or saved. Returns its path."""
+        target = Path(path) if path is not None else self.path
+        if target is None:
+            raise ValueError("this level has no file of its own yet; give one to save it as")
+        if _is_bundled(target):
+            raise ValueError(f"{target}: the bundled levels are never written over; choose another")
+        if target.suffix.lower() != ".toml":
+            raise ValueError(f"{target}: a level's name ends in .toml")
+        with atomic_path(target.resolve()) as scratch:
+            scratch.write_bytes(self.text().encode())
+        self.path, self._saved = target, self._history.document
+        return target
+
+    def snap(self, at: Point, start: Point | None = None) -> Snap:
+        """Where a pointer rests: on a place, on a road, or square to the way from `start`."""
+        return plan.snap(self._history.document, point_of(at), start and point_of(start))
+
+    def add_road(
+        self, start: Point, end: Point, lanes: int = 1, one_way: bool = False, **keys: Any
+    ) -> list[str]:
+        """Draw a straight road, with a junction wherever it meets one. Returns its pieces."""
+        usual = {"lanes": 1, "one_way": False}
+        given = _plain({"lanes": lanes, "one_way": one_way, **keys})
+        _refuse_shape_keys(given, "via")
+        own = {k: v for k, v in given.items() if v is not None and repr(v) != repr(usual.get(k))}
+        with self._history.edit("draw a road", may_lose_buses=True) as draft:
+            names = streets.draw_road(draft, point_of(start), point_of(end), own)
+        return names
+
+    def delete_road(self, road: str) -> None:
+        with self._history.edit("delete a road", may_lose_buses=True) as draft:
+            streets.delete_road(draft, road)
+
+    def move(self, place: str, to: Point) -> None:
+        """Move a junction or a gate."""
+        with self._history.edit("move a junction", may_lose_buses=True) as draft:
+            places = plan.places(draft)
+            if place not in places:
+                raise ValueError(f"no place is named {place!r}; {suggestion(str(place), places)}")
+            places[place]["at"] = list(point_of(to))
+
+    def bend_road(self, road: str, grip: Point, to: Point) -> None:
+        """Pull a road from one point to another. A grip near a corner moves that corner."""
+        with self._history.edit("bend a road", may_lose_buses=True) as draft:
+            streets.bend_road(draft, road, point_of(grip), point_of(to))
+
+    def reverse_road(self, road: str) -> None:
+        with self._history.edit("reverse a road", may_lose_buses=True) as draft:
+            streets.reverse_road(draft, road)
+
+    def clear(self) -> None:
+        """Remove every road and all that stands by them. The city's settings stay."""
+        with self._history.edit("clear the map") as draft:
+            for key in draft.keys() - _KEPT_BY_CLEAR:
+                del draft[key]
+
+    def set_road(self, road: str, /, **keys: Any) -> None:
+        """Change a road's keys. Here and below, None brings back the default."""
+        _refuse_shape_keys(keys)
+        with self._history.edit("change a road", may_lose_buses=True) as draft:
+            spec = plan.part(draft, "roads", road)
+            _assign(spec, ({"back_lanes": None} if keys.get("one_way") else {}) | keys)
+            if keys.keys() & _LANE_KEYS:
+                streets.forget_lanes(draft, road)
+
+    def set_junction(self, junction: str, /, **keys: Any) -> None:
+        """Change a junction's keys. A new control drops the keys that only the old one had."""
+        with self._history.edit("change a junction", may_lose_buses=True) as draft:
+            spec = plan.part(draft, "junctions", junction)
+            if "control" in keys:
+                control = str(keys["control"]).lower()
+                _assign(
+                    spec, {k: None for k, fits in CONTROLS_BY_KEY.items() if control not in fits}
+                )
+            _assign(spec, keys)
+
+    def set(self, key: str, value: Any) -> None:
+        """Change any value by its dotted key, such as `settings.drive` or `rain.spell_s`."""
+        with self._history.edit(f"set {key}", may_lose_buses=key == "settings.drive") as draft:
+            override(draft, key, _plain(value), "level")
+
+    def add_crossing(self, at: Point, signal: bool = False) -> str:
+        """Put a zebra, or a crossing with a push button, in mid-block. Returns its junction."""
+        with self._history.edit("add a crossing", may_lose_buses=True) as draft:
+            found = self._road_at(at, plan.ROAD_REACH_M)
+            name = streets.split_road(draft, found.name, found.at)
+            draft["junctions"][name]["crosswalks"] = [found.name]
+            if signal:
+                draft["junctions"][name] |= {"control": "signal", "actuated": True}
+        return name
+
+    def add_bus_stop(self, at: Point, name: str = "") -> str:
+        """Put a stop on the side of the road that a point lies on. Returns its key."""
+        with self._history.edit("add a bus stop") as draft:
+            found, key = self._road_at(at, STOP_REACH_M), plan.fresh_name(draft, "stop")
+            road, line = draft["roads"][found.name], plan.lines(draft)[found.name]
+            is_right = line.buffer(-100, single_sided=True).intersects(shapely.Point(at))
+            keeps_right = self.level is not None and self.level.settings.drive == "right"
+            end = "to" if road.get("one_way") or is_right == keeps_right else "from"
+            stop = {"road": found.name, "towards": road[end], "at": list(found.at)}
+            draft.setdefault("bus_stops", {})[key] = stop | ({"name": name} if name else {})
+        return key
+
+    def remove_bus_stop(self, stop: str) -> None:
+        with self._history.edit("remove a bus stop", may_lose_buses=True) as draft:
+            plan.part(draft, "bus_stops", stop)
+            references.remove_stop(draft, stop)
+
+    def add_bus_line(self, stops: list[str], **keys: Any) -> str:
+        """Returns its key."""
+        with self._history.edit("add a bus line") as draft:
+            key = plan.fresh_name(draft, "line")
+            _assign(draft.setdefault("bus_lines", {}).setdefault(key, {}), {"stops": stops} | keys)
+        return key
+
+    def remove_bus_line(self, line: str) -> None:
+        with self._history.edit("remove a bus line") as draft:
+            plan.part(draft, "bus_lines", line)
+            del draft["bus_lines"][line]
+
+    def _road_at(self, at: Point, reach_m: float) -> Snap:
+        x, y = point_of(at)
+        if not (found := plan.on_road(self._history.document, (x, y), reach_m)):
+            raise ValueError(f"there is no road at ({x:g}, {y:g})")
+        return found
+
+
+def _is_bundled(path: Path) -> bool:
+    return path.resolve().parent == bundled("levels").resolve()
+
+
+def _plain(value: Any) -> Any:
+    """Tuples as lists, as a file would give them; and nothing that a file could not hold."""
+    try:
+        return json.loads(json.dumps(value, default=lambda each: each.tolist()))
+    except (AttributeError, TypeError):
+        raise ValueError(f"a level cannot hold {value!r}") from None
+
+
+def _assign(table: Document, keys: Document) -> None:
+    for key, value in _plain(keys).items():
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value
+
+
+def _refuse_shape_keys(keys: Document, *more: str) -> None:
+    for key in keys.keys() & {"from", "to", *more}:
+        raise ValueError(f"{key} follows from where a road is drawn; move or bend it instead")

@@ -1,0 +1,111 @@
+"""The states that a level has been through: each is checked before it counts."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import NamedTuple
+
+from sim3d.editor import population, references
+from sim3d.editor.plan import Document
+from sim3d.errors import LevelError
+from sim3d.level import Level
+from sim3d.level.reading import level_from_document
+from sim3d.network import Network, build_network
+
+SOURCE = "edit"
+# Stands in for the roads of an empty map, so that its other settings are still checked.
+_ANY_ROAD = {
+    "gates": {"a": {"at": [0, 0]}, "b": {"at": [100, 0]}},
+    "roads": {"r": {"from": "a", "to": "b"}},
+}
+
+
+class Built(NamedTuple):
+    level: Level
+    network: Network
+
+
+class Step(NamedTuple):
+    document: Document  # never changed once it is here
+    label: str  # of the edit that led to it
+
+
+class History:
+    def __init__(self, document: Document, source: str) -> None:
+        self._steps, self._at = [Step(document, "")], 0
+        self._built: tuple[Document, Built | None] = document, _build(document, source)
+        self.notes: list[str] = []
+
+    @property
+    def document(self) -> Document:
+        return self._steps[self._at].document
+
+    @property
+    def built(self) -> Built | None:
+        """None for an empty map."""
+        if self._built[0] is not self.document:
+            self._built = self.document, _build(self.document, SOURCE)
+        return self._built[1]
+
+    def label(self, ahead: bool) -> str:
+        """Of the edit that would be redone, or undone; empty if there is none."""
+        return "".join(step.label for step in self._steps[self._at + ahead :][:1])
+
+    def move(self, by: int) -> bool:
+        if not 0 <= self._at + by < len(self._steps):
+            return False
+        self._at, self.notes = self._at + by, []
+        return True
+
+    @contextmanager
+    def edit(self, label: str, *, may_lose_buses: bool = False) -> Iterator[Document]:
+        """Yield a copy to change. It becomes the present state only if it can be built."""
+        draft, notes = _copy(self.document), []
+        yield draft
+        while True:
+            population.follow_streets(self.document, draft)
+            _drop_empty_tables(draft, self._steps[0].document)
+            if draft == self.document:
+                return
+            try:
+                built = _build(draft, SOURCE)
+                break
+            except LevelError as error:
+                reason = str(error).replace(f"{SOURCE}: ", "")
+                if not (may_lose_buses and _lose_buses(draft, reason)):
+                    raise LevelError(reason) from None
+                notes.append(f"Removed {reason}")
+        self._steps[self._at + 1 :] = [Step(draft, label)]
+        self._at, self._built, self.notes = self._at + 1, (draft, built), notes
+
+
+def _copy(document: Document) -> Document:
+    """No edit changes a building or a park, and a map has thousands, so all steps share them."""
+    shared = ("buildings", "park_areas")
+    return {key: each if key in shared else deepcopy(each) for key, each in document.items()}
+
+
+def _drop_empty_tables(draft: Document, original: Document) -> None:
+    for key in [
+        key for key, value in draft.items() if value in ({}, []) and original.get(key) != value
+    ]:
+        del draft[key]
+
+
+def _build(document: Document, source: str) -> Built | None:
+    if not document.get("roads"):
+        level_from_document(document | _ANY_ROAD, source)
+        return None
+    level = level_from_document(document, source)
+    return Built(level, build_network(level))
+
+
+def _lose_buses(draft: Document, reason: str) -> bool:
+    """Drop the stop or line that a refusal names, if it names one."""
+    named = re.match(r"(bus_stops|bus_lines)\.([\w-]+):", reason)
+    if named and named[1] == "bus_stops":
+        references.remove_stop(draft, named[2])
+    elif named:
+        del draft["bus_lines"][named[2]]
+    return bool(named)

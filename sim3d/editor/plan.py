@@ -1,0 +1,140 @@
+"""A level's document seen as a plan: what lies at a point, and where a pointer should snap."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import shapely
+
+from sim3d.errors import suggestion
+from sim3d.level.fields import MAX_COORDINATE_M
+from sim3d.network.roads import LANE_WIDTH_M
+
+Document = dict[str, Any]
+Point = tuple[float, float]
+
+PLACE_REACH_M = 9.0
+ROAD_REACH_M = 2.5  # beyond the kerb
+SQUARE_WITHIN = math.radians(6)
+
+
+class Snap(NamedTuple):
+    """A point, and the place or road that it lies on."""
+
+    at: Point
+    on: Literal["place", "road", "ground"]
+    name: str = ""
+    is_square: bool = False  # the way to it was straightened to a right angle
+
+
+def point_of(value: Any) -> Point:
+    """Two numbers, to the centimetre, or a ValueError."""
+    try:
+        x, y = map(float, value)
+    except (TypeError, ValueError):
+        raise ValueError(f"a point is two numbers, (x, y), not {value!r}") from None
+    if not (abs(x) <= MAX_COORDINATE_M and abs(y) <= MAX_COORDINATE_M):
+        raise ValueError(f"({x:g}, {y:g}) is not within {MAX_COORDINATE_M:,} m of the origin")
+    return round(x, 2) + 0.0, round(y, 2) + 0.0
+
+
+def part(document: Document, table: str, name: str) -> Document:
+    """One of the roads, junctions, stops or lines; or a ValueError that suggests a name."""
+    found = document.get(table, {})
+    if name not in found:
+        what = table.removesuffix("s").replace("_", " ")
+        raise ValueError(f"no {what} is named {name!r}; {suggestion(str(name), found)}")
+    return found[name]
+
+
+def places(document: Document) -> dict[str, Document]:
+    return document.get("junctions", {}) | document.get("gates", {})
+
+
+def roads_at(document: Document, place: str) -> list[str]:
+    roads = document.get("roads", {})
+    return [name for name, road in roads.items() if place in (road["from"], road["to"])]
+
+
+def fresh_name(document: Document, stem: str) -> str:
+    """A name that nothing of any sort has, so that a gate can become a junction and keep it."""
+    tables = ("junctions", "gates", "roads", "bus_stops", "bus_lines")
+    taken = {name for table in tables for name in document.get(table, {})}
+    return next(name for n in range(1, len(taken) + 2) if (name := f"{stem}_{n}") not in taken)
+
+
+def lines(document: Document) -> dict[str, shapely.LineString]:
+    """Each road as the line through its corners."""
+    ends = places(document)
+    return {
+        name: shapely.LineString(
+            [
+                ends[road["from"]]["at"],
+                *(p[:2] for p in road.get("via", ())),
+                ends[road["to"]]["at"],
+            ]
+        )
+        for name, road in document.get("roads", {}).items()
+    }
+
+
+def locate(document: Document, at: Point) -> Snap:
+    """The junction or gate near a point; or else the road under it; or else the bare point."""
+    near = {name: math.dist(place["at"], at) for name, place in places(document).items()}
+    if near and near[name := min(near, key=near.__getitem__)] < PLACE_REACH_M:
+        return Snap(point_of(places(document)[name]["at"]), "place", name)
+    return on_road(document, at) or Snap(at, "ground")
+
+
+def on_road(document: Document, at: Point, reach_m: float = ROAD_REACH_M) -> Snap | None:
+    point, found = shapely.Point(at), lines(document)
+    off_m = {
+        name: line.distance(point) - _half_width_m(document["roads"][name])
+        for name, line in found.items()
+    }
+    if not off_m or off_m[name := min(off_m, key=off_m.__getitem__)] > reach_m:
+        return None
+    return Snap(
+        point_of(found[name].interpolate(found[name].project(point)).coords[0]), "road", name
+    )
+
+
+def snap(document: Document, at: Point, start: Point | None) -> Snap:
+    """As `locate`; but on the way from `start`, a near right angle is made exact."""
+    found = locate(document, at)
+    if start is None or found.on == "place" or math.dist(start, at) < 1:
+        return found
+    heading = math.atan2(at[1] - start[1], at[0] - start[0])
+    error = min(
+        (math.remainder(heading - axis, math.pi / 2) for axis in _axes(document, start)), key=abs
+    )
+    if abs(error) > SQUARE_WITHIN:
+        return found
+    way = np.array([math.cos(heading - error), math.sin(heading - error)])
+    length_m = round(math.dist(start, at))
+    if found.on == "ground":
+        return locate(document, point_of(start + way * length_m))._replace(is_square=True)
+    reach = shapely.LineString(start + np.outer([length_m - 15, length_m + 15], way))
+    for met in shapely.get_coordinates(reach.intersection(lines(document)[found.name])):
+        return locate(document, point_of(met))._replace(is_square=True)
+    return found
+
+
+def _axes(document: Document, start: Point) -> Iterator[float]:
+    """The headings of the roads that a point lies on; or east, if there are none."""
+    point = shapely.Point(start)
+    through = [line for line in lines(document).values() if line.distance(point) < 0.1]
+    for line in through:
+        along = line.project(point)
+        (x, y), (x2, y2) = (line.interpolate(max(along + d, 0)).coords[0] for d in (-0.5, 0.5))
+        yield math.atan2(y2 - y, x2 - x)
+    if not through:
+        yield 0.0
+
+
+def _half_width_m(road: Document) -> float:
+    lanes = road.get("lanes", 1)
+    return (
+        (lanes + (0 if road.get("one_way") else road.get("back_lanes", lanes))) * LANE_WIDTH_M / 2
+    )

@@ -1,0 +1,87 @@
+"""Keeps what names a road, a gate or a stop true when those change."""
+
+from sim3d.editor.plan import Document, roads_at
+
+_LISTS = ("signs_on", "crosswalks", "protected")
+_BY_ROAD = ("turns", "lane_use", "pockets", "greens_s", "yellows_s")
+_FOR_ONE_SHAPE = ("phases", "lane_use")  # they cannot be right once roads come or go
+
+
+def rename_road_at(junction: Document, old: str, new: str) -> None:
+    def renamed(words: str) -> str:
+        return " ".join(new if word == old else word for word in words.split())
+
+    for key in junction.keys() & _LISTS:
+        junction[key] = list(map(renamed, junction[key]))
+    for key in junction.keys() & _BY_ROAD:
+        junction[key] = {
+            renamed(road): list(map(renamed, each)) if isinstance(each, list) else each
+            for road, each in junction[key].items()
+        }
+    if "first_green" in junction:
+        junction["first_green"] = renamed(junction["first_green"])
+    for phase in junction.get("phases", ()):
+        phase.update(
+            {key: list(map(renamed, phase[key])) for key in phase.keys() & ("green", "walk")}
+        )
+
+
+def forget_shape(junction: Document) -> None:
+    for key in _FOR_ONE_SHAPE:
+        junction.pop(key, None)
+
+
+def forget_road_at(junction: Document, road: str) -> None:
+    forget_shape(junction)
+    junction.pop("turns", None)  # "left" may have been that road
+    for key in junction.keys() & _LISTS:
+        junction[key] = [each for each in junction[key] if each != road]
+    for key in junction.keys() & _BY_ROAD:
+        junction[key].pop(road, None)
+    if junction.get("first_green") == road:
+        del junction["first_green"]
+    if junction.get("signs_on") == []:
+        del junction["signs_on"], junction["control"]
+
+
+def settle_place(document: Document, name: str) -> None:
+    """A place with one road is a gate, one with more a junction, and one with none is gone."""
+    junctions, gates = (document.setdefault(key, {}) for key in ("junctions", "gates"))
+    count = len(roads_at(document, name))
+    if name in gates and count != 1:
+        place = gates.pop(name)
+        _forget_gate(document, name)
+        if count:
+            junctions[name] = place
+    elif name in junctions and count < 2:
+        place = junctions.pop(name)
+        if count:
+            gates[name] = {key: place[key] for key in ("at", "height_m") if key in place}
+
+
+def _forget_gate(document: Document, gate: str) -> None:
+    for key in document.keys() & ("arrivals", "pedestrian_arrivals"):
+        document[key] = [stream for stream in document[key] if stream["gate"] != gate]
+        for stream in document[key]:
+            if isinstance(stream.get("to"), dict):
+                stream["to"].pop(gate, None)
+            if stream.get("to") in (gate, {}):
+                del stream["to"]
+    for line in document.get("bus_lines", {}).values():
+        for key in ("from", "to"):
+            if line.get(key) == gate:
+                del line[key]
+
+
+def remove_stop(document: Document, stop: str) -> None:
+    """A line that is left with fewer than two stops goes too."""
+    del document["bus_stops"][stop]
+    for name, line in list(document.get("bus_lines", {}).items()):
+        kept = [each for each in line["stops"] if each != stop]
+        line["stops"] = [each for at, each in enumerate(kept) if not at or each != kept[at - 1]]
+        if len(line["stops"]) < 2:
+            del document["bus_lines"][name]
+
+
+def stops_on(document: Document, road: str) -> dict[str, Document]:
+    return {name: s for name, s in document.get("bus_stops", {}).items() if s["road"] == road}

@@ -1,0 +1,132 @@
+"""Any run of edits leaves a level that builds, saves and undoes, with traffic that carries on."""
+
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from sim3d import Simulation
+from sim3d.editor import Editor
+from sim3d.level import load_level
+from tests.watching import Watch
+
+points = st.tuples(*[st.integers(-4, 4).map(lambda step: 45.0 * step)] * 2)
+nudges = st.tuples(*[st.floats(-25, 25)] * 2)
+picks = st.integers(0, 1000)
+has_roads = precondition(lambda self: self.editor.level)
+
+
+class Editing(RuleBasedStateMachine):
+    @initialize(start=st.sampled_from([None, None, "four_blocks", "crossroads", "left_town"]))
+    def open(self, start):
+        self.editor, self.town = Editor(start), None
+        self.original = self.editor.text()
+        if start is None:
+            self.editor.add_road((-180, 0), (180, 0))
+
+    @contextmanager
+    def attempt(self):
+        before = self.editor.document
+        try:
+            yield
+        except ValueError as refusal:
+            assert str(refusal) and self.editor.document == before
+
+    def any_of(self, table, pick):
+        names = list(getattr(self.editor.level, table)) or ["none"]
+        return names[pick % len(names)]
+
+    def beside_a_road(self, pick):
+        streets = self.editor.network.layout.streets
+        return streets[pick % len(streets)].centre[[0, -1]].mean(axis=0) + (-1) ** pick * 2
+
+    @rule(start=points, end=points, lanes=st.integers(1, 3), one_way=st.booleans())
+    def draw(self, start, end, lanes, one_way):
+        with self.attempt():
+            self.editor.add_road(start, end, lanes, one_way)
+
+    @has_roads
+    @rule(pick=picks, edit=st.sampled_from(["delete_road", "reverse_road"]))
+    def delete_or_reverse(self, pick, edit):
+        with self.attempt():
+            getattr(self.editor, edit)(self.any_of("roads", pick))
+
+    @has_roads
+    @rule(pick=picks, by=nudges)
+    def drag_or_bend(self, pick, by):
+        with self.attempt():
+            if pick % 2 and self.editor.level.junctions:
+                name = self.any_of("junctions", pick // 2)
+                self.editor.move(name, np.add(self.editor.level.junctions[name].at, by))
+            else:
+                grip = self.editor.snap(self.beside_a_road(pick))
+                self.editor.bend_road(grip.name, grip.at, np.add(grip.at, by))
+
+    @has_roads
+    @rule(
+        pick=picks,
+        keys=st.sampled_from(
+            [{"lanes": 2}, {"one_way": True}, {"sidewalks": "none"}, {"speed_limit_kmh": 25}]
+        )
+        | st.fixed_dictionaries({"name": st.text(max_size=8)}),
+    )
+    def change_a_road(self, pick, keys):
+        with self.attempt():
+            self.editor.set_road(self.any_of("roads", pick), **keys)
+
+    @has_roads
+    @rule(pick=picks, control=st.sampled_from(["signal", "stop", "yield", "none", "roundabout"]))
+    def change_a_junction(self, pick, control):
+        with self.attempt():
+            self.editor.set_junction(self.any_of("junctions", pick), control=control)
+
+    @has_roads
+    @rule(pick=picks, what=st.sampled_from(["crossing", "stop", "line", "no stop"]))
+    def place(self, pick, what):
+        with self.attempt():
+            if what == "line":
+                self.editor.add_bus_line(list(self.editor.level.bus_stops)[-2:], headway_s=40)
+            elif what == "no stop":
+                self.editor.remove_bus_stop(self.any_of("bus_stops", pick))
+            else:
+                add = self.editor.add_bus_stop if what == "stop" else self.editor.add_crossing
+                add(self.beside_a_road(pick))
+
+    @rule(back=st.booleans())
+    def undo_or_redo(self, back):
+        self.editor.undo() if back else self.editor.redo()
+
+    @invariant()
+    def traffic_carries_on(self):
+        level, network, town = self.editor.level, self.editor.network, self.town
+        if level is None or (town and town.level is level):
+            return
+        self.town = town.carried_to(level, network) if town else Simulation(level, network=network)
+        Watch(self.town).run(0.5)
+        self.town.run(40)
+        assert self.town.summary()["collisions"] == 0
+
+    def teardown(self):
+        if not hasattr(self, "editor"):
+            return
+        if self.editor.level:
+            with tempfile.TemporaryDirectory() as folder:
+                saved = load_level(self.editor.save(Path(folder) / "level.toml"))
+            assert saved.model_dump() == self.editor.level.model_dump()
+        while self.editor.undo():
+            pass
+        assert self.editor.text() == self.original
+
+
+class TestAFewEdits(Editing.TestCase):
+    settings = settings(max_examples=4, stateful_step_count=10, phases=[Phase.generate])
+
+
+@pytest.mark.soak
+class TestManyEdits(Editing.TestCase):
+    settings = settings(max_examples=25, stateful_step_count=20, phases=[Phase.generate])
