@@ -157,8 +157,8 @@ def one_way_sign() -> Model:
 def bus_stop_sign() -> Model:
     """The front of a bus, on both faces."""
     model = Model()
-    model.of().rod((0, 0, 0), (0, 0, 2.5), (0.04, 0.04), STEEL)
-    model.of().box((-0.02, 0.02), (-0.27, 0.27), (2.5, 3.14), WHITE)
+    model.of().rod((0, 0, 0), (0, 0, 2.9), (0.04, 0.04), STEEL)
+    model.of().box((-0.02, 0.02), (-0.27, 0.27), (2.9, 3.54), WHITE)
     layers = (
         (BLUE, [((-0.25, 0.25), (-0.3, 0.3))]),
         (
@@ -182,7 +182,7 @@ def bus_stop_sign() -> Model:
         shapes = np.array([rectangle(*box) for box in boxes])
         for way in (1, -1):
             x = way * (0.02 + 0.012 * layer)
-            model.of("bright").faces(upright(shapes, x, (0, 2.82), back=way < 0), colour)
+            model.of("bright").faces(upright(shapes, x, (0, 3.22), back=way < 0), colour)
     return model
 
 

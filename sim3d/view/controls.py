@@ -10,7 +10,7 @@ from sim3d.view.options import CAMERAS, OVERLAYS
 
 if TYPE_CHECKING:
     from sim3d.view.panels.menus import Menus
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 FLIGHT_KEYS = (("w", "s"), ("d", "a"), ("e", "q"))  # ahead, right and up, each with its opposite
 CAMERA_KEYS = {str(key): name for key, name in enumerate(CAMERAS, 1)}

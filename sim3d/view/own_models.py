@@ -55,7 +55,7 @@ def _piece(root: Any, part: Any, geom: Any, state: Any) -> Mesh:
     if data.has_column("color"):
         colours *= _column(data, "color")[corners, :3].mean(axis=1)
     material = state.has_attrib(MaterialAttrib) and state.get_attrib(MaterialAttrib).get_material()
-    if material:
+    if material and material.has_base_color():
         colours *= np.array(material.base_color)[:3]
     piece = faces(points[corners], colours.clip(0) ** (1 / GAMMA) * _texels(data, state, corners))
     piece.vertices[:, FINISH] = FINISHES.get(material.name, 0) if material else 0

@@ -58,7 +58,7 @@ class People:
         strides = poses.distance / np.where(is_slow, SLOW_STRIDE_M, STRIDE_M) + LOOKS.phase[looks]
         hurries = now.state[chosen] == "hurrying"
         _walk(
-            rows, 2 * np.pi * strides, np.minimum(speed / USUAL_PACE_MPS, 1.2) * (1 + hurries / 5)
+            rows, 2 * np.pi * strides, np.minimum(speed / USUAL_PACE_MPS, 1.2) * (1 + hurries / 10)
         )
         rows["pitch"] = STOOP * is_slow + HURRYING_LEAN * hurries * np.minimum(speed, 1)
 

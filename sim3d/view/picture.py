@@ -15,7 +15,7 @@ from sim3d.view.errors import ViewError
 from sim3d.view.graphics import SAMPLES, colour_buffer, make_buffer, offscreen_host
 from sim3d.view.options import QUALITIES, Options
 from sim3d.view.playback import Source
-from sim3d.view.show import Show
+from sim3d.view.showing import Show
 
 
 class Studio:

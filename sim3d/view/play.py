@@ -14,7 +14,7 @@ from sim3d.view.mesh import Floats
 from sim3d.view.playback import Playback
 
 if TYPE_CHECKING:
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 # How far the sliders go: the metres of lane for each vehicle, and of sidewalk for each person.
 LANE_EACH_M, SIDEWALK_EACH_M = 14.0, 2.5

@@ -18,7 +18,7 @@ from sim3d.view.graphics import (
 )
 from sim3d.view.options import QUALITIES, Options
 from sim3d.view.playback import Source
-from sim3d.view.show import Show
+from sim3d.view.showing import Show
 
 SHIFT_BOOST = 4.0
 FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each frame

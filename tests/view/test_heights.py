@@ -108,7 +108,9 @@ def test_shadows_rays_and_obstacles_lie_on_a_raised_road(raised):
     with_box = raised(viewpoint=above, obstacles=(Obstacle(9, 0, 0, 0, 2, 2, 6.0),))
 
     assert (with_truck / empty)[98:103, 140:180, 0].max() < 0.8
-    assert changed(raised(truck, viewpoint=above, rays=ray), with_truck)[75:100, 205:225].any()
+    assert changed(raised(truck, viewpoint=above, rays=ray, overlays=["rays"]), with_truck)[
+        75:100, 205:225
+    ].any()
     assert changed(with_box, empty).sum() > 400
 
 

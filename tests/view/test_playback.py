@@ -1,10 +1,11 @@
 import math
 
 import pytest
-from sim3d.view.hud import status_fields
 
 from sim3d.simulation import Simulation
-from sim3d.view.playback import Playback, blend
+from sim3d.view.frames import Frame
+from sim3d.view.panels.menus import status_fields
+from sim3d.view.playback import Playback
 from tests.view.staging import agent, snapshot
 
 

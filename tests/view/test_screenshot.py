@@ -77,6 +77,8 @@ def test_each_fixed_camera_gives_its_own_picture_and_none_changes_the_run(opengl
     ("name", "options", "message"),
     [
         ("city.png", {"camera": "areal"}, "did you mean 'aerial'"),
+        ("city.png", {"options": view.Options(selected="center")}, "did you mean 'centre'"),
+        ("city.png", {"options": view.Options(selected=99999)}, "nothing with id 99999"),
         ("city.txt", {}, "must end in .png"),
         ("nowhere/city.png", {}, "does not exist"),
         ("city.png", {"size": (0, 720)}, "16 to 4096 pixels"),

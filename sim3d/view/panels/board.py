@@ -16,7 +16,7 @@ from sim3d.view.panels.menus import Menus
 from sim3d.view.panels.plots import draw_plots
 
 if TYPE_CHECKING:
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 
 class Board:

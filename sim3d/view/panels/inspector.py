@@ -27,7 +27,7 @@ from sim3d.view.trends import clock
 
 if TYPE_CHECKING:
     from sim3d.simulation.inspecting import Agent, Mind
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 WIDTH_PX = 400
 HOLDS = 0x4CD787

@@ -17,7 +17,7 @@ from sim3d.view.states import spoken
 if TYPE_CHECKING:
     from sim3d.simulation.inspecting import Queue, Signals
     from sim3d.simulation.signal_control import Controller
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 CONTROLS = {
     "signal": "Traffic signals",

@@ -17,7 +17,7 @@ from sim3d.view.trends import clock
 if TYPE_CHECKING:
     from sim3d.view.play import Play
     from sim3d.view.playback import Source
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 WIDTH_PX, LONGEST_NAME_PX = 300, 230
 MENUS = {

@@ -74,7 +74,7 @@ void main() {
     normal = vec3(-sin(slope) * facing.xy, cos(slope));
     // Off the level, a shadow must clear the asphalt's depth; up high, it is short, to stay on the deck.
     float ground = scale.w + (scale.w < -0.001 || scale.w > 0.14 || slope != 0.0 ? 0.06 : 0.0);
-    vec3 ray = scale.w > 1.0 ? vec3(0.45 * to_sun.xy, 1.0) : to_sun;
+    vec3 ray = to_sun * vec3(vec2(scale.w > 1.0 ? 0.76 * to_sun.z : 1.0), 1.0);
     point -= ray * dot(point - vec3(place.xy, ground), normal) / dot(ray, normal);
     light(point, normal, vec3(1.0), 0.0);
     in_shade = flat_shadow(normal);
