@@ -127,19 +127,19 @@ def cockpit(driver_side: int = 1) -> Model:
     model, y = Model(), 0.36 * driver_side
     model.of().box((0.62, 0.92), (-0.85, 0.85), (-0.9, -0.34), TRIM)
     model.of().box((0.6, 0.75), (y - 0.2, y + 0.2), (-0.4, -0.28), TYRE)
-    for dial in (-0.09, 0.09):
-        face = upright(circle(0.04, 10), 0.595, (y + dial, -0.335), back=True)
+    for dial in (-0.05, 0.05):
+        face = upright(circle(0.026, 10), 0.595, (y + dial, -0.315), back=True)
         model.of("lamp").faces(face, rgb(0x9FD8E8))
     bonnet = [
         at(chamfered((0.9, 2.2), 0.86, 0.25), -0.62),
         at(chamfered((0.9, 1.7), 0.72, 0.2), -0.5),
     ]
     model.of("paint").loft(bonnet, PAINT)
-    rim = upright(circle(0.17, 14), 0.5, (y, -0.4))
+    rim = upright(circle(0.18, 14), 0.53, (y, -0.39))
     for start, end in zip(rim, np.roll(rim, 1, axis=0), strict=True):
-        model.of().rod(start, end, (0.016, 0.016), UNDERSIDE, sides=4)
+        model.of().rod(start, end, (0.015, 0.015), rgb(0x6B7280), sides=4)
     for side in (-1, 1):
-        model.of().rod((0.88, 0.84 * side, -0.4), (0.3, 0.76 * side, 0.42), (0.035, 0.03), TRIM)
+        model.of().rod((0.88, 0.84 * side, -0.4), (0.3, 0.76 * side, 0.42), (0.022, 0.02), TRIM)
         model.of().box((-1.0, 0.9), (0.82 * side, 0.88 * side), (-0.9, -0.36), TRIM)
     return model
 

@@ -82,7 +82,9 @@ def thing_at(
         leaves_m = (np.sign(way) * grown - eye) / way
         hit_m = enters_m.max(axis=1)
         hits = np.flatnonzero((hit_m > 0) & (hit_m < leaves_m.min(axis=1)))
-        hits = hits[~skyline.hides(viewpoint.at + np.outer(hit_m[hits], ray), viewpoint.at)]
+        # If its top shows over a roof, it can be clicked.
+        points = viewpoint.at + np.outer(hit_m[hits], ray), (middles + halves * (0, 0, 1))[hits]
+        hits = hits[~np.all([skyline.hides(each, viewpoint.at) for each in points], axis=0)]
         if len(hits):
             return int(ids[hits[hit_m[hits].argmin()]])
     return None

@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import math
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from sim3d.simulation.inspecting import Inspector
+from sim3d.simulation.inspecting import Agent, Inspector
 from sim3d.view.frames import Frame
 
 if TYPE_CHECKING:
     from sim3d.network.layout import Layout
-    from sim3d.simulation import Simulation, Snapshot
-    from sim3d.simulation.snapshot import Rays
+    from sim3d.simulation import Simulation, Snapshot, StateChange
+    from sim3d.simulation.snapshot import Floats, Rays
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, math.inf)
 LONGEST_FRAME_S = 0.3  # time lost to a longer stall is not made up
 STEPPING_BUDGET_S = 0.08  # of each frame, so that a speed too high never freezes the window
+
+
+class Minds(Protocol):
+    """What a source can tell of its agents, beyond a snapshot. None stands for unknown."""
+
+    def agent(self, agent: int, /) -> Agent | None: ...
+    def route(self, agent: int, /) -> Floats | None: ...
+    def kerb_waits(self) -> Floats | None: ...
 
 
 class Source:
@@ -24,6 +32,7 @@ class Source:
 
     def __init__(self, name: str, layout: Layout, simulation: Simulation | None = None) -> None:
         self.name, self.layout, self.simulation = name, layout, simulation
+        self.inspector: Minds | None = None
         self.paused = False
         self.speed = 1.0
 
@@ -45,6 +54,10 @@ class Source:
     def rays(self) -> Rays | None:
         return None
 
+    def history(self, agent: int) -> list[StateChange] | None:
+        """An agent's changes so far; or None, if the view must note them as they happen."""
+        return None
+
     def toggle_pause(self) -> None:
         self.paused = not self.paused
 
@@ -55,6 +68,7 @@ class Source:
 
 class Playback(Source):
     simulation: Simulation
+    inspector: Inspector
 
     def __init__(self, simulation: Simulation, budget_s: float = STEPPING_BUDGET_S) -> None:
         super().__init__(simulation.level.name, simulation.network.layout, simulation)

@@ -47,7 +47,7 @@ class Show:
             Rig(source.layout, camera_name, self.frame, options.selected),
             camera_name,
         )
-        self.inspector = source.inspector if isinstance(source, Playback) else None
+        self.inspector = source.inspector
         self.play = Play(self, source) if isinstance(source, Playback) else None
         self.history, self.trends = History(), Trends()
         self.is_interactive = False

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot, StateChange
-    from sim3d.simulation.inspecting import Inspector
+    from sim3d.view.playback import Minds
 
 CHANGES_KEPT = 50_000
 SPAN_S, SAMPLE_EVERY_S = 180.0, 1.0
@@ -43,7 +43,7 @@ class Trends:
         # The time, the vehicles' mean speed in km/h, and the mean wait so far of those at kerbs.
         self.samples: deque[tuple[float, float, float]] = deque()
 
-    def note(self, now: Snapshot, inspector: Inspector | None) -> None:
+    def note(self, now: Snapshot, inspector: Minds | None) -> None:
         samples = self.samples
         while samples and samples[-1][0] > now.time:  # a replay went back
             samples.pop()

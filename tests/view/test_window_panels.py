@@ -37,7 +37,8 @@ def test_inspecting_and_overlays_show_the_truth_and_leave_the_run_alone(window):
     unseen = Simulation()
     unseen.run(window.frame["time"])
     agent, _, state, _, pixel = nearest_the_middle(
-        window.frame, lambda kind, *_: kind != "pedestrian"
+        window.press("5"),
+        lambda kind, *_: kind in ("car", "suv"),  # from above, none is hidden
     )
 
     words = window.click(*pixel)["words"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
@@ -73,11 +74,12 @@ def draw_agent(show: Show, chosen: int) -> None:
         if agent:
             widgets.heading(f"{agent.mind.chart.name} chart")
             draw_diagram(agent.mind)
-            draw_percepts(agent.mind)
-        _draw_history(show, agent)
+        if agent and agent.mind.percepts:
+            _draw_percepts(agent.mind)
+        _draw_history(show, chosen, agent)
 
 
-def draw_percepts(mind: Mind) -> None:
+def _draw_percepts(mind: Mind) -> None:
     """Those that hold, then those that do not but that the present state is watching for."""
     watched = {
         n for each in mind.chart.transitions if each.source == mind.state for n in each.guards
@@ -104,7 +106,7 @@ def _details(show: Show, row: int | None, agent: Agent | None) -> str:
             details.append("walks slowly")
         if now.companion[row] >= 0:
             details.append(f"with person {now.companion[row]}")
-    if agent:
+    if agent and math.isfinite(agent.mind.seconds_in_state):
         details.append(f"{agent.mind.seconds_in_state:.0f} s in this state")
     return "  ·  ".join(details)
 
@@ -153,11 +155,10 @@ def _draw_chain(show: Show, chosen: int) -> None:
     imgui.pop_style_color()
 
 
-def _draw_history(show: Show, agent: Agent | None) -> None:
-    lines = [(each.time, each.dest, each.reason) for each in show.history.of_chosen][
-        -HISTORY_SHOWN:
-    ]
-    if not lines and agent and agent.mind.last:
+def _draw_history(show: Show, chosen: int, agent: Agent | None) -> None:
+    changes = show.source.history(chosen) or list(show.history.of_chosen)
+    lines = [(each.time, each.dest, each.reason) for each in changes[-HISTORY_SHOWN:]]
+    if not lines and agent and agent.mind.last and math.isfinite(agent.mind.seconds_in_state):
         since_s = show.frame.snapshot.time - agent.mind.seconds_in_state
         lines = [(since_s, agent.mind.state, agent.mind.last.reason)]
     if lines:

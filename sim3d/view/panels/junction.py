@@ -12,6 +12,7 @@ from sim3d.view.panels import widgets
 from sim3d.view.panels.diagram import draw_diagram
 from sim3d.view.panels.inspector import WIDTH_PX, draw_title
 from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, RAISED, SMALL_PX, TITLE_PX, px
+from sim3d.view.playback import Playback
 from sim3d.view.states import spoken
 
 if TYPE_CHECKING:
@@ -39,9 +40,9 @@ def draw_junction(show: Show, name: str) -> None:
     control = next(each.control for each in layout.junctions if each.name == name)
     with widgets.panel("junction", (1, 0), width_px=px(WIDTH_PX)):
         draw_title(show, f"Junction {spoken(name)}", CONTROLS[control])
-        if not (show.inspector and show.source.simulation):
+        if not isinstance(show.source, Playback):
             return
-        junction = show.inspector.junction(name)
+        junction = show.source.inspector.junction(name)
         if junction.signals:
             controller = show.source.simulation.controller(junction.name)
             _draw_countdown(junction.signals)
