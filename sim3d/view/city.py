@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -70,6 +69,7 @@ class City:
         output.set_clear_stencil_active(True)
 
         self._scenery = scenery = build_scenery(layout)
+        self.skyline = Skyline(scenery.buildings)
         self._daylight: Daylight | None = None
         self._lamplight: Lamplight | None = None
         self._road_paints: RoadPaints | None = None
@@ -84,10 +84,6 @@ class City:
     def size_px(self) -> tuple[int, int]:
         width, height = (max(1, side) for side in self._output.get_size())  # 0 when minimised
         return width, height
-
-    @cached_property
-    def skyline(self) -> Skyline:
-        return Skyline(self._scenery.buildings)
 
     def draw(self, moment: Moment, budget_s: float = math.inf) -> None:
         """Scenery that cannot be built within the budget is left for the next frames."""

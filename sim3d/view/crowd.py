@@ -30,6 +30,7 @@ KIND_BY_INITIAL = np.full(128, PERSON, np.int8)
 KIND_BY_INITIAL[[ord(kind.name[0]) for kind in VEHICLE_KINDS]] = range(PERSON)
 # At the best quality, a vehicle has its model this far off. Smaller, a person counts as further.
 DETAILED_M, PERSON_FACTOR, DRAWN_M = 700.0, 2.0, 4000.0
+TINTED_M = 280.0  # in place of the first, for colours by state: boxes are enlarged to be seen
 
 
 class Census(NamedTuple):
@@ -71,7 +72,7 @@ class Crowd:
         is_seen &= range_m < DRAWN_M * max(reach, viewpoint.height_m / 1000)
         if unseen is not None and census.kinds[unseen] == PERSON:
             is_seen[unseen] = False
-        near = np.flatnonzero(is_seen & (range_m < DETAILED_M * reach))
+        near = np.flatnonzero(is_seen & (range_m < (TINTED_M if by_state else DETAILED_M * reach)))
         if len(near) > quality.most_detailed:
             most = quality.most_detailed
             near = near[np.argpartition(range_m[near], most)[:most]]

@@ -71,7 +71,7 @@ class Daylight:
         self._sun.look_at(to_scene.xform_point(middle - self._to_sun))
         self._root.set_shader_inputs(
             to_shadow_map=self._root.get_mat(self._sun) * lens.get_projection_mat() * TO_TEXTURE,
-            shadow_texel_m=2 * reach_m / self.map_px,
+            shadow_texel_m=2 * reach_m / self.map_px * max(1.0, 0.6 / self._to_sun.z),
         )
         self._buffer.set_active(True)
         self._buffer.set_one_shot(True)

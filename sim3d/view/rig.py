@@ -13,20 +13,27 @@ from sim3d.view.frames import Frame
 from sim3d.view.framing import TOP_FOCAL_LENGTH, starting_viewpoint
 from sim3d.view.looks import EYES_M
 from sim3d.view.mesh import Floats
+from sim3d.view.sight import Skyline
 
 CHANGE_S = 0.9  # from one camera to another
 EASING_S = 0.12  # how long flight and zoom take to start and stop
 STEADYING_S = {"follow": 0.7, "driver": 0.1, "pedestrian": 0.45}  # how far the heading lags
 ORBIT_PACE = 0.07  # radians a second, until it is dragged
+LIFTS, LIFTING_S = np.arange(0, 1.5, 0.12).tolist(), 0.5  # radians by which an orbit may steepen
 WIDE_LENS = 0.85
 TOP_HEIGHTS_M = 40.0, 15_000.0
 
 
 class Rig:
     def __init__(
-        self, layout: Layout, name: str, frame: Frame, selected: int | str | None = None
+        self,
+        layout: Layout,
+        name: str,
+        frame: Frame,
+        selected: int | str | None = None,
+        skyline: Skyline | None = None,
     ) -> None:
-        self._layout = layout
+        self._layout, self._skyline = layout, skyline or Skyline([])
         sunken = [
             each
             for each in layout.roadways
@@ -52,6 +59,7 @@ class Rig:
         self._leaving, self._changed_s, was = self.viewpoint, 0.0, self.name
         self.name, self.agent = name, None
         self._turn, self._tilt, self._zoom, self._spins = 0.0, 0.0, 1.0, True
+        self._lift: float | None = None
         junction = selected if isinstance(selected, str) else None
         if name in STEADYING_S:
             self._take_agent(frame, selected)
@@ -101,7 +109,7 @@ class Rig:
             self._turn += ORBIT_PACE * seconds * self._spins
             if (row := frame.row_of(self.agent)) is not None:
                 self._pivot = frame.poses([row]).places[0] + (0, 0, 1)
-            self._circle(self._pivot, self._heading, self._pitch, self._range_m)
+            self._circle(self._pivot, self._heading, self._pitch, self._range_m, seconds)
         self._own = self._above_ground(self._own)
         self._changed_s += seconds
         share = min(self._changed_s / CHANGE_S, 1.0)
@@ -147,8 +155,8 @@ class Rig:
     def _start_orbit(self, frame: Frame, selected: int | str | None) -> None:
         self._pivot, self._heading = self._looked_at(), self.viewpoint.heading
         self._pitch, self._range_m = math.radians(-38), 85.0
-        if frame.row_of(selected) is not None and isinstance(selected, int):
-            self.agent, self._range_m = selected, 30.0
+        if (row := frame.row_of(selected)) is not None and isinstance(selected, int):
+            self.agent, self._range_m, self._heading = selected, 32.0, frame.snapshot.heading[row]
         for place in self._layout.junctions:
             if place.name == selected:
                 self._pivot = np.array([*place.at, place.z])
@@ -179,7 +187,9 @@ class Rig:
         self._heading += _turn_between(self._heading, heading) * catching_up
         if self.name == "follow":
             range_m = 7.5 + 1.6 * now.length[row]
-            self._circle(place + np.array([0, 0, 1.6]), self._heading, math.radians(-17), range_m)
+            self._circle(
+                place + np.array([0, 0, 1.6]), self._heading, math.radians(-17), range_m, seconds
+            )
             return
         ahead_m, aside_m, up_m = EYES_M[str(now.kind[row])]
         body = Viewpoint(place[0], place[1], place[2], heading, float(now.pitch[row]))
@@ -195,12 +205,25 @@ class Rig:
             focal_length=WIDE_LENS,
         )
 
-    def _circle(self, pivot: Floats, heading: float, pitch: float, range_m: float) -> None:
-        pitch = min(max(pitch + self._tilt, -STEEPEST), -0.03)
-        view = Viewpoint(
-            pivot[0], pivot[1], pivot[2], heading + self._turn, pitch, self._own.floor_m
-        )
-        self._own = view.moved(view.forward * -range_m * self._zoom)
+    def _circle(
+        self, pivot: Floats, heading: float, pitch: float, range_m: float, seconds: float
+    ) -> None:
+        """It climbs for as long as a building would hide the pivot."""
+
+        def lifted(by: float) -> Viewpoint:
+            steeper = min(max(pitch + self._tilt - by, -STEEPEST), -0.03)
+            view = Viewpoint(
+                pivot[0], pivot[1], pivot[2], heading + self._turn, steeper, self._own.floor_m
+            )
+            return view.moved(view.forward * -range_m * self._zoom)
+
+        clear = (by for by in LIFTS if not self._skyline.hides(pivot[None], lifted(by).at)[0])
+        needed = next(clear, 0.0)
+        needed += LIFTS[1] * (needed > 0)
+        if self._lift is None:
+            self._lift = needed
+        self._lift += (needed - self._lift) * min(seconds / LIFTING_S, 1.0)
+        self._own = lifted(self._lift)
 
     def _above_ground(self, view: Viewpoint) -> Viewpoint:
         """It may go down into a cutting, and comes up again at its edge."""

@@ -44,7 +44,7 @@ class Show:
         self.frame, simulation = source.frame(), source.simulation
         self.city = City(source.layout, camera, lens, scene, output, self.options)
         self.rig, self._first_camera = (
-            Rig(source.layout, camera_name, self.frame, options.selected),
+            Rig(source.layout, camera_name, self.frame, options.selected, self.city.skyline),
             camera_name,
         )
         self.inspector = source.inspector

@@ -12,7 +12,8 @@ from sim3d.view import CAMERAS
 from sim3d.view.frames import still
 from sim3d.view.panels.legends import scale_length_m
 from sim3d.view.rig import Rig
-from tests.view.odd_levels import layout_of
+from sim3d.view.sight import Skyline
+from tests.view.odd_levels import layout_of, scenery_of
 from tests.view.staging import agent, snapshot
 
 CAR, PERSON = agent(x=30, y=-1.75, id=1), agent("pedestrian", x=-20, y=6, heading=math.pi, id=2)
@@ -124,3 +125,14 @@ def test_on_leaving_a_cutting_the_camera_comes_up_out_of_the_ground():
     rig.steer(0, 4, 0)
 
     assert film(rig, 1.5)[-1].z == 1
+
+
+def test_an_orbit_climbs_over_the_buildings_that_would_hide_its_agent(layout):
+    skyline = Skyline(scenery_of("four_blocks").buildings)
+    blind, careful = (Rig(layout, "orbit", FRAME, 2, each) for each in (None, skyline))
+
+    def hidden_share(rig):
+        views = [rig.update(FRAME, 0.3) for _ in range(300)]
+        return np.mean([skyline.hides(np.array([(-20, 6, 1)]), view.at)[0] for view in views])
+
+    assert hidden_share(careful) < 0.03 < 0.2 < hidden_share(blind)

@@ -47,7 +47,7 @@ def test_inspecting_and_overlays_show_the_truth_and_leave_the_run_alone(window):
     assert f" {agent}" in " ".join(words[:title]) and state.replace("_", " ") in words[:title]
     assert unseen.explain(agent).partition(": ")[2].lower() + "." in map(str.lower, words)
 
-    assert "VEHICLE CHART" not in window.press("BackSpace")["words"]
+    assert "VEHICLE CHART" not in window.press("BackSpace", "1")["words"]
     assert {"Junction centre", "Phase 1"} <= set(window.click(SIZE[0] / 2, SIZE[1] / 2)["words"])
 
     window.press("BackSpace")

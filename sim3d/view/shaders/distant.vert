@@ -12,7 +12,7 @@ void main() {
     bool is_person = body.x < 1.0;
     vec3 size = vec3(body.xy, is_person ? 1.75 : min(0.32 * body.x + 0.3, 3.1));
     // Never so small that it would slip between pixels.
-    size.xy = max(size.xy, (1.3 + 2.0 * tinted) * pixel_size * distance(pose.xyz, eye));
+    size.xy = max(size.xy, (1.3 + 3.2 * tinted) * pixel_size * distance(pose.xyz, eye));
     vec2 facing = turn(pose.w);
     vec3 point = p3d_Vertex.xyz * size - vec3(body.z * lag_s, 0.0, 0.0);
     point = pose.xyz + vec3(turned(point.xy, facing), point.z);

@@ -40,7 +40,7 @@ void light(vec3 position, vec3 normal, vec3 colour, float glow) {
     // Looked up in front of the surface, so that the side towards a lamp is the brighter.
     vec2 place = position.xy + normal.xy * 1.2;
     lamp_at = vec3(0.5 + 0.5 * (place - lamp_map_square.xy) / lamp_map_square.z, position.z);
-    from_lamps = colour * dark * sqrt(dark) * (1.0 - glow) * (1.15 + 0.45 * normal.z);
+    from_lamps = colour * dark * sqrt(dark) * (1.0 - glow) * (1.15 + 0.45 * normal.z) * (1.0 - 0.55 * muted);
 #endif
 }
 
