@@ -75,6 +75,7 @@ class Show:
         """Move on by so much of the viewer's time, and draw."""
         self.source.advance(seconds)
         self.frame, seconds = self.source.frame(), min(seconds, LONGEST_FRAME_S)
+        self._keep_following()
         now, viewpoint = self.frame.snapshot, self.rig.update(self.frame, seconds)
         wetting = seconds / RAIN_SETS_IN_S * (1 if now.is_raining else -1)
         self.wetness = min(max(self.wetness + wetting, 0.0), 1.0)
@@ -110,12 +111,6 @@ class Show:
             self.selected_title = picking.title_of(
                 self.frame.snapshot, thing, agent.kind if agent else None
             )
-            if (
-                self.rig.name == "follow"
-                and self.rig.agent != thing
-                and self.frame.row_of(thing) is not None
-            ):
-                self.use_camera("follow")
 
     def select_blocker(self) -> None:
         if isinstance(chosen := self.options.selected, int):
@@ -153,6 +148,15 @@ class Show:
         if simulation.time - self._measures[0] > MEASURES_EVERY_S * min(self.source.speed, 100):
             self._measures = simulation.time, simulation.summary()["junctions"]
         return self._measures[1][junction]
+
+    def _keep_following(self) -> None:
+        """Whoever is selected, or the bus that they are on."""
+        chosen = self.options.selected
+        if self.rig.name == "follow" and isinstance(chosen, int):
+            agent = self.inspector.agent(chosen) if self.inspector else None
+            followed = agent.on_bus if agent and agent.on_bus >= 0 else chosen
+            if followed != self.rig.agent and self.frame.row_of(followed) is not None:
+                self.rig.switch("follow", self.frame, followed)
 
     def _draw_marks(self) -> None:
         marks, chosen, now = self.city.marks, self.options.selected, self.frame.snapshot

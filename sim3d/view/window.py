@@ -34,6 +34,7 @@ class Viewer(ursina.Entity):
             source, camera, options, ursina.camera, ursina.camera.lens, self, app.win
         )
         self.display.is_interactive = True
+        self.display.tell("Click anyone, or a junction, to see what it is doing and why")
         self.is_open = True
         # More keys can be added, by Ursina's names for them.
         self.actions = key_actions(self.display, self.display.board.menus) | {"escape": self.close}

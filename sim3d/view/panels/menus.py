@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sim3d.view.playback import Source
     from sim3d.view.showing import Show
 
-WIDTH_PX, LONGEST_NAME_PX = 300, 230
+WIDTH_PX, LONGEST_NAME_PX, LONGEST_NOTICE_PX = 300, 230, 420
 MENUS = {
     "Camera": "\uf03d",
     "Layers": "\uf279",
@@ -74,7 +74,7 @@ class Menus:
         below_px = self._draw_bar() + px(6)
         if notice := self._show.notice:
             with widgets.panel("notice", (0.5, 0), (0, below_px)):
-                widgets.text(notice, ACCENT)
+                widgets.text(widgets.shortened(notice, px(LONGEST_NOTICE_PX)), ACCENT)
         if self.open is None:
             return []
         with widgets.panel(self.open, (0, 0), (0, below_px), px(WIDTH_PX)):

@@ -86,9 +86,8 @@ def at_least(height_px: float) -> Iterator[None]:
     """Keeps what follows from jumping, as what is inside grows and shrinks."""
     top = imgui.get_cursor_pos_y()
     yield
-    imgui.set_cursor_pos_y(
-        max(imgui.get_cursor_pos_y(), top + height_px + imgui.get_style().item_spacing.y)
-    )
+    if (spare_px := top + height_px - imgui.get_cursor_pos_y()) > 0:
+        imgui.dummy(ImVec2(0, spare_px))
 
 
 def printable(words: str) -> str:

@@ -24,7 +24,7 @@ float sunlit() {
 }
 
 // The colour that `light` in light.glsl has prepared, with shadows and lamplight.
-vec3 lit() {
+vec3 lighted() {
     vec3 colour = in_shade;
 #ifdef SHADOWS
     colour += from_sun * sunlit();

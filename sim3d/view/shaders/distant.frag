@@ -1,3 +1,3 @@
 void main() {
-    pixel = through_haze(lit());
+    pixel = through_haze(lighted());
 }

@@ -18,8 +18,8 @@ void main() {
 #if defined(FLATTEN)
     pixel = vec4(in_shade, 1.0);
 #elif defined(WET)
-    pixel = through_haze(wetted(lit()));
+    pixel = through_haze(wetted(lighted()));
 #else
-    pixel = through_haze(lit());
+    pixel = through_haze(lighted());
 #endif
 }

@@ -65,5 +65,5 @@ void main() {
 #endif
 
     vec3 colour = mix(mix(paint, vec3(0.96, 0.94, 0.89), frame), pane, glass) * near_ground;
-    pixel = through_haze(with_lights(colour * lit(), pane, door && !shop ? 0.0 : glass, chance, shop));
+    pixel = through_haze(with_lights(colour * lighted(), pane, door && !shop ? 0.0 : glass, chance, shop));
 }
