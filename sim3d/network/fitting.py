@@ -34,7 +34,7 @@ class Fit:
 
     def __init__(self, nodes: list[Node], crosswalks: list[Crosswalk]) -> None:
         outer = [leg for node in nodes for leg in node.legs if not leg.is_internal]
-        pieces = [
+        pieces: list[tuple[tuple[Leg, ...], Table]] = [
             ((before, after), _sidewalk_edge(node, before, after))
             for node in nodes
             for before, after in node.corners

@@ -99,8 +99,9 @@ def check_no_overlaps(
             where = point_text(points.mean(axis=0) * (1, (legs or junctions[0].ends)[0].hand))
             with _about(problems, one, other):
                 raise LevelError(
-                    f"{'.'.join(one)}: overlaps {'.'.join(other)} near {where}, counting sidewalks; "
-                    f"move them apart, end both at a junction, or raise one by {HEADROOM_M} m"
+                    f"{'.'.join(one)}: overlaps {'.'.join(other)} near {where}, counting "
+                    f"sidewalks; move them apart, end both at a junction, or raise one by "
+                    f"{HEADROOM_M} m"
                 )
 
 

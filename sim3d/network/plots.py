@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import shapely
 from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
@@ -41,7 +42,7 @@ def buildings_beside(level: Level, streets: Iterable[Points]) -> tuple[Building,
 
 def _cut_back(plot: Polygon, taken: shapely.STRtree) -> list[Polygon]:
     near = taken.geometries[taken.query(plot)]
-    rest: shapely.Geometry = plot
+    rest: BaseGeometry = plot
     for street in near[shapely.intersects(near, plot)]:
         rest = rest.difference(street)
     if rest is plot:

@@ -155,12 +155,13 @@ class Leg:
 
     def _located(self, line: Points) -> Points:
         """How far along the centre line each point is. On a long road, only some are searched."""
+        centre = shapely.LineString(self.centre)
         if len(self.centre) <= LONG_LINE:
-            return shapely.line_locate_point(shapely.LineString(self.centre), shapely.points(line))
+            return np.asarray(shapely.line_locate_point(centre, shapely.points(line)))
         along = polyline.stations(line)
-        is_knot = np.diff(along // KNOT_M, prepend=-1, append=-1) != 0
-        knots = np.flatnonzero(is_knot[1:] | (np.diff(along, prepend=-KNOT_M) > RAMP_STEP_M))
-        centre = shapely.LineString(self.centre).simplify(0.02, preserve_topology=False)
+        is_knot = np.diff(along // KNOT_M, append=-1) != 0
+        knots = np.flatnonzero(is_knot | (np.diff(along, prepend=-KNOT_M) > RAMP_STEP_M))
+        centre = shapely.LineString(centre.simplify(0.02, preserve_topology=False).coords)
         shares = shapely.line_locate_point(centre, shapely.points(line[knots]), normalized=True)
         return np.interp(along, along[knots], shares * self.length_m)
 

@@ -6,7 +6,9 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.graph import Edge, End, Graph, Node, densified, slanted, turned_round
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import densified, slanted, turned_round
+from sim3d.importers.osm.parts import Edge, End, Node
 
 STEADINESS = 0.12  # how firmly a node holds its place against roads that are nearly parallel
 

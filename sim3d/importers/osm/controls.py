@@ -3,8 +3,8 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from sim3d.importers.osm.graph import End, Node
 from sim3d.importers.osm.marks import CROSSINGS, Marked
+from sim3d.importers.osm.parts import End, Node
 from sim3d.importers.osm.spacing import SPARE_M, least_apart_m
 from sim3d.importers.osm.tags import TERTIARY
 
@@ -44,7 +44,7 @@ def control_of(node: Node, marked: Marked, drive: str) -> Control:
 
 
 def _main_road(node: Node) -> tuple[End, End]:
-    """The two ends of the greatest road through; of equals, the one that keeps its name and line."""
+    """The ends of the greatest road through; of equals, the one that keeps its name and line."""
 
     def standing(pair: tuple[End, End]) -> float:
         first, second = (end.edge for end in pair)
@@ -54,7 +54,7 @@ def _main_road(node: Node) -> tuple[End, End]:
             + 10 * (first.street.is_roundabout and second.street.is_roundabout)
             + 2 * (first.importance + second.importance)
             + (first.street.name == second.street.name)
-            - pair[0].direction() @ pair[1].direction()
+            - float(pair[0].direction() @ pair[1].direction())
         )
 
     return max(combinations(node.ends, 2), key=standing)

@@ -6,8 +6,9 @@ from typing import Any
 import shapely
 
 from sim3d.importers.osm.drafting import Draft
-from sim3d.importers.osm.graph import Edge, Graph
+from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.land import Land
+from sim3d.importers.osm.parts import Edge
 from sim3d.network.diagnosis import Diagnosis, links_of
 from sim3d.network.doors import DEPTH_M
 from sim3d.network.reaching import reached

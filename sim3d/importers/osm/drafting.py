@@ -7,9 +7,11 @@ from typing import Any
 
 from sim3d.importers.osm.controls import control_of, crosswalks_of
 from sim3d.importers.osm.courses import place_of, via_points
-from sim3d.importers.osm.graph import SIDEWALK_M, STREET, Edge, End, Graph, Node
+from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.heights import Heights
+from sim3d.importers.osm.lines import STREET
 from sim3d.importers.osm.marks import Mark, Marked, marks_by_node
+from sim3d.importers.osm.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.importers.osm.turn_lanes import POCKET_M, lane_use, pocket_m, side_of
 from sim3d.importers.osm.ways_out import HAIRPIN, Exits, legal_exits
 from sim3d.level.schema import VERSION
@@ -18,6 +20,11 @@ from sim3d.network.rings import ROUNDABOUT_M
 from sim3d.network.roads import LANE_WIDTH_M
 
 NAME_PART = 22  # characters of a street's name that go into a key
+_SIDEWALKS: dict[tuple[bool, ...], str] = {
+    (True, False): "left",
+    (False, True): "right",
+    (False, False): "none",
+}
 Document = dict[str, Any]
 Courses = dict[tuple[Edge, int, bytes], list[list[float]]]  # kept from one draft to the next
 
@@ -122,9 +129,8 @@ def _lanes(node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
 
 def _road(graph: Graph, edge: Edge, places: dict[Node, str], via: list[list[float]]) -> Document:
     way = 1 if edge.lanes[0] else -1
-    (start, end), (ahead, back), (left, right) = (
-        pair[::way] for pair in (edge.nodes, edge.lanes, edge.sidewalks)
-    )
+    start, end = edge.nodes[::way]
+    ahead, back = edge.lanes[::way]
     streets = [graph.streets[int(index)] for index in edge.line[:, STREET]]
     speeds = sorted(street.speed_kmh for street in streets)
     keys = {
@@ -134,7 +140,7 @@ def _road(graph: Graph, edge: Edge, places: dict[Node, str], via: list[list[floa
         "lanes": ahead > 1 and ahead,
         "back_lanes": back != ahead and back,
         "one_way": not back,
-        "sidewalks": left != right and ("left" if left else "right") or (not left and "none"),
+        "sidewalks": _SIDEWALKS.get(edge.sidewalks[::way]),
         "speed_limit_kmh": speeds[len(speeds) // 2],
         "sheltered": 2 * sum(street.is_tunnel for street in streets) > len(streets),
         "via": via[::way],

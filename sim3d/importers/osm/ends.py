@@ -4,7 +4,9 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.importers.osm.graph import AHEAD, BACK, End, Graph, Node, densified
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import AHEAD, BACK, densified
+from sim3d.importers.osm.parts import End, Node
 from sim3d.importers.osm.survey import Survey
 from sim3d.importers.osm.tags import TERTIARY
 
@@ -22,7 +24,7 @@ def open_clipped_forks(graph: Graph) -> None:
     """One-way roads that all meet, or all part, at a node lead on to a road that was cut off."""
     for node in list(graph.nodes):
         lanes = [max(getattr(end, key) for end in node.ends) for key in ("lanes_in", "lanes_out")]
-        inward = sum(end.direction() for end in node.ends)
+        inward = np.sum([end.direction() for end in node.ends], axis=0)
         if len(node.ends) > 1 and not all(lanes) and np.hypot(*inward) > 0.5:
             line = np.tile(max(node.ends, key=lambda end: end.edge.importance).line[0], (2, 1))
             line[:, [AHEAD, BACK]] = lanes
@@ -81,7 +83,7 @@ def choose_gates(graph: Graph, survey: Survey) -> None:
         for k in tags
         if tags[k].get("noexit") == "yes" or "turning_" in tags[k].get("highway", "")
     ]
-    known_closes = shapely.multipoints(survey.points_of(closed))
+    known_closes = shapely.MultiPoint(survey.points_of(closed))
 
     def others_within(end: End, shape: shapely.Geometry, reach_m: float) -> bool:
         return any(edges[index] is not end.edge for index in roads.query(shape, "dwithin", reach_m))

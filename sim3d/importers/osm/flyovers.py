@@ -7,7 +7,9 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.graph import LAYER, Edge, Graph, Node
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import LAYER, Indices
+from sim3d.importers.osm.parts import Edge, Node
 
 STACKED_M = 4.0  # centre lines this close cannot be pushed apart
 LEAST_RAMP_M = 70.0  # by road, from the lower to the upper
@@ -64,7 +66,7 @@ def _node_at(graph: Graph, edge: Edge, row: int) -> Node:
     return graph.split(edge, row)[0].nodes[1]
 
 
-def _contacts(edges: list[Edge]) -> Iterator[tuple[Edge, Edge, Points, Points]]:
+def _contacts(edges: list[Edge]) -> Iterator[tuple[Edge, Edge, Indices, Indices]]:
     """Pairs of edges that come together away from any node they share, with the rows that do."""
     shapes = np.array([edge.sketch for edge in edges], object)
     first, second = shapely.STRtree(shapes).query(shapes, "dwithin", STACKED_M)
@@ -80,13 +82,13 @@ def _contacts(edges: list[Edge]) -> Iterator[tuple[Edge, Edge, Points, Points]]:
             edge.clear_of.add(other)
 
 
-def _close_rows(edge: Edge, other: Edge) -> tuple[Points, Points]:
+def _close_rows(edge: Edge, other: Edge) -> tuple[Indices, Indices]:
     dots = shapely.STRtree(np.asarray(shapely.points(other.points)))
     rows, other_rows = dots.query(shapely.points(edge.points), "dwithin", STACKED_M + 1)
     return rows, other_rows
 
 
-def _by_road_m(edge: Edge, other: Edge, rows: Points, other_rows: Points) -> Points:
+def _by_road_m(edge: Edge, other: Edge, rows: Indices, other_rows: Indices) -> Points:
     """The distance between rows through a node that both edges share."""
     least = np.full(len(rows), np.inf)
     for mine, node in enumerate(edge.nodes):
@@ -98,7 +100,7 @@ def _by_road_m(edge: Edge, other: Edge, rows: Points, other_rows: Points) -> Poi
     return least
 
 
-def _order(edge: Edge, other: Edge, rows: Points, other_rows: Points) -> Points:
+def _order(edge: Edge, other: Edge, rows: Indices, other_rows: Indices) -> Points:
     """1 where the first edge is above the second, -1 where below, and 0 where neither can be."""
     order = np.sign(edge.line[rows, LAYER] - other.line[other_rows, LAYER])
     nearby = np.sign(_layers_near(edge, rows) - _layers_near(other, other_rows))
@@ -106,7 +108,7 @@ def _order(edge: Edge, other: Edge, rows: Points, other_rows: Points) -> Points:
     return np.where(order, order, nearby) * has_room
 
 
-def _layers_near(edge: Edge, rows: Points) -> Points:
+def _layers_near(edge: Edge, rows: Indices) -> Points:
     """The most telling layer near each row, on its own edge or just beyond a node."""
     family = dict.fromkeys(end.edge for node in edge.nodes for end in node.ends)
     lines = np.vstack([edge.line[rows], *(each.line[each.line[:, LAYER] != 0] for each in family)])

@@ -4,11 +4,14 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.flyovers import Flyover, find_flyovers
-from sim3d.importers.osm.graph import LAYER, STREET, Edge, End, Graph, Node
-from sim3d.importers.osm.mesh import STEP_M, Mesh, Pairs
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import LAYER, STREET, Indices
+from sim3d.importers.osm.mesh import FLYOVER_M, STEP_M, Mesh, Pairs
+from sim3d.importers.osm.parts import Edge, End, Node
 from sim3d.importers.osm.spacing import reach_m
 from sim3d.network.junctions import MIN_LANE_M
 
@@ -61,7 +64,7 @@ def find_heights(graph: Graph) -> Heights:
 
 def _solve(
     graph: Graph, mesh: Mesh, stacked: Pairs, layers: Points, grade: float
-) -> tuple[Points, Points]:
+) -> tuple[Points, Indices]:
     """Sink the tunnels, and then lift each road until it clears those below it."""
     links: Links = [[] for _ in mesh.points]
     wishes = np.zeros(len(mesh.points))
@@ -76,7 +79,9 @@ def _solve(
             links[a].append((b, rise))
             links[b].append((a, rise))
     depths = np.maximum(-wishes, 0)
-    is_sunk = (layers[stacked.second] < 0) & (layers[stacked.first] <= 0)
+    is_sunk = _is_near(mesh, stacked.second, layers < 0) & ~_is_near(
+        mesh, stacked.first, layers > 0
+    )
     # Where a street crosses a greater road close to a junction, it is that road that dips.
     free_m = mesh.to_ends_m.min(axis=1)
     ranks = mesh.per_point([0.0] * len(mesh.nodes), [edge.street.rank for edge in mesh.edges])
@@ -98,6 +103,11 @@ def _solve(
         return heights, low.first
     # Roads that lift each other for ever also lift their neighbours, but not as high.
     return heights, low.first[heights[low.first] > heights[low.first].max() - 0.5]
+
+
+def _is_near(mesh: Mesh, points: Indices, others: Indices) -> Indices:
+    spots = shapely.MultiPoint(mesh.points[others])
+    return shapely.dwithin(spots, np.asarray(shapely.points(mesh.points[points])), FLYOVER_M)
 
 
 def _rises(edge: Edge, along: Points, grade: float) -> Points:
@@ -123,7 +133,7 @@ def _wished_heights(graph: Graph, line: Points, rises: Points) -> Points:
     return room_m * np.where(is_tunnel, -1, line[:, LAYER] > 0)
 
 
-def _spread(heights: Points, links: Links, sources: Points) -> Points:
+def _spread(heights: Points, links: Links, sources: Indices) -> Points:
     """Raise the points round some others, until no step is too steep. Dijkstra's method."""
     found = heights.tolist()
     frontier = sorted((-found[point], point) for point in sources.tolist())

@@ -1,11 +1,13 @@
 """Joins the many small pieces of a mapped junction into one node."""
 
 import math
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
-from sim3d.importers.osm.graph import AHEAD, BACK, Edge, End, Graph, Node, settled
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import AHEAD, BACK
+from sim3d.importers.osm.parts import Edge, End, Node
 from sim3d.level.junction import MAX_LEGS
 
 LEAST_BLOCK_M = 15.0  # between the kerbs of two cross streets
@@ -33,7 +35,7 @@ def _restore_carriageway(graph: Graph, node: Node) -> None:
     """Where the map's edge cut one carriageway sooner than the other, carry both on."""
     lone, both = sorted(node.ends, key=lambda end: not end.edge.is_one_way)
     if lone.edge.is_one_way and not both.edge.is_one_way and len(lone.far.node.ends) == 1:
-        line = settled(lone.edge)
+        line = lone.edge.settled
         missing = BACK if lone.edge.lanes[0] else AHEAD
         line[:, missing] = both.lanes_out if lone.lanes_out else both.lanes_in
         line[:, :2] += both.line[0, :2] - lone.line[0, :2]
@@ -75,7 +77,7 @@ def _is_too_short(edge: Edge) -> bool:
     if start is end:
         return edge.length_m < LEAST_LOOP_M
     if tips := [node for node in edge.nodes if len(node.ends) == 1 and not node.ring_m]:
-        leads_on = edge.is_one_way or any(node.is_cut for node in tips)
+        leads_on = edge.is_one_way or len(tips) == 2 or tips[0].is_cut
         return edge.length_m < LEAST_STUB_M and not leads_on
     return _span_m(edge) < LEAST_BLOCK_M + sum(map(_girth_m, edge.ends))
 
@@ -126,7 +128,7 @@ def _fold(graph: Graph, start: End, detour: list[End]) -> None:
     after = [b for a, b in start.far.node.moves if a is start.far]
     start.node.moves |= set(product(before, detour[:1]))
     start.far.node.moves |= set(product([detour[-1].far], after))
-    for last, onward in zip(detour, detour[1:], strict=False):
+    for last, onward in pairwise(detour):
         onward.node.moves.add((last.far, onward))
     samples = graph.samples[start.edge.samples, :2]
     apart = [np.hypot(*(samples[:, None] - end.edge.points).T).min(axis=0) for end in detour]

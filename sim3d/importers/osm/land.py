@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.reading import Tags
@@ -45,7 +46,7 @@ class Land(NamedTuple):
 
 def read_land(survey: Survey, graph: Graph) -> Land:
     roads = shapely.STRtree([edge.shape for edge in graph.edges])
-    region = shapely.multipoints(np.vstack([edge.points for edge in graph.edges])).convex_hull
+    region = shapely.MultiPoint(np.vstack([edge.points for edge in graph.edges])).convex_hull
     region = region.buffer(NEAR_ROADS_M, quad_segs=2)
     region = region.intersection(survey.crop) if survey.crop else region
     shapely.prepare(region)
@@ -109,7 +110,7 @@ def _height_m(tags: Tags) -> float | None:
     return min(max(height_m, 2.5), MAX_HEIGHT_M) if height_m > 0 else None
 
 
-def _guess_m(shape: shapely.Geometry, tags: Tags, usual_m: float) -> float:
+def _guess_m(shape: BaseGeometry, tags: Tags, usual_m: float) -> float:
     return _HEIGHTS_M.get(tags["building"], SMALL_HEIGHT_M if shape.area < SMALL_M2 else usual_m)
 
 
@@ -125,9 +126,9 @@ def _areas(survey: Survey, is_wanted: Callable[[Tags], bool]) -> Iterator[tuple[
                 used.update(relation.ids("w", "outer"))
                 yield shape, relation.tags
     for key, (nodes, tags) in sorted(file.ways.items()):
-        if key not in used and nodes[:1] == nodes[-1:] and is_wanted(tags):
-            if len(points := survey.points_of(nodes[:-1])) > 2:
-                yield shapely.make_valid(Polygon(points), method="structure"), tags
+        is_area = key not in used and nodes[:1] == nodes[-1:] and is_wanted(tags)
+        if is_area and len(points := survey.points_of(nodes[:-1])) > 2:
+            yield shapely.make_valid(Polygon(points), method="structure"), tags
 
 
 def _outlines(shape: shapely.Geometry, tolerance_m: float) -> Iterator[list[list[float]]]:
@@ -140,5 +141,5 @@ def _outlines(shape: shapely.Geometry, tolerance_m: float) -> Iterator[list[list
             for box in ((west, south, cut, north), (cut, south, east, north)):
                 yield from _outlines(part.intersection(shapely.box(*box)), tolerance_m)
         elif part.area > SMALLEST_M2:
-            corners = np.array(Polygon(part.exterior).simplify(tolerance_m).exterior.coords[:-1])
+            corners = shapely.get_coordinates(Polygon(part.exterior).simplify(tolerance_m))[:-1]
             yield (corners[:: 1 + len(corners) // MAX_CORNERS].round(1) + 0.0).tolist()

@@ -1,4 +1,4 @@
-"""Gives a node to each thing along a road that needs one: a corner, a crossing, a change of lanes."""
+"""Gives a node to each corner, crossing and change of lanes along a road."""
 
 import math
 from collections.abc import Iterator
@@ -7,8 +7,10 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.importers.osm.graph import AHEAD, BACK, LAYER, LEFT, RIGHT, STREET, Edge, Graph, settled
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import AHEAD, BACK, LAYER, LEFT, RIGHT, STREET
 from sim3d.importers.osm.marks import CROSSINGS, Mark, marks_by_node, owners_of
+from sim3d.importers.osm.parts import Edge
 from sim3d.importers.osm.tags import MOTORWAY
 
 CORNER_SPAN_M = 12.0  # each side of it
@@ -75,7 +77,7 @@ def _crossings(edge: Edge, marks: list[Mark]) -> Iterator[tuple[int, float]]:
 
 def _changes(graph: Graph, edge: Edge) -> Iterator[tuple[int, float]]:
     """Where lanes, speed limit or name differ over a long way from those just before."""
-    line, span = settled(edge), round(CHANGE_ROOM_M * len(edge.line) / max(edge.length_m, 1))
+    line, span = edge.settled, round(CHANGE_ROOM_M * len(edge.line) / max(edge.length_m, 1))
     streets = [graph.streets[int(index)] for index in line[:, STREET]]
     kinds = [
         (*row, s.speed_kmh, s.name) for row, s in zip(line[:, [AHEAD, BACK]], streets, strict=True)
@@ -85,9 +87,10 @@ def _changes(graph: Graph, edge: Edge) -> Iterator[tuple[int, float]]:
         return max(dict.fromkeys(kinds[rows]), key=kinds[rows].count)
 
     for row in range(max(span, 1), len(line) - span):
-        if kinds[row] != kinds[row - 1] and _is_on_the_ground(edge, row):
-            if usual(slice(max(row - 2 * span, 0), row)) != usual(slice(row, row + 2 * span)):
-                yield row, CHANGE_ROOM_M
+        before, after = slice(max(row - 2 * span, 0), row), slice(row, row + 2 * span)
+        is_change = kinds[row] != kinds[row - 1] and usual(before) != usual(after)
+        if is_change and _is_on_the_ground(edge, row):
+            yield row, CHANGE_ROOM_M
 
 
 def _is_on_the_ground(edge: Edge, row: int) -> bool:

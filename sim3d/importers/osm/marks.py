@@ -8,7 +8,8 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.graph import Edge, End, Graph, Node
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.parts import Edge, End, Node
 from sim3d.importers.osm.reading import Tags
 from sim3d.importers.osm.survey import Piece, Survey
 
@@ -66,8 +67,7 @@ def _kinds(tags: Tags) -> list[str]:
 
 def owners_of(graph: Graph) -> dict[int, Node | Edge]:
     """The part of the graph that stands for each sample."""
-    parts: list[Node | Edge] = [*graph.nodes, *graph.edges]
-    return {sample: part for part in parts for sample in part.samples}
+    return {sample: part for part in graph.parts for sample in part.samples}
 
 
 def marks_by_node(graph: Graph, marks: list[Mark]) -> dict[Node, Marked]:

@@ -1,4 +1,4 @@
-"""The roads as chains of points, with the pairs of points that are too near to ignore each other."""
+"""The roads as chains of points, and the pairs of points that come near each other."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.ends import CIRCLE_M
 from sim3d.importers.osm.flyovers import Flyover
-from sim3d.importers.osm.graph import Edge, Node, densified
+from sim3d.importers.osm.lines import Indices, densified
+from sim3d.importers.osm.parts import Edge, Node
 from sim3d.network.rings import ROUNDABOUT_M
 
 STEP_M = 6.0
@@ -20,11 +21,11 @@ RING_EDGE_M = 6.5  # from the line that vehicles follow to the back of the sidew
 
 
 class Pairs(NamedTuple):
-    first: Points  # indices of points; of a stacked pair, the upper one
-    second: Points
+    first: Indices  # indices of points; of a stacked pair, the upper one
+    second: Indices
     apart_m: Points  # what they need
 
-    def where(self, mask: Points) -> "Pairs":
+    def where(self, mask: Indices) -> "Pairs":
         return Pairs(*(column[mask] for column in self))
 
 
@@ -61,7 +62,7 @@ class Mesh:
     def neighbours(self, flyovers: list[Flyover], slack_m: float) -> tuple[Pairs, Pairs]:
         """The pairs within `slack_m` of being too close: those side by side, and those stacked."""
         reach = self.per_point([*map(_reach_m, self.nodes)], [edge.reach_m for edge in self.edges])
-        dots = shapely.points(self.points)
+        dots = np.asarray(shapely.points(self.points))
         first, second = shapely.STRtree(dots).query(dots, "dwithin", 2 * reach + GAP_M + slack_m)
         once = (reach[first] > reach[second]) | ((reach[first] == reach[second]) & (first < second))
         first, second = np.sort([first[once], second[once]], axis=0)
@@ -80,7 +81,7 @@ class Mesh:
         upper, lower = np.where(order > 0, pairs[:2], pairs[1::-1])
         return pairs.where(order == 0), Pairs(upper, lower, pairs.apart_m).where(order != 0)
 
-    def _needs(self, first: Points, second: Points, full_m: Points) -> Points:
+    def _needs(self, first: Indices, second: Indices, full_m: Points) -> Points:
         """Roads that share a node need only fan out from it."""
         mine, theirs = self.owner[first], self.owner[second]
         is_walked = np.array([any(edge.sidewalks) for edge in self.edges])
@@ -124,7 +125,7 @@ class Mesh:
 
 def _evenly_spaced(edge: Edge) -> Points:
     steps = np.diff(edge.stations)
-    is_even = len(steps) > 1 and 0.7 * STEP_M < steps.min() and steps.max() < 1.3 * STEP_M
+    is_even = len(steps) > 1 and steps.min() > 0.7 * STEP_M and steps.max() < 1.3 * STEP_M
     return edge.line if is_even else densified(edge.line, STEP_M)
 
 

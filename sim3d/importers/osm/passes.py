@@ -12,10 +12,12 @@ from sim3d.importers.osm import ends, joining, zipping
 from sim3d.importers.osm.attaching import attach_edges
 from sim3d.importers.osm.drafting import Courses, Draft, draft_level
 from sim3d.importers.osm.flyovers import node_level_crossings
-from sim3d.importers.osm.graph import LAYER, Edge, Graph
+from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.heights import find_heights
 from sim3d.importers.osm.landmarks import add_landmarks, lead_sidewalks_to_crossings
+from sim3d.importers.osm.lines import LAYER
 from sim3d.importers.osm.marks import Mark
+from sim3d.importers.osm.parts import Edge
 from sim3d.importers.osm.relaxing import relax
 from sim3d.importers.osm.repairs import Repairer
 from sim3d.importers.osm.roundabouts import collapse_roundabouts
@@ -43,7 +45,7 @@ class Fitted:
     level: Level
     diagnosis: Diagnosis
     opened: int  # turns and one-way roads
-    flattened: int  # flyovers
+    flattened: int  # times that a flyover had to be put on the ground
 
 
 def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
@@ -101,30 +103,26 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
     repairer, courses, memo = Repairer(graph), Courses(), Memo()
     opened = flattened = 0
     touched: list[Points] | None = None
-    for attempt in count():
+    for turn in count():
         opened += _mend(graph, survey, touched)
         heights = find_heights(graph)
         graph.check(after="mending")
         if touched := heights.unfit:
-            _flatten(graph, touched)
             flattened += 1
+            _flatten(graph, touched, FLATTENED_M * (1 + flattened // 4))
             continue
         draft = draft_level(graph, marks, heights, drive, courses)
         level = level_from_document(draft.document, "the level made of it")
         diagnosis = diagnose(level, memo)
+        attempt = turn - flattened
         is_late = attempt >= PATIENT_ROUNDS
         problems = _swallowed(draft, diagnosis) + diagnosis.problems
         problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
-        DEBUG(attempt, problems, graph, draft, diagnosis)
         if not problems:
             break
         repairer.repair(draft, diagnosis, problems, is_late)
         touched = repairer.touched
     return Fitted(draft, level, diagnosis, opened, flattened)
-
-
-def DEBUG(*a):
-    pass
 
 
 def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> int:
@@ -149,19 +147,19 @@ def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> int:
 
 def _thin_out(graph: Graph) -> bool:
     crowded = [node for node in graph.nodes if len(node.ends) > MAX_LEGS]
-    for node in crowded[:1]:
+    for node in (node for node in crowded if len(node.ends) > MAX_LEGS):
         graph.remove(
             min((end.edge for end in node.ends), key=lambda e: e.length_m * (1 + e.importance))
         )
     return bool(crowded)
 
 
-def _flatten(graph: Graph, places: list[Points]) -> None:
+def _flatten(graph: Graph, places: list[Points], reach_m: float) -> None:
     """Put the roads near some places on the ground."""
     spots = shapely.multipoints(places)
-    for edge in [edge for edge in graph.edges if edge.shape.dwithin(spots, FLATTENED_M)]:
+    for edge in [edge for edge in graph.edges if edge.shape.dwithin(spots, reach_m)]:
         line = edge.line.copy()
-        line[shapely.dwithin(spots, shapely.points(edge.points), 2 * FLATTENED_M), LAYER] = 0
+        line[shapely.dwithin(spots, shapely.points(edge.points), 2 * reach_m), LAYER] = 0
         graph.redraw(edge, line)
 
 

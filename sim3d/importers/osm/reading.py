@@ -9,8 +9,8 @@ import osmium
 from sim3d.errors import LevelError
 
 MAX_XML_BYTES = 200_000_000
-MAX_PACKED_BYTES = 20_000_000
-MAX_OBJECTS = 3_000_000
+MAX_PACKED_BYTES = 15_000_000
+MAX_OBJECTS = 2_000_000
 _FORMATS = {".pbf": "pbf", ".gz": "osm.gz", ".bz2": "osm.bz2"}
 _NODE_KEYS = ("highway", "public_transport", "noexit", "crossing")
 
@@ -53,7 +53,8 @@ def read_map(path: Path) -> MapFile:
         raise LevelError(f"larger than the limit of {limit // 10**6} MB; export a smaller area")
     found = MapFile()
     try:
-        objects = osmium.FileProcessor(osmium.io.File(str(path), form))
+        # The whole path, since osmium takes some short names for addresses or for its input.
+        objects = osmium.FileProcessor(osmium.io.File(str(path.resolve()), form))
         if (box := objects.header.box()).valid():
             low, high = box.bottom_left, box.top_right
             found.bounds = low.lon, low.lat, high.lon, high.lat
@@ -77,7 +78,7 @@ def _take(found: MapFile, each: Any) -> None:
             found.places[each.id] = at.lon, at.lat
             if len(each.tags) and any(key in each.tags for key in _NODE_KEYS):
                 found.node_tags[each.id] = dict(each.tags)
-    elif each.is_way():
+    elif each.is_way() and (len(each.tags) or each.id not in found.ways):  # it may come twice
         found.ways[each.id] = Way([node.ref for node in each.nodes], dict(each.tags))
         # Some exporters write each place into the way, and no nodes of their own.
         found.places.update({n.ref: (n.lon, n.lat) for n in each.nodes if n.location.valid()})

@@ -8,8 +8,9 @@ import shapely
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.flyovers import find_flyovers
-from sim3d.importers.osm.graph import Graph, Node
+from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.mesh import Mesh, Pairs
+from sim3d.importers.osm.parts import Node
 from sim3d.network.roads import least_radius_m
 
 PHASES = 4  # neighbours are found afresh for each
@@ -73,11 +74,11 @@ def _settle(mesh: Mesh, pairs: Pairs, ease: Points) -> Points:
             (shares * 0.45 * (uneven + 1j * excess) * tangent).ravel(),
             (split * 0.06 * push).ravel(),
         ]
-        speed = (
-            MOMENTUM * speed
-            + np.bincount(targets, nudges.real, count)
-            + 1j * np.bincount(targets, nudges.imag, count)
+        nudge = np.bincount(targets, nudges.real, count) + 1j * np.bincount(
+            targets, nudges.imag, count
         )
+        is_urged_on = (speed * nudge.conj()).real > 0  # a point that is not would overshoot
+        speed = MOMENTUM * speed * is_urged_on + nudge
         sizes = np.abs(speed)
         if sizes.max() < SETTLED_M:
             break

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.drafting import Draft
-from sim3d.importers.osm.graph import Edge, End, Graph, Node
+from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.joining import can_contract
 from sim3d.importers.osm.mesh import FAN_DEGREES, RING_DEGREES
+from sim3d.importers.osm.parts import Edge, End, Node
 from sim3d.importers.osm.spacing import SPARE_M
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions import MIN_LANE_M, STOP_LINE_GAP_M

@@ -15,10 +15,8 @@ KEPT_WITHIN_M = 25.0
 
 
 def kept_line(graph: Graph, fitted: Fitted) -> str:
-    """A piece of road counts if it was never dropped, and a road of the level still runs near it."""
-    held = graph.samples[
-        [sample for part in (*graph.nodes, *graph.edges) for sample in part.samples]
-    ]
+    """A piece of road counts if it was never dropped, and a road still runs near it."""
+    held = graph.samples[[sample for part in graph.parts for sample in part.samples]]
     roads = shapely.STRtree([edge.shape.simplify(0.5) for edge in graph.edges])
     near = np.unique(roads.query(shapely.points(held[:, :2]), "dwithin", KEPT_WITHIN_M)[0])
     total_m, document = graph.samples[:, 2].sum(), fitted.draft.document
@@ -68,15 +66,12 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
         (buses.stops_dropped, "bus stop"),
         (buses.lines_dropped, "bus route"),
     )
-    lines = [
-        "Left out service roads, private roads and paths" + f", and {dropped}" * bool(dropped) + "."
-    ]
+    others = "paths" if graph.streets[0].is_service else "service roads, private roads and paths"
+    lines = [f"Left out {others}" + f"; also {dropped}" * bool(dropped) + "."]
     if fitted.opened:
         lines.append(f"Opened {_counted((fitted.opened, 'way'))} out for traffic that had none.")
     if fitted.flattened:
-        lines.append(
-            f"Put {_counted((fitted.flattened, 'flyover'))} on the ground, for want of room for ramps."
-        )
+        lines.append("Put some bridges or tunnels on the ground, for want of room for ramps.")
     return lines
 
 

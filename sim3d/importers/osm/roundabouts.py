@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sim3d.importers.osm.graph import Edge, Graph
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.parts import Edge
 
 SMALLEST_M = 6.0  # a smaller one is a junction at which everyone gives way
 LARGEST_M = 60.0  # a larger one stays a ring of one-way roads

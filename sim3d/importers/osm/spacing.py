@@ -1,4 +1,4 @@
-"""Lengthens the roads that must hold a bus: those that end at a gate, a roundabout or a dead end."""
+"""Gives each road the length that its junctions need, or else makes one junction of them."""
 
 import math
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.importers.osm.attaching import move_node
-from sim3d.importers.osm.graph import SIDEWALK_M, Edge, End, Graph, Node
+from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.joining import can_contract
 from sim3d.importers.osm.marks import Mark, marks_by_node
 from sim3d.importers.osm.mesh import FAN_DEGREES, FORK_DEGREES
+from sim3d.importers.osm.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.network.clusters import KERB_RADIUS_M
 from sim3d.network.junctions import MIN_LANE_M
 from sim3d.network.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
@@ -27,7 +28,7 @@ CORNER_REACH_M = 8.0  # from where the kerbs begin to curve to the stop line
 
 def make_room(graph: Graph) -> list[Node]:
     """Returns the nodes that have moved."""
-    moved = []
+    moved: list[Node] = []
     for _ in range(MOST_SHOVES):  # making room for one road may take it from the next
         count = len(moved)
         for end in [edge.ends[0] for edge in graph.edges]:

@@ -63,7 +63,9 @@ class Survey:
 
 
 def survey_map(file: MapFile, bbox: Box | None) -> tuple[Survey, list[Piece]]:
-    roads = {key: way for key, way in sorted(file.ways.items()) if is_public_road(way.tags)}
+    ways = sorted(file.ways.items())
+    roads = {key: way for key, way in ways if is_public_road(way.tags)}
+    roads = roads or {key: way for key, way in ways if way.tags.get("highway") == "service"}
     if not roads:
         raise LevelError("holds no roads that are open to cars")
     places = np.array([file.places[n] for w in roads.values() for n in w.nodes if n in file.places])
@@ -79,8 +81,7 @@ def survey_map(file: MapFile, bbox: Box | None) -> tuple[Survey, list[Piece]]:
     survey.bounds = survey.area_of(file.bounds) if file.bounds else None
     pieces = [piece for key, way in roads.items() for piece in _pieces(survey, key, way)]
     if not pieces and bbox:
-        west, south, east, north = *places.min(axis=0), *places.max(axis=0)
-        span = f"{west:.4f},{south:.4f},{east:.4f},{north:.4f}"
+        span = ",".join(f"{value:.4f}" for value in (*places.min(axis=0), *places.max(axis=0)))
         raise LevelError(f"no road lies inside --bbox; the file's roads span {span}")
     if not pieces:
         raise LevelError("holds no road with two nodes that follow each other")

@@ -28,6 +28,7 @@ CLASSES = {
     "road": RoadClass(1, 30, 1),
     "residential": RoadClass(1, 30, 1),
     "living_street": RoadClass(0, 15, 1),
+    "service": RoadClass(0, 20, 1),  # read only from a map that has no other roads
 }
 MOTORWAY, TRUNK, TERTIARY = (CLASSES[name].rank for name in ("motorway", "trunk", "tertiary"))
 _LINK_KMH = 60
@@ -43,6 +44,7 @@ class Street:
     name: str
     rank: int
     is_link: bool
+    is_service: bool
     is_roundabout: bool
     ahead: int  # lanes
     back: int
@@ -58,8 +60,13 @@ def is_public_road(tags: Tags) -> bool:
     access = next(
         (tags[k] for k in ("motorcar", "motor_vehicle", "vehicle", "access") if k in tags), ""
     )
-    is_road = tags.get("highway", "").removesuffix("_link") in CLASSES
-    return is_road and access not in _CLOSED and tags.get("area") != "yes"
+    kind = tags.get("highway", "").removesuffix("_link")
+    return (
+        kind in CLASSES
+        and kind != "service"
+        and access not in _CLOSED
+        and tags.get("area") != "yes"
+    )
 
 
 def street_of(way: int, tags: Tags) -> Street:
@@ -80,6 +87,7 @@ def street_of(way: int, tags: Tags) -> Street:
         name=title(tags.get("name") or tags.get("ref", "")),
         rank=kind.rank,
         is_link=is_link,
+        is_service=tags["highway"] == "service",
         is_roundabout=is_roundabout,
         ahead=ahead,
         back=back,

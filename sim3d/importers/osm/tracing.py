@@ -6,13 +6,16 @@ from itertools import pairwise
 import numpy as np
 
 from sim3d.geometry import polyline
-from sim3d.importers.osm.graph import End, Graph, Node, densified
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import densified
+from sim3d.importers.osm.parts import End, Node
 from sim3d.importers.osm.reading import Relation
 from sim3d.importers.osm.survey import Piece, Survey
 
 
 def trace(survey: Survey, pieces: list[Piece]) -> Graph:
-    graph, samples = Graph([piece.street for piece in pieces], np.zeros((0, 4))), []
+    graph = Graph([piece.street for piece in pieces], np.zeros((0, 4)))
+    samples: list[tuple[float, ...]] = []
     uses = Counter(node for piece in pieces for node in piece.nodes)
     nodes: dict[int | None, Node] = {}
 

@@ -3,7 +3,8 @@
 import math
 
 from sim3d.geometry.polyline import angle_between
-from sim3d.importers.osm.graph import End, Graph
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.parts import End
 from sim3d.importers.osm.spacing import reach_m
 from sim3d.network.lane_use import STRAIGHT_WITHIN
 from sim3d.network.packing.roads import POCKET_APPROACH_M, POCKET_TAPER_M

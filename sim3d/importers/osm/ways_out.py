@@ -3,7 +3,9 @@
 import math
 
 from sim3d.importers.osm.ends import drop_island, islands_of
-from sim3d.importers.osm.graph import AHEAD, BACK, End, Graph, Node, settled
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import AHEAD, BACK
+from sim3d.importers.osm.parts import End, Node
 from sim3d.network.reaching import reached
 
 HAIRPIN = math.cos(math.radians(42))  # no bus turns between roads that are closer than this
@@ -104,7 +106,7 @@ def _open_a_road(graph: Graph, trapped: list[End]) -> bool:
     if not edges:
         return False
     edge = min(edges, key=lambda e: (all(n in nodes for n in e.nodes), e.importance, e.length_m))
-    line = settled(edge)
+    line = edge.settled
     line[:, BACK if edge.lanes[0] else AHEAD] = 1
     graph.rebuild(edge, line)
     for node in edge.nodes:

@@ -7,18 +7,9 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points, directions
-from sim3d.importers.osm.graph import (
-    AHEAD,
-    BACK,
-    LAYER,
-    LEFT,
-    RIGHT,
-    Edge,
-    Graph,
-    rows_at,
-    settled,
-    turned_round,
-)
+from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.lines import AHEAD, BACK, LAYER, LEFT, RIGHT, rows_at, turned_round
+from sim3d.importers.osm.parts import Edge
 from sim3d.importers.osm.tags import MAX_LANES, MOTORWAY
 
 DUAL_M = 32.0  # the farthest apart that two carriageways of one street may be
@@ -49,7 +40,9 @@ def zip_parallels(graph: Graph, tried: set[tuple[Edge, Edge]]) -> bool:
     found = [(pair, run) for pair in fresh if (run := _shared_run(*pair))]
     tried.update(set(fresh) - {pair for pair, _ in found})
     changed = False
-    for (edge, other), run in sorted(found, key=lambda each: _order(*each[0], each[1])):
+    for (edge, other), run in sorted(
+        found, key=lambda each: _order(each[0][0], each[0][1], each[1])
+    ):
         if edge in graph.edges and other in graph.edges:
             changed |= _zip(graph, edge, other, run)
     return changed
@@ -141,7 +134,7 @@ def _is_lens(edge: Edge, other: Edge) -> bool:
 
 
 def _reach_m(edge: Edge, other: Edge, sign: int) -> float:
-    """How close two roads must be to count as one. `sign` is -1 if their lines run opposite ways."""
+    """How close two roads must be to count as one. `sign` is -1 if their lines are opposed."""
     mine, theirs = edge.street, other.street
     if MOTORWAY in (mine.rank, theirs.rank) and not (mine.is_link and theirs.is_link):
         return SAME_TARMAC_M
@@ -173,7 +166,7 @@ def _zip(graph: Graph, edge: Edge, other: Edge, run: Run) -> bool:
     edge, other = _part(graph, edge, *run.mine), _part(graph, other, *sorted(run.theirs))
     first, twin = edge.ends[0], other.ends[run.theirs[0] > run.theirs[1]]
     line = _middle_line(
-        edge, other, settled(other) if twin.is_first else turned_round(settled(other))
+        edge, other, other.settled if twin.is_first else turned_round(other.settled)
     )
     for mine, theirs in ((first, twin), (first.far, twin.far)):
         is_loose = any(len(end.node.ends) == 1 for end in (mine, theirs))
@@ -194,7 +187,7 @@ def _part(graph: Graph, edge: Edge, start: int, end: int) -> Edge:
 def _middle_line(edge: Edge, other: Edge, other_line: Points) -> Points:
     """A slip road gives way to the main road's course; equals meet halfway."""
     shares = np.linspace(0, 1, max(len(edge.line), len(other_line)))
-    mine = rows_at(settled(edge), shares * edge.length_m)
+    mine = rows_at(edge.settled, shares * edge.length_m)
     theirs = rows_at(other_line, shares * other.length_m)
     lead = edge.importance - other.importance
     line = (mine if lead >= 0 else theirs).copy()
