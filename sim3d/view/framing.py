@@ -18,23 +18,23 @@ USUAL_REACH_M = 24.0  # from a junction to its stop lines; a larger one is seen 
 PARK_WITHIN_M, TOWN_CENTRE_M = 90.0, 250.0
 LEAST_SPAN_M = 180.0  # of an overview, so that a lone junction is seen with its roads
 EYE_M, BEHIND_LINE_M = 3.7, 9.5
-CORNER_EYE_M, TOP_FOCAL_LENGTH = 3.0, 3.5
+CORNER_EYE_M, TOP_FOCAL_LENGTH = 3.6, 3.5
 
 
 def starting_viewpoint(name: str, layout: Layout, junction: str | None = None) -> Viewpoint:
-    """The corner camera goes to the junction named. One that moves starts from the aerial one."""
-    cameras = {"street": _street, "overview": _overview, "top": _top}
-    viewpoint = (
-        _corner(layout, junction) if name == "corner" else cameras.get(name, _aerial)(layout)
-    )
+    """Aerial and corner go to the junction named. A camera that moves starts as aerial does."""
+    place = next((each for each in layout.junctions if each.name == junction), None)
+    fixed = {"street": _street, "overview": _overview, "top": _top}
+    aimed = _corner if name == "corner" else _aerial
+    viewpoint = fixed[name](layout) if name in fixed else aimed(layout, place)
     return replace(viewpoint, floor_m=min(0.0, *(each.heights.min() for each in layout.streets)))
 
 
-def _aerial(layout: Layout) -> Viewpoint:
+def _aerial(layout: Layout, place: Place | None) -> Viewpoint:
     """On the middle junction: across a park beside it, or else steeply down a road."""
-    if avenue := _avenue(layout):
+    if not place and (avenue := _avenue(layout)):
         return _along_avenue(avenue)
-    junction = _middle_junction(layout)
+    junction = place or _middle_junction(layout)
     heading, has_park = _best_heading(layout, junction)
     reach_m = max(
         (math.dist(each.middle, junction.at) for each in _lines(layout, junction)), default=0
@@ -124,10 +124,10 @@ def _top(layout: Layout) -> Viewpoint:
     return Viewpoint(x, y, z, math.pi / 2, -math.pi / 2, focal_length=TOP_FOCAL_LENGTH)
 
 
-def _corner(layout: Layout, junction: str | None) -> Viewpoint:
-    """From above the sidewalk, slantwise over a crosswalk and into its junction."""
+def _corner(layout: Layout, place: Place | None) -> Viewpoint:
+    """From above the kerb, clear of its poles: slantwise over a crosswalk and into its junction."""
     places = {each.name: each for each in layout.junctions}
-    near = places[junction].at if junction else _middle_junction(layout).at
+    near = (place or _middle_junction(layout)).at
     walks = [each for each in layout.crosswalks if not each.is_diagonal]
     if not walks:
         return _street(layout)
@@ -139,8 +139,8 @@ def _corner(layout: Layout, junction: str | None) -> Viewpoint:
     if (is_left := outward @ (middle - places[walk.junction].at) > 0) == (hand_of(layout) > 0):
         start, across = end, -across  # to the side that has no mast
     outward *= 1 if is_left else -1
-    eye = start - across * 2.6 + outward * 8.5
-    east, north = middle - outward * 2 - eye
+    eye = start + across * 0.3 + outward * 8.0
+    east, north = middle + across * 0.4 - eye
     pitch = math.atan2(1.3 - CORNER_EYE_M, math.hypot(east, north))
     return Viewpoint(eye[0], eye[1], walk.z + CORNER_EYE_M, math.atan2(north, east), pitch)
 
@@ -157,7 +157,7 @@ def _middle_junction(layout: Layout) -> Place:
 
     def remoteness_m(place: Place) -> float:
         interest_m = INTEREST_M.get(place.control, 0.0) * min(roads[place.name] / 4, 1) ** 2
-        return math.dist(place.at, middle) - interest_m
+        return math.dist(place.at, middle) - interest_m * (3 if layout.buildings else 1)
 
     return min(places, key=remoteness_m)
 

@@ -105,7 +105,16 @@ class Instances(Batch):
         reflection: bool = True,
     ) -> None:
         super().__init__(parent, model)
-        mesh = kit.model(model)
+        self._model, self._kit, self._copies = model, kit, (shadow, reflection)
+
+    def draw(self, rows: np.ndarray) -> None:
+        if len(rows) and not self.node.get_num_children():
+            self._load()
+        super().draw(rows)
+
+    def _load(self) -> None:
+        """When first needed, which shortens the start."""
+        kit, mesh, (shadow, reflection) = self._kit, self._kit.model(self._model), self._copies
         kit.shade(self.add(mesh), "instanced")
         if shadow:
             for feature, shape in (("SHADOWS", mesh), ("FLAT_SHADOWS", _outline(mesh))):

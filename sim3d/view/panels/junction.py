@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
 
+from sim3d.network.layout import Layout
 from sim3d.view.panels import widgets
 from sim3d.view.panels.diagram import draw_diagram
 from sim3d.view.panels.inspector import WIDTH_PX, draw_title
@@ -31,18 +32,21 @@ GREEN, YELLOW, RED, WHITE, ORANGE = 0x4CD787, 0xFFC94A, 0xFF6459, 0xF4F7FA, 0xFF
 ASPECTS = {"green": GREEN, "yellow": YELLOW, "walk": WHITE, "flashing": ORANGE}
 STATES = {"all_red": RED, "yellow": YELLOW, "head_start": WHITE}
 PLANS = {"concurrent": "Concurrent", "lpi": "Head start", "scramble": "Scramble", "phases": "Own"}
+COMPASS = ("E", "NE", "N", "NW", "W", "SW", "S", "SE")
 WALKER_ICON, CAR_ICON = "\uf183", "\uf1b9"
 
 
 def draw_junction(show: Show, name: str) -> None:
     layout = show.source.layout
-    titles = {street.name: street.title or spoken(street.name) for street in layout.streets}
     control = next(each.control for each in layout.junctions if each.name == name)
     with widgets.panel("junction", (1, 0), width_px=px(WIDTH_PX)):
-        draw_title(show, f"Junction {spoken(name)}", CONTROLS[control])
+        draw_title(show, _title(layout, name), CONTROLS[control])
         if not isinstance(show.source, Playback):
             return
         junction = show.source.inspector.junction(name)
+        titles = _road_titles(
+            layout, name, {each.road for each in junction.vehicles + junction.people}
+        )
         if junction.signals:
             controller = show.source.simulation.controller(junction.name)
             _draw_countdown(junction.signals)
@@ -53,6 +57,29 @@ def draw_junction(show: Show, name: str) -> None:
         _draw_queues("Vehicles from", "queue", junction.vehicles, titles)
         _draw_queues("People to cross", "waiting", junction.people, titles)
         _draw_measures(show.measures_of(junction.name))
+
+
+def _title(layout: Layout, name: str) -> str:
+    roads = {line.road for line in layout.stop_lines if line.junction == name}
+    titles = dict.fromkeys(
+        each.title for each in layout.streets if each.name in roads and each.title
+    )
+    return " & ".join(titles) if len(titles) > 1 else f"Junction {spoken(name)}"
+
+
+def _road_titles(layout: Layout, name: str, roads: set[str]) -> dict[str, str]:
+    """A street that runs through the junction is two roads, told apart by where they lie."""
+    at = next(each.at for each in layout.junctions if each.name == name)
+    streets = [each for each in layout.streets if each.name in roads]
+    titles = {each.name: each.title or spoken(each.name) for each in streets}
+    counts = Counter(titles.values())
+    for street in streets:
+        if counts[titles[street.name]] > 1:
+            east, north = street.centre.mean(axis=0) - at
+            titles[street.name] += (
+                f" ({COMPASS[round(math.atan2(north, east) / math.tau * 8) % 8]})"
+            )
+    return titles
 
 
 def _draw_countdown(signals: Signals) -> None:

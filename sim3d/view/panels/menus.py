@@ -135,9 +135,7 @@ class Menus:
                 show.use_camera(camera)
         if widgets.button("Reset", width_px=next(widths), key="0"):
             show.reset_camera()
-        widgets.note(
-            "Orbit, follow, driver, pedestrian and corner go to whatever you have clicked."
-        )
+        widgets.note("Most of them go to whatever you have clicked.")
 
     def _draw_layers(self) -> None:
         options = self._show.options
