@@ -81,6 +81,7 @@ def mirroring(options: Namespace) -> None:
         crowd = studio.show.city.crowd
         for camera in cameras:
             viewpoint, usual_ms, fresh_ms = starting_viewpoint(camera, playback.layout), [], []
+            crowd.draw(playback.frame(), viewpoint, 16 / 9)  # which reads the models
             for _ in range(options.frames):
                 before_s = simulation.time
                 playback.advance(FRAME_S)
@@ -98,7 +99,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=8, help="for each frame rate")
     parser.add_argument("--rows", type=int, default=3, help="of the table of frame rates")
     parser.add_argument("--agents", type=int, default=20_000)
-    parser.add_argument("--blocks", type=int, default=20, help="along each side of their grid")
+    parser.add_argument("--blocks", type=int, default=15, help="along each side of their grid")
     parser.add_argument("--frames", type=int, default=90, help="for each cost of mirroring")
     options = parser.parse_args()
     if options.only != "mirroring":

@@ -105,8 +105,8 @@ def bus_stop():
     simulation.step()
     now = simulation.snapshot()
     bus = boarders(now).argmax()
-    view = Viewpoint(now.x[bus], now.y[bus], 2.1, now.heading[bus], -0.04)
-    view = view.moved(view.forward * 17 + view.right * 4.3).turned(np.pi - 0.2, 0)
+    view = Viewpoint(now.x[bus], now.y[bus], 3.3, now.heading[bus], -0.17)
+    view = view.moved(view.forward * (15, 15, 0) + view.right * 8).turned(np.pi - 0.6, 0)
     with closing(Studio(Playback(simulation), LARGE, options=Options("dusk"))) as studio:
         studio.show.rig.jump_to(view)
         return studio.take().resize(SMALL, Image.LANCZOS)

@@ -14,6 +14,7 @@ PERSON_MODELS = (
     "person_far_off",
 )
 LINE_PAINTS = np.array([0xD8352F, 0x1F8FB5, 0x2E9E5B, 0xF0982B, 0x8A4FC0, 0xD9569B])
+OBSTACLE_HEIGHT_M = 1.0
 GREY_HAIR = 0xD4D4D2
 WARDROBE = 1021  # different looks, which ids take in turn
 

@@ -12,7 +12,7 @@ from sim3d.view.gates import people_gates
 from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.instances import Instances, Rows, rows_at
 from sim3d.view.kit import Kit
-from sim3d.view.looks import GREY_HAIR, LOOKS, PERSON_MODELS, WARDROBE
+from sim3d.view.looks import GREY_HAIR, LOOKS, OBSTACLE_HEIGHT_M, PERSON_MODELS, WARDROBE
 from sim3d.view.mesh import Floats
 
 Indices = NDArray[np.intp]
@@ -24,7 +24,6 @@ CHATTING_M = 1.6  # companions this near turn towards each other
 KERB_SEEN_M = 140.0  # as `Crowd` reckons range; further off, a step down is less than a pixel
 FAR_OFF_M = 260.0  # likewise, at the best quality
 WITH_CANE, FAR_OFF = (PERSON_MODELS.index(each) for each in ("person_with_cane", "person_far_off"))
-OBSTACLE_HEIGHT_M = 1.0
 
 
 class People:

@@ -11,6 +11,7 @@ import shapely
 from sim3d.network.layout import Layout
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.frames import Frame
+from sim3d.view.looks import OBSTACLE_HEIGHT_M
 from sim3d.view.mesh import Floats
 from sim3d.view.sight import Skyline
 
@@ -21,7 +22,6 @@ Pixel = tuple[float, float]
 
 SLACK_PX = 9.0  # a person is a few pixels wide, and moving
 JUNCTION_M = 12.0
-OBSTACLE_HEIGHT_M = 1.0
 LONGEST_CHAIN = 40
 
 

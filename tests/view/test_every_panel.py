@@ -1,6 +1,9 @@
 """Every camera, overlay and panel on every level, with ImGui's own checks turned on."""
 
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,3 +77,24 @@ def test_the_camera_follows_a_person_onto_a_bus_and_off_again(opengl):
             followed += {studio.show.rig.agent} - {followed[-1]}
 
     assert followed[::2] == [person, person] and followed[1] in now.id[now.kind == "bus"]
+
+
+def test_the_benchmark_measures_every_camera(display):
+    options = [
+        "--seconds",
+        "0.2",
+        "--rows",
+        "1",
+        "--blocks",
+        "2",
+        "--agents",
+        "200",
+        "--frames",
+        "6",
+    ]
+    words = [sys.executable, "-m", "benchmarks.frame_rate", *options]
+
+    table = subprocess.check_output(words, cwd=Path(__file__).parents[2], env=display, text=True)
+
+    assert table.count(" fps, ") == 3 and table.count(" ms | ") == 2 + 4
+    assert "Mirroring 200 agents" in table

@@ -20,7 +20,7 @@ void move_joint(inout vec3 point, inout vec3 normal, vec4 gait) {
         return;
     }
     float bend = detail.w > 0.0 ? gait.z : gait.w;
-    vec2 own = turn(joint == 1.0 ? -gait.x / detail.y : joint == 3.0 ? -bend : swing);
+    vec2 own = turn(joint == 1.0 ? -gait.x / max(detail.y, 0.1) : joint == 3.0 ? -bend : swing);
     vec2 hip = turn(joint == 3.0 ? swing : 0.0);
     point.xz = turned(point.xz - detail.xy, own) + detail.xy;
     point.xz = turned(point.xz - vec2(0.0, hip_m), hip) + vec2(0.0, hip_m);
