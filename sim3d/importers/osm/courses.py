@@ -32,7 +32,7 @@ def via_points(edge: Edge, profile: Points | None) -> list[list[float]]:
             corners = points[rows].round(2)
             if _fits(corners, points, edge.lane_count, tolerance_m == TOLERANCES_M[-1]):
                 return [
-                    [*at, round(float(heights[row]), 2)] if row in crests else at
+                    [*at, round(float(heights[row]), 2) + 0.0] if row in crests else at
                     for row, at in zip(rows[1:-1], corners[1:-1].tolist(), strict=True)
                 ]
         for _ in range(2**smoothing):  # in the end this leaves a straight line

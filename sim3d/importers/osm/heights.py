@@ -23,6 +23,7 @@ DECK_GRADE = 0.008  # on the first try, a bridge stays about level from end to e
 LONG_SPAN_M = 80.0  # a shorter bridge or tunnel that meets no road stays on the ground
 OVERLAP_SLACK_M = 9.0
 RAMP_M = 100.0
+LEAST_HUMP_M = 3.5
 MOST_STOREYS = 8
 
 Links = list[list[tuple[int, float]]]  # for each point, its neighbours and the rise allowed to each
@@ -50,7 +51,7 @@ def find_heights(graph: Graph) -> Heights:
         heights, unfit = _solve(graph, mesh, stacked, layers, grade)
         if not len(unfit):
             break
-    heights = heights.round(2)
+    heights = heights.round(2) + 0.0
     return Heights(
         {node: float(heights[index]) for node, index in mesh.index.items()},
         {
@@ -130,7 +131,8 @@ def _wished_heights(graph: Graph, line: Points, rises: Points) -> Points:
     is_tunnel = np.array([graph.streets[int(index)].is_tunnel for index in line[:, STREET]])
     climbed = np.r_[0, np.cumsum(rises)]
     room_m = np.minimum(np.minimum(climbed, climbed[-1] - climbed), STOREY_M)
-    return room_m * np.where(is_tunnel, -1, line[:, LAYER] > 0)
+    wishes = room_m * np.where(is_tunnel, -1, line[:, LAYER] > 0)
+    return wishes * (np.abs(wishes).max() > LEAST_HUMP_M)
 
 
 def _spread(heights: Points, links: Links, sources: Indices) -> Points:

@@ -116,7 +116,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
         diagnosis = diagnose(level, memo)
         attempt = turn - flattened
         is_late = attempt >= PATIENT_ROUNDS
-        problems = _swallowed(draft, diagnosis) + diagnosis.problems
+        problems = _swallowed(draft, diagnosis) + _looped(diagnosis) + diagnosis.problems
         problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
         if not problems:
             break
@@ -180,4 +180,13 @@ def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
         for junction in diagnosis.junctions
         if len(junction.specs) > MOST_JOINED
         or (len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S)
+    ]
+
+
+def _looped(diagnosis: Diagnosis) -> list[Problem]:
+    """Groups with a loop of roads inside, round which two drivers could meet twice."""
+    return [
+        Problem(Fault.GROUP, tuple(junction.specs), (), "looped")
+        for junction in diagnosis.junctions
+        if len(junction.ends) - len(junction.legs) >= 2 * len(junction.nodes)
     ]
