@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Pose
+from sim3d.network.doors import DEPTH_M
 from sim3d.network.layout import BusStop, Door, Layout
 from sim3d.network.roads import VERGE_M
 from sim3d.network.scenery.approaches import hand_of
@@ -14,6 +15,7 @@ from sim3d.network.transit import BACK_DOOR_M
 
 SHELTER_AHEAD_M = 3.4  # from the bus's nose to the shelter's middle
 NEAREST_PORCH_M, FURTHEST_WALL_M, PORCH_M = 0.25, 2.6, 0.45
+RECESS_M, GATE_M = 0.14, 0.35
 
 
 def place_stops(scenery: Scenery, layout: Layout) -> None:
@@ -52,11 +54,16 @@ def place_doors(scenery: Scenery, layout: Layout) -> None:
     _clear_plants(scenery, ways_in)
     for each, pose, behind_m in zip(layout.doors, poses, wall_m.tolist(), strict=True):
         has_wall = behind_m < math.inf
-        front_m = min(max(behind_m - PORCH_M, NEAREST_PORCH_M), 1.1) if has_wall else 0.35
+        front_m = _porch_front_m(behind_m) if has_wall else GATE_M
         x, y = pose.beside(front_m).at.tolist()
         scenery.props.append(Prop("porch" if has_wall else "garden_gate", x, y, each.heading))
     paths = shapely.buffer(ways_in[np.isinf(wall_m)], 0.7, cap_style="flat")
     scenery.patches.append(Patch("gravel", shapely.union_all(paths)))
+
+
+def _porch_front_m(wall_m: float) -> float:
+    """Behind the sidewalk if there is room, and always proud of the wall."""
+    return min(max(wall_m - PORCH_M, NEAREST_PORCH_M), DEPTH_M - 0.4, wall_m - RECESS_M)
 
 
 def _clear_plants(scenery: Scenery, ways_in: np.ndarray) -> None:

@@ -46,7 +46,7 @@ def paint_arrows(paint: Paint, layout: Layout, approaches: list[Approach]) -> No
         for line, (inwards_m, lane) in zip(approach.lines, lanes, strict=True):
             open_from_m = lane.opens_m + OPENING_M * bool(lane.opens_m)
             tails_m = [track.length_m - each for each in BEFORE_LINE_M]
-            if has_choice or "merge" in line.arrows:
+            if line.arrows and (has_choice or "merge" in line.arrows):
                 for tail_m in (each for each in tails_m if each > open_from_m):
                     _paint(paint, track, _arrow(line.arrows, hand), (tail_m, inwards_m))
 
