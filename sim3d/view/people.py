@@ -12,7 +12,7 @@ from sim3d.view.gates import people_gates
 from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.instances import Instances, Rows, rows_at
 from sim3d.view.kit import Kit
-from sim3d.view.looks import GREY_HAIR, LOOKS, PERSON_MODELS, WARDROBE
+from sim3d.view.looks import GREY_HAIR, LOOKS, OBSTACLE_HEIGHT_M, PERSON_MODELS, WARDROBE
 from sim3d.view.mesh import Floats
 
 Indices = NDArray[np.intp]
@@ -24,7 +24,6 @@ CHATTING_M = 1.6  # companions this near turn towards each other
 KERB_SEEN_M = 140.0  # as `Crowd` reckons range; further off, a step down is less than a pixel
 FAR_OFF_M = 260.0  # likewise, at the best quality
 WITH_CANE, FAR_OFF = (PERSON_MODELS.index(each) for each in ("person_with_cane", "person_far_off"))
-OBSTACLE_HEIGHT_M = 1.0
 
 
 class People:
@@ -58,7 +57,7 @@ class People:
         strides = poses.distance / np.where(is_slow, SLOW_STRIDE_M, STRIDE_M) + LOOKS.phase[looks]
         hurries = now.state[chosen] == "hurrying"
         _walk(
-            rows, 2 * np.pi * strides, np.minimum(speed / USUAL_PACE_MPS, 1.2) * (1 + hurries / 5)
+            rows, 2 * np.pi * strides, np.minimum(speed / USUAL_PACE_MPS, 1.2) * (1 + hurries / 10)
         )
         rows["pitch"] = STOOP * is_slow + HURRYING_LEAN * hurries * np.minimum(speed, 1)
 

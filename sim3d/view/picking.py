@@ -11,6 +11,7 @@ import shapely
 from sim3d.network.layout import Layout
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.frames import Frame
+from sim3d.view.looks import OBSTACLE_HEIGHT_M
 from sim3d.view.mesh import Floats
 from sim3d.view.sight import Skyline
 
@@ -21,7 +22,6 @@ Pixel = tuple[float, float]
 
 SLACK_PX = 9.0  # a person is a few pixels wide, and moving
 JUNCTION_M = 12.0
-OBSTACLE_HEIGHT_M = 1.0
 LONGEST_CHAIN = 40
 
 
@@ -82,7 +82,9 @@ def thing_at(
         leaves_m = (np.sign(way) * grown - eye) / way
         hit_m = enters_m.max(axis=1)
         hits = np.flatnonzero((hit_m > 0) & (hit_m < leaves_m.min(axis=1)))
-        hits = hits[~skyline.hides(viewpoint.at + np.outer(hit_m[hits], ray), viewpoint.at)]
+        # If its top shows over a roof, it can be clicked.
+        points = viewpoint.at + np.outer(hit_m[hits], ray), (middles + halves * (0, 0, 1))[hits]
+        hits = hits[~np.all([skyline.hides(each, viewpoint.at) for each in points], axis=0)]
         if len(hits):
             return int(ids[hits[hit_m[hits].argmin()]])
     return None

@@ -18,7 +18,7 @@ from sim3d.view.graphics import (
 )
 from sim3d.view.options import QUALITIES, Options
 from sim3d.view.playback import Source
-from sim3d.view.show import Show
+from sim3d.view.showing import Show
 
 SHIFT_BOOST = 4.0
 FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each frame
@@ -34,6 +34,7 @@ class Viewer(ursina.Entity):
             source, camera, options, ursina.camera, ursina.camera.lens, self, app.win
         )
         self.display.is_interactive = True
+        self.display.tell("Click anyone, or a junction, to see what it is doing and why")
         self.is_open = True
         # More keys can be added, by Ursina's names for them.
         self.actions = key_actions(self.display, self.display.board.menus) | {"escape": self.close}

@@ -17,9 +17,9 @@ from sim3d.view.trends import clock
 if TYPE_CHECKING:
     from sim3d.view.play import Play
     from sim3d.view.playback import Source
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
-WIDTH_PX, LONGEST_NAME_PX = 300, 230
+WIDTH_PX, LONGEST_NAME_PX, LONGEST_NOTICE_PX = 300, 230, 420
 MENUS = {
     "Camera": "\uf03d",
     "Layers": "\uf279",
@@ -74,7 +74,7 @@ class Menus:
         below_px = self._draw_bar() + px(6)
         if notice := self._show.notice:
             with widgets.panel("notice", (0.5, 0), (0, below_px)):
-                widgets.text(notice, ACCENT)
+                widgets.text(widgets.shortened(notice, px(LONGEST_NOTICE_PX)), ACCENT)
         if self.open is None:
             return []
         with widgets.panel(self.open, (0, 0), (0, below_px), px(WIDTH_PX)):
@@ -135,9 +135,7 @@ class Menus:
                 show.use_camera(camera)
         if widgets.button("Reset", width_px=next(widths), key="0"):
             show.reset_camera()
-        widgets.note(
-            "Orbit, follow, driver, pedestrian and corner go to whatever you have clicked."
-        )
+        widgets.note("Most of them go to whatever you have clicked.")
 
     def _draw_layers(self) -> None:
         options = self._show.options
