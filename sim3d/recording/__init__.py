@@ -1,5 +1,7 @@
-"""Runs written to files. `docs/recordings.md` describes them."""
+"""Runs written to files, and read back. `docs/recordings.md` describes them."""
 
+from sim3d.recording.pieces import RecordingError
+from sim3d.recording.reader import Recording
 from sim3d.recording.recorder import record
 
-__all__ = ["record"]
+__all__ = ["Recording", "RecordingError", "record"]

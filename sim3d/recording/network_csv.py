@@ -1,16 +1,54 @@
-"""Writes a network's fixed features as a CSV file with WKT shapes."""
+"""Writes and reads a network's fixed features, as a CSV file with WKT shapes."""
 
 import csv
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import shapely
 
 from sim3d.network import Layout
+from sim3d.recording.pieces import RecordingError
 
 COLUMNS = ("feature", "control", "signal", "heading", "z", "wkt")
+SHAPES = {"stop_line": "LineString", "crosswalk": "Polygon", "roadway": "Polygon", "gate": "Point"}
+LARGEST_MB = 200
+
+
+class Feature(NamedTuple):
+    feature: str
+    control: Any
+    signal: str
+    heading: float
+    z: float
+    shape: Any
+
+
+def read_network(path: Path) -> list[Feature]:
+    if not path.is_file():
+        raise RecordingError(f"{path}: this file of the recording is missing")
+    if path.stat().st_size > LARGEST_MB * 10**6:
+        raise RecordingError(f"{path}: larger than the limit of {LARGEST_MB} MB")
+    # A long, winding road's outline is more than the reader allows in a field.
+    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_MB * 10**6))
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.DictReader(file, restval="")
+        try:
+            if missing := [name for name in COLUMNS if name not in (reader.fieldnames or ())]:
+                raise ValueError(f"no column {missing[0]!r}; sim3d writes {','.join(COLUMNS)}")
+            return [_feature(row) for row in reader if any(row.values())]
+        except (ValueError, csv.Error, shapely.errors.ShapelyError) as error:
+            raise RecordingError(f"{path}: line {max(reader.line_num, 1)}: {error}") from None
+
+
+def _feature(row: dict[str, str]) -> Feature:
+    shape, heading, z = shapely.from_wkt(row["wkt"]), float(row["heading"] or 0), float(row["z"])
+    if shape.geom_type != SHAPES.get(row["feature"]) or shape.is_empty:
+        raise ValueError(f"sim3d writes no {row['feature'][:40]!r} that is a {shape.geom_type}")
+    if not math.isfinite(heading + z + sum(shape.bounds)):
+        raise ValueError("a number is not finite")
+    return Feature(row["feature"], row["control"], row["signal"], heading, z, shape)
 
 
 def write_network(layout: Layout, path: Path) -> None:

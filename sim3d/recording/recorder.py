@@ -6,10 +6,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sim3d.files import atomic_path
-from sim3d.recording import streams
+from sim3d.network import Layout
+from sim3d.recording import formats
 from sim3d.recording.network_csv import write_network
-from sim3d.simulation import Simulation
+from sim3d.recording.streams import RowStream, SnapshotStream
+from sim3d.simulation import Simulation, Snapshot
 
 
 def record(
@@ -27,33 +31,54 @@ def record(
     ticks = simulation.ticks_in(seconds)
     if every < 1:
         raise ValueError(f"every must be 1 or more, not {every}")
-    folder = Path(folder)
+    folder, layout = Path(folder), simulation.network.layout
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as renames:
 
         def scratch(name: str) -> Path:
             return renames.enter_context(atomic_path(folder / name))
 
-        summary_path = scratch("summary.json")  # entered first, so it is put in place last
-        write_network(simulation.network.layout, scratch("network.csv"))
-        with (
-            streams.SnapshotStream(scratch("trajectories.parquet"), streams.TRAJECTORIES) as places,
-            streams.RowStream(scratch("events.parquet"), streams.EVENTS) as events,
-            streams.RowStream(scratch("signals.parquet"), streams.SIGNALS) as signals,
-            ExitStack() as callbacks,
-        ):
-            callbacks.callback(simulation.remove_callback, simulation.on_change(events.add))
-            callbacks.callback(simulation.remove_callback, simulation.on_signal(signals.add))
-            now = simulation.snapshot()
-            places.add(now)
+        summary_path = scratch(formats.SUMMARY)  # entered first, so it is put in place last
+        write_network(layout, scratch(formats.NETWORK))
+        level = simulation.level.model_dump_json(by_alias=True)
+        scratch(formats.LEVEL).write_text(level + "\n", encoding="utf-8")
+        with ExitStack() as opened:
+            streams = {}
+            for name, schema in formats.TABLES[formats.FORMAT_VERSION].items():
+                stream = SnapshotStream if name == "trajectories" else RowStream
+                streams[name] = opened.enter_context(stream(scratch(f"{name}.parquet"), schema))
+            events, signals = streams["events"], streams["signals"]
+            opened.callback(simulation.remove_callback, simulation.on_change(events.add))
+            opened.callback(simulation.remove_callback, simulation.on_signal(signals.add))
+            now, keeper = simulation.snapshot(), _Keeper(layout, streams)
+            keeper.keep(now)
             for signal in now.signals.items():
                 signals.add((now.time, *signal))
             for tick in range(1, ticks + 1):
                 simulation.step()
                 if tick % every == 0:
-                    places.add(simulation.snapshot())
+                    keeper.keep(simulation.snapshot())
                 progress(simulation.time)
         summary = simulation.summary()
-        stored = {"format_version": streams.FORMAT_VERSION, "every": every, **summary}
+        stored = {"format_version": formats.FORMAT_VERSION, "every": every, **summary}
         summary_path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
     return summary
+
+
+class _Keeper:
+    """Writes a snapshot's agents, and whatever else of it has changed since the last."""
+
+    def __init__(self, layout: Layout, streams: dict[str, RowStream]) -> None:
+        self._streets, self._streams = layout.streets, streams
+        self._qualities = np.full(len(layout.streets), np.nan)
+        self._conditions: object = None
+
+    def keep(self, now: Snapshot) -> None:
+        self._streams["trajectories"].add(now, max(len(now), 1))
+        qualities = now.road_quality.round(formats.QUALITY_DECIMALS)
+        for road in (qualities != self._qualities).nonzero()[0].tolist():
+            self._streams["roads"].add((now.time, self._streets[road].name, qualities[road]))
+        conditions = now.is_raining, now.obstacles
+        if conditions != self._conditions:
+            self._streams["conditions"].add((now.time, *conditions), 1 + len(now.obstacles))
+        self._qualities, self._conditions = qualities, conditions

@@ -10,21 +10,9 @@ import pyarrow.parquet as pq
 
 from sim3d.simulation import Snapshot
 
-FORMAT_VERSION = 1
 ROWS_PER_GROUP = 100_000
-
-
-def _schema(**columns: Any) -> Any:
-    return pa.schema(columns, metadata={"sim3d_format_version": str(FORMAT_VERSION)})
-
-
-_NUMBER, _ID, _TEXT = pa.float64(), pa.int64(), pa.string()
-_MEASURES = ("x", "y", "z", "heading", "speed", "length", "width")
-TRAJECTORIES = _schema(
-    time=_NUMBER, id=_ID, kind=_TEXT, **dict.fromkeys(_MEASURES, _NUMBER), state=_TEXT
-)
-EVENTS = _schema(time=_NUMBER, id=_ID, kind=_TEXT, source=_TEXT, dest=_TEXT, reason=_TEXT)
-SIGNALS = _schema(time=_NUMBER, signal=_TEXT, state=_TEXT)
+# A dictionary of their values would be as long as the column, and slow to make.
+EVER_NEW = {"x", "y", "heading", "speed", "acceleration", "distance"}
 
 
 class RowStream:
@@ -32,7 +20,13 @@ class RowStream:
 
     def __init__(self, path: Path, schema: Any) -> None:
         self._schema = schema
-        self._writer = pq.ParquetWriter(path, schema, compression="zstd")
+        self._writer = pq.ParquetWriter(
+            path,
+            schema,
+            compression="zstd",
+            use_dictionary=[name for name in schema.names if name not in EVER_NEW],
+            write_page_checksum=True,
+        )
         self._pending: list[Any] = []
         self._rows = 0
 
@@ -43,29 +37,25 @@ class RowStream:
         with self._writer:
             self._flush()
 
-    def add(self, item: Any) -> None:
+    def add(self, item: Any, rows: int = 1) -> None:
+        """`rows` is how many rows' worth of memory the item takes."""
         self._pending.append(item)
-        self._rows += self._rows_in(item)
+        self._rows += rows
         if self._rows >= ROWS_PER_GROUP:
             self._flush()
-
-    def _rows_in(self, item: Any) -> int:
-        return 1
 
     def _columns(self) -> Sequence[Any]:
         return list(zip(*self._pending, strict=True))
 
     def _flush(self) -> None:
         if self._pending:
-            self._writer.write_table(pa.table(self._columns(), schema=self._schema))
+            table = pa.table(self._columns(), schema=self._schema)
+            self._writer.write_table(table)
         self._pending, self._rows = [], 0
 
 
 class SnapshotStream(RowStream):
     """Takes a whole snapshot at a time."""
-
-    def _rows_in(self, item: Snapshot) -> int:
-        return max(len(item), 1)
 
     def _columns(self) -> Sequence[Any]:
         shots: list[Snapshot] = self._pending

@@ -1,0 +1,48 @@
+"""The files of a recording, and their columns. A new format only ever adds to them."""
+
+from typing import Any
+
+import pyarrow as pa
+
+from sim3d.simulation import Obstacle
+
+FORMAT_VERSION = 2
+SUMMARY, NETWORK, LEVEL = "summary.json", "network.csv", "level.json"
+QUALITY_DECIMALS = 2  # a busy road wears a little in every tick
+
+
+def _schema(**columns: Any) -> Any:
+    return pa.schema(columns, metadata={"sim3d_format_version": str(FORMAT_VERSION)})
+
+
+_NUMBER, _ROUGH, _ID, _TEXT, _FLAG = pa.float64(), pa.float32(), pa.int64(), pa.string(), pa.bool_()
+_MEASURES = dict.fromkeys(("x", "y", "z", "heading", "speed", "length", "width"), _NUMBER)
+_OBSTACLE = pa.struct({name: _ID if name == "id" else _NUMBER for name in Obstacle._fields})
+
+# What format 2 added to the trajectories: each column's type, and its value where it is missing.
+DETAILS = {
+    "pitch": (_ROUGH, 0.0),
+    "acceleration": (_ROUGH, 0.0),
+    "distance": (_ROUGH, 0.0),
+    "indicator": (pa.int8(), 0),
+    "blocked_by": (_ID, -1),
+    "hazard_lights": (_FLAG, False),
+    "line": (pa.int32(), -1),
+    "doors": (_ROUGH, 0.0),
+    "passengers": (pa.int32(), 0),
+    "is_slow": (_FLAG, False),
+    "companion": (_ID, -1),
+}
+TRAJECTORIES_1 = _schema(time=_NUMBER, id=_ID, kind=_TEXT, **_MEASURES, state=_TEXT)
+TRAJECTORIES = _schema(
+    **{column.name: column.type for column in TRAJECTORIES_1},
+    **{name: type_ for name, (type_, _) in DETAILS.items()},
+)
+EVENTS = _schema(time=_NUMBER, id=_ID, kind=_TEXT, source=_TEXT, dest=_TEXT, reason=_TEXT)
+SIGNALS = _schema(time=_NUMBER, signal=_TEXT, state=_TEXT)
+ROADS = _schema(time=_NUMBER, road=_TEXT, quality=_NUMBER)
+CONDITIONS = _schema(time=_NUMBER, is_raining=_FLAG, obstacles=pa.list_(_OBSTACLE))
+
+# By format, then by the file's name without ".parquet".
+TABLES = {1: {"trajectories": TRAJECTORIES_1, "events": EVENTS, "signals": SIGNALS}}
+TABLES[2] = TABLES[1] | {"trajectories": TRAJECTORIES, "roads": ROADS, "conditions": CONDITIONS}

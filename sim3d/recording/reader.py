@@ -1,0 +1,172 @@
+"""A recorded run, opened to be looked at."""
+
+from dataclasses import fields
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from sim3d.level import Level
+from sim3d.recording import formats
+from sim3d.recording.between import in_between, with_details
+from sim3d.recording.logs import Histories, Standing
+from sim3d.recording.opening import find_layout, read_summary
+from sim3d.recording.pieces import SAME_TIME_S, Columns, Pieces, rows_until
+from sim3d.simulation import Obstacle, Snapshot, StateChange
+from sim3d.simulation.observing import ASPECT_NAMES, KIND_NAMES
+
+LONGEST_GAP_S = 3.0  # over more, a guessed path would cut corners, so none is guessed
+LONGEST_COUNTDOWN_S = 300.0
+
+_TYPES = {"f": np.float64, "i": np.int64, "b": np.bool_, "O": np.str_}  # as a live snapshot has
+_COLUMNS = [each.name for each in fields(Snapshot) if each.name in formats.TRAJECTORIES.names[1:]]
+
+
+class Recording:
+    """A folder that `record` wrote. It stands at one `time`, at first its start.
+
+    `level` is for format 1, which does not hold its own. Only a few pieces of each file are in
+    memory at once, so damage deep in a file raises `RecordingError` when it is reached.
+    """
+
+    def __init__(self, folder: str | Path, level: str | Path | Level | None = None) -> None:
+        self.folder = Path(folder)
+        summary = read_summary(self.folder)
+        self.name, self.format_version = summary.level, summary.format_version
+        self.tick, self.every = summary.tick, summary.every
+        self.layout, self.is_traced = find_layout(self.folder, summary, level)
+        self._open_files()
+        self._find_span(summary.seconds)
+        self._kept = lru_cache(4)(self._read_kept)
+        self._snapshot = lru_cache(4)(self._make_snapshot)
+        self._last_read: tuple[int, Columns] | None = None
+        self.time = self.start
+        self.snapshot()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for pieces in self._files.values():
+            pieces.close()
+
+    def seek(self, time: float) -> None:
+        """Go to a simulated second, from `start` to `end`."""
+        if not self.start - SAME_TIME_S <= time <= self.end + SAME_TIME_S:
+            span = f"from {self.start:g} to {self.end:g} s"
+            raise ValueError(f"{self.folder}: the recording runs {span}, and has no second {time:g}")
+        self.time = min(max(time, self.start), self.end)
+
+    def snapshot(self, time: float | None = None) -> Snapshot:
+        """Of the `step` nearest to a time; by default, to the one that it stands at."""
+        time = min(max(self.time if time is None else time, self.start), self.end)
+        return self._snapshot(round((time - self.start) / self.step) * self._ticks_per_step)
+
+    def history(self, agent: int, time: float | None = None) -> list[StateChange]:
+        """An agent's last ten changes of state until then, the oldest first."""
+        return self._histories.until(agent, self.time if time is None else time)
+
+    def countdowns(self, now: Snapshot) -> dict[str, float]:
+        """The seconds left, for each signal that is flashing and stops before the end."""
+        if flashing := {name for name, state in now.signals.items() if state == "flashing"}:
+            ends_s = self._signals.next_changes_s(flashing, now.time, LONGEST_COUNTDOWN_S)
+            return {name: end_s - now.time for name, end_s in ends_s.items()}
+        return {}
+
+    def _open_files(self) -> None:
+        signals, roads = self.layout.signals, [each.name for each in self.layout.streets]
+        known = {
+            "trajectories": {"kind": {*KIND_NAMES}},
+            "events": {"kind": {*KIND_NAMES}},
+            "signals": {"state": {*ASPECT_NAMES}} | ({} if self.is_traced else {"signal": {*signals}}),
+            "roads": {"road": {*roads}},
+        }
+        self._files = files = {
+            name: Pieces(self.folder / f"{name}.parquet", schema, known.get(name))
+            for name, schema in formats.TABLES[self.format_version].items()
+        }
+        self._histories = Histories(files["events"])
+        self._signals = Standing(files["signals"], "signal", "state", signals)
+        self._roads = Standing(files["roads"], "road", "quality", roads) if "roads" in files else None
+
+    def _find_span(self, seconds: float) -> None:
+        """While the streets are empty there are no trajectories, so they alone cannot tell it."""
+        begun = [each for name, each in self._files.items() if len(each) and name != "events"]
+        self.start = min((float(each.firsts_s[0]) for each in begun), default=0.0)
+        for pieces in self._files.values():
+            if len(pieces) and not 0 <= pieces.firsts_s[0] <= pieces.lasts_s[-1] <= seconds + 1e-6:
+                raise pieces.refusal(f"it is from another run than {formats.SUMMARY}'s {seconds:g} s")
+        ticks = round((seconds - self.start) / self.tick)
+        self.end = self._time_of(ticks - ticks % self.every)
+        is_filled_in = self.every * self.tick < LONGEST_GAP_S + SAME_TIME_S
+        self._ticks_per_step = 1 if is_filled_in else self.every
+        self.step = self._ticks_per_step * self.tick
+
+    def _time_of(self, tick: int) -> float:
+        return round(self.start + tick * self.tick, 9)
+
+    def _make_snapshot(self, tick: int) -> Snapshot:
+        time, (index, beyond) = self._time_of(tick), divmod(tick, self.every)
+        agents = self._kept(index)
+        if beyond:
+            gap_s = self.every * self.tick
+            agents = in_between(agents, self._kept(index + 1), beyond / self.every, gap_s)
+            agents["state"] = self._states(agents, self._time_of(tick - beyond + 1), time)
+        qualities = self._roads.at(time).values() if self._roads else [1] * len(self.layout.streets)
+        columns: dict[str, Any] = {name: agents[name] for name in _COLUMNS}
+        is_raining, obstacles = self._conditions(time)
+        return Snapshot(
+            time=time,
+            is_raining=is_raining,
+            road_quality=np.fromiter(qualities, float),
+            signals=self._signals.at(time),
+            obstacles=obstacles,
+            **columns,
+        )
+
+    def _read_kept(self, index: int) -> Columns:
+        agents = self._rows_at(index)
+        if self.format_version == 1:
+            # Distances are counted on from the instant last read, so legs and wheels keep moving.
+            last, beside = self._last_read or (-2, {})
+            if abs(index - last) != 1:
+                last, beside = index - 1, with_details(self._rows_at(index - 1), None, 0)
+            agents = with_details(agents, beside, (index - last) * self.every * self.tick)
+            self._last_read = index, agents
+        return agents
+
+    def _rows_at(self, index: int) -> Columns:
+        pieces, time = self._files["trajectories"], self._time_of(index * self.every)
+        parts = list(pieces.between(time, time))
+        agents = {}
+        for column in formats.TABLES[self.format_version]["trajectories"]:
+            none = np.zeros(0, column.type.to_pandas_dtype())
+            values = np.concatenate([none, *(part[column.name] for part in parts)])
+            agents[column.name] = values.astype(_TYPES[values.dtype.kind])
+        if (np.diff(agents["id"]) <= 0).any():
+            raise pieces.refusal(f"at {time:g} s its rows are not in order of id")
+        if "line" in agents and (agents["line"] >= len(self.layout.bus_lines)).any():
+            raise pieces.refusal(f"at {time:g} s it has a bus line that the level has not")
+        return agents
+
+    def _states(self, agents: Columns, first_s: float, last_s: float) -> np.ndarray:
+        """Events are never thinned, so a state is exact even where the place is guessed."""
+        states = dict(zip(agents["id"].tolist(), agents["state"].tolist(), strict=True))
+        for events in self._files["events"].between(first_s, last_s):
+            changes = zip(events["id"].tolist(), events["dest"], strict=True)
+            states.update((agent, state) for agent, state in changes if agent in states)
+        return np.array([*states.values()], np.str_)
+
+    def _conditions(self, time: float) -> tuple[bool, tuple[Obstacle, ...]]:
+        if (pieces := self._files.get("conditions")) is None:
+            return False, ()
+        if (group := pieces.last_begun(time)) < 0:
+            raise pieces.refusal(f"it has no row by {time:g} s")
+        columns = pieces.group(group)
+        row = rows_until(columns["time"], time) - 1
+        obstacles = tuple(Obstacle(**each) for each in columns["obstacles"][row])
+        return bool(columns["is_raining"][row]), obstacles

@@ -1,0 +1,40 @@
+"""Gives a window its sound."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sim3d.view.sound.soundscape import Soundscape
+from sim3d.view.sound.speakers import Speakers
+
+if TYPE_CHECKING:
+    from sim3d.network.layout import Layout
+    from sim3d.view.show import Show
+
+
+class Listener:
+    """With a volume of 0, no device is opened."""
+
+    def __init__(self, layout: Layout, volume: float) -> None:
+        self._volume, self._soundscape = volume, Soundscape(layout)
+        self._speakers = Speakers() if volume else None
+        self.is_muted = False
+
+    def toggle_mute(self, show: Show) -> None:
+        if self._speakers is None:
+            show.tell("there is no sound, as the volume is 0")
+        elif not self._speakers.have_device:
+            show.tell("there is no sound device")
+        else:
+            self.is_muted = not self.is_muted
+            show.tell("sound off" if self.is_muted else "sound on")
+
+    def listen(self, show: Show, seconds: float) -> None:
+        if self._speakers and self._speakers.have_device:
+            voices = self._soundscape.hear(show.frame, show.rig.viewpoint, show.wetness, seconds)
+            is_silent = self.is_muted or show.source.paused
+            self._speakers.play([] if is_silent else voices, self._volume, seconds)
+
+    def close(self) -> None:
+        if self._speakers:
+            self._speakers.close()

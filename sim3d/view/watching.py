@@ -1,0 +1,25 @@
+"""Opens the window on a source, with its sound and, for a replay, its scrubber."""
+
+from contextlib import closing
+from functools import partial
+
+from sim3d.view.options import Options
+from sim3d.view.playback import Source
+from sim3d.view.replay import Replay
+from sim3d.view.scrubber import Scrubber
+from sim3d.view.sound.listener import Listener
+from sim3d.view.window import Viewer, run_window
+
+
+def watch(source: Source, camera: str, options: Options, volume: float) -> None:
+    def prepare(viewer: Viewer) -> None:
+        show = viewer.display
+        viewer.actions["m"] = partial(listener.toggle_mute, show)
+        show.listeners.append(listener.listen)
+        if isinstance(source, Replay):
+            scrubber = Scrubber(source)
+            viewer.actions |= scrubber.key_actions()
+            show.extra_panels.append(scrubber.draw)
+
+    with closing(Listener(source.layout, volume)) as listener:
+        run_window(source, camera, options, prepare)
