@@ -20,7 +20,9 @@ def in_between(first: Columns, second: Columns, share: float, gap_s: float) -> C
     # A vehicle goes the way that it faces; a person also steps aside, and turns on the spot.
     drives, chord = start["kind"] != "pedestrian", there - here
     length_m = np.abs(chord) / np.cos(turn / 4) ** 2  # so that a steady turn is a circle's arc
-    ways = [np.where(drives, length_m * np.exp(1j * each["heading"]), chord) for each in (start, end)]
+    ways = [
+        np.where(drives, length_m * np.exp(1j * each["heading"]), chord) for each in (start, end)
+    ]
     place = here + _hermite(along, chord, *ways)
     heading = start["heading"] + turn * np.where(drives, along, share)
     return start | {

@@ -63,7 +63,9 @@ class Pieces:
         """The rows from one time to another, both included: so many as each group has."""
         for at in range(_rows_before(self.lasts_s, first_s), self.last_begun(last_s) + 1):
             columns = self.group(at)
-            rows = slice(_rows_before(columns["time"], first_s), rows_until(columns["time"], last_s))
+            rows = slice(
+                _rows_before(columns["time"], first_s), rows_until(columns["time"], last_s)
+            )
             yield {name: column[rows] for name, column in columns.items()}
 
     def _headers(self) -> list[Any]:

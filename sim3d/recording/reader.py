@@ -58,7 +58,9 @@ class Recording:
         """Go to a simulated second, from `start` to `end`."""
         if not self.start - SAME_TIME_S <= time <= self.end + SAME_TIME_S:
             span = f"from {self.start:g} to {self.end:g} s"
-            raise ValueError(f"{self.folder}: the recording runs {span}, and has no second {time:g}")
+            raise ValueError(
+                f"{self.folder}: the recording runs {span}, and has no second {time:g}"
+            )
         self.time = min(max(time, self.start), self.end)
 
     def snapshot(self, time: float | None = None) -> Snapshot:
@@ -82,7 +84,8 @@ class Recording:
         known = {
             "trajectories": {"kind": {*KIND_NAMES}},
             "events": {"kind": {*KIND_NAMES}},
-            "signals": {"state": {*ASPECT_NAMES}} | ({} if self.is_traced else {"signal": {*signals}}),
+            "signals": {"state": {*ASPECT_NAMES}}
+            | ({} if self.is_traced else {"signal": {*signals}}),
             "roads": {"road": {*roads}},
         }
         self._files = files = {
@@ -91,7 +94,9 @@ class Recording:
         }
         self._histories = Histories(files["events"])
         self._signals = Standing(files["signals"], "signal", "state", signals)
-        self._roads = Standing(files["roads"], "road", "quality", roads) if "roads" in files else None
+        self._roads = (
+            Standing(files["roads"], "road", "quality", roads) if "roads" in files else None
+        )
 
     def _find_span(self, seconds: float) -> None:
         """While the streets are empty there are no trajectories, so they alone cannot tell it."""
@@ -99,7 +104,9 @@ class Recording:
         self.start = min((float(each.firsts_s[0]) for each in begun), default=0.0)
         for pieces in self._files.values():
             if len(pieces) and not 0 <= pieces.firsts_s[0] <= pieces.lasts_s[-1] <= seconds + 1e-6:
-                raise pieces.refusal(f"it is from another run than {formats.SUMMARY}'s {seconds:g} s")
+                raise pieces.refusal(
+                    f"it is from another run than {formats.SUMMARY}'s {seconds:g} s"
+                )
         ticks = round((seconds - self.start) / self.tick)
         self.end = self._time_of(ticks - ticks % self.every)
         is_filled_in = self.every * self.tick < LONGEST_GAP_S + SAME_TIME_S

@@ -121,7 +121,9 @@ class _Tracer:
         shares = [polyline.stations(side) / polyline.length(side) for side in (right, left)]
         along_m = np.linspace(0, 1, int(polyline.length(right) / 2) + 2)
         right, left = (
-            polyline.points_at(side, np.union1d(along_m, shares[0]).round(6) * polyline.length(side))
+            polyline.points_at(
+                side, np.union1d(along_m, shares[0]).round(6) * polyline.length(side)
+            )
             for side in (right, left)
         )
         centre = (right + left) / 2
@@ -185,7 +187,9 @@ def _heights(centre: Points, start: float, end: float, peak: float) -> Points:
     if abs(peak) <= max(abs(start), abs(end)) + TOUCH_M:
         return np.interp(along_m, along_m[[0, -1]], (start, end))
     up_m, down_m = (min(abs(peak - z) / RAMP_GRADE, along_m[-1] / 2) for z in (start, end))
-    return np.interp(along_m, (0, up_m, along_m[-1] - down_m, along_m[-1]), (start, peak, peak, end))
+    return np.interp(
+        along_m, (0, up_m, along_m[-1] - down_m, along_m[-1]), (start, peak, peak, end)
+    )
 
 
 def _lanes(street: Street, hand: int) -> tuple[Lane, ...]:

@@ -1,4 +1,4 @@
-"""The 3D view. It mirrors a simulation and decides nothing.
+"""The 3D view. It mirrors a simulation or a recording, and decides nothing.
 
 Importing this package loads neither Ursina nor Panda3D; the first picture or window does.
 """
@@ -6,15 +6,19 @@ Importing this package loads neither Ursina nor Panda3D; the first picture or wi
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sim3d.view.errors import ViewError, names_a_display, no_display
 from sim3d.view.options import CAMERAS, LIGHTS, OVERLAYS, QUALITIES, Options, check_choice
+from sim3d.view.shoots import Shoot
 
 if TYPE_CHECKING:
+    from sim3d.recording import Recording
     from sim3d.simulation import Simulation
+    from sim3d.view.playback import Source
 
 __all__ = [
     "CAMERAS",
@@ -24,12 +28,14 @@ __all__ = [
     "Options",
     "ViewError",
     "check_size",
+    "film",
     "require_display",
     "screenshot",
     "show",
 ]
 
 LARGEST_PICTURE_PX = 4096
+QUIET = 0.3
 
 
 def require_display() -> None:
@@ -38,36 +44,65 @@ def require_display() -> None:
         raise no_display()
 
 
-def show(simulation: Simulation, camera: str = "aerial", options: Options | None = None) -> None:
-    """Run the simulation in a window, until the window is closed."""
-    options = _checked(simulation, camera, options)
+def show(
+    simulation: Simulation | Recording,
+    camera: str = "aerial",
+    options: Options | None = None,
+    volume: float = QUIET,
+) -> None:
+    """Run the simulation, or play the recording, in a window, until the window is closed."""
+    source = _source_of(simulation)
+    options = _checked(source, camera, options)
+    check_volume(volume)
     require_display()
-    from sim3d.view.playback import Playback
-    from sim3d.view.window import run_window
+    from sim3d.view.watching import watch
 
-    run_window(Playback(simulation), camera, options)
+    watch(source, camera, options, volume)
 
 
 def screenshot(
-    simulation: Simulation,
+    simulation: Simulation | Recording,
     path: str | os.PathLike[str],
     camera: str = "aerial",
     size: tuple[int, int] = (1280, 720),
     rays: bool = False,
     options: Options | None = None,
 ) -> None:
-    """Draw the simulation as it is now into a PNG or JPEG file. Needs no display."""
-    options, target = _checked(simulation, camera, options), Path(path)
+    """Draw the simulation or recording as it is now into a PNG or JPEG file. Needs no display."""
+    source, target = _source_of(simulation), Path(path)
+    options = _checked(source, camera, options)
     if target.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise ViewError(f"{target}: a screenshot's name must end in .png or .jpg")
-    if not target.parent.is_dir():
-        raise ViewError(f"{target}: the folder {target.parent} does not exist")
-    check_size(size)
+    _check_picture(target, size)
     from sim3d.view.picture import save_picture
-    from sim3d.view.playback import Playback
 
     options = replace(options, overlays={*options.overlays, *["rays"] * rays})
-    save_picture(Playback(simulation), target, camera, size, options)
+    save_picture(source, target, camera, size, options)
+
+
+def film(
+    simulation: Simulation | Recording,
+    path: str | os.PathLike[str],
+    seconds: float,
+    camera: str = "aerial",
+    size: tuple[int, int] = (1280, 720),
+    options: Options | None = None,
+    *,
+    fps: int | None = None,
+    speed: float = 1.0,
+    progress: Callable[[float], object] = lambda seconds: None,
+) -> None:
+    """Film the next so many simulated seconds into an MP4 or GIF file. Needs no display.
+
+    The simulation is left as `run(seconds)` would leave it. A recording moves on likewise, or
+    back, if the speed is negative.
+    """
+    shoot = Shoot(Path(path), seconds, size, fps, speed)
+    _check_picture(shoot.path, size)
+    options = _checked(_source_of(simulation), camera, options)
+    from sim3d.view.filming import take_film
+
+    take_film(simulation, shoot, camera, options, progress)
 
 
 def check_size(size: tuple[int, int]) -> None:
@@ -75,16 +110,35 @@ def check_size(size: tuple[int, int]) -> None:
         raise ViewError(f"each side of a picture must be 16 to {LARGEST_PICTURE_PX} pixels")
 
 
-def _checked(simulation: Simulation, camera: str, options: Options | None) -> Options:
+def check_volume(volume: float) -> None:
+    if not 0 <= volume <= 1:
+        raise ViewError(f"the volume must be from 0 to 1, not {volume:g}")
+
+
+def _check_picture(target: Path, size: tuple[int, int]) -> None:
+    if not target.parent.is_dir():
+        raise ViewError(f"{target}: the folder {target.parent} does not exist")
+    if target.is_dir():
+        raise ViewError(f"{target}: that is a folder")
+    check_size(size)
+
+
+def _source_of(subject: Simulation | Recording) -> Source:
+    from sim3d.simulation import Simulation
+    from sim3d.view.playback import Playback
+    from sim3d.view.replay import Replay
+
+    return Playback(subject) if isinstance(subject, Simulation) else Replay(subject)
+
+
+def _checked(source: Source, camera: str, options: Options | None) -> Options:
     check_choice("camera", camera, CAMERAS)
     options = options or Options()
     if isinstance(chosen := options.selected, str):
-        check_choice(
-            "junction", chosen, [each.name for each in simulation.network.layout.junctions]
-        )
+        check_choice("junction", chosen, [each.name for each in source.layout.junctions])
     elif chosen is not None:
         options = replace(options, selected=int(chosen))
-        now = simulation.snapshot()
+        now = source.frame().snapshot
         if chosen not in [*now.id, *(each.id for each in now.obstacles)]:
             raise ViewError(f"nothing with id {chosen} is on the street at {now.time:g} s")
     return options

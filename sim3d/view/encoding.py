@@ -21,7 +21,10 @@ def write_mp4(pictures: Iterable[Image.Image], path: Path, size: tuple[int, int]
         stream = _stream(film, "libx264", size, fps, "yuv420p", crf="20", preset="veryfast")
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = BT_709
-        frames = (each.reformat(format="yuv420p", dst_colorspace="ITU709") for each in _frames(pictures, fps))
+        frames = (
+            each.reformat(format="yuv420p", dst_colorspace="ITU709")
+            for each in _frames(pictures, fps)
+        )
         _encode(frames, stream)
 
 
@@ -50,7 +53,9 @@ def _filtered(name: str, settings: str, frames: Iterator[Any], *constants: Any) 
     first, graph = next(frames), av.filter.Graph()
     middle, sink, inputs = graph.add(name, settings), graph.add("buffersink"), []
     for at, each in enumerate([first, *constants]):
-        inputs.append(graph.add_buffer(None, each.width, each.height, each.format, None, first.time_base))
+        inputs.append(
+            graph.add_buffer(None, each.width, each.height, each.format, None, first.time_base)
+        )
         inputs[at].link_to(middle, 0, at)
     middle.link_to(sink)
     graph.configure()
@@ -71,7 +76,9 @@ def _frames(pictures: Iterable[Image.Image], fps: int) -> Iterator[Any]:
         yield frame
 
 
-def _stream(film: Any, codec: str, size: tuple[int, int], fps: int, pixels: str, **options: str) -> Any:
+def _stream(
+    film: Any, codec: str, size: tuple[int, int], fps: int, pixels: str, **options: str
+) -> Any:
     stream = film.add_stream(codec, fps, options)
     (stream.width, stream.height), stream.pix_fmt = size, pixels
     return stream

@@ -1,80 +1,64 @@
-"""What a film may be, checked before anything is drawn, and the taking of one."""
-
-from __future__ import annotations
+"""Films a simulation or a recording, with no window."""
 
 import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+
+import av
+from PIL.Image import Image
 
 from sim3d.files import atomic_path
-from sim3d.view.errors import ViewError
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-    from sim3d.view.picture import Studio
-
-
-class Format(NamedTuple):
-    usual_fps: int
-    most_fps: int
-    longest_s: int
+from sim3d.recording import Recording
+from sim3d.simulation import Simulation
+from sim3d.view.encoding import write_gif, write_mp4
+from sim3d.view.options import Options
+from sim3d.view.picture import Studio
+from sim3d.view.playback import Playback, Source
+from sim3d.view.replay import Replay
+from sim3d.view.shoots import Shoot
 
 
-# Browsers slow down a GIF of more than 50 frames a second.
-FORMATS = {".mp4": Format(30, 120, 3600), ".gif": Format(20, 50, 120)}
-LEAST_FPS = 4
-SLOWEST, FASTEST = 0.01, 1000.0
+def take_film(
+    subject: Simulation | Recording,
+    shoot: Shoot,
+    camera: str,
+    options: Options,
+    progress: Callable[[float], object],
+) -> None:
+    """`progress` is given the simulated seconds filmed so far."""
+
+    def roll(source: Source) -> None:
+        source.speed = abs(shoot.speed)
+        with closing(Studio(source, shoot.size, camera, options)) as studio:
+            _save(_pictures(studio, shoot, progress), shoot)
+
+    if isinstance(subject, Simulation):
+        if shoot.speed < 0:
+            raise shoot.refusal("only a recording can be filmed backwards")
+        end_s = subject.time + subject.ticks_in(shoot.seconds) * subject.tick
+        roll(Playback(subject, budget_s=math.inf))
+        subject.run(max(end_s - subject.time, 0))
+        return
+    replay = Replay(subject)
+    replay.direction = 1 if shoot.speed > 0 else -1
+    end_s = subject.time + replay.direction * shoot.seconds
+    if shoot.seconds > replay.left_s + subject.tick / 2:
+        way = "after" if shoot.speed > 0 else "before"
+        raise shoot.refusal(f"the recording has only {replay.left_s:g} s {way} {subject.time:g} s")
+    roll(replay)
+    replay.go_to(end_s)
 
 
-@dataclass
-class Shoot:
-    """`seconds` are simulated ones, of which `speed` pass in each of the film's."""
+def _pictures(studio: Studio, shoot: Shoot, progress: Callable[[float], object]) -> Iterator[Image]:
+    for index in range(shoot.count):
+        yield studio.take(1 / shoot.rate if index else 0.0)
+        progress(shoot.seconds * (index + 1) / shoot.count)
 
-    path: Path
-    seconds: float
-    size: tuple[int, int]
-    fps: int | None = None
-    speed: float = 1.0
 
-    def __post_init__(self) -> None:
-        suffix = self.path.suffix.lower()
-        if suffix not in FORMATS:
-            raise self._refusal("a film's name must end in .mp4 or .gif")
-        usual_fps, most_fps, longest_s = FORMATS[suffix]
-        self.rate = usual_fps if self.fps is None else self.fps
-        if not LEAST_FPS <= self.rate <= most_fps:
-            limits = f"{LEAST_FPS} to {most_fps} frames a second"
-            raise self._refusal(f"a {suffix} film has {limits}, not {self.rate}")
-        if not SLOWEST <= abs(self.speed) <= FASTEST:
-            raise self._refusal(f"the speed must be {SLOWEST:g} to {FASTEST:g}, not {self.speed:g}")
-        if not 0 < (lasts_s := self.seconds / abs(self.speed)) <= longest_s:
-            limits = f"more than 0 s and at most {longest_s} s"
-            raise self._refusal(f"a {suffix} film lasts {limits}, not {lasts_s:g} s")
-        if suffix == ".mp4" and any(side % 2 for side in self.size):
-            raise self._refusal("an .mp4 film's width and height must be even numbers")
-        self.count = max(1, math.floor(lasts_s * self.rate + 0.5))
-
-    def take(self, studio: Studio, progress: Callable[[float], object]) -> None:
-        """Closes the studio. `progress` is given the simulated seconds filmed so far."""
-        import av
-
-        from sim3d.view.encoding import write_gif, write_mp4
-
-        write = write_gif if self.path.suffix.lower() == ".gif" else write_mp4
-        try:
-            with closing(studio), atomic_path(self.path) as scratch:
-                write(self._pictures(studio, progress), scratch, self.size, self.rate)
-        except (OSError, av.FFmpegError) as error:
-            raise self._refusal(f"cannot be written: {error.strerror or error}") from None
-
-    def _pictures(self, studio: Studio, progress: Callable[[float], object]) -> Iterator[Image]:
-        for index in range(self.count):
-            yield studio.take(1 / self.rate if index else 0.0)
-            progress(self.seconds * (index + 1) / self.count)
-
-    def _refusal(self, cause: str) -> ViewError:
-        return ViewError(f"{self.path}: {cause}")
+def _save(pictures: Iterator[Image], shoot: Shoot) -> None:
+    write = write_gif if shoot.path.suffix.lower() == ".gif" else write_mp4
+    try:
+        with atomic_path(shoot.path) as scratch:
+            write(pictures, scratch, shoot.size, shoot.rate)
+    except (OSError, av.FFmpegError) as error:
+        raise shoot.refusal(f"cannot be written: {error.strerror or error}") from None

@@ -39,7 +39,9 @@ class RecordedMinds:
         remarks = [last.reason if last else "its state has not changed yet in this recording"]
         if line >= 0:
             bus_line = self._recording.layout.bus_lines[line]
-            remarks.append(f"line {bus_line.title or bus_line.name}, {now.passengers[row]} on board")
+            remarks.append(
+                f"line {bus_line.title or bus_line.name}, {now.passengers[row]} on board"
+            )
         blocker = -1 if row is None else int(now.blocked_by[row])
         return Agent(agent, kind, mind, "; ".join(remarks), blocker, -1)
 

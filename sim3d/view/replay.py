@@ -27,6 +27,12 @@ class Replay(Source):
         self.inspector = RecordedMinds(recording, lambda: self.frame().snapshot)
         self._countdowns: tuple[Snapshot | None, dict[str, float]] = None, {}
 
+    @property
+    def left_s(self) -> float:
+        """Until it runs out, the way that it is going."""
+        recording = self.recording
+        return abs((recording.end if self.direction > 0 else recording.start) - recording.time)
+
     def frame(self) -> Frame:
         recording, steps = self.recording, self._steps()
         if recording.step > recording.tick:  # too thin to guess what came between
@@ -39,7 +45,7 @@ class Replay(Source):
         if not (self.paused or self.is_held) and wall_s:
             speed = TOP_SPEED if self.speed == math.inf else self.speed
             self.skip(min(wall_s, LONGEST_FRAME_S) * speed * self.direction)
-            self.paused = self._has_run_out()
+            self.paused = not self.left_s
 
     def step_once(self) -> None:
         self.paused, way = True, self.direction
@@ -55,7 +61,7 @@ class Replay(Source):
     def play(self, direction: int) -> None:
         """1 is forwards and -1 backwards. With nothing left to play, it starts again."""
         self.direction, self.paused = direction, False
-        if self._has_run_out():
+        if not self.left_s:
             self.go_to(-direction * math.inf)
 
     def reverse(self) -> None:
@@ -75,10 +81,6 @@ class Replay(Source):
 
     def history(self, agent: int) -> list[StateChange]:
         return self.recording.history(agent, self.frame().snapshot.time)
-
-    def _has_run_out(self) -> bool:
-        recording = self.recording
-        return recording.time == (recording.end if self.direction > 0 else recording.start)
 
     def _steps(self) -> float:
         return (self.recording.time - self.recording.start) / self.recording.step

@@ -16,7 +16,7 @@ from sim3d.view.trends import clock
 
 if TYPE_CHECKING:
     from sim3d.view.replay import Replay
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 NAME = "scrubber"
 WIDTH_PX, LEAST_WIDTH_PX, HEIGHT_PX = 720, 300, 76
@@ -54,7 +54,9 @@ class Scrubber:
         imgui.invisible_button("time", ImVec2(max(width, 1), px(20)))
         west, length, y = at.x + knob, max(width - 2 * knob, 1), at.y + px(10)
         span_s = recording.end - recording.start
-        pointed_s = recording.start + span_s * min(max((imgui.get_mouse_pos().x - west) / length, 0), 1)
+        pointed_s = recording.start + span_s * min(
+            max((imgui.get_mouse_pos().x - west) / length, 0), 1
+        )
         replay.is_held = imgui.is_item_active()
         if replay.is_held and imgui.get_mouse_pos().x >= 0:  # not while it is outside the window
             replay.go_to(pointed_s)

@@ -9,7 +9,7 @@ from sim3d.view.sound.speakers import Speakers
 
 if TYPE_CHECKING:
     from sim3d.network.layout import Layout
-    from sim3d.view.show import Show
+    from sim3d.view.showing import Show
 
 
 class Listener:

@@ -59,7 +59,9 @@ def _engine(firing_hz: int, knock: float, random: np.random.Generator) -> Sample
     turns = orders * firing_hz * t + random.random(orders.shape)
     tones = (strengths * np.sin(2 * np.pi * turns)).sum(axis=0)
     strokes = (0.5 + 0.5 * _tone(t, firing_hz)) ** 3
-    return tones * (1 + 0.08 * _noise(random, 2, 2, 9)) + knock * strokes * _noise(random, 2, 250, 1400)
+    return tones * (1 + 0.08 * _noise(random, 2, 2, 9)) + knock * strokes * _noise(
+        random, 2, 250, 1400
+    )
 
 
 def _tyres(low_hz: float, high_hz: float, random: np.random.Generator) -> Samples:
@@ -104,7 +106,9 @@ def _hum(random: np.random.Generator) -> Samples:
     return _noise(random, 11, 50, 190) + 0.35 * far
 
 
-def _all_round(make: Callable[[np.random.Generator], Samples], random: np.random.Generator) -> Samples:
+def _all_round(
+    make: Callable[[np.random.Generator], Samples], random: np.random.Generator
+) -> Samples:
     return np.c_[make(random), make(random)]
 
 
