@@ -7,15 +7,16 @@ from sim3d.importers.counts.bins import Bins, bins_of
 from sim3d.importers.counts.clock import HOUR, clock
 from sim3d.importers.counts.greens import Greens, time_signal
 from sim3d.importers.counts.hours import Hour, choose_hour
-from sim3d.importers.counts.lanes import Approach, Flows, design, existing, lanes_asked
+from sim3d.importers.counts.lanes import Approach, Flows, designs, existing, lanes_asked
 from sim3d.importers.counts.sheet import MOVEMENTS, Sheet, read_sheet
 from sim3d.importers.counts.writing import Assumptions, level_body
 from sim3d.importers.imported import Imported
 from sim3d.importers.text import folded, heading, listed, one_line
 from sim3d.level import parse_level
-from sim3d.network import build_network
+from sim3d.network import Network, build_network
 
 MAX_JUNCTIONS_SHOWN = 50
+BEARABLE_LOAD = 0.9  # of capacity
 RANGES = {
     "cycle": (20, 200),
     "speed-limit": (10, 130),
@@ -52,9 +53,7 @@ def import_counts(
         flows = existing(counted.flows)
         if not flows:
             raise ValueError(f"no vehicle was counted in the hour from {clock(counted.start)}")
-        approaches = design(flows, drive, asked)
-        trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
-        network = build_network(parse_level(trial, "its movements make no junction"))
+        approaches, network = _fit_lanes(flows, asked, assumed)
         greens = time_signal(network, flows, approaches, cycle)
     except ValueError as error:
         raise LevelError(f"{path}: {error}") from None
@@ -70,6 +69,20 @@ def import_counts(
     )
     lines = [*heading(title + when, notes), *level_body(flows, approaches, assumed, greens), ""]
     return Imported("\n".join(lines), notes)
+
+
+def _fit_lanes(
+    flows: Flows, asked: dict[str, int], assumed: Assumptions
+) -> tuple[dict[str, Approach], Network]:
+    """What was counted did get through, so lanes are added until the signal can serve it."""
+    tried = []
+    for approaches in designs(flows, assumed.drive, asked):
+        trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
+        network = build_network(parse_level(trial, "its movements make no junction"))
+        tried.append((time_signal(network, flows, approaches, None).load, approaches, network))
+        if tried[-1][0] <= BEARABLE_LOAD:
+            break
+    return min(tried, key=lambda each: each[0])[1:]
 
 
 def _choose_junction(sheet: Sheet, wanted: str | None) -> Junction:
@@ -107,12 +120,19 @@ def _notes_on_counts(sheet: Sheet, bins: Bins, hour: Hour, flows: Flows) -> list
     notes = []
     if bins.is_length_assumed:
         notes.append("The file does not show how long a row's count lasted; an hour was assumed.")
-    if estimated := [f"{m} ({count})" for m, count in hour.estimated.items() if m in flows]:
-        notes.append(f"Missing counts were estimated from their neighbours: {listed(estimated)}.")
+    gaps = {m: count for m, count in hour.estimated.items() if m in flows}
+    missing = [f"{count} of {m}" for m, count in gaps.items() if count > hour.empty_bins]
+    if missing := [f"{hour.empty_bins} of every movement"] * bool(hour.empty_bins) + missing:
+        notes.append(
+            f"Of the hour's {bins.minutes}-minute counts, missing ones were estimated from those "
+            f"nearest in time: {listed(missing)}."
+        )
     if hour.blanks:
         notes.append("The file writes no zeros, so a blank beside low counts is taken as none.")
     if absent := [each for each in MOVEMENTS if each[2] != "U" and each not in flows]:
         notes.append(f"Left out, as no vehicle is counted for them: {listed(absent)}.")
+    if lost := [each for each, flow in hour.flows.items() if flow and each not in flows]:
+        notes.append(f"Left out, as there is no junction to turn round in: {listed(lost)}.")
     if sheet.ignored:
         notes.append(f"Ignored columns, as they name no known movement: {listed(sheet.ignored)}.")
     return notes
