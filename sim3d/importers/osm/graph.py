@@ -41,7 +41,8 @@ class Node:
     fan_degrees: float = 0.0
     margin_m: float = 0.0
     is_straightened: bool = False
-    is_plain: bool = False  # it has the usual lanes and crosswalks, whatever the map says
+    has_usual_lanes: bool = False  # and size, whatever the map says
+    has_usual_crosswalks: bool = False
 
     @property
     def is_dead_end(self) -> bool:
@@ -62,6 +63,7 @@ class End:
     merged_into: "End | None" = None
     pockets: tuple[str, ...] = ()  # the sides that have one
     forced: list["End"] = field(default_factory=list)  # ways out that it needs, legal or not
+    least_m: float = 0.0  # how long its road is known to need to be
     level_m: float = 0.0  # how far the junction is known to reach
 
     @property
@@ -103,6 +105,7 @@ class Edge:
     samples: list[int]
     street: Street  # the one that most of it belongs to
     margin_m: float = 0.0
+    clear_of: set["Edge"] = field(default_factory=set)  # those known not to cross it
     directions: dict[tuple[bool, float], Points] = field(default_factory=dict)  # worked out so far
 
     @property
@@ -121,6 +124,11 @@ class Edge:
     def shape(self) -> shapely.LineString:
         return shapely.LineString(self.points)
 
+    @cached_property
+    def sketch(self) -> shapely.Geometry:
+        """Its shape with far fewer points, for quick tests."""
+        return self.shape.simplify(0.1, preserve_topology=False)
+
     @property
     def length_m(self) -> float:
         return float(self.stations[-1])
@@ -130,7 +138,9 @@ class Edge:
         """Ahead and back, as over most of its length."""
         columns = self.line[:, AHEAD], self.line[:, BACK]
         closed = [float((column == 0).mean()) for column in columns]
-        is_open = [share < 0.5 and share * self.length_m <= _BRIEF_M for share in closed]
+        # Towards a loose end, a one-way stretch is likely all that the map has of a pair.
+        brief_m = np.inf if any(len(node.ends) == 1 for node in self.nodes) else _BRIEF_M
+        is_open = [share < 0.5 and share * self.length_m <= brief_m for share in closed]
         if not any(is_open):  # one-way roads that meet head on
             is_open = [share < 1 for share in closed]
         ahead, back = (
@@ -194,10 +204,14 @@ class Graph:
         self.edges[edge] = None
         return edge
 
+    def rebuild(self, edge: Edge, line: Points) -> Edge:
+        """Give an edge a new line, from which it takes its lanes and sidewalks afresh."""
+        del self.edges[edge]
+        return self.connect(*edge.ends, line, edge.samples)
+
     def redraw(self, edge: Edge, line: Points) -> Edge:
         """Give an edge a new course, with the lanes and sidewalks that it had."""
-        del self.edges[edge]
-        new = self.connect(*edge.ends, line, edge.samples)
+        new = self.rebuild(edge, line)
         new.margin_m, new.street = edge.margin_m, edge.street
         new.__dict__.update(lanes=edge.lanes, sidewalks=edge.sidewalks)
         return new

@@ -1,5 +1,6 @@
 """The passes in their order: first a tidy graph, and then one that the compiler accepts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
@@ -13,12 +14,12 @@ from sim3d.importers.osm.drafting import Courses, Draft, draft_level
 from sim3d.importers.osm.flyovers import node_level_crossings
 from sim3d.importers.osm.graph import LAYER, Edge, Graph
 from sim3d.importers.osm.heights import find_heights
-from sim3d.importers.osm.landmarks import add_landmarks
+from sim3d.importers.osm.landmarks import add_landmarks, lead_sidewalks_to_crossings
 from sim3d.importers.osm.marks import Mark
 from sim3d.importers.osm.relaxing import relax
-from sim3d.importers.osm.repairs import Repairer, lacks_m
+from sim3d.importers.osm.repairs import Repairer
 from sim3d.importers.osm.roundabouts import collapse_roundabouts
-from sim3d.importers.osm.spacing import contract_crowded, make_room
+from sim3d.importers.osm.spacing import contract_crowded, make_room, part_signals
 from sim3d.importers.osm.survey import Survey
 from sim3d.importers.osm.turn_lanes import add_pockets
 from sim3d.importers.osm.ways_out import open_traps
@@ -26,14 +27,13 @@ from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
 from sim3d.network.diagnosis import Diagnosis, diagnose
-from sim3d.network.fitting import Verdicts
+from sim3d.network.fitting import Memo
 from sim3d.network.problems import Fault, Problem
 
 MOST_SWEEPS = 100
 PATIENT_ROUNDS = 12  # after these, every problem costs a road
 MOST_JOINED = 4
 LONGEST_CYCLE_S = 170.0
-NEARLY_APART_M = 10.0
 FLATTENED_M = 40.0
 
 
@@ -47,19 +47,23 @@ class Fitted:
 
 
 def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
-    for step in (
-        ends.open_clipped_forks,
-        collapse_roundabouts,
-        _join_until_stable,
-        _join_until_stable,  # standing the nodes where their roads point may bring two together
-        _contract_until_roomy,
-        ends.drop_strays,
-        lambda graph: add_landmarks(graph, marks),
-        lambda graph: ends.choose_gates(graph, survey),
-        add_pockets,
-    ):
-        step(graph)
-        graph.check(after=step.__name__)
+    steps: dict[str, Callable[[], object]] = {
+        "opening clipped forks": lambda: ends.open_clipped_forks(graph),
+        "collapsing roundabouts": lambda: collapse_roundabouts(graph),
+        "joining": lambda: _join_until_stable(graph),
+        # Standing the nodes where their roads point may have brought some together.
+        "joining again": lambda: _join_until_stable(graph),
+        "contracting crowded roads": lambda: _contract_until_roomy(graph),
+        "dropping strays": lambda: ends.drop_strays(graph),
+        "adding sidewalks": lambda: lead_sidewalks_to_crossings(graph, marks),
+        "adding landmarks": lambda: add_landmarks(graph, marks),
+        "choosing gates": lambda: ends.choose_gates(graph, survey),
+        "adding pockets": lambda: add_pockets(graph),
+        "parting signals": lambda: part_signals(graph, marks),
+    }
+    for name, step in steps.items():
+        step()
+        graph.check(after=name)
 
 
 def _join_until_stable(graph: Graph) -> None:
@@ -94,7 +98,7 @@ def _tidy(graph: Graph) -> None:
 
 def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str) -> Fitted:
     """Draft the level, try it, and repair it, until the compiler has nothing left to refuse."""
-    repairer, courses, verdicts = Repairer(graph), Courses(), Verdicts()
+    repairer, courses, memo = Repairer(graph), Courses(), Memo()
     opened = flattened = 0
     touched: list[Points] | None = None
     for attempt in count():
@@ -107,7 +111,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             continue
         draft = draft_level(graph, marks, heights, drive, courses)
         level = level_from_document(draft.document, "the level made of it")
-        diagnosis = diagnose(level, verdicts)
+        diagnosis = diagnose(level, memo)
         is_late = attempt >= PATIENT_ROUNDS
         problems = _swallowed(draft, diagnosis) + diagnosis.problems
         problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
@@ -173,12 +177,9 @@ def _swallowed(draft: Draft, diagnosis: Diagnosis) -> list[Problem]:
 
 def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
     """Groups of junctions that the compiler allows, but that would hold traffic up."""
-    groups: list[tuple[str, ...]] = []
-    for junction in (each for each in diagnosis.junctions if len(each.specs) > 1):
-        cycle_s = diagnosis.cycles_s.get(junction, 0)
-        if len(junction.specs) > MOST_JOINED or cycle_s > LONGEST_CYCLE_S:
-            groups.append(tuple(junction.specs))
-        elif cycle_s:  # a signal that a few metres would part from its neighbour
-            links = [leg for leg in junction.ends if leg.is_internal]
-            groups += [(leg.place, leg.far.place) for leg in links if lacks_m(leg) < NEARLY_APART_M]
-    return [Problem(Fault.GROUP, places, (), "slow") for places in groups]
+    return [
+        Problem(Fault.GROUP, tuple(junction.specs), (), "slow")
+        for junction in diagnosis.junctions
+        if len(junction.specs) > MOST_JOINED
+        or (len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S)
+    ]
