@@ -1,4 +1,4 @@
-"""Tells from the files of changes how things stood at any time, with few of their rows in memory."""
+"""Tells from the files of changes how things stood at any time, with few rows in memory."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -16,7 +16,7 @@ from sim3d.recording.pieces import SAME_TIME_S, Columns, Pieces, rows_until
 from sim3d.simulation import Obstacle, Snapshot, StateChange
 from sim3d.simulation.observing import ASPECT_NAMES, KIND_NAMES
 
-LONGEST_GAP_S = 3.0  # over more, a guessed path would cut corners, so none is guessed
+LONGEST_GAP_S = 5.0  # over more, a guessed path would cut corners, so none is guessed
 LONGEST_COUNTDOWN_S = 300.0
 
 _TYPES = {"f": np.float64, "i": np.int64, "b": np.bool_, "O": np.str_}  # as a live snapshot has
@@ -101,7 +101,7 @@ class Recording:
     def _find_span(self, seconds: float) -> None:
         """While the streets are empty there are no trajectories, so they alone cannot tell it."""
         begun = [each for name, each in self._files.items() if len(each) and name != "events"]
-        self.start = min((float(each.firsts_s[0]) for each in begun), default=0.0)
+        self.start = min((abs(float(each.firsts_s[0])) for each in begun), default=0.0)  # not -0
         for pieces in self._files.values():
             if len(pieces) and not 0 <= pieces.firsts_s[0] <= pieces.lasts_s[-1] <= seconds + 1e-6:
                 raise pieces.refusal(

@@ -4,6 +4,7 @@ Kerbs, stop lines, crosswalks and signals are exact. Lanes, sidewalks and ramps 
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -31,17 +32,23 @@ def trace_layout(features: list[Feature]) -> Layout:
     )
     tracer = _Tracer(roadways, gates)
     stop_lines = [tracer.stop_line(each) for each in lines]
-    hand = -1 if sum(keeps_right for _, keeps_right in stop_lines) < len(lines) / 2 else 1
+    hand = -1 if sum(right_m for _, right_m in stop_lines) < -TOUCH_M else 1
+    traced = [
+        replace(line, to_kerb_m=line.to_kerb_m - hand * right_m) for line, right_m in stop_lines
+    ]
     crosswalks = tuple(tracer.crosswalk(each) for each in walks)
-    controls: dict[str, Any] = {line.junction: line.control for line, _ in stop_lines}
+    controls: dict[str, Any] = {line.junction: line.control for line in traced}
     signals = (name for each in (*lines, *walks) for name in each.signal.split())
     return Layout(
         drive="right" if hand > 0 else "left",
         roadways=tuple(tracer.outlines),
-        streets=tuple(replace(each, lanes=_lanes(each, hand)) for each in tracer.streets),
+        streets=tuple(
+            replace(each, lanes=_lanes(each, hand, tracer.arriving[each.name]))
+            for each in tracer.streets
+        ),
         sidewalks=tuple(tracer.sidewalks),
         bare_kerbs=(),
-        stop_lines=tuple(line for line, _ in stop_lines),
+        stop_lines=tuple(traced),
         crosswalks=crosswalks,
         junctions=tuple(
             Place(str(at), each.shape.centroid.coords[0], each.z, controls.get(str(at), "none"))
@@ -55,7 +62,7 @@ def trace_layout(features: list[Feature]) -> Layout:
 
 
 class _Tracer:
-    """The file lists the streets' outlines first, then the junctions'. Each is named by its index."""
+    """The file lists the streets' outlines first, then the junctions'. An index is a name."""
 
     def __init__(self, roadways: list[Feature], gates: list[Feature]) -> None:
         self._roadways, self._gates = roadways, gates
@@ -64,6 +71,7 @@ class _Tracer:
         self.streets: list[Street] = []
         self.outlines: list[Polygon] = []
         self.sidewalks: list[Sidewalk] = []
+        self.arriving = defaultdict[str, list[int]](lambda: [0, 0])  # stop lines, by street and end
         self._mouths: list[Points] = []  # the middles of the streets' ends
         first_junction = len(roadways)
         while (at := len(self.streets)) < first_junction:
@@ -73,10 +81,11 @@ class _Tracer:
         for at in range(first_junction, len(roadways)):
             self._add_junction(at)
 
-    def stop_line(self, line: Feature) -> tuple[StopLine, bool]:
-        """Also whether it lies on the right of its street, or in the middle."""
+    def stop_line(self, line: Feature) -> tuple[StopLine, float]:
+        """As if mid-street, and how far to the right of there it lies."""
         middle = np.array(line.shape.centroid.coords[0])
         street, end, mouth = self._mouth_near(middle)
+        self.arriving[street.name][end] += 1
         right_m = float((middle - mouth) @ (math.sin(line.heading), -math.cos(line.heading)))
         traced = StopLine(
             junction=str(street.ends[end]),
@@ -85,12 +94,12 @@ class _Tracer:
             z=line.z,
             heading=line.heading,
             width_m=line.shape.length,
-            to_kerb_m=street.half_width_m - abs(right_m),
+            to_kerb_m=street.half_width_m,
             control=line.control,
             signal=line.signal,
-            arrows=(),
+            arrows=("straight",),
         )
-        return traced, right_m > -TOUCH_M
+        return traced, right_m
 
     def crosswalk(self, walk: Feature) -> Crosswalk:
         corners = shapely.get_coordinates(walk.shape)[:5]
@@ -192,10 +201,14 @@ def _heights(centre: Points, start: float, end: float, peak: float) -> Points:
     )
 
 
-def _lanes(street: Street, hand: int) -> tuple[Lane, ...]:
-    count = max(1, int(2 * street.half_width_m / LANE_WIDTH_M + 0.01))
+def _lanes(street: Street, hand: int, arriving: list[int]) -> tuple[Lane, ...]:
+    """`arriving` counts the stop lines at its start and at its end. Only held traffic has any."""
+    count = max(1, sum(arriving), int(2 * street.half_width_m / LANE_WIDTH_M + 0.01))
+    forward = arriving[1] or count - (arriving[0] or count // 2)
+    count = forward + arriving[0] if arriving[0] else count
     lefts_m = (np.arange(count) - (count - 1) / 2) * LANE_WIDTH_M
-    return tuple(Lane(left_m, left_m * hand <= 0, 0.0) for left_m in lefts_m.tolist())
+    ways = (np.arange(count) < forward)[::hand]
+    return tuple(Lane(*lane, 0.0) for lane in zip(lefts_m.tolist(), ways.tolist(), strict=True))
 
 
 def _sidewalk(kerb: Points, heights: Points) -> Sidewalk:

@@ -4,7 +4,7 @@ from contextlib import closing
 from functools import partial
 
 from sim3d.view.options import Options
-from sim3d.view.playback import Source
+from sim3d.view.playback import SPEEDS, Source
 from sim3d.view.replay import Replay
 from sim3d.view.scrubber import Scrubber
 from sim3d.view.sound.listener import Listener
@@ -20,6 +20,9 @@ def watch(source: Source, camera: str, options: Options, volume: float) -> None:
             scrubber = Scrubber(source)
             viewer.actions |= scrubber.key_actions()
             show.extra_panels.append(scrubber.draw)
+            if (step_s := source.recording.step) > source.recording.tick:
+                source.speed = max(each for each in SPEEDS if each <= step_s)
+                show.tell(f"positions were recorded every {step_s:g} s, so it goes in steps")
 
     with closing(Listener(source.layout, volume)) as listener:
         run_window(source, camera, options, prepare)

@@ -10,6 +10,7 @@ import numpy as np
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.frames import Frame
 from sim3d.view.mesh import Floats
+from sim3d.view.sound.synthesis import DOORS_S
 
 if TYPE_CHECKING:
     from sim3d.network.layout import Layout
@@ -23,7 +24,6 @@ GEARS_MPS = np.array([0, 4.5, 8.5, 13, 19, 45])  # where each begins, and the la
 IN_FULL_SWING_MPS = 14.0
 HUM_RADIUS_M, BUSY = 400.0, 25  # so many vehicles within it give the whole hum
 LONGEST_STEP_S = 1.0  # a door that moves over a longer one was skipped past, not watched
-DOOR_SOUND_S = 1.5
 
 
 class Voice(NamedTuple):
@@ -44,7 +44,7 @@ class Soundscape:
         self._doors: dict[int, tuple[str, float]] = {}  # by bus: the clip, and its seconds left
 
     def hear(self, frame: Frame, ears: Viewpoint, wetness: float, seconds: float) -> list[Voice]:
-        """`seconds` have passed for the listener since the last call. The gains sum to 1 at most."""
+        """`seconds` have passed since the last call. The gains sum to 1 at most, so never clip."""
         now = frame.snapshot
         # A pedestrian's length tells it apart, more quickly than its kind does.
         vehicles = np.flatnonzero(now.length > 1)
@@ -85,9 +85,9 @@ class Soundscape:
         )
         for bus in were.keys() & are.keys():
             if were[bus] == 0 < are[bus]:
-                self._doors[bus] = "doors_opening", DOOR_SOUND_S
+                self._doors[bus] = "doors_opening", DOORS_S
             elif were[bus] == 1 > are[bus]:
-                self._doors[bus] = "doors_closing", DOOR_SOUND_S
+                self._doors[bus] = "doors_closing", DOORS_S
 
     def _bus_doors(self, frame: Frame, ears: Viewpoint) -> Iterator[Voice]:
         for bus, (clip, _) in self._doors.items():
@@ -125,7 +125,7 @@ def _revs(speed: Floats) -> Floats:
 
 
 def _carried(places: Floats, ears: Viewpoint) -> tuple[Floats, Floats]:
-    """The share of each sound that arrives, which halves as its distance doubles, and its bearing."""
+    """The share of each sound that arrives, half at twice the distance, and its bearing."""
     offsets = (places - ears.at) @ ears.axes[[0, 2, 1]].T
     range_m = np.linalg.norm(offsets, axis=1)
     fading = np.clip(4 * (1 - range_m / EARSHOT_M), 0, 1)

@@ -13,6 +13,7 @@ Samples = NDArray[np.float64]  # one column for a sound with a place, and two fo
 
 RATE_HZ = 32_000
 BEEP_HZ, BEEPS_PER_S = 880, 4
+DOORS_S, AT_REST_S = 1.8, 1.4  # how long their clips last, and when in them the doors stop
 
 
 def clip(name: str) -> Samples:
@@ -77,18 +78,18 @@ def _beep(random: np.random.Generator) -> Samples:
 
 def _doors_opening(random: np.random.Generator) -> Samples:
     """Air escapes, and the leaves roll back to their stops."""
-    t = _times(1.4)
-    hiss = _noise(random, 1.4, 2200, 5500) * _swell(t, 0, 0.03, 0.25)
-    roll = _noise(random, 1.4, 150, 500) * _swell(t, 0.15, 0.3, 0.4)
-    return _ending_in_silence(hiss + 0.5 * roll + 1.5 * _tone(t, 120) * _swell(t, 1.0, 0.006, 0.05))
+    t = _times(DOORS_S)
+    hiss = _noise(random, DOORS_S, 2200, 5500) * _swell(t, 0, 0.03, 0.25)
+    roll = _noise(random, DOORS_S, 150, 500) * _swell(t, 0.15, 0.3, 0.6)
+    return _ending_in_silence(hiss + 0.5 * roll + 1.5 * _tone(t, 120) * _swell(t, AT_REST_S, 0.006, 0.05))
 
 
 def _doors_closing(random: np.random.Generator) -> Samples:
     """A chime of two notes, a puff of air, and a thud."""
-    t = _times(1.4)
+    t = _times(DOORS_S)
     chime = _tone(t, 1319) * _swell(t, 0, 0.01, 0.16) + _tone(t, 1047) * _swell(t, 0.25, 0.01, 0.2)
-    hiss = _noise(random, 1.4, 2000, 5000) * _swell(t, 0.45, 0.1, 0.2)
-    thud = (_tone(t, 95) + 0.4 * _noise(random, 1.4, 100, 600)) * _swell(t, 1.0, 0.005, 0.06)
+    hiss = _noise(random, DOORS_S, 2000, 5000) * _swell(t, 0.45, 0.1, 0.2)
+    thud = (_tone(t, 95) + 0.4 * _noise(random, DOORS_S, 100, 600)) * _swell(t, AT_REST_S, 0.005, 0.06)
     return _ending_in_silence(0.6 * chime + 0.3 * hiss + thud)
 
 
