@@ -10,7 +10,8 @@ import shapely
 from sim3d import Simulation
 from sim3d.recording import record, streams
 
-FILES = {"summary.json", "trajectories.parquet", "events.parquet", "signals.parquet", "network.csv"}
+TABLES = ("trajectories", "events", "signals", "roads", "conditions")
+FILES = {"summary.json", "network.csv", "level.json", *(f"{name}.parquet" for name in TABLES)}
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,7 @@ def times(folder):
     return np.unique(pq.read_table(folder / "trajectories.parquet")["time"]).tolist()
 
 
-def test_the_folder_holds_five_files_and_the_run_s_summary(run):
+def test_the_folder_holds_its_files_and_the_run_s_summary(run):
     simulation, folder = run
     assert set(contents(folder)) == FILES
     assert json.loads((folder / "summary.json").read_text()).items() >= simulation.summary().items()
@@ -40,8 +41,8 @@ def test_trajectories_hold_everyone_at_every_tick(run):
     last = pq.read_table(folder / "trajectories.parquet", filters=[("time", "=", 40)]).to_pydict()
 
     assert times(folder) == [tick / 10 for tick in range(401)]
-    assert " ".join(last) == "time id kind x y z heading speed length width state"
-    for name in list(last)[1:]:
+    assert " ".join(list(last)[:11]) == "time id kind x y z heading speed length width state"
+    for name in list(last)[1:11]:
         assert last[name] == getattr(simulation.snapshot(), name).tolist()
 
 

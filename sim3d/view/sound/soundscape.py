@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MOST_VEHICLES, MOST_CROSSINGS = 8, 2
 NEAR_M, EARSHOT_M = 9.0, 260.0  # a sound is no louder for being nearer than the first
-ENGINE, TYRES, BEEP, DOORS, RAIN, HUM = 0.3, 0.3, 0.2, 0.55, 0.3, 0.13  # gains, from close by
+ENGINE, TYRES, BEEP, DOORS, RAIN, HUM = 0.35, 0.3, 0.16, 0.55, 0.4, 0.1  # gains, from close by
 HEAVY_FROM_M, HEAVY = 6.0, 1.5
 GEARS_MPS = np.array([0, 4.5, 8.5, 13, 19, 45])  # where each begins, and the last one ends
 IN_FULL_SWING_MPS = 14.0

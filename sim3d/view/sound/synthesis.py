@@ -56,7 +56,8 @@ def _engine(firing_hz: int, knock: float, random: np.random.Generator) -> Sample
     """Harmonics of the firing rate, weaker ones between them from uneven cylinders, and a rasp."""
     t = _times(2)
     orders = np.arange(1, 33)[:, None] / 2
-    strengths = np.where(orders % 1, 0.3, 1.0) / (1 + (orders / 3) ** 1.6)
+    # They are strongest well above the firing rate, which small loudspeakers cannot make.
+    strengths = np.where(orders % 1, 0.3, 1.0) * orders**0.5 / (1 + (orders / 4) ** 2)
     turns = orders * firing_hz * t + random.random(orders.shape)
     tones = (strengths * np.sin(2 * np.pi * turns)).sum(axis=0)
     strokes = (0.5 + 0.5 * _tone(t, firing_hz)) ** 3
@@ -81,7 +82,9 @@ def _doors_opening(random: np.random.Generator) -> Samples:
     t = _times(DOORS_S)
     hiss = _noise(random, DOORS_S, 2200, 5500) * _swell(t, 0, 0.03, 0.25)
     roll = _noise(random, DOORS_S, 150, 500) * _swell(t, 0.15, 0.3, 0.6)
-    return _ending_in_silence(hiss + 0.5 * roll + 1.5 * _tone(t, 120) * _swell(t, AT_REST_S, 0.006, 0.05))
+    return _ending_in_silence(
+        hiss + 0.5 * roll + 1.5 * _tone(t, 120) * _swell(t, AT_REST_S, 0.006, 0.05)
+    )
 
 
 def _doors_closing(random: np.random.Generator) -> Samples:
@@ -89,7 +92,9 @@ def _doors_closing(random: np.random.Generator) -> Samples:
     t = _times(DOORS_S)
     chime = _tone(t, 1319) * _swell(t, 0, 0.01, 0.16) + _tone(t, 1047) * _swell(t, 0.25, 0.01, 0.2)
     hiss = _noise(random, DOORS_S, 2000, 5000) * _swell(t, 0.45, 0.1, 0.2)
-    thud = (_tone(t, 95) + 0.4 * _noise(random, DOORS_S, 100, 600)) * _swell(t, AT_REST_S, 0.005, 0.06)
+    thud = (_tone(t, 95) + 0.4 * _noise(random, DOORS_S, 100, 600)) * _swell(
+        t, AT_REST_S, 0.005, 0.06
+    )
     return _ending_in_silence(0.6 * chime + 0.3 * hiss + thud)
 
 
@@ -114,8 +119,8 @@ def _all_round(
 
 
 CLIPS: dict[str, Callable[[np.random.Generator], Samples]] = {
-    "engine": partial(_engine, 60, 0.5),
-    "diesel": partial(_engine, 42, 1.6),
+    "engine": partial(_engine, 60, 0.8),
+    "diesel": partial(_engine, 42, 2.2),
     "tyres": partial(_tyres, 350, 1300),
     "wet_tyres": partial(_tyres, 900, 4500),
     "beep": _beep,
