@@ -24,12 +24,12 @@ from sim3d.recording.tracing import trace_layout
 from sim3d.simulation.inspecting import Inspector
 
 FORMAT_1 = Path(__file__).parent / "stored" / "recording_1"
-START_S, TICKS = 120, 400
+START_S, TICKS = 160, 400
 
 
 def eventful_run(folder, every=1):
     """Recorded from mid-run in many small row groups, and watched live as well."""
-    simulation = Simulation("rainy_rush_hour", vehicles=20, pedestrians=40)
+    simulation = Simulation("rainy_rush_hour", vehicles=20, pedestrians=60)
     simulation.run(START_S)
     run = SimpleNamespace(folder=folder, shots=[], countdowns=[], changes=[], boxes=[])
     inspector, now = Inspector(simulation), simulation.snapshot()
@@ -119,14 +119,14 @@ def test_a_history_is_the_agent_s_last_changes_until_then(run, recording, tick, 
 
 def test_countdowns_are_those_that_the_signals_showed(run, recording):
     for now, countdowns in list(zip(run.shots, run.countdowns, strict=True))[::20]:
-        ending = {name: left_s for name, left_s in countdowns.items() if now.time + left_s < 160}
+        ending = {name: left_s for name, left_s in countdowns.items() if now.time + left_s < 200}
         assert recording.countdowns(now) == pytest.approx(ending, abs=0.1)
 
 
 def test_it_spans_the_run_and_refuses_other_times(recording):
-    assert (recording.start, recording.end, recording.step) == (120, 160, 0.1)
-    for time in (119.9, 160.1, float("nan")):
-        with pytest.raises(ValueError, match="runs from 120 to 160 s"):
+    assert (recording.start, recording.end, recording.step) == (160, 200, 0.1)
+    for time in (159.9, 200.1, float("nan")):
+        with pytest.raises(ValueError, match="runs from 160 to 200 s"):
             recording.seek(time)
 
 
@@ -201,7 +201,7 @@ DAMAGE = [
     ("summary.json", lambda path: path.write_text('{"a": 1}'), "not the summary of a sim3d"),
     ("summary.json", lambda path: edit_json(path, format_version=3), "reads up to format 2"),
     ("summary.json", lambda path: edit_json(path, tick=0), "tick: input should be greater"),
-    ("summary.json", lambda path: edit_json(path, seconds=130), "from another run"),
+    ("summary.json", lambda path: edit_json(path, seconds=170), "from another run"),
     ("level.json", Path.unlink, "level.json: this file of the recording is missing"),
     ("level.json", lambda path: edit_json(path, roads=3), "level.json: roads: should be a table"),
     ("events.parquet", Path.unlink, "events.parquet: this file of the recording is missing"),

@@ -8,7 +8,10 @@ import pytest
 import shapely
 
 from sim3d import Simulation
+from sim3d.level import grid_text, parse_level
+from sim3d.network import build_network
 from sim3d.recording import record, streams
+from sim3d.recording.network_csv import read_network, write_network
 
 TABLES = ("trajectories", "events", "signals", "roads", "conditions")
 FILES = {"summary.json", "network.csv", "level.json", *(f"{name}.parquet" for name in TABLES)}
@@ -88,6 +91,20 @@ def test_the_network_file_holds_each_feature_with_its_shape_and_signal(run):
         ("gate", "", "Point"): 4,
     }
     assert {row["signal"] for row in rows} - {""} == set(simulation.snapshot().signals)
+
+
+def test_every_lane_of_a_very_wide_road_has_a_gate_point_near_it(tmp_path):
+    layout = build_network(parse_level(grid_text(1, 300, lanes=10))).layout
+    write_network(layout, tmp_path / "network.csv")
+    features = read_network(tmp_path / "network.csv")
+    gates = shapely.MultiPoint([each.shape for each in features if each.feature == "gate"])
+
+    for gate in layout.gates:
+        road = min(layout.roadways, key=shapely.Point(gate.at).distance)
+        edge = road.exterior.intersection(shapely.Point(gate.at).buffer(35))
+        points = shapely.points(shapely.get_coordinates(edge.segmentize(1)))
+        assert shapely.distance(points, gates).max() < 7
+    assert shapely.union_all(layout.roadways).buffer(0.01).contains(gates)
 
 
 def test_positions_can_be_thinned_while_events_stay_whole(run, tmp_path):

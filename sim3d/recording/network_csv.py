@@ -3,17 +3,22 @@
 import csv
 import math
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import shapely
 
+from sim3d.geometry import polyline
 from sim3d.network import Layout
+from sim3d.network.layout import Street
 from sim3d.recording.pieces import RecordingError
 
 COLUMNS = ("feature", "control", "signal", "heading", "z", "wkt")
 SHAPES = {"stop_line": "LineString", "crosswalk": "Polygon", "roadway": "Polygon", "gate": "Point"}
 LARGEST_MB = 200
+GATE_REACH_M = 14.0  # four lanes
 
 
 class Feature(NamedTuple):
@@ -77,3 +82,17 @@ def _features(layout: Layout) -> Iterator[tuple[shapely.Geometry, dict[str, Any]
         yield roadway, {"feature": "roadway", "z": max(heights.tolist(), key=abs)}
     for gate in layout.gates:
         yield shapely.Point(gate.at), {"feature": "gate", "z": gate.z}
+    for street in layout.streets:
+        for point, z in _further_gates(street):
+            yield point, {"feature": "gate", "z": z}
+
+
+def _further_gates(street: Street) -> Iterator[tuple[shapely.Point, float]]:
+    """A very wide road's outer lanes begin far from its middle, so they get points of their own."""
+    ends = [-at for at, junction in enumerate(street.ends) if junction is None]
+    if ends and street.half_width_m > GATE_REACH_M:
+        count = 2 * math.ceil(street.half_width_m / GATE_REACH_M)
+        shares = (np.arange(count) + 0.5) / count * 2 - 1
+        lefts = polyline.left_of(polyline.directions(street.centre)) * street.half_width_m
+        for end, share in product(ends, shares):
+            yield shapely.Point(street.centre[end] + share * lefts[end]), street.heights[end]

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, imgui
 
 from sim3d.view.panels import widgets
-from sim3d.view.panels.inspector import WIDTH_PX as INSPECTOR_PX
 from sim3d.view.panels.theme import ACCENT, DIM, HOVERED, INK, MARGIN_PX, SMALL_PX, packed, px
 from sim3d.view.trends import clock
 
@@ -19,9 +18,9 @@ if TYPE_CHECKING:
     from sim3d.view.showing import Show
 
 NAME = "scrubber"
-WIDTH_PX, LEAST_WIDTH_PX, HEIGHT_PX = 720, 300, 76
+WIDTH_PX, LEAST_WIDTH_PX, HEIGHT_PX = 640, 300, 76
 SKIP_S = 5.0
-TO_START, BACKWARDS, PAUSE, FORWARDS, TO_END = "\uf048\uf04a\uf04c\uf04b\uf051"
+TO_START, BACKWARDS, PAUSE, FORWARDS, TO_END = "\uf049\uf04a\uf04c\uf04b\uf050"
 
 
 class Scrubber:
@@ -58,7 +57,8 @@ class Scrubber:
             max((imgui.get_mouse_pos().x - west) / length, 0), 1
         )
         replay.is_held = imgui.is_item_active()
-        if replay.is_held and imgui.get_mouse_pos().x >= 0:  # not while it is outside the window
+        is_dragged = replay.is_held or imgui.is_item_deactivated()  # to wherever it is let go
+        if is_dragged and imgui.get_mouse_pos().x >= 0:  # not while that is outside the window
             replay.go_to(pointed_s)
         elif imgui.is_item_hovered():
             widgets.tooltip(clock(pointed_s))
@@ -92,14 +92,17 @@ class Scrubber:
 
 
 def _free_span_px() -> tuple[float, float]:
-    """The middle of the bottom edge, clear of other panels and of where the inspector opens."""
-    size, margin = imgui.get_io().display_size, px(MARGIN_PX)
-    west, east = margin, size.x - 2 * margin - px(INSPECTOR_PX)
+    """As near the middle of the bottom edge as the other panels allow."""
+    size, margin, gap = imgui.get_io().display_size, px(MARGIN_PX), px(8)
+    west, east = margin, size.x - margin
     for window in imgui.get_current_context().windows:
         box = window.rect()
         is_panel = window.active and window.name != NAME and not window.name.startswith("##")
-        if is_panel and box.min.x < size.x / 2 and box.max.y > size.y - margin - px(HEIGHT_PX):
-            west = max(west, box.max.x + px(8))
+        if is_panel and box.max.y > size.y - margin - px(HEIGHT_PX):
+            if box.max.x < size.x - 2 * margin:
+                west = max(west, box.max.x + gap)
+            else:
+                east = min(east, box.min.x - gap)
     width = max(min(east - west, px(WIDTH_PX)), px(LEAST_WIDTH_PX))
-    west = max(min((size.x - width) / 2, east - width), west)
-    return west, min(west + width, size.x - margin)
+    west = max(min(max((size.x - width) / 2, west), east - width), margin)
+    return west, west + width

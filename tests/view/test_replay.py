@@ -149,7 +149,7 @@ def test_real_keys_and_clicks_scrub_inspect_and_mute(window, recording, tape):
     assert "Sound off" in window.press("m")["words"] and loudness() < 1e-4
     assert "Sound on" in window.press("m")["words"] and loudness() > 0.002
 
-    window.push(PAUSE)
+    window.push(PAUSE, -1)
     (x, y), east = window.frame["buttons"]["time"][0], window.frame["scrubber"]
     assert window.click(x, y)["time"] == pytest.approx(20, abs=PIXEL_S) and loudness() < 1e-4
     assert window.press("Left", "Left", "Right")["time"] == pytest.approx(15, abs=PIXEL_S)
@@ -174,5 +174,5 @@ def test_real_keys_and_clicks_scrub_inspect_and_mute(window, recording, tape):
     window.until(lambda frame: frame["time"] > turned_s)
     assert window.push(TO_END)["time"] == 40 and "paused" in window.frame["words"]
     assert window.push(TO_START)["time"] == 0
-    window.push(FORWARDS)
+    window.push(FORWARDS, -1)
     assert window.quit()["closed_at"] > 0
