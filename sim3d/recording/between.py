@@ -14,7 +14,7 @@ def in_between(first: Columns, second: Columns, share: float, gap_s: float) -> C
     start = {name: column[old] for name, column in first.items()}
     end = {name: column[new] for name, column in second.items()}
     gone_m = end["distance"] - start["distance"]
-    along = _share_of_way(share, *(each["speed"] * gap_s for each in (start, end)), gone_m)
+    along = _share_of_way(share, start["speed"] * gap_s, end["speed"] * gap_s, gone_m)
     turn = (end["heading"] - start["heading"] + np.pi) % (2 * np.pi) - np.pi
     here, there = (each["x"] + 1j * each["y"] for each in (start, end))
     # A vehicle goes the way that it faces; a person also steps aside, and turns on the spot.

@@ -149,7 +149,7 @@ class Recording:
     def _rows_at(self, index: int) -> Columns:
         pieces, time = self._files["trajectories"], self._time_of(index * self.every)
         parts = list(pieces.between(time, time))
-        agents = {}
+        agents: Columns = {}
         for column in formats.TABLES[self.format_version]["trajectories"]:
             none = np.zeros(0, column.type.to_pandas_dtype())
             values = np.concatenate([none, *(part[column.name] for part in parts)])

@@ -20,7 +20,7 @@ from sim3d.network.layout import Crosswalk, Lane, Layout, Place, Sidewalk, StopL
 from sim3d.network.roads import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M
 from sim3d.recording.network_csv import Feature
 
-TOUCH_M = 0.05
+TOUCH_M, STEP_M = 0.05, 2.0
 RAMP_GRADE = 0.08
 USUAL = Settings()
 
@@ -77,7 +77,7 @@ class _Tracer:
         while (at := len(self.streets)) < first_junction:
             street = self._add_street(at)
             first_junction = min([first_junction, *(end for end in street.ends if end)])
-        self._mouth_tree = shapely.STRtree(shapely.points(self._mouths))
+        self._mouth_tree = shapely.STRtree([shapely.Point(each) for each in self._mouths])
         for at in range(first_junction, len(roadways)):
             self._add_junction(at)
 
@@ -126,19 +126,11 @@ class _Tracer:
         return street, end, street.centre[-end]
 
     def _add_street(self, at: int) -> Street:
-        right, left = _sides(self._rings[at][:-1])
-        shares = [polyline.stations(side) / polyline.length(side) for side in (right, left)]
-        along_m = np.linspace(0, 1, int(polyline.length(right) / 2) + 2)
-        right, left = (
-            polyline.points_at(
-                side, np.union1d(along_m, shares[0]).round(6) * polyline.length(side)
-            )
-            for side in (right, left)
-        )
+        right, left = _abreast(*_sides(self._rings[at][:-1]))
         centre = (right + left) / 2
         ends = tuple(self._junction_at(point, at) for point in centre[[0, -1]])
-        end_heights = [self._height_at(centre[-index], end) for index, end in enumerate(ends)]
-        heights = _heights(centre, *end_heights, peak=self._roadways[at].z)
+        first_z, last_z = map(self._height_at, centre[[0, -1]], ends)
+        heights = _heights(centre, first_z, last_z, peak=self._roadways[at].z)
         street = Street(
             name=str(at),
             title="",
@@ -168,7 +160,7 @@ class _Tracer:
         middles = shapely.points((ring[1:] + ring[:-1]) / 2)
         mouths = np.unique(self._mouth_tree.query(middles, "dwithin", TOUCH_M)[0])
         twice = np.vstack([ring[:-1], ring])
-        for first, last in zip(mouths, [*mouths[1:], mouths[0] + len(middles)], strict=True):
+        for first, last in zip(mouths, [*mouths[1:], mouths[0] + len(ring) - 1], strict=True):
             if last > first + 1:
                 yield twice[first + 1 : last + 1]
 
@@ -188,6 +180,14 @@ def _sides(ring: Points) -> tuple[Points, Points]:
     off_middle_m = np.abs(np.cumsum(edges_m) - edges_m / 2 - edges_m.sum() / 2)
     far_end = int(np.argmin(np.abs(edges_m - width_m) + off_middle_m / 1000))
     return ring[: far_end + 1], ring[:far_end:-1]
+
+
+def _abreast(right: Points, left: Points) -> list[Points]:
+    """The same sides with as many points each, in pairs across the street."""
+    along_m = polyline.stations(right)
+    evenly = np.linspace(0, 1, int(along_m[-1] / STEP_M) + 2)
+    shares = np.unique(np.r_[evenly, along_m / along_m[-1]].round(4))
+    return [polyline.points_at(side, shares * polyline.length(side)) for side in (right, left)]
 
 
 def _heights(centre: Points, start: float, end: float, peak: float) -> Points:

@@ -5,14 +5,13 @@ import sys
 
 import numpy as np
 from imgui_bundle import imgui
+from watched_window import buttons, spy, words
 
 from sim3d import view
 from sim3d.recording import Recording
 from sim3d.view.application import ursina
 from sim3d.view.panels import widgets
 from sim3d.view.window import Viewer
-
-from watched_window import buttons, spy, words
 
 
 def report(viewer):
