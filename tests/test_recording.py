@@ -8,9 +8,13 @@ import pytest
 import shapely
 
 from sim3d import Simulation
+from sim3d.level import grid_text, parse_level
+from sim3d.network import build_network
 from sim3d.recording import record, streams
+from sim3d.recording.network_csv import read_network, write_network
 
-FILES = {"summary.json", "trajectories.parquet", "events.parquet", "signals.parquet", "network.csv"}
+TABLES = ("trajectories", "events", "signals", "roads", "conditions")
+FILES = {"summary.json", "network.csv", "level.json", *(f"{name}.parquet" for name in TABLES)}
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +33,7 @@ def times(folder):
     return np.unique(pq.read_table(folder / "trajectories.parquet")["time"]).tolist()
 
 
-def test_the_folder_holds_five_files_and_the_run_s_summary(run):
+def test_the_folder_holds_its_files_and_the_run_s_summary(run):
     simulation, folder = run
     assert set(contents(folder)) == FILES
     assert json.loads((folder / "summary.json").read_text()).items() >= simulation.summary().items()
@@ -40,8 +44,8 @@ def test_trajectories_hold_everyone_at_every_tick(run):
     last = pq.read_table(folder / "trajectories.parquet", filters=[("time", "=", 40)]).to_pydict()
 
     assert times(folder) == [tick / 10 for tick in range(401)]
-    assert " ".join(last) == "time id kind x y z heading speed length width state"
-    for name in list(last)[1:]:
+    assert " ".join(list(last)[:11]) == "time id kind x y z heading speed length width state"
+    for name in list(last)[1:11]:
         assert last[name] == getattr(simulation.snapshot(), name).tolist()
 
 
@@ -87,6 +91,20 @@ def test_the_network_file_holds_each_feature_with_its_shape_and_signal(run):
         ("gate", "", "Point"): 4,
     }
     assert {row["signal"] for row in rows} - {""} == set(simulation.snapshot().signals)
+
+
+def test_every_lane_of_a_very_wide_road_has_a_gate_point_near_it(tmp_path):
+    layout = build_network(parse_level(grid_text(1, 300, lanes=10))).layout
+    write_network(layout, tmp_path / "network.csv")
+    features = read_network(tmp_path / "network.csv")
+    gates = shapely.MultiPoint([each.shape for each in features if each.feature == "gate"])
+
+    for gate in layout.gates:
+        road = min(layout.roadways, key=shapely.Point(gate.at).distance)
+        edge = road.exterior.intersection(shapely.Point(gate.at).buffer(35))
+        points = shapely.points(shapely.get_coordinates(edge.segmentize(1)))
+        assert shapely.distance(points, gates).max() < 7
+    assert shapely.union_all(layout.roadways).buffer(0.01).contains(gates)
 
 
 def test_positions_can_be_thinned_while_events_stay_whole(run, tmp_path):
