@@ -2,5 +2,6 @@
 
 from sim3d.editor.editor import Editor
 from sim3d.editor.plan import Snap
+from sim3d.editor.recovery import Recovery
 
-__all__ = ["Editor", "Snap"]
+__all__ = ["Editor", "Recovery", "Snap"]

@@ -1,20 +1,22 @@
 """A user's edits. Each is one step to undo, or a ValueError that changes nothing."""
 
 import json
-from copy import deepcopy
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy, deepcopy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import shapely
 
-from sim3d.editor import plan, references, streets
+from sim3d.editor import junctions, plan, references, streets
 from sim3d.editor.history import History
 from sim3d.editor.plan import Document, Point, Snap, point_of
 from sim3d.editor.saving import BLANK, text_of
-from sim3d.errors import suggestion
+from sim3d.errors import LevelError, suggestion
 from sim3d.files import atomic_path, bundled
 from sim3d.importers import source_text
-from sim3d.level import Level
+from sim3d.level import Level, load_level
 from sim3d.level.junction import CONTROLS_BY_KEY
 from sim3d.level.reading import document_from_text, override
 from sim3d.network import Network
@@ -38,8 +40,22 @@ class Editor:
             (self._text, self.path), source = source_text(level), str(level)
         self._history = History(document_from_text(self._text, source), source)
         self._saved = self._history.document
+        self._source = source if level else ""
         if self.path and _is_bundled(self.path):
             self.path = None
+
+    @classmethod
+    def of(cls, level: Level) -> Self:
+        """An editor of a level's own file, if that still says the same; or else of the level."""
+        with suppress(LevelError):
+            if load_level(level.source).model_dump() == level.model_dump():
+                return cls(level.source)
+        return cls(level)
+
+    @property
+    def origin(self) -> str:
+        """Its file, or else what it was opened from; empty for a new map."""
+        return str(self.path.resolve()) if self.path else self._source
 
     @property
     def document(self) -> Document:
@@ -79,6 +95,16 @@ class Editor:
 
     def redo(self) -> bool:
         return self._history.move(1)
+
+    def refusal(self, edit: Callable[["Editor"], object]) -> str:
+        """Why an edit could not be made, or nothing if it could. It is only tried out."""
+        trial = copy(self)
+        trial._history = self._history.branch()
+        try:
+            edit(trial)
+        except ValueError as error:
+            return str(error)
+        return ""
 
     def text(self) -> str:
         """The level as `save` would write it."""
@@ -141,6 +167,14 @@ class Editor:
             for key in draft.keys() - _KEPT_BY_CLEAR:
                 del draft[key]
 
+    def replace(self, document: Any) -> None:
+        """Make the whole level another, given as `document` gives one."""
+        if not isinstance(document, dict):
+            raise ValueError(f"a level is a table of keys, not {document!r:.40}")
+        with self._history.edit("replace the level") as draft:
+            draft.clear()
+            draft.update(_plain(document))
+
     def set_road(self, road: str, /, **keys: Any) -> None:
         """Change a road's keys. Here and below, None brings back the default."""
         _refuse_shape_keys(keys)
@@ -160,6 +194,16 @@ class Editor:
                     spec, {k: None for k, fits in CONTROLS_BY_KEY.items() if control not in fits}
                 )
             _assign(spec, keys)
+
+    def set_green(self, junction: str, phase: int, seconds: float) -> None:
+        """Set the green of one phase of a signal's plan, counting from 0."""
+        phases = junctions.timings(self.network, junction) if self.network else []
+        if phase not in range(len(phases)):
+            raise ValueError(f"{junction} has {len(phases)} phases, so there is no phase {phase!r}")
+        with self._history.edit("change a green") as draft:
+            assert self.network
+            spec = draft["junctions"][self.network.joined[junction]]
+            junctions.set_green(spec, phases, phase, _plain(seconds))
 
     def set(self, key: str, value: Any) -> None:
         """Change any value by its dotted key, such as `settings.drive` or `rain.spell_s`."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
+from copy import copy, deepcopy
 from typing import NamedTuple
 
 from sim3d.editor import population, references
@@ -12,6 +12,7 @@ from sim3d.errors import LevelError
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.network import Network, build_network
+from sim3d.network.fitting import Memo
 
 SOURCE = "edit"
 # Stands in for the roads of an empty map, so that its other settings are still checked.
@@ -34,7 +35,8 @@ class Step(NamedTuple):
 class History:
     def __init__(self, document: Document, source: str) -> None:
         self._steps, self._at = [Step(document, "")], 0
-        self._built: tuple[Document, Built | None] = document, _build(document, source)
+        self._memo = Memo()  # so that only the junctions that an edit touches are shaped again
+        self._built: tuple[Document, Built | None] = document, self._build(document, source)
         self.notes: list[str] = []
 
     @property
@@ -45,8 +47,13 @@ class History:
     def built(self) -> Built | None:
         """None for an empty map."""
         if self._built[0] is not self.document:
-            self._built = self.document, _build(self.document, SOURCE)
+            self._built = self.document, self._build(self.document, SOURCE)
         return self._built[1]
+
+    def branch(self) -> "History":
+        other = copy(self)
+        other._steps = list(self._steps)
+        return other
 
     def label(self, ahead: bool) -> str:
         """Of the edit that would be redone, or undone; empty if there is none."""
@@ -69,7 +76,7 @@ class History:
             if draft == self.document:
                 return
             try:
-                built = _build(draft, SOURCE)
+                built = self._build(draft, SOURCE)
                 break
             except LevelError as error:
                 reason = str(error).replace(f"{SOURCE}: ", "")
@@ -78,6 +85,13 @@ class History:
                 notes.append(f"Removed {reason}")
         self._steps[self._at + 1 :] = [Step(draft, label)]
         self._at, self._built, self.notes = self._at + 1, (draft, built), notes
+
+    def _build(self, document: Document, source: str) -> Built | None:
+        if not document.get("roads"):
+            level_from_document(document | _ANY_ROAD, source)
+            return None
+        level = level_from_document(document, source)
+        return Built(level, build_network(level, self._memo))
 
 
 def _copy(document: Document) -> Document:
@@ -91,14 +105,6 @@ def _drop_empty_tables(draft: Document, original: Document) -> None:
         key for key, value in draft.items() if value in ({}, []) and original.get(key) != value
     ]:
         del draft[key]
-
-
-def _build(document: Document, source: str) -> Built | None:
-    if not document.get("roads"):
-        level_from_document(document | _ANY_ROAD, source)
-        return None
-    level = level_from_document(document, source)
-    return Built(level, build_network(level))
 
 
 def _lose_buses(draft: Document, reason: str) -> bool:

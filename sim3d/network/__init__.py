@@ -8,6 +8,7 @@ from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
 from sim3d.network.conflicts import find_conflicts
 from sim3d.network.doors import find_doors
+from sim3d.network.fitting import Memo
 from sim3d.network.layout import Layout
 from sim3d.network.outlines import check_no_overlaps
 from sim3d.network.packing import demand, walks
@@ -43,19 +44,22 @@ class Network:
     joined: dict[str, str]  # for each junction, the one whose name it goes by in measures
 
 
-def build_network(level: Level) -> Network:
-    """Derive everything that the level implies, or raise a `LevelError` that says why not."""
+def build_network(level: Level, memo: Memo | None = None) -> Network:
+    """Derive everything that the level implies, or raise a `LevelError` that says why not.
+
+    A `memo` carries the slow sums from one call to the next, for junctions that stay the same.
+    """
     try:
-        return _build(level)
+        return _build(level, Memo() if memo is None else memo)
     except LevelError as error:
         raise LevelError(f"{level.source}: {error}") from None
 
 
-def _build(level: Level) -> Network:
-    junctions, legs = build_junctions(level, make_legs(level))
+def _build(level: Level, memo: Memo) -> Network:
+    junctions, legs = build_junctions(level, make_legs(level), memo=memo)
     for leg in legs[::2]:
         leg.check_grades()
-    check_no_overlaps(legs, junctions, level.settings.sidewalk_width_m)
+    check_no_overlaps(legs, junctions, level.settings.sidewalk_width_m, memo=memo)
     packed, roads, signals, lines = pack_streets(level, legs, junctions, find_conflicts(junctions))
     demand.check_every_way_drains(packed, roads.legs)
     packed = demand.with_streams(level, packed._replace(roads=pack_roads(level, legs)))

@@ -12,6 +12,7 @@ from sim3d.network.junctions import BuiltJunction
 from sim3d.network.tables import KINDS, NO_CONFLICT
 from sim3d.network.turns import CORNER_STRIDE_M, SWEEP_STEP_M, Turn
 
+IN_FILE_M = 9.0  # the most that one car must lead another by, if it only follows it
 SEPARATE_STEPS = 24  # meetings whose leads differ by more than this are different places
 
 
@@ -31,7 +32,8 @@ class Conflict(NamedTuple):
             self.other.entry,
             self.other.entry_lane,
         )
-        return same_lane and self.lag[0, 0] < 0 < self.lead[0, 0]
+        # Turns that part and meet again, after ways of different length, are no single file.
+        return same_lane and -IN_FILE_M < self.lag[0, 0] < 0 < self.lead[0, 0] < IN_FILE_M
 
     def mirrored(self) -> "Conflict":
         """The same, as the other turn sees it."""
@@ -42,12 +44,12 @@ class Conflict(NamedTuple):
 def find_conflicts(junctions: list[BuiltJunction]) -> dict[Turn, list[Conflict]]:
     found: dict[Turn, list[Conflict]] = {}
     for junction in junctions:
-        if junction.twin is None:
-            found |= _among(junction.turns)
-            continue
-        own = dict(zip(junction.twin.turns, junction.turns, strict=True))
+        if "conflicts" not in junction.sums:
+            junction.sums["conflicts"] = _among(junction.turns)
+        models = junction.sums["conflicts"]
+        own = dict(zip(models, junction.turns, strict=True))
         for model, turn in own.items():
-            found[turn] = [each._replace(turn=turn, other=own[each.other]) for each in found[model]]
+            found[turn] = [Conflict(turn, own[each.other], *each[2:]) for each in models[model]]
     return found
 
 

@@ -30,7 +30,7 @@ class BuiltJunction:
     nodes: list[Node]
     turns: list[Turn] = field(default_factory=list)
     crosswalks: list[Crosswalk] = field(default_factory=list)
-    twin: "BuiltJunction | None" = None  # an earlier one of the same shape, whose sums serve again
+    sums: Memo = field(default_factory=Memo)  # about its turns, shared with any of this shape
 
     def __post_init__(self) -> None:
         self.ends = [leg for node in self.nodes for leg in node.legs]
@@ -125,7 +125,7 @@ def _copy_shape(junction: BuiltJunction, links: list[Link], twin: BuiltJunction)
     junction.turns = turns_through(
         [link for link in links if _link_key(link, junction.legs) in kept]
     )
-    junction.twin = twin
+    junction.sums = twin.sums
     _lay_crosswalks(junction)
 
 
@@ -158,6 +158,7 @@ def _shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
         if not too_tight and not too_near:
             _lay_crosswalks(junction)
             junction.turns = list(compress(turns or turns_through(links), kept))
+            junction.sums = memo.setdefault(("sums", key), Memo())
             return _check_every_lane_leads_on(junction)
         for node in junction.nodes:
             if cramped := [leg for leg in node.legs if ends.index(leg) in too_tight]:

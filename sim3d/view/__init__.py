@@ -16,6 +16,7 @@ from sim3d.view.options import CAMERAS, LIGHTS, OVERLAYS, QUALITIES, Options, ch
 from sim3d.view.shoots import Shoot
 
 if TYPE_CHECKING:
+    from sim3d.editor import Editor
     from sim3d.recording import Recording
     from sim3d.simulation import Simulation
     from sim3d.view.playback import Source
@@ -28,6 +29,7 @@ __all__ = [
     "Options",
     "ViewError",
     "check_size",
+    "edit",
     "film",
     "require_display",
     "screenshot",
@@ -58,6 +60,15 @@ def show(
     from sim3d.view.watching import watch
 
     watch(source, camera, options, volume)
+
+
+def edit(editor: Editor, seed: int = 1, options: Options | None = None) -> None:
+    """Work on a level in a window, until the window is closed."""
+    require_display()
+    from sim3d.view.editing.workshop import first_simulation
+    from sim3d.view.watching import watch
+
+    watch(_source_of(first_simulation(editor, seed)), "top", options or Options(), QUIET, editor)
 
 
 def screenshot(

@@ -37,6 +37,7 @@ HELP = (
     ("P", "Start or stop the rain"),
     ("Delete", "Remove what is selected"),
     ("M", "Mute"),
+    ("F4", "The editor"),
     ("F2", "Hide the menus"),
     ("H", "This help"),
     ("Esc", "Quit"),

@@ -33,13 +33,7 @@ class Rig:
         selected: int | str | None = None,
         skyline: Skyline | None = None,
     ) -> None:
-        self._layout, self._skyline = layout, skyline or Skyline([])
-        sunken = [
-            each
-            for each in layout.roadways
-            if shapely.get_coordinates(each, include_z=True)[:, 2].min() < -0.01
-        ]
-        self._cuttings = shapely.union_all(shapely.buffer(np.array(sunken, object), 4.0))
+        self.use_layout(layout, skyline or Skyline([]))
         self._velocity, self._wanted, self._notches = np.zeros(3), np.zeros(3), 0.0
         self.viewpoint = self._own = starting_viewpoint("aerial", layout)
         self.name = "aerial"
@@ -47,6 +41,15 @@ class Rig:
         self.switch(name, frame, selected)
         self._changed_s = CHANGE_S
         self.update(frame, 0.0)
+
+    def use_layout(self, layout: Layout, skyline: Skyline) -> None:
+        self._layout, self._skyline = layout, skyline
+        sunken = [
+            each
+            for each in layout.roadways
+            if shapely.get_coordinates(each, include_z=True)[:, 2].min() < -0.01
+        ]
+        self._cuttings = shapely.union_all(shapely.buffer(np.array(sunken, object), 4.0))
 
     @property
     def eyes_of(self) -> int | None:
@@ -75,6 +78,14 @@ class Rig:
         """At once, and free to fly on from there."""
         self.viewpoint = self._own = viewpoint
         self.name, self.agent, self._changed_s = "fly", None, CHANGE_S
+
+    def look_down(self, x: float, y: float, span_m: float) -> None:
+        """Take the top camera to a place. It glides there, unless that is out of sight."""
+        z, north = span_m * TOP_FOCAL_LENGTH, math.pi / 2
+        self._own = Viewpoint(x, y, z, north, -north, focal_length=TOP_FOCAL_LENGTH)
+        is_far = math.dist(self.viewpoint.at, self._own.at) > self.viewpoint.visibility_m
+        self._leaving, self._changed_s = self.viewpoint, CHANGE_S * is_far
+        self.name, self.agent = "top", None
 
     def steer(self, ahead: float, right: float, up: float) -> None:
         """The pace to fly at, until the next call."""

@@ -40,27 +40,46 @@ class Show:
         scene: NodePath,
         output: GraphicsOutput,
     ) -> None:
-        self.source, self.options, self._output = source, replace(options), output
-        self.frame, simulation = source.frame(), source.simulation
-        self.city = City(source.layout, camera, lens, scene, output, self.options)
+        self.options, self._output, self._stage = replace(options), output, (camera, lens, scene)
+        self.history = History()
+        self._take_up(source)
         self.rig, self._first_camera = (
             Rig(source.layout, camera_name, self.frame, options.selected, self.city.skyline),
             camera_name,
         )
-        self.inspector = source.inspector
-        self.play = Play(self, source) if isinstance(source, Playback) else None
-        self.history, self.trends = History(), Trends()
+        self.trends = Trends()
         self.is_interactive = False
         # Each is called in every frame: to play sounds, say, or, within the panels, to add one.
         self.listeners: list[Callable[[Show, float], object]] = []
         self.extra_panels: list[Callable[[Show], object]] = []
+        self.on_new_source: list[Callable[[], object]] = []
         self.notice, self._notice_s = "", 0.0
         self.wetness = float(self.frame.snapshot.is_raining)
         self._board: Board | None = None
-        self._measures: tuple[float, dict[str, Any]] = -math.inf, {}
         self.select(options.selected)
-        if simulation:
-            simulation.on_change(self.history.note)
+
+    def _take_up(self, source: Source) -> None:
+        self.source, self.frame, self.inspector = source, source.frame(), source.inspector
+        self.city = City(source.layout, *self._stage, self._output, self.options)
+        self.play = Play(self, source) if isinstance(source, Playback) else None
+        self._measures: tuple[float, dict[str, Any]] = -math.inf, {}
+        if source.simulation:
+            source.simulation.on_change(self.history.note)
+
+    def change_source(self, source: Source) -> None:
+        """Show another level from the same viewpoint."""
+        self._put_down()
+        self._take_up(source)
+        self.select(None)
+        self.rig.use_layout(source.layout, self.city.skyline)
+        self.board.follow_layout()
+        for follow in self.on_new_source:
+            follow()
+
+    def _put_down(self) -> None:
+        if self.source.simulation:
+            self.source.simulation.remove_callback(self.history.note)
+        self.city.close()
 
     @property
     def board(self) -> Board:
@@ -76,31 +95,35 @@ class Show:
         self.source.advance(seconds)
         self.frame, seconds = self.source.frame(), min(seconds, LONGEST_FRAME_S)
         self._keep_following()
-        now, viewpoint = self.frame.snapshot, self.rig.update(self.frame, seconds)
+        self.rig.update(self.frame, seconds)
+        now, city = self.frame.snapshot, self.city
         wetting = seconds / RAIN_SETS_IN_S * (1 if now.is_raining else -1)
         self.wetness = min(max(self.wetness + wetting, 0.0), 1.0)
         self._notice_s -= seconds
         self.notice *= self._notice_s > 0
         self.trends.note(now, self.inspector)
-        countdowns = self.source.countdowns()
-        self.city.draw(
-            Moment(self.frame, viewpoint, self.wetness, countdowns, self.rig.eyes_of), budget_s
-        )
-        self._draw_marks()
+        self._draw_scene(budget_s)
         has_words = (
             self.options.overlays or self.options.selected is not None or self.source.layout.credit
         )
         if self._board or has_words or self.rig.name == "top":
             self.board.draw(seconds)
+        if self.city is not city:  # a panel has made an edit
+            self._draw_scene(budget_s)
         for listener in self.listeners:
             listener(self, seconds)
 
+    def _draw_scene(self, budget_s: float) -> None:
+        countdowns, viewpoint = self.source.countdowns(), self.rig.viewpoint
+        self.city.draw(
+            Moment(self.frame, viewpoint, self.wetness, countdowns, self.rig.eyes_of), budget_s
+        )
+        self._draw_marks()
+
     def close(self) -> None:
-        if self.source.simulation:
-            self.source.simulation.remove_callback(self.history.note)
         if self._board:
             self._board.close()
-        self.city.close()
+        self._put_down()
 
     def select(self, thing: int | str | None) -> None:
         self.options.selected = thing

@@ -1,8 +1,10 @@
-"""Opens the window on a source, with its sound and, for a replay, its scrubber."""
+"""Opens the window on a source, with its sound, and the editor or a replay's scrubber."""
 
 from contextlib import closing
 from functools import partial
 
+from sim3d.editor import Editor
+from sim3d.view.editing.desk import Desk
 from sim3d.view.options import Options
 from sim3d.view.playback import SPEEDS, Source
 from sim3d.view.replay import Replay
@@ -11,7 +13,9 @@ from sim3d.view.sound.listener import Listener
 from sim3d.view.window import Viewer, run_window
 
 
-def watch(source: Source, camera: str, options: Options, volume: float) -> None:
+def watch(
+    source: Source, camera: str, options: Options, volume: float, editor: Editor | None = None
+) -> None:
     def prepare(viewer: Viewer) -> None:
         show = viewer.display
         viewer.actions["m"] = partial(listener.toggle_mute, show)
@@ -23,6 +27,11 @@ def watch(source: Source, camera: str, options: Options, volume: float) -> None:
             if (step_s := source.recording.step) > source.recording.tick:
                 source.speed = max(each for each in SPEEDS if each <= step_s)
                 show.tell(f"positions were recorded every {step_s:g} s, so it goes in steps")
+        elif simulation := source.simulation:
+            viewer.desk = Desk(show, lambda: editor or Editor.of(simulation.level))
+            show.on_new_source.append(lambda: listener.move_to(show.source.layout))
+            if editor:
+                viewer.desk.begin()
 
     with closing(Listener(source.layout, volume)) as listener:
         run_window(source, camera, options, prepare)

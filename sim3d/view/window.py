@@ -6,10 +6,14 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
+
+from imgui_bundle import imgui
 
 from sim3d.view.application import start_ursina, ursina
 from sim3d.view.controls import FLIGHT_KEYS, key_actions
+from sim3d.view.editing.desk import Desk
 from sim3d.view.graphics import (
     renders_in_software,
     require_window_system,
@@ -25,6 +29,19 @@ FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each f
 CLICK_PX = 5  # a press that strays further is a drag
 BUTTONS = {"left mouse": 0, "right mouse": 1, "middle mouse": 2}
 WHEEL = {"scroll up": 1, "scroll down": -1}
+TYPING_KEYS = {
+    name: imgui.Key[name.replace(" ", "_")]
+    for name in (
+        "backspace",
+        "delete",
+        "enter",
+        "escape",
+        "home",
+        "end",
+        "left arrow",
+        "right arrow",
+    )
+}
 
 
 class Viewer(ursina.Entity):
@@ -37,15 +54,31 @@ class Viewer(ursina.Entity):
         self.display.tell("Click anyone, or a junction, to see what it is doing and why")
         self.is_open = True
         # More keys can be added, by Ursina's names for them.
-        self.actions = key_actions(self.display, self.display.board.menus) | {"escape": self.close}
+        self.actions: dict[str, Callable[[], object]] = {"escape": self.close}
+        self.desk: Desk | None = None
+        self._bind_keys()
+        self.display.on_new_source.append(self._bind_keys)
         self._app, self._io = app, self.display.board.canvas.io
         self._budget_s = FIRST_BUILDING_BUDGET_S
         self._pressed_at: tuple[float, float] | None = None  # in the scene, not on a panel
-        self._is_dragging = False
+        self._is_dragging = self._is_left = self._is_carrying = False
         self._clock_s = time.perf_counter()
 
     def close(self) -> None:
-        self.is_open = False
+        """With unsaved work, it asks first."""
+        close = partial(setattr, self, "is_open", False)
+        if self.desk:
+            self.desk.before_closing(close)
+        else:
+            close()
+
+    def _bind_keys(self) -> None:
+        self.actions |= key_actions(self.display, self.display.board.menus)
+
+    def text_input(self, letter: str) -> None:
+        """Ursina calls this for each letter typed."""
+        if self._io.want_text_input:
+            self._io.add_input_characters_utf8(letter)
 
     def input(self, key: str) -> None:
         """Ursina calls this for each key and button."""
@@ -56,8 +89,21 @@ class Viewer(ursina.Entity):
             self._io.add_mouse_wheel_event(0, WHEEL[key])
         elif key in WHEEL:
             self.display.rig.zoom(WHEEL[key])
-        elif action := self.actions.get(key):
+        elif self._io.want_text_input:
+            self._type(key)
+        else:
+            self._act(f"control-{key}" if _holds_control() else key)
+
+    def _act(self, key: str) -> None:
+        if not (self.desk and self.desk.take_key(key)) and (action := self.actions.get(key)):
             action()
+
+    def _type(self, key: str) -> None:
+        if editing_key := TYPING_KEYS.get(key.removesuffix(" hold")):
+            for is_down in (True, False):
+                self._io.add_key_event(editing_key, is_down)
+        if key == "escape" and self.desk:
+            self.desk.take_key(key)
 
     def update(self) -> None:
         """Ursina calls this before each frame."""
@@ -65,8 +111,13 @@ class Viewer(ursina.Entity):
         self._io.add_mouse_pos_event(*self._pointer())
         self._drag()
         self._steer()
+        if (desk := self._tools()) and (self._is_carrying or not self._is_on_panel()):
+            desk.hover(self._pointer())
         self.display.advance(self._clock_s - before_s, self._budget_s)
         self._budget_s = BUILDING_BUDGET_S
+
+    def _tools(self) -> Desk | None:
+        return self.desk if self.desk and self.desk.has_pointer else None
 
     def _pointer(self) -> tuple[float, float]:
         pointer = self._app.win.get_pointer(0)
@@ -80,19 +131,23 @@ class Viewer(ursina.Entity):
         self._io.add_mouse_button_event(button, is_down)
         if is_down:
             self._pressed_at = None if self._is_on_panel() else self._pointer()
-            self._is_dragging = False
+            self._is_dragging, self._is_left = False, button == 0
             return
         self._drag()
-        if self._pressed_at and not self._is_dragging and button == 0:
-            self.display.click(self._pressed_at)
-        self._pressed_at = None
+        if self._is_carrying and self.desk:
+            self.desk.drop(self._pointer())
+        elif self._pressed_at and not self._is_dragging and button == 0:
+            (self._tools() or self.display).click(self._pressed_at)
+        self._pressed_at, self._is_carrying = None, False
 
     def _drag(self) -> None:
         """The pointer is never locked, so it can always leave."""
         (x, y), height = self._pointer(), self.display.city.size_px[1]
         if self._pressed_at and x >= 0:
-            self._is_dragging |= math.dist(self._pressed_at, (x, y)) > CLICK_PX
-            if self._is_dragging:
+            if not self._is_dragging and math.dist(self._pressed_at, (x, y)) > CLICK_PX:
+                desk, self._is_dragging = self._tools(), True
+                self._is_carrying = bool(desk and self._is_left and desk.grab(self._pressed_at))
+            if self._is_dragging and not self._is_carrying:
                 self.display.rig.drag(
                     (x - self._pressed_at[0]) / height, (y - self._pressed_at[1]) / height
                 )
@@ -101,7 +156,12 @@ class Viewer(ursina.Entity):
     def _steer(self) -> None:
         held = ursina.held_keys
         boost = SHIFT_BOOST if held["shift"] or held["left shift"] or held["right shift"] else 1
+        boost *= not (self._io.want_text_input or _holds_control())
         self.display.rig.steer(*(boost * (held[more] - held[less]) for more, less in FLIGHT_KEYS))
+
+
+def _holds_control() -> bool:
+    return any(ursina.held_keys[key] for key in ("control", "left control", "right control"))
 
 
 def run_window(

@@ -83,9 +83,9 @@ class Window:
 
 
 @contextmanager
-def opened(level, env, folder, start_s=0):
+def opened(level, env, folder, start_s=0, script=WATCHED):
     Simulation()  # so that the other process has no compiling to announce
-    words, pipe = [sys.executable, "-B", WATCHED, level, str(start_s)], subprocess.PIPE
+    words, pipe = [sys.executable, "-B", script, level, str(start_s)], subprocess.PIPE
     with subprocess.Popen(
         words, env=env, cwd=folder, stdout=pipe, stderr=pipe, text=True
     ) as process:

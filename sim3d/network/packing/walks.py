@@ -1,7 +1,5 @@
 """Packs sidewalks, crosswalks, and the places where turns pass over them."""
 
-from functools import cache
-
 import numpy as np
 import shapely
 
@@ -24,12 +22,12 @@ def pack_crosswalks(
     """The crosswalks; and the crossings, first in order of turn and then again of crosswalk."""
     found = [(junction, walk) for junction in junctions for walk in junction.crosswalks]
     pairs = Rows(tables.CROSSING)
-    clear_of = cache(lambda turn, walk: turn.clear_of(walk.ground))
     for index, (junction, walk) in enumerate(found):
-        model = junction.twin or junction
-        model_walk = model.crosswalks[junction.crosswalks.index(walk)]
-        for turn, model_turn in zip(junction.turns, model.turns, strict=True):
-            if max(clear_at := clear_of(model_turn, model_walk)) > 0:
+        key = "crossings", junction.crosswalks.index(walk)
+        if key not in junction.sums:
+            junction.sums[key] = [turn.clear_of(walk.ground) for turn in junction.turns]
+        for turn, clear_at in zip(junction.turns, junction.sums[key], strict=True):
+            if max(clear_at) > 0:
                 pairs.add(turn=turn_index[turn], crosswalk=index, clear_at=clear_at)
     crossings, crosswalks = pairs.table(), np.zeros(len(found), tables.CROSSWALK)
     counts = np.bincount(crossings["crosswalk"], minlength=len(found))

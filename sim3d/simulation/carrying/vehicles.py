@@ -20,7 +20,7 @@ def carry_vehicles(old: World, new: World, same: Matches) -> Table:
     """Returns each old slot's new one, or NONE."""
     ground, capacity = Ground(new.samples, new.lanes["path"]), int(new.run["capacity"][0])
     slots, count = np.full(len(old.turn_links) + 1, NONE), 0
-    for slot in np.flatnonzero(old.vehicles["id"][: old.run["vehicle_slots"][0]] != NONE):
+    for slot in np.flatnonzero(old.vehicles["id"][: old.run["vehicle_slots"][0]] != NONE).tolist():
         if count == capacity:
             break
         rows = old.vehicles[[slot, slot + len(old.turn_links)]]  # a copy, with its shadow
@@ -31,7 +31,7 @@ def carry_vehicles(old: World, new: World, same: Matches) -> Table:
     _join_lanes(new, count)
     for slot, old_slot in enumerate(np.flatnonzero(slots != NONE)):
         _find_way(new, same, slot, old.vehicles[old_slot])
-    for slot in np.flatnonzero(vehicles["granted"] | vehicles["clearing"]):
+    for slot in np.flatnonzero(vehicles["granted"] | vehicles["clearing"]).tolist():
         vehicle = vehicles[slot]
         turn = vehicle["turn"] if vehicle["granted"] else vehicle["last_turn"]
         _append(new.turn_queues[turn], new.turn_links, slot)

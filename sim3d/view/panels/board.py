@@ -39,6 +39,9 @@ class Board:
                 self._draw_panels()
         self._settled_for = contents
 
+    def follow_layout(self) -> None:
+        self._labels = Labels(self._show.source.layout, self._show.city.skyline)
+
     def covers(self, pixel: tuple[float, float]) -> bool:
         """Whether a panel is there. ImGui itself would know only a frame after the pointer came."""
         windows = imgui.get_current_context().windows

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
@@ -57,6 +58,7 @@ class Menus:
         self._show = show
         self.open: str | None = None
         self.are_hidden = False
+        self.more: dict[str, tuple[str, Callable[[], None]]] = {}  # each with its icon and contents
         self._population: dict[str, int] = {}  # of a slider that is being dragged
         self._rate, self._frames, self._counting_since_s = "", 0, time.perf_counter()
 
@@ -78,7 +80,8 @@ class Menus:
         if self.open is None:
             return []
         with widgets.panel(self.open, (0, 0), (0, below_px), px(WIDTH_PX)):
-            getattr(self, f"_draw_{self.open.lower()}")()
+            is_own = self.open in MENUS
+            (getattr(self, f"_draw_{self.open.lower()}") if is_own else self.more[self.open][1])()
             return [widgets.window_box()]
 
     def _count_frame(self) -> None:
@@ -100,10 +103,11 @@ class Menus:
                 widgets.text(words, colour)
             with widgets.font(SMALL_PX):
                 self._draw_transport(source)
-                menus = (menu for menu in MENUS if menu != "Play" or self._show.play)
+                icons = {menu: icon for menu, (icon, _) in self.more.items()} | MENUS
+                menus = (menu for menu in icons if menu != "Play" or self._show.play)
                 for index, menu in enumerate(menus):
                     imgui.same_line(spacing=px(4 if index else 12))
-                    if widgets.button(f"{MENUS[menu]}  {menu}", on=self.open == menu):
+                    if widgets.button(f"{icons[menu]}  {menu}", on=self.open == menu):
                         self.toggle(menu)
             height_px = imgui.get_window_height()
         imgui.pop_style_var()

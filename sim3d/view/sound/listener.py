@@ -20,6 +20,9 @@ class Listener:
         self._speakers = Speakers() if volume else None
         self.is_muted = False
 
+    def move_to(self, layout: Layout) -> None:
+        self._soundscape = Soundscape(layout)
+
     def toggle_mute(self, show: Show) -> None:
         if self._speakers is None:
             show.tell("there is no sound, as the volume is 0")

@@ -1,0 +1,25 @@
+"""`sim3d edit`."""
+
+from typing import Annotated
+
+import typer
+
+from sim3d import view as scene
+from sim3d.cli import options, viewing
+
+
+def edit(
+    level: Annotated[
+        str | None,
+        typer.Argument(help="A bundled level's name or a file; by default, an empty map."),
+    ] = None,
+    seed: options.Seed = 1,
+    quality: viewing.Quality = None,
+) -> None:
+    """Draw streets, and watch traffic and people use them."""
+    with viewing.refusing():
+        chosen = scene.Options(quality=quality)
+        scene.require_display()
+        from sim3d.editor import Editor
+
+        scene.edit(Editor(level), seed, chosen)

@@ -1,0 +1,145 @@
+"""Opening, saving and closing, with the questions that keep work from being lost."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from sim3d.editor import Editor
+from sim3d.level import bundled_levels
+from sim3d.view.editing.settings import title
+from sim3d.view.editing.sketch import REFUSED
+from sim3d.view.editing.workshop import Workshop, reason_for
+from sim3d.view.panels import widgets
+from sim3d.view.panels.theme import px
+
+Action = Callable[[], object]
+Answers = dict[str, Action]
+
+WIDTH_PX = 460
+
+
+class Dialogs:
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self._draw: Action | None = None
+        self._typed, self._problem, self._is_new = "", "", False
+
+    @property
+    def is_open(self) -> bool:
+        return self._draw is not None
+
+    def draw(self) -> None:
+        if self._draw:
+            if self._is_new:
+                imgui.set_next_window_focus()
+            with widgets.panel("dialog", (0.5, 0.4), width_px=px(WIDTH_PX)):
+                self._draw()
+                if self._problem:
+                    widgets.text(self._problem, REFUSED, wrapped=True)
+
+    def close(self) -> None:
+        self._draw = None
+
+    def offer_recovery(self) -> None:
+        recovery = self._workshop.recovery
+        if draft := recovery.found():
+            answers: Answers = {
+                "Recover": partial(self._workshop.apply, lambda _: recovery.recover(draft)),
+                "Discard": partial(draft.unlink, missing_ok=True),
+                "Later": self.close,
+            }
+            self._ask(
+                "Unsaved work was found", "An editor of this level ended without saving.", answers
+            )
+
+    def once_safe(self, then: Action) -> None:
+        """Do something that would lose unsaved work, after asking."""
+        if self._workshop.editor.is_saved:
+            then()
+        else:
+            answers: Answers = {
+                "Save": partial(self.save, then),
+                "Discard": then,
+                "Cancel": self.close,
+            }
+            self._ask("Save your changes?", "They are lost if you discard them.", answers)
+
+    def save(self, then: Action = lambda: None) -> None:
+        if path := self._workshop.editor.path:
+            self._write(path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Action = lambda: None) -> None:
+        def confirm(typed: str) -> None:
+            path = Path(typed).expanduser()
+            path = path if path.suffix.lower() == ".toml" else Path(f"{path}.toml")
+            if path.exists() and path != self._workshop.editor.path:
+                answers: Answers = {
+                    "Replace": partial(self._write, path, then),
+                    "Cancel": self.close,
+                }
+                self._ask("Replace that file?", f"{path} exists already.", answers)
+            else:
+                self._write(path, then)
+
+        typed = str(self._workshop.editor.path or "my_town.toml")
+        self._ask_for_file("Save as", f"A plain name is saved in {Path.cwd()}", typed, confirm)
+
+    def open(self) -> None:
+        def confirm(typed: str) -> None:
+            self._workshop.open(
+                Editor(typed if typed in bundled_levels() else Path(typed).expanduser())
+            )
+            self.offer_recovery()
+
+        hint = f"A level, a map to import, or one of: {', '.join(bundled_levels())}"
+        self.once_safe(partial(self._ask_for_file, "Open", hint, "", confirm))
+
+    def _write(self, path: Path, then: Action) -> None:
+        if self._workshop.apply(lambda editor: editor.save(path)):
+            self._workshop.show.tell(f"saved as {path}")
+            then()
+
+    def _ask(self, heading: str, words: str, answers: Answers) -> None:
+        def draw() -> None:
+            title(heading)
+            widgets.text(words, wrapped=True)
+            self._draw_answers(answers)
+
+        self._draw, self._problem = draw, ""
+
+    def _ask_for_file(
+        self, verb: str, hint: str, typed: str, confirm: Callable[[str], None]
+    ) -> None:
+        def answer() -> None:
+            try:
+                if self._typed.strip():
+                    confirm(self._typed.strip())
+            except (ValueError, OSError, RuntimeError) as error:
+                self._draw, self._problem = draw, reason_for(error)
+
+        def draw() -> None:
+            title(verb)
+            if self._is_new:
+                imgui.set_keyboard_focus_here()
+            imgui.set_next_item_width(-1)
+            flags = imgui.InputTextFlags_.enter_returns_true.value
+            is_entered, self._typed = imgui.input_text("##file", self._typed, flags)
+            self._is_new &= not imgui.is_item_active()
+            widgets.note(hint)
+            self._draw_answers({"OK": answer, "Cancel": self.close})
+            if is_entered:
+                self.close()
+                answer()
+
+        self._draw, self._typed, self._problem, self._is_new = draw, typed, "", True
+
+    def _draw_answers(self, answers: Answers) -> None:
+        widths = widgets.columns(len(answers))
+        for index, (words, action) in enumerate(answers.items()):
+            if widgets.button(words, on=index == 0, width_px=next(widths)):
+                self.close()
+                action()

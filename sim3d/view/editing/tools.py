@@ -1,0 +1,193 @@
+"""What a click or a drag on the map does, with each tool. Nothing here draws."""
+
+import math
+import time
+from typing import NamedTuple
+
+import shapely
+
+from sim3d.editor import Editor, Snap
+from sim3d.editor.plan import Point
+from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.simulation import Simulation
+from sim3d.view import picking
+from sim3d.view.editing.workshop import Edit, Workshop
+
+HINTS = {
+    "Select": "Click a road, a junction or a stop to change it. Drag a junction to move it, or a "
+    "road to bend it.",
+    "Road": "Click to start, and click to finish. Esc cancels.",
+    "Crossing": "Click a road to put a zebra crossing there.",
+    "Bus stop": "Click the side of the road that the stop is on.",
+    "Bus line": "Click its stops in order, then press Enter.",
+    "Vehicle": "Click a lane.",
+    "Person": "Click a sidewalk.",
+    "Remove": "Click a vehicle, a person, a stop or a road.",
+}
+STOP_REACH_M = 6.0
+RESTING_S = 0.15  # before what the pointer would do is tried out
+SLOWEST_TRIAL_S = 0.8  # on a larger map, trying would make the pointer stutter
+
+
+class Chosen(NamedTuple):
+    table: str  # of the level: roads, junctions, gates or bus_stops
+    name: str
+
+
+class Tools:
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self.name = "Select"
+        self.chosen: Chosen | None = None
+        self.road_keys = {"lanes": 1, "one_way": False}  # for new roads
+        self.line_stops: list[str] = []
+        self.start: Snap | None = None  # of the road being drawn, or what is being dragged
+        self.pointer: Snap | None = None
+        self.objection = ""  # to finishing where the pointer is
+        self._moved_at_s: float | None = None
+
+    def use(self, name: str) -> None:
+        self.cancel()
+        self.name, self.chosen, self._workshop.refusal = name, None, ""
+
+    def cancel(self) -> bool:
+        """Returns whether anything was under way."""
+        was_busy = bool(self.start or self.line_stops)
+        self.start, self.line_stops, self.objection = None, [], ""
+        return was_busy
+
+    def hover(self, pixel: picking.Pixel) -> None:
+        at, before = self._ground(pixel), self.pointer
+        if at is None or (self.start and self.name == "Select"):
+            self.pointer = at and Snap((round(at[0]), round(at[1])), "ground")
+        else:
+            self.pointer = self._workshop.editor.snap(at, self.start and self.start.at)
+        if self.pointer != before:
+            self.objection, self._moved_at_s = "", time.perf_counter()
+        elif self._moved_at_s and time.perf_counter() - self._moved_at_s > RESTING_S:
+            self._moved_at_s, edit = None, self._pending()
+            if edit and self._workshop.last_edit_s < SLOWEST_TRIAL_S:
+                self.objection = self._workshop.editor.refusal(edit)
+
+    def grab(self, pixel: picking.Pixel) -> bool:
+        """Whether a drag from here moves something, rather than the camera."""
+        at = self._ground(pixel)
+        if self.name != "Select" or at is None:
+            return False
+        held = self._workshop.editor.snap(at)
+        self.start = None if held.on == "ground" else held
+        return self.start is not None
+
+    def drop(self, pixel: picking.Pixel) -> None:
+        self.hover(pixel)
+        if edit := self._pending():
+            self._workshop.apply(edit)
+        self.cancel()
+
+    def click(self, pixel: picking.Pixel) -> None:
+        self._workshop.refusal = ""
+        self.hover(pixel)
+        if self.pointer and (at := self._ground(pixel)):
+            getattr(self, "_" + self.name.lower().replace(" ", "_"))(at, pixel)
+
+    def finish_line(self) -> None:
+        stops = self.line_stops
+        if stops and self._workshop.apply(lambda editor: editor.add_bus_line(stops, headway_s=120)):
+            self.use("Select")
+            self.chosen = Chosen("bus_stops", stops[0])
+
+    def delete_chosen(self) -> None:
+        removers = {"roads": Editor.delete_road, "bus_stops": Editor.remove_bus_stop}
+        if (chosen := self.chosen) and chosen.table in removers:
+            self._workshop.apply(lambda editor: removers[chosen.table](editor, chosen.name))
+
+    def _pending(self) -> Edit | None:
+        """The edit that finishing here would make."""
+        start, end = self.start, self.pointer
+        if not (start and end) or start.at == end.at:
+            return None
+        if self.name == "Road":
+            keys = self.road_keys
+            return lambda e: e.add_road(start.at, end.at, keys["lanes"], bool(keys["one_way"]))
+        if start.on == "place":
+            return lambda editor: editor.move(start.name, end.at)
+        return lambda editor: editor.bend_road(start.name, start.at, end.at)
+
+    def _select(self, at: Point, pixel: picking.Pixel) -> None:
+        self.chosen = self._thing_at(at)
+
+    def _road(self, at: Point, pixel: picking.Pixel) -> None:
+        if self.start is None:
+            self.start, self._workshop.show.source.paused = self.pointer, True
+        elif edit := self._pending():
+            if self._workshop.apply(edit):
+                self.cancel()
+            else:
+                self.objection, self._workshop.refusal = self._workshop.refusal, ""
+
+    def _crossing(self, at: Point, pixel: picking.Pixel) -> None:
+        self._workshop.apply(lambda editor: editor.add_crossing(at))
+
+    def _bus_stop(self, at: Point, pixel: picking.Pixel) -> None:
+        self._workshop.apply(lambda editor: editor.add_bus_stop(at))
+
+    def _bus_line(self, at: Point, pixel: picking.Pixel) -> None:
+        found = self._thing_at(at)
+        if found and found.table == "bus_stops" and [found.name] != self.line_stops[-1:]:
+            self.line_stops.append(found.name)
+
+    def _vehicle(self, at: Point, pixel: picking.Pixel) -> None:
+        self._workshop.command(lambda simulation: _add_vehicle(simulation, at))
+
+    def _person(self, at: Point, pixel: picking.Pixel) -> None:
+        self._workshop.command(lambda simulation: simulation.add_pedestrian(*at))
+
+    def _remove(self, at: Point, pixel: picking.Pixel) -> None:
+        show = self._workshop.show
+        sight = show.rig.viewpoint, pixel, show.city.size_px, show.city.skyline
+        agent = picking.thing_at(show.frame, *sight)
+        if agent is not None:
+            is_agent = agent in show.frame.snapshot.id
+            self._workshop.command(lambda s: (s.remove if is_agent else s.remove_obstacle)(agent))
+        else:
+            self.chosen = self._thing_at(at)
+            self.delete_chosen()
+            self.chosen = None
+
+    def _thing_at(self, at: Point) -> Chosen | None:
+        stops = self._workshop.show.source.layout.bus_stops
+        stop = min(stops, key=lambda each: math.dist(each.at, at), default=None)
+        if stop and math.dist(stop.at, at) < STOP_REACH_M:
+            return Chosen("bus_stops", stop.name)
+        found = self._workshop.editor.snap(at)
+        if found.on == "place":
+            is_gate = found.name in self._workshop.document.get("gates", {})
+            return Chosen("gates" if is_gate else "junctions", found.name)
+        return Chosen("roads", found.name) if found.on == "road" else None
+
+    def _ground(self, pixel: picking.Pixel) -> Point | None:
+        show = self._workshop.show
+        point = picking.ground_at(show.source.layout, show.rig.viewpoint, pixel, show.city.size_px)
+        is_in_sight = point is not None and math.dist(point, show.rig.viewpoint.at) < 20_000
+        return (float(point[0]), float(point[1])) if point is not None and is_in_sight else None
+
+
+def _add_vehicle(simulation: Simulation, at: Point) -> None:
+    """On the lane under a point, and centred there."""
+    layout, point = simulation.network.layout, shapely.Point(at)
+    street = min(layout.streets, key=lambda each: shapely.LineString(each.centre).distance(point))
+    centre, road = shapely.LineString(street.centre), simulation.level.roads[street.name]
+    if centre.distance(point) > street.half_width_m or street.inside_junction:
+        raise ValueError("there is no lane there")
+    lane = min(street.lanes, key=lambda each: centre.offset_curve(each.left_m).distance(point))
+    # Lanes are listed from right to left, looking along the street, and counted from the kerb.
+    alike = [each for each in street.lanes if each.forward == lane.forward]
+    from_kerb = alike if lane.forward == (layout.drive == "right") else alike[::-1]
+    ahead_m = centre.length - centre.project(point) if lane.forward else centre.project(point)
+    simulation.add_vehicle(
+        street.name,
+        road.end if lane.forward else road.start,
+        max(ahead_m - VEHICLE_KINDS[0].length_m / 2, 1.0),
+        lane=from_kerb.index(lane) + 1,
+        speed=0,
+    )

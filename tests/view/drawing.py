@@ -1,0 +1,77 @@
+"""Works the editor's window with a real mouse and real keys. Places are given in metres."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.view.driving import opened
+
+WATCHED = Path(__file__).with_name("watched_editor.py")
+
+
+class Drawing:
+    def __init__(self, window, folder):
+        self.window, self._folder = window, folder
+        self.push, self.press = window.push, window.press
+
+    @property
+    def level(self):
+        return self.window.frame["level"]
+
+    @property
+    def words(self):
+        return " ".join(self.window.frame["words"])
+
+    def pixel(self, x, y):
+        left, top, scale = self.window.frame["origin"]
+        return round(left + x * scale), round(top - y * scale)
+
+    def click(self, x, y):
+        self.window.click(*self.pixel(x, y))
+
+    def point_at(self, x, y):
+        self.window.xdotool("mousemove", "--window", self.window.id, *self.pixel(x, y))
+        self.window.settle()
+
+    def drag(self, start, end):
+        self.point_at(*start)
+        self.window.xdotool("mousedown", 1)
+        self.window.settle()
+        self.point_at(*end)
+        self.window.xdotool("mouseup", 1)
+        self.window.settle()
+
+    def draw(self, start, end):
+        self.click(*start)
+        self.click(*end)
+
+    def control(self, key):
+        with self.window.holding("ctrl"):
+            self.window.until(lambda frame: "left control" in frame["keys"])
+            self.window.xdotool("key", key)
+            for _ in range(4):
+                self.window.until(lambda _: True)
+        self.window.until(lambda frame: not frame["keys"])
+
+    def type(self, text, field=None):
+        """Into a field, or else the one that has the keyboard; then Enter."""
+        if field:
+            at = map(round, self.window.frame["buttons"][f"##{field}"][0])
+            self.window.xdotool("mousemove", "--window", self.window.id, *at, "click", 1)
+        self.window.until(lambda frame: frame["is_typing"])
+        self.window.xdotool("type", text)
+        self.window.xdotool("key", "Return")
+        self.window.until(lambda frame: not frame["is_typing"])
+        self.window.until(lambda _: True)
+
+    def screenshot(self, path):
+        (self._folder / "wish").write_text(str(path))
+        wish = (self._folder / "wish").rename(self._folder / "screenshot")
+        self.window.until(lambda _: not wish.exists())
+
+
+@contextmanager
+def editing(level, display, folder, size=(960, 600)):
+    env = display | {"SIM3D_STATE_DIR": str(folder / "state")}
+    with opened(level, env, folder, script=WATCHED) as window:
+        window.resize(*size)
+        yield Drawing(window, folder)
