@@ -101,8 +101,8 @@ def on_road(document: Document, at: Point, reach_m: float = ROAD_REACH_M) -> Sna
 
 
 def snap(document: Document, at: Point, start: Point | None) -> Snap:
-    """As `locate`; but on the way from `start`, a near right angle is made exact."""
-    found = locate(document, at)
+    """As `locate`, to the metre; and on the way from `start`, a near right angle is made exact."""
+    found = locate(document, (float(round(at[0])), float(round(at[1]))))
     if start is None or found.on == "place" or math.dist(start, at) < 1:
         return found
     heading = math.atan2(at[1] - start[1], at[0] - start[0])

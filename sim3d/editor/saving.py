@@ -9,6 +9,7 @@ import tomlkit
 from sim3d.editor.plan import Document
 
 BLANK = "version = 1\n"
+_ORDER = "population settings rain junctions gates roads bus_stops bus_lines"  # of new tables
 
 
 def text_of(document: Document, original: str) -> str:
@@ -19,7 +20,7 @@ def text_of(document: Document, original: str) -> str:
     written = tomlkit.parse(original)
     for key in before.keys() - document.keys():
         del written[key]
-    for key, value in document.items():
+    for key, value in sorted(document.items(), key=lambda item: _ORDER.find(item[0])):
         if key not in before:
             written[key] = _new_table(value) if isinstance(value, dict) else _value(value)
         elif before[key] != value:

@@ -26,6 +26,7 @@ from sim3d.view.showing import Show
 
 SHIFT_BOOST = 4.0
 FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each frame
+REBUILDING_BUDGET_S = 0.25  # after an edit
 CLICK_PX = 5  # a press that strays further is a drag
 BUTTONS = {"left mouse": 0, "right mouse": 1, "middle mouse": 2}
 WHEEL = {"scroll up": 1, "scroll down": -1}
@@ -57,7 +58,7 @@ class Viewer(ursina.Entity):
         self.actions: dict[str, Callable[[], object]] = {"escape": self.close}
         self.desk: Desk | None = None
         self._bind_keys()
-        self.display.on_new_source.append(self._bind_keys)
+        self.display.on_new_source.append(self._follow_source)
         self._app, self._io = app, self.display.board.canvas.io
         self._budget_s = FIRST_BUILDING_BUDGET_S
         self._pressed_at: tuple[float, float] | None = None  # in the scene, not on a panel
@@ -71,6 +72,10 @@ class Viewer(ursina.Entity):
             self.desk.before_closing(close)
         else:
             close()
+
+    def _follow_source(self) -> None:
+        self._bind_keys()
+        self._budget_s = REBUILDING_BUDGET_S
 
     def _bind_keys(self) -> None:
         self.actions |= key_actions(self.display, self.display.board.menus)
@@ -113,8 +118,8 @@ class Viewer(ursina.Entity):
         self._steer()
         if (desk := self._tools()) and (self._is_carrying or not self._is_on_panel()):
             desk.hover(self._pointer())
-        self.display.advance(self._clock_s - before_s, self._budget_s)
-        self._budget_s = BUILDING_BUDGET_S
+        budget_s, self._budget_s = self._budget_s, BUILDING_BUDGET_S
+        self.display.advance(self._clock_s - before_s, budget_s)
 
     def _tools(self) -> Desk | None:
         return self.desk if self.desk and self.desk.has_pointer else None

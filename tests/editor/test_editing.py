@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from sim3d import Simulation
-from sim3d.editor import Editor
+from sim3d.editor import Editor, Recovery
+from sim3d.editor.junctions import timings
 from sim3d.files import bundled
 from sim3d.level import bundled_levels, load_level
 
@@ -109,6 +110,38 @@ def test_a_new_control_drops_the_old_ones_keys(cross):
     assert cross.network.controllers
     cross.set_junction(centre(cross), control="roundabout")
     assert cross.document["junctions"][centre(cross)] == {"at": [0, 0], "control": "roundabout"}
+
+
+def test_each_phases_green_can_be_set_and_a_fixed_cycle_gives_way(cross):
+    cross.set_junction(centre(cross), control="signal", plan="scramble", cycle_s=120)
+    before = [phase.green_s for phase in timings(cross.network, centre(cross))]
+    cross.set_green(centre(cross), 1, 20)
+    cross.set_green(centre(cross), 2, 35)
+    after = [phase.green_s for phase in timings(cross.network, centre(cross))]
+    assert after == pytest.approx([before[0], 20, 35], abs=0.11)
+
+
+def test_an_edit_can_be_tried_without_being_made(cross):
+    cross.undo()
+    assert cross.refusal(lambda editor: editor.add_road((0, 50), (0, 0))) == ""
+    assert "too short" in cross.refusal(lambda editor: editor.add_road((0, 15), (0, 0)))
+    assert counts(cross) == (1, 0, 2) and cross.redo()
+
+
+def test_unsaved_work_is_found_by_the_next_editor_of_that_level(cross, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIM3D_STATE_DIR", str(tmp_path))
+    path, recovery = cross.save(tmp_path / "town.toml"), Recovery(cross)
+    cross.set("name", "Mine")
+    recovery.keep()
+
+    again = Editor(path)
+    finder = Recovery(again)
+    assert Recovery(Editor()).found() is None
+    finder.recover(finder.found())
+    assert again.level.name == "Mine" and not again.is_saved
+    again.save()
+    finder.keep()
+    assert not list(tmp_path.rglob("*.json"))
 
 
 def test_a_one_way_road_can_be_reversed(cross):

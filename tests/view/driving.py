@@ -42,10 +42,10 @@ class Window:
 
     def settle(self):
         """The first frame after all input so far has been handled and the camera has stopped."""
-        self.xdotool("keydown", "z")
-        self.until(lambda frame: "z" in frame["keys"])
-        self.xdotool("keyup", "z")
-        self.until(lambda frame: "z" not in frame["keys"])
+        self.xdotool("keydown", "F9")
+        self.until(lambda frame: "f9" in frame["keys"])
+        self.xdotool("keyup", "F9")
+        self.until(lambda frame: "f9" not in frame["keys"])
         while self.frame["camera"] != self.until(lambda _: True)["camera"]:
             pass
         return self.frame

@@ -52,6 +52,7 @@ class Desk:
     def begin(self) -> None:
         """As `sim3d edit` opens: paused, from above, and with the likeliest tool in hand."""
         self._show.board.menus.open, self._show.source.paused = "Edit", True
+        self._show.tell("")
         self.workshop.look_from_above()
         self.tools.use("Select" if self.workshop.editor.level else "Road")
 

@@ -51,7 +51,7 @@ def draw_stop(workshop: Workshop, level: Level, name: str) -> None:
     lines = {key: line for key, line in level.bus_lines.items() if name in line.stops}
     for key, line in lines.items():
         imgui.push_id(key)
-        widgets.heading(f"Line {line.name or key}: {len(line.stops)} stops")
+        widgets.heading(f"{line.name or key}: {len(line.stops)} stops")
         every_s = fields.slider("A bus every", line.headway_s, 20, 900, "%d s")
         _set(workshop, f"bus_lines.{key}.headway_s", every_s)
         if widgets.button("Remove this line", width_px=-1):

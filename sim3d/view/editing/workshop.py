@@ -17,11 +17,11 @@ EMPTY_VIEW_M = 320.0  # from north to south
 
 @cache
 def _nowhere() -> Level:
-    """A level needs a road, so the empty map has one far beyond the horizon."""
+    """A level needs a road, so the empty map has one out of sight."""
     return parse_level("""
         version = 1
         name = "Empty map"
-        gates = { a.at = [90000, 90000], b.at = [90050, 90000] }
+        gates = { a.at = [0, -2000], b.at = [50, -2000] }
         roads.r = { from = "a", to = "b", sidewalks = "none" }
     """)
 
