@@ -138,7 +138,7 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
         if storeys > 1:
             walls.add(upper[side], colour, bays, storeys - 1, Windows.SASH)
     if not is_gabled:
-        roofs.flat_roof(solids, trimmings, outline, eaves_m, random)
+        roofs.any_roof(solids, trimmings, building, eaves_m, random)
     elif building.given_height_m:
         longest_first = np.roll(outline, -int(np.argmax(lengths_m)), axis=0)
         roofs.gabled_roof(solids, trimmings, longest_first, eaves_m, colour, random, RIDGE_M)

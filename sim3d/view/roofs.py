@@ -27,12 +27,17 @@ def town_roof(
     if is_terraced and building.fronts.count(True) == 1 and random.random() < 0.5:
         street_first = np.roll(outline, -building.fronts.index(True), axis=0)
         gabled_roof(solids, trimmings, street_first, eaves_m, wall, random)
-    elif not (
-        building.given_height_m
-        and building.storeys < 8
-        and _mansard(solids, outline, eaves_m, random)
-    ):
-        flat_roof(solids, trimmings, outline, eaves_m, random)
+    else:
+        any_roof(solids, trimmings, building, eaves_m, random)
+
+
+def any_roof(
+    solids: Builder, trimmings: Builder, building: Building, eaves_m: float, random: Random
+) -> None:
+    """Over an outline of any shape. On a map, most that are not tall have tiles."""
+    may_slope = building.given_height_m and building.storeys < 8
+    if not (may_slope and _mansard(solids, building.outline, eaves_m, random)):
+        _flat_roof(solids, trimmings, building.outline, eaves_m, random)
 
 
 def gabled_roof(
@@ -63,9 +68,8 @@ def _mansard(solids: Builder, outline: Floats, eaves_m: float, random: Random) -
     """Tiles that slope in from every wall. Returns False if chance or the outline says no."""
     top = inset(outline, 2.2)
     deck = shapely.Polygon(top)
-    if random.random() < 0.35 or not (
-        deck.is_valid and deck.exterior.is_ccw and shapely.Polygon(outline).contains(deck)
-    ):
+    has_room = deck.is_valid and shapely.Polygon(outline).buffer(-2.0).contains(deck)
+    if random.random() < 0.35 or not has_room:
         return False
     tiles = random.choice(TILES)
     solids.loft([at(outline, eaves_m), at(top, eaves_m + 1.6)], tiles, top=False)
@@ -73,7 +77,7 @@ def _mansard(solids: Builder, outline: Floats, eaves_m: float, random: Random) -
     return True
 
 
-def flat_roof(
+def _flat_roof(
     solids: Builder, trimmings: Builder, outline: Floats, eaves_m: float, random: Random
 ) -> None:
     outer, inner, deck_m = inset(outline, -0.22), inset(outline, 0.25), eaves_m + 0.15

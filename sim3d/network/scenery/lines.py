@@ -10,6 +10,7 @@ from sim3d.network.scenery.parts import Flags
 
 LEVEL_M = 1e-4  # a height this small is the ground's
 SMOOTH_M = 0.02  # how far a simplified curve may stray
+CLIMB_STEP_M = 1.0
 
 
 def is_off_level(heights: Points) -> Flags:
@@ -33,13 +34,13 @@ def subdivided(line: Points, chosen: Flags, step_m: float) -> Points:
 
 
 def thinned(points: Points, heights: Points) -> tuple[Points, Points]:
-    """Without those points of its level stretches that hardly bend it."""
+    """Without the points that hardly bend it. Off the level, enough stay to follow its height."""
     numbered = shapely.LineString(np.c_[points, np.arange(len(points))])
     simple = numbered.simplify(SMOOTH_M, preserve_topology=False)
     kept, is_off = np.zeros(len(points), bool), is_off_level(heights)
     kept[shapely.get_coordinates(simple, include_z=True)[:, 2].astype(int)] = True
-    kept[:-1] |= is_off
-    kept[1:] |= is_off
+    kept[1:] |= is_off & (np.diff(polyline.stations(points) // CLIMB_STEP_M) > 0)
+    kept[1:-1] |= is_off[:-1] != is_off[1:]
     kept[[0, -1]] = True
     return points[kept], heights[kept]
 

@@ -86,7 +86,10 @@ class Pavement:
         """Finely only where something is to be built: off the level, or near a cutting."""
         outlines = [shapely.get_coordinates(each, include_z=True)[:-1] for each in layout.roadways]
         sunken = [shapely.Polygon(each[:, :2]) for each in outlines if each[:, 2].min() < -LEVEL_M]
-        cuttings, margin_m = shapely.STRtree(sunken), 2 * sidewalk_reach_m(layout) + 3
+        cuttings, margin_m = (
+            shapely.STRtree(shapely.simplify(sunken, 0.5)),
+            2 * sidewalk_reach_m(layout) + 3,
+        )
 
         def finer(points: Points, heights: Points, half_width_m: float, step_m: float) -> Points:
             points, heights = thinned(points, heights)
