@@ -248,6 +248,12 @@ def test_format_1_opens_on_the_bundled_level_that_it_ran_on():
     assert later.acceleration[drives] == pytest.approx(2 * (later.speed - now.speed)[drives])
 
 
+def test_legs_and_wheels_of_format_1_turn_steadily_backwards():
+    with Recording(FORMAT_1) as old:
+        gone_m = [old.snapshot(tick / 10).distance for tick in range(370, 340, -1)]
+    assert -1.5 < np.diff(gone_m, axis=0).min() < -0.1 and np.diff(gone_m, axis=0).max() < 1e-9
+
+
 def test_format_1_of_another_level_is_traced_unless_the_level_is_given(tmp_path):
     folder = shutil.copytree(FORMAT_1, tmp_path / "mine")
     edit_json(folder / "summary.json", level="Crossroads")

@@ -38,9 +38,8 @@ class Recording:
         self.layout, self.is_traced = find_layout(self.folder, summary, level)
         self._open_files()
         self._find_span(summary.seconds)
-        self._kept = lru_cache(4)(self._read_kept)
         self._snapshot = lru_cache(4)(self._make_snapshot)
-        self._last_read: tuple[int, Columns] | None = None
+        self._recent: dict[int, Columns] = {}
         self.time = self.start
         self.snapshot()
 
@@ -135,16 +134,21 @@ class Recording:
             **columns,
         )
 
-    def _read_kept(self, index: int) -> Columns:
-        agents = self._rows_at(index)
-        if self.format_version == 1:
-            # Distances are counted on from the instant last read, so legs and wheels keep moving.
-            last, beside = self._last_read or (-2, {})
-            if abs(index - last) != 1:
-                last, beside = index - 1, with_details(self._rows_at(index - 1), None, 0)
-            agents = with_details(agents, beside, (index - last) * self.every * self.tick)
-            self._last_read = index, agents
-        return agents
+    def _kept(self, index: int) -> Columns:
+        """The agents at one of the ticks that were recorded."""
+        if index not in self._recent:
+            agents = self._rows_at(index)
+            if self.format_version == 1:
+                agents = self._with_details(agents, index)
+            near = {at: each for at, each in self._recent.items() if abs(at - index) <= 2}
+            self._recent = near | {index: agents}
+        return self._recent[index]
+
+    def _with_details(self, agents: Columns, index: int) -> Columns:
+        """Distances are counted on from a tick just read, so legs and wheels move either way."""
+        other = index + 1 if index + 1 in self._recent else index - 1
+        beside = self._recent.get(other) or with_details(self._rows_at(other), None, 0)
+        return with_details(agents, beside, (index - other) * self.every * self.tick)
 
     def _rows_at(self, index: int) -> Columns:
         pieces, time = self._files["trajectories"], self._time_of(index * self.every)
