@@ -8,6 +8,10 @@ class LevelError(ValueError):
     """A level cannot be read or built. The message names the file, the place and the cause."""
 
 
+class RecordingError(ValueError):
+    """A folder cannot be read as a recording. The message names the file and the cause."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or a few of them."""
     names = list(known)

@@ -1,6 +1,6 @@
 """Runs written to files, and read back. `docs/recordings.md` describes them."""
 
-from sim3d.recording.pieces import RecordingError
+from sim3d.errors import RecordingError
 from sim3d.recording.reader import Recording
 from sim3d.recording.recorder import record
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from sim3d.errors import RecordingError
 from sim3d.geometry import polyline
 from sim3d.network import Layout
 from sim3d.network.layout import Street
-from sim3d.recording.pieces import RecordingError
 
 COLUMNS = ("feature", "control", "signal", "heading", "z", "wkt")
 SHAPES = {"stop_line": "LineString", "crosswalk": "Polygon", "roadway": "Polygon", "gate": "Point"}

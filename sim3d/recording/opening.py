@@ -8,14 +8,13 @@ from typing import Annotated, Any
 import shapely
 from pydantic import BaseModel, Field, ValidationError
 
-from sim3d.errors import LevelError
+from sim3d.errors import LevelError, RecordingError
 from sim3d.importers import open_level
 from sim3d.level import Level, bundled_levels, load_level
 from sim3d.level.reading import level_from_document
 from sim3d.network import Layout, build_network
 from sim3d.recording import formats
 from sim3d.recording.network_csv import read_network
-from sim3d.recording.pieces import RecordingError
 from sim3d.recording.tracing import trace_layout
 
 LARGEST_JSON_MB = 200

@@ -11,15 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from sim3d.errors import RecordingError
+
 MOST_ROWS_PER_GROUP = 2_000_000
 GROUPS_KEPT = 3
 SAME_TIME_S = 1e-6
 
 Columns = dict[str, np.ndarray]
-
-
-class RecordingError(ValueError):
-    """A folder cannot be read as a recording. The message names the file and the cause."""
 
 
 class Pieces:

@@ -97,7 +97,7 @@ class _Tracer:
             to_kerb_m=street.half_width_m,
             control=line.control,
             signal=line.signal,
-            arrows=("straight",),
+            arrows=(),
         )
         return traced, right_m
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from sim3d.errors import RecordingError
 from sim3d.view.application import start_ursina, ursina
 from sim3d.view.controls import FLIGHT_KEYS, key_actions
 from sim3d.view.graphics import (
@@ -36,6 +38,7 @@ class Viewer(ursina.Entity):
         self.display.is_interactive = True
         self.display.tell("Click anyone, or a junction, to see what it is doing and why")
         self.is_open = True
+        self.refusal: RecordingError | None = None  # of a recording that proved to be damaged
         # More keys can be added, by Ursina's names for them.
         self.actions = key_actions(self.display, self.display.board.menus) | {"escape": self.close}
         self._app, self._io = app, self.display.board.canvas.io
@@ -51,13 +54,15 @@ class Viewer(ursina.Entity):
         """Ursina calls this for each key and button."""
         button, _, change = key.rpartition(" ")
         if button in BUTTONS and change in ("down", "up"):
-            self._press(BUTTONS[button], is_down=change == "down")
+            with self._closing_if_refused():
+                self._press(BUTTONS[button], is_down=change == "down")
         elif key in WHEEL and self._is_on_panel():
             self._io.add_mouse_wheel_event(0, WHEEL[key])
         elif key in WHEEL:
             self.display.rig.zoom(WHEEL[key])
         elif action := self.actions.get(key):
-            action()
+            with self._closing_if_refused():
+                action()
 
     def update(self) -> None:
         """Ursina calls this before each frame."""
@@ -65,8 +70,17 @@ class Viewer(ursina.Entity):
         self._io.add_mouse_pos_event(*self._pointer())
         self._drag()
         self._steer()
-        self.display.advance(self._clock_s - before_s, self._budget_s)
+        with self._closing_if_refused():
+            self.display.advance(self._clock_s - before_s, self._budget_s)
         self._budget_s = BUILDING_BUDGET_S
+
+    @contextmanager
+    def _closing_if_refused(self) -> Iterator[None]:
+        """Panda prints a traceback for whatever is raised within a frame."""
+        try:
+            yield
+        except RecordingError as error:
+            self.refusal, self.is_open = error, False
 
     def _pointer(self) -> tuple[float, float]:
         pointer = self._app.win.get_pointer(0)
@@ -122,6 +136,8 @@ def run_window(
             prepare(viewer)
         while viewer.is_open:
             app.step()
+        if viewer.refusal:
+            raise viewer.refusal
     finally:
         if viewer is not None:
             viewer.enabled = False

@@ -1,6 +1,8 @@
 """Playing a recording: its clock, its picture, and its window."""
 
 import math
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from sim3d import Simulation, view
-from sim3d.recording import Recording, record
+from sim3d.recording import Recording, record, streams
 from sim3d.view.picture import Studio
 from sim3d.view.playback import Playback
 from sim3d.view.replay import Replay
@@ -123,6 +125,22 @@ def test_the_command_draws_a_recording_of_format_1(opengl, command, tmp_path):
 def test_the_command_refuses_a_folder_that_is_no_recording(command):
     done = command("replay", ".")
     assert done.returncode == 2 and done.stderr.startswith("sim3d: .: not a recording")
+
+
+@pytest.mark.soak
+def test_damage_met_while_playing_closes_the_window_with_a_message(display, tmp_path, monkeypatch):
+    monkeypatch.setattr(streams, "ROWS_PER_GROUP", 500)
+    record(Simulation(), 3, tmp_path)
+    data = bytearray((tmp_path / "trajectories.parquet").read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 500] = bytes(500)
+    (tmp_path / "trajectories.parquet").write_bytes(data)
+    Recording(tmp_path).close()
+    words = [sys.executable, "-m", "sim3d", "replay", tmp_path, "--quality", "low"]
+
+    done = subprocess.run(words, env=display, capture_output=True, text=True, timeout=180)
+
+    assert done.returncode == 2 and done.stderr.count("\n") == 1
+    assert "trajectories.parquet: it is damaged" in done.stderr
 
 
 @pytest.fixture
