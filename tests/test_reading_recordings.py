@@ -261,11 +261,20 @@ def test_format_1_of_another_level_is_traced_unless_the_level_is_given(tmp_path)
     with Recording(folder) as traced, Recording(folder, "four_blocks") as exact:
         assert traced.is_traced and not exact.is_traced
         assert traced.snapshot(35).signals == exact.snapshot(35).signals
-    with pytest.raises(RecordingError, match="old_town: its roads are not those"):
+    with pytest.raises(RecordingError, match="old_town: its roads or signals are not"):
         Recording(folder, "old_town")
     (folder / "network.csv").write_text("feature,control,signal,heading,z,wkt\ngate,,,,0,POINT (")
     with pytest.raises(RecordingError, match=r"network\.csv: line 2"):
         Recording(folder)
+
+
+def test_format_1_of_a_bundled_level_with_other_signs_is_traced(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "mine")
+    text = (folder / "network.csv").read_text()
+    (folder / "network.csv").write_text(text.replace("stop_line,yield", "stop_line,stop"))
+
+    with Recording(folder) as changed:
+        assert {each.control for each in changed.layout.stop_lines} == {"signal", "stop"}
 
 
 @pytest.mark.parametrize("level", ["crossroads", "left_town", "old_town"])

@@ -17,6 +17,7 @@ from sim3d.network.layout import Street
 
 COLUMNS = ("feature", "control", "signal", "heading", "z", "wkt")
 SHAPES = {"stop_line": "LineString", "crosswalk": "Polygon", "roadway": "Polygon", "gate": "Point"}
+CONTROLS = {"stop_line": ["signal", "stop", "yield"], "crosswalk": ["signal", "zebra"]}
 LARGEST_MB = 200
 GATE_REACH_M = 14.0  # four lanes
 
@@ -42,15 +43,22 @@ def read_network(path: Path) -> list[Feature]:
         try:
             if missing := [name for name in COLUMNS if name not in (reader.fieldnames or ())]:
                 raise ValueError(f"no column {missing[0]!r}; sim3d writes {','.join(COLUMNS)}")
-            return [_feature(row) for row in reader if any(row.values())]
+            features = [_feature(row) for row in reader if any(row.values())]
         except (ValueError, csv.Error, shapely.errors.ShapelyError) as error:
             raise RecordingError(f"{path}: line {max(reader.line_num, 1)}: {error}") from None
+    if not any(each.feature == "roadway" for each in features):
+        raise RecordingError(f"{path}: it has no roadway")
+    return features
 
 
 def _feature(row: dict[str, str]) -> Feature:
     shape, heading, z = shapely.from_wkt(row["wkt"]), float(row["heading"] or 0), float(row["z"])
     if shape.geom_type != SHAPES.get(row["feature"]) or shape.is_empty:
         raise ValueError(f"sim3d writes no {row['feature'][:40]!r} that is a {shape.geom_type}")
+    if row["control"] not in CONTROLS.get(row["feature"], [""]):
+        raise ValueError(
+            f"sim3d writes no {row['feature']} with the control {row['control'][:40]!r}"
+        )
     if not math.isfinite(heading + z + sum(shape.bounds)):
         raise ValueError("a number is not finite")
     return Feature(row["feature"], row["control"], row["signal"], heading, z, shape)

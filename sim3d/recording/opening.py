@@ -1,6 +1,7 @@
 """Reads what a recording's folder says of itself: its summary, and the streets that it ran on."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,7 +15,7 @@ from sim3d.level import Level, bundled_levels, load_level
 from sim3d.level.reading import level_from_document
 from sim3d.network import Layout, build_network
 from sim3d.recording import formats
-from sim3d.recording.network_csv import read_network
+from sim3d.recording.network_csv import Feature, read_network
 from sim3d.recording.tracing import trace_layout
 
 LARGEST_JSON_MB = 200
@@ -61,18 +62,17 @@ def find_layout(
         except LevelError as error:
             raise RecordingError(error) from None
     features = read_network(folder / formats.NETWORK)
-    roadways = [each.shape for each in features if each.feature == "roadway"]
     if level is None:
         levels = [each for each in map(load_level, bundled_levels()) if each.name == summary.level]
     else:
         levels = [level if isinstance(level, Level) else open_level(level)]
     for layout in (build_network(each).layout for each in levels):
-        if _has_roadways(layout, roadways):
+        if _fits(layout, features):
             if summary.format_version == 1:  # whatever the level has now, the run had none of these
                 layout = replace(layout, bus_stops=(), bus_lines=(), doors=())
             return layout, False
     if level is not None:
-        raise RecordingError(f"{levels[0].source}: its roads are not those that {folder} ran on")
+        raise RecordingError(f"{levels[0].source}: its roads or signals are not those of {folder}")
     try:
         return trace_layout(features), True
     except (ValueError, IndexError, shapely.errors.ShapelyError):
@@ -80,9 +80,17 @@ def find_layout(
         raise RecordingError(f"{folder / formats.NETWORK}: {cause}") from None
 
 
-def _has_roadways(layout: Layout, roadways: list[shapely.Geometry]) -> bool:
-    return len(layout.roadways) == len(roadways) and bool(
-        (shapely.hausdorff_distance(layout.roadways, roadways) < SAME_ROAD_M).all()
+def _fits(layout: Layout, features: list[Feature]) -> bool:
+    """Whether it has the same roads, signs and signals. A run may have changed some with --set."""
+    roadways = [each.shape for each in features if each.feature == "roadway"]
+    ours = Counter(
+        (each.control, each.signal) for each in layout.stop_lines if each.control != "none"
+    )
+    ours.update((each.control, each.signal) for each in layout.crosswalks)
+    return (
+        ours == Counter((each.control, each.signal) for each in features if each.control)
+        and len(layout.roadways) == len(roadways)
+        and bool((shapely.hausdorff_distance(layout.roadways, roadways) < SAME_ROAD_M).all())
     )
 
 
