@@ -248,6 +248,12 @@ def test_format_1_opens_on_the_bundled_level_that_it_ran_on():
     assert later.acceleration[drives] == pytest.approx(2 * (later.speed - now.speed)[drives])
 
 
+def test_legs_and_wheels_of_format_1_turn_steadily_backwards():
+    with Recording(FORMAT_1) as old:
+        gone_m = [old.snapshot(tick / 10).distance for tick in range(370, 340, -1)]
+    assert -1.5 < np.diff(gone_m, axis=0).min() < -0.1 and np.diff(gone_m, axis=0).max() < 1e-9
+
+
 def test_format_1_of_another_level_is_traced_unless_the_level_is_given(tmp_path):
     folder = shutil.copytree(FORMAT_1, tmp_path / "mine")
     edit_json(folder / "summary.json", level="Crossroads")
@@ -255,11 +261,20 @@ def test_format_1_of_another_level_is_traced_unless_the_level_is_given(tmp_path)
     with Recording(folder) as traced, Recording(folder, "four_blocks") as exact:
         assert traced.is_traced and not exact.is_traced
         assert traced.snapshot(35).signals == exact.snapshot(35).signals
-    with pytest.raises(RecordingError, match="old_town: its roads are not those"):
+    with pytest.raises(RecordingError, match="old_town: its roads or signals are not"):
         Recording(folder, "old_town")
     (folder / "network.csv").write_text("feature,control,signal,heading,z,wkt\ngate,,,,0,POINT (")
     with pytest.raises(RecordingError, match=r"network\.csv: line 2"):
         Recording(folder)
+
+
+def test_format_1_of_a_bundled_level_with_other_signs_is_traced(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "mine")
+    text = (folder / "network.csv").read_text()
+    (folder / "network.csv").write_text(text.replace("stop_line,yield", "stop_line,stop"))
+
+    with Recording(folder) as changed:
+        assert {each.control for each in changed.layout.stop_lines} == {"signal", "stop"}
 
 
 @pytest.mark.parametrize("level", ["crossroads", "left_town", "old_town"])

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from imgui_bundle import imgui
 
+from sim3d.errors import RecordingError
 from sim3d.view.application import start_ursina, ursina
 from sim3d.view.controls import FLIGHT_KEYS, key_actions
 from sim3d.view.editing.desk import Desk
@@ -54,6 +56,7 @@ class Viewer(ursina.Entity):
         self.display.is_interactive = True
         self.display.tell("Click anyone, or a junction, to see what it is doing and why")
         self.is_open = True
+        self.refusal: RecordingError | None = None  # of a recording that proved to be damaged
         # More keys can be added, by Ursina's names for them.
         self.actions: dict[str, Callable[[], object]] = {"escape": self.close}
         self.desk: Desk | None = None
@@ -89,7 +92,8 @@ class Viewer(ursina.Entity):
         """Ursina calls this for each key and button."""
         button, _, change = key.rpartition(" ")
         if button in BUTTONS and change in ("down", "up"):
-            self._press(BUTTONS[button], is_down=change == "down")
+            with self._closing_if_refused():
+                self._press(BUTTONS[button], is_down=change == "down")
         elif key in WHEEL and self._is_on_panel():
             self._io.add_mouse_wheel_event(0, WHEEL[key])
         elif key in WHEEL:
@@ -101,7 +105,8 @@ class Viewer(ursina.Entity):
 
     def _act(self, key: str) -> None:
         if not (self.desk and self.desk.take_key(key)) and (action := self.actions.get(key)):
-            action()
+            with self._closing_if_refused():
+                action()
 
     def _type(self, key: str) -> None:
         if editing_key := TYPING_KEYS.get(key.removesuffix(" hold")):
@@ -119,10 +124,19 @@ class Viewer(ursina.Entity):
         if (desk := self._tools()) and (self._is_carrying or not self._is_on_panel()):
             desk.hover(self._pointer())
         budget_s, self._budget_s = self._budget_s, BUILDING_BUDGET_S
-        self.display.advance(self._clock_s - before_s, budget_s)
+        with self._closing_if_refused():
+            self.display.advance(self._clock_s - before_s, budget_s)
 
     def _tools(self) -> Desk | None:
         return self.desk if self.desk and self.desk.has_pointer else None
+
+    @contextmanager
+    def _closing_if_refused(self) -> Iterator[None]:
+        """Panda prints a traceback for whatever is raised within a frame."""
+        try:
+            yield
+        except RecordingError as error:
+            self.refusal, self.is_open = error, False
 
     def _pointer(self) -> tuple[float, float]:
         pointer = self._app.win.get_pointer(0)
@@ -187,6 +201,8 @@ def run_window(
             prepare(viewer)
         while viewer.is_open:
             app.step()
+        if viewer.refusal:
+            raise viewer.refusal
     finally:
         if viewer is not None:
             viewer.enabled = False
