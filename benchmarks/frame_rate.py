@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=8, help="for each frame rate")
     parser.add_argument("--rows", type=int, default=3, help="of the table of frame rates")
     parser.add_argument("--agents", type=int, default=20_000)
-    parser.add_argument("--blocks", type=int, default=15, help="along each side of their grid")
+    parser.add_argument("--blocks", type=int, default=17, help="along each side of their grid")
     parser.add_argument("--frames", type=int, default=90, help="for each cost of mirroring")
     options = parser.parse_args()
     if options.only != "mirroring":

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 # The simulation has z up and Ursina has y up. All below the root is in the simulation's axes.
 TO_URSINA = Mat4(1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1)
-RAIN_VISIBILITY = 0.55
+LOST_IN_RAIN_M = 500.0  # of visibility
 
 
 class Moment(NamedTuple):
@@ -115,7 +115,7 @@ class City:
 
     def _aim(self, viewpoint: Viewpoint, wetness: float) -> None:
         width, height = self.size_px
-        visibility_m = viewpoint.visibility_m * (1 - wetness * (1 - RAIN_VISIBILITY))
+        visibility_m = viewpoint.visibility_m - wetness * LOST_IN_RAIN_M
         # The near plane moves out as the camera climbs, which keeps far details from flickering.
         self._lens.set_near_far(max(0.25, (viewpoint.z - 20) / 10), visibility_m)
         self._lens.set_film_size(width / height, 1)

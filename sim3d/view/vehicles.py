@@ -31,6 +31,7 @@ class Vehicles:
         self._instances = [Instances(parent, model, kit) for model in models]
         cockpit = "cockpit_keeping_left" if layout.drive == "left" else "cockpit"
         self._cockpit = Instances(parent, cockpit, kit, shadow=False, reflection=False)
+        self._cockpit.node.set_shader_inputs(tinted=0.0)
         self._gates = vehicle_gates(layout)
         self._rows, self._kinds = rows_at([], [], [], []), np.zeros(0, np.int8)
         self._is_disabled = np.zeros(0, bool)
