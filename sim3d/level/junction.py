@@ -25,6 +25,7 @@ _SIGNAL_KEYS = (
 _CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
     "radius_m": ("roundabout",),
+    **dict.fromkeys(("widen_m", "sharp_corners"), ("none", "yield", "stop", "signal")),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
 }
 _OVERRIDES = {
@@ -51,6 +52,7 @@ class Junction(Section):
     control: Annotated[Control, AnyCase] = "none"
     signs_on: list[Name] | None = None
     radius_m: Annotated[Number, Field(ge=10, le=100)] | None = None
+    widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
     sharp_corners: Flag = False
     crosswalks: list[Name] | None = None
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}

@@ -4,12 +4,11 @@ import math
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
-from sim3d.network.fitting import Memo
 from sim3d.network.junctions import MIN_LANE_M, BuiltJunction, is_too_short, prepare, shape_all
 from sim3d.network.nodes import Node
 from sim3d.network.problems import Fault, Problems
 from sim3d.network.rings import ROUNDABOUT_M, TURNING_CIRCLE_M, Ring
-from sim3d.network.roads import VERGE_M, Leg
+from sim3d.network.roads import VERGE_M, Leg, Memo
 
 KERB_RADIUS_M = 5.5
 MAX_JOINED = 8

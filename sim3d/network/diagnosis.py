@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
-from sim3d.network.fitting import Memo
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.outlines import check_no_overlaps
@@ -12,7 +11,7 @@ from sim3d.network.packing.roads import opens_at_m
 from sim3d.network.phases import named_phases
 from sim3d.network.problems import Fault, Problem, Problems
 from sim3d.network.reaching import reached
-from sim3d.network.roads import Leg, make_legs
+from sim3d.network.roads import Leg, Memo, make_legs
 from sim3d.network.timing import time_phases
 
 
@@ -26,7 +25,7 @@ class Diagnosis(NamedTuple):
 def diagnose(level: Level, memo: Memo) -> Diagnosis:
     """`memo` carries the sums from one call to the next, for junctions that stay the same."""
     problems = Problems(collects=True)
-    junctions, legs = build_junctions(level, make_legs(level), problems, memo)
+    junctions, legs = build_junctions(level, make_legs(level, memo), problems, memo)
     unshaped = {leg for junction in junctions if not junction.turns for leg in junction.ends}
     shaped = [leg for leg in legs if not {leg, leg.far} & unshaped]
     for leg in shaped:

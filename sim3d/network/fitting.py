@@ -1,8 +1,7 @@
 """Whether every vehicle can make its turns, as a junction now stands."""
 
-from collections.abc import Hashable
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,9 +23,6 @@ class Verdict(NamedTuple):
     too_tight: set[int]  # their kerbs must move back
     too_near: set[int]  # their stop lines must
     kept: list[bool]  # for each turn, once nothing has to move
-
-
-Memo = dict[Hashable, Any]  # results of slow sums, each by all that it depends on
 
 
 class Fit:

@@ -7,13 +7,13 @@ from itertools import compress
 from sim3d.errors import LevelError
 from sim3d.level.junction import Junction
 from sim3d.network.crosswalks import Crosswalk, choose_crosswalks, crosswalks_at
-from sim3d.network.fitting import Fit, Memo
+from sim3d.network.fitting import Fit
 from sim3d.network.kinds import LONGEST_M
 from sim3d.network.lane_use import Link, links_at
 from sim3d.network.nodes import WIDENING_M, Node
 from sim3d.network.problems import Fault, Problems
 from sim3d.network.rings import Ring
-from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg
+from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg, Memo
 from sim3d.network.turns import Turn, turns_through
 
 STOP_LINE_GAP_M = 1.5  # before the crosswalk, or the kerb's curve

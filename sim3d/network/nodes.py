@@ -50,7 +50,8 @@ class Node:
             else:
                 mouths = np.full(2, abs(before.half_width_m - after.half_width_m) * TAPER)
             for leg, mouth_m in zip((before, after), mouths, strict=True):
-                leg.mouth_m = max(leg.mouth_m, MIN_MOUTH_M, mouth_m)
+                widen_m = leg.spec.widen_m if leg.spec else 0.0
+                leg.mouth_m = max(leg.mouth_m, max(MIN_MOUTH_M, mouth_m) + widen_m)
 
     def widen(self, legs: list[Leg]) -> None:
         for leg in legs:

@@ -11,11 +11,10 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.network.centre_lines import point_text
-from sim3d.network.fitting import Memo
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.nodes import Node
 from sim3d.network.problems import Fault, Problems
-from sim3d.network.roads import VERGE_M, Leg
+from sim3d.network.roads import VERGE_M, Leg, Memo
 
 GRAZE_M2 = 0.5  # parts that join may share this much ground
 HEADROOM_M = 4.5

@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -32,6 +33,8 @@ LONG_LINE = 600  # points
 KNOT_M = 3.0
 KINK = 0.99  # the cosine of the angle from which a step is one
 MAX_GRADE = 0.15
+
+Memo = dict[Hashable, Any]  # results of slow sums, each by all that it depends on
 
 
 @dataclass(eq=False)
@@ -205,12 +208,13 @@ def centre_line(name: str, corners: Points, lanes: int) -> Points:
     return rounded(name, corners, least_radius_m(lanes))
 
 
-def make_legs(level: Level) -> list[Leg]:
+def make_legs(level: Level, memo: Memo | None = None) -> list[Leg]:
     """Both ends of every road: first the one it comes from."""
-    return [leg for name, road in level.roads.items() for leg in _ends(level, name, road)]
+    known = {} if memo is None else memo
+    return [leg for name, road in level.roads.items() for leg in _ends(level, name, road, known)]
 
 
-def _ends(level: Level, name: str, road: Road) -> tuple[Leg, Leg]:
+def _ends(level: Level, name: str, road: Road, memo: Memo) -> tuple[Leg, Leg]:
     hand, names = hand_of(level), (road.start, road.end)
     specs = [level.junctions.get(place) for place in names]
     places = [spec or level.gates[place] for spec, place in zip(specs, names, strict=True)]
@@ -218,16 +222,19 @@ def _ends(level: Level, name: str, road: Road) -> tuple[Leg, Leg]:
     pockets = [_pockets(*end, name, hand) for end in zip(specs, names, lanes_in, strict=True)]
 
     corners = np.array([places[0].at, *(point[:2] for point in road.via), places[1].at], float)
-    centre = centre_line(name, corners, sum(map(len, pockets)))
-    line = shapely.LineString(centre)
-    crests = [(line.project(shapely.Point(p[:2])), p[2]) for p in road.via if len(p) == 3]
-    if crests or places[0].height_m != places[1].height_m:
-        centre = shapely.get_coordinates(line.segmentize(RAMP_STEP_M))
+    lanes = sum(map(len, pockets))
+    is_ramp = places[0].height_m != places[1].height_m or any(len(p) == 3 for p in road.via)
+    if (key := (corners.tobytes(), *road.via, lanes, is_ramp)) not in memo:
+        line = shapely.LineString(centre_line(name, corners, lanes))
+        crests = [(line.project(shapely.Point(p[:2])), p[2]) for p in road.via if len(p) == 3]
+        points = shapely.get_coordinates(line.segmentize(RAMP_STEP_M) if is_ramp else line)
+        memo[key] = points, crests, line.length
+    centre, crests, length_m = memo[key]
     centre = centre * (1, hand)
 
     limit = (road.speed_limit_kmh or level.settings.speed_limit_kmh) / 3.6
     sides = [road.sidewalks in ("both", side) for side in ("left", "right")][::hand]
-    crests_back = [(line.length - at, height) for at, height in crests[::-1]]
+    crests_back = [(length_m - at, height) for at, height in crests[::-1]]
     views = (centre, crests, sides), (centre[::-1], crests_back, sides[::-1])
     first, second = (
         Leg(

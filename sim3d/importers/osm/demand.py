@@ -1,6 +1,7 @@
 """A light daytime demand: through traffic by class of road, local traffic and people by length."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import shapely
@@ -9,6 +10,7 @@ from sim3d.importers.osm.drafting import Draft
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.parts import Edge
+from sim3d.importers.osm.tags import MOTORWAY
 from sim3d.network.diagnosis import Diagnosis, links_of
 from sim3d.network.doors import DEPTH_M
 from sim3d.network.reaching import reached
@@ -18,6 +20,7 @@ from sim3d.network.roads import Leg
 PER_LANE_HOUR = (0, 15, 50, 70, 80, 120, 600)
 BUSY_LANES = 2  # more than these add little at such an hour
 SLIP_ROAD_PER_HOUR = 150
+MOST_PER_KM_HOUR = 220  # from all the gates, for each kilometre of street
 MOST_GOALS = 6
 VEHICLES_PER_KM, PEOPLE_PER_KM = 6.0, 30.0
 ERRANDS, PEOPLE_PER_FRONT = 0.7, 2
@@ -34,7 +37,7 @@ def choose_demand(graph: Graph, draft: Draft, diagnosis: Diagnosis, land: Land) 
         "pairs": 0.15,
         "slow": 0.1,
     }
-    return {"population": population, "arrivals": _arrivals(draft, diagnosis)}
+    return {"population": population, "arrivals": _arrivals(graph, draft, diagnosis)}
 
 
 def _errand_share(walked: list[Edge], land: Land, people: int) -> float:
@@ -52,7 +55,22 @@ def _number(edges: list[Edge], per_km: float) -> int:
     return math.ceil(per_km * min(km, math.sqrt(km * TOWN_KM)))
 
 
-def _arrivals(draft: Draft, diagnosis: Diagnosis) -> list[dict[str, Any]]:
+def _arrivals(graph: Graph, draft: Draft, diagnosis: Diagnosis) -> list[dict[str, Any]]:
+    """A small map is mostly junctions, so it takes less through traffic."""
+    streets_km = sum(edge.length_m for edge in graph.edges if edge.street.rank < MOTORWAY) / 1000
+    streams = list(_streams(draft, diagnosis))
+    local = [stream for stream, rank in streams if rank < MOTORWAY]
+    total = sum(stream["per_hour"] for stream in local)
+    for stream in local:
+        stream["per_hour"] = math.ceil(
+            stream["per_hour"] * min(MOST_PER_KM_HOUR * streets_km / total, 1)
+        )
+    return [stream for stream, _ in streams]
+
+
+def _streams(draft: Draft, diagnosis: Diagnosis) -> Iterator[tuple[dict[str, Any], int]]:
+    """Each with the rank of its road."""
+
     def flow(gate: Leg, lanes: int) -> int:
         street = draft.ends[gate.road][0].edge.street
         per_hour = PER_LANE_HOUR[street.rank] * min(lanes, BUSY_LANES)
@@ -60,7 +78,6 @@ def _arrivals(draft: Draft, diagnosis: Diagnosis) -> list[dict[str, Any]]:
 
     gates, links = [leg for leg in diagnosis.legs if not leg.spec], links_of(diagnosis.junctions)
     draws = {gate: flow(gate, gate.lanes_in) for gate in gates}
-    streams = []
     for gate in (gate for gate in gates if flow(gate, gate.far.lanes_in)):
         onward = reached([gate.far], links)
         goals = [goal for goal in gates if goal in onward and goal is not gate and draws[goal]]
@@ -68,5 +85,5 @@ def _arrivals(draft: Draft, diagnosis: Diagnosis) -> list[dict[str, Any]]:
         # No more come in than the roads out would usually carry.
         if per_hour := min(flow(gate, gate.far.lanes_in), sum(draws[goal] for goal in goals)):
             shares = {goal.place: draws[goal] for goal in goals}
-            streams.append({"gate": gate.place, "per_hour": per_hour, "to": shares})
-    return streams
+            stream = {"gate": gate.place, "per_hour": per_hour, "to": shares}
+            yield stream, draft.ends[gate.road][0].edge.street.rank

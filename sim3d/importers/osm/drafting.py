@@ -12,6 +12,7 @@ from sim3d.importers.osm.heights import Heights
 from sim3d.importers.osm.lines import STREET
 from sim3d.importers.osm.marks import Mark, Marked, marks_by_node
 from sim3d.importers.osm.parts import SIDEWALK_M, Edge, End, Node
+from sim3d.importers.osm.spacing import widening_m
 from sim3d.importers.osm.turn_lanes import POCKET_M, lane_use, pocket_m, side_of
 from sim3d.importers.osm.ways_out import HAIRPIN, Exits, legal_exits
 from sim3d.level.schema import VERSION
@@ -96,6 +97,8 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
         entry["radius_m"] = round(node.ring_m)
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
+    if not node.ring_m and (widen_m := widening_m(node)):
+        entry["widen_m"] = widen_m
     directions = [end.direction(6) for end in node.ends]
     if not node.ring_m and any(
         a is not b and a @ b > HAIRPIN for a in directions for b in directions

@@ -21,7 +21,13 @@ from sim3d.importers.osm.parts import Edge
 from sim3d.importers.osm.relaxing import relax
 from sim3d.importers.osm.repairs import Repairer
 from sim3d.importers.osm.roundabouts import collapse_roundabouts
-from sim3d.importers.osm.spacing import contract_crowded, make_room, part_signals
+from sim3d.importers.osm.spacing import (
+    MOST_JOINED,
+    contract_crowded,
+    make_room,
+    part_signals,
+    thin_out_groups,
+)
 from sim3d.importers.osm.survey import Survey
 from sim3d.importers.osm.turn_lanes import add_pockets
 from sim3d.importers.osm.ways_out import open_traps
@@ -29,12 +35,11 @@ from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
 from sim3d.network.diagnosis import Diagnosis, diagnose
-from sim3d.network.fitting import Memo
 from sim3d.network.problems import Fault, Problem
+from sim3d.network.roads import Memo
 
 MOST_SWEEPS = 100
 PATIENT_ROUNDS = 12  # after these, every problem costs a road
-MOST_JOINED = 4
 LONGEST_CYCLE_S = 170.0
 FLATTENED_M = 40.0
 
@@ -55,11 +60,12 @@ def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
         "joining": lambda: _join_until_stable(graph),
         # Standing the nodes where their roads point may have brought some together.
         "joining again": lambda: _join_until_stable(graph),
-        "contracting crowded roads": lambda: _contract_until_roomy(graph),
+        "contracting crowded roads": lambda: _repeat(graph, contract_crowded),
         "dropping strays": lambda: ends.drop_strays(graph),
         "adding sidewalks": lambda: lead_sidewalks_to_crossings(graph, marks),
         "adding landmarks": lambda: add_landmarks(graph, marks),
         "choosing gates": lambda: ends.choose_gates(graph, survey),
+        "thinning out groups": lambda: _repeat(graph, thin_out_groups),
         "adding pockets": lambda: add_pockets(graph),
         "parting signals": lambda: part_signals(graph, marks),
     }
@@ -83,8 +89,10 @@ def _join_until_stable(graph: Graph) -> None:
     attach_edges(graph)
 
 
-def _contract_until_roomy(graph: Graph) -> None:
-    while contract_crowded(graph):
+def _repeat(graph: Graph, step: Callable[[Graph], bool]) -> None:
+    for _ in range(MOST_SWEEPS):
+        if not step(graph):
+            return
         _tidy(graph)
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.drafting import Draft
 from sim3d.importers.osm.graph import Graph
-from sim3d.importers.osm.joining import can_contract
 from sim3d.importers.osm.mesh import FAN_DEGREES, RING_DEGREES
 from sim3d.importers.osm.parts import Edge, End, Node
-from sim3d.importers.osm.spacing import SPARE_M
+from sim3d.importers.osm.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions import MIN_LANE_M, STOP_LINE_GAP_M
 from sim3d.network.problems import Fault, Problem
@@ -18,7 +17,6 @@ from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg
 MOST_TRIES = 4  # for one problem in one place, before a road is dropped
 WIDER_DEGREES = 14.0
 MORE_MARGIN_M = 2.0
-MOST_STRETCH_M = 14.0
 _APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
 
 
@@ -76,16 +74,7 @@ class Repairer:
             self._open_out(nodes)
 
     def _group(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
-        """Part the group at the link that is nearest to long enough, or else shrink it."""
-        links = self._links(nodes)
-        if not links:
-            return self._open_out(nodes)
-        loosest = min(links, key=self._lacks_m)
-        shortest = min(links, key=lambda edge: (not can_contract(edge), edge.length_m))
-        if self._lacks_m(loosest) < MOST_STRETCH_M * (tries < 2) or not can_contract(shortest):
-            self._lengthen(loosest)
-        else:
-            self._contract(shortest)
+        self._shrink(nodes, MOST_STRETCH_M * (tries < 2))
 
     _signal = _group
 
@@ -98,7 +87,7 @@ class Repairer:
         elif rings and tries > 1:
             min(rings, key=lambda node: node.ring_m).ring_m = 0.0
         elif closes or rings or any(node.is_gate for node in edge.nodes):
-            self._lengthen(edge)
+            ask_for_more(edge, self._lacks_m(edge))
         else:  # it must be level
             self._grade(nodes, edges, tries)
 
@@ -115,17 +104,9 @@ class Repairer:
     _pocket = _lanes
 
     def _turns(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
-        links = [edge for edge in self._links(nodes) if can_contract(edge)]
-        if links:
-            loosest, shortest = min(links, key=self._lacks_m), min(links, key=lambda e: e.length_m)
-            is_near = self._lacks_m(loosest) < MOST_STRETCH_M / 2 and not tries
-            return self._lengthen(loosest) if is_near else self._contract(shortest)
-        if self._links(nodes):
-            return self._group(nodes, edges, tries)
-        self._open_out(nodes)
+        self._shrink(nodes, MOST_STRETCH_M / 2 * (not tries))
 
-    def _trap(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
-        self._turns(nodes, edges, tries)
+    _trap = _turns
 
     def _grade(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         for end in edges[0].ends:
@@ -140,17 +121,23 @@ class Repairer:
             ]
             return self._turns(group, edges, tries)
         parts = [set(edge.nodes) for edge in edges] + [{node} for node in nodes]
-        if shared := [node for node in self._graph.nodes if node in parts[0] and node in parts[-1]]:
-            if len(parts) > 1:
-                self._open_out(shared)
-        elif len(nodes) == 2 and tries > 1 and (links := self._links(nodes, any_length=True)):
-            return self._contract(links[0]) if can_contract(links[0]) else self._lengthen(links[0])
+        if len(parts) > 1:
+            shared = parts[0] & parts[1]
+            self._open_out([node for node in self._graph.nodes if node in shared])
         for node in nodes:
             node.margin_m += 2 * MORE_MARGIN_M
             self.touched.append(node.at)
         for edge in edges:
             edge.margin_m += MORE_MARGIN_M / len(edges)
             self.touched += list(edge.points[::8]) if len(edges) == len(parts) else []
+
+    def _shrink(self, nodes: list[Node], most_stretch_m: float) -> None:
+        """Make a group of junctions smaller; or of a lone one, widen the angles."""
+        lacks_m = {edge: self._lacks_m(edge) for edge in self._links(nodes)}
+        if not lacks_m:
+            self._open_out(nodes)
+        elif node := part_or_shrink(self._graph, lacks_m, most_stretch_m):
+            self.touched.append(node.at)
 
     def _open_out(self, nodes: list[Node]) -> None:
         for node in nodes:
@@ -159,10 +146,9 @@ class Repairer:
             node.fan_degrees = (node.fan_degrees or usual) + WIDER_DEGREES
             self.touched.append(node.at)
 
-    def _links(self, nodes: list[Node], any_length: bool = False) -> list[Edge]:
+    def _links(self, nodes: list[Node]) -> list[Edge]:
         edges = dict.fromkeys(end.edge for node in nodes for end in node.ends)
-        within = [edge for edge in edges if all(node in nodes for node in edge.nodes)]
-        return [edge for edge in within if any_length or self._is_inside(edge)]
+        return [edge for edge in edges if set(edge.nodes) <= set(nodes) and self._is_inside(edge)]
 
     def _is_inside(self, edge: Edge) -> bool:
         leg = self._legs.get(edge.ends[0])
@@ -170,17 +156,7 @@ class Repairer:
 
     def _lacks_m(self, edge: Edge) -> float:
         leg = self._legs.get(edge.ends[0])
-        return SPARE_M + (max(_lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M)
-
-    def _lengthen(self, edge: Edge) -> None:
-        edge.ends[0].least_m = (
-            edge.length_m + self._lacks_m(edge) + _APRON_M * bool(edge.ends[0].least_m)
-        )
-
-    def _contract(self, edge: Edge) -> None:
-        node = self._graph.contract(edge)
-        node.is_pinned = len(node.ends) == 2
-        self.touched.append(node.at)
+        return max(_lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M
 
     def _drop(self, edges: Iterable[Edge]) -> None:
         edge = min(edges, key=lambda edge: edge.length_m * (1 + edge.importance))

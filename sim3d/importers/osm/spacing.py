@@ -14,16 +14,21 @@ from sim3d.importers.osm.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.network.clusters import KERB_RADIUS_M
 from sim3d.network.junctions import MIN_LANE_M
 from sim3d.network.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
+from sim3d.network.reaching import reached
 from sim3d.network.rings import ROUNDABOUT_M
 from sim3d.network.roads import VERGE_M
 
 SPARE_M = 2.0
+CORNER = math.cos(math.radians(55))
+WIDENINGS_M = (1.0, 2.0, 3.5)  # by how many of a turn's two roads have a single lane
 NEARLY_APART_M = 9.0
+MOST_JOINED = 4
+MOST_STRETCH_M = 12.0
 MOST_SHOVES = 5
 LONGEST_LINK_M = 60.0
 RING_REACH_M = 17.0  # from the ring to the stop lines
 DEAD_END_REACH_M = 25.0
-CORNER_REACH_M = 8.0  # from where the kerbs begin to curve to the stop line
+CORNER_REACH_M = 6.0  # from where the kerbs begin to curve to the stop line
 
 
 def make_room(graph: Graph) -> list[Node]:
@@ -55,7 +60,45 @@ def part_signals(graph: Graph, marks: list[Mark]) -> None:
             any(marked[node].has("signal") for node in edge.nodes)
             and needs_m - edge.length_m < NEARLY_APART_M
         ):
-            edge.ends[0].least_m = needs_m
+            edge.ends[0].least_m = max(edge.ends[0].least_m, needs_m)
+
+
+def thin_out_groups(graph: Graph) -> bool:
+    """Part or shrink each group of junctions that looks too large to act as one, or has a loop."""
+    lacks_m = {
+        edge: least_apart_m(edge) - max(edge.length_m, edge.ends[0].least_m)
+        for edge in graph.edges
+        if edge.length_m < 2 * LONGEST_LINK_M
+        and all(len(n.ends) > 1 and not n.ring_m for n in edge.nodes)
+    }
+    links = [edge for edge, short_m in lacks_m.items() if short_m > 0]
+    pairs = [edge.nodes[::way] for edge in links for way in (1, -1)]
+    changed, seen = False, set[Node]()
+    for first in (edge.nodes[0] for edge in links if edge.nodes[0] not in seen):
+        seen |= (group := reached([first], [(a, b) for a, b in pairs]))
+        own = [edge for edge in links if edge in graph.edges and edge.nodes[0] in group]
+        if len(group) > MOST_JOINED or len(own) >= len(group):
+            part_or_shrink(graph, {edge: lacks_m[edge] for edge in own}, MOST_STRETCH_M)
+            changed = True
+    return changed
+
+
+def part_or_shrink(graph: Graph, lacks_m: dict[Edge, float], most_m: float) -> Node | None:
+    """Lengthen the link that lacks least, or else contract the shortest and return its node."""
+    loosest = min(lacks_m, key=lacks_m.__getitem__)
+    shortest = min(lacks_m, key=lambda edge: (not can_contract(edge), edge.length_m))
+    if lacks_m[loosest] < most_m or not can_contract(shortest):
+        ask_for_more(loosest, lacks_m[loosest])
+        return None
+    node = graph.contract(shortest)
+    node.is_pinned = len(node.ends) == 2
+    return node
+
+
+def ask_for_more(edge: Edge, lacks_m: float) -> None:
+    """`make_room` will grant it. A road that asks again gets more than it asks."""
+    end = edge.ends[0]
+    end.least_m = max(edge.length_m, end.least_m) + lacks_m + SPARE_M * (1 + bool(end.least_m))
 
 
 def least_apart_m(edge: Edge) -> float:
@@ -85,7 +128,17 @@ def mouth_m(end: End) -> float:
             across_m = other.edge.half_width_m + end.edge.half_width_m * math.cos(angle)
             curve_m = (nose_m if angle < SHARP_UNDER else KERB_RADIUS_M) / math.tan(angle / 2)
             mouths.append(across_m / math.sin(angle) + curve_m)
-    return max(mouths)
+    return max(mouths) + widening_m(node)
+
+
+def widening_m(node: Node) -> float:
+    """About how much more a bus needs at a corner. Saying so spares the compiler its search."""
+    turns = [
+        (entry.edge.lane_count == 1) + (way_out.edge.lane_count == 1)
+        for entry, way_out in node.moves
+        if entry is not way_out and abs(entry.direction() @ way_out.direction()) < CORNER
+    ]
+    return WIDENINGS_M[max(turns)] if turns else 0.0
 
 
 def contract_crowded(graph: Graph) -> bool:
