@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from sim3d import Scene, Simulation, Snapshot, view
 from sim3d.cli import app
+from sim3d.editor import Editor
 from sim3d.level import Level, bundled_levels, parse_level
 from sim3d.machines import CHARTS
 from sim3d.simulation.signal_control import Controller, Phase
@@ -42,7 +43,7 @@ def missing_from(page, names):
 def in_an_empty_folder_and_drawing_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Drawing has tests of its own; here an example runs up to that call, which must be well formed.
-    for name in ("require_display", "show", "screenshot"):
+    for name in ("require_display", "show", "screenshot", "edit"):
         monkeypatch.setattr(view, name, create_autospec(getattr(view, name)))
 
 
@@ -127,6 +128,7 @@ def test_every_public_member_is_described():
 
     columns = [field.name for field in dataclasses.fields(Snapshot)]
     assert not missing_from("docs/python.md", members(Simulation, Scene) + columns)
+    assert not missing_from("docs/editing.md", members(Editor))
     assert not missing_from("docs/signals.md", [*members(Controller), *Phase._fields])
 
 

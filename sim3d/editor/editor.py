@@ -251,7 +251,7 @@ class Editor:
 
     def _road_at(self, at: Point, reach_m: float) -> Snap:
         x, y = point_of(at)
-        if not (found := plan.on_road(self._history.document, (x, y), reach_m)):
+        if not (found := plan.on_road(self._history.document, (round(x), round(y)), reach_m)):
             raise ValueError(f"there is no road at ({x:g}, {y:g})")
         return found
 

@@ -8,14 +8,13 @@ from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
 from sim3d.network.conflicts import find_conflicts
 from sim3d.network.doors import find_doors
-from sim3d.network.fitting import Memo
 from sim3d.network.layout import Layout
 from sim3d.network.outlines import check_no_overlaps
 from sim3d.network.packing import demand, walks
 from sim3d.network.packing.conditions import pack_roads
 from sim3d.network.packing.streets import pack_streets
 from sim3d.network.packing.transit import with_transit
-from sim3d.network.roads import hand_of, make_legs
+from sim3d.network.roads import Memo, hand_of, make_legs
 from sim3d.network.surveying import survey, with_stops_and_doors
 from sim3d.network.tables import Tables
 from sim3d.network.transit import place_stops

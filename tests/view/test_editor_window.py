@@ -42,6 +42,7 @@ def test_a_newcomer_draws_a_signalised_crossroads_saves_it_and_runs_it(display, 
         drawing.press("space")
         before = drawing.window.frame["agents"]
         assert drawing.window.until(lambda frame: frame["time"] > 1)["agents"] != before
+        drawing.press("Escape")  # the first only lets go of the road
         drawing.window.quit()
 
     level = load_level(tmp_path / "town.toml")
