@@ -50,7 +50,9 @@ def main():
 
         def take(picture):
             window.screenshot(shot := Path(name) / "shot.png")
-            Image.open(shot).quantize(255).save(Path(__file__).with_name(f"{picture}.png"))
+            Image.open(shot).convert("RGB").quantize(255).save(
+                Path(__file__).with_name(f"{picture}.png")
+            )
 
         follow(window, take)
         print((Path(name) / "my_town.toml").read_text())
