@@ -80,7 +80,8 @@ def _stream(
     film: Any, codec: str, size: tuple[int, int], fps: int, pixels: str, **options: str
 ) -> Any:
     stream = film.add_stream(codec, fps, options)
-    (stream.width, stream.height), stream.pix_fmt = size, pixels
+    coder = stream.codec_context
+    (coder.width, coder.height), coder.pix_fmt = size, pixels
     return stream
 
 

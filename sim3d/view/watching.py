@@ -1,14 +1,20 @@
 """Opens the window on a source, with its sound and, for a replay, its scrubber."""
 
+from __future__ import annotations
+
 from contextlib import closing
 from functools import partial
+from typing import TYPE_CHECKING
 
+from sim3d.view.graphics import hushed
 from sim3d.view.options import Options
 from sim3d.view.playback import SPEEDS, Source
 from sim3d.view.replay import Replay
 from sim3d.view.scrubber import Scrubber
 from sim3d.view.sound.listener import Listener
-from sim3d.view.window import Viewer, run_window
+
+if TYPE_CHECKING:
+    from sim3d.view.window import Viewer
 
 
 def watch(source: Source, camera: str, options: Options, volume: float) -> None:
@@ -25,4 +31,8 @@ def watch(source: Source, camera: str, options: Options, volume: float) -> None:
                 show.tell(f"positions were recorded every {step_s:g} s, so it goes in steps")
 
     with closing(Listener(source.layout, volume)) as listener:
+        # Importing Ursina 8 fixes Panda's choice of audio library, and tries the device aloud.
+        with hushed():
+            from sim3d.view.window import run_window
+
         run_window(source, camera, options, prepare)

@@ -1,6 +1,7 @@
 """Playing a recording: its clock, its picture, and its window."""
 
 import math
+import os
 import subprocess
 import sys
 from contextlib import closing
@@ -149,10 +150,22 @@ def tape(tmp_path):
 
 
 @pytest.fixture
-def window(display, simulation, tape, tmp_path, monkeypatch):
+def opened(display, simulation, tmp_path, monkeypatch):
     monkeypatch.setattr(driving, "WATCHED", driving.WATCHED.with_name("watched_replay.py"))
-    with driving.opened(simulation.folder, display | tape.environment(), tmp_path, 5) as window:
+    return lambda env: driving.opened(simulation.folder, display | env, tmp_path, 5)
+
+
+@pytest.fixture
+def window(opened, tape):
+    with opened(tape.environment()) as window:
         yield window
+
+
+@pytest.mark.soak
+def test_with_no_sound_card_the_window_says_so_when_asked_and_prints_nothing(opened, tape):
+    with opened(tape.environment("alsa") | {"ALSA_CONFIG_PATH": os.devnull}) as window:
+        assert "There is no sound device" in window.press("m")["words"]
+        window.quit()
 
 
 def test_real_keys_and_clicks_scrub_inspect_and_mute(window, recording, tape):

@@ -34,7 +34,7 @@ class _Playing:
 
 
 class Speakers:
-    """Open them before the window, as Panda chooses its audio library only once."""
+    """Open them before Ursina is imported, as Panda chooses its audio library only once."""
 
     def __init__(self) -> None:
         os.environ.setdefault("ALSOFT_LOGLEVEL", "0")
