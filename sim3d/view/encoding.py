@@ -1,12 +1,12 @@
 """Turns pictures into an MP4 or a GIF file as they come, so a long film needs no more memory."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import av
 import av.filter
@@ -17,7 +17,7 @@ BT_709 = 1  # the colours that players expect, by FFmpeg's number for them
 
 def write_mp4(pictures: Iterable[Image.Image], path: Path, size: tuple[int, int], fps: int) -> None:
     """H.264, in the form that browsers, phones and slides all play."""
-    with path.open("w+b") as file, av.open(file, "w", "mp4") as film:
+    with _open(path, "w", "mp4", movflags="faststart") as film:
         stream = _stream(film, "libx264", size, fps, "yuv420p", crf="20", preset="veryfast")
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = BT_709
@@ -33,18 +33,23 @@ def write_gif(pictures: Iterable[Image.Image], path: Path, size: tuple[int, int]
 
     They are known only at the end, so the pictures wait in a file beside the film.
     """
-    with tempfile.TemporaryFile(dir=path.parent) as reel:
-        with av.open(reel, "w", "nut") as kept:
+    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+        reel = Path(folder, "reel.nut")
+        with _open(reel, "w", "nut") as kept:
             _encode(_frames(pictures, fps), _stream(kept, "utvideo", size, fps, "gbrp"))
         (palette,) = _filtered("palettegen", "", _reread(reel, fps))
-        frames = _filtered("paletteuse", "dither=none", _reread(reel, fps), palette)
-        with path.open("wb") as file, av.open(file, "w", "gif") as film:
+        with closing(_reread(reel, fps)) as kept, _open(path, "w", "gif") as film:
+            frames = _filtered("paletteuse", "dither=none", kept, palette)
             _encode(frames, _stream(film, "gif", size, fps, "pal8"))
 
 
-def _reread(reel: IO[bytes], fps: int) -> Iterator[Any]:
-    reel.seek(0)
-    with av.open(reel, "r", "nut") as kept:
+def _open(path: Path, mode: Any, container: str, **options: str) -> Any:
+    """By its full name: FFmpeg would take whatever precedes a colon for a protocol."""
+    return av.open(str(path.absolute()), mode, container, container_options=options)
+
+
+def _reread(reel: Path, fps: int) -> Generator[Any, None, None]:
+    with _open(reel, "r", "nut") as kept:
         yield from _frames((each.to_image() for each in kept.decode(video=0)), fps)
 
 
