@@ -11,8 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from typer.testing import CliRunner
 
 from sim3d import Simulation, view
+from sim3d.cli import app
 from sim3d.recording import Recording, record, streams
 from sim3d.view.picture import Studio
 from sim3d.view.playback import Playback
@@ -112,12 +114,13 @@ def test_a_replay_draws_what_the_live_view_draws(opengl, simulation, replay):
     assert changed(picture(replay), live).sum() < 30 < 1000 < changed(earlier, live).sum()
 
 
-def test_the_command_draws_a_recording_of_format_1(opengl, command, tmp_path):
-    words = "--at", 35, "--size", "160x90", "--quality", "low", "--screenshot", "old.png"
+def test_the_command_draws_a_recording_of_format_1(opengl, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = "--at 35 --size 160x90 --quality low --screenshot old.png"
 
-    done = command("replay", FORMAT_1, *words)
+    done = CliRunner().invoke(app, ["replay", str(FORMAT_1), *words.split()])
 
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert (done.exit_code, done.output) == (0, "")
     with Image.open(tmp_path / "old.png") as picture:
         assert len(picture.getcolors(10**6)) > 500
 
