@@ -83,7 +83,7 @@ def find_layout(
 def _fits(layout: Layout, features: list[Feature]) -> bool:
     """Whether it has the same roads, signs and signals. A run may have changed some with --set."""
     roadways = [each.shape for each in features if each.feature == "roadway"]
-    ours = Counter(
+    ours = Counter[tuple[str, str]](
         (each.control, each.signal) for each in layout.stop_lines if each.control != "none"
     )
     ours.update((each.control, each.signal) for each in layout.crosswalks)

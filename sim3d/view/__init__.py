@@ -119,7 +119,7 @@ def _check_picture(target: Path, size: tuple[int, int]) -> None:
     if not target.parent.is_dir():
         raise ViewError(f"{target}: the folder {target.parent} does not exist")
     if target.is_dir():
-        raise ViewError(f"{target}: that is a folder")
+        raise ViewError(f"{target}: cannot be written: it is a folder")
     check_size(size)
 
 
