@@ -13,7 +13,7 @@ from sim3d.importers.osm.lines import STREET
 from sim3d.importers.osm.marks import Mark, Marked, marks_by_node
 from sim3d.importers.osm.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.importers.osm.spacing import widening_m
-from sim3d.importers.osm.turn_lanes import POCKET_M, lane_use, pocket_m, side_of
+from sim3d.importers.osm.turn_lanes import lane_use, pocket_m, side_of
 from sim3d.importers.osm.ways_out import HAIRPIN, Exits, legal_exits
 from sim3d.level.schema import VERSION
 from sim3d.network.lane_use import U_TURN_WIDTH_M
@@ -119,7 +119,7 @@ def _lanes(node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
         if len(ways) < others or (is_wide and entry not in exits[entry]):
             keys["turns"][road] = [roads[end.edge] for end in ways]
         sides = {side_of(entry, end, ways) for end in ways}
-        has_use = not node.has_usual_lanes and pocket_m(entry) >= POCKET_M[0]
+        has_use = entry.pockets and not node.has_usual_lanes and pocket_m(entry)
         entry.pockets = tuple(side for side in entry.pockets if has_use and side in sides)
         if entry.pockets:
             keys["pockets"][road] = {f"{side}_m": pocket_m(entry) for side in entry.pockets}

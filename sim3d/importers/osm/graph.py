@@ -29,6 +29,7 @@ class Graph:
     nodes: dict[Node, None] = field(default_factory=dict)  # dictionaries keep their order
     edges: dict[Edge, None] = field(default_factory=dict)
     restrictions: int = 0  # how many of the map's were read
+    made_two_way: int = 0
     bans: list[tuple[End, End]] = field(default_factory=list)  # hold once both share a node
 
     @property

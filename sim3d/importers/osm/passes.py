@@ -49,7 +49,6 @@ class Fitted:
     draft: Draft
     level: Level
     diagnosis: Diagnosis
-    opened: int  # turns and one-way roads
     flattened: int  # times that a flyover had to be put on the ground
 
 
@@ -109,10 +108,10 @@ def _tidy(graph: Graph) -> None:
 def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str) -> Fitted:
     """Draft the level, try it, and repair it, until the compiler has nothing left to refuse."""
     repairer, courses, memo = Repairer(graph), Courses(), Memo()
-    opened = flattened = 0
+    flattened = 0
     touched: list[Points] | None = None
     for turn in count():
-        opened += _mend(graph, survey, touched)
+        _mend(graph, survey, touched)
         heights = find_heights(graph)
         graph.check(after="mending")
         if touched := heights.unfit:
@@ -130,27 +129,24 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             break
         repairer.repair(draft, diagnosis, problems, is_late)
         touched = repairer.touched
-    return Fitted(draft, level, diagnosis, opened, flattened)
+    return Fitted(draft, level, diagnosis, flattened)
 
 
-def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> int:
-    """Make the graph whole again after repairs. Returns the number of traps that it opened."""
-    opened = 0
+def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> None:
+    """Make the graph whole again after repairs, and ease it round the places that they touched."""
     for _ in range(MOST_SWEEPS):
         _tidy(graph)
         if not node_level_crossings(graph) and not _thin_out(graph):
             if not graph.edges:
                 raise LevelError("none of its roads is long enough to drive on")
             ends.choose_gates(graph, survey)
-            opened += (traps := open_traps(graph))
-            if not traps:
+            if not open_traps(graph):
                 break
     moved = [node.at for node in make_room(graph)]
     relax(graph, None if touched is None else touched + moved)
-    moved = [node.at for node in make_room(graph)]
-    if moved:
+    if moved := [node.at for node in make_room(graph)]:  # easing a bend shortens its road
         relax(graph, moved)
-    return opened + open_traps(graph)
+    open_traps(graph)
 
 
 def _thin_out(graph: Graph) -> bool:

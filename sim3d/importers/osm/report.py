@@ -7,7 +7,7 @@ from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.passes import Fitted
-from sim3d.importers.osm.ways_out import count_lost_bans
+from sim3d.importers.osm.ways_out import count_lifted_bans, count_lost_bans
 from sim3d.importers.text import listed
 
 CREDIT = "Map data © OpenStreetMap contributors, ODbL"
@@ -68,8 +68,8 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
     )
     others = "paths" if graph.streets[0].is_service else "service roads, private roads and paths"
     lines = [f"Left out {others}" + f"; also {dropped}" * bool(dropped) + "."]
-    if fitted.opened:
-        lines.append(f"Opened {_counted((fitted.opened, 'way'))} out for traffic that had none.")
+    if opened := _counted((count_lifted_bans(graph), "turn"), (graph.made_two_way, "one-way road")):
+        lines.append(f"Opened {opened} to traffic that had no other way out.")
     if fitted.flattened:
         lines.append("Put some bridges or tunnels on the ground, for want of room for ramps.")
     return lines

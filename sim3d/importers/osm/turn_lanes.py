@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from sim3d.geometry import polyline
 from sim3d.geometry.polyline import angle_between
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.parts import End
@@ -10,6 +13,9 @@ from sim3d.network.lane_use import STRAIGHT_WITHIN
 from sim3d.network.packing.roads import POCKET_APPROACH_M, POCKET_TAPER_M
 
 POCKET_M = (15.0, 50.0)  # the shortest worth having, and the longest
+POCKET_RADIUS_M = 110.0
+BEND_STEP_M = 6.0
+SPARE_M = 8.0
 LEAST_APPROACH_M = 55.0
 
 
@@ -17,15 +23,27 @@ def add_pockets(graph: Graph) -> None:
     """A turning lane that most of its road does not have is a pocket."""
     for end in (end for node in graph.nodes if len(node.ends) > 2 for end in node.ends):
         arrows = _arrows(end)
-        if end.lanes_in and not end.node.ring_m and pocket_m(end) >= POCKET_M[0]:
+        if end.lanes_in and not end.node.ring_m and len(arrows) > end.lanes_in and pocket_m(end):
             outer = (("left", arrows[0]), ("right", arrows[-1]))
             sides = tuple(side for side, own in outer if own == {side})
-            end.pockets = sides[: max(len(arrows) - end.lanes_in, 0)]
+            end.pockets = sides[: len(arrows) - end.lanes_in]
 
 
 def pocket_m(end: End) -> float:
-    lane_m = end.edge.length_m - reach_m(end) - reach_m(end.far) - 8
-    return min(math.floor(lane_m - POCKET_TAPER_M - POCKET_APPROACH_M), POCKET_M[1])
+    """The length of pocket that a road has room for, or 0."""
+    lane_m = end.edge.length_m - reach_m(end) - reach_m(end.far) - SPARE_M
+    length_m = min(math.floor(lane_m - POCKET_TAPER_M - POCKET_APPROACH_M), POCKET_M[1])
+    return length_m if length_m >= POCKET_M[0] and _is_straight(end, length_m) else 0
+
+
+def _is_straight(end: End, length_m: float) -> bool:
+    """Nobody changes lane on a tight bend, so nobody could enter a pocket there."""
+    along = np.arange(
+        reach_m(end) - BEND_STEP_M, reach_m(end) + length_m + 2 * POCKET_TAPER_M, BEND_STEP_M
+    )
+    along = along[(along >= 0) & (along < end.edge.length_m)]
+    points = polyline.points_at(end.line[:, :2], along)
+    return bool(polyline.curvature(points).max() < 1 / POCKET_RADIUS_M)
 
 
 def side_of(entry: End, way_out: End, exits: list[End]) -> str:

@@ -30,6 +30,16 @@ def count_lost_bans(graph: Graph) -> int:
     return len({entry for entry, way_out in live if entry.node is not way_out.node})
 
 
+def count_lifted_bans(graph: Graph) -> int:
+    """The roads that are given a way out that the map does not allow."""
+    bans = {(_latest(entry), _latest(way_out)) for entry, way_out in graph.bans}
+    return sum(
+        any((entry, end) not in entry.node.moves or (entry, end) in bans for end in ways)
+        for entry, ways in legal_exits(graph).items()
+        if len(entry.node.ends) > 2 and not entry.node.ring_m
+    )
+
+
 def _latest(end: End) -> End:
     return _latest(end.merged_into) if end.merged_into else end
 
@@ -48,15 +58,15 @@ def _exits(entry: End, bans: set[tuple[End, End]]) -> list[End]:
     return chosen + [entry] * (may_turn_back and len(chosen) == len(possible) > 0)
 
 
-def open_traps(graph: Graph) -> int:
-    """Returns how many turns and one-way roads had to be opened."""
+def open_traps(graph: Graph) -> bool:
+    """Says whether there were any."""
     _give_every_island_a_gate(graph)
-    opened = 0
+    has_opened = False
     while trapped := _trapped(graph, legal_exits(graph)):
         if not _allow_a_turn(trapped) and not _open_a_road(graph, trapped):
             _add_a_way_out(graph, trapped)
-        opened += 1
-    return opened
+        has_opened = True
+    return has_opened
 
 
 def _give_every_island_a_gate(graph: Graph) -> None:
@@ -109,6 +119,7 @@ def _open_a_road(graph: Graph, trapped: list[End]) -> bool:
     line = edge.settled
     line[:, BACK if edge.lanes[0] else AHEAD] = 1
     graph.rebuild(edge, line)
+    graph.made_two_way += 1
     for node in edge.nodes:
         node.allow_all()
     return True

@@ -1,0 +1,61 @@
+"""Real maps: each imports whole, builds, and runs for half an hour under the auditor."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import shapely
+
+from sim3d.importers.osm import import_map
+from sim3d.level import parse_level
+from sim3d.network import build_network
+from tests.maps.sketches import kept_percent, tangle
+from tests.soak.test_audits import AUDITOR
+
+MAPS = AUDITOR.parents[1] / "data/osm"
+SMALL = [
+    *("de_berlin_neukoelln.osm", "tw_taipei.osm", "uk_london_st_georges.osm"),
+    *("us_arizona_interchange.osm", "us_seattle_roosevelt.osm", "us_west_oakland.osm.bz2"),
+]
+LARGE = ["fi_helsinki.osm.pbf", "at_krems.osm.gz"]
+
+pytestmark = pytest.mark.soak
+needs_maps = pytest.mark.skipif(not MAPS.exists(), reason="the maps are not beside this checkout")
+
+
+@needs_maps
+@pytest.mark.parametrize("name", SMALL + LARGE)
+def test_a_real_map_is_kept_and_its_buildings_stand_clear(name):
+    imported = import_map(MAPS / name)
+    layout = build_network(parse_level(imported.text)).layout
+    assert layout.drive == ("left" if name.startswith("uk") else "right")
+    assert kept_percent(" ".join(imported.notes)) >= 90
+    walls = [shapely.Polygon(building.outline) for building in layout.buildings]
+    assert walls and not shapely.STRtree(walls).query(layout.roadways, "intersects").size
+    assert shapely.is_valid(layout.roadways).all()
+
+
+@needs_maps
+def test_a_map_gives_the_same_level_in_another_process(command, tmp_path):
+    assert command("import", MAPS / LARGE[0], "-o", "map.toml").returncode == 0
+    assert (tmp_path / "map.toml").read_text(encoding="utf-8") == import_map(MAPS / LARGE[0]).text
+
+
+@needs_maps
+@pytest.mark.parametrize(
+    ("name", "seed"), [*((n, s) for n in SMALL for s in (1, 2, 3)), *((n, 1) for n in LARGE)]
+)
+def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
+    done = command("run", MAPS / name, "--seed", seed, "--seconds", 1800, "--out", "run", "--json")
+    assert done.returncode == 0, done.stderr
+    audit = subprocess.run([sys.executable, AUDITOR, tmp_path / "run"], stdout=subprocess.PIPE)
+    assert json.loads(audit.stdout)["faults"] == {}
+    assert json.loads(done.stdout)["mean_vehicle_speed"] >= 3
+    shutil.rmtree(tmp_path / "run")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_large_tangle_of_roads_becomes_a_level_that_builds(tmp_path, seed):
+    assert build_network(tangle(seed, streets=10).level(tmp_path)).layout.streets
