@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -59,7 +60,7 @@ def load_level(source: str | Path, overrides: Overrides | None = None) -> Level:
 def parse_level(text: str, source: str = "level", overrides: Overrides | None = None) -> Level:
     """Read a level from TOML text. `source` names it in messages."""
     try:
-        document = tomllib.loads(text)
+        document = tomllib.loads(unicodedata.normalize("NFC", text))
     except ValueError as error:
         raise LevelError(f"{source}: not valid TOML: {error}") from None
     except RecursionError:

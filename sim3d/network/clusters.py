@@ -20,6 +20,7 @@ def build_junctions(
     legs: list[Leg],
     problems: Problems | None = None,
     memo: Memo | None = None,
+    most_joined: int = MAX_JOINED,
 ) -> tuple[list[BuiltJunction], list[Leg]]:
     """The shaped junctions, and the legs that are left.
 
@@ -31,7 +32,7 @@ def build_junctions(
     refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
         nodes = _nodes(legs, swallowed, level.settings.sidewalk_width_m, problems)
-        junctions = _grouped(nodes, problems)
+        junctions = _grouped(nodes, problems, most_joined)
         gone = {end for link in swallowed for end in (link, link.far)}
         left = [leg for leg in legs if leg not in gone]
         for junction in junctions:
@@ -89,7 +90,7 @@ def _node(legs: list[Leg]) -> Node:
     return Ring(legs, TURNING_CIRCLE_M) if len(legs) == 1 else Node(legs)
 
 
-def _grouped(nodes: dict[str, Node], problems: Problems) -> list[BuiltJunction]:
+def _grouped(nodes: dict[str, Node], problems: Problems, most_joined: int) -> list[BuiltJunction]:
     junctions, seen = [], set[Node]()
     for first in nodes.values():
         if first in seen:
@@ -102,16 +103,16 @@ def _grouped(nodes: dict[str, Node], problems: Problems) -> list[BuiltJunction]:
         seen.update(group)
         junctions.append(BuiltJunction(group))
         with problems.about(Fault.GROUP, junctions[-1].specs):
-            _check_group(junctions[-1])
+            _check_group(junctions[-1], most_joined)
     return junctions
 
 
-def _check_group(junction: BuiltJunction) -> None:
-    if len(junction.specs) > MAX_JOINED or not junction.legs:
-        names = ", ".join(list(junction.specs)[: MAX_JOINED + 1])
+def _check_group(junction: BuiltJunction, most_joined: int) -> None:
+    if len(junction.specs) > most_joined or not junction.legs:
+        names = ", ".join(list(junction.specs)[: most_joined + 1])
         raise LevelError(
             f"junctions.{junction.name}: {names} are too close to store a bus between them; at "
-            f"most {MAX_JOINED} can act as one, and they need a longer road that leads out"
+            f"most {most_joined} can act as one, and they need a longer road that leads out"
         )
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sim3d.level import Level
-from sim3d.network.clusters import build_junctions
+from sim3d.network.clusters import MAX_JOINED, build_junctions
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.outlines import check_no_overlaps
@@ -22,10 +22,10 @@ class Diagnosis(NamedTuple):
     cycles_s: dict[BuiltJunction, float]  # of each signal's named plan
 
 
-def diagnose(level: Level, memo: Memo) -> Diagnosis:
+def diagnose(level: Level, memo: Memo, most_joined: int = MAX_JOINED) -> Diagnosis:
     """`memo` carries the sums from one call to the next, for junctions that stay the same."""
     problems = Problems(collects=True)
-    junctions, legs = build_junctions(level, make_legs(level, memo), problems, memo)
+    junctions, legs = build_junctions(level, make_legs(level, memo), problems, memo, most_joined)
     unshaped = {leg for junction in junctions if not junction.turns for leg in junction.ends}
     shaped = [leg for leg in legs if not {leg, leg.far} & unshaped]
     for leg in shaped:

@@ -69,7 +69,8 @@ def draft_level(
 def key_of(title: str) -> str:
     """The letters and digits of a name, in any script."""
     kept = [
-        c if unicodedata.category(c)[0] in "LM" or c.isdecimal() else " " for c in title.lower()
+        c if unicodedata.category(c)[0] in "LM" or c.isdecimal() else " "
+        for c in unicodedata.normalize("NFC", title.lower())
     ]
     return "_".join("".join(kept).split())[:NAME_PART].strip("_")
 

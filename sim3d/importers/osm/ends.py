@@ -55,8 +55,8 @@ def drop_strays(graph: Graph) -> None:
     total_m = sum(map(_road_m, islands))
     for island in islands[1:]:
         is_small = _road_m(island) < SMALL_ISLAND * total_m
-        is_far = is_small and _ground(island).distance(_ground(islands[0])) > FAR_ISLAND_M
-        if is_far or _road_m(island) < LEAST_ISLAND_M:
+        is_far = _ground(island).distance(_ground(islands[0])) > FAR_ISLAND_M
+        if is_small and (is_far or _road_m(island) < LEAST_ISLAND_M):
             drop_island(graph, island)
 
 

@@ -34,6 +34,7 @@ from sim3d.importers.osm.ways_out import open_traps
 from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
+from sim3d.network.clusters import MAX_JOINED
 from sim3d.network.diagnosis import Diagnosis, diagnose
 from sim3d.network.problems import Fault, Problem
 from sim3d.network.roads import Memo
@@ -120,11 +121,12 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             continue
         draft = draft_level(graph, marks, heights, drive, courses)
         level = level_from_document(draft.document, "the level made of it")
-        diagnosis = diagnose(level, memo)
         attempt = turn - flattened
+        is_choosy = attempt < PATIENT_ROUNDS / 2
+        diagnosis = diagnose(level, memo, MOST_JOINED if is_choosy else MAX_JOINED)
         is_late = attempt >= PATIENT_ROUNDS
         problems = _swallowed(draft, diagnosis) + _looped(diagnosis) + diagnosis.problems
-        problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
+        problems += _sluggish(diagnosis) if is_choosy else []
         if not problems:
             break
         repairer.repair(draft, diagnosis, problems, is_late)
@@ -182,8 +184,7 @@ def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
     return [
         Problem(Fault.GROUP, tuple(junction.specs), (), "slow")
         for junction in diagnosis.junctions
-        if len(junction.specs) > MOST_JOINED
-        or (len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S)
+        if len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S
     ]
 
 

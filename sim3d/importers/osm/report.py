@@ -77,10 +77,10 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
 
 def demand_line(document: dict) -> str:
     population, per_hour = document["population"], sum(s["per_hour"] for s in document["arrivals"])
-    return (
-        f"Assumed {population['vehicles']} local vehicles, {per_hour:,} more an hour from the "
-        f"gates, and {population['pedestrians']} people."
+    local = _counted(
+        (population["vehicles"], "local vehicle"), (population["pedestrians"], "pedestrian")
     )
+    return f"Assumed {local}, with {per_hour:,} more vehicles an hour from the gates."
 
 
 def _counted(*items: tuple[int, str]) -> str:

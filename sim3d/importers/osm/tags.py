@@ -105,6 +105,7 @@ def street_of(way: int, tags: Tags) -> Street:
 
 def title(text: str) -> str:
     """Text that a level can hold as a name for people to read."""
+    text = unicodedata.normalize("NFC", text)
     return "".join(" " if unicodedata.category(c) == "Cc" else c for c in text).strip()[:100]
 
 
