@@ -17,6 +17,7 @@ from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg
 MOST_TRIES = 4  # for one problem in one place, before a road is dropped
 WIDER_DEGREES = 14.0
 MORE_MARGIN_M = 2.0
+_HARMLESS = (Fault.GRADE, Fault.POCKET, Fault.CROSSWALKS)  # their repairs move no road
 _APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
 
 
@@ -38,7 +39,7 @@ class Repairer:
     def repair(
         self, draft: Draft, diagnosis: Diagnosis, problems: list[Problem], is_late: bool
     ) -> None:
-        """When it is late, nothing is tried but dropping a road."""
+        """When it is late, a road is dropped rather than moved again."""
         self.touched = []
         self._legs = {
             end: leg
@@ -53,13 +54,13 @@ class Repairer:
             near = {*nodes, *(node for end in ends for node in end.edge.nodes)}
             if near & done or any(node not in self._graph.nodes for node in near):
                 continue  # an earlier repair may have cured it
-            if problem.fault not in (Fault.GRADE, Fault.POCKET, Fault.CROSSWALKS):
+            if problem.fault not in _HARMLESS:
                 done |= near
             keys = [(problem.fault, part) for part in (*nodes, *ends)]
             tries = min(self._tries[key] for key in keys)
             self._tries.update(keys)
             edges = [end.edge for end in ends]
-            if is_late or tries >= MOST_TRIES:
+            if (is_late and problem.fault not in _HARMLESS) or tries >= MOST_TRIES:
                 self._drop(edges or [end.edge for node in nodes for end in node.ends])
             else:
                 getattr(self, f"_{problem.fault.name.lower()}")(nodes, edges, tries)
