@@ -90,8 +90,12 @@ class History:
         if not document.get("roads"):
             level_from_document(document | _ANY_ROAD, source)
             return None
-        level = level_from_document(document, source)
-        return Built(level, build_network(level, self._memo))
+        tried, built = self._memo.get("tried", (None, None))
+        if document != tried:  # an edit is often made just after its preview
+            level = level_from_document(document, source)
+            built = Built(level, build_network(level, self._memo))
+            self._memo["tried"] = document, built
+        return built
 
 
 def _copy(document: Document) -> Document:

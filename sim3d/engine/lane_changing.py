@@ -69,12 +69,10 @@ def patience(world: World, vehicle: Record) -> float:
 
 @kernel
 def _mouth(world: World, vehicle: Record) -> float:
-    """Where the lane opens, if the vehicle's next change is into a pocket; otherwise 0."""
-    return (
-        world.lanes[vehicle.lane + vehicle.lanes_over].opens_at
-        if abs(vehicle.lanes_over) == 1
-        else 0.0
-    )
+    """Where the lane opens, if the next change is into a pocket and can start there; else 0."""
+    lane = vehicle.lane + vehicle.lanes_over
+    mouth: float = world.lanes[lane].opens_at if abs(vehicle.lanes_over) == 1 else 0.0
+    return mouth if mouth > 0 and is_straight(world, lane, mouth, shortest_shift(vehicle)) else 0.0
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -69,7 +70,7 @@ def parse_level(text: str, source: str = "level", overrides: Overrides | None = 
 
 def document_from_text(text: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(unicodedata.normalize("NFC", text))
     except ValueError as error:
         raise LevelError(f"{source}: not valid TOML: {error}") from None
     except RecursionError:

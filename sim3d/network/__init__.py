@@ -59,7 +59,9 @@ def _build(level: Level, memo: Memo) -> Network:
     for leg in legs[::2]:
         leg.check_grades()
     check_no_overlaps(legs, junctions, level.settings.sidewalk_width_m, memo=memo)
-    packed, roads, signals, lines = pack_streets(level, legs, junctions, find_conflicts(junctions))
+    packed, roads, signals, lines = pack_streets(
+        level, legs, junctions, find_conflicts(junctions), memo
+    )
     demand.check_every_way_drains(packed, roads.legs)
     packed = demand.with_streams(level, packed._replace(roads=pack_roads(level, legs)))
     stops = place_stops(level, legs)

@@ -74,15 +74,18 @@ class Leg:
 
     @property
     def likeness(self) -> Hashable:
-        """Equal for two legs that a junction would treat alike."""
-        lanes = self.lanes_in, self.far.lanes_in
-        return self._fingerprint, *lanes, self.is_internal, self.has_crosswalk
+        """Equal for two legs that a junction would treat alike. Straight on, length is nothing."""
+        lanes, course = (self.lanes_in, self.far.lanes_in), self._fingerprint
+        if len(self.centre) == 2 and not self.is_internal:
+            course = np.r_[self.centre[0], self.direction].round(9).tobytes()
+        return course, *lanes, self.is_internal, self.has_crosswalk
 
     @property
     def stance(self) -> Hashable:
         """Equal for two shaped legs that cover the same ground."""
         sides = self.sidewalk_on_left, self.sidewalk_on_right
-        return self.likeness, *sides, self.mouth_m, self.line_m, self.height_m, *self.crests
+        ends_m = self.length_m, self.mouth_m, self.line_m
+        return self.likeness, *sides, *ends_m, self.height_m, *self.crests
 
     @cached_property
     def _fingerprint(self) -> bytes:

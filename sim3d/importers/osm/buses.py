@@ -104,7 +104,7 @@ class Buses:
             return
         _, junctions, legs, _ = self._diagnosis
         no_conflicts: dict[Any, Any] = {turn: [] for each in junctions for turn in each.turns}
-        self._streets = pack_streets(self._level, legs, junctions, no_conflicts)
+        self._streets = pack_streets(self._level, legs, junctions, no_conflicts, {})
         served = Counter[str]()
         for stops in sorted(routes, key=len, reverse=True):
             has_room = len(self.lines) < MOST_LINES and all(

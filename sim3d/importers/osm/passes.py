@@ -34,6 +34,7 @@ from sim3d.importers.osm.ways_out import open_traps
 from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
+from sim3d.network.clusters import MAX_JOINED
 from sim3d.network.diagnosis import Diagnosis, diagnose
 from sim3d.network.problems import Fault, Problem
 from sim3d.network.roads import Memo
@@ -49,7 +50,6 @@ class Fitted:
     draft: Draft
     level: Level
     diagnosis: Diagnosis
-    opened: int  # turns and one-way roads
     flattened: int  # times that a flyover had to be put on the ground
 
 
@@ -109,10 +109,10 @@ def _tidy(graph: Graph) -> None:
 def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str) -> Fitted:
     """Draft the level, try it, and repair it, until the compiler has nothing left to refuse."""
     repairer, courses, memo = Repairer(graph), Courses(), Memo()
-    opened = flattened = 0
+    flattened = 0
     touched: list[Points] | None = None
     for turn in count():
-        opened += _mend(graph, survey, touched)
+        _mend(graph, survey, touched)
         heights = find_heights(graph)
         graph.check(after="mending")
         if touched := heights.unfit:
@@ -121,36 +121,34 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             continue
         draft = draft_level(graph, marks, heights, drive, courses)
         level = level_from_document(draft.document, "the level made of it")
-        diagnosis = diagnose(level, memo)
         attempt = turn - flattened
+        is_choosy = attempt < PATIENT_ROUNDS / 2
+        diagnosis = diagnose(level, memo, MOST_JOINED if is_choosy else MAX_JOINED)
         is_late = attempt >= PATIENT_ROUNDS
         problems = _swallowed(draft, diagnosis) + _looped(diagnosis) + diagnosis.problems
-        problems += _sluggish(diagnosis) if attempt < PATIENT_ROUNDS / 2 else []
+        problems += _sluggish(diagnosis) if is_choosy else []
         if not problems:
             break
         repairer.repair(draft, diagnosis, problems, is_late)
         touched = repairer.touched
-    return Fitted(draft, level, diagnosis, opened, flattened)
+    return Fitted(draft, level, diagnosis, flattened)
 
 
-def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> int:
-    """Make the graph whole again after repairs. Returns the number of traps that it opened."""
-    opened = 0
+def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> None:
+    """Make the graph whole again after repairs, and ease it round the places that they touched."""
     for _ in range(MOST_SWEEPS):
         _tidy(graph)
         if not node_level_crossings(graph) and not _thin_out(graph):
             if not graph.edges:
                 raise LevelError("none of its roads is long enough to drive on")
             ends.choose_gates(graph, survey)
-            opened += (traps := open_traps(graph))
-            if not traps:
+            if not open_traps(graph):
                 break
     moved = [node.at for node in make_room(graph)]
     relax(graph, None if touched is None else touched + moved)
-    moved = [node.at for node in make_room(graph)]
-    if moved:
+    if moved := [node.at for node in make_room(graph)]:  # easing a bend shortens its road
         relax(graph, moved)
-    return opened + open_traps(graph)
+    open_traps(graph)
 
 
 def _thin_out(graph: Graph) -> bool:
@@ -186,8 +184,7 @@ def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
     return [
         Problem(Fault.GROUP, tuple(junction.specs), (), "slow")
         for junction in diagnosis.junctions
-        if len(junction.specs) > MOST_JOINED
-        or (len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S)
+        if len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S
     ]
 
 

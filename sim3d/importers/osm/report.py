@@ -7,7 +7,7 @@ from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.passes import Fitted
-from sim3d.importers.osm.ways_out import count_lost_bans
+from sim3d.importers.osm.ways_out import count_lifted_bans, count_lost_bans
 from sim3d.importers.text import listed
 
 CREDIT = "Map data © OpenStreetMap contributors, ODbL"
@@ -68,8 +68,8 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
     )
     others = "paths" if graph.streets[0].is_service else "service roads, private roads and paths"
     lines = [f"Left out {others}" + f"; also {dropped}" * bool(dropped) + "."]
-    if fitted.opened:
-        lines.append(f"Opened {_counted((fitted.opened, 'way'))} out for traffic that had none.")
+    if opened := _counted((count_lifted_bans(graph), "turn"), (graph.made_two_way, "one-way road")):
+        lines.append(f"Opened {opened} to traffic that had no other way out.")
     if fitted.flattened:
         lines.append("Put some bridges or tunnels on the ground, for want of room for ramps.")
     return lines
@@ -77,10 +77,10 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
 
 def demand_line(document: dict) -> str:
     population, per_hour = document["population"], sum(s["per_hour"] for s in document["arrivals"])
-    return (
-        f"Assumed {population['vehicles']} local vehicles, {per_hour:,} more an hour from the "
-        f"gates, and {population['pedestrians']} people."
+    local = _counted(
+        (population["vehicles"], "local vehicle"), (population["pedestrians"], "pedestrian")
     )
+    return f"Assumed {local}, with {per_hour:,} more vehicles an hour from the gates."
 
 
 def _counted(*items: tuple[int, str]) -> str:

@@ -12,7 +12,7 @@ from sim3d.network.packing import demand, walks
 from sim3d.network.packing.paths import Paths
 from sim3d.network.packing.roads import RoadPacker
 from sim3d.network.packing.signals import SignalPacker
-from sim3d.network.roads import Leg
+from sim3d.network.roads import Leg, Memo
 from sim3d.network.sidewalks import KerbLine, kerb_lines
 from sim3d.network.tables import Tables
 from sim3d.network.turns import Turn
@@ -30,8 +30,9 @@ def pack_streets(
     legs: list[Leg],
     junctions: list[BuiltJunction],
     conflicts: dict[Turn, list[Conflict]],
+    memo: Memo,
 ) -> Streets:
-    lines, paths = kerb_lines(legs, junctions), Paths()
+    lines, paths = kerb_lines(legs, junctions), Paths(memo)
     roads, signals = RoadPacker(legs, junctions, paths), SignalPacker(level.settings.tick_s)
     for junction in junctions:
         if junction.spec.control == "signal":
