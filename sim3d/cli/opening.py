@@ -13,6 +13,7 @@ EARLIEST_S, LATEST_S = 120, 300
 GLANCE_S = 2
 NEAR_M = 40.0
 WORTH_OF_A_PERSON = 0.25  # in vehicles
+NEARLY, BUSIER = 0.9, 1.25  # of the peak, and of the mean
 
 
 def run_until_busy(simulation: Simulation) -> None:
@@ -22,7 +23,7 @@ def run_until_busy(simulation: Simulation) -> None:
     sinks, which bounds the wait.
     """
     x, y = _watched_place(simulation.network.layout)
-    peak = 0.0
+    peak, vehicles = 0.0, []
     with options.progress_bar(LATEST_S) as progress:
         while simulation.time < LATEST_S:
             simulation.run(GLANCE_S)
@@ -31,8 +32,15 @@ def run_until_busy(simulation: Simulation) -> None:
             kinds = now.kind[np.hypot(now.x - x, now.y - y) < NEAR_M]
             bustle = float(np.where(kinds == "pedestrian", WORTH_OF_A_PERSON, 1.0).sum())
             peak = max(peak, bustle)
+            vehicles.append(int((kinds != "pedestrian").sum()))
+            has_traffic = vehicles[-1] >= BUSIER * np.mean(vehicles)  # a crowd alone will not do
             lateness = (simulation.time - EARLIEST_S) / (LATEST_S - EARLIEST_S)
-            if lateness >= 0 and bustle > 0 and bustle >= peak * (1 - lateness**2):
+            if (
+                lateness >= 0
+                and has_traffic
+                and bustle > 0
+                and bustle >= NEARLY * peak * (1 - lateness**2)
+            ):
                 return
 
 
