@@ -139,6 +139,18 @@ def test_turn_lanes_become_a_pocket_with_its_arrow(tmp_path):
     ] == [50]
 
 
+def test_a_bend_gets_no_pocket_since_nobody_could_change_into_it(tmp_path):
+    sketch = Sketch()
+    arrows = {"lanes": 3, "lanes__forward": 2, "turn__lanes__forward": "left|through"}
+    sketch.road("West", (-200, -100), (-70, 0), (-15, 0))
+    sketch.road("West", (-15, 0), (0, 0), **arrows)
+    sketch.road("East", (0, 0), (200, 0))
+    sketch.road("North", (0, 0), (0, 200))
+    assert not any(each.pockets for each in sketch.level(tmp_path).junctions.values())
+    sketch.ways[0][0][0] = sketch.node((-200, 0))
+    assert any(each.pockets for each in sketch.level(tmp_path).junctions.values())
+
+
 @pytest.mark.parametrize(("sign", "control"), [("stop", "stop"), ("give_way", "yield")])
 def test_signs_go_on_the_approaches_that_have_them(tmp_path, sign, control):
     sketch = crossroads()

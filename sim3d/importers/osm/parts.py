@@ -1,5 +1,6 @@
 """What the graph of streets is made of: nodes, edges, and the ends at which they meet."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -184,3 +185,8 @@ class Edge:
     @property
     def importance(self) -> float:
         return self.street.rank - 1.5 * self.street.is_link * (self.street.rank > 1)
+
+
+def least_of(edges: Iterable[Edge]) -> Edge:
+    """The one that would be missed least."""
+    return min(edges, key=lambda edge: edge.length_m * (1 + edge.importance))

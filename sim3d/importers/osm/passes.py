@@ -17,7 +17,8 @@ from sim3d.importers.osm.heights import find_heights
 from sim3d.importers.osm.landmarks import add_landmarks, lead_sidewalks_to_crossings
 from sim3d.importers.osm.lines import LAYER
 from sim3d.importers.osm.marks import Mark
-from sim3d.importers.osm.parts import Edge
+from sim3d.importers.osm.objections import looped, sluggish, swallowed
+from sim3d.importers.osm.parts import Edge, least_of
 from sim3d.importers.osm.relaxing import relax
 from sim3d.importers.osm.repairs import Repairer
 from sim3d.importers.osm.roundabouts import collapse_roundabouts
@@ -36,12 +37,10 @@ from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
 from sim3d.network.clusters import MAX_JOINED
 from sim3d.network.diagnosis import Diagnosis, diagnose
-from sim3d.network.problems import Fault, Problem
 from sim3d.network.roads import Memo
 
 MOST_SWEEPS = 100
-PATIENT_ROUNDS = 12  # after these, every problem costs a road
-LONGEST_CYCLE_S = 170.0
+PATIENT_ROUNDS = 12  # after these, a problem that needs a road moved costs that road
 FLATTENED_M = 40.0
 
 
@@ -125,8 +124,8 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
         is_choosy = attempt < PATIENT_ROUNDS / 2
         diagnosis = diagnose(level, memo, MOST_JOINED if is_choosy else MAX_JOINED)
         is_late = attempt >= PATIENT_ROUNDS
-        problems = _swallowed(draft, diagnosis) + _looped(diagnosis) + diagnosis.problems
-        problems += _sluggish(diagnosis) if is_choosy else []
+        problems = swallowed(draft, diagnosis) + looped(diagnosis) + diagnosis.problems
+        problems += sluggish(diagnosis) if is_choosy else []
         if not problems:
             break
         repairer.repair(draft, diagnosis, problems, is_late)
@@ -138,7 +137,7 @@ def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> None:
     """Make the graph whole again after repairs, and ease it round the places that they touched."""
     for _ in range(MOST_SWEEPS):
         _tidy(graph)
-        if not node_level_crossings(graph) and not _thin_out(graph):
+        if not node_level_crossings(graph) and not _drop_surplus_roads(graph):
             if not graph.edges:
                 raise LevelError("none of its roads is long enough to drive on")
             ends.choose_gates(graph, survey)
@@ -151,12 +150,10 @@ def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> None:
     open_traps(graph)
 
 
-def _thin_out(graph: Graph) -> bool:
+def _drop_surplus_roads(graph: Graph) -> bool:
     crowded = [node for node in graph.nodes if len(node.ends) > MAX_LEGS]
     for node in (node for node in crowded if len(node.ends) > MAX_LEGS):
-        graph.remove(
-            min((end.edge for end in node.ends), key=lambda e: e.length_m * (1 + e.importance))
-        )
+        graph.remove(least_of(end.edge for end in node.ends))
     return bool(crowded)
 
 
@@ -167,31 +164,3 @@ def _flatten(graph: Graph, places: list[Points], reach_m: float) -> None:
         line = edge.line.copy()
         line[shapely.dwithin(spots, shapely.points(edge.points), 2 * reach_m), LAYER] = 0
         graph.redraw(edge, line)
-
-
-def _swallowed(draft: Draft, diagnosis: Diagnosis) -> list[Problem]:
-    """Roads that the compiler would drop, and with them the sense of the turns that name them."""
-    left = {leg.road for leg in diagnosis.legs}
-    return [
-        Problem(Fault.GROUP, (road["from"], road["to"]), (), "swallowed")
-        for name, road in draft.document["roads"].items()
-        if name not in left
-    ]
-
-
-def _sluggish(diagnosis: Diagnosis) -> list[Problem]:
-    """Groups of junctions that the compiler allows, but that would hold traffic up."""
-    return [
-        Problem(Fault.GROUP, tuple(junction.specs), (), "slow")
-        for junction in diagnosis.junctions
-        if len(junction.specs) > 1 and diagnosis.cycles_s.get(junction, 0) > LONGEST_CYCLE_S
-    ]
-
-
-def _looped(diagnosis: Diagnosis) -> list[Problem]:
-    """Groups with a loop of roads inside, round which two drivers could meet twice."""
-    return [
-        Problem(Fault.GROUP, tuple(junction.specs), (), "looped")
-        for junction in diagnosis.junctions
-        if len(junction.ends) - len(junction.legs) >= 2 * len(junction.nodes)
-    ]

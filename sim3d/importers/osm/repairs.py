@@ -7,7 +7,7 @@ from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.drafting import Draft
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.mesh import FAN_DEGREES, RING_DEGREES
-from sim3d.importers.osm.parts import Edge, End, Node
+from sim3d.importers.osm.parts import Edge, End, Node, least_of
 from sim3d.importers.osm.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions import MIN_LANE_M, STOP_LINE_GAP_M
@@ -160,7 +160,7 @@ class Repairer:
         return max(_lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M
 
     def _drop(self, edges: Iterable[Edge]) -> None:
-        edge = min(edges, key=lambda edge: edge.length_m * (1 + edge.importance))
+        edge = least_of(edges)
         self.touched += [node.at for node in edge.nodes]
         for node in edge.nodes:
             node.is_pinned = False

@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from sim3d.importers.osm.buses import Buses
+from sim3d.importers.osm.drafting import Document
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.passes import Fitted
@@ -75,7 +76,7 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
     return lines
 
 
-def demand_line(document: dict) -> str:
+def demand_line(document: Document) -> str:
     population, per_hour = document["population"], sum(s["per_hour"] for s in document["arrivals"])
     local = _counted(
         (population["vehicles"], "local vehicle"), (population["pedestrians"], "pedestrian")
