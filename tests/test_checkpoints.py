@@ -140,3 +140,18 @@ def test_a_checkpoint_stored_in_format_1_opens_whole_and_goes_on():
     simulation.run(300)
     summary = simulation.summary()
     assert summary["volume"] > expected["volume"] + 50 and summary["collisions"] == 0
+
+
+def test_a_checkpoint_stored_in_format_2_opens_with_its_passengers_and_weather():
+    stored = Path(__file__).parent / "stored"
+    expected = json.loads((stored / "checkpoint_2.json").read_text())
+    simulation = Simulation.load(stored / "checkpoint_2.ckpt")
+    now, summary = simulation.snapshot(), simulation.summary()
+
+    assert (now.time, now.signals) == (expected["time"], expected["signals"])
+    for column in ("id", "kind", "state", "x", "y", "speed"):
+        assert getattr(now, column).tolist() == expected[column]
+    assert expected["summary"].items() <= summary.items()
+    simulation.run(900)
+    later = simulation.summary()
+    assert later["bus_alightings"] >= summary["bus_boardings"] and later["collisions"] == 0

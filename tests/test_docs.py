@@ -43,7 +43,7 @@ def missing_from(page, names):
 def in_an_empty_folder_and_drawing_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Drawing has tests of its own; here an example runs up to that call, which must be well formed.
-    for name in ("require_display", "show", "screenshot", "edit"):
+    for name in ("require_display", "show", "screenshot", "film", "edit"):
         monkeypatch.setattr(view, name, create_autospec(getattr(view, name)))
 
 

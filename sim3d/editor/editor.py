@@ -1,6 +1,7 @@
 """A user's edits. Each is one step to undo, or a ValueError that changes nothing."""
 
 import json
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy, deepcopy
@@ -263,7 +264,8 @@ def _is_bundled(path: Path) -> bool:
 def _plain(value: Any) -> Any:
     """Tuples as lists, as a file would give them; and nothing that a file could not hold."""
     try:
-        return json.loads(json.dumps(value, default=lambda each: each.tolist()))
+        text = json.dumps(value, ensure_ascii=False, default=lambda each: each.tolist())
+        return json.loads(unicodedata.normalize("NFC", text))
     except (AttributeError, TypeError):
         raise ValueError(f"a level cannot hold {value!r}") from None
 

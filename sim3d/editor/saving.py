@@ -1,6 +1,7 @@
 """Writes a document as TOML, changing no more of the text that it came from than it must."""
 
 import tomllib
+import unicodedata
 from collections.abc import MutableMapping
 from typing import Any
 
@@ -14,6 +15,7 @@ _ORDER = "population settings rain junctions gates roads bus_stops bus_lines"  #
 
 def text_of(document: Document, original: str) -> str:
     """Comments stay, and so does the layout of all that is unchanged."""
+    original = unicodedata.normalize("NFC", original)  # as the reader does
     before = tomllib.loads(original)
     if before == document:
         return original

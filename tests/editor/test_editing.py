@@ -230,3 +230,17 @@ def test_an_empty_map_is_saved_and_opened_again(tmp_path):
     again = Editor(editor.save(tmp_path / "empty.toml"))
     again.add_road((0, 0), (100, 0))
     assert again.level.settings.drive == "left"
+
+
+def test_accents_typed_as_separate_characters_are_edited_and_saved(cross, tmp_path):
+    first, second, *_ = cross.level.roads
+    cross.set_road(first, name="Caf\u00e9")
+    path = tmp_path / "mine.toml"
+    path.write_text(cross.text().replace("\u00e9", "e\u0301"), encoding="utf-8")
+
+    editor = Editor(path)
+    editor.set_road(second, name="Mu\u0308hle")
+    editor.save()
+
+    assert load_level(path).model_dump() == editor.level.model_dump()
+    assert editor.level.roads[second].name == "M\u00fchle"
