@@ -22,7 +22,7 @@ def path(tmp_path):
 @pytest.mark.parametrize(
     "level",
     [
-        pytest.param(name, marks=[] if name in ("crossroads", "left_town") else pytest.mark.soak)
+        pytest.param(name, marks=[] if name == "crossroads" else pytest.mark.soak)
         for name in bundled_levels()
     ],
 )

@@ -62,7 +62,7 @@ def test_a_person_takes_the_shortest_way_to_a_door_across_the_junction():
 
 
 def test_errands_are_no_longer_than_the_level_allows():
-    near, far = town(errand_m=80), town()
+    near, far = town(errand_m=80, errands=1), town(errands=1)
     for city in (near, far):
         city.run(900)
     each_m = [

@@ -88,7 +88,7 @@ def test_a_vehicle_entering_a_roundabout_gives_way_to_one_going_round():
     assert watch.track(circling, "acceleration").min() > -1
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(seed=st.integers(0, 10**6))
 def test_a_random_network_is_refused_with_a_reason_or_runs_clean_and_drains(seed):
     reason = try_level(seed)

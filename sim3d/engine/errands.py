@@ -9,7 +9,7 @@ from sim3d.engine.walk_search import distance_to, search_from
 from sim3d.network.transit import PLACE_M
 
 SHORTEST_M = 40.0
-DRAWS = 12  # of a door at a fitting distance, before any will do
+DRAWS = 12  # of a door at a fitting distance, before the nearest of them will do
 
 
 @kernel
@@ -20,12 +20,14 @@ def choose_errand(world: World, person: Record) -> None:
     person.door, person.call, person.takes_bus, distance = NONE, NONE, False, math.inf
     for _ in range(DRAWS):
         person.choices += 1
-        person.door = _any_door(world, uniform(world, person.key, Purpose.DOOR, person.choices))
-        if person.door == NONE:
+        drawn = _any_door(world, uniform(world, person.key, Purpose.DOOR, person.choices))
+        if drawn == NONE:
             return
-        door = world.doors[person.door]
-        distance = distance_to(world, door.sidewalk, door.along)
-        if SHORTEST_M <= distance <= reach:
+        away = distance_to(world, world.doors[drawn].sidewalk, world.doors[drawn].along)
+        fits = SHORTEST_M <= away <= reach
+        if fits or away <= distance:
+            person.door, distance = drawn, away
+        if fits:
             break
     _weigh_buses(world, person, distance)
 

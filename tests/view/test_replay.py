@@ -153,9 +153,9 @@ def tape(tmp_path):
 
 
 @pytest.fixture
-def opened(display, simulation, tmp_path, monkeypatch):
-    monkeypatch.setattr(driving, "WATCHED", driving.WATCHED.with_name("watched_replay.py"))
-    return lambda env: driving.opened(simulation.folder, display | env, tmp_path, 5)
+def opened(display, simulation, tmp_path):
+    script = driving.WATCHED.with_name("watched_replay.py")
+    return lambda env: driving.opened(simulation.folder, display | env, tmp_path, 5, script)
 
 
 @pytest.fixture
