@@ -22,7 +22,7 @@ DELAY_MEMORY = 0.97  # of a way's delay, kept from one second to the next
 def count_delay(world: World, vehicle: Record, bend: float) -> None:
     """Control delay is time lost against the speed that the road alone would allow here."""
     dt, free = world.run[0].dt, vehicle.free_speed
-    if _stands_for_itself(vehicle):
+    if stands_for_itself(vehicle):
         vehicle.free_speed = max(vehicle.speed, 1.0)
         return
     wanted = world.lanes[vehicle.lane].speed_limit * vehicle.eagerness
@@ -43,7 +43,7 @@ def count_delay(world: World, vehicle: Record, bend: float) -> None:
 
 
 @kernel
-def _stands_for_itself(vehicle: Record) -> bool:
+def stands_for_itself(vehicle: Record) -> bool:
     """Time lost to a fault or at a bus stop is not the junction's doing."""
     is_calling = is_at_stop(vehicle) or vehicle.mind.behaviour == Behaviour.PULL_IN
     return is_calling or is_disabled(vehicle)
@@ -87,7 +87,7 @@ def _count_queued(world: World, vehicle: Record) -> None:
     weight = DELAY_PER_QUEUED_S + max(vehicle.delay - 60, 0.0) / 4
     weight = DELAY_PER_DISABLED_S if is_disabled(vehicle) else weight
     world.way_delays[way] += (1 - DELAY_MEMORY) * weight / world.ways[way].lane_count
-    if vehicle.movement != NONE and not _stands_for_itself(vehicle):
+    if vehicle.movement != NONE and not stands_for_itself(vehicle):
         tally = world.movement_tallies[vehicle.movement]
         tally.queue += 1
         tally.queue_m += vehicle.length + QUEUE_GAP_M

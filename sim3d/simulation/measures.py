@@ -36,18 +36,18 @@ def totals(world: World) -> Figures:
     never_placed, residents = run["unplaced_people"], run["people_made"] + run["people_come_out"]
     vehicles = run["vehicles_made"] + held_back + states["arrived"][~is_people].sum()
     return {
-        "mean_vehicles": _mean(run["vehicle_ticks"], ticks, run["vehicle_count"]),
-        "mean_pedestrians": _mean(run["person_ticks"], ticks, run["person_count"]),
+        "mean_vehicles": mean(run["vehicle_ticks"], ticks, run["vehicle_count"]),
+        "mean_pedestrians": mean(run["person_ticks"], ticks, run["person_count"]),
         "vehicles_arrived": int(vehicles),
         "vehicles_left": run["trips_done"],
         "vehicles_waiting": int(held_back + waiting[~is_people].sum()),
         "pedestrians_arrived": int(residents + never_placed + states["arrived"][is_people].sum()),
         "pedestrians_left": run["people_left"],
         "pedestrians_waiting": int(never_placed + waiting[is_people].sum()),
-        "gate_wait": _mean(run["held_back_time"] + waited[~is_people].sum(), vehicles, 0.0),
+        "gate_wait": mean(run["held_back_time"] + waited[~is_people].sum(), vehicles, 0.0),
         "vehicle_km": run["vehicle_distance"] / 1000,
         "pedestrian_km": run["person_distance"] / 1000,
-        "mean_vehicle_speed": _mean(run["vehicle_distance"], seconds, 0.0),
+        "mean_vehicle_speed": mean(run["vehicle_distance"], seconds, 0.0),
         "diversions": run["diversions"],
         "collisions": run["collisions"],
     }
@@ -63,7 +63,7 @@ def city_life(world: World) -> Figures:
         "bus_boardings": run["boardings"],
         "bus_alightings": run["alightings"],
         "bus_passengers": run["rider_count"],
-        "bus_wait": _mean(run["bus_wait"], run["boardings"], None),
+        "bus_wait": mean(run["bus_wait"], run["boardings"], None),
         "bus_given_up": run["buses_given_up"],
         "bus_stops_served": run["stops_served"],
         "bus_stops_missed": run["stops_missed"],
@@ -84,10 +84,10 @@ def _counters(world: World) -> Figures:
 def by_place(world: World, network: Network) -> Figures:
     """Volumes, delays, queues and waits: overall, and for each junction, movement and crosswalk."""
     tallies, samples = world.movement_tallies, max(world.run["queue_samples"][0], 1)
-    vehicles, delay = _vehicles_and_delay(world)
-    people, wait = _people_and_wait(world)
+    vehicles, delay = vehicles_and_delay(world)
+    people, wait = people_and_wait(world)
 
-    run, states, is_people = world.run[0], world.stream_states, world.streams["is_people"]
+    run, states = world.run[0], world.stream_states
     waited = states["gate_time"] + states["waiting_time"]
     mean_queue = tallies["queue_sum"] / samples + _from_gates(world, waited) / max(
         run["tick"] * run["dt"], 1
@@ -99,7 +99,7 @@ def by_place(world: World, network: Network) -> Figures:
     )
 
     def traffic(rows: Any, has_signal: bool, more: float = 0, more_s: float = 0) -> Figures:
-        mean_s = _mean(delay[rows].sum() + more_s, vehicles[rows].sum() + more, None)
+        mean_s = mean(delay[rows].sum() + more_s, vehicles[rows].sum() + more, None)
         return {
             "volume": int(tallies["volume"][rows].sum()),
             "control_delay": mean_s,
@@ -112,7 +112,7 @@ def by_place(world: World, network: Network) -> Figures:
     def walking(rows: Any, more: float = 0, more_s: float = 0) -> Figures:
         return {
             "pedestrian_volume": int(world.crosswalk_tallies["volume"][rows].sum()),
-            "pedestrian_wait": _mean(wait[rows].sum() + more_s, people[rows].sum() + more, None),
+            "pedestrian_wait": mean(wait[rows].sum() + more_s, people[rows].sum() + more, None),
         }
 
     places: dict[str, tuple[list[int], list[int]]] = {
@@ -138,19 +138,51 @@ def by_place(world: World, network: Network) -> Figures:
             ],
         }
     everywhere = slice(None)
-    held_back = max(run["wanted_vehicles"] - run["resident_count"], 0)
+    more = _off_the_street(world)
     return {
-        **traffic(everywhere, bool(network.controllers), held_back, run["held_back_time"]),
-        **walking(
-            everywhere,
-            (states["arrived"] - states["entered"])[is_people].sum(),
-            waited[is_people].sum(),
-        ),
+        **traffic(everywhere, bool(network.controllers), *more[:2]),
+        **walking(everywhere, *more[2:]),
         "junctions": junctions,
     }
 
 
-def _vehicles_and_delay(world: World) -> tuple[Table, Table]:
+class Places:
+    """The junctions that measures go by, and which of them each movement and crosswalk is at."""
+
+    def __init__(self, network: Network) -> None:
+        self.names = list(dict.fromkeys(network.joined.values()))
+        index = {name: row for row, name in enumerate(self.names)}
+        self.of_movements = np.array([index[each.junction] for each in network.movements], int)
+        self.of_crosswalks = np.array(
+            [index[network.joined[junction]] for _, junction in network.crosswalks], int
+        )
+
+
+def accounts(world: World, places: Places) -> Table:
+    """Rows of vehicles, their delay, crossings and their wait, all so far.
+
+    There is a column for each junction, and a last for the whole level with its gates.
+    """
+    rows = [places.of_movements] * 2 + [places.of_crosswalks] * 2
+    figures = *vehicles_and_delay(world), *people_and_wait(world)
+    by_junction = np.array(
+        [np.bincount(*pair, len(places.names)) for pair in zip(rows, figures, strict=True)]
+    )
+    return np.c_[by_junction, by_junction.sum(axis=1) + _off_the_street(world)]
+
+
+def _off_the_street(world: World) -> tuple[float, float, float, float]:
+    """As `accounts`, for what is charged to no junction."""
+    run, states = world.run[0], world.stream_states[world.streams["is_people"]]
+    return (
+        max(run["wanted_vehicles"] - run["resident_count"], 0),
+        run["held_back_time"],
+        (states["arrived"] - states["entered"]).sum(),
+        (states["gate_time"] + states["waiting_time"]).sum(),
+    )
+
+
+def vehicles_and_delay(world: World) -> tuple[Table, Table]:
     """By movement, counting those who are delayed but not yet through, at the gates too."""
     tallies = world.movement_tallies
     vehicles, delay = tallies["volume"].astype(float), tallies["delay"].copy()
@@ -175,7 +207,7 @@ def _from_gates(world: World, by_stream: Table) -> Table:
     return shared
 
 
-def _people_and_wait(world: World) -> tuple[Table, Table]:
+def people_and_wait(world: World) -> tuple[Table, Table]:
     """By crosswalk, counting those who still wait."""
     people, wait = (world.crosswalk_tallies[name].astype(float) for name in ("volume", "wait"))
     walking = world.people[: world.run["person_slots"][0]]
@@ -188,5 +220,5 @@ def _people_and_wait(world: World) -> tuple[Table, Table]:
     return people, wait
 
 
-def _mean(total: float, count: float, otherwise: float | None) -> float | None:
+def mean(total: float, count: float, otherwise: float | None) -> float | None:
     return float(total / count) if count > 1e-6 else otherwise

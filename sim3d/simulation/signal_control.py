@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from sim3d.compiling import NONE
 from sim3d.engine.state import World
 from sim3d.errors import suggestion
@@ -9,6 +11,8 @@ from sim3d.machines.signal import Interval
 from sim3d.network import Network
 from sim3d.network.tables import PLANS
 from sim3d.network.timing import MIN_GREEN_S
+from sim3d.simulation import measures
+from sim3d.simulation.loads import Load, loads_of
 
 
 class Phase(NamedTuple):
@@ -32,7 +36,7 @@ class Controller:
                 f"{junction!r} has no signals; {suggestion(junction, network.controllers)}"
             )
         index = network.controllers[junction]
-        self._world, self._junction = world, junction
+        self._world, self._network, self._junction = world, network, junction
         self._row, self._state = world.controllers[index], world.controller_states[index]
         self._signals = network.layout.signals[self._row["first_signal"] :][
             : self._row["signal_count"]
@@ -67,6 +71,28 @@ class Controller:
             )
             for row in self._world.phases[first : first + count]
         ]
+
+    @property
+    def seconds_in_phase(self) -> float:
+        return round(float(self._state["phase_time"]), 6)
+
+    @property
+    def is_changing(self) -> bool:
+        """Whether the running phase is in its yellow or all-red, or has been told to end."""
+        is_ending = self._state["mind"]["behaviour"] in (Interval.YELLOW, Interval.ALL_RED)
+        return bool(is_ending or self._state["forced"] != NONE)
+
+    def loads(self) -> dict[str, Load]:
+        """Who is coming to, or waiting at, each of its signals."""
+        rows = self._row["first_signal"] + np.arange(len(self._signals))
+        return dict(zip(self._signals, loads_of(self._world, rows), strict=True))
+
+    def time_lost(self) -> tuple[float, float]:
+        """The seconds lost here since time 0: by all vehicles, and by all people on foot."""
+        places = measures.Places(self._network)
+        column = places.names.index(self._network.joined[self._junction])
+        _, delay_s, _, wait_s = measures.accounts(self._world, places)[:, column].tolist()
+        return delay_s, wait_s
 
     def set_plan(self, plan: str) -> None:
         """Switch to another plan once the running phase has ended."""

@@ -72,6 +72,7 @@ class Simulation(Interventions):
 
     def _start(self, network: Network, rays: bool) -> None:
         self.tick = self.level.settings.tick_s
+        self._after_tick: list[Callable[[], None]] = []
         self._build_on(network)
         self._run["rays"] = rays
         load_engine(self._world)
@@ -167,6 +168,11 @@ class Simulation(Interventions):
             changed._populate()
         return changed
 
+    @property
+    def signalised(self) -> list[str]:
+        """The junctions that have signals. Those that act as one are listed once."""
+        return list(dict.fromkeys(self.network.joined[name] for name in self.network.controllers))
+
     def controller(self, junction: str) -> Controller:
         """A junction's signals, to read their phases, change the plan or force a phase."""
         return Controller(self._world, self.network, junction)
@@ -190,8 +196,10 @@ class Simulation(Interventions):
             is_watched = any(self._listeners.values())
             if self._own_percepts:
                 self._sense_own_percepts()
-            batch = 1 if is_watched or self._own_percepts else min(ticks, TICKS_PER_CALL)
-            ticks -= advance(self._world, batch)
+            is_stepped = is_watched or self._own_percepts or self._after_tick
+            ticks -= advance(self._world, 1 if is_stepped else min(ticks, TICKS_PER_CALL))
+            for note in self._after_tick:
+                note()
             changes = list(self._observer.changes()) if is_watched else []
             self._run["change_count"] = 0
             for change in changes:

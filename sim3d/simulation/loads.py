@@ -1,0 +1,47 @@
+"""What detectors would see at a signal."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sim3d.compiling import NONE, Table
+from sim3d.engine.measuring import QUEUED_MPS
+from sim3d.engine.state import Aspect, World
+
+NEARING_M = 50.0
+
+
+class Load(NamedTuple):
+    is_for_people: bool
+    is_go: bool  # green or WALK
+    waiting: int  # people at the kerb, or vehicles that are queued or within 50 m of the line
+    longest_s: float  # the most time that one of them has lost
+    beyond: int  # vehicles queued on the lanes that it lets traffic into
+
+
+def loads_of(world: World, signals: Table) -> list[Load]:
+    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
+    is_present, lane, turn = vehicles["id"] != NONE, vehicles["lane"], vehicles["turn"]
+    to_line_m = world.lanes["path"]["length"][lane] - vehicles["along"]
+    is_queued = is_present & (to_line_m >= 0) & (vehicles["speed"] < QUEUED_MPS)
+    is_near = is_present & (to_line_m >= 0) & (to_line_m < NEARING_M)
+    counts = (is_queued | is_near) & (turn != NONE)
+    queued_on = np.bincount(lane[is_queued], minlength=len(world.lanes))
+
+    people = world.people[: world.run["person_slots"][0]]
+    waits = (people["id"] != NONE) & (people["kerb"] != NONE) & (people["bus"] == NONE)
+    waits &= (people["kerb_wait"] > 0) & ~people["granted"]
+    crosswalks = world.kerbs["crosswalk"][people["kerb"][waits]]
+
+    faced = np.r_[world.turns["signal"][turn[counts]], world.crosswalks["signal"][crosswalks]]
+    lost_s = np.r_[vehicles["delay"][counts], people["kerb_wait"][waits]]
+    return [
+        Load(
+            bool(world.signals["is_for_people"][signal]),
+            int(world.aspects[signal]) in (Aspect.GREEN, Aspect.WALK),
+            int(np.count_nonzero(faced == signal)),
+            float(lost_s[faced == signal].max(initial=0)),
+            int(queued_on[np.unique(world.turns["to_lane"][world.turns["signal"] == signal])].sum()),
+        )
+        for signal in signals.tolist()
+    ]
