@@ -12,6 +12,7 @@ from sim3d.engine.braking import (
 )
 from sim3d.engine.buses import is_at_stop, run_service
 from sim3d.engine.conditions import adapt, wear_road
+from sim3d.engine.crosswalks import crosswalk_to_stop_for
 from sim3d.engine.following import FAR_M
 from sim3d.engine.grants import end_promise
 from sim3d.engine.incidents import is_disabled, run_risks, wait_out
@@ -143,9 +144,12 @@ def _safe_room(world: World, vehicle: Record) -> float:
 
 @kernel
 def _to_next_stop(world: World, vehicle: Record) -> float:
-    """The distance to the first line that the vehicle has no grant to pass."""
+    """The distance to the first line that it has no grant to pass, or crosswalk still in use."""
     if not vehicle.granted:
         return to_line(world, vehicle) if vehicle.turn != NONE else FAR_M
+    crosswalk, person = crosswalk_to_stop_for(world, vehicle)
+    if person != NONE:
+        return crosswalk
     turn = world.turns[vehicle.turn]
     beyond = world.lanes[turn.to_lane]
     if beyond.control == Control.GATE:
@@ -156,10 +160,13 @@ def _to_next_stop(world: World, vehicle: Record) -> float:
 @kernel
 def _note_hold_up(world: World, vehicle: Record) -> None:
     mind = vehicle.mind
+    person = crosswalk_to_stop_for(world, vehicle)[1] if vehicle.granted else NONE
     if is_disabled(vehicle) or is_at_stop(vehicle):
         mind.cause, mind.blocked_by = Cause.NONE.value, NONE
     elif vehicle.hazard != NONE:
         mind.cause, mind.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
+    elif person != NONE:
+        mind.cause, mind.blocked_by = Cause.PERSON_CROSSING.value, person
     elif vehicle.refusal != Cause.NONE:
         mind.cause, mind.blocked_by = vehicle.refusal, vehicle.refused_for
     elif mind.behaviour == Behaviour.WAIT_FOR_LANE:

@@ -15,6 +15,7 @@ from sim3d.network.roads import VERGE_M
 SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
 SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
+NEVER_S = 1e6
 STEP_OFF_S = 6.0
 PASSAGE_M = 1.1  # kept free behind the last row
 
@@ -56,7 +57,7 @@ def settle_people(world: World) -> None:
     for index in range(len(world.crosswalk_uses)):
         use = world.crosswalk_uses[index]
         use.user = use.waiter = NONE
-        use.waited = 0.0
+        use.waited = use.clear_in = 0.0
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]
         if person.id == NONE or person.bus != NONE:
@@ -66,12 +67,24 @@ def settle_people(world: World) -> None:
         if person.kerb != NONE and not person.on_road:
             _settle_at_kerb(world, person)
         if person.granted:
-            world.crosswalk_uses[world.kerbs[person.kerb].crosswalk].user = person.id
+            _use_crosswalk(world, person)
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]
         is_asking = person.mind.behaviour == Behaviour.ASK_TO_CROSS and person.at_kerb
         if person.id != NONE and is_asking and not person.granted:
             _answer(world, person)
+
+
+@kernel
+def _use_crosswalk(world: World, person: Record) -> None:
+    """The user on record is the one who will be the last off it."""
+    kerb = world.kerbs[person.kerb]
+    use = world.crosswalk_uses[kerb.crosswalk]
+    left = world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M - from_kerb(kerb, person.box)[0]
+    speed = person.vx * kerb.dx + person.vy * kerb.dy
+    clear_in = max(left, 0.0) / speed if person.on_road and speed > 0.01 else NEVER_S
+    if clear_in >= use.clear_in:
+        use.user, use.clear_in = person.id, clear_in
 
 
 @kernel
@@ -135,7 +148,8 @@ def _answer(world: World, person: Record) -> None:
         mind.cause = Cause.WAITED_LONGER.value
         mind.blocked_by = vehicle_to_let_by(world, crosswalk, use.waited)
     if mind.blocked_by == NONE:
-        mind.cause, person.granted, use.user = Cause.NONE.value, True, person.id
+        mind.cause, person.granted = Cause.NONE.value, True
+        _use_crosswalk(world, person)
     else:
         person.kerb_wait += world.run[0].dt
 

@@ -7,6 +7,7 @@ import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import STILL_MPS
+from sim3d.engine.crosswalks import will_be_clear
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import Aspect, Cause, World
 from sim3d.machines.vehicle import Behaviour
@@ -55,7 +56,7 @@ def person_to_wait_for(world: World, vehicle: Record) -> tuple[Cause, int]:
         use = world.crosswalk_uses[crossing.crosswalk]
         if crossing.clear_at[vehicle.kind] < 0:
             continue
-        if use.user != NONE:
+        if use.user != NONE and not will_be_clear(vehicle, crossing, use):
             return Cause.PERSON_CROSSING, use.user
         if use.waiter != NONE and not outwaits(world, vehicle, crossing.crosswalk, use.waited):
             cause, person = Cause.PERSON_WAITING, use.waiter

@@ -113,6 +113,7 @@ MOVEMENT_TALLY = record_type(
 CROSSWALK_TALLY = record_type(volume=int, wait=float)
 CROSSWALK_USE = record_type(
     user=int,  # the id of someone with a grant
+    clear_in=float,  # at their present speeds, until all with a grant are off the road
     waiter=int,  # and of whoever has asked longest
     waited=float,
 )

@@ -116,7 +116,12 @@ CONFLICT = record_type(
     lag=_BY_KINDS,  # and while it is no farther on than this, I do
 )
 # A turn passes over a crosswalk. Listed once by turn and once by crosswalk.
-CROSSING = record_type(turn=int, crosswalk=int, clear_at=(float, (KINDS,)))
+CROSSING = record_type(
+    turn=int,
+    crosswalk=int,
+    reach_at=(float, (KINDS,)),  # how far a nose can get with its body still short of it
+    clear_at=(float, (KINDS,)),
+)
 
 # A sidewalk's path runs down the middle of its walked part, with the road on its right.
 SIDEWALK = record_type(

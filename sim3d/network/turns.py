@@ -86,6 +86,12 @@ class Turn:
         last = [last_overlapping(row[row["half_length"] > 0], ground) for row in self.sweeps]
         return [(step + 1) * SWEEP_STEP_M if step >= 0 else NO_CONFLICT for step in last]
 
+    def short_of(self, ground: Table) -> list[float]:
+        """For each kind, how far past the line its nose can get before it touches some ground."""
+        rows = [row[row["half_length"] > 0][::-1].copy() for row in self.sweeps]
+        found = [(len(row), last_overlapping(row, ground)) for row in rows]
+        return [(n - 2 - back) * SWEEP_STEP_M if back >= 0 else NO_CONFLICT for n, back in found]
+
 
 def _steps(distance_m: float) -> Points:
     return np.arange(0, distance_m + SWEEP_STEP_M, SWEEP_STEP_M)

@@ -36,6 +36,7 @@ def from_version_1(stored: Columns, fresh: Columns, charts: CompiledCharts) -> C
         columns[key] = (
             np.full_like(fresh[key], _AGENT_DEFAULTS.get(key, 0)) if is_of_agents else fresh[key]
         )
+    columns["crossings.reach_at"] = np.zeros_like(stored["crossings.clear_at"])  # wait at the line
     came = stored["run.people_made"] + stored["stream_states.entered"] @ stored["streams.is_people"]
     columns["run.people_left"] = came - stored["run.person_count"]
     states, rules = _renumbering(stored, charts)

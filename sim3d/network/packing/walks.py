@@ -25,10 +25,10 @@ def pack_crosswalks(
     for index, (junction, walk) in enumerate(found):
         key = "crossings", junction.crosswalks.index(walk)
         if key not in junction.sums:
-            junction.sums[key] = [turn.clear_of(walk.ground) for turn in junction.turns]
-        for turn, clear_at in zip(junction.turns, junction.sums[key], strict=True):
-            if max(clear_at) > 0:
-                pairs.add(turn=turn_index[turn], crosswalk=index, clear_at=clear_at)
+            junction.sums[key] = [_span(turn, walk.ground) for turn in junction.turns]
+        for turn, span in zip(junction.turns, junction.sums[key], strict=True):
+            if span:
+                pairs.add(turn=turn_index[turn], crosswalk=index, **span)
     crossings, crosswalks = pairs.table(), np.zeros(len(found), tables.CROSSWALK)
     counts = np.bincount(crossings["crosswalk"], minlength=len(found))
     crosswalks["length"] = [walk.length_m for _, walk in found]
@@ -37,6 +37,12 @@ def pack_crosswalks(
     crosswalks["crossing_count"] = counts
     by_turn = crossings[np.argsort(crossings["turn"], kind="stable")]
     return crosswalks, np.concatenate([by_turn, crossings])
+
+
+def _span(turn: Turn, ground: Table) -> dict[str, list[float]]:
+    """Empty if the turn keeps off the ground."""
+    clear_at = turn.clear_of(ground)
+    return {"reach_at": turn.short_of(ground), "clear_at": clear_at} if max(clear_at) > 0 else {}
 
 
 def pack_sidewalks(
