@@ -137,3 +137,32 @@ def test_a_queue_keeps_its_distance():
     assert [car.state for car in cars] == ["waiting_for_green", "queuing", "queuing"]
     assert cars[2].blocked_by == cars[1]
     assert 1.8 < body(cars[1]).distance(body(cars[2])) < 2.8
+
+
+def turning_towards_a_person():
+    """A car waits at green to turn right, over a crosswalk on which someone comes its way."""
+    scene = Scene.crossroads(green="north-south")
+    person = scene.person("east", coming_from="north")
+    car = scene.car("south", "right", metres_to_line=2)
+    network = scene.simulation.network
+    area = network.layout.crosswalks[network.crosswalks.index(("east", "centre"))].area
+    scene.run_until(lambda: car.state == "yielding" and car.speed == 0)
+    scene.run_until(lambda: car.speed > 0.5)
+    assert area.intersects(body(person)) and not area.intersects(body(car))
+    return scene, person, car, area
+
+
+def test_a_turning_driver_sets_off_as_the_last_person_nears_the_kerb_and_passes_behind():
+    scene, person, car, area = turning_towards_a_person()
+    Watch(scene).until(lambda: area.intersects(body(car)), within=8)
+    assert not area.intersects(body(person))
+
+
+def test_a_driver_who_has_set_off_stops_short_if_the_person_stops():
+    scene, person, car, area = turning_towards_a_person()
+    scene.simulation._world.people["pace"] = 0.02
+
+    watch = Watch(scene).run(10)
+
+    assert (car.speed, car.blocked_by) == (0, person)
+    assert not area.intersects(body(car)) and watch.track(car, "acceleration").min() > -4

@@ -1,20 +1,22 @@
-"""A driver rolls up to a crosswalk beyond the junction as the last people are leaving it."""
+"""A turning driver rolls up to a crosswalk as the last people are leaving it."""
 
 import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.grants import past_line
 from sim3d.engine.state import World
+from sim3d.network.tables import Side
 
 ROOM_TO_ROLL_M = 5.0  # a nearer crosswalk is waited for at the line
 FORESIGHT_S = 5.0
 
 
 @kernel
-def will_be_clear(vehicle: Record, crossing: Record, use: Record) -> bool:
+def will_be_clear(world: World, vehicle: Record, crossing: Record) -> bool:
     """Whether all on a crosswalk should be off the road before the vehicle could get there."""
-    reach = crossing.reach_at[vehicle.kind]
-    if reach < ROOM_TO_ROLL_M:
+    reach, use = crossing.reach_at[vehicle.kind], world.crosswalk_uses[crossing.crosswalk]
+    side = world.movements[world.turns[vehicle.turn].movement].side
+    if reach < ROOM_TO_ROLL_M or side == Side.STRAIGHT:
         return False
     arrival_speed = math.sqrt(vehicle.speed**2 + 2 * vehicle.top_acceleration * reach)
     return use.clear_in < min(2 * reach / (vehicle.speed + arrival_speed), FORESIGHT_S)

@@ -82,7 +82,9 @@ def _use_crosswalk(world: World, person: Record) -> None:
     use = world.crosswalk_uses[kerb.crosswalk]
     left = world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M - from_kerb(kerb, person.box)[0]
     speed = person.vx * kerb.dx + person.vy * kerb.dy
-    clear_in = max(left, 0.0) / speed if person.on_road and speed > 0.01 else NEVER_S
+    meets_crowd = world.taken_spots[kerb.far_kerb] >> len(SPOT_LINES_M) != 0  # over one row deep
+    is_foreseeable = person.on_road and speed > 0.01 and not meets_crowd
+    clear_in = max(left, 0.0) / speed if is_foreseeable else NEVER_S
     if clear_in >= use.clear_in:
         use.user, use.clear_in = person.id, clear_in
 

@@ -56,7 +56,7 @@ def person_to_wait_for(world: World, vehicle: Record) -> tuple[Cause, int]:
         use = world.crosswalk_uses[crossing.crosswalk]
         if crossing.clear_at[vehicle.kind] < 0:
             continue
-        if use.user != NONE and not will_be_clear(vehicle, crossing, use):
+        if use.user != NONE and not will_be_clear(world, vehicle, crossing):
             return Cause.PERSON_CROSSING, use.user
         if use.waiter != NONE and not outwaits(world, vehicle, crossing.crosswalk, use.waited):
             cause, person = Cause.PERSON_WAITING, use.waiter

@@ -8,6 +8,7 @@ from sim3d.compiling import NONE, Record, Table
 from sim3d.engine import commands
 from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.state import World
+from sim3d.engine.vehicle_sensing import AT_LINE_M
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.kinds import OVERHANG
 from sim3d.simulation.carrying.matching import Ground, Matches, Point
@@ -124,6 +125,11 @@ def _find_way(new: World, same: Matches, slot: int, was: Record) -> None:
     vehicle = new.vehicles[slot]
     vehicle["rival"], vehicle["stream"] = NONE, same.streams[was["stream"]]
     vehicle["movement"] = same.movements[was["movement"]]
+    room_m = new.lanes["path"]["length"][vehicle["lane"]] - vehicle["along"]
+    stood_at_line = was["mind"]["behaviour"] == Behaviour.HOLD and was["stood_at_line"] >= 0
+    if stood_at_line and room_m >= AT_LINE_M:  # the line has moved away
+        first = "first_vehicle_state" if was["line"] == NONE else "first_bus_state"
+        restart(new, vehicle["mind"], new.run[first][0])
     is_intact = _keep_goal(new, same, vehicle, was)
     way = new.ways[new.lanes["way"][vehicle["lane"]]]
     wanted_lane = vehicle["lane"] + vehicle["lanes_over"] - way["first_lane"]
@@ -139,8 +145,8 @@ def _find_way(new: World, same: Matches, slot: int, was: Record) -> None:
         vehicle["service"]["doors"] = 0
     commands.choose_way_afresh(new, slot, False)
     if vehicle["turn"] != NONE:
-        room_m = new.lanes["path"]["length"][vehicle["lane"]] - vehicle["along"] - 0.3
-        vehicle["speed"] = min(vehicle["speed"], math.sqrt(2 * BRAKING_MPS2 * max(room_m, 0)))
+        stoppable = math.sqrt(2 * BRAKING_MPS2 * max(room_m - 0.3, 0))
+        vehicle["speed"] = min(vehicle["speed"], stoppable)
 
 
 def _keep_goal(new: World, same: Matches, vehicle: Record, was: Record) -> bool:
