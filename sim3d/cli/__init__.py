@@ -7,12 +7,13 @@ from typing import cast
 
 import typer
 
-from sim3d.cli import edit, importing, levels, replay, run, validate, view
+from sim3d.cli import compare, edit, importing, levels, replay, run, validate, view
 from sim3d.errors import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(view.view)
 app.command()(run.run)
+app.command()(compare.compare)
 app.command()(replay.replay)
 app.command()(edit.edit)
 app.command()(levels.check)

@@ -1,5 +1,7 @@
 """What the commands that start a simulation have in common."""
 
+import shlex
+import sys
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -34,14 +36,18 @@ def start(
 ) -> "Simulation":
     from sim3d.importers import open_level
 
-    loaded = open_level(level, dict(map(_setting, settings or ())))
+    loaded = open_level(level, dict(map(setting, settings or ())))
 
     from sim3d.simulation import Simulation
 
     return Simulation(loaded, seed, vehicles=vehicles, pedestrians=pedestrians)
 
 
-def _setting(text: str) -> tuple[str, Any]:
+def command_line() -> str:
+    return shlex.join(["sim3d", *sys.argv[1:]])
+
+
+def setting(text: str) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals):
         raise ValueError(f"--set takes KEY=VALUE, not {text!r}")

@@ -1,5 +1,6 @@
 """A run's summary as text. The JSON holds everything; this is what to read first."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,13 +54,16 @@ def _table(junctions: dict[str, Figures]) -> list[str]:
         return []
     worst = sorted(junctions, key=lambda name: -(junctions[name]["control_delay"] or 0))
     rows = [HEADINGS, *(_row(name, junctions[name]) for name in worst[:MAX_JUNCTIONS])]
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = [
-        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
-    ]
+    lines = aligned(rows)
     if len(worst) > MAX_JUNCTIONS:
         lines.append(f"and {len(worst) - MAX_JUNCTIONS} more with less delay; --json lists all")
     return ["", *lines]
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Names to the left, and the other columns to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
 def _row(name: str, figures: Figures) -> tuple[str, ...]:

@@ -79,5 +79,8 @@ def _record(
     progress: Callable[[float], object],
 ) -> None:
     from sim3d.recording import record
+    from sim3d.study import Meter, Study
 
-    record(simulation, seconds, out, every=every, progress=progress)
+    with Meter(simulation) as meter:
+        record(simulation, seconds, out, every=every, progress=progress)
+    Study.of_one_run(simulation, meter).write_report(out / "report.html", options.command_line())

@@ -108,6 +108,7 @@ class Meter:
             "pedestrian_wait": measures.mean(wait_s, crossings, None),
             "pedestrian_conflicts": hourly(len(self.conflicts)),
             "close_conflicts": hourly(close),
+            "person_first_conflicts": hourly(sum(each.person_first for each in self.conflicts)),
             "person_delay": measures.mean(lost_s, travellers, None),
             "level_of_service": 1 + "ABCDEF".index(grade) if grade else None,
             "mean_queue": measures.mean(queued_s, seconds, None),

@@ -1,1 +1,9 @@
-"""Studies made with the simulation."""
+"""Studies made with the simulation: comparisons of designs, and the validation experiments."""
+
+from sim3d.simulation.metering import Conflict, Meter
+from sim3d.study.comparing import compare
+from sim3d.study.max_pressure import max_pressure
+from sim3d.study.results import Study
+from sim3d.study.variants import Variant, variants
+
+__all__ = ["Conflict", "Meter", "Study", "Variant", "compare", "max_pressure", "variants"]

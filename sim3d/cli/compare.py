@@ -1,0 +1,125 @@
+"""`sim3d compare`."""
+
+import sys
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sim3d.cli import options, report
+from sim3d.errors import printable
+
+if TYPE_CHECKING:
+    from sim3d.study import Study
+
+
+def _repeated(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=f"{text} Can be repeated.")
+
+
+def compare(
+    levels: Annotated[list[str], typer.Argument(help="Bundled levels' names, or files.")],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the report.")],
+    plans: Annotated[
+        list[str] | None, _repeated("--plan", "NAME", "concurrent, lpi or scramble.")
+    ] = None,
+    sweeps: Annotated[
+        list[str] | None, _repeated("--sweep", "KEY=A,B,...", "Try each value of a setting.")
+    ] = None,
+    controllers: Annotated[
+        list[str] | None, _repeated("--controller", "NAME", "own (the level's) or max-pressure.")
+    ] = None,
+    settings: options.Settings = None,
+    seeds: Annotated[int, typer.Option(help="Runs of each variant.")] = 10,
+    first_seed: Annotated[int, typer.Option(help="The others follow it.")] = 1,
+    seconds: Annotated[float, typer.Option(help="Measured time in each run.")] = 3600,
+    warm_up: Annotated[float, typer.Option(help="Time before that, which is left out.")] = 300,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes; by default, one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Compare designs over several seeds, and write a report. The first is the baseline."""
+    swept = dict(map(_sweep, sweeps or ()))
+    if len(swept) < len(sweeps or ()):
+        raise ValueError("--sweep names one key twice; give all its values at once")
+    given = dict(map(options.setting, settings or ()))
+
+    from sim3d import study
+
+    designs = study.variants(
+        *levels, plans=plans or (), sweeps=swept, controllers=controllers or (), settings=given
+    )
+    with _progress() as progress:
+        found = study.compare(
+            designs,
+            seeds,
+            seconds,
+            warm_up=warm_up,
+            first_seed=first_seed,
+            keep_in=out / "runs",
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    found.write(out, options.command_line())
+    print("\n".join(map(printable, _lines(found, out))))
+
+
+def _sweep(text: str) -> tuple[str, list[Any]]:
+    key, _, listed = (part.strip() for part in text.partition("="))
+    try:
+        values = tomllib.loads(f"values = [{listed}]")["values"]
+    except (ValueError, RecursionError):  # words need no quotes
+        values = [options.setting(f"key={word}")[1] for word in listed.split(",")]
+    if not (key and values):
+        raise ValueError(f"--sweep takes KEY=A,B,..., not {text!r}")
+    return key, values
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and a line for each run in a log."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Running", total=None)
+
+        def show(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if not console.is_terminal:
+                print(f"{done} of {total} runs done", file=sys.stderr, flush=True)
+
+        yield show
+
+
+def _lines(study: "Study", out: Path) -> list[str]:
+    from sim3d.study.report import wording
+
+    names = [design.name for design in study.designs]
+    lines = [study.finding(), *wording.warnings(study)]
+    for key in wording.HEADLINES:
+        measure = wording.MEASURES[key]
+        rows = [
+            (
+                name,
+                wording.figure(study.mean(name, key), key),
+                wording.verdict(study, name, key).text,
+            )
+            for name in names
+        ]
+        lines += ["", f"{measure.title}, {measure.unit}"]
+        lines += [f"  {line}".rstrip() for line in report.aligned(rows)]
+    note = "Changes are from the first variant, with 95% intervals."
+    caution = "Conflicts measure exposure, and do not predict crashes."
+    return [*lines, "", *[note] * (len(names) > 1), caution, f"Report: {out / 'report.html'}"]

@@ -1,0 +1,68 @@
+"""What the environments share: a run, and how a signal is seen, commanded and rewarded."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from sim3d.importers import open_level
+from sim3d.level import Level
+from sim3d.simulation import Simulation
+from sim3d.simulation.metering import OCCUPANCY
+
+Observation = NDArray[np.float32]
+
+LONG_S, MANY = 120.0, 30.0  # times and counts are given as shares of these, up to 1
+
+
+class Episode:
+    def __init__(self, level: str | Path | Level, seconds: float, step_s: float) -> None:
+        self.simulation = Simulation(level if isinstance(level, Level) else open_level(level))
+        if not self.simulation.signalised:
+            raise ValueError(f"{self.simulation.level.source}: it has no signal to control")
+        if not self.simulation.tick <= step_s <= seconds:
+            raise ValueError(f"step_s must be from one tick to `seconds`, not {step_s}")
+        self._seconds, self._step_s = seconds, step_s
+
+    @property
+    def is_over(self) -> bool:
+        return self.simulation.time > self._seconds - self.simulation.tick / 2
+
+    def restart(self, seed: int) -> None:
+        self.simulation = Simulation(self.simulation.level, seed, network=self.simulation.network)
+
+    def action_space(self, junction: str) -> spaces.Discrete[Any]:
+        return spaces.Discrete(len(self.simulation.controller(junction).phases))
+
+    def observation_space(self, junction: str) -> spaces.Box:
+        return spaces.Box(0.0, 1.0, self.observe(junction).shape, np.float32)
+
+    def observe(self, junction: str) -> Observation:
+        signal = self.simulation.controller(junction)
+        values: list[float] = [index == signal.phase for index in range(len(signal.phases))]
+        values += signal.is_changing, signal.seconds_in_phase / LONG_S
+        for load in signal.loads().values():
+            values += load.is_go, load.waiting / MANY, load.longest_s / LONG_S, load.beyond / MANY
+        return np.clip(np.array(values, np.float32), 0, 1)
+
+    def step(self, phases: Mapping[str, Any], watched: list[str]) -> dict[str, dict[str, float]]:
+        """Ask for some phases and run on. Returns the time lost meanwhile at each junction."""
+        signals = {junction: self.simulation.controller(junction) for junction in watched}
+        before = {junction: signal.time_lost() for junction, signal in signals.items()}
+        for junction, phase in phases.items():
+            self.simulation.controller(junction).force_phase(int(phase))
+        left_s = max(self._seconds - self.simulation.time, 0)
+        self.simulation.run(min(self._step_s, left_s))
+        lost = {name: np.subtract(each.time_lost(), before[name]) for name, each in signals.items()}
+        return {
+            junction: {"vehicle_seconds": float(driving), "pedestrian_seconds": float(walking)}
+            for junction, (driving, walking) in lost.items()
+        }
+
+
+def reward(lost: Mapping[str, float]) -> float:
+    """Minus the person-minutes lost, whether in a vehicle or on foot."""
+    return -(OCCUPANCY * lost["vehicle_seconds"] + lost["pedestrian_seconds"]) / 60

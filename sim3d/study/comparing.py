@@ -1,0 +1,88 @@
+"""Runs every variant on every seed."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from sim3d.errors import LevelError
+from sim3d.simulation import Simulation
+from sim3d.simulation.metering import Meter
+from sim3d.simulation.simulation import MAX_SECONDS, MAX_SEED
+from sim3d.study.jobs import Job, Outcome, program
+from sim3d.study.keeping import Shelf
+from sim3d.study.results import Design, Study
+from sim3d.study.variants import CONTROLLERS, MAX_VARIANTS, Variant
+from sim3d.study.workers import run_here, run_on_cluster
+
+MAX_SEEDS = 1000
+
+
+def compare(
+    variants: Iterable[Variant],
+    seeds: int = 10,
+    seconds: float = 3600,
+    *,
+    warm_up: float = 300,
+    first_seed: int = 1,
+    keep_in: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Study:
+    """Measure `seconds` of each, after `warm_up`. The first variant is the baseline."""
+    variants, numbers = list(variants), range(first_seed, first_seed + seeds)
+    _check(variants, numbers, seconds, warm_up)
+    if workers is not None and (scheduler or workers < 1):
+        raise ValueError("workers is 1 or more, and does not go with a scheduler")
+    # This finds a bad variant before any work, and compiles the engine once for all workers.
+    designs = [_design(variant) for variant in variants]
+    jobs = [
+        Job(level, variant.control, seed, float(seconds), float(warm_up), program())
+        for variant in variants
+        for level in [variant.level.model_dump_json(by_alias=True)]
+        for seed in numbers
+    ]
+    shelf = Shelf(Path(keep_in) if keep_in else None)
+    outcomes: dict[int, Outcome] = {
+        number: kept for number, job in enumerate(jobs) if (kept := shelf.find(job))
+    }
+    progress(len(outcomes), len(jobs))
+    if due := {number: job for number, job in enumerate(jobs) if number not in outcomes}:
+        running = run_on_cluster(due, scheduler) if scheduler else run_here(due, workers)
+        with closing(running):
+            for number, outcome in running:
+                shelf.keep(jobs[number], outcome)
+                outcomes[number] = outcome
+                progress(len(outcomes), len(jobs))
+    for number in range(len(jobs)):
+        designs[number // seeds].outcomes.append(outcomes[number])
+    return Study(designs, list(numbers), seconds, warm_up)
+
+
+def _check(variants: list[Variant], seeds: range, seconds: float, warm_up: float) -> None:
+    if not 1 <= len(variants) <= MAX_VARIANTS:
+        raise ValueError(f"a study has 1 to {MAX_VARIANTS} variants, not {len(variants):,}")
+    if len({variant.name for variant in variants}) < len(variants):
+        raise ValueError("each variant needs a name of its own")
+    if not 1 <= seeds.stop - seeds.start <= MAX_SEEDS:
+        raise ValueError(f"a study has 1 to {MAX_SEEDS:,} seeds, not {seeds.stop - seeds.start:,}")
+    if seeds[0] < 0 or seeds[-1] > MAX_SEED:
+        raise ValueError(f"seeds are whole numbers from 0 to {MAX_SEED}")
+    if not 1 <= seconds <= MAX_SECONDS:
+        raise ValueError(f"seconds must be from 1 to {MAX_SECONDS:,}, not {seconds}")
+    if not 0 <= warm_up <= MAX_SECONDS:
+        raise ValueError(f"the warm-up must be from 0 to {MAX_SECONDS:,} s, not {warm_up}")
+
+
+def _design(variant: Variant) -> Design:
+    try:
+        simulation = Simulation(variant.level)
+    except LevelError as error:
+        raise LevelError(f"{error} (in the variant {variant.name!r})") from None
+    with Meter(simulation):
+        simulation.step()
+    if variant.control in CONTROLLERS.values() and variant.control and not simulation.signalised:
+        raise LevelError(
+            f"{variant.level.source}: it has no signal for {variant.name!r} to control"
+        )
+    return Design.of(variant.name, simulation, is_controlled=variant.control is not None)

@@ -1,0 +1,91 @@
+"""One run of a study. A job holds all that it needs, so it can be sent to any machine."""
+
+import hashlib
+import json
+from collections import Counter
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel
+
+from sim3d.level import Level
+from sim3d.level.reading import level_from_document
+from sim3d.network import Network, build_network
+from sim3d.simulation import Simulation
+from sim3d.simulation.metering import Measures, Meter
+from sim3d.study.variants import CONTROLLERS, Control
+
+CONTROL_S = 1.0
+SPOT_M = 2.0  # conflicts are mapped in squares of this side
+LIBRARIES = ("numba", "numpy", "shapely")
+
+
+class Job(NamedTuple):
+    level: str  # as JSON
+    control: Control | None
+    seed: int
+    seconds: float
+    warm_up_s: float
+    program: str
+
+    @property
+    def key(self) -> str | None:
+        """A hash of all that the outcome depends on; None if that includes a user's code."""
+        names = [name for name, control in CONTROLLERS.items() if control is self.control]
+        if not names:
+            return None
+        return hashlib.sha256(json.dumps([names, self.level, *self[2:]]).encode()).hexdigest()
+
+
+class Outcome(BaseModel):
+    measures: Measures
+    junctions: dict[str, Measures]
+    spots: list[tuple[float, float, int]]  # x, y, and the conflicts there
+
+    @classmethod
+    def of(cls, meter: Meter) -> Self:
+        spots = Counter((round(c.x / SPOT_M), round(c.y / SPOT_M)) for c in meter.conflicts)
+        return cls(
+            measures=meter.measures,
+            junctions=meter.junctions,
+            spots=[(x * SPOT_M, y * SPOT_M, count) for (x, y), count in sorted(spots.items())],
+        )
+
+
+@cache
+def program() -> str:
+    """Names this very program: a hash of its source, and the libraries that do its sums."""
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix):
+        digest.update(source.read_text(encoding="utf-8").encode())
+    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    return f"sim3d {version('sim3d')} ({digest.hexdigest()[:12]}), {libraries}"
+
+
+def run_job(job: Job) -> Outcome:
+    if job.program != program():
+        raise ValueError(f"a worker has {program()}, but the study needs {job.program}")
+    level, network = _built(job.level)
+    simulation = Simulation(level, job.seed, network=network)
+    _run(simulation, job.warm_up_s, job.control)
+    with Meter(simulation) as meter:
+        _run(simulation, job.seconds, job.control)
+    return Outcome.of(meter)
+
+
+@lru_cache(maxsize=2)
+def _built(text: str) -> tuple[Level, Network]:
+    level = level_from_document(json.loads(text), "level")
+    return level, build_network(level)
+
+
+def _run(simulation: Simulation, seconds: float, control: Control | None) -> None:
+    if control is None:
+        simulation.run(seconds)
+        return
+    ticks, stride = simulation.ticks_in(seconds), simulation.ticks_in(CONTROL_S)
+    for done in range(0, ticks, stride):
+        control(simulation)
+        simulation.run(min(stride, ticks - done) * simulation.tick)

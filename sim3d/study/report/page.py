@@ -1,0 +1,47 @@
+"""Fills in the page's template. Whatever a user named is escaped there."""
+
+from functools import partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from sim3d.study.jobs import program
+from sim3d.study.report import maps, plots, timing, wording
+from sim3d.study.results import Study
+
+MOST_DRAWN = 12  # variants that get a map and timing diagrams
+MOST_SIGNALS = 2  # for each, those with the longest delay in the baseline
+
+
+def page(study: Study, command: str) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__ or "", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    drawn = Study(study.designs[:MOST_DRAWN], study.seeds, study.seconds, study.warm_up)
+    sheets, grounds = maps.maps(drawn)
+    order = {junction.name: place for place, junction in enumerate(sheets[0].junctions)}
+    return environment.get_template("page.html").render(
+        study=study,
+        title=" and ".join(list(dict.fromkeys(design.title for design in study.designs))[:3]),
+        finding=wording.finding(study),
+        warnings=wording.warnings(study),
+        plots=plots.plots(study),
+        maps=sheets,
+        grounds=grounds,
+        most_labels=maps.MOST_LABELS,
+        diagrams=[
+            timing.diagram(design, junction)
+            for design in drawn.designs
+            for junction in sorted(design.phases, key=lambda n: order.get(n, 0))[:MOST_SIGNALS]
+        ],
+        measures=wording.MEASURES,
+        figure=wording.figure,
+        verdict=partial(wording.verdict, study),
+        grade=partial(wording.grade, study),
+        credits=dict.fromkeys(filter(None, (d.network.layout.credit for d in study.designs))),
+        command=command,
+        program=program(),
+    )

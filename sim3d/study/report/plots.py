@@ -1,0 +1,39 @@
+"""Bars with intervals. Places are percentages of the width, so that they fit any screen."""
+
+from typing import NamedTuple
+
+from sim3d.study.intervals import Estimate
+from sim3d.study.report import wording
+from sim3d.study.results import Study
+
+
+class Bar(NamedTuple):
+    name: str
+    figure: str
+    verdict: wording.Verdict
+    mean: float
+    low: float
+    high: float
+
+
+class Plot(NamedTuple):
+    measure: wording.Measure
+    bars: list[Bar]
+
+
+def plots(study: Study) -> list[Plot]:
+    found = [Plot(wording.MEASURES[key], _bars(study, key)) for key in wording.HEADLINES]
+    return [plot for plot in found if plot.bars]
+
+
+def _bars(study: Study, key: str) -> list[Bar]:
+    means = {d.name: mean for d in study.designs if (mean := study.mean(d.name, key))}
+    top = max((each.high or each.mean for each in means.values()), default=0) or 1.0
+
+    def shares(value: Estimate) -> list[float]:
+        return [round(100 * max(value.mean if end is None else end, 0) / top, 2) for end in value]
+
+    return [
+        Bar(name, wording.figure(mean, key), wording.verdict(study, name, key), *shares(mean))
+        for name, mean in means.items()
+    ]
