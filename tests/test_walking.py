@@ -114,3 +114,16 @@ def test_a_person_at_an_empty_zebra_does_not_stop():
 
     assert entered(person, "crossing") - entered(person, "checking_traffic") < 0.15
     assert watch.track(person, "speed")[10:].min() > 0.5
+
+
+@pytest.mark.parametrize("ticks_early", range(2, 9))
+def test_someone_who_starts_as_walk_ends_either_crosses_or_frees_the_crosswalk(ticks_early):
+    scene = Scene.crossroads(green="north-south")
+    person = scene.person("north")
+    scene.run_until(lambda: person.state == "crossing", within=90)
+    scene.run(0.1 * ticks_early)
+    scene.simulation._world.controller_states["phase_time"] += 60  # WALK is over
+
+    scene.run(25)
+
+    assert (scene.simulation._world.crosswalk_uses["user"] == -1).all()

@@ -165,7 +165,8 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
 @kernel
 def _arriving(person: Record, speed: float, distance: float) -> float:
     has_arrived = distance < (ARRIVED_M if person.speed > 0.15 else NEAR_ENOUGH_M)
-    return 0.0 if has_arrived else min(speed, distance / ARRIVAL_S)
+    # Someone who had begun to cross holds up the traffic until they are right back.
+    return 0.0 if has_arrived and not person.granted else min(speed, distance / ARRIVAL_S)
 
 
 @kernel

@@ -28,6 +28,7 @@ def page(study: Study, command: str) -> str:
         title=" and ".join(list(dict.fromkeys(design.title for design in study.designs))[:3]),
         finding=wording.finding(study),
         warnings=wording.warnings(study),
+        plans=wording.plans_compared(study),
         plots=plots.plots(study),
         maps=sheets,
         grounds=grounds,

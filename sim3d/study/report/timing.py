@@ -56,11 +56,11 @@ def _spans(phase: Phase, start_s: float, is_for_people: bool, stays_green: bool)
 def _label(layout: Layout, signal: str) -> tuple[str, str]:
     """The sort of signal, and the side of the junction that it is on."""
     junction, road, *rest = signal.split(":")
-    sort = {"": "Traffic from", "walk": "People crossing"}.get(word := "".join(rest))
+    sort = {"": "Traffic from the", "walk": "Crosswalks:"}.get(word := "".join(rest))
     street = next((each for each in layout.streets if each.name == road), None)
     if street is None:
-        return sort or "", "diagonally"
+        return sort or "", "diagonal"
     at = next(each.at for each in layout.junctions if each.name == junction)
     x, y = min(street.centre[[0, -1]] - at, key=lambda step: math.hypot(*step))
     side = COMPASS[round(math.atan2(y, x) / (math.pi / 4)) % 8]
-    return sort or f"{word.capitalize()} arrow from", side
+    return sort or f"{word.capitalize()} arrow from the", side

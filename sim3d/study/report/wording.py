@@ -47,6 +47,11 @@ MEASURES = {
     "collisions": Measure("Collisions", "", "The model's drivers should have none."),
 }
 # fmt: on
+PLANS = {
+    "concurrent": "people cross beside the moving traffic, and turning drivers give way",
+    "lpi": "people get a head start of a few seconds on the drivers",
+    "scramble": "all traffic stops while people cross in every direction",
+}
 HEADLINES = tuple(MEASURES)[:6]
 
 
@@ -97,6 +102,12 @@ def finding(study: Study) -> str:
     return " ".join(f"{_against(study, name, baseline)}." for name in others)
 
 
+def plans_compared(study: Study) -> dict[str, str]:
+    """What each signal plan means, if the variants differ in theirs."""
+    run = {plan for design in study.designs for plan in design.plans.values()}
+    return {plan: words for plan, words in PLANS.items() if plan in run and len(run) > 1}
+
+
 def warnings(study: Study) -> list[str]:
     """What a reader must know before trusting the figures."""
     found = []
@@ -143,7 +154,7 @@ def _against(study: Study, name: str, baseline: str) -> str:
             verb, what = _change(change, usual.mean, MEASURES[key])
             told[verb].append(what)
     order = ("cuts", "raises", "barely changes", f"makes {NO_CLEAR_DIFFERENCE} to")
-    clauses = [f"{verb} {_listed(told[verb])}" for verb in order if told[verb]]
+    clauses = [f"{verb} {_listed(told[verb], verb == order[-1])}" for verb in order if told[verb]]
     joined = ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
     return f"Against “{baseline}”, “{name}” {joined}"
 
@@ -160,5 +171,6 @@ def _change(change: Estimate, usual: float, measure: Measure) -> tuple[str, str]
     )
 
 
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def _listed(items: list[str], is_denied: bool = False) -> str:
+    last = " or " if is_denied else " and "
+    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
