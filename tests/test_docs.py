@@ -16,6 +16,7 @@ from sim3d.editor import Editor
 from sim3d.level import Level, bundled_levels, parse_level
 from sim3d.machines import CHARTS
 from sim3d.simulation.signal_control import Controller, Phase
+from sim3d.study import Meter
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -137,6 +138,12 @@ def test_every_measure_is_described():
     junction = summary["junctions"]["centre"]
     keys = [*summary, *junction, *junction["movements"][0], *junction["crosswalks"][0]]
     assert not missing_from("docs/measures.md", keys)
+
+
+def test_every_measure_of_a_study_is_described():
+    with Meter(Simulation("main_street")) as meter:
+        pass
+    assert not missing_from("docs/studies.md", meter.measures)
 
 
 def test_every_source_file_named_in_the_architecture_exists():

@@ -30,7 +30,8 @@ def compare(
         list[str] | None, _repeated("--sweep", "KEY=A,B,...", "Try each value of a setting.")
     ] = None,
     controllers: Annotated[
-        list[str] | None, _repeated("--controller", "NAME", "own (the level's) or max-pressure.")
+        list[str] | None,
+        _repeated("--controller", "NAME", "planned (the level's own timing) or max-pressure."),
     ] = None,
     settings: options.Settings = None,
     seeds: Annotated[int, typer.Option(help="Runs of each variant.")] = 10,

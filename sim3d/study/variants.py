@@ -18,7 +18,7 @@ from sim3d.study.max_pressure import max_pressure
 Control = Callable[[Simulation], object]
 
 PLANS = ("concurrent", "lpi", "scramble")
-CONTROLLERS: dict[str, Control | None] = {"own": None, "max-pressure": max_pressure}
+CONTROLLERS: dict[str, Control | None] = {"planned": None, "max-pressure": max_pressure}
 MAX_VARIANTS = 100
 
 

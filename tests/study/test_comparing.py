@@ -148,7 +148,7 @@ def test_a_worker_with_another_program_refuses(monkeypatch):
 
 
 def test_max_pressure_beats_fixed_timing_and_starves_nobody():
-    found = quickly(variants("crossroads", controllers=["own", "max-pressure"]), 3, 900)
+    found = quickly(variants("crossroads", controllers=["planned", "max-pressure"]), 3, 900)
     assert found.difference("max-pressure", "pedestrian_wait").high < 0
     assert found.difference("max-pressure", "person_delay").mean < 0
     assert found.mean("max-pressure", "unserved_vehicles").mean < 3

@@ -1,5 +1,6 @@
 """The measures of a stretch of a run."""
 
+import numpy as np
 import pytest
 
 from sim3d import Simulation
@@ -63,11 +64,18 @@ def test_with_people_alone_the_delay_per_person_is_their_wait():
 
 @pytest.mark.parametrize("changes", [{}, {"bus_lines": {}}])
 def test_the_delay_of_bus_passengers_counts(changes):
-    city = Simulation(load_level("four_blocks", changes))
-    each_s, summary = metered(city, 900)["person_delay"], city.summary()
+    city = Simulation(load_level("rainy_rush_hour", changes))
+    queued_s = 0
+    with Meter(city) as meter:
+        for _ in range(900):
+            city.run(1)
+            now = city.snapshot()
+            is_held = np.isin(now.state, ["yielding", "queuing", "waiting_at_sign"])
+            queued_s += now.passengers[is_held & (now.speed < 0.5)].sum()
+    each_s, summary = meter.measures["person_delay"], city.summary()
     _, driving_s, _, walking_s = accounts(city._world, Places(city.network))[:, -1]
 
     travellers = 1.2 * summary["vehicles_arrived"] + summary["pedestrians_arrived"]
     riding_s = each_s * travellers - 1.2 * driving_s - walking_s
-    assert (summary["bus_boardings"] > 20) == (not changes)
-    assert 5 * summary["bus_boardings"] - 1e-6 <= riding_s <= 90 * summary["bus_boardings"] + 1e-6
+    assert (queued_s > 0) == (not changes)
+    assert queued_s - 1e-6 <= riding_s <= queued_s + 60 * summary["bus_boardings"] + 1e-6
