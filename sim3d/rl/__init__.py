@@ -10,4 +10,4 @@ except ModuleNotFoundError as error:
 
 __all__ = ["ManySignalsEnv", "SignalEnv"]
 
-gymnasium.register("sim3d/Signal-v0", entry_point=SignalEnv)
+gymnasium.register("sim3d/Signal-v0", entry_point="sim3d.rl:SignalEnv")

@@ -37,7 +37,7 @@ class Episode:
     def action_space(self, junction: str) -> spaces.Discrete[Any]:
         return spaces.Discrete(len(self.simulation.controller(junction).phases))
 
-    def observation_space(self, junction: str) -> spaces.Box:
+    def observation_space(self, junction: str) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, self.observe(junction).shape, np.float32)
 
     def observe(self, junction: str) -> Observation:

@@ -41,7 +41,9 @@ def loads_of(world: World, signals: Table) -> list[Load]:
             int(world.aspects[signal]) in (Aspect.GREEN, Aspect.WALK),
             int(np.count_nonzero(faced == signal)),
             float(lost_s[faced == signal].max(initial=0)),
-            int(queued_on[np.unique(world.turns["to_lane"][world.turns["signal"] == signal])].sum()),
+            int(
+                queued_on[np.unique(world.turns["to_lane"][world.turns["signal"] == signal])].sum()
+            ),
         )
         for signal in signals.tolist()
     ]
