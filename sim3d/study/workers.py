@@ -1,5 +1,6 @@
 """Runs jobs on this machine's cores, or on a Dask cluster. Outcomes come as they are ready."""
 
+import warnings
 from collections.abc import Generator
 
 from sim3d.study.jobs import Job, Outcome, run_job
@@ -13,7 +14,9 @@ def run_here(jobs: dict[int, Job], workers: int | None) -> Finished:
     import joblib
 
     count = min(workers or joblib.cpu_count(), len(jobs))
-    with joblib.Parallel(count, return_as="generator_unordered", batch_size=1) as parallel:
+    parallel = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*tasks", module="joblib")  # cancelled by Ctrl+C
         yield from parallel(joblib.delayed(_numbered)(*each) for each in jobs.items())
 
 
@@ -21,10 +24,12 @@ def run_on_cluster(jobs: dict[int, Job], address: str) -> Finished:
     """The scheduler gives the jobs of a worker that dies to another."""
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise ValueError("a scheduler needs Dask: pip install 'sim3d[cluster]'") from None
 
     try:
+        get_address_host_port(address)  # a client would hang on one that is misspelt
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ValueError(f"{address}: no Dask scheduler answers there: {error}") from None

@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import json
+import socket
 import subprocess
 import sys
 import time
@@ -61,3 +62,12 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed_part_way(dask, a
 
     assert [worker.poll() is None for worker in workers.values()].count(True) == 1
     assert remote.table == compare(designs, 5, 600).table
+
+
+@pytest.mark.parametrize("port", ["{}", "port"])
+def test_a_wrong_address_is_refused(port):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{port.format(silent.getsockname()[1])}"
+        with pytest.raises(ValueError, match="no Dask scheduler answers"):
+            compare(variants("main_street"), scheduler=address)
