@@ -110,8 +110,8 @@ def test_the_view_opens_on_the_same_moment_each_time_or_on_the_one_asked_for(ope
     assert [opened("--at", at).time for at in (0, 12.3)] == [0, 12.3]
 
 
-def test_the_view_gives_up_waiting_for_an_empty_level_to_be_busy(opened):
-    assert opened("--vehicles", 0, "--pedestrians", 0).time == 300
+def test_the_view_does_not_wait_for_an_empty_level_to_be_busy(opened):
+    assert opened("--vehicles", 0, "--pedestrians", 0).time == 120
 
 
 def test_validate_marks_a_result_out_of_range_and_fails(monkeypatch):

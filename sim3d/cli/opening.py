@@ -9,39 +9,32 @@ from sim3d.network.layout import Layout
 from sim3d.simulation import Simulation
 from sim3d.view.framing import starting_viewpoint
 
-EARLIEST_S, LATEST_S = 120, 300
+EARLIEST_S, LATEST_S = 120, 220
 GLANCE_S = 2
 NEAR_M = 40.0
 WORTH_OF_A_PERSON = 0.25  # in vehicles
-NEARLY, BUSIER = 0.9, 1.25  # of the peak, and of the mean
 
 
 def run_until_busy(simulation: Simulation) -> None:
-    """Run until the junction that the camera opens on is about as busy as it has ever been.
+    """Run a new simulation to when the junction that the camera opens on is at its busiest.
 
-    What counts as busy is learnt from the first two minutes, so it suits any level. The bar then
-    sinks, which bounds the wait.
+    A seed always gives the same run, so a twin goes ahead to find that moment.
     """
     x, y = _watched_place(simulation.network.layout)
-    peak, vehicles = 0.0, []
+    twin = Simulation(simulation.level, simulation.seed, network=simulation.network)
+    glances = []
     with options.progress_bar(LATEST_S) as progress:
-        while simulation.time < LATEST_S:
-            simulation.run(GLANCE_S)
-            progress(simulation.time)
-            now = simulation.snapshot()
-            kinds = now.kind[np.hypot(now.x - x, now.y - y) < NEAR_M]
-            bustle = float(np.where(kinds == "pedestrian", WORTH_OF_A_PERSON, 1.0).sum())
-            peak = max(peak, bustle)
-            vehicles.append(int((kinds != "pedestrian").sum()))
-            has_traffic = vehicles[-1] >= BUSIER * np.mean(vehicles)  # a crowd alone will not do
-            lateness = (simulation.time - EARLIEST_S) / (LATEST_S - EARLIEST_S)
-            if (
-                lateness >= 0
-                and has_traffic
-                and bustle > 0
-                and bustle >= NEARLY * peak * (1 - lateness**2)
-            ):
-                return
+        while twin.time < LATEST_S:
+            twin.run(GLANCE_S)
+            progress(twin.time)
+            now = twin.snapshot()
+            is_person = now.kind[np.hypot(now.x - x, now.y - y) < NEAR_M] == "pedestrian"
+            glances.append((twin.time, (~is_person).sum(), is_person.sum()))
+    times, vehicles, people = np.array(glances).T
+    bustle = vehicles + WORTH_OF_A_PERSON * people
+    has_traffic = vehicles > vehicles.mean()  # a crowd alone will not do
+    best = np.lexsort((-times, bustle, has_traffic, times >= EARLIEST_S))[-1]
+    options.run_with_bar(simulation, float(times[best]))
 
 
 def _watched_place(layout: Layout) -> tuple[float, float]:

@@ -17,6 +17,7 @@ def lanes(drawing):
     return sorted(road.get("lanes", 1) for road in drawing.level["roads"].values())
 
 
+@pytest.mark.soak
 def test_a_newcomer_draws_a_signalised_crossroads_saves_it_and_runs_it(display, tmp_path):
     with editing("", display, tmp_path) as drawing:
         drawing.draw((-90, 0), (90, 3))

@@ -47,6 +47,7 @@ def test_a_screenshot_is_silent_and_writes_only_the_picture(opengl, tmp_path):
         assert len(picture.getcolors(10**6)) > 5000
 
 
+@pytest.mark.soak
 def test_a_screenshot_works_on_a_desktop_too(display, tmp_path):
     code = "import sim3d.view as v, sim3d; v.screenshot(sim3d.Simulation(), 'a.png', size=(64, 64))"
     Simulation()

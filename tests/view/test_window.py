@@ -39,6 +39,7 @@ def test_keys_fly_the_camera_but_never_into_the_ground(window):
     assert window.settle()["camera"][2] == pytest.approx(1)
 
 
+@pytest.mark.soak
 def test_shift_flies_faster(window):
     def pace(*keys):
         """Metres in each second, for which the simulation is the clock."""
@@ -92,6 +93,7 @@ def test_pause_step_and_speed_leave_the_run_as_it_would_have_been(window, tmp_pa
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.soak
 def test_memory_does_not_climb_with_frames_that_wait_to_be_drawn(display):
     code = """
 import re, sim3d, sim3d.view.window as window
