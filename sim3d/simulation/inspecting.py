@@ -13,6 +13,7 @@ from sim3d.machines.signal import Interval
 from sim3d.network.tables import PLANS
 from sim3d.network.timing import MIN_WALK_S
 from sim3d.simulation.intentions import Intentions
+from sim3d.simulation.loads import waiting_at_kerbs
 from sim3d.simulation.observing import KIND_NAMES
 from sim3d.simulation.simulation import Simulation
 from sim3d.simulation.snapshot import Floats
@@ -116,7 +117,7 @@ class Inspector:
         vehicles, people = self._observer.vehicles(), self._observer.people()
         before_line = vehicles["along"] <= self._world.lanes["path"]["length"][vehicles["lane"]]
         queued = (vehicles["id"] != NONE) & (vehicles["speed"] < QUEUED_MPS) & before_line
-        waiting = people[self._waiting_at_kerbs()]
+        waiting = people[waiting_at_kerbs(people)]
         return Junction(
             name,
             _queues(roads, vehicles["movement"][queued], vehicles["delay"][queued]),
@@ -128,7 +129,8 @@ class Inspector:
 
     def kerb_waits(self) -> Floats:
         """How long each person who is waiting to cross has waited so far."""
-        return self._observer.people()["kerb_wait"][self._waiting_at_kerbs()]
+        people = self._observer.people()
+        return people["kerb_wait"][waiting_at_kerbs(people)]
 
     def countdowns(self) -> dict[str, float]:
         """The seconds left to finish crossing, for each pedestrian signal that is flashing."""
@@ -151,11 +153,6 @@ class Inspector:
             return None
         row = (self._observer.people() if is_person else self._observer.vehicles())[slot]
         return "pedestrian" if is_person else KIND_NAMES[row["kind"]], row
-
-    def _waiting_at_kerbs(self) -> np.ndarray:
-        people = self._observer.people()
-        has_kerb = (people["id"] != NONE) & (people["kerb"] != NONE) & (people["bus"] == NONE)
-        return has_kerb & (people["kerb_wait"] > 0) & ~people["granted"]
 
     def _mind(self, mind: Record) -> Mind:
         chart, bits = self._charts[mind["state"]]

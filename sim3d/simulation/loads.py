@@ -19,6 +19,12 @@ class Load(NamedTuple):
     beyond: int  # vehicles queued on the lanes that it lets traffic into
 
 
+def waiting_at_kerbs(people: Table) -> Table:
+    """For each row, whether it is someone who is waiting to cross."""
+    has_kerb = (people["id"] != NONE) & (people["kerb"] != NONE) & (people["bus"] == NONE)
+    return has_kerb & (people["kerb_wait"] > 0) & ~people["granted"]
+
+
 def loads_of(world: World, signals: Table) -> list[Load]:
     vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
     is_present, lane, turn = vehicles["id"] != NONE, vehicles["lane"], vehicles["turn"]
@@ -29,8 +35,7 @@ def loads_of(world: World, signals: Table) -> list[Load]:
     queued_on = np.bincount(lane[is_queued], minlength=len(world.lanes))
 
     people = world.people[: world.run["person_slots"][0]]
-    waits = (people["id"] != NONE) & (people["kerb"] != NONE) & (people["bus"] == NONE)
-    waits &= (people["kerb_wait"] > 0) & ~people["granted"]
+    waits = waiting_at_kerbs(people)
     crosswalks = world.kerbs["crosswalk"][people["kerb"][waits]]
 
     faced = np.r_[world.turns["signal"][turn[counts]], world.crosswalks["signal"][crosswalks]]
