@@ -24,6 +24,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _KERNEL_SOURCES = (
     "compiling.py",
     "linking.py",
+    "memory.py",
     "table_set.py",
     "geometry/*.py",
     "machines/*.py",
@@ -72,7 +73,8 @@ def entry_point(function: Function) -> Function:
     numba.config.CACHE_DIR = str(cache_folder())
     try:
         return cast(
-            Function, numba.njit(cache=True, pipeline_class=EntryPipeline, **_OPTIONS)(function)
+            Function,
+            numba.njit(cache=True, nogil=True, pipeline_class=EntryPipeline, **_OPTIONS)(function),
         )
     finally:
         numba.config.CACHE_DIR = others_folder

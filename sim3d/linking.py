@@ -31,7 +31,15 @@ class _EntryLibrary(JITCodeLibrary):
         callees_first: dict[Any, None] = {}
         _list_callees(self, callees_first)
         self._linking_libraries = list(callees_first)[::-1]  # the linker drops what is not yet used
+        self._own = {function.name for function in self.get_defined_functions()}
         super().finalize()
+
+    def _optimize_final_module(self) -> None:
+        # Nothing outside can call the kernels, so the optimiser may merge them into their callers.
+        for function in self.get_defined_functions():
+            if function.name not in self._own:
+                function.linkage = "internal"
+        super()._optimize_final_module()
 
 
 def _list_callees(library: Any, found: dict[Any, None]) -> None:

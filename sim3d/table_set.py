@@ -5,7 +5,7 @@ that costs more time, to compile and to run, than the kernels themselves.
 """
 
 import hashlib
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numba import from_dtype, types
@@ -29,6 +29,13 @@ class TableSet:
         }
         vars(self).update(tables, _directory=directory, _address=directory.ctypes.data)
         vars(self).update(_numba_type_=_TableSetType(kinds))
+
+    def tables(self) -> dict[str, Table]:
+        return {name: table for name, table in vars(self).items() if name[0] != "_"}
+
+    def replacing(self, **tables: Table) -> Self:
+        """A set that shares all its tables with this one, but for those given."""
+        return type(self)(**self.tables() | tables)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("kernels hold the tables' addresses; write into a table instead")

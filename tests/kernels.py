@@ -19,10 +19,10 @@ def hit_distance(ray, boxes):
 
 @numba.njit(pipeline_class=EntryPipeline)
 def refill_and_gather(tables, boxes, x, y, reach_x, reach_y):
-    index.clear(tables)
     for row in range(len(boxes)):
-        index.insert(tables, boxes[row])
-    return index.gather(tables, (x, y, 0.0), reach_x, reach_y)
+        tables.bodies[row].box, tables.bodies[row].sort = boxes[row], 1
+    index.sort_layer(tables, tables.layers[0], len(boxes))
+    return index.gather(tables, index.ANY_SORT, (x, y, 0.0), reach_x, reach_y)
 
 
 @numba.njit(pipeline_class=EntryPipeline)

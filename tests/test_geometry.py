@@ -68,7 +68,7 @@ def test_a_ray_stops_where_its_leading_edge_first_touches_a_box(body, heading, l
 
 @pytest.fixture(scope="module")
 def index():
-    return TableSet(**index_tables({math.hypot(12, 3): 20}))
+    return TableSet(**index_tables(20))
 
 
 @given(

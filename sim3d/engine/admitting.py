@@ -67,11 +67,18 @@ def _any_goal(world: World, key: int, lane: int) -> int:
 
 
 @kernel
+def _free_slot(agents: Table, slot: int) -> int:
+    while agents[slot].id != NONE:
+        slot += 1
+    return slot
+
+
+@kernel
 def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     """Fill a free slot with a vehicle and its driver, who have no place yet."""
-    slot = 0
-    while world.vehicles[slot].id != NONE:
-        slot += 1
+    run, free = world.run[0], world.first_free[0]
+    start = free.vehicle if run.vehicle_count < run.vehicle_slots else run.vehicle_slots
+    slot = free.vehicle = _free_slot(world.vehicles, start)
     vehicle, build = world.vehicles[slot], world.kinds[kind]
     vehicle.key, vehicle.kind, vehicle.stream, vehicle.length = key, kind, stream, build.length
     vehicle.box.half_length, vehicle.box.half_width = build.length / 2, build.width / 2
@@ -163,10 +170,9 @@ def _comfortable_speed(world: World, vehicle: Record, clear: float) -> float:
 @kernel
 def prepare_person(world: World, key: int, stream: int) -> int:
     """Fill a free slot with a person who has no place yet."""
-    run = world.run[0]
-    slot = 0 if run.person_count + run.rider_count < run.person_slots else run.person_slots
-    while world.people[slot].id != NONE:
-        slot += 1
+    run, free = world.run[0], world.first_free[0]
+    has_gaps = run.person_count + run.rider_count < run.person_slots
+    slot = free.person = _free_slot(world.people, free.person if has_gaps else run.person_slots)
     person = world.people[slot]
     person.key, person.stream = key, stream
     person.goal = NONE if stream == NONE else goal_of(world, key, world.streams[stream])

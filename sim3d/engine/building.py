@@ -13,7 +13,7 @@ from sim3d.geometry.index import index_tables
 from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
 from sim3d.machines.compiler import CompiledCharts
-from sim3d.network.kinds import LONGEST_M, PERSON_LENGTH_M, PERSON_WIDTH_M, VEHICLE_KINDS, WIDEST_M
+from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.packing.demand import shares_of
 from sim3d.network.tables import Tables
 from sim3d.network.transit import MOST_PLACES
@@ -22,7 +22,6 @@ SPARE_SLOTS = 500  # of each sort, for agents added beyond the population
 MAX_OBSTACLES = 500
 MAX_OBSTACLE_M = 20.0
 STORAGE_SHARE = 0.5  # of all lane length that vehicles and their gaps may fill
-LOG_TICKS = 4  # the log holds this many ticks in which everything changes
 PERSON_LINKS = ("id", "door", "companion", "call", "place", "bus")
 WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the street at once
 
@@ -30,15 +29,10 @@ WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the st
 def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> World:
     run = _run(level, tables, charts, seed)
     vehicles, people = int(run["capacity"][0]), _room_for_people(level, tables)
-    bodies = {
-        math.hypot(LONGEST_M, WIDEST_M): vehicles,
-        math.hypot(PERSON_LENGTH_M, PERSON_WIDTH_M): people,
-        math.hypot(MAX_OBSTACLE_M, MAX_OBSTACLE_M): MAX_OBSTACLES,
-    }
     has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
     return World(
         **tables._asdict(),
-        **index_tables(bodies),
+        **index_tables(vehicles, people, MAX_OBSTACLES),
         states=charts.states,
         rules=charts.rules,
         run=run,
@@ -77,7 +71,13 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
         search_marks=np.zeros(len(tables.sidewalks), np.int64),
         movement_tallies=new_table(len(tables.movements), state.MOVEMENT_TALLY),
         crosswalk_tallies=new_table(len(tables.crosswalks), state.CROSSWALK_TALLY),
-        changes=new_table(LOG_TICKS * (vehicles + people + len(tables.signals)), state.CHANGE),
+        vehicle_notes=new_table(vehicles, state.VEHICLE_NOTE),
+        person_notes=new_table(people, state.PERSON_NOTE),
+        first_free=new_table(1, state.FIRST_FREE),
+        conflict_turns=new_table(
+            len(tables.conflicts), state.CONFLICT_TURN, turn=tables.conflicts["turn"]
+        ),
+        changes=new_table(vehicles + people + 2 * len(tables.signals), state.CHANGE),
     )
 
 

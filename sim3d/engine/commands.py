@@ -52,12 +52,12 @@ def start(world: World, signal_state: int, weather_state: int) -> None:
 def refresh(world: World) -> None:
     """Call after adding or removing any body."""
     land_obstacles(world)
-    index_bodies(world)
+    index_bodies(world, 0, 1)
 
 
 @entry_point
 def reindex(world: World) -> None:
-    index_bodies(world)
+    index_bodies(world, 0, 1)
 
 
 @entry_point

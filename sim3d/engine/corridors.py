@@ -115,6 +115,14 @@ def to_kerb(world: World, person: Record) -> float:
 
 
 @kernel
+def to_end(world: World, person: Record) -> float:
+    """How much farther the person's sidewalk lets them walk."""
+    sidewalk = world.sidewalks[person.sidewalk]
+    left = sidewalk.path.length - person.along if person.direction > 0 else person.along
+    return math.inf if sidewalk.is_loop else left - EDGE_M
+
+
+@kernel
 def way_to(world: World, person: Record, along: float) -> float:
     """The shorter distance to a place on the person's sidewalk, in the sidewalk's direction."""
     return way_between(world.sidewalks[person.sidewalk], person.along, along)

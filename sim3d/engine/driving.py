@@ -3,23 +3,20 @@
 import math
 
 from sim3d.compiling import NONE, Record, kernel
-from sim3d.engine import queues
 from sim3d.engine.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
     LINE_GAP_M,
     safe_speed,
 )
-from sim3d.engine.buses import is_at_stop, run_service
-from sim3d.engine.conditions import adapt, wear_road
+from sim3d.engine.buses import is_at_stop
+from sim3d.engine.conditions import adapt
 from sim3d.engine.crosswalks import crosswalk_to_stop_for
 from sim3d.engine.following import FAR_M
-from sim3d.engine.grants import end_promise
 from sim3d.engine.incidents import is_disabled, run_risks, wait_out
-from sim3d.engine.lane_changing import SHIFT_S, update_shadow, waiting_place
-from sim3d.engine.measuring import count_delay, count_entry
-from sim3d.engine.navigation import begin_lane, to_stop
-from sim3d.engine.passing import update_pass
+from sim3d.engine.lane_changing import SHIFT_S, waiting_place
+from sim3d.engine.measuring import note_delay, update_free_speed
+from sim3d.engine.navigation import to_stop
 from sim3d.engine.routes import lay_body, place_at, to_line
 from sim3d.engine.state import Cause, World
 from sim3d.machines.vehicle import Behaviour
@@ -34,31 +31,34 @@ HELD_UP_CROWDING = 0.8
 
 
 @kernel
-def drive(world: World, slot: int) -> None:
-    vehicle, dt = world.vehicles[slot], world.run[0].dt
+def drive(world: World, vehicle: Record, note: Record) -> None:
     if vehicle.mind.behaviour == Behaviour.ADAPT:
         adapt(world, vehicle)
     elif is_disabled(vehicle) and vehicle.mind.behaviour != Behaviour.STAY_PUT:
         wait_out(world, vehicle)
-    if vehicle.line != NONE:
-        run_service(world, vehicle)
-    bend = bend_speed(world, vehicle)
+    if vehicle.speed > 0 or vehicle.mind.behaviour != Behaviour.HOLD:
+        bend = bend_speed(world, vehicle)
+        _set_speed(world, vehicle, bend)
+        update_free_speed(world, vehicle, bend)
+    note_delay(world, vehicle, note)
+    _note_hold_up(world, vehicle)
+    note.step, line = vehicle.speed * world.run[0].dt, to_line(world, vehicle)
+    if note.step > 0:
+        vehicle.distance += note.step
+        vehicle.along += note.step
+        vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
+        run_risks(world, vehicle, note.step)
+    note.has_left_lane = line >= 0 > to_line(world, vehicle)
+
+
+@kernel
+def _set_speed(world: World, vehicle: Record, bend: float) -> None:
+    dt = world.run[0].dt
     eased = min(_wanted_acceleration(world, vehicle, bend), vehicle.acceleration + JERK_MPS3 * dt)
     speed = min(vehicle.speed + eased * dt, safe_speed(_safe_room(world, vehicle), dt))
     speed = max(max(speed, vehicle.speed - HARDEST_MPS2 * dt), 0.0)
     vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
     vehicle.speed = speed
-    count_delay(world, vehicle, bend)
-    _note_hold_up(world, vehicle)
-    if speed > 0:
-        vehicle.distance += speed * dt
-        world.run[0].vehicle_distance += speed * dt
-        run_risks(world, vehicle, speed * dt)
-        _move(world, slot, speed * dt)
-    if vehicle.shift != 0:
-        update_shadow(world, slot)
-    if vehicle.passing.aside != 0:
-        update_pass(world, slot)
 
 
 @kernel
@@ -175,25 +175,3 @@ def _note_hold_up(world: World, vehicle: Record) -> None:
         mind.cause, mind.blocked_by = Cause.FOLLOWING.value, vehicle.leader
     else:
         mind.cause, mind.blocked_by = Cause.NONE.value, NONE
-
-
-@kernel
-def _move(world: World, slot: int, step: float) -> None:
-    vehicle = world.vehicles[slot]
-    was_on_lane = to_line(world, vehicle) >= 0
-    vehicle.along += step
-    beyond = -to_line(world, vehicle)
-    if was_on_lane and beyond > 0:
-        queues.remove(world.lane_queues[vehicle.lane], world.lane_links, slot)
-        count_entry(world, vehicle)
-        wear_road(world, vehicle)
-    if vehicle.granted and beyond >= world.turns[vehicle.turn].path.length:
-        turn = world.turns[vehicle.turn]
-        end_promise(world, vehicle)
-        vehicle.last_turn, vehicle.clearing = vehicle.turn, True
-        begin_lane(world, vehicle, turn.to_lane, beyond - turn.path.length)
-        queues.append(world.lane_queues[vehicle.lane], world.lane_links, slot)
-    if vehicle.clearing and vehicle.along >= vehicle.length:
-        queues.remove(world.turn_queues[vehicle.last_turn], world.turn_links, slot)
-        vehicle.clearing = False
-    vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)

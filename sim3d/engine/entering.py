@@ -1,6 +1,6 @@
 """Decides which vehicles may enter the junction ahead."""
 
-from sim3d.compiling import NONE, kernel
+from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import (
     FIRM_MPS2,
     STILL_MPS,
@@ -19,12 +19,19 @@ ASKING_MARGIN_M = 4.0
 
 
 @kernel
+def has_business_at_line(world: World, slot: int) -> bool:
+    """Whether `settle_vehicle` would change anything."""
+    vehicle = world.vehicles[slot]
+    is_due = _gives_up_grant(world, vehicle) if vehicle.granted else _is_asking(world, slot)
+    return is_due or vehicle.refusal != Cause.NONE
+
+
+@kernel
 def settle_vehicle(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     vehicle.refusal, vehicle.rival = Cause.NONE.value, NONE
     if vehicle.granted:
-        can_stop = stopping_distance(vehicle.speed, FIRM_MPS2) < to_line(world, vehicle) - 0.1
-        if can_stop and not asks(vehicle):
+        if _gives_up_grant(world, vehicle):
             hand_back(world, slot)
     elif _is_asking(world, slot) and not avoid_closed_road(world, vehicle):
         if vehicle.asked_at == NONE:
@@ -38,15 +45,20 @@ def settle_vehicle(world: World, slot: int) -> None:
 
 
 @kernel
+def _gives_up_grant(world: World, vehicle: Record) -> bool:
+    room = to_line(world, vehicle) - 0.1
+    return not asks(vehicle) and stopping_distance(vehicle.speed, FIRM_MPS2) < room
+
+
+@kernel
 def _is_asking(world: World, slot: int) -> bool:
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
     # A state that is only passed through, on the way to one that stops, asks for nothing.
     is_passing_through = vehicle.mind.ticks == 0 and vehicle.mind.behaviour != Behaviour.GIVE_WAY
     if vehicle.turn == NONE or vehicle.clearing or not asks(vehicle) or is_passing_through:
         return False
-    if vehicle.lanes_over != 0 or (ahead != NONE and not world.vehicles[ahead].granted):
-        return False
-    return to_line(world, vehicle) < notice_distance(vehicle) + ASKING_MARGIN_M
+    is_near = to_line(world, vehicle) < notice_distance(vehicle) + ASKING_MARGIN_M
+    return is_near and vehicle.lanes_over == 0 and (ahead == NONE or world.vehicles[ahead].granted)
 
 
 @kernel

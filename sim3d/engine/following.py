@@ -7,11 +7,11 @@ shared a lane, keeping the lead that the conflict table says their bodies need.
 import math
 
 from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.bodies import body_of
 from sim3d.engine.braking import QUEUE_GAP_M, SAFETY_GAP_M, shortest_stop
 from sim3d.engine.grants import past_line
-from sim3d.engine.incidents import is_disabled
 from sim3d.engine.routes import swerve_end, to_line
-from sim3d.engine.state import World
+from sim3d.engine.state import Layer, Sort, World
 from sim3d.network.kinds import OVERHANG
 from sim3d.network.tables import Precedence
 
@@ -49,8 +49,10 @@ def _next_ahead(world: World, slot: int) -> int:
     """The slot ahead on the lane, leaving out disabled vehicles that this one is passing."""
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
     while vehicle.passing.aside != 0 and ahead != NONE:
-        other = world.vehicles[ahead]
-        if not is_disabled(other) or other.along > swerve_end(vehicle, vehicle.passing):
+        is_shadow = ahead >= world.run[0].capacity
+        if is_shadow or body_of(world, Layer.VEHICLES, ahead).sort != Sort.DISABLED_VEHICLE:
+            break
+        if world.vehicles[ahead].along > swerve_end(vehicle, vehicle.passing):
             break
         ahead = world.lane_links[ahead].ahead
     return ahead
@@ -104,7 +106,7 @@ def _follow_holders(world: World, vehicle: Record, turn: Record, mine: float) ->
     """Follow each holder of a grant who is to pass some shared ground first."""
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
         conflict = world.conflicts[index]
-        slot = world.turn_queues[conflict.turn].first
+        slot = world.turn_queues[world.conflict_turns[index].turn].first
         while slot != NONE:
             other = world.vehicles[slot]
             nose, kinds = past_line(world, other), (other.kind, vehicle.kind)
@@ -125,7 +127,7 @@ def holder_in_the_way(world: World, vehicle: Record) -> int:
     turn, line = world.turns[vehicle.turn], to_line(world, vehicle)
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
         conflict = world.conflicts[index]
-        slot = world.turn_queues[conflict.turn].first
+        slot = world.turn_queues[world.conflict_turns[index].turn].first
         while slot != NONE and conflict.precedence != Precedence.SAME_LANE:
             other = world.vehicles[slot]
             nose = past_line(world, other)

@@ -1,4 +1,4 @@
-"""The map's edge: vehicles leave, the population is topped up, and streams of arrivals come in."""
+"""The map's edge: the population is topped up, and streams of arrivals come in."""
 
 import math
 
@@ -15,12 +15,10 @@ from sim3d.engine.admitting import (
 from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.chance import Purpose, exponential, uniform
 from sim3d.engine.grants import room_on
-from sim3d.engine.leaving import drop_vehicle
 from sim3d.engine.navigation import choose_turn
-from sim3d.engine.routes import to_line
 from sim3d.engine.state import World
 from sim3d.engine.wayfinding import head_for_goal
-from sim3d.geometry.index import gather
+from sim3d.geometry.index import ANY_SORT, gather
 
 ENTRY_SHARE = 0.6  # of an entry lane that the population may fill
 BUS_ALLOWANCE = 1.1  # or in a full city, cars would take every place first
@@ -29,12 +27,7 @@ PERSON_ROOM_M = 0.6
 
 
 @kernel
-def exchange_at_gates(world: World) -> None:
-    run = world.run[0]
-    for slot in range(run.vehicle_slots):
-        vehicle = world.vehicles[slot]
-        if vehicle.id != NONE and vehicle.turn == NONE and to_line(world, vehicle) < 0:
-            drop_vehicle(world, slot)
+def admit_at_gates(world: World) -> None:
     for stream in range(len(world.streams)):
         _arrive(world, stream)
     _top_up(world)
@@ -166,9 +159,8 @@ def _let_in_person(world: World, gate: Record, key: int, stream: int) -> bool:
         person.direction = -1.0 if end else 1.0
         if head_for_goal(world, person) < math.inf:
             stand(world, person, math.nan)
-            if gather(
-                world, (person.box.x, person.box.y, person.box.z), PERSON_ROOM_M, PERSON_ROOM_M
-            ):
+            centre = person.box.x, person.box.y, person.box.z
+            if gather(world, ANY_SORT, centre, PERSON_ROOM_M, PERSON_ROOM_M):
                 return False
             admit_person(world, slot)
             return True

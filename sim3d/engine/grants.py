@@ -12,6 +12,11 @@ ENDLESS_M = 1e6
 
 
 @kernel
+def held_turn(holder: Record) -> int:
+    return holder.last_turn if holder.clearing else holder.turn
+
+
+@kernel
 def past_line(world: World, holder: Record) -> float:
     """How far a vehicle's nose is beyond the line of the turn that it holds a grant for."""
     if holder.clearing:

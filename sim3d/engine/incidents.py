@@ -29,9 +29,19 @@ def run_risks(world: World, vehicle: Record, distance: float) -> None:
         return
     vehicle.breakdown_in -= road.breakdown_rate * distance
     vehicle.accident_in -= accident_rate(world, index) * distance
+
+
+@kernel
+def has_run_out_of_luck(vehicle: Record) -> bool:
+    return vehicle.accident_in < 0 or vehicle.breakdown_in < 0
+
+
+@kernel
+def suffer_incident(world: World, vehicle: Record) -> None:
+    road = world.roads[road_of(world, vehicle)]
     if vehicle.accident_in < 0:
         disable(world, vehicle, Incident.ACCIDENT.value, road.accident_time)
-    elif vehicle.breakdown_in < 0:
+    else:
         disable(world, vehicle, Incident.BREAKDOWN.value, road.breakdown_time)
 
 

@@ -2,11 +2,11 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.chance import Purpose, uniform
-from sim3d.engine.corridors import from_kerb, is_closed, kerb_point, to_kerb, update_along
+from sim3d.engine.corridors import from_kerb, is_closed, kerb_point, to_kerb
 from sim3d.engine.grants import holder_of_crosswalk
 from sim3d.engine.precedence import vehicle_to_let_by
 from sim3d.engine.state import Aspect, Cause, World
-from sim3d.engine.wayfinding import choose_kerb, face_the_way, has_goal, set_out
+from sim3d.engine.wayfinding import choose_kerb, face_the_way, has_goal
 from sim3d.machines.pedestrian import Behaviour, Percept
 from sim3d.network.crosswalks import KERB_MARGIN_M
 from sim3d.network.roads import VERGE_M
@@ -53,26 +53,43 @@ def leave_spot(world: World, person: Record) -> None:
 
 
 @kernel
-def settle_people(world: World) -> None:
+def clear_crosswalks(world: World) -> None:
+    """Who uses each, and who waits for it, is worked out afresh in every tick."""
     for index in range(len(world.crosswalk_uses)):
         use = world.crosswalk_uses[index]
         use.user = use.waiter = NONE
         use.waited = use.clear_in = 0.0
-    for slot in range(world.run[0].person_slots):
-        person = world.people[slot]
-        if person.id == NONE or person.bus != NONE:
-            continue
-        if _looks_round(person) and has_goal(person) and person.spot == NONE and not person.granted:
-            face_the_way(world, person)  # again, in case it was jostled past or backed off
-        if person.kerb != NONE and not person.on_road:
-            _settle_at_kerb(world, person)
-        if person.granted:
-            _use_crosswalk(world, person)
-    for slot in range(world.run[0].person_slots):
-        person = world.people[slot]
-        is_asking = person.mind.behaviour == Behaviour.ASK_TO_CROSS and person.at_kerb
-        if person.id != NONE and is_asking and not person.granted:
-            _answer(world, person)
+
+
+@kernel
+def has_business_at_kerb(world: World, person: Record) -> bool:
+    """Whether `settle_person` could change anything."""
+    if person.granted or person.spot != NONE or _makes_for_kerb(person) or _finds_kerb_full(person):
+        return True
+    return _looks_round(person) and (
+        has_goal(person) or (person.kerb != NONE and is_closed(world, person.kerb))
+    )
+
+
+@kernel
+def settle_person(world: World, person: Record) -> None:
+    if _looks_round(person) and has_goal(person) and person.spot == NONE and not person.granted:
+        face_the_way(world, person)  # again, in case it was jostled past or backed off
+    if person.kerb != NONE and not person.on_road:
+        _settle_at_kerb(world, person)
+    if person.granted:
+        _use_crosswalk(world, person)
+
+
+@kernel
+def _makes_for_kerb(person: Record) -> bool:
+    behaviour = person.mind.behaviour
+    return behaviour == Behaviour.ASK_TO_CROSS or behaviour == Behaviour.GO_TO_KERB
+
+
+@kernel
+def _finds_kerb_full(person: Record) -> bool:
+    return person.mind.percepts >> Percept.KERB_FULL.value & 1 != 0
 
 
 @kernel
@@ -106,7 +123,7 @@ def _settle_at_kerb(world: World, person: Record) -> None:
         # Someone hemmed in at the back must not keep the crosswalk from the traffic.
         is_going = behaviour == Behaviour.CROSS and person.mind.ticks * world.run[0].dt < STEP_OFF_S
         person.granted = is_asking or is_going or not is_safe
-    elif is_asking or behaviour == Behaviour.GO_TO_KERB:
+    elif _makes_for_kerb(person):
         if person.spot == NONE and abs(to_kerb(world, person)) < 10:
             take_spot(world, person)
         if person.at_kerb:
@@ -115,7 +132,7 @@ def _settle_at_kerb(world: World, person: Record) -> None:
         leave_spot(world, person)
         if person.goal == NONE:
             choose_kerb(world, person, person.kerb)
-    elif person.mind.percepts >> Percept.KERB_FULL.value & 1:
+    elif _finds_kerb_full(person):
         person.kerb_wait += world.run[0].dt
     elif _looks_round(person) and is_closed(world, person.kerb):
         choose_kerb(world, person, person.kerb)
@@ -140,8 +157,10 @@ def _wait_at_kerb(world: World, person: Record, is_asking: bool) -> None:
 
 
 @kernel
-def _answer(world: World, person: Record) -> None:
+def answer(world: World, person: Record) -> None:
     """All who ask for a crosswalk go together, or those in front would pen in those behind."""
+    if person.granted or not person.at_kerb:
+        return
     crosswalk, mind = world.kerbs[person.kerb].crosswalk, person.mind
     use = world.crosswalk_uses[crosswalk]
     mind.cause = Cause.CROSSWALK_IN_USE.value
@@ -154,25 +173,3 @@ def _answer(world: World, person: Record) -> None:
         _use_crosswalk(world, person)
     else:
         person.kerb_wait += world.run[0].dt
-
-
-@kernel
-def note_crossing(world: World, person: Record) -> None:
-    """After a step with a grant: leave the near kerb, or arrive beyond the far one."""
-    kerb = world.kerbs[person.kerb]
-    out = from_kerb(kerb, person.box)[0]
-    if out > 0 and not person.on_road:
-        person.on_road = True
-        tally = world.crosswalk_tallies[kerb.crosswalk]
-        tally.volume, tally.wait, person.kerb_wait = (
-            tally.volume + 1,
-            tally.wait + person.kerb_wait,
-            0.0,
-        )
-        leave_spot(world, person)
-    if out > world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M:
-        far = world.kerbs[kerb.far_kerb]
-        person.granted = person.on_road = False
-        person.sidewalk, person.along = far.sidewalk, far.along
-        update_along(world, person)
-        set_out(world, person, kerb.far_kerb)

@@ -18,11 +18,13 @@ from sim3d.engine.going_round import (
     shortest_shift,
 )
 from sim3d.engine.grants import room_on
+from sim3d.engine.incidents import is_disabled
 from sim3d.engine.navigation import choose_turn, move_on_from_stop, settle_for
 from sim3d.engine.routes import place_on, project
 from sim3d.engine.state import World
 from sim3d.engine.vehicle_rays import NOTHING_M, cast_beam
 from sim3d.machines.vehicle import Behaviour
+from sim3d.memory import copy_row
 from sim3d.network.kinds import OVERHANG
 from sim3d.network.roads import LANE_WIDTH_M
 
@@ -93,11 +95,16 @@ def neighbours(world: World, lane: int, along: float) -> tuple[int, int]:
 
 
 @kernel
+def spare_row(world: World) -> Record:
+    """Where a manoeuvre is tried out."""
+    return world.vehicles[len(world.vehicles) - 1]
+
+
+@kernel
 def try_change(world: World, slot: int, side: int) -> bool:
     """Whether a change could start now. The spare row is left as the vehicle would then be."""
-    vehicle, spare = world.vehicles[slot], len(world.vehicles) - 1
-    world.vehicles[spare] = vehicle
-    moved = world.vehicles[spare]
+    vehicle, moved = world.vehicles[slot], spare_row(world)
+    copy_row(moved, vehicle)
     moved.lane, moved.along = vehicle.lane + side, abreast(world, vehicle, vehicle.lane + side)
     moved.shift = -side * LANE_WIDTH_M
     moved.goes_round = is_lane_closed(world, vehicle) and _is_next_to_hazard(world, slot)
@@ -195,6 +202,14 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
 
 
 @kernel
+def has_lane_business(vehicle: Record) -> bool:
+    """Whether it wants another lane, has something to go round, or is being gone round."""
+    wants_lane = vehicle.gap_side != 0 or (vehicle.lanes_over != 0 and vehicle.shift == 0)
+    is_passing = vehicle.hazard_is_fixed or vehicle.passing.aside != 0
+    return wants_lane or is_passing or is_disabled(vehicle)
+
+
+@kernel
 def settle_lane(world: World, slot: int) -> None:
     """Start the change that the vehicle's state asks for; or give up a lane that it has missed."""
     vehicle = world.vehicles[slot]
@@ -226,9 +241,9 @@ def _give_up_lane(world: World, vehicle: Record) -> None:
 @kernel
 def _start(world: World, slot: int) -> None:
     shadow_slot, links = slot + world.run[0].capacity, world.lane_links
-    world.vehicles[shadow_slot] = world.vehicles[slot]
-    world.vehicles[slot] = world.vehicles[len(world.vehicles) - 1]
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
+    copy_row(shadow, vehicle)
+    copy_row(vehicle, spare_row(world))
     shadow.turn, shadow.stop, shadow.mind.behaviour = NONE, NONE, Behaviour.HOLD.value
     queues.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, slot)
     queues.remove(world.lane_queues[shadow.lane], links, slot)

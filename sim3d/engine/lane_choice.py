@@ -27,24 +27,36 @@ LANE_END_M = 200.0
 
 
 @kernel
-def sense_lanes(world: World, slot: int) -> int:
+def glance_at_lanes(world: World, slot: int) -> int:
+    """The side on which a lane is moving better, or 0. Drivers look only now and then."""
+    vehicle, run = world.vehicles[slot], world.run[0]
+    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.stop != NONE:
+        return 0
+    return _better_side(world, slot) if _has_choice(world, vehicle) else 0
+
+
+@kernel
+def sense_gaps(world: World, slot: int) -> int:
+    """Look for a gap on the side that the driver needs, or has glanced at."""
     vehicle = world.vehicles[slot]
-    vehicle.gap_side = 0
-    if vehicle.shift != 0:
-        return bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
-    if vehicle.granted or world.ways[world.lanes[vehicle.lane].way].lane_count == 1:
+    side, vehicle.gap_side = vehicle.gap_side, 0
+    if not _has_choice(world, vehicle):
         return 0
     if is_lane_closed(world, vehicle):
         vehicle.gap_side = _side_to_go_round(world, slot)
         return bit(Percept.WAY_ROUND, vehicle.gap_side != 0)
-    if vehicle.lanes_over == 0:
-        side = _better_side(world, slot)
-    else:
+    if vehicle.lanes_over != 0:
         side = 1 if vehicle.lanes_over > 0 else -1
     if side != 0 and not vehicle.clearing and try_change(world, slot, side):
         vehicle.gap_side = side
     is_urgent = vehicle.lanes_over != 0 and _is_last_chance(world, vehicle)
     return bit(Percept.GAP_BESIDE, vehicle.gap_side != 0) | bit(Percept.LAST_CHANCE, is_urgent)
+
+
+@kernel
+def _has_choice(world: World, vehicle: Record) -> bool:
+    is_committed = vehicle.shift != 0 or vehicle.granted
+    return not is_committed and world.ways[world.lanes[vehicle.lane].way].lane_count > 1
 
 
 @kernel
@@ -71,8 +83,6 @@ def _is_last_chance(world: World, vehicle: Record) -> bool:
 @kernel
 def _better_side(world: World, slot: int) -> int:
     vehicle, run = world.vehicles[slot], world.run[0]
-    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.stop != NONE:
-        return 0
     line = to_line(world, vehicle)
     has_settled = (run.tick - vehicle.changed_at) * run.dt > SETTLING_S
     if not has_settled or line < notice_distance(vehicle) + SHIFT_S * vehicle.speed:

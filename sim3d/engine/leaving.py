@@ -3,7 +3,7 @@
 from sim3d.compiling import NONE, kernel
 from sim3d.engine import queues
 from sim3d.engine.braking import STORAGE_GAP_M
-from sim3d.engine.grants import end_promise
+from sim3d.engine.grants import end_promise, held_turn
 from sim3d.engine.kerbs import leave_spot
 from sim3d.engine.riding import end_journey, leave_bus
 from sim3d.engine.routes import to_line
@@ -20,14 +20,14 @@ def drop_vehicle(world: World, slot: int) -> None:
         shadow = slot + run.capacity
         queues.remove(world.lane_queues[world.vehicles[shadow].lane], links, shadow)
     if vehicle.granted or vehicle.clearing:
-        turn = vehicle.turn if vehicle.granted else vehicle.last_turn
-        queues.remove(world.turn_queues[turn], world.turn_links, slot)
+        queues.remove(world.turn_queues[held_turn(vehicle)], world.turn_links, slot)
     if vehicle.granted:
         end_promise(world, vehicle)
     for rider in range(run.person_slots if vehicle.service.passengers else 0):
         if world.people[rider].id != NONE and world.people[rider].bus == slot:
             drop_person(world, rider)
     vehicle.id = vehicle.rival = NONE
+    world.first_free[0].vehicle = min(world.first_free[0].vehicle, slot)
     run.vehicle_count -= 1
     run.resident_count -= vehicle.stream == NONE or vehicle.line != NONE
     run.trips_done += 1
@@ -47,5 +47,6 @@ def drop_person(world: World, slot: int) -> None:
         run.awaiting = NONE
     end_journey(world, person)
     person.id = NONE
+    world.first_free[0].person = min(world.first_free[0].person, slot)
     run.person_count -= 1
     run.people_left += 1

@@ -32,7 +32,7 @@ class _Announcer(event.Listener):
 def load_engine(world: World) -> None:
     """Compile every entry point now, so that none stalls a running city later."""
     arguments: dict[Any, tuple[Any, ...]] = {
-        advance: (int64,),
+        advance: (int64, int64, int64, int64),
         trace_rays: (from_dtype(RAY_PIECE)[::1],),
         commands.start: (int64, int64),
         commands.refresh: (),

@@ -19,8 +19,8 @@ DELAY_MEMORY = 0.97  # of a way's delay, kept from one second to the next
 
 
 @kernel
-def count_delay(world: World, vehicle: Record, bend: float) -> None:
-    """Control delay is time lost against the speed that the road alone would allow here."""
+def update_free_speed(world: World, vehicle: Record, bend: float) -> None:
+    """The speed that the road alone would allow here."""
     dt, free = world.run[0].dt, vehicle.free_speed
     if stands_for_itself(vehicle):
         vehicle.free_speed = max(vehicle.speed, 1.0)
@@ -31,15 +31,22 @@ def count_delay(world: World, vehicle: Record, bend: float) -> None:
     gain = max(vehicle.top_acceleration * (1 - (free / wanted) ** 4), -vehicle.braking)
     free = math.sqrt(max(free * free + 2 * gain * vehicle.speed * dt, 1.0))
     vehicle.free_speed = max(min(free, bend), vehicle.speed)
-    lost = dt * (1 - vehicle.speed / vehicle.free_speed)
+
+
+@kernel
+def note_delay(world: World, vehicle: Record, note: Record) -> None:
+    """Control delay is time lost against the free speed."""
+    if stands_for_itself(vehicle):
+        return
+    note.delay = world.run[0].dt * (1 - vehicle.speed / vehicle.free_speed)
     if to_line(world, vehicle) < 0 and vehicle.turn != NONE:
-        world.movement_tallies[vehicle.movement].delay += lost
+        note.delayed_movement = vehicle.movement
     elif vehicle.recovering:
-        world.movement_tallies[world.turns[vehicle.last_turn].movement].delay += lost
+        note.delayed_movement = world.turns[vehicle.last_turn].movement
         is_gaining = vehicle.acceleration > 0 and vehicle.speed < RECOVERED * vehicle.free_speed
         vehicle.recovering = vehicle.clearing or is_gaining
     else:
-        vehicle.delay += lost
+        vehicle.delay += note.delay
 
 
 @kernel
@@ -60,7 +67,21 @@ def count_entry(world: World, vehicle: Record) -> None:
 
 
 @kernel
-def sample_queues(world: World) -> None:
+def is_on_the_second(world: World, tick: int) -> bool:
+    return tick % int(1 / world.run[0].dt) == 0
+
+
+@kernel
+def measure(world: World) -> None:
+    run = world.run[0]
+    run.vehicle_ticks += run.vehicle_count
+    run.person_ticks += run.person_count
+    if is_on_the_second(world, run.tick):
+        _sample_queues(world)
+
+
+@kernel
+def _sample_queues(world: World) -> None:
     """Once a second: measure each movement's queue, and update what routes think each way costs."""
     run = world.run[0]
     run.queue_samples += 1

@@ -10,13 +10,14 @@ from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.following import FAR_M, can_follow, find_leaders, follow_on_lane
 from sim3d.engine.going_round import END_GAP_M, SLACK_M, clear_after, is_lane_closed, shortest_shift
 from sim3d.engine.incidents import is_disabled
-from sim3d.engine.lane_changing import SHIFT_S, is_path_clear, is_straight, neighbours
+from sim3d.engine.lane_changing import SHIFT_S, is_path_clear, is_straight, neighbours, spare_row
 from sim3d.engine.minds import bit
 from sim3d.engine.routes import place_on, project, swerve_end
 from sim3d.engine.state import Incident, World
 from sim3d.engine.vehicle_rays import NOTHING_M, cast_beam
 from sim3d.geometry.footprints import extent
 from sim3d.machines.vehicle import Behaviour, Percept
+from sim3d.memory import copy_row
 from sim3d.network.kinds import OVERHANG
 from sim3d.network.roads import LANE_WIDTH_M
 
@@ -51,15 +52,14 @@ def _is_being_passed(world: World, vehicle: Record) -> bool:
 @kernel
 def _try_pass(world: World, slot: int) -> bool:
     """Whether a pass could start now. The spare row and the shadow's are left ready for it."""
-    vehicle, spare = world.vehicles[slot], len(world.vehicles) - 1
+    vehicle, moved = world.vehicles[slot], spare_row(world)
     way = world.ways[world.lanes[vehicle.lane].way]
     length = max(shortest_shift(vehicle), SHIFT_S * vehicle.speed)
     if way.lane_count > 1 or way.oncoming_lane == NONE or vehicle.clearing or vehicle.granted:
         return False
     if vehicle.hazard_gap > clear_after(vehicle) * length + EARLY_M:
         return False
-    world.vehicles[spare] = vehicle
-    moved = world.vehicles[spare]
+    copy_row(moved, vehicle)
     swerve = moved.passing
     swerve.start, swerve.length = vehicle.along - OVERHANG * vehicle.length, length
     clear_from = _far_end(world, vehicle, length) - (1 - clear_after(vehicle)) * length + SLACK_M
@@ -157,7 +157,7 @@ def settle_pass(world: World, slot: int) -> None:
     if vehicle.mind.behaviour != Behaviour.PASS or vehicle.passing.aside != 0:
         return
     if is_lane_closed(world, vehicle) and _try_pass(world, slot):
-        vehicle.passing = world.vehicles[len(world.vehicles) - 1].passing
+        copy_row(vehicle.passing, spare_row(world).passing)
         vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
         vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
         shadow = world.vehicles[shadow_slot]

@@ -3,6 +3,7 @@
 import math
 
 from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.bodies import body_of
 from sim3d.engine.corridors import (
     EDGE_M,
     corridor_of,
@@ -15,10 +16,11 @@ from sim3d.engine.corridors import (
 from sim3d.engine.kerbs import free_spot, spot_point
 from sim3d.engine.minds import bit
 from sim3d.engine.riding import sense_journey, sense_ride
-from sim3d.engine.state import Aspect, Cause, Sort, World
-from sim3d.engine.vehicle_rays import gather_along
+from sim3d.engine.state import Aspect, Cause, Layer, Sort, World
+from sim3d.engine.vehicle_rays import cast
 from sim3d.engine.wayfinding import has_goal
-from sim3d.geometry.footprints import Ray, hit_distance, norm
+from sim3d.geometry.footprints import Ray, norm
+from sim3d.geometry.index import ABSENT
 from sim3d.machines.pedestrian import Percept
 
 LOOK_AHEAD_M = 3.0
@@ -70,9 +72,9 @@ def _errand_percepts(world: World, slot: int) -> int:
 @kernel
 def lead_on_companion(world: World, person: Record) -> float:
     """How far ahead the person is; 0 if they have no companion, or have lost sight of them."""
-    if person.companion == NONE or world.people[person.companion].bus != NONE:
+    if person.companion == NONE or body_of(world, Layer.PEOPLE, person.companion).sort == ABSENT:
         return 0.0
-    other = world.people[person.companion].box
+    other = body_of(world, Layer.PEOPLE, person.companion).box
     x, y = person.box.x - other.x, person.box.y - other.y
     return x * person.box.dx + y * person.box.dy if norm(x, y) < IN_SIGHT_M else 0.0
 
@@ -144,8 +146,7 @@ def _cast_along(world: World, person: Record, left: float, half_width: float) ->
         ray = Ray(
             x, y, person.box.z, (end_x - x) / length, (end_y - y) / length, length, half_width
         )
-        for place in range(gather_along(world, ray)):
-            body = world.bodies[world.found[place]]
-            if body.sort == Sort.OBSTACLE and hit_distance(ray, body.box) < math.inf:
-                return body.id, piece * PIECE_M + hit_distance(ray, body.box)
+        hit = cast(world, ray, Sort.OBSTACLE.value, person.id)
+        if hit.body != NONE:
+            return world.bodies[hit.body].id, piece * PIECE_M + hit.distance
     return NONE, LOOK_AHEAD_M

@@ -10,10 +10,11 @@ from sim3d.engine.braking import FIRM_MPS2, LINE_GAP_M, QUEUE_GAP_M, STORAGE_GAP
 from sim3d.engine.state import World
 from sim3d.engine.steering import CONTACT_M
 from sim3d.geometry.footprints import last_overlapping
-from sim3d.geometry.index import STOREY_M
+from sim3d.geometry.index import ABSENT, STOREY_M
 
 PERSON_SPACING_M = 1.2  # along a sidewalk, at the start
 SIDEWALK_END_M = 1.0
+LANES_WEIGHED = 256
 
 
 def populate(world: World, vehicles: int, pedestrians: int) -> None:
@@ -31,10 +32,9 @@ def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> N
     for key in range(count):
         kind = commands.kind_of_vehicle(world, key)
         space = world.kinds["length"][kind] + STORAGE_GAP_M
-        weights = np.cumsum(np.where(free >= space, free, 0.0))
-        if stored > world.run["storage"][0] or weights[-1] == 0:
+        lane = _lane_with_room(free, space, random)
+        if stored > world.run["storage"][0] or lane == NONE:
             break
-        lane = int(np.searchsorted(weights, random.random() * weights[-1], side="right"))
         kinds[lane].append(kind)
         free[lane] -= space
         stored += space
@@ -44,6 +44,18 @@ def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> N
         for kind, slack in zip(queue, slacks, strict=True):
             commands.add_vehicle(world, kind, lane, nose - slack, math.inf, NONE)
             nose -= world.kinds["length"][kind] + STORAGE_GAP_M
+
+
+def _lane_with_room(free: Table, space: float, random: np.random.Generator) -> int:
+    """Drawn by free length, from all lanes; or from a sample, where weighing all would be slow."""
+    for count in (LANES_WEIGHED, len(free)):
+        lanes = (
+            random.integers(len(free), size=count) if count < len(free) else np.arange(len(free))
+        )
+        weights = np.cumsum(np.where(free[lanes] >= space, free[lanes], 0.0))
+        if weights[-1] > 0:
+            return int(lanes[weights.searchsorted(random.random() * weights[-1], side="right")])
+    return NONE
 
 
 def spread_people(world: World, count: int, random: np.random.Generator) -> None:
@@ -96,7 +108,8 @@ def place_person(world: World, place: tuple[int, float, float, float], kerb: int
     slot = commands.draft_person(world, place, kerb)
     space = world.people["box"][slot : slot + 1].copy()
     space["half_length"] = space["half_width"] = CONTACT_M - space["half_length"]
-    bodies = world.bodies["box"][: world.grid["body_count"][0]].copy()
+    layers = [world.bodies[first:][:count] for first, count, *_ in world.layers.tolist()]
+    bodies = np.concatenate([each["box"][each["sort"] != ABSENT] for each in layers])
     if last_overlapping(bodies[abs(bodies["z"] - space["z"]) < STOREY_M], space) >= 0:
         world.taken_spots[:] = taken_before
         raise ValueError("no room there: someone or something is in the way")

@@ -29,14 +29,17 @@ class Path(NamedTuple):
 
 
 @kernel
+def sample_before(path: Record, along: float) -> int:
+    """Counted from the path's first, and never its last."""
+    return min(max(int(along * path.samples_per_m), 0), path.sample_count - 2)
+
+
+@kernel
 def place_on(world: World, path: Record, along: float) -> Place:
-    position = along * path.samples_per_m
-    step = min(max(int(position), 0), path.sample_count - 2)
-    before, after = (
-        world.samples[path.first_sample + step],
-        world.samples[path.first_sample + step + 1],
-    )
-    share = position - step
+    step = sample_before(path, along)
+    before = world.samples[path.first_sample + step]
+    after = world.samples[path.first_sample + step + 1]
+    share = along * path.samples_per_m - step
     return Place(
         before.x + (after.x - before.x) * share,
         before.y + (after.y - before.y) * share,

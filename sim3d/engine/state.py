@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 from sim3d.compiling import Table, record_type
 from sim3d.engine.agents import MIND
 from sim3d.geometry.footprints import BOX
@@ -12,14 +14,28 @@ PEDESTRIAN = KINDS  # the kind that follows the vehicles'
 SIGNAL_CHANGE = KINDS + 1  # in the log only
 
 
+class Layer(IntEnum):
+    """Of the spatial index. A body's place in its layer is its owner's slot."""
+
+    VEHICLES = 0
+    PEOPLE = 1
+    OBSTACLES = 2
+
+
 class Sort(IntEnum):
     """What a body in the spatial index is."""
 
-    VEHICLE = 0
-    PERSON = 1
-    PERSON_ON_ROAD = 2
-    OBSTACLE = 3
-    DISABLED_VEHICLE = 4
+    VEHICLE = 1
+    DISABLED_VEHICLE = 2
+    PERSON = 4
+    PERSON_ON_ROAD = 8
+    OBSTACLE = 16
+
+
+VEHICLES = Sort.VEHICLE | Sort.DISABLED_VEHICLE
+PEOPLE = Sort.PERSON | Sort.PERSON_ON_ROAD
+FIXED = Sort.OBSTACLE | Sort.DISABLED_VEHICLE  # so worth going round
+HAZARDS = FIXED | Sort.PERSON_ON_ROAD
 
 
 class Incident(IntEnum):
@@ -121,6 +137,20 @@ QUEUE = record_type(first=int, last=int)
 LINK = record_type(ahead=int, behind=int)
 KIND = record_type(length=float, width=float, acceleration=float, braking=float, wear=float)
 CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
+# What a shared stage of the tick leaves for the next one to do.
+VEHICLE_NOTE = record_type(
+    is_undecided=bool,  # its machine has yet to step
+    has_changed=bool,  # its state
+    has_business=bool,
+    has_collided=bool,
+    has_left_lane=bool,
+    delayed_movement=np.int32,
+    delay=float,
+    step=float,
+)
+PERSON_NOTE = record_type(has_changed=bool, has_business=bool, is_asking=bool, step=float)
+CONFLICT_TURN = record_type(turn=np.int32)
+FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
 RAY_PIECE = record_type(id=int, x=float, y=float, z=float, end_x=float, end_y=float, hit=bool)
 
 RUN = record_type(
@@ -158,7 +188,6 @@ RUN = record_type(
     people_come_out=int,
     awaiting=int,  # the slot of someone whose companion is the next to come out
     awaited_door=int,
-    disabled_count=int,
     obstacle_count=int,
     change_count=int,
     scratch_box=BOX,
@@ -221,7 +250,7 @@ class World(TableSet):
     states: Table
     rules: Table
     # The spatial index: see `sim3d.geometry.index`.
-    grid: Table
+    layers: Table
     cells: Table
     entries: Table
     bodies: Table
@@ -261,4 +290,8 @@ class World(TableSet):
     search_marks: Table  # by sidewalk
     movement_tallies: Table
     crosswalk_tallies: Table
-    changes: Table
+    vehicle_notes: Table
+    person_notes: Table
+    first_free: Table  # one row
+    conflict_turns: Table  # `conflicts.turn`, packed close for a quick scan
+    changes: Table  # in the latest tick

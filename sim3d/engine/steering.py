@@ -4,9 +4,9 @@ import math
 
 from sim3d.compiling import Record, kernel
 from sim3d.engine.corridors import EDGE_M, Corridor
-from sim3d.engine.state import Sort, World
+from sim3d.engine.state import PEOPLE, Sort, World
 from sim3d.geometry.footprints import Ray, hit_distance, norm, offset_from
-from sim3d.geometry.index import gather
+from sim3d.geometry.index import ANY_SORT, gather
 
 Vector = tuple[float, float]
 
@@ -31,18 +31,17 @@ IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can stil
 @kernel
 def gather_neighbours(world: World, person: Record) -> int:
     """List in `world.found` the other bodies within reach. Returns how many."""
-    count = 0
-    for place in range(gather(world, (person.box.x, person.box.y, person.box.z), REACH_M, REACH_M)):
-        if world.bodies[world.found[place]].id != person.id:
-            world.found[count] = world.found[place]
-            count += 1
+    count, centre = 0, (person.box.x, person.box.y, person.box.z)
+    for place in range(gather(world, ANY_SORT, centre, REACH_M, REACH_M)):
+        world.found[count] = world.found[place]
+        count += world.bodies[world.found[place]].id != person.id
     return count
 
 
 @kernel
 def has_room_at(world: World, box: Record) -> bool:
     """Whether a person could appear at a box's centre, off the road, and crowd nobody."""
-    for place in range(gather(world, (box.x, box.y, box.z), NEWCOMER_M, NEWCOMER_M)):
+    for place in range(gather(world, ANY_SORT, (box.x, box.y, box.z), NEWCOMER_M, NEWCOMER_M)):
         body = world.bodies[world.found[place]]
         x, y = offset_from(body.box, box.x, box.y)
         if is_person(body) and norm(body.box.x - box.x, body.box.y - box.y) < NEWCOMER_M:
@@ -136,7 +135,7 @@ def free_distance(world: World, ray: Ray, speed: float, near: int) -> Vector:
 
 @kernel
 def is_person(body: Record) -> bool:
-    return body.sort == Sort.PERSON or body.sort == Sort.PERSON_ON_ROAD
+    return body.sort & PEOPLE != 0
 
 
 @kernel

@@ -1,83 +1,82 @@
-"""One tick, from signals to bookkeeping."""
+"""One tick, in six stages.
 
-from sim3d.compiling import NONE, entry_point, kernel
-from sim3d.engine.bodies import count_collisions, index_bodies
+In a shared stage, each thread takes a part of the agents. It writes only their rows and notes, and
+reads nothing that the stage writes for another agent. Whatever touches the common books is noted,
+and done in the next stage by one thread in the order of slots. So threads change nothing in a run.
+"""
+
+from enum import IntEnum
+
+from sim3d.compiling import entry_point, kernel
+from sim3d.engine import person_tick, vehicle_tick
+from sim3d.engine.bodies import index_bodies
 from sim3d.engine.conditions import step_weather
 from sim3d.engine.doorways import let_someone_out
-from sim3d.engine.driving import drive
-from sim3d.engine.entering import settle_vehicle
-from sim3d.engine.gates import exchange_at_gates
-from sim3d.engine.kerbs import settle_people
-from sim3d.engine.lane_changing import settle_lane
-from sim3d.engine.measuring import sample_queues
-from sim3d.engine.minds import log_change, think
+from sim3d.engine.gates import admit_at_gates
+from sim3d.engine.measuring import measure
 from sim3d.engine.obstacles import land_obstacles
-from sim3d.engine.passing import settle_pass
-from sim3d.engine.person_sensing import sense_person
 from sim3d.engine.routing import refresh_routes
 from sim3d.engine.signals import step_controller
-from sim3d.engine.state import PEDESTRIAN, World
-from sim3d.engine.vehicle_sensing import sense_vehicle
-from sim3d.engine.walking import walk
+from sim3d.engine.state import World
+
+
+class Stage(IntEnum):
+    BEGIN = 0
+    SENSE = 1  # shared
+    SETTLE = 2
+    MOVE = 3  # shared
+    BOOK = 4
+    INDEX = 5  # shared
+
+
+STAGES = len(Stage)
 
 
 @entry_point
-def advance(world: World, ticks: int) -> int:
-    """Run up to so many ticks, stopping early if the log might fill. Returns how many ran."""
-    run = world.run[0]
-    for done in range(ticks):
-        most_changes = run.vehicle_slots + run.person_slots + len(world.signals)
-        if run.change_count + most_changes > len(world.changes):
-            return done
-        run.tick += 1
-        for index in range(len(world.controllers)):
-            step_controller(world, index)
-        step_weather(world)
-        refresh_routes(world)
-
-        # Sense, from the old state only; then step each machine.
-        for slot in range(run.vehicle_slots):
-            vehicle = world.vehicles[slot]
-            if vehicle.id != NONE:
-                sense_vehicle(world, slot)
-                if think(world, vehicle.mind):
-                    log_change(world, vehicle.id, vehicle.kind, vehicle.mind.rule)
-        for slot in range(run.person_slots):
-            person = world.people[slot]
-            if person.id != NONE:
-                sense_person(world, slot)
-                if think(world, person.mind):
-                    log_change(world, person.id, PEDESTRIAN, person.mind.rule)
-
-        # Settle right of way and lane changes among those whose state asks, people first.
-        settle_people(world)
-        for slot in range(run.vehicle_slots):
-            if world.vehicles[slot].id != NONE:
-                settle_lane(world, slot)
-                settle_pass(world, slot)
-                settle_vehicle(world, slot)
-
-        # Run the behaviours, and move.
-        for slot in range(run.vehicle_slots):
-            if world.vehicles[slot].id != NONE:
-                drive(world, slot)
-        for slot in range(run.person_slots):
-            if world.people[slot].id != NONE:
-                walk(world, slot)
-
-        exchange_at_gates(world)
-        let_someone_out(world)
-        land_obstacles(world)
-        index_bodies(world)
-        _measure(world)
-    return ticks
+def advance(world: World, first: int, count: int, part: int, parts: int) -> None:
+    """Run so many stages from the `first`, going on into the next ticks."""
+    for step in range(first, first + count):
+        stage, run = step % STAGES, world.run[0]
+        vehicles = _share(run.vehicle_slots, part, parts)
+        people = _share(run.person_slots, part, parts)
+        if stage == Stage.BEGIN:
+            _begin(world)
+        elif stage == Stage.SENSE:
+            vehicle_tick.sense(world, vehicles)
+            person_tick.sense(world, people)
+        elif stage == Stage.SETTLE:
+            vehicle_tick.finish_thinking(world)
+            person_tick.settle(world)
+            vehicle_tick.settle(world)
+        elif stage == Stage.MOVE:
+            vehicle_tick.move(world, vehicles)
+            person_tick.move(world, people)
+        elif stage == Stage.BOOK:
+            _book(world)
+        else:
+            index_bodies(world, part, parts)
 
 
 @kernel
-def _measure(world: World) -> None:
+def _share(slots: int, part: int, parts: int) -> range:
+    return range(slots * part // parts, slots * (part + 1) // parts)
+
+
+@kernel
+def _begin(world: World) -> None:
     run = world.run[0]
-    run.vehicle_ticks += run.vehicle_count
-    run.person_ticks += run.person_count
-    if run.tick % int(1 / run.dt) == 0:
-        count_collisions(world)
-        sample_queues(world)
+    run.tick, run.change_count = run.tick + 1, 0
+    for index in range(len(world.controllers)):
+        step_controller(world, index)
+    step_weather(world)
+    refresh_routes(world)
+
+
+@kernel
+def _book(world: World) -> None:
+    vehicle_tick.book(world)
+    person_tick.book(world)
+    admit_at_gates(world)
+    let_someone_out(world)
+    land_obstacles(world)
+    measure(world)

@@ -5,6 +5,7 @@ from sim3d.engine.state import World
 from sim3d.engine.steering import FAN, REACH_M, fan_ray, free_distance, gather_neighbours
 from sim3d.engine.vehicle_rays import beam_length, beam_piece, cast, side_ray
 from sim3d.geometry.footprints import Ray
+from sim3d.geometry.index import ANY_SORT
 
 DRAWN_OF_FAN = 5  # the wider rays matter only in a crush
 
@@ -34,11 +35,13 @@ def trace_rays(world: World, pieces: Table) -> int:
 def _trace_vehicle(world: World, vehicle: Record, pieces: Table, count: int) -> int:
     for side in (1.0, -1.0):
         ray = side_ray(vehicle, side)
-        count = _add(pieces, count, vehicle.id, ray, cast(world, ray, vehicle.id).distance)
+        count = _add(
+            pieces, count, vehicle.id, ray, cast(world, ray, ANY_SORT, vehicle.id).distance
+        )
     along, end = vehicle.along, vehicle.along + beam_length(world, vehicle, 0.0)
     while along < end:
         ray, span = beam_piece(world, vehicle, along, end)
-        hit = cast(world, ray, vehicle.id)
+        hit = cast(world, ray, ANY_SORT, vehicle.id)
         count = _add(pieces, count, vehicle.id, ray, hit.distance)
         along = along + span if hit.body == NONE else end
     return count

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import notice_distance
 from sim3d.engine.routes import path_at, place_at, sideways_curvature, to_line
-from sim3d.engine.state import Sort, World
+from sim3d.engine.state import FIXED, HAZARDS, PEOPLE, World
 from sim3d.geometry.footprints import Ray, hit_distance, norm
-from sim3d.geometry.index import gather
+from sim3d.geometry.index import ANY_HEIGHT, ANY_SORT, gather
 
 BEAM_AT_REST_M = 7.0
 SIDE_AT_REST_M = 5.0
@@ -22,6 +22,7 @@ LONGEST_PIECE_M = 32.0
 SLOPING_PIECE_M = 8.0
 PIECE_SAG_M = 0.08  # how far a straight piece may stray from a curved path
 OFF_TRACKING = 0.085  # a body reaches this much, times length squared over radius, off its line
+BEAM_SPREAD_M = 5.0  # more than half the widest beam, and the nose's swing off the route
 PAST_LINE_M = 1.0
 NOTHING_M = 1e6
 
@@ -42,7 +43,7 @@ def beam_length(world: World, vehicle: Record, more: float) -> float:
 
 @kernel
 def is_fixed(body: Record) -> bool:
-    return body.sort == Sort.OBSTACLE or body.sort == Sort.DISABLED_VEHICLE
+    return body.sort & FIXED != 0
 
 
 @kernel
@@ -69,17 +70,48 @@ def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
     along = start
     while world.run[0].rays and along < end:
         ray, span = beam_piece(world, vehicle, along, end)
-        nearest = Hit(math.inf, NONE)
-        for place in range(gather_along(world, ray)):
-            body = world.bodies[world.found[place]]
-            if (is_fixed(body) or body.sort == Sort.PERSON_ON_ROAD) and body.id != vehicle.id:
-                distance = hit_distance(ray, body.box)
-                if distance < nearest.distance:
-                    nearest = Hit(distance, world.found[place])
+        nearest = cast(world, ray, HAZARDS, vehicle.id)
         if nearest.body != NONE:
             return Hit(along - start + nearest.distance, nearest.body)
         along += span
     return Hit(NOTHING_M, NONE)
+
+
+@kernel
+def cast_from_nose(world: World, vehicle: Record, length: float) -> Hit:
+    """Laying the beam out is the costly part, so first see whether it could reach anything."""
+    box, reach = vehicle.box, length + BEAM_SPREAD_M
+    nose = box.x + box.dx * box.half_length, box.y + box.dy * box.half_length, ANY_HEIGHT
+    if gather(world, HAZARDS, nose, reach, reach) == 0:
+        return Hit(NOTHING_M, NONE)
+    return cast_beam(world, vehicle, vehicle.along, vehicle.along + length)
+
+
+@kernel
+def side_rays_hit_person(world: World, vehicle: Record) -> bool:
+    """Only a ray that meets someone need be cast at whatever might hide them."""
+    left, right = side_ray(vehicle, 1.0), side_ray(vehicle, -1.0)
+    west, east = _extremes(left.x, left.length * left.dx, right.length * right.dx)
+    south, north = _extremes(left.y, left.length * left.dy, right.length * right.dy)
+    centre, meets_left, meets_right = ((west + east) / 2, (south + north) / 2, left.z), False, False
+    for place in range(gather(world, PEOPLE, centre, (east - west) / 2, (north - south) / 2)):
+        box = world.bodies[world.found[place]].box
+        meets_left |= hit_distance(left, box) < math.inf
+        meets_right |= hit_distance(right, box) < math.inf
+    return (meets_left and _hits_person_first(world, left, vehicle.id)) or (
+        meets_right and _hits_person_first(world, right, vehicle.id)
+    )
+
+
+@kernel
+def _extremes(start: float, first_step: float, second_step: float) -> tuple[float, float]:
+    return start + min(0.0, first_step, second_step), start + max(0.0, first_step, second_step)
+
+
+@kernel
+def _hits_person_first(world: World, ray: Ray, caster: int) -> bool:
+    body = cast(world, ray, ANY_SORT, caster).body
+    return body != NONE and world.bodies[body].sort & PEOPLE != 0
 
 
 @kernel
@@ -92,10 +124,10 @@ def side_ray(vehicle: Record, side: float) -> Ray:
 
 
 @kernel
-def cast(world: World, ray: Ray, caster: int) -> Hit:
-    """The first body of any sort on a straight ray."""
+def cast(world: World, ray: Ray, sorts: int, caster: int) -> Hit:
+    """The first body of some sorts on a straight ray."""
     nearest = Hit(math.inf, NONE)
-    for place in range(gather_along(world, ray) if world.run[0].rays else 0):
+    for place in range(_gather_along(world, ray, sorts) if world.run[0].rays else 0):
         body = world.bodies[world.found[place]]
         if body.id != caster:
             distance = hit_distance(ray, body.box)
@@ -105,8 +137,9 @@ def cast(world: World, ray: Ray, caster: int) -> Hit:
 
 
 @kernel
-def gather_along(world: World, ray: Ray) -> int:
+def _gather_along(world: World, ray: Ray, sorts: int) -> int:
     half = ray.length / 2
     reach_x = half * abs(ray.dx) + ray.half_width * abs(ray.dy)
     reach_y = half * abs(ray.dy) + ray.half_width * abs(ray.dx)
-    return gather(world, (ray.x + ray.dx * half, ray.y + ray.dy * half, ray.z), reach_x, reach_y)
+    centre = ray.x + ray.dx * half, ray.y + ray.dy * half, ray.z
+    return gather(world, sorts, centre, reach_x, reach_y)

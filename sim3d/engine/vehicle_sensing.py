@@ -12,14 +12,20 @@ from sim3d.engine.buses import sense_service
 from sim3d.engine.conditions import sense_conditions
 from sim3d.engine.following import find_leaders
 from sim3d.engine.going_round import pulling_out_gap, stand_off
-from sim3d.engine.lane_choice import sense_lanes
+from sim3d.engine.lane_choice import glance_at_lanes
 from sim3d.engine.minds import bit
-from sim3d.engine.passing import sense_passing
 from sim3d.engine.routes import to_line
-from sim3d.engine.state import Aspect, Cause, Incident, Sort, World
+from sim3d.engine.state import FIXED, Aspect, Cause, Incident, Sort, World
 from sim3d.engine.steering import is_person
-from sim3d.engine.vehicle_rays import Hit, beam_length, cast, cast_beam, is_fixed, side_ray
+from sim3d.engine.vehicle_rays import (
+    Hit,
+    beam_length,
+    cast_from_nose,
+    is_fixed,
+    side_rays_hit_person,
+)
 from sim3d.geometry.footprints import norm
+from sim3d.geometry.index import holds_any
 from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.tables import Control
@@ -48,10 +54,10 @@ def sense_vehicle(world: World, slot: int) -> None:
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
     must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
+    vehicle.gap_side = glance_at_lanes(world, slot)
     vehicle.mind.percepts = (
         _look(world, vehicle)
-        | sense_lanes(world, slot)
-        | sense_passing(world, slot)
+        | bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
         | sense_conditions(world, vehicle)
         | (0 if vehicle.line == NONE else sense_service(world, vehicle))
         | bit(Percept.HAS_FAULT, vehicle.incident == Incident.BREAKDOWN)
@@ -78,21 +84,18 @@ def _look(world: World, vehicle: Record) -> int:
         body = world.bodies[hit.body]  # it may still be rolling, so judge by where it could stop
         vehicle.hazard_gap += stopping_distance(norm(body.vx, body.vy), FIRM_MPS2)
     vehicle.halt_gap = vehicle.hazard_gap - stand_off(world, vehicle)
-    sees_person = _is_person(world, hit.body)
-    for side in (1.0, -1.0):
-        sees_person |= _is_person(world, cast(world, side_ray(vehicle, side), vehicle.id).body)
+    sees_person = _is_person(world, hit.body) or side_rays_hit_person(world, vehicle)
     return bit(Percept.OBSTACLE_AHEAD, hit.body != NONE) | bit(Percept.PERSON_NEARBY, sees_person)
 
 
 @kernel
 def _first_in_path(world: World, vehicle: Record) -> Hit:
     """Something to go round is looked for farther off, so as to stop with room to pull out."""
-    end, run = vehicle.along + beam_length(world, vehicle, 0.0), world.run[0]
-    hit = cast_beam(world, vehicle, vehicle.along, end)
-    if hit.body != NONE or run.obstacle_count + run.disabled_count == 0:
+    hit = cast_from_nose(world, vehicle, beam_length(world, vehicle, 0.0))
+    if hit.body != NONE or not holds_any(world, FIXED):
         return hit
     farther = beam_length(world, vehicle, pulling_out_gap(world, vehicle, vehicle.lane))
-    far = cast_beam(world, vehicle, vehicle.along, vehicle.along + farther)
+    far = cast_from_nose(world, vehicle, farther)
     return hit if _is_person(world, far.body) else far
 
 

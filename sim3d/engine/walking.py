@@ -17,11 +17,10 @@ from sim3d.engine.corridors import (
     verge_line,
     way_to,
 )
-from sim3d.engine.errands import choose_errand, target_of
-from sim3d.engine.kerbs import note_crossing, spot_point
-from sim3d.engine.leaving import drop_person
+from sim3d.engine.errands import target_of
+from sim3d.engine.kerbs import spot_point
 from sim3d.engine.person_sensing import lead_on_companion
-from sim3d.engine.riding import alight, front_door, pursue_journey
+from sim3d.engine.riding import front_door
 from sim3d.engine.state import World
 from sim3d.engine.steering import (
     REACH_M,
@@ -34,7 +33,6 @@ from sim3d.engine.steering import (
     nudge,
     steer,
 )
-from sim3d.engine.wayfinding import choose_kerb, has_goal
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.doors import DEPTH_M
@@ -53,34 +51,12 @@ ARRIVED_M = 0.06
 NEAR_ENOUGH_M = 0.35  # for someone who is all but still
 RESPONSE_S = 0.35
 TURNING_RAD_PER_S = 5.0
-TURN_ROUND_M = 1.0  # before a sidewalk's end
-INSIDE_M = 0.2
-SHUT_OUT_S = 30.0
 IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a companion
 
 
 @kernel
-def walk(world: World, slot: int) -> None:
-    person = world.people[slot]
-    if person.call != NONE:
-        pursue_journey(world, slot)
-    if person.bus != NONE:
-        if person.mind.behaviour == Behaviour.ALIGHT:
-            alight(world, person)
-        return
-    corridor = _move(world, person)
-    person.in_doorway &= abs(corridor.offset) > corridor.half_width
-    if person.granted:
-        note_crossing(world, person)
-    elif person.mind.behaviour == Behaviour.GO_IN and person.door != NONE:
-        _try_door(world, slot, corridor)
-    elif corridor.ahead < TURN_ROUND_M and person.spot == NONE:
-        _reach_end(world, slot)
-
-
-@kernel
-def _move(world: World, person: Record) -> Corridor:
-    """Take a step. Returns the corridor as it was before."""
+def walk(world: World, person: Record) -> float:
+    """Take a step, and return its length."""
     dt = world.run[0].dt
     if person.mind.behaviour == Behaviour.TURN_BACK and person.mind.ticks == 0:
         person.direction, person.stalled = -person.direction, -BACKING_OFF_S
@@ -95,8 +71,9 @@ def _move(world: World, person: Record) -> Corridor:
     )
     if is_resting and push_x == 0 and push_y == 0 and norm(vx, vy) < 0.05:
         vx = vy = 0.0
-    _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
+    length = _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
     _face(world, person, corridor)
+    person.in_doorway &= abs(corridor.offset) > corridor.half_width
     is_trying = not (is_resting or person.granted or person.at_kerb)
     is_stalled = (
         is_trying and person.speed < CREEPING_MPS and meets_someone(world, person, corridor, near)
@@ -105,30 +82,7 @@ def _move(world: World, person: Record) -> Corridor:
         person.stalled = min(person.stalled + dt, 0.0)
     else:
         person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
-    return corridor
-
-
-@kernel
-def _try_door(world: World, slot: int, corridor: Corridor) -> None:
-    run, person = world.run[0], world.people[slot]
-    if corridor.offset * person.direction > corridor.half_width + EDGE_M + DEPTH_M - INSIDE_M:
-        drop_person(world, slot)
-        run.errands_done += 1
-        run.people_indoors += person.is_replaced
-    elif person.mind.ticks * run.dt > SHUT_OUT_S:
-        choose_errand(world, person)
-        choose_kerb(world, person, NONE)
-
-
-@kernel
-def _reach_end(world: World, slot: int) -> None:
-    person = world.people[slot]
-    sidewalk = world.sidewalks[person.sidewalk]
-    gate = sidewalk.end_gate if person.direction > 0 else sidewalk.start_gate
-    if gate != NONE and gate == person.goal:
-        drop_person(world, slot)
-    elif not has_goal(person) or person.kerb == NONE or to_kerb(world, person) < 0:
-        person.direction = -person.direction
+    return length
 
 
 @kernel
@@ -215,15 +169,15 @@ def _towards(person: Record, point: Vector, reach: float) -> Ray:
 
 
 @kernel
-def _step(world: World, person: Record, step: Vector) -> None:
+def _step(world: World, person: Record, step: Vector) -> float:
     run, length = world.run[0], norm(step[0], step[1])
     person.box.x += step[0]
     person.box.y += step[1]
     person.vx, person.vy, person.speed = step[0] / run.dt, step[1] / run.dt, length / run.dt
     person.distance += length
-    run.person_distance += length
     if not person.on_road:
         update_along(world, person)
+    return length
 
 
 @kernel

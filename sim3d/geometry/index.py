@@ -1,6 +1,7 @@
-"""The spatial index: a grid of cells that lists the bodies touching each.
+"""The spatial index: bodies in layers, each sorted by the grid cell that holds the body's centre.
 
-The grid wraps round, so its size does not depend on the map's.
+A row of cells is then one run of entries. The grid wraps round, so its size follows the number of
+bodies and not the map. Layers share nothing, so two threads can sort one each.
 """
 
 import math
@@ -8,44 +9,57 @@ from typing import Protocol
 
 import numpy as np
 
-from sim3d.compiling import NONE, Record, Table, kernel, new_table, record_type
+from sim3d.compiling import Record, Table, kernel, new_table, record_type
 from sim3d.geometry.footprints import BOX
 
-CELL_M = 8.0
-STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
+Point = tuple[float, float, float]
 
-BODY = record_type(
-    box=BOX,
-    reach_x=float,  # half the size of its upright bounding box
-    reach_y=float,
-    vx=float,
-    vy=float,
-    id=int,
-    sort=int,  # what it is; the index does not care
+CELL_M = 16.0
+CELLS_PER_BODY = 2  # at least
+LEAST_SIDE = 8
+STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
+ABSENT, ANY_SORT, ANY_HEIGHT = 0, -1, math.nan
+
+# `sort` is a single bit that says what it is, or ABSENT.
+BODY = record_type(id=int, sort=int, vx=float, vy=float, box=BOX)
+# What a search needs to know of a body: its upright bounds, as half sizes round its centre.
+ENTRY = record_type(
+    x=float,
+    y=float,
+    z=np.float32,
+    reach_x=np.float32,
+    reach_y=np.float32,
+    body=np.int32,
+    sort=np.int32,
 )
-ENTRY = record_type(body=int, cell=int, next=int)
-GRID = record_type(side=int, body_count=int, entry_count=int)
+LAYER = record_type(
+    first_body=int,  # and its first entry
+    body_count=int,
+    first_cell=int,
+    side=int,  # of its grid, a power of two
+    sorts=int,  # that it holds just now
+    reach=float,  # the greatest of any entry
+)
 
 
 class Index(Protocol):
-    grid: Table  # one row
+    layers: Table
     cells: Table  # each cell's first entry
     entries: Table
     bodies: Table
     found: Table  # the bodies that `gather` found last
 
 
-def index_tables(bodies: dict[float, int]) -> dict[str, Table]:
-    """The tables of an index with room for so many bodies of each diagonal, in metres."""
-    count = sum(bodies.values())
-    entries = sum(n * (math.floor(size_m / CELL_M) + 2) ** 2 for size_m, n in bodies.items())
-    side = 2 ** math.ceil(math.log2(math.sqrt(16 * count)))
+def index_tables(*room: int) -> dict[str, Table]:
+    """The tables of an index whose layers have room for so many bodies each."""
+    cells = [max(4 * CELLS_PER_BODY * count, LEAST_SIDE**2) + 1 for count in room]
+    firsts = {"first_body": np.cumsum(room) - room, "first_cell": np.cumsum(cells) - cells}
     return {
-        "grid": new_table(1, GRID, side=side),
-        "cells": np.full(side * side, NONE, np.int32),
-        "entries": new_table(entries, ENTRY),
-        "bodies": new_table(count, BODY),
-        "found": np.zeros(count, np.int64),
+        "layers": new_table(len(room), LAYER, **firsts),
+        "cells": np.zeros(sum(cells), np.int32),
+        "entries": new_table(sum(room), ENTRY),
+        "bodies": new_table(sum(room), BODY),
+        "found": np.zeros(sum(room) + 1, np.int64),
     }
 
 
@@ -55,57 +69,88 @@ def _line(coordinate: float) -> int:
 
 
 @kernel
-def _cell(side: int, column: int, row: int) -> int:
-    return (row & (side - 1)) * side + (column & (side - 1))
+def _cell(layer: Record, column: int, row: int) -> int:
+    return layer.first_cell + (row & (layer.side - 1)) * layer.side + (column & (layer.side - 1))
 
 
 @kernel
-def clear(index: Index) -> None:
-    grid = index.grid[0]
-    for entry in range(grid.entry_count):
-        index.cells[index.entries[entry].cell] = NONE
-    grid.body_count = grid.entry_count = 0
+def sort_layer(index: Index, layer: Record, body_count: int) -> None:
+    """File the layer's first bodies by cell, once they are written (a counting sort)."""
+    layer.body_count, layer.side = body_count, LEAST_SIDE
+    while layer.side**2 < CELLS_PER_BODY * body_count:
+        layer.side *= 2
+    _find_cell_ends(index, layer)
+    sorts, reach = ABSENT, 0.0
+    for number in range(layer.first_body + body_count - 1, layer.first_body - 1, -1):
+        body = index.bodies[number]
+        if body.sort != ABSENT:
+            cell = _cell(layer, _line(body.box.x), _line(body.box.y))
+            index.cells[cell] -= 1
+            entry = index.entries[index.cells[cell]]
+            entry.body, entry.sort = number, body.sort
+            _bound(entry, body.box)
+            sorts, reach = sorts | body.sort, max(reach, max(entry.reach_x, entry.reach_y))
+    layer.sorts, layer.reach = sorts, reach
 
 
 @kernel
-def insert(index: Index, box: Record) -> Record:
-    """Add a copy of a box, and return its body for the caller to describe."""
-    grid = index.grid[0]
-    body = index.bodies[grid.body_count]
-    body.box = box
-    body.reach_x = box.half_length * abs(box.dx) + box.half_width * abs(box.dy)
-    body.reach_y = box.half_length * abs(box.dy) + box.half_width * abs(box.dx)
-    for row in range(_line(box.y - body.reach_y), _line(box.y + body.reach_y) + 1):
-        for column in range(_line(box.x - body.reach_x), _line(box.x + body.reach_x) + 1):
-            entry = index.entries[grid.entry_count]
-            entry.body, entry.cell = grid.body_count, _cell(grid.side, column, row)
-            entry.next = index.cells[entry.cell]
-            index.cells[entry.cell] = grid.entry_count
-            grid.entry_count += 1
-    grid.body_count += 1
-    return body
+def _find_cell_ends(index: Index, layer: Record) -> None:
+    first, last = layer.first_cell, layer.first_cell + layer.side**2  # which only ends the others
+    index.cells[first : last + 1] = 0
+    for number in range(layer.first_body, layer.first_body + layer.body_count):
+        body = index.bodies[number]
+        index.cells[_cell(layer, _line(body.box.x), _line(body.box.y))] += body.sort != ABSENT
+    end = layer.first_body
+    for cell in range(first, last + 1):
+        end += index.cells[cell]
+        index.cells[cell] = end
 
 
 @kernel
-def gather(index: Index, centre: tuple[float, float, float], reach_x: float, reach_y: float) -> int:
-    """List in `found` the bodies whose bounds touch an upright box, each once. Returns how many."""
-    x, y, z = centre
-    count, side = 0, index.grid[0].side
-    first_column, first_row = _line(x - reach_x), _line(y - reach_y)
-    for row in range(first_row, _line(y + reach_y) + 1):
-        for column in range(first_column, _line(x + reach_x) + 1):
-            entry = int(index.cells[_cell(side, column, row)])
-            while entry != NONE:
-                body = index.bodies[index.entries[entry].body]
-                if (
-                    abs(body.box.x - x) <= reach_x + body.reach_x
-                    and abs(body.box.y - y) <= reach_y + body.reach_y
-                    and abs(body.box.z - z) < STOREY_M
-                    # A body in several cells is reported from the first that the search shares.
-                    and column == max(first_column, _line(body.box.x - body.reach_x))
-                    and row == max(first_row, _line(body.box.y - body.reach_y))
-                ):
-                    index.found[count] = index.entries[entry].body
-                    count += 1
-                entry = index.entries[entry].next
+def _bound(entry: Record, box: Record) -> None:
+    entry.x, entry.y, entry.z = box.x, box.y, box.z
+    entry.reach_x = box.half_length * abs(box.dx) + box.half_width * abs(box.dy)
+    entry.reach_y = box.half_length * abs(box.dy) + box.half_width * abs(box.dx)
+
+
+@kernel
+def holds_any(index: Index, sorts: int) -> bool:
+    held = ABSENT
+    for number in range(len(index.layers)):
+        held |= index.layers[number].sorts
+    return held & sorts != 0
+
+
+@kernel
+def gather(index: Index, sorts: int, centre: Point, reach_x: float, reach_y: float) -> int:
+    """List in `found` the bodies of some sorts whose bounds touch an upright box. Says how many."""
+    (x, y, z), count = centre, 0
+    for number in range(len(index.layers)):
+        layer = index.layers[number]
+        if layer.sorts & sorts == 0:
+            continue
+        first_column, end_column = _span(layer, x, reach_x)
+        first_row, end_row = _span(layer, y, reach_y)
+        for row in range(first_row, end_row):
+            column = first_column
+            while column < end_column:  # twice, where the grid wraps
+                cell, start = _cell(layer, column, row), column
+                column = min(end_column, (column | (layer.side - 1)) + 1)
+                for place in range(index.cells[cell], index.cells[cell + column - start]):
+                    entry = index.entries[place]
+                    index.found[count] = entry.body
+                    # No branches: a processor would guess them wrong too often.
+                    count += (
+                        (abs(entry.x - x) <= reach_x + entry.reach_x)
+                        & (abs(entry.y - y) <= reach_y + entry.reach_y)
+                        & (not abs(entry.z - z) >= STOREY_M)
+                        & (entry.sort & sorts != 0)
+                    )
     return count
+
+
+@kernel
+def _span(layer: Record, middle: float, reach: float) -> tuple[int, int]:
+    """The rows or columns in which a body within reach may be filed, each at most once."""
+    first, last = _line(middle - reach - layer.reach), _line(middle + reach + layer.reach)
+    return first, min(last + 1, first + layer.side)

@@ -30,7 +30,11 @@ MAX_HEADER_BYTES = 100_000_000
 Header = dict[str, Any]
 
 _SCRATCH = (
-    "grid",
+    "layers",
+    "vehicle_notes",
+    "person_notes",
+    "first_free",
+    "conflict_turns",
     "cells",
     "entries",
     "bodies",
@@ -101,8 +105,8 @@ def restore(columns: Columns, world: World) -> None:
     for name, own in (*_flattened("states", world.states), *_flattened("rules", world.rules)):
         if not np.array_equal(columns.get(name, ()), own):
             raise ValueError(OTHER_CHARTS)
-    for name, table in vars(world).items():
-        if name[0] != "_" and name not in (*_SCRATCH, *Tables._fields):
+    for name, table in world.tables().items():
+        if name not in (*_SCRATCH, *Tables._fields):
             _fill(name, table, columns)
     check_world(world)
 
@@ -141,8 +145,8 @@ def _fill(name: str, table: Table, columns: Columns) -> None:
 
 
 def _columns(world: World) -> Iterator[tuple[str, Table]]:
-    for name, table in vars(world).items():
-        if name[0] != "_" and name not in _SCRATCH:
+    for name, table in world.tables().items():
+        if name not in _SCRATCH:
             yield from _flattened(name, table)
 
 

@@ -13,7 +13,7 @@ from sim3d.compiling import NONE
 from sim3d.engine import commands, placing
 from sim3d.engine.building import build_world
 from sim3d.engine.loading import load_engine
-from sim3d.engine.tick import advance
+from sim3d.engine.threads import Runner
 from sim3d.importers import open_level
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
@@ -28,7 +28,6 @@ from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
 
 MAX_SEED = 2**63 - 1
 MAX_SECONDS = 10**9
-TICKS_PER_CALL = 200  # Ctrl+C is heard between calls
 
 
 class Simulation(Interventions):
@@ -85,7 +84,7 @@ class Simulation(Interventions):
     def _build_on(self, network: Network) -> None:
         self.network = network
         self._world = build_world(self.level, network.tables, self._charts, self.seed)
-        self._run = self._world.run[0]
+        self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
 
     @property
@@ -197,7 +196,7 @@ class Simulation(Interventions):
             if self._own_percepts:
                 self._sense_own_percepts()
             is_stepped = is_watched or self._own_percepts or self._after_tick
-            ticks -= advance(self._world, 1 if is_stepped else min(ticks, TICKS_PER_CALL))
+            ticks -= self._runner.run_some(1 if is_stepped else ticks)
             for note in self._after_tick:
                 note()
             changes = list(self._observer.changes()) if is_watched else []

@@ -1,0 +1,80 @@
+"""What each stage of a tick does with the vehicles."""
+
+from sim3d.compiling import NONE, kernel
+from sim3d.engine.bodies import has_collided
+from sim3d.engine.buses import run_service
+from sim3d.engine.driving import drive
+from sim3d.engine.entering import has_business_at_line, settle_vehicle
+from sim3d.engine.fetching import fetch_for_driving, fetch_for_sensing
+from sim3d.engine.lane_changing import has_lane_business, settle_lane
+from sim3d.engine.lane_choice import sense_gaps
+from sim3d.engine.measuring import is_on_the_second
+from sim3d.engine.minds import log_change, think
+from sim3d.engine.passing import sense_passing, settle_pass
+from sim3d.engine.progress import book_progress, has_progress_to_book
+from sim3d.engine.state import World
+from sim3d.engine.vehicle_sensing import sense_vehicle
+
+
+@kernel
+def sense(world: World, slots: range) -> None:
+    """Sense, and step the machine; unless the driver must first see what others have sensed."""
+    checks_bodies = is_on_the_second(world, world.run[0].tick - 1)
+    for slot in slots:
+        vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
+        note.is_undecided = note.has_changed = note.has_business = note.has_collided = False
+        fetch_for_sensing(world, slot)
+        if vehicle.id == NONE:
+            continue
+        note.has_collided = checks_bodies and has_collided(world, vehicle)
+        sense_vehicle(world, slot)
+        # People read a bus's state as they sense, so that must not change under them.
+        note.is_undecided = has_lane_business(vehicle) or vehicle.line != NONE
+        note.has_changed = not note.is_undecided and think(world, vehicle.mind)
+        note.has_business = note.is_undecided or has_business_at_line(world, slot)
+
+
+@kernel
+def finish_thinking(world: World) -> None:
+    for slot in range(world.run[0].vehicle_slots):
+        vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
+        if note.is_undecided:
+            vehicle.mind.percepts |= sense_gaps(world, slot) | sense_passing(world, slot)
+            note.has_changed = think(world, vehicle.mind)
+        if note.has_changed:
+            log_change(world, vehicle.id, vehicle.kind, vehicle.mind.rule)
+
+
+@kernel
+def settle(world: World) -> None:
+    for slot in range(world.run[0].vehicle_slots):
+        if world.vehicle_notes[slot].has_business:
+            settle_lane(world, slot)
+            settle_pass(world, slot)
+            settle_vehicle(world, slot)
+            if world.vehicles[slot].line != NONE:
+                run_service(world, world.vehicles[slot])
+
+
+@kernel
+def move(world: World, slots: range) -> None:
+    for slot in slots:
+        vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
+        note.step, note.delayed_movement, note.has_business = 0.0, NONE, False
+        fetch_for_driving(world, slot)
+        if vehicle.id != NONE:
+            drive(world, vehicle, note)
+            note.has_business = has_progress_to_book(world, vehicle, note)
+
+
+@kernel
+def book(world: World) -> None:
+    run = world.run[0]
+    for slot in range(run.vehicle_slots):
+        note = world.vehicle_notes[slot]
+        run.vehicle_distance += note.step
+        run.collisions += note.has_collided
+        if note.delayed_movement != NONE:
+            world.movement_tallies[note.delayed_movement].delay += note.delay
+        if note.has_business:
+            book_progress(world, slot)

@@ -1,0 +1,35 @@
+"""Two machine instructions that numba has no words for. Only kernels can call them."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+CACHE_LINE_BYTES = 64
+
+
+@intrinsic
+def copy_row(typing: Any, target: Any, source: Any) -> Any:
+    """Overwrite a record with another. numba's own assignment goes byte by byte."""
+
+    def emit(context: Any, builder: Any, signature: Any, rows: Any) -> None:
+        cgutils.raw_memmove(builder, *rows, cgutils.intp_t(target.size), 1)
+
+    return (types.void(target, source), emit) if target == source else None
+
+
+@intrinsic
+def prefetch(typing: Any, row: Any) -> Any:
+    """Start to bring a record into the processor's cache, without waiting. It changes nothing."""
+
+    def emit(context: Any, builder: Any, signature: Any, rows: Any) -> None:
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        start = builder.bitcast(rows[0], cgutils.voidptr_t)
+        for offset in [*range(0, row.size - 1, CACHE_LINE_BYTES), row.size - 1]:
+            builder.call(function, [builder.gep(start, [word(offset)]), word(0), word(3), word(1)])
+
+    return types.void(row), emit
