@@ -1,4 +1,4 @@
-"""Errors that mean bad input rather than a fault in the program."""
+"""Errors that mean bad input rather than a fault in the program, and words for messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,6 +18,18 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name.lower(), names, n=1):
         return f"did you mean {close[0]!r}?"
     return "choose from: " + (", ".join(names[:12]) or "(none)") + (", ..." * (len(names) > 12))
+
+
+def listed(words: Iterable[str], last: str = "and", *, most: int | None = None) -> str:
+    """As in "a, b and c". Those beyond `most` become "more"."""
+    items = list(words)
+    if most is not None and len(items) > most:
+        items[most:] = ["more"]
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def printable(text: str) -> str:

@@ -1,14 +1,16 @@
 """`sim3d import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from sim3d.cli import levels
 from sim3d.errors import printable
 
-Box = tuple[float, float, float, float]
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
 
 
 def import_(
@@ -16,47 +18,25 @@ def import_(
         Path, typer.Argument(help="An OpenStreetMap file, turning counts or a classic file.")
     ],
     output: levels.Output,
-    drive: Annotated[
-        str | None, typer.Option(metavar="left|right", help="The side that traffic keeps to.")
-    ] = None,
-    bbox: Annotated[
-        str | None, typer.Option(metavar="W,S,E,N", help="Map: crop to these degrees.")
-    ] = None,
-    junction: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Counts: its name, or a part of it.")
-    ] = None,
-    date: Annotated[
-        str | None, typer.Option(metavar="DAY", help="Counts: the day, as the file writes it.")
-    ] = None,
-    hour: Annotated[
-        str | None,
-        typer.Option(metavar="HH:MM", help="Counts: when the hour starts; by default, the peak."),
-    ] = None,
-    lanes: Annotated[
-        str | None,
-        typer.Option(metavar="N|NB=N,...", help="Counts: lanes coming in, besides pockets."),
-    ] = None,
-    cycle: Annotated[
-        float | None, typer.Option(metavar="S", help="Counts: the signal's cycle, in seconds.")
-    ] = None,
-    speed_limit: Annotated[
-        float | None, typer.Option(metavar="KMH", help="Counts: the speed limit.")
-    ] = None,
-    pedestrians: Annotated[
-        float | None, typer.Option(metavar="N", help="Counts: people arriving in an hour.")
-    ] = None,
-    trucks: Annotated[
-        float | None, typer.Option(metavar="PERCENT", help="Counts: the share of trucks.")
-    ] = None,
+    drive: Annotated[str | None, _option("left|right", "The side that traffic keeps to.")] = None,
+    bbox: Annotated[str | None, _option("W,S,E,N", "Map: crop to these degrees.")] = None,
+    junction: Annotated[str | None, _option("NAME", "Counts: its name, or a part of it.")] = None,
+    date: Annotated[str | None, _option("DAY", "Counts: the day, as the file writes it.")] = None,
+    hour: Annotated[str | None, _option("HH:MM", "Counts: its start; the peak by default.")] = None,
+    lanes: Annotated[str | None, _option("N|NB=N,...", "Counts: lanes going straight on.")] = None,
+    cycle: Annotated[float | None, _option("S", "Counts: the signal's cycle, in seconds.")] = None,
+    speed_limit: Annotated[float | None, _option("KMH", "Counts: the speed limit.")] = None,
+    pedestrians: Annotated[float | None, _option("N", "Counts: people an hour.")] = None,
+    trucks: Annotated[float | None, _option("PERCENT", "Counts: the share of trucks.")] = None,
     force: levels.Force = False,
 ) -> None:
     """Make a level of a map, turning counts or a classic parameter file."""
-    from sim3d.importers import KINDS_BY_SUFFIX, LEVEL, import_file
+    from sim3d.importers import import_file, is_imported
     from sim3d.level import parse_level
 
     if output.exists() and file.exists() and output.samefile(file):
         raise ValueError(f"{output}: the level cannot replace the file that it is made from")
-    if KINDS_BY_SUFFIX.get(output.suffix.lower(), LEVEL) != LEVEL:
+    if is_imported(output.suffix):
         raise ValueError(f"{output}: a level's name ends in .toml")
     imported = import_file(
         file,
@@ -81,7 +61,7 @@ def _side(text: str) -> str:
     return text.lower()
 
 
-def _box(text: str) -> Box:
+def _box(text: str) -> tuple[float, float, float, float]:
     try:
         west, south, east, north = map(float, text.replace(",", " ").split())
     except ValueError:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import options
-from sim3d.errors import suggestion
+from sim3d.errors import counted, listed, suggestion
 from sim3d.files import atomic_path
 
 Output = Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")]
@@ -32,18 +32,16 @@ def check(level: options.LevelName) -> None:
         "gate": layout.gates,
         "crosswalk": layout.crosswalks,
     }
-    counts = ", ".join(
-        f"{len(each)} {name}{'s' * (len(each) != 1)}" for name, each in parts.items()
-    )
+    counts = ", ".join(counted(len(each), name) for name, each in parts.items())
     print(f"{loaded.name} is valid: {counts}.")
     groups: dict[str, list[str]] = {}
     for junction, name in network.joined.items():
         groups.setdefault(name, []).append(junction)
-    for name, (*others, last) in groups.items():
-        if others:
+    for name, group in groups.items():
+        if len(group) > 1:
             print(
-                f"{', '.join(others)} and {last} are too close to hold a bus between them, so they "
-                f"act as one junction, named {name}."
+                f"{listed(group)} are too close to hold a bus between them, so they act as one "
+                f"junction, named {name}."
             )
 
 

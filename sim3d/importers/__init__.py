@@ -1,41 +1,46 @@
-"""Turns other people's files into levels. Each reader is imported only when it is needed."""
+"""Turns other people's files into levels.
 
+To add an importer, write a function from a path to an `Imported`, and list it in `IMPORTERS`. Its
+keyword arguments are the options of `sim3d import` that it takes. It refuses a file by raising a
+`ValueError` with the place and the cause; the file's name is then put in front.
+"""
+
+import inspect
+import pkgutil
 import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from sim3d.errors import LevelError, printable
-from sim3d.importers.imported import Imported
+from sim3d.errors import LevelError, listed, printable
+from sim3d.importers.writing import Imported
 from sim3d.level import Level, bundled_levels, parse_level
 from sim3d.level.reading import Overrides, path_of, read_text
 
-__all__ = ["Imported", "import_file", "open_level", "source_text"]
+__all__ = ["IMPORTERS", "Imported", "import_file", "open_level", "source_text"]
 
-MAP, COUNTS, CLASSIC, LEVEL = "a map", "turning counts", "a classic parameter file", "a level"
-KINDS_BY_SUFFIX = {
-    **dict.fromkeys((".osm", ".pbf", ".gz", ".bz2"), MAP),
-    **dict.fromkeys((".csv", ".tsv"), COUNTS),
-    ".toml": LEVEL,
-}
-# A file with any other name is told by how it starts. The first that matches holds.
+
+class Importer(NamedTuple):
+    reads: str  # as messages name it
+    function: str  # "module:name" in this package; it is loaded only when it is needed
+    suffixes: tuple[str, ...]
+    sign: bytes  # a pattern near the start of a file, for when its suffix does not settle it
+
+
+_MAP_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
+_CLASSIC_KEY = rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_"
+_MOVEMENT = rb"(?i)\b([NSEW]B|(north|south|east|west)bound)[ _-]?([LTR]|left|thru|through|right)\b"
+_LEVEL = Importer("a level", "", (".toml",), rb"(?m)^[ \t\xef\xbb\xbf]*version\s*=")
 _HEAD_BYTES = 20_000
-_SIGNS = {
-    MAP: rb"<osm[\s>]",
-    LEVEL: rb"(?m)^[ \t\xef\xbb\xbf]*version\s*=",
-    CLASSIC: rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_",
-    COUNTS: rb"(?i)\b[NSEW]B[ _-]?[LTR]\b",
-}
-_OPTIONS = {
-    MAP: ("drive", "bbox"),
-    CLASSIC: ("drive",),
-    COUNTS: (
-        *("drive", "junction", "date", "hour", "lanes"),
-        *("cycle", "speed_limit", "pedestrians", "trucks"),
-    ),
-}
 
+# Where several fit a file, the first holds. A map's XML can have a line that starts like a level.
+IMPORTERS = [
+    Importer("an OpenStreetMap file", "osm:import_map", _MAP_SUFFIXES, rb"<osm[\s>]"),
+    _LEVEL,
+    Importer("a classic parameter file", "classic:import_classic", (), _CLASSIC_KEY),
+    Importer("a CSV of turning counts", "counts:import_counts", (".csv", ".tsv"), _MOVEMENT),
+]
 
 Teller = Callable[[str], Any]
 
@@ -45,10 +50,7 @@ def _tell(note: str) -> None:
 
 
 def open_level(
-    source: str | Path,
-    overrides: Overrides | None = None,
-    *,
-    tell: Teller = _tell,
+    source: str | Path, overrides: Overrides | None = None, *, tell: Teller = _tell
 ) -> Level:
     """Open a bundled level, a TOML level or a file to import, whose notes go to `tell`."""
     return parse_level(source_text(source, tell)[0], str(source), overrides)
@@ -56,9 +58,10 @@ def open_level(
 
 def source_text(source: str | Path, tell: Teller = _tell) -> tuple[str, Path | None]:
     """The TOML of any level, and the file that holds it, unless it was imported."""
-    if source in bundled_levels() or not Path(source).is_file() or kind_of(Path(source)) == LEVEL:
+    path = Path(source)
+    if source in bundled_levels() or not path.is_file() or _importer_of(path) is _LEVEL:
         return read_text(source), path_of(source)
-    imported = import_file(source)
+    imported = import_file(path)
     for note in imported.notes:
         tell(note)
     return imported.text, None
@@ -69,33 +72,36 @@ def import_file(source: str | Path, **options: Any) -> Imported:
     path, given = Path(source), {key: each for key, each in options.items() if each is not None}
     if not path.is_file():
         raise LevelError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
-    kind = kind_of(path)
-    if kind == LEVEL:
+    if (importer := _importer_of(path)) is _LEVEL:
+        kinds = listed((each.reads for each in IMPORTERS if each is not _LEVEL), "or")
         raise LevelError(
-            f"{path}: not an OpenStreetMap file, a CSV of turning counts or a classic parameter "
-            "file. Save a spreadsheet as CSV and text as UTF-8; a TOML level needs no importing"
+            f"{path}: not {kinds}. Save a spreadsheet as CSV and text as UTF-8; a TOML level "
+            "needs no importing"
         )
-    for key in given:
-        if key not in _OPTIONS[kind]:
-            raise LevelError(f"{path}: --{key.replace('_', '-')} does not apply to {kind}")
-    if kind == MAP:
-        from sim3d.importers.osm import import_map
-
-        return import_map(path, **given)
-    if kind == COUNTS:
-        from sim3d.importers.counts import import_counts
-
-        return import_counts(path, **given)
-    from sim3d.importers.classic import import_classic
-
-    return import_classic(path, **given)
+    function = pkgutil.resolve_name(f"{__name__}.{importer.function}")
+    if unknown := [key for key in given if key not in inspect.signature(function).parameters]:
+        option = unknown[0].replace("_", "-")
+        raise LevelError(f"{path}: --{option} does not apply to {importer.reads}")
+    try:
+        return function(path, **given)
+    except LevelError:  # it names its file already
+        raise
+    except ValueError as error:
+        raise LevelError(f"{path}: {error}") from None
 
 
-def kind_of(path: Path) -> str:
+def is_imported(suffix: str) -> bool:
+    """Whether a file of that suffix is taken for something other than a level."""
+    return any(suffix.lower() in each.suffixes for each in IMPORTERS if each is not _LEVEL)
+
+
+def _importer_of(path: Path) -> Importer:
     if not path.stat().st_size:
         raise LevelError(f"{path}: the file is empty")
-    if kind := KINDS_BY_SUFFIX.get(path.suffix.lower()):
-        return kind
+    by_suffix = [each for each in IMPORTERS if path.suffix.lower() in each.suffixes]
+    if len(by_suffix) == 1:
+        return by_suffix[0]
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    return next((kind for kind, sign in _SIGNS.items() if re.search(sign, head)), LEVEL)
+    by_sign = [each for each in by_suffix or IMPORTERS if re.search(each.sign, head)]
+    return [*by_sign, *by_suffix, _LEVEL][0]

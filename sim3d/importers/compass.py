@@ -4,10 +4,11 @@ Its junction is `centre`. Its gates are named after their sides, and its roads `
 on. Northbound traffic comes in from the south.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from sim3d.importers.text import assignments, inline
+from sim3d.importers.writing import Imported, table
+from sim3d.level import parse_level
+from sim3d.network import Network, build_network
 
 SIDES = {"west": (-1, 0), "south": (0, -1), "east": (1, 0), "north": (0, 1)}  # anticlockwise
 COMES_FROM = {"NB": "south", "SB": "north", "EB": "west", "WB": "east"}
@@ -40,16 +41,6 @@ def exit_of(movement: str) -> str:
     return sides[(sides.index(entry_of(movement)) + _QUARTERS[movement[2]]) % len(sides)]
 
 
-def streams(key: str, rows: Iterable[tuple[Keys, str]]) -> list[str]:
-    """A list of streams of arrivals, each with a remark or none."""
-    lines = [f"    {inline(**keys)}," + f" # {remark}" * bool(remark) for keys, remark in rows]
-    return ["", f"{key} = [", *lines, "]"] if lines else []
-
-
-def table(name: str, keys: Keys) -> list[str]:
-    return ["", f"[{name}]", *assignments(**keys)]
-
-
 def crossroads(arms: dict[str, Arm], signal: Keys) -> list[str]:
     """The junction, gates and roads. `signal` holds the junction's own keys."""
     gates: Keys = {
@@ -61,6 +52,11 @@ def crossroads(arms: dict[str, Arm], signal: Keys) -> list[str]:
         *table("gates", gates),
         *table("roads", {road_on(side): _road(side, arm) for side, arm in arms.items()}),
     ]
+
+
+def trial_network(body: list[str], source: str) -> Network:
+    """Only a built junction shows where its stop lines are, and how long it takes to clear."""
+    return build_network(parse_level(Imported.of_lines("Trial", (), body).text, source))
 
 
 def _road(side: str, arm: Arm) -> Keys:

@@ -1,15 +1,10 @@
-"""Text as people type it: reading a file and its numbers, and writing them into a level."""
+"""Text as people type it: reading a file, its names and its numbers."""
 
-import json
 import re
-import textwrap
 import unicodedata
-from collections.abc import Iterable
 from pathlib import Path
 
 from sim3d.errors import LevelError
-
-MAX_TITLE = 100
 
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,' ][0-9]{3})+(\.[0-9]*)?")
@@ -55,35 +50,3 @@ def amount(text: str) -> float:
         whole = text.replace(".", "")
         raise ValueError(f"{text} could mean {whole} or {float(text):g}; write {whole} if it does")
     return decimal(text)
-
-
-def listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def inline(**values: object) -> str:
-    """A TOML inline table. Values that are None are left out."""
-    return "{ " + ", ".join(assignments(**values)) + " }"
-
-
-def assignments(**values: object) -> list[str]:
-    return [f"{key} = {_toml(value)}" for key, value in values.items() if value is not None]
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return inline(**value)
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
-
-
-def heading(title: str, notes: Iterable[str]) -> list[str]:
-    """The first lines of a level: the notes as a comment, the version and the name."""
-    comment = [
-        line
-        for note in notes
-        for line in textwrap.wrap(one_line(note), 100, initial_indent="# ", subsequent_indent="#  ")
-    ]
-    return [*comment, *assignments(version=1, name=one_line(title)[:MAX_TITLE])]

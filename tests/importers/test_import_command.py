@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from sim3d import Simulation
+from sim3d import LevelError, Simulation, importers
 from sim3d.cli import app
 from sim3d.files import bundled
-from sim3d.importers import open_level
+from sim3d.importers import Imported, Importer, open_level
 from tests.importers.samples import classic_text, count_rows, csv_text
 
 
@@ -48,6 +48,34 @@ def test_a_file_of_any_name_is_told_by_what_it_holds():
     assert len(open_level("counts.txt").arrivals) == 12
     assert open_level("level.txt").roads == open_level("roundabout").roads
     assert open_level("input.txt", {"settings.drive": "left"}).settings.drive == "left"
+
+
+def test_counts_that_spell_their_movements_out_are_told_too():
+    Path("counts.txt").write_text("Northbound Thru,Southbound Thru\n200,300\n")
+    assert len(open_level("counts.txt").arrivals) == 2
+
+
+def test_a_new_importer_takes_one_function_and_one_entry_and_may_share_a_suffix(monkeypatch):
+    def import_street(path, *, drive="right"):
+        gates = {"west": {"at": (0, 0)}, "öst": {"at": (float(path.read_text().split()[1]), 0)}}
+        roads = {"main": {"from": "west", "to": "öst", "name": None}}
+        document = {"roads": roads, "gates": gates, "settings": {"drive": drive}, "arrivals": []}
+        return Imported.of("Street", ["One street."], document)
+
+    monkeypatch.setattr(importers.text, "import_street", import_street, raising=False)
+    entry = Importer("a street", "text:import_street", (".csv",), rb"^length_m")
+    monkeypatch.setattr(importers, "IMPORTERS", [*importers.IMPORTERS, entry])
+    Path("street.csv").write_text("length_m\n250\n")
+    Path("bad.csv").write_text("length_m\nlong\n")
+
+    assert sim3d("import", "street.csv", "-o", "out.toml", "--drive", "left").exit_code == 0
+    level = open_level("out.toml")
+    assert (level.gates["öst"].at, level.settings.drive) == ((250, 0), "left")
+    assert len(open_level("counts.CSV").arrivals) == 12
+    with pytest.raises(LevelError, match="--lanes does not apply to a street"):
+        sim3d("import", "street.csv", "-o", "out.toml", "--lanes", "2")
+    with pytest.raises(LevelError, match=r"^bad\.csv: .*'long'"):
+        open_level("bad.csv")
 
 
 def test_a_toml_level_is_opened_without_the_readers():

@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+from sim3d.errors import listed
 from sim3d.importers import compass
 from sim3d.importers.classic.reading import (
     AXES,
@@ -13,10 +14,7 @@ from sim3d.importers.classic.reading import (
     read_parameters,
 )
 from sim3d.importers.compass import BOUNDS, COMES_FROM, SIDES, Arm, Keys, road_on
-from sim3d.importers.imported import Imported
-from sim3d.importers.text import heading, listed
-from sim3d.level import parse_level
-from sim3d.network import build_network
+from sim3d.importers.writing import Imported, table
 from sim3d.network.junctions import MIN_LANE_M
 from sim3d.network.timing import YELLOW_BRAKING_MPS2
 
@@ -37,8 +35,7 @@ Values = dict[str, float]
 def import_classic(path: Path, *, drive: str = "right") -> Imported:
     values, notes = read_parameters(path)
     notes += _adjust(values)
-    # Only a built junction shows where its stop lines are, and how long it takes to clear.
-    trial = build_network(parse_level("\n".join(["version = 1", *_body(values, drive)]), str(path)))
+    trial = compass.trial_network(_body(values, drive), str(path))
     line_m = max(max(map(abs, line.middle)) for line in trial.layout.stop_lines)
     all_red_s = float(trial.tables.phases["all_red"][0])
     approach_m = values[SECTIONS] * SECTION_M
@@ -51,8 +48,8 @@ def import_classic(path: Path, *, drive: str = "right") -> Imported:
         f"Each yellow is followed by {all_red_s:.1f} s of all-red, for the junction to clear.",
         *_overloads(values, drive, all_red_s),
     ]
-    lines = heading(f"Crossroads from {path.name}", notes)
-    return Imported("\n".join([*lines, *_body(values, drive, line_m + approach_m), ""]), (*notes,))
+    body = _body(values, drive, line_m + approach_m)
+    return Imported.of_lines(f"Crossroads from {path.name}", notes, body)
 
 
 def _adjust(values: Values) -> list[str]:
@@ -113,8 +110,8 @@ def _body(values: Values, drive: str, arm_m: float = TRIAL_ARM_M) -> list[str]:
         "yellows_s": {road_on(side): values[f"yellow_{AXIS_OF[side]}"] for side in SIDES},
     }
     return [
-        *compass.table("settings", settings),
-        *compass.table("population", {"mix": _mix(values)}),
+        *table("settings", settings),
+        *table("population", {"mix": _mix(values)}),
         *compass.crossroads(dict.fromkeys(SIDES, Arm(arm_m)), signal),
         *(line for code in BOUNDS for line in _arrivals(values, code)),
     ]
@@ -124,7 +121,7 @@ def _arrivals(values: Values, code: str) -> list[str]:
     chance = values[f"prob_new_vehicle_{BOUNDS[code]}"]
     keys: Keys = {"gate": COMES_FROM[code], "per_hour": chance * 3600, "each_second": True}
     keys |= {f"turns_by_kind.{kind}": _turns(values, kind) for kind in TURN_KEYS}
-    _, header, *rows = compass.table("[arrivals]", keys)
+    _, header, *rows = table("[arrivals]", keys)
     return ["", f"{header} # {BOUNDS[code]}: a chance of {chance:g} each second", *rows]
 
 

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from sim3d.errors import LevelError, suggestion
+from sim3d.errors import LevelError, listed, suggestion
 from sim3d.importers.compass import BOUNDS
-from sim3d.importers.text import amount, decimal, folded, listed, read_text
+from sim3d.importers.text import amount, decimal, folded, read_text
 
 MAX_FILE_BYTES = 1_000_000
 MAX_PROBLEMS_SHOWN = 5
@@ -50,11 +50,11 @@ def read_parameters(path: Path) -> tuple[dict[str, float], list[str]]:
             if values.setdefault(key, given := _value(key, value)) != given:
                 raise ValueError(f"differs from {written[key]}")
         except ValueError as error:
-            raise LevelError(f"{path}: line {number}: {name}: {error}") from None
+            raise ValueError(f"line {number}: {name}: {error}") from None
         written[key] = f"{name} (line {number})"
 
     notes = []
-    lefts = [keys["left"] for keys in TURN_KEYS.values()]
+    lefts = [sides["left"] for sides in TURN_KEYS.values()]
     if not unknown and not any(key in values for key in lefts):
         values |= dict.fromkeys(lefts, 0.0)
         notes.append("The file has no keys for left turns, so nobody turns left.")
@@ -62,8 +62,7 @@ def read_parameters(path: Path) -> tuple[dict[str, float], list[str]]:
         raise LevelError("\n".join(f"{path}: {each}" for each in problems[:MAX_PROBLEMS_SHOWN]))
     if unknown:
         some = [f"{name!r:.50} (line {number})" for number, name in unknown.items()]
-        more = ["more"] * (len(some) > MAX_PROBLEMS_SHOWN)
-        notes.append(f"Ignored unknown keys: {listed(some[:MAX_PROBLEMS_SHOWN] + more)}.")
+        notes.append(f"Ignored unknown keys: {listed(some, most=MAX_PROBLEMS_SHOWN)}.")
     return values, notes
 
 

@@ -2,31 +2,28 @@
 
 from pathlib import Path
 
-from sim3d.errors import LevelError
+from sim3d.errors import LevelError, listed
+from sim3d.importers.compass import trial_network
 from sim3d.importers.counts.bins import Bins, bins_of
+from sim3d.importers.counts.choosing import choose_junction
 from sim3d.importers.counts.clock import HOUR, clock
 from sim3d.importers.counts.greens import Greens, time_signal
 from sim3d.importers.counts.hours import Hour, choose_hour
 from sim3d.importers.counts.lanes import Approach, Flows, designs, existing, lanes_asked
 from sim3d.importers.counts.sheet import MOVEMENTS, Sheet, read_sheet
 from sim3d.importers.counts.writing import Assumptions, level_body
-from sim3d.importers.imported import Imported
-from sim3d.importers.text import folded, heading, listed, one_line
-from sim3d.level import parse_level
-from sim3d.network import Network, build_network
+from sim3d.importers.writing import Imported
+from sim3d.network import Network
 
-MAX_JUNCTIONS_SHOWN = 50
 # Of the flows, to lay lanes out for. The narrow ones are for arms too unlike for a bus to turn.
 USUAL_MULTIPLES, NARROW_MULTIPLES = (1, 1.4, 2), (0.6, 0.1)
 BEARABLE_LOAD = 0.9  # of capacity
 RANGES = {
     "cycle": (20, 200),
-    "speed-limit": (10, 130),
+    "speed_limit": (10, 130),
     "pedestrians": (0, 20_000),
     "trucks": (0, 100),
 }
-
-Junction = tuple[str, str]  # its name and its id
 
 
 def import_counts(
@@ -42,35 +39,36 @@ def import_counts(
     pedestrians: float = 120,
     trucks: float = 3,
 ) -> Imported:
-    given = (cycle, speed_limit, pedestrians, trucks)
-    for (option, (low, high)), value in zip(RANGES.items(), given, strict=True):
-        if value is not None and not low <= value <= high:
-            raise LevelError(f"--{option} takes a number from {low} to {high:,}, not {value:g}")
+    _check_ranges(cycle=cycle, speed_limit=speed_limit, pedestrians=pedestrians, trucks=trucks)
     asked, assumed = lanes_asked(lanes), Assumptions(drive, speed_limit, pedestrians, trucks)
     sheet = read_sheet(path)
-    try:
-        chosen = _choose_junction(sheet, junction)
-        bins = bins_of(sheet.rows[chosen], sheet.bin_minutes)
-        counted = choose_hour(bins, date, hour)
-        flows = existing(counted.flows)
-        if not flows:
-            raise ValueError(f"no vehicle was counted in the hour from {clock(counted.start)}")
-        approaches, network = _fit_lanes(flows, asked, assumed)
-        greens = time_signal(network, flows, approaches, cycle)
-    except ValueError as error:
-        raise LevelError(f"{path}: {error}") from None
+    name, number = choose_junction(list(sheet.rows), junction)
+    bins = bins_of(sheet.rows[name, number], sheet.bin_minutes)
+    counted = choose_hour(bins, date, hour)
+    if not (flows := existing(counted.flows)):
+        raise ValueError(f"no vehicle was counted in the hour from {clock(counted.start)}")
+    approaches, network = _fit_lanes(flows, asked, assumed)
+    greens = time_signal(network, flows, approaches, cycle)
 
-    title = chosen[0] or (f"Junction {chosen[1]}" if chosen[1] else f"Counts from {path.name}")
-    period = f"{clock(counted.start)} to {clock(counted.start + HOUR)}"
-    when = f", {period}" + f" on {counted.day}" * bool(counted.day) if bins.is_timed else ""
+    title = name or (f"Junction {number}" if number else f"Counts from {path.name}")
+    if bins.is_timed:
+        title += f", {clock(counted.start)} to {clock(counted.start + HOUR)}"
+        title += f" on {counted.day}" * bool(counted.day)
+    which = "peak hour" if hour is None and bins.is_timed else "hour"
     notes = (
-        f"{title}{when}: {sum(flows.values()):,.0f} vehicles in the "
-        f"{'peak ' * (hour is None and bins.is_timed)}hour.",
+        f"{title}: {sum(flows.values()):,.0f} vehicles in the {which}.",
         *_notes_on_counts(sheet, bins, counted, flows),
         *_notes_on_assumptions(approaches, greens, assumed),
     )
-    lines = [*heading(title + when, notes), *level_body(flows, approaches, assumed, greens), ""]
-    return Imported("\n".join(lines), notes)
+    return Imported.of_lines(title, notes, level_body(flows, approaches, assumed, greens))
+
+
+def _check_ranges(**given: float | None) -> None:
+    for name, value in given.items():
+        low, high = RANGES[name]
+        if value is not None and not low <= value <= high:
+            option = name.replace("_", "-")
+            raise ValueError(f"--{option} takes a number from {low} to {high:,}, not {value:g}")
 
 
 def _fit_lanes(
@@ -80,49 +78,18 @@ def _fit_lanes(
     tried: list[tuple[float, dict[str, Approach], Network]] = []
     for multiples in (USUAL_MULTIPLES, NARROW_MULTIPLES):
         for approaches in designs(flows, assumed.drive, asked, multiples):
-            trial = "\n".join(["version = 1", *level_body(flows, approaches, assumed, None)])
             try:
-                network = build_network(parse_level(trial, "its movements make no junction"))
+                body = level_body(flows, approaches, assumed, None)
+                network = trial_network(body, "its movements make no junction")
             except LevelError as error:
-                refusal = error
+                refusal = str(error)
                 continue
             tried.append((time_signal(network, flows, approaches, None).load, approaches, network))
             if tried[-1][0] <= BEARABLE_LOAD:
                 break
         if tried:
             return min(tried, key=lambda each: each[0])[1:]
-    raise refusal
-
-
-def _choose_junction(sheet: Sheet, wanted: str | None) -> Junction:
-    junctions = found = list(sheet.rows)
-    if wanted is not None:
-        text, words = one_line(wanted), [folded(word) for word in wanted.split()]
-        found = (
-            [each for each in junctions if text in (*each, _label(each))]
-            or [each for each in junctions if folded(text) in filter(None, map(folded, each))]
-            or [
-                each
-                for each in junctions
-                if any(words) and all(w in folded(each[0]) for w in words)
-            ]
-        )
-    if len(found) == 1:
-        return found[0]
-    if wanted is None:
-        cause = f"holds {len(found)} junctions"
-    elif junctions == [("", "")]:
-        raise ValueError("names no junction, so leave out --junction")
-    else:
-        cause = f"{len(found) or 'no'} junction{'s match' if found else ' matches'} {wanted!r}"
-    names = [_label(each) for each in found or junctions]
-    shown = [*names[:MAX_JUNCTIONS_SHOWN], *["and more"] * (len(names) > MAX_JUNCTIONS_SHOWN)]
-    raise ValueError("\n  ".join([f"{cause}; choose one with `sim3d import --junction`:", *shown]))
-
-
-def _label(junction: Junction) -> str:
-    name, number = junction
-    return f"{name} ({number})" if name and number else name or number or "(no name)"
+    raise ValueError(refusal)
 
 
 def _notes_on_counts(sheet: Sheet, bins: Bins, hour: Hour, flows: Flows) -> list[str]:

@@ -5,10 +5,10 @@ from bisect import bisect
 from dataclasses import dataclass
 from statistics import fmean
 
+from sim3d.errors import listed
 from sim3d.importers.counts.bins import Bins, Counts, day_key
 from sim3d.importers.counts.clock import HOUR, clock, minute_of
 from sim3d.importers.counts.sheet import MOVEMENTS
-from sim3d.importers.text import listed
 
 # Some counters write no zeros. Beside counts as low as this, their blank means that nobody came.
 QUIET_COUNT = 4
@@ -65,8 +65,7 @@ def _days_on(bins: Bins, date: str | None) -> list[str]:
     days = [day for day in bins.days if date is None or day_key(day) == day_key(date)]
     if not days:
         known = [day for day in bins.days if day]
-        more = ["more"] * (len(known) > MAX_DAYS_SHOWN)
-        have = f"it has {listed(known[:MAX_DAYS_SHOWN] + more)}" if known else "it has no dates"
+        have = f"it has {listed(known, most=MAX_DAYS_SHOWN)}" if known else "it has no dates"
         raise ValueError(f"nothing was counted on {date}; {have}")
     return days
 

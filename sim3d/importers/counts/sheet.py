@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sim3d.errors import LevelError
 from sim3d.importers.compass import BOUNDS, TURNS
 from sim3d.importers.counts.clock import moment_of
 from sim3d.importers.text import decimal, folded, one_line, read_text
@@ -58,6 +57,9 @@ _NAME_IN_TITLE = re.compile(rf"(?i){_PLACE}(?: name)? ?: ?(.+)")
 _BIN_IN_TITLE = re.compile(r"(?i)\b(5|10|15|20|30|60)[ -]?min")
 
 
+Junction = tuple[str, str]  # its name and its id, of which either may be empty
+
+
 class Row(NamedTuple):
     line: int
     day: str
@@ -68,8 +70,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Sheet:
-    # By junction: its name and its id, of which either may be empty.
-    rows: dict[tuple[str, str], list[Row]] = field(default_factory=dict)
+    rows: dict[Junction, list[Row]] = field(default_factory=dict)
     ignored: dict[str, None] = field(default_factory=dict)  # columns that look like movements
     bin_minutes: int = 0  # if a title gives it
 
@@ -78,16 +79,13 @@ def read_sheet(path: Path) -> Sheet:
     text = read_text(path, MAX_FILE_BYTES)
     separator = max(SEPARATORS, key=lambda each: _widest_header(text, each))
     if not _widest_header(text, separator):
-        raise LevelError(
-            f"{path}: no header of turning counts was found; one row should name the columns NBL, "
-            "NBT, NBR and so on to WBR"
+        raise ValueError(
+            "no header of turning counts was found; one row should name the columns NBL, NBT, NBR "
+            "and so on to WBR"
         )
-    try:
-        sheet = _gather(_records(text, separator))
-    except ValueError as error:
-        raise LevelError(f"{path}: {error}") from None
+    sheet = _gather(_records(text, separator))
     if not sheet.rows:
-        raise LevelError(f"{path}: there are no counts below the header")
+        raise ValueError("there are no counts below the header")
     return sheet
 
 

@@ -6,6 +6,7 @@ from sim3d.importers import compass
 from sim3d.importers.compass import COMES_FROM, SIDES, Arm, Keys, entry_of, exit_of, road_on
 from sim3d.importers.counts.greens import Greens
 from sim3d.importers.counts.lanes import Approach, Flows, exit_lanes
+from sim3d.importers.writing import array, table
 
 ARM_M = 250
 SUV_SHARE = 0.3  # of what trucks leave over
@@ -34,10 +35,10 @@ def level_body(
     walkers: list[tuple[Keys, str]] = [({"gate": side, "per_hour": people}, "") for side in arms]
     settings = {"drive": assumed.drive, "speed_limit_kmh": assumed.speed_limit_kmh, "run_s": RUN_S}
     return [
-        *compass.streams("arrivals", [(_stream(m, flow), m) for m, flow in flows.items() if flow]),
-        *compass.streams("pedestrian_arrivals", walkers if people else []),
-        *compass.table("settings", settings),
-        *compass.table("population", {"mix": _mix(assumed.trucks_percent)}),
+        *array("arrivals", [(_stream(m, flow), m) for m, flow in flows.items() if flow]),
+        *array("pedestrian_arrivals", walkers if people else []),
+        *table("settings", settings),
+        *table("population", {"mix": _mix(assumed.trucks_percent)}),
         *compass.crossroads(arms, _junction(approaches, greens)),
     ]
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from sim3d.errors import LevelError
-from sim3d.importers.imported import Imported
 from sim3d.importers.osm import report
 from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.demand import choose_demand
@@ -14,7 +13,7 @@ from sim3d.importers.osm.passes import fit_to_compiler, simplify
 from sim3d.importers.osm.reading import Box, read_map
 from sim3d.importers.osm.survey import survey_map
 from sim3d.importers.osm.tracing import trace
-from sim3d.importers.osm.writing import level_text
+from sim3d.importers.writing import Imported
 
 __all__ = ["import_map"]
 
@@ -49,4 +48,4 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
         f"{report.CREDIT}.",
     )
     title = path.name.partition(".")[0].replace("_", " ").strip() or "Map"
-    return Imported(level_text(title, notes, document), notes)
+    return Imported.of(title, notes, document)

@@ -3,13 +3,13 @@
 import numpy as np
 import shapely
 
+from sim3d.errors import counted, listed
 from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.drafting import Document
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.passes import Fitted
 from sim3d.importers.osm.ways_out import count_lifted_bans, count_lost_bans
-from sim3d.importers.text import listed
 
 CREDIT = "Map data © OpenStreetMap contributors, ODbL"
 KEPT_WITHIN_M = 25.0
@@ -43,20 +43,15 @@ def read_line(graph: Graph, fitted: Fitted, land: Land, buses: Buses) -> list[st
 
 def guessed_line(graph: Graph, fitted: Fitted, land: Land) -> list[str]:
     lengths_m = np.bincount(graph.samples[:, 3].astype(int), graph.samples[:, 2])
-    guesses = [
-        f"{name} on {max(share, 0.01):.0%} of the length"
-        for name in ("speed limits", "lanes", "sidewalks")
-        if (
-            share := lengths_m
-            @ [name in street.guessed for street in graph.streets]
-            / lengths_m.sum()
-        )
-    ]
-    guesses = guesses[:1] + [each.removesuffix(" of the length") for each in guesses[1:]]
+    guesses = []
+    for name in ("speed limits", "lanes", "sidewalks"):
+        is_guessed = [name in street.guessed for street in graph.streets]
+        if share := lengths_m @ is_guessed / lengths_m.sum():
+            guesses.append(f"{name} on {max(share, 0.01):.0%}" + " of the length" * (not guesses))
     if count := fitted.draft.counts["guessed"]:
-        guesses.append(f"who gives way at {_counted((count, 'junction'))}")
+        guesses.append(f"who gives way at {counted(count, 'junction')}")
     if land.guessed_heights:
-        guesses.append(_counted((land.guessed_heights, "building height")))
+        guesses.append(counted(land.guessed_heights, "building height"))
     guesses += ["signal times"] * bool(fitted.draft.counts["signal"])
     return [f"Guessed {listed(guesses)}."] if guesses else []
 
@@ -85,5 +80,4 @@ def demand_line(document: Document) -> str:
 
 
 def _counted(*items: tuple[int, str]) -> str:
-    words = [f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in items if count]
-    return listed(words) if words else ""
+    return listed(counted(count, noun) for count, noun in items if count)

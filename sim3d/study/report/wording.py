@@ -3,11 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from sim3d.errors import listed
 from sim3d.simulation.measures import level_of_service
 from sim3d.study.intervals import Estimate
 from sim3d.study.results import Design, Study
 
 NO_CLEAR_DIFFERENCE = "no clear difference"
+_UNCLEAR = f"makes {NO_CLEAR_DIFFERENCE} to"
 SLIGHT = 0.01  # of the baseline: a change that is clear, but too small to tell
 MOST_TOLD = 2  # variants, besides the baseline, that get a sentence each
 
@@ -92,14 +94,12 @@ def finding(study: Study) -> str:
         return (
             "One seed cannot tell a real difference from chance. Run more seeds to compare these."
         )
+    opening = ""
     if len(others) > MOST_TOLD:
-        bests = (_lowest(study, others, key) for key in ("person_delay", "pedestrian_conflicts"))
+        opening = f"Of the {len(others)} alternatives, the lowest in delay or conflicts: "
+        bests = [_lowest(study, others, key) for key in ("person_delay", "pedestrian_conflicts")]
         others = list(dict.fromkeys(bests))
-        opening = (
-            f"Of the {len(study.designs) - 1} alternatives, the lowest in delay or conflicts: "
-        )
-        return opening + " ".join(f"{_against(study, name, baseline)}." for name in others)
-    return " ".join(f"{_against(study, name, baseline)}." for name in others)
+    return opening + " ".join(f"{_against(study, name, baseline)}." for name in others)
 
 
 def plans_compared(study: Study) -> dict[str, str]:
@@ -143,7 +143,7 @@ def _of_one(study: Study, name: str) -> str:
     }
     means = {key: study.mean(name, key) for key in clauses}
     told = [clauses[key].format(figure(mean, key)) for key, mean in means.items() if mean]
-    return f"On average, {_listed(told)}." if told else "Nothing was measured in this run."
+    return f"On average, {listed(told)}." if told else "Nothing was measured in this run."
 
 
 def _against(study: Study, name: str, baseline: str) -> str:
@@ -153,8 +153,8 @@ def _against(study: Study, name: str, baseline: str) -> str:
         if change and usual:
             verb, what = _change(change, usual.mean, MEASURES[key])
             told[verb].append(what)
-    order = ("cuts", "raises", "barely changes", f"makes {NO_CLEAR_DIFFERENCE} to")
-    clauses = [f"{verb} {_listed(told[verb], verb == order[-1])}" for verb in order if told[verb]]
+    verbs = {"cuts": "and", "raises": "and", "barely changes": "and", _UNCLEAR: "or"}
+    clauses = [f"{verb} {listed(told[verb], last)}" for verb, last in verbs.items() if told[verb]]
     joined = ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
     return f"Against “{baseline}”, “{name}” {joined}"
 
@@ -162,15 +162,10 @@ def _against(study: Study, name: str, baseline: str) -> str:
 def _change(change: Estimate, usual: float, measure: Measure) -> tuple[str, str]:
     title = measure.title.lower()
     if not change.is_clear:
-        return f"makes {NO_CLEAR_DIFFERENCE} to", title
+        return _UNCLEAR, title
     if abs(change.mean) < max(SLIGHT * usual, 0.05):
         return "barely changes", title
     return (
         "raises" if change.mean > 0 else "cuts",
         f"{title} by {abs(change.mean):,.1f} {measure.unit}",
     )
-
-
-def _listed(items: list[str], is_denied: bool = False) -> str:
-    last = " or " if is_denied else " and "
-    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
