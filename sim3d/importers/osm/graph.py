@@ -11,13 +11,7 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.lines import (
-    ROW_M,
-    STREET,
-    densified,
-    slanted,
-    turned_round,
-)
+from sim3d.importers.osm.lines import ROW_M, STREET, densified, slanted, turned_round
 from sim3d.importers.osm.parts import Edge, End, Node
 from sim3d.importers.osm.tags import Street
 
@@ -106,13 +100,18 @@ class Graph:
         node.is_cut, node.is_gate = node.is_cut or other.is_cut, False
         return node
 
-    def contract(self, edge: Edge) -> Node:
-        """Make one node of an edge and its two, with every way through that they had."""
-        node, other = sorted(edge.nodes, key=lambda node: -node.ring_m)
+    def fuse_keeping_ring(self, *pair: Node) -> Node:
+        """If either is a roundabout, the larger ring stays, and where it was."""
+        node, other = sorted(pair, key=lambda node: -node.ring_m)
         centre = node.at
         self.fuse(node, other)
         if node.ring_m:
             node.at = centre
+        return node
+
+    def contract(self, edge: Edge) -> Node:
+        """Make one node of an edge and its two, with every way through that they had."""
+        node = self.fuse_keeping_ring(*edge.nodes)
         for start in (end for end in edge.ends if end.lanes_out):
             before = [a for a, b in node.moves if b is start and a not in edge.ends]
             after = [b for a, b in node.moves if a is start.far and b not in edge.ends]

@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.flyovers import Flyover, find_flyovers
+from sim3d.importers.osm.flyovers import find_flyovers
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.lines import LAYER, STREET, Indices
 from sim3d.importers.osm.mesh import FLYOVER_M, STEP_M, Mesh, Pairs
 from sim3d.importers.osm.parts import Edge, End, Node
-from sim3d.importers.osm.spacing import reach_m
+from sim3d.importers.osm.spacing import stop_line_m
 from sim3d.network.junctions import MIN_LANE_M
 
 STOREY_M = 5.6
@@ -40,7 +40,7 @@ def find_heights(graph: Graph) -> Heights:
     if not any(edge.line[:, LAYER].any() for edge in edges):
         return Heights(dict.fromkeys(graph.nodes, 0.0), {}, [])
     mesh = Mesh(edges)
-    flyovers: list[Flyover] = find_flyovers(edges)
+    flyovers = find_flyovers(edges)
     stacked = (
         mesh.neighbours(flyovers, OVERLAP_SLACK_M)[1] if flyovers else Pairs(*np.zeros((3, 0), int))
     )
@@ -67,30 +67,9 @@ def _solve(
     graph: Graph, mesh: Mesh, stacked: Pairs, layers: Points, grade: float
 ) -> tuple[Points, Indices]:
     """Sink the tunnels, and then lift each road until it clears those below it."""
-    links: Links = [[] for _ in mesh.points]
-    wishes = np.zeros(len(mesh.points))
-    for edge, line, along, chain in zip(
-        mesh.edges, mesh.lines, mesh.stations, mesh.chains, strict=True
-    ):
-        rises = _rises(edge, along, grade)
-        wishes[chain] = _wished_heights(graph, line, rises)
-        if grade == GRADES[0] and not wishes[chain].any():
-            rises[(line[1:, LAYER] > 0) & (line[:-1, LAYER] > 0)] *= DECK_GRADE / grade
-        for a, b, rise in zip(chain[:-1].tolist(), chain[1:].tolist(), rises.tolist(), strict=True):
-            links[a].append((b, rise))
-            links[b].append((a, rise))
+    links, wishes = _links_and_wishes(graph, mesh, grade)
     depths = np.maximum(-wishes, 0)
-    is_sunk = _is_near(mesh, stacked.second, layers < 0) & ~_is_near(
-        mesh, stacked.first, layers > 0
-    )
-    # Where a street crosses a greater road close to a junction, it is that road that dips.
-    free_m = mesh.to_ends_m.min(axis=1)
-    ranks = mesh.per_point([0.0] * len(mesh.nodes), [edge.street.rank for edge in mesh.edges])
-    is_hemmed_in = (free_m[stacked.first] < RAMP_M) & (free_m[stacked.second] > RAMP_M)
-    is_sunk |= (
-        is_hemmed_in & (ranks[stacked.first] < ranks[stacked.second]) & (free_m[stacked.first] > 0)
-    )
-    depths[stacked.second[is_sunk]] = STOREY_M
+    depths[stacked.second[_is_sunk(mesh, stacked, layers)]] = STOREY_M
     heights = -_spread(depths, links, np.flatnonzero(depths))
     wishes[stacked.second] = 0
     heights = _spread(np.where(wishes > 0, wishes, heights), links, np.flatnonzero(wishes > 0))
@@ -104,6 +83,35 @@ def _solve(
         return heights, low.first
     # Roads that lift each other for ever also lift their neighbours, but not as high.
     return heights, low.first[heights[low.first] > heights[low.first].max() - 0.5]
+
+
+def _links_and_wishes(graph: Graph, mesh: Mesh, grade: float) -> tuple[Links, Points]:
+    """The wishes are the heights that each point's own bridge or tunnel would give it."""
+    links: Links = [[] for _ in mesh.points]
+    wishes = np.zeros(len(mesh.points))
+    for edge, line, along, chain in zip(
+        mesh.edges, mesh.lines, mesh.stations, mesh.chains, strict=True
+    ):
+        rises = _rises(edge, along, grade)
+        wishes[chain] = _wished_heights(graph, line, rises)
+        if grade == GRADES[0] and not wishes[chain].any():
+            rises[(line[1:, LAYER] > 0) & (line[:-1, LAYER] > 0)] *= DECK_GRADE / grade
+        for a, b, rise in zip(chain[:-1].tolist(), chain[1:].tolist(), rises.tolist(), strict=True):
+            links[a].append((b, rise))
+            links[b].append((a, rise))
+    return links, wishes
+
+
+def _is_sunk(mesh: Mesh, stacked: Pairs, layers: Points) -> Indices:
+    """For each pair, whether the lower road dips, rather than the upper one climbing."""
+    is_tunnel = _is_near(mesh, stacked.second, layers < 0)
+    is_bridge = _is_near(mesh, stacked.first, layers > 0)
+    # Where a street crosses a greater road close to a junction, it is that road that dips.
+    upper_m, lower_m = (mesh.to_ends_m[points].min(axis=1) for points in stacked[:2])
+    ranks = mesh.per_point([0.0] * len(mesh.nodes), [edge.street.rank for edge in mesh.edges])
+    is_hemmed_in = (upper_m > 0) & (upper_m < RAMP_M) & (lower_m > RAMP_M)
+    is_lesser = ranks[stacked.first] < ranks[stacked.second]
+    return (is_tunnel & ~is_bridge) | (is_hemmed_in & is_lesser)
 
 
 def _is_near(mesh: Mesh, points: Indices, others: Indices) -> Indices:
@@ -121,7 +129,7 @@ def _rises(edge: Edge, along: Points, grade: float) -> Points:
 
 
 def _level_m(end: End) -> float:
-    return max(end.level_m, reach_m(end) + 4 * (not end.node.is_gate))
+    return max(end.level_m, stop_line_m(end) + 4 * (not end.node.is_gate))
 
 
 def _wished_heights(graph: Graph, line: Points, rises: Points) -> Points:

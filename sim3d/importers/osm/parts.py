@@ -10,13 +10,7 @@ import shapely
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.lines import (
-    AHEAD,
-    BACK,
-    LEFT,
-    RIGHT,
-    turned_round,
-)
+from sim3d.importers.osm.lines import AHEAD, BACK, LEFT, RIGHT, turned_round
 from sim3d.importers.osm.tags import Street
 from sim3d.network.roads import VERGE_M, half_width_of
 
@@ -46,6 +40,9 @@ class Node:
     @property
     def is_dead_end(self) -> bool:
         return len(self.ends) == 1 and not self.is_gate
+
+    def make_gate(self) -> None:
+        self.is_gate, self.ring_m = True, 0.0
 
     def allow_all(self) -> None:
         pairs = product(self.ends, self.ends)

@@ -28,13 +28,24 @@ def _lacks_m(leg: Leg) -> float:
 
 
 class Repairer:
-    """Each fault has a method of its own name."""
-
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._tries = Counter[tuple[Fault, object]]()
         self._legs: dict[End, Leg] = {}
         self.touched: list[Points] = []  # the places that the last repairs changed
+        self._cures = {
+            Fault.KERBS: self._kerbs,
+            Fault.GROUP: self._group,
+            Fault.SIGNAL: self._group,
+            Fault.SHORT: self._short,
+            Fault.CROSSWALKS: self._crosswalks,
+            Fault.LANES: self._lanes,
+            Fault.POCKET: self._lanes,
+            Fault.TURNS: self._turns,
+            Fault.TRAP: self._turns,
+            Fault.GRADE: self._grade,
+            Fault.OVERLAP: self._overlap,
+        }
 
     def repair(
         self, draft: Draft, diagnosis: Diagnosis, problems: list[Problem], is_late: bool
@@ -63,7 +74,7 @@ class Repairer:
             if (is_late and problem.fault not in _HARMLESS) or tries >= MOST_TRIES:
                 self._drop(edges or [end.edge for node in nodes for end in node.ends])
             else:
-                getattr(self, f"_{problem.fault.name.lower()}")(nodes, edges, tries)
+                self._cures[problem.fault](nodes, edges, tries)
 
     def _kerbs(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         (node,) = nodes
@@ -77,14 +88,12 @@ class Repairer:
     def _group(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         self._shrink(nodes, MOST_STRETCH_M * (tries < 2))
 
-    _signal = _group
-
     def _short(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         (edge,) = edges
         closes = [node for node in edge.nodes if node.is_dead_end]
         rings = [node for node in edge.nodes if node.ring_m]
         if closes and (tries or self._lacks_m(edge) > MOST_STRETCH_M):
-            closes[0].is_gate, closes[0].ring_m = True, 0.0
+            closes[0].make_gate()
         elif rings and tries > 1:
             min(rings, key=lambda node: node.ring_m).ring_m = 0.0
         elif closes or rings or any(node.is_gate for node in edge.nodes):
@@ -102,12 +111,8 @@ class Repairer:
         for node in nodes:
             node.has_usual_lanes = True
 
-    _pocket = _lanes
-
     def _turns(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         self._shrink(nodes, MOST_STRETCH_M / 2 * (not tries))
-
-    _trap = _turns
 
     def _grade(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         for end in edges[0].ends:

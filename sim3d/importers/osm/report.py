@@ -43,7 +43,7 @@ def read_line(graph: Graph, fitted: Fitted, land: Land, buses: Buses) -> list[st
 
 def guessed_line(graph: Graph, fitted: Fitted, land: Land) -> list[str]:
     lengths_m = np.bincount(graph.samples[:, 3].astype(int), graph.samples[:, 2])
-    guesses = []
+    guesses: list[str] = []
     for name in ("speed limits", "lanes", "sidewalks"):
         is_guessed = [name in street.guessed for street in graph.streets]
         if share := lengths_m @ is_guessed / lengths_m.sum():

@@ -103,10 +103,10 @@ def ask_for_more(edge: Edge, lacks_m: float) -> None:
 
 def least_apart_m(edge: Edge) -> float:
     """About how long a road must be to hold a bus between its junctions."""
-    return sum(map(reach_m, edge.ends)) + MIN_LANE_M
+    return sum(map(stop_line_m, edge.ends)) + MIN_LANE_M
 
 
-def reach_m(end: End) -> float:
+def stop_line_m(end: End) -> float:
     """About how far from its node a road's stop line will be."""
     node = end.node
     if node.is_gate:

@@ -44,13 +44,17 @@ def trace(survey: Survey, pieces: list[Piece]) -> Graph:
     graph.samples = np.array(samples)
     for node in graph.nodes:
         node.allow_all()
+    _read_restrictions(graph, survey, nodes)
+    return graph
+
+
+def _read_restrictions(graph: Graph, survey: Survey, nodes: dict[int | None, Node]) -> None:
     by_way: dict[int, list[End]] = {}
     for edge in graph.edges:
         by_way.setdefault(edge.street.way, []).extend(edge.ends)
     for relation in survey.file.relations.values():
         if relation.tags.get("type", "").startswith("restriction"):
             _restrict(graph, relation, nodes, by_way)
-    return graph
 
 
 def _restrict(

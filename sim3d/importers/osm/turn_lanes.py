@@ -8,7 +8,7 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import angle_between
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.parts import End
-from sim3d.importers.osm.spacing import reach_m
+from sim3d.importers.osm.spacing import stop_line_m
 from sim3d.network.lane_use import STRAIGHT_WITHIN
 from sim3d.network.packing.roads import POCKET_APPROACH_M, POCKET_TAPER_M
 
@@ -31,16 +31,15 @@ def add_pockets(graph: Graph) -> None:
 
 def pocket_m(end: End) -> float:
     """The length of pocket that a road has room for, or 0."""
-    lane_m = end.edge.length_m - reach_m(end) - reach_m(end.far) - SPARE_M
+    lane_m = end.edge.length_m - stop_line_m(end) - stop_line_m(end.far) - SPARE_M
     length_m = min(math.floor(lane_m - POCKET_TAPER_M - POCKET_APPROACH_M), POCKET_M[1])
     return length_m if length_m >= POCKET_M[0] and _is_straight(end, length_m) else 0
 
 
 def _is_straight(end: End, length_m: float) -> bool:
     """Nobody changes lane on a tight bend, so nobody could enter a pocket there."""
-    along = np.arange(
-        reach_m(end) - BEND_STEP_M, reach_m(end) + length_m + 2 * POCKET_TAPER_M, BEND_STEP_M
-    )
+    line_m = stop_line_m(end)
+    along = np.arange(line_m - BEND_STEP_M, line_m + length_m + 2 * POCKET_TAPER_M, BEND_STEP_M)
     along = along[(along >= 0) & (along < end.edge.length_m)]
     points = polyline.points_at(end.line[:, :2], along)
     return bool(polyline.curvature(points).max() < 1 / POCKET_RADIUS_M)

@@ -5,7 +5,7 @@ import math
 from sim3d.importers.osm.ends import drop_island, islands_of
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.lines import AHEAD, BACK
-from sim3d.importers.osm.parts import End, Node
+from sim3d.importers.osm.parts import End
 from sim3d.network.reaching import reached
 
 HAIRPIN = math.cos(math.radians(42))  # no bus turns between roads that are closer than this
@@ -14,7 +14,7 @@ Exits = dict[End, list[End]]  # for each end by which traffic comes in to a junc
 
 
 def legal_exits(graph: Graph) -> Exits:
-    bans = {(_latest(entry), _latest(way_out)) for entry, way_out in graph.bans}
+    bans = _bans(graph)
     return {
         end: _exits(end, bans)
         for node in graph.nodes
@@ -25,19 +25,22 @@ def legal_exits(graph: Graph) -> Exits:
 
 def count_lost_bans(graph: Graph) -> int:
     """The restrictions that run through two junctions, which a level cannot express."""
-    bans = [(_latest(entry), _latest(way_out)) for entry, way_out in graph.bans]
-    live = [ban for ban in bans if all(end.edge in graph.edges for end in ban)]
+    live = [ban for ban in _bans(graph) if all(end.edge in graph.edges for end in ban)]
     return len({entry for entry, way_out in live if entry.node is not way_out.node})
 
 
 def count_lifted_bans(graph: Graph) -> int:
     """The roads that are given a way out that the map does not allow."""
-    bans = {(_latest(entry), _latest(way_out)) for entry, way_out in graph.bans}
+    bans = _bans(graph)
     return sum(
         any((entry, end) not in entry.node.moves or (entry, end) in bans for end in ways)
         for entry, ways in legal_exits(graph).items()
         if len(entry.node.ends) > 2 and not entry.node.ring_m
     )
+
+
+def _bans(graph: Graph) -> set[tuple[End, End]]:
+    return {(_latest(entry), _latest(way_out)) for entry, way_out in graph.bans}
 
 
 def _latest(end: End) -> End:
@@ -74,7 +77,7 @@ def _give_every_island_a_gate(graph: Graph) -> None:
     for island in (islands := islands_of(graph)):
         tips = sorted((node for node in island if len(node.ends) == 1), key=lambda n: not n.is_gate)
         if tips:
-            tips[0].is_gate, tips[0].ring_m = True, 0.0
+            tips[0].make_gate()
         else:
             closed.append(island)
     for island in closed if len(closed) < len(islands) else ():
@@ -127,8 +130,8 @@ def _open_a_road(graph: Graph, trapped: list[End]) -> bool:
 
 def _add_a_way_out(graph: Graph, trapped: list[End]) -> None:
     """Traffic that could leave only by turning round gets a gate, or else loses its road."""
-    tips: list[Node] = [entry.node for entry in trapped if entry.node.is_dead_end]
+    tips = [entry.node for entry in trapped if entry.node.is_dead_end]
     if tips:
-        tips[0].is_gate, tips[0].ring_m = True, 0.0
+        tips[0].make_gate()
     else:
         graph.remove(min((entry.edge for entry in trapped), key=lambda edge: edge.length_m))

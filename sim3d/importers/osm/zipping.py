@@ -8,7 +8,16 @@ import shapely
 
 from sim3d.geometry.polyline import Points, directions
 from sim3d.importers.osm.graph import Graph
-from sim3d.importers.osm.lines import AHEAD, BACK, LAYER, LEFT, RIGHT, rows_at, turned_round
+from sim3d.importers.osm.lines import (
+    AHEAD,
+    BACK,
+    LAYER,
+    LEFT,
+    RIGHT,
+    Indices,
+    rows_at,
+    turned_round,
+)
 from sim3d.importers.osm.parts import Edge
 from sim3d.importers.osm.tags import MAX_LANES, MOTORWAY
 
@@ -40,9 +49,7 @@ def zip_parallels(graph: Graph, tried: set[tuple[Edge, Edge]]) -> bool:
     found = [(pair, run) for pair in fresh if (run := _shared_run(*pair))]
     tried.update(set(fresh) - {pair for pair, _ in found})
     changed = False
-    for (edge, other), run in sorted(
-        found, key=lambda each: _order(each[0][0], each[0][1], each[1])
-    ):
+    for (edge, other), run in sorted(found, key=lambda each: _order(*each)):
         if edge in graph.edges and other in graph.edges:
             changed |= _zip(graph, edge, other, run)
     return changed
@@ -60,8 +67,9 @@ def merge_lenses(graph: Graph) -> bool:
     return changed
 
 
-def _order(edge: Edge, other: Edge, run: Run) -> tuple[bool, float]:
+def _order(pair: tuple[Edge, Edge], run: Run) -> tuple[bool, float]:
     """Carriageways find each other before a slip road joins either; then the nearest go first."""
+    edge, other = pair
     middle = shapely.Point(edge.points[sum(run.mine) // 2])
     return edge.street.is_link or other.street.is_link, other.shape.distance(middle)
 
@@ -73,18 +81,12 @@ def _shared_run(edge: Edge, other: Edge) -> Run | None:
         last = len(other.line) - 1
         same_way = edge.nodes[0] is other.nodes[0] or edge.nodes[1] is other.nodes[1]
         return Run((0, len(edge.line) - 1), (0, last) if same_way else (last, 0))
-    if not _may_run_together(edge, other):
-        return None
-    low, high = np.reshape(other.shape.bounds, (2, 2))
-    is_near = ((edge.points > low - DUAL_M) & (edge.points < high + DUAL_M)).all(axis=1)
-    along = np.zeros(len(edge.line))
-    along[is_near] = (
-        shapely.line_locate_point(
-            other.sketch, shapely.points(edge.points[is_near]), normalized=True
-        )
-        * other.length_m
-    )
-    nearest = np.rint(np.interp(along, other.stations, np.arange(len(other.line)))).astype(int)
+    return _run_abreast(edge, other) if _may_run_together(edge, other) else None
+
+
+def _run_abreast(edge: Edge, other: Edge) -> Run | None:
+    """The first stretch that is long enough: as one street, or else as the two arms of a fork."""
+    nearest = _nearest_rows(edge, other)
     offsets = other.points[nearest] - edge.points
     with np.errstate(invalid="ignore"):
         mine, theirs = directions(edge.points), directions(other.points)[nearest]
@@ -92,11 +94,11 @@ def _shared_run(edge: Edge, other: Edge) -> Run | None:
     abreast = (np.abs((offsets * theirs).sum(axis=1)) < 3) & (np.abs(cosine) > ALIGNED)
     if not abreast.any():
         return None
-    tests = [(_reach_m(edge, other, sign), LEAST_RUN_M, sign) for sign in (-1, 1)]
+    tests = [(_one_road_within_m(edge, other, sign), LEAST_RUN_M, sign) for sign in (-1, 1)]
     fork_m = edge.half_width_m + other.half_width_m + 1
     forks = [(fork_m, LEAST_FORK_M, sign) for sign in (-1, 1) if {*edge.nodes} & {*other.nodes}]
-    for reach_m, least_m, sign in tests + forks:
-        close = abreast & (apart_m < reach_m) & (cosine * sign > 0)
+    for within_m, least_m, sign in tests + forks:
+        close = abreast & (apart_m < within_m) & (cosine * sign > 0)
         for start, stop in np.flatnonzero(np.diff(np.r_[0, close, 0])).reshape(-1, 2):
             rows = np.arange(start, stop)
             run = Run(_snapped(edge, start, stop - 1), _snapped(other, *nearest[[start, stop - 1]]))
@@ -112,13 +114,23 @@ def _shared_run(edge: Edge, other: Edge) -> Run | None:
     return None
 
 
+def _nearest_rows(edge: Edge, other: Edge) -> Indices:
+    """For each row of an edge, the other's nearest; its first, for a row that is far from it."""
+    low, high = np.reshape(other.shape.bounds, (2, 2))
+    is_near = ((edge.points > low - DUAL_M) & (edge.points < high + DUAL_M)).all(axis=1)
+    spots, shares = shapely.points(edge.points[is_near]), np.zeros(len(edge.line))
+    shares[is_near] = shapely.line_locate_point(other.sketch, spots, normalized=True)
+    rows = np.interp(shares * other.length_m, other.stations, np.arange(len(other.line)))
+    return np.rint(rows).astype(int)
+
+
 def _may_run_together(edge: Edge, other: Edge) -> bool:
     """A quick test that spares most pairs the full one."""
     meetings = [(a, b) for a in edge.ends for b in other.ends if a.node is b.node]
     if len(meetings) == 1:
         return bool(meetings[0][0].direction(30) @ meetings[0][1].direction(30) > 0.2)
-    reach_m = max(_reach_m(edge, other, sign) for sign in (-1, 1))
-    return bool(meetings) or edge.sketch.dwithin(other.sketch, reach_m)
+    within_m = max(_one_road_within_m(edge, other, sign) for sign in (-1, 1))
+    return bool(meetings) or edge.sketch.dwithin(other.sketch, within_m)
 
 
 def _is_lens(edge: Edge, other: Edge) -> bool:
@@ -133,7 +145,7 @@ def _is_lens(edge: Edge, other: Edge) -> bool:
     return edge.shape.hausdorff_distance(other.shape) < limit_m
 
 
-def _reach_m(edge: Edge, other: Edge, sign: int) -> float:
+def _one_road_within_m(edge: Edge, other: Edge, sign: int) -> float:
     """How close two roads must be to count as one. `sign` is -1 if their lines are opposed."""
     mine, theirs = edge.street, other.street
     if MOTORWAY in (mine.rank, theirs.rank) and not (mine.is_link and theirs.is_link):
@@ -170,11 +182,7 @@ def _zip(graph: Graph, edge: Edge, other: Edge, run: Run) -> bool:
     )
     for mine, theirs in ((first, twin), (first.far, twin.far)):
         is_loose = any(len(end.node.ends) == 1 for end in (mine, theirs))
-        nodes = sorted((mine.node, theirs.node), key=lambda node: -node.ring_m)
-        centre, node = nodes[0].at, graph.fuse(*nodes)
-        node.is_cut |= is_loose
-        if node.ring_m:
-            node.at = centre
+        graph.fuse_keeping_ring(mine.node, theirs.node).is_cut |= is_loose
     graph.merge(first, twin, line)
     return True
 
