@@ -1,6 +1,7 @@
 """A user's edits. Each is one step to undo, or a ValueError that changes nothing."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
@@ -201,15 +202,20 @@ class Editor:
         phases = junctions.timings(self.network, junction) if self.network else []
         if phase not in range(len(phases)):
             raise ValueError(f"{junction} has {len(phases)} phases, so there is no phase {phase!r}")
+        if not isinstance(seconds := _plain(seconds), int | float):
+            raise ValueError(f"a green is a number of seconds, not {seconds!r}")
         with self._history.edit("change a green") as draft:
             assert self.network
             spec = draft["junctions"][self.network.joined[junction]]
-            junctions.set_green(spec, phases, phase, _plain(seconds))
+            junctions.set_green(spec, phases, int(phase), seconds)
 
     def set(self, key: str, value: Any) -> None:
         """Change any value by its dotted key, such as `settings.drive` or `rain.spell_s`."""
         with self._history.edit(f"set {key}", may_lose_buses=key == "settings.drive") as draft:
-            override(draft, key, _plain(value), "level")
+            top = re.split(r"[.\[]", key)[0]
+            part = {top: deepcopy(draft[top])} if top in draft else {}  # steps may share it
+            override(part, key, _plain(value), "level")
+            _assign(draft, {top: _without_nones(part[top])})
 
     def add_crossing(self, at: Point, signal: bool = False) -> str:
         """Put a zebra, or a crossing with a push button, in mid-block. Returns its junction."""
@@ -268,6 +274,12 @@ def _plain(value: Any) -> Any:
         return json.loads(unicodedata.normalize("NFC", text))
     except (AttributeError, TypeError):
         raise ValueError(f"a level cannot hold {value!r}") from None
+
+
+def _without_nones(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nones(each) for key, each in value.items() if each is not None}
+    return list(map(_without_nones, value)) if isinstance(value, list) else value
 
 
 def _assign(table: Document, keys: Document) -> None:

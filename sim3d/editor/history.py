@@ -71,11 +71,10 @@ class History:
         draft, notes = _copy(self.document), []
         yield draft
         while True:
-            population.follow_streets(self.document, draft)
-            _drop_empty_tables(draft, self._steps[0].document)
-            if draft == self.document:
-                return
             try:
+                self._tidy(draft)
+                if draft == self.document:
+                    return
                 built = self._build(draft, SOURCE)
                 break
             except LevelError as error:
@@ -86,9 +85,18 @@ class History:
         self._steps[self._at + 1 :] = [Step(draft, label)]
         self._at, self._built, self.notes = self._at + 1, (draft, built), notes
 
+    def _tidy(self, draft: Document) -> None:
+        if population.follows_streets(self.document, draft):
+            _check(draft, SOURCE)  # only sound roads can be measured
+            draft["population"] = population.suited(draft)
+        original = self._steps[0].document
+        for key, value in list(draft.items()):
+            if value in ({}, []) and original.get(key) != value:
+                del draft[key]
+
     def _build(self, document: Document, source: str) -> Built | None:
         if not document.get("roads"):
-            level_from_document(document | _ANY_ROAD, source)
+            _check(document, source)
             return None
         tried, built = self._memo.get("tried", (None, None))
         if document != tried:  # an edit is often made just after its preview
@@ -98,17 +106,14 @@ class History:
         return built
 
 
+def _check(document: Document, source: str) -> None:
+    level_from_document(document if document.get("roads") else document | _ANY_ROAD, source)
+
+
 def _copy(document: Document) -> Document:
-    """No edit changes a building or a park, and a map has thousands, so all steps share them."""
+    """A map has thousands of buildings and parks, so steps share them: never change one here."""
     shared = ("buildings", "park_areas")
     return {key: each if key in shared else deepcopy(each) for key, each in document.items()}
-
-
-def _drop_empty_tables(draft: Document, original: Document) -> None:
-    for key in [
-        key for key, value in draft.items() if value in ({}, []) and original.get(key) != value
-    ]:
-        del draft[key]
 
 
 def _lose_buses(draft: Document, reason: str) -> bool:

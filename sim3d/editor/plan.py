@@ -90,7 +90,7 @@ def locate(document: Document, at: Point) -> Snap:
 def on_road(document: Document, at: Point, reach_m: float = ROAD_REACH_M) -> Snap | None:
     point, found = shapely.Point(at), lines(document)
     off_m = {
-        name: line.distance(point) - _half_width_m(document["roads"][name])
+        name: line.distance(point) - lane_count(document["roads"][name]) * LANE_WIDTH_M / 2
         for name, line in found.items()
     }
     if not off_m or off_m[name := min(off_m, key=off_m.__getitem__)] > reach_m:
@@ -133,8 +133,7 @@ def _axes(document: Document, start: Point) -> Iterator[float]:
         yield 0.0
 
 
-def _half_width_m(road: Document) -> float:
+def lane_count(road: Document) -> int:
+    """Both ways together."""
     lanes = road.get("lanes", 1)
-    return (
-        (lanes + (0 if road.get("one_way") else road.get("back_lanes", lanes))) * LANE_WIDTH_M / 2
-    )
+    return lanes + (0 if road.get("one_way") else road.get("back_lanes", lanes))

@@ -12,16 +12,14 @@ def suited(document: Document) -> Document:
     lane_km = km = 0.0
     for name, line in plan.lines(document).items():
         road = document["roads"][name]
-        lane_km += line.length / 1000 * road.get("lanes", 1) * (1 if road.get("one_way") else 2)
+        lane_km += line.length / 1000 * plan.lane_count(road)
         km += line.length / 1000 * (road.get("sidewalks") != "none")
     counts = {"vehicles": lane_km * VEHICLES_PER_LANE_KM, "pedestrians": km * PEOPLE_PER_KM}
     return {key: round(count) for key, count in counts.items()} | HABITS
 
 
-def follow_streets(before: Document, after: Document) -> None:
-    """Keep the population in step with the streets, until someone sets it."""
-    was_suited = before.get("population") == suited(before) or not (
-        before.get("roads") or "population" in before
-    )
-    if was_suited and after.get("population") == before.get("population"):
-        after["population"] = suited(after)
+def follows_streets(before: Document, after: Document) -> bool:
+    """The population keeps in step with the streets, until someone sets it."""
+    is_new = not before.get("roads") and "population" not in before
+    was_suited = is_new or before.get("population") == suited(before)
+    return was_suited and after.get("population") == before.get("population")

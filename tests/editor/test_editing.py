@@ -90,6 +90,8 @@ def test_a_junction_moves_and_a_road_bends_and_straightens(cross):
         (lambda e: e.add_road((50, 50), "there"), "a point is two numbers"),
         (lambda e: e.add_road((50, 50), (150, 50), lanes=11), "less than or equal to 10"),
         (lambda e: e.add_road((50, 50), (150, 50), lane=2), "did you mean 'lanes'"),
+        (lambda e: e.add_road((50, 50), (150, 50), lanes="2"), "lanes: should be a valid integer"),
+        (lambda e: e.set("roads.road_1.to", "nowhere"), "no junction or gate is named"),
         (lambda e: e.move(centre(e), (95, 0)), "too short"),
         (lambda e: e.delete_road("raod_1"), "did you mean 'road_1'"),
         (lambda e: e.set_junction(centre(e), green_s=30), "needs control = 'signal'"),
@@ -103,6 +105,21 @@ def test_an_edit_that_cannot_be_built_says_why_and_changes_nothing(cross, edit, 
     with pytest.raises(ValueError, match=reason):
         edit(cross)
     assert (cross.text(), cross.next_undo) == (before, "draw a road")
+
+
+def test_none_brings_back_the_default_of_a_dotted_key(cross):
+    before = cross.document
+    cross.set("settings.speed_limit_kmh", 30)
+    cross.set("settings.speed_limit_kmh", None)
+    assert cross.document == before
+
+
+def test_a_change_to_a_building_takes_effect_and_can_be_undone(cross):
+    cross.set("buildings", [{"height_m": 9, "outline": [(20, 20), (40, 20), (40, 40)]}])
+    cross.set("buildings[0].height_m", 30)
+    assert cross.level.buildings[0].height_m == 30
+    cross.undo()
+    assert cross.document["buildings"][0]["height_m"] == 9
 
 
 def test_a_new_control_drops_the_old_ones_keys(cross):
