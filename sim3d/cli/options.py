@@ -58,20 +58,21 @@ def setting(text: str) -> tuple[str, Any]:
 
 
 @contextmanager
-def progress_bar(seconds: float) -> Iterator[Callable[[float], None]]:
-    """Yield a function to call with the simulated time. The bar shows on a terminal only."""
+def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with how much is done. The bar shows on a terminal only."""
     from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Simulating", total=seconds)
-        yield lambda time: bar.update(task, completed=time)
+        task = bar.add_task("Simulating", total=total)
+        yield lambda done: bar.update(task, completed=done)
 
 
 def run_with_bar(simulation: "Simulation", seconds: float) -> None:
-    ticks, stride = simulation.ticks_in(seconds), simulation.ticks_in(SECONDS_PER_UPDATE)
+    from sim3d.study.striding import strides
+
     with progress_bar(seconds) as progress:
-        for done in range(0, ticks, stride):
-            simulation.run(min(stride, ticks - done) * simulation.tick)
+        for _ in strides(simulation, seconds, SECONDS_PER_UPDATE):
             progress(simulation.time)
+        progress(simulation.time)

@@ -25,7 +25,8 @@ def validate(
         print(f"{'Experiment':<48}{'Measured':>9}{'Reference':>11}  Accepted")
         for each in results:
             digits = 0 if each.reference > 100 else 1 if each.reference > 5 else 2
-            measured, low, high, reference = (f"{value:.{digits}f}" for value in each[1:5])
+            figures = each.measured, each.low, each.high, each.reference
+            measured, low, high, reference = (f"{value:.{digits}f}" for value in figures)
             verdict = "" if each.passes else "  OUT OF RANGE"
             print(
                 f"{each.name:<48}{measured:>9}{reference:>11}  {low} to {high} {each.unit}{verdict}"

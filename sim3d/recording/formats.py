@@ -1,14 +1,24 @@
 """The files of a recording, and their columns. A new format only ever adds to them."""
 
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from sim3d.errors import RecordingError
 from sim3d.simulation import Obstacle
 
 FORMAT_VERSION = 2
 SUMMARY, NETWORK, LEVEL = "summary.json", "network.csv", "level.json"
+MAX_TEXT_BYTES = 200 * 10**6  # of each of those, which are read whole
 QUALITY_DECIMALS = 2  # a busy road wears a little in every tick
+
+
+def check_text_file(path: Path) -> None:
+    if not path.is_file():
+        raise RecordingError(f"{path}: this file of the recording is missing")
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise RecordingError(f"{path}: larger than the limit of {MAX_TEXT_BYTES // 10**6} MB")
 
 
 def _schema(**columns: Any) -> Any:

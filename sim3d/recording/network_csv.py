@@ -14,11 +14,11 @@ from sim3d.errors import RecordingError
 from sim3d.geometry import polyline
 from sim3d.network import Layout
 from sim3d.network.layout import Street
+from sim3d.recording.formats import MAX_TEXT_BYTES, check_text_file
 
 COLUMNS = ("feature", "control", "signal", "heading", "z", "wkt")
 SHAPES = {"stop_line": "LineString", "crosswalk": "Polygon", "roadway": "Polygon", "gate": "Point"}
 CONTROLS = {"stop_line": ["signal", "stop", "yield"], "crosswalk": ["signal", "zebra"]}
-LARGEST_MB = 200
 GATE_REACH_M = 14.0  # four lanes
 
 
@@ -32,12 +32,9 @@ class Feature(NamedTuple):
 
 
 def read_network(path: Path) -> list[Feature]:
-    if not path.is_file():
-        raise RecordingError(f"{path}: this file of the recording is missing")
-    if path.stat().st_size > LARGEST_MB * 10**6:
-        raise RecordingError(f"{path}: larger than the limit of {LARGEST_MB} MB")
+    check_text_file(path)
     # A long, winding road's outline is more than the reader allows in a field.
-    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_MB * 10**6))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.DictReader(file, restval="")
         try:

@@ -18,7 +18,6 @@ from sim3d.recording import formats
 from sim3d.recording.network_csv import Feature, read_network
 from sim3d.recording.tracing import trace_layout
 
-LARGEST_JSON_MB = 200
 SAME_ROAD_M = 2.0  # versions differ a little in how they shape a junction
 
 
@@ -95,10 +94,7 @@ def _fits(layout: Layout, features: list[Feature]) -> bool:
 
 
 def _read_json(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise RecordingError(f"{path}: this file of the recording is missing")
-    if path.stat().st_size > LARGEST_JSON_MB * 10**6:
-        raise RecordingError(f"{path}: larger than the limit of {LARGEST_JSON_MB} MB")
+    formats.check_text_file(path)
     try:
         document = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:

@@ -101,8 +101,9 @@ class Recording:
         """While the streets are empty there are no trajectories, so they alone cannot tell it."""
         begun = [each for name, each in self._files.items() if len(each) and name != "events"]
         self.start = min((abs(float(each.firsts_s[0])) for each in begun), default=0.0)  # not -0
+        latest_s = seconds + SAME_TIME_S
         for pieces in self._files.values():
-            if len(pieces) and not 0 <= pieces.firsts_s[0] <= pieces.lasts_s[-1] <= seconds + 1e-6:
+            if len(pieces) and not 0 <= pieces.firsts_s[0] <= pieces.lasts_s[-1] <= latest_s:
                 raise pieces.refusal(
                     f"it is from another run than {formats.SUMMARY}'s {seconds:g} s"
                 )

@@ -1,8 +1,8 @@
 """Runs a simulation into a folder."""
 
 import json
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ def record(
     ticks = simulation.ticks_in(seconds)
     if every < 1:
         raise ValueError(f"every must be 1 or more, not {every}")
-    folder, layout = Path(folder), simulation.network.layout
+    folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as renames:
 
@@ -39,21 +39,10 @@ def record(
             return renames.enter_context(atomic_path(folder / name))
 
         summary_path = scratch(formats.SUMMARY)  # entered first, so it is put in place last
-        write_network(layout, scratch(formats.NETWORK))
+        write_network(simulation.network.layout, scratch(formats.NETWORK))
         level = simulation.level.model_dump_json(by_alias=True)
         scratch(formats.LEVEL).write_text(level + "\n", encoding="utf-8")
-        with ExitStack() as opened:
-            streams = {}
-            for name, schema in formats.TABLES[formats.FORMAT_VERSION].items():
-                stream = SnapshotStream if name == "trajectories" else RowStream
-                streams[name] = opened.enter_context(stream(scratch(f"{name}.parquet"), schema))
-            events, signals = streams["events"], streams["signals"]
-            opened.callback(simulation.remove_callback, simulation.on_change(events.add))
-            opened.callback(simulation.remove_callback, simulation.on_signal(signals.add))
-            now, keeper = simulation.snapshot(), _Keeper(layout, streams)
-            keeper.keep(now)
-            for signal in now.signals.items():
-                signals.add((now.time, *signal))
+        with _streaming(simulation, scratch) as keeper:
             for tick in range(1, ticks + 1):
                 simulation.step()
                 if tick % every == 0:
@@ -63,6 +52,24 @@ def record(
         stored = {"format_version": formats.FORMAT_VERSION, "every": every, **summary}
         summary_path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
     return summary
+
+
+@contextmanager
+def _streaming(simulation: Simulation, path_of: Callable[[str], Path]) -> Iterator["_Keeper"]:
+    """Open the tables, write how things stand now, and go on writing each change of state."""
+    with ExitStack() as opened:
+        streams = {}
+        for name, schema in formats.TABLES[formats.FORMAT_VERSION].items():
+            stream = SnapshotStream if name == "trajectories" else RowStream
+            streams[name] = opened.enter_context(stream(path_of(f"{name}.parquet"), schema))
+        events, signals = streams["events"], streams["signals"]
+        opened.callback(simulation.remove_callback, simulation.on_change(events.add))
+        opened.callback(simulation.remove_callback, simulation.on_signal(signals.add))
+        now, keeper = simulation.snapshot(), _Keeper(simulation.network.layout, streams)
+        keeper.keep(now)
+        for signal in now.signals.items():
+            signals.add((now.time, *signal))
+        yield keeper
 
 
 class _Keeper:

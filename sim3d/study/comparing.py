@@ -8,7 +8,7 @@ from sim3d.errors import LevelError
 from sim3d.simulation import Simulation
 from sim3d.simulation.metering import Meter
 from sim3d.simulation.simulation import MAX_SECONDS, MAX_SEED
-from sim3d.study.jobs import Job, Outcome, program
+from sim3d.study.jobs import Job, program
 from sim3d.study.keeping import Shelf
 from sim3d.study.results import Design, Study
 from sim3d.study.variants import CONTROLLERS, MAX_VARIANTS, Variant
@@ -36,16 +36,9 @@ def compare(
         raise ValueError("workers is 1 or more, and does not go with a scheduler")
     # This finds a bad variant before any work, and compiles the engine once for all workers.
     designs = [_design(variant) for variant in variants]
-    jobs = [
-        Job(level, variant.control, seed, float(seconds), float(warm_up), program())
-        for variant in variants
-        for level in [variant.level.model_dump_json(by_alias=True)]
-        for seed in numbers
-    ]
+    jobs = [job for variant in variants for job in _jobs(variant, numbers, seconds, warm_up)]
     shelf = Shelf(Path(keep_in) if keep_in else None)
-    outcomes: dict[int, Outcome] = {
-        number: kept for number, job in enumerate(jobs) if (kept := shelf.find(job))
-    }
+    outcomes = {number: kept for number, job in enumerate(jobs) if (kept := shelf.find(job))}
     progress(len(outcomes), len(jobs))
     if due := {number: job for number, job in enumerate(jobs) if number not in outcomes}:
         running = run_on_cluster(due, scheduler) if scheduler else run_here(due, workers)
@@ -72,6 +65,11 @@ def _check(variants: list[Variant], seeds: range, seconds: float, warm_up: float
         raise ValueError(f"seconds must be from 1 to {MAX_SECONDS:,}, not {seconds}")
     if not 0 <= warm_up <= MAX_SECONDS:
         raise ValueError(f"the warm-up must be from 0 to {MAX_SECONDS:,} s, not {warm_up}")
+
+
+def _jobs(variant: Variant, seeds: range, seconds: float, warm_up: float) -> list[Job]:
+    level, times = variant.level.model_dump_json(by_alias=True), (float(seconds), float(warm_up))
+    return [Job(level, variant.control, seed, *times, program()) for seed in seeds]
 
 
 def _design(variant: Variant) -> Design:

@@ -15,6 +15,7 @@ from sim3d.level.reading import level_from_document
 from sim3d.network import Network, build_network
 from sim3d.simulation import Simulation
 from sim3d.simulation.metering import Measures, Meter
+from sim3d.study.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
 
 CONTROL_S = 1.0
@@ -84,8 +85,6 @@ def _built(text: str) -> tuple[Level, Network]:
 def _run(simulation: Simulation, seconds: float, control: Control | None) -> None:
     if control is None:
         simulation.run(seconds)
-        return
-    ticks, stride = simulation.ticks_in(seconds), simulation.ticks_in(CONTROL_S)
-    for done in range(0, ticks, stride):
-        control(simulation)
-        simulation.run(min(stride, ticks - done) * simulation.tick)
+    else:
+        for _ in strides(simulation, seconds, CONTROL_S):
+            control(simulation)

@@ -4,9 +4,7 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sim3d.errors import suggestion
 from sim3d.files import atomic_path
@@ -16,9 +14,10 @@ from sim3d.simulation.metering import Meter
 from sim3d.study.intervals import Estimate, estimate, paired
 from sim3d.study.jobs import Outcome
 
-COLUMNS = pa.schema(
-    {"variant": pa.string(), "seed": pa.int64(), "measure": pa.string(), "value": pa.float64()}
-)
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+COLUMNS = {"variant": "string", "seed": "int64", "measure": "string", "value": "float64"}
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -57,10 +56,12 @@ class Study:
         return cls([design], [simulation.seed], simulation.time, 0)
 
     @property
-    def table(self) -> pa.Table:
+    def table(self) -> "pa.Table":
         """A row for each variant, seed and measure."""
-        rows = [dict(zip(COLUMNS.names, row, strict=True)) for row in self._rows()]
-        return pa.Table.from_pylist(rows, COLUMNS)
+        import pyarrow as pa  # here, so that no worker or plain run waits for it
+
+        rows = [dict(zip(COLUMNS, row, strict=True)) for row in self._rows()]
+        return pa.Table.from_pylist(rows, pa.schema(COLUMNS))
 
     def mean(self, variant: str, measure: str) -> Estimate | None:
         return estimate(self._values(variant, measure))
@@ -80,7 +81,7 @@ class Study:
         with atomic_path(Path(folder, "results.csv")) as scratch:
             with scratch.open("w", encoding="utf-8", newline="") as file:
                 rows = ((_as_text(name), *rest) for name, *rest in self._rows())
-                csv.writer(file).writerows([COLUMNS.names, *rows])
+                csv.writer(file).writerows([list(COLUMNS), *rows])
             self.write_report(Path(folder, "report.html"), command)
 
     def write_report(self, path: str | Path, command: str = "") -> None:

@@ -1,5 +1,6 @@
 """Fills in the page's template. Whatever a user named is escaped there."""
 
+from dataclasses import replace
 from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -20,7 +21,7 @@ def page(study: Study, command: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    drawn = Study(study.designs[:MOST_DRAWN], study.seeds, study.seconds, study.warm_up)
+    drawn = replace(study, designs=study.designs[:MOST_DRAWN])
     sheets, grounds = maps.maps(drawn)
     order = {junction.name: place for place, junction in enumerate(sheets[0].junctions)}
     return environment.get_template("page.html").render(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim3d.level import Level
 from sim3d.simulation import SignalChange, Simulation, StateChange
 from sim3d.study.validation.common import (
     HOUR_S,
@@ -99,9 +100,7 @@ def signal_delay() -> list[Result]:
     for saturation in (0.5, 0.7, 0.85):
         per_hour = saturation * found.capacity
         level = crossroads(SIGNAL, arrivals=[cars("west", per_hour)])
-        delay_s = fmean(
-            _after(Simulation(level, seed), 3 * HOUR_S, "control_delay") for seed in SEEDS
-        )
+        delay_s = _mean_over_seeds(level, "control_delay")
         share = found.capacity / found.saturation_flow
         theory_s = webster_delay_s(CYCLE_S, share, saturation, per_hour / HOUR_S)
         results.append(within(0.2, f"Signal delay at v/c {saturation}", delay_s, theory_s, "s"))
@@ -113,9 +112,7 @@ def pedestrian_wait() -> list[Result]:
     walkers, results = [{"gate": "north", "to": "south", "per_hour": 200}], []
     for walk_s in (7, 15, 25):
         level = crossroads(SIGNAL | {"walk_s": walk_s}, pedestrian_arrivals=walkers)
-        wait_s = fmean(
-            _after(Simulation(level, seed), 3 * HOUR_S, "pedestrian_wait") for seed in SEEDS
-        )
+        wait_s = _mean_over_seeds(level, "pedestrian_wait")
         theory_s = (CYCLE_S - walk_s) ** 2 / (2 * CYCLE_S)
         results.append(
             within(0.1, f"Pedestrian wait with {walk_s} s of WALK", wait_s, theory_s, "s")
@@ -123,6 +120,10 @@ def pedestrian_wait() -> list[Result]:
     return results
 
 
-def _after(simulation: Simulation, seconds: float, measure: str) -> float:
-    simulation.run(seconds)
-    return float(simulation.summary()[measure])
+def _mean_over_seeds(level: Level, measure: str) -> float:
+    values = []
+    for seed in SEEDS:
+        simulation = Simulation(level, seed)
+        simulation.run(3 * HOUR_S)
+        values.append(simulation.summary()[measure])
+    return fmean(values)
