@@ -22,7 +22,7 @@ def import_(
     bbox: Annotated[str | None, _option("W,S,E,N", "Map: crop to these degrees.")] = None,
     junction: Annotated[str | None, _option("NAME", "Counts: its name, or a part of it.")] = None,
     date: Annotated[str | None, _option("DAY", "Counts: the day, as the file writes it.")] = None,
-    hour: Annotated[str | None, _option("HH:MM", "Counts: its start; the peak by default.")] = None,
+    hour: Annotated[str | None, _option("HH:MM", "Counts: start here, not at the peak.")] = None,
     lanes: Annotated[str | None, _option("N|NB=N,...", "Counts: lanes going straight on.")] = None,
     cycle: Annotated[float | None, _option("S", "Counts: the signal's cycle, in seconds.")] = None,
     speed_limit: Annotated[float | None, _option("KMH", "Counts: the speed limit.")] = None,

@@ -1,5 +1,6 @@
 """The commands that run nothing: `check`, `new` and `chart`."""
 
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -76,7 +77,8 @@ def write_level(text: str, output: Path, force: bool, notes: Iterable[str] = ())
         raise ValueError(f"{output}: exists already; add --force to replace it")
     with atomic_path(output) as scratch:
         scratch.write_bytes(text.encode())
-    print(*notes, f"Wrote {output}. See it with: sim3d view {output}", sep="\n")
+    command = shlex.join(["sim3d", "view", str(output)])
+    print(*notes, f"Wrote {output}. See it with: {command}", sep="\n")
 
 
 def chart(
