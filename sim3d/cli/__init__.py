@@ -1,5 +1,7 @@
 """The `sim3d` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
+import atexit
+import gc
 import signal
 import sys
 from io import TextIOWrapper
@@ -31,6 +33,8 @@ def _open_the_city(context: typer.Context) -> None:
 
 
 def main() -> None:
+    # Python would spend a fifth of a second on collecting its modules' objects as it exits.
+    atexit.register(gc.freeze)
     # Being terminated clears away unfinished files, as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A name that the terminal cannot show must not cost a run its summary.
