@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sim3d import view as scene
+from sim3d import view
 from sim3d.cli import options, viewing
 
 
@@ -17,9 +17,8 @@ def edit(
     quality: viewing.Quality = None,
 ) -> None:
     """Draw streets, and watch traffic and people use them."""
-    with viewing.refusing():
-        chosen = scene.Options(quality=quality)
-        scene.require_display()
-        from sim3d.editor import Editor
+    chosen = view.Options(quality=quality)
+    view.require_display()
+    from sim3d.editor import Editor
 
-        scene.edit(Editor(level), seed, chosen)
+    view.edit(Editor(level), seed, chosen)

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from sim3d import view as scene
 from sim3d.cli import viewing
 from sim3d.errors import printable
+from sim3d.view import QUIET, Options
 
 
 def replay(
@@ -37,22 +37,21 @@ def replay(
     overlays: viewing.Overlays = None,
     select: viewing.Select = None,
     models: viewing.Models = None,
-    volume: viewing.Volume = scene.QUIET,
+    volume: viewing.Volume = QUIET,
 ) -> None:
     """Play a recorded run in 3D, or take a picture or a film of it."""
     from sim3d.recording import Recording
 
-    with viewing.refusing():
-        size_px, shown = viewing.size_of(size), {*(overlays or ())}
-        outlet = viewing.Outlet(camera, screenshot, record, seconds, fps, speed, size_px, volume)
-        chosen = scene.Options(light, quality, shown, models=viewing.models_of(models))
-        with Recording(folder, level) as recording:
-            is_backwards = (speed or 1) < 0
-            first_s, last_s = (recording.start, recording.end)[:: -1 if is_backwards else 1]
-            recording.seek(first_s if at is None else at)
-            outlet.check_display()
-            if recording.is_traced:
-                note = "holds no level, so lanes and sidewalks are guessed; --level names it"
-                print(f"sim3d: {printable(str(folder))} {note}", file=sys.stderr)
-            chosen.selected = viewing.selection(select, recording.layout)
-            outlet.present(recording, chosen, abs(last_s - recording.time))
+    size_px = viewing.size_of(size)
+    outlet = viewing.Outlet(camera, screenshot, record, seconds, fps, speed, size_px, volume)
+    chosen = Options(light, quality, set(overlays or ()), models=viewing.models_of(models))
+    with Recording(folder, level) as recording:
+        is_backwards = (speed or 1) < 0
+        first_s, last_s = (recording.start, recording.end)[:: -1 if is_backwards else 1]
+        recording.seek(first_s if at is None else at)
+        outlet.check_display()
+        if recording.is_traced:
+            note = "holds no level, so lanes and sidewalks are guessed; --level names it"
+            print(f"sim3d: {printable(str(folder))} {note}", file=sys.stderr)
+        chosen.selected = viewing.selection(select, recording.layout)
+        outlet.present(recording, chosen, abs(last_s - recording.time))

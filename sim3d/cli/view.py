@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from sim3d import view as scene
 from sim3d.cli import options, viewing
+from sim3d.view import QUIET, Options
 
 USUAL_FILM_S = 10.0
 
@@ -37,20 +37,20 @@ def view(
     rays: Annotated[bool, typer.Option("--rays", help="Short for --overlay rays.")] = False,
     select: viewing.Select = None,
     models: viewing.Models = None,
-    volume: viewing.Volume = scene.QUIET,
+    volume: viewing.Volume = QUIET,
 ) -> None:
     """Fly round a level in 3D, or take a picture or a film of it."""
-    with viewing.refusing():
-        size_px, shown = viewing.size_of(size), {*(overlays or ()), *["rays"] * rays}
-        outlet = viewing.Outlet(camera, screenshot, record, seconds, fps, speed, size_px, volume)
-        chosen = scene.Options(light, quality, shown, models=viewing.models_of(models))
-        outlet.check_display()
-        simulation = options.start(level, seed, vehicles, pedestrians, settings)
-        if at is None:
-            from sim3d.cli.opening import run_until_busy
+    size_px = viewing.size_of(size)
+    outlet = viewing.Outlet(camera, screenshot, record, seconds, fps, speed, size_px, volume)
+    shown = set(overlays or ()) | ({"rays"} if rays else set())
+    chosen = Options(light, quality, shown, models=viewing.models_of(models))
+    outlet.check_display()
+    simulation = options.start(level, seed, vehicles, pedestrians, settings)
+    if at is None:
+        from sim3d.cli.opening import run_until_busy
 
-            run_until_busy(simulation)
-        else:
-            options.run_with_bar(simulation, at)
-        chosen.selected = viewing.selection(select, simulation.network.layout)
-        outlet.present(simulation, chosen, USUAL_FILM_S)
+        run_until_busy(simulation)
+    else:
+        options.run_with_bar(simulation, at)
+    chosen.selected = viewing.selection(select, simulation.network.layout)
+    outlet.present(simulation, chosen, USUAL_FILM_S)

@@ -1,17 +1,17 @@
 """What `sim3d view` and `sim3d replay` have in common: a window, a screenshot or a film."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sim3d import view as scene
+from sim3d import view
 from sim3d.cli import options
-from sim3d.errors import suggestion
+from sim3d.view.options import check_choice
 from sim3d.view.shoots import Shoot
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _one_of(names: Iterable[str]) -> str:
     return f"One of: {', '.join(names)}."
 
 
-Camera = Annotated[str, typer.Option(help=_one_of(scene.CAMERAS))]
+Camera = Annotated[str, typer.Option(help=_one_of(view.CAMERAS))]
 Screenshot = Annotated[
     Path | None, typer.Option(dir_okay=False, help="Save a PNG; needs no display.")
 ]
@@ -33,12 +33,12 @@ Record = Annotated[
 ]
 Fps = Annotated[int | None, typer.Option(help="The film's frames a second: 30, or 20 for a GIF.")]
 Size = Annotated[str, typer.Option(metavar="WxH", help="The screenshot's or film's.")]
-Light = Annotated[str, typer.Option(help=_one_of(scene.LIGHTS))]
+Light = Annotated[str, typer.Option(help=_one_of(view.LIGHTS))]
 Quality = Annotated[
-    str | None, typer.Option(help=_one_of(scene.QUALITIES) + " By default, to suit the machine.")
+    str | None, typer.Option(help=_one_of(view.QUALITIES) + " By default, to suit the machine.")
 ]
 Overlays = Annotated[
-    list[str] | None, typer.Option("--overlay", help=_one_of(scene.OVERLAYS) + " Repeatable.")
+    list[str] | None, typer.Option("--overlay", help=_one_of(view.OVERLAYS) + " Repeatable.")
 ]
 Select = Annotated[
     str | None, typer.Option(help="Inspect an agent, by its id, or a junction, by its name.")
@@ -64,9 +64,7 @@ class Outlet:
     volume: float
 
     def __post_init__(self) -> None:
-        if self.camera not in scene.CAMERAS:
-            hint = suggestion(self.camera, scene.CAMERAS)
-            raise ValueError(f"unknown camera {self.camera!r}; {hint}")
+        check_choice("camera", self.camera, view.CAMERAS)
         if self.screenshot and self.screenshot.suffix.lower() != ".png":
             raise ValueError(f"{self.screenshot}: a screenshot's name ends in .png")
         for path in filter(None, (self.screenshot, self.record)):
@@ -75,24 +73,24 @@ class Outlet:
         for name in ("seconds", "fps", "speed"):
             if getattr(self, name) is not None and not self.record:
                 raise ValueError(f"--{name} is for a film; add --record, as in --record city.mp4")
-        scene.check_volume(self.volume)
+        view.check_volume(self.volume)
         if self.record:
             self._shoot(self.record, abs(self.speed or 1))
 
     def check_display(self) -> None:
         if not (self.screenshot or self.record):
-            scene.require_display()
+            view.require_display()
 
     def present(
-        self, subject: "Simulation | Recording", chosen: scene.Options, usual_s: float
+        self, subject: "Simulation | Recording", chosen: view.Options, usual_s: float
     ) -> None:
         """A film is of `usual_s`, unless its seconds were given. A screenshot is of its start."""
         shoot = self.record and self._shoot(self.record, usual_s)
         if self.screenshot:
-            scene.screenshot(subject, self.screenshot, self.camera, self.size, options=chosen)
+            view.screenshot(subject, self.screenshot, self.camera, self.size, options=chosen)
         if shoot:
             with options.progress_bar(shoot.seconds) as progress:
-                scene.film(
+                view.film(
                     subject,
                     shoot.path,
                     shoot.seconds,
@@ -104,32 +102,25 @@ class Outlet:
                     progress=progress,
                 )
         elif not self.screenshot:
-            scene.show(subject, self.camera, chosen, self.volume)
+            view.show(subject, self.camera, chosen, self.volume)
 
     def _shoot(self, path: Path, usual_s: float) -> Shoot:
         seconds = usual_s if self.seconds is None else self.seconds
         return Shoot(path, seconds, self.size, self.fps, 1.0 if self.speed is None else self.speed)
 
 
-@contextmanager
-def refusing() -> Iterator[None]:
-    """What the view cannot do is bad input, to a command."""
-    try:
-        yield
-    except scene.ViewError as error:
-        raise ValueError(error) from None
-
-
 def selection(text: str | None, layout: "Layout") -> int | str | None:
-    is_id = text and text.isdecimal() and text not in [each.name for each in layout.junctions]
-    return int(str(text)) if is_id else text
+    """A number is an agent's id, unless a junction has it for a name."""
+    if text and text.isdecimal() and all(each.name != text for each in layout.junctions):
+        return int(text)
+    return text
 
 
 def size_of(text: str) -> tuple[int, int]:
     if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7]\s*(\d{1,9})\s*", text)):
         raise ValueError(f"--size takes a width and a height, such as 1920x1080, not {text!r}")
     size_px = int(sides[1]), int(sides[2])
-    scene.check_size(size_px)
+    view.check_size(size_px)
     return size_px
 
 
@@ -139,5 +130,5 @@ def models_of(texts: list[str] | None) -> dict[str, Path]:
         name, equals, file = (part.strip() for part in text.partition("="))
         if not (name and equals and file):
             raise ValueError(f"--model takes NAME=FILE, such as car=my.glb, not {text!r}")
-        models[name] = Path(file).expanduser()
+        models[name] = Path(os.path.expanduser(file))  # noqa: PTH111  Path's raises for ~nobody
     return models

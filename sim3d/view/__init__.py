@@ -29,6 +29,7 @@ __all__ = [
     "Options",
     "ViewError",
     "check_size",
+    "check_volume",
     "edit",
     "film",
     "require_display",

@@ -4,7 +4,7 @@ import os
 import sys
 
 
-class ViewError(RuntimeError):
+class ViewError(ValueError):
     """A window or a picture cannot be made. The message says what to do about it."""
 
 

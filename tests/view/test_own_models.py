@@ -122,6 +122,7 @@ def test_a_misspelt_name_gets_a_suggestion(tmp_path):
     [
         ("--model car", "NAME=FILE"),
         ("--model car=nowhere.glb", "nowhere.glb: there is no such file"),
+        ("--model car=~no_such_user/a.glb", "there is no such file"),
         ("--model car=my.obj", "must end in .glb or .gltf"),
         ("--light nite", "did you mean 'night'"),
         ("--overlay densty", "did you mean 'density'"),
