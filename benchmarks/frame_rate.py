@@ -14,6 +14,7 @@ from sim3d import Simulation
 from sim3d.level import parse_level
 from sim3d.level.grid import grid_text
 from sim3d.view import Options
+from sim3d.view.frames import Moment
 from sim3d.view.framing import starting_viewpoint
 from sim3d.view.picture import Studio
 from sim3d.view.playback import Playback
@@ -81,12 +82,12 @@ def mirroring(options: Namespace) -> None:
         crowd = studio.show.city.crowd
         for camera in cameras:
             viewpoint, usual_ms, fresh_ms = starting_viewpoint(camera, playback.layout), [], []
-            crowd.draw(playback.frame(), viewpoint, 16 / 9)  # which reads the models
+            crowd.draw(Moment(playback.frame(), viewpoint), 16 / 9)  # which reads the models
             for _ in range(options.frames):
                 before_s = simulation.time
                 playback.advance(FRAME_S)
                 started_s = time.thread_time()
-                crowd.draw(playback.frame(), viewpoint, 16 / 9)
+                crowd.draw(Moment(playback.frame(), viewpoint), 16 / 9)
                 usual_ms.append((time.thread_time() - started_s) * 1e3)
                 fresh_ms += usual_ms[-1:] * (simulation.time > before_s)
             times = f"{fmean(usual_ms):.2f} ms | {fmean(fresh_ms):.2f} ms"

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from sim3d.view.mesh import Floats
 
+Pixel = tuple[float, float]  # from the top left corner
+
 FOCAL_LENGTH = 1.3  # in picture heights: 42 degrees from bottom to top
 LOWEST_M, HIGHEST_M = 1.0, 8000.0
 STEEPEST = math.radians(89)
@@ -96,7 +98,7 @@ class Viewpoint:
         width, height = size_px
         return self.project(points) * (height, -height, 1) + (width / 2, height / 2, 0)
 
-    def through(self, pixel: tuple[float, float], size_px: tuple[int, int]) -> Floats:
+    def through(self, pixel: Pixel, size_px: tuple[int, int]) -> Floats:
         """The direction in which a pixel looks."""
         (x, y), (width, height) = pixel, size_px
         ray = np.array([x - width / 2, height / 2 - y, self.focal_length * height]) @ self.axes

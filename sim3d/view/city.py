@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from sim3d.view import atmosphere
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.crowd import Crowd
 from sim3d.view.daylight import Daylight
-from sim3d.view.frames import Frame
+from sim3d.view.frames import Moment
 from sim3d.view.kit import Kit
 from sim3d.view.lamplight import Lamplight
 from sim3d.view.marks import Marks
@@ -37,36 +36,28 @@ TO_URSINA = Mat4(1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1)
 LOST_IN_RAIN_M = 500.0  # of visibility
 
 
-class Moment(NamedTuple):
-    """All that the scene is drawn from."""
+class Screen(NamedTuple):
+    """Where a scene is drawn: Ursina's window, or a buffer."""
 
-    frame: Frame
-    viewpoint: Viewpoint
-    wetness: float = 0.0  # from 0 to 1, as the rain sets in
-    countdowns: Mapping[str, float] = {}  # seconds, by pedestrian signal
-    unseen: int | None = None  # the id of someone whose eyes the camera looks through
+    output: GraphicsOutput
+    scene: NodePath
+    camera: NodePath
+    lens: Lens
 
 
 class City:
-    def __init__(
-        self,
-        layout: Layout,
-        camera: NodePath,
-        lens: Lens,
-        scene: NodePath,
-        output: GraphicsOutput,
-        options: Options,
-    ) -> None:
-        self._layout, self._camera, self._lens, self._output = layout, camera, lens, output
+    def __init__(self, layout: Layout, screen: Screen, options: Options) -> None:
+        self._output, scene, self._camera, self._lens = screen
+        self._layout = layout
         self._options, self._air_for = options, ("", "", 0.0)
         self._kit = kit = Kit(QUALITIES[options.quality or "high"], options.models)
         self.root = scene.attach_new_node("city")
         self.root.set_mat(TO_URSINA)
         self.root.set_bin("fixed", Order.STANDING)
         self.root.set_shader_inputs(hip_m=HIP_M, tinted=0.0, is_upright=0.0)
-        output.set_clear_color_active(True)
-        output.set_clear_depth_active(True)
-        output.set_clear_stencil_active(True)
+        self._output.set_clear_color_active(True)
+        self._output.set_clear_depth_active(True)
+        self._output.set_clear_stencil_active(True)
 
         self._scenery = scenery = build_scenery(layout)
         self.skyline = Skyline(scenery.buildings)
@@ -87,7 +78,7 @@ class City:
 
     def draw(self, moment: Moment, budget_s: float = math.inf) -> None:
         """Scenery that cannot be built within the budget is left for the next frames."""
-        frame, viewpoint, wetness = moment[:3]
+        frame, viewpoint, wetness = moment.frame, moment.viewpoint, moment.wetness
         aspect, kit = self.size_px[0] / self.size_px[1], self._kit
         self._set_air(wetness)
         self._aim(viewpoint, wetness)
@@ -98,8 +89,7 @@ class City:
             self._daylight.follow(viewpoint, self._to_sun, changed_m)
         elif self._daylight:
             self._daylight.forget()
-        by_state, unseen = "states" in self._options.overlays, frame.row_of(moment.unseen)
-        self.crowd.draw(frame, viewpoint, aspect, by_state=by_state, wetness=wetness, unseen=unseen)
+        self.crowd.draw(moment, aspect, by_state="states" in self._options.overlays)
         for heads in self._signals:
             heads.draw(frame, viewpoint, aspect, moment.countdowns)
         self._draw_lights(viewpoint)

@@ -11,8 +11,7 @@ from panda3d.core import NodePath
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.layout import Layout
 from sim3d.network.scenery import Scenery
-from sim3d.view.cameras import Viewpoint
-from sim3d.view.frames import Frame
+from sim3d.view.frames import Moment
 from sim3d.view.instances import Batch
 from sim3d.view.kit import Kit
 from sim3d.view.looks import LINE_PAINTS, LOOKS, WARDROBE
@@ -52,17 +51,9 @@ class Crowd:
         kit.shade(self.distant.add(_boxes()), "distant")
         self._census: Census | None = None
 
-    def draw(
-        self,
-        frame: Frame,
-        viewpoint: Viewpoint,
-        aspect: float,
-        *,
-        by_state: bool = False,
-        wetness: float = 0.0,
-        unseen: int | None = None,
-    ) -> None:
-        """`unseen` is the row of someone whose eyes the camera looks through."""
+    def draw(self, moment: Moment, aspect: float, *, by_state: bool = False) -> None:
+        frame, viewpoint = moment.frame, moment.viewpoint
+        unseen = frame.row_of(moment.unseen)
         census, quality = self._census, self._kit.quality
         if not census or census.snapshot is not frame.snapshot or census.by_state != by_state:
             census = self._census = _take_census(frame.snapshot, by_state)
@@ -83,7 +74,7 @@ class Crowd:
         kinds, paints = census.kinds[near], census.columns[7, near]
         walks = kinds == PERSON
         self.vehicles.draw(frame, near[~walks], kinds[~walks], paints[~walks], unseen)
-        self.people.draw(frame, near[walks], paints[walks], range_m[near[walks]], wetness)
+        self.people.draw(frame, near[walks], paints[walks], range_m[near[walks]], moment.wetness)
 
 
 def _take_census(now: Snapshot, by_state: bool) -> Census:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim3d.view.cameras import Viewpoint
 from sim3d.view.mesh import Floats
 
 if TYPE_CHECKING:
@@ -60,6 +62,16 @@ class Frame:
         step[3] = (step[3] + np.pi) % (2 * np.pi) - np.pi
         is_same = (before.id[old] == ids) & (np.hypot(step[0], step[1]) < LONGEST_STEP_M)
         return Poses(*(now - (1 - self.share) * is_same * step))
+
+
+class Moment(NamedTuple):
+    """All that the scene is drawn from."""
+
+    frame: Frame
+    viewpoint: Viewpoint
+    wetness: float = 0.0  # from 0 to 1, as the rain sets in
+    countdowns: Mapping[str, float] = {}  # seconds, by pedestrian signal
+    unseen: int | None = None  # the id of someone whose eyes the camera looks through
 
 
 def still(snapshot: Snapshot) -> Frame:

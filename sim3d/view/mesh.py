@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Colour = tuple[float, float, float]
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 # The columns of a vertex. What FINISH and DETAIL mean is up to the shader that draws it.
 POSITION, NORMAL, COLOUR, FINISH, DETAIL = slice(0, 3), slice(3, 6), slice(6, 9), 9, slice(10, 14)

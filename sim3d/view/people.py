@@ -2,7 +2,6 @@
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from sim3d.network.layout import Layout
@@ -13,9 +12,7 @@ from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.instances import Instances, Rows, rows_at
 from sim3d.view.kit import Kit
 from sim3d.view.looks import GREY_HAIR, LOOKS, OBSTACLE_HEIGHT_M, PERSON_MODELS, WARDROBE
-from sim3d.view.mesh import Floats
-
-Indices = NDArray[np.intp]
+from sim3d.view.mesh import Floats, Indices
 
 STRIDE_M, SLOW_STRIDE_M = 1.45, 0.95  # two steps
 USUAL_PACE_MPS = 1.3

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from sim3d.network.layout import Layout
-from sim3d.view.cameras import Viewpoint
+from sim3d.view.cameras import Pixel, Viewpoint
 from sim3d.view.frames import Frame
 from sim3d.view.looks import OBSTACLE_HEIGHT_M
 from sim3d.view.mesh import Floats
@@ -17,8 +17,6 @@ from sim3d.view.sight import Skyline
 
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot
-
-Pixel = tuple[float, float]
 
 SLACK_PX = 9.0  # a person is a few pixels wide, and moving
 JUNCTION_M = 12.0
@@ -28,12 +26,6 @@ LONGEST_CHAIN = 40
 def heights_m(now: Snapshot, rows: np.ndarray) -> Floats:
     length_m = now.length[rows]
     return np.select([length_m < 1, length_m < 4.6, length_m < 6], [1.85, 1.5, 1.8], 3.3)
-
-
-def title_of(now: Snapshot, thing: int, kind: str | None = None) -> str:
-    """`kind` is for someone who is not in the snapshot."""
-    kinds = now.kind[now.id == thing].tolist() or [kind or "obstacle"]
-    return {"pedestrian": "Person", "suv": "SUV"}.get(kinds[0], kinds[0].title()) + f" {thing}"
 
 
 def top_of(frame: Frame, thing: int) -> Floats:

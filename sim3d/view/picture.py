@@ -11,6 +11,7 @@ from panda3d.core import Camera, GraphicsEngine, NodePath, PerspectiveLens, Text
 from PIL import Image
 
 from sim3d.files import atomic_path
+from sim3d.view.city import Screen
 from sim3d.view.errors import ViewError
 from sim3d.view.graphics import SAMPLES, colour_buffer, make_buffer, offscreen_host
 from sim3d.view.options import QUALITIES, Options
@@ -38,7 +39,7 @@ class Studio:
         node = scene.attach_new_node(Camera("camera", lens))
         self._buffer.make_display_region().camera = node
         try:
-            self.show = Show(source, camera, options, node, lens, scene, self._buffer)
+            self.show = Show(source, Screen(self._buffer, scene, node, lens), camera, options)
         except ViewError:
             GraphicsEngine.get_global_ptr().remove_window(self._buffer)
             raise

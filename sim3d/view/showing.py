@@ -11,18 +11,22 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from panda3d.core import GraphicsOutput, Lens, NodePath
 
 from sim3d.simulation.snapshot import Rays
 from sim3d.view import picking
-from sim3d.view.city import City, Moment
+from sim3d.view.cameras import Pixel
+from sim3d.view.city import City, Screen
+from sim3d.view.frames import Moment
+from sim3d.view.mesh import Floats
 from sim3d.view.options import Options
 from sim3d.view.play import Play
 from sim3d.view.playback import LONGEST_FRAME_S, Playback, Source
 from sim3d.view.rig import Rig
 from sim3d.view.trends import History, Trends
+from sim3d.view.wording import sentence, title_of
 
 if TYPE_CHECKING:
+    from sim3d.simulation.inspecting import Agent
     from sim3d.view.panels.board import Board
 
 RAIN_SETS_IN_S, NOTICE_S, MEASURES_EVERY_S = 2.5, 5.0, 5.0
@@ -30,23 +34,11 @@ WALKING_ROUTE_M, DRIVING_ROUTE_M = 0.55, 1.15  # the widths of their chevrons
 
 
 class Show:
-    def __init__(
-        self,
-        source: Source,
-        camera_name: str,
-        options: Options,
-        camera: NodePath,
-        lens: Lens,
-        scene: NodePath,
-        output: GraphicsOutput,
-    ) -> None:
-        self.options, self._output, self._stage = replace(options), output, (camera, lens, scene)
+    def __init__(self, source: Source, screen: Screen, camera: str, options: Options) -> None:
+        self.options, self._screen, self._first_camera = replace(options), screen, camera
         self.history = History()
         self._take_up(source)
-        self.rig, self._first_camera = (
-            Rig(source.layout, camera_name, self.frame, options.selected, self.city.skyline),
-            camera_name,
-        )
+        self.rig = Rig(source.layout, camera, self.frame, options.selected, self.city.skyline)
         self.trends = Trends()
         self.is_interactive = False
         # Each is called in every frame: to play sounds, say, or, within the panels, to add one.
@@ -60,7 +52,7 @@ class Show:
 
     def _take_up(self, source: Source) -> None:
         self.source, self.frame, self.inspector = source, source.frame(), source.inspector
-        self.city = City(source.layout, *self._stage, self._output, self.options)
+        self.city = City(source.layout, self._screen, self.options)
         self.play = Play(self, source) if isinstance(source, Playback) else None
         self._measures: tuple[float, dict[str, Any]] = -math.inf, {}
         if source.simulation:
@@ -69,6 +61,8 @@ class Show:
     def change_source(self, source: Source) -> None:
         """Show another level from the same viewpoint."""
         self._put_down()
+        if source.frame().snapshot.time < self.frame.snapshot.time:  # a new run uses the ids again
+            self.history = History()
         self._take_up(source)
         self.select(None)
         self.rig.use_layout(source.layout, self.city.skyline)
@@ -87,7 +81,7 @@ class Show:
         if self._board is None:
             from sim3d.view.panels.board import Board
 
-            self._board = Board(self, self._output)
+            self._board = Board(self, self._screen.output)
         return self._board
 
     def advance(self, seconds: float, budget_s: float = math.inf) -> None:
@@ -130,10 +124,13 @@ class Show:
         self.history.choose(thing)
         self.selected_title = ""
         if isinstance(thing, int):
-            agent = self.inspector.agent(thing) if self.inspector else None
-            self.selected_title = picking.title_of(
-                self.frame.snapshot, thing, agent.kind if agent else None
-            )
+            agent = self.agent(thing)
+            kind = agent.kind if agent else None
+            self.selected_title = title_of(self.frame.snapshot, thing, kind)
+
+    def agent(self, thing: int) -> Agent | None:
+        """What the source knows of its mind."""
+        return self.inspector.agent(thing) if self.inspector else None
 
     def select_blocker(self) -> None:
         if isinstance(chosen := self.options.selected, int):
@@ -143,17 +140,22 @@ class Show:
             else:
                 self.tell(f"{self.selected_title} is waiting for nobody")
 
-    def click(self, pixel: picking.Pixel) -> None:
-        layout, viewpoint, size_px = self.source.layout, self.rig.viewpoint, self.city.size_px
-        ground = picking.ground_at(layout, viewpoint, pixel, size_px)
+    def click(self, pixel: Pixel) -> None:
+        ground = self.ground_at(pixel)
         if self.play and self.play.is_dropping:
             if ground is not None:
                 self.play.drop_obstacle(ground)
-            return
-        thing = picking.thing_at(self.frame, viewpoint, pixel, size_px, self.city.skyline)
-        self.select(
-            picking.junction_at(layout, ground) if thing is None and ground is not None else thing
-        )
+        elif (thing := self.thing_at(pixel)) is not None or ground is None:
+            self.select(thing)
+        else:
+            self.select(picking.junction_at(self.source.layout, ground))
+
+    def ground_at(self, pixel: Pixel) -> Floats | None:
+        return picking.ground_at(self.source.layout, self.rig.viewpoint, pixel, self.city.size_px)
+
+    def thing_at(self, pixel: Pixel) -> int | None:
+        city = self.city
+        return picking.thing_at(self.frame, self.rig.viewpoint, pixel, city.size_px, city.skyline)
 
     def use_camera(self, name: str) -> None:
         self.rig.switch(name, self.frame, self.options.selected)
@@ -162,7 +164,7 @@ class Show:
         self.rig.switch(self._first_camera, self.frame)
 
     def tell(self, words: str) -> None:
-        self.notice, self._notice_s = words[:1].upper() + words[1:], NOTICE_S
+        self.notice, self._notice_s = sentence(words), NOTICE_S
 
     def measures_of(self, junction: str) -> dict[str, Any]:
         """From the summary, which on a large level is too slow to make for each frame."""
@@ -176,7 +178,7 @@ class Show:
         """Whoever is selected, or the bus that they are on."""
         chosen = self.options.selected
         if self.rig.name == "follow" and isinstance(chosen, int):
-            agent = self.inspector.agent(chosen) if self.inspector else None
+            agent = self.agent(chosen)
             followed = agent.on_bus if agent and agent.on_bus >= 0 else chosen
             if followed != self.rig.agent and self.frame.row_of(followed) is not None:
                 self.rig.switch("follow", self.frame, followed)
@@ -188,11 +190,8 @@ class Show:
         place, heading, size_m, route = None, 0.0, (0.0, 0.0), None
         if row is not None and isinstance(chosen, int):
             poses = self.frame.poses([row])
-            place, heading, size_m = (
-                poses.places[0],
-                poses.heading[0],
-                (now.length[row], now.width[row]),
-            )
+            place, heading = poses.places[0], poses.heading[0]
+            size_m = now.length[row], now.width[row]
             route = self.inspector.route(chosen) if self.inspector else None
         for each in layout.junctions if isinstance(chosen, str) else ():
             if each.name == chosen:

@@ -37,7 +37,3 @@ def state_colours(states: NDArray[np.str_]) -> NDArray[np.int64]:
     sums = letters @ (np.arange(1, letters.shape[1] + 1, dtype=np.uint32) ** 5 | 1)
     _, first, which = np.unique(sums, return_index=True, return_inverse=True)
     return np.array([state_colour(each) for each in states[first].tolist()], np.int64)[which]
-
-
-def spoken(name: str) -> str:
-    return name.replace("_", " ")

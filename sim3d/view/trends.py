@@ -14,11 +14,6 @@ CHANGES_KEPT = 50_000
 SPAN_S, SAMPLE_EVERY_S = 180.0, 1.0
 
 
-def clock(time_s: float, *, tenths: bool = False) -> str:
-    minutes, rest = divmod(round(time_s * 10), 600)
-    return f"{minutes}:{rest / 10:04.1f}" if tenths else f"{minutes}:{rest // 10:02}"
-
-
 class History:
     """Everyone's latest changes, since it is not known who will be clicked next."""
 

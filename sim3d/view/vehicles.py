@@ -1,7 +1,6 @@
 """Vehicles that are near enough for their models: wheels, lamps, doors and passengers."""
 
 import numpy as np
-from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from sim3d.network.kinds import VEHICLE_KINDS
@@ -12,8 +11,7 @@ from sim3d.view.instances import FIRST_SWITCH, Instances, Rows, rows_at
 from sim3d.view.kit import Kit
 from sim3d.view.lamplight import HEADLIGHT, INDICATOR, TAIL_LIGHT, dimmed, glows
 from sim3d.view.looks import EYES_M, LOOKS, WARDROBE
-
-Indices = NDArray[np.intp]
+from sim3d.view.mesh import Indices
 
 BRAKE, LEFT_INDICATOR, RIGHT_INDICATOR = 1, 2, 4
 BLINK_S = 0.8

@@ -10,9 +10,9 @@ from sim3d.editor import Editor
 from sim3d.view.editing.desk import Desk
 from sim3d.view.graphics import hushed
 from sim3d.view.options import Options
+from sim3d.view.panels.scrubber import Scrubber
 from sim3d.view.playback import SPEEDS, Source
 from sim3d.view.replay import Replay
-from sim3d.view.scrubber import Scrubber
 from sim3d.view.sound.listener import Listener
 
 if TYPE_CHECKING:

@@ -14,6 +14,8 @@ from imgui_bundle import imgui
 
 from sim3d.errors import RecordingError
 from sim3d.view.application import start_ursina, ursina
+from sim3d.view.cameras import Pixel
+from sim3d.view.city import Screen
 from sim3d.view.controls import FLIGHT_KEYS, key_actions
 from sim3d.view.editing.desk import Desk
 from sim3d.view.graphics import (
@@ -32,27 +34,14 @@ REBUILDING_BUDGET_S = 0.25  # after an edit
 CLICK_PX = 5  # a press that strays further is a drag
 BUTTONS = {"left mouse": 0, "right mouse": 1, "middle mouse": 2}
 WHEEL = {"scroll up": 1, "scroll down": -1}
-TYPING_KEYS = {
-    name: imgui.Key[name.replace(" ", "_")]
-    for name in (
-        "backspace",
-        "delete",
-        "enter",
-        "escape",
-        "home",
-        "end",
-        "left arrow",
-        "right arrow",
-    )
-}
+TYPING_KEYS = ("backspace", "delete", "enter", "escape", "home", "end", "left arrow", "right arrow")
 
 
 class Viewer(ursina.Entity):
     def __init__(self, app: Any, source: Source, camera: str, options: Options) -> None:
         super().__init__(name="viewer")
-        self.display = Show(
-            source, camera, options, ursina.camera, ursina.camera.lens, self, app.win
-        )
+        screen = Screen(app.win, self, ursina.camera, ursina.camera.lens)
+        self.display = Show(source, screen, camera, options)  # an entity has a `show` of its own
         self.display.is_interactive = True
         self.display.tell("Click anyone, or a junction, to see what it is doing and why")
         self.is_open = True
@@ -64,7 +53,7 @@ class Viewer(ursina.Entity):
         self.display.on_new_source.append(self._follow_source)
         self._app, self._io = app, self.display.board.canvas.io
         self._budget_s = FIRST_BUILDING_BUDGET_S
-        self._pressed_at: tuple[float, float] | None = None  # in the scene, not on a panel
+        self._pressed_at: Pixel | None = None  # in the scene, not on a panel
         self._is_dragging = self._is_left = self._is_carrying = False
         self._clock_s = time.perf_counter()
 
@@ -109,9 +98,9 @@ class Viewer(ursina.Entity):
                 action()
 
     def _type(self, key: str) -> None:
-        if editing_key := TYPING_KEYS.get(key.removesuffix(" hold")):
+        if (name := key.removesuffix(" hold")) in TYPING_KEYS:
             for is_down in (True, False):
-                self._io.add_key_event(editing_key, is_down)
+                self._io.add_key_event(imgui.Key[name.replace(" ", "_")], is_down)
         if key == "escape" and self.desk:
             self.desk.take_key(key)
 
@@ -138,7 +127,7 @@ class Viewer(ursina.Entity):
         except RecordingError as error:
             self.refusal, self.is_open = error, False
 
-    def _pointer(self) -> tuple[float, float]:
+    def _pointer(self) -> Pixel:
         pointer = self._app.win.get_pointer(0)
         return (pointer.x, pointer.y) if pointer.in_window else (-1.0, -1.0)
 

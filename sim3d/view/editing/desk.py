@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from sim3d.editor import Editor
 from sim3d.level.fields import MAX_LANES
+from sim3d.view.cameras import Pixel
 from sim3d.view.editing import close_up, fields, settings
 from sim3d.view.editing.dialogs import Action, Dialogs
 from sim3d.view.editing.sketch import REFUSED, Sketch
@@ -14,7 +15,6 @@ from sim3d.view.editing.tools import HINTS, Chosen, Tools
 from sim3d.view.editing.workshop import Workshop
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import SMALL_PX, px
-from sim3d.view.picking import Pixel
 from sim3d.view.showing import Show
 
 SETTINGS_PX, OBJECTION_PX = 340, 520

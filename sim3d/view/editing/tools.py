@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import shapely
@@ -10,7 +11,7 @@ from sim3d.editor import Editor, Snap
 from sim3d.editor.plan import Point
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.simulation import Simulation
-from sim3d.view import picking
+from sim3d.view.cameras import Pixel
 from sim3d.view.editing.workshop import Edit, Workshop
 
 HINTS = {
@@ -25,6 +26,7 @@ HINTS = {
     "Remove": "Click a vehicle, a person, a stop or a road.",
 }
 STOP_REACH_M = 6.0
+FURTHEST_M = 20_000.0  # a click near the horizon is no place to build
 RESTING_S = 0.15  # before what the pointer would do is tried out
 SLOWEST_TRIAL_S = 0.8  # on a larger map, trying would make the pointer stutter
 
@@ -56,7 +58,7 @@ class Tools:
         self.start, self.line_stops, self.objection = None, [], ""
         return was_busy
 
-    def hover(self, pixel: picking.Pixel) -> None:
+    def hover(self, pixel: Pixel) -> None:
         at, before = self._ground(pixel), self.pointer
         if at is None or (self.start and self.name == "Select"):
             self.pointer = at and Snap((round(at[0]), round(at[1])), "ground")
@@ -69,7 +71,7 @@ class Tools:
             if edit and self._workshop.last_edit_s < SLOWEST_TRIAL_S:
                 self.objection = self._workshop.editor.refusal(edit)
 
-    def grab(self, pixel: picking.Pixel) -> bool:
+    def grab(self, pixel: Pixel) -> bool:
         """Whether a drag from here moves something, rather than the camera."""
         at = self._ground(pixel)
         if self.name != "Select" or at is None:
@@ -78,17 +80,29 @@ class Tools:
         self.start = None if held.on == "ground" else held
         return self.start is not None
 
-    def drop(self, pixel: picking.Pixel) -> None:
+    def drop(self, pixel: Pixel) -> None:
         self.hover(pixel)
         if edit := self._pending():
             self._workshop.apply(edit)
         self.cancel()
 
-    def click(self, pixel: picking.Pixel) -> None:
+    def click(self, pixel: Pixel) -> None:
         self._workshop.refusal = ""
         self.hover(pixel)
-        if self.pointer and (at := self._ground(pixel)):
-            getattr(self, "_" + self.name.lower().replace(" ", "_"))(at, pixel)
+        if not (self.pointer and (at := self._ground(pixel))):
+            return
+        workshop = self._workshop
+        uses: dict[str, Callable[[], object]] = {
+            "Select": lambda: self._select(at),
+            "Road": self._draw_road,
+            "Crossing": lambda: workshop.apply(lambda editor: editor.add_crossing(at)),
+            "Bus stop": lambda: workshop.apply(lambda editor: editor.add_bus_stop(at)),
+            "Bus line": lambda: self._add_to_line(at),
+            "Vehicle": lambda: workshop.command(lambda run: _add_vehicle(run, at)),
+            "Person": lambda: workshop.command(lambda run: run.add_pedestrian(*at)),
+            "Remove": lambda: self._remove(at, pixel),
+        }
+        uses[self.name]()
 
     def finish_line(self) -> None:
         stops = self.line_stops
@@ -113,10 +127,10 @@ class Tools:
             return lambda editor: editor.move(start.name, end.at)
         return lambda editor: editor.bend_road(start.name, start.at, end.at)
 
-    def _select(self, at: Point, pixel: picking.Pixel) -> None:
+    def _select(self, at: Point) -> None:
         self.chosen = self._thing_at(at)
 
-    def _road(self, at: Point, pixel: picking.Pixel) -> None:
+    def _draw_road(self) -> None:
         if self.start is None:
             self.start, self._workshop.show.source.paused = self.pointer, True
         elif edit := self._pending():
@@ -125,27 +139,14 @@ class Tools:
             else:
                 self.objection, self._workshop.refusal = self._workshop.refusal, ""
 
-    def _crossing(self, at: Point, pixel: picking.Pixel) -> None:
-        self._workshop.apply(lambda editor: editor.add_crossing(at))
-
-    def _bus_stop(self, at: Point, pixel: picking.Pixel) -> None:
-        self._workshop.apply(lambda editor: editor.add_bus_stop(at))
-
-    def _bus_line(self, at: Point, pixel: picking.Pixel) -> None:
+    def _add_to_line(self, at: Point) -> None:
         found = self._thing_at(at)
         if found and found.table == "bus_stops" and [found.name] != self.line_stops[-1:]:
             self.line_stops.append(found.name)
 
-    def _vehicle(self, at: Point, pixel: picking.Pixel) -> None:
-        self._workshop.command(lambda simulation: _add_vehicle(simulation, at))
-
-    def _person(self, at: Point, pixel: picking.Pixel) -> None:
-        self._workshop.command(lambda simulation: simulation.add_pedestrian(*at))
-
-    def _remove(self, at: Point, pixel: picking.Pixel) -> None:
+    def _remove(self, at: Point, pixel: Pixel) -> None:
         show = self._workshop.show
-        sight = show.rig.viewpoint, pixel, show.city.size_px, show.city.skyline
-        agent = picking.thing_at(show.frame, *sight)
+        agent = show.thing_at(pixel)
         if agent is not None:
             is_agent = agent in show.frame.snapshot.id
             self._workshop.command(lambda s: (s.remove if is_agent else s.remove_obstacle)(agent))
@@ -165,11 +166,12 @@ class Tools:
             return Chosen("gates" if is_gate else "junctions", found.name)
         return Chosen("roads", found.name) if found.on == "road" else None
 
-    def _ground(self, pixel: picking.Pixel) -> Point | None:
+    def _ground(self, pixel: Pixel) -> Point | None:
         show = self._workshop.show
-        point = picking.ground_at(show.source.layout, show.rig.viewpoint, pixel, show.city.size_px)
-        is_in_sight = point is not None and math.dist(point, show.rig.viewpoint.at) < 20_000
-        return (float(point[0]), float(point[1])) if point is not None and is_in_sight else None
+        point = show.ground_at(pixel)
+        if point is None or math.dist(point, show.rig.viewpoint.at) >= FURTHEST_M:
+            return None
+        return float(point[0]), float(point[1])
 
 
 def _add_vehicle(simulation: Simulation, at: Point) -> None:

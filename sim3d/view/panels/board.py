@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import ImVec2, imgui
 from panda3d.core import GraphicsOutput
 
+from sim3d.view.cameras import Pixel
 from sim3d.view.panels.canvas import Canvas
 from sim3d.view.panels.inspector import draw_agent
 from sim3d.view.panels.junction import draw_junction
@@ -42,7 +43,7 @@ class Board:
     def follow_layout(self) -> None:
         self._labels = Labels(self._show.source.layout, self._show.city.skyline)
 
-    def covers(self, pixel: tuple[float, float]) -> bool:
+    def covers(self, pixel: Pixel) -> bool:
         """Whether a panel is there. ImGui itself would know only a frame after the pointer came."""
         windows = imgui.get_current_context().windows
         return any(each.active and each.rect().contains(ImVec2(*pixel)) for each in windows)
@@ -51,11 +52,8 @@ class Board:
         self.canvas.close()
 
     def _draw_labels(self) -> None:
-        show, overlays, chosen = (
-            self._show,
-            self._show.options.overlays,
-            self._show.options.selected,
-        )
+        show = self._show
+        overlays, chosen = show.options.overlays, show.options.selected
         self._labels.begin(show.rig.viewpoint, show.city.size_px)
         if isinstance(chosen, int):
             self._labels.draw_chain(show.frame, chosen, show.selected_title)

@@ -9,10 +9,11 @@ from typing import Any
 from imgui_bundle import ImVec2, imgui
 
 from sim3d.simulation.inspecting import Mind, Transition
+from sim3d.view.cameras import Pixel
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, INK, RAISED, SMALL_PX, packed, px
-from sim3d.view.panels.widgets import Pixel
-from sim3d.view.states import spoken, state_colour
+from sim3d.view.states import state_colour
+from sim3d.view.wording import spoken
 
 ROW_PX, GAP_PX, STATE_SHARE = 21, 3, 0.4
 NEXT = 0x3B4B61  # the fill of a state that the present one can lead to

@@ -22,9 +22,9 @@ from sim3d.view.panels.theme import (
     px,
     vector,
 )
-from sim3d.view.picking import chain_from, title_of
-from sim3d.view.states import spoken, state_colour
-from sim3d.view.trends import clock
+from sim3d.view.picking import chain_from
+from sim3d.view.states import state_colour
+from sim3d.view.wording import clock, sentence, spoken, title_of
 
 if TYPE_CHECKING:
     from sim3d.simulation.inspecting import Agent, Mind
@@ -55,7 +55,7 @@ def draw_title(show: Show, title: str, details: str, state: str = "") -> None:
 
 def draw_agent(show: Show, chosen: int) -> None:
     now, row = show.frame.snapshot, show.frame.row_of(chosen)
-    agent = show.inspector.agent(chosen) if show.inspector else None
+    agent = show.agent(chosen)
     with widgets.panel("inspector", (1, 0), width_px=px(WIDTH_PX)):
         if any(each.id == chosen for each in now.obstacles):
             draw_title(show, title_of(now, chosen), "Agents find it with their rays.")
@@ -68,7 +68,7 @@ def draw_agent(show: Show, chosen: int) -> None:
             draw_title(show, show.selected_title, _details(show, row, agent), state)
             if agent:
                 with widgets.at_least(2 * imgui.get_text_line_height()):
-                    widgets.text(agent.reason[:1].upper() + agent.reason[1:] + ".", wrapped=True)
+                    widgets.text(sentence(agent.reason) + ".", wrapped=True)
             _draw_commands(show, chosen)
             _draw_chain(show, chosen)
         if agent:

@@ -14,7 +14,7 @@ from sim3d.view.panels.diagram import draw_diagram
 from sim3d.view.panels.inspector import WIDTH_PX, draw_title
 from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, RAISED, SMALL_PX, TITLE_PX, px
 from sim3d.view.playback import Playback
-from sim3d.view.states import spoken
+from sim3d.view.wording import spoken
 
 if TYPE_CHECKING:
     from sim3d.simulation.inspecting import Queue, Signals

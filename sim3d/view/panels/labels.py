@@ -16,7 +16,8 @@ from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DARK_INK, INK, PANEL, SMALL_PX, TEXT_PX, packed, px
 from sim3d.view.picking import chain_from, heights_m, top_of
 from sim3d.view.sight import Skyline
-from sim3d.view.states import spoken, state_colour
+from sim3d.view.states import state_colour
+from sim3d.view.wording import spoken
 
 RANGE_M = 170.0
 MOST_LABELS = 45

@@ -13,7 +13,7 @@ from sim3d.view.controls import CAMERA_KEYS, HELP, OVERLAY_KEYS
 from sim3d.view.options import LIGHTS, QUALITIES
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DIM, INK, SMALL_PX, TEXT_PX, px
-from sim3d.view.trends import clock
+from sim3d.view.wording import clock
 
 if TYPE_CHECKING:
     from sim3d.view.play import Play

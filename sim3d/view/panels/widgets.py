@@ -6,6 +6,7 @@ from typing import Any
 
 from imgui_bundle import ImVec2, imgui
 
+from sim3d.view.cameras import Pixel
 from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,
@@ -19,7 +20,6 @@ from sim3d.view.panels.theme import (
     vector,
 )
 
-Pixel = tuple[float, float]
 Box = tuple[float, float, float, float]  # west, north, east and south
 
 _WINDOW = imgui.WindowFlags_

@@ -11,7 +11,7 @@ from imgui_bundle import ImVec2, imgui
 
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DIM, HOVERED, INK, MARGIN_PX, SMALL_PX, packed, px
-from sim3d.view.trends import clock
+from sim3d.view.wording import clock
 
 if TYPE_CHECKING:
     from sim3d.view.replay import Replay

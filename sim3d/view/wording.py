@@ -1,0 +1,28 @@
+"""How names, times and agents are put into words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sim3d.simulation import Snapshot
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def sentence(words: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters alone."""
+    return words[:1].upper() + words[1:]
+
+
+def clock(time_s: float, *, tenths: bool = False) -> str:
+    minutes, rest = divmod(round(time_s * 10), 600)
+    return f"{minutes}:{rest / 10:04.1f}" if tenths else f"{minutes}:{rest // 10:02}"
+
+
+def title_of(now: Snapshot, thing: int, kind: str | None = None) -> str:
+    """`kind` is for someone who is not in the snapshot."""
+    kinds = now.kind[now.id == thing].tolist() or [kind or "obstacle"]
+    return {"pedestrian": "Person", "suv": "SUV"}.get(kinds[0], kinds[0].title()) + f" {thing}"
