@@ -8,8 +8,8 @@ import numpy as np
 
 from sim3d.network.scenery import Building
 from sim3d.network.scenery.parts import STOREY_M
-from sim3d.view import roofs
 from sim3d.view.mesh import Colour, Floats, Mesh, faces, rgb, shade
+from sim3d.view.roofs import STONE, Roofer
 from sim3d.view.solids import Builder, at, following, inset, skin
 
 SHOP_STOREY_M, PARAPET_M, RIDGE_M = 4.0, 0.6, 2.0
@@ -113,10 +113,10 @@ def _town_building(building: Building, shell: Shell, random: Random) -> None:
     ledge = inset(outline, -0.15)
     trimmings.loft(
         [at(outline, 3.75), at(ledge, 3.85), at(ledge, 4.08), at(outline, 4.14)],
-        roofs.STONE,
+        STONE,
         top=False,
     )
-    roofs.town_roof(solids, trimmings, building, eaves_m, colour, random)
+    Roofer(solids, trimmings, random).in_town(building, eaves_m, colour)
 
 
 def _house(building: Building, shell: Shell, random: Random) -> None:
@@ -137,13 +137,14 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
         walls.add(lower[side], colour, bays, 1, Windows.DOOR if front else Windows.SASH)
         if storeys > 1:
             walls.add(upper[side], colour, bays, storeys - 1, Windows.SASH)
+    roofer = Roofer(solids, trimmings, random)
     if not is_gabled:
-        roofs.any_roof(solids, trimmings, building, eaves_m, random)
+        roofer.of_any_shape(building, eaves_m)
     elif building.given_height_m:
         longest_first = np.roll(outline, -int(np.argmax(lengths_m)), axis=0)
-        roofs.gabled_roof(solids, trimmings, longest_first, eaves_m, colour, random, RIDGE_M)
+        roofer.gabled(longest_first, eaves_m, colour, RIDGE_M)
     else:
-        roofs.gabled_roof(solids, trimmings, outline, eaves_m, colour, random)
+        roofer.gabled(outline, eaves_m, colour)
 
 
 def _awning(

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from operator import attrgetter
 
 from panda3d.core import CullFaceAttrib, NodePath, TransparencyAttrib
 
@@ -43,32 +44,28 @@ class Stage:
         stars.set_transparency(TransparencyAttrib.M_alpha)
         kit.only_with("LAMPS", stars)
         ground = [each for pair in ground_layers(scenery).items() for each in self._lay(*pair)]
-        trees = [prop for prop in scenery.props if prop.model in TREES]
-        trifles = [prop for prop in scenery.props if prop.model in TRIFLES]
-        others = [prop for prop in scenery.props if prop.model not in TREES + TRIFLES]
-        slabs = slab_runs(scenery.layout)
-        self.districts = Districts(
-            ground
-            + divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf)
-            + divide(trees, lambda tree: (tree.x, tree.y), self._add_trees, DETAIL_RANGE_M)
-            + divide(
-                trees,
-                lambda tree: (tree.x, tree.y),
-                self._add_far_trees,
-                TREE_RANGE_M,
-                DETAIL_RANGE_M,
-            )
-            + divide(others, lambda prop: (prop.x, prop.y), self._add_props, DETAIL_RANGE_M)
-            + divide(trifles, lambda prop: (prop.x, prop.y), self._add_trifles, DETAIL_RANGE_M)
-            + divide(scenery.masts, lambda mast: mast.foot, self._add_masts, DETAIL_RANGE_M)
-            + divide(slabs, lambda run: run.joints[0], self._add_slabs, DETAIL_RANGE_M)
-        )
+        self.districts = Districts(ground + self._divide(scenery))
         if scenery.hedges:
             self._add_standing(hedge_mesh(scenery.hedges), "solid")
         if scenery.slabs or scenery.islands:
             self._add_standing(
                 join([structure_mesh(scenery), island_mesh(scenery.islands)]), "solid"
             )
+
+    def _divide(self, scenery: Scenery) -> list[District]:
+        trees = [prop for prop in scenery.props if prop.model in TREES]
+        trifles = [prop for prop in scenery.props if prop.model in TRIFLES]
+        others = [prop for prop in scenery.props if prop.model not in TREES + TRIFLES]
+        slabs, place = slab_runs(scenery.layout), attrgetter("x", "y")
+        return [
+            *divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf),
+            *divide(trees, place, self._add_trees, DETAIL_RANGE_M),
+            *divide(trees, place, self._add_far_trees, TREE_RANGE_M, beyond_m=DETAIL_RANGE_M),
+            *divide(others, place, self._add_props, DETAIL_RANGE_M),
+            *divide(trifles, place, self._add_trifles, DETAIL_RANGE_M),
+            *divide(scenery.masts, lambda mast: mast.foot, self._add_masts, DETAIL_RANGE_M),
+            *divide(slabs, lambda run: run.joints[0], self._add_slabs, DETAIL_RANGE_M),
+        ]
 
     def _lay(self, layer: Layer, mesh: Mesh) -> list[District]:
         """On a large level, the fine layers are drawn only near the camera."""
