@@ -23,16 +23,19 @@ LARGE, SMALL = (1280, 720), (800, 450)
 
 def at_its_best(level, score, *, rain=False):
     """The level at the moment of its first ten minutes that scores highest."""
-    simulation, scores = Simulation(level), {}
-    if rain:
-        simulation.start_rain(1000)
+
+    def start():
+        simulation = Simulation(level)
+        if rain:
+            simulation.start_rain(1000)
+        return simulation
+
+    simulation, scores = start(), {}
     simulation.run(200)
     while simulation.time < 600:
         simulation.run(1)
         scores[simulation.time] = score(simulation.snapshot(), simulation.network.layout)
-    simulation = Simulation(level)
-    if rain:
-        simulation.start_rain(1000)
+    simulation = start()
     simulation.run(max(scores, key=scores.get))
     return simulation
 
@@ -113,7 +116,6 @@ def bus_stop():
 
 
 PICTURES = {
-    "city": lambda: take(at_its_best("four_blocks", bustle), LARGE),
     "inspector": inspector,
     "night": lambda: take(
         at_its_best("four_blocks", walkers("street"), rain=True), SMALL, "street", light="night"
