@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -41,17 +42,7 @@ def display():
     for program in ("Xvfb", "xdotool"):
         if not shutil.which(program):
             missing(f"window tests need {program}: apt install xvfb xdotool")
-    words = [
-        "Xvfb",
-        "-displayfd",
-        "1",
-        "-screen",
-        "0",
-        "1400x900x24",
-        "-nolisten",
-        "tcp",
-        "-noreset",
-    ]
+    words = shlex.split("Xvfb -displayfd 1 -screen 0 1400x900x24 -nolisten tcp -noreset")
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             number = server.stdout.readline().decode().strip()
