@@ -45,9 +45,7 @@ def _aerial(layout: Layout, place: Place | None) -> Viewpoint:
         near = (b for b in layout.buildings if np.hypot(*(b.outline - junction.at).T).min() < 50)
         extra_m += 1.6 * min(max((each.height_m for each in near), default=0), 60)
         return _looking_at(target, heading, down_deg=54, distance_m=82 + extra_m)
-    if has_park:
-        return _looking_at(target, heading, down_deg=36, distance_m=82 + extra_m)
-    return _looking_at(target, heading, down_deg=46, distance_m=82 + extra_m)
+    return _looking_at(target, heading, down_deg=36 if has_park else 46, distance_m=82 + extra_m)
 
 
 def _avenue(layout: Layout) -> list[Place]:

@@ -91,12 +91,8 @@ def make_buffer(
     name: str, size: tuple[int, int], wanted: FrameBufferProperties, host: GraphicsOutput, sort: int
 ) -> GraphicsOutput:
     """An offscreen buffer in the host's context. Those with a lower `sort` are drawn first."""
-    engine, pipe, shape = (
-        GraphicsEngine.get_global_ptr(),
-        host.get_pipe(),
-        WindowProperties(size=size),
-    )
-    flags = pipe.BF_refuse_window
+    engine, pipe = GraphicsEngine.get_global_ptr(), host.get_pipe()
+    shape, flags = WindowProperties(size=size), pipe.BF_refuse_window
     buffer = engine.make_output(pipe, name, sort, wanted, shape, flags, host.get_gsg(), host)
     if buffer is None:
         raise ViewError(f"the graphics driver refused a buffer of {size[0]} x {size[1]} pixels")

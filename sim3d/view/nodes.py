@@ -4,6 +4,7 @@ from enum import IntEnum
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from panda3d.core import (
     BoundingBox,
     Geom,
@@ -34,15 +35,19 @@ class Order(IntEnum):
 def attach(parent: NodePath, mesh: Mesh, name: str = "mesh") -> NodePath:
     data = GeomVertexData(name, _vertex_format(), Geom.UH_static)
     data.modify_array_handle(0).copy_data_from(np.ascontiguousarray(mesh.vertices))
-    triangles = GeomTriangles(Geom.UH_static)
-    triangles.set_index_type(Geom.NT_uint32)
-    triangles.modify_vertices().modify_handle().copy_data_from(np.ascontiguousarray(mesh.triangles))
-    geom, node = Geom(data), GeomNode(name)
-    geom.add_primitive(triangles)
+    geom, node = geom_of(data, mesh.triangles), GeomNode(name)
     if len(points := mesh.vertices[:, POSITION]):
         geom.set_bounds(BoundingBox(tuple(points.min(axis=0)), tuple(points.max(axis=0))))
     node.add_geom(geom)
     return parent.attach_new_node(node)
+
+
+def geom_of(vertices: GeomVertexData, indices: NDArray[np.uint32]) -> Geom:
+    triangles, geom = GeomTriangles(vertices.usage_hint), Geom(vertices)
+    triangles.set_index_type(Geom.NT_uint32)
+    triangles.modify_vertices().modify_handle().copy_data_from(np.ascontiguousarray(indices))
+    geom.add_primitive(triangles)
+    return geom
 
 
 def never_cull(node: NodePath) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from panda3d.core import GeomVertexReader, MaterialAttrib, TextureAttrib
 
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.view.errors import ViewError
@@ -41,8 +42,6 @@ def load_own_model(name: str, path: Path) -> Mesh:
 
 
 def _piece(root: Any, part: Any, geom: Any, state: Any) -> Mesh:
-    from panda3d.core import MaterialAttrib
-
     data = geom.get_vertex_data()
     corners = np.reshape(
         [i for each in geom.get_primitives() for i in each.get_vertex_list()], (-1, 3)
@@ -65,16 +64,12 @@ def _piece(root: Any, part: Any, geom: Any, state: Any) -> Mesh:
 
 
 def _column(data: Any, name: Any) -> Floats:
-    from panda3d.core import GeomVertexReader
-
     reader = GeomVertexReader(data, name)
     return np.reshape([tuple(reader.get_data4()) for _ in range(data.get_num_rows())], (-1, 4))
 
 
 def _texels(data: Any, state: Any, corners: np.ndarray) -> Floats:
     """The base colour's texture at the middle of each triangle, or white."""
-    from panda3d.core import TextureAttrib
-
     textures = state.get_attrib(TextureAttrib)
     for stage in textures.get_on_stages() if textures else ():
         texture = textures.get_on_texture(stage)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -61,11 +62,9 @@ class Play:
 
     def clear_obstacles(self) -> None:
         """Those that have yet to land too."""
-        for obstacle in {
-            *self._dropped,
-            *(each.id for each in self._show.frame.snapshot.obstacles),
-        }:
-            self._send(lambda: self._simulation.remove_obstacle(obstacle))  # noqa: B023
+        landed = [each.id for each in self._show.frame.snapshot.obstacles]
+        for obstacle in {*self._dropped, *landed}:
+            self._send(partial(self._simulation.remove_obstacle, obstacle))
         self._dropped.clear()
 
     def break_down(self) -> None:
@@ -81,9 +80,8 @@ class Play:
             self._show.tell("Click a vehicle, a person or an obstacle first")
             return
         is_obstacle = any(each.id == chosen for each in self._show.frame.snapshot.obstacles)
-        if self._send(
-            lambda: (simulation.remove_obstacle if is_obstacle else simulation.remove)(chosen)
-        ):
+        remove = simulation.remove_obstacle if is_obstacle else simulation.remove
+        if self._send(partial(remove, chosen)):
             self._dropped = [each for each in self._dropped if each != chosen]
             self._show.select(None)
 
@@ -107,9 +105,8 @@ class Play:
             if not len(rows):
                 self._show.tell("There is no vehicle to stop")
                 return
-            right, up, depth_m = self._show.rig.viewpoint.project(
-                np.c_[now.x, now.y, now.z][rows]
-            ).T
+            places = np.c_[now.x, now.y, now.z][rows]
+            right, up, depth_m = self._show.rig.viewpoint.project(places).T
             row = rows[(np.hypot(right, up) + np.abs(depth_m) / 400).argmin()]
         vehicle = int(now.id[row])
         if self._send(lambda: command(vehicle)):

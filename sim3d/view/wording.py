@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot
+
+COMPASS = ("E", "NE", "N", "NW", "W", "SW", "S", "SE")
 
 
 def spoken(name: str) -> str:
@@ -20,6 +23,10 @@ def sentence(words: str) -> str:
 def clock(time_s: float, *, tenths: bool = False) -> str:
     minutes, rest = divmod(round(time_s * 10), 600)
     return f"{minutes}:{rest / 10:04.1f}" if tenths else f"{minutes}:{rest // 10:02}"
+
+
+def compass_point(heading: float) -> str:
+    return COMPASS[round(heading / math.tau * 8) % 8]
 
 
 def title_of(now: Snapshot, thing: int, kind: str | None = None) -> str:

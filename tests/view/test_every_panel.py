@@ -11,7 +11,6 @@ from imgui_bundle import imgui
 
 from sim3d import Simulation, view
 from sim3d.level import bundled_levels
-from sim3d.view.panels.menus import MENUS
 from sim3d.view.picture import Studio
 from sim3d.view.playback import Playback
 
@@ -46,7 +45,7 @@ def test_no_panel_overlaps_another_or_leaves_the_picture(opengl, level, capfd):
     chosen = [*agents, *(each.name for each in simulation.network.layout.junctions)]
 
     with closing(Studio(Playback(simulation), size, options=view.Options(quality="low"))) as studio:
-        show, menus = studio.show, list(MENUS)
+        show, menus = studio.show, list(studio.show.board.menus.entries)
         show.is_interactive = show.board.canvas.io.config_error_recovery_enable_assert = True
         show.options.overlays = {"rays", "states", "density", "names", "plots"}
         for index, thing in enumerate(chosen):
@@ -80,19 +79,8 @@ def test_the_camera_follows_a_person_onto_a_bus_and_off_again(opengl):
 
 
 def test_the_benchmark_measures_every_camera(display):
-    options = [
-        "--seconds",
-        "0.2",
-        "--rows",
-        "1",
-        "--blocks",
-        "2",
-        "--agents",
-        "200",
-        "--frames",
-        "6",
-    ]
-    words = [sys.executable, "-m", "benchmarks.frame_rate", *options]
+    options = "--seconds 0.2 --rows 1 --blocks 2 --agents 200 --frames 6"
+    words = [sys.executable, "-m", "benchmarks.frame_rate", *options.split()]
 
     table = subprocess.check_output(words, cwd=Path(__file__).parents[2], env=display, text=True)
 

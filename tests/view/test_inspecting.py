@@ -1,5 +1,7 @@
 """What the inspector says, against what the simulation then does."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
 import shapely
@@ -7,6 +9,9 @@ import shapely
 from sim3d import Scene, Simulation
 from sim3d.machines import CHARTS, VehicleMachine
 from sim3d.simulation.inspecting import Inspector
+from sim3d.view import Options
+from sim3d.view.picture import Studio
+from sim3d.view.playback import Playback
 from sim3d.view.trends import History, Trends
 
 
@@ -157,3 +162,19 @@ def test_trends_keep_three_minutes_of_speed_and_wait():
     assert np.ptp(times) == 180 and len(times) == 181
     assert speeds.mean() == pytest.approx(3.6 * simulation.summary()["mean_vehicle_speed"], rel=0.1)
     assert 3 < waits.mean() < 60
+
+
+def test_a_new_run_in_the_same_window_has_no_history(opengl):
+    scene = Scene.crossroads(green="east-west")
+    car = scene.car("south", metres_to_line=30)
+    with closing(
+        Studio(Playback(scene.simulation), (16, 16), options=Options(quality="low"))
+    ) as studio:
+        scene.run_until(lambda: car.state == "waiting_for_green")
+        studio.show.source.refresh()
+        studio.show.advance(0)
+
+        studio.show.change_source(Playback(Simulation(scene.simulation.level)))
+        studio.show.select(car.id)
+
+        assert car.changes and not studio.show.history.of_chosen

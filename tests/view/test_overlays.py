@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sim3d.machines import CHARTS
 from sim3d.simulation.snapshot import Obstacle
 from sim3d.view import Options, ViewError, picking
 from sim3d.view.cameras import Viewpoint
@@ -65,8 +66,6 @@ def test_an_agent_takes_the_colour_of_its_state(draw):
 
 
 def test_every_state_of_the_agents_charts_has_a_colour():
-    from sim3d.machines import CHARTS
-
     states = {s for name in ("vehicle", "bus", "pedestrian") for s in CHARTS[name]().machine.states}
 
     assert states == set(COLOURS)

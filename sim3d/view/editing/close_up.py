@@ -12,11 +12,11 @@ from sim3d.editor.junctions import Timing, allowed_turns, timings
 from sim3d.level import Level
 from sim3d.simulation import Simulation
 from sim3d.view.editing import fields
-from sim3d.view.editing.settings import title
 from sim3d.view.editing.workshop import Workshop
 from sim3d.view.panels import widgets
-from sim3d.view.panels.junction import COMPASS, GREEN, ORANGE, RED, WHITE, YELLOW
-from sim3d.view.panels.theme import SMALL_PX, packed, px
+from sim3d.view.panels.junction import PLANS
+from sim3d.view.panels.theme import GREEN, ORANGE, RED, SMALL_PX, WHITE, YELLOW, packed, px
+from sim3d.view.wording import compass_point
 
 CONTROLS = {
     "Signal": "signal",
@@ -25,13 +25,14 @@ CONTROLS = {
     "None": "none",
     "Roundabout": "roundabout",
 }
-PLANS = {"Concurrent": "concurrent", "Head start": "lpi", "Scramble": "scramble"}
+PLAN_CHOICES = {words: name for name, words in PLANS.items() if name != "phases"}
 CLOSE_UP_M = 110.0
+NORTH_FROM = math.radians(112.5)  # going clockwise, the first heading that is called north
 
 
 def draw_junction(workshop: Workshop, level: Level, name: str) -> None:
     spec, network, arms = level.junctions[name], workshop.simulation.network, _arms(workshop, name)
-    title(f"Junction {name}")
+    widgets.title(f"Junction {name}")
     if widgets.button("Close-up", width_px=-1):
         workshop.show.rig.look_down(*spec.at, CLOSE_UP_M)
     changes: dict[str, Any] = {"control": fields.choice("", CONTROLS, spec.control, columns=3)}
@@ -50,7 +51,7 @@ def draw_junction(workshop: Workshop, level: Level, name: str) -> None:
             changes["turns"] = spec.turns | {road: onto}
     if phases := timings(network, name):
         widgets.heading("Plan")
-        changes["plan"] = fields.choice("", PLANS, "phases" if spec.phases else spec.plan)
+        changes["plan"] = fields.choice("", PLAN_CHOICES, "phases" if spec.phases else spec.plan)
         _draw_timing(workshop, name, phases, arms)
     if keys := {key: value for key, value in changes.items() if value is not None}:
         keys |= {"phases": None} if "plan" in keys else {}
@@ -63,16 +64,16 @@ def _leads_out(level: Level, road: str, junction: str) -> bool:
 
 def _arms(workshop: Workshop, name: str) -> dict[str, str]:
     """The roads at a junction, clockwise from north, each with its point of the compass."""
-    document, bearings = workshop.document, {}
+    document, headings = workshop.document, {}
     places = plan.places(document)
     for road in plan.roads_at(document, name):
         spec = document["roads"][road]
         course = [places[spec["from"]]["at"], *spec.get("via", ()), places[spec["to"]]["at"]]
         near, far = course[:2] if spec["from"] == name else course[:-3:-1]
-        bearings[road] = math.atan2(far[1] - near[1], far[0] - near[0]) / math.tau * 8
+        headings[road] = math.atan2(far[1] - near[1], far[0] - near[0])
     arms, seen = {}, Counter[str]()
-    for road in sorted(bearings, key=lambda road: (2.5 - bearings[road]) % 8):
-        seen[point := COMPASS[round(bearings[road]) % 8]] += 1
+    for road in sorted(headings, key=lambda road: (NORTH_FROM - headings[road]) % math.tau):
+        seen[point := compass_point(headings[road])] += 1
         arms[road] = point + str(seen[point]) * (seen[point] > 1)
     return arms
 

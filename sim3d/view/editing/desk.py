@@ -32,7 +32,7 @@ class Desk:
     def __init__(self, show: Show, make_editor: Callable[[], Editor]) -> None:
         self._show, self._make_editor = show, make_editor
         self._workshop: Workshop | None = None
-        show.board.menus.more["Edit"] = "\uf040", self._draw_toolbox
+        show.board.menus.add_first("Edit", "\uf040", self._draw_toolbox)
         show.extra_panels.append(self._draw)
 
     @property
@@ -106,8 +106,22 @@ class Desk:
         self._dialogs.once_safe(leave)
 
     def _draw_toolbox(self) -> None:
-        workshop, dialogs, tools = self.workshop, self._dialogs, self.tools
-        editor, source = workshop.editor, self._show.source
+        editor, tools, source = self.workshop.editor, self.tools, self._show.source
+        self._draw_tools(tools)
+        imgui.separator()
+        with widgets.font(SMALL_PX):
+            self._draw_file_buttons(self.workshop, self._dialogs)
+            imgui.begin_disabled(editor.level is None)
+            if widgets.button("City settings", on=tools.chosen == CITY, width_px=-1):
+                tools.chosen = None if tools.chosen == CITY else CITY
+        words = "Run" if source.paused else "Pause"
+        if widgets.button(words, on=source.paused, width_px=-1, key="Space"):
+            source.toggle_pause()
+        imgui.end_disabled()
+        name = editor.path.name if editor.path else "No file yet"
+        widgets.note(name + ("" if editor.is_saved else ", with unsaved changes"))
+
+    def _draw_tools(self, tools: Tools) -> None:
         if name := fields.choice("", {name: name for name in HINTS}, tools.name, columns=3):
             tools.use(name)
         with widgets.at_least(px(38)):
@@ -118,7 +132,10 @@ class Desk:
             keys["one_way"] ^= fields.choice("Traffic", settings.WAYS, keys["one_way"]) is not None
         if tools.line_stops and widgets.button("Finish the line", width_px=-1, key="Enter"):
             tools.finish_line()
-        imgui.separator()
+
+    def _draw_file_buttons(self, workshop: Workshop, dialogs: Dialogs) -> None:
+        """One with no hint has nothing to do."""
+        editor = workshop.editor
         buttons: tuple[tuple[str, str, Action], ...] = (
             ("Undo", editor.next_undo, partial(workshop.apply, Editor.undo)),
             ("Redo", editor.next_redo, partial(workshop.apply, Editor.redo)),
@@ -127,23 +144,12 @@ class Desk:
             ("Save", "Ctrl+S", dialogs.save),
             ("Save as", "Under a new name", dialogs.save_as),
         )
-        with widgets.font(SMALL_PX):
-            for (words, hint, action), width in zip(buttons, widgets.columns(3), strict=False):
-                imgui.begin_disabled(not hint)
-                is_pressed = widgets.button(words, width_px=width, hint=hint)
-                imgui.end_disabled()
-                if is_pressed:
-                    action()
-            imgui.begin_disabled(editor.level is None)
-            if widgets.button("City settings", on=tools.chosen == CITY, width_px=-1):
-                tools.chosen = None if tools.chosen == CITY else CITY
-        if widgets.button(
-            "Run" if source.paused else "Pause", on=source.paused, width_px=-1, key="Space"
-        ):
-            source.toggle_pause()
-        imgui.end_disabled()
-        name = editor.path.name if editor.path else "No file yet"
-        widgets.note(name + ("" if editor.is_saved else ", with unsaved changes"))
+        for (words, hint, action), width in zip(buttons, widgets.columns(3), strict=False):
+            imgui.begin_disabled(not hint)
+            is_pressed = widgets.button(words, width_px=width, hint=hint)
+            imgui.end_disabled()
+            if is_pressed:
+                action()
 
     def _draw(self, show: Show) -> None:
         if self._workshop is None:
@@ -151,7 +157,8 @@ class Desk:
         workshop, tools = self._workshop, self.tools
         if workshop.editor.level is None and show.rig.name not in ("top", "fly"):
             workshop.look_from_above()
-        if tools.chosen not in (None, CITY) and not self._exists(tools.chosen):
+        chosen = tools.chosen
+        if chosen and chosen != CITY and chosen.name not in workshop.document.get(chosen.table, {}):
             tools.chosen = None
         if self.has_pointer:
             show.select(None)
@@ -161,9 +168,6 @@ class Desk:
             with widgets.panel("objection", (0.5, 1), width_px=px(OBJECTION_PX)):
                 widgets.text(objection, REFUSED, wrapped=True)
         self._dialogs.draw()
-
-    def _exists(self, chosen: Chosen | None) -> bool:
-        return chosen is not None and chosen.name in self.workshop.document.get(chosen.table, {})
 
     def _draw_chosen(self, workshop: Workshop) -> None:
         level, chosen = workshop.editor.level, self.tools.chosen

@@ -8,7 +8,6 @@ from imgui_bundle import imgui
 
 from sim3d.editor import Editor
 from sim3d.level import bundled_levels
-from sim3d.view.editing.settings import title
 from sim3d.view.editing.sketch import REFUSED
 from sim3d.view.editing.workshop import Workshop, reason_for
 from sim3d.view.panels import widgets
@@ -105,7 +104,7 @@ class Dialogs:
 
     def _ask(self, heading: str, words: str, answers: Answers) -> None:
         def draw() -> None:
-            title(heading)
+            widgets.title(heading)
             widgets.text(words, wrapped=True)
             self._draw_answers(answers)
 
@@ -122,7 +121,7 @@ class Dialogs:
                 self._draw, self._problem = draw, reason_for(error)
 
         def draw() -> None:
-            title(verb)
+            widgets.title(verb)
             if self._is_new:
                 imgui.set_keyboard_focus_here()
             imgui.set_next_item_width(-1)

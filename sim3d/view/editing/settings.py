@@ -12,20 +12,14 @@ from sim3d.simulation import Simulation
 from sim3d.view.editing import fields
 from sim3d.view.editing.workshop import Workshop
 from sim3d.view.panels import widgets
-from sim3d.view.panels.theme import TITLE_PX
 
 SIDEWALKS = {"Both": "both", "Left": "left", "Right": "right", "None": "none"}
 WAYS = {"Two-way": False, "One-way": True}
 
 
-def title(words: str) -> None:
-    with widgets.font(TITLE_PX, bold=True):
-        widgets.text(widgets.shortened(words, imgui.get_content_region_avail().x))
-
-
 def draw_road(workshop: Workshop, level: Level, name: str) -> None:
     road, city = level.roads[name], level.settings
-    title(road.name or name)
+    widgets.title(road.name or name)
     limit_kmh = road.speed_limit_kmh or city.speed_limit_kmh
     quality = city.quality if road.quality is None else road.quality
     changes = {
@@ -46,7 +40,7 @@ def draw_road(workshop: Workshop, level: Level, name: str) -> None:
 
 def draw_stop(workshop: Workshop, level: Level, name: str) -> None:
     stop = level.bus_stops[name]
-    title(stop.name or name)
+    widgets.title(stop.name or name)
     _set(workshop, f"bus_stops.{name}.name", fields.words("Name", stop.name))
     lines = {key: line for key, line in level.bus_lines.items() if name in line.stops}
     for key, line in lines.items():
@@ -65,7 +59,7 @@ def draw_stop(workshop: Workshop, level: Level, name: str) -> None:
 
 def draw_city(workshop: Workshop, level: Level) -> None:
     city, people, rain = level.settings, level.population, level.rain
-    title("City")
+    widgets.title("City")
     per_km = "%d per 1,000 km"
     changes = {
         "name": fields.words("Name", level.name),

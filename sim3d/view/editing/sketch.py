@@ -31,10 +31,7 @@ class Sketch:
         if tools.chosen and tools.chosen.table == "roads":
             self._draw_chosen_road(tools.chosen.name)
         for name, place in plan.places(document).items():
-            is_lit = name in (
-                tools.chosen and tools.chosen.name,
-                tools.pointer and tools.pointer.name,
-            )
+            is_lit = any(each and each.name == name for each in (tools.chosen, tools.pointer))
             self._handle([*place["at"], place.get("height_m", 0)], ACCENT if is_lit else INK)
         for stop in self._workshop.show.source.layout.bus_stops:
             calls = [str(n) for n, name in enumerate(tools.line_stops, 1) if name == stop.name]
@@ -74,9 +71,8 @@ class Sketch:
         else:
             roads, places = document["roads"], plan.places(document)
             names = plan.roads_at(document, start.name) if start.on == "place" else [start.name]
-            for place in {roads[name][key] for name in names for key in ("from", "to")} - {
-                start.name
-            }:
+            ends = {roads[name][key] for name in names for key in ("from", "to")}
+            for place in ends - {start.name}:
                 self._line([places[place]["at"], end.at], colour, LANE_WIDTH_M, 0.8)
         self._handle([*end.at, 0], colour)
 
@@ -103,4 +99,4 @@ class Sketch:
         for pixel in self._pixels(point):
             size = widgets.pill_size(words)
             corner = pixel.x - size[0] / 2, pixel.y - size[1] / 2
-            widgets.pill(self._layer, corner, size, words, fill, ink)
+            widgets.pill(self._layer, corner, (words, fill, ink))

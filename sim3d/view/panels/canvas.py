@@ -12,7 +12,6 @@ from panda3d.core import (
     Camera,
     Geom,
     GeomNode,
-    GeomTriangles,
     GeomVertexArrayFormat,
     GeomVertexData,
     GeomVertexFormat,
@@ -28,7 +27,7 @@ from panda3d.core import (
 )
 
 from sim3d.view.graphics import program
-from sim3d.view.nodes import never_cull
+from sim3d.view.nodes import geom_of, never_cull
 from sim3d.view.panels import theme
 
 
@@ -121,10 +120,7 @@ def _bytes(vector: Any, item_size: int) -> bytes:
 
 
 def _geom(vertices: GeomVertexData, indices: np.ndarray) -> Geom:
-    triangles, geom = GeomTriangles(Geom.UH_stream), Geom(vertices)
-    triangles.set_index_type(Geom.NT_uint32)
-    triangles.modify_vertices().modify_handle().copy_data_from(indices)
-    geom.add_primitive(triangles)
+    geom = geom_of(vertices, indices)
     geom.set_bounds(OmniBoundingVolume())
     return geom
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from sim3d.view.panels import widgets
 from sim3d.view.panels.diagram import draw_diagram
@@ -14,11 +14,11 @@ from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,
     DIM,
+    GREEN,
     INK,
     RAISED,
     SMALL_PX,
     TEXT_PX,
-    TITLE_PX,
     px,
     vector,
 )
@@ -31,19 +31,17 @@ if TYPE_CHECKING:
     from sim3d.view.showing import Show
 
 WIDTH_PX = 400
-HOLDS = 0x4CD787
 HISTORY_SHOWN = 5
 CLOSE_ICON = "\uf00d"
 
 
 def draw_title(show: Show, title: str, details: str, state: str = "") -> None:
     room = imgui.get_content_region_avail().x
-    with widgets.font(TITLE_PX, bold=True):
-        widgets.text(widgets.shortened(title, room - px(36)))
+    widgets.title(title, spare_px=px(36))
     if state:
         imgui.same_line(spacing=px(10))
         with widgets.font(TEXT_PX, bold=True):
-            widgets.chips([(spoken(state), state_colour(state), DARK_INK)], spare_px=px(32))
+            widgets.pills([(spoken(state), state_colour(state), DARK_INK)], spare_px=px(32))
     if show.is_interactive:
         imgui.same_line(imgui.get_cursor_pos_x() + room - px(26))
         with widgets.font(SMALL_PX - 2):
@@ -81,16 +79,15 @@ def draw_agent(show: Show, chosen: int) -> None:
 
 def _draw_percepts(mind: Mind) -> None:
     """Those that hold, then those that do not but that the present state is watching for."""
-    watched = {
-        n for each in mind.chart.transitions if each.source == mind.state for n in each.guards
-    }
-    holding = [(spoken(name), HOLDS, DARK_INK) for name, holds in mind.percepts.items() if holds]
-    others = [
-        (spoken(n), RAISED, DIM) for n, holds in mind.percepts.items() if n in watched and not holds
-    ]
+    ways_out = [each for each in mind.chart.transitions if each.source == mind.state]
+    watched = {name for each in ways_out for name in each.guards}
+    holding = [name for name, holds in mind.percepts.items() if holds]
+    others = [name for name, holds in mind.percepts.items() if name in watched and not holds]
+    pills = [(spoken(name), GREEN, DARK_INK) for name in holding]
+    pills += [(spoken(name), RAISED, DIM) for name in others]
     widgets.heading("Percepts: green if true")
     with widgets.font(SMALL_PX - 1), widgets.at_least(px(63)):
-        widgets.chips(holding + others)
+        widgets.pills(pills)
 
 
 def _details(show: Show, row: int | None, agent: Agent | None) -> str:
@@ -137,8 +134,7 @@ def _draw_chain(show: Show, chosen: int) -> None:
     chain = chain_from(now, chosen)[1:]
     east = imgui.get_cursor_screen_pos().x + imgui.get_content_region_avail().x
     imgui.push_style_color(imgui.Col_.button.value, vector(BLOCKING, 0.45))
-    imgui.push_style_var(imgui.StyleVar_.frame_padding.value, ImVec2(px(7), px(3)))
-    with widgets.font(SMALL_PX):
+    with widgets.spacing(imgui.StyleVar_.frame_padding, 7, 3), widgets.font(SMALL_PX):
         imgui.align_text_to_frame_padding()
         widgets.text("Waits for" if chain else "Waits for nobody", DIM)
         for index, other in enumerate(chain):
@@ -151,7 +147,6 @@ def _draw_chain(show: Show, chosen: int) -> None:
                 break
             if widgets.button(label, hint="Inspect it (Tab goes to the first)"):
                 show.select(other)
-    imgui.pop_style_var()
     imgui.pop_style_color()
 
 
@@ -163,12 +158,10 @@ def _draw_history(show: Show, chosen: int, agent: Agent | None) -> None:
         lines = [(since_s, agent.mind.state, agent.mind.last.reason)]
     if lines:
         widgets.heading("History")
-    imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(px(7), px(3)))
-    with widgets.font(SMALL_PX):
+    with widgets.spacing(imgui.StyleVar_.item_spacing, 7, 3), widgets.font(SMALL_PX):
         for index, (time_s, state, reason) in enumerate(reversed(lines)):
             widgets.text(clock(time_s), DIM)
             imgui.same_line()
             widgets.text(spoken(state), INK if index else ACCENT)
             imgui.same_line()
             widgets.text(widgets.shortened(reason, imgui.get_content_region_avail().x), DIM)
-    imgui.pop_style_var()

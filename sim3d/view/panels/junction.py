@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
@@ -12,9 +13,22 @@ from sim3d.network.layout import Layout
 from sim3d.view.panels import widgets
 from sim3d.view.panels.diagram import draw_diagram
 from sim3d.view.panels.inspector import WIDTH_PX, draw_title
-from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, RAISED, SMALL_PX, TITLE_PX, px
+from sim3d.view.panels.theme import (
+    ACCENT,
+    DARK_INK,
+    DIM,
+    GREEN,
+    ORANGE,
+    RAISED,
+    RED,
+    SMALL_PX,
+    TITLE_PX,
+    WHITE,
+    YELLOW,
+    px,
+)
 from sim3d.view.playback import Playback
-from sim3d.view.wording import spoken
+from sim3d.view.wording import compass_point, spoken
 
 if TYPE_CHECKING:
     from sim3d.simulation.inspecting import Queue, Signals
@@ -28,11 +42,9 @@ CONTROLS = {
     "none": "No signs or signals",
     "roundabout": "Roundabout",
 }
-GREEN, YELLOW, RED, WHITE, ORANGE = 0x4CD787, 0xFFC94A, 0xFF6459, 0xF4F7FA, 0xFF9A4D
 ASPECTS = {"green": GREEN, "yellow": YELLOW, "walk": WHITE, "flashing": ORANGE}
 STATES = {"all_red": RED, "yellow": YELLOW, "head_start": WHITE}
 PLANS = {"concurrent": "Concurrent", "lpi": "Head start", "scramble": "Scramble", "phases": "Own"}
-COMPASS = ("E", "NE", "N", "NW", "W", "SW", "S", "SE")
 WALKER_ICON, CAR_ICON = "\uf183", "\uf1b9"
 
 
@@ -76,9 +88,7 @@ def _road_titles(layout: Layout, name: str, roads: set[str]) -> dict[str, str]:
     for street in streets:
         if counts[titles[street.name]] > 1:
             east, north = street.centre.mean(axis=0) - at
-            titles[street.name] += (
-                f" ({COMPASS[round(math.atan2(north, east) / math.tau * 8) % 8]})"
-            )
+            titles[street.name] += f" ({compass_point(math.atan2(north, east))})"
     return titles
 
 
@@ -86,14 +96,13 @@ def _draw_countdown(signals: Signals) -> None:
     state = signals.mind.state
     with widgets.font(TITLE_PX - 2, bold=True):
         words = f"{spoken(state)}: {math.ceil(signals.left_s - 1e-6)} s left"
-        widgets.chips([(words, STATES.get(state, GREEN), DARK_INK)])
+        widgets.pills([(words, STATES.get(state, GREEN), DARK_INK)])
 
 
 def _draw_phases(
     show: Show, controller: Controller, signals: Signals, titles: dict[str, str]
 ) -> None:
     """Each with its signals, which are lit as they are on the street."""
-    showing = show.frame.snapshot.signals
     for index, phase in enumerate(controller.phases):
         imgui.push_id(index)
         imgui.align_text_to_frame_padding()
@@ -107,18 +116,22 @@ def _draw_phases(
                 )
                 if widgets.button("Force", width_px=px(64), hint="Run it as soon as is safe"):
                     controller.force_phase(index)
-            lamps = defaultdict(list)
-            for signal in phase.signals:
-                road, *turn = signal.split(":")[1:]
-                icon, turn = (WALKER_ICON, []) if turn == ["walk"] else (CAR_ICON, turn)
-                lamps[" ".join([icon, titles.get(road, spoken(road)), *turn])].append(
-                    showing[signal]
-                )
-            widgets.chips(
-                (words, ASPECTS[aspect], DARK_INK) if aspect in ASPECTS else (words, RAISED, DIM)
-                for words, (aspect, *_) in lamps.items()
-            )
+            widgets.pills(_lamps(phase.signals, show.frame.snapshot.signals, titles))
         imgui.pop_id()
+
+
+def _lamps(
+    signals: Iterable[str], aspects: dict[str, str], titles: dict[str, str]
+) -> Iterable[widgets.Pill]:
+    """Of signals that go by the same words, the first stands for all."""
+    lamps: dict[str, widgets.Pill] = {}
+    for signal in signals:
+        road, *turn = signal.split(":")[1:]
+        icon, turn = (WALKER_ICON, []) if turn == ["walk"] else (CAR_ICON, turn)
+        words = " ".join([icon, titles.get(road, spoken(road)), *turn])
+        fill = ASPECTS.get(aspects[signal])
+        lamps.setdefault(words, (words, fill, DARK_INK) if fill else (words, RAISED, DIM))
+    return lamps.values()
 
 
 def _draw_plans(show: Show, controller: Controller, signals: Signals) -> None:

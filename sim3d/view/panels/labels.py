@@ -116,7 +116,7 @@ class Labels:
             )
             if not is_cut and not covers and placed < MOST_LABELS:
                 self._taken.append((west - 1, north - 1, east + 1, y + 1))
-                widgets.pill(layer, (west, north), size, words, fill, ink, opacity=0.94)
+                widgets.pill(layer, (west, north), (words, fill, ink), opacity=0.94)
                 placed += 1
 
 

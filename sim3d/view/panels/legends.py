@@ -19,8 +19,8 @@ def draw_legends(overlays: set[str], viewpoint: Viewpoint, taken: list[widgets.B
     has_scale = viewpoint.pitch <= -math.pi / 2 + 1e-3
     if not (overlays - {"plots"} or has_scale):
         return
-    with widgets.low_panel("legends", taken), widgets.font(SMALL_PX):
-        imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(px(7), px(3)))
+    tight = widgets.spacing(imgui.StyleVar_.item_spacing, 7, 3)
+    with widgets.low_panel("legends", taken), widgets.font(SMALL_PX), tight:
         for overlay in overlays & set(SCALES):
             _gradient(SCALES[overlay])
         if overlays & {"states", "rays"}:
@@ -31,7 +31,6 @@ def draw_legends(overlays: set[str], viewpoint: Viewpoint, taken: list[widgets.B
             _swatches("Names", {"street": 0x000000, "bus stop": BUS_STOP})
         if has_scale:
             _scale_bar(viewpoint.z / viewpoint.focal_length / imgui.get_io().display_size.y)
-        imgui.pop_style_var()
 
 
 def draw_credit(credit: str) -> None:
@@ -41,7 +40,7 @@ def draw_credit(credit: str) -> None:
         words = widgets.shortened(credit, size.x - px(16))
         pill = widgets.pill_size(words)
         corner = size.x - pill[0] - px(2), size.y - pill[1] - px(2)
-        widgets.pill(imgui.get_foreground_draw_list(), corner, pill, words, PANEL, INK, opacity=0.8)
+        widgets.pill(imgui.get_foreground_draw_list(), corner, (words, PANEL, INK), opacity=0.8)
 
 
 def scale_length_m(most_m: float) -> float:
@@ -80,11 +79,8 @@ def _gradient(scale: Scale) -> None:
 def _scale_bar(metres_per_px: float) -> None:
     length_m = scale_length_m(px(WIDTH_PX) * metres_per_px)
     widgets.text(f"{length_m / 1000:g} km" if length_m >= 1000 else f"{length_m:g} m")
-    at, layer, width = (
-        imgui.get_cursor_screen_pos(),
-        imgui.get_window_draw_list(),
-        length_m / metres_per_px,
-    )
+    at, layer = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
+    width = length_m / metres_per_px
     marks = [(0, 0), (0, px(7)), (width, px(7)), (width, 0)]
     layer.add_polyline([ImVec2(at.x + x, at.y + y) for x, y in marks], packed(INK), px(2), 0)
     imgui.dummy(ImVec2(px(WIDTH_PX), px(9)))

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from sim3d.view.controls import CAMERA_KEYS, HELP, OVERLAY_KEYS
 from sim3d.view.options import LIGHTS, QUALITIES
@@ -21,13 +21,6 @@ if TYPE_CHECKING:
     from sim3d.view.showing import Show
 
 WIDTH_PX, LONGEST_NAME_PX, LONGEST_NOTICE_PX = 300, 230, 420
-MENUS = {
-    "Camera": "\uf03d",
-    "Layers": "\uf279",
-    "Play": "\uf0e7",
-    "Look": "\uf185",
-    "Help": "\uf128",
-}
 OVERLAY_TITLES = {
     "rays": "Rays and state labels",
     "states": "Agents coloured by state",
@@ -58,9 +51,19 @@ class Menus:
         self._show = show
         self.open: str | None = None
         self.are_hidden = False
-        self.more: dict[str, tuple[str, Callable[[], None]]] = {}  # each with its icon and contents
+        # By name: each one's icon, and what draws its contents.
+        self.entries: dict[str, tuple[str, Callable[[], None]]] = {
+            "Camera": ("\uf03d", self._draw_camera),
+            "Layers": ("\uf279", self._draw_layers),
+            "Play": ("\uf0e7", self._draw_play),
+            "Look": ("\uf185", self._draw_look),
+            "Help": ("\uf128", self._draw_help),
+        }
         self._population: dict[str, int] = {}  # of a slider that is being dragged
         self._rate, self._frames, self._counting_since_s = "", 0, time.perf_counter()
+
+    def add_first(self, name: str, icon: str, draw: Callable[[], None]) -> None:
+        self.entries = {name: (icon, draw), **self.entries}
 
     def toggle(self, menu: str) -> None:
         self.open, self.are_hidden = None if self.open == menu else menu, False
@@ -80,8 +83,7 @@ class Menus:
         if self.open is None:
             return []
         with widgets.panel(self.open, (0, 0), (0, below_px), px(WIDTH_PX)):
-            is_own = self.open in MENUS
-            (getattr(self, f"_draw_{self.open.lower()}") if is_own else self.more[self.open][1])()
+            self.entries[self.open][1]()
             return [widgets.window_box()]
 
     def _count_frame(self) -> None:
@@ -93,8 +95,7 @@ class Menus:
     def _draw_bar(self) -> float:
         source = self._show.source
         time_text, pace, *counts = status_fields(source)
-        imgui.push_style_var(imgui.StyleVar_.window_padding.value, ImVec2(px(10), px(7)))
-        with widgets.panel("bar", (0, 0)):
+        with widgets.spacing(imgui.StyleVar_.window_padding, 10, 7), widgets.panel("bar", (0, 0)):
             with widgets.font(TEXT_PX, bold=True):
                 widgets.text(widgets.shortened(source.name, px(LONGEST_NAME_PX)), ACCENT)
             fields = {time_text: INK, pace: ACCENT if source.paused or source.speed != 1 else DIM}
@@ -103,23 +104,17 @@ class Menus:
                 widgets.text(words, colour)
             with widgets.font(SMALL_PX):
                 self._draw_transport(source)
-                icons = {menu: icon for menu, (icon, _) in self.more.items()} | MENUS
-                menus = (menu for menu in icons if menu != "Play" or self._show.play)
+                menus = (menu for menu in self.entries if menu != "Play" or self._show.play)
                 for index, menu in enumerate(menus):
                     imgui.same_line(spacing=px(4 if index else 12))
-                    if widgets.button(f"{icons[menu]}  {menu}", on=self.open == menu):
+                    if widgets.button(f"{self.entries[menu][0]}  {menu}", on=self.open == menu):
                         self.toggle(menu)
-            height_px = imgui.get_window_height()
-        imgui.pop_style_var()
-        return height_px
+            return imgui.get_window_height()
 
     def _draw_transport(self, source: Source) -> None:
+        toggle_icon = PLAY_ICON if source.paused else PAUSE_ICON
         buttons = (
-            (
-                PLAY_ICON if source.paused else PAUSE_ICON,
-                "Pause or go on (Space)",
-                source.toggle_pause,
-            ),
+            (toggle_icon, "Pause or go on (Space)", source.toggle_pause),
             (STEP_ICON, "One tick (N)", source.step_once),
             (SLOWER_ICON, "Slower (-)", lambda: source.change_speed(-1)),
             (FASTER_ICON, "Faster (+)", lambda: source.change_speed(1)),

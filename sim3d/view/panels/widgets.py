@@ -15,11 +15,13 @@ from sim3d.view.panels.theme import (
     MARGIN_PX,
     SMALL_PX,
     TEXT_PX,
+    TITLE_PX,
     packed,
     px,
     vector,
 )
 
+Pill = tuple[str, int, int]  # words, their fill and their ink
 Box = tuple[float, float, float, float]  # west, north, east and south
 
 _WINDOW = imgui.WindowFlags_
@@ -82,6 +84,16 @@ def font(size_px: float, *, bold: bool = False) -> Iterator[None]:
 
 
 @contextmanager
+def spacing(what: Any, across_px: float, down_px: float) -> Iterator[None]:
+    """`what` is one of ImGui's `StyleVar_` paddings or spacings."""
+    imgui.push_style_var(what.value, ImVec2(px(across_px), px(down_px)))
+    try:
+        yield
+    finally:
+        imgui.pop_style_var()
+
+
+@contextmanager
 def at_least(height_px: float) -> Iterator[None]:
     """Keeps what follows from jumping, as what is inside grows and shrinks."""
     top = imgui.get_cursor_pos_y()
@@ -90,7 +102,8 @@ def at_least(height_px: float) -> Iterator[None]:
         imgui.dummy(ImVec2(0, spare_px))
 
 
-def printable(words: str) -> str:
+def _drawable(words: str) -> str:
+    """Control characters become spaces. The private range holds the icons."""
     return "".join(
         each if each.isprintable() or "\ue000" <= each <= "\uf8ff" else " " for each in words
     )
@@ -108,7 +121,7 @@ def shortened(words: str, width_px: float) -> str:
 def text(words: str, colour: int = INK, *, wrapped: bool = False) -> None:
     imgui.push_style_color(imgui.Col_.text.value, vector(colour))
     imgui.push_text_wrap_pos(0.0 if wrapped else -1.0)
-    imgui.text_unformatted(printable(words))
+    imgui.text_unformatted(_drawable(words))
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
 
@@ -116,6 +129,11 @@ def text(words: str, colour: int = INK, *, wrapped: bool = False) -> None:
 def note(words: str) -> None:
     with font(SMALL_PX):
         text(words, DIM, wrapped=True)
+
+
+def title(words: str, spare_px: float = 0) -> None:
+    with font(TITLE_PX, bold=True):
+        text(shortened(words, imgui.get_content_region_avail().x - spare_px))
 
 
 def heading(words: str) -> None:
@@ -126,34 +144,33 @@ def heading(words: str) -> None:
 
 def write(layer: Any, at: Pixel, words: str, colour: int = INK) -> None:
     """Straight onto a draw list. Whole pixels keep the letters sharp."""
-    layer.add_text(ImVec2(round(at[0]), round(at[1])), packed(colour), printable(words))
+    layer.add_text(ImVec2(round(at[0]), round(at[1])), packed(colour), _drawable(words))
 
 
 def pill_size(words: str) -> Pixel:
-    size = imgui.calc_text_size(printable(words))
+    size = imgui.calc_text_size(_drawable(words))
     return size.x + px(12), size.y + px(5)
 
 
-def pill(
-    layer: Any, at: Pixel, size: Pixel, words: str, fill: int, ink: int, opacity: float = 1
-) -> None:
-    x, y = round(at[0]), round(at[1])
+def pill(layer: Any, at: Pixel, item: Pill, size: Pixel | None = None, opacity: float = 1) -> None:
+    (words, fill, ink), x, y = item, round(at[0]), round(at[1])
+    size = size or pill_size(words)
     layer.add_rect_filled(
         ImVec2(x, y), ImVec2(x + size[0], y + size[1]), packed(fill, opacity), px(5)
     )
-    inner = imgui.calc_text_size(printable(words))
+    inner = imgui.calc_text_size(_drawable(words))
     write(layer, (x + (size[0] - inner.x) / 2, y + (size[1] - inner.y) / 2), words, ink)
 
 
-def chips(items: Iterable[tuple[str, int, int]], spare_px: float = 0) -> None:
-    """Words, each with its fill and its ink, flowing over as many lines as they need."""
+def pills(items: Iterable[Pill], spare_px: float = 0) -> None:
+    """They flow over as many lines as they need."""
     start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x - spare_px
     x, y, height = 0.0, 0.0, 0.0
     for words, fill, ink in items:
         size = pill_size(words := shortened(words, width - px(12)))
         if x and x + size[0] > width:
             x, y = 0.0, y + size[1] + px(3)
-        pill(imgui.get_window_draw_list(), (start.x + x, start.y + y), size, words, fill, ink)
+        pill(imgui.get_window_draw_list(), (start.x + x, start.y + y), (words, fill, ink))
         x, height = x + size[0] + px(3), y + size[1]
     imgui.dummy(ImVec2(width, height))
 
@@ -172,11 +189,8 @@ def button(
     imgui.pop_style_color(4 * on)
     if key:
         with font(SMALL_PX - 1):
-            low, high, size = (
-                imgui.get_item_rect_min(),
-                imgui.get_item_rect_max(),
-                imgui.calc_text_size(key),
-            )
+            low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            size = imgui.calc_text_size(key)
             at = high.x - size.x - px(8), (low.y + high.y - size.y) / 2
             write(imgui.get_window_draw_list(), at, key, DARK_INK if on else DIM)
     tooltip(hint)

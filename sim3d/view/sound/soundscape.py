@@ -101,10 +101,8 @@ def _vehicles(frame: Frame, rows: np.ndarray, ears: Viewpoint, wetness: float) -
     now = frame.snapshot
     carried, bearings = _carried(frame.poses(rows).places, ears)
     speed, is_heavy = now.speed[rows], now.length[rows] > HEAVY_FROM_M
-    swing, pull = (
-        np.minimum(speed / IN_FULL_SWING_MPS, 1),
-        np.clip(now.acceleration[rows] / 2, 0, 1),
-    )
+    swing = np.minimum(speed / IN_FULL_SWING_MPS, 1)
+    pull = np.clip(now.acceleration[rows] / 2, 0, 1)
     carried *= np.where(is_heavy, HEAVY, 1.0)
     engines = ENGINE * carried * (0.4 + 0.25 * swing + 0.35 * pull) * ~now.hazard_lights[rows]
     tyres = TYRES * carried * swing**1.5
@@ -129,6 +127,5 @@ def _carried(places: Floats, ears: Viewpoint) -> tuple[Floats, Floats]:
     offsets = (places - ears.at) @ ears.axes[[0, 2, 1]].T
     range_m = np.linalg.norm(offsets, axis=1)
     fading = np.clip(4 * (1 - range_m / EARSHOT_M), 0, 1)
-    return fading * NEAR_M / np.maximum(range_m, NEAR_M), offsets / np.maximum(range_m, 1e-6)[
-        :, None
-    ]
+    bearings = offsets / np.maximum(range_m, 1e-6)[:, None]
+    return fading * NEAR_M / np.maximum(range_m, NEAR_M), bearings

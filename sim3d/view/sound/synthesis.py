@@ -61,9 +61,8 @@ def _engine(firing_hz: int, knock: float, random: np.random.Generator) -> Sample
     turns = orders * firing_hz * t + random.random(orders.shape)
     tones = (strengths * np.sin(2 * np.pi * turns)).sum(axis=0)
     strokes = (0.5 + 0.5 * _tone(t, firing_hz)) ** 3
-    return tones * (1 + 0.08 * _noise(random, 2, 2, 9)) + knock * strokes * _noise(
-        random, 2, 250, 1400
-    )
+    flutter, rasp = _noise(random, 2, 2, 9), _noise(random, 2, 250, 1400)
+    return tones * (1 + 0.08 * flutter) + knock * strokes * rasp
 
 
 def _tyres(low_hz: float, high_hz: float, random: np.random.Generator) -> Samples:
