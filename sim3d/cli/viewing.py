@@ -32,7 +32,7 @@ Record = Annotated[
     Path | None, typer.Option(dir_okay=False, help="Film an MP4 or a GIF; needs no display.")
 ]
 Fps = Annotated[int | None, typer.Option(help="The film's frames a second: 30, or 20 for a GIF.")]
-Size = Annotated[str, typer.Option(metavar="WxH", help="The screenshot's or film's.")]
+Size = Annotated[str, typer.Option(metavar="WxH", help="Of the screenshot or film, in pixels.")]
 Light = Annotated[str, typer.Option(help=_one_of(view.LIGHTS))]
 Quality = Annotated[
     str | None, typer.Option(help=_one_of(view.QUALITIES) + " By default, to suit the machine.")
