@@ -16,7 +16,8 @@ from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DARK_INK, INK, PANEL, SMALL_PX, TEXT_PX, packed, px
 from sim3d.view.picking import chain_from, heights_m, top_of
 from sim3d.view.sight import Skyline
-from sim3d.view.states import spoken, state_colour
+from sim3d.view.states import state_colour
+from sim3d.view.wording import spoken
 
 RANGE_M = 170.0
 MOST_LABELS = 45
@@ -115,7 +116,7 @@ class Labels:
             )
             if not is_cut and not covers and placed < MOST_LABELS:
                 self._taken.append((west - 1, north - 1, east + 1, y + 1))
-                widgets.pill(layer, (west, north), size, words, fill, ink, opacity=0.94)
+                widgets.pill(layer, (west, north), (words, fill, ink), opacity=0.94)
                 placed += 1
 
 
