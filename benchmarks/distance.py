@@ -28,7 +28,7 @@ def measure(control: str, options: Namespace, folder: Path) -> dict[str, Outcome
     simulation = Simulation(level, options.seed)
     simulation.run(options.seconds)
     summary = simulation.summary()
-    sumo = SumoCity(level, 1, options.seconds, options.seed, folder)
+    sumo = SumoCity(level, options.seconds, options.seed, folder)
     return {
         "sim3d": Outcome(
             summary["vehicle_km"], summary["mean_vehicles"], 0, summary["collisions"], 0
