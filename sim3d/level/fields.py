@@ -1,5 +1,6 @@
 """The kinds of value that a level holds, with their limits."""
 
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -31,11 +32,16 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _suggest_for_unknown_keys(cls, data: Any) -> Any:
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        known = _keys_of(cls)
         for key in data if isinstance(data, dict) else ():
             if key not in known:
                 raise ValueError(f"unknown key {key!r}; {suggestion(key, known)}")
         return data
+
+
+@cache
+def _keys_of(section: type[Section]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
 
 
 class Shares(Section):

@@ -1,7 +1,7 @@
 """The section of a level that describes a junction."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -16,16 +16,21 @@ PocketLength = Annotated[Number, Field(ge=10, le=500)]
 FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
 Words = Annotated[str, Field(min_length=1, max_length=300)]  # separated by spaces
-Control = Literal["signal", "stop", "yield", "none", "roundabout"]
+Control = Literal["none", "yield", "stop", "signal", "roundabout"]
 
 _SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
     *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
 )
+_WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
+_KEYS_OF_ROADS = (
+    *("signs_on", "crosswalks", "turns", "lane_use", "pockets"),
+    *("protected", "greens_s", "yellows_s"),
+)
 CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
     "radius_m": ("roundabout",),
-    **dict.fromkeys(("widen_m", "sharp_corners"), ("none", "yield", "stop", "signal")),
+    **dict.fromkeys(("widen_m", "sharp_corners"), _WITH_CORNERS),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
 }
 _OVERRIDES = {
@@ -76,24 +81,28 @@ class Junction(Section):
 
     @model_validator(mode="after")
     def _keys_suit_the_control(self) -> Self:
+        given = self._given()
         for key, controls in CONTROLS_BY_KEY.items():
-            if self._is_set(key) and self.control not in controls:
+            if key in given and self.control not in controls:
                 raise ValueError(f"{key} needs control = {' or '.join(map(repr, controls))}")
         if self.signs_on == []:
             raise ValueError("signs_on is empty; for no signs use control = 'none'")
         for key, overridden in _OVERRIDES.items():
-            for other in filter(self._is_set, overridden if self._is_set(key) else ()):
-                raise ValueError(f"{other} has no effect beside {key}; leave one out")
+            for other in overridden:
+                if key in given and other in given:
+                    raise ValueError(f"{other} has no effect beside {key}; leave one out")
         return self
 
     @property
     def timing(self) -> dict[str, object]:
         """The keys that are set, of those that apply to a whole controller."""
-        return {
-            key: getattr(self, key)
-            for key in _SIGNAL_KEYS
-            if key != "protected" and self._is_set(key)
-        }
+        given = self._given()
+        return {key: given[key] for key in _SIGNAL_KEYS if key in given and key != "protected"}
+
+    @property
+    def names_roads(self) -> bool:
+        """Whether any key singles out a road."""
+        return bool(self.phases) or any(self._named_roads())
 
     def check_roads(self, place: str, roads: list[str]) -> None:
         """Check the names against the roads that end here."""
@@ -108,13 +117,15 @@ class Junction(Section):
                 hint = suggestion(word, [*DIRECTIONS, *roads])
                 raise ValueError(f"{place}.{key}: {word!r} is no way out of here; {hint}")
 
-    def _is_set(self, key: str) -> bool:
-        return bool(getattr(self, key) != Junction.model_fields[key].default)
+    def _given(self) -> dict[str, object]:
+        """The keys that differ from their defaults."""
+        values = ((key, getattr(self, key)) for key in self.model_fields_set)
+        return {key: value for key, value in values if value != _DEFAULTS[key]}
 
     def _named_roads(self) -> Iterator[tuple[str, str]]:
-        keys = ("signs_on", "crosswalks", "turns", "lane_use", "pockets", "protected", "greens_s")
-        for key in (*keys, "yellows_s"):
-            yield from ((key, road) for road in getattr(self, key) or ())
+        for key in _KEYS_OF_ROADS:
+            for road in getattr(self, key) or ():
+                yield key, road
         if self.first_green:
             yield "first_green", self.first_green
 
@@ -122,3 +133,6 @@ class Junction(Section):
         for key in ("turns", "lane_use"):
             for road, items in getattr(self, key).items():
                 yield from ((f"{key}.{road}", word) for item in items for word in item.split())
+
+
+_DEFAULTS = {key: field.default for key, field in Junction.model_fields.items()}

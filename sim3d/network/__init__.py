@@ -1,6 +1,10 @@
 """The level compiler: a level in; read-only tables for the engine and shapes for the eye out."""
 
-from dataclasses import dataclass
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from sim3d.errors import LevelError
@@ -8,14 +12,17 @@ from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
 from sim3d.network.conflicts import find_conflicts
 from sim3d.network.doors import find_doors
+from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import Layout
-from sim3d.network.outlines import check_no_overlaps
+from sim3d.network.outlines import check_no_overlaps, outlines_of
 from sim3d.network.packing import demand, walks
-from sim3d.network.packing.conditions import pack_roads
+from sim3d.network.packing.roads import check_pockets
 from sim3d.network.packing.streets import pack_streets
 from sim3d.network.packing.transit import with_transit
-from sim3d.network.roads import Memo, hand_of, make_legs
-from sim3d.network.surveying import survey, with_stops_and_doors
+from sim3d.network.problems import Problems
+from sim3d.network.road_ends import make_legs
+from sim3d.network.roads import VERGE_M, Leg, Memo, hand_of
+from sim3d.network.surveying import Survey
 from sim3d.network.tables import Tables
 from sim3d.network.transit import place_stops
 
@@ -34,13 +41,20 @@ class Network:
     """The tables, the layout, and the names of the tables' rows."""
 
     tables: Tables
-    layout: Layout
     hand: int  # -1 where the tables are a mirror image: see `sim3d.network.roads`
     ways: tuple[tuple[str, str], ...]  # the road, and the junction or gate that it leads to
     movements: tuple[Movement, ...]
     crosswalks: tuple[tuple[str, str], ...]  # the road and the junction
+    signals: tuple[str, ...]  # as in the layout
     controllers: dict[str, int]  # by junction
     joined: dict[str, str]  # for each junction, the one whose name it goes by in measures
+    _survey: Survey = field(repr=False)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Drawn up when it is first asked for."""
+        with _no_garbage_collection():
+            return self._survey.layout(self.tables.doors)
 
 
 def build_network(level: Level, memo: Memo | None = None) -> Network:
@@ -49,26 +63,25 @@ def build_network(level: Level, memo: Memo | None = None) -> Network:
     A `memo` carries the slow sums from one call to the next, for junctions that stay the same.
     """
     try:
-        return _build(level, Memo() if memo is None else memo)
+        with _no_garbage_collection():
+            return _build(level, memo)
     except LevelError as error:
         raise LevelError(f"{level.source}: {error}") from None
 
 
-def _build(level: Level, memo: Memo) -> Network:
-    junctions, legs = build_junctions(level, make_legs(level), memo=memo)
-    for leg in legs[::2]:
-        leg.check_grades()
-    check_no_overlaps(legs, junctions, level.settings.sidewalk_width_m, memo=memo)
+def _build(level: Level, kept: Memo | None) -> Network:
+    memo = Memo() if kept is None else kept
+    junctions, legs = _shape(level, memo)
     packed, roads, signals, lines = pack_streets(
-        level, legs, junctions, find_conflicts(junctions), memo
+        level, legs, junctions, find_conflicts(junctions), kept
     )
     demand.check_every_way_drains(packed, roads.legs)
-    packed = demand.with_streams(level, packed._replace(roads=pack_roads(level, legs)))
+    packed = demand.with_streams(level, packed)
     stops = place_stops(level, legs)
     packed = with_transit(level, packed, stops, roads.way_index, lines)
-    layout = survey(level, legs, junctions, lines, tuple(signals.index))
+    survey = Survey(level, legs, junctions, lines, stops, tuple(signals.index), memo)
     if level.population.errands:
-        packed = walks.with_doors(packed, find_doors(packed, layout, hand_of(level)))
+        packed = walks.with_doors(packed, find_doors(packed, survey))
     for table in packed:
         table.flags.writeable = False
 
@@ -76,14 +89,39 @@ def _build(level: Level, memo: Memo) -> Network:
     crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
     return Network(
         tables=packed,
-        layout=with_stops_and_doors(layout, level, stops, packed.doors),
         hand=hand_of(level),
         ways=tuple((leg.road, leg.far.place) for leg in roads.legs),
         movements=tuple(
             Movement(joined[turn.entry.place], turn.entry.road, turn.exit.road, turn.word)
-            for turn in roads.movements.values()
+            for turn in roads.movements
         ),
         crosswalks=tuple((walk.name, walk.junction_leg.place) for walk in crosswalks),
+        signals=survey.signals,
         controllers=signals.controller_of,
         joined=joined,
+        _survey=survey,
     )
+
+
+def _shape(level: Level, memo: Memo) -> tuple[list[BuiltJunction], list[Leg]]:
+    """The junctions and legs, once it is known that they fit together."""
+    junctions, legs = build_junctions(level, make_legs(level, memo), Problems(), memo)
+    for leg in legs[::2]:
+        leg.check_grades()
+    outlines = outlines_of(legs, junctions, VERGE_M + level.settings.sidewalk_width_m, memo)
+    check_no_overlaps(outlines, hand_of(level), Problems())
+    for leg in legs:
+        check_pockets(leg)
+    return junctions, legs
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A large level makes a million objects that live on, and scanning them wastes seconds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

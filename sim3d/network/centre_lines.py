@@ -1,5 +1,7 @@
 """Turns a road's corners into a smooth centre line."""
 
+import math
+
 import numpy as np
 
 from sim3d.errors import LevelError
@@ -7,12 +9,15 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 
 BEND_TANGENT_M = 30.0  # how far from a corner its rounding starts, given room
+LEAST_SPAN_M = 0.01
 
 
 def rounded(road: str, corners: Points, least_radius_m: float) -> Points:
     """The line through the corners, with an arc in place of each."""
+    if len(corners) == 2 and math.dist(*corners.tolist()) >= LEAST_SPAN_M:
+        return corners
     spans = np.diff(polyline.stations(corners))
-    if spans.min() < 0.01:
+    if spans.min() < LEAST_SPAN_M:
         raise LevelError(f"roads.{road}: has two points at {point_text(corners[spans.argmin()])}")
     headings = polyline.unit(np.diff(corners, axis=0))
     turns = [0.0, *map(polyline.angle_between, headings[:-1], headings[1:]), 0.0]

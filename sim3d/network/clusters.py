@@ -4,11 +4,12 @@ import math
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
-from sim3d.network.junctions import MIN_LANE_M, BuiltJunction, is_too_short, prepare, shape_all
+from sim3d.network.junctions import MIN_LANE_M, BuiltJunction, is_too_short, prepare
 from sim3d.network.nodes import Node
 from sim3d.network.problems import Fault, Problems
 from sim3d.network.rings import ROUNDABOUT_M, TURNING_CIRCLE_M, Ring
 from sim3d.network.roads import VERGE_M, Leg, Memo
+from sim3d.network.twins import shape_all
 
 KERB_RADIUS_M = 5.5
 MAX_JOINED = 8
@@ -18,8 +19,8 @@ _UNFIT = (Fault.KERBS, Fault.GROUP, Fault.CROSSWALKS)  # not worth shaping
 def build_junctions(
     level: Level,
     legs: list[Leg],
-    problems: Problems | None = None,
-    memo: Memo | None = None,
+    problems: Problems,
+    memo: Memo,
     most_joined: int = MAX_JOINED,
 ) -> tuple[list[BuiltJunction], list[Leg]]:
     """The shaped junctions, and the legs that are left.
@@ -27,7 +28,6 @@ def build_junctions(
     A road too short to store a bus becomes part of the junction; one too short even for the
     kerbs' curves is swallowed whole. Either changes the shapes, so they are then made afresh.
     """
-    problems, memo = problems or Problems(), {} if memo is None else memo
     swallowed: list[Leg] = []
     refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
@@ -61,7 +61,7 @@ def _nodes(
 ) -> dict[str, Node]:
     kerb_radius_m = max(KERB_RADIUS_M, VERGE_M + sidewalk_m + 1)
     around: dict[str, list[Leg]] = {leg.place: [] for leg in legs if leg.spec}
-    for leg in sorted(legs, key=lambda leg: math.atan2(*leg.direction[::-1])):
+    for leg in sorted(legs, key=lambda leg: math.atan2(leg.direction[1], leg.direction[0])):
         leg.mouth_m = leg.line_m = 0.0
         if leg.spec:
             around[leg.place].append(leg)

@@ -17,53 +17,48 @@ SEPARATE_STEPS = 24  # meetings whose leads differ by more than this are differe
 
 
 class Conflict(NamedTuple):
-    """One place where two turns meet. The arrays are as in `tables.CONFLICT`."""
+    """One place where a turn meets another. The arrays are as in `tables.CONFLICT`."""
 
-    turn: Turn
-    other: Turn
+    other: int  # its place among the junction's turns, so that twins can share their conflicts
     clear_at: Points
     my_clear_at: Points
     lead: Points
     lag: Points
 
     @property
-    def starts_together(self) -> bool:
-        same_lane = (self.turn.entry, self.turn.entry_lane) == (
-            self.other.entry,
-            self.other.entry_lane,
-        )
-        # Turns that part and meet again, after ways of different length, are no single file.
-        return same_lane and -IN_FILE_M < self.lag[0, 0] < 0 < self.lead[0, 0] < IN_FILE_M
+    def is_in_file(self) -> bool:
+        """Turns that part and meet again, after ways of different length, are no single file."""
+        return bool(-IN_FILE_M < self.lag[0, 0] < 0 < self.lead[0, 0] < IN_FILE_M)
 
-    def mirrored(self) -> "Conflict":
+    def mirrored(self, turn: int) -> "Conflict":
         """The same, as the other turn sees it."""
-        clear = self.my_clear_at.T, self.clear_at.T
-        return Conflict(self.other, self.turn, *clear, -self.lag.T, -self.lead.T)
+        return Conflict(turn, self.my_clear_at.T, self.clear_at.T, -self.lag.T, -self.lead.T)
 
 
-def find_conflicts(junctions: list[BuiltJunction]) -> dict[Turn, list[Conflict]]:
-    found: dict[Turn, list[Conflict]] = {}
+Conflicts = dict[Turn, list[Conflict]]
+
+
+def find_conflicts(junctions: list[BuiltJunction]) -> Conflicts:
+    found = Conflicts()
     for junction in junctions:
         if "conflicts" not in junction.sums:
             junction.sums["conflicts"] = _among(junction.turns)
-        models = junction.sums["conflicts"]
-        own = dict(zip(models, junction.turns, strict=True))
-        for model, turn in own.items():
-            found[turn] = [Conflict(turn, own[each.other], *each[2:]) for each in models[model]]
+        found.update(zip(junction.turns, junction.sums["conflicts"], strict=True))
     return found
 
 
-def _among(turns: list[Turn]) -> dict[Turn, list[Conflict]]:
-    found: dict[Turn, list[Conflict]] = {turn: [] for turn in turns}
-    for turn, other in combinations_with_replacement(turns, 2):
-        for conflict in _meetings(turn, other):
-            found[turn].append(conflict)
-            if other is not turn:
-                found[other].append(conflict.mirrored())
+def _among(turns: list[Turn]) -> list[list[Conflict]]:
+    found: list[list[Conflict]] = [[] for _ in turns]
+    for first, second in combinations_with_replacement(range(len(turns)), 2):
+        for meeting in _meetings(turns[first], turns[second]):
+            conflict = Conflict(second, *meeting)
+            found[first].append(conflict)
+            if first != second:
+                found[second].append(conflict.mirrored(first))
     return found
 
 
-def _meetings(turn: Turn, other: Turn) -> Iterator[Conflict]:
+def _meetings(turn: Turn, other: Turn) -> Iterator[tuple[Points, Points, Points, Points]]:
     steps = turn.sweeps.shape[1]
     farthest = np.full((KINDS, KINDS, steps + other.sweeps.shape[1]), -1)
     mark_overlaps(turn.sweeps, other.sweeps, CORNER_STRIDE_M, farthest)
@@ -75,4 +70,4 @@ def _meetings(turn: Turn, other: Turn) -> Iterator[Conflict]:
             (np.where(theirs >= 0, column, NO_CONFLICT).max(axis=2) + 1) * SWEEP_STEP_M
             for column in columns
         )
-        yield Conflict(turn, other, clear_at, my_clear_at, ahead, -behind)
+        yield clear_at, my_clear_at, ahead, -behind

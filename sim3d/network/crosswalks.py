@@ -68,8 +68,8 @@ def crosswalks_at(node: Node, with_diagonals: bool) -> list[Crosswalk]:
     found = []
     for leg in node.legs:
         if leg.has_crosswalk:
-            middle = leg.pose(leg.mouth_m + CROSSWALK_WIDTH_M / 2)
-            ends = np.array([middle.beside(side * leg.half_width_m).at for side in (1, -1)])
+            middle_m = leg.mouth_m + CROSSWALK_WIDTH_M / 2
+            ends = np.array([leg.point(middle_m, side * leg.half_width_m) for side in (1, -1)])
             found.append(Crosswalk(leg.road, (leg, leg.far), leg, ends))
     if with_diagonals and len(found) == len(node.legs) == 4:
         found += [each for first in (0, 1) if (each := _diagonal(node, first))]

@@ -6,12 +6,13 @@ from sim3d.level import Level
 from sim3d.network.clusters import MAX_JOINED, build_junctions
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.kinds import VEHICLE_KINDS
-from sim3d.network.outlines import check_no_overlaps
-from sim3d.network.packing.roads import opens_at_m
+from sim3d.network.outlines import check_no_overlaps, outlines_of
+from sim3d.network.packing.roads import check_pockets
 from sim3d.network.phases import named_phases
 from sim3d.network.problems import Fault, Problem, Problems
 from sim3d.network.reaching import reached
-from sim3d.network.roads import Leg, Memo, make_legs
+from sim3d.network.road_ends import make_legs
+from sim3d.network.roads import VERGE_M, Leg, Memo, hand_of
 from sim3d.network.timing import time_phases
 
 
@@ -32,10 +33,10 @@ def diagnose(level: Level, memo: Memo, most_joined: int = MAX_JOINED) -> Diagnos
         with problems.about(Fault.GRADE, roads=[leg.road]):
             leg.check_grades()
         with problems.about(Fault.POCKET, [leg.far.place], [leg.road]):
-            for lane in range(leg.far.lanes_in):
-                opens_at_m(leg, lane)
+            check_pockets(leg)
     finished = [junction for junction in junctions if junction.turns]
-    check_no_overlaps(shaped, finished, level.settings.sidewalk_width_m, problems, memo)
+    outlines = outlines_of(shaped, finished, VERGE_M + level.settings.sidewalk_width_m, memo)
+    check_no_overlaps(outlines, hand_of(level), problems)
     cycles_s = {}
     for junction in (each for each in finished if each.spec.control == "signal"):
         with problems.about(Fault.SIGNAL, junction.specs):

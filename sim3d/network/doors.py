@@ -5,8 +5,11 @@ import shapely
 
 from sim3d.compiling import Table, new_table
 from sim3d.geometry.polyline import Points
-from sim3d.network.layout import Layout
+from sim3d.network.outlines import polygons_of
+from sim3d.network.packing.runs import joined
+from sim3d.network.plots import park_areas
 from sim3d.network.roads import VERGE_M
+from sim3d.network.surveying import Survey
 from sim3d.network.tables import DOOR, Tables
 
 SPACING_M = 18.0
@@ -16,43 +19,45 @@ FORECOURT_M = 1.0  # from there to a wall, at most
 YARD_M = 3.0  # behind a door, free of any other sidewalk
 
 
-def find_doors(tables: Tables, layout: Layout, hand: int) -> Table:
+def find_doors(tables: Tables, survey: Survey) -> Table:
     """The doors, in order of sidewalk. None is in a park, on a bridge or backed by a road.
 
     Where the level has buildings of its own, each door leads into one.
     """
-    parks = shapely.multipoints(np.reshape(layout.parks, (-1, 2)) * (1, hand))
-    found = [_along(tables, index, parks) for index in range(len(tables.sidewalks))]
-    doors = np.concatenate([new_table(0, DOOR), *found])
+    level, hand = survey.level, survey.hand
+    parks = shapely.multipoints(np.reshape(level.parks, (-1, 2)) * (1, hand))
+    found = (_along(tables, index, parks).tobytes() for index in range(len(tables.sidewalks)))
+    doors = joined(found, DOOR)
     width_m = 2 * tables.sidewalks["half_width"].max(initial=0)
-    yards = shapely.points(
-        doors["x"] - doors["dx"] * YARD_M, (doors["y"] - doors["dy"] * YARD_M) * hand
-    )
     reach_m = VERGE_M + width_m + YARD_M - 0.5
-    cramped = shapely.STRtree(layout.roadways).query(yards, "dwithin", reach_m)[0]
-    doors = np.delete(doors, cramped)
-    inside = shapely.points(
-        doors["x"] - doors["dx"] * DEPTH_M, (doors["y"] - doors["dy"] * DEPTH_M) * hand
-    )
-    if not layout.buildings:
-        return np.delete(doors, shapely.STRtree(layout.park_areas).query(inside, "within")[0])
-    walls = shapely.STRtree([shapely.Polygon(building.outline) for building in layout.buildings])
+    yards = _behind(doors, YARD_M, hand)
+    doors = np.delete(doors, shapely.STRtree(survey.roadways).query(yards, "dwithin", reach_m)[0])
+    inside = _behind(doors, DEPTH_M, hand)
+    if not survey.buildings:
+        return np.delete(doors, shapely.STRtree(park_areas(level)).query(inside, "within")[0])
+    walls = shapely.STRtree(polygons_of([building.outline for building in survey.buildings]))
     return doors[np.unique(walls.query(inside, "dwithin", FORECOURT_M)[0])]
+
+
+def _behind(doors: Table, distance_m: float, hand: int) -> Table:
+    x, y = doors["x"] - doors["dx"] * distance_m, doors["y"] - doors["dy"] * distance_m
+    return shapely.points(x, y * hand)
 
 
 def _along(tables: Tables, index: int, parks: shapely.Geometry) -> Table:
     sidewalk = tables.sidewalks[index]
     path = sidewalk["path"]
     samples = tables.samples[path["first_sample"] :][: path["sample_count"]]
-    if sidewalk["is_loop"]:
+    if sidewalk["is_loop"] and not shapely.is_empty(parks):
         ring = shapely.LinearRing(np.c_[samples["x"], samples["y"]])
         if ring.is_ccw and shapely.Polygon(ring).intersects(parks):
             return new_table(0, DOOR)
     count = int(path["length"] // SPACING_M)
     along = (np.arange(count) + 0.5) * path["length"] / max(count, 1)
+    rows = np.arange(len(samples), dtype=float)
 
     def at(column: str, distances: Points) -> Points:
-        return np.interp(distances * path["samples_per_m"], range(len(samples)), samples[column])
+        return np.interp(distances * path["samples_per_m"], rows, samples[column])
 
     kerbs = tables.kerbs["along"][sidewalk["first_kerb"] :][: sidewalk["kerb_count"]]
     apart_m = np.abs(along[:, None] - kerbs)

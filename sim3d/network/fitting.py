@@ -87,8 +87,7 @@ def _in_one_table(tables: list[Table]) -> Table:
 
 def _sidewalk_edge(node: Node, before: Leg, after: Leg) -> Table:
     def side(leg: Leg, sign: int) -> polyline.Points:
-        end_m = leg.length_m - leg.far.mouth_m if leg.is_internal else leg.line_m
-        return leg.parallel(sign * leg.half_width_m, leg.mouth_m, end_m)
+        return leg.parallel(sign * leg.half_width_m, leg.mouth_m, leg.junction_ends_m)
 
     kerb = polyline.join(side(before, -1)[::-1], node.kerb(before, after), side(after, 1))
     kerb = polyline.points_at(kerb, np.arange(0, polyline.length(kerb), 0.5))

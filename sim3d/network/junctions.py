@@ -2,16 +2,18 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
+from typing import get_args
 
 from sim3d.errors import LevelError
-from sim3d.level.junction import Junction
+from sim3d.level.junction import Control, Junction
 from sim3d.network.crosswalks import Crosswalk, choose_crosswalks, crosswalks_at
 from sim3d.network.fitting import Fit
 from sim3d.network.kinds import LONGEST_M
-from sim3d.network.lane_use import Link, links_at
+from sim3d.network.lane_use import Link
+from sim3d.network.layout import Sign
 from sim3d.network.nodes import WIDENING_M, Node
-from sim3d.network.problems import Fault, Problems
 from sim3d.network.rings import Ring
 from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg, Memo
 from sim3d.network.turns import Turn, turns_through
@@ -20,7 +22,14 @@ STOP_LINE_GAP_M = 1.5  # before the crosswalk, or the kerb's curve
 MIN_LANE_M = LONGEST_M + 4  # a lane stores any vehicle, with a gap
 MIN_LINK_M = 0.5
 MAX_WIDENINGS = 40
-STRICTNESS = ("none", "yield", "stop", "signal")
+# What each control shows to the drivers on a road that comes in.
+SIGNS: dict[Control, Sign] = {
+    "none": "none",
+    "yield": "yield",
+    "stop": "stop",
+    "signal": "signal",
+    "roundabout": "yield",
+}
 
 
 @dataclass(eq=False)
@@ -31,36 +40,46 @@ class BuiltJunction:
     turns: list[Turn] = field(default_factory=list)
     crosswalks: list[Crosswalk] = field(default_factory=list)
     sums: Memo = field(default_factory=Memo)  # about its turns, shared with any of this shape
+    model: "BuiltJunction" = field(init=False, repr=False)  # the first of this shape
 
     def __post_init__(self) -> None:
         self.ends = [leg for node in self.nodes for leg in node.legs]
         self.legs = [leg for leg in self.ends if not leg.is_internal]
         self.specs = {leg.place: leg.spec for leg in self.ends if leg.spec}
         # It takes its name and plan from its signal, if it has one.
-        self.name = max(
-            self.specs,
-            key=lambda name: (self.specs[name].control == "signal", len(self.specs[name].timing)),
-        )
-        self.spec: Junction = self.specs[self.name]
-        for name, spec in self.specs.items():
-            if spec.timing and spec.timing != self.spec.timing:
-                cause = f"acts as one with {self.name}, so only one of them can set the signal plan"
-                raise LevelError(f"junctions.{name}: {cause}")
+        self.name, self.model = _leader(self.specs), self
+        self.spec = self.specs[self.name]
         self.is_ring = isinstance(self.nodes[0], Ring)
 
-    def control_of(self, leg: Leg) -> str:
-        """The strictest control that traffic from a leg would meet on its way through."""
+    @cached_property
+    def controls(self) -> dict[Leg, Sign]:
+        """The strictest sign that each leg's traffic meets on its way through, once shaped."""
         if self.spec.control == "signal":
-            return "signal"
-        met = [link.entry for turn in self.turns if turn.entry is leg for link in turn.links]
-        return max(map(_sign_on, [leg, *met]), key=STRICTNESS.index)
+            return dict.fromkeys(self.legs, "signal")
+        controls = {leg: sign_on(leg) for leg in self.legs}
+        for turn in self.turns:
+            for link in turn.links[1:]:
+                met = controls[turn.entry], sign_on(link.entry)
+                controls[turn.entry] = max(met, key=get_args(Sign).index)
+        return controls
 
 
-def _sign_on(leg: Leg) -> str:
+def _leader(specs: dict[str, Junction]) -> str:
+    """The member whose name and plan a junction takes: its signal, if it has one."""
+    if len(specs) == 1:
+        return next(iter(specs))
+    leader = max(specs, key=lambda name: (specs[name].control == "signal", len(specs[name].timing)))
+    for name, spec in specs.items():
+        if spec.timing and spec.timing != specs[leader].timing:
+            cause = f"acts as one with {leader}, so only one of them can set the signal plan"
+            raise LevelError(f"junctions.{name}: {cause}")
+    return leader
+
+
+def sign_on(leg: Leg) -> Sign:
     assert leg.spec
-    if leg.spec.control == "roundabout":
-        return "yield"
-    return leg.spec.control if leg.road in (leg.spec.signs_on or [leg.road]) else "none"
+    is_signed = leg.spec.signs_on is None or leg.road in leg.spec.signs_on
+    return SIGNS[leg.spec.control] if is_signed else "none"
 
 
 def is_too_short(leg: Leg) -> bool:
@@ -82,35 +101,11 @@ def prepare(junction: BuiltJunction) -> None:
     set_lines(junction, {})
 
 
-def shape_all(junctions: list[BuiltJunction], problems: Problems, memo: Memo) -> None:
-    shaped: dict[Hashable, BuiltJunction] = {}
-    for junction in junctions:
-        links = None
-        with problems.about(Fault.LANES, junction.specs):
-            links = [link for node in junction.nodes for link in links_at(node)]
-        if links is None:
-            continue
-        likeness = _likeness(junction, links)
-        if likeness in shaped:
-            _copy_shape(junction, links, shaped[likeness])
-            continue
-        with problems.about(Fault.TURNS, junction.specs):
-            _shape(junction, links, memo)
-            if junction.turns:
-                shaped[likeness] = junction
-
-
-def _likeness(junction: BuiltJunction, links: list[Link]) -> Hashable:
-    """Equal for junctions of straight roads that differ only in where they stand."""
-    legs = junction.legs
-    if junction.is_ring or len(junction.specs) > 1 or any(len(leg.centre) > 2 for leg in legs):
-        return junction
-    return (
-        junction.spec.plan,
-        *((*leg.direction.round(9), round(leg.line_m, 6)) for leg in legs),
-        *((leg.lanes_in, leg.far.lanes_in, leg.has_crosswalk) for leg in legs),
-        *(_link_key(link, legs) for link in links),
-    )
+def lay_crosswalks(junction: BuiltJunction) -> None:
+    with_diagonals = junction.spec.plan == "scramble" and len(junction.nodes) == 1
+    junction.crosswalks = [
+        walk for node in junction.nodes for walk in crosswalks_at(node, with_diagonals)
+    ]
 
 
 def _link_key(link: Link, legs: list[Leg]) -> Hashable:
@@ -118,25 +113,7 @@ def _link_key(link: Link, legs: list[Leg]) -> Hashable:
     return *ends, link.is_for_cars, link.is_optional
 
 
-def _copy_shape(junction: BuiltJunction, links: list[Link], twin: BuiltJunction) -> None:
-    for leg, model in zip(junction.legs, twin.legs, strict=True):
-        leg.mouth_m, leg.line_m = model.mouth_m, model.line_m
-    kept = {_link_key(turn.links[0], twin.legs) for turn in twin.turns}
-    junction.turns = turns_through(
-        [link for link in links if _link_key(link, junction.legs) in kept]
-    )
-    junction.sums = twin.sums
-    _lay_crosswalks(junction)
-
-
-def _lay_crosswalks(junction: BuiltJunction) -> None:
-    with_diagonals = junction.spec.plan == "scramble" and len(junction.nodes) == 1
-    junction.crosswalks = [
-        c for node in junction.nodes for c in crosswalks_at(node, with_diagonals)
-    ]
-
-
-def _shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
+def shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
     """Lay the turns, widening until they fit. Stops early if that leaves a road too short."""
     ends, setbacks_m = junction.ends, dict.fromkeys(junction.legs, 0.0)
     fixed = (
@@ -151,12 +128,12 @@ def _shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
         radii_m = [node.radius_m for node in junction.nodes if isinstance(node, Ring)]
         key, turns = (fixed, *radii_m, *((leg.mouth_m, leg.line_m) for leg in ends)), None
         if key not in memo:
-            _lay_crosswalks(junction)
+            lay_crosswalks(junction)
             turns = turns_through(links)
             memo[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
         too_tight, too_near, kept = memo[key]
         if not too_tight and not too_near:
-            _lay_crosswalks(junction)
+            lay_crosswalks(junction)
             junction.turns = list(compress(turns or turns_through(links), kept))
             junction.sums = memo.setdefault(("sums", key), Memo())
             return _check_every_lane_leads_on(junction)

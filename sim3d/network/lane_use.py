@@ -1,7 +1,6 @@
 """Which lane may make which turn at a node, and the lane that it turns into."""
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from sim3d.network.tables import Side
 STRAIGHT_WITHIN = math.radians(35)
 HAIRPIN_FROM = math.radians(160)
 U_TURN_WIDTH_M = 10.4  # between the lanes' centres
+_WORDS = {1: ("right", "straight", "left", "back"), -1: ("left", "straight", "right", "back")}
 
 
 class Exit(NamedTuple):
@@ -22,8 +22,7 @@ class Exit(NamedTuple):
     side: Side
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     """From a lane that comes in to a lane that goes out, at one node."""
 
     node: Node
@@ -39,8 +38,7 @@ class Link:
 
 def word_for(side: Side, hand: int) -> str:
     """What a driver calls a turn."""
-    kerbside, across = ("right", "left")[::hand]
-    return {Side.KERB: kerbside, Side.STRAIGHT: "straight", Side.ACROSS: across}.get(side, "back")
+    return _WORDS[hand][side]
 
 
 def sides_of(entry: Leg, exits: list[Leg], is_bend: bool) -> list[Exit]:
@@ -139,10 +137,7 @@ def _usual_use(entry: Leg, exits: list[Exit]) -> list[list[Exit]]:
     uses[0] += kerbside
     uses[-1] += across
     for lane, use in enumerate(uses):  # with no way straight on, the lanes share out the turns
-        use += (
-            []
-            if use
-            else (kerbside if 2 * lane < len(uses) else across) or across or kerbside or back
-        )
+        if not use:
+            use += (kerbside if 2 * lane < len(uses) else across) or across or kerbside or back
     uses[-1] += back
     return uses

@@ -9,8 +9,10 @@ from typing import Literal
 from shapely import Polygon
 
 from sim3d.geometry.polyline import Points
+from sim3d.level.junction import Control
 
 Point = tuple[float, float]
+Sign = Literal["none", "yield", "stop", "signal"]  # from the least strict to the most
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class StopLine:
     heading: float  # the direction of travel
     width_m: float
     to_kerb_m: float  # from the middle to the kerb on the side that traffic keeps to
-    control: Literal["signal", "stop", "yield", "none"]
+    control: Sign
     signal: str  # the ids of the lane's signals, separated by spaces
     arrows: tuple[str, ...]  # of left, straight, right and back; or merge, if the lane ends
 
@@ -90,7 +92,7 @@ class Place:
     name: str
     at: Point
     z: float
-    control: Literal["signal", "stop", "yield", "none", "roundabout", "gate"]
+    control: Control | Literal["gate"]
     island_m: float = 0.0  # the radius of a roundabout's island
 
 

@@ -1,7 +1,8 @@
 """The open ground where roads meet: its kerbs, and the paths across it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,6 +27,9 @@ class Node:
     """One junction of the level; or several, so close that no road is left between them."""
 
     legs: list[Leg]  # counter-clockwise
+    original: "Node | None" = field(default=None, init=False)  # whose curves it copies, if any
+    shift: Points = field(init=False)  # from there to here
+    _curves: dict[Hashable, Points] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def corners(self) -> list[tuple[Leg, Leg]]:
@@ -46,9 +50,10 @@ class Node:
                     f"{math.degrees(angle):.0f} degrees; the least is {math.degrees(least):.0f}"
                 )
             if least <= angle < IN_LINE_FROM:
-                mouths = _kerbs_meet(before, after) + corner_m / math.tan(angle / 2)
+                curve_m = corner_m / math.tan(angle / 2)
+                mouths = [meet_m + curve_m for meet_m in _kerbs_meet(before, after)]
             else:
-                mouths = np.full(2, abs(before.half_width_m - after.half_width_m) * TAPER)
+                mouths = [abs(before.half_width_m - after.half_width_m) * TAPER] * 2
             for leg, mouth_m in zip((before, after), mouths, strict=True):
                 widen_m = leg.spec.widen_m if leg.spec else 0.0
                 leg.mouth_m = max(leg.mouth_m, max(MIN_MOUTH_M, mouth_m) + widen_m)
@@ -69,6 +74,13 @@ class Node:
 
     def kerb(self, before: Leg, after: Leg) -> Points:
         """The kerb from a leg's mouth to that of its clockwise neighbour, the road on its right."""
+        if self.original:
+            return self.original.kerb(*self.original.corners[self.legs.index(before)]) + self.shift
+        if (key := (before, after, before.mouth_m, after.mouth_m)) not in self._curves:
+            self._curves[key] = self._kerb(before, after)
+        return self._curves[key]
+
+    def _kerb(self, before: Leg, after: Leg) -> Points:
         start = before.pose(before.mouth_m).beside(-before.half_width_m).reversed()
         return polyline.connect(start, after.pose(after.mouth_m).beside(after.half_width_m))
 
@@ -85,8 +97,8 @@ def corner_angle(before: Leg, after: Leg) -> float:
     return math.tau if before is after else angle
 
 
-def _kerbs_meet(before: Leg, after: Leg) -> Points:
+def _kerbs_meet(before: Leg, after: Leg) -> list[float]:
     """How far along each leg their facing kerbs would meet."""
-    first = before.pose(0).beside(-before.half_width_m).at
-    second = after.pose(0).beside(after.half_width_m).at
-    return np.linalg.solve(np.c_[before.direction, -after.direction], second - first).astype(float)
+    (x, y), (to_x, to_y) = before.point(0, -before.half_width_m), after.point(0, after.half_width_m)
+    directions = np.array([before.direction, -after.direction]).T
+    return np.linalg.solve(directions, (to_x - x, to_y - y)).tolist()

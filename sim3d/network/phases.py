@@ -6,9 +6,10 @@ from itertools import combinations
 
 from sim3d.errors import LevelError, suggestion
 from sim3d.geometry.polyline import angle_between
-from sim3d.network.conflicts import Conflict
+from sim3d.network.conflicts import Conflicts
 from sim3d.network.crosswalks import Crosswalk
 from sim3d.network.junctions import BuiltJunction
+from sim3d.network.lane_use import word_for
 from sim3d.network.priority import are_opposite
 from sim3d.network.roads import Leg
 from sim3d.network.tables import Side
@@ -29,7 +30,9 @@ def signal_id(junction: BuiltJunction, turn: Turn) -> str:
     """A turn that the plan can single out has an arrow of its own."""
     leg = turn.entry
     if _is_protected(turn):
-        return f"{leg.place}:{leg.road}:{'left' if leg.hand > 0 else 'right'}"
+        return f"{leg.place}:{leg.road}:{word_for(Side.ACROSS, leg.hand)}"
+    if not junction.spec.phases:
+        return f"{leg.place}:{leg.road}"
     greens = [item.split() for phase in junction.spec.phases for item in phase.green]
     is_split = any(words[0] == leg.road and words[1:] for words in greens if words)
     return f"{leg.place}:{leg.road}" + f":{turn.word}" * is_split
@@ -63,7 +66,7 @@ def named_phases(junction: BuiltJunction, plan: str) -> list[Phase]:
     return [*phases, Phase([], alone)] if alone else phases
 
 
-def listed_phases(junction: BuiltJunction, conflicts: dict[Turn, list[Conflict]]) -> list[Phase]:
+def listed_phases(junction: BuiltJunction, conflicts: Conflicts) -> list[Phase]:
     """The level's own phases, refused if one is unsafe or anyone is never served."""
     phases = []
     for index, listed in enumerate(junction.spec.phases):
@@ -78,7 +81,7 @@ def listed_phases(junction: BuiltJunction, conflicts: dict[Turn, list[Conflict]]
         if not turns and not listed.walk:
             raise LevelError(f"{place}: lets nobody go")
         phases.append(Phase(turns, [walks[road] for road in listed.walk], listed.green_s))
-        _check_safe(phases[-1], conflicts, place)
+        _check_safe(junction, phases[-1], conflicts, place)
     unserved = [_name(t) for t in junction.turns if not any(t in p.turns for p in phases)] + [
         f"the crosswalk over {walk.name}"
         for walk in junction.crosswalks
@@ -140,9 +143,9 @@ def _turns_named(junction: BuiltJunction, item: str, place: str) -> list[Turn]:
     return [turn for turn in turns if not words or turn.word in words]
 
 
-def _check_safe(phase: Phase, conflicts: dict[Turn, list[Conflict]], place: str) -> None:
+def _check_safe(junction: BuiltJunction, phase: Phase, conflicts: Conflicts, place: str) -> None:
     for turn in sorted(phase.turns, key=lambda turn: turn.side != Side.STRAIGHT):
-        rivals = [each.other for each in conflicts[turn] if each.clear_at[0, 0] > 0]
+        rivals = [junction.turns[each.other] for each in conflicts[turn] if each.clear_at[0, 0] > 0]
         for other in sorted(rivals, key=lambda other: other.side != Side.STRAIGHT):
             may_filter = other.entry is turn.entry or are_opposite(turn, other)
             if other in phase.turns and not may_filter and Side.BACK not in (turn.side, other.side):

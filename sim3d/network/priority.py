@@ -23,15 +23,19 @@ class Rules:
 
     def __init__(self, junction: BuiltJunction) -> None:
         self._junction = junction
-        self._controls = {leg: junction.control_of(leg) for leg in junction.legs}
+        self._controls = junction.controls
         self._minor = {leg for leg, sign in self._controls.items() if sign in ("stop", "yield")}
         self._is_all_way_stop = all(
             sign == "stop" for leg, sign in self._controls.items() if leg.lanes_in
         )
 
-    def precedence(self, conflict: Conflict) -> Precedence:
-        turn, other = conflict.turn, conflict.other
-        if conflict.starts_together:
+    def precedence(self, turn: Turn, conflict: Conflict) -> Precedence:
+        other = self._junction.turns[conflict.other]
+        if (
+            turn.entry is other.entry
+            and turn.entry_lane == other.entry_lane
+            and conflict.is_in_file
+        ):
             return Precedence.SAME_LANE
         if self._junction.is_ring or (turn.entry is other.entry and len(self._junction.legs) == 2):
             return Precedence.WEAVES
@@ -43,11 +47,8 @@ class Rules:
         return MINOR_ROAD_GAP_S[turn.side] if turn.entry in self._minor else MAJOR_ROAD_GAP_S
 
     def follow_up_s(self, turn: Turn) -> float:
-        return (
-            FOLLOW_UP_S[turn.side]
-            if turn.entry in self._minor and not self._junction.is_ring
-            else 0.0
-        )
+        is_from_sign = turn.entry in self._minor and not self._junction.is_ring
+        return FOLLOW_UP_S[turn.side] if is_from_sign else 0.0
 
     def _gives_way(self, turn: Turn, other: Turn) -> bool:
         if self._is_all_way_stop or turn.entry is other.entry:

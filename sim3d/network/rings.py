@@ -48,6 +48,7 @@ class Ring(Node):
 
     def _set_mouths(self) -> None:
         """Where the innermost lane begins to bend."""
+        self._curves.clear()  # they follow the radius too
         reach_m = self.radius_m + self._entry_radius_m
         for leg in self.legs:
             aside_m = leg.inbound_m(max(leg.lanes_in, leg.far.lanes_in) - 1) + self._entry_radius_m
@@ -56,7 +57,7 @@ class Ring(Node):
     def path(self, start: Pose, end: Pose) -> Points:
         return self._round(start, end, self.radius_m, self._entry_radius_m)
 
-    def kerb(self, before: Leg, after: Leg) -> Points:
+    def _kerb(self, before: Leg, after: Leg) -> Points:
         start = after.pose(after.mouth_m).beside(after.half_width_m).reversed()
         end = before.pose(before.mouth_m).beside(-before.half_width_m)
         return self._round(start, end, self.radius_m + TO_KERB_M, self.kerb_radius_m)[::-1]

@@ -18,8 +18,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.level import Level
-from sim3d.level.junction import Junction, Pockets
-from sim3d.level.schema import Road
+from sim3d.level.junction import Junction
 from sim3d.network.centre_lines import rounded
 
 LANE_WIDTH_M = 3.5
@@ -35,6 +34,7 @@ KINK = 0.99  # the cosine of the angle from which a step is one
 MAX_GRADE = 0.15
 
 Memo = dict[Hashable, Any]  # results of slow sums, each by all that it depends on
+Crests = list[tuple[float, float]]  # the distance and height of each waypoint that has a height
 
 
 @dataclass(eq=False)
@@ -50,7 +50,7 @@ class Leg:
     hand: int
     centre: Points
     height_m: float
-    crests: list[tuple[float, float]]  # distance and height of each waypoint that has one
+    crests: Crests
     speed_limit_mps: float
     sidewalk_on_left: bool
     sidewalk_on_right: bool
@@ -64,20 +64,19 @@ class Leg:
     _parallels: dict[tuple[float, ...], Points] = field(default_factory=dict, repr=False)
     _poses: dict[float, Pose] = field(default_factory=dict, repr=False)
 
-    @cached_property
-    def length_m(self) -> float:
-        return float(self._stations[-1])
-
-    @cached_property
-    def _stations(self) -> Points:
-        return polyline.stations(self.centre)
+    def __post_init__(self) -> None:
+        self._stations = polyline.stations(self.centre)
+        self.length_m = float(self._stations[-1])
+        self.direction = polyline.unit(self.centre[1] - self.centre[0])
+        self.lanes_in = len(self.pockets_m)
+        self.is_straight = len(self.centre) == 2
 
     @property
     def likeness(self) -> Hashable:
         """Equal for two legs that a junction would treat alike. Straight on, length is nothing."""
         lanes, course = (self.lanes_in, self.far.lanes_in), self._fingerprint
-        if len(self.centre) == 2 and not self.is_internal:
-            course = np.r_[self.centre[0], self.direction].round(9).tobytes()
+        if self.is_straight and not self.is_internal:
+            course = np.concatenate([self.centre[0], self.direction]).round(9).tobytes()
         return course, *lanes, self.is_internal, self.has_crosswalk
 
     @property
@@ -85,28 +84,26 @@ class Leg:
         """Equal for two shaped legs that cover the same ground."""
         sides = self.sidewalk_on_left, self.sidewalk_on_right
         ends_m = self.length_m, self.mouth_m, self.line_m
-        return self.likeness, *sides, *ends_m, self.height_m, *self.crests
+        lanes = self.lanes_in, self.far.lanes_in
+        return self._fingerprint, *lanes, *sides, *ends_m, self.height_m, *self.crests
 
     @cached_property
     def _fingerprint(self) -> bytes:
         return hashlib.blake2b(self.centre.tobytes(), digest_size=16).digest()
-
-    @cached_property
-    def direction(self) -> Points:
-        return polyline.unit(self.centre[1] - self.centre[0])
-
-    @property
-    def lanes_in(self) -> int:
-        return len(self.pockets_m)
 
     @property
     def exit_lanes(self) -> list[int]:
         """The lanes going out that are open from the start."""
         return [lane for lane, pocket_m in enumerate(self.far.pockets_m) if not pocket_m]
 
-    @property
+    @cached_property
     def half_width_m(self) -> float:
         return half_width_of(self.lanes_in + self.far.lanes_in)
+
+    @property
+    def junction_ends_m(self) -> float:
+        """At the stop line; or, on a road within the junction, at the next node's mouth."""
+        return self.length_m - self.far.mouth_m if self.is_internal else self.line_m
 
     def inbound_m(self, lane: int) -> float:
         """How far to the left of the centre a lane coming in lies."""
@@ -116,31 +113,50 @@ class Leg:
         return -self.inbound_m(lane)
 
     def pose(self, distance_m: float) -> Pose:
-        if len(self.centre) == 2:
+        if self.is_straight:
             return Pose(self.centre[0] + self.direction * distance_m, self.direction)
         if distance_m not in self._poses:
             self._poses[distance_m] = polyline.pose_at(self.centre, distance_m, self._stations)
         return self._poses[distance_m]
 
+    def point(self, distance_m: float, left_m: float) -> tuple[float, float]:
+        """Where `pose(distance_m).beside(left_m)` is. Plain numbers are far quicker than arrays."""
+        if self.is_straight:
+            (x, y), (dx, dy) = self.centre[0].tolist(), self.direction.tolist()
+            x, y = x + dx * distance_m, y + dy * distance_m
+        else:
+            (x, y), (dx, dy) = (each.tolist() for each in self.pose(distance_m))
+        return x - dy * left_m, y + dx * left_m
+
     def parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
         """A line beside the centre, between two distances along it."""
+        if self.is_straight or end_m - start_m < 0.1:
+            return np.array([self.point(start_m, left_m), self.point(end_m, left_m)])
         key = left_m, start_m, end_m
         if key not in self._parallels:  # every turn of a junction asks for the same few
-            self._parallels[key] = self._parallel(*key)
+            self._parallels[key] = self._curved_parallel(*key)
         return self._parallels[key]
 
-    def _parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
-        ends = np.array([self.pose(end).beside(left_m).at for end in (start_m, end_m)])
-        if len(self.centre) == 2 or end_m - start_m < 0.1:
-            return ends
+    def _curved_parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
         centre = polyline.cut(self.centre, start_m, end_m, self._stations)
         line = polyline.offset(centre, left_m)
-        line[[0, -1]] = ends
+        line[0], line[-1] = self.point(start_m, left_m), self.point(end_m, left_m)
         return _without_kinks(line, centre)
 
     def between_lines(self, left_m: float) -> Points:
         """A line beside the centre, from this end's stop line to the far one."""
         return self.parallel(left_m, self.line_m, self.length_m - self.far.line_m)
+
+    def left_kerb(self) -> Points:
+        """From this end's mouth to the far one, with heights."""
+        ends_m = self.mouth_m, self.length_m - self.far.mouth_m
+        return self.with_heights(self.parallel(self.half_width_m, *ends_m))
+
+    @property
+    def is_level(self) -> bool:
+        return self.height_m == self.far.height_m and all(
+            z == self.height_m for _, z in self.crests
+        )
 
     @property
     def profile(self) -> Points:
@@ -151,9 +167,9 @@ class Leg:
 
     def with_heights(self, line: Points) -> Points:
         """A line on or beside the road, with the road's height as a third column."""
+        if self.is_level:
+            return polyline.at_height(line, self.height_m)
         distances, heights = self.profile.T
-        if np.ptp(heights) == 0:
-            return np.c_[line, np.full(len(line), self.height_m)]
         along = self._located(line)
         place = np.interp(along, distances, np.arange(len(heights)))
         eased = place - np.sin(2 * np.pi * place) / (4 * np.pi)  # gentler at each end of a ramp
@@ -172,7 +188,7 @@ class Leg:
         return np.interp(along, along[knots], shares * self.length_m)
 
     def check_grades(self) -> None:
-        for run_m, rise_m in np.abs(np.diff(self.profile, axis=0)):
+        for run_m, rise_m in () if self.is_level else np.abs(np.diff(self.profile, axis=0)):
             if rise_m > MAX_GRADE * run_m:
                 raise LevelError(
                     f"roads.{self.road}: climbs {rise_m:g} m in the {run_m:.0f} m that junctions "
@@ -183,7 +199,7 @@ class Leg:
 def _without_kinks(line: Points, centre: Points) -> Points:
     """Beside a very short piece of the centre, a parallel can step sideways or back."""
     while len(line) > 2:
-        steps, along = np.diff(line, axis=0), np.diff(centre, axis=0)
+        steps, along = line[1:] - line[:-1], centre[1:] - centre[:-1]
         is_kink = (steps * along).sum(axis=1) < KINK * np.hypot(*steps.T) * np.hypot(*along.T)
         if not is_kink.any():
             break
@@ -209,59 +225,3 @@ def centre_line(name: str, corners: Points, lanes: int) -> Points:
     with suppress(LevelError):  # a single lane bends as gently as any road, where it has room
         return rounded(name, corners, MIN_BEND_RADIUS_M + half_width_of(lanes))
     return rounded(name, corners, least_radius_m(lanes))
-
-
-def make_legs(level: Level, memo: Memo | None = None) -> list[Leg]:
-    """Both ends of every road: first the one it comes from."""
-    known = {} if memo is None else memo
-    return [leg for name, road in level.roads.items() for leg in _ends(level, name, road, known)]
-
-
-def _ends(level: Level, name: str, road: Road, memo: Memo) -> tuple[Leg, Leg]:
-    hand, names = hand_of(level), (road.start, road.end)
-    specs = [level.junctions.get(place) for place in names]
-    places = [spec or level.gates[place] for spec, place in zip(specs, names, strict=True)]
-    lanes_in = (0 if road.one_way else road.back_lanes or road.lanes), road.lanes
-    pockets = [_pockets(*end, name, hand) for end in zip(specs, names, lanes_in, strict=True)]
-
-    corners = np.array([places[0].at, *(point[:2] for point in road.via), places[1].at], float)
-    lanes = sum(map(len, pockets))
-    is_ramp = places[0].height_m != places[1].height_m or any(len(p) == 3 for p in road.via)
-    if (key := (corners.tobytes(), *road.via, lanes, is_ramp)) not in memo:
-        line = shapely.LineString(centre_line(name, corners, lanes))
-        crests = [(line.project(shapely.Point(p[:2])), p[2]) for p in road.via if len(p) == 3]
-        points = shapely.get_coordinates(line.segmentize(RAMP_STEP_M) if is_ramp else line)
-        memo[key] = points, crests, line.length
-    centre, crests, length_m = memo[key]
-    centre = centre * (1, hand)
-
-    limit = (road.speed_limit_kmh or level.settings.speed_limit_kmh) / 3.6
-    sides = [road.sidewalks in ("both", side) for side in ("left", "right")][::hand]
-    crests_back = [(length_m - at, height) for at, height in crests[::-1]]
-    views = (centre, crests, sides), (centre[::-1], crests_back, sides[::-1])
-    first, second = (
-        Leg(
-            name,
-            names[i],
-            specs[i],
-            hand,
-            seen,
-            places[i].height_m,
-            tops,
-            limit,
-            left,
-            right,
-            pockets[i],
-        )
-        for i, (seen, tops, (left, right)) in enumerate(views)
-    )
-    first.far, second.far = second, first
-    return first, second
-
-
-def _pockets(spec: Junction | None, place: str, lanes: int, road: str, hand: int) -> list[float]:
-    pockets = spec.pockets.get(road, Pockets()) if spec else Pockets()
-    kerbside, inner = [[m] if m else [] for m in (pockets.right_m, pockets.left_m)][::hand]
-    if (kerbside or inner) and not lanes:
-        raise LevelError(f"junctions.{place}.pockets.{road}: the road is one-way, away from here")
-    return [*kerbside, *[0.0] * lanes, *inner]

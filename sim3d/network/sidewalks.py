@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.network.junctions import BuiltJunction
@@ -36,12 +34,10 @@ def kerb_lines(legs: list[Leg], junctions: list[BuiltJunction]) -> list[KerbLine
         while leg.sidewalk_on_left and leg not in done:
             done.add(leg)
             chain.append(leg)
-            side = leg.parallel(leg.half_width_m, leg.mouth_m, leg.length_m - leg.far.mouth_m)
-            pieces.append(leg.with_heights(side))
+            pieces.append(leg.left_kerb())
             if leg in following:
                 before, (leg, node) = leg.far, following[leg]
-                corner = node.kerb(before, leg)
-                pieces.append(np.c_[corner, np.full(len(corner), leg.height_m)])
+                pieces.append(polyline.at_height(node.kerb(before, leg), leg.height_m))
         if chain:
             line = polyline.join(*pieces)
             lines.append(KerbLine(line[:, :2], line[:, 2], chain))

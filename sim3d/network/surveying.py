@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import shapely
 from shapely import Polygon
 
 from sim3d.compiling import Table
+from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
-from sim3d.network import crosswalks
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import (
     Building,
@@ -29,93 +30,101 @@ from sim3d.network.layout import (
     Street,
 )
 from sim3d.network.nodes import Node
-from sim3d.network.outlines import node_outline, outlines_of, street_outline
+from sim3d.network.outlines import outlines_of, polygons_of
 from sim3d.network.packing.roads import opens_at_m
 from sim3d.network.phases import signal_id, walk_signal_id
 from sim3d.network.plots import buildings_beside, park_areas
 from sim3d.network.rings import Ring
-from sim3d.network.roads import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M, Leg, hand_of
+from sim3d.network.roads import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M, Leg, Memo, hand_of
 from sim3d.network.sidewalks import KerbLine
 from sim3d.network.transit import PLACE_M, Stop
+from sim3d.network.turns import Turn
 
 
-def survey(
-    level: Level,
-    legs: list[Leg],
-    junctions: list[BuiltJunction],
-    kerb_lines: list[KerbLine],
-    signals: tuple[str, ...],
-) -> Layout:
-    hand, nodes = hand_of(level), [node for each in junctions for node in each.nodes]
-    outlines = [*map(street_outline, legs[::2]), *map(node_outline, nodes)]
+@dataclass
+class Survey:
+    """Works out each part when it is first asked for, since a headless run needs few or none."""
+
+    level: Level
+    legs: list[Leg]
+    junctions: list[BuiltJunction]
+    kerb_lines: list[KerbLine]
+    stops: list[Stop]
+    signals: tuple[str, ...]
+    memo: Memo
+
+    def __post_init__(self) -> None:
+        self.hand = hand_of(self.level)
+
+    @cached_property
+    def roadways(self) -> tuple[Polygon, ...]:
+        return tuple(polygons_of([line[:: self.hand] for line in self._outlines(0.0)]))
+
+    @cached_property
+    def buildings(self) -> tuple[Building, ...]:
+        if not self.level.buildings:
+            return ()
+        sidewalk_m = VERGE_M + self.level.settings.sidewalk_width_m
+        return buildings_beside(self.level, self._outlines(sidewalk_m))
+
+    def layout(self, doors: Table) -> Layout:
+        level, hand, junctions = self.level, self.hand, self.junctions
+        roads, nodes = self.legs[::2], [node for each in junctions for node in each.nodes]
+        roadway_at = {leg: at for at, node in enumerate(nodes, len(roads)) for leg in node.legs}
+        widths_m = VERGE_M, level.settings.sidewalk_width_m
+        return Layout(
+            drive=level.settings.drive,
+            roadways=self.roadways,
+            streets=tuple(_street(leg, level.roads[leg.road].name, roadway_at) for leg in roads),
+            sidewalks=tuple(
+                Sidewalk((line.points * (1, hand))[::hand], line.heights[::hand], *widths_m)
+                for line in self.kerb_lines
+            ),
+            bare_kerbs=tuple(
+                Sidewalk((line[:, :2] * (1, hand))[::hand], line[::hand, 2], 0.0, 0.0)
+                for line in _bare_kerbs(self.legs, nodes)
+            ),
+            stop_lines=tuple(line for junction in junctions for line in _stop_lines(junction)),
+            crosswalks=tuple(_crosswalks(junctions, hand)),
+            junctions=_junction_places(level, nodes),
+            gates=tuple(Place(name, g.at, g.height_m, "gate") for name, g in level.gates.items()),
+            signals=self.signals,
+            parks=tuple(level.parks),
+            bus_stops=tuple(_bus_stop(stop, level) for stop in self.stops),
+            bus_lines=tuple(
+                BusLine(name, line.name, tuple(line.stops))
+                for name, line in level.bus_lines.items()
+            ),
+            doors=tuple(
+                Door((x, y * hand), 0.0, math.atan2(dy * hand, dx))
+                for x, y, dx, dy in doors[["x", "y", "dx", "dy"]].tolist()
+            ),
+            buildings=self.buildings,
+            park_areas=park_areas(level),
+            credit=level.credit,
+        )
+
+    def _outlines(self, sidewalk_m: float) -> list[Points]:
+        outlines = outlines_of(self.legs, self.junctions, sidewalk_m, self.memo).values()
+        return [*outlines] if self.hand > 0 else [line * (1, -1, 1) for line in outlines]
+
+
+def _junction_places(level: Level, nodes: list[Node]) -> tuple[Place, ...]:
     islands = {node.legs[0].place: node.island_m for node in nodes if isinstance(node, Ring)}
-    width_m = level.settings.sidewalk_width_m
-    roadway_at = {leg: at for at, node in enumerate(nodes, len(legs) // 2) for leg in node.legs}
-    return Layout(
-        drive=level.settings.drive,
-        roadways=tuple(Polygon((line * (1, hand, 1))[::hand]) for line in outlines),
-        streets=tuple(_street(leg, level.roads[leg.road].name, roadway_at) for leg in legs[::2]),
-        sidewalks=tuple(
-            Sidewalk((line.points * (1, hand))[::hand], line.heights[::hand], VERGE_M, width_m)
-            for line in kerb_lines
-        ),
-        bare_kerbs=tuple(
-            Sidewalk((line[:, :2] * (1, hand))[::hand], line[::hand, 2], 0.0, 0.0)
-            for line in _bare_kerbs(legs, nodes)
-        ),
-        stop_lines=tuple(
-            _stop_line(junction, leg, lane)
-            for junction in junctions
-            for leg in junction.legs
-            for lane in range(leg.lanes_in)
-        ),
-        crosswalks=tuple(_crosswalk(each, walk) for each in junctions for walk in each.crosswalks),
-        junctions=tuple(
-            Place(name, spec.at, spec.height_m, spec.control, islands.get(name, 0.0))
-            for name, spec in level.junctions.items()
-        ),
-        gates=tuple(
-            Place(name, gate.at, gate.height_m, "gate") for name, gate in level.gates.items()
-        ),
-        signals=signals,
-        parks=tuple(level.parks),
-        buildings=_buildings(level, legs, junctions),
-        park_areas=park_areas(level),
-        credit=level.credit,
+    return tuple(
+        Place(name, spec.at, spec.height_m, spec.control, islands.get(name, 0.0))
+        for name, spec in level.junctions.items()
     )
 
 
-def _buildings(
-    level: Level, legs: list[Leg], junctions: list[BuiltJunction]
-) -> tuple[Building, ...]:
-    if not level.buildings:
-        return ()
-    outlines = outlines_of(legs, junctions, level.settings.sidewalk_width_m).values()
-    return buildings_beside(level, (line * (1, hand_of(level), 1) for line in outlines))
-
-
-def with_stops_and_doors(layout: Layout, level: Level, stops: list[Stop], doors: Table) -> Layout:
-    hand = hand_of(level)
-    return replace(
-        layout,
-        bus_stops=tuple(
-            BusStop(
-                stop.name,
-                level.bus_stops[stop.name].name,
-                _point(stop.kerb.at, hand),
-                stop.z,
-                stop.kerb.heading * hand,
-                stop.places * PLACE_M,
-            )
-            for stop in stops
-        ),
-        bus_lines=tuple(
-            BusLine(name, line.name, tuple(line.stops)) for name, line in level.bus_lines.items()
-        ),
-        doors=tuple(
-            Door((x, y * hand), 0.0, math.atan2(dy * hand, dx))
-            for x, y, dx, dy in doors[["x", "y", "dx", "dy"]].tolist()
-        ),
+def _bus_stop(stop: Stop, level: Level) -> BusStop:
+    return BusStop(
+        name=stop.name,
+        title=level.bus_stops[stop.name].name,
+        at=_point(stop.kerb.at, stop.leg.hand),
+        z=stop.z,
+        heading=stop.kerb.heading * stop.leg.hand,
+        queue_m=stop.places * PLACE_M,
     )
 
 
@@ -144,27 +153,29 @@ def _bare_kerbs(legs: list[Leg], nodes: list[Node]) -> Iterator[Points]:
     """Rows of x, y and z, with the road on their right."""
     for leg in legs:
         if not leg.sidewalk_on_left:
-            side = leg.parallel(leg.half_width_m, leg.mouth_m, leg.length_m - leg.far.mouth_m)
-            yield leg.with_heights(side)
+            yield leg.left_kerb()
     for node in nodes:
         for before, after in node.corners:
             if not (before.sidewalk_on_right and after.sidewalk_on_left):
-                corner = node.kerb(before, after)
-                yield np.c_[corner, np.full(len(corner), after.height_m)]
+                yield polyline.at_height(node.kerb(before, after), after.height_m)
 
 
-def _stop_line(junction: BuiltJunction, leg: Leg, lane: int) -> StopLine:
-    pose = leg.pose(leg.line_m).beside(leg.inbound_m(lane)).reversed()
-    turns = [turn for turn in junction.turns if turn.entry is leg and turn.entry_lane == lane]
-    control: Any = junction.control_of(leg)
+def _stop_lines(junction: BuiltJunction) -> Iterator[StopLine]:
+    for (leg, lane), turns in groupby(junction.turns, lambda turn: (turn.entry, turn.entry_lane)):
+        yield _stop_line(junction, leg, lane, list(turns))
+
+
+def _stop_line(junction: BuiltJunction, leg: Leg, lane: int, turns: list[Turn]) -> StopLine:
+    dx, dy = (-leg.pose(leg.line_m).direction).tolist()
+    control = junction.controls[leg]
     signals = dict.fromkeys(signal_id(junction, turn) for turn in turns if control == "signal")
     lane_ends = len(junction.legs) == 2 and all(turn.is_merge for turn in turns)
     return StopLine(
         junction=leg.place,
         road=leg.road,
-        middle=_point(pose.at, leg.hand),
+        middle=_point(leg.point(leg.line_m, leg.inbound_m(lane)), leg.hand),
         z=leg.height_m,
-        heading=math.atan2(pose.direction[1] * leg.hand, pose.direction[0]),
+        heading=math.atan2(dy * leg.hand, dx),
         width_m=LANE_WIDTH_M,
         to_kerb_m=leg.half_width_m - leg.inbound_m(lane),
         control=control,
@@ -173,22 +184,26 @@ def _stop_line(junction: BuiltJunction, leg: Leg, lane: int) -> StopLine:
     )
 
 
-def _crosswalk(junction: BuiltJunction, walk: crosswalks.Crosswalk) -> Crosswalk:
-    leg = walk.junction_leg
-    start, end = (_point(point, leg.hand) for point in walk.ends)
-    signal = walk_signal_id(walk) if junction.spec.control == "signal" else ""
-    return Crosswalk(
-        junction=leg.place,
-        start=start,
-        end=end,
-        z=leg.height_m,
-        width_m=CROSSWALK_WIDTH_M,
-        control="signal" if signal else "zebra",
-        signal=signal,
-        is_diagonal=walk.is_diagonal,
-        area=shapely.LineString([start, end]).buffer(CROSSWALK_WIDTH_M / 2, cap_style="flat"),
-    )
+def _crosswalks(junctions: list[BuiltJunction], hand: int) -> Iterator[Crosswalk]:
+    walks = [(junction, walk) for junction in junctions for walk in junction.crosswalks]
+    ends = np.reshape([walk.ends for _, walk in walks], (-1, 2, 2)) * (1, hand)
+    areas = shapely.buffer(shapely.linestrings(ends), CROSSWALK_WIDTH_M / 2, cap_style="flat")
+    for (junction, walk), (start, end), area in zip(
+        walks, ends.tolist(), np.asarray(areas), strict=True
+    ):
+        signal = walk_signal_id(walk) if junction.spec.control == "signal" else ""
+        yield Crosswalk(
+            junction=walk.junction_leg.place,
+            start=tuple(start),
+            end=tuple(end),
+            z=walk.junction_leg.height_m,
+            width_m=CROSSWALK_WIDTH_M,
+            control="signal" if signal else "zebra",
+            signal=signal,
+            is_diagonal=walk.is_diagonal,
+            area=area,
+        )
 
 
-def _point(at: Points, hand: int) -> Point:
+def _point(at: Points | Point, hand: int) -> Point:
     return float(at[0]), float(at[1] * hand)

@@ -26,16 +26,24 @@ class Turn:
 
     links: tuple[Link, ...]
     side: Side
+    original: "Turn | None" = None  # whose path it copies, if any
 
     def __post_init__(self) -> None:
         self.entry, self.entry_lane = self.links[0].entry, self.links[0].entry_lane
         self.exit, self.exit_lane = self.links[-1].exit, self.links[-1].exit_lane
-        self.is_merge = any(link.is_merge for link in self.links)
         self.kinds = CAR_KINDS if self.links[0].is_for_cars else len(VEHICLE_KINDS)
         self.word = word_for(self.side, self.entry.hand)
-        self.angle = polyline.angle_between(-self.entry.direction, self.exit.direction)
+
+    @property
+    def is_merge(self) -> bool:
+        return any(link.is_merge for link in self.links)
+
+    @cached_property
+    def angle(self) -> float:
+        """Positive away from the kerb."""
         if self.side == Side.BACK:
-            self.angle = np.pi
+            return np.pi
+        return polyline.angle_between(-self.entry.direction, self.exit.direction)
 
     @cached_property
     def path(self) -> Points:
@@ -49,12 +57,15 @@ class Turn:
                 link.entry.inbound_m(link.entry_lane)
             )
             pieces.append(link.node.path(start.reversed(), leg.pose(leg.mouth_m).beside(left_m)))
-            end_m = leg.length_m - leg.far.mouth_m if leg.is_internal else leg.line_m
-            pieces.append(leg.parallel(left_m, leg.mouth_m, end_m))
+            pieces.append(leg.parallel(left_m, leg.mouth_m, leg.junction_ends_m))
         return polyline.join(*pieces)
 
-    @cached_property
+    @property
     def length_m(self) -> float:
+        return (self.original or self)._length_m
+
+    @cached_property
+    def _length_m(self) -> float:
         return polyline.length(self.path)
 
     @cached_property

@@ -1,19 +1,16 @@
-"""Packs ways, lanes, turns and their conflicts. Way `i` leaves leg `i`."""
-
-from itertools import groupby
+"""Packs ways, lanes and turns. Way `i` leaves leg `i`."""
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table
+from sim3d.compiling import NONE, Table, new_table
 from sim3d.errors import LevelError
+from sim3d.geometry import polyline
 from sim3d.network import tables
-from sim3d.network.conflicts import Conflict
 from sim3d.network.junctions import BuiltJunction
-from sim3d.network.packing.paths import Paths
-from sim3d.network.phases import signal_id
-from sim3d.network.priority import Rules
+from sim3d.network.packing.paths import Path, Paths, Sampled
+from sim3d.network.packing.runs import set_runs
 from sim3d.network.roads import Leg
-from sim3d.network.tables import Control, Rows, Side
+from sim3d.network.tables import Control, Side
 from sim3d.network.turns import Turn
 
 POCKET_TAPER_M = 20.0
@@ -30,100 +27,105 @@ class RoadPacker:
         self._road_index = {leg.road: index for index, leg in enumerate(legs[::2])}
         self._junction_at = {leg: junction for junction in junctions for leg in junction.legs}
         self.way_index = {leg: index for index, leg in enumerate(self.legs)}
-        lanes = [(leg, lane) for leg in self.legs for lane in range(leg.far.lanes_in)]
-        self.lane_index = {lane: index for index, lane in enumerate(lanes)}
+        self._lanes = [(leg, lane) for leg in self.legs for lane in range(leg.far.lanes_in)]
+        self._first_lane = {leg: row for row, (leg, lane) in enumerate(self._lanes) if not lane}
         turns = [turn for junction in junctions for turn in junction.turns]
-        self.turns = sorted(turns, key=self._from_lane)
-        self.turn_index = {turn: index for index, turn in enumerate(self.turns)}
+        self._turns = sorted(turns, key=self._from_lane)
+        self.turn_index = {turn: index for index, turn in enumerate(self._turns)}
         # Each movement is known by the first turn that makes it.
-        self.movements = {(turn.entry, turn.exit): turn for turn in self.turns[::-1]}
-        self.movements = dict(sorted(self.movements.items(), key=lambda m: self._from_way(m[1])))
-        self._movement_index = {ends: index for index, ends in enumerate(self.movements)}
+        firsts = {(turn.entry, turn.exit): turn for turn in self._turns[::-1]}
+        self.movements = sorted(firsts.values(), key=self._from_way)
+        self._originals: dict[Turn, Sampled] = {}
 
-    def pack_ways(self) -> tuple[Table, Table, Table]:
-        """The ways, the movements and the feeders."""
-        movements = Rows(tables.MOVEMENT)
-        for turn in self.movements.values():
-            weight = 1.0 if turn.exit.far.spec else LEAVING_TOWN_WEIGHT
-            movements.add(
-                from_way=self._from_way(turn),
-                to_way=self.way_index[turn.exit],
-                side=turn.side,
-                kinds=turn.kinds,
-                weight=weight * (U_TURN_WEIGHT if turn.side == Side.BACK else 1.0),
-                free_time=turn.length_m / JUNCTION_SPEED_MPS,
-            )
-        table, ways = movements.table(), np.zeros(len(self.legs), tables.WAY)
-        owners = {
-            "lane": [self.way_index[leg] for leg, _ in self.lane_index],
-            "movement": table["from_way"],
-            "feeder": table["to_way"],
-        }
-        for name, column in owners.items():
-            counts = np.bincount(np.asarray(column, int), minlength=len(ways))
-            ways[f"{name}_count"], ways[f"first_{name}"] = counts, np.cumsum(counts) - counts
-        ways["free_time"] = [leg.length_m / leg.speed_limit_mps for leg in self.legs]
-        ways["road"] = [self._road_index[leg.road] for leg in self.legs]
-        ways["oncoming_lane"] = [
-            self.lane_index.get((leg.far, leg.lanes_in - 1), NONE) for leg in self.legs
-        ]
-        return ways, table, np.argsort(table["to_way"], kind="stable").astype(np.int64)
+    def pack_movements(self) -> Table:
+        turns = self.movements
+        sides = np.array([turn.side for turn in turns], int)
+        weights = np.array([1.0 if turn.exit.far.spec else LEAVING_TOWN_WEIGHT for turn in turns])
+        return new_table(
+            len(turns),
+            tables.MOVEMENT,
+            from_way=[self._from_way(turn) for turn in turns],
+            to_way=[self.way_index[turn.exit] for turn in turns],
+            side=sides,
+            kinds=[turn.kinds for turn in turns],
+            weight=weights * np.where(sides == Side.BACK, U_TURN_WEIGHT, 1.0),
+            free_time=[turn.length_m / JUNCTION_SPEED_MPS for turn in turns],
+        )
+
+    def pack_ways(self, lanes: Table, movements: Table) -> Table:
+        ways = new_table(
+            len(self.legs),
+            tables.WAY,
+            free_time=[leg.length_m / leg.speed_limit_mps for leg in self.legs],
+            road=[self._road_index[leg.road] for leg in self.legs],
+            oncoming_lane=[
+                self._first_lane[leg.far] + leg.lanes_in - 1 if leg.lanes_in else NONE
+                for leg in self.legs
+            ],
+        )
+        set_runs(ways, "lane", lanes["way"])
+        set_runs(ways, "movement", movements["from_way"])
+        set_runs(ways, "feeder", movements["to_way"])
+        return ways
 
     def pack_lanes(self) -> Table:
-        lanes = Rows(tables.LANE)
-        turns_of = {lane: list(turns) for lane, turns in groupby(self.turns, self._from_lane)}
-        for (leg, lane), index in self.lane_index.items():
-            junction, turns = self._junction_at.get(leg.far), turns_of.get(index, [])
-            path = self._paths.add(leg.with_heights(leg.between_lines(leg.outbound_m(lane))))
-            lanes.add(
-                path=path,
-                way=self.way_index[leg],
-                opens_at=opens_at_m(leg, lane),
-                speed_limit=leg.speed_limit_mps,
-                control=Control[junction.control_of(leg.far).upper()] if junction else Control.GATE,
-                first_turn=self.turn_index[turns[0]] if turns else NONE,
-                turn_count=len(turns),
-            )
-        return lanes.table()
+        lanes = new_table(
+            len(self._lanes),
+            tables.LANE,
+            path=[self._lane_path(leg, lane) for leg, lane in self._lanes],
+            way=[self.way_index[leg] for leg, _ in self._lanes],
+            opens_at=[opens_at_m(leg, lane) for leg, lane in self._lanes],
+            speed_limit=[leg.speed_limit_mps for leg, _ in self._lanes],
+            control=[self._control_at(leg.far) for leg, _ in self._lanes],
+        )
+        set_runs(lanes, "turn", [self._from_lane(turn) for turn in self._turns])
+        lanes["first_turn"][lanes["turn_count"] == 0] = NONE
+        return lanes
 
-    def pack_turns(
-        self, conflicts: dict[Turn, list[Conflict]], signals: dict[str, int], crossed: Table
-    ) -> tuple[Table, Table]:
-        """The turns and their conflicts. `crossed` is the turn of each crossing, in order."""
-        turns, rows = Rows(tables.TURN), Rows(tables.CONFLICT)
-        rules = {junction: Rules(junction) for junction in set(self._junction_at.values())}
-        firsts = np.searchsorted(crossed, np.arange(len(self.turns) + 1))
-        for index, turn in enumerate(self.turns):
-            junction = self._junction_at[turn.entry]
-            heights = np.full(len(turn.path), turn.entry.height_m)
-            turns.add(
-                path=self._paths.add(np.c_[turn.path, heights]),
-                from_lane=self._from_lane(turn),
-                to_lane=self.lane_index[turn.exit, turn.exit_lane],
-                movement=self._movement_index[turn.entry, turn.exit],
-                signal=signals.get(signal_id(junction, turn), NONE),
-                goes_on_red=junction.spec.turn_on_red and turn.side == Side.KERB,
-                is_merge=turn.is_merge,
-                critical_gap=rules[junction].critical_gap_s(turn),
-                follow_up=rules[junction].follow_up_s(turn),
-                first_conflict=len(rows),
-                conflict_count=len(conflicts[turn]),
-                first_crossing=firsts[index],
-                crossing_count=firsts[index + 1] - firsts[index],
-            )
-            for conflict in conflicts[turn]:
-                other, precedence = (
-                    self.turn_index[conflict.other],
-                    rules[junction].precedence(conflict),
-                )
-                rows.add(**conflict._asdict() | {"turn": other, "precedence": precedence})
-        return turns.table(), rows.table()
+    def pack_turns(self, signals: dict[Turn, int]) -> Table:
+        """All but their conflicts and crossings."""
+        turns = self._turns
+        movement_index = {(turn.entry, turn.exit): row for row, turn in enumerate(self.movements)}
+        return new_table(
+            len(turns),
+            tables.TURN,
+            path=[self._turn_path(turn) for turn in turns],
+            from_lane=[self._from_lane(turn) for turn in turns],
+            to_lane=[self._first_lane[turn.exit] + turn.exit_lane for turn in turns],
+            movement=[movement_index[turn.entry, turn.exit] for turn in turns],
+            signal=[signals.get(turn, NONE) for turn in turns],
+            goes_on_red=[
+                self._junction_at[turn.entry].spec.turn_on_red and turn.side == Side.KERB
+                for turn in turns
+            ],
+            is_merge=[turn.is_merge for turn in turns],
+        )
+
+    def _lane_path(self, leg: Leg, lane: int) -> Path:
+        return self._paths.add(leg.with_heights(leg.between_lines(leg.outbound_m(lane))))
+
+    def _turn_path(self, turn: Turn) -> Path:
+        if turn.original is None:
+            return self._paths.add(polyline.at_height(turn.path, turn.entry.height_m))
+        if turn.original not in self._originals:
+            line = polyline.at_height(turn.original.path, turn.entry.height_m)
+            self._originals[turn.original] = self._paths.sampled(line)
+        return self._paths.add_copy(self._originals[turn.original], turn.links[0].node.shift)
+
+    def _control_at(self, leg: Leg) -> int:
+        junction = self._junction_at.get(leg)
+        return Control[junction.controls[leg].upper()] if junction else Control.GATE
 
     def _from_lane(self, turn: Turn) -> int:
-        return self.lane_index[turn.entry.far, turn.entry_lane]
+        return self._first_lane[turn.entry.far] + turn.entry_lane
 
     def _from_way(self, turn: Turn) -> int:
         return self.way_index[turn.entry.far]
+
+
+def check_pockets(leg: Leg) -> None:
+    for lane in range(leg.far.lanes_in):
+        opens_at_m(leg, lane)
 
 
 def opens_at_m(leg: Leg, lane: int) -> float:

@@ -6,16 +6,29 @@ import numpy as np
 
 from sim3d.level import Level
 from sim3d.network import tables
-from sim3d.network.conflicts import Conflict
+from sim3d.network.conflicts import Conflicts
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.packing import demand, walks
+from sim3d.network.packing.conditions import pack_roads
+from sim3d.network.packing.conflicts import pack_conflicts
 from sim3d.network.packing.paths import Paths
 from sim3d.network.packing.roads import RoadPacker
+from sim3d.network.packing.runs import set_runs
 from sim3d.network.packing.signals import SignalPacker
 from sim3d.network.roads import Leg, Memo
 from sim3d.network.sidewalks import KerbLine, kerb_lines
 from sim3d.network.tables import Tables
-from sim3d.network.turns import Turn
+
+_PACKED_LATER = {
+    "streams": tables.STREAM,
+    "goals": tables.GOAL,
+    "walk_costs": np.dtype(float),
+    "doors": tables.DOOR,
+    "stops": tables.STOP,
+    "lines": tables.LINE,
+    "stop_calls": tables.CALL,
+    "bus_costs": np.dtype(float),
+}
 
 
 class Streets(NamedTuple):
@@ -29,41 +42,39 @@ def pack_streets(
     level: Level,
     legs: list[Leg],
     junctions: list[BuiltJunction],
-    conflicts: dict[Turn, list[Conflict]],
-    memo: Memo,
+    conflicts: Conflicts,
+    memo: Memo | None,
 ) -> Streets:
     lines, paths = kerb_lines(legs, junctions), Paths(memo)
-    roads, signals = RoadPacker(legs, junctions, paths), SignalPacker(level.settings.tick_s)
+    roads = RoadPacker(legs, junctions, paths)
+    signals = SignalPacker(level.settings.tick_s, conflicts)
     for junction in junctions:
         if junction.spec.control == "signal":
-            signals.add(junction, conflicts)
-    crosswalks, crossings = walks.pack_crosswalks(junctions, roads.turn_index, signals.index)
-    crossed = crossings["turn"][: len(crossings) // 2]
-    lanes, turns = roads.pack_lanes(), roads.pack_turns(conflicts, signals.index, crossed)
-    every_walk = [walk for junction in junctions for walk in junction.crosswalks]
+            signals.add(junction)
+    lanes, turns = roads.pack_lanes(), roads.pack_turns(signals.of_turn)
+    movements, crossings = roads.pack_movements(), walks.pack_crossings(junctions, roads.turn_index)
+    set_runs(turns, "crossing", crossings["turn"])
+    by_turn = np.argsort(crossings["turn"], kind="stable")
+    crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
     width_m = level.settings.sidewalk_width_m
-    sidewalks, kerbs = walks.pack_sidewalks(lines, every_walk, list(level.gates), width_m, paths)
+    sidewalks, kerbs = walks.pack_sidewalks(lines, crosswalks, list(level.gates), width_m, paths)
     packed = Tables(
-        paths.table(),
-        *roads.pack_ways(),
-        lanes,
-        *turns,
-        crossings=crossings,
+        samples=paths.table(),
+        ways=roads.pack_ways(lanes, movements),
+        movements=movements,
+        feeders=np.argsort(movements["to_way"], kind="stable").astype(np.int64),
+        lanes=lanes,
+        turns=turns,
+        crossings=crossings.take(np.concatenate([by_turn, np.arange(len(crossings))])),
+        conflicts=pack_conflicts(junctions, conflicts, roads.turn_index, turns),
         sidewalks=sidewalks,
         kerbs=kerbs,
-        crosswalks=crosswalks,
+        crosswalks=walks.pack_crosswalks(crosswalks, crossings, signals.of_crosswalk),
         controllers=signals.controllers.table(),
         phases=signals.phases.table(),
         signals=signals.signals.table(),
         gates=demand.pack_gates(level, roads.way_index, sidewalks),
-        streams=np.zeros(0, tables.STREAM),
-        goals=np.zeros(0, tables.GOAL),
-        walk_costs=np.zeros(0),
-        roads=np.zeros(0, tables.ROAD),
-        doors=np.zeros(0, tables.DOOR),
-        stops=np.zeros(0, tables.STOP),
-        lines=np.zeros(0, tables.LINE),
-        stop_calls=np.zeros(0, tables.CALL),
-        bus_costs=np.zeros(0),
+        roads=pack_roads(level, legs),
+        **{name: np.zeros(0, row_type) for name, row_type in _PACKED_LATER.items()},
     )
     return Streets(packed, roads, signals, lines)

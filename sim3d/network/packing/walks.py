@@ -3,46 +3,59 @@
 import numpy as np
 import shapely
 
-from sim3d.compiling import NONE, Table
+from sim3d.compiling import NONE, Table, new_table
 from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points
 from sim3d.network import tables
 from sim3d.network.crosswalks import Crosswalk
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.packing.paths import Paths
-from sim3d.network.phases import walk_signal_id
+from sim3d.network.packing.runs import joined, set_runs
 from sim3d.network.roads import VERGE_M
 from sim3d.network.sidewalks import KerbLine
 from sim3d.network.tables import Rows, Tables
 from sim3d.network.turns import Turn
 
 
+def pack_crossings(junctions: list[BuiltJunction], turn_index: dict[Turn, int]) -> Table:
+    """In order of crosswalk."""
+    for junction in junctions:
+        if "crossings" not in junction.sums:
+            junction.sums["crossings"] = _crossings_at(junction)
+    runs = [junction.sums["crossings"] for junction in junctions]
+    table = joined((run.tobytes() for run in runs), tables.CROSSING)
+    sizes = np.array([(len(each.turns), len(each.crosswalks)) for each in junctions], int)
+    firsts = (sizes.cumsum(axis=0) - sizes).reshape(-1, 2).repeat([len(run) for run in runs], 0)
+    rows = np.array([turn_index[turn] for each in junctions for turn in each.turns], int)
+    table["turn"] = rows[table["turn"] + firsts[:, 0]]
+    table["crosswalk"] += firsts[:, 1]
+    return table
+
+
+def _crossings_at(junction: BuiltJunction) -> Table:
+    """Turns and crosswalks are numbered within the junction, so that twins can share them."""
+    rows = Rows(tables.CROSSING)
+    for crosswalk, ground in enumerate(walk.ground for walk in junction.crosswalks):
+        for index, turn in enumerate(junction.turns):
+            if max(clear_at := turn.clear_of(ground)) > 0:
+                reach_at = turn.short_of(ground)
+                rows.add(turn=index, crosswalk=crosswalk, reach_at=reach_at, clear_at=clear_at)
+    return rows.table()
+
+
 def pack_crosswalks(
-    junctions: list[BuiltJunction], turn_index: dict[Turn, int], signals: dict[str, int]
-) -> tuple[Table, Table]:
-    """The crosswalks; and the crossings, first in order of turn and then again of crosswalk."""
-    found = [(junction, walk) for junction in junctions for walk in junction.crosswalks]
-    pairs = Rows(tables.CROSSING)
-    for index, (junction, walk) in enumerate(found):
-        key = "crossings", junction.crosswalks.index(walk)
-        if key not in junction.sums:
-            junction.sums[key] = [_span(turn, walk.ground) for turn in junction.turns]
-        for turn, span in zip(junction.turns, junction.sums[key], strict=True):
-            if span:
-                pairs.add(turn=turn_index[turn], crosswalk=index, **span)
-    crossings, crosswalks = pairs.table(), np.zeros(len(found), tables.CROSSWALK)
-    counts = np.bincount(crossings["crosswalk"], minlength=len(found))
-    crosswalks["length"] = [walk.length_m for _, walk in found]
-    crosswalks["signal"] = [signals.get(walk_signal_id(walk), NONE) for _, walk in found]
-    crosswalks["first_crossing"] = len(crossings) + np.cumsum(counts) - counts
-    crosswalks["crossing_count"] = counts
-    by_turn = crossings[np.argsort(crossings["turn"], kind="stable")]
-    return crosswalks, np.concatenate([by_turn, crossings])
-
-
-def _span(turn: Turn, ground: Table) -> dict[str, list[float]]:
-    """Empty if the turn keeps off the ground."""
-    clear_at = turn.clear_of(ground)
-    return {"reach_at": turn.short_of(ground), "clear_at": clear_at} if max(clear_at) > 0 else {}
+    crosswalks: list[Crosswalk], crossings: Table, signals: dict[Crosswalk, int]
+) -> Table:
+    ends = _ends_of(crosswalks)
+    table = new_table(
+        len(crosswalks),
+        tables.CROSSWALK,
+        length=np.hypot(*(ends[:, 1] - ends[:, 0]).T),
+        signal=[signals.get(walk, NONE) for walk in crosswalks],
+    )
+    set_runs(table, "crossing", crossings["crosswalk"])
+    table["first_crossing"] += len(crossings)  # they are listed by turn first
+    return table
 
 
 def pack_sidewalks(
@@ -53,45 +66,55 @@ def pack_sidewalks(
     paths: Paths,
 ) -> tuple[Table, Table]:
     """The sidewalks and their kerbs."""
-    sidewalks, kerbs = Rows(tables.SIDEWALK), Rows(tables.KERB)
-    line_of = {leg: index for index, line in enumerate(lines) for leg in line.legs}
-    ends_on: list[list[tuple[int, int]]] = [[] for _ in lines]
-    for index, walk in enumerate(crosswalks):
-        for end, leg in enumerate(walk.legs):
-            ends_on[line_of[leg]].append((index, end))
+    middles = [_middle(line.points, width_m) for line in lines]
     gate_index = {name: index for index, name in enumerate(gates)}
-    for line, ends in zip(lines, ends_on, strict=True):
-        middle = polyline.offset(line.points, VERGE_M + width_m / 2)
-        if polyline.is_loop(line.points):
-            middle[-1] = middle[0]
-        for index, end in ends:
-            (x, y), (dx, dy) = (
-                crosswalks[index].ends[end],
-                crosswalks[index].direction * (1, -1)[end],
-            )
-            behind = np.array([x, y]) - np.array([dx, dy]) * (VERGE_M + width_m / 2)
-            along = shapely.LineString(middle).project(shapely.Point(behind))
-            place = {"x": x, "y": y, "dx": dx, "dy": dy, "along": along}
-            kerbs.add(**place, sidewalk=len(sidewalks), crosswalk=index, far_kerb=NONE)
-        sidewalks.add(
-            path=paths.add(np.c_[middle, line.heights]),
-            half_width=width_m / 2,
-            is_loop=polyline.is_loop(middle),
-            first_kerb=len(kerbs) - len(ends),
-            kerb_count=len(ends),
-            start_gate=gate_index.get(line.legs[0].place, NONE),
-            end_gate=gate_index.get(line.legs[-1].far.place, NONE),
-            first_door=0,
-            door_count=0,
-        )
-    table = kerbs.table()
-    pairs = np.argsort(table["crosswalk"], kind="stable").reshape(-1, 2)
-    table["far_kerb"][pairs] = pairs[:, ::-1]
-    return sidewalks.table(), table
+    sidewalks = new_table(
+        len(lines),
+        tables.SIDEWALK,
+        path=[
+            paths.add(np.column_stack([middle, line.heights]))
+            for middle, line in zip(middles, lines, strict=True)
+        ],
+        half_width=width_m / 2,
+        is_loop=[polyline.is_loop(middle) for middle in middles],
+        start_gate=[gate_index.get(line.legs[0].place, NONE) for line in lines],
+        end_gate=[gate_index.get(line.legs[-1].far.place, NONE) for line in lines],
+    )
+    kerbs = _pack_kerbs(lines, crosswalks)
+    set_runs(sidewalks, "kerb", kerbs["sidewalk"])
+    behind = [kerbs[axis] - kerbs[f"d{axis}"] * (VERGE_M + width_m / 2) for axis in "xy"]
+    shapes = np.array([shapely.linestrings(middle) for middle in middles], object)
+    kerbs["along"] = shapely.line_locate_point(shapes[kerbs["sidewalk"]], shapely.points(*behind))
+    return sidewalks, kerbs
+
+
+def _middle(kerb: Points, width_m: float) -> Points:
+    middle = polyline.offset(kerb, VERGE_M + width_m / 2)
+    if polyline.is_loop(kerb):
+        middle[-1] = middle[0]
+    return middle
+
+
+def _pack_kerbs(lines: list[KerbLine], crosswalks: list[Crosswalk]) -> Table:
+    """In order of sidewalk, but not yet placed along it."""
+    line_of = {leg: index for index, line in enumerate(lines) for leg in line.legs}
+    sidewalks = np.array([line_of[leg] for walk in crosswalks for leg in walk.legs], int)
+    ends = _ends_of(crosswalks)
+    across = polyline.unit(ends[:, 1] - ends[:, 0])
+    kerbs = new_table(len(sidewalks), tables.KERB, sidewalk=sidewalks)
+    kerbs["x"], kerbs["y"] = ends.reshape(-1, 2).T
+    kerbs["dx"], kerbs["dy"] = np.stack([across, -across], axis=1).reshape(-1, 2).T
+    kerbs["crosswalk"] = np.arange(len(kerbs)) // 2
+    order = np.argsort(sidewalks, kind="stable")
+    kerbs["far_kerb"] = np.argsort(order).reshape(-1, 2)[:, ::-1].ravel()
+    return kerbs[order]
+
+
+def _ends_of(crosswalks: list[Crosswalk]) -> Points:
+    return np.reshape([walk.ends for walk in crosswalks], (-1, 2, 2))
 
 
 def with_doors(packed: Tables, doors: Table) -> Tables:
     sidewalks = packed.sidewalks.copy()
-    counts = np.bincount(doors["sidewalk"], minlength=len(sidewalks))
-    sidewalks["door_count"], sidewalks["first_door"] = counts, np.cumsum(counts) - counts
+    set_runs(sidewalks, "door", doors["sidewalk"])
     return packed._replace(sidewalks=sidewalks, doors=doors)

@@ -1,0 +1,19 @@
+"""Tables that are made of runs of rows."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim3d.compiling import Table
+
+
+def joined(runs: Iterable[bytes], row_type: np.dtype) -> Table:
+    """One table from the bytes of many. It is many times quicker than concatenating records."""
+    return np.frombuffer(bytearray().join(runs), row_type)
+
+
+def set_runs(table: Table, name: str, owners: ArrayLike) -> None:
+    """Fill in `first_x` and `x_count`, given the row of this table that each x belongs to."""
+    counts = np.bincount(np.asarray(owners, int), minlength=len(table))
+    table[f"{name}_count"], table[f"first_{name}"] = counts, counts.cumsum() - counts
