@@ -1,16 +1,15 @@
 """Finds where the bodies of vehicles on two turns can meet."""
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.geometry.footprints import mark_overlaps
 from sim3d.geometry.polyline import Points
 from sim3d.network.junctions import BuiltJunction
-from sim3d.network.tables import KINDS, NO_CONFLICT
-from sim3d.network.turns import CORNER_STRIDE_M, SWEEP_STEP_M, Turn
+from sim3d.network.tables import NO_CONFLICT
+from sim3d.network.turns import SWEEP_STEP_M, Turn
 
 IN_FILE_M = 9.0  # the most that one car must lead another by, if it only follows it
 SEPARATE_STEPS = 24  # meetings whose leads differ by more than this are different places
@@ -59,15 +58,14 @@ def _among(turns: list[Turn]) -> list[list[Conflict]]:
 
 
 def _meetings(turn: Turn, other: Turn) -> Iterator[tuple[Points, Points, Points, Points]]:
-    steps = turn.sweeps.shape[1]
-    farthest = np.full((KINDS, KINDS, steps + other.sweeps.shape[1]), -1)
-    mark_overlaps(turn.sweeps, other.sweeps, CORNER_STRIDE_M, farthest)
+    farthest = turn.sweep.meets(other.sweep)
     met = np.flatnonzero(farthest.max(axis=(0, 1)) >= 0)
-    for run in np.split(met, np.flatnonzero(np.diff(met) > SEPARATE_STEPS) + 1) if len(met) else ():
-        theirs, lead = farthest[:, :, run], run - steps
-        columns = (theirs, theirs - lead, lead, -lead)
+    breaks = np.flatnonzero(met[1:] - met[:-1] > SEPARATE_STEPS) + 1
+    for first, end in pairwise([0, *breaks, len(met)]) if len(met) else ():
+        theirs, lead = farthest[:, :, met[first:end]], met[first:end] - turn.sweep.boxes.shape[1]
+        is_met = theirs >= 0
         clear_at, my_clear_at, ahead, behind = (
-            (np.where(theirs >= 0, column, NO_CONFLICT).max(axis=2) + 1) * SWEEP_STEP_M
-            for column in columns
+            (np.where(is_met, column, NO_CONFLICT).max(axis=2) + 1) * SWEEP_STEP_M
+            for column in (theirs, theirs - lead, lead, -lead)
         )
         yield clear_at, my_clear_at, ahead, -behind

@@ -6,9 +6,9 @@ import shapely
 from sim3d.compiling import Table, new_table
 from sim3d.geometry.polyline import Points
 from sim3d.network.outlines import polygons_of
-from sim3d.network.packing.runs import joined
 from sim3d.network.plots import park_areas
 from sim3d.network.roads import VERGE_M
+from sim3d.network.runs import joined
 from sim3d.network.surveying import Survey
 from sim3d.network.tables import DOOR, Tables
 

@@ -9,9 +9,11 @@ from sim3d.compiling import Table
 from sim3d.geometry import polyline
 from sim3d.geometry.footprints import BOX, boxes
 from sim3d.network.crosswalks import Crosswalk
-from sim3d.network.kinds import LONGEST_M, PERSON_WIDTH_M, VEHICLE_KINDS
+from sim3d.network.kinds import LONGEST_KIND, LONGEST_M, PERSON_WIDTH_M
 from sim3d.network.nodes import Node
 from sim3d.network.roads import VERGE_M, Leg
+from sim3d.network.runs import joined
+from sim3d.network.sweeps import Sweep
 from sim3d.network.turns import Turn, bodies, storage_line
 
 MIN_TURN_RADIUS_M = 5.0
@@ -39,7 +41,7 @@ class Fit:
             pieces.append(
                 (tuple(outer if walk.is_diagonal else [walk.junction_leg]), walk.front_rows)
             )
-        self._for_people = _in_one_table([ground for _, ground in pieces])
+        self._for_people = _in_one_row([ground for _, ground in pieces])
         self._legs_of = [legs for legs, _ in pieces]
         self._piece_of = np.repeat(np.arange(len(pieces)), [len(ground) for _, ground in pieces])
         self._lanes = [
@@ -47,7 +49,7 @@ class Fit:
             for leg in outer
             for left_m in map(leg.inbound_m, range(leg.lanes_in + leg.far.lanes_in))
         ]
-        self._stored = _in_one_table([_stored_body(*lane) for lane in self._lanes])
+        self._stored = _in_one_row([_stored_body(*lane) for lane in self._lanes])
 
     def judge(self, turns: list[Turn], ends: list[Leg]) -> Verdict:
         needed = [turn for turn in turns if not turn.links[0].is_optional]
@@ -64,7 +66,7 @@ class Fit:
         """Legs on which a turn is too sharp, or takes a body over ground where people may stand."""
         if turn.sharpest > 1 / MIN_TURN_RADIUS_M:
             return [leg for link in turn.links for leg in (link.entry, link.exit)]
-        touched = set(self._piece_of[turn.touches(self._for_people)].tolist())
+        touched = set(self._piece_of[turn.sweep.touches(self._for_people)].tolist())
         return [leg for piece in touched for leg in self._legs_of[piece]]
 
     def swept_legs(self, turn: Turn) -> list[Leg]:
@@ -75,14 +77,13 @@ class Fit:
         ]
         return [
             leg
-            for leg, left_m in compress(self._lanes, turn.touches(self._stored))
+            for leg, left_m in compress(self._lanes, turn.sweep.touches(self._stored))
             if not any(leg is mine and abs(left_m - at) < 0.1 for mine, at in own)
         ]
 
 
-def _in_one_table(tables: list[Table]) -> Table:
-    """Joined as plain numbers, which is many times quicker than as records."""
-    return np.concatenate([table.view(float) for table in tables]).view(BOX)
+def _in_one_row(tables: list[Table]) -> Sweep:
+    return Sweep.of(joined((table.tobytes() for table in tables), BOX)[None])
 
 
 def _sidewalk_edge(node: Node, before: Leg, after: Leg) -> Table:
@@ -96,5 +97,4 @@ def _sidewalk_edge(node: Node, before: Leg, after: Leg) -> Table:
 
 
 def _stored_body(leg: Leg, left_m: float) -> Table:
-    longest = max(VEHICLE_KINDS, key=lambda kind: kind.length_m)
-    return bodies(storage_line(leg, left_m), np.array([LONGEST_M]), longest, 0.0)
+    return bodies(storage_line(leg, left_m), np.array([LONGEST_M]), 0.0)[LONGEST_KIND]

@@ -21,6 +21,7 @@ VEHICLE_KINDS = (
 BUS = 3
 CAR_KINDS = 2  # the first so many can make a tight U-turn
 LONGEST_M = max(kind.length_m for kind in VEHICLE_KINDS)
+LONGEST_KIND = [kind.length_m for kind in VEHICLE_KINDS].index(LONGEST_M)
 WIDEST_M = max(kind.width_m for kind in VEHICLE_KINDS)
 
 # Both axles run on the lane's centre line, this share of the length in from each end.

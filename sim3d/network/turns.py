@@ -8,16 +8,17 @@ import numpy as np
 
 from sim3d.compiling import Table
 from sim3d.geometry import polyline
-from sim3d.geometry.footprints import BOX, boxes, last_overlapping, mark_touched
+from sim3d.geometry.footprints import BOX, last_overlapping
 from sim3d.geometry.polyline import Points
-from sim3d.network.kinds import CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS, VehicleKind
+from sim3d.network.kinds import CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS
 from sim3d.network.lane_use import Link, sides_of, word_for
 from sim3d.network.roads import Leg
+from sim3d.network.sweeps import Sweep
 from sim3d.network.tables import NO_CONFLICT, Side
 
 SWEEP_STEP_M = 0.5
-CORNER_STRIDE_M = 2.5 * SWEEP_STEP_M  # the most that any point of a body moves in a step
 SWEEP_MARGIN_M = 0.2  # all round a body; it also covers the ground between two steps
+_SIZES_M = np.array([(kind.length_m, kind.width_m) for kind in VEHICLE_KINDS])
 
 
 @dataclass(eq=False)
@@ -74,32 +75,26 @@ class Turn:
         return float(polyline.curvature(polyline.resample(self.path, 1.0)).max())
 
     @cached_property
-    def sweeps(self) -> Table:
+    def sweep(self) -> Sweep:
         """A row for each kind: its body at every step, from nose at the line to tail at the end."""
         before = storage_line(self.entry, self.entry.inbound_m(self.entry_lane))[::-1]
         beyond = storage_line(self.exit, self.exit.outbound_m(self.exit_lane))
         route, line_m = polyline.join(before, self.path, beyond), polyline.length(before)
-        sweeps = np.zeros((len(VEHICLE_KINDS), len(_steps(self.length_m + LONGEST_M))), BOX)
-        along = polyline.stations(route)
-        for row, kind in zip(sweeps, VEHICLE_KINDS[: self.kinds], strict=False):
-            noses_m = line_m + _steps(self.length_m + kind.length_m)
-            row[: len(noses_m)] = bodies(route, noses_m, kind, SWEEP_MARGIN_M, along)
-        return sweeps
-
-    def touches(self, ground: Table) -> Table:
-        """For each of some boxes, whether any kind's body overlaps it."""
-        touched = np.zeros(len(ground), bool)
-        mark_touched(self.sweeps, CORNER_STRIDE_M, ground, touched)
-        return touched
+        noses_m = line_m + _steps(self.length_m + LONGEST_M)
+        boxes = bodies(route, noses_m, SWEEP_MARGIN_M)
+        for row, kind in enumerate(VEHICLE_KINDS):
+            steps = len(_steps(self.length_m + kind.length_m)) if row < self.kinds else 0
+            boxes["half_length"][row, steps:] = 0
+        return Sweep.of(boxes)
 
     def clear_of(self, ground: Table) -> list[float]:
         """For each kind, how far past the line its nose is once its body has left some ground."""
-        last = [last_overlapping(row[row["half_length"] > 0], ground) for row in self.sweeps]
+        last = [last_overlapping(row[row["half_length"] > 0], ground) for row in self.sweep.boxes]
         return [(step + 1) * SWEEP_STEP_M if step >= 0 else NO_CONFLICT for step in last]
 
     def short_of(self, ground: Table) -> list[float]:
         """For each kind, how far past the line its nose can get before it touches some ground."""
-        rows = [row[row["half_length"] > 0][::-1].copy() for row in self.sweeps]
+        rows = [row[row["half_length"] > 0][::-1].copy() for row in self.sweep.boxes]
         found = [(len(row), last_overlapping(row, ground)) for row in rows]
         return [(n - 2 - back) * SWEEP_STEP_M if back >= 0 else NO_CONFLICT for n, back in found]
 
@@ -113,14 +108,15 @@ def storage_line(leg: Leg, left_m: float) -> Points:
     return leg.parallel(left_m, leg.line_m, leg.line_m + LONGEST_M + 1)
 
 
-def bodies(
-    route: Points, noses_m: Points, kind: VehicleKind, margin_m: float, along: Points | None = None
-) -> Table:
-    """A vehicle's footprint at each distance along a route, placed as the engine places it."""
-    axles_m = noses_m - np.array([[OVERHANG], [1 - OVERHANG]]) * kind.length_m
-    front, rear = polyline.points_at(route, axles_m, along)
-    size = kind.length_m + 2 * margin_m, kind.width_m + 2 * margin_m
-    return boxes((front + rear) / 2, polyline.unit(front - rear), *size)
+def bodies(route: Points, noses_m: Points, margin_m: float) -> Table:
+    """A row for each kind: its footprint at each distance, placed as the engine places it."""
+    axles_m = noses_m - np.array([[[OVERHANG]], [[1 - OVERHANG]]]) * _SIZES_M[:, :1]
+    front, rear = polyline.points_at(route, axles_m)
+    boxes = np.zeros(front.shape[:2], BOX)
+    boxes["x"].T[:], boxes["y"].T[:] = ((front + rear) / 2).T
+    boxes["dx"].T[:], boxes["dy"].T[:] = polyline.unit(front - rear).T
+    boxes["half_length"], boxes["half_width"] = (_SIZES_M.T[..., None] + 2 * margin_m) / 2
+    return boxes
 
 
 def turns_through(links: list[Link]) -> list[Turn]:

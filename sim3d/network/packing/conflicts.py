@@ -8,8 +8,8 @@ import numpy as np
 from sim3d.compiling import Table
 from sim3d.network.conflicts import Conflicts
 from sim3d.network.junctions import BuiltJunction
-from sim3d.network.packing.runs import joined
 from sim3d.network.priority import Rules
+from sim3d.network.runs import joined
 from sim3d.network.tables import CONFLICT
 from sim3d.network.turns import Turn
 

@@ -8,8 +8,8 @@ from sim3d.geometry import polyline
 from sim3d.network import tables
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.packing.paths import Path, Paths, Sampled
-from sim3d.network.packing.runs import set_runs
 from sim3d.network.roads import Leg
+from sim3d.network.runs import set_runs
 from sim3d.network.tables import Control, Side
 from sim3d.network.turns import Turn
 

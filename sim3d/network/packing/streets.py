@@ -13,9 +13,9 @@ from sim3d.network.packing.conditions import pack_roads
 from sim3d.network.packing.conflicts import pack_conflicts
 from sim3d.network.packing.paths import Paths
 from sim3d.network.packing.roads import RoadPacker
-from sim3d.network.packing.runs import set_runs
 from sim3d.network.packing.signals import SignalPacker
 from sim3d.network.roads import Leg, Memo
+from sim3d.network.runs import set_runs
 from sim3d.network.sidewalks import KerbLine, kerb_lines
 from sim3d.network.tables import Tables
 

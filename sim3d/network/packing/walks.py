@@ -10,8 +10,8 @@ from sim3d.network import tables
 from sim3d.network.crosswalks import Crosswalk
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.packing.paths import Paths
-from sim3d.network.packing.runs import joined, set_runs
 from sim3d.network.roads import VERGE_M
+from sim3d.network.runs import joined, set_runs
 from sim3d.network.sidewalks import KerbLine
 from sim3d.network.tables import Rows, Tables
 from sim3d.network.turns import Turn
