@@ -3,14 +3,18 @@
 import math
 from collections import Counter, defaultdict
 from itertools import combinations, pairwise
+from typing import get_args
 
 import numpy as np
 import pytest
 import shapely
+from numpy.lib.recfunctions import structured_to_unstructured
 
 from sim3d import Scene, Simulation
-from sim3d.level import bundled_levels, load_level
-from sim3d.network import build_network
+from sim3d.level import bundled_levels, grid_text, load_level, parse_level
+from sim3d.level.junction import Control
+from sim3d.network import build_network, twins
+from sim3d.network.junctions import SIGNS
 
 SIGNALISED = ["four_blocks", "old_town"]
 
@@ -93,6 +97,35 @@ def test_the_turn_restriction_belongs_to_the_level():
     car = scene.actor(scene.simulation.add_vehicle("north_st", "north", 10, onto="ring_8"))
     scene.run_until(lambda: car.x < -20)
     assert car.y > 90
+
+
+def test_every_control_has_a_sign():
+    assert set(SIGNS) == set(get_args(Control))
+
+
+@pytest.mark.parametrize("drive", ["right", "left"])
+def test_junctions_of_one_shape_share_only_what_they_would_each_work_out(drive, monkeypatch):
+    differences = {
+        "settings.drive": drive,
+        "junctions.j0_1.control": "stop",
+        "junctions.j0_2.green_s": 40,
+        "junctions.j1_0.first_green": "ns1_0",
+        "junctions.j1_1.turns.ew1_1": ["left"],
+        "roads.ns2_3.speed_limit_kmh": 70,
+        "roads.ew2_0.sidewalks": "left",
+    }
+    level = parse_level(grid_text(2, 93.7), overrides=differences)
+    monkeypatch.setattr(twins, "MANY_TWINS", 1)
+    shared = build_network(level)
+    monkeypatch.setattr(twins, "_likeness", lambda junction: junction)
+    alone = build_network(level)
+
+    for tables in zip(shared.tables, alone.tables, strict=True):
+        assert len(tables[0]) == len(tables[1])
+        if len(tables[0]):
+            numbers = (structured_to_unstructured(t, float) if t.dtype.names else t for t in tables)
+            np.testing.assert_allclose(*numbers, rtol=0, atol=1e-8)
+    assert shapely.equals_exact(shared.layout.roadways, alone.layout.roadways, 1e-8).all()
 
 
 def signal_history(level, seconds=300):

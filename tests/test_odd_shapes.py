@@ -8,9 +8,11 @@ import shapely
 from sim3d import LevelError
 from sim3d.geometry import polyline
 from sim3d.level import parse_level
+from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from sim3d.network.diagnosis import diagnose
 from sim3d.network.problems import Fault
+from tests.levels import staggered
 
 FORK = """version = 1
 junctions.fork = { at = [0, 0] }
@@ -79,6 +81,13 @@ def test_remembered_sums_give_the_same_junction_as_fresh_ones():
 
     memo, wider = {}, {"roads.slip.lanes": 3}
     assert lines_m({}, memo) == lines_m({}, memo) != lines_m(wider, memo) == lines_m(wider, {})
+
+
+def test_a_pocket_is_refused_at_once_on_a_road_that_is_part_of_a_junction():
+    level = staggered(22).model_dump(by_alias=True, exclude_defaults=True)
+    overrides = {"junctions.second.pockets.link.left_m": 10}
+    with pytest.raises(LevelError, match=r"pockets\.link: 10 m does not fit"):
+        build_network(level_from_document(level, "test", overrides))
 
 
 def test_an_accent_may_be_typed_as_a_separate_character():

@@ -1,8 +1,5 @@
 """The level compiler: a level in; read-only tables for the engine and shapes for the eye out."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +9,7 @@ from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
 from sim3d.network.conflicts import find_conflicts
 from sim3d.network.doors import find_doors
+from sim3d.network.garbage import no_garbage_collection
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import Layout
 from sim3d.network.outlines import check_no_overlaps, outlines_of
@@ -53,7 +51,7 @@ class Network:
     @cached_property
     def layout(self) -> Layout:
         """Drawn up when it is first asked for."""
-        with _no_garbage_collection():
+        with no_garbage_collection():
             return self._survey.layout(self.tables.doors)
 
 
@@ -63,7 +61,7 @@ def build_network(level: Level, memo: Memo | None = None) -> Network:
     A `memo` carries the slow sums from one call to the next, for junctions that stay the same.
     """
     try:
-        with _no_garbage_collection():
+        with no_garbage_collection():
             return _build(level, memo)
     except LevelError as error:
         raise LevelError(f"{level.source}: {error}") from None
@@ -113,15 +111,3 @@ def _shape(level: Level, memo: Memo) -> tuple[list[BuiltJunction], list[Leg]]:
     for leg in legs:
         check_pockets(leg)
     return junctions, legs
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """A large level makes a million objects that live on, and scanning them wastes seconds."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

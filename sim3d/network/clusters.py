@@ -13,7 +13,6 @@ from sim3d.network.twins import shape_all
 
 KERB_RADIUS_M = 5.5
 MAX_JOINED = 8
-_UNFIT = (Fault.KERBS, Fault.GROUP, Fault.CROSSWALKS)  # not worth shaping
 
 
 def build_junctions(
@@ -39,10 +38,7 @@ def build_junctions(
             with problems.about(Fault.CROSSWALKS, junction.specs):
                 prepare(junction)
         if not any(is_too_short(leg) and leg not in refused for leg in left[::2]):
-            unfit = {
-                name for each in problems.found if each.fault in _UNFIT for name in each.places
-            }
-            shape_all([j for j in junctions if unfit.isdisjoint(j.specs)], problems, memo)
+            shape_all(_worth_shaping(junctions, problems), problems, memo)
         short = [leg for leg in left[::2] if is_too_short(leg) and leg not in refused]
         if not short:
             return junctions, left
@@ -54,6 +50,12 @@ def build_junctions(
                 if leg.is_internal:
                     swallowed.append(leg)
                 leg.is_internal = leg.far.is_internal = True
+
+
+def _worth_shaping(junctions: list[BuiltJunction], problems: Problems) -> list[BuiltJunction]:
+    faults = Fault.KERBS, Fault.GROUP, Fault.CROSSWALKS
+    unfit = {name for each in problems.found if each.fault in faults for name in each.places}
+    return [junction for junction in junctions if unfit.isdisjoint(junction.specs)]
 
 
 def _nodes(

@@ -6,7 +6,7 @@ from sim3d.network.roads import Leg
 from sim3d.network.tables import ROAD, Rows
 
 
-def pack_roads(level: Level, legs: list[Leg]) -> Table:
+def pack_conditions(level: Level, legs: list[Leg]) -> Table:
     """A row for each pair of legs, so for each of the layout's streets."""
     rows = Rows(ROAD)
     for leg in legs[::2]:

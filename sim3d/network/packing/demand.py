@@ -1,8 +1,8 @@
 """Packs gates and streams of arrivals, refusing those that could not get where they are going."""
 
-import heapq
 import math
-from collections.abc import Iterable
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from sim3d.level import Level
 from sim3d.level.demand import Arrivals, Mix, VehicleArrivals
 from sim3d.network.kinds import VEHICLE_KINDS
 from sim3d.network.lane_use import word_for
-from sim3d.network.reaching import reached
+from sim3d.network.packing.walk_costs import walk_costs
+from sim3d.network.reaching import Links
 from sim3d.network.roads import Leg, hand_of
 from sim3d.network.tables import GATE, GOAL, STREAM, Rows, Side, Tables
 
@@ -35,8 +36,9 @@ def check_every_way_drains(tables: Tables, legs: list[Leg]) -> None:
     """Where vehicles can come in, they must be able to get out, from wherever they may drive."""
     exits = tables.gates["exit_way"]
     if (tables.gates["entry_way"] != NONE).any():
-        draining = _reach(exits[exits != NONE], _for_all(tables)[["to_way", "from_way"]])
-        for way in np.flatnonzero(tables.ways["lane_count"]):
+        backward = _links(tables, "to_way", "from_way")
+        draining = backward.reached(exits[exits != NONE].tolist())
+        for way in np.flatnonzero(tables.ways["lane_count"]).tolist():
             if way not in draining:
                 cause = f"traffic towards {legs[way].far.place} can never reach a gate"
                 raise LevelError(f"roads.{legs[way].road}: {cause}; check one-way roads and turns")
@@ -49,19 +51,18 @@ def shares_of(mix: Mix) -> list[float]:
 
 def with_streams(level: Level, tables: Tables) -> Tables:
     if level.pedestrian_arrivals:
-        costs = [_walk_costs(tables, gate) for gate in range(len(tables.gates))]
-        tables = tables._replace(walk_costs=np.concatenate(costs))
-    streams, goals, names = Rows(STREAM), Rows(GOAL), list(level.gates)
+        tables = tables._replace(walk_costs=walk_costs(tables, CROSSING_PENALTY_M))
+    streams, goals, gates = Rows(STREAM), Rows(GOAL), _Gates(level, tables)
     for key in ("arrivals", "pedestrian_arrivals"):
         for index, stream in enumerate(getattr(level, key)):
-            is_people, first_goal = key != "arrivals", len(goals)
-            for gate, share in _goals(level, tables, stream, f"{key}[{index}]").items():
-                goals.add(gate=names.index(gate), share=share)
+            is_people, first_goal, place = key != "arrivals", len(goals), f"{key}[{index}]"
+            for gate, share in gates.goals_of(stream, place).items():
+                goals.add(gate=gates.index[gate], share=share)
             shares = np.zeros((len(VEHICLE_KINDS), len(Side)))
             if not is_people:
-                shares[:] = _turn_shares(level, tables, stream, f"{key}[{index}]")
+                shares[:] = _turn_shares(level, gates.movements_from(stream.gate), stream, place)
             streams.add(
-                gate=names.index(stream.gate),
+                gate=gates.index[stream.gate],
                 is_people=is_people,
                 rate=stream.per_hour / 3600,
                 each_second=stream.each_second,
@@ -77,34 +78,60 @@ def with_streams(level: Level, tables: Tables) -> Tables:
     return tables._replace(streams=streams.table(), goals=goals.table())
 
 
-def _goals(level: Level, tables: Tables, stream: Arrivals, place: str) -> dict[str, float]:
-    """The share of a stream that makes for each gate; empty if it turns as it goes."""
-    names, gate = list(level.gates), list(level.gates).index(stream.gate)
-    wanted = {name: share for name, share in stream.to.items() if share}
-    if isinstance(stream, VehicleArrivals):
-        if tables.gates["entry_way"][gate] == NONE:
-            raise LevelError(f"{place}: no lane leads in from {stream.gate}")
-        ways = _reach([tables.gates["entry_way"][gate]], _for_all(tables)[["from_way", "to_way"]])
-        in_reach = [
-            name for name, way in zip(names, tables.gates["exit_way"], strict=True) if way in ways
-        ]
-    else:
-        in_reach = [name for goal, name in enumerate(names) if _can_walk(tables, gate, goal)]
-        wanted = wanted or {name: 1.0 for name in in_reach if name != stream.gate}
+class _Gates:
+    """Where traffic can get to from each gate."""
+
+    def __init__(self, level: Level, tables: Tables) -> None:
+        self._tables, self.index = tables, {name: row for row, name in enumerate(level.gates)}
+        self._in_reach: dict[tuple[str, bool], list[str]] = {}
+
+    def goals_of(self, stream: Arrivals, place: str) -> dict[str, float]:
+        """The share of a stream that makes for each gate; empty if it turns as it goes."""
+        start, is_people = stream.gate, not isinstance(stream, VehicleArrivals)
+        if not is_people and self._entry_way(start) == NONE:
+            raise LevelError(f"{place}: no lane leads in from {start}")
+        wanted = {name: share for name, share in stream.to.items() if share}
+        if not wanted and not is_people:
+            return {}
+        if (key := (start, is_people)) not in self._in_reach:
+            self._in_reach[key] = self._on_foot(start) if is_people else self._by_road(start)
+        wanted = wanted or dict.fromkeys(self._in_reach[key], 1.0)
         if not wanted:
-            raise LevelError(f"{place}: no sidewalk leads from {stream.gate} to another gate")
-        in_reach = [name for name in in_reach if name != stream.gate]
-    for name in wanted:
-        if name not in in_reach:
-            raise LevelError(f"{place}.to: there is no way from {stream.gate} to {name}")
-    return {name: share / sum(wanted.values()) for name, share in wanted.items()}
+            raise LevelError(f"{place}: no sidewalk leads from {start} to another gate")
+        in_reach, total = set(self._in_reach[key]), sum(wanted.values())
+        for name in wanted:
+            if name not in in_reach:
+                raise LevelError(f"{place}.to: there is no way from {start} to {name}")
+        return {name: share / total for name, share in wanted.items()}
+
+    def movements_from(self, gate: str) -> Table:
+        way = self._tables.ways[self._entry_way(gate)]
+        return self._tables.movements[way["first_movement"] :][: way["movement_count"]]
+
+    def _entry_way(self, gate: str) -> int:
+        return int(self._tables.gates["entry_way"][self.index[gate]])
+
+    @cached_property
+    def _onward(self) -> Links[int]:
+        return _links(self._tables, "from_way", "to_way")
+
+    def _by_road(self, start: str) -> list[str]:
+        ways = self._onward.reached([self._entry_way(start)])
+        exits = zip(self.index, self._tables.gates["exit_way"].tolist(), strict=True)
+        return [name for name, way in exits if way in ways]
+
+    def _on_foot(self, start: str) -> list[str]:
+        sidewalks, kerbs = self._tables.gates["sidewalks"], self._tables.kerbs
+        own = [sidewalk for sidewalk in sidewalks[self.index[start]] if sidewalk != NONE]
+        costs = self._tables.walk_costs.reshape(len(sidewalks), len(kerbs))
+        by_crossing = np.isfinite(costs[:, np.isin(kerbs["sidewalk"], own)]).any(axis=1)
+        is_in_reach = by_crossing | np.isin(sidewalks, own).any(axis=1)
+        return [name for name in compress(self.index, is_in_reach) if name != start]
 
 
 def _turn_shares(
-    level: Level, tables: Tables, stream: VehicleArrivals, place: str
+    level: Level, movements: Table, stream: VehicleArrivals, place: str
 ) -> list[list[float]]:
-    way = tables.gates["entry_way"][list(level.gates).index(stream.gate)]
-    movements = tables.movements[tables.movements["from_way"] == way]
     possible, mix = movements["side"], shares_of(stream.mix or level.population.mix)
     words = {side: word_for(side, hand_of(level)) for side in Side}
     rows = []
@@ -122,41 +149,7 @@ def _turn_shares(
     return rows
 
 
-def _for_all(tables: Tables) -> Table:
-    """The movements that every kind of vehicle can make."""
-    return tables.movements[tables.movements["kinds"] == len(VEHICLE_KINDS)]
-
-
-def _reach(starts: Iterable[int], edges: Table) -> set[int]:
-    return reached(map(int, starts), edges.tolist())
-
-
-def _can_walk(tables: Tables, gate: int, goal: int) -> bool:
-    starts = [sidewalk for sidewalk in tables.gates["sidewalks"][gate] if sidewalk != NONE]
-    costs = tables.walk_costs[goal * len(tables.kerbs) :][: len(tables.kerbs)]
-    by_crossing = np.isfinite(costs[np.isin(tables.kerbs["sidewalk"], starts)]).any()
-    return bool(by_crossing or np.isin(starts, tables.gates["sidewalks"][goal]).any())
-
-
-def _walk_costs(tables: Tables, gate: int) -> Table:
-    """For each kerb, the distance to a gate for someone who crosses there. Dijkstra's method."""
-    kerbs, costs = tables.kerbs, np.full(len(tables.kerbs), math.inf)
-    frontier: list[tuple[float, int]] = []
-
-    def offer(sidewalk: Table, along: float, onward_m: float) -> None:
-        for kerb in range(sidewalk["first_kerb"], sidewalk["first_kerb"] + sidewalk["kerb_count"]):
-            walk_m = abs(kerbs["along"][kerb] - along)
-            if sidewalk["is_loop"]:
-                walk_m = min(walk_m, sidewalk["path"]["length"] - walk_m)
-            crossing_m = tables.crosswalks["length"][kerbs["crosswalk"][kerb]] + CROSSING_PENALTY_M
-            heapq.heappush(frontier, (onward_m + walk_m + crossing_m, kerbs["far_kerb"][kerb]))
-
-    for end, index in enumerate(tables.gates["sidewalks"][gate]):
-        if index != NONE:
-            offer(tables.sidewalks[index], end * tables.sidewalks[index]["path"]["length"], 0.0)
-    while frontier:
-        cost, kerb = heapq.heappop(frontier)
-        if cost < costs[kerb]:
-            costs[kerb] = cost
-            offer(tables.sidewalks[kerbs["sidewalk"][kerb]], kerbs["along"][kerb], cost)
-    return costs
+def _links(tables: Tables, start: str, end: str) -> Links[int]:
+    """Between ways, by the movements that every kind of vehicle can make."""
+    movements = tables.movements[tables.movements["kinds"] == len(VEHICLE_KINDS)]
+    return Links(movements[[start, end]].tolist())

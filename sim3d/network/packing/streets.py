@@ -9,7 +9,7 @@ from sim3d.network import tables
 from sim3d.network.conflicts import Conflicts
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.packing import demand, walks
-from sim3d.network.packing.conditions import pack_roads
+from sim3d.network.packing.conditions import pack_conditions
 from sim3d.network.packing.conflicts import pack_conflicts
 from sim3d.network.packing.paths import Paths
 from sim3d.network.packing.roads import RoadPacker
@@ -74,7 +74,7 @@ def pack_streets(
         phases=signals.phases.table(),
         signals=signals.signals.table(),
         gates=demand.pack_gates(level, roads.way_index, sidewalks),
-        roads=pack_roads(level, legs),
+        roads=pack_conditions(level, legs),
         **{name: np.zeros(0, row_type) for name, row_type in _PACKED_LATER.items()},
     )
     return Streets(packed, roads, signals, lines)

@@ -89,12 +89,15 @@ class _Planner:
         self._tables, self._gate_names = tables, list(level.gates)
         self.stop_names = list(level.bus_stops)
         self._lengths_m = tables.lanes["path"]["length"].tolist()
-        self._ways = tables.ways[tables.lanes["way"]][["first_lane", "lane_count", "free_time"]]
-        self._turns_into: list[list[tuple[int, float]]] = [[] for _ in tables.lanes]
+        ways = tables.ways[tables.lanes["way"]]
+        self._ways = ways[["first_lane", "lane_count", "free_time"]].tolist()  # by lane
         movements = tables.movements[tables.turns["movement"]]
-        for turn, movement in zip(tables.turns, movements, strict=True):
-            if movement["kinds"] == KINDS:
-                self._turns_into[turn["to_lane"]].append((turn["from_lane"], movement["free_time"]))
+        self._turns_s = np.where(movements["kinds"] == KINDS, movements["free_time"], math.inf)
+        self._turns_into: list[list[tuple[int, float]]] = [[] for _ in self._ways]
+        ends = tables.turns[["from_lane", "to_lane"]].tolist()
+        for (from_lane, to_lane), turn_s in zip(ends, self._turns_s.tolist(), strict=True):
+            if turn_s < math.inf:
+                self._turns_into[to_lane].append((from_lane, turn_s))
         self.to_stops = [self._to_stop(stop) for stop in tables.stops]
 
     def entry_gate(self, name: str | None, stop: int) -> int:
@@ -150,19 +153,14 @@ class _Planner:
     def _onward(self, index: int, costs: Table) -> float:
         """The time from a stop, by way of the junction ahead."""
         stop, turns = self._tables.stops[index], self._tables.turns
-        movements = self._tables.movements[turns["movement"]]
-        usable = np.isin(
-            turns["from_lane"], self._lanes_of(self._tables.lanes["way"][stop["lane"]])
-        )
-        times = (movements["free_time"] + costs[turns["to_lane"]])[
-            usable & (movements["kinds"] == KINDS)
-        ]
-        rest_s = self._ways["free_time"][stop["lane"]] - self._time_to(stop)
-        return float(rest_s + times.min(initial=math.inf))
+        first, count, way_s = self._ways[stop["lane"]]
+        own = slice(*np.searchsorted(turns["from_lane"], [first, first + count]))
+        times = self._turns_s[own] + costs[turns["to_lane"][own]]
+        return float(way_s - self._time_to(stop) + times.min(initial=math.inf))
 
     def _spread(self, targets: dict[int, float]) -> Table:
         """The time from the start of each lane to the nearest target. Dijkstra's method."""
-        costs, ways = [math.inf] * len(self._lengths_m), self._ways.tolist()
+        costs = [math.inf] * len(self._ways)
         frontier = sorted((cost, lane) for lane, cost in targets.items())
         while frontier:
             cost, reached = heapq.heappop(frontier)
@@ -170,7 +168,7 @@ class _Planner:
                 continue
             costs[reached] = cost
             for turning_from, turn_s in self._turns_into[reached]:
-                first, count, way_s = ways[turning_from]
+                first, count, way_s = self._ways[turning_from]
                 for lane in range(first, first + count):
                     changes = abs(lane - turning_from)
                     if changes == 0 or self._lengths_m[lane] > CLEARING_M + changes * BUS_CHANGE_M:

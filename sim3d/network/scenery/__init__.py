@@ -34,7 +34,7 @@ def build_scenery(layout: Layout) -> Scenery:
     place_signs(scenery, layout, arriving)
     place_signals(scenery, layout, arriving, land.pavement)
     place_stops(scenery, layout)
-    place_road_signs(scenery, layout, land.pavement)
+    place_road_signs(scenery, layout, arriving, land.pavement)
     plant_islands(scenery, layout, arriving, land.pavement)
     furnish_verges(scenery, layout, arriving, land.pavement, for_verges)
     signals = np.reshape(

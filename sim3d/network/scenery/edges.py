@@ -1,7 +1,5 @@
 """The sides of raised and sunken roads: how high their walls stand, and the banks against them."""
 
-import math
-
 import numpy as np
 import shapely
 
@@ -19,6 +17,7 @@ BANK_CLEARANCE_M = 1.0
 
 def build_edges(layout: Layout, pavement: Pavement, tile_is_deck: Flags) -> list[Edge]:
     edges = []
+    ends = np.reshape([each.kerb[[0, -1]] for each in layout.sidewalks], (-1, 2, 2))
     for sidewalk, line in pavement.kerbs:
         strips = strip(line, 0.0, reach_m(sidewalk) + WALL_M)
         beneath_m = pavement.below(plans(strips), strips[..., 2].mean(axis=1), 1.0)
@@ -28,8 +27,8 @@ def build_edges(layout: Layout, pavement: Pavement, tile_is_deck: Flags) -> list
             wall = kerb[:, :2] + out * (reach_m(sidewalk) + WALL_M)
             is_deck = tile_is_deck[_tiles_beside(pavement, kerb)]
             dead_ends = (
-                run.start == 0 and _stops_at(layout, sidewalk, 0),
-                run.stop == len(line) and _stops_at(layout, sidewalk, -1),
+                run.start == 0 and _stops_at(ends, sidewalk, 0),
+                run.stop == len(line) and _stops_at(ends, sidewalk, -1),
             )
             tops = _wall_tops(pavement, kerb, wall - out * WALL_M / 2)
             bank_m = _bank_heights(pavement, np.c_[wall, kerb[:, 2]], out, is_deck)
@@ -46,10 +45,10 @@ def bank_quads(edge: Edge) -> Points:
     return np.stack([top[:-1], top[1:], toe[1:], toe[:-1]], axis=1)
 
 
-def _stops_at(layout: Layout, sidewalk: Sidewalk, end: int) -> bool:
+def _stops_at(ends: Points, sidewalk: Sidewalk, end: int) -> bool:
     """Whether no other sidewalk, nor the same one, carries on from an end of this one."""
-    others = (each.kerb[-1 - end] for each in layout.sidewalks)
-    return bool(sidewalk.width_m) and all(math.dist(at, sidewalk.kerb[end]) > 0.3 for at in others)
+    gaps_m = np.hypot(*(ends[:, -1 - end] - sidewalk.kerb[end]).T)
+    return bool(sidewalk.width_m and (gaps_m > 0.3).all())
 
 
 def _tiles_beside(pavement: Pavement, kerb: Points) -> list[int]:

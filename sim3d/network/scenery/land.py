@@ -103,8 +103,9 @@ def _bare_ground(structures: Structures, level: BaseGeometry) -> BaseGeometry:
 def _enclosed(paved: BaseGeometry) -> list[Polygon]:
     holes = [Polygon(ring) for piece in polygons(paved) for ring in piece.interiors]
     # A hole may hold an island of other roads.
-    islands = [piece for piece in polygons(paved) if any(hole.contains(piece) for hole in holes)]
-    filled = shapely.union_all([Polygon(island.exterior) for island in islands])
+    pieces = shapely.STRtree(polygons(paved))
+    inside = np.unique(pieces.query(np.array(holes, object), "contains")[1])
+    filled = shapely.union_all([Polygon(island.exterior) for island in pieces.geometries[inside]])
     return [plot for hole in holes for plot in polygons(hole - filled)]
 
 

@@ -1,11 +1,14 @@
 """A town whose buildings and parks the level gives, as an imported map's does."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 from numpy.random import Generator
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from sim3d.geometry.polyline import Points
 from sim3d.network.layout import Layout
 from sim3d.network.scenery.land import Land
 from sim3d.network.scenery.lines import sidewalk_reach_m
@@ -42,9 +45,8 @@ def plant_parks(scenery: Scenery, land: Land, random: Generator) -> None:
         return
     scenery.patches.append(Patch("lawn", land.park_areas))
     spacing_m = max(12.0, np.sqrt(land.park_areas.area / MOST_TREES))
-    spots = _clear_of(
-        scatter(land.park_areas.buffer(-2.5, quad_segs=1), spacing_m, random), scenery
-    )
+    spots = scatter(land.park_areas.buffer(-2.5, quad_segs=1), spacing_m, random)
+    spots = _clear_of_walls(spots, scenery)
     scenery.props += plant(spots, {"tree": 0.75, "conifer": 0.1, "bush": 0.15}, random)
 
 
@@ -65,16 +67,8 @@ def _lay_ground(scenery: Scenery, land: Land, footprints: np.ndarray, random: Ge
     near = shapely.union_all(shapely.buffer(shapely.envelope(footprints), 25.0, join_style="mitre"))
     planted = (near & open_ground) - around
     spots = scatter(planted, max(21.0, np.sqrt(planted.area / MOST_TREES)), random)
-    spots = np.delete(
-        spots,
-        shapely.STRtree([*scenery.layout.roadways]).query(
-            np.asarray(shapely.points(spots)),
-            "dwithin",
-            distance=sidewalk_reach_m(scenery.layout) + 2.5,
-        )[0],
-        axis=0,
-    )
-    scenery.props += plant(_clear_of(spots, scenery), {"tree": 0.8, "conifer": 0.2}, random)
+    spots = _clear_of(spots, scenery.layout.roadways, sidewalk_reach_m(scenery.layout) + 2.5)
+    scenery.props += plant(_clear_of_walls(spots, scenery), {"tree": 0.8, "conifer": 0.2}, random)
 
 
 def _tiled(country: BaseGeometry, extent: Polygon) -> list[BaseGeometry]:
@@ -83,7 +77,11 @@ def _tiled(country: BaseGeometry, extent: Polygon) -> list[BaseGeometry]:
     return [country & near, country - near]
 
 
-def _clear_of(spots: np.ndarray, scenery: Scenery) -> np.ndarray:
-    walls = shapely.STRtree([Polygon(each.outline) for each in scenery.buildings])
-    too_near = walls.query(np.asarray(shapely.points(spots)), "dwithin", distance=3.0)[0]
+def _clear_of_walls(spots: Points, scenery: Scenery) -> Points:
+    return _clear_of(spots, [Polygon(each.outline) for each in scenery.buildings], 3.0)
+
+
+def _clear_of(spots: Points, shapes: Sequence[Polygon], distance_m: float) -> Points:
+    points = np.asarray(shapely.points(spots))
+    too_near = shapely.STRtree(shapes).query(points, "dwithin", distance=distance_m)[0]
     return np.delete(spots, too_near, axis=0)

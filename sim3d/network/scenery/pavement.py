@@ -19,7 +19,7 @@ Shapes = NDArray[np.object_]
 
 KERB_M, WALL_M = 0.2, 0.35
 LEDGE_M = 1.0  # in a cutting with no sidewalk, so that signs are not buried in the wall
-STOREY_M = 4.0  # pavement this much higher or lower belongs to a road that crosses
+CROSSING_M = 4.0  # pavement this much higher or lower belongs to a road that crosses
 TILE_STEP_M, KERB_STEP_M = 2.0, 1.0
 BAND_M = 2.0
 
@@ -71,14 +71,14 @@ class Pavement:
             own, (pieces, index) = np.flatnonzero(bands == band), self._beyond(band, up)
             shape, piece = index.query(shapes[own], "dwithin", distance=within_m)
             shape, piece = own[shape], pieces[piece]
-            crosses = up * (self.heights[piece] - heights[shape]) > STOREY_M
+            crosses = up * (self.heights[piece] - heights[shape]) > CROSSING_M
             np.minimum.at(nearest, shape[crosses], up * self.heights[piece[crosses]])
         return up * nearest
 
     def _beyond(self, band: int, up: int) -> tuple[NDArray[np.intp], shapely.STRtree]:
         """The pieces that could cross something in a band of heights."""
         if (band, up) not in self._bands:
-            pieces = np.flatnonzero(up * self.heights > band * BAND_M + STOREY_M)
+            pieces = np.flatnonzero(up * self.heights > band * BAND_M + CROSSING_M)
             self._bands[band, up] = pieces, shapely.STRtree(self.shapes[pieces])
         return self._bands[band, up]
 
@@ -86,10 +86,8 @@ class Pavement:
         """Finely only where something is to be built: off the level, or near a cutting."""
         outlines = [shapely.get_coordinates(each, include_z=True)[:-1] for each in layout.roadways]
         sunken = [shapely.Polygon(each[:, :2]) for each in outlines if each[:, 2].min() < -LEVEL_M]
-        cuttings, margin_m = (
-            shapely.STRtree(shapely.simplify(sunken, 0.5)),
-            2 * sidewalk_reach_m(layout) + 3,
-        )
+        cuttings = shapely.STRtree(shapely.simplify(sunken, 0.5))
+        margin_m = 2 * sidewalk_reach_m(layout) + 3
 
         def finer(points: Points, heights: Points, half_width_m: float, step_m: float) -> Points:
             points, heights = thinned(points, heights)

@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 import shapely
@@ -53,20 +55,30 @@ def furnish_verges(
         in_sight = set(sight_lines.query(points, "dwithin", distance=2.5)[0])
         in_sight |= set(watched.query(points, "dwithin", distance=OPEN_M)[0])
         is_built = (heights != 0) | np.isfinite(pavement.below(points, heights, WIDEST_M))
-        last_lamp = np.full(2, np.inf)
-        for index, pose in enumerate(map(Pose, spots, directions)):
-            model = PATTERN[index % len(PATTERN)]
-            if index in taken:
-                continue
-            # A lamp takes the last place before a junction too, so that crosswalks are lit.
-            is_last = index + 1 in taken or index + 1 == len(spots)
-            is_due = math.dist(pose.at, last_lamp) > LAMP_SPACING_M / (2 if is_last else 1)
-            if is_due and (is_last or model in LOW or index in in_sight):
-                last_lamp, heading = pose.at, pose.heading - math.pi / 2
+        for index, model in _models(spots, taken, in_sight):
+            pose = Pose(spots[index], directions[index])
+            if model == "lamp":
                 x, y = pose.at.tolist()
-                scenery.props.append(Prop("lamp", x, y, heading, z=heights[index]))
-            elif not is_built[index] and (model in LOW or index not in in_sight):
-                _furnish(scenery, model, pose, random)  # nothing grows on a bridge
+                heading = pose.heading - math.pi / 2
+                scenery.props.append(Prop(model, x, y, heading, z=heights[index]))
+            elif not is_built[index]:  # nothing grows on a bridge
+                _furnish(scenery, model, pose, random)
+
+
+def _models(spots: Points, taken: set[int], in_sight: set[int]) -> Iterator[tuple[int, str]]:
+    """What stands at those of a verge's spots that get anything."""
+    last_lamp = np.full(2, np.inf)
+    for index, (spot, model) in enumerate(zip(spots, cycle(PATTERN), strict=False)):
+        if index in taken:
+            continue
+        # A lamp takes the last place before a junction too, so that crosswalks are lit.
+        is_last = index + 1 in taken or index + 1 == len(spots)
+        is_due = math.dist(spot, last_lamp) > LAMP_SPACING_M / (2 if is_last else 1)
+        if is_due and (is_last or model in LOW or index in in_sight):
+            last_lamp = spot
+            yield index, "lamp"
+        elif model in LOW or index not in in_sight:
+            yield index, model
 
 
 def _kept_open(layout: Layout, approaches: list[Approach]) -> list[shapely.Polygon]:

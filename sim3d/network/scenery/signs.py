@@ -9,7 +9,7 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.network.layout import Layout, Street
 from sim3d.network.roads import VERGE_M
-from sim3d.network.scenery.approaches import Approach, approaches, hand_of
+from sim3d.network.scenery.approaches import Approach, hand_of
 from sim3d.network.scenery.parts import Prop, Scenery
 from sim3d.network.scenery.pavement import Pavement
 from sim3d.network.scenery.stops import waiting_areas
@@ -42,25 +42,25 @@ def _no_entry(approach: Approach) -> Prop:
     return Prop("no_entry_sign", x, y, approach.post.heading, z=approach.z)
 
 
-def place_road_signs(scenery: Scenery, layout: Layout, pavement: Pavement) -> None:
+def place_road_signs(
+    scenery: Scenery, layout: Layout, approaches: list[Approach], pavement: Pavement
+) -> None:
     """The limit is shown after a gate or a signal, and wherever it may have changed."""
     limits = defaultdict(set)
     for street in layout.streets:
         for end in street.ends:
             limits[end].add(street.speed_limit_kmh)
-    signals = {each.roadway for each in approaches(layout) if each.control == "signal"}
-    signs = []
+    signals = {each.roadway for each in approaches if each.control == "signal"}
+    signs, hand = [], hand_of(layout)
     for street in layout.streets:
         ways = {lane.forward for lane in street.lanes}
         for forward in ways if polyline.length(street.centre) > 3 * LIMIT_AFTER_M else ():
             entry = street.ends[not forward]
             if entry is None or entry in signals or len(limits[entry]) > 1:
-                sign = _beside(street, forward, LIMIT_AFTER_M, hand_of(layout), "speed_sign")
+                sign = _beside(street, forward, LIMIT_AFTER_M, hand, "speed_sign")
                 signs.append(sign._replace(text=posted_limit(street.speed_limit_kmh)))
             if len(ways) == 1:
-                signs.append(
-                    _beside(street, forward, ONE_WAY_AFTER_M, hand_of(layout), "one_way_sign")
-                )
+                signs.append(_beside(street, forward, ONE_WAY_AFTER_M, hand, "one_way_sign"))
     points = np.asarray(shapely.points(np.reshape([(each.x, each.y) for each in signs], (-1, 2))))
     heights = np.array([each.z for each in signs])
     unfit = set(np.flatnonzero(pavement.above(points, heights, 1.0) < heights + 4).tolist())
