@@ -2,16 +2,19 @@
 
 import unicodedata
 
+import numpy as np
 import pytest
 import shapely
 
 from sim3d import LevelError
 from sim3d.geometry import polyline
+from sim3d.geometry.footprints import last_overlapping
 from sim3d.level import parse_level
 from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from sim3d.network.diagnosis import diagnose
 from sim3d.network.problems import Fault
+from sim3d.network.sweeps import Sweep
 from tests.levels import staggered
 
 FORK = """version = 1
@@ -88,6 +91,16 @@ def test_a_pocket_is_refused_at_once_on_a_road_that_is_part_of_a_junction():
     overrides = {"junctions.second.pockets.link.left_m": 10}
     with pytest.raises(LevelError, match=r"pockets\.link: 10 m does not fit"):
         build_network(level_from_document(level, "test", overrides))
+
+
+def test_sweeps_find_every_meeting_that_box_against_box_finds():
+    (junction,) = diagnose(staggered(9), {}).junctions
+    first = junction.turns[0].sweep
+    for turn in junction.turns[::5]:
+        car, bus = first.boxes[0], turn.sweep.boxes[-1]
+        touched = [last_overlapping(car[car["half_length"] > 0], box) >= 0 for box in bus[:, None]]
+        assert first.meets(turn.sweep)[-1, 0].max() == max(np.flatnonzero(touched), default=-1)
+        assert Sweep.of(car[None]).touches(Sweep.of(bus[None])).tolist() == touched
 
 
 def test_an_accent_may_be_typed_as_a_separate_character():
