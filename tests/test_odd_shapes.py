@@ -2,15 +2,20 @@
 
 import unicodedata
 
+import numpy as np
 import pytest
 import shapely
 
 from sim3d import LevelError
 from sim3d.geometry import polyline
+from sim3d.geometry.footprints import last_overlapping
 from sim3d.level import parse_level
+from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from sim3d.network.diagnosis import diagnose
 from sim3d.network.problems import Fault
+from sim3d.network.sweeps import Sweep
+from tests.levels import staggered
 
 FORK = """version = 1
 junctions.fork = { at = [0, 0] }
@@ -79,6 +84,23 @@ def test_remembered_sums_give_the_same_junction_as_fresh_ones():
 
     memo, wider = {}, {"roads.slip.lanes": 3}
     assert lines_m({}, memo) == lines_m({}, memo) != lines_m(wider, memo) == lines_m(wider, {})
+
+
+def test_a_pocket_is_refused_at_once_on_a_road_that_is_part_of_a_junction():
+    level = staggered(22).model_dump(by_alias=True, exclude_defaults=True)
+    overrides = {"junctions.second.pockets.link.left_m": 10}
+    with pytest.raises(LevelError, match=r"pockets\.link: 10 m does not fit"):
+        build_network(level_from_document(level, "test", overrides))
+
+
+def test_sweeps_find_every_meeting_that_box_against_box_finds():
+    (junction,) = diagnose(staggered(9), {}).junctions
+    first = junction.turns[0].sweep
+    for turn in junction.turns[::5]:
+        car, bus = first.boxes[0], turn.sweep.boxes[-1]
+        touched = [last_overlapping(car[car["half_length"] > 0], box) >= 0 for box in bus[:, None]]
+        assert first.meets(turn.sweep)[-1, 0].max() == max(np.flatnonzero(touched), default=-1)
+        assert Sweep.of(car[None]).touches(Sweep.of(bus[None])).tolist() == touched
 
 
 def test_an_accent_may_be_typed_as_a_separate_character():

@@ -4,22 +4,22 @@ import math
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
-from sim3d.network.junctions import MIN_LANE_M, BuiltJunction, is_too_short, prepare, shape_all
+from sim3d.network.junctions import MIN_LANE_M, BuiltJunction, is_too_short, prepare
 from sim3d.network.nodes import Node
 from sim3d.network.problems import Fault, Problems
 from sim3d.network.rings import ROUNDABOUT_M, TURNING_CIRCLE_M, Ring
 from sim3d.network.roads import VERGE_M, Leg, Memo
+from sim3d.network.twins import shape_all
 
 KERB_RADIUS_M = 5.5
 MAX_JOINED = 8
-_UNFIT = (Fault.KERBS, Fault.GROUP, Fault.CROSSWALKS)  # not worth shaping
 
 
 def build_junctions(
     level: Level,
     legs: list[Leg],
-    problems: Problems | None = None,
-    memo: Memo | None = None,
+    problems: Problems,
+    memo: Memo,
     most_joined: int = MAX_JOINED,
 ) -> tuple[list[BuiltJunction], list[Leg]]:
     """The shaped junctions, and the legs that are left.
@@ -27,7 +27,6 @@ def build_junctions(
     A road too short to store a bus becomes part of the junction; one too short even for the
     kerbs' curves is swallowed whole. Either changes the shapes, so they are then made afresh.
     """
-    problems, memo = problems or Problems(), {} if memo is None else memo
     swallowed: list[Leg] = []
     refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
@@ -39,10 +38,7 @@ def build_junctions(
             with problems.about(Fault.CROSSWALKS, junction.specs):
                 prepare(junction)
         if not any(is_too_short(leg) and leg not in refused for leg in left[::2]):
-            unfit = {
-                name for each in problems.found if each.fault in _UNFIT for name in each.places
-            }
-            shape_all([j for j in junctions if unfit.isdisjoint(j.specs)], problems, memo)
+            shape_all(_worth_shaping(junctions, problems), problems, memo)
         short = [leg for leg in left[::2] if is_too_short(leg) and leg not in refused]
         if not short:
             return junctions, left
@@ -56,12 +52,18 @@ def build_junctions(
                 leg.is_internal = leg.far.is_internal = True
 
 
+def _worth_shaping(junctions: list[BuiltJunction], problems: Problems) -> list[BuiltJunction]:
+    faults = Fault.KERBS, Fault.GROUP, Fault.CROSSWALKS
+    unfit = {name for each in problems.found if each.fault in faults for name in each.places}
+    return [junction for junction in junctions if unfit.isdisjoint(junction.specs)]
+
+
 def _nodes(
     legs: list[Leg], swallowed: list[Leg], sidewalk_m: float, problems: Problems
 ) -> dict[str, Node]:
     kerb_radius_m = max(KERB_RADIUS_M, VERGE_M + sidewalk_m + 1)
     around: dict[str, list[Leg]] = {leg.place: [] for leg in legs if leg.spec}
-    for leg in sorted(legs, key=lambda leg: math.atan2(*leg.direction[::-1])):
+    for leg in sorted(legs, key=lambda leg: math.atan2(leg.direction[1], leg.direction[0])):
         leg.mouth_m = leg.line_m = 0.0
         if leg.spec:
             around[leg.place].append(leg)
