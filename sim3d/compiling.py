@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from platformdirs import user_cache_path
 
-from sim3d.linking import EntryPipeline, LinkedFunction
+from sim3d.linking import EntryCache, EntryPipeline, LinkedFunction
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one row of a table; kernels read and write its fields as attributes
@@ -69,12 +69,11 @@ def kernel(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result between runs."""
+    compiled = numba.njit(nogil=True, pipeline_class=EntryPipeline, **_OPTIONS)(function)
     others_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder())
     try:
-        return cast(
-            Function,
-            numba.njit(cache=True, nogil=True, pipeline_class=EntryPipeline, **_OPTIONS)(function),
-        )
+        compiled._cache = EntryCache(function)
     finally:
         numba.config.CACHE_DIR = others_folder
+    return cast(Function, compiled)

@@ -9,6 +9,7 @@ calls, leaving this out about halves the first start. It leans on numba's intern
 from typing import Any
 
 from numba import types
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -39,7 +40,8 @@ class _EntryLibrary(JITCodeLibrary):
         for function in self.get_defined_functions():
             if function.name not in self._own:
                 function.linkage = "internal"
-        super()._optimize_final_module()
+        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
+        passes.run(self._final_module, builder)
 
 
 def _list_callees(library: Any, found: dict[Any, None]) -> None:
@@ -62,6 +64,13 @@ class EntryPipeline(Compiler):
         super().__init__(*args, **kwargs)
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), "entry")
         self.state.library.enable_object_caching()
+
+
+class EntryCache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first ready its whole compiler, which costs every start a quarter second."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class LinkedFunction(CPUDispatcher):

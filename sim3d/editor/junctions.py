@@ -23,7 +23,7 @@ def timings(network: Network, junction: str) -> list[Timing]:
     if junction not in network.controllers:
         return []
     row = network.tables.controllers[network.controllers[junction]]
-    signals = [name.split(":")[1:] for name in network.layout.signals[row["first_signal"] :]]
+    signals = [name.split(":")[1:] for name in network.signals[row["first_signal"] :]]
     first, count = row["first_phases"][row["plan"]], row["phase_counts"][row["plan"]]
     found = []
     for phase in network.tables.phases[first : first + count]:

@@ -1,9 +1,6 @@
 """Gets the engine's machine code ready: from the cache, or by compiling it once."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from numba import boolean, float64, from_dtype, int64, typeof
@@ -13,6 +10,7 @@ from sim3d.engine import commands
 from sim3d.engine.state import RAY_PIECE, World
 from sim3d.engine.tick import advance
 from sim3d.engine.tracing import trace_rays
+from sim3d.garbage import no_garbage_collection
 
 NOTICE = "sim3d: compiling the engine. This takes about half a minute, and only happens once."
 
@@ -47,18 +45,6 @@ def load_engine(world: World) -> None:
         commands.cause_incident: (int64, int64, float64),
         commands.set_rain: (float64,),
     }
-    with event.install_listener("numba:compile", _Announcer()), _no_garbage_collection():
+    with event.install_listener("numba:compile", _Announcer()), no_garbage_collection():
         for function, rest in arguments.items():
             function.compile((typeof(world), *rest))
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """The compiler makes millions of objects that live on, and scanning them wastes seconds."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

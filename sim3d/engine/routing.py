@@ -10,6 +10,7 @@ from sim3d.engine.state import World
 from sim3d.network.tables import CHANGE_S, KINDS
 
 REFRESH_S = 10.0
+MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
 CHANGE_M = 25.0  # the road that a change of lane takes a truck
 CLEARING_M = 10.0
 
@@ -33,7 +34,7 @@ def refresh_routes(world: World) -> None:
     """Work through the gates a few each tick."""
     run, gates = world.run[0], len(world.gates)
     if len(world.route_costs):
-        per_tick = gates * run.dt / REFRESH_S
+        per_tick = min(gates / REFRESH_S, MOST_GATES_PER_S) * run.dt
         for turn in range(int((run.tick - 1) * per_tick), int(run.tick * per_tick)):
             plan_routes_to(world, turn % gates)
 

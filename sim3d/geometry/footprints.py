@@ -10,7 +10,6 @@ from sim3d.geometry.polyline import Points
 BOX = record_type(
     x=float, y=float, z=float, dx=float, dy=float, half_length=float, half_width=float
 )
-WIDE_BERTH_M = 3.0
 
 
 class Ray(NamedTuple):
@@ -78,55 +77,6 @@ def last_overlapping(sweep: Table, others: Table) -> int:
             ):
                 return index
     return -1
-
-
-@entry_point
-def mark_touched(sweeps: Table, stride: float, others: Table, touched: Table) -> None:
-    """Mark the boxes that any sweep overlaps. The sweeps are as for `mark_overlaps`."""
-    clear = -1  # a box that no sweep comes near, which spares its neighbours the test
-    for place in range(len(others)):
-        other = others[place]
-        if clear >= 0:
-            apart = norm(other.x - others[clear].x, other.y - others[clear].y)
-            if apart + other.half_length + other.half_width < WIDE_BERTH_M:
-                continue
-        if _is_within(sweeps, stride, other, WIDE_BERTH_M):
-            touched[place] = _is_within(sweeps, stride, other, 0.0)
-        else:
-            clear = place
-
-
-@kernel
-def _is_within(sweeps: Table, stride: float, box: Record, distance: float) -> bool:
-    for row in range(len(sweeps) - 1, -1, -1):  # the longest body is the likeliest
-        step = 0
-        while step < sweeps.shape[1] and sweeps[row, step].half_length > 0:
-            spare = _gap_at_least(sweeps[row, step], box) - distance
-            if spare < 0:
-                return True
-            step += max(int(spare / stride), 1)
-    return False
-
-
-@entry_point
-def mark_overlaps(first: Table, second: Table, stride: float, farthest: Table) -> None:
-    """Find where two series of sweeps meet, each sweep a row of boxes at most `stride` apart.
-
-    `farthest[b, a, j - i + len(first[0])]` becomes the greatest `j` for which box `i` of the
-    first's sweep `a` overlaps box `j` of the second's sweep `b`. Boxes of no size end a sweep.
-    """
-    for a in range(len(first)):
-        for b in range(len(second)):
-            for i in range(first.shape[1] - 1, -1, -1):  # so the greatest is found first
-                box, j = first[a, i], 0
-                while box.half_length > 0 and j < second.shape[1] and second[b, j].half_length > 0:
-                    if farthest[b, a, j - i + first.shape[1]] >= 0:
-                        j += 1
-                        continue
-                    gap = _gap_at_least(box, second[b, j])
-                    if gap < 0:
-                        farthest[b, a, j - i + first.shape[1]] = j
-                    j += max(int(gap / stride), 1)
 
 
 @kernel

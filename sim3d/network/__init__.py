@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sim3d.errors import LevelError
+from sim3d.garbage import no_garbage_collection
 from sim3d.level import Level
 from sim3d.network.clusters import build_junctions
 from sim3d.network.conflicts import find_conflicts
 from sim3d.network.doors import find_doors
-from sim3d.network.garbage import no_garbage_collection
 from sim3d.network.junctions import BuiltJunction
 from sim3d.network.layout import Layout
 from sim3d.network.outlines import check_no_overlaps, outlines_of

@@ -10,7 +10,7 @@ from sim3d.network.roads import Memo
 from sim3d.network.turns import Turn
 
 # More twins than this copy their model's curves too. A copy differs from a fresh curve in its last
-# bits, and so would the digests of runs, which is not worth the time saved on a small level.
+# bits, which an edit could take for changed ground; on a small level that is not worth the time.
 MANY_TWINS = 200
 
 

@@ -143,7 +143,7 @@ class Inspector:
             )
             for place in range(count):
                 if walks >> place & 1:
-                    left_s[self._network.layout.signals[first + place]] = seconds
+                    left_s[self._network.signals[first + place]] = seconds
         return left_s
 
     def _find(self, agent: int) -> tuple[str, Record] | None:

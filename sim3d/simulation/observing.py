@@ -100,7 +100,7 @@ class Observer:
             companion=people_only(np.where(companion == NONE, NONE, people["id"][companion]), NONE),
             is_raining=bool(self._world.weather["mind"]["behaviour"][0] == Weather.RAIN.value),
             road_quality=self._world.qualities.copy(),
-            signals=dict(zip(self._network.layout.signals, aspects, strict=True)),
+            signals=dict(zip(self._network.signals, aspects, strict=True)),
             obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),
         )
 
@@ -131,7 +131,7 @@ class Observer:
         ].tolist():
             time = self.time_of(tick)
             if kind == SIGNAL_CHANGE:
-                yield SignalChange(time, self._network.layout.signals[who], ASPECT_NAMES[what])
+                yield SignalChange(time, self._network.signals[who], ASPECT_NAMES[what])
             else:
                 states = names[rules["source"][what]], names[rules["dest"][what]]
                 yield StateChange(time, who, KIND_NAMES[kind], *states, self._charts.reasons[what])

@@ -38,9 +38,7 @@ class Controller:
         index = network.controllers[junction]
         self._world, self._network, self._junction = world, network, junction
         self._row, self._state = world.controllers[index], world.controller_states[index]
-        self._signals = network.layout.signals[self._row["first_signal"] :][
-            : self._row["signal_count"]
-        ]
+        self._signals = network.signals[self._row["first_signal"] :][: self._row["signal_count"]]
 
     @property
     def plan(self) -> str:

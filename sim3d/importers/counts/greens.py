@@ -71,9 +71,7 @@ def _needs(
     first, count = (controller[key][controller["plan"]] for key in ("first_phases", "phase_counts"))
     needs, arrows, fixed_s = [], [], 0.0
     for phase in trial.tables.phases[first : first + count]:
-        green = [
-            name for bit, name in enumerate(trial.layout.signals) if phase["greens"] >> bit & 1
-        ]
+        green = [name for bit, name in enumerate(trial.signals) if phase["greens"] >> bit & 1]
         roads = {name.split(":")[1]: name.count(":") > 1 for name in green}
         bounds = tuple(bound for bound in approaches if road_on(COMES_FROM[bound]) in roads)
         is_arrow = any(roads.values())

@@ -53,7 +53,7 @@ def _carry_signals(old: City, new: City, junction: str) -> None:
     for city, row in ((old, was), (new, now)):
         signals.append(slice(row["first_signal"], row["first_signal"] + row["signal_count"]))
         phases.append(city.world.phases[row["first_phases"][plan] :][: row["phase_counts"][plan]])
-    is_alike = old.network.layout.signals[signals[0]] == new.network.layout.signals[signals[1]]
+    is_alike = old.network.signals[signals[0]] == new.network.signals[signals[1]]
     if not (is_alike and np.array_equal(*(each[["greens", "walks"]] for each in phases))):
         return
     place, moved = (
