@@ -62,9 +62,27 @@ def clear_crosswalks(world: World) -> None:
 
 
 @kernel
+def wait_at_kerb(world: World, person: Record) -> None:
+    """Count the wait of someone who stands there, and press the button."""
+    if person.granted or not person.at_kerb or not _makes_for_kerb(person):
+        return
+    signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
+    if signal != NONE and world.aspects[signal] != Aspect.WALK:
+        world.calls[signal] = world.run[0].tick
+    if person.mind.behaviour == Behaviour.ASK_TO_CROSS:
+        person.waited += world.run[0].dt
+    else:
+        person.kerb_wait += world.run[0].dt
+
+
+@kernel
 def has_business_at_kerb(world: World, person: Record) -> bool:
     """Whether `settle_person` could change anything."""
-    if person.granted or person.spot != NONE or _makes_for_kerb(person) or _finds_kerb_full(person):
+    if person.granted or person.mind.behaviour == Behaviour.ASK_TO_CROSS:
+        return True
+    if _makes_for_kerb(person):
+        return person.spot == NONE or _can_move_up(world, person)
+    if person.spot != NONE or _finds_kerb_full(person):
         return True
     return _looks_round(person) and (
         has_goal(person) or (person.kerb != NONE and is_closed(world, person.kerb))
@@ -126,8 +144,12 @@ def _settle_at_kerb(world: World, person: Record) -> None:
     elif _makes_for_kerb(person):
         if person.spot == NONE and abs(to_kerb(world, person)) < 10:
             take_spot(world, person)
-        if person.at_kerb:
-            _wait_at_kerb(world, person, is_asking)
+        if _can_move_up(world, person):
+            world.taken_spots[person.kerb] ^= 1 << person.spot | 1 << _spot_ahead(person)
+            person.spot = _spot_ahead(person)
+        use = world.crosswalk_uses[world.kerbs[person.kerb].crosswalk]
+        if is_asking and person.at_kerb and person.waited > use.waited:
+            use.waiter, use.waited = person.id, person.waited
     elif person.spot != NONE:  # gave up on this crossing
         leave_spot(world, person)
         if person.goal == NONE:
@@ -139,21 +161,14 @@ def _settle_at_kerb(world: World, person: Record) -> None:
 
 
 @kernel
-def _wait_at_kerb(world: World, person: Record, is_asking: bool) -> None:
-    crosswalk = world.kerbs[person.kerb].crosswalk
-    signal, use = world.crosswalks[crosswalk].signal, world.crosswalk_uses[crosswalk]
-    if signal != NONE and world.aspects[signal] != Aspect.WALK:
-        world.calls[signal] = world.run[0].tick
-    ahead = person.spot - len(SPOT_LINES_M)
-    if ahead >= 0 and not world.taken_spots[person.kerb] >> ahead & 1:  # move up a row
-        world.taken_spots[person.kerb] ^= 1 << ahead | 1 << person.spot
-        person.spot = ahead
-    if not is_asking:
-        person.kerb_wait += world.run[0].dt
-        return
-    person.waited += world.run[0].dt
-    if person.waited > use.waited:
-        use.waiter, use.waited = person.id, person.waited
+def _spot_ahead(person: Record) -> int:
+    return person.spot - len(SPOT_LINES_M)
+
+
+@kernel
+def _can_move_up(world: World, person: Record) -> bool:
+    ahead = _spot_ahead(person)
+    return person.at_kerb and ahead >= 0 and not world.taken_spots[person.kerb] >> ahead & 1
 
 
 @kernel

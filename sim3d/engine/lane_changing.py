@@ -18,7 +18,6 @@ from sim3d.engine.going_round import (
     shortest_shift,
 )
 from sim3d.engine.grants import room_on
-from sim3d.engine.incidents import is_disabled
 from sim3d.engine.navigation import choose_turn, move_on_from_stop, settle_for
 from sim3d.engine.routes import place_on, project
 from sim3d.engine.state import World
@@ -176,10 +175,15 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
         return False
     if not is_straight(world, moved.lane, moved.shift_start, moved.shift_length):
         return False
-    free_ahead = vehicle.leader_gap + 2 * SHIFT_S * vehicle.leader_speed
-    free_ahead = FAR_M if moved.goes_round else free_ahead
     has_run_up = run_up < notice_distance(moved) + shortest_shift(moved)
-    return has_run_up and free_ahead > run_up + PULLED_OUT * moved.shift_length + STORAGE_GAP_M
+    return has_run_up and (moved.goes_round or can_pull_out(vehicle, run_up, moved.shift_length))
+
+
+@kernel
+def can_pull_out(vehicle: Record, run_up: float, shift_length: float) -> bool:
+    """Whether the leader leaves room to get clear of the old lane."""
+    free_ahead = vehicle.leader_gap + 2 * SHIFT_S * vehicle.leader_speed
+    return free_ahead > run_up + PULLED_OUT * shift_length + STORAGE_GAP_M
 
 
 @kernel
@@ -202,11 +206,12 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
 
 
 @kernel
-def has_lane_business(vehicle: Record) -> bool:
-    """Whether it wants another lane, has something to go round, or is being gone round."""
-    wants_lane = vehicle.gap_side != 0 or (vehicle.lanes_over != 0 and vehicle.shift == 0)
-    is_passing = vehicle.hazard_is_fixed or vehicle.passing.aside != 0
-    return wants_lane or is_passing or is_disabled(vehicle)
+def has_lane_business(world: World, vehicle: Record) -> bool:
+    """Whether `settle_lane` could change anything, for a driver who has seen no gap."""
+    if vehicle.lanes_over == 0:
+        return False
+    is_waiting = vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE or vehicle.lane_wait > 0
+    return is_waiting or vehicle.along > last_chance(world, vehicle)
 
 
 @kernel

@@ -2,10 +2,11 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import notice_distance
-from sim3d.engine.going_round import is_lane_closed
+from sim3d.engine.going_round import is_lane_closed, shortest_shift
 from sim3d.engine.lane_changing import (
     SHIFT_S,
     abreast,
+    can_pull_out,
     neighbours,
     patience,
     try_change,
@@ -27,30 +28,28 @@ LANE_END_M = 200.0
 
 
 @kernel
-def glance_at_lanes(world: World, slot: int) -> int:
-    """The side on which a lane is moving better, or 0. Drivers look only now and then."""
-    vehicle, run = world.vehicles[slot], world.run[0]
-    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.stop != NONE:
-        return 0
-    return _better_side(world, slot) if _has_choice(world, vehicle) else 0
+def sense_lanes(world: World, slot: int) -> int:
+    """Set `gap_side` to where a gap is worth looking for, which `sense_gaps` then does."""
+    vehicle = world.vehicles[slot]
+    vehicle.gap_side = 0
+    if not _has_choice(world, vehicle) or is_lane_closed(world, vehicle):
+        return bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
+    is_waiting = vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE  # so it must say for whom
+    if not vehicle.clearing and (is_waiting or can_pull_out(vehicle, 0.0, shortest_shift(vehicle))):
+        needed = min(max(vehicle.lanes_over, -1), 1)
+        vehicle.gap_side = needed if needed != 0 else _better_side(world, slot)
+    return bit(Percept.LAST_CHANCE, vehicle.lanes_over != 0 and _is_last_chance(world, vehicle))
 
 
 @kernel
 def sense_gaps(world: World, slot: int) -> int:
-    """Look for a gap on the side that the driver needs, or has glanced at."""
     vehicle = world.vehicles[slot]
-    side, vehicle.gap_side = vehicle.gap_side, 0
-    if not _has_choice(world, vehicle):
-        return 0
-    if is_lane_closed(world, vehicle):
+    if is_lane_closed(world, vehicle) and _has_choice(world, vehicle):
         vehicle.gap_side = _side_to_go_round(world, slot)
         return bit(Percept.WAY_ROUND, vehicle.gap_side != 0)
-    if vehicle.lanes_over != 0:
-        side = 1 if vehicle.lanes_over > 0 else -1
-    if side != 0 and not vehicle.clearing and try_change(world, slot, side):
-        vehicle.gap_side = side
-    is_urgent = vehicle.lanes_over != 0 and _is_last_chance(world, vehicle)
-    return bit(Percept.GAP_BESIDE, vehicle.gap_side != 0) | bit(Percept.LAST_CHANCE, is_urgent)
+    if vehicle.gap_side != 0 and not try_change(world, slot, vehicle.gap_side):
+        vehicle.gap_side = 0
+    return bit(Percept.GAP_BESIDE, vehicle.gap_side != 0)
 
 
 @kernel
@@ -65,10 +64,15 @@ def _side_to_go_round(world: World, slot: int) -> int:
     vehicle = world.vehicles[slot]
     way, first = world.ways[world.lanes[vehicle.lane].way], -1 if vehicle.lanes_over < 0 else 1
     for side in (first, -first):
-        is_there = way.first_lane <= vehicle.lane + side < way.first_lane + way.lane_count
+        is_there = _has_lane(way, vehicle.lane + side)
         if is_there and not vehicle.clearing and try_change(world, slot, side):
             return side
     return 0
+
+
+@kernel
+def _has_lane(way: Record, lane: int) -> bool:
+    return way.first_lane <= lane < way.first_lane + way.lane_count
 
 
 @kernel
@@ -83,6 +87,8 @@ def _is_last_chance(world: World, vehicle: Record) -> bool:
 @kernel
 def _better_side(world: World, slot: int) -> int:
     vehicle, run = world.vehicles[slot], world.run[0]
+    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.stop != NONE:
+        return 0
     line = to_line(world, vehicle)
     has_settled = (run.tick - vehicle.changed_at) * run.dt > SETTLING_S
     if not has_settled or line < notice_distance(vehicle) + SHIFT_S * vehicle.speed:
@@ -91,9 +97,7 @@ def _better_side(world: World, slot: int) -> int:
     best_side, best = 0, _prospect(world, vehicle, vehicle.lane, world.lane_links[slot].ahead)
     for side in (-1, 1):
         lane = vehicle.lane + side
-        if way.first_lane <= lane < way.first_lane + way.lane_count and _serves(
-            world, vehicle, lane
-        ):
+        if _has_lane(way, lane) and _serves(world, vehicle, lane):
             ahead = neighbours(world, lane, abreast(world, vehicle, lane))[0]
             bias = 0.2 if side < 0 and line > OPEN_ROAD_M else -PASSING_GAIN_MPS
             prospect = _prospect(world, vehicle, lane, ahead) + bias

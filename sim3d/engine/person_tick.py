@@ -3,7 +3,13 @@
 from sim3d.compiling import NONE, kernel
 from sim3d.engine.arriving import book_arrival, has_arrived
 from sim3d.engine.fetching import fetch_for_walking
-from sim3d.engine.kerbs import answer, clear_crosswalks, has_business_at_kerb, settle_person
+from sim3d.engine.kerbs import (
+    answer,
+    clear_crosswalks,
+    has_business_at_kerb,
+    settle_person,
+    wait_at_kerb,
+)
 from sim3d.engine.minds import log_change, think
 from sim3d.engine.person_sensing import sense_person
 from sim3d.engine.riding import pursue_journey
@@ -21,6 +27,7 @@ def sense(world: World, slots: range) -> None:
             continue
         sense_person(world, slot)
         note.has_changed = think(world, person.mind)
+        wait_at_kerb(world, person)
         note.has_business = person.call != NONE or has_business_at_kerb(world, person)
         note.is_asking = person.mind.behaviour == Behaviour.ASK_TO_CROSS
 

@@ -92,10 +92,8 @@ def find_rival(world: World, slot: int) -> int:
     )
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
         conflict = world.conflicts[index]
-        if conflict.precedence == Precedence.SAME_LANE:
-            continue
-        rival = _next_to_arrive(world, conflict.turn, gap)
-        if rival == NONE:
+        rival = _next_to_arrive(world, world.conflict_turns[index].turn, gap)
+        if rival == NONE or conflict.precedence == Precedence.SAME_LANE:
             continue
         other = world.vehicles[rival]
         if (

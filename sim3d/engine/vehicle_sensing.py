@@ -12,7 +12,7 @@ from sim3d.engine.buses import sense_service
 from sim3d.engine.conditions import sense_conditions
 from sim3d.engine.following import find_leaders
 from sim3d.engine.going_round import pulling_out_gap, stand_off
-from sim3d.engine.lane_choice import glance_at_lanes
+from sim3d.engine.lane_choice import sense_lanes
 from sim3d.engine.minds import bit
 from sim3d.engine.routes import to_line
 from sim3d.engine.state import FIXED, Aspect, Cause, Incident, Sort, World
@@ -54,10 +54,9 @@ def sense_vehicle(world: World, slot: int) -> None:
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
     must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
-    vehicle.gap_side = glance_at_lanes(world, slot)
     vehicle.mind.percepts = (
         _look(world, vehicle)
-        | bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
+        | sense_lanes(world, slot)
         | sense_conditions(world, vehicle)
         | (0 if vehicle.line == NONE else sense_service(world, vehicle))
         | bit(Percept.HAS_FAULT, vehicle.incident == Incident.BREAKDOWN)

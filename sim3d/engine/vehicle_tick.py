@@ -1,11 +1,12 @@
 """What each stage of a tick does with the vehicles."""
 
-from sim3d.compiling import NONE, kernel
+from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.bodies import has_collided
 from sim3d.engine.buses import run_service
 from sim3d.engine.driving import drive
 from sim3d.engine.entering import has_business_at_line, settle_vehicle
 from sim3d.engine.fetching import fetch_for_driving, fetch_for_sensing
+from sim3d.engine.incidents import is_disabled
 from sim3d.engine.lane_changing import has_lane_business, settle_lane
 from sim3d.engine.lane_choice import sense_gaps
 from sim3d.engine.measuring import is_on_the_second
@@ -18,7 +19,7 @@ from sim3d.engine.vehicle_sensing import sense_vehicle
 
 @kernel
 def sense(world: World, slots: range) -> None:
-    """Sense, and step the machine; unless the driver must first see what others have sensed."""
+    """Sense, and step the machine; unless that must wait until all have sensed."""
     checks_bodies = is_on_the_second(world, world.run[0].tick - 1)
     for slot in slots:
         vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
@@ -28,10 +29,20 @@ def sense(world: World, slots: range) -> None:
             continue
         note.has_collided = checks_bodies and has_collided(world, vehicle)
         sense_vehicle(world, slot)
-        # People read a bus's state as they sense, so that must not change under them.
-        note.is_undecided = has_lane_business(vehicle) or vehicle.line != NONE
+        note.is_undecided = _must_wait_for_others(vehicle)
         note.has_changed = not note.is_undecided and think(world, vehicle.mind)
-        note.has_business = note.is_undecided or has_business_at_line(world, slot)
+        note.has_business = (
+            note.is_undecided
+            or has_lane_business(world, vehicle)
+            or has_business_at_line(world, slot)
+        )
+
+
+@kernel
+def _must_wait_for_others(vehicle: Record) -> bool:
+    """Gaps and passes depend on what others are sensing, and people are reading a bus's state."""
+    looks_aside = vehicle.gap_side != 0 or vehicle.hazard_is_fixed or vehicle.passing.aside != 0
+    return looks_aside or is_disabled(vehicle) or vehicle.line != NONE
 
 
 @kernel
