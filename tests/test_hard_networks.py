@@ -1,5 +1,7 @@
 """Hard cases that need more than one lane or one junction. `Watch` fails on any overlap or jump."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,9 +9,10 @@ from hypothesis import strategies as st
 
 from sim3d import LevelError, Scene, Simulation
 from sim3d.level import grid_text, parse_level
+from sim3d.level.reading import level_from_document
 from tests.levels import movements, staggered, star, vehicle
 from tests.random_levels import try_level
-from tests.watching import Watch, entered
+from tests.watching import Watch, assert_apart, entered
 
 
 @pytest.mark.parametrize("control", ["none", "signal", "stop"])
@@ -93,3 +96,53 @@ def test_a_vehicle_entering_a_roundabout_gives_way_to_one_going_round():
 def test_a_random_network_is_refused_with_a_reason_or_runs_clean_and_drains(seed):
     reason = try_level(seed)
     assert reason is None or reason.count(": ") >= 2  # the level, the place and the cause
+
+
+def gyratory(side_m, bulge_m=0, per_hour=900):
+    """A one-way square whose inner lane only leads round it."""
+    corners = [(0, 0), (side_m, 0), (side_m, side_m), (0, side_m)]
+    document = {"version": 1, "junctions": {}, "gates": {}, "roads": {}, "arrivals": []}
+    for n, corner in enumerate(np.array(corners, float)):
+        ahead = np.array(corners[(n + 1) % 4]) - corner
+        outward = np.array([ahead[1], -ahead[0]]) / side_m
+        via = [
+            (corner + ahead * share + outward * bulge_m * np.sin(np.pi * share) ** 2).tolist()
+            for share in np.linspace(0, 1, 21)[1:-1]
+        ]
+        ring = {"lanes": 2, "one_way": True, "via": via if bulge_m else []}
+        document["roads"][f"ring{n}"] = {"from": f"j{n}", "to": f"j{(n + 1) % 4}", **ring}
+        document["roads"][f"arm{n}"] = {"from": f"j{n}", "to": f"g{n}", "back_lanes": 2}
+        document["gates"][f"g{n}"] = {"at": (corner + outward * 90).tolist()}
+        lane_use = {f"ring{(n - 1) % 4}": [f"ring{n}", f"arm{n}"]}
+        document["junctions"][f"j{n}"] = {"at": corner.tolist(), "lane_use": lane_use}
+        stream = {"gate": f"g{n}", "to": f"g{(n + 3) % 4}", "per_hour": per_hour}
+        document["arrivals"].append(stream | {"mix": {"car": 3, "truck": 1}, "until_s": 600})
+    return level_from_document(document, "gyratory")
+
+
+def test_drivers_get_out_of_a_loop_that_has_only_bends_to_change_lane_on():
+    simulation = Simulation(gyratory(110, bulge_m=24))
+
+    while simulation.time < 3600 and (simulation.time < 600 or len(simulation.snapshot())):
+        simulation.run(5)
+        assert_apart(simulation.snapshot())
+
+    summary = simulation.summary()
+    assert summary["vehicles_left"] == summary["vehicles_arrived"] > 500
+
+
+@pytest.mark.parametrize(("queued", "joins"), [(4, True), (5, False)])
+@pytest.mark.parametrize("road", ["ring0", "arm0"], ids=["changing lane", "turning"])
+def test_nobody_joins_a_loop_that_is_half_full(road, queued, joins):
+    scene = Scene(gyratory(80, per_hour=0))
+    for n, place in product((1, 2, 3), range(queued)):
+        car = vehicle(scene, f"ring{n}", f"j{(n + 1) % 4}", 0.6 + 7 * place, lane=2, speed=0)
+        scene.simulation.break_down(car.id, 60)
+    if road == "ring0":
+        newcomer = vehicle(scene, road, "j1", 40, lane=1, onto="ring1", speed=0)
+    else:
+        newcomer = vehicle(scene, road, "j0", 5, lane=2, onto="ring0", speed=0)
+
+    scene.run(4)
+
+    assert bool({"changing_lane", "crossing_junction"} & set(newcomer.states)) == joins

@@ -10,10 +10,11 @@ from sim3d.engine.corridors import own_line, point_ahead, sidewalk_place
 from sim3d.engine.driving import bend_speed
 from sim3d.engine.following import find_leaders
 from sim3d.engine.incidents import draw_risks
-from sim3d.engine.lane_changing import neighbours, waiting_place
+from sim3d.engine.last_chances import waiting_place
 from sim3d.engine.navigation import begin_lane, to_stop
 from sim3d.engine.routes import lay_body, to_line
 from sim3d.engine.routing import cost_from
+from sim3d.engine.sideways import neighbours
 from sim3d.engine.state import Cause, Incident, World
 from sim3d.engine.vehicle_rays import NOTHING_M, cast_beam
 from sim3d.network.kinds import PERSON_LENGTH_M, PERSON_WIDTH_M

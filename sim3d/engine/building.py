@@ -14,6 +14,7 @@ from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.network.loops import find_loops
 from sim3d.network.packing.demand import shares_of
 from sim3d.network.tables import Tables
 from sim3d.network.transit import MOST_PLACES
@@ -33,6 +34,7 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
     return World(
         **tables._asdict(),
         **index_tables(vehicles, people, MAX_OBSTACLES),
+        loop_links=find_loops(tables),
         states=charts.states,
         rules=charts.rules,
         run=run,

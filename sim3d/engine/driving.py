@@ -14,10 +14,11 @@ from sim3d.engine.conditions import adapt
 from sim3d.engine.crosswalks import crosswalk_to_stop_for
 from sim3d.engine.following import FAR_M
 from sim3d.engine.incidents import is_disabled, run_risks, wait_out
-from sim3d.engine.lane_changing import SHIFT_S, waiting_place
+from sim3d.engine.last_chances import waiting_place
 from sim3d.engine.measuring import note_delay, update_free_speed
 from sim3d.engine.navigation import to_stop
 from sim3d.engine.routes import lay_body, place_at, to_line
+from sim3d.engine.sideways import SHIFT_S
 from sim3d.engine.state import Cause, World
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables import BEND_BRAKING_MPS2, Control

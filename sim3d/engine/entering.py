@@ -84,7 +84,7 @@ def _objection(world: World, slot: int) -> tuple[Cause, int]:
 @kernel
 def _count_wait(world: World, slot: int, cause: Cause) -> None:
     vehicle = world.vehicles[slot]
-    if cause == Cause.EXIT_FULL or cause == Cause.EXIT_OBSTRUCTED:
+    if cause == Cause.EXIT_FULL or cause == Cause.EXIT_OBSTRUCTED or cause == Cause.LOOP_FULL:
         wait_for_exit(world, slot, cause)
         return
     vehicle.exit_full_for = 0.0

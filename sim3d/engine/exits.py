@@ -3,7 +3,7 @@
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.going_round import SLACK_M, could_get_by, pulling_out_gap
-from sim3d.engine.grants import room_on
+from sim3d.engine.grants import room_on, would_crowd_loop
 from sim3d.engine.navigation import LOST_S, cost_by, settle_for
 from sim3d.engine.precedence import PATIENCE_S
 from sim3d.engine.state import Cause, Sort, World
@@ -20,6 +20,8 @@ CLOSED_S = 600.0  # what a road seen to be closed is thought to cost
 def exit_objection(world: World, vehicle: Record) -> tuple[Cause, int]:
     """Whether the vehicle might have to stop before its tail is out of the junction."""
     turn = world.turns[vehicle.turn]
+    if would_crowd_loop(world, vehicle, turn.to_lane):
+        return Cause.LOOP_FULL, NONE
     room, taken = room_on(world, turn.to_lane, NONE)
     if room < vehicle.length:
         last = world.lane_queues[turn.to_lane].last

@@ -2,19 +2,13 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import notice_distance
+from sim3d.engine.gaps import can_pull_out, try_change
 from sim3d.engine.going_round import is_lane_closed, shortest_shift
-from sim3d.engine.lane_changing import (
-    SHIFT_S,
-    abreast,
-    can_pull_out,
-    neighbours,
-    patience,
-    try_change,
-    waiting_place,
-)
+from sim3d.engine.last_chances import patience, waiting_place
 from sim3d.engine.minds import bit
 from sim3d.engine.navigation import cost_by, turn_for
 from sim3d.engine.routes import to_line
+from sim3d.engine.sideways import SHIFT_S, abreast, neighbours
 from sim3d.engine.state import World
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.tables import CHANGE_S

@@ -60,6 +60,7 @@ class Cause(IntEnum):
     CROSSWALK_IN_USE = 10
     LANE_TAKEN = 11
     LOOKING = 12
+    LOOP_FULL = 13
 
 
 class Aspect(IntEnum):
@@ -246,6 +247,7 @@ class World(TableSet):
     lines: Table
     stop_calls: Table
     bus_costs: Table
+    loop_links: Table  # see `sim3d.network.loops`
     # The charts: see `sim3d.machines.compiler`.
     states: Table
     rules: Table

@@ -35,6 +35,7 @@ _SCRATCH = (
     "person_notes",
     "first_free",
     "conflict_turns",
+    "loop_links",
     "cells",
     "entries",
     "bodies",
