@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim3d.compiling import NONE, Table, new_table
-from sim3d.engine import agents, state
+from sim3d.engine import agents, scratch, state
 from sim3d.engine.admitting import SLOWEST_MPS
 from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.state import World
@@ -33,54 +33,64 @@ def build_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int)
     has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
     return World(
         **tables._asdict(),
-        **index_tables(vehicles, people, MAX_OBSTACLES),
-        loop_links=find_loops(tables),
+        **_books(tables),
+        **_scratch(tables, vehicles, people),
         states=charts.states,
         rules=charts.rules,
         run=run,
         kinds=np.array([kind[1:] for kind in VEHICLE_KINDS], state.KIND),
         vehicles=new_table(2 * vehicles + 1, agents.VEHICLE, id=NONE, line=NONE, stop=NONE),
+        lane_links=new_table(2 * vehicles, state.LINK),
+        turn_links=new_table(vehicles, state.LINK),
         people=new_table(people, agents.PERSON, **dict.fromkeys(PERSON_LINKS, NONE)),
         obstacles=new_table(MAX_OBSTACLES, state.OBSTACLE),
-        controller_states=_controller_states(tables.controllers),
-        aspects=np.full(len(tables.signals), NONE),
-        calls=np.full(len(tables.signals), -2),
-        lane_queues=new_table(len(tables.lanes), state.QUEUE, first=NONE, last=NONE),
-        lane_links=new_table(2 * vehicles, state.LINK),
-        turn_queues=new_table(len(tables.turns), state.QUEUE, first=NONE, last=NONE),
-        turn_links=new_table(vehicles, state.LINK),
-        last_grants=np.full(len(tables.lanes), -math.inf),
-        exit_claims=np.full(len(tables.lanes), NONE),
-        promised=np.zeros(len(tables.lanes)),
-        crosswalk_uses=new_table(len(tables.crosswalks), state.CROSSWALK_USE),
-        taken_spots=np.zeros(len(tables.kerbs), np.int64),
-        stream_states=new_table(len(tables.streams), state.STREAM_STATE),
-        gate_lines=np.full(2 * len(tables.gates), NONE),
-        way_delays=np.zeros(len(tables.ways)),
         route_costs=np.zeros(len(tables.gates) * len(tables.lanes) * has_goals),
-        route_queue=np.zeros(len(tables.ways), np.int64),
-        route_queued=np.zeros(len(tables.ways), bool),
         weather=_weather(level),
-        qualities=tables.roads["quality"].copy(),
-        call_states=new_table(
-            len(tables.stop_calls), state.CALL_STATE, ride_time=tables.stop_calls["ride_time"]
-        ),
-        stop_places=np.full(len(tables.stops) * MOST_PLACES, NONE),
-        search=new_table(1, state.SEARCH),
-        search_distances=np.full(len(tables.kerbs), math.inf),
-        search_reached=np.zeros(len(tables.sidewalks), np.int64),
-        search_queue=np.zeros(len(tables.sidewalks), np.int64),
-        search_marks=np.zeros(len(tables.sidewalks), np.int64),
-        movement_tallies=new_table(len(tables.movements), state.MOVEMENT_TALLY),
-        crosswalk_tallies=new_table(len(tables.crosswalks), state.CROSSWALK_TALLY),
-        vehicle_notes=new_table(vehicles, state.VEHICLE_NOTE),
-        person_notes=new_table(people, state.PERSON_NOTE),
-        first_free=new_table(1, state.FIRST_FREE),
-        conflict_turns=new_table(
-            len(tables.conflicts), state.CONFLICT_TURN, turn=tables.conflicts["turn"]
-        ),
-        changes=new_table(vehicles + people + 2 * len(tables.signals), state.CHANGE),
     )
+
+
+def _books(tables: Tables) -> dict[str, Table]:
+    """What is kept for each lane, turn, signal, kerb and so on."""
+    lanes, calls = len(tables.lanes), tables.stop_calls
+    return {
+        "controller_states": _controller_states(tables.controllers),
+        "aspects": np.full(len(tables.signals), NONE),
+        "calls": np.full(len(tables.signals), -2),
+        "lane_queues": new_table(lanes, state.QUEUE, first=NONE, last=NONE),
+        "turn_queues": new_table(len(tables.turns), state.QUEUE, first=NONE, last=NONE),
+        "last_grants": np.full(lanes, -math.inf),
+        "exit_claims": np.full(lanes, NONE),
+        "promised": np.zeros(lanes),
+        "crosswalk_uses": new_table(len(tables.crosswalks), state.CROSSWALK_USE),
+        "taken_spots": np.zeros(len(tables.kerbs), np.int64),
+        "stream_states": new_table(len(tables.streams), state.STREAM_STATE),
+        "gate_lines": np.full(2 * len(tables.gates), NONE),
+        "way_delays": np.zeros(len(tables.ways)),
+        "qualities": tables.roads["quality"].copy(),
+        "call_states": new_table(len(calls), state.CALL_STATE, ride_time=calls["ride_time"]),
+        "stop_places": np.full(len(tables.stops) * MOST_PLACES, NONE),
+        "movement_tallies": new_table(len(tables.movements), state.MOVEMENT_TALLY),
+        "crosswalk_tallies": new_table(len(tables.crosswalks), state.CROSSWALK_TALLY),
+    }
+
+
+def _scratch(tables: Tables, vehicles: int, people: int) -> dict[str, Table]:
+    sidewalks, conflicts = len(tables.sidewalks), tables.conflicts
+    return index_tables(vehicles, people, MAX_OBSTACLES) | {
+        "loop_links": find_loops(tables),
+        "conflict_turns": new_table(len(conflicts), scratch.CONFLICT_TURN, turn=conflicts["turn"]),
+        "vehicle_notes": new_table(vehicles, scratch.VEHICLE_NOTE),
+        "person_notes": new_table(people, scratch.PERSON_NOTE),
+        "first_free": new_table(1, scratch.FIRST_FREE),
+        "route_queue": np.zeros(len(tables.ways), np.int64),
+        "route_queued": np.zeros(len(tables.ways), bool),
+        "search": new_table(1, scratch.SEARCH),
+        "search_distances": np.full(len(tables.kerbs), math.inf),
+        "search_reached": np.zeros(sidewalks, np.int64),
+        "search_queue": np.zeros(sidewalks, np.int64),
+        "search_marks": np.zeros(sidewalks, np.int64),
+        "changes": new_table(vehicles + people + len(tables.signals), scratch.CHANGE),
+    }
 
 
 def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Table:

@@ -1,6 +1,7 @@
 """What Python asks of the engine between ticks."""
 
 import math
+from typing import NamedTuple
 
 from sim3d.compiling import NONE, entry_point, kernel
 from sim3d.engine import admitting, minds
@@ -22,6 +23,14 @@ from sim3d.engine.steering import has_room_at
 from sim3d.engine.wayfinding import choose_kerb
 
 LONG_AGO = 10**6  # ticks
+
+
+class Newcomer(NamedTuple):
+    kind: int
+    lane: int
+    along: float
+    speed: float = math.inf  # or as much of it as is comfortable there
+    movement: int = NONE  # for the driver to choose
 
 
 @entry_point
@@ -66,10 +75,9 @@ def kind_of_vehicle(world: World, key: int) -> int:
 
 
 @entry_point
-def add_vehicle(
-    world: World, kind: int, lane: int, along: float, speed: float, movement: int
-) -> int:
-    """Returns its slot, or NONE if what lies ahead is too close. With no movement, it chooses."""
+def add_vehicle(world: World, newcomer: Newcomer) -> int:
+    """Returns its slot, or NONE if what lies ahead is too close."""
+    kind, lane, along, speed, movement = newcomer
     slot = admitting.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE)
     vehicle = world.vehicles[slot]
     admitting.set_down(world, vehicle, lane, along)

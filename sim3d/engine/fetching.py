@@ -1,6 +1,7 @@
 """Asks memory for the rows that an agent will read, while earlier agents are being worked on.
 
-Waiting for those rows would take half of a large city's time. Nothing here changes a result.
+Waiting for those rows would take half of a large city's time. Nothing here changes a result, so it
+may look at a free slot, or at one that another thread is writing.
 """
 
 from sim3d.compiling import NONE, Record, kernel

@@ -7,9 +7,9 @@ from numba import boolean, float64, from_dtype, int64, typeof
 from numba.core import event
 
 from sim3d.engine import commands
-from sim3d.engine.state import RAY_PIECE, World
+from sim3d.engine.state import World
 from sim3d.engine.tick import advance
-from sim3d.engine.tracing import trace_rays
+from sim3d.engine.tracing import RAY_PIECE, trace_rays
 from sim3d.garbage import no_garbage_collection
 
 NOTICE = "sim3d: compiling the engine. This takes about half a minute, and only happens once."
@@ -36,7 +36,7 @@ def load_engine(world: World) -> None:
         commands.refresh: (),
         commands.reindex: (),
         commands.kind_of_vehicle: (int64,),
-        commands.add_vehicle: (int64, int64, float64, float64, int64),
+        commands.add_vehicle: (typeof(commands.Newcomer(0, 0, 0.0)),),
         commands.draft_person: (typeof((0, 0.0, 0.0, 0.0)), int64),
         commands.admit_person: (int64, int64),
         commands.add_resident: (typeof((0, 0.0, 0.0, 0.0)),),

@@ -7,6 +7,7 @@ import numpy as np
 from sim3d.compiling import NONE, Table
 from sim3d.engine import commands
 from sim3d.engine.braking import FIRM_MPS2, LINE_GAP_M, QUEUE_GAP_M, STORAGE_GAP_M
+from sim3d.engine.commands import Newcomer
 from sim3d.engine.state import World
 from sim3d.engine.steering import CONTACT_M
 from sim3d.geometry.footprints import last_overlapping
@@ -42,7 +43,7 @@ def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> N
         nose = world.lanes["path"]["length"][lane] - LINE_GAP_M
         slacks = np.sort(random.random(len(queue))) * free[lane]
         for kind, slack in zip(queue, slacks, strict=True):
-            commands.add_vehicle(world, kind, lane, nose - slack, math.inf, NONE)
+            commands.add_vehicle(world, Newcomer(kind, lane, nose - slack))
             nose -= world.kinds["length"][kind] + STORAGE_GAP_M
 
 
@@ -77,12 +78,11 @@ def spread_people(world: World, count: int, random: np.random.Generator) -> None
     commands.refresh(world)
 
 
-def place_vehicle(
-    world: World, kind: int, lane: int, along: float, speed: float, movement: int
-) -> int:
+def place_vehicle(world: World, newcomer: Newcomer) -> int:
     """Add one vehicle and return its id, or raise a ValueError that says why it does not fit."""
     if world.run["vehicle_count"] == world.run["capacity"]:
         raise ValueError(f"this simulation has room for {world.run['capacity'][0]} vehicles")
+    kind, lane, along, *_ = newcomer
     tail = along - world.kinds["length"][kind]
     slots, slot = [], world.lane_queues["first"][lane]
     while slot != NONE:
@@ -93,7 +93,7 @@ def place_vehicle(
     stops_at = behind["along"] + QUEUE_GAP_M + behind["speed"] ** 2 / (2 * FIRM_MPS2)
     if (stops_at > tail).any() or behind["granted"].any() or world.promised[lane] > 1e-6:
         raise ValueError("no room there: a vehicle behind is too close, or already on its way")
-    slot = commands.add_vehicle(world, kind, lane, along, speed, movement)
+    slot = commands.add_vehicle(world, newcomer)
     if slot == NONE:
         raise ValueError("no room there: something is too close ahead")
     commands.refresh(world)

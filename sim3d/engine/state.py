@@ -2,13 +2,11 @@
 
 from enum import IntEnum
 
-import numpy as np
-
 from sim3d.compiling import Table, record_type
 from sim3d.engine.agents import MIND
+from sim3d.engine.scratch import Scratch
 from sim3d.geometry.footprints import BOX
 from sim3d.network.tables import KINDS
-from sim3d.table_set import TableSet
 
 PEDESTRIAN = KINDS  # the kind that follows the vehicles'
 SIGNAL_CHANGE = KINDS + 1  # in the log only
@@ -103,8 +101,6 @@ WEATHER = record_type(
     spells=int,
     rain_ticks=int,
 )
-# The start of the latest search for walking distances, and how many sidewalks it reached.
-SEARCH = record_type(sidewalk=int, along=float, reached=int)
 # `walk_to` is scratch, for one person's choice.
 CALL_STATE = record_type(ride_time=float, walk_to=float)
 
@@ -137,22 +133,6 @@ CROSSWALK_USE = record_type(
 QUEUE = record_type(first=int, last=int)
 LINK = record_type(ahead=int, behind=int)
 KIND = record_type(length=float, width=float, acceleration=float, braking=float, wear=float)
-CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
-# What a shared stage of the tick leaves for the next one to do.
-VEHICLE_NOTE = record_type(
-    is_undecided=bool,  # its machine has yet to step
-    has_changed=bool,  # its state
-    has_business=bool,
-    has_collided=bool,
-    has_left_lane=bool,
-    delayed_movement=np.int32,
-    delay=float,
-    step=float,
-)
-PERSON_NOTE = record_type(has_changed=bool, has_business=bool, is_asking=bool, step=float)
-CONFLICT_TURN = record_type(turn=np.int32)
-FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
-RAY_PIECE = record_type(id=int, x=float, y=float, z=float, end_x=float, end_y=float, hit=bool)
 
 RUN = record_type(
     # Settings.
@@ -219,7 +199,7 @@ RUN = record_type(
 )
 
 
-class World(TableSet):
+class World(Scratch):
     """All that a kernel may read or write."""
 
     # The network: see `sim3d.network.tables`.
@@ -247,16 +227,9 @@ class World(TableSet):
     lines: Table
     stop_calls: Table
     bus_costs: Table
-    loop_links: Table  # see `sim3d.network.loops`
     # The charts: see `sim3d.machines.compiler`.
     states: Table
     rules: Table
-    # The spatial index: see `sim3d.geometry.index`.
-    layers: Table
-    cells: Table
-    entries: Table
-    bodies: Table
-    found: Table
 
     run: Table  # one row
     kinds: Table
@@ -279,21 +252,9 @@ class World(TableSet):
     gate_lines: Table  # for each gate's vehicles, then its people: the stream to serve next
     way_delays: Table  # what each way is thought to cost just now, beyond its free time
     route_costs: Table  # seconds to each gate from the start of each lane, if anyone has a goal
-    route_queue: Table
-    route_queued: Table
     weather: Table  # one row
     qualities: Table  # by road
     call_states: Table
     stop_places: Table  # for each stop's places in turn: the slot of whoever waits there
-    search: Table  # one row
-    search_distances: Table  # by kerb, for someone who arrives over its crosswalk
-    search_reached: Table  # a list of sidewalks
-    search_queue: Table
-    search_marks: Table  # by sidewalk
     movement_tallies: Table
     crosswalk_tallies: Table
-    vehicle_notes: Table
-    person_notes: Table
-    first_free: Table  # one row
-    conflict_turns: Table  # `conflicts.turn`, packed close for a quick scan
-    changes: Table  # in the latest tick

@@ -88,19 +88,17 @@ def must_make_way(world: World, person: Record, near: int) -> bool:
 
 
 @kernel
-def fan_ray(person: Record, aim: Vector, turn: Vector, length: float) -> Ray:
-    dx, dy = aim[0] * turn[0] - aim[1] * turn[1], aim[1] * turn[0] + aim[0] * turn[1]
-    return Ray(person.box.x, person.box.y, person.box.z, dx, dy, length, EDGE_M - 0.05)
+def fan_ray(middle: Ray, turn: Vector) -> Ray:
+    dx, dy = middle.dx * turn[0] - middle.dy * turn[1], middle.dy * turn[0] + middle.dx * turn[1]
+    return Ray(middle.x, middle.y, middle.z, dx, dy, middle.length, EDGE_M - 0.05)
 
 
 @kernel
-def steer(
-    world: World, person: Record, corridor: Corridor, wish: Ray, speed: float, near: int
-) -> Vector:
+def steer(world: World, corridor: Corridor, wish: Ray, speed: float, near: int) -> Vector:
     """The velocity along the ray of the fan that ends nearest to where the person wants to be."""
     best, best_miss, best_speed = wish, math.inf, 0.0
     for turn in FAN:
-        ray = fan_ray(person, (wish.dx, wish.dy), turn, wish.length)
+        ray = fan_ray(wish, turn)
         free, flow = free_distance(world, ray, speed, near)
         if turn[1] == 0 and free >= wish.length:
             return wish.dx * speed, wish.dy * speed

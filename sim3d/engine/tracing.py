@@ -1,12 +1,13 @@
 """Casts everyone's rays again, for drawing. It changes nothing that a tick reads."""
 
-from sim3d.compiling import NONE, Record, Table, entry_point, kernel
+from sim3d.compiling import NONE, Record, Table, entry_point, kernel, record_type
 from sim3d.engine.state import World
 from sim3d.engine.steering import FAN, REACH_M, fan_ray, free_distance, gather_neighbours
 from sim3d.engine.vehicle_rays import beam_length, beam_piece, cast, side_ray
 from sim3d.geometry.footprints import Ray
 from sim3d.geometry.index import ANY_SORT
 
+RAY_PIECE = record_type(id=int, x=float, y=float, z=float, end_x=float, end_y=float, hit=bool)
 DRAWN_OF_FAN = 5  # the wider rays matter only in a crush
 
 
@@ -22,9 +23,9 @@ def trace_rays(world: World, pieces: Table) -> int:
         person = world.people[slot]
         if person.id == NONE or person.bus != NONE:
             continue
-        near = gather_neighbours(world, person)
+        box, near = person.box, gather_neighbours(world, person)
         for index in range(DRAWN_OF_FAN):
-            ray = fan_ray(person, (person.box.dx, person.box.dy), FAN[index], REACH_M)
+            ray = fan_ray(Ray(box.x, box.y, box.z, box.dx, box.dy, REACH_M, 0.0), FAN[index])
             count = _add(
                 pieces, count, person.id, ray, free_distance(world, ray, person.pace, near)[0]
             )

@@ -40,9 +40,24 @@ SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass
 
 @kernel
 def sense_vehicle(world: World, slot: int) -> None:
-    vehicle, run = world.vehicles[slot], world.run[0]
+    """All but the gaps in other lanes, which `sense_gaps` and `sense_passing` add."""
+    vehicle = world.vehicles[slot]
     find_leaders(world, slot)
-    line = to_line(world, vehicle)
+    vehicle.mind.percepts = (
+        _sense_junction(world, vehicle)
+        | _look(world, vehicle)
+        | sense_lanes(world, slot)
+        | sense_conditions(world, vehicle)
+        | (0 if vehicle.line == NONE else sense_service(world, vehicle))
+        | bit(Percept.HAS_FAULT, vehicle.incident == Incident.BREAKDOWN)
+        | bit(Percept.HAD_ACCIDENT, vehicle.incident == Incident.ACCIDENT)
+        | bit(Percept.QUEUE_AHEAD, _has_closed_up(world, vehicle))
+    )
+
+
+@kernel
+def _sense_junction(world: World, vehicle: Record) -> int:
+    run, line = world.run[0], to_line(world, vehicle)
     vehicle.sees_line |= line < notice_distance(vehicle) + SIGHT_MARGIN_M and vehicle.stop == NONE
     at_line = vehicle.speed == 0 and 0 <= line < AT_LINE_M
     stop_made = vehicle.stood_at_line > run.stop_time - 1e-9
@@ -54,15 +69,8 @@ def sense_vehicle(world: World, slot: int) -> None:
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
     must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
-    vehicle.mind.percepts = (
-        _look(world, vehicle)
-        | sense_lanes(world, slot)
-        | sense_conditions(world, vehicle)
-        | (0 if vehicle.line == NONE else sense_service(world, vehicle))
-        | bit(Percept.HAS_FAULT, vehicle.incident == Incident.BREAKDOWN)
-        | bit(Percept.HAD_ACCIDENT, vehicle.incident == Incident.ACCIDENT)
-        | bit(Percept.QUEUE_AHEAD, _has_closed_up(world, vehicle))
-        | bit(Percept.SIGNAL_SAYS_STOP, must_stop)
+    return (
+        bit(Percept.SIGNAL_SAYS_STOP, must_stop)
         | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and vehicle.sees_line and not stop_made)
         | bit(Percept.AT_LINE, at_line)
         | bit(Percept.STOP_MADE, stop_made)

@@ -113,7 +113,7 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
     if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
         return 0.0, 0.0
-    return steer(world, person, corridor, _towards(person, aim, reach), speed, near)
+    return steer(world, corridor, _towards(person, aim, reach), speed, near)
 
 
 @kernel

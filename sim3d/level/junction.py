@@ -16,6 +16,7 @@ PocketLength = Annotated[Number, Field(ge=10, le=500)]
 FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
 Words = Annotated[str, Field(min_length=1, max_length=300)]  # separated by spaces
+StandardPlan = Literal["concurrent", "lpi", "scramble"]
 Control = Literal["none", "yield", "stop", "signal", "roundabout"]
 
 _SIGNAL_KEYS = (
@@ -64,7 +65,7 @@ class Junction(Section):
     lane_use: dict[Name, list[Words]] = {}
     pockets: dict[Name, Pockets] = {}
 
-    plan: Annotated[Literal["concurrent", "lpi", "scramble"], AnyCase] = "concurrent"
+    plan: Annotated[StandardPlan, AnyCase] = "concurrent"
     phases: Annotated[list[Phase], Field(max_length=16)] = []
     protected: list[Name] = []
     first_green: Name | None = None

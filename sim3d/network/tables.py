@@ -5,11 +5,12 @@ names a run of rows. Distances on a turn count from its stop line.
 """
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from sim3d.compiling import Table, record_type
+from sim3d.level.junction import StandardPlan
 from sim3d.network.kinds import VEHICLE_KINDS
 
 KINDS = len(VEHICLE_KINDS)
@@ -17,7 +18,7 @@ BEND_BRAKING_MPS2 = 1.5  # how gently `SAMPLE.speed` falls before a bend
 SIDEWAYS_MPS2 = 2.2  # what drivers accept in a bend
 CHANGE_S = 2.0  # what a lane change is felt to cost
 NO_CONFLICT = -1e6
-PLANS = ("concurrent", "lpi", "scramble", "phases")
+PLANS = (*get_args(StandardPlan), "phases")  # the last is a junction's own
 
 
 class Control(IntEnum):

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from sim3d.compiling import Table
+from sim3d.engine.scratch import Scratch
 from sim3d.engine.state import World
 from sim3d.files import atomic_path
 from sim3d.machines.compiler import CompiledCharts
@@ -29,26 +30,7 @@ MAX_HEADER_BYTES = 100_000_000
 
 Header = dict[str, Any]
 
-_SCRATCH = (
-    "layers",
-    "vehicle_notes",
-    "person_notes",
-    "first_free",
-    "conflict_turns",
-    "loop_links",
-    "cells",
-    "entries",
-    "bodies",
-    "found",
-    "changes",
-    "route_queue",
-    "route_queued",
-    "search",
-    "search_distances",
-    "search_reached",
-    "search_queue",
-    "search_marks",
-)
+_SCRATCH = tuple(Scratch.__annotations__)
 _SIZED_BY_GEOMETRY = ("samples", "conflicts", "crossings")
 
 

@@ -1,6 +1,5 @@
 """Looks into one agent's mind, or at one junction. It writes nothing."""
 
-import math
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -8,30 +7,15 @@ import numpy as np
 
 from sim3d.compiling import NONE, Record
 from sim3d.engine.measuring import QUEUED_MPS
-from sim3d.machines import CHARTS
 from sim3d.machines.signal import Interval
 from sim3d.network.tables import PLANS
 from sim3d.network.timing import MIN_WALK_S
+from sim3d.simulation.diagrams import Diagram, Diagrams, Transition
 from sim3d.simulation.intentions import Intentions
 from sim3d.simulation.loads import waiting_at_kerbs
 from sim3d.simulation.observing import KIND_NAMES
 from sim3d.simulation.simulation import Simulation
 from sim3d.simulation.snapshot import Floats
-
-
-class Transition(NamedTuple):
-    source: str
-    dest: str
-    reason: str
-    guards: dict[str, bool]  # each percept that it reads, and the value that it needs
-
-
-class Diagram(NamedTuple):
-    """A chart as the simulation runs it, with any changes of the user's."""
-
-    name: str
-    states: tuple[str, ...]
-    transitions: tuple[Transition, ...]  # in the order in which they are tried
 
 
 class Mind(NamedTuple):
@@ -78,10 +62,7 @@ class Inspector:
         self._simulation, self._network = simulation, simulation.network
         self._world, self._observer = simulation._world, simulation._observer
         self._intentions = Intentions(self._world, self._network.hand)
-        # By the numbers that the engine knows states and rules by.
-        self._charts: list[tuple[Diagram, dict[str, int]]] = []
-        self._transitions: list[Transition] = []
-        self._read_charts()
+        self._diagrams = Diagrams(simulation._charts, simulation._own_percepts)
 
     def agent(self, agent: int) -> Agent | None:
         """None once it has left. Someone on a bus has not."""
@@ -148,20 +129,19 @@ class Inspector:
 
     def _find(self, agent: int) -> tuple[str, Record] | None:
         try:
-            slot, is_person = self._observer.slot_of(agent)
+            row, is_person = self._observer.row_of(agent)
         except ValueError:
             return None
-        row = (self._observer.people() if is_person else self._observer.vehicles())[slot]
         return "pedestrian" if is_person else KIND_NAMES[row["kind"]], row
 
     def _mind(self, mind: Record) -> Mind:
-        chart, bits = self._charts[mind["state"]]
+        chart, bits = self._diagrams.by_state[mind["state"]]
         holding = int(mind["percepts"] | mind["own_percepts"])
         return Mind(
             chart,
             self._simulation._charts.state_names[mind["state"]],
             self._observer.time_of(mind["ticks"]),
-            None if mind["rule"] == NONE else self._transitions[mind["rule"]],
+            None if mind["rule"] == NONE else self._diagrams.by_rule[mind["rule"]],
             {name: bool(holding >> bit & 1) for name, bit in bits.items()},
         )
 
@@ -188,36 +168,6 @@ class Inspector:
             Interval.ALL_RED: phase["all_red"] - lasted_s,
         }[Interval(state["mind"]["behaviour"])]
         return max(float(left_s), 0.0)
-
-    def _read_charts(self) -> None:
-        compiled = self._simulation._charts
-        names, firsts = compiled.state_names, [*compiled.initial.values(), math.inf]
-        for chart, first, end in zip(compiled.initial, firsts, firsts[1:], strict=False):
-            bits = {each.name.lower(): each.value for each in CHARTS[chart].percept_type}
-            bits |= {
-                name: bit for of, name, bit, _ in self._simulation._own_percepts if of == chart
-            }
-            transitions = tuple(
-                Transition(
-                    names[source],
-                    names[dest],
-                    reason,
-                    {
-                        name: bool(needs >> bit & 1)
-                        for name, bit in bits.items()
-                        if reads >> bit & 1
-                    },
-                )
-                for (reads, needs, source, dest), reason in zip(
-                    compiled.rules.tolist(), compiled.reasons, strict=True
-                )
-                if first <= source < end
-            )
-            states = tuple(name for index, name in enumerate(names) if first <= index < end)
-            read = {name for each in transitions for name in each.guards}
-            bits = {name: bit for name, bit in bits.items() if name in read}
-            self._charts += [(Diagram(chart, states, transitions), bits)] * len(states)
-            self._transitions += transitions
 
 
 def _queues(roads: dict[int, str], rows: np.ndarray, waits_s: Floats) -> list[Queue]:

@@ -86,9 +86,8 @@ class Interventions:
         metres = farthest if metres_to_line is None else metres_to_line
         if not (0 <= metres <= farthest and speed >= 0):
             raise ValueError(f"metres_to_line is from 0 to {farthest:.1f} here, and speed from 0")
-        return placing.place_vehicle(
-            self._world, build, index, lane_m - metres, float(speed), movement
-        )
+        newcomer = commands.Newcomer(build, index, float(lane_m - metres), float(speed), movement)
+        return placing.place_vehicle(self._world, newcomer)
 
     def add_pedestrian(
         self,

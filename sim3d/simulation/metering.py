@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sim3d.compiling import new_table
+from sim3d.compiling import Table, new_table
 from sim3d.engine.tracking import TRACK_TALLY, Tracks, note_tracks
 from sim3d.geometry.encroachment import FOOTSTEP
 from sim3d.simulation import measures
@@ -39,7 +39,7 @@ class Meter:
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._world = simulation, simulation._world
-        self._places = measures.Places(simulation.network)
+        self._places = simulation._places
         self._encounters = Encounters(simulation.tick)
         self._tracks = Tracks(
             tally=new_table(1, TRACK_TALLY),
@@ -58,7 +58,7 @@ class Meter:
         for column in maxima:
             column[:] = 0
         self._before = self._simulation.summary()
-        self._accounts = measures.accounts(self._world, self._places)
+        self._accounts = self._places.accounts()
         self._simulation._after_tick.append(self._note)
         return self
 
@@ -70,7 +70,11 @@ class Meter:
             Conflict(*each[:3], names[each.place], each.x, each.y * hand, *each[6:])
             for each in self._encounters.found
         )
-        self._read(self._simulation.summary())
+        now = self._simulation.summary()
+        *by_junction, whole = (self._places.accounts() - self._accounts).T
+        self._seconds = now["seconds"] - self._before["seconds"]
+        self.measures = self._of_whole(now, whole)
+        self.junctions = self._of_junctions(now, by_junction)
         for column, earlier in self._maxima:
             np.maximum(column, earlier, out=column)
 
@@ -87,14 +91,12 @@ class Meter:
         self._encounters.add(vehicles, people, int(self._world.run["tick"][0]))
         tally["vehicles"] = tally["people"] = 0
 
-    def _read(self, now: measures.Figures) -> None:
-        before, seconds = self._before, now["seconds"] - self._before["seconds"]
+    def _hourly(self, count: float) -> float | None:
+        return measures.mean(3600 * count, self._seconds, None)
 
-        def hourly(count: float) -> float | None:
-            return measures.mean(3600 * count, seconds, None)
-
-        *by_junction, whole = (measures.accounts(self._world, self._places) - self._accounts).T
-        vehicles, delay_s, crossings, wait_s = whole
+    def _of_whole(self, now: measures.Figures, accounts: Table) -> Measures:
+        before, hourly = self._before, self._hourly
+        vehicles, delay_s, crossings, wait_s = accounts
         vehicle_delay = measures.mean(delay_s, vehicles, None)
         grade = measures.level_of_service(vehicle_delay, bool(self._simulation.signalised))
         # Everyone who was on the street, or waiting to enter it, at some time in the stretch.
@@ -103,7 +105,7 @@ class Meter:
         lost_s = OCCUPANCY * delay_s + wait_s + self._tracks.tally["rider_delay"][0]
         queued_s = now["mean_queue"] * now["seconds"] - before["mean_queue"] * before["seconds"]
         close = sum(each.pet_s <= CLOSE_CONFLICT_S for each in self.conflicts)
-        self.measures = {
+        return {
             "vehicle_delay": vehicle_delay,
             "pedestrian_wait": measures.mean(wait_s, crossings, None),
             "pedestrian_conflicts": hourly(len(self.conflicts)),
@@ -111,7 +113,7 @@ class Meter:
             "person_first_conflicts": hourly(sum(each.person_first for each in self.conflicts)),
             "person_delay": measures.mean(lost_s, travellers, None),
             "level_of_service": 1 + "ABCDEF".index(grade) if grade else None,
-            "mean_queue": measures.mean(queued_s, seconds, None),
+            "mean_queue": measures.mean(queued_s, self._seconds, None),
             "max_queue_m": now["max_queue_m"],
             "vehicle_demand": hourly(now["vehicles_arrived"] - before["vehicles_arrived"]),
             "vehicle_throughput": hourly(now["vehicles_left"] - before["vehicles_left"]),
@@ -120,14 +122,18 @@ class Meter:
             "unserved_pedestrians": now["pedestrians_waiting"],
             "collisions": now["collisions"] - before["collisions"],
         }
+
+    def _of_junctions(self, now: measures.Figures, accounts: list[Table]) -> dict[str, Measures]:
         names = self._places.names
         counts = np.bincount([each.place for each in self._encounters.found], minlength=len(names))
-        for name, (vehicles, delay_s, crossings, wait_s), count in zip(
-            names, by_junction, counts.tolist(), strict=True
-        ):
-            self.junctions[name] = {
+        return {
+            name: {
                 "vehicle_delay": measures.mean(delay_s, vehicles, None),
                 "pedestrian_wait": measures.mean(wait_s, crossings, None),
-                "pedestrian_conflicts": hourly(count),
+                "pedestrian_conflicts": self._hourly(count),
                 "max_queue_m": now["junctions"][name]["max_queue_m"],
             }
+            for name, (vehicles, delay_s, crossings, wait_s), count in zip(
+                names, accounts, counts.tolist(), strict=True
+            )
+        }

@@ -1,4 +1,4 @@
-"""Reads the engine's tables into snapshots, changes and sentences. It writes nothing."""
+"""Reads the engine's tables into snapshots and changes. It writes nothing."""
 
 import hashlib
 import math
@@ -8,34 +8,17 @@ import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
 from sim3d.compiling import NONE, Record, Table, new_table
-from sim3d.engine.state import PEDESTRIAN, RAY_PIECE, SIGNAL_CHANGE, Aspect, Cause, World
-from sim3d.engine.tracing import trace_rays
+from sim3d.engine.state import PEDESTRIAN, SIGNAL_CHANGE, Aspect, World
+from sim3d.engine.tracing import RAY_PIECE, trace_rays
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.vehicle import Behaviour
 from sim3d.machines.weather import Weather
 from sim3d.network import Network
 from sim3d.network.kinds import VEHICLE_KINDS
-from sim3d.simulation.remarks import about_person, about_vehicle
 from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
 
 KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")
 ASPECT_NAMES = tuple(aspect.name.lower() for aspect in Aspect)
-CONDITIONS = ("", "broken-down ", "crashed ")  # by Incident
-CAUSES = {
-    Cause.FOLLOWING: "keeping behind {}",
-    Cause.IN_THE_WAY: "{} is in the way",
-    Cause.EXIT_FULL: "no room beyond the junction, behind {}",
-    Cause.LOOP_FULL: "the lane beyond only leads round a loop, which is full enough",
-    Cause.EXIT_OBSTRUCTED: "{} obstructs the way through the junction",
-    Cause.PERSON_CROSSING: "giving way to {} on the crosswalk",
-    Cause.PERSON_WAITING: "giving way to {} at the kerb",
-    Cause.JUNCTION_IN_USE: "letting {} clear the junction",
-    Cause.HAS_PRIORITY: "giving way to {}, which has priority",
-    Cause.WAITED_LONGER: "giving way to {}, which has waited long",
-    Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
-    Cause.LOOKING: "taking its own look, after the vehicle ahead",
-    Cause.LANE_TAKEN: "its turn needs the next lane, which {} leaves no room in",
-}
 
 
 class Observer:
@@ -137,15 +120,9 @@ class Observer:
                 states = names[rules["source"][what]], names[rules["dest"][what]]
                 yield StateChange(time, who, KIND_NAMES[kind], *states, self._charts.reasons[what])
 
-    def explain(self, agent: int) -> str:
+    def row_of(self, agent: int) -> tuple[Record, bool]:
         slot, is_person = self.slot_of(agent)
-        row = (self.people() if is_person else self.vehicles())[slot]
-        mind = row["mind"]
-        why = "on the way" if mind["rule"] == NONE else self._charts.reasons[mind["rule"]]
-        if mind["cause"] != Cause.NONE:
-            why = CAUSES[Cause(mind["cause"])].format(self._name(mind["blocked_by"]))
-        remarks = (about_person if is_person else about_vehicle)(self._world, self._network, row)
-        return "; ".join([f"{self._charts.state_names[mind['state']]}: {why}", *remarks])
+        return (self.people() if is_person else self.vehicles())[slot], is_person
 
     def slot_of(self, agent: int) -> tuple[int, bool]:
         """Where a vehicle or person is kept, and whether it is a person."""
@@ -171,15 +148,6 @@ class Observer:
             digest.update(repack_fields(table, recurse=True).tobytes())
         digest.update(world.qualities.tobytes())
         return digest.hexdigest()[:16]
-
-    def _name(self, wanted: int) -> str:
-        if wanted != NONE:
-            for row in self.vehicles()[self.vehicles()["id"] == wanted]:
-                return f"{CONDITIONS[row['incident']]}{KIND_NAMES[row['kind']]} {wanted}"
-            for kind, table in (("pedestrian", self.people()), ("obstacle", self.obstacles())):
-                if wanted in table["id"]:
-                    return f"{kind} {wanted}"
-        return "other traffic"
 
 
 def _obstacle(row: Record, hand: int) -> Obstacle:

@@ -11,8 +11,8 @@ from sim3d.machines.signal import Interval
 from sim3d.network import Network
 from sim3d.network.tables import PLANS
 from sim3d.network.timing import MIN_GREEN_S
-from sim3d.simulation import measures
 from sim3d.simulation.loads import Load, loads_of
+from sim3d.simulation.places import Places
 
 
 class Phase(NamedTuple):
@@ -30,13 +30,14 @@ class Phase(NamedTuple):
 class Controller:
     """One junction's signals. Every change goes through flashing, yellow and all-red."""
 
-    def __init__(self, world: World, network: Network, junction: str) -> None:
+    def __init__(self, world: World, network: Network, places: Places, junction: str) -> None:
         if junction not in network.controllers:
             raise ValueError(
                 f"{junction!r} has no signals; {suggestion(junction, network.controllers)}"
             )
         index = network.controllers[junction]
-        self._world, self._network, self._junction = world, network, junction
+        self._world, self._places, self._junction = world, places, junction
+        self._place = places.index[network.joined[junction]]
         self._row, self._state = world.controllers[index], world.controller_states[index]
         self._signals = network.signals[self._row["first_signal"] :][: self._row["signal_count"]]
 
@@ -87,9 +88,7 @@ class Controller:
 
     def time_lost(self) -> tuple[float, float]:
         """The seconds lost here since time 0: by all vehicles, and by all people on foot."""
-        places = measures.Places(self._network)
-        column = places.names.index(self._network.joined[self._junction])
-        _, delay_s, _, wait_s = measures.accounts(self._world, places)[:, column].tolist()
+        _, delay_s, _, wait_s = self._places.accounts()[:, self._place].tolist()
         return delay_s, wait_s
 
     def set_plan(self, plan: str) -> None:

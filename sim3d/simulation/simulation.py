@@ -7,22 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from sim3d.compiling import NONE
 from sim3d.engine import commands, placing
 from sim3d.engine.building import build_world
 from sim3d.engine.loading import load_engine
-from sim3d.engine.threads import Runner
+from sim3d.engine.running import Runner
 from sim3d.importers import open_level
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.machines import CHARTS, Chart
 from sim3d.machines.compiler import compile_charts
 from sim3d.network import Network, build_network
-from sim3d.simulation import carrying, checkpoint, measures
+from sim3d.simulation import carrying, checkpoint, measures, own_percepts
+from sim3d.simulation.explaining import explanation
 from sim3d.simulation.interventions import Interventions
 from sim3d.simulation.observing import Observer
+from sim3d.simulation.places import Places
 from sim3d.simulation.signal_control import Controller
 from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
 
@@ -56,11 +55,7 @@ class Simulation(Interventions):
         if network is not None and self.level is not level:
             raise ValueError("a network goes with the `Level` that it was built from, unchanged")
         charts = _choose_charts(machines)
-        self._own_percepts = [
-            (name, percept, chart.percepts.index(percept), function)
-            for name, chart in charts.items()
-            for percept, function in chart.own_percepts.items()
-        ]
+        self._own_percepts = own_percepts.own_percepts_of(charts)
         self._charts = compile_charts(list(charts.values()))
         self._listeners: dict[type, list[Callable[[Any], Any]]] = {
             StateChange: [],
@@ -86,6 +81,7 @@ class Simulation(Interventions):
         self._world = build_world(self.level, network.tables, self._charts, self.seed)
         self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
+        self._places = Places(self._world, network)
 
     @property
     def time(self) -> float:
@@ -114,7 +110,7 @@ class Simulation(Interventions):
 
     def explain(self, agent: int) -> str:
         """An agent's state, and the reason for what it is doing."""
-        return self._observer.explain(agent)
+        return explanation(self._world, self.network, self._charts, self._observer.row_of(agent)[0])
 
     def digest(self) -> str:
         """A hash of the present state. Equal runs have equal digests."""
@@ -128,7 +124,7 @@ class Simulation(Interventions):
             | measures.city_life(self._world)
             | {"digest": self.digest()}
         )
-        return run | figures | measures.by_place(self._world, self.network)
+        return run | figures | self._places.figures()
 
     def save(self, path: str | Path) -> None:
         """Write a checkpoint, from which `load` goes on exactly as this run would."""
@@ -174,7 +170,7 @@ class Simulation(Interventions):
 
     def controller(self, junction: str) -> Controller:
         """A junction's signals, to read their phases, change the plan or force a phase."""
-        return Controller(self._world, self.network, junction)
+        return Controller(self._world, self.network, self._places, junction)
 
     def on_change(self, callback: Callable[[StateChange], Any]) -> Callable[[StateChange], Any]:
         """Call a function after each tick, for each agent whose state changed in it."""
@@ -194,7 +190,7 @@ class Simulation(Interventions):
         while ticks > 0:
             is_watched = any(self._listeners.values())
             if self._own_percepts:
-                self._sense_own_percepts()
+                own_percepts.sense(self._own_percepts, self._observer)
             is_stepped = is_watched or self._own_percepts or self._after_tick
             ticks -= self._runner.run_some(1 if is_stepped else ticks)
             for note in self._after_tick:
@@ -204,26 +200,6 @@ class Simulation(Interventions):
             for change in changes:
                 for callback in self._listeners[type(change)]:
                     callback(change)
-
-    def _sense_own_percepts(self) -> None:
-        now = self.snapshot()
-        vehicles, people = self._observer.vehicles(), self._observer.people()
-        is_on_line = vehicles["line"] != NONE
-        users = {
-            "vehicle": (vehicles, ~is_on_line),
-            "bus": (vehicles, is_on_line),
-            "pedestrian": (people, True),
-        }
-        for table in (vehicles, people):
-            table["mind"]["own_percepts"] = 0
-        for chart, name, bit, function in self._own_percepts:
-            holds = np.asarray(function(now), bool)
-            if holds.shape not in ((), now.id.shape):
-                raise ValueError(f"percept {name!r} must give one value, or one for each row")
-            ids = now.id[np.broadcast_to(holds, now.id.shape)]
-            table, uses_chart = users[chart]
-            holds = np.isin(table["id"], ids) & uses_chart
-            table["mind"]["own_percepts"] |= holds.astype(np.int64) << bit
 
 
 def _with_population(level: str | Path | Level, **counts: int | None) -> Level:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from sim3d.errors import LevelError, suggestion
 from sim3d.importers import source_text
 from sim3d.level import Level, parse_level
+from sim3d.level.junction import StandardPlan
 from sim3d.level.reading import Overrides, level_from_document
 from sim3d.network import build_network
 from sim3d.simulation import Simulation
@@ -17,7 +18,7 @@ from sim3d.study.max_pressure import max_pressure
 
 Control = Callable[[Simulation], object]
 
-PLANS = ("concurrent", "lpi", "scramble")
+PLANS = get_args(StandardPlan)
 CONTROLLERS: dict[str, Control | None] = {"planned": None, "max-pressure": max_pressure}
 MAX_VARIANTS = 100
 

@@ -8,7 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from sim3d.machines import CHARTS
-from sim3d.simulation.inspecting import Agent, Diagram, Mind, Transition
+from sim3d.simulation.diagrams import Diagram, Transition
+from sim3d.simulation.inspecting import Agent, Mind
 from sim3d.view.frames import still
 
 if TYPE_CHECKING:

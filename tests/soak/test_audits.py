@@ -25,8 +25,8 @@ pytestmark = [
 def audited_hour(command, tmp_path):
     """Records an hour, requires a clean audit, and returns the summary and what the auditor saw."""
 
-    def run(*arguments, max_wait=300):
-        done = command("run", *arguments, "--seconds", 3600, "--out", "run", "--json")
+    def run(*arguments, max_wait=300, seconds=3600):
+        done = command("run", *arguments, "--seconds", seconds, "--out", "run", "--json")
         assert done.returncode == 0, done.stderr
         words = [sys.executable, AUDITOR, tmp_path / "run", "--max-wait", str(max_wait)]
         audit = subprocess.run(words, stdout=subprocess.PIPE, text=True)
@@ -70,3 +70,11 @@ def test_a_grid_runs_without_a_fault(command, audited_hour, control, lanes):
     command("new", "grid", "--blocks", 3, "--control", control, "--lanes", lanes, "-o", "grid.toml")
     _, seen = audited_hour("grid.toml")
     assert seen["late_vehicle_speed"] > 0.5
+
+
+def test_a_city_large_enough_for_threads_runs_without_a_fault(command, audited_hour):
+    command("new", "grid", "--blocks", 14, "--lanes", 2, "-o", "grid.toml")
+    life = ["population.routing=trips", "population.errands=0.5", "population.pairs=0.2"]
+    settings = [word for each in life for word in ("--set", each)]
+    _, seen = audited_hour("grid.toml", "--pedestrians", 4000, *settings, seconds=180)
+    assert seen["mean_vehicles"] + seen["mean_pedestrians"] > 6000

@@ -17,8 +17,8 @@ def test_both_simulators_hold_the_same_population_and_keep_it_moving():
 
     table = subprocess.check_output(words, cwd=Path(__file__).parents[2], text=True)
 
-    rows = re.findall(r"(\d+) at (\S+) m/s \| (\d+) at (\S+) m/s", table)
-    assert len(rows) == 3
+    rows = re.findall(r"(\d+) at (\S+), (\d+) at (\S+) m/s", table)
+    assert len(rows) == 4  # sim3d beside each of SUMO's two settings
     for vehicles, speed, people, pace in (map(float, row) for row in rows):
         assert (vehicles, people) == pytest.approx((40, 60), abs=1)
         assert speed > 1 and pace > 0.5

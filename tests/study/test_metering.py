@@ -5,7 +5,6 @@ import pytest
 
 from sim3d import Simulation
 from sim3d.level import load_level
-from sim3d.simulation.measures import Places, accounts
 from sim3d.study import Meter
 
 
@@ -73,7 +72,7 @@ def test_the_delay_of_bus_passengers_counts(changes):
             is_held = np.isin(now.state, ["yielding", "queuing", "waiting_at_sign"])
             queued_s += now.passengers[is_held & (now.speed < 0.5)].sum()
     each_s, summary = meter.measures["person_delay"], city.summary()
-    _, driving_s, _, walking_s = accounts(city._world, Places(city.network))[:, -1]
+    _, driving_s, _, walking_s = city._places.accounts()[:, -1]
 
     travellers = 1.2 * summary["vehicles_arrived"] + summary["pedestrians_arrived"]
     riding_s = each_s * travellers - 1.2 * driving_s - walking_s

@@ -27,7 +27,9 @@ def carry_people(old: World, new: World, same: Matches, bus_slots: Table) -> Non
         )
         if fits:
             new.people[count], slots[slot] = person, count
-            _keep_plans(old, new, same, count, was, is_unchanged)
+            keeps_plans = _keep_plans(old, new, same, count, was)
+            if not (keeps_plans and is_unchanged) and _is_free_to_choose(new.people[count]):
+                commands.choose_way_afresh(new, count, True)
             count += 1
     people = new.people[:count]
     people["companion"] = slots[people["companion"]]
@@ -64,9 +66,12 @@ def _stay_on_street(new: World, same: Matches, ground: Ground, person: Record) -
     return True
 
 
-def _keep_plans(
-    old: World, new: World, same: Matches, slot: int, was: Record, is_unchanged: bool
-) -> None:
+def _is_free_to_choose(person: Record) -> bool:
+    return bool(person["bus"] == person["spot"] == NONE and not person["granted"])
+
+
+def _keep_plans(old: World, new: World, same: Matches, slot: int, was: Record) -> bool:
+    """Returns whether all of them still make sense."""
     person = new.people[slot]
     person["stream"] = same.streams[was["stream"]]
     person["goal"] = same.gates[was["goal"]] if len(new.walk_costs) else NONE
@@ -74,15 +79,12 @@ def _keep_plans(
     person["is_replaced"] &= len(new.doors) > 0
     if person["bus"] != NONE:
         person["kerb"] = NONE
-        return
+        return True
     keeps_kerb, keeps_bus = _keep_kerb(old, new, same, person), _keep_bus(new, same, slot)
-    if not (keeps_kerb and keeps_bus) or (person["door"] == NONE) != (was["door"] == NONE):
-        if not person["granted"]:
-            restart(new, person["mind"], new.run["first_person_state"][0])
-    elif is_unchanged:
-        return
-    if person["spot"] == NONE and not person["granted"]:
-        commands.choose_way_afresh(new, slot, True)
+    keeps_all = keeps_kerb and keeps_bus and (person["door"] == NONE) == (was["door"] == NONE)
+    if not keeps_all and not person["granted"]:
+        restart(new, person["mind"], new.run["first_person_state"][0])
+    return bool(keeps_all)
 
 
 def _door_for(old: World, new: World, same: Matches, door: int) -> int:

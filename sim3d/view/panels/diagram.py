@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from imgui_bundle import ImVec2, imgui
 
-from sim3d.simulation.inspecting import Mind, Transition
+from sim3d.simulation.diagrams import Transition
+from sim3d.simulation.inspecting import Mind
 from sim3d.view.cameras import Pixel
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import (

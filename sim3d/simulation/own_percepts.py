@@ -1,0 +1,46 @@
+"""Runs the percepts that a user has added to a chart, and hands the engine their bits."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim3d.compiling import NONE
+from sim3d.machines import Chart
+from sim3d.simulation.observing import Observer
+from sim3d.simulation.snapshot import Snapshot
+
+
+class OwnPercept(NamedTuple):
+    chart: str
+    name: str
+    bit: int
+    function: Callable[[Snapshot], Any]
+
+
+def own_percepts_of(charts: dict[str, Chart]) -> list[OwnPercept]:
+    return [
+        OwnPercept(name, percept, chart.percepts.index(percept), function)
+        for name, chart in charts.items()
+        for percept, function in chart.own_percepts.items()
+    ]
+
+
+def sense(percepts: list[OwnPercept], observer: Observer) -> None:
+    now, vehicles, people = observer.snapshot(), observer.vehicles(), observer.people()
+    is_on_line = vehicles["line"] != NONE
+    users = {
+        "vehicle": (vehicles, ~is_on_line),
+        "bus": (vehicles, is_on_line),
+        "pedestrian": (people, True),
+    }
+    for table in (vehicles, people):
+        table["mind"]["own_percepts"] = 0
+    for chart, name, bit, function in percepts:
+        holds = np.asarray(function(now), bool)
+        if holds.shape not in ((), now.id.shape):
+            raise ValueError(f"percept {name!r} must give one value, or one for each row")
+        ids = now.id[np.broadcast_to(holds, now.id.shape)]
+        table, uses_chart = users[chart]
+        holds = np.isin(table["id"], ids) & uses_chart
+        table["mind"]["own_percepts"] |= holds.astype(np.int64) << bit

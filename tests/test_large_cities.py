@@ -1,0 +1,147 @@
+"""What only a large city uses, threads and reordering, tried mostly on small and eventful ones."""
+
+import _thread
+import threading
+
+import numba
+import numpy as np
+import pytest
+
+from sim3d import Simulation
+from sim3d.compiling import NONE
+from sim3d.engine import running
+from sim3d.engine.reordering import reorder_agents
+from sim3d.engine.tick import Stage, advance
+from sim3d.level import grid_text, load_level, parse_level
+from tests.watching import Watch
+
+INCIDENTS = {"settings.breakdowns_per_1000_km": 300, "settings.breakdown_s": 40}
+LEVELS = ["rainy_rush_hour", "crossroads", "left_town"]
+
+
+def eventful(name):
+    """With vehicles to go round, and an obstacle on the way of the first."""
+    simulation = Simulation(load_level(name, INCIDENTS), seed=5)
+    simulation.run(20)
+    now = simulation.snapshot()
+    simulation.place_obstacle(now.x[0], now.y[0])
+    return simulation
+
+
+def run_with_threads(simulation, count, seconds, monkeypatch):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", count)
+    simulation.run(seconds)
+    return simulation.summary()
+
+
+@pytest.fixture
+def threads_used(monkeypatch):
+    used = set()
+
+    def spy(world, stage, count, part, parts):
+        used.add(parts)
+        advance(world, stage, count, part, parts)
+
+    monkeypatch.setattr(running, "advance", spy)
+    return used
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_the_parts_of_a_shared_stage_can_run_in_any_order(name):
+    plain, shuffled, parts = eventful(name), eventful(name), 7
+
+    plain.run(600)
+    for _ in range(6000):
+        for stage in Stage:
+            for part in reversed(range(parts if stage in running.SHARED else 1)):
+                advance(shuffled._world, stage.value, 1, part, parts)
+
+    assert shuffled.summary() == plain.summary()
+    assert plain.summary()["passes"] > 0
+
+
+def test_a_large_city_takes_the_threads_it_is_allowed_and_runs_the_same(threads_used, monkeypatch):
+    level = parse_level(grid_text(16, lanes=2), overrides={"population.pedestrians": 6500})
+    summaries = []
+    for count in (1, 2, 3, 64):
+        summaries.append(run_with_threads(Simulation(level), count, 11, monkeypatch))
+        assert max(threads_used) == min(count, 3)  # it has 9,390 agents
+
+    assert all(summary == summaries[0] for summary in summaries)
+
+
+def test_ctrl_c_leaves_a_threaded_run_at_a_whole_tick(monkeypatch):
+    monkeypatch.setattr(running, "AGENTS_PER_THREAD", 10)
+    monkeypatch.setattr(running, "AGENT_STEPS_PER_CALL", 10_000)
+    interrupted, plain, threads_before = Simulation(), Simulation(), threading.active_count()
+
+    def interrupt_midway(world, stage, *rest):
+        advance(world, stage, *rest)
+        if stage == Stage.SETTLE and interrupted.time == 1:
+            _thread.interrupt_main()
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(running, "advance", interrupt_midway)
+        run_with_threads(interrupted, 2, 600, patch)
+
+    assert 1 <= interrupted.time < 600
+    summary = run_with_threads(plain, 1, interrupted.time, monkeypatch)
+    assert interrupted.summary() == summary and threading.active_count() == threads_before
+
+
+def books_by_id(world):
+    """Everything that holds a slot, with ids in place of the slots."""
+    vehicles, people = (np.append(each["id"], NONE) for each in (world.vehicles, world.people))
+
+    def listed(queue, links):
+        slot = queue["first"]
+        while slot != NONE:
+            yield vehicles[slot], world.vehicles["along"][slot], vehicles[links["ahead"][slot]]
+            slot = links["behind"][slot]
+        yield vehicles[queue["last"]]
+
+    drivers = world.vehicles[: world.run["vehicle_slots"][0]]
+    return (
+        [list(listed(queue, world.lane_links)) for queue in world.lane_queues],
+        [list(listed(queue, world.turn_links)) for queue in world.turn_queues],
+        {each["id"]: vehicles[each["rival"]] for each in drivers[drivers["id"] != NONE]},
+        {
+            each["id"]: (vehicles[each["bus"]], people[each["companion"]])
+            for each in world.people[people[:-1] != NONE]
+        },
+        [*vehicles[world.exit_claims], *people[world.stop_places], *people[world.run["awaiting"]]],
+    )
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_new_slots_show_in_nothing_and_upset_nobody(name):
+    simulation = eventful(name)
+
+    def everything():
+        now = simulation.snapshot()
+        columns = [each.tolist() for each in vars(now).values() if isinstance(each, np.ndarray)]
+        return columns, books_by_id(simulation._world)
+
+    for _ in range(60):
+        before = everything()
+        reorder_agents(simulation._world)
+        assert everything() == before
+        Watch(simulation).run(0.5)
+        simulation.run(9.5)
+
+    assert simulation.summary()["collisions"] == 0
+
+
+def test_a_city_that_is_reordered_runs_the_same_however_it_is_stepped(monkeypatch, tmp_path):
+    monkeypatch.setattr(running, "FIT_IN_CACHE", 0)
+    whole, pieces = Simulation(), Simulation()
+
+    whole.run(60)
+    pieces.run(20)
+    pieces.save(tmp_path / "run.ckpt")
+    pieces = Simulation.load(tmp_path / "run.ckpt")
+    for _ in range(50):
+        pieces.run(0.7)
+        pieces.step()
+
+    assert pieces.summary() == whole.summary()
