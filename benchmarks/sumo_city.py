@@ -101,6 +101,7 @@ class SumoCity:
 
     def _sumo(self, *options: Any) -> list[str]:
         files = ["--net-file", "city.net.xml", "--route-files", "routes.xml"]
+        files.append("--ignore-route-errors")  # on a real map, a few sidewalks do not join up
         clock = ["--step-length", self._level.settings.tick_s, "--no-step-log"]
         return _command("sumo", *files, *clock, "--seed", self._seed, *options)
 

@@ -123,7 +123,7 @@ def results(town: Path | None) -> Iterator[Result]:
 
 def main() -> None:
     parser = ArgumentParser(description="Race SUMO on one grid or town of your choice.")
-    parser.add_argument("--town", type=Path, help="a map or level, in place of a grid")
+    parser.add_argument("--town", type=Path, help="a map or level, with its own population")
     for option, default, meaning in (
         ("--blocks", 10, "along each side"),
         ("--lanes", 1, "in each direction"),
