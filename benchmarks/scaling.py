@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import psutil
+
 from benchmarks.results import Grid, Result, in_fresh_process, print_table
 from sim3d import Simulation
 
@@ -19,6 +21,7 @@ class Run(NamedTuple):
     load_s: float
     run_s: float
     peak_mb: float
+    held_mb: float  # at the end
     speed_mps: float
     digest: str
 
@@ -36,9 +39,9 @@ def run(grid: Grid, seconds: float) -> Run:
     ran, summary = time.perf_counter(), simulation.summary()
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e6
-    return Run(
-        loaded - started, ran - loaded, peak_mb, summary["mean_vehicle_speed"], summary["digest"]
-    )
+    memory = peak_mb, psutil.Process().memory_info().rss / 1e6
+    outcome = summary["mean_vehicle_speed"], summary["digest"]
+    return Run(loaded - started, ran - loaded, *memory, *outcome)
 
 
 def threads() -> Iterator[Result]:
@@ -76,8 +79,8 @@ def ten_times() -> Iterator[Result]:
         measured = f"{less.total_s:.1f} s, then {more.total_s:.1f} s"
         ratio = more.total_s / less.total_s
         yield Result(f"Ten times the {what}", measured, ratio, "x", at_most=15)
-    measured = f"{base.peak_mb:.0f} MB, then {long.peak_mb:.0f} MB"
-    growth = long.peak_mb / base.peak_mb
+    measured = f"{base.held_mb:.0f} MB, then {long.held_mb:.0f} MB"
+    growth = long.held_mb / base.held_mb
     yield Result("Ten times the simulated time, memory", measured, growth, "x", at_most=1.05)
 
 

@@ -113,7 +113,7 @@ def reference_races(town: Path | None) -> Iterator[Race]:
         yield Race(str(grid), grid.level(), seconds, targets)
     if town:
         level = open_level(town, ONLY_WANDERING, tell=lambda note: None)
-        yield Race(town.name, level, 240)
+        yield Race(town.name, level, 600)
 
 
 def results(town: Path | None) -> Iterator[Result]:

@@ -84,7 +84,7 @@ def rewrite(path, change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header, columns: header.update(version=3), "has version 3"),
+        (lambda header, columns: header.update(version=4), "has version 4"),
         (lambda header, columns: header.update(format="other"), "not a sim3d checkpoint"),
         (lambda header, columns: header.update(seed="1"), "header is damaged"),
         (lambda header, columns: header.update(seed=2), "checksum"),
@@ -142,10 +142,11 @@ def test_a_checkpoint_stored_in_format_1_opens_whole_and_goes_on():
     assert summary["volume"] > expected["volume"] + 50 and summary["collisions"] == 0
 
 
-def test_a_checkpoint_stored_in_format_2_opens_with_its_passengers_and_weather():
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_stored_checkpoint_opens_with_its_passengers_and_weather(version):
     stored = Path(__file__).parent / "stored"
-    expected = json.loads((stored / "checkpoint_2.json").read_text())
-    simulation = Simulation.load(stored / "checkpoint_2.ckpt")
+    expected = json.loads((stored / f"checkpoint_{version}.json").read_text())
+    simulation = Simulation.load(stored / f"checkpoint_{version}.ckpt")
     now, summary = simulation.snapshot(), simulation.summary()
 
     assert (now.time, now.signals) == (expected["time"], expected["signals"])

@@ -24,7 +24,7 @@ from sim3d.network.tables import Tables
 from sim3d.simulation.migration import OTHER_CHARTS, Columns, from_version_1
 from sim3d.simulation.soundness import check_world
 
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 4_000_000_000  # unpacked
 MAX_HEADER_BYTES = 100_000_000
 
@@ -102,7 +102,7 @@ def _read_header(archive: zipfile.ZipFile) -> Header:
     header = json.loads(archive.read("header.json"))
     if not isinstance(header, dict) or header.get("format") != "sim3d checkpoint":
         raise ValueError("it is not a sim3d checkpoint")
-    if header["version"] not in (1, VERSION):
+    if header["version"] not in range(1, VERSION + 1):
         found = header["version"]
         raise ValueError(f"it has version {found!r}, and this sim3d reads up to {VERSION}")
     if type(header["seed"]) is not int or not isinstance(header["level"], dict):
