@@ -77,6 +77,7 @@ def ten_times() -> Iterator[Result]:
         ("simulated time", base, long),
     ):
         measured = f"{less.total_s:.1f} s, then {more.total_s:.1f} s"
+        measured += f"; {more.run_s / less.run_s:.1f} x without loading"
         ratio = more.total_s / less.total_s
         yield Result(f"Ten times the {what}", measured, ratio, "x", at_most=15)
     measured = f"{base.held_mb:.0f} MB, then {long.held_mb:.0f} MB"

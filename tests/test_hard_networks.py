@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sim3d import LevelError, Scene, Simulation
 from sim3d.level import grid_text, parse_level
 from sim3d.level.reading import level_from_document
-from tests.levels import movements, staggered, star, vehicle
-from tests.random_levels import try_level
-from tests.watching import Watch, assert_apart, entered
+from tests.levels import level, movements, staggered, star, vehicle
+from tests.random_levels import LONGEST_STANDSTILL_S, try_level
+from tests.watching import Standstills, Watch, assert_apart, entered
 
 
 @pytest.mark.parametrize("control", ["none", "signal", "stop"])
@@ -120,18 +120,47 @@ def gyratory(side_m, bulge_m=0, per_hour=900):
     return level_from_document(document, "gyratory")
 
 
-def test_drivers_get_out_of_a_loop_that_has_only_bends_to_change_lane_on():
-    simulation = Simulation(gyratory(110, bulge_m=24))
+def loop_with_a_lane_between():
+    """Of three lanes, two go on round a one-lane ring, and only the third leaves."""
+    return level("""
+        arrivals = [{ gate = "in", per_hour = 900, until_s = 600 }]
+        [junctions]
+        a.at = [0, 0]
+        b = { at = [130, 0], lane_use.wide = ["east", "east", "exit"] }
+        c.at = [130, 90]
+        d.at = [0, 90]
+        [gates]
+        in.at = [-100, 0]
+        out.at = [130, -100]
+        [roads]
+        entry = { from = "in", to = "a", one_way = true, lanes = 2 }
+        wide = { from = "a", to = "b", one_way = true, lanes = 3 }
+        east = { from = "b", to = "c", one_way = true }
+        north = { from = "c", to = "d", one_way = true }
+        west = { from = "d", to = "a", one_way = true }
+        exit = { from = "b", to = "out", one_way = true }
+    """)
 
-    while simulation.time < 3600 and (simulation.time < 600 or len(simulation.snapshot())):
+
+@pytest.mark.parametrize(
+    "city",
+    [gyratory(80), gyratory(110, bulge_m=24), gyratory(60), loop_with_a_lane_between()],
+    ids=["plain", "only bends", "too short for trucks", "a lane between"],
+)
+def test_an_overloaded_loop_serves_every_entry_and_lets_everyone_out(city):
+    simulation = Simulation(city)
+    standing = Standstills(simulation)
+
+    while simulation.time < 1500 and (simulation.time < 600 or len(simulation.snapshot())):
         simulation.run(5)
         assert_apart(simulation.snapshot())
+        standing.check(simulation.snapshot(), LONGEST_STANDSTILL_S)
 
     summary = simulation.summary()
-    assert summary["vehicles_left"] == summary["vehicles_arrived"] > 500
+    assert summary["vehicles_left"] == summary["vehicles_arrived"] > 100
 
 
-@pytest.mark.parametrize(("queued", "joins"), [(4, True), (5, False)])
+@pytest.mark.parametrize(("queued", "joins"), [(3, True), (5, False)])
 @pytest.mark.parametrize("road", ["ring0", "arm0"], ids=["changing lane", "turning"])
 def test_nobody_joins_a_loop_that_is_half_full(road, queued, joins):
     scene = Scene(gyratory(80, per_hour=0))

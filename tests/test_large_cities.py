@@ -1,7 +1,8 @@
 """What only a large city uses, threads and reordering, tried mostly on small and eventful ones."""
 
-import _thread
+import signal
 import threading
+from itertools import count
 
 import numba
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 from sim3d import Simulation
 from sim3d.compiling import NONE
-from sim3d.engine import running
+from sim3d.engine import reordering, running
 from sim3d.engine.reordering import reorder_agents
 from sim3d.engine.tick import Stage, advance
 from sim3d.level import grid_text, load_level, parse_level
@@ -28,8 +29,8 @@ def eventful(name):
     return simulation
 
 
-def run_with_threads(simulation, count, seconds, monkeypatch):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", count)
+def run_with_threads(simulation, threads, seconds, monkeypatch):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
     simulation.run(seconds)
     return simulation.summary()
 
@@ -38,9 +39,9 @@ def run_with_threads(simulation, count, seconds, monkeypatch):
 def threads_used(monkeypatch):
     used = set()
 
-    def spy(world, stage, count, part, parts):
+    def spy(world, stage, stages, part, parts):
         used.add(parts)
-        advance(world, stage, count, part, parts)
+        advance(world, stage, stages, part, parts)
 
     monkeypatch.setattr(running, "advance", spy)
     return used
@@ -63,30 +64,37 @@ def test_the_parts_of_a_shared_stage_can_run_in_any_order(name):
 def test_a_large_city_takes_the_threads_it_is_allowed_and_runs_the_same(threads_used, monkeypatch):
     level = parse_level(grid_text(16, lanes=2), overrides={"population.pedestrians": 6500})
     summaries = []
-    for count in (1, 2, 3, 64):
-        summaries.append(run_with_threads(Simulation(level), count, 11, monkeypatch))
-        assert max(threads_used) == min(count, 3)  # it has 9,390 agents
+    for threads in (1, 2, 3, 64):
+        summaries.append(run_with_threads(Simulation(level), threads, 11, monkeypatch))
+        assert max(threads_used) == min(threads, 3)  # it has 9,390 agents
 
     assert all(summary == summaries[0] for summary in summaries)
 
 
-def test_ctrl_c_leaves_a_threaded_run_at_a_whole_tick(monkeypatch):
+@pytest.mark.parametrize(
+    ("owner", "step"),
+    [(running, "advance"), (reordering, "_new_slots"), (threading.Thread, "start")],
+)
+@pytest.mark.parametrize("calls", [4, 5])
+def test_ctrl_c_leaves_a_large_city_whole(owner, step, calls, monkeypatch, tmp_path):
     monkeypatch.setattr(running, "AGENTS_PER_THREAD", 10)
-    monkeypatch.setattr(running, "AGENT_STEPS_PER_CALL", 10_000)
-    interrupted, plain, threads_before = Simulation(), Simulation(), threading.active_count()
+    monkeypatch.setattr(running, "FIT_IN_CACHE", 10)
+    interrupted, plain, usual, counter = Simulation(), Simulation(), getattr(owner, step), count(1)
 
-    def interrupt_midway(world, stage, *rest):
-        advance(world, stage, *rest)
-        if stage == Stage.SETTLE and interrupted.time == 1:
-            _thread.interrupt_main()
+    def then_interrupt(*arguments):
+        result = usual(*arguments)
+        if next(counter) == calls:
+            signal.raise_signal(signal.SIGINT)
+        return result
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(running, "advance", interrupt_midway)
+        patch.setattr(owner, step, then_interrupt)
         run_with_threads(interrupted, 2, 600, patch)
+    interrupted.save(tmp_path / "run.ckpt")
 
-    assert 1 <= interrupted.time < 600
-    summary = run_with_threads(plain, 1, interrupted.time, monkeypatch)
-    assert interrupted.summary() == summary and threading.active_count() == threads_before
+    resumed = Simulation.load(tmp_path / "run.ckpt")
+    summary = run_with_threads(resumed, 2, 40 - resumed.time, monkeypatch)
+    assert summary == run_with_threads(plain, 1, 40, monkeypatch)
 
 
 def books_by_id(world):
@@ -132,9 +140,9 @@ def test_new_slots_show_in_nothing_and_upset_nobody(name):
     assert simulation.summary()["collisions"] == 0
 
 
-def test_a_city_that_is_reordered_runs_the_same_however_it_is_stepped(monkeypatch, tmp_path):
-    monkeypatch.setattr(running, "FIT_IN_CACHE", 0)
-    whole, pieces = Simulation(), Simulation()
+def test_a_city_that_grows_large_runs_the_same_however_it_is_stepped(monkeypatch, tmp_path):
+    monkeypatch.setattr(running, "FIT_IN_CACHE", 5)  # it starts empty, and soon has more
+    whole, pieces = Simulation("crossroads"), Simulation("crossroads")
 
     whole.run(60)
     pieces.run(20)

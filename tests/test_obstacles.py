@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d import Scene, Simulation
+from sim3d.machines.vehicle import Percept
 from tests.levels import road, vehicle
 from tests.watching import Watch, assert_apart, bodies, body, footprints, has_crossed
 
@@ -150,3 +151,32 @@ def test_nobody_touches_obstacles_dropped_at_random_near_them(seed):
                 shape = footprints(*(np.array([value]) for value in landed[1:6]))[0]
                 assert not shapely.intersects(shape, bodies(now)).any()
         city.remove_obstacle(box)
+
+
+def first_on_side_rays(now, row, shapes):
+    def towards(degrees):
+        angle = now.heading[row] + np.radians(degrees)
+        return np.array([np.cos(angle), np.sin(angle)])
+
+    nose = np.array([now.x[row], now.y[row]]) + towards(0) * now.length[row] / 2
+    for degrees in (20, -20):
+        ray = shapely.LineString([nose, nose + towards(degrees) * (5 + 0.4 * now.speed[row])])
+        hits = [hit for hit in shapes.query(ray, "intersects") if hit != row]
+        if hits:
+            met = shapely.intersection(shapes.geometries[hits], ray)
+            yield now.kind[hits[shapely.distance(met, shapely.Point(nose)).argmin()]]
+
+
+def test_a_person_is_nearby_just_when_one_is_the_first_thing_on_a_side_ray():
+    simulation, answers = Simulation(vehicles=60, pedestrians=200), []
+    for _ in range(100):
+        simulation.run(0.9)
+        now = simulation.snapshot()
+        shapes = shapely.STRtree(bodies(now))
+        simulation.step()
+        for driver in simulation._observer.vehicles():
+            if driver["id"] in now.id and driver["hazard"] < 0:
+                kinds = first_on_side_rays(now, now.id.searchsorted(driver["id"]), shapes)
+                answers.append(bool(driver["mind"]["percepts"] >> Percept.PERSON_NEARBY & 1))
+                assert answers[-1] == ("pedestrian" in kinds)
+    assert 10 < sum(answers) < len(answers) / 2

@@ -13,8 +13,10 @@ from sim3d.engine.buses import is_at_stop
 from sim3d.engine.conditions import adapt
 from sim3d.engine.crosswalks import crosswalk_to_stop_for
 from sim3d.engine.following import FAR_M
+from sim3d.engine.going_round import shortest_shift
 from sim3d.engine.incidents import is_disabled, run_risks, wait_out
 from sim3d.engine.last_chances import waiting_place
+from sim3d.engine.loops import is_in_loop
 from sim3d.engine.measuring import note_delay, update_free_speed
 from sim3d.engine.navigation import to_stop
 from sim3d.engine.routes import lay_body, place_at, to_line
@@ -104,6 +106,8 @@ def bend_speed(world: World, vehicle: Record) -> float:
         speed = min(speed, vehicle.shift_length / SHIFT_S)
     if vehicle.passing.aside != 0:
         speed = min(speed, vehicle.passing.length / SHIFT_S)
+    if vehicle.lanes_over != 0 and is_in_loop(world, vehicle.lane):  # or it might never get out
+        speed = min(speed, shortest_shift(vehicle) / SHIFT_S)
     line = to_line(world, vehicle) - ahead
     if vehicle.turn == NONE:
         return speed

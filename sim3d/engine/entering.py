@@ -20,7 +20,7 @@ ASKING_MARGIN_M = 4.0
 
 @kernel
 def has_business_at_line(world: World, slot: int) -> bool:
-    """Whether `settle_vehicle` would change anything."""
+    """Whether `settle_vehicle` would change anything, as things stand before anyone is settled."""
     vehicle = world.vehicles[slot]
     is_due = _gives_up_grant(world, vehicle) if vehicle.granted else _is_asking(world, slot)
     return is_due or vehicle.refusal != Cause.NONE

@@ -3,7 +3,8 @@
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import STORAGE_GAP_M
 from sim3d.engine.going_round import SLACK_M, could_get_by, pulling_out_gap
-from sim3d.engine.grants import room_on, would_crowd_loop
+from sim3d.engine.grants import room_on
+from sim3d.engine.loops import would_be_trapped, would_crowd_loop
 from sim3d.engine.navigation import LOST_S, cost_by, settle_for
 from sim3d.engine.precedence import PATIENCE_S
 from sim3d.engine.state import Cause, Sort, World
@@ -117,6 +118,7 @@ def _divert(world: World, vehicle: Record, needs_room: bool) -> bool:
         vehicle.turn = lane.first_turn + (wanted - lane.first_turn + step) % lane.turn_count
         movement = world.turns[vehicle.turn].movement
         fits = vehicle.kind < world.movements[movement].kinds
+        fits &= not would_be_trapped(world, vehicle, world.turns[vehicle.turn].to_lane)
         if vehicle.line != NONE and vehicle.exit_full_for < BUS_ABANDONS_AFTER_S:
             fits &= cost_by(world, vehicle, vehicle.lane, movement) < LOST_S
         fits = fits and not _is_closed(world, vehicle)

@@ -18,6 +18,8 @@ NEAR, FAR = 3, 6  # slots ahead. What is fetched from far says what to fetch fro
 
 @kernel
 def fetch_for_sensing(world: World, slot: int) -> None:
+    if slot + FAR >= world.run[0].vehicle_slots:
+        return
     _fetch_route(world, world.vehicles[slot + FAR])
     vehicle = world.vehicles[slot + NEAR]
     prefetch(world.ways[world.lanes[vehicle.lane].way])
@@ -29,6 +31,8 @@ def fetch_for_sensing(world: World, slot: int) -> None:
 
 @kernel
 def fetch_for_driving(world: World, slot: int) -> None:
+    if slot + FAR >= world.run[0].vehicle_slots:
+        return
     _fetch_route(world, world.vehicles[slot + FAR])
     vehicle = world.vehicles[slot + NEAR]
     if vehicle.id == NONE or vehicle.mind.behaviour == Behaviour.HOLD:

@@ -15,8 +15,9 @@ from sim3d.engine.going_round import (
     shortest_change,
     shortest_shift,
 )
-from sim3d.engine.grants import room_on, would_crowd_loop
+from sim3d.engine.grants import room_on
 from sim3d.engine.last_chances import WAITING_SLACK_M, change_by
+from sim3d.engine.loops import is_in_loop, would_crowd_loop
 from sim3d.engine.sideways import (
     SHIFT_S,
     abreast,
@@ -90,8 +91,8 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
         return False
     # There is no other way out of a loop. On the tightest bend, a bus just clears the next one.
-    is_in_loop = world.loop_links[vehicle.lane].loop != NONE
-    if not (is_in_loop or is_straight(world, moved.lane, moved.shift_start, moved.shift_length)):
+    may_bend = is_in_loop(world, vehicle.lane)
+    if not (may_bend or is_straight(world, moved.lane, moved.shift_start, moved.shift_length)):
         return False
     has_run_up = run_up < notice_distance(moved) + shortest_shift(moved)
     return has_run_up and (moved.goes_round or can_pull_out(vehicle, run_up, moved.shift_length))

@@ -9,7 +9,6 @@ from sim3d.network.tables import Control
 
 CRAWL_MPS = 1.0
 ENDLESS_M = 1e6
-LOOP_SHARE = 0.5  # of its length that vehicles and their gaps may fill
 
 
 @kernel
@@ -88,16 +87,3 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
         taken += other.length + STORAGE_GAP_M
         slot = world.lane_links[slot].behind
     return room - promised, taken
-
-
-@kernel
-def would_crowd_loop(world: World, vehicle: Record, to_lane: int) -> bool:
-    """Whether it would join a loop from outside, and leave too little slack for that to turn."""
-    lane, taken, length = world.loop_links[to_lane].loop, 0.0, 0.0
-    if lane == NONE or lane == world.loop_links[vehicle.lane].loop:
-        return False
-    while lane != NONE:
-        taken += room_on(world, lane, NONE)[1]
-        length += world.lanes[lane].path.length - world.lanes[lane].opens_at
-        lane = world.loop_links[lane].next
-    return taken > 1e-6 and taken + vehicle.length + STORAGE_GAP_M > LOOP_SHARE * length

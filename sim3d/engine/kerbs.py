@@ -77,7 +77,7 @@ def wait_at_kerb(world: World, person: Record) -> None:
 
 @kernel
 def has_business_at_kerb(world: World, person: Record) -> bool:
-    """Whether `settle_person` could change anything."""
+    """Whether `settle_person` could change anything, as things stand before anyone is settled."""
     if person.granted or person.mind.behaviour == Behaviour.ASK_TO_CROSS:
         return True
     if _makes_for_kerb(person):

@@ -8,6 +8,7 @@ from sim3d.engine.going_round import (
     shortest_change,
     shortest_shift,
 )
+from sim3d.engine.loops import would_crowd_loop
 from sim3d.engine.sideways import (
     is_straight,
 )
@@ -51,6 +52,8 @@ def patience(world: World, vehicle: Record) -> float:
     """How long a driver will stand for a lane. One who turns at random does not care."""
     if _mouth(world, vehicle) > 0 or vehicle.stop != NONE:
         return POCKET_PATIENCE_S
+    if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.lanes_over):
+        return 0.0  # a queue beside the loop would shut in those who must leave it first
     return PATIENCE_S if vehicle.minds_way else 0.0
 
 

@@ -4,6 +4,7 @@ import math
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.chance import Purpose, uniform
+from sim3d.engine.loops import would_be_trapped
 from sim3d.engine.routes import to_line
 from sim3d.engine.routing import cost_from, cost_of_changes
 from sim3d.engine.state import World
@@ -12,6 +13,7 @@ from sim3d.network.tables import CHANGE_S
 
 SEEN_ENOUGH_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
 LOST_S = 1e6  # a driver with no way to the goal turns at random, and leaves by any gate
+TRAPPED_S = 1e13  # worse than any other way, even one that a driver would never choose
 WHIM_S = 4.0  # so that drivers spread over routes that are about as good
 
 
@@ -79,6 +81,8 @@ def cost_by(world: World, vehicle: Record, lane: int, movement: int) -> float:
     turn = turn_for(world, lane, movement)
     if turn == NONE:
         return math.inf
+    if would_be_trapped(world, vehicle, world.turns[turn].to_lane):
+        return TRAPPED_S
     if vehicle.goal == NONE:
         return 0.0
     return min(cost_from(world, vehicle.goal, world.turns[turn].to_lane), LOST_S)
@@ -149,6 +153,8 @@ def _cost(world: World, vehicle: Record, index: int, onward: float) -> float:
     movement = world.movements[index]
     if vehicle.kind >= movement.kinds:
         return math.inf
+    if TRAPPED_S <= onward < math.inf:
+        return TRAPPED_S
     way = world.ways[movement.from_way]
     whim = uniform(
         world, vehicle.key, Purpose.TURN, 64 * vehicle.choices + index - way.first_movement

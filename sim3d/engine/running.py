@@ -1,7 +1,11 @@
-"""Runs ticks, on several threads if the city is large enough to gain by it."""
+"""Runs ticks: in one call for a small city, and in order of the map and on threads for a large."""
 
+import signal
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from contextlib import contextmanager
+from itertools import cycle
+from threading import Barrier, current_thread, main_thread
 
 import numba
 import numpy as np
@@ -14,39 +18,38 @@ AGENTS_PER_THREAD = 3000  # at least, or waking the threads costs what they save
 AGENT_STEPS_PER_CALL = 1_000_000  # Ctrl+C is heard between calls
 FIT_IN_CACHE = 3000  # agents
 REORDER_TICKS = 100
-SHARED = (Stage.SENSE.value, Stage.MOVE.value, Stage.INDEX.value)  # each follows one that is not
+UNSHARED = (Stage.BEGIN.value, Stage.SETTLE.value, Stage.BOOK.value)
+SHARED = (Stage.SENSE.value, Stage.MOVE.value, Stage.INDEX.value)
 
 
 class Runner:
-    """numba's own threads are left alone: they would end a program that forks, or has threads."""
+    """numba's own threads are left alone: they can end a program that forks, or has threads."""
 
     def __init__(self, world: World) -> None:
-        self._worlds = [world]
-        self._next_stage = Stage.BEGIN.value
+        self._worlds = [world]  # one for each thread
 
     def run_some(self, ticks: int) -> int:
         """Run as many of the ticks as take a moment. Returns how many that was."""
-        world = self._worlds[0]
-        agents = int(world.run[0]["vehicle_slots"] + world.run[0]["person_slots"])
-        ticks = min(ticks, 1 + AGENT_STEPS_PER_CALL // (agents + len(world.signals) + 100))
-        if agents > FIT_IN_CACHE:
-            since = int(world.run[0]["tick"]) % REORDER_TICKS
-            ticks = min(ticks, REORDER_TICKS - since)
-            if since == 0:
+        world, run = self._worlds[0], self._worlds[0].run[0]
+        agents, since = int(run["vehicle_slots"] + run["person_slots"]), run["tick"] % REORDER_TICKS
+        ticks = min(ticks, REORDER_TICKS - int(since), 1 + AGENT_STEPS_PER_CALL // (agents + 1))
+        if since == 0 and agents > FIT_IN_CACHE:
+            with _uninterrupted():
                 reorder_agents(world)
         threads = min(numba.config.NUMBA_NUM_THREADS, agents // AGENTS_PER_THREAD)
         if threads > 1:
-            self._run_together(ticks, threads)
+            with _uninterrupted():
+                self._run_together(ticks, threads)
         else:
             advance(world, Stage.BEGIN.value, ticks * STAGES, 0, 1)
         return ticks
 
     def _run_together(self, ticks: int, threads: int) -> None:
-        """The caller only waits, so that Ctrl+C cannot stop a tick halfway."""
-        first = self._worlds[0]
+        """The threads meet before each shared stage, and the last to come runs the one before."""
+        first, unshared = self._worlds[0], cycle(UNSHARED)
         while len(self._worlds) < threads:
             self._worlds.append(first.replacing(found=np.zeros_like(first.found)))
-        barrier = Barrier(threads, action=self._run_unshared_stage)
+        barrier = Barrier(threads, action=lambda: advance(first, next(unshared), 1, 0, 1))
 
         def work(part: int) -> None:
             for stage in SHARED * ticks:
@@ -55,12 +58,26 @@ class Runner:
 
         with ThreadPoolExecutor(threads) as pool:
             try:
-                results = pool.map(work, range(threads))
-            except BaseException:
+                parts = [pool.submit(work, part) for part in range(threads)]
+            except RuntimeError:  # no more threads can be started, so none has begun
                 barrier.abort()
                 raise
-            list(results)
+        for part in parts:
+            part.result()
 
-    def _run_unshared_stage(self) -> None:
-        advance(self._worlds[0], self._next_stage, 1, 0, 1)
-        self._next_stage = (self._next_stage + 2) % STAGES
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl+C and its like until the world is whole. Only the main thread hears them."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    usual = {each: signal.getsignal(each) for each in numbers if callable(signal.getsignal(each))}
+    heard: list[int] = []
+    for each in usual:
+        signal.signal(each, lambda number, frame: heard.append(number))
+    try:
+        yield
+    finally:
+        for each, handler in usual.items():
+            signal.signal(each, handler)
+        for number in heard:
+            signal.raise_signal(number)

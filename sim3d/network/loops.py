@@ -1,42 +1,58 @@
-"""Finds the loops: sets of lanes whose turns lead only to each other.
+"""Finds the loops: rings of lanes, each of which leads only to the next.
 
-A driver leaves one only by changing lane, which nobody can in a standing queue. Any other ring of
-full lanes has someone at its front who can divert.
+Nobody in one can divert. The only way out is to change lane, which nobody can in a standing queue.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from sim3d.compiling import NONE, Table, new_table, record_type
-from sim3d.network.reaching import reached
 from sim3d.network.tables import Control, Tables
 
-# `loop` is the loop's lowest lane, and `next` leads from that through the others.
-LOOP_LINK = record_type(loop=int, next=int)
+LOOP_LINK = record_type(
+    loop=int,  # its first lane
+    next=int,  # leads from the first through the others
+    length=float,  # once round
+    longest=float,  # of its lanes that have another beside them
+)
 
 
 def find_loops(tables: Tables) -> Table:
-    """A row for each lane."""
+    """A row for each lane. A level with no way out has no loops, as nobody needs to leave."""
     links = new_table(len(tables.lanes), LOOP_LINK, loop=NONE, next=NONE)
-    starts, ends = _turns_open_to_all(tables)
-    at_gates = np.flatnonzero(tables.lanes["control"] == Control.GATE).tolist()
-    if len(reached(at_gates, zip(ends.tolist(), starts.tolist(), strict=True))) == len(links):
+    if not (tables.lanes["control"] == Control.GATE).any():
         return links
-    # Slow to import, and few levels get this far.
-    from scipy.sparse import coo_array, csgraph
-
-    graph = coo_array((np.ones(len(starts)), (starts, ends)), (len(links), len(links)))
-    groups = csgraph.connected_components(graph, connection="strong")[1]
-    with_way_out = groups[starts][groups[starts] != groups[ends]]
-    for group in np.setdiff1d(groups[starts], with_way_out):
-        lanes = np.flatnonzero(groups == group)
+    onward, ways, lengths = (
+        _only_ways_on(tables),
+        tables.lanes["way"],
+        tables.lanes["path"]["length"],
+    )
+    for ring in _rings(dict(onward)):
+        # A queue in a lane beside the ring that only leads into it would shut the others in.
+        beside = np.flatnonzero(np.isin(ways, ways[ring])).tolist()
+        lanes = [lane for lane in beside if onward.get(lane) in ring]
         links["loop"][lanes], links["next"][lanes[:-1]] = lanes[0], lanes[1:]
+        links["length"][lanes] = lengths[ring].sum()
+        links["longest"][lanes] = (
+            lengths[ring] * (tables.ways["lane_count"][ways[ring]] > 1)
+        ).max()
     return links
 
 
-def _turns_open_to_all(tables: Tables) -> tuple[Table, Table]:
-    """The lanes at both ends of each turn that suits the longest vehicle its lane may hold."""
+def _rings(onward: dict[int, int]) -> Iterator[list[int]]:
+    while onward:
+        chain = [next(iter(onward))]
+        while chain[-1] in onward:
+            chain.append(onward.pop(chain[-1]))
+        if ring := chain[chain.index(chain[-1]) : -1]:
+            yield ring
+
+
+def _only_ways_on(tables: Tables) -> dict[int, int]:
+    """The next lane, for each that leaves the longest vehicle it may hold no choice."""
     starts, kinds = tables.turns["from_lane"], tables.movements["kinds"][tables.turns["movement"]]
     most = np.zeros(len(tables.lanes), int)
     np.maximum.at(most, starts, kinds)
-    suits = kinds == most[starts]
-    return starts[suits], tables.turns["to_lane"][suits]
+    turns = tables.turns[["from_lane", "to_lane"]][kinds == most[starts]]
+    return dict(turns[np.bincount(turns["from_lane"])[turns["from_lane"]] == 1].tolist())

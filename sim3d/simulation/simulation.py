@@ -196,7 +196,6 @@ class Simulation(Interventions):
             for note in self._after_tick:
                 note()
             changes = list(self._observer.changes()) if is_watched else []
-            self._run["change_count"] = 0
             for change in changes:
                 for callback in self._listeners[type(change)]:
                     callback(change)

@@ -98,7 +98,6 @@ def check_world(world: World) -> None:
     for name, table in _COUNTS.items():
         require(name, world.run[name], 0, len(column(table)))
     require("capacity", world.run["capacity"], len(world.turn_links), len(world.turn_links))
-    require("change_count", world.run["change_count"], 0, 0)
     for table, (length_m, width_m) in _LARGEST_M.items():
         box = column(f"{table}.box")
         require(table, np.c_[box["half_length"] / length_m, box["half_width"] / width_m], 0, 0.5)
