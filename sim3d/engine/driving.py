@@ -3,12 +3,7 @@
 import math
 
 from sim3d.compiling import NONE, Record, kernel
-from sim3d.engine.braking import (
-    FIRM_MPS2,
-    HARDEST_MPS2,
-    LINE_GAP_M,
-    safe_speed,
-)
+from sim3d.engine.braking import FIRM_MPS2, HARDEST_MPS2, LINE_GAP_M, safe_speed
 from sim3d.engine.buses import is_at_stop
 from sim3d.engine.conditions import adapt
 from sim3d.engine.crosswalks import crosswalk_to_stop_for

@@ -1,12 +1,7 @@
 """Decides which vehicles may enter the junction ahead."""
 
 from sim3d.compiling import NONE, Record, kernel
-from sim3d.engine.braking import (
-    FIRM_MPS2,
-    STILL_MPS,
-    notice_distance,
-    stopping_distance,
-)
+from sim3d.engine.braking import FIRM_MPS2, STILL_MPS, notice_distance, stopping_distance
 from sim3d.engine.exits import avoid_closed_road, exit_objection, wait_for_exit
 from sim3d.engine.following import find_leaders, holder_in_the_way
 from sim3d.engine.grants import grant, hand_back

@@ -2,12 +2,7 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import FIRM_MPS2, STORAGE_GAP_M, notice_distance, stopping_distance
-from sim3d.engine.following import (
-    FAR_M,
-    PULLED_OUT,
-    can_follow,
-    follow_on_lane,
-)
+from sim3d.engine.following import FAR_M, PULLED_OUT, can_follow, follow_on_lane
 from sim3d.engine.going_round import (
     END_GAP_M,
     clear_after,

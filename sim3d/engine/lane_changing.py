@@ -2,17 +2,11 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine import queues
-from sim3d.engine.following import (
-    find_leaders,
-)
+from sim3d.engine.following import find_leaders
 from sim3d.engine.gaps import try_change
 from sim3d.engine.last_chances import last_chance, patience
 from sim3d.engine.navigation import choose_turn, move_on_from_stop, settle_for
-from sim3d.engine.sideways import (
-    abreast,
-    neighbours,
-    spare_row,
-)
+from sim3d.engine.sideways import abreast, neighbours, spare_row
 from sim3d.engine.state import World
 from sim3d.engine.vehicle_rays import NOTHING_M
 from sim3d.machines.vehicle import Behaviour

@@ -2,16 +2,9 @@
 
 from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.braking import FIRM_MPS2, stopping_distance
-from sim3d.engine.going_round import (
-    END_GAP_M,
-    is_lane_closed,
-    shortest_change,
-    shortest_shift,
-)
+from sim3d.engine.going_round import END_GAP_M, is_lane_closed, shortest_change, shortest_shift
 from sim3d.engine.loops import would_crowd_loop
-from sim3d.engine.sideways import (
-    is_straight,
-)
+from sim3d.engine.sideways import is_straight
 from sim3d.engine.state import World
 from sim3d.network.kinds import OVERHANG
 from sim3d.network.roads import LANE_WIDTH_M

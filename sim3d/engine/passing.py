@@ -12,13 +12,7 @@ from sim3d.engine.going_round import END_GAP_M, SLACK_M, clear_after, is_lane_cl
 from sim3d.engine.incidents import is_disabled
 from sim3d.engine.minds import bit
 from sim3d.engine.routes import place_on, project, swerve_end
-from sim3d.engine.sideways import (
-    SHIFT_S,
-    is_path_clear,
-    is_straight,
-    neighbours,
-    spare_row,
-)
+from sim3d.engine.sideways import SHIFT_S, is_path_clear, is_straight, neighbours, spare_row
 from sim3d.engine.state import Incident, World
 from sim3d.engine.vehicle_rays import NOTHING_M, cast_beam
 from sim3d.geometry.footprints import extent
