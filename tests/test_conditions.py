@@ -156,3 +156,16 @@ def test_a_rainy_rush_hour_has_everything_and_repeats_from_its_seed():
     hour = city.summary()
     assert all(hour[key] for key in ("breakdowns", "accidents", "rain_seconds", "bus_boardings"))
     assert hour["road_quality"] < 0.8
+
+
+def test_standing_broken_down_at_a_stop_sign_does_not_count_as_the_stop():
+    scene = Scene.crossroads(control="stop")
+    car = scene.car("south", metres_to_line=0.6, speed=0)
+    scene.simulation.break_down(car.id, 10)
+    scene.run(9)
+    scene.run_until(lambda: car.state != "broken_down")
+    mended_at = scene.time
+
+    scene.run_until(lambda: car.speed > 0)
+
+    assert scene.time - mended_at == pytest.approx(3, abs=0.5)

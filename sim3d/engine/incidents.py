@@ -60,5 +60,7 @@ def wait_out(world: World, vehicle: Record) -> None:
     dt = world.run[0].dt
     vehicle.incident_left -= dt
     vehicle.waited = vehicle.exit_wait = vehicle.exit_full_for = 0.0
+    if not vehicle.granted:
+        vehicle.stood_at_line = -dt  # a stop at a sign is for looking, so it must be made afresh
     if vehicle.incident_left < dt / 2:
         vehicle.incident = Incident.NONE.value
