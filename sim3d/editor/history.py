@@ -16,9 +16,9 @@ from sim3d.network.roads import Memo
 
 SOURCE = "edit"
 # Stands in for the roads of an empty map, so that its other settings are still checked.
-_ANY_ROAD = {
-    "gates": {"a": {"at": [0, 0]}, "b": {"at": [100, 0]}},
-    "roads": {"r": {"from": "a", "to": "b"}},
+_ANY_ROAD: Document = {
+    "gates": {"any_start": {"at": [0, 0]}, "any_end": {"at": [100, 0]}},
+    "roads": {"any_road": {"from": "any_start", "to": "any_end"}},
 }
 
 
@@ -107,7 +107,13 @@ class History:
 
 
 def _check(document: Document, source: str) -> None:
-    level_from_document(document if document.get("roads") else document | _ANY_ROAD, source)
+    if not document.get("roads"):
+        tables = {key: document.get(key, {}) for key in _ANY_ROAD}
+        document = document | {
+            key: table | _ANY_ROAD[key] if isinstance(table, dict) else table
+            for key, table in tables.items()
+        }
+    level_from_document(document, source)
 
 
 def _copy(document: Document) -> Document:

@@ -107,6 +107,14 @@ def test_an_edit_that_cannot_be_built_says_why_and_changes_nothing(cross, edit, 
     assert (cross.text(), cross.next_undo) == (before, "draw a road")
 
 
+@pytest.mark.parametrize(("key", "value"), [("gates", 5), ("gates.x", 3), ("roads", 0)])
+def test_an_empty_map_refuses_a_value_where_a_table_belongs(key, value):
+    editor = Editor()
+    with pytest.raises(ValueError, match=f"{key}: should be a table"):
+        editor.set(key, value)
+    assert not editor.next_undo
+
+
 def test_none_brings_back_the_default_of_a_dotted_key(cross):
     before = cross.document
     cross.set("settings.speed_limit_kmh", 30)
