@@ -214,6 +214,19 @@ def test_a_forced_phase_comes_as_soon_as_is_safe_and_a_running_one_is_extended()
         controller.force_phase(2)
 
 
+def test_detectors_see_who_is_added_or_removed_between_ticks():
+    scene = Scene.crossroads(green="north-south")
+    controller = scene.simulation.controller("centre")
+    assert controller.loads()["centre:east"].waiting == 0
+
+    car = scene.car("east", metres_to_line=20)
+    assert controller.loads()["centre:east"].waiting == 1 and controller.time_lost() == (0, 0)
+    scene.run(15)
+    assert controller.time_lost()[0] == controller.loads()["centre:east"].longest_s > 5
+    scene.simulation.remove(car.id)
+    assert controller.loads()["centre:east"].waiting == 0
+
+
 def test_people_at_a_diagonal_go_round_when_the_scramble_is_switched_off():
     simulation = Simulation(signalled('plan = "scramble"', top="population.pedestrians = 60"))
     simulation.run(100)

@@ -25,14 +25,14 @@ def waiting_at_kerbs(people: Table) -> Table:
     return has_kerb & (people["kerb_wait"] > 0) & ~people["granted"]
 
 
-def loads_of(world: World, signals: Table) -> list[Load]:
+def loads_of(world: World) -> list[Load]:
+    """For every signal of the level."""
     vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
     is_present, lane, turn = vehicles["id"] != NONE, vehicles["lane"], vehicles["turn"]
     to_line_m = world.lanes["path"]["length"][lane] - vehicles["along"]
     is_queued = is_present & (to_line_m >= 0) & (vehicles["speed"] < QUEUED_MPS)
     is_near = is_present & (to_line_m >= 0) & (to_line_m < NEARING_M)
     counts = (is_queued | is_near) & (turn != NONE)
-    queued_on = np.bincount(lane[is_queued], minlength=len(world.lanes))
 
     people = world.people[: world.run["person_slots"][0]]
     waits = waiting_at_kerbs(people)
@@ -40,15 +40,23 @@ def loads_of(world: World, signals: Table) -> list[Load]:
 
     faced = np.r_[world.turns["signal"][turn[counts]], world.crosswalks["signal"][crosswalks]]
     lost_s = np.r_[vehicles["delay"][counts], people["kerb_wait"][waits]]
-    return [
-        Load(
-            bool(world.signals["is_for_people"][signal]),
-            int(world.aspects[signal]) in (Aspect.GREEN, Aspect.WALK),
-            int(np.count_nonzero(faced == signal)),
-            float(lost_s[faced == signal].max(initial=0)),
-            int(
-                queued_on[np.unique(world.turns["to_lane"][world.turns["signal"] == signal])].sum()
-            ),
-        )
-        for signal in signals.tolist()
-    ]
+    faced, lost_s = faced[faced != NONE], lost_s[faced != NONE]
+    longest_s = np.zeros(len(world.signals))
+    np.maximum.at(longest_s, faced, lost_s)
+    columns = (
+        world.signals["is_for_people"],
+        np.isin(world.aspects, (Aspect.GREEN, Aspect.WALK)),
+        np.bincount(faced, minlength=len(world.signals)),
+        longest_s,
+        _queued_beyond(world, lane[is_queued]),
+    )
+    return [Load(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def _queued_beyond(world: World, queued_lanes: Table) -> Table:
+    """By signal. A lane counts once, however many of the signal's turns lead to it."""
+    signals, lanes = world.turns["signal"], world.turns["to_lane"]
+    pairs = np.unique((signals.astype(int) * len(world.lanes) + lanes)[signals != NONE])
+    signals, lanes = np.divmod(pairs, len(world.lanes))
+    queued = np.bincount(queued_lanes, minlength=len(world.lanes))[lanes]
+    return np.bincount(signals, queued, minlength=len(world.signals)).astype(int)

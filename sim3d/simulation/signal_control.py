@@ -1,8 +1,7 @@
 """Reads and commands the signal controllers of a running simulation."""
 
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from sim3d.compiling import NONE
 from sim3d.engine.state import World
@@ -13,6 +12,8 @@ from sim3d.network.tables import PLANS
 from sim3d.network.timing import MIN_GREEN_S
 from sim3d.simulation.loads import Load, loads_of
 from sim3d.simulation.places import Places
+
+T = TypeVar("T")
 
 
 class Phase(NamedTuple):
@@ -27,19 +28,44 @@ class Phase(NamedTuple):
     head_start_s: float
 
 
+class Detectors:
+    """Readings of the whole level. Its controllers share them, so that each is taken only once."""
+
+    def __init__(self, world: World, places: Places) -> None:
+        self._world, self._places = world, places
+        self._taken: dict[str, tuple[bytes, Any]] = {}
+
+    def loads(self) -> list[Load]:
+        return self._reading("loads", lambda: loads_of(self._world))
+
+    def time_lost(self, junction: str) -> tuple[float, float]:
+        accounts = self._reading("accounts", self._places.accounts)
+        _, delay_s, _, wait_s = accounts[:, self._places.index[junction]].tolist()
+        return delay_s, wait_s
+
+    def _reading(self, name: str, take: Callable[[], T]) -> T:
+        # The run's counters change with every tick, and whenever anyone is added or removed.
+        moment = self._world.run.tobytes()
+        if name not in self._taken or self._taken[name][0] != moment:
+            self._taken[name] = moment, take()
+        return self._taken[name][1]
+
+
 class Controller:
     """One junction's signals. Every change goes through flashing, yellow and all-red."""
 
-    def __init__(self, world: World, network: Network, places: Places, junction: str) -> None:
+    def __init__(self, world: World, network: Network, detectors: Detectors, junction: str) -> None:
         if junction not in network.controllers:
             raise ValueError(
                 f"{junction!r} has no signals; {suggestion(junction, network.controllers)}"
             )
         index = network.controllers[junction]
-        self._world, self._places, self._junction = world, places, junction
-        self._place = places.index[network.joined[junction]]
+        self._world, self._detectors, self._junction = world, detectors, junction
+        self._place = network.joined[junction]
         self._row, self._state = world.controllers[index], world.controller_states[index]
-        self._signals = network.signals[self._row["first_signal"] :][: self._row["signal_count"]]
+        first = self._row["first_signal"]
+        self._rows = slice(first, first + self._row["signal_count"])
+        self._signals = network.signals[self._rows]
 
     @property
     def plan(self) -> str:
@@ -83,13 +109,12 @@ class Controller:
 
     def loads(self) -> dict[str, Load]:
         """Who is coming to, or waiting at, each of its signals."""
-        rows = self._row["first_signal"] + np.arange(len(self._signals))
-        return dict(zip(self._signals, loads_of(self._world, rows), strict=True))
+        loads = self._detectors.loads()[self._rows]
+        return dict(zip(self._signals, loads, strict=True))
 
     def time_lost(self) -> tuple[float, float]:
         """The seconds lost here since time 0: by all vehicles, and by all people on foot."""
-        _, delay_s, _, wait_s = self._places.accounts()[:, self._place].tolist()
-        return delay_s, wait_s
+        return self._detectors.time_lost(self._place)
 
     def set_plan(self, plan: str) -> None:
         """Switch to another plan once the running phase has ended."""

@@ -22,7 +22,7 @@ from sim3d.simulation.explaining import explanation
 from sim3d.simulation.interventions import Interventions
 from sim3d.simulation.observing import Observer
 from sim3d.simulation.places import Places
-from sim3d.simulation.signal_control import Controller
+from sim3d.simulation.signal_control import Controller, Detectors
 from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
 
 MAX_SEED = 2**63 - 1
@@ -82,6 +82,7 @@ class Simulation(Interventions):
         self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
         self._places = Places(self._world, network)
+        self._detectors = Detectors(self._world, self._places)
 
     @property
     def time(self) -> float:
@@ -170,7 +171,7 @@ class Simulation(Interventions):
 
     def controller(self, junction: str) -> Controller:
         """A junction's signals, to read their phases, change the plan or force a phase."""
-        return Controller(self._world, self.network, self._places, junction)
+        return Controller(self._world, self.network, self._detectors, junction)
 
     def on_change(self, callback: Callable[[StateChange], Any]) -> Callable[[StateChange], Any]:
         """Call a function after each tick, for each agent whose state changed in it."""
