@@ -15,7 +15,7 @@ from sumolib.miscutils import getFreeSocketPort
 
 from benchmarks.sumo_files import write_routes, write_streets
 from sim3d.level import Level
-from sim3d.network.timing import DEFAULT_GREEN_S
+from sim3d.network.signals.timing import DEFAULT_GREEN_S
 
 
 class Outcome(NamedTuple):

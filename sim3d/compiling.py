@@ -28,9 +28,8 @@ _KERNEL_SOURCES = (
     "table_set.py",
     "geometry/*.py",
     "machines/*.py",
-    "network/*.py",
-    "network/packing/*.py",
-    "engine/*.py",
+    "network/**/*.py",
+    "engine/**/*.py",
 )
 
 

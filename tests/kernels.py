@@ -2,7 +2,7 @@
 
 import numba
 
-from sim3d.engine import braking
+from sim3d.engine.vehicles import braking
 from sim3d.geometry import footprints, index
 from sim3d.linking import EntryPipeline
 

@@ -8,7 +8,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim3d.engine.braking import HARDEST_MPS2
+from sim3d.engine.vehicles.braking import HARDEST_MPS2
 from sim3d.geometry.footprints import BOX, Ray
 from sim3d.geometry.index import index_tables
 from sim3d.table_set import TableSet

@@ -10,9 +10,9 @@ import pytest
 
 from sim3d import Simulation
 from sim3d.compiling import NONE
-from sim3d.engine import reordering, running
-from sim3d.engine.reordering import reorder_agents
-from sim3d.engine.tick import Stage, advance
+from sim3d.engine.core import reorder, runner
+from sim3d.engine.core.reorder import reorder_agents
+from sim3d.engine.core.tick import Stage, advance
 from sim3d.level import grid_text, load_level, parse_level
 from tests.watching import Watch
 
@@ -43,7 +43,7 @@ def threads_used(monkeypatch):
         used.add(parts)
         advance(world, stage, stages, part, parts)
 
-    monkeypatch.setattr(running, "advance", spy)
+    monkeypatch.setattr(runner, "advance", spy)
     return used
 
 
@@ -54,7 +54,7 @@ def test_the_parts_of_a_shared_stage_can_run_in_any_order(name):
     plain.run(600)
     for _ in range(6000):
         for stage in Stage:
-            for part in reversed(range(parts if stage in running.SHARED else 1)):
+            for part in reversed(range(parts if stage in runner.SHARED else 1)):
                 advance(shuffled._world, stage.value, 1, part, parts)
 
     assert shuffled.summary() == plain.summary()
@@ -73,12 +73,12 @@ def test_a_large_city_takes_the_threads_it_is_allowed_and_runs_the_same(threads_
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(running, "advance"), (reordering, "_new_slots"), (threading.Thread, "start")],
+    [(runner, "advance"), (reorder, "_new_slots"), (threading.Thread, "start")],
 )
 @pytest.mark.parametrize("calls", [4, 5])
 def test_ctrl_c_leaves_a_large_city_whole(owner, step, calls, monkeypatch, tmp_path):
-    monkeypatch.setattr(running, "AGENTS_PER_THREAD", 10)
-    monkeypatch.setattr(running, "FIT_IN_CACHE", 10)
+    monkeypatch.setattr(runner, "AGENTS_PER_THREAD", 10)
+    monkeypatch.setattr(runner, "FIT_IN_CACHE", 10)
     interrupted, plain, usual, counter = Simulation(), Simulation(), getattr(owner, step), count(1)
 
     def then_interrupt(*arguments):
@@ -141,7 +141,7 @@ def test_new_slots_show_in_nothing_and_upset_nobody(name):
 
 
 def test_a_city_that_grows_large_runs_the_same_however_it_is_stepped(monkeypatch, tmp_path):
-    monkeypatch.setattr(running, "FIT_IN_CACHE", 5)  # it starts empty, and soon has more
+    monkeypatch.setattr(runner, "FIT_IN_CACHE", 5)  # it starts empty, and soon has more
     whole, pieces = Simulation("crossroads"), Simulation("crossroads")
 
     whole.run(60)

@@ -13,8 +13,9 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from sim3d import Scene, Simulation
 from sim3d.level import bundled_levels, grid_text, load_level, parse_level
 from sim3d.level.junction import Control
-from sim3d.network import build_network, twins
-from sim3d.network.junctions import SIGNS
+from sim3d.network import build_network
+from sim3d.network.junctions import shape_cache
+from sim3d.network.junctions.shaping import SIGNS
 
 SIGNALISED = ["four_blocks", "old_town"]
 
@@ -115,9 +116,9 @@ def test_junctions_of_one_shape_share_only_what_they_would_each_work_out(drive, 
         "roads.ew2_0.sidewalks": "left",
     }
     level = parse_level(grid_text(2, 93.7), overrides=differences)
-    monkeypatch.setattr(twins, "MANY_TWINS", 1)
+    monkeypatch.setattr(shape_cache, "MANY_TWINS", 1)
     shared = build_network(level)
-    monkeypatch.setattr(twins, "_likeness", lambda junction: junction)
+    monkeypatch.setattr(shape_cache, "_likeness", lambda junction: junction)
     alone = build_network(level)
 
     for tables in zip(shared.tables, alone.tables, strict=True):

@@ -13,8 +13,8 @@ from sim3d.level import parse_level
 from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from sim3d.network.diagnosis import diagnose
+from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.problems import Fault
-from sim3d.network.sweeps import Sweep
 from tests.levels import staggered
 
 FORK = """version = 1

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from design.model import Model, chamfered, upright
-from sim3d.network.kinds import OVERHANG, VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import OVERHANG, VEHICLE_KINDS
 from sim3d.view.mesh import Colour, Floats, rgb
 from sim3d.view.solids import Builder, Span, at, circle, inset, panel, rectangle, skin
 

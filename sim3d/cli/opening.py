@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim3d.cli import options
-from sim3d.network.layout import Layout
+from sim3d.network.layout.shapes import Layout
 from sim3d.simulation import Simulation
 from sim3d.view.framing import starting_viewpoint
 

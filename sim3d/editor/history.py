@@ -12,7 +12,7 @@ from sim3d.errors import LevelError
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.network import Network, build_network
-from sim3d.network.roads import Memo
+from sim3d.network.roads.legs import Memo
 
 SOURCE = "edit"
 # Stands in for the roads of an empty map, so that its other settings are still checked.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sim3d.editor.plan import Document
 from sim3d.network import Network
-from sim3d.network.tables import PLANS
+from sim3d.network.tables.rows import PLANS
 
 
 class Timing(NamedTuple):

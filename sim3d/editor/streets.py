@@ -8,7 +8,7 @@ import shapely
 
 from sim3d.editor import plan, references
 from sim3d.editor.plan import Document, Point
-from sim3d.network.outlines import HEADROOM_M
+from sim3d.network.roads.outlines import HEADROOM_M
 
 THROUGH_PLACE_M = 6.0  # a new road that passes this near to a place goes through it
 SHORTEST_M = 1.0

@@ -4,23 +4,24 @@ import math
 from typing import NamedTuple
 
 from sim3d.compiling import NONE, entry_point, kernel
-from sim3d.engine import admitting, minds
-from sim3d.engine.bodies import index_bodies
-from sim3d.engine.chance import Purpose, uniform
-from sim3d.engine.conditions import draw_dry_time, settle_weather
-from sim3d.engine.doorways import begin_errand
-from sim3d.engine.errands import set_errand
-from sim3d.engine.gates import arrival_gap
-from sim3d.engine.incidents import disable
-from sim3d.engine.kerbs import spot_point, take_spot
-from sim3d.engine.leaving import drop_person, drop_vehicle
-from sim3d.engine.navigation import begin_lane, choose_turn
-from sim3d.engine.obstacles import land_obstacles
-from sim3d.engine.routing import plan_routes_to
-from sim3d.engine.signals import show, step_controller
-from sim3d.engine.state import World
-from sim3d.engine.steering import has_room_at
-from sim3d.engine.wayfinding import choose_kerb
+from sim3d.engine.conditions.incidents import disable
+from sim3d.engine.conditions.obstacles import land_obstacles
+from sim3d.engine.conditions.weather_and_wear import draw_dry_time, settle_weather
+from sim3d.engine.core import state_machines
+from sim3d.engine.core.bodies import index_bodies
+from sim3d.engine.core.rng import Purpose, uniform
+from sim3d.engine.core.world import World
+from sim3d.engine.demand import spawn
+from sim3d.engine.demand.despawn import drop_person, drop_vehicle
+from sim3d.engine.demand.doors import begin_errand
+from sim3d.engine.demand.errands import set_errand
+from sim3d.engine.demand.gates import arrival_gap
+from sim3d.engine.pedestrians.kerbs import spot_point, take_spot
+from sim3d.engine.pedestrians.steering import has_room_at
+from sim3d.engine.routing.route_choice import begin_lane, choose_turn
+from sim3d.engine.routing.route_costs import plan_routes_to
+from sim3d.engine.routing.wayfinding import choose_kerb
+from sim3d.engine.signals.controller import show, step_controller
 
 LONG_AGO = 10**6  # ticks
 
@@ -39,14 +40,14 @@ def start(world: World, signal_state: int, weather_state: int) -> None:
     run = world.run[0]
     for index in range(len(world.controllers)):
         state = world.controller_states[index]
-        minds.start(world, state.mind, signal_state)
+        state_machines.start(world, state.mind, signal_state)
         state.mind.ticks = LONG_AGO
         show(world, index)
         for _ in range(1 + round(world.controllers[index].head_start / run.dt)):
             step_controller(world, index)
             run.change_count = 0
         state.is_held = False
-    minds.start(world, world.weather[0].mind, weather_state)
+    state_machines.start(world, world.weather[0].mind, weather_state)
     if world.weather[0].spell_rate > 0:
         draw_dry_time(world)
     settle_weather(world)
@@ -71,29 +72,29 @@ def reindex(world: World) -> None:
 
 @entry_point
 def kind_of_vehicle(world: World, key: int) -> int:
-    return admitting.kind_of(world, key, NONE)
+    return spawn.kind_of(world, key, NONE)
 
 
 @entry_point
 def add_vehicle(world: World, newcomer: Newcomer) -> int:
     """Returns its slot, or NONE if what lies ahead is too close."""
     kind, lane, along, speed, movement = newcomer
-    slot = admitting.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE)
+    slot = spawn.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE)
     vehicle = world.vehicles[slot]
-    admitting.set_down(world, vehicle, lane, along)
+    spawn.set_down(world, vehicle, lane, along)
     if movement != NONE:
         vehicle.movement, vehicle.minds_way = movement, True
         choose_turn(world, vehicle)
-    return slot if admitting.admit_vehicle(world, slot, speed) else NONE
+    return slot if spawn.admit_vehicle(world, slot, speed) else NONE
 
 
 @kernel
 def _draft(world: World, place: tuple[int, float, float, float]) -> int:
-    slot = admitting.prepare_person(world, world.run[0].people_made, NONE)
+    slot = spawn.prepare_person(world, world.run[0].people_made, NONE)
     person = world.people[slot]
     person.sidewalk, person.along, person.direction, left = place
     choose_kerb(world, person, NONE)
-    admitting.stand(world, person, left)
+    spawn.stand(world, person, left)
     return slot
 
 
@@ -123,7 +124,7 @@ def admit_person(world: World, slot: int, door: int) -> bool:
         if not set_errand(world, person, door):
             return False
         choose_kerb(world, person, NONE)
-    admitting.admit_person(world, slot)
+    spawn.admit_person(world, slot)
     return True
 
 
@@ -134,13 +135,13 @@ def add_resident(world: World, place: tuple[int, float, float, float]) -> bool:
     person = world.people[slot]
     half = world.sidewalks[person.sidewalk].half_width
     for step in range(5):
-        admitting.stand(world, person, half * (step - 2) / 2.5)
+        spawn.stand(world, person, half * (step - 2) / 2.5)
         if not has_room_at(world, person.box):
             return False
     if run.awaiting != NONE or uniform(world, person.key, Purpose.ERRAND, 0) < run.errand_share:
         begin_errand(world, slot)
-    admitting.stand(world, person, math.nan)
-    admitting.admit_person(world, slot)
+    spawn.stand(world, person, math.nan)
+    spawn.admit_person(world, slot)
     return True
 
 

@@ -7,22 +7,22 @@ from typing import NamedTuple
 from sim3d.errors import LevelError
 from sim3d.garbage import no_garbage_collection
 from sim3d.level import Level
-from sim3d.network.clusters import build_junctions
-from sim3d.network.conflicts import find_conflicts
-from sim3d.network.doors import find_doors
-from sim3d.network.junctions import BuiltJunction
-from sim3d.network.layout import Layout
-from sim3d.network.outlines import check_no_overlaps, outlines_of
-from sim3d.network.packing import demand, walks
-from sim3d.network.packing.roads import check_pockets
-from sim3d.network.packing.streets import pack_streets
-from sim3d.network.packing.transit import with_transit
+from sim3d.network.junctions.clusters import build_junctions
+from sim3d.network.junctions.conflicts import find_conflicts
+from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.layout.shapes import Layout
+from sim3d.network.layout.survey import Survey
 from sim3d.network.problems import Problems
-from sim3d.network.road_ends import make_legs
-from sim3d.network.roads import VERGE_M, Leg, Memo, hand_of
-from sim3d.network.surveying import Survey
-from sim3d.network.tables import Tables
-from sim3d.network.transit import place_stops
+from sim3d.network.roads.legs import VERGE_M, Leg, Memo, hand_of
+from sim3d.network.roads.make_legs import make_legs
+from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
+from sim3d.network.tables import demand, walkways
+from sim3d.network.tables.roads import check_pockets
+from sim3d.network.tables.rows import Tables
+from sim3d.network.tables.streets import pack_streets
+from sim3d.network.tables.transit import with_transit
+from sim3d.network.transit.stops import place_stops
+from sim3d.network.walkways.doors import find_doors
 
 __all__ = ["Layout", "Network", "build_network"]
 
@@ -39,7 +39,7 @@ class Network:
     """The tables, the layout, and the names of the tables' rows."""
 
     tables: Tables
-    hand: int  # -1 where the tables are a mirror image: see `sim3d.network.roads`
+    hand: int  # -1 where the tables are a mirror image: see `sim3d.network.roads.legs`
     ways: tuple[tuple[str, str], ...]  # the road, and the junction or gate that it leads to
     movements: tuple[Movement, ...]
     crosswalks: tuple[tuple[str, str], ...]  # the road and the junction
@@ -79,7 +79,7 @@ def _build(level: Level, kept: Memo | None) -> Network:
     packed = with_transit(level, packed, stops, roads.way_index, lines)
     survey = Survey(level, legs, junctions, lines, stops, tuple(signals.index), memo)
     if level.population.errands:
-        packed = walks.with_doors(packed, find_doors(packed, survey))
+        packed = walkways.with_doors(packed, find_doors(packed, survey))
     for table in packed:
         table.flags.writeable = False
 

@@ -3,17 +3,17 @@
 from typing import NamedTuple
 
 from sim3d.level import Level
-from sim3d.network.clusters import MAX_JOINED, build_junctions
-from sim3d.network.junctions import BuiltJunction
-from sim3d.network.kinds import VEHICLE_KINDS
-from sim3d.network.outlines import check_no_overlaps, outlines_of
-from sim3d.network.packing.roads import check_pockets
-from sim3d.network.phases import named_phases
+from sim3d.network.junctions.clusters import MAX_JOINED, build_junctions
+from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.problems import Fault, Problem, Problems
-from sim3d.network.reaching import reached
-from sim3d.network.road_ends import make_legs
-from sim3d.network.roads import VERGE_M, Leg, Memo, hand_of
-from sim3d.network.timing import time_phases
+from sim3d.network.reachability import reached
+from sim3d.network.roads.legs import VERGE_M, Leg, Memo, hand_of
+from sim3d.network.roads.make_legs import make_legs
+from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
+from sim3d.network.signals.phases import named_phases
+from sim3d.network.signals.timing import time_phases
+from sim3d.network.tables.roads import check_pockets
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 
 class Diagnosis(NamedTuple):

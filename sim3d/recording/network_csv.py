@@ -13,7 +13,7 @@ import shapely
 from sim3d.errors import RecordingError
 from sim3d.geometry import polyline
 from sim3d.network import Layout
-from sim3d.network.layout import Street
+from sim3d.network.layout.shapes import Street
 from sim3d.recording.formats import MAX_TEXT_BYTES, check_text_file
 
 COLUMNS = ("feature", "control", "signal", "heading", "z", "wkt")

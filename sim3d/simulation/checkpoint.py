@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from sim3d.compiling import Table
-from sim3d.engine.scratch import Scratch
-from sim3d.engine.state import World
+from sim3d.engine.core.scratch import Scratch
+from sim3d.engine.core.world import World
 from sim3d.files import atomic_path
 from sim3d.machines.compiler import CompiledCharts
-from sim3d.network.tables import Tables
+from sim3d.network.tables.rows import Tables
 from sim3d.simulation.migration import OTHER_CHARTS, Columns, from_version_1
 from sim3d.simulation.soundness import check_world
 

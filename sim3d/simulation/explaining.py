@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from sim3d.compiling import NONE, Record
-from sim3d.engine.state import Cause, Incident, World
+from sim3d.engine.core.world import Cause, Incident, World
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.network import Network
 from sim3d.simulation.observing import KIND_NAMES

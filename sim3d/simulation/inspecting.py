@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.compiling import NONE, Record
-from sim3d.engine.measuring import QUEUED_MPS
+from sim3d.engine.measures.tallies import QUEUED_MPS
 from sim3d.machines.signal import Interval
-from sim3d.network.tables import PLANS
-from sim3d.network.timing import MIN_WALK_S
+from sim3d.network.signals.timing import MIN_WALK_S
+from sim3d.network.tables.rows import PLANS
 from sim3d.simulation.diagrams import Diagram, Diagrams, Transition
 from sim3d.simulation.intentions import Intentions
 from sim3d.simulation.loads import waiting_at_kerbs

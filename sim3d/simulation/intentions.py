@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from sim3d.compiling import NONE, Record
-from sim3d.engine.state import World
-from sim3d.network.packing.demand import CROSSING_PENALTY_M
-from sim3d.network.tables import CHANGE_S, KINDS
+from sim3d.engine.core.world import World
+from sim3d.network.tables.demand import CROSSING_PENALTY_M
+from sim3d.network.tables.rows import CHANGE_S, KINDS
 from sim3d.simulation.snapshot import Floats
 
 MOST_JUNCTIONS = 12

@@ -6,9 +6,10 @@ import operator
 import numpy as np
 
 from sim3d.compiling import NONE, Record
-from sim3d.engine import commands, placing
-from sim3d.engine.building import MAX_OBSTACLE_M, MAX_OBSTACLES
-from sim3d.engine.state import Incident, World
+from sim3d.engine import commands
+from sim3d.engine.core.make_world import MAX_OBSTACLE_M, MAX_OBSTACLES
+from sim3d.engine.core.world import Incident, World
+from sim3d.engine.demand import placement
 from sim3d.errors import suggestion
 from sim3d.level.conditions import MAX_DURATION_S
 from sim3d.level.fields import MAX_COORDINATE_M
@@ -87,7 +88,7 @@ class Interventions:
         if not (0 <= metres <= farthest and speed >= 0):
             raise ValueError(f"metres_to_line is from 0 to {farthest:.1f} here, and speed from 0")
         newcomer = commands.Newcomer(build, index, float(lane_m - metres), float(speed), movement)
-        return placing.place_vehicle(self._world, newcomer)
+        return placement.place_vehicle(self._world, newcomer)
 
     def add_pedestrian(
         self,
@@ -114,7 +115,7 @@ class Interventions:
                 raise ValueError(f"the sidewalk at ({x:g}, {y:g}) does not lead to that crosswalk")
             along = end["along"] if abs(end["along"] - along) < 3 else along
         place = sidewalk, float(along), direction, left
-        return placing.place_person(self._world, place, kerb, door)
+        return placement.place_person(self._world, place, kerb, door)
 
     def remove(self, agent: int) -> None:
         """Take a vehicle or person away. One of the population is not replaced."""
@@ -142,9 +143,9 @@ class Interventions:
             if count is not None and not 0 <= operator.index(count) <= most:
                 raise ValueError(f"this simulation has room for 0 to {most} {name}, not {count}")
         if vehicles is not None:
-            placing.hold_vehicles(self._world, int(vehicles))
+            placement.hold_vehicles(self._world, int(vehicles))
         if pedestrians is not None:
-            placing.hold_people(self._world, int(pedestrians))
+            placement.hold_people(self._world, int(pedestrians))
         commands.reindex(self._world)
 
     def start_rain(self, seconds: float | None = None) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.compiling import NONE, Table
-from sim3d.engine.measuring import QUEUED_MPS
-from sim3d.engine.state import Aspect, World
+from sim3d.engine.core.world import Aspect, World
+from sim3d.engine.measures.tallies import QUEUED_MPS
 
 NEARING_M = 50.0
 

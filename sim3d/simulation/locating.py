@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.engine.corridors import EDGE_M
+from sim3d.engine.pedestrians.corridors import EDGE_M
 from sim3d.errors import suggestion
 from sim3d.network import Network
 

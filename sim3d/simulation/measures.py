@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import Any
 
-from sim3d.engine.state import World
+from sim3d.engine.core.world import World
 
 Figures = dict[str, Any]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sim3d.compiling import Table, new_table
-from sim3d.engine.tracking import TRACK_TALLY, Tracks, note_tracks
+from sim3d.engine.measures.conflict_log import TRACK_TALLY, Tracks, note_tracks
 from sim3d.geometry.encroachment import FOOTSTEP
 from sim3d.simulation import measures
 from sim3d.simulation.encounters import CLOSE_CONFLICT_S, Encounters

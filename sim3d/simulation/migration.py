@@ -3,8 +3,8 @@
 import numpy as np
 
 from sim3d.compiling import NONE, Table
-from sim3d.engine.building import PERSON_LINKS
-from sim3d.engine.vehicle_rays import NOTHING_M
+from sim3d.engine.core.make_world import PERSON_LINKS
+from sim3d.engine.vehicles.rays import NOTHING_M
 from sim3d.machines.compiler import CompiledCharts
 
 Columns = dict[str, Table]

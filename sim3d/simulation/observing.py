@@ -8,13 +8,13 @@ import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
 from sim3d.compiling import NONE, Record, Table, new_table
-from sim3d.engine.state import PEDESTRIAN, SIGNAL_CHANGE, Aspect, World
-from sim3d.engine.tracing import RAY_PIECE, trace_rays
+from sim3d.engine.core.world import PEDESTRIAN, SIGNAL_CHANGE, Aspect, World
+from sim3d.engine.measures.ray_log import RAY_PIECE, trace_rays
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.vehicle import Behaviour
 from sim3d.machines.weather import Weather
 from sim3d.network import Network
-from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
 
 KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from sim3d.compiling import NONE, Table
-from sim3d.engine.braking import QUEUE_GAP_M
-from sim3d.engine.state import World
+from sim3d.engine.core.world import World
+from sim3d.engine.vehicles.braking import QUEUE_GAP_M
 from sim3d.network import Network
-from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation.measures import Figures, level_of_service, mean
 
 CAR_SPACE_M = VEHICLE_KINDS[0].length_m + QUEUE_GAP_M

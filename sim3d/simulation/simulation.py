@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from sim3d.engine import commands, placing
-from sim3d.engine.building import build_world
-from sim3d.engine.loading import load_engine
-from sim3d.engine.running import Runner
+from sim3d.engine import commands
+from sim3d.engine.core.make_world import build_world
+from sim3d.engine.core.runner import Runner
+from sim3d.engine.demand import placement
+from sim3d.engine.entry_points import load_engine
 from sim3d.importers import open_level
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
@@ -74,7 +75,7 @@ class Simulation(Interventions):
 
     def _populate(self) -> None:
         population = self.level.population
-        placing.populate(self._world, population.vehicles, population.pedestrians)
+        placement.populate(self._world, population.vehicles, population.pedestrians)
 
     def _build_on(self, network: Network) -> None:
         self.network = network

@@ -5,12 +5,12 @@ from functools import reduce
 import numpy as np
 
 from sim3d.compiling import NONE, Table
-from sim3d.engine.building import MAX_OBSTACLE_M
-from sim3d.engine.state import Aspect, Cause, World
+from sim3d.engine.core.make_world import MAX_OBSTACLE_M
+from sim3d.engine.core.world import Aspect, Cause, World
 from sim3d.machines.signal import Interval
-from sim3d.network.kinds import LONGEST_M, PERSON_LENGTH_M, PERSON_WIDTH_M, WIDEST_M
-from sim3d.network.tables import PLANS, Side
-from sim3d.network.transit import MOST_PLACES
+from sim3d.network.tables.rows import PLANS, Side
+from sim3d.network.transit.stops import MOST_PLACES
+from sim3d.network.vehicle_kinds import LONGEST_M, PERSON_LENGTH_M, PERSON_WIDTH_M, WIDEST_M
 
 # For each table, the columns that point into it.
 _POINTERS = {

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from sim3d.network.layout import Layout, Street
+from sim3d.network.layout.shapes import Layout, Street
 from sim3d.terminal.canvas import Canvas, Window
 
 MAX_MARKED_ROW_M = 3.5  # in taller rows, lanes no longer have a row each

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim3d.geometry.polyline import Points
-from sim3d.network.layout import Crosswalk, Layout, StopLine
+from sim3d.network.layout.shapes import Crosswalk, Layout, StopLine
 from sim3d.simulation import Snapshot
 from sim3d.terminal.canvas import Canvas, nearest
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.network.scenery import Building
-from sim3d.network.scenery.parts import STOREY_M
+from sim3d.scenery import Building
+from sim3d.scenery.parts import STOREY_M
 from sim3d.view.mesh import Colour, Floats, Mesh, faces, rgb, shade
 from sim3d.view.roofs import STONE, Roofer
 from sim3d.view.solids import Builder, at, following, inset, skin

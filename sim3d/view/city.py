@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from panda3d.core import AntialiasAttrib, GraphicsOutput, Lens, Mat4, NodePath, Point3, Vec3
 
-from sim3d.network.layout import Layout
-from sim3d.network.scenery import build_scenery
+from sim3d.network.layout.shapes import Layout
+from sim3d.scenery import build_scenery
 from sim3d.view import atmosphere
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.crowd import Crowd

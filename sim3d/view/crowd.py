@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import NodePath
 
-from sim3d.network.kinds import VEHICLE_KINDS
-from sim3d.network.layout import Layout
-from sim3d.network.scenery import Scenery
+from sim3d.network.layout.shapes import Layout
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.scenery import Scenery
 from sim3d.view.frames import Moment
 from sim3d.view.instances import Batch
 from sim3d.view.kit import Kit

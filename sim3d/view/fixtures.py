@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from sim3d.network.layout import Place
-from sim3d.network.scenery import Mast
-from sim3d.network.scenery.islands import APRON_M, BED_SHARES
-from sim3d.network.scenery.signals import ARM_HEIGHT_M, LOW_HEAD_M
+from sim3d.network.layout.shapes import Place
+from sim3d.scenery import Mast
+from sim3d.scenery.islands import APRON_M, BED_SHARES
+from sim3d.scenery.signals import ARM_HEIGHT_M, LOW_HEAD_M
 from sim3d.view.ground import KERB, KERB_HEIGHT_M, KERB_WIDTH_M, SURFACES, VERGE
 from sim3d.view.mesh import Floats, Mesh, rgb
 from sim3d.view.solids import Builder, at, circle

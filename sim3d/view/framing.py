@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from sim3d.geometry import polyline
-from sim3d.network.layout import Layout, Place, StopLine
-from sim3d.network.scenery.approaches import hand_of
+from sim3d.network.layout.shapes import Layout, Place, StopLine
+from sim3d.scenery.approaches import hand_of
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.markings.paint import lanes_towards, track_towards
 

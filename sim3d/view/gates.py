@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from sim3d.geometry import polyline
-from sim3d.network.doors import DEPTH_M
-from sim3d.network.layout import Layout
+from sim3d.network.layout.shapes import Layout
+from sim3d.network.walkways.doors import DEPTH_M
 from sim3d.view.instances import Rows
 from sim3d.view.mesh import Floats
 

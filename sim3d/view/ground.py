@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.network.layout import Layout, Sidewalk
-from sim3d.network.scenery import Patch, Scenery
-from sim3d.network.scenery.land import level_sidewalks
-from sim3d.network.scenery.lines import runs
+from sim3d.network.layout.shapes import Layout, Sidewalk
+from sim3d.scenery import Patch, Scenery
+from sim3d.scenery.land import level_sidewalks
+from sim3d.scenery.lines import runs
 from sim3d.view.markings import markings
 from sim3d.view.mesh import Colour, Floats, Mesh, faces, join, rgb
 from sim3d.view.solids import at, ribbon, triangulate

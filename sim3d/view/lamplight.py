@@ -18,7 +18,7 @@ from panda3d.core import (
     Vec3,
 )
 
-from sim3d.network.scenery import Scenery
+from sim3d.scenery import Scenery
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.graphics import make_buffer
 from sim3d.view.instances import Batch, Rows, rows_at

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import GeomVertexReader, MaterialAttrib, TextureAttrib
 
-from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.view.errors import ViewError
 from sim3d.view.graphics import hushed
 from sim3d.view.mesh import DETAIL, FINISH, POSITION, Floats, Mesh, faces, join

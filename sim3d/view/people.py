@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from panda3d.core import NodePath
 
-from sim3d.network.layout import Layout
-from sim3d.network.scenery import Scenery
+from sim3d.network.layout.shapes import Layout
+from sim3d.scenery import Scenery
 from sim3d.view.frames import Frame, Poses
 from sim3d.view.gates import people_gates
 from sim3d.view.ground import KERB_HEIGHT_M

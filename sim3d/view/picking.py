@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from sim3d.network.layout import Layout
+from sim3d.network.layout.shapes import Layout
 from sim3d.view.cameras import Pixel, Viewpoint
 from sim3d.view.frames import Frame
 from sim3d.view.looks import OBSTACLE_HEIGHT_M

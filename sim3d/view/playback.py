@@ -10,7 +10,7 @@ from sim3d.simulation.inspecting import Agent, Inspector
 from sim3d.view.frames import Frame
 
 if TYPE_CHECKING:
-    from sim3d.network.layout import Layout
+    from sim3d.network.layout.shapes import Layout
     from sim3d.simulation import Simulation, Snapshot, StateChange
     from sim3d.simulation.snapshot import Floats, Rays
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from shapely import Polygon
 
-from sim3d.network.scenery import Prop
+from sim3d.scenery import Prop
 from sim3d.view.digits import number_quads
 from sim3d.view.ground import KERB_HEIGHT_M
 from sim3d.view.mesh import COLOUR, COLUMNS, EMPTY, FINISH, POSITION, Floats, Mesh, faces, join, rgb

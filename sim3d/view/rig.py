@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from sim3d.network.layout import Layout
-from sim3d.network.scenery.approaches import hand_of
+from sim3d.network.layout.shapes import Layout
+from sim3d.scenery.approaches import hand_of
 from sim3d.view.cameras import FOCAL_LENGTH, LOWEST_M, STEEPEST, Viewpoint
 from sim3d.view.frames import Frame
 from sim3d.view.framing import TOP_FOCAL_LENGTH, starting_viewpoint

@@ -10,8 +10,8 @@ import numpy as np
 import shapely
 from panda3d.core import NodePath, TransparencyAttrib
 
-from sim3d.network.layout import Layout
-from sim3d.network.scenery.approaches import hand_of
+from sim3d.network.layout.shapes import Layout
+from sim3d.scenery.approaches import hand_of
 from sim3d.view.instances import Floats32
 from sim3d.view.kit import Kit
 from sim3d.view.markings.paint import LIFT_M, lanes_towards, track_towards

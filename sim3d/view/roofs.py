@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import shapely
 
-from sim3d.network.scenery import Building
+from sim3d.scenery import Building
 from sim3d.view.mesh import Colour, Floats, rgb, shade
 from sim3d.view.solids import Builder, at, following, inset, rectangle, triangulate
 

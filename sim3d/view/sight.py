@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from sim3d.network.scenery import Building
+from sim3d.scenery import Building
 from sim3d.view.mesh import Floats
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from panda3d.core import NodePath
 
-from sim3d.network.scenery import Light
+from sim3d.scenery import Light
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.frames import Frame
 from sim3d.view.ground import KERB_HEIGHT_M

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from panda3d.core import CullFaceAttrib, NodePath, TransparencyAttrib
 
-from sim3d.network.scenery import Building, Mast, Prop, Scenery
+from sim3d.scenery import Building, Mast, Prop, Scenery
 from sim3d.view.buildings import building_meshes
 from sim3d.view.daylight import CASTERS
 from sim3d.view.districts import District, Districts, cut_up, divide

@@ -4,11 +4,11 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.network.scenery import Edge, Scenery, Slab
-from sim3d.network.scenery.edges import bank_quads
-from sim3d.network.scenery.lines import is_off_level, runs
-from sim3d.network.scenery.pavement import KERB_M, WALL_M
-from sim3d.network.scenery.structures import PIER_RADIUS_M
+from sim3d.scenery import Edge, Scenery, Slab
+from sim3d.scenery.edges import bank_quads
+from sim3d.scenery.lines import is_off_level, runs
+from sim3d.scenery.pavement import KERB_M, WALL_M
+from sim3d.scenery.structures import PIER_RADIUS_M
 from sim3d.view.ground import ASPHALT, KERB, KERB_HEIGHT_M, SLAB, VERGE
 from sim3d.view.mesh import Colour, Floats, Mesh, rgb, shade
 from sim3d.view.solids import Builder, at, circle, skin, triangulate

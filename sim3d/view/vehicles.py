@@ -3,8 +3,8 @@
 import numpy as np
 from panda3d.core import NodePath
 
-from sim3d.network.kinds import VEHICLE_KINDS
-from sim3d.network.layout import Layout
+from sim3d.network.layout.shapes import Layout
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.view.frames import Frame
 from sim3d.view.gates import vehicle_gates
 from sim3d.view.instances import FIRST_SWITCH, Instances, Rows, rows_at

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import NodePath
 
-from sim3d.network.layout import Layout
+from sim3d.network.layout.shapes import Layout
 from sim3d.view.districts import Districts, divide
 from sim3d.view.ground import ASPHALT, Layer
 from sim3d.view.instances import Floats32

@@ -7,7 +7,7 @@ from pathlib import Path
 from sim3d.level import load_level
 from sim3d.level.grid import grid_text
 from sim3d.network import build_network
-from sim3d.network.scenery import build_scenery
+from sim3d.scenery import build_scenery
 
 ONE_ROAD = """
 version = 1

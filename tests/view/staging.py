@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim3d.network.kinds import PERSON_LENGTH_M, PERSON_WIDTH_M, VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import PERSON_LENGTH_M, PERSON_WIDTH_M, VEHICLE_KINDS
 from sim3d.simulation import Snapshot
 from sim3d.view.frames import still
 from sim3d.view.playback import Source

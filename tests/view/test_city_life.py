@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from sim3d.network.scenery import build_scenery
+from sim3d.scenery import build_scenery
 from sim3d.view.cameras import Viewpoint
 from tests.view.odd_levels import layout_of
 from tests.view.pixels import changed, count, drawing, facing, middle

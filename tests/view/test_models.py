@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sim3d.files import bundled
-from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.view.mesh import NORMAL, POSITION
 from sim3d.view.models import load_model
 

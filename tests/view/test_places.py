@@ -8,9 +8,9 @@ import pytest
 import shapely
 from shapely import LineString, Point, Polygon
 
-from sim3d.network.layout import Building
-from sim3d.network.scenery import build_scenery
-from sim3d.network.scenery.signs import posted_limit
+from sim3d.network.layout.shapes import Building
+from sim3d.scenery import build_scenery
+from sim3d.scenery.signs import posted_limit
 from sim3d.view.buildings import building_meshes
 from sim3d.view.ground import ground_layers
 from tests.view.odd_levels import layout_of, scenery_of

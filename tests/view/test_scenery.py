@@ -5,7 +5,7 @@ import pytest
 import shapely
 from shapely import LineString, Point, Polygon
 
-from sim3d.network.scenery import build_scenery
+from sim3d.scenery import build_scenery
 from sim3d.view import CAMERAS
 from sim3d.view.buildings import building_meshes
 from sim3d.view.fixtures import island_mesh, mast_mesh

@@ -15,8 +15,8 @@ from sim3d.importers.classic.reading import (
 )
 from sim3d.importers.compass import BOUNDS, COMES_FROM, SIDES, Arm, Keys, road_on
 from sim3d.importers.writing import Imported, table
-from sim3d.network.junctions import MIN_LANE_M
-from sim3d.network.timing import YELLOW_BRAKING_MPS2
+from sim3d.network.junctions.shaping import MIN_LANE_M
+from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2
 
 SECTION_M = 2.5
 MIN_SECTIONS = math.ceil(MIN_LANE_M / SECTION_M)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sim3d.importers.compass import COMES_FROM, road_on
 from sim3d.importers.counts.lanes import OPPOSITE, Approach, Flows
 from sim3d.network import Network
-from sim3d.network.timing import MIN_GREEN_S, MIN_WALK_S, TURNING_S
+from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S, TURNING_S
 
 # What one lane carries in an hour of green here. Turners slow down, and give way to people.
 SATURATION_FLOWS = {"across": 1500, "straight": 1750, "kerb": 900}

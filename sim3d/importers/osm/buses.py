@@ -17,10 +17,10 @@ from sim3d.importers.osm.tags import number, title
 from sim3d.level import Level
 from sim3d.level.transit import MAX_STOPS, BusLine, BusStop
 from sim3d.network.diagnosis import Diagnosis
-from sim3d.network.packing.streets import pack_streets
-from sim3d.network.packing.transit import with_transit
-from sim3d.network.roads import Leg
-from sim3d.network.transit import PULL_IN_ROOM_M, Stop, place_stops
+from sim3d.network.roads.legs import Leg
+from sim3d.network.tables.streets import pack_streets
+from sim3d.network.tables.transit import with_transit
+from sim3d.network.transit.stops import PULL_IN_ROOM_M, Stop, place_stops
 
 BESIDE_M = 20.0  # from a stop to the nearest kerb
 MOVED_M = 40.0  # to a kerb that has room for it

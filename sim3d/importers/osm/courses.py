@@ -9,7 +9,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.parts import Edge
-from sim3d.network.roads import centre_line
+from sim3d.network.roads.legs import centre_line
 
 TOLERANCES_M = (0.6, 0.25, 0.08, 0.02)
 STRAY_M = 0.65

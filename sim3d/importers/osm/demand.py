@@ -12,9 +12,9 @@ from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.parts import Edge
 from sim3d.importers.osm.tags import MOTORWAY
 from sim3d.network.diagnosis import Diagnosis, links_of
-from sim3d.network.doors import DEPTH_M
-from sim3d.network.reaching import reached
-from sim3d.network.roads import Leg
+from sim3d.network.reachability import reached
+from sim3d.network.roads.legs import Leg
+from sim3d.network.walkways.doors import DEPTH_M
 
 # Vehicles an hour in each lane that comes in at a gate, by the rank of its class.
 PER_LANE_HOUR = (0, 15, 50, 70, 80, 120, 600)

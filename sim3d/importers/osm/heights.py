@@ -13,7 +13,7 @@ from sim3d.importers.osm.lines import LAYER, STREET, Indices
 from sim3d.importers.osm.mesh import FLYOVER_M, STEP_M, Mesh, Pairs
 from sim3d.importers.osm.parts import Edge, End, Node
 from sim3d.importers.osm.spacing import stop_line_m
-from sim3d.network.junctions import MIN_LANE_M
+from sim3d.network.junctions.shaping import MIN_LANE_M
 
 STOREY_M = 5.6
 GRADES = (0.06, 0.125)  # for fast roads; the gentlest that fits is used

@@ -14,7 +14,7 @@ from sim3d.importers.osm.reading import Tags
 from sim3d.importers.osm.survey import Survey
 from sim3d.importers.osm.tags import length_m, number
 from sim3d.level.land import MAX_BUILDINGS, MAX_CORNERS, MAX_HEIGHT_M, MAX_PARK_AREAS
-from sim3d.network.plots import SMALLEST_M2, polygons_in
+from sim3d.network.layout.buildings import SMALLEST_M2, polygons_in
 
 NEAR_ROADS_M = 300.0
 STOREY_M = 3.1

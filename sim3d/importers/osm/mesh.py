@@ -11,7 +11,7 @@ from sim3d.importers.osm.ends import CIRCLE_M
 from sim3d.importers.osm.flyovers import Flyover
 from sim3d.importers.osm.lines import Indices, densified
 from sim3d.importers.osm.parts import Edge, Node
-from sim3d.network.rings import ROUNDABOUT_M
+from sim3d.network.junctions.roundabouts import ROUNDABOUT_M
 
 STEP_M = 6.0
 GAP_M = 1.6  # between two roads' sidewalks

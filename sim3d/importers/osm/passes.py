@@ -35,9 +35,9 @@ from sim3d.importers.osm.ways_out import open_traps
 from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
-from sim3d.network.clusters import MAX_JOINED
 from sim3d.network.diagnosis import Diagnosis, diagnose
-from sim3d.network.roads import Memo
+from sim3d.network.junctions.clusters import MAX_JOINED
+from sim3d.network.roads.legs import Memo
 
 MOST_SWEEPS = 100
 PATIENT_ROUNDS = 12  # after these, a problem that needs a road moved costs that road

@@ -11,7 +11,7 @@ from sim3d.importers.osm.flyovers import find_flyovers
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.mesh import Mesh, Pairs
 from sim3d.importers.osm.parts import Node
-from sim3d.network.roads import least_radius_m
+from sim3d.network.roads.legs import least_radius_m
 
 PHASES = 4  # neighbours are found afresh for each
 SWEEPS = 90

@@ -10,9 +10,9 @@ from sim3d.importers.osm.mesh import FAN_DEGREES, RING_DEGREES
 from sim3d.importers.osm.parts import Edge, End, Node, least_of
 from sim3d.importers.osm.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
 from sim3d.network.diagnosis import Diagnosis
-from sim3d.network.junctions import MIN_LANE_M, STOP_LINE_GAP_M
+from sim3d.network.junctions.shaping import MIN_LANE_M, STOP_LINE_GAP_M
 from sim3d.network.problems import Fault, Problem
-from sim3d.network.roads import CROSSWALK_WIDTH_M, Leg
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
 
 MOST_TRIES = 4  # for one problem in one place, before a road is dropped
 WIDER_DEGREES = 14.0

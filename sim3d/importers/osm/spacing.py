@@ -11,12 +11,12 @@ from sim3d.importers.osm.joining import can_contract
 from sim3d.importers.osm.marks import Mark, marks_by_node
 from sim3d.importers.osm.mesh import FAN_DEGREES, FORK_DEGREES
 from sim3d.importers.osm.parts import SIDEWALK_M, Edge, End, Node
-from sim3d.network.clusters import KERB_RADIUS_M
-from sim3d.network.junctions import MIN_LANE_M
-from sim3d.network.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
-from sim3d.network.reaching import reached
-from sim3d.network.rings import ROUNDABOUT_M
-from sim3d.network.roads import VERGE_M
+from sim3d.network.junctions.clusters import KERB_RADIUS_M
+from sim3d.network.junctions.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
+from sim3d.network.junctions.roundabouts import ROUNDABOUT_M
+from sim3d.network.junctions.shaping import MIN_LANE_M
+from sim3d.network.reachability import reached
+from sim3d.network.roads.legs import VERGE_M
 
 SPARE_M = 2.0
 CORNER = math.cos(math.radians(55))

@@ -6,7 +6,7 @@ from sim3d.importers.osm.ends import drop_island, islands_of
 from sim3d.importers.osm.graph import Graph
 from sim3d.importers.osm.lines import AHEAD, BACK
 from sim3d.importers.osm.parts import End
-from sim3d.network.reaching import reached
+from sim3d.network.reachability import reached
 
 HAIRPIN = math.cos(math.radians(42))  # no bus turns between roads that are closer than this
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.compiling import NONE, Table
-from sim3d.engine import commands, placing
-from sim3d.engine.state import World
+from sim3d.engine import commands
+from sim3d.engine.core.world import World
+from sim3d.engine.demand import placement
 from sim3d.level import Level
 from sim3d.network import Network
 from sim3d.simulation.carrying.matching import Matches
@@ -107,10 +108,10 @@ def _hold_population(old: City, new: City) -> None:
     if was.vehicles == now.vehicles:
         world.run["wanted_vehicles"] = old.world.run["wanted_vehicles"]
     else:
-        placing.hold_vehicles(world, now.vehicles)
-    before, after = (len(placing.people_held(city.world)) for city in (old, new))
+        placement.hold_vehicles(world, now.vehicles)
+    before, after = (len(placement.people_held(city.world)) for city in (old, new))
     if was.pedestrians != now.pedestrians or after < before or not len(world.doors):
         waiting = old.world.run["unplaced_people"][0] + max(old.world.run["people_indoors"][0], 0)
-        placing.hold_people(
+        placement.hold_people(
             world, before + waiting if was.pedestrians == now.pedestrians else now.pedestrians
         )

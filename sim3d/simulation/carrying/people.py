@@ -4,11 +4,11 @@ import numpy as np
 
 from sim3d.compiling import NONE, Record, Table
 from sim3d.engine import commands
-from sim3d.engine.state import World
-from sim3d.network.crosswalks import KERB_MARGIN_M
-from sim3d.network.doors import DEPTH_M
-from sim3d.network.roads import VERGE_M
-from sim3d.network.transit import MOST_PLACES
+from sim3d.engine.core.world import World
+from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.transit.stops import MOST_PLACES
+from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
+from sim3d.network.walkways.doors import DEPTH_M
 from sim3d.simulation.carrying.matching import Ground, Matches
 from sim3d.simulation.carrying.vehicles import next_call, restart
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from sim3d.compiling import NONE, Record, Table
 from sim3d.engine import commands
-from sim3d.engine.braking import STORAGE_GAP_M
-from sim3d.engine.state import World
-from sim3d.engine.vehicle_sensing import AT_LINE_M
+from sim3d.engine.core.world import World
+from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.engine.vehicles.sensing import AT_LINE_M
 from sim3d.machines.vehicle import Behaviour
-from sim3d.network.kinds import OVERHANG
+from sim3d.network.vehicle_kinds import OVERHANG
 from sim3d.simulation.carrying.matching import Ground, Matches, Point
 
 ON_LANE_M = 0.005

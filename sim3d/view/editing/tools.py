@@ -9,7 +9,7 @@ import shapely
 
 from sim3d.editor import Editor, Snap
 from sim3d.editor.plan import Point
-from sim3d.network.kinds import VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation import Simulation
 from sim3d.view.cameras import Pixel
 from sim3d.view.editing.workshop import Edit, Workshop

@@ -1,7 +1,7 @@
 """Paint on the road: lines, hatching, arrows, stop lines and crosswalks."""
 
-from sim3d.network.layout import Layout
-from sim3d.network.scenery.approaches import approaches, hand_of
+from sim3d.network.layout.shapes import Layout
+from sim3d.scenery.approaches import approaches, hand_of
 from sim3d.view.markings.arrows import paint_arrows, paint_one_way, paint_ring_arrows
 from sim3d.view.markings.crossings import paint_crosswalks, paint_stop_line
 from sim3d.view.markings.lane_lines import paint_street

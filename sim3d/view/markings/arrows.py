@@ -9,8 +9,8 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
-from sim3d.network.layout import Layout, Street
-from sim3d.network.scenery.approaches import Approach, hand_of
+from sim3d.network.layout.shapes import Layout, Street
+from sim3d.scenery.approaches import Approach, hand_of
 from sim3d.view.markings.lane_lines import OPENING_M, is_two_way
 from sim3d.view.markings.paint import Paint, Track, lanes_towards, track_towards
 from sim3d.view.mesh import Floats

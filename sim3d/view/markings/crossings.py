@@ -5,8 +5,8 @@ import math
 import numpy as np
 import shapely
 
-from sim3d.network.layout import Crosswalk, Layout
-from sim3d.network.scenery.approaches import Approach
+from sim3d.network.layout.shapes import Crosswalk, Layout
+from sim3d.scenery.approaches import Approach
 from sim3d.view.markings.lane_lines import has_double_line, is_two_way
 from sim3d.view.markings.paint import Paint, Track, track_from
 from sim3d.view.mesh import Floats

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim3d.network.layout import Lane, Street
+from sim3d.network.layout.shapes import Lane, Street
 from sim3d.view.markings.paint import WHITE, YELLOW, Paint, lanes_towards, track_towards
 from sim3d.view.mesh import Colour
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.geometry import polyline
-from sim3d.network.layout import Lane, Street
+from sim3d.network.layout.shapes import Lane, Street
 from sim3d.view.mesh import Colour, Floats, Mesh, rgb
 from sim3d.view.solids import Builder
 

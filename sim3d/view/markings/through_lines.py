@@ -7,8 +7,8 @@ import shapely
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
-from sim3d.network.layout import Layout, Street
-from sim3d.network.scenery.approaches import Approach, hand_of
+from sim3d.network.layout.shapes import Layout, Street
+from sim3d.scenery.approaches import Approach, hand_of
 from sim3d.view.markings import lane_lines
 from sim3d.view.markings.paint import WHITE, Paint, Track, lanes_towards
 from sim3d.view.mesh import Colour, Floats

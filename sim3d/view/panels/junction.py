@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
 
-from sim3d.network.layout import Layout
+from sim3d.network.layout.shapes import Layout
 from sim3d.view.panels import widgets
 from sim3d.view.panels.diagram import draw_diagram
 from sim3d.view.panels.inspector import WIDTH_PX, draw_title

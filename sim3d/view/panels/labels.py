@@ -8,7 +8,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 from sim3d.geometry import polyline
-from sim3d.network.layout import Layout
+from sim3d.network.layout.shapes import Layout
 from sim3d.view.cameras import Viewpoint
 from sim3d.view.frames import Frame
 from sim3d.view.mesh import Floats

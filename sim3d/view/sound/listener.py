@@ -8,7 +8,7 @@ from sim3d.view.sound.soundscape import Soundscape
 from sim3d.view.sound.speakers import Speakers
 
 if TYPE_CHECKING:
-    from sim3d.network.layout import Layout
+    from sim3d.network.layout.shapes import Layout
     from sim3d.view.showing import Show
 
 

@@ -13,7 +13,7 @@ from sim3d.view.mesh import Floats
 from sim3d.view.sound.synthesis import DOORS_S
 
 if TYPE_CHECKING:
-    from sim3d.network.layout import Layout
+    from sim3d.network.layout.shapes import Layout
     from sim3d.simulation import Snapshot
 
 MOST_VEHICLES, MOST_CROSSINGS = 8, 2

@@ -1,0 +1,1 @@
+"""Rain, road wear, breakdowns, accidents and obstacles."""

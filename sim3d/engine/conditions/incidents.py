@@ -1,0 +1,66 @@
+"""Breakdowns and accidents: each metre driven runs a risk, and the vehicle stands for a time."""
+
+from sim3d.compiling import Record, kernel
+from sim3d.engine.conditions.weather_and_wear import accident_rate, road_of
+from sim3d.engine.core.rng import Purpose, exponential
+from sim3d.engine.core.world import Incident, World
+from sim3d.machines.vehicle import Behaviour
+
+
+@kernel
+def is_disabled(vehicle: Record) -> bool:
+    """Whether its hazard lights are on, so that rays show it as something to go round."""
+    return Behaviour.COAST.value <= vehicle.mind.behaviour <= Behaviour.STAY_PUT.value
+
+
+@kernel
+def draw_risks(world: World, vehicle: Record) -> None:
+    vehicle.breakdown_in = exponential(
+        world, vehicle.key, Purpose.BREAKDOWN, vehicle.incident_count
+    )
+    vehicle.accident_in = exponential(world, vehicle.key, Purpose.ACCIDENT, vehicle.incident_count)
+
+
+@kernel
+def run_risks(world: World, vehicle: Record, distance: float) -> None:
+    index = road_of(world, vehicle)
+    road = world.roads[index]
+    if vehicle.incident != Incident.NONE or road.breakdown_rate + road.accident_rate == 0:
+        return
+    vehicle.breakdown_in -= road.breakdown_rate * distance
+    vehicle.accident_in -= accident_rate(world, index) * distance
+
+
+@kernel
+def has_run_out_of_luck(vehicle: Record) -> bool:
+    return vehicle.accident_in < 0 or vehicle.breakdown_in < 0
+
+
+@kernel
+def suffer_incident(world: World, vehicle: Record) -> None:
+    road = world.roads[road_of(world, vehicle)]
+    if vehicle.accident_in < 0:
+        disable(world, vehicle, Incident.ACCIDENT.value, road.accident_time)
+    else:
+        disable(world, vehicle, Incident.BREAKDOWN.value, road.breakdown_time)
+
+
+@kernel
+def disable(world: World, vehicle: Record, incident: int, time: float) -> None:
+    vehicle.incident, vehicle.incident_left = incident, time
+    vehicle.incident_count += 1
+    draw_risks(world, vehicle)
+    world.run[0].breakdowns += incident == Incident.BREAKDOWN
+    world.run[0].accidents += incident == Incident.ACCIDENT
+
+
+@kernel
+def wait_out(world: World, vehicle: Record) -> None:
+    """Count down a disabled vehicle's time. It claims nothing at the junction meanwhile."""
+    dt = world.run[0].dt
+    vehicle.incident_left -= dt
+    vehicle.waited = vehicle.exit_wait = vehicle.exit_full_for = 0.0
+    if not vehicle.granted:
+        vehicle.stood_at_line = -dt  # a stop at a sign is for looking, so it must be made afresh
+    if vehicle.incident_left < dt / 2:
+        vehicle.incident = Incident.NONE.value

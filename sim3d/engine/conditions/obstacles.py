@@ -1,0 +1,56 @@
+"""Lands each dropped obstacle as soon as nobody is under it or bound to run into it."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.path_geometry import lay_body
+from sim3d.engine.core.world import World
+from sim3d.engine.pedestrians.corridors import EDGE_M
+from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
+from sim3d.geometry.footprints import norm, offset_from, overlap
+from sim3d.geometry.index import STOREY_M
+
+STEP_M = 0.5
+MARGIN_M = 0.6
+
+
+@kernel
+def land_obstacles(world: World) -> None:
+    for slot in range(world.run[0].obstacle_count):
+        obstacle = world.obstacles[slot]
+        obstacle.landed = obstacle.landed or _is_clear(world, obstacle.box)
+
+
+@kernel
+def _is_clear(world: World, box: Record) -> bool:
+    for slot in range(world.run[0].person_slots):
+        person = world.people[slot]
+        x, y = offset_from(box, person.box.x, person.box.y)
+        is_on_street = person.id != NONE and person.bus == NONE
+        if is_on_street and norm(x, y) < EDGE_M and abs(person.box.z - box.z) < STOREY_M:
+            return False
+    for slot in range(world.run[0].vehicle_slots):
+        if world.vehicles[slot].id != NONE and _would_hit(world, world.vehicles[slot], box):
+            return False
+    return True
+
+
+@kernel
+def _would_hit(world: World, vehicle: Record, box: Record) -> bool:
+    """Whether the body meets a box before firm braking stops it, or by swinging on a bend."""
+    stop = stopping_distance(vehicle.speed, FIRM_MPS2) + MARGIN_M
+    reach = stop + 2 * vehicle.length + box.half_length + box.half_width
+    if norm(box.x - vehicle.box.x, box.y - vehicle.box.y) > reach:
+        return False
+    ghost = world.run[0].scratch_box
+    ghost.half_length, ghost.half_width = vehicle.box.half_length, vehicle.box.half_width + 0.1
+    for step in range(int((stop + vehicle.length) / STEP_M) + 2):
+        lay_body(world, vehicle, vehicle.along + step * STEP_M, ghost)
+        if step * STEP_M > stop + STEP_M:
+            # Farther on, the beam guards the ground ahead of the nose, but not beside the body.
+            to_nose = (box.x - vehicle.box.x) * vehicle.box.dx + (
+                box.y - vehicle.box.y
+            ) * vehicle.box.dy
+            if to_nose > vehicle.box.half_length:
+                return False
+        if abs(ghost.z - box.z) < STOREY_M and overlap(ghost, box):
+            return True
+    return False

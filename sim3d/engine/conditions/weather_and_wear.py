@@ -1,0 +1,92 @@
+"""Rain and road wear, and how drivers adapt to them."""
+
+from sim3d.compiling import Record, kernel
+from sim3d.engine.core.rng import Purpose, exponential
+from sim3d.engine.core.state_machines import bit, think
+from sim3d.engine.core.world import World
+from sim3d.machines import weather as weather_chart
+from sim3d.machines.vehicle import Percept
+from sim3d.machines.weather import Weather
+
+WORST_SPEED = 0.5  # on a road of quality 0, against one of quality 1
+WORST_RISK = 4.0
+NOTICED = 0.01  # a change of quality
+
+
+@kernel
+def step_weather(world: World) -> None:
+    weather, dt = world.weather[0], world.run[0].dt
+    if weather.rain_left < dt / 2 and weather.spell_rate > 0:
+        weather.dry_left -= dt
+        if weather.dry_left <= 0:
+            weather.rain_left = weather.spell_time
+            draw_dry_time(world)
+    settle_weather(world)
+    weather.rain_left = max(weather.rain_left - dt, 0.0)
+    weather.rain_ticks += weather.mind.behaviour == Weather.RAIN
+
+
+@kernel
+def settle_weather(world: World) -> None:
+    weather = world.weather[0]
+    is_running = weather.rain_left >= world.run[0].dt / 2
+    weather.mind.percepts = bit(weather_chart.Percept.SPELL_RUNNING, is_running)
+    if think(world, weather.mind):
+        weather.spells += weather.mind.behaviour == Weather.RAIN
+
+
+@kernel
+def draw_dry_time(world: World) -> None:
+    weather = world.weather[0]
+    weather.dry_left = exponential(world, 0, Purpose.RAIN, weather.draws) / weather.spell_rate
+    weather.draws += 1
+
+
+@kernel
+def road_of(world: World, vehicle: Record) -> int:
+    return world.ways[world.lanes[vehicle.lane].way].road
+
+
+@kernel
+def _is_wet(world: World, road: int) -> bool:
+    return world.weather[0].mind.behaviour == Weather.RAIN and not world.roads[road].is_sheltered
+
+
+@kernel
+def sense_conditions(world: World, vehicle: Record) -> int:
+    road = road_of(world, vehicle)
+    return bit(Percept.WEATHER_CHANGED, _is_wet(world, road) != vehicle.knows_wet) | bit(
+        Percept.SURFACE_CHANGED, abs(world.qualities[road] - vehicle.known_quality) > NOTICED
+    )
+
+
+@kernel
+def adapt(world: World, vehicle: Record) -> None:
+    """Undo the driver's allowance for the old conditions, and make one for the new."""
+    road, (old_speed, old_gap) = road_of(world, vehicle), _allowance(world, vehicle)
+    vehicle.knows_wet, vehicle.known_quality = _is_wet(world, road), world.qualities[road]
+    speed, gap = _allowance(world, vehicle)
+    vehicle.eagerness *= speed / old_speed
+    vehicle.headway *= gap / old_gap
+
+
+@kernel
+def _allowance(world: World, vehicle: Record) -> tuple[float, float]:
+    """Factors on the driver's speed and time gap."""
+    speed, weather = WORST_SPEED + (1 - WORST_SPEED) * vehicle.known_quality, world.weather[0]
+    return (speed * weather.speed_factor, weather.gap_factor) if vehicle.knows_wet else (speed, 1.0)
+
+
+@kernel
+def accident_rate(world: World, road: int) -> float:
+    """For each metre driven."""
+    worn = WORST_RISK + (1 - WORST_RISK) * world.qualities[road]
+    wet = world.weather[0].accident_factor if _is_wet(world, road) else 1.0
+    return world.roads[road].accident_rate * worn * wet
+
+
+@kernel
+def wear_road(world: World, vehicle: Record) -> None:
+    road = road_of(world, vehicle)
+    wear = world.roads[road].wear * world.kinds[vehicle.kind].wear
+    world.qualities[road] = max(world.qualities[road] - wear, 0.0)

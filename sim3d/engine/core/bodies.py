@@ -1,0 +1,72 @@
+"""Keeps the spatial index of all bodies, and finds collisions in it.
+
+The index holds copies, so all through the next tick it shows where everyone was.
+"""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.conditions.incidents import is_disabled
+from sim3d.engine.core.world import VEHICLES, Layer, Sort, World
+from sim3d.geometry.footprints import overlap
+from sim3d.geometry.index import ABSENT, ANY_SORT, gather, sort_layer
+from sim3d.memory import copy_row
+
+
+@kernel
+def body_of(world: World, layer: Layer, slot: int) -> Record:
+    return world.bodies[world.layers[layer.value].first_body + slot]
+
+
+@kernel
+def index_bodies(world: World, part: int, parts: int) -> None:
+    """Index one part of the layers."""
+    for layer in range(part, len(world.layers), parts):
+        if layer == Layer.VEHICLES:
+            count = _copy_vehicles(world)
+        elif layer == Layer.PEOPLE:
+            count = _copy_people(world)
+        else:
+            count = _copy_obstacles(world)
+        sort_layer(world, world.layers[layer], count)
+
+
+@kernel
+def _copy_vehicles(world: World) -> int:
+    for slot in range(world.run[0].vehicle_slots):
+        vehicle, body = world.vehicles[slot], body_of(world, Layer.VEHICLES, slot)
+        sort = Sort.DISABLED_VEHICLE if is_disabled(vehicle) else Sort.VEHICLE
+        body.id, body.sort = vehicle.id, sort.value if vehicle.id != NONE else ABSENT
+        body.vx, body.vy = vehicle.speed * vehicle.box.dx, vehicle.speed * vehicle.box.dy
+        copy_row(body.box, vehicle.box)
+    return world.run[0].vehicle_slots
+
+
+@kernel
+def _copy_people(world: World) -> int:
+    for slot in range(world.run[0].person_slots):
+        person, body = world.people[slot], body_of(world, Layer.PEOPLE, slot)
+        sort = Sort.PERSON_ON_ROAD if person.on_road else Sort.PERSON
+        body.sort = sort.value if person.id != NONE and person.bus == NONE else ABSENT
+        body.id, body.vx, body.vy = person.id, person.vx, person.vy
+        copy_row(body.box, person.box)
+    return world.run[0].person_slots
+
+
+@kernel
+def _copy_obstacles(world: World) -> int:
+    for slot in range(world.run[0].obstacle_count):
+        obstacle, body = world.obstacles[slot], body_of(world, Layer.OBSTACLES, slot)
+        body.id, body.sort = obstacle.id, Sort.OBSTACLE.value if obstacle.landed else ABSENT
+        copy_row(body.box, obstacle.box)
+    return world.run[0].obstacle_count
+
+
+@kernel
+def has_collided(world: World, vehicle: Record) -> bool:
+    """Whether its footprint has come to overlap another body, since this was last asked."""
+    box, was_touching, vehicle.touching = vehicle.box, vehicle.touching, False
+    reach = box.half_length + box.half_width
+    for place in range(gather(world, ANY_SORT, (box.x, box.y, box.z), reach, reach)):
+        body = world.bodies[world.found[place]]
+        is_mine_to_count = body.sort & VEHICLES == 0 or body.id > vehicle.id
+        vehicle.touching |= is_mine_to_count and overlap(box, body.box)
+    return vehicle.touching and not was_touching

@@ -1,0 +1,83 @@
+"""Runs ticks: in one call for a small city, and in order of the map and on threads for a large."""
+
+import signal
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import cycle
+from threading import Barrier, current_thread, main_thread
+
+import numba
+import numpy as np
+
+from sim3d.engine.core.reorder import reorder_agents
+from sim3d.engine.core.tick import STAGES, Stage, advance
+from sim3d.engine.core.world import World
+
+AGENTS_PER_THREAD = 3000  # at least, or waking the threads costs what they save
+AGENT_STEPS_PER_CALL = 1_000_000  # Ctrl+C is heard between calls
+FIT_IN_CACHE = 3000  # agents
+REORDER_TICKS = 100
+UNSHARED = (Stage.BEGIN.value, Stage.SETTLE.value, Stage.BOOK.value)
+SHARED = (Stage.SENSE.value, Stage.MOVE.value, Stage.INDEX.value)
+
+
+class Runner:
+    """numba's own threads are left alone: they can end a program that forks, or has threads."""
+
+    def __init__(self, world: World) -> None:
+        self._worlds = [world]  # one for each thread
+
+    def run_some(self, ticks: int) -> int:
+        """Run as many of the ticks as take a moment. Returns how many that was."""
+        world, run = self._worlds[0], self._worlds[0].run[0]
+        agents, since = int(run["vehicle_slots"] + run["person_slots"]), run["tick"] % REORDER_TICKS
+        ticks = min(ticks, REORDER_TICKS - int(since), 1 + AGENT_STEPS_PER_CALL // (agents + 1))
+        if since == 0 and agents > FIT_IN_CACHE:
+            with _uninterrupted():
+                reorder_agents(world)
+        threads = min(numba.config.NUMBA_NUM_THREADS, agents // AGENTS_PER_THREAD)
+        if threads > 1:
+            with _uninterrupted():
+                self._run_together(ticks, threads)
+        else:
+            advance(world, Stage.BEGIN.value, ticks * STAGES, 0, 1)
+        return ticks
+
+    def _run_together(self, ticks: int, threads: int) -> None:
+        """The threads meet before each shared stage, and the last to come runs the one before."""
+        first, unshared = self._worlds[0], cycle(UNSHARED)
+        while len(self._worlds) < threads:
+            self._worlds.append(first.replacing(found=np.zeros_like(first.found)))
+        barrier = Barrier(threads, action=lambda: advance(first, next(unshared), 1, 0, 1))
+
+        def work(part: int) -> None:
+            for stage in SHARED * ticks:
+                barrier.wait()
+                advance(self._worlds[part], stage, 1, part, threads)
+
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                parts = [pool.submit(work, part) for part in range(threads)]
+            except RuntimeError:  # no more threads can be started, so none has begun
+                barrier.abort()
+                raise
+        for part in parts:
+            part.result()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl+C and its like until the world is whole. Only the main thread hears them."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    usual = {each: signal.getsignal(each) for each in numbers if callable(signal.getsignal(each))}
+    heard: list[int] = []
+    for each in usual:
+        signal.signal(each, lambda number, frame: heard.append(number))
+    try:
+        yield
+    finally:
+        for each, handler in usual.items():
+            signal.signal(each, handler)
+        for number in heard:
+            signal.raise_signal(number)

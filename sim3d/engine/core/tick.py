@@ -1,0 +1,84 @@
+"""One tick, in six stages.
+
+In a shared stage, each thread takes a part of the agents. It writes only their rows and notes,
+and `calls`, where all write the same. It reads nothing that the stage writes for another agent.
+Whatever touches the common books is noted, and done in the next stage by one thread in the order
+of slots. So threads change nothing in a run.
+"""
+
+from enum import IntEnum
+
+from sim3d.compiling import entry_point, kernel
+from sim3d.engine.conditions.obstacles import land_obstacles
+from sim3d.engine.conditions.weather_and_wear import step_weather
+from sim3d.engine.core.bodies import index_bodies
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.doors import let_someone_out
+from sim3d.engine.demand.gates import admit_at_gates
+from sim3d.engine.measures.tallies import measure
+from sim3d.engine.pedestrians import pedestrian_tick
+from sim3d.engine.routing.route_costs import refresh_routes
+from sim3d.engine.signals.controller import step_controller
+from sim3d.engine.vehicles import vehicle_tick
+
+
+class Stage(IntEnum):
+    BEGIN = 0
+    SENSE = 1  # shared
+    SETTLE = 2
+    MOVE = 3  # shared
+    BOOK = 4
+    INDEX = 5  # shared
+
+
+STAGES = len(Stage)
+
+
+@entry_point
+def advance(world: World, first: int, count: int, part: int, parts: int) -> None:
+    """Run so many stages from the `first`, going on into the next ticks."""
+    for step in range(first, first + count):
+        stage, run = step % STAGES, world.run[0]
+        vehicles = _share(run.vehicle_slots, part, parts)
+        people = _share(run.person_slots, part, parts)
+        if stage == Stage.BEGIN:
+            _begin(world)
+        elif stage == Stage.SENSE:
+            vehicle_tick.sense(world, vehicles)
+            pedestrian_tick.sense(world, people)
+        elif stage == Stage.SETTLE:
+            vehicle_tick.finish_thinking(world)
+            pedestrian_tick.settle(world)
+            vehicle_tick.settle(world)
+        elif stage == Stage.MOVE:
+            vehicle_tick.move(world, vehicles)
+            pedestrian_tick.move(world, people)
+        elif stage == Stage.BOOK:
+            _book(world)
+        else:
+            index_bodies(world, part, parts)
+
+
+@kernel
+def _share(slots: int, part: int, parts: int) -> range:
+    return range(slots * part // parts, slots * (part + 1) // parts)
+
+
+@kernel
+def _begin(world: World) -> None:
+    run = world.run[0]
+    run.tick, run.change_count = run.tick + 1, 0
+    for index in range(len(world.controllers)):
+        step_controller(world, index)
+    step_weather(world)
+    refresh_routes(world)
+
+
+@kernel
+def _book(world: World) -> None:
+    vehicle_tick.book(world)
+    pedestrian_tick.book(world)
+    admit_at_gates(world)
+    let_someone_out(world)
+    land_obstacles(world)
+    measure(world)

@@ -1,0 +1,1 @@
+"""Where agents come from, what they are bound for, and how they leave."""

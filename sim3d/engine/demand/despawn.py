@@ -1,0 +1,52 @@
+"""Takes a vehicle or a person out of the city, and out of every book that names them."""
+
+from sim3d.compiling import NONE, kernel
+from sim3d.engine.core import linked_lists
+from sim3d.engine.core.path_geometry import to_line
+from sim3d.engine.core.world import World
+from sim3d.engine.junctions.grants import end_promise, held_turn
+from sim3d.engine.pedestrians.kerbs import leave_spot
+from sim3d.engine.transit.passengers import end_journey, leave_bus
+from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+
+
+@kernel
+def drop_vehicle(world: World, slot: int) -> None:
+    """Anyone still on a bus ends their journey with it."""
+    run, vehicle, links = world.run[0], world.vehicles[slot], world.lane_links
+    if to_line(world, vehicle) >= 0:
+        linked_lists.remove(world.lane_queues[vehicle.lane], links, slot)
+    if vehicle.shift != 0 or vehicle.passing.aside != 0:
+        shadow = slot + run.capacity
+        linked_lists.remove(world.lane_queues[world.vehicles[shadow].lane], links, shadow)
+    if vehicle.granted or vehicle.clearing:
+        linked_lists.remove(world.turn_queues[held_turn(vehicle)], world.turn_links, slot)
+    if vehicle.granted:
+        end_promise(world, vehicle)
+    for rider in range(run.person_slots if vehicle.service.passengers else 0):
+        if world.people[rider].id != NONE and world.people[rider].bus == slot:
+            drop_person(world, rider)
+    vehicle.id = vehicle.rival = NONE
+    world.first_free[0].vehicle = min(world.first_free[0].vehicle, slot)
+    run.vehicle_count -= 1
+    run.resident_count -= vehicle.stream == NONE or vehicle.line != NONE
+    run.trips_done += 1
+    run.stored -= vehicle.length + STORAGE_GAP_M
+
+
+@kernel
+def drop_person(world: World, slot: int) -> None:
+    run, person = world.run[0], world.people[slot]
+    if person.bus != NONE:
+        leave_bus(world, person)
+    if person.spot != NONE:
+        leave_spot(world, person)
+    if person.companion != NONE:
+        world.people[person.companion].companion = NONE
+    if run.awaiting == slot:
+        run.awaiting = NONE
+    end_journey(world, person)
+    person.id = NONE
+    world.first_free[0].person = min(world.first_free[0].person, slot)
+    run.person_count -= 1
+    run.people_left += 1

@@ -1,0 +1,78 @@
+"""People come out of doors, alone or in pairs, as others go in or get on a bus."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.rng import Purpose, uniform
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.errands import choose_errand
+from sim3d.engine.demand.spawn import admit_person, prepare_person
+from sim3d.engine.pedestrians.corridors import EDGE_M
+from sim3d.engine.pedestrians.steering import has_room_at
+from sim3d.engine.routing.wayfinding import choose_kerb
+from sim3d.network.walkways.doors import DEPTH_M
+
+FIRST_KEY = 1 << 62  # clear of the population's keys and the streams'
+DOOR_DRAWS = 4
+ABREAST_M = 0.62
+GOES_ALONE_M = 10.0  # if no companion has come by then
+
+
+@kernel
+def let_someone_out(world: World) -> None:
+    """One a tick at most, since the spatial index does not show a newcomer until the next."""
+    run = world.run[0]
+    if run.awaiting != NONE and world.people[run.awaiting].distance > GOES_ALONE_M:
+        run.awaiting = NONE
+    if run.people_indoors <= 0 or run.person_count + run.rider_count == len(world.people):
+        return
+    slot = prepare_person(world, FIRST_KEY + run.people_come_out, NONE)
+    person, door = world.people[slot], run.awaited_door
+    for draw in range(DOOR_DRAWS):
+        if run.awaiting == NONE:
+            number = uniform(world, person.key, Purpose.GATE, DOOR_DRAWS * run.tick + draw)
+            door = int(number * len(world.doors))
+        if _stand_in(world, person, world.doors[door]):
+            run.people_indoors, run.people_come_out = (
+                run.people_indoors - 1,
+                run.people_come_out + 1,
+            )
+            run.awaited_door = door
+            begin_errand(world, slot)
+            admit_person(world, slot)
+            return
+
+
+@kernel
+def _stand_in(world: World, person: Record, door: Record) -> bool:
+    box = person.box
+    box.x, box.y, box.z = door.x - door.dx * DEPTH_M, door.y - door.dy * DEPTH_M, 0.0
+    box.dx, box.dy = door.dx, door.dy
+    person.sidewalk, person.along, person.in_doorway = door.sidewalk, door.along, True
+    return has_room_at(world, box)
+
+
+@kernel
+def begin_errand(world: World, slot: int) -> None:
+    """Join whoever awaits a companion; or else choose an errand, and perhaps await one."""
+    run, person = world.run[0], world.people[slot]
+    person.is_replaced = True
+    if run.awaiting != NONE:
+        _join(world, slot, run.awaiting)
+        run.awaiting = NONE
+    else:
+        choose_errand(world, person)
+        if person.door != NONE and uniform(world, person.key, Purpose.PAIR, 0) < run.pair_share:
+            run.awaiting, person.keeps_right = slot, 1.0
+    choose_kerb(world, person, NONE)
+
+
+@kernel
+def _join(world: World, slot: int, first_slot: int) -> None:
+    person, first = world.people[slot], world.people[first_slot]
+    person.companion, first.companion = first_slot, slot
+    person.door, person.call, person.last_call = first.door, first.call, first.last_call
+    person.pace, person.is_slow = first.pace, first.is_slow
+    person.to_go = world.run[0].errand_reach
+    person.keeps_right = 1 - ABREAST_M / (
+        world.sidewalks[person.sidewalk].half_width - EDGE_M - 0.1
+    )
+    world.run[0].pairs += 1

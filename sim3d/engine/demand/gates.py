@@ -1,0 +1,167 @@
+"""The map's edge: the population is topped up, and streams of arrivals come in."""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.rng import Purpose, exponential, uniform
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.spawn import (
+    admit_person,
+    admit_vehicle,
+    kind_of,
+    prepare_person,
+    prepare_vehicle,
+    set_down,
+    stand,
+)
+from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.routing.route_choice import choose_turn
+from sim3d.engine.routing.wayfinding import head_for_goal
+from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.geometry.index import ANY_SORT, gather
+
+ENTRY_SHARE = 0.6  # of an entry lane that the population may fill
+BUS_ALLOWANCE = 1.1  # or in a full city, cars would take every place first
+PERSON_ENTRY_M = 0.5
+PERSON_ROOM_M = 0.6
+
+
+@kernel
+def admit_at_gates(world: World) -> None:
+    for stream in range(len(world.streams)):
+        _arrive(world, stream)
+    _top_up(world)
+    for line in range(len(world.gate_lines)):
+        if world.gate_lines[line] != NONE:
+            _serve(world, world.gate_lines[line])
+            world.gate_lines[line] = NONE
+
+
+@kernel
+def _top_up(world: World) -> None:
+    run, gates = world.run[0], len(world.gates)
+    first = int(gates * uniform(world, run.vehicles_made, Purpose.GATE, 0))
+    for step in range(gates):
+        if run.resident_count >= run.wanted_vehicles:
+            return
+        gate = (first + step) % gates
+        way, waiting = world.gates[gate].entry_way, world.gate_lines[2 * gate]
+        if way != NONE and not _is_of_buses(world, waiting):
+            _let_in_vehicle(world, way, run.vehicles_made, NONE)
+    run.held_back_time += (run.wanted_vehicles - run.resident_count) * run.dt
+
+
+@kernel
+def _is_of_buses(world: World, stream: int) -> bool:
+    return stream != NONE and world.streams[stream].line != NONE
+
+
+@kernel
+def arrival_gap(world: World, stream: int, number: int) -> float:
+    """The time from one arrival of a stream to the next: a headway, or one left to chance."""
+    row = world.streams[stream]
+    if row.line != NONE:
+        return world.lines[row.line].headway if number else 0.0
+    draw = exponential(world, stream, Purpose.ARRIVAL, number)
+    if not row.each_second:
+        return draw / row.rate
+    return 1.0 if row.rate >= 1 else 1 + draw // -math.log1p(-row.rate)  # geometric
+
+
+@kernel
+def _arrive(world: World, stream: int) -> None:
+    run, state = world.run[0], world.stream_states[stream]
+    while state.next_arrival <= min(run.tick * run.dt, world.streams[stream].end):
+        state.arrived += 1
+        state.next_arrival += arrival_gap(world, stream, state.arrived)
+    if state.arrived > state.entered:
+        state.waiting_time += (state.arrived - state.entered) * run.dt
+        state.most_waiting = max(state.most_waiting, state.arrived - state.entered - 1)
+        line = 2 * world.streams[stream].gate + world.streams[stream].is_people
+        first = world.gate_lines[line]
+        if first == NONE or state.oldest_arrival < world.stream_states[first].oldest_arrival:
+            world.gate_lines[line] = stream
+
+
+@kernel
+def _serve(world: World, index: int) -> None:
+    """Let in the one who has waited longest in a stream, if there is room."""
+    run, stream, state = world.run[0], world.streams[index], world.stream_states[index]
+    key, gate = (index + 1) << 32 | state.entered, world.gates[stream.gate]
+    waited = (math.floor((run.tick * run.dt - state.oldest_arrival) / run.dt) + 1) * run.dt
+    if stream.is_people:
+        if not _let_in_person(world, gate, key, index):
+            return
+    else:
+        slot = _let_in_vehicle(world, gate.entry_way, key, index)
+        if slot == NONE:
+            return
+        world.vehicles[slot].delay = waited - run.dt
+    state.entered += 1
+    state.waiting_time -= waited
+    state.gate_time += waited - run.dt
+    state.oldest_arrival += arrival_gap(world, index, state.entered)
+
+
+@kernel
+def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
+    """Returns the slot, or NONE. Entries are metered, so that the streets never fill."""
+    run = world.run[0]
+    storage = run.storage * (BUS_ALLOWANCE if _is_of_buses(world, stream) else 1.0)
+    if run.stored > storage or run.vehicle_count == run.capacity:
+        return NONE
+    slot = prepare_vehicle(world, key, kind_of(world, key, stream), stream)
+    vehicle = world.vehicles[slot]
+    set_down(world, vehicle, world.ways[way].first_lane, vehicle.length)
+    vehicle.lane = _entry_lane(world, vehicle, world.ways[way])
+    choose_turn(world, vehicle)
+    last = world.lane_queues[vehicle.lane].last
+    if last != NONE:
+        other = world.vehicles[last]
+        gap = other.along - other.length - vehicle.length
+        if gap < STORAGE_GAP_M + vehicle.headway * other.speed:
+            return NONE
+    room, taken = room_on(world, vehicle.lane, NONE)
+    is_metered = stream == NONE and taken > ENTRY_SHARE * world.lanes[vehicle.lane].path.length
+    if is_metered or room < vehicle.length or not admit_vehicle(world, slot, math.inf):
+        return NONE
+    return slot
+
+
+@kernel
+def _entry_lane(world: World, vehicle: Record, way: Record) -> int:
+    """The emptiest of the open lanes that are best placed for the driver's first movement."""
+    chosen, best = NONE, -math.inf
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        last = world.lane_queues[lane].last
+        free = 1000.0 if last == NONE else min(world.vehicles[last].along, 1000.0)
+        vehicle.lane = lane
+        choose_turn(world, vehicle)
+        appeal = free - 1e4 * abs(vehicle.lanes_over)
+        if world.lanes[lane].opens_at == 0 and appeal > best:
+            chosen, best = lane, appeal
+    return chosen
+
+
+@kernel
+def _let_in_person(world: World, gate: Record, key: int, stream: int) -> bool:
+    """On either side of the road, if both lead to the goal."""
+    if world.run[0].person_count + world.run[0].rider_count == len(world.people):
+        return False
+    slot = prepare_person(world, key, stream)
+    person, first = world.people[slot], int(2 * uniform(world, key, Purpose.GATE, 0))
+    for end in (first, 1 - first):
+        person.sidewalk = gate.sidewalks[end]
+        if person.sidewalk == NONE:
+            continue
+        length = world.sidewalks[person.sidewalk].path.length
+        person.along = length - PERSON_ENTRY_M if end else PERSON_ENTRY_M
+        person.direction = -1.0 if end else 1.0
+        if head_for_goal(world, person) < math.inf:
+            stand(world, person, math.nan)
+            centre = person.box.x, person.box.y, person.box.z
+            if gather(world, ANY_SORT, centre, PERSON_ROOM_M, PERSON_ROOM_M):
+                return False
+            admit_person(world, slot)
+            return True
+    return False

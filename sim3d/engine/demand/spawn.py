@@ -1,0 +1,214 @@
+"""Makes a vehicle or a person, and puts them on the street if they fit."""
+
+import math
+
+from sim3d.compiling import NONE, Record, Table, kernel
+from sim3d.engine.conditions.incidents import draw_risks
+from sim3d.engine.core import linked_lists, state_machines
+from sim3d.engine.core.path_geometry import lay_body, to_line
+from sim3d.engine.core.rng import Purpose, normal, uniform
+from sim3d.engine.core.world import Cause, Incident, World
+from sim3d.engine.pedestrians.corridors import own_line, point_ahead, sidewalk_place
+from sim3d.engine.routing.route_choice import begin_lane, to_stop
+from sim3d.engine.routing.route_costs import cost_from
+from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M, stopping_distance
+from sim3d.engine.vehicles.car_following import find_leaders
+from sim3d.engine.vehicles.lateral import neighbours
+from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
+from sim3d.engine.vehicles.motion import bend_speed
+from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
+from sim3d.network.vehicle_kinds import PERSON_LENGTH_M, PERSON_WIDTH_M
+
+ENTRY_BRAKING_MPS2 = 1.2  # a newcomer arrives slowly enough to stop this gently
+WALKING_MPS, WALKING_SD_MPS = 1.34, 0.26  # Weidmann
+SLOWEST_MPS, FASTEST_MPS = 0.8, 1.9
+FRAIL_MPS, SLOW_MPS = 0.65, 0.9  # the range of slow walkers
+
+
+@kernel
+def pick(shares: Table, number: float) -> int:
+    """The index that a number in [0, 1) falls on, among shares that add up to 1."""
+    chosen = 0
+    for index in range(len(shares)):
+        if number >= 0 and shares[index] > 0:
+            chosen = index
+        number -= shares[index]
+    return chosen
+
+
+@kernel
+def kind_of(world: World, key: int, stream: int) -> int:
+    number = uniform(world, key, Purpose.KIND, 0)
+    return (
+        pick(world.run[0].mix, number)
+        if stream == NONE
+        else pick(world.streams[stream].mix, number)
+    )
+
+
+@kernel
+def goal_of(world: World, key: int, stream: Record) -> int:
+    number, goal = uniform(world, key, Purpose.GOAL, 0), NONE
+    for index in range(stream.first_goal, stream.first_goal + stream.goal_count):
+        if number >= 0:
+            goal = world.goals[index].gate
+        number -= world.goals[index].share
+    return goal
+
+
+@kernel
+def _any_goal(world: World, key: int, lane: int) -> int:
+    """A gate that can be reached from a lane, at random; its own gate only if there is no other."""
+    goal, best, way = NONE, -math.inf, world.lanes[lane].way
+    for gate in range(len(world.gates)):
+        appeal = uniform(world, key, Purpose.GOAL, gate) - (world.gates[gate].entry_way == way)
+        if appeal > best and cost_from(world, gate, lane) < math.inf:
+            goal, best = gate, appeal
+    return goal
+
+
+@kernel
+def _free_slot(agents: Table, slot: int) -> int:
+    while agents[slot].id != NONE:
+        slot += 1
+    return slot
+
+
+@kernel
+def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
+    """Fill a free slot with a vehicle and its driver, who have no place yet."""
+    run, free = world.run[0], world.first_free[0]
+    start = free.vehicle if run.vehicle_count < run.vehicle_slots else run.vehicle_slots
+    slot = free.vehicle = _free_slot(world.vehicles, start)
+    vehicle, build = world.vehicles[slot], world.kinds[kind]
+    vehicle.key, vehicle.kind, vehicle.stream, vehicle.length = key, kind, stream, build.length
+    vehicle.box.half_length, vehicle.box.half_width = build.length / 2, build.width / 2
+    boldness = uniform(world, key, Purpose.DRIVER, 0)
+    vehicle.eagerness = 0.88 + 0.17 * uniform(world, key, Purpose.DRIVER, 1)
+    vehicle.headway = 1.35 - 0.4 * boldness
+    vehicle.top_acceleration = build.acceleration * (0.85 + 0.3 * boldness)
+    vehicle.braking = build.braking * (0.9 + 0.2 * boldness)
+    vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
+    vehicle.last_turn = vehicle.rival = vehicle.hazard = NONE
+    vehicle.hazard_gap, vehicle.halt_gap, vehicle.refusal = NOTHING_M, NOTHING_M, Cause.NONE.value
+    vehicle.choices, vehicle.changed_at = 0, world.run[0].tick
+    vehicle.granted = vehicle.clearing = vehicle.touching = vehicle.recovering = False
+    vehicle.hazard_is_fixed = vehicle.knows_wet = False
+    vehicle.passing.aside, vehicle.pull_in.aside, vehicle.known_quality = 0.0, 0.0, 1.0
+    vehicle.incident, vehicle.incident_count = Incident.NONE.value, 0
+    draw_risks(world, vehicle)
+    _prepare_service(world, vehicle)
+    return slot
+
+
+@kernel
+def _prepare_service(world: World, vehicle: Record) -> None:
+    """The bus of a line has a chart of its own."""
+    run, service = world.run[0], vehicle.service
+    vehicle.line = NONE if vehicle.stream == NONE else world.streams[vehicle.stream].line
+    vehicle.stop, service.passengers, service.doors = NONE, 0, 0.0
+    service.left_at = service.wanted_at = service.boarded_at = service.alighted_at = run.tick
+    if vehicle.line == NONE:
+        state_machines.start(world, vehicle.mind, run.first_vehicle_state)
+    else:
+        service.call = world.lines[vehicle.line].first_call
+        state_machines.start(world, vehicle.mind, run.first_bus_state)
+
+
+@kernel
+def set_down(world: World, vehicle: Record, lane: int, along: float) -> None:
+    """Give a prepared vehicle a goal, a lane and a choice of movement."""
+    if vehicle.stream != NONE:
+        vehicle.goal = goal_of(world, vehicle.key, world.streams[vehicle.stream])
+    else:
+        vehicle.goal = _any_goal(world, vehicle.key, lane) if world.run[0].has_trips else NONE
+    begin_lane(world, vehicle, lane, along)
+
+
+@kernel
+def admit_vehicle(world: World, slot: int, speed: float) -> bool:
+    """Put a vehicle on its lane, no faster than is comfortable there, if it fits."""
+    run, vehicle = world.run[0], world.vehicles[slot]
+    vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
+    queue = world.lane_queues[vehicle.lane]
+    ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
+    linked_lists.insert_behind(queue, world.lane_links, slot, ahead)
+    find_leaders(world, slot)
+    tail = vehicle.along - vehicle.length
+    sight = stopping_distance(world.lanes[vehicle.lane].speed_limit, ENTRY_BRAKING_MPS2)
+    clear = cast_beam(world, vehicle, tail, vehicle.along + sight).distance - vehicle.length
+    if min(vehicle.leader_gap, clear) < STORAGE_GAP_M - 0.5:
+        linked_lists.remove(queue, world.lane_links, slot)
+        return False
+    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.eagerness
+    vehicle.free_speed = min(wanted, bend_speed(world, vehicle))
+    vehicle.speed = min(min(speed, vehicle.free_speed), _comfortable_speed(world, vehicle, clear))
+    vehicle.id = run.next_id
+    run.next_id += 1
+    run.vehicle_count += 1
+    run.vehicle_slots = max(run.vehicle_slots, slot + 1)
+    run.stored += vehicle.length + STORAGE_GAP_M
+    run.vehicles_made += vehicle.stream == NONE
+    run.resident_count += vehicle.stream == NONE or vehicle.line != NONE
+    return True
+
+
+@kernel
+def _comfortable_speed(world: World, vehicle: Record, clear: float) -> float:
+    gap = max(vehicle.leader_gap - STORAGE_GAP_M, 0.0)
+    room = min(
+        clear - STORAGE_GAP_M, gap + stopping_distance(vehicle.leader_speed, ENTRY_BRAKING_MPS2)
+    )
+    if vehicle.turn != NONE:
+        room = min(room, 1.4 * (to_line(world, vehicle) - LINE_GAP_M))
+    if vehicle.stop != NONE:
+        room = min(room, to_stop(world, vehicle) - 1)
+    if vehicle.lanes_over != 0 and waiting_place(world, vehicle) > vehicle.along:
+        room = min(room, 1.8 * (waiting_place(world, vehicle) - vehicle.along))
+    return min(math.sqrt(2 * ENTRY_BRAKING_MPS2 * max(room, 0.0)), gap / vehicle.headway)
+
+
+@kernel
+def prepare_person(world: World, key: int, stream: int) -> int:
+    """Fill a free slot with a person who has no place yet."""
+    run, free = world.run[0], world.first_free[0]
+    has_gaps = run.person_count + run.rider_count < run.person_slots
+    slot = free.person = _free_slot(world.people, free.person if has_gaps else run.person_slots)
+    person = world.people[slot]
+    person.key, person.stream = key, stream
+    person.goal = NONE if stream == NONE else goal_of(world, key, world.streams[stream])
+    pace = WALKING_MPS + WALKING_SD_MPS * normal(world, key, Purpose.PACE)
+    person.pace = min(max(pace, SLOWEST_MPS), FASTEST_MPS)
+    person.is_slow = uniform(world, key, Purpose.SLOW, 0) < run.slow_share
+    if person.is_slow:
+        person.pace = FRAIL_MPS + (SLOW_MPS - FRAIL_MPS) * uniform(world, key, Purpose.SLOW, 1)
+    person.keeps_right = 1.1 * uniform(world, key, Purpose.LINE, 0) - 0.1
+    person.spot, person.choices, person.stalled = NONE, 0, 0.0
+    person.vx = person.vy = person.speed = person.distance = person.kerb_wait = 0.0
+    person.box.half_length, person.box.half_width = PERSON_LENGTH_M / 2, PERSON_WIDTH_M / 2
+    person.door = person.companion = person.call = person.place = person.bus = NONE
+    person.in_doorway = person.takes_bus = person.is_replaced = False
+    person.granted = person.on_road = person.at_kerb = False
+    state_machines.start(world, person.mind, run.first_person_state)
+    return slot
+
+
+@kernel
+def stand(world: World, person: Record, left: float) -> None:
+    """Stand a person on their sidewalk: at an offset, or with NaN on their own line."""
+    place, box = sidewalk_place(world, world.sidewalks[person.sidewalk], person.along), person.box
+    box.x, box.y = point_ahead(
+        world, person, 0.0, own_line(world, person) if math.isnan(left) else left
+    )
+    box.z, box.dx, box.dy = place.z, place.dx * person.direction, place.dy * person.direction
+
+
+@kernel
+def admit_person(world: World, slot: int) -> None:
+    run, person = world.run[0], world.people[slot]
+    person.id = run.next_id
+    run.next_id += 1
+    run.person_count += 1
+    run.person_slots = max(run.person_slots, slot + 1)
+    run.people_made += person.stream == NONE and not person.in_doorway
+    run.slow_people += person.is_slow

@@ -1,0 +1,1 @@
+"""Walking: sensing, steering round others, and waiting at kerbs."""

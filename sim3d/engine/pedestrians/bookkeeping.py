@@ -1,0 +1,105 @@
+"""Where a person's step can bring them: on or off the road, to a door, or to a sidewalk's end."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.despawn import drop_person
+from sim3d.engine.demand.errands import choose_errand
+from sim3d.engine.pedestrians.corridors import (
+    EDGE_M,
+    corridor_of,
+    from_kerb,
+    to_end,
+    to_kerb,
+    update_along,
+)
+from sim3d.engine.pedestrians.kerbs import leave_spot
+from sim3d.engine.routing.wayfinding import choose_kerb, has_goal, set_out
+from sim3d.engine.transit.passengers import alight
+from sim3d.machines.pedestrian import Behaviour
+from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
+from sim3d.network.walkways.doors import DEPTH_M
+
+TURN_ROUND_M = 1.0  # before a sidewalk's end
+INSIDE_M = 0.2
+SHUT_OUT_S = 30.0
+
+
+@kernel
+def has_arrived(world: World, person: Record) -> bool:
+    if person.granted:
+        return _has_stepped_off(world, person) or _is_across(world, person)
+    return _is_going_in(person) or (to_end(world, person) < TURN_ROUND_M and person.spot == NONE)
+
+
+@kernel
+def book_arrival(world: World, slot: int) -> None:
+    person = world.people[slot]
+    if person.bus != NONE:
+        alight(world, person)
+    elif person.granted:
+        if _has_stepped_off(world, person):
+            _leave_kerb(world, person)
+        if _is_across(world, person):
+            _reach_far_kerb(world, person)
+    elif _is_going_in(person):
+        _try_door(world, slot)
+    else:
+        _reach_end(world, slot)
+
+
+@kernel
+def _has_stepped_off(world: World, person: Record) -> bool:
+    return not person.on_road and from_kerb(world.kerbs[person.kerb], person.box)[0] > 0
+
+
+@kernel
+def _is_across(world: World, person: Record) -> bool:
+    kerb = world.kerbs[person.kerb]
+    return from_kerb(kerb, person.box)[0] > world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M
+
+
+@kernel
+def _is_going_in(person: Record) -> bool:
+    return person.mind.behaviour == Behaviour.GO_IN and person.door != NONE
+
+
+@kernel
+def _leave_kerb(world: World, person: Record) -> None:
+    tally = world.crosswalk_tallies[world.kerbs[person.kerb].crosswalk]
+    tally.volume += 1
+    tally.wait += person.kerb_wait
+    person.on_road, person.kerb_wait = True, 0.0
+    leave_spot(world, person)
+
+
+@kernel
+def _reach_far_kerb(world: World, person: Record) -> None:
+    far = world.kerbs[person.kerb].far_kerb
+    person.granted = person.on_road = False
+    person.sidewalk, person.along = world.kerbs[far].sidewalk, world.kerbs[far].along
+    update_along(world, person)
+    set_out(world, person, far)
+
+
+@kernel
+def _try_door(world: World, slot: int) -> None:
+    run, person = world.run[0], world.people[slot]
+    corridor = corridor_of(world, person)
+    if corridor.offset * person.direction > corridor.half_width + EDGE_M + DEPTH_M - INSIDE_M:
+        drop_person(world, slot)
+        run.errands_done += 1
+        run.people_indoors += person.is_replaced
+    elif person.mind.ticks * run.dt > SHUT_OUT_S:
+        choose_errand(world, person)
+        choose_kerb(world, person, NONE)
+
+
+@kernel
+def _reach_end(world: World, slot: int) -> None:
+    person = world.people[slot]
+    sidewalk = world.sidewalks[person.sidewalk]
+    gate = sidewalk.end_gate if person.direction > 0 else sidewalk.start_gate
+    if gate != NONE and gate == person.goal:
+        drop_person(world, slot)
+    elif not has_goal(person) or person.kerb == NONE or to_kerb(world, person) < 0:
+        person.direction = -person.direction

@@ -1,0 +1,184 @@
+"""Where a person may walk: a sidewalk, or a crosswalk while holding a grant for it."""
+
+import math
+from typing import NamedTuple
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.path_geometry import Place, place_on
+from sim3d.engine.core.world import World
+from sim3d.machines.pedestrian import Behaviour
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, VERGE_M
+from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
+from sim3d.network.walkways.doors import DEPTH_M
+
+EDGE_M = 0.28  # from a person's centre to the edge of the paving
+DOORWAY_HALF_M = 0.5
+CROSSWALK_HALF_M = CROSSWALK_WIDTH_M / 2 - EDGE_M
+
+
+class Corridor(NamedTuple):
+    """The direction of travel where a person stands, and how far they may step each way."""
+
+    dx: float
+    dy: float
+    offset: float  # to the left of the middle
+    half_width: float  # of the part that is walked along
+    ahead: float
+    back: float
+    left: float
+    right: float
+
+
+@kernel
+def _within(sidewalk: Record, along: float) -> float:
+    """A distance brought onto a sidewalk: round a loop, or back to the nearer end."""
+    length = sidewalk.path.length
+    if along < 0 or along > length:
+        along = along % length if sidewalk.is_loop else min(max(along, 0.0), length)
+    return along
+
+
+@kernel
+def sidewalk_place(world: World, sidewalk: Record, along: float) -> Place:
+    return place_on(world, sidewalk.path, _within(sidewalk, along))
+
+
+@kernel
+def from_kerb(kerb: Record, box: Record) -> tuple[float, float]:
+    """How far a box is out into the road, and to the left of the crosswalk's middle."""
+    x, y = box.x - kerb.x, box.y - kerb.y
+    return x * kerb.dx + y * kerb.dy, y * kerb.dx - x * kerb.dy
+
+
+@kernel
+def kerb_point(kerb: Record, out: float, left: float) -> tuple[float, float]:
+    return kerb.x + kerb.dx * out - kerb.dy * left, kerb.y + kerb.dy * out + kerb.dx * left
+
+
+@kernel
+def corridor_of(world: World, person: Record) -> Corridor:
+    return _crosswalk(world, person) if person.granted else _sidewalk(world, person)
+
+
+@kernel
+def point_ahead(world: World, person: Record, ahead: float, left: float) -> tuple[float, float]:
+    """A point farther along the person's corridor, at an offset to the left of its middle."""
+    if person.granted:
+        kerb = world.kerbs[person.kerb]
+        return kerb_point(kerb, from_kerb(kerb, person.box)[0] + ahead, left)
+    along = person.along + person.direction * ahead
+    place = sidewalk_place(world, world.sidewalks[person.sidewalk], along)
+    return (
+        place.x - place.dy * left * person.direction,
+        place.y + place.dx * left * person.direction,
+    )
+
+
+@kernel
+def beside_sidewalk(
+    world: World, person: Record, along: float, inward: float
+) -> tuple[float, float, float]:
+    """A point by the person's sidewalk, at an offset from its middle away from the road."""
+    place = sidewalk_place(world, world.sidewalks[person.sidewalk], along)
+    return place.x - place.dy * inward, place.y + place.dx * inward, place.z
+
+
+@kernel
+def verge_line(world: World, person: Record) -> float:
+    """The offset at which people stand by the kerb."""
+    return KERB_MARGIN_M - VERGE_M - world.sidewalks[person.sidewalk].half_width
+
+
+@kernel
+def is_closed(world: World, kerb: int) -> bool:
+    """Whether the signal plan that is running never gives WALK here."""
+    signal = world.crosswalks[world.kerbs[kerb].crosswalk].signal
+    if signal == NONE:
+        return False
+    controller = world.signals[signal].controller
+    place = signal - world.controllers[controller].first_signal
+    return not world.controller_states[controller].served >> place & 1
+
+
+@kernel
+def own_line(world: World, person: Record) -> float:
+    """The offset to the left at which the person likes to walk."""
+    if person.granted:
+        return person.crossing_line
+    return -person.keeps_right * (world.sidewalks[person.sidewalk].half_width - EDGE_M - 0.1)
+
+
+@kernel
+def to_kerb(world: World, person: Record) -> float:
+    """The distance along the sidewalk to the chosen kerb; negative just after passing it."""
+    return way_to(world, person, world.kerbs[person.kerb].along) * person.direction
+
+
+@kernel
+def to_end(world: World, person: Record) -> float:
+    """How much farther the person's sidewalk lets them walk."""
+    sidewalk = world.sidewalks[person.sidewalk]
+    left = sidewalk.path.length - person.along if person.direction > 0 else person.along
+    return math.inf if sidewalk.is_loop else left - EDGE_M
+
+
+@kernel
+def way_to(world: World, person: Record, along: float) -> float:
+    """The shorter distance to a place on the person's sidewalk, in the sidewalk's direction."""
+    return way_between(world.sidewalks[person.sidewalk], person.along, along)
+
+
+@kernel
+def way_between(sidewalk: Record, start: float, end: float) -> float:
+    distance = end - start
+    if sidewalk.is_loop:
+        distance -= sidewalk.path.length * math.floor(distance / sidewalk.path.length + 0.5)
+    return distance
+
+
+@kernel
+def update_along(world: World, person: Record) -> None:
+    """Bring the person's place on the sidewalk up to date with their position."""
+    sidewalk = world.sidewalks[person.sidewalk]
+    place = sidewalk_place(world, sidewalk, person.along)
+    along = person.along + (person.box.x - place.x) * place.dx + (person.box.y - place.y) * place.dy
+    person.along, person.box.z = _within(sidewalk, along), place.z
+
+
+@kernel
+def is_at_bus_stop(person: Record) -> bool:
+    behaviour = person.mind.behaviour
+    is_staying = behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD
+    return is_staying and person.place != NONE
+
+
+@kernel
+def _sidewalk(world: World, person: Record) -> Corridor:
+    sidewalk = world.sidewalks[person.sidewalk]
+    place = sidewalk_place(world, sidewalk, person.along)
+    inward = (person.box.y - place.y) * place.dx - (person.box.x - place.x) * place.dy
+    half = sidewalk.half_width - EDGE_M
+    wall_side, road_side = half - inward, half + inward
+    is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
+    if is_by_crosswalk or is_at_bus_stop(person):
+        road_side += VERGE_M + EDGE_M - KERB_MARGIN_M
+    if person.mind.behaviour == Behaviour.GO_IN and person.door != NONE:
+        is_at_door = abs(way_to(world, person, world.doors[person.door].along)) < DOORWAY_HALF_M
+        wall_side += (DEPTH_M + EDGE_M) * is_at_door
+    onward = backward = math.inf
+    if not sidewalk.is_loop:
+        onward, backward = sidewalk.path.length - person.along - EDGE_M, person.along - EDGE_M
+    if person.direction > 0:
+        return Corridor(place.dx, place.dy, inward, half, onward, backward, wall_side, road_side)
+    return Corridor(-place.dx, -place.dy, -inward, half, backward, onward, road_side, wall_side)
+
+
+@kernel
+def _crosswalk(world: World, person: Record) -> Corridor:
+    kerb, half = world.kerbs[person.kerb], CROSSWALK_HALF_M
+    out, left = from_kerb(kerb, person.box)
+    may_step_off = person.mind.behaviour == Behaviour.CROSS and abs(left) < half + 0.05
+    ahead = math.inf if person.on_road or may_step_off else -KERB_MARGIN_M - out
+    depth = VERGE_M + 2 * world.sidewalks[kerb.sidewalk].half_width - EDGE_M
+    back = out - 0.01 if person.on_road else out + depth  # nobody steps off the kerb twice
+    return Corridor(kerb.dx, kerb.dy, left, half, ahead, back, half - left, half + left)

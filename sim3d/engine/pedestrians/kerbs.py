@@ -1,0 +1,190 @@
+"""Gathering at the kerb, and the grants that let people onto a crosswalk."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.rng import Purpose, uniform
+from sim3d.engine.core.world import Aspect, Cause, World
+from sim3d.engine.junctions.grants import holder_of_crosswalk
+from sim3d.engine.junctions.right_of_way import vehicle_to_let_by
+from sim3d.engine.pedestrians.corridors import from_kerb, is_closed, kerb_point, to_kerb
+from sim3d.engine.routing.wayfinding import choose_kerb, face_the_way, has_goal
+from sim3d.machines.pedestrian import Behaviour, Percept
+from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
+
+# People wait in rows on the right of the crosswalk, which leaves its left to those arriving.
+SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
+SPOT_ROW_M = 0.68
+SPOT_JITTER_M = 0.08
+NEVER_S = 1e6
+STEP_OFF_S = 6.0
+PASSAGE_M = 1.1  # kept free behind the last row
+
+
+@kernel
+def free_spot(world: World, kerb: int) -> int:
+    depth = VERGE_M + 2 * world.sidewalks[world.kerbs[kerb].sidewalk].half_width
+    rows = min(int((depth - KERB_MARGIN_M - PASSAGE_M) / SPOT_ROW_M) + 1, 8)
+    for spot in range(rows * len(SPOT_LINES_M)):
+        if not world.taken_spots[kerb] >> spot & 1:
+            return spot
+    return NONE
+
+
+@kernel
+def spot_point(world: World, person: Record) -> tuple[float, float]:
+    row = person.spot // len(SPOT_LINES_M)
+    back = SPOT_JITTER_M * uniform(world, person.key, Purpose.SPOT, person.choices)
+    out = -KERB_MARGIN_M - 0.05 - row * SPOT_ROW_M - back
+    return kerb_point(world.kerbs[person.kerb], out, person.crossing_line)
+
+
+@kernel
+def take_spot(world: World, person: Record) -> None:
+    person.spot = free_spot(world, person.kerb)
+    if person.spot != NONE:
+        world.taken_spots[person.kerb] |= 1 << person.spot
+        person.crossing_line = SPOT_LINES_M[person.spot % len(SPOT_LINES_M)]
+
+
+@kernel
+def leave_spot(world: World, person: Record) -> None:
+    world.taken_spots[person.kerb] &= ~(1 << person.spot)
+    person.spot, person.at_kerb, person.waited = NONE, False, 0.0
+
+
+@kernel
+def clear_crosswalks(world: World) -> None:
+    """Who uses each, and who waits for it, is worked out afresh in every tick."""
+    for index in range(len(world.crosswalk_uses)):
+        use = world.crosswalk_uses[index]
+        use.user = use.waiter = NONE
+        use.waited = use.clear_in = 0.0
+
+
+@kernel
+def wait_at_kerb(world: World, person: Record) -> None:
+    """Count the wait of someone who stands there, and press the button."""
+    if person.granted or not person.at_kerb or not _makes_for_kerb(person):
+        return
+    signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
+    if signal != NONE and world.aspects[signal] != Aspect.WALK:
+        world.calls[signal] = world.run[0].tick
+    if person.mind.behaviour == Behaviour.ASK_TO_CROSS:
+        person.waited += world.run[0].dt
+    else:
+        person.kerb_wait += world.run[0].dt
+
+
+@kernel
+def has_business_at_kerb(world: World, person: Record) -> bool:
+    """Whether `settle_person` could change anything, as things stand before anyone is settled."""
+    if person.granted or person.mind.behaviour == Behaviour.ASK_TO_CROSS:
+        return True
+    if _makes_for_kerb(person):
+        return person.spot == NONE or _can_move_up(world, person)
+    if person.spot != NONE or _finds_kerb_full(person):
+        return True
+    return _looks_round(person) and (
+        has_goal(person) or (person.kerb != NONE and is_closed(world, person.kerb))
+    )
+
+
+@kernel
+def settle_person(world: World, person: Record) -> None:
+    if _looks_round(person) and has_goal(person) and person.spot == NONE and not person.granted:
+        face_the_way(world, person)  # again, in case it was jostled past or backed off
+    if person.kerb != NONE and not person.on_road:
+        _settle_at_kerb(world, person)
+    if person.granted:
+        _use_crosswalk(world, person)
+
+
+@kernel
+def _makes_for_kerb(person: Record) -> bool:
+    behaviour = person.mind.behaviour
+    return behaviour == Behaviour.ASK_TO_CROSS or behaviour == Behaviour.GO_TO_KERB
+
+
+@kernel
+def _finds_kerb_full(person: Record) -> bool:
+    return person.mind.percepts >> Percept.KERB_FULL.value & 1 != 0
+
+
+@kernel
+def _use_crosswalk(world: World, person: Record) -> None:
+    """The user on record is the one who will be the last off it."""
+    kerb = world.kerbs[person.kerb]
+    use = world.crosswalk_uses[kerb.crosswalk]
+    left = world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M - from_kerb(kerb, person.box)[0]
+    speed = person.vx * kerb.dx + person.vy * kerb.dy
+    meets_crowd = world.taken_spots[kerb.far_kerb] >> len(SPOT_LINES_M) != 0  # over one row deep
+    is_foreseeable = person.on_road and speed > 0.01 and not meets_crowd
+    clear_in = max(left, 0.0) / speed if is_foreseeable else NEVER_S
+    if clear_in >= use.clear_in:
+        use.user, use.clear_in = person.id, clear_in
+
+
+@kernel
+def _looks_round(person: Record) -> bool:
+    """Now and then, as they walk."""
+    behaviour = person.mind.behaviour
+    is_walking = behaviour == Behaviour.WALK or behaviour == Behaviour.WALK_TO_STOP
+    return is_walking and person.mind.ticks % 10 == 0
+
+
+@kernel
+def _settle_at_kerb(world: World, person: Record) -> None:
+    behaviour = person.mind.behaviour
+    is_asking = behaviour == Behaviour.ASK_TO_CROSS
+    if person.granted:
+        is_safe = from_kerb(world.kerbs[person.kerb], person.box)[0] < 0.05 - KERB_MARGIN_M
+        # Someone hemmed in at the back must not keep the crosswalk from the traffic.
+        is_going = behaviour == Behaviour.CROSS and person.mind.ticks * world.run[0].dt < STEP_OFF_S
+        person.granted = is_asking or is_going or not is_safe
+    elif _makes_for_kerb(person):
+        if person.spot == NONE and abs(to_kerb(world, person)) < 10:
+            take_spot(world, person)
+        if _can_move_up(world, person):
+            world.taken_spots[person.kerb] ^= 1 << person.spot | 1 << _spot_ahead(person)
+            person.spot = _spot_ahead(person)
+        use = world.crosswalk_uses[world.kerbs[person.kerb].crosswalk]
+        if is_asking and person.at_kerb and person.waited > use.waited:
+            use.waiter, use.waited = person.id, person.waited
+    elif person.spot != NONE:  # gave up on this crossing
+        leave_spot(world, person)
+        if person.goal == NONE:
+            choose_kerb(world, person, person.kerb)
+    elif _finds_kerb_full(person):
+        person.kerb_wait += world.run[0].dt
+    elif _looks_round(person) and is_closed(world, person.kerb):
+        choose_kerb(world, person, person.kerb)
+
+
+@kernel
+def _spot_ahead(person: Record) -> int:
+    return person.spot - len(SPOT_LINES_M)
+
+
+@kernel
+def _can_move_up(world: World, person: Record) -> bool:
+    ahead = _spot_ahead(person)
+    return person.at_kerb and ahead >= 0 and not world.taken_spots[person.kerb] >> ahead & 1
+
+
+@kernel
+def answer(world: World, person: Record) -> None:
+    """All who ask for a crosswalk go together, or those in front would pen in those behind."""
+    if person.granted or not person.at_kerb:
+        return
+    crosswalk, mind = world.kerbs[person.kerb].crosswalk, person.mind
+    use = world.crosswalk_uses[crosswalk]
+    mind.cause = Cause.CROSSWALK_IN_USE.value
+    mind.blocked_by = holder_of_crosswalk(world, world.crosswalks[crosswalk])
+    if mind.blocked_by == NONE:
+        mind.cause = Cause.WAITED_LONGER.value
+        mind.blocked_by = vehicle_to_let_by(world, crosswalk, use.waited)
+    if mind.blocked_by == NONE:
+        mind.cause, person.granted = Cause.NONE.value, True
+        _use_crosswalk(world, person)
+    else:
+        person.kerb_wait += world.run[0].dt

@@ -1,0 +1,198 @@
+"""What each pedestrian behaviour wants, and the step."""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.errands import target_of
+from sim3d.engine.pedestrians.corridors import (
+    DOORWAY_HALF_M,
+    EDGE_M,
+    Corridor,
+    beside_sidewalk,
+    corridor_of,
+    is_at_bus_stop,
+    own_line,
+    point_ahead,
+    to_kerb,
+    update_along,
+    verge_line,
+    way_to,
+)
+from sim3d.engine.pedestrians.kerbs import spot_point
+from sim3d.engine.pedestrians.sensing import lead_on_companion
+from sim3d.engine.pedestrians.steering import (
+    REACH_M,
+    Vector,
+    gather_neighbours,
+    is_pressed,
+    limit_step,
+    meets_someone,
+    must_make_way,
+    nudge,
+    steer,
+)
+from sim3d.engine.transit.passengers import front_door
+from sim3d.geometry.footprints import Ray, norm
+from sim3d.machines.pedestrian import Behaviour
+from sim3d.network.walkways.doors import DEPTH_M
+
+KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
+BACKING_OFF_S = 8.0
+CREEPING_MPS = 0.15
+AIM_AHEAD_M = 2.0
+PASSING_M = 0.28  # from the middle, for someone who meets another
+GET_OVER_M = 0.9
+DETOUR_EARLY_M = 0.7
+DETOUR_KEEP_RIGHT_M = 0.15
+LEAVE_LINE_M = 3.5  # before the kerb
+ARRIVAL_S = 0.6
+ARRIVED_M = 0.06
+NEAR_ENOUGH_M = 0.35  # for someone who is all but still
+RESPONSE_S = 0.35
+TURNING_RAD_PER_S = 5.0
+IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a companion
+
+
+@kernel
+def walk(world: World, person: Record) -> float:
+    """Take a step, and return its length."""
+    dt = world.run[0].dt
+    if person.mind.behaviour == Behaviour.TURN_BACK and person.mind.ticks == 0:
+        person.direction, person.stalled = -person.direction, -BACKING_OFF_S
+    corridor, near = corridor_of(world, person), gather_neighbours(world, person)
+    vx, vy = _wanted_velocity(world, person, corridor, near)
+    is_resting = vx == 0 and vy == 0
+    push_x, push_y = nudge(world, person, near)
+    share = dt / RESPONSE_S
+    vx, vy = (
+        person.vx + (vx + push_x - person.vx) * share,
+        person.vy + (vy + push_y - person.vy) * share,
+    )
+    if is_resting and push_x == 0 and push_y == 0 and norm(vx, vy) < 0.05:
+        vx = vy = 0.0
+    length = _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
+    _face(world, person, corridor)
+    person.in_doorway &= abs(corridor.offset) > corridor.half_width
+    is_trying = not (is_resting or person.granted or person.at_kerb)
+    is_stalled = (
+        is_trying and person.speed < CREEPING_MPS and meets_someone(world, person, corridor, near)
+    )
+    if person.stalled < 0:
+        person.stalled = min(person.stalled + dt, 0.0)
+    else:
+        person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
+    return length
+
+
+@kernel
+def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
+    behaviour = person.mind.behaviour
+    speed: float = person.pace * world.states[person.mind.state].pace
+    if person.companion != NONE:
+        speed *= 1 - min(max(IN_STEP_PER_M * lead_on_companion(world, person), -0.15), 0.15)
+    elif speed < KEEPING_UP_MPS and not person.is_slow and is_pressed(world, person, near):
+        speed = min(KEEPING_UP_MPS, 1.4 * speed)
+    is_crossing = behaviour == Behaviour.CROSS and person.granted
+    has_spot = person.spot != NONE and not is_crossing
+    reach = REACH_M
+    if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
+        aim = spot_point(world, person)
+        reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
+        speed = 0.0 if must_make_way(world, person, near) else _arriving(person, speed, reach)
+    elif _steps_aside(person):
+        aim = _aim_aside(world, person)
+        reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
+        speed = _arriving(person, speed, reach) if is_at_bus_stop(person) else speed
+    elif (is_crossing or behaviour == Behaviour.WALK_ROUND) and not math.isnan(person.detour):
+        ahead = min(max(person.detour_within - DETOUR_EARLY_M, 0.02), AIM_AHEAD_M)
+        aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
+    elif meets_someone(world, person, corridor, near):
+        corridor, aim = _keep_right(world, person, corridor)
+    else:
+        aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
+    if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
+        return 0.0, 0.0
+    return steer(world, corridor, _towards(person, aim, reach), speed, near)
+
+
+@kernel
+def _arriving(person: Record, speed: float, distance: float) -> float:
+    has_arrived = distance < (ARRIVED_M if person.speed > 0.15 else NEAR_ENOUGH_M)
+    # Someone who had begun to cross holds up the traffic until they are right back.
+    return 0.0 if has_arrived and not person.granted else min(speed, distance / ARRIVAL_S)
+
+
+@kernel
+def _steps_aside(person: Record) -> bool:
+    """Whether the person's state takes them off the walked part: at a door or a bus stop."""
+    behaviour = person.mind.behaviour
+    is_at_door = behaviour == Behaviour.GO_IN or behaviour == Behaviour.COME_OUT
+    return (is_at_door and person.door != NONE) or is_at_bus_stop(person)
+
+
+@kernel
+def _aim_aside(world: World, person: Record) -> Vector:
+    """Keep to that side of the sidewalk until the place is near, and then make for it."""
+    behaviour, half = person.mind.behaviour, world.sidewalks[person.sidewalk].half_width
+    if behaviour == Behaviour.COME_OUT:
+        return beside_sidewalk(world, person, person.along, 0.0)[:2]
+    along = (
+        front_door(world, person) if behaviour == Behaviour.BOARD else target_of(world, person)[1]
+    )
+    distance = way_to(world, person, along)
+    if behaviour == Behaviour.GO_IN:
+        inward = half + DEPTH_M + 0.5 if abs(distance) < DOORWAY_HALF_M else half - EDGE_M
+    else:
+        inward = verge_line(world, person) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
+    along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)
+    return beside_sidewalk(world, person, along, inward)[:2]
+
+
+@kernel
+def _keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, Vector]:
+    """The half of the corridor that is left when others come, and a point to aim for in it."""
+    room = -PASSING_M - way.offset
+    ahead = AIM_AHEAD_M if room > -0.1 else GET_OVER_M
+    aim = point_ahead(world, person, ahead, min(own_line(world, person), -PASSING_M - 0.05))
+    half = Corridor(
+        way.dx, way.dy, way.offset, way.half_width, way.ahead, way.back, room, way.right
+    )
+    return half, aim
+
+
+@kernel
+def _towards(person: Record, point: Vector, reach: float) -> Ray:
+    x, y = point[0] - person.box.x, point[1] - person.box.y
+    distance = max(norm(x, y), 1e-6)
+    return Ray(person.box.x, person.box.y, person.box.z, x / distance, y / distance, reach, EDGE_M)
+
+
+@kernel
+def _step(world: World, person: Record, step: Vector) -> float:
+    run, length = world.run[0], norm(step[0], step[1])
+    person.box.x += step[0]
+    person.box.y += step[1]
+    person.vx, person.vy, person.speed = step[0] / run.dt, step[1] / run.dt, length / run.dt
+    person.distance += length
+    if not person.on_road:
+        update_along(world, person)
+    return length
+
+
+@kernel
+def _face(world: World, person: Record, corridor: Corridor) -> None:
+    """Turn towards the way of walking; or, when all but still, the way to go on."""
+    x, y = corridor.dx, corridor.dy
+    if person.speed > 0.35:
+        x, y = person.vx / person.speed, person.vy / person.speed
+    elif person.at_kerb:
+        x, y = world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
+    elif is_at_bus_stop(person):
+        x, y = corridor.dy * person.direction, -corridor.dx * person.direction
+    box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
+    sin = y * box.dx - x * box.dy
+    turn = min(max(sin, -most), most) if x * box.dx + y * box.dy > 0 else math.copysign(most, sin)
+    x, y = box.dx - box.dy * turn, box.dy + box.dx * turn
+    scale = 1 / norm(x, y)
+    box.dx, box.dy = x * scale, y * scale

@@ -1,0 +1,152 @@
+"""Works out a person's percepts, from the state before anyone moves."""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.bodies import body_of
+from sim3d.engine.core.state_machines import bit
+from sim3d.engine.core.world import Aspect, Cause, Layer, Sort, World
+from sim3d.engine.pedestrians.corridors import (
+    EDGE_M,
+    corridor_of,
+    is_closed,
+    own_line,
+    point_ahead,
+    to_kerb,
+    way_to,
+)
+from sim3d.engine.pedestrians.kerbs import free_spot, spot_point
+from sim3d.engine.routing.wayfinding import has_goal
+from sim3d.engine.transit.passengers import sense_journey, sense_ride
+from sim3d.engine.vehicles.rays import cast
+from sim3d.geometry.footprints import Ray, norm
+from sim3d.geometry.index import ABSENT
+from sim3d.machines.pedestrian import Percept
+
+LOOK_AHEAD_M = 3.0
+PIECE_M = 1.0
+GAP_HALF_M = 0.5  # a gap must let two squeeze past each other, or they could meet in it for ever
+GAP_STEP_M = 0.1
+TURN_OFF_FROM_M, TURN_OFF_TO_M = 5.5, 2.5  # before the kerb
+QUEUE_FROM_M = 8.0
+JAMMED_AFTER_S = 6.0
+AT_KERB_M = 1.2
+AT_DOOR_M = 2.5
+LEFT_BEHIND_M, CAUGHT_UP_M, IN_SIGHT_M = 2.5, 0.8, 40.0
+
+
+@kernel
+def sense_person(world: World, slot: int) -> None:
+    person = world.people[slot]
+    person.mind.cause, person.mind.blocked_by = Cause.NONE.value, NONE
+    if person.bus != NONE:
+        person.mind.percepts = sense_ride(world, person)
+        return
+    person.detour = math.nan
+    percepts = bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
+    percepts |= bit(Percept.JAMMED, not 0 <= person.stalled < JAMMED_AFTER_S)
+    if person.kerb != NONE:
+        percepts |= _kerb_percepts(world, person)
+    if person.door != NONE:
+        percepts |= _errand_percepts(world, slot)
+    if world.run[0].rays and world.run[0].obstacle_count > 0:
+        percepts |= _obstacle_percepts(world, person)
+    person.mind.percepts = percepts
+
+
+@kernel
+def _errand_percepts(world: World, slot: int) -> int:
+    person = world.people[slot]
+    door = world.doors[person.door]
+    is_near = person.kerb == NONE and person.sidewalk == door.sidewalk and not person.takes_bus
+    was_ahead = person.mind.percepts >> Percept.COMPANION_BEHIND.value & 1
+    is_ahead = lead_on_companion(world, person) > (CAUGHT_UP_M if was_ahead else LEFT_BEHIND_M)
+    return (
+        bit(Percept.IN_DOORWAY, person.in_doorway)
+        | bit(Percept.AT_DOOR, is_near and abs(way_to(world, person, door.along)) < AT_DOOR_M)
+        | bit(Percept.COMPANION_BEHIND, is_ahead or world.run[0].awaiting == slot)
+        | (0 if person.call == NONE else sense_journey(world, person))
+    )
+
+
+@kernel
+def lead_on_companion(world: World, person: Record) -> float:
+    """How far ahead the person is; 0 if they have no companion, or have lost sight of them."""
+    if person.companion == NONE or body_of(world, Layer.PEOPLE, person.companion).sort == ABSENT:
+        return 0.0
+    other = body_of(world, Layer.PEOPLE, person.companion).box
+    x, y = person.box.x - other.x, person.box.y - other.y
+    return x * person.box.dx + y * person.box.dy if norm(x, y) < IN_SIGHT_M else 0.0
+
+
+@kernel
+def _kerb_percepts(world: World, person: Record) -> int:
+    if person.spot != NONE and not person.at_kerb:
+        x, y = spot_point(world, person)
+        is_held_up = person.speed < 0.3 and abs(to_kerb(world, person)) < TURN_OFF_TO_M
+        person.at_kerb = is_held_up or norm(x - person.box.x, y - person.box.y) < AT_KERB_M
+    if person.spot == NONE and not person.granted:
+        return _approach_percepts(world, person)
+    signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
+    return (
+        bit(Percept.WANTS_TO_CROSS, person.spot != NONE)
+        | bit(Percept.AT_KERB, person.at_kerb)
+        | bit(Percept.CROSSWALK_CLOSED, is_closed(world, person.kerb))
+        | bit(Percept.AT_ZEBRA, signal == NONE)
+        | bit(Percept.WALK_SIGNAL, signal != NONE and world.aspects[signal] == Aspect.WALK)
+    )
+
+
+@kernel
+def _approach_percepts(world: World, person: Record) -> int:
+    """Someone with a goal waits for room at the kerb; anyone else strolls on."""
+    distance, must_cross = to_kerb(world, person), has_goal(person)
+    if distance > QUEUE_FROM_M or distance < (-TURN_OFF_TO_M if must_cross else TURN_OFF_TO_M):
+        return 0
+    if free_spot(world, person.kerb) == NONE:
+        return bit(Percept.KERB_FULL, must_cross)
+    # Where there is a queue, a free place goes to someone at its head.
+    has_queued = must_cross and person.kerb_wait > 0
+    return bit(
+        Percept.WANTS_TO_CROSS, distance < (TURN_OFF_TO_M if has_queued else TURN_OFF_FROM_M)
+    )
+
+
+@kernel
+def _obstacle_percepts(world: World, person: Record) -> int:
+    """Look along the person's own line, and if that is closed, along the lines beside it."""
+    corridor = corridor_of(world, person)
+    obstacle, person.detour_within = _cast_along(world, person, corridor.offset, EDGE_M - 0.02)
+    if obstacle == NONE:
+        obstacle = _cast_along(world, person, own_line(world, person), EDGE_M + 0.05)[0]
+    if obstacle == NONE:
+        return 0
+    person.mind.cause, person.mind.blocked_by = Cause.IN_THE_WAY.value, obstacle
+    widest, nearest = corridor.half_width + EDGE_M - GAP_HALF_M, math.inf
+    steps = int(2 * widest / GAP_STEP_M) + 1
+    for step in range(steps + 1):
+        line = widest * (2 * step / steps - 1)
+        is_nearer = abs(line - corridor.offset) < nearest
+        if is_nearer and _cast_along(world, person, line, GAP_HALF_M)[0] == NONE:
+            person.detour, nearest = line, abs(line - corridor.offset)
+    return bit(Percept.OBSTACLE_AHEAD, obstacle != NONE) | bit(
+        Percept.WAY_ROUND, nearest < math.inf
+    )
+
+
+@kernel
+def _cast_along(world: World, person: Record, left: float, half_width: float) -> tuple[int, float]:
+    """The id of an obstacle on a ray bent along the corridor at some offset, and its distance."""
+    for piece in range(int(LOOK_AHEAD_M / PIECE_M)):
+        x, y = point_ahead(world, person, piece * PIECE_M, left)
+        end_x, end_y = point_ahead(world, person, (piece + 1) * PIECE_M, left)
+        length = norm(end_x - x, end_y - y)
+        if length < 1e-3:  # the sidewalk ends
+            break
+        ray = Ray(
+            x, y, person.box.z, (end_x - x) / length, (end_y - y) / length, length, half_width
+        )
+        hit = cast(world, ray, Sort.OBSTACLE.value, person.id)
+        if hit.body != NONE:
+            return world.bodies[hit.body].id, piece * PIECE_M + hit.distance
+    return NONE, LOOK_AHEAD_M

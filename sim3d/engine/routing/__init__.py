@@ -1,0 +1,1 @@
+"""Which way each driver and pedestrian goes."""

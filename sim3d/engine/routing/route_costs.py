@@ -1,0 +1,89 @@
+"""The time to each gate from every lane, kept up to date with the queues.
+
+Routes go lane by lane, because a short street may leave no room to reach the lane for a turn.
+"""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.world import World
+from sim3d.network.tables.rows import CHANGE_S, KINDS
+
+REFRESH_S = 10.0
+MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
+CHANGE_M = 25.0  # the road that a change of lane takes a truck
+CLEARING_M = 10.0
+
+
+@kernel
+def cost_from(world: World, goal: int, lane: int) -> float:
+    if goal >= len(world.gates):
+        return world.bus_costs[(goal - len(world.gates)) * len(world.lanes) + lane]
+    return world.route_costs[goal * len(world.lanes) + lane]
+
+
+@kernel
+def cost_of_changes(world: World, lane: int, to_lane: int) -> float:
+    changes = abs(to_lane - lane)
+    has_room = changes == 0 or world.lanes[lane].path.length > CLEARING_M + changes * CHANGE_M
+    return changes * CHANGE_S if has_room else math.inf
+
+
+@kernel
+def refresh_routes(world: World) -> None:
+    """Work through the gates a few each tick."""
+    run, gates = world.run[0], len(world.gates)
+    if len(world.route_costs):
+        per_tick = min(gates / REFRESH_S, MOST_GATES_PER_S) * run.dt
+        for turn in range(int((run.tick - 1) * per_tick), int(run.tick * per_tick)):
+            plan_routes_to(world, turn % gates)
+
+
+@kernel
+def plan_routes_to(world: World, goal: int) -> None:
+    """Spread costs backwards from a gate until none improves (Bellman-Ford, with a queue)."""
+    base, last, queue = goal * len(world.lanes), world.gates[goal].exit_way, world.route_queue
+    for lane in range(len(world.lanes)):
+        world.route_costs[base + lane] = (
+            _time_on(world, last) if world.lanes[lane].way == last else math.inf
+        )
+    queue[0], taken, added = last, 0, 0 if last == NONE else 1
+    while taken < added:
+        index = queue[taken % len(queue)]
+        world.route_queued[index], taken = False, taken + 1
+        way = world.ways[index]
+        for feeder in range(way.first_feeder, way.first_feeder + way.feeder_count):
+            before = world.movements[world.feeders[feeder]].from_way
+            if _improve(world, goal, before) and not world.route_queued[before]:
+                world.route_queued[before], queue[added % len(queue)] = True, before
+                added += 1
+
+
+@kernel
+def _improve(world: World, goal: int, index: int) -> bool:
+    """Lower the costs of a way's lanes to what their turns now offer. Returns whether any fell."""
+    way, improved = world.ways[index], False
+    for turning_from in range(way.first_lane, way.first_lane + way.lane_count):
+        onward = _time_on(world, index) + _best_turn(world, goal, world.lanes[turning_from])
+        for lane in range(way.first_lane, way.first_lane + way.lane_count):
+            cost = onward + cost_of_changes(world, lane, turning_from)
+            if cost < cost_from(world, goal, lane):
+                world.route_costs[goal * len(world.lanes) + lane], improved = cost, True
+    return improved
+
+
+@kernel
+def _best_turn(world: World, goal: int, lane: Record) -> float:
+    least = math.inf
+    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
+        movement = world.movements[world.turns[turn].movement]
+        if movement.kinds == KINDS:
+            least = min(
+                least, movement.free_time + cost_from(world, goal, world.turns[turn].to_lane)
+            )
+    return least
+
+
+@kernel
+def _time_on(world: World, way: int) -> float:
+    return world.ways[way].free_time + world.way_delays[way]

@@ -1,0 +1,108 @@
+"""Where a person crosses next: at random, or on the shortest way to their gate, stop or door."""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.rng import Purpose, uniform
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.errands import choose_errand, target_of
+from sim3d.engine.pedestrians.corridors import is_closed, to_kerb, way_to
+from sim3d.engine.routing.walk_search import search_from
+
+AT_IT_M = 2.0
+STRAYED_M = 60.0  # since the way was last worked out
+
+
+@kernel
+def has_goal(person: Record) -> bool:
+    return person.goal != NONE or person.door != NONE
+
+
+@kernel
+def set_out(world: World, person: Record, just_used: int) -> None:
+    """Choose a kerb and a direction, on arriving at a sidewalk."""
+    person.choices += 1
+    turns_left = uniform(world, person.key, Purpose.DIRECTION, person.choices) < 0.5
+    person.direction = -1.0 if turns_left else 1.0
+    choose_kerb(world, person, just_used)
+    is_open = not world.sidewalks[person.sidewalk].is_loop
+    if is_open and person.kerb != NONE and to_kerb(world, person) < 0:
+        person.direction = -person.direction
+
+
+@kernel
+def choose_kerb(world: World, person: Record, just_used: int) -> None:
+    """A stroller picks another than `just_used`, if there is one."""
+    if person.goal != NONE:
+        head_for_goal(world, person)
+        return
+    if _plan_errand(world, person):
+        return
+    sidewalk = world.sidewalks[person.sidewalk]
+    person.choices += 1
+    pick = uniform(world, person.key, Purpose.KERB, person.choices)
+    if sidewalk.kerb_count == 0:
+        person.kerb = NONE
+    elif just_used == NONE:
+        person.kerb = sidewalk.first_kerb + int(pick * sidewalk.kerb_count)
+    else:
+        place = just_used - sidewalk.first_kerb + 1 + int(pick * (sidewalk.kerb_count - 1))
+        person.kerb = sidewalk.first_kerb + place % sidewalk.kerb_count
+
+
+@kernel
+def head_for_goal(world: World, person: Record) -> float:
+    """Turn towards the gate, or the best kerb for it. Returns the distance left."""
+    sidewalk, least, toward = world.sidewalks[person.sidewalk], math.inf, 0.0
+    person.kerb = NONE
+    if sidewalk.start_gate == person.goal:
+        least, toward = person.along, -math.inf
+    elif sidewalk.end_gate == person.goal:
+        least, toward = sidewalk.path.length - person.along, math.inf
+    for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
+        distance = way_to(world, person, world.kerbs[kerb].along)
+        cost = abs(distance) + world.walk_costs[person.goal * len(world.kerbs) + kerb]
+        if cost < least and not is_closed(world, kerb):
+            person.kerb, least, toward = kerb, cost, distance
+    if abs(toward) > AT_IT_M:
+        person.direction = math.copysign(1.0, toward)
+    return least
+
+
+@kernel
+def _plan_errand(world: World, person: Record) -> bool:
+    """Find the way, if there is an errand. If closed crosswalks bar it, take another errand."""
+    while person.door != NONE:
+        is_bounded = person.to_go < math.inf
+        person.to_go = _find_way(world, person)
+        if person.to_go < math.inf:
+            face_the_way(world, person)
+            return True
+        if not is_bounded:
+            choose_errand(world, person)
+    return False
+
+
+@kernel
+def _find_way(world: World, person: Record) -> float:
+    """Choose the best kerb, if any is needed. Returns the distance left."""
+    (target, along), sidewalk = target_of(world, person), world.sidewalks[person.sidewalk]
+    search_from(world, target, along, person.to_go + STRAYED_M)
+    least = abs(way_to(world, person, along)) if target == person.sidewalk else math.inf
+    person.kerb = NONE
+    for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
+        cost = abs(way_to(world, person, world.kerbs[kerb].along)) + world.search_distances[kerb]
+        if cost < least:
+            person.kerb, least = kerb, cost
+    return least
+
+
+@kernel
+def face_the_way(world: World, person: Record) -> None:
+    """Turn towards the gate, kerb, stop or door that comes next."""
+    if person.goal != NONE:
+        head_for_goal(world, person)
+        return
+    along = target_of(world, person)[1] if person.kerb == NONE else world.kerbs[person.kerb].along
+    if abs(way_to(world, person, along)) > AT_IT_M:
+        person.direction = math.copysign(1.0, way_to(world, person, along))

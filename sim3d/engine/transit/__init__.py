@@ -1,0 +1,1 @@
+"""Buses at their stops, and the people who ride them."""

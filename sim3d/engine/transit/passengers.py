@@ -1,0 +1,185 @@
+"""A person's side of a bus journey: a place at the stop, getting on, and getting off."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.state_machines import bit
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.errands import target_of
+from sim3d.engine.pedestrians.corridors import beside_sidewalk, verge_line, way_to
+from sim3d.engine.pedestrians.steering import has_room_at
+from sim3d.engine.routing.wayfinding import choose_kerb
+from sim3d.geometry.footprints import norm
+from sim3d.machines import vehicle as vehicle_chart
+from sim3d.machines.pedestrian import Behaviour, Percept
+from sim3d.network.transit.stops import BACK_DOOR_M, FRONT_DOOR_M, MOST_PLACES, PLACE_M
+
+BOARDING_S, ALIGHTING_S = 2.0, 1.5  # for each person
+AT_BUS_DOOR_M = 0.65
+AT_PLACE_M = 2.5
+OVERDUE_S = 180.0  # beyond two headways
+STEPS_ASIDE = (0.0, -0.7, 0.7, -1.4, 1.4)  # where to get down, if someone stands at the door
+
+
+@kernel
+def _stop_index(world: World, person: Record) -> int:
+    return world.stop_calls[person.call].stop
+
+
+@kernel
+def sense_journey(world: World, person: Record) -> int:
+    """The percepts of someone on the street for whom a bus is quicker."""
+    percepts = bit(Percept.BUS_IS_QUICKER, person.call != NONE)
+    if person.place == NONE:
+        is_full = _is_near_stop(world, person) and _free_place(world, person) == NONE
+        return percepts | bit(Percept.STOP_FULL, is_full)
+    line, bus = world.lines[world.stop_calls[person.call].line], _bus_to_board(world, person)
+    distance = abs(way_to(world, person, target_of(world, person)[1]))
+    return (
+        percepts
+        | bit(Percept.AT_BUS_STOP, distance < AT_PLACE_M)
+        | bit(Percept.BUS_OVERDUE, person.bus_wait > 2 * line.headway + OVERDUE_S)
+        | bit(Percept.BUS_HAS_ROOM, bus != NONE and _has_room(world, person, world.vehicles[bus]))
+    )
+
+
+@kernel
+def sense_ride(world: World, person: Record) -> int:
+    bus = world.vehicles[person.bus]
+    is_there = _is_serving(bus) and bus.service.call >= person.last_call
+    return bit(Percept.ON_BUS, person.bus != NONE) | bit(Percept.AT_OWN_STOP, is_there)
+
+
+@kernel
+def _is_serving(bus: Record) -> bool:
+    return bus.mind.behaviour == vehicle_chart.Behaviour.SERVE_STOP and bus.stop != NONE
+
+
+@kernel
+def _is_near_stop(world: World, person: Record) -> bool:
+    stop = world.stops[_stop_index(world, person)]
+    is_beside = person.takes_bus and person.kerb == NONE and person.sidewalk == stop.sidewalk
+    return is_beside and abs(way_to(world, person, stop.sidewalk_along)) < stop.places * PLACE_M
+
+
+@kernel
+def _free_place(world: World, person: Record) -> int:
+    stop = _stop_index(world, person)
+    for place in range(world.stops[stop].places):
+        if world.stop_places[stop * MOST_PLACES + place] == NONE:
+            return place
+    return NONE
+
+
+@kernel
+def _bus_to_board(world: World, person: Record) -> int:
+    slot: int = world.lane_queues[world.stops[_stop_index(world, person)].lane].first
+    while slot != NONE:
+        if _is_serving(world.vehicles[slot]) and world.vehicles[slot].service.call == person.call:
+            return slot
+        slot = world.lane_links[slot].behind
+    return NONE
+
+
+@kernel
+def _has_room(world: World, person: Record, bus: Record) -> bool:
+    """Whether there is room after those who have waited longer."""
+    room, first = _room_on(world, bus), _stop_index(world, person) * MOST_PLACES
+    for place in range(first, first + MOST_PLACES):
+        if world.stop_places[place] != NONE:
+            other = world.people[world.stop_places[place]]
+            room -= other.call == person.call and other.bus_wait > person.bus_wait
+    return room > 0
+
+
+@kernel
+def _room_on(world: World, bus: Record) -> int:
+    return world.lines[bus.line].capacity - bus.service.passengers
+
+
+@kernel
+def pursue_journey(world: World, slot: int) -> None:
+    """Do what the state of someone on the street asks, about the bus."""
+    person = world.people[slot]
+    behaviour = person.mind.behaviour
+    if behaviour == Behaviour.WALK_TO_STOP and not (person.takes_bus or _is_crossing(person)):
+        person.takes_bus, person.bus_wait = True, 0.0
+        choose_kerb(world, person, NONE)
+    elif behaviour == Behaviour.FORGET_BUS:
+        world.run[0].buses_given_up += 1
+        end_journey(world, person)
+        choose_kerb(world, person, NONE)
+    elif person.place == NONE:
+        if _is_near_stop(world, person) and _free_place(world, person) != NONE:
+            person.place = _free_place(world, person)
+            world.stop_places[_stop_index(world, person) * MOST_PLACES + person.place] = slot
+    elif behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD:
+        person.bus_wait += world.run[0].dt
+        if behaviour == Behaviour.BOARD and _bus_to_board(world, person) != NONE:
+            _board(world, person, _bus_to_board(world, person))
+
+
+@kernel
+def _is_crossing(person: Record) -> bool:
+    return person.granted or person.spot != NONE
+
+
+@kernel
+def end_journey(world: World, person: Record) -> None:
+    if person.place != NONE:
+        world.stop_places[_stop_index(world, person) * MOST_PLACES + person.place] = NONE
+    person.call, person.place, person.takes_bus = NONE, NONE, False
+    person.to_go = world.run[0].errand_reach
+
+
+@kernel
+def front_door(world: World, person: Record) -> float:
+    """Its place along the sidewalk."""
+    return world.stops[_stop_index(world, person)].sidewalk_along + FRONT_DOOR_M
+
+
+@kernel
+def _board(world: World, person: Record, slot: int) -> None:
+    run, bus = world.run[0], world.vehicles[slot]
+    bus.service.wanted_at = run.tick
+    x, y, _ = beside_sidewalk(world, person, front_door(world, person), verge_line(world, person))
+    is_free = (run.tick - bus.service.boarded_at) * run.dt > BOARDING_S - 1e-9
+    is_there = norm(x - person.box.x, y - person.box.y) < AT_BUS_DOOR_M
+    if is_free and is_there and _room_on(world, bus) > 0:
+        end_journey(world, person)
+        person.bus, bus.service.boarded_at = slot, run.tick
+        bus.service.passengers += 1
+        run.boardings, run.bus_wait = run.boardings + 1, run.bus_wait + person.bus_wait
+        run.person_count, run.rider_count = run.person_count - 1, run.rider_count + 1
+        run.people_indoors += person.is_replaced
+
+
+@kernel
+def alight(world: World, person: Record) -> None:
+    """Step down from the back door, when it is the person's turn and there is room."""
+    run, bus = world.run[0], world.vehicles[person.bus]
+    if not _is_serving(bus):
+        return
+    stop, bus.service.wanted_at = world.stops[bus.stop], run.tick
+    if (run.tick - bus.service.alighted_at) * run.dt < ALIGHTING_S - 1e-9:
+        return
+    person.sidewalk, box = stop.sidewalk, person.box
+    for aside in STEPS_ASIDE:
+        person.along = stop.sidewalk_along + BACK_DOOR_M + aside
+        box.x, box.y, box.z = beside_sidewalk(
+            world, person, person.along, verge_line(world, person)
+        )
+        if has_room_at(world, box):
+            box.dx, box.dy = bus.box.dy, -bus.box.dx
+            person.vx = person.vy = person.speed = 0.0
+            bus.service.alighted_at = run.tick
+            leave_bus(world, person)
+            run.people_indoors -= person.is_replaced
+            choose_kerb(world, person, NONE)
+            return
+
+
+@kernel
+def leave_bus(world: World, person: Record) -> None:
+    run = world.run[0]
+    world.vehicles[person.bus].service.passengers -= 1
+    person.bus, run.alightings = NONE, run.alightings + 1
+    run.person_count, run.rider_count = run.person_count + 1, run.rider_count - 1

@@ -1,0 +1,1 @@
+"""Driving along a road: sensing, car following, lane changes and overtaking."""

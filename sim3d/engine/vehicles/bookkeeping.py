@@ -1,0 +1,69 @@
+"""Enters a vehicle's move in the common books: the queues, the tallies and its shadow."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.conditions.incidents import has_run_out_of_luck, suffer_incident
+from sim3d.engine.conditions.weather_and_wear import wear_road
+from sim3d.engine.core import linked_lists
+from sim3d.engine.core.path_geometry import to_line
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.despawn import drop_vehicle
+from sim3d.engine.junctions.grants import end_promise
+from sim3d.engine.measures.tallies import count_entry
+from sim3d.engine.routing.route_choice import begin_lane
+from sim3d.engine.vehicles.lane_change import update_shadow
+from sim3d.engine.vehicles.overtaking import update_pass
+
+
+@kernel
+def has_progress_to_book(world: World, vehicle: Record, note: Record) -> bool:
+    return (
+        note.has_left_lane
+        or has_run_out_of_luck(vehicle)
+        or _is_through(world, vehicle)
+        or _has_cleared(vehicle)
+        or vehicle.shift != 0
+        or vehicle.passing.aside != 0
+    )
+
+
+@kernel
+def book_progress(world: World, slot: int) -> None:
+    vehicle = world.vehicles[slot]
+    if has_run_out_of_luck(vehicle):
+        suffer_incident(world, vehicle)
+    if world.vehicle_notes[slot].has_left_lane:
+        linked_lists.remove(world.lane_queues[vehicle.lane], world.lane_links, slot)
+        count_entry(world, vehicle)
+        wear_road(world, vehicle)
+    if _is_through(world, vehicle):
+        _join_next_lane(world, slot)
+    if _has_cleared(vehicle):
+        linked_lists.remove(world.turn_queues[vehicle.last_turn], world.turn_links, slot)
+        vehicle.clearing = False
+    if vehicle.shift != 0:
+        update_shadow(world, slot)
+    if vehicle.passing.aside != 0:
+        update_pass(world, slot)
+    if vehicle.turn == NONE and to_line(world, vehicle) < 0:  # at a gate
+        drop_vehicle(world, slot)
+
+
+@kernel
+def _is_through(world: World, vehicle: Record) -> bool:
+    """Whether its nose has reached the lane beyond the junction."""
+    return vehicle.granted and -to_line(world, vehicle) >= world.turns[vehicle.turn].path.length
+
+
+@kernel
+def _has_cleared(vehicle: Record) -> bool:
+    return vehicle.clearing and vehicle.along >= vehicle.length
+
+
+@kernel
+def _join_next_lane(world: World, slot: int) -> None:
+    vehicle = world.vehicles[slot]
+    turn = world.turns[vehicle.turn]
+    end_promise(world, vehicle)
+    vehicle.last_turn, vehicle.clearing = vehicle.turn, True
+    begin_lane(world, vehicle, turn.to_lane, -to_line(world, vehicle) - turn.path.length)
+    linked_lists.append(world.lane_queues[vehicle.lane], world.lane_links, slot)

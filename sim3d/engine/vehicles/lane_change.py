@@ -1,0 +1,85 @@
+"""The lane change itself: its start, the shadow left in the old lane, and giving a lane up."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core import linked_lists
+from sim3d.engine.core.world import World
+from sim3d.engine.routing.route_choice import choose_turn, move_on_from_stop, settle_for
+from sim3d.engine.vehicles.car_following import find_leaders
+from sim3d.engine.vehicles.lane_change_gaps import try_change
+from sim3d.engine.vehicles.lateral import abreast, neighbours, spare_row
+from sim3d.engine.vehicles.mandatory_lane_change import last_chance, patience
+from sim3d.engine.vehicles.rays import NOTHING_M
+from sim3d.machines.vehicle import Behaviour
+from sim3d.memory import copy_row
+from sim3d.network.vehicle_kinds import OVERHANG
+
+
+@kernel
+def has_lane_business(world: World, vehicle: Record) -> bool:
+    """Whether `settle_lane` could change anything, for a driver who has seen no gap."""
+    if vehicle.lanes_over == 0:
+        return False
+    is_waiting = vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE or vehicle.lane_wait > 0
+    return is_waiting or vehicle.along > last_chance(world, vehicle)
+
+
+@kernel
+def settle_lane(world: World, slot: int) -> None:
+    """Start the change that the vehicle's state asks for; or give up a lane that it has missed."""
+    vehicle = world.vehicles[slot]
+    if vehicle.shift != 0 or vehicle.granted:
+        return
+    behaviour = vehicle.mind.behaviour
+    if behaviour == Behaviour.CHANGE_LANE and vehicle.gap_side != 0:
+        if try_change(world, slot, vehicle.gap_side):
+            _start(world, slot)
+    elif vehicle.lanes_over != 0:
+        if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.speed == 0:
+            vehicle.lane_wait += world.run[0].dt
+        is_late = vehicle.along > last_chance(world, vehicle)
+        if is_late or vehicle.lane_wait > patience(world, vehicle):
+            _give_up_lane(world, vehicle)
+
+
+@kernel
+def _give_up_lane(world: World, vehicle: Record) -> None:
+    if vehicle.stop != NONE:
+        world.run[0].stops_missed += 1
+        move_on_from_stop(world, vehicle)
+    else:
+        is_another_way = world.turns[vehicle.turn].movement != vehicle.movement
+        world.run[0].diversions += vehicle.minds_way and is_another_way
+        settle_for(world, vehicle)
+
+
+@kernel
+def _start(world: World, slot: int) -> None:
+    shadow_slot, links = slot + world.run[0].capacity, world.lane_links
+    vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
+    copy_row(shadow, vehicle)
+    copy_row(vehicle, spare_row(world))
+    shadow.turn, shadow.stop, shadow.mind.behaviour = NONE, NONE, Behaviour.HOLD.value
+    linked_lists.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, slot)
+    linked_lists.remove(world.lane_queues[shadow.lane], links, slot)
+    ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
+    linked_lists.insert_behind(world.lane_queues[vehicle.lane], links, slot, ahead)
+    vehicle.asked_at, vehicle.lane_wait = NONE, 0.0
+    if vehicle.goes_round:
+        vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
+        vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
+        world.run[0].passes += 1
+    choose_turn(world, vehicle)
+    find_leaders(world, slot)
+
+
+@kernel
+def update_shadow(world: World, slot: int) -> None:
+    """Keep the shadow abreast of the vehicle until the rear axle has come over too."""
+    shadow_slot = slot + world.run[0].capacity
+    vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
+    if vehicle.along - (1 - OVERHANG) * vehicle.length < vehicle.shift_start + vehicle.shift_length:
+        shadow.along, shadow.speed = abreast(world, vehicle, shadow.lane), vehicle.speed
+        shadow.halt_gap = vehicle.halt_gap
+    else:
+        linked_lists.remove(world.lane_queues[shadow.lane], world.lane_links, shadow_slot)
+        vehicle.shift, vehicle.changed_at = 0.0, world.run[0].tick

@@ -1,0 +1,124 @@
+"""Whether a lane change could start now: room for the manoeuvre, and a safe gap each way."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.world import World
+from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.junctions.loops import is_in_loop, would_crowd_loop
+from sim3d.engine.vehicles.braking import (
+    FIRM_MPS2,
+    STORAGE_GAP_M,
+    notice_distance,
+    stopping_distance,
+)
+from sim3d.engine.vehicles.car_following import FAR_M, PULLED_OUT, can_follow, follow_on_lane
+from sim3d.engine.vehicles.lane_blockage import (
+    END_GAP_M,
+    clear_after,
+    is_lane_closed,
+    shortest_change,
+    shortest_shift,
+)
+from sim3d.engine.vehicles.lateral import (
+    SHIFT_S,
+    abreast,
+    is_path_clear,
+    is_straight,
+    neighbours,
+    spare_row,
+)
+from sim3d.engine.vehicles.mandatory_lane_change import WAITING_SLACK_M, change_by
+from sim3d.memory import copy_row
+from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.vehicle_kinds import OVERHANG
+
+HURRIED = 1.25  # how much faster than is comfortable a change may begin
+NEEDED_CROWDING, CHOSEN_CROWDING = 1.4, 0.9
+
+
+@kernel
+def try_change(world: World, slot: int, side: int) -> bool:
+    """Whether a change could start now. The spare row is left as the vehicle would then be."""
+    vehicle, moved = world.vehicles[slot], spare_row(world)
+    copy_row(moved, vehicle)
+    moved.lane, moved.along = vehicle.lane + side, abreast(world, vehicle, vehicle.lane + side)
+    moved.shift = -side * LANE_WIDTH_M
+    moved.goes_round = is_lane_closed(world, vehicle) and _is_next_to_hazard(world, slot)
+    ahead, behind = neighbours(world, moved.lane, moved.along)
+    vehicle.refused_for = world.vehicles[ahead].id if ahead != NONE else NONE
+    if would_crowd_loop(world, vehicle, moved.lane) or not _plan_shift(
+        world, vehicle, moved, behind
+    ):
+        return False
+    crowding = NEEDED_CROWDING if vehicle.lanes_over != 0 or moved.goes_round else CHOSEN_CROWDING
+    moved.leader, moved.leader_gap, moved.crowding = NONE, FAR_M, 0.0
+    follow_on_lane(world, moved, moved, ahead)
+    if not can_follow(world, moved, moved.leader_speed, moved.leader_gap, crowding):
+        return False
+    if not _lets_in(world, moved, behind, crowding):
+        vehicle.refused_for = world.vehicles[behind].id if behind != NONE else NONE
+        return False
+    reach = max(moved.shift_start + moved.shift_length - moved.along, notice_distance(moved))
+    return is_path_clear(
+        world, moved, moved.along - moved.length, moved.along + reach + moved.length
+    )
+
+
+@kernel
+def _is_next_to_hazard(world: World, slot: int) -> bool:
+    """Whether no other vehicle is between this one and what its rays have hit."""
+    vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
+    if ahead == NONE:
+        return True
+    other = world.vehicles[ahead]
+    is_beyond = other.along - other.length - vehicle.along > vehicle.hazard_gap
+    return is_beyond or other.id == vehicle.hazard
+
+
+@kernel
+def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bool:
+    """Fit the manoeuvre into the room that the new lane is sure to have."""
+    lane, wheelbase = world.lanes[moved.lane], (1 - 2 * OVERHANG) * moved.length
+    front_axle = moved.along - OVERHANG * moved.length
+    moved.shift_start = max(front_axle, lane.opens_at)
+    run_up = moved.shift_start - front_axle
+    changes = 1 if moved.goes_round else max(abs(vehicle.lanes_over), 1)
+    later = (changes - 1) * (shortest_change(moved) + WAITING_SLACK_M)
+    end = min(change_by(world, vehicle), lane.path.length - END_GAP_M) - later
+    longest = min(room_on(world, moved.lane, behind)[0], end) - moved.along - run_up - wheelbase
+    if moved.goes_round:
+        longest = min(longest, (vehicle.hazard_gap - run_up) / clear_after(vehicle))
+    moved.shift_length = min(max(SHIFT_S * max(moved.speed, 6.0), shortest_shift(moved)), longest)
+    if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
+        return False
+    # There is no other way out of a loop. On the tightest bend, a bus just clears the next one.
+    may_bend = is_in_loop(world, vehicle.lane)
+    if not (may_bend or is_straight(world, moved.lane, moved.shift_start, moved.shift_length)):
+        return False
+    has_run_up = run_up < notice_distance(moved) + shortest_shift(moved)
+    return has_run_up and (moved.goes_round or can_pull_out(vehicle, run_up, moved.shift_length))
+
+
+@kernel
+def can_pull_out(vehicle: Record, run_up: float, shift_length: float) -> bool:
+    """Whether the leader leaves room to get clear of the old lane."""
+    free_ahead = vehicle.leader_gap + 2 * SHIFT_S * vehicle.leader_speed
+    return free_ahead > run_up + PULLED_OUT * shift_length + STORAGE_GAP_M
+
+
+@kernel
+def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
+    """Whether those behind on the new lane, or on their way to it, are safe and keep their room."""
+    tail, lane = moved.along - moved.length, world.lanes[moved.lane]
+    if world.promised[moved.lane] > 1e-6:
+        if room_on(world, moved.lane, NONE)[0] < moved.length:
+            return False
+        if behind == NONE:
+            return (
+                tail > stopping_distance(lane.speed_limit, FIRM_MPS2) + world.promised[moved.lane]
+            )
+    if behind == NONE:
+        return tail > STORAGE_GAP_M
+    follower = world.vehicles[behind]
+    return not follower.granted and can_follow(
+        world, follower, moved.speed, tail - follower.along, crowding
+    )

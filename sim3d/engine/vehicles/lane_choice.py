@@ -1,0 +1,122 @@
+"""Which lane a driver wants: the one for their turn, or one that is moving better."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.path_geometry import to_line
+from sim3d.engine.core.state_machines import bit
+from sim3d.engine.core.world import World
+from sim3d.engine.routing.route_choice import cost_by, turn_for
+from sim3d.engine.vehicles.braking import notice_distance
+from sim3d.engine.vehicles.lane_blockage import is_lane_closed, shortest_shift
+from sim3d.engine.vehicles.lane_change_gaps import can_pull_out, try_change
+from sim3d.engine.vehicles.lateral import SHIFT_S, abreast, neighbours
+from sim3d.engine.vehicles.mandatory_lane_change import patience, waiting_place
+from sim3d.machines.vehicle import Behaviour, Percept
+from sim3d.network.tables.rows import CHANGE_S
+
+GLANCE_S = 1.0  # between two looks at the other lanes
+SETTLING_S = 4.0  # after a change
+PASSING_GAIN_MPS = 1.2
+OPEN_ROAD_M = 120.0  # farther than this from a junction, drivers move back towards the kerb
+GAP_WORTH_S = 8.0  # a gap is worth the speed that would close it in this time
+LANE_END_M = 200.0
+
+
+@kernel
+def sense_lanes(world: World, slot: int) -> int:
+    """Set `gap_side` to where a gap is worth looking for, which `sense_gaps` then does."""
+    vehicle = world.vehicles[slot]
+    vehicle.gap_side = 0
+    if not _has_choice(world, vehicle) or is_lane_closed(world, vehicle):
+        return bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
+    is_waiting = vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE  # so it must say for whom
+    if not vehicle.clearing and (is_waiting or can_pull_out(vehicle, 0.0, shortest_shift(vehicle))):
+        needed = min(max(vehicle.lanes_over, -1), 1)
+        vehicle.gap_side = needed if needed != 0 else _better_side(world, slot)
+    return bit(Percept.LAST_CHANCE, vehicle.lanes_over != 0 and _is_last_chance(world, vehicle))
+
+
+@kernel
+def sense_gaps(world: World, slot: int) -> int:
+    vehicle = world.vehicles[slot]
+    if is_lane_closed(world, vehicle) and _has_choice(world, vehicle):
+        vehicle.gap_side = _side_to_go_round(world, slot)
+        return bit(Percept.WAY_ROUND, vehicle.gap_side != 0)
+    if vehicle.gap_side != 0 and not try_change(world, slot, vehicle.gap_side):
+        vehicle.gap_side = 0
+    return bit(Percept.GAP_BESIDE, vehicle.gap_side != 0)
+
+
+@kernel
+def _has_choice(world: World, vehicle: Record) -> bool:
+    is_committed = vehicle.shift != 0 or vehicle.granted
+    return not is_committed and world.ways[world.lanes[vehicle.lane].way].lane_count > 1
+
+
+@kernel
+def _side_to_go_round(world: World, slot: int) -> int:
+    """Any lane beside it that has a gap will do; first the one towards its turn."""
+    vehicle = world.vehicles[slot]
+    way, first = world.ways[world.lanes[vehicle.lane].way], -1 if vehicle.lanes_over < 0 else 1
+    for side in (first, -first):
+        is_there = _has_lane(way, vehicle.lane + side)
+        if is_there and not vehicle.clearing and try_change(world, slot, side):
+            return side
+    return 0
+
+
+@kernel
+def _has_lane(way: Record, lane: int) -> bool:
+    return way.first_lane <= lane < way.first_lane + way.lane_count
+
+
+@kernel
+def _is_last_chance(world: World, vehicle: Record) -> bool:
+    if vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE:
+        return True
+    distance = waiting_place(world, vehicle) - vehicle.along
+    is_near = vehicle.speed**2 / 7 < distance + 0.5 and distance < notice_distance(vehicle) + 2
+    return is_near and patience(world, vehicle) > 0
+
+
+@kernel
+def _better_side(world: World, slot: int) -> int:
+    vehicle, run = world.vehicles[slot], world.run[0]
+    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.stop != NONE:
+        return 0
+    line = to_line(world, vehicle)
+    has_settled = (run.tick - vehicle.changed_at) * run.dt > SETTLING_S
+    if not has_settled or line < notice_distance(vehicle) + SHIFT_S * vehicle.speed:
+        return 0
+    way = world.ways[world.lanes[vehicle.lane].way]
+    best_side, best = 0, _prospect(world, vehicle, vehicle.lane, world.lane_links[slot].ahead)
+    for side in (-1, 1):
+        lane = vehicle.lane + side
+        if _has_lane(way, lane) and _serves(world, vehicle, lane):
+            ahead = neighbours(world, lane, abreast(world, vehicle, lane))[0]
+            bias = 0.2 if side < 0 and line > OPEN_ROAD_M else -PASSING_GAIN_MPS
+            prospect = _prospect(world, vehicle, lane, ahead) + bias
+            if prospect > best:
+                best_side, best = side, prospect
+    return best_side
+
+
+@kernel
+def _serves(world: World, vehicle: Record, lane: int) -> bool:
+    if vehicle.movement == NONE:
+        return True
+    own = cost_by(world, vehicle, vehicle.lane, vehicle.movement)
+    return cost_by(world, vehicle, lane, vehicle.movement) < own + 1.5 * CHANGE_S
+
+
+@kernel
+def _prospect(world: World, vehicle: Record, lane: int, ahead: int) -> float:
+    """The speed that the driver could hope for on a lane; none on one that is about to end."""
+    turn = turn_for(world, lane, vehicle.movement)
+    if turn != NONE and world.turns[turn].is_merge and to_line(world, vehicle) < LANE_END_M:
+        return -PASSING_GAIN_MPS
+    wanted: float = world.lanes[lane].speed_limit * vehicle.eagerness
+    if ahead == NONE:
+        return wanted
+    other = world.vehicles[ahead]
+    spare = other.along - other.length - vehicle.along - 2 * vehicle.headway * other.speed
+    return min(wanted, other.speed + max(spare, 0.0) / GAP_WORTH_S)

@@ -1,0 +1,64 @@
+"""How far a driver who needs another lane may go without it, and where and how long they wait."""
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.core.world import World
+from sim3d.engine.junctions.loops import would_crowd_loop
+from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
+from sim3d.engine.vehicles.lane_blockage import (
+    END_GAP_M,
+    is_lane_closed,
+    shortest_change,
+    shortest_shift,
+)
+from sim3d.engine.vehicles.lateral import is_straight
+from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.vehicle_kinds import OVERHANG
+
+WAITING_SLACK_M = 1.0
+MOST_SHORTENING = 0.2
+PATIENCE_S = 10.0
+POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
+
+
+@kernel
+def change_by(world: World, vehicle: Record) -> float:
+    """Where the nose may be, at the farthest, when a change is over."""
+    if vehicle.stop != NONE and not is_lane_closed(world, vehicle):
+        return world.stops[vehicle.stop].along - END_GAP_M
+    return world.lanes[vehicle.lane].path.length - END_GAP_M
+
+
+@kernel
+def last_chance(world: World, vehicle: Record) -> float:
+    """The farthest that the nose may be, to make the changes that its movement needs."""
+    return change_by(world, vehicle) - abs(vehicle.lanes_over) * shortest_change(vehicle)
+
+
+@kernel
+def waiting_place(world: World, vehicle: Record) -> float:
+    """Where to wait for a gap: at a pocket's mouth if it can stop there, or else at the last."""
+    # On a bend, the lane beside may be shorter by this share.
+    shortening = min(LANE_WIDTH_M * world.lanes[vehicle.lane].path.curvature, MOST_SHORTENING)
+    place = last_chance(world, vehicle) - WAITING_SLACK_M - shortening * shortest_change(vehicle)
+    mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
+    can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M
+    return min(place, mouth) if _mouth(world, vehicle) > 0 and can_stop else place
+
+
+@kernel
+def patience(world: World, vehicle: Record) -> float:
+    """How long a driver will stand for a lane. One who turns at random does not care."""
+    if _mouth(world, vehicle) > 0 or vehicle.stop != NONE:
+        return POCKET_PATIENCE_S
+    if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.lanes_over):
+        return 0.0  # a queue beside the loop would shut in those who must leave it first
+    return PATIENCE_S if vehicle.minds_way else 0.0
+
+
+@kernel
+def _mouth(world: World, vehicle: Record) -> float:
+    """Where the lane opens, if the next change is into a pocket and can start there; else 0."""
+    lane = vehicle.lane + vehicle.lanes_over
+    mouth: float = world.lanes[lane].opens_at if abs(vehicle.lanes_over) == 1 else 0.0
+    is_usable = mouth > 0 and is_straight(world, lane, mouth, shortest_shift(vehicle))
+    return mouth if is_usable else 0.0

@@ -1,0 +1,177 @@
+"""What each vehicle behaviour wants, the safe speed that caps them all, and the move."""
+
+import math
+
+from sim3d.compiling import NONE, Record, kernel
+from sim3d.engine.conditions.incidents import is_disabled, run_risks, wait_out
+from sim3d.engine.conditions.weather_and_wear import adapt
+from sim3d.engine.core.path_geometry import lay_body, place_at, to_line
+from sim3d.engine.core.world import Cause, World
+from sim3d.engine.junctions.crosswalks import crosswalk_to_stop_for
+from sim3d.engine.junctions.loops import is_in_loop
+from sim3d.engine.measures.tallies import note_delay, update_free_speed
+from sim3d.engine.routing.route_choice import to_stop
+from sim3d.engine.transit.buses import is_at_stop
+from sim3d.engine.vehicles.braking import FIRM_MPS2, HARDEST_MPS2, LINE_GAP_M, safe_speed
+from sim3d.engine.vehicles.car_following import FAR_M
+from sim3d.engine.vehicles.lane_blockage import shortest_shift
+from sim3d.engine.vehicles.lateral import SHIFT_S
+from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
+from sim3d.machines.vehicle import Behaviour
+from sim3d.network.tables.rows import BEND_BRAKING_MPS2, Control
+
+JERK_MPS3 = 4.0  # how fast the accelerator goes down, or the brake comes up
+BEND_LOOKAHEAD_S = 0.7
+BRAKE_ONSET_MPS2 = 8.0  # the larger, the later and quicker a planned stop begins
+COASTING_MPS2 = 1.5
+ARRIVED_M = 0.3
+HELD_UP_CROWDING = 0.8
+
+
+@kernel
+def drive(world: World, vehicle: Record, note: Record) -> None:
+    if vehicle.mind.behaviour == Behaviour.ADAPT:
+        adapt(world, vehicle)
+    elif is_disabled(vehicle) and vehicle.mind.behaviour != Behaviour.STAY_PUT:
+        wait_out(world, vehicle)
+    if vehicle.speed > 0 or vehicle.mind.behaviour != Behaviour.HOLD:
+        bend = bend_speed(world, vehicle)
+        _set_speed(world, vehicle, bend)
+        update_free_speed(world, vehicle, bend)
+    note_delay(world, vehicle, note)
+    _note_hold_up(world, vehicle)
+    note.step, line = vehicle.speed * world.run[0].dt, to_line(world, vehicle)
+    if note.step > 0:
+        vehicle.distance += note.step
+        vehicle.along += note.step
+        vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
+        run_risks(world, vehicle, note.step)
+    note.has_left_lane = line >= 0 > to_line(world, vehicle)
+
+
+@kernel
+def _set_speed(world: World, vehicle: Record, bend: float) -> None:
+    dt = world.run[0].dt
+    eased = min(_wanted_acceleration(world, vehicle, bend), vehicle.acceleration + JERK_MPS3 * dt)
+    speed = min(vehicle.speed + eased * dt, safe_speed(_safe_room(world, vehicle), dt))
+    speed = max(max(speed, vehicle.speed - HARDEST_MPS2 * dt), 0.0)
+    vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
+    vehicle.speed = speed
+
+
+@kernel
+def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
+    behaviour = vehicle.mind.behaviour
+    wanted = min(_cruise(world, vehicle, bend), _follow(vehicle))
+    wanted = min(wanted, _stop_within(vehicle, _to_next_stop(world, vehicle) - LINE_GAP_M))
+    if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.lanes_over != 0:
+        return min(wanted, _stop_within(vehicle, waiting_place(world, vehicle) - vehicle.along))
+    if behaviour == Behaviour.STOP_SHORT:
+        return min(wanted, _stop_within(vehicle, vehicle.halt_gap))
+    if behaviour == Behaviour.PULL_IN and vehicle.stop != NONE:
+        return min(wanted, _stop_within(vehicle, to_stop(world, vehicle)))
+    if is_disabled(vehicle):
+        return min(wanted, -FIRM_MPS2 if behaviour == Behaviour.STOP_DEAD else -COASTING_MPS2)
+    is_on_the_line = behaviour == Behaviour.STOP_AT_LINE and vehicle.granted
+    if behaviour == Behaviour.HOLD or is_on_the_line or is_at_stop(vehicle):
+        return min(wanted, -vehicle.braking if vehicle.speed > 1 else -vehicle.braking / 2)
+    return wanted
+
+
+@kernel
+def _cruise(world: World, vehicle: Record, bend: float) -> float:
+    """Make for the driver's own speed, slowing for bends."""
+    pace = world.states[vehicle.mind.state].pace
+    ratio = vehicle.speed / (world.lanes[vehicle.lane].speed_limit * vehicle.eagerness * pace)
+    free = vehicle.top_acceleration * (1 - ratio**4)
+    return min(
+        max(free, -vehicle.braking), max((bend - vehicle.speed) / BEND_LOOKAHEAD_S, -FIRM_MPS2)
+    )
+
+
+@kernel
+def bend_speed(world: World, vehicle: Record) -> float:
+    """The speed allowed by the bend that the body is in, and by those just ahead."""
+    ahead = vehicle.speed * BEND_LOOKAHEAD_S
+    speed = min(
+        place_at(world, vehicle, vehicle.along + ahead).speed,
+        place_at(world, vehicle, vehicle.along - vehicle.length / 2).speed,
+    )
+    if vehicle.shift != 0:
+        speed = min(speed, vehicle.shift_length / SHIFT_S)
+    if vehicle.passing.aside != 0:
+        speed = min(speed, vehicle.passing.length / SHIFT_S)
+    if vehicle.lanes_over != 0 and is_in_loop(world, vehicle.lane):  # or it might never get out
+        speed = min(speed, shortest_shift(vehicle) / SHIFT_S)
+    line = to_line(world, vehicle) - ahead
+    if vehicle.turn == NONE:
+        return speed
+    turn = world.turns[vehicle.turn]
+    beyond = world.lanes[turn.to_lane]
+    if line > 0:
+        speed = min(speed, _slowing_to(world.samples[turn.path.first_sample].speed, line))
+    # The next road may begin with a bend, or have a lower limit.
+    first = min(world.samples[beyond.path.first_sample].speed, 1.1 * beyond.speed_limit)
+    return min(speed, _slowing_to(first, max(line + turn.path.length, 0.0)))
+
+
+@kernel
+def _slowing_to(speed: float, distance: float) -> float:
+    return math.sqrt(speed * speed + 2 * BEND_BRAKING_MPS2 * distance)
+
+
+@kernel
+def _follow(vehicle: Record) -> float:
+    """The Intelligent Driver Model's answer to the leader. Harder braking is the cap's job."""
+    return max(vehicle.top_acceleration * (1 - vehicle.crowding**2), -FIRM_MPS2)
+
+
+@kernel
+def _stop_within(vehicle: Record, gap: float) -> float:
+    """Ease into the driver's comfortable braking, so as to come to rest after `gap`."""
+    if gap < ARRIVED_M:
+        needed = vehicle.speed**2 / (2 * max(gap + ARRIVED_M, 0.01))
+        return -min(max(needed, vehicle.braking), FIRM_MPS2)
+    needed = vehicle.speed**2 / (2 * gap)
+    return BRAKE_ONSET_MPS2 * max(1 - needed / vehicle.braking, 0.0) - needed
+
+
+@kernel
+def _safe_room(world: World, vehicle: Record) -> float:
+    room: float = min(vehicle.safe_room, vehicle.hazard_gap - 0.3)
+    return min(room, _to_next_stop(world, vehicle) - 0.05)
+
+
+@kernel
+def _to_next_stop(world: World, vehicle: Record) -> float:
+    """The distance to the first line that it has no grant to pass, or crosswalk still in use."""
+    if not vehicle.granted:
+        return to_line(world, vehicle) if vehicle.turn != NONE else FAR_M
+    crosswalk, person = crosswalk_to_stop_for(world, vehicle)
+    if person != NONE:
+        return crosswalk
+    turn = world.turns[vehicle.turn]
+    beyond = world.lanes[turn.to_lane]
+    if beyond.control == Control.GATE:
+        return FAR_M
+    return to_line(world, vehicle) + turn.path.length + beyond.path.length
+
+
+@kernel
+def _note_hold_up(world: World, vehicle: Record) -> None:
+    mind = vehicle.mind
+    person = crosswalk_to_stop_for(world, vehicle)[1] if vehicle.granted else NONE
+    if is_disabled(vehicle) or is_at_stop(vehicle):
+        mind.cause, mind.blocked_by = Cause.NONE.value, NONE
+    elif vehicle.hazard != NONE:
+        mind.cause, mind.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
+    elif person != NONE:
+        mind.cause, mind.blocked_by = Cause.PERSON_CROSSING.value, person
+    elif vehicle.refusal != Cause.NONE:
+        mind.cause, mind.blocked_by = vehicle.refusal, vehicle.refused_for
+    elif mind.behaviour == Behaviour.WAIT_FOR_LANE:
+        mind.cause, mind.blocked_by = Cause.LANE_TAKEN.value, vehicle.refused_for
+    elif vehicle.crowding > HELD_UP_CROWDING or (vehicle.speed == 0 and vehicle.leader_gap < 3):
+        mind.cause, mind.blocked_by = Cause.FOLLOWING.value, vehicle.leader
+    else:
+        mind.cause, mind.blocked_by = Cause.NONE.value, NONE

@@ -1,0 +1,1 @@
+"""Junctions: their shapes, their turns, where those conflict, and who gives way."""

@@ -1,0 +1,143 @@
+"""Which lane may make which turn at a node, and the lane that it turns into."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+from sim3d.errors import LevelError
+from sim3d.geometry.polyline import angle_between
+from sim3d.network.junctions.nodes import SHARP_UNDER, Node
+from sim3d.network.junctions.roundabouts import Ring
+from sim3d.network.roads.legs import Leg
+from sim3d.network.tables.rows import Side
+
+STRAIGHT_WITHIN = math.radians(35)
+HAIRPIN_FROM = math.radians(160)
+U_TURN_WIDTH_M = 10.4  # between the lanes' centres
+_WORDS = {1: ("right", "straight", "left", "back"), -1: ("left", "straight", "right", "back")}
+
+
+class Exit(NamedTuple):
+    leg: Leg
+    side: Side
+
+
+class Link(NamedTuple):
+    """From a lane that comes in to a lane that goes out, at one node."""
+
+    node: Node
+    entry: Leg
+    entry_lane: int
+    exit: Leg
+    exit_lane: int
+    side: Side
+    is_merge: bool  # its own lane ends, so it joins its neighbour's
+    is_for_cars: bool  # a U-turn that trucks and buses need not make
+    is_optional: bool  # and that nobody asked for, so it is dropped if it does not fit
+
+
+def word_for(side: Side, hand: int) -> str:
+    """What a driver calls a turn."""
+    return _WORDS[hand][side]
+
+
+def sides_of(entry: Leg, exits: list[Leg], is_bend: bool) -> list[Exit]:
+    angles = {leg: angle_between(-entry.direction, leg.direction) for leg in exits}
+    straightest = min(angles.values(), key=abs, default=0.0)
+
+    def side(leg: Leg) -> Side:
+        is_other_carriageway = leg.place != entry.place and abs(angles[leg]) > HAIRPIN_FROM
+        if leg is entry or (is_other_carriageway and len(exits) > 1):
+            return Side.BACK
+        if is_bend or (angles[leg] == straightest and abs(straightest) < STRAIGHT_WITHIN):
+            return Side.STRAIGHT
+        return Side.ACROSS if angles[leg] > 0 else Side.KERB
+
+    return [Exit(leg, side(leg)) for leg in exits]
+
+
+def links_at(node: Node) -> list[Link]:
+    return [link for entry in node.legs if entry.lanes_in for link in _links_from(node, entry)]
+
+
+def _links_from(node: Node, entry: Leg) -> list[Link]:
+    assert entry.spec
+    exits = _legal_exits(node, entry)
+    listed = entry.spec.lane_use.get(entry.road)
+    uses = _listed_use(entry, exits, listed) if listed is not None else _usual_use(entry, exits)
+    for outer, inner in pairwise(uses if listed and not isinstance(node, Ring) else ()):
+        if max(way.side for way in outer) > min(way.side for way in inner):
+            cause = "traffic from neighbouring lanes would cross; list them from left to right"
+            raise LevelError(f"junctions.{entry.place}.lane_use.{entry.road}: {cause}")
+    links = []
+    for way in exits:
+        lanes, targets = [lane for lane, use in enumerate(uses) if way in use], way.leg.exit_lanes
+        is_u_turn = way.side == Side.BACK and not isinstance(node, Ring)
+        joins_at_kerb = way.side == Side.STRAIGHT and _is_slip_road(node, entry)
+        if way.side != Side.KERB and not joins_at_kerb:  # count from the inner side
+            lanes, targets = lanes[::-1], targets[:1] if is_u_turn else targets[::-1]
+        for rank, lane in enumerate(lanes):
+            target, is_merge = targets[min(rank, len(targets) - 1)], rank >= len(targets)
+            is_for_cars = is_u_turn and len(uses[lane]) > 1
+            is_optional = is_for_cars and listed is None and entry.road not in entry.spec.turns
+            kind = way.side, is_merge, is_for_cars, is_optional
+            links.append(Link(node, entry, lane, way.leg, target, *kind))
+    return links
+
+
+def _is_slip_road(node: Node, entry: Leg) -> bool:
+    """Whether traffic comes in at a sharp corner, on the kerb side of other traffic."""
+    angles = [angle_between(entry.direction, leg.direction) for leg in node.legs if leg.lanes_in]
+    is_sharp = entry.spec is not None and entry.spec.sharp_corners
+    return is_sharp and any(-SHARP_UNDER < angle < -1e-6 for angle in angles)
+
+
+def _legal_exits(node: Node, entry: Leg) -> list[Exit]:
+    assert entry.spec
+    can_turn_back = isinstance(node, Ring) or (
+        len(node.legs) > 2
+        and not entry.is_internal
+        and entry.inbound_m(entry.lanes_in - 1) - entry.outbound_m(0) > U_TURN_WIDTH_M
+    )
+    legs = [leg for leg in node.legs if leg.exit_lanes and (leg is not entry or can_turn_back)]
+    if not legs:
+        raise LevelError(f"junctions.{entry.place}: traffic from {entry.road} has no way out")
+    exits = sides_of(entry, legs, is_bend=len(node.legs) == 2 and not isinstance(node, Ring))
+    allowed = entry.spec.turns.get(entry.road)
+    return _named(entry, exits, allowed, "turns") if allowed else exits
+
+
+def _named(entry: Leg, exits: list[Exit], words: list[str], key: str) -> list[Exit]:
+    def is_named(way: Exit, word: str) -> bool:
+        return word == way.leg.road or word.lower() == word_for(way.side, entry.hand)
+
+    for word in words or ["nothing"]:
+        if not any(is_named(way, word) for way in exits):
+            ways = ", ".join(f"{way.leg.road} ({word_for(way.side, entry.hand)})" for way in exits)
+            place = f"junctions.{entry.place}.{key}.{entry.road}"
+            raise LevelError(f"{place}: no way out is {word!r}; the ways out are {ways}")
+    return [way for way in exits if any(is_named(way, word) for word in words)]
+
+
+def _listed_use(entry: Leg, exits: list[Exit], listed: list[str]) -> list[list[Exit]]:
+    if len(listed) != entry.lanes_in:
+        cause = f"lists {len(listed)} lanes, but {entry.lanes_in} come in, counting pockets"
+        raise LevelError(f"junctions.{entry.place}.lane_use.{entry.road}: {cause}")
+    return [_named(entry, exits, words.split(), "lane_use") for words in listed[:: -entry.hand]]
+
+
+def _usual_use(entry: Leg, exits: list[Exit]) -> list[list[Exit]]:
+    """Outer lanes turn to their own side, and every lane but a pocket goes straight on."""
+    kerbside, straight, across, back = ([way for way in exits if way.side == s] for s in Side)
+    for pocket_m, ways in ((entry.pockets_m[0], kerbside), (entry.pockets_m[-1], across)):
+        if pocket_m and not ways:
+            cause = "there is no turn to that side"
+            raise LevelError(f"junctions.{entry.place}.pockets.{entry.road}: {cause}")
+    uses = [[] if pocket_m else list(straight) for pocket_m in entry.pockets_m]
+    uses[0] += kerbside
+    uses[-1] += across
+    for lane, use in enumerate(uses):  # with no way straight on, the lanes share out the turns
+        if not use:
+            use += (kerbside if 2 * lane < len(uses) else across) or across or kerbside or back
+    uses[-1] += back
+    return uses

@@ -1,0 +1,104 @@
+"""The open ground where roads meet: its kerbs, and the paths across it."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sim3d.errors import LevelError
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points, Pose
+from sim3d.network.roads.legs import VERGE_M, Leg
+
+MIN_MOUTH_M = 3.0
+MIN_LEG_ANGLE = math.radians(20)
+MIN_FORK_ANGLE = math.radians(10)  # at a sharp corner with no sidewalk
+SHARP_UNDER = math.radians(40)
+NOSE_RADIUS_M = 1.0
+IN_LINE_FROM = math.radians(150)
+TAPER = 4.0  # metres along each road for a metre of change in width
+WIDENING_M = 0.5
+U_TURN_DEPTH_M = 3.0
+
+
+@dataclass(eq=False)
+class Node:
+    """One junction of the level; or several, so close that no road is left between them."""
+
+    legs: list[Leg]  # counter-clockwise
+    original: "Node | None" = field(default=None, init=False)  # whose curves it copies, if any
+    shift: Points = field(init=False)  # from there to here
+    _curves: dict[Hashable, Points] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def corners(self) -> list[tuple[Leg, Leg]]:
+        """Each leg with its clockwise neighbour."""
+        return [(leg, self.legs[index - 1]) for index, leg in enumerate(self.legs)]
+
+    def fit_kerbs(self, radius_m: float, sidewalk_m: float) -> None:
+        """Move each mouth back until the kerbs have room to curve."""
+        for before, after in self.corners:
+            angle, least, corner_m = corner_angle(before, after), MIN_LEG_ANGLE, radius_m
+            if before.spec and before.spec.sharp_corners and angle < SHARP_UNDER:
+                is_walked = before.sidewalk_on_right or after.sidewalk_on_left
+                least = MIN_LEG_ANGLE if is_walked else MIN_FORK_ANGLE
+                corner_m = NOSE_RADIUS_M + (VERGE_M + sidewalk_m) * is_walked
+            if angle < least and before.place == after.place:
+                raise LevelError(
+                    f"junctions.{before.place}: {before.road} and {after.road} meet at "
+                    f"{math.degrees(angle):.0f} degrees; the least is {math.degrees(least):.0f}"
+                )
+            if least <= angle < IN_LINE_FROM:
+                curve_m = corner_m / math.tan(angle / 2)
+                mouths = [meet_m + curve_m for meet_m in _kerbs_meet(before, after)]
+            else:
+                mouths = [abs(before.half_width_m - after.half_width_m) * TAPER] * 2
+            for leg, mouth_m in zip((before, after), mouths, strict=True):
+                widen_m = leg.spec.widen_m if leg.spec else 0.0
+                leg.mouth_m = max(leg.mouth_m, max(MIN_MOUTH_M, mouth_m) + widen_m)
+
+    def widen(self, legs: list[Leg]) -> None:
+        for leg in legs:
+            leg.mouth_m += WIDENING_M
+
+    def path(self, start: Pose, end: Pose) -> Points:
+        if start.direction @ end.direction > -0.99:
+            return polyline.connect(start, end)
+        # A U-turn is made well inside, so that the body is straight again by the crosswalk.
+        inside = start.direction * U_TURN_DEPTH_M
+        across = end.at - start.at
+        tip = (start.at + end.at) / 2 + inside + start.direction * math.hypot(*across) / 2
+        apex = Pose(tip, polyline.unit(across))
+        return polyline.join(polyline.connect(start, apex), polyline.connect(apex, end))
+
+    def kerb(self, before: Leg, after: Leg) -> Points:
+        """The kerb from a leg's mouth to that of its clockwise neighbour, the road on its right."""
+        if self.original:
+            return self.original.kerb(*self.original.corners[self.legs.index(before)]) + self.shift
+        if (key := (before, after, before.mouth_m, after.mouth_m)) not in self._curves:
+            self._curves[key] = self._kerb(before, after)
+        return self._curves[key]
+
+    def _kerb(self, before: Leg, after: Leg) -> Points:
+        start = before.pose(before.mouth_m).beside(-before.half_width_m).reversed()
+        return polyline.connect(start, after.pose(after.mouth_m).beside(after.half_width_m))
+
+    def absorb(self, link: Leg, other: "Node") -> None:
+        """Take in the node at the far end of one of this one's legs, and drop the road between."""
+        here, there = self.legs.index(link), other.legs.index(link.far)
+        if other is not self:
+            self.legs[here:here] = other.legs[there + 1 :] + other.legs[:there]
+        self.legs = [leg for leg in self.legs if leg not in (link, link.far)]
+
+
+def corner_angle(before: Leg, after: Leg) -> float:
+    angle = polyline.angle_between(after.direction, before.direction) % math.tau
+    return math.tau if before is after else angle
+
+
+def _kerbs_meet(before: Leg, after: Leg) -> list[float]:
+    """How far along each leg their facing kerbs would meet."""
+    (x, y), (to_x, to_y) = before.point(0, -before.half_width_m), after.point(0, after.half_width_m)
+    directions = np.array([before.direction, -after.direction]).T
+    return np.linalg.solve(directions, (to_x - x, to_y - y)).tolist()

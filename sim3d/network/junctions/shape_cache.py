@@ -1,0 +1,65 @@
+"""Shapes every junction, and only once for all that differ just in where they stand."""
+
+from collections import Counter
+from collections.abc import Hashable
+
+from sim3d.network.junctions.lane_use import Link, links_at
+from sim3d.network.junctions.shaping import BuiltJunction, lay_crosswalks, shape
+from sim3d.network.junctions.turns import Turn
+from sim3d.network.problems import Fault, Problems
+from sim3d.network.roads.legs import Memo
+
+# More twins than this copy their model's curves too. A copy differs from a fresh curve in its last
+# bits, which an edit could take for changed ground; on a small level that is not worth the time.
+MANY_TWINS = 200
+
+
+def shape_all(junctions: list[BuiltJunction], problems: Problems, memo: Memo) -> None:
+    likenesses = [_likeness(junction) for junction in junctions]
+    counts, models = Counter(likenesses), dict[Hashable, BuiltJunction]()
+    for junction, likeness in zip(junctions, likenesses, strict=True):
+        if likeness in models:
+            _copy_shape(junction, models[likeness], with_curves=counts[likeness] > MANY_TWINS)
+            continue
+        with problems.about(Fault.LANES, junction.specs):
+            links = [link for node in junction.nodes for link in links_at(node)]
+            with problems.about(Fault.TURNS, junction.specs):
+                shape(junction, links, memo)
+                if junction.turns:
+                    models[likeness] = junction
+
+
+def _likeness(junction: BuiltJunction) -> Hashable:
+    """All that the shape of a plain junction of straight roads depends on."""
+    legs, spec = junction.legs, junction.spec
+    if junction.is_ring or len(junction.specs) > 1 or not all(leg.is_straight for leg in legs):
+        return junction
+    places = {leg.road: index for index, leg in enumerate(legs)}
+    likeness: list[Hashable] = [spec.plan, spec.sharp_corners, spec.height_m]
+    for leg in legs:
+        likeness += [round(each, 9) for each in leg.direction.tolist()]
+        likeness += round(leg.line_m, 6), leg.has_crosswalk
+        likeness += leg.sidewalk_on_left, leg.sidewalk_on_right
+        likeness += tuple(map(bool, leg.pockets_m)), tuple(map(bool, leg.far.pockets_m))
+        for ways_out in (spec.turns.get(leg.road), spec.lane_use.get(leg.road)):
+            likeness.append(None if ways_out is None else _by_place(ways_out, places))
+    return tuple(likeness)
+
+
+def _by_place(items: list[str], places: dict[str, int]) -> Hashable:
+    """The words of each item, with roads' places in the junction instead of their names."""
+    return tuple(tuple(places.get(word, word) for word in item.split()) for item in items)
+
+
+def _copy_shape(junction: BuiltJunction, model: BuiltJunction, *, with_curves: bool) -> None:
+    (node,), own = junction.nodes, dict(zip(model.legs, junction.legs, strict=True))
+    for theirs, leg in own.items():
+        leg.mouth_m, leg.line_m = theirs.mouth_m, theirs.line_m
+    for turn in model.turns:
+        _, entry, entry_lane, leaving, *rest = turn.links[0]
+        link = Link._make((node, own[entry], entry_lane, own[leaving], *rest))
+        junction.turns.append(Turn((link,), turn.side, turn if with_curves else None))
+    if with_curves:
+        node.original, node.shift = model.nodes[0], node.legs[0].centre[0] - model.legs[0].centre[0]
+    junction.model, junction.sums = model, model.sums
+    lay_crosswalks(junction)

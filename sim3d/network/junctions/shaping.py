@@ -1,0 +1,153 @@
+"""Gives a junction its shape: kerbs and stop lines move back until every vehicle fits."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+from typing import get_args
+
+from sim3d.errors import LevelError
+from sim3d.level.junction import Control, Junction
+from sim3d.network.junctions.lane_use import Link
+from sim3d.network.junctions.nodes import WIDENING_M, Node
+from sim3d.network.junctions.roundabouts import Ring
+from sim3d.network.junctions.turn_fit import Fit
+from sim3d.network.junctions.turns import Turn, turns_through
+from sim3d.network.layout.shapes import Sign
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg, Memo
+from sim3d.network.vehicle_kinds import LONGEST_M
+from sim3d.network.walkways.crosswalks import Crosswalk, choose_crosswalks, crosswalks_at
+
+STOP_LINE_GAP_M = 1.5  # before the crosswalk, or the kerb's curve
+MIN_LANE_M = LONGEST_M + 4  # a lane stores any vehicle, with a gap
+MIN_LINK_M = 0.5
+MAX_WIDENINGS = 40
+# What each control shows to the drivers on a road that comes in.
+SIGNS: dict[Control, Sign] = {
+    "none": "none",
+    "yield": "yield",
+    "stop": "stop",
+    "signal": "signal",
+    "roundabout": "yield",
+}
+
+
+@dataclass(eq=False)
+class BuiltJunction:
+    """Nodes that act as one: a vehicle enters only when it can pass through all that it needs."""
+
+    nodes: list[Node]
+    turns: list[Turn] = field(default_factory=list)
+    crosswalks: list[Crosswalk] = field(default_factory=list)
+    sums: Memo = field(default_factory=Memo)  # about its turns, shared with any of this shape
+    model: "BuiltJunction" = field(init=False, repr=False)  # the first of this shape
+
+    def __post_init__(self) -> None:
+        self.ends = [leg for node in self.nodes for leg in node.legs]
+        self.legs = [leg for leg in self.ends if not leg.is_internal]
+        self.specs = {leg.place: leg.spec for leg in self.ends if leg.spec}
+        # It takes its name and plan from its signal, if it has one.
+        self.name, self.model = _leader(self.specs), self
+        self.spec = self.specs[self.name]
+        self.is_ring = isinstance(self.nodes[0], Ring)
+
+    @cached_property
+    def controls(self) -> dict[Leg, Sign]:
+        """The strictest sign that each leg's traffic meets on its way through, once shaped."""
+        if self.spec.control == "signal":
+            return dict.fromkeys(self.legs, "signal")
+        controls = {leg: sign_on(leg) for leg in self.legs}
+        for turn in self.turns:
+            for link in turn.links[1:]:
+                met = controls[turn.entry], sign_on(link.entry)
+                controls[turn.entry] = max(met, key=get_args(Sign).index)
+        return controls
+
+
+def _leader(specs: dict[str, Junction]) -> str:
+    """The member whose name and plan a junction takes: its signal, if it has one."""
+    if len(specs) == 1:
+        return next(iter(specs))
+    leader = max(specs, key=lambda name: (specs[name].control == "signal", len(specs[name].timing)))
+    for name, spec in specs.items():
+        if spec.timing and spec.timing != specs[leader].timing:
+            cause = f"acts as one with {leader}, so only one of them can set the signal plan"
+            raise LevelError(f"junctions.{name}: {cause}")
+    return leader
+
+
+def sign_on(leg: Leg) -> Sign:
+    assert leg.spec
+    is_signed = leg.spec.signs_on is None or leg.road in leg.spec.signs_on
+    return SIGNS[leg.spec.control] if is_signed else "none"
+
+
+def is_too_short(leg: Leg) -> bool:
+    least_m = MIN_LINK_M if leg.is_internal else MIN_LANE_M
+    return leg.length_m < leg.line_m + leg.far.line_m + least_m
+
+
+def set_lines(junction: BuiltJunction, setbacks_m: dict[Leg, float]) -> None:
+    for node in junction.nodes:
+        for leg in node.legs:
+            gap_m = CROSSWALK_WIDTH_M * leg.has_crosswalk + STOP_LINE_GAP_M + setbacks_m.get(leg, 0)
+            leg.line_m = leg.mouth_m + gap_m * (not leg.is_internal)
+
+
+def prepare(junction: BuiltJunction) -> None:
+    """Set the least that each leg needs, before any turn is tried."""
+    for node in junction.nodes:
+        choose_crosswalks(node)
+    set_lines(junction, {})
+
+
+def lay_crosswalks(junction: BuiltJunction) -> None:
+    with_diagonals = junction.spec.plan == "scramble" and len(junction.nodes) == 1
+    junction.crosswalks = [
+        walk for node in junction.nodes for walk in crosswalks_at(node, with_diagonals)
+    ]
+
+
+def _link_key(link: Link, legs: list[Leg]) -> Hashable:
+    ends = legs.index(link.entry), link.entry_lane, legs.index(link.exit), link.exit_lane
+    return *ends, link.is_for_cars, link.is_optional
+
+
+def shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
+    """Lay the turns, widening until they fit. Stops early if that leaves a road too short."""
+    ends, setbacks_m = junction.ends, dict.fromkeys(junction.legs, 0.0)
+    fixed = (
+        junction.spec.plan,
+        *(tuple(leg.likeness for leg in node.legs) for node in junction.nodes),
+        *(_link_key(link, ends) for link in links),
+    )
+    for _ in range(MAX_WIDENINGS):
+        set_lines(junction, setbacks_m)
+        if any(map(is_too_short, ends)):
+            return
+        radii_m = [node.radius_m for node in junction.nodes if isinstance(node, Ring)]
+        key, turns = (fixed, *radii_m, *((leg.mouth_m, leg.line_m) for leg in ends)), None
+        if key not in memo:
+            lay_crosswalks(junction)
+            turns = turns_through(links)
+            memo[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
+        too_tight, too_near, kept = memo[key]
+        if not too_tight and not too_near:
+            lay_crosswalks(junction)
+            junction.turns = list(compress(turns or turns_through(links), kept))
+            junction.sums = memo.setdefault(("sums", key), Memo())
+            return _check_every_lane_leads_on(junction)
+        for node in junction.nodes:
+            if cramped := [leg for leg in node.legs if ends.index(leg) in too_tight]:
+                node.widen(cramped)
+        for index in too_near:
+            setbacks_m[ends[index]] += WIDENING_M
+    roads = " and ".join(sorted({ends[index].road for index in too_tight or too_near}))
+    raise LevelError(f"junctions.{junction.name}: a bus cannot turn at {roads}; ease the approach")
+
+
+def _check_every_lane_leads_on(junction: BuiltJunction) -> None:
+    served = {(turn.entry, turn.entry_lane) for turn in junction.turns}
+    for leg in junction.legs:
+        if any((leg, lane) not in served for lane in range(leg.lanes_in)):
+            raise LevelError(f"junctions.{leg.place}: a lane of {leg.road} has no way through")

@@ -1,0 +1,146 @@
+"""The ways through a junction, and the ground that each kind of vehicle sweeps on them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sim3d.compiling import Table
+from sim3d.geometry import polyline
+from sim3d.geometry.footprints import BOX, last_overlapping
+from sim3d.geometry.polyline import Points
+from sim3d.network.junctions.lane_use import Link, sides_of, word_for
+from sim3d.network.junctions.swept_paths import Sweep
+from sim3d.network.roads.legs import Leg
+from sim3d.network.tables.rows import NO_CONFLICT, Side
+from sim3d.network.vehicle_kinds import CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS
+
+SWEEP_STEP_M = 0.5
+SWEEP_MARGIN_M = 0.2  # all round a body; it also covers the ground between two steps
+_SIZES_M = np.array([(kind.length_m, kind.width_m) for kind in VEHICLE_KINDS])
+
+
+@dataclass(eq=False)
+class Turn:
+    """A path from a stop line to the start of a lane, through one node or several."""
+
+    links: tuple[Link, ...]
+    side: Side
+    original: "Turn | None" = None  # whose path it copies, if any
+
+    def __post_init__(self) -> None:
+        self.entry, self.entry_lane = self.links[0].entry, self.links[0].entry_lane
+        self.exit, self.exit_lane = self.links[-1].exit, self.links[-1].exit_lane
+        self.kinds = CAR_KINDS if self.links[0].is_for_cars else len(VEHICLE_KINDS)
+        self.word = word_for(self.side, self.entry.hand)
+
+    @property
+    def is_merge(self) -> bool:
+        return any(link.is_merge for link in self.links)
+
+    @cached_property
+    def angle(self) -> float:
+        """Positive away from the kerb."""
+        if self.side == Side.BACK:
+            return np.pi
+        return polyline.angle_between(-self.entry.direction, self.exit.direction)
+
+    @cached_property
+    def path(self) -> Points:
+        entry = self.entry
+        pieces = [
+            entry.parallel(entry.inbound_m(self.entry_lane), entry.mouth_m, entry.line_m)[::-1]
+        ]
+        for link in self.links:
+            leg, left_m = link.exit, link.exit.outbound_m(link.exit_lane)
+            start = link.entry.pose(link.entry.mouth_m).beside(
+                link.entry.inbound_m(link.entry_lane)
+            )
+            pieces.append(link.node.path(start.reversed(), leg.pose(leg.mouth_m).beside(left_m)))
+            pieces.append(leg.parallel(left_m, leg.mouth_m, leg.junction_ends_m))
+        return polyline.join(*pieces)
+
+    @property
+    def length_m(self) -> float:
+        return (self.original or self)._length_m
+
+    @cached_property
+    def _length_m(self) -> float:
+        return polyline.length(self.path)
+
+    @cached_property
+    def sharpest(self) -> float:
+        """Its greatest curvature."""
+        return float(polyline.curvature(polyline.resample(self.path, 1.0)).max())
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        """A row for each kind: its body at every step, from nose at the line to tail at the end."""
+        before = storage_line(self.entry, self.entry.inbound_m(self.entry_lane))[::-1]
+        beyond = storage_line(self.exit, self.exit.outbound_m(self.exit_lane))
+        route, line_m = polyline.join(before, self.path, beyond), polyline.length(before)
+        noses_m = line_m + _steps(self.length_m + LONGEST_M)
+        boxes = bodies(route, noses_m, SWEEP_MARGIN_M)
+        for row, kind in enumerate(VEHICLE_KINDS):
+            steps = len(_steps(self.length_m + kind.length_m)) if row < self.kinds else 0
+            boxes["half_length"][row, steps:] = 0
+        return Sweep.of(boxes)
+
+    def clear_of(self, ground: Table) -> list[float]:
+        """For each kind, how far past the line its nose is once its body has left some ground."""
+        last = [last_overlapping(row[row["half_length"] > 0], ground) for row in self.sweep.boxes]
+        return [(step + 1) * SWEEP_STEP_M if step >= 0 else NO_CONFLICT for step in last]
+
+    def short_of(self, ground: Table) -> list[float]:
+        """For each kind, how far past the line its nose can get before it touches some ground."""
+        rows = [row[row["half_length"] > 0][::-1].copy() for row in self.sweep.boxes]
+        found = [(len(row), last_overlapping(row, ground)) for row in rows]
+        return [(n - 2 - back) * SWEEP_STEP_M if back >= 0 else NO_CONFLICT for n, back in found]
+
+
+def _steps(distance_m: float) -> Points:
+    return np.arange(0, distance_m + SWEEP_STEP_M, SWEEP_STEP_M)
+
+
+def storage_line(leg: Leg, left_m: float) -> Points:
+    """The piece of a lane next to the junction that the longest vehicle takes up."""
+    return leg.parallel(left_m, leg.line_m, leg.line_m + LONGEST_M + 1)
+
+
+def bodies(route: Points, noses_m: Points, margin_m: float) -> Table:
+    """A row for each kind: its footprint at each distance, placed as the engine places it."""
+    axles_m = noses_m - np.array([[[OVERHANG]], [[1 - OVERHANG]]]) * _SIZES_M[:, :1]
+    front, rear = polyline.points_at(route, axles_m)
+    boxes = np.zeros(front.shape[:2], BOX)
+    boxes["x"].T[:], boxes["y"].T[:] = ((front + rear) / 2).T
+    boxes["dx"].T[:], boxes["dy"].T[:] = polyline.unit(front - rear).T
+    boxes["half_length"], boxes["half_width"] = (_SIZES_M.T[..., None] + 2 * margin_m) / 2
+    return boxes
+
+
+def turns_through(links: list[Link]) -> list[Turn]:
+    """The turns that a junction's links add up to, in order of the lanes they start from."""
+    turns = []
+    for entry in dict.fromkeys(link.entry for link in links if not link.entry.is_internal):
+        shortest: dict[tuple[int, Leg], tuple[Link, ...]] = {}
+        chains = [c for link in links if link.entry is entry for c in _chains((link,), links)]
+        for chain in sorted(chains, key=lambda chain: (chain[0].entry_lane, len(chain))):
+            shortest.setdefault((chain[0].entry_lane, chain[-1].exit), chain)
+        sides = dict(sides_of(entry, list(dict.fromkeys(leg for _, leg in shortest)), False))
+        is_simple = all(len(chain) == 1 for chain in shortest.values())
+        for chain in shortest.values():
+            turns.append(Turn(chain, chain[0].side if is_simple else sides[chain[-1].exit]))
+    return turns
+
+
+def _chains(chain: tuple[Link, ...], links: list[Link]) -> Iterator[tuple[Link, ...]]:
+    """Every way on from some links to the junction's edge that visits no node twice."""
+    last = chain[-1]
+    if not last.exit.is_internal:
+        yield chain
+        return
+    for link in links:
+        continues = link.entry is last.exit.far and link.entry_lane == last.exit_lane
+        if continues and all(link.node is not earlier.node for earlier in chain):
+            yield from _chains((*chain, link), links)

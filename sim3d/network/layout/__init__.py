@@ -1,0 +1,1 @@
+"""The network as shapes on the ground, for whoever draws or records it."""

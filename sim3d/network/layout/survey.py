@@ -1,0 +1,209 @@
+"""Draws up the layout of a shaped network, the right way round whichever side it drives on."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from sim3d.compiling import Table
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points
+from sim3d.level import Level
+from sim3d.network.junctions.nodes import Node
+from sim3d.network.junctions.roundabouts import Ring
+from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.junctions.turns import Turn
+from sim3d.network.layout.buildings import buildings_beside, park_areas
+from sim3d.network.layout.shapes import (
+    Building,
+    BusLine,
+    BusStop,
+    Crosswalk,
+    Door,
+    Lane,
+    Layout,
+    Place,
+    Point,
+    Sidewalk,
+    StopLine,
+    Street,
+)
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M, Leg, Memo, hand_of
+from sim3d.network.roads.outlines import outlines_of, polygons_of
+from sim3d.network.signals.phases import signal_id, walk_signal_id
+from sim3d.network.tables.roads import opens_at_m
+from sim3d.network.transit.stops import PLACE_M, Stop
+from sim3d.network.walkways.sidewalks import KerbLine
+
+
+@dataclass
+class Survey:
+    """Works out each part when it is first asked for, since a headless run needs few or none."""
+
+    level: Level
+    legs: list[Leg]
+    junctions: list[BuiltJunction]
+    kerb_lines: list[KerbLine]
+    stops: list[Stop]
+    signals: tuple[str, ...]
+    memo: Memo
+
+    def __post_init__(self) -> None:
+        self.hand = hand_of(self.level)
+
+    @cached_property
+    def roadways(self) -> tuple[Polygon, ...]:
+        return tuple(polygons_of([line[:: self.hand] for line in self._outlines(0.0)]))
+
+    @cached_property
+    def buildings(self) -> tuple[Building, ...]:
+        if not self.level.buildings:
+            return ()
+        sidewalk_m = VERGE_M + self.level.settings.sidewalk_width_m
+        return buildings_beside(self.level, self._outlines(sidewalk_m))
+
+    def layout(self, doors: Table) -> Layout:
+        level, hand, junctions = self.level, self.hand, self.junctions
+        roads, nodes = self.legs[::2], [node for each in junctions for node in each.nodes]
+        roadway_at = {leg: at for at, node in enumerate(nodes, len(roads)) for leg in node.legs}
+        widths_m = VERGE_M, level.settings.sidewalk_width_m
+        return Layout(
+            drive=level.settings.drive,
+            roadways=self.roadways,
+            streets=tuple(_street(leg, level.roads[leg.road].name, roadway_at) for leg in roads),
+            sidewalks=tuple(
+                Sidewalk((line.points * (1, hand))[::hand], line.heights[::hand], *widths_m)
+                for line in self.kerb_lines
+            ),
+            bare_kerbs=tuple(
+                Sidewalk((line[:, :2] * (1, hand))[::hand], line[::hand, 2], 0.0, 0.0)
+                for line in _bare_kerbs(self.legs, nodes)
+            ),
+            stop_lines=tuple(line for junction in junctions for line in _stop_lines(junction)),
+            crosswalks=tuple(_crosswalks(junctions, hand)),
+            junctions=_junction_places(level, nodes),
+            gates=tuple(Place(name, g.at, g.height_m, "gate") for name, g in level.gates.items()),
+            signals=self.signals,
+            parks=tuple(level.parks),
+            bus_stops=tuple(_bus_stop(stop, level) for stop in self.stops),
+            bus_lines=tuple(
+                BusLine(name, line.name, tuple(line.stops))
+                for name, line in level.bus_lines.items()
+            ),
+            doors=tuple(
+                Door((x, y * hand), 0.0, math.atan2(dy * hand, dx))
+                for x, y, dx, dy in doors[["x", "y", "dx", "dy"]].tolist()
+            ),
+            buildings=self.buildings,
+            park_areas=park_areas(level),
+            credit=level.credit,
+        )
+
+    def _outlines(self, sidewalk_m: float) -> list[Points]:
+        outlines = outlines_of(self.legs, self.junctions, sidewalk_m, self.memo).values()
+        return [*outlines] if self.hand > 0 else [line * (1, -1, 1) for line in outlines]
+
+
+def _junction_places(level: Level, nodes: list[Node]) -> tuple[Place, ...]:
+    islands = {node.legs[0].place: node.island_m for node in nodes if isinstance(node, Ring)}
+    return tuple(
+        Place(name, spec.at, spec.height_m, spec.control, islands.get(name, 0.0))
+        for name, spec in level.junctions.items()
+    )
+
+
+def _bus_stop(stop: Stop, level: Level) -> BusStop:
+    return BusStop(
+        name=stop.name,
+        title=level.bus_stops[stop.name].name,
+        at=_point(stop.kerb.at, stop.leg.hand),
+        z=stop.z,
+        heading=stop.kerb.heading * stop.leg.hand,
+        queue_m=stop.places * PLACE_M,
+    )
+
+
+def _street(leg: Leg, title: str, roadway_at: dict[Leg, int]) -> Street:
+    lanes = [
+        Lane(sign * leg.hand * start.outbound_m(lane), sign > 0, opens_at_m(start, lane))
+        for sign, start in ((1, leg), (-1, leg.far))
+        for lane in range(start.far.lanes_in)
+    ]
+    centre = leg.with_heights(leg.between_lines(0.0))
+    return Street(
+        name=leg.road,
+        title=title,
+        centre=centre[:, :2] * (1, leg.hand),
+        heights=centre[:, 2],
+        lanes=tuple(sorted(lanes, key=lambda lane: lane.left_m)),
+        lane_width_m=LANE_WIDTH_M,
+        half_width_m=leg.half_width_m,
+        speed_limit_kmh=leg.speed_limit_mps * 3.6,
+        inside_junction=leg.is_internal,
+        ends=(roadway_at.get(leg), roadway_at.get(leg.far)),
+    )
+
+
+def _bare_kerbs(legs: list[Leg], nodes: list[Node]) -> Iterator[Points]:
+    """Rows of x, y and z, with the road on their right."""
+    for leg in legs:
+        if not leg.sidewalk_on_left:
+            yield leg.left_kerb()
+    for node in nodes:
+        for before, after in node.corners:
+            if not (before.sidewalk_on_right and after.sidewalk_on_left):
+                yield polyline.at_height(node.kerb(before, after), after.height_m)
+
+
+def _stop_lines(junction: BuiltJunction) -> Iterator[StopLine]:
+    for (leg, lane), turns in groupby(junction.turns, lambda turn: (turn.entry, turn.entry_lane)):
+        yield _stop_line(junction, leg, lane, list(turns))
+
+
+def _stop_line(junction: BuiltJunction, leg: Leg, lane: int, turns: list[Turn]) -> StopLine:
+    dx, dy = (-leg.pose(leg.line_m).direction).tolist()
+    control = junction.controls[leg]
+    signals = dict.fromkeys(signal_id(junction, turn) for turn in turns if control == "signal")
+    lane_ends = len(junction.legs) == 2 and all(turn.is_merge for turn in turns)
+    return StopLine(
+        junction=leg.place,
+        road=leg.road,
+        middle=_point(leg.point(leg.line_m, leg.inbound_m(lane)), leg.hand),
+        z=leg.height_m,
+        heading=math.atan2(dy * leg.hand, dx),
+        width_m=LANE_WIDTH_M,
+        to_kerb_m=leg.half_width_m - leg.inbound_m(lane),
+        control=control,
+        signal=" ".join(signals),
+        arrows=("merge",) if lane_ends else tuple(dict.fromkeys(turn.word for turn in turns)),
+    )
+
+
+def _crosswalks(junctions: list[BuiltJunction], hand: int) -> Iterator[Crosswalk]:
+    walks = [(junction, walk) for junction in junctions for walk in junction.crosswalks]
+    ends = np.reshape([walk.ends for _, walk in walks], (-1, 2, 2)) * (1, hand)
+    areas = shapely.buffer(shapely.linestrings(ends), CROSSWALK_WIDTH_M / 2, cap_style="flat")
+    for (junction, walk), (start, end), area in zip(
+        walks, ends.tolist(), np.asarray(areas), strict=True
+    ):
+        signal = walk_signal_id(walk) if junction.spec.control == "signal" else ""
+        yield Crosswalk(
+            junction=walk.junction_leg.place,
+            start=tuple(start),
+            end=tuple(end),
+            z=walk.junction_leg.height_m,
+            width_m=CROSSWALK_WIDTH_M,
+            control="signal" if signal else "zebra",
+            signal=signal,
+            is_diagonal=walk.is_diagonal,
+            area=area,
+        )
+
+
+def _point(at: Points | Point, hand: int) -> Point:
+    return float(at[0]), float(at[1] * hand)

@@ -1,1 +1,0 @@
-"""Packs shaped roads, junctions, sidewalks and demand into the engine's tables."""

@@ -1,0 +1,227 @@
+"""Each road as seen from its two ends.
+
+A level that drives on the left is built as its mirror image, with y negated. So from here to the
+engine, traffic always keeps right; `hand` is -1 where words and results must be turned back.
+"""
+
+import hashlib
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from sim3d.errors import LevelError
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points, Pose
+from sim3d.level import Level
+from sim3d.level.junction import Junction
+from sim3d.network.roads.centre_lines import rounded
+
+LANE_WIDTH_M = 3.5
+SHOULDER_M = 0.3
+VERGE_M = 0.9
+CROSSWALK_WIDTH_M = 3.6
+MIN_BEND_RADIUS_M = 21.0  # at the inner kerb; on anything tighter, two buses could touch
+SINGLE_LANE_RADIUS_M = 10.0  # with no neighbour, a bus need only keep off the sidewalks
+RAMP_STEP_M = 2.0
+LONG_LINE = 600  # points
+KNOT_M = 3.0
+KINK = 0.99  # the cosine of the angle from which a step is one
+MAX_GRADE = 0.15
+
+Memo = dict[Hashable, Any]  # results of slow sums, each by all that it depends on
+Crests = list[tuple[float, float]]  # the distance and height of each waypoint that has a height
+
+
+@dataclass(eq=False)
+class Leg:
+    """A road looking outward from one of its ends. Distances run from that end.
+
+    Lanes are numbered from the kerb, in each direction.
+    """
+
+    road: str
+    place: str
+    spec: Junction | None  # None at a gate
+    hand: int
+    centre: Points
+    height_m: float
+    crests: Crests
+    speed_limit_mps: float
+    sidewalk_on_left: bool
+    sidewalk_on_right: bool
+    pockets_m: list[float]  # for each lane that comes in; 0 for an ordinary lane
+    far: "Leg" = field(init=False, repr=False)
+    # The rest is set by the junction, and stays as it is at a gate.
+    is_internal: bool = False  # the junctions at its ends act as one
+    has_crosswalk: bool = False
+    mouth_m: float = 0.0  # where the kerbs begin to curve
+    line_m: float = 0.0  # the stop line
+    _parallels: dict[tuple[float, ...], Points] = field(default_factory=dict, repr=False)
+    _poses: dict[float, Pose] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        self._stations = polyline.stations(self.centre)
+        self.length_m = float(self._stations[-1])
+        self.direction = polyline.unit(self.centre[1] - self.centre[0])
+        self.lanes_in = len(self.pockets_m)
+        self.is_straight = len(self.centre) == 2
+
+    @property
+    def likeness(self) -> Hashable:
+        """Equal for two legs that a junction would treat alike. Straight on, length is nothing."""
+        lanes, course = (self.lanes_in, self.far.lanes_in), self._fingerprint
+        if self.is_straight and not self.is_internal:
+            course = np.concatenate([self.centre[0], self.direction]).round(9).tobytes()
+        return course, *lanes, self.is_internal, self.has_crosswalk
+
+    @property
+    def stance(self) -> Hashable:
+        """Equal for two shaped legs that cover the same ground."""
+        sides = self.sidewalk_on_left, self.sidewalk_on_right
+        ends_m = self.length_m, self.mouth_m, self.line_m
+        lanes = self.lanes_in, self.far.lanes_in
+        return self._fingerprint, *lanes, *sides, *ends_m, self.height_m, *self.crests
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        return hashlib.blake2b(self.centre.tobytes(), digest_size=16).digest()
+
+    @property
+    def exit_lanes(self) -> list[int]:
+        """The lanes going out that are open from the start."""
+        return [lane for lane, pocket_m in enumerate(self.far.pockets_m) if not pocket_m]
+
+    @cached_property
+    def half_width_m(self) -> float:
+        return half_width_of(self.lanes_in + self.far.lanes_in)
+
+    @property
+    def junction_ends_m(self) -> float:
+        """At the stop line; or, on a road within the junction, at the next node's mouth."""
+        return self.length_m - self.far.mouth_m if self.is_internal else self.line_m
+
+    def inbound_m(self, lane: int) -> float:
+        """How far to the left of the centre a lane coming in lies."""
+        return self.half_width_m - SHOULDER_M - (lane + 0.5) * LANE_WIDTH_M
+
+    def outbound_m(self, lane: int) -> float:
+        return -self.inbound_m(lane)
+
+    def pose(self, distance_m: float) -> Pose:
+        if self.is_straight:
+            return Pose(self.centre[0] + self.direction * distance_m, self.direction)
+        if distance_m not in self._poses:
+            self._poses[distance_m] = polyline.pose_at(self.centre, distance_m, self._stations)
+        return self._poses[distance_m]
+
+    def point(self, distance_m: float, left_m: float) -> tuple[float, float]:
+        """Where `pose(distance_m).beside(left_m)` is. Plain numbers are far quicker than arrays."""
+        if self.is_straight:
+            (x, y), (dx, dy) = self.centre[0].tolist(), self.direction.tolist()
+            x, y = x + dx * distance_m, y + dy * distance_m
+        else:
+            (x, y), (dx, dy) = (each.tolist() for each in self.pose(distance_m))
+        return x - dy * left_m, y + dx * left_m
+
+    def parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
+        """A line beside the centre, between two distances along it."""
+        if self.is_straight or end_m - start_m < 0.1:
+            return np.array([self.point(start_m, left_m), self.point(end_m, left_m)])
+        key = left_m, start_m, end_m
+        if key not in self._parallels:  # every turn of a junction asks for the same few
+            self._parallels[key] = self._curved_parallel(*key)
+        return self._parallels[key]
+
+    def _curved_parallel(self, left_m: float, start_m: float, end_m: float) -> Points:
+        centre = polyline.cut(self.centre, start_m, end_m, self._stations)
+        line = polyline.offset(centre, left_m)
+        line[0], line[-1] = self.point(start_m, left_m), self.point(end_m, left_m)
+        return _without_kinks(line, centre)
+
+    def between_lines(self, left_m: float) -> Points:
+        """A line beside the centre, from this end's stop line to the far one."""
+        return self.parallel(left_m, self.line_m, self.length_m - self.far.line_m)
+
+    def left_kerb(self) -> Points:
+        """From this end's mouth to the far one, with heights."""
+        ends_m = self.mouth_m, self.length_m - self.far.mouth_m
+        return self.with_heights(self.parallel(self.half_width_m, *ends_m))
+
+    @property
+    def is_level(self) -> bool:
+        return self.height_m == self.far.height_m and all(
+            z == self.height_m for _, z in self.crests
+        )
+
+    @property
+    def profile(self) -> Points:
+        """Rows of distance and height. A road is level until it has left the junction."""
+        first, last = self.line_m, self.length_m - self.far.line_m
+        crests = [(min(max(at, first), last), height) for at, height in self.crests]
+        return np.array([(first, self.height_m), *crests, (last, self.far.height_m)])
+
+    def with_heights(self, line: Points) -> Points:
+        """A line on or beside the road, with the road's height as a third column."""
+        if self.is_level:
+            return polyline.at_height(line, self.height_m)
+        distances, heights = self.profile.T
+        along = self._located(line)
+        place = np.interp(along, distances, np.arange(len(heights)))
+        eased = place - np.sin(2 * np.pi * place) / (4 * np.pi)  # gentler at each end of a ramp
+        return np.c_[line, np.interp(eased, np.arange(len(heights)), heights)]
+
+    def _located(self, line: Points) -> Points:
+        """How far along the centre line each point is. On a long road, only some are searched."""
+        centre = shapely.LineString(self.centre)
+        if len(self.centre) <= LONG_LINE:
+            return np.asarray(shapely.line_locate_point(centre, shapely.points(line)))
+        along = polyline.stations(line)
+        is_knot = np.diff(along // KNOT_M, append=-1) != 0
+        knots = np.flatnonzero(is_knot | (np.diff(along, prepend=-KNOT_M) > RAMP_STEP_M))
+        centre = shapely.LineString(centre.simplify(0.02, preserve_topology=False).coords)
+        shares = shapely.line_locate_point(centre, shapely.points(line[knots]), normalized=True)
+        return np.interp(along, along[knots], shares * self.length_m)
+
+    def check_grades(self) -> None:
+        for run_m, rise_m in () if self.is_level else np.abs(np.diff(self.profile, axis=0)):
+            if rise_m > MAX_GRADE * run_m:
+                raise LevelError(
+                    f"roads.{self.road}: climbs {rise_m:g} m in the {run_m:.0f} m that junctions "
+                    f"leave it; the steepest allowed is {MAX_GRADE:.0%}"
+                )
+
+
+def _without_kinks(line: Points, centre: Points) -> Points:
+    """Beside a very short piece of the centre, a parallel can step sideways or back."""
+    while len(line) > 2:
+        steps, along = line[1:] - line[:-1], centre[1:] - centre[:-1]
+        is_kink = (steps * along).sum(axis=1) < KINK * np.hypot(*steps.T) * np.hypot(*along.T)
+        if not is_kink.any():
+            break
+        spare = np.minimum(np.flatnonzero(is_kink) + 1, len(line) - 2)
+        line, centre = np.delete(line, spare, axis=0), np.delete(centre, spare, axis=0)
+    return line
+
+
+def hand_of(level: Level) -> int:
+    return 1 if level.settings.drive == "right" else -1
+
+
+def half_width_of(lanes: int) -> float:
+    return lanes * LANE_WIDTH_M / 2 + SHOULDER_M
+
+
+def least_radius_m(lanes: int) -> float:
+    """Of the centre line of a road with so many lanes in all."""
+    return (SINGLE_LANE_RADIUS_M if lanes == 1 else MIN_BEND_RADIUS_M) + half_width_of(lanes)
+
+
+def centre_line(name: str, corners: Points, lanes: int) -> Points:
+    with suppress(LevelError):  # a single lane bends as gently as any road, where it has room
+        return rounded(name, corners, MIN_BEND_RADIUS_M + half_width_of(lanes))
+    return rounded(name, corners, least_radius_m(lanes))

@@ -1,0 +1,125 @@
+"""Times a signal's phases from the geometry."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sim3d.errors import LevelError
+from sim3d.geometry import polyline
+from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.junctions.turns import Turn
+from sim3d.network.signals.phases import Phase
+from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SIDEWAYS_MPS2
+
+DEFAULT_GREEN_S = 26.0
+MIN_GREEN_S = 5.0
+MIN_WALK_S = 7.0
+CLEARANCE_SPEED_MPS = 1.07
+BUFFER_S = 3.0  # from the end of flashing to a conflicting green
+TURNING_S = 10.0  # green after the flashing, for those who had to wait for people
+MIN_TURNING_S = 4.0
+YELLOW_BRAKING_MPS2 = 3.05
+DESIGN_VEHICLE_M = 6.1
+MAX_JOINED_CYCLE_S = 240
+
+
+@dataclass(frozen=True)
+class Timing:
+    """In seconds. WALK and flashing run within `go_s`, which a head start also comes out of."""
+
+    go_s: float
+    flashing_s: float
+    yellow_s: float
+    all_red_s: float
+    least_go_s: float
+    is_elastic: bool  # whether it stretches to fill a cycle
+    walk_s: float = 0.0
+    head_start_s: float = 0.0
+
+    @property
+    def total_s(self) -> float:
+        return self.go_s + self.yellow_s + self.all_red_s
+
+
+def time_phases(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> list[Timing]:
+    timings = [_timing(junction, phase, tick_s) for phase in phases]
+    if junction.spec.cycle_s:
+        timings = _fill_cycle(junction, timings, tick_s)
+    cycle_s = sum(timing.total_s for timing in timings)
+    if len(junction.specs) > 1 and cycle_s > MAX_JOINED_CYCLE_S:
+        raise LevelError(
+            f"junctions.{junction.name}: {', '.join(junction.specs)} act as one, and would need a "
+            f"signal cycle of {cycle_s:.0f} s; the most is {MAX_JOINED_CYCLE_S}, so move them apart"
+        )
+    return [_with_walk(junction, *pair) for pair in zip(phases, timings, strict=True)]
+
+
+def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
+    def ticks(seconds: float) -> float:  # whole ticks, so that equal cycles stay in step
+        return math.ceil(seconds / tick_s - 1e-9) * tick_s
+
+    spec = junction.spec
+    flashing_s = ticks(max((w.length_m for w in phase.crosswalks), default=0) / CLEARANCE_SPEED_MPS)
+    people_s = (spec.walk_s or MIN_WALK_S) + flashing_s if phase.crosswalks else 0.0
+    if not phase.turns:
+        go_s = ticks(max(people_s, phase.green_s or 0))
+        return Timing(go_s, flashing_s, 0.0, ticks(BUFFER_S), go_s, is_elastic=False)
+    speed = max(turn.entry.speed_limit_mps for turn in phase.turns)
+    safe_s = min(1 + speed / (2 * YELLOW_BRAKING_MPS2), 6)
+    fixed_s = max(spec.yellows_s.get(turn.entry.road, 0) for turn in phase.turns)
+    yellow_s = ticks(fixed_s or max(safe_s, 3))
+    if yellow_s < safe_s - 1e-9:
+        raise LevelError(
+            f"junctions.{junction.name}.yellows_s: {fixed_s:g} s is too short to stop from "
+            f"{speed * 3.6:.0f} km/h; the least is {ticks(safe_s):.1f} s"
+        )
+    all_red_s = ticks((max(turn.length_m for turn in phase.turns) + DESIGN_VEHICLE_M) / speed)
+    if len(junction.specs) > 1:  # winding through several junctions takes far longer
+        all_red_s = max(all_red_s, ticks(max(map(_winding_time_s, phase.turns)) - yellow_s))
+    least_s = ticks(max(people_s + MIN_TURNING_S, MIN_GREEN_S))
+    go_s = ticks(phase.green_s or spec.green_s or max(DEFAULT_GREEN_S, people_s + TURNING_S))
+    if go_s < least_s and phase.crosswalks:
+        raise LevelError(
+            f"junctions.{junction.name}: a green of {go_s:g} s for {phase.turns[0].entry.road} is "
+            "too short for people to cross and then vehicles to turn; the least is "
+            f"{math.ceil(least_s)} s"
+        )
+    return Timing(go_s, flashing_s, yellow_s, all_red_s, least_s, phase.green_s is None)
+
+
+def _winding_time_s(turn: Turn) -> float:
+    """The time to drive a turn, slowing gently for each bend and as gently speeding up again."""
+    along = np.linspace(0, turn.length_m, math.ceil(turn.length_m) + 1)
+    curvature = polyline.curvature(polyline.points_at(turn.path, along))
+    squared = SIDEWAYS_MPS2 / np.maximum(curvature, SIDEWAYS_MPS2 / turn.entry.speed_limit_mps**2)
+    speeds = np.sqrt((squared + 2 * BEND_BRAKING_MPS2 * np.abs(along[:, None] - along)).min(axis=1))
+    return float((turn.length_m + DESIGN_VEHICLE_M) * (1 / speeds).mean())
+
+
+def _fill_cycle(junction: BuiltJunction, timings: list[Timing], tick_s: float) -> list[Timing]:
+    """Share out a cycle as evenly as the least greens allow."""
+    place, cycle_s = f"junctions.{junction.name}.cycle_s", junction.spec.cycle_s or 0.0
+    timings = [replace(each, go_s=each.least_go_s) if each.is_elastic else each for each in timings]
+    least_s = sum(each.total_s for each in timings)
+    spare = round((cycle_s - least_s) / tick_s)
+    elastic = [index for index, each in enumerate(timings) if each.is_elastic]
+    if spare < 0:
+        raise LevelError(
+            f"{place}: {cycle_s:g} s is too short; the least is {math.ceil(least_s)} s"
+        )
+    if spare and not elastic:
+        raise LevelError(f"{place}: every green is fixed, and they make a cycle of {least_s:.1f} s")
+    greens = {index: timings[index].go_s for index in elastic}
+    for _ in range(spare):
+        greens[min(greens, key=greens.__getitem__)] += tick_s
+    return [replace(each, go_s=greens.get(index, each.go_s)) for index, each in enumerate(timings)]
+
+
+def _with_walk(junction: BuiltJunction, phase: Phase, timing: Timing) -> Timing:
+    if not phase.crosswalks:
+        return timing
+    spare_s = timing.go_s - timing.flashing_s - TURNING_S * bool(phase.turns)
+    walk_s = junction.spec.walk_s if phase.turns else None
+    head_start_s = junction.spec.head_start_s if phase.has_head_start and phase.turns else 0.0
+    return replace(timing, walk_s=walk_s or max(spare_s, MIN_WALK_S), head_start_s=head_start_s)

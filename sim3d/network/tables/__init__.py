@@ -1,0 +1,1 @@
+"""The read-only tables that the engine runs on, and how a shaped network is packed into them."""

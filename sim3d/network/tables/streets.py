@@ -1,0 +1,82 @@
+"""Packs all that a level's streets imply, before anyone is on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sim3d.level import Level
+from sim3d.network.junctions.conflicts import Conflicts
+from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.roads.legs import Leg, Memo
+from sim3d.network.tables import demand, rows, walkways
+from sim3d.network.tables.conditions import pack_conditions
+from sim3d.network.tables.conflicts import pack_conflicts
+from sim3d.network.tables.paths import Paths
+from sim3d.network.tables.roads import RoadPacker
+from sim3d.network.tables.rows import Tables
+from sim3d.network.tables.runs import set_runs
+from sim3d.network.tables.signals import SignalPacker
+from sim3d.network.walkways.sidewalks import KerbLine, kerb_lines
+
+_PACKED_LATER = {
+    "streams": rows.STREAM,
+    "goals": rows.GOAL,
+    "walk_costs": np.dtype(float),
+    "doors": rows.DOOR,
+    "stops": rows.STOP,
+    "lines": rows.LINE,
+    "stop_calls": rows.CALL,
+    "bus_costs": np.dtype(float),
+}
+
+
+class Streets(NamedTuple):
+    tables: Tables
+    roads: RoadPacker
+    signals: SignalPacker
+    kerb_lines: list[KerbLine]
+
+
+def pack_streets(
+    level: Level,
+    legs: list[Leg],
+    junctions: list[BuiltJunction],
+    conflicts: Conflicts,
+    memo: Memo | None,
+) -> Streets:
+    lines, paths = kerb_lines(legs, junctions), Paths(memo)
+    roads = RoadPacker(legs, junctions, paths)
+    signals = SignalPacker(level.settings.tick_s, conflicts)
+    for junction in junctions:
+        if junction.spec.control == "signal":
+            signals.add(junction)
+    lanes, turns = roads.pack_lanes(), roads.pack_turns(signals.of_turn)
+    movements, crossings = (
+        roads.pack_movements(),
+        walkways.pack_crossings(junctions, roads.turn_index),
+    )
+    set_runs(turns, "crossing", crossings["turn"])
+    by_turn = np.argsort(crossings["turn"], kind="stable")
+    crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
+    width_m = level.settings.sidewalk_width_m
+    sidewalks, kerbs = walkways.pack_sidewalks(lines, crosswalks, list(level.gates), width_m, paths)
+    packed = Tables(
+        samples=paths.table(),
+        ways=roads.pack_ways(lanes, movements),
+        movements=movements,
+        feeders=np.argsort(movements["to_way"], kind="stable").astype(np.int64),
+        lanes=lanes,
+        turns=turns,
+        crossings=crossings.take(np.concatenate([by_turn, np.arange(len(crossings))])),
+        conflicts=pack_conflicts(junctions, conflicts, roads.turn_index, turns),
+        sidewalks=sidewalks,
+        kerbs=kerbs,
+        crosswalks=walkways.pack_crosswalks(crosswalks, crossings, signals.of_crosswalk),
+        controllers=signals.controllers.table(),
+        phases=signals.phases.table(),
+        signals=signals.signals.table(),
+        gates=demand.pack_gates(level, roads.way_index, sidewalks),
+        roads=pack_conditions(level, legs),
+        **{name: np.zeros(0, row_type) for name, row_type in _PACKED_LATER.items()},
+    )
+    return Streets(packed, roads, signals, lines)

@@ -1,0 +1,176 @@
+"""Packs bus stops and lines, refusing a line that a bus could not drive."""
+
+import heapq
+import math
+
+import numpy as np
+import shapely
+
+from sim3d.compiling import NONE, Table, new_table
+from sim3d.errors import LevelError
+from sim3d.level import Level
+from sim3d.network.roads.legs import Leg
+from sim3d.network.tables import rows as types
+from sim3d.network.tables.rows import CHANGE_S, KINDS, Rows, Tables
+from sim3d.network.transit.stops import PULL_IN_M, PULL_IN_ROOM_M, Stop
+from sim3d.network.vehicle_kinds import BUS
+from sim3d.network.walkways.sidewalks import KerbLine
+
+BUS_CHANGE_M = 35.0  # the road that a bus needs for each change of lane
+CLEARING_M = 14.0
+TRAFFIC = 1.6  # a first guess at a ride's time, over its time on empty streets
+STOPPING_S = 20.0
+
+
+def with_transit(
+    level: Level, tables: Tables, stops: list[Stop], ways: dict[Leg, int], kerbs: list[KerbLine]
+) -> Tables:
+    """Add the stops, the lines, a stream of buses for each, and the times that they steer by."""
+    if not stops:
+        return tables
+    tables = tables._replace(stops=_pack_stops(tables, stops, ways, kerbs))
+    planner = _Planner(level, tables)
+    lines, calls, costs = Rows(types.LINE), Rows(types.CALL), list(planner.to_stops)
+    streams = new_table(len(level.bus_lines), types.STREAM, end=math.inf)
+    for index, (name, line) in enumerate(level.bus_lines.items()):
+        route = [planner.stop_names.index(stop) for stop in line.stops]
+        try:
+            start = planner.entry_gate(line.start, route[0])
+            rides_s = [0.0, *map(planner.ride_s, route[:-1], route[1:])]
+            costs.append(planner.to_exit(line.end, route[-1]))
+        except LevelError as error:
+            raise LevelError(f"bus_lines.{name}: {error}") from None
+        lines.add(
+            first_call=len(calls),
+            call_count=len(route),
+            headway=line.headway_s,
+            first=line.first_s,
+            capacity=line.capacity,
+        )
+        for stop, ride_s in zip(route, rides_s, strict=True):
+            calls.add(line=index, stop=stop, ride_time=TRAFFIC * ride_s + STOPPING_S)
+        stream = streams[index]
+        stream["line"], stream["gate"], stream["start"] = index, start, line.first_s
+        stream["mix"][BUS] = 1
+    return tables._replace(
+        lines=lines.table(),
+        stop_calls=calls.table(),
+        bus_costs=np.concatenate(costs),
+        streams=np.concatenate([tables.streams, streams], dtype=types.STREAM),
+    )
+
+
+def _pack_stops(
+    tables: Tables, stops: list[Stop], ways: dict[Leg, int], kerbs: list[KerbLine]
+) -> Table:
+    rows = Rows(types.STOP)
+    sidewalk_of = {leg: index for index, line in enumerate(kerbs) for leg in line.legs}
+    for stop in stops:
+        sidewalk = sidewalk_of[stop.leg.far]
+        path = tables.sidewalks["path"][sidewalk]
+        samples = tables.samples[path["first_sample"] :][: path["sample_count"]]
+        middle = shapely.LineString(np.c_[samples["x"], samples["y"]])
+        rows.add(
+            lane=tables.ways["first_lane"][ways[stop.leg]],
+            along=stop.along_m,
+            pull_in=PULL_IN_M * stop.pulls_in,
+            sidewalk=sidewalk,
+            sidewalk_along=path["length"]
+            * middle.project(shapely.Point(stop.kerb.at), normalized=True),
+            places=stop.places,
+        )
+    return rows.table()
+
+
+class _Planner:
+    """Times for a bus on empty streets, lane by lane."""
+
+    def __init__(self, level: Level, tables: Tables) -> None:
+        self._tables, self._gate_names = tables, list(level.gates)
+        self.stop_names = list(level.bus_stops)
+        self._lengths_m = tables.lanes["path"]["length"].tolist()
+        ways = tables.ways[tables.lanes["way"]]
+        self._ways = ways[["first_lane", "lane_count", "free_time"]].tolist()  # by lane
+        movements = tables.movements[tables.turns["movement"]]
+        self._turns_s = np.where(movements["kinds"] == KINDS, movements["free_time"], math.inf)
+        self._turns_into: list[list[tuple[int, float]]] = [[] for _ in self._ways]
+        ends = tables.turns[["from_lane", "to_lane"]].tolist()
+        for (from_lane, to_lane), turn_s in zip(ends, self._turns_s.tolist(), strict=True):
+            if turn_s < math.inf:
+                self._turns_into[to_lane].append((from_lane, turn_s))
+        self.to_stops = [self._to_stop(stop) for stop in tables.stops]
+
+    def entry_gate(self, name: str | None, stop: int) -> int:
+        """The named gate, or else the one nearest to a stop."""
+        times = [
+            min(self.to_stops[stop][self._lanes_of(way)], default=math.inf)
+            if name in (None, gate)
+            else math.inf
+            for gate, way in zip(self._gate_names, self._tables.gates["entry_way"], strict=True)
+        ]
+        if min(times, default=math.inf) == math.inf:
+            raise LevelError(f"a bus cannot get from {name or 'a gate'} to {self.stop_names[stop]}")
+        return int(np.argmin(times))
+
+    def to_exit(self, name: str | None, stop: int) -> Table:
+        """The time from each lane to the named gate, or else to the nearest."""
+        exits = zip(self._gate_names, self._tables.gates["exit_way"], strict=True)
+        lanes = [
+            lane for gate, way in exits if name in (None, gate) for lane in self._lanes_of(way)
+        ]
+        costs = self._spread(dict.fromkeys(lanes, 0.0))
+        if self._tables.stops["lane"][stop] not in lanes and self._onward(stop, costs) == math.inf:
+            raise LevelError(f"a bus cannot get from {self.stop_names[stop]} to {name or 'a gate'}")
+        return costs
+
+    def ride_s(self, start: int, end: int) -> float:
+        first, second = self._tables.stops[[start, end]]
+        if first["lane"] == second["lane"] and first["along"] < second["along"]:
+            return self._time_to(second) - self._time_to(first)
+        if (time := self._onward(start, self.to_stops[end])) == math.inf:
+            names = self.stop_names[start], self.stop_names[end]
+            raise LevelError("a bus cannot get from {} to {}".format(*names))
+        return time
+
+    def _lanes_of(self, way: int) -> list[int]:
+        first, count = self._tables.ways[["first_lane", "lane_count"]][way].tolist()
+        return [] if way == NONE else list(range(first, first + count))
+
+    def _time_to(self, stop: Table) -> float:
+        return float(stop["along"] / self._tables.lanes["speed_limit"][stop["lane"]])
+
+    def _to_stop(self, stop: Table) -> Table:
+        room_m = stop["along"] - PULL_IN_ROOM_M[0]
+        lanes = self._lanes_of(self._tables.lanes["way"][stop["lane"]])
+        return self._spread(
+            {
+                lane: self._time_to(stop) + CHANGE_S * changes
+                for changes, lane in enumerate(lanes)
+                if changes == 0 or room_m > changes * BUS_CHANGE_M
+            }
+        )
+
+    def _onward(self, index: int, costs: Table) -> float:
+        """The time from a stop, by way of the junction ahead."""
+        stop, turns = self._tables.stops[index], self._tables.turns
+        first, count, way_s = self._ways[stop["lane"]]
+        own = slice(*np.searchsorted(turns["from_lane"], [first, first + count]))
+        times = self._turns_s[own] + costs[turns["to_lane"][own]]
+        return float(way_s - self._time_to(stop) + times.min(initial=math.inf))
+
+    def _spread(self, targets: dict[int, float]) -> Table:
+        """The time from the start of each lane to the nearest target. Dijkstra's method."""
+        costs = [math.inf] * len(self._ways)
+        frontier = sorted((cost, lane) for lane, cost in targets.items())
+        while frontier:
+            cost, reached = heapq.heappop(frontier)
+            if cost >= costs[reached]:
+                continue
+            costs[reached] = cost
+            for turning_from, turn_s in self._turns_into[reached]:
+                first, count, way_s = self._ways[turning_from]
+                for lane in range(first, first + count):
+                    changes = abs(lane - turning_from)
+                    if changes == 0 or self._lengths_m[lane] > CLEARING_M + changes * BUS_CHANGE_M:
+                        heapq.heappush(frontier, (cost + turn_s + way_s + changes * CHANGE_S, lane))
+        return np.array(costs)

@@ -1,0 +1,68 @@
+"""Gathers the lanes that reach a junction along one road, which share a sign or a mast."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Pose
+from sim3d.network.layout.shapes import Layout, StopLine, Street
+from sim3d.network.roads.legs import VERGE_M
+
+
+@dataclass(frozen=True, eq=False)
+class Approach:
+    street: Street
+    end: int  # 0 at the street's start, 1 at its end
+    lines: list[StopLine]  # from the kerb inwards
+    hand: int  # 1 where traffic keeps right, -1 where it keeps left
+
+    @property
+    def control(self) -> str:
+        return self.lines[0].control
+
+    @property
+    def z(self) -> float:
+        return self.lines[0].z
+
+    @property
+    def roadway(self) -> int | None:
+        """The index in the layout of the junction's roadway."""
+        return self.street.ends[self.end]
+
+    @property
+    def facing(self) -> float:
+        """The heading of whatever its drivers are to read."""
+        return self.lines[0].heading + math.pi
+
+    @property
+    def post(self) -> Pose:
+        """The middle of the verge beside the line, looking the way that traffic goes."""
+        line = self.lines[0]
+        direction = np.array([math.cos(line.heading), math.sin(line.heading)])
+        lane = Pose(np.array(line.middle), direction)
+        return lane.beside(-self.hand * (line.to_kerb_m + VERGE_M / 2))
+
+    def inwards(self, from_post_m: float) -> polyline.Points:
+        return self.post.beside(self.hand * from_post_m).at
+
+
+def approaches(layout: Layout) -> list[Approach]:
+    streets = {street.name: street for street in reversed(layout.streets)}  # not their run-ons
+    grouped = defaultdict(list)
+    for line in sorted(layout.stop_lines, key=lambda line: line.to_kerb_m):
+        grouped[line.road, line.junction].append(line)
+    return [
+        Approach(streets[road], _end_at(streets[road], lines[0]), lines, hand_of(layout))
+        for (road, _), lines in grouped.items()
+    ]
+
+
+def hand_of(layout: Layout) -> int:
+    return 1 if layout.drive == "right" else -1
+
+
+def _end_at(street: Street, line: StopLine) -> int:
+    return int(math.dist(street.centre[-1], line.middle) < math.dist(street.centre[0], line.middle))

@@ -1,0 +1,33 @@
+"""Scatters trees over ground of any shape."""
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+from shapely.geometry.base import BaseGeometry
+
+from sim3d.geometry.polyline import Points
+from sim3d.scenery.parts import Prop
+
+MOST_CANDIDATES = 100_000  # a vast area is planted more thinly
+
+
+def scatter(area: BaseGeometry, spacing_m: float, random: Generator) -> Points:
+    """Points inside an area, irregular but never crowded."""
+    if area.is_empty:
+        return np.zeros((0, 2))
+    west, south, east, north = area.bounds
+    spacing_m = max(spacing_m, np.sqrt((east - west) * (north - south) / MOST_CANDIDATES))
+    x, y = np.meshgrid(
+        *(np.arange(a, b + spacing_m, spacing_m) for a, b in ((west, east), (south, north)))
+    )
+    points = np.stack([x.ravel(), y.ravel()], axis=1)
+    points += random.uniform(-0.36, 0.36, points.shape) * spacing_m
+    return points[shapely.contains_xy(area, points[:, 0], points[:, 1])]
+
+
+def plant(points: Points, shares: dict[str, float], random: Generator) -> list[Prop]:
+    """A plant of random size at each point, its model drawn by the given shares."""
+    count = len(points)
+    models = random.choice(list(shares), count, p=list(shares.values())).tolist()
+    looks = np.column_stack([points, random.uniform((0, 0.8), (2 * np.pi, 1.25), (count, 2))])
+    return [Prop(model, *look) for model, look in zip(models, looks.tolist(), strict=True)]

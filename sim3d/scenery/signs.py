@@ -1,0 +1,84 @@
+"""Signs: stop, give way and no entry at a junction; the speed limit and one way beyond it."""
+
+import math
+from collections import Counter, defaultdict
+
+import numpy as np
+import shapely
+
+from sim3d.geometry import polyline
+from sim3d.network.layout.shapes import Layout, Street
+from sim3d.network.roads.legs import VERGE_M
+from sim3d.scenery.approaches import Approach, hand_of
+from sim3d.scenery.parts import Prop, Scenery
+from sim3d.scenery.pavement import Pavement
+from sim3d.scenery.stops import waiting_areas
+
+SIGNS = {"stop": "stop_sign", "yield": "give_way_sign"}
+ONE_WAY_AFTER_M, LIMIT_AFTER_M = 6.0, 12.0  # from where traffic enters a street
+KM_IN_MILE = 1.609344
+
+
+def place_signs(scenery: Scenery, layout: Layout, approaches: list[Approach]) -> None:
+    roads_at = Counter(end for street in layout.streets for end in street.ends)
+    crossed = {crosswalk.junction for crosswalk in layout.crosswalks}
+    rings = {junction.name for junction in layout.junctions if junction.island_m}
+    for approach in approaches:
+        is_mid_block = roads_at[approach.roadway] == 2
+        if model := SIGNS.get(approach.control):
+            name = approach.lines[0].junction
+            if approach.control == "yield" and is_mid_block and name in crossed - rings:
+                model = "crossing_sign"
+            x, y = approach.post.at.tolist()
+            scenery.props.append(Prop(model, x, y, approach.facing, z=approach.z))
+        if len(approach.lines) == len(approach.street.lanes) and not is_mid_block:
+            scenery.props.append(_no_entry(approach))
+
+
+def _no_entry(approach: Approach) -> Prop:
+    """Across the road from the mast or the other sign, and read from the junction."""
+    far_verge = approach.inwards(2 * approach.street.half_width_m + VERGE_M)
+    x, y = (far_verge + approach.post.direction * 0.6).tolist()
+    return Prop("no_entry_sign", x, y, approach.post.heading, z=approach.z)
+
+
+def place_road_signs(
+    scenery: Scenery, layout: Layout, approaches: list[Approach], pavement: Pavement
+) -> None:
+    """The limit is shown after a gate or a signal, and wherever it may have changed."""
+    limits = defaultdict(set)
+    for street in layout.streets:
+        for end in street.ends:
+            limits[end].add(street.speed_limit_kmh)
+    signals = {each.roadway for each in approaches if each.control == "signal"}
+    signs, hand = [], hand_of(layout)
+    for street in layout.streets:
+        ways = {lane.forward for lane in street.lanes}
+        for forward in ways if polyline.length(street.centre) > 3 * LIMIT_AFTER_M else ():
+            entry = street.ends[not forward]
+            if entry is None or entry in signals or len(limits[entry]) > 1:
+                sign = _beside(street, forward, LIMIT_AFTER_M, hand, "speed_sign")
+                signs.append(sign._replace(text=posted_limit(street.speed_limit_kmh)))
+            if len(ways) == 1:
+                signs.append(_beside(street, forward, ONE_WAY_AFTER_M, hand, "one_way_sign"))
+    points = np.asarray(shapely.points(np.reshape([(each.x, each.y) for each in signs], (-1, 2))))
+    heights = np.array([each.z for each in signs])
+    unfit = set(np.flatnonzero(pavement.above(points, heights, 1.0) < heights + 4).tolist())
+    for shapes, clear_m in ((waiting_areas(layout), 2.0), (list(layout.roadways), 0.3)):
+        unfit |= set(shapely.STRtree(shapes).query(points, "dwithin", distance=clear_m)[0].tolist())
+    scenery.props += [sign for index, sign in enumerate(signs) if index not in unfit]
+
+
+def posted_limit(limit_kmh: float) -> str:
+    """In miles an hour, if the limit is a round number only in those."""
+    mph = limit_kmh / KM_IN_MILE
+    is_in_miles = abs(mph - 5 * round(mph / 5)) < 0.3 and limit_kmh % 5 != 0
+    return str(round(mph if is_in_miles else limit_kmh))
+
+
+def _beside(street: Street, forward: bool, after_m: float, hand: int, model: str) -> Prop:
+    way = 1 if forward else -1
+    centre, heights = street.centre[::way], street.heights[::way]
+    pose = polyline.pose_at(centre, after_m).beside(-hand * (street.half_width_m + VERGE_M / 2))
+    z = float(np.interp(after_m, polyline.stations(centre), heights))
+    return Prop(model, float(pose.at[0]), float(pose.at[1]), pose.heading + math.pi, z=z)
