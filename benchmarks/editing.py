@@ -9,9 +9,9 @@ from statistics import median
 
 from sim3d.editor import Editor
 from sim3d.view import Options
-from sim3d.view.editing.workshop import Edit, Workshop, first_simulation
-from sim3d.view.picture import Studio
-from sim3d.view.playback import Playback
+from sim3d.view.capture.picture import Studio
+from sim3d.view.editing.edit_session import Edit, Workshop, first_simulation
+from sim3d.view.playback.source import Playback
 
 TRIES = 5  # of each sort of edit, at different places
 

@@ -14,10 +14,10 @@ from sim3d import Simulation
 from sim3d.level import parse_level
 from sim3d.level.grid import grid_text
 from sim3d.view import Options
-from sim3d.view.frames import Moment
-from sim3d.view.framing import starting_viewpoint
-from sim3d.view.picture import Studio
-from sim3d.view.playback import Playback
+from sim3d.view.camera.framing import starting_viewpoint
+from sim3d.view.capture.picture import Studio
+from sim3d.view.playback.frames import Moment
+from sim3d.view.playback.source import Playback
 
 TARGET_FPS, TARGET_MS = 25, 2
 CAMERAS = ("aerial", "street", "overview")
@@ -27,7 +27,7 @@ FRAME_S = 1 / 30
 
 def frame_rates(options: Namespace) -> None:
     """Whole frames of the real window: stepping, drawing, the status bar and display."""
-    from sim3d.view.window import run_window
+    from sim3d.view.app.window import run_window
 
     def script(viewer: Any) -> Iterator[None]:
         show = viewer.display

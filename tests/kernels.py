@@ -4,7 +4,7 @@ import numba
 
 from sim3d.engine.vehicles import braking
 from sim3d.geometry import footprints, index
-from sim3d.linking import EntryPipeline
+from sim3d.jit.linking import EntryPipeline
 
 
 @numba.njit(pipeline_class=EntryPipeline)

@@ -2,7 +2,7 @@
 
 import numba
 
-from sim3d.linking import EntryPipeline
+from sim3d.jit.linking import EntryPipeline
 from sim3d.machines.compiler import firing_rule
 
 

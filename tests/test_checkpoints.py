@@ -11,7 +11,7 @@ import pytest
 from sim3d import Simulation
 from sim3d.level import bundled_levels, load_level
 from sim3d.machines import VehicleMachine
-from sim3d.simulation import checkpoint
+from sim3d.simulation.checkpoints import archive
 
 
 @pytest.fixture
@@ -119,7 +119,7 @@ def test_a_cut_off_file_is_refused(path):
 def test_a_checkpoint_that_makes_no_sense_is_refused_even_with_a_good_checksum(path, change, cause):
     def change_and_sign(header, columns):
         change(header, columns)
-        header["checksum"] = checkpoint._checksum(header, columns)
+        header["checksum"] = archive._checksum(header, columns)
 
     Simulation().save(path)
     rewrite(path, change_and_sign)

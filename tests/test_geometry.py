@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sim3d.engine.vehicles.braking import HARDEST_MPS2
 from sim3d.geometry.footprints import BOX, Ray
 from sim3d.geometry.index import index_tables
-from sim3d.table_set import TableSet
+from sim3d.jit.table_set import TableSet
 from tests import kernels
 from tests.watching import footprints
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 import transitions
 
-from sim3d.compiling import NONE
+from sim3d.jit.compiling import NONE
 from sim3d.machines import CHARTS, BusMachine, PedestrianMachine, SignalMachine, VehicleMachine
 from sim3d.machines.compiler import compile_charts
 from tests.rules import firing

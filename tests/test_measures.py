@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sim3d import Scene, Simulation
-from sim3d.simulation.measures import level_of_service
+from sim3d.simulation.measures.totals import level_of_service
 from tests.levels import movements, star
 from tests.watching import entered, has_crossed
 

@@ -12,11 +12,11 @@ from PIL import Image
 
 from sim3d import Simulation
 from sim3d.view import Options
-from sim3d.view.cameras import Viewpoint
-from sim3d.view.framing import starting_viewpoint
-from sim3d.view.picking import chain_from
-from sim3d.view.picture import Studio
-from sim3d.view.playback import Playback
+from sim3d.view.camera.framing import starting_viewpoint
+from sim3d.view.camera.picking import chain_from
+from sim3d.view.camera.viewpoint import Viewpoint
+from sim3d.view.capture.picture import Studio
+from sim3d.view.playback.source import Playback
 
 LARGE, SMALL = (1280, 720), (800, 450)
 

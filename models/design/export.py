@@ -4,8 +4,8 @@ import numpy as np
 import pygltflib as gltf
 
 from design.model import Model, Point
-from sim3d.view.mesh import COLOUR, NORMAL, POSITION, Mesh
-from sim3d.view.models import GAMMA, TO_GLTF
+from sim3d.view.render.mesh import COLOUR, NORMAL, POSITION, Mesh
+from sim3d.view.render.models import GAMMA, TO_GLTF
 
 
 def glb(model: Model) -> bytes:

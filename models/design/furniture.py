@@ -3,8 +3,8 @@
 import numpy as np
 
 from design.model import Model, upright
-from sim3d.view.mesh import rgb
-from sim3d.view.solids import at, circle, rectangle
+from sim3d.view.render.mesh import rgb
+from sim3d.view.render.solids import at, circle, rectangle
 
 IRON, WOOD, STONE, WATER = rgb(0x3B4348), rgb(0xB07C4B), rgb(0xDDD6C8), rgb(0x69B7D9)
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from sim3d.view.mesh import Floats
-from sim3d.view.solids import Builder, Span
+from sim3d.view.render.mesh import Floats
+from sim3d.view.render.solids import Builder, Span
 
 Point = tuple[float, float, float]
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from design.model import Model, chamfered
-from sim3d.view.mesh import Floats, rgb
-from sim3d.view.models import HIP_M
-from sim3d.view.solids import at, circle, panel, rectangle, skin
+from sim3d.view.render.mesh import Floats, rgb
+from sim3d.view.render.models import HIP_M
+from sim3d.view.render.solids import at, circle, panel, rectangle, skin
 
 OWN = rgb(0xFFFFFF)  # multiplied by each person's own colours
 DARK = rgb(0x26262B)

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from design.model import Model, upright
-from sim3d.view.mesh import Colour, Floats, rgb
-from sim3d.view.solids import circle, inset, rectangle, ribbon
+from sim3d.view.render.mesh import Colour, Floats, rgb
+from sim3d.view.render.solids import circle, inset, rectangle, ribbon
 
 Line = list[tuple[float, float]]
 Arrow = tuple[Line, float, Line]  # its stem, the stem's width, and its head

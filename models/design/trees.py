@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from design.model import Model, Point
-from sim3d.view.mesh import Colour, rgb, shade
-from sim3d.view.solids import at, circle, following
+from sim3d.view.render.mesh import Colour, rgb, shade
+from sim3d.view.render.solids import at, circle, following
 
 BARK = rgb(0x7A5940)
 

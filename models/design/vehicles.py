@@ -6,8 +6,8 @@ import numpy as np
 
 from design.model import Model, chamfered, upright
 from sim3d.network.vehicle_kinds import OVERHANG, VEHICLE_KINDS
-from sim3d.view.mesh import Colour, Floats, rgb
-from sim3d.view.solids import Builder, Span, at, circle, inset, panel, rectangle, skin
+from sim3d.view.render.mesh import Colour, Floats, rgb
+from sim3d.view.render.solids import Builder, Span, at, circle, inset, panel, rectangle, skin
 
 KINDS = {kind.name: kind for kind in VEHICLE_KINDS}
 PAINT, SILL = rgb(0xFFFFFF), rgb(0xC4C4C4)  # multiplied by each vehicle's own colour

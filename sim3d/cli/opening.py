@@ -7,7 +7,7 @@ import numpy as np
 from sim3d.cli import options
 from sim3d.network.layout.shapes import Layout
 from sim3d.simulation import Simulation
-from sim3d.view.framing import starting_viewpoint
+from sim3d.view.camera.framing import starting_viewpoint
 
 EARLIEST_S, LATEST_S = 120, 220
 GLANCE_S = 2

@@ -11,8 +11,8 @@ import typer
 
 from sim3d import view
 from sim3d.cli import options
+from sim3d.view.capture.film_settings import Shoot
 from sim3d.view.options import check_choice
-from sim3d.view.shoots import Shoot
 
 if TYPE_CHECKING:
     from sim3d.network import Layout

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from sim3d.compiling import NONE, entry_point, kernel
 from sim3d.engine.conditions.incidents import disable
 from sim3d.engine.conditions.obstacles import land_obstacles
 from sim3d.engine.conditions.weather_and_wear import draw_dry_time, settle_weather
@@ -22,6 +21,7 @@ from sim3d.engine.routing.route_choice import begin_lane, choose_turn
 from sim3d.engine.routing.route_costs import plan_routes_to
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import show, step_controller
+from sim3d.jit.compiling import NONE, entry_point, kernel
 
 LONG_AGO = 10**6  # ticks
 

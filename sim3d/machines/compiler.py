@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table, kernel, record_type
+from sim3d.jit.compiling import NONE, Table, kernel, record_type
 from sim3d.machines.chart import TRIGGER, Chart
 
 STATE = record_type(behaviour=int, pace=float, first_rule=int, rule_count=int)

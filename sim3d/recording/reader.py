@@ -14,7 +14,7 @@ from sim3d.recording.logs import Histories, Standing
 from sim3d.recording.opening import find_layout, read_summary
 from sim3d.recording.pieces import SAME_TIME_S, Columns, Pieces, rows_until
 from sim3d.simulation import Obstacle, Snapshot, StateChange
-from sim3d.simulation.observing import ASPECT_NAMES, KIND_NAMES
+from sim3d.simulation.observer import ASPECT_NAMES, KIND_NAMES
 
 LONGEST_GAP_S = 5.0  # over more, a guessed path would cut corners, so none is guessed
 LONGEST_COUNTDOWN_S = 300.0

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sim3d.importers import open_level
 from sim3d.level import Level
 from sim3d.simulation import Simulation
-from sim3d.simulation.metering import OCCUPANCY
+from sim3d.simulation.measures.metering import OCCUPANCY
 
 Observation = NDArray[np.float32]
 

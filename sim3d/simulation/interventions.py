@@ -5,17 +5,17 @@ import operator
 
 import numpy as np
 
-from sim3d.compiling import NONE, Record
 from sim3d.engine import commands
 from sim3d.engine.core.make_world import MAX_OBSTACLE_M, MAX_OBSTACLES
 from sim3d.engine.core.world import Incident, World
 from sim3d.engine.demand import placement
 from sim3d.errors import suggestion
+from sim3d.jit.compiling import NONE, Record
 from sim3d.level.conditions import MAX_DURATION_S
 from sim3d.level.fields import MAX_COORDINATE_M
 from sim3d.network import Network
 from sim3d.simulation import locating
-from sim3d.simulation.observing import KIND_NAMES, Observer
+from sim3d.simulation.observer import KIND_NAMES, Observer
 
 
 class Interventions:

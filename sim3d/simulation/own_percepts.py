@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim3d.compiling import NONE
+from sim3d.jit.compiling import NONE
 from sim3d.machines import Chart
-from sim3d.simulation.observing import Observer
+from sim3d.simulation.observer import Observer
 from sim3d.simulation.snapshot import Snapshot
 
 

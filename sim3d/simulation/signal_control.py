@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from sim3d.compiling import NONE
 from sim3d.engine.core.world import World
 from sim3d.errors import suggestion
+from sim3d.jit.compiling import NONE
 from sim3d.machines.signal import Interval
 from sim3d.network import Network
 from sim3d.network.signals.timing import MIN_GREEN_S
 from sim3d.network.tables.rows import PLANS
 from sim3d.simulation.loads import Load, loads_of
-from sim3d.simulation.places import Places
+from sim3d.simulation.measures.places import Places
 
 T = TypeVar("T")
 

@@ -18,11 +18,13 @@ from sim3d.level.reading import level_from_document
 from sim3d.machines import CHARTS, Chart
 from sim3d.machines.compiler import compile_charts
 from sim3d.network import Network, build_network
-from sim3d.simulation import carrying, checkpoint, measures, own_percepts
-from sim3d.simulation.explaining import explanation
+from sim3d.simulation import live_edit, own_percepts
+from sim3d.simulation.checkpoints import archive
+from sim3d.simulation.inspection.explanations import explanation
 from sim3d.simulation.interventions import Interventions
-from sim3d.simulation.observing import Observer
-from sim3d.simulation.places import Places
+from sim3d.simulation.measures import totals
+from sim3d.simulation.measures.places import Places
+from sim3d.simulation.observer import Observer
 from sim3d.simulation.signal_control import Controller, Detectors
 from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
 
@@ -122,29 +124,27 @@ class Simulation(Interventions):
         """The measures of the run so far."""
         run = {"level": self.level.name, "seconds": self.time, "seed": self.seed, "tick": self.tick}
         figures = (
-            measures.totals(self._world)
-            | measures.city_life(self._world)
-            | {"digest": self.digest()}
+            totals.totals(self._world) | totals.city_life(self._world) | {"digest": self.digest()}
         )
         return run | figures | self._places.figures()
 
     def save(self, path: str | Path) -> None:
         """Write a checkpoint, from which `load` goes on exactly as this run would."""
         level = self.level.model_dump(mode="json", by_alias=True)
-        checkpoint.write(Path(path), {"seed": self.seed, "level": level}, self._world)
+        archive.write(Path(path), {"seed": self.seed, "level": level}, self._world)
 
     @classmethod
     def load(cls, path: str | Path, machines: Iterable[Chart] = ()) -> Self:
         """Restore a checkpoint. A run with changed charts needs the same `machines` again."""
         try:
-            header, columns = checkpoint.read(path)
+            header, columns = archive.read(path)
             level = level_from_document(header["level"], "its level")
             simulation = cls(level, header["seed"], machines=machines)
             if header["version"] == 1:
-                columns = checkpoint.migrated(columns, simulation._world, simulation._charts)
-            tables = checkpoint.stored_network(columns, simulation.network.tables)
+                columns = archive.migrated(columns, simulation._world, simulation._charts)
+            tables = archive.stored_network(columns, simulation.network.tables)
             simulation._build_on(replace(simulation.network, tables=tables))
-            checkpoint.restore(columns, simulation._world)
+            archive.restore(columns, simulation._world)
         except ValueError as error:
             raise ValueError(f"{path}: cannot be restored: {error}") from None
         commands.reindex(simulation._world)
@@ -158,9 +158,9 @@ class Simulation(Interventions):
         changed = copy(self)
         changed.level, changed._listeners = level, {kind: [] for kind in self._listeners}
         changed._start(network or build_network(level), bool(self._run["rays"]))
-        if carrying.can_carry(self.level, level):
-            cities = (carrying.City(s.level, s.network, s._world) for s in (self, changed))
-            carrying.carry(*cities)
+        if live_edit.can_carry(self.level, level):
+            cities = (live_edit.City(s.level, s.network, s._world) for s in (self, changed))
+            live_edit.carry(*cities)
         else:
             changed._populate()
         return changed

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sim3d.errors import LevelError
 from sim3d.simulation import Simulation
-from sim3d.simulation.metering import Meter
+from sim3d.simulation.measures.metering import Meter
 from sim3d.simulation.simulation import MAX_SECONDS, MAX_SEED
 from sim3d.study.jobs import Job, program
 from sim3d.study.keeping import Shelf

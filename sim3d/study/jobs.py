@@ -14,7 +14,7 @@ from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.network import Network, build_network
 from sim3d.simulation import Simulation
-from sim3d.simulation.metering import Measures, Meter
+from sim3d.simulation.measures.metering import Measures, Meter
 from sim3d.study.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
 

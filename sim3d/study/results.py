@@ -10,7 +10,7 @@ from sim3d.errors import suggestion
 from sim3d.files import atomic_path
 from sim3d.network import Network
 from sim3d.simulation import Phase, Simulation
-from sim3d.simulation.metering import Meter
+from sim3d.simulation.measures.metering import Meter
 from sim3d.study.intervals import Estimate, estimate, paired
 from sim3d.study.jobs import Outcome
 

@@ -11,15 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sim3d.view.capture.film_settings import Shoot
 from sim3d.view.errors import ViewError, names_a_display, no_display
 from sim3d.view.options import CAMERAS, LIGHTS, OVERLAYS, QUALITIES, Options, check_choice
-from sim3d.view.shoots import Shoot
 
 if TYPE_CHECKING:
     from sim3d.editor import Editor
     from sim3d.recording import Recording
     from sim3d.simulation import Simulation
-    from sim3d.view.playback import Source
+    from sim3d.view.playback.source import Source
 
 __all__ = [
     "CAMERAS",
@@ -58,7 +58,7 @@ def show(
     options = _checked(source, camera, options)
     check_volume(volume)
     require_display()
-    from sim3d.view.watching import watch
+    from sim3d.view.app.launch import watch
 
     watch(source, camera, options, volume)
 
@@ -66,8 +66,8 @@ def show(
 def edit(editor: Editor, seed: int = 1, options: Options | None = None) -> None:
     """Work on a level in a window, until the window is closed."""
     require_display()
-    from sim3d.view.editing.workshop import first_simulation
-    from sim3d.view.watching import watch
+    from sim3d.view.app.launch import watch
+    from sim3d.view.editing.edit_session import first_simulation
 
     watch(_source_of(first_simulation(editor, seed)), "top", options or Options(), QUIET, editor)
 
@@ -86,7 +86,7 @@ def screenshot(
     if target.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise ViewError(f"{target}: a screenshot's name must end in .png or .jpg")
     _check_picture(target, size)
-    from sim3d.view.picture import save_picture
+    from sim3d.view.capture.picture import save_picture
 
     options = replace(options, overlays={*options.overlays, *["rays"] * rays})
     save_picture(source, target, camera, size, options)
@@ -112,7 +112,7 @@ def film(
     shoot = Shoot(Path(path), seconds, size, fps, speed)
     _check_picture(shoot.path, size)
     options = _checked(_source_of(simulation), camera, options)
-    from sim3d.view.filming import take_film
+    from sim3d.view.capture.filming import take_film
 
     take_film(simulation, shoot, camera, options, progress)
 
@@ -137,8 +137,8 @@ def _check_picture(target: Path, size: tuple[int, int]) -> None:
 
 def _source_of(subject: Simulation | Recording) -> Source:
     from sim3d.simulation import Simulation
-    from sim3d.view.playback import Playback
-    from sim3d.view.replay import Replay
+    from sim3d.view.playback.replay import Replay
+    from sim3d.view.playback.source import Playback
 
     return Playback(subject) if isinstance(subject, Simulation) else Replay(subject)
 

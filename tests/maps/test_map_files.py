@@ -7,8 +7,9 @@ import osmium
 import pytest
 
 from sim3d import LevelError
-from sim3d.importers.osm import import_map, reading, survey
-from sim3d.importers.osm.driving_side import side_at
+from sim3d.importers.osm import import_map
+from sim3d.importers.osm.source import reading, survey
+from sim3d.importers.osm.source.driving_side import side_at
 from sim3d.level import parse_level
 from tests.maps.sketches import PARIS, TOKYO, Sketch, crossroads, kept_percent, xml
 

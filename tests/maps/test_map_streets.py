@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim3d.importers.osm.tags import street_of
+from sim3d.importers.osm.source.tags import street_of
 from sim3d.network import build_network
 from tests.maps.sketches import (
     TOKYO,

@@ -10,7 +10,8 @@ from sim3d.level import load_level
 from sim3d.network import build_network
 
 OPENGL_CHECK = """
-from sim3d.view import ViewError, graphics
+from sim3d.view import ViewError
+from sim3d.view.render import graphics
 try:
     graphics.{}()
 except ViewError as error:

@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 
-from sim3d.view.cameras import Viewpoint
+from sim3d.view.camera.viewpoint import Viewpoint
+from sim3d.view.capture.picture import Studio
 from sim3d.view.options import Options
-from sim3d.view.picture import Studio
 from tests.view.staging import Posed
 
 WIDTH, HEIGHT = 320, 240

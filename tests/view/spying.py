@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sim3d.view.panels import widgets
-from sim3d.view.showing import Show
+from sim3d.view.session.session import Show
 
 words, buttons = [], {}
 
@@ -21,7 +21,7 @@ def report_each_frame(describe):
 
     def advance_and_report(show, *arguments):
         # Not before the window opens, as when Ursina is imported matters to sound.
-        from sim3d.view.application import ursina
+        from sim3d.view.app.ursina_setup import ursina
 
         words.clear()
         buttons.clear()

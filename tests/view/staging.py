@@ -4,8 +4,8 @@ import numpy as np
 
 from sim3d.network.vehicle_kinds import PERSON_LENGTH_M, PERSON_WIDTH_M, VEHICLE_KINDS
 from sim3d.simulation import Snapshot
-from sim3d.view.frames import still
-from sim3d.view.playback import Source
+from sim3d.view.playback.frames import still
+from sim3d.view.playback.source import Source
 
 SIZES = {kind.name: (kind.length_m, kind.width_m) for kind in VEHICLE_KINDS}
 SIZES["pedestrian"] = PERSON_LENGTH_M, PERSON_WIDTH_M

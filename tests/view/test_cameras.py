@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d.view import CAMERAS
-from sim3d.view.frames import still
+from sim3d.view.camera.occlusion import Skyline
+from sim3d.view.camera.rig import Rig
 from sim3d.view.panels.legends import scale_length_m
-from sim3d.view.rig import Rig
-from sim3d.view.sight import Skyline
+from sim3d.view.playback.frames import still
 from tests.view.odd_levels import layout_of, scenery_of
 from tests.view.staging import agent, snapshot
 

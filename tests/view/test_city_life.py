@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sim3d.scenery import build_scenery
-from sim3d.view.cameras import Viewpoint
+from sim3d.view.camera.viewpoint import Viewpoint
 from tests.view.odd_levels import layout_of
 from tests.view.pixels import changed, count, drawing, facing, middle
 from tests.view.staging import agent

@@ -11,8 +11,8 @@ from imgui_bundle import imgui
 
 from sim3d import Simulation, view
 from sim3d.level import bundled_levels
-from sim3d.view.picture import Studio
-from sim3d.view.playback import Playback
+from sim3d.view.capture.picture import Studio
+from sim3d.view.playback.source import Playback
 
 pytestmark = pytest.mark.soak
 

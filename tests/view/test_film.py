@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from sim3d import Simulation, view
 from sim3d.cli import app
 from sim3d.recording import Recording, record
-from sim3d.view.encoding import write_gif, write_mp4
+from sim3d.view.capture.encoding import write_gif, write_mp4
 
 SIZE, LOW = (160, 90), view.Options(quality="low")
 

@@ -8,11 +8,11 @@ import shapely
 
 from sim3d import Scene, Simulation
 from sim3d.machines import CHARTS, VehicleMachine
-from sim3d.simulation.inspecting import Inspector
+from sim3d.simulation.inspection.inspector import Inspector
 from sim3d.view import Options
-from sim3d.view.picture import Studio
-from sim3d.view.playback import Playback
-from sim3d.view.trends import History, Trends
+from sim3d.view.capture.picture import Studio
+from sim3d.view.playback.source import Playback
+from sim3d.view.playback.trends import History, Trends
 
 
 @pytest.fixture(scope="module")

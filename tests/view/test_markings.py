@@ -9,9 +9,9 @@ import shapely
 from shapely import LineString, box
 from shapely.affinity import affine_transform
 
-from sim3d.view.markings import markings
-from sim3d.view.markings.paint import WHITE, YELLOW
-from sim3d.view.mesh import COLOUR, NORMAL, POSITION
+from sim3d.view.render.mesh import COLOUR, NORMAL, POSITION
+from sim3d.view.world.markings import markings
+from sim3d.view.world.markings.paint import WHITE, YELLOW
 from tests.view.odd_levels import layout_of
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from sim3d.files import bundled
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
-from sim3d.view.mesh import NORMAL, POSITION
-from sim3d.view.models import load_model
+from sim3d.view.render.mesh import NORMAL, POSITION
+from sim3d.view.render.models import load_model
 
 MODELS = bundled("models")
 

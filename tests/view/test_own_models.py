@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from sim3d.view import Options, ViewError
-from sim3d.view.mesh import COLOUR, POSITION
-from sim3d.view.own_models import load_own_model
+from sim3d.view.render.mesh import COLOUR, POSITION
+from sim3d.view.render.own_models import load_own_model
 from tests.view.pixels import ABOVE, changed, drawing
 from tests.view.staging import agent
 

@@ -11,8 +11,8 @@ from shapely import LineString, Point, Polygon
 from sim3d.network.layout.shapes import Building
 from sim3d.scenery import build_scenery
 from sim3d.scenery.signs import posted_limit
-from sim3d.view.buildings import building_meshes
-from sim3d.view.ground import ground_layers
+from sim3d.view.world.buildings import building_meshes
+from sim3d.view.world.ground import ground_layers
 from tests.view.odd_levels import layout_of, scenery_of
 
 ELL = np.array([(12, 12), (40, 12), (40, 22), (22, 22), (22, 40), (12, 40)], float)

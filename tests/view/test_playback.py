@@ -3,9 +3,9 @@ import math
 import pytest
 
 from sim3d.simulation import Simulation
-from sim3d.view.frames import Frame
 from sim3d.view.panels.menus import status_fields
-from sim3d.view.playback import Playback
+from sim3d.view.playback.frames import Frame
+from sim3d.view.playback.source import Playback
 from tests.view.staging import agent, snapshot
 
 

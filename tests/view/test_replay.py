@@ -16,10 +16,10 @@ from typer.testing import CliRunner
 from sim3d import Simulation, view
 from sim3d.cli import app
 from sim3d.recording import Recording, record, streams
+from sim3d.view.capture.picture import Studio
 from sim3d.view.panels.scrubber import BACKWARDS, FORWARDS, PAUSE, TO_END, TO_START
-from sim3d.view.picture import Studio
-from sim3d.view.playback import Playback
-from sim3d.view.replay import Replay
+from sim3d.view.playback.replay import Replay
+from sim3d.view.playback.source import Playback
 from tests.test_reading_recordings import FORMAT_1
 from tests.view import driving
 from tests.view.hearing import Tape, level

@@ -7,15 +7,15 @@ from shapely import LineString, Point, Polygon
 
 from sim3d.scenery import build_scenery
 from sim3d.view import CAMERAS
-from sim3d.view.buildings import building_meshes
-from sim3d.view.fixtures import island_mesh, mast_mesh
-from sim3d.view.framing import starting_viewpoint
-from sim3d.view.ground import ground_layers
-from sim3d.view.markings import markings
-from sim3d.view.mesh import POSITION
-from sim3d.view.models import load_model
-from sim3d.view.sight import Skyline
-from sim3d.view.structures import structure_mesh
+from sim3d.view.camera.framing import starting_viewpoint
+from sim3d.view.camera.occlusion import Skyline
+from sim3d.view.render.mesh import POSITION
+from sim3d.view.render.models import load_model
+from sim3d.view.world.buildings import building_meshes
+from sim3d.view.world.fixtures import island_mesh, mast_mesh
+from sim3d.view.world.ground import ground_layers
+from sim3d.view.world.markings import markings
+from sim3d.view.world.structures import structure_mesh
 from tests.view.odd_levels import LEVELS, layout_of, scenery_of
 
 SIGNS = {"stop": ["stop_sign"], "yield": ["give_way_sign", "crossing_sign"]}

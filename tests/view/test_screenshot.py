@@ -112,9 +112,9 @@ def test_with_no_display_one_line_names_the_alternatives(monkeypatch):
 @needs_x
 def test_with_no_opengl_the_packages_are_named(tmp_path):
     code = """
-import sim3d.view.graphics
+import sim3d.view.render.graphics
 try:
-    sim3d.view.graphics.offscreen_host()
+    sim3d.view.render.graphics.offscreen_host()
 except sim3d.view.ViewError as error:
     print(error)
 """

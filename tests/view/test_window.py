@@ -96,7 +96,7 @@ def test_pause_step_and_speed_leave_the_run_as_it_would_have_been(window, tmp_pa
 @pytest.mark.soak
 def test_memory_does_not_climb_with_frames_that_wait_to_be_drawn(display):
     code = """
-import re, sim3d, sim3d.view.window as window
+import re, sim3d, sim3d.view.app.window as window
 update, peaks_kb = window.Viewer.update, []
 def watch(viewer):
     update(viewer)

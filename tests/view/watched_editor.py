@@ -8,8 +8,8 @@ from imgui_bundle import imgui
 from spying import report, report_each_frame, rows
 
 from sim3d import cli
-from sim3d.view.application import ursina
-from sim3d.view.window import Viewer
+from sim3d.view.app.ursina_setup import ursina
+from sim3d.view.app.window import Viewer
 
 
 def describe(show, _):

@@ -1,12 +1,12 @@
 """Lands each dropped obstacle as soon as nobody is under it or bound to run into it."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.path_geometry import lay_body
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import EDGE_M
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.geometry.footprints import norm, offset_from, overlap
 from sim3d.geometry.index import STOREY_M
+from sim3d.jit.compiling import NONE, Record, kernel
 
 STEP_M = 0.5
 MARGIN_M = 0.6

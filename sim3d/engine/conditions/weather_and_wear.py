@@ -1,9 +1,9 @@
 """Rain and road wear, and how drivers adapt to them."""
 
-from sim3d.compiling import Record, kernel
 from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.state_machines import bit, think
 from sim3d.engine.core.world import World
+from sim3d.jit.compiling import Record, kernel
 from sim3d.machines import weather as weather_chart
 from sim3d.machines.vehicle import Percept
 from sim3d.machines.weather import Weather

@@ -1,7 +1,7 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
-from sim3d.compiling import record_type
 from sim3d.geometry.footprints import BOX
+from sim3d.jit.compiling import record_type
 
 MIND = record_type(
     state=int,

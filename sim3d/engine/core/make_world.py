@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table, new_table
 from sim3d.engine.core import agent_rows, scratch, world
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import SLOWEST_MPS
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.geometry.index import index_tables
+from sim3d.jit.compiling import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
 from sim3d.machines.compiler import CompiledCharts

@@ -4,14 +4,14 @@ Waiting for those rows would take half of a large city's time. Nothing here chan
 may look at a free slot, or at one that another thread is writing.
 """
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.path_geometry import sample_before
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import held_turn, past_line
 from sim3d.engine.pedestrians.motion import AIM_AHEAD_M
 from sim3d.engine.vehicles.motion import BEND_LOOKAHEAD_S
+from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit.intrinsics import prefetch
 from sim3d.machines.vehicle import Behaviour
-from sim3d.memory import prefetch
 
 NEAR, FAR = 3, 6  # slots ahead. What is fetched from far says what to fetch from near.
 

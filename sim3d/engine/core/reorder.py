@@ -6,9 +6,9 @@ lanes, kerbs and bodies that it reads already fetched for the one before.
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table
 from sim3d.engine import commands
 from sim3d.engine.core.world import World
+from sim3d.jit.compiling import NONE, Table
 
 STRIP_M = 128.0
 

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from sim3d.compiling import kernel
 from sim3d.engine.core.world import World
+from sim3d.jit.compiling import kernel
 
 
 class Purpose(IntEnum):

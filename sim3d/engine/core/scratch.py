@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sim3d.compiling import Table, record_type
-from sim3d.table_set import TableSet
+from sim3d.jit.compiling import Table, record_type
+from sim3d.jit.table_set import TableSet
 
 CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
 # What a shared stage of the tick leaves for the next one to do.

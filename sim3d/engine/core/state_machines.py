@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.world import Cause, World
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.machines.compiler import firing_rule
 
 

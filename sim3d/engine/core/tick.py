@@ -8,7 +8,6 @@ of slots. So threads change nothing in a run.
 
 from enum import IntEnum
 
-from sim3d.compiling import entry_point, kernel
 from sim3d.engine.conditions.obstacles import land_obstacles
 from sim3d.engine.conditions.weather_and_wear import step_weather
 from sim3d.engine.core.bodies import index_bodies
@@ -20,6 +19,7 @@ from sim3d.engine.pedestrians import pedestrian_tick
 from sim3d.engine.routing.route_costs import refresh_routes
 from sim3d.engine.signals.controller import step_controller
 from sim3d.engine.vehicles import vehicle_tick
+from sim3d.jit.compiling import entry_point, kernel
 
 
 class Stage(IntEnum):

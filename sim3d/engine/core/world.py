@@ -2,10 +2,10 @@
 
 from enum import IntEnum
 
-from sim3d.compiling import Table, record_type
 from sim3d.engine.core.agent_rows import MIND
 from sim3d.engine.core.scratch import Scratch
 from sim3d.geometry.footprints import BOX
+from sim3d.jit.compiling import Table, record_type
 from sim3d.network.tables.rows import KINDS
 
 PEDESTRIAN = KINDS  # the kind that follows the vehicles'

@@ -1,6 +1,5 @@
 """Takes a vehicle or a person out of the city, and out of every book that names them."""
 
-from sim3d.compiling import NONE, kernel
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
@@ -8,6 +7,7 @@ from sim3d.engine.junctions.grants import end_promise, held_turn
 from sim3d.engine.pedestrians.kerbs import leave_spot
 from sim3d.engine.transit.passengers import end_journey, leave_bus
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.jit.compiling import NONE, kernel
 
 
 @kernel

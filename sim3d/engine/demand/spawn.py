@@ -2,7 +2,6 @@
 
 import math
 
-from sim3d.compiling import NONE, Record, Table, kernel
 from sim3d.engine.conditions.incidents import draw_risks
 from sim3d.engine.core import linked_lists, state_machines
 from sim3d.engine.core.path_geometry import lay_body, to_line
@@ -17,6 +16,7 @@ from sim3d.engine.vehicles.lateral import neighbours
 from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
 from sim3d.engine.vehicles.motion import bend_speed
 from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
+from sim3d.jit.compiling import NONE, Record, Table, kernel
 from sim3d.network.vehicle_kinds import PERSON_LENGTH_M, PERSON_WIDTH_M
 
 ENTRY_BRAKING_MPS2 = 1.2  # a newcomer arrives slowly enough to stop this gently

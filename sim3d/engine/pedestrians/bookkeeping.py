@@ -1,6 +1,5 @@
 """Where a person's step can bring them: on or off the road, to a door, or to a sidewalk's end."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.despawn import drop_person
 from sim3d.engine.demand.errands import choose_errand
@@ -15,6 +14,7 @@ from sim3d.engine.pedestrians.corridors import (
 from sim3d.engine.pedestrians.kerbs import leave_spot
 from sim3d.engine.routing.wayfinding import choose_kerb, has_goal, set_out
 from sim3d.engine.transit.passengers import alight
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M

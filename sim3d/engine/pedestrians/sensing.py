@@ -2,7 +2,6 @@
 
 import math
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.bodies import body_of
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import Aspect, Cause, Layer, Sort, World
@@ -21,6 +20,7 @@ from sim3d.engine.transit.passengers import sense_journey, sense_ride
 from sim3d.engine.vehicles.rays import cast
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.geometry.index import ABSENT
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.machines.pedestrian import Percept
 
 LOOK_AHEAD_M = 3.0

@@ -2,12 +2,12 @@
 
 import math
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_be_trapped
 from sim3d.engine.routing.route_costs import cost_from, cost_of_changes
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.network.tables.rows import CHANGE_S
 from sim3d.network.tables.transit import BUS_CHANGE_M
 

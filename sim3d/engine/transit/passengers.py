@@ -1,6 +1,5 @@
 """A person's side of a bus journey: a place at the stop, getting on, and getting off."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import target_of
@@ -8,6 +7,7 @@ from sim3d.engine.pedestrians.corridors import beside_sidewalk, verge_line, way_
 from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.geometry.footprints import norm
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.machines import vehicle as vehicle_chart
 from sim3d.machines.pedestrian import Behaviour, Percept
 from sim3d.network.transit.stops import BACK_DOOR_M, FRONT_DOOR_M, MOST_PLACES, PLACE_M

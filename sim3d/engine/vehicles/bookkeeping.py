@@ -1,6 +1,5 @@
 """Enters a vehicle's move in the common books: the queues, the tallies and its shadow."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.conditions.incidents import has_run_out_of_luck, suffer_incident
 from sim3d.engine.conditions.weather_and_wear import wear_road
 from sim3d.engine.core import linked_lists
@@ -12,6 +11,7 @@ from sim3d.engine.measures.tallies import count_entry
 from sim3d.engine.routing.route_choice import begin_lane
 from sim3d.engine.vehicles.lane_change import update_shadow
 from sim3d.engine.vehicles.overtaking import update_pass
+from sim3d.jit.compiling import NONE, Record, kernel
 
 
 @kernel

@@ -1,6 +1,5 @@
 """The lane change itself: its start, the shadow left in the old lane, and giving a lane up."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.route_choice import choose_turn, move_on_from_stop, settle_for
@@ -9,8 +8,9 @@ from sim3d.engine.vehicles.lane_change_gaps import try_change
 from sim3d.engine.vehicles.lateral import abreast, neighbours, spare_row
 from sim3d.engine.vehicles.mandatory_lane_change import last_chance, patience
 from sim3d.engine.vehicles.rays import NOTHING_M
+from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.vehicle import Behaviour
-from sim3d.memory import copy_row
 from sim3d.network.vehicle_kinds import OVERHANG
 
 

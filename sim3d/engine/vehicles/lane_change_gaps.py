@@ -1,6 +1,5 @@
 """Whether a lane change could start now: room for the manoeuvre, and a safe gap each way."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import is_in_loop, would_crowd_loop
@@ -27,7 +26,8 @@ from sim3d.engine.vehicles.lateral import (
     spare_row,
 )
 from sim3d.engine.vehicles.mandatory_lane_change import WAITING_SLACK_M, change_by
-from sim3d.memory import copy_row
+from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit.intrinsics import copy_row
 from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 

@@ -1,6 +1,5 @@
 """Which lane a driver wants: the one for their turn, or one that is moving better."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
@@ -10,6 +9,7 @@ from sim3d.engine.vehicles.lane_blockage import is_lane_closed, shortest_shift
 from sim3d.engine.vehicles.lane_change_gaps import can_pull_out, try_change
 from sim3d.engine.vehicles.lateral import SHIFT_S, abreast, neighbours
 from sim3d.engine.vehicles.mandatory_lane_change import patience, waiting_place
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.tables.rows import CHANGE_S
 

@@ -1,6 +1,5 @@
 """How far a driver who needs another lane may go without it, and where and how long they wait."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
@@ -11,6 +10,7 @@ from sim3d.engine.vehicles.lane_blockage import (
     shortest_shift,
 )
 from sim3d.engine.vehicles.lateral import is_straight
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 

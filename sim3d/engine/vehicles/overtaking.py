@@ -4,7 +4,6 @@ The vehicle stays in its own lane's queue. Its shadow stands in the oncoming lan
 whole stretch, so traffic there stops short of it as for any vehicle.
 """
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import place_on, project, swerve_end
@@ -22,8 +21,9 @@ from sim3d.engine.vehicles.lane_blockage import (
 from sim3d.engine.vehicles.lateral import SHIFT_S, is_path_clear, is_straight, neighbours, spare_row
 from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
 from sim3d.geometry.footprints import extent
+from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.vehicle import Behaviour, Percept
-from sim3d.memory import copy_row
 from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 

@@ -1,6 +1,5 @@
 """Works out a vehicle's percepts, from the state before anyone moves."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.conditions.weather_and_wear import sense_conditions
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
@@ -26,6 +25,7 @@ from sim3d.engine.vehicles.rays import (
 )
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import holds_any
+from sim3d.jit.compiling import NONE, Record, kernel
 from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2

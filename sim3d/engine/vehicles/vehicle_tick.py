@@ -1,6 +1,5 @@
 """What each stage of a tick does with the vehicles."""
 
-from sim3d.compiling import NONE, Record, kernel
 from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core.bodies import has_collided
 from sim3d.engine.core.prefetch import fetch_for_driving, fetch_for_sensing
@@ -15,6 +14,7 @@ from sim3d.engine.vehicles.lane_choice import sense_gaps
 from sim3d.engine.vehicles.motion import drive
 from sim3d.engine.vehicles.overtaking import sense_passing, settle_pass
 from sim3d.engine.vehicles.sensing import sense_vehicle
+from sim3d.jit.compiling import NONE, Record, kernel
 
 
 @kernel

@@ -6,13 +6,13 @@ from sim3d.errors import LevelError
 from sim3d.importers.osm import report
 from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.demand import choose_demand
-from sim3d.importers.osm.driving_side import choose_side
+from sim3d.importers.osm.graph.marks import read_marks
+from sim3d.importers.osm.graph.tracing import trace
 from sim3d.importers.osm.land import read_land
-from sim3d.importers.osm.marks import read_marks
 from sim3d.importers.osm.passes import fit_to_compiler, simplify
-from sim3d.importers.osm.reading import Box, read_map
-from sim3d.importers.osm.survey import survey_map
-from sim3d.importers.osm.tracing import trace
+from sim3d.importers.osm.source.driving_side import choose_side
+from sim3d.importers.osm.source.reading import Box, read_map
+from sim3d.importers.osm.source.survey import survey_map
 from sim3d.importers.writing import Imported
 
 __all__ = ["import_map"]

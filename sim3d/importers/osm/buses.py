@@ -9,11 +9,11 @@ import shapely
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.courses import place_of
-from sim3d.importers.osm.drafting import key_of
-from sim3d.importers.osm.reading import Tags
-from sim3d.importers.osm.survey import Survey
-from sim3d.importers.osm.tags import number, title
+from sim3d.importers.osm.fitting.courses import place_of
+from sim3d.importers.osm.fitting.drafting import key_of
+from sim3d.importers.osm.source.reading import Tags
+from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.osm.source.tags import number, title
 from sim3d.level import Level
 from sim3d.level.transit import MAX_STOPS, BusLine, BusStop
 from sim3d.network.diagnosis import Diagnosis

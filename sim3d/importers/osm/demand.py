@@ -6,11 +6,11 @@ from typing import Any
 
 import shapely
 
-from sim3d.importers.osm.drafting import Draft
-from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.fitting.drafting import Draft
+from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.parts import Edge
 from sim3d.importers.osm.land import Land
-from sim3d.importers.osm.parts import Edge
-from sim3d.importers.osm.tags import MOTORWAY
+from sim3d.importers.osm.source.tags import MOTORWAY
 from sim3d.network.diagnosis import Diagnosis, links_of
 from sim3d.network.reachability import reached
 from sim3d.network.roads.legs import Leg

@@ -9,10 +9,10 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
-from sim3d.importers.osm.graph import Graph
-from sim3d.importers.osm.reading import Tags
-from sim3d.importers.osm.survey import Survey
-from sim3d.importers.osm.tags import length_m, number
+from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.source.reading import Tags
+from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.osm.source.tags import length_m, number
 from sim3d.level.land import MAX_BUILDINGS, MAX_CORNERS, MAX_HEIGHT_M, MAX_PARK_AREAS
 from sim3d.network.layout.buildings import SMALLEST_M2, polygons_in
 

@@ -8,30 +8,30 @@ import shapely
 
 from sim3d.errors import LevelError
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm import ends, joining, zipping
-from sim3d.importers.osm.attaching import attach_edges
-from sim3d.importers.osm.drafting import Courses, Draft, draft_level
-from sim3d.importers.osm.flyovers import node_level_crossings
-from sim3d.importers.osm.graph import Graph
-from sim3d.importers.osm.heights import find_heights
-from sim3d.importers.osm.landmarks import add_landmarks, lead_sidewalks_to_crossings
-from sim3d.importers.osm.lines import LAYER
-from sim3d.importers.osm.marks import Mark
-from sim3d.importers.osm.objections import looped, sluggish, swallowed
-from sim3d.importers.osm.parts import Edge, least_of
-from sim3d.importers.osm.relaxing import relax
-from sim3d.importers.osm.repairs import Repairer
-from sim3d.importers.osm.roundabouts import collapse_roundabouts
-from sim3d.importers.osm.spacing import (
+from sim3d.importers.osm.fitting.drafting import Courses, Draft, draft_level
+from sim3d.importers.osm.fitting.heights import find_heights
+from sim3d.importers.osm.fitting.objections import looped, sluggish, swallowed
+from sim3d.importers.osm.fitting.relaxing import relax
+from sim3d.importers.osm.fitting.repairs import Repairer
+from sim3d.importers.osm.fitting.spacing import (
     MOST_JOINED,
     contract_crowded,
     make_room,
     part_signals,
     thin_out_groups,
 )
-from sim3d.importers.osm.survey import Survey
-from sim3d.importers.osm.turn_lanes import add_pockets
-from sim3d.importers.osm.ways_out import open_traps
+from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.lines import LAYER
+from sim3d.importers.osm.graph.marks import Mark
+from sim3d.importers.osm.graph.parts import Edge, least_of
+from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.osm.tidying import ends, joining, zipping
+from sim3d.importers.osm.tidying.attaching import attach_edges
+from sim3d.importers.osm.tidying.flyovers import node_level_crossings
+from sim3d.importers.osm.tidying.landmarks import add_landmarks, lead_sidewalks_to_crossings
+from sim3d.importers.osm.tidying.roundabouts import collapse_roundabouts
+from sim3d.importers.osm.tidying.turn_lanes import add_pockets
+from sim3d.importers.osm.tidying.ways_out import open_traps
 from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document

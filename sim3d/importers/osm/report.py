@@ -5,11 +5,11 @@ import shapely
 
 from sim3d.errors import counted, listed
 from sim3d.importers.osm.buses import Buses
-from sim3d.importers.osm.drafting import Document
-from sim3d.importers.osm.graph import Graph
+from sim3d.importers.osm.fitting.drafting import Document
+from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.passes import Fitted
-from sim3d.importers.osm.ways_out import count_lifted_bans, count_lost_bans
+from sim3d.importers.osm.tidying.ways_out import count_lifted_bans, count_lost_bans
 
 CREDIT = "Map data © OpenStreetMap contributors, ODbL"
 KEPT_WITHIN_M = 25.0

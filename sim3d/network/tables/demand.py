@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table, new_table
 from sim3d.errors import LevelError
+from sim3d.jit.compiling import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.demand import Arrivals, Mix, VehicleArrivals
 from sim3d.network.junctions.lane_use import word_for

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table, new_table, record_type
+from sim3d.jit.compiling import NONE, Table, new_table, record_type
 from sim3d.network.tables.rows import Control, Tables
 
 LOOP_LINK = record_type(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from sim3d.compiling import Table, record_type
+from sim3d.jit.compiling import Table, record_type
 from sim3d.level.junction import StandardPlan
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim3d.compiling import Table
+from sim3d.jit.compiling import Table
 
 
 def joined(runs: Iterable[bytes], row_type: np.dtype) -> Table:

@@ -6,8 +6,8 @@ import math
 import numpy as np
 import shapely
 
-from sim3d.compiling import NONE, Table, new_table
 from sim3d.errors import LevelError
+from sim3d.jit.compiling import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables import rows as types

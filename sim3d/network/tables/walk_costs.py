@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from sim3d.compiling import NONE, Table
+from sim3d.jit.compiling import NONE, Table
 from sim3d.network.tables.rows import Tables
 
 Step = tuple[float, float, int]  # metres along a sidewalk and over a crosswalk, to a far kerb

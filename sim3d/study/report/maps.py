@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from sim3d.network import Layout
-from sim3d.simulation.measures import level_of_service
+from sim3d.simulation.measures.totals import level_of_service
 from sim3d.study.intervals import estimate
 from sim3d.study.results import Design, Study
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from sim3d.errors import listed
-from sim3d.simulation.measures import level_of_service
+from sim3d.simulation.measures.totals import level_of_service
 from sim3d.study.intervals import Estimate
 from sim3d.study.results import Design, Study
 

@@ -8,8 +8,8 @@ from imgui_bundle import imgui
 
 from sim3d.editor import Editor
 from sim3d.level import bundled_levels
-from sim3d.view.editing.sketch import REFUSED
-from sim3d.view.editing.workshop import Workshop, reason_for
+from sim3d.view.editing.edit_session import Workshop, reason_for
+from sim3d.view.editing.handles import REFUSED
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import px
 

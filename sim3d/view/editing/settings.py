@@ -10,7 +10,7 @@ from sim3d.level import Level
 from sim3d.level.fields import MAX_LANES
 from sim3d.simulation import Simulation
 from sim3d.view.editing import fields
-from sim3d.view.editing.workshop import Workshop
+from sim3d.view.editing.edit_session import Workshop
 from sim3d.view.panels import widgets
 
 SIDEWALKS = {"Both": "both", "Left": "left", "Right": "right", "None": "none"}

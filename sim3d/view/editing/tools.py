@@ -11,8 +11,8 @@ from sim3d.editor import Editor, Snap
 from sim3d.editor.plan import Point
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation import Simulation
-from sim3d.view.cameras import Pixel
-from sim3d.view.editing.workshop import Edit, Workshop
+from sim3d.view.camera.viewpoint import Pixel
+from sim3d.view.editing.edit_session import Edit, Workshop
 
 HINTS = {
     "Select": "Click a road, a junction or a stop to change it. Drag a junction to move it, or a "

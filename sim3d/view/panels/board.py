@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import ImVec2, imgui
 from panda3d.core import GraphicsOutput
 
-from sim3d.view.cameras import Pixel
+from sim3d.view.camera.viewpoint import Pixel
 from sim3d.view.panels.canvas import Canvas
 from sim3d.view.panels.inspector import draw_agent
 from sim3d.view.panels.junction import draw_junction
@@ -17,7 +17,7 @@ from sim3d.view.panels.menus import Menus
 from sim3d.view.panels.plots import draw_plots
 
 if TYPE_CHECKING:
-    from sim3d.view.showing import Show
+    from sim3d.view.session.session import Show
 
 
 class Board:

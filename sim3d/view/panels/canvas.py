@@ -26,9 +26,9 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
-from sim3d.view.graphics import program
-from sim3d.view.nodes import geom_of, never_cull
 from sim3d.view.panels import theme
+from sim3d.view.render.graphics import program
+from sim3d.view.render.nodes import geom_of, never_cull
 
 
 class Canvas:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from imgui_bundle import ImVec2, imgui
 
-from sim3d.simulation.diagrams import Transition
-from sim3d.simulation.inspecting import Mind
-from sim3d.view.cameras import Pixel
+from sim3d.simulation.inspection.diagrams import Transition
+from sim3d.simulation.inspection.inspector import Mind
+from sim3d.view.camera.viewpoint import Pixel
+from sim3d.view.overlays.state_colours import state_colour
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import (
     ACCENT,
@@ -23,7 +24,6 @@ from sim3d.view.panels.theme import (
     packed,
     px,
 )
-from sim3d.view.states import state_colour
 from sim3d.view.wording import spoken
 
 ROW_PX, GAP_PX, STATE_SHARE = 21, 3, 0.4

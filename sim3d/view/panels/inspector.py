@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
+from sim3d.view.camera.picking import chain_from
+from sim3d.view.overlays.state_colours import state_colour
 from sim3d.view.panels import widgets
 from sim3d.view.panels.diagram import draw_diagram
 from sim3d.view.panels.labels import BLOCKING
@@ -22,13 +24,11 @@ from sim3d.view.panels.theme import (
     px,
     vector,
 )
-from sim3d.view.picking import chain_from
-from sim3d.view.states import state_colour
 from sim3d.view.wording import clock, sentence, spoken, title_of
 
 if TYPE_CHECKING:
-    from sim3d.simulation.inspecting import Agent, Mind
-    from sim3d.view.showing import Show
+    from sim3d.simulation.inspection.inspector import Agent, Mind
+    from sim3d.view.session.session import Show
 
 WIDTH_PX = 400
 HISTORY_SHOWN = 5

@@ -27,13 +27,13 @@ from sim3d.view.panels.theme import (
     YELLOW,
     px,
 )
-from sim3d.view.playback import Playback
+from sim3d.view.playback.source import Playback
 from sim3d.view.wording import compass_point, spoken
 
 if TYPE_CHECKING:
-    from sim3d.simulation.inspecting import Queue, Signals
+    from sim3d.simulation.inspection.inspector import Queue, Signals
     from sim3d.simulation.signal_control import Controller
-    from sim3d.view.showing import Show
+    from sim3d.view.session.session import Show
 
 CONTROLS = {
     "signal": "Traffic signals",

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from sim3d.view.controls import CAMERA_KEYS, HELP, OVERLAY_KEYS
+from sim3d.view.app.keys import CAMERA_KEYS, HELP, OVERLAY_KEYS
 from sim3d.view.options import LIGHTS, QUALITIES
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DIM, INK, SMALL_PX, TEXT_PX, px
 from sim3d.view.wording import clock
 
 if TYPE_CHECKING:
-    from sim3d.view.play import Play
-    from sim3d.view.playback import Source
-    from sim3d.view.showing import Show
+    from sim3d.view.playback.source import Source
+    from sim3d.view.session.commands import Play
+    from sim3d.view.session.session import Show
 
 WIDTH_PX, LONGEST_NAME_PX, LONGEST_NOTICE_PX = 300, 230, 420
 OVERLAY_TITLES = {

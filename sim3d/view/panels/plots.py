@@ -7,7 +7,7 @@ from imgui_bundle import ImVec2, imgui
 
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import DIM, FAINT, SMALL_PX, packed, px
-from sim3d.view.trends import SPAN_S, Trends
+from sim3d.view.playback.trends import SPAN_S, Trends
 
 SIZE_PX = 196, 62
 PLOTS = (("Vehicle speed", "km/h", 0x58B6FF, 10), ("Pedestrian wait", "s", 0xFFC94A, 10))

@@ -14,8 +14,8 @@ from sim3d.view.panels.theme import ACCENT, DIM, HOVERED, INK, MARGIN_PX, SMALL_
 from sim3d.view.wording import clock
 
 if TYPE_CHECKING:
-    from sim3d.view.replay import Replay
-    from sim3d.view.showing import Show
+    from sim3d.view.playback.replay import Replay
+    from sim3d.view.session.session import Show
 
 NAME = "scrubber"
 WIDTH_PX, LEAST_WIDTH_PX, HEIGHT_PX = 640, 300, 76

@@ -5,7 +5,7 @@ from pathlib import Path
 import imgui_bundle
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from sim3d.view.mesh import rgb
+from sim3d.view.render.mesh import rgb
 
 INK, DIM, FAINT, DARK_INK = 0xF4F7FA, 0xA3B0C0, 0x5C6B7E, 0x111820
 PANEL, RAISED, HOVERED, ACCENT = 0x161E29, 0x2A3646, 0x3B4B61, 0xFFD166

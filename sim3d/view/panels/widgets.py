@@ -6,7 +6,7 @@ from typing import Any
 
 from imgui_bundle import ImVec2, imgui
 
-from sim3d.view.cameras import Pixel
+from sim3d.view.camera.viewpoint import Pixel
 from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,

@@ -9,7 +9,7 @@ from sim3d.view.sound.speakers import Speakers
 
 if TYPE_CHECKING:
     from sim3d.network.layout.shapes import Layout
-    from sim3d.view.showing import Show
+    from sim3d.view.session.session import Show
 
 
 class Listener:

@@ -16,7 +16,7 @@ from panda3d.core import (
     load_prc_file_data,
 )
 
-from sim3d.view.graphics import hushed
+from sim3d.view.render.graphics import hushed
 from sim3d.view.sound.soundscape import Voice
 from sim3d.view.sound.synthesis import CLIPS, PLAYED_ONCE, RATE_HZ, clip
 

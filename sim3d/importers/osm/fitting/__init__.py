@@ -1,0 +1,1 @@
+"""The passes that turn the graph into a level that the compiler accepts."""

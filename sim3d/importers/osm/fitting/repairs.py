@@ -1,0 +1,172 @@
+"""Answers each problem that the compiler finds with the mildest change that has not been tried."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sim3d.geometry.polyline import Points
+from sim3d.importers.osm.fitting.drafting import Draft
+from sim3d.importers.osm.fitting.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
+from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.mesh import FAN_DEGREES, RING_DEGREES
+from sim3d.importers.osm.graph.parts import Edge, End, Node, least_of
+from sim3d.network.diagnosis import Diagnosis
+from sim3d.network.junctions.shaping import MIN_LANE_M, STOP_LINE_GAP_M
+from sim3d.network.problems import Fault, Problem
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
+
+MOST_TRIES = 4  # for one problem in one place, before a road is dropped
+WIDER_DEGREES = 14.0
+MORE_MARGIN_M = 2.0
+_HARMLESS = (Fault.GRADE, Fault.POCKET, Fault.CROSSWALKS)  # their repairs move no road
+_APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
+
+
+def _lacks_m(leg: Leg) -> float:
+    """How much longer a road must be to hold a bus between its junctions."""
+    taken_m = leg.line_m + leg.far.line_m + 2 * _APRON_M * leg.is_internal
+    return taken_m + MIN_LANE_M - leg.length_m
+
+
+class Repairer:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._tries = Counter[tuple[Fault, object]]()
+        self._legs: dict[End, Leg] = {}
+        self.touched: list[Points] = []  # the places that the last repairs changed
+        self._cures = {
+            Fault.KERBS: self._kerbs,
+            Fault.GROUP: self._group,
+            Fault.SIGNAL: self._group,
+            Fault.SHORT: self._short,
+            Fault.CROSSWALKS: self._crosswalks,
+            Fault.LANES: self._lanes,
+            Fault.POCKET: self._lanes,
+            Fault.TURNS: self._turns,
+            Fault.TRAP: self._turns,
+            Fault.GRADE: self._grade,
+            Fault.OVERLAP: self._overlap,
+        }
+
+    def repair(
+        self, draft: Draft, diagnosis: Diagnosis, problems: list[Problem], is_late: bool
+    ) -> None:
+        """When it is late, a road is dropped rather than moved again."""
+        self.touched = []
+        self._legs = {
+            end: leg
+            for leg in diagnosis.legs
+            for end in draft.ends[leg.road]
+            if end.node is draft.nodes[leg.place]
+        }
+        done: set[Node] = set()
+        for problem in sorted(problems, key=lambda problem: problem.fault.value):
+            nodes = [draft.nodes[name] for name in problem.places]
+            ends = [draft.ends[name][0] for name in problem.roads]
+            near = {*nodes, *(node for end in ends for node in end.edge.nodes)}
+            if near & done or any(node not in self._graph.nodes for node in near):
+                continue  # an earlier repair may have cured it
+            if problem.fault not in _HARMLESS:
+                done |= near
+            keys = [(problem.fault, part) for part in (*nodes, *ends)]
+            tries = min(self._tries[key] for key in keys)
+            self._tries.update(keys)
+            edges = [end.edge for end in ends]
+            if (is_late and problem.fault not in _HARMLESS) or tries >= MOST_TRIES:
+                self._drop(edges or [end.edge for node in nodes for end in node.ends])
+            else:
+                self._cures[problem.fault](nodes, edges, tries)
+
+    def _kerbs(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        (node,) = nodes
+        if node.ring_m and not node.has_usual_lanes:
+            node.has_usual_lanes = True
+        elif node.ring_m and tries > 1:
+            node.ring_m = 0.0
+        else:
+            self._open_out(nodes)
+
+    def _group(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        self._shrink(nodes, MOST_STRETCH_M * (tries < 2))
+
+    def _short(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        (edge,) = edges
+        closes = [node for node in edge.nodes if node.is_dead_end]
+        rings = [node for node in edge.nodes if node.ring_m]
+        if closes and (tries or self._lacks_m(edge) > MOST_STRETCH_M):
+            closes[0].make_gate()
+        elif rings and tries > 1:
+            min(rings, key=lambda node: node.ring_m).ring_m = 0.0
+        elif closes or rings or any(node.is_gate for node in edge.nodes):
+            ask_for_more(edge, self._lacks_m(edge))
+        else:  # it must be level
+            self._grade(nodes, edges, tries)
+
+    def _crosswalks(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        for node in nodes:
+            node.has_usual_crosswalks = True
+
+    def _lanes(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        if all(node.has_usual_lanes for node in nodes):
+            self._turns(nodes, edges, tries + 1)
+        for node in nodes:
+            node.has_usual_lanes = True
+
+    def _turns(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        self._shrink(nodes, MOST_STRETCH_M / 2 * (not tries))
+
+    def _grade(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        for end in edges[0].ends:
+            line_m = self._legs[end].line_m if end in self._legs else 0.0
+            end.level_m = max(end.level_m, line_m) + 3 + MIN_LANE_M * tries
+
+    def _overlap(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        if len(nodes) + len(edges) == 1 and nodes:
+            group = [
+                nodes[0],
+                *(end.far.node for end in nodes[0].ends if self._is_inside(end.edge)),
+            ]
+            return self._turns(group, edges, tries)
+        parts = [set(edge.nodes) for edge in edges] + [{node} for node in nodes]
+        if len(parts) > 1:
+            shared = parts[0] & parts[1]
+            self._open_out([node for node in self._graph.nodes if node in shared])
+        for node in nodes:
+            node.margin_m += 2 * MORE_MARGIN_M
+            self.touched.append(node.at)
+        for edge in edges:
+            edge.margin_m += MORE_MARGIN_M / len(edges)
+            self.touched += list(edge.points[::8]) if len(edges) == len(parts) else []
+
+    def _shrink(self, nodes: list[Node], most_stretch_m: float) -> None:
+        """Make a group of junctions smaller; or of a lone one, widen the angles."""
+        lacks_m = {edge: self._lacks_m(edge) for edge in self._links(nodes)}
+        if not lacks_m:
+            self._open_out(nodes)
+        elif node := part_or_shrink(self._graph, lacks_m, most_stretch_m):
+            self.touched.append(node.at)
+
+    def _open_out(self, nodes: list[Node]) -> None:
+        for node in nodes:
+            usual = RING_DEGREES if node.ring_m else FAN_DEGREES
+            node.is_straightened = bool(node.fan_degrees)
+            node.fan_degrees = (node.fan_degrees or usual) + WIDER_DEGREES
+            self.touched.append(node.at)
+
+    def _links(self, nodes: list[Node]) -> list[Edge]:
+        edges = dict.fromkeys(end.edge for node in nodes for end in node.ends)
+        return [edge for edge in edges if set(edge.nodes) <= set(nodes) and self._is_inside(edge)]
+
+    def _is_inside(self, edge: Edge) -> bool:
+        leg = self._legs.get(edge.ends[0])
+        return leg is None or leg.is_internal
+
+    def _lacks_m(self, edge: Edge) -> float:
+        leg = self._legs.get(edge.ends[0])
+        return max(_lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M
+
+    def _drop(self, edges: Iterable[Edge]) -> None:
+        edge = least_of(edges)
+        self.touched += [node.at for node in edge.nodes]
+        for node in edge.nodes:
+            node.is_pinned = False
+        self._graph.remove(edge)

@@ -1,0 +1,1 @@
+"""The map file: its objects, their tags, and their places in metres."""

@@ -1,0 +1,1 @@
+"""The passes that make one node of each junction, and one edge of each road."""

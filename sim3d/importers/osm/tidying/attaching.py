@@ -1,0 +1,67 @@
+"""Stands each joined node where its roads point, and leads their lines to it."""
+
+import math
+
+import numpy as np
+
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points
+from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.lines import densified, slanted, turned_round
+from sim3d.importers.osm.graph.parts import Edge, End, Node
+
+STEADINESS = 0.12  # how firmly a node holds its place against roads that are nearly parallel
+
+
+def attach_edges(graph: Graph) -> None:
+    for node in graph.nodes:
+        if not node.ring_m and any(map(_is_adrift, node.ends)):
+            node.at = _meeting_place(node)
+    for edge in list(graph.edges):
+        if any(map(_is_adrift, edge.ends)):
+            _attach(graph, edge)
+
+
+def move_node(graph: Graph, node: Node, shift: Points) -> None:
+    node.at = node.at + shift
+    for end in node.ends:
+        _attach(graph, end.edge)
+
+
+def _is_adrift(end: End) -> bool:
+    return math.dist(end.edge.points[0 if end.is_first else -1], end.node.at) > 1e-6
+
+
+def _meeting_place(node: Node) -> Points:
+    """The point nearest to the lines of all its roads, the greater ones above all."""
+    if len(node.ends) == 1:
+        return node.ends[0].line[0, :2]
+    weights = np.array([(1 + end.edge.importance) * sum(end.edge.lanes) for end in node.ends])
+    normals = polyline.left_of(np.array([end.direction(25) for end in node.ends]))
+    aside = ((np.array([end.line[0, :2] for end in node.ends]) - node.at) * normals).sum(axis=1)
+    pull = normals.T * weights
+    firmness = STEADINESS * np.median(weights) * np.eye(2)
+    return node.at + np.linalg.solve(pull @ normals + firmness, pull @ aside)
+
+
+def _attach(graph: Graph, edge: Edge) -> None:
+    line = edge.line
+    for end in edge.ends:
+        line = turned_round(_led_to(line, end.node))
+    line[[0, -1], :2] = [node.at for node in edge.nodes]
+    graph.redraw(edge, densified(line))
+
+
+def _led_to(line: Points, node: Node) -> Points:
+    """Lengthen or shorten a line's start until it is abreast of a node, then slant it across."""
+    points = line[:, :2]
+    if math.dist(points[0], node.at) < 1e-6:
+        return line
+    chord = polyline.points_at(points, 15.0) - points[0]
+    direction = chord / max(np.hypot(*chord), 1e-9)
+    ahead_m = (points[: max(len(line) // 2, 1)] - node.at) @ direction
+    first = int(np.argmax(ahead_m > 0)) if (ahead_m > 0).any() else len(ahead_m)
+    start = line[first].copy()
+    start[:2] -= direction * ((start[:2] - node.at) @ direction)
+    line = densified(np.vstack([start, line[first:]]))
+    return slanted(line, node.at - line[0, :2])

@@ -1,0 +1,110 @@
+"""Where the roads stop: at gates, in turning circles, or nowhere that is worth keeping."""
+
+import numpy as np
+import shapely
+
+from sim3d.geometry import polyline
+from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.lines import AHEAD, BACK, densified
+from sim3d.importers.osm.graph.parts import End, Node
+from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.osm.source.tags import TERTIARY
+
+STUB_M = 30.0
+EDGE_OF_MAP_M = 20.0
+OPEN_LAND_M = 3000.0
+CIRCLE_M = 16.0  # the ground that a turning circle takes, with its sidewalk
+LEAST_CLOSE_M = 48.0  # a shorter street has no room for one
+LEAST_ISLAND_M = 60.0
+FAR_ISLAND_M = 3000.0
+SMALL_ISLAND = 0.05  # of all the roads' length
+
+
+def open_clipped_forks(graph: Graph) -> None:
+    """One-way roads that all meet, or all part, at a node lead on to a road that was cut off."""
+    for node in list(graph.nodes):
+        lanes = [max(getattr(end, key) for end in node.ends) for key in ("lanes_in", "lanes_out")]
+        inward = np.sum([end.direction() for end in node.ends], axis=0)
+        if len(node.ends) > 1 and not all(lanes) and np.hypot(*inward) > 0.5:
+            line = np.tile(max(node.ends, key=lambda end: end.edge.importance).line[0], (2, 1))
+            line[:, [AHEAD, BACK]] = lanes
+            line[1, :2] -= polyline.unit(inward) * STUB_M
+            tip = graph.add_node(line[1])
+            graph.connect(graph.add_end(node), graph.add_end(tip), densified(line), [])
+            tip.is_cut = True
+            node.allow_all()
+
+
+def islands_of(graph: Graph) -> list[list[Node]]:
+    """The groups of nodes that roads join, the one with the most road first."""
+    islands, seen = [], set[Node]()
+    for first in graph.nodes:
+        if first not in seen:
+            islands.append([first])
+            seen.add(first)
+            for node in islands[-1]:  # it grows as neighbours are found
+                fresh = dict.fromkeys(end.far.node for end in node.ends if end.far.node not in seen)
+                islands[-1] += fresh
+                seen.update(fresh)
+    return sorted(islands, key=_road_m, reverse=True)
+
+
+def drop_strays(graph: Graph) -> None:
+    """Drop scraps of road that join nothing, and small groups far from the rest."""
+    islands = islands_of(graph)
+    total_m = sum(map(_road_m, islands))
+    for island in islands[1:]:
+        is_small = _road_m(island) < SMALL_ISLAND * total_m
+        is_far = _ground(island).distance(_ground(islands[0])) > FAR_ISLAND_M
+        if is_small and (is_far or _road_m(island) < LEAST_ISLAND_M):
+            drop_island(graph, island)
+
+
+def drop_island(graph: Graph, island: list[Node]) -> None:
+    for edge in dict.fromkeys(end.edge for node in island for end in node.ends):
+        graph.remove(edge)
+
+
+def _road_m(island: list[Node]) -> float:
+    return sum(end.edge.length_m for node in island for end in node.ends) / 2
+
+
+def _ground(island: list[Node]) -> shapely.MultiPoint:
+    return shapely.MultiPoint([node.at for node in island])
+
+
+def choose_gates(graph: Graph, survey: Survey) -> None:
+    """An end is a gate where the map cut the road, or where vehicles could not turn round."""
+    edges = list(graph.edges)
+    roads = shapely.STRtree([edge.shape for edge in edges])
+    tags = survey.file.node_tags
+    closed = [
+        k
+        for k in tags
+        if tags[k].get("noexit") == "yes" or "turning_" in tags[k].get("highway", "")
+    ]
+    known_closes = shapely.MultiPoint(survey.points_of(closed))
+
+    def others_within(end: End, shape: shapely.Geometry, reach_m: float) -> bool:
+        return any(edges[index] is not end.edge for index in roads.query(shape, "dwithin", reach_m))
+
+    def leads_on(end: End) -> bool:
+        here = shapely.Point(end.node.at)
+        if known_closes.dwithin(here, 5):
+            return False
+        if end.edge.street.rank > TERTIARY:
+            return True
+        if survey.bounds:
+            return not survey.bounds.buffer(-EDGE_OF_MAP_M).contains(here)
+        beyond = shapely.LineString([end.node.at, end.node.at - end.direction(25) * OPEN_LAND_M])
+        return not others_within(end, beyond, 0.0)
+
+    for node in graph.nodes:
+        if node.is_dead_end:
+            (end,) = node.ends
+            is_cramped = end.edge.length_m < LEAST_CLOSE_M or others_within(
+                end, shapely.Point(node.at), CIRCLE_M
+            )
+            must_be = end.edge.is_one_way or node.is_cut or is_cramped
+            node.is_gate = end.edge.is_one_way if node.ring_m else must_be or leads_on(end)
+            node.ring_m *= not node.is_gate

@@ -1,0 +1,1 @@
+"""Compiling to machine code. Only this package knows numba."""

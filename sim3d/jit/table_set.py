@@ -1,0 +1,84 @@
+"""Named tables that reach a kernel as one pointer.
+
+numba passes a tuple of arrays as seven words for each array, in every call. With thirty tables
+that costs more time, to compile and to run, than the kernels themselves.
+"""
+
+import hashlib
+from typing import Any, Self
+
+import numpy as np
+from numba import from_dtype, types
+from numba.core import cgutils
+from numba.core.imputils import lower_getattr_generic
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import NativeValue, models, register_model, unbox
+from numba.np.arrayobj import populate_array
+
+from sim3d.jit.compiling import Table
+
+
+class TableSet:
+    """One-dimensional arrays as attributes, in Python and in kernels. None can be replaced."""
+
+    def __init__(self, **tables: Table) -> None:
+        directory = np.array([(each.ctypes.data, len(each)) for each in tables.values()], np.intp)
+        kinds = {
+            name: types.Array(from_dtype(each.dtype), 1, "C", readonly=not each.flags.writeable)
+            for name, each in tables.items()
+        }
+        vars(self).update(tables, _directory=directory, _address=directory.ctypes.data)
+        vars(self).update(_numba_type_=_TableSetType(kinds))
+
+    def tables(self) -> dict[str, Table]:
+        return {name: table for name, table in vars(self).items() if name[0] != "_"}
+
+    def replacing(self, **tables: Table) -> Self:
+        """A set that shares all its tables with this one, but for those given."""
+        return type(self)(**self.tables() | tables)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("kernels hold the tables' addresses; write into a table instead")
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a running simulation cannot be copied or pickled")
+
+
+class _TableSetType(types.Type):
+    def __init__(self, kinds: dict[str, Any]) -> None:
+        self.kinds = kinds
+        super().__init__(f"TableSet_{hashlib.sha256(repr(kinds).encode()).hexdigest()[:12]}")
+
+
+register_model(_TableSetType)(models.OpaqueModel)
+
+
+@unbox(_TableSetType)
+def _unbox(kind: Any, tables: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(tables, "_address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@infer_getattr
+class _Attributes(AttributeTemplate):
+    key = _TableSetType
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        return kind.kinds.get(name)
+
+
+@lower_getattr_generic(_TableSetType)
+def _table(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -> Any:
+    """Rebuild an array from its address and length in the directory."""
+    directory = builder.bitcast(pointer, cgutils.intp_t.as_pointer())
+    row = list(kind.kinds).index(name)
+    address, length = (builder.load(cgutils.gep(builder, directory, 2 * row + i)) for i in (0, 1))
+    for load in (address, length):
+        load.set_metadata("invariant.load", builder.module.add_metadata([]))
+    array = context.make_array(kind.kinds[name])(context, builder)
+    size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.kinds[name].dtype)))
+    data = builder.inttoptr(address, array.data.type)
+    populate_array(array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None)
+    return array._getvalue()

@@ -1,0 +1,1 @@
+"""Why an agent does what it does, and where it means to go."""

@@ -1,0 +1,86 @@
+"""Says why an agent does what it does, where it is bound, and what it allows for."""
+
+import math
+from collections.abc import Iterator
+
+from sim3d.engine.core.world import Cause, Incident, World
+from sim3d.jit.compiling import NONE, Record
+from sim3d.machines.compiler import CompiledCharts
+from sim3d.network import Network
+from sim3d.simulation.observer import KIND_NAMES
+
+CONDITIONS = ("", "broken-down ", "crashed ")  # by Incident
+CAUSES = {
+    Cause.FOLLOWING: "keeping behind {}",
+    Cause.IN_THE_WAY: "{} is in the way",
+    Cause.EXIT_FULL: "no room beyond the junction, behind {}",
+    Cause.LOOP_FULL: "the lane beyond only leads round a loop, which is full enough",
+    Cause.EXIT_OBSTRUCTED: "{} obstructs the way through the junction",
+    Cause.PERSON_CROSSING: "giving way to {} on the crosswalk",
+    Cause.PERSON_WAITING: "giving way to {} at the kerb",
+    Cause.JUNCTION_IN_USE: "letting {} clear the junction",
+    Cause.HAS_PRIORITY: "giving way to {}, which has priority",
+    Cause.WAITED_LONGER: "giving way to {}, which has waited long",
+    Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
+    Cause.LOOKING: "taking its own look, after the vehicle ahead",
+    Cause.LANE_TAKEN: "its turn needs the next lane, which {} leaves no room in",
+}
+
+
+def explanation(world: World, network: Network, charts: CompiledCharts, agent: Record) -> str:
+    mind = agent["mind"]
+    why = "on the way" if mind["rule"] == NONE else charts.reasons[mind["rule"]]
+    if mind["cause"] != Cause.NONE:
+        why = CAUSES[Cause(mind["cause"])].format(_name(world, mind["blocked_by"]))
+    about = _about_person if agent.dtype == world.people.dtype else _about_vehicle
+    return "; ".join([f"{charts.state_names[mind['state']]}: {why}", *about(world, network, agent)])
+
+
+def _name(world: World, wanted: int) -> str:
+    run = world.run[0]
+    vehicles = world.vehicles[: run["vehicle_slots"]]
+    if wanted != NONE:
+        for row in vehicles[vehicles["id"] == wanted]:
+            return f"{CONDITIONS[row['incident']]}{KIND_NAMES[row['kind']]} {wanted}"
+        if wanted in world.people["id"]:
+            return f"pedestrian {wanted}"
+        if wanted in world.obstacles["id"][: run["obstacle_count"]]:
+            return f"obstacle {wanted}"
+    return "other traffic"
+
+
+def _about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[str]:
+    if vehicle["line"] != NONE:
+        line, service = network.layout.bus_lines[vehicle["line"]], vehicle["service"]
+        calls_made = service["call"] - world.lines["first_call"][vehicle["line"]]
+        is_done = calls_made >= len(line.stops)
+        bound = "out of service" if is_done else f"for {_stop(world, network, service['call'])}"
+        yield f"line {line.title or line.name}, {bound}, with {service['passengers']} on board"
+    if vehicle["incident"] != Incident.NONE:
+        yield f"{math.ceil(vehicle['incident_left'])} s to go"
+        return
+    if vehicle["knows_wet"]:
+        yield "slower and farther back on the wet road"
+    if vehicle["known_quality"] < 1:
+        yield f"slower on a worn road, of quality {vehicle['known_quality']:.0%}"
+
+
+def _about_person(world: World, network: Network, person: Record) -> Iterator[str]:
+    if person["bus"] != NONE:
+        bus = world.vehicles["id"][person["bus"]]
+        yield f"on bus {bus} to {_stop(world, network, person['last_call'])}"
+    elif person["takes_bus"]:
+        start, end = (_stop(world, network, person[call]) for call in ("call", "last_call"))
+        yield f"taking the bus from {start} to {end}"
+    elif person["door"] != NONE:
+        x, y = network.layout.doors[person["door"]].at
+        yield f"bound for the door at ({x:z.0f}, {y:z.0f})"
+    if person["companion"] != NONE:
+        yield f"with pedestrian {world.people['id'][person['companion']]}"
+    if person["is_slow"]:
+        yield "a slow walker"
+
+
+def _stop(world: World, network: Network, call: int) -> str:
+    stop = network.layout.bus_stops[world.stop_calls["stop"][call]]
+    return stop.title or stop.name

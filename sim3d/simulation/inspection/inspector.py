@@ -1,0 +1,177 @@
+"""Looks into one agent's mind, or at one junction. It writes nothing."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from sim3d.engine.measures.tallies import QUEUED_MPS
+from sim3d.jit.compiling import NONE, Record
+from sim3d.machines.signal import Interval
+from sim3d.network.signals.timing import MIN_WALK_S
+from sim3d.network.tables.rows import PLANS
+from sim3d.simulation.inspection.diagrams import Diagram, Diagrams, Transition
+from sim3d.simulation.inspection.route_preview import Intentions
+from sim3d.simulation.loads import waiting_at_kerbs
+from sim3d.simulation.observer import KIND_NAMES
+from sim3d.simulation.simulation import Simulation
+from sim3d.simulation.snapshot import Floats
+
+
+class Mind(NamedTuple):
+    chart: Diagram
+    state: str
+    seconds_in_state: float
+    last: Transition | None
+    percepts: dict[str, bool]  # those that the chart reads
+
+
+class Agent(NamedTuple):
+    id: int
+    kind: str
+    mind: Mind
+    reason: str
+    blocked_by: int  # an id, or -1
+    on_bus: int  # the id of the bus that a person rides, or -1
+
+
+class Queue(NamedTuple):
+    """Those who wait now on one road into a junction, or to cross one."""
+
+    road: str
+    length: int
+    longest_s: float
+
+
+class Signals(NamedTuple):
+    mind: Mind
+    left_s: float  # of the present state, unless a detector or a command changes it
+    plans: tuple[str, ...]  # that it can run
+    next_plan: str
+
+
+class Junction(NamedTuple):
+    name: str  # junctions that act as one go by one name
+    vehicles: list[Queue]
+    people: list[Queue]
+    signals: Signals | None
+
+
+class Inspector:
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation, self._network = simulation, simulation.network
+        self._world, self._observer = simulation._world, simulation._observer
+        self._intentions = Intentions(self._world, self._network.hand)
+        self._diagrams = Diagrams(simulation._charts, simulation._own_percepts)
+
+    def agent(self, agent: int) -> Agent | None:
+        """None once it has left. Someone on a bus has not."""
+        found = self._find(agent)
+        if found is None:
+            return None
+        kind, row = found
+        rides = kind == "pedestrian" and row["bus"] != NONE
+        return Agent(
+            agent,
+            kind,
+            self._mind(row["mind"]),
+            self._simulation.explain(agent).partition(": ")[2],
+            int(row["mind"]["blocked_by"]),
+            int(self._world.vehicles["id"][row["bus"]]) if rides else NONE,
+        )
+
+    def route(self, agent: int) -> Floats:
+        """Rows of x, y and z: the way that it means to go, as far as that is settled or likely."""
+        kind, row = self._find(agent) or ("", None)
+        if row is None or (kind == "pedestrian" and row["bus"] != NONE):
+            return np.zeros((0, 3))
+        return self._intentions.walk(row) if kind == "pedestrian" else self._intentions.drive(row)
+
+    def junction(self, name: str) -> Junction:
+        network, name = self._network, self._network.joined[name]
+        roads = {row: m.start for row, m in enumerate(network.movements) if m.junction == name}
+        crosswalks = {
+            row: road
+            for row, (road, junction) in enumerate(network.crosswalks)
+            if network.joined[junction] == name
+        }
+        vehicles, people = self._observer.vehicles(), self._observer.people()
+        before_line = vehicles["along"] <= self._world.lanes["path"]["length"][vehicles["lane"]]
+        queued = (vehicles["id"] != NONE) & (vehicles["speed"] < QUEUED_MPS) & before_line
+        waiting = people[waiting_at_kerbs(people)]
+        return Junction(
+            name,
+            _queues(roads, vehicles["movement"][queued], vehicles["delay"][queued]),
+            _queues(
+                crosswalks, self._world.kerbs["crosswalk"][waiting["kerb"]], waiting["kerb_wait"]
+            ),
+            self._signals(network.controllers[name]) if name in network.controllers else None,
+        )
+
+    def kerb_waits(self) -> Floats:
+        """How long each person who is waiting to cross has waited so far."""
+        people = self._observer.people()
+        return people["kerb_wait"][waiting_at_kerbs(people)]
+
+    def countdowns(self) -> dict[str, float]:
+        """The seconds left to finish crossing, for each pedestrian signal that is flashing."""
+        left_s, states = {}, self._world.controller_states
+        for index in np.flatnonzero(states["mind"]["behaviour"] == Interval.FLASHING).tolist():
+            first, count = self._world.controllers[["first_signal", "signal_count"]][index].tolist()
+            walks, seconds = (
+                self._world.phases["walks"][states["phase"][index]],
+                self._left_s(index),
+            )
+            for place in range(count):
+                if walks >> place & 1:
+                    left_s[self._network.signals[first + place]] = seconds
+        return left_s
+
+    def _find(self, agent: int) -> tuple[str, Record] | None:
+        try:
+            row, is_person = self._observer.row_of(agent)
+        except ValueError:
+            return None
+        return "pedestrian" if is_person else KIND_NAMES[row["kind"]], row
+
+    def _mind(self, mind: Record) -> Mind:
+        chart, bits = self._diagrams.by_state[mind["state"]]
+        holding = int(mind["percepts"] | mind["own_percepts"])
+        return Mind(
+            chart,
+            self._simulation._charts.state_names[mind["state"]],
+            self._observer.time_of(mind["ticks"]),
+            None if mind["rule"] == NONE else self._diagrams.by_rule[mind["rule"]],
+            {name: bool(holding >> bit & 1) for name, bit in bits.items()},
+        )
+
+    def _signals(self, index: int) -> Signals:
+        state, counts = (
+            self._world.controller_states[index],
+            self._world.controllers["phase_counts"],
+        )
+        plans = tuple(plan for plan, count in zip(PLANS, counts[index], strict=True) if count)
+        return Signals(
+            self._mind(state["mind"]), self._left_s(index), plans, PLANS[state["next_plan"]]
+        )
+
+    def _left_s(self, index: int) -> float:
+        state = self._world.controller_states[index]
+        phase, elapsed_s = self._world.phases[state["phase"]], state["phase_time"]
+        lasted_s = self._observer.time_of(state["mind"]["ticks"])
+        left_s = {
+            Interval.HEAD_START: phase["head_start"] - elapsed_s,
+            Interval.WALK: (phase["walk"] if state["forced"] == NONE else MIN_WALK_S) - elapsed_s,
+            Interval.GREEN: state["green_ends"] - elapsed_s,
+            Interval.FLASHING: phase["flashing"] - lasted_s,
+            Interval.YELLOW: phase["yellow"] - lasted_s,
+            Interval.ALL_RED: phase["all_red"] - lasted_s,
+        }[Interval(state["mind"]["behaviour"])]
+        return max(float(left_s), 0.0)
+
+
+def _queues(roads: dict[int, str], rows: np.ndarray, waits_s: Floats) -> list[Queue]:
+    by_road = defaultdict[str, list[float]](list)
+    for row, road in roads.items():
+        by_road[road] += waits_s[rows == row].tolist()
+    return [Queue(road, len(waits), max(waits, default=0.0)) for road, waits in by_road.items()]

@@ -1,0 +1,1 @@
+"""Volumes, delays, queues and conflicts, read from the engine's tallies."""

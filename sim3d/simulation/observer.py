@@ -1,0 +1,156 @@
+"""Reads the engine's tables into snapshots and changes. It writes nothing."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.recfunctions import repack_fields
+
+from sim3d.engine.core.world import PEDESTRIAN, SIGNAL_CHANGE, Aspect, World
+from sim3d.engine.measures.ray_log import RAY_PIECE, trace_rays
+from sim3d.jit.compiling import NONE, Record, Table, new_table
+from sim3d.machines.compiler import CompiledCharts
+from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.weather import Weather
+from sim3d.network import Network
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
+
+KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")
+ASPECT_NAMES = tuple(aspect.name.lower() for aspect in Aspect)
+
+
+class Observer:
+    def __init__(self, world: World, network: Network, charts: CompiledCharts) -> None:
+        self._world, self._network, self._charts = world, network, charts
+        self._state_names, self._kind_names = np.array(charts.state_names), np.array(KIND_NAMES)
+        self._sides = np.append(np.sign(network.tables.movements["side"] - 1), 0)  # and for NONE
+
+    def time_of(self, tick: int) -> float:
+        return round(int(tick) * float(self._world.run["dt"][0]), 9)
+
+    def vehicles(self) -> Table:
+        """The used slots, some of which may be free again."""
+        return self._world.vehicles[: self._world.run["vehicle_slots"][0]]
+
+    def people(self) -> Table:
+        return self._world.people[: self._world.run["person_slots"][0]]
+
+    def obstacles(self) -> Table:
+        return self._world.obstacles[: self._world.run["obstacle_count"][0]]
+
+    def snapshot(self) -> Snapshot:
+        vehicles, people = self.vehicles(), self.people()
+        ids = np.concatenate([vehicles["id"], np.where(people["bus"] == NONE, people["id"], NONE)])
+        order = np.argsort(ids)[np.count_nonzero(ids == NONE) :]
+        boxes, minds = (vehicles["box"], people["box"]), (vehicles["mind"], people["mind"])
+
+        def column(tables: tuple[Table, Table], name: str) -> Table:
+            return np.concatenate([tables[0][name], tables[1][name]])[order]
+
+        def vehicles_only(values: Table, otherwise: float) -> Table:
+            return np.concatenate([values, np.full(len(people), otherwise, values.dtype)])[order]
+
+        def people_only(values: Table, otherwise: float) -> Table:
+            return np.concatenate([np.full(len(vehicles), otherwise, values.dtype), values])[order]
+
+        behaviour, companion = minds[0]["behaviour"], people["companion"]
+        is_disabled = (behaviour >= Behaviour.COAST.value) & (behaviour <= Behaviour.STAY_PUT.value)
+        hand = self._network.hand
+        aspects = (ASPECT_NAMES[aspect] for aspect in self._world.aspects.tolist())
+        return Snapshot(
+            time=self.time_of(self._world.run["tick"][0]),
+            id=ids[order],
+            kind=self._kind_names[vehicles_only(vehicles["kind"], PEDESTRIAN)],
+            x=column(boxes, "x"),
+            y=column(boxes, "y") * hand,
+            z=column(boxes, "z"),
+            heading=np.arctan2(column(boxes, "dy") * hand, column(boxes, "dx")),
+            pitch=np.arctan(vehicles_only(vehicles["pitch"], 0)),
+            speed=column((vehicles, people), "speed"),
+            length=2 * column(boxes, "half_length"),
+            width=2 * column(boxes, "half_width"),
+            state=self._state_names[column(minds, "state")],
+            acceleration=vehicles_only(vehicles["acceleration"], 0),
+            distance=column((vehicles, people), "distance"),
+            indicator=vehicles_only(self._indicators(vehicles) * ~is_disabled * hand, 0),
+            blocked_by=column(minds, "blocked_by"),
+            hazard_lights=vehicles_only(is_disabled, False),
+            line=vehicles_only(vehicles["line"], NONE),
+            doors=vehicles_only(vehicles["service"]["doors"], 0),
+            passengers=vehicles_only(vehicles["service"]["passengers"], 0),
+            is_slow=people_only(people["is_slow"], False),
+            companion=people_only(np.where(companion == NONE, NONE, people["id"][companion]), NONE),
+            is_raining=bool(self._world.weather["mind"]["behaviour"][0] == Weather.RAIN.value),
+            road_quality=self._world.qualities.copy(),
+            signals=dict(zip(self._network.signals, aspects, strict=True)),
+            obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),
+        )
+
+    def _indicators(self, vehicles: Table) -> Table:
+        """1 away from the kerb, -1 towards it. A move across the road comes before a turn."""
+        side = self._sides[np.where(vehicles["sees_line"], vehicles["movement"], NONE)]
+        side = np.where(vehicles["lanes_over"], np.sign(vehicles["lanes_over"]), side)
+        side = np.where(vehicles["shift"], -np.sign(vehicles["shift"]), side).astype(int)
+        behaviour, passing = vehicles["mind"]["behaviour"], vehicles["passing"]
+        side[(vehicles["pull_in"]["aside"] != 0) | (behaviour == Behaviour.SIGNAL_OUT.value)] = 1
+        side[(behaviour >= Behaviour.PULL_IN.value) & (behaviour < Behaviour.SIGNAL_OUT.value)] = -1
+        returning = np.where(vehicles["along"] < passing["back"], 1, -1)
+        return np.where(passing["aside"], returning, side)
+
+    def rays(self) -> Rays:
+        pieces = new_table(0, RAY_PIECE)
+        if self._world.run["rays"][0]:
+            pieces = new_table(trace_rays(self._world, pieces), RAY_PIECE)
+            trace_rays(self._world, pieces)
+        start, end = np.c_[pieces["x"], pieces["y"]], np.c_[pieces["end_x"], pieces["end_y"]]
+        mirror = 1, self._network.hand
+        return Rays(pieces["id"], start * mirror, end * mirror, pieces["z"], pieces["hit"])
+
+    def changes(self) -> Iterator[StateChange | SignalChange]:
+        names, rules = self._charts.state_names, self._charts.rules
+        for tick, who, kind, what in self._world.changes[
+            : self._world.run["change_count"][0]
+        ].tolist():
+            time = self.time_of(tick)
+            if kind == SIGNAL_CHANGE:
+                yield SignalChange(time, self._network.signals[who], ASPECT_NAMES[what])
+            else:
+                states = names[rules["source"][what]], names[rules["dest"][what]]
+                yield StateChange(time, who, KIND_NAMES[kind], *states, self._charts.reasons[what])
+
+    def row_of(self, agent: int) -> tuple[Record, bool]:
+        slot, is_person = self.slot_of(agent)
+        return (self.people() if is_person else self.vehicles())[slot], is_person
+
+    def slot_of(self, agent: int) -> tuple[int, bool]:
+        """Where a vehicle or person is kept, and whether it is a person."""
+        for is_person, table in ((False, self.vehicles()), (True, self.people())):
+            for slot in np.flatnonzero((table["id"] == agent) & (agent != NONE)):
+                return int(slot), is_person
+        raise ValueError(f"no vehicle or pedestrian with id {agent} is on the street")
+
+    def road_of(self, vehicle: Record) -> int:
+        return int(self._world.ways["road"][self._world.lanes["way"][vehicle["lane"]]])
+
+    def digest(self) -> str:
+        world = self._world
+        digest = hashlib.sha256(str(world.run["tick"][0]).encode())
+        agents = [table[table["id"] != NONE] for table in (self.vehicles(), self.people())]
+        for table in (
+            *agents,
+            self.obstacles(),
+            world.controller_states,
+            world.stream_states,
+            world.weather,
+        ):
+            digest.update(repack_fields(table, recurse=True).tobytes())
+        digest.update(world.qualities.tobytes())
+        return digest.hexdigest()[:16]
+
+
+def _obstacle(row: Record, hand: int) -> Obstacle:
+    x, y, z, dx, dy, half_length, half_width = row["box"].tolist()
+    heading = math.atan2(dy * hand, dx)
+    return Obstacle(int(row["id"]), x, y * hand, heading, 2 * half_length, 2 * half_width, z)

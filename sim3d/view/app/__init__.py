@@ -1,0 +1,1 @@
+"""The window: Ursina, the keys and the mouse."""

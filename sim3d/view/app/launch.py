@@ -1,0 +1,47 @@
+"""Opens the window on a source, with its sound, and the editor or a replay's scrubber."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sim3d.editor import Editor
+from sim3d.view.editing.toolbox import Desk
+from sim3d.view.options import Options
+from sim3d.view.panels.scrubber import Scrubber
+from sim3d.view.playback.replay import Replay
+from sim3d.view.playback.source import SPEEDS, Source
+from sim3d.view.render.graphics import hushed
+from sim3d.view.sound.listener import Listener
+
+if TYPE_CHECKING:
+    from sim3d.view.app.window import Viewer
+
+
+def watch(
+    source: Source, camera: str, options: Options, volume: float, editor: Editor | None = None
+) -> None:
+    def prepare(viewer: Viewer) -> None:
+        show = viewer.display
+        viewer.actions["m"] = partial(listener.toggle_mute, show)
+        show.listeners.append(listener.listen)
+        if isinstance(source, Replay):
+            scrubber = Scrubber(source)
+            viewer.actions |= scrubber.key_actions()
+            show.extra_panels.append(scrubber.draw)
+            if (step_s := source.recording.step) > source.recording.tick:
+                source.speed = max(each for each in SPEEDS if each <= step_s)
+                show.tell(f"positions were recorded every {step_s:g} s, so it goes in steps")
+        elif simulation := source.simulation:
+            viewer.desk = Desk(show, lambda: editor or Editor.of(simulation.level))
+            show.on_new_source.append(lambda: listener.move_to(show.source.layout))
+            if editor:
+                viewer.desk.begin()
+
+    with closing(Listener(source.layout, volume)) as listener:
+        # Importing Ursina 8 fixes Panda's choice of audio library, and tries the device aloud.
+        with hushed():
+            from sim3d.view.app.window import run_window
+
+        run_window(source, camera, options, prepare)

@@ -1,0 +1,107 @@
+"""Ties an editor to a show: after each edit, the scene and the traffic move to the new level."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+
+from sim3d.editor import Editor, Recovery
+from sim3d.level import Level, parse_level
+from sim3d.simulation import Simulation
+from sim3d.view.playback.source import Playback
+from sim3d.view.session.session import Show
+
+Edit = Callable[[Editor], object]
+
+EMPTY_VIEW_M = 320.0  # from north to south
+
+
+@cache
+def _nowhere() -> Level:
+    """A level needs a road, so the empty map has one out of sight."""
+    return parse_level("""
+        version = 1
+        name = "Empty map"
+        gates = { a.at = [0, -2000], b.at = [50, -2000] }
+        roads.r = { from = "a", to = "b", sidewalks = "none" }
+    """)
+
+
+def first_simulation(editor: Editor, seed: int) -> Simulation:
+    return Simulation(editor.level or _nowhere(), seed, network=editor.network)
+
+
+class Workshop:
+    def __init__(self, show: Show, editor: Editor) -> None:
+        self.show = show
+        self.refusal = ""  # why the last edit could not be made
+        self.last_edit_s = 0.0
+        self.has_placed = False  # whether anyone on the street was put there by hand
+        self._take_up(editor)
+
+    @property
+    def simulation(self) -> Simulation:
+        assert self.show.source.simulation
+        return self.show.source.simulation
+
+    def open(self, editor: Editor) -> None:
+        self.recovery.discard()
+        self._take_up(editor)
+        self._present(first_simulation(editor, self.simulation.seed))
+        self.look_from_above()
+
+    def apply(self, edit: Edit) -> bool:
+        """Make an edit, or note why not. Returns whether it was made."""
+        started, before = time.perf_counter(), self.editor.level
+        self.show.source.paused, self.refusal = True, ""
+        try:
+            edit(self.editor)
+        except (ValueError, OSError) as error:
+            self.refusal = reason_for(error)
+            return False
+        self.document = self.editor.document
+        if self.editor.level is not before:
+            self._present(self._next_simulation(was_empty=before is None))
+            self.last_edit_s = time.perf_counter() - started
+            self.show.tell(" ".join(self.editor.notes))
+        try:
+            self.recovery.keep()
+        except OSError as error:
+            self.show.tell(f"no safety copy could be kept, so save soon: {error.strerror}")
+        return True
+
+    def command(self, send: Callable[[Simulation], object]) -> None:
+        """For what is done to the traffic, and is no part of the level."""
+        try:
+            send(self.simulation)
+            self.refusal, self.has_placed = "", True
+        except ValueError as error:
+            self.refusal = reason_for(error)
+        assert isinstance(self.show.source, Playback)
+        self.show.source.refresh()
+
+    def look_from_above(self) -> None:
+        if self.editor.level:
+            self.show.use_camera("top")
+        else:
+            self.show.rig.look_down(0.0, 0.0, EMPTY_VIEW_M)
+
+    def _take_up(self, editor: Editor) -> None:
+        self.editor, self.recovery, self.document = editor, Recovery(editor), editor.document
+
+    def _next_simulation(self, *, was_empty: bool) -> Simulation:
+        """Until it has run, each new shape of the town is peopled afresh."""
+        old, level = self.simulation, self.editor.level
+        if was_empty or level is None or not (old.time or self.has_placed):
+            return first_simulation(self.editor, old.seed)
+        return old.carried_to(level, self.editor.network)
+
+    def _present(self, simulation: Simulation) -> None:
+        playback = Playback(simulation)
+        playback.paused, playback.speed = True, self.show.source.speed
+        self.show.change_source(playback)
+
+
+def reason_for(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -1,0 +1,102 @@
+"""Draws over the map: handles, what is chosen, and the road or the drag that is under way."""
+
+import math
+from typing import Any
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+from numpy.typing import ArrayLike
+
+from sim3d.editor import Snap, plan
+from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.view.editing.edit_session import Workshop
+from sim3d.view.editing.tools import Tools
+from sim3d.view.panels import widgets
+from sim3d.view.panels.labels import BUS_ICON, BUS_STOP
+from sim3d.view.panels.theme import ACCENT, DARK_INK, INK, PANEL, packed, px
+
+REFUSED = 0xFF5A52
+GRID_M, GRID_LINES = 50.0, 12
+
+
+class Sketch:
+    def __init__(self, workshop: Workshop, tools: Tools) -> None:
+        self._workshop, self._tools = workshop, tools
+
+    def draw(self) -> None:
+        self._layer = imgui.get_background_draw_list()
+        document, tools = self._workshop.document, self._tools
+        if tools.name == "Road" or not document.get("roads"):
+            self._draw_grid()
+        if tools.chosen and tools.chosen.table == "roads":
+            self._draw_chosen_road(tools.chosen.name)
+        for name, place in plan.places(document).items():
+            is_lit = any(each and each.name == name for each in (tools.chosen, tools.pointer))
+            self._handle([*place["at"], place.get("height_m", 0)], ACCENT if is_lit else INK)
+        for stop in self._workshop.show.source.layout.bus_stops:
+            calls = [str(n) for n, name in enumerate(tools.line_stops, 1) if name == stop.name]
+            is_lit = bool(calls) or tools.chosen == ("bus_stops", stop.name)
+            colours = (ACCENT, DARK_INK) if is_lit else (BUS_STOP, INK)
+            self._tag([*stop.at, stop.z], " ".join([BUS_ICON, *calls]), *colours)
+        if tools.start and tools.pointer:
+            self._draw_under_way(tools.start, tools.pointer)
+        elif tools.name == "Road" and tools.pointer:
+            self._handle([*tools.pointer.at, 0], ACCENT)
+
+    def _draw_grid(self) -> None:
+        view = self._workshop.show.rig.viewpoint
+        middle, reach_m = np.round(view.at[:2] / GRID_M) * GRID_M, GRID_M * GRID_LINES
+        for step in np.arange(-GRID_LINES, GRID_LINES + 1) * GRID_M:
+            for ends in ([(step, -reach_m), (step, reach_m)], [(-reach_m, step), (reach_m, step)]):
+                self._line(middle + ends, INK, 0.0, 0.16)
+
+    def _draw_chosen_road(self, name: str) -> None:
+        for street in self._workshop.show.source.layout.streets:
+            if street.name == name:
+                self._line(
+                    np.c_[street.centre, street.heights], ACCENT, 2 * street.half_width_m, 0.4
+                )
+        for corner in self._workshop.document["roads"][name].get("via", ()):
+            self._handle([*corner, 0][:3], ACCENT)
+
+    def _draw_under_way(self, start: Snap, end: Snap) -> None:
+        tools, document = self._tools, self._workshop.document
+        colour = REFUSED if tools.objection else ACCENT
+        if tools.name == "Road":
+            lanes = tools.road_keys["lanes"] * (1 if tools.road_keys["one_way"] else 2)
+            self._line([start.at, end.at], colour, lanes * LANE_WIDTH_M, 0.8)
+            words = f"{math.dist(start.at, end.at):.0f} m" + "  90°" * end.is_square
+            self._tag([*np.add(start.at, end.at) / 2, 0], words, PANEL, INK)
+            self._handle([*start.at, 0], colour)
+        else:
+            roads, places = document["roads"], plan.places(document)
+            names = plan.roads_at(document, start.name) if start.on == "place" else [start.name]
+            ends = {roads[name][key] for name in names for key in ("from", "to")}
+            for place in ends - {start.name}:
+                self._line([places[place]["at"], end.at], colour, LANE_WIDTH_M, 0.8)
+        self._handle([*end.at, 0], colour)
+
+    def _pixels(self, points: ArrayLike) -> list[Any]:
+        """None at all, if any point is behind the camera."""
+        show, rows = self._workshop.show, np.array(points, float, ndmin=2)
+        rows = np.pad(rows, [(0, 0), (0, 3 - rows.shape[1])])
+        seen = show.rig.viewpoint.pixels(rows, show.city.size_px)
+        scale = show.rig.viewpoint.focal_length * show.city.size_px[1]
+        self._px_per_m = scale / max(float(seen[:, 2].mean()), 1.0)
+        return [ImVec2(x, y) for x, y, _ in seen.tolist()] if (seen[:, 2] > 1).all() else []
+
+    def _line(self, points: ArrayLike, colour: int, width_m: float, opacity: float) -> None:
+        if pixels := self._pixels(points):
+            thickness = max(width_m * self._px_per_m, 1.0)
+            self._layer.add_polyline(pixels, packed(colour, opacity), thickness=thickness, flags=0)
+
+    def _handle(self, point: ArrayLike, colour: int) -> None:
+        for pixel in self._pixels(point):
+            self._layer.add_circle_filled(pixel, px(7), packed(PANEL, 0.8))
+            self._layer.add_circle_filled(pixel, px(5), packed(colour))
+
+    def _tag(self, point: ArrayLike, words: str, fill: int, ink: int) -> None:
+        for pixel in self._pixels(point):
+            size = widgets.pill_size(words)
+            corner = pixel.x - size[0] / 2, pixel.y - size[1] / 2
+            widgets.pill(self._layer, corner, (words, fill, ink))

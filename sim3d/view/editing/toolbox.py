@@ -1,0 +1,181 @@
+"""The editor in the window: its toolbox, its keys, and the panel for whatever is chosen."""
+
+from collections.abc import Callable
+from functools import partial
+
+from imgui_bundle import imgui
+
+from sim3d.editor import Editor
+from sim3d.level.fields import MAX_LANES
+from sim3d.view.camera.viewpoint import Pixel
+from sim3d.view.editing import fields, junction_panel, settings
+from sim3d.view.editing.dialogs import Action, Dialogs
+from sim3d.view.editing.edit_session import Workshop
+from sim3d.view.editing.handles import REFUSED, Sketch
+from sim3d.view.editing.tools import HINTS, Chosen, Tools
+from sim3d.view.panels import widgets
+from sim3d.view.panels.theme import SMALL_PX, px
+from sim3d.view.session.session import Show
+
+SETTINGS_PX, OBJECTION_PX = 340, 520
+CITY = Chosen("", "")
+PANELS = {
+    "roads": settings.draw_road,
+    "junctions": junction_panel.draw_junction,
+    "bus_stops": settings.draw_stop,
+}
+
+
+class Desk:
+    """The editor is made when its menu is first opened, since opening a large map takes time."""
+
+    def __init__(self, show: Show, make_editor: Callable[[], Editor]) -> None:
+        self._show, self._make_editor = show, make_editor
+        self._workshop: Workshop | None = None
+        show.board.menus.add_first("Edit", "\uf040", self._draw_toolbox)
+        show.extra_panels.append(self._draw)
+
+    @property
+    def has_pointer(self) -> bool:
+        """Whether clicks on the map go to the tools."""
+        return self._workshop is not None and self._show.board.menus.open == "Edit"
+
+    @property
+    def workshop(self) -> Workshop:
+        if self._workshop is None:
+            self._workshop = Workshop(self._show, self._make_editor())
+            self.tools, self._dialogs = Tools(self._workshop), Dialogs(self._workshop)
+            self._sketch = Sketch(self._workshop, self.tools)
+            self._dialogs.offer_recovery()
+        return self._workshop
+
+    def begin(self) -> None:
+        """As `sim3d edit` opens: paused, from above, and with the likeliest tool in hand."""
+        self._show.board.menus.open, self._show.source.paused = "Edit", True
+        self._show.tell("")
+        self.workshop.look_from_above()
+        self.tools.use("Select" if self.workshop.editor.level else "Road")
+
+    def hover(self, pixel: Pixel) -> None:
+        self.tools.hover(pixel)
+
+    def grab(self, pixel: Pixel) -> bool:
+        return not self._dialogs.is_open and self.tools.grab(pixel)
+
+    def drop(self, pixel: Pixel) -> None:
+        self.tools.drop(pixel)
+
+    def click(self, pixel: Pixel) -> None:
+        if not self._dialogs.is_open:
+            self.tools.click(pixel)
+
+    def take_key(self, key: str) -> bool:
+        """Returns whether the key was the editor's."""
+        if key == "f4":
+            self._show.board.menus.toggle("Edit")
+        if self._workshop and self._dialogs.is_open:
+            if key == "escape":
+                self._dialogs.close()
+            return True
+        if not self.has_pointer:
+            return False
+        if key == "escape" and not self.tools.cancel():
+            was_idle = self.tools.name == "Select" and not self.tools.chosen
+            self.tools.use("Select")
+            return not was_idle
+        actions: dict[str, Action] = {
+            "escape": self.tools.cancel,
+            "enter": self.tools.finish_line,
+            "delete": self.tools.delete_chosen,
+            "control-z": partial(self.workshop.apply, Editor.undo),
+            "control-y": partial(self.workshop.apply, Editor.redo),
+            "control-s": self._dialogs.save,
+            "control-o": self._dialogs.open,
+        }
+        actions.get(key, lambda: None)()
+        return key in actions
+
+    def before_closing(self, close: Callable[[], None]) -> None:
+        if (workshop := self._workshop) is None:
+            return close()
+
+        def leave() -> None:
+            workshop.recovery.discard()
+            close()
+
+        self._dialogs.once_safe(leave)
+
+    def _draw_toolbox(self) -> None:
+        editor, tools, source = self.workshop.editor, self.tools, self._show.source
+        self._draw_tools(tools)
+        imgui.separator()
+        with widgets.font(SMALL_PX):
+            self._draw_file_buttons(self.workshop, self._dialogs)
+            imgui.begin_disabled(editor.level is None)
+            if widgets.button("City settings", on=tools.chosen == CITY, width_px=-1):
+                tools.chosen = None if tools.chosen == CITY else CITY
+        words = "Run" if source.paused else "Pause"
+        if widgets.button(words, on=source.paused, width_px=-1, key="Space"):
+            source.toggle_pause()
+        imgui.end_disabled()
+        name = editor.path.name if editor.path else "No file yet"
+        widgets.note(name + ("" if editor.is_saved else ", with unsaved changes"))
+
+    def _draw_tools(self, tools: Tools) -> None:
+        if name := fields.choice("", {name: name for name in HINTS}, tools.name, columns=3):
+            tools.use(name)
+        with widgets.at_least(px(38)):
+            widgets.note(HINTS[tools.name])
+        if tools.name == "Road":
+            keys = tools.road_keys
+            keys["lanes"] = fields.count("Lanes", keys["lanes"], 1, MAX_LANES) or keys["lanes"]
+            keys["one_way"] ^= fields.choice("Traffic", settings.WAYS, keys["one_way"]) is not None
+        if tools.line_stops and widgets.button("Finish the line", width_px=-1, key="Enter"):
+            tools.finish_line()
+
+    def _draw_file_buttons(self, workshop: Workshop, dialogs: Dialogs) -> None:
+        """One with no hint has nothing to do."""
+        editor = workshop.editor
+        buttons: tuple[tuple[str, str, Action], ...] = (
+            ("Undo", editor.next_undo, partial(workshop.apply, Editor.undo)),
+            ("Redo", editor.next_redo, partial(workshop.apply, Editor.redo)),
+            ("Clear map", "Undo brings it back", partial(workshop.apply, Editor.clear)),
+            ("Open", "Ctrl+O", dialogs.open),
+            ("Save", "Ctrl+S", dialogs.save),
+            ("Save as", "Under a new name", dialogs.save_as),
+        )
+        for (words, hint, action), width in zip(buttons, widgets.columns(3), strict=False):
+            imgui.begin_disabled(not hint)
+            is_pressed = widgets.button(words, width_px=width, hint=hint)
+            imgui.end_disabled()
+            if is_pressed:
+                action()
+
+    def _draw(self, show: Show) -> None:
+        if self._workshop is None:
+            return
+        workshop, tools = self._workshop, self.tools
+        if workshop.editor.level is None and show.rig.name not in ("top", "fly"):
+            workshop.look_from_above()
+        chosen = tools.chosen
+        if chosen and chosen != CITY and chosen.name not in workshop.document.get(chosen.table, {}):
+            tools.chosen = None
+        if self.has_pointer:
+            show.select(None)
+            self._sketch.draw()
+            self._draw_chosen(workshop)
+        if objection := tools.objection or workshop.refusal:
+            with widgets.panel("objection", (0.5, 1), width_px=px(OBJECTION_PX)):
+                widgets.text(objection, REFUSED, wrapped=True)
+        self._dialogs.draw()
+
+    def _draw_chosen(self, workshop: Workshop) -> None:
+        level, chosen = workshop.editor.level, self.tools.chosen
+        if level and chosen and (chosen == CITY or chosen.table in PANELS):
+            with widgets.panel("settings", (1, 0), width_px=px(SETTINGS_PX)):
+                imgui.push_id(repr(chosen))
+                if chosen == CITY:
+                    settings.draw_city(workshop, level)
+                else:
+                    PANELS[chosen.table](workshop, level, chosen.name)
+                imgui.pop_id()

@@ -1,0 +1,1 @@
+"""Frames against the wall clock, from a simulation or a recording."""

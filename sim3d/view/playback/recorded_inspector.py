@@ -1,0 +1,71 @@
+"""What a recording's events tell of an agent's mind, in the form that the inspector shows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from sim3d.machines import CHARTS
+from sim3d.simulation.inspection.diagrams import Diagram, Transition
+from sim3d.simulation.inspection.inspector import Agent, Mind
+from sim3d.view.playback.frames import still
+
+if TYPE_CHECKING:
+    from sim3d.recording import Recording
+    from sim3d.simulation import Snapshot
+
+
+class RecordedMinds:
+    """Percepts, routes and waits are not recorded."""
+
+    def __init__(self, recording: Recording, now: Callable[[], Snapshot]) -> None:
+        self._recording, self._now = recording, now
+
+    def agent(self, agent: int) -> Agent | None:
+        now = self._now()
+        row, changes = still(now).row_of(agent), self._recording.history(agent, now.time)
+        if row is not None:
+            kind, state, line = str(now.kind[row]), str(now.state[row]), int(now.line[row])
+        elif changes and changes[-1].dest == "riding":
+            kind, state, line = "pedestrian", "riding", -1
+        else:
+            return None
+        name = "pedestrian" if kind == "pedestrian" else "bus" if line >= 0 else "vehicle"
+        taken = [Transition(each.source, each.dest, each.reason, {}) for each in changes]
+        last = taken[-1] if taken else None
+        lasted_s = now.time - changes[-1].time if changes else math.nan
+        mind = Mind(_widened(_standard_chart(name), state, taken), state, lasted_s, last, {})
+        remarks = [last.reason if last else "its state has not changed yet in this recording"]
+        if line >= 0:
+            bus_line = self._recording.layout.bus_lines[line]
+            remarks.append(
+                f"line {bus_line.title or bus_line.name}, {now.passengers[row]} on board"
+            )
+        blocker = -1 if row is None else int(now.blocked_by[row])
+        return Agent(agent, kind, mind, "; ".join(remarks), blocker, -1)
+
+    def route(self, agent: int) -> None:
+        return None
+
+    def kerb_waits(self) -> None:
+        return None
+
+
+@cache
+def _standard_chart(name: str) -> Diagram:
+    chart = CHARTS[name]()
+    states = tuple(chart.machine.states)
+    transitions = (
+        Transition(state, str(way.dest), way.reason, dict(way.guards))
+        for state in states
+        for way in chart.ways_out(state)
+    )
+    return Diagram(name, states, tuple(transitions))
+
+
+def _widened(chart: Diagram, state: str, taken: list[Transition]) -> Diagram:
+    """The run may have had states of a user's own, or of an earlier version."""
+    seen = [state, *(each for transition in taken for each in transition[:2])]
+    return chart._replace(states=tuple(dict.fromkeys([*chart.states, *seen])))

@@ -1,0 +1,52 @@
+"""What the view remembers of the past: agents' changes of state, and the figures that it plots."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sim3d.simulation import Snapshot, StateChange
+    from sim3d.view.playback.source import Minds
+
+CHANGES_KEPT = 50_000
+SPAN_S, SAMPLE_EVERY_S = 180.0, 1.0
+
+
+class History:
+    """Everyone's latest changes, since it is not known who will be clicked next."""
+
+    def __init__(self) -> None:
+        self.of_chosen: deque[StateChange] = deque(maxlen=50)
+        self._changes: deque[StateChange] = deque(maxlen=CHANGES_KEPT)
+        self._chosen: object = None
+
+    def note(self, change: StateChange) -> None:
+        self._changes.append(change)
+        if change.id == self._chosen:
+            self.of_chosen.append(change)
+
+    def choose(self, agent: object) -> None:
+        self._chosen = agent
+        self.of_chosen.clear()
+        self.of_chosen.extend(change for change in self._changes if change.id == agent)
+
+
+class Trends:
+    def __init__(self) -> None:
+        # The time, the vehicles' mean speed in km/h, and the mean wait so far of those at kerbs.
+        self.samples: deque[tuple[float, float, float]] = deque()
+
+    def note(self, now: Snapshot, inspector: Minds | None) -> None:
+        samples = self.samples
+        while samples and samples[-1][0] > now.time:  # a replay went back
+            samples.pop()
+        if samples and now.time - samples[-1][0] < SAMPLE_EVERY_S - 1e-6:
+            return
+        speeds = now.speed[now.kind != "pedestrian"]
+        waits_s = inspector.kerb_waits() if inspector else None
+        wait_s = math.nan if waits_s is None else waits_s.sum() / max(len(waits_s), 1)
+        samples.append((now.time, 3.6 * speeds.mean() if len(speeds) else math.nan, wait_s))
+        while samples[0][0] < now.time - SPAN_S:
+            samples.popleft()

@@ -1,0 +1,1 @@
+"""Meshes, models, shaders and instancing. Nothing here knows of streets."""

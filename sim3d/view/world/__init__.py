@@ -1,0 +1,1 @@
+"""The city without its agents: ground, buildings, furniture, light and weather."""

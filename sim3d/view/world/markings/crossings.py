@@ -1,0 +1,66 @@
+"""Paint across the road: stop and give-way lines, and crosswalks."""
+
+import math
+
+import numpy as np
+import shapely
+
+from sim3d.network.layout.shapes import Crosswalk, Layout
+from sim3d.scenery.approaches import Approach
+from sim3d.view.render.mesh import Floats
+from sim3d.view.render.solids import rectangle
+from sim3d.view.world.markings.lane_lines import has_double_line, is_two_way
+from sim3d.view.world.markings.paint import Paint, Track, track_from
+
+STRIPE_M, BAR_M = 0.5, 0.45
+TOOTH = np.array([(0.8, -0.24), (0.8, 0.24), (0.0, 0.0)])
+DIAGONAL_DASH_M = 0.9
+
+
+def paint_stop_line(paint: Paint, approach: Approach) -> None:
+    """A bar; or, where drivers give way, teeth that point at them, or two broken lines."""
+    first, street = approach.lines[0], approach.street
+    if approach.control == "none":
+        return
+    track = track_from(first.middle, first.heading, first.z, approach.hand)
+    outer_m = -first.width_m / 2
+    inner_m = outer_m + first.width_m * len(approach.lines)
+    inner_m -= 0.2 * (is_two_way(street) and has_double_line(street, approach.hand))
+    if approach.control != "yield":
+        shapes = rectangle((0.0, BAR_M), (outer_m, inner_m))[None]
+    else:
+        count = 5 * len(approach.lines)
+        mark = TOOTH if approach.hand > 0 else rectangle((0.0, 0.2), (-0.22, 0.22))
+        rows_m = (0.0,) if approach.hand > 0 else (0.0, 0.45)
+        across_m = np.linspace(outer_m + 0.3, inner_m - 0.4, count)
+        shapes = np.array([mark + np.array([x, y]) for x in rows_m for y in across_m])
+    paint.add(track.lay(shapes))
+
+
+def paint_crosswalks(paint: Paint, layout: Layout) -> None:
+    for crosswalk in layout.crosswalks:
+        east, north = np.subtract(crosswalk.end, crosswalk.start)
+        track = track_from(crosswalk.start, math.atan2(north, east), crosswalk.z)
+        span_m = math.hypot(east, north)
+        if crosswalk.is_diagonal:
+            paint.add(_diagonal(track, span_m, crosswalk, layout))
+        else:
+            paint.add(track.lay(_stripes(span_m, crosswalk.width_m / 2)))
+
+
+def _stripes(span_m: float, half_m: float) -> Floats:
+    count = max(1, round(span_m / (2 * STRIPE_M)) - 1)
+    middles = (np.arange(count) + 1) * span_m / (count + 1)
+    stripe = rectangle((-STRIPE_M / 2, STRIPE_M / 2), (-half_m, half_m))
+    return stripe + np.outer(middles, (1, 0))[:, None]
+
+
+def _diagonal(track: Track, span_m: float, own: Crosswalk, layout: Layout) -> Floats:
+    """A broken line along each side, which leaves off where it meets another crosswalk."""
+    dash = rectangle((-DIAGONAL_DASH_M / 2, DIAGONAL_DASH_M / 2), (-0.12, 0.12))
+    middles = np.linspace(0, span_m, 2 * round(span_m / (3.2 * DIAGONAL_DASH_M)) + 1)
+    sides = (-own.width_m / 2, own.width_m / 2)
+    dashes = track.lay(np.array([dash + np.array([x, y]) for x in middles for y in sides]))
+    others = [c.area for c in layout.crosswalks if c.junction == own.junction and c is not own]
+    inside = shapely.union_all(others).buffer(-0.3)
+    return dashes[~shapely.intersects(shapely.polygons(dashes[..., :2]), inside)]

@@ -1,0 +1,74 @@
+"""Carries a road's lines over a junction at which its traffic has the right of way."""
+
+from collections import defaultdict
+
+import numpy as np
+import shapely
+
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Pose
+from sim3d.network.layout.shapes import Layout, Street
+from sim3d.scenery.approaches import Approach, hand_of
+from sim3d.view.render.mesh import Colour, Floats
+from sim3d.view.world.markings import lane_lines
+from sim3d.view.world.markings.paint import WHITE, Paint, Track, lanes_towards
+
+End = tuple[Street, int]
+
+CLEAR_OF_CROSSWALK_M = 0.6
+
+
+def paint_through_lines(paint: Paint, layout: Layout, approaches: list[Approach]) -> None:
+    ends_at: dict[int, list[End]] = defaultdict(list)
+    for street in layout.streets:
+        for end, roadway in enumerate(street.ends):
+            if roadway is not None:
+                ends_at[roadway].append((street, end))
+    controls = {(id(each.street), each.end): each.control for each in approaches}
+    crosswalks = shapely.STRtree([each.area for each in layout.crosswalks])
+    for ends in ends_at.values():
+        met = [controls.get((id(street), end)) for street, end in ends]
+        free = [end for end, control in zip(ends, met, strict=True) if control in (None, "none")]
+        is_inside = all(street.inside_junction for street, _ in free)
+        if len(free) != 2 or "signal" in met or not ("none" in met or is_inside):
+            continue
+        for shapes, colour in _lines(free[0], free[1], hand_of(layout), is_alone=len(ends) == 2):
+            plans = np.asarray(shapely.polygons(shapes[..., :2]))
+            covered = crosswalks.query(plans, "dwithin", distance=CLEAR_OF_CROSSWALK_M)[0]
+            paint.add(np.delete(shapes, covered, axis=0), colour)
+
+
+def _lines(first: End, second: End, hand: int, *, is_alone: bool) -> list[tuple[Floats, Colour]]:
+    """Past a side road, which traffic turns across them for, all lines are dotted."""
+    streets, lines = (first[0], second[0]), []
+    is_double = is_alone and any(lane_lines.has_double_line(street, hand) for street in streets)
+    for entry, exit_ in ((first, second), (second, first)):
+        pairs = zip(_edges(entry, hand, True), _edges(exit_, hand, False), strict=False)
+        for index, (start, end) in enumerate(pairs):
+            line = polyline.connect(start, end)
+            track = Track(line, entry[0].heights[-entry[1]], hand)
+            span_m, colour = (0.0, track.length_m), lane_lines.centre_colour(hand)
+            if index:
+                pattern_m = lane_lines.LANE_DASHES_M if is_alone else lane_lines.DOTS_M
+                lines.append((track.dashes(span_m, 0.0, pattern_m), WHITE))
+            elif not all(map(lane_lines.is_two_way, streets)):
+                continue
+            elif is_double:
+                lines.append((track.line([(at, -lane_lines.DOUBLE_M) for at in span_m]), colour))
+            elif entry is first:
+                pattern_m = lane_lines.CENTRE_DASHES_M if is_alone else lane_lines.DOTS_M
+                lines.append((track.dashes(span_m, 0.0, pattern_m), colour))
+    return [(shapes, colour) for shapes, colour in lines if len(shapes)]
+
+
+def _edges(at: End, hand: int, is_entry: bool) -> list[Pose]:
+    """The inner edge of each open lane, from the innermost, looking the way its traffic goes."""
+    street, end = at
+    towards = end if is_entry else 1 - end
+    direction = polyline.directions(street.centre)[-end] * (1 if towards else -1)
+    middle = Pose(street.centre[-end], direction)
+    return [
+        middle.beside(hand * (inwards_m + street.lane_width_m / 2))
+        for inwards_m, lane in lanes_towards(street, towards, hand)[::-1]
+        if is_entry or not lane.opens_m
+    ]
