@@ -5,6 +5,9 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from sim3d.level import load_level
+from sim3d.network import build_network
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -13,6 +16,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def layout():
+    return build_network(load_level("four_blocks")).layout
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from sim3d.level import Level, bundled_levels, parse_level
 from sim3d.machines import CHARTS
 from sim3d.simulation.signal_control import Controller, Phase
 from sim3d.study import Meter
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

@@ -1,15 +1,14 @@
 """Made-up files of the kinds that users bring, and what a run of them is compared by."""
 
 import math
-from pathlib import Path
 
 import pytest
 
 from sim3d.importers import import_file
 from sim3d.importers.compass import COMES_FROM, TURNS, exit_of, road_on
 from sim3d.level import parse_level
+from tests.paths import DATA
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the folder ../shared/data")
 
 CLASSIC = {

@@ -4,14 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from sim3d.level import bundled_levels
 from sim3d.level.grid import CONTROLS
+from tests.paths import ROOT
 
-AUDITOR = Path(__file__).parents[2] / "../shared/tools/audit.py"
+AUDITOR = ROOT / "../shared/tools/audit.py"
 TEN_SEEDS = range(1, 11)
 OTHER_LEVELS = [name for name in bundled_levels() if name not in ("four_blocks", "rainy_rush_hour")]
 

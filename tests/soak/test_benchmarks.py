@@ -3,9 +3,10 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+
+from tests.paths import ROOT
 
 pytestmark = pytest.mark.soak
 
@@ -15,7 +16,7 @@ def test_both_simulators_hold_the_same_population_and_keep_it_moving():
     options = ["--blocks", "2", "--vehicles", "40", "--pedestrians", "60"]
     words = [sys.executable, "-m", "benchmarks.throughput", *options]
 
-    table = subprocess.check_output(words, cwd=Path(__file__).parents[2], text=True)
+    table = subprocess.check_output(words, cwd=ROOT, text=True)
 
     rows = re.findall(r"(\d+) at (\S+), (\d+) at (\S+) m/s", table)
     assert len(rows) == 4  # sim3d beside each of SUMO's two settings

@@ -11,7 +11,7 @@ import shapely
 from sim3d.importers.osm import import_map
 from sim3d.level import parse_level
 from sim3d.network import build_network
-from tests.maps.sketches import kept_percent, tangle
+from tests.importers.osm.sketches import kept_percent, tangle
 from tests.soak.test_audits import AUDITOR
 
 MAPS = AUDITOR.parents[1] / "data/osm"

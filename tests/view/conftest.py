@@ -6,9 +6,6 @@ import sys
 
 import pytest
 
-from sim3d.level import load_level
-from sim3d.network import build_network
-
 OPENGL_CHECK = """
 from sim3d.view import ViewError
 from sim3d.view.render import graphics
@@ -54,11 +51,6 @@ def display():
             yield env
         finally:
             server.terminate()
-
-
-@pytest.fixture(scope="session")
-def layout():
-    return build_network(load_level("four_blocks")).layout
 
 
 @pytest.fixture(scope="session")

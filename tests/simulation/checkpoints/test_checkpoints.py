@@ -3,7 +3,6 @@ import json
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from sim3d import Simulation
 from sim3d.level import bundled_levels, load_level
 from sim3d.machines import VehicleMachine
 from sim3d.simulation.checkpoints import archive
+from tests.paths import STORED
 
 
 @pytest.fixture
@@ -128,9 +128,8 @@ def test_a_checkpoint_that_makes_no_sense_is_refused_even_with_a_good_checksum(p
 
 
 def test_a_checkpoint_stored_in_format_1_opens_whole_and_goes_on():
-    stored = Path(__file__).parent / "stored"
-    expected = json.loads((stored / "checkpoint_1.json").read_text())
-    simulation = Simulation.load(stored / "checkpoint_1.ckpt")
+    expected = json.loads((STORED / "checkpoint_1.json").read_text())
+    simulation = Simulation.load(STORED / "checkpoint_1.ckpt")
     now = simulation.snapshot()
 
     assert (now.time, now.signals) == (expected["time"], expected["signals"])
@@ -144,9 +143,8 @@ def test_a_checkpoint_stored_in_format_1_opens_whole_and_goes_on():
 
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_later_stored_checkpoint_opens_with_its_passengers_and_weather(version):
-    stored = Path(__file__).parent / "stored"
-    expected = json.loads((stored / f"checkpoint_{version}.json").read_text())
-    simulation = Simulation.load(stored / f"checkpoint_{version}.ckpt")
+    expected = json.loads((STORED / f"checkpoint_{version}.json").read_text())
+    simulation = Simulation.load(STORED / f"checkpoint_{version}.ckpt")
     now, summary = simulation.snapshot(), simulation.summary()
 
     assert (now.time, now.signals) == (expected["time"], expected["signals"])

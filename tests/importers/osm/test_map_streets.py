@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sim3d.importers.osm.source.tags import street_of
 from sim3d.network import build_network
-from tests.maps.sketches import (
+from tests.importers.osm.sketches import (
     TOKYO,
     Sketch,
     circle,

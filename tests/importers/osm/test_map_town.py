@@ -6,7 +6,7 @@ import shapely
 from sim3d import Simulation
 from sim3d.level import parse_level
 from sim3d.network import build_network
-from tests.maps.sketches import Sketch, crossroads
+from tests.importers.osm.sketches import Sketch, crossroads
 from tests.watching import Watch
 
 

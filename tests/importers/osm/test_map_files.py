@@ -11,7 +11,7 @@ from sim3d.importers.osm import import_map
 from sim3d.importers.osm.source import reading, survey
 from sim3d.importers.osm.source.driving_side import side_at
 from sim3d.level import parse_level
-from tests.maps.sketches import PARIS, TOKYO, Sketch, crossroads, kept_percent, xml
+from tests.importers.osm.sketches import PARIS, TOKYO, Sketch, crossroads, kept_percent, xml
 
 
 def saved(folder, name, content):

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from sim3d import Simulation, view
 from sim3d.level import bundled_levels
 from sim3d.view.capture.picture import Studio
 from sim3d.view.playback.source import Playback
+from tests.paths import ROOT
 
 pytestmark = pytest.mark.soak
 
@@ -82,7 +82,7 @@ def test_the_benchmark_measures_every_camera(display):
     options = "--seconds 0.2 --rows 1 --blocks 2 --agents 200 --frames 6"
     words = [sys.executable, "-m", "benchmarks.frame_rate", *options.split()]
 
-    table = subprocess.check_output(words, cwd=Path(__file__).parents[2], env=display, text=True)
+    table = subprocess.check_output(words, cwd=ROOT, env=display, text=True)
 
     assert table.count(" fps, ") == 3 and table.count(" ms | ") == 2 + 4
     assert "Mirroring 200 agents" in table

@@ -22,8 +22,9 @@ from sim3d.recording import Recording, RecordingError, record, streams
 from sim3d.recording.network_csv import read_network, write_network
 from sim3d.recording.tracing import trace_layout
 from sim3d.simulation.inspection.inspector import Inspector
+from tests.paths import STORED
 
-FORMAT_1 = Path(__file__).parent / "stored" / "recording_1"
+FORMAT_1 = STORED / "recording_1"
 START_S, TICKS = 160, 400
 
 

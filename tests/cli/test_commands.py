@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,6 +17,7 @@ from sim3d.cli import app
 from sim3d.level import load_level
 from sim3d.machines import CHARTS
 from sim3d.study import validation
+from tests.paths import ROOT
 
 SIM3D = [sys.executable, "-m", "sim3d"]
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals and signals")
@@ -129,7 +129,7 @@ def test_every_validation_result_is_in_range_and_in_the_docs(command):
     done = command("validate", "--json")
 
     results = json.loads(done.stdout)
-    page = (Path(__file__).parents[1] / "docs/validation.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/validation.md").read_text(encoding="utf-8")
     assert [row for row in results if not row["low"] <= row["measured"] <= row["high"]] == []
     assert {tuple(row) for row in results} == {
         ("name", "measured", "low", "high", "reference", "unit")

@@ -20,7 +20,7 @@ from sim3d.view.capture.picture import Studio
 from sim3d.view.panels.scrubber import BACKWARDS, FORWARDS, PAUSE, TO_END, TO_START
 from sim3d.view.playback.replay import Replay
 from sim3d.view.playback.source import Playback
-from tests.test_reading_recordings import FORMAT_1
+from tests.recording.test_reading_recordings import FORMAT_1
 from tests.view import driving
 from tests.view.hearing import Tape, level
 from tests.view.pixels import changed

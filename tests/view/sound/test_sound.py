@@ -5,7 +5,6 @@ import math
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +15,7 @@ from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.playback.frames import still
 from sim3d.view.sound import synthesis
 from sim3d.view.sound.soundscape import MOST_VEHICLES, Soundscape
+from tests.paths import ROOT
 from tests.view.hearing import Tape, pitch_hz
 from tests.view.staging import agent, snapshot
 
@@ -144,7 +144,7 @@ print(json.dumps([heard, float(jolt)]))
 
 def play_through(driver, folder):
     env = os.environ | Tape(folder).environment(driver)
-    env["PYTHONPATH"] = str(Path(__file__).parents[2])
+    env["PYTHONPATH"] = str(ROOT)
     words = [sys.executable, "-c", PLAYING]
     done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stderr) == (0, "")
