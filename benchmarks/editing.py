@@ -10,7 +10,7 @@ from statistics import median
 from sim3d.editor import Editor
 from sim3d.view import Options
 from sim3d.view.capture.picture import Studio
-from sim3d.view.editing.edit_session import Edit, Workshop, first_simulation
+from sim3d.view.editing.edit_session import Edit, EditSession, first_simulation
 from sim3d.view.playback.source import Playback
 
 TRIES = 5  # of each sort of edit, at different places
@@ -49,20 +49,20 @@ def time_edits(level: str) -> Iterator[tuple[str, list[float]]]:
     with closing(
         Studio(Playback(simulation), (1280, 720), "top", Options(quality="low"))
     ) as studio:
-        workshop = Workshop(studio.show, editor)
+        editing = EditSession(studio.session, editor)
         studio.take()
         for name, candidates in edits(editor).items():
             times: list[float] = []
             for edit in candidates:
                 started = time.perf_counter()
-                if workshop.apply(edit):
+                if editing.apply(edit):
                     studio.take()
                     times.append(time.perf_counter() - started)
-                    workshop.apply(Editor.undo)
+                    editing.apply(Editor.undo)
                 if len(times) == TRIES:
                     break
             yield name, times
-        workshop.recovery.discard()
+        editing.recovery.discard()
 
 
 def main() -> None:

@@ -30,11 +30,11 @@ def frame_rates(options: Namespace) -> None:
     from sim3d.view.app.window import run_window
 
     def script(viewer: Any) -> Iterator[None]:
-        show = viewer.display
+        session = viewer.session
         for quality, light in [("low", "day"), ("low", "night"), ("medium", "day")][: options.rows]:
-            show.options.quality, show.options.light, cells = quality, light, []
+            session.options.quality, session.options.light, cells = quality, light, []
             for camera in CAMERAS:
-                show.use_camera(camera)
+                session.use_camera(camera)
                 yield from frames_for(SETTLING_S)
                 wall_s, cpu_s, frames = time.perf_counter(), time.process_time(), 0
                 for _ in frames_for(options.seconds):
@@ -49,7 +49,7 @@ def frame_rates(options: Namespace) -> None:
 
     def prepare(viewer: Any) -> None:
         steps = script(viewer)
-        viewer.display.listeners.append(lambda *_: next(steps, None))
+        viewer.session.listeners.append(lambda *_: next(steps, None))
 
     simulation = Simulation("four_blocks")
     simulation.run(120)
@@ -79,7 +79,7 @@ def mirroring(options: Namespace) -> None:
         "| Camera | Drawn as boxes | Mean of a frame | Of one with a new tick |\n|---|---|---|---|"
     )
     with closing(Studio(playback, (16, 16), options=Options(quality="low"))) as studio:
-        crowd = studio.show.city.crowd
+        crowd = studio.session.city.crowd
         for camera in cameras:
             viewpoint, usual_ms, fresh_ms = starting_viewpoint(camera, playback.layout), [], []
             crowd.draw(Moment(playback.frame(), viewpoint), 16 / 9)  # which reads the models

@@ -14,9 +14,9 @@ from sim3d import Simulation
 from sim3d.view import Options
 from sim3d.view.camera.framing import starting_viewpoint
 from sim3d.view.camera.picking import chain_from
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.capture.picture import Studio
 from sim3d.view.playback.source import Playback
+from sim3d.view.render.viewpoint import Viewpoint
 
 LARGE, SMALL = (1280, 720), (800, 450)
 
@@ -83,17 +83,17 @@ def inspector():
     with closing(
         Studio(Playback(simulation), LARGE, options=Options(overlays={"plots"}))
     ) as studio:
-        show = studio.show
+        session = studio.session
         while simulation.time < best.time:
             simulation.run(1)
-            show.trends.note(simulation.snapshot(), show.inspector)
-        show.source.refresh()
-        show.advance(0)
-        show.is_interactive = True
-        show.select(chosen)
-        show.rig.jump_to(show.rig.viewpoint.zoomed(2).flown(-0.1, 0.1, 0))
+            session.trends.note(simulation.snapshot(), session.inspector)
+        session.source.refresh()
+        session.advance(0)
+        session.is_interactive = True
+        session.select(chosen)
+        session.rig.jump_to(session.rig.viewpoint.zoomed(2).flown(-0.1, 0.1, 0))
         for _ in range(3):
-            show.advance(0)
+            session.advance(0)
         return studio.take()
 
 
@@ -111,7 +111,7 @@ def bus_stop():
     view = Viewpoint(now.x[bus], now.y[bus], 3.3, now.heading[bus], -0.17)
     view = view.moved(view.forward * (15, 15, 0) + view.right * 8).turned(np.pi - 0.6, 0)
     with closing(Studio(Playback(simulation), LARGE, options=Options("dusk"))) as studio:
-        studio.show.rig.jump_to(view)
+        studio.session.rig.jump_to(view)
         return studio.take().resize(SMALL, Image.LANCZOS)
 
 

@@ -11,7 +11,7 @@ import typer
 
 from sim3d import view
 from sim3d.cli import options
-from sim3d.view.capture.film_settings import Shoot
+from sim3d.view.capture.film_settings import FilmSettings
 from sim3d.view.options import check_choice
 
 if TYPE_CHECKING:
@@ -104,9 +104,11 @@ class Outlet:
         elif not self.screenshot:
             view.show(subject, self.camera, chosen, self.volume)
 
-    def _shoot(self, path: Path, usual_s: float) -> Shoot:
+    def _shoot(self, path: Path, usual_s: float) -> FilmSettings:
         seconds = usual_s if self.seconds is None else self.seconds
-        return Shoot(path, seconds, self.size, self.fps, 1.0 if self.speed is None else self.speed)
+        return FilmSettings(
+            path, seconds, self.size, self.fps, 1.0 if self.speed is None else self.speed
+        )
 
 
 def selection(text: str | None, layout: "Layout") -> int | str | None:

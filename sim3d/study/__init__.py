@@ -3,7 +3,7 @@
 from sim3d.simulation.measures.metering import Conflict, Meter
 from sim3d.study.comparing import compare
 from sim3d.study.max_pressure import max_pressure
-from sim3d.study.results import Study
+from sim3d.study.study import Study
 from sim3d.study.variants import Variant, variants
 
 __all__ = ["Conflict", "Meter", "Study", "Variant", "compare", "max_pressure", "variants"]

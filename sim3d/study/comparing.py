@@ -10,7 +10,8 @@ from sim3d.simulation.measures.metering import Meter
 from sim3d.simulation.simulation import MAX_SECONDS, MAX_SEED
 from sim3d.study.jobs import Job, program
 from sim3d.study.keeping import Shelf
-from sim3d.study.results import Design, Study
+from sim3d.study.results import Design
+from sim3d.study.study import Study
 from sim3d.study.variants import CONTROLLERS, MAX_VARIANTS, Variant
 from sim3d.study.workers import run_here, run_on_cluster
 

@@ -1,16 +1,12 @@
 """What a study found."""
 
-import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sim3d.errors import suggestion
-from sim3d.files import atomic_path
 from sim3d.network import Network
 from sim3d.simulation import Phase, Simulation
-from sim3d.simulation.measures.metering import Meter
 from sim3d.study.intervals import Estimate, estimate, paired
 from sim3d.study.jobs import Outcome
 
@@ -18,7 +14,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 COLUMNS = {"variant": "string", "seed": "int64", "measure": "string", "value": "float64"}
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Design(NamedTuple):
@@ -42,25 +37,18 @@ class Design(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Study:
+class Results:
     designs: list[Design]
     seeds: list[int]
     seconds: float
     warm_up: float
-
-    @classmethod
-    def of_one_run(cls, simulation: Simulation, meter: Meter) -> Self:
-        """For a meter that has watched the whole run."""
-        design = Design.of(simulation.level.name, simulation)
-        design.outcomes.append(Outcome.of(meter))
-        return cls([design], [simulation.seed], simulation.time, 0)
 
     @property
     def table(self) -> "pa.Table":
         """A row for each variant, seed and measure."""
         import pyarrow as pa  # here, so that no worker or plain run waits for it
 
-        rows = [dict(zip(COLUMNS, row, strict=True)) for row in self._rows()]
+        rows = [dict(zip(COLUMNS, row, strict=True)) for row in self.rows()]
         return pa.Table.from_pylist(rows, pa.schema(COLUMNS))
 
     def mean(self, variant: str, measure: str) -> Estimate | None:
@@ -70,27 +58,7 @@ class Study:
         """A variant less the baseline, paired by seed."""
         return paired(self._values(variant, measure), self._values(self.designs[0].name, measure))
 
-    def finding(self) -> str:
-        from sim3d.study.report.wording import finding
-
-        return finding(self)
-
-    def write(self, folder: str | Path, command: str = "") -> None:
-        """Write `results.csv` and `report.html`. `command` is shown as the way to repeat it."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        with atomic_path(Path(folder, "results.csv")) as scratch:
-            with scratch.open("w", encoding="utf-8", newline="") as file:
-                rows = ((_as_text(name), *rest) for name, *rest in self._rows())
-                csv.writer(file).writerows([list(COLUMNS), *rows])
-            self.write_report(Path(folder, "report.html"), command)
-
-    def write_report(self, path: str | Path, command: str = "") -> None:
-        from sim3d.study.report.page import page
-
-        with atomic_path(Path(path)) as scratch:
-            scratch.write_text(page(self, command), encoding="utf-8", errors="replace")
-
-    def _rows(self) -> Iterator[tuple[str, int, str, float | None]]:
+    def rows(self) -> Iterator[tuple[str, int, str, float | None]]:
         for design in self.designs:
             for seed, outcome in zip(self.seeds, design.outcomes, strict=True):
                 yield from ((design.name, seed, *each) for each in outcome.measures.items())
@@ -101,9 +69,3 @@ class Study:
             if name not in known:
                 raise ValueError(f"the study has no {name!r}; {suggestion(name, known)}")
         return [outcome.measures[measure] for outcome in designs[variant].outcomes]
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    cell = cell.encode(errors="replace").decode()  # a file's name need not be Unicode
-    return f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) else cell

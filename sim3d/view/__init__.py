@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sim3d.view.capture.film_settings import Shoot
+from sim3d.view.capture.film_settings import FilmSettings
 from sim3d.view.errors import ViewError, names_a_display, no_display
 from sim3d.view.options import CAMERAS, LIGHTS, OVERLAYS, QUALITIES, Options, check_choice
 
@@ -109,7 +109,7 @@ def film(
     The simulation is left as `run(seconds)` would leave it. A recording moves on likewise, or
     back, if the speed is negative.
     """
-    shoot = Shoot(Path(path), seconds, size, fps, speed)
+    shoot = FilmSettings(Path(path), seconds, size, fps, speed)
     _check_picture(shoot.path, size)
     options = _checked(_source_of(simulation), camera, options)
     from sim3d.view.capture.filming import take_film

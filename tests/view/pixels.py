@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.capture.picture import Studio
 from sim3d.view.options import Options
+from sim3d.view.render.viewpoint import Viewpoint
 from tests.view.staging import Posed
 
 WIDTH, HEIGHT = 320, 240
@@ -18,19 +18,19 @@ ABOVE = Viewpoint(0, 0, 30, math.pi / 2, math.radians(-89))  # north is up, 10.4
 def drawing(layout, usual_viewpoint=None, size=(WIDTH, HEIGHT), **options):
     source = Posed(layout)
     with closing(Studio(source, size, options=Options(**options))) as studio:
-        show = studio.show
+        session = studio.session
 
         def take(
             *agents, viewpoint=usual_viewpoint, overlays=(), light="day", selected=None, **others
         ):
             source.pose(*agents, **others)
-            show.frame, show.wetness = source.frame(), float(others.get("is_raining", False))
-            show.options.overlays, show.options.light = set(overlays), light
-            show.select(selected)
-            show.rig.jump_to(viewpoint)
+            session.frame, session.wetness = source.frame(), float(others.get("is_raining", False))
+            session.options.overlays, session.options.light = set(overlays), light
+            session.select(selected)
+            session.rig.jump_to(viewpoint)
             return np.asarray(studio.take(), int)
 
-        take.show = show
+        take.session = session
         yield take
 
 

@@ -6,26 +6,26 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sim3d.view.panels import widgets
-from sim3d.view.session.session import Show
+from sim3d.view.session.session import Session
 
 words, buttons = [], {}
 
 
 def report_each_frame(describe):
-    """`describe` is given the show and its window's pixels, and adds to what every report has."""
-    advance = Show.advance
+    """`describe` is given the session and its window's pixels, and adds to every report."""
+    advance = Session.advance
     _spy(imgui, "text_unformatted", 0)
     _spy(widgets, "write", 2)
     for control in ("button", "invisible_button", "slider_int", "input_text"):
         _spy(imgui, control, 0, is_button=True)
 
-    def advance_and_report(show, *arguments):
+    def advance_and_report(session, *arguments):
         # Not before the window opens, as when Ursina is imported matters to sound.
         from sim3d.view.app.ursina_setup import ursina
 
         words.clear()
         buttons.clear()
-        advance(show, *arguments)
+        advance(session, *arguments)
         last_frame = ursina.application.base.win.get_screenshot().get_ram_image_as("RGB")
         pixels = np.asarray(memoryview(last_frame)).reshape(-1, 3)[::7]
         common = {
@@ -38,9 +38,9 @@ def report_each_frame(describe):
             "contrast": float(pixels.std()),
             "keys": sorted(key for key, held in ursina.held_keys.items() if held),
         }
-        report(common | describe(show, pixels))
+        report(common | describe(session, pixels))
 
-    Show.advance = advance_and_report
+    Session.advance = advance_and_report
 
 
 def report(facts):
@@ -51,9 +51,9 @@ def rows(*columns):
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def agents_pixels(show):
-    middles = show.frame.poses().places + np.array([0, 0, 0.8])
-    return show.rig.viewpoint.pixels(middles, show.city.size_px)[:, :2].round()
+def agents_pixels(session):
+    middles = session.frame.poses().places + np.array([0, 0, 0.8])
+    return session.rig.viewpoint.pixels(middles, session.city.size_px)[:, :2].round()
 
 
 def _spy(module, name, argument, *, is_button=False):

@@ -12,17 +12,19 @@ from sim3d.view.app.ursina_setup import ursina
 from sim3d.view.app.window import Viewer
 
 
-def describe(show, _):
+def describe(session, _):
     if (wish := Path("screenshot")).exists():
         ursina.application.base.win.save_screenshot(wish.read_text())
         wish.unlink()
     viewer = next(each for each in ursina.scene.entities if isinstance(each, Viewer))
-    origin, east = show.rig.viewpoint.pixels(np.array([[0, 0, 0], [1, 0, 0]]), show.city.size_px)
-    now = show.frame.snapshot
+    origin, east = session.rig.viewpoint.pixels(
+        np.array([[0, 0, 0], [1, 0, 0]]), session.city.size_px
+    )
+    now = session.frame.snapshot
     return {
         "time": now.time,
         "origin": [*origin[:2], east[0] - origin[0]],  # its pixel, and the pixels in a metre
-        "level": viewer.desk.workshop.document,
+        "level": viewer.toolbox.editing.document,
         "agents": rows(now.id, now.x, now.y),
         "is_typing": imgui.get_io().want_text_input,
     }

@@ -9,11 +9,11 @@ from sim3d import view
 from sim3d.recording import Recording
 
 
-def describe(show, _):
+def describe(session, _):
     return {
-        "time": show.frame.time,
+        "time": session.frame.time,
         "scrubber": imgui.internal.find_window_by_name("scrubber").rect().max.x,
-        "agents": rows(show.frame.snapshot.id, agents_pixels(show)),
+        "agents": rows(session.frame.snapshot.id, agents_pixels(session)),
     }
 
 

@@ -8,12 +8,12 @@ from spying import agents_pixels, report, report_each_frame, rows
 from sim3d import Simulation, view
 
 
-def describe(show, pixels):
-    now, simulation = show.frame.snapshot, show.source.simulation
+def describe(session, pixels):
+    now, simulation = session.frame.snapshot, session.source.simulation
     signals = simulation.controller("centre")
     return {
         "time": simulation.time,
-        "agents": rows(now.id, now.kind, now.state, now.blocked_by, agents_pixels(show)),
+        "agents": rows(now.id, now.kind, now.state, now.blocked_by, agents_pixels(session)),
         "obstacles": [(each.id, each.x, each.y) for each in now.obstacles],
         "rain": now.is_raining,
         "signals": (signals.plan, signals.phase),

@@ -20,6 +20,7 @@ from sim3d.importers.osm.fitting.spacing import (
     part_signals,
     thin_out_groups,
 )
+from sim3d.importers.osm.fitting.turn_lanes import add_pockets
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import LAYER
 from sim3d.importers.osm.graph.marks import Mark
@@ -30,7 +31,6 @@ from sim3d.importers.osm.tidying.attaching import attach_edges
 from sim3d.importers.osm.tidying.flyovers import node_level_crossings
 from sim3d.importers.osm.tidying.landmarks import add_landmarks, lead_sidewalks_to_crossings
 from sim3d.importers.osm.tidying.roundabouts import collapse_roundabouts
-from sim3d.importers.osm.tidying.turn_lanes import add_pockets
 from sim3d.importers.osm.tidying.ways_out import open_traps
 from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS

@@ -10,7 +10,7 @@ import shapely
 from sim3d.network import Layout
 from sim3d.simulation.measures.totals import level_of_service
 from sim3d.study.intervals import estimate
-from sim3d.study.results import Design, Study
+from sim3d.study.results import Design, Results
 
 MARGIN_M = 32.0
 SQUARES_ACROSS = 40  # conflicts nearer to each other than one of these share a dot
@@ -40,7 +40,7 @@ class Map(NamedTuple):
     dots: list[tuple[float, float, float, float]]  # x, y, radius, and conflicts an hour
 
 
-def maps(study: Study) -> tuple[list[Map], list[tuple[str, str]]]:
+def maps(study: Results) -> tuple[list[Map], list[tuple[str, str]]]:
     """The maps, all with one scale of dots; and the paths of roadways and crosswalks."""
     boxes = [_box(design.network.layout) for design in study.designs]
     hours = len(study.seeds) * study.seconds / 3600

@@ -7,13 +7,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sim3d.study.jobs import program
 from sim3d.study.report import maps, plots, timing, wording
-from sim3d.study.results import Study
+from sim3d.study.results import Results
 
 MOST_DRAWN = 12  # variants that get a map and timing diagrams
 MOST_SIGNALS = 2  # for each, those with the longest delay in the baseline
 
 
-def page(study: Study, command: str) -> str:
+def page(study: Results, command: str) -> str:
     environment = Environment(
         loader=PackageLoader(__package__ or "", ""),
         autoescape=True,

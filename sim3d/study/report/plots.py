@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sim3d.study.intervals import Estimate
 from sim3d.study.report import wording
-from sim3d.study.results import Study
+from sim3d.study.results import Results
 
 
 class Bar(NamedTuple):
@@ -21,12 +21,12 @@ class Plot(NamedTuple):
     bars: list[Bar]
 
 
-def plots(study: Study) -> list[Plot]:
+def plots(study: Results) -> list[Plot]:
     found = [Plot(wording.MEASURES[key], _bars(study, key)) for key in wording.HEADLINES]
     return [plot for plot in found if plot.bars]
 
 
-def _bars(study: Study, key: str) -> list[Bar]:
+def _bars(study: Results, key: str) -> list[Bar]:
     means = {d.name: mean for d in study.designs if (mean := study.mean(d.name, key))}
     top = max((each.high or each.mean for each in means.values()), default=0) or 1.0
 

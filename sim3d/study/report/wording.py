@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sim3d.errors import listed
 from sim3d.simulation.measures.totals import level_of_service
 from sim3d.study.intervals import Estimate
-from sim3d.study.results import Design, Study
+from sim3d.study.results import Design, Results
 
 NO_CLEAR_DIFFERENCE = "no clear difference"
 _UNCLEAR = f"makes {NO_CLEAR_DIFFERENCE} to"
@@ -66,7 +66,7 @@ def figure(value: Estimate | None, key: str) -> str:
     return "-" if value is None else f"{value.mean:,.{MEASURES[key].decimals}f}"
 
 
-def verdict(study: Study, name: str, key: str) -> Verdict:
+def verdict(study: Results, name: str, key: str) -> Verdict:
     """How a variant differs from the baseline."""
     change, measure = study.difference(name, key), MEASURES[key]
     if change is None or name == study.designs[0].name:
@@ -81,12 +81,12 @@ def verdict(study: Study, name: str, key: str) -> Verdict:
     return Verdict(f"{mean} ({low} to {high})", "even" if measure.lower_is_better is None else tone)
 
 
-def grade(study: Study, design: Design) -> str:
+def grade(study: Results, design: Design) -> str:
     delay = study.mean(design.name, "vehicle_delay")
     return level_of_service(delay.mean if delay else None, bool(design.phases)) or "-"
 
 
-def finding(study: Study) -> str:
+def finding(study: Results) -> str:
     baseline, *others = (design.name for design in study.designs)
     if not others:
         return _of_one(study, baseline)
@@ -102,13 +102,13 @@ def finding(study: Study) -> str:
     return opening + " ".join(f"{_against(study, name, baseline)}." for name in others)
 
 
-def plans_compared(study: Study) -> dict[str, str]:
+def plans_compared(study: Results) -> dict[str, str]:
     """What each signal plan means, if the variants differ in theirs."""
     run = {plan for design in study.designs for plan in design.plans.values()}
     return {plan: words for plan, words in PLANS.items() if plan in run and len(run) > 1}
 
 
-def warnings(study: Study) -> list[str]:
+def warnings(study: Results) -> list[str]:
     """What a reader must know before trusting the figures."""
     found = []
     for design in study.designs:
@@ -131,11 +131,11 @@ def warnings(study: Study) -> list[str]:
     return found
 
 
-def _lowest(study: Study, names: list[str], key: str) -> str:
+def _lowest(study: Results, names: list[str], key: str) -> str:
     return min(names, key=lambda name: (study.mean(name, key) or Estimate(float("inf"))).mean)
 
 
-def _of_one(study: Study, name: str) -> str:
+def _of_one(study: Results, name: str) -> str:
     clauses = {
         "vehicle_delay": "drivers lose {} s at a junction",
         "pedestrian_wait": "people wait {} s to cross",
@@ -146,7 +146,7 @@ def _of_one(study: Study, name: str) -> str:
     return f"On average, {listed(told)}." if told else "Nothing was measured in this run."
 
 
-def _against(study: Study, name: str, baseline: str) -> str:
+def _against(study: Results, name: str, baseline: str) -> str:
     told = defaultdict[str, list[str]](list)
     for key in HEADLINES[:3]:
         change, usual = study.difference(name, key), study.mean(baseline, key)

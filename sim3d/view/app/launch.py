@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sim3d.editor import Editor
-from sim3d.view.editing.toolbox import Desk
+from sim3d.view.editing.toolbox import Toolbox
 from sim3d.view.options import Options
 from sim3d.view.panels.scrubber import Scrubber
 from sim3d.view.playback.replay import Replay
@@ -23,21 +23,23 @@ def watch(
     source: Source, camera: str, options: Options, volume: float, editor: Editor | None = None
 ) -> None:
     def prepare(viewer: Viewer) -> None:
-        show = viewer.display
-        viewer.actions["m"] = partial(listener.toggle_mute, show)
-        show.listeners.append(listener.listen)
+        session = viewer.session
+        viewer.actions["m"] = partial(listener.toggle_mute, session)
+        session.listeners.append(listener.listen)
         if isinstance(source, Replay):
-            scrubber = Scrubber(source)
+            scrubber = Scrubber(source, viewer.board.menus)
             viewer.actions |= scrubber.key_actions()
-            show.extra_panels.append(scrubber.draw)
+            viewer.board.extra_panels.append(scrubber.draw)
             if (step_s := source.recording.step) > source.recording.tick:
                 source.speed = max(each for each in SPEEDS if each <= step_s)
-                show.tell(f"positions were recorded every {step_s:g} s, so it goes in steps")
+                session.tell(f"positions were recorded every {step_s:g} s, so it goes in steps")
         elif simulation := source.simulation:
-            viewer.desk = Desk(show, lambda: editor or Editor.of(simulation.level))
-            show.on_new_source.append(lambda: listener.move_to(show.source.layout))
+            viewer.toolbox = Toolbox(
+                session, viewer.board, lambda: editor or Editor.of(simulation.level)
+            )
+            session.on_new_source.append(lambda: listener.move_to(session.source.layout))
             if editor:
-                viewer.desk.begin()
+                viewer.toolbox.begin()
 
     with closing(Listener(source.layout, volume)) as listener:
         # Importing Ursina 8 fixes Panda's choice of audio library, and tries the device aloud.

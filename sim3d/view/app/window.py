@@ -1,4 +1,4 @@
-"""The window: an Ursina entity that gives a show its keys, its mouse and its clock."""
+"""The window: an Ursina entity that gives a session its keys, its mouse and its clock."""
 
 from __future__ import annotations
 
@@ -13,11 +13,12 @@ from typing import Any
 from imgui_bundle import imgui
 
 from sim3d.errors import RecordingError
-from sim3d.view.app.keys import FLIGHT_KEYS, key_actions
+from sim3d.view.app.keys import key_actions
 from sim3d.view.app.ursina_setup import start_ursina, ursina
-from sim3d.view.camera.viewpoint import Pixel
-from sim3d.view.editing.toolbox import Desk
+from sim3d.view.editing.toolbox import Toolbox
+from sim3d.view.keymap import FLIGHT_KEYS
 from sim3d.view.options import QUALITIES, Options
+from sim3d.view.panels.board import Board
 from sim3d.view.playback.source import Source
 from sim3d.view.render.graphics import (
     renders_in_software,
@@ -25,8 +26,9 @@ from sim3d.view.render.graphics import (
     suitable_quality,
     wait_for_each_frame,
 )
+from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.city import Screen
-from sim3d.view.session.session import Show
+from sim3d.view.session.session import Session
 
 SHIFT_BOOST = 4.0
 FIRST_BUILDING_BUDGET_S, BUILDING_BUDGET_S = 2.0, 0.03  # for scenery, in each frame
@@ -41,17 +43,18 @@ class Viewer(ursina.Entity):
     def __init__(self, app: Any, source: Source, camera: str, options: Options) -> None:
         super().__init__(name="viewer")
         screen = Screen(app.win, self, ursina.camera, ursina.camera.lens)
-        self.display = Show(source, screen, camera, options)  # an entity has a `show` of its own
-        self.display.is_interactive = True
-        self.display.tell("Click anyone, or a junction, to see what it is doing and why")
+        self.session = Session(source, screen, camera, options)
+        self.session.is_interactive = True
+        self.board = Board(self.session, app.win)
+        self.session.tell("Click anyone, or a junction, to see what it is doing and why")
         self.is_open = True
         self.refusal: RecordingError | None = None  # of a recording that proved to be damaged
         # More keys can be added, by Ursina's names for them.
         self.actions: dict[str, Callable[[], object]] = {"escape": self.close}
-        self.desk: Desk | None = None
+        self.toolbox: Toolbox | None = None
         self._bind_keys()
-        self.display.on_new_source.append(self._follow_source)
-        self._app, self._io = app, self.display.board.canvas.io
+        self.session.on_new_source.append(self._follow_source)
+        self._app, self._io = app, self.board.canvas.io
         self._budget_s = FIRST_BUILDING_BUDGET_S
         self._pressed_at: Pixel | None = None  # in the scene, not on a panel
         self._is_dragging = self._is_left = self._is_carrying = False
@@ -60,8 +63,8 @@ class Viewer(ursina.Entity):
     def close(self) -> None:
         """With unsaved work, it asks first."""
         close = partial(setattr, self, "is_open", False)
-        if self.desk:
-            self.desk.before_closing(close)
+        if self.toolbox:
+            self.toolbox.before_closing(close)
         else:
             close()
 
@@ -70,7 +73,7 @@ class Viewer(ursina.Entity):
         self._budget_s = REBUILDING_BUDGET_S
 
     def _bind_keys(self) -> None:
-        self.actions |= key_actions(self.display, self.display.board.menus)
+        self.actions |= key_actions(self.session, self.board.menus)
 
     def text_input(self, letter: str) -> None:
         """Ursina calls this for each letter typed."""
@@ -86,14 +89,14 @@ class Viewer(ursina.Entity):
         elif key in WHEEL and self._is_on_panel():
             self._io.add_mouse_wheel_event(0, WHEEL[key])
         elif key in WHEEL:
-            self.display.rig.zoom(WHEEL[key])
+            self.session.rig.zoom(WHEEL[key])
         elif self._io.want_text_input:
             self._type(key)
         else:
             self._act(f"control-{key}" if _holds_control() else key)
 
     def _act(self, key: str) -> None:
-        if not (self.desk and self.desk.take_key(key)) and (action := self.actions.get(key)):
+        if not (self.toolbox and self.toolbox.take_key(key)) and (action := self.actions.get(key)):
             with self._closing_if_refused():
                 action()
 
@@ -101,8 +104,8 @@ class Viewer(ursina.Entity):
         if (name := key.removesuffix(" hold")) in TYPING_KEYS:
             for is_down in (True, False):
                 self._io.add_key_event(imgui.Key[name.replace(" ", "_")], is_down)
-        if key == "escape" and self.desk:
-            self.desk.take_key(key)
+        if key == "escape" and self.toolbox:
+            self.toolbox.take_key(key)
 
     def update(self) -> None:
         """Ursina calls this before each frame."""
@@ -110,14 +113,14 @@ class Viewer(ursina.Entity):
         self._io.add_mouse_pos_event(*self._pointer())
         self._drag()
         self._steer()
-        if (desk := self._tools()) and (self._is_carrying or not self._is_on_panel()):
-            desk.hover(self._pointer())
+        if (toolbox := self._tools()) and (self._is_carrying or not self._is_on_panel()):
+            toolbox.hover(self._pointer())
         budget_s, self._budget_s = self._budget_s, BUILDING_BUDGET_S
         with self._closing_if_refused():
-            self.display.advance(self._clock_s - before_s, budget_s)
+            self.session.advance(self._clock_s - before_s, budget_s)
 
-    def _tools(self) -> Desk | None:
-        return self.desk if self.desk and self.desk.has_pointer else None
+    def _tools(self) -> Toolbox | None:
+        return self.toolbox if self.toolbox and self.toolbox.has_pointer else None
 
     @contextmanager
     def _closing_if_refused(self) -> Iterator[None]:
@@ -132,7 +135,7 @@ class Viewer(ursina.Entity):
         return (pointer.x, pointer.y) if pointer.in_window else (-1.0, -1.0)
 
     def _is_on_panel(self) -> bool:
-        return self.display.board.covers(self._pointer())
+        return self.board.covers(self._pointer())
 
     def _press(self, button: int, *, is_down: bool) -> None:
         self._io.add_mouse_pos_event(*self._pointer())
@@ -142,21 +145,23 @@ class Viewer(ursina.Entity):
             self._is_dragging, self._is_left = False, button == 0
             return
         self._drag()
-        if self._is_carrying and self.desk:
-            self.desk.drop(self._pointer())
+        if self._is_carrying and self.toolbox:
+            self.toolbox.drop(self._pointer())
         elif self._pressed_at and not self._is_dragging and button == 0:
-            (self._tools() or self.display).click(self._pressed_at)
+            (self._tools() or self.session).click(self._pressed_at)
         self._pressed_at, self._is_carrying = None, False
 
     def _drag(self) -> None:
         """The pointer is never locked, so it can always leave."""
-        (x, y), height = self._pointer(), self.display.city.size_px[1]
+        (x, y), height = self._pointer(), self.session.city.size_px[1]
         if self._pressed_at and x >= 0:
             if not self._is_dragging and math.dist(self._pressed_at, (x, y)) > CLICK_PX:
-                desk, self._is_dragging = self._tools(), True
-                self._is_carrying = bool(desk and self._is_left and desk.grab(self._pressed_at))
+                toolbox, self._is_dragging = self._tools(), True
+                self._is_carrying = bool(
+                    toolbox and self._is_left and toolbox.grab(self._pressed_at)
+                )
             if self._is_dragging and not self._is_carrying:
-                self.display.rig.drag(
+                self.session.rig.drag(
                     (x - self._pressed_at[0]) / height, (y - self._pressed_at[1]) / height
                 )
                 self._pressed_at = x, y
@@ -165,7 +170,7 @@ class Viewer(ursina.Entity):
         held = ursina.held_keys
         boost = SHIFT_BOOST if held["shift"] or held["left shift"] or held["right shift"] else 1
         boost *= not (self._io.want_text_input or _holds_control())
-        self.display.rig.steer(*(boost * (held[more] - held[less]) for more, less in FLIGHT_KEYS))
+        self.session.rig.steer(*(boost * (held[more] - held[less]) for more, less in FLIGHT_KEYS))
 
 
 def _holds_control() -> bool:
@@ -195,5 +200,6 @@ def run_window(
     finally:
         if viewer is not None:
             viewer.enabled = False
-            viewer.display.close()
+            viewer.board.close()
+            viewer.session.close()
         app.close_window(app.win)

@@ -9,7 +9,7 @@ import numpy as np
 from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Place, StopLine
 from sim3d.scenery.approaches import hand_of
-from sim3d.view.camera.viewpoint import Viewpoint
+from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.world.markings.paint import lanes_towards, track_towards
 
 # A crossroads counts as this much nearer the middle of the level; one of fewer roads, less.

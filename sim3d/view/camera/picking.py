@@ -11,9 +11,9 @@ import shapely
 from sim3d.network.layout.shapes import Layout
 from sim3d.view.agents.looks import OBSTACLE_HEIGHT_M
 from sim3d.view.camera.occlusion import Skyline
-from sim3d.view.camera.viewpoint import Pixel, Viewpoint
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.mesh import Floats
+from sim3d.view.render.viewpoint import Pixel, Viewpoint
 
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot

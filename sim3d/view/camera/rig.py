@@ -11,9 +11,9 @@ from sim3d.scenery.approaches import hand_of
 from sim3d.view.agents.looks import EYES_M
 from sim3d.view.camera.framing import TOP_FOCAL_LENGTH, starting_viewpoint
 from sim3d.view.camera.occlusion import Skyline
-from sim3d.view.camera.viewpoint import FOCAL_LENGTH, LOWEST_M, STEEPEST, Viewpoint
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.mesh import Floats
+from sim3d.view.render.viewpoint import FOCAL_LENGTH, LOWEST_M, STEEPEST, Viewpoint
 
 CHANGE_S = 0.9  # from one camera to another
 EASING_S = 0.12  # how long flight and zoom take to start and stop

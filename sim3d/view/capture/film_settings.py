@@ -21,7 +21,7 @@ SLOWEST, FASTEST = 0.01, 1000.0
 
 
 @dataclass
-class Shoot:
+class FilmSettings:
     """`seconds` are simulated ones, of which `speed` pass in each of the film's."""
 
     path: Path

@@ -11,7 +11,7 @@ from sim3d.files import atomic_path
 from sim3d.recording import Recording
 from sim3d.simulation import Simulation
 from sim3d.view.capture.encoding import write_gif, write_mp4
-from sim3d.view.capture.film_settings import Shoot
+from sim3d.view.capture.film_settings import FilmSettings
 from sim3d.view.capture.picture import Studio
 from sim3d.view.options import Options
 from sim3d.view.playback.replay import Replay
@@ -20,7 +20,7 @@ from sim3d.view.playback.source import Playback, Source
 
 def take_film(
     subject: Simulation | Recording,
-    shoot: Shoot,
+    shoot: FilmSettings,
     camera: str,
     options: Options,
     progress: Callable[[float], object],
@@ -49,13 +49,15 @@ def take_film(
     replay.go_to(end_s)
 
 
-def _pictures(studio: Studio, shoot: Shoot, progress: Callable[[float], object]) -> Iterator[Image]:
+def _pictures(
+    studio: Studio, shoot: FilmSettings, progress: Callable[[float], object]
+) -> Iterator[Image]:
     for index in range(shoot.count):
         yield studio.take(1 / shoot.rate if index else 0.0)
         progress(shoot.seconds * (index + 1) / shoot.count)
 
 
-def _save(pictures: Iterator[Image], shoot: Shoot) -> None:
+def _save(pictures: Iterator[Image], shoot: FilmSettings) -> None:
     write = write_gif if shoot.path.suffix.lower() == ".gif" else write_mp4
     try:
         with atomic_path(shoot.path) as scratch:

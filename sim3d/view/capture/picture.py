@@ -6,6 +6,7 @@ from __future__ import annotations
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from panda3d.core import Camera, GraphicsEngine, NodePath, PerspectiveLens, Texture
 from PIL import Image
@@ -16,11 +17,14 @@ from sim3d.view.options import QUALITIES, Options
 from sim3d.view.playback.source import Source
 from sim3d.view.render.graphics import SAMPLES, colour_buffer, make_buffer, offscreen_host
 from sim3d.view.session.city import Screen
-from sim3d.view.session.session import Show
+from sim3d.view.session.session import Session
+
+if TYPE_CHECKING:
+    from sim3d.view.panels.board import Board
 
 
 class Studio:
-    """A show in an offscreen buffer, of which any number of pictures can be taken."""
+    """A session in an offscreen buffer, of which any number of pictures can be taken."""
 
     def __init__(
         self,
@@ -38,22 +42,34 @@ class Studio:
         scene, lens = NodePath("scene"), PerspectiveLens()
         node = scene.attach_new_node(Camera("camera", lens))
         self._buffer.make_display_region().camera = node
+        self.board: Board | None = None
         try:
-            self.show = Show(source, Screen(self._buffer, scene, node, lens), camera, options)
+            self.session = Session(source, Screen(self._buffer, scene, node, lens), camera, options)
         except ViewError:
             GraphicsEngine.get_global_ptr().remove_window(self._buffer)
             raise
 
+    def add_panels(self) -> Board:
+        """Only when they are needed, so that a plain picture never loads Dear ImGui."""
+        from sim3d.view.panels.board import Board
+
+        self.board = self.board or Board(self.session, self._buffer)
+        return self.board
+
     def take(self, after_s: float = 0.0) -> Image.Image:
-        """Move the show on by so many seconds, and take its picture."""
-        self.show.advance(after_s)
+        """Move the session on by so many seconds, and take its picture."""
+        if self.session.has_words:
+            self.add_panels()
+        self.session.advance(after_s)
         GraphicsEngine.get_global_ptr().render_frame()
         size, pixels = tuple(self._buffer.get_size()), self._film.get_ram_image_as("RGB")
         # OpenGL's rows run from the bottom up.
         return Image.frombytes("RGB", size, bytes(pixels), "raw", "RGB", 0, -1)
 
     def close(self) -> None:
-        self.show.close()
+        if self.board:
+            self.board.close()
+        self.session.close()
         GraphicsEngine.get_global_ptr().remove_window(self._buffer)
 
 

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from sim3d.editor import Editor
 from sim3d.level import bundled_levels
-from sim3d.view.editing.edit_session import Workshop, reason_for
+from sim3d.view.editing.edit_session import EditSession, reason_for
 from sim3d.view.editing.handles import REFUSED
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import px
@@ -20,8 +20,8 @@ WIDTH_PX = 460
 
 
 class Dialogs:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, editing: EditSession) -> None:
+        self._editing = editing
         self._draw: Action | None = None
         self._typed, self._problem, self._is_new = "", "", False
 
@@ -42,10 +42,10 @@ class Dialogs:
         self._draw = None
 
     def offer_recovery(self) -> None:
-        recovery = self._workshop.recovery
+        recovery = self._editing.recovery
         if draft := recovery.found():
             answers: Answers = {
-                "Recover": partial(self._workshop.apply, lambda _: recovery.recover(draft)),
+                "Recover": partial(self._editing.apply, lambda _: recovery.recover(draft)),
                 "Discard": partial(draft.unlink, missing_ok=True),
                 "Later": self.close,
             }
@@ -55,7 +55,7 @@ class Dialogs:
 
     def once_safe(self, then: Action) -> None:
         """Do something that would lose unsaved work, after asking."""
-        if self._workshop.editor.is_saved:
+        if self._editing.editor.is_saved:
             then()
         else:
             answers: Answers = {
@@ -66,7 +66,7 @@ class Dialogs:
             self._ask("Save your changes?", "They are lost if you discard them.", answers)
 
     def save(self, then: Action = lambda: None) -> None:
-        if path := self._workshop.editor.path:
+        if path := self._editing.editor.path:
             self._write(path, then)
         else:
             self.save_as(then)
@@ -75,7 +75,7 @@ class Dialogs:
         def confirm(typed: str) -> None:
             path = Path(typed).expanduser()
             path = path if path.suffix.lower() == ".toml" else Path(f"{path}.toml")
-            if path.exists() and path != self._workshop.editor.path:
+            if path.exists() and path != self._editing.editor.path:
                 answers: Answers = {
                     "Replace": partial(self._write, path, then),
                     "Cancel": self.close,
@@ -84,12 +84,12 @@ class Dialogs:
             else:
                 self._write(path, then)
 
-        typed = str(self._workshop.editor.path or "my_town.toml")
+        typed = str(self._editing.editor.path or "my_town.toml")
         self._ask_for_file("Save as", f"A plain name is saved in {Path.cwd()}", typed, confirm)
 
     def open(self) -> None:
         def confirm(typed: str) -> None:
-            self._workshop.open(
+            self._editing.open(
                 Editor(typed if typed in bundled_levels() else Path(typed).expanduser())
             )
             self.offer_recovery()
@@ -98,8 +98,8 @@ class Dialogs:
         self.once_safe(partial(self._ask_for_file, "Open", hint, "", confirm))
 
     def _write(self, path: Path, then: Action) -> None:
-        if self._workshop.apply(lambda editor: editor.save(path)):
-            self._workshop.show.tell(f"saved as {path}")
+        if self._editing.apply(lambda editor: editor.save(path)):
+            self._editing.session.tell(f"saved as {path}")
             then()
 
     def _ask(self, heading: str, words: str, answers: Answers) -> None:

@@ -1,4 +1,4 @@
-"""Ties an editor to a show: after each edit, the scene and the traffic move to the new level."""
+"""Ties an editor to a session: after each edit, the scene and the traffic move to the new level."""
 
 import time
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from sim3d.editor import Editor, Recovery
 from sim3d.level import Level, parse_level
 from sim3d.simulation import Simulation
 from sim3d.view.playback.source import Playback
-from sim3d.view.session.session import Show
+from sim3d.view.session.session import Session
 
 Edit = Callable[[Editor], object]
 
@@ -30,9 +30,9 @@ def first_simulation(editor: Editor, seed: int) -> Simulation:
     return Simulation(editor.level or _nowhere(), seed, network=editor.network)
 
 
-class Workshop:
-    def __init__(self, show: Show, editor: Editor) -> None:
-        self.show = show
+class EditSession:
+    def __init__(self, session: Session, editor: Editor) -> None:
+        self.session = session
         self.refusal = ""  # why the last edit could not be made
         self.last_edit_s = 0.0
         self.has_placed = False  # whether anyone on the street was put there by hand
@@ -40,8 +40,8 @@ class Workshop:
 
     @property
     def simulation(self) -> Simulation:
-        assert self.show.source.simulation
-        return self.show.source.simulation
+        assert self.session.source.simulation
+        return self.session.source.simulation
 
     def open(self, editor: Editor) -> None:
         self.recovery.discard()
@@ -52,7 +52,7 @@ class Workshop:
     def apply(self, edit: Edit) -> bool:
         """Make an edit, or note why not. Returns whether it was made."""
         started, before = time.perf_counter(), self.editor.level
-        self.show.source.paused, self.refusal = True, ""
+        self.session.source.paused, self.refusal = True, ""
         try:
             edit(self.editor)
         except (ValueError, OSError) as error:
@@ -62,11 +62,11 @@ class Workshop:
         if self.editor.level is not before:
             self._present(self._next_simulation(was_empty=before is None))
             self.last_edit_s = time.perf_counter() - started
-            self.show.tell(" ".join(self.editor.notes))
+            self.session.tell(" ".join(self.editor.notes))
         try:
             self.recovery.keep()
         except OSError as error:
-            self.show.tell(f"no safety copy could be kept, so save soon: {error.strerror}")
+            self.session.tell(f"no safety copy could be kept, so save soon: {error.strerror}")
         return True
 
     def command(self, send: Callable[[Simulation], object]) -> None:
@@ -76,14 +76,14 @@ class Workshop:
             self.refusal, self.has_placed = "", True
         except ValueError as error:
             self.refusal = reason_for(error)
-        assert isinstance(self.show.source, Playback)
-        self.show.source.refresh()
+        assert isinstance(self.session.source, Playback)
+        self.session.source.refresh()
 
     def look_from_above(self) -> None:
         if self.editor.level:
-            self.show.use_camera("top")
+            self.session.use_camera("top")
         else:
-            self.show.rig.look_down(0.0, 0.0, EMPTY_VIEW_M)
+            self.session.rig.look_down(0.0, 0.0, EMPTY_VIEW_M)
 
     def _take_up(self, editor: Editor) -> None:
         self.editor, self.recovery, self.document = editor, Recovery(editor), editor.document
@@ -97,8 +97,8 @@ class Workshop:
 
     def _present(self, simulation: Simulation) -> None:
         playback = Playback(simulation)
-        playback.paused, playback.speed = True, self.show.source.speed
-        self.show.change_source(playback)
+        playback.paused, playback.speed = True, self.session.source.speed
+        self.session.change_source(playback)
 
 
 def reason_for(error: Exception) -> str:

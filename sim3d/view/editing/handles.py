@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sim3d.editor import Snap, plan
 from sim3d.network.roads.legs import LANE_WIDTH_M
-from sim3d.view.editing.edit_session import Workshop
+from sim3d.view.editing.edit_session import EditSession
 from sim3d.view.editing.tools import Tools
 from sim3d.view.panels import widgets
 from sim3d.view.panels.labels import BUS_ICON, BUS_STOP
@@ -20,12 +20,12 @@ GRID_M, GRID_LINES = 50.0, 12
 
 
 class Sketch:
-    def __init__(self, workshop: Workshop, tools: Tools) -> None:
-        self._workshop, self._tools = workshop, tools
+    def __init__(self, editing: EditSession, tools: Tools) -> None:
+        self._editing, self._tools = editing, tools
 
     def draw(self) -> None:
         self._layer = imgui.get_background_draw_list()
-        document, tools = self._workshop.document, self._tools
+        document, tools = self._editing.document, self._tools
         if tools.name == "Road" or not document.get("roads"):
             self._draw_grid()
         if tools.chosen and tools.chosen.table == "roads":
@@ -33,7 +33,7 @@ class Sketch:
         for name, place in plan.places(document).items():
             is_lit = any(each and each.name == name for each in (tools.chosen, tools.pointer))
             self._handle([*place["at"], place.get("height_m", 0)], ACCENT if is_lit else INK)
-        for stop in self._workshop.show.source.layout.bus_stops:
+        for stop in self._editing.session.source.layout.bus_stops:
             calls = [str(n) for n, name in enumerate(tools.line_stops, 1) if name == stop.name]
             is_lit = bool(calls) or tools.chosen == ("bus_stops", stop.name)
             colours = (ACCENT, DARK_INK) if is_lit else (BUS_STOP, INK)
@@ -44,23 +44,23 @@ class Sketch:
             self._handle([*tools.pointer.at, 0], ACCENT)
 
     def _draw_grid(self) -> None:
-        view = self._workshop.show.rig.viewpoint
+        view = self._editing.session.rig.viewpoint
         middle, reach_m = np.round(view.at[:2] / GRID_M) * GRID_M, GRID_M * GRID_LINES
         for step in np.arange(-GRID_LINES, GRID_LINES + 1) * GRID_M:
             for ends in ([(step, -reach_m), (step, reach_m)], [(-reach_m, step), (reach_m, step)]):
                 self._line(middle + ends, INK, 0.0, 0.16)
 
     def _draw_chosen_road(self, name: str) -> None:
-        for street in self._workshop.show.source.layout.streets:
+        for street in self._editing.session.source.layout.streets:
             if street.name == name:
                 self._line(
                     np.c_[street.centre, street.heights], ACCENT, 2 * street.half_width_m, 0.4
                 )
-        for corner in self._workshop.document["roads"][name].get("via", ()):
+        for corner in self._editing.document["roads"][name].get("via", ()):
             self._handle([*corner, 0][:3], ACCENT)
 
     def _draw_under_way(self, start: Snap, end: Snap) -> None:
-        tools, document = self._tools, self._workshop.document
+        tools, document = self._tools, self._editing.document
         colour = REFUSED if tools.objection else ACCENT
         if tools.name == "Road":
             lanes = tools.road_keys["lanes"] * (1 if tools.road_keys["one_way"] else 2)
@@ -78,10 +78,10 @@ class Sketch:
 
     def _pixels(self, points: ArrayLike) -> list[Any]:
         """None at all, if any point is behind the camera."""
-        show, rows = self._workshop.show, np.array(points, float, ndmin=2)
+        session, rows = self._editing.session, np.array(points, float, ndmin=2)
         rows = np.pad(rows, [(0, 0), (0, 3 - rows.shape[1])])
-        seen = show.rig.viewpoint.pixels(rows, show.city.size_px)
-        scale = show.rig.viewpoint.focal_length * show.city.size_px[1]
+        seen = session.rig.viewpoint.pixels(rows, session.city.size_px)
+        scale = session.rig.viewpoint.focal_length * session.city.size_px[1]
         self._px_per_m = scale / max(float(seen[:, 2].mean()), 1.0)
         return [ImVec2(x, y) for x, y, _ in seen.tolist()] if (seen[:, 2] > 1).all() else []
 

@@ -12,7 +12,7 @@ from sim3d.editor.junctions import Timing, allowed_turns, timings
 from sim3d.level import Level
 from sim3d.simulation import Simulation
 from sim3d.view.editing import fields
-from sim3d.view.editing.edit_session import Workshop
+from sim3d.view.editing.edit_session import EditSession
 from sim3d.view.panels import widgets
 from sim3d.view.panels.junction import PLANS
 from sim3d.view.panels.theme import GREEN, ORANGE, RED, SMALL_PX, WHITE, YELLOW, packed, px
@@ -30,11 +30,11 @@ CLOSE_UP_M = 110.0
 NORTH_FROM = math.radians(112.5)  # going clockwise, the first heading that is called north
 
 
-def draw_junction(workshop: Workshop, level: Level, name: str) -> None:
-    spec, network, arms = level.junctions[name], workshop.simulation.network, _arms(workshop, name)
+def draw_junction(editing: EditSession, level: Level, name: str) -> None:
+    spec, network, arms = level.junctions[name], editing.simulation.network, _arms(editing, name)
     widgets.title(f"Junction {name}")
     if widgets.button("Close-up", width_px=-1):
-        workshop.show.rig.look_down(*spec.at, CLOSE_UP_M)
+        editing.session.rig.look_down(*spec.at, CLOSE_UP_M)
     changes: dict[str, Any] = {"control": fields.choice("", CONTROLS, spec.control, columns=3)}
     turns = allowed_turns(network, name, list(arms))
     if spec.control in ("stop", "yield"):
@@ -52,19 +52,19 @@ def draw_junction(workshop: Workshop, level: Level, name: str) -> None:
     if phases := timings(network, name):
         widgets.heading("Plan")
         changes["plan"] = fields.choice("", PLAN_CHOICES, "phases" if spec.phases else spec.plan)
-        _draw_timing(workshop, name, phases, arms)
+        _draw_timing(editing, name, phases, arms)
     if keys := {key: value for key, value in changes.items() if value is not None}:
         keys |= {"phases": None} if "plan" in keys else {}
-        workshop.apply(lambda editor: editor.set_junction(name, **keys))
+        editing.apply(lambda editor: editor.set_junction(name, **keys))
 
 
 def _leads_out(level: Level, road: str, junction: str) -> bool:
     return not level.roads[road].one_way or level.roads[road].start == junction
 
 
-def _arms(workshop: Workshop, name: str) -> dict[str, str]:
+def _arms(editing: EditSession, name: str) -> dict[str, str]:
     """The roads at a junction, clockwise from north, each with its point of the compass."""
-    document, headings = workshop.document, {}
+    document, headings = editing.document, {}
     places = plan.places(document)
     for road in plan.roads_at(document, name):
         spec = document["roads"][road]
@@ -78,19 +78,21 @@ def _arms(workshop: Workshop, name: str) -> dict[str, str]:
     return arms
 
 
-def _draw_timing(workshop: Workshop, name: str, phases: list[Timing], arms: dict[str, str]) -> None:
+def _draw_timing(
+    editing: EditSession, name: str, phases: list[Timing], arms: dict[str, str]
+) -> None:
     lengths_s = [each.green_s + each.yellow_s + each.all_red_s for each in phases]
     widgets.heading(f"Timing: a cycle of {sum(lengths_s):.0f} s")
-    running = workshop.simulation.controller(name).phase
+    running = editing.simulation.controller(name).phase
     for index, phase in enumerate(phases):
         imgui.push_id(index)
         roads = " ".join(arms.get(road, "") for road in phase.roads) + " turn" * phase.is_arrow
         seconds = fields.slider(roads.strip() or "People", phase.green_s, 5, 120, "%d s of green")
         if seconds is not None:
-            workshop.apply(partial(Editor.set_green, junction=name, phase=index, seconds=seconds))
+            editing.apply(partial(Editor.set_green, junction=name, phase=index, seconds=seconds))
         with widgets.font(SMALL_PX - 1):
             if widgets.button("Force", on=index == running, width_px=px(fields.LABEL_PX - 24)):
-                workshop.command(partial(_force, name, index))
+                editing.command(partial(_force, name, index))
         imgui.same_line(px(fields.LABEL_PX))
         _draw_bar(phase, sum(lengths_s[:index]), sum(lengths_s))
         imgui.pop_id()

@@ -10,14 +10,14 @@ from sim3d.level import Level
 from sim3d.level.fields import MAX_LANES
 from sim3d.simulation import Simulation
 from sim3d.view.editing import fields
-from sim3d.view.editing.edit_session import Workshop
+from sim3d.view.editing.edit_session import EditSession
 from sim3d.view.panels import widgets
 
 SIDEWALKS = {"Both": "both", "Left": "left", "Right": "right", "None": "none"}
 WAYS = {"Two-way": False, "One-way": True}
 
 
-def draw_road(workshop: Workshop, level: Level, name: str) -> None:
+def draw_road(editing: EditSession, level: Level, name: str) -> None:
     road, city = level.roads[name], level.settings
     widgets.title(road.name or name)
     limit_kmh = road.speed_limit_kmh or city.speed_limit_kmh
@@ -31,33 +31,33 @@ def draw_road(workshop: Workshop, level: Level, name: str) -> None:
         "sidewalks": fields.choice("Sidewalks", SIDEWALKS, road.sidewalks),
     }
     if keys := {key: value for key, value in changes.items() if value is not None}:
-        workshop.apply(lambda editor: editor.set_road(name, **keys))
+        editing.apply(lambda editor: editor.set_road(name, **keys))
     widths = widgets.columns(2)
     for words, edit in (("Reverse", Editor.reverse_road), ("Delete", Editor.delete_road)):
         if widgets.button(words, width_px=next(widths)):
-            workshop.apply(partial(edit, road=name))
+            editing.apply(partial(edit, road=name))
 
 
-def draw_stop(workshop: Workshop, level: Level, name: str) -> None:
+def draw_stop(editing: EditSession, level: Level, name: str) -> None:
     stop = level.bus_stops[name]
     widgets.title(stop.name or name)
-    _set(workshop, f"bus_stops.{name}.name", fields.words("Name", stop.name))
+    _set(editing, f"bus_stops.{name}.name", fields.words("Name", stop.name))
     lines = {key: line for key, line in level.bus_lines.items() if name in line.stops}
     for key, line in lines.items():
         imgui.push_id(key)
         widgets.heading(f"{line.name or key}: {len(line.stops)} stops")
         every_s = fields.slider("A bus every", line.headway_s, 20, 900, "%d s")
-        _set(workshop, f"bus_lines.{key}.headway_s", every_s)
+        _set(editing, f"bus_lines.{key}.headway_s", every_s)
         if widgets.button("Remove this line", width_px=-1):
-            workshop.apply(partial(Editor.remove_bus_line, line=key))
+            editing.apply(partial(Editor.remove_bus_line, line=key))
         imgui.pop_id()
     if not lines:
         widgets.note("No line calls here yet. Make one with the Bus line tool.")
     if widgets.button("Remove the stop", width_px=-1):
-        workshop.apply(partial(Editor.remove_bus_stop, stop=name))
+        editing.apply(partial(Editor.remove_bus_stop, stop=name))
 
 
-def draw_city(workshop: Workshop, level: Level) -> None:
+def draw_city(editing: EditSession, level: Level) -> None:
     city, people, rain = level.settings, level.population, level.rain
     widgets.title("City")
     per_km = "%d per 1,000 km"
@@ -81,9 +81,9 @@ def draw_city(workshop: Workshop, level: Level) -> None:
         ),
     }
     for key, value in changes.items():
-        _set(workshop, key, value)
+        _set(editing, key, value)
     if widgets.button("Remove everyone", width_px=-1):
-        workshop.command(Simulation.remove_all)
+        editing.command(Simulation.remove_all)
 
 
 def _population(words: str, now: int) -> int | None:
@@ -94,6 +94,6 @@ def _share(per_cent: int | None) -> float | None:
     return None if per_cent is None else per_cent / 100
 
 
-def _set(workshop: Workshop, key: str, value: Any) -> None:
+def _set(editing: EditSession, key: str, value: Any) -> None:
     if value is not None:
-        workshop.apply(lambda editor: editor.set(key, value))
+        editing.apply(lambda editor: editor.set(key, value))

@@ -7,15 +7,16 @@ from imgui_bundle import imgui
 
 from sim3d.editor import Editor
 from sim3d.level.fields import MAX_LANES
-from sim3d.view.camera.viewpoint import Pixel
 from sim3d.view.editing import fields, junction_panel, settings
 from sim3d.view.editing.dialogs import Action, Dialogs
-from sim3d.view.editing.edit_session import Workshop
+from sim3d.view.editing.edit_session import EditSession
 from sim3d.view.editing.handles import REFUSED, Sketch
 from sim3d.view.editing.tools import HINTS, Chosen, Tools
 from sim3d.view.panels import widgets
+from sim3d.view.panels.board import Board
 from sim3d.view.panels.theme import SMALL_PX, px
-from sim3d.view.session.session import Show
+from sim3d.view.render.viewpoint import Pixel
+from sim3d.view.session.session import Session
 
 SETTINGS_PX, OBJECTION_PX = 340, 520
 CITY = Chosen("", "")
@@ -26,35 +27,35 @@ PANELS = {
 }
 
 
-class Desk:
+class Toolbox:
     """The editor is made when its menu is first opened, since opening a large map takes time."""
 
-    def __init__(self, show: Show, make_editor: Callable[[], Editor]) -> None:
-        self._show, self._make_editor = show, make_editor
-        self._workshop: Workshop | None = None
-        show.board.menus.add_first("Edit", "\uf040", self._draw_toolbox)
-        show.extra_panels.append(self._draw)
+    def __init__(self, session: Session, board: Board, make_editor: Callable[[], Editor]) -> None:
+        self._session, self._menus, self._make_editor = session, board.menus, make_editor
+        self._editing: EditSession | None = None
+        board.menus.add_first("Edit", "\uf040", self._draw_toolbox)
+        board.extra_panels.append(self._draw)
 
     @property
     def has_pointer(self) -> bool:
         """Whether clicks on the map go to the tools."""
-        return self._workshop is not None and self._show.board.menus.open == "Edit"
+        return self._editing is not None and self._menus.open == "Edit"
 
     @property
-    def workshop(self) -> Workshop:
-        if self._workshop is None:
-            self._workshop = Workshop(self._show, self._make_editor())
-            self.tools, self._dialogs = Tools(self._workshop), Dialogs(self._workshop)
-            self._sketch = Sketch(self._workshop, self.tools)
+    def editing(self) -> EditSession:
+        if self._editing is None:
+            self._editing = EditSession(self._session, self._make_editor())
+            self.tools, self._dialogs = Tools(self._editing), Dialogs(self._editing)
+            self._sketch = Sketch(self._editing, self.tools)
             self._dialogs.offer_recovery()
-        return self._workshop
+        return self._editing
 
     def begin(self) -> None:
         """As `sim3d edit` opens: paused, from above, and with the likeliest tool in hand."""
-        self._show.board.menus.open, self._show.source.paused = "Edit", True
-        self._show.tell("")
-        self.workshop.look_from_above()
-        self.tools.use("Select" if self.workshop.editor.level else "Road")
+        self._menus.open, self._session.source.paused = "Edit", True
+        self._session.tell("")
+        self.editing.look_from_above()
+        self.tools.use("Select" if self.editing.editor.level else "Road")
 
     def hover(self, pixel: Pixel) -> None:
         self.tools.hover(pixel)
@@ -72,8 +73,8 @@ class Desk:
     def take_key(self, key: str) -> bool:
         """Returns whether the key was the editor's."""
         if key == "f4":
-            self._show.board.menus.toggle("Edit")
-        if self._workshop and self._dialogs.is_open:
+            self._menus.toggle("Edit")
+        if self._editing and self._dialogs.is_open:
             if key == "escape":
                 self._dialogs.close()
             return True
@@ -87,8 +88,8 @@ class Desk:
             "escape": self.tools.cancel,
             "enter": self.tools.finish_line,
             "delete": self.tools.delete_chosen,
-            "control-z": partial(self.workshop.apply, Editor.undo),
-            "control-y": partial(self.workshop.apply, Editor.redo),
+            "control-z": partial(self.editing.apply, Editor.undo),
+            "control-y": partial(self.editing.apply, Editor.redo),
             "control-s": self._dialogs.save,
             "control-o": self._dialogs.open,
         }
@@ -96,21 +97,21 @@ class Desk:
         return key in actions
 
     def before_closing(self, close: Callable[[], None]) -> None:
-        if (workshop := self._workshop) is None:
+        if (editing := self._editing) is None:
             return close()
 
         def leave() -> None:
-            workshop.recovery.discard()
+            editing.recovery.discard()
             close()
 
         self._dialogs.once_safe(leave)
 
     def _draw_toolbox(self) -> None:
-        editor, tools, source = self.workshop.editor, self.tools, self._show.source
+        editor, tools, source = self.editing.editor, self.tools, self._session.source
         self._draw_tools(tools)
         imgui.separator()
         with widgets.font(SMALL_PX):
-            self._draw_file_buttons(self.workshop, self._dialogs)
+            self._draw_file_buttons(self.editing, self._dialogs)
             imgui.begin_disabled(editor.level is None)
             if widgets.button("City settings", on=tools.chosen == CITY, width_px=-1):
                 tools.chosen = None if tools.chosen == CITY else CITY
@@ -133,13 +134,13 @@ class Desk:
         if tools.line_stops and widgets.button("Finish the line", width_px=-1, key="Enter"):
             tools.finish_line()
 
-    def _draw_file_buttons(self, workshop: Workshop, dialogs: Dialogs) -> None:
+    def _draw_file_buttons(self, editing: EditSession, dialogs: Dialogs) -> None:
         """One with no hint has nothing to do."""
-        editor = workshop.editor
+        editor = editing.editor
         buttons: tuple[tuple[str, str, Action], ...] = (
-            ("Undo", editor.next_undo, partial(workshop.apply, Editor.undo)),
-            ("Redo", editor.next_redo, partial(workshop.apply, Editor.redo)),
-            ("Clear map", "Undo brings it back", partial(workshop.apply, Editor.clear)),
+            ("Undo", editor.next_undo, partial(editing.apply, Editor.undo)),
+            ("Redo", editor.next_redo, partial(editing.apply, Editor.redo)),
+            ("Clear map", "Undo brings it back", partial(editing.apply, Editor.clear)),
             ("Open", "Ctrl+O", dialogs.open),
             ("Save", "Ctrl+S", dialogs.save),
             ("Save as", "Under a new name", dialogs.save_as),
@@ -151,31 +152,31 @@ class Desk:
             if is_pressed:
                 action()
 
-    def _draw(self, show: Show) -> None:
-        if self._workshop is None:
+    def _draw(self) -> None:
+        if self._editing is None:
             return
-        workshop, tools = self._workshop, self.tools
-        if workshop.editor.level is None and show.rig.name not in ("top", "fly"):
-            workshop.look_from_above()
+        session, editing, tools = self._session, self._editing, self.tools
+        if editing.editor.level is None and session.rig.name not in ("top", "fly"):
+            editing.look_from_above()
         chosen = tools.chosen
-        if chosen and chosen != CITY and chosen.name not in workshop.document.get(chosen.table, {}):
+        if chosen and chosen != CITY and chosen.name not in editing.document.get(chosen.table, {}):
             tools.chosen = None
         if self.has_pointer:
-            show.select(None)
+            session.select(None)
             self._sketch.draw()
-            self._draw_chosen(workshop)
-        if objection := tools.objection or workshop.refusal:
+            self._draw_chosen(editing)
+        if objection := tools.objection or editing.refusal:
             with widgets.panel("objection", (0.5, 1), width_px=px(OBJECTION_PX)):
                 widgets.text(objection, REFUSED, wrapped=True)
         self._dialogs.draw()
 
-    def _draw_chosen(self, workshop: Workshop) -> None:
-        level, chosen = workshop.editor.level, self.tools.chosen
+    def _draw_chosen(self, editing: EditSession) -> None:
+        level, chosen = editing.editor.level, self.tools.chosen
         if level and chosen and (chosen == CITY or chosen.table in PANELS):
             with widgets.panel("settings", (1, 0), width_px=px(SETTINGS_PX)):
                 imgui.push_id(repr(chosen))
                 if chosen == CITY:
-                    settings.draw_city(workshop, level)
+                    settings.draw_city(editing, level)
                 else:
-                    PANELS[chosen.table](workshop, level, chosen.name)
+                    PANELS[chosen.table](editing, level, chosen.name)
                 imgui.pop_id()

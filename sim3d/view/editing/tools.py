@@ -11,8 +11,8 @@ from sim3d.editor import Editor, Snap
 from sim3d.editor.plan import Point
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation import Simulation
-from sim3d.view.camera.viewpoint import Pixel
-from sim3d.view.editing.edit_session import Edit, Workshop
+from sim3d.view.editing.edit_session import Edit, EditSession
+from sim3d.view.render.viewpoint import Pixel
 
 HINTS = {
     "Select": "Click a road, a junction or a stop to change it. Drag a junction to move it, or a "
@@ -37,8 +37,8 @@ class Chosen(NamedTuple):
 
 
 class Tools:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, editing: EditSession) -> None:
+        self._editing = editing
         self.name = "Select"
         self.chosen: Chosen | None = None
         self.road_keys = {"lanes": 1, "one_way": False}  # for new roads
@@ -50,7 +50,7 @@ class Tools:
 
     def use(self, name: str) -> None:
         self.cancel()
-        self.name, self.chosen, self._workshop.refusal = name, None, ""
+        self.name, self.chosen, self._editing.refusal = name, None, ""
 
     def cancel(self) -> bool:
         """Returns whether anything was under way."""
@@ -63,57 +63,57 @@ class Tools:
         if at is None or (self.start and self.name == "Select"):
             self.pointer = at and Snap((round(at[0]), round(at[1])), "ground")
         else:
-            self.pointer = self._workshop.editor.snap(at, self.start and self.start.at)
+            self.pointer = self._editing.editor.snap(at, self.start and self.start.at)
         if self.pointer != before:
             self.objection, self._moved_at_s = "", time.perf_counter()
         elif self._moved_at_s and time.perf_counter() - self._moved_at_s > RESTING_S:
             self._moved_at_s, edit = None, self._pending()
-            if edit and self._workshop.last_edit_s < SLOWEST_TRIAL_S:
-                self.objection = self._workshop.editor.refusal(edit)
+            if edit and self._editing.last_edit_s < SLOWEST_TRIAL_S:
+                self.objection = self._editing.editor.refusal(edit)
 
     def grab(self, pixel: Pixel) -> bool:
         """Whether a drag from here moves something, rather than the camera."""
         at = self._ground(pixel)
         if self.name != "Select" or at is None:
             return False
-        held = self._workshop.editor.snap(at)
+        held = self._editing.editor.snap(at)
         self.start = None if held.on == "ground" else held
         return self.start is not None
 
     def drop(self, pixel: Pixel) -> None:
         self.hover(pixel)
         if edit := self._pending():
-            self._workshop.apply(edit)
+            self._editing.apply(edit)
         self.cancel()
 
     def click(self, pixel: Pixel) -> None:
-        self._workshop.refusal = ""
+        self._editing.refusal = ""
         self.hover(pixel)
         if not (self.pointer and (at := self._ground(pixel))):
             return
-        workshop = self._workshop
+        editing = self._editing
         uses: dict[str, Callable[[], object]] = {
             "Select": lambda: self._select(at),
             "Road": self._draw_road,
-            "Crossing": lambda: workshop.apply(lambda editor: editor.add_crossing(at)),
-            "Bus stop": lambda: workshop.apply(lambda editor: editor.add_bus_stop(at)),
+            "Crossing": lambda: editing.apply(lambda editor: editor.add_crossing(at)),
+            "Bus stop": lambda: editing.apply(lambda editor: editor.add_bus_stop(at)),
             "Bus line": lambda: self._add_to_line(at),
-            "Vehicle": lambda: workshop.command(lambda run: _add_vehicle(run, at)),
-            "Person": lambda: workshop.command(lambda run: run.add_pedestrian(*at)),
+            "Vehicle": lambda: editing.command(lambda run: _add_vehicle(run, at)),
+            "Person": lambda: editing.command(lambda run: run.add_pedestrian(*at)),
             "Remove": lambda: self._remove(at, pixel),
         }
         uses[self.name]()
 
     def finish_line(self) -> None:
         stops = self.line_stops
-        if stops and self._workshop.apply(lambda editor: editor.add_bus_line(stops, headway_s=120)):
+        if stops and self._editing.apply(lambda editor: editor.add_bus_line(stops, headway_s=120)):
             self.use("Select")
             self.chosen = Chosen("bus_stops", stops[0])
 
     def delete_chosen(self) -> None:
         removers = {"roads": Editor.delete_road, "bus_stops": Editor.remove_bus_stop}
         if (chosen := self.chosen) and chosen.table in removers:
-            self._workshop.apply(lambda editor: removers[chosen.table](editor, chosen.name))
+            self._editing.apply(lambda editor: removers[chosen.table](editor, chosen.name))
 
     def _pending(self) -> Edit | None:
         """The edit that finishing here would make."""
@@ -132,12 +132,12 @@ class Tools:
 
     def _draw_road(self) -> None:
         if self.start is None:
-            self.start, self._workshop.show.source.paused = self.pointer, True
+            self.start, self._editing.session.source.paused = self.pointer, True
         elif edit := self._pending():
-            if self._workshop.apply(edit):
+            if self._editing.apply(edit):
                 self.cancel()
             else:
-                self.objection, self._workshop.refusal = self._workshop.refusal, ""
+                self.objection, self._editing.refusal = self._editing.refusal, ""
 
     def _add_to_line(self, at: Point) -> None:
         found = self._thing_at(at)
@@ -145,31 +145,31 @@ class Tools:
             self.line_stops.append(found.name)
 
     def _remove(self, at: Point, pixel: Pixel) -> None:
-        show = self._workshop.show
-        agent = show.thing_at(pixel)
+        session = self._editing.session
+        agent = session.thing_at(pixel)
         if agent is not None:
-            is_agent = agent in show.frame.snapshot.id
-            self._workshop.command(lambda s: (s.remove if is_agent else s.remove_obstacle)(agent))
+            is_agent = agent in session.frame.snapshot.id
+            self._editing.command(lambda s: (s.remove if is_agent else s.remove_obstacle)(agent))
         else:
             self.chosen = self._thing_at(at)
             self.delete_chosen()
             self.chosen = None
 
     def _thing_at(self, at: Point) -> Chosen | None:
-        stops = self._workshop.show.source.layout.bus_stops
+        stops = self._editing.session.source.layout.bus_stops
         stop = min(stops, key=lambda each: math.dist(each.at, at), default=None)
         if stop and math.dist(stop.at, at) < STOP_REACH_M:
             return Chosen("bus_stops", stop.name)
-        found = self._workshop.editor.snap(at)
+        found = self._editing.editor.snap(at)
         if found.on == "place":
-            is_gate = found.name in self._workshop.document.get("gates", {})
+            is_gate = found.name in self._editing.document.get("gates", {})
             return Chosen("gates" if is_gate else "junctions", found.name)
         return Chosen("roads", found.name) if found.on == "road" else None
 
     def _ground(self, pixel: Pixel) -> Point | None:
-        show = self._workshop.show
-        point = show.ground_at(pixel)
-        if point is None or math.dist(point, show.rig.viewpoint.at) >= FURTHEST_M:
+        session = self._editing.session
+        point = session.ground_at(pixel)
+        if point is None or math.dist(point, session.rig.viewpoint.at) >= FURTHEST_M:
             return None
         return float(point[0]), float(point[1])
 

@@ -8,11 +8,11 @@ import numpy as np
 from panda3d.core import NodePath
 
 from sim3d.geometry import polyline
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.instances import Instances, Rows, rows_at
 from sim3d.view.render.kit import Kit
 from sim3d.view.render.mesh import Floats
+from sim3d.view.render.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from sim3d.simulation.snapshot import Rays

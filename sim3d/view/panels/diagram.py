@@ -10,7 +10,6 @@ from imgui_bundle import ImVec2, imgui
 
 from sim3d.simulation.inspection.diagrams import Transition
 from sim3d.simulation.inspection.inspector import Mind
-from sim3d.view.camera.viewpoint import Pixel
 from sim3d.view.overlays.state_colours import state_colour
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import (
@@ -24,6 +23,7 @@ from sim3d.view.panels.theme import (
     packed,
     px,
 )
+from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.wording import spoken
 
 ROW_PX, GAP_PX, STATE_SHARE = 21, 3, 0.4

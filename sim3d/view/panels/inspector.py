@@ -28,53 +28,53 @@ from sim3d.view.wording import clock, sentence, spoken, title_of
 
 if TYPE_CHECKING:
     from sim3d.simulation.inspection.inspector import Agent, Mind
-    from sim3d.view.session.session import Show
+    from sim3d.view.session.session import Session
 
 WIDTH_PX = 400
 HISTORY_SHOWN = 5
 CLOSE_ICON = "\uf00d"
 
 
-def draw_title(show: Show, title: str, details: str, state: str = "") -> None:
+def draw_title(session: Session, title: str, details: str, state: str = "") -> None:
     room = imgui.get_content_region_avail().x
     widgets.title(title, spare_px=px(36))
     if state:
         imgui.same_line(spacing=px(10))
         with widgets.font(TEXT_PX, bold=True):
             widgets.pills([(spoken(state), state_colour(state), DARK_INK)], spare_px=px(32))
-    if show.is_interactive:
+    if session.is_interactive:
         imgui.same_line(imgui.get_cursor_pos_x() + room - px(26))
         with widgets.font(SMALL_PX - 2):
             if widgets.button(CLOSE_ICON, width_px=px(26), hint="Close (Backspace)"):
-                show.select(None)
+                session.select(None)
     if details:
         widgets.note(details)
 
 
-def draw_agent(show: Show, chosen: int) -> None:
-    now, row = show.frame.snapshot, show.frame.row_of(chosen)
-    agent = show.agent(chosen)
+def draw_agent(session: Session, chosen: int) -> None:
+    now, row = session.frame.snapshot, session.frame.row_of(chosen)
+    agent = session.agent(chosen)
     with widgets.panel("inspector", (1, 0), width_px=px(WIDTH_PX)):
         if any(each.id == chosen for each in now.obstacles):
-            draw_title(show, title_of(now, chosen), "Agents find it with their rays.")
-            _draw_commands(show, chosen)
+            draw_title(session, title_of(now, chosen), "Agents find it with their rays.")
+            _draw_commands(session, chosen)
             return
         if row is None and agent is None:
-            draw_title(show, show.selected_title, "No longer on the street.")
+            draw_title(session, session.selected_title, "No longer on the street.")
         else:
             state = agent.mind.state if agent else str(now.state[row])
-            draw_title(show, show.selected_title, _details(show, row, agent), state)
+            draw_title(session, session.selected_title, _details(session, row, agent), state)
             if agent:
                 with widgets.at_least(2 * imgui.get_text_line_height()):
                     widgets.text(sentence(agent.reason) + ".", wrapped=True)
-            _draw_commands(show, chosen)
-            _draw_chain(show, chosen)
+            _draw_commands(session, chosen)
+            _draw_chain(session, chosen)
         if agent:
             widgets.heading(f"{agent.mind.chart.name} chart")
             draw_diagram(agent.mind)
         if agent and agent.mind.percepts:
             _draw_percepts(agent.mind)
-        _draw_history(show, chosen, agent)
+        _draw_history(session, chosen, agent)
 
 
 def _draw_percepts(mind: Mind) -> None:
@@ -90,14 +90,14 @@ def _draw_percepts(mind: Mind) -> None:
         widgets.pills(pills)
 
 
-def _details(show: Show, row: int | None, agent: Agent | None) -> str:
-    now, details = show.frame.snapshot, []
+def _details(session: Session, row: int | None, agent: Agent | None) -> str:
+    now, details = session.frame.snapshot, []
     if agent and agent.on_bus >= 0:
         details.append(f"on bus {agent.on_bus}")
     if row is not None:
         details.append(f"{now.speed[row] * 3.6:.0f} km/h")
         if now.line[row] >= 0 and not agent:  # or else its reason says so
-            line = show.source.layout.bus_lines[now.line[row]]
+            line = session.source.layout.bus_lines[now.line[row]]
             details += [f"line {line.title or line.name}", f"{now.passengers[row]} on board"]
         if now.is_slow[row]:
             details.append("walks slowly")
@@ -108,19 +108,19 @@ def _details(show: Show, row: int | None, agent: Agent | None) -> str:
     return "  ·  ".join(details)
 
 
-def _draw_commands(show: Show, chosen: int) -> None:
-    if not show.is_interactive:
+def _draw_commands(session: Session, chosen: int) -> None:
+    if not session.is_interactive:
         return
-    now, row, commands = show.frame.snapshot, show.frame.row_of(chosen), {}
+    now, row, commands = session.frame.snapshot, session.frame.row_of(chosen), {}
     walks = row is not None and now.kind[row] == "pedestrian"
     if row is not None:
         eyes = "pedestrian" if walks else "driver"
-        commands["Follow"] = lambda: show.use_camera("follow")
-        commands["Their eyes" if walks else "Ride"] = lambda: show.use_camera(eyes)
-    if show.play and row is not None and not walks:
-        commands |= {"Break down": show.play.break_down, "Crash": show.play.crash}
-    if show.play:
-        commands["Remove"] = show.play.remove
+        commands["Follow"] = lambda: session.use_camera("follow")
+        commands["Their eyes" if walks else "Ride"] = lambda: session.use_camera(eyes)
+    if session.play and row is not None and not walks:
+        commands |= {"Break down": session.play.break_down, "Crash": session.play.crash}
+    if session.play:
+        commands["Remove"] = session.play.remove
     with widgets.font(SMALL_PX):
         for index, (label, command) in enumerate(commands.items()):
             if index:
@@ -129,8 +129,8 @@ def _draw_commands(show: Show, chosen: int) -> None:
                 command()
 
 
-def _draw_chain(show: Show, chosen: int) -> None:
-    now = show.frame.snapshot
+def _draw_chain(session: Session, chosen: int) -> None:
+    now = session.frame.snapshot
     chain = chain_from(now, chosen)[1:]
     east = imgui.get_cursor_screen_pos().x + imgui.get_content_region_avail().x
     imgui.push_style_color(imgui.Col_.button.value, vector(BLOCKING, 0.45))
@@ -146,15 +146,15 @@ def _draw_chain(show: Show, chosen: int) -> None:
                 widgets.text(f"+{len(chain) - index}", DIM)
                 break
             if widgets.button(label, hint="Inspect it (Tab goes to the first)"):
-                show.select(other)
+                session.select(other)
     imgui.pop_style_color()
 
 
-def _draw_history(show: Show, chosen: int, agent: Agent | None) -> None:
-    changes = show.source.history(chosen) or list(show.history.of_chosen)
+def _draw_history(session: Session, chosen: int, agent: Agent | None) -> None:
+    changes = session.source.history(chosen) or list(session.history.of_chosen)
     lines = [(each.time, each.dest, each.reason) for each in changes[-HISTORY_SHOWN:]]
     if not lines and agent and agent.mind.last and math.isfinite(agent.mind.seconds_in_state):
-        since_s = show.frame.snapshot.time - agent.mind.seconds_in_state
+        since_s = session.frame.snapshot.time - agent.mind.seconds_in_state
         lines = [(since_s, agent.mind.state, agent.mind.last.reason)]
     if lines:
         widgets.heading("History")

@@ -33,7 +33,7 @@ from sim3d.view.wording import compass_point, spoken
 if TYPE_CHECKING:
     from sim3d.simulation.inspection.inspector import Queue, Signals
     from sim3d.simulation.signal_control import Controller
-    from sim3d.view.session.session import Show
+    from sim3d.view.session.session import Session
 
 CONTROLS = {
     "signal": "Traffic signals",
@@ -48,27 +48,27 @@ PLANS = {"concurrent": "Concurrent", "lpi": "Head start", "scramble": "Scramble"
 WALKER_ICON, CAR_ICON = "\uf183", "\uf1b9"
 
 
-def draw_junction(show: Show, name: str) -> None:
-    layout = show.source.layout
+def draw_junction(session: Session, name: str) -> None:
+    layout = session.source.layout
     control = next(each.control for each in layout.junctions if each.name == name)
     with widgets.panel("junction", (1, 0), width_px=px(WIDTH_PX)):
-        draw_title(show, _title(layout, name), CONTROLS[control])
-        if not isinstance(show.source, Playback):
+        draw_title(session, _title(layout, name), CONTROLS[control])
+        if not isinstance(session.source, Playback):
             return
-        junction = show.source.inspector.junction(name)
+        junction = session.source.inspector.junction(name)
         titles = _road_titles(
             layout, name, {each.road for each in junction.vehicles + junction.people}
         )
         if junction.signals:
-            controller = show.source.simulation.controller(junction.name)
+            controller = session.source.simulation.controller(junction.name)
             _draw_countdown(junction.signals)
-            _draw_phases(show, controller, junction.signals, titles)
-            _draw_plans(show, controller, junction.signals)
+            _draw_phases(session, controller, junction.signals, titles)
+            _draw_plans(session, controller, junction.signals)
             widgets.heading("Signal chart")
             draw_diagram(junction.signals.mind, STATES.get(junction.signals.mind.state, GREEN))
         _draw_queues("Vehicles from", "queue", junction.vehicles, titles)
         _draw_queues("People to cross", "waiting", junction.people, titles)
-        _draw_measures(show.measures_of(junction.name))
+        _draw_measures(session.measures_of(junction.name))
 
 
 def _title(layout: Layout, name: str) -> str:
@@ -100,7 +100,7 @@ def _draw_countdown(signals: Signals) -> None:
 
 
 def _draw_phases(
-    show: Show, controller: Controller, signals: Signals, titles: dict[str, str]
+    session: Session, controller: Controller, signals: Signals, titles: dict[str, str]
 ) -> None:
     """Each with its signals, which are lit as they are on the street."""
     for index, phase in enumerate(controller.phases):
@@ -110,13 +110,13 @@ def _draw_phases(
         imgui.same_line(spacing=px(12))
         widgets.text(f"{phase.green_s + phase.yellow_s + phase.all_red_s:.0f} s", DIM)
         with widgets.font(SMALL_PX):
-            if show.is_interactive and signals.next_plan == controller.plan:
+            if session.is_interactive and signals.next_plan == controller.plan:
                 imgui.same_line(
                     imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - px(64)
                 )
                 if widgets.button("Force", width_px=px(64), hint="Run it as soon as is safe"):
                     controller.force_phase(index)
-            widgets.pills(_lamps(phase.signals, show.frame.snapshot.signals, titles))
+            widgets.pills(_lamps(phase.signals, session.frame.snapshot.signals, titles))
         imgui.pop_id()
 
 
@@ -134,14 +134,17 @@ def _lamps(
     return lamps.values()
 
 
-def _draw_plans(show: Show, controller: Controller, signals: Signals) -> None:
+def _draw_plans(session: Session, controller: Controller, signals: Signals) -> None:
     is_changing = signals.next_plan != controller.plan
     widgets.heading("Plan: changes after this phase" if is_changing else "Plan")
     widths = widgets.columns(len(signals.plans))
     with widgets.font(SMALL_PX):
         for plan in signals.plans:
             is_on = plan == signals.next_plan
-            if widgets.button(PLANS[plan], on=is_on, width_px=next(widths)) and show.is_interactive:
+            if (
+                widgets.button(PLANS[plan], on=is_on, width_px=next(widths))
+                and session.is_interactive
+            ):
                 controller.set_plan(plan)
 
 

@@ -11,12 +11,12 @@ from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout
 from sim3d.view.camera.occlusion import Skyline
 from sim3d.view.camera.picking import chain_from, heights_m, top_of
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.overlays.state_colours import state_colour
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DARK_INK, INK, PANEL, SMALL_PX, TEXT_PX, packed, px
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.mesh import Floats
+from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.wording import spoken
 
 RANGE_M = 170.0

@@ -4,13 +4,13 @@ import math
 
 from imgui_bundle import ImVec2, imgui
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.overlays.rays_and_routes import CLEAR, HIT
 from sim3d.view.overlays.road_colours import SCALES, Scale
 from sim3d.view.overlays.state_colours import GROUPS
 from sim3d.view.panels import widgets
 from sim3d.view.panels.labels import BUS_STOP
 from sim3d.view.panels.theme import DIM, INK, PANEL, SMALL_PX, packed, px
+from sim3d.view.render.viewpoint import Viewpoint
 
 WIDTH_PX = 176
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from sim3d.view.app.keys import CAMERA_KEYS, HELP, OVERLAY_KEYS
+from sim3d.view.keymap import CAMERA_KEYS, HELP, OVERLAY_KEYS
 from sim3d.view.options import LIGHTS, QUALITIES
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DIM, INK, SMALL_PX, TEXT_PX, px
@@ -17,8 +17,8 @@ from sim3d.view.wording import clock
 
 if TYPE_CHECKING:
     from sim3d.view.playback.source import Source
-    from sim3d.view.session.commands import Play
-    from sim3d.view.session.session import Show
+    from sim3d.view.session.commands import Commands
+    from sim3d.view.session.session import Session
 
 WIDTH_PX, LONGEST_NAME_PX, LONGEST_NOTICE_PX = 300, 230, 420
 OVERLAY_TITLES = {
@@ -47,8 +47,8 @@ def status_fields(source: Source) -> tuple[str, ...]:
 
 
 class Menus:
-    def __init__(self, show: Show) -> None:
-        self._show = show
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self.open: str | None = None
         self.are_hidden = False
         # By name: each one's icon, and what draws its contents.
@@ -77,7 +77,7 @@ class Menus:
         if self.are_hidden:
             return []
         below_px = self._draw_bar() + px(6)
-        if notice := self._show.notice:
+        if notice := self._session.notice:
             with widgets.panel("notice", (0.5, 0), (0, below_px)):
                 widgets.text(widgets.shortened(notice, px(LONGEST_NOTICE_PX)), ACCENT)
         if self.open is None:
@@ -93,7 +93,7 @@ class Menus:
             self._frames, self._counting_since_s = 0, self._counting_since_s + seconds
 
     def _draw_bar(self) -> float:
-        source = self._show.source
+        source = self._session.source
         time_text, pace, *counts = status_fields(source)
         with widgets.spacing(imgui.StyleVar_.window_padding, 10, 7), widgets.panel("bar", (0, 0)):
             with widgets.font(TEXT_PX, bold=True):
@@ -104,7 +104,7 @@ class Menus:
                 widgets.text(words, colour)
             with widgets.font(SMALL_PX):
                 self._draw_transport(source)
-                menus = (menu for menu in self.entries if menu != "Play" or self._show.play)
+                menus = (menu for menu in self.entries if menu != "Play" or self._session.play)
                 for index, menu in enumerate(menus):
                     imgui.same_line(spacing=px(4 if index else 12))
                     if widgets.button(f"{self.entries[menu][0]}  {menu}", on=self.open == menu):
@@ -126,25 +126,25 @@ class Menus:
                 action()
 
     def _draw_camera(self) -> None:
-        show, widths = self._show, widgets.columns(2)
+        session, widths = self._session, widgets.columns(2)
         for key, camera in CAMERA_KEYS.items():
             if widgets.button(
-                camera.title(), on=show.rig.name == camera, width_px=next(widths), key=key
+                camera.title(), on=session.rig.name == camera, width_px=next(widths), key=key
             ):
-                show.use_camera(camera)
+                session.use_camera(camera)
         if widgets.button("Reset", width_px=next(widths), key="0"):
-            show.reset_camera()
+            session.reset_camera()
         widgets.note("Most of them go to whatever you have clicked.")
 
     def _draw_layers(self) -> None:
-        options = self._show.options
+        options = self._session.options
         for key, overlay in OVERLAY_KEYS.items():
             is_on = overlay in options.overlays
             if widgets.button(OVERLAY_TITLES[overlay], on=is_on, width_px=-1, key=key.upper()):
                 options.toggle(overlay)
 
     def _draw_look(self) -> None:
-        options = self._show.options
+        options = self._session.options
         for title, name, choices in (
             ("Light (L)", "light", LIGHTS),
             ("Quality", "quality", QUALITIES),
@@ -158,9 +158,9 @@ class Menus:
                     setattr(options, name, choice)
 
     def _draw_play(self) -> None:
-        play, source = self._show.play, self._show.source
+        play, source = self._session.play, self._session.source
         assert play
-        is_raining = self._show.frame.snapshot.is_raining
+        is_raining = self._session.frame.snapshot.is_raining
         for label, key, is_on, action in (
             ("Drop an obstacle", "O", play.is_dropping, play.toggle_dropping),
             ("Break a vehicle down", "B", False, play.break_down),
@@ -187,7 +187,7 @@ class Menus:
                 source.speed = speed
         widgets.note("Click a junction to force a phase or switch its signal plan.")
 
-    def _draw_population(self, play: Play) -> None:
+    def _draw_population(self, play: Commands) -> None:
         """A count takes effect when its slider is let go."""
         for kind, (count, most) in play.population().items():
             imgui.set_next_item_width(-1)

@@ -14,8 +14,8 @@ from sim3d.view.panels.theme import ACCENT, DIM, HOVERED, INK, MARGIN_PX, SMALL_
 from sim3d.view.wording import clock
 
 if TYPE_CHECKING:
+    from sim3d.view.panels.menus import Menus
     from sim3d.view.playback.replay import Replay
-    from sim3d.view.session.session import Show
 
 NAME = "scrubber"
 WIDTH_PX, LEAST_WIDTH_PX, HEIGHT_PX = 640, 300, 76
@@ -24,8 +24,8 @@ TO_START, BACKWARDS, PAUSE, FORWARDS, TO_END = "\uf049\uf04a\uf04c\uf04b\uf050"
 
 
 class Scrubber:
-    def __init__(self, replay: Replay) -> None:
-        self._replay, self._span_px = replay, (0.0, 0.0)
+    def __init__(self, replay: Replay, menus: Menus) -> None:
+        self._replay, self._menus, self._span_px = replay, menus, (0.0, 0.0)
 
     def key_actions(self) -> dict[str, Callable[[], object]]:
         replay = self._replay
@@ -35,8 +35,8 @@ class Scrubber:
             actions |= {key: skip, f"{key} hold": skip}
         return actions
 
-    def draw(self, show: Show) -> None:
-        if show.board.menus.are_hidden:
+    def draw(self) -> None:
+        if self._menus.are_hidden:
             self._replay.is_held = False
             return
         if not self._replay.is_held:  # or it would slide from under the pointer

@@ -6,7 +6,6 @@ from typing import Any
 
 from imgui_bundle import ImVec2, imgui
 
-from sim3d.view.camera.viewpoint import Pixel
 from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,
@@ -20,6 +19,7 @@ from sim3d.view.panels.theme import (
     px,
     vector,
 )
+from sim3d.view.render.viewpoint import Pixel
 
 Pill = tuple[str, int, int]  # words, their fill and their ink
 Box = tuple[float, float, float, float]  # west, north, east and south

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.render.mesh import Floats
+from sim3d.view.render.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sim3d.simulation import Snapshot
 
 
-class RecordedMinds:
+class RecordedInspector:
     """Percepts, routes and waits are not recorded."""
 
     def __init__(self, recording: Recording, now: Callable[[], Snapshot]) -> None:

@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from sim3d.view.playback.frames import Frame, still
-from sim3d.view.playback.recorded_inspector import RecordedMinds
+from sim3d.view.playback.recorded_inspector import RecordedInspector
 from sim3d.view.playback.source import LONGEST_FRAME_S, Source
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Replay(Source):
         super().__init__(recording.name, recording.layout)
         self.recording, self.direction = recording, 1
         self.is_held = False  # by the scrubber
-        self.inspector = RecordedMinds(recording, lambda: self.frame().snapshot)
+        self.inspector = RecordedInspector(recording, lambda: self.frame().snapshot)
         self._countdowns: tuple[Snapshot | None, dict[str, float]] = None, {}
 
     @property

@@ -12,7 +12,6 @@ from sim3d.network.layout.shapes import Layout
 from sim3d.scenery import build_scenery
 from sim3d.view.agents.crowd import Crowd
 from sim3d.view.camera.occlusion import Skyline
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.options import QUALITIES, Options
 from sim3d.view.overlays.rays_and_routes import Marks
 from sim3d.view.overlays.road_colours import SCALES, RoadPaints
@@ -20,6 +19,7 @@ from sim3d.view.playback.frames import Moment
 from sim3d.view.render.kit import Kit
 from sim3d.view.render.models import HIP_M
 from sim3d.view.render.nodes import Order
+from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.world import atmosphere
 from sim3d.view.world.lamplight import Lamplight
 from sim3d.view.world.rain import Rain

@@ -1,29 +1,39 @@
 """The commands that a viewer sends. They are the only way in which the view changes a run."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
+from sim3d.view.camera.rig import Rig
+from sim3d.view.options import Options
+from sim3d.view.playback.frames import Frame
 from sim3d.view.playback.source import Playback
 from sim3d.view.render.mesh import Floats
-
-if TYPE_CHECKING:
-    from sim3d.view.session.session import Show
 
 # How far the sliders go: the metres of lane for each vehicle, and of sidewalk for each person.
 LANE_EACH_M, SIDEWALK_EACH_M = 14.0, 2.5
 
 
-class Play:
-    def __init__(self, show: Show, playback: Playback) -> None:
-        self._show, self._playback, self._simulation = show, playback, playback.simulation
+class Sender(Protocol):
+    """What a command needs of the session that sends it."""
+
+    frame: Frame
+    options: Options
+    rig: Rig
+
+    def select(self, thing: int | str | None) -> None: ...
+
+    def tell(self, words: str) -> None: ...
+
+
+class Commands:
+    def __init__(self, session: Sender, playback: Playback) -> None:
+        self._session, self._playback, self._simulation = session, playback, playback.simulation
         self.is_dropping = False
         self._dropped: list[int] = []
         layout, level = playback.layout, self._simulation.level
@@ -46,7 +56,7 @@ class Play:
 
     def toggle_dropping(self) -> None:
         self.is_dropping = not self.is_dropping
-        self._show.tell("Click a road or a sidewalk to drop it" if self.is_dropping else "")
+        self._session.tell("Click a road or a sidewalk to drop it" if self.is_dropping else "")
 
     def drop_obstacle(self, point: Floats) -> None:
         """Square to the nearest street."""
@@ -58,11 +68,11 @@ class Play:
         if self._send(
             lambda: self._dropped.append(self._simulation.place_obstacle(x, y, heading=heading))
         ):
-            self._show.tell("It lands as soon as nobody is in the way")
+            self._session.tell("It lands as soon as nobody is in the way")
 
     def clear_obstacles(self) -> None:
         """Those that have yet to land too."""
-        landed = [each.id for each in self._show.frame.snapshot.obstacles]
+        landed = [each.id for each in self._session.frame.snapshot.obstacles]
         for obstacle in {*self._dropped, *landed}:
             self._send(partial(self._simulation.remove_obstacle, obstacle))
         self._dropped.clear()
@@ -75,49 +85,52 @@ class Play:
 
     def remove(self) -> None:
         """Whatever is selected."""
-        chosen, simulation = self._show.options.selected, self._simulation
+        chosen, simulation = self._session.options.selected, self._simulation
         if not isinstance(chosen, int):
-            self._show.tell("Click a vehicle, a person or an obstacle first")
+            self._session.tell("Click a vehicle, a person or an obstacle first")
             return
-        is_obstacle = any(each.id == chosen for each in self._show.frame.snapshot.obstacles)
+        is_obstacle = any(each.id == chosen for each in self._session.frame.snapshot.obstacles)
         remove = simulation.remove_obstacle if is_obstacle else simulation.remove
         if self._send(partial(remove, chosen)):
             self._dropped = [each for each in self._dropped if each != chosen]
-            self._show.select(None)
+            self._session.select(None)
 
     def remove_all(self) -> None:
         if self._send(self._simulation.remove_all):
             self._counts = dict.fromkeys(self._counts, 0)
 
     def toggle_rain(self) -> None:
-        is_raining = self._show.frame.snapshot.is_raining
+        is_raining = self._session.frame.snapshot.is_raining
         self._send(self._simulation.stop_rain if is_raining else self._simulation.start_rain)
 
     def repair(self) -> None:
         if self._send(self._simulation.repair):
-            self._show.tell("The roads are as good as new")
+            self._session.tell("The roads are as good as new")
 
     def _disable(self, command: Callable[[int], object]) -> None:
         """The selected vehicle, or else the sound one nearest the middle of the picture."""
-        now, row = self._show.frame.snapshot, self._show.frame.row_of(self._show.options.selected)
+        now, row = (
+            self._session.frame.snapshot,
+            self._session.frame.row_of(self._session.options.selected),
+        )
         if row is None or now.kind[row] == "pedestrian":
             rows = np.flatnonzero((now.kind != "pedestrian") & ~now.hazard_lights)
             if not len(rows):
-                self._show.tell("There is no vehicle to stop")
+                self._session.tell("There is no vehicle to stop")
                 return
             places = np.c_[now.x, now.y, now.z][rows]
-            right, up, depth_m = self._show.rig.viewpoint.project(places).T
+            right, up, depth_m = self._session.rig.viewpoint.project(places).T
             row = rows[(np.hypot(right, up) + np.abs(depth_m) / 400).argmin()]
         vehicle = int(now.id[row])
         if self._send(lambda: command(vehicle)):
-            self._show.select(vehicle)
+            self._session.select(vehicle)
 
     def _send(self, command: Callable[[], object]) -> bool:
         """A refusal is shown, and is no reason to close the window."""
         try:
             command()
         except ValueError as error:
-            self._show.tell(str(error))
+            self._session.tell(str(error))
             return False
         self._playback.refresh()
         return True

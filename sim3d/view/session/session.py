@@ -1,4 +1,4 @@
-"""A source of frames on show: the scene, the camera, the selection and the panels over them.
+"""A source of frames as one viewer sees it: the scene, the camera and the selection.
 
 It needs no window. The window gives it input and a clock; a picture or a film steps it by hand.
 """
@@ -15,25 +15,24 @@ import numpy as np
 from sim3d.simulation.snapshot import Rays
 from sim3d.view.camera import picking
 from sim3d.view.camera.rig import Rig
-from sim3d.view.camera.viewpoint import Pixel
 from sim3d.view.options import Options
 from sim3d.view.playback.frames import Moment
 from sim3d.view.playback.source import LONGEST_FRAME_S, Playback, Source
 from sim3d.view.playback.trends import History, Trends
 from sim3d.view.render.mesh import Floats
+from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.city import City, Screen
-from sim3d.view.session.commands import Play
+from sim3d.view.session.commands import Commands
 from sim3d.view.wording import sentence, title_of
 
 if TYPE_CHECKING:
     from sim3d.simulation.inspection.inspector import Agent
-    from sim3d.view.panels.board import Board
 
 RAIN_SETS_IN_S, NOTICE_S, MEASURES_EVERY_S = 2.5, 5.0, 5.0
 WALKING_ROUTE_M, DRIVING_ROUTE_M = 0.55, 1.15  # the widths of their chevrons
 
 
-class Show:
+class Session:
     def __init__(self, source: Source, screen: Screen, camera: str, options: Options) -> None:
         self.options, self._screen, self._first_camera = replace(options), screen, camera
         self.history = History()
@@ -41,48 +40,43 @@ class Show:
         self.rig = Rig(source.layout, camera, self.frame, options.selected, self.city.skyline)
         self.trends = Trends()
         self.is_interactive = False
-        # Each is called in every frame: to play sounds, say, or, within the panels, to add one.
-        self.listeners: list[Callable[[Show, float], object]] = []
-        self.extra_panels: list[Callable[[Show], object]] = []
+        self.draw_panels: Callable[[float], object] = lambda seconds: None  # a `Board` sets it
+        # Each is called in every frame: to play sounds, say.
+        self.listeners: list[Callable[[Session, float], object]] = []
         self.on_new_source: list[Callable[[], object]] = []
         self.notice, self._notice_s = "", 0.0
         self.wetness = float(self.frame.snapshot.is_raining)
-        self._board: Board | None = None
         self.select(options.selected)
 
     def _take_up(self, source: Source) -> None:
         self.source, self.frame, self.inspector = source, source.frame(), source.inspector
         self.city = City(source.layout, self._screen, self.options)
-        self.play = Play(self, source) if isinstance(source, Playback) else None
+        self.play = Commands(self, source) if isinstance(source, Playback) else None
         self._measures: tuple[float, dict[str, Any]] = -math.inf, {}
         if source.simulation:
             source.simulation.on_change(self.history.note)
 
     def change_source(self, source: Source) -> None:
         """Show another level from the same viewpoint."""
-        self._put_down()
+        self.close()
         if source.frame().snapshot.time < self.frame.snapshot.time:  # a new run uses the ids again
             self.history = History()
         self._take_up(source)
         self.select(None)
         self.rig.use_layout(source.layout, self.city.skyline)
-        self.board.follow_layout()
         for follow in self.on_new_source:
             follow()
 
-    def _put_down(self) -> None:
+    def close(self) -> None:
         if self.source.simulation:
             self.source.simulation.remove_callback(self.history.note)
         self.city.close()
 
     @property
-    def board(self) -> Board:
-        """Made when first needed, so that a plain picture never loads Dear ImGui."""
-        if self._board is None:
-            from sim3d.view.panels.board import Board
-
-            self._board = Board(self, self._screen.output)
-        return self._board
+    def has_words(self) -> bool:
+        """Whether a picture of it needs panels or labels."""
+        is_explained = bool(self.options.overlays) or self.options.selected is not None
+        return is_explained or bool(self.source.layout.credit) or self.rig.name == "top"
 
     def advance(self, seconds: float, budget_s: float = math.inf) -> None:
         """Move on by so much of the viewer's time, and draw."""
@@ -97,11 +91,7 @@ class Show:
         self.notice *= self._notice_s > 0
         self.trends.note(now, self.inspector)
         self._draw_scene(budget_s)
-        has_words = (
-            self.options.overlays or self.options.selected is not None or self.source.layout.credit
-        )
-        if self._board or has_words or self.rig.name == "top":
-            self.board.draw(seconds)
+        self.draw_panels(seconds)
         if self.city is not city:  # a panel has made an edit
             self._draw_scene(budget_s)
         for listener in self.listeners:
@@ -113,11 +103,6 @@ class Show:
             Moment(self.frame, viewpoint, self.wetness, countdowns, self.rig.eyes_of), budget_s
         )
         self._draw_marks()
-
-    def close(self) -> None:
-        if self._board:
-            self._board.close()
-        self._put_down()
 
     def select(self, thing: int | str | None) -> None:
         self.options.selected = thing

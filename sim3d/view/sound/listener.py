@@ -9,7 +9,7 @@ from sim3d.view.sound.speakers import Speakers
 
 if TYPE_CHECKING:
     from sim3d.network.layout.shapes import Layout
-    from sim3d.view.session.session import Show
+    from sim3d.view.session.session import Session
 
 
 class Listener:
@@ -23,19 +23,21 @@ class Listener:
     def move_to(self, layout: Layout) -> None:
         self._soundscape = Soundscape(layout)
 
-    def toggle_mute(self, show: Show) -> None:
+    def toggle_mute(self, session: Session) -> None:
         if self._speakers is None:
-            show.tell("there is no sound, as the volume is 0")
+            session.tell("there is no sound, as the volume is 0")
         elif not self._speakers.have_device:
-            show.tell("there is no sound device")
+            session.tell("there is no sound device")
         else:
             self.is_muted = not self.is_muted
-            show.tell("sound off" if self.is_muted else "sound on")
+            session.tell("sound off" if self.is_muted else "sound on")
 
-    def listen(self, show: Show, seconds: float) -> None:
+    def listen(self, session: Session, seconds: float) -> None:
         if self._speakers and self._speakers.have_device:
-            voices = self._soundscape.hear(show.frame, show.rig.viewpoint, show.wetness, seconds)
-            is_silent = self.is_muted or show.source.paused
+            voices = self._soundscape.hear(
+                session.frame, session.rig.viewpoint, session.wetness, seconds
+            )
+            is_silent = self.is_muted or session.source.paused
             self._speakers.play([] if is_silent else voices, self._volume, seconds)
 
     def close(self) -> None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.mesh import Floats
+from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.sound.synthesis import DOORS_S
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.render.mesh import Mesh
+from sim3d.view.render.viewpoint import Viewpoint
 
 Thing = TypeVar("Thing")
 

@@ -19,13 +19,13 @@ from panda3d.core import (
 )
 
 from sim3d.scenery import Scenery
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.render.graphics import make_buffer
 from sim3d.view.render.instances import Batch, Rows, rows_at
 from sim3d.view.render.kit import Kit
 from sim3d.view.render.mesh import faces
 from sim3d.view.render.nodes import Order
 from sim3d.view.render.solids import at, following, rectangle
+from sim3d.view.render.viewpoint import Viewpoint
 
 MAP_PX = 1024
 LAMP, SHOP, HEADLIGHT, TAIL_LIGHT, INDICATOR = 0xFFD9A0, 0xFFC680, 0xFFF4D6, 0xFF2418, 0xFFA514

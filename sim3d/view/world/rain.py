@@ -3,10 +3,10 @@
 import numpy as np
 from panda3d.core import NodePath, TransparencyAttrib, Vec4
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.render.kit import Kit
 from sim3d.view.render.mesh import faces
 from sim3d.view.render.nodes import Order, attach, never_cull
+from sim3d.view.render.viewpoint import Viewpoint
 
 CORNERS = np.array([(-1, 0, 0, 0), (1, 0, 0, 0), (1, 1, 0, 0), (-1, 1, 0, 0)])
 LEAST_BOX_M = 24.0

@@ -17,8 +17,8 @@ from panda3d.core import (
     Vec3,
 )
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.render.graphics import make_buffer, program
+from sim3d.view.render.viewpoint import Viewpoint
 
 CASTERS = BitMask32.bit(1)  # the sun sees only nodes that show through this mask
 TO_TEXTURE = Mat4.scale_mat(0.5) * Mat4.translate_mat(0.5, 0.5, 0.5)

@@ -7,10 +7,10 @@ import numpy as np
 from panda3d.core import NodePath
 
 from sim3d.scenery import Light
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.instances import FIRST_SWITCH, Instances, Rows, rows_at
 from sim3d.view.render.kit import Kit
+from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.world.ground import KERB_HEIGHT_M
 from sim3d.view.world.lamplight import dimmed, glows
 

@@ -14,9 +14,9 @@ from sim3d.view import Options, ViewError
 from sim3d.view.camera import picking
 from sim3d.view.camera.framing import starting_viewpoint
 from sim3d.view.camera.occlusion import Skyline
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.overlays.state_colours import COLOURS, state_colour, state_colours
 from sim3d.view.playback.frames import still
+from sim3d.view.render.viewpoint import Viewpoint
 from tests.view.odd_levels import layout_of
 from tests.view.pixels import drawing
 from tests.view.staging import agent, snapshot

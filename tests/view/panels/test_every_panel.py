@@ -45,15 +45,15 @@ def test_no_panel_overlaps_another_or_leaves_the_picture(opengl, level, capfd):
     chosen = [*agents, *(each.name for each in simulation.network.layout.junctions)]
 
     with closing(Studio(Playback(simulation), size, options=view.Options(quality="low"))) as studio:
-        show, menus = studio.show, list(studio.show.board.menus.entries)
-        show.is_interactive = show.board.canvas.io.config_error_recovery_enable_assert = True
-        show.options.overlays = {"rays", "states", "density", "names", "plots"}
+        session, menus = studio.session, list(studio.add_panels().menus.entries)
+        session.is_interactive = studio.board.canvas.io.config_error_recovery_enable_assert = True
+        session.options.overlays = {"rays", "states", "density", "names", "plots"}
         for index, thing in enumerate(chosen):
-            show.select(thing)
-            show.use_camera(view.CAMERAS[index % len(view.CAMERAS)])
-            show.board.menus.open = menus[index % len(menus)]
+            session.select(thing)
+            session.use_camera(view.CAMERAS[index % len(view.CAMERAS)])
+            studio.board.menus.open = menus[index % len(menus)]
             for _ in range(5):
-                show.advance(0.25)
+                session.advance(0.25)
             assert_tidy(size)
         assert np.asarray(studio.take()).std() > 20
 
@@ -70,10 +70,10 @@ def test_the_camera_follows_a_person_onto_a_bus_and_off_again(opengl):
     options, followed = view.Options(quality="low", selected=person), [person]
 
     with closing(Studio(Playback(simulation), (64, 64), "follow", options)) as studio:
-        studio.show.source.speed = 8
+        studio.session.source.speed = 8
         while len(followed) < 3 and simulation.time < now.time + 400:
-            studio.show.advance(0.25)
-            followed += {studio.show.rig.agent} - {followed[-1]}
+            studio.session.advance(0.25)
+            followed += {studio.session.rig.agent} - {followed[-1]}
 
     assert followed[::2] == [person, person] and followed[1] in now.id[now.kind == "bus"]
 

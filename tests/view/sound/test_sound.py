@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim3d.view.camera.viewpoint import Viewpoint
 from sim3d.view.playback.frames import still
+from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.sound import synthesis
 from sim3d.view.sound.soundscape import MOST_VEHICLES, Soundscape
 from tests.paths import ROOT

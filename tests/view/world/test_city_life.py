@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sim3d.scenery import build_scenery
-from sim3d.view.camera.viewpoint import Viewpoint
+from sim3d.view.render.viewpoint import Viewpoint
 from tests.view.odd_levels import layout_of
 from tests.view.pixels import changed, count, drawing, facing, middle
 from tests.view.staging import agent
@@ -156,5 +156,5 @@ def test_beyond_the_nearest_agents_are_boxes_in_the_same_places(draw, kind):
 
     right, up = middle(changed(draw(*crowd, outlier), draw(*crowd))[150:, 240:])
 
-    assert draw.show.city.crowd.distant.count == 100
+    assert draw.session.city.crowd.distant.count == 100
     assert (right + 240, up - 150) == pytest.approx((12 * 10.4, -9 * 10.4), abs=14)

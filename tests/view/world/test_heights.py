@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sim3d.simulation.snapshot import Obstacle, Rays
-from sim3d.view.camera.viewpoint import Viewpoint
+from sim3d.view.render.viewpoint import Viewpoint
 from tests.view.odd_levels import layout_of, scenery_of
 from tests.view.pixels import changed, count, drawing, facing
 from tests.view.staging import agent

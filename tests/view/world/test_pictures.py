@@ -10,7 +10,7 @@ from sim3d.level.grid import grid_text
 from sim3d.network import build_network
 from sim3d.scenery import build_scenery
 from sim3d.simulation.snapshot import Obstacle, Rays
-from sim3d.view.camera.viewpoint import Viewpoint
+from sim3d.view.render.viewpoint import Viewpoint
 from tests.view.pixels import HEIGHT, changed, count, drawing, facing, middle
 from tests.view.staging import SIZES, agent
 

@@ -9,11 +9,11 @@ from sim3d.importers.osm.fitting.controls import control_of, crosswalks_of
 from sim3d.importers.osm.fitting.courses import place_of, via_points
 from sim3d.importers.osm.fitting.heights import Heights
 from sim3d.importers.osm.fitting.spacing import widening_m
+from sim3d.importers.osm.fitting.turn_lanes import lane_use, pocket_m, side_of
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import STREET
 from sim3d.importers.osm.graph.marks import Mark, Marked, marks_by_node
 from sim3d.importers.osm.graph.parts import SIDEWALK_M, Edge, End, Node
-from sim3d.importers.osm.tidying.turn_lanes import lane_use, pocket_m, side_of
 from sim3d.importers.osm.tidying.ways_out import HAIRPIN, Exits, legal_exits
 from sim3d.level.schema import VERSION
 from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
+from sim3d.importers.osm.fitting.mesh import Mesh, Pairs
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.mesh import Mesh, Pairs
 from sim3d.importers.osm.graph.parts import Node
 from sim3d.importers.osm.tidying.flyovers import find_flyovers
 from sim3d.network.roads.legs import least_radius_m

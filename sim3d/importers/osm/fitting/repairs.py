@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.drafting import Draft
+from sim3d.importers.osm.fitting.mesh import FAN_DEGREES, RING_DEGREES
 from sim3d.importers.osm.fitting.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.mesh import FAN_DEGREES, RING_DEGREES
 from sim3d.importers.osm.graph.parts import Edge, End, Node, least_of
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.shaping import MIN_LANE_M, STOP_LINE_GAP_M

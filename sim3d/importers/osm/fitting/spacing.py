@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from sim3d.geometry import polyline
+from sim3d.importers.osm.fitting.mesh import FAN_DEGREES, FORK_DEGREES
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.marks import Mark, marks_by_node
-from sim3d.importers.osm.graph.mesh import FAN_DEGREES, FORK_DEGREES
 from sim3d.importers.osm.graph.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.importers.osm.tidying.attaching import move_node
 from sim3d.importers.osm.tidying.joining import can_contract
