@@ -21,7 +21,7 @@ from sim3d.engine.routing.route_choice import begin_lane, choose_turn
 from sim3d.engine.routing.route_costs import plan_routes_to
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import show, step_controller
-from sim3d.jit.compiling import NONE, entry_point, kernel
+from sim3d.jit import NONE, entry_point, kernel
 
 LONG_AGO = 10**6  # ticks
 

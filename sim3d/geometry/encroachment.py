@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim3d.geometry.footprints import BOX, overlap
-from sim3d.jit.compiling import Table, entry_point, record_type
+from sim3d.jit import Table, entry_point, record_type
 
 # Where one body was at one tick. Only footsteps of the same `place` are compared.
 FOOTSTEP = record_type(place=int, tick=int, id=int, box=BOX)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from sim3d.geometry.polyline import Points
-from sim3d.jit.compiling import Record, Table, entry_point, kernel, new_table, record_type
+from sim3d.jit import Record, Table, entry_point, kernel, new_table, record_type
 
 # (dx, dy) is the unit direction of the length. Only the spatial index looks at the height.
 BOX = record_type(

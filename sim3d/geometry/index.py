@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from sim3d.geometry.footprints import BOX
-from sim3d.jit.compiling import Record, Table, kernel, new_table, record_type
+from sim3d.jit import Record, Table, kernel, new_table, record_type
 
 Point = tuple[float, float, float]
 

@@ -1,1 +1,28 @@
-"""Compiling to machine code. Only this package knows numba."""
+"""Kernels, and the tables that they work on. Only this package knows numba."""
+
+from sim3d.jit.compiling import entry_point, kernel
+from sim3d.jit.records import (
+    NONE,
+    Record,
+    Table,
+    first_of,
+    index_into,
+    new_table,
+    one_of,
+    record_type,
+    starting_at,
+)
+
+__all__ = [
+    "NONE",
+    "Record",
+    "Table",
+    "entry_point",
+    "first_of",
+    "index_into",
+    "kernel",
+    "new_table",
+    "one_of",
+    "record_type",
+    "starting_at",
+]

@@ -6,10 +6,11 @@ calls, leaving this out about halves the first start. It leans on numba's intern
 `pyproject.toml` bounds its version closely.
 """
 
+from functools import cached_property
 from typing import Any
 
+import numba
 from numba import types
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -59,27 +60,30 @@ class _Pipeline(Compiler):
         self.state.flags.no_compile = True
 
 
-class EntryPipeline(Compiler):
+class _EntryPipeline(Compiler):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), "entry")
         self.state.library.enable_object_caching()
 
 
-class EntryCache(FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba would first ready its whole compiler, which costs every start a quarter second."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+def compiled_alone(function: Any, options: dict[str, Any]) -> Any:
+    """A function that Python can call, with its callees linked in."""
+    return numba.njit(nogil=True, pipeline_class=_EntryPipeline, **options)(function)
 
 
 class LinkedFunction(CPUDispatcher):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         own = {"nopython": True, "no_cpython_wrapper": True}
         super().__init__(function, targetoptions=options | own, pipeline_class=_Pipeline)
+        self._options = options
+
+    @cached_property
+    def _alone(self) -> Any:
+        return compiled_alone(self.py_func, self._options)
 
     def __call__(self, *args: Any) -> Any:
-        raise TypeError(f"{self.__name__} is a kernel: only compiled code can call it")
+        return self._alone(*args)
 
     def get_call_template(self, args: Any, kwargs: Any) -> Any:
         return super().get_call_template(tuple(map(types.unliteral, args)), kwargs)

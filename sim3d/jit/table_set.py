@@ -5,7 +5,8 @@ that costs more time, to compile and to run, than the kernels themselves.
 """
 
 import hashlib
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numba import from_dtype, types
@@ -15,7 +16,23 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, models, register_model, unbox
 from numba.np.arrayobj import populate_array
 
-from sim3d.jit.compiling import Table
+from sim3d.jit.records import Fields, Meaning, Table, meanings
+
+
+class Declaration(NamedTuple):
+    row_type: np.dtype
+    per: str  # what it has one row for, if that settles its size
+    is_scratch: bool
+
+
+def table(row_type: Any, *, per: str = "") -> Table:
+    """Declares a table in the body of a `TableSet`."""
+    return Declaration(np.dtype(row_type), per, is_scratch=False)
+
+
+def scratch(row_type: Any, *, per: str = "") -> Table:
+    """Declares one that can be worked out again from the others, so that it is never saved."""
+    return Declaration(np.dtype(row_type), per, is_scratch=True)
 
 
 class TableSet:
@@ -30,8 +47,19 @@ class TableSet:
         vars(self).update(tables, _directory=directory, _address=directory.ctypes.data)
         vars(self).update(_numba_type_=_TableSetType(kinds))
 
+    @classmethod
+    def declarations(cls) -> dict[str, Declaration]:
+        return {name: each for name, each in vars(cls).items() if isinstance(each, Declaration)}
+
+    @classmethod
+    def declared_columns(cls) -> Iterator[tuple[str, Fields, Meaning]]:
+        """Each column that declares anything, with its table. Scratch tables are left out."""
+        for name, each in cls.declarations().items():
+            if not each.is_scratch:
+                yield from ((name, *column) for column in meanings(each.row_type))
+
     def tables(self) -> dict[str, Table]:
-        return {name: table for name, table in vars(self).items() if name[0] != "_"}
+        return {name: each for name, each in vars(self).items() if name[0] != "_"}
 
     def replacing(self, **tables: Table) -> Self:
         """A set that shares all its tables with this one, but for those given."""

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.jit.compiling import NONE, Table, kernel, record_type
+from sim3d.jit import NONE, Table, first_of, index_into, kernel, record_type
 from sim3d.machines.chart import TRIGGER, Chart
 
-STATE = record_type(behaviour=int, pace=float, first_rule=int, rule_count=int)
+STATE = record_type(
+    behaviour=int, pace=float, first_rule=first_of("rules", "rule_count"), rule_count=int
+)
 # A rule fires when the percept bits that it `reads` equal what it `needs`.
-RULE = record_type(reads=int, needs=int, source=int, dest=int)
+RULE = record_type(reads=int, needs=int, source=index_into("states"), dest=index_into("states"))
 
 
 @dataclass(frozen=True)

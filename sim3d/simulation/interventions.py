@@ -6,11 +6,12 @@ import operator
 import numpy as np
 
 from sim3d.engine import commands
+from sim3d.engine.core.codes import Incident
 from sim3d.engine.core.make_world import MAX_OBSTACLE_M, MAX_OBSTACLES
-from sim3d.engine.core.world import Incident, World
+from sim3d.engine.core.world import World
 from sim3d.engine.demand import placement
 from sim3d.errors import suggestion
-from sim3d.jit.compiling import NONE, Record
+from sim3d.jit import NONE, Record
 from sim3d.level.conditions import MAX_DURATION_S
 from sim3d.level.fields import MAX_COORDINATE_M
 from sim3d.network import Network

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.engine.core.world import Aspect, World
+from sim3d.engine.core.codes import Aspect
+from sim3d.engine.core.world import World
 from sim3d.engine.measures.tallies import QUEUED_MPS
-from sim3d.jit.compiling import NONE, Table
+from sim3d.jit import NONE, Table
 
 NEARING_M = 50.0
 

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
-from sim3d.engine.core.world import PEDESTRIAN, SIGNAL_CHANGE, Aspect, World
+from sim3d.engine.core.codes import PEDESTRIAN, SIGNAL_CHANGE, Aspect
+from sim3d.engine.core.world import World
 from sim3d.engine.measures.ray_log import RAY_PIECE, trace_rays
-from sim3d.jit.compiling import NONE, Record, Table, new_table
+from sim3d.jit import NONE, Record, Table, new_table
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.vehicle import Behaviour
 from sim3d.machines.weather import Weather

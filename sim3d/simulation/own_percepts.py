@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim3d.jit.compiling import NONE
+from sim3d.jit import NONE
 from sim3d.machines import Chart
 from sim3d.simulation.observer import Observer
 from sim3d.simulation.snapshot import Snapshot

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from sim3d.engine.core.world import World
 from sim3d.errors import suggestion
-from sim3d.jit.compiling import NONE
+from sim3d.jit import NONE
 from sim3d.machines.signal import Interval
 from sim3d.network import Network
 from sim3d.network.signals.timing import MIN_GREEN_S

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from sim3d.engine import commands
-from sim3d.engine.core.make_world import build_world
+from sim3d.engine.core.make_world import make_world
 from sim3d.engine.core.runner import Runner
 from sim3d.engine.demand import placement
 from sim3d.engine.entry_points import load_engine
@@ -81,7 +81,7 @@ class Simulation(Interventions):
 
     def _build_on(self, network: Network) -> None:
         self.network = network
-        self._world = build_world(self.level, network.tables, self._charts, self.seed)
+        self._world = make_world(self.level, network.tables, self._charts, self.seed)
         self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
         self._places = Places(self._world, network)

@@ -8,11 +8,10 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim3d.engine.vehicles.braking import HARDEST_MPS2
-from sim3d.geometry.footprints import BOX, Ray
-from sim3d.geometry.index import index_tables
+from sim3d.engine.vehicles.braking import HARDEST_MPS2, safe_speed
+from sim3d.geometry.footprints import BOX, Ray, hit_distance, overlap
+from sim3d.geometry.index import ANY_SORT, gather, index_tables, sort_layer
 from sim3d.jit.table_set import TableSet
-from tests import kernels
 from tests.watching import footprints
 
 HAIR_M = 1e-6  # shapes that only just touch may be judged either way
@@ -41,7 +40,7 @@ def shape(row, grown_m=0):
 @thorough
 @given(bodies(4), bodies(4))
 def test_boxes_overlap_when_their_polygons_do(first, second):
-    if kernels.overlap(table(first, second)):
+    if overlap(*table(first, second)):
         assert shape(first, HAIR_M).intersects(shape(second))
     else:
         assert not shape(first, -HAIR_M).intersects(shape(second))
@@ -56,7 +55,7 @@ def test_a_ray_stops_where_its_leading_edge_first_touches_a_box(body, heading, l
         wide = max(2 * half_width, 3 * HAIR_M)
         return shape((dx * metres / 2, dy * metres / 2, heading, metres, wide), grown_m)
 
-    distance = kernels.hit_distance(Ray(0.0, 0.0, 0.0, dx, dy, length, half_width), table(body))
+    distance = hit_distance(Ray(0.0, 0.0, 0.0, dx, dy, length, half_width), *table(body))
 
     if distance > 1e-3:
         before = swept(min(distance - 1e-3, length), 0)
@@ -82,7 +81,9 @@ def test_the_index_finds_each_body_whose_bounds_touch_a_box_once(index, rows, se
     def touching(grown_m):
         return {n for n, row in enumerate(rows) if shape(row, grown_m).envelope.intersects(area)}
 
-    found = index.found[: kernels.refill_and_gather(index, table(*rows), *search)].tolist()
+    index.bodies["box"][: len(rows)], index.bodies["sort"] = table(*rows), 1
+    sort_layer(index, index.layers[0], len(rows))
+    found = index.found[: gather(index, ANY_SORT, (x, y, 0.0), reach_x, reach_y)].tolist()
 
     assert len(found) == len(set(found))
     assert touching(-HAIR_M) <= set(found) <= touching(HAIR_M)
@@ -91,7 +92,7 @@ def test_the_index_finds_each_body_whose_bounds_touch_a_box_once(index, rows, se
 @thorough
 @given(st.floats(-5, 200), st.floats(0.02, 0.25))
 def test_braking_hardest_from_the_safe_speed_uses_all_the_room_and_no_more(room, dt):
-    speed, covered = kernels.safe_speed(room, dt), 0.0
+    speed, covered = safe_speed(room, dt), 0.0
     while speed > 0:
         covered += speed * dt
         speed -= HARDEST_MPS2 * dt

@@ -7,10 +7,9 @@ from random import Random
 import pytest
 import transitions
 
-from sim3d.jit.compiling import NONE
+from sim3d.jit import NONE
 from sim3d.machines import CHARTS, BusMachine, PedestrianMachine, SignalMachine, VehicleMachine
-from sim3d.machines.compiler import compile_charts
-from tests.rules import firing
+from sim3d.machines.compiler import compile_charts, firing_rule
 
 every_chart = pytest.mark.parametrize("chart_type", CHARTS.values())
 
@@ -55,7 +54,7 @@ def test_compiled_rules_equal_the_machine_for_every_state_and_percept_combinatio
     compiled = compile_charts([chart])
     names = compiled.state_names
     for state, bits, expected in steps_of(make):
-        rule = firing(compiled.states, compiled.rules, names.index(state), bits)
+        rule = firing_rule(compiled.states, compiled.rules, names.index(state), bits)
         assert (state if rule == NONE else names[compiled.rules["dest"][rule]]) == expected
 
 
@@ -75,7 +74,7 @@ def test_every_transition_can_fire_and_has_a_reason(chart_type):
     chart = chart_type()
     compiled = compile_charts([chart])
     fired = {
-        firing(compiled.states, compiled.rules, compiled.state_names.index(state), bits)
+        firing_rule(compiled.states, compiled.rules, compiled.state_names.index(state), bits)
         for state, bits, _ in steps_of(chart_type)
     }
     assert fired - {NONE} == set(range(len(compiled.rules)))

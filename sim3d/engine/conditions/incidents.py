@@ -1,9 +1,10 @@
 """Breakdowns and accidents: each metre driven runs a risk, and the vehicle stands for a time."""
 
 from sim3d.engine.conditions.weather_and_wear import accident_rate, road_of
+from sim3d.engine.core.codes import Incident
 from sim3d.engine.core.rng import Purpose, exponential
-from sim3d.engine.core.world import Incident, World
-from sim3d.jit.compiling import Record, kernel
+from sim3d.engine.core.world import World
+from sim3d.jit import Record, kernel
 from sim3d.machines.vehicle import Behaviour
 
 

@@ -6,7 +6,7 @@ from sim3d.engine.pedestrians.corridors import EDGE_M
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.geometry.footprints import norm, offset_from, overlap
 from sim3d.geometry.index import STOREY_M
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 STEP_M = 0.5
 MARGIN_M = 0.6

@@ -3,7 +3,7 @@
 from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.state_machines import bit, think
 from sim3d.engine.core.world import World
-from sim3d.jit.compiling import Record, kernel
+from sim3d.jit import Record, kernel
 from sim3d.machines import weather as weather_chart
 from sim3d.machines.vehicle import Percept
 from sim3d.machines.weather import Weather

@@ -1,16 +1,19 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
+from sim3d.engine.core.codes import Cause, Incident
 from sim3d.geometry.footprints import BOX
-from sim3d.jit.compiling import record_type
+from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
+from sim3d.network.tables.rows import MOST_PLACES
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 MIND = record_type(
-    state=int,
+    state=index_into("states"),
     behaviour=int,  # the state's
     ticks=int,  # spent in the state
-    rule=int,  # that led to it
+    rule=index_into("rules"),  # that led to it
     percepts=int,
     own_percepts=int,  # the bits that a user's functions set
-    cause=int,
+    cause=one_of(Cause),
     blocked_by=int,
 )
 
@@ -18,7 +21,8 @@ MIND = record_type(
 SWERVE = record_type(aside=float, start=float, back=float, length=float)
 # What only the bus of a line needs.
 SERVICE = record_type(
-    call=int,  # its next
+    # Its next. After the last comes the way to its own gate, and if that is closed, to any gate.
+    call=index_into("stop_calls", start=0, beyond=2),
     passengers=int,
     doors=float,  # from 0, shut, to 1
     # Ticks: when it last left a stop, someone last wanted a door, and each door was last used.
@@ -29,11 +33,11 @@ SERVICE = record_type(
 )
 
 VEHICLE = record_type(
-    id=int,  # NONE in a free slot
+    id=starting_at(NONE),  # NONE in a free slot
     key=int,  # its place among the arrivals, on which its random choices depend
-    stream=int,  # that it arrived in; NONE for one of the population
-    goal=int,  # the gate that it makes for, if any; a bus counts on into `bus_costs`
-    kind=int,
+    stream=index_into("streams"),  # that it arrived in; NONE for one of the population
+    goal=index_into("gates", "stops", "lines"),  # a bus makes for a stop, or a line's end
+    kind=one_of(VEHICLE_KINDS),
     mind=MIND,
     box=BOX,
     length=float,
@@ -43,11 +47,11 @@ VEHICLE = record_type(
     top_acceleration=float,
     braking=float,
     # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
-    lane=int,
-    movement=int,  # that it wants to make
+    lane=index_into("lanes"),
+    movement=index_into("movements"),  # that it wants to make
     minds_way=bool,  # whether it cares, or picked the movement on a whim
-    turn=int,  # that it would make from this lane
-    last_turn=int,
+    turn=index_into("turns"),  # that it would make from this lane
+    last_turn=index_into("turns"),
     along=float,
     pitch=float,  # rise over run
     speed=float,
@@ -80,9 +84,9 @@ VEHICLE = record_type(
     # Right of way.
     granted=bool,  # for `turn`
     clearing=bool,  # its tail is still in `last_turn`
-    refusal=int,  # a Cause
+    refusal=one_of(Cause),
     refused_for=int,  # an id
-    rival=int,  # the slot of the vehicle that it lets go first
+    rival=index_into("vehicle_slots"),  # whom it lets go first
     asked_at=int,  # the tick of its first request at this junction
     waited=float,
     exit_full_for=float,  # without a break
@@ -95,28 +99,28 @@ VEHICLE = record_type(
     # Conditions.
     knows_wet=bool,  # what the driver has adapted to
     known_quality=float,
-    incident=int,  # an Incident
+    incident=one_of(Incident),
     incident_left=float,
     incident_count=int,
     breakdown_in=float,  # the risk that it can still run, in expected incidents
     accident_in=float,
     # Buses.
-    line=int,
-    stop=int,  # that it has yet to serve on this road
+    line=index_into("lines"),
+    stop=index_into("stops"),  # that it has yet to serve on this road
     pull_in=SWERVE,
     service=SERVICE,
 )
 
 PERSON = record_type(
-    id=int,
+    id=starting_at(NONE),
     key=int,
-    stream=int,
-    goal=int,
+    stream=index_into("streams"),
+    goal=index_into("gates"),
     mind=MIND,
     box=BOX,
     pace=float,
     keeps_right=float,  # its line: 0 in the middle of the sidewalk, 1 at its right edge
-    sidewalk=int,
+    sidewalk=index_into("sidewalks"),
     along=float,
     direction=float,  # 1 or -1, along the sidewalk
     vx=float,
@@ -127,7 +131,7 @@ PERSON = record_type(
     stalled=float,  # for how long it has tried in vain to walk on; negative while backing off
     detour=float,  # the offset to the left of a gap that the rays found; NaN if there is none
     detour_within=float,  # how far ahead the obstacle closes the line that it is on
-    kerb=int,  # where it means to cross
+    kerb=index_into("kerbs"),  # where it means to cross
     spot=int,  # its place to wait there
     crossing_line=float,  # its offset to the left of the crosswalk's middle
     at_kerb=bool,
@@ -136,16 +140,16 @@ PERSON = record_type(
     waited=float,  # for traffic
     kerb_wait=float,  # for anything, at this crosswalk
     # Errands.
-    door=int,  # that it makes for, if any
+    door=index_into("doors"),  # that it makes for, if any
     to_go=float,  # at most, to that door or to its bus stop
     is_replaced=bool,  # on going indoors or boarding, as one of the population
     in_doorway=bool,  # on its way out
     is_slow=bool,
-    companion=int,  # a slot
-    call=int,  # where it would board, if a bus is quicker
-    last_call=int,  # and alight
+    companion=index_into("people"),
+    call=index_into("stop_calls"),  # where it would board, if a bus is quicker
+    last_call=index_into("stop_calls", start=0),  # and alight
     takes_bus=bool,
-    place=int,  # in the row at its stop
+    place=one_of(range(MOST_PLACES), start=NONE),  # in the row at its stop
     bus_wait=float,
-    bus=int,  # the slot of the one that it is on
+    bus=index_into("vehicle_slots"),  # that it is on
 )

@@ -4,10 +4,11 @@ The index holds copies, so all through the next tick it shows where everyone was
 """
 
 from sim3d.engine.conditions.incidents import is_disabled
-from sim3d.engine.core.world import VEHICLES, Layer, Sort, World
+from sim3d.engine.core.codes import VEHICLES, Layer, Sort
+from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import overlap
 from sim3d.geometry.index import ABSENT, ANY_SORT, gather, sort_layer
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 
 

@@ -1,6 +1,6 @@
 """Doubly linked lists of vehicle slots. The first is the farthest ahead."""
 
-from sim3d.jit.compiling import NONE, Record, Table, kernel
+from sim3d.jit import NONE, Record, Table, kernel
 
 
 @kernel

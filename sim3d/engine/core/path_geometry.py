@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.vehicle_kinds import OVERHANG
 
 

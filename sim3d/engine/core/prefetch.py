@@ -9,7 +9,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import held_turn, past_line
 from sim3d.engine.pedestrians.motion import AIM_AHEAD_M
 from sim3d.engine.vehicles.motion import BEND_LOOKAHEAD_S
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import prefetch
 from sim3d.machines.vehicle import Behaviour
 

@@ -8,14 +8,26 @@ import numpy as np
 
 from sim3d.engine import commands
 from sim3d.engine.core.world import World
-from sim3d.jit.compiling import NONE, Table
+from sim3d.jit import NONE, Table
+from sim3d.jit.records import column_of
 
 STRIP_M = 128.0
 
 
 def reorder_agents(world: World) -> None:
-    _reorder_vehicles(world, _spatial_order(world.vehicles[: world.run["vehicle_slots"][0]]))
-    _reorder_people(world, _spatial_order(world.people[: world.run["person_slots"][0]]))
+    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
+    order, shadows = _spatial_order(vehicles), world.rows_in("vehicle_slots")
+    # Only a few have a shadow, and rows are large.
+    casting = np.flatnonzero(
+        ((vehicles["shift"] != 0) | (vehicles["passing"]["aside"] != 0))[order]
+    )
+    slots = np.arange(len(order))
+    _move(world, "vehicle_slots", order, slots)
+    _move(
+        world, "vehicles", np.r_[order, order[casting] + shadows], np.r_[slots, casting + shadows]
+    )
+    order = _spatial_order(world.people[: world.run["person_slots"][0]])
+    _move(world, "people", order, np.arange(len(order)))
     world.first_free[:] = 0
     commands.reindex(world)
 
@@ -25,32 +37,15 @@ def _spatial_order(agents: Table) -> Table:
     return np.lexsort((agents["box"]["x"], agents["box"]["y"] // STRIP_M, agents["id"] == NONE))
 
 
-def _reorder_vehicles(world: World, order: Table) -> None:
-    shadows = world.run["capacity"][0]
-    new_slots = _new_slots(order, len(world.vehicles))
-    new_slots[shadows : 2 * shadows] = new_slots[:shadows] + shadows
-    # Only a few have a shadow, and rows are large.
-    own = world.vehicles[: len(order)]
-    casting = shadows + np.flatnonzero((own["shift"] != 0) | (own["passing"]["aside"] != 0))
-    for table in (world.vehicles, world.lane_links):
-        table[new_slots[casting]] = table[casting]
-    for table in (world.vehicles, world.lane_links, world.turn_links):
-        table[: len(order)] = table.take(order)
-    lists = (world.lane_queues, world.lane_links, world.turn_queues, world.turn_links)
-    ends = [table[name] for table in lists for name in table.dtype.names]
-    for slots in (*ends, own["rival"], world.exit_claims, world.people["bus"]):
-        slots[:] = new_slots[slots]
-
-
-def _reorder_people(world: World, order: Table) -> None:
-    new_slots = _new_slots(order, len(world.people))
-    world.people[: len(order)] = world.people.take(order)
-    for slots in (world.people["companion"], world.stop_places, world.run["awaiting"]):
-        slots[:] = new_slots[slots]
-
-
-def _new_slots(order: Table, count: int) -> Table:
-    """Where each slot goes. NONE, which indexes the last, stays NONE."""
-    new_slots = np.append(np.arange(count), NONE)
-    new_slots[order] = np.arange(len(order))
-    return new_slots
+def _move(world: World, space: str, old: Table, new: Table) -> None:
+    """Move rows in every table that has one for each slot, and renumber what points to them."""
+    for name, declared in World.declarations().items():
+        if declared.per == space and not declared.is_scratch:
+            table = getattr(world, name)
+            table[new] = table.take(old)
+    renumbered = np.append(np.arange(world.rows_in(space)), NONE)  # NONE indexes the last
+    renumbered[old] = new
+    for name, path, meaning in World.declared_columns():
+        if meaning.tables == (space,) and not meaning.beyond:  # or it is a count
+            column = column_of(getattr(world, name), path)
+            column[:] = renumbered[column]

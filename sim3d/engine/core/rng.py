@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from sim3d.engine.core.world import World
-from sim3d.jit.compiling import kernel
+from sim3d.jit import kernel
 
 
 class Purpose(IntEnum):

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from itertools import cycle
 from threading import Barrier, current_thread, main_thread
 
-import numba
 import numpy as np
 
 from sim3d.engine.core.reorder import reorder_agents
 from sim3d.engine.core.tick import STAGES, Stage, advance
 from sim3d.engine.core.world import World
+from sim3d.jit.compiling import most_threads
 
 AGENTS_PER_THREAD = 3000  # at least, or waking the threads costs what they save
 AGENT_STEPS_PER_CALL = 1_000_000  # Ctrl+C is heard between calls
@@ -36,7 +36,7 @@ class Runner:
         if since == 0 and agents > FIT_IN_CACHE:
             with _uninterrupted():
                 reorder_agents(world)
-        threads = min(numba.config.NUMBA_NUM_THREADS, agents // AGENTS_PER_THREAD)
+        threads = min(most_threads(), agents // AGENTS_PER_THREAD)
         if threads > 1:
             with _uninterrupted():
                 self._run_together(ticks, threads)

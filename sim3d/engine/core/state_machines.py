@@ -2,8 +2,9 @@
 
 from enum import IntEnum
 
-from sim3d.engine.core.world import Cause, World
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.engine.core.codes import Cause
+from sim3d.engine.core.world import World
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.compiler import firing_rule
 
 

@@ -19,7 +19,7 @@ from sim3d.engine.pedestrians import pedestrian_tick
 from sim3d.engine.routing.route_costs import refresh_routes
 from sim3d.engine.signals.controller import step_controller
 from sim3d.engine.vehicles import vehicle_tick
-from sim3d.jit.compiling import entry_point, kernel
+from sim3d.jit import entry_point, kernel
 
 
 class Stage(IntEnum):

@@ -7,7 +7,7 @@ from sim3d.engine.junctions.grants import end_promise, held_turn
 from sim3d.engine.pedestrians.kerbs import leave_spot
 from sim3d.engine.transit.passengers import end_journey, leave_bus
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.jit.compiling import NONE, kernel
+from sim3d.jit import NONE, kernel
 
 
 @kernel

@@ -7,7 +7,7 @@ from sim3d.engine.demand.spawn import admit_person, prepare_person
 from sim3d.engine.pedestrians.corridors import EDGE_M
 from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.engine.routing.wayfinding import choose_kerb
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.walkways.doors import DEPTH_M
 
 FIRST_KEY = 1 << 62  # clear of the population's keys and the streams'

@@ -18,7 +18,7 @@ from sim3d.engine.routing.route_choice import choose_turn
 from sim3d.engine.routing.wayfinding import head_for_goal
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.geometry.index import ANY_SORT, gather
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 ENTRY_SHARE = 0.6  # of an entry lane that the population may fill
 BUS_ALLOWANCE = 1.1  # or in a full city, cars would take every place first

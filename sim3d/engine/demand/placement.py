@@ -11,7 +11,7 @@ from sim3d.engine.pedestrians.steering import CONTACT_M
 from sim3d.engine.vehicles.braking import FIRM_MPS2, LINE_GAP_M, QUEUE_GAP_M, STORAGE_GAP_M
 from sim3d.geometry.footprints import last_overlapping
 from sim3d.geometry.index import ABSENT, STOREY_M
-from sim3d.jit.compiling import NONE, Table
+from sim3d.jit import NONE, Table
 
 PERSON_SPACING_M = 1.2  # along a sidewalk, at the start
 SIDEWALK_END_M = 1.0

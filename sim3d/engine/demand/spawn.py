@@ -4,9 +4,10 @@ import math
 
 from sim3d.engine.conditions.incidents import draw_risks
 from sim3d.engine.core import linked_lists, state_machines
+from sim3d.engine.core.codes import Cause, Incident
 from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.rng import Purpose, normal, uniform
-from sim3d.engine.core.world import Cause, Incident, World
+from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import own_line, point_ahead, sidewalk_place
 from sim3d.engine.routing.route_choice import begin_lane, to_stop
 from sim3d.engine.routing.route_costs import cost_from
@@ -16,7 +17,7 @@ from sim3d.engine.vehicles.lateral import neighbours
 from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
 from sim3d.engine.vehicles.motion import bend_speed
 from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
-from sim3d.jit.compiling import NONE, Record, Table, kernel
+from sim3d.jit import NONE, Record, Table, kernel
 from sim3d.network.vehicle_kinds import PERSON_LENGTH_M, PERSON_WIDTH_M
 
 ENTRY_BRAKING_MPS2 = 1.2  # a newcomer arrives slowly enough to stop this gently

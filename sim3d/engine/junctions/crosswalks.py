@@ -4,7 +4,7 @@ import math
 
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import past_line
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import Side
 
 ROOM_TO_ROLL_M = 5.0  # a nearer crosswalk is waited for at the line

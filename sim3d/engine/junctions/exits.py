@@ -1,6 +1,7 @@
 """The way out of a junction: whether it has room, and taking another if not."""
 
-from sim3d.engine.core.world import Cause, Sort, World
+from sim3d.engine.core.codes import Cause, Sort
+from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_be_trapped, would_crowd_loop
 from sim3d.engine.junctions.right_of_way import PATIENCE_S
@@ -8,7 +9,7 @@ from sim3d.engine.routing.route_choice import LOST_S, cost_by, settle_for
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.lane_blockage import SLACK_M, could_get_by, pulling_out_gap
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 DIVERT_AFTER_S = 8.0
 BUS_DIVERTS_AFTER_S = 45.0

@@ -4,7 +4,7 @@ from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import Control
 
 CRAWL_MPS = 1.0

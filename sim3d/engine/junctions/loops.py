@@ -3,7 +3,7 @@
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.vehicles.lane_blockage import END_GAP_M, SLACK_M, shortest_change
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 # Vehicles and their gaps may fill this share of it. Waiting earns more, so all get a turn.
 LEAST_SHARE, EARNED_SHARE, HALF_EARNED_S = 0.4, 0.2, 60.0

@@ -1,13 +1,14 @@
 """Decides which vehicles may enter the junction ahead."""
 
+from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import to_line
-from sim3d.engine.core.world import Cause, World
+from sim3d.engine.core.world import World
 from sim3d.engine.junctions.exits import avoid_closed_road, exit_objection, wait_for_exit
 from sim3d.engine.junctions.grants import grant, hand_back
 from sim3d.engine.junctions.right_of_way import asks, claim, find_rival, person_to_wait_for
 from sim3d.engine.vehicles.braking import FIRM_MPS2, STILL_MPS, notice_distance, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders, holder_in_the_way
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 
 ASKING_MARGIN_M = 4.0

@@ -5,11 +5,12 @@ Nothing here keeps anyone safe; grants do that.
 
 import math
 
+from sim3d.engine.core.codes import Aspect, Cause
 from sim3d.engine.core.path_geometry import to_line
-from sim3d.engine.core.world import Aspect, Cause, World
+from sim3d.engine.core.world import World
 from sim3d.engine.junctions.crosswalks import will_be_clear
 from sim3d.engine.vehicles.braking import STILL_MPS
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables.rows import Precedence
 

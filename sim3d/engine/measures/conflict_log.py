@@ -3,7 +3,7 @@
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.tallies import stands_for_itself
-from sim3d.jit.compiling import NONE, Record, Table, entry_point, kernel, record_type
+from sim3d.jit import NONE, Record, Table, entry_point, kernel, record_type
 from sim3d.jit.table_set import TableSet
 
 TRACK_TALLY = record_type(vehicles=int, people=int, rider_delay=float)

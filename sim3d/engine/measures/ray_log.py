@@ -11,7 +11,7 @@ from sim3d.engine.pedestrians.steering import (
 from sim3d.engine.vehicles.rays import beam_length, beam_piece, cast, side_ray
 from sim3d.geometry.footprints import Ray
 from sim3d.geometry.index import ANY_SORT
-from sim3d.jit.compiling import NONE, Record, Table, entry_point, kernel, record_type
+from sim3d.jit import NONE, Record, Table, entry_point, kernel, record_type
 
 RAY_PIECE = record_type(id=int, x=float, y=float, z=float, end_x=float, end_y=float, hit=bool)
 DRAWN_OF_FAN = 5  # the wider rays matter only in a crush

@@ -7,7 +7,7 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.transit.buses import is_at_stop
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 
 QUEUED_MPS = 2.0

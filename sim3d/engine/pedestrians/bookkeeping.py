@@ -14,7 +14,7 @@ from sim3d.engine.pedestrians.corridors import (
 from sim3d.engine.pedestrians.kerbs import leave_spot
 from sim3d.engine.routing.wayfinding import choose_kerb, has_goal, set_out
 from sim3d.engine.transit.passengers import alight
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sim3d.engine.core.path_geometry import Place, place_on
 from sim3d.engine.core.world import World
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, VERGE_M
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M

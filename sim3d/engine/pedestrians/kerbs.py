@@ -1,12 +1,13 @@
 """Gathering at the kerb, and the grants that let people onto a crosswalk."""
 
+from sim3d.engine.core.codes import Aspect, Cause
 from sim3d.engine.core.rng import Purpose, uniform
-from sim3d.engine.core.world import Aspect, Cause, World
+from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import holder_of_crosswalk
 from sim3d.engine.junctions.right_of_way import vehicle_to_let_by
 from sim3d.engine.pedestrians.corridors import from_kerb, is_closed, kerb_point, to_kerb
 from sim3d.engine.routing.wayfinding import choose_kerb, face_the_way, has_goal
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour, Percept
 from sim3d.network.roads.legs import VERGE_M
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M

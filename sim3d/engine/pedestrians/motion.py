@@ -33,7 +33,7 @@ from sim3d.engine.pedestrians.steering import (
 )
 from sim3d.engine.transit.passengers import front_door
 from sim3d.geometry.footprints import Ray, norm
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.walkways.doors import DEPTH_M
 

@@ -1,8 +1,9 @@
 """What each stage of a tick does with the people."""
 
+from sim3d.engine.core.codes import PEDESTRIAN
 from sim3d.engine.core.prefetch import fetch_for_walking
 from sim3d.engine.core.state_machines import log_change, think
-from sim3d.engine.core.world import PEDESTRIAN, World
+from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
 from sim3d.engine.pedestrians.kerbs import (
     answer,
@@ -14,7 +15,7 @@ from sim3d.engine.pedestrians.kerbs import (
 from sim3d.engine.pedestrians.motion import walk
 from sim3d.engine.pedestrians.sensing import sense_person
 from sim3d.engine.transit.passengers import pursue_journey
-from sim3d.jit.compiling import NONE, kernel
+from sim3d.jit import NONE, kernel
 from sim3d.machines.pedestrian import Behaviour
 
 

@@ -3,8 +3,9 @@
 import math
 
 from sim3d.engine.core.bodies import body_of
+from sim3d.engine.core.codes import Aspect, Cause, Layer, Sort
 from sim3d.engine.core.state_machines import bit
-from sim3d.engine.core.world import Aspect, Cause, Layer, Sort, World
+from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import (
     EDGE_M,
     corridor_of,
@@ -20,7 +21,7 @@ from sim3d.engine.transit.passengers import sense_journey, sense_ride
 from sim3d.engine.vehicles.rays import cast
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.geometry.index import ABSENT
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Percept
 
 LOOK_AHEAD_M = 3.0

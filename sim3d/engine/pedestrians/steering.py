@@ -2,11 +2,12 @@
 
 import math
 
-from sim3d.engine.core.world import PEOPLE, Sort, World
+from sim3d.engine.core.codes import PEOPLE, Sort
+from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor
 from sim3d.geometry.footprints import Ray, hit_distance, norm, offset_from
 from sim3d.geometry.index import ANY_SORT, gather
-from sim3d.jit.compiling import Record, kernel
+from sim3d.jit import Record, kernel
 
 Vector = tuple[float, float]
 

@@ -6,7 +6,7 @@ Routes go lane by lane, because a short street may leave no room to reach the la
 import math
 
 from sim3d.engine.core.world import World
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import CHANGE_S, KINDS
 
 REFRESH_S = 10.0

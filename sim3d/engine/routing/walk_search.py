@@ -4,7 +4,7 @@ import math
 
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import is_closed, way_between
-from sim3d.jit.compiling import Record, kernel
+from sim3d.jit import Record, kernel
 from sim3d.network.tables.demand import CROSSING_PENALTY_M
 
 UNSEEN, REACHED, QUEUED = 0, 1, 2

@@ -7,7 +7,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import choose_errand, target_of
 from sim3d.engine.pedestrians.corridors import is_closed, to_kerb, way_to
 from sim3d.engine.routing.walk_search import search_from
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 AT_IT_M = 2.0
 STRAYED_M = 60.0  # since the way was last worked out

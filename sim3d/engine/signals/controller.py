@@ -2,9 +2,10 @@
 
 import math
 
+from sim3d.engine.core.codes import SIGNAL_CHANGE, Aspect
 from sim3d.engine.core.state_machines import bit, log_change, think
-from sim3d.engine.core.world import SIGNAL_CHANGE, Aspect, World
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.engine.core.world import World
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.signal import Interval, Percept
 from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S
 from sim3d.network.tables.rows import PLANS

@@ -5,7 +5,7 @@ from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.route_choice import move_on_from_stop, to_stop
 from sim3d.engine.vehicles.braking import notice_distance
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.transit.stops import PULL_IN_LENGTH_M, PULL_IN_ROOM_M
 from sim3d.network.vehicle_kinds import OVERHANG

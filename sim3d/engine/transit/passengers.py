@@ -7,10 +7,11 @@ from sim3d.engine.pedestrians.corridors import beside_sidewalk, verge_line, way_
 from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.geometry.footprints import norm
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines import vehicle as vehicle_chart
 from sim3d.machines.pedestrian import Behaviour, Percept
-from sim3d.network.transit.stops import BACK_DOOR_M, FRONT_DOOR_M, MOST_PLACES, PLACE_M
+from sim3d.network.tables.rows import MOST_PLACES
+from sim3d.network.transit.stops import BACK_DOOR_M, FRONT_DOOR_M, PLACE_M
 
 BOARDING_S, ALIGHTING_S = 2.0, 1.5  # for each person
 AT_BUS_DOOR_M = 0.65

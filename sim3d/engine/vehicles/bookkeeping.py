@@ -11,7 +11,7 @@ from sim3d.engine.measures.tallies import count_entry
 from sim3d.engine.routing.route_choice import begin_lane
 from sim3d.engine.vehicles.lane_change import update_shadow
 from sim3d.engine.vehicles.overtaking import update_pass
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 
 @kernel

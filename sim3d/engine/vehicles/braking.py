@@ -2,7 +2,7 @@
 
 import math
 
-from sim3d.jit.compiling import Record, kernel
+from sim3d.jit import Record, kernel
 
 HARDEST_MPS2 = 7.0  # the same for all, so a follower can match whatever its leader does
 FIRM_MPS2 = 4.0

@@ -7,11 +7,12 @@ shared a lane, keeping the lead that the conflict table says their bodies need.
 import math
 
 from sim3d.engine.core.bodies import body_of
+from sim3d.engine.core.codes import Layer, Sort
 from sim3d.engine.core.path_geometry import swerve_end, to_line
-from sim3d.engine.core.world import Layer, Sort, World
+from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import past_line
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M, SAFETY_GAP_M, shortest_stop
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import Precedence
 from sim3d.network.vehicle_kinds import OVERHANG
 

@@ -4,7 +4,7 @@ from sim3d.engine.core.path_geometry import place_on
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import OBSTACLE_GAP_M
 from sim3d.geometry.footprints import extent
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 

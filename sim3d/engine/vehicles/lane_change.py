@@ -8,7 +8,7 @@ from sim3d.engine.vehicles.lane_change_gaps import try_change
 from sim3d.engine.vehicles.lateral import abreast, neighbours, spare_row
 from sim3d.engine.vehicles.mandatory_lane_change import last_chance, patience
 from sim3d.engine.vehicles.rays import NOTHING_M
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.vehicle_kinds import OVERHANG

@@ -26,7 +26,7 @@ from sim3d.engine.vehicles.lateral import (
     spare_row,
 )
 from sim3d.engine.vehicles.mandatory_lane_change import WAITING_SLACK_M, change_by
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG

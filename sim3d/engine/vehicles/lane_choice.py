@@ -9,7 +9,7 @@ from sim3d.engine.vehicles.lane_blockage import is_lane_closed, shortest_shift
 from sim3d.engine.vehicles.lane_change_gaps import can_pull_out, try_change
 from sim3d.engine.vehicles.lateral import SHIFT_S, abreast, neighbours
 from sim3d.engine.vehicles.mandatory_lane_change import patience, waiting_place
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.tables.rows import CHANGE_S
 

@@ -3,7 +3,7 @@
 from sim3d.engine.core.path_geometry import place_on, project
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.rays import cast_beam
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 SHIFT_S = 2.8  # at this pace, the sideways acceleration is that of a comfortable bend
 STRAIGHT_ENOUGH_MPS = 9.5  # on bends slower than this, bodies swing too wide to change in comfort

@@ -10,7 +10,7 @@ from sim3d.engine.vehicles.lane_blockage import (
     shortest_shift,
 )
 from sim3d.engine.vehicles.lateral import is_straight
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 

@@ -4,8 +4,9 @@ import math
 
 from sim3d.engine.conditions.incidents import is_disabled, run_risks, wait_out
 from sim3d.engine.conditions.weather_and_wear import adapt
+from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import lay_body, place_at, to_line
-from sim3d.engine.core.world import Cause, World
+from sim3d.engine.core.world import World
 from sim3d.engine.junctions.crosswalks import crosswalk_to_stop_for
 from sim3d.engine.junctions.loops import is_in_loop
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
@@ -16,7 +17,7 @@ from sim3d.engine.vehicles.car_following import FAR_M
 from sim3d.engine.vehicles.lane_blockage import shortest_shift
 from sim3d.engine.vehicles.lateral import SHIFT_S
 from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, Control
 

@@ -6,9 +6,10 @@ whole stretch, so traffic there stops short of it as for any vehicle.
 
 from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core import linked_lists
+from sim3d.engine.core.codes import Incident
 from sim3d.engine.core.path_geometry import place_on, project, swerve_end
 from sim3d.engine.core.state_machines import bit
-from sim3d.engine.core.world import Incident, World
+from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.car_following import FAR_M, can_follow, find_leaders, follow_on_lane
 from sim3d.engine.vehicles.lane_blockage import (
@@ -21,7 +22,7 @@ from sim3d.engine.vehicles.lane_blockage import (
 from sim3d.engine.vehicles.lateral import SHIFT_S, is_path_clear, is_straight, neighbours, spare_row
 from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
 from sim3d.geometry.footprints import extent
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.roads.legs import LANE_WIDTH_M

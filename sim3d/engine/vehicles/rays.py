@@ -6,12 +6,13 @@ They are the only way in which it learns of an obstacle, or of a person in its p
 import math
 from typing import NamedTuple
 
+from sim3d.engine.core.codes import FIXED, HAZARDS, PEOPLE
 from sim3d.engine.core.path_geometry import path_at, place_at, sideways_curvature, to_line
-from sim3d.engine.core.world import FIXED, HAZARDS, PEOPLE, World
+from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.geometry.footprints import Ray, hit_distance, norm
 from sim3d.geometry.index import ANY_HEIGHT, ANY_SORT, gather
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 BEAM_AT_REST_M = 7.0
 SIDE_AT_REST_M = 5.0

@@ -1,9 +1,10 @@
 """Works out a vehicle's percepts, from the state before anyone moves."""
 
 from sim3d.engine.conditions.weather_and_wear import sense_conditions
+from sim3d.engine.core.codes import FIXED, Aspect, Cause, Incident, Sort
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
-from sim3d.engine.core.world import FIXED, Aspect, Cause, Incident, Sort, World
+from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.steering import is_person
 from sim3d.engine.transit.buses import sense_service
 from sim3d.engine.vehicles.braking import (
@@ -25,7 +26,7 @@ from sim3d.engine.vehicles.rays import (
 )
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import holds_any
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2

@@ -14,7 +14,7 @@ from sim3d.engine.vehicles.lane_choice import sense_gaps
 from sim3d.engine.vehicles.motion import drive
 from sim3d.engine.vehicles.overtaking import sense_passing, settle_pass
 from sim3d.engine.vehicles.sensing import sense_vehicle
-from sim3d.jit.compiling import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel
 
 
 @kernel

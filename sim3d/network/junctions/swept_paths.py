@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sim3d.geometry.footprints import BOX, extent, overlap
-from sim3d.jit.compiling import Record, Table, entry_point, kernel
+from sim3d.jit import Record, Table, entry_point, kernel
 
 SPAN = 6  # boxes
 SLACK_M = 1e-6  # so that rounding never leaves a box outside its span

@@ -7,7 +7,7 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.footprints import BOX, boxes
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.network.junctions.nodes import Node
 from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.junctions.turns import Turn, bodies, storage_line

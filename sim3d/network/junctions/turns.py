@@ -9,7 +9,7 @@ import numpy as np
 from sim3d.geometry import polyline
 from sim3d.geometry.footprints import BOX, last_overlapping
 from sim3d.geometry.polyline import Points
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.network.junctions.lane_use import Link, sides_of, word_for
 from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.roads.legs import Leg

@@ -12,7 +12,7 @@ from shapely import Polygon
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.level import Level
 from sim3d.network.junctions.nodes import Node
 from sim3d.network.junctions.roundabouts import Ring

@@ -1,6 +1,6 @@
 """Packs each road's own quality and rates, or else the city's."""
 
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.level import Level
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import ROAD, Rows

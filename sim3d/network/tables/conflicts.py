@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.junctions.priority import Rules
 from sim3d.network.junctions.shaping import BuiltJunction

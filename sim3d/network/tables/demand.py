@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from sim3d.errors import LevelError
-from sim3d.jit.compiling import NONE, Table, new_table
+from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.demand import Arrivals, Mix, VehicleArrivals
 from sim3d.network.junctions.lane_use import word_for
@@ -21,7 +21,7 @@ CROSSING_PENALTY_M = 20.0  # what a walker would add to avoid waiting at a kerb
 
 
 def pack_gates(level: Level, way_index: dict[Leg, int], sidewalks: Table) -> Table:
-    gates = new_table(len(level.gates), GATE, sidewalks=NONE)
+    gates = new_table(len(level.gates), GATE)
     legs = {leg.place: leg for leg in way_index}
     for gate, leg in zip(gates, (legs[name] for name in level.gates), strict=True):
         gate["entry_way"] = way_index[leg] if leg.far.lanes_in else NONE

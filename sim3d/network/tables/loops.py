@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sim3d.jit.compiling import NONE, Table, new_table, record_type
+from sim3d.jit import Table, index_into, new_table, record_type
 from sim3d.network.tables.rows import Control, Tables
 
 LOOP_LINK = record_type(
-    loop=int,  # its first lane
-    next=int,  # leads from the first through the others
+    loop=index_into("lanes"),  # its first lane
+    next=index_into("lanes"),  # leads from the first through the others
     length=float,  # once round
     longest=float,  # of its lanes that have another beside them
 )
@@ -20,7 +20,7 @@ LOOP_LINK = record_type(
 
 def find_loops(tables: Tables) -> Table:
     """A row for each lane. A level with no way out has no loops, as nobody needs to leave."""
-    links = new_table(len(tables.lanes), LOOP_LINK, loop=NONE, next=NONE)
+    links = new_table(len(tables.lanes), LOOP_LINK)
     if not (tables.lanes["control"] == Control.GATE).any():
         return links
     onward, ways, lengths = (

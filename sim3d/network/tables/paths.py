@@ -7,7 +7,7 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.network.roads.legs import Memo
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SAMPLE, SIDEWAYS_MPS2
 

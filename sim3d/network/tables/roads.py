@@ -4,7 +4,7 @@ import numpy as np
 
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
-from sim3d.jit.compiling import NONE, Table, new_table
+from sim3d.jit import NONE, Table, new_table
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.roads.legs import Leg

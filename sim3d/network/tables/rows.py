@@ -1,7 +1,6 @@
 """The rows of the read-only tables that the engine runs on.
 
-Fields named after another table hold an index into it, or NONE. A `first_x` and `x_count` pair
-names a run of rows. Distances on a turn count from its stop line.
+Metres and seconds throughout. Distances on a turn count from its stop line.
 """
 
 from enum import IntEnum
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from sim3d.jit.compiling import Table, record_type
+from sim3d.jit import Table, first_of, index_into, one_of, record_type
 from sim3d.level.junction import StandardPlan
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
@@ -18,6 +17,7 @@ BEND_BRAKING_MPS2 = 1.5  # how gently `SAMPLE.speed` falls before a bend
 SIDEWAYS_MPS2 = 2.2  # what drivers accept in a bend
 CHANGE_S = 2.0  # what a lane change is felt to cost
 NO_CONFLICT = -1e6
+MOST_PLACES = 24  # to wait in, at a bus stop
 PLANS = (*get_args(StandardPlan), "phases")  # the last is a junction's own
 
 
@@ -46,7 +46,7 @@ class Precedence(IntEnum):
 
 SAMPLE = record_type(x=float, y=float, z=float, dx=float, dy=float, speed=float)
 PATH = record_type(
-    first_sample=int,
+    first_sample=first_of("samples", "sample_count"),
     sample_count=int,  # evenly spaced; a straight and level path has two
     samples_per_m=float,
     length=float,
@@ -54,15 +54,15 @@ PATH = record_type(
 )
 # One direction of a road. Its lanes count from the kerb; a one-way road's other way has none.
 WAY = record_type(
-    first_lane=int,
+    first_lane=first_of("lanes", "lane_count"),
     lane_count=int,
-    first_movement=int,
+    first_movement=first_of("movements", "movement_count"),
     movement_count=int,
-    first_feeder=int,  # `feeders` lists the movements into each way
+    first_feeder=first_of("feeders", "feeder_count"),  # `feeders` lists the movements into each way
     feeder_count=int,
     free_time=float,
-    road=int,
-    oncoming_lane=int,  # the nearest lane of the road's other way
+    road=index_into("roads"),
+    oncoming_lane=index_into("lanes"),  # the nearest lane of the road's other way
 )
 # Rates are for each metre driven, and wear is for each car that passes.
 ROAD = record_type(
@@ -74,43 +74,44 @@ ROAD = record_type(
     accident_time=float,
     is_sheltered=bool,
 )
+FEEDER = index_into("movements")
 MOVEMENT = record_type(
-    from_way=int,
-    to_way=int,
-    side=int,
+    from_way=index_into("ways"),
+    to_way=index_into("ways"),
+    side=one_of(Side),
     kinds=int,  # the first so many may make it
     weight=float,  # the chance of being chosen at random, against the way's other movements
     free_time=float,
 )
 LANE = record_type(
     path=PATH,
-    way=int,
+    way=index_into("ways"),
     opens_at=float,  # above 0 for a turn pocket
     speed_limit=float,
-    control=int,
-    first_turn=int,
+    control=one_of(Control),
+    first_turn=first_of("turns", "turn_count"),
     turn_count=int,
 )
 TURN = record_type(
     path=PATH,
-    from_lane=int,
-    to_lane=int,
-    movement=int,
-    signal=int,
+    from_lane=index_into("lanes"),
+    to_lane=index_into("lanes"),
+    movement=index_into("movements"),
+    signal=index_into("signals"),
     goes_on_red=bool,
     is_merge=bool,
     critical_gap=float,
     follow_up=float,
-    first_conflict=int,
+    first_conflict=first_of("conflicts", "conflict_count"),
     conflict_count=int,
-    first_crossing=int,
+    first_crossing=first_of("crossings", "crossing_count"),
     crossing_count=int,
 )
 _BY_KINDS = (np.float32, (KINDS, KINDS))
 # A place where another turn's vehicles can touch this one's. Indexed [their kind, mine].
 CONFLICT = record_type(
-    turn=int,
-    precedence=int,
+    turn=index_into("turns"),
+    precedence=one_of(Precedence),
     clear_at=_BY_KINDS,  # how far their nose must get to be past it; negative if they never touch
     my_clear_at=_BY_KINDS,
     lead=_BY_KINDS,  # while their nose is this much farther on than mine, they pass it first
@@ -118,8 +119,8 @@ CONFLICT = record_type(
 )
 # A turn passes over a crosswalk. Listed once by turn and once by crosswalk.
 CROSSING = record_type(
-    turn=int,
-    crosswalk=int,
+    turn=index_into("turns"),
+    crosswalk=index_into("crosswalks"),
     reach_at=(float, (KINDS,)),  # how far a nose can get with its body still short of it
     clear_at=(float, (KINDS,)),
 )
@@ -129,29 +130,43 @@ SIDEWALK = record_type(
     path=PATH,
     half_width=float,
     is_loop=bool,
-    first_kerb=int,
+    first_kerb=first_of("kerbs", "kerb_count"),
     kerb_count=int,
-    start_gate=int,
-    end_gate=int,
-    first_door=int,
+    start_gate=index_into("gates"),
+    end_gate=index_into("gates"),
+    first_door=first_of("doors", "door_count"),
     door_count=int,
 )
 # One end of a crosswalk, facing across the road.
 KERB = record_type(
-    x=float, y=float, dx=float, dy=float, sidewalk=int, along=float, crosswalk=int, far_kerb=int
+    x=float,
+    y=float,
+    dx=float,
+    dy=float,
+    sidewalk=index_into("sidewalks"),
+    along=float,
+    crosswalk=index_into("crosswalks"),
+    far_kerb=index_into("kerbs"),
 )
 # On the back edge of a sidewalk, facing the road.
-DOOR = record_type(x=float, y=float, dx=float, dy=float, sidewalk=int, along=float)
-CROSSWALK = record_type(length=float, signal=int, first_crossing=int, crossing_count=int)
+DOOR = record_type(
+    x=float, y=float, dx=float, dy=float, sidewalk=index_into("sidewalks"), along=float
+)
+CROSSWALK = record_type(
+    length=float,
+    signal=index_into("signals"),
+    first_crossing=first_of("crossings", "crossing_count"),
+    crossing_count=int,
+)
 
 CONTROLLER = record_type(
-    first_phases=(int, (len(PLANS),)),  # by plan
+    first_phases=(first_of("phases", "phase_counts"), (len(PLANS),)),  # by plan
     phase_counts=(int, (len(PLANS),)),  # 0 for a plan that it cannot run
-    plan=int,  # the one that it starts with
+    plan=one_of(PLANS),  # the one that it starts with
     head_start=float,  # how far into its cycle it starts
     cycle=float,  # that it keeps in step with; 0 if the level sets none
     is_actuated=bool,
-    first_signal=int,
+    first_signal=first_of("signals", "signal_count"),
     signal_count=int,
 )
 # `greens` and `walks` have a bit for each of the controller's signals.
@@ -165,12 +180,16 @@ PHASE = record_type(
     yellow=float,
     all_red=float,
 )
-SIGNAL = record_type(controller=int, is_for_people=bool)
+SIGNAL = record_type(controller=index_into("controllers"), is_for_people=bool)
 
 # `sidewalks` are those that start and end there.
-GATE = record_type(entry_way=int, exit_way=int, sidewalks=(int, (2,)))
+GATE = record_type(
+    entry_way=index_into("ways"),
+    exit_way=index_into("ways"),
+    sidewalks=(index_into("sidewalks"), (2,)),
+)
 STREAM = record_type(
-    gate=int,
+    gate=index_into("gates"),
     is_people=bool,
     rate=float,  # a second
     each_second=bool,  # the rate is the chance of one arrival at each whole second
@@ -179,22 +198,28 @@ STREAM = record_type(
     mix=(float, (KINDS,)),
     has_shares=(np.int8, (KINDS,)),  # if not, drivers with no goal turn at random
     shares=(float, (KINDS, len(Side))),
-    first_goal=int,
+    first_goal=first_of("goals", "goal_count"),
     goal_count=int,
-    line=int,  # whose buses these are, if any; they come at its headway
+    line=index_into("lines"),  # whose buses these are, if any; they come at its headway
 )
-GOAL = record_type(gate=int, share=float)
+GOAL = record_type(gate=index_into("gates"), share=float)
 STOP = record_type(
-    lane=int,
+    lane=index_into("lanes"),
     along=float,  # where a bus's nose stands
     pull_in=float,  # how far it moves towards the kerb
-    sidewalk=int,  # which runs against the traffic
+    sidewalk=index_into("sidewalks"),  # which runs against the traffic
     sidewalk_along=float,  # abreast of the nose
-    places=int,  # to wait in
+    places=one_of(range(MOST_PLACES + 1)),  # to wait in
 )
-LINE = record_type(first_call=int, call_count=int, headway=float, first=float, capacity=int)
+LINE = record_type(
+    first_call=first_of("stop_calls", "call_count"),
+    call_count=int,
+    headway=float,
+    first=float,
+    capacity=int,
+)
 # A line calls at a stop. `ride_time` is a first guess at the time from its call before.
-CALL = record_type(line=int, stop=int, ride_time=float)
+CALL = record_type(line=index_into("lines"), stop=index_into("stops"), ride_time=float)
 
 
 class Tables(NamedTuple):

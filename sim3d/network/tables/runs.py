@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 
 
 def joined(runs: Iterable[bytes], row_type: np.dtype) -> Table:
@@ -17,3 +17,9 @@ def set_runs(table: Table, name: str, owners: ArrayLike) -> None:
     """Fill in `first_x` and `x_count`, given the row of this table that each x belongs to."""
     counts = np.bincount(np.asarray(owners, int), minlength=len(table))
     table[f"{name}_count"], table[f"first_{name}"] = counts, counts.cumsum() - counts
+
+
+def rows_of_runs(firsts: Table, counts: Table) -> tuple[Table, Table]:
+    """Every row of some runs: which of the runs it is in, and the row itself."""
+    runs = np.repeat(np.arange(len(counts)), counts)
+    return runs, np.arange(len(runs)) + (firsts - counts.cumsum() + counts)[runs]

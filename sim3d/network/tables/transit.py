@@ -1,17 +1,18 @@
 """Packs bus stops and lines, refusing a line that a bus could not drive."""
 
-import heapq
 import math
 
 import numpy as np
 import shapely
 
 from sim3d.errors import LevelError
-from sim3d.jit.compiling import NONE, Table, new_table
+from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.network.roads.legs import Leg
+from sim3d.network.shortest_paths import least_costs
 from sim3d.network.tables import rows as types
 from sim3d.network.tables.rows import CHANGE_S, KINDS, Rows, Tables
+from sim3d.network.tables.runs import rows_of_runs
 from sim3d.network.transit.stops import PULL_IN_M, PULL_IN_ROOM_M, Stop
 from sim3d.network.vehicle_kinds import BUS
 from sim3d.network.walkways.sidewalks import KerbLine
@@ -88,17 +89,9 @@ class _Planner:
     def __init__(self, level: Level, tables: Tables) -> None:
         self._tables, self._gate_names = tables, list(level.gates)
         self.stop_names = list(level.bus_stops)
-        self._lengths_m = tables.lanes["path"]["length"].tolist()
-        ways = tables.ways[tables.lanes["way"]]
-        self._ways = ways[["first_lane", "lane_count", "free_time"]].tolist()  # by lane
         movements = tables.movements[tables.turns["movement"]]
         self._turns_s = np.where(movements["kinds"] == KINDS, movements["free_time"], math.inf)
-        self._turns_into: list[list[tuple[int, float]]] = [[] for _ in self._ways]
-        ends = tables.turns[["from_lane", "to_lane"]].tolist()
-        for (from_lane, to_lane), turn_s in zip(ends, self._turns_s.tolist(), strict=True):
-            if turn_s < math.inf:
-                self._turns_into[to_lane].append((from_lane, turn_s))
-        self.to_stops = [self._to_stop(stop) for stop in tables.stops]
+        self.to_stops = list(self._times_to([self._last_lanes(stop) for stop in tables.stops]))
 
     def entry_gate(self, name: str | None, stop: int) -> int:
         """The named gate, or else the one nearest to a stop."""
@@ -118,7 +111,7 @@ class _Planner:
         lanes = [
             lane for gate, way in exits if name in (None, gate) for lane in self._lanes_of(way)
         ]
-        costs = self._spread(dict.fromkeys(lanes, 0.0))
+        costs = self._times_to([dict.fromkeys(lanes, 0.0)])[0]
         if self._tables.stops["lane"][stop] not in lanes and self._onward(stop, costs) == math.inf:
             raise LevelError(f"a bus cannot get from {self.stop_names[stop]} to {name or 'a gate'}")
         return costs
@@ -139,38 +132,41 @@ class _Planner:
     def _time_to(self, stop: Table) -> float:
         return float(stop["along"] / self._tables.lanes["speed_limit"][stop["lane"]])
 
-    def _to_stop(self, stop: Table) -> Table:
+    def _last_lanes(self, stop: Table) -> dict[int, float]:
+        """Those of a stop's own road from which a bus can reach it, with the time."""
         room_m = stop["along"] - PULL_IN_ROOM_M[0]
         lanes = self._lanes_of(self._tables.lanes["way"][stop["lane"]])
-        return self._spread(
-            {
-                lane: self._time_to(stop) + CHANGE_S * changes
-                for changes, lane in enumerate(lanes)
-                if changes == 0 or room_m > changes * BUS_CHANGE_M
-            }
-        )
+        return {
+            lane: self._time_to(stop) + CHANGE_S * changes
+            for changes, lane in enumerate(lanes)
+            if changes == 0 or room_m > changes * BUS_CHANGE_M
+        }
 
     def _onward(self, index: int, costs: Table) -> float:
         """The time from a stop, by way of the junction ahead."""
         stop, turns = self._tables.stops[index], self._tables.turns
-        first, count, way_s = self._ways[stop["lane"]]
+        way = self._tables.ways[self._tables.lanes["way"][stop["lane"]]]
+        first, count, way_s = way[["first_lane", "lane_count", "free_time"]].tolist()
         own = slice(*np.searchsorted(turns["from_lane"], [first, first + count]))
         times = self._turns_s[own] + costs[turns["to_lane"][own]]
         return float(way_s - self._time_to(stop) + times.min(initial=math.inf))
 
-    def _spread(self, targets: dict[int, float]) -> Table:
-        """The time from the start of each lane to the nearest target. Dijkstra's method."""
-        costs = [math.inf] * len(self._ways)
-        frontier = sorted((cost, lane) for lane, cost in targets.items())
-        while frontier:
-            cost, reached = heapq.heappop(frontier)
-            if cost >= costs[reached]:
-                continue
-            costs[reached] = cost
-            for turning_from, turn_s in self._turns_into[reached]:
-                first, count, way_s = self._ways[turning_from]
-                for lane in range(first, first + count):
-                    changes = abs(lane - turning_from)
-                    if changes == 0 or self._lengths_m[lane] > CLEARING_M + changes * BUS_CHANGE_M:
-                        heapq.heappush(frontier, (cost + turn_s + way_s + changes * CHANGE_S, lane))
-        return np.array(costs)
+    def _times_to(self, targets: list[dict[int, float]]) -> Table:
+        """For each set of lanes and their times, the time to it from the start of every lane.
+
+        The search runs backwards. A lane's three nodes are its start, its start once any changes
+        of lane are made, and its end.
+        """
+        lanes, turns = self._tables.lanes, self._tables.turns
+        count, ways = len(lanes), self._tables.ways[lanes["way"]]
+        lane, beside = rows_of_runs(ways["first_lane"], ways["lane_count"])
+        changes = abs(beside - lane)
+        has_room = (changes == 0) | (
+            lanes["path"]["length"][beside] > CLEARING_M + changes * BUS_CHANGE_M
+        )
+        edges = (
+            (turns["to_lane"], 2 * count + turns["from_lane"], self._turns_s),
+            (2 * count + np.arange(count), count + np.arange(count), ways["free_time"]),
+            (count + lane, beside, np.where(has_room, changes * CHANGE_S, math.inf)),
+        )
+        return least_costs(3 * count, edges, targets)[:, :count]

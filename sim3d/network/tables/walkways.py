@@ -5,7 +5,7 @@ import shapely
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.jit.compiling import NONE, Table, new_table
+from sim3d.jit import NONE, Table, new_table
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.roads.legs import VERGE_M

@@ -10,13 +10,14 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.level import Level
 from sim3d.network.roads.legs import LANE_WIDTH_M, SHOULDER_M, Leg
+from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.vehicle_kinds import LONGEST_M, OVERHANG
 
 PULL_IN_M = 0.45  # towards the kerb
 PULL_IN_LENGTH_M = 10.0
 FRONT_DOOR_M, BACK_DOOR_M = 1.2, 7.0  # behind the nose
 PLACE_M = 0.7  # for each who waits, in a row from the nose forward
-FEWEST_PLACES, MOST_PLACES = 10, 24
+FEWEST_PLACES = 10
 # The road that the nose needs behind and ahead of it, for a plain stop and for pulling in.
 PLAIN_ROOM_M = LONGEST_M + 1, FEWEST_PLACES * PLACE_M + 1
 _SWERVE_M = PULL_IN_LENGTH_M + (1 - 2 * OVERHANG) * LONGEST_M

@@ -9,7 +9,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.footprints import boxes
 from sim3d.geometry.polyline import Points
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.network.junctions.nodes import Node
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
 from sim3d.network.vehicle_kinds import PERSON_WIDTH_M

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
-from sim3d.jit.compiling import Table, new_table
+from sim3d.jit import Table, new_table
 from sim3d.network.layout.buildings import park_areas
 from sim3d.network.layout.survey import Survey
 from sim3d.network.roads.legs import VERGE_M

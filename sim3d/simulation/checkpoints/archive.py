@@ -15,10 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from sim3d.engine.core.scratch import Scratch
 from sim3d.engine.core.world import World
 from sim3d.files import atomic_path
-from sim3d.jit.compiling import Table
+from sim3d.jit import Table
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.network.tables.rows import Tables
 from sim3d.simulation.checkpoints.migration import OTHER_CHARTS, Columns, from_version_1
@@ -30,7 +29,7 @@ MAX_HEADER_BYTES = 100_000_000
 
 Header = dict[str, Any]
 
-_SCRATCH = tuple(Scratch.__annotations__)
+_SCRATCH = [name for name, each in World.declarations().items() if each.is_scratch]
 _SIZED_BY_GEOMETRY = ("samples", "conflicts", "crossings")
 
 
@@ -45,7 +44,7 @@ def write(path: Path, header: Header, world: World) -> None:
         archive.writestr("header.json", json.dumps(header))
         for name, column in columns.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.save(file, column, allow_pickle=False)
+                np.save(file, column.view(column.dtype.str), allow_pickle=False)
 
 
 def read(path: str | Path) -> tuple[Header, Columns]:

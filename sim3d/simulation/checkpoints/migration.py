@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from sim3d.engine.core.make_world import PERSON_LINKS
 from sim3d.engine.vehicles.rays import NOTHING_M
-from sim3d.jit.compiling import NONE, Table
+from sim3d.jit import NONE, Table
 from sim3d.machines.compiler import CompiledCharts
 
 Columns = dict[str, Table]
@@ -17,7 +16,7 @@ _AGENT_DEFAULTS = {
     "vehicles.stop": NONE,
     "vehicles.known_quality": 1,
     "vehicles.halt_gap": NOTHING_M,
-    **{f"people.{name}": NONE for name in PERSON_LINKS},
+    **{f"people.{name}": NONE for name in ("id", "door", "companion", "call", "place", "bus")},
 }
 _NEW_STATES = {
     *("going_round", "passing", "adapting", "broken_down", "crashed", "waiting_to_restart"),

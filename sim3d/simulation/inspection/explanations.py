@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from sim3d.engine.core.world import Cause, Incident, World
-from sim3d.jit.compiling import NONE, Record
+from sim3d.engine.core.codes import Cause, Incident
+from sim3d.engine.core.world import World
+from sim3d.jit import NONE, Record
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.network import Network
 from sim3d.simulation.observer import KIND_NAMES

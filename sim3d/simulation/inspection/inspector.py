@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.engine.measures.tallies import QUEUED_MPS
-from sim3d.jit.compiling import NONE, Record
+from sim3d.jit import NONE, Record
 from sim3d.machines.signal import Interval
 from sim3d.network.signals.timing import MIN_WALK_S
 from sim3d.network.tables.rows import PLANS
 from sim3d.simulation.inspection.diagrams import Diagram, Diagrams, Transition
-from sim3d.simulation.inspection.route_preview import Intentions
+from sim3d.simulation.inspection.route_preview import RoutePreview
 from sim3d.simulation.loads import waiting_at_kerbs
 from sim3d.simulation.observer import KIND_NAMES
 from sim3d.simulation.simulation import Simulation
@@ -61,7 +61,7 @@ class Inspector:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._network = simulation, simulation.network
         self._world, self._observer = simulation._world, simulation._observer
-        self._intentions = Intentions(self._world, self._network.hand)
+        self._routes = RoutePreview(self._world, self._network.hand)
         self._diagrams = Diagrams(simulation._charts, simulation._own_percepts)
 
     def agent(self, agent: int) -> Agent | None:
@@ -85,7 +85,7 @@ class Inspector:
         kind, row = self._find(agent) or ("", None)
         if row is None or (kind == "pedestrian" and row["bus"] != NONE):
             return np.zeros((0, 3))
-        return self._intentions.walk(row) if kind == "pedestrian" else self._intentions.drive(row)
+        return self._routes.walk(row) if kind == "pedestrian" else self._routes.drive(row)
 
     def junction(self, name: str) -> Junction:
         network, name = self._network, self._network.joined[name]

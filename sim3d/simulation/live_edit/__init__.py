@@ -7,7 +7,7 @@ import numpy as np
 from sim3d.engine import commands
 from sim3d.engine.core.world import World
 from sim3d.engine.demand import placement
-from sim3d.jit.compiling import NONE, Table
+from sim3d.jit import NONE, Table
 from sim3d.level import Level
 from sim3d.network import Network
 from sim3d.simulation.live_edit.matching import Matches

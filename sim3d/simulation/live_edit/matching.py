@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 import numpy as np
 import shapely
 
-from sim3d.jit.compiling import NONE, Table
+from sim3d.jit import NONE, Table
 from sim3d.level import Level
 from sim3d.network import Network
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from sim3d.engine import commands
 from sim3d.engine.core.world import World
-from sim3d.jit.compiling import NONE, Record, Table
+from sim3d.jit import NONE, Record, Table
 from sim3d.network.roads.legs import VERGE_M
-from sim3d.network.transit.stops import MOST_PLACES
+from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M
 from sim3d.simulation.live_edit.matching import Ground, Matches

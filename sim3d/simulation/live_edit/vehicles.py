@@ -8,7 +8,7 @@ from sim3d.engine import commands
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.sensing import AT_LINE_M
-from sim3d.jit.compiling import NONE, Record, Table
+from sim3d.jit import NONE, Record, Table
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.vehicle_kinds import OVERHANG
 from sim3d.simulation.live_edit.matching import Ground, Matches, Point

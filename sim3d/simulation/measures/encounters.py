@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.geometry.encroachment import FOOTSTEP, shared_ground
-from sim3d.jit.compiling import Table, new_table
+from sim3d.jit import Table, new_table
 
 CONFLICT_S = 3.0
 CLOSE_CONFLICT_S = 1.5

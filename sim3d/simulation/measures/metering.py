@@ -6,7 +6,7 @@ import numpy as np
 
 from sim3d.engine.measures.conflict_log import TRACK_TALLY, Tracks, note_tracks
 from sim3d.geometry.encroachment import FOOTSTEP
-from sim3d.jit.compiling import Table, new_table
+from sim3d.jit import Table, new_table
 from sim3d.simulation.measures import totals
 from sim3d.simulation.measures.encounters import CLOSE_CONFLICT_S, Encounters
 from sim3d.simulation.simulation import Simulation

@@ -6,7 +6,7 @@ import numpy as np
 
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M
-from sim3d.jit.compiling import NONE, Table
+from sim3d.jit import NONE, Table
 from sim3d.network import Network
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation.measures.totals import Figures, level_of_service, mean

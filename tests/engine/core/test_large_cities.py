@@ -12,7 +12,7 @@ from sim3d import Simulation
 from sim3d.engine.core import reorder, runner
 from sim3d.engine.core.reorder import reorder_agents
 from sim3d.engine.core.tick import Stage, advance
-from sim3d.jit.compiling import NONE
+from sim3d.jit import NONE
 from sim3d.level import grid_text, load_level, parse_level
 from tests.watching import Watch
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sim3d import Simulation
 from sim3d.geometry.encroachment import FOOTSTEP
 from sim3d.geometry.footprints import boxes
-from sim3d.jit.compiling import new_table
+from sim3d.jit import new_table
 from sim3d.level import load_level
 from sim3d.simulation.measures.encounters import Encounters
 from sim3d.study import Meter

@@ -1,6 +1,5 @@
 """Turns the order of layers into heights, with ramps between them and every junction level."""
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from sim3d.importers.osm.graph.lines import LAYER, STREET, Indices
 from sim3d.importers.osm.graph.parts import Edge, End, Node
 from sim3d.importers.osm.tidying.flyovers import find_flyovers
 from sim3d.network.junctions.shaping import MIN_LANE_M
+from sim3d.network.shortest_paths import Edges, least_costs
 
 STOREY_M = 5.6
 GRADES = (0.06, 0.125)  # for fast roads; the gentlest that fits is used
@@ -26,7 +26,7 @@ RAMP_M = 100.0
 LEAST_HUMP_M = 3.5
 MOST_STOREYS = 8
 
-Links = list[list[tuple[int, float]]]  # for each point, its neighbours and the rise allowed to each
+Links = list[Edges]  # between neighbouring points, with the rise allowed
 
 
 class Heights(NamedTuple):
@@ -87,7 +87,7 @@ def _solve(
 
 def _links_and_wishes(graph: Graph, mesh: Mesh, grade: float) -> tuple[Links, Points]:
     """The wishes are the heights that each point's own bridge or tunnel would give it."""
-    links: Links = [[] for _ in mesh.points]
+    links: Links = []
     wishes = np.zeros(len(mesh.points))
     for edge, line, along, chain in zip(
         mesh.edges, mesh.lines, mesh.stations, mesh.chains, strict=True
@@ -96,9 +96,7 @@ def _links_and_wishes(graph: Graph, mesh: Mesh, grade: float) -> tuple[Links, Po
         wishes[chain] = _wished_heights(graph, line, rises)
         if grade == GRADES[0] and not wishes[chain].any():
             rises[(line[1:, LAYER] > 0) & (line[:-1, LAYER] > 0)] *= DECK_GRADE / grade
-        for a, b, rise in zip(chain[:-1].tolist(), chain[1:].tolist(), rises.tolist(), strict=True):
-            links[a].append((b, rise))
-            links[b].append((a, rise))
+        links += (chain[:-1], chain[1:], rises), (chain[1:], chain[:-1], rises)
     return links, wishes
 
 
@@ -144,13 +142,7 @@ def _wished_heights(graph: Graph, line: Points, rises: Points) -> Points:
 
 
 def _spread(heights: Points, links: Links, sources: Indices) -> Points:
-    """Raise the points round some others, until no step is too steep. Dijkstra's method."""
-    found = heights.tolist()
-    frontier = sorted((-found[point], point) for point in sources.tolist())
-    while frontier:
-        _, point = heapq.heappop(frontier)
-        for other, rise in links[point]:
-            if found[point] - rise > found[other] + 1e-9:
-                found[other] = found[point] - rise
-                heapq.heappush(frontier, (-found[other], other))
-    return np.array(found)
+    """Raise the points round some others, until no step is too steep."""
+    top = heights.max()
+    below_top = dict(zip(sources.tolist(), top - heights[sources], strict=True))
+    return np.maximum(heights, top - least_costs(len(heights), links, [below_top])[0])

@@ -1,0 +1,23 @@
+"""The rows of the tables that hold nothing from one tick to the next that cannot be worked out."""
+
+import numpy as np
+
+from sim3d.jit import record_type
+
+CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
+# What a shared stage of the tick leaves for the next one to do.
+VEHICLE_NOTE = record_type(
+    is_undecided=bool,  # its machine has yet to step
+    has_changed=bool,  # its state
+    has_business=bool,
+    has_collided=bool,
+    has_left_lane=bool,
+    delayed_movement=np.int32,
+    delay=float,
+    step=float,
+)
+PERSON_NOTE = record_type(has_changed=bool, has_business=bool, is_asking=bool, step=float)
+CONFLICT_TURN = record_type(turn=np.int32)
+FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
+# The start of the latest search for walking distances, and how many sidewalks it reached.
+SEARCH = record_type(sidewalk=int, along=float, reached=int)

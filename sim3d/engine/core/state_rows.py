@@ -1,0 +1,135 @@
+"""The rows of all else that changes as a simulation runs. Metres and seconds throughout."""
+
+from sim3d.engine.core.agent_rows import MIND
+from sim3d.geometry.footprints import BOX
+from sim3d.jit import index_into, one_of, record_type
+from sim3d.network.tables.rows import KINDS, PLANS
+
+# It hangs in the air, unseen, until it can land without anyone running into it.
+OBSTACLE = record_type(id=int, box=BOX, landed=bool)
+CONTROLLER_STATE = record_type(
+    mind=MIND,
+    plan=one_of(PLANS),
+    next_plan=one_of(PLANS),  # it takes over at the next all-red
+    served=int,  # a bit for each signal that the plan ever lets go
+    phase=index_into("phases"),
+    forced=int,  # the place in the plan of the phase that must come next
+    kept=int,  # a bit for each signal that stays green into the next phase, which is then settled
+    following=index_into("phases", start=0),
+    is_held=bool,  # the phase was forced, so it runs its full time
+    phase_time=float,
+    green_ends=float,  # in phase time
+    green_left=float,
+)
+WEATHER = record_type(
+    mind=MIND,
+    spell_rate=float,  # for each dry second
+    spell_time=float,
+    speed_factor=float,
+    gap_factor=float,
+    accident_factor=float,
+    rain_left=float,
+    dry_left=float,
+    draws=int,
+    spells=int,
+    rain_ticks=int,
+)
+# `walk_to` is scratch, for one person's choice.
+CALL_STATE = record_type(ride_time=float, walk_to=float)
+
+# Arrivals are drawn twice from the same numbers: as they come, and as they get in.
+STREAM_STATE = record_type(
+    arrived=int,
+    next_arrival=float,
+    entered=int,
+    oldest_arrival=float,
+    most_waiting=int,
+    waiting_time=float,  # so far, of those who still wait
+    gate_time=float,  # and of those who got in
+)
+MOVEMENT_TALLY = record_type(
+    volume=int,
+    delay=float,
+    queue=int,
+    queue_m=float,
+    queue_sum=float,
+    queue_max=int,
+    queue_max_m=float,
+)
+CROSSWALK_TALLY = record_type(volume=int, wait=float)
+CROSSWALK_USE = record_type(
+    user=int,  # the id of someone with a grant
+    clear_in=float,  # at their present speeds, until all with a grant are off the road
+    waiter=int,  # and of whoever has asked longest
+    waited=float,
+)
+# Linked lists. Those of lanes hold shadows too.
+LANE_QUEUE = record_type(first=index_into("vehicles"), last=index_into("vehicles"))
+LANE_LINK = record_type(ahead=index_into("vehicles"), behind=index_into("vehicles"))
+TURN_QUEUE = record_type(first=index_into("vehicle_slots"), last=index_into("vehicle_slots"))
+TURN_LINK = record_type(ahead=index_into("vehicle_slots"), behind=index_into("vehicle_slots"))
+KIND = record_type(length=float, width=float, acceleration=float, braking=float, wear=float)
+
+RUN = record_type(
+    # Settings.
+    seed=int,
+    dt=float,
+    stop_time=float,
+    rays=bool,
+    wanted_vehicles=int,
+    mix=(float, (KINDS,)),
+    has_trips=bool,
+    capacity=int,  # of vehicles; the same number of shadows and one spare row follow them
+    storage=float,  # the length of lane that vehicles may fill
+    first_vehicle_state=index_into("states"),
+    first_person_state=index_into("states"),
+    first_bus_state=index_into("states"),
+    errand_share=float,
+    errand_reach=float,
+    pair_share=float,
+    slow_share=float,
+    # Counters.
+    tick=int,
+    next_id=int,
+    vehicle_slots=index_into("vehicle_slots", start=0, beyond=1),  # the first never used
+    person_slots=index_into("people", start=0, beyond=1),
+    vehicles_made=int,  # of the population
+    people_made=int,
+    resident_count=int,  # vehicles of the population on the street, and buses of lines
+    vehicle_count=int,
+    stored=float,
+    person_count=int,  # on the street
+    rider_count=int,
+    unplaced_people=int,  # of the population, who did not fit at the start
+    people_indoors=int,  # due to come out, to make up the population; below 0 if it is over
+    people_come_out=int,
+    awaiting=index_into("people"),  # someone whose companion is the next to come out
+    awaited_door=index_into("doors", start=0),
+    obstacle_count=index_into("obstacles", start=0, beyond=1),
+    change_count=int,
+    scratch_box=BOX,
+    # Measures.
+    vehicle_ticks=int,
+    person_ticks=int,
+    vehicle_distance=float,
+    person_distance=float,
+    collisions=int,
+    diversions=int,
+    queue_samples=int,
+    held_back_time=float,  # spent off the street by vehicles of the population
+    trips_done=int,
+    people_left=int,
+    errands_done=int,
+    pairs=int,
+    slow_people=int,
+    boardings=int,
+    alightings=int,
+    bus_wait=float,  # of those who boarded
+    buses_given_up=int,
+    stops_served=int,
+    stops_missed=int,
+    breakdowns=int,
+    accidents=int,
+    passes=int,
+    repairs=int,
+)

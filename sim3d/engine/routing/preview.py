@@ -1,0 +1,27 @@
+"""Takes a copy of an agent on ahead, by the choices that it would make. No run is changed."""
+
+from sim3d.engine.core.world import World
+from sim3d.engine.routing.route_choice import begin_lane, choose_turn
+from sim3d.engine.routing.wayfinding import set_out
+from sim3d.jit import NONE, Record, entry_point
+
+
+@entry_point
+def skip_junction(world: World, copy: Record) -> int:
+    """Put a vehicle on the lane beyond its next junction. Returns the turn, or NONE at a gate."""
+    if copy.lanes_over != 0 and not copy.granted:
+        copy.lane += copy.lanes_over
+        choose_turn(world, copy)
+    turn: int = copy.turn
+    if turn != NONE:
+        copy.granted, copy.last_turn = False, turn
+        begin_lane(world, copy, world.turns[turn].to_lane, 0.0)
+    return turn
+
+
+@entry_point
+def skip_crosswalk(world: World, copy: Record) -> None:
+    """Put a person on the far side of the crosswalk that they have chosen."""
+    far = world.kerbs[copy.kerb].far_kerb
+    copy.sidewalk, copy.along = world.kerbs[far].sidewalk, world.kerbs[far].along
+    set_out(world, copy, far)

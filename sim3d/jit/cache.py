@@ -1,0 +1,89 @@
+"""Keeps the machine code of entry points between runs.
+
+numba's own cache misses an edit to a callee in another file, never recovers from a damaged file,
+and writes into the package if it cannot write elsewhere.
+"""
+
+import hashlib
+import os
+import pickle
+import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+from platformdirs import user_cache_path
+
+from sim3d.errors import printable
+from sim3d.files import atomic_path
+
+_ENGINE_PACKAGES = ("jit", "geometry", "machines", "network", "engine")
+_CHECKSUM_BYTES = 32
+
+
+@cache
+def engine_fingerprint() -> str:
+    """A hash of all the source that kernels, or the tables that they read, are made from."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for name in _ENGINE_PACKAGES:
+        for source in sorted((package / name).rglob("*.py"), key=Path.as_posix):
+            digest.update(source.read_text(encoding="utf-8").encode())  # whatever its line ends
+    return digest.hexdigest()[:16]
+
+
+@cache
+def cache_folder() -> Path:
+    """A folder that the user has chosen must be usable."""
+    chosen = os.environ.get("SIM3D_CACHE_DIR")
+    folder = Path(chosen or user_cache_path("sim3d")) / engine_fingerprint()
+    if chosen and not os.path.isdir(folder):  # noqa: PTH112  Path's raises if access is denied
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise ValueError(f"SIM3D_CACHE_DIR: {chosen}: {error.strerror}") from None
+    return folder
+
+
+class EntryCache(NullCache):
+    """One file for each way that a function is compiled: a checksum, and then numba's own form."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        self._name, self._options = f"{function.__module__}.{function.__name__}", options
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        path = self._path(signature, context.codegen())
+        try:
+            stored = path.read_bytes()
+        except OSError:
+            return None
+        checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(code).digest() != checksum:
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(code))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        """A run can do without its cache, so a failure is only told."""
+        path, code = self._path(signature, result.codegen), dumps(result._reduce())
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_path(path) as scratch:
+                scratch.write_bytes(hashlib.sha256(code).digest() + code)
+        except OSError as error:
+            _tell_once(f"{path.parent}: {error.strerror}; the next start will compile again")
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        versions = sys.version_info[:2], numba.__version__, np.__version__
+        key = repr((signature, self._options, versions, codegen.magic_tuple()))
+        return cache_folder() / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:12]}.nbc"
+
+
+@cache
+def _tell_once(message: str) -> None:
+    print(f"sim3d: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,79 @@
+"""Row types, whose columns declare what they point to and what a new row holds."""
+
+from collections.abc import Iterator, Sized
+from functools import reduce
+from operator import getitem
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Record = Any  # one row of a table; kernels read and write its fields as attributes
+Table = Any  # an array of records
+Fields = tuple[str, ...]  # the way to a column, such as ("box", "x"); empty in a plain array
+
+NONE = -1  # in any field that holds an index or an id
+
+
+class Meaning(NamedTuple):
+    """What is declared of a column. numpy carries it along as the metadata of the column's type."""
+
+    start: float = 0
+    tables: tuple[str, ...] = ()  # whose rows it counts, one table after another
+    beyond: int = 0  # how many further values it may take
+    counted_by: str = ""  # if it starts a run of rows, the column beside it that holds their number
+
+    @property
+    def is_bounded(self) -> bool:
+        return bool(self.tables or self.beyond)
+
+
+def record_type(**fields: Any) -> np.dtype:
+    """The type of a table's rows. Python's `int` stands for 64 bits, so kernels see one size."""
+    return np.dtype([(name, np.dtype(kind)) for name, kind in fields.items()], align=True)
+
+
+def index_into(*tables: str, start: int = NONE, beyond: int = 0) -> np.dtype:
+    """A column that holds a row of a table, or NONE."""
+    return _declared(int, Meaning(start, tables, beyond))
+
+
+def first_of(table: str, count: str) -> np.dtype:
+    """A column that holds the first of a run of `count` rows."""
+    return _declared(int, Meaning(tables=(table,), counted_by=count))
+
+
+def one_of(choices: Sized, start: int = 0) -> np.dtype:
+    """A column that holds a member of an enum, or a place in a list."""
+    return _declared(int, Meaning(start, beyond=len(choices)))
+
+
+def starting_at(value: float) -> np.dtype:
+    """A column of the value's type, which a new row does not leave at 0."""
+    return _declared(type(value), Meaning(value))
+
+
+def _declared(kind: type, meaning: Meaning) -> np.dtype:
+    return np.dtype(kind, metadata={"meaning": meaning})
+
+
+def meanings(row_type: np.dtype, path: Fields = ()) -> Iterator[tuple[Fields, Meaning]]:
+    """Every column of a row type that declares anything."""
+    if row_type.base.metadata:
+        yield path, row_type.base.metadata["meaning"]
+    for name in row_type.names or ():
+        yield from meanings(row_type[name], (*path, name))
+
+
+def column_of(table: Table, path: Fields) -> Table:
+    return reduce(getitem, path, table)
+
+
+def new_table(rows: int, row_type: np.dtype, **columns: Any) -> Table:
+    """A table of the columns given. The others hold what they declare, or else 0."""
+    table = np.zeros(rows, row_type)
+    for path, meaning in meanings(row_type):
+        if meaning.start:
+            column_of(table, path)[...] = meaning.start
+    for name, values in columns.items():
+        table[name] = values
+    return table
