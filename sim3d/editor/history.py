@@ -12,7 +12,7 @@ from sim3d.errors import LevelError
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.network import Network, build_network
-from sim3d.network.roads.legs import Memo
+from sim3d.network.roads.legs import ShapeCache
 
 SOURCE = "edit"
 # Stands in for the roads of an empty map, so that its other settings are still checked.
@@ -35,7 +35,9 @@ class Step(NamedTuple):
 class History:
     def __init__(self, document: Document, source: str) -> None:
         self._steps, self._at = [Step(document, "")], 0
-        self._memo = Memo()  # so that only the junctions that an edit touches are shaped again
+        self._cache = (
+            ShapeCache()
+        )  # so that only the junctions that an edit touches are shaped again
         self._built: tuple[Document, Built | None] = document, self._build(document, source)
         self.notes: list[str] = []
 
@@ -98,11 +100,11 @@ class History:
         if not document.get("roads"):
             _check(document, source)
             return None
-        tried, built = self._memo.get("tried", (None, None))
+        tried, built = self._cache.get("tried", (None, None))
         if document != tried:  # an edit is often made just after its preview
             level = level_from_document(document, source)
-            built = Built(level, build_network(level, self._memo))
-            self._memo["tried"] = document, built
+            built = Built(level, build_network(level, self._cache))
+            self._cache["tried"] = document, built
         return built
 
 

@@ -40,14 +40,14 @@ def start(world: World, signal_state: int, weather_state: int) -> None:
     run = world.run[0]
     for index in range(len(world.controllers)):
         state = world.controller_states[index]
-        state_machines.start(world, state.mind, signal_state)
-        state.mind.ticks = LONG_AGO
+        state_machines.start(world, state.machine, signal_state)
+        state.machine.ticks = LONG_AGO
         show(world, index)
-        for _ in range(1 + round(world.controllers[index].head_start / run.dt)):
+        for _ in range(1 + round(world.controllers[index].cycle_position / run.dt)):
             step_controller(world, index)
             run.change_count = 0
-        state.is_held = False
-    state_machines.start(world, world.weather[0].mind, weather_state)
+        state.is_forced = False
+    state_machines.start(world, world.weather[0].machine, weather_state)
     if world.weather[0].spell_rate > 0:
         draw_dry_time(world)
     settle_weather(world)
@@ -83,7 +83,7 @@ def add_vehicle(world: World, newcomer: Newcomer) -> int:
     vehicle = world.vehicles[slot]
     spawn.set_down(world, vehicle, lane, along)
     if movement != NONE:
-        vehicle.movement, vehicle.minds_way = movement, True
+        vehicle.movement, vehicle.has_planned_turn = movement, True
         choose_turn(world, vehicle)
     return slot if spawn.admit_vehicle(world, slot, speed) else NONE
 

@@ -18,10 +18,10 @@ CELL_M = 16.0
 CELLS_PER_BODY = 2  # at least
 LEAST_SIDE = 8
 STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
-ABSENT, ANY_SORT, ANY_HEIGHT = 0, -1, math.nan
+ABSENT, ANY_TYPE, ANY_HEIGHT = 0, -1, math.nan
 
-# `sort` is a single bit that says what it is, or ABSENT.
-BODY = record_type(id=int, sort=int, vx=float, vy=float, box=BOX)
+# `type` is a single bit that says what it is, or ABSENT.
+BODY = record_type(id=int, type=int, vx=float, vy=float, box=BOX)
 # What a search needs to know of a body: its upright bounds, as half sizes round its centre.
 ENTRY = record_type(
     x=float,
@@ -30,14 +30,14 @@ ENTRY = record_type(
     reach_x=np.float32,
     reach_y=np.float32,
     body=np.int32,
-    sort=np.int32,
+    type=np.int32,
 )
 LAYER = record_type(
     first_body=int,  # and its first entry
     body_count=int,
     first_cell=int,
     side=int,  # of its grid, a power of two
-    sorts=int,  # that it holds just now
+    types=int,  # that it holds just now
     reach=float,  # the greatest of any entry
 )
 
@@ -80,17 +80,17 @@ def sort_layer(index: Index, layer: Record, body_count: int) -> None:
     while layer.side**2 < CELLS_PER_BODY * body_count:
         layer.side *= 2
     _find_cell_ends(index, layer)
-    sorts, reach = ABSENT, 0.0
+    types, reach = ABSENT, 0.0
     for number in range(layer.first_body + body_count - 1, layer.first_body - 1, -1):
         body = index.bodies[number]
-        if body.sort != ABSENT:
+        if body.type != ABSENT:
             cell = _cell(layer, _line(body.box.x), _line(body.box.y))
             index.cells[cell] -= 1
             entry = index.entries[index.cells[cell]]
-            entry.body, entry.sort = number, body.sort
+            entry.body, entry.type = number, body.type
             _bound(entry, body.box)
-            sorts, reach = sorts | body.sort, max(reach, max(entry.reach_x, entry.reach_y))
-    layer.sorts, layer.reach = sorts, reach
+            types, reach = types | body.type, max(reach, max(entry.reach_x, entry.reach_y))
+    layer.types, layer.reach = types, reach
 
 
 @kernel
@@ -99,7 +99,7 @@ def _find_cell_ends(index: Index, layer: Record) -> None:
     index.cells[first : last + 1] = 0
     for number in range(layer.first_body, layer.first_body + layer.body_count):
         body = index.bodies[number]
-        index.cells[_cell(layer, _line(body.box.x), _line(body.box.y))] += body.sort != ABSENT
+        index.cells[_cell(layer, _line(body.box.x), _line(body.box.y))] += body.type != ABSENT
     end = layer.first_body
     for cell in range(first, last + 1):
         end += index.cells[cell]
@@ -114,20 +114,20 @@ def _bound(entry: Record, box: Record) -> None:
 
 
 @kernel
-def holds_any(index: Index, sorts: int) -> bool:
+def holds_any(index: Index, types: int) -> bool:
     held = ABSENT
     for number in range(len(index.layers)):
-        held |= index.layers[number].sorts
-    return held & sorts != 0
+        held |= index.layers[number].types
+    return held & types != 0
 
 
 @kernel
-def gather(index: Index, sorts: int, centre: Point, reach_x: float, reach_y: float) -> int:
-    """List in `found` the bodies of some sorts whose bounds touch an upright box. Says how many."""
+def gather(index: Index, types: int, centre: Point, reach_x: float, reach_y: float) -> int:
+    """List in `found` the bodies of some types whose bounds touch an upright box. Says how many."""
     (x, y, z), count = centre, 0
     for number in range(len(index.layers)):
         layer = index.layers[number]
-        if layer.sorts & sorts == 0:
+        if layer.types & types == 0:
             continue
         first_column, end_column = _span(layer, x, reach_x)
         first_row, end_row = _span(layer, y, reach_y)
@@ -144,7 +144,7 @@ def gather(index: Index, sorts: int, centre: Point, reach_x: float, reach_y: flo
                         (abs(entry.x - x) <= reach_x + entry.reach_x)
                         & (abs(entry.y - y) <= reach_y + entry.reach_y)
                         & (not abs(entry.z - z) >= STOREY_M)
-                        & (entry.sort & sorts != 0)
+                        & (entry.type & types != 0)
                     )
     return count
 

@@ -13,7 +13,7 @@ from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.layout.shapes import Layout
 from sim3d.network.layout.survey import Survey
 from sim3d.network.problems import Problems
-from sim3d.network.roads.legs import VERGE_M, Leg, Memo, hand_of
+from sim3d.network.roads.legs import VERGE_M, Leg, ShapeCache, hand_of
 from sim3d.network.roads.make_legs import make_legs
 from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
 from sim3d.network.tables import demand, walkways
@@ -55,21 +55,21 @@ class Network:
             return self._survey.layout(self.tables.doors)
 
 
-def build_network(level: Level, memo: Memo | None = None) -> Network:
+def build_network(level: Level, cache: ShapeCache | None = None) -> Network:
     """Derive everything that the level implies, or raise a `LevelError` that says why not.
 
-    A `memo` carries the slow sums from one call to the next, for junctions that stay the same.
+    A `cache` carries slow geometry from one call to the next, for junctions that stay the same.
     """
     try:
         with no_garbage_collection():
-            return _build(level, memo)
+            return _build(level, cache)
     except LevelError as error:
         raise LevelError(f"{level.source}: {error}") from None
 
 
-def _build(level: Level, kept: Memo | None) -> Network:
-    memo = Memo() if kept is None else kept
-    junctions, legs = _shape(level, memo)
+def _build(level: Level, kept: ShapeCache | None) -> Network:
+    cache = ShapeCache() if kept is None else kept
+    junctions, legs = _shape(level, cache)
     packed, roads, signals, lines = pack_streets(
         level, legs, junctions, find_conflicts(junctions), kept
     )
@@ -77,7 +77,7 @@ def _build(level: Level, kept: Memo | None) -> Network:
     packed = demand.with_streams(level, packed)
     stops = place_stops(level, legs)
     packed = with_transit(level, packed, stops, roads.way_index, lines)
-    survey = Survey(level, legs, junctions, lines, stops, tuple(signals.index), memo)
+    survey = Survey(level, legs, junctions, lines, stops, tuple(signals.index), cache)
     if level.population.errands:
         packed = walkways.with_doors(packed, find_doors(packed, survey))
     for table in packed:
@@ -101,12 +101,12 @@ def _build(level: Level, kept: Memo | None) -> Network:
     )
 
 
-def _shape(level: Level, memo: Memo) -> tuple[list[BuiltJunction], list[Leg]]:
+def _shape(level: Level, cache: ShapeCache) -> tuple[list[BuiltJunction], list[Leg]]:
     """The junctions and legs, once it is known that they fit together."""
-    junctions, legs = build_junctions(level, make_legs(level, memo), Problems(), memo)
+    junctions, legs = build_junctions(level, make_legs(level, cache), Problems(), cache)
     for leg in legs[::2]:
         leg.check_grades()
-    outlines = outlines_of(legs, junctions, VERGE_M + level.settings.sidewalk_width_m, memo)
+    outlines = outlines_of(legs, junctions, VERGE_M + level.settings.sidewalk_width_m, cache)
     check_no_overlaps(outlines, hand_of(level), Problems())
     for leg in legs:
         check_pockets(leg)

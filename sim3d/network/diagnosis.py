@@ -7,7 +7,7 @@ from sim3d.network.junctions.clusters import MAX_JOINED, build_junctions
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.problems import Fault, Problem, Problems
 from sim3d.network.reachability import reached
-from sim3d.network.roads.legs import VERGE_M, Leg, Memo, hand_of
+from sim3d.network.roads.legs import VERGE_M, Leg, ShapeCache, hand_of
 from sim3d.network.roads.make_legs import make_legs
 from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
 from sim3d.network.signals.phases import named_phases
@@ -23,10 +23,10 @@ class Diagnosis(NamedTuple):
     cycles_s: dict[BuiltJunction, float]  # of each signal's named plan
 
 
-def diagnose(level: Level, memo: Memo, most_joined: int = MAX_JOINED) -> Diagnosis:
-    """`memo` carries the sums from one call to the next, for junctions that stay the same."""
+def diagnose(level: Level, cache: ShapeCache, most_joined: int = MAX_JOINED) -> Diagnosis:
+    """`cache` carries geometry from one call to the next, for junctions that stay the same."""
     problems = Problems(collects=True)
-    junctions, legs = build_junctions(level, make_legs(level, memo), problems, memo, most_joined)
+    junctions, legs = build_junctions(level, make_legs(level, cache), problems, cache, most_joined)
     unshaped = {leg for junction in junctions if not junction.turns for leg in junction.ends}
     shaped = [leg for leg in legs if not {leg, leg.far} & unshaped]
     for leg in shaped:
@@ -35,7 +35,7 @@ def diagnose(level: Level, memo: Memo, most_joined: int = MAX_JOINED) -> Diagnos
         with problems.about(Fault.POCKET, [leg.far.place], [leg.road]):
             check_pockets(leg)
     finished = [junction for junction in junctions if junction.turns]
-    outlines = outlines_of(shaped, finished, VERGE_M + level.settings.sidewalk_width_m, memo)
+    outlines = outlines_of(shaped, finished, VERGE_M + level.settings.sidewalk_width_m, cache)
     check_no_overlaps(outlines, hand_of(level), problems)
     cycles_s = {}
     for junction in (each for each in finished if each.spec.control == "signal"):

@@ -45,7 +45,7 @@ class Observer:
         vehicles, people = self.vehicles(), self.people()
         ids = np.concatenate([vehicles["id"], np.where(people["bus"] == NONE, people["id"], NONE)])
         order = np.argsort(ids)[np.count_nonzero(ids == NONE) :]
-        boxes, minds = (vehicles["box"], people["box"]), (vehicles["mind"], people["mind"])
+        boxes, machines = (vehicles["box"], people["box"]), (vehicles["machine"], people["machine"])
 
         def column(tables: tuple[Table, Table], name: str) -> Table:
             return np.concatenate([tables[0][name], tables[1][name]])[order]
@@ -56,7 +56,7 @@ class Observer:
         def people_only(values: Table, otherwise: float) -> Table:
             return np.concatenate([np.full(len(vehicles), otherwise, values.dtype), values])[order]
 
-        behaviour, companion = minds[0]["behaviour"], people["companion"]
+        behaviour, companion = machines[0]["behaviour"], people["companion"]
         is_disabled = (behaviour >= Behaviour.COAST.value) & (behaviour <= Behaviour.STAY_PUT.value)
         hand = self._network.hand
         aspects = (ASPECT_NAMES[aspect] for aspect in self._world.aspects.tolist())
@@ -72,18 +72,18 @@ class Observer:
             speed=column((vehicles, people), "speed"),
             length=2 * column(boxes, "half_length"),
             width=2 * column(boxes, "half_width"),
-            state=self._state_names[column(minds, "state")],
+            state=self._state_names[column(machines, "state")],
             acceleration=vehicles_only(vehicles["acceleration"], 0),
             distance=column((vehicles, people), "distance"),
             indicator=vehicles_only(self._indicators(vehicles) * ~is_disabled * hand, 0),
-            blocked_by=column(minds, "blocked_by"),
+            blocked_by=column(machines, "blocked_by"),
             hazard_lights=vehicles_only(is_disabled, False),
             line=vehicles_only(vehicles["line"], NONE),
             doors=vehicles_only(vehicles["service"]["doors"], 0),
             passengers=vehicles_only(vehicles["service"]["passengers"], 0),
             is_slow=people_only(people["is_slow"], False),
             companion=people_only(np.where(companion == NONE, NONE, people["id"][companion]), NONE),
-            is_raining=bool(self._world.weather["mind"]["behaviour"][0] == Weather.RAIN.value),
+            is_raining=bool(self._world.weather["machine"]["behaviour"][0] == Weather.RAIN.value),
             road_quality=self._world.qualities.copy(),
             signals=dict(zip(self._network.signals, aspects, strict=True)),
             obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),
@@ -92,9 +92,9 @@ class Observer:
     def _indicators(self, vehicles: Table) -> Table:
         """1 away from the kerb, -1 towards it. A move across the road comes before a turn."""
         side = self._sides[np.where(vehicles["sees_line"], vehicles["movement"], NONE)]
-        side = np.where(vehicles["lanes_over"], np.sign(vehicles["lanes_over"]), side)
+        side = np.where(vehicles["lanes_to_change"], np.sign(vehicles["lanes_to_change"]), side)
         side = np.where(vehicles["shift"], -np.sign(vehicles["shift"]), side).astype(int)
-        behaviour, passing = vehicles["mind"]["behaviour"], vehicles["passing"]
+        behaviour, passing = vehicles["machine"]["behaviour"], vehicles["passing"]
         side[(vehicles["pull_in"]["aside"] != 0) | (behaviour == Behaviour.SIGNAL_OUT.value)] = 1
         side[(behaviour >= Behaviour.PULL_IN.value) & (behaviour < Behaviour.SIGNAL_OUT.value)] = -1
         returning = np.where(vehicles["along"] < passing["back"], 1, -1)

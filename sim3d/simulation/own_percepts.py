@@ -35,7 +35,7 @@ def sense(percepts: list[OwnPercept], observer: Observer) -> None:
         "pedestrian": (people, True),
     }
     for table in (vehicles, people):
-        table["mind"]["own_percepts"] = 0
+        table["machine"]["own_percepts"] = 0
     for chart, name, bit, function in percepts:
         holds = np.asarray(function(now), bool)
         if holds.shape not in ((), now.id.shape):
@@ -43,4 +43,4 @@ def sense(percepts: list[OwnPercept], observer: Observer) -> None:
         ids = now.id[np.broadcast_to(holds, now.id.shape)]
         table, uses_chart = users[chart]
         holds = np.isin(table["id"], ids) & uses_chart
-        table["mind"]["own_percepts"] |= holds.astype(np.int64) << bit
+        table["machine"]["own_percepts"] |= holds.astype(np.int64) << bit

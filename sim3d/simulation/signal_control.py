@@ -104,7 +104,7 @@ class Controller:
     @property
     def is_changing(self) -> bool:
         """Whether the running phase is in its yellow or all-red, or has been told to end."""
-        is_ending = self._state["mind"]["behaviour"] in (Interval.YELLOW, Interval.ALL_RED)
+        is_ending = self._state["machine"]["behaviour"] in (Interval.YELLOW, Interval.ALL_RED)
         return bool(is_ending or self._state["forced"] != NONE)
 
     def loads(self) -> dict[str, Load]:
@@ -133,14 +133,14 @@ class Controller:
         if phase not in range(count):
             raise ValueError(f"{self._junction} has phases 0 to {count - 1}, not {phase!r}")
         row = self._world.phases[state["phase"]]
-        is_going = state["mind"]["behaviour"] not in (Interval.YELLOW, Interval.ALL_RED)
+        is_going = state["machine"]["behaviour"] not in (Interval.YELLOW, Interval.ALL_RED)
         if (
             phase == self.phase
             and state["plan"] == state["next_plan"]
             and is_going
             and row["greens"]
         ):
-            state["forced"], state["is_held"] = NONE, True
+            state["forced"], state["is_forced"] = NONE, True
             state["green_ends"] = state["phase_time"] + row["go"]
         else:
             state["forced"] = phase

@@ -116,9 +116,9 @@ def test_junctions_of_one_shape_share_only_what_they_would_each_work_out(drive, 
         "roads.ew2_0.sidewalks": "left",
     }
     level = parse_level(grid_text(2, 93.7), overrides=differences)
-    monkeypatch.setattr(shape_cache, "MANY_TWINS", 1)
+    monkeypatch.setattr(shape_cache, "MANY_ALIKE", 1)
     shared = build_network(level)
-    monkeypatch.setattr(shape_cache, "_likeness", lambda junction: junction)
+    monkeypatch.setattr(shape_cache, "_shape_key", lambda junction: junction)
     alone = build_network(level)
 
     for tables in zip(shared.tables, alone.tables, strict=True):

@@ -78,12 +78,12 @@ def test_a_diagnosis_lists_every_problem_where_the_compiler_stops_at_the_first()
 
 
 def test_remembered_sums_give_the_same_junction_as_fresh_ones():
-    def lines_m(overrides, memo):
+    def lines_m(overrides, cache):
         square = {"gates.exit.at": [0, -100]} | overrides
-        return [leg.line_m for leg in diagnose(parse_level(FORK, overrides=square), memo).legs]
+        return [leg.line_m for leg in diagnose(parse_level(FORK, overrides=square), cache).legs]
 
-    memo, wider = {}, {"roads.slip.lanes": 3}
-    assert lines_m({}, memo) == lines_m({}, memo) != lines_m(wider, memo) == lines_m(wider, {})
+    cache, wider = {}, {"roads.slip.lanes": 3}
+    assert lines_m({}, cache) == lines_m({}, cache) != lines_m(wider, cache) == lines_m(wider, {})
 
 
 def test_a_pocket_is_refused_at_once_on_a_road_that_is_part_of_a_junction():

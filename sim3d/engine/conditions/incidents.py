@@ -11,7 +11,7 @@ from sim3d.machines.vehicle import Behaviour
 @kernel
 def is_disabled(vehicle: Record) -> bool:
     """Whether its hazard lights are on, so that rays show it as something to go round."""
-    return Behaviour.COAST.value <= vehicle.mind.behaviour <= Behaviour.STAY_PUT.value
+    return Behaviour.COAST.value <= vehicle.machine.behaviour <= Behaviour.STAY_PUT.value
 
 
 @kernel
@@ -33,7 +33,7 @@ def run_risks(world: World, vehicle: Record, distance: float) -> None:
 
 
 @kernel
-def has_run_out_of_luck(vehicle: Record) -> bool:
+def is_incident_due(vehicle: Record) -> bool:
     return vehicle.accident_in < 0 or vehicle.breakdown_in < 0
 
 

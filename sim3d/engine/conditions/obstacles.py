@@ -40,10 +40,10 @@ def _would_hit(world: World, vehicle: Record, box: Record) -> bool:
     reach = stop + 2 * vehicle.length + box.half_length + box.half_width
     if norm(box.x - vehicle.box.x, box.y - vehicle.box.y) > reach:
         return False
-    ghost = world.run[0].scratch_box
-    ghost.half_length, ghost.half_width = vehicle.box.half_length, vehicle.box.half_width + 0.1
+    probe = world.run[0].scratch_box
+    probe.half_length, probe.half_width = vehicle.box.half_length, vehicle.box.half_width + 0.1
     for step in range(int((stop + vehicle.length) / STEP_M) + 2):
-        lay_body(world, vehicle, vehicle.along + step * STEP_M, ghost)
+        lay_body(world, vehicle, vehicle.along + step * STEP_M, probe)
         if step * STEP_M > stop + STEP_M:
             # Farther on, the beam guards the ground ahead of the nose, but not beside the body.
             to_nose = (box.x - vehicle.box.x) * vehicle.box.dx + (
@@ -51,6 +51,6 @@ def _would_hit(world: World, vehicle: Record, box: Record) -> bool:
             ) * vehicle.box.dy
             if to_nose > vehicle.box.half_length:
                 return False
-        if abs(ghost.z - box.z) < STOREY_M and overlap(ghost, box):
+        if abs(probe.z - box.z) < STOREY_M and overlap(probe, box):
             return True
     return False

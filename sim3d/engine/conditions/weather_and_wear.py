@@ -1,7 +1,7 @@
 """Rain and road wear, and how drivers adapt to them."""
 
 from sim3d.engine.core.rng import Purpose, exponential
-from sim3d.engine.core.state_machines import bit, think
+from sim3d.engine.core.state_machines import bit, step_machine
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, kernel
 from sim3d.machines import weather as weather_chart
@@ -23,16 +23,16 @@ def step_weather(world: World) -> None:
             draw_dry_time(world)
     settle_weather(world)
     weather.rain_left = max(weather.rain_left - dt, 0.0)
-    weather.rain_ticks += weather.mind.behaviour == Weather.RAIN
+    weather.rain_ticks += weather.machine.behaviour == Weather.RAIN
 
 
 @kernel
 def settle_weather(world: World) -> None:
     weather = world.weather[0]
     is_running = weather.rain_left >= world.run[0].dt / 2
-    weather.mind.percepts = bit(weather_chart.Percept.SPELL_RUNNING, is_running)
-    if think(world, weather.mind):
-        weather.spells += weather.mind.behaviour == Weather.RAIN
+    weather.machine.percepts = bit(weather_chart.Percept.SPELL_RUNNING, is_running)
+    if step_machine(world, weather.machine):
+        weather.spells += weather.machine.behaviour == Weather.RAIN
 
 
 @kernel
@@ -49,32 +49,36 @@ def road_of(world: World, vehicle: Record) -> int:
 
 @kernel
 def _is_wet(world: World, road: int) -> bool:
-    return world.weather[0].mind.behaviour == Weather.RAIN and not world.roads[road].is_sheltered
+    return world.weather[0].machine.behaviour == Weather.RAIN and not world.roads[road].is_sheltered
 
 
 @kernel
 def sense_conditions(world: World, vehicle: Record) -> int:
     road = road_of(world, vehicle)
-    return bit(Percept.WEATHER_CHANGED, _is_wet(world, road) != vehicle.knows_wet) | bit(
-        Percept.SURFACE_CHANGED, abs(world.qualities[road] - vehicle.known_quality) > NOTICED
+    return bit(Percept.WEATHER_CHANGED, _is_wet(world, road) != vehicle.adapted_to_wet) | bit(
+        Percept.SURFACE_CHANGED, abs(world.qualities[road] - vehicle.adapted_quality) > NOTICED
     )
 
 
 @kernel
 def adapt(world: World, vehicle: Record) -> None:
     """Undo the driver's allowance for the old conditions, and make one for the new."""
-    road, (old_speed, old_gap) = road_of(world, vehicle), _allowance(world, vehicle)
-    vehicle.knows_wet, vehicle.known_quality = _is_wet(world, road), world.qualities[road]
-    speed, gap = _allowance(world, vehicle)
-    vehicle.eagerness *= speed / old_speed
+    road, (old_speed, old_gap) = road_of(world, vehicle), _condition_factors(world, vehicle)
+    vehicle.adapted_to_wet, vehicle.adapted_quality = _is_wet(world, road), world.qualities[road]
+    speed, gap = _condition_factors(world, vehicle)
+    vehicle.speed_factor *= speed / old_speed
     vehicle.headway *= gap / old_gap
 
 
 @kernel
-def _allowance(world: World, vehicle: Record) -> tuple[float, float]:
+def _condition_factors(world: World, vehicle: Record) -> tuple[float, float]:
     """Factors on the driver's speed and time gap."""
-    speed, weather = WORST_SPEED + (1 - WORST_SPEED) * vehicle.known_quality, world.weather[0]
-    return (speed * weather.speed_factor, weather.gap_factor) if vehicle.knows_wet else (speed, 1.0)
+    speed, weather = WORST_SPEED + (1 - WORST_SPEED) * vehicle.adapted_quality, world.weather[0]
+    return (
+        (speed * weather.speed_factor, weather.gap_factor)
+        if vehicle.adapted_to_wet
+        else (speed, 1.0)
+    )
 
 
 @kernel

@@ -4,10 +4,10 @@ The index holds copies, so all through the next tick it shows where everyone was
 """
 
 from sim3d.engine.conditions.incidents import is_disabled
-from sim3d.engine.core.codes import VEHICLES, Layer, Sort
+from sim3d.engine.core.codes import VEHICLES, BodyType, Layer
 from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import overlap
-from sim3d.geometry.index import ABSENT, ANY_SORT, gather, sort_layer
+from sim3d.geometry.index import ABSENT, ANY_TYPE, gather, sort_layer
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 
@@ -34,8 +34,8 @@ def index_bodies(world: World, part: int, parts: int) -> None:
 def _copy_vehicles(world: World) -> int:
     for slot in range(world.run[0].vehicle_slots):
         vehicle, body = world.vehicles[slot], body_of(world, Layer.VEHICLES, slot)
-        sort = Sort.DISABLED_VEHICLE if is_disabled(vehicle) else Sort.VEHICLE
-        body.id, body.sort = vehicle.id, sort.value if vehicle.id != NONE else ABSENT
+        body_type = BodyType.DISABLED_VEHICLE if is_disabled(vehicle) else BodyType.VEHICLE
+        body.id, body.type = vehicle.id, body_type.value if vehicle.id != NONE else ABSENT
         body.vx, body.vy = vehicle.speed * vehicle.box.dx, vehicle.speed * vehicle.box.dy
         copy_row(body.box, vehicle.box)
     return world.run[0].vehicle_slots
@@ -45,8 +45,8 @@ def _copy_vehicles(world: World) -> int:
 def _copy_people(world: World) -> int:
     for slot in range(world.run[0].person_slots):
         person, body = world.people[slot], body_of(world, Layer.PEOPLE, slot)
-        sort = Sort.PERSON_ON_ROAD if person.on_road else Sort.PERSON
-        body.sort = sort.value if person.id != NONE and person.bus == NONE else ABSENT
+        body_type = BodyType.PERSON_ON_ROAD if person.on_road else BodyType.PERSON
+        body.type = body_type.value if person.id != NONE and person.bus == NONE else ABSENT
         body.id, body.vx, body.vy = person.id, person.vx, person.vy
         copy_row(body.box, person.box)
     return world.run[0].person_slots
@@ -56,7 +56,7 @@ def _copy_people(world: World) -> int:
 def _copy_obstacles(world: World) -> int:
     for slot in range(world.run[0].obstacle_count):
         obstacle, body = world.obstacles[slot], body_of(world, Layer.OBSTACLES, slot)
-        body.id, body.sort = obstacle.id, Sort.OBSTACLE.value if obstacle.landed else ABSENT
+        body.id, body.type = obstacle.id, BodyType.OBSTACLE.value if obstacle.landed else ABSENT
         copy_row(body.box, obstacle.box)
     return world.run[0].obstacle_count
 
@@ -66,8 +66,8 @@ def has_collided(world: World, vehicle: Record) -> bool:
     """Whether its footprint has come to overlap another body, since this was last asked."""
     box, was_touching, vehicle.touching = vehicle.box, vehicle.touching, False
     reach = box.half_length + box.half_width
-    for place in range(gather(world, ANY_SORT, (box.x, box.y, box.z), reach, reach)):
+    for place in range(gather(world, ANY_TYPE, (box.x, box.y, box.z), reach, reach)):
         body = world.bodies[world.found[place]]
-        is_mine_to_count = body.sort & VEHICLES == 0 or body.id > vehicle.id
+        is_mine_to_count = body.type & VEHICLES == 0 or body.id > vehicle.id
         vehicle.touching |= is_mine_to_count and overlap(box, body.box)
     return vehicle.touching and not was_touching

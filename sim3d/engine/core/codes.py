@@ -16,7 +16,7 @@ class Layer(IntEnum):
     OBSTACLES = 2
 
 
-class Sort(IntEnum):
+class BodyType(IntEnum):
     """What a body in the spatial index is."""
 
     VEHICLE = 1
@@ -26,10 +26,10 @@ class Sort(IntEnum):
     OBSTACLE = 16
 
 
-VEHICLES = Sort.VEHICLE | Sort.DISABLED_VEHICLE
-PEOPLE = Sort.PERSON | Sort.PERSON_ON_ROAD
-FIXED = Sort.OBSTACLE | Sort.DISABLED_VEHICLE  # so worth going round
-HAZARDS = FIXED | Sort.PERSON_ON_ROAD
+VEHICLES = BodyType.VEHICLE | BodyType.DISABLED_VEHICLE
+PEOPLE = BodyType.PERSON | BodyType.PERSON_ON_ROAD
+FIXED = BodyType.OBSTACLE | BodyType.DISABLED_VEHICLE  # so worth going round
+HAZARDS = FIXED | BodyType.PERSON_ON_ROAD
 
 
 class Incident(IntEnum):

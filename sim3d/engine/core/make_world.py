@@ -39,7 +39,7 @@ def make_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int) 
         "people": people,
         "obstacles": MAX_OBSTACLES,
         "stop_places": len(tables.stops) * MOST_PLACES,
-        "gate_lines": 2 * len(tables.gates),  # for its vehicles, and for its people
+        "gate_queues": 2 * len(tables.gates),  # for its vehicles, and for its people
         "route_costs": len(tables.gates) * len(tables.lanes) * has_goals,
         "changes": vehicles + people + len(tables.signals),
     }

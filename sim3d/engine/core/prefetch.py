@@ -35,7 +35,7 @@ def fetch_for_driving(world: World, slot: int) -> None:
         return
     _fetch_route(world, world.vehicles[slot + FAR])
     vehicle = world.vehicles[slot + NEAR]
-    if vehicle.id == NONE or vehicle.mind.behaviour == Behaviour.HOLD:
+    if vehicle.id == NONE or vehicle.machine.behaviour == Behaviour.HOLD:
         return
     prefetch(world.ways[world.lanes[vehicle.lane].way])
     _fetch_place(world, world.lanes[vehicle.lane].path, vehicle.along)

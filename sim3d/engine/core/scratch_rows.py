@@ -9,14 +9,14 @@ CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspe
 VEHICLE_NOTE = record_type(
     is_undecided=bool,  # its machine has yet to step
     has_changed=bool,  # its state
-    has_business=bool,
+    has_work=bool,
     has_collided=bool,
     has_left_lane=bool,
     delayed_movement=np.int32,
     delay=float,
     step=float,
 )
-PERSON_NOTE = record_type(has_changed=bool, has_business=bool, is_asking=bool, step=float)
+PERSON_NOTE = record_type(has_changed=bool, has_work=bool, is_asking=bool, step=float)
 CONFLICT_TURN = record_type(turn=np.int32)
 FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
 # The start of the latest search for walking distances, and how many sidewalks it reached.

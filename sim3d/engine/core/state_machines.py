@@ -14,22 +14,24 @@ def bit(percept: IntEnum, holds: bool) -> int:
 
 
 @kernel
-def start(world: World, mind: Record, state: int) -> None:
-    mind.state, mind.behaviour = state, world.states[state].behaviour
-    mind.rule = mind.blocked_by = NONE
-    mind.ticks = mind.percepts = mind.own_percepts = 0
-    mind.cause = Cause.NONE.value
+def start(world: World, machine: Record, state: int) -> None:
+    machine.state, machine.behaviour = state, world.states[state].behaviour
+    machine.rule = machine.blocked_by = NONE
+    machine.ticks = machine.percepts = machine.own_percepts = 0
+    machine.cause = Cause.NONE.value
 
 
 @kernel
-def think(world: World, mind: Record) -> bool:
+def step_machine(world: World, machine: Record) -> bool:
     """Take the transition that the percepts call for. Returns whether there was one."""
-    rule = firing_rule(world.states, world.rules, mind.state, mind.percepts | mind.own_percepts)
+    rule = firing_rule(
+        world.states, world.rules, machine.state, machine.percepts | machine.own_percepts
+    )
     if rule == NONE:
-        mind.ticks += 1
+        machine.ticks += 1
         return False
-    mind.rule, mind.state, mind.ticks = rule, world.rules[rule].dest, 0
-    mind.behaviour = world.states[mind.state].behaviour
+    machine.rule, machine.state, machine.ticks = rule, world.rules[rule].dest, 0
+    machine.behaviour = world.states[machine.state].behaviour
     return True
 
 

@@ -1,28 +1,28 @@
 """The rows of all else that changes as a simulation runs. Metres and seconds throughout."""
 
-from sim3d.engine.core.agent_rows import MIND
+from sim3d.engine.core.agent_rows import MACHINE
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import index_into, one_of, record_type
 from sim3d.network.tables.rows import KINDS, PLANS
 
-# It hangs in the air, unseen, until it can land without anyone running into it.
+# Nobody senses it until it has landed, which it does once nobody would run into it.
 OBSTACLE = record_type(id=int, box=BOX, landed=bool)
 CONTROLLER_STATE = record_type(
-    mind=MIND,
+    machine=MACHINE,
     plan=one_of(PLANS),
     next_plan=one_of(PLANS),  # it takes over at the next all-red
     served=int,  # a bit for each signal that the plan ever lets go
     phase=index_into("phases"),
     forced=int,  # the place in the plan of the phase that must come next
-    kept=int,  # a bit for each signal that stays green into the next phase, which is then settled
-    following=index_into("phases", start=0),
-    is_held=bool,  # the phase was forced, so it runs its full time
+    overlap=int,  # a bit for each signal that stays green into `next_phase`
+    next_phase=index_into("phases", start=0),
+    is_forced=bool,  # by a command, so the phase runs its full time
     phase_time=float,
     green_ends=float,  # in phase time
     green_left=float,
 )
 WEATHER = record_type(
-    mind=MIND,
+    machine=MACHINE,
     spell_rate=float,  # for each dry second
     spell_time=float,
     speed_factor=float,

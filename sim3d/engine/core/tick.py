@@ -1,9 +1,9 @@
 """One tick, in six stages.
 
 In a shared stage, each thread takes a part of the agents. It writes only their rows and notes,
-and `calls`, where all write the same. It reads nothing that the stage writes for another agent.
-Whatever touches the common books is noted, and done in the next stage by one thread in the order
-of slots. So threads change nothing in a run.
+and `detector_calls`, where all write the same. It reads nothing that the stage writes for another
+agent. Whatever touches shared tables is noted, and done in the next stage by one thread in the
+order of slots. So threads change nothing in a run.
 """
 
 from enum import IntEnum
@@ -47,7 +47,7 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
             vehicle_tick.sense(world, vehicles)
             pedestrian_tick.sense(world, people)
         elif stage == Stage.SETTLE:
-            vehicle_tick.finish_thinking(world)
+            vehicle_tick.finish_sensing(world)
             pedestrian_tick.settle(world)
             vehicle_tick.settle(world)
         elif stage == Stage.MOVE:

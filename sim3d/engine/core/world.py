@@ -68,7 +68,7 @@ class World(TableSet):
     turn_links = table(state_rows.TURN_LINK, per="vehicle_slots")
     last_grants = table(starting_at(-math.inf), per="lanes")  # the time of the latest
     exit_claims = table(index_into("vehicle_slots"), per="lanes")  # who has waited longest for room
-    promised = table(float, per="lanes")  # the length held for vehicles on their way to it
+    reserved_length = table(float, per="lanes")  # the length held for vehicles on their way to it
     crosswalk_uses = table(state_rows.CROSSWALK_USE, per="crosswalks")
     taken_spots = table(int, per="kerbs")  # a bit for each place to wait
     stop_places = table(index_into("people"), per="stop_places")  # each stop's in turn
@@ -76,11 +76,11 @@ class World(TableSet):
     # Signals.
     controller_states = table(state_rows.CONTROLLER_STATE, per="controllers")
     aspects = table(one_of(Aspect, start=NONE), per="signals")
-    calls = table(starting_at(-2), per="signals")  # the last tick of a detector's or button's
+    detector_calls = table(starting_at(-2), per="signals")  # the tick of the last, or of a button
 
     # Demand, routes and roads.
     stream_states = table(state_rows.STREAM_STATE, per="streams")
-    gate_lines = table(index_into("streams"), per="gate_lines")  # the next to serve
+    gate_queues = table(index_into("streams"), per="gate_queues")  # the next to serve
     way_delays = table(float, per="ways")  # what it is thought to cost, beyond its free time
     route_costs = table(float, per="route_costs")  # seconds to each gate from each lane's start
     call_states = table(state_rows.CALL_STATE, per="stop_calls")

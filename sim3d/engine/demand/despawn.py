@@ -1,9 +1,9 @@
-"""Takes a vehicle or a person out of the city, and out of every book that names them."""
+"""Takes a vehicle or a person out of the city, and out of every table that names them."""
 
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import end_promise, held_turn
+from sim3d.engine.junctions.grants import held_turn, release_exit
 from sim3d.engine.pedestrians.kerbs import leave_spot
 from sim3d.engine.transit.passengers import end_journey, leave_bus
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
@@ -22,7 +22,7 @@ def drop_vehicle(world: World, slot: int) -> None:
     if vehicle.granted or vehicle.clearing:
         linked_lists.remove(world.turn_queues[held_turn(vehicle)], world.turn_links, slot)
     if vehicle.granted:
-        end_promise(world, vehicle)
+        release_exit(world, vehicle)
     for rider in range(run.person_slots if vehicle.service.passengers else 0):
         if world.people[rider].id != NONE and world.people[rider].bus == slot:
             drop_person(world, rider)

@@ -19,8 +19,8 @@ def choose_errand(world: World, person: Record) -> None:
     search_from(world, person.sidewalk, person.along, reach)
     person.door, person.call, person.takes_bus, distance = NONE, NONE, False, math.inf
     for _ in range(DRAWS):
-        person.choices += 1
-        drawn = _any_door(world, uniform(world, person.key, Purpose.DOOR, person.choices))
+        person.draws += 1
+        drawn = _any_door(world, uniform(world, person.key, Purpose.DOOR, person.draws))
         if drawn == NONE:
             return
         away = distance_to(world, world.doors[drawn].sidewalk, world.doors[drawn].along)

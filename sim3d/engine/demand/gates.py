@@ -17,7 +17,7 @@ from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.routing.route_choice import choose_turn
 from sim3d.engine.routing.wayfinding import head_for_goal
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.geometry.index import ANY_SORT, gather
+from sim3d.geometry.index import ANY_TYPE, gather
 from sim3d.jit import NONE, Record, kernel
 
 ENTRY_SHARE = 0.6  # of an entry lane that the population may fill
@@ -31,10 +31,10 @@ def admit_at_gates(world: World) -> None:
     for stream in range(len(world.streams)):
         _arrive(world, stream)
     _top_up(world)
-    for line in range(len(world.gate_lines)):
-        if world.gate_lines[line] != NONE:
-            _serve(world, world.gate_lines[line])
-            world.gate_lines[line] = NONE
+    for line in range(len(world.gate_queues)):
+        if world.gate_queues[line] != NONE:
+            _serve(world, world.gate_queues[line])
+            world.gate_queues[line] = NONE
 
 
 @kernel
@@ -45,7 +45,7 @@ def _top_up(world: World) -> None:
         if run.resident_count >= run.wanted_vehicles:
             return
         gate = (first + step) % gates
-        way, waiting = world.gates[gate].entry_way, world.gate_lines[2 * gate]
+        way, waiting = world.gates[gate].entry_way, world.gate_queues[2 * gate]
         if way != NONE and not _is_of_buses(world, waiting):
             _let_in_vehicle(world, way, run.vehicles_made, NONE)
     run.held_back_time += (run.wanted_vehicles - run.resident_count) * run.dt
@@ -78,9 +78,9 @@ def _arrive(world: World, stream: int) -> None:
         state.waiting_time += (state.arrived - state.entered) * run.dt
         state.most_waiting = max(state.most_waiting, state.arrived - state.entered - 1)
         line = 2 * world.streams[stream].gate + world.streams[stream].is_people
-        first = world.gate_lines[line]
+        first = world.gate_queues[line]
         if first == NONE or state.oldest_arrival < world.stream_states[first].oldest_arrival:
-            world.gate_lines[line] = stream
+            world.gate_queues[line] = stream
 
 
 @kernel
@@ -137,7 +137,7 @@ def _entry_lane(world: World, vehicle: Record, way: Record) -> int:
         free = 1000.0 if last == NONE else min(world.vehicles[last].along, 1000.0)
         vehicle.lane = lane
         choose_turn(world, vehicle)
-        appeal = free - 1e4 * abs(vehicle.lanes_over)
+        appeal = free - 1e4 * abs(vehicle.lanes_to_change)
         if world.lanes[lane].opens_at == 0 and appeal > best:
             chosen, best = lane, appeal
     return chosen
@@ -160,7 +160,7 @@ def _let_in_person(world: World, gate: Record, key: int, stream: int) -> bool:
         if head_for_goal(world, person) < math.inf:
             stand(world, person, math.nan)
             centre = person.box.x, person.box.y, person.box.z
-            if gather(world, ANY_SORT, centre, PERSON_ROOM_M, PERSON_ROOM_M):
+            if gather(world, ANY_TYPE, centre, PERSON_ROOM_M, PERSON_ROOM_M):
                 return False
             admit_person(world, slot)
             return True

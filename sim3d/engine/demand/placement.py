@@ -91,7 +91,7 @@ def place_vehicle(world: World, newcomer: Newcomer) -> int:
     others = world.vehicles[slots]
     behind = others[others["along"] <= along]
     stops_at = behind["along"] + QUEUE_GAP_M + behind["speed"] ** 2 / (2 * FIRM_MPS2)
-    if (stops_at > tail).any() or behind["granted"].any() or world.promised[lane] > 1e-6:
+    if (stops_at > tail).any() or behind["granted"].any() or world.reserved_length[lane] > 1e-6:
         raise ValueError("no room there: a vehicle behind is too close, or already on its way")
     slot = commands.add_vehicle(world, newcomer)
     if slot == NONE:
@@ -109,7 +109,7 @@ def place_person(world: World, place: tuple[int, float, float, float], kerb: int
     space = world.people["box"][slot : slot + 1].copy()
     space["half_length"] = space["half_width"] = CONTACT_M - space["half_length"]
     layers = [world.bodies[first:][:count] for first, count, *_ in world.layers.tolist()]
-    bodies = np.concatenate([each["box"][each["sort"] != ABSENT] for each in layers])
+    bodies = np.concatenate([each["box"][each["type"] != ABSENT] for each in layers])
     if last_overlapping(bodies[abs(bodies["z"] - space["z"]) < STOREY_M], space) >= 0:
         world.taken_spots[:] = taken_before
         raise ValueError("no room there: someone or something is in the way")

@@ -84,18 +84,18 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     vehicle, build = world.vehicles[slot], world.kinds[kind]
     vehicle.key, vehicle.kind, vehicle.stream, vehicle.length = key, kind, stream, build.length
     vehicle.box.half_length, vehicle.box.half_width = build.length / 2, build.width / 2
-    boldness = uniform(world, key, Purpose.DRIVER, 0)
-    vehicle.eagerness = 0.88 + 0.17 * uniform(world, key, Purpose.DRIVER, 1)
-    vehicle.headway = 1.35 - 0.4 * boldness
-    vehicle.top_acceleration = build.acceleration * (0.85 + 0.3 * boldness)
-    vehicle.braking = build.braking * (0.9 + 0.2 * boldness)
+    aggressiveness = uniform(world, key, Purpose.DRIVER, 0)
+    vehicle.speed_factor = 0.88 + 0.17 * uniform(world, key, Purpose.DRIVER, 1)
+    vehicle.headway = 1.35 - 0.4 * aggressiveness
+    vehicle.max_acceleration = build.acceleration * (0.85 + 0.3 * aggressiveness)
+    vehicle.braking = build.braking * (0.9 + 0.2 * aggressiveness)
     vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
     vehicle.last_turn = vehicle.rival = vehicle.hazard = NONE
     vehicle.hazard_gap, vehicle.halt_gap, vehicle.refusal = NOTHING_M, NOTHING_M, Cause.NONE.value
-    vehicle.choices, vehicle.changed_at = 0, world.run[0].tick
+    vehicle.draws, vehicle.changed_at = 0, world.run[0].tick
     vehicle.granted = vehicle.clearing = vehicle.touching = vehicle.recovering = False
-    vehicle.hazard_is_fixed = vehicle.knows_wet = False
-    vehicle.passing.aside, vehicle.pull_in.aside, vehicle.known_quality = 0.0, 0.0, 1.0
+    vehicle.hazard_is_fixed = vehicle.adapted_to_wet = False
+    vehicle.passing.aside, vehicle.pull_in.aside, vehicle.adapted_quality = 0.0, 0.0, 1.0
     vehicle.incident, vehicle.incident_count = Incident.NONE.value, 0
     draw_risks(world, vehicle)
     _prepare_service(world, vehicle)
@@ -110,10 +110,10 @@ def _prepare_service(world: World, vehicle: Record) -> None:
     vehicle.stop, service.passengers, service.doors = NONE, 0, 0.0
     service.left_at = service.wanted_at = service.boarded_at = service.alighted_at = run.tick
     if vehicle.line == NONE:
-        state_machines.start(world, vehicle.mind, run.first_vehicle_state)
+        state_machines.start(world, vehicle.machine, run.first_vehicle_state)
     else:
         service.call = world.lines[vehicle.line].first_call
-        state_machines.start(world, vehicle.mind, run.first_bus_state)
+        state_machines.start(world, vehicle.machine, run.first_bus_state)
 
 
 @kernel
@@ -141,7 +141,7 @@ def admit_vehicle(world: World, slot: int, speed: float) -> bool:
     if min(vehicle.leader_gap, clear) < STORAGE_GAP_M - 0.5:
         linked_lists.remove(queue, world.lane_links, slot)
         return False
-    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.eagerness
+    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor
     vehicle.free_speed = min(wanted, bend_speed(world, vehicle))
     vehicle.speed = min(min(speed, vehicle.free_speed), _comfortable_speed(world, vehicle, clear))
     vehicle.id = run.next_id
@@ -164,7 +164,7 @@ def _comfortable_speed(world: World, vehicle: Record, clear: float) -> float:
         room = min(room, 1.4 * (to_line(world, vehicle) - LINE_GAP_M))
     if vehicle.stop != NONE:
         room = min(room, to_stop(world, vehicle) - 1)
-    if vehicle.lanes_over != 0 and waiting_place(world, vehicle) > vehicle.along:
+    if vehicle.lanes_to_change != 0 and waiting_place(world, vehicle) > vehicle.along:
         room = min(room, 1.8 * (waiting_place(world, vehicle) - vehicle.along))
     return min(math.sqrt(2 * ENTRY_BRAKING_MPS2 * max(room, 0.0)), gap / vehicle.headway)
 
@@ -184,13 +184,13 @@ def prepare_person(world: World, key: int, stream: int) -> int:
     if person.is_slow:
         person.pace = FRAIL_MPS + (SLOW_MPS - FRAIL_MPS) * uniform(world, key, Purpose.SLOW, 1)
     person.keeps_right = 1.1 * uniform(world, key, Purpose.LINE, 0) - 0.1
-    person.spot, person.choices, person.stalled = NONE, 0, 0.0
+    person.spot, person.draws, person.stalled = NONE, 0, 0.0
     person.vx = person.vy = person.speed = person.distance = person.kerb_wait = 0.0
     person.box.half_length, person.box.half_width = PERSON_LENGTH_M / 2, PERSON_WIDTH_M / 2
     person.door = person.companion = person.call = person.place = person.bus = NONE
     person.in_doorway = person.takes_bus = person.is_replaced = False
     person.granted = person.on_road = person.at_kerb = False
-    state_machines.start(world, person.mind, run.first_person_state)
+    state_machines.start(world, person.machine, run.first_person_state)
     return slot
 
 

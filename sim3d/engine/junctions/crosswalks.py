@@ -18,7 +18,7 @@ def will_be_clear(world: World, vehicle: Record, crossing: Record) -> bool:
     side = world.movements[world.turns[vehicle.turn].movement].side
     if reach < ROOM_TO_ROLL_M or side == Side.STRAIGHT:
         return False
-    arrival_speed = math.sqrt(vehicle.speed**2 + 2 * vehicle.top_acceleration * reach)
+    arrival_speed = math.sqrt(vehicle.speed**2 + 2 * vehicle.max_acceleration * reach)
     return use.clear_in < min(2 * reach / (vehicle.speed + arrival_speed), FORESIGHT_S)
 
 

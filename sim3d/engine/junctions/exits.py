@@ -1,11 +1,11 @@
 """The way out of a junction: whether it has room, and taking another if not."""
 
-from sim3d.engine.core.codes import Cause, Sort
+from sim3d.engine.core.codes import BodyType, Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_be_trapped, would_crowd_loop
 from sim3d.engine.junctions.right_of_way import PATIENCE_S
-from sim3d.engine.routing.route_choice import LOST_S, cost_by, settle_for
+from sim3d.engine.routing.route_choice import UNREACHABLE_S, accept_current_turn, cost_by
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.lane_blockage import SLACK_M, could_get_by, pulling_out_gap
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
@@ -19,7 +19,7 @@ CLOSED_S = 600.0  # what a road seen to be closed is thought to cost
 
 
 @kernel
-def exit_objection(world: World, vehicle: Record) -> tuple[Cause, int]:
+def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     """Whether the vehicle might have to stop before its tail is out of the junction."""
     turn = world.turns[vehicle.turn]
     if would_crowd_loop(world, vehicle, turn.to_lane):
@@ -105,7 +105,7 @@ def _is_closed(world: World, vehicle: Record) -> bool:
     if world.run[0].obstacle_count == 0:
         return False
     hit = _look_through(world, vehicle, SIGHT_M)
-    if hit.body == NONE or world.bodies[hit.body].sort != Sort.OBSTACLE:
+    if hit.body == NONE or world.bodies[hit.body].type != BodyType.OBSTACLE:
         return False
     lane = world.turns[vehicle.turn].to_lane
     return not could_get_by(world, vehicle, lane, hit.distance, world.bodies[hit.body].box)
@@ -121,10 +121,10 @@ def _divert(world: World, vehicle: Record, needs_room: bool) -> bool:
         fits = vehicle.kind < world.movements[movement].kinds
         fits &= not would_be_trapped(world, vehicle, world.turns[vehicle.turn].to_lane)
         if vehicle.line != NONE and vehicle.exit_full_for < BUS_ABANDONS_AFTER_S:
-            fits &= cost_by(world, vehicle, vehicle.lane, movement) < LOST_S
+            fits &= cost_by(world, vehicle, vehicle.lane, movement) < UNREACHABLE_S
         fits = fits and not _is_closed(world, vehicle)
-        if fits and not (needs_room and exit_objection(world, vehicle)[0] != Cause.NONE):
-            settle_for(world, vehicle)
+        if fits and not (needs_room and exit_refusal(world, vehicle)[0] != Cause.NONE):
+            accept_current_turn(world, vehicle)
             world.run[0].diversions += 1
             return True
     vehicle.turn = wanted

@@ -1,4 +1,4 @@
-"""The books of who may enter a junction. A grant covers a turn, its crosswalks and room beyond."""
+"""Who holds leave to enter a junction. A grant covers a turn, its crosswalks and room beyond."""
 
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
@@ -30,23 +30,23 @@ def grant(world: World, slot: int) -> None:
     vehicle.granted = True
     world.last_grants[vehicle.lane] = world.run[0].tick * world.run[0].dt
     linked_lists.append(world.turn_queues[vehicle.turn], world.turn_links, slot)
-    world.promised[world.turns[vehicle.turn].to_lane] += vehicle.length + STORAGE_GAP_M
+    world.reserved_length[world.turns[vehicle.turn].to_lane] += vehicle.length + STORAGE_GAP_M
 
 
 @kernel
-def hand_back(world: World, slot: int) -> None:
+def return_grant(world: World, slot: int) -> None:
     """Take back the grants of a vehicle still before its line, and of those behind it."""
     while slot != NONE and world.vehicles[slot].granted:
         vehicle = world.vehicles[slot]
         linked_lists.remove(world.turn_queues[vehicle.turn], world.turn_links, slot)
-        end_promise(world, vehicle)
+        release_exit(world, vehicle)
         slot = world.lane_links[slot].behind
 
 
 @kernel
-def end_promise(world: World, vehicle: Record) -> None:
+def release_exit(world: World, vehicle: Record) -> None:
     vehicle.granted = False
-    world.promised[world.turns[vehicle.turn].to_lane] -= vehicle.length + STORAGE_GAP_M
+    world.reserved_length[world.turns[vehicle.turn].to_lane] -= vehicle.length + STORAGE_GAP_M
 
 
 @kernel
@@ -73,8 +73,8 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
     """
     lane = world.lanes[lane_index]
     room = ENDLESS_M if lane.control == Control.GATE else lane.path.length - LINE_GAP_M
-    promised: float = world.promised[lane_index] if behind == NONE else 0.0
-    taken = promised
+    reserved_length: float = world.reserved_length[lane_index] if behind == NONE else 0.0
+    taken = reserved_length
     slot = world.lane_queues[lane_index].first
     while slot != NONE and slot != behind:
         other = world.vehicles[slot]
@@ -86,4 +86,4 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
         room -= other.length + STORAGE_GAP_M
         taken += other.length + STORAGE_GAP_M
         slot = world.lane_links[slot].behind
-    return room - promised, taken
+    return room - reserved_length, taken

@@ -37,5 +37,5 @@ def would_crowd_loop(world: World, vehicle: Record, to_lane: int) -> bool:
         taken += room_on(world, lane, NONE)[1]
         lane = world.loop_links[lane].next
     run = world.run[0]
-    waited = 0.0 if vehicle.asked_at == NONE else (run.tick - vehicle.asked_at) * run.dt
+    waited = 0.0 if vehicle.requested_at == NONE else (run.tick - vehicle.requested_at) * run.dt
     return taken > (LEAST_SHARE + EARNED_SHARE * waited / (waited + HALF_EARNED_S)) * length

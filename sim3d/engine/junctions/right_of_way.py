@@ -22,15 +22,15 @@ LONGEST_RING = 8
 
 
 @kernel
-def asks(vehicle: Record) -> bool:
+def may_request(vehicle: Record) -> bool:
     """Whether the vehicle's state lets it ask for a grant."""
-    behaviour = vehicle.mind.behaviour
+    behaviour = vehicle.machine.behaviour
     is_going = behaviour == Behaviour.DRIVE or behaviour == Behaviour.ADAPT
     return (is_going or behaviour == Behaviour.GIVE_WAY) and vehicle.stop == NONE
 
 
 @kernel
-def claim(world: World, vehicle: Record) -> float:
+def priority_wait(world: World, vehicle: Record) -> float:
     """The vehicle's wait, if that has earned it priority; otherwise 0."""
     signal = world.turns[vehicle.turn].signal
     if signal != NONE:
@@ -43,9 +43,11 @@ def claim(world: World, vehicle: Record) -> float:
 
 
 @kernel
-def outwaits(world: World, vehicle: Record, crosswalk: int, person_waited: float) -> bool:
+def goes_before_person(world: World, vehicle: Record, crosswalk: int, person_waited: float) -> bool:
     """Whether a vehicle goes before a person at the kerb. At a signal, WALK is theirs alone."""
-    return world.crosswalks[crosswalk].signal == NONE and claim(world, vehicle) > person_waited
+    return (
+        world.crosswalks[crosswalk].signal == NONE and priority_wait(world, vehicle) > person_waited
+    )
 
 
 @kernel
@@ -59,7 +61,9 @@ def person_to_wait_for(world: World, vehicle: Record) -> tuple[Cause, int]:
             continue
         if use.user != NONE and not will_be_clear(world, vehicle, crossing):
             return Cause.PERSON_CROSSING, use.user
-        if use.waiter != NONE and not outwaits(world, vehicle, crossing.crosswalk, use.waited):
+        if use.waiter != NONE and not goes_before_person(
+            world, vehicle, crossing.crosswalk, use.waited
+        ):
             cause, person = Cause.PERSON_WAITING, use.waiter
     return cause, person
 
@@ -75,8 +79,8 @@ def vehicle_to_let_by(world: World, crosswalk_index: int, person_waited: float) 
         slot = world.lane_queues[world.turns[turn].from_lane].first
         if slot != NONE:
             vehicle = world.vehicles[slot]
-            is_ready = vehicle.turn == turn and asks(vehicle) and vehicle.exit_full_for == 0
-            if is_ready and outwaits(world, vehicle, crosswalk_index, person_waited):
+            is_ready = vehicle.turn == turn and may_request(vehicle) and vehicle.exit_full_for == 0
+            if is_ready and goes_before_person(world, vehicle, crosswalk_index, person_waited):
                 return vehicle.id
     return NONE
 
@@ -114,7 +118,7 @@ def _next_to_arrive(world: World, turn: int, within: float) -> int:
     while slot != NONE:
         other = world.vehicles[slot]
         if not other.granted:
-            if not asks(other) or _time_to_line(world, other) > within:
+            if not may_request(other) or _time_to_line(world, other) > within:
                 return NONE
             if other.turn == turn:
                 return slot
@@ -128,8 +132,8 @@ def _next_to_arrive(world: World, turn: int, within: float) -> int:
 def _time_to_line(world: World, vehicle: Record) -> float:
     """At the mean of its speed and the speed it could reach there."""
     line = to_line(world, vehicle)
-    reachable = math.sqrt(vehicle.speed**2 + 2 * vehicle.top_acceleration * line)
-    arrival = min(reachable, world.lanes[vehicle.lane].speed_limit * vehicle.eagerness)
+    reachable = math.sqrt(vehicle.speed**2 + 2 * vehicle.max_acceleration * line)
+    arrival = min(reachable, world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor)
     return 2 * line / (vehicle.speed + arrival)
 
 
@@ -137,11 +141,11 @@ def _time_to_line(world: World, vehicle: Record) -> float:
 def _goes_first(world: World, other: Record, vehicle: Record, precedence: int) -> bool:
     if _faces_red(world, vehicle) != _faces_red(world, other):
         return _faces_red(world, vehicle)
-    theirs, mine = claim(world, other), claim(world, vehicle)
+    theirs, mine = priority_wait(world, other), priority_wait(world, vehicle)
     if theirs != mine:
         return theirs > mine
     if precedence == Precedence.IN_TURN:
-        came_first = other.asked_at != NONE and other.asked_at < vehicle.asked_at
+        came_first = other.requested_at != NONE and other.requested_at < vehicle.requested_at
         return came_first and not (vehicle.speed == 0 and _neighbour_just_went(world, vehicle))
     return precedence == Precedence.GIVES_WAY
 

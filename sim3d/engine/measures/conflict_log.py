@@ -2,7 +2,7 @@
 
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.measures.tallies import stands_for_itself
+from sim3d.engine.measures.tallies import is_exempt_from_delay
 from sim3d.jit import NONE, Record, Table, entry_point, kernel, record_type
 from sim3d.jit.table_set import TableSet
 
@@ -27,7 +27,7 @@ def note_tracks(world: World, tracks: Tracks) -> bool:
             _note_vehicle(world, tracks, vehicle, vehicle.turn)
         if vehicle.clearing:
             _note_vehicle(world, tracks, vehicle, vehicle.last_turn)
-        if vehicle.service.passengers > 0 and not stands_for_itself(vehicle):
+        if vehicle.service.passengers > 0 and not is_exempt_from_delay(vehicle):
             lost = run.dt * (1 - vehicle.speed / max(vehicle.free_speed, vehicle.speed, 1.0))
             tally.rider_delay += vehicle.service.passengers * lost
     for slot in range(run.person_slots):

@@ -10,7 +10,7 @@ from sim3d.engine.pedestrians.steering import (
 )
 from sim3d.engine.vehicles.rays import beam_length, beam_piece, cast, side_ray
 from sim3d.geometry.footprints import Ray
-from sim3d.geometry.index import ANY_SORT
+from sim3d.geometry.index import ANY_TYPE
 from sim3d.jit import NONE, Record, Table, entry_point, kernel, record_type
 
 RAY_PIECE = record_type(id=int, x=float, y=float, z=float, end_x=float, end_y=float, hit=bool)
@@ -43,12 +43,12 @@ def _trace_vehicle(world: World, vehicle: Record, pieces: Table, count: int) -> 
     for side in (1.0, -1.0):
         ray = side_ray(vehicle, side)
         count = _add(
-            pieces, count, vehicle.id, ray, cast(world, ray, ANY_SORT, vehicle.id).distance
+            pieces, count, vehicle.id, ray, cast(world, ray, ANY_TYPE, vehicle.id).distance
         )
     along, end = vehicle.along, vehicle.along + beam_length(world, vehicle, 0.0)
     while along < end:
         ray, span = beam_piece(world, vehicle, along, end)
-        hit = cast(world, ray, ANY_SORT, vehicle.id)
+        hit = cast(world, ray, ANY_TYPE, vehicle.id)
         count = _add(pieces, count, vehicle.id, ray, hit.distance)
         along = along + span if hit.body == NONE else end
     return count

@@ -22,13 +22,13 @@ DELAY_MEMORY = 0.97  # of a way's delay, kept from one second to the next
 def update_free_speed(world: World, vehicle: Record, bend: float) -> None:
     """The speed that the road alone would allow here."""
     dt, free = world.run[0].dt, vehicle.free_speed
-    if stands_for_itself(vehicle):
+    if is_exempt_from_delay(vehicle):
         vehicle.free_speed = max(vehicle.speed, 1.0)
         return
-    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.eagerness
+    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor
     if vehicle.crowding > IN_PLATOON:
         wanted = min(wanted, vehicle.leader_free_speed)
-    gain = max(vehicle.top_acceleration * (1 - (free / wanted) ** 4), -vehicle.braking)
+    gain = max(vehicle.max_acceleration * (1 - (free / wanted) ** 4), -vehicle.braking)
     free = math.sqrt(max(free * free + 2 * gain * vehicle.speed * dt, 1.0))
     vehicle.free_speed = max(min(free, bend), vehicle.speed)
 
@@ -36,7 +36,7 @@ def update_free_speed(world: World, vehicle: Record, bend: float) -> None:
 @kernel
 def note_delay(world: World, vehicle: Record, note: Record) -> None:
     """Control delay is time lost against the free speed."""
-    if stands_for_itself(vehicle):
+    if is_exempt_from_delay(vehicle):
         return
     note.delay = world.run[0].dt * (1 - vehicle.speed / vehicle.free_speed)
     if to_line(world, vehicle) < 0 and vehicle.turn != NONE:
@@ -50,9 +50,9 @@ def note_delay(world: World, vehicle: Record, note: Record) -> None:
 
 
 @kernel
-def stands_for_itself(vehicle: Record) -> bool:
+def is_exempt_from_delay(vehicle: Record) -> bool:
     """Time lost to a fault or at a bus stop is not the junction's doing."""
-    is_calling = is_at_stop(vehicle) or vehicle.mind.behaviour == Behaviour.PULL_IN
+    is_calling = is_at_stop(vehicle) or vehicle.machine.behaviour == Behaviour.PULL_IN
     return is_calling or is_disabled(vehicle)
 
 
@@ -108,7 +108,7 @@ def _count_queued(world: World, vehicle: Record) -> None:
     weight = DELAY_PER_QUEUED_S + max(vehicle.delay - 60, 0.0) / 4
     weight = DELAY_PER_DISABLED_S if is_disabled(vehicle) else weight
     world.way_delays[way] += (1 - DELAY_MEMORY) * weight / world.ways[way].lane_count
-    if vehicle.movement != NONE and not stands_for_itself(vehicle):
+    if vehicle.movement != NONE and not is_exempt_from_delay(vehicle):
         tally = world.movement_tallies[vehicle.movement]
         tally.queue += 1
         tally.queue_m += vehicle.length + QUEUE_GAP_M

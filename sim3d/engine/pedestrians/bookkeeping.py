@@ -60,7 +60,7 @@ def _is_across(world: World, person: Record) -> bool:
 
 @kernel
 def _is_going_in(person: Record) -> bool:
-    return person.mind.behaviour == Behaviour.GO_IN and person.door != NONE
+    return person.machine.behaviour == Behaviour.GO_IN and person.door != NONE
 
 
 @kernel
@@ -89,7 +89,7 @@ def _try_door(world: World, slot: int) -> None:
         drop_person(world, slot)
         run.errands_done += 1
         run.people_indoors += person.is_replaced
-    elif person.mind.ticks * run.dt > SHUT_OUT_S:
+    elif person.machine.ticks * run.dt > SHUT_OUT_S:
         choose_errand(world, person)
         choose_kerb(world, person, NONE)
 

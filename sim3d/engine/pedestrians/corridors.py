@@ -147,7 +147,7 @@ def update_along(world: World, person: Record) -> None:
 
 @kernel
 def is_at_bus_stop(person: Record) -> bool:
-    behaviour = person.mind.behaviour
+    behaviour = person.machine.behaviour
     is_staying = behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD
     return is_staying and person.place != NONE
 
@@ -162,7 +162,7 @@ def _sidewalk(world: World, person: Record) -> Corridor:
     is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
     if is_by_crosswalk or is_at_bus_stop(person):
         road_side += VERGE_M + EDGE_M - KERB_MARGIN_M
-    if person.mind.behaviour == Behaviour.GO_IN and person.door != NONE:
+    if person.machine.behaviour == Behaviour.GO_IN and person.door != NONE:
         is_at_door = abs(way_to(world, person, world.doors[person.door].along)) < DOORWAY_HALF_M
         wall_side += (DEPTH_M + EDGE_M) * is_at_door
     onward = backward = math.inf
@@ -177,7 +177,7 @@ def _sidewalk(world: World, person: Record) -> Corridor:
 def _crosswalk(world: World, person: Record) -> Corridor:
     kerb, half = world.kerbs[person.kerb], CROSSWALK_HALF_M
     out, left = from_kerb(kerb, person.box)
-    may_step_off = person.mind.behaviour == Behaviour.CROSS and abs(left) < half + 0.05
+    may_step_off = person.machine.behaviour == Behaviour.CROSS and abs(left) < half + 0.05
     ahead = math.inf if person.on_road or may_step_off else -KERB_MARGIN_M - out
     depth = VERGE_M + 2 * world.sidewalks[kerb.sidewalk].half_width - EDGE_M
     back = out - 0.01 if person.on_road else out + depth  # nobody steps off the kerb twice

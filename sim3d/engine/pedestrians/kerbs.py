@@ -34,7 +34,7 @@ def free_spot(world: World, kerb: int) -> int:
 @kernel
 def spot_point(world: World, person: Record) -> tuple[float, float]:
     row = person.spot // len(SPOT_LINES_M)
-    back = SPOT_JITTER_M * uniform(world, person.key, Purpose.SPOT, person.choices)
+    back = SPOT_JITTER_M * uniform(world, person.key, Purpose.SPOT, person.draws)
     out = -KERB_MARGIN_M - 0.05 - row * SPOT_ROW_M - back
     return kerb_point(world.kerbs[person.kerb], out, person.crossing_line)
 
@@ -69,17 +69,17 @@ def wait_at_kerb(world: World, person: Record) -> None:
         return
     signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
     if signal != NONE and world.aspects[signal] != Aspect.WALK:
-        world.calls[signal] = world.run[0].tick
-    if person.mind.behaviour == Behaviour.ASK_TO_CROSS:
+        world.detector_calls[signal] = world.run[0].tick
+    if person.machine.behaviour == Behaviour.ASK_TO_CROSS:
         person.waited += world.run[0].dt
     else:
         person.kerb_wait += world.run[0].dt
 
 
 @kernel
-def has_business_at_kerb(world: World, person: Record) -> bool:
+def has_work_at_kerb(world: World, person: Record) -> bool:
     """Whether `settle_person` could change anything, as things stand before anyone is settled."""
-    if person.granted or person.mind.behaviour == Behaviour.ASK_TO_CROSS:
+    if person.granted or person.machine.behaviour == Behaviour.ASK_TO_CROSS:
         return True
     if _makes_for_kerb(person):
         return person.spot == NONE or _can_move_up(world, person)
@@ -102,13 +102,13 @@ def settle_person(world: World, person: Record) -> None:
 
 @kernel
 def _makes_for_kerb(person: Record) -> bool:
-    behaviour = person.mind.behaviour
+    behaviour = person.machine.behaviour
     return behaviour == Behaviour.ASK_TO_CROSS or behaviour == Behaviour.GO_TO_KERB
 
 
 @kernel
 def _finds_kerb_full(person: Record) -> bool:
-    return person.mind.percepts >> Percept.KERB_FULL.value & 1 != 0
+    return person.machine.percepts >> Percept.KERB_FULL.value & 1 != 0
 
 
 @kernel
@@ -128,19 +128,21 @@ def _use_crosswalk(world: World, person: Record) -> None:
 @kernel
 def _looks_round(person: Record) -> bool:
     """Now and then, as they walk."""
-    behaviour = person.mind.behaviour
+    behaviour = person.machine.behaviour
     is_walking = behaviour == Behaviour.WALK or behaviour == Behaviour.WALK_TO_STOP
-    return is_walking and person.mind.ticks % 10 == 0
+    return is_walking and person.machine.ticks % 10 == 0
 
 
 @kernel
 def _settle_at_kerb(world: World, person: Record) -> None:
-    behaviour = person.mind.behaviour
+    behaviour = person.machine.behaviour
     is_asking = behaviour == Behaviour.ASK_TO_CROSS
     if person.granted:
         is_safe = from_kerb(world.kerbs[person.kerb], person.box)[0] < 0.05 - KERB_MARGIN_M
         # Someone hemmed in at the back must not keep the crosswalk from the traffic.
-        is_going = behaviour == Behaviour.CROSS and person.mind.ticks * world.run[0].dt < STEP_OFF_S
+        is_going = (
+            behaviour == Behaviour.CROSS and person.machine.ticks * world.run[0].dt < STEP_OFF_S
+        )
         person.granted = is_asking or is_going or not is_safe
     elif _makes_for_kerb(person):
         if person.spot == NONE and abs(to_kerb(world, person)) < 10:
@@ -173,19 +175,19 @@ def _can_move_up(world: World, person: Record) -> bool:
 
 
 @kernel
-def answer(world: World, person: Record) -> None:
+def answer_request(world: World, person: Record) -> None:
     """All who ask for a crosswalk go together, or those in front would pen in those behind."""
     if person.granted or not person.at_kerb:
         return
-    crosswalk, mind = world.kerbs[person.kerb].crosswalk, person.mind
+    crosswalk, machine = world.kerbs[person.kerb].crosswalk, person.machine
     use = world.crosswalk_uses[crosswalk]
-    mind.cause = Cause.CROSSWALK_IN_USE.value
-    mind.blocked_by = holder_of_crosswalk(world, world.crosswalks[crosswalk])
-    if mind.blocked_by == NONE:
-        mind.cause = Cause.WAITED_LONGER.value
-        mind.blocked_by = vehicle_to_let_by(world, crosswalk, use.waited)
-    if mind.blocked_by == NONE:
-        mind.cause, person.granted = Cause.NONE.value, True
+    machine.cause = Cause.CROSSWALK_IN_USE.value
+    machine.blocked_by = holder_of_crosswalk(world, world.crosswalks[crosswalk])
+    if machine.blocked_by == NONE:
+        machine.cause = Cause.WAITED_LONGER.value
+        machine.blocked_by = vehicle_to_let_by(world, crosswalk, use.waited)
+    if machine.blocked_by == NONE:
+        machine.cause, person.granted = Cause.NONE.value, True
         _use_crosswalk(world, person)
     else:
         person.kerb_wait += world.run[0].dt

@@ -58,7 +58,7 @@ IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a com
 def walk(world: World, person: Record) -> float:
     """Take a step, and return its length."""
     dt = world.run[0].dt
-    if person.mind.behaviour == Behaviour.TURN_BACK and person.mind.ticks == 0:
+    if person.machine.behaviour == Behaviour.TURN_BACK and person.machine.ticks == 0:
         person.direction, person.stalled = -person.direction, -BACKING_OFF_S
     corridor, near = corridor_of(world, person), gather_neighbours(world, person)
     vx, vy = _wanted_velocity(world, person, corridor, near)
@@ -87,8 +87,8 @@ def walk(world: World, person: Record) -> float:
 
 @kernel
 def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
-    behaviour = person.mind.behaviour
-    speed: float = person.pace * world.states[person.mind.state].pace
+    behaviour = person.machine.behaviour
+    speed: float = person.pace * world.states[person.machine.state].pace
     if person.companion != NONE:
         speed *= 1 - min(max(IN_STEP_PER_M * lead_on_companion(world, person), -0.15), 0.15)
     elif speed < KEEPING_UP_MPS and not person.is_slow and is_pressed(world, person, near):
@@ -126,7 +126,7 @@ def _arriving(person: Record, speed: float, distance: float) -> float:
 @kernel
 def _steps_aside(person: Record) -> bool:
     """Whether the person's state takes them off the walked part: at a door or a bus stop."""
-    behaviour = person.mind.behaviour
+    behaviour = person.machine.behaviour
     is_at_door = behaviour == Behaviour.GO_IN or behaviour == Behaviour.COME_OUT
     return (is_at_door and person.door != NONE) or is_at_bus_stop(person)
 
@@ -134,7 +134,7 @@ def _steps_aside(person: Record) -> bool:
 @kernel
 def _aim_aside(world: World, person: Record) -> Vector:
     """Keep to that side of the sidewalk until the place is near, and then make for it."""
-    behaviour, half = person.mind.behaviour, world.sidewalks[person.sidewalk].half_width
+    behaviour, half = person.machine.behaviour, world.sidewalks[person.sidewalk].half_width
     if behaviour == Behaviour.COME_OUT:
         return beside_sidewalk(world, person, person.along, 0.0)[:2]
     along = (

@@ -2,13 +2,13 @@
 
 from sim3d.engine.core.codes import PEDESTRIAN
 from sim3d.engine.core.prefetch import fetch_for_walking
-from sim3d.engine.core.state_machines import log_change, think
+from sim3d.engine.core.state_machines import log_change, step_machine
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
 from sim3d.engine.pedestrians.kerbs import (
-    answer,
+    answer_request,
     clear_crosswalks,
-    has_business_at_kerb,
+    has_work_at_kerb,
     settle_person,
     wait_at_kerb,
 )
@@ -23,14 +23,14 @@ from sim3d.machines.pedestrian import Behaviour
 def sense(world: World, slots: range) -> None:
     for slot in slots:
         person, note = world.people[slot], world.person_notes[slot]
-        note.has_changed = note.has_business = note.is_asking = False
+        note.has_changed = note.has_work = note.is_asking = False
         if person.id == NONE:
             continue
         sense_person(world, slot)
-        note.has_changed = think(world, person.mind)
+        note.has_changed = step_machine(world, person.machine)
         wait_at_kerb(world, person)
-        note.has_business = person.call != NONE or has_business_at_kerb(world, person)
-        note.is_asking = person.mind.behaviour == Behaviour.ASK_TO_CROSS
+        note.has_work = person.call != NONE or has_work_at_kerb(world, person)
+        note.is_asking = person.machine.behaviour == Behaviour.ASK_TO_CROSS
 
 
 @kernel
@@ -40,27 +40,27 @@ def settle(world: World) -> None:
     for slot in range(world.run[0].person_slots):
         person, note = world.people[slot], world.person_notes[slot]
         if note.has_changed:
-            log_change(world, person.id, PEDESTRIAN, person.mind.rule)
-        if note.has_business and person.bus == NONE:
+            log_change(world, person.id, PEDESTRIAN, person.machine.rule)
+        if note.has_work and person.bus == NONE:
             settle_person(world, person)
             if person.call != NONE:
                 pursue_journey(world, slot)
     for slot in range(world.run[0].person_slots):
         if world.person_notes[slot].is_asking:
-            answer(world, world.people[slot])
+            answer_request(world, world.people[slot])
 
 
 @kernel
 def move(world: World, slots: range) -> None:
     for slot in slots:
         person, note = world.people[slot], world.person_notes[slot]
-        note.step, note.has_business = 0.0, False
+        note.step, note.has_work = 0.0, False
         fetch_for_walking(world, slot)
         if person.id != NONE and person.bus != NONE:
-            note.has_business = person.mind.behaviour == Behaviour.ALIGHT
+            note.has_work = person.machine.behaviour == Behaviour.ALIGHT
         elif person.id != NONE:
             note.step = walk(world, person)
-            note.has_business = has_arrived(world, person)
+            note.has_work = has_arrived(world, person)
 
 
 @kernel
@@ -69,5 +69,5 @@ def book(world: World) -> None:
     for slot in range(run.person_slots):
         note = world.person_notes[slot]
         run.person_distance += note.step
-        if note.has_business and world.people[slot].id != NONE:  # or has just left, on a bus
+        if note.has_work and world.people[slot].id != NONE:  # or has just left, on a bus
             book_arrival(world, slot)

@@ -3,7 +3,7 @@
 import math
 
 from sim3d.engine.core.bodies import body_of
-from sim3d.engine.core.codes import Aspect, Cause, Layer, Sort
+from sim3d.engine.core.codes import Aspect, BodyType, Cause, Layer
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import (
@@ -39,9 +39,9 @@ LEFT_BEHIND_M, CAUGHT_UP_M, IN_SIGHT_M = 2.5, 0.8, 40.0
 @kernel
 def sense_person(world: World, slot: int) -> None:
     person = world.people[slot]
-    person.mind.cause, person.mind.blocked_by = Cause.NONE.value, NONE
+    person.machine.cause, person.machine.blocked_by = Cause.NONE.value, NONE
     if person.bus != NONE:
-        person.mind.percepts = sense_ride(world, person)
+        person.machine.percepts = sense_ride(world, person)
         return
     person.detour = math.nan
     percepts = bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
@@ -52,7 +52,7 @@ def sense_person(world: World, slot: int) -> None:
         percepts |= _errand_percepts(world, slot)
     if world.run[0].rays and world.run[0].obstacle_count > 0:
         percepts |= _obstacle_percepts(world, person)
-    person.mind.percepts = percepts
+    person.machine.percepts = percepts
 
 
 @kernel
@@ -60,7 +60,7 @@ def _errand_percepts(world: World, slot: int) -> int:
     person = world.people[slot]
     door = world.doors[person.door]
     is_near = person.kerb == NONE and person.sidewalk == door.sidewalk and not person.takes_bus
-    was_ahead = person.mind.percepts >> Percept.COMPANION_BEHIND.value & 1
+    was_ahead = person.machine.percepts >> Percept.COMPANION_BEHIND.value & 1
     is_ahead = lead_on_companion(world, person) > (CAUGHT_UP_M if was_ahead else LEFT_BEHIND_M)
     return (
         bit(Percept.IN_DOORWAY, person.in_doorway)
@@ -73,7 +73,7 @@ def _errand_percepts(world: World, slot: int) -> int:
 @kernel
 def lead_on_companion(world: World, person: Record) -> float:
     """How far ahead the person is; 0 if they have no companion, or have lost sight of them."""
-    if person.companion == NONE or body_of(world, Layer.PEOPLE, person.companion).sort == ABSENT:
+    if person.companion == NONE or body_of(world, Layer.PEOPLE, person.companion).type == ABSENT:
         return 0.0
     other = body_of(world, Layer.PEOPLE, person.companion).box
     x, y = person.box.x - other.x, person.box.y - other.y
@@ -122,7 +122,7 @@ def _obstacle_percepts(world: World, person: Record) -> int:
         obstacle = _cast_along(world, person, own_line(world, person), EDGE_M + 0.05)[0]
     if obstacle == NONE:
         return 0
-    person.mind.cause, person.mind.blocked_by = Cause.IN_THE_WAY.value, obstacle
+    person.machine.cause, person.machine.blocked_by = Cause.IN_THE_WAY.value, obstacle
     widest, nearest = corridor.half_width + EDGE_M - GAP_HALF_M, math.inf
     steps = int(2 * widest / GAP_STEP_M) + 1
     for step in range(steps + 1):
@@ -147,7 +147,7 @@ def _cast_along(world: World, person: Record, left: float, half_width: float) ->
         ray = Ray(
             x, y, person.box.z, (end_x - x) / length, (end_y - y) / length, length, half_width
         )
-        hit = cast(world, ray, Sort.OBSTACLE.value, person.id)
+        hit = cast(world, ray, BodyType.OBSTACLE.value, person.id)
         if hit.body != NONE:
             return world.bodies[hit.body].id, piece * PIECE_M + hit.distance
     return NONE, LOOK_AHEAD_M

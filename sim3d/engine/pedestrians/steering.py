@@ -2,11 +2,11 @@
 
 import math
 
-from sim3d.engine.core.codes import PEOPLE, Sort
+from sim3d.engine.core.codes import PEOPLE, BodyType
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor
 from sim3d.geometry.footprints import Ray, hit_distance, norm, offset_from
-from sim3d.geometry.index import ANY_SORT, gather
+from sim3d.geometry.index import ANY_TYPE, gather
 from sim3d.jit import Record, kernel
 
 Vector = tuple[float, float]
@@ -33,7 +33,7 @@ IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can stil
 def gather_neighbours(world: World, person: Record) -> int:
     """List in `world.found` the other bodies within reach. Returns how many."""
     count, centre = 0, (person.box.x, person.box.y, person.box.z)
-    for place in range(gather(world, ANY_SORT, centre, REACH_M, REACH_M)):
+    for place in range(gather(world, ANY_TYPE, centre, REACH_M, REACH_M)):
         world.found[count] = world.found[place]
         count += world.bodies[world.found[place]].id != person.id
     return count
@@ -42,12 +42,12 @@ def gather_neighbours(world: World, person: Record) -> int:
 @kernel
 def has_room_at(world: World, box: Record) -> bool:
     """Whether a person could appear at a box's centre, off the road, and crowd nobody."""
-    for place in range(gather(world, ANY_SORT, (box.x, box.y, box.z), NEWCOMER_M, NEWCOMER_M)):
+    for place in range(gather(world, ANY_TYPE, (box.x, box.y, box.z), NEWCOMER_M, NEWCOMER_M)):
         body = world.bodies[world.found[place]]
         x, y = offset_from(body.box, box.x, box.y)
         if is_person(body) and norm(body.box.x - box.x, body.box.y - box.y) < NEWCOMER_M:
             return False
-        if body.sort == Sort.OBSTACLE and norm(x, y) < EDGE_M:
+        if body.type == BodyType.OBSTACLE and norm(x, y) < EDGE_M:
             return False
     return True
 
@@ -83,7 +83,7 @@ def must_make_way(world: World, person: Record, near: int) -> bool:
     for place in range(near):
         body = world.bodies[world.found[place]]
         distance = norm(body.box.x - person.box.x, body.box.y - person.box.y)
-        if body.sort == Sort.PERSON_ON_ROAD and distance < 2 * PERSONAL_SPACE_M:
+        if body.type == BodyType.PERSON_ON_ROAD and distance < 2 * PERSONAL_SPACE_M:
             return True
     return False
 
@@ -134,7 +134,7 @@ def free_distance(world: World, ray: Ray, speed: float, near: int) -> Vector:
 
 @kernel
 def is_person(body: Record) -> bool:
-    return body.sort & PEOPLE != 0
+    return body.type & PEOPLE != 0
 
 
 @kernel

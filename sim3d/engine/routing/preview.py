@@ -9,8 +9,8 @@ from sim3d.jit import NONE, Record, entry_point
 @entry_point
 def skip_junction(world: World, copy: Record) -> int:
     """Put a vehicle on the lane beyond its next junction. Returns the turn, or NONE at a gate."""
-    if copy.lanes_over != 0 and not copy.granted:
-        copy.lane += copy.lanes_over
+    if copy.lanes_to_change != 0 and not copy.granted:
+        copy.lane += copy.lanes_to_change
         choose_turn(world, copy)
     turn: int = copy.turn
     if turn != NONE:

@@ -11,10 +11,10 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import CHANGE_S
 from sim3d.network.tables.transit import BUS_CHANGE_M
 
-SEEN_ENOUGH_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
-LOST_S = 1e6  # a driver with no way to the goal turns at random, and leaves by any gate
+TYPICAL_TRIP_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
+UNREACHABLE_S = 1e6  # a driver with no way to the goal turns at random, and leaves by any gate
 TRAPPED_S = 1e13  # worse than any other way, even one that a driver would never choose
-WHIM_S = 4.0  # so that drivers spread over routes that are about as good
+ROUTE_NOISE_S = 4.0  # so that drivers spread over routes that are about as good
 
 
 @kernel
@@ -23,9 +23,9 @@ def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
     vehicle.lane, vehicle.along = lane, along
     _choose_way(world, vehicle)
     vehicle.sees_line, vehicle.stood_at_line = False, -world.run[0].dt
-    vehicle.asked_at, vehicle.waited = NONE, 0.0
+    vehicle.requested_at, vehicle.waited = NONE, 0.0
     vehicle.exit_full_for = vehicle.exit_wait = vehicle.lane_wait = 0.0
-    vehicle.minds_way = vehicle.goal != NONE or _has_shares(world, vehicle)
+    vehicle.has_planned_turn = vehicle.goal != NONE or _has_shares(world, vehicle)
 
 
 @kernel
@@ -85,7 +85,7 @@ def cost_by(world: World, vehicle: Record, lane: int, movement: int) -> float:
         return TRAPPED_S
     if vehicle.goal == NONE:
         return 0.0
-    return min(cost_from(world, vehicle.goal, world.turns[turn].to_lane), LOST_S)
+    return min(cost_from(world, vehicle.goal, world.turns[turn].to_lane), UNREACHABLE_S)
 
 
 @kernel
@@ -100,7 +100,7 @@ def _best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float
             has_room = to_line(world, vehicle) > abs(lane - vehicle.lane) * BUS_CHANGE_M
             changes = changes if has_room else math.inf
         cost = cost_by(world, vehicle, lane, movement) + min(
-            changes, LOST_S + abs(lane - vehicle.lane)
+            changes, UNREACHABLE_S + abs(lane - vehicle.lane)
         )
         cost += 0.01 * (lane != vehicle.lane)  # a change that could as well be made later waits
         if cost < least:
@@ -111,9 +111,9 @@ def _best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float
 @kernel
 def choose_turn(world: World, vehicle: Record) -> None:
     """Take the lane's turn for the movement; or, failing that, keep its best one in reserve."""
-    vehicle.lanes_over = _best_lane(world, vehicle, vehicle.movement)[0] - vehicle.lane
+    vehicle.lanes_to_change = _best_lane(world, vehicle, vehicle.movement)[0] - vehicle.lane
     if vehicle.stop != NONE:
-        vehicle.lanes_over = world.stops[vehicle.stop].lane - vehicle.lane
+        vehicle.lanes_to_change = world.stops[vehicle.stop].lane - vehicle.lane
     vehicle.turn = turn_for(world, vehicle.lane, vehicle.movement)
     if vehicle.turn == NONE:
         lane, least = world.lanes[vehicle.lane], math.inf
@@ -125,9 +125,9 @@ def choose_turn(world: World, vehicle: Record) -> None:
 
 
 @kernel
-def settle_for(world: World, vehicle: Record) -> None:
+def accept_current_turn(world: World, vehicle: Record) -> None:
     """Give up the wanted movement, and make the one that `turn` does."""
-    vehicle.movement, vehicle.lanes_over = world.turns[vehicle.turn].movement, 0
+    vehicle.movement, vehicle.lanes_to_change = world.turns[vehicle.turn].movement, 0
     vehicle.exit_full_for = vehicle.exit_wait = 0.0
 
 
@@ -138,7 +138,7 @@ def _has_shares(world: World, vehicle: Record) -> bool:
 
 @kernel
 def _choose_movement(world: World, vehicle: Record, way: Record) -> int:
-    vehicle.choices += 1
+    vehicle.draws += 1
     chosen, least = NONE, math.inf
     for movement in range(way.first_movement, way.first_movement + way.movement_count):
         cost = _cost(world, vehicle, movement, _best_lane(world, vehicle, movement)[1])
@@ -156,20 +156,22 @@ def _cost(world: World, vehicle: Record, index: int, onward: float) -> float:
     if TRAPPED_S <= onward < math.inf:
         return TRAPPED_S
     way = world.ways[movement.from_way]
-    whim = uniform(
-        world, vehicle.key, Purpose.TURN, 64 * vehicle.choices + index - way.first_movement
+    noise = uniform(
+        world, vehicle.key, Purpose.TURN, 64 * vehicle.draws + index - way.first_movement
     )
     if vehicle.goal != NONE:
-        whim *= 1.0 if vehicle.line == NONE else 0.001  # a bus keeps to its route
-        return (LOST_S if onward >= LOST_S else movement.free_time + onward) + WHIM_S * whim
-    return -math.log(1 - whim) / max(_weight(world, vehicle, movement, way), 1e-12)
+        noise *= 1.0 if vehicle.line == NONE else 0.001  # a bus keeps to its route
+        return (
+            UNREACHABLE_S if onward >= UNREACHABLE_S else movement.free_time + onward
+        ) + ROUTE_NOISE_S * noise
+    return -math.log(1 - noise) / max(_weight(world, vehicle, movement, way), 1e-12)
 
 
 @kernel
 def _weight(world: World, vehicle: Record, movement: Record, way: Record) -> float:
     if not _has_shares(world, vehicle):
         leaves_town = world.ways[movement.to_way].movement_count == 0
-        return movement.weight * (1 + leaves_town * vehicle.distance / SEEN_ENOUGH_M)
+        return movement.weight * (1 + leaves_town * vehicle.distance / TYPICAL_TRIP_M)
     alike = 0
     for index in range(way.first_movement, way.first_movement + way.movement_count):
         alike += world.movements[index].side == movement.side

@@ -21,8 +21,8 @@ def has_goal(person: Record) -> bool:
 @kernel
 def set_out(world: World, person: Record, just_used: int) -> None:
     """Choose a kerb and a direction, on arriving at a sidewalk."""
-    person.choices += 1
-    turns_left = uniform(world, person.key, Purpose.DIRECTION, person.choices) < 0.5
+    person.draws += 1
+    turns_left = uniform(world, person.key, Purpose.DIRECTION, person.draws) < 0.5
     person.direction = -1.0 if turns_left else 1.0
     choose_kerb(world, person, just_used)
     is_open = not world.sidewalks[person.sidewalk].is_loop
@@ -39,8 +39,8 @@ def choose_kerb(world: World, person: Record, just_used: int) -> None:
     if _plan_errand(world, person):
         return
     sidewalk = world.sidewalks[person.sidewalk]
-    person.choices += 1
-    pick = uniform(world, person.key, Purpose.KERB, person.choices)
+    person.draws += 1
+    pick = uniform(world, person.key, Purpose.KERB, person.draws)
     if sidewalk.kerb_count == 0:
         person.kerb = NONE
     elif just_used == NONE:

@@ -3,7 +3,7 @@
 import math
 
 from sim3d.engine.core.codes import SIGNAL_CHANGE, Aspect
-from sim3d.engine.core.state_machines import bit, log_change, think
+from sim3d.engine.core.state_machines import bit, log_change, step_machine
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.signal import Interval, Percept
@@ -21,31 +21,33 @@ def step_controller(world: World, index: int) -> None:
     controller, state = world.controllers[index], world.controller_states[index]
     state.phase_time += world.run[0].dt
     called = _called(world, controller) if controller.is_actuated else -1
-    if controller.is_actuated and not state.is_held and state.forced == NONE:
+    if controller.is_actuated and not state.is_forced and state.forced == NONE:
         _actuate(world, state, called)
-    was_all_red = state.mind.behaviour == Interval.ALL_RED
+    was_all_red = state.machine.behaviour == Interval.ALL_RED
     following = _next_phase(world, controller, state, called) if was_all_red else state.phase
     walks = world.phases[following].walks
     has_walkers = walks & called != 0 or (walks != 0 and state.forced != NONE)
-    state.mind.percepts = (
+    state.machine.percepts = (
         bit(Percept.TIME_IS_UP, _time_left(world, state) < SOON_S)
         | bit(Percept.CROSSWALKS_NEXT, has_walkers or world.phases[following].greens == 0)
         | bit(Percept.HEAD_START_NEXT, world.phases[following].head_start > 0)
         | bit(Percept.PEOPLE_ONLY, world.phases[state.phase].greens == 0)
     )
-    if think(world, state.mind):
-        if was_all_red and state.mind.behaviour != Interval.ALL_RED:
+    if step_machine(world, state.machine):
+        if was_all_red and state.machine.behaviour != Interval.ALL_RED:
             _begin_phase(world, controller, state, following)
-        elif state.mind.behaviour == Interval.YELLOW:
+        elif state.machine.behaviour == Interval.YELLOW:
             _keep_overlap(world, controller, state, called)
         show(world, index)
-    is_ending = state.mind.behaviour == Interval.GREEN or state.mind.behaviour == Interval.FLASHING
+    is_ending = (
+        state.machine.behaviour == Interval.GREEN or state.machine.behaviour == Interval.FLASHING
+    )
     state.green_left = state.green_ends - state.phase_time if is_ending else math.inf
 
 
 @kernel
 def _time_left(world: World, state: Record) -> float:
-    phase, interval = world.phases[state.phase], state.mind.behaviour
+    phase, interval = world.phases[state.phase], state.machine.behaviour
     if interval == Interval.HEAD_START:
         return phase.head_start - state.phase_time
     if interval == Interval.WALK:
@@ -53,7 +55,7 @@ def _time_left(world: World, state: Record) -> float:
     if interval == Interval.GREEN:
         return state.green_ends - state.phase_time
     # The intervals that clear the junction are never cut short.
-    lasted = (state.mind.ticks + 1) * world.run[0].dt
+    lasted = (state.machine.ticks + 1) * world.run[0].dt
     if interval == Interval.FLASHING:
         return phase.flashing - lasted
     return (phase.yellow if interval == Interval.YELLOW else phase.all_red) - lasted
@@ -64,7 +66,7 @@ def _called(world: World, controller: Record) -> int:
     """A bit for each of the controller's signals that someone is waiting for, or nearing."""
     called = 0
     for place in range(controller.signal_count):
-        if world.calls[controller.first_signal + place] >= world.run[0].tick - 1:
+        if world.detector_calls[controller.first_signal + place] >= world.run[0].tick - 1:
             called |= 1 << place
     return called
 
@@ -75,7 +77,7 @@ def _actuate(world: World, state: Record, called: int) -> None:
     phase = world.phases[state.phase]
     if called & state.served & ~phase.greens == 0:
         state.green_ends = max(state.green_ends, state.phase_time + min(phase.go, RESTING_GREEN_S))
-    elif called & phase.greens == 0 and state.mind.behaviour == Interval.GREEN:
+    elif called & phase.greens == 0 and state.machine.behaviour == Interval.GREEN:
         state.green_ends = min(state.green_ends, max(state.phase_time, MIN_GREEN_S))
 
 
@@ -85,8 +87,8 @@ def _next_phase(world: World, controller: Record, state: Record, called: int) ->
         controller.first_phases[state.next_plan],
         controller.phase_counts[state.next_plan],
     )
-    if state.kept != 0:
-        return state.following
+    if state.overlap != 0:
+        return state.next_phase
     if state.forced != NONE:
         return first + state.forced % count
     place = state.phase - controller.first_phases[state.plan]
@@ -101,23 +103,23 @@ def _next_phase(world: World, controller: Record, state: Record, called: int) ->
 def _keep_overlap(world: World, controller: Record, state: Record, called: int) -> None:
     """In a level's own phases, a signal that is green in the next one too need not change."""
     if state.plan == state.next_plan == LISTED_PLAN and state.forced == NONE:
-        state.following = _next_phase(world, controller, state, called)
-        state.kept = world.phases[state.phase].greens & world.phases[state.following].greens
+        state.next_phase = _next_phase(world, controller, state, called)
+        state.overlap = world.phases[state.phase].greens & world.phases[state.next_phase].greens
 
 
 @kernel
 def _begin_phase(world: World, controller: Record, state: Record, phase: int) -> None:
     state.phase, state.phase_time, state.green_ends = phase, 0.0, world.phases[phase].go
-    if state.kept != 0:  # a command that came since must wait for this phase's shortest green
-        state.kept, state.is_held = 0, False
+    if state.overlap != 0:  # a command that came since must wait for this phase's shortest green
+        state.overlap, state.is_forced = 0, False
         state.green_ends = state.green_ends if state.forced == NONE else MIN_GREEN_S
         return
     state.plan, state.served = state.next_plan, 0
     first = controller.first_phases[state.plan]
     for index in range(first, first + controller.phase_counts[state.plan]):
         state.served |= world.phases[index].greens | world.phases[index].walks
-    state.is_held, state.forced = state.forced != NONE, NONE
-    if phase == first and controller.cycle > 0 and not state.is_held:
+    state.is_forced, state.forced = state.forced != NONE, NONE
+    if phase == first and controller.cycle > 0 and not state.is_forced:
         state.green_ends += _dwell(world, controller)
 
 
@@ -125,7 +127,7 @@ def _begin_phase(world: World, controller: Record, state: Record, phase: int) ->
 def _dwell(world: World, controller: Record) -> float:
     """The extra green that brings a cycle back towards its offset, after a command upset it."""
     run = world.run[0]
-    early = (run.dt / 2 - run.tick * run.dt - controller.head_start) % controller.cycle
+    early = (run.dt / 2 - run.tick * run.dt - controller.cycle_position) % controller.cycle
     return run.dt * math.floor(min(early, DWELL_SHARE * controller.cycle) / run.dt)
 
 
@@ -137,8 +139,8 @@ def show(world: World, index: int) -> None:
     for place in range(controller.signal_count):
         signal = controller.first_signal + place
         is_running = (phase.greens | phase.walks) >> place & 1
-        interval = state.mind.behaviour if is_running else Interval.ALL_RED.value
-        interval = Interval.GREEN.value if state.kept >> place & 1 else interval
+        interval = state.machine.behaviour if is_running else Interval.ALL_RED.value
+        interval = Interval.GREEN.value if state.overlap >> place & 1 else interval
         is_for_people = world.signals[signal].is_for_people
         aspect = (_for_people(interval) if is_for_people else _for_vehicles(interval)).value
         if aspect != world.aspects[signal]:

@@ -24,12 +24,12 @@ def sense_service(world: World, bus: Record) -> int:
     in_lane = bus.stop != NONE and bus.lane == world.stops[bus.stop].lane
     is_near = in_lane and to_stop(world, bus) < notice_distance(bus) + PULL_IN_ROOM_M[1] + 2
     # Once it is slowing for the stop, a shorter stopping distance must not put it off again.
-    is_near |= in_lane and bus.mind.behaviour == Behaviour.PULL_IN
+    is_near |= in_lane and bus.machine.behaviour == Behaviour.PULL_IN
     is_there = in_lane and bus.speed == 0 and to_stop(world, bus) < AT_STOP_M
-    in_state = (bus.mind.ticks + 1) * run.dt
+    in_state = (bus.machine.ticks + 1) * run.dt
     idle = min((run.tick - max(service.boarded_at, service.alighted_at)) * run.dt, in_state)
     is_wanted = service.wanted_at >= run.tick - 2 and idle < STRAGGLER_S
-    has_signalled = bus.mind.behaviour == Behaviour.SIGNAL_OUT and in_state >= SIGNALLING_S
+    has_signalled = bus.machine.behaviour == Behaviour.SIGNAL_OUT and in_state >= SIGNALLING_S
     return (
         bit(Percept.BUS_STOP_AHEAD, is_near and bus.passing.aside == 0)
         | bit(Percept.AT_BUS_STOP, is_there)
@@ -43,12 +43,12 @@ def sense_service(world: World, bus: Record) -> int:
 
 @kernel
 def is_at_stop(vehicle: Record) -> bool:
-    return Behaviour.OPEN_DOORS.value <= vehicle.mind.behaviour <= Behaviour.SIGNAL_OUT.value
+    return Behaviour.OPEN_DOORS.value <= vehicle.machine.behaviour <= Behaviour.SIGNAL_OUT.value
 
 
 @kernel
 def run_service(world: World, bus: Record) -> None:
-    behaviour, service, swerve = bus.mind.behaviour, bus.service, bus.pull_in
+    behaviour, service, swerve = bus.machine.behaviour, bus.service, bus.pull_in
     is_done = bus.along >= swerve_end(bus, swerve)
     if is_done or (behaviour != Behaviour.PULL_IN and _front_axle(bus) < swerve.start):
         swerve.aside = 0.0

@@ -51,7 +51,7 @@ def sense_ride(world: World, person: Record) -> int:
 
 @kernel
 def _is_serving(bus: Record) -> bool:
-    return bus.mind.behaviour == vehicle_chart.Behaviour.SERVE_STOP and bus.stop != NONE
+    return bus.machine.behaviour == vehicle_chart.Behaviour.SERVE_STOP and bus.stop != NONE
 
 
 @kernel
@@ -100,7 +100,7 @@ def _room_on(world: World, bus: Record) -> int:
 def pursue_journey(world: World, slot: int) -> None:
     """Do what the state of someone on the street asks, about the bus."""
     person = world.people[slot]
-    behaviour = person.mind.behaviour
+    behaviour = person.machine.behaviour
     if behaviour == Behaviour.WALK_TO_STOP and not (person.takes_bus or _is_crossing(person)):
         person.takes_bus, person.bus_wait = True, 0.0
         choose_kerb(world, person, NONE)

@@ -1,12 +1,12 @@
-"""Enters a vehicle's move in the common books: the queues, the tallies and its shadow."""
+"""Enters a vehicle's move in the shared tables: the queues, the tallies and its shadow."""
 
-from sim3d.engine.conditions.incidents import has_run_out_of_luck, suffer_incident
+from sim3d.engine.conditions.incidents import is_incident_due, suffer_incident
 from sim3d.engine.conditions.weather_and_wear import wear_road
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.despawn import drop_vehicle
-from sim3d.engine.junctions.grants import end_promise
+from sim3d.engine.junctions.grants import release_exit
 from sim3d.engine.measures.tallies import count_entry
 from sim3d.engine.routing.route_choice import begin_lane
 from sim3d.engine.vehicles.lane_change import update_shadow
@@ -18,7 +18,7 @@ from sim3d.jit import NONE, Record, kernel
 def has_progress_to_book(world: World, vehicle: Record, note: Record) -> bool:
     return (
         note.has_left_lane
-        or has_run_out_of_luck(vehicle)
+        or is_incident_due(vehicle)
         or _is_through(world, vehicle)
         or _has_cleared(vehicle)
         or vehicle.shift != 0
@@ -29,7 +29,7 @@ def has_progress_to_book(world: World, vehicle: Record, note: Record) -> bool:
 @kernel
 def book_progress(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
-    if has_run_out_of_luck(vehicle):
+    if is_incident_due(vehicle):
         suffer_incident(world, vehicle)
     if world.vehicle_notes[slot].has_left_lane:
         linked_lists.remove(world.lane_queues[vehicle.lane], world.lane_links, slot)
@@ -63,7 +63,7 @@ def _has_cleared(vehicle: Record) -> bool:
 def _join_next_lane(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     turn = world.turns[vehicle.turn]
-    end_promise(world, vehicle)
+    release_exit(world, vehicle)
     vehicle.last_turn, vehicle.clearing = vehicle.turn, True
     begin_lane(world, vehicle, turn.to_lane, -to_line(world, vehicle) - turn.path.length)
     linked_lists.append(world.lane_queues[vehicle.lane], world.lane_links, slot)

@@ -7,7 +7,7 @@ shared a lane, keeping the lead that the conflict table says their bodies need.
 import math
 
 from sim3d.engine.core.bodies import body_of
-from sim3d.engine.core.codes import Layer, Sort
+from sim3d.engine.core.codes import BodyType, Layer
 from sim3d.engine.core.path_geometry import swerve_end, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import past_line
@@ -51,7 +51,7 @@ def _next_ahead(world: World, slot: int) -> int:
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
     while vehicle.passing.aside != 0 and ahead != NONE:
         is_shadow = ahead >= world.run[0].capacity
-        if is_shadow or body_of(world, Layer.VEHICLES, ahead).sort != Sort.DISABLED_VEHICLE:
+        if is_shadow or body_of(world, Layer.VEHICLES, ahead).type != BodyType.DISABLED_VEHICLE:
             break
         if world.vehicles[ahead].along > swerve_end(vehicle, vehicle.passing):
             break
@@ -178,6 +178,6 @@ def _follow(world: World, vehicle: Record, other: Record, gap: float) -> None:
 @kernel
 def _wanted_gap(vehicle: Record, leader_speed: float) -> float:
     """The Intelligent Driver Model's gap."""
-    comfort = 2 * math.sqrt(vehicle.top_acceleration * vehicle.braking)
+    comfort = 2 * math.sqrt(vehicle.max_acceleration * vehicle.braking)
     headway = vehicle.headway + (vehicle.speed - leader_speed) / comfort
     return QUEUE_GAP_M + max(0.0, vehicle.speed * headway)

@@ -2,7 +2,7 @@
 
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.world import World
-from sim3d.engine.routing.route_choice import choose_turn, move_on_from_stop, settle_for
+from sim3d.engine.routing.route_choice import accept_current_turn, choose_turn, move_on_from_stop
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.lane_change_gaps import try_change
 from sim3d.engine.vehicles.lateral import abreast, neighbours, spare_row
@@ -15,11 +15,11 @@ from sim3d.network.vehicle_kinds import OVERHANG
 
 
 @kernel
-def has_lane_business(world: World, vehicle: Record) -> bool:
+def has_lane_work(world: World, vehicle: Record) -> bool:
     """Whether `settle_lane` could change anything, for a driver who has seen no gap."""
-    if vehicle.lanes_over == 0:
+    if vehicle.lanes_to_change == 0:
         return False
-    is_waiting = vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE or vehicle.lane_wait > 0
+    is_waiting = vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE or vehicle.lane_wait > 0
     return is_waiting or vehicle.along > last_chance(world, vehicle)
 
 
@@ -29,11 +29,11 @@ def settle_lane(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     if vehicle.shift != 0 or vehicle.granted:
         return
-    behaviour = vehicle.mind.behaviour
+    behaviour = vehicle.machine.behaviour
     if behaviour == Behaviour.CHANGE_LANE and vehicle.gap_side != 0:
         if try_change(world, slot, vehicle.gap_side):
             _start(world, slot)
-    elif vehicle.lanes_over != 0:
+    elif vehicle.lanes_to_change != 0:
         if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.speed == 0:
             vehicle.lane_wait += world.run[0].dt
         is_late = vehicle.along > last_chance(world, vehicle)
@@ -48,8 +48,8 @@ def _give_up_lane(world: World, vehicle: Record) -> None:
         move_on_from_stop(world, vehicle)
     else:
         is_another_way = world.turns[vehicle.turn].movement != vehicle.movement
-        world.run[0].diversions += vehicle.minds_way and is_another_way
-        settle_for(world, vehicle)
+        world.run[0].diversions += vehicle.has_planned_turn and is_another_way
+        accept_current_turn(world, vehicle)
 
 
 @kernel
@@ -58,12 +58,12 @@ def _start(world: World, slot: int) -> None:
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
     copy_row(shadow, vehicle)
     copy_row(vehicle, spare_row(world))
-    shadow.turn, shadow.stop, shadow.mind.behaviour = NONE, NONE, Behaviour.HOLD.value
+    shadow.turn, shadow.stop, shadow.machine.behaviour = NONE, NONE, Behaviour.HOLD.value
     linked_lists.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, slot)
     linked_lists.remove(world.lane_queues[shadow.lane], links, slot)
     ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
     linked_lists.insert_behind(world.lane_queues[vehicle.lane], links, slot, ahead)
-    vehicle.asked_at, vehicle.lane_wait = NONE, 0.0
+    vehicle.requested_at, vehicle.lane_wait = NONE, 0.0
     if vehicle.goes_round:
         vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
         vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M

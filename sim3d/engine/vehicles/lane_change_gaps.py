@@ -49,7 +49,9 @@ def try_change(world: World, slot: int, side: int) -> bool:
         world, vehicle, moved, behind
     ):
         return False
-    crowding = NEEDED_CROWDING if vehicle.lanes_over != 0 or moved.goes_round else CHOSEN_CROWDING
+    crowding = (
+        NEEDED_CROWDING if vehicle.lanes_to_change != 0 or moved.goes_round else CHOSEN_CROWDING
+    )
     moved.leader, moved.leader_gap, moved.crowding = NONE, FAR_M, 0.0
     follow_on_lane(world, moved, moved, ahead)
     if not can_follow(world, moved, moved.leader_speed, moved.leader_gap, crowding):
@@ -81,7 +83,7 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     front_axle = moved.along - OVERHANG * moved.length
     moved.shift_start = max(front_axle, lane.opens_at)
     run_up = moved.shift_start - front_axle
-    changes = 1 if moved.goes_round else max(abs(vehicle.lanes_over), 1)
+    changes = 1 if moved.goes_round else max(abs(vehicle.lanes_to_change), 1)
     later = (changes - 1) * (shortest_change(moved) + WAITING_SLACK_M)
     end = min(change_by(world, vehicle), lane.path.length - END_GAP_M) - later
     longest = min(room_on(world, moved.lane, behind)[0], end) - moved.along - run_up - wheelbase
@@ -109,12 +111,13 @@ def can_pull_out(vehicle: Record, run_up: float, shift_length: float) -> bool:
 def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     """Whether those behind on the new lane, or on their way to it, are safe and keep their room."""
     tail, lane = moved.along - moved.length, world.lanes[moved.lane]
-    if world.promised[moved.lane] > 1e-6:
+    if world.reserved_length[moved.lane] > 1e-6:
         if room_on(world, moved.lane, NONE)[0] < moved.length:
             return False
         if behind == NONE:
             return (
-                tail > stopping_distance(lane.speed_limit, FIRM_MPS2) + world.promised[moved.lane]
+                tail
+                > stopping_distance(lane.speed_limit, FIRM_MPS2) + world.reserved_length[moved.lane]
             )
     if behind == NONE:
         return tail > STORAGE_GAP_M

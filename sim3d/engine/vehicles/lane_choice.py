@@ -28,11 +28,13 @@ def sense_lanes(world: World, slot: int) -> int:
     vehicle.gap_side = 0
     if not _has_choice(world, vehicle) or is_lane_closed(world, vehicle):
         return bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
-    is_waiting = vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE  # so it must say for whom
+    is_waiting = vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE  # so it must say for whom
     if not vehicle.clearing and (is_waiting or can_pull_out(vehicle, 0.0, shortest_shift(vehicle))):
-        needed = min(max(vehicle.lanes_over, -1), 1)
+        needed = min(max(vehicle.lanes_to_change, -1), 1)
         vehicle.gap_side = needed if needed != 0 else _better_side(world, slot)
-    return bit(Percept.LAST_CHANCE, vehicle.lanes_over != 0 and _is_last_chance(world, vehicle))
+    return bit(
+        Percept.LAST_CHANCE, vehicle.lanes_to_change != 0 and _is_last_chance(world, vehicle)
+    )
 
 
 @kernel
@@ -56,7 +58,7 @@ def _has_choice(world: World, vehicle: Record) -> bool:
 def _side_to_go_round(world: World, slot: int) -> int:
     """Any lane beside it that has a gap will do; first the one towards its turn."""
     vehicle = world.vehicles[slot]
-    way, first = world.ways[world.lanes[vehicle.lane].way], -1 if vehicle.lanes_over < 0 else 1
+    way, first = world.ways[world.lanes[vehicle.lane].way], -1 if vehicle.lanes_to_change < 0 else 1
     for side in (first, -first):
         is_there = _has_lane(way, vehicle.lane + side)
         if is_there and not vehicle.clearing and try_change(world, slot, side):
@@ -71,7 +73,7 @@ def _has_lane(way: Record, lane: int) -> bool:
 
 @kernel
 def _is_last_chance(world: World, vehicle: Record) -> bool:
-    if vehicle.mind.behaviour == Behaviour.WAIT_FOR_LANE:
+    if vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE:
         return True
     distance = waiting_place(world, vehicle) - vehicle.along
     is_near = vehicle.speed**2 / 7 < distance + 0.5 and distance < notice_distance(vehicle) + 2
@@ -88,13 +90,13 @@ def _better_side(world: World, slot: int) -> int:
     if not has_settled or line < notice_distance(vehicle) + SHIFT_S * vehicle.speed:
         return 0
     way = world.ways[world.lanes[vehicle.lane].way]
-    best_side, best = 0, _prospect(world, vehicle, vehicle.lane, world.lane_links[slot].ahead)
+    best_side, best = 0, _expected_speed(world, vehicle, vehicle.lane, world.lane_links[slot].ahead)
     for side in (-1, 1):
         lane = vehicle.lane + side
         if _has_lane(way, lane) and _serves(world, vehicle, lane):
             ahead = neighbours(world, lane, abreast(world, vehicle, lane))[0]
             bias = 0.2 if side < 0 and line > OPEN_ROAD_M else -PASSING_GAIN_MPS
-            prospect = _prospect(world, vehicle, lane, ahead) + bias
+            prospect = _expected_speed(world, vehicle, lane, ahead) + bias
             if prospect > best:
                 best_side, best = side, prospect
     return best_side
@@ -109,12 +111,12 @@ def _serves(world: World, vehicle: Record, lane: int) -> bool:
 
 
 @kernel
-def _prospect(world: World, vehicle: Record, lane: int, ahead: int) -> float:
+def _expected_speed(world: World, vehicle: Record, lane: int, ahead: int) -> float:
     """The speed that the driver could hope for on a lane; none on one that is about to end."""
     turn = turn_for(world, lane, vehicle.movement)
     if turn != NONE and world.turns[turn].is_merge and to_line(world, vehicle) < LANE_END_M:
         return -PASSING_GAIN_MPS
-    wanted: float = world.lanes[lane].speed_limit * vehicle.eagerness
+    wanted: float = world.lanes[lane].speed_limit * vehicle.speed_factor
     if ahead == NONE:
         return wanted
     other = world.vehicles[ahead]

@@ -31,7 +31,7 @@ def change_by(world: World, vehicle: Record) -> float:
 @kernel
 def last_chance(world: World, vehicle: Record) -> float:
     """The farthest that the nose may be, to make the changes that its movement needs."""
-    return change_by(world, vehicle) - abs(vehicle.lanes_over) * shortest_change(vehicle)
+    return change_by(world, vehicle) - abs(vehicle.lanes_to_change) * shortest_change(vehicle)
 
 
 @kernel
@@ -50,15 +50,15 @@ def patience(world: World, vehicle: Record) -> float:
     """How long a driver will stand for a lane. One who turns at random does not care."""
     if _mouth(world, vehicle) > 0 or vehicle.stop != NONE:
         return POCKET_PATIENCE_S
-    if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.lanes_over):
+    if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.lanes_to_change):
         return 0.0  # a queue beside the loop would shut in those who must leave it first
-    return PATIENCE_S if vehicle.minds_way else 0.0
+    return PATIENCE_S if vehicle.has_planned_turn else 0.0
 
 
 @kernel
 def _mouth(world: World, vehicle: Record) -> float:
     """Where the lane opens, if the next change is into a pocket and can start there; else 0."""
-    lane = vehicle.lane + vehicle.lanes_over
-    mouth: float = world.lanes[lane].opens_at if abs(vehicle.lanes_over) == 1 else 0.0
+    lane = vehicle.lane + vehicle.lanes_to_change
+    mouth: float = world.lanes[lane].opens_at if abs(vehicle.lanes_to_change) == 1 else 0.0
     is_usable = mouth > 0 and is_straight(world, lane, mouth, shortest_shift(vehicle))
     return mouth if is_usable else 0.0

@@ -31,11 +31,11 @@ HELD_UP_CROWDING = 0.8
 
 @kernel
 def drive(world: World, vehicle: Record, note: Record) -> None:
-    if vehicle.mind.behaviour == Behaviour.ADAPT:
+    if vehicle.machine.behaviour == Behaviour.ADAPT:
         adapt(world, vehicle)
-    elif is_disabled(vehicle) and vehicle.mind.behaviour != Behaviour.STAY_PUT:
+    elif is_disabled(vehicle) and vehicle.machine.behaviour != Behaviour.STAY_PUT:
         wait_out(world, vehicle)
-    if vehicle.speed > 0 or vehicle.mind.behaviour != Behaviour.HOLD:
+    if vehicle.speed > 0 or vehicle.machine.behaviour != Behaviour.HOLD:
         bend = bend_speed(world, vehicle)
         _set_speed(world, vehicle, bend)
         update_free_speed(world, vehicle, bend)
@@ -62,10 +62,10 @@ def _set_speed(world: World, vehicle: Record, bend: float) -> None:
 
 @kernel
 def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
-    behaviour = vehicle.mind.behaviour
+    behaviour = vehicle.machine.behaviour
     wanted = min(_cruise(world, vehicle, bend), _follow(vehicle))
     wanted = min(wanted, _stop_within(vehicle, _to_next_stop(world, vehicle) - LINE_GAP_M))
-    if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.lanes_over != 0:
+    if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.lanes_to_change != 0:
         return min(wanted, _stop_within(vehicle, waiting_place(world, vehicle) - vehicle.along))
     if behaviour == Behaviour.STOP_SHORT:
         return min(wanted, _stop_within(vehicle, vehicle.halt_gap))
@@ -82,9 +82,9 @@ def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
 @kernel
 def _cruise(world: World, vehicle: Record, bend: float) -> float:
     """Make for the driver's own speed, slowing for bends."""
-    pace = world.states[vehicle.mind.state].pace
-    ratio = vehicle.speed / (world.lanes[vehicle.lane].speed_limit * vehicle.eagerness * pace)
-    free = vehicle.top_acceleration * (1 - ratio**4)
+    pace = world.states[vehicle.machine.state].pace
+    ratio = vehicle.speed / (world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor * pace)
+    free = vehicle.max_acceleration * (1 - ratio**4)
     return min(
         max(free, -vehicle.braking), max((bend - vehicle.speed) / BEND_LOOKAHEAD_S, -FIRM_MPS2)
     )
@@ -102,7 +102,9 @@ def bend_speed(world: World, vehicle: Record) -> float:
         speed = min(speed, vehicle.shift_length / SHIFT_S)
     if vehicle.passing.aside != 0:
         speed = min(speed, vehicle.passing.length / SHIFT_S)
-    if vehicle.lanes_over != 0 and is_in_loop(world, vehicle.lane):  # or it might never get out
+    if vehicle.lanes_to_change != 0 and is_in_loop(
+        world, vehicle.lane
+    ):  # or it might never get out
         speed = min(speed, shortest_shift(vehicle) / SHIFT_S)
     line = to_line(world, vehicle) - ahead
     if vehicle.turn == NONE:
@@ -124,7 +126,7 @@ def _slowing_to(speed: float, distance: float) -> float:
 @kernel
 def _follow(vehicle: Record) -> float:
     """The Intelligent Driver Model's answer to the leader. Harder braking is the cap's job."""
-    return max(vehicle.top_acceleration * (1 - vehicle.crowding**2), -FIRM_MPS2)
+    return max(vehicle.max_acceleration * (1 - vehicle.crowding**2), -FIRM_MPS2)
 
 
 @kernel
@@ -160,19 +162,19 @@ def _to_next_stop(world: World, vehicle: Record) -> float:
 
 @kernel
 def _note_hold_up(world: World, vehicle: Record) -> None:
-    mind = vehicle.mind
+    machine = vehicle.machine
     person = crosswalk_to_stop_for(world, vehicle)[1] if vehicle.granted else NONE
     if is_disabled(vehicle) or is_at_stop(vehicle):
-        mind.cause, mind.blocked_by = Cause.NONE.value, NONE
+        machine.cause, machine.blocked_by = Cause.NONE.value, NONE
     elif vehicle.hazard != NONE:
-        mind.cause, mind.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
+        machine.cause, machine.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
     elif person != NONE:
-        mind.cause, mind.blocked_by = Cause.PERSON_CROSSING.value, person
+        machine.cause, machine.blocked_by = Cause.PERSON_CROSSING.value, person
     elif vehicle.refusal != Cause.NONE:
-        mind.cause, mind.blocked_by = vehicle.refusal, vehicle.refused_for
-    elif mind.behaviour == Behaviour.WAIT_FOR_LANE:
-        mind.cause, mind.blocked_by = Cause.LANE_TAKEN.value, vehicle.refused_for
+        machine.cause, machine.blocked_by = vehicle.refusal, vehicle.refused_for
+    elif machine.behaviour == Behaviour.WAIT_FOR_LANE:
+        machine.cause, machine.blocked_by = Cause.LANE_TAKEN.value, vehicle.refused_for
     elif vehicle.crowding > HELD_UP_CROWDING or (vehicle.speed == 0 and vehicle.leader_gap < 3):
-        mind.cause, mind.blocked_by = Cause.FOLLOWING.value, vehicle.leader
+        machine.cause, machine.blocked_by = Cause.FOLLOWING.value, vehicle.leader
     else:
-        mind.cause, mind.blocked_by = Cause.NONE.value, NONE
+        machine.cause, machine.blocked_by = Cause.NONE.value, NONE

@@ -122,15 +122,15 @@ def _is_oncoming_clear(world: World, moved: Record, shadow: Record) -> bool:
         return False
     tail, limit = shadow.along - shadow.length, world.lanes[shadow.lane].speed_limit
     pace = moved.passing.length / SHIFT_S
-    slow_start = (pace - moved.speed) ** 2 / (2 * pace * moved.top_acceleration)
+    slow_start = (pace - moved.speed) ** 2 / (2 * pace * moved.max_acceleration)
     time = shadow.length / pace + slow_start + SPARE_S
     if behind == NONE:
-        promised = world.promised[shadow.lane]
-        return promised < 1e-6 or tail > limit * time + promised
+        reserved_length = world.reserved_length[shadow.lane]
+        return reserved_length < 1e-6 or tail > limit * time + reserved_length
     other = world.vehicles[behind]
-    is_held = other.speed == 0 and (is_disabled(other) or other.hazard_is_fixed)
+    is_forced = other.speed == 0 and (is_disabled(other) or other.hazard_is_fixed)
     gap = tail - other.along
-    is_far = gap > (STORAGE_GAP_M if is_held else limit * time)
+    is_far = gap > (STORAGE_GAP_M if is_forced else limit * time)
     return is_far and not other.granted and can_follow(world, other, 0.0, gap, 1.0)
 
 
@@ -142,10 +142,10 @@ def _cast_shadow(world: World, moved: Record, shadow: Record) -> None:
     shadow.along = _opposite(world, moved.lane, shadow.lane, moved.passing.start) + MARGIN_M
     far = _opposite(world, moved.lane, shadow.lane, swerve_end(moved, moved.passing))
     shadow.id, shadow.length, shadow.speed = moved.id, shadow.along - far + MARGIN_M, 0.0
-    shadow.turn, shadow.granted, shadow.mind.behaviour = NONE, False, Behaviour.HOLD.value
+    shadow.turn, shadow.granted, shadow.machine.behaviour = NONE, False, Behaviour.HOLD.value
     shadow.halt_gap, shadow.hazard_is_fixed, shadow.passing.aside = NOTHING_M, False, 0.0
     shadow.leader_gap, shadow.crowding, shadow.free_speed = FAR_M, 0.0, moved.free_speed
-    shadow.headway, shadow.top_acceleration = moved.headway, moved.top_acceleration
+    shadow.headway, shadow.max_acceleration = moved.headway, moved.max_acceleration
     shadow.braking, shadow.stop = moved.braking, NONE
 
 
@@ -161,7 +161,7 @@ def _opposite(world: World, lane: int, oncoming: int, along: float) -> float:
 def settle_pass(world: World, slot: int) -> None:
     """Start the pass that the vehicle's state asks for."""
     vehicle, shadow_slot = world.vehicles[slot], slot + world.run[0].capacity
-    if vehicle.mind.behaviour != Behaviour.PASS or vehicle.passing.aside != 0:
+    if vehicle.machine.behaviour != Behaviour.PASS or vehicle.passing.aside != 0:
         return
     if is_lane_closed(world, vehicle) and _try_pass(world, slot):
         copy_row(vehicle.passing, spare_row(world).passing)

@@ -11,7 +11,7 @@ from sim3d.engine.core.path_geometry import path_at, place_at, sideways_curvatur
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.geometry.footprints import Ray, hit_distance, norm
-from sim3d.geometry.index import ANY_HEIGHT, ANY_SORT, gather
+from sim3d.geometry.index import ANY_HEIGHT, ANY_TYPE, gather
 from sim3d.jit import NONE, Record, kernel
 
 BEAM_AT_REST_M = 7.0
@@ -44,7 +44,7 @@ def beam_length(world: World, vehicle: Record, more: float) -> float:
 
 @kernel
 def is_fixed(body: Record) -> bool:
-    return body.sort & FIXED != 0
+    return body.type & FIXED != 0
 
 
 @kernel
@@ -111,8 +111,8 @@ def _extremes(start: float, first_step: float, second_step: float) -> tuple[floa
 
 @kernel
 def _hits_person_first(world: World, ray: Ray, caster: int) -> bool:
-    body = cast(world, ray, ANY_SORT, caster).body
-    return body != NONE and world.bodies[body].sort & PEOPLE != 0
+    body = cast(world, ray, ANY_TYPE, caster).body
+    return body != NONE and world.bodies[body].type & PEOPLE != 0
 
 
 @kernel
@@ -125,10 +125,10 @@ def side_ray(vehicle: Record, side: float) -> Ray:
 
 
 @kernel
-def cast(world: World, ray: Ray, sorts: int, caster: int) -> Hit:
-    """The first body of some sorts on a straight ray."""
+def cast(world: World, ray: Ray, types: int, caster: int) -> Hit:
+    """The first body of some types on a straight ray."""
     nearest = Hit(math.inf, NONE)
-    for place in range(_gather_along(world, ray, sorts) if world.run[0].rays else 0):
+    for place in range(_gather_along(world, ray, types) if world.run[0].rays else 0):
         body = world.bodies[world.found[place]]
         if body.id != caster:
             distance = hit_distance(ray, body.box)
@@ -138,9 +138,9 @@ def cast(world: World, ray: Ray, sorts: int, caster: int) -> Hit:
 
 
 @kernel
-def _gather_along(world: World, ray: Ray, sorts: int) -> int:
+def _gather_along(world: World, ray: Ray, types: int) -> int:
     half = ray.length / 2
     reach_x = half * abs(ray.dx) + ray.half_width * abs(ray.dy)
     reach_y = half * abs(ray.dy) + ray.half_width * abs(ray.dx)
     centre = ray.x + ray.dx * half, ray.y + ray.dy * half, ray.z
-    return gather(world, sorts, centre, reach_x, reach_y)
+    return gather(world, types, centre, reach_x, reach_y)

@@ -1,7 +1,7 @@
 """Works out a vehicle's percepts, from the state before anyone moves."""
 
 from sim3d.engine.conditions.weather_and_wear import sense_conditions
-from sim3d.engine.core.codes import FIXED, Aspect, Cause, Incident, Sort
+from sim3d.engine.core.codes import FIXED, Aspect, BodyType, Cause, Incident
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
@@ -44,7 +44,7 @@ def sense_vehicle(world: World, slot: int) -> None:
     """All but the gaps in other lanes, which `sense_gaps` and `sense_passing` add."""
     vehicle = world.vehicles[slot]
     find_leaders(world, slot)
-    vehicle.mind.percepts = (
+    vehicle.machine.percepts = (
         _sense_junction(world, vehicle)
         | _look(world, vehicle)
         | sense_lanes(world, slot)
@@ -66,7 +66,7 @@ def _sense_junction(world: World, vehicle: Record) -> int:
         vehicle.stood_at_line = max(vehicle.stood_at_line + run.dt, 0.0) if at_line else -run.dt
     signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
     if signal != NONE and -ON_LINE_M < line < DETECTOR_M + DETECTOR_S * vehicle.speed:
-        world.calls[signal] = run.tick
+        world.detector_calls[signal] = run.tick
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
     must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
@@ -88,7 +88,7 @@ def _look(world: World, vehicle: Record) -> int:
     vehicle.hazard = world.bodies[hit.body].id if hit.body != NONE else NONE
     vehicle.hazard_gap = hit.distance
     vehicle.hazard_is_fixed = hit.body != NONE and is_fixed(world.bodies[hit.body])
-    if hit.body != NONE and world.bodies[hit.body].sort == Sort.DISABLED_VEHICLE:
+    if hit.body != NONE and world.bodies[hit.body].type == BodyType.DISABLED_VEHICLE:
         body = world.bodies[hit.body]  # it may still be rolling, so judge by where it could stop
         vehicle.hazard_gap += stopping_distance(norm(body.vx, body.vy), FIRM_MPS2)
     vehicle.halt_gap = vehicle.hazard_gap - stand_off(world, vehicle)
@@ -115,7 +115,7 @@ def _is_person(world: World, body: int) -> bool:
 @kernel
 def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Stopping takes a smaller gap than starting does, so that a queue does not creep.
-    gap = STORAGE_GAP_M if vehicle.mind.behaviour == Behaviour.HOLD else STORAGE_GAP_M - 0.4
+    gap = STORAGE_GAP_M if vehicle.machine.behaviour == Behaviour.HOLD else STORAGE_GAP_M - 0.4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
     if to_line(world, vehicle) < 0:  # in a roundabout, the slack of a queue could lock the ring
@@ -129,7 +129,7 @@ def _may_go_on_red(world: World, vehicle: Record, signal: int) -> bool:
     if not world.turns[vehicle.turn].goes_on_red or world.aspects[signal] != Aspect.RED:
         return False
     state = world.controller_states[world.signals[signal].controller]
-    return world.phases[state.phase].greens != 0 and state.mind.behaviour != Interval.HEAD_START
+    return world.phases[state.phase].greens != 0 and state.machine.behaviour != Interval.HEAD_START
 
 
 @kernel

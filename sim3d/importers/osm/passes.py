@@ -37,7 +37,7 @@ from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
 from sim3d.network.diagnosis import Diagnosis, diagnose
 from sim3d.network.junctions.clusters import MAX_JOINED
-from sim3d.network.roads.legs import Memo
+from sim3d.network.roads.legs import ShapeCache
 
 MOST_SWEEPS = 100
 PATIENT_ROUNDS = 12  # after these, a problem that needs a road moved costs that road
@@ -107,7 +107,7 @@ def _tidy(graph: Graph) -> None:
 
 def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str) -> Fitted:
     """Draft the level, try it, and repair it, until the compiler has nothing left to refuse."""
-    repairer, courses, memo = Repairer(graph), Courses(), Memo()
+    repairer, courses, cache = Repairer(graph), Courses(), ShapeCache()
     flattened = 0
     touched: list[Points] | None = None
     for turn in count():
@@ -122,7 +122,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
         level = level_from_document(draft.document, "the level made of it")
         attempt = turn - flattened
         is_choosy = attempt < PATIENT_ROUNDS / 2
-        diagnosis = diagnose(level, memo, MOST_JOINED if is_choosy else MAX_JOINED)
+        diagnosis = diagnose(level, cache, MOST_JOINED if is_choosy else MAX_JOINED)
         is_late = attempt >= PATIENT_ROUNDS
         problems = swallowed(draft, diagnosis) + looped(diagnosis) + diagnosis.problems
         problems += sluggish(diagnosis) if is_choosy else []

@@ -9,7 +9,7 @@ from sim3d.network.junctions.roundabouts import ROUNDABOUT_M, TURNING_CIRCLE_M, 
 from sim3d.network.junctions.shape_cache import shape_all
 from sim3d.network.junctions.shaping import MIN_LANE_M, BuiltJunction, is_too_short, prepare
 from sim3d.network.problems import Fault, Problems
-from sim3d.network.roads.legs import VERGE_M, Leg, Memo
+from sim3d.network.roads.legs import VERGE_M, Leg, ShapeCache
 
 KERB_RADIUS_M = 5.5
 MAX_JOINED = 8
@@ -19,7 +19,7 @@ def build_junctions(
     level: Level,
     legs: list[Leg],
     problems: Problems,
-    memo: Memo,
+    cache: ShapeCache,
     most_joined: int = MAX_JOINED,
 ) -> tuple[list[BuiltJunction], list[Leg]]:
     """The shaped junctions, and the legs that are left.
@@ -38,7 +38,7 @@ def build_junctions(
             with problems.about(Fault.CROSSWALKS, junction.specs):
                 prepare(junction)
         if not any(is_too_short(leg) and leg not in refused for leg in left[::2]):
-            shape_all(_worth_shaping(junctions, problems), problems, memo)
+            shape_all(_worth_shaping(junctions, problems), problems, cache)
         short = [leg for leg in left[::2] if is_too_short(leg) and leg not in refused]
         if not short:
             return junctions, left

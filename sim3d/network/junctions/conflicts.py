@@ -18,7 +18,7 @@ SEPARATE_STEPS = 24  # meetings whose leads differ by more than this are differe
 class Conflict(NamedTuple):
     """One place where a turn meets another. The arrays are as in `tables.CONFLICT`."""
 
-    other: int  # its place among the junction's turns, so that twins can share their conflicts
+    other: int  # its place among the junction's turns, so that all of one shape can share it
     clear_at: Points
     my_clear_at: Points
     lead: Points
@@ -40,9 +40,9 @@ Conflicts = dict[Turn, list[Conflict]]
 def find_conflicts(junctions: list[BuiltJunction]) -> Conflicts:
     found = Conflicts()
     for junction in junctions:
-        if "conflicts" not in junction.sums:
-            junction.sums["conflicts"] = _among(junction.turns)
-        found.update(zip(junction.turns, junction.sums["conflicts"], strict=True))
+        if "conflicts" not in junction.cache:
+            junction.cache["conflicts"] = _among(junction.turns)
+        found.update(zip(junction.turns, junction.cache["conflicts"], strict=True))
     return found
 
 

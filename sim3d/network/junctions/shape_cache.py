@@ -1,4 +1,4 @@
-"""Shapes every junction, and only once for all that differ just in where they stand."""
+"""Shapes every junction. Geometry is cached by shape, so those that are alike share it."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -7,43 +7,43 @@ from sim3d.network.junctions.lane_use import Link, links_at
 from sim3d.network.junctions.shaping import BuiltJunction, lay_crosswalks, shape
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.problems import Fault, Problems
-from sim3d.network.roads.legs import Memo
+from sim3d.network.roads.legs import ShapeCache
 
-# More twins than this copy their model's curves too. A copy differs from a fresh curve in its last
-# bits, which an edit could take for changed ground; on a small level that is not worth the time.
-MANY_TWINS = 200
+# With more than this of one shape, curves are copied too. A copy differs from a fresh curve in its
+# last bits, so a small level, which gains no time by it, does without.
+MANY_ALIKE = 200
 
 
-def shape_all(junctions: list[BuiltJunction], problems: Problems, memo: Memo) -> None:
-    likenesses = [_likeness(junction) for junction in junctions]
-    counts, models = Counter(likenesses), dict[Hashable, BuiltJunction]()
-    for junction, likeness in zip(junctions, likenesses, strict=True):
-        if likeness in models:
-            _copy_shape(junction, models[likeness], with_curves=counts[likeness] > MANY_TWINS)
+def shape_all(junctions: list[BuiltJunction], problems: Problems, cache: ShapeCache) -> None:
+    keys = [_shape_key(junction) for junction in junctions]
+    counts, models = Counter(keys), dict[Hashable, BuiltJunction]()
+    for junction, shape_key in zip(junctions, keys, strict=True):
+        if shape_key in models:
+            _copy_shape(junction, models[shape_key], with_curves=counts[shape_key] > MANY_ALIKE)
             continue
         with problems.about(Fault.LANES, junction.specs):
             links = [link for node in junction.nodes for link in links_at(node)]
             with problems.about(Fault.TURNS, junction.specs):
-                shape(junction, links, memo)
+                shape(junction, links, cache)
                 if junction.turns:
-                    models[likeness] = junction
+                    models[shape_key] = junction
 
 
-def _likeness(junction: BuiltJunction) -> Hashable:
+def _shape_key(junction: BuiltJunction) -> Hashable:
     """All that the shape of a plain junction of straight roads depends on."""
     legs, spec = junction.legs, junction.spec
     if junction.is_ring or len(junction.specs) > 1 or not all(leg.is_straight for leg in legs):
         return junction
     places = {leg.road: index for index, leg in enumerate(legs)}
-    likeness: list[Hashable] = [spec.plan, spec.sharp_corners, spec.height_m]
+    shape_key: list[Hashable] = [spec.plan, spec.sharp_corners, spec.height_m]
     for leg in legs:
-        likeness += [round(each, 9) for each in leg.direction.tolist()]
-        likeness += round(leg.line_m, 6), leg.has_crosswalk
-        likeness += leg.sidewalk_on_left, leg.sidewalk_on_right
-        likeness += tuple(map(bool, leg.pockets_m)), tuple(map(bool, leg.far.pockets_m))
+        shape_key += [round(each, 9) for each in leg.direction.tolist()]
+        shape_key += round(leg.line_m, 6), leg.has_crosswalk
+        shape_key += leg.sidewalk_on_left, leg.sidewalk_on_right
+        shape_key += tuple(map(bool, leg.pockets_m)), tuple(map(bool, leg.far.pockets_m))
         for ways_out in (spec.turns.get(leg.road), spec.lane_use.get(leg.road)):
-            likeness.append(None if ways_out is None else _by_place(ways_out, places))
-    return tuple(likeness)
+            shape_key.append(None if ways_out is None else _by_place(ways_out, places))
+    return tuple(shape_key)
 
 
 def _by_place(items: list[str], places: dict[str, int]) -> Hashable:
@@ -61,5 +61,5 @@ def _copy_shape(junction: BuiltJunction, model: BuiltJunction, *, with_curves: b
         junction.turns.append(Turn((link,), turn.side, turn if with_curves else None))
     if with_curves:
         node.original, node.shift = model.nodes[0], node.legs[0].centre[0] - model.legs[0].centre[0]
-    junction.model, junction.sums = model, model.sums
+    junction.model, junction.cache = model, model.cache
     lay_crosswalks(junction)

@@ -14,7 +14,7 @@ from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.turn_fit import Fit
 from sim3d.network.junctions.turns import Turn, turns_through
 from sim3d.network.layout.shapes import Sign
-from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg, Memo
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg, ShapeCache
 from sim3d.network.vehicle_kinds import LONGEST_M
 from sim3d.network.walkways.crosswalks import Crosswalk, choose_crosswalks, crosswalks_at
 
@@ -39,7 +39,7 @@ class BuiltJunction:
     nodes: list[Node]
     turns: list[Turn] = field(default_factory=list)
     crosswalks: list[Crosswalk] = field(default_factory=list)
-    sums: Memo = field(default_factory=Memo)  # about its turns, shared with any of this shape
+    cache: ShapeCache = field(default_factory=ShapeCache)  # shared by all of this shape
     model: "BuiltJunction" = field(init=False, repr=False)  # the first of this shape
 
     def __post_init__(self) -> None:
@@ -113,12 +113,12 @@ def _link_key(link: Link, legs: list[Leg]) -> Hashable:
     return *ends, link.is_for_cars, link.is_optional
 
 
-def shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
+def shape(junction: BuiltJunction, links: list[Link], cache: ShapeCache) -> None:
     """Lay the turns, widening until they fit. Stops early if that leaves a road too short."""
     ends, setbacks_m = junction.ends, dict.fromkeys(junction.legs, 0.0)
     fixed = (
         junction.spec.plan,
-        *(tuple(leg.likeness for leg in node.legs) for node in junction.nodes),
+        *(tuple(leg.shape_key for leg in node.legs) for node in junction.nodes),
         *(_link_key(link, ends) for link in links),
     )
     for _ in range(MAX_WIDENINGS):
@@ -127,15 +127,15 @@ def shape(junction: BuiltJunction, links: list[Link], memo: Memo) -> None:
             return
         radii_m = [node.radius_m for node in junction.nodes if isinstance(node, Ring)]
         key, turns = (fixed, *radii_m, *((leg.mouth_m, leg.line_m) for leg in ends)), None
-        if key not in memo:
+        if key not in cache:
             lay_crosswalks(junction)
             turns = turns_through(links)
-            memo[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
-        too_tight, too_near, kept = memo[key]
+            cache[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
+        too_tight, too_near, kept = cache[key]
         if not too_tight and not too_near:
             lay_crosswalks(junction)
             junction.turns = list(compress(turns or turns_through(links), kept))
-            junction.sums = memo.setdefault(("sums", key), Memo())
+            junction.cache = cache.setdefault(("junction", key), ShapeCache())
             return _check_every_lane_leads_on(junction)
         for node in junction.nodes:
             if cramped := [leg for leg in node.legs if ends.index(leg) in too_tight]:

@@ -33,7 +33,14 @@ from sim3d.network.layout.shapes import (
     StopLine,
     Street,
 )
-from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M, Leg, Memo, hand_of
+from sim3d.network.roads.legs import (
+    CROSSWALK_WIDTH_M,
+    LANE_WIDTH_M,
+    VERGE_M,
+    Leg,
+    ShapeCache,
+    hand_of,
+)
 from sim3d.network.roads.outlines import outlines_of, polygons_of
 from sim3d.network.signals.phases import signal_id, walk_signal_id
 from sim3d.network.tables.roads import opens_at_m
@@ -51,7 +58,7 @@ class Survey:
     kerb_lines: list[KerbLine]
     stops: list[Stop]
     signals: tuple[str, ...]
-    memo: Memo
+    cache: ShapeCache
 
     def __post_init__(self) -> None:
         self.hand = hand_of(self.level)
@@ -105,7 +112,7 @@ class Survey:
         )
 
     def _outlines(self, sidewalk_m: float) -> list[Points]:
-        outlines = outlines_of(self.legs, self.junctions, sidewalk_m, self.memo).values()
+        outlines = outlines_of(self.legs, self.junctions, sidewalk_m, self.cache).values()
         return [*outlines] if self.hand > 0 else [line * (1, -1, 1) for line in outlines]
 
 

@@ -33,7 +33,7 @@ KNOT_M = 3.0
 KINK = 0.99  # the cosine of the angle from which a step is one
 MAX_GRADE = 0.15
 
-Memo = dict[Hashable, Any]  # results of slow sums, each by all that it depends on
+ShapeCache = dict[Hashable, Any]  # slow geometry, keyed by all that it depends on
 Crests = list[tuple[float, float]]  # the distance and height of each waypoint that has a height
 
 
@@ -72,15 +72,15 @@ class Leg:
         self.is_straight = len(self.centre) == 2
 
     @property
-    def likeness(self) -> Hashable:
-        """Equal for two legs that a junction would treat alike. Straight on, length is nothing."""
+    def shape_key(self) -> Hashable:
+        """Equal for two legs that a junction treats alike. A straight one's length is left out."""
         lanes, course = (self.lanes_in, self.far.lanes_in), self._fingerprint
         if self.is_straight and not self.is_internal:
             course = np.concatenate([self.centre[0], self.direction]).round(9).tobytes()
         return course, *lanes, self.is_internal, self.has_crosswalk
 
     @property
-    def stance(self) -> Hashable:
+    def ground_key(self) -> Hashable:
         """Equal for two shaped legs that cover the same ground."""
         sides = self.sidewalk_on_left, self.sidewalk_on_right
         ends_m = self.length_m, self.mouth_m, self.line_m

@@ -8,15 +8,15 @@ from sim3d.geometry.polyline import Points
 from sim3d.level import Level
 from sim3d.level.junction import Junction
 from sim3d.level.schema import Gate, Road
-from sim3d.network.roads.legs import RAMP_STEP_M, Crests, Leg, Memo, centre_line, hand_of
+from sim3d.network.roads.legs import RAMP_STEP_M, Crests, Leg, ShapeCache, centre_line, hand_of
 
 
-def make_legs(level: Level, memo: Memo) -> list[Leg]:
+def make_legs(level: Level, cache: ShapeCache) -> list[Leg]:
     """Both ends of every road: first the one it comes from."""
-    return [leg for name in level.roads for leg in _ends(level, name, memo)]
+    return [leg for name in level.roads for leg in _ends(level, name, cache)]
 
 
-def _ends(level: Level, name: str, memo: Memo) -> list[Leg]:
+def _ends(level: Level, name: str, cache: ShapeCache) -> list[Leg]:
     road, hand = level.roads[name], hand_of(level)
     names = road.start, road.end
     places = [level.junctions.get(place) or level.gates[place] for place in names]
@@ -24,9 +24,9 @@ def _ends(level: Level, name: str, memo: Memo) -> list[Leg]:
     pockets = [_pockets(*end, name, hand) for end in zip(places, names, lanes_in, strict=True)]
     lanes = sum(map(len, pockets))
     key = "course", places[0].at, places[1].at, *road.via, lanes, _is_ramp(road, places)
-    if key not in memo:
-        memo[key] = _course(name, road, places, lanes)
-    centre, *crests = memo[key]
+    if key not in cache:
+        cache[key] = _course(name, road, places, lanes)
+    centre, *crests = cache[key]
     centre = centre * (1, hand)
     sidewalks = [road.sidewalks in ("both", side) for side in ("left", "right")][::hand]
     legs = [

@@ -15,7 +15,7 @@ from sim3d.network.junctions.nodes import Node
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.problems import Fault, Problems
 from sim3d.network.roads.centre_lines import point_text
-from sim3d.network.roads.legs import Leg, Memo
+from sim3d.network.roads.legs import Leg, ShapeCache
 
 GRAZE_M2 = 0.5  # parts that join may share this much ground
 HEADROOM_M = 4.5
@@ -55,23 +55,23 @@ def _without_burrs(ring: Points) -> Points:
 
 
 def outlines_of(
-    legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float, memo: Memo
+    legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float, cache: ShapeCache
 ) -> dict[Part, Points]:
     """The ground of each road, and then of each node. `sidewalk_m` includes the verge."""
 
     def of_node(node: Node) -> Points:
         if node.original:
             return found["junctions", node.original.legs[0].place] + (*node.shift.tolist(), 0.0)
-        if (key := ("node", sidewalk_m, *(leg.stance for leg in node.legs))) not in memo:
-            memo[key] = node_outline(node, sidewalk_m)
-        return memo[key]
+        if (key := ("node", sidewalk_m, *(leg.ground_key for leg in node.legs))) not in cache:
+            cache[key] = node_outline(node, sidewalk_m)
+        return cache[key]
 
     def of_street(leg: Leg) -> Points:
         if leg.is_straight:  # quicker to make than to look up
             return street_outline(leg, sidewalk_m)
-        if (key := ("street", sidewalk_m, leg.stance, leg.far.stance)) not in memo:
-            memo[key] = street_outline(leg, sidewalk_m)
-        return memo[key]
+        if (key := ("street", sidewalk_m, leg.ground_key, leg.far.ground_key)) not in cache:
+            cache[key] = street_outline(leg, sidewalk_m)
+        return cache[key]
 
     found = {("roads", leg.road): of_street(leg) for leg in legs[::2]}
     for node in (node for junction in junctions for node in junction.nodes):

@@ -15,7 +15,7 @@ from sim3d.network.tables.runs import joined
 
 
 class _Ruling(NamedTuple):
-    """What holds for a turn, and for the same turn of any twin with the same signs."""
+    """What holds for a turn, and for the same turn of any junction of that shape and signs."""
 
     critical_gap_s: float
     follow_up_s: float

@@ -8,7 +8,7 @@ import numpy as np
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.jit import Table
-from sim3d.network.roads.legs import Memo
+from sim3d.network.roads.legs import ShapeCache
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SAMPLE, SIDEWAYS_MPS2
 
 SAMPLE_STEP_M = 0.5
@@ -25,10 +25,10 @@ class Sampled(NamedTuple):
 
 
 class Paths:
-    """Takes lines whose rows are x, y and height. A memo keeps their samples for another build."""
+    """Takes lines whose rows are x, y and height. A cache keeps their samples for another build."""
 
-    def __init__(self, memo: Memo | None) -> None:
-        self._memo = memo
+    def __init__(self, cache: ShapeCache | None) -> None:
+        self._cache = cache
         self._samples = bytearray()  # grows in place, so a large level never holds two copies
 
     def add(self, line: Points) -> Path:
@@ -42,11 +42,11 @@ class Paths:
     def sampled(self, line: Points) -> Sampled:
         if len(line) == 2 and line[0, 2] == line[1, 2]:
             return _sampled_ends(line)
-        if self._memo is None:
+        if self._cache is None:
             return _sampled(line)
-        if (key := ("samples", line.tobytes())) not in self._memo:
-            self._memo[key] = _sampled(line)
-        return self._memo[key]
+        if (key := ("samples", line.tobytes())) not in self._cache:
+            self._cache[key] = _sampled(line)
+        return self._cache[key]
 
     def table(self) -> Table:
         return np.frombuffer(self._samples, SAMPLE)

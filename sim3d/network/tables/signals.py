@@ -46,7 +46,7 @@ class SignalPacker:
         if len(self.signals) - first_signal > MAX_SIGNALS:
             raise LevelError(f"junctions.{junction.name}: has more than {MAX_SIGNALS} signals")
         chosen = "phases" if spec.phases else spec.plan
-        if (key := _likeness(junction)) not in self._known:
+        if (key := _shape_key(junction)) not in self._known:
             self._known[key] = self._plans(junction, chosen, first_signal)
         plans, firsts, counts = self._known[key], [], []
         for name in PLANS:
@@ -59,7 +59,7 @@ class SignalPacker:
             first_phases=firsts,
             phase_counts=counts,
             plan=PLANS.index(chosen),
-            head_start=-spec.offset_s % plans[chosen].cycle_s,
+            cycle_position=-spec.offset_s % plans[chosen].cycle_s,
             cycle=0.0 if spec.actuated else spec.cycle_s or 0.0,
             is_actuated=spec.actuated,
             first_signal=first_signal,
@@ -105,8 +105,8 @@ class SignalPacker:
         return _Plan(rows, sum(timing.total_s for timing in timings))
 
 
-def _likeness(junction: BuiltJunction) -> Hashable:
-    """Equal for twins whose plans are the same."""
+def _shape_key(junction: BuiltJunction) -> Hashable:
+    """Equal for junctions whose plans are the same."""
     if junction.spec.names_roads or len(junction.specs) > 1:
         return junction
     legs = ((leg.speed_limit_mps, leg.direction.tobytes()) for leg in junction.legs)

@@ -7,7 +7,7 @@ import numpy as np
 from sim3d.level import Level
 from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
-from sim3d.network.roads.legs import Leg, Memo
+from sim3d.network.roads.legs import Leg, ShapeCache
 from sim3d.network.tables import demand, rows, walkways
 from sim3d.network.tables.conditions import pack_conditions
 from sim3d.network.tables.conflicts import pack_conflicts
@@ -42,9 +42,9 @@ def pack_streets(
     legs: list[Leg],
     junctions: list[BuiltJunction],
     conflicts: Conflicts,
-    memo: Memo | None,
+    cache: ShapeCache | None,
 ) -> Streets:
-    lines, paths = kerb_lines(legs, junctions), Paths(memo)
+    lines, paths = kerb_lines(legs, junctions), Paths(cache)
     roads = RoadPacker(legs, junctions, paths)
     signals = SignalPacker(level.settings.tick_s, conflicts)
     for junction in junctions:

@@ -19,9 +19,9 @@ from sim3d.network.walkways.sidewalks import KerbLine
 def pack_crossings(junctions: list[BuiltJunction], turn_index: dict[Turn, int]) -> Table:
     """In order of crosswalk."""
     for junction in junctions:
-        if "crossings" not in junction.sums:
-            junction.sums["crossings"] = _crossings_at(junction)
-    runs = [junction.sums["crossings"] for junction in junctions]
+        if "crossings" not in junction.cache:
+            junction.cache["crossings"] = _crossings_at(junction)
+    runs = [junction.cache["crossings"] for junction in junctions]
     table = joined((run.tobytes() for run in runs), CROSSING)
     sizes = np.array([(len(each.turns), len(each.crosswalks)) for each in junctions], int)
     firsts = (sizes.cumsum(axis=0) - sizes).reshape(-1, 2).repeat([len(run) for run in runs], 0)
@@ -32,7 +32,7 @@ def pack_crossings(junctions: list[BuiltJunction], turn_index: dict[Turn, int]) 
 
 
 def _crossings_at(junction: BuiltJunction) -> Table:
-    """Turns and crosswalks are numbered within the junction, so that twins can share them."""
+    """Turns and crosswalks are numbered within the junction, so all of one shape can share them."""
     rows = Rows(CROSSING)
     for crosswalk, ground in enumerate(walk.ground for walk in junction.crosswalks):
         for index, turn in enumerate(junction.turns):

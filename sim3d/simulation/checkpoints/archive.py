@@ -20,10 +20,10 @@ from sim3d.files import atomic_path
 from sim3d.jit import Table
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.network.tables.rows import Tables
-from sim3d.simulation.checkpoints.migration import OTHER_CHARTS, Columns, from_version_1
+from sim3d.simulation.checkpoints.migration import OTHER_CHARTS, RENAMED, Columns, from_version_1
 from sim3d.simulation.checkpoints.soundness import check_world
 
-VERSION = 3
+VERSION = 4
 MAX_BYTES = 4_000_000_000  # unpacked
 MAX_HEADER_BYTES = 100_000_000
 
@@ -58,6 +58,9 @@ def read(path: str | Path) -> tuple[Header, Columns]:
         raise ValueError("it is not a sim3d checkpoint, or a damaged one") from None
     if not is_whole:
         raise ValueError("it is damaged: its checksum does not match")
+    if header["version"] < VERSION:
+        columns = {".".join(RENAMED.get(p, p) for p in k.split(".")): v for k, v in columns.items()}
+        columns["controllers.cycle_position"] = columns["controllers.head_start"]
     return header, columns
 
 

@@ -10,11 +10,28 @@ Columns = dict[str, Table]
 
 OTHER_CHARTS = "it was saved with other charts; pass the same `machines`"
 
+RENAMED = {
+    "mind": "machine",
+    "eagerness": "speed_factor",
+    "minds_way": "has_planned_turn",
+    "lanes_over": "lanes_to_change",
+    "top_acceleration": "max_acceleration",
+    "knows_wet": "adapted_to_wet",
+    "known_quality": "adapted_quality",
+    "promised": "reserved_length",
+    "gate_lines": "gate_queues",
+    "asked_at": "requested_at",
+    "is_held": "is_forced",
+    "choices": "draws",
+    "calls": "detector_calls",
+    "kept": "overlap",
+    "following": "next_phase",
+}
 # Agents' new columns are zero, but for these.
 _AGENT_DEFAULTS = {
     "vehicles.line": NONE,
     "vehicles.stop": NONE,
-    "vehicles.known_quality": 1,
+    "vehicles.adapted_quality": 1,
     "vehicles.halt_gap": NOTHING_M,
     **{f"people.{name}": NONE for name in ("id", "door", "companion", "call", "place", "bus")},
 }
@@ -24,7 +41,7 @@ _NEW_STATES = {
     *("waiting_for_bus", "giving_up_on_bus", "boarding", "riding", "alighting"),
 }
 _NEW_MOVE = ("crossing_junction", "stopping_for_signal")  # the only one between two old states
-_MINDS = ("vehicles.mind", "people.mind", "controller_states.mind")
+_MINDS = ("vehicles.machine", "people.machine", "controller_states.machine")
 
 
 def from_version_1(stored: Columns, fresh: Columns, charts: CompiledCharts) -> Columns:

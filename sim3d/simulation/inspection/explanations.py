@@ -29,12 +29,14 @@ CAUSES = {
 
 
 def explanation(world: World, network: Network, charts: CompiledCharts, agent: Record) -> str:
-    mind = agent["mind"]
-    why = "on the way" if mind["rule"] == NONE else charts.reasons[mind["rule"]]
-    if mind["cause"] != Cause.NONE:
-        why = CAUSES[Cause(mind["cause"])].format(_name(world, mind["blocked_by"]))
+    machine = agent["machine"]
+    why = "on the way" if machine["rule"] == NONE else charts.reasons[machine["rule"]]
+    if machine["cause"] != Cause.NONE:
+        why = CAUSES[Cause(machine["cause"])].format(_name(world, machine["blocked_by"]))
     about = _about_person if agent.dtype == world.people.dtype else _about_vehicle
-    return "; ".join([f"{charts.state_names[mind['state']]}: {why}", *about(world, network, agent)])
+    return "; ".join(
+        [f"{charts.state_names[machine['state']]}: {why}", *about(world, network, agent)]
+    )
 
 
 def _name(world: World, wanted: int) -> str:
@@ -60,10 +62,10 @@ def _about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[
     if vehicle["incident"] != Incident.NONE:
         yield f"{math.ceil(vehicle['incident_left'])} s to go"
         return
-    if vehicle["knows_wet"]:
+    if vehicle["adapted_to_wet"]:
         yield "slower and farther back on the wet road"
-    if vehicle["known_quality"] < 1:
-        yield f"slower on a worn road, of quality {vehicle['known_quality']:.0%}"
+    if vehicle["adapted_quality"] < 1:
+        yield f"slower on a worn road, of quality {vehicle['adapted_quality']:.0%}"
 
 
 def _about_person(world: World, network: Network, person: Record) -> Iterator[str]:

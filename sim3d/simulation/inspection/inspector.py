@@ -1,4 +1,4 @@
-"""Looks into one agent's mind, or at one junction. It writes nothing."""
+"""Looks into one agent's state machine, or at one junction. It writes nothing."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from sim3d.simulation.simulation import Simulation
 from sim3d.simulation.snapshot import Floats
 
 
-class Mind(NamedTuple):
+class MachineState(NamedTuple):
     chart: Diagram
     state: str
     seconds_in_state: float
@@ -29,7 +29,7 @@ class Mind(NamedTuple):
 class Agent(NamedTuple):
     id: int
     kind: str
-    mind: Mind
+    machine: MachineState
     reason: str
     blocked_by: int  # an id, or -1
     on_bus: int  # the id of the bus that a person rides, or -1
@@ -44,7 +44,7 @@ class Queue(NamedTuple):
 
 
 class Signals(NamedTuple):
-    mind: Mind
+    machine: MachineState
     left_s: float  # of the present state, unless a detector or a command changes it
     plans: tuple[str, ...]  # that it can run
     next_plan: str
@@ -74,9 +74,9 @@ class Inspector:
         return Agent(
             agent,
             kind,
-            self._mind(row["mind"]),
+            self._machine(row["machine"]),
             self._simulation.explain(agent).partition(": ")[2],
-            int(row["mind"]["blocked_by"]),
+            int(row["machine"]["blocked_by"]),
             int(self._world.vehicles["id"][row["bus"]]) if rides else NONE,
         )
 
@@ -116,7 +116,7 @@ class Inspector:
     def countdowns(self) -> dict[str, float]:
         """The seconds left to finish crossing, for each pedestrian signal that is flashing."""
         left_s, states = {}, self._world.controller_states
-        for index in np.flatnonzero(states["mind"]["behaviour"] == Interval.FLASHING).tolist():
+        for index in np.flatnonzero(states["machine"]["behaviour"] == Interval.FLASHING).tolist():
             first, count = self._world.controllers[["first_signal", "signal_count"]][index].tolist()
             walks, seconds = (
                 self._world.phases["walks"][states["phase"][index]],
@@ -134,14 +134,14 @@ class Inspector:
             return None
         return "pedestrian" if is_person else KIND_NAMES[row["kind"]], row
 
-    def _mind(self, mind: Record) -> Mind:
-        chart, bits = self._diagrams.by_state[mind["state"]]
-        holding = int(mind["percepts"] | mind["own_percepts"])
-        return Mind(
+    def _machine(self, machine: Record) -> MachineState:
+        chart, bits = self._diagrams.by_state[machine["state"]]
+        holding = int(machine["percepts"] | machine["own_percepts"])
+        return MachineState(
             chart,
-            self._simulation._charts.state_names[mind["state"]],
-            self._observer.time_of(mind["ticks"]),
-            None if mind["rule"] == NONE else self._diagrams.by_rule[mind["rule"]],
+            self._simulation._charts.state_names[machine["state"]],
+            self._observer.time_of(machine["ticks"]),
+            None if machine["rule"] == NONE else self._diagrams.by_rule[machine["rule"]],
             {name: bool(holding >> bit & 1) for name, bit in bits.items()},
         )
 
@@ -152,13 +152,13 @@ class Inspector:
         )
         plans = tuple(plan for plan, count in zip(PLANS, counts[index], strict=True) if count)
         return Signals(
-            self._mind(state["mind"]), self._left_s(index), plans, PLANS[state["next_plan"]]
+            self._machine(state["machine"]), self._left_s(index), plans, PLANS[state["next_plan"]]
         )
 
     def _left_s(self, index: int) -> float:
         state = self._world.controller_states[index]
         phase, elapsed_s = self._world.phases[state["phase"]], state["phase_time"]
-        lasted_s = self._observer.time_of(state["mind"]["ticks"])
+        lasted_s = self._observer.time_of(state["machine"]["ticks"])
         left_s = {
             Interval.HEAD_START: phase["head_start"] - elapsed_s,
             Interval.WALK: (phase["walk"] if state["forced"] == NONE else MIN_WALK_S) - elapsed_s,
@@ -166,7 +166,7 @@ class Inspector:
             Interval.FLASHING: phase["flashing"] - lasted_s,
             Interval.YELLOW: phase["yellow"] - lasted_s,
             Interval.ALL_RED: phase["all_red"] - lasted_s,
-        }[Interval(state["mind"]["behaviour"])]
+        }[Interval(state["machine"]["behaviour"])]
         return max(float(left_s), 0.0)
 
 

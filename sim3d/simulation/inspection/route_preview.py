@@ -1,5 +1,5 @@
 """Draws the way that an agent means to go. No agent stores a route, so a copy of it goes on ahead;
-a jam may yet change its mind."""
+a jam may yet change the plan."""
 
 import math
 

@@ -15,7 +15,7 @@ from sim3d.simulation.live_edit.people import carry_people
 from sim3d.simulation.live_edit.vehicles import carry_vehicles
 
 FIRST_COUNTER = "tick"  # in a run's row, all that follows its settings
-_WEATHER_SO_FAR = ["mind", "rain_left", "spells", "rain_ticks"]
+_WEATHER_SO_FAR = ["machine", "rain_left", "spells", "rain_ticks"]
 
 
 class City(NamedTuple):
@@ -63,12 +63,12 @@ def _carry_signals(old: City, new: City, junction: str) -> None:
     )
     state["green_ends"] += phases[1]["go"][place] - phases[0]["go"][place]
     state["phase"] += moved[plan]
-    state["following"] = state["following"] + moved[plan] if state["kept"] else 0
+    state["next_phase"] = state["next_phase"] + moved[plan] if state["overlap"] else 0
     if was["plan"] != now["plan"] or not now["phase_counts"][state["next_plan"]]:
         state["next_plan"] = now["plan"]
     new.world.controller_states[indices[1]] = state
     new.world.aspects[signals[1]] = old.world.aspects[signals[0]]
-    new.world.calls[signals[1]] = old.world.calls[signals[0]]
+    new.world.detector_calls[signals[1]] = old.world.detector_calls[signals[0]]
 
 
 def _carry_records(old: World, new: World, same: Matches) -> None:
@@ -98,8 +98,10 @@ def _carry_weather(old: City, new: City) -> None:
     if old.level.rain.at_start != new.level.rain.at_start:
         now["rain_left"] = now["spell_time"] * new.level.rain.at_start
     vehicles = new.world.vehicles
-    vehicles["eagerness"][vehicles["knows_wet"]] *= now["speed_factor"] / was["speed_factor"]
-    vehicles["headway"][vehicles["knows_wet"]] *= now["gap_factor"] / was["gap_factor"]
+    vehicles["speed_factor"][vehicles["adapted_to_wet"]] *= (
+        now["speed_factor"] / was["speed_factor"]
+    )
+    vehicles["headway"][vehicles["adapted_to_wet"]] *= now["gap_factor"] / was["gap_factor"]
 
 
 def _hold_population(old: City, new: City) -> None:

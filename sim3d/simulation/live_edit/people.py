@@ -83,7 +83,7 @@ def _keep_plans(old: World, new: World, same: Matches, slot: int, was: Record) -
     keeps_kerb, keeps_bus = _keep_kerb(old, new, same, person), _keep_bus(new, same, slot)
     keeps_all = keeps_kerb and keeps_bus and (person["door"] == NONE) == (was["door"] == NONE)
     if not keeps_all and not person["granted"]:
-        restart(new, person["mind"], new.run["first_person_state"][0])
+        restart(new, person["machine"], new.run["first_person_state"][0])
     return bool(keeps_all)
 
 

@@ -37,7 +37,7 @@ def carry_vehicles(old: World, new: World, same: Matches) -> Table:
         turn = vehicle["turn"] if vehicle["granted"] else vehicle["last_turn"]
         _append(new.turn_queues[turn], new.turn_links, slot)
         if vehicle["granted"]:
-            new.promised[new.turns["to_lane"][turn]] += vehicle["length"] + STORAGE_GAP_M
+            new.reserved_length[new.turns["to_lane"][turn]] += vehicle["length"] + STORAGE_GAP_M
     run["vehicle_slots"] = run["vehicle_count"] = count
     run["resident_count"] = ((vehicles["stream"] == NONE) | (vehicles["line"] != NONE)).sum()
     run["stored"] = (vehicles["length"] + STORAGE_GAP_M).sum()
@@ -126,13 +126,13 @@ def _find_way(new: World, same: Matches, slot: int, was: Record) -> None:
     vehicle["rival"], vehicle["stream"] = NONE, same.streams[was["stream"]]
     vehicle["movement"] = same.movements[was["movement"]]
     room_m = new.lanes["path"]["length"][vehicle["lane"]] - vehicle["along"]
-    stood_at_line = was["mind"]["behaviour"] == Behaviour.HOLD and was["stood_at_line"] >= 0
+    stood_at_line = was["machine"]["behaviour"] == Behaviour.HOLD and was["stood_at_line"] >= 0
     if stood_at_line and room_m >= AT_LINE_M:  # the line has moved away
         first = "first_vehicle_state" if was["line"] == NONE else "first_bus_state"
-        restart(new, vehicle["mind"], new.run[first][0])
+        restart(new, vehicle["machine"], new.run[first][0])
     is_intact = _keep_goal(new, same, vehicle, was)
     way = new.ways[new.lanes["way"][vehicle["lane"]]]
-    wanted_lane = vehicle["lane"] + vehicle["lanes_over"] - way["first_lane"]
+    wanted_lane = vehicle["lane"] + vehicle["lanes_to_change"] - way["first_lane"]
     is_intact &= same.lanes[was["lane"]] != NONE and 0 <= wanted_lane < way["lane_count"]
     is_intact &= (
         NONE not in (vehicle["turn"], vehicle["movement"])
@@ -140,8 +140,8 @@ def _find_way(new: World, same: Matches, slot: int, was: Record) -> None:
     )
     if vehicle["granted"] or (is_intact and not was["granted"]):
         return
-    if vehicle["mind"]["behaviour"] >= Behaviour.PULL_IN:
-        restart(new, vehicle["mind"], new.run["first_bus_state"][0])
+    if vehicle["machine"]["behaviour"] >= Behaviour.PULL_IN:
+        restart(new, vehicle["machine"], new.run["first_bus_state"][0])
         vehicle["service"]["doors"] = 0
     commands.choose_way_afresh(new, slot, False)
     if vehicle["turn"] != NONE:
@@ -156,7 +156,7 @@ def _keep_goal(new: World, same: Matches, vehicle: Record, was: Record) -> bool:
     line = vehicle["line"] = same.lines[was["line"]]
     vehicle["stop"], service = same.stops[was["stop"]], vehicle["service"]
     if line == NONE:  # it drives on as any vehicle
-        restart(new, vehicle["mind"], new.run["first_vehicle_state"][0])
+        restart(new, vehicle["machine"], new.run["first_vehicle_state"][0])
         vehicle["goal"], vehicle["stop"], service["doors"] = NONE, NONE, 0
         return False
     vehicle["stream"] = np.flatnonzero(new.streams["line"] == line)[0]
@@ -173,7 +173,7 @@ def next_call(new: World, same: Matches, line: int, call: int, from_end: int) ->
     return next(later, first + count - from_end)
 
 
-def restart(new: World, mind: Record, state: int) -> None:
+def restart(new: World, machine: Record, state: int) -> None:
     """For an agent whose present state has lost its point."""
-    mind["state"], mind["behaviour"] = state, new.states["behaviour"][state]
-    mind["rule"], mind["ticks"] = NONE, 0
+    machine["state"], machine["behaviour"] = state, new.states["behaviour"][state]
+    machine["rule"], machine["ticks"] = NONE, 0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from imgui_bundle import ImVec2, imgui
 
 from sim3d.simulation.inspection.diagrams import Transition
-from sim3d.simulation.inspection.inspector import Mind
+from sim3d.simulation.inspection.inspector import MachineState
 from sim3d.view.overlays.state_colours import state_colour
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import (
@@ -29,9 +29,9 @@ from sim3d.view.wording import spoken
 ROW_PX, GAP_PX, STATE_SHARE = 21, 3, 0.4
 
 
-def draw_diagram(mind: Mind, colour: int | None = None) -> None:
+def draw_diagram(machine: MachineState, colour: int | None = None) -> None:
     """The present state is lit, the ways out of it are white, and the last transition is gold."""
-    states, layer = mind.chart.states, imgui.get_window_draw_list()
+    states, layer = machine.chart.states, imgui.get_window_draw_list()
     start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     rows, size = math.ceil(len(states) / 2), (round(width * STATE_SHARE), px(ROW_PX - GAP_PX))
     corners = {
@@ -42,24 +42,26 @@ def draw_diagram(mind: Mind, colour: int | None = None) -> None:
         state: (x + size[0] if x == start.x else x, y + size[1] / 2)
         for state, (x, y) in corners.items()
     }
-    ways_out = [each for each in mind.chart.transitions if each.source == mind.state]
+    ways_out = [each for each in machine.chart.transitions if each.source == machine.state]
     wires = _Wires(ports, middle=start.x + width / 2)
-    for first, second in dict.fromkeys(tuple(sorted(each[:2])) for each in mind.chart.transitions):
+    for first, second in dict.fromkeys(
+        tuple(sorted(each[:2])) for each in machine.chart.transitions
+    ):
         wires.curve(ports[first], ports[second], packed(DIM, 0.17), 1)
     for dest in dict.fromkeys(each.dest for each in ways_out):
-        wires.arrow(mind.state, dest, packed(INK, 0.7), px(1))
-    if mind.last:
-        wires.arrow(mind.last.source, mind.last.dest, packed(ACCENT), px(2.6))
+        wires.arrow(machine.state, dest, packed(INK, 0.7), px(1))
+    if machine.last:
+        wires.arrow(machine.last.source, machine.last.dest, packed(ACCENT), px(2.6))
     for state, corner in corners.items():
         leads_there = [each for each in ways_out if each.dest == state]
         fill, ink = (HOVERED, INK) if leads_there else (RAISED, DIM)
-        if state == mind.state:
+        if state == machine.state:
             fill, ink = colour or state_colour(state), DARK_INK
-        with widgets.font(SMALL_PX, bold=state == mind.state):
+        with widgets.font(SMALL_PX, bold=state == machine.state):
             words = widgets.shortened(spoken(state), size[0] - px(4))
             widgets.pill(layer, corner, (words, fill, ink), size)
         low, high = ImVec2(*corner), ImVec2(corner[0] + size[0], corner[1] + size[1])
-        if mind.last and state == mind.last.source != mind.state:
+        if machine.last and state == machine.last.source != machine.state:
             layer.add_rect(low, high, packed(ACCENT), px(5))
         if leads_there and imgui.is_window_hovered() and imgui.is_mouse_hovering_rect(low, high):
             _explain(leads_there)

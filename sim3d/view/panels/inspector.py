@@ -27,7 +27,7 @@ from sim3d.view.panels.theme import (
 from sim3d.view.wording import clock, sentence, spoken, title_of
 
 if TYPE_CHECKING:
-    from sim3d.simulation.inspection.inspector import Agent, Mind
+    from sim3d.simulation.inspection.inspector import Agent, MachineState
     from sim3d.view.session.session import Session
 
 WIDTH_PX = 400
@@ -62,7 +62,7 @@ def draw_agent(session: Session, chosen: int) -> None:
         if row is None and agent is None:
             draw_title(session, session.selected_title, "No longer on the street.")
         else:
-            state = agent.mind.state if agent else str(now.state[row])
+            state = agent.machine.state if agent else str(now.state[row])
             draw_title(session, session.selected_title, _details(session, row, agent), state)
             if agent:
                 with widgets.at_least(2 * imgui.get_text_line_height()):
@@ -70,19 +70,19 @@ def draw_agent(session: Session, chosen: int) -> None:
             _draw_commands(session, chosen)
             _draw_chain(session, chosen)
         if agent:
-            widgets.heading(f"{agent.mind.chart.name} chart")
-            draw_diagram(agent.mind)
-        if agent and agent.mind.percepts:
-            _draw_percepts(agent.mind)
+            widgets.heading(f"{agent.machine.chart.name} chart")
+            draw_diagram(agent.machine)
+        if agent and agent.machine.percepts:
+            _draw_percepts(agent.machine)
         _draw_history(session, chosen, agent)
 
 
-def _draw_percepts(mind: Mind) -> None:
+def _draw_percepts(machine: MachineState) -> None:
     """Those that hold, then those that do not but that the present state is watching for."""
-    ways_out = [each for each in mind.chart.transitions if each.source == mind.state]
+    ways_out = [each for each in machine.chart.transitions if each.source == machine.state]
     watched = {name for each in ways_out for name in each.guards}
-    holding = [name for name, holds in mind.percepts.items() if holds]
-    others = [name for name, holds in mind.percepts.items() if name in watched and not holds]
+    holding = [name for name, holds in machine.percepts.items() if holds]
+    others = [name for name, holds in machine.percepts.items() if name in watched and not holds]
     pills = [(spoken(name), GREEN, DARK_INK) for name in holding]
     pills += [(spoken(name), RAISED, DIM) for name in others]
     widgets.heading("Percepts: green if true")
@@ -103,8 +103,8 @@ def _details(session: Session, row: int | None, agent: Agent | None) -> str:
             details.append("walks slowly")
         if now.companion[row] >= 0:
             details.append(f"with person {now.companion[row]}")
-    if agent and math.isfinite(agent.mind.seconds_in_state):
-        details.append(f"{agent.mind.seconds_in_state:.0f} s in this state")
+    if agent and math.isfinite(agent.machine.seconds_in_state):
+        details.append(f"{agent.machine.seconds_in_state:.0f} s in this state")
     return "  ·  ".join(details)
 
 
@@ -153,9 +153,9 @@ def _draw_chain(session: Session, chosen: int) -> None:
 def _draw_history(session: Session, chosen: int, agent: Agent | None) -> None:
     changes = session.source.history(chosen) or list(session.history.of_chosen)
     lines = [(each.time, each.dest, each.reason) for each in changes[-HISTORY_SHOWN:]]
-    if not lines and agent and agent.mind.last and math.isfinite(agent.mind.seconds_in_state):
-        since_s = session.frame.snapshot.time - agent.mind.seconds_in_state
-        lines = [(since_s, agent.mind.state, agent.mind.last.reason)]
+    if not lines and agent and agent.machine.last and math.isfinite(agent.machine.seconds_in_state):
+        since_s = session.frame.snapshot.time - agent.machine.seconds_in_state
+        lines = [(since_s, agent.machine.state, agent.machine.last.reason)]
     if lines:
         widgets.heading("History")
     with widgets.spacing(imgui.StyleVar_.item_spacing, 7, 3), widgets.font(SMALL_PX):

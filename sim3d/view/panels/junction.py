@@ -65,7 +65,9 @@ def draw_junction(session: Session, name: str) -> None:
             _draw_phases(session, controller, junction.signals, titles)
             _draw_plans(session, controller, junction.signals)
             widgets.heading("Signal chart")
-            draw_diagram(junction.signals.mind, STATES.get(junction.signals.mind.state, GREEN))
+            draw_diagram(
+                junction.signals.machine, STATES.get(junction.signals.machine.state, GREEN)
+            )
         _draw_queues("Vehicles from", "queue", junction.vehicles, titles)
         _draw_queues("People to cross", "waiting", junction.people, titles)
         _draw_measures(session.measures_of(junction.name))
@@ -93,7 +95,7 @@ def _road_titles(layout: Layout, name: str, roads: set[str]) -> dict[str, str]:
 
 
 def _draw_countdown(signals: Signals) -> None:
-    state = signals.mind.state
+    state = signals.machine.state
     with widgets.font(TITLE_PX - 2, bold=True):
         words = f"{spoken(state)}: {math.ceil(signals.left_s - 1e-6)} s left"
         widgets.pills([(words, STATES.get(state, GREEN), DARK_INK)])

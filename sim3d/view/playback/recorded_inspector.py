@@ -1,4 +1,4 @@
-"""What a recording's events tell of an agent's mind, in the form that the inspector shows."""
+"""What a recording's events tell of an agent's machine, in the form that the inspector shows."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sim3d.machines import CHARTS
 from sim3d.simulation.inspection.diagrams import Diagram, Transition
-from sim3d.simulation.inspection.inspector import Agent, Mind
+from sim3d.simulation.inspection.inspector import Agent, MachineState
 from sim3d.view.playback.frames import still
 
 if TYPE_CHECKING:
@@ -36,7 +36,9 @@ class RecordedInspector:
         taken = [Transition(each.source, each.dest, each.reason, {}) for each in changes]
         last = taken[-1] if taken else None
         lasted_s = now.time - changes[-1].time if changes else math.nan
-        mind = Mind(_widened(_standard_chart(name), state, taken), state, lasted_s, last, {})
+        machine = MachineState(
+            _widened(_standard_chart(name), state, taken), state, lasted_s, last, {}
+        )
         remarks = [last.reason if last else "its state has not changed yet in this recording"]
         if line >= 0:
             bus_line = self._recording.layout.bus_lines[line]
@@ -44,7 +46,7 @@ class RecordedInspector:
                 f"line {bus_line.title or bus_line.name}, {now.passengers[row]} on board"
             )
         blocker = -1 if row is None else int(now.blocked_by[row])
-        return Agent(agent, kind, mind, "; ".join(remarks), blocker, -1)
+        return Agent(agent, kind, machine, "; ".join(remarks), blocker, -1)
 
     def route(self, agent: int) -> None:
         return None

@@ -114,7 +114,7 @@ class Session:
             self.selected_title = title_of(self.frame.snapshot, thing, kind)
 
     def agent(self, thing: int) -> Agent | None:
-        """What the source knows of its mind."""
+        """What the source knows of its machine."""
         return self.inspector.agent(thing) if self.inspector else None
 
     def select_blocker(self) -> None:

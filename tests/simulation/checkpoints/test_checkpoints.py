@@ -84,7 +84,7 @@ def rewrite(path, change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header, columns: header.update(version=4), "has version 4"),
+        (lambda header, columns: header.update(version=99), "has version 99"),
         (lambda header, columns: header.update(format="other"), "not a sim3d checkpoint"),
         (lambda header, columns: header.update(seed="1"), "header is damaged"),
         (lambda header, columns: header.update(seed=2), "checksum"),
@@ -112,7 +112,10 @@ def test_a_cut_off_file_is_refused(path):
         (lambda header, columns: header["level"].pop("roads"), "roads: is missing"),
         (lambda header, columns: columns.pop("people.pace"), "people.pace does not fit"),
         (lambda header, columns: columns["vehicles.lane"].fill(999), "vehicles.lane is out of"),
-        (lambda header, columns: columns["turns.conflict_count"].fill(999), "turns is out of"),
+        (
+            lambda header, columns: columns["turns.conflict_count"].fill(999),
+            "turns.first_conflict is out of",
+        ),
         (lambda header, columns: columns["people.box.half_width"].fill(99), "people is out of"),
     ],
 )

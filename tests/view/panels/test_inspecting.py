@@ -27,11 +27,11 @@ def test_every_agent_has_the_chart_that_runs_it_and_a_last_step_that_led_here(bu
 
     agents = [inspector.agent(each) for each in now.id.tolist()]
 
-    assert [each.mind.state for each in agents] == now.state.tolist()
-    assert {each.mind.chart.name for each in agents} == {"vehicle", "bus", "pedestrian"}
-    for name, chart in {each.mind.chart.name: each.mind.chart for each in agents}.items():
+    assert [each.machine.state for each in agents] == now.state.tolist()
+    assert {each.machine.chart.name for each in agents} == {"vehicle", "bus", "pedestrian"}
+    for name, chart in {each.machine.chart.name: each.machine.chart for each in agents}.items():
         assert list(chart.states) == list(CHARTS[name]().machine.states)
-    assert all(each.mind.last.dest == each.mind.state for each in agents if each.mind.last)
+    assert all(each.machine.last.dest == each.machine.state for each in agents if each.machine.last)
     assert all(np.isfinite(inspector.route(each)).all() for each in now.id.tolist())
     assert inspector.agent(10**9) is None
     assert busy.digest() == digest
@@ -44,9 +44,9 @@ def test_a_transition_just_taken_had_its_guards_among_the_percepts():
     @simulation.on_change
     def check(change):
         if agent := inspector.agent(change.id):
-            last = agent.mind.last
+            last = agent.machine.last
             checked.append(
-                last[:3] == change[3:] and last.guards.items() <= agent.mind.percepts.items()
+                last[:3] == change[3:] and last.guards.items() <= agent.machine.percepts.items()
             )
 
     simulation.run(20)
@@ -63,14 +63,14 @@ def test_a_users_state_and_percept_are_shown():
     car = scene.car("east")
     scene.run(1)
 
-    mind = Inspector(scene.simulation).agent(car.id).mind
+    machine = Inspector(scene.simulation).agent(car.id).machine
 
-    assert (mind.state, mind.last.reason, mind.percepts["in_the_east"]) == (
+    assert (machine.state, machine.last.reason, machine.percepts["in_the_east"]) == (
         "dawdling",
         "the east is pretty",
         True,
     )
-    assert mind.chart.states[-1] == "dawdling"
+    assert machine.chart.states[-1] == "dawdling"
 
 
 @pytest.mark.parametrize("drive", ["right", "left"])
@@ -115,11 +115,11 @@ def test_the_countdown_ends_as_the_signal_changes():
         shown = simulation.snapshot().signals
         assert set(flashing) == {name for name in shown if shown[name] == "flashing"}
         assert set(flashing.values()) <= {signals.left_s}
-        seen.add(signals.mind.state)
+        seen.add(signals.machine.state)
         simulation.run(max(signals.left_s - 0.2, 0))
-        assert inspector.junction("centre").signals.mind.state == signals.mind.state
+        assert inspector.junction("centre").signals.machine.state == signals.machine.state
         simulation.run(0.3)
-        assert inspector.junction("centre").signals.mind.state != signals.mind.state
+        assert inspector.junction("centre").signals.machine.state != signals.machine.state
 
     assert {"green_flashing", "yellow"} <= seen
 

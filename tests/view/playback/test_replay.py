@@ -96,10 +96,13 @@ def test_a_recorded_mind_is_the_live_one_less_its_percepts(simulation, replay):
     for agent in simulation.snapshot().id.tolist():
         ours, theirs = replay.inspector.agent(agent), live.agent(agent)
         assert (ours.kind, ours.blocked_by) == (theirs.kind, theirs.blocked_by)
-        assert (ours.mind.state, ours.mind.chart) == (theirs.mind.state, theirs.mind.chart)
-        if ours.mind.last:
-            assert ours.mind.last[:3] == theirs.mind.last[:3]
-            assert ours.mind.seconds_in_state == pytest.approx(theirs.mind.seconds_in_state)
+        assert (ours.machine.state, ours.machine.chart) == (
+            theirs.machine.state,
+            theirs.machine.chart,
+        )
+        if ours.machine.last:
+            assert ours.machine.last[:3] == theirs.machine.last[:3]
+            assert ours.machine.seconds_in_state == pytest.approx(theirs.machine.seconds_in_state)
     assert replay.inspector.agent(10**6) is None
 
 
