@@ -17,7 +17,7 @@ from sim3d.engine.demand.errands import set_errand
 from sim3d.engine.demand.gates import arrival_gap
 from sim3d.engine.pedestrians.kerbs import spot_point, take_spot
 from sim3d.engine.pedestrians.steering import has_room_at
-from sim3d.engine.routing.route_choice import begin_lane, choose_turn
+from sim3d.engine.routing.route_choice import choose_turn
 from sim3d.engine.routing.route_costs import plan_routes_to
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import show, step_controller
@@ -81,7 +81,7 @@ def add_vehicle(world: World, newcomer: Newcomer) -> int:
     kind, lane, along, speed, movement = newcomer
     slot = spawn.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE)
     vehicle = world.vehicles[slot]
-    spawn.set_down(world, vehicle, lane, along)
+    spawn.give_route(world, vehicle, lane, along)
     if movement != NONE:
         vehicle.movement, vehicle.has_planned_turn = movement, True
         choose_turn(world, vehicle)
@@ -151,16 +151,6 @@ def remove(world: World, slot: int, is_person: bool) -> None:
         drop_person(world, slot)
     else:
         drop_vehicle(world, slot)
-
-
-@entry_point
-def choose_way_afresh(world: World, slot: int, is_person: bool) -> None:
-    """For someone who has been carried over to a changed network."""
-    if is_person:
-        choose_kerb(world, world.people[slot], NONE)
-    else:
-        vehicle = world.vehicles[slot]
-        begin_lane(world, vehicle, vehicle.lane, vehicle.along)
 
 
 @entry_point

@@ -5,6 +5,7 @@ from typing import Any
 from sim3d.engine import commands
 from sim3d.engine.core.tick import advance
 from sim3d.engine.core.world import World
+from sim3d.engine.demand import set_down
 from sim3d.engine.measures.ray_log import RAY_PIECE, trace_rays
 from sim3d.engine.routing import preview
 from sim3d.jit import new_table
@@ -30,8 +31,26 @@ def load_engine(world: World) -> None:
         commands.admit_person: (0, 0),
         commands.add_resident: (place,),
         commands.remove: (0, False),
-        commands.choose_way_afresh: (0, False),
         commands.cause_incident: (0, 0, 0.0),
         commands.set_rain: (0.0,),
     }
     compile_now({function: (world, *rest) for function, rest in arguments.items()}, NOTICE)
+
+
+def load_set_down(world: World) -> None:
+    vehicle, person = world.vehicles[0], world.people[0]
+    arguments: dict[Any, tuple[Any, ...]] = {
+        set_down.draft_vehicle: (0, 0, 0, 0),
+        set_down.draft_person: (0, 0),
+        set_down.resume_driver: (vehicle, False, 0.0),
+        set_down.lay_vehicle: (0,),
+        set_down.resume_route: (vehicle, False, False),
+        set_down.join_queues: (0,),
+        set_down.resume_walk: (person,),
+        set_down.resume_controller: (0,),
+        set_down.slow_to_safe: (),
+    }
+    notice = (
+        "sim3d: compiling what carries traffic over to changed streets. This only happens once."
+    )
+    compile_now({function: (world, *rest) for function, rest in arguments.items()}, notice)

@@ -69,7 +69,7 @@ class TableSet:
         raise AttributeError("kernels hold the tables' addresses; write into a table instead")
 
     def __reduce__(self) -> Any:
-        raise TypeError("a running simulation cannot be copied or pickled")
+        raise TypeError("kernels hold the tables' addresses, so they cannot be copied or pickled")
 
 
 class _TableSetType(types.Type):

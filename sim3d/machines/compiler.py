@@ -22,8 +22,10 @@ class CompiledCharts:
     states: Table
     rules: Table
     state_names: tuple[str, ...]
+    behaviour_names: tuple[str, ...]  # by state
     reasons: tuple[str, ...]  # by rule
     initial: dict[str, int]  # by the chart's name
+    states_of: dict[str, range]
 
 
 @kernel
@@ -39,6 +41,7 @@ def firing_rule(states: Table, rules: Table, state: int, percepts: int) -> int:
 def compile_charts(charts: Sequence[Chart]) -> CompiledCharts:
     states, names, reasons, initial = [], list[str](), [], {}
     rules: list[tuple[int, int, int, int]] = []
+    behaviours, spans = [], {}
     for chart in charts:
         _check_compilable(chart)
         index = {name: len(names) + place for place, name in enumerate(chart.machine.states)}
@@ -54,9 +57,17 @@ def compile_charts(charts: Sequence[Chart]) -> CompiledCharts:
                     reasons.append(way.reason or f"went from {name} to {way.dest}")
             behaviour = chart.behaviour_type[state.behaviour.upper()]
             states.append((behaviour, state.pace, first_rule, len(rules) - first_rule))
+            behaviours.append(state.behaviour)
+        spans[chart.name] = range(len(names), len(names) + len(index))
         names += index
     return CompiledCharts(
-        np.array(states, STATE), np.array(rules, RULE), tuple(names), tuple(reasons), initial
+        np.array(states, STATE),
+        np.array(rules, RULE),
+        tuple(names),
+        tuple(behaviours),
+        tuple(reasons),
+        initial,
+        spans,
     )
 
 

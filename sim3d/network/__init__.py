@@ -40,6 +40,7 @@ class Network:
 
     tables: Tables
     hand: int  # -1 where the tables are a mirror image: see `sim3d.network.roads.legs`
+    roads: tuple[str, ...]
     ways: tuple[tuple[str, str], ...]  # the road, and the junction or gate that it leads to
     movements: tuple[Movement, ...]
     crosswalks: tuple[tuple[str, str], ...]  # the road and the junction
@@ -88,6 +89,7 @@ def _build(level: Level, kept: ShapeCache | None) -> Network:
     return Network(
         tables=packed,
         hand=hand_of(level),
+        roads=tuple(leg.road for leg in legs[::2]),
         ways=tuple((leg.road, leg.far.place) for leg in roads.legs),
         movements=tuple(
             Movement(joined[turn.entry.place], turn.entry.road, turn.exit.road, turn.word)

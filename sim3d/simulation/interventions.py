@@ -166,7 +166,7 @@ class Interventions:
 
     def repair(self, road: str | None = None) -> None:
         """Bring a road, or every road, back to a quality of 1."""
-        names = [street.name for street in self.network.layout.streets]
+        names = self.network.roads
         if road is not None and road not in names:
             raise ValueError(f"no road is named {road!r}; {suggestion(road, names)}")
         rows = slice(None) if road is None else [names.index(road)]

@@ -1,17 +1,21 @@
 """A running city."""
 
+import math
 import operator
+import sys
 from collections.abc import Callable, Iterable
-from copy import copy
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from sim3d.engine import commands
-from sim3d.engine.core.make_world import make_world
+from sim3d.engine.core.make_world import Room, make_world
 from sim3d.engine.core.runner import Runner
 from sim3d.engine.demand import placement
 from sim3d.engine.entry_points import load_engine
+from sim3d.errors import printable
+from sim3d.files import atomic_path
 from sim3d.importers import open_level
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
@@ -19,7 +23,7 @@ from sim3d.machines import CHARTS, Chart
 from sim3d.machines.compiler import compile_charts
 from sim3d.network import Network, build_network
 from sim3d.simulation import live_edit, own_percepts
-from sim3d.simulation.checkpoints import archive
+from sim3d.simulation.checkpoints import checkpoint, tables
 from sim3d.simulation.inspection.explanations import explanation
 from sim3d.simulation.interventions import Interventions
 from sim3d.simulation.measures import totals
@@ -30,6 +34,10 @@ from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
 
 MAX_SEED = 2**63 - 1
 MAX_SECONDS = 10**9
+SET_DOWN_NOTE = (
+    "another version of sim3d wrote this, so the run was set down afresh on this one's streets. "
+    "Everyone is there, but from now on it may differ from the unbroken run"
+)
 
 
 class Simulation(Interventions):
@@ -57,31 +65,35 @@ class Simulation(Interventions):
         self.level = _with_population(level, vehicles=vehicles, pedestrians=pedestrians)
         if network is not None and self.level is not level:
             raise ValueError("a network goes with the `Level` that it was built from, unchanged")
-        charts = _choose_charts(machines)
+        self._use_charts(machines)
+        self._start(network or build_network(self.level), Room())
+        self._populate(rays)
+
+    def _use_charts(self, machines: Iterable[Chart]) -> None:
+        self._machines = list(machines)
+        charts = _choose_charts(self._machines)
         self._own_percepts = own_percepts.own_percepts_of(charts)
         self._charts = compile_charts(list(charts.values()))
+        self._own_charts = [chart.name for chart in self._machines if not _is_standard(chart)]
         self._listeners: dict[type, list[Callable[[Any], Any]]] = {
             StateChange: [],
             SignalChange: [],
         }
-        self._start(network or build_network(self.level), rays)
-        self._populate()
 
-    def _start(self, network: Network, rays: bool) -> None:
+    def _start(self, network: Network, room: Room) -> None:
         self.tick = self.level.settings.tick_s
         self._after_tick: list[Callable[[], None]] = []
-        self._build_on(network)
-        self._run["rays"] = rays
+        self._build_on(network, room)
         load_engine(self._world)
         commands.start(self._world, self._charts.initial["signal"], self._charts.initial["weather"])
 
-    def _populate(self) -> None:
-        population = self.level.population
+    def _populate(self, rays: bool) -> None:
+        population, self._run["rays"] = self.level.population, rays
         placement.populate(self._world, population.vehicles, population.pedestrians)
 
-    def _build_on(self, network: Network) -> None:
+    def _build_on(self, network: Network, room: Room) -> None:
         self.network = network
-        self._world = make_world(self.level, network.tables, self._charts, self.seed)
+        self._world = make_world(self.level, network.tables, self._charts, self.seed, room)
         self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
         self._places = Places(self._world, network)
@@ -130,40 +142,74 @@ class Simulation(Interventions):
 
     def save(self, path: str | Path) -> None:
         """Write a checkpoint, from which `load` goes on exactly as this run would."""
-        level = self.level.model_dump(mode="json", by_alias=True)
-        archive.write(Path(path), {"seed": self.seed, "level": level}, self._world)
+        with atomic_path(Path(path)) as scratch:
+            checkpoint.write(scratch, self._city, self._own_charts)
 
     @classmethod
     def load(cls, path: str | Path, machines: Iterable[Chart] = ()) -> Self:
-        """Restore a checkpoint. A run with changed charts needs the same `machines` again."""
+        """Restore a checkpoint. A run with changed charts needs the same `machines` again.
+
+        One that another engine wrote is set down on this one's streets, which standard error tells.
+        """
+        simulation = cls.__new__(cls)
+        simulation._use_charts(machines)
         try:
-            header, columns = archive.read(path)
-            level = level_from_document(header["level"], "its level")
-            simulation = cls(level, header["seed"], machines=machines)
-            if header["version"] == 1:
-                columns = archive.migrated(columns, simulation._world, simulation._charts)
-            tables = archive.stored_network(columns, simulation.network.tables)
-            simulation._build_on(replace(simulation.network, tables=tables))
-            archive.restore(columns, simulation._world)
+            is_exact = simulation._restore(path)
         except ValueError as error:
             raise ValueError(f"{path}: cannot be restored: {error}") from None
-        commands.reindex(simulation._world)
+        if not is_exact:
+            print(f"sim3d: {printable(str(path))}: {SET_DOWN_NOTE}", file=sys.stderr)
         return simulation
+
+    def _restore(self, file: str | Path | IO[bytes]) -> bool:
+        """Returns whether the run goes on exactly."""
+        self.level, self.seed, state, arrays = checkpoint.read(file, self._charts, self._own_charts)
+        room = Room(*(len(arrays.get(key, ())) for key in ("turn_links.ahead", "people.id")))
+        self._start(build_network(self.level), room if arrays else _room_for(state))
+        if arrays and not tables.has_charts_of(arrays, self._world):
+            raise ValueError(checkpoint.OTHER_CHARTS)
+        if is_exact := tables.fits(arrays, self._world):
+            stored = tables.stored_network(arrays, self.network.tables)
+            self._build_on(replace(self.network, tables=stored), room)
+            tables.restore(arrays, self._world)
+            commands.reindex(self._world)
+        else:
+            with checkpoint.refusing_damage():
+                live_edit.set_down(state, self.level, self._city, math.inf)
+        return is_exact
+
+    def __getstate__(self) -> tuple[bytes, list[Chart]]:
+        """A copy, or a pickle, is a checkpoint with its charts. Callbacks are left behind."""
+        file = BytesIO()
+        checkpoint.write(file, self._city, self._own_charts)
+        return file.getvalue(), self._machines
+
+    def __setstate__(self, state: tuple[bytes, list[Chart]]) -> None:
+        self._use_charts(state[1])
+        self._restore(BytesIO(state[0]))
 
     def carried_to(self, level: Level, network: Network | None = None) -> Self:
         """A simulation of a changed level that goes on from this moment, with the same charts.
 
         Everyone whose ground is the same stays where they are. This simulation is left as it was.
         """
-        changed = copy(self)
-        changed.level, changed._listeners = level, {kind: [] for kind in self._listeners}
-        changed._start(network or build_network(level), bool(self._run["rays"]))
+        changed = type(self).__new__(type(self))
+        vars(changed).update(
+            vars(self), level=level, _listeners={kind: [] for kind in self._listeners}
+        )
+        network = network or build_network(level)
         if live_edit.can_carry(self.level, level):
-            cities = (live_edit.City(s.level, s.network, s._world) for s in (self, changed))
-            live_edit.carry(*cities)
+            state = live_edit.describe(self._city)
+            changed._start(network, _room_for(state))
+            live_edit.set_down(state, self.level, changed._city, live_edit.EDIT_REACH_M)
         else:
-            changed._populate()
+            changed._start(network, Room())
+            changed._populate(bool(self._run["rays"]))
         return changed
+
+    @property
+    def _city(self) -> live_edit.City:
+        return live_edit.City(self.level, self.network, self._charts, self._world)
 
     @property
     def signalised(self) -> list[str]:
@@ -213,6 +259,18 @@ def _with_population(level: str | Path | Level, **counts: int | None) -> Level:
     if not overrides:
         return level
     return level_from_document(level.model_dump(by_alias=True), level.source, overrides)
+
+
+def _room_for(state: live_edit.RunState) -> Room:
+    return Room(len(state["vehicles"]["id"]), len(state["people"]["id"]))
+
+
+def _is_standard(chart: Chart) -> bool:
+    own, usual = (compile_charts([each]) for each in (chart, CHARTS[chart.name]()))
+    return (own.states.tolist(), own.rules.tolist()) == (
+        usual.states.tolist(),
+        usual.rules.tolist(),
+    )
 
 
 def _choose_charts(machines: Iterable[Chart]) -> dict[str, Chart]:

@@ -62,9 +62,15 @@ def sense_conditions(world: World, vehicle: Record) -> int:
 
 @kernel
 def adapt(world: World, vehicle: Record) -> None:
+    road = road_of(world, vehicle)
+    adapt_to(world, vehicle, _is_wet(world, road), world.qualities[road])
+
+
+@kernel
+def adapt_to(world: World, vehicle: Record, is_wet: bool, quality: float) -> None:
     """Undo the driver's allowance for the old conditions, and make one for the new."""
-    road, (old_speed, old_gap) = road_of(world, vehicle), _condition_factors(world, vehicle)
-    vehicle.adapted_to_wet, vehicle.adapted_quality = _is_wet(world, road), world.qualities[road]
+    old_speed, old_gap = _condition_factors(world, vehicle)
+    vehicle.adapted_to_wet, vehicle.adapted_quality = is_wet, quality
     speed, gap = _condition_factors(world, vehicle)
     vehicle.speed_factor *= speed / old_speed
     vehicle.headway *= gap / old_gap

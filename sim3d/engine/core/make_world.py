@@ -1,6 +1,7 @@
 """Builds an empty world from a level, its network and the compiled charts."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,9 +26,19 @@ STORAGE_SHARE = 0.5  # of all lane length that vehicles and their gaps may fill
 WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the street at once
 
 
-def make_world(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> World:
+class Room(NamedTuple):
+    """How many slots there are."""
+
+    vehicles: int = 0
+    people: int = 0
+
+
+def make_world(
+    level: Level, tables: Tables, charts: CompiledCharts, seed: int, least_room: Room
+) -> World:
     run = _run(level, tables, charts, seed)
-    vehicles, people = int(run["capacity"][0]), _room_for_people(level, tables)
+    run["capacity"] = vehicles = max(int(run["capacity"][0]), least_room.vehicles)
+    people = max(_room_for_people(level, tables), least_room.people)
     has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
     given = tables._asdict() | index_tables(vehicles, people, MAX_OBSTACLES)
     given |= {"states": charts.states, "rules": charts.rules, "run": run}

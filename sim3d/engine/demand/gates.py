@@ -7,10 +7,10 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import (
     admit_person,
     admit_vehicle,
+    give_route,
     kind_of,
     prepare_person,
     prepare_vehicle,
-    set_down,
     stand,
 )
 from sim3d.engine.junctions.grants import room_on
@@ -112,7 +112,7 @@ def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
         return NONE
     slot = prepare_vehicle(world, key, kind_of(world, key, stream), stream)
     vehicle = world.vehicles[slot]
-    set_down(world, vehicle, world.ways[way].first_lane, vehicle.length)
+    give_route(world, vehicle, world.ways[way].first_lane, vehicle.length)
     vehicle.lane = _entry_lane(world, vehicle, world.ways[way])
     choose_turn(world, vehicle)
     last = world.lane_queues[vehicle.lane].last

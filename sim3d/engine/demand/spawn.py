@@ -117,7 +117,7 @@ def _prepare_service(world: World, vehicle: Record) -> None:
 
 
 @kernel
-def set_down(world: World, vehicle: Record, lane: int, along: float) -> None:
+def give_route(world: World, vehicle: Record, lane: int, along: float) -> None:
     """Give a prepared vehicle a goal, a lane and a choice of movement."""
     if vehicle.stream != NONE:
         vehicle.goal = goal_of(world, vehicle.key, world.streams[vehicle.stream])

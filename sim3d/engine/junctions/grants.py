@@ -30,6 +30,11 @@ def grant(world: World, slot: int) -> None:
     vehicle.granted = True
     world.last_grants[vehicle.lane] = world.run[0].tick * world.run[0].dt
     linked_lists.append(world.turn_queues[vehicle.turn], world.turn_links, slot)
+    reserve_exit(world, vehicle)
+
+
+@kernel
+def reserve_exit(world: World, vehicle: Record) -> None:
     world.reserved_length[world.turns[vehicle.turn].to_lane] += vehicle.length + STORAGE_GAP_M
 
 

@@ -97,7 +97,7 @@ def settle_person(world: World, person: Record) -> None:
     if person.kerb != NONE and not person.on_road:
         _settle_at_kerb(world, person)
     if person.granted:
-        _use_crosswalk(world, person)
+        use_crosswalk(world, person)
 
 
 @kernel
@@ -112,7 +112,7 @@ def _finds_kerb_full(person: Record) -> bool:
 
 
 @kernel
-def _use_crosswalk(world: World, person: Record) -> None:
+def use_crosswalk(world: World, person: Record) -> None:
     """The user on record is the one who will be the last off it."""
     kerb = world.kerbs[person.kerb]
     use = world.crosswalk_uses[kerb.crosswalk]
@@ -188,6 +188,6 @@ def answer_request(world: World, person: Record) -> None:
         machine.blocked_by = vehicle_to_let_by(world, crosswalk, use.waited)
     if machine.blocked_by == NONE:
         machine.cause, person.granted = Cause.NONE.value, True
-        _use_crosswalk(world, person)
+        use_crosswalk(world, person)
     else:
         person.kerb_wait += world.run[0].dt

@@ -21,7 +21,12 @@ ROUTE_NOISE_S = 4.0  # so that drivers spread over routes that are about as good
 def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
     """Forget the last junction, and choose the way through the next."""
     vehicle.lane, vehicle.along = lane, along
-    _choose_way(world, vehicle)
+    choose_way(world, vehicle)
+    forget_junction(world, vehicle)
+
+
+@kernel
+def forget_junction(world: World, vehicle: Record) -> None:
     vehicle.sees_line, vehicle.stood_at_line = False, -world.run[0].dt
     vehicle.requested_at, vehicle.waited = NONE, 0.0
     vehicle.exit_full_for = vehicle.exit_wait = vehicle.lane_wait = 0.0
@@ -29,7 +34,7 @@ def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
 
 
 @kernel
-def _choose_way(world: World, vehicle: Record) -> None:
+def choose_way(world: World, vehicle: Record) -> None:
     if vehicle.line != NONE:
         _aim_bus(world, vehicle)
     vehicle.movement = _choose_movement(world, vehicle, world.ways[world.lanes[vehicle.lane].way])
@@ -62,7 +67,7 @@ def to_stop(world: World, bus: Record) -> float:
 def move_on_from_stop(world: World, bus: Record) -> None:
     bus.service.call += 1
     bus.service.left_at, bus.lane_wait = world.run[0].tick, 0.0
-    _choose_way(world, bus)
+    choose_way(world, bus)
 
 
 @kernel

@@ -114,13 +114,22 @@ def _begin_phase(world: World, controller: Record, state: Record, phase: int) ->
         state.overlap, state.is_forced = 0, False
         state.green_ends = state.green_ends if state.forced == NONE else MIN_GREEN_S
         return
-    state.plan, state.served = state.next_plan, 0
-    first = controller.first_phases[state.plan]
+    state.plan = state.next_plan
+    note_served(world, controller, state)
+    state.is_forced, state.forced = state.forced != NONE, NONE
+    if (
+        phase == controller.first_phases[state.plan]
+        and controller.cycle > 0
+        and not state.is_forced
+    ):
+        state.green_ends += _dwell(world, controller)
+
+
+@kernel
+def note_served(world: World, controller: Record, state: Record) -> None:
+    first, state.served = controller.first_phases[state.plan], 0
     for index in range(first, first + controller.phase_counts[state.plan]):
         state.served |= world.phases[index].greens | world.phases[index].walks
-    state.is_forced, state.forced = state.forced != NONE, NONE
-    if phase == first and controller.cycle > 0 and not state.is_forced:
-        state.green_ends += _dwell(world, controller)
 
 
 @kernel

@@ -56,9 +56,8 @@ def _give_up_lane(world: World, vehicle: Record) -> None:
 def _start(world: World, slot: int) -> None:
     shadow_slot, links = slot + world.run[0].capacity, world.lane_links
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
-    copy_row(shadow, vehicle)
+    cast_changing_shadow(vehicle, shadow)
     copy_row(vehicle, spare_row(world))
-    shadow.turn, shadow.stop, shadow.machine.behaviour = NONE, NONE, Behaviour.HOLD.value
     linked_lists.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, slot)
     linked_lists.remove(world.lane_queues[shadow.lane], links, slot)
     ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
@@ -70,6 +69,12 @@ def _start(world: World, slot: int) -> None:
         world.run[0].passes += 1
     choose_turn(world, vehicle)
     find_leaders(world, slot)
+
+
+@kernel
+def cast_changing_shadow(vehicle: Record, shadow: Record) -> None:
+    copy_row(shadow, vehicle)
+    shadow.turn, shadow.stop, shadow.machine.behaviour = NONE, NONE, Behaviour.HOLD.value
 
 
 @kernel

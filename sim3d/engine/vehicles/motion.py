@@ -54,7 +54,7 @@ def drive(world: World, vehicle: Record, note: Record) -> None:
 def _set_speed(world: World, vehicle: Record, bend: float) -> None:
     dt = world.run[0].dt
     eased = min(_wanted_acceleration(world, vehicle, bend), vehicle.acceleration + JERK_MPS3 * dt)
-    speed = min(vehicle.speed + eased * dt, safe_speed(_safe_room(world, vehicle), dt))
+    speed = min(vehicle.speed + eased * dt, safe_speed(safe_room(world, vehicle), dt))
     speed = max(max(speed, vehicle.speed - HARDEST_MPS2 * dt), 0.0)
     vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
     vehicle.speed = speed
@@ -140,7 +140,7 @@ def _stop_within(vehicle: Record, gap: float) -> float:
 
 
 @kernel
-def _safe_room(world: World, vehicle: Record) -> float:
+def safe_room(world: World, vehicle: Record) -> float:
     room: float = min(vehicle.safe_room, vehicle.hazard_gap - 0.3)
     return min(room, _to_next_stop(world, vehicle) - 0.05)
 

@@ -115,7 +115,7 @@ def _has_room_to_return(world: World, slot: int, end: float) -> bool:
 
 @kernel
 def _is_oncoming_clear(world: World, moved: Record, shadow: Record) -> bool:
-    _cast_shadow(world, moved, shadow)
+    cast_passing_shadow(world, moved, shadow)
     ahead, behind = neighbours(world, shadow.lane, shadow.along)
     follow_on_lane(world, shadow, shadow, ahead)
     if shadow.leader_gap < 0:
@@ -135,7 +135,7 @@ def _is_oncoming_clear(world: World, moved: Record, shadow: Record) -> bool:
 
 
 @kernel
-def _cast_shadow(world: World, moved: Record, shadow: Record) -> None:
+def cast_passing_shadow(world: World, moved: Record, shadow: Record) -> None:
     """Make the shadow a standing vehicle that fills the oncoming lane beside the stretch."""
     lane = world.lanes[moved.lane]
     shadow.lane = world.ways[lane.way].oncoming_lane

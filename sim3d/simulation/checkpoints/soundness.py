@@ -1,17 +1,28 @@
-"""Checks a world that came from a file, since kernels do not check their indices."""
+"""Checks what came from a file, since kernels do not check their indices."""
 
 import numpy as np
 
-from sim3d.engine.core.make_world import MAX_OBSTACLE_M
+from sim3d.engine.core.make_world import MAX_OBSTACLE_M, MAX_OBSTACLES
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
 from sim3d.jit.records import column_of
+from sim3d.level.fields import MAX_COORDINATE_M
 from sim3d.network.vehicle_kinds import LONGEST_M, PERSON_LENGTH_M, PERSON_WIDTH_M, WIDEST_M
+from sim3d.simulation.live_edit import RunState
 
 _LARGEST_M = {
     "vehicles": (LONGEST_M, WIDEST_M),
     "people": (PERSON_LENGTH_M, PERSON_WIDTH_M),
     "obstacles": (MAX_OBSTACLE_M, MAX_OBSTACLE_M),
+}
+_BOUNDS = {
+    **dict.fromkeys(
+        ("x", "y", "z", "nose_x", "nose_y"), (-2 * MAX_COORDINATE_M, 2 * MAX_COORDINATE_M)
+    ),
+    **dict.fromkeys(("facing_x", "facing_y", "direction"), (-1.01, 1.01)),
+    **dict.fromkeys(("half_length", "half_width"), (0, MAX_OBSTACLE_M / 2)),
+    **dict.fromkeys(("speed", "pace"), (0, 100)),
+    "tick": (0, 2**53),
 }
 
 
@@ -32,6 +43,19 @@ def check_world(world: World) -> None:
         box = getattr(world, name)["box"]
         _require(name, np.c_[box["half_length"] / length_m, box["half_width"] / width_m], 0, 0.5)
         _require(name, np.hypot(box["dx"], box["dy"]), 0, 1.01)
+
+
+def check_run_state(state: RunState) -> None:
+    """Raise a ValueError if a table is ragged, an id is used twice, or a number is absurd."""
+    for name, terms in state.items():
+        if len({values.shape for values in terms.values()}) > 1:
+            raise ValueError(f"it is damaged: the columns of {name} differ in length")
+        for term in terms.keys() & _BOUNDS:
+            _require(f"{name}.{term}", terms[term], *_BOUNDS[term])
+    ids = np.concatenate([state[name]["id"] for name in _LARGEST_M])
+    _require("an id", ids, 0, state["run"]["next_id"][0] - 1)
+    _require("an id", np.diff(np.sort(ids)), 1, np.inf)
+    _require("the number of obstacles", np.array(len(state["obstacles"]["id"])), 0, MAX_OBSTACLES)
 
 
 def _require(place: str, values: Table, least: float, most: float) -> None:

@@ -1,119 +1,75 @@
-"""Finds which rows of one network's tables are the same things in another's."""
+"""Finds the rows of a network that are the things which a run names or places."""
 
-import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable
 
 import numpy as np
-import shapely
 
 from sim3d.jit import NONE, Table
-from sim3d.level import Level
-from sim3d.network import Network
+from sim3d.simulation.live_edit.run_state import Columns, RunState
 
-Point = tuple[float, float, float]
+KERB_REACH_M = 20.0
+FACING_WEIGHT_M = 20.0  # so that a kerb which faces another way is out of reach
+_STREAM_TERMS = ("gate", "line", "is_people", "rate", "start", "end", "headway")
 
 
 class Matches:
-    """For each old row, the new one or NONE. Each array ends in NONE, so NONE maps to itself."""
+    """For each of the run's rows, the network's or NONE. A last NONE makes NONE map to itself."""
 
-    def __init__(self, levels: tuple[Level, Level], networks: tuple[Network, Network]) -> None:
-        old, new = (network.tables for network in networks)
-        self.lanes, self.turns, self.sidewalks = (
-            pair(*(_shapes(tables, getattr(tables, name)) for tables in (old, new)))
-            for name in ("lanes", "turns", "sidewalks")
+    def __init__(self, old: RunState, new: RunState) -> None:
+        self.ways = pair(*(_rows(each["ways"], "road", "towards") for each in (old, new)))
+        ends = (self.ways[old["movements"][end]].tolist() for end in ("from_way", "to_way"))
+        self.movements = pair(
+            zip(*ends, strict=True), _rows(new["movements"], "from_way", "to_way")
         )
-        self.kerbs = pair(*map(_kerbs, networks))
-        self.doors = pair(
-            *(np.c_[t.doors["x"], t.doors["y"]].round(3).tolist() for t in (old, new))
+        self.roads = pair(old["roads"]["name"].tolist(), new["roads"]["name"].tolist())
+        self.calls = pair(*(_numbered(_rows(each["calls"], "line", "stop")) for each in (old, new)))
+        # A stream's arrivals depend on its place in the list, so that must be the same too.
+        self.streams = pair(
+            *(enumerate(_rows(each["streams"], *_STREAM_TERMS)) for each in (old, new))
         )
-        self.gates = pair(*([[name] for name in level.gates] for level in levels))
-        self.lines = pair(*([[name] for name in level.bus_lines] for level in levels))
-        self.stops = pair(
-            *([[*stop.at, stop.heading] for stop in n.layout.bus_stops] for n in networks)
+        self.doors = _nearest(
+            *(np.c_[each["doors"]["x"], each["doors"]["y"]] for each in (old, new))
         )
-        self.bus_goals = pair(*map(_bus_goals, networks))
-        self.calls = pair(*map(_calls, networks))
-        self.streams = pair(*map(_streams, levels))
-        self.roads = pair(*([[street.name] for street in n.layout.streets] for n in networks))
-        self.movements = _through(old.turns["movement"], self.turns, new.turns["movement"])
-        self.crosswalks = _through(old.kerbs["crosswalk"], self.kerbs, new.kerbs["crosswalk"])
+        self.kerbs = _kerbs(old["kerbs"], new["kerbs"])
+        self.crosswalks = np.full(len(old["crosswalks"]["length"]) + 1, NONE)
+        kept = np.flatnonzero(self.kerbs != NONE)
+        self.crosswalks[old["kerbs"]["crosswalk"][kept]] = new["kerbs"]["crosswalk"][
+            self.kerbs[kept]
+        ]
 
 
-def pair(old: Iterable[Iterable[Hashable]], new: Iterable[Iterable[Hashable]]) -> Table:
-    rows = {tuple(key): row for row, key in enumerate(new)}
-    return np.array([*(rows.get(tuple(key), NONE) for key in old), NONE])
+def pair(old: Iterable[Hashable], new: Iterable[Hashable]) -> Table:
+    rows = {key: row for row, key in enumerate(new)}
+    return np.array([*(rows.get(key, NONE) for key in old), NONE])
 
 
-def _shapes(tables: Table, rows: Table) -> list[list[float]]:
-    """Paths are the same if they have the same ends, middle and length."""
-    paths = rows["path"]
-    places = [paths["first_sample"] + (paths["sample_count"] - 1) * half // 2 for half in (0, 1, 2)]
-    columns = [tables.samples[axis][place] for place in places for axis in "xyz"]
-    more = [rows[name] for name in ("opens_at", "half_width") if name in rows.dtype.names]
-    return np.column_stack([*columns, paths["length"], *more]).round(3).tolist()
+def _rows(terms: Columns, *names: str) -> list[tuple[Hashable, ...]]:
+    return list(zip(*(terms[name].tolist() for name in names), strict=True))
 
 
-def _kerbs(network: Network) -> list[list[float]]:
-    kerbs = network.tables.kerbs
-    length = network.tables.crosswalks["length"][kerbs["crosswalk"]]
-    return np.c_[kerbs["x"], kerbs["y"], kerbs["dx"], kerbs["dy"], length].round(3).tolist()
+def _numbered(keys: list[tuple[Hashable, ...]]) -> Iterable[Hashable]:
+    """A line may call at one stop twice."""
+    seen = Counter[Hashable]()
+    for key in keys:
+        seen[key] += 1
+        yield key, seen[key]
 
 
-def _bus_goals(network: Network) -> list[tuple[Hashable, ...]]:
-    """Numbered as a vehicle's `goal` is: the gates, then the stops, then each line's end."""
-    layout = network.layout
-    return [
-        *(("gate", gate.name) for gate in layout.gates),
-        *(("stop", stop.at) for stop in layout.bus_stops),
-        *(("line", line.name) for line in layout.bus_lines),
-    ]
+def _nearest(old: Table, new: Table, within: float = np.inf) -> Table:
+    from scipy.spatial import KDTree  # slow to import
+
+    if not len(new):
+        return np.full(len(old) + 1, NONE)
+    rows = KDTree(new).query(old, distance_upper_bound=within)[1]
+    return np.append(np.where(rows < len(new), rows, NONE), NONE)
 
 
-def _calls(network: Network) -> list[tuple[Hashable, ...]]:
-    stops = {stop.name: stop.at for stop in network.layout.bus_stops}
-    return [
-        (line.name, stops[stop], line.stops[:place].count(stop))
-        for line in network.layout.bus_lines
-        for place, stop in enumerate(line.stops)
-    ]
-
-
-def _streams(level: Level) -> list[tuple[int, str]]:
-    """A stream's arrivals depend on its place in the list, so that must be the same too."""
-    timetables = [(name, each.headway_s, each.first_s) for name, each in level.bus_lines.items()]
-    return list(enumerate(map(repr, [*level.arrivals, *level.pedestrian_arrivals, *timetables])))
-
-
-def _through(old_owners: Table, matched: Table, new_owners: Table) -> Table:
-    """Match things by their parts: movements by their turns, and crosswalks by their kerbs."""
-    owners, kept = np.full(old_owners.max(initial=NONE) + 2, NONE), matched[:-1] != NONE
-    owners[old_owners[kept]] = new_owners[matched[:-1][kept]]
-    return owners
-
-
-class Ground:
-    """Finds points on a network's lanes or sidewalks."""
-
-    def __init__(self, samples: Table, paths: Table) -> None:
-        runs = (
-            samples[first : first + count]
-            for first, count in paths[["first_sample", "sample_count"]]
-        )
-        self._lines = [shapely.LineString(np.c_[run["x"], run["y"], run["z"]]) for run in runs]
-        self._lengths, self._tree = paths["length"], shapely.STRtree(self._lines)
-
-    def near(self, at: Point, within_m: float) -> Iterator[tuple[int, float, float]]:
-        """The paths at a point's height, nearest first: row, distance along, offset to the left."""
-        point = shapely.Point(at[:2])
-        rows = self._tree.query(point, "dwithin", within_m).tolist()
-        for row in sorted(rows, key=lambda row: self._lines[row].distance(point)):
-            along = self._lines[row].project(point, normalized=True) * self._lengths[row]
-            (x, y, z), (x2, y2, _) = (self.point(row, along + step) for step in (-0.1, 0.1))
-            if abs(z - at[2]) < 0.1:
-                left = (at[1] - y) * (x2 - x) - (at[0] - x) * (y2 - y)
-                yield row, along, left / math.hypot(x2 - x, y2 - y)
-
-    def point(self, row: int, along: float) -> Point:
-        share = max(along / self._lengths[row], 0.0)
-        x, y, z = self._lines[row].interpolate(share, normalized=True).coords[0]
-        return x, y, z
+def _kerbs(old: Columns, new: Columns) -> Table:
+    """Two are the same if each is the other's nearest."""
+    before, after = (
+        np.c_[each["x"], each["y"], FACING_WEIGHT_M * np.c_[each["facing_x"], each["facing_y"]]]
+        for each in (old, new)
+    )
+    onward, back = _nearest(before, after, KERB_REACH_M), _nearest(after, before, KERB_REACH_M)
+    return np.where(back[onward] == np.arange(len(onward)), onward, NONE)

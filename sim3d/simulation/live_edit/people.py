@@ -1,132 +1,111 @@
-"""Carries each person over to a changed network, if they still stand where people may."""
+"""Sets the people of a run down on a network, with their errands and journeys."""
 
 import numpy as np
 
-from sim3d.engine import commands
-from sim3d.engine.core.world import World
+from sim3d.engine.demand import set_down
 from sim3d.jit import NONE, Record, Table
-from sim3d.network.roads.legs import VERGE_M
 from sim3d.network.tables.rows import MOST_PLACES
-from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
-from sim3d.network.walkways.doors import DEPTH_M
-from sim3d.simulation.live_edit.matching import Ground, Matches
-from sim3d.simulation.live_edit.vehicles import next_call, restart
+from sim3d.simulation.live_edit import run_state
+from sim3d.simulation.live_edit.machines import States
+from sim3d.simulation.live_edit.matching import Matches, pair
+from sim3d.simulation.live_edit.people_places import Places
+from sim3d.simulation.live_edit.run_state import City, Columns, RunState, write_terms
+from sim3d.simulation.live_edit.vehicles import next_call
+
+MOST_SPOTS = 32  # at a kerb
 
 
-def carry_people(old: World, new: World, same: Matches, bus_slots: Table) -> None:
-    ground, run = Ground(new.samples, new.sidewalks["path"]), new.run[0]
-    slots, count = np.full(len(old.people) + 1, NONE), 0
-    is_unchanged = len(new.kerbs) == len(old.kerbs) and (same.sidewalks[:-1] != NONE).all()
-    for slot in np.flatnonzero(old.people["id"] != NONE):
-        was = old.people[slot]
-        person = old.people[[slot]][0]  # a copy
-        fits = count < len(new.people) and (
-            _stay_on_bus(new, same, person, bus_slots[was["bus"]])
-            if was["bus"] != NONE
-            else _stay_on_street(new, same, ground, person)
-        )
-        if fits:
-            new.people[count], slots[slot] = person, count
-            keeps_plans = _keep_plans(old, new, same, count, was)
-            if not (keeps_plans and is_unchanged) and _is_free_to_choose(new.people[count]):
-                commands.choose_way_afresh(new, count, True)
-            count += 1
-    people = new.people[:count]
-    people["companion"] = slots[people["companion"]]
-    run["person_slots"], run["rider_count"] = count, (people["bus"] != NONE).sum()
-    run["person_count"], door = count - run["rider_count"], same.doors[old.run["awaited_door"][0]]
-    run["awaiting"] = NONE if door == NONE else slots[old.run["awaiting"][0]]
-    run["awaited_door"] = max(door, 0)
-    run["people_left"] += (old.people["id"] != NONE).sum() - count
-    run["alightings"] += old.run["rider_count"][0] - run["rider_count"]
-    aboard = np.bincount(people["bus"][people["bus"] != NONE], minlength=len(new.vehicles))
-    new.vehicles["service"]["passengers"] = aboard
+def set_down_people(state: RunState, city: City, same: Matches, reach_m: float) -> None:
+    """Each takes the slot of their row in the run's table. The vehicles have their places."""
+    world, terms = city.world, state["people"]
+    people = world.people[: len(terms["id"])]
+    for slot, key in enumerate(terms["key"].tolist()):
+        set_down.draft_person(world, slot, key)
+    write_terms(people, slice(None), terms, run_state.PEOPLE)
+    people["stream"], people["kerb"] = same.streams[terms["stream"]], same.kerbs[terms["kerb"]]
+    people["goal"] = pair(
+        terms["gate"].tolist(), city.level.gates if len(world.walk_costs) else ()
+    )[:-1]
+    people["door"] = same.doors[terms["door"]]
+    people["is_replaced"] &= len(world.doors) > 0
+    people["bus"] = _slots_of(
+        terms["bus"], np.where(world.vehicles["line"] == NONE, NONE, world.vehicles["id"])
+    )
+    Places(world, state, reach_m).place_all()
+    states = States(city.charts, "pedestrian")
+    for slot in np.flatnonzero(people["id"] != NONE).tolist():
+        states.resume(people[slot]["machine"], terms, slot)
+        if not _resume_plans(city, same, terms, slot):
+            states.restart(people[slot]["machine"])
+    people["companion"] = _slots_of(terms["companion"], people["id"])
+    _count(state, city, same, people)
 
 
-def _stay_on_bus(new: World, same: Matches, person: Record, bus: int) -> bool:
-    line = NONE if bus == NONE else new.vehicles["line"][bus]
-    if line != NONE:
-        person["bus"], person["sidewalk"] = bus, 0
-        person["last_call"] = next_call(new, same, line, person["last_call"], 1)
-    return bool(line != NONE)
+def _slots_of(ids: Table, ids_by_slot: Table) -> Table:
+    return np.where(ids == NONE, NONE, pair(ids.tolist(), ids_by_slot.tolist())[:-1])
 
 
-def _stay_on_street(new: World, same: Matches, ground: Ground, person: Record) -> bool:
-    sidewalk, kerb = same.sidewalks[person["sidewalk"]], same.kerbs[person["kerb"]]
-    if person["on_road"]:
-        person["sidewalk"] = new.kerbs["sidewalk"][kerb] if kerb != NONE else NONE
-        return bool(kerb != NONE)
-    if sidewalk == NONE:
-        half_m = new.sidewalks["half_width"].max(initial=0)
-        found = next(ground.near(person["box"].tolist()[:3], half_m + DEPTH_M + 0.1), None)
-        if found is None or found[2] < KERB_MARGIN_M - VERGE_M - half_m - 0.1:
-            return False
-        sidewalk, person["along"] = found[:2]
-    person["sidewalk"] = sidewalk
-    return True
-
-
-def _is_free_to_choose(person: Record) -> bool:
-    return bool(person["bus"] == person["spot"] == NONE and not person["granted"])
-
-
-def _keep_plans(old: World, new: World, same: Matches, slot: int, was: Record) -> bool:
-    """Returns whether all of them still make sense."""
-    person = new.people[slot]
-    person["stream"] = same.streams[was["stream"]]
-    person["goal"] = same.gates[was["goal"]] if len(new.walk_costs) else NONE
-    person["door"] = _door_for(old, new, same, was["door"])
-    person["is_replaced"] &= len(new.doors) > 0
+def _resume_plans(city: City, same: Matches, terms: Columns, slot: int) -> bool:
+    """Returns whether their state still makes sense."""
+    world, person = city.world, city.world.people[slot]
     if person["bus"] != NONE:
+        line = world.vehicles["line"][person["bus"]]
+        end = sum(world.lines[["first_call", "call_count"]][line].tolist())
+        person["last_call"] = min(next_call(world, same, line, terms["last_call"][slot]), end - 1)
         person["kerb"] = NONE
         return True
-    keeps_kerb, keeps_bus = _keep_kerb(old, new, same, person), _keep_bus(new, same, slot)
-    keeps_all = keeps_kerb and keeps_bus and (person["door"] == NONE) == (was["door"] == NONE)
-    if not keeps_all and not person["granted"]:
-        restart(new, person["machine"], new.run["first_person_state"][0])
-    return bool(keeps_all)
+    keeps_kerb = _keep_kerb(city, person, terms["state"][slot])
+    keeps_bus = _keep_bus(city, same.calls[[terms["call"][slot], terms["last_call"][slot]]], slot)
+    has_goal = person["goal"] != NONE or person["door"] != NONE
+    if person["spot"] == NONE and not person["granted"] and (has_goal or person["kerb"] == NONE):
+        set_down.resume_walk(world, person)
+    had = terms["at_kerb"][slot] or terms["may_cross"][slot], terms["call"][slot] != NONE
+    keeps_door = (person["door"] == NONE) == (terms["door"][slot] == NONE)
+    keeps_all = (keeps_kerb or not had[0]) and (keeps_bus or not had[1]) and keeps_door
+    return bool(keeps_all or person["granted"]) and terms["bus"][slot] == NONE
 
 
-def _door_for(old: World, new: World, same: Matches, door: int) -> int:
-    """Doors move along a sidewalk that has changed, so the nearest will do."""
-    if door == NONE or not len(new.doors) or same.doors[door] != NONE:
-        return int(same.doors[door])
-    x, y = old.doors["x"][door], old.doors["y"][door]
-    return int(np.hypot(new.doors["x"] - x, new.doors["y"] - y).argmin())
-
-
-def _keep_kerb(old: World, new: World, same: Matches, person: Record) -> bool:
+def _keep_kerb(city: City, person: Record, state: str) -> bool:
     """Someone who waits for WALK must think again if the signal has gone."""
-    was, kerb = person["kerb"], same.kerbs[person["kerb"]]
-    person["kerb"] = kerb
-    if was == NONE or person["on_road"]:
+    world, kerb, spot = city.world, person["kerb"], person["spot"]
+    if person["on_road"]:
         return True
-    is_alike = kerb != NONE and new.kerbs["sidewalk"][kerb] == person["sidewalk"]
-    if is_alike and (person["granted"] or _has_signal(old, was) == _has_signal(new, kerb)):
-        if person["spot"] != NONE:
-            new.taken_spots[kerb] |= 1 << person["spot"]
-        return True
-    person["kerb"] = person["spot"] = NONE
-    person["granted"] = person["at_kerb"] = False
+    if kerb != NONE and world.kerbs["sidewalk"][kerb] != person["sidewalk"]:
+        kerb = person["kerb"] = NONE
+    if kerb != NONE and 0 <= spot < MOST_SPOTS and not world.taken_spots[kerb] >> spot & 1:
+        world.taken_spots[kerb] |= 1 << spot
+        has_signal = world.crosswalks["signal"][world.kerbs["crosswalk"][kerb]] != NONE
+        return bool(has_signal or state != "waiting_for_walk")
+    person["spot"], person["granted"], person["at_kerb"] = NONE, False, False
     return False
 
 
-def _has_signal(world: World, kerb: int) -> bool:
-    return bool(world.crosswalks["signal"][world.kerbs["crosswalk"][kerb]] != NONE)
-
-
-def _keep_bus(new: World, same: Matches, slot: int) -> bool:
-    person = new.people[slot]
-    if person["call"] == NONE:
-        person["last_call"] = NONE
-        return True
-    call, last_call = same.calls[[person["call"], person["last_call"]]]
-    stop = new.stop_calls["stop"][call] if NONE < call < last_call else NONE
-    if stop == NONE or person["door"] == NONE or person["place"] >= new.stops["places"][stop]:
-        person["call"] = person["last_call"] = person["place"] = NONE
-        person["takes_bus"] = False
+def _keep_bus(city: City, calls: Table, slot: int) -> bool:
+    """`calls` are where they would board and alight."""
+    world, person = city.world, city.world.people[slot]
+    stop = world.stop_calls["stop"][calls[0]] if NONE < calls[0] < calls[1] else NONE
+    if stop == NONE or person["door"] == NONE:
+        person["place"], person["takes_bus"] = NONE, False
         return False
-    person["call"], person["last_call"] = call, last_call
-    if person["place"] != NONE:
-        new.stop_places[stop * MOST_PLACES + person["place"]] = slot
-    return True
+    person["call"], person["last_call"] = calls
+    is_there = world.stops["sidewalk"][stop] == person["sidewalk"]
+    if is_there and 0 <= person["place"] < world.stops["places"][stop]:
+        world.stop_places[stop * MOST_PLACES + person["place"]] = slot
+        return True
+    had_place, person["place"] = person["place"] != NONE, NONE
+    return not had_place
+
+
+def _count(state: RunState, city: City, same: Matches, people: Table) -> None:
+    world, run, present = city.world, city.world.run[0], people[people["id"] != NONE]
+    buses = present["bus"][present["bus"] != NONE]
+    world.vehicles["service"]["passengers"] = np.bincount(buses, minlength=len(world.vehicles))
+    run["person_slots"], run["rider_count"] = len(people), len(buses)
+    run["person_count"] = len(present) - len(buses)
+    run["people_left"] += len(people) - len(present)
+    run["alightings"] += (state["people"]["bus"] != NONE).sum() - len(buses)
+    if (door := same.doors[state["run"]["awaited_door"][0]]) != NONE:
+        run["awaiting"], run["awaited_door"] = (
+            _slots_of(state["run"]["awaiting"], people["id"])[0],
+            door,
+        )

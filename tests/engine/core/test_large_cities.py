@@ -73,7 +73,7 @@ def test_a_large_city_takes_the_threads_it_is_allowed_and_runs_the_same(threads_
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(runner, "advance"), (reorder, "_new_slots"), (threading.Thread, "start")],
+    [(runner, "advance"), (reorder, "_move"), (threading.Thread, "start")],
 )
 @pytest.mark.parametrize("calls", [4, 5])
 def test_ctrl_c_leaves_a_large_city_whole(owner, step, calls, monkeypatch, tmp_path):
@@ -122,7 +122,7 @@ def books_by_id(world):
 
 
 @pytest.mark.parametrize("name", LEVELS)
-def test_new_slots_show_in_nothing_and_upset_nobody(name):
+def test_move_show_in_nothing_and_upset_nobody(name):
     simulation = eventful(name)
 
     def everything():

@@ -1,0 +1,161 @@
+"""Tells a run in the world's terms."""
+
+import numpy as np
+
+from sim3d.engine.core.codes import Incident
+from sim3d.engine.core.world import World
+from sim3d.jit import NONE, Table
+from sim3d.network.tables.rows import PLANS
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.simulation.live_edit import run_state
+from sim3d.simulation.live_edit.ground import points_on
+from sim3d.simulation.live_edit.machines import describe_machines
+from sim3d.simulation.live_edit.run_state import (
+    City,
+    Columns,
+    RunState,
+    column,
+    mirrored,
+    names_at,
+    read_terms,
+)
+
+
+def describe(city: City) -> RunState:
+    world, run = city.world, city.world.run
+    awaiting = _ids(world.people, run["awaiting"])
+    state = describe_network(city) | {
+        "run": read_terms(run, run_state.RUN)
+        | {
+            "awaiting": awaiting,
+            "awaited_door": np.where(awaiting == NONE, NONE, run["awaited_door"]),
+        },
+        "weather": read_terms(world.weather, run_state.WEATHER)
+        | describe_machines(world.weather["machine"], city.charts),
+        "signals": _signals(city),
+        "obstacles": read_terms(world.obstacles[: run["obstacle_count"][0]], run_state.OBSTACLES),
+        "vehicles": _vehicles(city),
+        "people": _people(city),
+    }
+    return mirrored(state, city.network.hand)
+
+
+def describe_network(city: City) -> RunState:
+    """The tables that agents refer to by row, each with what has been counted there."""
+    level, network, _, world = city
+    roads, towards = np.array(network.ways, str).reshape(-1, 2).T
+    stops, streams = list(level.bus_stops), world.streams
+    is_line = streams["line"] != NONE
+    return {
+        "ways": {"road": roads, "towards": towards, "delay": world.way_delays.copy()},
+        "movements": read_terms(world.movements, run_state.alike("from_way to_way"))
+        | read_terms(world.movement_tallies, run_state.MOVEMENTS)
+        | {"is_in_phase": movements_in(world, world.controller_states["phase"])},
+        "kerbs": read_terms(world.kerbs, run_state.KERBS),
+        "crosswalks": read_terms(world.crosswalk_tallies, run_state.CROSSWALKS)
+        | {"length": world.crosswalks["length"]},
+        "doors": read_terms(world.doors, run_state.alike("x y")),
+        "roads": {
+            "name": np.array(network.roads, str),
+            "quality": world.qualities.copy(),
+            "quality_when_new": world.roads["quality"],
+        },
+        "calls": {
+            "line": names_at(level.bus_lines, world.stop_calls["line"]),
+            "stop": names_at(stops, world.stop_calls["stop"]),
+            "ride_time": world.call_states["ride_time"].copy(),
+        },
+        "streams": read_terms(streams, run_state.alike("is_people rate start end"))
+        | read_terms(world.stream_states, run_state.STREAMS)
+        | {
+            "gate": names_at(level.gates, np.where(is_line, NONE, streams["gate"])),
+            "line": names_at(level.bus_lines, streams["line"]),
+            "headway": np.append(world.lines["headway"], 0.0)[streams["line"]],
+        },
+    }
+
+
+def movements_in(world: World, phases: Table) -> Table:
+    """For each movement, whether it is green in a phase. `phases` has one for each controller."""
+    turns = world.turns[world.turns["signal"] != NONE]
+    controllers = world.signals["controller"][turns["signal"]]
+    bits = turns["signal"] - world.controllers["first_signal"][controllers]
+    is_green = world.phases["greens"][phases[controllers]] >> bits & 1
+    return np.bincount(turns["movement"], is_green, len(world.movements)) > 0
+
+
+def _ids(agents: Table, slots: Table) -> Table:
+    return np.where(slots == NONE, NONE, agents["id"][slots])
+
+
+def _signals(city: City) -> Columns:
+    world, states = city.world, city.world.controller_states
+    junctions = {index: name for name, index in city.network.controllers.items()}
+    first = world.controllers["first_phases"][np.arange(len(states)), states["plan"]]
+    return (
+        read_terms(states, run_state.SIGNALS)
+        | describe_machines(states["machine"], city.charts)
+        | {
+            "junction": np.array([junctions[index] for index in range(len(states))], str),
+            "plan": names_at(PLANS, states["plan"]),
+            "next_plan": names_at(PLANS, states["next_plan"]),
+            "first_plan": names_at(PLANS, world.controllers["plan"]),
+            "phase": states["phase"] - first,
+            "overlaps_into": np.where(states["overlap"], states["next_phase"] - first, NONE),
+            "extra_green": states["green_ends"] - world.phases["go"][states["phase"]],
+        }
+    )
+
+
+def _vehicles(city: City) -> Columns:
+    world, level = city.world, city.level
+    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
+    vehicles = vehicles[vehicles["id"] != NONE]
+    along, lanes, line = vehicles["along"], world.lanes[vehicles["lane"]], vehicles["line"]
+    to_line, paths = lanes["path"]["length"] - along, lanes["path"].copy()
+    paths[to_line < 0] = world.turns["path"][vehicles["turn"][to_line < 0]]
+    nose_x, nose_y = points_on(world.samples, paths, np.where(to_line < 0, -to_line, along))
+    line_ends = np.append(world.lines["first_call"] + world.lines["call_count"], 0)[line]
+    calls = np.where(line == NONE, 0, vehicles["service"]["call"])
+    return (
+        read_terms(vehicles, run_state.VEHICLES)
+        | describe_machines(vehicles["machine"], city.charts)
+        | {term: column(vehicles, name) - along for term, name in run_state.VEHICLE_MARKS.items()}
+        | {
+            "kind": names_at((kind.name for kind in VEHICLE_KINDS), vehicles["kind"]),
+            "stream": vehicles["stream"],
+            "gate": names_at(level.gates, np.where(line == NONE, vehicles["goal"], NONE)),
+            "way": lanes["way"],
+            "nose_x": nose_x,
+            "nose_y": nose_y,
+            "to_line": to_line,
+            "movement": vehicles["movement"],
+            "last_movement": np.append(world.turns["movement"], NONE)[vehicles["last_turn"]],
+            "may_enter": vehicles["granted"],
+            "is_clearing": vehicles["clearing"],
+            "is_recovering": vehicles["recovering"],
+            "adapted_to_wet": vehicles["adapted_to_wet"],
+            "adapted_quality": vehicles["adapted_quality"],
+            "incident": names_at((each.name.lower() for each in Incident), vehicles["incident"]),
+            "line": names_at(level.bus_lines, line),
+            "call": np.where(calls < line_ends, calls, NONE),
+            "takes_any_gate": calls > line_ends,
+            "to_stop": np.append(world.stops["along"], np.nan)[vehicles["stop"]] - along,
+        }
+    )
+
+
+def _people(city: City) -> Columns:
+    world = city.world
+    people = world.people[world.people["id"] != NONE]
+    is_travelling = (people["call"] != NONE) | (people["bus"] != NONE)
+    return (
+        read_terms(people, run_state.PEOPLE | run_state.alike("stream kerb door call"))
+        | describe_machines(people["machine"], city.charts)
+        | {
+            "gate": names_at(city.level.gates, people["goal"]),
+            "last_call": np.where(is_travelling, people["last_call"], NONE),
+            "companion": _ids(world.people, people["companion"]),
+            "bus": _ids(world.vehicles, people["bus"]),
+        }
+    )
