@@ -1,8 +1,10 @@
 """Where a driver stops for an obstacle or a disabled vehicle, so as to be able to go round it."""
 
+from sim3d.engine.core.codes import BodyType
 from sim3d.engine.core.path_geometry import place_on
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import OBSTACLE_GAP_M
+from sim3d.engine.vehicles.rays import cast_beam
 from sim3d.geometry.footprints import extent
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
@@ -68,8 +70,23 @@ def stand_off(world: World, vehicle: Record) -> float:
     """How far before what the rays have hit to stop; but never with the tail in a junction."""
     if not is_lane_closed(world, vehicle):
         return OBSTACLE_GAP_M
-    lane, hazard = world.lanes[vehicle.lane], vehicle.along + vehicle.hazard_gap
-    gap = pulling_out_gap(world, vehicle, vehicle.lane)
+    return _stand_off_from(world, vehicle, vehicle.along + vehicle.hazard_gap)
+
+
+@kernel
+def would_be_stranded(world: World, moved: Record) -> bool:
+    """Whether an obstacle in the new lane would halt it before its change of lane was over."""
+    over = moved.shift_start + moved.shift_length + (1 - OVERHANG) * moved.length
+    farthest = over + END_GAP_M + shortest_change(moved) + SLACK_M
+    hit = cast_beam(world, moved, over, min(farthest, world.lanes[moved.lane].path.length))
+    if hit.body == NONE or world.bodies[hit.body].type != BodyType.OBSTACLE:
+        return False
+    return hit.distance < _stand_off_from(world, moved, over + hit.distance)
+
+
+@kernel
+def _stand_off_from(world: World, vehicle: Record, hazard: float) -> float:
+    lane, gap = world.lanes[vehicle.lane], pulling_out_gap(world, vehicle, vehicle.lane)
     if world.ways[lane.way].lane_count > 1:
         gap = max(gap, hazard - lane.path.length + END_GAP_M + shortest_change(vehicle) + SLACK_M)
     return max(min(gap, hazard - vehicle.length - SLACK_M), OBSTACLE_GAP_M)

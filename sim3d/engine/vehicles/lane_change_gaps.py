@@ -16,6 +16,7 @@ from sim3d.engine.vehicles.lane_blockage import (
     is_lane_closed,
     shortest_change,
     shortest_shift,
+    would_be_stranded,
 )
 from sim3d.engine.vehicles.lateral import (
     SHIFT_S,
@@ -60,9 +61,8 @@ def try_change(world: World, slot: int, side: int) -> bool:
         vehicle.refused_for = world.vehicles[behind].id if behind != NONE else NONE
         return False
     reach = max(moved.shift_start + moved.shift_length - moved.along, notice_distance(moved))
-    return is_path_clear(
-        world, moved, moved.along - moved.length, moved.along + reach + moved.length
-    )
+    start, end = moved.along - moved.length, moved.along + reach + moved.length
+    return is_path_clear(world, moved, start, end) and not would_be_stranded(world, moved)
 
 
 @kernel

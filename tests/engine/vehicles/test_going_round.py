@@ -128,6 +128,17 @@ def test_a_driver_waits_where_there_is_no_room_to_pass_or_to_get_back(x, y, widt
     assert (car.state, car.blocked_by, car.y) == ("blocked", box, LANE_Y)
 
 
+def test_nobody_changes_into_a_lane_so_near_an_obstacle_as_to_be_stranded_between_lanes():
+    simulation = Simulation("crossroads")
+    simulation.run(100)
+    simulation.place_obstacle(120, -7, length=2, width=2)
+    standing = Standstills(simulation)
+    for _ in range(140):
+        simulation.run(10)
+        standing.check(simulation.snapshot(), limit_s=300)
+    assert simulation.summary()["passes"] > 50
+
+
 def test_without_the_transition_or_without_rays_nobody_passes_and_nobody_collides():
     chart = VehicleMachine()
     chart.remove_transition(dest="passing")
