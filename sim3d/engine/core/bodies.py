@@ -6,7 +6,7 @@ The index holds copies, so all through the next tick it shows where everyone was
 from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core.codes import VEHICLES, BodyType, Layer
 from sim3d.engine.core.world import World
-from sim3d.geometry.footprints import overlap
+from sim3d.geometry.footprints import extent, overlap
 from sim3d.geometry.index import ABSENT, ANY_TYPE, gather, sort_layer
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
@@ -63,11 +63,19 @@ def _copy_obstacles(world: World) -> int:
 
 @kernel
 def has_collided(world: World, vehicle: Record) -> bool:
-    """Whether its footprint has come to overlap another body, since this was last asked."""
-    box, was_touching, vehicle.touching = vehicle.box, vehicle.touching, False
-    reach = box.half_length + box.half_width
-    for place in range(gather(world, ANY_TYPE, (box.x, box.y, box.z), reach, reach)):
+    """Whether its footprint has come to overlap another body. Of two vehicles, only one says so.
+
+    Whoever moves looks in every tick. One that stands looks once a second, for a person's misstep.
+    """
+    run = world.run[0]
+    if vehicle.speed == 0 and run.tick % int(1 / run.dt) != 0:
+        return False
+    box, was_touching, is_mine_to_count = vehicle.box, vehicle.touching, False
+    reach_x, reach_y, vehicle.touching = extent(box, 1.0, 0.0), extent(box, 0.0, 1.0), False
+    for place in range(gather(world, ANY_TYPE, (box.x, box.y, box.z), reach_x, reach_y)):
         body = world.bodies[world.found[place]]
-        is_mine_to_count = body.type & VEHICLES == 0 or body.id > vehicle.id
-        vehicle.touching |= is_mine_to_count and overlap(box, body.box)
-    return vehicle.touching and not was_touching
+        if body.id != vehicle.id and overlap(box, body.box):
+            is_first = body.id > vehicle.id or (body.vx == 0 and body.vy == 0)
+            is_mine_to_count |= body.type & VEHICLES == 0 or (vehicle.speed > 0 and is_first)
+            vehicle.touching = True
+    return is_mine_to_count and not was_touching

@@ -67,16 +67,11 @@ def count_entry(world: World, vehicle: Record) -> None:
 
 
 @kernel
-def is_on_the_second(world: World, tick: int) -> bool:
-    return tick % int(1 / world.run[0].dt) == 0
-
-
-@kernel
 def measure(world: World) -> None:
     run = world.run[0]
     run.vehicle_ticks += run.vehicle_count
     run.person_ticks += run.person_count
-    if is_on_the_second(world, run.tick):
+    if run.tick % int(1 / run.dt) == 0:
         _sample_queues(world)
 
 

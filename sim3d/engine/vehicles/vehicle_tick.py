@@ -6,7 +6,6 @@ from sim3d.engine.core.prefetch import fetch_for_driving, fetch_for_sensing
 from sim3d.engine.core.state_machines import log_change, step_machine
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.requests import has_work_at_line, settle_vehicle
-from sim3d.engine.measures.tallies import is_on_the_second
 from sim3d.engine.transit.buses import run_service
 from sim3d.engine.vehicles.bookkeeping import book_progress, has_progress_to_book
 from sim3d.engine.vehicles.lane_change import has_lane_work, settle_lane
@@ -20,14 +19,13 @@ from sim3d.jit import NONE, Record, kernel
 @kernel
 def sense(world: World, slots: range) -> None:
     """Sense, and step the machine; unless that must wait until all have sensed."""
-    checks_bodies = is_on_the_second(world, world.run[0].tick - 1)
     for slot in slots:
         vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
         note.is_undecided = note.has_changed = note.has_work = note.has_collided = False
         fetch_for_sensing(world, slot)
         if vehicle.id == NONE:
             continue
-        note.has_collided = checks_bodies and has_collided(world, vehicle)
+        note.has_collided = has_collided(world, vehicle)
         sense_vehicle(world, slot)
         note.is_undecided = _must_wait_for_others(vehicle)
         note.has_changed = not note.is_undecided and step_machine(world, vehicle.machine)

@@ -39,6 +39,17 @@ def test_without_rays_a_car_never_learns_of_an_obstacle():
     assert scene.simulation.summary()["collisions"] == 1
 
 
+def test_each_drive_through_a_box_is_one_collision_however_brief():
+    counts = []
+    for place in range(40):
+        scene = Scene.street(rays=False)
+        car = scene.car("west")
+        scene.obstacle(-40 + 0.4 * place, LANE_Y)
+        scene.run_until(lambda car=car: not car.is_present)
+        counts.append(scene.simulation.summary()["collisions"])
+    assert counts == [1] * 40
+
+
 def test_an_obstacle_in_the_other_lane_stops_nobody():
     scene = Scene.street()
     car = scene.car("west")
@@ -177,6 +188,6 @@ def test_a_person_is_nearby_just_when_one_is_the_first_thing_on_a_side_ray():
         for driver in simulation._observer.vehicles():
             if driver["id"] in now.id and driver["hazard"] < 0:
                 kinds = first_on_side_rays(now, now.id.searchsorted(driver["id"]), shapes)
-                answers.append(bool(driver["mind"]["percepts"] >> Percept.PERSON_NEARBY & 1))
+                answers.append(bool(driver["machine"]["percepts"] >> Percept.PERSON_NEARBY & 1))
                 assert answers[-1] == ("pedestrian" in kinds)
     assert 10 < sum(answers) < len(answers) / 2
