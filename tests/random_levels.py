@@ -121,7 +121,7 @@ def try_level(seed):
         return str(error)
     standing = Standstills(simulation)
     while simulation.time < DRAIN_S:
-        # The engine counts collisions every second; the busy start is checked from outside too.
+        # The engine counts collisions; the busy start is checked closely from outside too.
         simulation.run(1.3 if simulation.time < 2 * ARRIVALS_S else 13)
         now = simulation.snapshot()
         assert_apart(now)

@@ -1,6 +1,7 @@
 """Any run of edits leaves a level that builds, saves and undoes, with traffic that carries on."""
 
 import tempfile
+import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,13 +13,30 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from sim3d import Simulation
 from sim3d.editor import Editor
+from sim3d.geometry.polyline import angle_between
 from sim3d.level import load_level
+from tests.paths import ROOT
 from tests.watching import Watch
 
 points = st.tuples(*[st.integers(-4, 4).map(lambda step: 45.0 * step)] * 2)
 nudges = st.tuples(*[st.floats(-25, 25)] * 2)
 picks = st.integers(0, 1000)
 has_roads = precondition(lambda self: self.editor.level)
+
+
+def is_raised_by_sim3d(error):
+    """On purpose, that is: numpy, shapely and Python itself raise ValueErrors too."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return Path(frame.filename).is_relative_to(ROOT / "sim3d") and frame.line.startswith("raise ")
+
+
+def test_an_error_from_a_library_does_not_pass_for_a_refusal():
+    editor = Editor("four_blocks")
+    with pytest.raises(ValueError) as refusal:
+        editor.delete_road("no_such_road")
+    with pytest.raises(ValueError) as slip:
+        angle_between(np.zeros(2), np.zeros(3))
+    assert is_raised_by_sim3d(refusal.value) and not is_raised_by_sim3d(slip.value)
 
 
 class Editing(RuleBasedStateMachine):
@@ -35,6 +53,7 @@ class Editing(RuleBasedStateMachine):
         try:
             yield
         except ValueError as refusal:
+            assert is_raised_by_sim3d(refusal), traceback.format_exc()
             assert str(refusal) and self.editor.document == before
 
     def any_of(self, table, pick):

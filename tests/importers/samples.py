@@ -2,14 +2,9 @@
 
 import math
 
-import pytest
-
 from sim3d.importers import import_file
 from sim3d.importers.compass import COMES_FROM, TURNS, exit_of, road_on
 from sim3d.level import parse_level
-from tests.paths import DATA
-
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the folder ../shared/data")
 
 CLASSIC = {
     "maximum_simulated_time": 90,

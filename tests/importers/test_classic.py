@@ -14,13 +14,12 @@ from sim3d.importers.compass import BOUNDS
 from sim3d.network import build_network
 from tests.importers.samples import (
     CLASSIC,
-    DATA,
     classic_text,
     imported,
-    needs_data,
     volumes_of,
     worst_geh,
 )
+from tests.paths import DATA
 
 TEXT = classic_text()
 
@@ -172,7 +171,7 @@ def test_a_faulty_file_is_refused_with_the_place_and_the_cause(file, text, messa
         imported(file, text)
 
 
-@needs_data
+@pytest.mark.real_data
 @pytest.mark.soak
 @pytest.mark.parametrize(
     ("name", "note"),
@@ -191,7 +190,7 @@ def test_real_files_run(name, note, capsys):
     assert simulation.summary()["vehicles_left"] > 0 and simulation.summary()["collisions"] == 0
 
 
-@needs_data
+@pytest.mark.real_data
 @pytest.mark.parametrize(
     ("name", "message"),
     [

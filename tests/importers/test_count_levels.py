@@ -10,15 +10,14 @@ from sim3d.level import parse_level
 from sim3d.network import build_network
 from tests.importers.samples import (
     COLUMNS,
-    DATA,
     PEAK,
     csv_text,
     flows_of,
     imported,
-    needs_data,
     volumes_of,
     worst_geh,
 )
+from tests.paths import DATA
 
 BUSY = PEAK | {"EBT": 1100, "WBT": 950, "WBL": 340, "NBR": 320, "EBU": 45}
 
@@ -107,14 +106,14 @@ def test_many_sets_of_movements_make_junctions(tmp_path_factory, flows, drive):
     check_any_movements(tmp_path_factory.mktemp("many"), flows, drive)
 
 
-@needs_data
+@pytest.mark.real_data
 def test_the_peak_hour_of_an_agencys_export_is_found():
     result = import_file(DATA / "counts" / "utdf_layout.csv")
     assert "07:30 to 08:30" in result.notes[0]
     assert flows_of(parse_level(result.text))["EBT"] == 80 + 92 + 95 + 84
 
 
-@needs_data
+@pytest.mark.real_data
 @pytest.mark.soak
 @pytest.mark.parametrize(
     "junction", [None, "Amin", "I-75 SB", "Hamilton", "Lifestyle", "Gunbarrel", "I-75 NB"]

@@ -2,23 +2,18 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 
 from sim3d.level import bundled_levels
 from sim3d.level.grid import CONTROLS
-from tests.paths import ROOT
+from tests.auditor import Run, audit
+from tests.seeds import first_of
 
-AUDITOR = ROOT / "../shared/tools/audit.py"
-TEN_SEEDS = range(1, 11)
+TEN_SEEDS = first_of(range(1, 11), few=2)
 OTHER_LEVELS = [name for name in bundled_levels() if name not in ("four_blocks", "rainy_rush_hour")]
 
-pytestmark = [
-    pytest.mark.soak,
-    pytest.mark.skipif(not AUDITOR.exists(), reason="the auditor is not beside this checkout"),
-]
+pytestmark = pytest.mark.soak
 
 
 @pytest.fixture
@@ -28,9 +23,7 @@ def audited_hour(command, tmp_path):
     def run(*arguments, max_wait=300, seconds=3600):
         done = command("run", *arguments, "--seconds", seconds, "--out", "run", "--json")
         assert done.returncode == 0, done.stderr
-        words = [sys.executable, AUDITOR, tmp_path / "run", "--max-wait", str(max_wait)]
-        audit = subprocess.run(words, stdout=subprocess.PIPE, text=True)
-        summary, report = json.loads(done.stdout), json.loads(audit.stdout)
+        summary, report = json.loads(done.stdout), audit(Run(tmp_path / "run"), max_wait)
         assert (report["faults"], summary["collisions"]) == ({}, 0)
         shutil.rmtree(tmp_path / "run")  # only a failed run is worth its space
         return summary, report["seen"]
@@ -57,7 +50,7 @@ def test_a_rainy_rush_hour_runs_without_a_fault(audited_hour, seed):
     assert summary["breakdowns"] + summary["accidents"] > 5 and summary["rain_seconds"] >= 900
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", first_of([1, 2]))
 @pytest.mark.parametrize("level", OTHER_LEVELS)
 def test_every_other_level_runs_without_a_fault(audited_hour, level, seed):
     _, seen = audited_hour(level, "--seed", seed)

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 import shapely
@@ -11,10 +9,12 @@ import shapely
 from sim3d.importers.osm import import_map
 from sim3d.level import parse_level
 from sim3d.network import build_network
+from tests.auditor import Run, audit
 from tests.importers.osm.sketches import kept_percent, tangle
-from tests.soak.test_audits import AUDITOR
+from tests.paths import DATA
+from tests.seeds import first_of
 
-MAPS = AUDITOR.parents[1] / "data/osm"
+MAPS = DATA / "osm"
 SMALL = [
     *("de_berlin_neukoelln.osm", "tw_taipei.osm", "uk_london_st_georges.osm"),
     *("us_arizona_interchange.osm", "us_seattle_roosevelt.osm", "us_west_oakland.osm.bz2"),
@@ -22,10 +22,9 @@ SMALL = [
 LARGE = ["fi_helsinki.osm.pbf", "at_krems.osm.gz"]
 
 pytestmark = pytest.mark.soak
-needs_maps = pytest.mark.skipif(not MAPS.exists(), reason="the maps are not beside this checkout")
 
 
-@needs_maps
+@pytest.mark.real_data
 @pytest.mark.parametrize("name", SMALL + LARGE)
 def test_a_real_map_is_kept_and_its_buildings_stand_clear(name):
     imported = import_map(MAPS / name)
@@ -37,25 +36,23 @@ def test_a_real_map_is_kept_and_its_buildings_stand_clear(name):
     assert shapely.is_valid(layout.roadways).all()
 
 
-@needs_maps
+@pytest.mark.real_data
 def test_a_map_gives_the_same_level_in_another_process(command, tmp_path):
     assert command("import", MAPS / LARGE[0], "-o", "map.toml").returncode == 0
     assert (tmp_path / "map.toml").read_text(encoding="utf-8") == import_map(MAPS / LARGE[0]).text
 
 
-@needs_maps
-@pytest.mark.parametrize(
-    ("name", "seed"), [*((n, s) for n in SMALL for s in (1, 2, 3)), *((n, 1) for n in LARGE)]
-)
+@pytest.mark.real_data
+@pytest.mark.parametrize("seed", first_of([1, 2, 3]))
+@pytest.mark.parametrize("name", SMALL + LARGE)
 def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
     done = command("run", MAPS / name, "--seed", seed, "--seconds", 1800, "--out", "run", "--json")
     assert done.returncode == 0, done.stderr
-    audit = subprocess.run([sys.executable, AUDITOR, tmp_path / "run"], stdout=subprocess.PIPE)
-    assert json.loads(audit.stdout)["faults"] == {}
+    assert audit(Run(tmp_path / "run"), max_wait=300)["faults"] == {}
     assert json.loads(done.stdout)["mean_vehicle_speed"] >= 3
     shutil.rmtree(tmp_path / "run")
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", first_of(range(30), few=5))
 def test_a_large_tangle_of_roads_becomes_a_level_that_builds(tmp_path, seed):
     assert build_network(tangle(seed, streets=10).level(tmp_path)).layout.streets

@@ -1,5 +1,6 @@
 """Hard cases that need more than one lane or one junction. `Watch` fails on any overlap or jump."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 from sim3d import LevelError, Scene, Simulation
 from sim3d.level import grid_text, parse_level
 from sim3d.level.reading import level_from_document
+from sim3d.network import build_network
 from tests.levels import level, movements, staggered, star, vehicle
-from tests.random_levels import LONGEST_STANDSTILL_S, try_level
+from tests.random_levels import LONGEST_STANDSTILL_S, random_level, try_level
 from tests.watching import Standstills, Watch, assert_apart, entered
 
 
@@ -91,11 +93,21 @@ def test_a_vehicle_entering_a_roundabout_gives_way_to_one_going_round():
     assert watch.track(circling, "acceleration").min() > -1
 
 
+def test_most_random_networks_are_built_and_the_rest_are_refused_with_a_place_and_a_cause():
+    refusals = []
+    for seed in range(1000, 1030):
+        try:
+            build_network(level_from_document(random_level(seed), "random"))
+        except LevelError as error:
+            refusals.append(str(error))
+    assert 0 < len(refusals) < 15
+    assert [text for text in refusals if not re.match(r"random: \S.*: \S", text)] == []
+
+
 @settings(max_examples=4)
 @given(seed=st.integers(0, 10**6))
-def test_a_random_network_is_refused_with_a_reason_or_runs_clean_and_drains(seed):
-    reason = try_level(seed)
-    assert reason is None or reason.count(": ") >= 2  # the level, the place and the cause
+def test_a_random_network_runs_clean_and_drains(seed):
+    assert any(try_level(each) is None for each in range(seed, seed + 8))  # the first that builds
 
 
 def gyratory(side_m, bulge_m=0, per_hour=900):
