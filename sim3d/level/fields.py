@@ -10,6 +10,7 @@ from sim3d.errors import suggestion
 MAX_COORDINATE_M = 100_000
 MAX_POPULATION = 200_000
 MAX_LANES = 10
+TOP_SPEED_LIMIT_KMH = 130
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 # Names end up in signal ids and CSV cells, so they hold no spaces and cannot start a formula.
@@ -22,7 +23,7 @@ Point = tuple[Coordinate, Coordinate]
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_POPULATION)]
 LaneCount = Annotated[int, Field(strict=True, ge=1, le=MAX_LANES)]
 Share = Annotated[Number, Field(ge=0, le=1e6)]
-SpeedLimit = Annotated[Number, Field(ge=10, le=130)]
+SpeedLimit = Annotated[Number, Field(ge=10, le=TOP_SPEED_LIMIT_KMH)]
 GreenTime = Annotated[Number, Field(ge=5, le=180)]
 
 

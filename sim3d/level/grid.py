@@ -1,8 +1,10 @@
 """Writes the level for a square grid of blocks."""
 
+import math
 from itertools import pairwise, product
 
 from sim3d.errors import LevelError, suggestion
+from sim3d.level.fields import MAX_POPULATION
 from sim3d.level.schema import VERSION
 
 MAX_BLOCKS = 100
@@ -21,6 +23,11 @@ def grid_text(
         raise LevelError(f"a grid has 1 to {MAX_BLOCKS} blocks a side, not {blocks}")
     if control not in CONTROLS:
         raise LevelError(f"unknown control {control!r}; {suggestion(control, CONTROLS)}")
+    if VEHICLES_PER_JUNCTION * lanes * (blocks + 1) ** 2 > MAX_POPULATION:
+        most = math.isqrt(MAX_POPULATION // (VEHICLES_PER_JUNCTION * lanes)) - 1
+        raise LevelError(
+            f"with {lanes} lanes, a grid has at most {most} blocks a side, not {blocks}"
+        )
     rows = range(blocks + 1)
     along = [(row - blocks / 2) * block_length_m for row in rows]
     edge = along[-1] + GATE_ROAD_M + LANE_M * (lanes - 1)

@@ -1,7 +1,7 @@
 """The section of a level that describes a junction."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -67,18 +67,25 @@ class Junction(Section):
 
     plan: Annotated[StandardPlan, AnyCase] = "concurrent"
     phases: Annotated[list[Phase], Field(max_length=16)] = []
-    protected: list[Name] = []
+    protected: list[Name] | None = None
     first_green: Name | None = None
     green_s: GreenTime | None = None
     greens_s: dict[Name, FixedGreen] = {}
     yellows_s: dict[Name, YellowTime] = {}
     cycle_s: Annotated[Number, Field(ge=20, le=400)] | None = None
     walk_s: Annotated[Number, Field(ge=7, le=120)] | None = None
-    head_start_s: Annotated[Number, Field(ge=3, le=7)] = 5
-    arrow_s: GreenTime = 10
+    head_start_s: Annotated[Number, Field(ge=3, le=7)] | None = None
+    arrow_s: GreenTime | None = None
     offset_s: Annotated[Number, Field(ge=-400, le=400)] = 0
     actuated: Flag = False
     turn_on_red: Flag = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _head_start_implies_its_plan(cls, data: Any) -> Any:
+        has_head_start = isinstance(data, dict) and data.get("head_start_s") is not None
+        is_signal = has_head_start and str(data.get("control")).strip().lower() == "signal"
+        return {"plan": "lpi"} | data if is_signal and not data.get("phases") else data
 
     @model_validator(mode="after")
     def _keys_suit_the_control(self) -> Self:
@@ -92,6 +99,12 @@ class Junction(Section):
             for other in overridden:
                 if key in given and other in given:
                     raise ValueError(f"{other} has no effect beside {key}; leave one out")
+        if self.head_start_s and not self.phases and self.plan != "lpi":
+            raise ValueError(
+                f"head_start_s has no effect beside plan = {self.plan!r}; leave one out"
+            )
+        if self.head_start_s and self.phases and not any(p.green and p.walk for p in self.phases):
+            raise ValueError("head_start_s has no effect, as no phase has both green and walk")
         return self
 
     @property
@@ -121,7 +134,11 @@ class Junction(Section):
     def _given(self) -> dict[str, object]:
         """The keys that differ from their defaults."""
         values = ((key, getattr(self, key)) for key in self.model_fields_set)
-        return {key: value for key, value in values if value != _DEFAULTS[key]}
+        return {
+            key: value
+            for key, value in values
+            if value != _DEFAULTS[key] and (key, value) != ("protected", [])
+        }
 
     def _named_roads(self) -> Iterator[tuple[str, str]]:
         for key in _KEYS_OF_ROADS:

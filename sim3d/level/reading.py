@@ -1,7 +1,6 @@
 """Reading a level from TOML, with messages that name the file, the place and the cause."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +11,9 @@ from pydantic_core import ErrorDetails
 
 from sim3d.errors import LevelError, suggestion
 from sim3d.files import bundled
-from sim3d.level.schema import Level
+from sim3d.level.conditions import CityConditions
+from sim3d.level.schema import Level, is_map
+from sim3d.level.toml import MAX_DEPTH, TOO_DEEP, parse_toml
 
 MAX_FILE_BYTES = 20_000_000
 MAX_PROBLEMS_SHOWN = 5
@@ -70,11 +71,9 @@ def parse_level(text: str, source: str = "level", overrides: Overrides | None = 
 
 def document_from_text(text: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(unicodedata.normalize("NFC", text))
+        return parse_toml(unicodedata.normalize("NFC", text))
     except ValueError as error:
-        raise LevelError(f"{source}: not valid TOML: {error}") from None
-    except RecursionError:
-        raise LevelError(f"{source}: nested too deeply; a level needs 5 levels at most") from None
+        raise LevelError(f"{source}: {error}") from None
 
 
 def level_from_document(
@@ -89,7 +88,19 @@ def level_from_document(
         problems = error.errors()[:MAX_PROBLEMS_SHOWN]
         raise LevelError("\n".join(f"{source}: {_describe(p)}" for p in problems)) from None
     level._source = source
+    _refuse_idle_overrides(level, overrides or {})
     return level
+
+
+def _refuse_idle_overrides(level: Level, overrides: Overrides) -> None:
+    """In a file, a value that every road replaces is still the one for roads yet to be drawn."""
+    for name in CityConditions.model_fields:
+        is_idle = all(getattr(road, name) is not None for road in level.roads.values())
+        is_limit = name == "speed_limit_kmh"
+        if f"settings.{name}" in overrides and is_idle and not (is_limit and is_map(level.credit)):
+            hint = "settings.max_speed_limit_kmh lowers them all" if is_limit else "set theirs"
+            cause = f"every road has its own, so it would do nothing; {hint}"
+            raise LevelError(f"{level.source}: cannot set 'settings.{name}': {cause}")
 
 
 def override(document: dict[str, Any], key: str, value: Any, source: str) -> None:
@@ -98,6 +109,8 @@ def override(document: dict[str, Any], key: str, value: Any, source: str) -> Non
 
     # An item of a list is written as messages write it, `arrivals[0]`, or as `arrivals.0`.
     names = re.sub(r"\[([0-9]+)\]", r".\1", key).split(".")
+    if len(names) > MAX_DEPTH:
+        raise LevelError(f"{source}: cannot set {key!r:.40}...: it is {TOO_DEEP}")
     holder: Any = document
     for depth, name in enumerate(names):
         parent, is_last = names[depth - 1], depth == len(names) - 1

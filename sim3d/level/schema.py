@@ -1,7 +1,7 @@
 """What a level file may say. `docs/levels.md` describes each key."""
 
 from collections.abc import Collection
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
@@ -17,6 +17,7 @@ from sim3d.level.fields import (
     Number,
     Point,
     Section,
+    SpeedLimit,
     Title,
 )
 from sim3d.level.junction import Height, Junction
@@ -29,9 +30,15 @@ MAX_STREAMS = 10_000
 Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]  # and its height
 
 
+def is_map(credit: object) -> bool:
+    """Whether a level with this credit was imported from a map."""
+    return "OpenStreetMap" in str(credit)
+
+
 class Settings(CityConditions):
     drive: Annotated[Literal["left", "right"], AnyCase] = "right"
     sidewalk_width_m: Annotated[Number, Field(ge=1.5, le=8)] = 3
+    max_speed_limit_kmh: SpeedLimit | None = None
     stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 3
     tick_s: Annotated[Number, Field(ge=0.02, le=0.25)] = 0.1
     run_s: Annotated[Number, Field(ge=0, le=1e9)] = 600
@@ -93,6 +100,25 @@ class Level(Section):
             found[road.start].append(name)
             found[road.end].append(name)
         return found
+
+    def speed_limit_kmh(self, road: str) -> float:
+        limit_kmh = self.roads[road].speed_limit_kmh or self.settings.speed_limit_kmh
+        return min(limit_kmh, self.settings.max_speed_limit_kmh or limit_kmh)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _cap_mapped_limits(cls, data: Any) -> Any:
+        """Every road of a map has a limit of its own, so the city's can only mean the highest."""
+        settings = data.get("settings") if isinstance(data, dict) else None
+        if (
+            isinstance(settings, dict)
+            and "speed_limit_kmh" in settings
+            and is_map(data.get("credit"))
+        ):
+            return data | {
+                "settings": {"max_speed_limit_kmh": settings["speed_limit_kmh"]} | settings
+            }
+        return data
 
     @field_validator("version")
     @classmethod

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from sim3d.level.fields import TOP_SPEED_LIMIT_KMH
 from sim3d.level.reading import level_from_document
-from sim3d.level.schema import Level
+from sim3d.level.schema import Level, is_map
 
 
 def stored_level(document: dict[str, Any], source: str, *, is_early: bool) -> Level:
@@ -12,7 +13,14 @@ def stored_level(document: dict[str, Any], source: str, *, is_early: bool) -> Le
 
 
 def without_idle_keys(document: dict[str, Any]) -> dict[str, Any]:
-    """Early files may hold a `head_start_s` or an `arrow_s` that had no effect, and now would."""
+    """Early files may hold a head start, an arrow or a map's speed limit that had no effect."""
+    settings = document.get("settings")
+    if (
+        is_map(document.get("credit"))
+        and isinstance(settings, dict)
+        and "speed_limit_kmh" in settings
+    ):
+        document = document | {"settings": settings | {"max_speed_limit_kmh": TOP_SPEED_LIMIT_KMH}}
     junctions = document.get("junctions")
     if not isinstance(junctions, dict) or not all(isinstance(j, dict) for j in junctions.values()):
         return document

@@ -50,11 +50,18 @@ def variants(
         text = source_text(source)[0]
         for values in product(*sweeps.values()):
             swept = dict(zip(sweeps, values, strict=True))
-            level = parse_level(text, str(source), {**(settings or {}), **swept})
+            overrides = {**(settings or {}), **swept}
+            # A head start is for those of the variants that run that plan.
+            head_starts = {
+                key: overrides.pop(key)
+                for key in list(overrides)
+                if "lpi" in plans and key.endswith(".head_start_s")
+            }
+            level = parse_level(text, str(source), overrides)
             words = [label] * (len(levels) > 1) + _spelt(swept)
             for plan, controller in product(plans or [""], controllers or [""]):
                 name = ", ".join(filter(None, [*words, plan, controller])) or label
-                design = _with_plan(level, plan) if plan else level
+                design = _with_plan(level, plan, head_starts) if plan else level
                 made.append(Variant(name, design, CONTROLLERS.get(controller)))
     return _numbered(made)
 
@@ -86,7 +93,7 @@ def _numbered(made: list[Variant]) -> list[Variant]:
     return made
 
 
-def _with_plan(level: Level, plan: str) -> Level:
+def _with_plan(level: Level, plan: str, head_starts: Overrides) -> Level:
     signals = {name: spec for name, spec in level.junctions.items() if spec.control == "signal"}
     if not signals:
         raise LevelError(f"{level.source}: it has no signal to run the plan {plan!r}")
@@ -98,9 +105,12 @@ def _with_plan(level: Level, plan: str) -> Level:
             )
     # Of junctions that act as one, only those that hold the timing may name a plan.
     holders = build_network(level).joined.values() if len(signals) > 1 else signals
-    changes = {
+    changes: dict[str, Any] = {
         f"junctions.{name}.plan": plan
         for name, spec in signals.items()
         if spec.timing or name in holders
     }
+    changes |= (
+        head_starts if plan == "lpi" else {f"junctions.{n}.head_start_s": None for n in signals}
+    )
     return level_from_document(level.model_dump(by_alias=True), level.source, changes)

@@ -105,6 +105,13 @@ def test_several_mistakes_are_listed_together():
     assert len(refusal("[0, 0]", "[nan, nan]").splitlines()) == 2
 
 
+@pytest.mark.parametrize("line", ["a{} = 1", "[a{}]", "a = {{ b{} = 1 }}"])
+@pytest.mark.parametrize("part", [".a", ' . "a"'])
+def test_a_deeply_dotted_key_is_refused_before_it_is_parsed(line, part):
+    with pytest.raises(LevelError, match="line 2: a key is nested too deeply"):
+        parse_level("version = 1\n" + line.format(part * 1000))
+
+
 def test_deep_nesting_is_refused():
     assert "nested too deeply" in refusal("[0, 0]", "[" * 5000 + "]" * 5000)
 

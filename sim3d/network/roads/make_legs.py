@@ -38,7 +38,7 @@ def _ends(level: Level, name: str, cache: ShapeCache) -> list[Leg]:
             centre=centre[::way],
             height_m=places[end].height_m,
             crests=crests[end],
-            speed_limit_mps=(road.speed_limit_kmh or level.settings.speed_limit_kmh) / 3.6,
+            speed_limit_mps=level.speed_limit_kmh(name) / 3.6,
             sidewalk_on_left=sidewalks[end],
             sidewalk_on_right=sidewalks[1 - end],
             pockets_m=pockets[end],

@@ -15,6 +15,7 @@ from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import Side
 from sim3d.network.walkways.crosswalks import Crosswalk
 
+ARROW_S = 10.0
 AXIS_WITHIN = math.radians(35)
 
 
@@ -29,7 +30,7 @@ class Phase:
 def signal_id(junction: BuiltJunction, turn: Turn) -> str:
     """A turn that the plan can single out has an arrow of its own."""
     leg = turn.entry
-    if _is_protected(turn):
+    if _is_protected(junction, turn):
         return f"{leg.place}:{leg.road}:{word_for(Side.ACROSS, leg.hand)}"
     if not junction.spec.phases:
         return f"{leg.place}:{leg.road}"
@@ -53,8 +54,8 @@ def named_phases(junction: BuiltJunction, plan: str) -> list[Phase]:
     phases = []
     for axis in axes:
         turns = [turn for turn in junction.turns if turn.entry in axis]
-        if arrows := [turn for turn in turns if _is_protected(turn)]:
-            phases.append(Phase(arrows, [], spec.arrow_s))
+        if arrows := [turn for turn in turns if _is_protected(junction, turn)]:
+            phases.append(Phase(arrows, [], spec.arrow_s or ARROW_S))
         walks = [walk for walk, own in beside.items() if own is axis and not walk.is_diagonal]
         fixed = [spec.greens_s[leg.road] for leg in axis if leg.road in spec.greens_s]
         rest = [turn for turn in turns if turn not in arrows]
@@ -80,7 +81,8 @@ def listed_phases(junction: BuiltJunction, conflicts: Conflicts) -> list[Phase]:
                 )
         if not turns and not listed.walk:
             raise LevelError(f"{place}: lets nobody go")
-        phases.append(Phase(turns, [walks[road] for road in listed.walk], listed.green_s))
+        own = [walks[road] for road in listed.walk]
+        phases.append(Phase(turns, own, listed.green_s, junction.spec.head_start_s is not None))
         _check_safe(junction, phases[-1], conflicts, place)
     unserved = [_name(t) for t in junction.turns if not any(t in p.turns for p in phases)] + [
         f"the crosswalk over {walk.name}"
@@ -92,9 +94,13 @@ def listed_phases(junction: BuiltJunction, conflicts: Conflicts) -> list[Phase]:
     return phases
 
 
-def _is_protected(turn: Turn) -> bool:
+def _is_protected(junction: BuiltJunction, turn: Turn) -> bool:
+    """An `arrow_s` with no list of roads is for every road that has a turn across traffic."""
+    if junction.spec.arrow_s and all(each.protected is None for each in junction.specs.values()):
+        has_turn = any(t.entry is turn.entry and t.side == Side.ACROSS for t in junction.turns)
+        return has_turn and turn.side >= Side.ACROSS
     spec = turn.entry.spec
-    return bool(spec and turn.entry.road in spec.protected) and turn.side >= Side.ACROSS
+    return bool(spec and turn.entry.road in (spec.protected or ())) and turn.side >= Side.ACROSS
 
 
 def _axes(legs: list[Leg], is_mid_block: bool) -> list[list[Leg]]:

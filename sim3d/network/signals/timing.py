@@ -15,6 +15,7 @@ from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SIDEWAYS_MPS2
 DEFAULT_GREEN_S = 26.0
 MIN_GREEN_S = 5.0
 MIN_WALK_S = 7.0
+HEAD_START_S = 5.0
 CLEARANCE_SPEED_MPS = 1.07
 BUFFER_S = 3.0  # from the end of flashing to a conflicting green
 TURNING_S = 10.0  # green after the flashing, for those who had to wait for people
@@ -121,5 +122,7 @@ def _with_walk(junction: BuiltJunction, phase: Phase, timing: Timing) -> Timing:
         return timing
     spare_s = timing.go_s - timing.flashing_s - TURNING_S * bool(phase.turns)
     walk_s = junction.spec.walk_s if phase.turns else None
-    head_start_s = junction.spec.head_start_s if phase.has_head_start and phase.turns else 0.0
+    head_start_s = (junction.spec.head_start_s or HEAD_START_S) * (
+        phase.has_head_start and bool(phase.turns)
+    )
     return replace(timing, walk_s=walk_s or max(spare_s, MIN_WALK_S), head_start_s=head_start_s)

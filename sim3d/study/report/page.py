@@ -5,6 +5,7 @@ from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sim3d.errors import printable
 from sim3d.study.jobs import program
 from sim3d.study.report import maps, plots, timing, wording
 from sim3d.study.results import Results
@@ -17,6 +18,7 @@ def page(study: Results, command: str) -> str:
     environment = Environment(
         loader=PackageLoader(__package__ or "", ""),
         autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

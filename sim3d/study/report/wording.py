@@ -90,6 +90,8 @@ def finding(study: Results) -> str:
     baseline, *others = (design.name for design in study.designs)
     if not others:
         return _of_one(study, baseline)
+    if [[baseline, *others]] == _identical(study):
+        return "The variants ran identically on every seed: what differs had no effect."
     if len(study.seeds) == 1:
         return (
             "One seed cannot tell a real difference from chance. Run more seeds to compare these."
@@ -110,7 +112,11 @@ def plans_compared(study: Results) -> dict[str, str]:
 
 def warnings(study: Results) -> list[str]:
     """What a reader must know before trusting the figures."""
-    found = []
+    found = [
+        f"{listed(f'“{name}”' for name in names)} ran identically on every seed."
+        for names in _identical(study)
+        if len(names) < len(study.designs)  # or the finding says so
+    ]
     for design in study.designs:
         unserved, demand, collisions = (
             value.mean if (value := study.mean(design.name, key)) else 0.0
@@ -129,6 +135,14 @@ def warnings(study: Results) -> list[str]:
             "junction. Compare them by delay per person."
         )
     return found
+
+
+def _identical(study: Results) -> list[list[str]]:
+    """Each group of variants that had the very same figures."""
+    groups = defaultdict[str, list[str]](list)
+    for design in study.designs:
+        groups[repr([outcome.measures for outcome in design.outcomes])].append(design.name)
+    return [names for names in groups.values() if len(names) > 1]
 
 
 def _lowest(study: Results, names: list[str], key: str) -> str:

@@ -20,7 +20,7 @@ WAYS = {"Two-way": False, "One-way": True}
 def draw_road(editing: EditSession, level: Level, name: str) -> None:
     road, city = level.roads[name], level.settings
     widgets.title(road.name or name)
-    limit_kmh = road.speed_limit_kmh or city.speed_limit_kmh
+    limit_kmh = level.speed_limit_kmh(name)
     quality = city.quality if road.quality is None else road.quality
     changes = {
         "name": fields.words("Name", road.name),

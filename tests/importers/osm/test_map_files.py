@@ -127,6 +127,14 @@ def test_a_truncated_map_is_refused(tmp_path, name, share):
         import_map(saved(tmp_path, name, whole[: int(len(whole) * share)]))
 
 
+@pytest.mark.parametrize(("suffix", "pack"), [("gz", gzip.compress), ("bz2", bz2.compress)])
+def test_a_small_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch, suffix, pack):
+    monkeypatch.setattr(reading, "MAX_XML_BYTES", 10**6)
+    padded = crossroads().save(tmp_path).read_bytes() + b" " * 2 * 10**6
+    with pytest.raises(LevelError, match="unpacks to more than the limit of 1 MB"):
+        import_map(saved(tmp_path, f"map.osm.{suffix}", pack(padded)))
+
+
 def test_a_map_with_no_roads_is_refused_by_the_command(tmp_path, command):
     sketch = Sketch()
     sketch.way((0, 0), (100, 0), highway="footway")

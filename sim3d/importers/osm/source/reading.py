@@ -1,5 +1,8 @@
 """Reads an OpenStreetMap file into plain dictionaries. Its objects may come in any order."""
 
+import bz2
+import gzip
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +14,10 @@ from sim3d.errors import LevelError
 MAX_XML_BYTES = 200_000_000
 MAX_PACKED_BYTES = 15_000_000
 MAX_OBJECTS = 2_000_000
+MAX_REFERENCES = 10_000_000
 _FORMATS = {".pbf": "pbf", ".gz": "osm.gz", ".bz2": "osm.bz2"}
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+_DAMAGE = RuntimeError, ValueError, IndexError, EOFError, zlib.error, osmium.InvalidLocationError
 _NODE_KEYS = ("highway", "public_transport", "noexit", "crossing")
 
 Tags = dict[str, str]
@@ -51,8 +57,9 @@ def read_map(path: Path) -> MapFile:
     limit = MAX_XML_BYTES if form == "osm" else MAX_PACKED_BYTES
     if path.stat().st_size > limit:
         raise LevelError(f"larger than the limit of {limit // 10**6} MB; export a smaller area")
-    found = MapFile()
+    found, references = MapFile(), 0
     try:
+        _check_unpacked_size(path)
         # The whole path, since osmium takes some short names for addresses or for its input.
         objects = osmium.FileProcessor(osmium.io.File(str(path.resolve()), form))
         if (box := objects.header.box()).valid():
@@ -62,12 +69,33 @@ def read_map(path: Path) -> MapFile:
             if count == MAX_OBJECTS:
                 cause = f"holds more than the limit of {MAX_OBJECTS:,} objects"
                 raise LevelError(f"{cause}; export a smaller area")
+            references += _members_of(each)
+            if references > MAX_REFERENCES:
+                cause = f"its ways and relations have more than {MAX_REFERENCES:,} members"
+                raise LevelError(f"{cause}; export a smaller area")
             _take(found, each)
     except LevelError:
         raise
-    except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
+    except _DAMAGE as error:
         raise LevelError(f"cut short, damaged, or not an OpenStreetMap file: {error}") from None
     return found
+
+
+def _check_unpacked_size(path: Path) -> None:
+    """osmium would unpack any amount, and hear no signal meanwhile."""
+    if unpacker := _UNPACKERS.get(path.suffix.lower()):
+        with path.open("rb") as packed, unpacker(packed) as file:
+            try:
+                is_too_large = file.seek(MAX_XML_BYTES + 1) > MAX_XML_BYTES
+            except OSError as error:
+                raise ValueError(error) from None
+        if is_too_large:
+            cause = f"unpacks to more than the limit of {MAX_XML_BYTES // 10**6} MB"
+            raise LevelError(f"{cause}; export a smaller area")
+
+
+def _members_of(each: Any) -> int:
+    return len(each.nodes if each.is_way() else each.members if each.is_relation() else ())
 
 
 def _take(found: MapFile, each: Any) -> None:
