@@ -13,7 +13,7 @@ from typing import Any
 from sim3d import Simulation
 from sim3d.level import parse_level
 from sim3d.level.grid import grid_text
-from sim3d.view import Options
+from sim3d.view import USUAL_SIZE, Options
 from sim3d.view.camera.framing import starting_viewpoint
 from sim3d.view.capture.picture import Studio
 from sim3d.view.playback.frames import Moment
@@ -57,7 +57,7 @@ def frame_rates(options: Namespace) -> None:
         f"Frame rate and processor time at 1280 x 720; the target is {TARGET_FPS} fps on `low`.\n"
     )
     print(f"| Quality | {' | '.join(CAMERAS)} |\n|---|---|---|---|")
-    run_window(Playback(simulation), "aerial", Options(quality="low"), prepare)
+    run_window(Playback(simulation), "aerial", Options(quality="low"), USUAL_SIZE, prepare)
 
 
 def frames_for(seconds: float) -> Iterator[None]:

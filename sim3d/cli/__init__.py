@@ -35,8 +35,10 @@ def _open_the_city(context: typer.Context) -> None:
 def main() -> None:
     # Python would spend a fifth of a second on collecting its modules' objects as it exits.
     atexit.register(gc.freeze)
-    # Being terminated clears away unfinished files, as Ctrl+C does.
+    # Being terminated or hung up on clears away unfinished files, as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # no nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     # A name that the terminal cannot show must not cost a run its summary.
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
@@ -45,6 +47,8 @@ def main() -> None:
         _refuse(str(error))
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _refuse("out of memory; the level or its population is too large for this machine")
 
 
 def _refuse(message: str) -> None:

@@ -1,7 +1,6 @@
 """`sim3d compare`."""
 
 import sys
-import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,6 +43,7 @@ def compare(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    force: options.ForceFolder = False,
 ) -> None:
     """Compare designs over several seeds, and write a report. The first is the baseline."""
     swept = dict(map(_sweep, sweeps or ()))
@@ -52,7 +52,10 @@ def compare(
     given = dict(map(options.setting, settings or ()))
 
     from sim3d import study
+    from sim3d.study.study import check_replaceable
 
+    if not force:
+        check_replaceable(out)
     designs = study.variants(
         *levels, plans=plans or (), sweeps=swept, controllers=controllers or (), settings=given
     )
@@ -68,15 +71,17 @@ def compare(
             scheduler=scheduler,
             progress=progress,
         )
-    found.write(out, options.command_line())
+    found.write(out, options.command_line(), force=force)
     print("\n".join(map(printable, _lines(found, out))))
 
 
 def _sweep(text: str) -> tuple[str, list[Any]]:
     key, _, listed = (part.strip() for part in text.partition("="))
+    from sim3d.level.toml import parse_toml
+
     try:
-        values = tomllib.loads(f"values = [{listed}]")["values"]
-    except (ValueError, RecursionError):  # words need no quotes
+        values = parse_toml(f"values = [{listed}]")["values"]
+    except ValueError:  # words need no quotes
         values = [options.setting(f"key={word}")[1] for word in listed.split(",")]
     if not (key and values):
         raise ValueError(f"--sweep takes KEY=A,B,..., not {text!r}")

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from sim3d.cli import levels
-from sim3d.errors import printable
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -52,7 +51,7 @@ def import_(
         trucks=trucks,
     )
     parse_level(imported.text, str(file))
-    levels.write_level(imported.text, output, force, map(printable, imported.notes))
+    levels.write_level(imported.text, output, force, imported.notes)
 
 
 def _side(text: str) -> str:

@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import options
-from sim3d.errors import counted, listed, suggestion
+from sim3d.errors import counted, listed, printable, suggestion
 from sim3d.files import atomic_path
 
 Output = Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a different file.")]
+
+MAX_GRID_BYTES = 4 * 10**9  # of its tables
 
 new = typer.Typer(help="Write a new level.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -67,8 +69,13 @@ def grid(
         raise ValueError(f"{source}: a grid's side is above 0 and at most {MAX_COORDINATE_M:,} m")
     text = grid_text(blocks, block_length, control.lower(), lanes)
     # Every block is alike, so a few show whether the length can be built.
-    sample = grid_text(min(blocks, 3), block_length, control.lower(), lanes)
-    build_network(parse_level(sample, source))
+    few = min(blocks, 3)
+    sample = build_network(
+        parse_level(grid_text(few, block_length, control.lower(), lanes), source)
+    )
+    if sum(table.nbytes for table in sample.tables) * (blocks / few) ** 2 > MAX_GRID_BYTES:
+        cause = f"would need more than {MAX_GRID_BYTES // 10**9} GB; use fewer or shorter blocks"
+        raise ValueError(f"{source}: a grid of {blocks} blocks a side {cause}")
     write_level(text, output, force)
 
 
@@ -78,7 +85,7 @@ def write_level(text: str, output: Path, force: bool, notes: Iterable[str] = ())
     with atomic_path(output) as scratch:
         scratch.write_bytes(text.encode())
     command = shlex.join(["sim3d", "view", str(output)])
-    print(*notes, f"Wrote {output}. See it with: {command}", sep="\n")
+    print(*map(printable, [*notes, f"Wrote {output}. See it with: {command}"]), sep="\n")
 
 
 def chart(

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
@@ -21,6 +20,9 @@ LevelName = Annotated[
 Seed = Annotated[int, typer.Option(help="The same seed gives the same run.")]
 Vehicles = Annotated[int | None, typer.Option(min=0, help="How many vehicles to hold.")]
 Pedestrians = Annotated[int | None, typer.Option(min=0, help="How many people to hold.")]
+ForceFolder = Annotated[
+    bool, typer.Option("--force", help="Replace other files that are in the way in --out.")
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option(
@@ -51,9 +53,11 @@ def setting(text: str) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals):
         raise ValueError(f"--set takes KEY=VALUE, not {text!r}")
+    from sim3d.level.toml import parse_toml
+
     try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except (ValueError, RecursionError):
+        return key, parse_toml(f"value = {value}")["value"]
+    except ValueError:
         return key, value  # a word needs no quotes
 
 

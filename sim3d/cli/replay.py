@@ -8,7 +8,7 @@ import typer
 
 from sim3d.cli import viewing
 from sim3d.errors import printable
-from sim3d.view import QUIET, Options
+from sim3d.view import Options
 
 
 def replay(
@@ -37,7 +37,7 @@ def replay(
     overlays: viewing.Overlays = None,
     select: viewing.Select = None,
     models: viewing.Models = None,
-    volume: viewing.Volume = QUIET,
+    volume: viewing.Volume = None,
 ) -> None:
     """Play a recorded run in 3D, or take a picture or a film of it."""
     from sim3d.recording import Recording
@@ -51,7 +51,8 @@ def replay(
         recording.seek(first_s if at is None else at)
         outlet.check_display()
         if recording.is_traced:
-            note = "holds no level, so lanes and sidewalks are guessed; --level names it"
+            note = "holds no layout, so lanes and sidewalks are guessed from its kerbs"
+            note += "; --level names its level" * (recording.format_version == 1)
             print(f"sim3d: {printable(str(folder))} {note}", file=sys.stderr)
         chosen.selected = viewing.selection(select, recording.layout)
         outlet.present(recording, chosen, abs(last_s - recording.time))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from sim3d.errors import printable
+
 MAX_JUNCTIONS = 8
 HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
 
@@ -28,7 +30,7 @@ def as_text(summary: Figures, out: Path | None) -> str:
         "Digest": summary["digest"],
     }
     if out:
-        rows["Recorded in"] = out
+        rows["Recorded in"] = printable(str(out))
     title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
     lines = [*(f"{name:<17}{text}" for name, text in rows.items()), *_table(summary["junctions"])]
     return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])

@@ -29,6 +29,7 @@ def run(
         Path | None, typer.Option(file_okay=False, help="Record to this folder.")
     ] = None,
     every: Annotated[int, typer.Option(min=1, help="Record positions every N-th tick.")] = 1,
+    force: options.ForceFolder = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
     terminal: Annotated[bool, typer.Option("--terminal", help="Animate the run as text.")] = False,
     speed: Annotated[
@@ -42,6 +43,10 @@ def run(
         raise ValueError(f"{'--paused' if paused else '--speed'} needs --terminal")
     if speed is not None and not MIN_SPEED <= speed <= MAX_SPEED:
         raise ValueError(f"--speed takes a number from {MIN_SPEED} to {MAX_SPEED}, not {speed:g}")
+    if out is None and (force or every > 1):
+        raise ValueError(f"{'--force' if force else '--every'} needs --out")
+    if out is not None and not force:
+        _check_folder(out)
     simulation = options.start(level, seed, vehicles, pedestrians, settings)
     seconds = simulation.level.settings.run_s if seconds is None else seconds
     if terminal:
@@ -63,6 +68,15 @@ def run(
     print(json.dumps(summary, indent=2) if as_json else report.as_text(summary, out))
 
 
+def _check_folder(out: Path) -> None:
+    from sim3d.recording.folder import check_replaceable
+    from sim3d.study.study import REPORT, RESULTS
+
+    check_replaceable(out, beside=[REPORT])
+    if (out / RESULTS).exists() and (out / REPORT).exists():
+        raise ValueError(f"{out}: it holds a study; choose another folder, or add --force")
+
+
 def _run_while(simulation: "Simulation", ticks: int, show: Callable[[], bool]) -> None:
     for _ in range(ticks):
         if not show():
@@ -80,7 +94,8 @@ def _record(
 ) -> None:
     from sim3d.recording import record
     from sim3d.study import Meter, Study
+    from sim3d.study.study import REPORT
 
     with Meter(simulation) as meter:
-        record(simulation, seconds, out, every=every, progress=progress)
-    Study.of_one_run(simulation, meter).write_report(out / "report.html", options.command_line())
+        record(simulation, seconds, out, every=every, force=True, progress=progress)
+    Study.of_one_run(simulation, meter).write_report(out / REPORT, options.command_line())

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import options, viewing
-from sim3d.view import QUIET, Options
+from sim3d.view import Options
 
 USUAL_FILM_S = 10.0
 
@@ -37,7 +37,7 @@ def view(
     rays: Annotated[bool, typer.Option("--rays", help="Short for --overlay rays.")] = False,
     select: viewing.Select = None,
     models: viewing.Models = None,
-    volume: viewing.Volume = QUIET,
+    volume: viewing.Volume = None,
 ) -> None:
     """Fly round a level in 3D, or take a picture or a film of it."""
     size_px = viewing.size_of(size)

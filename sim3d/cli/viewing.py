@@ -32,7 +32,9 @@ Record = Annotated[
     Path | None, typer.Option(dir_okay=False, help="Film an MP4 or a GIF; needs no display.")
 ]
 Fps = Annotated[int | None, typer.Option(help="The film's frames a second: 30, or 20 for a GIF.")]
-Size = Annotated[str, typer.Option(metavar="WxH", help="Of the screenshot or film, in pixels.")]
+Size = Annotated[
+    str, typer.Option(metavar="WxH", help="Of the window, screenshot or film, in pixels.")
+]
 Light = Annotated[str, typer.Option(help=_one_of(view.LIGHTS))]
 Quality = Annotated[
     str | None, typer.Option(help=_one_of(view.QUALITIES) + " By default, to suit the machine.")
@@ -47,7 +49,10 @@ Models = Annotated[
     list[str] | None,
     typer.Option("--model", metavar="NAME=FILE", help="Use your glTF file, as in car=my.glb."),
 ]
-Volume = Annotated[float, typer.Option(help="The window's sound, from 0 to 1. M mutes it.")]
+Volume = Annotated[
+    float | None,
+    typer.Option(help=f"The window's sound, from 0 to 1; by default, {view.QUIET}. M mutes it."),
+]
 
 
 @dataclass
@@ -61,7 +66,7 @@ class Outlet:
     fps: int | None
     speed: float | None
     size: tuple[int, int]
-    volume: float
+    volume: float | None
 
     def __post_init__(self) -> None:
         check_choice("camera", self.camera, view.CAMERAS)
@@ -73,7 +78,10 @@ class Outlet:
         for name in ("seconds", "fps", "speed"):
             if getattr(self, name) is not None and not self.record:
                 raise ValueError(f"--{name} is for a film; add --record, as in --record city.mp4")
-        view.check_volume(self.volume)
+        if self.volume is not None:
+            view.check_volume(self.volume)
+            if self.screenshot or self.record:
+                raise ValueError("--volume is for the window; pictures and films are silent")
         if self.record:
             self._shoot(self.record, abs(self.speed or 1))
 
@@ -102,7 +110,8 @@ class Outlet:
                     progress=progress,
                 )
         elif not self.screenshot:
-            view.show(subject, self.camera, chosen, self.volume)
+            volume = view.QUIET if self.volume is None else self.volume
+            view.show(subject, self.camera, chosen, volume, self.size)
 
     def _shoot(self, path: Path, usual_s: float) -> FilmSettings:
         seconds = usual_s if self.seconds is None else self.seconds

@@ -8,9 +8,10 @@ import pyarrow as pa
 from sim3d.errors import RecordingError
 from sim3d.simulation import Obstacle
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SUMMARY, NETWORK, LEVEL = "summary.json", "network.csv", "level.json"
-MAX_TEXT_BYTES = 200 * 10**6  # of each of those, which are read whole
+LAYOUT, CHARTS = "layout.json", "charts.json"
+MAX_TEXT_BYTES = 500 * 10**6  # of each of those, which are read whole
 QUALITY_DECIMALS = 2  # a busy road wears a little in every tick
 
 
@@ -56,3 +57,10 @@ CONDITIONS = _schema(time=_NUMBER, is_raining=_FLAG, obstacles=pa.list_(_OBSTACL
 # By format, then by the file's name without ".parquet".
 TABLES = {1: {"trajectories": TRAJECTORIES_1, "events": EVENTS, "signals": SIGNALS}}
 TABLES[2] = TABLES[1] | {"trajectories": TRAJECTORIES, "roads": ROADS, "conditions": CONDITIONS}
+TABLES[3] = TABLES[2]
+_TEXTS = {1: [NETWORK], 2: [NETWORK, LEVEL], 3: [NETWORK, LEVEL, LAYOUT, CHARTS]}
+
+
+def files_of(version: int) -> list[str]:
+    """The summary comes last, as a folder is a recording once it has that."""
+    return [*_TEXTS[version], *(f"{name}.parquet" for name in TABLES[version]), SUMMARY]

@@ -1,24 +1,23 @@
-"""Reads what a recording's folder says of itself: its summary, and the streets that it ran on."""
+"""Reads what a recording's folder says of itself: its summary, its streets and its charts."""
 
 import json
-from collections import Counter
-from dataclasses import replace
+from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-import shapely
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from sim3d.errors import LevelError, RecordingError
-from sim3d.importers import open_level
-from sim3d.level import Level, bundled_levels, load_level
-from sim3d.level.reading import level_from_document
-from sim3d.network import Layout, build_network
+from sim3d.errors import RecordingError
+from sim3d.machines import CHARTS
+from sim3d.machines.compiler import compile_charts
+from sim3d.network import Layout
 from sim3d.recording import formats
-from sim3d.recording.network_csv import Feature, read_network
-from sim3d.recording.tracing import trace_layout
+from sim3d.simulation.inspection.diagrams import Diagram, Diagrams
 
-SAME_ROAD_M = 2.0  # versions differ a little in how they shape a junction
+T = TypeVar("T")
+
+LAYOUT_JSON = TypeAdapter(Layout)
+_CHARTS_JSON = TypeAdapter(list[Diagram])
 
 
 class Summary(BaseModel, strict=True, allow_inf_nan=False):
@@ -37,7 +36,7 @@ def read_summary(folder: Path) -> Summary:
         raise RecordingError(f"{folder}: a recording is a folder, and this is not one; {hint}")
     if not path.is_file():
         raise RecordingError(f"{folder}: not a recording, as it has no {path.name}; {hint}")
-    document = _read_json(path)
+    document = read_json(path)
     version = document.get("format_version")
     if isinstance(version, int) and version > formats.FORMAT_VERSION:
         known = f"this sim3d reads up to format {formats.FORMAT_VERSION}"
@@ -50,50 +49,43 @@ def read_summary(folder: Path) -> Summary:
         raise RecordingError(f"{path}: not the summary of a sim3d recording: {cause}") from None
 
 
-def find_layout(
-    folder: Path, summary: Summary, level: str | Path | Level | None
-) -> tuple[Layout, bool]:
-    """The layout, and whether it had to be traced for want of a level."""
-    if summary.format_version > 1 and level is None:
-        path = folder / formats.LEVEL
-        try:
-            return build_network(level_from_document(_read_json(path), str(path))).layout, False
-        except LevelError as error:
-            raise RecordingError(error) from None
-    features = read_network(folder / formats.NETWORK)
-    if level is None:
-        levels = [each for each in map(load_level, bundled_levels()) if each.name == summary.level]
+def read_layout(folder: Path) -> Layout:
+    path = folder / formats.LAYOUT
+    layout = _read_as(LAYOUT_JSON, path)
+    lines = [(each.centre, each.heights) for each in layout.streets]
+    lines += [(each.kerb, each.heights) for each in (*layout.sidewalks, *layout.bare_kerbs)]
+    ends = {end for each in layout.streets for end in each.ends} - {None}
+    has_roadways = 0 < len(layout.streets) <= len(layout.roadways)
+    is_whole = has_roadways and ends <= set(range(len(layout.roadways)))
+    if not is_whole or any(len(line) != len(heights) for line, heights in lines):
+        raise RecordingError(f"{path}: it is damaged: its shapes do not fit together")
+    return layout
+
+
+def read_charts(folder: Path, summary: Summary) -> dict[str, Diagram]:
+    """Before format 3 they were not stored, and the standard ones stand in."""
+    if summary.format_version < 3:
+        charts = Diagrams(compile_charts([chart() for chart in CHARTS.values()]), []).charts
     else:
-        levels = [level if isinstance(level, Level) else open_level(level)]
-    for layout in (build_network(each).layout for each in levels):
-        if _fits(layout, features):
-            if summary.format_version == 1:  # whatever the level has now, the run had none of these
-                layout = replace(layout, bus_stops=(), bus_lines=(), doors=())
-            return layout, False
-    if level is not None:
-        raise RecordingError(f"{levels[0].source}: its roads or signals are not those of {folder}")
+        charts = _read_as(_CHARTS_JSON, folder / formats.CHARTS)
+    for chart in charts:
+        if not {name for way in chart.transitions for name in way[:2]} <= set(chart.states):
+            cause = f"its {chart.name} chart has a transition to no state"
+            raise RecordingError(f"{folder / formats.CHARTS}: it is damaged: {cause}")
+    return {chart.name: chart for chart in charts}
+
+
+def _read_as(form: TypeAdapter[T], path: Path) -> T:
+    formats.check_text_file(path)
     try:
-        return trace_layout(features), True
-    except (ValueError, IndexError, shapely.errors.ShapelyError):
-        cause = "its shapes do not make a network; name the level with --level"
-        raise RecordingError(f"{folder / formats.NETWORK}: {cause}") from None
+        return form.validate_json(path.read_bytes().removeprefix(BOM_UTF8))
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        cause = ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
+        raise RecordingError(f"{path}: it is damaged, or not from sim3d: {cause:.200}") from None
 
 
-def _fits(layout: Layout, features: list[Feature]) -> bool:
-    """Whether it has the same roads, signs and signals. A run may have changed some with --set."""
-    roadways = [each.shape for each in features if each.feature == "roadway"]
-    ours = Counter[tuple[str, str]](
-        (each.control, each.signal) for each in layout.stop_lines if each.control != "none"
-    )
-    ours.update((each.control, each.signal) for each in layout.crosswalks)
-    return (
-        ours == Counter((each.control, each.signal) for each in features if each.control)
-        and len(layout.roadways) == len(roadways)
-        and bool((shapely.hausdorff_distance(layout.roadways, roadways) < SAME_ROAD_M).all())
-    )
-
-
-def _read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> dict[str, Any]:
     formats.check_text_file(path)
     try:
         document = json.loads(path.read_bytes())

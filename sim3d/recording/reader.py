@@ -1,5 +1,6 @@
 """A recorded run, opened to be looked at."""
 
+from contextlib import closing
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
@@ -10,8 +11,9 @@ import numpy as np
 from sim3d.level import Level
 from sim3d.recording import formats
 from sim3d.recording.between import in_between, with_details
+from sim3d.recording.early_layouts import find_layout
 from sim3d.recording.logs import Histories, Standing
-from sim3d.recording.opening import find_layout, read_summary
+from sim3d.recording.opening import read_charts, read_layout, read_summary
 from sim3d.recording.pieces import SAME_TIME_S, Columns, Pieces, rows_until
 from sim3d.simulation import Obstacle, Snapshot, StateChange
 from sim3d.simulation.observer import ASPECT_NAMES, KIND_NAMES
@@ -35,7 +37,13 @@ class Recording:
         summary = read_summary(self.folder)
         self.name, self.format_version = summary.level, summary.format_version
         self.tick, self.every = summary.tick, summary.every
-        self.layout, self.is_traced = find_layout(self.folder, summary, level)
+        if summary.format_version >= 3 and level is None:
+            self.layout, self.is_traced = read_layout(self.folder), False
+        else:
+            self.layout, self.is_traced = find_layout(
+                self.folder, summary, level, self._road_names()
+            )
+        self.charts = read_charts(self.folder, summary)
         self._open_files()
         self._find_span(summary.seconds)
         self._snapshot = lru_cache(4)(self._make_snapshot)
@@ -77,6 +85,14 @@ class Recording:
             ends_s = self._signals.next_changes_s(flashing, now.time, LONGEST_COUNTDOWN_S)
             return {name: end_s - now.time for name, end_s in ends_s.items()}
         return {}
+
+    def _road_names(self) -> list[str]:
+        """The first rows of the roads' file list them all, in order."""
+        if self.format_version == 1:
+            return []
+        with closing(Pieces(self.folder / "roads.parquet", formats.ROADS)) as roads:
+            first_s = roads.firsts_s[0] if len(roads) else 0.0
+            return [name for rows in roads.between(first_s, first_s) for name in rows["road"]]
 
     def _open_files(self) -> None:
         signals, roads = self.layout.signals, [each.name for each in self.layout.streets]

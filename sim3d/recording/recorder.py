@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from sim3d.files import atomic_path
+from sim3d.files import put_in_place, scratch_folder
 from sim3d.network import Layout
 from sim3d.recording import formats
+from sim3d.recording.folder import check_replaceable
 from sim3d.recording.network_csv import write_network
+from sim3d.recording.opening import LAYOUT_JSON
 from sim3d.recording.streams import RowStream, SnapshotStream
 from sim3d.simulation import Simulation, Snapshot
+from sim3d.simulation.inspection.inspector import Inspector
 
 
 def record(
@@ -22,26 +25,22 @@ def record(
     folder: str | Path,
     *,
     every: int = 1,
+    force: bool = False,
     progress: Callable[[float], Any] = lambda time: None,
 ) -> dict[str, Any]:
     """Run for `seconds`, keeping positions at every `every`-th tick, and return the summary.
 
-    The folder's files are replaced only once the run is complete.
+    An earlier recording in the folder is replaced once the run is complete. Other files of the same
+    names are replaced only with `force`.
     """
-    ticks = simulation.ticks_in(seconds)
+    ticks, folder = simulation.ticks_in(seconds), Path(folder)
     if every < 1:
         raise ValueError(f"every must be 1 or more, not {every}")
-    folder = Path(folder)
+    if not force:
+        check_replaceable(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as renames:
-
-        def scratch(name: str) -> Path:
-            return renames.enter_context(atomic_path(folder / name))
-
-        summary_path = scratch(formats.SUMMARY)  # entered first, so it is put in place last
-        write_network(simulation.network.layout, scratch(formats.NETWORK))
-        level = simulation.level.model_dump_json(by_alias=True)
-        scratch(formats.LEVEL).write_text(level + "\n", encoding="utf-8")
+    with scratch_folder(folder, known_as=folder) as scratch:
+        _write_setting(simulation, scratch)
         with _streaming(simulation, scratch) as keeper:
             for tick in range(1, ticks + 1):
                 simulation.step()
@@ -50,18 +49,37 @@ def record(
                 progress(simulation.time)
         summary = simulation.summary()
         stored = {"format_version": formats.FORMAT_VERSION, "every": every, **summary}
-        summary_path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+        (scratch / formats.SUMMARY).write_text(
+            json.dumps(stored, indent=2) + "\n", encoding="utf-8"
+        )
+        for name in formats.files_of(formats.FORMAT_VERSION):
+            put_in_place(scratch / name, folder / name)
     return summary
 
 
+def _write_setting(simulation: Simulation, folder: Path) -> None:
+    """All that a replay needs besides the run itself, and the level for whoever would repeat it."""
+    write_network(simulation.network.layout, folder / formats.NETWORK)
+    charts = [
+        each._asdict() | {"transitions": [way._asdict() for way in each.transitions]}
+        for each in Inspector(simulation).charts
+    ]
+    for name, text in (
+        (formats.LEVEL, simulation.level.model_dump_json(by_alias=True).encode()),
+        (formats.LAYOUT, LAYOUT_JSON.dump_json(simulation.network.layout)),
+        (formats.CHARTS, json.dumps(charts).encode()),
+    ):
+        (folder / name).write_bytes(text + b"\n")
+
+
 @contextmanager
-def _streaming(simulation: Simulation, path_of: Callable[[str], Path]) -> Iterator["_Keeper"]:
+def _streaming(simulation: Simulation, folder: Path) -> Iterator["_Keeper"]:
     """Open the tables, write how things stand now, and go on writing each change of state."""
     with ExitStack() as opened:
         streams = {}
         for name, schema in formats.TABLES[formats.FORMAT_VERSION].items():
             stream = SnapshotStream if name == "trajectories" else RowStream
-            streams[name] = opened.enter_context(stream(path_of(f"{name}.parquet"), schema))
+            streams[name] = opened.enter_context(stream(folder / f"{name}.parquet", schema))
         events, signals = streams["events"], streams["signals"]
         opened.callback(simulation.remove_callback, simulation.on_change(events.add))
         opened.callback(simulation.remove_callback, simulation.on_signal(signals.add))

@@ -1,6 +1,7 @@
 """Parquet files written a piece at a time, so memory does not grow with the length of a run."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,9 +34,16 @@ class RowStream:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
-        with self._writer:
-            self._flush()
+    def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
+        try:
+            if kind is None:
+                self._flush()
+                self._writer.close()
+        finally:
+            # After a failure, such as a full disk, closing fails too and would hide the cause.
+            with suppress(OSError, pa.ArrowException):
+                self._writer.close()
+            self._writer.is_open = False
 
     def add(self, item: Any, rows: int = 1) -> None:
         """`rows` is how many rows' worth of memory the item takes."""

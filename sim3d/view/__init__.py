@@ -38,6 +38,7 @@ __all__ = [
 ]
 
 LARGEST_PICTURE_PX = 4096
+USUAL_SIZE = (1280, 720)
 QUIET = 0.3
 
 
@@ -52,15 +53,17 @@ def show(
     camera: str = "aerial",
     options: Options | None = None,
     volume: float = QUIET,
+    size: tuple[int, int] = USUAL_SIZE,
 ) -> None:
     """Run the simulation, or play the recording, in a window, until the window is closed."""
     source = _source_of(simulation)
     options = _checked(source, camera, options)
     check_volume(volume)
+    check_size(size)
     require_display()
     from sim3d.view.app.launch import watch
 
-    watch(source, camera, options, volume)
+    watch(source, camera, options, volume, size)
 
 
 def edit(editor: Editor, seed: int = 1, options: Options | None = None) -> None:
@@ -69,14 +72,21 @@ def edit(editor: Editor, seed: int = 1, options: Options | None = None) -> None:
     from sim3d.view.app.launch import watch
     from sim3d.view.editing.edit_session import first_simulation
 
-    watch(_source_of(first_simulation(editor, seed)), "top", options or Options(), QUIET, editor)
+    watch(
+        _source_of(first_simulation(editor, seed)),
+        "top",
+        options or Options(),
+        QUIET,
+        USUAL_SIZE,
+        editor,
+    )
 
 
 def screenshot(
     simulation: Simulation | Recording,
     path: str | os.PathLike[str],
     camera: str = "aerial",
-    size: tuple[int, int] = (1280, 720),
+    size: tuple[int, int] = USUAL_SIZE,
     rays: bool = False,
     options: Options | None = None,
 ) -> None:
@@ -97,7 +107,7 @@ def film(
     path: str | os.PathLike[str],
     seconds: float,
     camera: str = "aerial",
-    size: tuple[int, int] = (1280, 720),
+    size: tuple[int, int] = USUAL_SIZE,
     options: Options | None = None,
     *,
     fps: int | None = None,
@@ -119,7 +129,9 @@ def film(
 
 def check_size(size: tuple[int, int]) -> None:
     if not all(16 <= side <= LARGEST_PICTURE_PX for side in size):
-        raise ViewError(f"each side of a picture must be 16 to {LARGEST_PICTURE_PX} pixels")
+        raise ViewError(
+            f"each side of a picture or a window must be 16 to {LARGEST_PICTURE_PX} pixels"
+        )
 
 
 def check_volume(volume: float) -> None:

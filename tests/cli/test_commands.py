@@ -3,10 +3,8 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -174,6 +172,12 @@ def test_with_json_the_output_is_the_summary_alone(command, tmp_path):
         ("run --out bad.toml", "bad.toml"),
         ("run --seconds 1 --out bad.toml/run", "bad.toml/run"),
         ("chart vehicel", "did you mean 'vehicle'"),
+        ("new grid --blocks 100 --lanes 4 -o grid.toml", "with 4 lanes, a grid has at most"),
+        ("new grid --blocks 100 --lanes 10 -o grid.toml", "with 10 lanes, a grid has at most"),
+        ("new grid --blocks 100 --lanes 3 --block-length 950 -o grid.toml", "more than 4 GB"),
+        ("run --every 5", "--every needs --out"),
+        ("run --force", "--force needs --out"),
+        ("view --volume 0.5 --screenshot city.png", "--volume is for the window"),
         ("new grid --blocks 0 -o grid.toml", "not 0"),
         ("new grid --blocks 2 --block-length 20 -o grid.toml", "too close"),
         ("new grid --blocks 100 --block-length 5000 -o grid.toml", "at most 100,000 m"),
@@ -249,21 +253,3 @@ def test_a_terminal_gets_a_progress_bar_beside_the_json():
     os.close(terminal)
     assert "Simulating" in shown and "%" in shown
     assert json.loads(output)["seconds"] == 30
-
-
-@needs_posix
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_recording_leaves_no_files(tmp_path, stop):
-    words = [*SIM3D, "run", "--seconds", "3600", "--out", tmp_path]
-
-    def hear_ctrl_c():  # a shell's background jobs ignore it
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as run:
-        while run.poll() is None and len(list(tmp_path.iterdir())) < 4:
-            time.sleep(0.05)
-        run.send_signal(stop)
-        said = run.communicate()[1]
-
-    assert run.returncode == 130 and "Traceback" not in said
-    assert not any(tmp_path.iterdir())

@@ -18,13 +18,15 @@ from hypothesis import strategies as st
 from sim3d import Simulation, Snapshot
 from sim3d.level import load_level
 from sim3d.network import build_network
+from sim3d.network.junctions import clusters
 from sim3d.recording import Recording, RecordingError, record, streams
 from sim3d.recording.network_csv import read_network, write_network
 from sim3d.recording.tracing import trace_layout
 from sim3d.simulation.inspection.inspector import Inspector
+from tests.charts import Wary
 from tests.paths import STORED
 
-FORMAT_1 = STORED / "recording_1"
+FORMAT_1, FORMAT_2 = STORED / "recording_1", STORED / "recording_2"
 START_S, TICKS = 160, 400
 
 
@@ -200,11 +202,14 @@ DAMAGE = [
     ("summary.json", lambda path: path.write_text("{"), "summary.json: it is damaged"),
     ("summary.json", lambda path: path.write_text("[" * 10**6), "summary.json: it is damaged"),
     ("summary.json", lambda path: path.write_text('{"a": 1}'), "not the summary of a sim3d"),
-    ("summary.json", lambda path: edit_json(path, format_version=3), "reads up to format 2"),
+    ("summary.json", lambda path: edit_json(path, format_version=99), "reads up to format 3"),
     ("summary.json", lambda path: edit_json(path, tick=0), "tick: input should be greater"),
     ("summary.json", lambda path: edit_json(path, seconds=170), "from another run"),
-    ("level.json", Path.unlink, "level.json: this file of the recording is missing"),
-    ("level.json", lambda path: edit_json(path, roads=3), "level.json: roads: should be a table"),
+    ("layout.json", Path.unlink, "layout.json: this file of the recording is missing"),
+    ("layout.json", lambda path: path.write_text("[" * 10**6), "layout.json: it is damaged"),
+    ("layout.json", lambda path: edit_json(path, roadways=[[[0]]]), "roadways.0: .* wrong shape"),
+    ("layout.json", lambda path: edit_json(path, roadways=[]), "do not fit together"),
+    ("charts.json", lambda path: path.write_text("[3]"), "charts.json: it is damaged"),
     ("events.parquet", Path.unlink, "events.parquet: this file of the recording is missing"),
     ("signals.parquet", lambda path: path.write_text("a,b"), "signals.parquet: it is damaged"),
     ("trajectories.parquet", flip_bytes, "trajectories.parquet: it is damaged"),
@@ -227,6 +232,45 @@ def test_a_damaged_or_foreign_folder_is_refused_with_the_cause(copy, name, damag
     damage(copy / name)
     with pytest.raises(RecordingError, match=cause):
         Recording(copy)
+
+
+def test_a_recording_has_its_own_streets_and_charts_whatever_the_compiler_does_now(
+    tmp_path, monkeypatch
+):
+    simulation = Simulation(machines=[Wary()])
+    record(simulation, 1, tmp_path)
+    monkeypatch.setattr(clusters, "KERB_RADIUS_M", 8.0)
+
+    with Recording(tmp_path) as recording:
+        read, charts = recording.layout, recording.charts
+
+    ran_on = simulation.network.layout
+    assert (read.roadways, read.doors, read.stop_lines) == (
+        ran_on.roadways,
+        ran_on.doors,
+        ran_on.stop_lines,
+    )
+    assert Simulation().network.layout.roadways != ran_on.roadways
+    own = [way for way in charts["vehicle"].transitions if way.reason == "someone is near"]
+    assert [way[:2] for way in own] == [("driving", "easing_past")]
+
+
+def test_format_2_keeps_its_streets_and_their_names_when_the_compiler_moves_kerbs(monkeypatch):
+    with Recording(FORMAT_2) as before:
+        monkeypatch.setattr(clusters, "KERB_RADIUS_M", 8.0)
+        with Recording(FORMAT_2) as after:
+            layouts = before.layout, after.layout
+            assert after.is_traced and len(after.snapshot(after.end)) > 20
+
+    assert shapely.hausdorff_distance(*(each.roadways for each in layouts)).max() < 0.2
+    assert [each.title for each in layouts[0].streets] == [e.title for e in layouts[1].streets]
+
+
+def test_format_2_with_a_damaged_level_is_refused(tmp_path):
+    folder = shutil.copytree(FORMAT_2, tmp_path / "mine")
+    edit_json(folder / "level.json", roads=3)
+    with pytest.raises(RecordingError, match=r"level\.json: roads: should be a table"):
+        Recording(folder)
 
 
 def test_format_1_opens_on_the_bundled_level_that_it_ran_on():

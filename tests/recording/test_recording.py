@@ -14,7 +14,8 @@ from sim3d.recording import record, streams
 from sim3d.recording.network_csv import read_network, write_network
 
 TABLES = ("trajectories", "events", "signals", "roads", "conditions")
-FILES = {"summary.json", "network.csv", "level.json", *(f"{name}.parquet" for name in TABLES)}
+TEXTS = ("summary.json", "network.csv", "level.json", "layout.json", "charts.json")
+FILES = {*TEXTS, *(f"{name}.parquet" for name in TABLES)}
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +141,7 @@ def test_rows_reach_the_disk_while_the_run_goes_on(tmp_path, monkeypatch):
     sizes = []
 
     def weigh(time):
-        sizes.append(sum(path.stat().st_size for path in tmp_path.iterdir()))
+        sizes.append(sum(path.stat().st_size for path in tmp_path.rglob("*")))
 
     record(Simulation(), 20, tmp_path, progress=weigh)
 

@@ -70,7 +70,11 @@ def test_a_level_differs_from_itself_by_exactly_nothing(runs):
     assert len(runs) == 4
     for measure in set(same.table["measure"].to_pylist()):
         assert same.difference("four_blocks (2)", measure) == (0, 0, 0)
-    assert "no clear difference to conflicts, pedestrian wait or vehicle delay" in same.finding()
+
+
+def test_a_slight_change_makes_no_clear_difference():
+    slight = quickly(variants("main_street", sweeps={"settings.speed_limit_kmh": [50, 50.1]}))
+    assert "no clear difference to conflicts, pedestrian wait or vehicle delay" in slight.finding()
 
 
 def test_one_seed_claims_no_difference():
@@ -164,7 +168,7 @@ def test_the_command_uses_workers_and_names_stay_text(command, tmp_path):
     done = command("compare", *files, "--seeds", 2, "--seconds", 60, "--out", "study")
 
     assert done.returncode == 0 and "4 of 4 runs done" in done.stderr
-    assert "Vehicle delay" in done.stdout and "no clear difference" in done.stdout
+    assert "Vehicle delay" in done.stdout and "ran identically" in done.stdout
     with (tmp_path / "study/results.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     assert list(rows[0]) == ["variant", "seed", "measure", "value"]

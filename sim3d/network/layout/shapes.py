@@ -1,15 +1,14 @@
 """The network as shapes on the ground, for whoever draws or exports it.
 
 Metres and radians; x is east, y north, z up, and headings run counter-clockwise from east.
+Recordings store a `Layout` by these names, so a new field needs a default.
 """
 
 from dataclasses import dataclass
 from typing import Literal
 
-from shapely import Polygon
-
-from sim3d.geometry.polyline import Points
 from sim3d.level.junction import Control
+from sim3d.network.layout.fields import Area, Heights, Line
 
 Point = tuple[float, float]
 Sign = Literal["none", "yield", "stop", "signal"]  # from the least strict to the most
@@ -30,8 +29,8 @@ class Street:
 
     name: str
     title: str  # what the level calls it, for people to read; it may be empty
-    centre: Points
-    heights: Points  # one for each point
+    centre: Line
+    heights: Heights  # one for each point
     lanes: tuple[Lane, ...]  # from right to left
     lane_width_m: float
     half_width_m: float  # from the centre line to the kerb
@@ -48,8 +47,8 @@ class Sidewalk:
     One that rings a block ends on its first point.
     """
 
-    kerb: Points
-    heights: Points  # of the road beside each point
+    kerb: Line
+    heights: Heights  # of the road beside each point
     verge_m: float
     width_m: float
 
@@ -82,7 +81,7 @@ class Crosswalk:
     control: Literal["signal", "zebra"]
     signal: str
     is_diagonal: bool
-    area: Polygon
+    area: Area
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ class Door:
 class Building:
     """One of the level's own, clear of every road and sidewalk."""
 
-    outline: Points  # counter-clockwise; the first point is not repeated
+    outline: Line  # counter-clockwise; the first point is not repeated
     height_m: float
 
 
@@ -138,7 +137,7 @@ class Layout:
 
     drive: Literal["left", "right"]
     # Kerb to kerb, with heights: first one for each street, in order, then the junctions'.
-    roadways: tuple[Polygon, ...]
+    roadways: tuple[Area, ...]
     streets: tuple[Street, ...]
     sidewalks: tuple[Sidewalk, ...]
     bare_kerbs: tuple[Sidewalk, ...]  # the kerbs that have no sidewalk, so of no width
@@ -154,5 +153,5 @@ class Layout:
     bus_lines: tuple[BusLine, ...] = ()
     doors: tuple[Door, ...] = ()  # none unless people have errands
     buildings: tuple[Building, ...] = ()
-    park_areas: tuple[Polygon, ...] = ()  # roads may run through them
+    park_areas: tuple[Area, ...] = ()  # roads may run through them
     credit: str = ""  # to be shown with the level

@@ -1,6 +1,5 @@
 """Reads the charts back from their compiled rules, as a simulation runs them."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 from sim3d.machines import CHARTS
@@ -31,8 +30,9 @@ class Diagrams:
     def __init__(self, charts: CompiledCharts, own: list[OwnPercept]) -> None:
         self.by_state: list[tuple[Diagram, Bits]] = []  # with the percepts that it reads
         self.by_rule: list[Transition] = []
-        spans = pairwise([*charts.initial.values(), len(charts.states)])
-        for chart, (first, end) in zip(charts.initial, spans, strict=True):
+        self.charts: list[Diagram] = []
+        for chart, states in charts.states_of.items():
+            first, end = states.start, states.stop
             bits = {each.name.lower(): each.value for each in CHARTS[chart].percept_type}
             bits |= {each.name: each.bit for each in own if each.chart == chart}
             transitions = tuple(
@@ -46,6 +46,7 @@ class Diagrams:
                 end - first
             )
             self.by_rule += transitions
+            self.charts.append(diagram)
 
 
 def _transition(charts: CompiledCharts, rule: int, bits: Bits) -> Transition:

@@ -64,6 +64,10 @@ class Inspector:
         self._routes = RoutePreview(self._world, self._network.hand)
         self._diagrams = Diagrams(simulation._charts, simulation._own_percepts)
 
+    @property
+    def charts(self) -> list[Diagram]:
+        return self._diagrams.charts
+
     def agent(self, agent: int) -> Agent | None:
         """None once it has left. Someone on a bus has not."""
         found = self._find(agent)

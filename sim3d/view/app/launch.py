@@ -20,7 +20,12 @@ if TYPE_CHECKING:
 
 
 def watch(
-    source: Source, camera: str, options: Options, volume: float, editor: Editor | None = None
+    source: Source,
+    camera: str,
+    options: Options,
+    volume: float,
+    size: tuple[int, int],
+    editor: Editor | None = None,
 ) -> None:
     def prepare(viewer: Viewer) -> None:
         session = viewer.session
@@ -46,4 +51,4 @@ def watch(
         with hushed():
             from sim3d.view.app.window import run_window
 
-        run_window(source, camera, options, prepare)
+        run_window(source, camera, options, size, prepare)

@@ -16,10 +16,8 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Ursina 8 has a bad escape in a string
     import ursina
 
-SIZE_PX = (1280, 720)
 
-
-def start_ursina(title: str, *, smooth_edges: bool) -> Any:
+def start_ursina(title: str, size_px: tuple[int, int], *, smooth_edges: bool) -> Any:
     if ursina.application.base is not None:
         raise ViewError("Ursina can open only one window in a process, and it has opened one")
     if smooth_edges:
@@ -30,7 +28,7 @@ def start_ursina(title: str, *, smooth_edges: bool) -> Any:
         app = ursina.Ursina(
             title="sim3d",
             icon="",
-            size=SIZE_PX,
+            size=size_px,
             borderless=False,
             fullscreen=False,
             editor_ui_enabled=False,

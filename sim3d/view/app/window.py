@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from string import ascii_lowercase
 from typing import Any
 
 from imgui_bundle import imgui
 
 from sim3d.errors import RecordingError
 from sim3d.view.app.keys import key_actions
+from sim3d.view.app.letters import Letters
 from sim3d.view.app.ursina_setup import start_ursina, ursina
 from sim3d.view.editing.toolbox import Toolbox
 from sim3d.view.keymap import FLIGHT_KEYS
@@ -59,6 +61,7 @@ class Viewer(ursina.Entity):
         self._pressed_at: Pixel | None = None  # in the scene, not on a panel
         self._is_dragging = self._is_left = self._is_carrying = False
         self._clock_s = time.perf_counter()
+        self.letters = Letters(app.win, self._press_letter)
 
     def close(self) -> None:
         """With unsaved work, it asks first."""
@@ -92,8 +95,19 @@ class Viewer(ursina.Entity):
             self.session.rig.zoom(WHEEL[key])
         elif self._io.want_text_input:
             self._type(key)
-        else:
-            self._act(f"control-{key}" if _holds_control() else key)
+        elif key in set(ascii_lowercase) and _holds_control():
+            ursina.held_keys[key] = 0  # it is no wish to fly, and a Mac may not tell of its release
+        elif key.removesuffix(" hold") not in set(ascii_lowercase):
+            self._act(key)
+
+    def _press_letter(self, place: str, letter: str) -> None:
+        """Flight goes by where the keys lie, and everything else by their letters."""
+        if self._io.want_text_input:
+            return
+        if _holds_control():
+            self._act(f"control-{'shift-' * _holds('shift')}{letter}")
+        elif not any(place in pair for pair in FLIGHT_KEYS):
+            self._act(letter)
 
     def _act(self, key: str) -> None:
         if not (self.toolbox and self.toolbox.take_key(key)) and (action := self.actions.get(key)):
@@ -168,24 +182,33 @@ class Viewer(ursina.Entity):
 
     def _steer(self) -> None:
         held = ursina.held_keys
-        boost = SHIFT_BOOST if held["shift"] or held["left shift"] or held["right shift"] else 1
+        boost = SHIFT_BOOST if _holds("shift") else 1
         boost *= not (self._io.want_text_input or _holds_control())
         self.session.rig.steer(*(boost * (held[more] - held[less]) for more, less in FLIGHT_KEYS))
 
 
 def _holds_control() -> bool:
-    return any(ursina.held_keys[key] for key in ("control", "left control", "right control"))
+    """Or a Mac's command key."""
+    return _holds("control") or _holds("meta")
+
+
+def _holds(modifier: str) -> bool:
+    return any(ursina.held_keys[side + modifier] for side in ("", "left ", "right ", "l", "r"))
 
 
 def run_window(
-    source: Source, camera: str, options: Options, prepare: Callable[[Viewer], object] | None = None
+    source: Source,
+    camera: str,
+    options: Options,
+    size: tuple[int, int],
+    prepare: Callable[[Viewer], object] | None = None,
 ) -> None:
     """`prepare` may add keys, listeners and panels before the first frame."""
     require_window_system()
     quality = options.quality or suitable_quality()
     if renders_in_software():
         wait_for_each_frame()
-    app = start_ursina(f"sim3d: {source.name}", smooth_edges=QUALITIES[quality].smooth_edges)
+    app = start_ursina(f"sim3d: {source.name}", size, smooth_edges=QUALITIES[quality].smooth_edges)
     viewer = None
     try:
         viewer = Viewer(app, source, camera, replace(options, quality=quality))
@@ -200,6 +223,7 @@ def run_window(
     finally:
         if viewer is not None:
             viewer.enabled = False
+            viewer.letters.ignore_all()
             viewer.board.close()
             viewer.session.close()
         app.close_window(app.win)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING
 
-from sim3d.machines import CHARTS
 from sim3d.simulation.inspection.diagrams import Diagram, Transition
 from sim3d.simulation.inspection.inspector import Agent, MachineState
 from sim3d.view.playback.frames import still
@@ -33,12 +31,11 @@ class RecordedInspector:
         else:
             return None
         name = "pedestrian" if kind == "pedestrian" else "bus" if line >= 0 else "vehicle"
+        chart = self._recording.charts.get(name, Diagram(name, (), ()))
         taken = [Transition(each.source, each.dest, each.reason, {}) for each in changes]
         last = taken[-1] if taken else None
         lasted_s = now.time - changes[-1].time if changes else math.nan
-        machine = MachineState(
-            _widened(_standard_chart(name), state, taken), state, lasted_s, last, {}
-        )
+        machine = MachineState(_widened(chart, state, taken), state, lasted_s, last, {})
         remarks = [last.reason if last else "its state has not changed yet in this recording"]
         if line >= 0:
             bus_line = self._recording.layout.bus_lines[line]
@@ -55,19 +52,7 @@ class RecordedInspector:
         return None
 
 
-@cache
-def _standard_chart(name: str) -> Diagram:
-    chart = CHARTS[name]()
-    states = tuple(chart.machine.states)
-    transitions = (
-        Transition(state, str(way.dest), way.reason, dict(way.guards))
-        for state in states
-        for way in chart.ways_out(state)
-    )
-    return Diagram(name, states, tuple(transitions))
-
-
 def _widened(chart: Diagram, state: str, taken: list[Transition]) -> Diagram:
-    """The run may have had states of a user's own, or of an earlier version."""
+    """A recording that holds no charts may have had other states than the standard ones."""
     seen = [state, *(each for transition in taken for each in transition[:2])]
     return chart._replace(states=tuple(dict.fromkeys([*chart.states, *seen])))

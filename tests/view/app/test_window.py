@@ -134,3 +134,14 @@ def test_help_rays_and_a_name_full_of_markup(display, tmp_path):
         hidden = window.press("h", "r")
         assert not {"Pause", "walking"} & set(hidden["words"]) and hidden["ray_pixels"] == 0
         assert window.press("1", "k")["words"].count(name) == 2, "the level's, and a street's"
+
+
+def test_the_window_opens_at_the_size_asked_for(display):
+    words = [sys.executable, "-m", "sim3d", "view", "--size", "640x360", "--at", "0"]
+    search = ["timeout", "120", "xdotool", "search", "--sync", "--name", "^sim3d: "]
+    with subprocess.Popen(words, env=display) as process:
+        try:
+            found = subprocess.check_output([*search, "getwindowgeometry"], env=display, text=True)
+        finally:
+            process.kill()
+    assert "Geometry: 640x360" in found

@@ -171,10 +171,10 @@ def test_a_new_run_in_the_same_window_has_no_history(opengl):
         Studio(Playback(scene.simulation), (16, 16), options=Options(quality="low"))
     ) as studio:
         scene.run_until(lambda: car.state == "waiting_for_green")
-        studio.show.source.refresh()
-        studio.show.advance(0)
+        studio.session.source.refresh()
+        studio.session.advance(0)
 
-        studio.show.change_source(Playback(Simulation(scene.simulation.level)))
-        studio.show.select(car.id)
+        studio.session.change_source(Playback(Simulation(scene.simulation.level)))
+        studio.session.select(car.id)
 
-        assert car.changes and not studio.show.history.of_chosen
+        assert car.changes and not studio.session.history.of_chosen
