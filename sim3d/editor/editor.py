@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy, deepcopy
@@ -41,7 +42,7 @@ class Editor:
         else:
             (self._text, self.path), source = source_text(level), str(level)
         self._history = History(document_from_text(self._text, source), source)
-        self._saved = self._history.document
+        self._saved, self._on_disk = self._history.document, self._text
         self._source = source if level else ""
         if self.path and _is_bundled(self.path):
             self.path = None
@@ -112,8 +113,11 @@ class Editor:
         """The level as `save` would write it."""
         return text_of(self._history.document, self._text)
 
-    def save(self, path: str | Path | None = None) -> Path:
-        """Write to a file, by default the one last opened or saved. Returns its path."""
+    def save(self, path: str | Path | None = None, *, force: bool = False) -> Path:
+        """Write to a file, by default the one last opened or saved. Returns its path.
+
+        If something else has changed that file since, it is replaced only with `force`.
+        """
         target = Path(path) if path is not None else self.path
         if target is None:
             raise ValueError("this level has no file of its own yet; give one to save it as")
@@ -121,10 +125,22 @@ class Editor:
             raise ValueError(f"{target}: the bundled levels are never written over; choose another")
         if target.suffix.lower() != ".toml":
             raise ValueError(f"{target}: a level's name ends in .toml")
-        with atomic_path(target.resolve()) as scratch:
-            scratch.write_bytes(self.text().encode())
-        self.path, self._saved = target, self._history.document
+        if not force and self.would_overwrite_changes(target):
+            raise ValueError(
+                f"{target}: something else has changed it since it was read; save under another "
+                "name, or with force=True to replace it"
+            )
+        text = self.text()
+        with atomic_path(target) as scratch:
+            scratch.write_bytes(text.encode())
+        self.path, self._saved, self._on_disk = target, self._history.document, text
         return target
+
+    def would_overwrite_changes(self, path: Path) -> bool:
+        """Whether a path is its own file, and that is no longer as it was opened or last saved."""
+        if not (self.path and self.path.exists() and path.exists() and path.samefile(self.path)):
+            return False
+        return path.read_bytes().removeprefix(BOM_UTF8) != self._on_disk.encode()
 
     def snap(self, at: Point, start: Point | None = None) -> Snap:
         """Where a pointer rests: on a place, on a road, or square to the way from `start`."""
@@ -187,7 +203,7 @@ class Editor:
                 streets.forget_lanes(draft, road)
 
     def set_junction(self, junction: str, /, **keys: Any) -> None:
-        """Change a junction's keys. A new control drops the keys that only the old one had."""
+        """Change a junction's keys. A new control or plan drops the keys of the old one."""
         with self._history.edit("change a junction", may_lose_buses=True) as draft:
             spec = plan.part(draft, "junctions", junction)
             if "control" in keys:
@@ -195,6 +211,8 @@ class Editor:
                 _assign(
                     spec, {k: None for k, fits in CONTROLS_BY_KEY.items() if control not in fits}
                 )
+            if str(keys.get("plan") or "lpi").lower() != "lpi":
+                spec.pop("head_start_s", None)
             _assign(spec, keys)
 
     def set_green(self, junction: str, phase: int, seconds: float) -> None:

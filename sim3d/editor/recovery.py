@@ -5,13 +5,15 @@ import json
 import os
 import uuid
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_state_path
 
 from sim3d.editor.editor import Editor
 from sim3d.files import atomic_path
+from sim3d.level.stored import without_idle_keys
 
-VERSION = 1
+VERSION = 2
 
 
 class Recovery:
@@ -31,9 +33,11 @@ class Recovery:
     def recover(self, draft: Path) -> None:
         """Take a draft's work up, as one edit."""
         stored = json.loads(draft.read_text(encoding="utf-8"))
-        if not isinstance(stored, dict) or stored.get("version") != VERSION:
+        if not isinstance(stored, dict) or stored.get("version") not in range(1, VERSION + 1):
             raise ValueError(f"{draft}: not a draft that this sim3d can read")
-        self._editor.replace(stored.get("level"))
+        level: Any = stored.get("level")
+        is_early = stored["version"] == 1 and isinstance(level, dict)
+        self._editor.replace(without_idle_keys(level) if is_early else level)
         self.keep()
         draft.unlink(missing_ok=True)
 

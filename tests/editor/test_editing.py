@@ -269,3 +269,32 @@ def test_accents_typed_as_separate_characters_are_edited_and_saved(cross, tmp_pa
 
     assert load_level(path).model_dump() == editor.level.model_dump()
     assert editor.level.roads[second].name == "M\u00fchle"
+
+
+def test_a_file_changed_from_outside_is_replaced_only_when_forced(cross, tmp_path):
+    path = cross.save(tmp_path / "town.toml")
+    editor = Editor(path)
+    editor.set("name", "Mine")
+    path.write_text(theirs := path.read_text() + "# Added in another program\n")
+
+    with pytest.raises(ValueError, match="something else has changed it"):
+        editor.save()
+    assert path.read_text() == theirs and not editor.is_saved
+
+    editor.save(force=True)
+    editor.set("name", "Ours")
+    assert load_level(editor.save()).name == "Ours"
+
+
+def test_saving_keeps_a_files_permissions(cross, tmp_path):
+    path = cross.save(tmp_path / "town.toml")
+    path.chmod(0o600)
+    mode = path.stat().st_mode
+    cross.set("name", "Mine")
+    assert cross.save().stat().st_mode == mode
+
+
+def test_another_plan_drops_the_head_start(cross):
+    cross.set_junction(centre(cross), control="signal", head_start_s=6)
+    cross.set_junction(centre(cross), plan="scramble")
+    assert cross.level.junctions[centre(cross)].head_start_s is None

@@ -44,13 +44,14 @@ class Drawing:
         self.click(*start)
         self.click(*end)
 
-    def control(self, key):
-        with self.window.holding("ctrl"):
-            self.window.until(lambda frame: "left control" in frame["keys"])
+    def control(self, key, modifier="ctrl"):
+        with self.window.holding(modifier):
+            self.window.until(lambda frame: frame["keys"])
             self.window.xdotool("key", key)
             for _ in range(4):
                 self.window.until(lambda _: True)
-        self.window.until(lambda frame: not frame["keys"])
+        # Ursina never lets go of a "meta-s".
+        self.window.until(lambda frame: all("-" in held for held in frame["keys"]))
 
     def type(self, text, field=None):
         """Into a field, or else the one that has the keyboard; then Enter."""

@@ -97,8 +97,16 @@ class Dialogs:
         hint = f"A level, a map to import, or one of: {', '.join(bundled_levels())}"
         self.once_safe(partial(self._ask_for_file, "Open", hint, "", confirm))
 
-    def _write(self, path: Path, then: Action) -> None:
-        if self._editing.apply(lambda editor: editor.save(path)):
+    def _write(self, path: Path, then: Action, *, force: bool = False) -> None:
+        if not force and self._editing.editor.would_overwrite_changes(path):
+            answers: Answers = {
+                "Save as": partial(self.save_as, then),
+                "Replace": partial(self._write, path, then, force=True),
+                "Cancel": self.close,
+            }
+            words = f"Something else has changed {path}. Replacing it loses that change."
+            self._ask("The file has changed", words, answers)
+        elif self._editing.apply(lambda editor: editor.save(path, force=force)):
             self._editing.session.tell(f"saved as {path}")
             then()
 

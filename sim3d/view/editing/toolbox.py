@@ -1,5 +1,6 @@
 """The editor in the window: its toolbox, its keys, and the panel for whatever is chosen."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -19,6 +20,7 @@ from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.session import Session
 
 SETTINGS_PX, OBJECTION_PX = 340, 520
+CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
 CITY = Chosen("", "")
 PANELS = {
     "roads": settings.draw_road,
@@ -90,6 +92,7 @@ class Toolbox:
             "delete": self.tools.delete_chosen,
             "control-z": partial(self.editing.apply, Editor.undo),
             "control-y": partial(self.editing.apply, Editor.redo),
+            "control-shift-z": partial(self.editing.apply, Editor.redo),
             "control-s": self._dialogs.save,
             "control-o": self._dialogs.open,
         }
@@ -141,8 +144,8 @@ class Toolbox:
             ("Undo", editor.next_undo, partial(editing.apply, Editor.undo)),
             ("Redo", editor.next_redo, partial(editing.apply, Editor.redo)),
             ("Clear map", "Undo brings it back", partial(editing.apply, Editor.clear)),
-            ("Open", "Ctrl+O", dialogs.open),
-            ("Save", "Ctrl+S", dialogs.save),
+            ("Open", f"{CONTROL}+O", dialogs.open),
+            ("Save", f"{CONTROL}+S", dialogs.save),
             ("Save as", "Under a new name", dialogs.save_as),
         )
         for (words, hint, action), width in zip(buttons, widgets.columns(3), strict=False):

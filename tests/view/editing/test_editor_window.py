@@ -1,15 +1,14 @@
 """The editor, worked with a real mouse and real keys."""
 
-import json
 import subprocess
-import sys
 
 import pytest
 
 from sim3d import Simulation
+from sim3d.editor import Editor
 from sim3d.level import load_level
 from sim3d.recording import record
-from tests.soak.test_audits import AUDITOR
+from tests.auditor import Run, audit
 from tests.view.drawing import editing
 
 
@@ -52,9 +51,7 @@ def test_a_newcomer_draws_a_signalised_crossroads_saves_it_and_runs_it(display, 
     assert (
         summary["volume"] > 50 and summary["pedestrian_volume"] > 10 and not summary["collisions"]
     )
-    if AUDITOR.exists():
-        audit = subprocess.run([sys.executable, AUDITOR, tmp_path / "run"], capture_output=True)
-        assert json.loads(audit.stdout)["faults"] == {}
+    assert audit(Run(tmp_path / "run"), max_wait=300)["faults"] == {}
 
 
 @pytest.mark.soak
@@ -108,3 +105,43 @@ def test_closing_asks_first_and_work_survives_a_killed_process(display, tmp_path
         drawing.window.until(lambda frame: "digest" in frame)
 
     assert not list((tmp_path / "state").rglob("*.json"))
+
+
+@pytest.fixture
+def keyboard(display):
+    """Changes the layout, for this test."""
+
+    def lay_out(country):
+        subprocess.run(["setxkbmap", country], env=display, check=True)
+
+    yield lay_out
+    lay_out("us")
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("country", ["de", "fr"])
+def test_shortcuts_go_by_the_letter_on_the_key(display, tmp_path, keyboard, country):
+    keyboard(country)
+    with editing("", display, tmp_path) as drawing:
+        drawing.draw((-90, 0), (90, 0))
+        drawn = drawing.level
+        drawing.control("z")
+        assert not drawing.level.get("roads")
+        drawing.control("y")
+        assert drawing.level == drawn
+
+
+@pytest.mark.soak
+def test_a_macs_command_key_saves_and_a_file_changed_meanwhile_is_asked_about(display, tmp_path):
+    path = Editor("crossroads").save(tmp_path / "town.toml")
+    with editing("town.toml", display, tmp_path) as drawing:
+        camera = drawing.window.frame["camera"]
+        drawing.push("Clear map")
+        path.write_text(theirs := path.read_text() + "# Added in another program\n")
+
+        drawing.control("s", modifier="super")
+        assert "The file has changed" in drawing.words and path.read_text() == theirs
+        assert drawing.window.frame["camera"] == camera
+
+        drawing.push("Replace")
+        assert Editor(path).level is None
