@@ -1,7 +1,6 @@
 """Reads the glTF files in `models/`, whose part and material names say how each is drawn."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -57,19 +56,12 @@ JOINTS = {
 }
 
 
-def read_gltf(path: Path) -> Any:
-    """Panda's own loader would leave .bam files in its cache."""
-    import gltf
-    from panda3d.core import Filename, NodePath
-
-    settings = gltf.GltfSettings(skip_axis_conversion=True, skip_animations=True)
-    return NodePath(gltf.load_model(Filename.from_os_specific(str(path)), settings))
-
-
 @cache
 def load_model(name: str) -> Mesh:
     """A model as one mesh. A vertex's detail is its pivot's x and z, its joint, and how far."""
     from panda3d.core import MaterialAttrib
+
+    from sim3d.view.render.gltf_reader import read_gltf
 
     root = read_gltf(bundled("models") / f"{name}.glb")
     pieces = []

@@ -10,9 +10,10 @@ from panda3d.core import GeomVertexReader, MaterialAttrib, TextureAttrib
 
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.view.errors import ViewError
+from sim3d.view.render.gltf_reader import read_gltf
 from sim3d.view.render.graphics import hushed
 from sim3d.view.render.mesh import DETAIL, FINISH, POSITION, Floats, Mesh, faces, join
-from sim3d.view.render.models import FINISHES, GAMMA, JOINTS, TO_GLTF, load_model, read_gltf
+from sim3d.view.render.models import FINISHES, GAMMA, JOINTS, TO_GLTF, load_model
 
 MOST_TRIANGLES = 50_000
 FOOTPRINTS_M = {kind.name: (kind.length_m, kind.width_m) for kind in VEHICLE_KINDS}

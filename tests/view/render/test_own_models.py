@@ -23,11 +23,11 @@ def data_uri(data):
     return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
 
 
-def write_gltf(path, material=None, corners=CORNERS, texture=None, node=None):
+def write_gltf(path, material=None, corners=CORNERS, texture=None, node=None, mode=4, order=FACES):
     """With no normals, no indices and no vertex colours."""
-    points = corners[FACES].reshape(-1, 3).astype("<f4")
+    points = corners[np.ravel(order)].astype("<f4")
     data = points.tobytes() + np.full((12, 2), (0.25, 0.25), "<f4").tobytes()
-    primitive = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1}}
+    primitive = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": mode}
     document = {
         "asset": {"version": "2.0"},
         "scene": 0,
@@ -72,6 +72,22 @@ def test_a_nodes_own_turn_counts_and_anything_else_keeps_its_shape(tmp_path):
 
     assert np.ptp(points, axis=0) == pytest.approx(np.array([300, 100, 90]) * 1.735 / 90, rel=0.01)
     assert points[points[:, 2].argmax(), 0] < 0
+
+
+@pytest.mark.parametrize(
+    ("mode", "order"),
+    [(5, [0, 4, 1, 2, 2, 2, 2, 2, 2, 4, 3, 0]), (6, [4, 0, 3, 2, 1, 0, 0, 0, 0, 0, 0, 0])],
+    ids=["strip", "fan"],
+)
+def test_strips_and_fans_give_the_same_faces_as_plain_triangles(tmp_path, mode, order):
+    def faces(path):
+        corners = load_own_model("truck", path).vertices[:, POSITION].reshape(-1, 3, 3)
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        rows = np.c_[corners.mean(axis=1), normals][normals.any(axis=1)]
+        return sorted(rows.round(2).tolist())
+
+    plain = faces(write_gltf(tmp_path / "plain.gltf"))
+    assert faces(write_gltf(tmp_path / "my.gltf", mode=mode, order=order)) == plain
 
 
 def test_a_texture_gives_each_triangle_its_colour(tmp_path):
