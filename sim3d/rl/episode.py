@@ -63,6 +63,14 @@ class Episode:
         }
 
 
+def refuse_rendering(render_mode: object) -> None:
+    """With a TypeError, on which Stable-Baselines3 tries again without its "rgb_array"."""
+    if render_mode is not None:
+        raise TypeError(
+            f"render_mode can only be None, not {render_mode!r}; sim3d.view draws `simulation`"
+        )
+
+
 def reward(lost: Mapping[str, float]) -> float:
     """Minus the person-minutes lost, whether in a vehicle or on foot."""
     return -(OCCUPANCY * lost["vehicle_seconds"] + lost["pedestrian_seconds"]) / 60

@@ -8,7 +8,7 @@ from gymnasium import Space
 from pettingzoo import ParallelEnv
 
 from sim3d.level import Level
-from sim3d.rl.episode import Episode, Observation, reward
+from sim3d.rl.episode import Episode, Observation, refuse_rendering, reward
 from sim3d.simulation import Simulation
 
 ByAgent = dict[str, Any]
@@ -19,8 +19,13 @@ class ManySignalsEnv(ParallelEnv[str, Observation, Any]):
     render_mode = None
 
     def __init__(
-        self, level: str | Path | Level = "green_wave", seconds: float = 3600, step_s: float = 5
+        self,
+        level: str | Path | Level = "green_wave",
+        seconds: float = 3600,
+        step_s: float = 5,
+        render_mode: None = None,
     ) -> None:
+        refuse_rendering(render_mode)
         self._episode = episode = Episode(level, seconds, step_s)
         self._random = np.random.default_rng()
         self.possible_agents = names = self.simulation.signalised
@@ -53,6 +58,9 @@ class ManySignalsEnv(ParallelEnv[str, Observation, Any]):
         self.agents = [] if is_over else names
         rewards = {name: reward(lost[name]) for name in names}
         return seen, rewards, dict.fromkeys(names, False), dict.fromkeys(names, is_over), lost
+
+    def render(self) -> None:
+        """Nothing is drawn. Wrappers call this whatever the mode."""
 
     def _observe(self) -> ByAgent:
         return {name: self._episode.observe(name) for name in self.agents}

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 
 from sim3d.level import Level
-from sim3d.rl.episode import Episode, Observation, reward
+from sim3d.rl.episode import Episode, Observation, refuse_rendering, reward
 from sim3d.simulation import Simulation
 
 
@@ -17,7 +17,9 @@ class SignalEnv(gymnasium.Env[Observation, Any]):
         junction: str | None = None,
         seconds: float = 3600,
         step_s: float = 5,
+        render_mode: None = None,
     ) -> None:
+        refuse_rendering(render_mode)
         self._episode = Episode(level, seconds, step_s)
         self.junction = junction or self.simulation.signalised[0]
         self.action_space = self._episode.action_space(self.junction)
@@ -33,6 +35,9 @@ class SignalEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         self._episode.restart(int(self.np_random.integers(2**63)) if seed is None else seed)
         return self._episode.observe(self.junction), {}
+
+    def render(self) -> None:
+        """Nothing is drawn. Wrappers call this whatever the mode."""
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         lost = self._episode.step({self.junction: action}, [self.junction])[self.junction]

@@ -1,6 +1,9 @@
 """The Gymnasium and PettingZoo environments."""
 
+import pickle
+import warnings
 from collections import defaultdict
+from functools import partial
 from itertools import pairwise
 
 import gymnasium
@@ -72,3 +75,26 @@ def test_taking_turns_earns_more_than_holding_one_phase():
 def test_a_level_with_no_signal_is_refused():
     with pytest.raises(ValueError, match="no signal"):
         SignalEnv("roundabout")
+
+
+@pytest.mark.parametrize("make", [SignalEnv, ManySignalsEnv])
+def test_a_pickled_environment_goes_on_as_the_original_does(make):
+    env = make()
+    env.reset(seed=3)
+    action = 1 if make is SignalEnv else dict.fromkeys(env.agents, 1)
+    env.step(action)
+
+    copy = pickle.loads(pickle.dumps(env))
+
+    assert [copy.step(action)[1] for _ in range(30)] == [env.step(action)[1] for _ in range(30)]
+    assert copy.simulation.digest() == env.simulation.digest()
+
+
+@pytest.mark.parametrize(
+    "make", [partial(gymnasium.make, "sim3d.rl:sim3d/Signal-v0"), ManySignalsEnv]
+)
+def test_the_only_render_mode_is_none(make):
+    assert make(render_mode=None).render_mode is None
+    with pytest.raises(TypeError, match="render_mode can only be None"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Gymnasium's, which says the same
+        make(render_mode="rgb_array")
