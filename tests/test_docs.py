@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import shlex
+from collections import Counter
 from pathlib import Path
 from unittest.mock import create_autospec
 
@@ -149,3 +150,8 @@ def test_every_measure_of_a_study_is_described():
 def test_every_source_file_named_in_the_architecture_exists():
     named = set(re.findall(r"`(?:\w+/)*(\w+\.py)`", text_of("docs/architecture.md")))
     assert named - {path.name for path in ROOT.glob("sim3d/**/*.py")} == set()
+
+
+def test_no_folder_of_the_source_has_more_than_twenty_files():
+    counts = Counter(path.parent for path in ROOT.glob("sim3d/**/*.py"))
+    assert {folder: count for folder, count in counts.items() if count > 20} == {}

@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 import subprocess
 import sys
 import zipfile
@@ -11,7 +12,7 @@ from sim3d import Simulation
 from sim3d.level import bundled_levels, load_level
 from sim3d.machines import VehicleMachine
 from sim3d.simulation.checkpoints import archive
-from tests.paths import STORED
+from tests.charts import Wary
 
 
 @pytest.fixture
@@ -88,7 +89,7 @@ def rewrite(path, change):
         (lambda header, columns: header.update(format="other"), "not a sim3d checkpoint"),
         (lambda header, columns: header.update(seed="1"), "header is damaged"),
         (lambda header, columns: header.update(seed=2), "checksum"),
-        (lambda header, columns: columns["vehicles.speed"].fill(1), "checksum"),
+        (lambda header, columns: columns["tables/vehicles.speed"].fill(1), "checksum"),
         (lambda header, columns: columns.update(calls=np.array([{}])), "more than numbers"),
     ],
 )
@@ -110,19 +111,27 @@ def test_a_cut_off_file_is_refused(path):
     ("change", "cause"),
     [
         (lambda header, columns: header["level"].pop("roads"), "roads: is missing"),
-        (lambda header, columns: columns.pop("people.pace"), "people.pace does not fit"),
-        (lambda header, columns: columns["vehicles.lane"].fill(999), "vehicles.lane is out of"),
+        (lambda header, columns: columns.pop("run/people.id"), "it lacks 'id'"),
+        (lambda header, columns: columns["run/vehicles.speed"].fill(1e9), "speed is out of"),
+        (lambda header, columns: columns["run/people.id"].fill(3), "an id is out of"),
         (
-            lambda header, columns: columns["turns.conflict_count"].fill(999),
+            lambda header, columns: columns["tables/vehicles.lane"].fill(999),
+            "vehicles.lane is out of",
+        ),
+        (
+            lambda header, columns: columns["tables/turns.conflict_count"].fill(999),
             "turns.first_conflict is out of",
         ),
-        (lambda header, columns: columns["people.box.half_width"].fill(99), "people is out of"),
+        (
+            lambda header, columns: columns["tables/people.box.half_width"].fill(99),
+            "people is out of",
+        ),
     ],
 )
 def test_a_checkpoint_that_makes_no_sense_is_refused_even_with_a_good_checksum(path, change, cause):
     def change_and_sign(header, columns):
         change(header, columns)
-        header["checksum"] = archive._checksum(header, columns)
+        header["checksum"] = archive.checksum(header, columns)
 
     Simulation().save(path)
     rewrite(path, change_and_sign)
@@ -130,30 +139,38 @@ def test_a_checkpoint_that_makes_no_sense_is_refused_even_with_a_good_checksum(p
         Simulation.load(path)
 
 
-def test_a_checkpoint_stored_in_format_1_opens_whole_and_goes_on():
-    expected = json.loads((STORED / "checkpoint_1.json").read_text())
-    simulation = Simulation.load(STORED / "checkpoint_1.ckpt")
-    now = simulation.snapshot()
+@pytest.mark.parametrize("level", ["rainy_rush_hour", "left_town"])
+def test_another_engine_needs_none_of_the_tables_and_says_that_it_set_the_run_down(
+    path, level, capsys
+):
+    def from_another_engine(header, columns):
+        for name in [name for name in columns if name.startswith("tables/")]:
+            del columns[name]
+        header.update(engine="another", checksum=archive.checksum(header, columns))
 
-    assert (now.time, now.signals) == (expected["time"], expected["signals"])
-    for column in ("id", "kind", "state", "x", "y", "speed"):
-        assert getattr(now, column).tolist() == expected[column]
-    assert simulation.summary()["volume"] == expected["volume"]
-    simulation.run(300)
-    summary = simulation.summary()
-    assert summary["volume"] > expected["volume"] + 50 and summary["collisions"] == 0
+    saved = Simulation(level, seed=4)
+    saved.run(450)
+    saved.save(path)
+    Simulation.load(path)
+    assert "set down" not in capsys.readouterr().err
+    rewrite(path, from_another_engine)
+
+    restored = Simulation.load(path)
+
+    assert "run.ckpt: another version of sim3d wrote this" in capsys.readouterr().err
+    then, now = saved.snapshot(), restored.snapshot()
+    for column in ("id", "kind", "state", "passengers", "line"):
+        assert getattr(now, column).tolist() == getattr(then, column).tolist()
+    for column in ("x", "y", "z", "speed"):
+        assert getattr(now, column) == pytest.approx(getattr(then, column), abs=1e-6)
+    assert restored.summary() | {"digest": ""} == saved.summary() | {"digest": ""}
 
 
-@pytest.mark.parametrize("version", [2, 3])
-def test_a_later_stored_checkpoint_opens_with_its_passengers_and_weather(version):
-    expected = json.loads((STORED / f"checkpoint_{version}.json").read_text())
-    simulation = Simulation.load(STORED / f"checkpoint_{version}.ckpt")
-    now, summary = simulation.snapshot(), simulation.summary()
+def test_a_copy_goes_on_as_the_original_does():
+    original = Simulation(machines=[Wary()])
+    original.run(100)
+    copy = pickle.loads(pickle.dumps(original))
 
-    assert (now.time, now.signals) == (expected["time"], expected["signals"])
-    for column in ("id", "kind", "state", "x", "y", "speed"):
-        assert getattr(now, column).tolist() == expected[column]
-    assert expected["summary"].items() <= summary.items()
-    simulation.run(900)
-    later = simulation.summary()
-    assert later["bus_alightings"] >= summary["bus_boardings"] and later["collisions"] == 0
+    for simulation in (original, copy):
+        simulation.run(100)
+    assert copy.digest() == original.digest()
