@@ -34,7 +34,14 @@ class Feature(NamedTuple):
 def read_network(path: Path) -> list[Feature]:
     check_text_file(path)
     # A long, winding road's outline is more than the reader allows in a field.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
+    usual_limit = csv.field_size_limit(MAX_TEXT_BYTES)
+    try:
+        return _read_features(path)
+    finally:
+        csv.field_size_limit(usual_limit)  # it holds for the whole process
+
+
+def _read_features(path: Path) -> list[Feature]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.DictReader(file, restval="")
         try:

@@ -28,6 +28,12 @@ table = np.arange(10)[:5]
 compile_now({look_up: (table, 0)}, "compiling")
 print(look_up(table, int(sys.argv[1])))
 """
+NO_JUNCTION = """
+version = 1
+population = { vehicles = 12, pedestrians = 12 }
+gates = { a.at = [0, 0], b.at = [300, 0] }
+roads.ab = { from = "a", to = "b" }
+"""
 
 
 @pytest.fixture
@@ -56,9 +62,10 @@ def test_in_debug_mode_an_index_beyond_its_table_raises(program):
 
 
 @pytest.mark.soak
-def test_cities_run_in_debug_mode_just_as_they_do_without_it():
+def test_cities_run_in_debug_mode_just_as_they_do_without_it(tmp_path):
     code = "import sys, sim3d; s = sim3d.Simulation(sys.argv[1]); s.run(600); print(s.digest())"
-    for level in ("rainy_rush_hour", "left_town", "crossroads", "roundabout"):
+    (tmp_path / "road.toml").write_text(NO_JUNCTION)
+    for level in ("rainy_rush_hour", "left_town", "crossroads", tmp_path / "road.toml"):
         unchecked = Simulation(level)
         unchecked.run(600)
         words, env = [sys.executable, "-c", code, level], os.environ | {"SIM3D_DEBUG": "1"}

@@ -62,7 +62,8 @@ def fetch_for_walking(world: World, slot: int) -> None:
 @kernel
 def _fetch_route(world: World, vehicle: Record) -> None:
     prefetch(world.lanes[vehicle.lane])
-    prefetch(world.turns[vehicle.turn])
+    if vehicle.turn != NONE:
+        prefetch(world.turns[vehicle.turn])
 
 
 @kernel
