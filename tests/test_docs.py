@@ -93,6 +93,14 @@ def test_the_readme_lists_every_page():
     assert [page for page in PAGES[1:] if f"](docs/{page.name}) |" not in text_of(PAGES[0])] == []
 
 
+def test_the_readme_gives_its_two_commands_for_windows_too():
+    def for_windows(line):
+        return line.replace("python3", "py").replace(" &&", ";").replace("/bin/", "\\Scripts\\")
+
+    commands = "".join(blocks("README.md", "bash"))
+    assert blocks("README.md", "powershell") == [for_windows(commands)]
+
+
 def test_the_diagrams_are_those_that_chart_prints():
     charts = {name: chart().mermaid().splitlines() for name, chart in CHARTS.items()}
     charts["bus"][1:] = [line for line in charts["bus"] if line not in charts["vehicle"]]
@@ -147,9 +155,11 @@ def test_every_measure_of_a_study_is_described():
     assert not missing_from("docs/studies.md", meter.measures)
 
 
-def test_every_source_file_named_in_the_architecture_exists():
-    named = set(re.findall(r"`(?:\w+/)*(\w+\.py)`", text_of("docs/architecture.md")))
-    assert named - {path.name for path in ROOT.glob("sim3d/**/*.py")} == set()
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_source_file_that_is_named_exists(page):
+    paths = [path.as_posix() for top in ("sim3d", "tests") for path in (ROOT / top).rglob("*.py")]
+    named = re.findall(r"`((?:\w+/)*\w+\.py)`", text_of(page))
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in paths)] == []
 
 
 def test_no_folder_of_the_source_has_more_than_twenty_files():
