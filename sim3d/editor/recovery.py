@@ -32,7 +32,10 @@ class Recovery:
 
     def recover(self, draft: Path) -> None:
         """Take a draft's work up, as one edit."""
-        stored = json.loads(draft.read_text(encoding="utf-8"))
+        try:
+            stored = json.loads(draft.read_bytes())
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{draft}: it is damaged: {error}") from None
         if not isinstance(stored, dict) or stored.get("version") not in range(1, VERSION + 1):
             raise ValueError(f"{draft}: not a draft that this sim3d can read")
         level: Any = stored.get("level")

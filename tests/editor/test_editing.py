@@ -169,6 +169,13 @@ def test_unsaved_work_is_found_by_the_next_editor_of_that_level(cross, tmp_path,
     assert not list(tmp_path.rglob("*.json"))
 
 
+def test_a_damaged_draft_is_refused_by_name_and_kept(cross, tmp_path):
+    (tmp_path / "draft.json").write_text('{"version": 2, "level": {')
+    with pytest.raises(ValueError, match=r"draft\.json: it is damaged"):
+        Recovery(cross).recover(tmp_path / "draft.json")
+    assert (tmp_path / "draft.json").exists()
+
+
 def test_a_one_way_road_can_be_reversed(cross):
     east = cross.snap((60, 0)).name
     cross.set_road(east, one_way=True, lanes=2)
