@@ -12,7 +12,7 @@ from sim3d.network.junctions.conflicts import find_conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.layout.shapes import Layout
 from sim3d.network.layout.survey import Survey
-from sim3d.network.problems import Problems
+from sim3d.network.problems import BuildError, Fault, Problems
 from sim3d.network.roads.legs import VERGE_M, Leg, ShapeCache, hand_of
 from sim3d.network.roads.make_legs import make_legs
 from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
@@ -63,14 +63,32 @@ def build_network(level: Level, cache: ShapeCache | None = None) -> Network:
     """
     try:
         with no_garbage_collection():
-            return _build(level, cache)
+            return _build_to_fit(level, cache)
     except LevelError as error:
         raise LevelError(f"{level.source}: {error}") from None
 
 
-def _build(level: Level, kept: ShapeCache | None) -> Network:
-    cache = ShapeCache() if kept is None else kept
-    junctions, legs = _shape(level, cache)
+def _build_to_fit(level: Level, kept: ShapeCache | None) -> Network:
+    """Where something wants for room, the kerbs beside it are tightened before it is refused.
+
+    The map importer lays streets out for the usual kerbs, so its levels have that much to spare.
+    """
+    cache, cramped = ShapeCache() if kept is None else kept, set[str]()
+    while True:
+        try:
+            return _build(level, cramped, cache, kept)
+        except BuildError as error:
+            fault, places, roads, _ = error.problem
+            ends = {
+                end for road in roads for end in (level.roads[road].start, level.roads[road].end)
+            }
+            if fault in (Fault.KERBS, Fault.LANES) or cramped >= {*places, *ends}:
+                raise
+            cramped |= {*places, *ends}
+
+
+def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache | None) -> Network:
+    junctions, legs = _shape(level, cramped, cache)
     packed, roads, signals, lines = pack_streets(
         level, legs, junctions, find_conflicts(junctions), kept
     )
@@ -103,13 +121,18 @@ def _build(level: Level, kept: ShapeCache | None) -> Network:
     )
 
 
-def _shape(level: Level, cache: ShapeCache) -> tuple[list[BuiltJunction], list[Leg]]:
+def _shape(
+    level: Level, cramped: set[str], cache: ShapeCache
+) -> tuple[list[BuiltJunction], list[Leg]]:
     """The junctions and legs, once it is known that they fit together."""
-    junctions, legs = build_junctions(level, make_legs(level, cache), Problems(), cache)
+    problems, legs = Problems(), make_legs(level, cache)
+    junctions, legs = build_junctions(level, legs, problems, cache, cramped=cramped)
     for leg in legs[::2]:
-        leg.check_grades()
+        with problems.about(Fault.GRADE, roads=[leg.road]):
+            leg.check_grades()
     outlines = outlines_of(legs, junctions, VERGE_M + level.settings.sidewalk_width_m, cache)
-    check_no_overlaps(outlines, hand_of(level), Problems())
+    check_no_overlaps(outlines, hand_of(level), problems)
     for leg in legs:
-        check_pockets(leg)
+        with problems.about(Fault.POCKET, roads=[leg.road]):
+            check_pockets(leg)
     return junctions, legs

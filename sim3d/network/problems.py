@@ -18,6 +18,7 @@ class Fault(Enum):
     POCKET = auto()
     GRADE = auto()
     OVERLAP = auto()
+    STOP = auto()  # a bus stop does not fit
     SIGNAL = auto()
     TRAP = auto()  # traffic can never reach a gate
 
@@ -27,6 +28,14 @@ class Problem(NamedTuple):
     places: tuple[str, ...]
     roads: tuple[str, ...]
     message: str
+
+
+class BuildError(LevelError):
+    """A refusal that knows which places and roads it is about."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.message)
+        self.problem = problem
 
 
 class Problems:
@@ -43,8 +52,8 @@ class Problems:
         try:
             yield
         except LevelError as error:
-            if not self._collects:
-                raise
             problem = Problem(fault, tuple(places), tuple(roads), str(error))
+            if not self._collects:
+                raise (error if isinstance(error, BuildError) else BuildError(problem)) from None
             if problem not in self.found:
                 self.found.append(problem)

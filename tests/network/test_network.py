@@ -10,12 +10,13 @@ import pytest
 import shapely
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from sim3d import Scene, Simulation
+from sim3d import LevelError, Scene, Simulation
 from sim3d.level import bundled_levels, grid_text, load_level, parse_level
 from sim3d.level.junction import Control
 from sim3d.network import build_network
 from sim3d.network.junctions import shape_cache
-from sim3d.network.junctions.shaping import SIGNS
+from sim3d.network.junctions.shaping import MIN_LANE_M, SIGNS
+from tests.levels import star
 
 SIGNALISED = ["four_blocks", "old_town"]
 
@@ -189,3 +190,15 @@ def test_all_red_lets_a_vehicle_clear_and_people_get_three_spare_seconds(name):
                 across_m = math.dist(line.middle, other.middle)
                 assert time - ended[other.signal, "yellow"] >= (across_m + 6.1) / (40 / 3.6)
     assert greens >= 2 * len(lines)
+
+
+def test_kerbs_are_tightened_before_a_road_is_refused_as_too_short():
+    def stop_lines_m(reach_m):
+        lines = build_network(star('control = "stop"', reach=reach_m)).layout.stop_lines
+        return {round(max(map(abs, line.middle)), 1) for line in lines}
+
+    (usual_m,) = stop_lines_m(100)
+    (tight_m,) = stop_lines_m(usual_m + MIN_LANE_M - 0.3)
+    assert tight_m == pytest.approx(usual_m - 0.6, abs=0.11)
+    with pytest.raises(LevelError, match="too short"):
+        stop_lines_m(usual_m + MIN_LANE_M - 1)

@@ -6,9 +6,12 @@ import shutil
 import pytest
 import shapely
 
+from sim3d import Simulation
 from sim3d.importers.osm import import_map
 from sim3d.level import parse_level
 from sim3d.network import build_network
+from sim3d.network.junctions import clusters
+from sim3d.simulation.checkpoints import checkpoint
 from tests.auditor import Run, audit
 from tests.importers.osm.sketches import kept_percent, tangle
 from tests.paths import DATA
@@ -34,6 +37,22 @@ def test_a_real_map_is_kept_and_its_buildings_stand_clear(name):
     walls = [shapely.Polygon(building.outline) for building in layout.buildings]
     assert walls and not shapely.STRtree(walls).query(layout.roadways, "intersects").size
     assert shapely.is_valid(layout.roadways).all()
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("name", SMALL + LARGE)
+def test_a_map_and_its_checkpoint_open_when_kerbs_take_more_room(name, tmp_path, monkeypatch):
+    saved = Simulation(MAPS / name)
+    saved.run(120)
+    saved.save(tmp_path / "run.ckpt")
+    monkeypatch.setattr(clusters, "KERB_RADIUS_M", 1.3 * clusters.KERB_RADIUS_M)
+    monkeypatch.setattr(checkpoint, "engine_fingerprint", lambda: "a later one")
+
+    later = Simulation.load(tmp_path / "run.ckpt")
+
+    assert later.snapshot().id.tolist() == saved.snapshot().id.tolist()
+    later.run(300)
+    assert later.summary()["collisions"] == 0
 
 
 @pytest.mark.real_data

@@ -1,6 +1,7 @@
 """Groups the level's junctions: those too close to store a bus between them act as one."""
 
 import math
+from collections.abc import Container
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
@@ -21,8 +22,9 @@ def build_junctions(
     problems: Problems,
     cache: ShapeCache,
     most_joined: int = MAX_JOINED,
+    cramped: Container[str] = (),
 ) -> tuple[list[BuiltJunction], list[Leg]]:
-    """The shaped junctions, and the legs that are left.
+    """The shaped junctions, and the legs that are left. `cramped` ones get the tightest kerbs.
 
     A road too short to store a bus becomes part of the junction; one too short even for the
     kerbs' curves is swallowed whole. Either changes the shapes, so they are then made afresh.
@@ -30,7 +32,7 @@ def build_junctions(
     swallowed: list[Leg] = []
     refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
-        nodes = _nodes(legs, swallowed, level.settings.sidewalk_width_m, problems)
+        nodes = _nodes(legs, swallowed, level.settings.sidewalk_width_m, cramped, problems)
         junctions = _grouped(nodes, problems, most_joined)
         gone = {end for link in swallowed for end in (link, link.far)}
         left = [leg for leg in legs if leg not in gone]
@@ -59,9 +61,16 @@ def _worth_shaping(junctions: list[BuiltJunction], problems: Problems) -> list[B
 
 
 def _nodes(
-    legs: list[Leg], swallowed: list[Leg], sidewalk_m: float, problems: Problems
+    legs: list[Leg],
+    swallowed: list[Leg],
+    sidewalk_m: float,
+    cramped: Container[str],
+    problems: Problems,
 ) -> dict[str, Node]:
-    kerb_radius_m = max(KERB_RADIUS_M, VERGE_M + sidewalk_m + 1)
+    def radius_m(place: str) -> float:
+        tightest_m = VERGE_M + sidewalk_m + 1
+        return tightest_m if place in cramped else max(KERB_RADIUS_M, tightest_m)
+
     around: dict[str, list[Leg]] = {leg.place: [] for leg in legs if leg.spec}
     for leg in sorted(legs, key=lambda leg: math.atan2(leg.direction[1], leg.direction[0])):
         leg.mouth_m = leg.line_m = 0.0
@@ -70,7 +79,7 @@ def _nodes(
     nodes = {place: _node(ends) for place, ends in around.items()}
     for place, node in nodes.items():
         with problems.about(Fault.KERBS, [place]):
-            node.fit_kerbs(kerb_radius_m, sidewalk_m)
+            node.fit_kerbs(radius_m(place), sidewalk_m)
     for link in swallowed:
         node, other = nodes[link.place], nodes[link.far.place]
         with problems.about(Fault.GROUP, [link.place, link.far.place]):
@@ -81,7 +90,7 @@ def _nodes(
             nodes.update({place: node for place, each in nodes.items() if each is other})
     for link in swallowed:
         with problems.about(Fault.KERBS, [link.place]):
-            nodes[link.place].fit_kerbs(kerb_radius_m, sidewalk_m)
+            nodes[link.place].fit_kerbs(radius_m(link.place), sidewalk_m)
     return nodes
 
 

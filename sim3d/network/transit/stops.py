@@ -9,6 +9,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.level import Level
+from sim3d.network.problems import BuildError, Fault, Problem
 from sim3d.network.roads.legs import LANE_WIDTH_M, SHOULDER_M, Leg
 from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.vehicle_kinds import LONGEST_M, OVERHANG
@@ -44,7 +45,8 @@ def place_stops(level: Level, legs: list[Leg]) -> list[Stop]:
         try:
             stops.append(_place(name, leaving.get((spec.road, spec.towards)), spec.at))
         except LevelError as error:
-            raise LevelError(f"bus_stops.{name}: {spec.road} {error}") from None
+            message = f"bus_stops.{name}: {spec.road} {error}"
+            raise BuildError(Problem(Fault.STOP, (), (spec.road,), message)) from None
     _check_apart(stops)
     return stops
 
