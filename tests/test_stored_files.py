@@ -115,3 +115,10 @@ def test_an_imported_level_carries_traffic(path):
     simulation = Simulation(path)
     simulation.run(300)
     assert simulation.summary()["volume"] > 20 and simulation.summary()["collisions"] == 0
+
+
+def test_a_head_start_that_a_switch_of_plan_had_brought_in_goes_on():
+    simulation = loaded(STORED / "checkpoint_3_queues.ckpt")
+    simulation.run(300)
+    signal = simulation.controller("centre")
+    assert signal.plan == "lpi" and max(phase.head_start_s for phase in signal.phases) == 7

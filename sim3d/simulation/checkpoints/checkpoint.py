@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from sim3d.machines.compiler import CompiledCharts
 from sim3d.simulation.checkpoints import archive, before_version_4, tables
 from sim3d.simulation.checkpoints.soundness import check_run_state
 from sim3d.simulation.live_edit import City, RunState, describe
+from sim3d.simulation.live_edit.run_state import Columns
 
 OTHER_CHARTS = "it was saved with other charts; pass the same `machines`"
 _RUN, _TABLES = "run/", "tables/"
@@ -53,6 +54,8 @@ def read(file: str | Path | IO[bytes], charts: CompiledCharts, own_charts: list[
         if state is None:
             raise ValueError(OTHER_CHARTS)
         check_run_state(state)
+        if header["version"] < 4:
+            level = _with_running_head_starts(header["level"], state["signals"])
     is_ours = header.get("engine") == engine_fingerprint()
     return Checkpoint(level, header["seed"], state, _under(_TABLES, arrays) if is_ours else {})
 
@@ -67,6 +70,18 @@ def refusing_damage() -> Iterator[None]:
         raise ValueError(f"it is damaged: it lacks {error}") from None
     except (IndexError, TypeError):
         raise ValueError("it is damaged: its tables do not fit together") from None
+
+
+def _with_running_head_starts(document: dict[str, Any], signals: Columns) -> Level:
+    """An early level's `head_start_s` held after a switch to `lpi`, which becomes its plan."""
+    uses_lpi = (signals["plan"] == "lpi") | (signals["next_plan"] == "lpi")
+    for name in signals["junction"][uses_lpi].tolist():
+        if document["junctions"][name].get("head_start_s", 5) != 5:
+            document["junctions"][name]["plan"] = "lpi"
+            signals["first_plan"] = np.where(
+                signals["junction"] == name, "lpi", signals["first_plan"]
+            )
+    return stored_level(document, "its level", is_early=True)
 
 
 def _run_state(arrays: archive.Arrays) -> RunState:

@@ -119,7 +119,8 @@ def _resume_trips(city: City, terms: Columns, slots: Table, displaced: set[int])
         behaviour = vehicle["machine"]["behaviour"]
         has_lost_line = behaviour == Behaviour.HOLD and line_moved_m > LINE_MOVED_M
         is_serving = Behaviour.PULL_IN <= behaviour < Behaviour.SIGNAL_OUT
-        if has_lost_line or (is_serving and (vehicle["stop"] == NONE or slot in displaced)):
+        has_lost_stop = vehicle["stop"] == NONE and not np.isnan(terms["to_stop"][slot])
+        if has_lost_line or (is_serving and (has_lost_stop or slot in displaced)):
             states.restart(vehicle["machine"])
         if not Behaviour.OPEN_DOORS <= vehicle["machine"]["behaviour"] <= Behaviour.CLOSE_DOORS:
             vehicle["service"]["doors"] = 0.0
