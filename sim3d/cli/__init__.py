@@ -5,7 +5,6 @@ import gc
 import signal
 import sys
 from io import TextIOWrapper
-from typing import cast
 
 import typer
 
@@ -40,7 +39,8 @@ def main() -> None:
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # no nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     # A name that the terminal cannot show must not cost a run its summary.
-    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="sim3d")
     except ValueError as error:  # how every layer refuses bad input

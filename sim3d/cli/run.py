@@ -46,7 +46,9 @@ def run(
     if out is None and (force or every > 1):
         raise ValueError(f"{'--force' if force else '--every'} needs --out")
     if out is not None and not force:
-        _check_folder(out)
+        from sim3d.recording.folder import check_replaceable
+
+        check_replaceable(out, with_report=True)
     simulation = options.start(level, seed, vehicles, pedestrians, settings)
     seconds = simulation.level.settings.run_s if seconds is None else seconds
     if terminal:
@@ -68,15 +70,6 @@ def run(
     print(json.dumps(summary, indent=2) if as_json else report.as_text(summary, out))
 
 
-def _check_folder(out: Path) -> None:
-    from sim3d.recording.folder import check_replaceable
-    from sim3d.study.study import REPORT, RESULTS
-
-    check_replaceable(out, beside=[REPORT])
-    if (out / RESULTS).exists() and (out / REPORT).exists():
-        raise ValueError(f"{out}: it holds a study; choose another folder, or add --force")
-
-
 def _run_while(simulation: "Simulation", ticks: int, show: Callable[[], bool]) -> None:
     for _ in range(ticks):
         if not show():
@@ -93,8 +86,8 @@ def _record(
     progress: Callable[[float], object],
 ) -> None:
     from sim3d.recording import record
+    from sim3d.recording.folder import REPORT
     from sim3d.study import Meter, Study
-    from sim3d.study.study import REPORT
 
     with Meter(simulation) as meter:
         record(simulation, seconds, out, every=every, force=True, progress=progress)

@@ -42,7 +42,8 @@ class Editor:
         else:
             (self._text, self.path), source = source_text(level), str(level)
         self._history = History(document_from_text(self._text, source), source)
-        self._saved, self._on_disk = self._history.document, self._text
+        self._saved = self._history.document
+        self._seen = {self.path.resolve(): self._text} if self.path else {}  # each file's text
         self._source = source if level else ""
         if self.path and _is_bundled(self.path):
             self.path = None
@@ -133,14 +134,16 @@ class Editor:
         text = self.text()
         with atomic_path(target) as scratch:
             scratch.write_bytes(text.encode())
-        self.path, self._saved, self._on_disk = target, self._history.document, text
+        self.path, self._saved = target, self._history.document
+        self._seen[target.resolve()] = text
         return target
 
     def would_overwrite_changes(self, path: Path) -> bool:
-        """Whether a path is its own file, and that is no longer as it was opened or last saved."""
-        if not (self.path and self.path.exists() and path.exists() and path.samefile(self.path)):
+        """Whether it has opened or saved that file, which is no longer as it was then."""
+        text = self._seen.get(path.resolve())
+        if text is None or not path.exists():
             return False
-        return path.read_bytes().removeprefix(BOM_UTF8) != self._on_disk.encode()
+        return path.read_bytes().removeprefix(BOM_UTF8) != text.encode()
 
     def snap(self, at: Point, start: Point | None = None) -> Snap:
         """Where a pointer rests: on a place, on a road, or square to the way from `start`."""

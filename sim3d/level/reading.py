@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from sim3d.errors import LevelError, suggestion
 from sim3d.files import bundled
 from sim3d.level.conditions import CityConditions
-from sim3d.level.schema import Level, is_map
+from sim3d.level.schema import Level
 from sim3d.level.toml import MAX_DEPTH, TOO_DEEP, parse_toml
 
 MAX_FILE_BYTES = 20_000_000
@@ -94,13 +94,21 @@ def level_from_document(
 
 def _refuse_idle_overrides(level: Level, overrides: Overrides) -> None:
     """In a file, a value that every road replaces is still the one for roads yet to be drawn."""
-    for name in CityConditions.model_fields:
-        is_idle = all(getattr(road, name) is not None for road in level.roads.values())
-        is_limit = name == "speed_limit_kmh"
-        if f"settings.{name}" in overrides and is_idle and not (is_limit and is_map(level.credit)):
-            hint = "settings.max_speed_limit_kmh lowers them all" if is_limit else "set theirs"
-            cause = f"every road has its own, so it would do nothing; {hint}"
+    for name in (*CityConditions.model_fields, "max_speed_limit_kmh"):
+        if f"settings.{name}" in overrides and (cause := _why_idle(level, name)):
             raise LevelError(f"{level.source}: cannot set 'settings.{name}': {cause}")
+
+
+def _why_idle(level: Level, name: str) -> str:
+    city, roads = level.settings, level.roads.values()
+    if name != "max_speed_limit_kmh" and any(getattr(road, name) is None for road in roads):
+        return ""
+    if name.endswith("speed_limit_kmh") and getattr(city, name) == city.max_speed_limit_kmh:
+        top_kmh = max(road.speed_limit_kmh or city.speed_limit_kmh for road in roads)
+        is_idle = top_kmh < (city.max_speed_limit_kmh or 0)
+        return f"it only lowers the roads' own limits, and the highest is {top_kmh:g}" * is_idle
+    hint = "settings.max_speed_limit_kmh lowers them" if name == "speed_limit_kmh" else "set theirs"
+    return f"every road has its own, so it would do nothing; {hint}"
 
 
 def override(document: dict[str, Any], key: str, value: Any, source: str) -> None:

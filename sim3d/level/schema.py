@@ -30,9 +30,14 @@ MAX_STREAMS = 10_000
 Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]  # and its height
 
 
-def is_map(credit: object) -> bool:
-    """Whether a level with this credit was imported from a map."""
-    return "OpenStreetMap" in str(credit)
+def is_map(document: dict[str, Any]) -> bool:
+    """Whether a level is as the map importer makes them: credited, with a limit on every road."""
+    roads = document.get("roads")
+    return (
+        "OpenStreetMap" in str(document.get("credit"))
+        and isinstance(roads, dict)
+        and all(isinstance(road, dict) and road.get("speed_limit_kmh") for road in roads.values())
+    )
 
 
 class Settings(CityConditions):
@@ -110,11 +115,7 @@ class Level(Section):
     def _cap_mapped_limits(cls, data: Any) -> Any:
         """Every road of a map has a limit of its own, so the city's can only mean the highest."""
         settings = data.get("settings") if isinstance(data, dict) else None
-        if (
-            isinstance(settings, dict)
-            and "speed_limit_kmh" in settings
-            and is_map(data.get("credit"))
-        ):
+        if isinstance(settings, dict) and "speed_limit_kmh" in settings and is_map(data):
             return data | {
                 "settings": {"max_speed_limit_kmh": settings["speed_limit_kmh"]} | settings
             }

@@ -15,11 +15,7 @@ def stored_level(document: dict[str, Any], source: str, *, is_early: bool) -> Le
 def without_idle_keys(document: dict[str, Any]) -> dict[str, Any]:
     """Early files may hold a head start, an arrow or a map's speed limit that had no effect."""
     settings = document.get("settings")
-    if (
-        is_map(document.get("credit"))
-        and isinstance(settings, dict)
-        and "speed_limit_kmh" in settings
-    ):
+    if is_map(document) and isinstance(settings, dict) and "speed_limit_kmh" in settings:
         document = document | {"settings": settings | {"max_speed_limit_kmh": TOP_SPEED_LIMIT_KMH}}
     junctions = document.get("junctions")
     if not isinstance(junctions, dict) or not all(isinstance(j, dict) for j in junctions.values()):

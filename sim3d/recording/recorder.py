@@ -11,7 +11,7 @@ import numpy as np
 from sim3d.files import put_in_place, scratch_folder
 from sim3d.network import Layout
 from sim3d.recording import formats
-from sim3d.recording.folder import check_replaceable
+from sim3d.recording.folder import REPORT, check_replaceable, earlier_files
 from sim3d.recording.network_csv import write_network
 from sim3d.recording.opening import LAYOUT_JSON
 from sim3d.recording.streams import RowStream, SnapshotStream
@@ -52,6 +52,8 @@ def record(
         (scratch / formats.SUMMARY).write_text(
             json.dumps(stored, indent=2) + "\n", encoding="utf-8"
         )
+        if REPORT in earlier_files(folder):  # it tells of another run
+            (folder / REPORT).unlink()
         for name in formats.files_of(formats.FORMAT_VERSION):
             put_in_place(scratch / name, folder / name)
     return summary

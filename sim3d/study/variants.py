@@ -45,6 +45,8 @@ def variants(
     count = len(levels) * prod(map(len, [*sweeps.values(), plans or [0], controllers or [0]]))
     if not 1 <= count <= MAX_VARIANTS:
         raise ValueError(f"a study has 1 to {MAX_VARIANTS} variants, not {count:,}")
+    if both := sweeps.keys() & (settings or {}).keys():
+        raise ValueError(f"{min(both)} is both set and swept; leave one out")
     made = []
     for source, label in zip(levels, _labels(levels), strict=True):
         text = source_text(source)[0]
@@ -55,8 +57,10 @@ def variants(
             head_starts = {
                 key: overrides.pop(key)
                 for key in list(overrides)
-                if "lpi" in plans and key.endswith(".head_start_s")
+                if plans and key.endswith(".head_start_s")
             }
+            if head_starts and "lpi" not in plans:
+                raise LevelError("head_start_s has no effect unless one of the plans is lpi")
             level = parse_level(text, str(source), overrides)
             words = [label] * (len(levels) > 1) + _spelt(swept)
             for plan, controller in product(plans or [""], controllers or [""]):

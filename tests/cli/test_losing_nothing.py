@@ -75,6 +75,18 @@ def test_someone_elses_file_of_the_same_name_is_kept(tmp_path, words, name):
     assert contents(tmp_path) == {tmp_path / name: b'{"mine": 1}'}
 
 
+def test_a_report_goes_with_its_recording_and_any_other_page_is_kept(tmp_path):
+    write(RUN, tmp_path)
+    record(Simulation(), 1, tmp_path)
+    assert not (tmp_path / "report.html").exists()
+
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(ValueError, match=r"report\.html: exists already"):
+        write(RUN, tmp_path)
+    record(Simulation(), 1, tmp_path)
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
 def test_from_python_too_only_a_recording_is_replaced(tmp_path):
     (tmp_path / "summary.json").write_text("{}")
     with pytest.raises(ValueError, match=r"summary\.json: exists already"):

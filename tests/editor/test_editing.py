@@ -288,7 +288,11 @@ def test_a_file_changed_from_outside_is_replaced_only_when_forced(cross, tmp_pat
         editor.save()
     assert path.read_text() == theirs and not editor.is_saved
 
-    editor.save(force=True)
+    editor.save(tmp_path / "copy.toml")
+    with pytest.raises(ValueError, match="something else has changed it"):
+        editor.save(path)
+
+    editor.save(path, force=True)
     editor.set("name", "Ours")
     assert load_level(editor.save()).name == "Ours"
 

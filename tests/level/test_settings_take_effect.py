@@ -3,7 +3,7 @@
 import pytest
 
 from sim3d import LevelError, Simulation
-from sim3d.level import load_level
+from sim3d.level import grid_text, load_level, parse_level
 from sim3d.study import compare, variants
 from tests.engine.signals.test_signal_plans import log, signalled, starts
 from tests.levels import road
@@ -28,6 +28,18 @@ def top_speed_kmh(level):
 def test_the_citys_speed_limit_holds_on_an_imported_map(key):
     assert top_speed_kmh(load_level(MAP, {f"settings.{key}": 20})) < 26
     assert top_speed_kmh(load_level(MAP)) > 40
+
+
+@pytest.mark.parametrize("key", ["speed_limit_kmh", "max_speed_limit_kmh"])
+def test_a_limit_above_all_of_a_maps_own_is_refused(key):
+    with pytest.raises(LevelError, match="only lowers the roads' own limits, and the highest is"):
+        load_level(MAP, {f"settings.{key}": 90})
+
+
+def test_a_credit_alone_does_not_make_the_citys_limit_the_highest():
+    top = 'credit = "Traced from OpenStreetMap"\nsettings.speed_limit_kmh = 30'
+    level = parse_level(f"{top}\n{grid_text(1)}", overrides={"roads.ns0_1.speed_limit_kmh": 80})
+    assert level.speed_limit_kmh("ns0_1") == 80
 
 
 def test_setting_a_default_that_every_road_replaces_is_refused():

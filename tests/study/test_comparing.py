@@ -204,6 +204,8 @@ def test_an_overloaded_variant_is_flagged(tmp_path):
         ("main_street --sweep junctions.centre.cycle_s=90,20", "variant 'cycle_s=20'"),
         ("main_street --sweep junctions.centre.control=signal,stpo", "junctions.centre.control"),
         ("main_street --sweep cycle", "KEY=A,B"),
+        ("main_street --set name=a --sweep name=b,c", "name is both set and swept"),
+        ("main_street --plan concurrent --set junctions.centre.head_start_s=7", "no effect unless"),
         ("main_street --seeds 0", "1 to 1,000 seeds"),
         ("main_street --seconds nan", "seconds must be"),
         ("main_street --warm-up -1", "warm-up must be"),
