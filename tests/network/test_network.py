@@ -194,7 +194,7 @@ def test_all_red_lets_a_vehicle_clear_and_people_get_three_spare_seconds(name):
 
 def test_kerbs_are_tightened_before_a_road_is_refused_as_too_short():
     def stop_lines_m(reach_m):
-        lines = build_network(star('control = "stop"', reach=reach_m)).layout.stop_lines
+        lines = build_network(star(arms="lanes = 2", reach=reach_m)).layout.stop_lines
         return {round(max(map(abs, line.middle)), 1) for line in lines}
 
     (usual_m,) = stop_lines_m(100)
