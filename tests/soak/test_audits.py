@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 
 import pytest
 
@@ -10,8 +11,11 @@ from sim3d.level.grid import CONTROLS
 from tests.auditor import Run, audit
 from tests.seeds import first_of
 
-TEN_SEEDS = first_of(range(1, 11), few=2)
+TEN_SEEDS = first_of(range(1, 11))
 OTHER_LEVELS = [name for name in bundled_levels() if name not in ("four_blocks", "rainy_rush_hour")]
+# The first few have every control and every number of lanes between them.
+FEW_GRIDS = list(zip(CONTROLS, (3, 1, 2, 1), strict=True))
+GRIDS = first_of(dict.fromkeys([*FEW_GRIDS, *product(CONTROLS, (1, 2, 3))]), few=len(FEW_GRIDS))
 
 pytestmark = pytest.mark.soak
 
@@ -57,9 +61,9 @@ def test_every_other_level_runs_without_a_fault(audited_hour, level, seed):
     assert seen["late_vehicle_speed"] > 1
 
 
-@pytest.mark.parametrize("lanes", [1, 2, 3])
-@pytest.mark.parametrize("control", CONTROLS)
-def test_a_grid_runs_without_a_fault(command, audited_hour, control, lanes):
+@pytest.mark.parametrize("grid", GRIDS, ids=str)
+def test_a_grid_runs_without_a_fault(command, audited_hour, grid):
+    control, lanes = grid
     command("new", "grid", "--blocks", 3, "--control", control, "--lanes", lanes, "-o", "grid.toml")
     _, seen = audited_hour("grid.toml")
     assert seen["late_vehicle_speed"] > 0.5
