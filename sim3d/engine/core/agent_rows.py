@@ -1,6 +1,7 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
 from sim3d.engine.core.codes import Cause, Incident
+from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
 from sim3d.network.tables.rows import MOST_PLACES
@@ -92,6 +93,7 @@ VEHICLE = record_type(
     exit_full_for=float,  # without a break
     exit_wait=float,  # in all
     # Measures.
+    trip=TRIP,
     touching=bool,
     free_speed=float,  # that it would have here if no junction had any control
     delay=float,  # so far, on the way to this junction
@@ -139,6 +141,7 @@ PERSON = record_type(
     on_road=bool,
     waited=float,  # for traffic
     kerb_wait=float,  # for anything, at this crosswalk
+    walk=WALK,
     # Errands.
     door=index_into("doors"),  # that it makes for, if any
     to_go=float,  # at most, to that door or to its bus stop

@@ -1,6 +1,7 @@
 """The rows of all else that changes as a simulation runs. Metres and seconds throughout."""
 
 from sim3d.engine.core.agent_rows import MACHINE
+from sim3d.engine.measures.tally_rows import TOTALS
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import index_into, one_of, record_type
 from sim3d.network.tables.rows import KINDS, PLANS
@@ -47,16 +48,6 @@ STREAM_STATE = record_type(
     waiting_time=float,  # so far, of those who still wait
     gate_time=float,  # and of those who got in
 )
-MOVEMENT_TALLY = record_type(
-    volume=int,
-    delay=float,
-    queue=int,
-    queue_m=float,
-    queue_sum=float,
-    queue_max=int,
-    queue_max_m=float,
-)
-CROSSWALK_TALLY = record_type(volume=int, wait=float)
 CROSSWALK_USE = record_type(
     user=int,  # the id of someone with a grant
     clear_in=float,  # at their present speeds, until all with a grant are off the road
@@ -109,6 +100,7 @@ RUN = record_type(
     change_count=int,
     scratch_box=BOX,
     # Measures.
+    totals=TOTALS,
     vehicle_ticks=int,
     person_ticks=int,
     vehicle_distance=float,

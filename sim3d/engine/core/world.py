@@ -9,6 +9,7 @@ import math
 from sim3d.engine.core import scratch_rows, state_rows
 from sim3d.engine.core.agent_rows import PERSON, VEHICLE
 from sim3d.engine.core.codes import Aspect
+from sim3d.engine.measures import tally_rows
 from sim3d.geometry.index import BODY, ENTRY, LAYER
 from sim3d.jit import NONE, index_into, one_of, starting_at
 from sim3d.jit.table_set import TableSet, scratch, table
@@ -87,8 +88,8 @@ class World(TableSet):
     qualities = table(float, per="roads")
 
     # Measures.
-    movement_tallies = table(state_rows.MOVEMENT_TALLY, per="movements")
-    crosswalk_tallies = table(state_rows.CROSSWALK_TALLY, per="crosswalks")
+    movement_tallies = table(tally_rows.MOVEMENT_TALLY, per="movements")
+    crosswalk_tallies = table(tally_rows.CROSSWALK_TALLY, per="crosswalks")
 
     # The spatial index: see `sim3d.geometry.index`.
     layers = scratch(LAYER)

@@ -8,6 +8,7 @@ from sim3d.engine.core.codes import Cause, Incident
 from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.rng import Purpose, normal, uniform
 from sim3d.engine.core.world import World
+from sim3d.engine.measures.trips import begin_trip, begin_walk
 from sim3d.engine.pedestrians.corridors import own_line, point_ahead, sidewalk_place
 from sim3d.engine.routing.route_choice import begin_lane, to_stop
 from sim3d.engine.routing.route_costs import cost_from
@@ -98,6 +99,7 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     vehicle.passing.aside, vehicle.pull_in.aside, vehicle.adapted_quality = 0.0, 0.0, 1.0
     vehicle.incident, vehicle.incident_count = Incident.NONE.value, 0
     draw_risks(world, vehicle)
+    begin_trip(world, vehicle)
     _prepare_service(world, vehicle)
     return slot
 
@@ -190,6 +192,7 @@ def prepare_person(world: World, key: int, stream: int) -> int:
     person.door = person.companion = person.call = person.place = person.bus = NONE
     person.in_doorway = person.takes_bus = person.is_replaced = False
     person.granted = person.on_road = person.at_kerb = False
+    begin_walk(world, person)
     state_machines.start(world, person.machine, run.first_person_state)
     return slot
 

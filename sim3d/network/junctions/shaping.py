@@ -51,6 +51,12 @@ class BuiltJunction:
         self.spec = self.specs[self.name]
         self.is_ring = isinstance(self.nodes[0], Ring)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether one road only runs on into another, with no control and no crosswalk."""
+        is_bare = all(each.control == "none" for each in self.specs.values())
+        return is_bare and len(self.legs) == 2 and not any(leg.has_crosswalk for leg in self.legs)
+
     @cached_property
     def controls(self) -> dict[Leg, Sign]:
         """The strictest sign that each leg's traffic meets on its way through, once shaped."""

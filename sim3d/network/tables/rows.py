@@ -82,6 +82,7 @@ MOVEMENT = record_type(
     kinds=int,  # the first so many may make it
     weight=float,  # the chance of being chosen at random, against the way's other movements
     free_time=float,
+    is_plain=bool,  # the road only bends or changes its lanes here: no control, and nothing crosses
 )
 LANE = record_type(
     path=PATH,
