@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from sim3d.errors import suggestion
+from sim3d.level.drivers import Drivers
 from sim3d.level.fields import AnyCase, Flag, GreenTime, Name, Number, Point, Section
 
 MAX_LEGS = 6
@@ -30,7 +31,7 @@ _KEYS_OF_ROADS = (
 )
 CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
-    "radius_m": ("roundabout",),
+    **dict.fromkeys(("radius_m", "ring_lanes"), ("roundabout",)),
     **dict.fromkeys(("widen_m", "sharp_corners"), _WITH_CORNERS),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
 }
@@ -58,12 +59,14 @@ class Junction(Section):
     control: Annotated[Control, AnyCase] = "none"
     signs_on: list[Name] | None = None
     radius_m: Annotated[Number, Field(ge=10, le=100)] | None = None
+    ring_lanes: Annotated[int, Field(strict=True, ge=1, le=2)] = 1
     widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
     sharp_corners: Flag = False
     crosswalks: list[Name] | None = None
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
     lane_use: dict[Name, list[Words]] = {}
     pockets: dict[Name, Pockets] = {}
+    drivers: Drivers = Drivers()
 
     plan: Annotated[StandardPlan, AnyCase] = "concurrent"
     phases: Annotated[list[Phase], Field(max_length=16)] = []
@@ -93,6 +96,7 @@ class Junction(Section):
         for key, controls in CONTROLS_BY_KEY.items():
             if key in given and self.control not in controls:
                 raise ValueError(f"{key} needs control = {' or '.join(map(repr, controls))}")
+        self.drivers.check_control(self.control)
         if self.signs_on == []:
             raise ValueError("signs_on is empty; for no signs use control = 'none'")
         for key, overridden in _OVERRIDES.items():

@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 from sim3d.errors import suggestion
 from sim3d.level.conditions import CityConditions, Rain, RoadConditions
 from sim3d.level.demand import Arrivals, Population, VehicleArrivals
+from sim3d.level.drivers import Drivers
 from sim3d.level.fields import (
     AnyCase,
     Coordinate,
@@ -44,7 +45,7 @@ class Settings(CityConditions):
     drive: Annotated[Literal["left", "right"], AnyCase] = "right"
     sidewalk_width_m: Annotated[Number, Field(ge=1.5, le=8)] = 3
     max_speed_limit_kmh: SpeedLimit | None = None
-    stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 3
+    stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 0
     tick_s: Annotated[Number, Field(ge=0.02, le=0.25)] = 0.1
     run_s: Annotated[Number, Field(ge=0, le=1e9)] = 600
 
@@ -82,6 +83,7 @@ class Level(Section):
     buildings: Annotated[list[Building], Field(max_length=MAX_BUILDINGS)] = []
     population: Population = Population()
     settings: Settings = Settings()
+    drivers: Drivers = Drivers()
     junctions: dict[Name, Junction] = {}
     gates: dict[Name, Gate] = {}
     roads: Annotated[dict[Name, Road], Field(min_length=1)]

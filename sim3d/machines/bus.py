@@ -22,8 +22,8 @@ class BusMachine(VehicleMachine):
         )
 
         go = self.add_transition
-        go(["driving", "changing_lane", "going_round", "crossing_junction", "pulling_out"],
-           "pulling_in", "its stop is ahead", when="bus_stop_ahead")
+        go(["driving", "changing_lane", "going_round", "crossing_junction", "finishing_turn",
+            "letting_in", "pulling_out"], "pulling_in", "its stop is ahead", when="bus_stop_ahead")
         go("pulling_in", "opening_doors", "at the stop", when="at_bus_stop")
         go("pulling_in", "blocked", "something is in the way", when="obstacle_ahead")
         go("pulling_in", "driving", "missed the stop", unless="bus_stop_ahead")

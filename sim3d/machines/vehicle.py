@@ -37,11 +37,15 @@ class Percept(IntEnum):
     PASSENGERS_MOVING = 25
     HAS_SIGNALLED = 26
     BESIDE_KERB = 27
+    # These hold for any vehicle.
+    MUST_WAIT_INSIDE = 28  # it may go as far as its turn's waiting point, and no farther yet
+    ASKED_TO_LET_IN = 29  # by one who needs its lane, or has waited long for its slow traffic
+    OTHER_WAY = 30  # its exit stays full or is closed, and it could take another
 
 
 class Behaviour(IntEnum):
     DRIVE = 0  # follow the road, and ask to enter each junction in good time
-    GIVE_WAY = 1  # brake for the line, and keep asking
+    GIVE_WAY = 1  # brake for the line or the waiting point, and keep asking
     STOP_AT_LINE = 2  # brake for the line without asking
     STOP_SHORT = 3  # stop before what the rays have hit
     HOLD = 4  # come to rest and stay there
@@ -57,6 +61,8 @@ class Behaviour(IntEnum):
     SERVE_STOP = 14  # let people off and on
     CLOSE_DOORS = 15
     SIGNAL_OUT = 16
+    LET_IN = 17  # stay behind whoever asked, and out of the junction
+    DIVERT = 18  # take the other way out
 
 
 class VehicleMachine(Chart):
@@ -85,10 +91,14 @@ class VehicleMachine(Chart):
         self.add_state("broken_down", "coast")
         self.add_state("crashed", "stop_dead")
         self.add_state("waiting_to_restart", "stay_put")
+        self.add_state("waiting_to_turn", "give_way")
+        self.add_state("finishing_turn", "drive")
+        self.add_state("letting_in", "let_in")
+        self.add_state("diverting", "divert")
         self.add_incidents([s for s in self.machine.states if s not in DISABLED])
         on_lane = ["driving", "stopping_for_signal", "stopping_at_sign"]
         moving = [*on_lane, "yielding", "crossing_junction", "changing_lane", "waiting_for_lane",
-                  "going_round", "passing"]
+                  "going_round", "passing", "waiting_to_turn", "finishing_turn", "letting_in"]
         go = self.add_transition
 
         go(moving, "blocked", "something is in the way", when="obstacle_ahead")
@@ -100,13 +110,17 @@ class VehicleMachine(Chart):
         go(moving, "queuing", "the vehicle ahead has stopped", when="queue_ahead")
         go("queuing", "driving", "the vehicle ahead has moved on", unless="queue_ahead")
 
-        go([*on_lane, "waiting_for_lane"], "changing_lane", "there is a gap", when="gap_beside")
+        go([*on_lane, "waiting_for_lane", "letting_in"], "changing_lane", "there is a gap",
+           when="gap_beside")
         go("driving", "changing_lane", "still between lanes", when="between_lanes")
         go(["changing_lane", "going_round"], "driving", "in lane", unless="between_lanes")
+        go([*on_lane, "yielding", "waiting_for_lane"], "letting_in", "another driver needs room",
+           when="asked_to_let_in")
+        go("letting_in", "driving", "the other driver is in", unless="asked_to_let_in")
         go(on_lane, "waiting_for_lane", "its turn needs another lane", when="last_chance")
         go("waiting_for_lane", "driving", "gave up on the lane", unless="last_chance")
 
-        go(["driving", "yielding", "crossing_junction"], "stopping_for_signal",
+        go(["driving", "yielding", "crossing_junction", "waiting_to_turn"], "stopping_for_signal",
            "the signal says stop", when="signal_says_stop")
         go(["stopping_for_signal", "waiting_for_green"], "driving", "the signal is green",
            unless="signal_says_stop")
@@ -121,7 +135,13 @@ class VehicleMachine(Chart):
         go("driving", "crossing_junction", "entered the junction", when="in_junction")
         go("driving", "yielding", "the junction is not free", when="must_give_way")
         go("yielding", "driving", "the junction is free", when="may_enter")
-        go("crossing_junction", "driving", "left the junction", unless="in_junction")
+        go("yielding", "diverting", "the way out stays blocked", when="other_way")
+        go("diverting", "driving", "taking another way")
+        go(["crossing_junction", "finishing_turn"], "driving", "left the junction",
+           unless="in_junction")
+        go("crossing_junction", "waiting_to_turn", "the rest of the turn is not free",
+           when="must_wait_inside")
+        go("waiting_to_turn", "finishing_turn", "the way is free", unless="must_wait_inside")
 
         go("driving", "adapting", "the weather has changed", when="weather_changed")
         go("driving", "adapting", "the surface has changed", when="surface_changed")

@@ -47,6 +47,9 @@ VEHICLE = record_type(
     headway=float,
     max_acceleration=float,
     braking=float,
+    gap_factor=float,  # on the critical gap
+    lane_headway=float,  # the calibration that `headway` includes
+    lane_acceleration=float,
     # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
     lane=index_into("lanes"),
     movement=index_into("movements"),  # that it wants to make
@@ -67,6 +70,12 @@ VEHICLE = record_type(
     shift_length=float,
     changed_at=int,  # a tick
     lane_wait=float,
+    lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
+    exit_speed=float,  # at most, to be able to change lane beyond the junction
+    asked_by=index_into("vehicle_slots"),  # to be let in
+    asked_at=int,  # a tick
+    room_gap=float,  # to whoever asked, if they need its lane
+    room_speed=float,
     goes_round=bool,  # the change takes it round something, so its rays guard the old lane
     passing=SWERVE,  # by the oncoming lane, where its shadow holds the stretch
     # What it senses.
@@ -83,7 +92,8 @@ VEHICLE = record_type(
     sees_line=bool,
     stood_at_line=float,
     # Right of way.
-    granted=bool,  # for `turn`
+    granted=bool,  # for `turn`, up to its waiting point
+    cleared=bool,  # for the rest of it too
     clearing=bool,  # its tail is still in `last_turn`
     refusal=one_of(Cause),
     refused_for=int,  # an id
@@ -92,6 +102,7 @@ VEHICLE = record_type(
     waited=float,
     exit_full_for=float,  # without a break
     exit_wait=float,  # in all
+    other_turn=index_into("turns"),  # that it would divert by
     # Measures.
     trip=TRIP,
     touching=bool,
@@ -139,6 +150,12 @@ PERSON = record_type(
     at_kerb=bool,
     granted=bool,
     on_road=bool,
+    # With a grant, and out from the kerb: where it is, the ground that it holds in this tick, and
+    # how far it means to go before it looks again, which is infinite for all the way.
+    out=float,
+    may_go_back_to=float,
+    may_go_to=float,
+    goes_to=float,
     waited=float,  # for traffic
     kerb_wait=float,  # for anything, at this crosswalk
     walk=WALK,

@@ -50,11 +50,13 @@ class Cause(IntEnum):
     PERSON_WAITING = 6
     JUNCTION_IN_USE = 7
     HAS_PRIORITY = 8
-    WAITED_LONGER = 9
+    LETTING_IN = 9
     CROSSWALK_IN_USE = 10
     LANE_TAKEN = 11
     LOOKING = 12
     LOOP_FULL = 13
+    MERGING = 14
+    ROAD_CLOSED = 15
 
 
 class Aspect(IntEnum):

@@ -28,6 +28,8 @@ class Purpose(IntEnum):
     DOOR = 16
     PAIR = 17
     SLOW = 18
+    HEADWAY = 19
+    YIELD = 20
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim3d.jit import record_type
+from sim3d.jit import index_into, record_type
 
 CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
 # What a shared stage of the tick leaves for the next one to do.
@@ -16,7 +16,19 @@ VEHICLE_NOTE = record_type(
     delay=float,
     step=float,
 )
-PERSON_NOTE = record_type(has_changed=bool, has_work=bool, is_asking=bool, step=float)
+PERSON_NOTE = record_type(
+    has_changed=bool,
+    has_work=bool,
+    is_crossing=bool,  # or asking to
+    next_user=int,  # of the same crosswalk
+    step=float,
+)
+CROSSWALK_USE = record_type(
+    first_user=index_into("people"),  # of those who hold a grant or ask for one
+    waited=float,  # the longest, of those who ask
+    is_held=bool,  # in part, by a vehicle
+    is_obstructed=bool,  # by one that stands
+)
 CONFLICT_TURN = record_type(turn=np.int32)
 FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
 # The start of the latest search for walking distances, and how many sidewalks it reached.

@@ -48,12 +48,6 @@ STREAM_STATE = record_type(
     waiting_time=float,  # so far, of those who still wait
     gate_time=float,  # and of those who got in
 )
-CROSSWALK_USE = record_type(
-    user=int,  # the id of someone with a grant
-    clear_in=float,  # at their present speeds, until all with a grant are off the road
-    waiter=int,  # and of whoever has asked longest
-    waited=float,
-)
 # Linked lists. Those of lanes hold shadows too.
 LANE_QUEUE = record_type(first=index_into("vehicles"), last=index_into("vehicles"))
 LANE_LINK = record_type(ahead=index_into("vehicles"), behind=index_into("vehicles"))

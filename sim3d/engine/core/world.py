@@ -70,7 +70,6 @@ class World(TableSet):
     last_grants = table(starting_at(-math.inf), per="lanes")  # the time of the latest
     exit_claims = table(index_into("vehicle_slots"), per="lanes")  # who has waited longest for room
     reserved_length = table(float, per="lanes")  # the length held for vehicles on their way to it
-    crosswalk_uses = table(state_rows.CROSSWALK_USE, per="crosswalks")
     taken_spots = table(int, per="kerbs")  # a bit for each place to wait
     stop_places = table(index_into("people"), per="stop_places")  # each stop's in turn
 
@@ -101,6 +100,7 @@ class World(TableSet):
     # Working space.
     loop_links = scratch(LOOP_LINK)
     conflict_turns = scratch(scratch_rows.CONFLICT_TURN, per="conflicts")  # close, for a quick scan
+    crosswalk_uses = scratch(scratch_rows.CROSSWALK_USE, per="crosswalks")
     vehicle_notes = scratch(scratch_rows.VEHICLE_NOTE, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
     first_free = scratch(scratch_rows.FIRST_FREE, per="run")

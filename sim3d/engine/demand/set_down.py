@@ -11,7 +11,6 @@ from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import prepare_person, prepare_vehicle
 from sim3d.engine.junctions.grants import held_turn, reserve_exit
-from sim3d.engine.pedestrians.kerbs import clear_crosswalks, use_crosswalk
 from sim3d.engine.routing.route_choice import choose_turn, choose_way, forget_junction
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import note_served, show
@@ -107,10 +106,6 @@ def resume_controller(world: World, index: int) -> None:
 def slow_to_safe(world: World) -> None:
     """Slow whoever could no longer stop in time, and then those behind them."""
     run, has_slowed = world.run[0], True
-    clear_crosswalks(world)
-    for slot in range(run.person_slots):
-        if world.people[slot].id != NONE and world.people[slot].granted:
-            use_crosswalk(world, world.people[slot])
     while has_slowed:
         has_slowed = False
         for slot in range(run.vehicle_slots):

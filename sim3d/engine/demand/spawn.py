@@ -10,10 +10,10 @@ from sim3d.engine.core.rng import Purpose, normal, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.trips import begin_trip, begin_walk
 from sim3d.engine.pedestrians.corridors import own_line, point_ahead, sidewalk_place
-from sim3d.engine.routing.route_choice import begin_lane, to_stop
-from sim3d.engine.routing.route_costs import cost_from
+from sim3d.engine.routing.route_choice import begin_lane, can_reach_goal, to_stop
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders
+from sim3d.engine.vehicles.drivers import draw_driver
 from sim3d.engine.vehicles.lateral import neighbours
 from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
 from sim3d.engine.vehicles.motion import bend_speed
@@ -59,12 +59,13 @@ def goal_of(world: World, key: int, stream: Record) -> int:
 
 
 @kernel
-def _any_goal(world: World, key: int, lane: int) -> int:
-    """A gate that can be reached from a lane, at random; its own gate only if there is no other."""
-    goal, best, way = NONE, -math.inf, world.lanes[lane].way
+def _any_goal(world: World, vehicle: Record) -> int:
+    """A gate that it can reach, at random; its own gate only if there is no other."""
+    goal, best, key, way = NONE, -math.inf, vehicle.key, world.lanes[vehicle.lane].way
     for gate in range(len(world.gates)):
         appeal = uniform(world, key, Purpose.GOAL, gate) - (world.gates[gate].entry_way == way)
-        if appeal > best and cost_from(world, gate, lane) < math.inf:
+        vehicle.goal = gate
+        if appeal > best and can_reach_goal(world, vehicle):
             goal, best = gate, appeal
     return goal
 
@@ -85,16 +86,14 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     vehicle, build = world.vehicles[slot], world.kinds[kind]
     vehicle.key, vehicle.kind, vehicle.stream, vehicle.length = key, kind, stream, build.length
     vehicle.box.half_length, vehicle.box.half_width = build.length / 2, build.width / 2
-    aggressiveness = uniform(world, key, Purpose.DRIVER, 0)
-    vehicle.speed_factor = 0.88 + 0.17 * uniform(world, key, Purpose.DRIVER, 1)
-    vehicle.headway = 1.35 - 0.4 * aggressiveness
-    vehicle.max_acceleration = build.acceleration * (0.85 + 0.3 * aggressiveness)
-    vehicle.braking = build.braking * (0.9 + 0.2 * aggressiveness)
+    draw_driver(world, vehicle)
     vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
-    vehicle.last_turn = vehicle.rival = vehicle.hazard = NONE
+    vehicle.last_turn = vehicle.rival = vehicle.hazard = vehicle.asked_by = NONE
     vehicle.hazard_gap, vehicle.halt_gap, vehicle.refusal = NOTHING_M, NOTHING_M, Cause.NONE.value
     vehicle.draws, vehicle.changed_at = 0, world.run[0].tick
-    vehicle.granted = vehicle.clearing = vehicle.touching = vehicle.recovering = False
+    vehicle.granted = vehicle.cleared = vehicle.clearing = False
+    vehicle.touching = vehicle.recovering = False
+    vehicle.exit_speed = math.inf
     vehicle.hazard_is_fixed = vehicle.adapted_to_wet = False
     vehicle.passing.aside, vehicle.pull_in.aside, vehicle.adapted_quality = 0.0, 0.0, 1.0
     vehicle.incident, vehicle.incident_count = Incident.NONE.value, 0
@@ -121,10 +120,11 @@ def _prepare_service(world: World, vehicle: Record) -> None:
 @kernel
 def give_route(world: World, vehicle: Record, lane: int, along: float) -> None:
     """Give a prepared vehicle a goal, a lane and a choice of movement."""
+    vehicle.lane, vehicle.along = lane, along
     if vehicle.stream != NONE:
         vehicle.goal = goal_of(world, vehicle.key, world.streams[vehicle.stream])
     else:
-        vehicle.goal = _any_goal(world, vehicle.key, lane) if world.run[0].has_trips else NONE
+        vehicle.goal = _any_goal(world, vehicle) if world.run[0].has_trips else NONE
     begin_lane(world, vehicle, lane, along)
 
 
@@ -192,6 +192,7 @@ def prepare_person(world: World, key: int, stream: int) -> int:
     person.door = person.companion = person.call = person.place = person.bus = NONE
     person.in_doorway = person.takes_bus = person.is_replaced = False
     person.granted = person.on_road = person.at_kerb = False
+    person.may_go_back_to, person.may_go_to, person.goes_to = -math.inf, math.inf, math.inf
     begin_walk(world, person)
     state_machines.start(world, person.machine, run.first_person_state)
     return slot

@@ -1,39 +1,119 @@
-"""A turning driver rolls up to a crosswalk as the last people are leaving it."""
+"""A crosswalk is held strip by strip, so a driver passes behind and between people.
+
+A person in the road waits only for a vehicle that is sure to get through, which waits for nobody.
+So any other vehicle takes a strip only once all on the crosswalk are past it.
+"""
 
 import math
 
+from sim3d.engine.core.codes import Cause
+from sim3d.engine.core.path_geometry import to_line
+from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import past_line
+from sim3d.engine.junctions.arrival_times import time_between
+from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
+from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.tables.rows import Side
+from sim3d.network.roads.legs import LANE_WIDTH_M
 
-ROOM_TO_ROLL_M = 5.0  # a nearer crosswalk is waited for at the line
-FORESIGHT_S = 5.0
+STAND_OFF_M = 0.45  # from a strip to a person's centre
+IN_FRONT_S = 1.5  # the least by which a driver clears a strip before a person gets to it
+HEEDED_S = 3.0  # more than that: at a zebra, someone who would soon be there is worth stopping for
+PATIENCE_S = 20.0  # after which a driver no longer waits for people who came later
 
-
-@kernel
-def will_be_clear(world: World, vehicle: Record, crossing: Record) -> bool:
-    """Whether all on a crosswalk should be off the road before the vehicle could get there."""
-    reach, use = crossing.reach_at[vehicle.kind], world.crosswalk_uses[crossing.crosswalk]
-    side = world.movements[world.turns[vehicle.turn].movement].side
-    if reach < ROOM_TO_ROLL_M or side == Side.STRAIGHT:
-        return False
-    arrival_speed = math.sqrt(vehicle.speed**2 + 2 * vehicle.max_acceleration * reach)
-    return use.clear_in < min(2 * reach / (vehicle.speed + arrival_speed), FORESIGHT_S)
+# The log-odds that a driver yields at a zebra, after Bertulis and Dulaski (2014): 75% at 32 km/h
+# and 17% at 60 km/h on two lanes, and 9% on four.
+YIELD_AT_REST, YIELD_PER_MPS, YIELD_PER_LANE = 4.17, -0.345, -0.36
+YIELD_IN_ROAD = 1.5  # for someone who stands between lanes
 
 
 @kernel
-def crosswalk_to_stop_for(world: World, holder: Record) -> tuple[float, int]:
-    """How far a vehicle with a grant is from a crosswalk still in use, and the id of who uses it.
+def strip_from_kerb(world: World, crossing: Record, kind: int, kerb: Record) -> tuple[float, float]:
+    """How far out from a kerb a person's centre must keep off a vehicle's strip: from and to."""
+    near, far = crossing.strip_from[kind] - STAND_OFF_M, crossing.strip_to[kind] + STAND_OFF_M
+    length = world.crosswalks[crossing.crosswalk].length
+    return (near, far) if kerb.is_first else (length - far, length - near)
 
-    It stops short of that, so nobody's safety rests on the forecast.
-    """
-    turn, nose = world.turns[holder.turn], past_line(world, holder)
-    distance, person = math.inf, NONE
+
+@kernel
+def holds_strip(world: World, holder: Record, crossing: Record) -> bool:
+    is_granted = holds_whole_turn(holder) or _is_early(world, holder, crossing)
+    return is_granted and past_line(world, holder) < crossing.clear_at[holder.kind]
+
+
+@kernel
+def is_sure_to_get_through(world: World, holder: Record, crossing: Record) -> bool:
+    return holds_whole_turn(holder) and not world.turns[crossing.turn].is_on_ring
+
+
+@kernel
+def _is_early(world: World, vehicle: Record, crossing: Record) -> bool:
+    waiting_point = world.turns[crossing.turn].wait_at[vehicle.kind]
+    return waiting_point == 0 or crossing.reach_at[vehicle.kind] < waiting_point
+
+
+@kernel
+def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[Cause, int]:
+    """Why the vehicle may not have the strips that it asks for, and the person's id."""
+    turn = world.turns[vehicle.turn]
+    cause, who = Cause.NONE, NONE
     for index in range(turn.first_crossing, turn.first_crossing + turn.crossing_count):
         crossing = world.crossings[index]
-        reach = crossing.reach_at[holder.kind]
-        user = world.crosswalk_uses[crossing.crosswalk].user
-        if user != NONE and reach >= ROOM_TO_ROLL_M and 0 <= reach - nose < distance:
-            distance, person = reach - nose, user
-    return distance, person
+        slot = world.crosswalk_uses[crossing.crosswalk].first_user
+        if slot == NONE or crossing.clear_at[vehicle.kind] < 0:
+            continue
+        if not is_asked_for(vehicle, _is_early(world, vehicle, crossing), is_whole):
+            continue
+        nose = -to_line(world, vehicle)
+        through_in = time_between(world, vehicle, turn, nose, crossing.clear_at[vehicle.kind])
+        needed = through_in + IN_FRONT_S if is_whole and not turn.is_on_ring else math.inf
+        while slot != NONE:
+            claim = _claim_of(world, slot, vehicle, crossing, needed)
+            if claim == Cause.PERSON_CROSSING:
+                return claim, world.people[slot].id
+            if claim != Cause.NONE:
+                cause, who = claim, world.people[slot].id
+            slot = world.person_notes[slot].next_user
+    return cause, who
+
+
+@kernel
+def _claim_of(world: World, slot: int, vehicle: Record, crossing: Record, needed: float) -> Cause:
+    """What one person means to a driver who needs a strip for so long."""
+    person = world.people[slot]
+    near, far = strip_from_kerb(world, crossing, vehicle.kind, world.kerbs[person.kerb])
+    reaches_it_in = (near - person.out) / person.pace
+    if person.granted:
+        if person.may_go_back_to >= far:
+            return Cause.NONE
+        is_walking_in = person.goes_to > near and reaches_it_in < needed
+        if person.may_go_to > near or is_walking_in or needed == math.inf:
+            return Cause.PERSON_CROSSING
+        if person.goes_to > near:
+            return Cause.NONE
+    elif world.crosswalk_uses[crossing.crosswalk].is_obstructed or is_overdue(world, vehicle):
+        return Cause.NONE
+    if world.crosswalks[crossing.crosswalk].signal != NONE:
+        return Cause.PERSON_WAITING if reaches_it_in < needed else Cause.NONE
+    is_heeded = reaches_it_in < needed + HEEDED_S and _is_willing(world, vehicle, person, crossing)
+    has_had_enough = not person.granted and has_waited_longer(world, vehicle, crossing.crosswalk)
+    return Cause.PERSON_WAITING if is_heeded and not has_had_enough else Cause.NONE
+
+
+@kernel
+def has_waited_longer(world: World, vehicle: Record, crosswalk: int) -> bool:
+    """Whether a driver at a zebra goes before those at its kerbs."""
+    return vehicle.waited > max(PATIENCE_S, world.crosswalk_uses[crosswalk].waited)
+
+
+@kernel
+def _is_willing(world: World, vehicle: Record, person: Record, crossing: Record) -> bool:
+    """Each driver draws once for each junction, so one who slows stays willing."""
+    crosswalk = world.crosswalks[crossing.crosswalk]
+    share: float = crosswalk.yield_share
+    if math.isnan(share):
+        speed = min(vehicle.speed, world.turns[crossing.turn].speed)
+        more_lanes = max(round(crosswalk.length / LANE_WIDTH_M) - 2, 0)
+        odds = YIELD_AT_REST + YIELD_PER_MPS * speed + YIELD_PER_LANE * more_lanes
+        share = 1 / (1 + math.exp(-odds - YIELD_IN_ROAD * person.on_road))
+    return uniform(world, vehicle.key, Purpose.YIELD, vehicle.draws) < share

@@ -1,21 +1,15 @@
-"""The way out of a junction: whether it has room, and taking another if not."""
+"""The way out of a junction, and whether it has room."""
 
-from sim3d.engine.core.codes import BodyType, Cause
+from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
-from sim3d.engine.junctions.loops import would_be_trapped, would_crowd_loop
-from sim3d.engine.junctions.right_of_way import PATIENCE_S
-from sim3d.engine.routing.route_choice import UNREACHABLE_S, accept_current_turn, cost_by
+from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.engine.vehicles.lane_blockage import SLACK_M, could_get_by, pulling_out_gap
+from sim3d.engine.vehicles.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
 from sim3d.jit import NONE, Record, kernel
 
-DIVERT_AFTER_S = 8.0
-BUS_DIVERTS_AFTER_S = 45.0
-BUS_ABANDONS_AFTER_S = 300.0  # by a way from which it cannot get back to its line
-SIGHT_M = 120.0  # down the road beyond
-CLOSED_S = 600.0  # what a road seen to be closed is thought to cost
+SAVED_AFTER_S = 20.0  # of waiting for room, after which it is saved for a driver
 
 
 @kernel
@@ -25,7 +19,9 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     if would_crowd_loop(world, vehicle, turn.to_lane):
         return Cause.LOOP_FULL, NONE
     room, taken = room_on(world, turn.to_lane, NONE)
-    if room < vehicle.length:
+    if world.lanes[turn.to_lane].is_entered_freely:
+        taken = 0.0
+    elif room < vehicle.length:
         last = world.lane_queues[turn.to_lane].last
         return Cause.EXIT_FULL, world.vehicles[last].id if last != NONE else NONE
     claimant = _claimant(world, turn.to_lane)
@@ -34,14 +30,14 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
         if room < vehicle.length + STORAGE_GAP_M + other.length:
             return Cause.EXIT_FULL, other.id
     needed = taken + vehicle.length + pulling_out_gap(world, vehicle, turn.to_lane) + SLACK_M
-    hit = _look_through(world, vehicle, needed)
+    hit = look_through(world, vehicle, needed)
     if hit.body == NONE:
         return Cause.NONE, NONE
     return Cause.EXIT_OBSTRUCTED, world.bodies[hit.body].id
 
 
 @kernel
-def _look_through(world: World, vehicle: Record, beyond: float) -> Hit:
+def look_through(world: World, vehicle: Record, beyond: float) -> Hit:
     """The first fixed thing in the junction or just beyond, and how far along the next lane."""
     turn, start = world.turns[vehicle.turn], world.lanes[vehicle.lane].path.length
     next_lane = start + turn.path.length
@@ -63,7 +59,7 @@ def _claimant(world: World, lane: int) -> int:
     if slot == NONE:
         return NONE
     other = world.vehicles[slot]
-    is_waiting = other.id != NONE and not other.granted and other.exit_wait > PATIENCE_S
+    is_waiting = other.id != NONE and not other.granted and other.exit_wait > SAVED_AFTER_S
     return slot if is_waiting and world.turns[other.turn].to_lane == lane else NONE
 
 
@@ -76,56 +72,3 @@ def wait_for_exit(world: World, slot: int, cause: Cause) -> None:
     claimant = _claimant(world, lane)
     if claimant == NONE or world.vehicles[claimant].exit_wait < vehicle.exit_wait:
         world.exit_claims[lane] = slot
-    patience = DIVERT_AFTER_S if vehicle.line == NONE else BUS_DIVERTS_AFTER_S
-    if vehicle.exit_full_for > patience and vehicle.speed == 0:
-        _divert(world, vehicle, True)
-
-
-@kernel
-def avoid_closed_road(world: World, vehicle: Record) -> bool:
-    """Divert at once from a road with an obstacle that there is no getting by, if it can be seen.
-
-    A bus gives up its next stop each time, or it could go round the block for ever.
-    """
-    way = world.lanes[world.turns[vehicle.turn].to_lane].way
-    if not (_is_closed(world, vehicle) and _divert(world, vehicle, False)):
-        return False
-    if vehicle.line == NONE:
-        world.way_delays[way] = CLOSED_S
-    else:
-        line = world.lines[vehicle.line]
-        end = line.first_call + line.call_count
-        world.run[0].stops_missed += vehicle.service.call < end
-        vehicle.service.call = min(vehicle.service.call + 1, end + 1)
-    return True
-
-
-@kernel
-def _is_closed(world: World, vehicle: Record) -> bool:
-    if world.run[0].obstacle_count == 0:
-        return False
-    hit = _look_through(world, vehicle, SIGHT_M)
-    if hit.body == NONE or world.bodies[hit.body].type != BodyType.OBSTACLE:
-        return False
-    lane = world.turns[vehicle.turn].to_lane
-    return not could_get_by(world, vehicle, lane, hit.distance, world.bodies[hit.body].box)
-
-
-@kernel
-def _divert(world: World, vehicle: Record, needs_room: bool) -> bool:
-    """Take the next legal turn that is open, if there is one."""
-    lane, wanted = world.lanes[vehicle.lane], vehicle.turn
-    for step in range(1, lane.turn_count):
-        vehicle.turn = lane.first_turn + (wanted - lane.first_turn + step) % lane.turn_count
-        movement = world.turns[vehicle.turn].movement
-        fits = vehicle.kind < world.movements[movement].kinds
-        fits &= not would_be_trapped(world, vehicle, world.turns[vehicle.turn].to_lane)
-        if vehicle.line != NONE and vehicle.exit_full_for < BUS_ABANDONS_AFTER_S:
-            fits &= cost_by(world, vehicle, vehicle.lane, movement) < UNREACHABLE_S
-        fits = fits and not _is_closed(world, vehicle)
-        if fits and not (needs_room and exit_refusal(world, vehicle)[0] != Cause.NONE):
-            accept_current_turn(world, vehicle)
-            world.run[0].diversions += 1
-            return True
-    vehicle.turn = wanted
-    return False

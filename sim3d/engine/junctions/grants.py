@@ -1,10 +1,15 @@
-"""Who holds leave to enter a junction. A grant covers a turn, its crosswalks and room beyond."""
+"""Who holds leave to enter a junction.
+
+A grant reserves room beyond, and covers the turn up to its waiting point. Once the holder is
+`cleared`, it covers the rest too.
+"""
 
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M
 from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables.rows import Control
 
 CRAWL_MPS = 1.0
@@ -25,9 +30,33 @@ def past_line(world: World, holder: Record) -> float:
 
 
 @kernel
-def grant(world: World, slot: int) -> None:
+def may_request(vehicle: Record) -> bool:
+    """Whether the vehicle's state lets it ask for a grant."""
+    behaviour = vehicle.machine.behaviour
+    is_going = behaviour == Behaviour.DRIVE or behaviour == Behaviour.ADAPT
+    return (is_going or behaviour == Behaviour.GIVE_WAY) and vehicle.stop == NONE
+
+
+@kernel
+def holds_whole_turn(holder: Record) -> bool:
+    return holder.cleared or holder.clearing
+
+
+@kernel
+def is_asked_for(vehicle: Record, is_early: bool, is_whole: bool) -> bool:
+    """Whether a request takes in some ground, which lies before the waiting point if `is_early`."""
+    return not vehicle.granted if is_early else is_whole
+
+
+@kernel
+def to_waiting_point(world: World, vehicle: Record) -> float:
+    return to_line(world, vehicle) + world.turns[vehicle.turn].wait_at[vehicle.kind]
+
+
+@kernel
+def grant(world: World, slot: int, is_whole: bool) -> None:
     vehicle = world.vehicles[slot]
-    vehicle.granted = True
+    vehicle.granted, vehicle.cleared = True, is_whole
     world.last_grants[vehicle.lane] = world.run[0].tick * world.run[0].dt
     linked_lists.append(world.turn_queues[vehicle.turn], world.turn_links, slot)
     reserve_exit(world, vehicle)
@@ -50,24 +79,8 @@ def return_grant(world: World, slot: int) -> None:
 
 @kernel
 def release_exit(world: World, vehicle: Record) -> None:
-    vehicle.granted = False
+    vehicle.granted = vehicle.cleared = False
     world.reserved_length[world.turns[vehicle.turn].to_lane] -= vehicle.length + STORAGE_GAP_M
-
-
-@kernel
-def holder_of_crosswalk(world: World, crosswalk: Record) -> int:
-    """The id of a vehicle with a grant whose tail has yet to pass a crosswalk, or NONE."""
-    for index in range(
-        crosswalk.first_crossing, crosswalk.first_crossing + crosswalk.crossing_count
-    ):
-        crossing = world.crossings[index]
-        slot = world.turn_queues[crossing.turn].first
-        while slot != NONE:
-            other = world.vehicles[slot]
-            if past_line(world, other) < crossing.clear_at[other.kind]:
-                return other.id
-            slot = world.turn_links[slot].behind
-    return NONE
 
 
 @kernel

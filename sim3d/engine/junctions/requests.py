@@ -1,18 +1,17 @@
-"""Decides which vehicles may enter the junction ahead."""
+"""Decides which vehicles may enter the junction ahead, and how far."""
 
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.exits import avoid_closed_road, exit_refusal, wait_for_exit
-from sim3d.engine.junctions.grants import grant, return_grant
-from sim3d.engine.junctions.right_of_way import (
-    find_rival,
-    may_request,
-    person_to_wait_for,
-    priority_wait,
-)
+from sim3d.engine.junctions.crosswalks import person_to_wait_for
+from sim3d.engine.junctions.diversions import divert, find_way_round_closure, look_for_other_way
+from sim3d.engine.junctions.exits import exit_refusal, wait_for_exit
+from sim3d.engine.junctions.grants import grant, may_request, return_grant, to_waiting_point
+from sim3d.engine.junctions.ordering import holder_in_the_way
+from sim3d.engine.junctions.right_of_way import find_rival, follow_up_time, shows_red
+from sim3d.engine.routing.route_choice import choose_exit_lane
 from sim3d.engine.vehicles.braking import FIRM_MPS2, STILL_MPS, notice_distance, stopping_distance
-from sim3d.engine.vehicles.car_following import find_leaders, holder_in_the_way
+from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 
@@ -23,26 +22,28 @@ REQUEST_MARGIN_M = 4.0
 def has_work_at_line(world: World, slot: int) -> bool:
     """Whether `settle_vehicle` would change anything, as things stand before anyone is settled."""
     vehicle = world.vehicles[slot]
-    is_due = _returns_grant(world, vehicle) if vehicle.granted else _is_requesting(world, slot)
-    return is_due or vehicle.refusal != Cause.NONE
+    if vehicle.refusal != Cause.NONE:
+        return True
+    if vehicle.granted:
+        return _returns_grant(world, vehicle) or _asks_for_the_rest(world, vehicle)
+    return _asks_to_enter(world, slot)
 
 
 @kernel
 def settle_vehicle(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
-    vehicle.refusal, vehicle.rival = Cause.NONE.value, NONE
-    if vehicle.granted:
-        if _returns_grant(world, vehicle):
-            return_grant(world, slot)
-    elif _is_requesting(world, slot) and not avoid_closed_road(world, vehicle):
-        if vehicle.requested_at == NONE:
-            vehicle.requested_at = world.run[0].tick
-        cause, vehicle.refused_for = _refusal(world, slot)
-        vehicle.refusal = cause.value
-        if cause == Cause.NONE:
-            grant(world, slot)
-            find_leaders(world, slot)
-        _count_wait(world, slot, cause)
+    if vehicle.machine.behaviour == Behaviour.DIVERT and vehicle.other_turn != NONE:
+        divert(world, vehicle)
+    vehicle.refusal, vehicle.rival, vehicle.other_turn = Cause.NONE.value, NONE, NONE
+    if not vehicle.granted:
+        if _asks_to_enter(world, slot):
+            _answer(world, slot, _enter(world, slot))
+    elif _returns_grant(world, vehicle):
+        return_grant(world, slot)
+    elif _asks_for_the_rest(world, vehicle):
+        cause = _refusal(world, slot, True)
+        vehicle.cleared = cause == Cause.NONE
+        _answer(world, slot, cause)
 
 
 @kernel
@@ -52,7 +53,7 @@ def _returns_grant(world: World, vehicle: Record) -> bool:
 
 
 @kernel
-def _is_requesting(world: World, slot: int) -> bool:
+def _asks_to_enter(world: World, slot: int) -> bool:
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
     # A state that is only passed through, on the way to one that stops, asks for nothing.
     is_passing_through = (
@@ -60,40 +61,87 @@ def _is_requesting(world: World, slot: int) -> bool:
     )
     if vehicle.turn == NONE or vehicle.clearing or not may_request(vehicle) or is_passing_through:
         return False
-    is_near = to_line(world, vehicle) < notice_distance(vehicle) + REQUEST_MARGIN_M
     return (
-        is_near
+        to_line(world, vehicle) < notice_distance(vehicle) + REQUEST_MARGIN_M
         and vehicle.lanes_to_change == 0
         and (ahead == NONE or world.vehicles[ahead].granted)
     )
 
 
 @kernel
-def _refusal(world: World, slot: int) -> tuple[Cause, int]:
-    """Why the vehicle may not enter, and the id of whoever that is down to."""
-    vehicle = world.vehicles[slot]
-    cause, who = exit_refusal(world, vehicle)
-    if cause == Cause.NONE:
-        cause, who = person_to_wait_for(world, vehicle)
-    if cause != Cause.NONE:
-        return cause, who
-    holder = holder_in_the_way(world, vehicle)
-    if holder != NONE:
-        return Cause.JUNCTION_IN_USE, holder
-    vehicle.rival = find_rival(world, slot)
-    if vehicle.rival == NONE:
-        since = world.run[0].tick * world.run[0].dt - world.last_grants[vehicle.lane]
-        return Cause.LOOKING if since < world.turns[vehicle.turn].follow_up else Cause.NONE, NONE
-    rival = world.vehicles[vehicle.rival]
-    return Cause.WAITED_LONGER if priority_wait(world, rival) > 0 else Cause.HAS_PRIORITY, rival.id
+def _asks_for_the_rest(world: World, vehicle: Record) -> bool:
+    if vehicle.cleared or not may_request(vehicle):
+        return False
+    is_near = to_waiting_point(world, vehicle) < notice_distance(vehicle) + REQUEST_MARGIN_M
+    # Off a roundabout it goes on asking, since those behind it wait until it has the whole turn.
+    return is_near or not world.turns[vehicle.turn].is_on_ring
 
 
 @kernel
-def _count_wait(world: World, slot: int, cause: Cause) -> None:
+def _enter(world: World, slot: int) -> Cause:
+    """Grant the whole turn, or else the way to its waiting point. Returns why not the whole."""
+    vehicle, run = world.vehicles[slot], world.run[0]
+    if vehicle.requested_at == NONE:
+        vehicle.requested_at = run.tick
+    choose_exit_lane(world, vehicle)
+    cause = _exit_refusal(world, slot)
+    if cause != Cause.NONE:
+        return cause
+    turn = world.turns[vehicle.turn]
+    has_point = turn.wait_at[vehicle.kind] > 0
+    is_whole = not (has_point and turn.is_on_ring)
+    cause = _refusal(world, slot, is_whole)
+    since = run.tick * run.dt - world.last_grants[vehicle.lane]
+    if cause == Cause.NONE and since < follow_up_time(world, vehicle):
+        return Cause.LOOKING
+    if cause == Cause.NONE:
+        grant(world, slot, is_whole)
+    elif is_whole and has_point and not shows_red(world, turn):
+        why = vehicle.refused_for, vehicle.rival
+        first_cause = _refusal(world, slot, False)
+        if first_cause != Cause.NONE:
+            return first_cause
+        vehicle.refused_for, vehicle.rival = why
+        grant(world, slot, False)
+    return cause
+
+
+@kernel
+def _exit_refusal(world: World, slot: int) -> Cause:
     vehicle = world.vehicles[slot]
-    if cause == Cause.EXIT_FULL or cause == Cause.EXIT_OBSTRUCTED or cause == Cause.LOOP_FULL:
+    if find_way_round_closure(world, vehicle):
+        return Cause.ROAD_CLOSED
+    cause, vehicle.refused_for = exit_refusal(world, vehicle)
+    if cause == Cause.NONE:
+        vehicle.exit_full_for = 0.0
+    else:
         wait_for_exit(world, slot, cause)
-        return
-    vehicle.exit_full_for = 0.0
+        look_for_other_way(world, slot, cause)
+    return cause
+
+
+@kernel
+def _refusal(world: World, slot: int, is_whole: bool) -> Cause:
+    """Why the vehicle may not have the rest of its turn, or its first stretch. Notes for whom."""
+    vehicle = world.vehicles[slot]
+    vehicle.rival = NONE
+    cause, vehicle.refused_for = person_to_wait_for(world, vehicle, is_whole)
+    if cause != Cause.NONE:
+        return cause
+    cause, rival = Cause.HAS_PRIORITY, find_rival(world, slot, is_whole)
+    if rival == NONE:
+        cause, rival = Cause.JUNCTION_IN_USE, holder_in_the_way(world, vehicle, is_whole)
+    if rival == NONE:
+        return Cause.NONE
+    vehicle.rival, vehicle.refused_for = rival, world.vehicles[rival].id
+    return cause if world.turns[vehicle.turn].keeps_clear else Cause.MERGING
+
+
+@kernel
+def _answer(world: World, slot: int, cause: Cause) -> None:
+    vehicle = world.vehicles[slot]
+    vehicle.refusal = cause.value
     if cause != Cause.NONE and vehicle.speed < STILL_MPS:
         vehicle.waited += world.run[0].dt
+    if vehicle.granted:
+        find_leaders(world, slot)

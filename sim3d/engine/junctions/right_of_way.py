@@ -1,176 +1,200 @@
-"""Who goes first when two could: the rules of the road, tempered by patience.
+"""Who goes first when two could: the rules of the road, and the gaps that drivers take.
 
 Nothing here keeps anyone safe; grants do that.
 """
 
-import math
-
 from sim3d.engine.core.codes import Aspect, Cause
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.crosswalks import will_be_clear
-from sim3d.engine.vehicles.braking import STILL_MPS
+from sim3d.engine.junctions.arrival_times import is_coming, time_between
+from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
+from sim3d.engine.junctions.ordering import is_overdue
+from sim3d.engine.vehicles.braking import LINE_GAP_M, STILL_MPS
+from sim3d.engine.vehicles.letting_in import ask_to_be_let_in
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables.rows import Precedence
+from sim3d.network.vehicle_kinds import CAR_KINDS
 
-PATIENCE_S = 20.0
-END_OF_GREEN_S = 8.0  # long enough for oncoming traffic to clear, and for a start from rest
-TO_MIDDLE_S = 1.2  # gaps are judged where paths meet, which is about this far past the line
+PATIENCE_S = 20.0  # after which slow traffic lets a driver in
+QUEUED_MPS = 2.5
+HEAVY_GAP_S, HEAVY_FOLLOW_UP_S = 1.0, 0.9  # more, for a truck or a bus
+IMMINENT_S = 3.0
 TOGETHER_S = 1.0
 LONGEST_RING = 8
 
 
 @kernel
-def may_request(vehicle: Record) -> bool:
-    """Whether the vehicle's state lets it ask for a grant."""
-    behaviour = vehicle.machine.behaviour
-    is_going = behaviour == Behaviour.DRIVE or behaviour == Behaviour.ADAPT
-    return (is_going or behaviour == Behaviour.GIVE_WAY) and vehicle.stop == NONE
+def find_rival(world: World, slot: int, is_whole: bool) -> int:
+    """The slot of a vehicle that this one should let go first, or NONE.
+
+    After a long wait it asks to be let in, but only if all in its way are slow or queued.
+    """
+    vehicle, turn = world.vehicles[slot], world.turns[world.vehicles[slot].turn]
+    conflicts = range(turn.first_conflict, turn.first_conflict + turn.conflict_count)
+    may_ask, found = vehicle.waited > PATIENCE_S and turn.signal == NONE, NONE
+    for index in conflicts:
+        rival = _rival_at(world, slot, world.conflicts[index], is_whole)
+        if rival != NONE and not (may_ask and _is_queued(world.vehicles[rival])):
+            return rival
+    for index in conflicts if may_ask else range(0):
+        rival = _rival_at(world, slot, world.conflicts[index], is_whole)
+        if rival != NONE:
+            ask_to_be_let_in(world, slot, rival)
+            found = found if world.vehicles[rival].machine.behaviour == Behaviour.LET_IN else rival
+    return found
 
 
 @kernel
-def priority_wait(world: World, vehicle: Record) -> float:
-    """The vehicle's wait, if that has earned it priority; otherwise 0."""
-    signal = world.turns[vehicle.turn].signal
-    if signal != NONE:
-        if world.aspects[signal] == Aspect.RED:
-            return 0.0
-        controller = world.controller_states[world.signals[signal].controller]
-        if controller.green_left < END_OF_GREEN_S:
-            return vehicle.waited
-    return vehicle.waited if vehicle.waited > PATIENCE_S else 0.0
+def follow_up_time(world: World, vehicle: Record) -> float:
+    usual: float = world.turns[vehicle.turn].follow_up
+    return usual + HEAVY_FOLLOW_UP_S * (usual > 0 and vehicle.kind >= CAR_KINDS)
 
 
 @kernel
-def goes_before_person(world: World, vehicle: Record, crosswalk: int, person_waited: float) -> bool:
-    """Whether a vehicle goes before a person at the kerb. At a signal, WALK is theirs alone."""
-    return (
-        world.crosswalks[crosswalk].signal == NONE and priority_wait(world, vehicle) > person_waited
-    )
+def _is_queued(vehicle: Record) -> bool:
+    return not vehicle.granted and vehicle.speed < QUEUED_MPS
 
 
 @kernel
-def person_to_wait_for(world: World, vehicle: Record) -> tuple[Cause, int]:
-    turn = world.turns[vehicle.turn]
-    cause, person = Cause.NONE, NONE
-    for index in range(turn.first_crossing, turn.first_crossing + turn.crossing_count):
-        crossing = world.crossings[index]
-        use = world.crosswalk_uses[crossing.crosswalk]
-        if crossing.clear_at[vehicle.kind] < 0:
-            continue
-        if use.user != NONE and not will_be_clear(world, vehicle, crossing):
-            return Cause.PERSON_CROSSING, use.user
-        if use.waiter != NONE and not goes_before_person(
-            world, vehicle, crossing.crosswalk, use.waited
-        ):
-            cause, person = Cause.PERSON_WAITING, use.waiter
-    return cause, person
+def _rival_at(world: World, slot: int, conflict: Record, is_whole: bool) -> int:
+    vehicle, theirs = world.vehicles[slot], world.turns[conflict.turn]
+    if conflict.precedence == Precedence.SAME_LANE:
+        return NONE
+    is_on_red = not vehicle.granted and shows_red(world, world.turns[vehicle.turn])
+    if conflict.precedence == Precedence.GIVES_WAY or (is_on_red and not shows_red(world, theirs)):
+        rival = _holder_too_near(world, slot, conflict, is_whole)
+        is_outranked = (is_on_red or not shows_red(world, theirs)) and not is_overdue(
+            world, vehicle
+        )
+        if rival == NONE and is_outranked:
+            return _comer_too_near(world, slot, conflict, is_whole)
+        return rival
+    if conflict.precedence == Precedence.GOES_FIRST or vehicle.granted:
+        return NONE
+    return _first_come(world, slot, conflict, is_whole)
 
 
 @kernel
-def vehicle_to_let_by(world: World, crosswalk_index: int, person_waited: float) -> int:
-    """The id of a vehicle that has waited so long that people at a zebra hold back, or NONE."""
-    crosswalk = world.crosswalks[crosswalk_index]
-    for index in range(
-        crosswalk.first_crossing, crosswalk.first_crossing + crosswalk.crossing_count
-    ):
-        turn = world.crossings[index].turn
-        slot = world.lane_queues[world.turns[turn].from_lane].first
-        if slot != NONE:
-            vehicle = world.vehicles[slot]
-            is_ready = vehicle.turn == turn and may_request(vehicle) and vehicle.exit_full_for == 0
-            if is_ready and goes_before_person(world, vehicle, crosswalk_index, person_waited):
-                return vehicle.id
-    return NONE
+def shows_red(world: World, turn: Record) -> bool:
+    return turn.signal != NONE and world.aspects[turn.signal] == Aspect.RED
 
 
 @kernel
-def find_rival(world: World, slot: int) -> int:
-    """The slot of a vehicle without a grant that this one should let go first, or NONE."""
+def _is_at_stake(vehicle: Record, other: Record, conflict: Record, is_whole: bool) -> bool:
+    kinds = other.kind, vehicle.kind
+    is_asked = is_asked_for(vehicle, conflict.is_early[kinds] != 0, is_whole)
+    return is_asked and conflict.clear_at[kinds] > 0
+
+
+@kernel
+def _holder_too_near(world: World, slot: int, conflict: Record, is_whole: bool) -> int:
+    """A holder that the vehicle would go in front of, with less than the critical gap."""
     vehicle = world.vehicles[slot]
-    turn = world.turns[vehicle.turn]
-    gap = (
-        turn.critical_gap
-        - TO_MIDDLE_S
-        + _time_to_line(world, vehicle) * (vehicle.speed > STILL_MPS)
-    )
-    for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        conflict = world.conflicts[index]
-        rival = _next_to_arrive(world, world.conflict_turns[index].turn, gap)
-        if rival == NONE or conflict.precedence == Precedence.SAME_LANE:
-            continue
+    rival: int = world.turn_queues[conflict.turn].first
+    while rival != NONE:
         other = world.vehicles[rival]
+        nose = past_line(world, other)
+        is_ahead = nose + to_line(world, vehicle) > conflict.lag[other.kind, vehicle.kind]
+        is_past = nose >= conflict.clear_at[other.kind, vehicle.kind]
+        has_claim = holds_whole_turn(other) or conflict.is_early_for_them[other.kind, vehicle.kind]
         if (
-            conflict.clear_at[other.kind, vehicle.kind] > 0
-            and _goes_first(world, other, vehicle, conflict.precedence)
-            and _is_ready(world, other)
-            and not _waits_for(world, rival, slot)
+            _is_at_stake(vehicle, other, conflict, is_whole)
+            and not (is_past or (is_ahead and has_claim))
+            and _spare_time(world, vehicle, other, conflict, nose) < 0
+            and (has_claim or _will_go(world, slot, rival))
         ):
             return rival
+        rival = world.turn_links[rival].behind
     return NONE
 
 
 @kernel
-def _next_to_arrive(world: World, turn: int, within: float) -> int:
-    """The first vehicle that will want a turn within so many seconds, or NONE."""
-    slot: int = world.lane_queues[world.turns[turn].from_lane].first
-    while slot != NONE:
-        other = world.vehicles[slot]
-        if not other.granted:
-            if not may_request(other) or _time_to_line(world, other) > within:
+def _comer_too_near(world: World, slot: int, conflict: Record, is_whole: bool) -> int:
+    """The same, of those who have no grant yet."""
+    vehicle = world.vehicles[slot]
+    rival: int = world.lane_queues[world.turns[conflict.turn].from_lane].first
+    while rival != NONE:
+        other = world.vehicles[rival]
+        if not other.granted and rival < world.run[0].capacity:
+            if not is_coming(other):
                 return NONE
-            if other.turn == turn:
-                return slot
+            if other.turn == conflict.turn and _is_at_stake(vehicle, other, conflict, is_whole):
+                spare = _spare_time(world, vehicle, other, conflict, -to_line(world, other))
+                return rival if spare < 0 and _will_go(world, slot, rival) else NONE
             if other.speed < STILL_MPS:  # it holds up those behind it
                 return NONE
-        slot = world.lane_links[slot].behind
+        rival = world.lane_links[rival].behind
     return NONE
 
 
 @kernel
-def _time_to_line(world: World, vehicle: Record) -> float:
-    """At the mean of its speed and the speed it could reach there."""
-    line = to_line(world, vehicle)
-    reachable = math.sqrt(vehicle.speed**2 + 2 * vehicle.max_acceleration * line)
-    arrival = min(reachable, world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor)
-    return 2 * line / (vehicle.speed + arrival)
+def _spare_time(
+    world: World, vehicle: Record, other: Record, conflict: Record, nose: float
+) -> float:
+    """By how much the gap before another exceeds the critical one.
+
+    A gap runs from when the driver could set off until they could set off behind the other.
+    """
+    turn = world.turns[vehicle.turn]
+    setting_off = _setting_off_place(turn, vehicle)
+    passed = setting_off + conflict.lead[other.kind, vehicle.kind]
+    gap = time_between(world, other, world.turns[conflict.turn], nose, passed)
+    needed = turn.critical_gap * vehicle.gap_factor + HEAVY_GAP_S * (vehicle.kind >= CAR_KINDS)
+    return gap - _time_to_set_off(world, vehicle) - needed
 
 
 @kernel
-def _goes_first(world: World, other: Record, vehicle: Record, precedence: int) -> bool:
-    if _faces_red(world, vehicle) != _faces_red(world, other):
-        return _faces_red(world, vehicle)
-    theirs, mine = priority_wait(world, other), priority_wait(world, vehicle)
-    if theirs != mine:
-        return theirs > mine
-    if precedence == Precedence.IN_TURN:
-        came_first = other.requested_at != NONE and other.requested_at < vehicle.requested_at
-        return came_first and not (vehicle.speed == 0 and _neighbour_just_went(world, vehicle))
-    return precedence == Precedence.GIVES_WAY
+def _setting_off_place(turn: Record, vehicle: Record) -> float:
+    """Where the driver would stand to wait for a gap."""
+    return (0.0 if turn.is_on_ring else turn.wait_at[vehicle.kind]) - LINE_GAP_M
 
 
 @kernel
-def _faces_red(world: World, vehicle: Record) -> bool:
-    signal = world.turns[vehicle.turn].signal
-    return signal != NONE and world.aspects[signal] == Aspect.RED
+def _time_to_set_off(world: World, vehicle: Record) -> float:
+    turn = world.turns[vehicle.turn]
+    there = _setting_off_place(turn, vehicle) - LINE_GAP_M
+    return time_between(world, vehicle, turn, -to_line(world, vehicle), there)
 
 
 @kernel
-def _is_ready(world: World, vehicle: Record) -> bool:
-    """Nobody waits for a vehicle that could not go anyway, until it has waited very long."""
-    if vehicle.exit_full_for > 0:
-        return False
-    return vehicle.waited > 2 * PATIENCE_S or person_to_wait_for(world, vehicle)[0] == Cause.NONE
+def _will_go(world: World, slot: int, rival: int) -> bool:
+    """Nobody waits for one who cannot go anyway, or who is waiting for them in turn."""
+    other = world.vehicles[rival]
+    if other.machine.behaviour == Behaviour.LET_IN:
+        return other.asked_by == slot  # so that it is asked again
+    is_held = other.exit_full_for > 0 or other.refusal == Cause.PERSON_CROSSING
+    if is_held or other.refusal == Cause.PERSON_WAITING:
+        return _time_to_set_off(world, world.vehicles[slot]) > IMMINENT_S
+    return not _waits_for(world, rival, slot)
+
+
+@kernel
+def _first_come(world: World, slot: int, conflict: Record, is_whole: bool) -> int:
+    """Between equals: the first without a grant on the other's lane, if it asked sooner."""
+    vehicle, theirs = world.vehicles[slot], world.turns[conflict.turn]
+    rival: int = world.lane_queues[theirs.from_lane].first
+    while rival != NONE and world.vehicles[rival].granted:
+        rival = world.lane_links[rival].behind
+    if rival == NONE or rival == slot:
+        return NONE
+    other = world.vehicles[rival]
+    if other.turn != conflict.turn or not NONE < other.requested_at < vehicle.requested_at:
+        return NONE
+    is_near = time_between(world, other, theirs, -to_line(world, other), 0.0) < IMMINENT_S
+    is_due = is_near and is_coming(other) and _is_at_stake(vehicle, other, conflict, is_whole)
+    is_due = is_due and not shows_red(world, theirs) and _will_go(world, slot, rival)
+    goes_along = conflict.precedence == Precedence.IN_TURN and _neighbour_just_went(world, vehicle)
+    return rival if is_due and not goes_along else NONE
 
 
 @kernel
 def _neighbour_just_went(world: World, vehicle: Record) -> bool:
-    """Where drivers take turns, those side by side take theirs together."""
+    """Where drivers take turns, those who stand side by side take theirs together."""
     way, run = world.ways[world.lanes[vehicle.lane].way], world.run[0]
     for lane in range(way.first_lane, way.first_lane + way.lane_count):
         if lane != vehicle.lane and run.tick * run.dt - world.last_grants[lane] < TOGETHER_S:
-            return True
+            return vehicle.speed == 0
     return False
 
 

@@ -7,6 +7,7 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.transit.buses import is_at_stop
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M
+from sim3d.engine.vehicles.drivers import free_acceleration
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 
@@ -28,7 +29,7 @@ def update_free_speed(world: World, vehicle: Record, bend: float) -> None:
     wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor
     if vehicle.crowding > IN_PLATOON:
         wanted = min(wanted, vehicle.leader_free_speed)
-    gain = max(vehicle.max_acceleration * (1 - (free / wanted) ** 4), -vehicle.braking)
+    gain = free_acceleration(vehicle, free, wanted)
     free = math.sqrt(max(free * free + 2 * gain * vehicle.speed * dt, 1.0))
     vehicle.free_speed = max(min(free, bend), vehicle.speed)
 

@@ -181,4 +181,5 @@ def _crosswalk(world: World, person: Record) -> Corridor:
     ahead = math.inf if person.on_road or may_step_off else -KERB_MARGIN_M - out
     depth = VERGE_M + 2 * world.sidewalks[kerb.sidewalk].half_width - EDGE_M
     back = out - 0.01 if person.on_road else out + depth  # nobody steps off the kerb twice
+    ahead, back = min(ahead, person.may_go_to - out), min(back, out - person.may_go_back_to)
     return Corridor(kerb.dx, kerb.dy, left, half, ahead, back, half - left, half + left)

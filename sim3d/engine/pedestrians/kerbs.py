@@ -1,10 +1,8 @@
 """Gathering at the kerb, and the grants that let people onto a crosswalk."""
 
-from sim3d.engine.core.codes import Aspect, Cause
+from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import holder_of_crosswalk
-from sim3d.engine.junctions.right_of_way import vehicle_to_let_by
 from sim3d.engine.pedestrians.corridors import from_kerb, is_closed, kerb_point, to_kerb
 from sim3d.engine.routing.wayfinding import choose_kerb, face_the_way, has_goal
 from sim3d.jit import NONE, Record, kernel
@@ -16,7 +14,6 @@ from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
 SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
-NEVER_S = 1e6
 STEP_OFF_S = 6.0
 PASSAGE_M = 1.1  # kept free behind the last row
 
@@ -54,15 +51,6 @@ def leave_spot(world: World, person: Record) -> None:
 
 
 @kernel
-def clear_crosswalks(world: World) -> None:
-    """Who uses each, and who waits for it, is worked out afresh in every tick."""
-    for index in range(len(world.crosswalk_uses)):
-        use = world.crosswalk_uses[index]
-        use.user = use.waiter = NONE
-        use.waited = use.clear_in = 0.0
-
-
-@kernel
 def wait_at_kerb(world: World, person: Record) -> None:
     """Count the wait of someone who stands there, and press the button."""
     if person.granted or not person.at_kerb or not _makes_for_kerb(person):
@@ -96,8 +84,6 @@ def settle_person(world: World, person: Record) -> None:
         face_the_way(world, person)  # again, in case it was jostled past or backed off
     if person.kerb != NONE and not person.on_road:
         _settle_at_kerb(world, person)
-    if person.granted:
-        use_crosswalk(world, person)
 
 
 @kernel
@@ -109,20 +95,6 @@ def _makes_for_kerb(person: Record) -> bool:
 @kernel
 def _finds_kerb_full(person: Record) -> bool:
     return person.machine.percepts >> Percept.KERB_FULL.value & 1 != 0
-
-
-@kernel
-def use_crosswalk(world: World, person: Record) -> None:
-    """The user on record is the one who will be the last off it."""
-    kerb = world.kerbs[person.kerb]
-    use = world.crosswalk_uses[kerb.crosswalk]
-    left = world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M - from_kerb(kerb, person.box)[0]
-    speed = person.vx * kerb.dx + person.vy * kerb.dy
-    meets_crowd = world.taken_spots[kerb.far_kerb] >> len(SPOT_LINES_M) != 0  # over one row deep
-    is_foreseeable = person.on_road and speed > 0.01 and not meets_crowd
-    clear_in = max(left, 0.0) / speed if is_foreseeable else NEVER_S
-    if clear_in >= use.clear_in:
-        use.user, use.clear_in = person.id, clear_in
 
 
 @kernel
@@ -150,9 +122,6 @@ def _settle_at_kerb(world: World, person: Record) -> None:
         if _can_move_up(world, person):
             world.taken_spots[person.kerb] ^= 1 << person.spot | 1 << _spot_ahead(person)
             person.spot = _spot_ahead(person)
-        use = world.crosswalk_uses[world.kerbs[person.kerb].crosswalk]
-        if is_asking and person.at_kerb and person.waited > use.waited:
-            use.waiter, use.waited = person.id, person.waited
     elif person.spot != NONE:  # gave up on this crossing
         leave_spot(world, person)
         if person.goal == NONE:
@@ -172,22 +141,3 @@ def _spot_ahead(person: Record) -> int:
 def _can_move_up(world: World, person: Record) -> bool:
     ahead = _spot_ahead(person)
     return person.at_kerb and ahead >= 0 and not world.taken_spots[person.kerb] >> ahead & 1
-
-
-@kernel
-def answer_request(world: World, person: Record) -> None:
-    """All who ask for a crosswalk go together, or those in front would pen in those behind."""
-    if person.granted or not person.at_kerb:
-        return
-    crosswalk, machine = world.kerbs[person.kerb].crosswalk, person.machine
-    use = world.crosswalk_uses[crosswalk]
-    machine.cause = Cause.CROSSWALK_IN_USE.value
-    machine.blocked_by = holder_of_crosswalk(world, world.crosswalks[crosswalk])
-    if machine.blocked_by == NONE:
-        machine.cause = Cause.WAITED_LONGER.value
-        machine.blocked_by = vehicle_to_let_by(world, crosswalk, use.waited)
-    if machine.blocked_by == NONE:
-        machine.cause, person.granted = Cause.NONE.value, True
-        use_crosswalk(world, person)
-    else:
-        person.kerb_wait += world.run[0].dt

@@ -5,9 +5,8 @@ from sim3d.engine.core.prefetch import fetch_for_walking
 from sim3d.engine.core.state_machines import log_change, step_machine
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
+from sim3d.engine.pedestrians.crossing import clear_crosswalks, find_way_over, join_crosswalk
 from sim3d.engine.pedestrians.kerbs import (
-    answer_request,
-    clear_crosswalks,
     has_work_at_kerb,
     settle_person,
     wait_at_kerb,
@@ -23,14 +22,13 @@ from sim3d.machines.pedestrian import Behaviour
 def sense(world: World, slots: range) -> None:
     for slot in slots:
         person, note = world.people[slot], world.person_notes[slot]
-        note.has_changed = note.has_work = note.is_asking = False
+        note.has_changed = note.has_work = note.is_crossing = False
         if person.id == NONE:
             continue
         sense_person(world, slot)
         note.has_changed = step_machine(world, person.machine)
         wait_at_kerb(world, person)
         note.has_work = person.call != NONE or has_work_at_kerb(world, person)
-        note.is_asking = person.machine.behaviour == Behaviour.ASK_TO_CROSS
 
 
 @kernel
@@ -45,9 +43,13 @@ def settle(world: World) -> None:
             settle_person(world, person)
             if person.call != NONE:
                 pursue_journey(world, slot)
+            is_asking = person.at_kerb and person.machine.behaviour == Behaviour.ASK_TO_CROSS
+            note.is_crossing = person.granted or is_asking
+            if note.is_crossing:
+                join_crosswalk(world, slot)
     for slot in range(world.run[0].person_slots):
-        if world.person_notes[slot].is_asking:
-            answer_request(world, world.people[slot])
+        if world.person_notes[slot].is_crossing:
+            find_way_over(world, slot)
 
 
 @kernel

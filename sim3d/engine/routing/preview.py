@@ -14,7 +14,7 @@ def skip_junction(world: World, copy: Record) -> int:
         choose_turn(world, copy)
     turn: int = copy.turn
     if turn != NONE:
-        copy.granted, copy.last_turn = False, turn
+        copy.granted, copy.cleared, copy.last_turn = False, False, turn
         begin_lane(world, copy, world.turns[turn].to_lane, 0.0)
     return turn
 

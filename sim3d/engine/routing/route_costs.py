@@ -11,8 +11,7 @@ from sim3d.network.tables.rows import CHANGE_S, KINDS
 
 REFRESH_S = 10.0
 MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
-CHANGE_M = 25.0  # the road that a change of lane takes a truck
-CLEARING_M = 10.0
+TIGHT_M = 60.0  # on a lane of this length, a change is felt to cost twice as much
 
 
 @kernel
@@ -24,9 +23,11 @@ def cost_from(world: World, goal: int, lane: int) -> float:
 
 @kernel
 def cost_of_changes(world: World, lane: int, to_lane: int) -> float:
-    changes = abs(to_lane - lane)
-    has_room = changes == 0 or world.lanes[lane].path.length > CLEARING_M + changes * CHANGE_M
-    return changes * CHANGE_S if has_room else math.inf
+    """Dearer on a short lane, so that drivers get into lane where there is room."""
+    changes, row = abs(to_lane - lane), world.lanes[lane]
+    if changes > row.most_changes:
+        return math.inf
+    return changes * CHANGE_S * (1 + (TIGHT_M / row.path.length) ** 2)
 
 
 @kernel

@@ -10,18 +10,25 @@ from sim3d.engine.core.bodies import body_of
 from sim3d.engine.core.codes import BodyType, Layer
 from sim3d.engine.core.path_geometry import swerve_end, to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import past_line
-from sim3d.engine.vehicles.braking import QUEUE_GAP_M, SAFETY_GAP_M, shortest_stop
+from sim3d.engine.junctions.grants import holds_whole_turn, past_line
+from sim3d.engine.vehicles.braking import (
+    FIRM_MPS2,
+    HARDEST_MPS2,
+    QUEUE_GAP_M,
+    SAFETY_GAP_M,
+    shortest_stop,
+    stopping_distance,
+)
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import Precedence
 from sim3d.network.vehicle_kinds import OVERHANG
 
 FAR_M = 1000.0
 PULLED_OUT = 0.75  # of a lane change, after which the old lane's leader is out of the way
-UNDER_WAY_MPS = 2.0
-JOINING_CROWDING = 1.1
-CUTTING_IN_CROWDING = 0.9
-CUTTING_IN_GAP_M = 7.0  # it leaves slack, so that a roundabout can always turn
+CRAWLING_HEADWAY = 0.4  # of the driver's own, which is reached at the next speed
+FULL_HEADWAY_MPS = 13.3
+RESERVE_MPS2 = 5.0  # the braking that would do, if one who crosses the way were to stall
+REACTION_S = 0.3
 
 
 @kernel
@@ -74,7 +81,7 @@ def _follow_from(world: World, vehicle: Record, slot: int, start: float) -> bool
     """
     while slot != NONE:
         other = world.vehicles[slot]
-        _follow(world, vehicle, other, start + other.along - other.length)
+        _follow(world, vehicle, other, start + other.along - other.length, -1.0)
         if slot < world.run[0].capacity:
             return True
         slot = world.lane_links[slot].ahead
@@ -92,7 +99,7 @@ def _follow_tails(world: World, vehicle: Record, lane_index: int, line: float) -
             nose = past_line(world, other)
             is_near = turn == vehicle.turn or nose < other.length + 2 * QUEUE_GAP_M
             if nose > 0 and is_near and other.id != vehicle.id:
-                _follow(world, vehicle, other, line + nose - other.length)
+                _follow(world, vehicle, other, line + nose - other.length, -1.0)
             slot = world.turn_links[slot].behind
 
 
@@ -106,78 +113,83 @@ def _follow_onto_lane(world: World, vehicle: Record, lane_index: int, start: flo
 def _follow_holders(world: World, vehicle: Record, turn: Record, mine: float) -> None:
     """Follow each holder of a grant who is to pass some shared ground first."""
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        conflict = world.conflicts[index]
         slot = world.turn_queues[world.conflict_turns[index].turn].first
         while slot != NONE:
-            other = world.vehicles[slot]
-            nose, kinds = past_line(world, other), (other.kind, vehicle.kind)
-            if other.id != vehicle.id and nose < conflict.clear_at[kinds]:
-                if conflict.precedence == Precedence.SAME_LANE:
-                    if nose > mine:
-                        _follow(world, vehicle, other, nose - mine - other.length)
-                elif mine < conflict.my_clear_at[kinds]:
-                    lead, lag = conflict.lead[kinds], conflict.lag[kinds]
-                    if nose - mine > (lead + lag) / 2:
-                        _follow(world, vehicle, other, nose - mine - lead + SAFETY_GAP_M)
+            if world.vehicles[slot].id != vehicle.id:
+                _follow_holder(world, vehicle, world.vehicles[slot], world.conflicts[index], mine)
             slot = world.turn_links[slot].behind
 
 
 @kernel
-def holder_in_the_way(world: World, vehicle: Record) -> int:
-    """The id of a holder with whom the vehicle could not fall into order just now, or NONE."""
-    turn, line = world.turns[vehicle.turn], to_line(world, vehicle)
-    for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        conflict = world.conflicts[index]
-        slot = world.turn_queues[world.conflict_turns[index].turn].first
-        while slot != NONE and conflict.precedence != Precedence.SAME_LANE:
-            other = world.vehicles[slot]
-            nose = past_line(world, other)
-            is_past = nose >= conflict.clear_at[other.kind, vehicle.kind]
-            if not is_past and not _can_order(world, vehicle, other, conflict, nose + line):
-                return other.id
-            slot = world.turn_links[slot].behind
-    return NONE
-
-
-@kernel
-def _can_order(
-    world: World, vehicle: Record, other: Record, conflict: Record, ahead_by: float
-) -> bool:
-    kinds, weaves = (other.kind, vehicle.kind), conflict.precedence == Precedence.WEAVES
-    gap = ahead_by - conflict.lead[kinds] + SAFETY_GAP_M
-    if gap > 0:
-        # Elsewhere, only someone well under way is followed in: nobody should wait inside.
-        is_leaving = past_line(world, other) > 0 and other.speed > UNDER_WAY_MPS
-        return (weaves or is_leaving) and can_follow(
-            world, vehicle, other.speed, gap, JOINING_CROWDING
-        )
-    gap = conflict.lag[kinds] - ahead_by + SAFETY_GAP_M
-    has_room = weaves and gap > CUTTING_IN_GAP_M
-    return has_room and can_follow(world, other, vehicle.speed, gap, CUTTING_IN_CROWDING)
+def _follow_holder(
+    world: World, vehicle: Record, other: Record, conflict: Record, mine: float
+) -> None:
+    nose, kinds = past_line(world, other), (other.kind, vehicle.kind)
+    to_clear = conflict.clear_at[kinds] - nose
+    if to_clear <= 0:
+        return
+    if conflict.precedence == Precedence.SAME_LANE:
+        if nose > mine:
+            _follow(world, vehicle, other, nose - mine - other.length, -1.0)
+        return
+    i_hold = holds_whole_turn(vehicle) or conflict.is_early[kinds]
+    they_hold = holds_whole_turn(other) or conflict.is_early_for_them[kinds]
+    lead, lag = conflict.lead[kinds], conflict.lag[kinds]
+    is_first = nose - mine > (lead + lag) / 2 and mine < conflict.my_clear_at[kinds]
+    if i_hold and they_hold and is_first:
+        gap = nose - mine - lead + SAFETY_GAP_M
+        _follow(world, vehicle, other, gap, to_clear if conflict.crosses else -1.0)
 
 
 @kernel
 def can_follow(world: World, vehicle: Record, speed: float, gap: float, crowding: float) -> bool:
     """Whether a vehicle would be safe, and crowded no more than so, behind one at some speed."""
-    dt = world.run[0].dt
-    needed = shortest_stop(vehicle.speed, dt) - shortest_stop(speed, dt) + 2 * vehicle.speed * dt
-    return gap > SAFETY_GAP_M + max(needed, 0.3) and _wanted_gap(vehicle, speed) < crowding * gap
+    return can_brake_for(world, vehicle, speed, gap) and wanted_gap(vehicle, speed) < crowding * gap
 
 
 @kernel
-def _follow(world: World, vehicle: Record, other: Record, gap: float) -> None:
+def can_brake_for(world: World, vehicle: Record, speed: float, gap: float) -> bool:
+    """Whether firm braking would do, behind one at some speed."""
+    closing = stopping_distance(vehicle.speed, FIRM_MPS2) - stopping_distance(speed, FIRM_MPS2)
+    reacting = 2 * vehicle.speed * world.run[0].dt
+    return gap > SAFETY_GAP_M + max(
+        max(closing, closing * FIRM_MPS2 / HARDEST_MPS2) + reacting, 0.3
+    )
+
+
+@kernel
+def _follow(world: World, vehicle: Record, other: Record, gap: float, to_clear: float) -> None:
     """Take a vehicle ahead into account. The one that crowds most becomes the leader."""
     room = gap - SAFETY_GAP_M + shortest_stop(other.speed, world.run[0].dt)
     vehicle.safe_room = min(vehicle.safe_room, room)
-    crowding = _wanted_gap(vehicle, other.speed) / max(gap, 0.1)
+    crowding = crowding_at(vehicle, other, gap, to_clear)
     if crowding > vehicle.crowding:
         vehicle.leader, vehicle.leader_gap, vehicle.crowding = other.id, gap, crowding
         vehicle.leader_speed, vehicle.leader_free_speed = other.speed, other.free_speed
 
 
 @kernel
-def _wanted_gap(vehicle: Record, leader_speed: float) -> float:
-    """The Intelligent Driver Model's gap."""
+def crowding_at(vehicle: Record, other: Record, gap: float, to_clear: float) -> float:
+    """The wanted gap over the actual one.
+
+    `to_clear` is how far the other has to go if it only crosses the way, and negative if not.
+    Nobody slows for one that will be well out of the way by the time they get there.
+    """
+    crowding = wanted_gap(vehicle, other.speed) / max(gap, 0.1)
+    if to_clear < 0:
+        return crowding
+    final = math.sqrt(other.speed**2 + 2 * max(other.acceleration, 0.0) * to_clear)
+    clear_in = 2 * to_clear / max(other.speed + final, 0.1)
+    reserve = QUEUE_GAP_M + stopping_distance(vehicle.speed, RESERVE_MPS2)
+    by_then = (vehicle.speed * clear_in + reserve) / max(gap + to_clear, 0.1)
+    closing = max(reserve - stopping_distance(other.speed, RESERVE_MPS2), QUEUE_GAP_M)
+    return min(crowding, max(by_then, (closing + REACTION_S * vehicle.speed) / max(gap, 0.1)))
+
+
+@kernel
+def wanted_gap(vehicle: Record, leader_speed: float) -> float:
+    """The Intelligent Driver Model's gap, with a headway that is shorter in slow traffic."""
     comfort = 2 * math.sqrt(vehicle.max_acceleration * vehicle.braking)
-    headway = vehicle.headway + (vehicle.speed - leader_speed) / comfort
+    share = min(CRAWLING_HEADWAY + (1 - CRAWLING_HEADWAY) * vehicle.speed / FULL_HEADWAY_MPS, 1.0)
+    headway = share * vehicle.headway + (vehicle.speed - leader_speed) / comfort
     return QUEUE_GAP_M + max(0.0, vehicle.speed * headway)

@@ -2,16 +2,24 @@
 
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.world import World
-from sim3d.engine.routing.route_choice import accept_current_turn, choose_turn, move_on_from_stop
+from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting, waited_for
+from sim3d.engine.routing.route_choice import (
+    accept_current_turn,
+    choose_turn,
+    choose_way,
+    move_on_from_stop,
+)
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.lane_change_gaps import try_change
 from sim3d.engine.vehicles.lateral import abreast, neighbours, spare_row
-from sim3d.engine.vehicles.mandatory_lane_change import last_chance, patience
+from sim3d.engine.vehicles.mandatory_lane_change import last_chance, must_change, patience
 from sim3d.engine.vehicles.rays import NOTHING_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.vehicle_kinds import OVERHANG
+
+CUT_OFF_S = 120.0  # of waiting in vain, after which even a trip is given up
 
 
 @kernel
@@ -34,22 +42,34 @@ def settle_lane(world: World, slot: int) -> None:
         if try_change(world, slot, vehicle.gap_side):
             _start(world, slot)
     elif vehicle.lanes_to_change != 0:
-        if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.speed == 0:
+        is_waiting = behaviour == Behaviour.WAIT_FOR_LANE or behaviour == Behaviour.LET_IN
+        if is_waiting and vehicle.speed == 0 and _waits_in_vain(world, slot):
             vehicle.lane_wait += world.run[0].dt
         is_late = vehicle.along > last_chance(world, vehicle)
-        if is_late or vehicle.lane_wait > patience(world, vehicle):
-            _give_up_lane(world, vehicle)
+        if is_late or vehicle.lane_wait > min(patience(world, vehicle), CUT_OFF_S):
+            _give_up_lane(world, vehicle, is_late)
 
 
 @kernel
-def _give_up_lane(world: World, vehicle: Record) -> None:
+def _waits_in_vain(world: World, slot: int) -> bool:
+    """One who has no other way waits out any queue, unless that queue is waiting for them."""
+    if not must_change(world.vehicles[slot]) or world.vehicles[slot].stop != NONE:
+        return True
+    return waited_for(world, slot) == NONE or is_in_ring_of_waiting(world, slot)
+
+
+@kernel
+def _give_up_lane(world: World, vehicle: Record, is_late: bool) -> None:
     if vehicle.stop != NONE:
         world.run[0].stops_missed += 1
         move_on_from_stop(world, vehicle)
-    else:
-        is_another_way = world.turns[vehicle.turn].movement != vehicle.movement
-        world.run[0].diversions += vehicle.has_planned_turn and is_another_way
+        return
+    wanted = vehicle.movement
+    if is_late and must_change(vehicle) and vehicle.goal != NONE:  # a nearer lane may do
+        choose_way(world, vehicle)
+    if not (is_late and vehicle.along <= last_chance(world, vehicle)):
         accept_current_turn(world, vehicle)
+    world.run[0].diversions += vehicle.has_planned_turn and vehicle.movement != wanted
 
 
 @kernel

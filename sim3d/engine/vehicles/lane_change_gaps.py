@@ -26,7 +26,7 @@ from sim3d.engine.vehicles.lateral import (
     neighbours,
     spare_row,
 )
-from sim3d.engine.vehicles.mandatory_lane_change import WAITING_SLACK_M, change_by
+from sim3d.engine.vehicles.mandatory_lane_change import WAITING_SLACK_M, change_by, must_change
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.network.roads.legs import LANE_WIDTH_M
@@ -92,8 +92,8 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     moved.shift_length = min(max(SHIFT_S * max(moved.speed, 6.0), shortest_shift(moved)), longest)
     if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
         return False
-    # There is no other way out of a loop. On the tightest bend, a bus just clears the next one.
-    may_bend = is_in_loop(world, vehicle.lane)
+    # Only one with no other way changes on a bend. On the tightest, a bus just clears the next.
+    may_bend = must_change(vehicle) or is_in_loop(world, vehicle.lane)
     if not (may_bend or is_straight(world, moved.lane, moved.shift_start, moved.shift_length)):
         return False
     has_run_up = run_up < notice_distance(moved) + shortest_shift(moved)
@@ -112,7 +112,7 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     """Whether those behind on the new lane, or on their way to it, are safe and keep their room."""
     tail, lane = moved.along - moved.length, world.lanes[moved.lane]
     if world.reserved_length[moved.lane] > 1e-6:
-        if room_on(world, moved.lane, NONE)[0] < moved.length:
+        if not lane.is_entered_freely and room_on(world, moved.lane, NONE)[0] < moved.length:
             return False
         if behind == NONE:
             return (

@@ -8,6 +8,7 @@ from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.lane_blockage import is_lane_closed, shortest_shift
 from sim3d.engine.vehicles.lane_change_gaps import can_pull_out, try_change
 from sim3d.engine.vehicles.lateral import SHIFT_S, abreast, neighbours
+from sim3d.engine.vehicles.letting_in import ask_for_lane
 from sim3d.engine.vehicles.mandatory_lane_change import patience, waiting_place
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour, Percept
@@ -18,7 +19,8 @@ SETTLING_S = 4.0  # after a change
 PASSING_GAIN_MPS = 1.2
 OPEN_ROAD_M = 120.0  # farther than this from a junction, drivers move back towards the kerb
 GAP_WORTH_S = 8.0  # a gap is worth the speed that would close it in this time
-LANE_END_M = 200.0
+LANE_END_M, LANE_END_S = 200.0, 22.0  # before its end, drivers leave a lane
+ASKING_M, ASKING_S = 20.0, 4.0  # before they would have to brake for want of a lane
 
 
 @kernel
@@ -44,8 +46,19 @@ def sense_gaps(world: World, slot: int) -> int:
         vehicle.gap_side = _side_to_go_round(world, slot)
         return bit(Percept.WAY_ROUND, vehicle.gap_side != 0)
     if vehicle.gap_side != 0 and not try_change(world, slot, vehicle.gap_side):
+        if _is_pressed(world, vehicle):
+            ask_for_lane(world, slot, vehicle.lane + vehicle.gap_side)
         vehicle.gap_side = 0
     return bit(Percept.GAP_BESIDE, vehicle.gap_side != 0)
+
+
+@kernel
+def _is_pressed(world: World, vehicle: Record) -> bool:
+    """Whether it needs the lane soon enough to ask for room there."""
+    if vehicle.lanes_to_change == 0 or patience(world, vehicle) == 0:
+        return False
+    distance = waiting_place(world, vehicle) - vehicle.along
+    return distance < notice_distance(vehicle) + ASKING_S * vehicle.speed + ASKING_M
 
 
 @kernel
@@ -114,7 +127,8 @@ def _serves(world: World, vehicle: Record, lane: int) -> bool:
 def _expected_speed(world: World, vehicle: Record, lane: int, ahead: int) -> float:
     """The speed that the driver could hope for on a lane; none on one that is about to end."""
     turn = turn_for(world, lane, vehicle.movement)
-    if turn != NONE and world.turns[turn].is_merge and to_line(world, vehicle) < LANE_END_M:
+    is_near_end = to_line(world, vehicle) < max(LANE_END_M, LANE_END_S * vehicle.speed)
+    if turn != NONE and world.turns[turn].is_merge and is_near_end:
         return -PASSING_GAIN_MPS
     wanted: float = world.lanes[lane].speed_limit * vehicle.speed_factor
     if ahead == NONE:

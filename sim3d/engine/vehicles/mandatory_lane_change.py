@@ -1,5 +1,7 @@
 """How far a driver who needs another lane may go without it, and where and how long they wait."""
 
+import math
+
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
@@ -12,11 +14,10 @@ from sim3d.engine.vehicles.lane_blockage import (
 from sim3d.engine.vehicles.lateral import is_straight
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.tables.lane_graph import MOST_SHORTENING
 from sim3d.network.vehicle_kinds import OVERHANG
 
 WAITING_SLACK_M = 1.0
-MOST_SHORTENING = 0.2
-PATIENCE_S = 10.0
 POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
 
 
@@ -46,13 +47,31 @@ def waiting_place(world: World, vehicle: Record) -> float:
 
 
 @kernel
+def to_waiting_place(world: World, vehicle: Record) -> float:
+    """Never short of where a change that is under way will be over."""
+    place = waiting_place(world, vehicle)
+    if vehicle.shift != 0:
+        over = vehicle.shift_start + vehicle.shift_length + (1 - OVERHANG) * vehicle.length
+        place = max(place, over + WAITING_SLACK_M / 2)
+    return place - vehicle.along
+
+
+@kernel
+def must_change(vehicle: Record) -> bool:
+    """Whether its own lane would take it off its route for good."""
+    return vehicle.lanes_to_change != 0 and vehicle.lane_patience == math.inf
+
+
+@kernel
 def patience(world: World, vehicle: Record) -> float:
-    """How long a driver will stand for a lane. One who turns at random does not care."""
-    if _mouth(world, vehicle) > 0 or vehicle.stop != NONE:
+    """How long a driver will stand for a lane."""
+    if vehicle.stop != NONE:
         return POCKET_PATIENCE_S
-    if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.lanes_to_change):
-        return 0.0  # a queue beside the loop would shut in those who must leave it first
-    return PATIENCE_S if vehicle.has_planned_turn else 0.0
+    if _mouth(world, vehicle) > 0 and world.turns[vehicle.turn].movement != vehicle.movement:
+        return max(vehicle.lane_patience, POCKET_PATIENCE_S)
+    # A queue beside a full loop would shut in those who must leave it first.
+    is_shut_out = would_crowd_loop(world, vehicle, vehicle.lane + vehicle.lanes_to_change)
+    return 0.0 if is_shut_out and not must_change(vehicle) else vehicle.lane_patience
 
 
 @kernel

@@ -7,16 +7,18 @@ from sim3d.engine.conditions.weather_and_wear import adapt
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import lay_body, place_at, to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.crosswalks import crosswalk_to_stop_for
+from sim3d.engine.junctions.grants import to_waiting_point
 from sim3d.engine.junctions.loops import is_in_loop
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
 from sim3d.engine.routing.route_choice import to_stop
 from sim3d.engine.transit.buses import is_at_stop
 from sim3d.engine.vehicles.braking import FIRM_MPS2, HARDEST_MPS2, LINE_GAP_M, safe_speed
-from sim3d.engine.vehicles.car_following import FAR_M
+from sim3d.engine.vehicles.car_following import FAR_M, wanted_gap
+from sim3d.engine.vehicles.drivers import free_acceleration
 from sim3d.engine.vehicles.lane_blockage import shortest_shift
 from sim3d.engine.vehicles.lateral import SHIFT_S
-from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
+from sim3d.engine.vehicles.letting_in import COURTEOUS_MPS2
+from sim3d.engine.vehicles.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, Control
@@ -65,8 +67,13 @@ def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
     behaviour = vehicle.machine.behaviour
     wanted = min(_cruise(world, vehicle, bend), _follow(vehicle))
     wanted = min(wanted, _stop_within(vehicle, _to_next_stop(world, vehicle) - LINE_GAP_M))
-    if behaviour == Behaviour.WAIT_FOR_LANE and vehicle.lanes_to_change != 0:
-        return min(wanted, _stop_within(vehicle, waiting_place(world, vehicle) - vehicle.along))
+    if vehicle.lanes_to_change != 0 and (
+        behaviour == Behaviour.WAIT_FOR_LANE or must_change(vehicle)
+    ):
+        wanted = min(wanted, _stop_within(vehicle, to_waiting_place(world, vehicle)))
+    if behaviour == Behaviour.LET_IN:
+        crowding = wanted_gap(vehicle, vehicle.room_speed) / max(vehicle.room_gap, 0.1)
+        return min(wanted, max(vehicle.max_acceleration * (1 - crowding**2), -1.2 * COURTEOUS_MPS2))
     if behaviour == Behaviour.STOP_SHORT:
         return min(wanted, _stop_within(vehicle, vehicle.halt_gap))
     if behaviour == Behaviour.PULL_IN and vehicle.stop != NONE:
@@ -83,11 +90,9 @@ def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
 def _cruise(world: World, vehicle: Record, bend: float) -> float:
     """Make for the driver's own speed, slowing for bends."""
     pace = world.states[vehicle.machine.state].pace
-    ratio = vehicle.speed / (world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor * pace)
-    free = vehicle.max_acceleration * (1 - ratio**4)
-    return min(
-        max(free, -vehicle.braking), max((bend - vehicle.speed) / BEND_LOOKAHEAD_S, -FIRM_MPS2)
-    )
+    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor * pace
+    for_bend = max((bend - vehicle.speed) / BEND_LOOKAHEAD_S, -FIRM_MPS2)
+    return min(free_acceleration(vehicle, vehicle.speed, wanted), for_bend)
 
 
 @kernel
@@ -102,9 +107,7 @@ def bend_speed(world: World, vehicle: Record) -> float:
         speed = min(speed, vehicle.shift_length / SHIFT_S)
     if vehicle.passing.aside != 0:
         speed = min(speed, vehicle.passing.length / SHIFT_S)
-    if vehicle.lanes_to_change != 0 and is_in_loop(
-        world, vehicle.lane
-    ):  # or it might never get out
+    if vehicle.lanes_to_change != 0 and is_in_loop(world, vehicle.lane):
         speed = min(speed, shortest_shift(vehicle) / SHIFT_S)
     line = to_line(world, vehicle) - ahead
     if vehicle.turn == NONE:
@@ -115,6 +118,7 @@ def bend_speed(world: World, vehicle: Record) -> float:
         speed = min(speed, _slowing_to(world.samples[turn.path.first_sample].speed, line))
     # The next road may begin with a bend, or have a lower limit.
     first = min(world.samples[beyond.path.first_sample].speed, 1.1 * beyond.speed_limit)
+    first = min(first, vehicle.exit_speed)
     return min(speed, _slowing_to(first, max(line + turn.path.length, 0.0)))
 
 
@@ -147,12 +151,11 @@ def safe_room(world: World, vehicle: Record) -> float:
 
 @kernel
 def _to_next_stop(world: World, vehicle: Record) -> float:
-    """The distance to the first line that it has no grant to pass, or crosswalk still in use."""
+    """The distance to the first line that it has no grant to pass, or to its waiting point."""
     if not vehicle.granted:
         return to_line(world, vehicle) if vehicle.turn != NONE else FAR_M
-    crosswalk, person = crosswalk_to_stop_for(world, vehicle)
-    if person != NONE:
-        return crosswalk
+    if not vehicle.cleared:
+        return to_waiting_point(world, vehicle)
     turn = world.turns[vehicle.turn]
     beyond = world.lanes[turn.to_lane]
     if beyond.control == Control.GATE:
@@ -163,13 +166,15 @@ def _to_next_stop(world: World, vehicle: Record) -> float:
 @kernel
 def _note_hold_up(world: World, vehicle: Record) -> None:
     machine = vehicle.machine
-    person = crosswalk_to_stop_for(world, vehicle)[1] if vehicle.granted else NONE
     if is_disabled(vehicle) or is_at_stop(vehicle):
         machine.cause, machine.blocked_by = Cause.NONE.value, NONE
     elif vehicle.hazard != NONE:
         machine.cause, machine.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
-    elif person != NONE:
-        machine.cause, machine.blocked_by = Cause.PERSON_CROSSING.value, person
+    elif machine.behaviour == Behaviour.LET_IN and vehicle.asked_by != NONE:
+        machine.cause, machine.blocked_by = (
+            Cause.LETTING_IN.value,
+            world.vehicles[vehicle.asked_by].id,
+        )
     elif vehicle.refusal != Cause.NONE:
         machine.cause, machine.blocked_by = vehicle.refusal, vehicle.refused_for
     elif machine.behaviour == Behaviour.WAIT_FOR_LANE:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from sim3d.engine.core.codes import FIXED, HAZARDS, PEOPLE
 from sim3d.engine.core.path_geometry import path_at, place_at, sideways_curvature, to_line
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.grants import to_waiting_point
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.geometry.footprints import Ray, hit_distance, norm
 from sim3d.geometry.index import ANY_HEIGHT, ANY_TYPE, gather
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.vehicle_kinds import OFF_TRACKING
 
 BEAM_AT_REST_M = 7.0
 SIDE_AT_REST_M = 5.0
@@ -22,7 +24,6 @@ CLEARANCE_M = 0.15
 LONGEST_PIECE_M = 32.0
 SLOPING_PIECE_M = 8.0
 PIECE_SAG_M = 0.08  # how far a straight piece may stray from a curved path
-OFF_TRACKING = 0.085  # a body reaches this much, times length squared over radius, off its line
 BEAM_SPREAD_M = 5.0  # more than half the widest beam, and the nose's swing off the route
 PAST_LINE_M = 1.0
 NOTHING_M = 1e6
@@ -39,7 +40,9 @@ def beam_length(world: World, vehicle: Record, more: float) -> float:
     length = BEAM_AT_REST_M + notice_distance(vehicle) + more
     if vehicle.stop != NONE:
         length = min(length, world.stops[vehicle.stop].along - vehicle.along + more + PAST_LINE_M)
-    return length if vehicle.granted else min(length, to_line(world, vehicle) + PAST_LINE_M)
+    if vehicle.granted:
+        return length if vehicle.cleared else min(length, to_waiting_point(world, vehicle))
+    return min(length, to_line(world, vehicle) + PAST_LINE_M)
 
 
 @kernel

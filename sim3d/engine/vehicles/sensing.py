@@ -17,6 +17,7 @@ from sim3d.engine.vehicles.braking import (
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.lane_blockage import pulling_out_gap, stand_off
 from sim3d.engine.vehicles.lane_choice import sense_lanes
+from sim3d.engine.vehicles.letting_in import is_asked_to_let_in
 from sim3d.engine.vehicles.rays import (
     Hit,
     beam_length,
@@ -33,6 +34,7 @@ from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2
 from sim3d.network.tables.rows import Control
 
 AT_LINE_M = 1.5
+ROLLING_MPS, ROLLING_M = 1.4, 3.0  # a stop, where the level asks for no time at rest
 ON_LINE_M = 0.7  # past it
 # A signal learns of a vehicle this far off, and this much sooner.
 DETECTOR_M, DETECTOR_S = 10.0, 2.5
@@ -60,22 +62,28 @@ def sense_vehicle(world: World, slot: int) -> None:
 def _sense_junction(world: World, vehicle: Record) -> int:
     run, line = world.run[0], to_line(world, vehicle)
     vehicle.sees_line |= line < notice_distance(vehicle) + SIGHT_MARGIN_M and vehicle.stop == NONE
+    signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
+    goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
+    has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
     at_line = vehicle.speed == 0 and 0 <= line < AT_LINE_M
+    if has_stop_sign and run.stop_time == 0:
+        at_line = vehicle.speed < ROLLING_MPS and 0 <= line < ROLLING_M
     stop_made = vehicle.stood_at_line > run.stop_time - 1e-9
     if not stop_made:
         vehicle.stood_at_line = max(vehicle.stood_at_line + run.dt, 0.0) if at_line else -run.dt
-    signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
     if signal != NONE and -ON_LINE_M < line < DETECTOR_M + DETECTOR_S * vehicle.speed:
         world.detector_calls[signal] = run.tick
-    goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
-    has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
+    is_refused = vehicle.refusal != Cause.NONE
     must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
     return (
         bit(Percept.SIGNAL_SAYS_STOP, must_stop)
         | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and vehicle.sees_line and not stop_made)
         | bit(Percept.AT_LINE, at_line)
         | bit(Percept.STOP_MADE, stop_made)
-        | bit(Percept.MUST_GIVE_WAY, vehicle.refusal != Cause.NONE)
+        | bit(Percept.MUST_GIVE_WAY, is_refused and not vehicle.granted)
+        | bit(Percept.MUST_WAIT_INSIDE, is_refused and vehicle.granted)
+        | bit(Percept.OTHER_WAY, vehicle.other_turn != NONE)
+        | bit(Percept.ASKED_TO_LET_IN, not vehicle.granted and is_asked_to_let_in(world, vehicle))
         | bit(Percept.MAY_ENTER, vehicle.granted)
         | bit(Percept.IN_JUNCTION, line < 0 or vehicle.clearing)
     )
@@ -118,7 +126,8 @@ def _has_closed_up(world: World, vehicle: Record) -> bool:
     gap = STORAGE_GAP_M if vehicle.machine.behaviour == Behaviour.HOLD else STORAGE_GAP_M - 0.4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
-    if to_line(world, vehicle) < 0:  # in a roundabout, the slack of a queue could lock the ring
+    # Inside, drivers creep up: in a roundabout, the slack of a queue could lock the ring.
+    if to_line(world, vehicle) < 0:
         return False
     return vehicle.speed == 0 or vehicle.leader_speed < STILL_MPS
 
@@ -137,6 +146,7 @@ def _signal_says_stop(world: World, vehicle: Record, signal: int) -> bool:
     if signal == NONE or world.aspects[signal] == Aspect.GREEN:
         return False
     room = to_line(world, vehicle) - 0.2
-    if vehicle.speed < STILL_MPS and to_line(world, vehicle) > -ON_LINE_M:
+    on_line = ON_LINE_M if world.aspects[signal] == Aspect.RED else 0.0
+    if vehicle.speed < STILL_MPS and to_line(world, vehicle) > -on_line:
         return True  # it was held up on the line, by a breakdown say, until the green had gone
     return not vehicle.granted or stopping_distance(vehicle.speed, YELLOW_BRAKING_MPS2) < room

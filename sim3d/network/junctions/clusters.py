@@ -80,6 +80,8 @@ def _nodes(
     for place, node in nodes.items():
         with problems.about(Fault.KERBS, [place]):
             node.fit_kerbs(radius_m(place), sidewalk_m)
+            if place not in cramped:
+                node.ease_taper()
     for link in swallowed:
         node, other = nodes[link.place], nodes[link.far.place]
         with problems.about(Fault.GROUP, [link.place, link.far.place]):
@@ -97,7 +99,7 @@ def _nodes(
 def _node(legs: list[Leg]) -> Node:
     spec = legs[0].spec
     if spec and spec.control == "roundabout":
-        return Ring(legs, spec.radius_m or ROUNDABOUT_M)
+        return Ring(legs, spec.radius_m or ROUNDABOUT_M[spec.ring_lanes], lanes=spec.ring_lanes)
     return Ring(legs, TURNING_CIRCLE_M) if len(legs) == 1 else Node(legs)
 
 

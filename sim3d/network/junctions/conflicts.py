@@ -29,6 +29,12 @@ class Conflict(NamedTuple):
         """Turns that part and meet again, after ways of different length, are no single file."""
         return bool(-IN_FILE_M < self.lag[0, 0] < 0 < self.lead[0, 0] < IN_FILE_M)
 
+    @property
+    def head_start_m(self) -> float:
+        """How much farther from their line the place is than from this turn's."""
+        is_met = self.clear_at > 0
+        return float((self.lead + self.lag)[is_met].mean() / 2)
+
     def mirrored(self, turn: int) -> "Conflict":
         """The same, as the other turn sees it."""
         return Conflict(turn, self.my_clear_at.T, self.clear_at.T, -self.lag.T, -self.lead.T)

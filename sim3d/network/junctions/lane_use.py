@@ -34,6 +34,14 @@ class Link(NamedTuple):
     is_merge: bool  # its own lane ends, so it joins its neighbour's
     is_for_cars: bool  # a U-turn that trucks and buses need not make
     is_optional: bool  # and that nobody asked for, so it is dropped if it does not fit
+    is_spare: bool = False  # into a lane that the usual turns leave out; dropped likewise
+
+    @property
+    def ring_lane(self) -> int:
+        """0 for a roundabout's outer lane, and 1 for its inner one."""
+        has_two = self.entry.spec is not None and self.entry.spec.ring_lanes == 2
+        goes_far = self.side >= Side.ACROSS or (self.side == Side.STRAIGHT and self.entry_lane > 0)
+        return int(has_two and goes_far)
 
 
 def word_for(side: Side, hand: int) -> str:
@@ -73,7 +81,8 @@ def _links_from(node: Node, entry: Leg) -> list[Link]:
     for way in exits:
         lanes, targets = [lane for lane, use in enumerate(uses) if way in use], way.leg.exit_lanes
         is_u_turn = way.side == Side.BACK and not isinstance(node, Ring)
-        joins_at_kerb = way.side == Side.STRAIGHT and _is_slip_road(node, entry)
+        keeps_to_kerb = entry.spec.ring_lanes == 2 or _is_slip_road(node, entry)
+        joins_at_kerb = way.side == Side.STRAIGHT and keeps_to_kerb
         if way.side != Side.KERB and not joins_at_kerb:  # count from the inner side
             lanes, targets = lanes[::-1], targets[:1] if is_u_turn else targets[::-1]
         for rank, lane in enumerate(lanes):
@@ -88,7 +97,7 @@ def _links_from(node: Node, entry: Leg) -> list[Link]:
 def _is_slip_road(node: Node, entry: Leg) -> bool:
     """Whether traffic comes in at a sharp corner, on the kerb side of other traffic."""
     angles = [angle_between(entry.direction, leg.direction) for leg in node.legs if leg.lanes_in]
-    is_sharp = entry.spec is not None and entry.spec.sharp_corners
+    is_sharp = not entry.far.lanes_in or (entry.spec is not None and entry.spec.sharp_corners)
     return is_sharp and any(-SHARP_UNDER < angle < -1e-6 for angle in angles)
 
 

@@ -10,6 +10,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.roads.legs import VERGE_M, Leg
+from sim3d.network.tables.rows import SIDEWAYS_MPS2
 
 MIN_MOUTH_M = 3.0
 MIN_LEG_ANGLE = math.radians(20)
@@ -18,6 +19,7 @@ SHARP_UNDER = math.radians(40)
 NOSE_RADIUS_M = 1.0
 IN_LINE_FROM = math.radians(150)
 TAPER = 4.0  # metres along each road for a metre of change in width
+TAPER_LEAVES_M = 80.0
 WIDENING_M = 0.5
 U_TURN_DEPTH_M = 3.0
 
@@ -58,11 +60,28 @@ class Node:
                 widen_m = leg.spec.widen_m if leg.spec else 0.0
                 leg.mouth_m = max(leg.mouth_m, max(MIN_MOUTH_M, mouth_m) + widen_m)
 
+    def ease_taper(self) -> None:
+        """Where a road only gains or loses lanes, let traffic shift over at its own speed."""
+        specs = [leg.spec for leg in self.legs if leg.spec and not leg.is_internal]
+        if len(self.legs) != 2 or len(specs) != 2 or specs[0].control != "none":
+            return
+        first, second = self.legs
+        if specs[0].crosswalks or first.direction @ second.direction > math.cos(IN_LINE_FROM):
+            return
+        # A cubic that shifts by w over a length L has a curvature of up to 6 w / L².
+        shift_m = abs(first.half_width_m - second.half_width_m)
+        speed_mps = min(leg.speed_limit_mps for leg in self.legs)
+        lacking_m = speed_mps * math.sqrt(6 * shift_m / SIDEWAYS_MPS2)
+        lacking_m -= first.mouth_m + second.mouth_m
+        for leg, share in zip(sorted(self.legs, key=_spare_length_m), (0.5, 1), strict=True):
+            more_m = max(min(share * lacking_m, _spare_length_m(leg)), 0.0)
+            leg.mouth_m, lacking_m = leg.mouth_m + more_m, lacking_m - more_m
+
     def widen(self, legs: list[Leg]) -> None:
         for leg in legs:
             leg.mouth_m += WIDENING_M
 
-    def path(self, start: Pose, end: Pose) -> Points:
+    def path(self, start: Pose, end: Pose, ring_lane: int = 0) -> Points:
         if start.direction @ end.direction > -0.99:
             return polyline.connect(start, end)
         # A U-turn is made well inside, so that the body is straight again by the crosswalk.
@@ -90,6 +109,13 @@ class Node:
         if other is not self:
             self.legs[here:here] = other.legs[there + 1 :] + other.legs[:there]
         self.legs = [leg for leg in self.legs if leg not in (link, link.far)]
+
+
+def _spare_length_m(leg: Leg) -> float:
+    """How much farther a taper may reach: along the straight, and leaving room for both ends."""
+    needed_m = TAPER_LEAVES_M + max([0.0, *leg.pockets_m, *leg.far.pockets_m])
+    straight_m = math.dist(*leg.centre[:2])
+    return min((leg.length_m - needed_m) / 2, straight_m) - leg.mouth_m
 
 
 def corner_angle(before: Leg, after: Leg) -> float:

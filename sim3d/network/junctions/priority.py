@@ -1,62 +1,61 @@
-"""Which of two conflicting turns gives way, and what gap it needs."""
+"""Which of two conflicting turns gives way."""
 
 import math
 
 from sim3d.geometry.polyline import angle_between
 from sim3d.network.junctions.conflicts import Conflict
+from sim3d.network.junctions.nodes import SHARP_UNDER
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.tables.rows import Precedence, Side
 
 ONCOMING_WITHIN = math.radians(45)
 
-# Critical headways of the Highway Capacity Manual, in seconds.
-MAJOR_ROAD_GAP_S = 4.1
-MINOR_ROAD_GAP_S = {Side.KERB: 6.2, Side.STRAIGHT: 6.5, Side.ACROSS: 7.1, Side.BACK: 7.1}
-
-# And its follow-up headways, between two who take the same gap from a sign.
-FOLLOW_UP_S = {Side.KERB: 3.3, Side.STRAIGHT: 4.0, Side.ACROSS: 3.5, Side.BACK: 3.5}
-
 
 class Rules:
     """The rules of the road at one junction."""
 
     def __init__(self, junction: BuiltJunction) -> None:
-        self._junction = junction
+        self.junction = junction
         self._controls = junction.controls
-        self._minor = {leg for leg, sign in self._controls.items() if sign in ("stop", "yield")}
+        self.minor = {leg for leg, sign in self._controls.items() if sign in ("stop", "yield")}
         self._is_all_way_stop = all(
             sign == "stop" for leg, sign in self._controls.items() if leg.lanes_in
         )
+        self.is_on_ramp = _is_on_ramp(junction)
 
     def precedence(self, turn: Turn, conflict: Conflict) -> Precedence:
-        other = self._junction.turns[conflict.other]
-        if (
-            turn.entry is other.entry
-            and turn.entry_lane == other.entry_lane
-            and conflict.is_in_file
-        ):
-            return Precedence.SAME_LANE
-        if self._junction.is_ring or (turn.entry is other.entry and len(self._junction.legs) == 2):
-            return Precedence.WEAVES
+        other = self.junction.turns[conflict.other]
+        if turn.entry is other.entry:
+            if turn.entry_lane == other.entry_lane and conflict.is_in_file:
+                return Precedence.SAME_LANE
+            runs_on = self.junction.is_ring or len(self.junction.legs) == 2 or self.is_on_ramp
+            return Precedence.MERGES if runs_on else Precedence.IN_TURN
+        if self.is_on_ramp:
+            return Precedence.MERGES
+        if self.junction.is_ring:  # whoever has come the farther to a place is on the ring there
+            return Precedence.GIVES_WAY if conflict.head_start_m > 0 else Precedence.GOES_FIRST
         if self._gives_way(turn, other):
             return Precedence.GIVES_WAY
         return Precedence.GOES_FIRST if self._gives_way(other, turn) else Precedence.IN_TURN
 
-    def critical_gap_s(self, turn: Turn) -> float:
-        return MINOR_ROAD_GAP_S[turn.side] if turn.entry in self._minor else MAJOR_ROAD_GAP_S
+    def crosses(self, turn: Turn, other: Turn) -> bool:
+        """Whether two turns that meet part again, rather than go on in one lane."""
+        shares_exit = turn.exit is other.exit and turn.exit_lane == other.exit_lane
+        return not (shares_exit or self.junction.is_ring)
 
-    def follow_up_s(self, turn: Turn) -> float:
-        is_from_sign = turn.entry in self._minor and not self._junction.is_ring
-        return FOLLOW_UP_S[turn.side] if is_from_sign else 0.0
+    def has_right_of_way(self, turn: Turn) -> bool:
+        """Whether it comes in on a green light or by the priority road."""
+        is_on_main_road = bool(self.minor) and turn.entry not in self.minor
+        return is_on_main_road or self._controls[turn.entry] == "signal"
 
     def _gives_way(self, turn: Turn, other: Turn) -> bool:
-        if self._is_all_way_stop or turn.entry is other.entry:
+        if self._is_all_way_stop:
             return False
         mine, theirs = self._rank(turn), self._rank(other)
         if mine != theirs:
             return mine > theirs
-        on_main_road = bool(self._minor) and turn.entry not in self._minor
+        on_main_road = bool(self.minor) and turn.entry not in self.minor
         if are_opposite(turn, other) or on_main_road:
             return turn.angle > other.angle and not turn.side == other.side == Side.ACROSS
         # Signals keep crossing streams apart; elsewhere, traffic from the right goes first.
@@ -67,9 +66,22 @@ class Rules:
         """0 for staying on the main road, 1 for leaving it, 2 from a sign, 3 for a U-turn."""
         if turn.side == Side.BACK:
             return 3
-        return 2 if turn.entry in self._minor else int(turn.exit in self._minor)
+        return 2 if turn.entry in self.minor else int(turn.exit in self.minor)
 
 
 def are_opposite(turn: Turn, other: Turn) -> bool:
     bearing = angle_between(turn.entry.direction, other.entry.direction)
     return abs(bearing) > math.pi - ONCOMING_WITHIN
+
+
+def _is_on_ramp(junction: BuiltJunction) -> bool:
+    """Whether two one-way roads run together into one, with nothing that stops their traffic."""
+    entries = [leg for leg in junction.legs if leg.lanes_in]
+    return (
+        len(junction.legs) == 3
+        and len(entries) == 2
+        and not (junction.is_ring or junction.crosswalks)
+        and not any(leg.far.lanes_in for leg in entries)
+        and all(junction.controls[leg] in ("none", "yield") for leg in entries)
+        and abs(angle_between(*(leg.direction for leg in entries))) < SHARP_UNDER
+    )

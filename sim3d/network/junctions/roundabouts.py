@@ -9,7 +9,9 @@ from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.junctions.nodes import WIDENING_M, Node, corner_angle
 from sim3d.network.roads.legs import Leg
 
-ROUNDABOUT_M = 14.0  # the radius of the line that vehicles follow
+ROUNDABOUT_M = {1: 14.0, 2: 20.0}  # by lanes: the radius of the line that the outer one follows
+RING_LANE_M = 4.6  # wide enough for two buses side by side
+LEAST_INNER_M = 10.0
 TURNING_CIRCLE_M = 8.0
 LARGEST_M = 100.0
 ENTRY_RADIUS_M = 10.0
@@ -21,15 +23,22 @@ TO_ISLAND_M = 3.0
 class Ring(Node):
     radius_m: float
     kerb_radius_m: float = ENTRY_RADIUS_M - TO_KERB_M
+    lanes: int = 1
 
     @property
     def island_m(self) -> float:
-        return self.radius_m - TO_ISLAND_M if len(self.legs) > 1 else 0.0
+        return self._inner_m - TO_ISLAND_M if len(self.legs) > 1 else 0.0
+
+    @property
+    def _inner_m(self) -> float:
+        return self.radius_m - RING_LANE_M * (self.lanes - 1)
 
     def fit_kerbs(self, radius_m: float, sidewalk_m: float) -> None:
         """Grow the ring until each leg's entry is clear of the next one's exit."""
         self.kerb_radius_m = max(self.kerb_radius_m, radius_m)
         first, asked_m = self.legs[0], self.radius_m
+        if self.lanes > 1:
+            self.radius_m += math.ceil(max(LEAST_INNER_M - self._inner_m, 0))
         while not all(self._has_room(*corner) for corner in self.corners):
             self.radius_m += 1
             if self.radius_m > LARGEST_M:
@@ -54,8 +63,9 @@ class Ring(Node):
             aside_m = leg.inbound_m(max(leg.lanes_in, leg.far.lanes_in) - 1) + self._entry_radius_m
             leg.mouth_m = max(leg.mouth_m, math.sqrt(reach_m**2 - aside_m**2) + WIDENING_M)
 
-    def path(self, start: Pose, end: Pose) -> Points:
-        return self._round(start, end, self.radius_m, self._entry_radius_m)
+    def path(self, start: Pose, end: Pose, ring_lane: int = 0) -> Points:
+        inward_m = ring_lane * RING_LANE_M
+        return self._round(start, end, self.radius_m - inward_m, self._entry_radius_m + inward_m)
 
     def _kerb(self, before: Leg, after: Leg) -> Points:
         start = after.pose(after.mouth_m).beside(after.half_width_m).reversed()

@@ -38,7 +38,7 @@ def _shape_key(junction: BuiltJunction) -> Hashable:
     shape_key: list[Hashable] = [spec.plan, spec.sharp_corners, spec.height_m]
     for leg in legs:
         shape_key += [round(each, 9) for each in leg.direction.tolist()]
-        shape_key += round(leg.line_m, 6), leg.has_crosswalk
+        shape_key += round(leg.line_m, 6), leg.has_crosswalk, leg.is_too_short_to_weave
         shape_key += leg.sidewalk_on_left, leg.sidewalk_on_right
         shape_key += tuple(map(bool, leg.pockets_m)), tuple(map(bool, leg.far.pockets_m))
         for ways_out in (spec.turns.get(leg.road), spec.lane_use.get(leg.road)):

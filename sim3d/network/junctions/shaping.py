@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import compress
 from typing import get_args
 
 from sim3d.errors import LevelError
+from sim3d.level.drivers import Drivers
 from sim3d.level.junction import Control, Junction
 from sim3d.network.junctions.lane_use import Link
 from sim3d.network.junctions.nodes import WIDENING_M, Node
@@ -50,6 +51,12 @@ class BuiltJunction:
         self.name, self.model = _leader(self.specs), self
         self.spec = self.specs[self.name]
         self.is_ring = isinstance(self.nodes[0], Ring)
+        self.drivers = reduce(Drivers.over, (spec.drivers for spec in self.specs.values()))
+
+    @property
+    def usual_turns(self) -> list[Turn]:
+        """Signals are planned and timed for these. A spare turn shares its movement's signal."""
+        return [turn for turn in self.turns if not turn.is_spare]
 
     @property
     def is_plain(self) -> bool:
@@ -116,7 +123,13 @@ def lay_crosswalks(junction: BuiltJunction) -> None:
 
 def _link_key(link: Link, legs: list[Leg]) -> Hashable:
     ends = legs.index(link.entry), link.entry_lane, legs.index(link.exit), link.exit_lane
-    return *ends, link.is_for_cars, link.is_optional
+    return (
+        *ends,
+        link.is_for_cars,
+        link.is_optional,
+        link.ring_lane,
+        link.exit.is_too_short_to_weave,
+    )
 
 
 def shape(junction: BuiltJunction, links: list[Link], cache: ShapeCache) -> None:

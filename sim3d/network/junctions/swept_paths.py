@@ -40,6 +40,15 @@ class Sweep(NamedTuple):
         _mark_meetings(*self, *other, farthest)
         return farthest
 
+    def first_meets(self, other: "Sweep") -> Table:
+        """`[b, a]` is the first box of row `a` here that overlaps the other's row `b`, or -1."""
+        firsts = np.full((len(other.boxes), len(self.boxes)), -1)
+        _mark_firsts(self.boxes, *other, firsts)
+        return firsts
+
+    def row(self, index: int) -> "Sweep":
+        return Sweep(self.boxes[index : index + 1], self.spans[index : index + 1])
+
 
 @entry_point
 def _enclose(boxes: Table, spans: Table) -> None:
@@ -101,3 +110,23 @@ def _mark_span(boxes: Table, first: int, others: Table, other_first: int, farthe
         for j in range(other_first, min(other_first + SPAN, len(others))):
             if farthest[j - i + len(boxes)] < 0 and _meet(boxes[i], others[j]):
                 farthest[j - i + len(boxes)] = j
+
+
+@entry_point
+def _mark_firsts(boxes: Table, others: Table, other_spans: Table, firsts: Table) -> None:
+    for a in range(len(boxes)):
+        for b in range(len(others)):
+            for step in range(boxes.shape[1]):
+                if _meets_row(boxes[a, step], others[b], other_spans[b]):
+                    firsts[b, a] = step
+                    break
+
+
+@kernel
+def _meets_row(box: Record, boxes: Table, spans: Table) -> bool:
+    for span in range(len(spans)):
+        if _meet(box, spans[span]):
+            for step in range(span * SPAN, min((span + 1) * SPAN, len(boxes))):
+                if _meet(box, boxes[step]):
+                    return True
+    return False

@@ -52,7 +52,7 @@ class Fit:
         self._stored = _in_one_row([_stored_body(*lane) for lane in self._lanes])
 
     def judge(self, turns: list[Turn], ends: list[Leg]) -> Verdict:
-        needed = [turn for turn in turns if not turn.links[0].is_optional]
+        needed = [turn for turn in turns if not turn.is_optional]
         too_tight = {ends.index(leg) for turn in needed for leg in self.cramped_legs(turn)}
         too_near = {ends.index(leg) for turn in needed for leg in self.swept_legs(turn)}
         if too_tight or too_near:

@@ -33,6 +33,8 @@ class Turn:
         self.entry, self.entry_lane = self.links[0].entry, self.links[0].entry_lane
         self.exit, self.exit_lane = self.links[-1].exit, self.links[-1].exit_lane
         self.kinds = CAR_KINDS if self.links[0].is_for_cars else len(VEHICLE_KINDS)
+        self.is_spare = self.links[-1].is_spare
+        self.is_optional = self.is_spare or self.links[0].is_optional
         self.word = word_for(self.side, self.entry.hand)
 
     @property
@@ -57,7 +59,8 @@ class Turn:
             start = link.entry.pose(link.entry.mouth_m).beside(
                 link.entry.inbound_m(link.entry_lane)
             )
-            pieces.append(link.node.path(start.reversed(), leg.pose(leg.mouth_m).beside(left_m)))
+            end = leg.pose(leg.mouth_m).beside(left_m)
+            pieces.append(link.node.path(start.reversed(), end, link.ring_lane))
             pieces.append(leg.parallel(left_m, leg.mouth_m, leg.junction_ends_m))
         return polyline.join(*pieces)
 
@@ -129,9 +132,21 @@ def turns_through(links: list[Link]) -> list[Turn]:
             shortest.setdefault((chain[0].entry_lane, chain[-1].exit), chain)
         sides = dict(sides_of(entry, list(dict.fromkeys(leg for _, leg in shortest)), False))
         is_simple = all(len(chain) == 1 for chain in shortest.values())
-        for chain in shortest.values():
-            turns.append(Turn(chain, chain[0].side if is_simple else sides[chain[-1].exit]))
+        usual = [Turn(c, c[0].side if is_simple else sides[c[-1].exit]) for c in shortest.values()]
+        turns += sorted([*usual, *_spares(usual)], key=lambda turn: turn.entry_lane)
     return turns
+
+
+def _spares(usual: list[Turn]) -> Iterator[Turn]:
+    """Turns into the lanes that the usual ones leave out, where a driver could not change later."""
+    for leg in dict.fromkeys(turn.exit for turn in usual):
+        own = [turn for turn in usual if turn.exit is leg and turn.kinds == len(VEHICLE_KINDS)]
+        widens = any(len(turn.links[-1].node.legs) == 2 for turn in own)
+        for lane in leg.exit_lanes if own and (widens or leg.is_too_short_to_weave) else ():
+            nearest = own[np.argmin([abs(turn.exit_lane - lane) for turn in own])]
+            if nearest.exit_lane != lane:
+                last = nearest.links[-1]._replace(exit_lane=lane, is_merge=False, is_spare=True)
+                yield Turn((*nearest.links[:-1], last), nearest.side)
 
 
 def _chains(chain: tuple[Link, ...], links: list[Link]) -> Iterator[tuple[Link, ...]]:

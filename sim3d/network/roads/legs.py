@@ -32,6 +32,7 @@ LONG_LINE = 600  # points
 KNOT_M = 3.0
 KINK = 0.99  # the cosine of the angle from which a step is one
 MAX_GRADE = 0.15
+JUNCTIONS_TAKE_M, WEAVING_M = 55.0, 40.0  # of a road's length; and for each change of lane
 
 ShapeCache = dict[Hashable, Any]  # slow geometry, keyed by all that it depends on
 Crests = list[tuple[float, float]]  # the distance and height of each waypoint that has a height
@@ -95,6 +96,12 @@ class Leg:
     def exit_lanes(self) -> list[int]:
         """The lanes going out that are open from the start."""
         return [lane for lane, pocket_m in enumerate(self.far.pockets_m) if not pocket_m]
+
+    @property
+    def is_too_short_to_weave(self) -> bool:
+        """Whether a driver who leaves by it may have no room to cross all of its lanes."""
+        room_m = JUNCTIONS_TAKE_M + WEAVING_M * (self.far.lanes_in - 1)
+        return self.far.spec is not None and self.length_m < room_m
 
     @cached_property
     def half_width_m(self) -> float:

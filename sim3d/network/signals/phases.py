@@ -53,7 +53,7 @@ def named_phases(junction: BuiltJunction, plan: str) -> list[Phase]:
         beside = dict.fromkeys(beside)
     phases = []
     for axis in axes:
-        turns = [turn for turn in junction.turns if turn.entry in axis]
+        turns = [turn for turn in junction.usual_turns if turn.entry in axis]
         if arrows := [turn for turn in turns if _is_protected(junction, turn)]:
             phases.append(Phase(arrows, [], spec.arrow_s or ARROW_S))
         walks = [walk for walk, own in beside.items() if own is axis and not walk.is_diagonal]
@@ -84,7 +84,7 @@ def listed_phases(junction: BuiltJunction, conflicts: Conflicts) -> list[Phase]:
         own = [walks[road] for road in listed.walk]
         phases.append(Phase(turns, own, listed.green_s, junction.spec.head_start_s is not None))
         _check_safe(junction, phases[-1], conflicts, place)
-    unserved = [_name(t) for t in junction.turns if not any(t in p.turns for p in phases)] + [
+    unserved = [_name(t) for t in junction.usual_turns if not any(t in p.turns for p in phases)] + [
         f"the crosswalk over {walk.name}"
         for walk in junction.crosswalks
         if not any(walk in phase.crosswalks for phase in phases)
@@ -134,7 +134,7 @@ def _drives_through(turn: Turn, walk: Crosswalk) -> bool:
 
 def _turns_named(junction: BuiltJunction, item: str, place: str) -> list[Turn]:
     road, *words = item.split() or [""]
-    turns = [turn for turn in junction.turns if turn.entry.road == road]
+    turns = [turn for turn in junction.usual_turns if turn.entry.road == road]
     if not turns:
         roads = dict.fromkeys(turn.entry.road for turn in junction.turns)
         raise LevelError(

@@ -1,4 +1,4 @@
-"""Packs where turns meet, who gives way there, and the gaps that they need."""
+"""Packs where turns meet, who gives way there, where they wait, and the gaps that they need."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -6,48 +6,83 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.jit import Table
+from sim3d.level.drivers import Drivers
 from sim3d.network.junctions.conflicts import Conflicts
+from sim3d.network.junctions.gaps import Gaps, gaps_for
 from sim3d.network.junctions.priority import Rules
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
-from sim3d.network.tables.rows import CONFLICT
+from sim3d.network.junctions.waiting_points import WaitingPoint
+from sim3d.network.tables.rows import CONFLICT, KINDS, Precedence
 from sim3d.network.tables.runs import joined
 
 
 class _Ruling(NamedTuple):
     """What holds for a turn, and for the same turn of any junction of that shape and signs."""
 
-    critical_gap_s: float
-    follow_up_s: float
+    wait_at_m: list[float]
+    keeps_clear: bool
     conflicts: bytes  # rows, in which turns are numbered within the junction
 
 
 def pack_conflicts(
-    junctions: list[BuiltJunction], conflicts: Conflicts, turn_index: dict[Turn, int], turns: Table
+    junctions: list[BuiltJunction],
+    conflicts: Conflicts,
+    turn_index: dict[Turn, int],
+    turns: Table,
+    drivers: Drivers,
 ) -> Table:
-    """The conflicts. The gaps and runs of conflicts in `turns` are filled in too."""
-    known: dict[Hashable, list[_Ruling]] = {}
-    rulings: list[_Ruling] = []  # junction by junction
+    """The conflicts. What follows from them in `turns` is filled in too."""
+    known: dict[Hashable, list[tuple[_Ruling, Gaps]]] = {}
+    found: list[tuple[_Ruling, Gaps]] = []  # junction by junction
     firsts: list[int] = []  # for each of those, where its junction's start
     for junction in junctions:
-        if (key := (junction.model, *junction.controls.values())) not in known:
-            rules = Rules(junction)
-            known[key] = [_ruling(turn, rules, conflicts) for turn in junction.turns]
-        firsts += [len(rulings)] * len(junction.turns)
-        rulings += known[key]
+        spec = junction.spec
+        key = junction.model, *junction.controls.values(), spec.turn_on_red, junction.drivers
+        if key not in known:
+            rules, own = Rules(junction), junction.drivers.over(drivers)
+            gaps = [gaps_for(turn, rules, own) for turn in junction.turns]
+            known[key] = list(zip(_rulings(rules, conflicts), gaps, strict=True))
+        firsts += [len(found)] * len(junction.turns)
+        found += known[key]
     rows = np.array([turn_index[turn] for each in junctions for turn in each.turns], int)
     order = np.argsort(rows)
-    rulings = [rulings[index] for index in order.tolist()]
+    rulings, gaps = ([found[index][part] for index in order.tolist()] for part in (0, 1))
     counts = np.array([len(each.conflicts) for each in rulings], int) // CONFLICT.itemsize
-    turns["critical_gap"] = [each.critical_gap_s for each in rulings]
-    turns["follow_up"] = [each.follow_up_s for each in rulings]
+    turns["critical_gap"], turns["follow_up"] = np.reshape(gaps, (-1, 2)).T
+    turns["wait_at"] = np.reshape([each.wait_at_m for each in rulings], (-1, KINDS))
+    turns["keeps_clear"] = [each.keeps_clear for each in rulings]
     turns["conflict_count"], turns["first_conflict"] = counts, counts.cumsum() - counts
     table = joined((each.conflicts for each in rulings), CONFLICT)
     table["turn"] = rows[table["turn"] + np.array(firsts, int)[order].repeat(counts)]
     return table
 
 
-def _ruling(turn: Turn, rules: Rules, conflicts: Conflicts) -> _Ruling:
-    rows = [(each.other, rules.precedence(turn, each), *each[1:]) for each in conflicts[turn]]
-    packed = np.array(rows, CONFLICT).tobytes()
-    return _Ruling(rules.critical_gap_s(turn), rules.follow_up_s(turn), packed)
+def _rulings(rules: Rules, conflicts: Conflicts) -> list[_Ruling]:
+    junction = rules.junction
+    if (
+        key := ("rulings", junction.legs[0].hand, *junction.controls.values())
+    ) not in junction.cache:
+        points = [WaitingPoint(turn, conflicts[turn], rules) for turn in junction.turns]
+        places = range(len(points))
+        junction.cache[key] = [_ruling(place, rules, conflicts, points) for place in places]
+    return list(junction.cache[key])
+
+
+def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[WaitingPoint]) -> _Ruling:
+    turns = rules.junction.turns
+    rows = [
+        (
+            each.other,
+            rules.precedence(turns[place], each),
+            rules.crosses(turns[place], turns[each.other]),
+            points[place].is_before(each),
+            points[each.other].is_before(each.mirrored(place)).T,
+            *each[1:],
+        )
+        for each in conflicts[turns[place]]
+    ]
+    packed = np.array(rows, CONFLICT)
+    runs_on = rules.is_on_ramp or (rules.junction.is_plain and not rules.junction.is_ring)
+    is_free = runs_on and (packed["precedence"] >= Precedence.SAME_LANE).all()
+    return _Ruling(points[place].at_m.tolist(), not is_free, packed.tobytes())

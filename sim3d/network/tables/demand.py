@@ -13,6 +13,7 @@ from sim3d.level.demand import Arrivals, Mix, VehicleArrivals
 from sim3d.network.junctions.lane_use import word_for
 from sim3d.network.reachability import Links
 from sim3d.network.roads.legs import Leg, hand_of
+from sim3d.network.tables.lane_graph import lane_links
 from sim3d.network.tables.rows import GATE, GOAL, STREAM, Rows, Side, Tables
 from sim3d.network.tables.walk_costs import walk_costs
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
@@ -36,7 +37,8 @@ def check_every_way_drains(tables: Tables, legs: list[Leg]) -> None:
     """Where vehicles can come in, they must be able to get out, from wherever they may drive."""
     exits = tables.gates["exit_way"]
     if (tables.gates["entry_way"] != NONE).any():
-        backward = _links(tables, "to_way", "from_way")
+        movements = tables.movements[tables.movements["kinds"] == len(VEHICLE_KINDS)]
+        backward = Links[int](movements[["to_way", "from_way"]].tolist())
         draining = backward.reached(exits[exits != NONE].tolist())
         for way in np.flatnonzero(tables.ways["lane_count"]).tolist():
             if way not in draining:
@@ -113,10 +115,12 @@ class _Gates:
 
     @cached_property
     def _onward(self) -> Links[int]:
-        return _links(self._tables, "from_way", "to_way")
+        return lane_links(self._tables)
 
     def _by_road(self, start: str) -> list[str]:
-        ways = self._onward.reached([self._entry_way(start)])
+        lanes = self._tables.lanes
+        first = np.flatnonzero((lanes["way"] == self._entry_way(start)) & (lanes["opens_at"] == 0))
+        ways = set(lanes["way"][list(self._onward.reached(first.tolist()))].tolist())
         exits = zip(self.index, self._tables.gates["exit_way"].tolist(), strict=True)
         return [name for name, way in exits if way in ways]
 
@@ -147,9 +151,3 @@ def _turn_shares(
         if given and mix[index] and len(possible) > 1 and not any(rows[-1][s] for s in open_to_it):
             raise LevelError(f"{place}.turns: a {kind.name} cannot make any of these turns")
     return rows
-
-
-def _links(tables: Tables, start: str, end: str) -> Links[int]:
-    """Between ways, by the movements that every kind of vehicle can make."""
-    movements = tables.movements[tables.movements["kinds"] == len(VEHICLE_KINDS)]
-    return Links(movements[[start, end]].tolist())

@@ -5,13 +5,16 @@ import numpy as np
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.jit import NONE, Table, new_table
+from sim3d.level.drivers import Drivers
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables import rows
+from sim3d.network.tables.lane_graph import most_changes
 from sim3d.network.tables.paths import Path, Paths, Sampled
 from sim3d.network.tables.rows import Control, Side
 from sim3d.network.tables.runs import set_runs
+from sim3d.network.vehicle_kinds import HEADWAY_S, VEHICLE_KINDS
 
 POCKET_TAPER_M = 20.0
 POCKET_APPROACH_M = 12.0  # a vehicle must be out of the last junction before it moves over
@@ -69,7 +72,7 @@ class RoadPacker:
         set_runs(ways, "feeder", movements["to_way"])
         return ways
 
-    def pack_lanes(self) -> Table:
+    def pack_lanes(self, drivers: Drivers) -> Table:
         lanes = new_table(
             len(self._lanes),
             rows.LANE,
@@ -79,6 +82,10 @@ class RoadPacker:
             speed_limit=[leg.speed_limit_mps for leg, _ in self._lanes],
             control=[self._control_at(leg.far) for leg, _ in self._lanes],
         )
+        lanes["most_changes"] = most_changes(lanes["path"])
+        lanes["headway"] = self._calibrated(drivers, "headway_s", HEADWAY_S)
+        car_mps2 = VEHICLE_KINDS[0].acceleration_mps2
+        lanes["acceleration"] = self._calibrated(drivers, "acceleration_mps2", car_mps2) / car_mps2
         set_runs(lanes, "turn", [self._from_lane(turn) for turn in self._turns])
         lanes["first_turn"][lanes["turn_count"] == 0] = NONE
         return lanes
@@ -100,7 +107,18 @@ class RoadPacker:
                 for turn in turns
             ],
             is_merge=[turn.is_merge for turn in turns],
+            is_spare=[turn.is_spare for turn in turns],
+            is_on_ring=[self._junction_at[turn.entry].is_ring for turn in turns],
         )
+
+    def _calibrated(self, drivers: Drivers, key: str, usual: float) -> Table:
+        """A setting for each lane: that of the junction ahead, or behind, or else the level's.
+
+        A junction's own would do little if its traffic met the level's as soon as it was through.
+        """
+        at = {leg: getattr(junction.drivers, key) for leg, junction in self._junction_at.items()}
+        usual = getattr(drivers, key) or usual
+        return np.array([at.get(leg.far) or at.get(leg) or usual for leg, _ in self._lanes])
 
     def _lane_path(self, leg: Leg, lane: int) -> Path:
         return self._paths.add(leg.with_heights(leg.between_lines(leg.outbound_m(lane))))

@@ -41,7 +41,7 @@ class Precedence(IntEnum):
     IN_TURN = 1  # first come, first served
     GOES_FIRST = 2
     SAME_LANE = 3  # the turns start together, so one vehicle follows the other
-    WEAVES = 4  # a newcomer takes any gap, before or behind: a roundabout, or a lane's end
+    MERGES = 4  # as equals, like a zip: at a lane's end or an on-ramp
 
 
 SAMPLE = record_type(x=float, y=float, z=float, dx=float, dy=float, speed=float)
@@ -88,7 +88,12 @@ LANE = record_type(
     path=PATH,
     way=index_into("ways"),
     opens_at=float,  # above 0 for a turn pocket
+    most_changes=int,  # of lane, that there is room for from its start
     speed_limit=float,
+    headway=float,  # of the average driver here
+    acceleration=float,  # as a share of each kind's own
+    has_spare_turns=bool,
+    is_entered_freely=bool,  # a queue may reach back through the node before it
     control=one_of(Control),
     first_turn=first_of("turns", "turn_count"),
     turn_count=int,
@@ -101,6 +106,11 @@ TURN = record_type(
     signal=index_into("signals"),
     goes_on_red=bool,
     is_merge=bool,
+    is_spare=bool,  # into another lane than the usual one
+    is_on_ring=bool,
+    keeps_clear=bool,  # nobody enters it without room beyond
+    speed=float,  # that its bends allow
+    wait_at=(float, (KINDS,)),  # its waiting point; 0 for none
     critical_gap=float,
     follow_up=float,
     first_conflict=first_of("conflicts", "conflict_count"),
@@ -113,6 +123,9 @@ _BY_KINDS = (np.float32, (KINDS, KINDS))
 CONFLICT = record_type(
     turn=index_into("turns"),
     precedence=one_of(Precedence),
+    crosses=bool,  # or else the two go on in one lane
+    is_early=(np.int8, (KINDS, KINDS)),  # it comes before my waiting point, or I have none
+    is_early_for_them=(np.int8, (KINDS, KINDS)),
     clear_at=_BY_KINDS,  # how far their nose must get to be past it; negative if they never touch
     my_clear_at=_BY_KINDS,
     lead=_BY_KINDS,  # while their nose is this much farther on than mine, they pass it first
@@ -124,6 +137,9 @@ CROSSING = record_type(
     crosswalk=index_into("crosswalks"),
     reach_at=(float, (KINDS,)),  # how far a nose can get with its body still short of it
     clear_at=(float, (KINDS,)),
+    # The strip of the crosswalk that a body sweeps, from the crosswalk's first kerb.
+    strip_from=(float, (KINDS,)),
+    strip_to=(float, (KINDS,)),
 )
 
 # A sidewalk's path runs down the middle of its walked part, with the road on its right.
@@ -148,6 +164,7 @@ KERB = record_type(
     along=float,
     crosswalk=index_into("crosswalks"),
     far_kerb=index_into("kerbs"),
+    is_first=bool,
 )
 # On the back edge of a sidewalk, facing the road.
 DOOR = record_type(
@@ -156,6 +173,7 @@ DOOR = record_type(
 CROSSWALK = record_type(
     length=float,
     signal=index_into("signals"),
+    yield_share=float,  # of drivers, at a zebra; NaN to go by their speed and its length
     first_crossing=first_of("crossings", "crossing_count"),
     crossing_count=int,
 )

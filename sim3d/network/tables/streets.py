@@ -50,7 +50,7 @@ def pack_streets(
     for junction in junctions:
         if junction.spec.control == "signal":
             signals.add(junction)
-    lanes, turns = roads.pack_lanes(), roads.pack_turns(signals.of_turn)
+    lanes, turns = roads.pack_lanes(level.drivers), roads.pack_turns(signals.of_turn)
     movements, crossings = (
         roads.pack_movements(),
         walkways.pack_crossings(junctions, roads.turn_index),
@@ -68,10 +68,12 @@ def pack_streets(
         lanes=lanes,
         turns=turns,
         crossings=crossings.take(np.concatenate([by_turn, np.arange(len(crossings))])),
-        conflicts=pack_conflicts(junctions, conflicts, roads.turn_index, turns),
+        conflicts=pack_conflicts(junctions, conflicts, roads.turn_index, turns, level.drivers),
         sidewalks=sidewalks,
         kerbs=kerbs,
-        crosswalks=walkways.pack_crosswalks(crosswalks, crossings, signals.of_crosswalk),
+        crosswalks=walkways.pack_crosswalks(
+            junctions, crossings, signals.of_crosswalk, level.drivers
+        ),
         controllers=signals.controllers.table(),
         phases=signals.phases.table(),
         signals=signals.signals.table(),
@@ -79,4 +81,17 @@ def pack_streets(
         roads=pack_conditions(level, legs),
         **{name: np.zeros(0, row_type) for name, row_type in _PACKED_LATER.items()},
     )
+    _sum_up_turns(packed)
     return Streets(packed, roads, signals, lines)
+
+
+def _sum_up_turns(tables: Tables) -> None:
+    """Fill in how fast each turn can be taken, and which lanes a queue may reach back from."""
+    turns = tables.turns
+    tables.lanes["is_entered_freely"][turns["to_lane"]] = True
+    tables.lanes["is_entered_freely"][turns["to_lane"][turns["keeps_clear"]]] = False
+    tables.lanes["has_spare_turns"][turns["from_lane"][turns["is_spare"]]] = True
+    if len(turns):
+        firsts, counts = turns["path"]["first_sample"], turns["path"]["sample_count"]
+        speeds = tables.samples["speed"][: firsts[-1] + counts[-1]]
+        turns["speed"] = np.minimum.reduceat(speeds, firsts)

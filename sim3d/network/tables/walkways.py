@@ -6,13 +6,16 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.jit import NONE, Table, new_table
+from sim3d.level.drivers import Drivers
 from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.roads.legs import VERGE_M
 from sim3d.network.tables.paths import Paths
-from sim3d.network.tables.rows import CROSSING, CROSSWALK, KERB, SIDEWALK, Rows, Tables
+from sim3d.network.tables.rows import CROSSING, CROSSWALK, KERB, KINDS, SIDEWALK, Rows, Tables
 from sim3d.network.tables.runs import joined, set_runs
-from sim3d.network.walkways.crosswalks import Crosswalk
+from sim3d.network.vehicle_kinds import OFF_TRACKING, VEHICLE_KINDS
+from sim3d.network.walkways.crosswalks import OVERREACH_M, SLICE_M, Crosswalk
 from sim3d.network.walkways.sidewalks import KerbLine
 
 
@@ -34,23 +37,47 @@ def pack_crossings(junctions: list[BuiltJunction], turn_index: dict[Turn, int]) 
 def _crossings_at(junction: BuiltJunction) -> Table:
     """Turns and crosswalks are numbered within the junction, so all of one shape can share them."""
     rows = Rows(CROSSING)
-    for crosswalk, ground in enumerate(walk.ground for walk in junction.crosswalks):
+    for crosswalk, walk in enumerate(junction.crosswalks):
+        ground, slices = walk.ground, Sweep.of(walk.slices[None])
         for index, turn in enumerate(junction.turns):
             if max(clear_at := turn.clear_of(ground)) > 0:
                 reach_at = turn.short_of(ground)
-                rows.add(turn=index, crosswalk=crosswalk, reach_at=reach_at, clear_at=clear_at)
+                strip_from, strip_to = np.transpose(
+                    [_strip_m(turn, k, slices) for k in range(KINDS)]
+                )
+                rows.add(
+                    turn=index,
+                    crosswalk=crosswalk,
+                    reach_at=reach_at,
+                    clear_at=clear_at,
+                    strip_from=strip_from,
+                    strip_to=strip_to,
+                )
     return rows.table()
 
 
+def _strip_m(turn: Turn, kind: int, slices: Sweep) -> tuple[float, float]:
+    """The part of a crosswalk that a kind sweeps, and that its beam takes in on the bend."""
+    touched = np.flatnonzero(turn.sweep.row(kind).touches(slices))
+    if not len(touched):
+        return 0.0, 0.0
+    swing_m = OFF_TRACKING * VEHICLE_KINDS[kind].length_m ** 2 * turn.sharpest
+    first_m, last_m = touched[[0, -1]] * SLICE_M - OVERREACH_M
+    return first_m - swing_m, last_m + SLICE_M + swing_m
+
+
 def pack_crosswalks(
-    crosswalks: list[Crosswalk], crossings: Table, signals: dict[Crosswalk, int]
+    junctions: list[BuiltJunction], crossings: Table, signals: dict[Crosswalk, int], usual: Drivers
 ) -> Table:
+    crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
+    shares = [junction.drivers.yield_share for junction in junctions for _ in junction.crosswalks]
     ends = _ends_of(crosswalks)
     table = new_table(
         len(crosswalks),
         CROSSWALK,
         length=np.hypot(*(ends[:, 1] - ends[:, 0]).T),
         signal=[signals.get(walk, NONE) for walk in crosswalks],
+        yield_share=np.array([usual.yield_share if s is None else s for s in shares], float),
     )
     set_runs(table, "crossing", crossings["crosswalk"])
     table["first_crossing"] += len(crossings)  # they are listed by turn first
@@ -104,6 +131,7 @@ def _pack_kerbs(lines: list[KerbLine], crosswalks: list[Crosswalk]) -> Table:
     kerbs["x"], kerbs["y"] = ends.reshape(-1, 2).T
     kerbs["dx"], kerbs["dy"] = np.stack([across, -across], axis=1).reshape(-1, 2).T
     kerbs["crosswalk"] = np.arange(len(kerbs)) // 2
+    kerbs["is_first"][::2] = True
     order = np.argsort(sidewalks, kind="stable")
     kerbs["far_kerb"] = np.argsort(order).reshape(-1, 2)[:, ::-1].ravel()
     return kerbs[order]

@@ -15,6 +15,8 @@ from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
 from sim3d.network.vehicle_kinds import PERSON_WIDTH_M
 
 KERB_MARGIN_M = 0.55  # a person with no leave to cross stays this far behind the kerb
+OVERREACH_M = 0.5  # of its ground, beyond each kerb
+SLICE_M = 0.25
 DIAGONAL_SKEW = math.radians(10)  # beyond this, people would wait partly in the road
 
 
@@ -38,7 +40,17 @@ class Crosswalk:
     def ground(self) -> Table:
         """The ground that people on it may cover."""
         middle = self.ends.mean(axis=0)[None]
-        return boxes(middle, self.direction[None], self.length_m + 1, CROSSWALK_WIDTH_M)
+        return boxes(
+            middle, self.direction[None], self.length_m + 2 * OVERREACH_M, CROSSWALK_WIDTH_M
+        )
+
+    @property
+    def slices(self) -> Table:
+        """That ground, cut across into slices from its first end on."""
+        along_m = np.arange(-OVERREACH_M, self.length_m + OVERREACH_M, SLICE_M) + SLICE_M / 2
+        directions = np.tile(self.direction, (len(along_m), 1))
+        centres = self.ends[0] + along_m[:, None] * directions
+        return boxes(centres, directions, SLICE_M, CROSSWALK_WIDTH_M)
 
     @property
     def front_rows(self) -> Table:

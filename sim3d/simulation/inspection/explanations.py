@@ -21,9 +21,11 @@ CAUSES = {
     Cause.PERSON_WAITING: "giving way to {} at the kerb",
     Cause.JUNCTION_IN_USE: "letting {} clear the junction",
     Cause.HAS_PRIORITY: "giving way to {}, which has priority",
-    Cause.WAITED_LONGER: "giving way to {}, which has waited long",
     Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
     Cause.LOOKING: "taking its own look, after the vehicle ahead",
+    Cause.MERGING: "merging behind {}",
+    Cause.ROAD_CLOSED: "the road beyond is closed",
+    Cause.LETTING_IN: "making room for {}",
     Cause.LANE_TAKEN: "its turn needs the next lane, which {} leaves no room in",
 }
 

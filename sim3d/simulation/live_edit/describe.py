@@ -132,6 +132,7 @@ def _vehicles(city: City) -> Columns:
             "movement": vehicles["movement"],
             "last_movement": np.append(world.turns["movement"], NONE)[vehicles["last_turn"]],
             "may_enter": vehicles["granted"],
+            "must_wait_inside": vehicles["granted"] & ~vehicles["cleared"],
             "is_clearing": vehicles["clearing"],
             "is_recovering": vehicles["recovering"],
             "adapted_to_wet": vehicles["adapted_to_wet"],

@@ -186,6 +186,9 @@ class Places:
             return False
         if vehicle["granted"] or vehicle["clearing"]:
             turn, nose_m = self._held(vehicle)
+            point_m = self._world.turns["wait_at"][turn, vehicle["kind"]]
+            waits = "must_wait_inside" in self._terms and self._terms["must_wait_inside"][slot]
+            vehicle["cleared"] = not (waits and point_m > max(nose_m, 0))
             if self._is_in_order(vehicle, turn, nose_m):
                 self._holders[turn].append(slot)
             elif nose_m > 0:
@@ -228,6 +231,10 @@ class Places:
                 )
                 least_m, most_m = conflict["lag"][kinds], conflict["lead"][kinds]
                 is_abreast = least_m + ORDER_SLACK_M < theirs_m - nose_m < most_m - ORDER_SLACK_M
+                is_held = (vehicle["cleared"] or conflict["is_early"][kinds]) and (
+                    other["cleared"] or conflict["is_early_for_them"][kinds]
+                )
+                is_ahead &= bool(is_held)
                 if is_ahead and is_abreast and conflict["precedence"] != Precedence.SAME_LANE:
                     return False
         return True

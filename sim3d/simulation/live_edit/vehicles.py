@@ -31,6 +31,7 @@ def set_down_vehicles(state: RunState, city: City, same: Matches, reach_m: float
     )
     slots = np.flatnonzero(vehicles["id"] != NONE)
     _queue_up(world, slots)
+    vehicles["cleared"] &= vehicles["granted"]
     _resume_trips(city, terms, slots, set(displaced.tolist()))
     run, present = world.run[0], vehicles[slots]
     run["vehicle_slots"], run["vehicle_count"] = len(vehicles), len(present)

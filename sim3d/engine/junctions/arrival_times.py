@@ -1,0 +1,47 @@
+"""How soon a vehicle will get somewhere in a junction, as anyone who watches it would judge."""
+
+import math
+
+from sim3d.engine.conditions.incidents import is_disabled
+from sim3d.engine.core.world import World
+from sim3d.engine.transit.buses import is_at_stop
+from sim3d.jit import Record, kernel
+from sim3d.machines.vehicle import Behaviour
+from sim3d.network.tables.rows import BEND_BRAKING_MPS2
+
+MEAN_ACCELERATION = 0.85  # as a share of the greatest
+
+
+@kernel
+def is_coming(vehicle: Record) -> bool:
+    """Whether it means to go on into the junction, as far as can be seen."""
+    behaviour = vehicle.machine.behaviour
+    is_stopping = behaviour == Behaviour.HOLD or behaviour == Behaviour.STOP_AT_LINE
+    is_held_up = behaviour == Behaviour.STOP_SHORT or behaviour == Behaviour.WAIT_FOR_LANE
+    is_calling = behaviour == Behaviour.PULL_IN or is_at_stop(vehicle)
+    return not (is_stopping or is_held_up or is_calling or is_disabled(vehicle))
+
+
+@kernel
+def time_between(world: World, vehicle: Record, turn: Record, start: float, end: float) -> float:
+    """For its nose, which is at `start` now, to reach `end`. Both count from the turn's line."""
+    if end <= start:
+        return 0.0
+    on_road = world.lanes[turn.from_lane].speed_limit * vehicle.speed_factor
+    in_turn, approach = min(on_road, turn.speed), max(min(end, 0.0) - start, 0.0)
+    time, speed = _run_up(vehicle, vehicle.speed, on_road, approach)
+    if approach > 0 and speed > in_turn:
+        slowing = min((speed**2 - in_turn**2) / (2 * BEND_BRAKING_MPS2), approach)
+        time, speed = time + 2 * slowing / (speed + in_turn) - slowing / speed, in_turn
+    return time + _run_up(vehicle, speed, in_turn, end - start - approach)[0]
+
+
+@kernel
+def _run_up(vehicle: Record, speed: float, top: float, distance: float) -> tuple[float, float]:
+    """The time to cover a distance while speeding up to `top`, and the speed at its end."""
+    if speed >= top:
+        return distance / speed, speed
+    gain = MEAN_ACCELERATION * vehicle.max_acceleration
+    final = min(math.sqrt(speed**2 + 2 * gain * distance), top)
+    rest = distance - (final**2 - speed**2) / (2 * gain)
+    return (final - speed) / gain + rest / top, final

@@ -1,0 +1,53 @@
+"""Finds rings of waiting: standing drivers who each wait for the next."""
+
+from sim3d.engine.core.path_geometry import to_line
+from sim3d.engine.core.world import World
+from sim3d.engine.vehicles.lateral import abreast, neighbours
+from sim3d.engine.vehicles.letting_in import is_asked_to_let_in
+from sim3d.jit import NONE, kernel
+from sim3d.machines.vehicle import Behaviour
+
+LONGEST_RING = 2000  # vehicles
+NEARBY_M = 40.0
+
+
+@kernel
+def is_in_ring_of_waiting(world: World, slot: int) -> bool:
+    other = slot
+    for _ in range(min(LONGEST_RING, 2 * world.run[0].vehicle_count)):
+        other = waited_for(world, other)
+        if other == NONE or other == slot:
+            break
+    return other == slot
+
+
+@kernel
+def waited_for(world: World, slot: int) -> int:
+    """The slot of the vehicle that must move before this one can, or NONE."""
+    vehicle, capacity = world.vehicles[slot], world.run[0].capacity
+    if slot >= capacity:  # a shadow
+        return slot - capacity
+    if vehicle.speed > 0:
+        return NONE
+    if vehicle.machine.behaviour == Behaviour.LET_IN and is_asked_to_let_in(world, vehicle):
+        return vehicle.asked_by
+    if vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE:
+        return _in_wanted_lane(world, slot)
+    if to_line(world, vehicle) >= 0 and world.lane_links[slot].ahead != NONE:
+        return world.lane_links[slot].ahead
+    if vehicle.turn == NONE or not (vehicle.granted or vehicle.exit_full_for > 0):
+        return NONE
+    return world.lane_queues[world.turns[vehicle.turn].to_lane].last
+
+
+@kernel
+def _in_wanted_lane(world: World, slot: int) -> int:
+    """Whoever is alongside in the next lane, or else close ahead there."""
+    vehicle = world.vehicles[slot]
+    lane = vehicle.lane + min(max(vehicle.lanes_to_change, -1), 1)
+    nose = abreast(world, vehicle, lane)
+    ahead, behind = neighbours(world, lane, nose)
+    if ahead != NONE and world.vehicles[ahead].along < nose + NEARBY_M:
+        return ahead
+    is_alongside = behind != NONE and world.vehicles[behind].along > nose - vehicle.length - 2
+    return behind if is_alongside else NONE

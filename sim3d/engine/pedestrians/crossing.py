@@ -1,0 +1,236 @@
+"""When a person steps off the kerb, and how far they may go: lane by lane, between vehicles."""
+
+import math
+
+from sim3d.engine.core.codes import Cause
+from sim3d.engine.core.path_geometry import to_line
+from sim3d.engine.core.world import World
+from sim3d.engine.junctions.arrival_times import is_coming, time_between
+from sim3d.engine.junctions.crosswalks import (
+    IN_FRONT_S,
+    has_waited_longer,
+    holds_strip,
+    is_sure_to_get_through,
+    strip_from_kerb,
+)
+from sim3d.engine.junctions.grants import may_request, past_line
+from sim3d.engine.junctions.ordering import is_overdue
+from sim3d.engine.pedestrians.corridors import from_kerb
+from sim3d.jit import NONE, Record, kernel
+
+STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond their body
+# The time to spare that people want at a zebra. It shrinks as they wait.
+FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 3.0, 1.5, 20.0
+CRAWL_MPS = 2.0
+SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to stand there
+
+
+@kernel
+def clear_crosswalks(world: World) -> None:
+    """Who uses each, and who waits for it, is worked out afresh in every tick."""
+    for index in range(len(world.crosswalk_uses)):
+        use = world.crosswalk_uses[index]
+        use.first_user, use.waited = NONE, 0.0
+
+
+@kernel
+def join_crosswalk(world: World, slot: int) -> None:
+    """Enter someone who holds a grant or asks for one, so that drivers heed them."""
+    person = world.people[slot]
+    kerb = world.kerbs[person.kerb]
+    use = world.crosswalk_uses[kerb.crosswalk]
+    if use.first_user == NONE:
+        _survey(world, kerb.crosswalk)
+    world.person_notes[slot].next_user, use.first_user = use.first_user, slot
+    person.out = from_kerb(kerb, person.box)[0]
+    if not person.granted:
+        use.waited = max(use.waited, person.waited)
+
+
+@kernel
+def _crossings(crosswalk: Record) -> range:
+    return range(crosswalk.first_crossing, crosswalk.first_crossing + crosswalk.crossing_count)
+
+
+@kernel
+def _survey(world: World, index: int) -> None:
+    """Whether vehicles hold any of a crosswalk, and whether one of them stands there."""
+    use = world.crosswalk_uses[index]
+    use.is_held = use.is_obstructed = False
+    for row in _crossings(world.crosswalks[index]):
+        crossing = world.crossings[row]
+        slot = world.turn_queues[crossing.turn].first
+        while slot != NONE:
+            holder = world.vehicles[slot]
+            if holds_strip(world, holder, crossing):
+                use.is_held = True
+                use.is_obstructed |= holder.speed == 0 and holder.acceleration == 0
+            slot = world.turn_links[slot].behind
+
+
+@kernel
+def find_way_over(world: World, slot: int) -> None:
+    """Answer one who asks to cross; and say how far one who is crossing may go."""
+    person = world.people[slot]
+    if not person.granted:
+        person.goes_to = -math.inf
+        person.machine.cause = Cause.CROSSWALK_IN_USE.value
+        person.machine.blocked_by = _vehicle_to_let_by(world, person)
+        if person.machine.blocked_by == NONE:
+            _look_across(world, person)
+        person.granted = person.goes_to > 0
+    elif person.goes_to < math.inf:
+        _look_across(world, person)
+    if person.granted:
+        _keep_off_strips(world, person)
+    if not person.granted or is_held_at_lane(person):
+        person.kerb_wait += world.run[0].dt
+    elif person.machine.cause == Cause.CROSSWALK_IN_USE:
+        person.machine.cause, person.machine.blocked_by = Cause.NONE.value, NONE
+
+
+@kernel
+def is_held_at_lane(person: Record) -> bool:
+    return person.on_road and person.may_go_to < person.out + STEP_ON_M
+
+
+@kernel
+def _vehicle_to_let_by(world: World, person: Record) -> int:
+    """The id of a vehicle for which people at the kerb hold back, or NONE.
+
+    It may stop on the crosswalk, has to leave the junction, or has waited long at a zebra.
+    """
+    index = world.kerbs[person.kerb].crosswalk
+    for row in _crossings(world.crosswalks[index]):
+        crossing = world.crossings[row]
+        slot = world.turn_queues[crossing.turn].first
+        while slot != NONE:
+            holder = world.vehicles[slot]
+            if holds_strip(world, holder, crossing):
+                if not is_sure_to_get_through(world, holder, crossing):
+                    return holder.id
+            elif holder.granted and not holder.cleared and _is_due(world, holder, crossing):
+                return holder.id
+            slot = world.turn_links[slot].behind
+        slot = world.lane_queues[world.turns[crossing.turn].from_lane].first
+        if slot != NONE and not world.vehicles[slot].granted:
+            first = world.vehicles[slot]
+            if first.turn == crossing.turn and _is_due(world, first, crossing):
+                return first.id
+    return NONE
+
+
+@kernel
+def _is_due(world: World, vehicle: Record, crossing: Record) -> bool:
+    if not may_request(vehicle) or past_line(world, vehicle) >= crossing.clear_at[vehicle.kind]:
+        return False
+    if world.crosswalks[crossing.crosswalk].signal != NONE:
+        return is_overdue(world, vehicle)
+    is_held_by_people = Cause.PERSON_CROSSING.value <= vehicle.refusal <= Cause.PERSON_WAITING.value
+    return is_held_by_people and has_waited_longer(world, vehicle, crossing.crosswalk)
+
+
+@kernel
+def _look_across(world: World, person: Record) -> None:
+    """Plan to go all the way; or else as far as the lanes in which drivers have stopped."""
+    kerb = world.kerbs[person.kerb]
+    crosswalk, barred_at = world.crosswalks[kerb.crosswalk], math.inf
+    for row in _crossings(crosswalk):
+        slot = _vehicle_too_near(world, person, world.crossings[row])
+        if slot != NONE:
+            vehicle = world.vehicles[slot]
+            near = strip_from_kerb(world, world.crossings[row], vehicle.kind, kerb)[0]
+            if near < barred_at:
+                person.machine.cause = Cause.CROSSWALK_IN_USE.value
+                barred_at, person.machine.blocked_by = near, vehicle.id
+    if barred_at == math.inf or (crosswalk.signal == NONE and _has_shelter(world, kerb, barred_at)):
+        person.goes_to = max(person.goes_to, barred_at)
+
+
+@kernel
+def _vehicle_too_near(world: World, person: Record, crossing: Record) -> int:
+    """The slot of one that would be on its strip at about the time that the person would."""
+    turn, kerb = world.turns[crossing.turn], world.kerbs[person.kerb]
+    slot: int = world.turn_queues[crossing.turn].first
+    while slot != NONE:
+        holder = world.vehicles[slot]
+        near, far = strip_from_kerb(world, crossing, holder.kind, kerb)
+        if holds_strip(world, holder, crossing) and far > person.out:
+            nose, clear_at = past_line(world, holder), crossing.clear_at[holder.kind]
+            clear_in = time_between(world, holder, turn, nose, clear_at)
+            if holder.speed == 0 or clear_in > (near - person.out) / person.pace:
+                return slot
+        slot = world.turn_links[slot].behind
+    is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
+    return _comer_too_near(world, person, crossing) if is_zebra else NONE
+
+
+@kernel
+def _comer_too_near(world: World, person: Record, crossing: Record) -> int:
+    turn, kerb = world.turns[crossing.turn], world.kerbs[person.kerb]
+    patience = HALF_PRESSED_S / (HALF_PRESSED_S + person.kerb_wait)
+    margin = LAST_MARGIN_S + (FIRST_MARGIN_S - LAST_MARGIN_S) * patience
+    slot: int = world.lane_queues[turn.from_lane].first
+    while slot != NONE:
+        other = world.vehicles[slot]
+        if not other.granted and slot < world.run[0].capacity:
+            if _is_stopping(other):
+                return NONE
+            if other.turn == crossing.turn:
+                near, far = strip_from_kerb(world, crossing, other.kind, kerb)
+                nose = -to_line(world, other)
+                arrives_in = time_between(world, other, turn, nose, crossing.reach_at[other.kind])
+                if far <= person.out or arrives_in > (far - person.out) / person.pace + margin:
+                    return NONE
+                clear_in = time_between(world, other, turn, nose, crossing.clear_at[other.kind])
+                if clear_in + IN_FRONT_S > (near - person.out) / person.pace:
+                    return slot
+        slot = world.lane_links[slot].behind
+    return NONE
+
+
+@kernel
+def _is_stopping(vehicle: Record) -> bool:
+    return not is_coming(vehicle) or vehicle.refusal != Cause.NONE or vehicle.speed < CRAWL_MPS
+
+
+@kernel
+def _has_shelter(world: World, kerb: Record, place: float) -> bool:
+    """Whether a driver has stopped for people in the lane just before a place."""
+    for row in _crossings(world.crosswalks[kerb.crosswalk]):
+        crossing = world.crossings[row]
+        slot = world.lane_queues[world.turns[crossing.turn].from_lane].first
+        if slot != NONE and world.vehicles[slot].turn == crossing.turn:
+            first = world.vehicles[slot]
+            near, far = strip_from_kerb(world, crossing, first.kind, kerb)
+            waits = Cause.PERSON_CROSSING.value <= first.refusal <= Cause.PERSON_WAITING.value
+            if waits and first.speed < CRAWL_MPS and near + SHELTER_M < place < far + SHELTER_M:
+                return True
+    return False
+
+
+@kernel
+def _keep_off_strips(world: World, person: Record) -> None:
+    """Set the ground that the person holds in this tick. It ends at any strip that is held."""
+    kerb = world.kerbs[person.kerb]
+    person.may_go_back_to, person.may_go_to = (
+        person.out - STEP_BACK_M,
+        min(person.out + STEP_ON_M, person.goes_to),
+    )
+    if not world.crosswalk_uses[kerb.crosswalk].is_held:
+        return
+    for row in _crossings(world.crosswalks[kerb.crosswalk]):
+        crossing = world.crossings[row]
+        slot = world.turn_queues[crossing.turn].first
+        while slot != NONE:
+            holder = world.vehicles[slot]
+            if holds_strip(world, holder, crossing):
+                near, far = strip_from_kerb(world, crossing, holder.kind, kerb)
+                if person.out > far - STEP_BACK_M:
+                    person.may_go_back_to = max(person.may_go_back_to, far)
+                elif near < person.may_go_to and (
+                    person.out < near + STEP_BACK_M or not person.on_road
+                ):
+                    person.may_go_to, person.machine.blocked_by = near, holder.id
+                    person.machine.cause = Cause.CROSSWALK_IN_USE.value
+            slot = world.turn_links[slot].behind
