@@ -30,6 +30,7 @@ class Purpose(IntEnum):
     SLOW = 18
     HEADWAY = 19
     YIELD = 20
+    LOOK = 21
 
 
 @kernel

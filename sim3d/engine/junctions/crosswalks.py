@@ -17,7 +17,8 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 
 STAND_OFF_M = 0.45  # from a strip to a person's centre
-IN_FRONT_S = 1.5  # the least by which a driver clears a strip before a person gets to it
+BEHIND_M = 1.2  # how far past a strip a person gets before a driver sets off behind them
+IN_FRONT_S = 2.5  # the least by which a driver clears a strip before a person gets to it
 HEEDED_S = 3.0  # more than that: at a zebra, someone who would soon be there is worth stopping for
 PATIENCE_S = 20.0  # after which a driver no longer waits for people who came later
 
@@ -84,7 +85,7 @@ def _claim_of(world: World, slot: int, vehicle: Record, crossing: Record, needed
     near, far = strip_from_kerb(world, crossing, vehicle.kind, world.kerbs[person.kerb])
     reaches_it_in = (near - person.out) / person.pace
     if person.granted:
-        if person.may_go_back_to >= far:
+        if person.may_go_back_to >= far + BEHIND_M:
             return Cause.NONE
         is_walking_in = person.goes_to > near and reaches_it_in < needed
         if person.may_go_to > near or is_walking_in or needed == math.inf:

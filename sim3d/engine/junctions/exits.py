@@ -2,6 +2,7 @@
 
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.arrival_times import is_coming
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
@@ -9,6 +10,8 @@ from sim3d.engine.vehicles.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
 from sim3d.jit import NONE, Record, kernel
 
+RING_FORESIGHT_M = 22.0
+FLOWING_WAIT_S = 8.0
 SAVED_AFTER_S = 20.0  # of waiting for room, after which it is saved for a driver
 
 
@@ -19,6 +22,8 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     if would_crowd_loop(world, vehicle, turn.to_lane):
         return Cause.LOOP_FULL, NONE
     room, taken = room_on(world, turn.to_lane, NONE)
+    if turn.is_on_ring and room < vehicle.length and _is_flowing(world, turn.to_lane):
+        room += RING_FORESIGHT_M
     if world.lanes[turn.to_lane].is_entered_freely:
         taken = 0.0
     elif room < vehicle.length:
@@ -34,6 +39,35 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     if hit.body == NONE:
         return Cause.NONE, NONE
     return Cause.EXIT_OBSTRUCTED, world.bodies[hit.body].id
+
+
+@kernel
+def _is_flowing(world: World, lane: int) -> bool:
+    """Whether a full lane should have room again by the time a driver is round the roundabout.
+
+    If it has not, the ring is blocked for a while. So this never holds on the way to another ring
+    that may be blocked, or the two could wait for each other.
+    """
+    slot = world.lane_queues[lane].first
+    if slot != NONE:
+        first = world.vehicles[slot]
+        is_held = first.exit_full_for > 0 or first.waited > FLOWING_WAIT_S or first.hazard != NONE
+        if is_held or (not is_coming(first) and first.speed == 0):
+            return False
+    return overfull_exit(world, lane) == NONE
+
+
+@kernel
+def overfull_exit(world: World, lane_index: int) -> int:
+    """A lane out of the roundabout at a lane's end that more are bound for than it holds."""
+    way = world.ways[world.lanes[lane_index].way]
+    for beside in range(way.first_lane, way.first_lane + way.lane_count):
+        lane = world.lanes[beside]
+        for index in range(lane.first_turn, lane.first_turn + lane.turn_count):
+            turn = world.turns[index]
+            if turn.is_on_ring and room_on(world, turn.to_lane, NONE)[0] < -STORAGE_GAP_M:
+                return turn.to_lane
+    return NONE
 
 
 @kernel

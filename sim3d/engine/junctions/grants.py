@@ -5,6 +5,7 @@ A grant reserves room beyond, and covers the turn up to its waiting point. Once 
 """
 
 from sim3d.engine.core import linked_lists
+from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M
@@ -12,7 +13,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables.rows import Control
 
-CRAWL_MPS = 1.0
+CRAWL_MPS, LEAVING_MPS = 1.0, 2.0
 ENDLESS_M = 1e6
 
 
@@ -96,6 +97,9 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
     slot = world.lane_queues[lane_index].first
     while slot != NONE and slot != behind:
         other = world.vehicles[slot]
+        slot = world.lane_links[slot].behind
+        if _is_leaving(world, other):
+            continue
         if other.speed < CRAWL_MPS:
             room = min(room, other.along)
         room = min(room, other.along + other.halt_gap)
@@ -103,5 +107,17 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
             room = min(room, world.stops[other.stop].along)
         room -= other.length + STORAGE_GAP_M
         taken += other.length + STORAGE_GAP_M
-        slot = world.lane_links[slot].behind
     return room - reserved_length, taken
+
+
+@kernel
+def _is_leaving(world: World, vehicle: Record) -> bool:
+    """Whether it is under way, with nothing in sight that could keep it on its lane."""
+    if not vehicle.cleared or vehicle.speed < LEAVING_MPS or vehicle.hazard != NONE:
+        return False
+    turn = world.turns[vehicle.turn]
+    if turn.signal == NONE:
+        return turn.keeps_clear and not turn.is_on_ring
+    green_left = world.controller_states[world.signals[turn.signal].controller].green_left
+    is_green = world.aspects[turn.signal] == Aspect.GREEN
+    return is_green and to_line(world, vehicle) < green_left * vehicle.speed

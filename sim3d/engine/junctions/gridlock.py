@@ -2,6 +2,7 @@
 
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.exits import overfull_exit
 from sim3d.engine.vehicles.lateral import abreast, neighbours
 from sim3d.engine.vehicles.letting_in import is_asked_to_let_in
 from sim3d.jit import NONE, kernel
@@ -16,7 +17,7 @@ def is_in_ring_of_waiting(world: World, slot: int) -> bool:
     other = slot
     for _ in range(min(LONGEST_RING, 2 * world.run[0].vehicle_count)):
         other = waited_for(world, other)
-        if other == NONE or other == slot:
+        if other in (NONE, slot):
             break
     return other == slot
 
@@ -35,9 +36,12 @@ def waited_for(world: World, slot: int) -> int:
         return _in_wanted_lane(world, slot)
     if to_line(world, vehicle) >= 0 and world.lane_links[slot].ahead != NONE:
         return world.lane_links[slot].ahead
-    if vehicle.turn == NONE or not (vehicle.granted or vehicle.exit_full_for > 0):
+    if vehicle.turn == NONE:
         return NONE
-    return world.lane_queues[world.turns[vehicle.turn].to_lane].last
+    lane = world.turns[vehicle.turn].to_lane
+    if not (vehicle.granted or vehicle.exit_full_for > 0):  # its roundabout may be blocked
+        lane = overfull_exit(world, vehicle.lane)
+    return NONE if lane == NONE else world.lane_queues[lane].last
 
 
 @kernel

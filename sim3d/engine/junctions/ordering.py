@@ -8,17 +8,22 @@ from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
-from sim3d.engine.vehicles.braking import LINE_GAP_M, SAFETY_GAP_M, STORAGE_GAP_M
-from sim3d.engine.vehicles.car_following import can_brake_for, crowding_at
+from sim3d.engine.vehicles.braking import QUEUE_GAP_M, SAFETY_GAP_M, WAITING_GAP_M
+from sim3d.engine.vehicles.car_following import (
+    WAITERS_CLOSER_M,
+    can_brake_for,
+    crowding_at_conflict,
+    wanted_gap,
+)
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import Precedence, Side
 
 UNDER_WAY_MPS = 2.0
 JOINING_CROWDING = 1.4
 CUTTING_IN_CROWDING = 1.0
-CUTTING_IN_GAP_M = 7.0  # it leaves slack, so that a ring of followers can always turn
+CUTTING_IN_GAP_M = 5.0  # it leaves slack, so that a ring of followers can always turn
 WAITERS_AT_SIGNAL = 2
-OVER_THE_LINE_M = 1.0  # a second waiter must get this far, or red would catch it on the line
+OVER_THE_LINE_M = 0.9  # a second waiter must get this far, or red would catch it on the line
 
 
 @kernel
@@ -82,11 +87,10 @@ def _can_go_after(
     is_under_way = other.speed > UNDER_WAY_MPS or other.acceleration > 0
     queues_inside = conflict.precedence == Precedence.MERGES or world.turns[vehicle.turn].is_on_ring
     gap = ahead_by - conflict.lead[kinds] + SAFETY_GAP_M
-    to_clear = conflict.clear_at[kinds] - past_line(world, other) if conflict.crosses else -1.0
     return (
         (is_under_way or queues_inside)
         and can_brake_for(world, vehicle, other.speed, gap)
-        and crowding_at(vehicle, other, gap, to_clear) < JOINING_CROWDING
+        and crowding_at_conflict(world, vehicle, other, conflict, gap) < JOINING_CROWDING
     )
 
 
@@ -98,7 +102,7 @@ def _can_cut_in(
     gap = conflict.lag[other.kind, vehicle.kind] - ahead_by + SAFETY_GAP_M
     if gap < CUTTING_IN_GAP_M or conflict.precedence == Precedence.IN_TURN:
         return False
-    is_easy = crowding_at(other, vehicle, gap, -1.0) < CUTTING_IN_CROWDING
+    is_easy = wanted_gap(other, vehicle.speed) < CUTTING_IN_CROWDING * gap
     return can_brake_for(world, other, vehicle.speed, gap) and (
         is_easy or conflict.precedence == Precedence.GIVES_WAY
     )
@@ -109,12 +113,13 @@ def _last_waiter_if_full(world: World, vehicle: Record) -> int:
     """The last of those who wait on its turn, if they leave it no place over the line."""
     turn, last = world.turns[vehicle.turn], NONE
     places = 1 if turn.signal == NONE else WAITERS_AT_SIGNAL
-    nose = turn.wait_at[vehicle.kind] - LINE_GAP_M
+    nose = turn.wait_at[vehicle.kind] - WAITING_GAP_M
     slot: int = world.turn_queues[vehicle.turn].first
     while slot != NONE:
         other = world.vehicles[slot]
         if not holds_whole_turn(other):
-            nose = min(nose, turn.wait_at[other.kind] - LINE_GAP_M) - other.length - STORAGE_GAP_M
+            nose = min(nose, turn.wait_at[other.kind] - WAITING_GAP_M) - other.length
+            nose -= QUEUE_GAP_M - WAITERS_CLOSER_M
             places, last = places - 1, slot
         slot = world.turn_links[slot].behind
     return last if places < 1 or nose < OVER_THE_LINE_M else NONE

@@ -8,7 +8,7 @@ from sim3d.engine.junctions.diversions import divert, find_way_round_closure, lo
 from sim3d.engine.junctions.exits import exit_refusal, wait_for_exit
 from sim3d.engine.junctions.grants import grant, may_request, return_grant, to_waiting_point
 from sim3d.engine.junctions.ordering import holder_in_the_way
-from sim3d.engine.junctions.right_of_way import find_rival, follow_up_time, shows_red
+from sim3d.engine.junctions.right_of_way import find_rival, is_still_looking, shows_red
 from sim3d.engine.routing.route_choice import choose_exit_lane
 from sim3d.engine.vehicles.braking import FIRM_MPS2, STILL_MPS, notice_distance, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders
@@ -91,8 +91,7 @@ def _enter(world: World, slot: int) -> Cause:
     has_point = turn.wait_at[vehicle.kind] > 0
     is_whole = not (has_point and turn.is_on_ring)
     cause = _refusal(world, slot, is_whole)
-    since = run.tick * run.dt - world.last_grants[vehicle.lane]
-    if cause == Cause.NONE and since < follow_up_time(world, vehicle):
+    if cause == Cause.NONE and is_still_looking(world, vehicle):
         return Cause.LOOKING
     if cause == Cause.NONE:
         grant(world, slot, is_whole)

@@ -3,10 +3,13 @@
 Nothing here keeps anyone safe; grants do that.
 """
 
+import math
+
 from sim3d.engine.core.codes import Aspect, Cause
 from sim3d.engine.core.path_geometry import to_line
+from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.arrival_times import is_coming, time_between
+from sim3d.engine.junctions.arrival_times import MEAN_ACCELERATION, is_coming, time_between
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
 from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STILL_MPS
@@ -19,6 +22,9 @@ from sim3d.network.vehicle_kinds import CAR_KINDS
 PATIENCE_S = 20.0  # after which slow traffic lets a driver in
 QUEUED_MPS = 2.5
 HEAVY_GAP_S, HEAVY_FOLLOW_UP_S = 1.0, 0.9  # more, for a truck or a bus
+LEEWAY_S = 0.5  # fitted: the manual's gaps go with random arrivals, and traffic comes in platoons
+LOOKING_S = 4.0  # the most that a first look at a priority road takes
+GETTING_THROUGH_M = 4.0
 IMMINENT_S = 3.0
 TOGETHER_S = 1.0
 LONGEST_RING = 8
@@ -46,9 +52,18 @@ def find_rival(world: World, slot: int, is_whole: bool) -> int:
 
 
 @kernel
-def follow_up_time(world: World, vehicle: Record) -> float:
-    usual: float = world.turns[vehicle.turn].follow_up
-    return usual + HEAVY_FOLLOW_UP_S * (usual > 0 and vehicle.kind >= CAR_KINDS)
+def is_still_looking(world: World, vehicle: Record) -> bool:
+    """From a sign, each driver looks for themselves; and longer with nobody just ahead to go by."""
+    run, turn = world.run[0], world.turns[vehicle.turn]
+    if turn.follow_up == 0:
+        return False
+    follow_up = turn.follow_up + HEAVY_FOLLOW_UP_S * (vehicle.kind >= CAR_KINDS)
+    last_went = world.last_grants[vehicle.lane]
+    looked = (run.tick - vehicle.requested_at) * run.dt
+    came_alone = vehicle.requested_at * run.dt - last_went > 2 * follow_up
+    if came_alone and turn.joins_priority_road:
+        return looked < LOOKING_S * uniform(world, vehicle.key, Purpose.LOOK, vehicle.draws)
+    return run.tick * run.dt - last_went < follow_up
 
 
 @kernel
@@ -141,7 +156,7 @@ def _spare_time(
     passed = setting_off + conflict.lead[other.kind, vehicle.kind]
     gap = time_between(world, other, world.turns[conflict.turn], nose, passed)
     needed = turn.critical_gap * vehicle.gap_factor + HEAVY_GAP_S * (vehicle.kind >= CAR_KINDS)
-    return gap - _time_to_set_off(world, vehicle) - needed
+    return gap + LEEWAY_S - _time_to_set_off(world, vehicle) - needed
 
 
 @kernel
@@ -152,9 +167,11 @@ def _setting_off_place(turn: Record, vehicle: Record) -> float:
 
 @kernel
 def _time_to_set_off(world: World, vehicle: Record) -> float:
+    """When one who stood there would have to start, to be as soon through. So below 0 if rolling."""
     turn = world.turns[vehicle.turn]
-    there = _setting_off_place(turn, vehicle) - LINE_GAP_M
-    return time_between(world, vehicle, turn, -to_line(world, vehicle), there)
+    through = _setting_off_place(turn, vehicle) + GETTING_THROUGH_M
+    from_rest = math.sqrt(2 * GETTING_THROUGH_M / (MEAN_ACCELERATION * vehicle.max_acceleration))
+    return time_between(world, vehicle, turn, -to_line(world, vehicle), through) - from_rest
 
 
 @kernel
@@ -176,16 +193,27 @@ def _first_come(world: World, slot: int, conflict: Record, is_whole: bool) -> in
     rival: int = world.lane_queues[theirs.from_lane].first
     while rival != NONE and world.vehicles[rival].granted:
         rival = world.lane_links[rival].behind
-    if rival == NONE or rival == slot:
+    if rival == NONE:
         return NONE
     other = world.vehicles[rival]
-    if other.turn != conflict.turn or not NONE < other.requested_at < vehicle.requested_at:
+    if other.turn != conflict.turn or not _is_sooner(world, other, vehicle, conflict):
         return NONE
-    is_near = time_between(world, other, theirs, -to_line(world, other), 0.0) < IMMINENT_S
-    is_due = is_near and is_coming(other) and _is_at_stake(vehicle, other, conflict, is_whole)
+    is_due = is_coming(other) and _is_at_stake(vehicle, other, conflict, is_whole)
     is_due = is_due and not shows_red(world, theirs) and _will_go(world, slot, rival)
     goes_along = conflict.precedence == Precedence.IN_TURN and _neighbour_just_went(world, vehicle)
     return rival if is_due and not goes_along else NONE
+
+
+@kernel
+def _is_sooner(world: World, other: Record, vehicle: Record, conflict: Record) -> bool:
+    """At a merge, whoever is in front; and otherwise whoever asked first, if about to be there."""
+    line = to_line(world, other)
+    ahead_by = to_line(world, vehicle) - line - (conflict.lead[0, 0] + conflict.lag[0, 0]) / 2
+    if conflict.precedence == Precedence.MERGES and min(vehicle.speed, other.speed) > QUEUED_MPS:
+        return ahead_by > 0 and other.lanes_to_change == 0
+    is_near = time_between(world, other, world.turns[conflict.turn], -line, 0.0) < IMMINENT_S
+    has_asked = NONE < other.requested_at < vehicle.requested_at
+    return has_asked and (is_near or conflict.precedence == Precedence.MERGES)
 
 
 @kernel

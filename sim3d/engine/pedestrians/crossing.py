@@ -20,7 +20,7 @@ from sim3d.jit import NONE, Record, kernel
 
 STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond their body
 # The time to spare that people want at a zebra. It shrinks as they wait.
-FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 3.0, 1.5, 20.0
+FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 3.5, 2.0, 20.0
 CRAWL_MPS = 2.0
 SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to stand there
 

@@ -7,9 +7,10 @@ from sim3d.jit import Record, kernel
 HARDEST_MPS2 = 7.0  # the same for all, so a follower can match whatever its leader does
 FIRM_MPS2 = 4.0
 SAFETY_GAP_M = 1.2  # never given up; it also covers corners that close in on a bend
-QUEUE_GAP_M = 2.2
+QUEUE_GAP_M = 2.3
 STORAGE_GAP_M = 2.8  # the most that a standing vehicle leaves before it
 LINE_GAP_M = 0.6
+WAITING_GAP_M = 0.15  # before a waiting point
 OBSTACLE_GAP_M = 2.0
 STILL_MPS = 0.3
 

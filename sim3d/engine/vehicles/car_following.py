@@ -11,6 +11,7 @@ from sim3d.engine.core.codes import BodyType, Layer
 from sim3d.engine.core.path_geometry import swerve_end, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import holds_whole_turn, past_line
+from sim3d.engine.junctions.merging import is_zipping, next_in_zip
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
@@ -29,6 +30,9 @@ CRAWLING_HEADWAY = 0.4  # of the driver's own, which is reached at the next spee
 FULL_HEADWAY_MPS = 13.3
 RESERVE_MPS2 = 5.0  # the braking that would do, if one who crosses the way were to stall
 REACTION_S = 0.3
+MERGING_CROWDING = 1.2
+ZIPPING_GAP_M = 4.0  # one alongside is not a queue that it has closed up to
+WAITERS_CLOSER_M = 0.7  # two who wait to turn stand this much closer than a queue does
 
 
 @kernel
@@ -45,6 +49,8 @@ def find_leaders(world: World, slot: int) -> None:
         _follow_onto_lane(world, vehicle, turn.to_lane, line + turn.path.length)
     elif vehicle.clearing:
         _follow_holders(world, vehicle, world.turns[vehicle.last_turn], past_line(world, vehicle))
+    if not vehicle.granted and is_zipping(world, vehicle):
+        _follow_in_zip(world, vehicle)
     front_axle = vehicle.along - OVERHANG * vehicle.length
     is_behind_old_leader = front_axle < vehicle.shift_start + PULLED_OUT * vehicle.shift_length
     if vehicle.shift != 0 and is_behind_old_leader and not vehicle.goes_round:
@@ -81,7 +87,7 @@ def _follow_from(world: World, vehicle: Record, slot: int, start: float) -> bool
     """
     while slot != NONE:
         other = world.vehicles[slot]
-        _follow(world, vehicle, other, start + other.along - other.length, -1.0)
+        _follow(world, vehicle, other, start + other.along - other.length)
         if slot < world.run[0].capacity:
             return True
         slot = world.lane_links[slot].ahead
@@ -98,8 +104,9 @@ def _follow_tails(world: World, vehicle: Record, lane_index: int, line: float) -
             other = world.vehicles[slot]
             nose = past_line(world, other)
             is_near = turn == vehicle.turn or nose < other.length + 2 * QUEUE_GAP_M
-            if nose > 0 and is_near and other.id != vehicle.id:
-                _follow(world, vehicle, other, line + nose - other.length, -1.0)
+            is_in_file = vehicle.granted and turn == vehicle.turn  # so followed as a holder
+            if nose > 0 and is_near and not is_in_file and other.id != vehicle.id:
+                _follow(world, vehicle, other, line + nose - other.length)
             slot = world.turn_links[slot].behind
 
 
@@ -107,6 +114,19 @@ def _follow_tails(world: World, vehicle: Record, lane_index: int, line: float) -
 def _follow_onto_lane(world: World, vehicle: Record, lane_index: int, start: float) -> None:
     if not _follow_from(world, vehicle, world.lane_queues[lane_index].last, start):
         _follow_tails(world, vehicle, lane_index, start + world.lanes[lane_index].path.length)
+
+
+@kernel
+def _follow_in_zip(world: World, vehicle: Record) -> None:
+    """Only for comfort, and gently: nobody is in anyone's way yet."""
+    turn = world.turns[vehicle.turn]
+    for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
+        if world.conflicts[index].precedence == Precedence.MERGES:
+            slot, gap = next_in_zip(world, vehicle, world.conflicts[index])
+            if slot != NONE:
+                other = world.vehicles[slot]
+                crowding = min(wanted_gap(vehicle, other.speed) / max(gap, 0.1), MERGING_CROWDING)
+                _lead_by(vehicle, other, max(gap, ZIPPING_GAP_M), crowding)
 
 
 @kernel
@@ -125,12 +145,14 @@ def _follow_holder(
     world: World, vehicle: Record, other: Record, conflict: Record, mine: float
 ) -> None:
     nose, kinds = past_line(world, other), (other.kind, vehicle.kind)
-    to_clear = conflict.clear_at[kinds] - nose
-    if to_clear <= 0:
+    if nose >= conflict.clear_at[kinds]:
         return
     if conflict.precedence == Precedence.SAME_LANE:
         if nose > mine:
-            _follow(world, vehicle, other, nose - mine - other.length, -1.0)
+            gap = nose - mine - other.length
+            is_waiting = not (holds_whole_turn(vehicle) or world.turns[conflict.turn].is_on_ring)
+            wanted = wanted_gap(vehicle, other.speed) - WAITERS_CLOSER_M * is_waiting
+            _heed(world, vehicle, other, gap, wanted / max(gap, 0.1))
         return
     i_hold = holds_whole_turn(vehicle) or conflict.is_early[kinds]
     they_hold = holds_whole_turn(other) or conflict.is_early_for_them[kinds]
@@ -138,7 +160,8 @@ def _follow_holder(
     is_first = nose - mine > (lead + lag) / 2 and mine < conflict.my_clear_at[kinds]
     if i_hold and they_hold and is_first:
         gap = nose - mine - lead + SAFETY_GAP_M
-        _follow(world, vehicle, other, gap, to_clear if conflict.crosses else -1.0)
+        crowding = crowding_at_conflict(world, vehicle, other, conflict, gap)
+        _heed(world, vehicle, other, gap, crowding)
 
 
 @kernel
@@ -158,32 +181,47 @@ def can_brake_for(world: World, vehicle: Record, speed: float, gap: float) -> bo
 
 
 @kernel
-def _follow(world: World, vehicle: Record, other: Record, gap: float, to_clear: float) -> None:
-    """Take a vehicle ahead into account. The one that crowds most becomes the leader."""
+def _follow(world: World, vehicle: Record, other: Record, gap: float) -> None:
+    _heed(world, vehicle, other, gap, wanted_gap(vehicle, other.speed) / max(gap, 0.1))
+
+
+@kernel
+def _heed(world: World, vehicle: Record, other: Record, gap: float, crowding: float) -> None:
     room = gap - SAFETY_GAP_M + shortest_stop(other.speed, world.run[0].dt)
     vehicle.safe_room = min(vehicle.safe_room, room)
-    crowding = crowding_at(vehicle, other, gap, to_clear)
+    _lead_by(vehicle, other, gap, crowding)
+
+
+@kernel
+def _lead_by(vehicle: Record, other: Record, gap: float, crowding: float) -> None:
+    """Of all the vehicles ahead, the one that crowds most is the leader."""
     if crowding > vehicle.crowding:
         vehicle.leader, vehicle.leader_gap, vehicle.crowding = other.id, gap, crowding
         vehicle.leader_speed, vehicle.leader_free_speed = other.speed, other.free_speed
 
 
 @kernel
-def crowding_at(vehicle: Record, other: Record, gap: float, to_clear: float) -> float:
-    """The wanted gap over the actual one.
+def crowding_at_conflict(
+    world: World, vehicle: Record, other: Record, conflict: Record, gap: float
+) -> float:
+    """The wanted gap over the actual one, behind a vehicle on another turn.
 
-    `to_clear` is how far the other has to go if it only crosses the way, and negative if not.
-    Nobody slows for one that will be well out of the way by the time they get there.
+    Nobody slows for one that will be well out of the way in time, and a gap for a merge is
+    opened gently.
     """
-    crowding = wanted_gap(vehicle, other.speed) / max(gap, 0.1)
-    if to_clear < 0:
-        return crowding
+    in_file = wanted_gap(vehicle, other.speed) / max(gap, 0.1)
+    reserve = stopping_distance(vehicle.speed, RESERVE_MPS2)
+    closing = max(reserve - stopping_distance(other.speed, RESERVE_MPS2), 0.0)
+    least = (QUEUE_GAP_M + closing + REACTION_S * vehicle.speed) / max(gap, 0.1)
+    if conflict.precedence == Precedence.MERGES:
+        return min(in_file, max(least, MERGING_CROWDING))
+    if not conflict.crosses:
+        return in_file
+    to_clear = conflict.clear_at[other.kind, vehicle.kind] - past_line(world, other)
     final = math.sqrt(other.speed**2 + 2 * max(other.acceleration, 0.0) * to_clear)
     clear_in = 2 * to_clear / max(other.speed + final, 0.1)
-    reserve = QUEUE_GAP_M + stopping_distance(vehicle.speed, RESERVE_MPS2)
-    by_then = (vehicle.speed * clear_in + reserve) / max(gap + to_clear, 0.1)
-    closing = max(reserve - stopping_distance(other.speed, RESERVE_MPS2), QUEUE_GAP_M)
-    return min(crowding, max(by_then, (closing + REACTION_S * vehicle.speed) / max(gap, 0.1)))
+    by_then = (QUEUE_GAP_M + reserve + vehicle.speed * clear_in) / max(gap + to_clear, 0.1)
+    return min(in_file, max(least, by_then))
 
 
 @kernel

@@ -20,6 +20,7 @@ PASSING_GAIN_MPS = 1.2
 OPEN_ROAD_M = 120.0  # farther than this from a junction, drivers move back towards the kerb
 GAP_WORTH_S = 8.0  # a gap is worth the speed that would close it in this time
 LANE_END_M, LANE_END_S = 200.0, 22.0  # before its end, drivers leave a lane
+MERGING_LOSS_MPS = 2.0  # on a lane that another joins, so that some move over
 ASKING_M, ASKING_S = 20.0, 4.0  # before they would have to brake for want of a lane
 
 
@@ -131,8 +132,9 @@ def _expected_speed(world: World, vehicle: Record, lane: int, ahead: int) -> flo
     if turn != NONE and world.turns[turn].is_merge and is_near_end:
         return -PASSING_GAIN_MPS
     wanted: float = world.lanes[lane].speed_limit * vehicle.speed_factor
+    merging = MERGING_LOSS_MPS * (turn != NONE and world.turns[turn].zips and is_near_end)
     if ahead == NONE:
-        return wanted
+        return wanted - merging
     other = world.vehicles[ahead]
     spare = other.along - other.length - vehicle.along - 2 * vehicle.headway * other.speed
-    return min(wanted, other.speed + max(spare, 0.0) / GAP_WORTH_S)
+    return min(wanted, other.speed + max(spare, 0.0) / GAP_WORTH_S) - merging

@@ -12,7 +12,13 @@ from sim3d.engine.junctions.loops import is_in_loop
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
 from sim3d.engine.routing.route_choice import to_stop
 from sim3d.engine.transit.buses import is_at_stop
-from sim3d.engine.vehicles.braking import FIRM_MPS2, HARDEST_MPS2, LINE_GAP_M, safe_speed
+from sim3d.engine.vehicles.braking import (
+    FIRM_MPS2,
+    HARDEST_MPS2,
+    LINE_GAP_M,
+    WAITING_GAP_M,
+    safe_speed,
+)
 from sim3d.engine.vehicles.car_following import FAR_M, wanted_gap
 from sim3d.engine.vehicles.drivers import free_acceleration
 from sim3d.engine.vehicles.lane_blockage import shortest_shift
@@ -27,6 +33,7 @@ JERK_MPS3 = 4.0  # how fast the accelerator goes down, or the brake comes up
 BEND_LOOKAHEAD_S = 0.7
 BRAKE_ONSET_MPS2 = 8.0  # the larger, the later and quicker a planned stop begins
 COASTING_MPS2 = 1.5
+CRAWL_MPS = 2.5
 ARRIVED_M = 0.3
 HELD_UP_CROWDING = 0.8
 
@@ -55,7 +62,9 @@ def drive(world: World, vehicle: Record, note: Record) -> None:
 @kernel
 def _set_speed(world: World, vehicle: Record, bend: float) -> None:
     dt = world.run[0].dt
-    eased = min(_wanted_acceleration(world, vehicle, bend), vehicle.acceleration + JERK_MPS3 * dt)
+    # At a crawl, the brake comes off at once.
+    before = vehicle.acceleration if vehicle.speed > CRAWL_MPS else max(vehicle.acceleration, 0.0)
+    eased = min(_wanted_acceleration(world, vehicle, bend), before + JERK_MPS3 * dt)
     speed = min(vehicle.speed + eased * dt, safe_speed(safe_room(world, vehicle), dt))
     speed = max(max(speed, vehicle.speed - HARDEST_MPS2 * dt), 0.0)
     vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
@@ -66,7 +75,8 @@ def _set_speed(world: World, vehicle: Record, bend: float) -> None:
 def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
     behaviour = vehicle.machine.behaviour
     wanted = min(_cruise(world, vehicle, bend), _follow(vehicle))
-    wanted = min(wanted, _stop_within(vehicle, _to_next_stop(world, vehicle) - LINE_GAP_M))
+    short_by = WAITING_GAP_M if vehicle.granted and not vehicle.cleared else LINE_GAP_M
+    wanted = min(wanted, _stop_within(vehicle, _to_next_stop(world, vehicle) - short_by))
     if vehicle.lanes_to_change != 0 and (
         behaviour == Behaviour.WAIT_FOR_LANE or must_change(vehicle)
     ):

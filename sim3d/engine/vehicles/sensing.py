@@ -35,6 +35,7 @@ from sim3d.network.tables.rows import Control
 
 AT_LINE_M = 1.5
 ROLLING_MPS, ROLLING_M = 1.4, 3.0  # a stop, where the level asks for no time at rest
+YELLOW_USED_S = 2.0  # a driver this near the line goes on, even one slow enough to stop
 ON_LINE_M = 0.7  # past it
 # A signal learns of a vehicle this far off, and this much sooner.
 DETECTOR_M, DETECTOR_S = 10.0, 2.5
@@ -146,7 +147,9 @@ def _signal_says_stop(world: World, vehicle: Record, signal: int) -> bool:
     if signal == NONE or world.aspects[signal] == Aspect.GREEN:
         return False
     room = to_line(world, vehicle) - 0.2
-    on_line = ON_LINE_M if world.aspects[signal] == Aspect.RED else 0.0
-    if vehicle.speed < STILL_MPS and to_line(world, vehicle) > -on_line:
+    is_red = world.aspects[signal] == Aspect.RED
+    if vehicle.speed < STILL_MPS and to_line(world, vehicle) > -ON_LINE_M * is_red:
         return True  # it was held up on the line, by a breakdown say, until the green had gone
-    return not vehicle.granted or stopping_distance(vehicle.speed, YELLOW_BRAKING_MPS2) < room
+    is_all_but_there = not is_red and room < YELLOW_USED_S * vehicle.speed
+    can_stop = stopping_distance(vehicle.speed, YELLOW_BRAKING_MPS2) < room
+    return not vehicle.granted or (can_stop and not is_all_but_there)

@@ -11,6 +11,7 @@ from sim3d.geometry.footprints import BOX, last_overlapping
 from sim3d.geometry.polyline import Points
 from sim3d.jit import Table
 from sim3d.network.junctions.lane_use import Link, sides_of, word_for
+from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import NO_CONFLICT, Side
@@ -18,6 +19,7 @@ from sim3d.network.vehicle_kinds import CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_
 
 SWEEP_STEP_M = 0.5
 SWEEP_MARGIN_M = 0.2  # all round a body; it also covers the ground between two steps
+IN_LINE_COSINE = 0.999
 _SIZES_M = np.array([(kind.length_m, kind.width_m) for kind in VEHICLE_KINDS])
 
 
@@ -50,7 +52,11 @@ class Turn:
 
     @cached_property
     def path(self) -> Points:
-        entry = self.entry
+        entry, leg = self.entry, self.exit
+        if self._only_shifts:
+            start = entry.pose(entry.line_m).beside(entry.inbound_m(self.entry_lane)).reversed()
+            end = leg.pose(leg.line_m).beside(leg.outbound_m(self.exit_lane))
+            return polyline.connect(start, end)
         pieces = [
             entry.parallel(entry.inbound_m(self.entry_lane), entry.mouth_m, entry.line_m)[::-1]
         ]
@@ -63,6 +69,15 @@ class Turn:
             pieces.append(link.node.path(start.reversed(), end, link.ring_lane))
             pieces.append(leg.parallel(left_m, leg.mouth_m, leg.junction_ends_m))
         return polyline.join(*pieces)
+
+    @property
+    def _only_shifts(self) -> bool:
+        """Straight on into a lane that is out of line, for which a driver takes all the room."""
+        entry, leg = self.entry, self.exit
+        is_straight = len(self.links) == 1 and entry.is_straight and leg.is_straight
+        is_in_line = is_straight and entry.direction @ leg.direction < -IN_LINE_COSINE
+        is_shifted = entry.inbound_m(self.entry_lane) != leg.inbound_m(self.exit_lane)
+        return is_in_line and is_shifted and not isinstance(self.links[0].node, Ring)
 
     @property
     def length_m(self) -> float:

@@ -22,6 +22,7 @@ class _Ruling(NamedTuple):
 
     wait_at_m: list[float]
     keeps_clear: bool
+    zips: bool
     conflicts: bytes  # rows, in which turns are numbered within the junction
 
 
@@ -52,6 +53,7 @@ def pack_conflicts(
     turns["critical_gap"], turns["follow_up"] = np.reshape(gaps, (-1, 2)).T
     turns["wait_at"] = np.reshape([each.wait_at_m for each in rulings], (-1, KINDS))
     turns["keeps_clear"] = [each.keeps_clear for each in rulings]
+    turns["zips"] = [each.zips for each in rulings]
     turns["conflict_count"], turns["first_conflict"] = counts, counts.cumsum() - counts
     table = joined((each.conflicts for each in rulings), CONFLICT)
     table["turn"] = rows[table["turn"] + np.array(firsts, int)[order].repeat(counts)]
@@ -85,4 +87,5 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
     packed = np.array(rows, CONFLICT)
     runs_on = rules.is_on_ramp or (rules.junction.is_plain and not rules.junction.is_ring)
     is_free = runs_on and (packed["precedence"] >= Precedence.SAME_LANE).all()
-    return _Ruling(points[place].at_m.tolist(), not is_free, packed.tobytes())
+    zips = is_free and (packed["precedence"] == Precedence.MERGES).any()
+    return _Ruling(points[place].at_m.tolist(), not is_free, zips, packed.tobytes())
