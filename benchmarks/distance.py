@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--pedestrians", type=int, default=120, help="to hold")
     parser.add_argument("--seconds", type=int, default=3600, help="simulated")
     parser.add_argument("--seed", type=int, default=1, help="for both simulators")
-    parser.add_argument("--stop-time", type=float, default=3, help="sim3d's, at a stop sign")
+    parser.add_argument("--stop-time", type=float, default=0, help="sim3d's, at a stop sign")
     options = parser.parse_args()
     print(
         "| Control | Simulator | Vehicle-km | Vehicles | Teleports | Collisions | Jammed people |"

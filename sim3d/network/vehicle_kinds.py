@@ -13,12 +13,12 @@ class VehicleKind(NamedTuple):
 
 
 VEHICLE_KINDS = (
-    VehicleKind("car", 4.4, 1.8, 1.75, 2.4, 1.0),
-    VehicleKind("suv", 4.9, 1.95, 1.7, 2.3, 1.5),
+    VehicleKind("car", 4.4, 1.8, 1.75, 2.1, 1.0),
+    VehicleKind("suv", 4.9, 1.95, 1.7, 2.1, 1.5),
     VehicleKind("truck", 8.0, 2.4, 1.2, 1.9, 10.0),
     VehicleKind("bus", 12.0, 2.55, 1.1, 1.7, 12.0),
 )
-HEADWAY_S = 1.25  # the average driver's time gap to the vehicle ahead, at speed
+HEADWAY_S = 1.3  # the average driver's time gap to the vehicle ahead, at speed
 BUS = 3
 CAR_KINDS = 2  # the first so many can make a tight U-turn
 LONGEST_M = max(kind.length_m for kind in VEHICLE_KINDS)

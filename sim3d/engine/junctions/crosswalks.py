@@ -17,8 +17,9 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 
 STAND_OFF_M = 0.45  # from a strip to a person's centre
-BEHIND_M = 1.2  # how far past a strip a person gets before a driver sets off behind them
-IN_FRONT_S = 2.5  # the least by which a driver clears a strip before a person gets to it
+BEHIND_ON_WALK_M = 2.5  # how far past a strip a person gets before a driver turns behind them
+# The least by which a driver clears a strip before a person gets to it.
+IN_FRONT_S, IN_FRONT_ON_WALK_S = 1.5, 3.5
 HEEDED_S = 3.0  # more than that: at a zebra, someone who would soon be there is worth stopping for
 PATIENCE_S = 20.0  # after which a driver no longer waits for people who came later
 
@@ -67,7 +68,9 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
             continue
         nose = -to_line(world, vehicle)
         through_in = time_between(world, vehicle, turn, nose, crossing.clear_at[vehicle.kind])
-        needed = through_in + IN_FRONT_S if is_whole and not turn.is_on_ring else math.inf
+        is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
+        through_in += IN_FRONT_S if is_zebra else IN_FRONT_ON_WALK_S
+        needed = through_in if is_whole and not turn.is_on_ring else math.inf
         while slot != NONE:
             claim = _claim_of(world, slot, vehicle, crossing, needed)
             if claim == Cause.PERSON_CROSSING:
@@ -85,7 +88,8 @@ def _claim_of(world: World, slot: int, vehicle: Record, crossing: Record, needed
     near, far = strip_from_kerb(world, crossing, vehicle.kind, world.kerbs[person.kerb])
     reaches_it_in = (near - person.out) / person.pace
     if person.granted:
-        if person.may_go_back_to >= far + BEHIND_M:
+        is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
+        if person.may_go_back_to >= far + BEHIND_ON_WALK_M * (not is_zebra):
             return Cause.NONE
         is_walking_in = person.goes_to > near and reaches_it_in < needed
         if person.may_go_to > near or is_walking_in or needed == math.inf:

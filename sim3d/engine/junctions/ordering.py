@@ -112,7 +112,8 @@ def _can_cut_in(
 def _last_waiter_if_full(world: World, vehicle: Record) -> int:
     """The last of those who wait on its turn, if they leave it no place over the line."""
     turn, last = world.turns[vehicle.turn], NONE
-    places = 1 if turn.signal == NONE else WAITERS_AT_SIGNAL
+    turns_across = world.movements[turn.movement].side != Side.KERB
+    places = WAITERS_AT_SIGNAL if turn.signal != NONE and turns_across else 1
     nose = turn.wait_at[vehicle.kind] - WAITING_GAP_M
     slot: int = world.turn_queues[vehicle.turn].first
     while slot != NONE:

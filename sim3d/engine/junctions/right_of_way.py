@@ -16,14 +16,15 @@ from sim3d.engine.vehicles.braking import LINE_GAP_M, STILL_MPS
 from sim3d.engine.vehicles.letting_in import ask_to_be_let_in
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
-from sim3d.network.tables.rows import Precedence
+from sim3d.network.tables.rows import Control, Precedence
 from sim3d.network.vehicle_kinds import CAR_KINDS
 
 PATIENCE_S = 20.0  # after which slow traffic lets a driver in
 QUEUED_MPS = 2.5
 HEAVY_GAP_S, HEAVY_FOLLOW_UP_S = 1.0, 0.9  # more, for a truck or a bus
 LEEWAY_S = 0.5  # fitted: the manual's gaps go with random arrivals, and traffic comes in platoons
-LOOKING_S = 4.0  # the most that a first look at a priority road takes
+LOOKING_S = 3.0  # the most that a first look from a stop sign takes
+SIZING_UP_S, RECENT_S = 4.0, 15.0  # more, at a priority road on which traffic has lately come
 GETTING_THROUGH_M = 4.0
 IMMINENT_S = 3.0
 TOGETHER_S = 1.0
@@ -59,11 +60,22 @@ def is_still_looking(world: World, vehicle: Record) -> bool:
         return False
     follow_up = turn.follow_up + HEAVY_FOLLOW_UP_S * (vehicle.kind >= CAR_KINDS)
     last_went = world.last_grants[vehicle.lane]
-    looked = (run.tick - vehicle.requested_at) * run.dt
+    looked = (run.tick - vehicle.requested_at) * run.dt + run.stop_time
     came_alone = vehicle.requested_at * run.dt - last_went > 2 * follow_up
-    if came_alone and turn.joins_priority_road:
-        return looked < LOOKING_S * uniform(world, vehicle.key, Purpose.LOOK, vehicle.draws)
+    if came_alone and world.lanes[vehicle.lane].control == Control.STOP:
+        share = uniform(world, vehicle.key, Purpose.LOOK, vehicle.draws)
+        return looked < share * LOOKING_S + SIZING_UP_S * _has_seen_traffic(world, turn)
     return run.tick * run.dt - last_went < follow_up
+
+
+@kernel
+def _has_seen_traffic(world: World, turn: Record) -> bool:
+    now = world.run[0].tick * world.run[0].dt
+    for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
+        lane = world.turns[world.conflict_turns[index].turn].from_lane
+        if world.lanes[lane].control == Control.NONE and now - world.last_grants[lane] < RECENT_S:
+            return True
+    return False
 
 
 @kernel

@@ -20,7 +20,8 @@ from sim3d.jit import NONE, Record, kernel
 
 STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond their body
 # The time to spare that people want at a zebra. It shrinks as they wait.
-FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 3.5, 2.0, 20.0
+FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 4.0, 2.0, 20.0
+MARGINS_AT_MPS = 14.0  # they are in proportion to the vehicle's speed
 CRAWL_MPS = 2.0
 SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to stand there
 
@@ -169,7 +170,7 @@ def _vehicle_too_near(world: World, person: Record, crossing: Record) -> int:
 def _comer_too_near(world: World, person: Record, crossing: Record) -> int:
     turn, kerb = world.turns[crossing.turn], world.kerbs[person.kerb]
     patience = HALF_PRESSED_S / (HALF_PRESSED_S + person.kerb_wait)
-    margin = LAST_MARGIN_S + (FIRST_MARGIN_S - LAST_MARGIN_S) * patience
+    margin = (LAST_MARGIN_S + (FIRST_MARGIN_S - LAST_MARGIN_S) * patience) / MARGINS_AT_MPS
     slot: int = world.lane_queues[turn.from_lane].first
     while slot != NONE:
         other = world.vehicles[slot]
@@ -180,7 +181,10 @@ def _comer_too_near(world: World, person: Record, crossing: Record) -> int:
                 near, far = strip_from_kerb(world, crossing, other.kind, kerb)
                 nose = -to_line(world, other)
                 arrives_in = time_between(world, other, turn, nose, crossing.reach_at[other.kind])
-                if far <= person.out or arrives_in > (far - person.out) / person.pace + margin:
+                if (
+                    far <= person.out
+                    or arrives_in > (far - person.out) / person.pace + margin * other.speed
+                ):
                     return NONE
                 clear_in = time_between(world, other, turn, nose, crossing.clear_at[other.kind])
                 if clear_in + IN_FRONT_S > (near - person.out) / person.pace:

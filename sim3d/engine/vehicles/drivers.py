@@ -6,8 +6,8 @@ from sim3d.engine.core.rng import Purpose, normal, uniform
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, kernel
 
-HEADWAY_SPREAD = 0.5  # of its logarithm
-LEAST_HEADWAY, MOST_HEADWAY = 0.45, 2.6  # as shares of the average
+HEADWAY_SPREAD = 0.6  # of its logarithm
+LEAST_HEADWAY, MOST_HEADWAY = 0.45, 2.8  # as shares of the average
 
 
 @kernel

@@ -17,7 +17,7 @@ from sim3d.network.tables.rows import CHANGE_S
 GLANCE_S = 1.0  # between two looks at the other lanes
 SETTLING_S = 4.0  # after a change
 PASSING_GAIN_MPS = 1.2
-OPEN_ROAD_M = 120.0  # farther than this from a junction, drivers move back towards the kerb
+OPEN_ROAD_M = 500.0  # farther than this from a junction, drivers move back towards the kerb
 GAP_WORTH_S = 8.0  # a gap is worth the speed that would close it in this time
 LANE_END_M, LANE_END_S = 200.0, 22.0  # before its end, drivers leave a lane
 MERGING_LOSS_MPS = 2.0  # on a lane that another joins, so that some move over

@@ -140,7 +140,9 @@ def _slowing_to(speed: float, distance: float) -> float:
 @kernel
 def _follow(vehicle: Record) -> float:
     """The Intelligent Driver Model's answer to the leader. Harder braking is the cap's job."""
-    return max(vehicle.max_acceleration * (1 - vehicle.crowding**2), -FIRM_MPS2)
+    squared = vehicle.crowding**2
+    # With room to spare, a driver keeps up more briskly than in the plain model.
+    return max(vehicle.max_acceleration * (1 - squared * min(squared, 1.0)), -FIRM_MPS2)
 
 
 @kernel

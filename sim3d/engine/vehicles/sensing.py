@@ -35,7 +35,7 @@ from sim3d.network.tables.rows import Control
 
 AT_LINE_M = 1.5
 ROLLING_MPS, ROLLING_M = 1.4, 3.0  # a stop, where the level asks for no time at rest
-YELLOW_USED_S = 2.0  # a driver this near the line goes on, even one slow enough to stop
+YELLOW_USED = 0.75  # a driver within this share of a short yellow from the line goes on
 ON_LINE_M = 0.7  # past it
 # A signal learns of a vehicle this far off, and this much sooner.
 DETECTOR_M, DETECTOR_S = 10.0, 2.5
@@ -150,6 +150,7 @@ def _signal_says_stop(world: World, vehicle: Record, signal: int) -> bool:
     is_red = world.aspects[signal] == Aspect.RED
     if vehicle.speed < STILL_MPS and to_line(world, vehicle) > -ON_LINE_M * is_red:
         return True  # it was held up on the line, by a breakdown say, until the green had gone
-    is_all_but_there = not is_red and room < YELLOW_USED_S * vehicle.speed
+    phase = world.phases[world.controller_states[world.signals[signal].controller].phase]
+    is_all_but_there = not is_red and room < YELLOW_USED * min(phase.yellow, 3.0) * vehicle.speed
     can_stop = stopping_distance(vehicle.speed, YELLOW_BRAKING_MPS2) < room
     return not vehicle.granted or (can_stop and not is_all_but_there)

@@ -17,7 +17,7 @@ from sim3d.network.tables.rows import KINDS, Precedence, Side
 from sim3d.network.vehicle_kinds import CAR_KINDS
 
 LEAST_INSIDE_M = 2.0  # nearer to the line than this, a driver waits at the line
-SHORT_OF_CROSSWALK_M = 0.25
+SHORT_OF_CROSSWALK_M = 2.0
 
 
 class WaitingPoint:

@@ -108,14 +108,7 @@ class RoadPacker:
             ],
             is_merge=[turn.is_merge for turn in turns],
             is_spare=[turn.is_spare for turn in turns],
-            joins_priority_road=[self._is_minor_stop(turn.entry) for turn in turns],
             is_on_ring=[self._junction_at[turn.entry].is_ring for turn in turns],
-        )
-
-    def _is_minor_stop(self, leg: Leg) -> bool:
-        controls = self._junction_at[leg].controls
-        return controls[leg] == "stop" and any(
-            sign == "none" and other.lanes_in for other, sign in controls.items()
         )
 
     def _calibrated(self, drivers: Drivers, key: str, usual: float) -> Table:

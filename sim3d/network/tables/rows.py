@@ -109,7 +109,6 @@ TURN = record_type(
     is_spare=bool,  # into another lane than the usual one
     is_on_ring=bool,
     keeps_clear=bool,  # nobody enters it without room beyond
-    joins_priority_road=bool,  # from a stop sign
     zips=bool,  # it merges with another lane, where a queue may stand
     speed=float,  # that its bends allow
     wait_at=(float, (KINDS,)),  # its waiting point; 0 for none
