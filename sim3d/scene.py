@@ -200,6 +200,7 @@ def _star(
         "version": VERSION,
         "name": "Scene",
         "settings": settings or {},
+        "drivers": {"yield_share": 1},  # so that a test does not turn on who is driving
         "junctions": {CENTRE: {"at": (0, 0), **junction}},
         "gates": {f"{arm}_gate": {"at": [ARM_M * part for part in COMPASS[arm]]} for arm in arms},
         "roads": {arm: {"from": CENTRE, "to": f"{arm}_gate", "lanes": lanes} for arm in arms},

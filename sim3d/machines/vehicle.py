@@ -91,14 +91,13 @@ class VehicleMachine(Chart):
         self.add_state("broken_down", "coast")
         self.add_state("crashed", "stop_dead")
         self.add_state("waiting_to_restart", "stay_put")
-        self.add_state("waiting_to_turn", "give_way")
         self.add_state("finishing_turn", "drive")
         self.add_state("letting_in", "let_in")
         self.add_state("diverting", "divert")
         self.add_incidents([s for s in self.machine.states if s not in DISABLED])
         on_lane = ["driving", "stopping_for_signal", "stopping_at_sign"]
         moving = [*on_lane, "yielding", "crossing_junction", "changing_lane", "waiting_for_lane",
-                  "going_round", "passing", "waiting_to_turn", "finishing_turn", "letting_in"]
+                  "going_round", "passing", "finishing_turn", "letting_in"]
         go = self.add_transition
 
         go(moving, "blocked", "something is in the way", when="obstacle_ahead")
@@ -120,7 +119,7 @@ class VehicleMachine(Chart):
         go(on_lane, "waiting_for_lane", "its turn needs another lane", when="last_chance")
         go("waiting_for_lane", "driving", "gave up on the lane", unless="last_chance")
 
-        go(["driving", "yielding", "crossing_junction", "waiting_to_turn"], "stopping_for_signal",
+        go(["driving", "yielding", "crossing_junction"], "stopping_for_signal",
            "the signal says stop", when="signal_says_stop")
         go(["stopping_for_signal", "waiting_for_green"], "driving", "the signal is green",
            unless="signal_says_stop")
@@ -134,14 +133,15 @@ class VehicleMachine(Chart):
 
         go("driving", "crossing_junction", "entered the junction", when="in_junction")
         go("driving", "yielding", "the junction is not free", when="must_give_way")
-        go("yielding", "driving", "the junction is free", when="may_enter")
+        go("yielding", "finishing_turn", "the rest of the turn is free",
+           when=["may_enter", "in_junction"], unless="must_wait_inside")
+        go("yielding", "driving", "the junction is free", when="may_enter", unless="in_junction")
         go("yielding", "diverting", "the way out stays blocked", when="other_way")
         go("diverting", "driving", "taking another way")
         go(["crossing_junction", "finishing_turn"], "driving", "left the junction",
            unless="in_junction")
-        go("crossing_junction", "waiting_to_turn", "the rest of the turn is not free",
+        go("crossing_junction", "yielding", "the rest of the turn is not free",
            when="must_wait_inside")
-        go("waiting_to_turn", "finishing_turn", "the way is free", unless="must_wait_inside")
 
         go("driving", "adapting", "the weather has changed", when="weather_changed")
         go("driving", "adapting", "the surface has changed", when="surface_changed")

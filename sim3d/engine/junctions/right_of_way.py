@@ -27,7 +27,7 @@ LOOKING_S = 3.0  # the most that a first look from a stop sign takes
 SIZING_UP_S, RECENT_S = 4.0, 15.0  # more, at a priority road on which traffic has lately come
 GETTING_THROUGH_M = 4.0
 IMMINENT_S = 3.0
-TOGETHER_S = 1.0
+TOGETHER_S = 1.5
 LONGEST_RING = 8
 
 
@@ -212,7 +212,7 @@ def _first_come(world: World, slot: int, conflict: Record, is_whole: bool) -> in
         return NONE
     is_due = is_coming(other) and _is_at_stake(vehicle, other, conflict, is_whole)
     is_due = is_due and not shows_red(world, theirs) and _will_go(world, slot, rival)
-    goes_along = conflict.precedence == Precedence.IN_TURN and _neighbour_just_went(world, vehicle)
+    goes_along = conflict.precedence == Precedence.IN_TURN and _can_go_along(world, vehicle, theirs)
     return rival if is_due and not goes_along else NONE
 
 
@@ -229,12 +229,14 @@ def _is_sooner(world: World, other: Record, vehicle: Record, conflict: Record) -
 
 
 @kernel
-def _neighbour_just_went(world: World, vehicle: Record) -> bool:
-    """Where drivers take turns, those who stand side by side take theirs together."""
-    way, run = world.ways[world.lanes[vehicle.lane].way], world.run[0]
-    for lane in range(way.first_lane, way.first_lane + way.lane_count):
-        if lane != vehicle.lane and run.tick * run.dt - world.last_grants[lane] < TOGETHER_S:
-            return vehicle.speed == 0
+def _can_go_along(world: World, vehicle: Record, theirs: Record) -> bool:
+    """Whether someone has just set off across the other's way, so that its turn is lost anyway."""
+    now = world.run[0].tick * world.run[0].dt
+    for index in range(theirs.first_conflict, theirs.first_conflict + theirs.conflict_count):
+        lane = world.turns[world.conflict_turns[index].turn].from_lane
+        is_third = lane != vehicle.lane and lane != theirs.from_lane
+        if is_third and now - world.last_grants[lane] < TOGETHER_S:
+            return vehicle.speed < QUEUED_MPS
     return False
 
 

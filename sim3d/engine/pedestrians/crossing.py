@@ -15,6 +15,7 @@ from sim3d.engine.junctions.crosswalks import (
 )
 from sim3d.engine.junctions.grants import may_request, past_line
 from sim3d.engine.junctions.ordering import is_overdue
+from sim3d.engine.junctions.right_of_way import shows_red
 from sim3d.engine.pedestrians.corridors import from_kerb
 from sim3d.jit import NONE, Record, kernel
 
@@ -108,7 +109,8 @@ def _vehicle_to_let_by(world: World, person: Record) -> int:
         while slot != NONE:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):
-                if not is_sure_to_get_through(world, holder, crossing):
+                is_late = shows_red(world, world.turns[crossing.turn])
+                if is_late or not is_sure_to_get_through(world, holder, crossing):
                     return holder.id
             elif holder.granted and not holder.cleared and _is_due(world, holder, crossing):
                 return holder.id

@@ -213,7 +213,7 @@ def crowding_at_conflict(
     reserve = stopping_distance(vehicle.speed, RESERVE_MPS2)
     closing = max(reserve - stopping_distance(other.speed, RESERVE_MPS2), 0.0)
     least = (QUEUE_GAP_M + closing + REACTION_S * vehicle.speed) / max(gap, 0.1)
-    if conflict.precedence == Precedence.MERGES:
+    if conflict.precedence == Precedence.MERGES or world.turns[conflict.turn].is_on_ring:
         return min(in_file, max(least, MERGING_CROWDING))
     if not conflict.crosses:
         return in_file

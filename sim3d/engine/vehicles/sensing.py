@@ -74,11 +74,12 @@ def _sense_junction(world: World, vehicle: Record) -> int:
         vehicle.stood_at_line = max(vehicle.stood_at_line + run.dt, 0.0) if at_line else -run.dt
     if signal != NONE and -ON_LINE_M < line < DETECTOR_M + DETECTOR_S * vehicle.speed:
         world.detector_calls[signal] = run.tick
+    is_before_line = vehicle.sees_line and line >= 0
     is_refused = vehicle.refusal != Cause.NONE
     must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
     return (
         bit(Percept.SIGNAL_SAYS_STOP, must_stop)
-        | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and vehicle.sees_line and not stop_made)
+        | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and is_before_line and not stop_made)
         | bit(Percept.AT_LINE, at_line)
         | bit(Percept.STOP_MADE, stop_made)
         | bit(Percept.MUST_GIVE_WAY, is_refused and not vehicle.granted)

@@ -6,7 +6,12 @@ from collections.abc import Container
 from sim3d.errors import LevelError
 from sim3d.level import Level
 from sim3d.network.junctions.nodes import Node
-from sim3d.network.junctions.roundabouts import ROUNDABOUT_M, TURNING_CIRCLE_M, Ring
+from sim3d.network.junctions.roundabouts import (
+    ROUNDABOUT_M,
+    TURNING_CIRCLE_M,
+    TWO_LANE_ROUNDABOUT_M,
+    Ring,
+)
 from sim3d.network.junctions.shape_cache import shape_all
 from sim3d.network.junctions.shaping import MIN_LANE_M, BuiltJunction, is_too_short, prepare
 from sim3d.network.problems import Fault, Problems
@@ -99,7 +104,8 @@ def _nodes(
 def _node(legs: list[Leg]) -> Node:
     spec = legs[0].spec
     if spec and spec.control == "roundabout":
-        return Ring(legs, spec.radius_m or ROUNDABOUT_M[spec.ring_lanes], lanes=spec.ring_lanes)
+        usual_m = ROUNDABOUT_M if spec.ring_lanes == 1 else TWO_LANE_ROUNDABOUT_M
+        return Ring(legs, spec.radius_m or usual_m, lanes=spec.ring_lanes)
     return Ring(legs, TURNING_CIRCLE_M) if len(legs) == 1 else Node(legs)
 
 

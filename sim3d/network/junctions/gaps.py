@@ -22,7 +22,7 @@ USUAL = {
     "roundabout": Gaps(3.3, 2.55),
 }
 TWO_LANE_RING = Gaps(3.2, 2.5), Gaps(3.4, 2.6)  # from the kerb lane, and from the others
-WIDE_ROAD_MORE_S = {"sign_kerb": 0.7, "sign_across": 1.0}  # with two lanes or more each way
+WIDE_ROAD_MORE_S = {"sign_kerb": 0.7, "sign_across": 0.4}  # with two lanes or more each way
 TEE_LESS_S = 0.7  # for a turn across
 _AT_SIGN = {Side.KERB: "sign_kerb", Side.STRAIGHT: "sign_straight"}
 

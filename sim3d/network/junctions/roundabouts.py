@@ -9,7 +9,8 @@ from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.junctions.nodes import WIDENING_M, Node, corner_angle
 from sim3d.network.roads.legs import Leg
 
-ROUNDABOUT_M = {1: 14.0, 2: 20.0}  # by lanes: the radius of the line that the outer one follows
+ROUNDABOUT_M = 14.0  # the radius of the line that vehicles follow
+TWO_LANE_ROUNDABOUT_M = 20.0  # in the outer lane
 RING_LANE_M = 4.6  # wide enough for two buses side by side
 LEAST_INNER_M = 10.0
 TURNING_CIRCLE_M = 8.0
