@@ -126,6 +126,8 @@ def _lines(study: "Study", out: Path) -> list[str]:
         ]
         lines += ["", f"{measure.title}, {measure.unit}"]
         lines += [f"  {line}".rstrip() for line in report.aligned(rows)]
+    grades = report.aligned([(design.name, wording.grade(design)) for design in study.designs])
+    lines += ["", "Level of service", *(f"  {line}" for line in grades)]
     note = "Changes are from the first variant, with 95% intervals."
     caution = "Conflicts measure exposure, and do not predict crashes."
     return [*lines, "", *[note] * (len(names) > 1), caution, f"Report: {out / 'report.html'}"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sim3d.errors import printable
+from sim3d.errors import listed, printable
 
 MAX_JUNCTIONS = 8
 HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
@@ -18,11 +18,18 @@ def as_text(summary: Figures, out: Path | None) -> str:
         f"at {summary['mean_vehicle_speed'] * 3.6:.1f} km/h{_waiting(summary['vehicles_waiting'])}",
         "Pedestrians": f"{summary['mean_pedestrians']:.1f} on the street, "
         f"{summary['pedestrian_km']:.1f} km{_waiting(summary['pedestrians_waiting'])}",
+        "Trips": f"{summary['trips_completed']} completed, {summary['trips_failed']} failed",
+        "Travel time": _seconds(summary["vehicle_travel_time"], " a completed trip"),
         "Control delay": _seconds(
             summary["control_delay"],
             f" a vehicle and junction, level of service {summary['level_of_service']}",
         ),
+        **_graded_by(summary),
         "Pedestrian wait": _seconds(summary["pedestrian_wait"], " a crossing"),
+        "Pedestrian delay": _seconds(
+            summary["pedestrian_delay"],
+            f" a person, {_seconds(summary['pedestrian_crowd_delay'])} of it in crowds",
+        ),
         "Gate wait": _seconds(summary["gate_wait"], " a vehicle"),
         **_city_life(summary),
         "Diversions": summary["diversions"],
@@ -33,7 +40,37 @@ def as_text(summary: Figures, out: Path | None) -> str:
         rows["Recorded in"] = printable(str(out))
     title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
     lines = [*(f"{name:<17}{text}" for name, text in rows.items()), *_table(summary["junctions"])]
-    return "\n".join([title, *(f"  {line}".rstrip() for line in lines)])
+    return "\n".join([title, *(f"  {line}".rstrip() for line in (*_caution(summary), *lines))])
+
+
+def _caution(summary: Figures) -> list[str]:
+    from sim3d.simulation.measures.doubts import Shortfall  # `--help` must not load the engine
+
+    doubts = Shortfall(
+        vehicles=summary["vehicles_arrived"],
+        people=summary["pedestrians_arrived"],
+        failed=summary["trips_failed"],
+        diversions=summary["diversions"],
+        unserved_vehicles=summary["vehicles_waiting"],
+        unserved_people=summary["pedestrians_waiting"],
+    ).doubts()
+    return [f"Read these figures with care: {listed(doubts)}."] if doubts else []
+
+
+def _graded_by(summary: Figures) -> dict[str, str]:
+    """The movement that sets the level of service, where the mean delay alone would not."""
+    from sim3d.simulation.measures.grades import level_of_service
+
+    grade, delay_s = summary["level_of_service"], summary["control_delay"]
+    if grade in (level_of_service(delay_s, has_signal) for has_signal in (True, False)):
+        return {}
+    rows = [
+        (row["control_delay"] or 0.0, f"{row['from']} {row['turn']} at {name}")
+        for name, junction in summary["junctions"].items()
+        for row in junction["movements"]
+        if row["level_of_service"] == junction["level_of_service"] == grade
+    ]
+    return {"Graded by": f"{max(rows)[1]}, with {max(rows)[0]:.1f} s"} if rows else {}
 
 
 def _city_life(summary: Figures) -> dict[str, str]:

@@ -6,7 +6,7 @@ from sim3d.geometry.footprints import BOX, overlap
 from sim3d.jit import Table, entry_point, record_type
 
 # Where one body was at one tick. Only footsteps of the same `place` are compared.
-FOOTSTEP = record_type(place=int, tick=int, id=int, box=BOX)
+FOOTSTEP = record_type(place=int, tick=int, id=int, box=BOX, speed=float)
 
 
 def shared_ground(first: Table, second: Table, window: int) -> tuple[Table, Table]:

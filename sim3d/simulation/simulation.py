@@ -28,6 +28,7 @@ from sim3d.simulation.inspection.explanations import explanation
 from sim3d.simulation.interventions import Interventions
 from sim3d.simulation.measures import totals
 from sim3d.simulation.measures.places import Places
+from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.observer import Observer
 from sim3d.simulation.signal_control import Controller, Detectors
 from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
@@ -135,9 +136,9 @@ class Simulation(Interventions):
     def summary(self) -> dict[str, Any]:
         """The measures of the run so far."""
         run = {"level": self.level.name, "seconds": self.time, "seed": self.seed, "tick": self.tick}
-        figures = (
-            totals.totals(self._world) | totals.city_life(self._world) | {"digest": self.digest()}
-        )
+        run["stop_time_s"] = float(self.level.settings.stop_time_s)
+        figures = totals.totals(self._world) | Trips.of(self._world).figures()
+        figures |= totals.city_life(self._world) | {"digest": self.digest()}
         return run | figures | self._places.figures()
 
     def save(self, path: str | Path) -> None:

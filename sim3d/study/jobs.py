@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import defaultdict
 from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -14,7 +14,7 @@ from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.network import Network, build_network
 from sim3d.simulation import Simulation
-from sim3d.simulation.measures.metering import Measures, Meter
+from sim3d.simulation.measures.metering import Measures, Meter, MovementMeasures
 from sim3d.study.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
 
@@ -43,15 +43,19 @@ class Job(NamedTuple):
 class Outcome(BaseModel):
     measures: Measures
     junctions: dict[str, Measures]
-    spots: list[tuple[float, float, int]]  # x, y, and the conflicts there
+    movements: list[MovementMeasures]
+    spots: list[tuple[float, float, float]]  # x, y, and the weight of the conflicts there
 
     @classmethod
     def of(cls, meter: Meter) -> Self:
-        spots = Counter((round(c.x / SPOT_M), round(c.y / SPOT_M)) for c in meter.conflicts)
+        spots = defaultdict[tuple[int, int], float](float)
+        for each in meter.conflicts:
+            spots[round(each.x / SPOT_M), round(each.y / SPOT_M)] += each.weight
         return cls(
             measures=meter.measures,
             junctions=meter.junctions,
-            spots=[(x * SPOT_M, y * SPOT_M, count) for (x, y), count in sorted(spots.items())],
+            movements=meter.movements,
+            spots=[(x * SPOT_M, y * SPOT_M, weight) for (x, y), weight in sorted(spots.items())],
         )
 
 

@@ -1,12 +1,14 @@
 """What a study found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from statistics import fmean, median_high
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sim3d.errors import suggestion
 from sim3d.network import Network
 from sim3d.simulation import Phase, Simulation
+from sim3d.simulation.measures.grades import GRADES
 from sim3d.study.intervals import Estimate, estimate, paired
 from sim3d.study.jobs import Outcome
 
@@ -14,6 +16,22 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 COLUMNS = {"variant": "string", "seed": "int64", "measure": "string", "value": "float64"}
+MOVEMENT_COLUMNS = (
+    *("variant", "junction", "from", "to", "turn"),
+    *("vehicles_per_hour", "vehicle_delay", "level_of_service", "queue_95_m", "max_queue_m"),
+)
+
+
+def mean_of(values: Iterable[float | None]) -> float | None:
+    """Over the seeds that have a value."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def grade_of(ranks: Iterable[float | None]) -> str | None:
+    """The middle seed's level of service; of two, the worse."""
+    known = [rank for rank in ranks if rank is not None]
+    return GRADES[int(median_high(known)) - 1] if known else None
 
 
 class Design(NamedTuple):
@@ -24,7 +42,7 @@ class Design(NamedTuple):
     network: Network
     phases: dict[str, list[Phase]]  # by junction
     plans: dict[str, str]
-    is_controlled: bool  # its signals follow traffic, so their times are not the plan's
+    responsive: set[str]  # the junctions whose signals follow traffic, and not the plan's times
     outcomes: list[Outcome]
 
     @classmethod
@@ -32,8 +50,8 @@ class Design(NamedTuple):
         level, signals = simulation.level, simulation.signalised
         phases = {each: simulation.controller(each).phases for each in signals}
         plans = {each: simulation.controller(each).plan for each in signals}
-        is_controlled |= any(level.junctions[each].actuated for each in signals)
-        return cls(name, level.name, simulation.network, phases, plans, is_controlled, [])
+        responsive = {each for each in signals if is_controlled or level.junctions[each].actuated}
+        return cls(name, level.name, simulation.network, phases, plans, responsive, [])
 
 
 @dataclass(frozen=True)
@@ -62,6 +80,20 @@ class Results:
         for design in self.designs:
             for seed, outcome in zip(self.seeds, design.outcomes, strict=True):
                 yield from ((design.name, seed, *each) for each in outcome.measures.items())
+
+    def movement_rows(self) -> Iterator[tuple[str | float | None, ...]]:
+        """One for each variant and movement, over all the seeds."""
+        for design in self.designs:
+            for runs in zip(*(outcome.movements for outcome in design.outcomes), strict=True):
+                yield (
+                    design.name,
+                    *runs[0][:4],
+                    mean_of(each.vehicles_per_hour for each in runs),
+                    mean_of(each.vehicle_delay for each in runs),
+                    grade_of(each.level_of_service for each in runs),
+                    mean_of(each.queue_95_m for each in runs),
+                    mean_of(each.max_queue_m for each in runs),
+                )
 
     def _values(self, variant: str, measure: str) -> list[float | None]:
         designs = {design.name: design for design in self.designs}

@@ -1,6 +1,7 @@
 """A study's results, with the ways to tell them: a sentence, a table and a page."""
 
 import csv
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -10,9 +11,9 @@ from sim3d.simulation import Simulation
 from sim3d.simulation.measures.metering import Meter
 from sim3d.study.jobs import Outcome
 from sim3d.study.report.wording import finding
-from sim3d.study.results import COLUMNS, Design, Results
+from sim3d.study.results import COLUMNS, MOVEMENT_COLUMNS, Design, Results
 
-RESULTS, REPORT = "results.csv", "report.html"
+RESULTS, MOVEMENTS, REPORT = "results.csv", "movements.csv", "report.html"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -28,17 +29,20 @@ class Study(Results):
         return finding(self)
 
     def write(self, folder: str | Path, command: str = "", *, force: bool = False) -> None:
-        """Write `results.csv` and `report.html`. `command` is shown as the way to repeat it.
+        """Write `results.csv`, `movements.csv` and `report.html`.
 
-        Files of those names are replaced only if they are a study's, or with `force`.
+        `command` is shown as the way to repeat it. Files of those names are replaced only if
+        they are a study's, or with `force`.
         """
         if not force:
             check_replaceable(Path(folder))
         Path(folder).mkdir(parents=True, exist_ok=True)
-        with atomic_path(Path(folder, RESULTS)) as scratch:
-            with scratch.open("w", encoding="utf-8", newline="") as file:
-                rows = ((_as_text(name), *rest) for name, *rest in self.rows())
-                csv.writer(file).writerows([list(COLUMNS), *rows])
+        with (
+            atomic_path(Path(folder, MOVEMENTS)) as movements,
+            atomic_path(Path(folder, RESULTS)) as results,
+        ):
+            _write_table(results, COLUMNS, self.rows())
+            _write_table(movements, MOVEMENT_COLUMNS, self.movement_rows())
             self.write_report(Path(folder, REPORT), command)
 
     def write_report(self, path: str | Path, command: str = "") -> None:
@@ -50,16 +54,32 @@ class Study(Results):
 
 def check_replaceable(folder: Path) -> None:
     """Raise a ValueError if writing a study there would lose anything but an earlier study."""
-    taken = [path for path in (folder / RESULTS, folder / REPORT) if path.exists()]
-    if (folder / RESULTS).is_file():
-        with (folder / RESULTS).open("rb") as file:
-            if file.readline(100).strip() == ",".join(COLUMNS).encode():
-                return
+    has_study = _has_heading(folder / RESULTS, COLUMNS)
+    is_ours = {
+        RESULTS: has_study,
+        REPORT: has_study,
+        MOVEMENTS: _has_heading(folder / MOVEMENTS, MOVEMENT_COLUMNS),
+    }
+    taken = [folder / name for name in is_ours if not is_ours[name] and (folder / name).exists()]
     if taken:
         raise ValueError(
             f"{taken[0]}: exists already, and is no part of a study; choose another folder, or add "
             "--force to replace it"
         )
+
+
+def _has_heading(path: Path, columns: Iterable[str]) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.readline(1000).strip() == ",".join(columns).encode()
+
+
+def _write_table(path: Path, columns: Iterable[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows([_as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
 
 
 def _as_text(cell: str) -> str:

@@ -66,7 +66,13 @@ def test_a_study_and_a_recording_replace_each_other_only_when_forced(tmp_path, f
 
 @pytest.mark.parametrize(
     ("words", "name"),
-    [(RUN, "summary.json"), (RUN, "network.csv"), (RUN, "report.html"), (COMPARE, "results.csv")],
+    [
+        (RUN, "summary.json"),
+        (RUN, "network.csv"),
+        (RUN, "report.html"),
+        (COMPARE, "results.csv"),
+        (COMPARE, "movements.csv"),
+    ],
 )
 def test_someone_elses_file_of_the_same_name_is_kept(tmp_path, words, name):
     (tmp_path / name).write_text('{"mine": 1}')

@@ -74,7 +74,8 @@ def test_a_level_differs_from_itself_by_exactly_nothing(runs):
 
 def test_a_slight_change_makes_no_clear_difference():
     slight = quickly(variants("main_street", sweeps={"settings.speed_limit_kmh": [50, 50.1]}))
-    assert "no clear difference to conflicts, pedestrian wait or vehicle delay" in slight.finding()
+    words = "no clear difference to weighted conflicts, pedestrian wait or vehicle delay"
+    assert words in slight.finding()
 
 
 def test_one_seed_claims_no_difference():

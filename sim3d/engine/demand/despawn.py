@@ -4,6 +4,7 @@ from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import held_turn, release_exit
+from sim3d.engine.measures.trips import end_walk
 from sim3d.engine.pedestrians.kerbs import leave_spot
 from sim3d.engine.transit.passengers import end_journey, leave_bus
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
@@ -46,6 +47,7 @@ def drop_person(world: World, slot: int) -> None:
     if run.awaiting == slot:
         run.awaiting = NONE
     end_journey(world, person)
+    end_walk(world, person)
     person.id = NONE
     world.first_free[0].person = min(world.first_free[0].person, slot)
     run.person_count -= 1

@@ -90,8 +90,10 @@ def _serve(world: World, index: int) -> None:
     key, gate = (index + 1) << 32 | state.entered, world.gates[stream.gate]
     waited = (math.floor((run.tick * run.dt - state.oldest_arrival) / run.dt) + 1) * run.dt
     if stream.is_people:
-        if not _let_in_person(world, gate, key, index):
+        slot = _let_in_person(world, gate, key, index)
+        if slot == NONE:
             return
+        world.people[slot].walk.lost_in_crowds = waited - run.dt
     else:
         slot = _let_in_vehicle(world, gate.entry_way, key, index)
         if slot == NONE:
@@ -144,10 +146,10 @@ def _entry_lane(world: World, vehicle: Record, way: Record) -> int:
 
 
 @kernel
-def _let_in_person(world: World, gate: Record, key: int, stream: int) -> bool:
-    """On either side of the road, if both lead to the goal."""
+def _let_in_person(world: World, gate: Record, key: int, stream: int) -> int:
+    """On either side of the road, if both lead to the goal. Returns the slot, or NONE."""
     if world.run[0].person_count + world.run[0].rider_count == len(world.people):
-        return False
+        return NONE
     slot = prepare_person(world, key, stream)
     person, first = world.people[slot], int(2 * uniform(world, key, Purpose.GATE, 0))
     for end in (first, 1 - first):
@@ -161,7 +163,7 @@ def _let_in_person(world: World, gate: Record, key: int, stream: int) -> bool:
             stand(world, person, math.nan)
             centre = person.box.x, person.box.y, person.box.z
             if gather(world, ANY_TYPE, centre, PERSON_ROOM_M, PERSON_ROOM_M):
-                return False
+                return NONE
             admit_person(world, slot)
-            return True
-    return False
+            return slot
+    return NONE

@@ -35,7 +35,7 @@ def note_tracks(world: World, tracks: Tracks) -> bool:
         if person.id != NONE and person.on_road:
             step = tracks.people[tally.people]
             step.place, step.tick, step.id = world.kerbs[person.kerb].crosswalk, run.tick, person.id
-            step.box = person.box
+            step.box, step.speed = person.box, person.speed
             tally.people += 1
     has_room = tally.vehicles + 2 * len(world.vehicles) <= len(tracks.vehicles)
     return not has_room or tally.people + len(world.people) > len(tracks.people)
@@ -45,5 +45,5 @@ def note_tracks(world: World, tracks: Tracks) -> bool:
 def _note_vehicle(world: World, tracks: Tracks, vehicle: Record, turn: int) -> None:
     step = tracks.vehicles[tracks.tally[0].vehicles]
     step.place, step.tick, step.id = world.turns[turn].movement, world.run[0].tick, vehicle.id
-    step.box = vehicle.box
+    step.box, step.speed = vehicle.box, vehicle.speed
     tracks.tally[0].vehicles += 1

@@ -1,16 +1,16 @@
-"""Counts volumes, delays and queues as vehicles move."""
+"""Counts volumes and delays as vehicles move, and has the queues sampled."""
 
 import math
 
 from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
+from sim3d.engine.measures.approaches import is_in_junction, through_lanes
+from sim3d.engine.measures.queues import QUEUED_MPS, finish_sample, sample_vehicle
 from sim3d.engine.transit.buses import is_at_stop
-from sim3d.engine.vehicles.braking import QUEUE_GAP_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 
-QUEUED_MPS = 2.0
 IN_PLATOON = 0.7  # crowding beyond which the leader would set the pace even with no control
 RECOVERED = 0.98
 DELAY_PER_QUEUED_S = 4.0
@@ -39,10 +39,10 @@ def note_delay(world: World, vehicle: Record, note: Record) -> None:
     if is_exempt_from_delay(vehicle):
         return
     note.delay = world.run[0].dt * (1 - vehicle.speed / vehicle.free_speed)
-    if to_line(world, vehicle) < 0 and vehicle.turn != NONE:
+    if is_in_junction(world, vehicle):
         note.delayed_movement = vehicle.movement
     elif vehicle.recovering:
-        note.delayed_movement = world.turns[vehicle.last_turn].movement
+        note.delayed_movement = vehicle.trip.last_movement
         is_gaining = vehicle.acceleration > 0 and vehicle.speed < RECOVERED * vehicle.free_speed
         vehicle.recovering = vehicle.clearing or is_gaining
     else:
@@ -58,12 +58,18 @@ def is_exempt_from_delay(vehicle: Record) -> bool:
 
 @kernel
 def count_entry(world: World, vehicle: Record) -> None:
-    """The nose has crossed the end of its lane."""
-    if vehicle.turn != NONE:
-        tally = world.movement_tallies[vehicle.movement]
+    """The nose has crossed the end of its lane. Past a plain node, it keeps its delay."""
+    if vehicle.turn == NONE:
+        return
+    movement, tally = world.movements[vehicle.movement], world.movement_tallies[vehicle.movement]
+    if movement.is_plain:
+        before, after = world.ways[movement.from_way], world.ways[movement.to_way]
+        vehicle.trip.has_merged |= through_lanes(world, after) < through_lanes(world, before)
+    else:
         tally.volume += 1
         tally.delay += vehicle.delay
         vehicle.delay, vehicle.recovering = 0.0, True
+        vehicle.trip.last_movement, vehicle.trip.has_merged = vehicle.movement, False
 
 
 @kernel
@@ -84,26 +90,20 @@ def _sample_queues(world: World) -> None:
         world.way_delays[way] *= DELAY_MEMORY
     for slot in range(run.vehicle_slots):
         vehicle = world.vehicles[slot]
-        if vehicle.id != NONE and vehicle.speed < QUEUED_MPS and to_line(world, vehicle) >= 0:
-            _count_queued(world, vehicle)
-    for index in range(len(world.movement_tallies)):
-        tally = world.movement_tallies[index]
-        tally.queue_sum += tally.queue
-        tally.queue_max, tally.queue_max_m = (
-            max(tally.queue_max, tally.queue),
-            max(tally.queue_max_m, tally.queue_m),
-        )
-        tally.queue, tally.queue_m = 0, 0.0
+        if vehicle.id == NONE:
+            continue
+        if vehicle.speed < QUEUED_MPS and to_line(world, vehicle) >= 0:
+            _slow_routes(world, vehicle)
+        is_coming = vehicle.movement != NONE and not is_in_junction(world, vehicle)
+        if is_coming and not is_exempt_from_delay(vehicle):
+            sample_vehicle(world, vehicle)
+    finish_sample(world)
 
 
 @kernel
-def _count_queued(world: World, vehicle: Record) -> None:
+def _slow_routes(world: World, vehicle: Record) -> None:
     way = world.lanes[vehicle.lane].way
     # A long wait weighs more, so that a blocked street is avoided however short it is.
     weight = DELAY_PER_QUEUED_S + max(vehicle.delay - 60, 0.0) / 4
     weight = DELAY_PER_DISABLED_S if is_disabled(vehicle) else weight
     world.way_delays[way] += (1 - DELAY_MEMORY) * weight / world.ways[way].lane_count
-    if vehicle.movement != NONE and not is_exempt_from_delay(vehicle):
-        tally = world.movement_tallies[vehicle.movement]
-        tally.queue += 1
-        tally.queue_m += vehicle.length + QUEUE_GAP_M

@@ -1,18 +1,59 @@
 """The rows that hold what is measured. Nothing in them decides what an agent does."""
 
-from sim3d.jit import record_type
+import numpy as np
 
-TRIP = record_type(entered_at=int)  # of each vehicle; a tick
-WALK = record_type(lost_in_crowds=float)  # of each person
-TOTALS = record_type(trips_failed=int)  # of the run
+from sim3d.jit import index_into, record_type
 
+# The backs of queues are counted in bins: none, up to the first length, and each a step longer.
+# The last is open. Checkpoints store the bins, so other bins need another term there.
+BACK_BINS, FIRST_BACK_M, BACK_STEP = 64, 5.0, 1.1
+
+# Of each vehicle. One from a file that holds no start for its trip is not timed, and a person too.
+TRIP = record_type(
+    is_timed=bool,
+    entered_at=int,  # a tick
+    last_movement=index_into("movements"),  # that was not plain
+    has_merged=bool,  # since then, at a plain node where a lane ends
+)
+WALK = record_type(
+    is_timed=bool,
+    lost_at_kerbs=float,
+    lost_in_crowds=float,
+    kerb_wait=float,  # the person's own, a tick ago
+)
+# Of the run, over those who have left the street.
+TOTALS = record_type(
+    trips_completed=int,
+    trips_failed=int,
+    trips_timed=int,  # of those completed
+    travel_time=float,
+    open_road_vehicles=int,  # that met no junction
+    open_road_delay=float,  # with no junction after it
+    walks_timed=int,
+    lost_at_kerbs=float,
+    lost_in_crowds=float,
+)
+
+# The latest second's sample, while it is being taken.
+QUEUE_SAMPLE = record_type(
+    queued=float,
+    held=float,  # delayed and not yet through, whether moving or not
+    back=float,
+    at_gate=float,  # the length of those who wait to enter, if they were in the lanes
+)
 MOVEMENT_TALLY = record_type(
     volume=int,
     delay=float,
-    queue=int,
-    queue_m=float,
+    sample=QUEUE_SAMPLE,
     queue_sum=float,
     queue_max=int,
-    queue_max_m=float,
+    back=float,  # on the street, in the last sample
+    back_max=float,
+    # A period is a signal's cycle, from one end of green to the next; or else one sample.
+    is_green=bool,
+    period_samples=int,
+    period_back=float,  # the farthest
+    left_over=float,  # those held as the last period ended
+    backs=(np.int32, (BACK_BINS,)),  # samples, by the farthest back of their period
 )
 CROSSWALK_TALLY = record_type(volume=int, wait=float)

@@ -1,14 +1,106 @@
 """Measures each agent's trip, from entering the street to leaving it."""
 
+import math
+
+from sim3d.engine.core.codes import PEOPLE
 from sim3d.engine.core.world import World
-from sim3d.jit import Record, kernel
+from sim3d.engine.routing.route_costs import cost_from
+from sim3d.geometry.index import gather
+from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.pedestrian import Behaviour
+
+CROWD_M = 1.2  # with nobody this near, whatever slows a person is no crowd
+AT_PACE = 0.98
+IN_STEP = 0.85  # of their pace, which companions go down to for each other
 
 
 @kernel
 def begin_trip(world: World, vehicle: Record) -> None:
-    vehicle.trip.entered_at = world.run[0].tick
+    trip = vehicle.trip
+    trip.is_timed, trip.entered_at = True, world.run[0].tick
+    trip.last_movement, trip.has_merged = NONE, False
+
+
+@kernel
+def end_trip(world: World, vehicle: Record) -> None:
+    """It has come to a gate."""
+    run, trip = world.run[0], vehicle.trip
+    totals = run.totals
+    if trip.last_movement == NONE or trip.has_merged:
+        totals.open_road_vehicles += trip.last_movement == NONE
+        totals.open_road_delay += vehicle.delay
+    if not _is_at_own_gate(world, vehicle):
+        totals.trips_failed += 1
+        return
+    totals.trips_completed += 1
+    if trip.is_timed:
+        totals.trips_timed += 1
+        totals.travel_time += (run.tick - trip.entered_at) * run.dt
+
+
+@kernel
+def _is_at_own_gate(world: World, vehicle: Record) -> bool:
+    if vehicle.line == NONE:
+        way = world.lanes[vehicle.lane].way
+        return vehicle.goal == NONE or world.gates[vehicle.goal].exit_way == way
+    line = world.lines[vehicle.line]
+    takes_any_gate = vehicle.service.call > line.first_call + line.call_count
+    line_end = len(world.gates) + len(world.stops) + vehicle.line
+    return not takes_any_gate and cost_from(world, line_end, vehicle.lane) < math.inf
 
 
 @kernel
 def begin_walk(world: World, person: Record) -> None:
-    person.walk.lost_in_crowds = 0.0
+    walk = person.walk
+    walk.is_timed = True
+    walk.lost_at_kerbs = walk.lost_in_crowds = walk.kerb_wait = 0.0
+
+
+@kernel
+def note_time_lost(world: World, person: Record) -> None:
+    """After a step. A tick is lost at a kerb or in a crowd, never both."""
+    walk = person.walk
+    waited, walk.kerb_wait = person.kerb_wait - walk.kerb_wait, person.kerb_wait
+    if waited > 0:
+        walk.lost_at_kerbs += waited
+    elif _wants_to_walk(person):
+        kept = _share_of_pace(world, person)
+        if kept < AT_PACE and _is_among_strangers(world, person):
+            walk.lost_in_crowds += world.run[0].dt * (1 - kept)
+
+
+@kernel
+def _wants_to_walk(person: Record) -> bool:
+    behaviour = person.machine.behaviour
+    is_for_bus = behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD
+    stands_at_kerb = person.at_kerb and not person.granted
+    return not (behaviour == Behaviour.HOLD or is_for_bus or stands_at_kerb)
+
+
+@kernel
+def _share_of_pace(world: World, person: Record) -> float:
+    """Below 0 for someone who backs out of a crush, since that ground must be walked again."""
+    pace = person.pace * min(world.states[person.machine.state].pace, 1.0)
+    pace *= IN_STEP if person.companion != NONE else 1.0
+    share: float = person.speed / pace if pace > 0 else 1.0
+    return -share if person.machine.behaviour == Behaviour.TURN_BACK else share
+
+
+@kernel
+def _is_among_strangers(world: World, person: Record) -> bool:
+    companion = NONE if person.companion == NONE else world.people[person.companion].id
+    centre = person.box.x, person.box.y, person.box.z
+    for place in range(gather(world, PEOPLE, centre, CROWD_M, CROWD_M)):
+        other = world.bodies[world.found[place]].id
+        if other != person.id and other != companion:
+            return True
+    return False
+
+
+@kernel
+def end_walk(world: World, person: Record) -> None:
+    totals, walk = world.run[0].totals, person.walk
+    if walk.is_timed:
+        totals.walks_timed += 1
+        totals.lost_at_kerbs += walk.lost_at_kerbs
+        totals.lost_in_crowds += walk.lost_in_crowds

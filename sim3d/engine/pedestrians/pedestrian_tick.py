@@ -4,6 +4,7 @@ from sim3d.engine.core.codes import PEDESTRIAN
 from sim3d.engine.core.prefetch import fetch_for_walking
 from sim3d.engine.core.state_machines import log_change, step_machine
 from sim3d.engine.core.world import World
+from sim3d.engine.measures.trips import note_time_lost
 from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
 from sim3d.engine.pedestrians.kerbs import (
     answer_request,
@@ -60,6 +61,7 @@ def move(world: World, slots: range) -> None:
             note.has_work = person.machine.behaviour == Behaviour.ALIGHT
         elif person.id != NONE:
             note.step = walk(world, person)
+            note_time_lost(world, person)
             note.has_work = has_arrived(world, person)
 
 

@@ -73,7 +73,7 @@ _COPIES = {
     "stream_states": "arrived next_arrival entered oldest_arrival most_waiting waiting_time "
     "gate_time",
     "movements": "from_way to_way",
-    "movement_tallies": "volume delay queue_sum queue_max queue_max_m",
+    "movement_tallies": "volume delay queue_sum queue_max",
     "crosswalk_tallies": "volume wait",
     "kerbs": "x y crosswalk facing_x=dx facing_y=dy",
 }

@@ -48,7 +48,7 @@ def check_world(world: World) -> None:
 def check_run_state(state: RunState) -> None:
     """Raise a ValueError if a table is ragged, an id is used twice, or a number is absurd."""
     for name, terms in state.items():
-        if len({values.shape for values in terms.values()}) > 1:
+        if len({values.shape[:1] for values in terms.values()}) > 1:
             raise ValueError(f"it is damaged: the columns of {name} differ in length")
         for term in terms.keys() & _BOUNDS:
             _require(f"{name}.{term}", terms[term], *_BOUNDS[term])

@@ -131,6 +131,7 @@ def _vehicles(city: City) -> Columns:
             "to_line": to_line,
             "movement": vehicles["movement"],
             "last_movement": np.append(world.turns["movement"], NONE)[vehicles["last_turn"]],
+            "last_junction_movement": vehicles["trip"]["last_movement"],
             "may_enter": vehicles["granted"],
             "is_clearing": vehicles["clearing"],
             "is_recovering": vehicles["recovering"],

@@ -45,6 +45,7 @@ VEHICLES = (
     | {"pass_aside": "passing.aside", "pass_length": "passing.length"}
     | {"pull_in_aside": "pull_in.aside", "pull_in_length": "pull_in.length"}
     | {term: f"service.{term}" for term in alike("doors left_at wanted_at boarded_at alighted_at")}
+    | {term: f"trip.{term}" for term in alike("is_timed entered_at has_merged")}
 )
 # Places along a vehicle's route. Their terms count from its nose.
 VEHICLE_MARKS = {
@@ -59,8 +60,13 @@ PEOPLE = (
     | alike("pace is_slow keeps_right direction stalled spot crossing_line at_kerb on_road")
     | alike("waited kerb_wait to_go is_replaced in_doorway takes_bus place bus_wait")
     | {"velocity_x": "vx", "velocity_y": "vy", "may_cross": "granted"}
+    | {term: f"walk.{term}" for term in alike("is_timed lost_at_kerbs lost_in_crowds")}
+    | {"kerb_wait_counted": "walk.kerb_wait"}
 )
 OBSTACLES = BODY | alike("id landed") | {f"half_{s}": f"box.half_{s}" for s in ("length", "width")}
+TOTALS = alike("trips_completed trips_failed trips_timed travel_time open_road_vehicles") | alike(
+    "open_road_delay walks_timed lost_at_kerbs lost_in_crowds"
+)
 RUN = (
     alike("tick next_id rays wanted_vehicles vehicles_made people_made unplaced_people")
     | alike("people_indoors people_come_out vehicle_ticks person_ticks vehicle_distance")
@@ -68,11 +74,14 @@ RUN = (
     | alike("errands_done pairs slow_people boardings alightings bus_wait buses_given_up")
     | alike("stops_served stops_missed breakdowns accidents passes repairs")
     | {"vehicles_left": "trips_done"}
+    | {term: f"totals.{term}" for term in TOTALS}
 )
 WEATHER = alike("rain_left dry_left draws spells rain_ticks")
 SIGNALS = alike("phase_time forced is_forced")
 STREAMS = alike("arrived next_arrival entered oldest_arrival most_waiting waiting_time gate_time")
-MOVEMENTS = alike("volume delay queue_sum queue_max queue_max_m")
+MOVEMENTS = alike("volume delay queue_sum queue_max back back_max backs left_over") | alike(
+    "is_green period_samples period_back"
+)
 CROSSWALKS = alike("volume wait")
 KERBS = alike("x y crosswalk") | {"facing_x": "dx", "facing_y": "dy"}
 

@@ -39,6 +39,7 @@ def set_down(state: RunState, was: Level, city: City, reach_m: float) -> None:
     set_down_signals(state, city, same)
     set_down_vehicles(state, city, same, reach_m)
     set_down_people(state, city, same, reach_m)
+    _set_down_trips(state, world, same)
     _set_down_obstacles(state["obstacles"], world)
     world.first_free[:] = 0
     commands.refresh(world)
@@ -63,6 +64,17 @@ def _set_down_records(state: RunState, world: World, same: Matches) -> None:
     write(world.way_delays, "ways", same.ways, {"delay": ""})
     is_as_set = state["roads"]["quality_when_new"] == world.roads["quality"][same.roads[:-1]]
     write(world.qualities, "roads", np.where(is_as_set, same.roads[:-1], NONE), {"quality": ""})
+
+
+def _set_down_trips(state: RunState, world: World, same: Matches) -> None:
+    """Whoever's trip has no start on record is left out of the means, which would be too short."""
+    vehicles, people = state["vehicles"], state["people"]
+    trips = world.vehicles["trip"][: len(vehicles["id"])]
+    trips["is_timed"] &= "is_timed" in vehicles
+    world.people["walk"]["is_timed"][: len(people["id"])] &= "is_timed" in people
+    last = vehicles.get("last_junction_movement", vehicles["last_movement"])
+    trips["last_movement"] = same.movements[last]
+    world.vehicles["recovering"][: len(trips)] &= trips["last_movement"] != NONE
 
 
 def _set_down_weather(terms: Columns, was: Level, city: City) -> None:

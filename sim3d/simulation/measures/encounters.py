@@ -22,6 +22,7 @@ class Encounter(NamedTuple):
     y: float
     pet_s: float  # from when one of them left that ground until the other reached it
     person_first: bool
+    speed: float  # the vehicle's, on that ground
 
 
 class Encounters:
@@ -44,14 +45,15 @@ class Encounters:
         order = np.lexsort((walked["tick"], abs(apart), *keys))
         is_nearest = np.diff(keys[:, order], prepend=-1).any(axis=0)
         for row in order[is_nearest].tolist():
-            self._note(self._encounter(int(driven["id"][row]), walked[row], int(apart[row])))
+            self._note(self._encounter(driven[row], walked[row], int(apart[row])))
 
-    def _encounter(self, vehicle: int, step: Table, apart: int) -> Encounter:
+    def _encounter(self, driven: Table, step: Table, apart: int) -> Encounter:
         # Samples miss half a tick at each end, on average.
         pet_s = round(max(abs(apart) - 1, 0) * self._tick_s, 9)
-        place, tick, person, (x, y, *_) = step.tolist()
+        place, tick, person, (x, y, *_), _ = step.tolist()
         time = round(tick * self._tick_s, 9)
-        return Encounter(time, vehicle, person, place, x, y, pet_s, apart > 0)
+        vehicle, speed = int(driven["id"]), float(driven["speed"])
+        return Encounter(time, vehicle, person, place, x, y, pet_s, apart > 0, speed)
 
     def _note(self, new: Encounter) -> None:
         key = new.vehicle, new.person, new.place

@@ -1,17 +1,27 @@
 """Volumes, delays, queues and waits, by place. `docs/measures.md` defines each figure."""
 
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from sim3d.engine.core.world import World
-from sim3d.engine.vehicles.braking import QUEUE_GAP_M
-from sim3d.jit import NONE, Table
+from sim3d.jit import Table
 from sim3d.network import Network
-from sim3d.network.vehicle_kinds import VEHICLE_KINDS
-from sim3d.simulation.measures.totals import Figures, level_of_service, mean
+from sim3d.simulation.measures import grades
+from sim3d.simulation.measures.counts import Counter, Counts
+from sim3d.simulation.measures.percentiles import queue_95_m
+from sim3d.simulation.measures.totals import Figures, mean
 
-CAR_SPACE_M = VEHICLE_KINDS[0].length_m + QUEUE_GAP_M
+SOMEONE = 0.5  # of a vehicle; less is only a share of some who have not chosen their movement
+
+
+class Mark(NamedTuple):
+    """A moment to measure from."""
+
+    counts: Counts
+    backs: Table
 
 
 class Places:
@@ -19,58 +29,121 @@ class Places:
 
     def __init__(self, world: World, network: Network) -> None:
         self._world, self._network = world, network
-        self.names = list(dict.fromkeys(network.joined.values()))
-        self.index = {name: row for row, name in enumerate(self.names)}
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A plain node is no junction."""
+        plain = compress(self._network.movements, self._world.movements["is_plain"])
+        left_out = {movement.junction for movement in plain}
+        return [
+            name for name in dict.fromkeys(self._network.joined.values()) if name not in left_out
+        ]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names)}
 
     @cached_property
     def of_movements(self) -> Table:
-        return np.array([self.index[each.junction] for each in self._network.movements], int)
+        """Those of plain nodes have the place after the last junction's."""
+        index, movements = self.index, self._network.movements
+        return np.array([index.get(each.junction, len(index)) for each in movements], int)
 
     @cached_property
     def of_crosswalks(self) -> Table:
         joined = self._network.joined
         return np.array([self.index[joined[at]] for _, at in self._network.crosswalks], int)
 
+    @cached_property
+    def _counter(self) -> Counter:
+        return Counter(self._world)
+
+    def mark(self) -> Mark:
+        return Mark(self._counter.counts(), self._world.movement_tallies["backs"].copy())
+
     def accounts(self) -> Table:
         """Rows of vehicles, their delay, crossings and their wait, all so far.
 
         There is a column for each junction, and a last for the whole level with its gates.
         """
-        world, count = self._world, len(self.names)
-        by_junction = np.r_[
-            _combined(np.add, _vehicles_and_delay(world), self.of_movements, count),
-            _combined(np.add, _people_and_wait(world), self.of_crosswalks, count),
+        counts, count = self._counter.counts(), len(self.names) + 1
+        accounts = np.r_[
+            _combined(np.add, counts.traffic[1:3], self.of_movements, count),
+            _combined(np.add, counts.walks[1:], self.of_crosswalks, count),
         ]
-        return np.c_[by_junction, by_junction.sum(axis=1) + _off_the_street(world)]
+        accounts[:, -1] = accounts.sum(axis=1) + counts.elsewhere
+        return accounts
 
-    def figures(self) -> Figures:
+    def figures(self, since: Mark | None = None) -> Figures:
         """For the whole level, and in `junctions` for each junction, movement and crosswalk."""
-        world, network, count = self._world, self._network, len(self.names)
-        sums, maxima = _traffic_columns(world)
-        walks = np.array([world.crosswalk_tallies["volume"], *_people_and_wait(world)])
+        counts = self._counter.counts()
+        counts = counts.since(since.counts) if since else counts
+        sums = counts.traffic / np.c_[[1, 1, 1, max(counts.seconds, 1e-9)]]
+        maxima = self._maxima(counts, since)
+        junctions = self._junctions(sums, maxima, counts.walks)
+        deciding = self._add_movements(junctions, np.r_[sums, maxima], counts)
+        self._add_crosswalks(junctions, counts.walks)
+
+        vehicles, delay_s, people, wait_s = counts.elsewhere
+        totals = np.add(sums.sum(axis=1), (0, vehicles, delay_s, 0))
+        whole = _traffic(
+            np.r_[totals, maxima.max(axis=1, initial=0)], bool(self._network.controllers)
+        )
+        for name, grade in deciding.items():
+            junctions[name]["level_of_service"] = grade
+        whole["level_of_service"] = grades.worst([whole["level_of_service"], *deciding.values()])
+        walking = _walking(np.add(counts.walks.sum(axis=1), (0, people, wait_s)))
+        return whole | walking | {"junctions": junctions}
+
+    def _maxima(self, counts: Counts, since: Mark | None) -> Table:
+        """By movement, in the order that `_traffic` reads."""
+        world, tallies = self._world, self._world.movement_tallies
+        at_gates = self._counter.from_gates(world.stream_states["most_waiting"]).round()
+        lengths = np.array(
+            [queue_95_m(tallies, since.backs if since else None), tallies["back_max"]]
+        )
+        # A turn that nobody makes has no queue, even in a lane that has.
+        lengths *= (counts.traffic[1] >= SOMEONE) | (tallies["queue_max"] > 0)
+        return np.array([tallies["queue_max"] + at_gates, *lengths])
+
+    def _junctions(self, sums: Table, maxima: Table, walks: Table) -> Figures:
+        count = len(self.names)
         traffic_at = np.r_[
-            _combined(np.add, sums, self.of_movements, count),
-            _combined(np.maximum, maxima, self.of_movements, count),
+            _combined(np.add, sums, self.of_movements, count + 1),
+            _combined(np.maximum, maxima, self.of_movements, count + 1),
         ]
         walks_at = _combined(np.add, walks, self.of_crosswalks, count)
-        junctions: Figures = {
-            name: _traffic(traffic, name in network.controllers)
+        return {
+            name: _traffic(traffic, name in self._network.controllers)
             | _walking(walking)
             | {"movements": [], "crosswalks": []}
-            for name, traffic, walking in zip(self.names, traffic_at.T, walks_at.T, strict=True)
+            for name, traffic, walking in zip(
+                self.names, traffic_at.T[:-1], walks_at.T, strict=True
+            )
         }
-        for movement, traffic in zip(network.movements, np.r_[sums, maxima].T, strict=True):
-            names = {"from": movement.start, "to": movement.end, "turn": movement.turn}
-            figures = _traffic(traffic, movement.junction in network.controllers)
-            junctions[movement.junction]["movements"].append(names | figures)
-        for (road, at), walking in zip(network.crosswalks, walks.T, strict=True):
-            junctions[network.joined[at]]["crosswalks"].append({"over": road} | _walking(walking))
 
-        vehicles, delay_s, people, wait_s = _off_the_street(world)
-        totals = np.add(sums.sum(axis=1), (0, vehicles, delay_s, 0))
-        traffic = np.r_[totals, maxima.max(axis=1, initial=0)]
-        walking = _walking(np.add(walks.sum(axis=1), (0, people, wait_s)))
-        return _traffic(traffic, bool(network.controllers)) | walking | {"junctions": junctions}
+    def _add_movements(self, junctions: Figures, columns: Table, counts: Counts) -> Figures:
+        """Returns the grades of the junctions where one movement decides it, not the mean."""
+        network = self._network
+        deciding: Figures = {}
+        is_minor = grades.minor_movements(self._world, self.of_movements).tolist()
+        is_over = grades.is_over_capacity(counts.backlog, counts.traffic[0]).tolist()
+        for row in np.flatnonzero(~self._world.movements["is_plain"]).tolist():
+            junction, start, end, turn = network.movements[row]
+            figures = _traffic(columns[:, row], junction in network.controllers)
+            if is_over[row]:
+                figures["level_of_service"] = "F"
+            if figures["level_of_service"] and (is_minor[row] or is_over[row]):
+                deciding[junction] = max(figures["level_of_service"], deciding.get(junction, "A"))
+            junctions[junction]["movements"].append(
+                {"from": start, "to": end, "turn": turn} | figures
+            )
+        return deciding
+
+    def _add_crosswalks(self, junctions: Figures, walks: Table) -> None:
+        for (road, at), walking in zip(self._network.crosswalks, walks.T, strict=True):
+            junction = junctions[self._network.joined[at]]
+            junction["crosswalks"].append({"over": road} | _walking(walking))
 
 
 def _combined(how: np.ufunc, figures: Table, places: Table, count: int) -> Table:
@@ -81,26 +154,16 @@ def _combined(how: np.ufunc, figures: Table, places: Table, count: int) -> Table
     return combined
 
 
-def _traffic_columns(world: World) -> tuple[Table, Table]:
-    """By movement, in the order that `_traffic` reads: the figures that add up, and the maxima."""
-    run, tallies, streams = world.run[0], world.movement_tallies, world.stream_states
-    waited_s = _from_gates(world, streams["gate_time"] + streams["waiting_time"])
-    mean_queue = tallies["queue_sum"] / max(run["queue_samples"], 1)
-    mean_queue += waited_s / max(run["tick"] * run["dt"], 1)
-    at_gates = _from_gates(world, streams["most_waiting"]).round()
-    maxima = tallies["queue_max"] + at_gates, tallies["queue_max_m"] + at_gates * CAR_SPACE_M
-    return np.array([tallies["volume"], *_vehicles_and_delay(world), mean_queue]), np.array(maxima)
-
-
 def _traffic(figures: Table, has_signal: bool) -> Figures:
-    volume, vehicles, delay_s, mean_queue, max_queue, max_queue_m = figures.tolist()
-    control_delay = mean(delay_s, vehicles, None)
+    volume, vehicles, delay_s, mean_queue, max_queue, queue_95_m, max_queue_m = figures.tolist()
+    control_delay = delay_s / vehicles if vehicles >= SOMEONE else None
     return {
         "volume": int(volume),
         "control_delay": control_delay,
-        "level_of_service": level_of_service(control_delay, has_signal),
+        "level_of_service": grades.level_of_service(control_delay, has_signal),
         "mean_queue": mean_queue,
         "max_queue": int(max_queue),
+        "queue_95_m": queue_95_m,
         "max_queue_m": max_queue_m,
     }
 
@@ -108,52 +171,3 @@ def _traffic(figures: Table, has_signal: bool) -> Figures:
 def _walking(figures: Table) -> Figures:
     volume, people, wait_s = figures.tolist()
     return {"pedestrian_volume": int(volume), "pedestrian_wait": mean(wait_s, people, None)}
-
-
-def _off_the_street(world: World) -> tuple[float, float, float, float]:
-    """As `accounts`, for what is charged to no junction."""
-    run, states = world.run[0], world.stream_states[world.streams["is_people"]]
-    return (
-        max(run["wanted_vehicles"] - run["resident_count"], 0),
-        run["held_back_time"],
-        (states["arrived"] - states["entered"]).sum(),
-        (states["gate_time"] + states["waiting_time"]).sum(),
-    )
-
-
-def _vehicles_and_delay(world: World) -> tuple[Table, Table]:
-    """By movement, counting those who are delayed but not yet through, at the gates too."""
-    tallies = world.movement_tallies
-    vehicles, delay = tallies["volume"].astype(float), tallies["delay"].copy()
-    driving = world.vehicles[: world.run["vehicle_slots"][0]]
-    pending = driving[
-        (driving["id"] != NONE) & (driving["movement"] != NONE) & (driving["delay"] > 0)
-    ]
-    np.add.at(vehicles, pending["movement"], 1)
-    np.add.at(delay, pending["movement"], pending["delay"])
-    states = world.stream_states
-    waiting, waited = states["arrived"] - states["entered"], states["waiting_time"]
-    return vehicles + _from_gates(world, waiting), delay + _from_gates(world, waited)
-
-
-def _from_gates(world: World, by_stream: Table) -> Table:
-    """Share a figure of the vehicles at each gate over its road's movements, by volume."""
-    shared, volumes = np.zeros(len(world.movements)), world.movement_tallies["volume"] + 1e-9
-    for stream in np.flatnonzero(~world.streams["is_people"]):
-        way = world.ways[world.gates["entry_way"][world.streams["gate"][stream]]]
-        rows = slice(way["first_movement"], way["first_movement"] + way["movement_count"])
-        shared[rows] += by_stream[stream] * volumes[rows] / volumes[rows].sum()
-    return shared
-
-
-def _people_and_wait(world: World) -> tuple[Table, Table]:
-    """By crosswalk, counting those who still wait."""
-    people, wait = (world.crosswalk_tallies[name].astype(float) for name in ("volume", "wait"))
-    walking = world.people[: world.run["person_slots"][0]]
-    pending = walking[
-        (walking["id"] != NONE) & (walking["kerb"] != NONE) & (walking["kerb_wait"] > 0)
-    ]
-    crosswalks = world.kerbs["crosswalk"][pending["kerb"]]
-    np.add.at(people, crosswalks, 1)
-    np.add.at(wait, crosswalks, pending["kerb_wait"])
-    return people, wait

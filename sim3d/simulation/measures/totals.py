@@ -1,20 +1,10 @@
 """A run's totals. `docs/measures.md` defines each figure."""
 
-from bisect import bisect_left
 from typing import Any
 
 from sim3d.engine.core.world import World
 
 Figures = dict[str, Any]
-
-# The control delay, in seconds, up to which each level of service from A to E reaches.
-SIGNAL_LIMITS_S = (10, 20, 35, 55, 80)
-OTHER_LIMITS_S = (10, 15, 25, 35, 50)
-
-
-def level_of_service(delay_s: float | None, has_signal: bool) -> str | None:
-    limits = SIGNAL_LIMITS_S if has_signal else OTHER_LIMITS_S
-    return None if delay_s is None else "ABCDEF"[bisect_left(limits, delay_s)]
 
 
 def totals(world: World) -> Figures:

@@ -8,9 +8,7 @@ import numpy as np
 import shapely
 
 from sim3d.network import Layout
-from sim3d.simulation.measures.totals import level_of_service
-from sim3d.study.intervals import estimate
-from sim3d.study.results import Design, Results
+from sim3d.study.results import Design, Results, grade_of, mean_of
 
 MARGIN_M = 32.0
 SQUARES_ACROSS = 40  # conflicts nearer to each other than one of these share a dot
@@ -37,7 +35,7 @@ class Map(NamedTuple):
     box: tuple[float, float, float]  # left, top and side
     ground: int  # which of the page's drawings of streets it uses
     junctions: list[Junction]  # the longest delay first
-    dots: list[tuple[float, float, float, float]]  # x, y, radius, and conflicts an hour
+    dots: list[tuple[float, float, float, float]]  # x, y, radius, and weighted conflicts an hour
 
 
 def maps(study: Results) -> tuple[list[Map], list[tuple[str, str]]]:
@@ -75,11 +73,11 @@ def _path(polygons: list[shapely.Polygon]) -> str:
 
 
 def _spots(design: Design, side_m: float, hours: float) -> Spots:
-    squares = defaultdict[tuple[int, int], list[tuple[float, float, int]]](list)
+    squares = defaultdict[tuple[int, int], list[tuple[float, float, float]]](list)
     square_m = side_m / SQUARES_ACROSS
     for outcome in design.outcomes:
-        for x, y, count in outcome.spots:
-            squares[round(x / square_m), round(y / square_m)].append((x, -y, count))
+        for x, y, weight in outcome.spots:
+            squares[round(x / square_m), round(y / square_m)].append((x, -y, weight))
     spots = {}
     for rows in map(np.array, squares.values()):
         x, y = np.average(rows[:, :2], axis=0, weights=rows[:, 2]).tolist()
@@ -91,13 +89,12 @@ def _junctions(design: Design) -> list[Junction]:
     places = {each.name: each.at for each in design.network.layout.junctions}
     found = []
     for name in design.outcomes[0].junctions:
+        runs = [outcome.junctions[name] for outcome in design.outcomes]
         delay_s, wait_s, conflicts, queue_m = (
-            mean.mean
-            if (mean := estimate(o.junctions[name][key] for o in design.outcomes))
-            else None
-            for key in ("vehicle_delay", "pedestrian_wait", "pedestrian_conflicts", "max_queue_m")
+            mean_of(each[key] for each in runs)
+            for key in ("vehicle_delay", "pedestrian_wait", "weighted_conflicts", "queue_95_m")
         )
         x, y = places[name]
-        grade = level_of_service(delay_s, name in design.phases) or "-"
+        grade = grade_of(each["level_of_service"] for each in runs) or "-"
         found.append(Junction(name, x, -y, delay_s, wait_s, conflicts, queue_m, grade))
     return sorted(found, key=lambda each: -(each.delay_s or 0))

@@ -44,7 +44,7 @@ def page(study: Results, command: str) -> str:
         measures=wording.MEASURES,
         figure=wording.figure,
         verdict=partial(wording.verdict, study),
-        grade=partial(wording.grade, study),
+        grade=wording.grade,
         credits=dict.fromkeys(filter(None, (d.network.layout.credit for d in study.designs))),
         command=command,
         program=program(),

@@ -21,7 +21,7 @@ class Diagram(NamedTuple):
     variant: str
     junction: str
     cycle_s: float
-    is_controlled: bool
+    is_responsive: bool
     rows: list[tuple[str, tuple[Span, ...]]]
 
 
@@ -38,7 +38,7 @@ def diagram(design: Design, junction: str) -> Diagram:
         sort, where = _label(design.network.layout, signal)
         alike[sort, tuple(own)].append(where)
     rows = [(f"{sort} {', '.join(sorted(set(at)))}", own) for (sort, own), at in alike.items()]
-    return Diagram(design.name, junction, start_s, design.is_controlled, rows)
+    return Diagram(design.name, junction, start_s, junction in design.responsive, rows)
 
 
 def _spans(phase: Phase, start_s: float, is_for_people: bool, stays_green: bool) -> list[Span]:

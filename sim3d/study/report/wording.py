@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from sim3d.errors import listed
-from sim3d.simulation.measures.totals import level_of_service
+from sim3d.simulation.measures.doubts import Shortfall
 from sim3d.study.intervals import Estimate
-from sim3d.study.results import Design, Results
+from sim3d.study.results import Design, Results, grade_of, mean_of
 
 NO_CLEAR_DIFFERENCE = "no clear difference"
 _UNCLEAR = f"makes {NO_CLEAR_DIFFERENCE} to"
@@ -24,25 +24,43 @@ class Measure(NamedTuple):
 
 # fmt: off
 MEASURES = {
-    "pedestrian_conflicts": Measure(
-        "Conflicts", "an hour",
-        "A vehicle and a person on the same spot of road within 3 seconds of each other."),
+    "weighted_conflicts": Measure(
+        "Weighted conflicts", "an hour",
+        "A vehicle that passes just behind a person at 30 km/h counts as 1. A faster one counts "
+        "for more, by the risk that it would kill, and a person who follows a vehicle for little."),
     "pedestrian_wait": Measure(
         "Pedestrian wait", "s", "How long a person waits at the kerb, for each crossing."),
     "vehicle_delay": Measure(
         "Vehicle delay", "s",
         "The time that a driver loses at each junction, waits to enter the map included."),
+    "vehicle_travel_time": Measure(
+        "Travel time", "s", "How long a vehicle is on the street, if it completes its trip."),
     "person_delay": Measure(
         "Delay per person", "s",
         "The time that each traveller loses in all, whether on foot, in a car or on a bus."),
+    "queue_95_m": Measure(
+        "95th-percentile queue", "m",
+        "From the stop line to the back of the worst turn's queue, which is longer one time in 20.",
+        0),
+    "pedestrian_delay": Measure(
+        "Pedestrian delay", "s", "The time that a person loses in all, at kerbs and in crowds."),
+    "pedestrian_crowd_delay": Measure(
+        "Time lost in crowds", "s", "The part of that for which other people are in the way."),
+    "pedestrian_conflicts": Measure(
+        "All conflicts", "an hour",
+        "A vehicle and a person on the same spot of road within 3 seconds of each other."),
     "person_first_conflicts": Measure(
         "Vehicles just behind a person", "an hour",
         "The conflicts in which the person was there first. In the rest, a person followed."),
-    "max_queue_m": Measure("Longest queue", "m", "The most for any one turn in a run.", 0),
+    "max_queue_m": Measure("Longest queue", "m", "The farthest back in any lane.", 0),
     "close_conflicts": Measure("Close conflicts", "an hour", "Conflicts within 1.5 seconds."),
     "mean_queue": Measure("Mean queue", "vehicles", "On all roads together."),
     "vehicle_demand": Measure("Vehicles arriving", "an hour", "At the map's edge.", 0, None),
-    "vehicle_throughput": Measure("Vehicles served", "an hour", "That left the map.", 0, False),
+    "vehicle_throughput": Measure(
+        "Vehicles served", "an hour", "That completed their trips.", 0, False),
+    "trips_failed": Measure("Failed trips", "", "Vehicles that left by a gate not their own."),
+    "diversions": Measure("Diversions", "", "Times that a driver had to take another turn."),
+    "pedestrian_demand": Measure("People arriving", "an hour", "At gates and doors.", 0, None),
     "pedestrian_throughput": Measure("Crossings", "an hour", "Begun by people.", 0, None),
     "unserved_vehicles": Measure("Vehicles unserved", "", "Still waiting to enter at the end."),
     "unserved_pedestrians": Measure("People unserved", "", "Still waiting to enter at the end."),
@@ -55,6 +73,8 @@ PLANS = {
     "scramble": "all traffic stops while people cross in every direction",
 }
 HEADLINES = tuple(MEASURES)[:6]
+ALWAYS_TOLD = HEADLINES[:3]
+TOLD_IF_CHANGED = ("vehicle_travel_time", "pedestrian_crowd_delay")
 
 
 class Verdict(NamedTuple):
@@ -81,12 +101,42 @@ def verdict(study: Results, name: str, key: str) -> Verdict:
     return Verdict(f"{mean} ({low} to {high})", "even" if measure.lower_is_better is None else tone)
 
 
-def grade(study: Results, design: Design) -> str:
-    delay = study.mean(design.name, "vehicle_delay")
-    return level_of_service(delay.mean if delay else None, bool(design.phases)) or "-"
+def grade(design: Design) -> str:
+    return grade_of(outcome.measures["level_of_service"] for outcome in design.outcomes) or "-"
 
 
 def finding(study: Results) -> str:
+    return " ".join(filter(None, [_caution(study), _comparison(study)]))
+
+
+def _caution(study: Results) -> str:
+    """One sentence, if the figures rest on trips that failed, were diverted or went unserved."""
+    doubted = {d.name: found for d in study.designs if (found := _shortfall(study, d).doubts())}
+    told = [
+        f"in {'a' if len(study.seeds) > 1 else 'the'} run of “{name}”, {listed(doubts)}"
+        for name, doubts in list(doubted.items())[: MOST_TOLD + 1]
+    ]
+    if len(doubted) > len(told):
+        told.append(f"and trips went wrong in {len(doubted) - len(told)} more of the variants")
+    return f"Read these figures with care: {'; '.join(told)}." if told else ""
+
+
+def _shortfall(study: Results, design: Design) -> Shortfall:
+    def mean(key: str) -> float:
+        return mean_of(outcome.measures[key] for outcome in design.outcomes) or 0.0
+
+    hours = study.seconds / 3600
+    return Shortfall(
+        vehicles=mean("vehicle_demand") * hours,
+        people=mean("pedestrian_demand") * hours,
+        failed=mean("trips_failed"),
+        diversions=mean("diversions"),
+        unserved_vehicles=mean("unserved_vehicles"),
+        unserved_people=mean("unserved_pedestrians"),
+    )
+
+
+def _comparison(study: Results) -> str:
     baseline, *others = (design.name for design in study.designs)
     if not others:
         return _of_one(study, baseline)
@@ -99,7 +149,7 @@ def finding(study: Results) -> str:
     opening = ""
     if len(others) > MOST_TOLD:
         opening = f"Of the {len(others)} alternatives, the lowest in delay or conflicts: "
-        bests = [_lowest(study, others, key) for key in ("person_delay", "pedestrian_conflicts")]
+        bests = [_lowest(study, others, key) for key in ("person_delay", "weighted_conflicts")]
         others = list(dict.fromkeys(bests))
     return opening + " ".join(f"{_against(study, name, baseline)}." for name in others)
 
@@ -118,21 +168,18 @@ def warnings(study: Results) -> list[str]:
         if len(names) < len(study.designs)  # or the finding says so
     ]
     for design in study.designs:
-        unserved, demand, collisions = (
-            value.mean if (value := study.mean(design.name, key)) else 0.0
-            for key in ("unserved_vehicles", "vehicle_demand", "collisions")
-        )
-        if unserved > max(5, 0.01 * demand * study.seconds / 3600):
+        if (shortfall := _shortfall(study, design)).is_overloaded:
             found.append(
-                f"“{design.name}” cannot carry its traffic: {unserved:,.0f} vehicles were still "
-                "waiting to enter at the end. Its delays would grow in a longer run."
+                f"“{design.name}” cannot carry its traffic: {shortfall.unserved_vehicles:,.0f} "
+                "vehicles were still waiting to enter at the end. Its delays would grow in a "
+                "longer run."
             )
-        if collisions:
+        if any(outcome.measures["collisions"] for outcome in design.outcomes):
             found.append(f"“{design.name}” had collisions, which is a fault in sim3d.")
     if len({len(design.outcomes[0].junctions) for design in study.designs}) > 1:
         found.append(
             "The variants differ in their number of junctions, and vehicle delay is for each "
-            "junction. Compare them by delay per person."
+            "junction. Compare them by travel time, or by delay per person."
         )
     return found
 
@@ -152,8 +199,9 @@ def _lowest(study: Results, names: list[str], key: str) -> str:
 def _of_one(study: Results, name: str) -> str:
     clauses = {
         "vehicle_delay": "drivers lose {} s at a junction",
+        "vehicle_travel_time": "their trips take {} s",
         "pedestrian_wait": "people wait {} s to cross",
-        "pedestrian_conflicts": "there are {} conflicts an hour between vehicles and people",
+        "weighted_conflicts": "there are {} weighted conflicts an hour between vehicles and people",
     }
     means = {key: study.mean(name, key) for key in clauses}
     told = [clauses[key].format(figure(mean, key)) for key, mean in means.items() if mean]
@@ -162,11 +210,12 @@ def _of_one(study: Results, name: str) -> str:
 
 def _against(study: Results, name: str, baseline: str) -> str:
     told = defaultdict[str, list[str]](list)
-    for key in HEADLINES[:3]:
+    for key in (*ALWAYS_TOLD, *TOLD_IF_CHANGED):
         change, usual = study.difference(name, key), study.mean(baseline, key)
         if change and usual:
             verb, what = _change(change, usual.mean, MEASURES[key])
-            told[verb].append(what)
+            if key in ALWAYS_TOLD or verb in ("cuts", "raises"):
+                told[verb].append(what)
     verbs = {"cuts": "and", "raises": "and", "barely changes": "and", _UNCLEAR: "or"}
     clauses = [f"{verb} {listed(told[verb], last)}" for verb, last in verbs.items() if told[verb]]
     joined = ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))

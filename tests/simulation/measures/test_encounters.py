@@ -20,6 +20,7 @@ TICKS = np.arange(1200)
 
 def track(agent, start, velocity, size, place=0):
     steps = new_table(len(TICKS), FOOTSTEP, id=agent, tick=TICKS, place=place)
+    steps["speed"] = np.hypot(*velocity)
     centres = np.array(start) + np.outer(TICKS * TICK_S, velocity)
     steps["box"] = boxes(centres, np.tile(velocity / np.hypot(*velocity), (len(TICKS), 1)), *size)
     return steps
@@ -48,7 +49,8 @@ def encounters(vehicles, people=PERSON, cuts=()):
 def test_a_car_that_comes_after_a_person_has_left_its_path(gap_s):
     (met,) = encounters(car(21 + gap_s))
     assert met.pet_s == pytest.approx(gap_s, abs=TICK_S + 1e-9) and met.person_first
-    assert (met.vehicle, met.person, met.x) == (1, 9, 0) and met.y == pytest.approx(1.2, abs=0.1)
+    assert (met.vehicle, met.person, met.x, met.speed) == (1, 9, 0, 10)
+    assert met.y == pytest.approx(1.2, abs=0.1)
 
 
 @pytest.mark.parametrize("gap_s", [0.4, 2.0, 2.8])

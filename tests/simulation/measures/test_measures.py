@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sim3d import Scene, Simulation
-from sim3d.simulation.measures.totals import level_of_service
+from sim3d.simulation.measures.grades import level_of_service
 from tests.levels import movements, star
 from tests.watching import entered, has_crossed
 
@@ -36,7 +36,7 @@ def test_a_vehicle_still_waiting_at_the_end_is_in_the_mean_and_the_queue():
     assert (row["volume"], row["max_queue"], row["level_of_service"]) == (0, 3, "E")
     assert row["control_delay"] == pytest.approx(60, abs=0.5)
     assert row["mean_queue"] == pytest.approx(3)
-    assert row["max_queue_m"] == pytest.approx(3 * 6.4)
+    assert row["max_queue_m"] == pytest.approx(15 + 4.4, abs=1.5)
 
 
 def test_a_persons_wait_is_counted_while_it_lasts_and_after():

@@ -31,7 +31,10 @@ def test_over_a_whole_run_it_agrees_with_the_summary():
     assert measures["vehicle_delay"] == pytest.approx(summary["control_delay"])
     assert measures["vehicle_throughput"] == 4 * summary["vehicles_left"]
     assert "ABCDEF"[measures["level_of_service"] - 1] == summary["level_of_service"]
-    for key in ("pedestrian_wait", "mean_queue", "max_queue_m"):
+    for key in (
+        *("vehicle_travel_time", "pedestrian_wait", "pedestrian_delay", "pedestrian_crowd_delay"),
+        *("mean_queue", "queue_95_m", "max_queue_m"),
+    ):
         assert measures[key] == pytest.approx(summary[key])
 
 
@@ -42,7 +45,8 @@ def test_a_jam_that_cleared_during_the_warm_up_is_left_out():
     measures = metered(city, 900)
 
     assert city.summary()["control_delay"] > 60 > 30 > measures["vehicle_delay"]
-    assert measures["max_queue_m"] < 60 and measures["vehicle_demand"] < 300
+    assert measures["queue_95_m"] <= measures["max_queue_m"] < 60 < city.summary()["queue_95_m"]
+    assert measures["vehicle_demand"] < 300
 
 
 def test_waits_at_a_gate_are_delay_and_those_left_there_are_unserved():
@@ -72,7 +76,8 @@ def test_the_delay_of_bus_passengers_counts(changes):
             is_held = np.isin(now.state, ["yielding", "queuing", "waiting_at_sign"])
             queued_s += now.passengers[is_held & (now.speed < 0.5)].sum()
     each_s, summary = meter.measures["person_delay"], city.summary()
-    _, driving_s, _, walking_s = city._places.accounts()[:, -1]
+    _, driving_s, _, _ = city._places.accounts()[:, -1]
+    walking_s = summary["pedestrian_delay"] * summary["pedestrians_arrived"]
 
     travellers = 1.2 * summary["vehicles_arrived"] + summary["pedestrians_arrived"]
     riding_s = each_s * travellers - 1.2 * driving_s - walking_s

@@ -1,0 +1,53 @@
+"""How trips ended, and the time that they took. `docs/measures.md` defines each figure."""
+
+from typing import NamedTuple, Self
+
+from sim3d.engine.core.world import World
+from sim3d.jit import NONE
+from sim3d.simulation.measures.totals import Figures, mean
+
+
+class Trips(NamedTuple):
+    """Sums up to a moment, or over a stretch."""
+
+    completed: int
+    failed: int
+    timed: int
+    travel_s: float
+    people_gone: int
+    people_here: int  # on the street, on a bus or at a gate
+    at_kerbs_s: float
+    in_crowds_s: float
+
+    @classmethod
+    def of(cls, world: World) -> Self:
+        totals = world.run["totals"][0]
+        people = world.people[: world.run["person_slots"][0]]
+        walks = people["walk"][(people["id"] != NONE) & people["walk"]["is_timed"]]
+        gates = world.stream_states[world.streams["is_people"]]
+        at_gates_s = gates["waiting_time"].sum()
+        return cls(
+            int(totals["trips_completed"]),
+            int(totals["trips_failed"]),
+            int(totals["trips_timed"]),
+            float(totals["travel_time"]),
+            int(totals["walks_timed"]),
+            len(walks) + int((gates["arrived"] - gates["entered"]).sum()),
+            float(totals["lost_at_kerbs"] + walks["lost_at_kerbs"].sum()),
+            float(totals["lost_in_crowds"] + walks["lost_in_crowds"].sum() + at_gates_s),
+        )
+
+    def since(self, earlier: "Trips") -> "Trips":
+        """Everyone who was there at some time in the stretch counts."""
+        changes = (now - then for now, then in zip(self, earlier, strict=True))
+        return Trips._make(changes)._replace(people_here=self.people_here)
+
+    def figures(self) -> Figures:
+        people = self.people_gone + self.people_here
+        return {
+            "trips_completed": self.completed,
+            "trips_failed": self.failed,
+            "vehicle_travel_time": mean(self.travel_s, self.timed, None),
+            "pedestrian_delay": mean(self.at_kerbs_s + self.in_crowds_s, people, None),
+            "pedestrian_crowd_delay": mean(self.in_crowds_s, people, None),
+        }
