@@ -3,8 +3,12 @@
 import math
 
 from sim3d.engine.core.codes import SIGNAL_CHANGE, Aspect
+from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit, log_change, step_machine
 from sim3d.engine.core.world import World
+from sim3d.engine.measures.approaches import line_ahead
+from sim3d.engine.measures.queues import HELD_S, QUEUED_MPS
+from sim3d.engine.measures.tallies import is_exempt_from_delay
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.signal import Interval, Percept
 from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S
@@ -14,15 +18,20 @@ LISTED_PLAN = PLANS.index("phases")
 DWELL_SHARE = 0.3  # of a cycle, at most, is added to one green
 SOON_S = 1e-6
 RESTING_GREEN_S = 12.0  # the least that a busy green goes on for, once someone else calls
+PASSAGE_S = 1.0  # a green outlasts its last call by this much
+# A queue opens up as it starts, so those who were in it are detected this far off, and this soon.
+QUEUE_DETECTOR_M, QUEUE_DETECTOR_S = 40.0, 3.0
 
 
 @kernel
 def step_controller(world: World, index: int) -> None:
     controller, state = world.controllers[index], world.controller_states[index]
+    if index == 0:  # one look serves every controller
+        _detect_queues(world)
     state.phase_time += world.run[0].dt
-    called = _called(world, controller) if controller.is_actuated else -1
+    called = _called(world, controller, 1) if controller.is_actuated else -1
     if controller.is_actuated and not state.is_forced and state.forced == NONE:
-        _actuate(world, state, called)
+        _actuate(world, controller, state, called)
     was_all_red = state.machine.behaviour == Interval.ALL_RED
     following = _next_phase(world, controller, state, called) if was_all_red else state.phase
     walks = world.phases[following].walks
@@ -62,23 +71,64 @@ def _time_left(world: World, state: Record) -> float:
 
 
 @kernel
-def _called(world: World, controller: Record) -> int:
-    """A bit for each of the controller's signals that someone is waiting for, or nearing."""
+def _called(world: World, controller: Record, ticks: int) -> int:
+    """A bit for each of the controller's signals that was called within so many ticks."""
     called = 0
     for place in range(controller.signal_count):
-        if world.detector_calls[controller.first_signal + place] >= world.run[0].tick - 1:
+        if world.detector_calls[controller.first_signal + place] >= world.run[0].tick - ticks:
             called |= 1 << place
     return called
 
 
 @kernel
-def _actuate(world: World, state: Record, called: int) -> None:
+def _passage_ticks(world: World) -> int:
+    return max(int(PASSAGE_S / world.run[0].dt + SOON_S), 1)
+
+
+@kernel
+def _detect_queues(world: World) -> None:
+    """Once in each passage time, those who have had to wait call the green that they face."""
+    run = world.run[0]
+    if (run.tick - 1) % _passage_ticks(world) != 0 or not _has_actuated(world):
+        return
+    for slot in range(run.vehicle_slots):
+        vehicle = world.vehicles[slot]
+        has_waited = vehicle.speed < QUEUED_MPS or vehicle.delay > HELD_S
+        if vehicle.id != NONE and has_waited and not is_exempt_from_delay(vehicle):
+            _hold_green(world, vehicle)
+
+
+@kernel
+def _has_actuated(world: World) -> bool:
+    count = 0
+    for index in range(len(world.controllers)):
+        count += world.controllers[index].is_actuated
+    return count > 0
+
+
+@kernel
+def _hold_green(world: World, vehicle: Record) -> None:
+    """Short of a plain node it has chosen no turn yet, and holds any that its lane leads to."""
+    index, metres = line_ahead(world, vehicle.lane, to_line(world, vehicle))
+    if not 0 <= metres < QUEUE_DETECTOR_M + QUEUE_DETECTOR_S * vehicle.speed:
+        return
+    lane = world.lanes[index]
+    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
+        signal = world.turns[turn].signal
+        is_own = turn == vehicle.turn or index != vehicle.lane
+        if is_own and signal != NONE and world.aspects[signal] == Aspect.GREEN:
+            world.detector_calls[signal] = world.run[0].tick
+
+
+@kernel
+def _actuate(world: World, controller: Record, state: Record, called: int) -> None:
     """Rest in green while nobody else calls; end it early once its own traffic has a gap."""
     phase = world.phases[state.phase]
+    may_end = state.machine.behaviour == Interval.GREEN and state.phase_time > MIN_GREEN_S - SOON_S
     if called & state.served & ~phase.greens == 0:
         state.green_ends = max(state.green_ends, state.phase_time + min(phase.go, RESTING_GREEN_S))
-    elif called & phase.greens == 0 and state.machine.behaviour == Interval.GREEN:
-        state.green_ends = min(state.green_ends, max(state.phase_time, MIN_GREEN_S))
+    elif may_end and _called(world, controller, _passage_ticks(world)) & phase.greens == 0:
+        state.green_ends = min(state.green_ends, state.phase_time)
 
 
 @kernel

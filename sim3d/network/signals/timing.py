@@ -1,6 +1,7 @@
 """Times a signal's phases from the geometry."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SIDEWAYS_MPS2
 
 DEFAULT_GREEN_S = 26.0
 MIN_GREEN_S = 5.0
+SHORTEST_GREEN_S = 2.0  # that a level may fix
 MIN_WALK_S = 7.0
 HEAD_START_S = 5.0
 CLEARANCE_SPEED_MPS = 1.07
@@ -37,6 +39,8 @@ class Timing:
     is_elastic: bool  # whether it stretches to fill a cycle
     walk_s: float = 0.0
     head_start_s: float = 0.0
+    slow_arm_s: float = 0.0  # the part of the all-red that only an arm with a lower limit needs
+    people_s: float = 0.0  # the least that WALK and flashing need of the green
 
     @property
     def total_s(self) -> float:
@@ -47,7 +51,7 @@ def time_phases(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> 
     timings = [_timing(junction, phase, tick_s) for phase in phases]
     if junction.spec.cycle_s:
         timings = _fill_cycle(junction, timings, tick_s)
-    cycle_s = sum(timing.total_s for timing in timings)
+    cycle_s = sum(timing.total_s - timing.slow_arm_s for timing in timings)
     if len(junction.specs) > 1 and cycle_s > MAX_JOINED_CYCLE_S:
         raise LevelError(
             f"junctions.{junction.name}: {', '.join(junction.specs)} act as one, and would need a "
@@ -75,9 +79,11 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
             f"junctions.{junction.name}.yellows_s: {fixed_s:g} s is too short to stop from "
             f"{speed * 3.6:.0f} km/h; the least is {ticks(safe_s):.1f} s"
         )
-    all_red_s = ticks((max(turn.length_m for turn in phase.turns) + DESIGN_VEHICLE_M) / speed)
+    fast_s = ticks(max(_clearing_s(turn, speed) for turn in phase.turns))
     if len(junction.specs) > 1:  # winding through several junctions takes far longer
-        all_red_s = max(all_red_s, ticks(max(map(_winding_time_s, phase.turns)) - yellow_s))
+        fast_s = max(fast_s, ticks(max(map(_winding_time_s, phase.turns)) - yellow_s))
+    own_s = ticks(max(_clearing_s(turn, turn.entry.speed_limit_mps) for turn in phase.turns))
+    all_red_s = max(fast_s, own_s)
     least_s = ticks(max(people_s + MIN_TURNING_S, MIN_GREEN_S))
     go_s = ticks(phase.green_s or spec.green_s or max(DEFAULT_GREEN_S, people_s + TURNING_S))
     if go_s < least_s and phase.crosswalks:
@@ -86,7 +92,12 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
             "too short for people to cross and then vehicles to turn; the least is "
             f"{math.ceil(least_s)} s"
         )
-    return Timing(go_s, flashing_s, yellow_s, all_red_s, least_s, phase.green_s is None)
+    timing = Timing(go_s, flashing_s, yellow_s, all_red_s, least_s, phase.green_s is None)
+    return replace(timing, slow_arm_s=all_red_s - fast_s, people_s=ticks(people_s))
+
+
+def _clearing_s(turn: Turn, speed_mps: float) -> float:
+    return (turn.length_m + DESIGN_VEHICLE_M) / speed_mps
 
 
 def _winding_time_s(turn: Turn) -> float:
@@ -105,16 +116,41 @@ def _fill_cycle(junction: BuiltJunction, timings: list[Timing], tick_s: float) -
     least_s = sum(each.total_s for each in timings)
     spare = round((cycle_s - least_s) / tick_s)
     elastic = [index for index, each in enumerate(timings) if each.is_elastic]
-    if spare < 0:
+    if -spare > round(sum(each.slow_arm_s for each in timings) / tick_s):
         raise LevelError(
             f"{place}: {cycle_s:g} s is too short; the least is {math.ceil(least_s)} s"
         )
+    if spare < 0:
+        return _squeezed(timings, -spare, tick_s)
     if spare and not elastic:
         raise LevelError(f"{place}: every green is fixed, and they make a cycle of {least_s:.1f} s")
     greens = {index: timings[index].go_s for index in elastic}
     for _ in range(spare):
         greens[min(greens, key=greens.__getitem__)] += tick_s
     return [replace(each, go_s=greens.get(index, each.go_s)) for index, each in enumerate(timings)]
+
+
+def _squeezed(timings: list[Timing], ticks: int, tick_s: float) -> list[Timing]:
+    """Fit a cycle that lacks only the time for slow arms to clear.
+
+    That comes out of their own greens, then out of the others, and last of all is cut short.
+    """
+    timings = list(timings)
+
+    def spare_green_s(each: Timing) -> float:
+        return (each.go_s - max(each.people_s, SHORTEST_GREEN_S)) * (each.yellow_s > 0)
+
+    offers: tuple[tuple[str, Callable[[Timing], float]], ...] = (
+        ("go_s", lambda each: min(spare_green_s(each), each.slow_arm_s)),
+        ("go_s", spare_green_s),
+        ("all_red_s", lambda each: each.slow_arm_s),
+    )
+    for field, offer_s in offers:
+        for index, each in enumerate(timings):
+            taken = min(max(round(offer_s(each) / tick_s), 0), ticks)
+            timings[index] = replace(each, **{field: getattr(each, field) - taken * tick_s})
+            ticks -= taken
+    return timings
 
 
 def _with_walk(junction: BuiltJunction, phase: Phase, timing: Timing) -> Timing:
