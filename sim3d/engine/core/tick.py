@@ -17,7 +17,7 @@ from sim3d.engine.demand.gates import admit_at_gates
 from sim3d.engine.measures.tallies import measure
 from sim3d.engine.pedestrians import pedestrian_tick
 from sim3d.engine.routing.route_costs import refresh_routes
-from sim3d.engine.signals.controller import step_controller
+from sim3d.engine.signals.controller import detect_queues, step_controller
 from sim3d.engine.vehicles import vehicle_tick
 from sim3d.jit import entry_point, kernel
 
@@ -68,6 +68,7 @@ def _share(slots: int, part: int, parts: int) -> range:
 def _begin(world: World) -> None:
     run = world.run[0]
     run.tick, run.change_count = run.tick + 1, 0
+    detect_queues(world)
     for index in range(len(world.controllers)):
         step_controller(world, index)
     step_weather(world)

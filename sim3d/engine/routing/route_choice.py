@@ -10,13 +10,15 @@ from sim3d.engine.routing.route_costs import cost_from, cost_of_changes
 from sim3d.engine.vehicles.drivers import suit_driver_to_lane
 from sim3d.engine.vehicles.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.rows import CHANGE_S
 from sim3d.network.tables.transit import BUS_CHANGE_M
+from sim3d.network.vehicle_kinds import BUS
 
 TYPICAL_TRIP_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
 UNREACHABLE_S = 1e6  # a driver with no way to the goal turns at random, and leaves by any gate
 TRAPPED_S = 1e13  # worse than any other way, even one that a driver would never choose
 MISSED_TURN_S = 60.0  # for a lane from which a counted turn is out of reach
-TIGHT_CHANGE_S = 12.0  # at most, for one that this vehicle has room for
+TIGHT_CHANGE_S = 12.0  # for one that this vehicle has room for, and a truck has not
 LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0
 SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reason
 QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
@@ -94,6 +96,8 @@ def turn_for(world: World, lane_index: int, movement: int) -> int:
 def cost_beyond(world: World, vehicle: Record, turn: int) -> float:
     """The time to the driver's goal, if any, from the end of a turn."""
     lane = world.turns[turn].to_lane
+    if vehicle.kind == BUS and world.turns[turn].is_spare:
+        return math.inf
     if vehicle.goal != NONE and cost_from(world, vehicle.goal, lane) < math.inf:
         return cost_from(world, vehicle.goal, lane)
     if would_be_trapped(world, vehicle, lane):
@@ -175,9 +179,9 @@ def _cost_of_getting_to(world: World, vehicle: Record, lane: int) -> float:
     room = world.lanes[vehicle.lane].path.length - max(vehicle.along, vehicle.length) - END_GAP_M
     if vehicle.goal != NONE and not is_at_gate and room < changes * each:
         return UNREACHABLE_S + changes
-    cost = cost_of_changes(world, vehicle.lane, lane)
+    cost = CHANGE_S * changes if is_at_gate else cost_of_changes(world, vehicle.lane, lane)
     # A change that could as well be made later waits.
-    return min(cost, changes * TIGHT_CHANGE_S) + 0.01
+    return (cost if cost < math.inf else changes * TIGHT_CHANGE_S) + 0.01
 
 
 @kernel

@@ -26,8 +26,6 @@ QUEUE_DETECTOR_M, QUEUE_DETECTOR_S = 40.0, 3.0
 @kernel
 def step_controller(world: World, index: int) -> None:
     controller, state = world.controllers[index], world.controller_states[index]
-    if index == 0:  # one look serves every controller
-        _detect_queues(world)
     state.phase_time += world.run[0].dt
     called = _called(world, controller, 1) if controller.is_actuated else -1
     if controller.is_actuated and not state.is_forced and state.forced == NONE:
@@ -86,7 +84,7 @@ def _passage_ticks(world: World) -> int:
 
 
 @kernel
-def _detect_queues(world: World) -> None:
+def detect_queues(world: World) -> None:
     """Once in each passage time, those who have had to wait call the green that they face."""
     run = world.run[0]
     if (run.tick - 1) % _passage_ticks(world) != 0 or not _has_actuated(world):

@@ -3,6 +3,7 @@
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.routing.route_choice import cost_by, turn_for
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.lane_blockage import is_lane_closed, shortest_shift
@@ -57,6 +58,8 @@ def sense_gaps(world: World, slot: int) -> int:
 def _is_pressed(world: World, vehicle: Record) -> bool:
     """Whether it needs the lane soon enough to ask for room there."""
     if vehicle.lanes_to_change == 0 or patience(world, vehicle) == 0:
+        return False
+    if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.gap_side):
         return False
     distance = waiting_place(world, vehicle) - vehicle.along
     return distance < notice_distance(vehicle) + ASKING_S * vehicle.speed + ASKING_M

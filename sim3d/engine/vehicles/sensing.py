@@ -131,7 +131,7 @@ def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Inside, drivers creep up: in a roundabout, the slack of a queue could lock the ring.
     if to_line(world, vehicle) < 0:
         return False
-    return vehicle.speed == 0 or vehicle.leader_speed < STILL_MPS
+    return vehicle.leader_speed < STILL_MPS or (vehicle.speed == 0 and not vehicle.granted)
 
 
 @kernel

@@ -15,7 +15,7 @@ from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import NO_CONFLICT, Side
-from sim3d.network.vehicle_kinds import CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import BUS, CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS
 
 SWEEP_STEP_M = 0.5
 SWEEP_MARGIN_M = 0.2  # all round a body; it also covers the ground between two steps
@@ -36,6 +36,7 @@ class Turn:
         self.exit, self.exit_lane = self.links[-1].exit, self.links[-1].exit_lane
         self.kinds = CAR_KINDS if self.links[0].is_for_cars else len(VEHICLE_KINDS)
         self.is_spare = self.links[-1].is_spare
+        self.kinds = min(self.kinds, BUS) if self.is_spare else self.kinds  # a bus may not fit
         self.is_optional = self.is_spare or self.links[0].is_optional
         self.word = word_for(self.side, self.entry.hand)
 

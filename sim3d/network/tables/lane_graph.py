@@ -20,7 +20,7 @@ def most_changes(paths: Table) -> Table:
 
 
 def lane_links(tables: Tables) -> Links[int]:
-    """From the start of each lane to the start of each that any kind of vehicle can reach next."""
+    """From the start of each lane to the start of each that a truck can reach next."""
     lanes, turns = tables.lanes, tables.turns
     turns = turns[tables.movements["kinds"][turns["movement"]] == KINDS]
     ways = tables.ways[lanes["way"][turns["from_lane"]]]

@@ -90,7 +90,8 @@ class _Planner:
         self._tables, self._gate_names = tables, list(level.gates)
         self.stop_names = list(level.bus_stops)
         movements = tables.movements[tables.turns["movement"]]
-        self._turns_s = np.where(movements["kinds"] == KINDS, movements["free_time"], math.inf)
+        fits = (movements["kinds"] == KINDS) & ~tables.turns["is_spare"]
+        self._turns_s = np.where(fits, movements["free_time"], math.inf)
         self.to_stops = list(self._times_to([self._last_lanes(stop) for stop in tables.stops]))
 
     def entry_gate(self, name: str | None, stop: int) -> int:

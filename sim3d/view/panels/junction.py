@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
@@ -71,8 +70,8 @@ def draw_junction(session: Session, name: str) -> None:
             )
         _draw_queues("Vehicles from", "queue", junction.vehicles, titles)
         _draw_queues("People to cross", "waiting", junction.people, titles)
-        with suppress(KeyError):  # a plain node has no measures
-            _draw_measures(session.measures_of(junction.name))
+        if measures := session.measures_of(junction.name):
+            _draw_measures(measures)
 
 
 def _title(layout: Layout, name: str) -> str:

@@ -151,13 +151,16 @@ class Session:
     def tell(self, words: str) -> None:
         self.notice, self._notice_s = sentence(words), NOTICE_S
 
-    def measures_of(self, junction: str) -> dict[str, Any]:
-        """From the summary, which on a large level is too slow to make for each frame."""
+    def measures_of(self, junction: str) -> dict[str, Any] | None:
+        """From the summary, which on a large level is too slow to make for each frame.
+
+        A plain node has none.
+        """
         simulation = self.source.simulation
         assert simulation
         if simulation.time - self._measures[0] > MEASURES_EVERY_S * min(self.source.speed, 100):
             self._measures = simulation.time, simulation.summary()["junctions"]
-        return self._measures[1][junction]
+        return self._measures[1].get(junction)
 
     def _keep_following(self) -> None:
         """Whoever is selected, or the bus that they are on."""
