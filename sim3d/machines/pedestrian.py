@@ -16,7 +16,7 @@ class Percept(IntEnum):
     AT_ZEBRA = 5  # it has no signal
     MAY_CROSS = 6  # the person holds a grant for it
     ON_ROAD = 7
-    KERB_FULL = 8  # there is no room to wait at a crosswalk that the person must use
+    KERB_FULL = 8  # a crosswalk that the person must use has no room to wait, or a queue
     CROSSWALK_CLOSED = 9  # the signal plan never gives it WALK
     JAMMED = 10  # it has got nowhere in a crush, and for a while after it turns back
     IN_DOORWAY = 11  # on the way out
@@ -29,6 +29,7 @@ class Percept(IntEnum):
     BUS_HAS_ROOM = 18  # one of the right line stands at the stop with its doors open
     ON_BUS = 19
     AT_OWN_STOP = 20  # the bus has opened its doors there
+    ROOM_IN_FILE = 21  # they have a place in the queue for the kerb, or there is one beside them
 
 
 class Behaviour(IntEnum):
@@ -47,6 +48,8 @@ class Behaviour(IntEnum):
     BOARD = 12
     RIDE = 13
     ALIGHT = 14
+    QUEUE = 15  # stand in file on the verge, and move up
+    WALK_TO_QUEUE = 16  # follow the sidewalk, past the kerb if need be
 
 
 class PedestrianMachine(Chart):
@@ -60,7 +63,7 @@ class PedestrianMachine(Chart):
     def define(self) -> None:
         self.add_state("walking", "walk")
         self.add_state("approaching_kerb", "go_to_kerb")
-        self.add_state("queuing_for_kerb", "hold")
+        self.add_state("queuing_for_kerb", "queue")
         self.add_state("waiting_for_walk", "go_to_kerb")
         self.add_state("checking_traffic", "ask_to_cross")
         self.add_state("crossing", "cross")
@@ -77,21 +80,23 @@ class PedestrianMachine(Chart):
         self.add_state("boarding", "board")
         self.add_state("riding", "ride")
         self.add_state("alighting", "alight")
+        self.add_state("joining_queue", "walk_to_queue")
         self._add_street_rules()
         self._add_errand_rules()
 
     def _add_street_rules(self) -> None:
         on_sidewalk, on_crosswalk = [*ON_THE_WAY, "approaching_kerb"], ["crossing", "hurrying"]
+        in_line = ["joining_queue", "queuing_for_kerb"]
         go = self.add_transition
 
-        go([*on_sidewalk, *on_crosswalk, "detouring"], "blocked", "an obstacle closes the way",
-           when="obstacle_ahead", unless="way_round")
+        go([*on_sidewalk, *on_crosswalk, "detouring", "joining_queue"], "blocked",
+           "an obstacle closes the way", when="obstacle_ahead", unless="way_round")
         go("blocked", "crossing", "there is a way round", when=["on_road", "way_round"])
         go("blocked", "crossing", "the way is clear again", when="on_road", unless="obstacle_ahead")
-        go([*on_sidewalk, "blocked"], "detouring", "walking round an obstacle",
+        go([*on_sidewalk, "blocked", "joining_queue"], "detouring", "walking round an obstacle",
            when=["obstacle_ahead", "way_round"])
         go(["blocked", "detouring"], "walking", "the way is clear again", unless="obstacle_ahead")
-        go([*on_sidewalk, "detouring"], "backing_off", "no way through the crowd",
+        go([*on_sidewalk, "detouring", "joining_queue"], "backing_off", "no way through the crowd",
            when="jammed", unless=["at_kerb", "on_road"])
         go("backing_off", "walking", "out of the crush", unless="jammed")
 
@@ -101,8 +106,11 @@ class PedestrianMachine(Chart):
         go(on_sidewalk, "checking_traffic", "reached the kerb", when="at_kerb")
         go(ON_THE_WAY, "approaching_kerb", "heading for a crosswalk", when="wants_to_cross")
         go("approaching_kerb", "walking", "no room at the kerb", unless="wants_to_cross")
-        go(ON_THE_WAY, "queuing_for_kerb", "no room at the kerb", when="kerb_full")
-        go("queuing_for_kerb", "walking", "there is room at the kerb", unless="kerb_full")
+        go(ON_THE_WAY, "joining_queue", "no room at the kerb", when="kerb_full")
+        go(in_line, "approaching_kerb", "first in the queue", when="wants_to_cross")
+        go(in_line, "walking", "there is room at the kerb", unless="kerb_full")
+        go("joining_queue", "queuing_for_kerb", "found a place in the queue", when="room_in_file")
+        go("queuing_for_kerb", "joining_queue", "lost that place", unless="room_in_file")
         go("waiting_for_walk", "walking", "the crosswalk is closed", when="crosswalk_closed")
 
         go("checking_traffic", "crossing", "the crosswalk is free", when="may_cross")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sim3d.engine.core.path_geometry import Place, place_on
 from sim3d.engine.core.world import World
+from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, VERGE_M
@@ -13,6 +14,8 @@ from sim3d.network.walkways.doors import DEPTH_M
 
 EDGE_M = 0.28  # from a person's centre to the edge of the paving
 DOORWAY_HALF_M = 0.5
+SET_BACK_M = 0.42  # clear of the deepest overhang that `turn_fit.py` allows
+CORNER_RAD, CORNER_REACH_M = 0.25, 1.5  # a bend of that much, within that distance either way
 CROSSWALK_HALF_M = CROSSWALK_WIDTH_M / 2 - EDGE_M
 
 
@@ -90,6 +93,16 @@ def verge_line(world: World, person: Record) -> float:
 
 
 @kernel
+def set_back(world: World, person: Record, along: float) -> float:
+    """How much farther from the road people queue at a corner, which long vehicles overhang."""
+    sidewalk = world.sidewalks[person.sidewalk]
+    before = sidewalk_place(world, sidewalk, along - CORNER_REACH_M)
+    after = sidewalk_place(world, sidewalk, along + CORNER_REACH_M)
+    bend = norm(after.dx - before.dx, after.dy - before.dy)
+    return SET_BACK_M * min(bend / CORNER_RAD, 1.0)
+
+
+@kernel
 def is_closed(world: World, kerb: int) -> bool:
     """Whether the signal plan that is running never gives WALK here."""
     signal = world.crosswalks[world.kerbs[kerb].crosswalk].signal
@@ -153,6 +166,19 @@ def is_at_bus_stop(person: Record) -> bool:
 
 
 @kernel
+def is_in_line(person: Record) -> bool:
+    """Whether the person is in the queue for a kerb, or looking for its end."""
+    behaviour = person.machine.behaviour
+    is_waiting = behaviour == Behaviour.QUEUE or behaviour == Behaviour.WALK_TO_QUEUE
+    return is_waiting and person.kerb != NONE and not person.granted
+
+
+@kernel
+def is_queuing(person: Record) -> bool:
+    return person.machine.behaviour == Behaviour.QUEUE and is_in_line(person)
+
+
+@kernel
 def _sidewalk(world: World, person: Record) -> Corridor:
     sidewalk = world.sidewalks[person.sidewalk]
     place = sidewalk_place(world, sidewalk, person.along)
@@ -162,6 +188,8 @@ def _sidewalk(world: World, person: Record) -> Corridor:
     is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
     if is_by_crosswalk or is_at_bus_stop(person):
         road_side += VERGE_M + EDGE_M - KERB_MARGIN_M
+    elif is_queuing(person):
+        road_side += VERGE_M + EDGE_M - KERB_MARGIN_M - set_back(world, person, person.along)
     if person.machine.behaviour == Behaviour.GO_IN and person.door != NONE:
         is_at_door = abs(way_to(world, person, world.doors[person.door].along)) < DOORWAY_HALF_M
         wall_side += (DEPTH_M + EDGE_M) * is_at_door

@@ -5,7 +5,14 @@ from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import holder_of_crosswalk
 from sim3d.engine.junctions.right_of_way import vehicle_to_let_by
-from sim3d.engine.pedestrians.corridors import from_kerb, is_closed, kerb_point, to_kerb
+from sim3d.engine.pedestrians.corridors import (
+    from_kerb,
+    is_closed,
+    kerb_point,
+    set_back,
+    to_kerb,
+    way_to,
+)
 from sim3d.engine.routing.wayfinding import choose_kerb, face_the_way, has_goal
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour, Percept
@@ -18,7 +25,9 @@ SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
 NEVER_S = 1e6
 STEP_OFF_S = 6.0
-PASSAGE_M = 1.1  # kept free behind the last row
+PASSAGE_M = 1.4  # kept free behind the last row, for one file each way
+FIRST_ROW = (1 << len(SPOT_LINES_M)) - 1
+BESIDE_ROWS_M, BESIDE_FILE_M = 4.0, 10.0  # from the middle of a crosswalk
 
 
 @kernel
@@ -29,6 +38,34 @@ def free_spot(world: World, kerb: int) -> int:
         if not world.taken_spots[kerb] >> spot & 1:
             return spot
     return NONE
+
+
+@kernel
+def is_full(world: World, kerb: int) -> bool:
+    return world.taken_spots[kerb] & FIRST_ROW == FIRST_ROW and free_spot(world, kerb) == NONE
+
+
+@kernel
+def waiting_depth(world: World, person: Record) -> float:
+    """How far from the road people may be waiting, in rows or in file, where the person is."""
+    sidewalk, depth = world.sidewalks[person.sidewalk], 0.0
+    for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
+        if world.taken_spots[kerb] == 0:
+            continue
+        distance = abs(way_to(world, person, world.kerbs[kerb].along))
+        if distance < BESIDE_ROWS_M:
+            depth = max(depth, SPOT_JITTER_M + _last_row(world, kerb) * SPOT_ROW_M)
+        if distance < BESIDE_FILE_M:
+            depth = max(depth, set_back(world, person, person.along))
+    return KERB_MARGIN_M + depth
+
+
+@kernel
+def _last_row(world: World, kerb: int) -> int:
+    row = 0
+    while world.taken_spots[kerb] >> (row + 1) * len(SPOT_LINES_M) != 0:
+        row += 1
+    return row
 
 
 @kernel
@@ -43,8 +80,24 @@ def spot_point(world: World, person: Record) -> tuple[float, float]:
 def take_spot(world: World, person: Record) -> None:
     person.spot = free_spot(world, person.kerb)
     if person.spot != NONE:
+        if person.kerb_wait > 0:  # from the queue, so there is no time to lose
+            person.spot = _nearest_in_row(world, person, person.spot)
         world.taken_spots[person.kerb] |= 1 << person.spot
         person.crossing_line = SPOT_LINES_M[person.spot % len(SPOT_LINES_M)]
+
+
+@kernel
+def _nearest_in_row(world: World, person: Record, free: int) -> int:
+    """The nearest free spot in the same row as one that is free."""
+    first, left = (
+        free - free % len(SPOT_LINES_M),
+        from_kerb(world.kerbs[person.kerb], person.box)[1],
+    )
+    for line in range(len(SPOT_LINES_M)):
+        is_nearer = abs(SPOT_LINES_M[line] - left) < abs(SPOT_LINES_M[free - first] - left)
+        if is_nearer and not world.taken_spots[person.kerb] >> first + line & 1:
+            free = first + line
+    return free
 
 
 @kernel

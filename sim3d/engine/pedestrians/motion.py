@@ -11,6 +11,8 @@ from sim3d.engine.pedestrians.corridors import (
     beside_sidewalk,
     corridor_of,
     is_at_bus_stop,
+    is_in_line,
+    is_queuing,
     own_line,
     point_ahead,
     to_kerb,
@@ -18,11 +20,14 @@ from sim3d.engine.pedestrians.corridors import (
     verge_line,
     way_to,
 )
-from sim3d.engine.pedestrians.kerbs import spot_point
+from sim3d.engine.pedestrians.kerbs import spot_point, waiting_depth
+from sim3d.engine.pedestrians.queues import is_in_file, place_in_file, should_turn_round
 from sim3d.engine.pedestrians.sensing import lead_on_companion
 from sim3d.engine.pedestrians.steering import (
+    NUDGE_WITHIN_M,
     REACH_M,
     Vector,
+    gap_to_oncoming,
     gather_neighbours,
     is_pressed,
     limit_step,
@@ -35,6 +40,7 @@ from sim3d.engine.transit.passengers import front_door
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
+from sim3d.network.roads.legs import VERGE_M
 from sim3d.network.walkways.doors import DEPTH_M
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
@@ -43,12 +49,19 @@ CREEPING_MPS = 0.15
 AIM_AHEAD_M = 2.0
 PASSING_M = 0.28  # from the middle, for someone who meets another
 GET_OVER_M = 0.9
+OWN_SIDE_M = 0.15  # from the middle; anyone less far over gives way to those who come
+GIVE_WAY_WITHIN_M = 1.2
+GIVE_GROUND_WITHIN_M = 0.9
+GIVE_GROUND_MPS = 0.5
+SIDESTEP_MPS = 0.6
+CUT_ACROSS_M = 1.0  # before a place at the kerb
 DETOUR_EARLY_M = 0.7
 DETOUR_KEEP_RIGHT_M = 0.15
 LEAVE_LINE_M = 3.5  # before the kerb
 ARRIVAL_S = 0.6
 ARRIVED_M = 0.06
 NEAR_ENOUGH_M = 0.35  # for someone who is all but still
+MOVE_UP_M = 0.12
 RESPONSE_S = 0.35
 TURNING_RAD_PER_S = 5.0
 IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a companion
@@ -60,6 +73,8 @@ def walk(world: World, person: Record) -> float:
     dt = world.run[0].dt
     if person.machine.behaviour == Behaviour.TURN_BACK and person.machine.ticks == 0:
         person.direction, person.stalled = -person.direction, -BACKING_OFF_S
+    if is_in_line(person) and should_turn_round(world, person):
+        person.direction = -person.direction
     corridor, near = corridor_of(world, person), gather_neighbours(world, person)
     vx, vy = _wanted_velocity(world, person, corridor, near)
     is_resting = vx == 0 and vy == 0
@@ -93,11 +108,15 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         speed *= 1 - min(max(IN_STEP_PER_M * lead_on_companion(world, person), -0.15), 0.15)
     elif speed < KEEPING_UP_MPS and not person.is_slow and is_pressed(world, person, near):
         speed = min(KEEPING_UP_MPS, 1.4 * speed)
+    if is_queuing(person):
+        return _moving_up(world, person, corridor, speed, near)
     is_crossing = behaviour == Behaviour.CROSS and person.granted
     has_spot = person.spot != NONE and not is_crossing
-    reach = REACH_M
+    reach, keeps_to_lane = REACH_M, False
     if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
         aim = spot_point(world, person)
+        onward = (aim[0] - person.box.x) * corridor.dx + (aim[1] - person.box.y) * corridor.dy
+        keeps_to_lane = onward > CUT_ACROSS_M and abs(corridor.offset) < corridor.half_width
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
         speed = 0.0 if must_make_way(world, person, near) else _arriving(person, speed, reach)
     elif _steps_aside(person):
@@ -109,11 +128,42 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
     elif meets_someone(world, person, corridor, near):
         corridor, aim = _keep_right(world, person, corridor)
+        keeps_to_lane = True
     else:
+        keeps_to_lane = person.speed < GIVE_GROUND_MPS * 1.5
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
     if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
         return 0.0, 0.0
+    if keeps_to_lane and not person.granted:
+        gap = gap_to_oncoming(world, person, corridor, near)
+        if gap < GIVE_WAY_WITHIN_M and _is_on_wrong_side(world, person, corridor):
+            return _giving_way(corridor, gap)
     return steer(world, corridor, _towards(person, aim, reach), speed, near)
+
+
+@kernel
+def _is_on_wrong_side(world: World, person: Record, way: Corridor) -> bool:
+    return way.offset > _parting_line(world, person, way) - OWN_SIDE_M
+
+
+@kernel
+def _giving_way(way: Corridor, gap: float) -> Vector:
+    """Edge to the right, and give ground until there is room there. So both lanes keep moving."""
+    onward = max((gap - GIVE_GROUND_WITHIN_M) / ARRIVAL_S, -GIVE_GROUND_MPS)
+    return onward * way.dx + SIDESTEP_MPS * way.dy, onward * way.dy - SIDESTEP_MPS * way.dx
+
+
+@kernel
+def _moving_up(world: World, person: Record, way: Corridor, speed: float, near: int) -> Vector:
+    """Step round others on the way into the file, but not once in it."""
+    aim = place_in_file(world, person, near)
+    distance = norm(aim[0] - person.box.x, aim[1] - person.box.y)
+    if distance < MOVE_UP_M:
+        return 0.0, 0.0
+    wish, speed = _towards(person, aim, distance), min(speed, distance / ARRIVAL_S)
+    if is_in_file(world, person):
+        return wish.dx * speed, wish.dy * speed
+    return steer(world, way, wish, speed, near)
 
 
 @kernel
@@ -152,13 +202,24 @@ def _aim_aside(world: World, person: Record) -> Vector:
 @kernel
 def _keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, Vector]:
     """The half of the corridor that is left when others come, and a point to aim for in it."""
-    room = -PASSING_M - way.offset
+    edge = _parting_line(world, person, way) - PASSING_M
+    room = edge - way.offset
     ahead = AIM_AHEAD_M if room > -0.1 else GET_OVER_M
-    aim = point_ahead(world, person, ahead, min(own_line(world, person), -PASSING_M - 0.05))
+    line = min(own_line(world, person) + max(edge + PASSING_M, 0.0) * 2, edge - 0.05)
+    aim = point_ahead(world, person, ahead, max(line, -way.half_width))
     half = Corridor(
         way.dx, way.dy, way.offset, way.half_width, way.ahead, way.back, room, way.right
     )
     return half, aim
+
+
+@kernel
+def _parting_line(world: World, person: Record, way: Corridor) -> float:
+    """The offset to the left of the middle of the width that people waiting at a kerb leave."""
+    if person.granted:
+        return 0.0
+    taken = waiting_depth(world, person) + NUDGE_WITHIN_M - VERGE_M - EDGE_M
+    return person.direction * min(max(taken, 0.0) / 2, way.half_width - PASSING_M)
 
 
 @kernel

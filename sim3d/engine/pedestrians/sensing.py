@@ -7,15 +7,18 @@ from sim3d.engine.core.codes import Aspect, BodyType, Cause, Layer
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import (
+    CROSSWALK_HALF_M,
     EDGE_M,
     corridor_of,
     is_closed,
+    is_in_line,
     own_line,
     point_ahead,
     to_kerb,
     way_to,
 )
-from sim3d.engine.pedestrians.kerbs import free_spot, spot_point
+from sim3d.engine.pedestrians.kerbs import is_full, spot_point
+from sim3d.engine.pedestrians.queues import has_room_in_file, is_verge_taken, nearest_kerb
 from sim3d.engine.routing.wayfinding import has_goal
 from sim3d.engine.transit.passengers import sense_journey, sense_ride
 from sim3d.engine.vehicles.rays import cast
@@ -29,7 +32,8 @@ PIECE_M = 1.0
 GAP_HALF_M = 0.5  # a gap must let two squeeze past each other, or they could meet in it for ever
 GAP_STEP_M = 0.1
 TURN_OFF_FROM_M, TURN_OFF_TO_M = 5.5, 2.5  # before the kerb
-QUEUE_FROM_M = 8.0
+SEES_QUEUE_M = 2.0
+CALLED_FROM_M = 3.6  # from the kerb: the first two or three in a file
 JAMMED_AFTER_S = 6.0
 AT_KERB_M = 1.2
 AT_DOOR_M = 2.5
@@ -83,9 +87,7 @@ def lead_on_companion(world: World, person: Record) -> float:
 @kernel
 def _kerb_percepts(world: World, person: Record) -> int:
     if person.spot != NONE and not person.at_kerb:
-        x, y = spot_point(world, person)
-        is_held_up = person.speed < 0.3 and abs(to_kerb(world, person)) < TURN_OFF_TO_M
-        person.at_kerb = is_held_up or norm(x - person.box.x, y - person.box.y) < AT_KERB_M
+        person.at_kerb = _has_reached_kerb(world, person)
     if person.spot == NONE and not person.granted:
         return _approach_percepts(world, person)
     signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
@@ -99,18 +101,44 @@ def _kerb_percepts(world: World, person: Record) -> int:
 
 
 @kernel
+def _has_reached_kerb(world: World, person: Record) -> bool:
+    """Someone from the queue may go straight on over the crosswalk, by the shortest way."""
+    (x, y), distance = spot_point(world, person), abs(to_kerb(world, person))
+    is_held_up = person.speed < 0.3 and distance < TURN_OFF_TO_M
+    is_next = person.kerb_wait > 0 and distance < CROSSWALK_HALF_M
+    return is_held_up or is_next or norm(x - person.box.x, y - person.box.y) < AT_KERB_M
+
+
+@kernel
 def _approach_percepts(world: World, person: Record) -> int:
-    """Someone with a goal waits for room at the kerb; anyone else strolls on."""
+    """Someone with a goal queues for room at the kerb; anyone else strolls on."""
+    if is_in_line(person):
+        return _queue_percepts(world, person)
     distance, must_cross = to_kerb(world, person), has_goal(person)
-    if distance > QUEUE_FROM_M or distance < (-TURN_OFF_TO_M if must_cross else TURN_OFF_TO_M):
+    if distance < (-TURN_OFF_TO_M if must_cross else TURN_OFF_TO_M):
         return 0
-    if free_spot(world, person.kerb) == NONE:
-        return bit(Percept.KERB_FULL, must_cross)
-    # Where there is a queue, a free place goes to someone at its head.
-    has_queued = must_cross and person.kerb_wait > 0
-    return bit(
-        Percept.WANTS_TO_CROSS, distance < (TURN_OFF_TO_M if has_queued else TURN_OFF_FROM_M)
+    if is_full(world, person.kerb):
+        return bit(Percept.KERB_FULL, must_cross and _has_reached_queue(world, person))
+    return bit(Percept.WANTS_TO_CROSS, distance < TURN_OFF_FROM_M)
+
+
+@kernel
+def _has_reached_queue(world: World, person: Record) -> bool:
+    kerb, distance = nearest_kerb(world, person)
+    return kerb == person.kerb and (
+        distance < TURN_OFF_FROM_M or is_verge_taken(world, person, SEES_QUEUE_M)
     )
+
+
+@kernel
+def _queue_percepts(world: World, person: Record) -> int:
+    """A free place goes to someone at the head of a file, and calls back those beyond the files."""
+    if not is_full(world, person.kerb):
+        if abs(to_kerb(world, person)) < CALLED_FROM_M:
+            return bit(Percept.WANTS_TO_CROSS, True)
+        if world.taken_spots[person.kerb] == 0 or nearest_kerb(world, person)[0] != person.kerb:
+            return 0
+    return bit(Percept.KERB_FULL, True) | bit(Percept.ROOM_IN_FILE, has_room_in_file(world, person))
 
 
 @kernel
