@@ -112,6 +112,8 @@ class PedestrianMachine(Chart):
         go("joining_queue", "queuing_for_kerb", "found a place in the queue", when="room_in_file")
         go("queuing_for_kerb", "joining_queue", "lost that place", unless="room_in_file")
         go("waiting_for_walk", "walking", "the crosswalk is closed", when="crosswalk_closed")
+        go(["waiting_for_walk", "checking_traffic"], "walking", "carried off by the crowd",
+           unless=["at_kerb", "may_cross"])
 
         go("checking_traffic", "crossing", "the crosswalk is free", when="may_cross")
         go("crossing", "checking_traffic", "could not get to the kerb in time",

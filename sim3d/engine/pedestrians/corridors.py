@@ -15,7 +15,7 @@ from sim3d.network.walkways.doors import DEPTH_M
 EDGE_M = 0.28  # from a person's centre to the edge of the paving
 DOORWAY_HALF_M = 0.5
 SET_BACK_M = 0.42  # clear of the deepest overhang that `turn_fit.py` allows
-CORNER_RAD, CORNER_REACH_M = 0.25, 1.5  # a bend of that much, within that distance either way
+CORNER_RAD, CORNER_REACH_M = 0.25, 2.5  # a bend of that much, within that distance either way
 CROSSWALK_HALF_M = CROSSWALK_WIDTH_M / 2 - EDGE_M
 
 

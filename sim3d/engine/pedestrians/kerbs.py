@@ -25,15 +25,27 @@ SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
 NEVER_S = 1e6
 STEP_OFF_S = 6.0
-PASSAGE_M = 1.4  # kept free behind the last row, for one file each way
+PASSAGE_M = 1.3  # kept free behind the last row, for one file each way
 FIRST_ROW = (1 << len(SPOT_LINES_M)) - 1
 BESIDE_ROWS_M, BESIDE_FILE_M = 4.0, 10.0  # from the middle of a crosswalk
 
 
 @kernel
-def free_spot(world: World, kerb: int) -> int:
+def _room_for_rows(world: World, kerb: int) -> float:
+    """How far behind the first row the last may be."""
     depth = VERGE_M + 2 * world.sidewalks[world.kerbs[kerb].sidewalk].half_width
-    rows = min(int((depth - KERB_MARGIN_M - PASSAGE_M) / SPOT_ROW_M) + 1, 8)
+    return depth - KERB_MARGIN_M - PASSAGE_M
+
+
+@kernel
+def _row_spacing(world: World, kerb: int) -> float:
+    """On the narrowest sidewalks people close up, so that there are still two rows."""
+    return min(SPOT_ROW_M, _room_for_rows(world, kerb))
+
+
+@kernel
+def free_spot(world: World, kerb: int) -> int:
+    rows = min(max(int(_room_for_rows(world, kerb) / SPOT_ROW_M) + 1, 2), 8)
     for spot in range(rows * len(SPOT_LINES_M)):
         if not world.taken_spots[kerb] >> spot & 1:
             return spot
@@ -54,7 +66,7 @@ def waiting_depth(world: World, person: Record) -> float:
             continue
         distance = abs(way_to(world, person, world.kerbs[kerb].along))
         if distance < BESIDE_ROWS_M:
-            depth = max(depth, SPOT_JITTER_M + _last_row(world, kerb) * SPOT_ROW_M)
+            depth = max(depth, SPOT_JITTER_M + _last_row(world, kerb) * _row_spacing(world, kerb))
         if distance < BESIDE_FILE_M:
             depth = max(depth, set_back(world, person, person.along))
     return KERB_MARGIN_M + depth
@@ -72,7 +84,7 @@ def _last_row(world: World, kerb: int) -> int:
 def spot_point(world: World, person: Record) -> tuple[float, float]:
     row = person.spot // len(SPOT_LINES_M)
     back = SPOT_JITTER_M * uniform(world, person.key, Purpose.SPOT, person.draws)
-    out = -KERB_MARGIN_M - 0.05 - row * SPOT_ROW_M - back
+    out = -KERB_MARGIN_M - 0.05 - row * _row_spacing(world, person.kerb) - back
     return kerb_point(world.kerbs[person.kerb], out, person.crossing_line)
 
 

@@ -10,6 +10,7 @@ from sim3d.engine.pedestrians.corridors import (
     CROSSWALK_HALF_M,
     EDGE_M,
     corridor_of,
+    from_kerb,
     is_closed,
     is_in_line,
     own_line,
@@ -36,6 +37,7 @@ SEES_QUEUE_M = 2.0
 CALLED_FROM_M = 3.6  # from the kerb: the first two or three in a file
 JAMMED_AFTER_S = 6.0
 AT_KERB_M = 1.2
+CARRIED_OFF_M = 3.5  # to either side of the crosswalk's middle
 AT_DOOR_M = 2.5
 LEFT_BEHIND_M, CAUGHT_UP_M, IN_SIGHT_M = 2.5, 0.8, 40.0
 
@@ -88,6 +90,8 @@ def lead_on_companion(world: World, person: Record) -> float:
 def _kerb_percepts(world: World, person: Record) -> int:
     if person.spot != NONE and not person.at_kerb:
         person.at_kerb = _has_reached_kerb(world, person)
+    elif person.at_kerb and not person.granted:
+        person.at_kerb = abs(from_kerb(world.kerbs[person.kerb], person.box)[1]) < CARRIED_OFF_M
     if person.spot == NONE and not person.granted:
         return _approach_percepts(world, person)
     signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal

@@ -27,7 +27,7 @@ NUDGE_MPS = 1.0  # at contact
 PRESSED_WITHIN_M = 1.3
 HEADWAY_S = 0.7
 IN_PATH_M = 0.5  # to either side
-GIVING_GROUND_MPS = 0.1
+HELD_UP_MPS = 0.1
 IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can still follow
 
 
@@ -68,7 +68,7 @@ def meets_someone(world: World, person: Record, corridor: Corridor, near: int) -
 
 @kernel
 def gap_to_oncoming(world: World, person: Record, way: Corridor, near: int) -> float:
-    """How far ahead someone in the person's path is coming at them, or giving ground to another."""
+    """How far ahead someone in the person's path faces them, or is getting nowhere."""
     gap = math.inf
     for place in range(near):
         body = world.bodies[world.found[place]]
@@ -76,7 +76,7 @@ def gap_to_oncoming(world: World, person: Record, way: Corridor, near: int) -> f
         ahead = x * way.dx + y * way.dy
         if 0 < ahead < gap and abs(y * way.dx - x * way.dy) < IN_PATH_M and is_person(body):
             is_facing = body.box.dx * way.dx + body.box.dy * way.dy < -0.5
-            if is_facing or body.vx * way.dx + body.vy * way.dy < -GIVING_GROUND_MPS:
+            if is_facing or body.vx * way.dx + body.vy * way.dy < HELD_UP_MPS:
                 gap = ahead
     return gap
 
