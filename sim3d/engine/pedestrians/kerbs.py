@@ -32,9 +32,9 @@ BESIDE_ROWS_M, BESIDE_FILE_M = 4.0, 10.0  # from the middle of a crosswalk
 
 @kernel
 def _room_for_rows(world: World, kerb: int) -> float:
-    """How far behind the first row the last may be."""
+    """How far behind the first row the last may be. Half the depth is left to passers-by."""
     depth = VERGE_M + 2 * world.sidewalks[world.kerbs[kerb].sidewalk].half_width
-    return depth - KERB_MARGIN_M - PASSAGE_M
+    return depth - max(depth / 2, PASSAGE_M) - KERB_MARGIN_M
 
 
 @kernel

@@ -20,14 +20,14 @@ from sim3d.engine.pedestrians.corridors import (
     verge_line,
     way_to,
 )
-from sim3d.engine.pedestrians.kerbs import spot_point, waiting_depth
+from sim3d.engine.pedestrians.kerbs import spot_point
+from sim3d.engine.pedestrians.passing import gap_on_wrong_side, giving_way, keep_right
 from sim3d.engine.pedestrians.queues import is_in_file, place_in_file, should_turn_round
 from sim3d.engine.pedestrians.sensing import lead_on_companion
 from sim3d.engine.pedestrians.steering import (
-    NUDGE_WITHIN_M,
+    AIM_AHEAD_M,
     REACH_M,
     Vector,
-    gap_to_oncoming,
     gather_neighbours,
     is_pressed,
     limit_step,
@@ -40,20 +40,11 @@ from sim3d.engine.transit.passengers import front_door
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
-from sim3d.network.roads.legs import VERGE_M
 from sim3d.network.walkways.doors import DEPTH_M
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
-BACKING_OFF_S = 8.0
 CREEPING_MPS = 0.15
-AIM_AHEAD_M = 2.0
-PASSING_M = 0.28  # from the middle, for someone who meets another
-GET_OVER_M = 0.9
-OWN_SIDE_M = 0.15  # from the middle; anyone less far over gives way to those who come
-GIVE_WAY_WITHIN_M = 1.2
-GIVE_GROUND_WITHIN_M = 0.9
-GIVE_GROUND_MPS = 0.5
-SIDESTEP_MPS = 0.6
+SLOWED_MPS = 0.75  # as in a crowd too deep to see who is coming
 CUT_ACROSS_M = 1.0  # before a place at the kerb
 DETOUR_EARLY_M = 0.7
 DETOUR_KEEP_RIGHT_M = 0.15
@@ -71,8 +62,9 @@ IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a com
 def walk(world: World, person: Record) -> float:
     """Take a step, and return its length."""
     dt = world.run[0].dt
-    if person.machine.behaviour == Behaviour.TURN_BACK and person.machine.ticks == 0:
-        person.direction, person.stalled = -person.direction, -BACKING_OFF_S
+    is_backing_off = person.machine.behaviour == Behaviour.TURN_BACK
+    if is_backing_off and person.machine.ticks == 0:
+        person.direction, person.stalled = -person.direction, 0.0
     if is_in_line(person) and should_turn_round(world, person):
         person.direction = -person.direction
     corridor, near = corridor_of(world, person), gather_neighbours(world, person)
@@ -89,14 +81,11 @@ def walk(world: World, person: Record) -> float:
     length = _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
     _face(world, person, corridor)
     person.in_doorway &= abs(corridor.offset) > corridor.half_width
-    is_trying = not (is_resting or person.granted or person.at_kerb)
+    is_trying = not (is_resting or person.granted or person.at_kerb or is_backing_off)
     is_stalled = (
         is_trying and person.speed < CREEPING_MPS and meets_someone(world, person, corridor, near)
     )
-    if person.stalled < 0:
-        person.stalled = min(person.stalled + dt, 0.0)
-    else:
-        person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
+    person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
     return length
 
 
@@ -115,8 +104,7 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     reach, keeps_to_lane = REACH_M, False
     if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
         aim = spot_point(world, person)
-        onward = (aim[0] - person.box.x) * corridor.dx + (aim[1] - person.box.y) * corridor.dy
-        keeps_to_lane = onward > CUT_ACROSS_M and abs(corridor.offset) < corridor.half_width
+        keeps_to_lane = _is_on_way_to(aim, person, corridor)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
         speed = 0.0 if must_make_way(world, person, near) else _arriving(person, speed, reach)
     elif _steps_aside(person):
@@ -127,30 +115,24 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         ahead = min(max(person.detour_within - DETOUR_EARLY_M, 0.02), AIM_AHEAD_M)
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
     elif meets_someone(world, person, corridor, near):
-        corridor, aim = _keep_right(world, person, corridor)
+        corridor, aim = keep_right(world, person, corridor)
         keeps_to_lane = True
     else:
-        keeps_to_lane = person.speed < GIVE_GROUND_MPS * 1.5
+        keeps_to_lane = person.speed < SLOWED_MPS
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
     if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
         return 0.0, 0.0
-    if keeps_to_lane and not person.granted:
-        gap = gap_to_oncoming(world, person, corridor, near)
-        if gap < GIVE_WAY_WITHIN_M and _is_on_wrong_side(world, person, corridor):
-            return _giving_way(corridor, gap)
+    gap = gap_on_wrong_side(world, person, corridor, near) if keeps_to_lane else math.inf
+    if gap < math.inf:
+        return giving_way(corridor, gap)
     return steer(world, corridor, _towards(person, aim, reach), speed, near)
 
 
 @kernel
-def _is_on_wrong_side(world: World, person: Record, way: Corridor) -> bool:
-    return way.offset > _parting_line(world, person, way) - OWN_SIDE_M
-
-
-@kernel
-def _giving_way(way: Corridor, gap: float) -> Vector:
-    """Edge to the right, and give ground until there is room there. So both lanes keep moving."""
-    onward = max((gap - GIVE_GROUND_WITHIN_M) / ARRIVAL_S, -GIVE_GROUND_MPS)
-    return onward * way.dx + SIDESTEP_MPS * way.dy, onward * way.dy - SIDESTEP_MPS * way.dx
+def _is_on_way_to(point: Vector, person: Record, way: Corridor) -> bool:
+    """Whether the person still has some way to go along the sidewalk, before cutting across."""
+    onward = (point[0] - person.box.x) * way.dx + (point[1] - person.box.y) * way.dy
+    return onward > CUT_ACROSS_M and abs(way.offset) < way.half_width
 
 
 @kernel
@@ -197,29 +179,6 @@ def _aim_aside(world: World, person: Record) -> Vector:
         inward = verge_line(world, person) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
     along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)
     return beside_sidewalk(world, person, along, inward)[:2]
-
-
-@kernel
-def _keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, Vector]:
-    """The half of the corridor that is left when others come, and a point to aim for in it."""
-    edge = _parting_line(world, person, way) - PASSING_M
-    room = edge - way.offset
-    ahead = AIM_AHEAD_M if room > -0.1 else GET_OVER_M
-    line = min(own_line(world, person) + max(edge + PASSING_M, 0.0) * 2, edge - 0.05)
-    aim = point_ahead(world, person, ahead, max(line, -way.half_width))
-    half = Corridor(
-        way.dx, way.dy, way.offset, way.half_width, way.ahead, way.back, room, way.right
-    )
-    return half, aim
-
-
-@kernel
-def _parting_line(world: World, person: Record, way: Corridor) -> float:
-    """The offset to the left of the middle of the width that people waiting at a kerb leave."""
-    if person.granted:
-        return 0.0
-    taken = waiting_depth(world, person) + NUDGE_WITHIN_M - VERGE_M - EDGE_M
-    return person.direction * min(max(taken, 0.0) / 2, way.half_width - PASSING_M)
 
 
 @kernel

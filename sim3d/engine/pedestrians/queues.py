@@ -23,9 +23,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
 
-HEAD_M = (
-    CROSSWALK_WIDTH_M / 2 + 0.4
-)  # from the crosswalk's middle to the first in a file
+HEAD_M = CROSSWALK_WIDTH_M / 2 + 0.4  # from the crosswalk's middle to the first in a file
 JOSTLED_M = 0.6  # how far past that they may be pushed and keep their place
 SPACING_M = 0.6
 PLACE_M = 0.48  # anyone within this of a point on the verge takes it up

@@ -26,7 +26,7 @@ from sim3d.engine.vehicles.rays import cast
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.geometry.index import ABSENT
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Percept
+from sim3d.machines.pedestrian import Behaviour, Percept
 
 LOOK_AHEAD_M = 3.0
 PIECE_M = 1.0
@@ -36,6 +36,7 @@ TURN_OFF_FROM_M, TURN_OFF_TO_M = 5.5, 2.5  # before the kerb
 SEES_QUEUE_M = 2.0
 CALLED_FROM_M = 3.6  # from the kerb: the first two or three in a file
 JAMMED_AFTER_S = 6.0
+BACKING_OFF_S = 8.0
 AT_KERB_M = 1.2
 CARRIED_OFF_M = 3.5  # to either side of the crosswalk's middle
 AT_DOOR_M = 2.5
@@ -51,7 +52,7 @@ def sense_person(world: World, slot: int) -> None:
         return
     person.detour = math.nan
     percepts = bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
-    percepts |= bit(Percept.JAMMED, not 0 <= person.stalled < JAMMED_AFTER_S)
+    percepts |= bit(Percept.JAMMED, _is_jammed(world, person))
     if person.kerb != NONE:
         percepts |= _kerb_percepts(world, person)
     if person.door != NONE:
@@ -59,6 +60,13 @@ def sense_person(world: World, slot: int) -> None:
     if world.run[0].rays and world.run[0].obstacle_count > 0:
         percepts |= _obstacle_percepts(world, person)
     person.machine.percepts = percepts
+
+
+@kernel
+def _is_jammed(world: World, person: Record) -> bool:
+    if person.machine.behaviour == Behaviour.TURN_BACK:
+        return person.machine.ticks * world.run[0].dt < BACKING_OFF_S
+    return person.stalled >= JAMMED_AFTER_S
 
 
 @kernel

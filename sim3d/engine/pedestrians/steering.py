@@ -12,6 +12,7 @@ from sim3d.jit import Record, kernel
 Vector = tuple[float, float]
 
 REACH_M = 3.0
+AIM_AHEAD_M = 2.0
 # Straight on first, then right before left: two who meet then choose opposite sides.
 FAN = tuple(
     (math.cos(math.radians(angle)), math.sin(math.radians(angle)))
@@ -26,8 +27,6 @@ NUDGE_WITHIN_M = 0.52
 NUDGE_MPS = 1.0  # at contact
 PRESSED_WITHIN_M = 1.3
 HEADWAY_S = 0.7
-IN_PATH_M = 0.5  # to either side
-HELD_UP_MPS = 0.1
 IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can still follow
 
 
@@ -64,21 +63,6 @@ def meets_someone(world: World, person: Record, corridor: Corridor, near: int) -
         if is_person(body) and ahead > 0 and box.dx * corridor.dx + box.dy * corridor.dy < -0.5:
             return True
     return False
-
-
-@kernel
-def gap_to_oncoming(world: World, person: Record, way: Corridor, near: int) -> float:
-    """How far ahead someone in the person's path faces them, or is getting nowhere."""
-    gap = math.inf
-    for place in range(near):
-        body = world.bodies[world.found[place]]
-        x, y = body.box.x - person.box.x, body.box.y - person.box.y
-        ahead = x * way.dx + y * way.dy
-        if 0 < ahead < gap and abs(y * way.dx - x * way.dy) < IN_PATH_M and is_person(body):
-            is_facing = body.box.dx * way.dx + body.box.dy * way.dy < -0.5
-            if is_facing or body.vx * way.dx + body.vy * way.dy < HELD_UP_MPS:
-                gap = ahead
-    return gap
 
 
 @kernel
