@@ -76,8 +76,8 @@ def test_a_quick_walker_steps_round_slower_ones():
     assert min(watch.track(person, "speed")[15:].min() for person in people) > 0.4
 
 
-def test_a_crush_on_a_narrow_sidewalk_works_itself_loose():
-    scene = Scene.street(settings={"sidewalk_width_m": 1.6})
+def crush(scene):
+    """Two packed crowds, face to face."""
     people = [
         try_to(scene.walker, -60 + side * (0.3 + 0.46 * row), 5.5 + aside, towards)
         for side, towards in ((-1, "east"), (1, "west"))
@@ -86,8 +86,27 @@ def test_a_crush_on_a_narrow_sidewalk_works_itself_loose():
     ]
     people = list(filter(None, people))
     assert len(people) > 70
+    return people
+
+
+def test_a_crush_on_a_narrow_sidewalk_sorts_itself_into_lanes():
+    scene = Scene.street(settings={"sidewalk_width_m": 1.6})
+    people = crush(scene)
+    sides = [np.sign(person.x + 60) for person in people]
 
     Watch(scene).run(90)
+
+    assert [-np.sign(person.x + 60) for person in people] == sides
+    assert min(person.distance for person in people) > 15
+
+
+def test_people_back_out_of_a_crush_at_a_gap_too_narrow_for_lanes():
+    scene = Scene.street(settings={"sidewalk_width_m": 1.6})
+    scene.obstacle(-60, 6.55, 4, 1)
+    scene.run(2)
+    people = crush(scene)
+
+    Watch(scene).run(120)
 
     assert any("backing_off" in person.states for person in people)
     assert min(person.distance for person in people) > 15
