@@ -21,7 +21,12 @@ from sim3d.engine.pedestrians.corridors import (
     way_to,
 )
 from sim3d.engine.pedestrians.kerbs import spot_point
-from sim3d.engine.pedestrians.passing import gap_on_wrong_side, giving_way, keep_right
+from sim3d.engine.pedestrians.passing import (
+    gap_on_wrong_side,
+    giving_way,
+    keep_right,
+    lets_stream_by,
+)
 from sim3d.engine.pedestrians.queues import is_in_file, place_in_file, should_turn_round
 from sim3d.engine.pedestrians.sensing import lead_on_companion
 from sim3d.engine.pedestrians.steering import (
@@ -121,6 +126,8 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         keeps_to_lane = person.speed < SLOWED_MPS
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
     if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
+        return 0.0, 0.0
+    if person.on_road and lets_stream_by(world, person, corridor, near):
         return 0.0, 0.0
     gap = gap_on_wrong_side(world, person, corridor, near) if keeps_to_lane else math.inf
     if gap < math.inf:

@@ -2,12 +2,13 @@
 
 import math
 
+from sim3d.engine.core.codes import BodyType
 from sim3d.engine.core.world import World
-from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor, own_line, point_ahead
+from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor, from_kerb, own_line, point_ahead
 from sim3d.engine.pedestrians.kerbs import waiting_depth
 from sim3d.engine.pedestrians.steering import AIM_AHEAD_M, NUDGE_WITHIN_M, Vector, is_person
 from sim3d.jit import Record, kernel
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, VERGE_M
 
 PASSING_M = 0.28  # from the parting line, for someone who meets another
 OWN_SIDE_M = 0.15  # anyone less far over is on the wrong side
@@ -19,6 +20,7 @@ GIVE_GROUND_WITHIN_M = 0.9
 GIVE_GROUND_S = 0.6
 GIVE_GROUND_MPS = 0.5
 SIDESTEP_MPS = 0.6
+STREAM = 3  # people in sight; fewer are simply stepped round
 
 
 @kernel
@@ -71,3 +73,21 @@ def giving_way(way: Corridor, gap: float) -> Vector:
     """Edge to the right, and give ground until there is room there. So both lanes keep moving."""
     onward = max((gap - GIVE_GROUND_WITHIN_M) / GIVE_GROUND_S, -GIVE_GROUND_MPS)
     return onward * way.dx + SIDESTEP_MPS * way.dy, onward * way.dy - SIDESTEP_MPS * way.dx
+
+
+@kernel
+def lets_stream_by(world: World, person: Record, way: Corridor, near: int) -> bool:
+    """Whether to wait short of the middle of a scramble, where four streams at once would lock.
+
+    The two diagonals are consecutive crosswalks, so those on just one of them wait.
+    """
+    kerb, crossing = world.kerbs[person.kerb], 0
+    to_middle = world.crosswalks[kerb.crosswalk].length / 2 - from_kerb(kerb, person.box)[0]
+    if kerb.crosswalk % 2 == 0 or to_middle < CROSSWALK_WIDTH_M / 2:
+        return False
+    for place in range(near):
+        body = world.bodies[world.found[place]]
+        ahead = (body.box.x - person.box.x) * way.dx + (body.box.y - person.box.y) * way.dy
+        is_across = abs(body.box.dx * way.dx + body.box.dy * way.dy) < 0.5
+        crossing += body.type == BodyType.PERSON_ON_ROAD and is_across and ahead > 0
+    return crossing >= STREAM
