@@ -32,9 +32,9 @@ BESIDE_ROWS_M, BESIDE_FILE_M = 4.0, 10.0  # from the middle of a crosswalk
 
 @kernel
 def _room_for_rows(world: World, kerb: int) -> float:
-    """How far behind the first row the last may be. Half the depth is left to passers-by."""
+    """How far behind the first row the last may be."""
     depth = VERGE_M + 2 * world.sidewalks[world.kerbs[kerb].sidewalk].half_width
-    return depth - max(depth / 2, PASSAGE_M) - KERB_MARGIN_M
+    return depth - PASSAGE_M - KERB_MARGIN_M
 
 
 @kernel
@@ -44,17 +44,22 @@ def _row_spacing(world: World, kerb: int) -> float:
 
 
 @kernel
-def free_spot(world: World, kerb: int) -> int:
-    rows = min(max(int(_room_for_rows(world, kerb) / SPOT_ROW_M) + 1, 2), 8)
+def free_spot(world: World, person: Record) -> int:
+    """Those with a goal, who come in crowds and can queue, leave half the depth to passers-by."""
+    room = _room_for_rows(world, person.kerb)
+    if has_goal(person):
+        room = min(room, (room + PASSAGE_M - KERB_MARGIN_M) / 2)
+    rows = min(max(int(room / SPOT_ROW_M) + 1, 2), 8)
     for spot in range(rows * len(SPOT_LINES_M)):
-        if not world.taken_spots[kerb] >> spot & 1:
+        if not world.taken_spots[person.kerb] >> spot & 1:
             return spot
     return NONE
 
 
 @kernel
-def is_full(world: World, kerb: int) -> bool:
-    return world.taken_spots[kerb] & FIRST_ROW == FIRST_ROW and free_spot(world, kerb) == NONE
+def is_full(world: World, person: Record) -> bool:
+    has_first_row = world.taken_spots[person.kerb] & FIRST_ROW == FIRST_ROW
+    return has_first_row and free_spot(world, person) == NONE
 
 
 @kernel
@@ -90,7 +95,7 @@ def spot_point(world: World, person: Record) -> tuple[float, float]:
 
 @kernel
 def take_spot(world: World, person: Record) -> None:
-    person.spot = free_spot(world, person.kerb)
+    person.spot = free_spot(world, person)
     if person.spot != NONE:
         if person.kerb_wait > 0:  # from the queue, so there is no time to lose
             person.spot = _nearest_in_row(world, person, person.spot)

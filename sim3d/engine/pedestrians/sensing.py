@@ -129,7 +129,7 @@ def _approach_percepts(world: World, person: Record) -> int:
     distance, must_cross = to_kerb(world, person), has_goal(person)
     if distance < (-TURN_OFF_TO_M if must_cross else TURN_OFF_TO_M):
         return 0
-    if is_full(world, person.kerb):
+    if is_full(world, person):
         return bit(Percept.KERB_FULL, must_cross and _has_reached_queue(world, person))
     return bit(Percept.WANTS_TO_CROSS, distance < TURN_OFF_FROM_M)
 
@@ -145,7 +145,7 @@ def _has_reached_queue(world: World, person: Record) -> bool:
 @kernel
 def _queue_percepts(world: World, person: Record) -> int:
     """A free place goes to someone at the head of a file, and calls back those beyond the files."""
-    if not is_full(world, person.kerb):
+    if not is_full(world, person):
         if abs(to_kerb(world, person)) < CALLED_FROM_M:
             return bit(Percept.WANTS_TO_CROSS, True)
         if world.taken_spots[person.kerb] == 0 or nearest_kerb(world, person)[0] != person.kerb:
