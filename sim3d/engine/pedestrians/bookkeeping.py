@@ -75,7 +75,8 @@ def _leave_kerb(world: World, person: Record) -> None:
 @kernel
 def _reach_far_kerb(world: World, person: Record) -> None:
     far = world.kerbs[person.kerb].far_kerb
-    person.granted = person.on_road = False
+    world.crosswalk_tallies[world.kerbs[far].crosswalk].wait += person.kerb_wait  # between lanes
+    person.granted, person.on_road, person.kerb_wait = False, False, 0.0
     person.sidewalk, person.along = world.kerbs[far].sidewalk, world.kerbs[far].along
     update_along(world, person)
     set_out(world, person, far)

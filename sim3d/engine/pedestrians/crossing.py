@@ -93,7 +93,7 @@ def find_way_over(world: World, slot: int) -> None:
 
 @kernel
 def is_held_at_lane(person: Record) -> bool:
-    return person.on_road and person.may_go_to < person.out + STEP_ON_M
+    return person.on_road and person.may_go_to < person.out + STEP_ON_M / 2
 
 
 @kernel

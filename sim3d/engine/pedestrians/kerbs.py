@@ -1,9 +1,16 @@
-"""Gathering at the kerb, and the grants that let people onto a crosswalk."""
+"""Gathering at the kerb: the places to wait, and who takes them."""
 
 from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
-from sim3d.engine.pedestrians.corridors import from_kerb, is_closed, kerb_point, to_kerb
+from sim3d.engine.pedestrians.corridors import (
+    from_kerb,
+    is_closed,
+    kerb_point,
+    set_back,
+    to_kerb,
+    way_to,
+)
 from sim3d.engine.routing.wayfinding import choose_kerb, face_the_way, has_goal
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.pedestrian import Behaviour, Percept
@@ -15,33 +22,96 @@ SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
 SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
 STEP_OFF_S = 6.0
-PASSAGE_M = 1.1  # kept free behind the last row
+PASSAGE_M = 1.3  # kept free behind the last row, for one file each way
+FIRST_ROW = (1 << len(SPOT_LINES_M)) - 1
+BESIDE_ROWS_M, BESIDE_FILE_M = 4.0, 10.0  # from the middle of a crosswalk
 
 
 @kernel
-def free_spot(world: World, kerb: int) -> int:
+def _room_for_rows(world: World, kerb: int) -> float:
+    """How far behind the first row the last may be."""
     depth = VERGE_M + 2 * world.sidewalks[world.kerbs[kerb].sidewalk].half_width
-    rows = min(int((depth - KERB_MARGIN_M - PASSAGE_M) / SPOT_ROW_M) + 1, 8)
+    return depth - PASSAGE_M - KERB_MARGIN_M
+
+
+@kernel
+def _row_spacing(world: World, kerb: int) -> float:
+    """On the narrowest sidewalks people close up, so that there are still two rows."""
+    return min(SPOT_ROW_M, _room_for_rows(world, kerb))
+
+
+@kernel
+def free_spot(world: World, person: Record) -> int:
+    """Those with a goal, who come in crowds and can queue, leave half the depth to passers-by."""
+    room = _room_for_rows(world, person.kerb)
+    if has_goal(person):
+        room = min(room, (room + PASSAGE_M - KERB_MARGIN_M) / 2)
+    rows = min(max(int(room / SPOT_ROW_M) + 1, 2), 8)
     for spot in range(rows * len(SPOT_LINES_M)):
-        if not world.taken_spots[kerb] >> spot & 1:
+        if not world.taken_spots[person.kerb] >> spot & 1:
             return spot
     return NONE
+
+
+@kernel
+def is_full(world: World, person: Record) -> bool:
+    has_first_row = world.taken_spots[person.kerb] & FIRST_ROW == FIRST_ROW
+    return has_first_row and free_spot(world, person) == NONE
+
+
+@kernel
+def waiting_depth(world: World, person: Record) -> float:
+    """How far from the road people may be waiting, in rows or in file, where the person is."""
+    sidewalk, depth = world.sidewalks[person.sidewalk], 0.0
+    for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
+        if world.taken_spots[kerb] == 0:
+            continue
+        distance = abs(way_to(world, person, world.kerbs[kerb].along))
+        if distance < BESIDE_ROWS_M:
+            depth = max(depth, SPOT_JITTER_M + _last_row(world, kerb) * _row_spacing(world, kerb))
+        if distance < BESIDE_FILE_M:
+            depth = max(depth, set_back(world, person, person.along))
+    return KERB_MARGIN_M + depth
+
+
+@kernel
+def _last_row(world: World, kerb: int) -> int:
+    row = 0
+    while world.taken_spots[kerb] >> (row + 1) * len(SPOT_LINES_M) != 0:
+        row += 1
+    return row
 
 
 @kernel
 def spot_point(world: World, person: Record) -> tuple[float, float]:
     row = person.spot // len(SPOT_LINES_M)
     back = SPOT_JITTER_M * uniform(world, person.key, Purpose.SPOT, person.draws)
-    out = -KERB_MARGIN_M - 0.05 - row * SPOT_ROW_M - back
+    out = -KERB_MARGIN_M - 0.05 - row * _row_spacing(world, person.kerb) - back
     return kerb_point(world.kerbs[person.kerb], out, person.crossing_line)
 
 
 @kernel
 def take_spot(world: World, person: Record) -> None:
-    person.spot = free_spot(world, person.kerb)
+    person.spot = free_spot(world, person)
     if person.spot != NONE:
+        if person.kerb_wait > 0:  # from the queue, so there is no time to lose
+            person.spot = _nearest_in_row(world, person, person.spot)
         world.taken_spots[person.kerb] |= 1 << person.spot
         person.crossing_line = SPOT_LINES_M[person.spot % len(SPOT_LINES_M)]
+
+
+@kernel
+def _nearest_in_row(world: World, person: Record, free: int) -> int:
+    """The nearest free spot in the same row as one that is free."""
+    first, left = (
+        free - free % len(SPOT_LINES_M),
+        from_kerb(world.kerbs[person.kerb], person.box)[1],
+    )
+    for line in range(len(SPOT_LINES_M)):
+        is_nearer = abs(SPOT_LINES_M[line] - left) < abs(SPOT_LINES_M[free - first] - left)
+        if is_nearer and not world.taken_spots[person.kerb] >> first + line & 1:
+            free = first + line
+    return free
 
 
 @kernel

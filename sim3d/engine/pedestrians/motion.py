@@ -11,6 +11,8 @@ from sim3d.engine.pedestrians.corridors import (
     beside_sidewalk,
     corridor_of,
     is_at_bus_stop,
+    is_in_line,
+    is_queuing,
     own_line,
     point_ahead,
     to_kerb,
@@ -19,8 +21,16 @@ from sim3d.engine.pedestrians.corridors import (
     way_to,
 )
 from sim3d.engine.pedestrians.kerbs import spot_point
+from sim3d.engine.pedestrians.passing import (
+    gap_on_wrong_side,
+    giving_way,
+    keep_right,
+    lets_stream_by,
+)
+from sim3d.engine.pedestrians.queues import is_in_file, place_in_file, should_turn_round
 from sim3d.engine.pedestrians.sensing import lead_on_companion
 from sim3d.engine.pedestrians.steering import (
+    AIM_AHEAD_M,
     REACH_M,
     Vector,
     gather_neighbours,
@@ -38,17 +48,16 @@ from sim3d.machines.pedestrian import Behaviour
 from sim3d.network.walkways.doors import DEPTH_M
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
-BACKING_OFF_S = 8.0
 CREEPING_MPS = 0.15
-AIM_AHEAD_M = 2.0
-PASSING_M = 0.28  # from the middle, for someone who meets another
-GET_OVER_M = 0.9
+SLOWED_MPS = 0.75  # as in a crowd too deep to see who is coming
+CUT_ACROSS_M = 1.0  # before a place at the kerb
 DETOUR_EARLY_M = 0.7
 DETOUR_KEEP_RIGHT_M = 0.15
 LEAVE_LINE_M = 3.5  # before the kerb
 ARRIVAL_S = 0.6
 ARRIVED_M = 0.06
 NEAR_ENOUGH_M = 0.35  # for someone who is all but still
+MOVE_UP_M = 0.12
 RESPONSE_S = 0.35
 TURNING_RAD_PER_S = 5.0
 IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a companion
@@ -58,8 +67,11 @@ IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a com
 def walk(world: World, person: Record) -> float:
     """Take a step, and return its length."""
     dt = world.run[0].dt
-    if person.machine.behaviour == Behaviour.TURN_BACK and person.machine.ticks == 0:
-        person.direction, person.stalled = -person.direction, -BACKING_OFF_S
+    is_backing_off = person.machine.behaviour == Behaviour.TURN_BACK
+    if is_backing_off and person.machine.ticks == 0:
+        person.direction, person.stalled = -person.direction, 0.0
+    if is_in_line(person) and should_turn_round(world, person):
+        person.direction = -person.direction
     corridor, near = corridor_of(world, person), gather_neighbours(world, person)
     vx, vy = _wanted_velocity(world, person, corridor, near)
     is_resting = vx == 0 and vy == 0
@@ -74,14 +86,11 @@ def walk(world: World, person: Record) -> float:
     length = _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
     _face(world, person, corridor)
     person.in_doorway &= abs(corridor.offset) > corridor.half_width
-    is_trying = not (is_resting or person.granted or person.at_kerb)
+    is_trying = not (is_resting or person.granted or person.at_kerb or is_backing_off)
     is_stalled = (
         is_trying and person.speed < CREEPING_MPS and meets_someone(world, person, corridor, near)
     )
-    if person.stalled < 0:
-        person.stalled = min(person.stalled + dt, 0.0)
-    else:
-        person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
+    person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
     return length
 
 
@@ -93,11 +102,14 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         speed *= 1 - min(max(IN_STEP_PER_M * lead_on_companion(world, person), -0.15), 0.15)
     elif speed < KEEPING_UP_MPS and not person.is_slow and is_pressed(world, person, near):
         speed = min(KEEPING_UP_MPS, 1.4 * speed)
+    if is_queuing(person):
+        return _moving_up(world, person, corridor, speed, near)
     is_crossing = behaviour == Behaviour.CROSS and person.granted
     has_spot = person.spot != NONE and not is_crossing
-    reach = REACH_M
+    reach, keeps_to_lane = REACH_M, False
     if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
         aim = spot_point(world, person)
+        keeps_to_lane = _is_on_way_to(aim, person, corridor)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
         speed = 0.0 if must_make_way(world, person, near) else _arriving(person, speed, reach)
     elif _steps_aside(person):
@@ -108,12 +120,39 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         ahead = min(max(person.detour_within - DETOUR_EARLY_M, 0.02), AIM_AHEAD_M)
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
     elif meets_someone(world, person, corridor, near):
-        corridor, aim = _keep_right(world, person, corridor)
+        corridor, aim = keep_right(world, person, corridor)
+        keeps_to_lane = True
     else:
+        keeps_to_lane = person.speed < SLOWED_MPS
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
     if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
         return 0.0, 0.0
+    if person.on_road and lets_stream_by(world, person, corridor, near):
+        return 0.0, 0.0
+    gap = gap_on_wrong_side(world, person, corridor, near) if keeps_to_lane else math.inf
+    if gap < math.inf:
+        return giving_way(corridor, gap)
     return steer(world, corridor, _towards(person, aim, reach), speed, near)
+
+
+@kernel
+def _is_on_way_to(point: Vector, person: Record, way: Corridor) -> bool:
+    """Whether the person still has some way to go along the sidewalk, before cutting across."""
+    onward = (point[0] - person.box.x) * way.dx + (point[1] - person.box.y) * way.dy
+    return onward > CUT_ACROSS_M and abs(way.offset) < way.half_width
+
+
+@kernel
+def _moving_up(world: World, person: Record, way: Corridor, speed: float, near: int) -> Vector:
+    """Step round others on the way into the file, but not once in it."""
+    aim = place_in_file(world, person, near)
+    distance = norm(aim[0] - person.box.x, aim[1] - person.box.y)
+    if distance < MOVE_UP_M:
+        return 0.0, 0.0
+    wish, speed = _towards(person, aim, distance), min(speed, distance / ARRIVAL_S)
+    if is_in_file(world, person):
+        return wish.dx * speed, wish.dy * speed
+    return steer(world, way, wish, speed, near)
 
 
 @kernel
@@ -147,18 +186,6 @@ def _aim_aside(world: World, person: Record) -> Vector:
         inward = verge_line(world, person) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
     along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)
     return beside_sidewalk(world, person, along, inward)[:2]
-
-
-@kernel
-def _keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, Vector]:
-    """The half of the corridor that is left when others come, and a point to aim for in it."""
-    room = -PASSING_M - way.offset
-    ahead = AIM_AHEAD_M if room > -0.1 else GET_OVER_M
-    aim = point_ahead(world, person, ahead, min(own_line(world, person), -PASSING_M - 0.05))
-    half = Corridor(
-        way.dx, way.dy, way.offset, way.half_width, way.ahead, way.back, room, way.right
-    )
-    return half, aim
 
 
 @kernel

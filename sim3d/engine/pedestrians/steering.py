@@ -12,6 +12,7 @@ from sim3d.jit import Record, kernel
 Vector = tuple[float, float]
 
 REACH_M = 3.0
+AIM_AHEAD_M = 2.0
 # Straight on first, then right before left: two who meet then choose opposite sides.
 FAN = tuple(
     (math.cos(math.radians(angle)), math.sin(math.radians(angle)))

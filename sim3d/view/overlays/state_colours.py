@@ -7,12 +7,13 @@ GROUPS = {
     "going": (0x4CD787, "driving walking walking_to_stop leaving_door entering_door adapting"),
     "crossing or passing": (
         0x58B6FF,
-        "crossing crossing_junction hurrying changing_lane going_round passing",
+        "crossing crossing_junction hurrying changing_lane going_round passing finishing_turn",
     ),
     "slowing or giving way": (
         0xFFC94A,
         "stopping_for_signal stopping_at_sign approaching_kerb queuing yielding checking_traffic"
-        " detouring backing_off waiting_for_lane queuing_for_kerb waiting_for_companion",
+        " detouring backing_off waiting_for_lane queuing_for_kerb waiting_for_companion"
+        " joining_queue waiting_at_lane letting_in diverting",
     ),
     "waiting at a signal or sign": (0xFF6459, "waiting_for_green waiting_at_sign waiting_for_walk"),
     "at a bus stop": (
