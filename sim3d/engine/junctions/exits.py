@@ -4,7 +4,7 @@ from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import is_coming
 from sim3d.engine.junctions.grants import room_on
-from sim3d.engine.junctions.loops import would_crowd_loop
+from sim3d.engine.junctions.loops import would_crowd_loop, would_fill_ring
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
@@ -29,6 +29,8 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     elif room < vehicle.length:
         last = world.lane_queues[turn.to_lane].last
         return Cause.EXIT_FULL, world.vehicles[last].id if last != NONE else NONE
+    elif would_fill_ring(world, vehicle, turn.to_lane, room):
+        return Cause.LOOP_FULL, NONE
     claimant = _claimant(world, turn.to_lane)
     if claimant != NONE and world.vehicles[claimant].exit_wait > vehicle.exit_wait:
         other = world.vehicles[claimant]

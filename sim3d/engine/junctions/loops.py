@@ -1,12 +1,19 @@
-"""Who may join a loop of lanes: see `sim3d.network.tables.loops`."""
+"""Who may join a ring of lanes, so that it always has room to turn.
+
+A loop is one by the way that it is built: see `sim3d.network.tables.loops`. Any other lanes make
+one while the first driver of each wants the next.
+"""
 
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.jit import NONE, Record, kernel
 
 # Vehicles and their gaps may fill this share of it. Waiting earns more, so all get a turn.
 LEAST_SHARE, EARNED_SHARE, HALF_EARNED_S = 0.4, 0.2, 60.0
+SLACK_IN_RING_M = 12.0  # room for a truck
+LONGEST_RING = 40  # lanes
 
 
 @kernel
@@ -39,3 +46,33 @@ def would_crowd_loop(world: World, vehicle: Record, to_lane: int) -> bool:
     run = world.run[0]
     waited = 0.0 if vehicle.requested_at == NONE else (run.tick - vehicle.requested_at) * run.dt
     return taken > (LEAST_SHARE + EARNED_SHARE * waited / (waited + HALF_EARNED_S)) * length
+
+
+@kernel
+def would_fill_ring(world: World, vehicle: Record, to_lane: int, room: float) -> bool:
+    """Whether it would take, from outside, the last `room` in a ring of full lanes."""
+    if room - vehicle.length - STORAGE_GAP_M >= SLACK_IN_RING_M:
+        return False
+    lane = _wanted_next(world, to_lane)
+    for _ in range(LONGEST_RING):
+        if lane == to_lane:
+            return True
+        is_own = lane == vehicle.lane
+        if lane == NONE or is_own or room_on(world, lane, NONE)[0] >= SLACK_IN_RING_M:
+            break
+        lane = _wanted_next(world, lane)
+    return False
+
+
+@kernel
+def _wanted_next(world: World, lane: int) -> int:
+    """The lane that the first driver without a grant needs, or NONE."""
+    slot = world.lane_queues[lane].first
+    while slot != NONE and (world.vehicles[slot].granted or slot >= world.run[0].capacity):
+        slot = world.lane_links[slot].behind
+    if slot == NONE or world.vehicles[slot].turn == NONE:
+        return NONE
+    first = world.vehicles[slot]
+    if first.lanes_to_change != 0:
+        return lane + (1 if first.lanes_to_change > 0 else -1)
+    return world.turns[first.turn].to_lane

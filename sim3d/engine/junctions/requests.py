@@ -83,7 +83,8 @@ def _enter(world: World, slot: int) -> Cause:
     vehicle, run = world.vehicles[slot], world.run[0]
     if vehicle.requested_at == NONE:
         vehicle.requested_at = run.tick
-    choose_exit_lane(world, vehicle)
+    if vehicle.waited == 0:  # or it would undo a diversion
+        choose_exit_lane(world, vehicle)
     cause = _exit_refusal(world, slot)
     if cause != Cause.NONE:
         return cause

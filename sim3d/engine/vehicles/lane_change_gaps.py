@@ -2,7 +2,7 @@
 
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
-from sim3d.engine.junctions.loops import is_in_loop, would_crowd_loop
+from sim3d.engine.junctions.loops import is_in_loop, would_crowd_loop, would_fill_ring
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     STORAGE_GAP_M,
@@ -26,7 +26,12 @@ from sim3d.engine.vehicles.lateral import (
     neighbours,
     spare_row,
 )
-from sim3d.engine.vehicles.mandatory_lane_change import WAITING_SLACK_M, change_by, must_change
+from sim3d.engine.vehicles.mandatory_lane_change import (
+    WAITING_SLACK_M,
+    change_by,
+    easy_change,
+    must_change,
+)
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.network.roads.legs import LANE_WIDTH_M
@@ -60,6 +65,8 @@ def try_change(world: World, slot: int, side: int) -> bool:
     if not _lets_in(world, moved, behind, crowding):
         vehicle.refused_for = world.vehicles[behind].id if behind != NONE else NONE
         return False
+    if would_fill_ring(world, vehicle, moved.lane, room_on(world, moved.lane, NONE)[0]):
+        return False
     reach = max(moved.shift_start + moved.shift_length - moved.along, notice_distance(moved))
     start, end = moved.along - moved.length, moved.along + reach + moved.length
     return is_path_clear(world, moved, start, end) and not would_be_stranded(world, moved)
@@ -81,12 +88,17 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     """Fit the manoeuvre into the room that the new lane is sure to have."""
     lane, wheelbase = world.lanes[moved.lane], (1 - 2 * OVERHANG) * moved.length
     front_axle = moved.along - OVERHANG * moved.length
-    moved.shift_start = max(front_axle, lane.opens_at)
+    # A bus may need more road than a pocket has, and then starts before its mouth.
+    latest = lane.path.length - END_GAP_M - shortest_change(moved) - moved.length / 2
+    moved.shift_start = max(front_axle, min(lane.opens_at, latest))
     run_up = moved.shift_start - front_axle
-    changes = 1 if moved.goes_round else max(abs(vehicle.lanes_to_change), 1)
-    later = (changes - 1) * (shortest_change(moved) + WAITING_SLACK_M)
-    end = min(change_by(world, vehicle), lane.path.length - END_GAP_M) - later
-    longest = min(room_on(world, moved.lane, behind)[0], end) - moved.along - run_up - wheelbase
+    later = 0 if moved.goes_round else max(abs(vehicle.lanes_to_change) - 1, 0)
+    end = min(change_by(world, vehicle), lane.path.length - END_GAP_M)
+    start = moved.along + run_up + wheelbase
+    # It leaves easy room for the later changes if it can, and otherwise the least.
+    easy = max(end - later * easy_change(world, moved) - start, shortest_shift(moved))
+    least = end - later * (shortest_change(moved) + WAITING_SLACK_M / 2) - start
+    longest = min(room_on(world, moved.lane, behind)[0] - start, easy, least)
     if moved.goes_round:
         longest = min(longest, (vehicle.hazard_gap - run_up) / clear_after(vehicle))
     moved.shift_length = min(max(SHIFT_S * max(moved.speed, 6.0), shortest_shift(moved)), longest)

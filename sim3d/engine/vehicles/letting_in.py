@@ -1,11 +1,12 @@
 """One driver asks another for room: to change lane, or to get out of a side road."""
 
 from sim3d.engine.core.world import World
-from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.engine.vehicles.braking import QUEUE_GAP_M
 from sim3d.engine.vehicles.car_following import FAR_M
 from sim3d.engine.vehicles.lateral import abreast, neighbours
 from sim3d.jit import NONE, Record, kernel
 
+LEAST_ROOM_M = 1.8  # one who has come nearer than this is in the way, and drives on
 COURTEOUS_MPS2 = 2.0  # the most that a driver brakes to let another in
 
 
@@ -34,7 +35,7 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
         gap = nose - vehicle.length - other.along
         closing = max(other.speed**2 - vehicle.speed**2, 0.0) / (2 * COURTEOUS_MPS2)
         is_asked_again = other.asked_by == slot and is_asked_to_let_in(world, other)
-        can_stay_behind = gap - closing > (1.0 if is_asked_again else STORAGE_GAP_M - 1)
+        can_stay_behind = gap - closing > (LEAST_ROOM_M if is_asked_again else QUEUE_GAP_M)
         would_swap = other.lanes_to_change * vehicle.lanes_to_change < 0
         is_free = behind < world.run[0].capacity and not other.granted and other.shift == 0
         if is_free and (can_stay_behind or would_swap):

@@ -36,11 +36,16 @@ def last_chance(world: World, vehicle: Record) -> float:
 
 
 @kernel
+def easy_change(world: World, vehicle: Record) -> float:
+    """The road for one change, with room to spare. On a bend, the lane beside may be shorter."""
+    shortening = min(LANE_WIDTH_M * world.lanes[vehicle.lane].path.curvature, MOST_SHORTENING)
+    return (1 + shortening) * shortest_change(vehicle) + WAITING_SLACK_M
+
+
+@kernel
 def waiting_place(world: World, vehicle: Record) -> float:
     """Where to wait for a gap: at a pocket's mouth if it can stop there, or else at the last."""
-    # On a bend, the lane beside may be shorter by this share.
-    shortening = min(LANE_WIDTH_M * world.lanes[vehicle.lane].path.curvature, MOST_SHORTENING)
-    place = last_chance(world, vehicle) - WAITING_SLACK_M - shortening * shortest_change(vehicle)
+    place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
     mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
     can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M
     return min(place, mouth) if _mouth(world, vehicle) > 0 and can_stop else place

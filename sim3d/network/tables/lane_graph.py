@@ -16,7 +16,7 @@ MOST_SHORTENING = 0.2  # on a bend, the lane beside may be shorter by this share
 def most_changes(paths: Table) -> Table:
     """How many changes of lane a truck has room for, from the start of each of some lanes."""
     shortening = np.minimum(LANE_WIDTH_M * paths["curvature"], MOST_SHORTENING)
-    return np.maximum((paths["length"] - CLEARING_M) / CHANGE_M - shortening, 0).astype(int)
+    return (np.maximum(paths["length"] - CLEARING_M, 0) / (CHANGE_M * (1 + shortening))).astype(int)
 
 
 def lane_links(tables: Tables) -> Links[int]:

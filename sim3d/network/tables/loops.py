@@ -52,6 +52,7 @@ def _rings(onward: dict[int, int]) -> Iterator[list[int]]:
 def _only_ways_on(tables: Tables) -> dict[int, int]:
     """The next lane, for each that leaves the longest vehicle it may hold no choice."""
     starts, kinds = tables.turns["from_lane"], tables.movements["kinds"][tables.turns["movement"]]
+    kinds = np.where(tables.turns["is_spare"], 0, kinds)
     most = np.zeros(len(tables.lanes), int)
     np.maximum.at(most, starts, kinds)
     turns = tables.turns[["from_lane", "to_lane"]][kinds == most[starts]]

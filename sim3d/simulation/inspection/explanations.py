@@ -15,7 +15,7 @@ CAUSES = {
     Cause.FOLLOWING: "keeping behind {}",
     Cause.IN_THE_WAY: "{} is in the way",
     Cause.EXIT_FULL: "no room beyond the junction, behind {}",
-    Cause.LOOP_FULL: "the lane beyond only leads round a loop, which is full enough",
+    Cause.LOOP_FULL: "the lane beyond leads round a ring of queues, which needs room to turn",
     Cause.EXIT_OBSTRUCTED: "{} obstructs the way through the junction",
     Cause.PERSON_CROSSING: "giving way to {} on the crosswalk",
     Cause.PERSON_WAITING: "giving way to {} at the kerb",
