@@ -71,7 +71,7 @@ VEHICLE = record_type(
     changed_at=int,  # a tick
     lane_wait=float,
     lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
-    exit_speed=float,  # at most, to be able to change lane beyond the junction
+    changing_room=float,  # that the changes it must make beyond the junction need
     asked_by=index_into("vehicle_slots"),  # to be let in
     asked_at=int,  # a tick
     room_gap=float,  # to whoever asked, if they need its lane
@@ -88,7 +88,7 @@ VEHICLE = record_type(
     hazard=int,  # the id of what the rays hit in its path
     hazard_gap=float,
     hazard_is_fixed=bool,  # an obstacle or a disabled vehicle, so worth going round
-    halt_gap=float,  # how far it will go before it stops for that, or at a bus stop
+    halt_gap=float,  # how far it will go before it stops for that, or to change lane or let in
     sees_line=bool,
     stood_at_line=float,
     # Right of way.

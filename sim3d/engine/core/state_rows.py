@@ -48,6 +48,9 @@ STREAM_STATE = record_type(
     waiting_time=float,  # so far, of those who still wait
     gate_time=float,  # and of those who got in
 )
+# A driver who stands beside a lane, and needs those who would enter it to hold back.
+LANE_REQUEST = record_type(slot=index_into("vehicle_slots"), tick=int)
+
 # Linked lists. Those of lanes hold shadows too.
 LANE_QUEUE = record_type(first=index_into("vehicles"), last=index_into("vehicles"))
 LANE_LINK = record_type(ahead=index_into("vehicles"), behind=index_into("vehicles"))

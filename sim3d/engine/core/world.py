@@ -70,6 +70,8 @@ class World(TableSet):
     last_grants = table(starting_at(-math.inf), per="lanes")  # the time of the latest
     exit_claims = table(index_into("vehicle_slots"), per="lanes")  # who has waited longest for room
     reserved_length = table(float, per="lanes")  # the length held for vehicles on their way to it
+    shortened_by = table(float, per="lanes")  # by one of those, who may have to wait to change lane
+    lane_requests = table(state_rows.LANE_REQUEST, per="lanes")
     taken_spots = table(int, per="kerbs")  # a bit for each place to wait
     stop_places = table(index_into("people"), per="stop_places")  # each stop's in turn
 

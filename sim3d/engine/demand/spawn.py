@@ -93,7 +93,6 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     vehicle.draws, vehicle.changed_at = 0, world.run[0].tick
     vehicle.granted = vehicle.cleared = vehicle.clearing = False
     vehicle.touching = vehicle.recovering = False
-    vehicle.exit_speed = math.inf
     vehicle.hazard_is_fixed = vehicle.adapted_to_wet = False
     vehicle.passing.aside, vehicle.pull_in.aside, vehicle.adapted_quality = 0.0, 0.0, 1.0
     vehicle.incident, vehicle.incident_count = Incident.NONE.value, 0

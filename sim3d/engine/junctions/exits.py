@@ -21,6 +21,9 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     turn = world.turns[vehicle.turn]
     if would_crowd_loop(world, vehicle, turn.to_lane):
         return Cause.LOOP_FULL, NONE
+    request = world.lane_requests[turn.to_lane]
+    if request.slot != NONE and request.tick == world.run[0].tick:
+        return Cause.LETTING_IN, world.vehicles[request.slot].id
     room, taken = room_on(world, turn.to_lane, NONE)
     if turn.is_on_ring and room < vehicle.length and _is_flowing(world, turn.to_lane):
         room += RING_FORESIGHT_M

@@ -65,7 +65,11 @@ def grant(world: World, slot: int, is_whole: bool) -> None:
 
 @kernel
 def reserve_exit(world: World, vehicle: Record) -> None:
-    world.reserved_length[world.turns[vehicle.turn].to_lane] += vehicle.length + STORAGE_GAP_M
+    lane = world.turns[vehicle.turn].to_lane
+    if world.reserved_length[lane] < 1e-6:
+        world.shortened_by[lane] = 0.0
+    world.reserved_length[lane] += vehicle.length + STORAGE_GAP_M
+    world.shortened_by[lane] = max(world.shortened_by[lane], vehicle.changing_room)
 
 
 @kernel
@@ -98,6 +102,7 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
     while slot != NONE and slot != behind:
         other = world.vehicles[slot]
         slot = world.lane_links[slot].behind
+        taken += other.length + STORAGE_GAP_M
         if _is_leaving(world, other):
             continue
         if other.speed < CRAWL_MPS:
@@ -106,7 +111,8 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
         if other.stop != NONE:
             room = min(room, world.stops[other.stop].along)
         room -= other.length + STORAGE_GAP_M
-        taken += other.length + STORAGE_GAP_M
+    if reserved_length > 1e-6 and lane.control != Control.GATE:
+        room = min(room, lane.path.length - world.shortened_by[lane_index])
     return room - reserved_length, taken
 
 

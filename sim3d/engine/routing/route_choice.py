@@ -195,10 +195,10 @@ def choose_turn(world: World, vehicle: Record) -> None:
     is_cut_off = cost_by(world, vehicle, vehicle.lane, vehicle.movement) >= UNREACHABLE_S > cost
     if vehicle.turn == NONE or is_cut_off:
         vehicle.turn = _reserve_turn(world, vehicle)
-    vehicle.lane_patience, vehicle.exit_speed = 0.0, math.inf
+    vehicle.lane_patience, vehicle.changing_room = 0.0, 0.0
     if vehicle.turn != NONE:
         choose_exit_lane(world, vehicle)
-        _plan_exit_speed(world, vehicle)
+        _plan_changes_beyond(world, vehicle)
         vehicle.lane_patience = _lane_patience(world, vehicle, cost)
 
 
@@ -245,18 +245,16 @@ def choose_exit_lane(world: World, vehicle: Record) -> None:
             if cost < least:
                 vehicle.turn, least = index, cost
     if vehicle.turn != was:
-        _plan_exit_speed(world, vehicle)
+        _plan_changes_beyond(world, vehicle)
 
 
 @kernel
-def _plan_exit_speed(world: World, vehicle: Record) -> None:
-    """A driver who must change lane beyond the junction leaves it slowly enough to wait for a gap."""
-    lane, vehicle.exit_speed = world.turns[vehicle.turn].to_lane, math.inf
+def _plan_changes_beyond(world: World, vehicle: Record) -> None:
+    lane = world.turns[vehicle.turn].to_lane
     is_bound = vehicle.goal != NONE or _has_shares(world, vehicle)
     changes = _changes_beyond(world, vehicle, lane) if is_bound else 0
-    if changes > 0:
-        room = world.lanes[lane].path.length - changes * (shortest_change(vehicle) + 2 * END_GAP_M)
-        vehicle.exit_speed = math.sqrt(2 * vehicle.braking * max(room, vehicle.length))
+    room = changes * (shortest_change(vehicle) + 2 * END_GAP_M)
+    vehicle.changing_room = min(room, world.lanes[lane].path.length - vehicle.length)
 
 
 @kernel
@@ -264,7 +262,7 @@ def accept_current_turn(world: World, vehicle: Record) -> None:
     """Give up the wanted movement, and make the one that `turn` does."""
     vehicle.movement, vehicle.lanes_to_change = world.turns[vehicle.turn].movement, 0
     vehicle.exit_full_for = vehicle.exit_wait = 0.0
-    _plan_exit_speed(world, vehicle)
+    _plan_changes_beyond(world, vehicle)
 
 
 @kernel

@@ -1,13 +1,16 @@
 """One driver asks another for room: to change lane, or to get out of a side road."""
 
 from sim3d.engine.core.world import World
-from sim3d.engine.vehicles.braking import QUEUE_GAP_M
+from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.vehicles.braking import QUEUE_GAP_M, STORAGE_GAP_M
 from sim3d.engine.vehicles.car_following import FAR_M
+from sim3d.engine.vehicles.lane_blockage import shortest_change
 from sim3d.engine.vehicles.lateral import abreast, neighbours
+from sim3d.engine.vehicles.mandatory_lane_change import to_waiting_place
 from sim3d.jit import NONE, Record, kernel
 
 LEAST_ROOM_M = 1.8  # one who has come nearer than this is in the way, and drives on
-COURTEOUS_MPS2 = 2.0  # the most that a driver brakes to let another in
+COURTEOUS_MPS2 = 2.0  # the most that a driver means to brake to let another in
 
 
 @kernel
@@ -23,23 +26,41 @@ def is_asked_to_let_in(world: World, vehicle: Record) -> bool:
 
 @kernel
 def ask_for_lane(world: World, slot: int, lane: int) -> None:
-    """Ask the first driver on a lane who could fall in behind in comfort.
-
-    One who needs the asker's lane falls back even from alongside, or the two would block each other.
-    """
+    """Ask the first driver on a lane who could stay behind; or else those about to enter it."""
     vehicle = world.vehicles[slot]
     nose = abreast(world, vehicle, lane)
-    behind = neighbours(world, lane, nose)[1]
-    while behind != NONE:
-        other = world.vehicles[behind]
-        gap = nose - vehicle.length - other.along
-        closing = max(other.speed**2 - vehicle.speed**2, 0.0) / (2 * COURTEOUS_MPS2)
-        is_asked_again = other.asked_by == slot and is_asked_to_let_in(world, other)
-        can_stay_behind = gap - closing > (LEAST_ROOM_M if is_asked_again else QUEUE_GAP_M)
-        would_swap = other.lanes_to_change * vehicle.lanes_to_change < 0
-        is_free = behind < world.run[0].capacity and not other.granted and other.shift == 0
-        if is_free and (can_stay_behind or would_swap):
-            ask_to_be_let_in(world, slot, behind)
-            other.room_gap, other.room_speed = gap, vehicle.speed
-            return
+    first = behind = neighbours(world, lane, nose)[1]
+    while behind != NONE and not _could_stay_behind(world, slot, behind, nose - vehicle.length):
         behind = world.lane_links[behind].behind
+    if behind != NONE and _leaves_junction_clear(world, behind, nose - vehicle.length):
+        other = world.vehicles[behind]
+        ask_to_be_let_in(world, slot, behind)
+        other.room_gap, other.room_speed = nose - vehicle.length - other.along, vehicle.speed
+    elif vehicle.speed == 0 and room_on(world, lane, first)[0] > nose + shortest_change(vehicle):
+        world.lane_requests[lane].slot, world.lane_requests[lane].tick = slot, world.run[0].tick
+
+
+@kernel
+def _could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool:
+    """One who needs the asker's lane stays back even from alongside, or each would bar the other."""
+    vehicle, other = world.vehicles[slot], world.vehicles[behind]
+    if behind >= world.run[0].capacity or other.granted or other.shift != 0:
+        return False
+    closing = max(other.speed**2 - vehicle.speed**2, 0.0) / (2 * COURTEOUS_MPS2)
+    is_asked_again = other.asked_by == slot and is_asked_to_let_in(world, other)
+    lacking = (LEAST_ROOM_M if is_asked_again else QUEUE_GAP_M) + closing - (tail - other.along)
+    would_swap = other.lanes_to_change * vehicle.lanes_to_change < 0
+    return lacking < 0 or (would_swap and lacking < to_waiting_place(world, vehicle) - 1)
+
+
+@kernel
+def _leaves_junction_clear(world: World, slot: int, tail: float) -> bool:
+    """Whether all who are on their way onto the lane would fit, if one stopped behind a tail."""
+    lane = world.vehicles[slot].lane
+    needed: float = world.reserved_length[lane]
+    is_coming = needed > 1e-6
+    while slot != NONE:
+        needed += world.vehicles[slot].length + STORAGE_GAP_M
+        is_coming |= world.vehicles[slot].clearing
+        slot = world.lane_links[slot].behind
+    return not is_coming or needed < tail or world.lanes[lane].is_entered_freely

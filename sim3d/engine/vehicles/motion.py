@@ -128,7 +128,9 @@ def bend_speed(world: World, vehicle: Record) -> float:
         speed = min(speed, _slowing_to(world.samples[turn.path.first_sample].speed, line))
     # The next road may begin with a bend, or have a lower limit.
     first = min(world.samples[beyond.path.first_sample].speed, 1.1 * beyond.speed_limit)
-    first = min(first, vehicle.exit_speed)
+    if vehicle.changing_room > 0:  # it may have to stop there, and wait for a gap
+        run_in = beyond.path.length - vehicle.changing_room
+        first = min(first, math.sqrt(2 * vehicle.braking * run_in))
     return min(speed, _slowing_to(first, max(line + turn.path.length, 0.0)))
 
 

@@ -15,9 +15,10 @@ from sim3d.engine.vehicles.braking import (
     stopping_distance,
 )
 from sim3d.engine.vehicles.car_following import find_leaders
-from sim3d.engine.vehicles.lane_blockage import pulling_out_gap, stand_off
+from sim3d.engine.vehicles.lane_blockage import is_lane_closed, pulling_out_gap, stand_off
 from sim3d.engine.vehicles.lane_choice import sense_lanes
 from sim3d.engine.vehicles.letting_in import is_asked_to_let_in
+from sim3d.engine.vehicles.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.engine.vehicles.rays import (
     Hit,
     beam_length,
@@ -102,6 +103,10 @@ def _look(world: World, vehicle: Record) -> int:
         body = world.bodies[hit.body]  # it may still be rolling, so judge by where it could stop
         vehicle.hazard_gap += stopping_distance(norm(body.vx, body.vy), FIRM_MPS2)
     vehicle.halt_gap = vehicle.hazard_gap - stand_off(world, vehicle)
+    if must_change(vehicle) and not is_lane_closed(world, vehicle):
+        vehicle.halt_gap = min(vehicle.halt_gap, max(to_waiting_place(world, vehicle), 0.0))
+    if is_asked_to_let_in(world, vehicle) and vehicle.room_speed < STILL_MPS:
+        vehicle.halt_gap = min(vehicle.halt_gap, max(vehicle.room_gap - STORAGE_GAP_M, 0.0))
     sees_person = _is_person(world, hit.body) or side_rays_hit_person(world, vehicle)
     return bit(Percept.OBSTACLE_AHEAD, hit.body != NONE) | bit(Percept.PERSON_NEARBY, sees_person)
 
