@@ -1,6 +1,6 @@
 """The way out of a junction, and whether it has room."""
 
-from sim3d.engine.core.codes import Cause
+from sim3d.engine.core.codes import Aspect, Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import is_coming
 from sim3d.engine.junctions.grants import room_on
@@ -9,9 +9,12 @@ from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.rows import Control
+from sim3d.network.vehicle_kinds import CAR_KINDS
 
 RING_FORESIGHT_M = 22.0
 FLOWING_WAIT_S = 8.0
+SHORT_LANE_M, RUNNING_MPS, OPEN_FOR_S = 40.0, 2.0, 10.0
 SAVED_AFTER_S = 20.0  # of waiting for room, after which it is saved for a driver
 
 
@@ -25,8 +28,11 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     if request.slot != NONE and request.tick == world.run[0].tick:
         return Cause.LETTING_IN, world.vehicles[request.slot].id
     room, taken = room_on(world, turn.to_lane, NONE)
-    if turn.is_on_ring and room < vehicle.length and _is_flowing(world, turn.to_lane):
-        room += RING_FORESIGHT_M
+    if room < vehicle.length:
+        if turn.is_on_ring and _is_flowing(world, turn.to_lane):
+            room += RING_FORESIGHT_M
+        elif vehicle.kind < CAR_KINDS and _is_short_and_open(world, turn.to_lane):
+            room += vehicle.length + STORAGE_GAP_M
     if world.lanes[turn.to_lane].is_entered_freely:
         taken = 0.0
     elif room < vehicle.length:
@@ -44,6 +50,37 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     if hit.body == NONE:
         return Cause.NONE, NONE
     return Cause.EXIT_OBSTRUCTED, world.bodies[hit.body].id
+
+
+@kernel
+def _is_short_and_open(world: World, index: int) -> bool:
+    """Whether traffic is running through a lane so short that its room would limit the flow.
+
+    A car then follows those on their way to it. If they stop after all, it is caught at the exit.
+    """
+    lane = world.lanes[index]
+    if lane.path.length > SHORT_LANE_M or Control.YIELD.value <= lane.control <= Control.STOP.value:
+        return False
+    slot = world.lane_queues[index].first
+    while slot != NONE:
+        other = world.vehicles[slot]
+        if other.speed < RUNNING_MPS or other.refusal != Cause.NONE or other.line != NONE:
+            return False
+        slot = world.lane_links[slot].behind
+    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
+        if not _is_open(world, world.turns[turn]):
+            return False
+    return world.shortened_by[index] == 0
+
+
+@kernel
+def _is_open(world: World, turn: Record) -> bool:
+    if turn.signal != NONE:
+        state = world.controller_states[world.signals[turn.signal].controller]
+        if world.aspects[turn.signal] != Aspect.GREEN or state.green_left < OPEN_FOR_S:
+            return False
+    last = world.lane_queues[turn.to_lane].last
+    return last == NONE or world.vehicles[last].speed > RUNNING_MPS
 
 
 @kernel

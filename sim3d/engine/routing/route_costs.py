@@ -12,7 +12,7 @@ from sim3d.network.tables.rows import CHANGE_S, KINDS
 REFRESH_S = 10.0
 MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
 INTO_LOOP_S = 60.0  # a queue beside a loop would shut in those who must leave it
-TIGHT_M = 60.0  # on a lane of this length, a change is felt to cost twice as much
+TIGHT_M, CROWDED_S = 60.0, 3.0  # a change costs twice as much on a lane so long, or so delayed
 
 
 @kernel
@@ -24,13 +24,14 @@ def cost_from(world: World, goal: int, lane: int) -> float:
 
 @kernel
 def cost_of_changes(world: World, lane: int, to_lane: int) -> float:
-    """Dearer on a short lane, so that drivers get into lane where there is room."""
+    """Dearer on a short or crowded road, so that drivers get into lane where there is room."""
     changes, row = abs(to_lane - lane), world.lanes[lane]
     if changes > row.most_changes:
         return math.inf
     loop = world.loop_links[to_lane].loop
     into_loop = INTO_LOOP_S * (loop != NONE and loop != world.loop_links[lane].loop)
-    return changes * CHANGE_S * (1 + (TIGHT_M / row.path.length) ** 2) + into_loop
+    hardness = (TIGHT_M / row.path.length) ** 2 + world.way_delays[row.way] / CROWDED_S
+    return changes * CHANGE_S * (1 + hardness) + into_loop
 
 
 @kernel

@@ -30,7 +30,7 @@ CRAWLING_HEADWAY = 0.4  # of the driver's own, which is reached at the next spee
 FULL_HEADWAY_MPS = 13.3
 RESERVE_MPS2 = 5.0  # the braking that would do, if one who crosses the way were to stall
 REACTION_S = 0.3
-MERGING_CROWDING = 1.2
+MERGING_CROWDING, MERGING_MPS2 = 1.2, 1.5  # it is felt no more than so, while such braking would do
 ZIPPING_GAP_M = 4.0  # one alongside is not a queue that it has closed up to
 WAITERS_CLOSER_M = 0.7  # two who wait to turn stand this much closer than a queue does
 
@@ -210,18 +210,23 @@ def crowding_at_conflict(
     opened gently.
     """
     in_file = wanted_gap(vehicle, other.speed) / max(gap, 0.1)
-    reserve = stopping_distance(vehicle.speed, RESERVE_MPS2)
-    closing = max(reserve - stopping_distance(other.speed, RESERVE_MPS2), 0.0)
-    least = (QUEUE_GAP_M + closing + REACTION_S * vehicle.speed) / max(gap, 0.1)
     if conflict.precedence == Precedence.MERGES or world.turns[conflict.turn].is_on_ring:
+        least = _least_gap(vehicle, other, MERGING_MPS2) / max(gap, 0.1)
         return min(in_file, max(least, MERGING_CROWDING))
     if not conflict.crosses:
         return in_file
     to_clear = conflict.clear_at[other.kind, vehicle.kind] - past_line(world, other)
     final = math.sqrt(other.speed**2 + 2 * max(other.acceleration, 0.0) * to_clear)
     clear_in = 2 * to_clear / max(other.speed + final, 0.1)
-    by_then = (QUEUE_GAP_M + reserve + vehicle.speed * clear_in) / max(gap + to_clear, 0.1)
-    return min(in_file, max(least, by_then))
+    needed = QUEUE_GAP_M + stopping_distance(vehicle.speed, RESERVE_MPS2) + vehicle.speed * clear_in
+    least = _least_gap(vehicle, other, RESERVE_MPS2) / max(gap, 0.1)
+    return min(in_file, max(least, needed / max(gap + to_clear, 0.1)))
+
+
+@kernel
+def _least_gap(vehicle: Record, other: Record, braking: float) -> float:
+    closing = stopping_distance(vehicle.speed, braking) - stopping_distance(other.speed, braking)
+    return QUEUE_GAP_M + max(closing, 0.0) + REACTION_S * vehicle.speed
 
 
 @kernel

@@ -132,7 +132,7 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
                 > stopping_distance(lane.speed_limit, FIRM_MPS2) + world.reserved_length[moved.lane]
             )
     if behind == NONE:
-        return tail > STORAGE_GAP_M
+        return tail > (0.0 if must_change(moved) else STORAGE_GAP_M)
     follower = world.vehicles[behind]
     return not follower.granted and can_follow(
         world, follower, moved.speed, tail - follower.along, crowding
