@@ -17,7 +17,7 @@ from sim3d.engine.demand.errands import set_errand
 from sim3d.engine.demand.gates import arrival_gap
 from sim3d.engine.pedestrians.kerbs import spot_point, take_spot
 from sim3d.engine.pedestrians.steering import has_room_at
-from sim3d.engine.routing.route_choice import choose_turn
+from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_costs import plan_routes_to
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import show, step_controller

@@ -14,7 +14,7 @@ from sim3d.engine.demand.spawn import (
     stand,
 )
 from sim3d.engine.junctions.grants import room_on
-from sim3d.engine.routing.route_choice import choose_turn
+from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.wayfinding import head_for_goal
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.geometry.index import ANY_TYPE, gather

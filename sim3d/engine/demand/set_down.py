@@ -11,7 +11,8 @@ from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import prepare_person, prepare_vehicle
 from sim3d.engine.junctions.grants import held_turn, reserve_exit
-from sim3d.engine.routing.route_choice import choose_turn, choose_way, forget_junction
+from sim3d.engine.routing.lane_planning import choose_turn
+from sim3d.engine.routing.route_choice import choose_way, forget_junction
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import note_served, show
 from sim3d.engine.vehicles.braking import HARDEST_MPS2, safe_speed

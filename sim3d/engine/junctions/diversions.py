@@ -6,8 +6,9 @@ from sim3d.engine.core.codes import BodyType, Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.exits import exit_refusal, look_through
 from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting
-from sim3d.engine.routing.route_choice import UNREACHABLE_S, accept_current_turn, cost_beyond
+from sim3d.engine.routing.lane_planning import accept_current_turn
 from sim3d.engine.routing.route_costs import cost_from, plan_routes_to
+from sim3d.engine.routing.turn_costs import UNREACHABLE_S, cost_beyond
 from sim3d.engine.vehicles.lane_blockage import could_get_by
 from sim3d.jit import NONE, Record, kernel
 

@@ -16,12 +16,13 @@ from sim3d.engine.vehicles.car_following import (
     wanted_gap,
 )
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.tables.rows import Precedence, Side
+from sim3d.network.tables.rows import Control, Precedence, Side
 
 UNDER_WAY_MPS = 2.0
 JOINING_CROWDING = 1.4
 CUTTING_IN_CROWDING = 1.0
 CUTTING_IN_GAP_M = 5.0  # it leaves slack, so that a ring of followers can always turn
+TAKING_TURNS_M = 11.0  # at stop signs, the lead that one has before the next sets off
 WAITERS_AT_SIGNAL = 2
 OVER_THE_LINE_M = 0.9  # a second waiter must get this far, or red would catch it on the line
 
@@ -87,6 +88,9 @@ def _can_go_after(
     is_under_way = other.speed > UNDER_WAY_MPS or other.acceleration > 0
     queues_inside = conflict.precedence == Precedence.MERGES or world.turns[vehicle.turn].is_on_ring
     gap = ahead_by - conflict.lead[kinds] + SAFETY_GAP_M
+    is_at_stop_sign = world.lanes[vehicle.lane].control == Control.STOP
+    if is_at_stop_sign and conflict.precedence == Precedence.IN_TURN and gap < TAKING_TURNS_M:
+        return False
     return (
         (is_under_way or queues_inside)
         and can_brake_for(world, vehicle, other.speed, gap)

@@ -9,7 +9,7 @@ from sim3d.engine.junctions.exits import exit_refusal, wait_for_exit
 from sim3d.engine.junctions.grants import grant, may_request, return_grant, to_waiting_point
 from sim3d.engine.junctions.ordering import holder_in_the_way
 from sim3d.engine.junctions.right_of_way import find_rival, is_still_looking, shows_red
-from sim3d.engine.routing.route_choice import choose_exit_lane
+from sim3d.engine.routing.lane_planning import choose_exit_lane
 from sim3d.engine.vehicles.braking import FIRM_MPS2, STILL_MPS, notice_distance, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.jit import NONE, Record, kernel

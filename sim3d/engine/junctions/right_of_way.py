@@ -24,7 +24,8 @@ QUEUED_MPS = 2.5
 HEAVY_GAP_S, HEAVY_FOLLOW_UP_S = 1.0, 0.9  # more, for a truck or a bus
 LEEWAY_S = 0.5  # fitted: the manual's gaps go with random arrivals, and traffic comes in platoons
 LOOKING_S = 3.0  # the most that a first look from a stop sign takes
-SIZING_UP_S, RECENT_S = 4.0, 15.0  # more, at a priority road on which traffic has lately come
+SIZING_UP_S, RECENT_S = 5.0, 15.0  # more, at a priority road on which traffic has lately come
+DISCHARGE_GAP_S, UP_TO_SPEED = 1.3, 0.92  # more, in front of a queue that is pulling away on green
 GETTING_THROUGH_M = 4.0
 IMMINENT_S = 3.0
 TOGETHER_S = 1.5
@@ -168,7 +169,16 @@ def _spare_time(
     passed = setting_off + conflict.lead[other.kind, vehicle.kind]
     gap = time_between(world, other, world.turns[conflict.turn], nose, passed)
     needed = turn.critical_gap * vehicle.gap_factor + HEAVY_GAP_S * (vehicle.kind >= CAR_KINDS)
+    if turn.signal != NONE and _is_pulling_away(world, other):
+        needed += DISCHARGE_GAP_S
     return gap + LEEWAY_S - _time_to_set_off(world, vehicle) - needed
+
+
+@kernel
+def _is_pulling_away(world: World, vehicle: Record) -> bool:
+    return (
+        vehicle.speed < UP_TO_SPEED * world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor
+    )
 
 
 @kernel
@@ -179,7 +189,7 @@ def _setting_off_place(turn: Record, vehicle: Record) -> float:
 
 @kernel
 def _time_to_set_off(world: World, vehicle: Record) -> float:
-    """When one who stood there would have to start, to be as soon through. So below 0 if rolling."""
+    """When one who stood there would have to start, to be as soon through; below 0 if rolling."""
     turn = world.turns[vehicle.turn]
     through = _setting_off_place(turn, vehicle) + GETTING_THROUGH_M
     from_rest = math.sqrt(2 * GETTING_THROUGH_M / (MEAN_ACCELERATION * vehicle.max_acceleration))

@@ -10,6 +10,7 @@ BACK_BINS, FIRST_BACK_M, BACK_STEP = 64, 5.0, 1.1
 
 # Of each vehicle. One from a file that holds no start for its trip is not timed, and a person too.
 TRIP = record_type(
+    is_cut_off=bool,  # an edit has taken its gate away
     is_timed=bool,
     entered_at=int,  # a tick
     last_movement=index_into("movements"),  # that was not plain

@@ -18,7 +18,7 @@ IN_STEP = 0.85  # of their pace, which companions go down to for each other
 def begin_trip(world: World, vehicle: Record) -> None:
     trip = vehicle.trip
     trip.is_timed, trip.entered_at = True, world.run[0].tick
-    trip.last_movement, trip.has_merged = NONE, False
+    trip.last_movement, trip.has_merged, trip.is_cut_off = NONE, False, False
 
 
 @kernel
@@ -29,7 +29,7 @@ def end_trip(world: World, vehicle: Record) -> None:
     if trip.last_movement == NONE or trip.has_merged:
         totals.open_road_vehicles += trip.last_movement == NONE
         totals.open_road_delay += vehicle.delay
-    if not _is_at_own_gate(world, vehicle):
+    if trip.is_cut_off or not _is_at_own_gate(world, vehicle):
         totals.trips_failed += 1
         return
     totals.trips_completed += 1

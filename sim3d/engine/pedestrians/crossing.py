@@ -37,7 +37,7 @@ def clear_crosswalks(world: World) -> None:
 
 @kernel
 def join_crosswalk(world: World, slot: int) -> None:
-    """Enter someone who holds a grant or asks for one, so that drivers heed them."""
+    """Enter someone who holds a grant or is about to, so that drivers heed them."""
     person = world.people[slot]
     kerb = world.kerbs[person.kerb]
     use = world.crosswalk_uses[kerb.crosswalk]

@@ -140,7 +140,7 @@ def has_work_at_kerb(world: World, person: Record) -> bool:
     if person.granted or person.machine.behaviour == Behaviour.ASK_TO_CROSS:
         return True
     if _makes_for_kerb(person):
-        return person.spot == NONE or _can_move_up(world, person)
+        return person.spot == NONE or _can_move_up(world, person) or nears_kerb_on_walk(person)
     if person.spot != NONE or _finds_kerb_full(person):
         return True
     return _looks_round(person) and (
@@ -160,6 +160,12 @@ def settle_person(world: World, person: Record) -> None:
 def _makes_for_kerb(person: Record) -> bool:
     behaviour = person.machine.behaviour
     return behaviour == Behaviour.ASK_TO_CROSS or behaviour == Behaviour.GO_TO_KERB
+
+
+@kernel
+def nears_kerb_on_walk(person: Record) -> bool:
+    shows_walk = person.machine.percepts >> Percept.WALK_SIGNAL.value & 1 != 0
+    return shows_walk and person.spot != NONE and _makes_for_kerb(person)
 
 
 @kernel

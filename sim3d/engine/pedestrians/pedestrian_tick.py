@@ -9,6 +9,7 @@ from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
 from sim3d.engine.pedestrians.crossing import clear_crosswalks, find_way_over, join_crosswalk
 from sim3d.engine.pedestrians.kerbs import (
     has_work_at_kerb,
+    nears_kerb_on_walk,
     settle_person,
     wait_at_kerb,
 )
@@ -46,7 +47,7 @@ def settle(world: World) -> None:
                 pursue_journey(world, slot)
             is_asking = person.at_kerb and person.machine.behaviour == Behaviour.ASK_TO_CROSS
             note.is_crossing = person.granted or is_asking
-            if note.is_crossing:
+            if note.is_crossing or nears_kerb_on_walk(person):
                 join_crosswalk(world, slot)
     for slot in range(world.run[0].person_slots):
         if world.person_notes[slot].is_crossing:

@@ -1,7 +1,8 @@
 """Takes a copy of an agent on ahead, by the choices that it would make. No run is changed."""
 
 from sim3d.engine.core.world import World
-from sim3d.engine.routing.route_choice import begin_lane, choose_turn
+from sim3d.engine.routing.lane_planning import choose_turn
+from sim3d.engine.routing.route_choice import begin_lane
 from sim3d.engine.routing.wayfinding import set_out
 from sim3d.jit import NONE, Record, entry_point
 

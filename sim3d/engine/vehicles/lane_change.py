@@ -3,12 +3,8 @@
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting, waited_for
-from sim3d.engine.routing.route_choice import (
-    accept_current_turn,
-    choose_turn,
-    choose_way,
-    move_on_from_stop,
-)
+from sim3d.engine.routing.lane_planning import accept_current_turn, choose_turn
+from sim3d.engine.routing.route_choice import choose_way, move_on_from_stop
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.lane_change_gaps import try_change
 from sim3d.engine.vehicles.lateral import abreast, neighbours, spare_row

@@ -4,7 +4,8 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_crowd_loop
-from sim3d.engine.routing.route_choice import cost_by, turn_for
+from sim3d.engine.routing.lane_planning import turn_for
+from sim3d.engine.routing.turn_costs import cost_by
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.lane_blockage import is_lane_closed, shortest_shift
 from sim3d.engine.vehicles.lane_change_gaps import can_pull_out, try_change

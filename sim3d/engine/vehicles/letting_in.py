@@ -42,7 +42,7 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
 
 @kernel
 def _could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool:
-    """One who needs the asker's lane stays back even from alongside, or each would bar the other."""
+    """One who needs the asker's lane stays back even from alongside, or each bars the other."""
     vehicle, other = world.vehicles[slot], world.vehicles[behind]
     if behind >= world.run[0].capacity or other.granted or other.shift != 0:
         return False

@@ -15,14 +15,14 @@ class Gaps(NamedTuple):
 
 USUAL = {
     "no_sign": Gaps(4.1, 0.0),
-    "signal": Gaps(3.9, 0.0),
+    "signal": Gaps(3.7, 0.0),
     "sign_kerb": Gaps(6.2, 3.3),
     "sign_straight": Gaps(6.5, 4.0),
     "sign_across": Gaps(7.1, 3.5),
-    "roundabout": Gaps(3.3, 2.55),
+    "roundabout": Gaps(3.9, 2.65),
 }
-TWO_LANE_RING = Gaps(3.2, 2.5), Gaps(3.4, 2.6)  # from the kerb lane, and from the others
-WIDE_ROAD_MORE_S = {"sign_kerb": 0.7, "sign_across": 0.4}  # with two lanes or more each way
+TWO_LANE_RING = Gaps(3.95, 2.54), Gaps(4.15, 2.67)  # from the kerb lane, and from the others
+WIDE_ROAD_MORE_S = {"sign_kerb": 0.7, "sign_across": 0.15}  # with two lanes or more each way
 TEE_LESS_S = 0.7  # for a turn across
 _AT_SIGN = {Side.KERB: "sign_kerb", Side.STRAIGHT: "sign_straight"}
 

@@ -78,7 +78,7 @@ class Turn:
         is_straight = len(self.links) == 1 and entry.is_straight and leg.is_straight
         is_in_line = is_straight and entry.direction @ leg.direction < -IN_LINE_COSINE
         is_shifted = entry.inbound_m(self.entry_lane) != leg.inbound_m(self.exit_lane)
-        return is_in_line and is_shifted and not isinstance(self.links[0].node, Ring)
+        return bool(is_in_line and is_shifted and not isinstance(self.links[0].node, Ring))
 
     @property
     def length_m(self) -> float:

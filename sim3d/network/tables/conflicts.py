@@ -87,5 +87,5 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
     packed = np.array(rows, CONFLICT)
     runs_on = rules.is_on_ramp or (rules.junction.is_plain and not rules.junction.is_ring)
     is_free = runs_on and (packed["precedence"] >= Precedence.SAME_LANE).all()
-    zips = is_free and (packed["precedence"] == Precedence.MERGES).any()
+    zips = bool(is_free and Precedence.MERGES in packed["precedence"])
     return _Ruling(points[place].at_m.tolist(), not is_free, zips, packed.tobytes())

@@ -13,6 +13,7 @@ from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SAMPLE, SIDEWAYS_MPS2
 
 SAMPLE_STEP_M = 0.5
 TOP_SPEED_MPS = 100.0
+MOST_TIGHTNESS = 1.35
 TIGHT_BEND_M = 14.0  # below this radius, drivers accept more sideways acceleration
 LEAST_CURVATURE = SIDEWAYS_MPS2 / TOP_SPEED_MPS**2
 
@@ -89,7 +90,7 @@ def _sampled_ends(line: Points) -> Sampled:
 
 def _bend_speeds(stations: Points, curvature: Points) -> Points:
     """The speed at each point from which every bend ahead on the path can be taken in comfort."""
-    sideways_mps2 = SIDEWAYS_MPS2 * np.sqrt(np.clip(TIGHT_BEND_M * curvature, 1, 2))
+    sideways_mps2 = SIDEWAYS_MPS2 * np.sqrt(np.clip(TIGHT_BEND_M * curvature, 1, MOST_TIGHTNESS))
     squared = sideways_mps2 / np.maximum(curvature, LEAST_CURVATURE)
     slack = 2 * BEND_BRAKING_MPS2 * stations
     return np.sqrt(np.minimum.accumulate((squared + slack)[::-1])[::-1] - slack)

@@ -45,7 +45,7 @@ VEHICLES = (
     | {"pass_aside": "passing.aside", "pass_length": "passing.length"}
     | {"pull_in_aside": "pull_in.aside", "pull_in_length": "pull_in.length"}
     | {term: f"service.{term}" for term in alike("doors left_at wanted_at boarded_at alighted_at")}
-    | {term: f"trip.{term}" for term in alike("is_timed entered_at has_merged")}
+    | {term: f"trip.{term}" for term in alike("is_timed entered_at has_merged is_cut_off")}
 )
 # Places along a vehicle's route. Their terms count from its nose.
 VEHICLE_MARKS = {

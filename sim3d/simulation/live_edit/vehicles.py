@@ -57,10 +57,12 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
         )
     has_stop = (lines != NONE) & ~np.isnan(was["to_stop"]) & (calls == same.calls[was["call"]])
     gates = pair(was["gate"].tolist(), city.level.gates if len(world.route_costs) else ())[:-1]
+    has_lost_gate = ~np.isin(was["gate"], list(city.level.gates))
     return was | {
         "kind": kinds,
         "stream": np.where(lines == NONE, same.streams[was["stream"]], of_lines[lines]),
         "gate": gates,
+        "is_cut_off": was.get("is_cut_off", False) | ((was["gate"] != "") & has_lost_gate),
         "call": calls,
         "stop": np.append(world.stop_calls["stop"], NONE)[np.where(has_stop, calls, NONE)],
         "way": same.ways[was["way"]],

@@ -1,0 +1,138 @@
+"""The lane and the turn by which a driver makes a movement, and how long they wait for it."""
+
+import math
+
+from sim3d.engine.core.world import World
+from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.routing.route_costs import cost_of_changes
+from sim3d.engine.routing.turn_costs import (
+    UNREACHABLE_S,
+    changes_beyond,
+    cost_beyond,
+    cost_by,
+    has_shares,
+    movement_cost,
+)
+from sim3d.engine.vehicles.lane_blockage import END_GAP_M, SLACK_M, shortest_change
+from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.rows import CHANGE_S
+from sim3d.network.tables.transit import BUS_CHANGE_M
+
+TIGHT_CHANGE_S = 12.0  # for one that this vehicle has room for, and a truck has not
+LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0
+SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reason
+QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
+
+
+@kernel
+def turn_for(world: World, lane_index: int, movement: int) -> int:
+    """A lane's turn that makes a movement, or NONE."""
+    lane = world.lanes[lane_index]
+    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
+        if world.turns[turn].movement == movement:
+            return turn
+    return NONE
+
+
+@kernel
+def best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float]:
+    """The lane from which to make a movement, and the cost with the changes to get there."""
+    way, best, least = world.ways[world.lanes[vehicle.lane].way], vehicle.lane, math.inf
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        cost = cost_by(world, vehicle, lane, movement) + _cost_of_getting_to(world, vehicle, lane)
+        if cost < least:
+            best, least = lane, cost
+    return best, least
+
+
+@kernel
+def _cost_of_getting_to(world: World, vehicle: Record, lane: int) -> float:
+    changes = abs(lane - vehicle.lane)
+    if changes == 0:
+        return 0.0
+    is_at_gate = vehicle.id == NONE and vehicle.along == vehicle.length  # so free to pick a lane
+    each = BUS_CHANGE_M if vehicle.line != NONE else shortest_change(vehicle) + SLACK_M
+    room = world.lanes[vehicle.lane].path.length - max(vehicle.along, vehicle.length) - END_GAP_M
+    if vehicle.goal != NONE and not is_at_gate and room < changes * each:
+        return UNREACHABLE_S + changes
+    cost = CHANGE_S * changes if is_at_gate else cost_of_changes(world, vehicle.lane, lane)
+    # A change that could as well be made later waits.
+    return (cost if cost < math.inf else changes * TIGHT_CHANGE_S) + 0.01
+
+
+@kernel
+def choose_turn(world: World, vehicle: Record) -> None:
+    """Take the lane's turn for the movement; or, failing that, keep its best one in reserve."""
+    lane, cost = best_lane(world, vehicle, vehicle.movement)
+    vehicle.lanes_to_change = lane - vehicle.lane
+    if vehicle.stop != NONE:
+        vehicle.lanes_to_change = world.stops[vehicle.stop].lane - vehicle.lane
+    vehicle.turn = turn_for(world, vehicle.lane, vehicle.movement)
+    is_cut_off = cost_by(world, vehicle, vehicle.lane, vehicle.movement) >= UNREACHABLE_S > cost
+    if vehicle.turn == NONE or is_cut_off:
+        vehicle.turn = _reserve_turn(world, vehicle)
+    vehicle.lane_patience, vehicle.changing_room = 0.0, 0.0
+    if vehicle.turn != NONE:
+        choose_exit_lane(world, vehicle)
+        _plan_changes_beyond(world, vehicle)
+        vehicle.lane_patience = _lane_patience(world, vehicle, cost)
+
+
+@kernel
+def _reserve_turn(world: World, vehicle: Record) -> int:
+    lane, best, least = world.lanes[vehicle.lane], NONE, math.inf
+    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
+        onward = cost_beyond(world, vehicle, turn)
+        cost = movement_cost(world, vehicle, world.turns[turn].movement, onward, vehicle.draws)
+        if cost < least:
+            best, least = turn, cost
+    return best
+
+
+@kernel
+def _lane_patience(world: World, vehicle: Record, cost: float) -> float:
+    """As long as the other way would take. Counted turns and bus routes have no other way."""
+    if not vehicle.has_planned_turn:
+        return 0.0
+    is_same_way = world.turns[vehicle.turn].movement == vehicle.movement
+    reserve = cost_beyond(world, vehicle, vehicle.turn)
+    is_fixed = vehicle.goal == NONE or vehicle.line != NONE
+    if (is_fixed and not is_same_way) or reserve >= UNREACHABLE_S > cost:
+        return math.inf
+    detour = min(reserve - cost, MOST_LANE_PATIENCE_S)
+    return detour if detour > LEAST_LANE_PATIENCE_S or not is_same_way else 0.0
+
+
+@kernel
+def choose_exit_lane(world: World, vehicle: Record) -> None:
+    """Where a movement leads into several lanes, take the one for the next turn, or the emptier."""
+    lane, was, least = world.lanes[vehicle.lane], vehicle.turn, math.inf
+    if not lane.has_spare_turns:
+        return
+    for index in range(lane.first_turn, lane.first_turn + lane.turn_count):
+        turn = world.turns[index]
+        if turn.movement == world.turns[was].movement:
+            cost = cost_beyond(world, vehicle, index) - STICKING_S * (index == was)
+            cost += SPARE_TURN_S * (turn.is_spare and turn.keeps_clear)
+            cost += QUEUE_S_PER_M * room_on(world, turn.to_lane, NONE)[1]
+            if cost < least:
+                vehicle.turn, least = index, cost
+    if vehicle.turn != was:
+        _plan_changes_beyond(world, vehicle)
+
+
+@kernel
+def _plan_changes_beyond(world: World, vehicle: Record) -> None:
+    lane = world.turns[vehicle.turn].to_lane
+    is_bound = vehicle.goal != NONE or has_shares(world, vehicle)
+    changes = changes_beyond(world, vehicle, lane) if is_bound else 0
+    room = changes * (shortest_change(vehicle) + 2 * END_GAP_M)
+    vehicle.changing_room = min(room, world.lanes[lane].path.length - vehicle.length)
+
+
+@kernel
+def accept_current_turn(world: World, vehicle: Record) -> None:
+    """Give up the wanted movement, and make the one that `turn` does."""
+    vehicle.movement, vehicle.lanes_to_change = world.turns[vehicle.turn].movement, 0
+    vehicle.exit_full_for = vehicle.exit_wait = 0.0
+    _plan_changes_beyond(world, vehicle)
