@@ -22,7 +22,11 @@ PLOTS = {
     },
     "signs": {
         "Give-way capacity, by major flow": r"Give-way capacity, (\w+), against (\d+) veh/h",
-        "All-way stop capacity": r"All-way stop capacity of (.*)",
+        "Roundabout entry, by lanes and flow": r"Roundabout entry, (.*), against (\d+) veh/h",
+    },
+    "turns": {
+        "Permitted left, by oncoming flow": r"Permitted left against (\d+) veh/h",
+        "Right turn, by people an hour": r"Right turn through (\d+) people/h",
     },
     "walking": {
         "Pedestrian wait, by WALK time": r"Pedestrian wait with (.*) of WALK",

@@ -17,9 +17,9 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 
 STAND_OFF_M = 0.45  # from a strip to a person's centre
-BEHIND_ON_WALK_M = 2.5  # how far past a strip a person gets before a driver turns behind them
+BEHIND_ON_WALK_M = 1.5  # how far past a strip a person gets before a driver turns behind them
 # The least by which a driver clears a strip before a person gets to it.
-IN_FRONT_S, IN_FRONT_ON_WALK_S = 1.5, 3.5
+IN_FRONT_S, IN_FRONT_ON_WALK_S = 1.5, 2.0
 HEEDED_S = 3.0  # more than that: at a zebra, someone who would soon be there is worth stopping for
 PATIENCE_S = 20.0  # after which a driver no longer waits for people who came later
 

@@ -24,7 +24,7 @@ CUTTING_IN_CROWDING = 1.0
 CUTTING_IN_GAP_M = 5.0  # it leaves slack, so that a ring of followers can always turn
 TAKING_TURNS_M = 11.0  # at stop signs, the lead that one has before the next sets off
 WAITERS_AT_SIGNAL = 2
-OVER_THE_LINE_M = 0.9  # a second waiter must get this far, or red would catch it on the line
+OVER_THE_LINE_M = 0.8  # a second waiter must get this far, or red would catch it on the line
 
 
 @kernel

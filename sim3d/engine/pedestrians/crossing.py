@@ -23,6 +23,7 @@ STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond thei
 # The time to spare that people want at a zebra. It shrinks as they wait.
 FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 4.0, 2.0, 20.0
 MARGINS_AT_MPS = 14.0  # they are in proportion to the vehicle's speed
+START_UP_S = 1.8
 CRAWL_MPS = 2.0
 SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to stand there
 
@@ -78,9 +79,11 @@ def find_way_over(world: World, slot: int) -> None:
         person.goes_to = -math.inf
         person.machine.cause = Cause.CROSSWALK_IN_USE.value
         person.machine.blocked_by = _vehicle_to_let_by(world, person)
-        if person.machine.blocked_by == NONE:
+        if person.machine.blocked_by == NONE and not _is_starting_up(world, person):
             _look_across(world, person)
         person.granted = person.goes_to > 0
+        if person.machine.blocked_by == NONE:
+            person.machine.cause = Cause.NONE.value
     elif person.goes_to < math.inf:
         _look_across(world, person)
     if person.granted:
@@ -89,6 +92,13 @@ def find_way_over(world: World, slot: int) -> None:
         person.kerb_wait += world.run[0].dt
     elif person.machine.cause == Cause.CROSSWALK_IN_USE:
         person.machine.cause, person.machine.blocked_by = Cause.NONE.value, NONE
+
+
+@kernel
+def _is_starting_up(world: World, person: Record) -> bool:
+    """Those who have stood waiting take a moment to see WALK, and to look."""
+    has_signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal != NONE
+    return has_signal and person.waited < min(START_UP_S, person.kerb_wait - person.waited - 0.5)
 
 
 @kernel

@@ -32,7 +32,7 @@ RESERVE_MPS2 = 5.0  # the braking that would do, if one who crosses the way were
 REACTION_S = 0.3
 MERGING_CROWDING, MERGING_MPS2 = 1.2, 1.5  # it is felt no more than so, while such braking would do
 ZIPPING_GAP_M = 4.0  # one alongside is not a queue that it has closed up to
-WAITERS_CLOSER_M = 0.7  # two who wait to turn stand this much closer than a queue does
+WAITERS_CLOSER_M = 0.85  # two who wait to turn stand this much closer than a queue does
 
 
 @kernel

@@ -37,7 +37,7 @@ from sim3d.network.tables.rows import Control
 AT_LINE_M = 1.5
 ROLLING_MPS, ROLLING_M = 1.4, 3.0  # a stop, where the level asks for no time at rest
 YELLOW_USED = 0.75  # a driver within this share of a short yellow from the line goes on
-ON_LINE_M = 0.7  # past it
+ON_LINE_M = 0.6  # past it
 # A signal learns of a vehicle this far off, and this much sooner.
 DETECTOR_M, DETECTOR_S = 10.0, 2.5
 SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass it

@@ -2,15 +2,24 @@
 
 from collections.abc import Callable
 
-from sim3d.study.validation import signals, signs, walking
+from sim3d.study.validation import queues, roundabouts, signals, signs, turns, walking, zebras
 from sim3d.study.validation.common import Result
 
 EXPERIMENTS: tuple[Callable[[], list[Result]], ...] = (
     signals.queue_discharge,
+    queues.queue_start,
     signals.signal_delay,
+    turns.unopposed,
+    turns.right_through_people,
+    turns.permitted_left,
     signals.pedestrian_wait,
     signs.minor_road_capacity,
+    signs.left_from_a_stop,
+    signs.worked_two_way_stop,
     signs.all_way_stop,
+    signs.worked_all_way_stop,
+    roundabouts.entry_capacity,
+    zebras.waits,
     walking.free_speed,
     walking.crowd_speed,
     signals.tick_independence,

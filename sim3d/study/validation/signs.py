@@ -1,28 +1,20 @@
 """Experiments at give-way and stop signs."""
 
-import math
-from statistics import fmean
-
-from sim3d.level import Level
-from sim3d.simulation import Simulation
 from sim3d.study.validation.common import (
     ARMS,
-    HOUR_S,
     SATURATING_PER_HOUR,
-    SEEDS,
     Result,
     cars,
+    count_an_hour,
     crossroads,
+    gap_acceptance_capacity,
     within,
 )
 
-WARM_UP_S = 120
 HEADWAYS_S = {"right": (6.2, 3.3), "straight": (6.5, 4.0)}  # critical and follow-up
-
-
-def gap_acceptance_capacity(major_per_hour: float, critical_s: float, follow_up_s: float) -> float:
-    rate = major_per_hour / HOUR_S
-    return major_per_hour * math.exp(-rate * critical_s) / (1 - math.exp(-rate * follow_up_s))
+LEFT_AT_TEE_S = {1: (6.4, 3.5), 2: (6.8, 3.5)}  # by the priority road's lanes each way
+TEE = {"control": "stop", "signs_on": ["south"]}
+PEAK_HOUR_FACTOR = 0.95
 
 
 def minor_road_capacity() -> list[Result]:
@@ -30,7 +22,7 @@ def minor_road_capacity() -> list[Result]:
     for turn, headways_s in HEADWAYS_S.items():
         for major in (300, 600):
             arrivals = [cars("west", major), cars("south", SATURATING_PER_HOUR, turn)]
-            measured = _hourly_volume(crossroads(give_way, arrivals=arrivals), ["south"])
+            measured = count_an_hour(crossroads(give_way, arrivals=arrivals)).flow_from("south")
             name = f"Give-way capacity, {turn}, against {major} veh/h"
             results.append(
                 within(0.2, name, measured, gap_acceptance_capacity(major, *headways_s), "veh/h")
@@ -38,18 +30,50 @@ def minor_road_capacity() -> list[Result]:
     return results
 
 
+def left_from_a_stop() -> list[Result]:
+    results = []
+    for lanes, major in ((1, 400), (1, 1100), (2, 2000)):
+        arrivals = [cars("west", major / 2), cars("east", major / 2), cars("south", 900, "left")]
+        arms = {"north": 0, "west": lanes, "east": lanes}
+        hour = count_an_hour(crossroads(TEE, lanes=arms, arrivals=arrivals))
+        against = hour.flow_from("west") + hour.flow_from("east") / lanes
+        theory = gap_acceptance_capacity(against, *LEFT_AT_TEE_S[lanes])
+        name = f"Left from a stop, {2 * lanes} lanes with {major} veh/h"
+        results.append(within(0.25, name, hour.flow_from("south"), theory, "veh/h"))
+    delay_s = max(hour.delays_s["west", "east"], hour.delays_s["east", "west"])
+    return [*results, Result("Delay of that priority road", delay_s, 0, 1.5, 0, "s")]
+
+
+def worked_two_way_stop() -> list[Result]:
+    flows = {
+        "west": {"straight": 240, "right": 40},
+        "east": {"left": 160, "straight": 300},
+        "south": {"left": 40, "right": 120},
+    }
+    arrivals = [cars(arm, flows[arm][turn], turn, 0.1) for arm in flows for turn in flows[arm]]
+    tee = TEE | {"pockets": {"east": {"left_m": 60}}}
+    delays_s = count_an_hour(crossroads(tee, lanes={"north": 0}, arrivals=arrivals)).delays_s
+    minor_s = (delays_s["south", "west"] + 3 * delays_s["south", "east"]) / 4
+    return [within(0.25, "Worked two-way stop, minor road's delay", minor_s, 14.9, "s")]
+
+
 def all_way_stop() -> list[Result]:
     arrivals = [cars(arm, SATURATING_PER_HOUR) for arm in ARMS]
-    level = crossroads({"control": "stop"}, {"stop_time_s": 1}, arrivals=arrivals)
-    measured = _hourly_volume(level, list(ARMS)) / len(ARMS)
-    return [Result("All-way stop capacity of each approach", measured, 300, 550, 375, "veh/h")]
+    hour = count_an_hour(crossroads({"control": "stop"}, arrivals=arrivals))
+    measured = sum(hour.flows.values()) / len(ARMS)
+    return [within(0.2, "All-way stop capacity of each approach", measured, 375, "veh/h")]
 
 
-def _hourly_volume(level: Level, roads: list[str]) -> float:
-    def volume(simulation: Simulation, seconds: float) -> int:
-        simulation.run(seconds)
-        movements = simulation.summary()["junctions"]["centre"]["movements"]
-        return sum(movement["volume"] for movement in movements if movement["from"] in roads)
-
-    runs = (Simulation(level, seed) for seed in SEEDS)
-    return fmean(-volume(run, WARM_UP_S) + volume(run, HOUR_S) for run in runs)
+def worked_all_way_stop() -> list[Result]:
+    flows = {
+        "west": {"left": 50, "straight": 300},
+        "east": {"straight": 300, "right": 100},
+        "north": {"left": 100, "right": 50},
+    }
+    arrivals = [
+        cars(arm, flow / PEAK_HOUR_FACTOR, turn, 0.02)
+        for arm in flows
+        for turn, flow in flows[arm].items()
+    ]
+    hour = count_an_hour(crossroads({"control": "stop"}, lanes={"south": 0}, arrivals=arrivals))
+    return [within(0.25, "Worked all-way stop, delay", hour.delay_s, 12.8, "s")]
