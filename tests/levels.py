@@ -2,6 +2,7 @@
 
 from sim3d import Scene
 from sim3d.level import parse_level
+from tests.paths import ROOT
 
 
 def level(text, **overrides):
@@ -72,3 +73,7 @@ def bus_street(line="", more_stops="", calls='"well", "mill"', top=""):
         {more_stops}
         """,
     )
+
+
+def traffic_case(name):
+    return (ROOT / "tests/cases/traffic" / f"{name}.toml").read_text(encoding="utf-8")

@@ -66,18 +66,21 @@ def test_both_directions_of_every_street_carry_traffic(city):
         assert along.min() < -0.99 and along.max() > 0.99, street.name
 
 
-def test_no_vehicle_stands_in_a_junction_or_on_a_crosswalk(city):
+def test_only_a_turner_who_gives_way_stands_in_a_junction_or_on_a_crosswalk(city):
     simulation, shots = city
     layout = simulation.network.layout
     centres = shapely.multipoints([junction.at for junction in layout.junctions])
     junctions = [area for area in layout.roadways if area.intersects(centres)]
     keep_clear = shapely.union_all([*junctions, *(walk.area for walk in layout.crosswalks)])
-    shapes = np.concatenate(
-        [bodies(now)[(now.kind != "pedestrian") & (now.speed < 0.1)] for now in shots]
+    standing = [(now.kind != "pedestrian") & (now.speed < 0.1) for now in shots]
+    shapes, states, indicators = (
+        np.concatenate([column(now)[rows] for now, rows in zip(shots, standing, strict=True)])
+        for column in (bodies, lambda now: now.state, lambda now: now.indicator)
     )
 
+    inside = shapely.intersects(keep_clear.buffer(-0.1), shapes)
     assert len(shapes) > 1000
-    assert not shapely.intersects(keep_clear.buffer(-0.1), shapes).any()
+    assert set(states[inside]) <= {"yielding", "finishing_turn"} and indicators[inside].all()
 
 
 def test_people_visit_every_block(city):

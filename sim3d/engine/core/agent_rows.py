@@ -90,6 +90,7 @@ VEHICLE = record_type(
     hazard_is_fixed=bool,  # an obstacle or a disabled vehicle, so worth going round
     halt_gap=float,  # how far it will go before it stops for that, or to change lane or let in
     sees_line=bool,
+    has_queued=bool,  # on the way to it
     stood_at_line=float,
     # Right of way.
     granted=bool,  # for `turn`, up to its waiting point

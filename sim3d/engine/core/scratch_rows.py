@@ -25,6 +25,7 @@ PERSON_NOTE = record_type(
 )
 CROSSWALK_USE = record_type(
     first_user=index_into("people"),  # of those who hold a grant or ask for one
+    crossing=int,  # how many are on the road
     waited=float,  # the longest, of those who ask
     is_held=bool,  # in part, by a vehicle
     is_obstructed=bool,  # by one that stands

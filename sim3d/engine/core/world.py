@@ -72,6 +72,7 @@ class World(TableSet):
     reserved_length = table(float, per="lanes")  # the length held for vehicles on their way to it
     shortened_by = table(float, per="lanes")  # by one of those, who may have to wait to change lane
     lane_requests = table(state_rows.LANE_REQUEST, per="lanes")
+    last_crowds = table(starting_at(-math.inf), per="crosswalks")  # when one crossed, at a signal
     taken_spots = table(int, per="kerbs")  # a bit for each place to wait
     stop_places = table(index_into("people"), per="stop_places")  # each stop's in turn
 

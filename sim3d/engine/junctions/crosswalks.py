@@ -17,9 +17,8 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 
 STAND_OFF_M = 0.45  # from a strip to a person's centre
-BEHIND_ON_WALK_M = 1.5  # how far past a strip a person gets before a driver turns behind them
-# The least by which a driver clears a strip before a person gets to it.
-IN_FRONT_S, IN_FRONT_ON_WALK_S = 1.5, 2.0
+IN_FRONT_S = 1.5  # the least by which a driver clears a strip before a person gets to it
+AFTER_CROWD_S = 5.0  # for which drivers look out for stragglers, on WALK
 HEEDED_S = 3.0  # more than that: at a zebra, someone who would soon be there is worth stopping for
 PATIENCE_S = 20.0  # after which a driver no longer waits for people who came later
 
@@ -62,15 +61,16 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
     for index in range(turn.first_crossing, turn.first_crossing + turn.crossing_count):
         crossing = world.crossings[index]
         slot = world.crosswalk_uses[crossing.crosswalk].first_user
-        if slot == NONE or crossing.clear_at[vehicle.kind] < 0:
+        is_asked = is_asked_for(vehicle, _is_early(world, vehicle, crossing), is_whole)
+        if not is_asked or crossing.clear_at[vehicle.kind] < 0:
             continue
-        if not is_asked_for(vehicle, _is_early(world, vehicle, crossing), is_whole):
+        if cause == Cause.NONE and _has_just_been_crowded(world, vehicle, crossing):
+            cause = Cause.LOOKING
+        if slot == NONE:
             continue
         nose = -to_line(world, vehicle)
         through_in = time_between(world, vehicle, turn, nose, crossing.clear_at[vehicle.kind])
-        is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
-        through_in += IN_FRONT_S if is_zebra else IN_FRONT_ON_WALK_S
-        needed = through_in if is_whole and not turn.is_on_ring else math.inf
+        needed = through_in + IN_FRONT_S if is_whole and not turn.is_on_ring else math.inf
         while slot != NONE:
             claim = _claim_of(world, slot, vehicle, crossing, needed)
             if claim == Cause.PERSON_CROSSING:
@@ -82,14 +82,19 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
 
 
 @kernel
+def _has_just_been_crowded(world: World, vehicle: Record, crossing: Record) -> bool:
+    since = world.run[0].tick * world.run[0].dt - world.last_crowds[crossing.crosswalk]
+    return since < AFTER_CROWD_S and not _is_early(world, vehicle, crossing)
+
+
+@kernel
 def _claim_of(world: World, slot: int, vehicle: Record, crossing: Record, needed: float) -> Cause:
     """What one person means to a driver who needs a strip for so long."""
     person = world.people[slot]
     near, far = strip_from_kerb(world, crossing, vehicle.kind, world.kerbs[person.kerb])
     reaches_it_in = (near - person.out) / person.pace
     if person.granted:
-        is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
-        if person.may_go_back_to >= far + BEHIND_ON_WALK_M * (not is_zebra):
+        if person.may_go_back_to >= far:
             return Cause.NONE
         is_walking_in = person.goes_to > near and reaches_it_in < needed
         if person.may_go_to > near or is_walking_in or needed == math.inf:

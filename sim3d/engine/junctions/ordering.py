@@ -8,7 +8,12 @@ from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
-from sim3d.engine.vehicles.braking import QUEUE_GAP_M, SAFETY_GAP_M, WAITING_GAP_M
+from sim3d.engine.vehicles.braking import (
+    QUEUE_GAP_M,
+    SAFETY_GAP_M,
+    WAITING_GAP_M,
+    stopping_distance,
+)
 from sim3d.engine.vehicles.car_following import (
     WAITERS_CLOSER_M,
     can_brake_for,
@@ -22,6 +27,7 @@ UNDER_WAY_MPS = 2.0
 JOINING_CROWDING = 1.4
 CUTTING_IN_CROWDING = 1.0
 CUTTING_IN_GAP_M = 5.0  # it leaves slack, so that a ring of followers can always turn
+CROSSED_MPS2, JOINED_MPS2 = 2.9, 1.8  # the braking that would do, if the one who cuts in stalled
 TAKING_TURNS_M = 11.0  # at stop signs, the lead that one has before the next sets off
 WAITERS_AT_SIGNAL = 2
 OVER_THE_LINE_M = 0.8  # a second waiter must get this far, or red would catch it on the line
@@ -102,14 +108,19 @@ def _can_go_after(
 def _can_cut_in(
     world: World, vehicle: Record, other: Record, conflict: Record, ahead_by: float
 ) -> bool:
-    """One who gives way has judged the gap by time already, so here it need only be safe."""
+    """One who gives way has judged the gap by time already, so here it need only be easy."""
     gap = conflict.lag[other.kind, vehicle.kind] - ahead_by + SAFETY_GAP_M
     if gap < CUTTING_IN_GAP_M or conflict.precedence == Precedence.IN_TURN:
         return False
-    is_easy = wanted_gap(other, vehicle.speed) < CUTTING_IN_CROWDING * gap
-    return can_brake_for(world, other, vehicle.speed, gap) and (
-        is_easy or conflict.precedence == Precedence.GIVES_WAY
-    )
+    if conflict.precedence == Precedence.GIVES_WAY:
+        braking = CROSSED_MPS2 if conflict.crosses else JOINED_MPS2
+        closing = stopping_distance(other.speed, braking) - stopping_distance(
+            vehicle.speed, braking
+        )
+        is_easy = gap > QUEUE_GAP_M + closing
+    else:
+        is_easy = wanted_gap(other, vehicle.speed) < CUTTING_IN_CROWDING * gap
+    return is_easy and can_brake_for(world, other, vehicle.speed, gap)
 
 
 @kernel

@@ -12,7 +12,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import MEAN_ACCELERATION, is_coming, time_between
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
 from sim3d.engine.junctions.ordering import is_overdue
-from sim3d.engine.vehicles.braking import LINE_GAP_M, STILL_MPS
+from sim3d.engine.vehicles.braking import LINE_GAP_M, QUEUED_MPS, STILL_MPS
 from sim3d.engine.vehicles.letting_in import ask_to_be_let_in
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
@@ -20,12 +20,12 @@ from sim3d.network.tables.rows import Control, Precedence
 from sim3d.network.vehicle_kinds import CAR_KINDS
 
 PATIENCE_S = 20.0  # after which slow traffic lets a driver in
-QUEUED_MPS = 2.5
 HEAVY_GAP_S, HEAVY_FOLLOW_UP_S = 1.0, 0.9  # more, for a truck or a bus
 LEEWAY_S = 0.5  # fitted: the manual's gaps go with random arrivals, and traffic comes in platoons
 LOOKING_S = 3.0  # the most that a first look from a stop sign takes
 SIZING_UP_S, RECENT_S = 5.0, 15.0  # more, at a priority road on which traffic has lately come
 DISCHARGE_GAP_S, UP_TO_SPEED = 1.3, 0.92  # more, in front of a queue that is pulling away on green
+UNHURRIED_GAP_S = 2.0  # more, for a driver who has not had to queue or wait
 GETTING_THROUGH_M = 4.0
 IMMINENT_S = 3.0
 TOGETHER_S = 1.5
@@ -63,7 +63,11 @@ def is_still_looking(world: World, vehicle: Record) -> bool:
     last_went = world.last_grants[vehicle.lane]
     looked = (run.tick - vehicle.requested_at) * run.dt + run.stop_time
     came_alone = vehicle.requested_at * run.dt - last_went > 2 * follow_up
-    if came_alone and world.lanes[vehicle.lane].control == Control.STOP:
+    if (
+        came_alone
+        and vehicle.stood_at_line >= 0
+        and world.lanes[vehicle.lane].control == Control.STOP
+    ):
         share = uniform(world, vehicle.key, Purpose.LOOK, vehicle.draws)
         return looked < share * LOOKING_S + SIZING_UP_S * _has_seen_traffic(world, turn)
     return run.tick * run.dt - last_went < follow_up
@@ -169,6 +173,8 @@ def _spare_time(
     passed = setting_off + conflict.lead[other.kind, vehicle.kind]
     gap = time_between(world, other, world.turns[conflict.turn], nose, passed)
     needed = turn.critical_gap * vehicle.gap_factor + HEAVY_GAP_S * (vehicle.kind >= CAR_KINDS)
+    if not vehicle.has_queued:
+        needed += UNHURRIED_GAP_S
     if turn.signal != NONE and _is_pulling_away(world, other):
         needed += DISCHARGE_GAP_S
     return gap + LEEWAY_S - _time_to_set_off(world, vehicle) - needed
@@ -193,7 +199,8 @@ def _time_to_set_off(world: World, vehicle: Record) -> float:
     turn = world.turns[vehicle.turn]
     through = _setting_off_place(turn, vehicle) + GETTING_THROUGH_M
     from_rest = math.sqrt(2 * GETTING_THROUGH_M / (MEAN_ACCELERATION * vehicle.max_acceleration))
-    return time_between(world, vehicle, turn, -to_line(world, vehicle), through) - from_rest
+    rolling = time_between(world, vehicle, turn, -to_line(world, vehicle), through)
+    return rolling - from_rest
 
 
 @kernel

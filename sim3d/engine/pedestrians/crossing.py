@@ -23,7 +23,8 @@ STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond thei
 # The time to spare that people want at a zebra. It shrinks as they wait.
 FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 4.0, 2.0, 20.0
 MARGINS_AT_MPS = 14.0  # they are in proportion to the vehicle's speed
-START_UP_S = 1.8
+START_UP_S = 1.5
+CROWD = 6  # people
 CRAWL_MPS = 2.0
 SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to stand there
 
@@ -33,7 +34,7 @@ def clear_crosswalks(world: World) -> None:
     """Who uses each, and who waits for it, is worked out afresh in every tick."""
     for index in range(len(world.crosswalk_uses)):
         use = world.crosswalk_uses[index]
-        use.first_user, use.waited = NONE, 0.0
+        use.first_user, use.crossing, use.waited = NONE, 0, 0.0
 
 
 @kernel
@@ -48,6 +49,9 @@ def join_crosswalk(world: World, slot: int) -> None:
     person.out = from_kerb(kerb, person.box)[0]
     if not person.granted:
         use.waited = max(use.waited, person.waited)
+    use.crossing += person.on_road
+    if use.crossing >= CROWD and world.crosswalks[kerb.crosswalk].signal != NONE:
+        world.last_crowds[kerb.crosswalk] = world.run[0].tick * world.run[0].dt
 
 
 @kernel

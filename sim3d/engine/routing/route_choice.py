@@ -22,7 +22,7 @@ def forget_junction(world: World, vehicle: Record) -> None:
     vehicle.sees_line, vehicle.stood_at_line = False, -world.run[0].dt
     vehicle.requested_at, vehicle.waited = NONE, 0.0
     vehicle.exit_full_for = vehicle.exit_wait = vehicle.lane_wait = 0.0
-    vehicle.other_turn = NONE
+    vehicle.other_turn, vehicle.has_queued = NONE, False
     vehicle.has_planned_turn = (
         vehicle.goal != NONE or vehicle.line != NONE or has_shares(world, vehicle)
     )

@@ -13,6 +13,7 @@ LINE_GAP_M = 0.6
 WAITING_GAP_M = 0.15  # before a waiting point
 OBSTACLE_GAP_M = 2.0
 STILL_MPS = 0.3
+QUEUED_MPS = 2.5  # slower than this, a driver is in a queue
 
 
 @kernel

@@ -9,6 +9,7 @@ from sim3d.engine.pedestrians.steering import is_person
 from sim3d.engine.transit.buses import sense_service
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
+    QUEUED_MPS,
     STILL_MPS,
     STORAGE_GAP_M,
     notice_distance,
@@ -33,7 +34,9 @@ from sim3d.machines.signal import Interval
 from sim3d.machines.vehicle import Behaviour, Percept
 from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2
 from sim3d.network.tables.rows import Control
+from sim3d.network.vehicle_kinds import HEADWAY_S
 
+START_GAP_M = 0.4
 AT_LINE_M = 1.5
 ROLLING_MPS, ROLLING_M = 1.4, 3.0  # a stop, where the level asks for no time at rest
 YELLOW_USED = 0.75  # a driver within this share of a short yellow from the line goes on
@@ -67,6 +70,7 @@ def _sense_junction(world: World, vehicle: Record) -> int:
     signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
+    vehicle.has_queued |= vehicle.speed < QUEUED_MPS
     at_line = vehicle.speed == 0 and 0 <= line < AT_LINE_M
     if has_stop_sign and run.stop_time == 0:
         at_line = vehicle.speed < ROLLING_MPS and 0 <= line < ROLLING_M
@@ -130,7 +134,10 @@ def _is_person(world: World, body: int) -> bool:
 @kernel
 def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Stopping takes a smaller gap than starting does, so that a queue does not creep.
-    gap = STORAGE_GAP_M if vehicle.machine.behaviour == Behaviour.HOLD else STORAGE_GAP_M - 0.4
+    # Where a level shortens the headway, the start runs down the queue sooner too.
+    gap = STORAGE_GAP_M - START_GAP_M
+    if vehicle.machine.behaviour == Behaviour.HOLD:
+        gap += START_GAP_M * min(vehicle.lane_headway / HEADWAY_S, 1.0) ** 4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
     # Inside, drivers creep up: in a roundabout, the slack of a queue could lock the ring.

@@ -22,7 +22,7 @@ CAUSES = {
     Cause.JUNCTION_IN_USE: "letting {} clear the junction",
     Cause.HAS_PRIORITY: "giving way to {}, which has priority",
     Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
-    Cause.LOOKING: "taking its own look, after the vehicle ahead",
+    Cause.LOOKING: "taking a look before it goes",
     Cause.MERGING: "merging behind {}",
     Cause.ROAD_CLOSED: "the road beyond is closed",
     Cause.LETTING_IN: "making room for {}",

@@ -40,7 +40,7 @@ AGENT = BODY | alike("id key speed distance draws")
 VEHICLES = (
     AGENT
     | alike("pitch acceleration has_planned_turn changed_at lane_wait goes_round free_speed delay")
-    | alike("sees_line stood_at_line requested_at waited exit_full_for exit_wait")
+    | alike("sees_line has_queued stood_at_line requested_at waited exit_full_for exit_wait")
     | alike("incident_left incident_count shift shift_length")
     | {"pass_aside": "passing.aside", "pass_length": "passing.length"}
     | {"pull_in_aside": "pull_in.aside", "pull_in_length": "pull_in.length"}

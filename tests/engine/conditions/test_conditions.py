@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import pytest
 
 from sim3d import Scene, Simulation
@@ -36,9 +35,12 @@ def test_rain_lowers_speeds_by_its_factor_but_not_under_shelter():
 
 def test_rain_lengthens_gaps_by_its_factor():
     def time_gap_s(top):
-        now = run(top, per_hour=3000, seconds=300).snapshot()
-        order = np.argsort(now.x)[5:-5]
-        return np.median((np.diff(now.x[order]) - 4.4 - 2) / now.speed[order][:-1])
+        scene = Scene(road(length=3000, top=top))
+        leader, follower = (vehicle(scene, "main", "east", metres) for metres in (2950, 2980))
+        scene.run(1)
+        scene.simulation._world.vehicles["speed_factor"][leader.id] = 0.7
+        scene.run(120)
+        return (leader.x - follower.x - 4.4 - 2.3) / follower.speed
 
     wet = time_gap_s("rain = { at_start = true, speed_factor = 1, gap_factor = 1.5 }")
     assert wet / time_gap_s("") == pytest.approx(1.5, abs=0.15)

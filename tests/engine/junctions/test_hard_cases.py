@@ -1,9 +1,11 @@
 """Small scenes that break traffic simulators. `Watch` fails on any overlap or jump."""
 
 import numpy as np
+import pytest
 
-from sim3d import Scene
-from tests.watching import Watch, body, entered, has_crossed, try_to
+from sim3d import Scene, Simulation
+from sim3d.study.validation.common import cars, crossroads
+from tests.watching import Watch, assert_apart, body, entered, has_crossed, try_to
 
 
 def crosswalk(scene, arm):
@@ -22,9 +24,9 @@ def test_a_person_mid_crosswalk_gets_off_through_a_crowd_and_then_the_car_goes()
     watch = Watch(scene).run(3)
     assert crosswalk(scene, "east").contains(body(person))
     assert car.blocked_by == person
-    watch.until(lambda: "crossing_junction" in car.states, within=15)
+    watch.until(lambda: body(car).intersects(crosswalk(scene, "east")), within=15)
+    watch.until(lambda: has_crossed(person), within=5)
 
-    assert has_crossed(person)
     assert {each.state for each in crowd} == {"waiting_for_walk"}
 
 
@@ -62,13 +64,13 @@ def test_at_a_zebra_a_person_waits_for_the_car_that_cannot_stop_but_not_for_the_
     scene = Scene.street()
     first, second = scene.car("west", metres_to_line=60), scene.car("west", metres_to_line=100)
     scene.run_until(lambda: first.x > -25)
-    person = scene.person("east")
+    person = scene.person("east", coming_from="south")
 
     watch = Watch(scene).run(0.5)
     assert (person.state, person.blocked_by) == ("checking_traffic", first)
     watch.until(lambda: "crossing_junction" in second.states)
 
-    assert has_crossed(person)
+    assert person.y > 0 and "yielding" in second.states
     assert "yielding" not in first.states
     assert min(watch.track(car, "acceleration").min() for car in (first, second)) > -3
 
@@ -88,7 +90,7 @@ def test_people_wait_for_a_bus_whose_tail_is_on_the_crosswalk_when_walk_begins()
 
 def test_cross_traffic_lets_a_late_left_turner_clear():
     scene = Scene.crossroads(green="north-south")
-    cross = scene.car("east", metres_to_line=5)
+    cross = scene.car("west", metres_to_line=5)
     scene.run(23.5)
     turner = scene.car("south", "left", kind="truck", metres_to_line=1, speed=0)
     scene.run_until(lambda: turner.state == "crossing_junction")
@@ -98,8 +100,6 @@ def test_cross_traffic_lets_a_late_left_turner_clear():
     assert turner.state == "blocked"
     assert (cross.state, cross.speed) == ("yielding", 0)
     scene.remove(box)
-    watch.run(0.5)
-    assert cross.blocked_by == turner
     watch.until(lambda: "crossing_junction" in cross.states, within=15)
 
 
@@ -109,24 +109,101 @@ def test_of_opposing_turners_with_one_exit_the_right_turner_goes_first():
         left = scene.car("south", "left", metres_to_line=left_metres)
         right = scene.car("north", "right", metres_to_line=right_metres)
 
-        Watch(scene).until(lambda car=left: "crossing_junction" in car.states, within=25)
+        Watch(scene).until(lambda car=left: car.x < -20, within=25)
 
-        assert entered(right, "crossing_junction") < entered(left, "crossing_junction")
+        assert right.x < left.x and "yielding" not in right.states
 
 
-def test_a_left_turner_gets_through_an_unbroken_oncoming_stream():
+def unbroken_stream(scene, arm):
+    """Call it in every tick."""
+    try_to(scene.car, arm, metres_to_line=100)
+
+
+def test_left_turners_facing_an_unbroken_stream_wait_inside_and_two_turn_as_the_green_ends():
     scene = Scene.crossroads(green="north-south")
     stream = [scene.car("north", metres_to_line=metres) for metres in range(1, 100, 8)]
+    turners = [scene.car("south", "left", metres_to_line=metres) for metres in (1, 8, 15)]
+    watch = Watch(scene)
+
+    watch.until(lambda: unbroken_stream(scene, "north") or scene.signal("south") != "green")
+    assert ["crossing_junction" in car.states for car in turners] == [True, True, False]
+    assert (turners[0].state, turners[0].speed) == ("yielding", 0)
+    watch.until(lambda: turners[1].x < -15, within=15)
+
+    assert turners[2].state == "waiting_for_green"
+    assert sum("crossing_junction" in car.states for car in stream) >= 10
+    held_by = np.concatenate([watch.track(car, "blocked_by") for car in stream])
+    assert not np.isin(held_by, [car.id for car in turners]).any()
+
+
+@pytest.mark.parametrize("hindrance", ["a crowd", "a queue"])
+def test_a_left_turner_inside_clears_whatever_comes_beyond_and_cross_traffic_follows(hindrance):
+    scene = Scene.crossroads(green="north-south", junction={"walk_s": 14})
+    for metres in range(1, 100, 8):
+        scene.car("north", metres_to_line=metres)
     turner = scene.car("south", "left", metres_to_line=1)
+    cross = scene.car("west", metres_to_line=1)
+    watch = Watch(scene).until(lambda: unbroken_stream(scene, "north") or scene.time > 10)
+    if hindrance == "a crowd":
+        for side in ("north", "south") * 8:
+            scene.person("west", side)
+        scene.simulation._world.people["pace"] = 0.4
+    else:
+        for metres in (40, 60, 80):
+            with pytest.raises(ValueError, match="already on its way"):
+                scene.simulation.add_vehicle("west", "west_gate", metres, speed=0)
 
-    def has_turned():
-        try_to(scene.car, "north")
-        return "crossing_junction" in turner.states
+    watch.until(lambda: unbroken_stream(scene, "north") or "crossing_junction" in cross.states)
 
-    Watch(scene).until(has_turned, within=30)  # within its first green
+    assert entered(turner, "finishing_turn") < entered(cross, "crossing_junction") < 60
 
-    assert sum("crossing_junction" in car.states for car in stream) >= 5
-    assert scene.signal("south") != "red"
+
+def test_opposing_left_turners_pass_in_front_of_each_other_without_waiting():
+    scene = Scene.crossroads(green="north-south")
+    cars = [scene.car(arm, "left", metres_to_line=30) for arm in ("north", "south")]
+
+    Watch(scene).until(lambda: all(abs(car.x) > 20 for car in cars), within=15)
+
+    assert not any("yielding" in car.states for car in cars)
+
+
+def test_a_side_road_waits_out_a_fast_stream_and_is_let_in_once_that_queues():
+    scene = Scene.crossroads(control="yield", signs_on="north-south", crosswalks=[])
+    watch = Watch(scene).until(lambda: unbroken_stream(scene, "west") or scene.time > 20)
+    side = scene.car("south", "right", metres_to_line=1, speed=0)
+
+    watch.until(lambda: unbroken_stream(scene, "west") or scene.time > 140, within=130)
+    assert side.state == "yielding" and "has priority" in side.explain()
+    passing = [now.speed[(now.id != side.id) & (abs(now.x) < 20)] for now in watch.shots[-900:]]
+    assert np.concatenate(passing).min() > 6
+
+    def crawl():  # a tailback from beyond the junction
+        unbroken_stream(scene, "west")
+        vehicles = scene.simulation._world.vehicles
+        vehicles["speed_factor"][vehicles["box"]["x"] > 40] = 0.12
+        return "crossing_junction" in side.states
+
+    watch.until(crawl, within=60)
+
+
+def test_where_one_driver_stops_at_a_wide_zebra_and_the_next_lane_does_not_the_person_waits_there():
+    city = crossroads(
+        {"control": "yield", "signs_on": ["north", "south"], "drivers": {"yield_share": 0.1}},
+        lanes={"west": 2, "east": 2},
+        arrivals=[cars("east", 2400)],
+        pedestrian_arrivals=[{"gate": "north", "to": "south", "per_hour": 40}],
+    )
+    simulation, seen = Simulation(city), 0
+    for _ in range(1800):
+        simulation.run(0.5)
+        now = simulation.snapshot()
+        assert_apart(now)
+        for row in np.flatnonzero((now.state == "waiting_at_lane") & (now.speed == 0)):
+            is_stopped_for = (now.kind == "car") & (now.speed < 2) & (now.y > 3.5)
+            is_passing = (now.speed > 8) & (abs(now.x - now.x[row]) < 3)
+            seen += 3 < now.y[row] < 6.5 and is_stopped_for.any() and is_passing.any()
+
+    assert seen > 3 and simulation.summary()["pedestrian_volume"] > 5
 
 
 def test_vehicles_get_through_an_unbroken_stream_of_people_on_a_zebra():

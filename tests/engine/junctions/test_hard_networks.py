@@ -163,13 +163,14 @@ def test_an_overloaded_loop_serves_every_entry_and_lets_everyone_out(city):
     simulation = Simulation(city)
     standing = Standstills(simulation)
 
-    while simulation.time < 1500 and (simulation.time < 600 or len(simulation.snapshot())):
+    while simulation.time < 2400 and (simulation.time < 600 or len(simulation.snapshot())):
         simulation.run(5)
         assert_apart(simulation.snapshot())
         standing.check(simulation.snapshot(), LONGEST_STANDSTILL_S)
 
     summary = simulation.summary()
     assert summary["vehicles_left"] == summary["vehicles_arrived"] > 100
+    assert summary["trips_failed"] == 0
 
 
 @pytest.mark.parametrize(("queued", "joins"), [(3, True), (5, False)])

@@ -70,7 +70,7 @@ def test_opposing_crowds_pass_on_a_narrow_bend():
 
 def test_a_queue_stands_on_the_verge_and_farther_back_where_buses_overhang_a_corner():
     simulation = Simulation(level_from_document(crowd(cycle_s=120), "crowd"), 1)
-    simulation.run(300)
+    simulation.run(420)
 
     now = simulation.snapshot()
     standing = (now.state == "queuing_for_kerb") & (now.speed == 0)

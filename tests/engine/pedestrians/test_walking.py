@@ -146,4 +146,4 @@ def test_someone_who_starts_as_walk_ends_either_crosses_or_frees_the_crosswalk(t
 
     scene.run(25)
 
-    assert (scene.simulation._world.crosswalk_uses["user"] == -1).all()
+    assert (scene.simulation._world.crosswalk_uses["first_user"] == -1).all()

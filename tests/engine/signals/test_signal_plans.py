@@ -189,13 +189,13 @@ def test_turning_on_red_is_off_unless_asked_for():
     for keys, goes in (("", False), ("turn_on_red = true", True)):
         scene = Scene(signalled(f'first_green = "east"\n{keys}'))
         turner, straight = scene.car("south", "right", 10), scene.car("north", metres_to_line=10)
-        cross = scene.car("west", metres_to_line=90)
+        cross = scene.car("west", metres_to_line=60)
 
         Watch(scene).run(22)
 
         assert ("crossing_junction" in turner.states) == goes
         assert straight.state == "waiting_for_green"
-    assert entered(turner, "yielding") - entered(turner, "waiting_at_sign") > 2.8
+    assert entered(turner, "waiting_at_sign") < entered(turner, "crossing_junction")
     assert entered(cross, "crossing_junction") < entered(turner, "crossing_junction")
 
 

@@ -63,18 +63,30 @@ def test_at_yellow_a_car_stops_if_it_can_and_goes_on_if_it_cannot():
 def test_a_left_turner_gives_way_to_oncoming_traffic():
     scene = Scene.crossroads(green="north-south")
     turner = scene.car("south", "left", metres_to_line=15)
-    oncoming = scene.car("north", metres_to_line=40)
+    oncoming = scene.car("north", metres_to_line=35)
 
     scene.run_until(lambda: turner.state == "yielding")
     assert turner.blocked_by == oncoming
-    Watch(scene).until(lambda: "crossing_junction" in turner.states)
+    watch = Watch(scene).until(lambda: "finishing_turn" in turner.states)
 
-    assert entered(oncoming, "crossing_junction") < entered(turner, "crossing_junction")
-    assert "yielding" not in oncoming.states
+    assert oncoming.y < turner.y + 5
+    assert watch.track(oncoming, "acceleration").min() > -0.01
 
 
-def test_a_car_stands_three_seconds_at_a_stop_sign_then_waits_for_a_gap():
-    scene = Scene.crossroads(control="stop", signs_on="north-south")
+def test_a_stop_sign_asks_for_no_fixed_time():
+    def seconds_stood(seed):
+        scene = Scene.crossroads(control="stop", seed=seed)
+        car = scene.car("south")
+        speeds = Watch(scene).until(lambda: "crossing_junction" in car.states).track(car, "speed")
+        assert speeds.min() < 1.4
+        return (speeds == 0).sum() * scene.simulation.tick
+
+    stood = [seconds_stood(seed) for seed in range(1, 9)]
+    assert min(stood) < 1 < max(stood) < 3
+
+
+def test_a_car_stands_as_long_as_the_level_asks_at_a_stop_sign_then_waits_for_a_gap():
+    scene = Scene.crossroads(control="stop", signs_on="north-south", settings={"stop_time_s": 3})
     car = scene.car("south", "right", metres_to_line=3)
     passing = scene.car("west", metres_to_line=80)
 
@@ -94,7 +106,7 @@ def test_without_the_stop_sign_transition_cars_roll_through():
         car = scene.car("south")
         slowest[name] = Watch(scene).run(20).track(car, "speed").min()
 
-    assert slowest["standard"] == 0
+    assert slowest["standard"] < 1.4
     assert slowest["changed"] > 9
 
 
@@ -139,30 +151,31 @@ def test_a_queue_keeps_its_distance():
     assert 1.8 < body(cars[1]).distance(body(cars[2])) < 2.8
 
 
-def turning_towards_a_person():
-    """A car waits at green to turn right, over a crosswalk on which someone comes its way."""
-    scene = Scene.crossroads(green="north-south")
-    person = scene.person("east", coming_from="north")
+def turning_past(person_from, lanes=1):
+    scene = Scene.crossroads(green="north-south", lanes=lanes)
+    person = scene.person("east", coming_from=person_from)
     car = scene.car("south", "right", metres_to_line=2)
     network = scene.simulation.network
     area = network.layout.crosswalks[network.crosswalks.index(("east", "centre"))].area
-    scene.run_until(lambda: car.state == "yielding" and car.speed == 0)
-    scene.run_until(lambda: car.speed > 0.5)
-    assert area.intersects(body(person)) and not area.intersects(body(car))
     return scene, person, car, area
 
 
-def test_a_turning_driver_sets_off_as_the_last_person_nears_the_kerb_and_passes_behind():
-    scene, person, car, area = turning_towards_a_person()
-    Watch(scene).until(lambda: area.intersects(body(car)), within=8)
-    assert not area.intersects(body(person))
-
-
-def test_a_driver_who_has_set_off_stops_short_if_the_person_stops():
-    scene, person, car, area = turning_towards_a_person()
+def test_a_turning_driver_rolls_up_to_the_crosswalk_and_waits_there():
+    scene, person, car, area = turning_past("south")
+    scene.run_until(lambda: person.state == "crossing")
+    scene.run(1.5)
     scene.simulation._world.people["pace"] = 0.02
 
-    watch = Watch(scene).run(10)
+    watch = Watch(scene).run(12)
 
-    assert (car.speed, car.blocked_by) == (0, person)
-    assert not area.intersects(body(car)) and watch.track(car, "acceleration").min() > -4
+    assert (car.state, car.speed, car.blocked_by) == ("yielding", 0, person)
+    assert 1 < area.distance(body(car)) < 3.5 and watch.track(car, "acceleration").min() > -3
+
+
+@pytest.mark.parametrize("person_from", ["south", "north"], ids=["behind", "in front"])
+def test_a_turning_driver_passes_someone_who_is_on_another_part_of_the_crosswalk(person_from):
+    scene, person, car, area = turning_past(person_from, lanes=3)
+
+    Watch(scene).until(lambda: area.intersects(body(car)), within=12)
+
+    assert area.intersects(body(person)) and body(car).distance(body(person)) > 2

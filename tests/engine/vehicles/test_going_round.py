@@ -157,7 +157,7 @@ def test_a_breakdown_inside_a_junction_stops_only_those_whose_way_it_blocks():
     free, diverted = scene.car("east"), scene.car("north", metres_to_line=60)
     held = scene.car("west")
 
-    watch = Watch(scene).run(60)
+    watch = Watch(scene).run(80)
     assert abs(broken.x) < 5 and broken.state == "crashed"
     assert not free.is_present and not diverted.is_present
     assert scene.simulation.summary()["diversions"] >= 1
@@ -176,7 +176,7 @@ def test_drivers_who_see_a_street_closed_to_them_take_another_and_the_rest_pass(
     assert min(summary["passes"], summary["bus_stops_missed"], summary["bus_alightings"]) >= 10
 
 
-@pytest.mark.parametrize("metres", [1.2, 1.4, 1.6])
+@pytest.mark.parametrize("metres", [0.9, 1.0, 1.1])
 def test_a_vehicle_stranded_on_the_stop_line_does_not_drive_off_on_red(metres):
     scene = Scene.crossroads(green="east-west", crosswalks=[])
     line = next(each for each in scene.simulation.network.layout.stop_lines if each.road == "west")

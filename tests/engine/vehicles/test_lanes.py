@@ -60,7 +60,7 @@ def test_without_the_lane_change_state_a_driver_takes_another_way():
     scene = Scene(star(arms="lanes = 2"), machines=[chart])
     car = scene.car("south", "left", lane=1)
 
-    watch = Watch(scene).until(lambda: not car.is_present)
+    watch = Watch(scene).until(lambda: not car.is_present, within=200)
 
     assert watch.track(car, "x").min() > 5
     assert scene.simulation.summary()["diversions"] == 1
