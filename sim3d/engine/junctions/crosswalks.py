@@ -17,6 +17,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 
 STAND_OFF_M = 0.45  # from a strip to a person's centre
+BEHIND_M = 0.6  # how much farther a person gets before a driver sets off behind them
 IN_FRONT_S = 1.5  # the least by which a driver clears a strip before a person gets to it
 AFTER_CROWD_S = 5.0  # for which drivers look out for stragglers, on WALK
 HEEDED_S = 3.0  # more than that: at a zebra, someone who would soon be there is worth stopping for
@@ -44,7 +45,13 @@ def holds_strip(world: World, holder: Record, crossing: Record) -> bool:
 
 @kernel
 def is_sure_to_get_through(world: World, holder: Record, crossing: Record) -> bool:
-    return holds_whole_turn(holder) and not world.turns[crossing.turn].is_on_ring
+    return holds_whole_turn(holder) and not _leads_onto_ring(world, holder, crossing)
+
+
+@kernel
+def _leads_onto_ring(world: World, vehicle: Record, crossing: Record) -> bool:
+    """A queue on a roundabout can hold a vehicle on the crosswalk by which it comes in."""
+    return world.turns[crossing.turn].is_on_ring and _is_early(world, vehicle, crossing)
 
 
 @kernel
@@ -70,7 +77,8 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
             continue
         nose = -to_line(world, vehicle)
         through_in = time_between(world, vehicle, turn, nose, crossing.clear_at[vehicle.kind])
-        needed = through_in + IN_FRONT_S if is_whole and not turn.is_on_ring else math.inf
+        is_sure = is_whole and not _leads_onto_ring(world, vehicle, crossing)
+        needed = through_in + IN_FRONT_S if is_sure else math.inf
         while slot != NONE:
             claim = _claim_of(world, slot, vehicle, crossing, needed)
             if claim == Cause.PERSON_CROSSING:
@@ -94,7 +102,7 @@ def _claim_of(world: World, slot: int, vehicle: Record, crossing: Record, needed
     near, far = strip_from_kerb(world, crossing, vehicle.kind, world.kerbs[person.kerb])
     reaches_it_in = (near - person.out) / person.pace
     if person.granted:
-        if person.may_go_back_to >= far:
+        if person.may_go_back_to >= far + BEHIND_M:
             return Cause.NONE
         is_walking_in = person.goes_to > near and reaches_it_in < needed
         if person.may_go_to > near or is_walking_in or needed == math.inf:

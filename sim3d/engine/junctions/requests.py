@@ -10,12 +10,19 @@ from sim3d.engine.junctions.grants import grant, may_request, return_grant, to_w
 from sim3d.engine.junctions.ordering import holder_in_the_way
 from sim3d.engine.junctions.right_of_way import find_rival, is_still_looking, shows_red
 from sim3d.engine.routing.lane_planning import choose_exit_lane
-from sim3d.engine.vehicles.braking import FIRM_MPS2, STILL_MPS, notice_distance, stopping_distance
+from sim3d.engine.vehicles.braking import (
+    FIRM_MPS2,
+    STILL_MPS,
+    WAITING_GAP_M,
+    notice_distance,
+    stopping_distance,
+)
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.vehicle import Behaviour
 
 REQUEST_MARGIN_M = 4.0
+QUEUING_CROWDING = 0.9
 
 
 @kernel
@@ -25,7 +32,8 @@ def has_work_at_line(world: World, slot: int) -> bool:
     if vehicle.refusal != Cause.NONE:
         return True
     if vehicle.granted:
-        return _returns_grant(world, vehicle) or _asks_for_the_rest(world, vehicle)
+        gives_back = _returns_grant(world, vehicle) or _is_held_short_of_exit(world, vehicle)
+        return gives_back or _asks_for_the_rest(world, vehicle)
     return _asks_to_enter(world, slot)
 
 
@@ -40,6 +48,8 @@ def settle_vehicle(world: World, slot: int) -> None:
             _answer(world, slot, _enter(world, slot))
     elif _returns_grant(world, vehicle):
         return_grant(world, slot)
+    elif _is_held_short_of_exit(world, vehicle):
+        vehicle.cleared = False
     elif _asks_for_the_rest(world, vehicle):
         cause = _refusal(world, slot, True)
         vehicle.cleared = cause == Cause.NONE
@@ -50,6 +60,20 @@ def settle_vehicle(world: World, slot: int) -> None:
 def _returns_grant(world: World, vehicle: Record) -> bool:
     room = to_line(world, vehicle) - 0.1
     return not may_request(vehicle) and stopping_distance(vehicle.speed, FIRM_MPS2) < room
+
+
+@kernel
+def _is_held_short_of_exit(world: World, vehicle: Record) -> bool:
+    """In a queue on a roundabout, it must not keep people waiting at the crosswalk ahead."""
+    turn = world.turns[vehicle.turn]
+    if not (turn.is_on_ring and vehicle.cleared and turn.wait_at[vehicle.kind] > 0):
+        return False
+    return _is_queuing(vehicle) and to_waiting_point(world, vehicle) > WAITING_GAP_M
+
+
+@kernel
+def _is_queuing(vehicle: Record) -> bool:
+    return vehicle.speed < STILL_MPS and vehicle.crowding > QUEUING_CROWDING
 
 
 @kernel
@@ -74,7 +98,7 @@ def _asks_for_the_rest(world: World, vehicle: Record) -> bool:
         return False
     is_near = to_waiting_point(world, vehicle) < notice_distance(vehicle) + REQUEST_MARGIN_M
     # Off a roundabout it goes on asking, since those behind it wait until it has the whole turn.
-    return is_near or not world.turns[vehicle.turn].is_on_ring
+    return not world.turns[vehicle.turn].is_on_ring or (is_near and not _is_queuing(vehicle))
 
 
 @kernel

@@ -40,7 +40,7 @@ def find_rival(world: World, slot: int, is_whole: bool) -> int:
     """
     vehicle, turn = world.vehicles[slot], world.turns[world.vehicles[slot].turn]
     conflicts = range(turn.first_conflict, turn.first_conflict + turn.conflict_count)
-    may_ask, found = vehicle.waited > PATIENCE_S and turn.signal == NONE, NONE
+    may_ask, found = _has_waited_long(world, vehicle), NONE
     for index in conflicts:
         rival = _rival_at(world, slot, world.conflicts[index], is_whole)
         if rival != NONE and not (may_ask and _is_queued(world.vehicles[rival])):
@@ -81,6 +81,11 @@ def _has_seen_traffic(world: World, turn: Record) -> bool:
         if world.lanes[lane].control == Control.NONE and now - world.last_grants[lane] < RECENT_S:
             return True
     return False
+
+
+@kernel
+def _has_waited_long(world: World, vehicle: Record) -> bool:
+    return vehicle.waited > PATIENCE_S and world.turns[vehicle.turn].signal == NONE
 
 
 @kernel
@@ -133,6 +138,7 @@ def _holder_too_near(world: World, slot: int, conflict: Record, is_whole: bool) 
         if (
             _is_at_stake(vehicle, other, conflict, is_whole)
             and not (is_past or (is_ahead and has_claim))
+            and not (other.speed < QUEUED_MPS and _has_waited_long(world, vehicle))
             and _spare_time(world, vehicle, other, conflict, nose) < 0
             and (has_claim or _will_go(world, slot, rival))
         ):

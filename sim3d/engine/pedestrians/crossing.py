@@ -17,6 +17,7 @@ from sim3d.engine.junctions.grants import may_request, past_line
 from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.engine.junctions.right_of_way import shows_red
 from sim3d.engine.pedestrians.corridors import from_kerb
+from sim3d.engine.vehicles.braking import STILL_MPS
 from sim3d.jit import NONE, Record, kernel
 
 STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond their body
@@ -71,7 +72,7 @@ def _survey(world: World, index: int) -> None:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):
                 use.is_held = True
-                use.is_obstructed |= holder.speed == 0 and holder.acceleration == 0
+                use.is_obstructed |= holder.speed < STILL_MPS
             slot = world.turn_links[slot].behind
 
 

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from sim3d.geometry import polyline
-from sim3d.geometry.footprints import BOX, last_overlapping
+from sim3d.geometry.footprints import BOX
 from sim3d.geometry.polyline import Points
 from sim3d.jit import Table
 from sim3d.network.junctions.lane_use import Link, sides_of, word_for
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.roads.legs import Leg
-from sim3d.network.tables.rows import NO_CONFLICT, Side
+from sim3d.network.tables.rows import Side
 from sim3d.network.vehicle_kinds import BUS, CAR_KINDS, LONGEST_M, OVERHANG, VEHICLE_KINDS
 
 SWEEP_STEP_M = 0.5
@@ -106,16 +106,20 @@ class Turn:
             boxes["half_length"][row, steps:] = 0
         return Sweep.of(boxes)
 
-    def clear_of(self, ground: Table) -> list[float]:
-        """For each kind, how far past the line its nose is once its body has left some ground."""
-        last = [last_overlapping(row[row["half_length"] > 0], ground) for row in self.sweep.boxes]
-        return [(step + 1) * SWEEP_STEP_M if step >= 0 else NO_CONFLICT for step in last]
+    def passes_over(self, ground: Table) -> list[Table]:
+        """Each time that it does: for each kind, the first and last step of `sweep` on the ground.
 
-    def short_of(self, ground: Table) -> list[float]:
-        """For each kind, how far past the line its nose can get before it touches some ground."""
-        rows = [row[row["half_length"] > 0][::-1].copy() for row in self.sweep.boxes]
-        found = [(len(row), last_overlapping(row, ground)) for row in rows]
-        return [(n - 2 - back) * SWEEP_STEP_M if back >= 0 else NO_CONFLICT for n, back in found]
+        Both are -1 for a kind that keeps off it. Only a U-turn at a roundabout passes twice.
+        """
+        area = Sweep.of(ground[None])
+        is_on = np.array([area.touches(self.sweep.row(kind)) for kind in range(len(_SIZES_M))])
+        steps = np.flatnonzero(is_on.any(axis=0))
+        runs = np.split(steps, np.flatnonzero(np.diff(steps) > 1) + 1) if len(steps) else []
+        return [np.array([_ends_of(run[row[run]]) for row in is_on]) for run in runs]
+
+
+def _ends_of(steps: Table) -> tuple[int, int]:
+    return (steps[0], steps[-1]) if len(steps) else (-1, -1)
 
 
 def _steps(distance_m: float) -> Points:

@@ -43,7 +43,8 @@ class WaitingPoint:
     def _short_of_crosswalk_m(self) -> Points:
         for walk in self._rules.junction.crosswalks:
             if walk.junction_leg is self._turn.exit and not walk.is_diagonal:
-                return np.array(self._turn.short_of(walk.ground)) - SHORT_OF_CROSSWALK_M
+                for steps in self._turn.passes_over(walk.ground)[-1:]:
+                    return (steps[:, 0] - 1) * SWEEP_STEP_M - SHORT_OF_CROSSWALK_M
         return np.full(KINDS, math.inf)
 
     def _short_of_stream_m(self, conflict: Conflict) -> Points:

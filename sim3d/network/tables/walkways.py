@@ -9,10 +9,19 @@ from sim3d.jit import NONE, Table, new_table
 from sim3d.level.drivers import Drivers
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.swept_paths import Sweep
-from sim3d.network.junctions.turns import Turn
+from sim3d.network.junctions.turns import SWEEP_STEP_M, Turn
 from sim3d.network.roads.legs import VERGE_M
 from sim3d.network.tables.paths import Paths
-from sim3d.network.tables.rows import CROSSING, CROSSWALK, KERB, KINDS, SIDEWALK, Rows, Tables
+from sim3d.network.tables.rows import (
+    CROSSING,
+    CROSSWALK,
+    KERB,
+    KINDS,
+    NO_CONFLICT,
+    SIDEWALK,
+    Rows,
+    Tables,
+)
 from sim3d.network.tables.runs import joined, set_runs
 from sim3d.network.vehicle_kinds import OFF_TRACKING, VEHICLE_KINDS
 from sim3d.network.walkways.crosswalks import OVERREACH_M, SLICE_M, Crosswalk
@@ -40,27 +49,28 @@ def _crossings_at(junction: BuiltJunction) -> Table:
     for crosswalk, walk in enumerate(junction.crosswalks):
         ground, slices = walk.ground, Sweep.of(walk.slices[None])
         for index, turn in enumerate(junction.turns):
-            if max(clear_at := turn.clear_of(ground)) > 0:
-                reach_at = turn.short_of(ground)
-                strip_from, strip_to = np.transpose(
-                    [_strip_m(turn, k, slices) for k in range(KINDS)]
-                )
+            for steps in turn.passes_over(ground):
+                reach_at, clear_at = np.where(
+                    steps < 0, NO_CONFLICT, np.add(steps, (-1, 1)) * SWEEP_STEP_M
+                ).T
+                strips = [_strip_m(turn, kind, steps[kind], slices) for kind in range(KINDS)]
                 rows.add(
                     turn=index,
                     crosswalk=crosswalk,
                     reach_at=reach_at,
                     clear_at=clear_at,
-                    strip_from=strip_from,
-                    strip_to=strip_to,
+                    strip_from=[near for near, _ in strips],
+                    strip_to=[far for _, far in strips],
                 )
     return rows.table()
 
 
-def _strip_m(turn: Turn, kind: int, slices: Sweep) -> tuple[float, float]:
+def _strip_m(turn: Turn, kind: int, steps: Table, slices: Sweep) -> tuple[float, float]:
     """The part of a crosswalk that a kind sweeps, and that its beam takes in on the bend."""
-    touched = np.flatnonzero(turn.sweep.row(kind).touches(slices))
-    if not len(touched):
+    if steps[0] < 0:
         return 0.0, 0.0
+    bodies = Sweep.of(turn.sweep.boxes[kind : kind + 1, steps[0] : steps[1] + 1].copy())
+    touched = np.flatnonzero(bodies.touches(slices))
     swing_m = OFF_TRACKING * VEHICLE_KINDS[kind].length_m ** 2 * turn.sharpest
     first_m, last_m = touched[[0, -1]] * SLICE_M - OVERREACH_M
     return first_m - swing_m, last_m + SLICE_M + swing_m

@@ -191,7 +191,7 @@ def test_where_one_driver_stops_at_a_wide_zebra_and_the_next_lane_does_not_the_p
         {"control": "yield", "signs_on": ["north", "south"], "drivers": {"yield_share": 0.1}},
         lanes={"west": 2, "east": 2},
         arrivals=[cars("east", 2400)],
-        pedestrian_arrivals=[{"gate": "north", "to": "south", "per_hour": 40}],
+        pedestrian_arrivals=[{"gate": "north", "to": "south", "per_hour": 200}],
     )
     simulation, seen = Simulation(city), 0
     for _ in range(1800):

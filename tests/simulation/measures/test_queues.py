@@ -75,7 +75,7 @@ def test_those_who_wait_at_the_gate_extend_it_over_the_lanes():
     simulation = Simulation(star(LONG_RED, "lanes = 2", reach=80, top=from_south(1500)))
     simulation.run(160)
     waiting = simulation.summary()["vehicles_waiting"]
-    expected_m = back_in_snapshot_m(simulation) + waiting * 6.4 / 2
+    expected_m = back_in_snapshot_m(simulation) + waiting * 6.7 / 2
     assert waiting > 30
     assert movements(simulation)["south", "straight"]["max_queue_m"] == pytest.approx(
         expected_m, abs=5
