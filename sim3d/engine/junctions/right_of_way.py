@@ -43,7 +43,7 @@ def find_rival(world: World, slot: int, is_whole: bool) -> int:
     may_ask, found = _has_waited_long(world, vehicle), NONE
     for index in conflicts:
         rival = _rival_at(world, slot, world.conflicts[index], is_whole)
-        if rival != NONE and not (may_ask and _is_queued(world.vehicles[rival])):
+        if rival != NONE and not (may_ask and _is_queued(world, world.vehicles[rival])):
             return rival
     for index in conflicts if may_ask else range(0):
         rival = _rival_at(world, slot, world.conflicts[index], is_whole)
@@ -89,8 +89,18 @@ def _has_waited_long(world: World, vehicle: Record) -> bool:
 
 
 @kernel
-def _is_queued(vehicle: Record) -> bool:
-    return not vehicle.granted and vehicle.speed < QUEUED_MPS
+def _is_queued(world: World, vehicle: Record) -> bool:
+    return not vehicle.granted and (vehicle.speed < QUEUED_MPS or _must_slow(world, vehicle))
+
+
+@kernel
+def _must_slow(world: World, vehicle: Record) -> bool:
+    """Whether a queue is crawling through the junction ahead of it, or it is letting someone in."""
+    slot, crawling = world.turn_queues[vehicle.turn].first, 0
+    while slot != NONE:
+        crawling += world.vehicles[slot].speed < QUEUED_MPS
+        slot = world.turn_links[slot].behind
+    return crawling > 1 or vehicle.machine.behaviour == Behaviour.LET_IN
 
 
 @kernel
@@ -134,11 +144,12 @@ def _holder_too_near(world: World, slot: int, conflict: Record, is_whole: bool) 
         nose = past_line(world, other)
         is_ahead = nose + to_line(world, vehicle) > conflict.lag[other.kind, vehicle.kind]
         is_past = nose >= conflict.clear_at[other.kind, vehicle.kind]
+        if not is_past and other.speed < QUEUED_MPS and _has_waited_long(world, vehicle):
+            return NONE  # those behind it are coming up to a queue
         has_claim = holds_whole_turn(other) or conflict.is_early_for_them[other.kind, vehicle.kind]
         if (
             _is_at_stake(vehicle, other, conflict, is_whole)
             and not (is_past or (is_ahead and has_claim))
-            and not (other.speed < QUEUED_MPS and _has_waited_long(world, vehicle))
             and _spare_time(world, vehicle, other, conflict, nose) < 0
             and (has_claim or _will_go(world, slot, rival))
         ):
@@ -159,7 +170,8 @@ def _comer_too_near(world: World, slot: int, conflict: Record, is_whole: bool) -
                 return NONE
             if other.turn == conflict.turn and _is_at_stake(vehicle, other, conflict, is_whole):
                 spare = _spare_time(world, vehicle, other, conflict, -to_line(world, other))
-                return rival if spare < 0 and _will_go(world, slot, rival) else NONE
+                is_asked = _has_waited_long(world, vehicle) and _must_slow(world, other)
+                return rival if (spare < 0 or is_asked) and _will_go(world, slot, rival) else NONE
             if other.speed < STILL_MPS:  # it holds up those behind it
                 return NONE
         rival = world.lane_links[rival].behind

@@ -46,8 +46,11 @@ def describe_network(city: City) -> RunState:
     roads, towards = np.array(network.ways, str).reshape(-1, 2).T
     stops, streams = list(level.bus_stops), world.streams
     is_line = streams["line"] != NONE
+    last_went_at = np.full(len(world.ways), -np.inf)
+    np.maximum.at(last_went_at, world.lanes["way"], world.last_grants)
     return {
-        "ways": {"road": roads, "towards": towards, "delay": world.way_delays.copy()},
+        "ways": {"road": roads, "towards": towards, "delay": world.way_delays.copy()}
+        | {"last_went_at": last_went_at},
         "movements": read_terms(world.movements, run_state.alike("from_way to_way"))
         | read_terms(world.movement_tallies, run_state.MOVEMENTS)
         | {"is_in_phase": movements_in(world, world.controller_states["phase"])},

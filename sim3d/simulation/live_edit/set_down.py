@@ -62,6 +62,9 @@ def _set_down_records(state: RunState, world: World, same: Matches) -> None:
     write(world.crosswalk_tallies, "crosswalks", same.crosswalks, run_state.CROSSWALKS)
     write(world.call_states, "calls", same.calls, run_state.alike("ride_time"))
     write(world.way_delays, "ways", same.ways, {"delay": ""})
+    went_at = np.full(len(world.ways), -np.inf)
+    write(went_at, "ways", same.ways, {"last_went_at": ""})
+    world.last_grants[:] = went_at[world.lanes["way"]]
     is_as_set = state["roads"]["quality_when_new"] == world.roads["quality"][same.roads[:-1]]
     write(world.qualities, "roads", np.where(is_as_set, same.roads[:-1], NONE), {"quality": ""})
 

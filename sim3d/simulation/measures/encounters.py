@@ -7,7 +7,8 @@ import numpy as np
 from sim3d.geometry.encroachment import FOOTSTEP, shared_ground
 from sim3d.jit import Table, new_table
 
-CONFLICT_S = 3.0
+# Drivers who yield pass about 3 s behind a person, so a limit near that would count them by chance.
+CONFLICT_S = 5.0
 CLOSE_CONFLICT_S = 1.5
 AFRESH_S = 30.0  # the same two, at the same place this much later, meet anew
 SLICE_TICKS = 20  # of which only the nearest miss is looked at

@@ -19,7 +19,7 @@ OCCUPANCY = 1.2  # people in a vehicle, besides a bus's passengers
 
 
 class Conflict(NamedTuple):
-    """A vehicle and a person covered the same ground within 3 s of each other."""
+    """A vehicle and a person covered the same ground within 5 s of each other."""
 
     time: float
     vehicle: int

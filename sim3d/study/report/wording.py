@@ -48,7 +48,7 @@ MEASURES = {
         "Time lost in crowds", "s", "The part of that for which other people are in the way."),
     "pedestrian_conflicts": Measure(
         "All conflicts", "an hour",
-        "A vehicle and a person on the same spot of road within 3 seconds of each other."),
+        "A vehicle and a person on the same spot of road within 5 seconds of each other."),
     "person_first_conflicts": Measure(
         "Vehicles just behind a person", "an hour",
         "The conflicts in which the person was there first. In the rest, a person followed."),

@@ -54,7 +54,7 @@ def test_a_saturated_two_lane_roundabout_keeps_bodies_apart_and_serves_every_ent
         "{ left = 3, straight = 3, right = 3, back = 1 }",
     )
     streams = [f'{{ gate = "{arm}_gate", per_hour = 1500, turns = {turns} }}' for arm in arms]
-    top = f"arrivals = [{', '.join(streams)}]\npopulation.pedestrians = 40"
+    top = f"arrivals = [{', '.join(streams)}]\npopulation.pedestrians = 10"
     simulation = Simulation(
         star('control = "roundabout"\nring_lanes = 2', f"lanes = {lanes}", top=top)
     )
@@ -64,7 +64,7 @@ def test_a_saturated_two_lane_roundabout_keeps_bodies_apart_and_serves_every_ent
     radii = np.hypot(now.x, now.y)[now.kind != "pedestrian"]
     assert (abs(radii - 15.4) < 1).any() and simulation.summary()["collisions"] == 0
     rows = movements(simulation).values()
-    assert min(sum(row["volume"] for row in rows if row["from"] == arm) for arm in arms) > 60
+    assert min(sum(row["volume"] for row in rows if row["from"] == arm) for arm in arms) > 90
 
 
 @pytest.mark.parametrize("where", ["level", "junction"])

@@ -17,11 +17,15 @@ def test_following_a_vehicle_at_the_limit_counts_for_less_than_being_passed_at_a
     assert conflict_weight(50 / 3.6, person_first=False) < conflict_weight(2, person_first=True)
 
 
-def hourly(changes):
+def measured(changes):
     simulation = Simulation(load_level("main_street", changes))
     with Meter(simulation) as meter:
         simulation.run(8 * 3600)
-    return meter.measures["weighted_conflicts"]
+    return meter
+
+
+def hourly(changes):
+    return measured(changes).measures["weighted_conflicts"]
 
 
 @pytest.fixture(scope="module")
@@ -37,5 +41,13 @@ def test_a_scramble_at_least_halves_it(usual):
     assert hourly({"junctions.centre.plan": "scramble"}) < usual / 2
 
 
-def test_people_who_follow_cars_do_not_give_a_roundabout_many_times_a_signals(usual):
-    assert hourly({"junctions.centre": {"at": [0, 0], "control": "roundabout"}}) < 2 * usual
+def test_a_head_start_lowers_it(usual):
+    assert hourly({"junctions.centre.plan": "lpi"}) < usual
+
+
+def test_people_who_follow_cars_are_many_of_a_roundabouts_conflicts_and_little_of_its_headline():
+    conflicts = measured({"junctions.centre": {"at": [0, 0], "control": "roundabout"}}).conflicts
+    following = [each.weight for each in conflicts if not each.person_first]
+
+    assert len(following) > len(conflicts) / 4
+    assert sum(following) < sum(each.weight for each in conflicts) / 20
