@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 
 import pytest
 import shapely
@@ -70,6 +71,22 @@ def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
     assert audit(Run(tmp_path / "run"), max_wait=300)["faults"] == {}
     assert json.loads(done.stdout)["mean_vehicle_speed"] >= 3
     shutil.rmtree(tmp_path / "run")
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("times", [1, 3])
+@pytest.mark.parametrize("name", SMALL + LARGE)
+def test_no_trip_fails_on_a_real_map_even_at_triple_demand(name, times):
+    text = import_map(MAPS / name).text
+    level = tomllib.loads(text)
+    arrivals = [each | {"per_hour": each["per_hour"] * times} for each in level["arrivals"]]
+    more = {"arrivals": arrivals, "population.vehicles": level["population"]["vehicles"] * times}
+    simulation = Simulation(parse_level(text, name, more))
+    simulation.run(1800)
+
+    summary = simulation.summary()
+    assert (summary["trips_failed"], summary["collisions"]) == (0, 0)
+    assert summary["trips_completed"] > 100
 
 
 @pytest.mark.parametrize("seed", first_of(range(30), few=5))

@@ -31,6 +31,10 @@ class Ring(Node):
         return self._inner_m - TO_ISLAND_M if len(self.legs) > 1 else 0.0
 
     @property
+    def lane_line_m(self) -> float:
+        return self.radius_m - RING_LANE_M / 2 if self.lanes > 1 else 0.0
+
+    @property
     def _inner_m(self) -> float:
         return self.radius_m - RING_LANE_M * (self.lanes - 1)
 

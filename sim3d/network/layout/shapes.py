@@ -93,6 +93,7 @@ class Place:
     z: float
     control: Control | Literal["gate"]
     island_m: float = 0.0  # the radius of a roundabout's island
+    lane_line_m: float = 0.0  # and of the line between its lanes, if it has two
 
 
 @dataclass(frozen=True)

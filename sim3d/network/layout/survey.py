@@ -117,9 +117,10 @@ class Survey:
 
 
 def _junction_places(level: Level, nodes: list[Node]) -> tuple[Place, ...]:
-    islands = {node.legs[0].place: node.island_m for node in nodes if isinstance(node, Ring)}
+    rings = [node for node in nodes if isinstance(node, Ring)]
+    radii_m = {ring.legs[0].place: (ring.island_m, ring.lane_line_m) for ring in rings}
     return tuple(
-        Place(name, spec.at, spec.height_m, spec.control, islands.get(name, 0.0))
+        Place(name, spec.at, spec.height_m, spec.control, *radii_m.get(name, (0.0, 0.0)))
         for name, spec in level.junctions.items()
     )
 

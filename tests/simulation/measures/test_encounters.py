@@ -59,8 +59,8 @@ def test_a_person_who_steps_in_after_a_cars_tail_has_passed(gap_s):
     assert met.pet_s == pytest.approx(gap_s, abs=TICK_S + 1e-9) and not met.person_first
 
 
-@pytest.mark.parametrize("nose_at_s", [24.2, 15.3])
-def test_more_than_three_seconds_apart_is_no_conflict(nose_at_s):
+@pytest.mark.parametrize("nose_at_s", [26.2, 13.3])
+def test_more_than_five_seconds_apart_is_no_conflict(nose_at_s):
     assert encounters(car(nose_at_s)) == []
 
 
@@ -119,7 +119,7 @@ def test_a_city_has_the_conflicts_that_a_search_of_all_its_snapshots_finds(drive
         map(np.concatenate, zip(*log, strict=True)) for log in logs
     )
     person, vehicle = shapely.STRtree(v_body).query(p_body)
-    is_soon = abs(v_tick[vehicle] - p_tick[person]) <= 31
+    is_soon = abs(v_tick[vehicle] - p_tick[person]) <= 51
     person, vehicle = person[is_soon], vehicle[is_soon]
     is_over = shapely.intersects(p_body[person], v_body[vehicle])
     expected = {}

@@ -5,7 +5,7 @@ from sim3d.scenery.approaches import approaches, hand_of
 from sim3d.view.render.mesh import Mesh
 from sim3d.view.world.markings.arrows import paint_arrows, paint_one_way, paint_ring_arrows
 from sim3d.view.world.markings.crossings import paint_crosswalks, paint_stop_line
-from sim3d.view.world.markings.lane_lines import paint_street
+from sim3d.view.world.markings.lane_lines import paint_ring_line, paint_street
 from sim3d.view.world.markings.paint import Paint
 from sim3d.view.world.markings.through_lines import paint_through_lines
 
@@ -21,5 +21,7 @@ def markings(layout: Layout) -> Mesh:
         paint_stop_line(paint, approach)
     paint_arrows(paint, layout, arriving)
     paint_ring_arrows(paint, layout)
+    for place in layout.junctions:
+        paint_ring_line(paint, place)
     paint_crosswalks(paint, layout)
     return paint.mesh()

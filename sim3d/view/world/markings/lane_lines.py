@@ -1,10 +1,21 @@
 """The lines along a street, and the hatching where a turn pocket is closed."""
 
+import math
+
 import numpy as np
 
-from sim3d.network.layout.shapes import Lane, Street
+from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Pose
+from sim3d.network.layout.shapes import Lane, Place, Street
 from sim3d.view.render.mesh import Colour
-from sim3d.view.world.markings.paint import WHITE, YELLOW, Paint, lanes_towards, track_towards
+from sim3d.view.world.markings.paint import (
+    WHITE,
+    YELLOW,
+    Paint,
+    Track,
+    lanes_towards,
+    track_towards,
+)
 
 # The lengths of a dash and of the gap after it.
 LANE_DASHES_M, CENTRE_DASHES_M, DOTS_M = (3.0, 6.0), (4.0, 2.0), (0.9, 1.3)
@@ -13,6 +24,7 @@ NO_CHANGING_M = 12.0  # lane lines are unbroken this far before a sign or signal
 OPENING_M, HATCH_TAPER_M = 20.0, 15.0  # the hatching gives way before vehicles do
 HATCH_PITCH_M, HATCH_M = 4.0, 0.45
 EDGE_LINES_FROM_KMH = 60
+RING_DASHES_M = 2.0, 2.0
 RUN_ON_PAINT_M = 700.0  # dashes further out than this could not be seen
 
 
@@ -102,3 +114,11 @@ class _Side:
         along_m = np.c_[feet_m, (feet_m + shares * width_m)[:, ::-1]]
         inwards_m = far_m + (near_m - far_m) * np.c_[0 * shares, shares[:, ::-1]]
         paint.add(track.place(along_m, inwards_m), colour)
+
+
+def paint_ring_line(paint: Paint, place: Place) -> None:
+    """Between the two lanes of a roundabout."""
+    if place.lane_line_m:
+        start = Pose(np.add(place.at, (place.lane_line_m, 0.0)), np.array([0.0, 1.0]))
+        track = Track(polyline.arc(start, place.lane_line_m, math.tau), place.z, 1)
+        paint.add(track.dashes((0.0, track.length_m), 0.0, RING_DASHES_M))
