@@ -5,7 +5,7 @@ import pytest
 
 from sim3d import Scene, Simulation
 from sim3d.cli.report import as_text
-from sim3d.level import load_level
+from sim3d.level import Level, load_level
 from sim3d.study import Meter
 from tests.levels import bus_street, road, star
 from tests.paths import STORED
@@ -141,3 +141,16 @@ def test_trips_that_began_before_an_early_checkpoint_are_in_no_mean():
 
     simulation.run(600)
     assert simulation.summary()["vehicle_travel_time"] > 30
+
+
+def test_a_trip_whose_gate_an_edit_takes_away_has_failed():
+    arrivals = 'arrivals = [{ gate = "west_gate", to = "%s", per_hour = 3000, until_s = 10 }]'
+    before = Simulation(star(reach=400, top=arrivals % "north_gate"))
+    before.run(25)
+    tee = star(reach=400, top=arrivals % "east_gate").model_dump(by_alias=True, exclude_unset=True)
+    del tee["gates"]["north_gate"], tee["roads"]["north"]
+
+    after = before.carried_to(Level.model_validate(tee))
+    after.run(200)
+
+    assert after.summary()["trips_failed"] == len(before.snapshot()) > 0
