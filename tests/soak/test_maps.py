@@ -70,17 +70,17 @@ def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
     assert done.returncode == 0, done.stderr
     assert audit(Run(tmp_path / "run"), max_wait=300)["faults"] == {}
     assert json.loads(done.stdout)["mean_vehicle_speed"] >= 3
+    assert json.loads(done.stdout)["trips_failed"] == 0
     shutil.rmtree(tmp_path / "run")
 
 
 @pytest.mark.real_data
-@pytest.mark.parametrize("times", [1, 3])
 @pytest.mark.parametrize("name", SMALL + LARGE)
-def test_no_trip_fails_on_a_real_map_even_at_triple_demand(name, times):
+def test_no_trip_fails_on_a_real_map_at_triple_demand(name):
     text = import_map(MAPS / name).text
     level = tomllib.loads(text)
-    arrivals = [each | {"per_hour": each["per_hour"] * times} for each in level["arrivals"]]
-    more = {"arrivals": arrivals, "population.vehicles": level["population"]["vehicles"] * times}
+    arrivals = [each | {"per_hour": each["per_hour"] * 3} for each in level["arrivals"]]
+    more = {"arrivals": arrivals, "population.vehicles": level["population"]["vehicles"] * 3}
     simulation = Simulation(parse_level(text, name, more))
     simulation.run(1800)
 

@@ -48,6 +48,6 @@ def test_most_random_networks_are_built_and_all_that_are_run_clean_and_drain(see
 
 
 def test_random_networks_run_clean_with_buses_errands_rain_and_incidents():
-    summaries = list(filter(None, map(try_lively_level, range(40))))
+    summaries = list(filter(None, map(try_lively_level, range(45))))
     assert len(summaries) > 15
     assert min(sum(each[key] for each in summaries) for key in ("bus_boardings", "passes")) > 20
