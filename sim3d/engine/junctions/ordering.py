@@ -28,6 +28,7 @@ JOINING_CROWDING = 1.4
 CUTTING_IN_CROWDING = 1.0
 CUTTING_IN_GAP_M = 5.0  # it leaves slack, so that a ring of followers can always turn
 CROSSED_MPS2, JOINED_MPS2 = 2.9, 1.8  # the braking that would do, if the one who cuts in stalled
+JOINED_ON_RING_MPS2 = 2.4  # there drivers expect it
 TAKING_TURNS_M = 11.0  # at stop signs, the lead that one has before the next sets off
 WAITERS_AT_SIGNAL = 2
 OVER_THE_LINE_M = 0.8  # a second waiter must get this far, or red would catch it on the line
@@ -113,7 +114,8 @@ def _can_cut_in(
     if gap < CUTTING_IN_GAP_M or conflict.precedence == Precedence.IN_TURN:
         return False
     if conflict.precedence == Precedence.GIVES_WAY:
-        braking = CROSSED_MPS2 if conflict.crosses else JOINED_MPS2
+        joined = JOINED_ON_RING_MPS2 if world.turns[vehicle.turn].is_on_ring else JOINED_MPS2
+        braking = CROSSED_MPS2 if conflict.crosses else joined
         closing = stopping_distance(other.speed, braking) - stopping_distance(
             vehicle.speed, braking
         )
