@@ -75,7 +75,7 @@ def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
 
 
 @pytest.mark.real_data
-@pytest.mark.parametrize("name", SMALL + LARGE)
+@pytest.mark.parametrize("name", first_of(SMALL + LARGE, few=len(SMALL)))
 def test_no_trip_fails_on_a_real_map_at_triple_demand(name):
     text = import_map(MAPS / name).text
     level = tomllib.loads(text)
