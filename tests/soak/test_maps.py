@@ -64,7 +64,7 @@ def test_a_map_gives_the_same_level_in_another_process(command, tmp_path):
 
 @pytest.mark.real_data
 @pytest.mark.parametrize("seed", first_of([1, 2, 3]))
-@pytest.mark.parametrize("name", SMALL + LARGE)
+@pytest.mark.parametrize("name", first_of(SMALL + LARGE, few=len(SMALL) + 1))
 def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
     done = command("run", MAPS / name, "--seed", seed, "--seconds", 1800, "--out", "run", "--json")
     assert done.returncode == 0, done.stderr

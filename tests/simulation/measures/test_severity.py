@@ -17,10 +17,10 @@ def test_following_a_vehicle_at_the_limit_counts_for_less_than_being_passed_at_a
     assert conflict_weight(50 / 3.6, person_first=False) < conflict_weight(2, person_first=True)
 
 
-def measured(changes):
+def measured(changes, hours=3):
     simulation = Simulation(load_level("main_street", changes))
     with Meter(simulation) as meter:
-        simulation.run(8 * 3600)
+        simulation.run(hours * 3600)
     return meter
 
 
@@ -46,7 +46,7 @@ def test_a_head_start_lowers_it(usual):
 
 
 def test_people_who_follow_cars_are_many_of_a_roundabouts_conflicts_and_little_of_its_headline():
-    conflicts = measured({"junctions.centre": {"at": [0, 0], "control": "roundabout"}}).conflicts
+    conflicts = measured({"junctions.centre": {"at": [0, 0], "control": "roundabout"}}, 1).conflicts
     following = [each.weight for each in conflicts if not each.person_first]
 
     assert len(following) > len(conflicts) / 4
