@@ -119,6 +119,11 @@ def _claim_of(world: World, slot: int, vehicle: Record, crossing: Record, needed
 
 
 @kernel
+def is_held_by_people(vehicle: Record) -> bool:
+    return vehicle.refusal == Cause.PERSON_CROSSING or vehicle.refusal == Cause.PERSON_WAITING
+
+
+@kernel
 def has_waited_longer(world: World, vehicle: Record, crosswalk: int) -> bool:
     """Whether a driver at a zebra goes before those at its kerbs."""
     return vehicle.waited > max(PATIENCE_S, world.crosswalk_uses[crosswalk].waited)

@@ -12,7 +12,7 @@ from sim3d.engine.vehicles.braking import (
     QUEUE_GAP_M,
     SAFETY_GAP_M,
     WAITING_GAP_M,
-    stopping_distance,
+    closing_distance,
 )
 from sim3d.engine.vehicles.car_following import (
     WAITERS_CLOSER_M,
@@ -116,10 +116,7 @@ def _can_cut_in(
     if conflict.precedence == Precedence.GIVES_WAY:
         joined = JOINED_ON_RING_MPS2 if world.turns[vehicle.turn].is_on_ring else JOINED_MPS2
         braking = CROSSED_MPS2 if conflict.crosses else joined
-        closing = stopping_distance(other.speed, braking) - stopping_distance(
-            vehicle.speed, braking
-        )
-        is_easy = gap > QUEUE_GAP_M + closing
+        is_easy = gap > QUEUE_GAP_M + closing_distance(other.speed, vehicle.speed, braking)
     else:
         is_easy = wanted_gap(other, vehicle.speed) < CUTTING_IN_CROWDING * gap
     return is_easy and can_brake_for(world, other, vehicle.speed, gap)

@@ -5,11 +5,12 @@ Nothing here keeps anyone safe; grants do that.
 
 import math
 
-from sim3d.engine.core.codes import Aspect, Cause
+from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import MEAN_ACCELERATION, is_coming, time_between
+from sim3d.engine.junctions.crosswalks import is_held_by_people
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
 from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.engine.vehicles.braking import LINE_GAP_M, QUEUED_MPS, STILL_MPS
@@ -227,8 +228,7 @@ def _will_go(world: World, slot: int, rival: int) -> bool:
     other = world.vehicles[rival]
     if other.machine.behaviour == Behaviour.LET_IN:
         return other.asked_by == slot  # so that it is asked again
-    is_held = other.exit_full_for > 0 or other.refusal == Cause.PERSON_CROSSING
-    if is_held or other.refusal == Cause.PERSON_WAITING:
+    if other.exit_full_for > 0 or is_held_by_people(other):
         return _time_to_set_off(world, world.vehicles[slot]) > IMMINENT_S
     return not _waits_for(world, rival, slot)
 

@@ -10,6 +10,7 @@ from sim3d.engine.junctions.crosswalks import (
     IN_FRONT_S,
     has_waited_longer,
     holds_strip,
+    is_held_by_people,
     is_sure_to_get_through,
     strip_from_kerb,
 )
@@ -144,8 +145,7 @@ def _is_due(world: World, vehicle: Record, crossing: Record) -> bool:
         return False
     if world.crosswalks[crossing.crosswalk].signal != NONE:
         return is_overdue(world, vehicle)
-    is_held_by_people = Cause.PERSON_CROSSING.value <= vehicle.refusal <= Cause.PERSON_WAITING.value
-    return is_held_by_people and has_waited_longer(world, vehicle, crossing.crosswalk)
+    return is_held_by_people(vehicle) and has_waited_longer(world, vehicle, crossing.crosswalk)
 
 
 @kernel
@@ -224,7 +224,7 @@ def _has_shelter(world: World, kerb: Record, place: float) -> bool:
         if slot != NONE and world.vehicles[slot].turn == crossing.turn:
             first = world.vehicles[slot]
             near, far = strip_from_kerb(world, crossing, first.kind, kerb)
-            waits = Cause.PERSON_CROSSING.value <= first.refusal <= Cause.PERSON_WAITING.value
+            waits = is_held_by_people(first)
             if waits and first.speed < CRAWL_MPS and near + SHELTER_M < place < far + SHELTER_M:
                 return True
     return False

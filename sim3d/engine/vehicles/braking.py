@@ -43,3 +43,9 @@ def stopping_distance(speed: float, braking: float) -> float:
 def notice_distance(vehicle: Record) -> float:
     """How far off a driver must learn of a stop, to begin braking gently after a moment."""
     return stopping_distance(vehicle.speed, 0.75 * vehicle.braking) + 0.3 * vehicle.speed
+
+
+@kernel
+def closing_distance(speed: float, leader_speed: float, braking: float) -> float:
+    """How much of the gap is lost if both brake to a stop; below 0 if the leader is faster."""
+    return stopping_distance(speed, braking) - stopping_distance(leader_speed, braking)

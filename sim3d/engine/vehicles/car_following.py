@@ -17,6 +17,7 @@ from sim3d.engine.vehicles.braking import (
     HARDEST_MPS2,
     QUEUE_GAP_M,
     SAFETY_GAP_M,
+    closing_distance,
     shortest_stop,
     stopping_distance,
 )
@@ -125,7 +126,7 @@ def _follow_in_zip(world: World, vehicle: Record) -> None:
             slot, gap = next_in_zip(world, vehicle, world.conflicts[index])
             if slot != NONE:
                 other = world.vehicles[slot]
-                crowding = min(wanted_gap(vehicle, other.speed) / max(gap, 0.1), MERGING_CROWDING)
+                crowding = min(crowding_behind(vehicle, other.speed, gap), MERGING_CROWDING)
                 _lead_by(vehicle, other, max(gap, ZIPPING_GAP_M), crowding)
 
 
@@ -173,7 +174,7 @@ def can_follow(world: World, vehicle: Record, speed: float, gap: float, crowding
 @kernel
 def can_brake_for(world: World, vehicle: Record, speed: float, gap: float) -> bool:
     """Whether firm braking would do, behind one at some speed."""
-    closing = stopping_distance(vehicle.speed, FIRM_MPS2) - stopping_distance(speed, FIRM_MPS2)
+    closing = closing_distance(vehicle.speed, speed, FIRM_MPS2)
     reacting = 2 * vehicle.speed * world.run[0].dt
     return gap > SAFETY_GAP_M + max(
         max(closing, closing * FIRM_MPS2 / HARDEST_MPS2) + reacting, 0.3
@@ -182,7 +183,7 @@ def can_brake_for(world: World, vehicle: Record, speed: float, gap: float) -> bo
 
 @kernel
 def _follow(world: World, vehicle: Record, other: Record, gap: float) -> None:
-    _heed(world, vehicle, other, gap, wanted_gap(vehicle, other.speed) / max(gap, 0.1))
+    _heed(world, vehicle, other, gap, crowding_behind(vehicle, other.speed, gap))
 
 
 @kernel
@@ -209,7 +210,7 @@ def crowding_at_conflict(
     Nobody slows for one that will be well out of the way in time, and a gap for a merge is
     opened gently.
     """
-    in_file = wanted_gap(vehicle, other.speed) / max(gap, 0.1)
+    in_file = crowding_behind(vehicle, other.speed, gap)
     if conflict.precedence == Precedence.MERGES or world.turns[conflict.turn].is_on_ring:
         least = _least_gap(vehicle, other, MERGING_MPS2) / max(gap, 0.1)
         return min(in_file, max(least, MERGING_CROWDING))
@@ -225,8 +226,14 @@ def crowding_at_conflict(
 
 @kernel
 def _least_gap(vehicle: Record, other: Record, braking: float) -> float:
-    closing = stopping_distance(vehicle.speed, braking) - stopping_distance(other.speed, braking)
+    closing = closing_distance(vehicle.speed, other.speed, braking)
     return QUEUE_GAP_M + max(closing, 0.0) + REACTION_S * vehicle.speed
+
+
+@kernel
+def crowding_behind(vehicle: Record, leader_speed: float, gap: float) -> float:
+    """The wanted gap over the actual one."""
+    return wanted_gap(vehicle, leader_speed) / max(gap, 0.1)
 
 
 @kernel

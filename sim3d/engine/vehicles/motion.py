@@ -19,7 +19,7 @@ from sim3d.engine.vehicles.braking import (
     WAITING_GAP_M,
     safe_speed,
 )
-from sim3d.engine.vehicles.car_following import FAR_M, wanted_gap
+from sim3d.engine.vehicles.car_following import FAR_M, crowding_behind
 from sim3d.engine.vehicles.drivers import free_acceleration
 from sim3d.engine.vehicles.lane_blockage import shortest_shift
 from sim3d.engine.vehicles.lateral import SHIFT_S
@@ -82,7 +82,7 @@ def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
     ):
         wanted = min(wanted, _stop_within(vehicle, to_waiting_place(world, vehicle)))
     if behaviour == Behaviour.LET_IN:
-        crowding = wanted_gap(vehicle, vehicle.room_speed) / max(vehicle.room_gap, 0.1)
+        crowding = crowding_behind(vehicle, vehicle.room_speed, vehicle.room_gap)
         return min(wanted, max(vehicle.max_acceleration * (1 - crowding**2), -1.2 * COURTEOUS_MPS2))
     if behaviour == Behaviour.STOP_SHORT:
         return min(wanted, _stop_within(vehicle, vehicle.halt_gap))

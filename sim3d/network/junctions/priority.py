@@ -46,8 +46,10 @@ class Rules:
 
     def has_right_of_way(self, turn: Turn) -> bool:
         """Whether it comes in on a green light or by the priority road."""
-        is_on_main_road = bool(self.minor) and turn.entry not in self.minor
-        return is_on_main_road or self._controls[turn.entry] == "signal"
+        return self._is_on_main_road(turn) or self._controls[turn.entry] == "signal"
+
+    def _is_on_main_road(self, turn: Turn) -> bool:
+        return bool(self.minor) and turn.entry not in self.minor
 
     def _gives_way(self, turn: Turn, other: Turn) -> bool:
         if self._is_all_way_stop:
@@ -55,8 +57,7 @@ class Rules:
         mine, theirs = self._rank(turn), self._rank(other)
         if mine != theirs:
             return mine > theirs
-        on_main_road = bool(self.minor) and turn.entry not in self.minor
-        if are_opposite(turn, other) or on_main_road:
+        if are_opposite(turn, other) or self._is_on_main_road(turn):
             return turn.angle > other.angle and not turn.side == other.side == Side.ACROSS
         # Signals keep crossing streams apart; elsewhere, traffic from the right goes first.
         bearing = angle_between(turn.entry.direction, other.entry.direction) * turn.entry.hand
