@@ -11,7 +11,7 @@ from sim3d.errors import suggestion
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.level.schema import VERSION
-from sim3d.machines import Chart
+from sim3d.machines.cast import Machines
 from sim3d.simulation import Simulation, StateChange
 
 CENTRE = "centre"
@@ -54,6 +54,10 @@ class Actor:
         """The states that it has entered so far, in order."""
         return [change.dest for change in self.changes]
 
+    @property
+    def memory(self) -> dict[str, float]:
+        return self._scene.simulation.memory(self.id)
+
     def explain(self) -> str:
         return self._scene.simulation.explain(self.id)
 
@@ -69,7 +73,7 @@ class Scene:
         self,
         level: str | Path | Level,
         seed: int = 1,
-        machines: Iterable[Chart] = (),
+        machines: Machines = (),
         rays: bool = True,
     ) -> None:
         self.simulation = Simulation(
@@ -120,19 +124,31 @@ class Scene:
         metres_to_line: float | None = None,
         *,
         lane: int | None = None,
-        kind: str = "car",
+        kind: str | None = None,
         speed: float = math.inf,
+        role: str = "vehicle",
     ) -> Actor:
         """A vehicle on its way in, at `speed` or as much of it as is comfortable there."""
         _choose("arm", coming_from, COMPASS)
         arms = list(COMPASS)
         onto = arms[(arms.index(coming_from) + _choose("turn", turning, QUARTERS_CLOCKWISE)) % 4]
-        add = self.simulation.add_vehicle
-        return self.actor(
-            add(coming_from, CENTRE, metres_to_line, onto=onto, lane=lane, kind=kind, speed=speed)
-        )
+        how: dict[str, Any] = {
+            "onto": onto,
+            "lane": lane,
+            "kind": kind,
+            "speed": speed,
+            "role": role,
+        }
+        return self.actor(self.simulation.add_vehicle(coming_from, CENTRE, metres_to_line, **how))
 
-    def person(self, crossing: str, coming_from: str = "", metres_to_kerb: float = 0) -> Actor:
+    def person(
+        self,
+        crossing: str,
+        coming_from: str = "",
+        metres_to_kerb: float = 0,
+        *,
+        role: str = "pedestrian",
+    ) -> Actor:
         """A person who means to cross an arm, from the kerb on the side named.
 
         They stand at the kerb, or walk up to it along the arm from 6 m or more away.
@@ -146,15 +162,23 @@ class Scene:
         x, y = kerb + outward * metres_to_kerb + side * OFF_KERB_M
         heading = math.atan2(-outward[1], -outward[0])
         return self.actor(
-            self.simulation.add_pedestrian(x, y, heading, crossing=(crossing, CENTRE))
+            self.simulation.add_pedestrian(x, y, heading, crossing=(crossing, CENTRE), role=role)
         )
 
     def walker(
-        self, x: float, y: float, towards: str = "east", to: tuple[float, float] | None = None
+        self,
+        x: float,
+        y: float,
+        towards: str = "east",
+        to: tuple[float, float] | None = None,
+        *,
+        role: str = "pedestrian",
     ) -> Actor:
         """A person on the sidewalk nearest a point, bound for a point of the compass or a door."""
         east, north = _choose("direction", towards, COMPASS)
-        return self.actor(self.simulation.add_pedestrian(x, y, math.atan2(north, east), to=to))
+        return self.actor(
+            self.simulation.add_pedestrian(x, y, math.atan2(north, east), to=to, role=role)
+        )
 
     def obstacle(self, x: float, y: float, length: float = 2, width: float = 2) -> Actor:
         return self.actor(self.simulation.place_obstacle(x, y, length, width))

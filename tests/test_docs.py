@@ -16,6 +16,7 @@ from sim3d.cli import app
 from sim3d.editor import Editor
 from sim3d.level import Level, bundled_levels, parse_level
 from sim3d.machines import CHARTS
+from sim3d.machines.drawing.svg import as_svg
 from sim3d.simulation.signal_control import Controller, Phase
 from sim3d.study import Meter
 from tests.paths import ROOT
@@ -101,16 +102,14 @@ def test_the_readme_gives_its_two_commands_for_windows_too():
     assert blocks("README.md", "powershell") == [for_windows(commands)]
 
 
-def test_the_diagrams_are_those_that_chart_prints():
-    charts = {name: chart().mermaid().splitlines() for name, chart in CHARTS.items()}
-    charts["bus"][1:] = [line for line in charts["bus"] if line not in charts["vehicle"]]
-    drawn = [block.splitlines() for block in blocks("docs/machines.md", "mermaid")]
-    assert drawn == list(charts.values())
+@pytest.mark.parametrize("name", CHARTS)
+def test_the_diagrams_are_those_that_chart_draws(name):
+    assert text_of(f"docs/charts/{name}.svg") == as_svg(CHARTS[name]().diagram())
 
 
 @pytest.mark.parametrize("chart", CHARTS.values())
 def test_every_percept_and_behaviour_is_described(chart):
-    names = [each.name.lower() for each in (*chart.percept_type, *chart.behaviour_type)]
+    names = [*chart().percepts, *chart.behaviours, *chart.readings, *chart().states]
     assert not missing_from("docs/machines.md", names)
 
 

@@ -99,6 +99,15 @@ def ring() -> Model:
     return model
 
 
+def beacon() -> Model:
+    """A light bar, for the roof of a vehicle."""
+    model = Model()
+    model.of().box((-0.14, 0.14), (-0.42, 0.42), (-0.12, 0.02), (0.15, 0.15, 0.17))
+    bar = [at(rectangle((-x, x), (-y, y)), z) for x, y, z in ((0.13, 0.4, 0.02), (0.09, 0.36, 0.2))]
+    model.of("marker").loft(bar, (1, 1, 1))
+    return model
+
+
 def chevron() -> Model:
     """Flat, one metre wide, and pointing to +x."""
     model = Model()
@@ -131,6 +140,7 @@ MODELS = {
     "obstacle": obstacle,
     "ray": ray,
     "ring": ring,
+    "beacon": beacon,
     "chevron": chevron,
     "bus_shelter": bus_shelter,
     "porch": porch,

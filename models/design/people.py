@@ -8,7 +8,7 @@ from sim3d.view.render.models import HIP_M
 from sim3d.view.render.solids import at, circle, panel, rectangle, skin
 
 OWN = rgb(0xFFFFFF)  # multiplied by each person's own colours
-DARK = rgb(0x26262B)
+DARK, WOOD = rgb(0x26262B), rgb(0x6B4226)
 KNEE_M, SHOULDER_M = 0.48, 1.38
 
 
@@ -45,7 +45,7 @@ def person_in_coat() -> Model:
 def person_with_cane() -> Model:
     model = person()
     cane = model.of(part="arm_right")
-    cane.rod((0.26, -0.26, 0.02), (0.1, -0.24, 0.86), (0.018, 0.018), rgb(0x6B4226), sides=4)
+    cane.rod((0.26, -0.26, 0.02), (0.1, -0.24, 0.86), (0.018, 0.018), WOOD, sides=4)
     return model
 
 
@@ -73,6 +73,23 @@ def _limb(
     return [at(circle(r, 3) + top[:2], z) for r, z in ((end_m, end_z), (top_m, top[2]))]
 
 
+def person_sitting() -> Model:
+    """On a stool of their own, since they may sit anywhere."""
+    model, down = Model(), np.array([0, 0, HIP_M - KNEE_M + 0.02])
+    model.of("paint").loft([ring - down for ring in _torso()], OWN)
+    _head(model, down)
+    model.of("trousers").loft([_ring(0.42, 0.13, 0.18), _ring(0.55, 0.11, 0.17)], OWN, top=False)
+    model.of().loft([at(circle(r, 6), z) for r, z in ((0.16, 0), (0.09, 0.3), (0.2, 0.42))], WOOD)
+    for y in (0.095, -0.095):
+        knee, elbow, hand = (0.42, y, 0.5), (0.05, 2.4 * y, 0.72), (0.3, 1.4 * y, 0.6)
+        model.of("trousers").rod((0, y, 0.5), knee, (0.09, 0.07), OWN, sides=4)
+        model.of("trousers").rod((0.43, y, 0.06), (0.41, y, 0.55), (0.05, 0.07), OWN, sides=4)
+        model.of().box((0.37, 0.6), (y - 0.05, y + 0.05), (0, 0.07), DARK)
+        model.of("paint").rod(elbow, (0, 2.1 * y, 0.99), (0.045, 0.06), OWN, sides=4)
+        model.of("skin").rod(hand, elbow, (0.035, 0.04), OWN, sides=4)
+    return model
+
+
 def umbrella() -> Model:
     """As a person holds it. The canopy takes the instance's second colour."""
     model, middle = Model(), np.array([0.08, -0.08])
@@ -84,21 +101,25 @@ def umbrella() -> Model:
 
 def _figure(legs: str, forearms: str) -> Model:
     model = Model()
-    torso = [_ring(0.94, 0.11, 0.17), _ring(1.36, 0.12, 0.19), _ring(1.45, 0.06, 0.12)]
-    model.of("paint").loft(torso, OWN)
-    _head(model)
+    model.of("paint").loft(_torso(), OWN)
+    _head(model, np.zeros(3))
     for side, sign in (("left", 1), ("right", -1)):
         _leg(model, side, 0.085 * sign, legs)
         _arm(model, side, 0.215 * sign, forearms)
     return model
 
 
-def _head(model: Model) -> None:
-    rings = [at(circle(r, 6), z) for r, z in ((0.045, 1.44), (0.098, 1.52), (0.108, 1.65))]
+def _torso() -> list[Floats]:
+    return [_ring(0.94, 0.11, 0.17), _ring(1.36, 0.12, 0.19), _ring(1.45, 0.06, 0.12)]
+
+
+def _head(model: Model, down: Floats) -> None:
+    rings = [at(circle(r, 6), z) - down for r, z in ((0.045, 1.44), (0.098, 1.52), (0.108, 1.65))]
     model.of("skin").loft(rings, OWN, top=False)
     hairline = circle(0.12, 6)
     low = at(hairline, np.interp(hairline[:, 0], (-0.1, 0.1), (1.53, 1.645)))
-    model.of("hair").loft([low, at(hairline, 1.68), at(hairline * 0.6, 1.735)], OWN)
+    hair = [low, at(hairline, 1.68), at(hairline * 0.6, 1.735)]
+    model.of("hair").loft([ring - down for ring in hair], OWN)
     face = skin(rings[1:])[-1]
     for eye in ((0.08, 0.28), (0.72, 0.92)):
         model.of().faces(panel(face, eye, (0.52, 0.7), 0.004), DARK)
@@ -142,5 +163,6 @@ MODELS = {
     "person_in_coat": person_in_coat,
     "person_with_cane": person_with_cane,
     "person_far_off": person_far_off,
+    "person_sitting": person_sitting,
     "umbrella": umbrella,
 }

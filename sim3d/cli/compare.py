@@ -33,6 +33,7 @@ def compare(
         _repeated("--controller", "NAME", "planned (the level's own timing) or max-pressure."),
     ] = None,
     settings: options.Settings = None,
+    machines: options.MachineFiles = None,
     seeds: Annotated[int, typer.Option(help="Runs of each variant.")] = 10,
     first_seed: Annotated[int, typer.Option(help="The others follow it.")] = 1,
     seconds: Annotated[float, typer.Option(help="Measured time in each run.")] = 3600,
@@ -57,7 +58,12 @@ def compare(
     if not force:
         check_replaceable(out)
     designs = study.variants(
-        *levels, plans=plans or (), sweeps=swept, controllers=controllers or (), settings=given
+        *levels,
+        plans=plans or (),
+        sweeps=swept,
+        controllers=controllers or (),
+        settings=given,
+        machines=options.machines_of(machines),
     )
     with _progress() as progress:
         found = study.compare(

@@ -1,4 +1,4 @@
-"""The commands that run nothing: `check`, `new` and `chart`."""
+"""The commands that read or write a level, and run nothing: `check` and `new`."""
 
 import shlex
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import options
-from sim3d.errors import counted, listed, printable, suggestion
+from sim3d.errors import counted, listed, printable
 from sim3d.files import atomic_path
 
 Output = Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")]
@@ -86,15 +86,3 @@ def write_level(text: str, output: Path, force: bool, notes: Iterable[str] = ())
         scratch.write_bytes(text.encode())
     command = shlex.join(["sim3d", "view", str(output)])
     print(*map(printable, [*notes, f"Wrote {output}. See it with: {command}"]), sep="\n")
-
-
-def chart(
-    name: Annotated[str, typer.Argument(help="vehicle, bus, pedestrian, signal or weather.")],
-) -> None:
-    """Print a state machine as a Mermaid diagram."""
-    from sim3d.machines import CHARTS
-
-    key = name.lower().removesuffix("machine")
-    if key not in CHARTS:
-        raise ValueError(f"unknown chart {name!r}; {suggestion(name, CHARTS)}")
-    print(CHARTS[key]().mermaid())

@@ -26,7 +26,9 @@ def run_until_busy(simulation: Simulation) -> None:
 def _seconds_to_busiest(simulation: Simulation) -> float:
     """A seed always gives the same run, so a twin goes ahead to find that moment."""
     x, y = _watched_place(simulation.network.layout)
-    twin = Simulation(simulation.level, simulation.seed, network=simulation.network)
+    twin = Simulation(
+        simulation.level, simulation.seed, machines=simulation.machines, network=simulation.network
+    )
     twin.run(simulation.time)
     glances = []
     while twin.time <= LATEST_S:

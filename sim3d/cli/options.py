@@ -4,11 +4,15 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sim3d.errors import printable
+
 if TYPE_CHECKING:
+    from sim3d.machines import Chart, Role
     from sim3d.simulation import Simulation
 
 DEFAULT_LEVEL = "four_blocks"
@@ -31,18 +35,44 @@ Settings = Annotated[
         help="Replace a value of the level, such as settings.speed_limit_kmh=30.",
     ),
 ]
+MachineFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--machines",
+        metavar="FILE.py",
+        help="Run this Python file, and use the charts and roles in its `machines`. Repeatable.",
+    ),
+]
+
+
+def machines_of(files: list[Path] | None) -> "list[Chart | Role]":
+    """Load them, and say on standard error what the chart check finds."""
+    if not files:
+        return []
+    from sim3d.machines.cast import Cast, load_machines
+
+    machines = load_machines(*files)
+    for finding in Cast(machines).findings():
+        print(f"sim3d: chart check: {printable(finding)}", file=sys.stderr)
+    return machines
 
 
 def start(
-    level: str, seed: int, vehicles: int | None, pedestrians: int | None, settings: list[str] | None
+    level: str,
+    seed: int,
+    vehicles: int | None,
+    pedestrians: int | None,
+    settings: list[str] | None,
+    machine_files: list[Path] | None,
 ) -> "Simulation":
     from sim3d.importers import open_level
 
     loaded = open_level(level, dict(map(setting, settings or ())))
 
+    machines = machines_of(machine_files)
     from sim3d.simulation import Simulation
 
-    return Simulation(loaded, seed, vehicles=vehicles, pedestrians=pedestrians)
+    return Simulation(loaded, seed, vehicles=vehicles, pedestrians=pedestrians, machines=machines)
 
 
 def command_line() -> str:

@@ -33,6 +33,7 @@ def as_text(summary: Figures, out: Path | None) -> str:
         "Gate wait": _seconds(summary["gate_wait"], " a vehicle"),
         **_city_life(summary),
         "Diversions": summary["diversions"],
+        "Emergency stops": summary["emergency_stops"],
         "Collisions": summary["collisions"],
         "Digest": summary["digest"],
     }

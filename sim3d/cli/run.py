@@ -25,6 +25,7 @@ def run(
     vehicles: options.Vehicles = None,
     pedestrians: options.Pedestrians = None,
     settings: options.Settings = None,
+    machines: options.MachineFiles = None,
     out: Annotated[
         Path | None, typer.Option(file_okay=False, help="Record to this folder.")
     ] = None,
@@ -49,7 +50,7 @@ def run(
         from sim3d.recording.folder import check_replaceable
 
         check_replaceable(out, with_report=True)
-    simulation = options.start(level, seed, vehicles, pedestrians, settings)
+    simulation = options.start(level, seed, vehicles, pedestrians, settings, machines)
     seconds = simulation.level.settings.run_s if seconds is None else seconds
     if terminal:
         from sim3d.terminal import watching

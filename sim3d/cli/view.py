@@ -16,6 +16,7 @@ def view(
     vehicles: options.Vehicles = None,
     pedestrians: options.Pedestrians = None,
     settings: options.Settings = None,
+    machines: options.MachineFiles = None,
     camera: viewing.Camera = "aerial",
     at: Annotated[
         float | None,
@@ -45,7 +46,7 @@ def view(
     shown = set(overlays or ()) | ({"rays"} if rays else set())
     chosen = Options(light, quality, shown, models=viewing.models_of(models))
     outlet.check_display()
-    simulation = options.start(level, seed, vehicles, pedestrians, settings)
+    simulation = options.start(level, seed, vehicles, pedestrians, settings, machines)
     if at is None:
         from sim3d.cli.opening import run_until_busy
 
@@ -53,4 +54,4 @@ def view(
     else:
         options.run_with_bar(simulation, at)
     chosen.selected = viewing.selection(select, simulation.network.layout)
-    outlet.present(simulation, chosen, USUAL_FILM_S)
+    outlet.present(simulation, chosen, USUAL_FILM_S, machines or ())

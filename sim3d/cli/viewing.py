@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -90,7 +90,11 @@ class Outlet:
             view.require_display()
 
     def present(
-        self, subject: "Simulation | Recording", chosen: view.Options, usual_s: float
+        self,
+        subject: "Simulation | Recording",
+        chosen: view.Options,
+        usual_s: float,
+        machine_files: Sequence[Path] = (),
     ) -> None:
         """A film is of `usual_s`, unless its seconds were given. A screenshot is of its start."""
         shoot = self.record and self._shoot(self.record, usual_s)
@@ -111,7 +115,7 @@ class Outlet:
                 )
         elif not self.screenshot:
             volume = view.QUIET if self.volume is None else self.volume
-            view.show(subject, self.camera, chosen, volume, self.size)
+            view.show(subject, self.camera, chosen, volume, self.size, machine_files=machine_files)
 
     def _shoot(self, path: Path, usual_s: float) -> FilmSettings:
         seconds = usual_s if self.seconds is None else self.seconds

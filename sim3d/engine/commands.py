@@ -22,6 +22,7 @@ from sim3d.engine.routing.route_costs import plan_routes_to
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import show, step_controller
 from sim3d.jit import NONE, entry_point, kernel
+from sim3d.machines.terms.rows import VEHICLE_ROLE
 
 LONG_AGO = 10**6  # ticks
 
@@ -32,6 +33,7 @@ class Newcomer(NamedTuple):
     along: float
     speed: float = math.inf  # or as much of it as is comfortable there
     movement: int = NONE  # for the driver to choose
+    role: int = VEHICLE_ROLE
 
 
 @entry_point
@@ -40,14 +42,14 @@ def start(world: World, signal_state: int, weather_state: int) -> None:
     run = world.run[0]
     for index in range(len(world.controllers)):
         state = world.controller_states[index]
-        state_machines.start(world, state.machine, signal_state)
+        state_machines.start(world, state.machine, signal_state, NONE)
         state.machine.ticks = LONG_AGO
         show(world, index)
         for _ in range(1 + round(world.controllers[index].cycle_position / run.dt)):
             step_controller(world, index)
             run.change_count = 0
         state.is_forced = False
-    state_machines.start(world, world.weather[0].machine, weather_state)
+    state_machines.start(world, world.weather[0].machine, weather_state, NONE)
     if world.weather[0].spell_rate > 0:
         draw_dry_time(world)
     settle_weather(world)
@@ -71,15 +73,16 @@ def reindex(world: World) -> None:
 
 
 @entry_point
-def kind_of_vehicle(world: World, key: int) -> int:
-    return spawn.kind_of(world, key, NONE)
+def cast_vehicle(world: World, key: int) -> tuple[int, int]:
+    """The role and the kind of the next of the population."""
+    return spawn.cast_vehicle(world, key, NONE)
 
 
 @entry_point
 def add_vehicle(world: World, newcomer: Newcomer) -> int:
     """Returns its slot, or NONE if what lies ahead is too close."""
-    kind, lane, along, speed, movement = newcomer
-    slot = spawn.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE)
+    kind, lane, along, speed, movement, role = newcomer
+    slot = spawn.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE, role)
     vehicle = world.vehicles[slot]
     spawn.give_route(world, vehicle, lane, along)
     if movement != NONE:
@@ -89,8 +92,8 @@ def add_vehicle(world: World, newcomer: Newcomer) -> int:
 
 
 @kernel
-def _draft(world: World, place: tuple[int, float, float, float]) -> int:
-    slot = spawn.prepare_person(world, world.run[0].people_made, NONE)
+def _draft(world: World, place: tuple[int, float, float, float], role: int) -> int:
+    slot = spawn.prepare_person(world, world.run[0].people_made, NONE, role)
     person = world.people[slot]
     person.sidewalk, person.along, person.direction, left = place
     choose_kerb(world, person, NONE)
@@ -99,12 +102,12 @@ def _draft(world: World, place: tuple[int, float, float, float]) -> int:
 
 
 @entry_point
-def draft_person(world: World, place: tuple[int, float, float, float], kerb: int) -> int:
+def draft_person(world: World, place: tuple[int, float, float, float], kerb: int, role: int) -> int:
     """Set up a person at a sidewalk, distance along it, direction and offset. Returns the slot.
 
     If that distance is the kerb's own, they stand at its next free spot.
     """
-    slot = _draft(world, place)
+    slot = _draft(world, place, role)
     person = world.people[slot]
     if kerb != NONE:
         person.kerb = kerb
@@ -131,7 +134,7 @@ def admit_person(world: World, slot: int, door: int) -> bool:
 @entry_point
 def add_resident(world: World, place: tuple[int, float, float, float]) -> bool:
     """Add one of the population, perhaps with an errand, if there is room across the sidewalk."""
-    run, slot = world.run[0], _draft(world, place)
+    run, slot = world.run[0], _draft(world, place, NONE)
     person = world.people[slot]
     half = world.sidewalks[person.sidewalk].half_width
     for step in range(5):

@@ -25,9 +25,9 @@ def load_engine(world: World) -> None:
         commands.start: (0, 0),
         commands.refresh: (),
         commands.reindex: (),
-        commands.kind_of_vehicle: (0,),
+        commands.cast_vehicle: (0,),
         commands.add_vehicle: (commands.Newcomer(0, 0, 0.0),),
-        commands.draft_person: (place, 0),
+        commands.draft_person: (place, 0, 0),
         commands.admit_person: (0, 0),
         commands.add_resident: (place,),
         commands.remove: (0, False),
@@ -40,8 +40,9 @@ def load_engine(world: World) -> None:
 def load_set_down(world: World) -> None:
     vehicle, person = world.vehicles[0], world.people[0]
     arguments: dict[Any, tuple[Any, ...]] = {
-        set_down.draft_vehicle: (0, 0, 0, 0),
-        set_down.draft_person: (0, 0),
+        set_down.draft_vehicle: (0, 0, 0, 0, 0),
+        set_down.draft_person: (0, 0, 0),
+        set_down.take_up_state: (vehicle["machine"], 0),
         set_down.resume_driver: (vehicle, False, 0.0),
         set_down.lay_vehicle: (0,),
         set_down.resume_route: (vehicle, False, False),

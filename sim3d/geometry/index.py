@@ -20,8 +20,8 @@ LEAST_SIDE = 8
 STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
 ABSENT, ANY_TYPE, ANY_HEIGHT = 0, -1, math.nan
 
-# `type` is a single bit that says what it is, or ABSENT.
-BODY = record_type(id=int, type=int, vx=float, vy=float, box=BOX)
+# `type` is a single bit that says what it is, or ABSENT. `marks` are the owner's to set.
+BODY = record_type(id=int, type=int, marks=int, vx=float, vy=float, box=BOX)
 # What a search needs to know of a body: its upright bounds, as half sizes round its centre.
 ENTRY = record_type(
     x=float,

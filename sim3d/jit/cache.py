@@ -23,15 +23,15 @@ from platformdirs import user_cache_path
 from sim3d.errors import printable
 from sim3d.files import atomic_path
 
-_ENGINE_PACKAGES = ("jit", "geometry", "machines", "network", "engine")
+_KERNEL_PACKAGES = ("jit", "geometry", "machines/terms", "network", "engine")
 _CHECKSUM_BYTES = 32
 
 
 @cache
-def engine_fingerprint() -> str:
-    """A hash of all the source that kernels, or the tables that they read, are made from."""
+def engine_fingerprint(*more: str) -> str:
+    """A hash of all the source that kernels are made from, and of some more packages."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for name in _ENGINE_PACKAGES:
+    for name in (*_KERNEL_PACKAGES, *more):
         for source in sorted((package / name).rglob("*.py"), key=Path.as_posix):
             digest.update(source.read_text(encoding="utf-8").encode())  # whatever its line ends
     return digest.hexdigest()[:16]

@@ -1,5 +1,6 @@
 """The state machine of a bus that runs on a line."""
 
+from sim3d.machines.behaviours import SERVING
 from sim3d.machines.vehicle import VehicleMachine
 
 
@@ -7,30 +8,27 @@ class BusMachine(VehicleMachine):
     """Drives as any vehicle does, and calls at its stops."""
 
     name = "bus"
+    behaviours = SERVING
 
     # fmt: off
     def define(self) -> None:
         super().define()
-        self.add_state("pulling_in", "pull_in")
-        self.add_state("opening_doors", "open_doors")
-        self.add_state("serving_stop", "serve_stop")
-        self.add_state("closing_doors", "close_doors")
-        self.add_state("signalling", "signal_out")
-        self.add_state("pulling_out", "drive", like="driving")
-        self.add_incidents(
-            ["pulling_in", "opening_doors", "serving_stop", "closing_doors", "signalling"]
-        )
+        self.add_group("Stop", pulling_in="pull_in", opening_doors="open_doors",
+                       serving_stop="serve_stop", closing_doors="close_doors",
+                       signalling="signal_out")
+        self.add_state("pulling_out", "creep", inside="Going")
+        self.add_incidents(["Stop"])
 
         go = self.add_transition
-        go(["driving", "changing_lane", "going_round", "crossing_junction", "finishing_turn",
-            "letting_in", "pulling_out"], "pulling_in", "its stop is ahead", when="bus_stop_ahead")
+        go(["Going", "changing_lane", "going_round", "crossing_junction", "finishing_turn",
+            "letting_in"], "pulling_in", "its stop is ahead", when="bus_stop_ahead")
         go("pulling_in", "opening_doors", "at the stop", when="at_bus_stop")
         go("pulling_in", "blocked", "something is in the way", when="obstacle_ahead")
-        go("pulling_in", "driving", "missed the stop", unless="bus_stop_ahead")
+        go("pulling_in", "Routine", "missed the stop", unless="bus_stop_ahead")
         go("opening_doors", "serving_stop", "letting people off and on", when="doors_open")
         go("serving_stop", "closing_doors", "nobody else is getting off or on",
            unless="passengers_moving")
         go("closing_doors", "signalling", "about to pull out", when="doors_shut")
         go("signalling", "pulling_out", "leaving the stop", when="has_signalled")
-        go("pulling_out", "driving", "back in the lane", unless="beside_kerb")
+        go("pulling_out", "Routine", "back in the lane", unless="beside_kerb")
     # fmt: on

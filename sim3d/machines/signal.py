@@ -1,26 +1,8 @@
 """The state machine of a junction's signal controller."""
 
-from enum import IntEnum
-
+from sim3d.machines.behaviours import shown
 from sim3d.machines.chart import Chart
-
-
-class Percept(IntEnum):
-    TIME_IS_UP = 0  # the interval has lasted as long as the plan says
-    CROSSWALKS_NEXT = 1  # the next phase has crosswalks, and if it has buttons, one was pushed
-    HEAD_START_NEXT = 2  # people start before vehicles in it
-    PEOPLE_ONLY = 3  # this phase is for people alone
-
-
-class Interval(IntEnum):
-    """What the running phase shows. All other phases show red and DON'T WALK."""
-
-    WALK = 0
-    FLASHING = 1
-    GREEN = 2
-    YELLOW = 3
-    ALL_RED = 4  # on leaving it, the next phase takes over
-    HEAD_START = 5  # WALK, while vehicles still see red
+from sim3d.machines.terms.signal import Interval, Percept
 
 
 class SignalMachine(Chart):
@@ -28,7 +10,8 @@ class SignalMachine(Chart):
 
     name = "signal"
     percept_type = Percept
-    behaviour_type = Interval
+    behaviours = shown(Interval)
+    ended_by = dict.fromkeys(behaviours, "time_is_up")
 
     # fmt: off
     def define(self) -> None:

@@ -1,17 +1,8 @@
 """The weather's state machine."""
 
-from enum import IntEnum
-
+from sim3d.machines.behaviours import shown
 from sim3d.machines.chart import Chart
-
-
-class Percept(IntEnum):
-    SPELL_RUNNING = 0  # one has come by chance or by command, and its time is not up
-
-
-class Weather(IntEnum):
-    DRY = 0
-    RAIN = 1  # every road that is not sheltered is wet
+from sim3d.machines.terms.weather import Percept, Weather
 
 
 class WeatherMachine(Chart):
@@ -19,7 +10,7 @@ class WeatherMachine(Chart):
 
     name = "weather"
     percept_type = Percept
-    behaviour_type = Weather
+    behaviours = shown(Weather)
 
     def define(self) -> None:
         self.add_state("dry", "dry")

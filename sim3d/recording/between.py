@@ -1,8 +1,8 @@
-"""Works out what a recording left out: the ticks that it skipped, and what format 1 lacks."""
+"""Works out what a recording left out: the ticks that it skipped, and what early formats lack."""
 
 import numpy as np
 
-from sim3d.recording.formats import DETAILS
+from sim3d.recording.formats import DETAILS, FLAGS
 from sim3d.recording.pieces import Columns
 
 EVEN = ("z", "pitch", "speed", "doors")  # these are taken to change at a steady rate
@@ -52,6 +52,13 @@ def with_details(agents: Columns, beside: Columns | None, later_s: float) -> Col
         details["acceleration"][own] = drives * gain / later_s
         details["pitch"][own] = drives * np.where(gone_m > 0.01, slope, beside["pitch"][other])
     return agents | details
+
+
+def with_roles(agents: Columns) -> Columns:
+    """Adds format 4's columns."""
+    roles = np.where(agents["line"] >= 0, "bus", "vehicle")
+    roles = np.where(agents["kind"] == "pedestrian", "pedestrian", roles)
+    return agents | {"role": roles} | dict.fromkeys(FLAGS, np.zeros(len(roles), bool))
 
 
 def _share_of_way(

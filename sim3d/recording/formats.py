@@ -8,9 +8,9 @@ import pyarrow as pa
 from sim3d.errors import RecordingError
 from sim3d.simulation import Obstacle
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SUMMARY, NETWORK, LEVEL = "summary.json", "network.csv", "level.json"
-LAYOUT, CHARTS = "layout.json", "charts.json"
+LAYOUT, CHARTS, ROLES = "layout.json", "charts.json", "roles.json"
 MAX_TEXT_BYTES = 500 * 10**6  # of each of those, which are read whole
 QUALITY_DECIMALS = 2  # a busy road wears a little in every tick
 
@@ -45,9 +45,16 @@ DETAILS = {
     "companion": (_ID, -1),
 }
 TRAJECTORIES_1 = _schema(time=_NUMBER, id=_ID, kind=_TEXT, **_MEASURES, state=_TEXT)
-TRAJECTORIES = _schema(
+# And format 4. Before it, an agent's role follows from its kind and its line.
+FLAGS = ("beacon", "emergency_stop", "is_sitting")
+TRAJECTORIES_2 = _schema(
     **{column.name: column.type for column in TRAJECTORIES_1},
     **{name: type_ for name, (type_, _) in DETAILS.items()},
+)
+TRAJECTORIES = _schema(
+    **{column.name: column.type for column in TRAJECTORIES_2},
+    role=_TEXT,
+    **dict.fromkeys(FLAGS, _FLAG),
 )
 EVENTS = _schema(time=_NUMBER, id=_ID, kind=_TEXT, source=_TEXT, dest=_TEXT, reason=_TEXT)
 SIGNALS = _schema(time=_NUMBER, signal=_TEXT, state=_TEXT)
@@ -56,9 +63,11 @@ CONDITIONS = _schema(time=_NUMBER, is_raining=_FLAG, obstacles=pa.list_(_OBSTACL
 
 # By format, then by the file's name without ".parquet".
 TABLES = {1: {"trajectories": TRAJECTORIES_1, "events": EVENTS, "signals": SIGNALS}}
-TABLES[2] = TABLES[1] | {"trajectories": TRAJECTORIES, "roads": ROADS, "conditions": CONDITIONS}
+TABLES[2] = TABLES[1] | {"trajectories": TRAJECTORIES_2, "roads": ROADS, "conditions": CONDITIONS}
 TABLES[3] = TABLES[2]
+TABLES[4] = TABLES[3] | {"trajectories": TRAJECTORIES}
 _TEXTS = {1: [NETWORK], 2: [NETWORK, LEVEL], 3: [NETWORK, LEVEL, LAYOUT, CHARTS]}
+_TEXTS[4] = [*_TEXTS[3], ROLES]
 
 
 def files_of(version: int) -> list[str]:

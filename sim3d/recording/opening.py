@@ -9,15 +9,16 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from sim3d.errors import RecordingError
 from sim3d.machines import CHARTS
-from sim3d.machines.compiler import compile_charts
+from sim3d.machines.diagram import Diagram
+from sim3d.machines.roles import Look
 from sim3d.network import Layout
 from sim3d.recording import formats
-from sim3d.simulation.inspection.diagrams import Diagram, Diagrams
 
 T = TypeVar("T")
 
 LAYOUT_JSON = TypeAdapter(Layout)
 _CHARTS_JSON = TypeAdapter(list[Diagram])
+_ROLES_JSON = TypeAdapter(dict[str, Look])
 
 
 class Summary(BaseModel, strict=True, allow_inf_nan=False):
@@ -65,14 +66,22 @@ def read_layout(folder: Path) -> Layout:
 def read_charts(folder: Path, summary: Summary) -> dict[str, Diagram]:
     """Before format 3 they were not stored, and the standard ones stand in."""
     if summary.format_version < 3:
-        charts = Diagrams(compile_charts([chart() for chart in CHARTS.values()]), []).charts
+        charts = [chart().diagram() for chart in CHARTS.values()]
     else:
         charts = _read_as(_CHARTS_JSON, folder / formats.CHARTS)
     for chart in charts:
-        if not {name for way in chart.transitions for name in way[:2]} <= set(chart.states):
-            cause = f"its {chart.name} chart has a transition to no state"
+        if not chart.is_whole():
+            cause = f"its {chart.name} chart has a transition to no state, or a group in itself"
             raise RecordingError(f"{folder / formats.CHARTS}: it is damaged: {cause}")
     return {chart.name: chart for chart in charts}
+
+
+def read_looks(folder: Path, summary: Summary) -> dict[str, Look]:
+    """A recording names no file: whoever replays it brings their own models."""
+    looks = _read_as(_ROLES_JSON, folder / formats.ROLES) if summary.format_version > 3 else {}
+    if not all(-1 <= colour < 1 << 24 for look in looks.values() for colour in look[:2]):
+        raise RecordingError(f"{folder / formats.ROLES}: it is damaged: a colour is out of range")
+    return {name: look.portable() for name, look in looks.items()}
 
 
 def _read_as(form: TypeAdapter[T], path: Path) -> T:

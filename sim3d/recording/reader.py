@@ -10,10 +10,10 @@ import numpy as np
 
 from sim3d.level import Level
 from sim3d.recording import formats
-from sim3d.recording.between import in_between, with_details
+from sim3d.recording.between import in_between, with_details, with_roles
 from sim3d.recording.early_layouts import find_layout
 from sim3d.recording.logs import Histories, Standing
-from sim3d.recording.opening import read_charts, read_layout, read_summary
+from sim3d.recording.opening import read_charts, read_layout, read_looks, read_summary
 from sim3d.recording.pieces import SAME_TIME_S, Columns, Pieces, rows_until
 from sim3d.simulation import Obstacle, Snapshot, StateChange
 from sim3d.simulation.observer import ASPECT_NAMES, KIND_NAMES
@@ -44,6 +44,7 @@ class Recording:
                 self.folder, summary, level, self._road_names()
             )
         self.charts = read_charts(self.folder, summary)
+        self.looks = read_looks(self.folder, summary)
         self._open_files()
         self._find_span(summary.seconds)
         self._snapshot = lru_cache(4)(self._make_snapshot)
@@ -157,6 +158,8 @@ class Recording:
             agents = self._rows_at(index)
             if self.format_version == 1:
                 agents = self._with_details(agents, index)
+            if self.format_version < 4:
+                agents = with_roles(agents)
             near = {at: each for at, each in self._recent.items() if abs(at - index) <= 2}
             self._recent = near | {index: agents}
         return self._recent[index]

@@ -66,10 +66,12 @@ def _write_setting(simulation: Simulation, folder: Path) -> None:
         each._asdict() | {"transitions": [way._asdict() for way in each.transitions]}
         for each in Inspector(simulation).charts
     ]
+    looks = {name: look.portable()._asdict() for name, look in simulation.looks.items()}
     for name, text in (
         (formats.LEVEL, simulation.level.model_dump_json(by_alias=True).encode()),
         (formats.LAYOUT, LAYOUT_JSON.dump_json(simulation.network.layout)),
         (formats.CHARTS, json.dumps(charts).encode()),
+        (formats.ROLES, json.dumps(looks).encode()),
     ):
         (folder / name).write_bytes(text + b"\n")
 

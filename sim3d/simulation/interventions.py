@@ -14,6 +14,7 @@ from sim3d.errors import suggestion
 from sim3d.jit import NONE, Record
 from sim3d.level.conditions import MAX_DURATION_S
 from sim3d.level.fields import MAX_COORDINATE_M
+from sim3d.machines.compiler import CompiledCharts
 from sim3d.network import Network
 from sim3d.simulation import locating
 from sim3d.simulation.observer import KIND_NAMES, Observer
@@ -23,6 +24,7 @@ class Interventions:
     """The part of `Simulation` that changes the city between ticks."""
 
     network: Network
+    _charts: CompiledCharts
     _world: World
     _run: Record
     _observer: Observer
@@ -65,15 +67,18 @@ class Interventions:
         *,
         onto: str | None = None,
         lane: int | None = None,
-        kind: str = "car",
+        kind: str | None = None,
         speed: float = math.inf,
+        role: str = "vehicle",
     ) -> int:
         """Put a vehicle on a road, heading for a junction or gate, and return its id.
 
         It starts at the far end unless told otherwise, at `speed` or as much of it as is
         comfortable there. `onto` is the road that it means to take next. Lanes count from 1 at
-        the kerb.
+        the kerb. Its `kind` is its role's body, or else a car.
         """
+        cast = self._role(role, is_person=False)
+        kind = KIND_NAMES[max(self._world.roles["kind"][cast], 0)] if kind is None else kind
         if kind not in KIND_NAMES[:-1]:
             raise ValueError(f"unknown kind {kind!r}; {suggestion(kind, KIND_NAMES[:-1])}")
         network, build = self.network, KIND_NAMES.index(kind)
@@ -88,7 +93,9 @@ class Interventions:
         metres = farthest if metres_to_line is None else metres_to_line
         if not (0 <= metres <= farthest and speed >= 0):
             raise ValueError(f"metres_to_line is from 0 to {farthest:.1f} here, and speed from 0")
-        newcomer = commands.Newcomer(build, index, float(lane_m - metres), float(speed), movement)
+        newcomer = commands.Newcomer(
+            build, index, float(lane_m - metres), float(speed), movement, cast
+        )
         return placement.place_vehicle(self._world, newcomer)
 
     def add_pedestrian(
@@ -99,6 +106,7 @@ class Interventions:
         *,
         crossing: tuple[str, str] | None = None,
         to: tuple[float, float] | None = None,
+        role: str = "pedestrian",
     ) -> int:
         """Put a person on the sidewalk nearest a point, and return their id.
 
@@ -116,7 +124,9 @@ class Interventions:
                 raise ValueError(f"the sidewalk at ({x:g}, {y:g}) does not lead to that crosswalk")
             along = end["along"] if abs(end["along"] - along) < 3 else along
         place = sidewalk, float(along), direction, left
-        return placement.place_person(self._world, place, kerb, door)
+        return placement.place_person(
+            self._world, place, kerb, door, self._role(role, is_person=True)
+        )
 
     def remove(self, agent: int) -> None:
         """Take a vehicle or person away. One of the population is not replaced."""
@@ -172,6 +182,16 @@ class Interventions:
         rows = slice(None) if road is None else [names.index(road)]
         self._run["repairs"] += np.count_nonzero(self._world.qualities[rows] < 1)
         self._world.qualities[rows] = 1
+
+    def _role(self, name: str, is_person: bool) -> int:
+        names, sorts = self._charts.role_names, self._world.roles["is_person"]
+        known = [
+            n for n, sort in zip(names, sorts, strict=True) if sort == is_person and n != "bus"
+        ]
+        if name not in known:
+            sort = "a person" if is_person else "a vehicle"
+            raise ValueError(f"no role of {sort} is named {name!r}; {suggestion(name, known)}")
+        return names.index(name)
 
     def _disable(self, agent: int, incident: Incident, seconds: float | None, usual: str) -> None:
         world, (slot, is_person) = self._world, self._observer.slot_of(agent)

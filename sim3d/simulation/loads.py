@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.world import World
-from sim3d.engine.measures.tallies import QUEUED_MPS
+from sim3d.engine.measures.queues import QUEUED_MPS
 from sim3d.jit import NONE, Table
+from sim3d.machines.terms.readings import Aspect
 
 NEARING_M = 50.0
 
@@ -22,7 +22,7 @@ class Load(NamedTuple):
 
 def waiting_at_kerbs(people: Table) -> Table:
     """For each row, whether it is someone who is waiting to cross."""
-    has_kerb = (people["id"] != NONE) & (people["kerb"] != NONE) & (people["bus"] == NONE)
+    has_kerb = (people["id"] != NONE) & (people["kerb"] != NONE) & (people["vehicle"] == NONE)
     return has_kerb & (people["kerb_wait"] > 0) & ~people["granted"]
 
 

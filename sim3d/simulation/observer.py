@@ -7,17 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
-from sim3d.engine.core.codes import PEDESTRIAN, SIGNAL_CHANGE, Aspect
+from sim3d.engine.core.codes import PEDESTRIAN, SIGNAL_CHANGE
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.ray_log import RAY_PIECE, trace_rays
 from sim3d.jit import NONE, Record, Table, new_table
 from sim3d.machines.compiler import CompiledCharts
-from sim3d.machines.vehicle import Behaviour
-from sim3d.machines.weather import Weather
+from sim3d.machines.terms.behaviour import Act, Halt, Stop
+from sim3d.machines.terms.readings import Aspect
+from sim3d.machines.terms.weather import Weather
 from sim3d.network import Network
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
 
+EMERGENCY_SHOWN_S = 1.0
 KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")
 ASPECT_NAMES = tuple(aspect.name.lower() for aspect in Aspect)
 
@@ -26,6 +28,8 @@ class Observer:
     def __init__(self, world: World, network: Network, charts: CompiledCharts) -> None:
         self._world, self._network, self._charts = world, network, charts
         self._state_names, self._kind_names = np.array(charts.state_names), np.array(KIND_NAMES)
+        self._role_names = np.array(charts.role_names)[charts.states["role"]]  # by state
+        self._is_lit = np.append(charts.beacons, False)  # and for NONE
         self._sides = np.append(np.sign(network.tables.movements["side"] - 1), 0)  # and for NONE
 
     def time_of(self, tick: int) -> float:
@@ -42,8 +46,10 @@ class Observer:
         return self._world.obstacles[: self._world.run["obstacle_count"][0]]
 
     def snapshot(self) -> Snapshot:
-        vehicles, people = self.vehicles(), self.people()
-        ids = np.concatenate([vehicles["id"], np.where(people["bus"] == NONE, people["id"], NONE)])
+        vehicles, people, run = self.vehicles(), self.people(), self._world.run[0]
+        ids = np.concatenate(
+            [vehicles["id"], np.where(people["vehicle"] == NONE, people["id"], NONE)]
+        )
         order = np.argsort(ids)[np.count_nonzero(ids == NONE) :]
         boxes, machines = (vehicles["box"], people["box"]), (vehicles["machine"], people["machine"])
 
@@ -57,7 +63,9 @@ class Observer:
             return np.concatenate([np.full(len(vehicles), otherwise, values.dtype), values])[order]
 
         behaviour, companion = machines[0]["behaviour"], people["companion"]
-        is_disabled = (behaviour >= Behaviour.COAST.value) & (behaviour <= Behaviour.STAY_PUT.value)
+        has_lights_on, states = behaviour["hazard_lights"], column(machines, "state")
+        overruled_s = (run["tick"] - column((vehicles, people), "overruled_at")) * run["dt"]
+        sits = (machines[1]["behaviour"]["act"] == Act.SIT.value) & people["task"]["is_reached"]
         hand = self._network.hand
         aspects = (ASPECT_NAMES[aspect] for aspect in self._world.aspects.tolist())
         return Snapshot(
@@ -72,18 +80,26 @@ class Observer:
             speed=column((vehicles, people), "speed"),
             length=2 * column(boxes, "half_length"),
             width=2 * column(boxes, "half_width"),
-            state=self._state_names[column(machines, "state")],
+            state=self._state_names[states],
             acceleration=vehicles_only(vehicles["acceleration"], 0),
             distance=column((vehicles, people), "distance"),
-            indicator=vehicles_only(self._indicators(vehicles) * ~is_disabled * hand, 0),
+            indicator=vehicles_only(self._indicators(vehicles) * ~has_lights_on * hand, 0),
             blocked_by=column(machines, "blocked_by"),
-            hazard_lights=vehicles_only(is_disabled, False),
+            hazard_lights=vehicles_only(has_lights_on, False),
             line=vehicles_only(vehicles["line"], NONE),
             doors=vehicles_only(vehicles["service"]["doors"], 0),
             passengers=vehicles_only(vehicles["service"]["passengers"], 0),
             is_slow=people_only(people["is_slow"], False),
             companion=people_only(np.where(companion == NONE, NONE, people["id"][companion]), NONE),
-            is_raining=bool(self._world.weather["machine"]["behaviour"][0] == Weather.RAIN.value),
+            role=self._role_names[states],
+            beacon=self._is_lit[states]
+            | (
+                self._charts.states["interrupts"][states]
+                & self._is_lit[column(machines, "routine")]
+            ),
+            emergency_stop=overruled_s < EMERGENCY_SHOWN_S,
+            is_sitting=people_only(sits, False),
+            is_raining=bool(self._world.weather[0]["machine"]["behaviour"]["act"] == Weather.RAIN),
             road_quality=self._world.qualities.copy(),
             signals=dict(zip(self._network.signals, aspects, strict=True)),
             obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),
@@ -95,8 +111,12 @@ class Observer:
         side = np.where(vehicles["lanes_to_change"], np.sign(vehicles["lanes_to_change"]), side)
         side = np.where(vehicles["shift"], -np.sign(vehicles["shift"]), side).astype(int)
         behaviour, passing = vehicles["machine"]["behaviour"], vehicles["passing"]
-        side[(vehicles["pull_in"]["aside"] != 0) | (behaviour == Behaviour.SIGNAL_OUT.value)] = 1
-        side[(behaviour >= Behaviour.PULL_IN.value) & (behaviour < Behaviour.SIGNAL_OUT.value)] = -1
+        act, is_aside = behaviour["act"], vehicles["pull_in"]["aside"] != 0
+        side[is_aside | (act == Act.SIGNAL_OUT.value)] = 1
+        is_calling = (act >= Act.OPEN_DOORS.value) & (act < Act.SIGNAL_OUT.value)
+        is_calling |= behaviour["stops_for"] & Stop.BUS_STOP.value != 0
+        is_staying = (vehicles["halt_lane"] != NONE) | (behaviour["halt"] != Halt.NONE.value)
+        side[is_calling | (is_aside & is_staying & (vehicles["line"] == NONE))] = -1
         returning = np.where(vehicles["along"] < passing["back"], 1, -1)
         return np.where(passing["aside"], returning, side)
 
@@ -111,15 +131,17 @@ class Observer:
 
     def changes(self) -> Iterator[StateChange | SignalChange]:
         names, rules = self._charts.state_names, self._charts.rules
-        for tick, who, kind, what in self._world.changes[
+        for tick, who, kind, what, dest in self._world.changes[
             : self._world.run["change_count"][0]
         ].tolist():
             time = self.time_of(tick)
             if kind == SIGNAL_CHANGE:
                 yield SignalChange(time, self._network.signals[who], ASPECT_NAMES[what])
             else:
-                states = names[rules["source"][what]], names[rules["dest"][what]]
-                yield StateChange(time, who, KIND_NAMES[kind], *states, self._charts.reasons[what])
+                states = names[rules["source"][what]], names[dest]
+                yield StateChange(
+                    time, who, KIND_NAMES[kind], *states, self._charts.transitions[what].reason
+                )
 
     def row_of(self, agent: int) -> tuple[Record, bool]:
         slot, is_person = self.slot_of(agent)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim3d.jit import NONE
 from sim3d.machines import Chart
+from sim3d.machines.compiler import CompiledCharts
 from sim3d.simulation.observer import Observer
 from sim3d.simulation.snapshot import Snapshot
 
@@ -26,14 +26,8 @@ def own_percepts_of(charts: dict[str, Chart]) -> list[OwnPercept]:
     ]
 
 
-def sense(percepts: list[OwnPercept], observer: Observer) -> None:
+def sense(percepts: list[OwnPercept], observer: Observer, charts: CompiledCharts) -> None:
     now, vehicles, people = observer.snapshot(), observer.vehicles(), observer.people()
-    is_on_line = vehicles["line"] != NONE
-    users = {
-        "vehicle": (vehicles, ~is_on_line),
-        "bus": (vehicles, is_on_line),
-        "pedestrian": (people, True),
-    }
     for table in (vehicles, people):
         table["machine"]["own_percepts"] = 0
     for chart, name, bit, function in percepts:
@@ -41,6 +35,8 @@ def sense(percepts: list[OwnPercept], observer: Observer) -> None:
         if holds.shape not in ((), now.id.shape):
             raise ValueError(f"percept {name!r} must give one value, or one for each row")
         ids = now.id[np.broadcast_to(holds, now.id.shape)]
-        table, uses_chart = users[chart]
-        holds = np.isin(table["id"], ids) & uses_chart
-        table["machine"]["own_percepts"] |= holds.astype(np.int64) << bit
+        for table in (vehicles, people):
+            holds = np.isin(table["id"], ids) & np.isin(
+                table["machine"]["state"], charts.states_of[chart]
+            )
+            table["machine"]["own_percepts"] |= holds.astype(np.int64) << bit

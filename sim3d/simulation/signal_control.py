@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from sim3d.engine.core.world import World
 from sim3d.errors import suggestion
 from sim3d.jit import NONE
-from sim3d.machines.signal import Interval
+from sim3d.machines.terms.signal import Interval
 from sim3d.network import Network
 from sim3d.network.signals.timing import MIN_GREEN_S
 from sim3d.network.tables.rows import PLANS
@@ -104,7 +104,10 @@ class Controller:
     @property
     def is_changing(self) -> bool:
         """Whether the running phase is in its yellow or all-red, or has been told to end."""
-        is_ending = self._state["machine"]["behaviour"] in (Interval.YELLOW, Interval.ALL_RED)
+        is_ending = self._state["machine"]["behaviour"]["act"] in (
+            Interval.YELLOW,
+            Interval.ALL_RED,
+        )
         return bool(is_ending or self._state["forced"] != NONE)
 
     def loads(self) -> dict[str, Load]:
@@ -133,7 +136,7 @@ class Controller:
         if phase not in range(count):
             raise ValueError(f"{self._junction} has phases 0 to {count - 1}, not {phase!r}")
         row = self._world.phases[state["phase"]]
-        is_going = state["machine"]["behaviour"] not in (Interval.YELLOW, Interval.ALL_RED)
+        is_going = state["machine"]["behaviour"]["act"] not in (Interval.YELLOW, Interval.ALL_RED)
         if (
             phase == self.phase
             and state["plan"] == state["next_plan"]

@@ -3,7 +3,7 @@
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -19,8 +19,10 @@ from sim3d.files import atomic_path
 from sim3d.importers import open_level
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
-from sim3d.machines import CHARTS, Chart
+from sim3d.machines import Chart, Role
+from sim3d.machines.cast import Cast, Machines
 from sim3d.machines.compiler import compile_charts
+from sim3d.machines.roles import Look
 from sim3d.network import Network, build_network
 from sim3d.simulation import live_edit, own_percepts
 from sim3d.simulation.checkpoints import checkpoint, tables
@@ -30,6 +32,7 @@ from sim3d.simulation.measures import totals
 from sim3d.simulation.measures.places import Places
 from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.observer import Observer
+from sim3d.simulation.recasting import recast
 from sim3d.simulation.signal_control import Controller, Detectors
 from sim3d.simulation.snapshot import Rays, SignalChange, Snapshot, StateChange
 
@@ -45,7 +48,7 @@ class Simulation(Interventions):
     """A level with its agents, at time 0 until it is stepped.
 
     `level` is a bundled level's name, a path or a `Level`. `vehicles` and `pedestrians` replace
-    its population. `machines` are changed charts to use in place of the standard ones. With
+    its population. `machines` are roles, and charts to use in place of the standard ones. With
     `rays` off, agents are blind to obstacles. `network` is the level's, if it is already built.
     """
 
@@ -56,7 +59,7 @@ class Simulation(Interventions):
         *,
         vehicles: int | None = None,
         pedestrians: int | None = None,
-        machines: Iterable[Chart] = (),
+        machines: Machines = (),
         rays: bool = True,
         network: Network | None = None,
     ) -> None:
@@ -67,15 +70,15 @@ class Simulation(Interventions):
         if network is not None and self.level is not level:
             raise ValueError("a network goes with the `Level` that it was built from, unchanged")
         self._use_charts(machines)
+        _check_counts(self.level, self._cast.roles)
         self._start(network or build_network(self.level), Room())
         self._populate(rays)
 
-    def _use_charts(self, machines: Iterable[Chart]) -> None:
-        self._machines = list(machines)
-        charts = _choose_charts(self._machines)
-        self._own_percepts = own_percepts.own_percepts_of(charts)
-        self._charts = compile_charts(list(charts.values()))
-        self._own_charts = [chart.name for chart in self._machines if not _is_standard(chart)]
+    def _use_charts(self, machines: Machines) -> None:
+        self._cast = cast = Cast(machines)
+        self._own_percepts = own_percepts.own_percepts_of(cast.charts)
+        self._charts = compile_charts(cast)
+        self._own_charts = [name for name in cast.given if not cast.is_standard(name)]
         self._listeners: dict[type, list[Callable[[Any], Any]]] = {
             StateChange: [],
             SignalChange: [],
@@ -105,6 +108,16 @@ class Simulation(Interventions):
         """Simulated seconds since the start."""
         return self._observer.time_of(self._run["tick"])
 
+    @property
+    def machines(self) -> list[Chart | Role]:
+        """The charts and roles that it was given."""
+        return list(self._cast.machines)
+
+    @property
+    def looks(self) -> dict[str, Look]:
+        """How each role is drawn."""
+        return {role.name: role.look for role in self._cast.roles}
+
     def step(self) -> None:
         """Advance by one tick."""
         self._advance(1)
@@ -129,6 +142,12 @@ class Simulation(Interventions):
         """An agent's state, and the reason for what it is doing."""
         return explanation(self._world, self.network, self._charts, self._observer.row_of(agent)[0])
 
+    def memory(self, agent: int) -> dict[str, float]:
+        """The numbers that an agent's chart has it remember."""
+        machine = self._observer.row_of(agent)[0]["machine"]
+        names = self._charts.memory_of[self._charts.chart_of(machine["state"])]
+        return dict(zip(names, machine["memory"].tolist(), strict=False))
+
     def digest(self) -> str:
         """A hash of the present state. Equal runs have equal digests."""
         return self._observer.digest()
@@ -147,7 +166,7 @@ class Simulation(Interventions):
             checkpoint.write(scratch, self._city, self._own_charts)
 
     @classmethod
-    def load(cls, path: str | Path, machines: Iterable[Chart] = ()) -> Self:
+    def load(cls, path: str | Path, machines: Machines = ()) -> Self:
         """Restore a checkpoint. A run with changed charts needs the same `machines` again.
 
         One that another engine wrote is set down on this one's streets, which standard error tells.
@@ -179,13 +198,13 @@ class Simulation(Interventions):
                 live_edit.set_down(state, self.level, self._city, math.inf)
         return is_exact
 
-    def __getstate__(self) -> tuple[bytes, list[Chart]]:
+    def __getstate__(self) -> tuple[bytes, list[Chart | Role]]:
         """A copy, or a pickle, is a checkpoint with its charts. Callbacks are left behind."""
         file = BytesIO()
         checkpoint.write(file, self._city, self._own_charts)
-        return file.getvalue(), self._machines
+        return file.getvalue(), self.machines
 
-    def __setstate__(self, state: tuple[bytes, list[Chart]]) -> None:
+    def __setstate__(self, state: tuple[bytes, list[Chart | Role]]) -> None:
         self._use_charts(state[1])
         self._restore(BytesIO(state[0]))
 
@@ -206,6 +225,20 @@ class Simulation(Interventions):
         else:
             changed._start(network, Room())
             changed._populate(bool(self._run["rays"]))
+        return changed
+
+    def with_machines(self, machines: Machines) -> Self:
+        """A simulation that goes on from this moment with other charts and roles.
+
+        Agents keep their roles and states by name. This simulation is left as it was.
+        """
+        changed, state = type(self).__new__(type(self)), live_edit.describe(self._city)
+        changed.level, changed.seed = self.level, self.seed
+        changed._use_charts(machines)
+        _check_counts(self.level, changed._cast.roles)
+        recast(state, [r for r in changed._cast.roles if r.name not in self._cast.given], self.seed)
+        changed._start(self.network, _room_for(state))
+        live_edit.set_down(state, self.level, changed._city, math.inf)
         return changed
 
     @property
@@ -239,7 +272,7 @@ class Simulation(Interventions):
         while ticks > 0:
             is_watched = any(self._listeners.values())
             if self._own_percepts:
-                own_percepts.sense(self._own_percepts, self._observer)
+                own_percepts.sense(self._own_percepts, self._observer, self._charts)
             is_stepped = is_watched or self._own_percepts or self._after_tick
             ticks -= self._runner.run_some(1 if is_stepped else ticks)
             for note in self._after_tick:
@@ -266,22 +299,9 @@ def _room_for(state: live_edit.RunState) -> Room:
     return Room(len(state["vehicles"]["id"]), len(state["people"]["id"]))
 
 
-def _is_standard(chart: Chart) -> bool:
-    own, usual = (compile_charts([each]) for each in (chart, CHARTS[chart.name]()))
-    return (own.states.tolist(), own.rules.tolist()) == (
-        usual.states.tolist(),
-        usual.rules.tolist(),
-    )
-
-
-def _choose_charts(machines: Iterable[Chart]) -> dict[str, Chart]:
-    given: dict[str, Chart] = {}
-    for chart in machines:
-        if not isinstance(chart, Chart):
-            raise TypeError(f"machines holds charts, such as VehicleMachine(), not {chart!r}")
-        if chart.name in given:
-            raise ValueError(f"machines holds two {chart.name} charts")
-        if chart.name in ("signal", "weather") and chart.own_percepts:
-            raise ValueError("only vehicles, buses and pedestrians can have percepts of their own")
-        given[chart.name] = chart
-    return {name: given.get(name) or standard() for name, standard in CHARTS.items()}
+def _check_counts(level: Level, roles: list[Role]) -> None:
+    """Without a population there may be arrivals, or agents placed by hand."""
+    for sort, held in level.population.model_dump(include={"vehicles", "pedestrians"}).items():
+        wanted = sum(role.count for role in roles if role.is_person == (sort == "pedestrians"))
+        if 0 < held < wanted and not level.arrivals:
+            raise ValueError(f"the roles' counts ask for {wanted} {sort}, and the level has {held}")

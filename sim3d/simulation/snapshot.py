@@ -50,6 +50,10 @@ class Snapshot:
     passengers: Ints  # they have no rows while they ride
     is_slow: Flags  # a slow walker
     companion: Ints  # the id of whoever a person walks with, or -1
+    role: Names  # vehicle, bus (of a line), pedestrian, or one of the user's
+    beacon: Flags  # its role's is lit
+    emergency_stop: Flags  # the engine has overruled its chart within the last second
+    is_sitting: Flags
     is_raining: bool
     road_quality: Floats  # one for each of the layout's `streets`, from 0 to 1
     signals: dict[str, str]  # green, yellow, red, walk, flashing or dont_walk, by signal id

@@ -70,12 +70,13 @@ def _check(variants: list[Variant], seeds: range, seconds: float, warm_up: float
 
 def _jobs(variant: Variant, seeds: range, seconds: float, warm_up: float) -> list[Job]:
     level, times = variant.level.model_dump_json(by_alias=True), (float(seconds), float(warm_up))
-    return [Job(level, variant.control, seed, *times, program()) for seed in seeds]
+    machines = tuple(variant.machines)
+    return [Job(level, variant.control, seed, *times, program(), machines) for seed in seeds]
 
 
 def _design(variant: Variant) -> Design:
     try:
-        simulation = Simulation(variant.level)
+        simulation = Simulation(variant.level, machines=variant.machines)
     except LevelError as error:
         raise LevelError(f"{error} (in the variant {variant.name!r})") from None
     with Meter(simulation):

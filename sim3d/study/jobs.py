@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
+from sim3d.machines import Chart, Role
 from sim3d.network import Network, build_network
 from sim3d.simulation import Simulation
 from sim3d.simulation.measures.metering import Measures, Meter, MovementMeasures
@@ -30,14 +31,15 @@ class Job(NamedTuple):
     seconds: float
     warm_up_s: float
     program: str
+    machines: tuple[Chart | Role, ...] = ()
 
     @property
     def key(self) -> str | None:
         """A hash of all that the outcome depends on; None if that includes a user's code."""
         names = [name for name, control in CONTROLLERS.items() if control is self.control]
-        if not names:
+        if not names or self.machines:
             return None
-        return hashlib.sha256(json.dumps([names, self.level, *self[2:]]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([names, self.level, *self[2:-1]]).encode()).hexdigest()
 
 
 class Outcome(BaseModel):
@@ -73,7 +75,7 @@ def run_job(job: Job) -> Outcome:
     if job.program != program():
         raise ValueError(f"a worker has {program()}, but the study needs {job.program}")
     level, network = _built(job.level)
-    simulation = Simulation(level, job.seed, network=network)
+    simulation = Simulation(level, job.seed, machines=job.machines, network=network)
     _run(simulation, job.warm_up_s, job.control)
     with Meter(simulation) as meter:
         _run(simulation, job.seconds, job.control)

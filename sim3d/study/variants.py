@@ -12,6 +12,7 @@ from sim3d.importers import source_text
 from sim3d.level import Level, parse_level
 from sim3d.level.junction import StandardPlan
 from sim3d.level.reading import Overrides, level_from_document
+from sim3d.machines import Chart, Role
 from sim3d.network import build_network
 from sim3d.simulation import Simulation
 from sim3d.study.max_pressure import max_pressure
@@ -29,6 +30,7 @@ class Variant(NamedTuple):
     name: str
     level: Level
     control: Control | None = None
+    machines: Sequence[Chart | Role] = ()
 
 
 def variants(
@@ -37,6 +39,7 @@ def variants(
     sweeps: Mapping[str, Sequence[Any]] | None = None,
     controllers: Sequence[str] = (),
     settings: Overrides | None = None,
+    machines: Sequence[Chart | Role] = (),
 ) -> list[Variant]:
     """Every combination of a level, a value of each sweep, a plan and a controller."""
     sweeps = sweeps or {}
@@ -66,7 +69,7 @@ def variants(
             for plan, controller in product(plans or [""], controllers or [""]):
                 name = ", ".join(filter(None, [*words, plan, controller])) or label
                 design = _with_plan(level, plan, head_starts) if plan else level
-                made.append(Variant(name, design, CONTROLLERS.get(controller)))
+                made.append(Variant(name, design, CONTROLLERS.get(controller), machines))
     return _numbered(made)
 
 

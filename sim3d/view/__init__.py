@@ -6,14 +6,22 @@ Importing this package loads neither Ursina nor Panda3D; the first picture or wi
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sim3d.view.capture.film_settings import FilmSettings
 from sim3d.view.errors import ViewError, names_a_display, no_display
-from sim3d.view.options import CAMERAS, LIGHTS, OVERLAYS, QUALITIES, Options, check_choice
+from sim3d.view.options import (
+    CAMERAS,
+    LIGHTS,
+    OVERLAYS,
+    QUALITIES,
+    Options,
+    check_choice,
+    check_role_models,
+)
 
 if TYPE_CHECKING:
     from sim3d.editor import Editor
@@ -54,8 +62,13 @@ def show(
     options: Options | None = None,
     volume: float = QUIET,
     size: tuple[int, int] = USUAL_SIZE,
+    *,
+    machine_files: Sequence[str | Path] = (),
 ) -> None:
-    """Run the simulation, or play the recording, in a window, until the window is closed."""
+    """Run the simulation, or play the recording, in a window, until the window is closed.
+
+    F5 runs the `machine_files` again, and goes on with their charts and roles.
+    """
     source = _source_of(simulation)
     options = _checked(source, camera, options)
     check_volume(volume)
@@ -63,7 +76,7 @@ def show(
     require_display()
     from sim3d.view.app.launch import watch
 
-    watch(source, camera, options, volume, size)
+    watch(source, camera, options, volume, size, machine_files=machine_files)
 
 
 def edit(editor: Editor, seed: int = 1, options: Options | None = None) -> None:
@@ -157,6 +170,7 @@ def _source_of(subject: Simulation | Recording) -> Source:
 
 def _checked(source: Source, camera: str, options: Options | None) -> Options:
     check_choice("camera", camera, CAMERAS)
+    check_role_models(source.looks)
     options = options or Options()
     if isinstance(chosen := options.selected, str):
         check_choice("junction", chosen, [each.name for each in source.layout.junctions])

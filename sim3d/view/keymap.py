@@ -27,6 +27,7 @@ HELP = (
     ("P", "Start or stop the rain"),
     ("Delete", "Remove what is selected"),
     ("M", "Mute"),
+    ("F5", "Reload your --machines"),
     ("F4", "The editor"),
     ("F2", "Hide the menus"),
     ("H", "This help"),

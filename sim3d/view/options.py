@@ -1,13 +1,16 @@
 """What the viewer chooses about the picture. None of it reaches the simulation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sim3d.errors import suggestion
 from sim3d.files import bundled
 from sim3d.view.errors import ViewError
+
+if TYPE_CHECKING:
+    from sim3d.machines.roles import Look
 
 
 class Quality(NamedTuple):
@@ -70,6 +73,16 @@ def check_choice(what: str, name: str, choices: Iterable[str]) -> None:
 def _check_model(name: str, path: Path) -> None:
     """What can be told without reading it."""
     check_choice("model", name, sorted(each.stem for each in bundled("models").glob("*.glb")))
+    _check_model_file(path)
+
+
+def check_role_models(looks: Mapping[str, "Look"]) -> None:
+    for look in looks.values():
+        if look.has_file:
+            _check_model_file(Path(look.model))
+
+
+def _check_model_file(path: Path) -> None:
     if path.suffix.lower() not in (".glb", ".gltf"):
         raise ViewError(f"{path}: a model's name must end in .glb or .gltf")
     if not path.is_file():

@@ -32,4 +32,7 @@ def compass_point(heading: float) -> str:
 def title_of(now: Snapshot, thing: int, kind: str | None = None) -> str:
     """`kind` is for someone who is not in the snapshot."""
     kinds = now.kind[now.id == thing].tolist() or [kind or "obstacle"]
+    roles = now.role[now.id == thing].tolist()
+    if roles and roles[0] not in ("vehicle", "bus", "pedestrian"):
+        return f"{sentence(spoken(roles[0]))} {thing}"
     return {"pedestrian": "Person", "suv": "SUV"}.get(kinds[0], kinds[0].title()) + f" {thing}"

@@ -5,13 +5,6 @@ from sim3d.engine.core.codes import Incident
 from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, kernel
-from sim3d.machines.vehicle import Behaviour
-
-
-@kernel
-def is_disabled(vehicle: Record) -> bool:
-    """Whether its hazard lights are on, so that rays show it as something to go round."""
-    return Behaviour.COAST.value <= vehicle.machine.behaviour <= Behaviour.STAY_PUT.value
 
 
 @kernel

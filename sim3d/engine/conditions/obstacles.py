@@ -24,33 +24,32 @@ def _is_clear(world: World, box: Record) -> bool:
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]
         x, y = offset_from(box, person.box.x, person.box.y)
-        is_on_street = person.id != NONE and person.bus == NONE
+        is_on_street = person.id != NONE and person.vehicle == NONE
         if is_on_street and norm(x, y) < EDGE_M and abs(person.box.z - box.z) < STOREY_M:
             return False
     for slot in range(world.run[0].vehicle_slots):
-        if world.vehicles[slot].id != NONE and _would_hit(world, world.vehicles[slot], box):
+        vehicle = world.vehicles[slot]
+        if vehicle.id != NONE and would_hit(world, vehicle, box, FIRM_MPS2, MARGIN_M):
             return False
     return True
 
 
 @kernel
-def _would_hit(world: World, vehicle: Record, box: Record) -> bool:
-    """Whether the body meets a box before firm braking stops it, or by swinging on a bend."""
-    stop = stopping_distance(vehicle.speed, FIRM_MPS2) + MARGIN_M
+def would_hit(world: World, vehicle: Record, box: Record, braking: float, margin: float) -> bool:
+    """Whether the body meets a box before such braking stops it, or by swinging on a bend."""
+    stop = stopping_distance(vehicle.speed, braking) + margin
     reach = stop + 2 * vehicle.length + box.half_length + box.half_width
-    if norm(box.x - vehicle.box.x, box.y - vehicle.box.y) > reach:
+    x, y = box.x - vehicle.box.x, box.y - vehicle.box.y
+    ahead = x * vehicle.box.dx + y * vehicle.box.dy
+    if norm(x, y) > reach or ahead < -(vehicle.length + box.half_length + box.half_width):
         return False
     probe = world.run[0].scratch_box
     probe.half_length, probe.half_width = vehicle.box.half_length, vehicle.box.half_width + 0.1
     for step in range(int((stop + vehicle.length) / STEP_M) + 2):
         lay_body(world, vehicle, vehicle.along + step * STEP_M, probe)
-        if step * STEP_M > stop + STEP_M:
-            # Farther on, the beam guards the ground ahead of the nose, but not beside the body.
-            to_nose = (box.x - vehicle.box.x) * vehicle.box.dx + (
-                box.y - vehicle.box.y
-            ) * vehicle.box.dy
-            if to_nose > vehicle.box.half_length:
-                return False
+        # Farther on, the beam guards the ground ahead of the nose, but not beside the body.
+        if step * STEP_M >= stop + STEP_M and ahead > vehicle.box.half_length:
+            return False
         if abs(probe.z - box.z) < STOREY_M and overlap(probe, box):
             return True
     return False

@@ -4,9 +4,9 @@ from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.state_machines import bit, step_machine
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, kernel
-from sim3d.machines import weather as weather_chart
-from sim3d.machines.vehicle import Percept
-from sim3d.machines.weather import Weather
+from sim3d.machines.terms import weather as weather_chart
+from sim3d.machines.terms.vehicle import Percept
+from sim3d.machines.terms.weather import Weather
 
 WORST_SPEED = 0.5  # on a road of quality 0, against one of quality 1
 WORST_RISK = 4.0
@@ -23,7 +23,7 @@ def step_weather(world: World) -> None:
             draw_dry_time(world)
     settle_weather(world)
     weather.rain_left = max(weather.rain_left - dt, 0.0)
-    weather.rain_ticks += weather.machine.behaviour == Weather.RAIN
+    weather.rain_ticks += weather.machine.behaviour.act == Weather.RAIN
 
 
 @kernel
@@ -32,7 +32,7 @@ def settle_weather(world: World) -> None:
     is_running = weather.rain_left >= world.run[0].dt / 2
     weather.machine.percepts = bit(weather_chart.Percept.SPELL_RUNNING, is_running)
     if step_machine(world, weather.machine):
-        weather.spells += weather.machine.behaviour == Weather.RAIN
+        weather.spells += weather.machine.behaviour.act == Weather.RAIN
 
 
 @kernel
@@ -49,7 +49,10 @@ def road_of(world: World, vehicle: Record) -> int:
 
 @kernel
 def _is_wet(world: World, road: int) -> bool:
-    return world.weather[0].machine.behaviour == Weather.RAIN and not world.roads[road].is_sheltered
+    return (
+        world.weather[0].machine.behaviour.act == Weather.RAIN
+        and not world.roads[road].is_sheltered
+    )
 
 
 @kernel

@@ -1,26 +1,71 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
-from sim3d.engine.core.codes import Cause, Incident
+from sim3d.engine.core.codes import Cause, Hindrance, Incident
 from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
+from sim3d.machines.terms.readings import MEMORY_SIZE
+from sim3d.machines.terms.rows import BEHAVIOUR
 from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
+NEVER = -(10**6)  # a tick
+
 MACHINE = record_type(
     state=index_into("states"),
-    behaviour=int,  # the state's
+    behaviour=BEHAVIOUR,  # the state's, with what it keeps of the routine's
     ticks=int,  # spent in the state
     rule=index_into("rules"),  # that led to it
     percepts=int,
     own_percepts=int,  # the bits that a user's functions set
     cause=one_of(Cause),
     blocked_by=int,
+    hindrance=one_of(Hindrance),
+    tested=int,  # a bit for each comparison that was made in this tick, and for each that held
+    passed=int,
+    has_acted=bool,  # it has begun what a state does once, such as to change lane or to cross
+    routine_has_acted=bool,
+    routine=index_into("states"),  # to which it returns after an interruption
+    routine_since=int,  # a tick
+    target_since=int,
+    memory=(float, (MEMORY_SIZE,)),
+)
+# The target that an agent is making for.
+TASK = record_type(
+    target=index_into("targets"),
+    must_reroute=bool,
+    is_found=bool,
+    is_reached=bool,
+    since=int,  # a tick
+    rethink_at=int,
+    hindrance=one_of(Hindrance),
+    x=float,
+    y=float,
+    z=float,
+    agent=starting_at(NONE),  # its id and its slot, if it is an agent
+    vehicle=index_into("vehicle_slots"),
+    person=index_into("people"),
+    lane=index_into("lanes"),  # where a driver comes nearest to it
+    sidewalk=index_into("sidewalks"),  # or a person does
+    along=float,
+    inward=float,  # from the sidewalk's middle, away from the road
+    room=float,  # in which a driver who keeps behind it must be able to stop
+    own_goal=index_into("gates"),  # which the driver has put off
+)
+# A way straight over a road, from a kerb that has no crosswalk. Vehicles within `sight` matter.
+PASSAGE = record_type(
+    x=float,
+    y=float,
+    dx=float,
+    dy=float,
+    length=float,
+    sight=float,
+    aside=float,  # 1 or -1 while it is moved to the left or right, round a vehicle that stands
 )
 
 # A move `aside` to the left of the lane and back, each over `length`; `aside` is 0 for none.
 SWERVE = record_type(aside=float, start=float, back=float, length=float)
-# What only the bus of a line needs.
+# Doors and passengers.
 SERVICE = record_type(
     # Its next. After the last comes the way to its own gate, and if that is closed, to any gate.
     call=index_into("stop_calls", start=0, beyond=2),
@@ -37,7 +82,7 @@ VEHICLE = record_type(
     id=starting_at(NONE),  # NONE in a free slot
     key=int,  # its place among the arrivals, on which its random choices depend
     stream=index_into("streams"),  # that it arrived in; NONE for one of the population
-    goal=index_into("gates", "stops", "lines"),  # a bus makes for a stop, or a line's end
+    goal=index_into("gates", "stops", "lines", "destinations"),  # "lines" are for their ends
     kind=one_of(VEHICLE_KINDS),
     machine=MACHINE,
     box=BOX,
@@ -78,6 +123,14 @@ VEHICLE = record_type(
     room_speed=float,
     goes_round=bool,  # the change takes it round something, so its rays guard the old lane
     passing=SWERVE,  # by the oncoming lane, where its shadow holds the stretch
+    overtakes=index_into("vehicle_slots"),
+    passed_by=index_into("vehicle_slots"),  # by the oncoming lane
+    may_reach=float,  # meanwhile
+    is_held_still=bool,  # meanwhile
+    # Where it means to stand before the junction: at a bus stop, or for a target.
+    halt_lane=index_into("lanes"),
+    halt_at=float,
+    pull_in=SWERVE,
     # What it senses.
     leader=int,  # an id
     leader_speed=float,
@@ -107,6 +160,7 @@ VEHICLE = record_type(
     # Measures.
     trip=TRIP,
     touching=bool,
+    overruled_at=starting_at(NEVER),  # the latest tick of an emergency stop
     free_speed=float,  # that it would have here if no junction had any control
     delay=float,  # so far, on the way to this junction
     recovering=bool,  # still getting back up to speed, so its delay is the last junction's
@@ -121,8 +175,8 @@ VEHICLE = record_type(
     # Buses.
     line=index_into("lines"),
     stop=index_into("stops"),  # that it has yet to serve on this road
-    pull_in=SWERVE,
     service=SERVICE,
+    task=TASK,
 )
 
 PERSON = record_type(
@@ -149,7 +203,8 @@ PERSON = record_type(
     spot=int,  # its place to wait there
     crossing_line=float,  # its offset to the left of the crosswalk's middle
     at_kerb=bool,
-    granted=bool,
+    granted=bool,  # to cross: from its kerb, or with none by its passage
+    granted_at=int,  # a tick
     on_road=bool,
     # With a grant, and out from the kerb: where it is, the ground that it holds in this tick, and
     # how far it means to go before it looks again, which is infinite for all the way.
@@ -172,5 +227,8 @@ PERSON = record_type(
     takes_bus=bool,
     place=one_of(range(MOST_PLACES), start=NONE),  # in the row at its stop
     bus_wait=float,
-    bus=index_into("vehicle_slots"),  # that it is on
+    vehicle=index_into("vehicle_slots"),  # that it rides in
+    overruled_at=starting_at(NEVER),
+    task=TASK,
+    passage=PASSAGE,
 )

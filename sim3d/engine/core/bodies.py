@@ -3,9 +3,9 @@
 The index holds copies, so all through the next tick it shows where everyone was.
 """
 
-from sim3d.engine.conditions.incidents import is_disabled
-from sim3d.engine.core.codes import VEHICLES, BodyType, Layer
+from sim3d.engine.core.codes import PEDESTRIAN, VEHICLES, BodyType, Layer
 from sim3d.engine.core.world import World
+from sim3d.engine.vehicles.conduct import is_worth_passing
 from sim3d.geometry.footprints import extent, overlap
 from sim3d.geometry.index import ABSENT, ANY_TYPE, gather, sort_layer
 from sim3d.jit import NONE, Record, kernel
@@ -15,6 +15,14 @@ from sim3d.jit.intrinsics import copy_row
 @kernel
 def body_of(world: World, layer: Layer, slot: int) -> Record:
     return world.bodies[world.layers[layer.value].first_body + slot]
+
+
+@kernel
+def marks_of(world: World, machine: Record) -> int:
+    """The selections that an agent is in. An interruption does not take it out of any."""
+    state = world.states[machine.state]
+    is_interrupted = state.interrupts and machine.routine != NONE
+    return state.marks | (world.states[machine.routine].marks if is_interrupted else 0)
 
 
 @kernel
@@ -34,10 +42,12 @@ def index_bodies(world: World, part: int, parts: int) -> None:
 def _copy_vehicles(world: World) -> int:
     for slot in range(world.run[0].vehicle_slots):
         vehicle, body = world.vehicles[slot], body_of(world, Layer.VEHICLES, slot)
-        body_type = BodyType.DISABLED_VEHICLE if is_disabled(vehicle) else BodyType.VEHICLE
+        body_type = BodyType.DISABLED_VEHICLE if is_worth_passing(vehicle) else BodyType.VEHICLE
         body.id, body.type = vehicle.id, body_type.value if vehicle.id != NONE else ABSENT
         body.vx, body.vy = vehicle.speed * vehicle.box.dx, vehicle.speed * vehicle.box.dy
         copy_row(body.box, vehicle.box)
+        if len(world.selections):
+            body.marks = marks_of(world, vehicle.machine) & world.run[0].kind_marks[vehicle.kind]
     return world.run[0].vehicle_slots
 
 
@@ -46,9 +56,11 @@ def _copy_people(world: World) -> int:
     for slot in range(world.run[0].person_slots):
         person, body = world.people[slot], body_of(world, Layer.PEOPLE, slot)
         body_type = BodyType.PERSON_ON_ROAD if person.on_road else BodyType.PERSON
-        body.type = body_type.value if person.id != NONE and person.bus == NONE else ABSENT
+        body.type = body_type.value if person.id != NONE and person.vehicle == NONE else ABSENT
         body.id, body.vx, body.vy = person.id, person.vx, person.vy
         copy_row(body.box, person.box)
+        if len(world.selections):
+            body.marks = marks_of(world, person.machine) & world.run[0].kind_marks[PEDESTRIAN]
     return world.run[0].person_slots
 
 

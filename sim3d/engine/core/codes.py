@@ -20,7 +20,7 @@ class BodyType(IntEnum):
     """What a body in the spatial index is."""
 
     VEHICLE = 1
-    DISABLED_VEHICLE = 2
+    DISABLED_VEHICLE = 2  # or pulled over
     PERSON = 4
     PERSON_ON_ROAD = 8
     OBSTACLE = 16
@@ -57,14 +57,35 @@ class Cause(IntEnum):
     LOOP_FULL = 13
     MERGING = 14
     ROAD_CLOSED = 15
+    TRAFFIC_TOO_NEAR = 16
 
 
-class Aspect(IntEnum):
-    """What a signal shows."""
+class Hindrance(IntEnum):
+    """Why a behaviour cannot act."""
 
-    RED = 0
-    YELLOW = 1
-    GREEN = 2
-    DONT_WALK = 3
-    FLASHING = 4
-    WALK = 5
+    NONE = 0
+    NOBODY_THERE = 1
+    NO_PASSENGER = 2
+    NO_WAY = 3
+    ON_ITS_LINE = 4
+    IN_JUNCTION = 5
+    BETWEEN_LANES = 6
+    NO_ROOM_TO_STOP = 7
+    NO_LANE = 8
+    NO_GAP = 9
+    NOBODY_AHEAD = 10
+    NOT_SLOWER = 11
+    TOO_CLOSE = 12
+    NO_ROOM_TO_PASS = 13
+    ONCOMING_TRAFFIC = 14
+    NO_OTHER_WAY = 15
+    AT_CORNER = 16
+    NO_FAR_SIDEWALK = 17
+    IN_ROAD = 18
+    ON_CROSSWALK = 19
+    MUST_CROSS = 20
+    NO_DOOR = 21
+    NO_SEAT = 22
+    STILL_MOVING = 23
+    NOT_BY_KERB = 24
+    NOT_ON_BOARD = 25

@@ -10,18 +10,20 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import SLOWEST_MPS
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.geometry.index import index_tables
-from sim3d.jit import Table, new_table
+from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
 from sim3d.machines.compiler import CompiledCharts
+from sim3d.machines.terms.behaviour import Target
 from sim3d.network.tables.demand import shares_of
 from sim3d.network.tables.loops import find_loops
-from sim3d.network.tables.rows import MOST_PLACES, Tables
+from sim3d.network.tables.rows import KINDS, MOST_PLACES, Tables
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 SPARE_SLOTS = 500  # of each sort, for agents added beyond the population
 MAX_OBSTACLES = 500
 MAX_OBSTACLE_M = 20.0
+DESTINATION_COSTS, FEWEST_DESTINATIONS = 8_000_000, 64
 STORAGE_SHARE = 0.5  # of all lane length that vehicles and their gaps may fill
 WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the street at once
 
@@ -41,9 +43,10 @@ def make_world(
     people = max(_room_for_people(level, tables), least_room.people)
     has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
     given = tables._asdict() | index_tables(vehicles, people, MAX_OBSTACLES)
-    given |= {"states": charts.states, "rules": charts.rules, "run": run}
+    given |= charts.tables | {"run": run}
     given |= {"weather": _weather(level), "loop_links": find_loops(tables)}
     given["kinds"] = np.array([kind[1:] for kind in VEHICLE_KINDS], state_rows.KIND)
+    destinations = _room_for_destinations(tables, charts)
     sizes = {name: len(each) for name, each in given.items()} | {
         "vehicle_slots": vehicles,
         "vehicles": 2 * vehicles + 1,
@@ -52,6 +55,8 @@ def make_world(
         "stop_places": len(tables.stops) * MOST_PLACES,
         "gate_queues": 2 * len(tables.gates),  # for its vehicles, and for its people
         "route_costs": len(tables.gates) * len(tables.lanes) * has_goals,
+        "destinations": destinations,
+        "destination_costs": destinations * len(tables.lanes),
         "changes": vehicles + people + len(tables.signals),
     }
     world = World(
@@ -76,6 +81,7 @@ def _start_from_network(world: World) -> None:
 def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Table:
     storage_m = STORAGE_SHARE * (tables.lanes["path"]["length"] - tables.lanes["opens_at"]).sum()
     most = math.ceil(storage_m / (VEHICLE_KINDS[0].length_m + STORAGE_GAP_M)) + 1
+    selections = charts.tables["selections"]
     has_streams = level.arrivals or level.bus_lines
     return new_table(
         1,
@@ -88,14 +94,25 @@ def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Tab
         has_trips=level.population.routing == "trips",
         capacity=(most if has_streams else min(most, level.population.vehicles)) + SPARE_SLOTS,
         storage=storage_m,
-        first_vehicle_state=charts.initial["vehicle"],
-        first_person_state=charts.initial["pedestrian"],
-        first_bus_state=charts.initial["bus"],
+        hand=1 if level.settings.drive == "right" else -1,
+        kind_marks=[
+            sum((int(kinds) >> kind & 1) << bit for bit, kinds in enumerate(selections["kinds"]))
+            for kind in range(KINDS + 1)
+        ],
         errand_share=level.population.errands,
         errand_reach=level.population.errand_m,
         pair_share=level.population.pairs,
         slow_share=level.population.slow,
     )
+
+
+def _room_for_destinations(tables: Tables, charts: CompiledCharts) -> int:
+    """None, unless some driver's chart names a target."""
+    states = charts.states[~charts.tables["roles"]["is_person"][charts.states["role"]]]
+    targets = states["behaviour"]["target"][states["behaviour"]["target"] != NONE]
+    if (charts.tables["targets"]["kind"][targets] == Target.HERE).all():
+        return 0
+    return min(len(tables.ways), max(DESTINATION_COSTS // len(tables.lanes), FEWEST_DESTINATIONS))
 
 
 def _weather(level: Level) -> Table:

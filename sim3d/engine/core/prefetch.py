@@ -7,11 +7,11 @@ may look at a free slot, or at one that another thread is writing.
 from sim3d.engine.core.path_geometry import sample_before
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import held_turn, past_line
-from sim3d.engine.pedestrians.motion import AIM_AHEAD_M
+from sim3d.engine.pedestrians.steering import AIM_AHEAD_M
+from sim3d.engine.vehicles.conduct import is_holding
 from sim3d.engine.vehicles.motion import BEND_LOOKAHEAD_S
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import prefetch
-from sim3d.machines.vehicle import Behaviour
 
 NEAR, FAR = 3, 6  # slots ahead. What is fetched from far says what to fetch from near.
 
@@ -35,7 +35,7 @@ def fetch_for_driving(world: World, slot: int) -> None:
         return
     _fetch_route(world, world.vehicles[slot + FAR])
     vehicle = world.vehicles[slot + NEAR]
-    if vehicle.id == NONE or vehicle.machine.behaviour == Behaviour.HOLD:
+    if vehicle.id == NONE or is_holding(vehicle):
         return
     prefetch(world.ways[world.lanes[vehicle.lane].way])
     _fetch_place(world, world.lanes[vehicle.lane].path, vehicle.along)

@@ -31,6 +31,9 @@ class Purpose(IntEnum):
     HEADWAY = 19
     YIELD = 20
     LOOK = 21
+    ROLE = 22
+    CHANCE = 23
+    TARGET = 24
 
 
 @kernel

@@ -4,13 +4,17 @@ import numpy as np
 
 from sim3d.jit import index_into, record_type
 
-CHANGE = record_type(tick=int, id=int, kind=int, what=int)  # a rule, or an Aspect
+CHANGE = record_type(tick=int, id=int, kind=int, what=int, dest=int)  # a rule, or an Aspect
+FEW = 24
+# The agents of a selection. They are listed only if they are few; the last place is spare.
+MEMBERS = record_type(count=int, bodies=(int, (FEW + 1,)))
 # What a shared stage of the tick leaves for the next one to do.
 VEHICLE_NOTE = record_type(
     is_undecided=bool,  # its machine has yet to step
     has_changed=bool,  # its state
     has_work=bool,
     has_collided=bool,
+    is_overruled=bool,  # afresh
     has_left_lane=bool,
     delayed_movement=np.int32,
     delay=float,
@@ -19,7 +23,9 @@ VEHICLE_NOTE = record_type(
 PERSON_NOTE = record_type(
     has_changed=bool,
     has_work=bool,
-    is_crossing=bool,  # or asking to
+    is_crossing=bool,  # by a crosswalk, or asking to
+    is_mid_block=bool,
+    is_overruled=bool,
     next_user=int,  # of the same crosswalk
     step=float,
 )

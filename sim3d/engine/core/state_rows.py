@@ -56,6 +56,8 @@ LANE_QUEUE = record_type(first=index_into("vehicles"), last=index_into("vehicles
 LANE_LINK = record_type(ahead=index_into("vehicles"), behind=index_into("vehicles"))
 TURN_QUEUE = record_type(first=index_into("vehicle_slots"), last=index_into("vehicle_slots"))
 TURN_LINK = record_type(ahead=index_into("vehicle_slots"), behind=index_into("vehicle_slots"))
+# A way that drivers are making for, and ticks.
+DESTINATION = record_type(way=index_into("ways"), planned_at=int, used_at=int)
 KIND = record_type(length=float, width=float, acceleration=float, braking=float, wear=float)
 
 RUN = record_type(
@@ -69,9 +71,8 @@ RUN = record_type(
     has_trips=bool,
     capacity=int,  # of vehicles; the same number of shadows and one spare row follow them
     storage=float,  # the length of lane that vehicles may fill
-    first_vehicle_state=index_into("states"),
-    first_person_state=index_into("states"),
-    first_bus_state=index_into("states"),
+    hand=int,  # -1 if the level drives on the left, so that y is negated
+    kind_marks=(int, (KINDS + 1,)),  # a bit for each selection that a kind can be in
     errand_share=float,
     errand_reach=float,
     pair_share=float,
@@ -96,6 +97,7 @@ RUN = record_type(
     obstacle_count=index_into("obstacles", start=0, beyond=1),
     change_count=int,
     scratch_box=BOX,
+    scratch_ground=BOX,
     # Measures.
     totals=TOTALS,
     vehicle_ticks=int,
@@ -103,6 +105,7 @@ RUN = record_type(
     vehicle_distance=float,
     person_distance=float,
     collisions=int,
+    emergency_stops=int,
     diversions=int,
     queue_samples=int,
     held_back_time=float,  # spent off the street by vehicles of the population

@@ -8,6 +8,7 @@ order of slots. So threads change nothing in a run.
 
 from enum import IntEnum
 
+from sim3d.engine.charts.others import list_selections
 from sim3d.engine.conditions.obstacles import land_obstacles
 from sim3d.engine.conditions.weather_and_wear import step_weather
 from sim3d.engine.core.bodies import index_bodies
@@ -48,8 +49,10 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
             pedestrian_tick.sense(world, people)
         elif stage == Stage.SETTLE:
             vehicle_tick.finish_sensing(world)
-            pedestrian_tick.settle(world)
+            is_anyone_mid_block = pedestrian_tick.settle(world)
             vehicle_tick.settle(world)
+            if is_anyone_mid_block:
+                pedestrian_tick.settle_mid_block(world)
         elif stage == Stage.MOVE:
             vehicle_tick.move(world, vehicles)
             pedestrian_tick.move(world, people)
@@ -73,6 +76,7 @@ def _begin(world: World) -> None:
         step_controller(world, index)
     step_weather(world)
     refresh_routes(world)
+    list_selections(world)
 
 
 @kernel

@@ -8,12 +8,12 @@ import math
 
 from sim3d.engine.core import scratch_rows, state_rows
 from sim3d.engine.core.agent_rows import PERSON, VEHICLE
-from sim3d.engine.core.codes import Aspect
 from sim3d.engine.measures import tally_rows
 from sim3d.geometry.index import BODY, ENTRY, LAYER
 from sim3d.jit import NONE, index_into, one_of, starting_at
 from sim3d.jit.table_set import TableSet, scratch, table
-from sim3d.machines.compiler import RULE, STATE
+from sim3d.machines.terms import rows as chart_rows
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables import rows
 from sim3d.network.tables.loops import LOOP_LINK
 
@@ -51,13 +51,19 @@ class World(TableSet):
     bus_costs = table(float)
 
     # The compiled charts.
-    states = table(STATE)
-    rules = table(RULE)
+    roles = table(chart_rows.ROLE)
+    states = table(chart_rows.STATE)
+    rules = table(chart_rows.RULE)
+    sums = table(chart_rows.SUM)
+    terms = table(chart_rows.TERM)
+    targets = table(chart_rows.TARGET)
+    selections = table(chart_rows.SELECTION)
 
     # The run, and its agents.
     run = table(state_rows.RUN)  # one row
     weather = table(state_rows.WEATHER)  # one row
     kinds = table(state_rows.KIND)
+    role_counts = table(int, per="roles")  # of those who are in the city
     vehicles = table(VEHICLE, per="vehicles")
     people = table(PERSON, per="people")
     obstacles = table(state_rows.OBSTACLE, per="obstacles")
@@ -86,6 +92,8 @@ class World(TableSet):
     gate_queues = table(index_into("streams"), per="gate_queues")  # the next to serve
     way_delays = table(float, per="ways")  # what it is thought to cost, beyond its free time
     route_costs = table(float, per="route_costs")  # seconds to each gate from each lane's start
+    destinations = table(state_rows.DESTINATION, per="destinations")
+    destination_costs = table(float, per="destination_costs")  # as `route_costs`
     call_states = table(state_rows.CALL_STATE, per="stop_calls")
     qualities = table(float, per="roads")
 
@@ -106,6 +114,7 @@ class World(TableSet):
     crosswalk_uses = scratch(scratch_rows.CROSSWALK_USE, per="crosswalks")
     vehicle_notes = scratch(scratch_rows.VEHICLE_NOTE, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
+    members = scratch(scratch_rows.MEMBERS, per="selections")
     first_free = scratch(scratch_rows.FIRST_FREE, per="run")
     route_queue = scratch(int, per="ways")
     route_queued = scratch(bool, per="ways")

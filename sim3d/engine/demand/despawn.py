@@ -1,19 +1,22 @@
 """Takes a vehicle or a person out of the city, and out of every table that names them."""
 
+from sim3d.engine.charts.casting import role_of
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import held_turn, release_exit
+from sim3d.engine.lanes.passing import release_those_passed
 from sim3d.engine.measures.trips import end_walk
 from sim3d.engine.pedestrians.kerbs import leave_spot
-from sim3d.engine.transit.passengers import end_journey, leave_bus
+from sim3d.engine.transit.passengers import end_journey
+from sim3d.engine.transit.rides import leave_vehicle
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.jit import NONE, kernel
 
 
 @kernel
 def drop_vehicle(world: World, slot: int) -> None:
-    """Anyone still on a bus ends their journey with it."""
+    """Anyone still on board ends their journey with it."""
     run, vehicle, links = world.run[0], world.vehicles[slot], world.lane_links
     if to_line(world, vehicle) >= 0:
         linked_lists.remove(world.lane_queues[vehicle.lane], links, slot)
@@ -25,8 +28,11 @@ def drop_vehicle(world: World, slot: int) -> None:
     if vehicle.granted:
         release_exit(world, vehicle)
     for rider in range(run.person_slots if vehicle.service.passengers else 0):
-        if world.people[rider].id != NONE and world.people[rider].bus == slot:
+        if world.people[rider].id != NONE and world.people[rider].vehicle == slot:
             drop_person(world, rider)
+    if vehicle.passing.aside != 0:
+        release_those_passed(world, slot)
+    world.role_counts[role_of(world, vehicle.machine)] -= 1
     vehicle.id = vehicle.rival = NONE
     world.first_free[0].vehicle = min(world.first_free[0].vehicle, slot)
     run.vehicle_count -= 1
@@ -38,8 +44,8 @@ def drop_vehicle(world: World, slot: int) -> None:
 @kernel
 def drop_person(world: World, slot: int) -> None:
     run, person = world.run[0], world.people[slot]
-    if person.bus != NONE:
-        leave_bus(world, person)
+    if person.vehicle != NONE:
+        leave_vehicle(world, person)
     if person.spot != NONE:
         leave_spot(world, person)
     if person.companion != NONE:
@@ -48,6 +54,7 @@ def drop_person(world: World, slot: int) -> None:
         run.awaiting = NONE
     end_journey(world, person)
     end_walk(world, person)
+    world.role_counts[role_of(world, person.machine)] -= 1
     person.id = NONE
     world.first_free[0].person = min(world.first_free[0].person, slot)
     run.person_count -= 1

@@ -1,5 +1,6 @@
 """People come out of doors, alone or in pairs, as others go in or get on a bus."""
 
+from sim3d.engine.charts.casting import role_of
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import choose_errand
@@ -24,7 +25,7 @@ def let_someone_out(world: World) -> None:
         run.awaiting = NONE
     if run.people_indoors <= 0 or run.person_count + run.rider_count == len(world.people):
         return
-    slot = prepare_person(world, FIRST_KEY + run.people_come_out, NONE)
+    slot = prepare_person(world, FIRST_KEY + run.people_come_out, NONE, NONE)
     person, door = world.people[slot], run.awaited_door
     for draw in range(DOOR_DRAWS):
         if run.awaiting == NONE:
@@ -55,12 +56,14 @@ def begin_errand(world: World, slot: int) -> None:
     """Join whoever awaits a companion; or else choose an errand, and perhaps await one."""
     run, person = world.run[0], world.people[slot]
     person.is_replaced = True
-    if run.awaiting != NONE:
+    goes_alone = world.roles[role_of(world, person.machine)].count > 0
+    if run.awaiting != NONE and not goes_alone:
         _join(world, slot, run.awaiting)
         run.awaiting = NONE
     else:
         choose_errand(world, person)
-        if person.door != NONE and uniform(world, person.key, Purpose.PAIR, 0) < run.pair_share:
+        is_sociable = uniform(world, person.key, Purpose.PAIR, 0) < run.pair_share
+        if person.door != NONE and is_sociable and not goes_alone:
             run.awaiting, person.keeps_right = slot, 1.0
     choose_kerb(world, person, NONE)
 

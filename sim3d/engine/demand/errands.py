@@ -88,7 +88,9 @@ def _to_call(world: World, call: int) -> float:
 
 @kernel
 def target_of(world: World, person: Record) -> tuple[int, float]:
-    """The sidewalk, and the place on it, that a person with an errand is walking to."""
+    """The sidewalk, and the place on it, that a person with a target or an errand is walking to."""
+    if person.task.sidewalk != NONE:
+        return person.task.sidewalk, person.task.along
     if person.takes_bus:
         stop = world.stops[world.stop_calls[person.call].stop]
         return stop.sidewalk, stop.sidewalk_along - PLACE_M * max(person.place, 0)

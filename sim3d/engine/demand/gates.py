@@ -7,8 +7,8 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import (
     admit_person,
     admit_vehicle,
+    cast_vehicle,
     give_route,
-    kind_of,
     prepare_person,
     prepare_vehicle,
     stand,
@@ -112,7 +112,8 @@ def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
     storage = run.storage * (BUS_ALLOWANCE if _is_of_buses(world, stream) else 1.0)
     if run.stored > storage or run.vehicle_count == run.capacity:
         return NONE
-    slot = prepare_vehicle(world, key, kind_of(world, key, stream), stream)
+    role, kind = cast_vehicle(world, key, stream)
+    slot = prepare_vehicle(world, key, kind, stream, role)
     vehicle = world.vehicles[slot]
     give_route(world, vehicle, world.ways[way].first_lane, vehicle.length)
     vehicle.lane = _entry_lane(world, vehicle, world.ways[way])
@@ -150,7 +151,7 @@ def _let_in_person(world: World, gate: Record, key: int, stream: int) -> int:
     """On either side of the road, if both lead to the goal. Returns the slot, or NONE."""
     if world.run[0].person_count + world.run[0].rider_count == len(world.people):
         return NONE
-    slot = prepare_person(world, key, stream)
+    slot = prepare_person(world, key, stream, NONE)
     person, first = world.people[slot], int(2 * uniform(world, key, Purpose.GATE, 0))
     for end in (first, 1 - first):
         person.sidewalk = gate.sidewalks[end]

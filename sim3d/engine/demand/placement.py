@@ -28,22 +28,24 @@ def populate(world: World, vehicles: int, pedestrians: int) -> None:
 
 def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> None:
     free = (world.lanes["path"]["length"] - LINE_GAP_M) * (world.lanes["opens_at"] == 0)
-    kinds: list[list[int]] = [[] for _ in free]
+    queues: list[list[tuple[int, int]]] = [[] for _ in free]
     stored = 0.0
     for key in range(count):
-        kind = commands.kind_of_vehicle(world, key)
+        role, kind = commands.cast_vehicle(world, key)
         space = world.kinds["length"][kind] + STORAGE_GAP_M
         lane = _lane_with_room(free, space, random)
         if stored > world.run["storage"][0] or lane == NONE:
             break
-        kinds[lane].append(kind)
+        queues[lane].append((role, kind))
+        world.role_counts[role] += 1
         free[lane] -= space
         stored += space
-    for lane, queue in enumerate(kinds):
+    world.role_counts[:] = 0  # each is counted again as it is added
+    for lane, queue in enumerate(queues):
         nose = world.lanes["path"]["length"][lane] - LINE_GAP_M
         slacks = np.sort(random.random(len(queue))) * free[lane]
-        for kind, slack in zip(queue, slacks, strict=True):
-            commands.add_vehicle(world, Newcomer(kind, lane, nose - slack))
+        for (role, kind), slack in zip(queue, slacks, strict=True):
+            commands.add_vehicle(world, Newcomer(kind, lane, nose - slack, role=role))
             nose -= world.kinds["length"][kind] + STORAGE_GAP_M
 
 
@@ -100,12 +102,14 @@ def place_vehicle(world: World, newcomer: Newcomer) -> int:
     return int(world.vehicles["id"][slot])
 
 
-def place_person(world: World, place: tuple[int, float, float, float], kerb: int, door: int) -> int:
+def place_person(
+    world: World, place: tuple[int, float, float, float], kerb: int, door: int, role: int
+) -> int:
     """Add one person and return their id, or raise a ValueError that says why they do not fit."""
     if world.run["person_count"] + world.run["rider_count"] == len(world.people):
         raise ValueError(f"this simulation has room for {len(world.people)} pedestrians")
     taken_before = world.taken_spots.copy()
-    slot = commands.draft_person(world, place, kerb)
+    slot = commands.draft_person(world, place, kerb, role)
     space = world.people["box"][slot : slot + 1].copy()
     space["half_length"] = space["half_width"] = CONTACT_M - space["half_length"]
     layers = [world.bodies[first:][:count] for first, count, *_ in world.layers.tolist()]
@@ -140,7 +144,9 @@ def hold_people(world: World, count: int) -> None:
 
 def people_held(world: World) -> list[int]:
     """The slots of those of the population who are on the street, newest first."""
-    return [slot for slot in _newest_residents(world.people) if world.people["bus"][slot] == NONE]
+    return [
+        slot for slot in _newest_residents(world.people) if world.people["vehicle"][slot] == NONE
+    ]
 
 
 def _newest_residents(agents: Table) -> list[int]:

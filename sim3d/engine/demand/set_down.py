@@ -8,19 +8,20 @@ from sim3d.engine.conditions.weather_and_wear import adapt_to
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.codes import BodyType
 from sim3d.engine.core.path_geometry import lay_body, to_line
+from sim3d.engine.core.state_machines import take_up
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import prepare_person, prepare_vehicle
 from sim3d.engine.junctions.grants import held_turn, reserve_exit
+from sim3d.engine.lanes.lane_change import cast_changing_shadow
+from sim3d.engine.lanes.lateral import abreast
+from sim3d.engine.lanes.passing import cast_passing_shadow
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import choose_way, forget_junction
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import note_served, show
 from sim3d.engine.vehicles.braking import HARDEST_MPS2, safe_speed
 from sim3d.engine.vehicles.car_following import find_leaders
-from sim3d.engine.vehicles.lane_change import cast_changing_shadow
-from sim3d.engine.vehicles.lateral import abreast
 from sim3d.engine.vehicles.motion import safe_room
-from sim3d.engine.vehicles.overtaking import cast_passing_shadow
 from sim3d.engine.vehicles.rays import NOTHING_M, beam_length, cast_from_nose
 from sim3d.jit import NONE, Record, entry_point
 
@@ -28,17 +29,22 @@ GENTLE_SHARE = 0.45  # of the room, to stop in at the hardest braking; so 3 m/sÂ
 
 
 @entry_point
-def draft_vehicle(world: World, slot: int, key: int, kind: int, stream: int) -> None:
+def draft_vehicle(world: World, slot: int, key: int, kind: int, stream: int, role: int) -> None:
     """Fill the next slot as for a newcomer, so that every column has a value."""
     world.first_free[0].vehicle = world.run[0].vehicle_slots = slot
-    prepare_vehicle(world, key, kind, stream)
+    prepare_vehicle(world, key, kind, stream, role)
     forget_junction(world, world.vehicles[slot])
 
 
 @entry_point
-def draft_person(world: World, slot: int, key: int) -> None:
+def draft_person(world: World, slot: int, key: int, role: int) -> None:
     world.first_free[0].person = world.run[0].person_slots = slot
-    prepare_person(world, key, NONE)
+    prepare_person(world, key, NONE, role)
+
+
+@entry_point
+def take_up_state(world: World, machine: Record, state: int) -> None:
+    take_up(world, machine, state)
 
 
 @entry_point

@@ -2,23 +2,26 @@
 
 import math
 
+from sim3d.engine.charts.casting import begin_role, role_for, role_of
 from sim3d.engine.conditions.incidents import draw_risks
-from sim3d.engine.core import linked_lists, state_machines
+from sim3d.engine.core import linked_lists
+from sim3d.engine.core.agent_rows import NEVER
 from sim3d.engine.core.codes import Cause, Incident
 from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.rng import Purpose, normal, uniform
 from sim3d.engine.core.world import World
+from sim3d.engine.lanes.lateral import neighbours
+from sim3d.engine.lanes.mandatory_lane_change import waiting_place
 from sim3d.engine.measures.trips import begin_trip, begin_walk
 from sim3d.engine.pedestrians.corridors import own_line, point_ahead, sidewalk_place
 from sim3d.engine.routing.route_choice import begin_lane, can_reach_goal, to_stop
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.drivers import draw_driver
-from sim3d.engine.vehicles.lateral import neighbours
-from sim3d.engine.vehicles.mandatory_lane_change import waiting_place
 from sim3d.engine.vehicles.motion import bend_speed
 from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
 from sim3d.jit import NONE, Record, Table, kernel
+from sim3d.machines.terms.rows import BUS_ROLE
 from sim3d.network.vehicle_kinds import PERSON_LENGTH_M, PERSON_WIDTH_M
 
 ENTRY_BRAKING_MPS2 = 1.2  # a newcomer arrives slowly enough to stop this gently
@@ -39,13 +42,18 @@ def pick(shares: Table, number: float) -> int:
 
 
 @kernel
-def kind_of(world: World, key: int, stream: int) -> int:
-    number = uniform(world, key, Purpose.KIND, 0)
-    return (
-        pick(world.run[0].mix, number)
-        if stream == NONE
-        else pick(world.streams[stream].mix, number)
-    )
+def cast_vehicle(world: World, key: int, stream: int) -> tuple[int, int]:
+    """A newcomer's role and kind."""
+    is_bus = stream != NONE and world.streams[stream].line != NONE
+    role = BUS_ROLE if is_bus else role_for(world, key, False)
+    kind, number = world.roles[role].kind, uniform(world, key, Purpose.KIND, 0)
+    if kind == NONE:
+        kind = (
+            pick(world.run[0].mix, number)
+            if stream == NONE
+            else pick(world.streams[stream].mix, number)
+        )
+    return role, kind
 
 
 @kernel
@@ -78,7 +86,7 @@ def _free_slot(agents: Table, slot: int) -> int:
 
 
 @kernel
-def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
+def prepare_vehicle(world: World, key: int, kind: int, stream: int, role: int) -> int:
     """Fill a free slot with a vehicle and its driver, who have no place yet."""
     run, free = world.run[0], world.first_free[0]
     start = free.vehicle if run.vehicle_count < run.vehicle_slots else run.vehicle_slots
@@ -89,6 +97,8 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     draw_driver(world, vehicle)
     vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
     vehicle.last_turn = vehicle.rival = vehicle.hazard = vehicle.asked_by = NONE
+    vehicle.halt_lane = vehicle.passed_by = vehicle.overtakes = NONE
+    vehicle.is_held_still, vehicle.overruled_at = False, NEVER
     vehicle.hazard_gap, vehicle.halt_gap, vehicle.refusal = NOTHING_M, NOTHING_M, Cause.NONE.value
     vehicle.draws, vehicle.changed_at = 0, world.run[0].tick
     vehicle.granted = vehicle.cleared = vehicle.clearing = False
@@ -99,21 +109,18 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int) -> int:
     draw_risks(world, vehicle)
     begin_trip(world, vehicle)
     _prepare_service(world, vehicle)
+    begin_role(world, vehicle.machine, vehicle.task, role, key)
     return slot
 
 
 @kernel
 def _prepare_service(world: World, vehicle: Record) -> None:
-    """The bus of a line has a chart of its own."""
     run, service = world.run[0], vehicle.service
     vehicle.line = NONE if vehicle.stream == NONE else world.streams[vehicle.stream].line
     vehicle.stop, service.passengers, service.doors = NONE, 0, 0.0
     service.left_at = service.wanted_at = service.boarded_at = service.alighted_at = run.tick
-    if vehicle.line == NONE:
-        state_machines.start(world, vehicle.machine, run.first_vehicle_state)
-    else:
+    if vehicle.line != NONE:
         service.call = world.lines[vehicle.line].first_call
-        state_machines.start(world, vehicle.machine, run.first_bus_state)
 
 
 @kernel
@@ -148,6 +155,7 @@ def admit_vehicle(world: World, slot: int, speed: float) -> bool:
     vehicle.id = run.next_id
     run.next_id += 1
     run.vehicle_count += 1
+    world.role_counts[role_of(world, vehicle.machine)] += 1
     run.vehicle_slots = max(run.vehicle_slots, slot + 1)
     run.stored += vehicle.length + STORAGE_GAP_M
     run.vehicles_made += vehicle.stream == NONE
@@ -171,29 +179,31 @@ def _comfortable_speed(world: World, vehicle: Record, clear: float) -> float:
 
 
 @kernel
-def prepare_person(world: World, key: int, stream: int) -> int:
-    """Fill a free slot with a person who has no place yet."""
+def prepare_person(world: World, key: int, stream: int, role: int) -> int:
+    """Fill a free slot with a person who has no place yet. With NONE, a role is drawn."""
     run, free = world.run[0], world.first_free[0]
     has_gaps = run.person_count + run.rider_count < run.person_slots
     slot = free.person = _free_slot(world.people, free.person if has_gaps else run.person_slots)
     person = world.people[slot]
-    person.key, person.stream = key, stream
+    role = role_for(world, key, True) if role == NONE else role
+    person.key, person.stream, person.overruled_at = key, stream, NEVER
     person.goal = NONE if stream == NONE else goal_of(world, key, world.streams[stream])
     pace = WALKING_MPS + WALKING_SD_MPS * normal(world, key, Purpose.PACE)
     person.pace = min(max(pace, SLOWEST_MPS), FASTEST_MPS)
     person.is_slow = uniform(world, key, Purpose.SLOW, 0) < run.slow_share
+    person.is_slow |= world.roles[role].is_slow
     if person.is_slow:
         person.pace = FRAIL_MPS + (SLOW_MPS - FRAIL_MPS) * uniform(world, key, Purpose.SLOW, 1)
     person.keeps_right = 1.1 * uniform(world, key, Purpose.LINE, 0) - 0.1
     person.spot, person.draws, person.stalled = NONE, 0, 0.0
     person.vx = person.vy = person.speed = person.distance = person.kerb_wait = 0.0
     person.box.half_length, person.box.half_width = PERSON_LENGTH_M / 2, PERSON_WIDTH_M / 2
-    person.door = person.companion = person.call = person.place = person.bus = NONE
+    person.door = person.companion = person.call = person.place = person.vehicle = NONE
     person.in_doorway = person.takes_bus = person.is_replaced = False
     person.granted = person.on_road = person.at_kerb = False
     person.may_go_back_to, person.may_go_to, person.goes_to = -math.inf, math.inf, math.inf
     begin_walk(world, person)
-    state_machines.start(world, person.machine, run.first_person_state)
+    begin_role(world, person.machine, person.task, role, key)
     return slot
 
 
@@ -213,6 +223,7 @@ def admit_person(world: World, slot: int) -> None:
     person.id = run.next_id
     run.next_id += 1
     run.person_count += 1
+    world.role_counts[role_of(world, person.machine)] += 1
     run.person_slots = max(run.person_slots, slot + 1)
     run.people_made += person.stream == NONE and not person.in_doorway
     run.slow_people += person.is_slow

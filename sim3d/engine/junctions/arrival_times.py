@@ -2,11 +2,9 @@
 
 import math
 
-from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core.world import World
-from sim3d.engine.transit.buses import is_at_stop
+from sim3d.engine.vehicles.conduct import has_own_halt
 from sim3d.jit import Record, kernel
-from sim3d.machines.vehicle import Behaviour
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2
 
 MEAN_ACCELERATION = 0.85  # as a share of the greatest
@@ -15,11 +13,7 @@ MEAN_ACCELERATION = 0.85  # as a share of the greatest
 @kernel
 def is_coming(vehicle: Record) -> bool:
     """Whether it means to go on into the junction, as far as can be seen."""
-    behaviour = vehicle.machine.behaviour
-    is_stopping = behaviour == Behaviour.HOLD or behaviour == Behaviour.STOP_AT_LINE
-    is_held_up = behaviour == Behaviour.STOP_SHORT or behaviour == Behaviour.WAIT_FOR_LANE
-    is_calling = behaviour == Behaviour.PULL_IN or is_at_stop(vehicle)
-    return not (is_stopping or is_held_up or is_calling or is_disabled(vehicle))
+    return vehicle.machine.behaviour.goes_on and not has_own_halt(vehicle)
 
 
 @kernel

@@ -2,14 +2,14 @@
 
 import math
 
-from sim3d.engine.core.codes import BodyType, Cause
+from sim3d.engine.core.codes import BodyType, Cause, Hindrance
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.exits import exit_refusal, look_through
 from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting
-from sim3d.engine.routing.lane_planning import accept_current_turn
+from sim3d.engine.lanes.lane_blockage import could_get_by
+from sim3d.engine.routing.lane_planning import accept_current_turn, may_choose_turn
 from sim3d.engine.routing.route_costs import cost_from, plan_routes_to
 from sim3d.engine.routing.turn_costs import UNREACHABLE_S, cost_beyond
-from sim3d.engine.vehicles.lane_blockage import could_get_by
 from sim3d.jit import NONE, Record, kernel
 
 # How long a driver waits for an exit before taking another.
@@ -64,8 +64,18 @@ def find_way_round_closure(world: World, vehicle: Record) -> bool:
 
 
 @kernel
-def divert(world: World, vehicle: Record) -> None:
-    """Take `other_turn`. Round a closure a bus gives up a stop, or it could circle for ever."""
+def divert(world: World, vehicle: Record) -> Hindrance:
+    """Take `other_turn`, or else the best there is.
+
+    Round a closure a bus gives up a stop, or it could circle for ever.
+    """
+    if vehicle.granted:
+        return Hindrance.IN_JUNCTION
+    if vehicle.other_turn == NONE and vehicle.turn != NONE and may_choose_turn(world, vehicle):
+        vehicle.other_turn = _best_other_turn(world, vehicle, UNREACHABLE_S, False)
+    if vehicle.other_turn == NONE:
+        return Hindrance.NO_OTHER_WAY
+    vehicle.machine.has_acted = True
     is_another_way = world.turns[vehicle.other_turn].movement != vehicle.movement
     world.run[0].diversions += is_another_way and vehicle.has_planned_turn
     vehicle.turn = vehicle.other_turn
@@ -75,6 +85,7 @@ def divert(world: World, vehicle: Record) -> None:
         end = line.first_call + line.call_count
         world.run[0].stops_missed += vehicle.service.call < end
         vehicle.service.call = min(vehicle.service.call + 1, end + 1)
+    return Hindrance.NONE
 
 
 @kernel

@@ -1,14 +1,15 @@
 """The way out of a junction, and whether it has room."""
 
-from sim3d.engine.core.codes import Aspect, Cause
+from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import is_coming
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_crowd_loop, would_fill_ring
+from sim3d.engine.lanes.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.engine.vehicles.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
 from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control
 from sim3d.network.vehicle_kinds import CAR_KINDS
 

@@ -5,12 +5,11 @@ A grant reserves room beyond, and covers the turn up to its waiting point. Once 
 """
 
 from sim3d.engine.core import linked_lists
-from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control
 
 CRAWL_MPS, LEAVING_MPS = 1.0, 2.0
@@ -33,9 +32,8 @@ def past_line(world: World, holder: Record) -> float:
 @kernel
 def may_request(vehicle: Record) -> bool:
     """Whether the vehicle's state lets it ask for a grant."""
-    behaviour = vehicle.machine.behaviour
-    is_going = behaviour == Behaviour.DRIVE or behaviour == Behaviour.ADAPT
-    return (is_going or behaviour == Behaviour.GIVE_WAY) and vehicle.stop == NONE
+    is_in_lane = vehicle.shift == 0 and vehicle.passing.aside == 0 and vehicle.passed_by == NONE
+    return vehicle.machine.behaviour.asks and is_in_lane and vehicle.halt_lane == NONE
 
 
 @kernel
@@ -108,8 +106,8 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
         if other.speed < CRAWL_MPS:
             room = min(room, other.along)
         room = min(room, other.along + other.halt_gap)
-        if other.stop != NONE:
-            room = min(room, world.stops[other.stop].along)
+        if other.halt_lane != NONE:
+            room = min(room, other.halt_at)
         room -= other.length + STORAGE_GAP_M
     if reserved_length > 1e-6 and lane.control != Control.GATE:
         room = min(room, lane.path.length - world.shortened_by[lane_index])

@@ -3,10 +3,11 @@
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.exits import overfull_exit
-from sim3d.engine.vehicles.lateral import abreast, neighbours
-from sim3d.engine.vehicles.letting_in import is_asked_to_let_in
+from sim3d.engine.lanes.lateral import abreast, neighbours
+from sim3d.engine.lanes.letting_in import is_asked_to_let_in
+from sim3d.engine.vehicles.conduct import stops_for
 from sim3d.jit import NONE, kernel
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.behaviour import Stop
 
 LONGEST_RING = 2000  # vehicles
 NEARBY_M = 40.0
@@ -30,9 +31,9 @@ def waited_for(world: World, slot: int) -> int:
         return slot - capacity
     if vehicle.speed > 0:
         return NONE
-    if vehicle.machine.behaviour == Behaviour.LET_IN and is_asked_to_let_in(world, vehicle):
+    if stops_for(vehicle, Stop.MERGING_DRIVER) and is_asked_to_let_in(world, vehicle):
         return vehicle.asked_by
-    if vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE:
+    if stops_for(vehicle, Stop.LANE_GAP) and vehicle.lanes_to_change != 0:
         return _in_wanted_lane(world, slot)
     if to_line(world, vehicle) >= 0 and world.lane_links[slot].ahead != NONE:
         return world.lane_links[slot].ahead

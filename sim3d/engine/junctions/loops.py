@@ -6,8 +6,8 @@ one while the first driver of each wants the next.
 
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.engine.vehicles.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.jit import NONE, Record, kernel
 
 # Vehicles and their gaps may fill this share of it. Waiting earns more, so all get a turn.

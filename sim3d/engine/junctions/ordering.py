@@ -4,7 +4,6 @@ Whoever holds a whole turn follows only others who do, so it never has to wait i
 is the exception: there, all follow each other as on a road.
 """
 
-from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
@@ -21,6 +20,7 @@ from sim3d.engine.vehicles.car_following import (
     wanted_gap,
 )
 from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control, Precedence, Side
 
 UNDER_WAY_MPS = 2.0

@@ -1,4 +1,8 @@
-"""Decides which vehicles may enter the junction ahead, and how far."""
+"""Decides which vehicles may enter the junction ahead, and how far.
+
+People on the crosswalk and those who hold a grant bar anyone. The rest is courtesy, which the chart
+is shown as a percept, and which binds only a driver whose state gives way.
+"""
 
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import to_line
@@ -18,8 +22,9 @@ from sim3d.engine.vehicles.braking import (
     stopping_distance,
 )
 from sim3d.engine.vehicles.car_following import find_leaders
+from sim3d.engine.vehicles.conduct import gives_way_to
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.behaviour import Act, Courtesy
 
 REQUEST_MARGIN_M = 4.0
 QUEUING_CROWDING = 0.9
@@ -40,8 +45,8 @@ def has_work_at_line(world: World, slot: int) -> bool:
 @kernel
 def settle_vehicle(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
-    if vehicle.machine.behaviour == Behaviour.DIVERT and vehicle.other_turn != NONE:
-        divert(world, vehicle)
+    if vehicle.machine.behaviour.act == Act.DIVERT and not vehicle.machine.has_acted:
+        vehicle.machine.hindrance = divert(world, vehicle).value
     vehicle.refusal, vehicle.rival, vehicle.other_turn = Cause.NONE.value, NONE, NONE
     if not vehicle.granted:
         if _asks_to_enter(world, slot):
@@ -80,9 +85,7 @@ def _is_queuing(vehicle: Record) -> bool:
 def _asks_to_enter(world: World, slot: int) -> bool:
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
     # A state that is only passed through, on the way to one that stops, asks for nothing.
-    is_passing_through = (
-        vehicle.machine.ticks == 0 and vehicle.machine.behaviour != Behaviour.GIVE_WAY
-    )
+    is_passing_through = vehicle.machine.ticks == 0 and not vehicle.machine.behaviour.asks_at_once
     if vehicle.turn == NONE or vehicle.clearing or not may_request(vehicle) or is_passing_through:
         return False
     return (
@@ -116,7 +119,8 @@ def _enter(world: World, slot: int) -> Cause:
     has_point = turn.wait_at[vehicle.kind] > 0
     is_whole = not (has_point and turn.is_on_ring)
     cause = _refusal(world, slot, is_whole)
-    if cause == Cause.NONE and is_still_looking(world, vehicle):
+    looks = cause == Cause.NONE and gives_way_to(vehicle, Courtesy.TRAFFIC)
+    if looks and is_still_looking(world, vehicle):
         return Cause.LOOKING
     if cause == Cause.NONE:
         grant(world, slot, is_whole)
@@ -133,6 +137,8 @@ def _enter(world: World, slot: int) -> Cause:
 @kernel
 def _exit_refusal(world: World, slot: int) -> Cause:
     vehicle = world.vehicles[slot]
+    if not gives_way_to(vehicle, Courtesy.FULL_EXIT):
+        return Cause.NONE
     if find_way_round_closure(world, vehicle):
         return Cause.ROAD_CLOSED
     cause, vehicle.refused_for = exit_refusal(world, vehicle)
@@ -150,9 +156,12 @@ def _refusal(world: World, slot: int, is_whole: bool) -> Cause:
     vehicle = world.vehicles[slot]
     vehicle.rival = NONE
     cause, vehicle.refused_for = person_to_wait_for(world, vehicle, is_whole)
-    if cause != Cause.NONE:
+    is_heeded = cause == Cause.PERSON_CROSSING or gives_way_to(vehicle, Courtesy.PEOPLE)
+    if cause != Cause.NONE and is_heeded:
         return cause
-    cause, rival = Cause.HAS_PRIORITY, find_rival(world, slot, is_whole)
+    cause, rival = Cause.HAS_PRIORITY, NONE
+    if gives_way_to(vehicle, Courtesy.TRAFFIC):
+        rival = find_rival(world, slot, is_whole)
     if rival == NONE:
         cause, rival = Cause.JUNCTION_IN_USE, holder_in_the_way(world, vehicle, is_whole)
     if rival == NONE:

@@ -5,7 +5,6 @@ Nothing here keeps anyone safe; grants do that.
 
 import math
 
-from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
@@ -13,10 +12,12 @@ from sim3d.engine.junctions.arrival_times import MEAN_ACCELERATION, is_coming, t
 from sim3d.engine.junctions.crosswalks import is_held_by_people
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
 from sim3d.engine.junctions.ordering import is_overdue
+from sim3d.engine.lanes.letting_in import ask_to_be_let_in
 from sim3d.engine.vehicles.braking import LINE_GAP_M, QUEUED_MPS, STILL_MPS
-from sim3d.engine.vehicles.letting_in import ask_to_be_let_in
+from sim3d.engine.vehicles.conduct import stops_for
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.behaviour import Stop
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control, Precedence
 from sim3d.network.vehicle_kinds import CAR_KINDS
 
@@ -41,7 +42,7 @@ def find_rival(world: World, slot: int, is_whole: bool) -> int:
     """
     vehicle, turn = world.vehicles[slot], world.turns[world.vehicles[slot].turn]
     conflicts = range(turn.first_conflict, turn.first_conflict + turn.conflict_count)
-    may_ask, found = _has_waited_long(world, vehicle), NONE
+    may_ask, found = has_waited_long(world, vehicle), NONE
     for index in conflicts:
         rival = _rival_at(world, slot, world.conflicts[index], is_whole)
         if rival != NONE and not (may_ask and _is_queued(world, world.vehicles[rival])):
@@ -50,7 +51,7 @@ def find_rival(world: World, slot: int, is_whole: bool) -> int:
         rival = _rival_at(world, slot, world.conflicts[index], is_whole)
         if rival != NONE:
             ask_to_be_let_in(world, slot, rival)
-            found = found if world.vehicles[rival].machine.behaviour == Behaviour.LET_IN else rival
+            found = found if stops_for(world.vehicles[rival], Stop.MERGING_DRIVER) else rival
     return found
 
 
@@ -85,7 +86,7 @@ def _has_seen_traffic(world: World, turn: Record) -> bool:
 
 
 @kernel
-def _has_waited_long(world: World, vehicle: Record) -> bool:
+def has_waited_long(world: World, vehicle: Record) -> bool:
     return vehicle.waited > PATIENCE_S and world.turns[vehicle.turn].signal == NONE
 
 
@@ -101,7 +102,7 @@ def _must_slow(world: World, vehicle: Record) -> bool:
     while slot != NONE:
         crawling += world.vehicles[slot].speed < QUEUED_MPS
         slot = world.turn_links[slot].behind
-    return crawling > 1 or vehicle.machine.behaviour == Behaviour.LET_IN
+    return crawling > 1 or stops_for(vehicle, Stop.MERGING_DRIVER)
 
 
 @kernel
@@ -145,7 +146,7 @@ def _holder_too_near(world: World, slot: int, conflict: Record, is_whole: bool) 
         nose = past_line(world, other)
         is_ahead = nose + to_line(world, vehicle) > conflict.lag[other.kind, vehicle.kind]
         is_past = nose >= conflict.clear_at[other.kind, vehicle.kind]
-        if not is_past and other.speed < QUEUED_MPS and _has_waited_long(world, vehicle):
+        if not is_past and other.speed < QUEUED_MPS and has_waited_long(world, vehicle):
             return NONE  # those behind it are coming up to a queue
         has_claim = holds_whole_turn(other) or conflict.is_early_for_them[other.kind, vehicle.kind]
         if (
@@ -171,7 +172,7 @@ def _comer_too_near(world: World, slot: int, conflict: Record, is_whole: bool) -
                 return NONE
             if other.turn == conflict.turn and _is_at_stake(vehicle, other, conflict, is_whole):
                 spare = _spare_time(world, vehicle, other, conflict, -to_line(world, other))
-                is_asked = _has_waited_long(world, vehicle) and _must_slow(world, other)
+                is_asked = has_waited_long(world, vehicle) and _must_slow(world, other)
                 return rival if (spare < 0 or is_asked) and _will_go(world, slot, rival) else NONE
             if other.speed < STILL_MPS:  # it holds up those behind it
                 return NONE
@@ -226,7 +227,7 @@ def _time_to_set_off(world: World, vehicle: Record) -> float:
 def _will_go(world: World, slot: int, rival: int) -> bool:
     """Nobody waits for one who cannot go anyway, or who is waiting for them in turn."""
     other = world.vehicles[rival]
-    if other.machine.behaviour == Behaviour.LET_IN:
+    if stops_for(other, Stop.MERGING_DRIVER):
         return other.asked_by == slot  # so that it is asked again
     if other.exit_full_for > 0 or is_held_by_people(other):
         return _time_to_set_off(world, world.vehicles[slot]) > IMMINENT_S

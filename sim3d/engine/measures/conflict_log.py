@@ -32,7 +32,7 @@ def note_tracks(world: World, tracks: Tracks) -> bool:
             tally.rider_delay += vehicle.service.passengers * lost
     for slot in range(run.person_slots):
         person = world.people[slot]
-        if person.id != NONE and person.on_road:
+        if person.id != NONE and person.on_road and person.kerb != NONE:
             step = tracks.people[tally.people]
             step.place, step.tick, step.id = world.kerbs[person.kerb].crosswalk, run.tick, person.id
             step.box, step.speed = person.box, person.speed

@@ -2,13 +2,13 @@
 
 import math
 
-from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.approaches import line_ahead, through_lanes
 from sim3d.engine.measures.tally_rows import BACK_BINS, BACK_STEP, FIRST_BACK_M
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M
 from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.roads import POCKET_TAPER_M
 from sim3d.network.tables.rows import KINDS, Control
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS

@@ -27,7 +27,7 @@ def trace_rays(world: World, pieces: Table) -> int:
             count = _trace_vehicle(world, vehicle, pieces, count)
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]
-        if person.id == NONE or person.bus != NONE:
+        if person.id == NONE or person.vehicle != NONE:
             continue
         box, near = person.box, gather_neighbours(world, person)
         for index in range(DRAWN_OF_FAN):

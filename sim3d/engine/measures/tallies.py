@@ -2,15 +2,14 @@
 
 import math
 
-from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.approaches import is_in_junction, through_lanes
 from sim3d.engine.measures.queues import QUEUED_MPS, finish_sample, sample_vehicle
-from sim3d.engine.transit.buses import is_at_stop
+from sim3d.engine.vehicles.conduct import has_own_halt, is_at_stop, is_disabled, stops_for
 from sim3d.engine.vehicles.drivers import free_acceleration
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.behaviour import Stop
 
 IN_PLATOON = 0.7  # crowding beyond which the leader would set the pace even with no control
 RECOVERED = 0.98
@@ -52,8 +51,8 @@ def note_delay(world: World, vehicle: Record, note: Record) -> None:
 
 @kernel
 def is_exempt_from_delay(vehicle: Record) -> bool:
-    """Time lost to a fault or at a bus stop is not the junction's doing."""
-    is_calling = is_at_stop(vehicle) or vehicle.machine.behaviour == Behaviour.PULL_IN
+    """Time lost to a fault, at a bus stop or at a target is not the junction's doing."""
+    is_calling = is_at_stop(vehicle) or stops_for(vehicle, Stop.BUS_STOP) or has_own_halt(vehicle)
     return is_calling or is_disabled(vehicle)
 
 

@@ -7,9 +7,10 @@ from sim3d.engine.core.world import World
 from sim3d.engine.routing.route_costs import cost_from
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Behaviour
+from sim3d.machines.terms.behaviour import Act, Halt, Landmark
 
 CROWD_M = 1.2  # with nobody this near, whatever slows a person is no crowd
+SAME_STOP_S = 2.0
 AT_PACE = 0.98
 IN_STEP = 0.85  # of their pace, which companions go down to for each other
 
@@ -50,6 +51,12 @@ def _is_at_own_gate(world: World, vehicle: Record) -> bool:
 
 
 @kernel
+def is_new_emergency(world: World, last: int) -> bool:
+    """Whether an emergency stop begins, for an agent that was last overruled in some tick."""
+    return (world.run[0].tick - last) * world.run[0].dt > SAME_STOP_S
+
+
+@kernel
 def begin_walk(world: World, person: Record) -> None:
     walk = person.walk
     walk.is_timed = True
@@ -72,18 +79,18 @@ def note_time_lost(world: World, person: Record) -> None:
 @kernel
 def _wants_to_walk(person: Record) -> bool:
     behaviour = person.machine.behaviour
-    is_for_bus = behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD
+    is_there = behaviour.makes_for == Landmark.BUS_STOP or person.task.is_reached
     stands_at_kerb = person.at_kerb and not person.granted
-    return not (behaviour == Behaviour.HOLD or is_for_bus or stands_at_kerb)
+    return not (behaviour.halt != Halt.NONE or is_there or stands_at_kerb)
 
 
 @kernel
 def _share_of_pace(world: World, person: Record) -> float:
     """Below 0 for someone who backs out of a crush, since that ground must be walked again."""
-    pace = person.pace * min(world.states[person.machine.state].pace, 1.0)
+    pace = person.pace * min(person.machine.behaviour.pace, 1.0)
     pace *= IN_STEP if person.companion != NONE else 1.0
     share: float = person.speed / pace if pace > 0 else 1.0
-    return -share if person.machine.behaviour == Behaviour.TURN_BACK else share
+    return -share if person.machine.behaviour.act == Act.TURN_BACK else share
 
 
 @kernel

@@ -1,21 +1,27 @@
 """Where a person's step can bring them: on or off the road, to a door, or to a sidewalk's end."""
 
+from sim3d.engine.core.state_machines import holds
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.despawn import drop_person
 from sim3d.engine.demand.errands import choose_errand
 from sim3d.engine.pedestrians.corridors import (
     EDGE_M,
+    across,
     corridor_of,
-    from_kerb,
+    crossing_length,
+    is_going_in,
+    is_mid_block,
     to_end,
     to_kerb,
     update_along,
 )
 from sim3d.engine.pedestrians.kerbs import leave_spot
+from sim3d.engine.pedestrians.mid_block import reach_far_side
 from sim3d.engine.routing.wayfinding import choose_kerb, has_goal, set_out
 from sim3d.engine.transit.passengers import alight
+from sim3d.engine.transit.rides import get_out
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Behaviour
+from sim3d.machines.terms.pedestrian import Percept
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M
 
@@ -28,20 +34,29 @@ SHUT_OUT_S = 30.0
 def has_arrived(world: World, person: Record) -> bool:
     if person.granted:
         return _has_stepped_off(world, person) or _is_across(world, person)
-    return _is_going_in(person) or (to_end(world, person) < TURN_ROUND_M and person.spot == NONE)
+    return is_going_in(world, person) or (
+        to_end(world, person) < TURN_ROUND_M and person.spot == NONE
+    )
 
 
 @kernel
 def book_arrival(world: World, slot: int) -> None:
     person = world.people[slot]
-    if person.bus != NONE:
-        alight(world, person)
+    if person.vehicle != NONE:
+        is_bus = world.vehicles[person.vehicle].line != NONE
+        person.machine.hindrance = (
+            alight(world, person) if is_bus else get_out(world, person)
+        ).value
+    elif is_mid_block(person):
+        person.on_road = True
+        if _is_across(world, person):
+            reach_far_side(world, person)
     elif person.granted:
         if _has_stepped_off(world, person):
             _leave_kerb(world, person)
         if _is_across(world, person):
             _reach_far_kerb(world, person)
-    elif _is_going_in(person):
+    elif is_going_in(world, person):
         _try_door(world, slot)
     else:
         _reach_end(world, slot)
@@ -49,18 +64,12 @@ def book_arrival(world: World, slot: int) -> None:
 
 @kernel
 def _has_stepped_off(world: World, person: Record) -> bool:
-    return not person.on_road and from_kerb(world.kerbs[person.kerb], person.box)[0] > 0
+    return not person.on_road and across(world, person)[0] > 0
 
 
 @kernel
 def _is_across(world: World, person: Record) -> bool:
-    kerb = world.kerbs[person.kerb]
-    return from_kerb(kerb, person.box)[0] > world.crosswalks[kerb.crosswalk].length + KERB_MARGIN_M
-
-
-@kernel
-def _is_going_in(person: Record) -> bool:
-    return person.machine.behaviour == Behaviour.GO_IN and person.door != NONE
+    return across(world, person)[0] > crossing_length(world, person) + KERB_MARGIN_M
 
 
 @kernel
@@ -90,7 +99,7 @@ def _try_door(world: World, slot: int) -> None:
         drop_person(world, slot)
         run.errands_done += 1
         run.people_indoors += person.is_replaced
-    elif person.machine.ticks * run.dt > SHUT_OUT_S:
+    elif person.machine.ticks * run.dt > SHUT_OUT_S and holds(person.machine, Percept.AT_DOOR):
         choose_errand(world, person)
         choose_kerb(world, person, NONE)
 
@@ -100,7 +109,7 @@ def _reach_end(world: World, slot: int) -> None:
     person = world.people[slot]
     sidewalk = world.sidewalks[person.sidewalk]
     gate = sidewalk.end_gate if person.direction > 0 else sidewalk.start_gate
-    if gate != NONE and gate == person.goal:
+    if gate != NONE and gate == person.goal and person.task.sidewalk == NONE:
         drop_person(world, slot)
     elif not has_goal(person) or person.kerb == NONE or to_kerb(world, person) < 0:
         person.direction = -person.direction

@@ -1,4 +1,4 @@
-"""Where a person may walk: a sidewalk, or a crosswalk while holding a grant for it."""
+"""Where a person may walk: a sidewalk; or with a grant, a crosswalk or a passage of their own."""
 
 import math
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from sim3d.engine.core.path_geometry import Place, place_on
 from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Behaviour
+from sim3d.machines.terms.behaviour import Landmark, Side
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, VERGE_M
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M
@@ -16,6 +16,9 @@ EDGE_M = 0.28  # from a person's centre to the edge of the paving
 DOORWAY_HALF_M = 0.5
 SET_BACK_M = 0.42  # clear of the deepest overhang that `turn_fit.py` allows
 CORNER_RAD, CORNER_REACH_M = 0.25, 2.5  # a bend of that much, within that distance either way
+NEAR_TARGET_M = 3.0
+PASSAGE_HALF_M = 1.0
+PASSAGE_MPS, PASSAGE_SIDEWAYS_MPS = 3.0, 0.7  # at most, so that drivers can allow for each step
 CROSSWALK_HALF_M = CROSSWALK_WIDTH_M / 2 - EDGE_M
 
 
@@ -59,16 +62,39 @@ def kerb_point(kerb: Record, out: float, left: float) -> tuple[float, float]:
 
 
 @kernel
+def is_mid_block(person: Record) -> bool:
+    return person.granted and person.kerb == NONE
+
+
+@kernel
+def across(world: World, person: Record) -> tuple[float, float]:
+    """For someone with a grant: how far out they are, and how far to the left of the middle."""
+    if person.kerb == NONE:
+        return from_kerb(person.passage, person.box)
+    return from_kerb(world.kerbs[person.kerb], person.box)
+
+
+@kernel
+def crossing_length(world: World, person: Record) -> float:
+    if person.kerb == NONE:
+        return person.passage.length
+    return world.crosswalks[world.kerbs[person.kerb].crosswalk].length
+
+
+@kernel
 def corridor_of(world: World, person: Record) -> Corridor:
+    if is_mid_block(person):
+        return _passage(world, person)
     return _crosswalk(world, person) if person.granted else _sidewalk(world, person)
 
 
 @kernel
 def point_ahead(world: World, person: Record, ahead: float, left: float) -> tuple[float, float]:
     """A point farther along the person's corridor, at an offset to the left of its middle."""
+    if is_mid_block(person):
+        return kerb_point(person.passage, across(world, person)[0] + ahead, left)
     if person.granted:
-        kerb = world.kerbs[person.kerb]
-        return kerb_point(kerb, from_kerb(kerb, person.box)[0] + ahead, left)
+        return kerb_point(world.kerbs[person.kerb], across(world, person)[0] + ahead, left)
     along = person.along + person.direction * ahead
     place = sidewalk_place(world, world.sidewalks[person.sidewalk], along)
     return (
@@ -160,22 +186,40 @@ def update_along(world: World, person: Record) -> None:
 
 @kernel
 def is_at_bus_stop(person: Record) -> bool:
+    is_staying = person.machine.behaviour.makes_for == Landmark.BUS_STOP
+    return is_staying and person.place != NONE and not person.granted
+
+
+@kernel
+def has_door_here(world: World, person: Record) -> bool:
+    return person.door != NONE and world.doors[person.door].sidewalk == person.sidewalk
+
+
+@kernel
+def is_going_in(world: World, person: Record) -> bool:
+    is_bound = person.machine.behaviour.makes_for == Landmark.DOOR and not person.granted
+    return is_bound and has_door_here(world, person)
+
+
+@kernel
+def is_near_target(world: World, person: Record) -> bool:
     behaviour = person.machine.behaviour
-    is_staying = behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD
-    return is_staying and person.place != NONE
+    if behaviour.target == NONE or person.task.sidewalk != person.sidewalk:
+        return False
+    is_free = behaviour.makes_for == Landmark.ROUTE and person.kerb == NONE and not person.granted
+    return is_free and abs(way_to(world, person, person.task.along)) < NEAR_TARGET_M
 
 
 @kernel
 def is_in_line(person: Record) -> bool:
     """Whether the person is in the queue for a kerb, or looking for its end."""
-    behaviour = person.machine.behaviour
-    is_waiting = behaviour == Behaviour.QUEUE or behaviour == Behaviour.WALK_TO_QUEUE
+    is_waiting = person.machine.behaviour.makes_for == Landmark.QUEUE
     return is_waiting and person.kerb != NONE and not person.granted
 
 
 @kernel
 def is_queuing(person: Record) -> bool:
-    return person.machine.behaviour == Behaviour.QUEUE and is_in_line(person)
+    return person.machine.behaviour.side == Side.KERB and is_in_line(person)
 
 
 @kernel
@@ -188,9 +232,9 @@ def _sidewalk(world: World, person: Record) -> Corridor:
     is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
     if is_by_crosswalk or is_at_bus_stop(person):
         road_side += VERGE_M + EDGE_M - KERB_MARGIN_M
-    elif is_queuing(person):
+    elif is_queuing(person) or is_near_target(world, person):
         road_side += VERGE_M + EDGE_M - KERB_MARGIN_M - set_back(world, person, person.along)
-    if person.machine.behaviour == Behaviour.GO_IN and person.door != NONE:
+    if is_going_in(world, person):
         is_at_door = abs(way_to(world, person, world.doors[person.door].along)) < DOORWAY_HALF_M
         wall_side += (DEPTH_M + EDGE_M) * is_at_door
     onward = backward = math.inf
@@ -205,9 +249,21 @@ def _sidewalk(world: World, person: Record) -> Corridor:
 def _crosswalk(world: World, person: Record) -> Corridor:
     kerb, half = world.kerbs[person.kerb], CROSSWALK_HALF_M
     out, left = from_kerb(kerb, person.box)
-    may_step_off = person.machine.behaviour == Behaviour.CROSS and abs(left) < half + 0.05
+    may_step_off = (
+        person.machine.behaviour.makes_for == Landmark.FAR_SIDE and abs(left) < half + 0.05
+    )
     ahead = math.inf if person.on_road or may_step_off else -KERB_MARGIN_M - out
     depth = VERGE_M + 2 * world.sidewalks[kerb.sidewalk].half_width - EDGE_M
     back = out - 0.01 if person.on_road else out + depth  # nobody steps off the kerb twice
     ahead, back = min(ahead, person.may_go_to - out), min(back, out - person.may_go_back_to)
     return Corridor(kerb.dx, kerb.dy, left, half, ahead, back, half - left, half + left)
+
+
+@kernel
+def _passage(world: World, person: Record) -> Corridor:
+    passage, half, dt = person.passage, PASSAGE_HALF_M, world.run[0].dt
+    out, left = from_kerb(passage, person.box)
+    ahead = min(person.may_go_to - out, PASSAGE_MPS * dt)
+    aside = PASSAGE_SIDEWAYS_MPS * dt * (ahead > 1e-6 or passage.aside != 0)
+    to_left, to_right = min(half - left, aside), min(half + left, aside)
+    return Corridor(passage.dx, passage.dy, left, half, ahead, 0.0, to_left, to_right)

@@ -20,6 +20,7 @@ from sim3d.engine.junctions.right_of_way import shows_red
 from sim3d.engine.pedestrians.corridors import from_kerb
 from sim3d.engine.vehicles.braking import STILL_MPS
 from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.terms.behaviour import Courtesy
 
 STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond their body
 # The time to spare that people want at a zebra. It shrinks as they wait.
@@ -87,7 +88,7 @@ def find_way_over(world: World, slot: int) -> None:
         person.machine.blocked_by = _vehicle_to_let_by(world, person)
         if person.machine.blocked_by == NONE and not _is_starting_up(world, person):
             _look_across(world, person)
-        person.granted = person.goes_to > 0
+        person.granted, person.granted_at = person.goes_to > 0, world.run[0].tick
         if person.machine.blocked_by == NONE:
             person.machine.cause = Cause.NONE.value
     elif person.goes_to < math.inf:
@@ -109,7 +110,8 @@ def _is_starting_up(world: World, person: Record) -> bool:
 
 @kernel
 def is_held_at_lane(person: Record) -> bool:
-    return person.on_road and person.may_go_to < person.out + STEP_ON_M / 2
+    goes_round = person.kerb == NONE and person.passage.aside != 0
+    return person.on_road and not goes_round and person.may_go_to < person.out + STEP_ON_M / 2
 
 
 @kernel
@@ -180,7 +182,8 @@ def _vehicle_too_near(world: World, person: Record, crossing: Record) -> int:
                 return slot
         slot = world.turn_links[slot].behind
     is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
-    return _comer_too_near(world, person, crossing) if is_zebra else NONE
+    gives_way = person.machine.behaviour.gives_way_to & Courtesy.TRAFFIC.value != 0
+    return _comer_too_near(world, person, crossing) if is_zebra and gives_way else NONE
 
 
 @kernel

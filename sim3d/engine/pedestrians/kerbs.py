@@ -1,7 +1,7 @@
 """Gathering at the kerb: the places to wait, and who takes them."""
 
-from sim3d.engine.core.codes import Aspect
 from sim3d.engine.core.rng import Purpose, uniform
+from sim3d.engine.core.state_machines import holds
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import (
     from_kerb,
@@ -13,7 +13,9 @@ from sim3d.engine.pedestrians.corridors import (
 )
 from sim3d.engine.routing.wayfinding import choose_kerb, face_the_way, has_goal
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Behaviour, Percept
+from sim3d.machines.terms.behaviour import Act, Halt, Landmark
+from sim3d.machines.terms.pedestrian import Percept
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.roads.legs import VERGE_M
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 
@@ -128,7 +130,7 @@ def wait_at_kerb(world: World, person: Record) -> None:
     signal = world.crosswalks[world.kerbs[person.kerb].crosswalk].signal
     if signal != NONE and world.aspects[signal] != Aspect.WALK:
         world.detector_calls[signal] = world.run[0].tick
-    if person.machine.behaviour == Behaviour.ASK_TO_CROSS:
+    if asks_to_cross(person):
         person.waited += world.run[0].dt
     else:
         person.kerb_wait += world.run[0].dt
@@ -137,7 +139,7 @@ def wait_at_kerb(world: World, person: Record) -> None:
 @kernel
 def has_work_at_kerb(world: World, person: Record) -> bool:
     """Whether `settle_person` could change anything, as things stand before anyone is settled."""
-    if person.granted or person.machine.behaviour == Behaviour.ASK_TO_CROSS:
+    if person.granted or asks_to_cross(person):
         return True
     if _makes_for_kerb(person):
         return person.spot == NONE or _can_move_up(world, person) or nears_kerb_on_walk(person)
@@ -158,40 +160,45 @@ def settle_person(world: World, person: Record) -> None:
 
 @kernel
 def _makes_for_kerb(person: Record) -> bool:
-    behaviour = person.machine.behaviour
-    return behaviour == Behaviour.ASK_TO_CROSS or behaviour == Behaviour.GO_TO_KERB
+    aim = person.machine.behaviour.makes_for
+    return aim == Landmark.CROSSWALK or (aim == Landmark.FAR_SIDE and person.spot != NONE)
+
+
+@kernel
+def asks_to_cross(person: Record) -> bool:
+    """One whose state crosses asks too, unless their grant has only just lapsed."""
+    behaviour, had_grant = person.machine.behaviour, holds(person.machine, Percept.MAY_CROSS)
+    return behaviour.asks or (behaviour.makes_for == Landmark.FAR_SIDE and not had_grant)
 
 
 @kernel
 def nears_kerb_on_walk(person: Record) -> bool:
-    shows_walk = person.machine.percepts >> Percept.WALK_SIGNAL.value & 1 != 0
+    shows_walk = holds(person.machine, Percept.WALK_SIGNAL)
     return shows_walk and person.spot != NONE and _makes_for_kerb(person)
 
 
 @kernel
 def _finds_kerb_full(person: Record) -> bool:
-    return person.machine.percepts >> Percept.KERB_FULL.value & 1 != 0
+    return holds(person.machine, Percept.KERB_FULL)
 
 
 @kernel
 def _looks_round(person: Record) -> bool:
     """Now and then, as they walk."""
     behaviour = person.machine.behaviour
-    is_walking = behaviour == Behaviour.WALK or behaviour == Behaviour.WALK_TO_STOP
-    return is_walking and person.machine.ticks % 10 == 0
+    is_walking = behaviour.makes_for == Landmark.ROUTE and behaviour.halt == Halt.NONE
+    return is_walking and behaviour.act != Act.TURN_BACK and person.machine.ticks % 10 == 0
 
 
 @kernel
 def _settle_at_kerb(world: World, person: Record) -> None:
     behaviour = person.machine.behaviour
-    is_asking = behaviour == Behaviour.ASK_TO_CROSS
     if person.granted:
         is_safe = from_kerb(world.kerbs[person.kerb], person.box)[0] < 0.05 - KERB_MARGIN_M
         # Someone hemmed in at the back must not keep the crosswalk from the traffic.
-        is_going = (
-            behaviour == Behaviour.CROSS and person.machine.ticks * world.run[0].dt < STEP_OFF_S
-        )
-        person.granted = is_asking or is_going or not is_safe
+        is_fresh = (world.run[0].tick - 1 - person.granted_at) * world.run[0].dt < STEP_OFF_S
+        is_going = behaviour.makes_for == Landmark.FAR_SIDE and is_fresh
+        person.granted = behaviour.asks or is_going or not is_safe
     elif _makes_for_kerb(person):
         if person.spot == NONE and abs(to_kerb(world, person)) < 10:
             take_spot(world, person)
@@ -200,7 +207,7 @@ def _settle_at_kerb(world: World, person: Record) -> None:
             person.spot = _spot_ahead(person)
     elif person.spot != NONE:  # gave up on this crossing
         leave_spot(world, person)
-        if person.goal == NONE:
+        if person.goal == NONE or person.task.sidewalk != NONE:
             choose_kerb(world, person, person.kerb)
     elif _finds_kerb_full(person):
         person.kerb_wait += world.run[0].dt

@@ -11,7 +11,10 @@ from sim3d.engine.pedestrians.corridors import (
     beside_sidewalk,
     corridor_of,
     is_at_bus_stop,
+    is_going_in,
     is_in_line,
+    is_mid_block,
+    is_near_target,
     is_queuing,
     own_line,
     point_ahead,
@@ -41,10 +44,11 @@ from sim3d.engine.pedestrians.steering import (
     nudge,
     steer,
 )
+from sim3d.engine.pedestrians.tasks import place_of_task
 from sim3d.engine.transit.passengers import front_door
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Behaviour
+from sim3d.machines.terms.behaviour import Act, Halt, Landmark, Side
 from sim3d.network.walkways.doors import DEPTH_M
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
@@ -67,8 +71,9 @@ IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a com
 def walk(world: World, person: Record) -> float:
     """Take a step, and return its length."""
     dt = world.run[0].dt
-    is_backing_off = person.machine.behaviour == Behaviour.TURN_BACK
-    if is_backing_off and person.machine.ticks == 0:
+    is_backing_off = person.machine.behaviour.act == Act.TURN_BACK
+    if is_backing_off and not person.machine.has_acted and not person.granted:
+        person.machine.has_acted = True
         person.direction, person.stalled = -person.direction, 0.0
     if is_in_line(person) and should_turn_round(world, person):
         person.direction = -person.direction
@@ -97,14 +102,14 @@ def walk(world: World, person: Record) -> float:
 @kernel
 def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
     behaviour = person.machine.behaviour
-    speed: float = person.pace * world.states[person.machine.state].pace
+    speed: float = person.pace * behaviour.pace
     if person.companion != NONE:
         speed *= 1 - min(max(IN_STEP_PER_M * lead_on_companion(world, person), -0.15), 0.15)
     elif speed < KEEPING_UP_MPS and not person.is_slow and is_pressed(world, person, near):
         speed = min(KEEPING_UP_MPS, 1.4 * speed)
     if is_queuing(person):
         return _moving_up(world, person, corridor, speed, near)
-    is_crossing = behaviour == Behaviour.CROSS and person.granted
+    is_crossing = behaviour.makes_for == Landmark.FAR_SIDE and person.granted
     has_spot = person.spot != NONE and not is_crossing
     reach, keeps_to_lane = REACH_M, False
     if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
@@ -112,11 +117,15 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         keeps_to_lane = _is_on_way_to(aim, person, corridor)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
         speed = 0.0 if must_make_way(world, person, near) else _arriving(person, speed, reach)
-    elif _steps_aside(person):
+    elif is_near_target(world, person):
+        aim = place_of_task(world, person)
+        reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
+        speed = 0.0 if _stays(person, reach) else min(speed, reach / ARRIVAL_S)
+    elif _steps_aside(world, person):
         aim = _aim_aside(world, person)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
         speed = _arriving(person, speed, reach) if is_at_bus_stop(person) else speed
-    elif (is_crossing or behaviour == Behaviour.WALK_ROUND) and not math.isnan(person.detour):
+    elif (is_crossing or behaviour.makes_for == Landmark.GAP) and not math.isnan(person.detour):
         ahead = min(max(person.detour_within - DETOUR_EARLY_M, 0.02), AIM_AHEAD_M)
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
     elif meets_someone(world, person, corridor, near):
@@ -125,9 +134,14 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     else:
         keeps_to_lane = person.speed < SLOWED_MPS
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
-    if speed == 0 or (behaviour == Behaviour.HOLD and not person.at_kerb):
+    if speed == 0 or (behaviour.halt != Halt.NONE and not person.at_kerb):
         return 0.0, 0.0
-    if person.on_road and lets_stream_by(world, person, corridor, near):
+    if is_mid_block(person) and person.passage.aside != 0:
+        return (
+            -corridor.dy * person.passage.aside * speed,
+            corridor.dx * person.passage.aside * speed,
+        )
+    if person.on_road and person.kerb != NONE and lets_stream_by(world, person, corridor, near):
         return 0.0, 0.0
     gap = gap_on_wrong_side(world, person, corridor, near) if keeps_to_lane else math.inf
     if gap < math.inf:
@@ -163,24 +177,34 @@ def _arriving(person: Record, speed: float, distance: float) -> float:
 
 
 @kernel
-def _steps_aside(person: Record) -> bool:
+def _stays(person: Record, distance: float) -> bool:
+    """At a target. One who has got there goes the last step, and then does not shuffle."""
+    is_settled = distance < ARRIVED_M or person.speed < CREEPING_MPS
+    return person.task.is_reached and (is_settled or distance > NEAR_ENOUGH_M + 0.1)
+
+
+@kernel
+def _steps_aside(world: World, person: Record) -> bool:
     """Whether the person's state takes them off the walked part: at a door or a bus stop."""
-    behaviour = person.machine.behaviour
-    is_at_door = behaviour == Behaviour.GO_IN or behaviour == Behaviour.COME_OUT
-    return (is_at_door and person.door != NONE) or is_at_bus_stop(person)
+    comes_out = person.machine.behaviour.makes_for == Landmark.SIDEWALK and person.in_doorway
+    return (
+        (comes_out and not person.granted) or is_going_in(world, person) or is_at_bus_stop(person)
+    )
 
 
 @kernel
 def _aim_aside(world: World, person: Record) -> Vector:
     """Keep to that side of the sidewalk until the place is near, and then make for it."""
     behaviour, half = person.machine.behaviour, world.sidewalks[person.sidewalk].half_width
-    if behaviour == Behaviour.COME_OUT:
+    if behaviour.makes_for == Landmark.SIDEWALK:
         return beside_sidewalk(world, person, person.along, 0.0)[:2]
-    along = (
-        front_door(world, person) if behaviour == Behaviour.BOARD else target_of(world, person)[1]
-    )
+    along = target_of(world, person)[1]
+    if behaviour.makes_for == Landmark.DOOR:
+        along = world.doors[person.door].along
+    elif behaviour.act == Act.BOARD:
+        along = front_door(world, person)
     distance = way_to(world, person, along)
-    if behaviour == Behaviour.GO_IN:
+    if behaviour.makes_for == Landmark.DOOR:
         inward = half + DEPTH_M + 0.5 if abs(distance) < DOORWAY_HALF_M else half - EDGE_M
     else:
         inward = verge_line(world, person) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
@@ -208,6 +232,12 @@ def _step(world: World, person: Record, step: Vector) -> float:
 
 
 @kernel
+def _faces_road(world: World, person: Record) -> bool:
+    is_there = person.machine.behaviour.target != NONE and person.task.is_reached
+    return is_there and world.targets[person.task.target].side != Side.NONE
+
+
+@kernel
 def _face(world: World, person: Record, corridor: Corridor) -> None:
     """Turn towards the way of walking; or, when all but still, the way to go on."""
     x, y = corridor.dx, corridor.dy
@@ -215,7 +245,7 @@ def _face(world: World, person: Record, corridor: Corridor) -> None:
         x, y = person.vx / person.speed, person.vy / person.speed
     elif person.at_kerb:
         x, y = world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
-    elif is_at_bus_stop(person):
+    elif is_at_bus_stop(person) or _faces_road(world, person):
         x, y = corridor.dy * person.direction, -corridor.dx * person.direction
     box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
     sin = y * box.dx - x * box.dy

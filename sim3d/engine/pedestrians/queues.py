@@ -20,7 +20,7 @@ from sim3d.engine.pedestrians.steering import Vector, is_person
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Behaviour
+from sim3d.machines.terms.behaviour import Side
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
 
 HEAD_M = CROSSWALK_WIDTH_M / 2 + 0.4  # from the crosswalk's middle to the first in a file
@@ -80,7 +80,7 @@ def has_room_in_file(world: World, person: Record) -> bool:
 def should_turn_round(world: World, person: Record) -> bool:
     """For someone past their kerb: to face it from a file, or to try the file on its other side."""
     passed = -to_kerb(world, person)
-    if passed <= 0 or person.machine.behaviour == Behaviour.QUEUE:
+    if passed <= 0 or person.machine.behaviour.side == Side.KERB:
         return passed > 0 and is_in_file(world, person)
     is_past_file = nearest_kerb(world, person)[0] != person.kerb
     return is_past_file and _longest_file_behind(world, person) > passed + WORTH_TURNING_M

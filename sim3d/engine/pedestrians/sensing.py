@@ -3,8 +3,8 @@
 import math
 
 from sim3d.engine.core.bodies import body_of
-from sim3d.engine.core.codes import Aspect, BodyType, Cause, Layer
-from sim3d.engine.core.state_machines import bit
+from sim3d.engine.core.codes import BodyType, Cause, Hindrance, Layer
+from sim3d.engine.core.state_machines import bit, holds
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import (
     CROSSWALK_HALF_M,
@@ -13,6 +13,7 @@ from sim3d.engine.pedestrians.corridors import (
     from_kerb,
     is_closed,
     is_in_line,
+    is_mid_block,
     own_line,
     point_ahead,
     to_kerb,
@@ -27,7 +28,9 @@ from sim3d.engine.vehicles.rays import cast
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.geometry.index import ABSENT
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.pedestrian import Behaviour, Percept
+from sim3d.machines.terms.behaviour import Act
+from sim3d.machines.terms.pedestrian import Percept
+from sim3d.machines.terms.readings import Aspect
 
 LOOK_AHEAD_M = 3.0
 PIECE_M = 1.0
@@ -48,25 +51,34 @@ LEFT_BEHIND_M, CAUGHT_UP_M, IN_SIGHT_M = 2.5, 0.8, 40.0
 def sense_person(world: World, slot: int) -> None:
     person = world.people[slot]
     person.machine.cause, person.machine.blocked_by = Cause.NONE.value, NONE
-    if person.bus != NONE:
-        person.machine.percepts = sense_ride(world, person)
+    has_target = person.machine.behaviour.target != NONE
+    is_there = has_target and person.task.is_reached
+    is_done = person.machine.has_acted and not person.granted
+    percepts = bit(
+        Percept.DONE, is_done or (is_there and person.machine.behaviour.act != Act.GET_IN)
+    )
+    percepts |= bit(Percept.CANNOT_ACT, person.machine.hindrance != Hindrance.NONE)
+    if person.vehicle != NONE:
+        person.machine.percepts = percepts | sense_ride(world, person)
         return
     person.detour = math.nan
-    percepts = bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
+    percepts |= bit(Percept.AT_ZEBRA, is_mid_block(person))
+    percepts |= bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
     percepts |= bit(Percept.JAMMED, _is_jammed(world, person))
     percepts |= bit(Percept.LANE_NOT_CLEAR, is_held_at_lane(person))
     if person.kerb != NONE:
         percepts |= _kerb_percepts(world, person)
-    if person.door != NONE:
+    percepts |= bit(Percept.IN_DOORWAY, person.in_doorway and person.door != NONE)
+    if person.door != NONE and not (has_target and person.task.sidewalk != NONE):
         percepts |= _errand_percepts(world, slot)
-    if world.run[0].rays and world.run[0].obstacle_count > 0:
+    if world.run[0].rays and world.run[0].obstacle_count > 0 and not is_there:
         percepts |= _obstacle_percepts(world, person)
     person.machine.percepts = percepts
 
 
 @kernel
 def _is_jammed(world: World, person: Record) -> bool:
-    if person.machine.behaviour == Behaviour.TURN_BACK:
+    if person.machine.behaviour.act == Act.TURN_BACK:
         return person.machine.ticks * world.run[0].dt < BACKING_OFF_S
     return person.stalled >= JAMMED_AFTER_S
 
@@ -75,12 +87,15 @@ def _is_jammed(world: World, person: Record) -> bool:
 def _errand_percepts(world: World, slot: int) -> int:
     person = world.people[slot]
     door = world.doors[person.door]
-    is_near = person.kerb == NONE and person.sidewalk == door.sidewalk and not person.takes_bus
-    was_ahead = person.machine.percepts >> Percept.COMPANION_BEHIND.value & 1
+    is_near = (
+        person.kerb == NONE
+        and person.sidewalk == door.sidewalk
+        and not (person.takes_bus or person.granted)
+    )
+    was_ahead = holds(person.machine, Percept.COMPANION_BEHIND)
     is_ahead = lead_on_companion(world, person) > (CAUGHT_UP_M if was_ahead else LEFT_BEHIND_M)
     return (
-        bit(Percept.IN_DOORWAY, person.in_doorway)
-        | bit(Percept.AT_DOOR, is_near and abs(way_to(world, person, door.along)) < AT_DOOR_M)
+        bit(Percept.AT_DOOR, is_near and abs(way_to(world, person, door.along)) < AT_DOOR_M)
         | bit(Percept.COMPANION_BEHIND, is_ahead or world.run[0].awaiting == slot)
         | (0 if person.call == NONE else sense_journey(world, person))
     )

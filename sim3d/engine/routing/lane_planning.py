@@ -2,8 +2,10 @@
 
 import math
 
+from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.engine.routing.route_costs import cost_of_changes
 from sim3d.engine.routing.turn_costs import (
     UNREACHABLE_S,
@@ -13,7 +15,7 @@ from sim3d.engine.routing.turn_costs import (
     has_shares,
     movement_cost,
 )
-from sim3d.engine.vehicles.lane_blockage import END_GAP_M, SLACK_M, shortest_change
+from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import CHANGE_S
 from sim3d.network.tables.transit import BUS_CHANGE_M
@@ -21,6 +23,7 @@ from sim3d.network.tables.transit import BUS_CHANGE_M
 TIGHT_CHANGE_S = 12.0  # for one that this vehicle has room for, and a truck has not
 LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0
 SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reason
+ANY_TURN_MPS, CHOOSING_M = 3.0, 10.0  # slower or sooner than this, a driver can take another turn
 QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
 
 
@@ -61,13 +64,20 @@ def _cost_of_getting_to(world: World, vehicle: Record, lane: int) -> float:
 
 
 @kernel
+def may_choose_turn(world: World, vehicle: Record) -> bool:
+    """Whether a driver could still slow down enough for any turn."""
+    is_early = to_line(world, vehicle) > notice_distance(vehicle) + CHOOSING_M
+    return not vehicle.granted and (is_early or vehicle.speed < ANY_TURN_MPS)
+
+
+@kernel
 def choose_turn(world: World, vehicle: Record) -> None:
     """Take the lane's turn for the movement; or, failing that, keep its best one in reserve."""
     lane, cost = best_lane(world, vehicle, vehicle.movement)
     vehicle.lanes_to_change = lane - vehicle.lane
-    if vehicle.stop != NONE:
-        vehicle.lanes_to_change = world.stops[vehicle.stop].lane - vehicle.lane
-    vehicle.turn = turn_for(world, vehicle.lane, vehicle.movement)
+    if vehicle.halt_lane != NONE:
+        vehicle.lanes_to_change = vehicle.halt_lane - vehicle.lane
+    vehicle.turn, vehicle.other_turn = turn_for(world, vehicle.lane, vehicle.movement), NONE
     is_cut_off = cost_by(world, vehicle, vehicle.lane, vehicle.movement) >= UNREACHABLE_S > cost
     if vehicle.turn == NONE or is_cut_off:
         vehicle.turn = _reserve_turn(world, vehicle)

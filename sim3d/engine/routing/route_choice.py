@@ -4,6 +4,7 @@ import math
 
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.lane_planning import best_lane, choose_turn
+from sim3d.engine.routing.route_costs import cost_from
 from sim3d.engine.routing.turn_costs import UNREACHABLE_S, has_shares, movement_cost
 from sim3d.engine.vehicles.drivers import suit_driver_to_lane
 from sim3d.jit import NONE, Record, kernel
@@ -12,7 +13,7 @@ from sim3d.jit import NONE, Record, kernel
 @kernel
 def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
     """Forget the last junction, and choose the way through the next."""
-    vehicle.lane, vehicle.along = lane, along
+    vehicle.lane, vehicle.along, vehicle.halt_lane = lane, along, NONE
     forget_junction(world, vehicle)
     choose_way(world, vehicle)
 
@@ -50,20 +51,30 @@ def _choose_movement(world: World, vehicle: Record, way: Record) -> int:
 
 
 @kernel
-def can_reach_goal(world: World, vehicle: Record) -> bool:
+def has_way_to_goal(world: World, vehicle: Record) -> bool:
+    """By way of the junction ahead."""
+    if vehicle.granted:
+        return cost_from(world, vehicle.goal, world.turns[vehicle.turn].to_lane) < math.inf
     way = world.ways[world.lanes[vehicle.lane].way]
     for movement in range(way.first_movement, way.first_movement + way.movement_count):
         fits = vehicle.kind < world.movements[movement].kinds
         if fits and best_lane(world, vehicle, movement)[1] < UNREACHABLE_S:
             return True
-    return world.gates[vehicle.goal].exit_way == world.lanes[vehicle.lane].way
+    return False
+
+
+@kernel
+def can_reach_goal(world: World, vehicle: Record) -> bool:
+    is_there = world.gates[vehicle.goal].exit_way == world.lanes[vehicle.lane].way
+    return is_there or has_way_to_goal(world, vehicle)
 
 
 @kernel
 def _aim_bus(world: World, bus: Record) -> None:
     """Note the next stop if it is on this road, and make for the first that is not."""
     line, way, reached = world.lines[bus.line], world.lanes[bus.lane].way, bus.along
-    bus.stop, bus.goal = NONE, len(world.gates) + len(world.stops) + bus.line
+    bus.stop = bus.halt_lane = NONE
+    bus.goal = len(world.gates) + len(world.stops) + bus.line
     end = line.first_call + line.call_count
     if bus.service.call > end:  # the way to its own gate is closed, so any will do
         bus.goal = NONE
@@ -73,7 +84,9 @@ def _aim_bus(world: World, bus: Record) -> None:
         if world.lanes[stop.lane].way != way or stop.along <= reached:
             bus.goal = len(world.gates) + index
             return
-        bus.stop, reached = index if bus.stop == NONE else bus.stop, stop.along
+        if bus.stop == NONE:
+            bus.stop, bus.halt_lane, bus.halt_at = index, stop.lane, stop.along
+        reached = stop.along
 
 
 @kernel

@@ -6,7 +6,7 @@ Routes go lane by lane, because a short street may leave no room to reach the la
 import math
 
 from sim3d.engine.core.world import World
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, Table, kernel
 from sim3d.network.tables.rows import CHANGE_S, KINDS
 
 REFRESH_S = 10.0
@@ -16,7 +16,15 @@ TIGHT_M, CROWDED_S = 60.0, 3.0  # a change costs twice as much on a lane so long
 
 
 @kernel
+def first_destination(world: World) -> int:
+    """Goals are gates, then bus stops, then the ends of lines, and then destinations."""
+    return len(world.gates) + len(world.stops) + len(world.lines)
+
+
+@kernel
 def cost_from(world: World, goal: int, lane: int) -> float:
+    if goal >= first_destination(world):
+        return world.destination_costs[(goal - first_destination(world)) * len(world.lanes) + lane]
     if goal >= len(world.gates):
         return world.bus_costs[(goal - len(world.gates)) * len(world.lanes) + lane]
     return world.route_costs[goal * len(world.lanes) + lane]
@@ -46,12 +54,12 @@ def refresh_routes(world: World) -> None:
 
 @kernel
 def plan_routes_to(world: World, goal: int) -> None:
-    """Spread costs backwards from a gate until none improves (Bellman-Ford, with a queue)."""
-    base, last, queue = goal * len(world.lanes), world.gates[goal].exit_way, world.route_queue
-    for lane in range(len(world.lanes)):
-        world.route_costs[base + lane] = (
-            _time_on(world, last) if world.lanes[lane].way == last else math.inf
-        )
+    """Spread costs backwards from a goal until none improves (Bellman-Ford, with a queue)."""
+    row, lanes, queue = goal - first_destination(world), len(world.lanes), world.route_queue
+    last = world.gates[goal].exit_way if row < 0 else world.destinations[row].way
+    costs = world.route_costs[goal * lanes :] if row < 0 else world.destination_costs[row * lanes :]
+    for lane in range(lanes):
+        costs[lane] = _time_on(world, last) if world.lanes[lane].way == last else math.inf
     queue[0], taken, added = last, 0, 0 if last == NONE else 1
     while taken < added:
         index = queue[taken % len(queue)]
@@ -59,33 +67,31 @@ def plan_routes_to(world: World, goal: int) -> None:
         way = world.ways[index]
         for feeder in range(way.first_feeder, way.first_feeder + way.feeder_count):
             before = world.movements[world.feeders[feeder]].from_way
-            if _improve(world, goal, before) and not world.route_queued[before]:
+            if _improve(world, costs, before) and not world.route_queued[before]:
                 world.route_queued[before], queue[added % len(queue)] = True, before
                 added += 1
 
 
 @kernel
-def _improve(world: World, goal: int, index: int) -> bool:
+def _improve(world: World, costs: Table, index: int) -> bool:
     """Lower the costs of a way's lanes to what their turns now offer. Returns whether any fell."""
     way, improved = world.ways[index], False
     for turning_from in range(way.first_lane, way.first_lane + way.lane_count):
-        onward = _time_on(world, index) + _best_turn(world, goal, world.lanes[turning_from])
+        onward = _time_on(world, index) + _best_turn(world, costs, world.lanes[turning_from])
         for lane in range(way.first_lane, way.first_lane + way.lane_count):
             cost = onward + cost_of_changes(world, lane, turning_from)
-            if cost < cost_from(world, goal, lane):
-                world.route_costs[goal * len(world.lanes) + lane], improved = cost, True
+            if cost < costs[lane]:
+                costs[lane], improved = cost, True
     return improved
 
 
 @kernel
-def _best_turn(world: World, goal: int, lane: Record) -> float:
+def _best_turn(world: World, costs: Table, lane: Record) -> float:
     least = math.inf
     for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
         movement = world.movements[world.turns[turn].movement]
         if movement.kinds == KINDS:
-            least = min(
-                least, movement.free_time + cost_from(world, goal, world.turns[turn].to_lane)
-            )
+            least = min(least, movement.free_time + costs[world.turns[turn].to_lane])
     return least
 
 

@@ -15,7 +15,7 @@ STRAYED_M = 60.0  # since the way was last worked out
 
 @kernel
 def has_goal(person: Record) -> bool:
-    return person.goal != NONE or person.door != NONE
+    return person.goal != NONE or person.door != NONE or person.task.sidewalk != NONE
 
 
 @kernel
@@ -33,10 +33,10 @@ def set_out(world: World, person: Record, just_used: int) -> None:
 @kernel
 def choose_kerb(world: World, person: Record, just_used: int) -> None:
     """A stroller picks another than `just_used`, if there is one."""
+    if person.granted or person.spot != NONE or _plan_walk(world, person):
+        return
     if person.goal != NONE:
         head_for_goal(world, person)
-        return
-    if _plan_errand(world, person):
         return
     sidewalk = world.sidewalks[person.sidewalk]
     person.draws += 1
@@ -70,15 +70,20 @@ def head_for_goal(world: World, person: Record) -> float:
 
 
 @kernel
-def _plan_errand(world: World, person: Record) -> bool:
-    """Find the way, if there is an errand. If closed crosswalks bar it, take another errand."""
-    while person.door != NONE:
+def _plan_walk(world: World, person: Record) -> bool:
+    """Find the way to a target or a door, if there is one.
+
+    Where closed crosswalks bar it, a target is left aside, and another errand is taken.
+    """
+    while person.task.sidewalk != NONE or (person.door != NONE and person.goal == NONE):
         is_bounded = person.to_go < math.inf
         person.to_go = _find_way(world, person)
         if person.to_go < math.inf:
             face_the_way(world, person)
             return True
-        if not is_bounded:
+        if not is_bounded and person.task.sidewalk != NONE:
+            person.task.sidewalk = NONE
+        elif not is_bounded:
             choose_errand(world, person)
     return False
 
@@ -100,7 +105,7 @@ def _find_way(world: World, person: Record) -> float:
 @kernel
 def face_the_way(world: World, person: Record) -> None:
     """Turn towards the gate, kerb, stop or door that comes next."""
-    if person.goal != NONE:
+    if person.goal != NONE and person.task.sidewalk == NONE:
         head_for_goal(world, person)
         return
     along = target_of(world, person)[1] if person.kerb == NONE else world.kerbs[person.kerb].along

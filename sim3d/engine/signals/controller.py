@@ -2,7 +2,7 @@
 
 import math
 
-from sim3d.engine.core.codes import SIGNAL_CHANGE, Aspect
+from sim3d.engine.core.codes import SIGNAL_CHANGE
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit, log_change, step_machine
 from sim3d.engine.core.world import World
@@ -10,7 +10,8 @@ from sim3d.engine.measures.approaches import line_ahead
 from sim3d.engine.measures.queues import HELD_S, QUEUED_MPS
 from sim3d.engine.measures.tallies import is_exempt_from_delay
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.signal import Interval, Percept
+from sim3d.machines.terms.readings import Aspect
+from sim3d.machines.terms.signal import Interval, Percept
 from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S
 from sim3d.network.tables.rows import PLANS
 
@@ -30,7 +31,7 @@ def step_controller(world: World, index: int) -> None:
     called = _called(world, controller, 1) if controller.is_actuated else -1
     if controller.is_actuated and not state.is_forced and state.forced == NONE:
         _actuate(world, controller, state, called)
-    was_all_red = state.machine.behaviour == Interval.ALL_RED
+    was_all_red = state.machine.behaviour.act == Interval.ALL_RED
     following = _next_phase(world, controller, state, called) if was_all_red else state.phase
     walks = world.phases[following].walks
     has_walkers = walks & called != 0 or (walks != 0 and state.forced != NONE)
@@ -41,20 +42,21 @@ def step_controller(world: World, index: int) -> None:
         | bit(Percept.PEOPLE_ONLY, world.phases[state.phase].greens == 0)
     )
     if step_machine(world, state.machine):
-        if was_all_red and state.machine.behaviour != Interval.ALL_RED:
+        if was_all_red and state.machine.behaviour.act != Interval.ALL_RED:
             _begin_phase(world, controller, state, following)
-        elif state.machine.behaviour == Interval.YELLOW:
+        elif state.machine.behaviour.act == Interval.YELLOW:
             _keep_overlap(world, controller, state, called)
         show(world, index)
     is_ending = (
-        state.machine.behaviour == Interval.GREEN or state.machine.behaviour == Interval.FLASHING
+        state.machine.behaviour.act == Interval.GREEN
+        or state.machine.behaviour.act == Interval.FLASHING
     )
     state.green_left = state.green_ends - state.phase_time if is_ending else math.inf
 
 
 @kernel
 def _time_left(world: World, state: Record) -> float:
-    phase, interval = world.phases[state.phase], state.machine.behaviour
+    phase, interval = world.phases[state.phase], state.machine.behaviour.act
     if interval == Interval.HEAD_START:
         return phase.head_start - state.phase_time
     if interval == Interval.WALK:
@@ -122,7 +124,9 @@ def _hold_green(world: World, vehicle: Record) -> None:
 def _actuate(world: World, controller: Record, state: Record, called: int) -> None:
     """Rest in green while nobody else calls; end it early once its own traffic has a gap."""
     phase = world.phases[state.phase]
-    may_end = state.machine.behaviour == Interval.GREEN and state.phase_time > MIN_GREEN_S - SOON_S
+    may_end = (
+        state.machine.behaviour.act == Interval.GREEN and state.phase_time > MIN_GREEN_S - SOON_S
+    )
     if called & state.served & ~phase.greens == 0:
         state.green_ends = max(state.green_ends, state.phase_time + min(phase.go, RESTING_GREEN_S))
     elif may_end and _called(world, controller, _passage_ticks(world)) & phase.greens == 0:
@@ -196,13 +200,13 @@ def show(world: World, index: int) -> None:
     for place in range(controller.signal_count):
         signal = controller.first_signal + place
         is_running = (phase.greens | phase.walks) >> place & 1
-        interval = state.machine.behaviour if is_running else Interval.ALL_RED.value
+        interval = state.machine.behaviour.act if is_running else Interval.ALL_RED.value
         interval = Interval.GREEN.value if state.overlap >> place & 1 else interval
         is_for_people = world.signals[signal].is_for_people
         aspect = (_for_people(interval) if is_for_people else _for_vehicles(interval)).value
         if aspect != world.aspects[signal]:
             world.aspects[signal] = aspect
-            log_change(world, signal, SIGNAL_CHANGE, aspect)
+            log_change(world, signal, SIGNAL_CHANGE, aspect, NONE)
 
 
 @kernel

@@ -1,23 +1,24 @@
 """A person's side of a bus journey: a place at the stop, getting on, and getting off."""
 
+from sim3d.engine.core.codes import Hindrance
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import target_of
 from sim3d.engine.pedestrians.corridors import beside_sidewalk, verge_line, way_to
-from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.engine.routing.wayfinding import choose_kerb
+from sim3d.engine.transit.rides import enter_vehicle, step_down
+from sim3d.engine.vehicles.conduct import stands_at_stop
 from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines import vehicle as vehicle_chart
-from sim3d.machines.pedestrian import Behaviour, Percept
+from sim3d.machines.terms.behaviour import Act, Landmark
+from sim3d.machines.terms.pedestrian import Percept
 from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.transit.stops import BACK_DOOR_M, FRONT_DOOR_M, PLACE_M
 
-BOARDING_S, ALIGHTING_S = 2.0, 1.5  # for each person
+BOARDING_S = 2.0  # for each person
 AT_BUS_DOOR_M = 0.65
 AT_PLACE_M = 2.5
 OVERDUE_S = 180.0  # beyond two headways
-STEPS_ASIDE = (0.0, -0.7, 0.7, -1.4, 1.4)  # where to get down, if someone stands at the door
 
 
 @kernel
@@ -44,20 +45,32 @@ def sense_journey(world: World, person: Record) -> int:
 
 @kernel
 def sense_ride(world: World, person: Record) -> int:
-    bus = world.vehicles[person.bus]
+    """A rider is where their vehicle is, as far as their guards can tell."""
+    bus = world.vehicles[person.vehicle]
+    person.box.x, person.box.y, person.box.z, person.speed = (
+        bus.box.x,
+        bus.box.y,
+        bus.box.z,
+        bus.speed,
+    )
     is_there = _is_serving(bus) and bus.service.call >= person.last_call
-    return bit(Percept.ON_BUS, person.bus != NONE) | bit(Percept.AT_OWN_STOP, is_there)
+    return bit(Percept.ON_BUS, person.vehicle != NONE) | bit(Percept.AT_OWN_STOP, is_there)
 
 
 @kernel
 def _is_serving(bus: Record) -> bool:
-    return bus.machine.behaviour == vehicle_chart.Behaviour.SERVE_STOP and bus.stop != NONE
+    return bus.line != NONE and bus.machine.behaviour.act == Act.SERVE_STOP and stands_at_stop(bus)
 
 
 @kernel
 def _is_near_stop(world: World, person: Record) -> bool:
     stop = world.stops[_stop_index(world, person)]
-    is_beside = person.takes_bus and person.kerb == NONE and person.sidewalk == stop.sidewalk
+    is_beside = (
+        person.takes_bus
+        and person.kerb == NONE
+        and not person.granted
+        and person.sidewalk == stop.sidewalk
+    )
     return is_beside and abs(way_to(world, person, stop.sidewalk_along)) < stop.places * PLACE_M
 
 
@@ -101,10 +114,10 @@ def pursue_journey(world: World, slot: int) -> None:
     """Do what the state of someone on the street asks, about the bus."""
     person = world.people[slot]
     behaviour = person.machine.behaviour
-    if behaviour == Behaviour.WALK_TO_STOP and not (person.takes_bus or _is_crossing(person)):
+    if behaviour.act == Act.TAKE_BUS and not (person.takes_bus or _is_crossing(person)):
         person.takes_bus, person.bus_wait = True, 0.0
         choose_kerb(world, person, NONE)
-    elif behaviour == Behaviour.FORGET_BUS:
+    elif behaviour.act == Act.FORGET_BUS:
         world.run[0].buses_given_up += 1
         end_journey(world, person)
         choose_kerb(world, person, NONE)
@@ -112,9 +125,9 @@ def pursue_journey(world: World, slot: int) -> None:
         if _is_near_stop(world, person) and _free_place(world, person) != NONE:
             person.place = _free_place(world, person)
             world.stop_places[_stop_index(world, person) * MOST_PLACES + person.place] = slot
-    elif behaviour == Behaviour.WAIT_FOR_BUS or behaviour == Behaviour.BOARD:
+    elif behaviour.makes_for == Landmark.BUS_STOP:
         person.bus_wait += world.run[0].dt
-        if behaviour == Behaviour.BOARD and _bus_to_board(world, person) != NONE:
+        if behaviour.act == Act.BOARD and _bus_to_board(world, person) != NONE:
             _board(world, person, _bus_to_board(world, person))
 
 
@@ -146,41 +159,17 @@ def _board(world: World, person: Record, slot: int) -> None:
     is_there = norm(x - person.box.x, y - person.box.y) < AT_BUS_DOOR_M
     if is_free and is_there and _room_on(world, bus) > 0:
         end_journey(world, person)
-        person.bus, bus.service.boarded_at = slot, run.tick
-        bus.service.passengers += 1
+        enter_vehicle(world, person, slot)
         run.boardings, run.bus_wait = run.boardings + 1, run.bus_wait + person.bus_wait
-        run.person_count, run.rider_count = run.person_count - 1, run.rider_count + 1
-        run.people_indoors += person.is_replaced
 
 
 @kernel
-def alight(world: World, person: Record) -> None:
-    """Step down from the back door, when it is the person's turn and there is room."""
-    run, bus = world.run[0], world.vehicles[person.bus]
+def alight(world: World, person: Record) -> Hindrance:
+    """Step down from the back door."""
+    bus = world.vehicles[person.vehicle]
     if not _is_serving(bus):
-        return
-    stop, bus.service.wanted_at = world.stops[bus.stop], run.tick
-    if (run.tick - bus.service.alighted_at) * run.dt < ALIGHTING_S - 1e-9:
-        return
-    person.sidewalk, box = stop.sidewalk, person.box
-    for aside in STEPS_ASIDE:
-        person.along = stop.sidewalk_along + BACK_DOOR_M + aside
-        box.x, box.y, box.z = beside_sidewalk(
-            world, person, person.along, verge_line(world, person)
-        )
-        if has_room_at(world, box):
-            box.dx, box.dy = bus.box.dy, -bus.box.dx
-            person.vx = person.vy = person.speed = 0.0
-            bus.service.alighted_at = run.tick
-            leave_bus(world, person)
-            run.people_indoors -= person.is_replaced
-            choose_kerb(world, person, NONE)
-            return
-
-
-@kernel
-def leave_bus(world: World, person: Record) -> None:
-    run = world.run[0]
-    world.vehicles[person.bus].service.passengers -= 1
-    person.bus, run.alightings = NONE, run.alightings + 1
-    run.person_count, run.rider_count = run.person_count + 1, run.rider_count - 1
+        return Hindrance.ON_ITS_LINE
+    stop, bus.service.wanted_at = world.stops[bus.stop], world.run[0].tick
+    person.sidewalk = stop.sidewalk
+    step_down(world, person, stop.sidewalk_along + BACK_DOOR_M)
+    return Hindrance.NONE

@@ -1,1 +1,1 @@
-"""Driving along a road: sensing, car following, lane changes and overtaking."""
+"""Driving along a road: sensing, car following and making for a target."""

@@ -7,11 +7,12 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.despawn import drop_vehicle
 from sim3d.engine.junctions.grants import release_exit
+from sim3d.engine.lanes.lane_change import update_shadow
+from sim3d.engine.lanes.passing import update_pass
 from sim3d.engine.measures.tallies import count_entry
 from sim3d.engine.measures.trips import end_trip
+from sim3d.engine.routing.destinations import leave_destination
 from sim3d.engine.routing.route_choice import begin_lane
-from sim3d.engine.vehicles.lane_change import update_shadow
-from sim3d.engine.vehicles.overtaking import update_pass
 from sim3d.jit import NONE, Record, kernel
 
 
@@ -46,6 +47,7 @@ def book_progress(world: World, slot: int) -> None:
     if vehicle.passing.aside != 0:
         update_pass(world, slot)
     if vehicle.turn == NONE and to_line(world, vehicle) < 0:  # at a gate
+        leave_destination(world, vehicle)
         end_trip(world, vehicle)
         drop_vehicle(world, slot)
 

@@ -12,6 +12,7 @@ from sim3d.engine.core.path_geometry import swerve_end, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import holds_whole_turn, past_line
 from sim3d.engine.junctions.merging import is_zipping, next_in_zip
+from sim3d.engine.lanes.lane_blockage import clear_after
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
@@ -21,9 +22,9 @@ from sim3d.engine.vehicles.braking import (
     shortest_stop,
     stopping_distance,
 )
+from sim3d.engine.vehicles.conduct import front_axle
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import Precedence
-from sim3d.network.vehicle_kinds import OVERHANG
 
 FAR_M = 1000.0
 PULLED_OUT = 0.75  # of a lane change, after which the old lane's leader is out of the way
@@ -52,8 +53,9 @@ def find_leaders(world: World, slot: int) -> None:
         _follow_holders(world, vehicle, world.turns[vehicle.last_turn], past_line(world, vehicle))
     if not vehicle.granted and is_zipping(world, vehicle):
         _follow_in_zip(world, vehicle)
-    front_axle = vehicle.along - OVERHANG * vehicle.length
-    is_behind_old_leader = front_axle < vehicle.shift_start + PULLED_OUT * vehicle.shift_length
+    is_behind_old_leader = (
+        front_axle(vehicle) < vehicle.shift_start + PULLED_OUT * vehicle.shift_length
+    )
     if vehicle.shift != 0 and is_behind_old_leader and not vehicle.goes_round:
         shadow = slot + world.run[0].capacity
         follow_on_lane(world, vehicle, world.vehicles[shadow], world.lane_links[shadow].ahead)
@@ -61,16 +63,27 @@ def find_leaders(world: World, slot: int) -> None:
 
 @kernel
 def _next_ahead(world: World, slot: int) -> int:
-    """The slot ahead on the lane, leaving out disabled vehicles that this one is passing."""
+    """The slot ahead on the lane, leaving out those that it is passing, or is passed by."""
     vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
-    while vehicle.passing.aside != 0 and ahead != NONE:
-        is_shadow = ahead >= world.run[0].capacity
-        if is_shadow or body_of(world, Layer.VEHICLES, ahead).type != BodyType.DISABLED_VEHICLE:
-            break
-        if world.vehicles[ahead].along > swerve_end(vehicle, vehicle.passing):
-            break
+    if vehicle.passed_by == ahead != NONE:
+        return world.lane_links[ahead].ahead
+    while vehicle.passing.aside != 0 and ahead != NONE and _is_passed(world, slot, ahead):
         ahead = world.lane_links[ahead].ahead
     return ahead
+
+
+@kernel
+def _is_passed(world: World, slot: int, ahead: int) -> bool:
+    """Rays keep a driver off a disabled vehicle. One under way is followed until it is clear."""
+    vehicle, other = world.vehicles[slot], world.vehicles[ahead]
+    if other.passed_by == slot and not other.is_held_still:
+        return (
+            front_axle(vehicle)
+            > vehicle.passing.start + clear_after(vehicle) * vehicle.passing.length
+        )
+    if ahead >= world.run[0].capacity or other.along > swerve_end(vehicle, vehicle.passing):
+        return False
+    return body_of(world, Layer.VEHICLES, ahead).type == BodyType.DISABLED_VEHICLE
 
 
 @kernel
@@ -84,12 +97,13 @@ def follow_on_lane(world: World, vehicle: Record, place: Record, ahead: int) -> 
 def _follow_from(world: World, vehicle: Record, slot: int, start: float) -> bool:
     """Follow a slot on a lane that begins `start` ahead. False if only shadows lie on from it.
 
-    A shadow that is pulling out runs past those ahead of it, so it must not hide them.
+    A shadow that is pulling out, or a vehicle that is passing, runs past those ahead of it. So it
+    must not hide them.
     """
     while slot != NONE:
         other = world.vehicles[slot]
         _follow(world, vehicle, other, start + other.along - other.length)
-        if slot < world.run[0].capacity:
+        if slot < world.run[0].capacity and other.passing.aside == 0:
             return True
         slot = world.lane_links[slot].ahead
     return False
@@ -241,5 +255,6 @@ def wanted_gap(vehicle: Record, leader_speed: float) -> float:
     """The Intelligent Driver Model's gap, with a headway that is shorter in slow traffic."""
     comfort = 2 * math.sqrt(vehicle.max_acceleration * vehicle.braking)
     share = min(CRAWLING_HEADWAY + (1 - CRAWLING_HEADWAY) * vehicle.speed / FULL_HEADWAY_MPS, 1.0)
-    headway = share * vehicle.headway + (vehicle.speed - leader_speed) / comfort
+    headway = share * vehicle.headway * vehicle.machine.behaviour.headway
+    headway += (vehicle.speed - leader_speed) / comfort
     return QUEUE_GAP_M + max(0.0, vehicle.speed * headway)

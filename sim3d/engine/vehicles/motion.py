@@ -2,16 +2,19 @@
 
 import math
 
-from sim3d.engine.conditions.incidents import is_disabled, run_risks, wait_out
+from sim3d.engine.conditions.incidents import run_risks, wait_out
 from sim3d.engine.conditions.weather_and_wear import adapt
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import lay_body, place_at, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import to_waiting_point
 from sim3d.engine.junctions.loops import is_in_loop
+from sim3d.engine.lanes.lane_blockage import shortest_shift
+from sim3d.engine.lanes.lateral import SHIFT_S
+from sim3d.engine.lanes.letting_in import COURTEOUS_MPS2, is_asked_to_let_in
+from sim3d.engine.lanes.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
-from sim3d.engine.routing.route_choice import to_stop
-from sim3d.engine.transit.buses import is_at_stop
+from sim3d.engine.measures.trips import is_new_emergency
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
@@ -20,13 +23,22 @@ from sim3d.engine.vehicles.braking import (
     safe_speed,
 )
 from sim3d.engine.vehicles.car_following import FAR_M, crowding_behind
+from sim3d.engine.vehicles.conduct import (
+    has_own_halt,
+    ignores,
+    ignores_leader,
+    ignores_refusal,
+    is_at_stop,
+    is_at_target,
+    is_charging,
+    is_disabled,
+    is_holding,
+    stops_for,
+)
 from sim3d.engine.vehicles.drivers import free_acceleration
-from sim3d.engine.vehicles.lane_blockage import shortest_shift
-from sim3d.engine.vehicles.lateral import SHIFT_S
-from sim3d.engine.vehicles.letting_in import COURTEOUS_MPS2
-from sim3d.engine.vehicles.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.behaviour import Act, Approach, Halt, Stop
+from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, Control
 
 JERK_MPS3 = 4.0  # how fast the accelerator goes down, or the brake comes up
@@ -34,19 +46,21 @@ BEND_LOOKAHEAD_S = 0.7
 BRAKE_ONSET_MPS2 = 8.0  # the larger, the later and quicker a planned stop begins
 COASTING_MPS2 = 1.5
 CRAWL_MPS = 2.5
+LEAST_RUN_IN_M = 15.0
 ARRIVED_M = 0.3
+BEHIND_WAITER_M = 0.1  # of the safe room, where two wait closer than following alone would stop
 HELD_UP_CROWDING = 0.8
 
 
 @kernel
 def drive(world: World, vehicle: Record, note: Record) -> None:
-    if vehicle.machine.behaviour == Behaviour.ADAPT:
+    if vehicle.machine.behaviour.act == Act.ADAPT:
         adapt(world, vehicle)
-    elif is_disabled(vehicle) and vehicle.machine.behaviour != Behaviour.STAY_PUT:
+    elif vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:
         wait_out(world, vehicle)
-    if vehicle.speed > 0 or vehicle.machine.behaviour != Behaviour.HOLD:
+    if vehicle.speed > 0 or not is_holding(vehicle):
         bend = bend_speed(world, vehicle)
-        _set_speed(world, vehicle, bend)
+        _set_speed(world, vehicle, bend, note)
         update_free_speed(world, vehicle, bend)
     note_delay(world, vehicle, note)
     _note_hold_up(world, vehicle)
@@ -60,46 +74,73 @@ def drive(world: World, vehicle: Record, note: Record) -> None:
 
 
 @kernel
-def _set_speed(world: World, vehicle: Record, bend: float) -> None:
+def _set_speed(world: World, vehicle: Record, bend: float, note: Record) -> None:
     dt = world.run[0].dt
     # At a crawl, the brake comes off at once.
     before = vehicle.acceleration if vehicle.speed > CRAWL_MPS else max(vehicle.acceleration, 0.0)
     eased = min(_wanted_acceleration(world, vehicle, bend), before + JERK_MPS3 * dt)
-    speed = min(vehicle.speed + eased * dt, safe_speed(safe_room(world, vehicle), dt))
-    speed = max(max(speed, vehicle.speed - HARDEST_MPS2 * dt), 0.0)
+    wanted = max(vehicle.speed + max(eased, -HARDEST_MPS2) * dt, 0.0)
+    safe = max(safe_speed(safe_room(world, vehicle), dt), vehicle.speed - HARDEST_MPS2 * dt)
+    speed = min(wanted, safe)
+    if safe < wanted and (safe < vehicle.speed - FIRM_MPS2 * dt or is_charging(vehicle)):
+        note.is_overruled = is_new_emergency(world, vehicle.overruled_at)
+        vehicle.overruled_at = world.run[0].tick
     vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
     vehicle.speed = speed
 
 
 @kernel
 def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
-    behaviour = vehicle.machine.behaviour
-    wanted = min(_cruise(world, vehicle, bend), _follow(vehicle))
-    short_by = WAITING_GAP_M if vehicle.granted and not vehicle.cleared else LINE_GAP_M
-    wanted = min(wanted, _stop_within(vehicle, _to_next_stop(world, vehicle) - short_by))
-    if vehicle.lanes_to_change != 0 and (
-        behaviour == Behaviour.WAIT_FOR_LANE or must_change(vehicle)
-    ):
-        wanted = min(wanted, _stop_within(vehicle, to_waiting_place(world, vehicle)))
-    if behaviour == Behaviour.LET_IN:
+    wanted = min(_cruise(world, vehicle, bend), _stop_within(vehicle, _to_stand(world, vehicle)))
+    if not ignores_leader(vehicle):
+        wanted = min(wanted, _follow(vehicle))
+    if stops_for(vehicle, Stop.MERGING_DRIVER) and is_asked_to_let_in(world, vehicle):
         crowding = crowding_behind(vehicle, vehicle.room_speed, vehicle.room_gap)
-        return min(wanted, max(vehicle.max_acceleration * (1 - crowding**2), -1.2 * COURTEOUS_MPS2))
-    if behaviour == Behaviour.STOP_SHORT:
-        return min(wanted, _stop_within(vehicle, vehicle.halt_gap))
-    if behaviour == Behaviour.PULL_IN and vehicle.stop != NONE:
-        return min(wanted, _stop_within(vehicle, to_stop(world, vehicle)))
-    if is_disabled(vehicle):
-        return min(wanted, -FIRM_MPS2 if behaviour == Behaviour.STOP_DEAD else -COASTING_MPS2)
-    is_on_the_line = behaviour == Behaviour.STOP_AT_LINE and vehicle.granted
-    if behaviour == Behaviour.HOLD or is_on_the_line or is_at_stop(vehicle):
-        return min(wanted, -vehicle.braking if vehicle.speed > 1 else -vehicle.braking / 2)
-    return wanted
+        making_room = vehicle.max_acceleration * (1 - crowding**2)
+        wanted = min(wanted, max(making_room, -1.2 * COURTEOUS_MPS2))
+    if vehicle.passed_by != NONE and not vehicle.is_held_still and vehicle.speed > CRAWL_MPS:
+        wanted = min(wanted, 0.0)
+    return min(wanted, -_halting(vehicle))
+
+
+@kernel
+def _to_stand(world: World, vehicle: Record) -> float:
+    """How far it is to the first place at which the behaviour means to come to rest."""
+    gap = math.inf
+    if not ignores_refusal(vehicle):
+        short_by = WAITING_GAP_M if vehicle.granted and not vehicle.cleared else LINE_GAP_M
+        gap = _to_next_stop(world, vehicle) - short_by
+    if vehicle.granted and not vehicle.cleared and vehicle.leader_speed == 0 < vehicle.speed:
+        gap = min(gap, vehicle.safe_room - BEHIND_WAITER_M)
+    must_wait = must_change(vehicle) and not ignores(vehicle, Stop.LANE_END, Percept.LAST_CHANCE)
+    if must_wait or (vehicle.lanes_to_change != 0 and stops_for(vehicle, Stop.LANE_GAP)):
+        gap = min(gap, to_waiting_place(world, vehicle))
+    if stops_for(vehicle, Stop.OBSTACLE):
+        gap = min(gap, vehicle.halt_gap)
+    if has_own_halt(vehicle) or (vehicle.stop != NONE and stops_for(vehicle, Stop.BUS_STOP)):
+        gap = min(gap, vehicle.halt_at - vehicle.along)
+    if vehicle.passed_by != NONE and not vehicle.is_held_still:
+        gap = min(gap, vehicle.may_reach - vehicle.along - LINE_GAP_M)
+    keeps_off = vehicle.machine.behaviour.target != NONE and vehicle.passing.aside == 0
+    return min(gap, vehicle.task.room) if keeps_off else gap
+
+
+@kernel
+def _halting(vehicle: Record) -> float:
+    """The braking of one that means to come to rest where it is."""
+    behaviour = vehicle.machine.behaviour
+    is_on_the_line = vehicle.granted and stops_for(vehicle, Stop.LINE) and not behaviour.asks
+    if behaviour.halt == Halt.GENTLY or is_on_the_line:
+        return vehicle.braking if vehicle.speed > 1 else vehicle.braking / 2
+    if behaviour.halt == Halt.NONE:
+        return -math.inf
+    return FIRM_MPS2 if behaviour.halt == Halt.FIRMLY else COASTING_MPS2
 
 
 @kernel
 def _cruise(world: World, vehicle: Record, bend: float) -> float:
     """Make for the driver's own speed, slowing for bends."""
-    pace = world.states[vehicle.machine.state].pace
+    pace = vehicle.machine.behaviour.pace
     wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor * pace
     for_bend = max((bend - vehicle.speed) / BEND_LOOKAHEAD_S, -FIRM_MPS2)
     return min(free_acceleration(vehicle, vehicle.speed, wanted), for_bend)
@@ -131,7 +172,15 @@ def bend_speed(world: World, vehicle: Record) -> float:
     if vehicle.changing_room > 0:  # it may have to stop there, and wait for a gap
         run_in = beyond.path.length - vehicle.changing_room
         first = min(first, math.sqrt(2 * vehicle.braking * run_in))
+    if vehicle.machine.behaviour.approach == Approach.VISIT and _leads_to_target(world, vehicle):
+        first = min(first, math.sqrt(2 * vehicle.braking * max(vehicle.task.along, LEAST_RUN_IN_M)))
     return min(speed, _slowing_to(first, max(line + turn.path.length, 0.0)))
+
+
+@kernel
+def _leads_to_target(world: World, vehicle: Record) -> bool:
+    lane, beyond = vehicle.task.lane, world.turns[vehicle.turn].to_lane
+    return lane != NONE and world.lanes[lane].way == world.lanes[beyond].way
 
 
 @kernel
@@ -160,6 +209,8 @@ def _stop_within(vehicle: Record, gap: float) -> float:
 @kernel
 def safe_room(world: World, vehicle: Record) -> float:
     room: float = min(vehicle.safe_room, vehicle.hazard_gap - 0.3)
+    if vehicle.passed_by != NONE:
+        room = min(room, vehicle.may_reach - vehicle.along)
     return min(room, _to_next_stop(world, vehicle) - 0.05)
 
 
@@ -180,18 +231,18 @@ def _to_next_stop(world: World, vehicle: Record) -> float:
 @kernel
 def _note_hold_up(world: World, vehicle: Record) -> None:
     machine = vehicle.machine
-    if is_disabled(vehicle) or is_at_stop(vehicle):
+    if is_disabled(vehicle) or is_at_stop(vehicle) or is_at_target(vehicle):
         machine.cause, machine.blocked_by = Cause.NONE.value, NONE
     elif vehicle.hazard != NONE:
         machine.cause, machine.blocked_by = Cause.IN_THE_WAY.value, vehicle.hazard
-    elif machine.behaviour == Behaviour.LET_IN and vehicle.asked_by != NONE:
+    elif stops_for(vehicle, Stop.MERGING_DRIVER) and is_asked_to_let_in(world, vehicle):
         machine.cause, machine.blocked_by = (
             Cause.LETTING_IN.value,
             world.vehicles[vehicle.asked_by].id,
         )
     elif vehicle.refusal != Cause.NONE:
         machine.cause, machine.blocked_by = vehicle.refusal, vehicle.refused_for
-    elif machine.behaviour == Behaviour.WAIT_FOR_LANE:
+    elif stops_for(vehicle, Stop.LANE_GAP) and vehicle.lanes_to_change != 0:
         machine.cause, machine.blocked_by = Cause.LANE_TAKEN.value, vehicle.refused_for
     elif vehicle.crowding > HELD_UP_CROWDING or (vehicle.speed == 0 and vehicle.leader_gap < 3):
         machine.cause, machine.blocked_by = Cause.FOLLOWING.value, vehicle.leader

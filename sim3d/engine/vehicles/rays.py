@@ -10,7 +10,7 @@ from sim3d.engine.core.codes import FIXED, HAZARDS, PEOPLE
 from sim3d.engine.core.path_geometry import path_at, place_at, sideways_curvature, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import to_waiting_point
-from sim3d.engine.vehicles.braking import notice_distance
+from sim3d.engine.vehicles.braking import FIRM_MPS2, notice_distance, stopping_distance
 from sim3d.geometry.footprints import Ray, hit_distance, norm
 from sim3d.geometry.index import ANY_HEIGHT, ANY_TYPE, gather
 from sim3d.jit import NONE, Record, kernel
@@ -36,10 +36,11 @@ class Hit(NamedTuple):
 
 @kernel
 def beam_length(world: World, vehicle: Record, more: float) -> float:
-    """Longer with speed; but the vehicle's path ends at its bus stop, or at a line it must keep."""
+    """Longer with speed; but the vehicle's path ends where it halts, or at a line it must keep."""
     length = BEAM_AT_REST_M + notice_distance(vehicle) + more
-    if vehicle.stop != NONE:
-        length = min(length, world.stops[vehicle.stop].along - vehicle.along + more + PAST_LINE_M)
+    if vehicle.halt_lane != NONE:
+        path = max(vehicle.halt_at - vehicle.along, stopping_distance(vehicle.speed, FIRM_MPS2))
+        length = min(length, path + more + PAST_LINE_M)
     if vehicle.granted:
         return length if vehicle.cleared else min(length, to_waiting_point(world, vehicle))
     return min(length, to_line(world, vehicle) + PAST_LINE_M)

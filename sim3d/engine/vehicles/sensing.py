@@ -1,10 +1,17 @@
 """Works out a vehicle's percepts, from the state before anyone moves."""
 
 from sim3d.engine.conditions.weather_and_wear import sense_conditions
-from sim3d.engine.core.codes import FIXED, Aspect, BodyType, Cause, Incident
+from sim3d.engine.core.bodies import body_of
+from sim3d.engine.core.codes import FIXED, BodyType, Cause, Hindrance, Incident, Layer
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.crosswalks import is_held_by_people
+from sim3d.engine.junctions.right_of_way import has_waited_long
+from sim3d.engine.lanes.lane_blockage import is_lane_closed, pulling_out_gap, stand_off
+from sim3d.engine.lanes.lane_choice import sense_lanes
+from sim3d.engine.lanes.letting_in import is_asked_to_let_in
+from sim3d.engine.lanes.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.engine.pedestrians.steering import is_person
 from sim3d.engine.transit.buses import sense_service
 from sim3d.engine.vehicles.braking import (
@@ -16,10 +23,7 @@ from sim3d.engine.vehicles.braking import (
     stopping_distance,
 )
 from sim3d.engine.vehicles.car_following import find_leaders
-from sim3d.engine.vehicles.lane_blockage import is_lane_closed, pulling_out_gap, stand_off
-from sim3d.engine.vehicles.lane_choice import sense_lanes
-from sim3d.engine.vehicles.letting_in import is_asked_to_let_in
-from sim3d.engine.vehicles.mandatory_lane_change import must_change, to_waiting_place
+from sim3d.engine.vehicles.conduct import has_own_halt, is_at_target, is_holding, stops_for
 from sim3d.engine.vehicles.rays import (
     Hit,
     beam_length,
@@ -28,10 +32,12 @@ from sim3d.engine.vehicles.rays import (
     side_rays_hit_person,
 )
 from sim3d.geometry.footprints import norm
-from sim3d.geometry.index import holds_any
+from sim3d.geometry.index import ABSENT, holds_any
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.signal import Interval
-from sim3d.machines.vehicle import Behaviour, Percept
+from sim3d.machines.terms.behaviour import Side, Stop
+from sim3d.machines.terms.readings import Aspect
+from sim3d.machines.terms.signal import Interval
+from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2
 from sim3d.network.tables.rows import Control
 from sim3d.network.vehicle_kinds import HEADWAY_S
@@ -43,6 +49,13 @@ YELLOW_USED = 0.75  # a driver within this share of a short yellow from the line
 ON_LINE_M = 0.6  # past it
 # A signal learns of a vehicle this far off, and this much sooner.
 DETECTOR_M, DETECTOR_S = 10.0, 2.5
+FELT_CROWDING, CREEPING_MARGIN = 0.6, 1.4  # it takes more to stop creeping than to begin
+LOST_SIGHT_M = 100.0
+# What no longer concerns a driver who stands at their target.
+ON_THE_WAY = sum(
+    1 << Percept[name]
+    for name in ("OBSTACLE_AHEAD", "QUEUE_AHEAD", "SLOW_TRAFFIC_AHEAD", "ASKED_TO_LET_IN")
+)
 SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass it
 
 
@@ -56,17 +69,61 @@ def sense_vehicle(world: World, slot: int) -> None:
         | _look(world, vehicle)
         | sense_lanes(world, slot)
         | sense_conditions(world, vehicle)
-        | (0 if vehicle.line == NONE else sense_service(world, vehicle))
+        | sense_service(world, vehicle)
         | bit(Percept.HAS_FAULT, vehicle.incident == Incident.BREAKDOWN)
         | bit(Percept.HAD_ACCIDENT, vehicle.incident == Incident.ACCIDENT)
         | bit(Percept.QUEUE_AHEAD, _has_closed_up(world, vehicle))
+        | bit(Percept.SLOW_TRAFFIC_AHEAD, _nears_slow_traffic(vehicle))
+        | bit(Percept.IN_ONCOMING_LANE, vehicle.passing.aside != 0)
+        | bit(Percept.BEING_PASSED, vehicle.is_held_still)
+        | bit(Percept.CANNOT_ACT, vehicle.machine.hindrance != Hindrance.NONE)
+        | bit(Percept.DONE, vehicle.machine.has_acted and _has_finished(world, vehicle))
+    )
+    if is_at_target(vehicle):
+        vehicle.machine.percepts &= ~ON_THE_WAY
+        vehicle.machine.percepts |= bit(Percept.DONE, True)
+        vehicle.machine.percepts |= bit(Percept.PULLED_OVER, has_own_halt(vehicle))
+
+
+@kernel
+def _has_finished(world: World, vehicle: Record) -> bool:
+    """Its move across the road; and if that was to overtake, whether it has got ahead."""
+    if vehicle.shift != 0 or vehicle.passing.aside != 0:
+        return False
+    if vehicle.overtakes == NONE or vehicle.machine.behaviour.side != Side.PASSING:
+        return True
+    other = body_of(world, Layer.VEHICLES, vehicle.overtakes)
+    x, y = other.box.x - vehicle.box.x, other.box.y - vehicle.box.y
+    is_behind = x * vehicle.box.dx + y * vehicle.box.dy < -vehicle.length
+    return is_behind or other.type == ABSENT or norm(x, y) > LOST_SIGHT_M
+
+
+@kernel
+def _nears_slow_traffic(vehicle: Record) -> bool:
+    margin = CREEPING_MARGIN if stops_for(vehicle, Stop.SLOW_TRAFFIC) else 1.0
+    return vehicle.leader_speed < QUEUED_MPS * margin and vehicle.crowding * margin > FELT_CROWDING
+
+
+@kernel
+def _refusal_percepts(world: World, vehicle: Record) -> int:
+    cause = vehicle.refusal
+    is_full = cause == Cause.EXIT_FULL or cause == Cause.LOOP_FULL
+    return (
+        bit(Percept.MUST_GIVE_WAY, not vehicle.granted)
+        | bit(Percept.MUST_WAIT_INSIDE, vehicle.granted)
+        | bit(Percept.OTHERS_HAVE_PRIORITY, cause == Cause.HAS_PRIORITY)
+        | bit(Percept.PERSON_WAITING, is_held_by_people(vehicle))
+        | bit(Percept.EXIT_FULL, is_full)
+        | bit(Percept.WAITED_LONG, vehicle.turn != NONE and has_waited_long(world, vehicle))
     )
 
 
 @kernel
 def _sense_junction(world: World, vehicle: Record) -> int:
     run, line = world.run[0], to_line(world, vehicle)
-    vehicle.sees_line |= line < notice_distance(vehicle) + SIGHT_MARGIN_M and vehicle.stop == NONE
+    vehicle.sees_line |= (
+        line < notice_distance(vehicle) + SIGHT_MARGIN_M and vehicle.halt_lane == NONE
+    )
     signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
@@ -80,15 +137,13 @@ def _sense_junction(world: World, vehicle: Record) -> int:
     if signal != NONE and -ON_LINE_M < line < DETECTOR_M + DETECTOR_S * vehicle.speed:
         world.detector_calls[signal] = run.tick
     is_before_line = vehicle.sees_line and line >= 0
-    is_refused = vehicle.refusal != Cause.NONE
     must_stop = vehicle.sees_line and not goes_on_red and _signal_says_stop(world, vehicle, signal)
     return (
         bit(Percept.SIGNAL_SAYS_STOP, must_stop)
         | bit(Percept.STOP_SIGN_AHEAD, has_stop_sign and is_before_line and not stop_made)
         | bit(Percept.AT_LINE, at_line)
         | bit(Percept.STOP_MADE, stop_made)
-        | bit(Percept.MUST_GIVE_WAY, is_refused and not vehicle.granted)
-        | bit(Percept.MUST_WAIT_INSIDE, is_refused and vehicle.granted)
+        | (0 if vehicle.refusal == Cause.NONE else _refusal_percepts(world, vehicle))
         | bit(Percept.OTHER_WAY, vehicle.other_turn != NONE)
         | bit(Percept.ASKED_TO_LET_IN, not vehicle.granted and is_asked_to_let_in(world, vehicle))
         | bit(Percept.MAY_ENTER, vehicle.granted)
@@ -136,7 +191,7 @@ def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Stopping takes a smaller gap than starting does, so that a queue does not creep.
     # Where a level shortens the headway, the start runs down the queue sooner too.
     gap = STORAGE_GAP_M - START_GAP_M
-    if vehicle.machine.behaviour == Behaviour.HOLD:
+    if is_holding(vehicle):
         gap += START_GAP_M * min(vehicle.lane_headway / HEADWAY_S, 1.0) ** 4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
@@ -152,7 +207,9 @@ def _may_go_on_red(world: World, vehicle: Record, signal: int) -> bool:
     if not world.turns[vehicle.turn].goes_on_red or world.aspects[signal] != Aspect.RED:
         return False
     state = world.controller_states[world.signals[signal].controller]
-    return world.phases[state.phase].greens != 0 and state.machine.behaviour != Interval.HEAD_START
+    return (
+        world.phases[state.phase].greens != 0 and state.machine.behaviour.act != Interval.HEAD_START
+    )
 
 
 @kernel

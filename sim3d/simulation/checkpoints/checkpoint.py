@@ -32,7 +32,7 @@ def write(file: Path | IO[bytes], city: City, own_charts: list[str]) -> None:
     header = {
         "seed": int(city.world.run["seed"][0]),
         "level": city.level.model_dump(mode="json", by_alias=True),
-        "engine": engine_fingerprint(),
+        "engine": engine_fingerprint("machines"),
         "own_charts": own_charts,
     }
     arrays = {_TABLES + key: array for key, array in tables.arrays_of(city.world).items()}
@@ -56,7 +56,7 @@ def read(file: str | Path | IO[bytes], charts: CompiledCharts, own_charts: list[
         check_run_state(state)
         if header["version"] < 4:
             level = _with_running_head_starts(header["level"], state["signals"])
-    is_ours = header.get("engine") == engine_fingerprint()
+    is_ours = header.get("engine") == engine_fingerprint("machines")
     return Checkpoint(level, header["seed"], state, _under(_TABLES, arrays) if is_ours else {})
 
 

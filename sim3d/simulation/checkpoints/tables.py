@@ -9,6 +9,7 @@ import numpy as np
 
 from sim3d.engine.core.world import World
 from sim3d.jit import Table
+from sim3d.machines.compiler import ROW_TYPES
 from sim3d.network.tables.rows import Tables
 from sim3d.simulation.checkpoints.archive import Arrays
 from sim3d.simulation.checkpoints.soundness import check_world
@@ -32,7 +33,7 @@ def fits(arrays: Arrays, world: World) -> bool:
 
 
 def has_charts_of(arrays: Arrays, world: World) -> bool:
-    charts = (*_columns("states", world.states), *_columns("rules", world.rules))
+    charts = (each for name in ROW_TYPES for each in _columns(name, getattr(world, name)))
     return all(np.array_equal(arrays.get(key, ()), own) for key, own in charts)
 
 

@@ -7,8 +7,10 @@ from sim3d.engine.core.codes import Cause, Incident
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Record
 from sim3d.machines.compiler import CompiledCharts
+from sim3d.machines.terms.behaviour import Target
 from sim3d.network import Network
-from sim3d.simulation.observer import KIND_NAMES
+from sim3d.simulation.inspection.hindrances import hindrance_of
+from sim3d.simulation.observer import EMERGENCY_SHOWN_S, KIND_NAMES
 
 CONDITIONS = ("", "broken-down ", "crashed ")  # by Incident
 CAUSES = {
@@ -22,6 +24,7 @@ CAUSES = {
     Cause.JUNCTION_IN_USE: "letting {} clear the junction",
     Cause.HAS_PRIORITY: "giving way to {}, which has priority",
     Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
+    Cause.TRAFFIC_TOO_NEAR: "letting {} pass",
     Cause.LOOKING: "taking a look before it goes",
     Cause.MERGING: "merging behind {}",
     Cause.ROAD_CLOSED: "the road beyond is closed",
@@ -32,13 +35,32 @@ CAUSES = {
 
 def explanation(world: World, network: Network, charts: CompiledCharts, agent: Record) -> str:
     machine = agent["machine"]
-    why = "on the way" if machine["rule"] == NONE else charts.reasons[machine["rule"]]
+    is_person, state, run = agent.dtype == world.people.dtype, machine["state"], world.run[0]
+    why = "on the way" if machine["rule"] == NONE else charts.transitions[machine["rule"]].reason
+    is_interrupted = charts.states["interrupts"][state] and machine["routine"] != NONE
+    has_own_aim = not is_interrupted or charts.states["behaviour"]["target"][state] != NONE
+    is_routine_task = machine["behaviour"]["target"] != NONE and not has_own_aim
+    behaviour = charts.behaviour_names[
+        machine["routine"] if is_routine_task and machine["hindrance"] else state
+    ]
+    remarks = [hindrance_of(agent, behaviour, is_person)]
     if machine["cause"] != Cause.NONE:
         why = CAUSES[Cause(machine["cause"])].format(_name(world, machine["blocked_by"]))
-    about = _about_person if agent.dtype == world.people.dtype else _about_vehicle
-    return "; ".join(
-        [f"{charts.state_names[machine['state']]}: {why}", *about(world, network, agent)]
-    )
+    if (run["tick"] - agent["overruled_at"]) * run["dt"] < EMERGENCY_SHOWN_S:
+        why = f"an emergency stop, {why}"
+    remarks += _about_task(world, agent)
+    remarks += (_about_person if is_person else _about_vehicle)(world, network, agent)
+    return "; ".join(filter(None, [f"{charts.state_names[state]}: {why}", *remarks]))
+
+
+def _about_task(world: World, agent: Record) -> Iterator[str]:
+    task = agent["task"]
+    if task["target"] == NONE or world.targets["kind"][task["target"]] == Target.HERE:
+        return
+    if task["agent"] != NONE:
+        yield f"its target is {_name(world, task['agent'])}"
+    elif task["is_found"]:
+        yield f"its target is ({task['x']:z.0f}, {task['y'] * world.run['hand'][0]:z.0f})"
 
 
 def _name(world: World, wanted: int) -> str:
@@ -71,13 +93,15 @@ def _about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[
 
 
 def _about_person(world: World, network: Network, person: Record) -> Iterator[str]:
-    if person["bus"] != NONE:
-        bus = world.vehicles["id"][person["bus"]]
+    if person["vehicle"] != NONE and world.vehicles["line"][person["vehicle"]] == NONE:
+        yield f"in {_name(world, world.vehicles['id'][person['vehicle']])}"
+    elif person["vehicle"] != NONE:
+        bus = world.vehicles["id"][person["vehicle"]]
         yield f"on bus {bus} to {_stop(world, network, person['last_call'])}"
     elif person["takes_bus"]:
         start, end = (_stop(world, network, person[call]) for call in ("call", "last_call"))
         yield f"taking the bus from {start} to {end}"
-    elif person["door"] != NONE:
+    elif person["door"] != NONE and person["task"]["sidewalk"] == NONE:
         x, y = network.layout.doors[person["door"]].at
         yield f"bound for the door at ({x:z.0f}, {y:z.0f})"
     if person["companion"] != NONE:

@@ -1,16 +1,17 @@
 """Looks into one agent's state machine, or at one junction. It writes nothing."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.engine.measures.tallies import QUEUED_MPS
+from sim3d.engine.measures.queues import QUEUED_MPS
 from sim3d.jit import NONE, Record
-from sim3d.machines.signal import Interval
+from sim3d.machines.diagram import Diagram, Transition
+from sim3d.machines.terms.signal import Interval
 from sim3d.network.signals.timing import MIN_WALK_S
 from sim3d.network.tables.rows import PLANS
-from sim3d.simulation.inspection.diagrams import Diagram, Diagrams, Transition
 from sim3d.simulation.inspection.route_preview import RoutePreview
 from sim3d.simulation.loads import waiting_at_kerbs
 from sim3d.simulation.observer import KIND_NAMES
@@ -23,7 +24,9 @@ class MachineState(NamedTuple):
     state: str
     seconds_in_state: float
     last: Transition | None
-    percepts: dict[str, bool]  # those that the chart reads
+    percepts: dict[str, bool]  # those that the chart reads, and the comparisons just made
+    routine: str = ""  # the state that it will resume, or is in
+    memory: Mapping[str, float] = {}
 
 
 class Agent(NamedTuple):
@@ -32,7 +35,7 @@ class Agent(NamedTuple):
     machine: MachineState
     reason: str
     blocked_by: int  # an id, or -1
-    on_bus: int  # the id of the bus that a person rides, or -1
+    on_bus: int  # the id of the vehicle that a person rides in, or -1
 
 
 class Queue(NamedTuple):
@@ -62,11 +65,11 @@ class Inspector:
         self._simulation, self._network = simulation, simulation.network
         self._world, self._observer = simulation._world, simulation._observer
         self._routes = RoutePreview(self._world, self._network.hand)
-        self._diagrams = Diagrams(simulation._charts, simulation._own_percepts)
+        self._charts = simulation._charts
 
     @property
     def charts(self) -> list[Diagram]:
-        return self._diagrams.charts
+        return list(self._charts.diagrams.values())
 
     def agent(self, agent: int) -> Agent | None:
         """None once it has left. Someone on a bus has not."""
@@ -74,20 +77,20 @@ class Inspector:
         if found is None:
             return None
         kind, row = found
-        rides = kind == "pedestrian" and row["bus"] != NONE
+        rides = kind == "pedestrian" and row["vehicle"] != NONE
         return Agent(
             agent,
             kind,
             self._machine(row["machine"]),
             self._simulation.explain(agent).partition(": ")[2],
             int(row["machine"]["blocked_by"]),
-            int(self._world.vehicles["id"][row["bus"]]) if rides else NONE,
+            int(self._world.vehicles["id"][row["vehicle"]]) if rides else NONE,
         )
 
     def route(self, agent: int) -> Floats:
         """Rows of x, y and z: the way that it means to go, as far as that is settled or likely."""
         kind, row = self._find(agent) or ("", None)
-        if row is None or (kind == "pedestrian" and row["bus"] != NONE):
+        if row is None or (kind == "pedestrian" and row["vehicle"] != NONE):
             return np.zeros((0, 3))
         return self._routes.walk(row) if kind == "pedestrian" else self._routes.drive(row)
 
@@ -120,7 +123,9 @@ class Inspector:
     def countdowns(self) -> dict[str, float]:
         """The seconds left to finish crossing, for each pedestrian signal that is flashing."""
         left_s, states = {}, self._world.controller_states
-        for index in np.flatnonzero(states["machine"]["behaviour"] == Interval.FLASHING).tolist():
+        for index in np.flatnonzero(
+            states["machine"]["behaviour"]["act"] == Interval.FLASHING
+        ).tolist():
             first, count = self._world.controllers[["first_signal", "signal_count"]][index].tolist()
             walks, seconds = (
                 self._world.phases["walks"][states["phase"][index]],
@@ -139,14 +144,26 @@ class Inspector:
         return "pedestrian" if is_person else KIND_NAMES[row["kind"]], row
 
     def _machine(self, machine: Record) -> MachineState:
-        chart, bits = self._diagrams.by_state[machine["state"]]
-        holding = int(machine["percepts"] | machine["own_percepts"])
+        charts, name = self._charts, self._charts.chart_of(machine["state"])
+        chart, holding = charts.diagrams[name], int(machine["percepts"] | machine["own_percepts"])
+        read = {text for way in chart.transitions for text in way.guards}
+        percepts = enumerate(charts.percepts_of[name])
+        guards = {text: bool(holding >> bit & 1) for bit, text in percepts if text in read}
+        for bit, text in enumerate(charts.tests_of[name]):
+            if machine["tested"] >> bit & 1:
+                guards[text] = bool(machine["passed"] >> bit & 1)
+        state, ticks = charts.state_names[machine["state"]], machine["ticks"]
+        if machine["state"] == machine["routine"]:
+            ticks = self._world.run["tick"][0] - machine["routine_since"]
+        last = None if machine["rule"] == NONE else charts.transitions[machine["rule"]]
         return MachineState(
             chart,
-            self._simulation._charts.state_names[machine["state"]],
-            self._observer.time_of(machine["ticks"]),
-            None if machine["rule"] == NONE else self._diagrams.by_rule[machine["rule"]],
-            {name: bool(holding >> bit & 1) for name, bit in bits.items()},
+            state,
+            self._observer.time_of(ticks),
+            last and last._replace(dest=state),
+            guards,
+            "" if machine["routine"] == NONE else charts.state_names[machine["routine"]],
+            dict(zip(charts.memory_of[name], machine["memory"].tolist(), strict=False)),
         )
 
     def _signals(self, index: int) -> Signals:
@@ -170,7 +187,7 @@ class Inspector:
             Interval.FLASHING: phase["flashing"] - lasted_s,
             Interval.YELLOW: phase["yellow"] - lasted_s,
             Interval.ALL_RED: phase["all_red"] - lasted_s,
-        }[Interval(state["machine"]["behaviour"])]
+        }[Interval(state["machine"]["behaviour"]["act"])]
         return max(float(left_s), 0.0)
 
 

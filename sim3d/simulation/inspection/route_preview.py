@@ -24,9 +24,13 @@ class RoutePreview:
         world, copy, along, pieces = self._world, vehicle.copy(), float(vehicle["along"]), []
         for passed in range(MOST_JUNCTIONS):
             lane = int(copy["lane"])
-            if copy["stop"] != NONE:
-                stop = world.stops[copy["stop"]]
-                pieces.append(self._cut(world.lanes["path"][stop["lane"]], along, stop["along"]))
+            task = copy["task"]
+            if passed and task["target"] != NONE and task["lane"] == lane:
+                copy["halt_lane"], copy["halt_at"] = lane, task["along"]
+            if copy["halt_lane"] != NONE:
+                pieces.append(
+                    self._cut(world.lanes["path"][copy["halt_lane"]], along, copy["halt_at"])
+                )
                 break
             turn = NONE if passed and copy["goal"] == NONE else skip_junction(world, copy)
             from_lane = lane if turn == NONE else world.turns["from_lane"][turn]
@@ -45,7 +49,11 @@ class RoutePreview:
         """Over the next crosswalk; and on to their door, stop or gate, if they have one."""
         world, copy, box = self._world, person.copy(), person["box"]
         pieces = [np.array([(box["x"], box["y"], box["z"])])]
-        has_goal = person["goal"] != NONE or person["door"] != NONE
+        if person["granted"] and person["kerb"] == NONE:
+            x, y, dx, dy, length_m, *_ = person["passage"].tolist()
+            pieces.append(np.array([(x + dx * length_m, y + dy * length_m, box["z"])]))
+            return np.concatenate(pieces) * self._mirror
+        has_goal = max(person["goal"], person["door"], person["task"]["sidewalk"]) != NONE
         is_there = person["granted"] or person["spot"] != NONE
         way = 0 if has_goal or person["at_kerb"] else person["direction"]
         for crossed in range(MOST_CROSSWALKS if has_goal else 1):
@@ -60,7 +68,9 @@ class RoutePreview:
 
     def _last_stretch(self, person: Record) -> Floats:
         world, way = self._world, 0
-        if person["takes_bus"]:
+        if person["task"]["sidewalk"] != NONE:
+            end = person["task"]["along"]
+        elif person["takes_bus"]:
             end = world.stops["sidewalk_along"][world.stop_calls["stop"][person["call"]]]
         elif person["door"] != NONE:
             end = world.doors["along"][person["door"]]

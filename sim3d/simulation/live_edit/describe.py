@@ -119,6 +119,9 @@ def _vehicles(city: City) -> Columns:
     paths[to_line < 0] = world.turns["path"][vehicles["turn"][to_line < 0]]
     nose_x, nose_y = points_on(world.samples, paths, np.where(to_line < 0, -to_line, along))
     line_ends = np.append(world.lines["first_call"] + world.lines["call_count"], 0)[line]
+    goals = np.where(
+        vehicles["goal"] < len(world.gates), vehicles["goal"], vehicles["task"]["own_goal"]
+    )
     calls = np.where(line == NONE, 0, vehicles["service"]["call"])
     return (
         read_terms(vehicles, run_state.VEHICLES)
@@ -127,7 +130,7 @@ def _vehicles(city: City) -> Columns:
         | {
             "kind": names_at((kind.name for kind in VEHICLE_KINDS), vehicles["kind"]),
             "stream": vehicles["stream"],
-            "gate": names_at(level.gates, np.where(line == NONE, vehicles["goal"], NONE)),
+            "gate": names_at(level.gates, np.where(line == NONE, goals, NONE)),
             "way": lanes["way"],
             "nose_x": nose_x,
             "nose_y": nose_y,
@@ -137,6 +140,9 @@ def _vehicles(city: City) -> Columns:
             "last_junction_movement": vehicles["trip"]["last_movement"],
             "may_enter": vehicles["granted"],
             "must_wait_inside": vehicles["granted"] & ~vehicles["cleared"],
+            "overtaken_by": _ids(
+                world.vehicles, np.where(vehicles["is_held_still"], NONE, vehicles["passed_by"])
+            ),
             "is_clearing": vehicles["clearing"],
             "is_recovering": vehicles["recovering"],
             "adapted_to_wet": vehicles["adapted_to_wet"],
@@ -153,7 +159,8 @@ def _vehicles(city: City) -> Columns:
 def _people(city: City) -> Columns:
     world = city.world
     people = world.people[world.people["id"] != NONE]
-    is_travelling = (people["call"] != NONE) | (people["bus"] != NONE)
+    is_on_bus = (people["vehicle"] != NONE) & (world.vehicles["line"][people["vehicle"]] != NONE)
+    is_travelling = (people["call"] != NONE) | is_on_bus
     return (
         read_terms(people, run_state.PEOPLE | run_state.alike("stream kerb door call"))
         | describe_machines(people["machine"], city.charts)
@@ -161,6 +168,6 @@ def _people(city: City) -> Columns:
             "gate": names_at(city.level.gates, people["goal"]),
             "last_call": np.where(is_travelling, people["last_call"], NONE),
             "companion": _ids(world.people, people["companion"]),
-            "bus": _ids(world.vehicles, people["bus"]),
+            "bus": _ids(world.vehicles, people["vehicle"]),
         }
     )

@@ -73,3 +73,7 @@ def _kerbs(old: Columns, new: Columns) -> Table:
     )
     onward, back = _nearest(before, after, KERB_REACH_M), _nearest(after, before, KERB_REACH_M)
     return np.where(back[onward] == np.arange(len(onward)), onward, NONE)
+
+
+def slots_of(ids: Table, ids_by_slot: Table) -> Table:
+    return np.where(ids == NONE, NONE, pair(ids.tolist(), ids_by_slot.tolist())[:-1])

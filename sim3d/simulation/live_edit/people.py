@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from sim3d.engine.core.world import World
 from sim3d.engine.demand import set_down
 from sim3d.jit import NONE, Record, Table
+from sim3d.machines.terms.rows import PEDESTRIAN_ROLE
 from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.simulation.live_edit import run_state
-from sim3d.simulation.live_edit.machines import States
-from sim3d.simulation.live_edit.matching import Matches, pair
+from sim3d.simulation.live_edit.machines import roles_of, states_by_role
+from sim3d.simulation.live_edit.matching import Matches, pair, slots_of
 from sim3d.simulation.live_edit.people_places import Places
 from sim3d.simulation.live_edit.run_state import City, Columns, RunState, write_terms
 from sim3d.simulation.live_edit.vehicles import next_call
@@ -19,8 +21,9 @@ def set_down_people(state: RunState, city: City, same: Matches, reach_m: float) 
     """Each takes the slot of their row in the run's table. The vehicles have their places."""
     world, terms = city.world, state["people"]
     people = world.people[: len(terms["id"])]
+    roles = roles_of(terms, np.full(len(people), PEDESTRIAN_ROLE), city.charts, True).tolist()
     for slot, key in enumerate(terms["key"].tolist()):
-        set_down.draft_person(world, slot, key)
+        set_down.draft_person(world, slot, key, roles[slot])
     write_terms(people, slice(None), terms, run_state.PEOPLE)
     people["stream"], people["kerb"] = same.streams[terms["stream"]], same.kerbs[terms["kerb"]]
     people["goal"] = pair(
@@ -28,31 +31,32 @@ def set_down_people(state: RunState, city: City, same: Matches, reach_m: float) 
     )[:-1]
     people["door"] = same.doors[terms["door"]]
     people["is_replaced"] &= len(world.doors) > 0
-    people["bus"] = _slots_of(
-        terms["bus"], np.where(world.vehicles["line"] == NONE, NONE, world.vehicles["id"])
-    )
+    people["vehicle"] = slots_of(terms["bus"], _carriers(world, state["vehicles"]))
     Places(world, state, reach_m).place_all()
-    states = States(city.charts, "pedestrian")
+    states = states_by_role(city)
     for slot in np.flatnonzero(people["id"] != NONE).tolist():
-        states.resume(people[slot]["machine"], terms, slot)
+        states[roles[slot]].resume(people[slot]["machine"], terms, slot)
         if not _resume_plans(city, same, terms, slot):
-            states.restart(people[slot]["machine"])
-    people["companion"] = _slots_of(terms["companion"], people["id"])
+            states[roles[slot]].restart(people[slot]["machine"])
+    people["companion"] = slots_of(terms["companion"], people["id"])
     _count(state, city, same, people)
 
 
-def _slots_of(ids: Table, ids_by_slot: Table) -> Table:
-    return np.where(ids == NONE, NONE, pair(ids.tolist(), ids_by_slot.tolist())[:-1])
+def _carriers(world: World, was: Columns) -> Table:
+    """The vehicles' ids by slot, but for buses whose line has gone."""
+    vehicles = world.vehicles[: len(was["id"])]
+    return np.where((was["line"] != "") & (vehicles["line"] == NONE), NONE, vehicles["id"])
 
 
 def _resume_plans(city: City, same: Matches, terms: Columns, slot: int) -> bool:
     """Returns whether their state still makes sense."""
     world, person = city.world, city.world.people[slot]
-    if person["bus"] != NONE:
-        line = world.vehicles["line"][person["bus"]]
+    if person["vehicle"] != NONE:
+        line, person["kerb"] = world.vehicles["line"][person["vehicle"]], NONE
+        if line == NONE:
+            return True
         end = sum(world.lines[["first_call", "call_count"]][line].tolist())
         person["last_call"] = min(next_call(world, same, line, terms["last_call"][slot]), end - 1)
-        person["kerb"] = NONE
         return True
     keeps_kerb = _keep_kerb(city, person, terms["state"][slot])
     keeps_bus = _keep_bus(city, same.calls[[terms["call"][slot], terms["last_call"][slot]]], slot)
@@ -98,14 +102,17 @@ def _keep_bus(city: City, calls: Table, slot: int) -> bool:
 
 def _count(state: RunState, city: City, same: Matches, people: Table) -> None:
     world, run, present = city.world, city.world.run[0], people[people["id"] != NONE]
-    buses = present["bus"][present["bus"] != NONE]
+    buses = present["vehicle"][present["vehicle"] != NONE]
     world.vehicles["service"]["passengers"] = np.bincount(buses, minlength=len(world.vehicles))
     run["person_slots"], run["rider_count"] = len(people), len(buses)
     run["person_count"] = len(present) - len(buses)
     run["people_left"] += len(people) - len(present)
-    run["alightings"] += (state["people"]["bus"] != NONE).sum() - len(buses)
+    were_on_buses = np.isin(
+        state["people"]["bus"], state["vehicles"]["id"][state["vehicles"]["line"] != ""]
+    )
+    run["alightings"] += were_on_buses.sum() - (world.vehicles["line"][buses] != NONE).sum()
     if (door := same.doors[state["run"]["awaited_door"][0]]) != NONE:
         run["awaiting"], run["awaited_door"] = (
-            _slots_of(state["run"]["awaiting"], people["id"])[0],
+            slots_of(state["run"]["awaiting"], people["id"])[0],
             door,
         )

@@ -41,8 +41,8 @@ class Places:
     def place_all(self) -> None:
         """Those with no place left within reach lose their ids."""
         was = self._people["box"][["x", "y", "z"]].tolist()
-        self._people["sidewalk"][self._people["bus"] != NONE] = 0  # a rider's is never used
-        on_foot = np.flatnonzero(self._people["bus"] == NONE).tolist()
+        self._people["sidewalk"][self._people["vehicle"] != NONE] = 0  # a rider's is never used
+        on_foot = np.flatnonzero(self._people["vehicle"] == NONE).tolist()
         shifts = {slot: self._find(slot, was[slot]) for slot in on_foot}
         # Those who have not moved come first, since they cannot be in each other's way.
         for slot in sorted(shifts, key=shifts.__getitem__):
@@ -58,6 +58,8 @@ class Places:
         """Returns how far they have moved; infinitely far if their ground has gone."""
         person, terms = self._people[slot], self._state["people"]
         is_crossing = person["granted"] or person["on_road"]
+        if person["on_road"] and terms["kerb"][slot] == NONE:
+            return 0.0 if self._keeps_passage(person) else math.inf
         if terms["bus"][slot] != NONE or (person["on_road"] and person["kerb"] == NONE):
             return math.inf
         if person["kerb"] != NONE and (is_crossing or person["at_kerb"]):
@@ -72,6 +74,18 @@ class Places:
         else:
             return math.inf
         return math.dist(person["box"][["x", "y"]].tolist(), was[:2])
+
+    def _keeps_passage(self, person: Record) -> bool:
+        """Whether one who crosses mid-block still has a kerb ahead, just where it was."""
+        x, y, dx, dy, length_m, *_ = person["passage"].tolist()
+        end = x + dx * length_m, y + dy * length_m, float(person["box"]["z"])
+        if foot := next(self._sidewalks.near(end, self._reach_m), None):
+            person["sidewalk"], person["along"] = foot.row, foot.along
+            return (
+                abs(foot.left_m + VERGE_M + self._world.sidewalks["half_width"][foot.row])
+                < 2 * SLACK_M
+            )
+        return False
 
     def _move_with_kerb(self, person: Record, old: int) -> None:
         """They keep their place on the crosswalk, or before it."""

@@ -36,7 +36,7 @@ def alike(terms: str) -> Copies:
 
 
 BODY = {"x": "box.x", "y": "box.y", "z": "box.z", "facing_x": "box.dx", "facing_y": "box.dy"}
-AGENT = BODY | alike("id key speed distance draws")
+AGENT = BODY | alike("id key speed distance draws overruled_at")
 VEHICLES = (
     AGENT
     | alike("pitch acceleration has_planned_turn changed_at lane_wait goes_round free_speed delay")
@@ -50,6 +50,7 @@ VEHICLES = (
 # Places along a vehicle's route. Their terms count from its nose.
 VEHICLE_MARKS = {
     "shift_start": "shift_start",
+    "may_reach": "may_reach",
     "pass_start": "passing.start",
     "pass_back": "passing.back",
     "pull_in_start": "pull_in.start",
@@ -58,9 +59,11 @@ VEHICLE_MARKS = {
 PEOPLE = (
     AGENT
     | alike("pace is_slow keeps_right direction stalled spot crossing_line at_kerb on_road")
-    | alike("waited kerb_wait to_go is_replaced in_doorway takes_bus place bus_wait")
+    | alike("waited kerb_wait to_go is_replaced in_doorway takes_bus place bus_wait granted_at")
     | {"velocity_x": "vx", "velocity_y": "vy", "may_cross": "granted"}
     | {term: f"walk.{term}" for term in alike("is_timed lost_at_kerbs lost_in_crowds")}
+    | {f"passage_{term}": f"passage.{term}" for term in alike("x y length sight")}
+    | {"passage_facing_x": "passage.dx", "passage_facing_y": "passage.dy"}
     | {"kerb_wait_counted": "walk.kerb_wait"}
 )
 OBSTACLES = BODY | alike("id landed") | {f"half_{s}": f"box.half_{s}" for s in ("length", "width")}
@@ -72,7 +75,7 @@ RUN = (
     | alike("people_indoors people_come_out vehicle_ticks person_ticks vehicle_distance")
     | alike("person_distance collisions diversions queue_samples held_back_time people_left")
     | alike("errands_done pairs slow_people boardings alightings bus_wait buses_given_up")
-    | alike("stops_served stops_missed breakdowns accidents passes repairs")
+    | alike("emergency_stops stops_served stops_missed breakdowns accidents passes repairs")
     | {"vehicles_left": "trips_done"}
     | {term: f"totals.{term}" for term in TOTALS}
 )

@@ -40,6 +40,7 @@ def set_down(state: RunState, was: Level, city: City, reach_m: float) -> None:
     set_down_vehicles(state, city, same, reach_m)
     set_down_people(state, city, same, reach_m)
     _set_down_trips(state, world, same)
+    _count_roles(world)
     _set_down_obstacles(state["obstacles"], world)
     world.first_free[:] = 0
     commands.refresh(world)
@@ -80,6 +81,15 @@ def _set_down_trips(state: RunState, world: World, same: Matches) -> None:
     world.vehicles["recovering"][: len(trips)] &= trips["last_movement"] != NONE
 
 
+def _count_roles(world: World) -> None:
+    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
+    states = [
+        agents["machine"]["state"][agents["id"] != NONE] for agents in (vehicles, world.people)
+    ]
+    roles = world.states["role"][np.concatenate(states)]
+    world.role_counts[:] = np.bincount(roles, minlength=len(world.roles))
+
+
 def _set_down_weather(terms: Columns, was: Level, city: City) -> None:
     weather, rain, copies = city.world.weather, city.level.rain, dict(run_state.WEATHER)
     if was.rain.spells_per_hour != rain.spells_per_hour:
@@ -87,7 +97,7 @@ def _set_down_weather(terms: Columns, was: Level, city: City) -> None:
     if was.rain.at_start != rain.at_start:
         del copies["rain_left"]
     write_terms(weather, slice(None), terms, copies)
-    States(city.charts, "weather").resume(weather[0]["machine"], terms, 0)
+    States(city, "weather").resume(weather[0]["machine"], terms, 0)
 
 
 def _set_down_obstacles(terms: Columns, world: World) -> None:

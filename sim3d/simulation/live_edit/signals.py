@@ -13,7 +13,7 @@ from sim3d.simulation.live_edit.run_state import City, RunState, select, write_t
 
 
 def set_down_signals(state: RunState, city: City, same: Matches) -> None:
-    world, terms, states = city.world, state["signals"], States(city.charts, "signal")
+    world, terms, states = city.world, state["signals"], States(city, "signal")
     phases, rows = world.controller_states["phase"].copy(), {}
     for row, junction in enumerate(terms["junction"].tolist()):
         if junction in city.network.controllers and terms["plan"][row] in PLANS:

@@ -7,11 +7,12 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand import set_down
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.jit import NONE, Table
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.behaviour import Act, Halt, Stop
+from sim3d.machines.terms.rows import BUS_ROLE, VEHICLE_ROLE
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation.live_edit import run_state
-from sim3d.simulation.live_edit.machines import States
-from sim3d.simulation.live_edit.matching import Matches, pair
+from sim3d.simulation.live_edit.machines import roles_of, states_by_role
+from sim3d.simulation.live_edit.matching import Matches, pair, slots_of
 from sim3d.simulation.live_edit.run_state import City, Columns, RunState, select, write_terms
 from sim3d.simulation.live_edit.vehicle_places import Places
 
@@ -33,6 +34,7 @@ def set_down_vehicles(state: RunState, city: City, same: Matches, reach_m: float
     _queue_up(world, slots)
     vehicles["cleared"] &= vehicles["granted"]
     _resume_trips(city, terms, slots, set(displaced.tolist()))
+    _resume_overtaking(vehicles, terms)
     run, present = world.run[0], vehicles[slots]
     run["vehicle_slots"], run["vehicle_count"] = len(vehicles), len(present)
     run["resident_count"] = ((present["stream"] == NONE) | (present["line"] != NONE)).sum()
@@ -60,6 +62,7 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
     has_lost_gate = ~np.isin(was["gate"], list(city.level.gates))
     return was | {
         "kind": kinds,
+        "cast": roles_of(was, np.where(lines == NONE, VEHICLE_ROLE, BUS_ROLE), city.charts, False),
         "stream": np.where(lines == NONE, same.streams[was["stream"]], of_lines[lines]),
         "gate": gates,
         "is_cut_off": was.get("is_cut_off", False) | ((was["gate"] != "") & has_lost_gate),
@@ -81,17 +84,23 @@ def next_call(world: World, same: Matches, line: int, call: int) -> int:
 def _draft(world: World, terms: Columns) -> None:
     vehicles = world.vehicles[: len(terms["id"])]
     for slot, row in enumerate(
-        zip(*(terms[k].tolist() for k in ("key", "kind", "stream")), strict=True)
+        zip(*(terms[k].tolist() for k in ("key", "kind", "stream", "cast")), strict=True)
     ):
         set_down.draft_vehicle(world, slot, *row)
     write_terms(vehicles, slice(None), terms, run_state.VEHICLES)
     vehicles["goal"], vehicles["service"]["call"] = terms["gate"], terms["call"]
     incidents = pair(terms["incident"].tolist(), (each.name.lower() for each in Incident))[:-1]
     vehicles["incident"] = np.maximum(incidents, Incident.NONE)
-    vehicles["pull_in"]["aside"][vehicles["line"] == NONE] = 0.0
     allowances = terms["adapted_to_wet"].tolist(), terms["adapted_quality"].tolist()
     for vehicle, is_wet, quality in zip(vehicles, *allowances, strict=True):
         set_down.resume_driver(world, vehicle, is_wet, quality)
+
+
+def _resume_overtaking(vehicles: Table, terms: Columns) -> None:
+    passers = np.where(vehicles["passing"]["aside"] != 0, vehicles["id"], NONE)
+    vehicles["passed_by"] = slots_of(
+        terms.get("overtaken_by", np.full(len(vehicles), NONE)), passers
+    )
 
 
 def _queue_up(world: World, slots: Table) -> None:
@@ -107,10 +116,10 @@ def _queue_up(world: World, slots: Table) -> None:
 
 def _resume_trips(city: City, terms: Columns, slots: Table, displaced: set[int]) -> None:
     world = city.world
-    charts = {False: States(city.charts, "vehicle"), True: States(city.charts, "bus")}
+    charts = states_by_role(city)
     for slot in slots.tolist():
         vehicle, movement = world.vehicles[slot], terms["movement"][slot]
-        lane, states = world.lanes[vehicle["lane"]], charts[bool(vehicle["line"] != NONE)]
+        lane, states = world.lanes[vehicle["lane"]], charts[terms["cast"][slot]]
         is_from_here = movement != NONE and world.movements["from_way"][movement] == lane["way"]
         vehicle["movement"] = movement if is_from_here else NONE
         vehicle["draws"] -= 1  # so that it draws again what it drew on entering its road
@@ -120,10 +129,12 @@ def _resume_trips(city: City, terms: Columns, slots: Table, displaced: set[int])
         states.resume(vehicle["machine"], terms, slot)
         line_moved_m = abs(lane["path"]["length"] - vehicle["along"] - terms["to_line"][slot])
         behaviour = vehicle["machine"]["behaviour"]
-        has_lost_line = behaviour == Behaviour.HOLD and line_moved_m > LINE_MOVED_M
-        is_serving = Behaviour.PULL_IN <= behaviour < Behaviour.SIGNAL_OUT
+        is_holding = behaviour["halt"] == Halt.GENTLY and behaviour["act"] == Act.NONE
+        has_doors_open = Act.OPEN_DOORS <= behaviour["act"] <= Act.CLOSE_DOORS
+        has_lost_line = is_holding and line_moved_m > LINE_MOVED_M
+        is_serving = has_doors_open or behaviour["stops_for"] & Stop.BUS_STOP
         has_lost_stop = vehicle["stop"] == NONE and not np.isnan(terms["to_stop"][slot])
         if has_lost_line or (is_serving and (has_lost_stop or slot in displaced)):
             states.restart(vehicle["machine"])
-        if not Behaviour.OPEN_DOORS <= vehicle["machine"]["behaviour"] <= Behaviour.CLOSE_DOORS:
+        if not Act.OPEN_DOORS <= behaviour["act"] <= Act.CLOSE_DOORS:
             vehicle["service"]["doors"] = 0.0

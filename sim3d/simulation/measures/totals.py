@@ -3,6 +3,7 @@
 from typing import Any
 
 from sim3d.engine.core.world import World
+from sim3d.jit import NONE
 
 Figures = dict[str, Any]
 
@@ -32,19 +33,22 @@ def totals(world: World) -> Figures:
         "mean_vehicle_speed": mean(run["vehicle_distance"], seconds, 0.0),
         "diversions": run["diversions"],
         "collisions": run["collisions"],
+        "emergency_stops": run["emergency_stops"],
     }
 
 
 def city_life(world: World) -> Figures:
     """Errands, buses, weather, incidents and wear."""
     run, weather = _counters(world), world.weather[0]
+    vehicles = world.vehicles[: run["vehicle_slots"]]
+    buses = vehicles[(vehicles["id"] != NONE) & (vehicles["line"] != NONE)]
     return {
         "errands_done": run["errands_done"],
         "pairs": run["pairs"],
         "slow_pedestrians": run["slow_people"],
         "bus_boardings": run["boardings"],
         "bus_alightings": run["alightings"],
-        "bus_passengers": run["rider_count"],
+        "bus_passengers": int(buses["service"]["passengers"].sum()),
         "bus_wait": mean(run["bus_wait"], run["boardings"], None),
         "bus_given_up": run["buses_given_up"],
         "bus_stops_served": run["stops_served"],

@@ -13,6 +13,7 @@ from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.scenery import Scenery
 from sim3d.view.agents.looks import LINE_PAINTS, LOOKS, WARDROBE
 from sim3d.view.agents.people import People
+from sim3d.view.agents.roles import Beacons, RoleLooks, repaint
 from sim3d.view.agents.vehicles import Vehicles
 from sim3d.view.overlays.state_colours import state_colours
 from sim3d.view.playback.frames import Moment
@@ -43,10 +44,13 @@ class Census(NamedTuple):
 
 
 class Crowd:
-    def __init__(self, parent: NodePath, layout: Layout, scenery: Scenery, kit: Kit) -> None:
+    def __init__(
+        self, parent: NodePath, layout: Layout, scenery: Scenery, kit: Kit, looks: RoleLooks
+    ) -> None:
         self._root, self._kit = parent.attach_new_node("agents"), kit
-        self.vehicles = Vehicles(self._root, layout, kit)
-        self.people = People(self._root, layout, scenery, kit)
+        self.vehicles = Vehicles(self._root, layout, kit, looks)
+        self.people = People(self._root, layout, scenery, kit, looks)
+        self.beacons, self._looks = Beacons(self._root, looks, kit), looks
         self.distant = Batch(self._root, "distant")
         kit.shade(self.distant.add(_boxes()), "distant")
         self._census: Census | None = None
@@ -56,7 +60,7 @@ class Crowd:
         unseen = frame.row_of(moment.unseen)
         census, quality = self._census, self._kit.quality
         if not census or census.snapshot is not frame.snapshot or census.by_state != by_state:
-            census = self._census = _take_census(frame.snapshot, by_state)
+            census = self._census = _take_census(frame.snapshot, by_state, self._looks)
         is_seen, range_m = viewpoint.sift(census.columns[:3], aspect, radius_m=12.0)
         range_m *= census.remoteness
         reach = quality.reach * viewpoint.magnification
@@ -75,9 +79,10 @@ class Crowd:
         walks = kinds == PERSON
         self.vehicles.draw(frame, near[~walks], kinds[~walks], paints[~walks], unseen)
         self.people.draw(frame, near[walks], paints[walks], range_m[near[walks]], moment.wetness)
+        self.beacons.draw(frame, near[near != unseen])
 
 
-def _take_census(now: Snapshot, by_state: bool) -> Census:
+def _take_census(now: Snapshot, by_state: bool, looks: RoleLooks) -> Census:
     initials = np.ascontiguousarray(now.kind).view(np.uint32)[:: max(now.kind.itemsize // 4, 1)]
     kinds = KIND_BY_INITIAL.take(initials)
     if by_state:
@@ -86,6 +91,7 @@ def _take_census(now: Snapshot, by_state: bool) -> Census:
         paints = LOOKS.paint.take(kinds * np.int32(WARDROBE) + now.id % WARDROBE)
         on_lines = np.flatnonzero(now.line >= 0)
         paints[on_lines] = LINE_PAINTS.take(now.line[on_lines], mode="wrap")
+        repaint(paints, now.role, looks)
     columns = [now.x, now.y, now.z, now.heading, now.length, now.width, now.speed, paints]
     remoteness = 1 + (kinds == PERSON) * np.float32(PERSON_FACTOR - 1)
     return Census(now, by_state, kinds, np.array(columns, np.float32), remoteness)

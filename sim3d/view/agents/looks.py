@@ -1,10 +1,13 @@
 """Colours and builds, each drawn from an agent's id alone, so that it keeps them for life."""
 
 import zlib
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from sim3d.simulation import Snapshot
 
 Ints = NDArray[np.int64]
 
@@ -12,6 +15,7 @@ PERSON_MODELS = (
     *("person", "person_with_backpack", "person_in_skirt", "person_in_coat"),
     "person_with_cane",  # for those who are slow
     "person_far_off",
+    "person_sitting",
 )
 LINE_PAINTS = np.array([0xD8352F, 0x1F8FB5, 0x2E9E5B, 0xF0982B, 0x8A4FC0, 0xD9569B])
 OBSTACLE_HEIGHT_M = 1.0
@@ -41,6 +45,11 @@ EYES_M = {
     "pedestrian": (0.1, 0.0, 1.74),
 }
 UMBRELLAS = (0x23262E, 0x23262E, 0xC8322F, 0x25468C, 0xF2C230, 0x1F7A5A, 0xE9E6DF)
+
+
+def heights_m(now: "Snapshot", rows: np.ndarray) -> NDArray[np.float64]:
+    length_m = now.length[rows]
+    return np.select([length_m < 1, length_m < 4.6, length_m < 6], [1.85, 1.5, 1.8], 3.3)
 
 
 class Looks(NamedTuple):

@@ -8,6 +8,7 @@ from sim3d.network.layout.shapes import Layout
 from sim3d.scenery import Scenery
 from sim3d.view.agents.fading import people_gates
 from sim3d.view.agents.looks import GREY_HAIR, LOOKS, OBSTACLE_HEIGHT_M, PERSON_MODELS, WARDROBE
+from sim3d.view.agents.roles import RoleLooks, own_models
 from sim3d.view.playback.frames import Frame, Poses
 from sim3d.view.render.instances import Instances, Rows, rows_at
 from sim3d.view.render.kit import Kit
@@ -20,11 +21,14 @@ HURRYING_LEAN, STOOP = -0.12, -0.07
 CHATTING_M = 1.6  # companions this near turn towards each other
 KERB_SEEN_M = 140.0  # as `Crowd` reckons range; further off, a step down is less than a pixel
 FAR_OFF_M = 260.0  # likewise, at the best quality
+SITTING = PERSON_MODELS.index("person_sitting")
 WITH_CANE, FAR_OFF = (PERSON_MODELS.index(each) for each in ("person_with_cane", "person_far_off"))
 
 
 class People:
-    def __init__(self, parent: NodePath, layout: Layout, scenery: Scenery, kit: Kit) -> None:
+    def __init__(
+        self, parent: NodePath, layout: Layout, scenery: Scenery, kit: Kit, looks: RoleLooks
+    ) -> None:
         # A user's model of "person" stands for every kind of person that they have not replaced.
         models = [
             "person" if kit.is_own("person") and not kit.is_own(model) else model
@@ -33,6 +37,7 @@ class People:
         node = parent.attach_new_node("people")
         node.set_shader_inputs(is_upright=1.0)
         self._instances = [Instances(node, model, kit) for model in models]
+        self._of_roles = own_models(node, looks, kit, is_person=True)
         self._umbrellas = Instances(node, "umbrella", kit)
         self._obstacles = Instances(parent.get_parent(), "obstacle", kit)
         self._gates, self._kit = people_gates(layout), kit
@@ -60,6 +65,11 @@ class People:
 
         models = np.where(is_slow, WITH_CANE, LOOKS.model[looks])
         models[range_m > FAR_OFF_M * self._kit.quality.reach] = FAR_OFF
+        for role, instances in self._of_roles.items():
+            plays = (now.role[chosen] == role) & ~now.is_sitting[chosen]
+            instances.draw(rows[plays])
+            models[plays] = -1
+        models[now.is_sitting[chosen]] = SITTING
         for model, instances in enumerate(self._instances):
             instances.draw(rows[models == model])
         self._draw_umbrellas(rows, looks, wetness)

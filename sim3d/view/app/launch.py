@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sim3d.editor import Editor
@@ -13,6 +15,7 @@ from sim3d.view.panels.scrubber import Scrubber
 from sim3d.view.playback.replay import Replay
 from sim3d.view.playback.source import SPEEDS, Source
 from sim3d.view.render.graphics import hushed
+from sim3d.view.session.reloading import reload_machines
 from sim3d.view.sound.listener import Listener
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ def watch(
     volume: float,
     size: tuple[int, int],
     editor: Editor | None = None,
+    machine_files: Sequence[str | Path] = (),
 ) -> None:
     def prepare(viewer: Viewer) -> None:
         session = viewer.session
@@ -39,6 +43,7 @@ def watch(
                 source.speed = max(each for each in SPEEDS if each <= step_s)
                 session.tell(f"positions were recorded every {step_s:g} s, so it goes in steps")
         elif simulation := source.simulation:
+            viewer.actions["f5"] = partial(reload_machines, session, machine_files)
             viewer.toolbox = Toolbox(
                 session, viewer.board, lambda: editor or Editor.of(simulation.level)
             )

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from sim3d.network.layout.shapes import Layout
-from sim3d.view.agents.looks import OBSTACLE_HEIGHT_M
+from sim3d.view.agents.looks import OBSTACLE_HEIGHT_M, heights_m
 from sim3d.view.camera.occlusion import Skyline
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.mesh import Floats
@@ -21,11 +21,6 @@ if TYPE_CHECKING:
 SLACK_PX = 9.0  # a person is a few pixels wide, and moving
 JUNCTION_M = 12.0
 LONGEST_CHAIN = 40
-
-
-def heights_m(now: Snapshot, rows: np.ndarray) -> Floats:
-    length_m = now.length[rows]
-    return np.select([length_m < 1, length_m < 4.6, length_m < 6], [1.85, 1.5, 1.8], 3.3)
 
 
 def top_of(frame: Frame, thing: int) -> Floats:

@@ -13,7 +13,7 @@ GROUPS = {
         0xFFC94A,
         "stopping_for_signal stopping_at_sign approaching_kerb queuing yielding checking_traffic"
         " detouring backing_off waiting_for_lane queuing_for_kerb waiting_for_companion"
-        " joining_queue waiting_at_lane letting_in diverting",
+        " joining_queue waiting_at_lane letting_in diverting creeping",
     ),
     "waiting at a signal or sign": (0xFF6459, "waiting_for_green waiting_at_sign waiting_for_walk"),
     "at a bus stop": (

@@ -64,6 +64,7 @@ class Board:
         self._labels.begin(session.rig.viewpoint, session.city.size_px)
         if isinstance(chosen, int):
             self._labels.draw_chain(session.frame, chosen, session.selected_title)
+        self._labels.draw_emergencies(session.frame)
         if "names" in overlays:
             self._labels.draw_names()
         if "rays" in overlays:

@@ -1,14 +1,12 @@
-"""Draws any state chart: its states in two columns, and its transitions in the space between.
+"""Draws any state chart: its states within their groups, and arrows that go round them."""
 
-So no arrow crosses a state, however a user has changed the chart.
-"""
-
-import math
-from typing import NamedTuple
+from itertools import pairwise
 
 from imgui_bundle import ImVec2, imgui
 
-from sim3d.simulation.inspection.diagrams import Transition
+from sim3d.machines.diagram import Diagram, Transition
+from sim3d.machines.drawing.boxes import PAD_PX, Box
+from sim3d.machines.drawing.wires import Drawing, Wire, arrowhead
 from sim3d.simulation.inspection.inspector import MachineState
 from sim3d.view.overlays.state_colours import state_colour
 from sim3d.view.panels import widgets
@@ -16,85 +14,107 @@ from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,
     DIM,
+    FAINT,
+    GREEN,
     HOVERED,
     INK,
     RAISED,
-    SMALL_PX,
     packed,
-    px,
 )
-from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.wording import spoken
 
-ROW_PX, GAP_PX, STATE_SHARE = 21, 3, 0.4
+STATE_FONT_PX, GROUP_FONT_PX = 14, 12
+KEPT = 16
+_drawings: list[Drawing] = []
 
 
 def draw_diagram(machine: MachineState, colour: int | None = None) -> None:
     """The present state is lit, the ways out of it are white, and the last transition is gold."""
-    states, layer = machine.chart.states, imgui.get_window_draw_list()
-    start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
-    rows, size = math.ceil(len(states) / 2), (round(width * STATE_SHARE), px(ROW_PX - GAP_PX))
-    corners = {
-        state: (start.x + index // rows * (width - size[0]), start.y + index % rows * px(ROW_PX))
-        for index, state in enumerate(states)
-    }
-    ports = {
-        state: (x + size[0] if x == start.x else x, y + size[1] / 2)
-        for state, (x, y) in corners.items()
-    }
-    ways_out = [each for each in machine.chart.transitions if each.source == machine.state]
-    wires = _Wires(ports, middle=start.x + width / 2)
-    for first, second in dict.fromkeys(
-        tuple(sorted(each[:2])) for each in machine.chart.transitions
-    ):
-        wires.curve(ports[first], ports[second], packed(DIM, 0.17), 1)
-    for dest in dict.fromkeys(each.dest for each in ways_out):
-        wires.arrow(machine.state, dest, packed(INK, 0.7), px(1))
-    if machine.last:
-        wires.arrow(machine.last.source, machine.last.dest, packed(ACCENT), px(2.6))
-    for state, corner in corners.items():
-        leads_there = [each for each in ways_out if each.dest == state]
+    chart, pen = machine.chart, _Pen()
+    drawing = _drawing_of(chart, round(imgui.get_content_region_avail().x / pen.scale))
+    ways_out = [_resolved(machine, way) for way in chart.ways_out(machine.state)]
+    for name, box in drawing.boxes.items():
+        if name not in chart.states:
+            pen.group(name, box, is_active=name in chart.around(machine.state))
+    for wire in [*(drawing.wire(*pair) for pair in drawing.links), *drawing.stubs()]:
+        pen.arrow(wire, FAINT, 1)
+    for dest in dict.fromkeys(way.dest for way in ways_out if way.dest != machine.state):
+        pen.arrow(drawing.wire(machine.state, dest), INK, 1)
+    if machine.last and machine.last.source != machine.last.dest:
+        pen.arrow(drawing.wire(machine.last.source, machine.last.dest), ACCENT, 2)
+    for state in chart.states:
+        leads_there = [way for way in ways_out if way.dest == state]
         fill, ink = (HOVERED, INK) if leads_there else (RAISED, DIM)
         if state == machine.state:
             fill, ink = colour or state_colour(state), DARK_INK
-        with widgets.font(SMALL_PX, bold=state == machine.state):
-            words = widgets.shortened(spoken(state), size[0] - px(4))
-            widgets.pill(layer, corner, (words, fill, ink), size)
-        low, high = ImVec2(*corner), ImVec2(corner[0] + size[0], corner[1] + size[1])
-        if machine.last and state == machine.last.source != machine.state:
-            layer.add_rect(low, high, packed(ACCENT), px(5))
-        if leads_there and imgui.is_window_hovered() and imgui.is_mouse_hovering_rect(low, high):
+        pen.state(state, drawing.boxes[state], fill, ink, is_bold=state == machine.state)
+        if state == machine.routine != machine.state:
+            pen.layer.add_rect(*pen.corners(drawing.boxes[state]), packed(GREEN), 5 * pen.scale)
+        if leads_there and pen.is_under_pointer(drawing.boxes[state]):
             _explain(leads_there)
-    imgui.dummy(ImVec2(width, rows * px(ROW_PX) - px(GAP_PX)))
+    imgui.dummy(ImVec2(drawing.width * pen.scale, drawing.height * pen.scale))
 
 
-def _guard_words(transition: Transition) -> str:
-    guards = [("" if needs else "not ") + spoken(name) for name, needs in transition.guards.items()]
-    return " and ".join(guards) or "always"
+def _drawing_of(chart: Diagram, width: int) -> Drawing:
+    for each in _drawings:
+        if each.width == width and each.chart == chart:
+            return each
+    _drawings[:] = [Drawing(chart, width), *_drawings[:KEPT]]
+    return _drawings[0]
+
+
+def _resolved(machine: MachineState, way: Transition) -> Transition:
+    resumes = machine.routine and machine.chart.resumes(way)
+    return way._replace(dest=machine.routine) if resumes else way
 
 
 def _explain(transitions: list[Transition]) -> None:
     imgui.begin_tooltip()
     for each in transitions:
-        widgets.text(f"When {_guard_words(each)}", ACCENT)
+        widgets.text(f"When {spoken(each.condition)}", ACCENT)
         widgets.text(each.reason)
     imgui.end_tooltip()
 
 
-class _Wires(NamedTuple):
-    ports: dict[str, Pixel]  # where each state meets the space between the columns
-    middle: float  # of that space
+class _Pen:
+    """Takes a drawing's pixels to the panel's."""
 
-    def curve(self, start: Pixel, end: Pixel, colour: int, weight: float) -> None:
-        """Between the columns it is an S, and within one a loop, wider the further it goes."""
-        share = 1.0 if start[0] != end[0] else min(0.35 + abs(start[1] - end[1]) / px(130), 1.5)
-        first, second = (ImVec2(x + (self.middle - x) * share, y) for x, y in (start, end))
-        layer = imgui.get_window_draw_list()
-        layer.add_bezier_cubic(ImVec2(*start), first, second, ImVec2(*end), colour, weight, 14)
+    def __init__(self) -> None:
+        self.layer, self._start = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        self.scale = imgui.get_style().font_scale_main
 
-    def arrow(self, source: str, dest: str, colour: int, weight: float) -> None:
-        start, (x, y) = self.ports[source], self.ports[dest]
-        back = math.copysign(px(4) + 1.6 * weight, self.middle - x)
-        self.curve(start, (x + back * (start[0] != x), y), colour, weight)
-        barbs = ImVec2(x + back, y - back * 0.6), ImVec2(x + back, y + back * 0.6)
-        imgui.get_window_draw_list().add_triangle_filled(ImVec2(x, y), *barbs, colour)
+    def at(self, x: float, y: float) -> ImVec2:
+        return ImVec2(round(self._start.x + x * self.scale), round(self._start.y + y * self.scale))
+
+    def corners(self, box: Box) -> tuple[ImVec2, ImVec2]:
+        return self.at(*box[:2]), self.at(*box[2:])
+
+    def is_under_pointer(self, box: Box) -> bool:
+        return bool(imgui.is_window_hovered() and imgui.is_mouse_hovering_rect(*self.corners(box)))
+
+    def group(self, name: str, box: Box, is_active: bool) -> None:
+        low, high = self.corners(box)
+        self.layer.add_rect_filled(low, high, packed(DIM, 0.05), 5 * self.scale)
+        self.layer.add_rect(low, high, packed(DIM, 0.55 if is_active else 0.2), 5 * self.scale)
+        with widgets.font(GROUP_FONT_PX, bold=True):
+            words, at = (
+                widgets.shortened(spoken(name), high.x - low.x),
+                self.at(box.west + PAD_PX, box.north),
+            )
+            widgets.write(self.layer, (at.x, at.y + 1), words, INK if is_active else DIM)
+
+    def state(self, name: str, box: Box, fill: int, ink: int, is_bold: bool) -> None:
+        low, high = self.corners(box)
+        with widgets.font(STATE_FONT_PX, bold=is_bold):
+            words = widgets.shortened(spoken(name), high.x - low.x - 2)
+            widgets.pill(
+                self.layer, (low.x, low.y), (words, fill, ink), (high.x - low.x, high.y - low.y)
+            )
+
+    def arrow(self, wire: Wire, colour: int, weight: float) -> None:
+        ink, half = packed(colour), ImVec2(0.5, 0.5)
+        points = [self.at(*point) for point in wire]
+        for start, end in pairwise(points):
+            self.layer.add_line(start, end, ink, weight * self.scale)
+        tip, left, right = (self.at(*point) + half for point in arrowhead(wire, 3.5 + weight))
+        self.layer.add_triangle_filled(tip, left, right, ink)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from sim3d.simulation.inspection.inspector import Agent, MachineState
     from sim3d.view.session.session import Session
 
-WIDTH_PX = 400
+WIDTH_PX, AGENT_WIDTH_PX = 400, 470
 HISTORY_SHOWN = 5
 CLOSE_ICON = "\uf00d"
 
@@ -54,7 +54,7 @@ def draw_title(session: Session, title: str, details: str, state: str = "") -> N
 def draw_agent(session: Session, chosen: int) -> None:
     now, row = session.frame.snapshot, session.frame.row_of(chosen)
     agent = session.agent(chosen)
-    with widgets.panel("inspector", (1, 0), width_px=px(WIDTH_PX)):
+    with widgets.panel("inspector", (1, 0), width_px=px(AGENT_WIDTH_PX)):
         if any(each.id == chosen for each in now.obstacles):
             draw_title(session, title_of(now, chosen), "Agents find it with their rays.")
             _draw_commands(session, chosen)
@@ -93,7 +93,7 @@ def _draw_percepts(machine: MachineState) -> None:
 def _details(session: Session, row: int | None, agent: Agent | None) -> str:
     now, details = session.frame.snapshot, []
     if agent and agent.on_bus >= 0:
-        details.append(f"on bus {agent.on_bus}")
+        details.append(f"in {title_of(now, agent.on_bus).lower()}")
     if row is not None:
         details.append(f"{now.speed[row] * 3.6:.0f} km/h")
         if now.line[row] >= 0 and not agent:  # or else its reason says so
@@ -103,6 +103,8 @@ def _details(session: Session, row: int | None, agent: Agent | None) -> str:
             details.append("walks slowly")
         if now.companion[row] >= 0:
             details.append(f"with person {now.companion[row]}")
+    if agent:
+        details += [f"{spoken(name)} {value:.4g}" for name, value in agent.machine.memory.items()]
     if agent and math.isfinite(agent.machine.seconds_in_state):
         details.append(f"{agent.machine.seconds_in_state:.0f} s in this state")
     return "  ·  ".join(details)

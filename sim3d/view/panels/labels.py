@@ -9,8 +9,9 @@ from imgui_bundle import ImVec2, imgui
 
 from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout
+from sim3d.view.agents.looks import heights_m
 from sim3d.view.camera.occlusion import Skyline
-from sim3d.view.camera.picking import chain_from, heights_m, top_of
+from sim3d.view.camera.picking import chain_from, top_of
 from sim3d.view.overlays.state_colours import state_colour
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DARK_INK, INK, PANEL, SMALL_PX, TEXT_PX, packed, px
@@ -51,6 +52,14 @@ class Labels:
                 (spoken(states[at]), state_colour(states[at]), DARK_INK, x, y)
                 for at, x, y in self._in_sight(tops)
             )
+
+    def draw_emergencies(self, frame: Frame) -> None:
+        rows = np.flatnonzero(frame.snapshot.emergency_stop)[:MOST_LABELS]
+        if len(rows):
+            ups = np.outer(heights_m(frame.snapshot, rows) + 0.3, (0, 0, 1))
+            places = self._in_sight(frame.poses(rows).places + ups)
+            with widgets.font(SMALL_PX, bold=True):
+                self._place(("emergency stop", BLOCKING, INK, x, y) for _, x, y in places)
 
     def draw_names(self) -> None:
         """Each name once, as near the middle of the picture as its street comes."""

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sim3d.simulation.inspection.diagrams import Diagram, Transition
+from sim3d.machines.diagram import Diagram, Transition
 from sim3d.simulation.inspection.inspector import Agent, MachineState
 from sim3d.view.playback.frames import still
 
@@ -26,11 +26,12 @@ class RecordedInspector:
         row, changes = still(now).row_of(agent), self._recording.history(agent, now.time)
         if row is not None:
             kind, state, line = str(now.kind[row]), str(now.state[row]), int(now.line[row])
+            name = str(now.role[row])
         elif changes and changes[-1].dest == "riding":
             kind, state, line = "pedestrian", "riding", -1
+            name = kind
         else:
             return None
-        name = "pedestrian" if kind == "pedestrian" else "bus" if line >= 0 else "vehicle"
         chart = self._recording.charts.get(name, Diagram(name, (), ()))
         taken = [Transition(each.source, each.dest, each.reason, {}) for each in changes]
         last = taken[-1] if taken else None

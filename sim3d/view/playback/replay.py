@@ -23,6 +23,7 @@ class Replay(Source):
     def __init__(self, recording: Recording) -> None:
         super().__init__(recording.name, recording.layout)
         self.recording, self.direction = recording, 1
+        self.looks = recording.looks
         self.is_held = False  # by the scrubber
         self.inspector = RecordedInspector(recording, lambda: self.frame().snapshot)
         self._countdowns: tuple[Snapshot | None, dict[str, float]] = None, {}

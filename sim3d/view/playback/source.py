@@ -10,6 +10,7 @@ from sim3d.simulation.inspection.inspector import Agent, Inspector
 from sim3d.view.playback.frames import Frame
 
 if TYPE_CHECKING:
+    from sim3d.machines.roles import Look
     from sim3d.network.layout.shapes import Layout
     from sim3d.simulation import Simulation, Snapshot, StateChange
     from sim3d.simulation.snapshot import Floats, Rays
@@ -33,6 +34,7 @@ class Source:
     def __init__(self, name: str, layout: Layout, simulation: Simulation | None = None) -> None:
         self.name, self.layout, self.simulation = name, layout, simulation
         self.inspector: Minds | None = None
+        self.looks: dict[str, Look] = simulation.looks if simulation else {}
         self.paused = False
         self.speed = 1.0
 

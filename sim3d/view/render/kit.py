@@ -28,6 +28,11 @@ class Kit:
     def model(self, name: str) -> Mesh:
         return self._own[name] if name in self._own else load_model(name)
 
+    def add_own(self, path: str, fitted_to: str) -> str:
+        """Returns the name that the model goes by."""
+        self._own[name := f"{path} as {fitted_to}"] = load_own_model(fitted_to, Path(path))
+        return name
+
     def is_own(self, name: str) -> bool:
         return name in self._own
 

@@ -11,6 +11,7 @@ from panda3d.core import AntialiasAttrib, GraphicsOutput, Lens, Mat4, NodePath, 
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery import build_scenery
 from sim3d.view.agents.crowd import Crowd
+from sim3d.view.agents.roles import RoleLooks
 from sim3d.view.camera.occlusion import Skyline
 from sim3d.view.options import QUALITIES, Options
 from sim3d.view.overlays.rays_and_routes import Marks
@@ -46,7 +47,7 @@ class Screen(NamedTuple):
 
 
 class City:
-    def __init__(self, layout: Layout, screen: Screen, options: Options) -> None:
+    def __init__(self, layout: Layout, screen: Screen, options: Options, looks: RoleLooks) -> None:
         self._output, scene, self._camera, self._lens = screen
         self._layout = layout
         self._options, self._air_for = options, ("", "", 0.0)
@@ -66,7 +67,10 @@ class City:
         self._road_paints: RoadPaints | None = None
         self._wear: Wear | None = None
         self._districts = Stage(self.root, scenery, kit).districts
-        self.crowd, self.marks = Crowd(self.root, layout, scenery, kit), Marks(self.root, kit)
+        self.crowd, self.marks = (
+            Crowd(self.root, layout, scenery, kit, looks),
+            Marks(self.root, kit),
+        )
         models = sorted({light.model for light in scenery.lights})
         self._signals = [SignalHeads(self.root, model, scenery.lights, kit) for model in models]
         self._rain = Rain(self.root, kit)
@@ -149,6 +153,7 @@ class City:
 
     def _draw_lights(self, viewpoint: Viewpoint) -> None:
         pools, halos = self.crowd.vehicles.lights(self._dark)
+        halos += self.crowd.beacons.halos
         if self._dark:
             halos += [rows for heads in self._signals for rows in heads.halos(self._dark)]
         if (self._dark or halos) and not self._lamplight:

@@ -50,7 +50,7 @@ class Session:
 
     def _take_up(self, source: Source) -> None:
         self.source, self.frame, self.inspector = source, source.frame(), source.inspector
-        self.city = City(source.layout, self._screen, self.options)
+        self.city = City(source.layout, self._screen, self.options, source.looks)
         self.play = Commands(self, source) if isinstance(source, Playback) else None
         self._measures: tuple[float, dict[str, Any]] = -math.inf, {}
         if source.simulation:

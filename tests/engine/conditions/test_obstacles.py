@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d import Scene, Simulation
-from sim3d.machines.vehicle import Percept
+from sim3d.machines.terms.vehicle import Percept
 from tests.levels import road, vehicle
 from tests.watching import Watch, assert_apart, bodies, body, footprints, has_crossed
 

@@ -30,7 +30,7 @@ def test_every_agent_has_the_chart_that_runs_it_and_a_last_step_that_led_here(bu
     assert [each.machine.state for each in agents] == now.state.tolist()
     assert {each.machine.chart.name for each in agents} == {"vehicle", "bus", "pedestrian"}
     for name, chart in {each.machine.chart.name: each.machine.chart for each in agents}.items():
-        assert list(chart.states) == list(CHARTS[name]().machine.states)
+        assert list(chart.states) == list(CHARTS[name]().states)
     assert all(each.machine.last.dest == each.machine.state for each in agents if each.machine.last)
     assert all(np.isfinite(inspector.route(each)).all() for each in now.id.tolist())
     assert inspector.agent(10**9) is None

@@ -2,11 +2,11 @@
 
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.lanes.lane_blockage import shortest_change
+from sim3d.engine.lanes.lateral import abreast, neighbours
+from sim3d.engine.lanes.mandatory_lane_change import to_waiting_place
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M, STORAGE_GAP_M
 from sim3d.engine.vehicles.car_following import FAR_M
-from sim3d.engine.vehicles.lane_blockage import shortest_change
-from sim3d.engine.vehicles.lateral import abreast, neighbours
-from sim3d.engine.vehicles.mandatory_lane_change import to_waiting_place
 from sim3d.jit import NONE, Record, kernel
 
 LEAST_ROOM_M = 1.8  # one who has come nearer than this is in the way, and drives on

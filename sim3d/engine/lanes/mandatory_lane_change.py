@@ -4,14 +4,14 @@ import math
 
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_crowd_loop
-from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
-from sim3d.engine.vehicles.lane_blockage import (
+from sim3d.engine.lanes.lane_blockage import (
     END_GAP_M,
     is_lane_closed,
     shortest_change,
     shortest_shift,
 )
-from sim3d.engine.vehicles.lateral import is_straight
+from sim3d.engine.lanes.lateral import is_straight
+from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.tables.lane_graph import MOST_SHORTENING
@@ -24,8 +24,8 @@ POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
 @kernel
 def change_by(world: World, vehicle: Record) -> float:
     """Where the nose may be, at the farthest, when a change is over."""
-    if vehicle.stop != NONE and not is_lane_closed(world, vehicle):
-        return world.stops[vehicle.stop].along - END_GAP_M
+    if vehicle.halt_lane != NONE and not is_lane_closed(world, vehicle):
+        return vehicle.halt_at - END_GAP_M
     return world.lanes[vehicle.lane].path.length - END_GAP_M
 
 
@@ -70,7 +70,7 @@ def must_change(vehicle: Record) -> bool:
 @kernel
 def patience(world: World, vehicle: Record) -> float:
     """How long a driver will stand for a lane."""
-    if vehicle.stop != NONE:
+    if vehicle.halt_lane != NONE:
         return POCKET_PATIENCE_S
     if _mouth(world, vehicle) > 0 and world.turns[vehicle.turn].movement != vehicle.movement:
         return max(vehicle.lane_patience, POCKET_PATIENCE_S)

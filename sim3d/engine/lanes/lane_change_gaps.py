@@ -3,14 +3,7 @@
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import is_in_loop, would_crowd_loop, would_fill_ring
-from sim3d.engine.vehicles.braking import (
-    FIRM_MPS2,
-    STORAGE_GAP_M,
-    notice_distance,
-    stopping_distance,
-)
-from sim3d.engine.vehicles.car_following import FAR_M, PULLED_OUT, can_follow, follow_on_lane
-from sim3d.engine.vehicles.lane_blockage import (
+from sim3d.engine.lanes.lane_blockage import (
     END_GAP_M,
     clear_after,
     is_lane_closed,
@@ -18,7 +11,7 @@ from sim3d.engine.vehicles.lane_blockage import (
     shortest_shift,
     would_be_stranded,
 )
-from sim3d.engine.vehicles.lateral import (
+from sim3d.engine.lanes.lateral import (
     SHIFT_S,
     abreast,
     is_path_clear,
@@ -26,12 +19,19 @@ from sim3d.engine.vehicles.lateral import (
     neighbours,
     spare_row,
 )
-from sim3d.engine.vehicles.mandatory_lane_change import (
+from sim3d.engine.lanes.mandatory_lane_change import (
     WAITING_SLACK_M,
     change_by,
     easy_change,
     must_change,
 )
+from sim3d.engine.vehicles.braking import (
+    FIRM_MPS2,
+    STORAGE_GAP_M,
+    notice_distance,
+    stopping_distance,
+)
+from sim3d.engine.vehicles.car_following import FAR_M, PULLED_OUT, can_follow, follow_on_lane
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.network.roads.legs import LANE_WIDTH_M

@@ -4,29 +4,29 @@ The vehicle stays in its own lane's queue. Its shadow stands in the oncoming lan
 whole stretch, so traffic there stops short of it as for any vehicle.
 """
 
-from sim3d.engine.conditions.incidents import is_disabled
 from sim3d.engine.core import linked_lists
-from sim3d.engine.core.codes import Incident
+from sim3d.engine.core.codes import Hindrance
 from sim3d.engine.core.path_geometry import place_on, project, swerve_end
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
-from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.engine.vehicles.car_following import FAR_M, can_follow, find_leaders, follow_on_lane
-from sim3d.engine.vehicles.lane_blockage import (
+from sim3d.engine.lanes.lane_blockage import (
     END_GAP_M,
     SLACK_M,
     clear_after,
     is_lane_closed,
     shortest_shift,
 )
-from sim3d.engine.vehicles.lateral import SHIFT_S, is_path_clear, is_straight, neighbours, spare_row
+from sim3d.engine.lanes.lateral import SHIFT_S, is_path_clear, is_straight, neighbours, spare_row
+from sim3d.engine.lanes.pulling_over import give_up_halt
+from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.engine.vehicles.car_following import FAR_M, can_follow, find_leaders, follow_on_lane
+from sim3d.engine.vehicles.conduct import front_axle, is_disabled, is_worth_passing, make_inert
 from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
 from sim3d.geometry.footprints import extent
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
-from sim3d.machines.vehicle import Behaviour, Percept
+from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.roads.legs import LANE_WIDTH_M
-from sim3d.network.vehicle_kinds import OVERHANG
 
 EARLY_M = 4.0  # a pass may begin this much sooner than it must
 MARGIN_M = 1.5  # at each end of the stretch
@@ -37,48 +37,51 @@ LONGEST_M = 150.0
 @kernel
 def sense_passing(world: World, slot: int) -> int:
     vehicle = world.vehicles[slot]
-    if is_disabled(vehicle):
-        return bit(Percept.BEING_PASSED, _is_being_passed(world, vehicle))
-    if vehicle.passing.aside != 0:
-        return bit(Percept.IN_ONCOMING_LANE, vehicle.passing.aside != 0)
-    return bit(Percept.ONCOMING_CLEAR, is_lane_closed(world, vehicle) and _try_pass(world, slot))
+    is_barred = is_lane_closed(world, vehicle) and vehicle.passing.aside == 0
+    is_free = is_barred and not is_disabled(vehicle) and try_pass(world, slot) == Hindrance.NONE
+    return bit(Percept.ONCOMING_CLEAR, is_free)
 
 
 @kernel
-def _is_being_passed(world: World, vehicle: Record) -> bool:
-    slot = world.lane_queues[vehicle.lane].first
-    while slot != NONE:
-        other = world.vehicles[slot]
-        is_abreast = other.passing.start < vehicle.along < swerve_end(other, other.passing)
-        if other.passing.aside != 0 and is_abreast and other.id != vehicle.id:
-            return True
-        slot = world.lane_links[slot].behind
-    return False
-
-
-@kernel
-def _try_pass(world: World, slot: int) -> bool:
-    """Whether a pass could start now. The spare row and the shadow's are left ready for it."""
-    vehicle, moved = world.vehicles[slot], spare_row(world)
+def could_pass(world: World, vehicle: Record) -> bool:
     way = world.ways[world.lanes[vehicle.lane].way]
+    is_free = not (vehicle.clearing or vehicle.granted) and vehicle.passed_by == NONE
+    return is_free and way.lane_count == 1 and way.oncoming_lane != NONE
+
+
+@kernel
+def try_pass(world: World, slot: int) -> Hindrance:
+    """Why a pass of what closes the lane could not start now, if anything."""
+    vehicle, moved = world.vehicles[slot], spare_row(world)
     length = max(shortest_shift(vehicle), SHIFT_S * vehicle.speed)
-    if way.lane_count > 1 or way.oncoming_lane == NONE or vehicle.clearing or vehicle.granted:
-        return False
+    if not could_pass(world, vehicle):
+        return Hindrance.NO_LANE
     if vehicle.hazard_gap > clear_after(vehicle) * length + EARLY_M:
-        return False
+        return Hindrance.NOBODY_AHEAD
     copy_row(moved, vehicle)
     swerve = moved.passing
-    swerve.start, swerve.length = vehicle.along - OVERHANG * vehicle.length, length
+    swerve.start, swerve.length = front_axle(vehicle), length
     clear_from = _far_end(world, vehicle, length) - (1 - clear_after(vehicle)) * length + SLACK_M
     swerve.aside, swerve.back = LANE_WIDTH_M, max(clear_from, swerve.start + length)
-    end = swerve_end(moved, swerve)
-    return (
-        end < min(world.lanes[vehicle.lane].path.length - END_GAP_M, vehicle.along + LONGEST_M)
-        and _has_room_to_return(world, slot, end)
-        and _is_oncoming_clear(world, moved, world.vehicles[slot + world.run[0].capacity])
-        and is_straight(world, vehicle.lane, swerve.start, end - swerve.start)
-        and is_path_clear(world, moved, moved.along, end + SLACK_M)
-    )
+    if swerve_end(moved, swerve) > vehicle.along + LONGEST_M:
+        return Hindrance.NO_ROOM_TO_PASS
+    return is_stretch_free(world, slot, world.lane_links[slot].ahead)
+
+
+@kernel
+def is_stretch_free(world: World, slot: int, ahead: int) -> Hindrance:
+    """For the pass in the spare row, from the slot `ahead` on. It leaves the shadow ready."""
+    moved = spare_row(world)
+    start, end = moved.passing.start, swerve_end(moved, moved.passing)
+    if end >= world.lanes[moved.lane].path.length - END_GAP_M:
+        return Hindrance.NO_ROOM_TO_PASS
+    if not _has_room_to_return(world, ahead, end):
+        return Hindrance.NO_ROOM_TO_PASS
+    if not _is_oncoming_clear(world, moved, world.vehicles[slot + world.run[0].capacity]):
+        return Hindrance.ONCOMING_TRAFFIC
+    is_open = is_straight(world, moved.lane, start, end - start)
+    is_open = is_open and is_path_clear(world, moved, moved.along, end + SLACK_M)
+    return Hindrance.NONE if is_open else Hindrance.NO_ROOM_TO_PASS
 
 
 @kernel
@@ -99,18 +102,22 @@ def _far_end(world: World, vehicle: Record, shift: float) -> float:
 
 
 @kernel
-def _has_room_to_return(world: World, slot: int, end: float) -> bool:
-    """Whether all who are ahead within the stretch stand disabled, and will for a while."""
-    ahead = world.lane_links[slot].ahead
+def _has_room_to_return(world: World, ahead: int, end: float) -> bool:
+    """Whether all who are ahead within the stretch stand, to be gone round."""
     while ahead != NONE:
         other = world.vehicles[ahead]
         if other.along - other.length > end + STORAGE_GAP_M:
             break
-        stays = is_disabled(other) and other.incident != Incident.NONE and other.speed == 0
+        stays = _stands_by(other) and other.passed_by == NONE
         if not stays or other.passing.aside != 0 or other.along > end - other.length:
             return False
         ahead = world.lane_links[ahead].ahead
     return True
+
+
+@kernel
+def _stands_by(vehicle: Record) -> bool:
+    return vehicle.speed == 0 and is_worth_passing(vehicle)
 
 
 @kernel
@@ -128,7 +135,7 @@ def _is_oncoming_clear(world: World, moved: Record, shadow: Record) -> bool:
         reserved_length = world.reserved_length[shadow.lane]
         return reserved_length < 1e-6 or tail > limit * time + reserved_length
     other = world.vehicles[behind]
-    is_forced = other.speed == 0 and (is_disabled(other) or other.hazard_is_fixed)
+    is_forced = other.speed == 0 and (is_worth_passing(other) or other.hazard_is_fixed)
     gap = tail - other.along
     is_far = gap > (STORAGE_GAP_M if is_forced else limit * time)
     return is_far and not other.granted and can_follow(world, other, 0.0, gap, 1.0)
@@ -142,11 +149,12 @@ def cast_passing_shadow(world: World, moved: Record, shadow: Record) -> None:
     shadow.along = _opposite(world, moved.lane, shadow.lane, moved.passing.start) + MARGIN_M
     far = _opposite(world, moved.lane, shadow.lane, swerve_end(moved, moved.passing))
     shadow.id, shadow.length, shadow.speed = moved.id, shadow.along - far + MARGIN_M, 0.0
-    shadow.turn, shadow.granted, shadow.machine.behaviour = NONE, False, Behaviour.HOLD.value
+    make_inert(shadow)
     shadow.halt_gap, shadow.hazard_is_fixed, shadow.passing.aside = NOTHING_M, False, 0.0
     shadow.leader_gap, shadow.crowding, shadow.free_speed = FAR_M, 0.0, moved.free_speed
+    shadow.machine.behaviour.headway = 1.0
     shadow.headway, shadow.max_acceleration = moved.headway, moved.max_acceleration
-    shadow.braking, shadow.stop = moved.braking, NONE
+    shadow.braking, shadow.granted = moved.braking, False
 
 
 @kernel
@@ -158,22 +166,44 @@ def _opposite(world: World, lane: int, oncoming: int, along: float) -> float:
 
 
 @kernel
-def settle_pass(world: World, slot: int) -> None:
-    """Start the pass that the vehicle's state asks for."""
+def begin_pass(world: World, slot: int) -> None:
+    """The one that the spare row has just tried."""
     vehicle, shadow_slot = world.vehicles[slot], slot + world.run[0].capacity
-    if vehicle.machine.behaviour != Behaviour.PASS or vehicle.passing.aside != 0:
-        return
-    if is_lane_closed(world, vehicle) and _try_pass(world, slot):
-        copy_row(vehicle.passing, spare_row(world).passing)
-        vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
-        vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
-        shadow = world.vehicles[shadow_slot]
-        ahead = neighbours(world, shadow.lane, shadow.along)[0]
-        linked_lists.insert_behind(
-            world.lane_queues[shadow.lane], world.lane_links, shadow_slot, ahead
-        )
-        world.run[0].passes += 1
-        find_leaders(world, slot)
+    copy_row(vehicle.passing, spare_row(world).passing)
+    give_up_halt(world, vehicle)  # nobody means to stand in the oncoming lane
+    vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
+    vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
+    shadow, links = world.vehicles[shadow_slot], world.lane_links
+    ahead = neighbours(world, shadow.lane, shadow.along)[0]
+    linked_lists.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, ahead)
+    world.run[0].passes += 1
+    _hold_those_passed(world, slot)
+    find_leaders(world, slot)
+
+
+@kernel
+def _hold_those_passed(world: World, slot: int) -> None:
+    """Whoever stands in the stretch stays to the end. One under way is free once it is behind."""
+    vehicle = world.vehicles[slot]
+    start, end = vehicle.passing.start, swerve_end(vehicle, vehicle.passing)
+    index: int = world.lane_queues[vehicle.lane].first
+    while index != NONE:
+        other = world.vehicles[index]
+        if other.passed_by == slot and not other.is_held_still:
+            other.passed_by = slot if front_axle(vehicle) < vehicle.passing.back else NONE
+        elif start + other.length < other.along < end and _stands_by(other) and index != slot:
+            other.passed_by, other.may_reach, other.is_held_still = slot, other.along, True
+        index = world.lane_links[index].behind
+
+
+@kernel
+def release_those_passed(world: World, slot: int) -> None:
+    index: int = world.lane_queues[world.vehicles[slot].lane].first
+    while index != NONE:
+        other = world.vehicles[index]
+        if other.passed_by == slot:
+            other.passed_by, other.is_held_still = NONE, False
+        index = world.lane_links[index].behind
 
 
 @kernel
@@ -185,7 +215,9 @@ def update_pass(world: World, slot: int) -> None:
         if vehicle.along > other.along + max(vehicle.length - other.length, 0.0):
             linked_lists.remove(world.lane_queues[vehicle.lane], links, ahead)
             linked_lists.insert_behind(world.lane_queues[vehicle.lane], links, ahead, slot)
+    _hold_those_passed(world, slot)
     if vehicle.along >= swerve_end(vehicle, vehicle.passing):
+        release_those_passed(world, slot)
         shadow_slot = slot + world.run[0].capacity
         linked_lists.remove(world.lane_queues[world.vehicles[shadow_slot].lane], links, shadow_slot)
         vehicle.passing.aside = 0.0

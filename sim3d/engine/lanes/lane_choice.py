@@ -4,16 +4,18 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_crowd_loop
+from sim3d.engine.lanes.lane_blockage import is_lane_closed, shortest_shift
+from sim3d.engine.lanes.lane_change_gaps import can_pull_out, try_change
+from sim3d.engine.lanes.lateral import SHIFT_S, abreast, neighbours
+from sim3d.engine.lanes.letting_in import ask_for_lane
+from sim3d.engine.lanes.mandatory_lane_change import patience, waiting_place
 from sim3d.engine.routing.lane_planning import turn_for
 from sim3d.engine.routing.turn_costs import cost_by
 from sim3d.engine.vehicles.braking import notice_distance
-from sim3d.engine.vehicles.lane_blockage import is_lane_closed, shortest_shift
-from sim3d.engine.vehicles.lane_change_gaps import can_pull_out, try_change
-from sim3d.engine.vehicles.lateral import SHIFT_S, abreast, neighbours
-from sim3d.engine.vehicles.letting_in import ask_for_lane
-from sim3d.engine.vehicles.mandatory_lane_change import patience, waiting_place
+from sim3d.engine.vehicles.conduct import stops_for
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.vehicle import Behaviour, Percept
+from sim3d.machines.terms.behaviour import Stop
+from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.tables.rows import CHANGE_S
 
 GLANCE_S = 1.0  # between two looks at the other lanes
@@ -33,7 +35,7 @@ def sense_lanes(world: World, slot: int) -> int:
     vehicle.gap_side = 0
     if not _has_choice(world, vehicle) or is_lane_closed(world, vehicle):
         return bit(Percept.BETWEEN_LANES, vehicle.shift != 0)
-    is_waiting = vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE  # so it must say for whom
+    is_waiting = stops_for(vehicle, Stop.LANE_GAP)  # so it must say for whom
     if not vehicle.clearing and (is_waiting or can_pull_out(vehicle, 0.0, shortest_shift(vehicle))):
         needed = min(max(vehicle.lanes_to_change, -1), 1)
         vehicle.gap_side = needed if needed != 0 else _better_side(world, slot)
@@ -78,20 +80,20 @@ def _side_to_go_round(world: World, slot: int) -> int:
     vehicle = world.vehicles[slot]
     way, first = world.ways[world.lanes[vehicle.lane].way], -1 if vehicle.lanes_to_change < 0 else 1
     for side in (first, -first):
-        is_there = _has_lane(way, vehicle.lane + side)
+        is_there = has_lane(way, vehicle.lane + side)
         if is_there and not vehicle.clearing and try_change(world, slot, side):
             return side
     return 0
 
 
 @kernel
-def _has_lane(way: Record, lane: int) -> bool:
+def has_lane(way: Record, lane: int) -> bool:
     return way.first_lane <= lane < way.first_lane + way.lane_count
 
 
 @kernel
 def _is_last_chance(world: World, vehicle: Record) -> bool:
-    if vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE:
+    if stops_for(vehicle, Stop.LANE_GAP):
         return True
     distance = waiting_place(world, vehicle) - vehicle.along
     is_near = vehicle.speed**2 / 7 < distance + 0.5 and distance < notice_distance(vehicle) + 2
@@ -101,7 +103,7 @@ def _is_last_chance(world: World, vehicle: Record) -> bool:
 @kernel
 def _better_side(world: World, slot: int) -> int:
     vehicle, run = world.vehicles[slot], world.run[0]
-    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.stop != NONE:
+    if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.halt_lane != NONE:
         return 0
     line = to_line(world, vehicle)
     has_settled = (run.tick - vehicle.changed_at) * run.dt > SETTLING_S
@@ -111,7 +113,7 @@ def _better_side(world: World, slot: int) -> int:
     best_side, best = 0, _expected_speed(world, vehicle, vehicle.lane, world.lane_links[slot].ahead)
     for side in (-1, 1):
         lane = vehicle.lane + side
-        if _has_lane(way, lane) and _serves(world, vehicle, lane):
+        if has_lane(way, lane) and _serves(world, vehicle, lane):
             ahead = neighbours(world, lane, abreast(world, vehicle, lane))[0]
             bias = 0.2 if side < 0 and line > OPEN_ROAD_M else -PASSING_GAIN_MPS
             prospect = _expected_speed(world, vehicle, lane, ahead) + bias

@@ -3,16 +3,17 @@
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting, waited_for
+from sim3d.engine.lanes.lateral import abreast, neighbours, spare_row
+from sim3d.engine.lanes.mandatory_lane_change import last_chance, must_change, patience
+from sim3d.engine.lanes.pulling_over import give_up_halt
 from sim3d.engine.routing.lane_planning import accept_current_turn, choose_turn
 from sim3d.engine.routing.route_choice import choose_way, move_on_from_stop
 from sim3d.engine.vehicles.car_following import find_leaders
-from sim3d.engine.vehicles.lane_change_gaps import try_change
-from sim3d.engine.vehicles.lateral import abreast, neighbours, spare_row
-from sim3d.engine.vehicles.mandatory_lane_change import last_chance, must_change, patience
+from sim3d.engine.vehicles.conduct import make_inert, stops_for
 from sim3d.engine.vehicles.rays import NOTHING_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
-from sim3d.machines.vehicle import Behaviour
+from sim3d.machines.terms.behaviour import Stop
 from sim3d.network.vehicle_kinds import OVERHANG
 
 CUT_OFF_S = 120.0  # of waiting in vain, after which even a trip is given up
@@ -20,36 +21,31 @@ CUT_OFF_S = 120.0  # of waiting in vain, after which even a trip is given up
 
 @kernel
 def has_lane_work(world: World, vehicle: Record) -> bool:
-    """Whether `settle_lane` could change anything, for a driver who has seen no gap."""
+    """Whether `settle_lane` could change anything."""
     if vehicle.lanes_to_change == 0:
         return False
-    is_waiting = vehicle.machine.behaviour == Behaviour.WAIT_FOR_LANE or vehicle.lane_wait > 0
+    is_waiting = stops_for(vehicle, Stop.LANE_GAP) or vehicle.lane_wait > 0
     return is_waiting or vehicle.along > last_chance(world, vehicle)
 
 
 @kernel
 def settle_lane(world: World, slot: int) -> None:
-    """Start the change that the vehicle's state asks for; or give up a lane that it has missed."""
+    """Give up a lane that the driver has missed, or has waited too long for."""
     vehicle = world.vehicles[slot]
-    if vehicle.shift != 0 or vehicle.granted:
+    if vehicle.shift != 0 or vehicle.granted or vehicle.lanes_to_change == 0:
         return
-    behaviour = vehicle.machine.behaviour
-    if behaviour == Behaviour.CHANGE_LANE and vehicle.gap_side != 0:
-        if try_change(world, slot, vehicle.gap_side):
-            _start(world, slot)
-    elif vehicle.lanes_to_change != 0:
-        is_waiting = behaviour == Behaviour.WAIT_FOR_LANE or behaviour == Behaviour.LET_IN
-        if is_waiting and vehicle.speed == 0 and _waits_in_vain(world, slot):
-            vehicle.lane_wait += world.run[0].dt
-        is_late = vehicle.along > last_chance(world, vehicle)
-        if is_late or vehicle.lane_wait > min(patience(world, vehicle), CUT_OFF_S):
-            _give_up_lane(world, vehicle, is_late)
+    is_waiting = stops_for(vehicle, Stop.LANE_GAP) or stops_for(vehicle, Stop.MERGING_DRIVER)
+    if is_waiting and vehicle.speed == 0 and _waits_in_vain(world, slot):
+        vehicle.lane_wait += world.run[0].dt
+    is_late = vehicle.along > last_chance(world, vehicle)
+    if is_late or vehicle.lane_wait > min(patience(world, vehicle), CUT_OFF_S):
+        _give_up_lane(world, vehicle, is_late)
 
 
 @kernel
 def _waits_in_vain(world: World, slot: int) -> bool:
     """One who has no other way waits out any queue, unless that queue is waiting for them."""
-    if not must_change(world.vehicles[slot]) or world.vehicles[slot].stop != NONE:
+    if not must_change(world.vehicles[slot]) or world.vehicles[slot].halt_lane != NONE:
         return True
     return waited_for(world, slot) == NONE or is_in_ring_of_waiting(world, slot)
 
@@ -60,6 +56,10 @@ def _give_up_lane(world: World, vehicle: Record, is_late: bool) -> None:
         world.run[0].stops_missed += 1
         move_on_from_stop(world, vehicle)
         return
+    if vehicle.halt_lane != NONE:
+        vehicle.lane_wait = 0.0
+        give_up_halt(world, vehicle)
+        return
     wanted = vehicle.movement
     if is_late and must_change(vehicle) and vehicle.goal != NONE:  # a nearer lane may do
         choose_way(world, vehicle)
@@ -69,7 +69,8 @@ def _give_up_lane(world: World, vehicle: Record, is_late: bool) -> None:
 
 
 @kernel
-def _start(world: World, slot: int) -> None:
+def begin_change(world: World, slot: int) -> None:
+    """The one that the spare row has just tried."""
     shadow_slot, links = slot + world.run[0].capacity, world.lane_links
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
     cast_changing_shadow(vehicle, shadow)
@@ -90,7 +91,7 @@ def _start(world: World, slot: int) -> None:
 @kernel
 def cast_changing_shadow(vehicle: Record, shadow: Record) -> None:
     copy_row(shadow, vehicle)
-    shadow.turn, shadow.stop, shadow.machine.behaviour = NONE, NONE, Behaviour.HOLD.value
+    make_inert(shadow)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Runs the charts: steps them, works out what their guards read, and finds their targets."""

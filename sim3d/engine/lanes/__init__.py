@@ -1,0 +1,1 @@
+"""Moving across a road: lane changes, passing, overtaking and pulling over."""

@@ -1,0 +1,64 @@
+"""Routes to roads other than those of the gates, for drivers whose chart names a target.
+
+Times from every lane to every road would not fit, so a few rows are shared by those who need them.
+"""
+
+from sim3d.engine.core.world import World
+from sim3d.engine.routing.lane_planning import may_choose_turn
+from sim3d.engine.routing.route_choice import choose_way, has_way_to_goal
+from sim3d.engine.routing.route_costs import first_destination, plan_routes_to
+from sim3d.engine.routing.turn_costs import has_shares
+from sim3d.jit import NONE, Record, kernel
+
+REPLAN_S = 60.0
+
+
+@kernel
+def head_for_way(world: World, vehicle: Record, way: int, is_there: bool) -> bool:
+    """Make for a way instead of the driver's own goal. Returns whether any road leads there."""
+    before, row = vehicle.goal, _row_for(world, way)
+    leave_destination(world, vehicle)
+    if row != NONE:
+        vehicle.task.own_goal, vehicle.goal = vehicle.goal, first_destination(world) + row
+        if not (is_there or has_way_to_goal(world, vehicle)):
+            leave_destination(world, vehicle)
+    vehicle.task.must_reroute |= vehicle.goal != before
+    return vehicle.goal >= first_destination(world)
+
+
+@kernel
+def leave_destination(world: World, vehicle: Record) -> None:
+    if vehicle.goal >= first_destination(world):
+        vehicle.goal = vehicle.task.own_goal
+
+
+@kernel
+def keep_route(world: World, vehicle: Record) -> None:
+    """Hold on to the row of its destination, and choose a turn for a new goal when that is safe."""
+    if vehicle.goal >= first_destination(world):
+        world.destinations[vehicle.goal - first_destination(world)].used_at = world.run[0].tick
+    if vehicle.task.must_reroute and may_choose_turn(world, vehicle):
+        vehicle.has_planned_turn = vehicle.goal != NONE or has_shares(world, vehicle)
+        vehicle.task.must_reroute = False
+        choose_way(world, vehicle)
+
+
+@kernel
+def _row_for(world: World, way: int) -> int:
+    """The row that leads to a way, planned afresh if need be; NONE if all are in use."""
+    run, chosen = world.run[0], NONE
+    for index in range(len(world.destinations)):
+        row = world.destinations[index]
+        if row.way == way:
+            chosen = index
+            break
+        is_free = row.way == NONE or row.used_at < run.tick - 1
+        if is_free and (chosen == NONE or row.used_at < world.destinations[chosen].used_at):
+            chosen = index
+    if chosen != NONE:
+        row = world.destinations[chosen]
+        row.used_at = run.tick
+        if row.way != way or (run.tick - row.planned_at) * run.dt > REPLAN_S:
+            row.way, row.planned_at = way, run.tick
+            plan_routes_to(world, first_destination(world) + chosen)
+    return chosen

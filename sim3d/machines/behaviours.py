@@ -1,0 +1,180 @@
+"""The named behaviours, and how a state's own choices change one."""
+
+import math
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+from numbers import Real
+from typing import Any
+
+from sim3d.errors import suggestion
+from sim3d.machines.terms.behaviour import (
+    MAX_DRIVING_PACE,
+    MAX_WALKING_PACE,
+    Act,
+    Approach,
+    Behaviour,
+    Courtesy,
+    Halt,
+    Landmark,
+    Side,
+    Stop,
+)
+
+Place = str | tuple[float, float] | None  # what `to` takes
+
+MIN_HEADWAY, MAX_HEADWAY = 0.2, 5.0
+
+_DRIVE = Behaviour(asks=True, goes_on=True)
+_CAREFULLY = Stop.SLOW_TRAFFIC | Stop.LANE_END
+_CREEP = _DRIVE._replace(stops_for=_CAREFULLY)
+_SLOWING = Behaviour(stops_for=_CAREFULLY)
+_HOLD = Behaviour(stops_for=_CAREFULLY | Stop.QUEUE, halt=Halt.GENTLY)
+_DISABLED = _HOLD._replace(hazard_lights=True, act=Act.SIT_OUT_INCIDENT)
+_OVERTAKE = _CREEP._replace(side=Side.PASSING)
+
+DRIVING = {
+    "drive": _DRIVE,
+    "creep": _CREEP._replace(asks_at_once=True),
+    "give_way": _CREEP._replace(stops_for=_CAREFULLY | Stop.LINE, asks_at_once=True),
+    "stop_at_line": _SLOWING._replace(stops_for=_CAREFULLY | Stop.LINE),
+    "stop_short": _SLOWING._replace(stops_for=_CAREFULLY | Stop.QUEUE | Stop.OBSTACLE),
+    "hold": _HOLD,
+    "wait": _HOLD,
+    "let_in": _SLOWING._replace(stops_for=_CAREFULLY | Stop.MERGING_DRIVER, goes_on=True),
+    "wait_for_lane": _SLOWING._replace(stops_for=_CAREFULLY | Stop.LANE_GAP),
+    "change_lane": _CREEP._replace(side=Side.NEXT_LANE),
+    "overtake": _OVERTAKE,
+    "pass": _OVERTAKE,
+    "divert": _SLOWING._replace(act=Act.DIVERT, goes_on=True),
+    "adapt": _CREEP._replace(act=Act.ADAPT),
+    "go_to": _CREEP._replace(approach=Approach.VISIT),
+    "pull_over": _CREEP._replace(approach=Approach.VISIT, side=Side.KERB),
+    "follow": _CREEP._replace(approach=Approach.FOLLOW),
+    "coast": _DISABLED._replace(halt=Halt.COASTING),
+    "stop_dead": _DISABLED._replace(halt=Halt.FIRMLY),
+    "stay_put": _DISABLED._replace(halt=Halt.COASTING, act=Act.NONE),
+    "pull_in": _CREEP._replace(approach=Approach.VISIT, side=Side.KERB),
+    "open_doors": _HOLD._replace(act=Act.OPEN_DOORS),
+    "serve_stop": _HOLD._replace(act=Act.SERVE_STOP),
+    "close_doors": _HOLD._replace(act=Act.CLOSE_DOORS),
+    "signal_out": _HOLD._replace(act=Act.SIGNAL_OUT),
+}
+# The bus of a line pulls in at its own stop, and any other vehicle wherever it can.
+SERVING = DRIVING | {"pull_in": _SLOWING._replace(stops_for=_HOLD.stops_for | Stop.BUS_STOP)}
+
+_VISIT = Behaviour(approach=Approach.VISIT)
+WALKING = {
+    "walk": Behaviour(),
+    "walk_round": Behaviour(makes_for=Landmark.GAP),
+    "go_to_kerb": Behaviour(makes_for=Landmark.CROSSWALK),
+    "ask_to_cross": Behaviour(makes_for=Landmark.CROSSWALK, asks=True),
+    "cross": Behaviour(makes_for=Landmark.FAR_SIDE),
+    "turn_back": Behaviour(act=Act.TURN_BACK),
+    "walk_to_queue": Behaviour(makes_for=Landmark.QUEUE),
+    "queue": Behaviour(makes_for=Landmark.QUEUE, side=Side.KERB),
+    "hold": Behaviour(halt=Halt.GENTLY),
+    "go_to": _VISIT,
+    "follow": Behaviour(approach=Approach.FOLLOW),
+    "wait": _VISIT._replace(side=Side.WALL),
+    "sit": _VISIT._replace(side=Side.WALL, act=Act.SIT),
+    "come_out": Behaviour(makes_for=Landmark.SIDEWALK),
+    "go_in": Behaviour(makes_for=Landmark.DOOR),
+    "walk_to_stop": Behaviour(act=Act.TAKE_BUS),
+    "wait_for_bus": Behaviour(makes_for=Landmark.BUS_STOP),
+    "forget_bus": Behaviour(act=Act.FORGET_BUS),
+    "board": Behaviour(makes_for=Landmark.BUS_STOP, act=Act.BOARD),
+    "get_in": _VISIT._replace(side=Side.KERB, act=Act.GET_IN),
+    "ride": Behaviour(halt=Halt.GENTLY),
+    "alight": Behaviour(act=Act.GET_OUT),
+    "get_out": Behaviour(act=Act.GET_OUT),
+}
+
+_NEEDS_TARGET = ("go_to", "follow", "get_in")
+_SIDES = {
+    "change_lane": (Side.LEFT, Side.RIGHT),
+    "go_to": (Side.KERB, Side.WALL),
+    "wait": (Side.KERB, Side.WALL),
+    "sit": (Side.KERB, Side.WALL),
+}
+
+
+def shown(codes: type[IntEnum]) -> dict[str, Behaviour]:
+    """The behaviours of a signal or of the weather."""
+    return {code.name.lower(): Behaviour(act=code) for code in codes}
+
+
+def combined(
+    name: str, table: Mapping[str, Behaviour], to: Place, choices: Mapping[str, Any]
+) -> Behaviour:
+    """A named behaviour with a state's target and other choices. Refuses what could not act."""
+    if name not in table:
+        raise ValueError(f"unknown behaviour {name!r}; {suggestion(str(name), table)}")
+    drives, walks = "drive" in table, "walk" in table
+    known = ["pace", *["side", "gives_way_to"] * (drives or walks)]
+    known += ["headway", "stops_for", "hazard_lights"] * drives
+    row = _with_target(name, table[name], to, drives)
+    for key, value in choices.items():
+        if key not in known:
+            raise ValueError(f"its states take no {key!r}; {suggestion(key, known)}")
+        row = row._replace(**{key: _chosen(name, row, key, value, drives)})
+    return row
+
+
+def _chosen(name: str, row: Behaviour, key: str, value: Any, drives: bool) -> Any:
+    if key == "pace":
+        return _number("a pace", value, 0, MAX_DRIVING_PACE if drives else MAX_WALKING_PACE)
+    if key == "headway":
+        return _number("a headway", value, MIN_HEADWAY, MAX_HEADWAY)
+    if key == "stops_for":
+        return row.stops_for | _bits(key, value, [*Stop][:-1])
+    if key == "gives_way_to":
+        return _bits(key, value, Courtesy if drives else [Courtesy.TRAFFIC])
+    if key == "hazard_lights":
+        return bool(value)
+    sides = [each for each in _SIDES.get(name, ()) if not (drives and each == Side.WALL)]
+    if not sides or (drives and name == "wait"):
+        raise ValueError(f"{name!r} takes no side")
+    return _bits(key, [value], sides)
+
+
+def _with_target(name: str, row: Behaviour, to: Place, drives: bool) -> Behaviour:
+    is_agent = isinstance(to, str) and to not in ("anywhere", "passenger")
+    if to is None:
+        if name in _NEEDS_TARGET:
+            raise ValueError(f"{name!r} needs `to`: a point, or whom to make for")
+        return row
+    if not isinstance(to, str) and not _is_point(to):
+        raise ValueError(f"`to` is a point such as (20, -4.5), or a name, not {to!r}")
+    if to == "passenger" and not drives:
+        raise ValueError("only a vehicle has a passenger")
+    if name in ("follow", "get_in", "stop_short") and not is_agent:
+        raise ValueError(f"{name!r} needs `to` to name agents, such as a role")
+    if name == "ride" and isinstance(to, str):
+        raise ValueError("'ride' takes a point as `to`: where to be driven")
+    if name in ("drive", "walk"):
+        return row._replace(approach=Approach.VISIT)
+    if name == "stop_short":
+        return row._replace(approach=Approach.KEEP_OFF)
+    if row.approach == Approach.NONE and name != "ride":
+        raise ValueError(f"{name!r} takes no `to`")
+    return row
+
+
+def _is_point(to: Any) -> bool:
+    is_pair = hasattr(to, "__len__") and len(to) == 2
+    return is_pair and all(isinstance(each, Real) and math.isfinite(each) for each in to)
+
+
+def _number(what: str, value: Any, above: float, most: float) -> float:
+    if not (isinstance(value, Real) and above < float(value) <= most):
+        raise ValueError(f"{what} is above {above:g} and at most {most:g}, not {value!r}")
+    return float(value)
+
+
+def _bits(key: str, words: str | Iterable[str], codes: Iterable[IntEnum]) -> int:
+    known, chosen = {code.name.lower(): code.value for code in codes}, 0
+    for word in [words] if isinstance(words, str) else words:
+        if word not in known:
+            raise ValueError(f"{key} cannot be {word!r}; {suggestion(str(word), known)}")
+        chosen |= known[word]
+    return chosen

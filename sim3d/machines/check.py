@@ -1,0 +1,187 @@
+"""Finds likely mistakes in a chart, without running it.
+
+They are transitions that are never taken, states that flip in every tick, and states that cannot
+be reached or left. Each question is whether some percepts and readings satisfy a set of guards.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from sim3d.errors import listed
+from sim3d.machines.diagram import Diagram, Transition
+from sim3d.machines.guards import ASPECTS, DRAWS, Comparison, Guard, Term, Vocabulary
+from sim3d.machines.terms.readings import Reading
+
+Clause = list[Guard]  # at least one of them holds
+
+LONGEST_FLIP = 4  # states
+MOST_TRIES = 20_000  # for one question, after which it is taken that the guards can hold
+JUST_ENTERED_S = 0.1
+_FRESH = "done"  # no behaviour is, as its state begins
+
+
+def findings(
+    chart: Diagram, words: Vocabulary, exclusive: Sequence[str], ended: Mapping[str, list[str]]
+) -> list[str]:
+    """`ended` has, for each state, the percepts that its behaviour makes false."""
+    logic = _Logic(chart, words, exclusive)
+    live = [way for way in chart.transitions if logic.can_hold(logic.taking(way))]
+    return [
+        *_never_taken(chart, logic, live),
+        *_flips(chart, logic, live, ended),
+        *_dead_ends(chart, live),
+    ]
+
+
+class _Logic:
+    def __init__(self, chart: Diagram, words: Vocabulary, exclusive: Sequence[str]) -> None:
+        self._ways_out = {state: chart.ways_out(state) for state in chart.states}
+        self.words, self._exclusive = words, [set(each.split()) for each in exclusive]
+        texts = {text for way in chart.transitions for text in way.guards} - set(words.percepts)
+        self.tests: dict[str, Comparison] = {text: words.comparison(text) for text in texts}
+        self._tries = 0
+
+    def before(self, way: Transition) -> list[Transition]:
+        ways = self._ways_out[way.source]
+        return ways[: next(place for place, each in enumerate(ways) if each is way)]
+
+    def taking(self, way: Transition) -> list[Clause]:
+        """What it takes for a transition to be the first whose guards hold."""
+        return _holding(way) + [_failing(each) for each in self.before(way)]
+
+    def terms(self, way: Transition) -> list[Term]:
+        tests = (self.tests[text] for text in way.guards if text in self.tests)
+        return [term for test in tests for term in test.difference.factors]
+
+    def can_hold(self, clauses: list[Clause], is_new: bool = False) -> bool:
+        """With `is_new`, in the first tick of a state."""
+        self._tries = 0
+        return self._solve(clauses, {}, is_new)
+
+    def _solve(self, clauses: list[Clause], given: dict[str, bool], is_new: bool) -> bool:
+        self._tries += 1
+        unmet = (each for each in clauses if not any(given.get(t) == v for t, v in each))
+        left = [[guard for guard in each if guard[0] not in given] for each in unmet]
+        if not left or self._tries > MOST_TRIES:
+            return True
+        return any(
+            self._is_possible(tried := given | {text: needs}, text, is_new)
+            and self._solve(left, tried, is_new)
+            for text, needs in min(left, key=len)
+        )
+
+    def _is_possible(self, given: dict[str, bool], latest: str, is_new: bool) -> bool:
+        if latest not in self.tests:
+            return all(sum(given.get(name, 0) for name in each) < 2 for each in self._exclusive)
+        terms = self.tests[latest].difference.factors.keys()
+        if len(terms) > 1:
+            return True
+        alike = {
+            text: test
+            for text, test in self.tests.items()
+            if text in given and test.difference.factors.keys() == terms
+        }
+        return any(
+            all(test.holds(lambda _, v=value: v) == given[t] for t, test in alike.items())  # type: ignore[misc]
+            for value in _values(next(iter(terms), None), list(alike.values()), is_new)
+        )
+
+
+def _holding(way: Transition) -> list[Clause]:
+    return [[guard] for guard in way.guards.items()]
+
+
+def _failing(way: Transition) -> Clause:
+    """A transition that is left to chance can always fail."""
+    chances = [(f"{text} of {id(way)}", False) for text in way.guards if "chance" in text]
+    return [(text, not needs) for text, needs in way.guards.items()] + chances
+
+
+def _values(term: Term | None, tests: list[Comparison], is_new: bool) -> Sequence[float]:
+    """Enough values of one reading to try every outcome of some comparisons."""
+    if term is None or term.reading in (*DRAWS[:2], Reading.INSIDE, Reading.DURING):
+        return 0, 1
+    if term.reading == Reading.SIGNAL:
+        return list(ASPECTS.values())
+    if is_new and term.reading == Reading.SECONDS_IN_STATE:
+        return [JUST_ENTERED_S]
+    edges = sorted(-each.difference.constant / each.difference.factors[term] for each in tests)
+    values = [edges[0] - 1, *edges, *((a + b) / 2 for a, b in pairwise(edges)), edges[-1] + 1]
+    is_signed = term.reading in (Reading.MEMORY, Reading.X, Reading.Y, Reading.RANDOM)
+    return values if is_signed else [max(value, 0) for value in values]
+
+
+def _never_taken(chart: Diagram, logic: _Logic, live: list[Transition]) -> Iterator[str]:
+    """A group's transition counts as taken if any of its states takes it."""
+    taken = {(way.ends, way.condition) for way in live}
+    for way in chart.transitions:
+        if (way.ends, way.condition) in taken:
+            continue
+        taken.add((way.ends, way.condition))
+        title = f"{' -> '.join(way.ends)} ({way.reason})"
+        if not logic.can_hold(_holding(way)):
+            yield f"{title} is never taken: its guards cannot hold together"
+            continue
+        earlier = logic.before(way)
+        alone = [each for each in earlier if not logic.can_hold([*_holding(way), _failing(each)])]
+        names = dict.fromkeys(" -> ".join(each.ends) for each in alone[:1] or earlier)
+        yield f"{title} is shadowed by {listed(names, most=3)}; put it before with first=True"
+
+
+def _flips(
+    chart: Diagram, logic: _Logic, live: list[Transition], ended: Mapping[str, list[str]]
+) -> Iterator[str]:
+    """Rings of transitions that the same percepts would take again and again."""
+    ways_out, routines = defaultdict[str, list[Transition]](list), chart.routines()
+    for way in live:
+        draws = any(term.reading in DRAWS and term.numbers != (1,) for term in logic.terms(way))
+        if not (draws or way.guards.get(_FRESH)):
+            ways_out[way.source].append(way)
+    found: set[frozenset[str]] = set()
+
+    def extend(start: str, ring: list[Transition], clauses: list[Clause]) -> Iterator[str]:
+        here = ring[-1].dest if ring else start
+        for way in ways_out[here]:
+            dest = start if chart.resumes(way) and start in routines else way.dest
+            states = [start, *(each.dest for each in ring)]
+            if dest != start and (dest in states or len(states) == LONGEST_FLIP):
+                continue
+            needed = clauses + logic.taking(way) + [[(name, False)] for name in ended[here]]
+            longer = [*ring, way._replace(dest=dest)]
+            if _changes_own_guards(logic, longer) or not logic.can_hold(needed, is_new=True):
+                continue
+            if dest != start:
+                yield from extend(start, longer, needed)
+            elif not any(each <= set(states) for each in found):
+                found.add(frozenset(states))
+                guards = dict.fromkeys(each.condition for each in longer if each.guards)
+                while_ = f" while {' and '.join(guards)}" if guards else ""
+                yield f"{' -> '.join([*states, start])} flips in every tick{while_}"
+
+    for state in chart.states:
+        yield from extend(state, [], [])
+
+
+def _changes_own_guards(logic: _Logic, ring: list[Transition]) -> bool:
+    updated = {logic.words.update(text)[0] for way in ring for text in way.updates}
+    return any(term.name in updated for way in ring for term in logic.terms(way))
+
+
+def _dead_ends(chart: Diagram, live: list[Transition]) -> Iterator[str]:
+    reached, has_own_start = [chart.initial], chart.initial in chart.routines()
+    for state in reached:
+        ways = (way for way in live if way.source == state)
+        dests = (way.dest for way in ways if not (has_own_start and chart.resumes(way)))
+        reached += [each for each in dict.fromkeys(dests) if each not in reached]
+    for state in chart.states:
+        if state not in reached and not _is_replaced(chart, state):
+            yield f"{state} cannot be reached"
+        elif not any(way.source == state != way.dest for way in live):
+            yield f"{state} cannot be left"
+
+
+def _is_replaced(chart: Diagram, state: str) -> bool:
+    """A chart that starts in a routine of its own need not use the standard one."""
+    routines = chart.routines()
+    return state in routines[:1] and chart.initial in routines

@@ -1,0 +1,1 @@
+"""Lays a chart out as boxes within boxes, and arrows between them."""
