@@ -112,7 +112,7 @@ def test_the_machines_need_neither_compiler_nor_renderer():
         (lambda chart: chart.add_state("racing", "drive", pace=9), "pace"),
         (lambda chart: chart.add_transition("driving", "parked", "why"), "unknown state 'parked'"),
         (lambda chart: chart.add_percept("state", len), "taken"),
-        (lambda chart: chart.remove_transition("blocked", "queuing"), "no transition"),
+        (lambda chart: chart.remove_transition("blocked", "yielding"), "no transition"),
     ],
 )
 def test_a_mistake_in_a_chart_is_named(change, message):

@@ -14,7 +14,7 @@ from sim3d.recording import record, streams
 from sim3d.recording.network_csv import read_network, write_network
 
 TABLES = ("trajectories", "events", "signals", "roads", "conditions")
-TEXTS = ("summary.json", "network.csv", "level.json", "layout.json", "charts.json")
+TEXTS = ("summary.json", "network.csv", "level.json", "layout.json", "charts.json", "roles.json")
 FILES = {*TEXTS, *(f"{name}.parquet" for name in TABLES)}
 
 

@@ -16,7 +16,12 @@ def agent(kind="car", x=0.0, y=0.0, **columns):
     row = {"id": 1, "kind": kind, "x": x, "y": y, "length": length, "width": width}
     row |= dict.fromkeys(("z", "pitch", "heading", "acceleration", "distance"), 0.0)
     row |= {"hazard_lights": False, "line": -1, "doors": 0.0, "passengers": 0}
-    row |= {"is_slow": False, "companion": -1}
+    row |= {
+        "is_slow": False,
+        "companion": -1,
+        "role": "pedestrian" if kind == "pedestrian" else "vehicle",
+    }
+    row |= dict.fromkeys(("beacon", "emergency_stop", "is_sitting"), False)
     return row | {"speed": 1.3, "state": "driving", "indicator": 0, "blocked_by": -1} | columns
 
 

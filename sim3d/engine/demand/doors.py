@@ -56,7 +56,8 @@ def begin_errand(world: World, slot: int) -> None:
     """Join whoever awaits a companion; or else choose an errand, and perhaps await one."""
     run, person = world.run[0], world.people[slot]
     person.is_replaced = True
-    goes_alone = world.roles[role_of(world, person.machine)].count > 0
+    role = world.roles[role_of(world, person.machine)]
+    goes_alone = role.count > 0 or role.is_slow  # a companion takes the other's pace
     if run.awaiting != NONE and not goes_alone:
         _join(world, slot, run.awaiting)
         run.awaiting = NONE

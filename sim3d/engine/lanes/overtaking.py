@@ -21,6 +21,7 @@ LEAST_GAIN_MPS, MOST_GAIN_MPS = 1.5, 8.0
 MEAN_ACCELERATION = 0.6  # as a share of the greatest, at speed
 LONGEST_M = 500.0
 CRAWLING_MPS = 1.0
+SPARE_S = 1.5  # so that the one overtaken need not brake
 
 
 @kernel
@@ -79,10 +80,9 @@ def _ground_covered(vehicle: Record, other: Record, pulling_out: float, top: flo
     The driver stays behind it while pulling out, and only then speeds up to `top`.
     """
     gap, gain = _gap(vehicle, other), top - other.speed
-    first = max(
-        pulling_out + STORAGE_GAP_M - gap, pulling_out * other.speed / max(vehicle.speed, 1.0)
-    )
-    spare = stopping_distance(other.speed, other.braking) + 1.0
+    closing_up = max((vehicle.speed + other.speed) / 2, CRAWLING_MPS)
+    first = max(pulling_out + STORAGE_GAP_M - gap, pulling_out * other.speed / closing_up)
+    spare = stopping_distance(other.speed, other.braking) + STORAGE_GAP_M + SPARE_S * other.speed
     to_gain = gap + first - pulling_out + other.length + vehicle.length + STORAGE_GAP_M + spare
     seconds = to_gain / gain + gain / (2 * MEAN_ACCELERATION * vehicle.max_acceleration)
     return first + other.speed * seconds + spare

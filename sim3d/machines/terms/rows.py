@@ -8,7 +8,7 @@ from sim3d.machines.terms.readings import MEMORY_SIZE, Reading
 
 BEHAVIOUR = record_type(
     target=index_into("targets"),
-    **{name: np.uint8 if kind is int else kind for name, kind in Behaviour.__annotations__.items()},
+    **{name: np.int16 if kind is int else kind for name, kind in Behaviour.__annotations__.items()},
 )
 TARGET = record_type(kind=one_of(Target), side=int, x=float, y=float, who=index_into("selections"))
 STATE = record_type(

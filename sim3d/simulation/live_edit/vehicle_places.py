@@ -156,8 +156,8 @@ class Places:
     def _lay(self, slot: int) -> float:
         """Returns how far its body has moved. A manoeuvre goes on only on the same ground."""
         vehicle, rows = self._vehicles[slot], self._vehicles[slot : slot + 1]
-        for term, name in VEHICLE_MARKS.items():
-            column(rows, name)[:] = vehicle["along"] + self._terms[term][slot]
+        for term in VEHICLE_MARKS.keys() & self._terms.keys():
+            column(rows, VEHICLE_MARKS[term])[:] = vehicle["along"] + self._terms[term][slot]
         if not self._can_finish_manoeuvre(vehicle):
             _end_manoeuvre(vehicle)
         lay_vehicle(self._world, slot)

@@ -114,7 +114,7 @@ def books_by_id(world):
         [list(listed(queue, world.turn_links)) for queue in world.turn_queues],
         {each["id"]: vehicles[each["rival"]] for each in drivers[drivers["id"] != NONE]},
         {
-            each["id"]: (vehicles[each["bus"]], people[each["companion"]])
+            each["id"]: (vehicles[each["vehicle"]], people[each["companion"]])
             for each in world.people[people[:-1] != NONE]
         },
         [*vehicles[world.exit_claims], *people[world.stop_places], *people[world.run["awaiting"]]],

@@ -123,10 +123,10 @@ def test_left_turners_facing_an_unbroken_stream_wait_inside_and_two_turn_as_the_
     scene = Scene.crossroads(green="north-south")
     stream = [scene.car("north", metres_to_line=metres) for metres in range(1, 100, 8)]
     turners = [scene.car("south", "left", metres_to_line=metres) for metres in (1, 8, 15)]
-    watch = Watch(scene)
+    watch, line_y = Watch(scene), turners[0].y + turners[0].length / 2 + 1
 
     watch.until(lambda: unbroken_stream(scene, "north") or scene.signal("south") != "green")
-    assert ["crossing_junction" in car.states for car in turners] == [True, True, False]
+    assert [car.y + car.length / 2 > line_y for car in turners] == [True, True, False]
     assert (turners[0].state, turners[0].speed) == ("yielding", 0)
     watch.until(lambda: turners[1].x < -15, within=15)
 

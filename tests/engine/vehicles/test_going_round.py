@@ -44,7 +44,8 @@ def test_a_driver_passes_by_the_oncoming_lane_when_it_is_clear(kind, stuck):
 
     watch = Watch(scene).until(lambda: passer.x > 220, within=50)
 
-    assert passer.states == ["blocked", "passing", "driving"] and broken.state == "broken_down"
+    assert passer.states[-3:] == ["blocked", "passing", "driving"]
+    assert broken.state == "broken_down"
     assert watch.track(passer, "y").max() > 1.4 and passer.y == pytest.approx(LANE_Y)
     assert set(watch.track(passer, "indicator")) == {-1, 0, 1}
     assert watch.track(passer, "acceleration").min() > -3

@@ -1,0 +1,54 @@
+from sim3d.machines import VehicleMachine
+
+
+def findings(*transitions):
+    chart = VehicleMachine()
+    chart.add_memory("naps")
+    chart.add_state("resting", "hold")
+    for source, dest, options in transitions:
+        chart.add_transition(source, dest, "why", **options)
+    return chart.check()
+
+
+def rest(when, **more):
+    return "driving", "resting", {"when": when, **more}
+
+
+def wake(when):
+    return "resting", "driving", {"when": when}
+
+
+def test_a_shadowed_transition_is_named_with_the_one_before_it():
+    found = findings(rest(["queue_ahead", "speed < 1"]), wake("seconds_in_state > 5"))
+    assert "driving -> resting (why) is shadowed by Traffic -> " in found[0]
+    assert findings(rest("queue_ahead", first=True), wake("seconds_in_state > 5")) == []
+
+
+def test_a_comparison_is_shadowed_by_a_looser_one():
+    found = findings(rest("speed > 5"), rest("speed > 8"), wake("speed == 0"))
+    assert len(found) == 1 and "shadowed by driving -> resting" in found[0]
+    assert findings(rest("speed > 8"), rest("speed > 5"), wake("speed == 0")) == []
+
+
+def test_guards_that_contradict_each_other_are_named():
+    found = findings(rest(["speed > 5", "speed < 4"]), wake("speed == 0"))
+    assert "cannot hold together" in found[0] and found[1] == "resting cannot be reached"
+
+
+def test_states_that_flip_in_every_tick_are_named():
+    (found,) = findings(rest("speed > 5"), wake("speed < 8"))
+    assert (
+        found == "driving -> resting -> driving flips in every tick while speed > 5 and speed < 8"
+    )
+
+
+def test_a_gap_a_wait_a_chance_or_a_count_prevents_a_flip():
+    assert findings(rest("speed > 8"), wake("speed < 5")) == []
+    assert findings(rest("speed > 5"), wake("seconds_in_state > 2")) == []
+    assert findings(rest("chance_each_second(0.1)"), wake(())) == []
+    assert findings(rest("naps < 3", then="naps += 1"), wake(())) == []
+
+
+def test_a_state_that_cannot_be_reached_or_left_is_named():
+    assert findings(wake("speed == 0")) == ["resting cannot be reached"]
+    assert findings(rest("speed > 5")) == ["resting cannot be left"]
