@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import shlex
+import shutil
 from collections import Counter
 from pathlib import Path
 from unittest.mock import create_autospec
@@ -45,6 +46,7 @@ def missing_from(page, names):
 @pytest.fixture(autouse=True)
 def in_an_empty_folder_and_drawing_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "docs" / "examples", "docs/examples")
     # Drawing has tests of its own; here an example runs up to that call, which must be well formed.
     for name in ("require_display", "show", "screenshot", "film", "edit"):
         monkeypatch.setattr(view, name, create_autospec(getattr(view, name)))
@@ -109,8 +111,9 @@ def test_the_diagrams_are_those_that_chart_draws(name):
 
 @pytest.mark.parametrize("chart", CHARTS.values())
 def test_every_percept_and_behaviour_is_described(chart):
-    names = [*chart().percepts, *chart.behaviours, *chart.readings, *chart().states]
-    assert not missing_from("docs/machines.md", names)
+    assert not missing_from("docs/machines.md", [*chart().percepts, *chart().machine.paths])
+    page = "docs/charts.md" if chart.readings else "docs/machines.md"
+    assert not missing_from(page, [*chart.behaviours, *chart.readings])
 
 
 def test_every_key_of_a_level_and_every_bundled_level_is_described():

@@ -91,9 +91,13 @@ def _set_speed(world: World, vehicle: Record, bend: float, note: Record) -> None
 
 @kernel
 def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
-    wanted = min(_cruise(world, vehicle, bend), _stop_within(vehicle, _to_stand(world, vehicle)))
+    stopping = _stop_within(vehicle, _to_stand(world, vehicle), ARRIVED_M)
+    wanted = min(_cruise(world, vehicle, bend), stopping)
     if not ignores_leader(vehicle):
         wanted = min(wanted, _follow(vehicle))
+    is_closing_up = vehicle.leader_speed < min(vehicle.speed, CRAWL_MPS)
+    if vehicle.granted and not vehicle.cleared and is_closing_up:
+        wanted = min(wanted, _stop_within(vehicle, vehicle.safe_room - BEHIND_WAITER_M, 0.0))
     if stops_for(vehicle, Stop.MERGING_DRIVER) and is_asked_to_let_in(world, vehicle):
         crowding = crowding_behind(vehicle, vehicle.room_speed, vehicle.room_gap)
         making_room = vehicle.max_acceleration * (1 - crowding**2)
@@ -110,8 +114,6 @@ def _to_stand(world: World, vehicle: Record) -> float:
     if not ignores_refusal(vehicle):
         short_by = WAITING_GAP_M if vehicle.granted and not vehicle.cleared else LINE_GAP_M
         gap = _to_next_stop(world, vehicle) - short_by
-    if vehicle.granted and not vehicle.cleared and vehicle.leader_speed == 0 < vehicle.speed:
-        gap = min(gap, vehicle.safe_room - BEHIND_WAITER_M)
     must_wait = must_change(vehicle) and not ignores(vehicle, Stop.LANE_END, Percept.LAST_CHANCE)
     if must_wait or (vehicle.lanes_to_change != 0 and stops_for(vehicle, Stop.LANE_GAP)):
         gap = min(gap, to_waiting_place(world, vehicle))
@@ -197,10 +199,10 @@ def _follow(vehicle: Record) -> float:
 
 
 @kernel
-def _stop_within(vehicle: Record, gap: float) -> float:
-    """Ease into the driver's comfortable braking, so as to come to rest after `gap`."""
+def _stop_within(vehicle: Record, gap: float, slack: float) -> float:
+    """Ease into comfortable braking, so as to come to rest after `gap`, or `slack` beyond."""
     if gap < ARRIVED_M:
-        needed = vehicle.speed**2 / (2 * max(gap + ARRIVED_M, 0.01))
+        needed = vehicle.speed**2 / (2 * max(gap + slack, 0.01))
         return -min(max(needed, vehicle.braking), FIRM_MPS2)
     needed = vehicle.speed**2 / (2 * gap)
     return BRAKE_ONSET_MPS2 * max(1 - needed / vehicle.braking, 0.0) - needed

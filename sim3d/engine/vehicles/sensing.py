@@ -77,7 +77,7 @@ def sense_vehicle(world: World, slot: int) -> None:
         | bit(Percept.IN_ONCOMING_LANE, vehicle.passing.aside != 0)
         | bit(Percept.BEING_PASSED, vehicle.is_held_still)
         | bit(Percept.CANNOT_ACT, vehicle.machine.hindrance != Hindrance.NONE)
-        | bit(Percept.DONE, vehicle.machine.has_acted and _has_finished(world, vehicle))
+        | bit(Percept.DONE, _is_done(world, vehicle))
     )
     if is_at_target(vehicle):
         vehicle.machine.percepts &= ~ON_THE_WAY
@@ -86,8 +86,10 @@ def sense_vehicle(world: World, slot: int) -> None:
 
 
 @kernel
-def _has_finished(world: World, vehicle: Record) -> bool:
-    """Its move across the road; and if that was to overtake, whether it has got ahead."""
+def _is_done(world: World, vehicle: Record) -> bool:
+    """With coming to rest, or with its move across the road; an overtaker must have got ahead."""
+    if not vehicle.machine.has_acted:
+        return vehicle.speed == 0 and is_holding(vehicle)
     if vehicle.shift != 0 or vehicle.passing.aside != 0:
         return False
     if vehicle.overtakes == NONE or vehicle.machine.behaviour.side != Side.PASSING:

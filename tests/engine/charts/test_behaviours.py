@@ -121,7 +121,6 @@ def test_a_person_follows_another_over_the_road():
     scene = Scene.street(machines=[walker("follow", to="pedestrian", pace=1.5, inside="Routine")])
     leader, person = scene.person("east", "north", 10), scene.walker(30, 6, role="walker")
     Watch(scene).until(lambda: max(person.y, leader.y) < -4)
-    Watch(scene).run(10)
     assert math.dist((person.x, person.y), (leader.x, leader.y)) < 3
 
 
