@@ -20,7 +20,7 @@ from sim3d.machines import CHARTS
 from sim3d.machines.drawing.svg import as_svg
 from sim3d.simulation.signal_control import Controller, Phase
 from sim3d.study import Meter
-from tests.paths import ROOT
+from tests.paths import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -46,7 +46,7 @@ def missing_from(page, names):
 @pytest.fixture(autouse=True)
 def in_an_empty_folder_and_drawing_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(ROOT / "docs" / "examples", "docs/examples")
+    shutil.copytree(EXAMPLES, "docs/examples")
     # Drawing has tests of its own; here an example runs up to that call, which must be well formed.
     for name in ("require_display", "show", "screenshot", "film", "edit"):
         monkeypatch.setattr(view, name, create_autospec(getattr(view, name)))

@@ -5,9 +5,7 @@ import pytest
 from sim3d import Scene, Simulation
 from sim3d.machines import load_machines
 from sim3d.machines.cast import Cast
-from tests.paths import ROOT
-
-EXAMPLES = ROOT / "docs" / "examples"
+from tests.paths import EXAMPLES
 
 
 def example(name):

@@ -7,13 +7,13 @@ import pytest
 from sim3d import Simulation
 from sim3d.machines import PedestrianMachine, Role, VehicleMachine, load_machines
 from sim3d.recording import Recording, record
-from tests.paths import ROOT
+from tests.paths import EXAMPLES
 from tests.random_charts import random_machines
 from tests.watching import Watch
 
 
 def example(*names):
-    return load_machines(*(ROOT / "docs" / "examples" / f"{name}.py" for name in names))
+    return load_machines(*(EXAMPLES / f"{name}.py" for name in names))
 
 
 def test_a_count_is_kept_up_and_a_share_is_drawn():

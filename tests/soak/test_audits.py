@@ -9,6 +9,7 @@ import pytest
 from sim3d.level import bundled_levels
 from sim3d.level.grid import CONTROLS
 from tests.auditor import Run, audit
+from tests.paths import EXAMPLES
 from tests.seeds import first_of
 
 TEN_SEEDS = first_of(range(1, 11))
@@ -16,6 +17,8 @@ OTHER_LEVELS = [name for name in bundled_levels() if name not in ("four_blocks",
 # The first few have every control and every number of lanes between them.
 FEW_GRIDS = list(zip(CONTROLS, (3, 1, 2, 1), strict=True))
 GRIDS = first_of(dict.fromkeys([*FEW_GRIDS, *product(CONTROLS, (1, 2, 3))]), few=len(FEW_GRIDS))
+EXAMPLE_SETS = [["taxi", "jaywalker", "ambulance", "late_yellow", "police", "walking_tour"]]
+EXAMPLE_SETS += [[path.stem] for path in sorted(EXAMPLES.glob("*.py"))]
 
 pytestmark = pytest.mark.soak
 
@@ -24,10 +27,10 @@ pytestmark = pytest.mark.soak
 def audited_hour(command, tmp_path):
     """Records an hour, requires a clean audit, and returns the summary and what the auditor saw."""
 
-    def run(*arguments, max_wait=300, seconds=3600):
+    def run(*arguments, max_wait=300, seconds=3600, unruly=False):
         done = command("run", *arguments, "--seconds", seconds, "--out", "run", "--json")
         assert done.returncode == 0, done.stderr
-        summary, report = json.loads(done.stdout), audit(Run(tmp_path / "run"), max_wait)
+        summary, report = json.loads(done.stdout), audit(Run(tmp_path / "run"), max_wait, unruly)
         assert (report["faults"], summary["collisions"]) == ({}, 0)
         shutil.rmtree(tmp_path / "run")  # only a failed run is worth its space
         return summary, report["seen"]
@@ -52,6 +55,13 @@ def test_the_four_blocks_bear_a_crowd(audited_hour, seed):
 def test_a_rainy_rush_hour_runs_without_a_fault(audited_hour, seed):
     summary, _ = audited_hour("rainy_rush_hour", "--seed", seed, max_wait=600)
     assert summary["breakdowns"] + summary["accidents"] > 5 and summary["rain_seconds"] >= 900
+
+
+@pytest.mark.parametrize("names", first_of(EXAMPLE_SETS), ids="+".join)
+def test_the_examples_break_no_law_of_motion(audited_hour, names):
+    files = [word for name in names for word in ("--machines", EXAMPLES / f"{name}.py")]
+    summary, _ = audited_hour("four_blocks", *files, max_wait=400, unruly=True)
+    assert summary["mean_vehicle_speed"] > 2
 
 
 @pytest.mark.parametrize("seed", first_of([1, 2]))

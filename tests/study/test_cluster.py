@@ -10,7 +10,9 @@ from contextlib import ExitStack
 import pytest
 from distributed import Client
 
+from sim3d.machines import load_machines
 from sim3d.study import compare, variants
+from tests.paths import EXAMPLES
 
 pytestmark = pytest.mark.soak
 
@@ -42,7 +44,12 @@ def address(dask, tmp_path):
 
 
 def test_results_equal_the_local_ones_though_a_worker_is_killed_part_way(dask, address):
-    designs = variants("main_street", plans=["concurrent", "lpi"], controllers=["max-pressure"])
+    designs = variants(
+        "main_street",
+        plans=["concurrent", "lpi"],
+        controllers=["max-pressure"],
+        machines=load_machines(EXAMPLES / "jaywalker.py"),
+    )
     with pytest.raises(ValueError, match="no workers"):
         compare(designs, scheduler=address)
     workers = {

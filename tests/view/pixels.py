@@ -15,8 +15,9 @@ ABOVE = Viewpoint(0, 0, 30, math.pi / 2, math.radians(-89))  # north is up, 10.4
 
 
 @contextmanager
-def drawing(layout, usual_viewpoint=None, size=(WIDTH, HEIGHT), **options):
+def drawing(layout, usual_viewpoint=None, size=(WIDTH, HEIGHT), looks=(), **options):
     source = Posed(layout)
+    source.looks = dict(looks)
     with closing(Studio(source, size, options=Options(**options))) as studio:
         session = studio.session
 

@@ -153,8 +153,6 @@ class Inspector:
             if machine["tested"] >> bit & 1:
                 guards[text] = bool(machine["passed"] >> bit & 1)
         state, ticks = charts.state_names[machine["state"]], machine["ticks"]
-        if machine["state"] == machine["routine"]:
-            ticks = self._world.run["tick"][0] - machine["routine_since"]
         last = None if machine["rule"] == NONE else charts.transitions[machine["rule"]]
         return MachineState(
             chart,

@@ -106,6 +106,8 @@ class _Pen:
     def state(self, name: str, box: Box, fill: int, ink: int, is_bold: bool) -> None:
         low, high = self.corners(box)
         with widgets.font(STATE_FONT_PX, bold=is_bold):
+            fits = imgui.calc_text_size(spoken(name)).x <= high.x - low.x - 2
+        with widgets.font(STATE_FONT_PX if fits else GROUP_FONT_PX, bold=is_bold):
             words = widgets.shortened(spoken(name), high.x - low.x - 2)
             widgets.pill(
                 self.layer, (low.x, low.y), (words, fill, ink), (high.x - low.x, high.y - low.y)

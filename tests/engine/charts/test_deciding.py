@@ -2,6 +2,7 @@
 
 from random import Random
 
+import numba.core.event
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -84,3 +85,11 @@ def test_under_any_chart_nobody_overlaps_or_jumps(seed, level):
         shots = Watch(simulation).run(3).shots
         assert np.concatenate([now.acceleration for now in shots]).min() >= -7.001
     assert simulation.summary()["collisions"] == 0
+
+
+def test_no_chart_compiles_anything():
+    Simulation().run(1)
+    with numba.core.event.install_recorder("numba:compile") as compiled:
+        for seed in range(3):
+            Simulation(machines=random_machines(Random(seed))).run(5)
+    assert compiled.buffer == []

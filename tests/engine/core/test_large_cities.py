@@ -14,15 +14,19 @@ from sim3d.engine.core.reorder import reorder_agents
 from sim3d.engine.core.tick import Stage, advance
 from sim3d.jit import NONE
 from sim3d.level import grid_text, load_level, parse_level
+from sim3d.machines import load_machines
+from tests.paths import EXAMPLES
 from tests.watching import Watch
 
 INCIDENTS = {"settings.breakdowns_per_1000_km": 300, "settings.breakdown_s": 40}
 LEVELS = ["rainy_rush_hour", "crossroads", "left_town"]
+ROLES = ["taxi", "jaywalker", "ambulance", "walking_tour", "police"]
 
 
 def eventful(name):
     """With vehicles to go round, and an obstacle on the way of the first."""
-    simulation = Simulation(load_level(name, INCIDENTS), seed=5)
+    files = [EXAMPLES / f"{each}.py" for each in ROLES] if name == "rainy_rush_hour" else []
+    simulation = Simulation(load_level(name, INCIDENTS), seed=5, machines=load_machines(*files))
     simulation.run(20)
     now = simulation.snapshot()
     simulation.place_obstacle(now.x[0], now.y[0])
