@@ -12,7 +12,7 @@ CHOICES = {
     "hazard_lights": [True],
 }
 COMPARISONS = ["speed > 2", "speed == 0", "seconds_to_vehicle < 3", "metres_ahead(vehicle) < 20"]
-COMPARISONS += ["signal == red", "metres_to(odd_walker) < 15", "luck > 0.5"]
+COMPARISONS += ["signal != none", "metres_to(odd_walker) < 15", "luck > 0.5"]
 
 
 def random_machines(random):

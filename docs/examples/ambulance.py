@@ -22,12 +22,14 @@ go("at_scene", "on_call", "the next call", when="seconds_in_state > 10", unless=
 
 drivers = VehicleMachine()
 drivers.add_state("making_way", "pull_over", inside="Routine")
+drivers.add_state("moving_on", "drive", inside="Routine")
 go = drivers.add_transition
 
 go("driving", "making_way", "an ambulance is behind",
    when=["seconds_in_state > 2", "metres_behind(ambulance.on_call) < 60"], first=True)
 go("making_way", "driving", "it has gone by", when="metres_behind(ambulance.on_call) > 70")
-go("making_way", "driving", "it cannot get by here", when=["done", "seconds_in_state > 25"])
+go("making_way", "moving_on", "it cannot get by here", when="seconds_in_state > 25")
+go("moving_on", "driving", "there may be room now", when="seconds_in_state > 10")
 
 machines = [
     drivers,

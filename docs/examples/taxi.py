@@ -33,6 +33,7 @@ go("hailing", "getting_in", "a taxi has stopped", when="metres_to(taxi.boarding)
 go("hailing", "walking", "no taxi came", when="seconds_in_state > 120")
 go("getting_in", "in_taxi", "got in", when="done")
 go("getting_in", "walking", "it has gone", when="metres_to(taxi.boarding) > 25")
+go("getting_in", "walking", "could not get to it", when="seconds_in_state > 30")
 go("in_taxi", "getting_out", "this is the place", when="inside(taxi.dropping_off)")
 go("getting_out", "walking", "paid", when="done")
 

@@ -22,7 +22,7 @@ from sim3d.machines.terms.behaviour import (
 
 Place = str | tuple[float, float] | None  # what `to` takes
 
-MIN_HEADWAY, MAX_HEADWAY = 0.2, 5.0
+MIN_PACE, MIN_HEADWAY, MAX_HEADWAY = 0.001, 0.2, 5.0
 
 _DRIVE = Behaviour(asks=True, goes_on=True)
 _CAREFULLY = Stop.SLOW_TRAFFIC | Stop.LANE_END
@@ -98,6 +98,15 @@ _SIDES = {
 }
 
 
+def can_be_done(row: Behaviour, drives: bool) -> bool:
+    """Whether the percept `done` ever holds."""
+    if drives:
+        acts = row.act in (Act.DIVERT, Act.SIT_OUT_INCIDENT) or row.halt == Halt.GENTLY
+    else:
+        acts = row.act in (Act.TURN_BACK, Act.GET_OUT) or row.makes_for == Landmark.FAR_SIDE
+    return acts or row.approach != Approach.NONE or row.side >= Side.NEXT_LANE
+
+
 def shown(codes: type[IntEnum]) -> dict[str, Behaviour]:
     """The behaviours of a signal or of the weather."""
     return {code.name.lower(): Behaviour(act=code) for code in codes}
@@ -122,7 +131,7 @@ def combined(
 
 def _chosen(name: str, row: Behaviour, key: str, value: Any, drives: bool) -> Any:
     if key == "pace":
-        return _number("a pace", value, 0, MAX_DRIVING_PACE if drives else MAX_WALKING_PACE)
+        return _number("a pace", value, MIN_PACE, MAX_DRIVING_PACE if drives else MAX_WALKING_PACE)
     if key == "headway":
         return _number("a headway", value, MIN_HEADWAY, MAX_HEADWAY)
     if key == "stops_for":
@@ -165,9 +174,9 @@ def _is_point(to: Any) -> bool:
     return is_pair and all(isinstance(each, Real) and math.isfinite(each) for each in to)
 
 
-def _number(what: str, value: Any, above: float, most: float) -> float:
-    if not (isinstance(value, Real) and above < float(value) <= most):
-        raise ValueError(f"{what} is above {above:g} and at most {most:g}, not {value!r}")
+def _number(what: str, value: Any, least: float, most: float) -> float:
+    if not (isinstance(value, Real) and least <= float(value) <= most):
+        raise ValueError(f"{what} is from {least:g} to {most:g}, not {value!r}")
     return float(value)
 
 

@@ -1,8 +1,10 @@
 """All the charts and roles of one run: the user's, and the standard ones for the rest."""
 
 import runpy
+import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -74,13 +76,28 @@ def _load(path: Path) -> list[Chart | Role]:
     if path.suffix.lower() != ".py" or not path.is_file():
         raise ValueError(f"{path}: there is no such Python file")
     try:
-        found = runpy.run_path(str(path), run_name="sim3d_machines").get("machines")
+        with _importing_from(path.resolve().parent):
+            found = runpy.run_path(str(path), run_name="sim3d_machines").get("machines")
         if not isinstance(found, list | tuple):
             raise ValueError("it needs a list of its charts and roles, named `machines`")
         machines = Cast(found).machines
     except (Exception, SystemExit) as error:  # whatever the user's code does
         raise ValueError(_located(path, error)) from None
     return [_beside(path, each) if isinstance(each, Role) else each for each in machines]
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Modules beside the file are forgotten afterwards, so that a reload reads them again."""
+    before = set(sys.modules)
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in set(sys.modules) - before:
+            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
+                del sys.modules[name]
 
 
 def _located(path: Path, error: BaseException) -> str:

@@ -7,8 +7,8 @@ from enum import IntEnum
 from typing import Any, ClassVar
 
 from sim3d.errors import suggestion
-from sim3d.machines.behaviours import Place, combined
-from sim3d.machines.check import findings
+from sim3d.machines.behaviours import Place, can_be_done, combined
+from sim3d.machines.check import Traits, findings
 from sim3d.machines.diagram import MAX_DEPTH, NEVER, ROUTINE, Diagram, Transition, mermaid
 from sim3d.machines.guards import ASPECTS, Guard, Term, Vocabulary, resting_value
 from sim3d.machines.nesting import (
@@ -19,7 +19,7 @@ from sim3d.machines.nesting import (
     last_name,
     lies_in,
 )
-from sim3d.machines.terms.behaviour import Behaviour
+from sim3d.machines.terms.behaviour import Approach, Behaviour
 from sim3d.machines.terms.readings import MEMORY_SIZE, Reading
 
 MAX_PERCEPTS = 63  # the engine keeps them as the bits of one integer
@@ -215,7 +215,8 @@ class Chart:
 
     def check(self) -> list[str]:
         """What is likely to be a mistake: see `sim3d.machines.check`."""
-        return findings(self.diagram(), self.vocabulary, self.exclusive, self._ended())
+        states = {name: self._traits(name) for name in self.states}
+        return findings(self.diagram(), self.vocabulary, self.exclusive, states)
 
     def diagram(self, name: str = "") -> Diagram:
         """The chart as plain data."""
@@ -238,9 +239,15 @@ class Chart:
             guards = {NEVER: True}
         return Transition(state, entered[0], reason, guards, origin, aim, way.updates)
 
-    def _ended(self) -> dict[str, list[str]]:
-        behaviour_of = {state: self.machine.by_name[state].behaviour for state in self.states}
-        return {state: self.ended_by.get(name, "").split() for state, name in behaviour_of.items()}
+    def _traits(self, name: str) -> Traits:
+        state = self.machine.by_name[name]
+        row = combined(state.behaviour, self.behaviours, state.to, state.choices)
+        return Traits(
+            state.behaviour,
+            self.ended_by.get(state.behaviour, "").split(),
+            can_be_done(row, "drive" in self.behaviours),
+            has_target=row.approach != Approach.NONE or state.to is not None,
+        )
 
     def _nest(self, name: str, inside: str, state: BehavingState) -> None:
         groups = [n for n, each in self.machine.by_name.items() if not each.behaviour]

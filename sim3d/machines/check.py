@@ -7,9 +7,10 @@ be reached or left. Each question is whether some percepts and readings satisfy 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from sim3d.errors import listed
-from sim3d.machines.diagram import Diagram, Transition
+from sim3d.machines.diagram import ROUTINE, Diagram, Transition
 from sim3d.machines.guards import ASPECTS, DRAWS, Comparison, Guard, Term, Vocabulary
 from sim3d.machines.terms.readings import Reading
 
@@ -18,19 +19,29 @@ Clause = list[Guard]  # at least one of them holds
 LONGEST_FLIP = 4  # states
 MOST_TRIES = 20_000  # for one question, after which it is taken that the guards can hold
 JUST_ENTERED_S = 0.1
+_STANDING = ("wait", "hold", "sit", "go_to", "pull_over", "pull_in")
 _FRESH = "done"  # no behaviour is, as its state begins
 
 
+class Traits(NamedTuple):
+    """Of a state's behaviour."""
+
+    name: str
+    ends: list[str]  # the percepts that it makes false
+    can_be_done: bool
+    has_target: bool
+
+
 def findings(
-    chart: Diagram, words: Vocabulary, exclusive: Sequence[str], ended: Mapping[str, list[str]]
+    chart: Diagram, words: Vocabulary, exclusive: Sequence[str], states: Mapping[str, Traits]
 ) -> list[str]:
-    """`ended` has, for each state, the percepts that its behaviour makes false."""
     logic = _Logic(chart, words, exclusive)
     live = [way for way in chart.transitions if logic.can_hold(logic.taking(way))]
     return [
         *_never_taken(chart, logic, live),
-        *_flips(chart, logic, live, ended),
-        *_dead_ends(chart, live),
+        *dict.fromkeys(_misread(chart, logic, states)),
+        *_flips(chart, logic, live, states),
+        *_dead_ends(chart, live, states),
     ]
 
 
@@ -108,6 +119,8 @@ def _values(term: Term | None, tests: list[Comparison], is_new: bool) -> Sequenc
         return [JUST_ENTERED_S]
     edges = sorted(-each.difference.constant / each.difference.factors[term] for each in tests)
     values = [edges[0] - 1, *edges, *((a + b) / 2 for a, b in pairwise(edges)), edges[-1] + 1]
+    if term.reading in (Reading.LANE, Reading.LANES):
+        return [max(round(value), 1) for value in values]
     is_signed = term.reading in (Reading.MEMORY, Reading.X, Reading.Y, Reading.RANDOM)
     return values if is_signed else [max(value, 0) for value in values]
 
@@ -129,8 +142,30 @@ def _never_taken(chart: Diagram, logic: _Logic, live: list[Transition]) -> Itera
         yield f"{title} is shadowed by {listed(names, most=3)}; put it before with first=True"
 
 
+def _misread(chart: Diagram, logic: _Logic, traits: Mapping[str, Traits]) -> Iterator[str]:
+    """Guards that do not mean what they seem to."""
+    for way in chart.transitions:
+        title, state = f"{' -> '.join(way.ends)} ({way.reason})", traits[way.source]
+        is_own = way.ends[0] == way.source
+        if is_own and way.guards.get(_FRESH) and not state.can_be_done:
+            yield f"{title} is never taken: {state.name!r} is never done"
+        asks = any(term.reading == Reading.METRES_TO_TARGET for term in logic.terms(way))
+        is_aimless = not any(traits[each].has_target for each in (way.source, *chart.routines()))
+        if asks and is_own and is_aimless:
+            yield f"{title} reads metres_to_target, but {way.source} has no target"
+        if not way.guards and _is_guard(logic.words, way.reason):
+            yield f"{title} is always taken: its guard stands as its reason, and belongs in `when`"
+
+
+def _is_guard(words: Vocabulary, text: str) -> bool:
+    try:
+        return text != _FRESH and bool(words.guards(text, True))
+    except ValueError:
+        return False
+
+
 def _flips(
-    chart: Diagram, logic: _Logic, live: list[Transition], ended: Mapping[str, list[str]]
+    chart: Diagram, logic: _Logic, live: list[Transition], traits: Mapping[str, Traits]
 ) -> Iterator[str]:
     """Rings of transitions that the same percepts would take again and again."""
     ways_out, routines = defaultdict[str, list[Transition]](list), chart.routines()
@@ -147,7 +182,7 @@ def _flips(
             states = [start, *(each.dest for each in ring)]
             if dest != start and (dest in states or len(states) == LONGEST_FLIP):
                 continue
-            needed = clauses + logic.taking(way) + [[(name, False)] for name in ended[here]]
+            needed = clauses + logic.taking(way) + [[(name, False)] for name in traits[here].ends]
             longer = [*ring, way._replace(dest=dest)]
             if _changes_own_guards(logic, longer) or not logic.can_hold(needed, is_new=True):
                 continue
@@ -168,7 +203,9 @@ def _changes_own_guards(logic: _Logic, ring: list[Transition]) -> bool:
     return any(term.name in updated for way in ring for term in logic.terms(way))
 
 
-def _dead_ends(chart: Diagram, live: list[Transition]) -> Iterator[str]:
+def _dead_ends(
+    chart: Diagram, live: list[Transition], traits: Mapping[str, Traits]
+) -> Iterator[str]:
     reached, has_own_start = [chart.initial], chart.initial in chart.routines()
     for state in reached:
         ways = (way for way in live if way.source == state)
@@ -177,8 +214,24 @@ def _dead_ends(chart: Diagram, live: list[Transition]) -> Iterator[str]:
     for state in chart.states:
         if state not in reached and not _is_replaced(chart, state):
             yield f"{state} cannot be reached"
+        elif traits[state].name == "go_in":  # which leaves the run
+            continue
         elif not any(way.source == state != way.dest for way in live):
             yield f"{state} cannot be left"
+        elif _stands_for_good(chart, state, traits[state]):
+            yield f"{state} is left only for interruptions, so it stands there for good"
+
+
+def _stands_for_good(chart: Diagram, state: str, traits: Traits) -> bool:
+    routines, ways = chart.routines(), chart.ways_out(state)
+    street = chart.around(ROUTINE)[-1]
+    has_way_on = any(
+        (way.dest in routines and not chart.resumes(way))
+        or way.ends[0] == state
+        or not {street, "Disabled"} & set(chart.around(way.dest))
+        for way in ways
+    )
+    return state in routines and traits.name in _STANDING and not has_way_on
 
 
 def _is_replaced(chart: Diagram, state: str) -> bool:

@@ -147,6 +147,8 @@ class _Compiler:
             self._add_rule(name, way)
         given, groups = chart.machine.by_name[state], diagram.around(state)
         row = behaviours.combined(given.behaviour, chart.behaviours, given.to, given.choices)
+        if given.behaviour == "get_in" and self._are_people(str(given.to)):
+            raise ValueError(f"'get_in' needs `to` to name vehicles, not {given.to!r}")
         has_target = given.to is not None or row.approach != Approach.NONE
         self._add(
             "states",
@@ -242,6 +244,9 @@ class _Compiler:
             is_kind = sort in VEHICLE_BODIES
             self._add("selections", kinds=1 << VEHICLE_BODIES.index(sort) if is_kind else ANY_KIND)
         return list(self._selections).index(who)
+
+    def _are_people(self, who: str) -> bool:
+        return self._charts[self._playing(who.partition(".")[0])[0]].name == "pedestrian"
 
     def _playing(self, sort: str) -> list[str]:
         if sort in self._own_roles:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from sim3d.errors import suggestion
+from sim3d.errors import listed, suggestion
 from sim3d.machines.terms.readings import Aspect, Reading, Relation
 
 MAX_LETTERS = 300
@@ -17,6 +17,11 @@ NO_SIGNAL = -1
 ASPECTS = {each.name.lower(): each.value for each in Aspect} | {"none": NO_SIGNAL}
 DRAWS = (Reading.CHANCE, Reading.CHANCE_EACH_SECOND, Reading.RANDOM)
 
+# These can stand alone as a guard, which holds if they are not 0.
+_YES_OR_NO = (
+    *(Reading.MEMORY, Reading.RAINING, Reading.PASSENGERS, Reading.COUNT),
+    *(Reading.CHANCE, Reading.CHANCE_EACH_SECOND, Reading.INSIDE, Reading.DURING),
+)
 _BELOW, _EQUAL, _ABOVE = Relation
 _RELATIONS: dict[type, int] = {
     ast.Lt: _BELOW,
@@ -84,9 +89,13 @@ class Vocabulary(NamedTuple):
     def comparison(self, text: str) -> Comparison:
         node = _expression(text)
         if not isinstance(node, ast.Compare):
-            return Comparison(self._sum(node), _BELOW | _ABOVE)
+            value = self._sum(node)
+            if any(term.reading not in _YES_OR_NO for term in value.factors):
+                raise ValueError(f"{text!r} is a number; compare it, as in '{text} < 5'")
+            return Comparison(value, _BELOW | _ABOVE)
         if type(node.ops[0]) not in _RELATIONS or len(node.ops) > 1:
             raise ValueError(f"{text!r}: compare with <, <=, ==, !=, >= or >")
+        self._check_aspect(node.left, node.comparators[0])
         difference = self._sum(node.left).plus(self._sum(node.comparators[0]).times(-1))
         return Comparison(difference, _RELATIONS[type(node.ops[0])])
 
@@ -102,6 +111,14 @@ class Vocabulary(NamedTuple):
         if name not in self.memory:
             raise ValueError(f"{text!r}: it remembers no {name!r}; add it with `add_memory`")
         return name, self._sum(value)
+
+    def _check_aspect(self, left: ast.expr, right: ast.expr) -> None:
+        match left, right:
+            case ast.Name("signal"), ast.Name(name) | ast.Constant(str(name)):
+                names = list(ASPECTS)
+                shown = [*names[:3], "none"] if "lane" in self.readings else names[3:]
+                if name not in (*shown, *self.memory):
+                    raise ValueError(f"its signal shows {listed(shown, 'or')}, not {name!r}")
 
     def _sum(self, node: ast.expr) -> Sum:
         match node:

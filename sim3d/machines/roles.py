@@ -80,7 +80,9 @@ class Role:
         if name in RESERVED:
             raise ValueError("that name is taken")
         if not isinstance(self.chart, Chart) or self.chart.name not in ("vehicle", "pedestrian"):
-            raise ValueError("its chart is a VehicleMachine() or a PedestrianMachine()")
+            raise ValueError(
+                "its chart is a VehicleMachine() or a PedestrianMachine(), with the brackets"
+            )
         if not (isinstance(self.share, Real) and 0 <= self.share <= 1):
             raise ValueError(f"a share is from 0 to 1, not {self.share!r}")
         for key, most in (("count", MAX_COUNT), ("seats", MAX_SEATS)):

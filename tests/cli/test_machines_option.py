@@ -94,3 +94,10 @@ def test_a_study_runs_the_machines_on_its_workers_and_keeps_no_such_run(file, tm
     assert study.table == compare(designs, 2, 120, warm_up=0, workers=1).table
     assert study.difference("taxis", "vehicle_delay").mean != 0
     assert len([each for each in (tmp_path / "runs").iterdir() if each.suffix == ".json"]) == 2
+
+
+def test_a_file_imports_what_lies_beside_it_afresh_each_time(file, tmp_path):
+    path = file("from my_shared_charts import machines")
+    for text, count in ((RECKLESS, 1), ("machines = []", 0)):
+        (tmp_path / "my_shared_charts.py").write_text(text, encoding="utf-8")
+        assert len(load_machines(path)) == count

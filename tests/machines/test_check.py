@@ -1,4 +1,6 @@
-from sim3d.machines import VehicleMachine
+import pytest
+
+from sim3d.machines import PedestrianMachine, VehicleMachine
 
 
 def findings(*transitions):
@@ -52,3 +54,40 @@ def test_a_gap_a_wait_a_chance_or_a_count_prevents_a_flip():
 def test_a_state_that_cannot_be_reached_or_left_is_named():
     assert findings(wake("speed == 0")) == ["resting cannot be reached"]
     assert findings(rest("speed > 5")) == ["resting cannot be left"]
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "reason", "when", "finding"),
+    [
+        ("drive", "there", "done", "'drive' is never done"),
+        ("wait", "speed > 3", (), "its guard stands as its reason"),
+        ("wait", "near", "metres_to_target < 5", "mine has no target"),
+        ("wait", "lost", "lane == 0", "cannot hold together"),
+    ],
+)
+def test_a_guard_that_does_not_mean_what_it_seems_to_is_named(behaviour, reason, when, finding):
+    chart = VehicleMachine()
+    chart.add_state("mine", behaviour)
+    chart.add_transition("driving", "mine", "it is time", when="seconds_in_state > 5")
+    chart.add_transition("mine", "driving", reason, when=when)
+    assert any(finding in each for each in chart.check())
+
+
+def test_a_routine_that_stands_for_good_is_named_but_not_going_in():
+    chart = PedestrianMachine()
+    chart.add_state("going_home", "go_in")
+    chart.add_state("loitering", "wait", inside="Routine")
+    chart.add_transition("walking", "going_home", "it rains", when="raining")
+    chart.add_transition("walking", "loitering", "it is time", when="seconds_in_state > 5")
+    assert chart.check() == [
+        "loitering is left only for interruptions, so it stands there for good"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("guard", "message"),
+    [("metres_to(vehicle)", "compare it"), ("signal == walk", "red, yellow, green or none")],
+)
+def test_a_guard_that_could_only_be_a_slip_is_refused(guard, message):
+    with pytest.raises(ValueError, match=message):
+        VehicleMachine().add_transition("driving", "queuing", "why not", when=guard)

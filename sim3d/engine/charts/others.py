@@ -42,8 +42,10 @@ def gather_selection(world: World, who: int, seeker: int, box: Record, reach: fl
         listed = gather(world, VEHICLES | PEOPLE, (box.x, box.y, ANY_HEIGHT), reach, reach)
     for place in range(listed):
         index = world.found[place] if members.count > FEW else members.bodies[place]
-        world.found[count] = index
-        count += world.bodies[index].marks >> who & 1 and world.bodies[index].id != seeker
+        body = world.bodies[index]
+        if abs(body.box.x - box.x) <= reach and abs(body.box.y - box.y) <= reach:
+            world.found[count] = index
+            count += body.marks >> who & 1 and body.id != seeker
     return count
 
 

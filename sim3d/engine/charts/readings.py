@@ -81,8 +81,9 @@ def _drawn(world: World, term: Record, key: int, machine: Record) -> float:
     number = uniform(world, key, Purpose.CHANCE, tick * DRAWS_PER_TICK + term.draw)
     if term.reading == Reading.RANDOM:
         return first + (term.numbers[1] - first) * number
-    chance = first if term.reading == Reading.CHANCE else 1 - (1 - first) ** run.dt
-    return 1.0 * (number < chance)
+    is_once = term.reading == Reading.CHANCE
+    # A tick is under a second, so the slow power is seldom needed.
+    return 1.0 * (number < first and (is_once or number < 1 - (1 - first) ** run.dt))
 
 
 @kernel

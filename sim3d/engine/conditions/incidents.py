@@ -5,6 +5,7 @@ from sim3d.engine.core.codes import Incident
 from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, kernel
+from sim3d.machines.terms.behaviour import Halt
 
 
 @kernel
@@ -51,7 +52,11 @@ def disable(world: World, vehicle: Record, incident: int, time: float) -> None:
 @kernel
 def wait_out(world: World, vehicle: Record) -> None:
     """Count down a disabled vehicle's time. It claims nothing at the junction meanwhile."""
-    dt = world.run[0].dt
+    dt, machine = world.run[0].dt, vehicle.machine
+    if vehicle.incident == Incident.NONE and not machine.has_acted:  # so its chart is the cause
+        vehicle.breakdown_in = -1.0
+        vehicle.accident_in = -1.0 if machine.behaviour.halt == Halt.FIRMLY else vehicle.accident_in
+    machine.has_acted = True
     vehicle.incident_left -= dt
     vehicle.waited = vehicle.exit_wait = vehicle.exit_full_for = 0.0
     if not vehicle.granted:

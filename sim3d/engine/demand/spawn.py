@@ -13,7 +13,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.lanes.lateral import neighbours
 from sim3d.engine.lanes.mandatory_lane_change import waiting_place
 from sim3d.engine.measures.trips import begin_trip, begin_walk
-from sim3d.engine.pedestrians.corridors import own_line, point_ahead, sidewalk_place
+from sim3d.engine.pedestrians.corridors import PASSAGE_MPS, own_line, point_ahead, sidewalk_place
 from sim3d.engine.routing.route_choice import begin_lane, can_reach_goal, to_stop
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders
@@ -143,9 +143,7 @@ def admit_vehicle(world: World, slot: int, speed: float) -> bool:
     ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
     linked_lists.insert_behind(queue, world.lane_links, slot, ahead)
     find_leaders(world, slot)
-    tail = vehicle.along - vehicle.length
-    sight = stopping_distance(world.lanes[vehicle.lane].speed_limit, ENTRY_BRAKING_MPS2)
-    clear = cast_beam(world, vehicle, tail, vehicle.along + sight).distance - vehicle.length
+    clear = _clear_road(world, vehicle) - vehicle.length
     if min(vehicle.leader_gap, clear) < STORAGE_GAP_M - 0.5:
         linked_lists.remove(queue, world.lane_links, slot)
         return False
@@ -161,6 +159,17 @@ def admit_vehicle(world: World, slot: int, speed: float) -> bool:
     run.vehicles_made += vehicle.stream == NONE
     run.resident_count += vehicle.stream == NONE or vehicle.line != NONE
     return True
+
+
+@kernel
+def _clear_road(world: World, vehicle: Record) -> float:
+    """From its tail. The index lacks everyone's latest step, so the beam is that much wider."""
+    sight = stopping_distance(world.lanes[vehicle.lane].speed_limit, ENTRY_BRAKING_MPS2)
+    half_width = vehicle.box.half_width
+    vehicle.box.half_width += PASSAGE_MPS * world.run[0].dt
+    hit = cast_beam(world, vehicle, vehicle.along - vehicle.length, vehicle.along + sight)
+    vehicle.box.half_width = half_width
+    return hit.distance
 
 
 @kernel

@@ -35,6 +35,9 @@ def waited_for(world: World, slot: int) -> int:
         return vehicle.asked_by
     if stops_for(vehicle, Stop.LANE_GAP) and vehicle.lanes_to_change != 0:
         return _in_wanted_lane(world, slot)
+    in_old_lane = world.lane_links[slot + capacity].ahead if vehicle.shift != 0 else NONE
+    if in_old_lane != NONE and world.vehicles[in_old_lane].id == vehicle.leader:
+        return in_old_lane
     if to_line(world, vehicle) >= 0 and world.lane_links[slot].ahead != NONE:
         return world.lane_links[slot].ahead
     if vehicle.turn == NONE:

@@ -28,6 +28,12 @@ def shortest_change(vehicle: Record) -> float:
 
 
 @kernel
+def change_over_at(vehicle: Record) -> float:
+    """Where the nose is, when the change that is under way is over."""
+    return vehicle.shift_start + vehicle.shift_length + (1 - OVERHANG) * vehicle.length
+
+
+@kernel
 def clear_after(vehicle: Record) -> float:
     """The share of a shift after which the body is clear of the widest thing in the old lane."""
     return 0.68 + 0.016 * vehicle.length
@@ -76,7 +82,7 @@ def stand_off(world: World, vehicle: Record) -> float:
 @kernel
 def would_be_stranded(world: World, moved: Record) -> bool:
     """Whether an obstacle in the new lane would halt it before its change of lane was over."""
-    over = moved.shift_start + moved.shift_length + (1 - OVERHANG) * moved.length
+    over = change_over_at(moved)
     farthest = over + END_GAP_M + shortest_change(moved) + SLACK_M
     hit = cast_beam(world, moved, over, min(farthest, world.lanes[moved.lane].path.length))
     if hit.body == NONE or world.bodies[hit.body].type != BodyType.OBSTACLE:

@@ -3,13 +3,14 @@
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting, waited_for
+from sim3d.engine.lanes.lane_blockage import change_over_at
 from sim3d.engine.lanes.lateral import abreast, neighbours, spare_row
 from sim3d.engine.lanes.mandatory_lane_change import last_chance, must_change, patience
 from sim3d.engine.lanes.pulling_over import give_up_halt
 from sim3d.engine.routing.lane_planning import accept_current_turn, choose_turn
 from sim3d.engine.routing.route_choice import choose_way, move_on_from_stop
 from sim3d.engine.vehicles.car_following import find_leaders
-from sim3d.engine.vehicles.conduct import make_inert, stops_for
+from sim3d.engine.vehicles.conduct import has_own_halt, make_inert, stops_for
 from sim3d.engine.vehicles.rays import NOTHING_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
@@ -80,6 +81,8 @@ def begin_change(world: World, slot: int) -> None:
     ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
     linked_lists.insert_behind(world.lane_queues[vehicle.lane], links, slot, ahead)
     vehicle.requested_at, vehicle.lane_wait = NONE, 0.0
+    if has_own_halt(vehicle) and vehicle.halt_at < change_over_at(vehicle):
+        vehicle.halt_lane = NONE  # or it would stand there, across two lanes
     if vehicle.goes_round:
         vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
         vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M

@@ -24,6 +24,7 @@ from sim3d.engine.lanes.mandatory_lane_change import (
     change_by,
     easy_change,
     must_change,
+    waiting_place,
 )
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
@@ -55,6 +56,8 @@ def try_change(world: World, slot: int, side: int) -> bool:
         world, vehicle, moved, behind
     ):
         return False
+    if not moved.goes_round and _may_be_shut_in(world, slot, moved):
+        return False
     crowding = (
         NEEDED_CROWDING if vehicle.lanes_to_change != 0 or moved.goes_round else CHOSEN_CROWDING
     )
@@ -81,6 +84,18 @@ def _is_next_to_hazard(world: World, slot: int) -> bool:
     other = world.vehicles[ahead]
     is_beyond = other.along - other.length - vehicle.along > vehicle.hazard_gap
     return is_beyond or other.id == vehicle.hazard
+
+
+@kernel
+def _may_be_shut_in(world: World, slot: int, moved: Record) -> bool:
+    """Whether its leader may stop to wait for a lane, before this one has got out from behind."""
+    ahead = world.lane_links[slot].ahead
+    if ahead == NONE or ahead >= world.run[0].capacity or not must_change(world.vehicles[ahead]):
+        return False
+    leader = world.vehicles[ahead]
+    tail = max(waiting_place(world, leader), leader.along) - leader.length
+    nose = moved.shift_start + PULLED_OUT * moved.shift_length + OVERHANG * moved.length
+    return tail < nose + STORAGE_GAP_M
 
 
 @kernel

@@ -6,6 +6,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.lanes.lane_blockage import (
     END_GAP_M,
+    change_over_at,
     is_lane_closed,
     shortest_change,
     shortest_shift,
@@ -56,8 +57,7 @@ def to_waiting_place(world: World, vehicle: Record) -> float:
     """Never short of where a change that is under way will be over."""
     place = waiting_place(world, vehicle)
     if vehicle.shift != 0:
-        over = vehicle.shift_start + vehicle.shift_length + (1 - OVERHANG) * vehicle.length
-        place = max(place, over + WAITING_SLACK_M / 2)
+        place = max(place, change_over_at(vehicle) + WAITING_SLACK_M / 2)
     return place - vehicle.along
 
 

@@ -4,7 +4,7 @@ import math
 
 from sim3d.engine.core.codes import Hindrance
 from sim3d.engine.core.world import World
-from sim3d.engine.pedestrians.corridors import has_door_here, to_kerb, way_to
+from sim3d.engine.pedestrians.corridors import has_door_here, is_going_in, to_kerb, way_to
 from sim3d.engine.pedestrians.kerbs import take_spot
 from sim3d.engine.pedestrians.mid_block import begin_passage
 from sim3d.engine.pedestrians.tasks import pursue_task
@@ -36,6 +36,9 @@ def act(world: World, person: Record) -> None:
         _cross(world, person)
     elif behaviour.makes_for == Landmark.DOOR:
         machine.hindrance = _choose_door(world, person).value
+        if machine.hindrance == Hindrance.NONE and not is_going_in(world, person):
+            way = way_to(world, person, world.doors[person.door].along)
+            person.direction = math.copysign(1.0, way)
     elif behaviour.act == Act.GET_IN and machine.hindrance == Hindrance.NONE:
         machine.hindrance = get_in(world, person).value
     elif behaviour.act == Act.GET_OUT and not machine.has_acted:

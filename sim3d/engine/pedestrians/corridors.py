@@ -17,6 +17,7 @@ DOORWAY_HALF_M = 0.5
 SET_BACK_M = 0.42  # clear of the deepest overhang that `turn_fit.py` allows
 CORNER_RAD, CORNER_REACH_M = 0.25, 2.5  # a bend of that much, within that distance either way
 NEAR_TARGET_M = 3.0
+NEAR_DOOR_M = 3.5  # where one who goes in leaves the stream, for the wall
 PASSAGE_HALF_M = 1.0
 PASSAGE_MPS, PASSAGE_SIDEWAYS_MPS = 3.0, 0.7  # at most, so that drivers can allow for each step
 CROSSWALK_HALF_M = CROSSWALK_WIDTH_M / 2 - EDGE_M
@@ -198,7 +199,9 @@ def has_door_here(world: World, person: Record) -> bool:
 @kernel
 def is_going_in(world: World, person: Record) -> bool:
     is_bound = person.machine.behaviour.makes_for == Landmark.DOOR and not person.granted
-    return is_bound and has_door_here(world, person)
+    if not (is_bound and has_door_here(world, person)):
+        return False
+    return abs(way_to(world, person, world.doors[person.door].along)) < NEAR_DOOR_M
 
 
 @kernel

@@ -123,7 +123,8 @@ def _to_stand(world: World, vehicle: Record) -> float:
         gap = min(gap, vehicle.halt_at - vehicle.along)
     if vehicle.passed_by != NONE and not vehicle.is_held_still:
         gap = min(gap, vehicle.may_reach - vehicle.along - LINE_GAP_M)
-    keeps_off = vehicle.machine.behaviour.target != NONE and vehicle.passing.aside == 0
+    is_going_by = vehicle.passing.aside != 0 or (vehicle.shift != 0 and vehicle.goes_round)
+    keeps_off = vehicle.machine.behaviour.target != NONE and not is_going_by
     return min(gap, vehicle.task.room) if keeps_off else gap
 
 

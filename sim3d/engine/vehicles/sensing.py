@@ -34,7 +34,7 @@ from sim3d.engine.vehicles.rays import (
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import ABSENT, holds_any
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.terms.behaviour import Side, Stop
+from sim3d.machines.terms.behaviour import Act, Side, Stop
 from sim3d.machines.terms.readings import Aspect
 from sim3d.machines.terms.signal import Interval
 from sim3d.machines.terms.vehicle import Percept
@@ -90,6 +90,8 @@ def _is_done(world: World, vehicle: Record) -> bool:
     """With coming to rest, or with its move across the road; an overtaker must have got ahead."""
     if not vehicle.machine.has_acted:
         return vehicle.speed == 0 and is_holding(vehicle)
+    if vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:
+        return vehicle.incident == Incident.NONE
     if vehicle.shift != 0 or vehicle.passing.aside != 0:
         return False
     if vehicle.overtakes == NONE or vehicle.machine.behaviour.side != Side.PASSING:

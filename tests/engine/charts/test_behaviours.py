@@ -177,3 +177,43 @@ def test_a_person_who_cannot_act_says_why(behaviour, choices, why):
     scene = Scene("four_blocks", machines=[walker(behaviour, **choices)])
     person = scene.walker(-45, 84, role="walker")
     scene.run_until(lambda: why in person.explain(), within=60)
+
+
+@pytest.mark.parametrize(("metres", "speed"), [(45, 8), (50, 8), (55, 3), (60, 13)])
+def test_a_driver_who_goes_round_a_van_does_not_pull_over_across_two_lanes(metres, speed):
+    van = VehicleMachine()
+    van.add_state("parked", "wait", hazard_lights=True)
+    van.start_in("parked")
+    machines = [Role("van", van), driver("pull_over", inside="Routine")]
+    scene = Scene.street(lanes=2, machines=machines)
+    scene.car("west", metres_to_line=metres, lane=1, speed=0, role="van")
+    car = scene.car("west", lane=2, speed=speed, role="driver")
+    scene.run_until(lambda: not car.is_present or car.state == "finished")
+    assert not car.is_present or car.y < -5
+
+
+@pytest.mark.parametrize(
+    ("state", "count"), [("broken_down", "breakdowns"), ("crashed", "accidents")]
+)
+def test_a_chart_can_bring_on_an_incident(state, count):
+    chart = VehicleMachine()
+    chart.add_memory("luck", 1)
+    chart.add_transition("driving", state, "bad luck", when="luck", then="luck = 0")
+    scene = Scene.street(machines=[chart])
+    car = scene.car("west")
+    scene.run(15)
+    assert car.states == [state] and car.speed == 0 and scene.simulation.summary()[count] == 1
+    scene.run_until(lambda: car.speed > 5, within=3600)
+
+
+def test_two_people_pass_each_other_on_their_way_to_far_doors():
+    scene = Scene("four_blocks", machines=[walker("go_in")])
+    people = [scene.walker(x, 6, to=(-90 - x, 9), role="walker") for x in (-70, -20)]
+    scene.run_until(lambda: not any(each.is_present for each in people), within=90)
+
+
+def test_a_driver_who_drives_to_a_point_gets_there():
+    scene = Scene("four_blocks", machines=[driver("drive", to=(45, 88), inside="Routine")])
+    car = scene.actor(scene.simulation.add_vehicle("west_st", "centre", role="driver"))
+    scene.run_until(lambda: car.state == "finished", within=300)
+    assert math.dist((car.x, car.y), (45, 88)) < 1.5

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sim3d import Scene, Simulation
 from sim3d.level import grid_text, parse_level
-from sim3d.machines import VehicleMachine
+from sim3d.machines import PedestrianMachine, Role, VehicleMachine
 from tests.random_charts import random_machines
 from tests.watching import Watch
 
@@ -93,3 +93,13 @@ def test_no_chart_compiles_anything():
         for seed in range(3):
             Simulation(machines=random_machines(Random(seed))).run(5)
     assert compiled.buffer == []
+
+
+def test_a_vehicle_that_comes_in_at_a_gate_hits_nobody_who_crosses_there():
+    chart = PedestrianMachine()
+    chart.add_state("over", "cross", pace=2)
+    chart.add_transition("walking", "over", "by a gate", when="metres_to(0, 0) > 150")
+    chart.add_transition("over", "over", "and back", when="done")
+    simulation = Simulation("main_street", machines=[Role("pest", chart, share=0.02)])
+    simulation.run(900)
+    assert simulation.summary()["collisions"] == 0 and "over" in simulation.snapshot().state
