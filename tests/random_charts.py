@@ -46,6 +46,7 @@ def _add_state(random, chart, name):
     behaviour = random.choice([*chart.behaviours, *list(chart.behaviours)[9:17]])
     while name not in chart.states:
         to = random.choice([*TARGETS, (random.uniform(-90, 90), random.uniform(-90, 90))])
+        to = random.choice(["vehicle", "odd_driver"]) if behaviour == "get_in" else to
         keys = random.sample(list(CHOICES), random.randint(0, 2))
         choices = {key: random.choice(CHOICES[key]) for key in keys}
         inside = random.choice(["", "Routine", "Going"])
