@@ -6,14 +6,27 @@ calls, leaving this out about halves the first start. It leans on numba's intern
 `pyproject.toml` bounds its version closely.
 """
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numba
 from numba import types
+from numba.core import typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+
+# Kernels hold no closures, array expressions or counted references, and LLVM inlines and prunes.
+_NEEDLESS_PASSES = (
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.DeadBranchPrune,
+    typed_passes.InlineOverloads,
+    typed_passes.NopythonRewrites,
+    typed_passes.IRLegalization,
+)
+
+# numba spells out each row type again and again, for messages that it seldom prints.
+types.Record.__repr__ = cache(types.Record.__repr__)
 
 
 class _Library(JITCodeLibrary):
@@ -58,6 +71,12 @@ class _Pipeline(Compiler):
         super().__init__(*args, **kwargs)
         self.state.library = _Library(self.state.targetctx.codegen(), "kernel")
         self.state.flags.no_compile = True
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in _NEEDLESS_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
 
 class _EntryPipeline(Compiler):
