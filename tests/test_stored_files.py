@@ -8,10 +8,11 @@ import shapely
 
 from sim3d import Simulation
 from sim3d.editor import Editor, Recovery
+from sim3d.machines import load_machines
 from sim3d.recording import Recording
 from sim3d.recording.network_csv import read_network
 from tests.charts import Wary
-from tests.paths import STORED
+from tests.paths import EXAMPLES, STORED
 from tests.watching import Standstills, Watch, assert_apart
 
 COUNTS = (
@@ -31,7 +32,10 @@ def noted_beside(path):
 
 
 def loaded(path):
-    return Simulation.load(path, [Wary()] if "own_chart" in path.name else [])
+    machines = [Wary()] if "own_chart" in path.name else []
+    if "roles" in path.name:
+        machines = load_machines(EXAMPLES / "taxi.py", EXAMPLES / "jaywalker.py")
+    return Simulation.load(path, machines)
 
 
 @stored("*.ckpt")
@@ -92,7 +96,7 @@ def test_a_recording_shows_what_the_run_showed(path):
         assert recording.layout.bus_lines and recording.layout.bus_stops and now.obstacles
 
     assert now.signals == then["signals"]
-    for column in ("id", "kind", "state"):
+    for column in {"id", "kind", "state", "role", "beacon"} & then.keys():
         assert getattr(now, column).tolist() == then[column]
     for column in ("x", "y", "speed"):
         assert getattr(now, column) == pytest.approx(then[column], abs=1e-4)
@@ -115,6 +119,14 @@ def test_an_imported_level_carries_traffic(path):
     simulation = Simulation(path)
     simulation.run(300)
     assert simulation.summary()["volume"] > 20 and simulation.summary()["collisions"] == 0
+
+
+def test_roles_memories_and_rides_go_on():
+    path = STORED / "checkpoint_4_roles.ckpt"
+    then, simulation = noted_beside(path), loaded(path)
+    now = simulation.snapshot()
+    assert (now.role.tolist(), now.passengers.tolist()) == (then["role"], then["passengers"])
+    assert [simulation.memory(each) for each in then["id"]] == then["memory"]
 
 
 def test_a_head_start_that_a_switch_of_plan_had_brought_in_goes_on():

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from sim3d import Simulation
+from sim3d.machines import load_machines
 from sim3d.view import Options
 from sim3d.view.camera.framing import starting_viewpoint
 from sim3d.view.camera.picking import chain_from
@@ -18,6 +19,7 @@ from sim3d.view.capture.picture import Studio
 from sim3d.view.playback.source import Playback
 from sim3d.view.render.viewpoint import Viewpoint
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
 LARGE, SMALL = (1280, 720), (800, 450)
 
 
@@ -64,8 +66,9 @@ def walkers(camera):
 def waiting_for_people(now):
     """The length of the longest chain that ends at someone crossing, and who starts it."""
     crossing = set(now.id[np.isin(now.state, ["crossing", "hurrying"])].tolist())
-    is_near = np.hypot(now.x, now.y) < 36
+    is_near = np.hypot(now.x, now.y) < 29
     rows = (now.kind != "pedestrian") & is_near & (now.x < 2) & (now.y < 2) & (now.speed < 2)
+    rows &= now.state == "queuing"
     chains = [chain_from(now, each) for each in now.id[rows].tolist()]
     crossing &= set(now.id[is_near].tolist())
     return max(((len(each), each[0]) for each in chains if each[-1] in crossing), default=(0, 0))
@@ -84,6 +87,7 @@ def inspector():
         Studio(Playback(simulation), LARGE, options=Options(overlays={"plots"}))
     ) as studio:
         session = studio.session
+        studio.add_panels()
         while simulation.time < best.time:
             simulation.run(1)
             session.trends.note(simulation.snapshot(), session.inspector)
@@ -115,8 +119,54 @@ def bus_stop():
         return studio.take().resize(SMALL, Image.LANCZOS)
 
 
+def example(name, role, score, view, size=SMALL, *, inspect=False):
+    """The best moment of an example's hour, seen from so far ahead, to the right and above."""
+
+    def start():
+        return Simulation(machines=load_machines(EXAMPLES / f"{name}.py"))
+
+    simulation, best = start(), (-np.inf, 0, 0)
+    while simulation.time < 3600:
+        simulation.run(0.5)
+        now = simulation.snapshot()
+        for row in np.flatnonzero(now.role == role):
+            apart_m = np.hypot(now.x - now.x[row], now.y - now.y[row])
+            best = max(best, (score(now, row, apart_m), now.time, row))
+    (_, time, row), (ahead_m, right_m, up_m, turn) = best, view
+    simulation = start()
+    simulation.run(time)
+    now = simulation.snapshot()
+    eye = Viewpoint(now.x[row], now.y[row], up_m, now.heading[row], 0)
+    eye = eye.moved(eye.forward * ahead_m + eye.right * right_m)
+    pitch = -np.arctan2(up_m - 1, np.hypot(ahead_m, right_m))
+    eye = eye.turned(np.arctan2(right_m, -ahead_m) + turn, pitch)
+    options = Options(selected=int(now.id[row]) if inspect else None)
+    with closing(Studio(Playback(simulation), LARGE, options=options)) as studio:
+        studio.session.rig.jump_to(eye)
+        return studio.take().resize(size, Image.LANCZOS)
+
+
+def picking_up(now, row, apart_m):
+    is_downtown = max(abs(now.x[row]), abs(now.y[row])) < 60
+    return 99 * is_downtown - abs(apart_m[now.state == "getting_in"].min(initial=999) - 4)
+
+
+def passing(now, row, apart_m):
+    is_lit = now.time % 0.6 < 0.3
+    beside_m = apart_m[(now.role == "vehicle") & (now.speed == 0)].min(initial=99)
+    return 99 * (is_lit and now.state[row] == "passing") - abs(beside_m - 4)
+
+
+def holding(now, row, apart_m):
+    pupils, held = now.state == "led_over", now.state == "stopping_for_guard"
+    return (pupils & (apart_m < 3)).sum() * (held & (apart_m < 15)).sum()
+
+
 PICTURES = {
     "inspector": inspector,
+    "taxi": lambda: example("taxi", "taxi", picking_up, (-11, -4, 4.5, -0.35), LARGE, inspect=True),
+    "ambulance": lambda: example("ambulance", "ambulance", passing, (13, 0, 4.5, 0)),
+    "crossing_guard": lambda: example("crossing_guard", "guard", holding, (0, 15, 6, 0)),
     "night": lambda: take(
         at_its_best("four_blocks", walkers("street"), rain=True), SMALL, "street", light="night"
     ),

@@ -15,7 +15,7 @@ from sim3d.view.panels.scrubber import Scrubber
 from sim3d.view.playback.replay import Replay
 from sim3d.view.playback.source import SPEEDS, Source
 from sim3d.view.render.graphics import hushed
-from sim3d.view.session.reloading import reload_machines
+from sim3d.view.session.reloading import prepare_reload, reload_machines
 from sim3d.view.sound.listener import Listener
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ def watch(
             if editor:
                 viewer.toolbox.begin()
 
+    if machine_files and source.simulation:
+        prepare_reload()
     with closing(Listener(source.layout, volume)) as listener:
         # Importing Ursina 8 fixes Panda's choice of audio library, and tries the device aloud.
         with hushed():

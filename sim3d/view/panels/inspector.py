@@ -83,10 +83,11 @@ def _draw_percepts(machine: MachineState) -> None:
     watched = {name for each in ways_out for name in each.guards}
     holding = [name for name, holds in machine.percepts.items() if holds]
     others = [name for name, holds in machine.percepts.items() if name in watched and not holds]
-    pills = [(spoken(name), GREEN, DARK_INK) for name in holding]
-    pills += [(spoken(name), RAISED, DIM) for name in others]
+    words = {name: spoken(name) if name.isidentifier() else name for name in machine.percepts}
+    pills = [(words[name], GREEN, DARK_INK) for name in holding]
+    pills += [(words[name], RAISED, DIM) for name in others]
     widgets.heading("Percepts: green if true")
-    with widgets.font(SMALL_PX - 1), widgets.at_least(px(63)):
+    with widgets.font(SMALL_PX - 1), widgets.at_least(px(42)):
         widgets.pills(pills)
 
 

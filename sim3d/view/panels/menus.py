@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from sim3d.view.session.commands import Commands
     from sim3d.view.session.session import Session
 
-WIDTH_PX, LONGEST_NAME_PX, LONGEST_NOTICE_PX = 300, 230, 420
+WIDTH_PX, LONGEST_NAME_PX, NOTICE_PX = 300, 230, 420
+SHORT_NOTICE_PX, NOTICE_LINES = 280, 8
 OVERLAY_TITLES = {
     "rays": "Rays and state labels",
     "states": "Agents coloured by state",
@@ -78,8 +79,7 @@ class Menus:
             return []
         below_px = self._draw_bar() + px(6)
         if notice := self._session.notice:
-            with widgets.panel("notice", (0.5, 0), (0, below_px)):
-                widgets.text(widgets.shortened(notice, px(LONGEST_NOTICE_PX)), ACCENT)
+            _draw_notice(notice, px(WIDTH_PX + 8) if self.open else 0, below_px)
         if self.open is None:
             return []
         with widgets.panel(self.open, (0, 0), (0, below_px), px(WIDTH_PX)):
@@ -205,3 +205,13 @@ class Menus:
                 widgets.text(keys, ACCENT)
                 imgui.same_line(px(100))
                 widgets.text(meaning)
+
+
+def _draw_notice(notice: str, left_px: float, below_px: float) -> None:
+    """A long one wraps, at the left, where the inspector does not hide it."""
+    is_long = imgui.calc_text_size(notice).x > px(SHORT_NOTICE_PX)
+    corner, width_px = ((0, 0), px(NOTICE_PX)) if is_long else ((0.5, 0), 0)
+    with widgets.panel("notice", corner, (left_px, below_px), width_px):
+        widgets.text(
+            widgets.shortened(notice, NOTICE_LINES * px(NOTICE_PX)), ACCENT, wrapped=is_long
+        )

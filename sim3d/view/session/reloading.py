@@ -8,11 +8,17 @@ from typing import TYPE_CHECKING
 
 from sim3d.errors import counted
 from sim3d.machines.cast import Cast, load_machines
+from sim3d.simulation import Simulation
 from sim3d.view.options import check_role_models
 from sim3d.view.playback.source import Playback
 
 if TYPE_CHECKING:
     from sim3d.view.session.session import Session
+
+
+def prepare_reload() -> None:
+    """Try one out, so that what it needs is compiled before the window opens."""
+    Simulation(vehicles=0, pedestrians=0).with_machines([])
 
 
 def reload_machines(session: Session, files: Sequence[str | Path]) -> None:

@@ -28,6 +28,7 @@ from sim3d.view.wording import sentence, title_of
 if TYPE_CHECKING:
     from sim3d.simulation.inspection.inspector import Agent
 
+LETTERS_PER_S = 10  # that anyone can read
 RAIN_SETS_IN_S, NOTICE_S, MEASURES_EVERY_S = 2.5, 5.0, 5.0
 WALKING_ROUTE_M, DRIVING_ROUTE_M = 0.55, 1.15  # the widths of their chevrons
 
@@ -149,7 +150,7 @@ class Session:
         self.rig.switch(self._first_camera, self.frame)
 
     def tell(self, words: str) -> None:
-        self.notice, self._notice_s = sentence(words), NOTICE_S
+        self.notice, self._notice_s = sentence(words), max(NOTICE_S, len(words) / LETTERS_PER_S)
 
     def measures_of(self, junction: str) -> dict[str, Any] | None:
         """From the summary, which on a large level is too slow to make for each frame.
