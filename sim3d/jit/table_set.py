@@ -6,6 +6,7 @@ that costs more time, to compile and to run, than the kernels themselves.
 
 import hashlib
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -35,13 +36,16 @@ def scratch(row_type: Any, *, per: str = "") -> Table:
     return Declaration(np.dtype(row_type), per, is_scratch=True)
 
 
+_row_type = cache(from_dtype)
+
+
 class TableSet:
     """One-dimensional arrays as attributes, in Python and in kernels. None can be replaced."""
 
     def __init__(self, **tables: Table) -> None:
         directory = np.array([(each.ctypes.data, len(each)) for each in tables.values()], np.intp)
         kinds = {
-            name: types.Array(from_dtype(each.dtype), 1, "C", readonly=not each.flags.writeable)
+            name: types.Array(_row_type(each.dtype), 1, "C", readonly=not each.flags.writeable)
             for name, each in tables.items()
         }
         vars(self).update(tables, _directory=directory, _address=directory.ctypes.data)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import cache
 from typing import Any, ClassVar
 
 from sim3d.errors import suggestion
@@ -75,7 +76,7 @@ class Chart:
     @property
     def percepts(self) -> list[str]:
         """Every percept's name, in the order of their bits."""
-        return [percept.name.lower() for percept in self.percept_type] + list(self.own_percepts)
+        return [*_names_of(self.percept_type), *self.own_percepts]
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -328,6 +329,11 @@ class Chart:
             yield
         except ValueError as error:
             raise ValueError(f"{self.name} chart: {error}") from None
+
+
+@cache
+def _names_of(codes: type[IntEnum]) -> tuple[str, ...]:
+    return tuple(code.name.lower() for code in codes)
 
 
 def _listed(names: Any) -> list[str]:

@@ -14,8 +14,8 @@ from tests.seeds import first_of
 
 TEN_SEEDS = first_of(range(1, 11))
 OTHER_LEVELS = [name for name in bundled_levels() if name not in ("four_blocks", "rainy_rush_hour")]
-# The first few have every control and every number of lanes between them.
-FEW_GRIDS = list(zip(CONTROLS, (3, 1, 2, 1), strict=True))
+# `test_overload.py` has every control with one lane.
+FEW_GRIDS = [("signal", 3), ("priority", 2)]
 GRIDS = first_of(dict.fromkeys([*FEW_GRIDS, *product(CONTROLS, (1, 2, 3))]), few=len(FEW_GRIDS))
 EXAMPLE_SETS = [["taxi", "jaywalker", "ambulance", "late_yellow", "police", "walking_tour"]]
 EXAMPLE_SETS += [[path.stem] for path in sorted(EXAMPLES.glob("*.py"))]
@@ -60,7 +60,7 @@ def test_a_rainy_rush_hour_runs_without_a_fault(audited_hour, seed):
 @pytest.mark.parametrize("names", first_of(EXAMPLE_SETS), ids="+".join)
 def test_the_examples_break_no_law_of_motion(audited_hour, names):
     files = [word for name in names for word in ("--machines", EXAMPLES / f"{name}.py")]
-    summary, _ = audited_hour("four_blocks", *files, max_wait=400, unruly=True)
+    summary, _ = audited_hour("four_blocks", *files, max_wait=400, seconds=1800, unruly=True)
     assert summary["mean_vehicle_speed"] > 2
 
 

@@ -36,7 +36,7 @@ print(simulation.summary()["collisions"])
 
 
 def changed_copy(folder):
-    for name in ("sim3d", "levels", "tests"):
+    for name in ("sim3d", "levels", "tests", "docs/examples"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", folder)
     for name, pattern, replacement in CHANGES:

@@ -47,7 +47,7 @@ def test_a_map_and_its_checkpoint_open_when_kerbs_take_more_room(name, tmp_path,
     saved.run(120)
     saved.save(tmp_path / "run.ckpt")
     monkeypatch.setattr(clusters, "KERB_RADIUS_M", 1.3 * clusters.KERB_RADIUS_M)
-    monkeypatch.setattr(checkpoint, "engine_fingerprint", lambda: "a later one")
+    monkeypatch.setattr(checkpoint, "engine_fingerprint", lambda *_: "a later one")
 
     later = Simulation.load(tmp_path / "run.ckpt")
 

@@ -21,6 +21,7 @@ CONTROLLER_STATE = record_type(
     phase_time=float,
     green_ends=float,  # in phase time
     green_left=float,
+    occupied_until=int,  # the tick up to which its detectors report a vehicle in the junction
 )
 WEATHER = record_type(
     machine=MACHINE,

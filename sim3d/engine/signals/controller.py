@@ -19,6 +19,7 @@ LISTED_PLAN = PLANS.index("phases")
 DWELL_SHARE = 0.3  # of a cycle, at most, is added to one green
 SOON_S = 1e-6
 RESTING_GREEN_S = 12.0  # the least that a busy green goes on for, once someone else calls
+MOST_EXTRA_RED_S = 10.0  # before a phase for people alone
 PASSAGE_S = 1.0  # a green outlasts its last call by this much
 # A queue opens up as it starts, so those who were in it are detected this far off, and this soon.
 QUEUE_DETECTOR_M, QUEUE_DETECTOR_S = 40.0, 3.0
@@ -35,8 +36,13 @@ def step_controller(world: World, index: int) -> None:
     following = _next_phase(world, controller, state, called) if was_all_red else state.phase
     walks = world.phases[following].walks
     has_walkers = walks & called != 0 or (walks != 0 and state.forced != NONE)
+    left = _time_left(world, state)
+    is_occupied = world.run[0].tick < state.occupied_until
+    # Turners who waited inside could take up the whole of a WALK that comes once in a cycle.
+    if was_all_red and is_occupied and controller.is_actuated:
+        left += MOST_EXTRA_RED_S * (world.phases[following].greens == 0)
     state.machine.percepts = (
-        bit(Percept.TIME_IS_UP, _time_left(world, state) < SOON_S)
+        bit(Percept.TIME_IS_UP, left < SOON_S)
         | bit(Percept.CROSSWALKS_NEXT, has_walkers or world.phases[following].greens == 0)
         | bit(Percept.HEAD_START_NEXT, world.phases[following].head_start > 0)
         | bit(Percept.PEOPLE_ONLY, world.phases[state.phase].greens == 0)
@@ -96,6 +102,15 @@ def detect_queues(world: World) -> None:
         has_waited = vehicle.speed < QUEUED_MPS or vehicle.delay > HELD_S
         if vehicle.id != NONE and has_waited and not is_exempt_from_delay(vehicle):
             _hold_green(world, vehicle)
+        if vehicle.id != NONE and vehicle.granted and to_line(world, vehicle) < 0:
+            _note_occupied(world, world.turns[vehicle.turn].signal)
+
+
+@kernel
+def _note_occupied(world: World, signal: int) -> None:
+    if signal != NONE:
+        state = world.controller_states[world.signals[signal].controller]
+        state.occupied_until = world.run[0].tick + _passage_ticks(world) + 1
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from sim3d import LevelError, Simulation
@@ -77,3 +78,16 @@ def test_a_cycle_that_fits_the_faster_arm_finds_room_for_the_slower(keys, slow_k
         assert fitted[0].all_red_s == phases(keys=keys, **mixed)[0].all_red_s
     with pytest.raises(LevelError, match="too short"):
         phases(keys=keys | {"cycle_s": least_s - 1.5}, **mixed)
+
+
+def test_an_actuated_scramble_begins_only_once_the_last_turners_have_left():
+    simulation, inside = Simulation("left_town", seed=11), []
+
+    @simulation.on_signal
+    def count(change):
+        if (change.signal, change.state) == ("cross:south_st:walk", "walk"):
+            now = simulation.snapshot()
+            inside.append(((now.kind != "pedestrian") & (abs(now.x) < 7) & (abs(now.y) < 7)).sum())
+
+    simulation.run(1500)
+    assert len(inside) > 10 and np.mean(inside) < 0.15
