@@ -85,6 +85,7 @@ def test_a_role_is_drawn_and_its_words_stay_text(file, tmp_path):
         assert state in words or state.replace("_", " ") in words
 
 
+@pytest.mark.soak
 def test_a_study_runs_the_machines_on_its_workers_and_keeps_no_such_run(file, tmp_path):
     level = variants("four_blocks")[0].level
     designs = [Variant("plain", level), Variant("taxis", level, machines=load_machines(TAXI))]

@@ -159,6 +159,7 @@ def test_max_pressure_beats_fixed_timing_and_starves_nobody():
     assert found.mean("max-pressure", "unserved_vehicles").mean < 3
 
 
+@pytest.mark.soak
 def test_the_command_uses_workers_and_names_stay_text(command, tmp_path):
     text = (bundled("levels") / "main_street.toml").read_text()
     names = ["<script>", "=1+1"]

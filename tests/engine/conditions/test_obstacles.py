@@ -147,6 +147,7 @@ def test_two_streams_pass_each_other_beside_an_obstacle():
 
 @settings(max_examples=6)
 @given(seed=st.integers(0, 1000))
+@pytest.mark.soak
 def test_nobody_touches_obstacles_dropped_at_random_near_them(seed):
     city, random = Simulation(seed=seed), np.random.default_rng(seed)
     for _ in range(25):

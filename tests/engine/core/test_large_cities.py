@@ -65,6 +65,7 @@ def test_the_parts_of_a_shared_stage_can_run_in_any_order(name):
     assert plain.summary()["passes"] > 0
 
 
+@pytest.mark.soak
 def test_a_large_city_takes_the_threads_it_is_allowed_and_runs_the_same(threads_used, monkeypatch):
     level = parse_level(grid_text(16, lanes=2), overrides={"population.pedestrians": 6500})
     summaries = []

@@ -93,6 +93,7 @@ def test_a_vehicle_entering_a_roundabout_gives_way_to_one_going_round():
     assert watch.track(circling, "acceleration").min() > -1
 
 
+@pytest.mark.soak
 def test_most_random_networks_are_built_and_the_rest_are_refused_with_a_place_and_a_cause():
     refusals = []
     for seed in range(1000, 1030):

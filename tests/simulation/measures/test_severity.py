@@ -33,18 +33,22 @@ def usual():
     return hourly({})
 
 
+@pytest.mark.soak
 def test_faster_traffic_weighs_more(usual):
     assert hourly({"settings.speed_limit_kmh": 72}) > usual
 
 
+@pytest.mark.soak
 def test_a_scramble_at_least_halves_it(usual):
     assert hourly({"junctions.centre.plan": "scramble"}) < usual / 2
 
 
+@pytest.mark.soak
 def test_a_head_start_lowers_it(usual):
     assert hourly({"junctions.centre.plan": "lpi"}) < usual
 
 
+@pytest.mark.soak
 def test_people_who_follow_cars_are_many_of_a_roundabouts_conflicts_and_little_of_its_headline():
     conflicts = measured({"junctions.centre": {"at": [0, 0], "control": "roundabout"}}, 1).conflicts
     following = [each.weight for each in conflicts if not each.person_first]

@@ -115,6 +115,7 @@ print(peaks_kb[-1] - peaks_kb[3])
     assert int(done.stdout) < 40_000
 
 
+@pytest.mark.soak
 def test_help_rays_and_a_name_full_of_markup(display, tmp_path):
     name = "<red>A & B</red> 100%s"
     level = (bundled("levels") / "four_blocks.toml").read_text().replace("Four blocks", name)

@@ -33,6 +33,7 @@ def nearest_the_middle(frame, wanted):
     return min(agents, key=lambda each: math.dist(each[4], (SIZE[0] / 2, SIZE[1] / 2)))
 
 
+@pytest.mark.soak
 def test_inspecting_and_overlays_show_the_truth_and_leave_the_run_alone(window):
     unseen = Simulation()
     unseen.run(window.frame["time"])

@@ -174,6 +174,7 @@ def test_with_no_sound_card_the_window_says_so_when_asked_and_prints_nothing(ope
         window.quit()
 
 
+@pytest.mark.soak
 def test_real_keys_and_clicks_scrub_inspect_and_mute(window, recording, tape):
     def loudness():
         """Once any fade is over."""
