@@ -132,14 +132,17 @@ class Scene:
         _choose("arm", coming_from, COMPASS)
         arms = list(COMPASS)
         onto = arms[(arms.index(coming_from) + _choose("turn", turning, QUARTERS_CLOCKWISE)) % 4]
-        how: dict[str, Any] = {
-            "onto": onto,
-            "lane": lane,
-            "kind": kind,
-            "speed": speed,
-            "role": role,
-        }
-        return self.actor(self.simulation.add_vehicle(coming_from, CENTRE, metres_to_line, **how))
+        agent = self.simulation.add_vehicle(
+            coming_from,
+            CENTRE,
+            metres_to_line,
+            onto=onto,
+            lane=lane,
+            kind=kind,
+            speed=speed,
+            role=role,
+        )
+        return self.actor(agent)
 
     def person(
         self,

@@ -1,5 +1,6 @@
 """Says why a behaviour cannot act, or has nothing to act on."""
 
+import math
 from collections.abc import Callable
 
 from sim3d.engine.core.codes import Hindrance
@@ -48,7 +49,7 @@ IDLE_DRIVING: Idle = {
     "pull_in": (lambda car: car["line"] != NONE == car["stop"], "it has no stop on this road"),
 }
 IDLE_WALKING: Idle = {
-    "walk_round": (lambda one: one["detour"] != one["detour"], "there is no gap to make for"),
+    "walk_round": (lambda one: math.isnan(one["detour"]), "there is no gap to make for"),
     "come_out": (lambda one: not one["in_doorway"], "they are not in a doorway"),
     "ride": (lambda one: one["vehicle"] == NONE, "they are not in a vehicle"),
     **dict.fromkeys(

@@ -136,5 +136,5 @@ def _resume_trips(city: City, terms: Columns, slots: Table, displaced: set[int])
         has_lost_stop = vehicle["stop"] == NONE and not np.isnan(terms["to_stop"][slot])
         if has_lost_line or (is_serving and (has_lost_stop or slot in displaced)):
             states.restart(vehicle["machine"])
-        if not Act.OPEN_DOORS <= behaviour["act"] <= Act.CLOSE_DOORS:
+        if not Act.OPEN_DOORS <= behaviour["act"] <= Act.CLOSE_DOORS:  # a restart changes it
             vehicle["service"]["doors"] = 0.0
