@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from sim3d.level import Level
-from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.roads.cross_section import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 Onward = dict[str, list[str]]  # the edges that may follow each

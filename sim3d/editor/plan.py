@@ -9,7 +9,7 @@ import shapely
 
 from sim3d.errors import suggestion
 from sim3d.level.fields import MAX_COORDINATE_M
-from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.roads.cross_section import LANE_WIDTH_M
 
 Document = dict[str, Any]
 Point = tuple[float, float]

@@ -15,15 +15,19 @@ from sim3d.engine.demand.despawn import drop_person, drop_vehicle
 from sim3d.engine.demand.doors import begin_errand
 from sim3d.engine.demand.errands import set_errand
 from sim3d.engine.demand.gates import arrival_gap
+from sim3d.engine.pedestrians.benches import ON_THE_SPOT, choose_seat
+from sim3d.engine.pedestrians.corridors import half_width_at
 from sim3d.engine.pedestrians.kerbs import spot_point, take_spot
 from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.engine.routing.lane_planning import choose_turn
-from sim3d.engine.routing.route_costs import plan_routes_to
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import show, step_controller
 from sim3d.jit import NONE, entry_point, kernel
 from sim3d.machines.terms.rows import VEHICLE_ROLE
+from sim3d.network.tables.rows import Walkway
+from sim3d.network.vehicle_kinds import ALL_KINDS
 
+FIRST_PARKED_KEY = 1 << 61  # clear of the population's keys and the streams'
 LONG_AGO = 10**6  # ticks
 
 
@@ -34,11 +38,13 @@ class Newcomer(NamedTuple):
     speed: float = math.inf  # or as much of it as is comfortable there
     movement: int = NONE  # for the driver to choose
     role: int = VEHICLE_ROLE
+    berth: int = NONE  # for one that is parked, in the state `parked`
+    parked: int = NONE
 
 
 @entry_point
 def start(world: World, signal_state: int, weather_state: int) -> None:
-    """Bring the signals to where their offsets put them, and draw the first routes and arrivals."""
+    """Bring the signals to where their offsets put them, and draw the first arrivals."""
     run = world.run[0]
     for index in range(len(world.controllers)):
         state = world.controller_states[index]
@@ -53,8 +59,6 @@ def start(world: World, signal_state: int, weather_state: int) -> None:
     if world.weather[0].spell_rate > 0:
         draw_dry_time(world)
     settle_weather(world)
-    for gate in range(len(world.gates) if len(world.route_costs) else 0):
-        plan_routes_to(world, gate)
     for index in range(len(world.streams)):
         first = world.streams[index].start + arrival_gap(world, index, 0)
         world.stream_states[index].next_arrival = world.stream_states[index].oldest_arrival = first
@@ -75,15 +79,20 @@ def reindex(world: World) -> None:
 @entry_point
 def cast_vehicle(world: World, key: int) -> tuple[int, int]:
     """The role and the kind of the next of the population."""
-    return spawn.cast_vehicle(world, key, NONE)
+    return spawn.cast_vehicle(world, key, NONE, ALL_KINDS)
 
 
 @entry_point
 def add_vehicle(world: World, newcomer: Newcomer) -> int:
     """Returns its slot, or NONE if what lies ahead is too close."""
-    kind, lane, along, speed, movement, role = newcomer
-    slot = spawn.prepare_vehicle(world, world.run[0].vehicles_made, kind, NONE, role)
+    kind, lane, along, speed, movement, role, berth, parked = newcomer
+    key = world.run[0].vehicles_made if berth == NONE else FIRST_PARKED_KEY + berth
+    slot = spawn.prepare_vehicle(world, key, kind, NONE, role)
     vehicle = world.vehicles[slot]
+    if berth != NONE:
+        state_machines.take_up(world, vehicle.machine, parked)
+        spawn.park_vehicle(world, slot, berth)
+        return slot
     spawn.give_route(world, vehicle, lane, along)
     if movement != NONE:
         vehicle.movement, vehicle.has_planned_turn = movement, True
@@ -127,7 +136,7 @@ def admit_person(world: World, slot: int, door: int) -> bool:
         if not set_errand(world, person, door):
             return False
         choose_kerb(world, person, NONE)
-    spawn.admit_person(world, slot)
+    spawn.admit_person(world, slot, True)
     return True
 
 
@@ -136,15 +145,17 @@ def add_resident(world: World, place: tuple[int, float, float, float]) -> bool:
     """Add one of the population, perhaps with an errand, if there is room across the sidewalk."""
     run, slot = world.run[0], _draft(world, place, NONE)
     person = world.people[slot]
-    half = world.sidewalks[person.sidewalk].half_width
+    half = half_width_at(world, person.sidewalk, person.along)
     for step in range(5):
         spawn.stand(world, person, half * (step - 2) / 2.5)
         if not has_room_at(world, person.box):
             return False
     if run.awaiting != NONE or uniform(world, person.key, Purpose.ERRAND, 0) < run.errand_share:
         begin_errand(world, slot)
+    elif world.sidewalks[person.sidewalk].sort == Walkway.FOOTPATH:
+        choose_seat(world, person, ON_THE_SPOT)
     spawn.stand(world, person, math.nan)
-    spawn.admit_person(world, slot)
+    spawn.admit_person(world, slot, True)
     return True
 
 

@@ -47,6 +47,7 @@ def load_set_down(world: World) -> None:
         set_down.lay_vehicle: (0,),
         set_down.resume_route: (vehicle, False, False),
         set_down.join_queues: (0,),
+        set_down.resume_berth: (0, (0.0, 0.0, 0.0, 0.0)),
         set_down.resume_walk: (person,),
         set_down.resume_controller: (0,),
         set_down.slow_to_safe: (),

@@ -1,4 +1,4 @@
-"""The parts of a level that say what can go wrong: rain, wear, breakdowns and accidents."""
+"""The parts of a level that say what holds up traffic: rain, wear, incidents and the kerbside."""
 
 from typing import Annotated
 
@@ -11,6 +11,7 @@ MAX_DURATION_S = 86_400
 Duration = Annotated[Number, Field(ge=1, le=MAX_DURATION_S)]
 Quality = Annotated[Number, Field(ge=0, le=1)]
 Wear = Annotated[Number, Field(ge=0, le=1000)]
+DeliveryRate = Annotated[Number, Field(ge=0, le=120)]
 IncidentRate = Annotated[Number, Field(ge=0, le=10_000)]
 
 
@@ -24,6 +25,9 @@ class CityConditions(Section):
     breakdown_s: Duration = 120
     accidents_per_1000_km: IncidentRate = 0
     accident_s: Duration = 240
+    parking_s: Duration = 900
+    deliveries_per_hour: DeliveryRate = 0
+    delivery_s: Duration = 90
 
 
 class RoadConditions(Section):
@@ -36,6 +40,9 @@ class RoadConditions(Section):
     breakdown_s: Duration | None = None
     accidents_per_1000_km: IncidentRate | None = None
     accident_s: Duration | None = None
+    parking_s: Duration | None = None
+    deliveries_per_hour: DeliveryRate | None = None
+    delivery_s: Duration | None = None
     sheltered: Flag = False
 
 

@@ -19,6 +19,7 @@ class Mix(Shares):
     car: Share = 0
     suv: Share = 0
     truck: Share = 0
+    bicycle: Share = 0
 
 
 class TurnShares(Shares):
@@ -37,6 +38,9 @@ class Population(Section):
     errand_m: Annotated[Number, Field(ge=50, le=5000)] = 1000
     pairs: Fraction = 0
     slow: Fraction = 0
+    sitting: Fraction = 0.15
+    parked: Fraction = 0.6
+    drivers_get_out: Flag = True
 
 
 class Arrivals(Section):
@@ -63,7 +67,9 @@ class Arrivals(Section):
 class VehicleArrivals(Arrivals):
     mix: Mix | None = None
     turns: TurnShares | None = None
-    turns_by_kind: dict[Annotated[Literal["car", "suv", "truck"], AnyCase], TurnShares] = {}
+    turns_by_kind: dict[
+        Annotated[Literal["car", "suv", "truck", "bicycle"], AnyCase], TurnShares
+    ] = {}
 
     @model_validator(mode="after")
     def _has_one_way_of_routing(self) -> Self:

@@ -1,7 +1,7 @@
 """The kinds of value that a level holds, with their limits."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -16,6 +16,7 @@ AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 # Names end up in signal ids and CSV cells, so they hold no spaces and cannot start a formula.
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
 Title = Annotated[str, Field(pattern=r"^\P{Cc}*$", max_length=100)]
+Kind = Annotated[Literal["car", "suv", "truck", "bus", "bicycle"], AnyCase]
 Number = Annotated[float, Field(strict=True)]
 Flag = Annotated[bool, Field(strict=True)]
 Coordinate = Annotated[Number, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]

@@ -23,22 +23,30 @@ Control = Literal["none", "yield", "stop", "signal", "roundabout"]
 _SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
     *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
+    "two_stage",
 )
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
+_SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes")
 _KEYS_OF_ROADS = (
     *("signs_on", "crosswalks", "turns", "lane_use", "pockets"),
     *("protected", "greens_s", "yellows_s"),
+    *_SHAPING_KEYS,
+    *("beacons", "cycle_boxes"),
 )
 CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
     **dict.fromkeys(("radius_m", "ring_lanes"), ("roundabout",)),
-    **dict.fromkeys(("widen_m", "sharp_corners"), _WITH_CORNERS),
+    **dict.fromkeys(("widen_m", "sharp_corners", "corner_radius_m"), _WITH_CORNERS),
+    **dict.fromkeys(("kerb_extensions", "slip_lanes"), _WITH_CORNERS),
+    "beacons": tuple(control for control in get_args(Control) if control != "signal"),
+    "cycle_boxes": ("signal",),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
 }
 _OVERRIDES = {
     "phases": ("plan", "protected", "first_green", "greens_s", "arrow_s"),
     "cycle_s": ("green_s",),
     "actuated": ("offset_s",),
+    "corner_radius_m": ("widen_m",),
 }
 
 
@@ -62,7 +70,14 @@ class Junction(Section):
     ring_lanes: Annotated[int, Field(strict=True, ge=1, le=2)] = 1
     widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
     sharp_corners: Flag = False
+    corner_radius_m: Annotated[Number, Field(ge=2, le=30)] | None = None
     crosswalks: list[Name] | None = None
+    kerb_extensions: list[Name] = []
+    refuges: list[Name] = []
+    raised_crossings: list[Name] = []
+    beacons: list[Name] = []
+    slip_lanes: list[Name] = []
+    cycle_boxes: list[Name] = []
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
     lane_use: dict[Name, list[Words]] = {}
     pockets: dict[Name, Pockets] = {}
@@ -82,6 +97,7 @@ class Junction(Section):
     offset_s: Annotated[Number, Field(ge=-400, le=400)] = 0
     actuated: Flag = False
     turn_on_red: Flag = False
+    two_stage: Flag = False
 
     @model_validator(mode="before")
     @classmethod
@@ -121,6 +137,11 @@ class Junction(Section):
     def names_roads(self) -> bool:
         """Whether any key singles out a road."""
         return bool(self.phases) or any(self._named_roads())
+
+    @property
+    def shapes_roads(self) -> bool:
+        """Whether it builds anything on one of its roads."""
+        return any(getattr(self, key) for key in _SHAPING_KEYS)
 
     def check_roads(self, place: str, roads: list[str]) -> None:
         """Check the names against the roads that end here."""

@@ -21,7 +21,7 @@ MAX_PROBLEMS_SHOWN = 5
 Overrides = Mapping[str, Any]
 
 # Tables whose keys are the user's own names, so that the schema cannot tell a misspelt one.
-_NAMED_PARTS = ("junctions", "gates", "roads", "bus_stops", "bus_lines")
+_NAMED_PARTS = ("junctions", "gates", "roads", "bus_stops", "bus_lines", "footpaths", "squares")
 
 # pydantic's own words, where they speak of Python rather than of the file.
 _PLAIN_WORDS = {

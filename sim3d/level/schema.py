@@ -6,14 +6,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from sim3d.errors import suggestion
-from sim3d.level.conditions import CityConditions, Rain, RoadConditions
+from sim3d.level.conditions import CityConditions, Rain
 from sim3d.level.demand import Arrivals, Population, VehicleArrivals
 from sim3d.level.drivers import Drivers
 from sim3d.level.fields import (
     AnyCase,
-    Coordinate,
-    Flag,
-    LaneCount,
     Name,
     Number,
     Point,
@@ -22,13 +19,24 @@ from sim3d.level.fields import (
     Title,
 )
 from sim3d.level.junction import Height, Junction
-from sim3d.level.land import MAX_BUILDINGS, MAX_PARK_AREAS, Building, Outline
+from sim3d.level.land import (
+    MAX_BENCHES,
+    MAX_BUILDINGS,
+    MAX_FOOTPATHS,
+    MAX_PARK_AREAS,
+    MAX_SQUARES,
+    Building,
+    Footpath,
+    Outline,
+    Square,
+)
+from sim3d.level.road import Road
+from sim3d.level.strips import Strips, strips_of
 from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
 
 VERSION = 1
 MAX_STREAMS = 10_000
-
-Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]  # and its height
+SHARED_STREET_KMH = 15
 
 
 def is_map(document: dict[str, Any]) -> bool:
@@ -55,23 +63,6 @@ class Gate(Section):
     height_m: Height = 0
 
 
-class Road(RoadConditions):
-    start: Name = Field(alias="from")
-    end: Name = Field(alias="to")
-    name: Title = ""
-    via: Annotated[list[Waypoint], Field(max_length=10_000)] = []
-    lanes: LaneCount = 1
-    back_lanes: LaneCount | None = None
-    one_way: Flag = False
-    sidewalks: Annotated[Literal["both", "left", "right", "none"], AnyCase] = "both"
-
-    @model_validator(mode="after")
-    def _one_way_has_no_lanes_back(self) -> Self:
-        if self.one_way and self.back_lanes:
-            raise ValueError("a one-way road has no back_lanes")
-        return self
-
-
 class Level(Section):
     """A validated level. Whether its geometry can be built is for `build_network` to say."""
 
@@ -81,6 +72,9 @@ class Level(Section):
     parks: list[Point] = []
     park_areas: Annotated[list[Outline], Field(max_length=MAX_PARK_AREAS)] = []
     buildings: Annotated[list[Building], Field(max_length=MAX_BUILDINGS)] = []
+    footpaths: Annotated[dict[Name, Footpath], Field(max_length=MAX_FOOTPATHS)] = {}
+    squares: Annotated[dict[Name, Square], Field(max_length=MAX_SQUARES)] = {}
+    benches: Annotated[list[Point], Field(max_length=MAX_BENCHES)] = []
     population: Population = Population()
     settings: Settings = Settings()
     drivers: Drivers = Drivers()
@@ -108,8 +102,15 @@ class Level(Section):
             found[road.end].append(name)
         return found
 
-    def speed_limit_kmh(self, road: str) -> float:
-        limit_kmh = self.roads[road].speed_limit_kmh or self.settings.speed_limit_kmh
+    def strips(self, road: str) -> Strips:
+        """A road's cross-section, from left to right as seen from its start."""
+        return strips_of(self.roads[road], self.settings.drive, self.settings.sidewalk_width_m)
+
+    def speed_limit_kmh(self, road: str, own_kmh: float | None = None) -> float:
+        """`own_kmh` is that of one of its lanes or directions."""
+        spec, usual_kmh = self.roads[road], self.settings.speed_limit_kmh
+        usual_kmh = min(usual_kmh, SHARED_STREET_KMH) if spec.shared else usual_kmh
+        limit_kmh = own_kmh or spec.speed_limit_kmh or usual_kmh
         return min(limit_kmh, self.settings.max_speed_limit_kmh or limit_kmh)
 
     @model_validator(mode="before")
@@ -135,7 +136,7 @@ class Level(Section):
         for name in self.gates:
             if name in self.junctions:
                 raise ValueError(f"gates.{name}: a junction has the same name")
-        self._check_road_ends()
+        self._check_roads()
         for name, roads in self.roads_by_place().items():
             if name in self.junctions:
                 self.junctions[name].check_roads(f"junctions.{name}", roads)
@@ -160,13 +161,18 @@ class Level(Section):
                 if gate is not None:
                     _check_name(f"bus_lines.{name}.{key}", "gate", gate, self.gates)
 
-    def _check_road_ends(self) -> None:
+    def _check_roads(self) -> None:
         places = self.junctions | self.gates
         for name, road in self.roads.items():
             for key, place in (("from", road.start), ("to", road.end)):
                 _check_name(f"roads.{name}.{key}", "junction or gate", place, places)
             if road.start == road.end:
                 raise ValueError(f"roads.{name}: starts and ends at one place; split it in two")
+            if road.section or road.parking != "none":
+                try:
+                    self.strips(name)
+                except ValueError as error:
+                    raise ValueError(f"roads.{name}{error}") from None
 
 
 def _check_name(place: str, what: str, name: str, known: Collection[str]) -> None:

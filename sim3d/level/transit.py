@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from sim3d.level.demand import Time
-from sim3d.level.fields import Name, Number, Point, Section, Title
+from sim3d.level.fields import Flag, Name, Number, Point, Section, Title
 
 MAX_STOPS = 2_000
 MAX_LINES = 500
@@ -16,6 +16,7 @@ class BusStop(Section):
     road: Name
     towards: Name
     at: Point | None = None
+    bay: Flag | None = None
     name: Title = ""
 
 

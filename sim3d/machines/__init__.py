@@ -3,6 +3,7 @@
 from sim3d.machines.bus import BusMachine
 from sim3d.machines.cast import CHARTS, load_machines
 from sim3d.machines.chart import Chart
+from sim3d.machines.cyclist import CyclistMachine
 from sim3d.machines.pedestrian import PedestrianMachine
 from sim3d.machines.roles import Role
 from sim3d.machines.signal import SignalMachine
@@ -13,6 +14,7 @@ __all__ = [
     "CHARTS",
     "BusMachine",
     "Chart",
+    "CyclistMachine",
     "PedestrianMachine",
     "Role",
     "SignalMachine",

@@ -18,10 +18,17 @@ from sim3d.machines.terms.behaviour import (
     Landmark,
     Side,
     Stop,
+    Target,
 )
 
 Place = str | tuple[float, float] | None  # what `to` takes
 
+NAMED_TARGETS = {
+    "anywhere": Target.ANYWHERE,
+    "passenger": Target.PASSENGER,
+    "bench": Target.SEAT,
+    "own_car": Target.OWN_CAR,
+}
 MIN_PACE, MIN_HEADWAY, MAX_HEADWAY = 0.001, 0.2, 5.0
 
 _DRIVE = Behaviour(asks=True, goes_on=True)
@@ -58,6 +65,13 @@ DRIVING = {
     "serve_stop": _HOLD._replace(act=Act.SERVE_STOP),
     "close_doors": _HOLD._replace(act=Act.CLOSE_DOORS),
     "signal_out": _HOLD._replace(act=Act.SIGNAL_OUT),
+    "filter": _SLOWING._replace(stops_for=_CAREFULLY | Stop.LINE, act=Act.FILTER, pace=0.6),
+    "go_to_bay": _SLOWING._replace(act=Act.GO_TO_BAY),
+    "reverse_in": _HOLD._replace(act=Act.REVERSE_IN),
+    "park": _HOLD._replace(act=Act.PARK),
+    "wait_to_leave": _HOLD._replace(act=Act.WAIT_TO_LEAVE),
+    "leave_bay": _HOLD._replace(act=Act.LEAVE_BAY),
+    "unload": _HOLD._replace(act=Act.UNLOAD, hazard_lights=True),
 }
 # The bus of a line pulls in at its own stop, and any other vehicle wherever it can.
 SERVING = DRIVING | {"pull_in": _SLOWING._replace(stops_for=_HOLD.stops_for | Stop.BUS_STOP)}
@@ -147,7 +161,7 @@ def _chosen(name: str, row: Behaviour, key: str, value: Any, drives: bool) -> An
 
 
 def _with_target(name: str, row: Behaviour, to: Place, drives: bool) -> Behaviour:
-    is_agent = isinstance(to, str) and to not in ("anywhere", "passenger")
+    is_agent = isinstance(to, str) and to not in NAMED_TARGETS
     if to is None:
         if name in _NEEDS_TARGET:
             raise ValueError(f"{name!r} needs `to`: a point, or whom to make for")
@@ -156,7 +170,9 @@ def _with_target(name: str, row: Behaviour, to: Place, drives: bool) -> Behaviou
         raise ValueError(f"`to` is a point such as (20, -4.5), or a name, not {to!r}")
     if to == "passenger" and not drives:
         raise ValueError("only a vehicle has a passenger")
-    if name in ("follow", "get_in", "stop_short") and not is_agent:
+    if to in ("bench", "own_car") and drives:
+        raise ValueError(f"only a person makes for {to!r}")
+    if name in ("follow", "get_in", "stop_short") and not (is_agent or to == "own_car"):
         raise ValueError(f"{name!r} needs `to` to name agents, such as a role")
     if name == "ride" and isinstance(to, str):
         raise ValueError("'ride' takes a point as `to`: where to be driven")

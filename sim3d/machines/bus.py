@@ -11,8 +11,7 @@ class BusMachine(VehicleMachine):
     behaviours = SERVING
 
     # fmt: off
-    def define(self) -> None:
-        super().define()
+    def add_kerbside(self) -> None:
         self.add_group("Stop", pulling_in="pull_in", opening_doors="open_doors",
                        serving_stop="serve_stop", closing_doors="close_doors",
                        signalling="signal_out")

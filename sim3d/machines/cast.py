@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sim3d.machines.bus import BusMachine
 from sim3d.machines.chart import Chart
+from sim3d.machines.cyclist import CyclistMachine
 from sim3d.machines.pedestrian import PedestrianMachine
 from sim3d.machines.roles import Role
 from sim3d.machines.signal import SignalMachine
@@ -20,7 +21,14 @@ Machines = Iterable[Chart | Role]
 
 CHARTS: dict[str, type[Chart]] = {
     chart.name: chart
-    for chart in (VehicleMachine, BusMachine, PedestrianMachine, SignalMachine, WeatherMachine)
+    for chart in (
+        VehicleMachine,
+        BusMachine,
+        PedestrianMachine,
+        CyclistMachine,
+        SignalMachine,
+        WeatherMachine,
+    )
 }
 MAX_ROLES = 100
 
@@ -56,7 +64,9 @@ class Cast:
             if sum(each.share for each in self.roles if each.is_person == is_person) > 1 + 1e-9:
                 raise ValueError(f"the roles' shares of the {sort} add up to more than 1")
         if any(chart.own_percepts and not chart.readings for chart in self.given.values()):
-            raise ValueError("only vehicles, buses and pedestrians can have percepts of their own")
+            raise ValueError(
+                "only vehicles, buses, cyclists and pedestrians can have percepts of their own"
+            )
 
 
 def _as_data(chart: Chart) -> object:

@@ -21,7 +21,7 @@ from sim3d.machines.terms.behaviour import Approach, Target
 from sim3d.machines.terms.readings import MEMORY_SIZE, Reading
 
 MOST_BITS = 63  # comparisons in a chart, and selections in a run
-STANDARD_ROLES = ("vehicle", "bus", "pedestrian")
+STANDARD_ROLES = ("vehicle", "bus", "pedestrian", "cyclist")
 ANY_KIND = -1
 ROW_TYPES = {
     "roles": rows.ROLE,
@@ -122,7 +122,7 @@ class _Compiler:
         chart, diagram = self._charts[name], self._diagrams[name]
         routines = sorted(diagram.routines(), key=lambda state: state != diagram.initial)
         ranges = [*chart.memory_ranges.values(), *[(0, 0)] * MEMORY_SIZE][:MEMORY_SIZE]
-        body = role.body if role else ""
+        body = (role.body if role else "") or "bicycle" * (chart.name == "cyclist")
         self._add(
             "roles",
             first_state=self._index[name, diagram.initial],
@@ -147,7 +147,11 @@ class _Compiler:
             self._add_rule(name, way)
         given, groups = chart.machine.by_name[state], diagram.around(state)
         row = behaviours.combined(given.behaviour, chart.behaviours, given.to, given.choices)
-        if given.behaviour == "get_in" and self._are_people(str(given.to)):
+        if (
+            given.behaviour == "get_in"
+            and given.to != "own_car"
+            and self._are_people(str(given.to))
+        ):
             raise ValueError(f"'get_in' needs `to` to name vehicles, not {given.to!r}")
         has_target = given.to is not None or row.approach != Approach.NONE
         self._add(
@@ -165,8 +169,8 @@ class _Compiler:
             return self._add("targets", kind=Target.HERE, side=side)
         if not isinstance(to, str):
             return self._add("targets", kind=Target.POINT, side=side, x=to[0], y=to[1])
-        if to in ("anywhere", "passenger"):
-            return self._add("targets", kind=Target[to.upper()], side=side)
+        if to in behaviours.NAMED_TARGETS:
+            return self._add("targets", kind=behaviours.NAMED_TARGETS[to], side=side)
         return self._add("targets", kind=Target.AGENT, side=side, who=self._select(to))
 
     def _add_rule(self, name: str, way: Transition) -> None:

@@ -14,12 +14,13 @@ class PedestrianMachine(Chart):
     behaviours = WALKING
     readings = readings_without(Reading.SPEED_LIMIT, Reading.PASSENGERS)
     exclusive = (
-        "wants_to_cross kerb_full at_door on_road",
-        "at_kerb kerb_full at_door on_road",
+        "wants_to_cross kerb_full at_door on_road crosses_here",
+        "at_kerb kerb_full at_door on_road crosses_here",
         "walk_signal at_zebra crosswalk_closed",
     )
     ended_by = dict.fromkeys(("walk", "go_to", "follow", "wait", "sit", "get_in"), "at_kerb") | {
-        "forget_bus": "stop_full bus_overdue at_bus_stop"
+        "cross": "crosses_here",
+        "forget_bus": "stop_full bus_overdue at_bus_stop",
     }
 
     # fmt: off
@@ -42,6 +43,7 @@ class PedestrianMachine(Chart):
               boarding="board", riding="ride", alighting="alight")
         self._add_street_rules()
         self._add_errand_rules()
+        self._add_leisure()
 
     def _add_street_rules(self) -> None:
         on_sidewalk, on_crosswalk = ["Going", "approaching_kerb"], ["crossing", "hurrying"]
@@ -63,6 +65,7 @@ class PedestrianMachine(Chart):
            "the signal does not show WALK", when="at_kerb", unless=["walk_signal", "at_zebra"])
         go("waiting_for_walk", "checking_traffic", "the signal shows WALK", when="walk_signal")
         go(on_sidewalk, "checking_traffic", "reached the kerb", when="at_kerb")
+        go("Going", "crossing", "crossing a shared street", when="crosses_here")
         go("Going", "approaching_kerb", "heading for a crosswalk", when="wants_to_cross")
         go("approaching_kerb", "Routine", "no room at the kerb", unless="wants_to_cross")
         go("Going", "joining_queue", "no room at the kerb", when="kerb_full")
@@ -106,4 +109,15 @@ class PedestrianMachine(Chart):
         go("waiting_for_companion", "Routine", "together again", unless="companion_behind")
         go("Routine", "walking_to_stop", "the bus is quicker", when="bus_is_quicker")
         go("walking_to_stop", "Routine", "the bus is no use now", unless="bus_is_quicker")
+
+    def _add_leisure(self) -> None:
+        self.add_state("walking_to_bench", "go_to", to="bench", inside="Routine")
+        self.add_state("sitting", "sit", to="bench", inside="Routine")
+        self.add_state("walking_to_car", "get_in", to="own_car", inside="Routine")
+        go = self.add_transition
+        go("walking", "walking_to_bench", "feels like sitting down", when="has_seat")
+        go(["walking_to_bench", "sitting"], "walking", "has sat long enough", unless="has_seat")
+        go("walking_to_bench", "sitting", "reached the bench", when="done")
+        go("walking", "walking_to_car", "going back to the car", when="car_is_waiting")
+        go("walking_to_car", "walking", "the car has gone", unless="car_is_waiting")
     # fmt: on

@@ -10,14 +10,24 @@ from typing import NamedTuple
 from PIL import ImageColor
 
 from sim3d.errors import suggestion
+from sim3d.machines.behaviours import NAMED_TARGETS
 from sim3d.machines.chart import Chart
 
-VEHICLE_BODIES, PERSON_BODIES = ("car", "suv", "truck", "bus"), ("pedestrian", "slow")
+VEHICLE_BODIES, PERSON_BODIES = ("car", "suv", "truck", "bus", "bicycle"), ("pedestrian", "slow")
 PERSON_MODELS = (
     "person",
     *(f"person_{each}" for each in ("with_backpack", "in_skirt", "in_coat", "with_cane")),
 )
-RESERVED = (*VEHICLE_BODIES, "vehicle", "pedestrian", "signal", "weather", "anywhere", "passenger")
+RESERVED = (
+    *VEHICLE_BODIES,
+    "vehicle",
+    "pedestrian",
+    "signal",
+    "cyclist",
+    "weather",
+    *NAMED_TARGETS,
+)
+_PLAYED = ("vehicle", "cyclist", "pedestrian")
 MAX_COUNT, MAX_SEATS = 10**6, 200
 
 
@@ -79,9 +89,10 @@ class Role:
             raise ValueError("a name is one word, such as crossing_guard")
         if name in RESERVED:
             raise ValueError("that name is taken")
-        if not isinstance(self.chart, Chart) or self.chart.name not in ("vehicle", "pedestrian"):
+        if not isinstance(self.chart, Chart) or self.chart.name not in _PLAYED:
             raise ValueError(
-                "its chart is a VehicleMachine() or a PedestrianMachine(), with the brackets"
+                "its chart is a VehicleMachine(), CyclistMachine() or PedestrianMachine(), with "
+                "the brackets"
             )
         if not (isinstance(self.share, Real) and 0 <= self.share <= 1):
             raise ValueError(f"a share is from 0 to 1, not {self.share!r}")

@@ -20,6 +20,9 @@ class VehicleMachine(Chart):
         "stop_sign_ahead stop_made",
         "between_lanes in_oncoming_lane in_junction",
         "between_lanes in_oncoming_lane may_enter",
+        "bay_ahead out_of_lane has_delivery way_past_queue cyclist_to_pass",
+        "bay_ahead may_enter must_give_way must_wait_inside signal_says_stop stop_sign_ahead",
+        "way_past_queue may_enter",
     )
     ended_by = {  # noqa: RUF012
         "adapt": "weather_changed surface_changed",
@@ -46,11 +49,13 @@ class VehicleMachine(Chart):
               waiting_for_lane="wait_for_lane", letting_in="let_in")
         group("Obstacle", inside="Traffic", blocked="stop_short", going_round="change_lane",
               passing="pass")
+        self.add_state("passing_cyclist", "overtake", inside="Traffic")
         group("Disabled", broken_down="coast", crashed="stop_dead", waiting_to_restart="stay_put")
         self.add_incidents(["Traffic", "waiting_to_restart"])
         self._add_road_rules()
         self._add_junction_rules()
         self._add_other_rules()
+        self.add_kerbside()
 
     def _add_road_rules(self) -> None:
         go, in_lane = self.add_transition, ["Going", "stopping_for_signal", "stopping_at_sign"]
@@ -60,6 +65,8 @@ class VehicleMachine(Chart):
         go("blocked", "Routine", "the way is clear again", unless="obstacle_ahead")
         go("blocked", "going_round", "going round by the next lane", when="way_round")
         go("blocked", "passing", "the oncoming lane is clear", when="oncoming_clear")
+        go("Going", "passing_cyclist", "there is room to pass a cyclist", when="cyclist_to_pass")
+        go("passing_cyclist", "Routine", "past the cyclist", unless="cyclist_to_pass")
         go("Going", "passing", "in the oncoming lane", when="in_oncoming_lane")
         go("passing", "Routine", "back in its own lane", unless="in_oncoming_lane")
         go("Traffic", "queuing", "the vehicle ahead has stopped",
@@ -112,6 +119,27 @@ class VehicleMachine(Chart):
            when="being_passed", unless=["has_fault", "had_accident"])
         go("Disabled", "Routine", "able to drive again",
            unless=["has_fault", "had_accident", "being_passed"])
+
+    def add_kerbside(self) -> None:
+        """Parking and deliveries. A bus and a cyclist have their own use for the kerb."""
+        self.add_state("approaching_bay", "go_to_bay", inside="Going")
+        self.add_state("delivering", "pull_over", inside="Routine")
+        self.add_group("Kerbside", reversing_in="reverse_in", parked="park",
+                       waiting_to_pull_out="wait_to_leave", leaving_bay="leave_bay",
+                       unloading="unload")
+        go = self.add_transition
+        go(["Routine", "creeping"], "approaching_bay", "a parking bay is free", when="bay_ahead",
+           first=True)
+        go("approaching_bay", "reversing_in", "lined up with the bay", when="at_bay", first=True)
+        go("approaching_bay", "Routine", "gave up on the bay", unless="bay_ahead")
+        go(["reversing_in", "Routine"], "parked", "in the bay", when="in_bay")
+        go("parked", "waiting_to_pull_out", "the driver is ready to go", when="stay_is_over")
+        go("waiting_to_pull_out", "leaving_bay", "the lane is clear", when="may_pull_out")
+        go("leaving_bay", "Routine", "back in the lane", unless=["out_of_lane", "in_bay"])
+        go("driving", "delivering", "it has a delivery on this road", when="has_delivery")
+        go("delivering", "unloading", "at the kerb", when="pulled_over")
+        go(["delivering", "unloading"], "driving", "nothing more to deliver here",
+           unless="has_delivery")
 
     def add_incidents(self, states: list[str]) -> None:
         """Let these states or groups break down and crash, before all else."""

@@ -6,25 +6,31 @@ from typing import NamedTuple
 
 from sim3d.errors import LevelError
 from sim3d.garbage import no_garbage_collection
+from sim3d.jit import Table
 from sim3d.level import Level
 from sim3d.network.junctions.clusters import build_junctions
 from sim3d.network.junctions.conflicts import find_conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.kerbside.parking import place_bays
+from sim3d.network.kerbside.stops import Stop, place_stops
 from sim3d.network.layout.shapes import Layout
 from sim3d.network.layout.survey import Survey
 from sim3d.network.problems import BuildError, Fault, Problems
-from sim3d.network.roads.legs import VERGE_M, Leg, ShapeCache, hand_of
+from sim3d.network.roads.legs import Leg, ShapeCache, hand_of
 from sim3d.network.roads.make_legs import make_legs
 from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
 from sim3d.network.tables import demand, walkways
-from sim3d.network.tables.roads import check_pockets
+from sim3d.network.tables.access import with_access
+from sim3d.network.tables.kerbside import with_kerbside
+from sim3d.network.tables.lanes import check_pockets
 from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.streets import pack_streets
-from sim3d.network.tables.transit import with_transit
-from sim3d.network.transit.stops import place_stops
+from sim3d.network.tables.transit import with_lines, with_transit
 from sim3d.network.walkways.doors import find_doors
+from sim3d.network.walkways.footpaths import Footways, has_footways, plan_footways
+from sim3d.network.walkways.sidewalks import kerb_lines
 
-__all__ = ["Layout", "Network", "build_network"]
+__all__ = ["Layout", "Network", "build_network", "with_closures"]
 
 
 class Movement(NamedTuple):
@@ -88,17 +94,24 @@ def _build_to_fit(level: Level, kept: ShapeCache | None) -> Network:
 
 
 def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache | None) -> Network:
-    junctions, legs = _shape(level, cramped, cache)
-    packed, roads, signals, lines = pack_streets(
-        level, legs, junctions, find_conflicts(junctions), kept
+    junctions, legs, stops = _shape(level, cramped, cache)
+    lines, bays, footways = kerb_lines(legs, junctions), place_bays(legs, stops), Footways()
+    if has_footways(level):
+        roadways = outlines_of(legs, junctions, cache, with_sidewalks=False)
+        footways = plan_footways(level, hand_of(level), lines, roadways)
+    packed, roads, signals, walks = pack_streets(
+        level, legs, junctions, find_conflicts(junctions), lines, footways, kept
     )
     demand.check_every_way_drains(packed, roads.legs)
     packed = demand.with_streams(level, packed)
-    stops = place_stops(level, legs)
-    packed = with_transit(level, packed, stops, roads.way_index, lines)
-    survey = Survey(level, legs, junctions, lines, stops, tuple(signals.index), cache)
-    if level.population.errands:
+    survey = Survey(
+        level, legs, junctions, lines, footways, stops, bays, tuple(signals.index), cache
+    )
+    if level.population.errands or (bays and level.population.drivers_get_out):
         packed = walkways.with_doors(packed, find_doors(packed, survey))
+    packed = with_kerbside(level, packed, bays, roads.way_index, walks)
+    packed = with_transit(level, packed, stops, roads.way_index, walks)
+    demand.population_shares(level, packed)
     for table in packed:
         table.flags.writeable = False
 
@@ -121,18 +134,25 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
     )
 
 
+def with_closures(level: Level, tables: Tables, is_closed: Table) -> Tables:
+    """The tables with other roads closed, or a `LevelError` if some traffic would be cut off."""
+    changed = demand.with_streams(level, with_access(tables, is_closed))
+    return with_lines(level, changed) if len(tables.stops) else changed
+
+
 def _shape(
     level: Level, cramped: set[str], cache: ShapeCache
-) -> tuple[list[BuiltJunction], list[Leg]]:
-    """The junctions and legs, once it is known that they fit together."""
+) -> tuple[list[BuiltJunction], list[Leg], list[Stop]]:
+    """The junctions, legs and bus stops, once it is known that they fit together."""
     problems, legs = Problems(), make_legs(level, cache)
-    junctions, legs = build_junctions(level, legs, problems, cache, cramped=cramped)
+    junctions, legs = build_junctions(legs, problems, cache, cramped=cramped)
     for leg in legs[::2]:
         with problems.about(Fault.GRADE, roads=[leg.road]):
             leg.check_grades()
-    outlines = outlines_of(legs, junctions, VERGE_M + level.settings.sidewalk_width_m, cache)
-    check_no_overlaps(outlines, hand_of(level), problems)
     for leg in legs:
         with problems.about(Fault.POCKET, roads=[leg.road]):
             check_pockets(leg)
-    return junctions, legs
+    stops = place_stops(level, legs)  # a bay moves its kerb
+    outlines = outlines_of(legs, junctions, cache, with_sidewalks=True)
+    check_no_overlaps(outlines, hand_of(level), problems)
+    return junctions, legs, stops

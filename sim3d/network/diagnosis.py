@@ -7,13 +7,13 @@ from sim3d.network.junctions.clusters import MAX_JOINED, build_junctions
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.problems import Fault, Problem, Problems
 from sim3d.network.reachability import reached
-from sim3d.network.roads.legs import VERGE_M, Leg, ShapeCache, hand_of
+from sim3d.network.roads.legs import Leg, ShapeCache, hand_of
 from sim3d.network.roads.make_legs import make_legs
 from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
 from sim3d.network.signals.phases import named_phases
 from sim3d.network.signals.timing import time_phases
-from sim3d.network.tables.roads import check_pockets
-from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.network.tables.lanes import check_pockets
+from sim3d.network.vehicle_kinds import HEAVY
 
 
 class Diagnosis(NamedTuple):
@@ -26,7 +26,7 @@ class Diagnosis(NamedTuple):
 def diagnose(level: Level, cache: ShapeCache, most_joined: int = MAX_JOINED) -> Diagnosis:
     """`cache` carries geometry from one call to the next, for junctions that stay the same."""
     problems = Problems(collects=True)
-    junctions, legs = build_junctions(level, make_legs(level, cache), problems, cache, most_joined)
+    junctions, legs = build_junctions(make_legs(level, cache), problems, cache, most_joined)
     unshaped = {leg for junction in junctions if not junction.turns for leg in junction.ends}
     shaped = [leg for leg in legs if not {leg, leg.far} & unshaped]
     for leg in shaped:
@@ -35,7 +35,7 @@ def diagnose(level: Level, cache: ShapeCache, most_joined: int = MAX_JOINED) -> 
         with problems.about(Fault.POCKET, [leg.far.place], [leg.road]):
             check_pockets(leg)
     finished = [junction for junction in junctions if junction.turns]
-    outlines = outlines_of(shaped, finished, VERGE_M + level.settings.sidewalk_width_m, cache)
+    outlines = outlines_of(shaped, finished, cache, with_sidewalks=True)
     check_no_overlaps(outlines, hand_of(level), problems)
     cycles_s = {}
     for junction in (each for each in finished if each.spec.control == "signal"):
@@ -47,9 +47,9 @@ def diagnose(level: Level, cache: ShapeCache, most_joined: int = MAX_JOINED) -> 
 
 
 def links_of(junctions: list[BuiltJunction]) -> list[tuple[Leg, Leg]]:
-    """Pairs of legs by which any vehicle can come to one junction, and then to the next place."""
+    """Pairs of legs by which a truck can come to one junction, and then to the next place."""
     turns = [turn for junction in junctions for turn in junction.turns]
-    return [(turn.entry, turn.exit.far) for turn in turns if turn.kinds == len(VEHICLE_KINDS)]
+    return [(turn.entry, turn.exit.far) for turn in turns if turn.kinds & HEAVY]
 
 
 def _traps(junctions: list[BuiltJunction], legs: list[Leg]) -> list[Problem]:

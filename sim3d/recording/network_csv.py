@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Iterator
+from functools import reduce
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -89,14 +90,34 @@ def _features(layout: Layout) -> Iterator[tuple[shapely.Geometry, dict[str, Any]
     for walk in layout.crosswalks:
         fields = {"control": walk.control, "signal": walk.signal, "z": walk.z}
         yield walk.area, {"feature": "crosswalk", **fields}
+    islands = shapely.STRtree([island.area for island in layout.islands])
     for roadway in layout.roadways:
-        heights = shapely.get_coordinates(roadway, include_z=True)[:, 2]
-        yield roadway, {"feature": "roadway", "z": max(heights.tolist(), key=abs)}
+        own = (each for each in islands.geometries[islands.query(roadway)] if _is_on(each, roadway))
+        driven = reduce(shapely.difference, own, roadway)
+        for part in shapely.get_parts(driven):
+            yield part, {"feature": "roadway", "z": _height(roadway)}
+    for street, roadway in zip(layout.streets, layout.roadways, strict=False):
+        if street.is_shared:
+            yield roadway, {"feature": "shared", "z": _height(roadway)}
     for gate in layout.gates:
         yield shapely.Point(gate.at), {"feature": "gate", "z": gate.z}
     for street in layout.streets:
         for point, z in _further_gates(street):
             yield point, {"feature": "gate", "z": z}
+
+
+def _heights(area: shapely.Polygon) -> list[float]:
+    return list(shapely.get_coordinates(area, include_z=True)[:, 2].tolist())
+
+
+def _height(area: shapely.Polygon) -> float:
+    return max(_heights(area), key=abs)
+
+
+def _is_on(island: shapely.Polygon, roadway: shapely.Polygon) -> bool:
+    """Or else it is above or below it."""
+    own, heights = _heights(island), _heights(roadway)
+    return min(own) < max(heights) + 1 and max(own) > min(heights) - 1
 
 
 def _further_gates(street: Street) -> Iterator[tuple[shapely.Point, float]]:

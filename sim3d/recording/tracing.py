@@ -17,7 +17,8 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.level.schema import Settings
 from sim3d.network.layout.shapes import Crosswalk, Lane, Layout, Place, Sidewalk, StopLine, Street
-from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, LANE_WIDTH_M, VERGE_M
+from sim3d.network.roads.cross_section import LANE_WIDTH_M, VERGE_M
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
 from sim3d.recording.network_csv import Feature
 
 TOUCH_M, STEP_M = 0.05, 2.0

@@ -9,7 +9,7 @@ import numpy as np
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.network.layout.shapes import Layout, StopLine, Street
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.roads.cross_section import VERGE_M
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.network.layout.shapes import Crosswalk, Layout, Sidewalk
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.scenery.approaches import Approach
 from sim3d.scenery.parts import Light, Mast, Scenery
 from sim3d.scenery.pavement import Pavement

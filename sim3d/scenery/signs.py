@@ -8,7 +8,7 @@ import shapely
 
 from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Street
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.scenery.approaches import Approach, hand_of
 from sim3d.scenery.parts import Prop, Scenery
 from sim3d.scenery.pavement import Pavement

@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Pose
+from sim3d.network.kerbside.stops import BACK_DOOR_M
 from sim3d.network.layout.shapes import BusStop, Door, Layout
-from sim3d.network.roads.legs import VERGE_M
-from sim3d.network.transit.stops import BACK_DOOR_M
+from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.network.walkways.doors import DEPTH_M
 from sim3d.scenery.approaches import hand_of
 from sim3d.scenery.parts import Patch, Prop, Scenery, polygons

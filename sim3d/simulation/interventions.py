@@ -10,19 +10,24 @@ from sim3d.engine.core.codes import Incident
 from sim3d.engine.core.make_world import MAX_OBSTACLE_M, MAX_OBSTACLES
 from sim3d.engine.core.world import World
 from sim3d.engine.demand import placement
-from sim3d.errors import suggestion
+from sim3d.errors import LevelError, suggestion
 from sim3d.jit import NONE, Record
+from sim3d.level import Level
 from sim3d.level.conditions import MAX_DURATION_S
 from sim3d.level.fields import MAX_COORDINATE_M
 from sim3d.machines.compiler import CompiledCharts
+from sim3d.machines.terms.rows import CYCLIST_ROLE, VEHICLE_ROLE
 from sim3d.network import Network
+from sim3d.network.vehicle_kinds import BICYCLE
 from sim3d.simulation import locating
+from sim3d.simulation.closures import set_closures
 from sim3d.simulation.observer import KIND_NAMES, Observer
 
 
 class Interventions:
     """The part of `Simulation` that changes the city between ticks."""
 
+    level: Level
     network: Network
     _charts: CompiledCharts
     _world: World
@@ -82,9 +87,10 @@ class Interventions:
         if kind not in KIND_NAMES[:-1]:
             raise ValueError(f"unknown kind {kind!r}; {suggestion(kind, KIND_NAMES[:-1])}")
         network, build = self.network, KIND_NAMES.index(kind)
+        cast = CYCLIST_ROLE if (cast, build) == (VEHICLE_ROLE, BICYCLE) else cast
         way = locating.find_way(network, road, towards)
         movement = NONE if onto is None else locating.find_movement(network, way, onto, build)
-        index = locating.find_lane(network, way, lane, movement)
+        index = locating.find_lane(network, way, lane, movement, build)
         lane_m, opens_m = (
             network.tables.lanes["path"]["length"][index],
             network.tables.lanes["opens_at"][index],
@@ -176,12 +182,30 @@ class Interventions:
 
     def repair(self, road: str | None = None) -> None:
         """Bring a road, or every road, back to a quality of 1."""
-        names = self.network.roads
-        if road is not None and road not in names:
-            raise ValueError(f"no road is named {road!r}; {suggestion(road, names)}")
-        rows = slice(None) if road is None else [names.index(road)]
+        rows = slice(None) if road is None else [self._road_index(road)]
         self._run["repairs"] += np.count_nonzero(self._world.qualities[rows] < 1)
         self._world.qualities[rows] = 1
+
+    def close_road(self, road: str) -> None:
+        """Bar motor traffic from now on. Whoever is on it, or cannot turn away, still gets out."""
+        self._set_closed(road, is_closed=True)
+
+    def open_road(self, road: str) -> None:
+        self._set_closed(road, is_closed=False)
+
+    def _set_closed(self, road: str, *, is_closed: bool) -> None:
+        closed = self._world.closed_roads.copy()
+        closed[self._road_index(road)] = is_closed
+        try:
+            set_closures(self._world, self.level, self.network, closed)
+        except LevelError as error:
+            raise ValueError(f"cannot close {road}: {error}") from None
+
+    def _road_index(self, road: str) -> int:
+        names = self.network.roads
+        if road not in names:
+            raise ValueError(f"no road is named {road!r}; {suggestion(road, names)}")
+        return names.index(road)
 
     def _role(self, name: str, is_person: bool) -> int:
         names, sorts = self._charts.role_names, self._world.roles["is_person"]
@@ -197,6 +221,8 @@ class Interventions:
         world, (slot, is_person) = self._world, self._observer.slot_of(agent)
         if is_person:
             raise ValueError(f"{agent} is a pedestrian, not a vehicle")
+        if world.vehicles["berth"][slot] != NONE and world.vehicles["line"][slot] == NONE:
+            raise ValueError(f"vehicle {agent} is parked, or parking")
         if world.vehicles["incident"][slot] != Incident.NONE:
             raise ValueError(f"vehicle {agent} is disabled already")
         road = world.roads[self._observer.road_of(world.vehicles[slot])]

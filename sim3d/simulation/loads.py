@@ -29,7 +29,8 @@ def waiting_at_kerbs(people: Table) -> Table:
 def loads_of(world: World) -> list[Load]:
     """For every signal of the level."""
     vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
-    is_present, lane, turn = vehicles["id"] != NONE, vehicles["lane"], vehicles["turn"]
+    is_present = (vehicles["id"] != NONE) & ~vehicles["is_off_lane"]
+    lane, turn = vehicles["lane"], vehicles["turn"]
     to_line_m = world.lanes["path"]["length"][lane] - vehicles["along"]
     is_queued = is_present & (to_line_m >= 0) & (vehicles["speed"] < QUEUED_MPS)
     is_near = is_present & (to_line_m >= 0) & (to_line_m < NEARING_M)

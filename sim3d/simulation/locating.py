@@ -7,6 +7,7 @@ import numpy as np
 from sim3d.engine.pedestrians.corridors import EDGE_M
 from sim3d.errors import suggestion
 from sim3d.network import Network
+from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 SIDEWALK_WITHIN_M = 10.0
 DOOR_WITHIN_M = 50.0
@@ -26,7 +27,9 @@ def find_way(network: Network, road: str, towards: str) -> int:
 
 def find_movement(network: Network, way: int, onto: str, kind: int) -> int:
     movements = network.tables.movements
-    open_to_it = np.flatnonzero((movements["from_way"] == way) & (movements["kinds"] > kind))
+    open_to_it = np.flatnonzero(
+        (movements["from_way"] == way) & (movements["kinds"] >> kind & 1 == 1)
+    )
     legal = {network.movements[index].end: int(index) for index in open_to_it}
     if onto not in legal:
         road = network.ways[way][0]
@@ -36,17 +39,31 @@ def find_movement(network: Network, way: int, onto: str, kind: int) -> int:
     return legal[onto]
 
 
-def find_lane(network: Network, way: int, lane: int | None, movement: int) -> int:
+def find_lane(network: Network, way: int, lane: int | None, movement: int, kind: int) -> int:
     """A lane by its number from the kerb; or else the first open one that makes a movement."""
     first, count = network.tables.ways[["first_lane", "lane_count"]][way].tolist()
+    lanes = network.tables.lanes
+    admitting = [at for at in range(first, first + count) if lanes["kinds"][at] >> kind & 1]
     if lane is not None:
         if not 1 <= lane <= count:
             raise ValueError(f"lanes count from 1 at the kerb, and there are {count} here")
-        return int(first + lane - 1)
-    turns, opens_at = network.tables.turns, network.tables.lanes["opens_at"]
-    serving = turns["from_lane"][turns["movement"] == movement]
-    open_lanes = [index for index in range(first, first + count) if opens_at[index] == 0]
-    return min(open_lanes, key=lambda index: np.abs(serving - index).min(initial=count))
+        admitting = [first + lane - 1] if first + lane - 1 in admitting else []
+    if not admitting:
+        which = "no lane" if lane is None else f"lane {lane} of {network.ways[way][0]} never"
+        raise ValueError(f"{which} admits a {VEHICLE_KINDS[kind].name} that way")
+    if lane is not None:
+        return int(admitting[0])
+    turns = network.tables.turns
+    serving = turns["from_lane"][
+        (turns["movement"] == movement) & (turns["kinds"] >> kind & 1 == 1)
+    ]
+    return min(
+        (index for index in admitting if lanes["opens_at"][index] == 0),
+        key=lambda index: (
+            np.abs(serving - index).min(initial=count),
+            not lanes["is_reserved"][index],
+        ),
+    )
 
 
 def find_kerb(network: Network, road: str, junction: str, near: tuple[float, float]) -> int:
@@ -54,7 +71,8 @@ def find_kerb(network: Network, road: str, junction: str, near: tuple[float, flo
     if (road, junction) not in network.crosswalks:
         raise ValueError(f"there is no crosswalk over {road!r} at {junction!r}")
     kerbs = network.tables.kerbs
-    ends = np.flatnonzero(kerbs["crosswalk"] == network.crosswalks.index((road, junction)))
+    stages = [row for row, each in enumerate(network.crosswalks) if each == (road, junction)]
+    ends = np.flatnonzero(np.isin(kerbs["crosswalk"], stages) & (kerbs["island"] == 0))
     return int(
         min(
             ends, key=lambda end: math.dist((kerbs["x"][end], kerbs["y"][end] * network.hand), near)
@@ -68,13 +86,17 @@ def find_sidewalk(
     """The nearest place to walk: sidewalk, distance along it, direction (1 or -1) and offset."""
     nearest, least = None, SIDEWALK_WITHIN_M
     for index, sidewalk in enumerate(network.tables.sidewalks):
-        path, half_m = sidewalk["path"], sidewalk["half_width"] - EDGE_M
+        path, widths = sidewalk["path"], network.tables.walk_widths["half_width"]
         samples = network.tables.samples[path["first_sample"] :][: path["sample_count"]][:-1]
         east, north = x - samples["x"], y * network.hand - samples["y"]
         ahead = np.clip(east * samples["dx"] + north * samples["dy"], 0, 1 / path["samples_per_m"])
         distances = np.hypot(east - ahead * samples["dx"], north - ahead * samples["dy"])
         step = distances.argmin()
         if distances[step] < least:
+            varies = sidewalk["width_count"] > 0
+            half_m = (
+                widths[sidewalk["first_width"] + step] if varies else sidewalk["half_width"]
+            ) - EDGE_M
             dx, dy = samples["dx"][step], samples["dy"][step]
             direction = math.copysign(
                 1, dx * math.cos(heading) + dy * network.hand * math.sin(heading)

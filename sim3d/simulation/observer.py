@@ -103,6 +103,9 @@ class Observer:
             road_quality=self._world.qualities.copy(),
             signals=dict(zip(self._network.signals, aspects, strict=True)),
             obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),
+            closed_roads=tuple(
+                self._network.roads[road] for road in np.flatnonzero(self._world.closed_roads)
+            ),
         )
 
     def _indicators(self, vehicles: Table) -> Table:
@@ -117,6 +120,12 @@ class Observer:
         is_calling |= behaviour["stops_for"] & Stop.BUS_STOP.value != 0
         is_staying = (vehicles["halt_lane"] != NONE) | (behaviour["halt"] != Halt.NONE.value)
         side[is_calling | (is_aside & is_staying & (vehicles["line"] == NONE))] = -1
+        towards = np.sign(np.append(self._world.berths["aside"], 0))[vehicles["berth"]].astype(int)
+        way = np.isin(act, (Act.GO_TO_BAY, Act.REVERSE_IN)) * 1
+        way -= np.isin(act, (Act.WAIT_TO_LEAVE, Act.LEAVE_BAY))
+        side = np.where(
+            (vehicles["berth"] != NONE) & (vehicles["line"] == NONE), way * towards, side
+        )
         returning = np.where(vehicles["along"] < passing["back"], 1, -1)
         return np.where(passing["aside"], returning, side)
 

@@ -16,7 +16,11 @@ def recast(state: RunState, roles: list[Role], seed: int) -> None:
             fits = (terms["bus"] == NONE) & (terms["is_slow"] | (role.body != "slow"))
         else:
             fits = (terms["kind"] == role.body) | (role.body == "")
-        is_free = terms["role"] == ("pedestrian" if role.is_person else "vehicle")
+            fits &= (terms["kind"] == "bicycle") == (
+                role.body == "bicycle" or role.chart.name == "cyclist"
+            )
+            fits &= np.isnan(terms["berth_x"])
+        is_free = np.isin(terms["role"], ("pedestrian", "vehicle", "cyclist"))
         wanted = role.count or round(role.share * (terms["role"] != "bus").sum())
         is_chosen = np.zeros(len(is_free), bool)
         is_chosen[random.permutation(np.flatnonzero(is_free & fits))[:wanted]] = True

@@ -48,8 +48,9 @@ class Simulation(Interventions):
     """A level with its agents, at time 0 until it is stepped.
 
     `level` is a bundled level's name, a path or a `Level`. `vehicles` and `pedestrians` replace
-    its population. `machines` are roles, and charts to use in place of the standard ones. With
-    `rays` off, agents are blind to obstacles. `network` is the level's, if it is already built.
+    its population, parked cars included. `machines` are roles, and charts to use in place of the
+    standard ones. With `rays` off, agents are blind to obstacles. `network` is the level's, if it
+    is already built.
     """
 
     def __init__(
@@ -93,7 +94,9 @@ class Simulation(Interventions):
 
     def _populate(self, rays: bool) -> None:
         population, self._run["rays"] = self.level.population, rays
-        placement.populate(self._world, population.vehicles, population.pedestrians)
+        placement.populate(
+            self._world, population.vehicles, population.pedestrians, population.parked
+        )
 
     def _build_on(self, network: Network, room: Room) -> None:
         self.network = network
@@ -288,11 +291,22 @@ def _with_population(level: str | Path | Level, **counts: int | None) -> Level:
         f"population.{key}": operator.index(n) for key, n in counts.items() if n is not None
     }
     level = level if isinstance(level, Level) else open_level(level)
+    if counts["vehicles"] is not None and _has_parking(level):
+        overrides["population.parked"] = 0.0
+    if counts["pedestrians"] == 0 and _has_parking(level):
+        overrides["population.drivers_get_out"] = False
     if counts["vehicles"] == 0 and level.population.vehicles:
         overrides["bus_lines"] = {}  # their buses are part of that population
     if not overrides:
         return level
     return level_from_document(level.model_dump(by_alias=True), level.source, overrides)
+
+
+def _has_parking(level: Level) -> bool:
+    return any(
+        road.parking != "none" or any(strip.type == "parking" for strip in road.section or ())
+        for road in level.roads.values()
+    )
 
 
 def _room_for(state: live_edit.RunState) -> Room:

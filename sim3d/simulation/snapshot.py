@@ -30,7 +30,7 @@ class Snapshot:
 
     time: float
     id: Ints
-    kind: Names  # car, suv, truck, bus or pedestrian
+    kind: Names  # car, suv, truck, bus, bicycle or pedestrian
     x: Floats  # the centre of the footprint
     y: Floats
     z: Floats
@@ -50,7 +50,7 @@ class Snapshot:
     passengers: Ints  # they have no rows while they ride
     is_slow: Flags  # a slow walker
     companion: Ints  # the id of whoever a person walks with, or -1
-    role: Names  # vehicle, bus (of a line), pedestrian, or one of the user's
+    role: Names  # vehicle, bus (of a line), cyclist, pedestrian, or one of the user's
     beacon: Flags  # its role's is lit
     emergency_stop: Flags  # the engine has overruled its chart within the last second
     is_sitting: Flags
@@ -58,6 +58,7 @@ class Snapshot:
     road_quality: Floats  # one for each of the layout's `streets`, from 0 to 1
     signals: dict[str, str]  # green, yellow, red, walk, flashing or dont_walk, by signal id
     obstacles: tuple[Obstacle, ...]
+    closed_roads: tuple[str, ...] = ()  # to motor traffic
 
     def __post_init__(self) -> None:
         for column in vars(self).values():

@@ -9,9 +9,8 @@ from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import ABSENT, ANY_HEIGHT, STOREY_M, gather
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.roads.legs import LANE_WIDTH_M
 
-ROADSIDE_M = 7.0  # beyond the kerb lane, in which a driver notices people
+ROADSIDE_M = 6.7  # beyond the kerb, in which a driver notices people
 ROAD_HALF_M = 16.0  # someone on the road is ahead of all its traffic
 IN_LINE_M = 3.0  # to either side of a person's heading, or of a driver's in a junction
 SAME_WAY = 0.3  # the cosine between two headings
@@ -77,8 +76,9 @@ def lead_of(world: World, body: Record, box: Record, slot: int) -> float:
         along = min(max(middle + (other.x - x) * dx + (other.y - y) * dy, 0.0), lane.path.length)
         place, way = place_on(world, lane.path, along), world.ways[lane.way]
         x, y, dx, dy, start = place.x, place.y, place.dx, place.dy, along - middle
-        right = (vehicle.lane - way.first_lane + 0.5) * LANE_WIDTH_M + ROADSIDE_M
-        left = (way.first_lane + way.lane_count - vehicle.lane - 0.5) * LANE_WIDTH_M
+        right = lane.to_kerb + ROADSIDE_M
+        inner = world.lanes[way.first_lane + way.lane_count - 1]
+        left = inner.left + inner.width / 2 - lane.left
     if slot != NONE and body.type == BodyType.PERSON_ON_ROAD:
         right = left = ROAD_HALF_M
     is_with_it = slot == NONE or body.type & PEOPLE != 0 or other.dx * dx + other.dy * dy > SAME_WAY

@@ -7,7 +7,7 @@ import math
 
 from sim3d.engine.charts.others import ROAD_HALF_M, gather_selection, nearest_found
 from sim3d.engine.core.bodies import body_of, marks_of
-from sim3d.engine.core.codes import VEHICLES, Layer
+from sim3d.engine.core.codes import VEHICLES, BodyType, Layer
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
@@ -19,6 +19,7 @@ from sim3d.machines.terms.readings import Reading
 from sim3d.machines.terms.weather import Weather
 
 SIGHT_M = 150.0  # along the road, for a person; and for the speed of another agent
+IN_TRAFFIC = VEHICLES & ~BodyType.PARKED_VEHICLE
 ALONGSIDE_M = 0.5
 DRAWS_PER_TICK = 1 << 32
 
@@ -157,7 +158,7 @@ def _aspect(world: World, signal: int) -> float:
 def _seconds_to_traffic(world: World, box: Record) -> float:
     """Until a vehicle on the road beside a person draws level with them; 0 while one is level."""
     least = math.inf
-    for place in range(gather(world, VEHICLES, (box.x, box.y, box.z), SIGHT_M, SIGHT_M)):
+    for place in range(gather(world, IN_TRAFFIC, (box.x, box.y, box.z), SIGHT_M, SIGHT_M)):
         body = world.bodies[world.found[place]]
         x, y = box.x - body.box.x, box.y - body.box.y
         ahead, reach = x * body.box.dx + y * body.box.dy, body.box.half_length + ALONGSIDE_M

@@ -77,7 +77,7 @@ def find_target(
     if target.kind == Target.ANYWHERE or (
         target.kind == Target.PASSENGER and not _ask_passenger(world, task, slot)
     ):
-        _draw_place(world, task, key, slot != NONE)
+        _draw_place(world, task, key, 0 if slot == NONE else 1 << world.vehicles[slot].kind)
     return Hindrance.NONE
 
 
@@ -117,8 +117,8 @@ def _ask_passenger(world: World, task: Record, slot: int) -> bool:
 
 
 @kernel
-def _draw_place(world: World, task: Record, key: int, is_driving: bool) -> None:
-    """On a sidewalk, or where there are none, on a lane."""
+def _draw_place(world: World, task: Record, key: int, kinds: int) -> None:
+    """On a sidewalk, or where there are none, on a lane. `kinds` is 0 for a person."""
     for draw in range(DRAWS):
         number = uniform(world, key, Purpose.TARGET, task.since * DRAWS + draw)
         index, share = divmod(number * (len(world.sidewalks) or len(world.lanes)), 1.0)
@@ -128,8 +128,8 @@ def _draw_place(world: World, task: Record, key: int, is_driving: bool) -> None:
             else world.lanes[int(index)].path
         )
         task.x, task.y, task.z = place_on(world, path, share * path.length)[:3]
-        if not is_driving:
+        if kinds == 0:
             return
-        way = world.ways[world.lanes[nearest_lane(world, (task.x, task.y, task.z)).row].way]
+        way = world.ways[world.lanes[nearest_lane(world, (task.x, task.y, task.z), kinds).row].way]
         if way.feeder_count > 0 and (way.movement_count > 0 or draw >= DRAWS // 2):
             return

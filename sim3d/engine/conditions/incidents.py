@@ -6,6 +6,7 @@ from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, kernel
 from sim3d.machines.terms.behaviour import Halt
+from sim3d.network.vehicle_kinds import BICYCLE
 
 
 @kernel
@@ -21,6 +22,8 @@ def run_risks(world: World, vehicle: Record, distance: float) -> None:
     index = road_of(world, vehicle)
     road = world.roads[index]
     if vehicle.incident != Incident.NONE or road.breakdown_rate + road.accident_rate == 0:
+        return
+    if vehicle.kind == BICYCLE:  # the rates are of motor traffic
         return
     vehicle.breakdown_in -= road.breakdown_rate * distance
     vehicle.accident_in -= accident_rate(world, index) * distance

@@ -7,9 +7,11 @@ from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.geometry.footprints import norm, offset_from, overlap
 from sim3d.geometry.index import STOREY_M
 from sim3d.jit import NONE, Record, kernel
+from sim3d.jit.intrinsics import copy_row
 
 STEP_M = 0.5
 MARGIN_M = 0.6
+MANOEUVRING_M = 1.2
 
 
 @kernel
@@ -44,6 +46,11 @@ def would_hit(world: World, vehicle: Record, box: Record, braking: float, margin
     if norm(x, y) > reach or ahead < -(vehicle.length + box.half_length + box.half_width):
         return False
     probe = world.run[0].scratch_box
+    if vehicle.is_off_lane:  # it may be going either way
+        copy_row(probe, vehicle.box)
+        probe.half_length += MANOEUVRING_M * (vehicle.speed > 0)
+        probe.half_width += MANOEUVRING_M * (vehicle.speed > 0) + 0.1
+        return abs(probe.z - box.z) < STOREY_M and overlap(probe, box)
     probe.half_length, probe.half_width = vehicle.box.half_length, vehicle.box.half_width + 0.1
     for step in range(int((stop + vehicle.length) / STEP_M) + 2):
         lay_body(world, vehicle, vehicle.along + step * STEP_M, probe)

@@ -1,6 +1,6 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
-from sim3d.engine.core.codes import Cause, Hindrance, Incident
+from sim3d.engine.core.codes import Cause, Driver, Hindrance, Incident
 from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
@@ -95,6 +95,10 @@ VEHICLE = record_type(
     gap_factor=float,  # on the critical gap
     lane_headway=float,  # the calibration that `headway` includes
     lane_acceleration=float,
+    lane_speed=float,  # that it would make for here, before its speed factor
+    pedalling_speed=float,  # infinite for a driver
+    closer_by=float,  # than a driver, to whoever is ahead in a queue
+    riding_line=float,  # a cyclist's, to the left of the lane's middle
     # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
     lane=index_into("lanes"),
     movement=index_into("movements"),  # that it wants to make
@@ -123,6 +127,12 @@ VEHICLE = record_type(
     room_speed=float,
     goes_round=bool,  # the change takes it round something, so its rays guard the old lane
     passing=SWERVE,  # by the oncoming lane, where its shadow holds the stretch
+    filtering=SWERVE,  # a cyclist's, along the kerb
+    is_filtering=bool,  # and far enough over to get past
+    is_alongside=bool,  # of someone, so that they cannot fall into file yet
+    passes_in_lane=bool,  # so with no shadow
+    passes_cyclist=bool,
+    wants_to_pass=bool,  # a cyclist, if there is room
     overtakes=index_into("vehicle_slots"),
     passed_by=index_into("vehicle_slots"),  # by the oncoming lane
     may_reach=float,  # meanwhile
@@ -131,6 +141,11 @@ VEHICLE = record_type(
     halt_lane=index_into("lanes"),
     halt_at=float,
     pull_in=SWERVE,
+    # The kerbside.
+    berth=index_into("berths"),
+    delivery=index_into("kerb_uses"),
+    is_off_lane=bool,  # so in no lane's queue
+    is_reversing=bool,
     # What it senses.
     leader=int,  # an id
     leader_speed=float,
@@ -177,6 +192,9 @@ VEHICLE = record_type(
     stop=index_into("stops"),  # that it has yet to serve on this road
     service=SERVICE,
     task=TASK,
+    out_of_bay=float,  # how far along the way out of it a car is
+    stay_until=starting_at(NONE),  # a tick
+    driver=one_of(Driver),
 )
 
 PERSON = record_type(
@@ -206,6 +224,7 @@ PERSON = record_type(
     granted=bool,  # to cross: from its kerb, or with none by its passage
     granted_at=int,  # a tick
     on_road=bool,
+    on_island=bool,  # between two stages of a crossing
     # With a grant, and out from the kerb: where it is, the ground that it holds in this tick, and
     # how far it means to go before it looks again, which is infinite for all the way.
     out=float,
@@ -231,4 +250,7 @@ PERSON = record_type(
     overruled_at=starting_at(NEVER),
     task=TASK,
     passage=PASSAGE,
+    seat=index_into("seats"),
+    seat_until=int,  # a tick
+    car=index_into("vehicle_slots"),  # that they have parked, and are going back to
 )

@@ -43,6 +43,8 @@ def _copy_vehicles(world: World) -> int:
     for slot in range(world.run[0].vehicle_slots):
         vehicle, body = world.vehicles[slot], body_of(world, Layer.VEHICLES, slot)
         body_type = BodyType.DISABLED_VEHICLE if is_worth_passing(vehicle) else BodyType.VEHICLE
+        is_parked = vehicle.is_off_lane and vehicle.speed == 0
+        body_type = BodyType.PARKED_VEHICLE if is_parked else body_type
         body.id, body.type = vehicle.id, body_type.value if vehicle.id != NONE else ABSENT
         body.vx, body.vy = vehicle.speed * vehicle.box.dx, vehicle.speed * vehicle.box.dy
         copy_row(body.box, vehicle.box)

@@ -24,9 +24,10 @@ class BodyType(IntEnum):
     PERSON = 4
     PERSON_ON_ROAD = 8
     OBSTACLE = 16
+    PARKED_VEHICLE = 32  # or in a bus bay
 
 
-VEHICLES = BodyType.VEHICLE | BodyType.DISABLED_VEHICLE
+VEHICLES = BodyType.VEHICLE | BodyType.DISABLED_VEHICLE | BodyType.PARKED_VEHICLE
 PEOPLE = BodyType.PERSON | BodyType.PERSON_ON_ROAD
 FIXED = BodyType.OBSTACLE | BodyType.DISABLED_VEHICLE  # so worth going round
 HAZARDS = FIXED | BodyType.PERSON_ON_ROAD
@@ -36,6 +37,23 @@ class Incident(IntEnum):
     NONE = 0
     BREAKDOWN = 1
     ACCIDENT = 2
+
+
+class Driver(IntEnum):
+    """Where the driver of a parked car is."""
+
+    INSIDE = 0
+    GETTING_OUT = 1
+    AWAY = 2
+    COMING = 3
+
+
+class Mode(IntEnum):
+    """What measures divide vehicles by."""
+
+    DRIVING = 0
+    CYCLING = 1
+    BUS = 2
 
 
 class Cause(IntEnum):
@@ -58,6 +76,8 @@ class Cause(IntEnum):
     MERGING = 14
     ROAD_CLOSED = 15
     TRAFFIC_TOO_NEAR = 16
+    NO_GAP = 17
+    REFUGE_FULL = 18
 
 
 class Hindrance(IntEnum):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.engine.core import state_rows
+from sim3d.engine.core.state_rows import GATE_QUEUES
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import SLOWEST_MPS
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
@@ -15,16 +16,19 @@ from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.terms.behaviour import Target
-from sim3d.network.tables.demand import shares_of
+from sim3d.network.tables.access import route_classes
+from sim3d.network.tables.demand import population_shares
 from sim3d.network.tables.loops import find_loops
 from sim3d.network.tables.rows import KINDS, MOST_PLACES, Tables
-from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import BICYCLE, CAR, CARS, MOTOR, VEHICLE_KINDS
 
 SPARE_SLOTS = 500  # of each sort, for agents added beyond the population
 MAX_OBSTACLES = 500
 MAX_OBSTACLE_M = 20.0
 DESTINATION_COSTS, FEWEST_DESTINATIONS = 8_000_000, 64
 STORAGE_SHARE = 0.5  # of all lane length that vehicles and their gaps may fill
+CYCLES_IN_TRAFFIC = 0.5  # what cyclists may fill besides, as a share of that
+CHANGED_BY_CLOSURES = ("closed_roads", "lane_access", "turn_access", "bus_costs")
 WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the street at once
 
 
@@ -43,18 +47,22 @@ def make_world(
     people = max(_room_for_people(level, tables), least_room.people)
     has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
     given = tables._asdict() | index_tables(vehicles, people, MAX_OBSTACLES)
-    given |= charts.tables | {"run": run}
+    given |= {name: given[name].copy() for name in CHANGED_BY_CLOSURES}
+    given |= charts.tables | {"run": run, "route_classes": _route_classes(tables, run)}
     given |= {"weather": _weather(level), "loop_links": find_loops(tables)}
     given["kinds"] = np.array([kind[1:] for kind in VEHICLE_KINDS], state_rows.KIND)
     destinations = _room_for_destinations(tables, charts)
     sizes = {name: len(each) for name, each in given.items()} | {
         "vehicle_slots": vehicles,
-        "vehicles": 2 * vehicles + 1,
+        "vehicles": 2 * vehicles + 2 * len(tables.berths) + 1,
         "people": people,
         "obstacles": MAX_OBSTACLES,
         "stop_places": len(tables.stops) * MOST_PLACES,
-        "gate_queues": 2 * len(tables.gates),  # for its vehicles, and for its people
-        "route_costs": len(tables.gates) * len(tables.lanes) * has_goals,
+        "gate_queues": GATE_QUEUES * len(tables.gates),
+        "route_costs": len(given["route_classes"])
+        * len(tables.gates)
+        * len(tables.lanes)
+        * has_goals,
         "destinations": destinations,
         "destination_costs": destinations * len(tables.lanes),
         "changes": vehicles + people + len(tables.signals),
@@ -69,6 +77,11 @@ def make_world(
     return world
 
 
+def _route_classes(tables: Tables, run: Table) -> Table:
+    kinds, run["route_class"] = np.unique(list(route_classes(tables)), return_inverse=True)
+    return new_table(len(kinds), state_rows.ROUTE_CLASS, kind=kinds)
+
+
 def _start_from_network(world: World) -> None:
     world.qualities[:] = world.roads["quality"]
     world.call_states["ride_time"] = world.stop_calls["ride_time"]
@@ -79,10 +92,16 @@ def _start_from_network(world: World) -> None:
 
 
 def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Table:
-    storage_m = STORAGE_SHARE * (tables.lanes["path"]["length"] - tables.lanes["opens_at"]).sum()
-    most = math.ceil(storage_m / (VEHICLE_KINDS[0].length_m + STORAGE_GAP_M)) + 1
+    lanes, mix = tables.lanes, population_shares(level, tables)
+    open_m = lanes["path"]["length"] - lanes["opens_at"]
+    is_driven = lanes["kinds"] & (CARS if (lanes["kinds"] & CARS).any() else MOTOR) != 0
+    storage_m = STORAGE_SHARE * open_m[is_driven].sum()
+    cycle_storage_m = STORAGE_SHARE * open_m[~is_driven].sum() + CYCLES_IN_TRAFFIC * storage_m
+    most = math.ceil(storage_m / (VEHICLE_KINDS[CAR].length_m + STORAGE_GAP_M)) + 1
+    if mix[BICYCLE] or tables.streams["mix"][:, BICYCLE].any():
+        most += math.ceil(cycle_storage_m / (VEHICLE_KINDS[BICYCLE].length_m + STORAGE_GAP_M)) + 1
+    most = most if level.arrivals or level.bus_lines else min(most, level.population.vehicles)
     selections = charts.tables["selections"]
-    has_streams = level.arrivals or level.bus_lines
     return new_table(
         1,
         state_rows.RUN,
@@ -90,10 +109,13 @@ def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Tab
         dt=level.settings.tick_s,
         stop_time=level.settings.stop_time_s,
         wanted_vehicles=level.population.vehicles,
-        mix=shares_of(level.population.mix),
+        mix=mix,
         has_trips=level.population.routing == "trips",
-        capacity=(most if has_streams else min(most, level.population.vehicles)) + SPARE_SLOTS,
+        capacity=most + len(tables.berths) + SPARE_SLOTS,
         storage=storage_m,
+        cycle_storage=cycle_storage_m,
+        drivers_get_out=level.population.drivers_get_out,
+        sitting_share=level.population.sitting,
         hand=1 if level.settings.drive == "right" else -1,
         kind_marks=[
             sum((int(kinds) >> kind & 1) << bit for bit, kinds in enumerate(selections["kinds"]))

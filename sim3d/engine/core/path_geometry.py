@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.vehicle_kinds import OVERHANG
+from sim3d.network.vehicle_kinds import BICYCLE, OVERHANG
 
 
 class Place(NamedTuple):
@@ -75,13 +75,33 @@ def path_at(world: World, vehicle: Record, along: float) -> tuple[Path, float]:
 def place_at(world: World, vehicle: Record, along: float) -> Place:
     path, on_path = path_at(world, vehicle, along)
     place = place_on(world, path, on_path)
-    if vehicle.shift == 0 and vehicle.passing.aside == 0 and vehicle.pull_in.aside == 0:
+    is_swerving = vehicle.shift != 0 or vehicle.passing.aside != 0 or vehicle.pull_in.aside != 0
+    if not is_swerving and vehicle.kind != BICYCLE:
         return place
     left = _aside(vehicle.passing, along) + _aside(vehicle.pull_in, along)
+    if vehicle.kind == BICYCLE:
+        left += _riding_line(world, vehicle, along) + _aside(vehicle.filtering, along)
     if vehicle.shift != 0:
         left += vehicle.shift * (1 - _eased((along - vehicle.shift_start) / vehicle.shift_length))
     x, y = place.x - place.dy * left, place.y + place.dx * left
     return Place(x, y, place.z, place.dx, place.dy, place.speed)
+
+
+@kernel
+def _riding_line(world: World, vehicle: Record, along: float) -> float:
+    """Through a turn, it goes over evenly from that of one lane to that of the next."""
+    own, beyond = vehicle.riding_line, along - world.lanes[vehicle.lane].path.length
+    if along < 0 and vehicle.last_turn != NONE:
+        turn = world.turns[vehicle.last_turn]
+        return own + (world.lanes[turn.from_lane].riding_line - own) * min(
+            -along / turn.path.length, 1.0
+        )
+    if beyond > 0 and vehicle.turn != NONE:
+        turn = world.turns[vehicle.turn]
+        return own + (world.lanes[turn.to_lane].riding_line - own) * min(
+            beyond / turn.path.length, 1.0
+        )
+    return own
 
 
 @kernel

@@ -18,9 +18,7 @@ def reorder_agents(world: World) -> None:
     vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
     order, shadows = _spatial_order(vehicles), world.rows_in("vehicle_slots")
     # Only a few have a shadow, and rows are large.
-    casting = np.flatnonzero(
-        ((vehicles["shift"] != 0) | (vehicles["passing"]["aside"] != 0))[order]
-    )
+    casting = np.flatnonzero(have_shadows(vehicles)[order])
     slots = np.arange(len(order))
     _move(world, "vehicle_slots", order, slots)
     _move(
@@ -30,6 +28,11 @@ def reorder_agents(world: World) -> None:
     _move(world, "people", order, np.arange(len(order)))
     world.first_free[:] = 0
     commands.reindex(world)
+
+
+def have_shadows(vehicles: Table) -> Table:
+    is_passing = (vehicles["passing"]["aside"] != 0) & ~vehicles["passes_in_lane"]
+    return (vehicles["shift"] != 0) | is_passing
 
 
 def _spatial_order(agents: Table) -> Table:

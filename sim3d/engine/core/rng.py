@@ -34,6 +34,9 @@ class Purpose(IntEnum):
     ROLE = 22
     CHANCE = 23
     TARGET = 24
+    KERBSIDE = 25
+    STAY = 26
+    SEAT = 27
 
 
 @kernel

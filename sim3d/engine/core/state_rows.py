@@ -3,7 +3,7 @@
 from sim3d.engine.core.agent_rows import MACHINE
 from sim3d.engine.measures.tally_rows import TOTALS
 from sim3d.geometry.footprints import BOX
-from sim3d.jit import index_into, one_of, record_type
+from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
 from sim3d.network.tables.rows import KINDS, PLANS
 
 # Nobody senses it until it has landed, which it does once nobody would run into it.
@@ -52,13 +52,17 @@ STREAM_STATE = record_type(
 # A driver who stands beside a lane, and needs those who would enter it to hold back.
 LANE_REQUEST = record_type(slot=index_into("vehicle_slots"), tick=int)
 
+GATE_QUEUES = 3  # at each: of vehicles, of people, and of streams of cyclists alone
 # Linked lists. Those of lanes hold shadows too.
 LANE_QUEUE = record_type(first=index_into("vehicles"), last=index_into("vehicles"))
 LANE_LINK = record_type(ahead=index_into("vehicles"), behind=index_into("vehicles"))
 TURN_QUEUE = record_type(first=index_into("vehicle_slots"), last=index_into("vehicle_slots"))
 TURN_LINK = record_type(ahead=index_into("vehicle_slots"), behind=index_into("vehicle_slots"))
-# A way that drivers are making for, and ticks.
-DESTINATION = record_type(way=index_into("ways"), planned_at=int, used_at=int)
+# Kinds that have the same routes; and a way that drivers are making for, with ticks.
+ROUTE_CLASS = record_type(kind=one_of(range(KINDS)), is_used=bool, is_stale=bool)
+DESTINATION = record_type(
+    way=index_into("ways"), kind=one_of(range(KINDS)), planned_at=int, used_at=int
+)
 KIND = record_type(length=float, width=float, acceleration=float, braking=float, wear=float)
 
 RUN = record_type(
@@ -72,12 +76,16 @@ RUN = record_type(
     has_trips=bool,
     capacity=int,  # of vehicles; the same number of shadows and one spare row follow them
     storage=float,  # the length of lane that vehicles may fill
+    cycle_storage=float,
+    route_class=(int, (KINDS,)),
+    drivers_get_out=bool,
     hand=int,  # -1 if the level drives on the left, so that y is negated
     kind_marks=(int, (KINDS + 1,)),  # a bit for each selection that a kind can be in
     errand_share=float,
     errand_reach=float,
     pair_share=float,
     slow_share=float,
+    sitting_share=float,
     # Counters.
     tick=int,
     next_id=int,
@@ -88,11 +96,15 @@ RUN = record_type(
     resident_count=int,  # vehicles of the population on the street, and buses of lines
     vehicle_count=int,
     stored=float,
+    cycles_stored=float,
+    parked_count=int,
+    parked_at_start=int,
     person_count=int,  # on the street
     rider_count=int,
     unplaced_people=int,  # of the population, who did not fit at the start
     people_indoors=int,  # due to come out, to make up the population; below 0 if it is over
     people_come_out=int,
+    came_out_at=starting_at(NONE),  # the tick of the latest
     awaiting=index_into("people"),  # someone whose companion is the next to come out
     awaited_door=index_into("doors", start=0),
     obstacle_count=index_into("obstacles", start=0, beyond=1),
@@ -125,4 +137,7 @@ RUN = record_type(
     accidents=int,
     passes=int,
     repairs=int,
+    parkings=int,
+    deliveries=int,
+    sittings=int,
 )

@@ -15,6 +15,7 @@ from sim3d.engine.core.bodies import index_bodies
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.doors import let_someone_out
 from sim3d.engine.demand.gates import admit_at_gates
+from sim3d.engine.kerbside.offers import offer_kerbside
 from sim3d.engine.measures.tallies import measure
 from sim3d.engine.pedestrians import pedestrian_tick
 from sim3d.engine.routing.route_costs import refresh_routes
@@ -85,5 +86,6 @@ def _book(world: World) -> None:
     pedestrian_tick.book(world)
     admit_at_gates(world)
     let_someone_out(world)
+    offer_kerbside(world)
     land_obstacles(world)
     measure(world)

@@ -21,7 +21,8 @@ from sim3d.network.tables.loops import LOOP_LINK
 class World(TableSet):
     """A table `per` another has a row for each of that one's. The rest are sized in `make_world`.
 
-    `vehicles` holds the "vehicle_slots", then a shadow for each, and then one spare row.
+    `vehicles` holds the "vehicle_slots", then a shadow for each, two claims for each berth, and a
+    spare row.
     """
 
     # The network, which is read-only.
@@ -34,7 +35,9 @@ class World(TableSet):
     conflicts = table(rows.CONFLICT)
     crossings = table(rows.CROSSING)
     sidewalks = table(rows.SIDEWALK)
+    walk_widths = table(rows.WALK_WIDTH)
     kerbs = table(rows.KERB)
+    seats = table(rows.SEAT)
     crosswalks = table(rows.CROSSWALK)
     controllers = table(rows.CONTROLLER)
     phases = table(rows.PHASE)
@@ -46,8 +49,14 @@ class World(TableSet):
     roads = table(rows.ROAD)
     doors = table(rows.DOOR)
     stops = table(rows.STOP)
+    berths = table(rows.BERTH)
+    kerb_uses = table(rows.KERB_USE)
     lines = table(rows.LINE)
     stop_calls = table(rows.CALL)
+    # And what changes in it when a road is closed.
+    closed_roads = table(bool)
+    lane_access = table(int)
+    turn_access = table(int)
     bus_costs = table(float)
 
     # The compiled charts.
@@ -82,6 +91,9 @@ class World(TableSet):
     taken_spots = table(int, per="kerbs")  # a bit for each place to wait
     stop_places = table(index_into("people"), per="stop_places")  # each stop's in turn
 
+    berth_holders = table(index_into("vehicle_slots"), per="berths")
+    kerb_due = table(starting_at(-math.inf), per="kerb_uses")  # the time of the next arrival
+    seats_free_at = table(int, per="seats")  # a tick
     # Signals.
     controller_states = table(state_rows.CONTROLLER_STATE, per="controllers")
     aspects = table(one_of(Aspect, start=NONE), per="signals")
@@ -91,7 +103,8 @@ class World(TableSet):
     stream_states = table(state_rows.STREAM_STATE, per="streams")
     gate_queues = table(index_into("streams"), per="gate_queues")  # the next to serve
     way_delays = table(float, per="ways")  # what it is thought to cost, beyond its free time
-    route_costs = table(float, per="route_costs")  # seconds to each gate from each lane's start
+    route_classes = table(state_rows.ROUTE_CLASS)
+    route_costs = table(float, per="route_costs")  # by class: seconds to each gate from each lane
     destinations = table(state_rows.DESTINATION, per="destinations")
     destination_costs = table(float, per="destination_costs")  # as `route_costs`
     call_states = table(state_rows.CALL_STATE, per="stop_calls")
@@ -99,6 +112,7 @@ class World(TableSet):
 
     # Measures.
     movement_tallies = table(tally_rows.MOVEMENT_TALLY, per="movements")
+    way_tallies = table(tally_rows.WAY_TALLY, per="ways")
     crosswalk_tallies = table(tally_rows.CROSSWALK_TALLY, per="crosswalks")
 
     # The spatial index: see `sim3d.geometry.index`.

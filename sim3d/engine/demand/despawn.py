@@ -2,15 +2,17 @@
 
 from sim3d.engine.charts.casting import role_of
 from sim3d.engine.core import linked_lists
+from sim3d.engine.core.codes import Driver
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import held_turn, release_exit
+from sim3d.engine.kerbside.berths import join_lane, release_berth
 from sim3d.engine.lanes.passing import release_those_passed
 from sim3d.engine.measures.trips import end_walk
 from sim3d.engine.pedestrians.kerbs import leave_spot
 from sim3d.engine.transit.passengers import end_journey
-from sim3d.engine.transit.rides import leave_vehicle
-from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.engine.transit.rides import has_car_waiting, leave_vehicle
+from sim3d.engine.vehicles.conduct import add_stored, has_shadow
 from sim3d.jit import NONE, kernel
 
 
@@ -18,9 +20,13 @@ from sim3d.jit import NONE, kernel
 def drop_vehicle(world: World, slot: int) -> None:
     """Anyone still on board ends their journey with it."""
     run, vehicle, links = world.run[0], world.vehicles[slot], world.lane_links
+    if vehicle.berth != NONE:
+        release_berth(world, vehicle)
+    if vehicle.is_off_lane:
+        join_lane(world, slot)
     if to_line(world, vehicle) >= 0:
         linked_lists.remove(world.lane_queues[vehicle.lane], links, slot)
-    if vehicle.shift != 0 or vehicle.passing.aside != 0:
+    if has_shadow(vehicle):
         shadow = slot + run.capacity
         linked_lists.remove(world.lane_queues[world.vehicles[shadow].lane], links, shadow)
     if vehicle.granted or vehicle.clearing:
@@ -34,11 +40,12 @@ def drop_vehicle(world: World, slot: int) -> None:
         release_those_passed(world, slot)
     world.role_counts[role_of(world, vehicle.machine)] -= 1
     vehicle.id = vehicle.rival = NONE
+    vehicle.driver = Driver.INSIDE.value
     world.first_free[0].vehicle = min(world.first_free[0].vehicle, slot)
     run.vehicle_count -= 1
     run.resident_count -= vehicle.stream == NONE or vehicle.line != NONE
     run.trips_done += 1
-    run.stored -= vehicle.length + STORAGE_GAP_M
+    add_stored(run, vehicle, -1)
 
 
 @kernel
@@ -52,6 +59,8 @@ def drop_person(world: World, slot: int) -> None:
         world.people[person.companion].companion = NONE
     if run.awaiting == slot:
         run.awaiting = NONE
+    if has_car_waiting(world, person):
+        world.vehicles[person.car].driver = Driver.INSIDE.value
     end_journey(world, person)
     end_walk(world, person)
     world.role_counts[role_of(world, person.machine)] -= 1

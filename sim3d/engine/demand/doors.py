@@ -5,10 +5,12 @@ from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import choose_errand
 from sim3d.engine.demand.spawn import admit_person, prepare_person
+from sim3d.engine.pedestrians.benches import ON_THE_SPOT, choose_seat
 from sim3d.engine.pedestrians.corridors import EDGE_M
 from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.rows import Walkway
 from sim3d.network.walkways.doors import DEPTH_M
 
 FIRST_KEY = 1 << 62  # clear of the population's keys and the streams'
@@ -31,19 +33,19 @@ def let_someone_out(world: World) -> None:
         if run.awaiting == NONE:
             number = uniform(world, person.key, Purpose.GATE, DOOR_DRAWS * run.tick + draw)
             door = int(number * len(world.doors))
-        if _stand_in(world, person, world.doors[door]):
+        if stand_in_doorway(world, person, world.doors[door]):
             run.people_indoors, run.people_come_out = (
                 run.people_indoors - 1,
                 run.people_come_out + 1,
             )
-            run.awaited_door = door
+            run.awaited_door, run.came_out_at, person.walk.is_whole = door, run.tick, True
             begin_errand(world, slot)
-            admit_person(world, slot)
+            admit_person(world, slot, False)
             return
 
 
 @kernel
-def _stand_in(world: World, person: Record, door: Record) -> bool:
+def stand_in_doorway(world: World, person: Record, door: Record) -> bool:
     box = person.box
     box.x, box.y, box.z = door.x - door.dx * DEPTH_M, door.y - door.dy * DEPTH_M, 0.0
     box.dx, box.dy = door.dx, door.dy
@@ -62,7 +64,10 @@ def begin_errand(world: World, slot: int) -> None:
         _join(world, slot, run.awaiting)
         run.awaiting = NONE
     else:
+        is_on_path = world.sidewalks[person.sidewalk].sort == Walkway.FOOTPATH
+        stops_to_sit = choose_seat(world, person, ON_THE_SPOT if is_on_path else 1.0)
         choose_errand(world, person)
+        person.call, goes_alone = NONE if stops_to_sit else person.call, goes_alone or stops_to_sit
         is_sociable = uniform(world, person.key, Purpose.PAIR, 0) < run.pair_share
         if person.door != NONE and is_sociable and not goes_alone:
             run.awaiting, person.keeps_right = slot, 1.0

@@ -6,7 +6,7 @@ from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.walk_search import distance_to, search_from
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.transit.stops import PLACE_M
+from sim3d.network.kerbside.stops import PLACE_M
 
 SHORTEST_M = 40.0
 DRAWS = 12  # of a door at a fitting distance, before the nearest of them will do

@@ -3,6 +3,7 @@
 import math
 
 from sim3d.engine.core.rng import Purpose, exponential, uniform
+from sim3d.engine.core.state_rows import GATE_QUEUES
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import (
     admit_person,
@@ -14,11 +15,15 @@ from sim3d.engine.demand.spawn import (
     stand,
 )
 from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.lanes.lateral import open_lanes
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.wayfinding import head_for_goal
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.engine.vehicles.conduct import admits
+from sim3d.engine.vehicles.drivers import suit_driver_to_lane
 from sim3d.geometry.index import ANY_TYPE, gather
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.vehicle_kinds import BICYCLE
 
 ENTRY_SHARE = 0.6  # of an entry lane that the population may fill
 BUS_ALLOWANCE = 1.1  # or in a full city, cars would take every place first
@@ -45,7 +50,7 @@ def _top_up(world: World) -> None:
         if run.resident_count >= run.wanted_vehicles:
             return
         gate = (first + step) % gates
-        way, waiting = world.gates[gate].entry_way, world.gate_queues[2 * gate]
+        way, waiting = world.gates[gate].entry_way, world.gate_queues[GATE_QUEUES * gate]
         if way != NONE and not _is_of_buses(world, waiting):
             _let_in_vehicle(world, way, run.vehicles_made, NONE)
     run.held_back_time += (run.wanted_vehicles - run.resident_count) * run.dt
@@ -77,7 +82,8 @@ def _arrive(world: World, stream: int) -> None:
     if state.arrived > state.entered:
         state.waiting_time += (state.arrived - state.entered) * run.dt
         state.most_waiting = max(state.most_waiting, state.arrived - state.entered - 1)
-        line = 2 * world.streams[stream].gate + world.streams[stream].is_people
+        row = world.streams[stream]
+        line = GATE_QUEUES * row.gate + row.is_people + 2 * (row.mix[BICYCLE] == 1)
         first = world.gate_queues[line]
         if first == NONE or state.oldest_arrival < world.stream_states[first].oldest_arrival:
             world.gate_queues[line] = stream
@@ -94,11 +100,12 @@ def _serve(world: World, index: int) -> None:
         if slot == NONE:
             return
         world.people[slot].walk.lost_in_crowds = waited - run.dt
+        world.people[slot].walk.is_whole = True
     else:
         slot = _let_in_vehicle(world, gate.entry_way, key, index)
         if slot == NONE:
             return
-        world.vehicles[slot].delay = waited - run.dt
+        world.vehicles[slot].delay = world.vehicles[slot].trip.delay = waited - run.dt
     state.entered += 1
     state.waiting_time -= waited
     state.gate_time += waited - run.dt
@@ -110,19 +117,23 @@ def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
     """Returns the slot, or NONE. Entries are metered, so that the streets never fill."""
     run = world.run[0]
     storage = run.storage * (BUS_ALLOWANCE if _is_of_buses(world, stream) else 1.0)
-    if run.stored > storage or run.vehicle_count == run.capacity:
+    role, kind = cast_vehicle(world, key, stream, _kinds_let_in(world, world.ways[way]))
+    is_full = run.cycles_stored > run.cycle_storage if kind == BICYCLE else run.stored > storage
+    lane = _home_lane(world, world.ways[way], kind)
+    if is_full or lane == NONE or run.vehicle_count == run.capacity:
         return NONE
-    role, kind = cast_vehicle(world, key, stream)
     slot = prepare_vehicle(world, key, kind, stream, role)
     vehicle = world.vehicles[slot]
-    give_route(world, vehicle, world.ways[way].first_lane, vehicle.length)
-    vehicle.lane = _entry_lane(world, vehicle, world.ways[way])
+    give_route(world, vehicle, lane, vehicle.length)
+    if kind != BICYCLE and not world.lanes[lane].is_reserved:
+        vehicle.lane = _entry_lane(world, vehicle)
+    suit_driver_to_lane(world, vehicle)
     choose_turn(world, vehicle)
     last = world.lane_queues[vehicle.lane].last
     if last != NONE:
         other = world.vehicles[last]
         gap = other.along - other.length - vehicle.length
-        if gap < STORAGE_GAP_M + vehicle.headway * other.speed:
+        if gap < STORAGE_GAP_M - vehicle.closer_by + vehicle.headway * other.speed:
             return NONE
     room, taken = room_on(world, vehicle.lane, NONE)
     is_metered = stream == NONE and taken > ENTRY_SHARE * world.lanes[vehicle.lane].path.length
@@ -132,16 +143,37 @@ def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
 
 
 @kernel
-def _entry_lane(world: World, vehicle: Record, way: Record) -> int:
+def _kinds_let_in(world: World, way: Record) -> int:
+    kinds = 0
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        kinds |= world.lane_access[lane] * (world.lanes[lane].opens_at == 0)
+    return kinds
+
+
+@kernel
+def _home_lane(world: World, way: Record, kind: int) -> int:
+    """A kind's own lane, or else the one nearest the kerb that it can use; or NONE."""
+    chosen = NONE
+    for index in range(way.first_lane, way.first_lane + way.lane_count):
+        lane = world.lanes[index]
+        is_better = chosen == NONE or (lane.is_reserved and not world.lanes[chosen].is_reserved)
+        if is_better and lane.opens_at == 0 and world.lane_access[index] >> kind & 1:
+            chosen = index
+    return chosen
+
+
+@kernel
+def _entry_lane(world: World, vehicle: Record) -> int:
     """The emptiest of the open lanes that are best placed for the driver's first movement."""
     chosen, best = NONE, -math.inf
-    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+    for lane in open_lanes(world, vehicle.lane, vehicle):
         last = world.lane_queues[lane].last
         free = 1000.0 if last == NONE else min(world.vehicles[last].along, 1000.0)
         vehicle.lane = lane
         choose_turn(world, vehicle)
         appeal = free - 1e4 * abs(vehicle.lanes_to_change)
-        if world.lanes[lane].opens_at == 0 and appeal > best:
+        is_open = world.lanes[lane].opens_at == 0 and admits(world.lane_access[lane], vehicle)
+        if is_open and appeal > best:
             chosen, best = lane, appeal
     return chosen
 
@@ -165,6 +197,6 @@ def _let_in_person(world: World, gate: Record, key: int, stream: int) -> int:
             centre = person.box.x, person.box.y, person.box.z
             if gather(world, ANY_TYPE, centre, PERSON_ROOM_M, PERSON_ROOM_M):
                 return NONE
-            admit_person(world, slot)
+            admit_person(world, slot, False)
             return slot
     return NONE

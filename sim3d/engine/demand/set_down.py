@@ -3,6 +3,8 @@
 Most runs never need these, so they are compiled when first used.
 """
 
+import math
+
 from sim3d.engine.conditions.incidents import draw_risks
 from sim3d.engine.conditions.weather_and_wear import adapt_to
 from sim3d.engine.core import linked_lists
@@ -12,6 +14,9 @@ from sim3d.engine.core.state_machines import take_up
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import prepare_person, prepare_vehicle
 from sim3d.engine.junctions.grants import held_turn, reserve_exit
+from sim3d.engine.kerbside.berths import CROSSED_LANE, OWN_LANE, has_claim, stake_claim, take_berth
+from sim3d.engine.kerbside.manoeuvre import lay_in_berth
+from sim3d.engine.kerbside.parking import OVERRUN_M, has_bay, lined_up_at
 from sim3d.engine.lanes.lane_change import cast_changing_shadow
 from sim3d.engine.lanes.lateral import abreast
 from sim3d.engine.lanes.passing import cast_passing_shadow
@@ -21,6 +26,8 @@ from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import note_served, show
 from sim3d.engine.vehicles.braking import HARDEST_MPS2, safe_speed
 from sim3d.engine.vehicles.car_following import find_leaders
+from sim3d.engine.vehicles.conduct import has_shadow
+from sim3d.engine.vehicles.drivers import suit_driver_to_lane
 from sim3d.engine.vehicles.motion import safe_room
 from sim3d.engine.vehicles.rays import NOTHING_M, beam_length, cast_from_nose
 from sim3d.jit import NONE, Record, entry_point
@@ -59,8 +66,11 @@ def resume_driver(world: World, vehicle: Record, is_wet: bool, quality: float) -
 def lay_vehicle(world: World, slot: int) -> None:
     """Stand its body on its route, and its shadow beside it if it has one."""
     vehicle, shadow = world.vehicles[slot], world.vehicles[slot + world.run[0].capacity]
+    suit_driver_to_lane(world, vehicle)
     vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
-    if vehicle.passing.aside != 0:
+    if vehicle.is_off_lane and vehicle.line == NONE:
+        vehicle.along = lay_in_berth(world, vehicle, vehicle.out_of_bay, vehicle.box)
+    elif has_shadow(vehicle) and vehicle.shift == 0:
         cast_passing_shadow(world, vehicle, shadow)
     elif vehicle.shift != 0:
         cast_changing_shadow(vehicle, shadow)
@@ -89,12 +99,26 @@ def resume_route(world: World, vehicle: Record, has_stop_ahead: bool, is_afresh:
 def join_queues(world: World, slot: int) -> None:
     """For each vehicle and shadow, from the front of its lane to the back."""
     vehicle = world.vehicles[slot]
-    if to_line(world, vehicle) >= 0:
+    if to_line(world, vehicle) >= 0 and not vehicle.is_off_lane:
         linked_lists.append(world.lane_queues[vehicle.lane], world.lane_links, slot)
     if slot < world.run[0].capacity and (vehicle.granted or vehicle.clearing):
         linked_lists.append(world.turn_queues[held_turn(vehicle)], world.turn_links, slot)
         if vehicle.granted:
             reserve_exit(world, vehicle)
+
+
+@entry_point
+def resume_berth(world: World, slot: int, claims: tuple[float, float, float, float]) -> None:
+    """`claims` are the tail and nose of each, from its own nose; NaN for one that it has not."""
+    vehicle = world.vehicles[slot]
+    take_berth(world, slot, vehicle.berth)
+    for which in range(CROSSED_LANE + 1):
+        tail, nose = vehicle.along + claims[2 * which], vehicle.along + claims[2 * which + 1]
+        if not math.isnan(tail):
+            stake_claim(world, vehicle, which, tail, nose)
+    if has_bay(vehicle) and not vehicle.is_off_lane and has_claim(world, vehicle, OWN_LANE):
+        vehicle.halt_lane = vehicle.lane
+        vehicle.halt_at = lined_up_at(vehicle, world.berths[vehicle.berth]) + OVERRUN_M
 
 
 @entry_point
@@ -117,7 +141,7 @@ def slow_to_safe(world: World) -> None:
         has_slowed = False
         for slot in range(run.vehicle_slots):
             vehicle = world.vehicles[slot]
-            if vehicle.id == NONE:
+            if vehicle.id == NONE or vehicle.is_off_lane:
                 continue
             find_leaders(world, slot)
             hit = cast_from_nose(world, vehicle, beam_length(world, vehicle, 0.0))

@@ -6,23 +6,28 @@ from sim3d.engine.charts.casting import begin_role, role_for, role_of
 from sim3d.engine.conditions.incidents import draw_risks
 from sim3d.engine.core import linked_lists
 from sim3d.engine.core.agent_rows import NEVER
-from sim3d.engine.core.codes import Cause, Incident
+from sim3d.engine.core.codes import Cause, Driver, Incident
 from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.rng import Purpose, normal, uniform
 from sim3d.engine.core.world import World
-from sim3d.engine.lanes.lateral import neighbours
+from sim3d.engine.kerbside.berths import set_off_lane, take_berth
+from sim3d.engine.kerbside.manoeuvre import lay_in_berth
+from sim3d.engine.kerbside.parking import begin_stay, lined_up_at
+from sim3d.engine.lanes.lateral import cast_wider_beam, neighbours
 from sim3d.engine.lanes.mandatory_lane_change import waiting_place
 from sim3d.engine.measures.trips import begin_trip, begin_walk
 from sim3d.engine.pedestrians.corridors import PASSAGE_MPS, own_line, point_ahead, sidewalk_place
 from sim3d.engine.routing.route_choice import begin_lane, can_reach_goal, to_stop
+from sim3d.engine.routing.route_costs import use_routes
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders
-from sim3d.engine.vehicles.drivers import draw_driver
+from sim3d.engine.vehicles.conduct import add_stored
+from sim3d.engine.vehicles.drivers import draw_driver, wanted_speed
 from sim3d.engine.vehicles.motion import bend_speed
-from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
+from sim3d.engine.vehicles.rays import NOTHING_M
 from sim3d.jit import NONE, Record, Table, kernel
-from sim3d.machines.terms.rows import BUS_ROLE
-from sim3d.network.vehicle_kinds import PERSON_LENGTH_M, PERSON_WIDTH_M
+from sim3d.machines.terms.rows import BUS_ROLE, CYCLIST_ROLE, VEHICLE_ROLE
+from sim3d.network.vehicle_kinds import BICYCLE, PERSON_LENGTH_M, PERSON_WIDTH_M
 
 ENTRY_BRAKING_MPS2 = 1.2  # a newcomer arrives slowly enough to stop this gently
 WALKING_MPS, WALKING_SD_MPS = 1.34, 0.26  # Weidmann
@@ -42,17 +47,19 @@ def pick(shares: Table, number: float) -> int:
 
 
 @kernel
-def cast_vehicle(world: World, key: int, stream: int) -> tuple[int, int]:
-    """A newcomer's role and kind."""
+def cast_vehicle(world: World, key: int, stream: int, kinds: int) -> tuple[int, int]:
+    """A newcomer's role and kind. A role is left to others if its body is not among `kinds`."""
     is_bus = stream != NONE and world.streams[stream].line != NONE
     role = BUS_ROLE if is_bus else role_for(world, key, False)
     kind, number = world.roles[role].kind, uniform(world, key, Purpose.KIND, 0)
-    if kind == NONE:
+    if kind == NONE or not kinds >> kind & 1:
+        role = role if kind == NONE else VEHICLE_ROLE
         kind = (
             pick(world.run[0].mix, number)
             if stream == NONE
             else pick(world.streams[stream].mix, number)
         )
+        role = CYCLIST_ROLE if kind == BICYCLE else role
     return role, kind
 
 
@@ -98,6 +105,11 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int, role: int) -
     vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
     vehicle.last_turn = vehicle.rival = vehicle.hazard = vehicle.asked_by = NONE
     vehicle.halt_lane = vehicle.passed_by = vehicle.overtakes = NONE
+    vehicle.berth = vehicle.delivery = vehicle.stay_until = NONE
+    vehicle.is_off_lane = vehicle.is_reversing = vehicle.wants_to_pass = False
+    vehicle.is_filtering = vehicle.is_alongside = False
+    vehicle.passes_in_lane = vehicle.passes_cyclist = False
+    vehicle.filtering.aside, vehicle.out_of_bay, vehicle.driver = 0.0, 0.0, Driver.INSIDE.value
     vehicle.is_held_still, vehicle.overruled_at = False, NEVER
     vehicle.hazard_gap, vehicle.halt_gap, vehicle.refusal = NOTHING_M, NOTHING_M, Cause.NONE.value
     vehicle.draws, vehicle.changed_at = 0, world.run[0].tick
@@ -106,6 +118,7 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int, role: int) -
     vehicle.hazard_is_fixed = vehicle.adapted_to_wet = False
     vehicle.passing.aside, vehicle.pull_in.aside, vehicle.adapted_quality = 0.0, 0.0, 1.0
     vehicle.incident, vehicle.incident_count = Incident.NONE.value, 0
+    use_routes(world, kind)
     draw_risks(world, vehicle)
     begin_trip(world, vehicle)
     _prepare_service(world, vehicle)
@@ -137,39 +150,57 @@ def give_route(world: World, vehicle: Record, lane: int, along: float) -> None:
 @kernel
 def admit_vehicle(world: World, slot: int, speed: float) -> bool:
     """Put a vehicle on its lane, no faster than is comfortable there, if it fits."""
-    run, vehicle = world.run[0], world.vehicles[slot]
+    vehicle = world.vehicles[slot]
     vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
     queue = world.lane_queues[vehicle.lane]
     ahead = neighbours(world, vehicle.lane, vehicle.along)[0]
     linked_lists.insert_behind(queue, world.lane_links, slot, ahead)
     find_leaders(world, slot)
     clear = _clear_road(world, vehicle) - vehicle.length
-    if min(vehicle.leader_gap, clear) < STORAGE_GAP_M - 0.5:
+    if min(vehicle.leader_gap, clear) < STORAGE_GAP_M - 0.5 - vehicle.closer_by:
         linked_lists.remove(queue, world.lane_links, slot)
         return False
-    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor
+    wanted = wanted_speed(vehicle)
     vehicle.free_speed = min(wanted, bend_speed(world, vehicle))
     vehicle.speed = min(min(speed, vehicle.free_speed), _comfortable_speed(world, vehicle, clear))
+    _count_in(world, slot)
+    world.run[0].vehicles_made += vehicle.stream == NONE
+    return True
+
+
+@kernel
+def park_vehicle(world: World, slot: int, berth: int) -> None:
+    """Put a prepared car in a bay, as one that is parked at the start."""
+    vehicle, bay = world.vehicles[slot], world.berths[berth]
+    take_berth(world, slot, berth)
+    give_route(world, vehicle, bay.lane, lined_up_at(vehicle, bay))
+    vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
+    vehicle.along = lay_in_berth(world, vehicle, 0.0, vehicle.box)
+    vehicle.trip.is_timed, vehicle.free_speed = False, 1.0
+    begin_stay(world, vehicle, True)
+    _count_in(world, slot)
+    set_off_lane(world, vehicle)
+    world.run[0].parked_at_start += 1
+
+
+@kernel
+def _count_in(world: World, slot: int) -> None:
+    run, vehicle = world.run[0], world.vehicles[slot]
     vehicle.id = run.next_id
     run.next_id += 1
     run.vehicle_count += 1
     world.role_counts[role_of(world, vehicle.machine)] += 1
     run.vehicle_slots = max(run.vehicle_slots, slot + 1)
-    run.stored += vehicle.length + STORAGE_GAP_M
-    run.vehicles_made += vehicle.stream == NONE
+    add_stored(run, vehicle, 1)
     run.resident_count += vehicle.stream == NONE or vehicle.line != NONE
-    return True
 
 
 @kernel
 def _clear_road(world: World, vehicle: Record) -> float:
     """From its tail. The index lacks everyone's latest step, so the beam is that much wider."""
     sight = stopping_distance(world.lanes[vehicle.lane].speed_limit, ENTRY_BRAKING_MPS2)
-    half_width = vehicle.box.half_width
-    vehicle.box.half_width += PASSAGE_MPS * world.run[0].dt
-    hit = cast_beam(world, vehicle, vehicle.along - vehicle.length, vehicle.along + sight)
-    vehicle.box.half_width = half_width
-    return hit.distance
+    start, end = vehicle.along - vehicle.length, vehicle.along + sight
+    return cast_wider_beam(world, vehicle, start, end, PASSAGE_MPS * world.run[0].dt).distance
 
 
 @kernel
@@ -179,7 +210,9 @@ def _comfortable_speed(world: World, vehicle: Record, clear: float) -> float:
         clear - STORAGE_GAP_M, gap + stopping_distance(vehicle.leader_speed, ENTRY_BRAKING_MPS2)
     )
     if vehicle.turn != NONE:
-        room = min(room, 1.4 * (to_line(world, vehicle) - LINE_GAP_M))
+        room = min(
+            room, 1.4 * (to_line(world, vehicle) - LINE_GAP_M - world.lanes[vehicle.lane].box)
+        )
     if vehicle.stop != NONE:
         room = min(room, to_stop(world, vehicle) - 1)
     if vehicle.lanes_to_change != 0 and waiting_place(world, vehicle) > vehicle.along:
@@ -209,7 +242,8 @@ def prepare_person(world: World, key: int, stream: int, role: int) -> int:
     person.box.half_length, person.box.half_width = PERSON_LENGTH_M / 2, PERSON_WIDTH_M / 2
     person.door = person.companion = person.call = person.place = person.vehicle = NONE
     person.in_doorway = person.takes_bus = person.is_replaced = False
-    person.granted = person.on_road = person.at_kerb = False
+    person.granted = person.on_road = person.on_island = person.at_kerb = False
+    person.seat = person.car = NONE
     person.may_go_back_to, person.may_go_to, person.goes_to = -math.inf, math.inf, math.inf
     begin_walk(world, person)
     begin_role(world, person.machine, person.task, role, key)
@@ -227,12 +261,13 @@ def stand(world: World, person: Record, left: float) -> None:
 
 
 @kernel
-def admit_person(world: World, slot: int) -> None:
+def admit_person(world: World, slot: int, is_placed: bool) -> None:
+    """`is_placed` is for one who comes by no gate or door."""
     run, person = world.run[0], world.people[slot]
     person.id = run.next_id
     run.next_id += 1
     run.person_count += 1
     world.role_counts[role_of(world, person.machine)] += 1
     run.person_slots = max(run.person_slots, slot + 1)
-    run.people_made += person.stream == NONE and not person.in_doorway
+    run.people_made += is_placed
     run.slow_people += person.is_slow

@@ -4,6 +4,7 @@ import math
 
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.conduct import has_own_halt
+from sim3d.engine.vehicles.drivers import wanted_speed
 from sim3d.jit import Record, kernel
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2
 
@@ -21,7 +22,7 @@ def time_between(world: World, vehicle: Record, turn: Record, start: float, end:
     """For its nose, which is at `start` now, to reach `end`. Both count from the turn's line."""
     if end <= start:
         return 0.0
-    on_road = world.lanes[turn.from_lane].speed_limit * vehicle.speed_factor
+    on_road = wanted_speed(vehicle)
     in_turn, approach = min(on_road, turn.speed), max(min(end, 0.0) - start, 0.0)
     time, speed = _run_up(vehicle, vehicle.speed, on_road, approach)
     if approach > 0 and speed > in_turn:

@@ -14,7 +14,7 @@ from sim3d.engine.junctions.arrival_times import time_between
 from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
 from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.roads.cross_section import LANE_WIDTH_M
 
 STAND_OFF_M = 0.45  # from a strip to a person's centre
 BEHIND_M = 0.6  # how much farther a person gets before a driver sets off behind them
@@ -26,6 +26,7 @@ PATIENCE_S = 20.0  # after which a driver no longer waits for people who came la
 # The log-odds that a driver yields at a zebra, after Bertulis and Dulaski (2014): 75% at 32 km/h
 # and 17% at 60 km/h on two lanes, and 9% on four.
 YIELD_AT_REST, YIELD_PER_MPS, YIELD_PER_LANE = 4.17, -0.345, -0.36
+YIELD_AT_BEACON = 0.86  # from FHWA-HRT-10-043
 YIELD_IN_ROAD = 1.5  # for someone who stands between lanes
 
 
@@ -139,4 +140,6 @@ def _is_willing(world: World, vehicle: Record, person: Record, crossing: Record)
         more_lanes = max(round(crosswalk.length / LANE_WIDTH_M) - 2, 0)
         odds = YIELD_AT_REST + YIELD_PER_MPS * speed + YIELD_PER_LANE * more_lanes
         share = 1 / (1 + math.exp(-odds - YIELD_IN_ROAD * person.on_road))
+    if crosswalk.has_beacon:
+        share = max(share, YIELD_AT_BEACON)
     return uniform(world, vehicle.key, Purpose.YIELD, vehicle.draws) < share

@@ -1,7 +1,5 @@
 """Taking another way out of a junction, when the wanted one stays full or is closed."""
 
-import math
-
 from sim3d.engine.core.codes import BodyType, Cause, Hindrance
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.exits import exit_refusal, look_through
@@ -56,9 +54,9 @@ def find_way_round_closure(world: World, vehicle: Record) -> bool:
     if vehicle.line == NONE:
         world.way_delays[world.lanes[lane].way] = CLOSED_S
         if vehicle.goal != NONE:
-            if cost_from(world, vehicle.goal, lane) < CLOSED_S:
-                plan_routes_to(world, vehicle.goal)
-            dearest = min(cost_from(world, vehicle.goal, lane), dearest)
+            if cost_from(world, vehicle, lane) < CLOSED_S:
+                plan_routes_to(world, vehicle.goal, vehicle.kind)
+            dearest = min(cost_from(world, vehicle, lane), dearest)
     vehicle.other_turn = _best_other_turn(world, vehicle, dearest, False)
     return vehicle.other_turn != NONE
 
@@ -105,8 +103,7 @@ def _best_other_turn(world: World, vehicle: Record, dearest: float, needs_room: 
     lane, wanted, best = world.lanes[vehicle.lane], vehicle.turn, NONE
     for step in range(1, lane.turn_count):
         vehicle.turn = lane.first_turn + (wanted - lane.first_turn + step) % lane.turn_count
-        fits = vehicle.kind < world.movements[world.turns[vehicle.turn].movement].kinds
-        cost = cost_beyond(world, vehicle, vehicle.turn) if fits else math.inf
+        cost = cost_beyond(world, vehicle, vehicle.turn)
         is_open = cost < dearest and not _is_closed(world, vehicle)
         if is_open and not (needs_room and exit_refusal(world, vehicle)[0] != Cause.NONE):
             best, dearest = vehicle.turn, cost

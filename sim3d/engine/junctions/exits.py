@@ -7,11 +7,11 @@ from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_crowd_loop, would_fill_ring
 from sim3d.engine.lanes.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
+from sim3d.engine.vehicles.conduct import is_heavy
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control
-from sim3d.network.vehicle_kinds import CAR_KINDS
 
 RING_FORESIGHT_M = 22.0
 FLOWING_WAIT_S = 8.0
@@ -26,13 +26,13 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     if would_crowd_loop(world, vehicle, turn.to_lane):
         return Cause.LOOP_FULL, NONE
     request = world.lane_requests[turn.to_lane]
-    if request.slot != NONE and request.tick == world.run[0].tick:
+    if request.slot != NONE and request.tick >= world.run[0].tick - 1:
         return Cause.LETTING_IN, world.vehicles[request.slot].id
     room, taken = room_on(world, turn.to_lane, NONE)
     if room < vehicle.length:
         if turn.is_on_ring and _is_flowing(world, turn.to_lane):
             room += RING_FORESIGHT_M
-        elif vehicle.kind < CAR_KINDS and _is_short_and_open(world, turn.to_lane):
+        elif not is_heavy(vehicle) and _is_short_and_open(world, turn.to_lane):
             room += vehicle.length + STORAGE_GAP_M
     if world.lanes[turn.to_lane].is_entered_freely:
         taken = 0.0

@@ -33,7 +33,8 @@ def past_line(world: World, holder: Record) -> float:
 def may_request(vehicle: Record) -> bool:
     """Whether the vehicle's state lets it ask for a grant."""
     is_in_lane = vehicle.shift == 0 and vehicle.passing.aside == 0 and vehicle.passed_by == NONE
-    return vehicle.machine.behaviour.asks and is_in_lane and vehicle.halt_lane == NONE
+    is_free = vehicle.halt_lane == NONE and not (vehicle.is_alongside or vehicle.is_off_lane)
+    return vehicle.machine.behaviour.asks and is_in_lane and is_free
 
 
 @kernel
@@ -93,7 +94,7 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
     It joins in front of the slot `behind`; or with NONE, after all who are on their way.
     """
     lane = world.lanes[lane_index]
-    room = ENDLESS_M if lane.control == Control.GATE else lane.path.length - LINE_GAP_M
+    room = ENDLESS_M if lane.control == Control.GATE else lane.path.length - LINE_GAP_M - lane.box
     reserved_length: float = world.reserved_length[lane_index] if behind == NONE else 0.0
     taken = reserved_length
     slot = world.lane_queues[lane_index].first

@@ -27,9 +27,9 @@ def is_in_ring_of_waiting(world: World, slot: int) -> bool:
 def waited_for(world: World, slot: int) -> int:
     """The slot of the vehicle that must move before this one can, or NONE."""
     vehicle, capacity = world.vehicles[slot], world.run[0].capacity
-    if slot >= capacity:  # a shadow
-        return slot - capacity
-    if vehicle.speed > 0:
+    if slot >= capacity:  # a shadow, or a claim
+        return slot - capacity if slot < 2 * capacity else NONE
+    if vehicle.speed > 0 or vehicle.is_off_lane:
         return NONE
     if stops_for(vehicle, Stop.MERGING_DRIVER) and is_asked_to_let_in(world, vehicle):
         return vehicle.asked_by

@@ -23,7 +23,7 @@ def next_in_zip(world: World, vehicle: Record, conflict: Record) -> tuple[int, f
 
     A queue there is passed, as far as the place where the two lanes take turns.
     """
-    mine = to_line(world, vehicle) - (conflict.lead[0, 0] + conflict.lag[0, 0]) / 2
+    mine = to_line(world, vehicle) - conflict.midway
     slot, found, gap = world.lane_queues[world.turns[conflict.turn].from_lane].first, NONE, 0.0
     while slot != NONE:
         other = world.vehicles[slot]

@@ -30,7 +30,7 @@ CUTTING_IN_GAP_M = 5.0  # it leaves slack, so that a ring of followers can alway
 CROSSED_MPS2, JOINED_MPS2 = 2.9, 1.8  # the braking that would do, if the one who cuts in stalled
 JOINED_ON_RING_MPS2 = 2.4  # there drivers expect it
 TAKING_TURNS_M = 11.0  # at stop signs, the lead that one has before the next sets off
-WAITERS_AT_SIGNAL = 2
+MOST_WAITERS = 2  # at a signal, or in a median
 OVER_THE_LINE_M = 0.8  # a second waiter must get this far, or red would catch it on the line
 
 
@@ -127,7 +127,7 @@ def _last_waiter_if_full(world: World, vehicle: Record) -> int:
     """The last of those who wait on its turn, if they leave it no place over the line."""
     turn, last = world.turns[vehicle.turn], NONE
     turns_across = world.movements[turn.movement].side != Side.KERB
-    places = WAITERS_AT_SIGNAL if turn.signal != NONE and turns_across else 1
+    places = MOST_WAITERS if (turn.signal != NONE and turns_across) or turn.crosses_median else 1
     nose = turn.wait_at[vehicle.kind] - WAITING_GAP_M
     slot: int = world.turn_queues[vehicle.turn].first
     while slot != NONE:
@@ -137,4 +137,6 @@ def _last_waiter_if_full(world: World, vehicle: Record) -> int:
             nose -= QUEUE_GAP_M - WAITERS_CLOSER_M
             places, last = places - 1, slot
         slot = world.turn_links[slot].behind
-    return last if places < 1 or nose < OVER_THE_LINE_M else NONE
+    return (
+        last if places < 1 or nose < max(OVER_THE_LINE_M, turn.waits_from[vehicle.kind]) else NONE
+    )

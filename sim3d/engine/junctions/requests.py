@@ -88,11 +88,13 @@ def _asks_to_enter(world: World, slot: int) -> bool:
     is_passing_through = vehicle.machine.ticks == 0 and not vehicle.machine.behaviour.asks_at_once
     if vehicle.turn == NONE or vehicle.clearing or not may_request(vehicle) or is_passing_through:
         return False
-    return (
-        to_line(world, vehicle) < notice_distance(vehicle) + REQUEST_MARGIN_M
-        and vehicle.lanes_to_change == 0
-        and (ahead == NONE or world.vehicles[ahead].granted)
-    )
+    within = notice_distance(vehicle) + REQUEST_MARGIN_M + world.lanes[vehicle.lane].box
+    if to_line(world, vehicle) >= within or vehicle.lanes_to_change != 0:
+        return False
+    if ahead == NONE:
+        return True
+    other = world.vehicles[ahead]  # a cyclist who has filtered may still be beside it
+    return other.granted and other.along - other.length > vehicle.along
 
 
 @kernel

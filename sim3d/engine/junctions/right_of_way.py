@@ -14,15 +14,17 @@ from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_l
 from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.engine.lanes.letting_in import ask_to_be_let_in
 from sim3d.engine.vehicles.braking import LINE_GAP_M, QUEUED_MPS, STILL_MPS
-from sim3d.engine.vehicles.conduct import stops_for
+from sim3d.engine.vehicles.conduct import is_heavy, stops_for
+from sim3d.engine.vehicles.drivers import wanted_speed
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Stop
 from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control, Precedence
-from sim3d.network.vehicle_kinds import CAR_KINDS
+from sim3d.network.vehicle_kinds import BICYCLE
 
 PATIENCE_S = 20.0  # after which slow traffic lets a driver in
 HEAVY_GAP_S, HEAVY_FOLLOW_UP_S = 1.0, 0.9  # more, for a truck or a bus
+CYCLIST_GAP_S = 3.2  # before one, where there is no sign
 LEEWAY_S = 0.5  # fitted: the manual's gaps go with random arrivals, and traffic comes in platoons
 LOOKING_S = 3.0  # the most that a first look from a stop sign takes
 SIZING_UP_S, RECENT_S = 5.0, 15.0  # more, at a priority road on which traffic has lately come
@@ -61,7 +63,7 @@ def is_still_looking(world: World, vehicle: Record) -> bool:
     run, turn = world.run[0], world.turns[vehicle.turn]
     if turn.follow_up == 0:
         return False
-    follow_up = turn.follow_up + HEAVY_FOLLOW_UP_S * (vehicle.kind >= CAR_KINDS)
+    follow_up = turn.follow_up + HEAVY_FOLLOW_UP_S * is_heavy(vehicle)
     last_went = world.last_grants[vehicle.lane]
     looked = (run.tick - vehicle.requested_at) * run.dt + run.stop_time
     came_alone = vehicle.requested_at * run.dt - last_went > 2 * follow_up
@@ -192,25 +194,26 @@ def _spare_time(
     setting_off = _setting_off_place(turn, vehicle)
     passed = setting_off + conflict.lead[other.kind, vehicle.kind]
     gap = time_between(world, other, world.turns[conflict.turn], nose, passed)
-    needed = turn.critical_gap * vehicle.gap_factor + HEAVY_GAP_S * (vehicle.kind >= CAR_KINDS)
+    needed = turn.critical_gap * vehicle.gap_factor + HEAVY_GAP_S * is_heavy(vehicle)
+    if other.kind == BICYCLE and turn.follow_up == 0:
+        needed = min(needed, CYCLIST_GAP_S + HEAVY_GAP_S * is_heavy(vehicle))
     if not vehicle.has_queued:
         needed += UNHURRIED_GAP_S
-    if turn.signal != NONE and _is_pulling_away(world, other):
+    if other.kind != BICYCLE and turn.signal != NONE and _is_pulling_away(world, other):
         needed += DISCHARGE_GAP_S
     return gap + LEEWAY_S - _time_to_set_off(world, vehicle) - needed
 
 
 @kernel
 def _is_pulling_away(world: World, vehicle: Record) -> bool:
-    return (
-        vehicle.speed < UP_TO_SPEED * world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor
-    )
+    return vehicle.speed < UP_TO_SPEED * wanted_speed(vehicle)
 
 
 @kernel
 def _setting_off_place(turn: Record, vehicle: Record) -> float:
     """Where the driver would stand to wait for a gap."""
-    return (0.0 if turn.is_on_ring else turn.wait_at[vehicle.kind]) - LINE_GAP_M
+    is_at_line = turn.is_on_ring or (turn.crosses_median and not vehicle.granted)
+    return (0.0 if is_at_line else turn.wait_at[vehicle.kind]) - LINE_GAP_M
 
 
 @kernel
@@ -256,7 +259,7 @@ def _first_come(world: World, slot: int, conflict: Record, is_whole: bool) -> in
 def _is_sooner(world: World, other: Record, vehicle: Record, conflict: Record) -> bool:
     """At a merge, whoever is in front; and otherwise whoever asked first, if about to be there."""
     line = to_line(world, other)
-    ahead_by = to_line(world, vehicle) - line - (conflict.lead[0, 0] + conflict.lag[0, 0]) / 2
+    ahead_by = to_line(world, vehicle) - line - conflict.midway
     if conflict.precedence == Precedence.MERGES and min(vehicle.speed, other.speed) > QUEUED_MPS:
         return ahead_by > 0 and other.lanes_to_change == 0
     is_near = time_between(world, other, world.turns[conflict.turn], -line, 0.0) < IMMINENT_S

@@ -3,11 +3,11 @@
 from sim3d.engine.core.codes import BodyType
 from sim3d.engine.core.path_geometry import place_on
 from sim3d.engine.core.world import World
+from sim3d.engine.lanes.lateral import has_other_lane
 from sim3d.engine.vehicles.braking import OBSTACLE_GAP_M
 from sim3d.engine.vehicles.rays import cast_beam
 from sim3d.geometry.footprints import extent
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 
 END_GAP_M = 1.5  # between the nose and the line, when a move sideways is over
@@ -42,8 +42,7 @@ def clear_after(vehicle: Record) -> float:
 @kernel
 def pulling_out_gap(world: World, vehicle: Record, lane: int) -> float:
     """The gap to leave before something that closes a lane; short if there is no other lane."""
-    way = world.ways[world.lanes[lane].way]
-    if way.lane_count == 1 and way.oncoming_lane == NONE:
+    if not has_other_lane(world, lane, vehicle) and world.lanes[lane].oncoming_lane == NONE:
         return OBSTACLE_GAP_M
     return clear_after(vehicle) * shortest_shift(vehicle) + SLACK_M
 
@@ -51,17 +50,17 @@ def pulling_out_gap(world: World, vehicle: Record, lane: int) -> float:
 @kernel
 def could_get_by(world: World, vehicle: Record, lane: int, along: float, box: Record) -> bool:
     """Whether there is room beside a box on a lane, and before and beyond it to get out and in."""
-    way, gap = world.ways[world.lanes[lane].way], pulling_out_gap(world, vehicle, lane)
+    row, gap = world.lanes[lane], pulling_out_gap(world, vehicle, lane)
     place = place_on(world, world.lanes[lane].path, max(along, 0.0))
     left = (box.y - place.y) * place.dx - (box.x - place.x) * place.dy
     left += extent(box, -place.dy, place.dx)
     end = along + 2 * extent(box, place.dx, place.dy) + gap + vehicle.length
     can_pass = (
-        way.oncoming_lane != NONE
-        and left + vehicle.box.half_width + SIDE_GAP_M < LANE_WIDTH_M
+        row.oncoming_lane != NONE
+        and left + vehicle.box.half_width + SIDE_GAP_M < row.oncoming_left
         and end < world.lanes[lane].path.length - END_GAP_M
     )
-    return along > vehicle.length + gap and (way.lane_count > 1 or can_pass)
+    return along > vehicle.length + gap and (has_other_lane(world, lane, vehicle) or can_pass)
 
 
 @kernel
@@ -93,6 +92,6 @@ def would_be_stranded(world: World, moved: Record) -> bool:
 @kernel
 def _stand_off_from(world: World, vehicle: Record, hazard: float) -> float:
     lane, gap = world.lanes[vehicle.lane], pulling_out_gap(world, vehicle, vehicle.lane)
-    if world.ways[lane.way].lane_count > 1:
-        gap = max(gap, hazard - lane.path.length + END_GAP_M + shortest_change(vehicle) + SLACK_M)
+    if has_other_lane(world, vehicle.lane, vehicle):
+        gap = max(gap, hazard - lane.changes_until + END_GAP_M + shortest_change(vehicle) + SLACK_M)
     return max(min(gap, hazard - vehicle.length - SLACK_M), OBSTACLE_GAP_M)

@@ -11,11 +11,10 @@ from sim3d.engine.routing.lane_planning import accept_current_turn, choose_turn
 from sim3d.engine.routing.route_choice import choose_way, move_on_from_stop
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.conduct import has_own_halt, make_inert, stops_for
-from sim3d.engine.vehicles.rays import NOTHING_M
+from sim3d.engine.vehicles.rays import clear_hazard
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.terms.behaviour import Stop
-from sim3d.network.vehicle_kinds import OVERHANG
 
 CUT_OFF_S = 120.0  # of waiting in vain, after which even a trip is given up
 
@@ -84,8 +83,7 @@ def begin_change(world: World, slot: int) -> None:
     if has_own_halt(vehicle) and vehicle.halt_at < change_over_at(vehicle):
         vehicle.halt_lane = NONE  # or it would stand there, across two lanes
     if vehicle.goes_round:
-        vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
-        vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
+        clear_hazard(vehicle)
         world.run[0].passes += 1
     choose_turn(world, vehicle)
     find_leaders(world, slot)
@@ -102,7 +100,7 @@ def update_shadow(world: World, slot: int) -> None:
     """Keep the shadow abreast of the vehicle until the rear axle has come over too."""
     shadow_slot = slot + world.run[0].capacity
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
-    if vehicle.along - (1 - OVERHANG) * vehicle.length < vehicle.shift_start + vehicle.shift_length:
+    if vehicle.along < change_over_at(vehicle):
         shadow.along, shadow.speed = abreast(world, vehicle, shadow.lane), vehicle.speed
         shadow.halt_gap = vehicle.halt_gap
     else:

@@ -14,9 +14,11 @@ from sim3d.engine.lanes.lane_blockage import (
 from sim3d.engine.lanes.lateral import (
     SHIFT_S,
     abreast,
+    has_lane_beside,
     is_path_clear,
     is_straight,
     neighbours,
+    shift_seconds,
     spare_row,
 )
 from sim3d.engine.lanes.mandatory_lane_change import (
@@ -33,9 +35,9 @@ from sim3d.engine.vehicles.braking import (
     stopping_distance,
 )
 from sim3d.engine.vehicles.car_following import FAR_M, PULLED_OUT, can_follow, follow_on_lane
+from sim3d.engine.vehicles.drivers import suit_driver_to_lane
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
-from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 
 HURRIED = 1.25  # how much faster than is comfortable a change may begin
@@ -46,9 +48,14 @@ NEEDED_CROWDING, CHOSEN_CROWDING = 1.4, 0.9
 def try_change(world: World, slot: int, side: int) -> bool:
     """Whether a change could start now. The spare row is left as the vehicle would then be."""
     vehicle, moved = world.vehicles[slot], spare_row(world)
+    is_busy = vehicle.passing.aside != 0 or vehicle.filtering.aside != 0 or vehicle.berth != NONE
+    if is_busy or vehicle.passed_by != NONE or not has_lane_beside(world, vehicle, side):
+        return False
     copy_row(moved, vehicle)
     moved.lane, moved.along = vehicle.lane + side, abreast(world, vehicle, vehicle.lane + side)
-    moved.shift = -side * LANE_WIDTH_M
+    suit_driver_to_lane(world, moved)
+    moved.shift = world.lanes[vehicle.lane].left - world.lanes[moved.lane].left
+    moved.shift += vehicle.riding_line - moved.riding_line
     moved.goes_round = is_lane_closed(world, vehicle) and _is_next_to_hazard(world, slot)
     ahead, behind = neighbours(world, moved.lane, moved.along)
     vehicle.refused_for = world.vehicles[ahead].id if ahead != NONE else NONE
@@ -104,11 +111,11 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     lane, wheelbase = world.lanes[moved.lane], (1 - 2 * OVERHANG) * moved.length
     front_axle = moved.along - OVERHANG * moved.length
     # A bus may need more road than a pocket has, and then starts before its mouth.
-    latest = lane.path.length - END_GAP_M - shortest_change(moved) - moved.length / 2
+    latest = lane.changes_until - END_GAP_M - shortest_change(moved) - moved.length / 2
     moved.shift_start = max(front_axle, min(lane.opens_at, latest))
     run_up = moved.shift_start - front_axle
     later = 0 if moved.goes_round else max(abs(vehicle.lanes_to_change) - 1, 0)
-    end = min(change_by(world, vehicle), lane.path.length - END_GAP_M)
+    end = min(change_by(world, vehicle), lane.changes_until - END_GAP_M)
     start = moved.along + run_up + wheelbase
     # It leaves easy room for the later changes if it can, and otherwise the least.
     easy = max(end - later * easy_change(world, moved) - start, shortest_shift(moved))
@@ -116,7 +123,8 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     longest = min(room_on(world, moved.lane, behind)[0] - start, easy, least)
     if moved.goes_round:
         longest = min(longest, (vehicle.hazard_gap - run_up) / clear_after(vehicle))
-    moved.shift_length = min(max(SHIFT_S * max(moved.speed, 6.0), shortest_shift(moved)), longest)
+    seconds = max(shift_seconds(moved.shift), SHIFT_S)
+    moved.shift_length = min(max(seconds * max(moved.speed, 6.0), shortest_shift(moved)), longest)
     if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
         return False
     # Only one with no other way changes on a bend. On the tightest, a bus just clears the next.
@@ -149,6 +157,8 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     if behind == NONE:
         return tail > (0.0 if must_change(moved) else STORAGE_GAP_M)
     follower = world.vehicles[behind]
+    if follower.passing.aside != 0 or follower.passed_by != NONE:
+        return False
     return not follower.granted and can_follow(
         world, follower, moved.speed, tail - follower.along, crowding
     )

@@ -1,22 +1,26 @@
 """Which lane a driver wants: the one for their turn, or one that is moving better."""
 
+import math
+
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.lanes.lane_blockage import is_lane_closed, shortest_shift
 from sim3d.engine.lanes.lane_change_gaps import can_pull_out, try_change
-from sim3d.engine.lanes.lateral import SHIFT_S, abreast, neighbours
+from sim3d.engine.lanes.lateral import SHIFT_S, abreast, has_lane_beside, has_other_lane, neighbours
 from sim3d.engine.lanes.letting_in import ask_for_lane
 from sim3d.engine.lanes.mandatory_lane_change import patience, waiting_place
 from sim3d.engine.routing.lane_planning import turn_for
 from sim3d.engine.routing.turn_costs import cost_by
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.conduct import stops_for
+from sim3d.engine.vehicles.drivers import speed_on
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Stop
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.tables.rows import CHANGE_S
+from sim3d.network.vehicle_kinds import BICYCLE
 
 GLANCE_S = 1.0  # between two looks at the other lanes
 SETTLING_S = 4.0  # after a change
@@ -25,6 +29,7 @@ OPEN_ROAD_M = 500.0  # farther than this from a junction, drivers move back towa
 GAP_WORTH_S = 8.0  # a gap is worth the speed that would close it in this time
 LANE_END_M, LANE_END_S = 200.0, 22.0  # before its end, drivers leave a lane
 MERGING_LOSS_MPS = 2.0  # on a lane that another joins, so that some move over
+OWN_LANE_WORTH_MPS, KERB_WORTH_MPS = 30.0, 4.0
 ASKING_M, ASKING_S = 20.0, 4.0  # before they would have to brake for want of a lane
 
 
@@ -71,24 +76,18 @@ def _is_pressed(world: World, vehicle: Record) -> bool:
 @kernel
 def _has_choice(world: World, vehicle: Record) -> bool:
     is_committed = vehicle.shift != 0 or vehicle.granted
-    return not is_committed and world.ways[world.lanes[vehicle.lane].way].lane_count > 1
+    return not is_committed and has_other_lane(world, vehicle.lane, vehicle)
 
 
 @kernel
 def _side_to_go_round(world: World, slot: int) -> int:
     """Any lane beside it that has a gap will do; first the one towards its turn."""
     vehicle = world.vehicles[slot]
-    way, first = world.ways[world.lanes[vehicle.lane].way], -1 if vehicle.lanes_to_change < 0 else 1
+    first = -1 if vehicle.lanes_to_change < 0 else 1
     for side in (first, -first):
-        is_there = has_lane(way, vehicle.lane + side)
-        if is_there and not vehicle.clearing and try_change(world, slot, side):
+        if not vehicle.clearing and try_change(world, slot, side):
             return side
     return 0
-
-
-@kernel
-def has_lane(way: Record, lane: int) -> bool:
-    return way.first_lane <= lane < way.first_lane + way.lane_count
 
 
 @kernel
@@ -109,17 +108,36 @@ def _better_side(world: World, slot: int) -> int:
     has_settled = (run.tick - vehicle.changed_at) * run.dt > SETTLING_S
     if not has_settled or line < notice_distance(vehicle) + SHIFT_S * vehicle.speed:
         return 0
-    way = world.ways[world.lanes[vehicle.lane].way]
     best_side, best = 0, _expected_speed(world, vehicle, vehicle.lane, world.lane_links[slot].ahead)
     for side in (-1, 1):
         lane = vehicle.lane + side
-        if has_lane(way, lane) and _serves(world, vehicle, lane):
+        if has_lane_beside(world, vehicle, side) and _serves(world, vehicle, lane):
             ahead = neighbours(world, lane, abreast(world, vehicle, lane))[0]
             bias = 0.2 if side < 0 and line > OPEN_ROAD_M else -PASSING_GAIN_MPS
+            bias += _liking(world, slot, side)
             prospect = _expected_speed(world, vehicle, lane, ahead) + bias
             if prospect > best:
                 best_side, best = side, prospect
     return best_side
+
+
+@kernel
+def _liking(world: World, slot: int, side: int) -> float:
+    """Whoever has a lane of their own keeps to it, unless a berth's claim closes it.
+
+    Among traffic, a cyclist keeps to the kerb.
+    """
+    vehicle, ahead = world.vehicles[slot], world.lane_links[slot].ahead
+    own, other = world.lanes[vehicle.lane], world.lanes[vehicle.lane + side]
+    if ahead >= 2 * world.run[0].capacity and vehicle.kind == BICYCLE and own.is_reserved:
+        return 0.0
+    if own.is_reserved or other.is_reserved:
+        return (
+            math.copysign(OWN_LANE_WORTH_MPS, own.kinds - other.kinds)
+            if own.kinds != other.kinds
+            else 0.0
+        )
+    return -side * KERB_WORTH_MPS if vehicle.kind == BICYCLE else 0.0
 
 
 @kernel
@@ -133,14 +151,16 @@ def _serves(world: World, vehicle: Record, lane: int) -> bool:
 @kernel
 def _expected_speed(world: World, vehicle: Record, lane: int, ahead: int) -> float:
     """The speed that the driver could hope for on a lane; none on one that is about to end."""
-    turn = turn_for(world, lane, vehicle.movement)
+    turn = turn_for(world, vehicle, lane, vehicle.movement)
     is_near_end = to_line(world, vehicle) < max(LANE_END_M, LANE_END_S * vehicle.speed)
     if turn != NONE and world.turns[turn].is_merge and is_near_end:
         return -PASSING_GAIN_MPS
-    wanted: float = world.lanes[lane].speed_limit * vehicle.speed_factor
+    wanted: float = speed_on(vehicle, world.lanes[lane]) * vehicle.speed_factor
     merging = MERGING_LOSS_MPS * (turn != NONE and world.turns[turn].zips and is_near_end)
     if ahead == NONE:
         return wanted - merging
+    if ahead >= 2 * world.run[0].capacity and world.lanes[lane].is_reserved:
+        return -OWN_LANE_WORTH_MPS
     other = world.vehicles[ahead]
     spare = other.along - other.length - vehicle.along - 2 * vehicle.headway * other.speed
     return min(wanted, other.speed + max(spare, 0.0) / GAP_WORTH_S) - merging

@@ -1,13 +1,39 @@
 """What a lane change and a pass both need: places on the lane beside, and room to move over."""
 
+import math
+
 from sim3d.engine.core.path_geometry import place_on, project
 from sim3d.engine.core.world import World
-from sim3d.engine.vehicles.rays import cast_beam
+from sim3d.engine.vehicles.rays import Hit, cast_beam
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.roads.cross_section import LANE_WIDTH_M
 
 SHIFT_S = 2.8  # at this pace, the sideways acceleration is that of a comfortable bend
 STRAIGHT_ENOUGH_MPS = 9.5  # on bends slower than this, bodies swing too wide to change in comfort
 PLANNING_MARGIN_M = 0.2
+
+
+@kernel
+def shift_seconds(aside: float) -> float:
+    return SHIFT_S * math.sqrt(abs(aside) / LANE_WIDTH_M)
+
+
+@kernel
+def open_lanes(world: World, lane: int, vehicle: Record) -> range:
+    """Those that its kind can change among, from a lane."""
+    row = world.lanes[lane]
+    return range(int(row.open_from[vehicle.kind]), row.open_to[vehicle.kind] + 1)
+
+
+@kernel
+def has_other_lane(world: World, lane: int, vehicle: Record) -> bool:
+    return world.lanes[lane].open_from[vehicle.kind] != world.lanes[lane].open_to[vehicle.kind]
+
+
+@kernel
+def has_lane_beside(world: World, vehicle: Record, side: int) -> bool:
+    lane = world.lanes[vehicle.lane]
+    return lane.open_from[vehicle.kind] <= vehicle.lane + side <= lane.open_to[vehicle.kind]
 
 
 @kernel
@@ -36,11 +62,16 @@ def spare_row(world: World) -> Record:
 @kernel
 def is_path_clear(world: World, moved: Record, start: float, end: float) -> bool:
     """With a margin, so that the beam finds nothing in the way once the move has begun."""
-    half_width = moved.box.half_width
-    moved.box.half_width = half_width + PLANNING_MARGIN_M
-    is_clear = cast_beam(world, moved, start, end).body == NONE
-    moved.box.half_width = half_width
-    return is_clear
+    return cast_wider_beam(world, moved, start, end, PLANNING_MARGIN_M).body == NONE
+
+
+@kernel
+def cast_wider_beam(world: World, vehicle: Record, start: float, end: float, margin: float) -> Hit:
+    half_width = vehicle.box.half_width
+    vehicle.box.half_width = half_width + margin
+    hit = cast_beam(world, vehicle, start, end)
+    vehicle.box.half_width = half_width
+    return hit
 
 
 @kernel

@@ -30,7 +30,7 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
     vehicle = world.vehicles[slot]
     nose = abreast(world, vehicle, lane)
     first = behind = neighbours(world, lane, nose)[1]
-    while behind != NONE and not _could_stay_behind(world, slot, behind, nose - vehicle.length):
+    while behind != NONE and not could_stay_behind(world, slot, behind, nose - vehicle.length):
         behind = world.lane_links[behind].behind
     if behind != NONE and _leaves_junction_clear(world, behind, nose - vehicle.length):
         other = world.vehicles[behind]
@@ -41,7 +41,7 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
 
 
 @kernel
-def _could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool:
+def could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool:
     """One who needs the asker's lane stays back even from alongside, or each bars the other."""
     vehicle, other = world.vehicles[slot], world.vehicles[behind]
     if behind >= world.run[0].capacity or other.granted or other.shift != 0:

@@ -14,7 +14,6 @@ from sim3d.engine.lanes.lane_blockage import (
 from sim3d.engine.lanes.lateral import is_straight
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.roads.legs import LANE_WIDTH_M
 from sim3d.network.tables.lane_graph import MOST_SHORTENING
 from sim3d.network.vehicle_kinds import OVERHANG
 
@@ -27,7 +26,7 @@ def change_by(world: World, vehicle: Record) -> float:
     """Where the nose may be, at the farthest, when a change is over."""
     if vehicle.halt_lane != NONE and not is_lane_closed(world, vehicle):
         return vehicle.halt_at - END_GAP_M
-    return world.lanes[vehicle.lane].path.length - END_GAP_M
+    return world.lanes[vehicle.lane].changes_until - END_GAP_M
 
 
 @kernel
@@ -39,7 +38,8 @@ def last_chance(world: World, vehicle: Record) -> float:
 @kernel
 def easy_change(world: World, vehicle: Record) -> float:
     """The road for one change, with room to spare. On a bend, the lane beside may be shorter."""
-    shortening = min(LANE_WIDTH_M * world.lanes[vehicle.lane].path.curvature, MOST_SHORTENING)
+    lane = world.lanes[vehicle.lane]
+    shortening = min(lane.width * lane.path.curvature, MOST_SHORTENING)
     return (1 + shortening) * shortest_change(vehicle) + WAITING_SLACK_M
 
 

@@ -16,17 +16,32 @@ from sim3d.engine.lanes.lane_blockage import (
     is_lane_closed,
     shortest_shift,
 )
-from sim3d.engine.lanes.lateral import SHIFT_S, is_path_clear, is_straight, neighbours, spare_row
+from sim3d.engine.lanes.lateral import (
+    SHIFT_S,
+    has_other_lane,
+    is_path_clear,
+    is_straight,
+    neighbours,
+    shift_seconds,
+    spare_row,
+)
 from sim3d.engine.lanes.pulling_over import give_up_halt
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.car_following import FAR_M, can_follow, find_leaders, follow_on_lane
-from sim3d.engine.vehicles.conduct import front_axle, is_disabled, is_worth_passing, make_inert
-from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam
+from sim3d.engine.vehicles.conduct import (
+    front_axle,
+    has_shadow,
+    is_disabled,
+    is_worth_passing,
+    make_inert,
+)
+from sim3d.engine.vehicles.drivers import wanted_speed
+from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam, clear_hazard
 from sim3d.geometry.footprints import extent
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.terms.vehicle import Percept
-from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.vehicle_kinds import CAR
 
 EARLY_M = 4.0  # a pass may begin this much sooner than it must
 MARGIN_M = 1.5  # at each end of the stretch
@@ -43,10 +58,14 @@ def sense_passing(world: World, slot: int) -> int:
 
 
 @kernel
-def could_pass(world: World, vehicle: Record) -> bool:
-    way = world.ways[world.lanes[vehicle.lane].way]
+def could_pass(world: World, vehicle: Record, left: float) -> bool:
+    """By the oncoming lane, so far to the left of the middle of its own."""
+    lane = world.lanes[vehicle.lane]
     is_free = not (vehicle.clearing or vehicle.granted) and vehicle.passed_by == NONE
-    return is_free and way.lane_count == 1 and way.oncoming_lane != NONE
+    if not is_free or lane.oncoming_lane == NONE or has_other_lane(world, vehicle.lane, vehicle):
+        return False
+    far_edge = lane.oncoming_left + world.lanes[lane.oncoming_lane].width / 2
+    return left + vehicle.box.half_width < far_edge and vehicle.filtering.aside == 0
 
 
 @kernel
@@ -54,15 +73,16 @@ def try_pass(world: World, slot: int) -> Hindrance:
     """Why a pass of what closes the lane could not start now, if anything."""
     vehicle, moved = world.vehicles[slot], spare_row(world)
     length = max(shortest_shift(vehicle), SHIFT_S * vehicle.speed)
-    if not could_pass(world, vehicle):
+    left = world.lanes[vehicle.lane].oncoming_left
+    if not could_pass(world, vehicle, left):
         return Hindrance.NO_LANE
     if vehicle.hazard_gap > clear_after(vehicle) * length + EARLY_M:
         return Hindrance.NOBODY_AHEAD
     copy_row(moved, vehicle)
-    swerve = moved.passing
+    swerve, moved.passes_in_lane, moved.passes_cyclist = moved.passing, False, False
     swerve.start, swerve.length = front_axle(vehicle), length
     clear_from = _far_end(world, vehicle, length) - (1 - clear_after(vehicle)) * length + SLACK_M
-    swerve.aside, swerve.back = LANE_WIDTH_M, max(clear_from, swerve.start + length)
+    swerve.aside, swerve.back = left - moved.riding_line, max(clear_from, swerve.start + length)
     if swerve_end(moved, swerve) > vehicle.along + LONGEST_M:
         return Hindrance.NO_ROOM_TO_PASS
     return is_stretch_free(world, slot, world.lane_links[slot].ahead)
@@ -77,7 +97,8 @@ def is_stretch_free(world: World, slot: int, ahead: int) -> Hindrance:
         return Hindrance.NO_ROOM_TO_PASS
     if not _has_room_to_return(world, ahead, end):
         return Hindrance.NO_ROOM_TO_PASS
-    if not _is_oncoming_clear(world, moved, world.vehicles[slot + world.run[0].capacity]):
+    shadow = world.vehicles[slot + world.run[0].capacity]
+    if not (moved.passes_in_lane or _is_oncoming_clear(world, moved, shadow)):
         return Hindrance.ONCOMING_TRAFFIC
     is_open = is_straight(world, moved.lane, start, end - start)
     is_open = is_open and is_path_clear(world, moved, moved.along, end + SLACK_M)
@@ -128,7 +149,7 @@ def _is_oncoming_clear(world: World, moved: Record, shadow: Record) -> bool:
     if shadow.leader_gap < 0:
         return False
     tail, limit = shadow.along - shadow.length, world.lanes[shadow.lane].speed_limit
-    pace = moved.passing.length / SHIFT_S
+    pace = min(moved.passing.length / shift_seconds(moved.passing.aside), wanted_speed(moved))
     slow_start = (pace - moved.speed) ** 2 / (2 * pace * moved.max_acceleration)
     time = shadow.length / pace + slow_start + SPARE_S
     if behind == NONE:
@@ -145,7 +166,7 @@ def _is_oncoming_clear(world: World, moved: Record, shadow: Record) -> bool:
 def cast_passing_shadow(world: World, moved: Record, shadow: Record) -> None:
     """Make the shadow a standing vehicle that fills the oncoming lane beside the stretch."""
     lane = world.lanes[moved.lane]
-    shadow.lane = world.ways[lane.way].oncoming_lane
+    shadow.lane, shadow.box.half_width = lane.oncoming_lane, lane.width
     shadow.along = _opposite(world, moved.lane, shadow.lane, moved.passing.start) + MARGIN_M
     far = _opposite(world, moved.lane, shadow.lane, swerve_end(moved, moved.passing))
     shadow.id, shadow.length, shadow.speed = moved.id, shadow.along - far + MARGIN_M, 0.0
@@ -154,7 +175,7 @@ def cast_passing_shadow(world: World, moved: Record, shadow: Record) -> None:
     shadow.leader_gap, shadow.crowding, shadow.free_speed = FAR_M, 0.0, moved.free_speed
     shadow.machine.behaviour.headway = 1.0
     shadow.headway, shadow.max_acceleration = moved.headway, moved.max_acceleration
-    shadow.braking, shadow.granted = moved.braking, False
+    shadow.braking, shadow.granted, shadow.kind, shadow.shift = moved.braking, False, CAR, 0.0
 
 
 @kernel
@@ -169,13 +190,15 @@ def _opposite(world: World, lane: int, oncoming: int, along: float) -> float:
 def begin_pass(world: World, slot: int) -> None:
     """The one that the spare row has just tried."""
     vehicle, shadow_slot = world.vehicles[slot], slot + world.run[0].capacity
-    copy_row(vehicle.passing, spare_row(world).passing)
+    moved = spare_row(world)
+    copy_row(vehicle.passing, moved.passing)
+    vehicle.passes_in_lane, vehicle.passes_cyclist = moved.passes_in_lane, moved.passes_cyclist
     give_up_halt(world, vehicle)  # nobody means to stand in the oncoming lane
-    vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
-    vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
-    shadow, links = world.vehicles[shadow_slot], world.lane_links
-    ahead = neighbours(world, shadow.lane, shadow.along)[0]
-    linked_lists.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, ahead)
+    clear_hazard(vehicle)
+    if has_shadow(vehicle):
+        shadow, links = world.vehicles[shadow_slot], world.lane_links
+        ahead = neighbours(world, shadow.lane, shadow.along)[0]
+        linked_lists.insert_behind(world.lane_queues[shadow.lane], links, shadow_slot, ahead)
     world.run[0].passes += 1
     _hold_those_passed(world, slot)
     find_leaders(world, slot)
@@ -218,6 +241,7 @@ def update_pass(world: World, slot: int) -> None:
     _hold_those_passed(world, slot)
     if vehicle.along >= swerve_end(vehicle, vehicle.passing):
         release_those_passed(world, slot)
-        shadow_slot = slot + world.run[0].capacity
-        linked_lists.remove(world.lane_queues[world.vehicles[shadow_slot].lane], links, shadow_slot)
+        shadow = slot + world.run[0].capacity
+        if has_shadow(vehicle):
+            linked_lists.remove(world.lane_queues[world.vehicles[shadow].lane], links, shadow)
         vehicle.passing.aside = 0.0

@@ -5,16 +5,14 @@ import math
 from sim3d.engine.core.codes import Hindrance
 from sim3d.engine.core.path_geometry import swerve_end
 from sim3d.engine.core.world import World
-from sim3d.engine.lanes.lateral import SHIFT_S, is_path_clear, is_straight
+from sim3d.engine.lanes.lateral import SHIFT_S, has_other_lane, is_path_clear, is_straight
 from sim3d.engine.lanes.mandatory_lane_change import easy_change
 from sim3d.engine.routing.lane_planning import choose_turn
-from sim3d.engine.routing.nearest import kerb_lane
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.engine.vehicles.conduct import AT_HALT_M, front_axle, has_own_halt, stops_for
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Stop
-from sim3d.network.roads.legs import LANE_WIDTH_M, SHOULDER_M
-from sim3d.network.transit.stops import PULL_IN_LENGTH_M
+from sim3d.network.kerbside.stops import PULL_IN_LENGTH_M
 from sim3d.network.vehicle_kinds import OVERHANG
 
 BRISK_MPS2 = 3.0
@@ -28,9 +26,10 @@ def plan_halt(world: World, vehicle: Record, wanted: float, to_kerb: bool) -> Hi
     """Settle on where to stand: with its nose at `wanted`, or with NaN as soon as it can."""
     if vehicle.granted or vehicle.clearing:
         return Hindrance.IN_JUNCTION
-    if vehicle.shift != 0 or vehicle.passing.aside != 0:
+    if vehicle.shift != 0 or vehicle.passing.aside != 0 or vehicle.filtering.aside != 0:
         return Hindrance.BETWEEN_LANES
-    lane = kerb_lane(world, world.lanes[vehicle.lane].way)
+    lane = int(world.lanes[vehicle.lane].open_from[vehicle.kind])
+    lane += world.lanes[lane].opens_at > 0 and has_other_lane(world, lane, vehicle)
     place = _place_for(world, vehicle, lane, wanted, to_kerb)
     if math.isnan(place) or (vehicle.passed_by != NONE and not vehicle.is_held_still):
         return Hindrance.NO_ROOM_TO_STOP
@@ -75,19 +74,31 @@ def give_up_halt(world: World, vehicle: Record) -> None:
 @kernel
 def swerve_to_kerb(world: World, vehicle: Record) -> None:
     """Plan the swerve of one that is in the lane of its halt, if there is still road for it."""
-    swerve = vehicle.pull_in
-    swerve.start = vehicle.halt_at - (1 - OVERHANG) * vehicle.length - PULL_IN_LENGTH_M
-    swerve.back, swerve.length = vehicle.halt_at - OVERHANG * vehicle.length, PULL_IN_LENGTH_M
-    if front_axle(vehicle) > swerve.start:
+    swerve, is_own = vehicle.pull_in, vehicle.stop == NONE
+    swerve.length = PULL_IN_LENGTH_M if is_own else world.stops[vehicle.stop].pull_in_length
+    swerve.start = vehicle.halt_at - (1 - OVERHANG) * vehicle.length - swerve.length
+    swerve.back = vehicle.halt_at - OVERHANG * vehicle.length
+    if front_axle(vehicle) > swerve.start or _has_cyclist_by_kerb(world, vehicle):
         return
-    if vehicle.stop != NONE:
+    if not is_own:
         swerve.aside = -world.stops[vehicle.stop].pull_in
     elif vehicle.shift == 0 and is_straight(world, vehicle.lane, swerve.start, 2 * swerve.length):
-        is_by_kerb = vehicle.lane == world.ways[world.lanes[vehicle.lane].way].first_lane
-        room = LANE_WIDTH_M / 2 + SHOULDER_M * is_by_kerb - KERB_GAP_M
-        swerve.aside = vehicle.box.half_width - room
+        room = world.lanes[vehicle.lane].kerb_room - KERB_GAP_M
+        swerve.aside = min(vehicle.box.half_width - room - vehicle.riding_line, -0.01)
     if swerve.aside != 0 and not is_path_clear(world, vehicle, vehicle.along, vehicle.halt_at):
         swerve.aside = 0.0
+
+
+@kernel
+def _has_cyclist_by_kerb(world: World, vehicle: Record) -> bool:
+    """Whether one is filtering beside it, or about to be."""
+    slot: int = world.lane_queues[vehicle.lane].first
+    while slot != NONE:
+        other = world.vehicles[slot]
+        if other.filtering.aside != 0 and abs(other.along - vehicle.along) < 2 * vehicle.length:
+            return True
+        slot = world.lane_links[slot].behind
+    return False
 
 
 @kernel

@@ -5,7 +5,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.lanes.lane_blockage import is_lane_closed
 from sim3d.engine.lanes.lane_change import begin_change
 from sim3d.engine.lanes.lane_change_gaps import try_change
-from sim3d.engine.lanes.lane_choice import has_lane
+from sim3d.engine.lanes.lateral import has_lane_beside, has_other_lane
 from sim3d.engine.lanes.overtaking import overtake, vehicle_to_overtake
 from sim3d.engine.lanes.passing import begin_pass, try_pass
 from sim3d.jit import NONE, Record, kernel
@@ -44,9 +44,8 @@ def _change_lane(world: World, slot: int) -> Hindrance:
 def _take_lane(world: World, slot: int, wanted: int) -> Hindrance:
     """`wanted` is 1 away from the kerb, -1 towards it, and 0 for either."""
     vehicle, hindrance = world.vehicles[slot], Hindrance.NO_LANE
-    way = world.ways[world.lanes[vehicle.lane].way]
     for side in range(1, -2, -2):
-        if wanted != -side and has_lane(way, vehicle.lane + side):
+        if wanted != -side and has_lane_beside(world, vehicle, side):
             if try_change(world, slot, side):
                 begin_change(world, slot)
                 return Hindrance.NONE
@@ -61,11 +60,9 @@ def _pass(world: World, slot: int) -> Hindrance:
     vehicle.overtakes = NONE if is_closed else vehicle_to_overtake(world, slot)
     if not is_closed and vehicle.overtakes == NONE:
         return Hindrance.NOBODY_AHEAD
-    if world.ways[world.lanes[vehicle.lane].way].lane_count > 1:
-        return _take_lane(world, slot, 0 if is_closed else 1)
-    if not is_closed:
-        return overtake(world, slot, vehicle.overtakes)
-    hindrance = try_pass(world, slot)
-    if hindrance == Hindrance.NONE:
+    hindrance = try_pass(world, slot) if is_closed else overtake(world, slot, vehicle.overtakes)
+    if hindrance == Hindrance.NONE and is_closed:
         begin_pass(world, slot)
+    elif hindrance == Hindrance.NO_LANE and has_other_lane(world, vehicle.lane, vehicle):
+        return _take_lane(world, slot, 0 if is_closed else 1)
     return hindrance

@@ -44,8 +44,8 @@ def _plain_turn(world: World, lane: int) -> int:
 
 @kernel
 def through_lanes(world: World, way: Record) -> int:
-    """How many of a way's lanes are not pockets."""
+    """How many of a way's lanes are for all traffic, and no pockets."""
     count = 0
     for lane in range(way.first_lane, way.first_lane + way.lane_count):
-        count += world.lanes[lane].opens_at == 0
+        count += world.lanes[lane].opens_at == 0 and not world.lanes[lane].is_reserved
     return count

@@ -9,7 +9,7 @@ from sim3d.engine.measures.tally_rows import BACK_BINS, BACK_STEP, FIRST_BACK_M
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.readings import Aspect
-from sim3d.network.tables.roads import POCKET_TAPER_M
+from sim3d.network.tables.lanes import POCKET_TAPER_M
 from sim3d.network.tables.rows import KINDS, Control
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
@@ -33,7 +33,7 @@ def sample_vehicle(world: World, vehicle: Record) -> None:
         world.movement_tallies[vehicle.movement].sample.held += is_held
     else:
         _share_out(world, way, 1.0 * is_queued, 1.0 * is_held)
-    if is_queued:
+    if is_queued and not world.lanes[vehicle.lane].is_reserved:
         _extend_queues(world, vehicle, lane, metres)
 
 
@@ -86,7 +86,7 @@ def finish_sample(world: World) -> None:
     for way in range(len(world.ways)):
         row = world.ways[way]
         for movement in range(row.first_movement, row.first_movement + row.movement_count):
-            has_signal = world.lanes[row.first_lane].control == Control.SIGNAL
+            has_signal = world.lanes[row.first_lane + row.lane_count - 1].control == Control.SIGNAL
             _book_sample(world.movement_tallies[movement], has_signal)
 
 
@@ -104,7 +104,9 @@ def _sample_gate(world: World, stream: Record, state: Record) -> None:
     for movement in movements:
         sample = world.movement_tallies[movement].sample
         if sample.back > metres - JOINING_M:
-            sample.at_gate += waiting * _space_of(world, stream) / through_lanes(world, entry)
+            sample.at_gate += (
+                waiting * _space_of(world, stream) / max(through_lanes(world, entry), 1)
+            )
 
 
 @kernel

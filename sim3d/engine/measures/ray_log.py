@@ -23,7 +23,7 @@ def trace_rays(world: World, pieces: Table) -> int:
     count = 0
     for slot in range(world.run[0].vehicle_slots):
         vehicle = world.vehicles[slot]
-        if vehicle.id != NONE:
+        if vehicle.id != NONE and not vehicle.is_off_lane:
             count = _trace_vehicle(world, vehicle, pieces, count)
     for slot in range(world.run[0].person_slots):
         person = world.people[slot]

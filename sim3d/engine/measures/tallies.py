@@ -6,10 +6,12 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.approaches import is_in_junction, through_lanes
 from sim3d.engine.measures.queues import QUEUED_MPS, finish_sample, sample_vehicle
+from sim3d.engine.measures.trips import mode_of
 from sim3d.engine.vehicles.conduct import has_own_halt, is_at_stop, is_disabled, stops_for
-from sim3d.engine.vehicles.drivers import free_acceleration
+from sim3d.engine.vehicles.drivers import free_acceleration, wanted_speed
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Stop
+from sim3d.network.vehicle_kinds import BICYCLE
 
 IN_PLATOON = 0.7  # crowding beyond which the leader would set the pace even with no control
 RECOVERED = 0.98
@@ -25,7 +27,7 @@ def update_free_speed(world: World, vehicle: Record, bend: float) -> None:
     if is_exempt_from_delay(vehicle):
         vehicle.free_speed = max(vehicle.speed, 1.0)
         return
-    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor
+    wanted = wanted_speed(vehicle)
     if vehicle.crowding > IN_PLATOON:
         wanted = min(wanted, vehicle.leader_free_speed)
     gain = free_acceleration(vehicle, free, wanted)
@@ -39,6 +41,7 @@ def note_delay(world: World, vehicle: Record, note: Record) -> None:
     if is_exempt_from_delay(vehicle):
         return
     note.delay = world.run[0].dt * (1 - vehicle.speed / vehicle.free_speed)
+    vehicle.trip.delay += note.delay
     if is_in_junction(world, vehicle):
         note.delayed_movement = vehicle.movement
     elif vehicle.recovering:
@@ -53,12 +56,13 @@ def note_delay(world: World, vehicle: Record, note: Record) -> None:
 def is_exempt_from_delay(vehicle: Record) -> bool:
     """Time lost to a fault, at a bus stop or at a target is not the junction's doing."""
     is_calling = is_at_stop(vehicle) or stops_for(vehicle, Stop.BUS_STOP) or has_own_halt(vehicle)
-    return is_calling or is_disabled(vehicle)
+    return is_calling or is_disabled(vehicle) or vehicle.is_off_lane
 
 
 @kernel
 def count_entry(world: World, vehicle: Record) -> None:
     """The nose has crossed the end of its lane. Past a plain node, it keeps its delay."""
+    world.way_tallies[world.lanes[vehicle.lane].way].volumes[mode_of(vehicle)] += 1
     if vehicle.turn == NONE:
         return
     movement, tally = world.movements[vehicle.movement], world.movement_tallies[vehicle.movement]
@@ -75,7 +79,7 @@ def count_entry(world: World, vehicle: Record) -> None:
 @kernel
 def measure(world: World) -> None:
     run = world.run[0]
-    run.vehicle_ticks += run.vehicle_count
+    run.vehicle_ticks += run.vehicle_count - run.parked_count
     run.person_ticks += run.person_count
     if run.tick % int(1 / run.dt) == 0:
         _sample_queues(world)
@@ -90,9 +94,9 @@ def _sample_queues(world: World) -> None:
         world.way_delays[way] *= DELAY_MEMORY
     for slot in range(run.vehicle_slots):
         vehicle = world.vehicles[slot]
-        if vehicle.id == NONE:
+        if vehicle.id == NONE or vehicle.is_off_lane:
             continue
-        if vehicle.speed < QUEUED_MPS and to_line(world, vehicle) >= 0:
+        if vehicle.speed < QUEUED_MPS and to_line(world, vehicle) >= 0 and vehicle.kind != BICYCLE:
             _slow_routes(world, vehicle)
         is_coming = vehicle.movement != NONE and not is_in_junction(world, vehicle)
         if is_coming and not is_exempt_from_delay(vehicle):

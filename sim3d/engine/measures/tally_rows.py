@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sim3d.engine.core.codes import Mode
 from sim3d.jit import index_into, record_type
 
 # The backs of queues are counted in bins: none, up to the first length, and each a step longer.
@@ -14,6 +15,7 @@ TRIP = record_type(
     is_timed=bool,
     entered_at=int,  # a tick
     last_movement=index_into("movements"),  # that was not plain
+    delay=float,
     has_merged=bool,  # since then, at a plain node where a lane ends
 )
 WALK = record_type(
@@ -21,6 +23,8 @@ WALK = record_type(
     lost_at_kerbs=float,
     lost_in_crowds=float,
     kerb_wait=float,  # the person's own, a tick ago
+    is_whole=bool,  # it began at a gate or a door
+    began_at=int,  # a tick
 )
 # Of the run, over those who have left the street.
 TOTALS = record_type(
@@ -33,6 +37,11 @@ TOTALS = record_type(
     walks_timed=int,
     lost_at_kerbs=float,
     lost_in_crowds=float,
+    whole_walks=int,
+    walking_time=float,  # of those
+    mode_trips=(int, (len(Mode),)),  # that were timed
+    mode_travel_time=(float, (len(Mode),)),
+    mode_delay=(float, (len(Mode),)),
 )
 
 # The latest second's sample, while it is being taken.
@@ -57,4 +66,5 @@ MOVEMENT_TALLY = record_type(
     left_over=float,  # those held as the last period ended
     backs=(np.int32, (BACK_BINS,)),  # samples, by the farthest back of their period
 )
+WAY_TALLY = record_type(volumes=(int, (len(Mode),)))
 CROSSWALK_TALLY = record_type(volume=int, wait=float)

@@ -2,12 +2,12 @@
 
 import math
 
-from sim3d.engine.core.codes import PEOPLE
+from sim3d.engine.core.codes import PEOPLE, Mode
 from sim3d.engine.core.world import World
-from sim3d.engine.routing.route_costs import cost_from
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Halt, Landmark
+from sim3d.network.vehicle_kinds import BICYCLE, BUS
 
 CROWD_M = 1.2  # with nobody this near, whatever slows a person is no crowd
 SAME_STOP_S = 2.0
@@ -18,8 +18,21 @@ IN_STEP = 0.85  # of their pace, which companions go down to for each other
 @kernel
 def begin_trip(world: World, vehicle: Record) -> None:
     trip = vehicle.trip
-    trip.is_timed, trip.entered_at = True, world.run[0].tick
+    trip.is_timed, trip.entered_at, trip.delay = True, world.run[0].tick, 0.0
     trip.last_movement, trip.has_merged, trip.is_cut_off = NONE, False, False
+
+
+@kernel
+def pause_trip(vehicle: Record) -> None:
+    """A tick in a parking bay, or at a delivery, is no part of its travel time."""
+    vehicle.trip.entered_at += 1
+
+
+@kernel
+def mode_of(vehicle: Record) -> int:
+    if vehicle.kind == BICYCLE:
+        return Mode.CYCLING.value
+    return Mode.BUS.value if vehicle.kind == BUS else Mode.DRIVING.value
 
 
 @kernel
@@ -37,6 +50,9 @@ def end_trip(world: World, vehicle: Record) -> None:
     if trip.is_timed:
         totals.trips_timed += 1
         totals.travel_time += (run.tick - trip.entered_at) * run.dt
+        totals.mode_trips[mode_of(vehicle)] += 1
+        totals.mode_travel_time[mode_of(vehicle)] += (run.tick - trip.entered_at) * run.dt
+        totals.mode_delay[mode_of(vehicle)] += trip.delay
 
 
 @kernel
@@ -46,8 +62,8 @@ def _is_at_own_gate(world: World, vehicle: Record) -> bool:
         return vehicle.goal == NONE or world.gates[vehicle.goal].exit_way == way
     line = world.lines[vehicle.line]
     takes_any_gate = vehicle.service.call > line.first_call + line.call_count
-    line_end = len(world.gates) + len(world.stops) + vehicle.line
-    return not takes_any_gate and cost_from(world, line_end, vehicle.lane) < math.inf
+    to_end = (len(world.stops) + vehicle.line) * len(world.lanes)
+    return not takes_any_gate and world.bus_costs[to_end + vehicle.lane] < math.inf
 
 
 @kernel
@@ -59,7 +75,7 @@ def is_new_emergency(world: World, last: int) -> bool:
 @kernel
 def begin_walk(world: World, person: Record) -> None:
     walk = person.walk
-    walk.is_timed = True
+    walk.is_timed, walk.is_whole, walk.began_at = True, False, world.run[0].tick
     walk.lost_at_kerbs = walk.lost_in_crowds = walk.kerb_wait = 0.0
 
 
@@ -68,6 +84,7 @@ def note_time_lost(world: World, person: Record) -> None:
     """After a step. A tick is lost at a kerb or in a crowd, never both."""
     walk = person.walk
     waited, walk.kerb_wait = person.kerb_wait - walk.kerb_wait, person.kerb_wait
+    walk.began_at += person.machine.behaviour.act == Act.SIT  # a rest is no part of the walk
     if waited > 0:
         walk.lost_at_kerbs += waited
     elif _wants_to_walk(person):
@@ -111,3 +128,6 @@ def end_walk(world: World, person: Record) -> None:
         totals.walks_timed += 1
         totals.lost_at_kerbs += walk.lost_at_kerbs
         totals.lost_in_crowds += walk.lost_in_crowds
+    if walk.is_whole:
+        totals.whole_walks += 1
+        totals.walking_time += (world.run[0].tick - walk.began_at) * world.run[0].dt

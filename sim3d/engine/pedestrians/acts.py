@@ -4,14 +4,23 @@ import math
 
 from sim3d.engine.core.codes import Hindrance
 from sim3d.engine.core.world import World
-from sim3d.engine.pedestrians.corridors import has_door_here, is_going_in, to_kerb, way_to
+from sim3d.engine.pedestrians.benches import has_seat, sit_down
+from sim3d.engine.pedestrians.corridors import (
+    has_door_here,
+    is_going_in,
+    is_off_sidewalk,
+    makes_for,
+    to_kerb,
+    way_to,
+)
 from sim3d.engine.pedestrians.kerbs import take_spot
-from sim3d.engine.pedestrians.mid_block import begin_passage
+from sim3d.engine.pedestrians.mid_block import begin_passage, begin_routed_passage, is_at_passage
 from sim3d.engine.pedestrians.tasks import pursue_task
 from sim3d.engine.transit.passengers import end_journey
 from sim3d.engine.transit.rides import get_in
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.terms.behaviour import Act, Landmark
+from sim3d.machines.terms.behaviour import Act, Landmark, Target
+from sim3d.network.tables.rows import Connection
 
 BY_CROSSWALK_M = 5.5
 LOOK_AGAIN_TICKS = 5
@@ -39,7 +48,10 @@ def act(world: World, person: Record) -> None:
         if machine.hindrance == Hindrance.NONE and not is_going_in(world, person):
             way = way_to(world, person, world.doors[person.door].along)
             person.direction = math.copysign(1.0, way)
-    elif behaviour.act == Act.GET_IN and machine.hindrance == Hindrance.NONE:
+    elif behaviour.act == Act.SIT and person.task.is_reached and not machine.has_acted:
+        if has_seat(world, person) and world.targets[person.task.target].kind == Target.SEAT:
+            sit_down(world, person)
+    elif behaviour.act == Act.GET_IN and machine.hindrance == Hindrance.NONE and person.car == NONE:
         machine.hindrance = get_in(world, person).value
     elif behaviour.act == Act.GET_OUT and not machine.has_acted:
         machine.hindrance = Hindrance.NOT_ON_BOARD.value
@@ -54,11 +66,14 @@ def _cross(world: World, person: Record) -> None:
     machine.has_acted |= person.on_road
     if person.granted or person.spot != NONE or machine.has_acted:
         machine.hindrance = Hindrance.NONE.value
+    elif is_at_passage(world, person):
+        begin_routed_passage(world, person)
     elif machine.ticks % LOOK_AGAIN_TICKS == 0:
         machine.hindrance = begin_passage(world, person).value
         if person.granted and person.call != NONE:
             end_journey(world, person)
-        if person.kerb != NONE and abs(to_kerb(world, person)) < BY_CROSSWALK_M:
+        is_by_one = makes_for(world, person, Connection.CROSSWALK)
+        if is_by_one and abs(to_kerb(world, person)) < BY_CROSSWALK_M:
             take_spot(world, person)
 
 
@@ -66,8 +81,8 @@ def _cross(world: World, person: Record) -> None:
 def _choose_door(world: World, person: Record) -> Hindrance:
     """Their own, if it is on this sidewalk; or else the nearest that is."""
     sidewalk, least = world.sidewalks[person.sidewalk], math.inf
-    if person.granted or has_door_here(world, person):
-        return Hindrance.IN_ROAD if person.granted else Hindrance.NONE
+    if is_off_sidewalk(person) or has_door_here(world, person):
+        return Hindrance.IN_ROAD if is_off_sidewalk(person) else Hindrance.NONE
     for door in range(sidewalk.first_door, sidewalk.first_door + sidewalk.door_count):
         distance = abs(way_to(world, person, world.doors[door].along))
         if distance < least:

@@ -4,28 +4,35 @@ from sim3d.engine.core.state_machines import holds
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.despawn import drop_person
 from sim3d.engine.demand.errands import choose_errand
+from sim3d.engine.pedestrians.benches import pass_seats
 from sim3d.engine.pedestrians.corridors import (
     EDGE_M,
+    ISLAND_EDGE_M,
     across,
     corridor_of,
     crossing_length,
     is_going_in,
     is_mid_block,
+    makes_for,
     to_end,
     to_kerb,
     update_along,
 )
-from sim3d.engine.pedestrians.kerbs import leave_spot
+from sim3d.engine.pedestrians.kerbs import leave_spot, take_spot
 from sim3d.engine.pedestrians.mid_block import reach_far_side
 from sim3d.engine.routing.wayfinding import choose_kerb, has_goal, set_out
 from sim3d.engine.transit.passengers import alight
 from sim3d.engine.transit.rides import get_out
 from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.terms.behaviour import Act
 from sim3d.machines.terms.pedestrian import Percept
+from sim3d.network.tables.rows import Connection
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M
 
 TURN_ROUND_M = 1.0  # before a sidewalk's end
+JOIN_WITHIN_M = 1.3
+OWN_HALF_M = 0.3
 INSIDE_M = 0.2
 SHUT_OUT_S = 30.0
 
@@ -34,6 +41,8 @@ SHUT_OUT_S = 30.0
 def has_arrived(world: World, person: Record) -> bool:
     if person.granted:
         return _has_stepped_off(world, person) or _is_across(world, person)
+    if _is_at_join(world, person) or _is_at_own_car(person):
+        return True
     return is_going_in(world, person) or (
         to_end(world, person) < TURN_ROUND_M and person.spot == NONE
     )
@@ -56,10 +65,36 @@ def book_arrival(world: World, slot: int) -> None:
             _leave_kerb(world, person)
         if _is_across(world, person):
             _reach_far_kerb(world, person)
+    elif _is_at_own_car(person):
+        drop_person(world, slot)
+    elif _is_at_join(world, person):
+        _go_on_beyond(world, person)
     elif is_going_in(world, person):
         _try_door(world, slot)
     else:
         _reach_end(world, slot)
+
+
+@kernel
+def _is_at_join(world: World, person: Record) -> bool:
+    if not makes_for(world, person, Connection.JOIN):
+        return False
+    return abs(to_kerb(world, person)) < JOIN_WITHIN_M and not person.in_doorway
+
+
+@kernel
+def _is_at_own_car(person: Record) -> bool:
+    is_there = person.car != NONE and person.task.is_reached
+    return is_there and person.machine.behaviour.act == Act.GET_IN
+
+
+@kernel
+def _go_on_beyond(world: World, person: Record) -> None:
+    far = world.kerbs[person.kerb].far_kerb
+    person.sidewalk, person.along = world.kerbs[far].sidewalk, world.kerbs[far].along
+    update_along(world, person)
+    set_out(world, person, far)
+    pass_seats(world, person)
 
 
 @kernel
@@ -69,26 +104,37 @@ def _has_stepped_off(world: World, person: Record) -> bool:
 
 @kernel
 def _is_across(world: World, person: Record) -> bool:
-    return across(world, person)[0] > crossing_length(world, person) + KERB_MARGIN_M
+    ends_on_island = person.kerb != NONE and world.kerbs[person.kerb].next_kerb != NONE
+    margin = ISLAND_EDGE_M + 0.05 if ends_on_island else KERB_MARGIN_M
+    return across(world, person)[0] > crossing_length(world, person) + margin
 
 
 @kernel
 def _leave_kerb(world: World, person: Record) -> None:
-    tally = world.crosswalk_tallies[world.kerbs[person.kerb].crosswalk]
-    tally.volume += 1
+    tally = _tally_of(world, person)
+    tally.volume += not person.on_island
     tally.wait += person.kerb_wait
-    person.on_road, person.kerb_wait = True, 0.0
+    person.on_road, person.on_island, person.kerb_wait = True, False, 0.0
     leave_spot(world, person)
+    if world.kerbs[person.kerb].next_kerb != NONE:  # the other half of the island is not theirs
+        person.crossing_line = min(person.crossing_line, -OWN_HALF_M)
+
+
+@kernel
+def _tally_of(world: World, person: Record) -> Record:
+    return world.crosswalk_tallies[world.crosswalks[world.kerbs[person.kerb].crosswalk].first_stage]
 
 
 @kernel
 def _reach_far_kerb(world: World, person: Record) -> None:
-    far = world.kerbs[person.kerb].far_kerb
-    world.crosswalk_tallies[world.kerbs[far].crosswalk].wait += person.kerb_wait  # between lanes
+    _tally_of(world, person).wait += person.kerb_wait  # between lanes
     person.granted, person.on_road, person.kerb_wait = False, False, 0.0
-    person.sidewalk, person.along = world.kerbs[far].sidewalk, world.kerbs[far].along
-    update_along(world, person)
-    set_out(world, person, far)
+    if world.kerbs[person.kerb].next_kerb == NONE:
+        _go_on_beyond(world, person)
+        return
+    person.kerb, person.on_island, person.at_kerb = world.kerbs[person.kerb].next_kerb, True, True
+    person.along = world.kerbs[person.kerb].along
+    take_spot(world, person)
 
 
 @kernel

@@ -8,11 +8,13 @@ from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Landmark, Side
-from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, VERGE_M
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
+from sim3d.network.tables.rows import Connection
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M
 
 EDGE_M = 0.28  # from a person's centre to the edge of the paving
+ISLAND_EDGE_M = 0.35
 DOORWAY_HALF_M = 0.5
 SET_BACK_M = 0.42  # clear of the deepest overhang that `turn_fit.py` allows
 CORNER_RAD, CORNER_REACH_M = 0.25, 2.5  # a bend of that much, within that distance either way
@@ -51,6 +53,55 @@ def sidewalk_place(world: World, sidewalk: Record, along: float) -> Place:
 
 
 @kernel
+def half_width_at(world: World, index: int, along: float) -> float:
+    sidewalk = world.sidewalks[index]
+    if sidewalk.width_count == 0:
+        return sidewalk.half_width
+    return float(_widths_at(world, sidewalk, along).half_width)
+
+
+@kernel
+def verge_at(world: World, index: int, along: float) -> float:
+    sidewalk = world.sidewalks[index]
+    if sidewalk.width_count == 0:
+        return sidewalk.verge
+    return float(_widths_at(world, sidewalk, along).verge)
+
+
+@kernel
+def to_road_at(world: World, index: int, along: float) -> float:
+    """From a sidewalk's middle to the kerb."""
+    return half_width_at(world, index, along) + verge_at(world, index, along)
+
+
+@kernel
+def _widths_at(world: World, sidewalk: Record, along: float) -> Record:
+    sample = int(_within(sidewalk, along) * sidewalk.path.samples_per_m + 0.5)
+    return world.walk_widths[sidewalk.first_width + min(sample, sidewalk.width_count - 1)]
+
+
+@kernel
+def depth_behind(world: World, kerb: Record) -> float:
+    """Of the sidewalk or the island that a kerb is on."""
+    if kerb.island > 0:
+        return kerb.island
+    return to_road_at(world, kerb.sidewalk, kerb.along) + half_width_at(
+        world, kerb.sidewalk, kerb.along
+    )
+
+
+@kernel
+def is_off_sidewalk(person: Record) -> bool:
+    return person.granted or person.on_island
+
+
+@kernel
+def makes_for(world: World, person: Record, connection: Connection) -> bool:
+    """Whether their way to the next walkway is of some sort."""
+    return person.kerb != NONE and world.kerbs[person.kerb].connection == connection
+
+
+@kernel
 def from_kerb(kerb: Record, box: Record) -> tuple[float, float]:
     """How far a box is out into the road, and to the left of the crosswalk's middle."""
     x, y = box.x - kerb.x, box.y - kerb.y
@@ -86,7 +137,7 @@ def crossing_length(world: World, person: Record) -> float:
 def corridor_of(world: World, person: Record) -> Corridor:
     if is_mid_block(person):
         return _passage(world, person)
-    return _crosswalk(world, person) if person.granted else _sidewalk(world, person)
+    return _crosswalk(world, person) if is_off_sidewalk(person) else _sidewalk(world, person)
 
 
 @kernel
@@ -94,7 +145,7 @@ def point_ahead(world: World, person: Record, ahead: float, left: float) -> tupl
     """A point farther along the person's corridor, at an offset to the left of its middle."""
     if is_mid_block(person):
         return kerb_point(person.passage, across(world, person)[0] + ahead, left)
-    if person.granted:
+    if is_off_sidewalk(person):
         return kerb_point(world.kerbs[person.kerb], across(world, person)[0] + ahead, left)
     along = person.along + person.direction * ahead
     place = sidewalk_place(world, world.sidewalks[person.sidewalk], along)
@@ -114,9 +165,9 @@ def beside_sidewalk(
 
 
 @kernel
-def verge_line(world: World, person: Record) -> float:
+def verge_line(world: World, person: Record, along: float) -> float:
     """The offset at which people stand by the kerb."""
-    return KERB_MARGIN_M - VERGE_M - world.sidewalks[person.sidewalk].half_width
+    return KERB_MARGIN_M - to_road_at(world, person.sidewalk, along)
 
 
 @kernel
@@ -132,7 +183,8 @@ def set_back(world: World, person: Record, along: float) -> float:
 @kernel
 def is_closed(world: World, kerb: int) -> bool:
     """Whether the signal plan that is running never gives WALK here."""
-    signal = world.crosswalks[world.kerbs[kerb].crosswalk].signal
+    crosswalk = world.kerbs[kerb].crosswalk
+    signal = NONE if crosswalk == NONE else world.crosswalks[crosswalk].signal
     if signal == NONE:
         return False
     controller = world.signals[signal].controller
@@ -143,9 +195,11 @@ def is_closed(world: World, kerb: int) -> bool:
 @kernel
 def own_line(world: World, person: Record) -> float:
     """The offset to the left at which the person likes to walk."""
-    if person.granted:
+    if is_off_sidewalk(person):
         return person.crossing_line
-    return -person.keeps_right * (world.sidewalks[person.sidewalk].half_width - EDGE_M - 0.1)
+    return -person.keeps_right * (
+        half_width_at(world, person.sidewalk, person.along) - EDGE_M - 0.1
+    )
 
 
 @kernel
@@ -230,13 +284,17 @@ def _sidewalk(world: World, person: Record) -> Corridor:
     sidewalk = world.sidewalks[person.sidewalk]
     place = sidewalk_place(world, sidewalk, person.along)
     inward = (person.box.y - place.y) * place.dx - (person.box.x - place.x) * place.dy
-    half = sidewalk.half_width - EDGE_M
+    half = half_width_at(world, person.sidewalk, person.along) - EDGE_M
     wall_side, road_side = half - inward, half + inward
     is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
     if is_by_crosswalk or is_at_bus_stop(person):
-        road_side += VERGE_M + EDGE_M - KERB_MARGIN_M
+        road_side = inward - verge_line(world, person, person.along)
     elif is_queuing(person) or is_near_target(world, person):
-        road_side += VERGE_M + EDGE_M - KERB_MARGIN_M - set_back(world, person, person.along)
+        road_side = inward - verge_line(world, person, person.along)
+        road_side -= set_back(world, person, person.along)
+        if person.seat != NONE and is_near_target(world, person):  # a bench stands beside the way
+            wall_side = max(wall_side, person.task.inward - inward)
+            road_side = max(road_side, inward - person.task.inward)
     if is_going_in(world, person):
         is_at_door = abs(way_to(world, person, world.doors[person.door].along)) < DOORWAY_HALF_M
         wall_side += (DEPTH_M + EDGE_M) * is_at_door
@@ -255,10 +313,13 @@ def _crosswalk(world: World, person: Record) -> Corridor:
     may_step_off = (
         person.machine.behaviour.makes_for == Landmark.FAR_SIDE and abs(left) < half + 0.05
     )
-    ahead = math.inf if person.on_road or may_step_off else -KERB_MARGIN_M - out
-    depth = VERGE_M + 2 * world.sidewalks[kerb.sidewalk].half_width - EDGE_M
+    ahead = (
+        math.inf if person.on_road or (may_step_off and person.granted) else -KERB_MARGIN_M - out
+    )
+    depth = depth_behind(world, kerb) - (ISLAND_EDGE_M if person.on_island else EDGE_M)
     back = out - 0.01 if person.on_road else out + depth  # nobody steps off the kerb twice
-    ahead, back = min(ahead, person.may_go_to - out), min(back, out - person.may_go_back_to)
+    if person.granted:
+        ahead, back = min(ahead, person.may_go_to - out), min(back, out - person.may_go_back_to)
     return Corridor(kerb.dx, kerb.dy, left, half, ahead, back, half - left, half + left)
 
 

@@ -18,6 +18,7 @@ from sim3d.engine.junctions.grants import may_request, past_line
 from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.engine.junctions.right_of_way import shows_red
 from sim3d.engine.pedestrians.corridors import from_kerb
+from sim3d.engine.pedestrians.kerbs import free_island_places
 from sim3d.engine.vehicles.braking import STILL_MPS
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Courtesy
@@ -86,11 +87,14 @@ def find_way_over(world: World, slot: int) -> None:
         person.goes_to = -math.inf
         person.machine.cause = Cause.CROSSWALK_IN_USE.value
         person.machine.blocked_by = _vehicle_to_let_by(world, person)
-        if person.machine.blocked_by == NONE and not _is_starting_up(world, person):
+        is_shut_out = _is_refuge_full(world, person)
+        if person.machine.blocked_by == NONE and not (
+            is_shut_out or _is_starting_up(world, person)
+        ):
             _look_across(world, person)
         person.granted, person.granted_at = person.goes_to > 0, world.run[0].tick
         if person.machine.blocked_by == NONE:
-            person.machine.cause = Cause.NONE.value
+            person.machine.cause = Cause.REFUGE_FULL.value if is_shut_out else Cause.NONE.value
     elif person.goes_to < math.inf:
         _look_across(world, person)
     if person.granted:
@@ -99,6 +103,22 @@ def find_way_over(world: World, slot: int) -> None:
         person.kerb_wait += world.run[0].dt
     elif person.machine.cause == Cause.CROSSWALK_IN_USE:
         person.machine.cause, person.machine.blocked_by = Cause.NONE.value, NONE
+
+
+@kernel
+def _is_refuge_full(world: World, person: Record) -> bool:
+    """Whether those on the island ahead, and those on their way to it, take all its places."""
+    kerb = world.kerbs[person.kerb]
+    if kerb.next_kerb == NONE:
+        return False
+    free, slot = (
+        free_island_places(world, kerb.next_kerb),
+        world.crosswalk_uses[kerb.crosswalk].first_user,
+    )
+    while slot != NONE:
+        free -= world.people[slot].granted and world.people[slot].kerb == person.kerb
+        slot = world.person_notes[slot].next_user
+    return free <= 0
 
 
 @kernel

@@ -4,9 +4,12 @@ from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.state_machines import holds
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import (
+    ISLAND_EDGE_M,
+    depth_behind,
     from_kerb,
     is_closed,
     kerb_point,
+    makes_for,
     set_back,
     to_kerb,
     way_to,
@@ -16,13 +19,15 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Halt, Landmark
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.machines.terms.readings import Aspect
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.tables.rows import Connection
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 
 # People wait in rows on the right of the crosswalk, which leaves its left to those arriving.
 SPOT_LINES_M = (-0.85, -0.2, -1.48, 0.45)
 SPOT_ROW_M = 0.68
 SPOT_JITTER_M = 0.08
+ISLAND_ROW_M, ON_OWN_HALF = 0.6, 0b0111  # the first three lines
+MOST_ROWS = 8
 STEP_OFF_S = 6.0
 PASSAGE_M = 1.3  # kept free behind the last row, for one file each way
 FIRST_ROW = (1 << len(SPOT_LINES_M)) - 1
@@ -32,14 +37,39 @@ BESIDE_ROWS_M, BESIDE_FILE_M = 4.0, 10.0  # from the middle of a crosswalk
 @kernel
 def _room_for_rows(world: World, kerb: int) -> float:
     """How far behind the first row the last may be."""
-    depth = VERGE_M + 2 * world.sidewalks[world.kerbs[kerb].sidewalk].half_width
-    return depth - PASSAGE_M - KERB_MARGIN_M
+    return depth_behind(world, world.kerbs[kerb]) - PASSAGE_M - KERB_MARGIN_M
 
 
 @kernel
 def _row_spacing(world: World, kerb: int) -> float:
     """On the narrowest sidewalks people close up, so that there are still two rows."""
+    if world.kerbs[kerb].island > 0:
+        return ISLAND_ROW_M
     return min(SPOT_ROW_M, _room_for_rows(world, kerb))
+
+
+@kernel
+def _island_spots(world: World, kerb: int) -> int:
+    """A bit for each. Those who go the other way have the other half of the island."""
+    depth = world.kerbs[kerb].island - KERB_MARGIN_M - ISLAND_EDGE_M - 0.35
+    spots = 0
+    for row in range(min(int(depth / ISLAND_ROW_M) + 1, MOST_ROWS)):
+        spots |= ON_OWN_HALF << row * len(SPOT_LINES_M)
+    return spots
+
+
+@kernel
+def free_island_places(world: World, kerb: int) -> int:
+    free, count = _island_spots(world, kerb) & ~world.taken_spots[kerb], 0
+    while free:
+        free, count = free & free - 1, count + 1
+    return count
+
+
+@kernel
+def _taken(world: World, person: Record) -> int:
+    barred = ~_island_spots(world, person.kerb) if person.on_island else 0
+    return world.taken_spots[person.kerb] | barred
 
 
 @kernel
@@ -48,9 +78,10 @@ def free_spot(world: World, person: Record) -> int:
     room = _room_for_rows(world, person.kerb)
     if has_goal(person):
         room = min(room, (room + PASSAGE_M - KERB_MARGIN_M) / 2)
-    rows = min(max(int(room / SPOT_ROW_M) + 1, 2), 8)
+    rows = MOST_ROWS if person.on_island else min(max(int(room / SPOT_ROW_M) + 1, 2), MOST_ROWS)
+    taken = _taken(world, person)
     for spot in range(rows * len(SPOT_LINES_M)):
-        if not world.taken_spots[person.kerb] >> spot & 1:
+        if not taken >> spot & 1:
             return spot
     return NONE
 
@@ -96,7 +127,7 @@ def spot_point(world: World, person: Record) -> tuple[float, float]:
 def take_spot(world: World, person: Record) -> None:
     person.spot = free_spot(world, person)
     if person.spot != NONE:
-        if person.kerb_wait > 0:  # from the queue, so there is no time to lose
+        if person.kerb_wait > 0 or person.on_island:  # from the queue, so there is no time to lose
             person.spot = _nearest_in_row(world, person, person.spot)
         world.taken_spots[person.kerb] |= 1 << person.spot
         person.crossing_line = SPOT_LINES_M[person.spot % len(SPOT_LINES_M)]
@@ -111,7 +142,7 @@ def _nearest_in_row(world: World, person: Record, free: int) -> int:
     )
     for line in range(len(SPOT_LINES_M)):
         is_nearer = abs(SPOT_LINES_M[line] - left) < abs(SPOT_LINES_M[free - first] - left)
-        if is_nearer and not world.taken_spots[person.kerb] >> first + line & 1:
+        if is_nearer and not _taken(world, person) >> first + line & 1:
             free = first + line
     return free
 
@@ -200,11 +231,16 @@ def _settle_at_kerb(world: World, person: Record) -> None:
         is_going = behaviour.makes_for == Landmark.FAR_SIDE and is_fresh
         person.granted = behaviour.asks or is_going or not is_safe
     elif _makes_for_kerb(person):
-        if person.spot == NONE and abs(to_kerb(world, person)) < 10:
+        is_near = (
+            makes_for(world, person, Connection.CROSSWALK) and abs(to_kerb(world, person)) < 10
+        )
+        if person.spot == NONE and is_near:
             take_spot(world, person)
         if _can_move_up(world, person):
             world.taken_spots[person.kerb] ^= 1 << person.spot | 1 << _spot_ahead(person)
             person.spot = _spot_ahead(person)
+    elif person.on_island:  # there is no other way off it
+        return
     elif person.spot != NONE:  # gave up on this crossing
         leave_spot(world, person)
         if person.goal == NONE or person.task.sidewalk != NONE:

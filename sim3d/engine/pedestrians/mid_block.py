@@ -11,7 +11,10 @@ from sim3d.engine.pedestrians.corridors import (
     PASSAGE_SIDEWAYS_MPS,
     from_kerb,
     kerb_point,
+    makes_for,
     sidewalk_place,
+    to_kerb,
+    to_road_at,
     update_along,
 )
 from sim3d.engine.pedestrians.crossing import STEP_ON_M
@@ -22,9 +25,13 @@ from sim3d.geometry.footprints import offset_from
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import MAX_DRIVING_PACE, Act, Courtesy, Landmark
-from sim3d.network.roads.legs import LANE_WIDTH_M, VERGE_M
+from sim3d.network.roads.cross_section import LANE_WIDTH_M
+from sim3d.network.tables.rows import Connection, Walkway
+from sim3d.network.tables.walkways import PASSAGE_PENALTY_M
+from sim3d.network.vehicle_kinds import ALL_KINDS
 
 WIDEST_M = 45.0
+AT_PASSAGE_M, SHARED_SIGHT_M = 1.5, 80.0
 CORNER_M = 2.5  # of lane, that is left at each end
 ASKEW = 0.2  # the sine by which a passage may miss a right angle
 COURTEOUS_MPS2 = 2.0  # the most that one who gives way to traffic makes a driver brake
@@ -37,7 +44,10 @@ ROUND_AHEAD_M = 0.5
 def begin_passage(world: World, person: Record) -> Hindrance:
     """Set out for the far side of the road, from where the person is."""
     sidewalk, passage = world.sidewalks[person.sidewalk], person.passage
-    place, out = sidewalk_place(world, sidewalk, person.along), sidewalk.half_width + VERGE_M
+    if sidewalk.sort != Walkway.SIDEWALK:
+        return Hindrance.NO_FAR_SIDEWALK
+    place = sidewalk_place(world, sidewalk, person.along)
+    out = to_road_at(world, person.sidewalk, person.along)
     passage.dx, passage.dy = place.dy, -place.dx
     passage.x, passage.y = place.x + passage.dx * out, place.y + passage.dy * out
     hindrance = _survey(world, person)
@@ -47,10 +57,27 @@ def begin_passage(world: World, person: Record) -> Hindrance:
 
 
 @kernel
+def is_at_passage(world: World, person: Record) -> bool:
+    """Whether their route leads over a shared street from here."""
+    return (
+        makes_for(world, person, Connection.PASSAGE) and abs(to_kerb(world, person)) < AT_PASSAGE_M
+    )
+
+
+@kernel
+def begin_routed_passage(world: World, person: Record) -> None:
+    kerb, passage = world.kerbs[person.kerb], person.passage
+    passage.x, passage.y = kerb_point(kerb, 0.0, from_kerb(kerb, person.box)[1])
+    passage.dx, passage.dy, passage.length = kerb.dx, kerb.dy, kerb.cost - PASSAGE_PENALTY_M
+    passage.sight = SHARED_SIGHT_M + passage.length
+    person.kerb, person.granted, person.crossing_line = NONE, True, 0.0
+
+
+@kernel
 def _survey(world: World, person: Record) -> Hindrance:
     """Measure the passage, if it leads square over a road to a sidewalk."""
     passage = person.passage
-    foot = nearest_lane(world, _point(person, LANE_WIDTH_M))
+    foot = nearest_lane(world, _point(person, LANE_WIDTH_M), ALL_KINDS)
     lane = world.lanes[foot.row]
     heading = place_on(world, lane.path, foot.along)
     is_square = abs(heading.dx * passage.dx + heading.dy * passage.dy) < ASKEW
@@ -81,7 +108,7 @@ def _width(world: World, person: Record) -> float:
             place = sidewalk_place(world, far, foot.along)
             is_facing = person.passage.dy * place.dx - person.passage.dx * place.dy > 1 - ASKEW**2
             if is_facing and foot.distance - abs(foot.left) < 0.1:
-                return out - foot.left - far.half_width - VERGE_M
+                return out - foot.left - to_road_at(world, foot.row, foot.along)
         out += LANE_WIDTH_M
     return math.inf
 

@@ -10,6 +10,7 @@ from sim3d.engine.pedestrians.corridors import (
     Corridor,
     beside_sidewalk,
     corridor_of,
+    half_width_at,
     is_at_bus_stop,
     is_going_in,
     is_in_line,
@@ -114,9 +115,10 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     reach, keeps_to_lane = REACH_M, False
     if has_spot and (person.at_kerb or to_kerb(world, person) < LEAVE_LINE_M):
         aim = spot_point(world, person)
-        keeps_to_lane = _is_on_way_to(aim, person, corridor)
+        keeps_to_lane = not person.on_island and _is_on_way_to(aim, person, corridor)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
-        speed = 0.0 if must_make_way(world, person, near) else _arriving(person, speed, reach)
+        makes_way = not person.on_island and must_make_way(world, person, near)
+        speed = 0.0 if makes_way else _arriving(person, speed, reach)
     elif is_near_target(world, person):
         aim = place_of_task(world, person)
         reach = min(norm(aim[0] - person.box.x, aim[1] - person.box.y), REACH_M)
@@ -195,7 +197,7 @@ def _steps_aside(world: World, person: Record) -> bool:
 @kernel
 def _aim_aside(world: World, person: Record) -> Vector:
     """Keep to that side of the sidewalk until the place is near, and then make for it."""
-    behaviour, half = person.machine.behaviour, world.sidewalks[person.sidewalk].half_width
+    behaviour, half = person.machine.behaviour, half_width_at(world, person.sidewalk, person.along)
     if behaviour.makes_for == Landmark.SIDEWALK:
         return beside_sidewalk(world, person, person.along, 0.0)[:2]
     along = target_of(world, person)[1]
@@ -207,7 +209,7 @@ def _aim_aside(world: World, person: Record) -> Vector:
     if behaviour.makes_for == Landmark.DOOR:
         inward = half + DEPTH_M + 0.5 if abs(distance) < DOORWAY_HALF_M else half - EDGE_M
     else:
-        inward = verge_line(world, person) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
+        inward = verge_line(world, person, along) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
     along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)
     return beside_sidewalk(world, person, along, inward)[:2]
 
@@ -226,7 +228,7 @@ def _step(world: World, person: Record, step: Vector) -> float:
     person.box.y += step[1]
     person.vx, person.vy, person.speed = step[0] / run.dt, step[1] / run.dt, length / run.dt
     person.distance += length
-    if not person.on_road:
+    if not (person.on_road or person.on_island):
         update_along(world, person)
     return length
 
@@ -246,7 +248,9 @@ def _face(world: World, person: Record, corridor: Corridor) -> None:
     elif person.at_kerb:
         x, y = world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
     elif is_at_bus_stop(person) or _faces_road(world, person):
-        x, y = corridor.dy * person.direction, -corridor.dx * person.direction
+        is_on_right = person.seat != NONE and person.task.inward < 0 and person.task.is_reached
+        way = -person.direction if is_on_right else person.direction
+        x, y = corridor.dy * way, -corridor.dx * way
     box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
     sin = y * box.dx - x * box.dy
     turn = min(max(sin, -most), most) if x * box.dx + y * box.dy > 0 else math.copysign(most, sin)

@@ -4,11 +4,19 @@ import math
 
 from sim3d.engine.core.codes import BodyType
 from sim3d.engine.core.world import World
-from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor, from_kerb, own_line, point_ahead
+from sim3d.engine.pedestrians.corridors import (
+    EDGE_M,
+    Corridor,
+    from_kerb,
+    is_off_sidewalk,
+    own_line,
+    point_ahead,
+    verge_at,
+)
 from sim3d.engine.pedestrians.kerbs import waiting_depth
 from sim3d.engine.pedestrians.steering import AIM_AHEAD_M, NUDGE_WITHIN_M, Vector, is_person
 from sim3d.jit import Record, kernel
-from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, VERGE_M
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
 
 PASSING_M = 0.28  # from the parting line, for someone who meets another
 OWN_SIDE_M = 0.15  # anyone less far over is on the wrong side
@@ -40,9 +48,10 @@ def keep_right(world: World, person: Record, way: Corridor) -> tuple[Corridor, V
 @kernel
 def _parting_line(world: World, person: Record, way: Corridor) -> float:
     """The offset to the left of the middle of the width that people waiting at a kerb leave."""
-    if person.granted:
+    if is_off_sidewalk(person):
         return 0.0
-    taken = waiting_depth(world, person) + NUDGE_WITHIN_M - VERGE_M - EDGE_M
+    taken = waiting_depth(world, person) + NUDGE_WITHIN_M - EDGE_M
+    taken -= verge_at(world, person.sidewalk, person.along)
     return person.direction * min(max(taken, 0.0) / 2, way.half_width - PASSING_M)
 
 
@@ -50,7 +59,7 @@ def _parting_line(world: World, person: Record, way: Corridor) -> float:
 def gap_on_wrong_side(world: World, person: Record, way: Corridor, near: int) -> float:
     """How far ahead the other half of a sidewalk is blocked, if the person is in it and close."""
     gap = GIVE_WAY_WITHIN_M
-    for place in range(0 if person.granted else near):
+    for place in range(0 if is_off_sidewalk(person) else near):
         body = world.bodies[world.found[place]]
         x, y = body.box.x - person.box.x, body.box.y - person.box.y
         ahead = x * way.dx + y * way.dy

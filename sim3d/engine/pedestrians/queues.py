@@ -38,14 +38,14 @@ def nearest_kerb(world: World, person: Record) -> tuple[int, float]:
     sidewalk, nearest, least = world.sidewalks[person.sidewalk], NONE, math.inf
     for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
         distance = abs(way_to(world, person, world.kerbs[kerb].along))
-        if distance < least:
+        if distance < least and world.kerbs[kerb].crosswalk != NONE:
             nearest, least = kerb, distance
     return nearest, least
 
 
 @kernel
 def _verge_point(world: World, person: Record, along: float) -> Vector:
-    inward = verge_line(world, person) + set_back(world, person, along)
+    inward = verge_line(world, person, along) + set_back(world, person, along)
     return beside_sidewalk(world, person, along, inward)[:2]
 
 
@@ -94,7 +94,7 @@ def _longest_file_behind(world: World, person: Record) -> float:
     reach = sidewalk.path.length / 2 if sidewalk.is_loop else reach
     for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
         behind = -person.direction * way_between(sidewalk, start, world.kerbs[kerb].along)
-        if behind > 0:
+        if behind > 0 and world.kerbs[kerb].crosswalk != NONE:
             reach = min(reach, behind / 2)
     return reach
 

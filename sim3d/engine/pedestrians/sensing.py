@@ -6,6 +6,7 @@ from sim3d.engine.core.bodies import body_of
 from sim3d.engine.core.codes import BodyType, Cause, Hindrance, Layer
 from sim3d.engine.core.state_machines import bit, holds
 from sim3d.engine.core.world import World
+from sim3d.engine.pedestrians.benches import has_seat
 from sim3d.engine.pedestrians.corridors import (
     CROSSWALK_HALF_M,
     EDGE_M,
@@ -14,6 +15,7 @@ from sim3d.engine.pedestrians.corridors import (
     is_closed,
     is_in_line,
     is_mid_block,
+    makes_for,
     own_line,
     point_ahead,
     to_kerb,
@@ -21,9 +23,11 @@ from sim3d.engine.pedestrians.corridors import (
 )
 from sim3d.engine.pedestrians.crossing import is_held_at_lane
 from sim3d.engine.pedestrians.kerbs import is_full, spot_point
+from sim3d.engine.pedestrians.mid_block import is_at_passage
 from sim3d.engine.pedestrians.queues import has_room_in_file, is_verge_taken, nearest_kerb
 from sim3d.engine.routing.wayfinding import has_goal
 from sim3d.engine.transit.passengers import sense_journey, sense_ride
+from sim3d.engine.transit.rides import has_car_waiting
 from sim3d.engine.vehicles.rays import cast
 from sim3d.geometry.footprints import Ray, norm
 from sim3d.geometry.index import ABSENT
@@ -31,6 +35,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.machines.terms.readings import Aspect
+from sim3d.network.tables.rows import Connection
 
 LOOK_AHEAD_M = 3.0
 PIECE_M = 1.0
@@ -66,9 +71,15 @@ def sense_person(world: World, slot: int) -> None:
     percepts |= bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
     percepts |= bit(Percept.JAMMED, _is_jammed(world, person))
     percepts |= bit(Percept.LANE_NOT_CLEAR, is_held_at_lane(person))
-    if person.kerb != NONE:
+    if makes_for(world, person, Connection.CROSSWALK):
         percepts |= _kerb_percepts(world, person)
-    percepts |= bit(Percept.IN_DOORWAY, person.in_doorway and person.door != NONE)
+    else:
+        percepts |= bit(Percept.CROSSES_HERE, is_at_passage(world, person))
+    percepts |= bit(Percept.HAS_SEAT, has_seat(world, person))
+    percepts |= bit(Percept.CAR_IS_WAITING, has_car_waiting(world, person))
+    percepts |= bit(
+        Percept.IN_DOORWAY, person.in_doorway and (person.door != NONE or person.car != NONE)
+    )
     if person.door != NONE and not (has_target and person.task.sidewalk != NONE):
         percepts |= _errand_percepts(world, slot)
     if world.run[0].rays and world.run[0].obstacle_count > 0 and not is_there:

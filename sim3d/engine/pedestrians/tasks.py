@@ -12,24 +12,29 @@ from sim3d.engine.charts.targets import (
 from sim3d.engine.core.codes import PEOPLE, Hindrance
 from sim3d.engine.core.state_machines import holds
 from sim3d.engine.core.world import World
+from sim3d.engine.pedestrians.benches import choose_seat, has_seat
 from sim3d.engine.pedestrians.corridors import (
     EDGE_M,
     beside_sidewalk,
+    half_width_at,
     is_near_target,
+    is_off_sidewalk,
     own_line,
     set_back,
     to_kerb,
     verge_line,
     way_to,
 )
-from sim3d.engine.routing.nearest import nearest_sidewalk
+from sim3d.engine.routing.nearest import nearest_walkway
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.transit.passengers import end_journey
+from sim3d.engine.transit.rides import has_car_waiting
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Approach, Landmark, Side, Target
 from sim3d.machines.terms.pedestrian import Percept
+from sim3d.network.tables.rows import Walkway
 
 REACHED_M, CROWDED_OUT_M, TAKEN_M = 0.4, 2.5, 0.6
 BEHIND_M = 1.2  # that a follower keeps
@@ -68,21 +73,39 @@ def _aim(world: World, person: Record) -> Hindrance:
     if task.sidewalk != NONE and task.agent == NONE and task.is_found:
         return Hindrance.NONE
     if target.kind == Target.HERE:
-        if person.granted:
+        if is_off_sidewalk(person):
             return Hindrance.IN_ROAD
         task.x, task.y, task.z, task.is_found = person.box.x, person.box.y, person.box.z, True
+    elif target.kind == Target.SEAT or target.kind == Target.OWN_CAR:
+        if not _find_own(world, person, target.kind == Target.SEAT):
+            return Hindrance.NO_SEAT if target.kind == Target.SEAT else Hindrance.NOBODY_THERE
     elif not task.is_found:
         hindrance = find_target(world, task, person.id, person.key, person.box, NONE)
         if hindrance != Hindrance.NONE:
             task.sidewalk = NONE
             return hindrance
-    _find_place(world, person, target.side)
+    if target.kind != Target.SEAT:
+        _find_place(world, person, target.side)
     if person.call != NONE:
         end_journey(world, person)
     if task.sidewalk != was or person.kerb != NONE:
         person.to_go = DETOUR * norm(task.x - person.box.x, task.y - person.box.y) + NEAR_M
         choose_kerb(world, person, NONE)
     return Hindrance.NONE if task.sidewalk != NONE else Hindrance.NO_WAY
+
+
+@kernel
+def _find_own(world: World, person: Record, is_seat: bool) -> bool:
+    """Their seat, or their car. One who has no seat yet looks for one."""
+    task = person.task
+    if is_seat and (has_seat(world, person) or choose_seat(world, person, math.inf)):
+        seat = world.seats[person.seat]
+        task.x, task.y, task.z, task.is_found = seat.x, seat.y, person.box.z, True
+        task.sidewalk, task.along, task.inward = seat.sidewalk, seat.along, seat.inward
+    elif not is_seat and has_car_waiting(world, person):
+        box = world.vehicles[person.car].box
+        task.x, task.y, task.z, task.is_found = box.x, box.y, box.z, True
+    return task.is_found
 
 
 @kernel
@@ -93,12 +116,16 @@ def _find_place(world: World, person: Record, side: int) -> None:
         if other.kerb != NONE and (other.granted or other.spot != NONE):
             far = world.kerbs[world.kerbs[other.kerb].far_kerb]
             point = far.x, far.y, task.z
-    foot = nearest_sidewalk(world, point, math.inf)
+    sort = Walkway.SIDEWALK.value if side == Side.KERB else Walkway.SQUARE.value
+    foot = nearest_walkway(world, point, math.inf, sort)
     if foot.row == NONE:
         task.sidewalk = NONE
         return
     sidewalk = world.sidewalks[foot.row]
-    half, end = sidewalk.half_width - EDGE_M, 0.0 if sidewalk.is_loop else END_M
+    half, end = (
+        half_width_at(world, foot.row, foot.along) - EDGE_M,
+        0.0 if sidewalk.is_loop else END_M,
+    )
     along = min(max(foot.along, end), sidewalk.path.length - end)
     task.is_reached &= foot.row == task.sidewalk and abs(along - task.along) < REACHED_M
     task.sidewalk, task.along = foot.row, along
@@ -110,7 +137,7 @@ def place_of_task(world: World, person: Record) -> tuple[float, float]:
     """For someone who is on its sidewalk."""
     task, inward = person.task, person.task.inward
     if world.targets[task.target].side == Side.KERB:
-        inward = verge_line(world, person) + set_back(world, person, task.along)
+        inward = verge_line(world, person, task.along) + set_back(world, person, task.along)
     return beside_sidewalk(world, person, task.along, inward)[:2]
 
 

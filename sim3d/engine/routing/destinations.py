@@ -16,7 +16,10 @@ REPLAN_S = 60.0
 @kernel
 def head_for_way(world: World, vehicle: Record, way: int, is_there: bool) -> bool:
     """Make for a way instead of the driver's own goal. Returns whether any road leads there."""
-    before, row = vehicle.goal, _row_for(world, way)
+    before, row = (
+        vehicle.goal,
+        _row_for(world, way, world.route_classes[world.run[0].route_class[vehicle.kind]].kind),
+    )
     leave_destination(world, vehicle)
     if row != NONE:
         vehicle.task.own_goal, vehicle.goal = vehicle.goal, first_destination(world) + row
@@ -44,12 +47,12 @@ def keep_route(world: World, vehicle: Record) -> None:
 
 
 @kernel
-def _row_for(world: World, way: int) -> int:
+def _row_for(world: World, way: int, kind: int) -> int:
     """The row that leads to a way, planned afresh if need be; NONE if all are in use."""
     run, chosen = world.run[0], NONE
     for index in range(len(world.destinations)):
         row = world.destinations[index]
-        if row.way == way:
+        if row.way == way and row.kind == kind:
             chosen = index
             break
         is_free = row.way == NONE or row.used_at < run.tick - 1
@@ -58,7 +61,7 @@ def _row_for(world: World, way: int) -> int:
     if chosen != NONE:
         row = world.destinations[chosen]
         row.used_at = run.tick
-        if row.way != way or (run.tick - row.planned_at) * run.dt > REPLAN_S:
-            row.way, row.planned_at = way, run.tick
-            plan_routes_to(world, first_destination(world) + chosen)
+        if row.way != way or row.kind != kind or (run.tick - row.planned_at) * run.dt > REPLAN_S:
+            row.way, row.kind, row.planned_at = way, kind, run.tick
+            plan_routes_to(world, first_destination(world) + chosen, kind)
     return chosen

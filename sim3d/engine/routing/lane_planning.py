@@ -6,8 +6,10 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
+from sim3d.engine.lanes.lateral import open_lanes
 from sim3d.engine.routing.route_costs import cost_of_changes
 from sim3d.engine.routing.turn_costs import (
+    TRAPPED_S,
     UNREACHABLE_S,
     changes_beyond,
     cost_beyond,
@@ -16,23 +18,25 @@ from sim3d.engine.routing.turn_costs import (
     movement_cost,
 )
 from sim3d.engine.vehicles.braking import notice_distance
+from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import CHANGE_S
 from sim3d.network.tables.transit import BUS_CHANGE_M
 
 TIGHT_CHANGE_S = 12.0  # for one that this vehicle has room for, and a truck has not
 LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0
+OUT_OF_OWN_LANE_S = 15.0
 SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reason
 ANY_TURN_MPS, CHOOSING_M = 3.0, 10.0  # slower or sooner than this, a driver can take another turn
 QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
 
 
 @kernel
-def turn_for(world: World, lane_index: int, movement: int) -> int:
+def turn_for(world: World, vehicle: Record, lane_index: int, movement: int) -> int:
     """A lane's turn that makes a movement, or NONE."""
     lane = world.lanes[lane_index]
     for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
-        if world.turns[turn].movement == movement:
+        if world.turns[turn].movement == movement and admits(world.turns[turn].kinds, vehicle):
             return turn
     return NONE
 
@@ -40,8 +44,8 @@ def turn_for(world: World, lane_index: int, movement: int) -> int:
 @kernel
 def best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float]:
     """The lane from which to make a movement, and the cost with the changes to get there."""
-    way, best, least = world.ways[world.lanes[vehicle.lane].way], vehicle.lane, math.inf
-    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+    best, least = vehicle.lane, math.inf
+    for lane in open_lanes(world, vehicle.lane, vehicle):
         cost = cost_by(world, vehicle, lane, movement) + _cost_of_getting_to(world, vehicle, lane)
         if cost < least:
             best, least = lane, cost
@@ -55,10 +59,11 @@ def _cost_of_getting_to(world: World, vehicle: Record, lane: int) -> float:
         return 0.0
     is_at_gate = vehicle.id == NONE and vehicle.along == vehicle.length  # so free to pick a lane
     each = BUS_CHANGE_M if vehicle.line != NONE else shortest_change(vehicle) + SLACK_M
-    room = world.lanes[vehicle.lane].path.length - max(vehicle.along, vehicle.length) - END_GAP_M
+    room = world.lanes[vehicle.lane].changes_until - max(vehicle.along, vehicle.length) - END_GAP_M
     if vehicle.goal != NONE and not is_at_gate and room < changes * each:
         return UNREACHABLE_S + changes
     cost = CHANGE_S * changes if is_at_gate else cost_of_changes(world, vehicle.lane, lane)
+    cost += OUT_OF_OWN_LANE_S * world.lanes[vehicle.lane].is_reserved
     # A change that could as well be made later waits.
     return (cost if cost < math.inf else changes * TIGHT_CHANGE_S) + 0.01
 
@@ -77,7 +82,10 @@ def choose_turn(world: World, vehicle: Record) -> None:
     vehicle.lanes_to_change = lane - vehicle.lane
     if vehicle.halt_lane != NONE:
         vehicle.lanes_to_change = vehicle.halt_lane - vehicle.lane
-    vehicle.turn, vehicle.other_turn = turn_for(world, vehicle.lane, vehicle.movement), NONE
+    vehicle.turn, vehicle.other_turn = (
+        turn_for(world, vehicle, vehicle.lane, vehicle.movement),
+        NONE,
+    )
     is_cut_off = cost_by(world, vehicle, vehicle.lane, vehicle.movement) >= UNREACHABLE_S > cost
     if vehicle.turn == NONE or is_cut_off:
         vehicle.turn = _reserve_turn(world, vehicle)
@@ -102,6 +110,8 @@ def _reserve_turn(world: World, vehicle: Record) -> int:
 @kernel
 def _lane_patience(world: World, vehicle: Record, cost: float) -> float:
     """As long as the other way would take. Counted turns and bus routes have no other way."""
+    if not admits(world.turn_access[vehicle.turn], vehicle) and cost < TRAPPED_S:
+        return math.inf
     if not vehicle.has_planned_turn:
         return 0.0
     is_same_way = world.turns[vehicle.turn].movement == vehicle.movement

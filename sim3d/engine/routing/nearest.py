@@ -7,6 +7,7 @@ from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import STOREY_M, Point
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.rows import Walkway
 
 
 class Foot(NamedTuple):
@@ -19,30 +20,37 @@ class Foot(NamedTuple):
 
 
 @kernel
-def kerb_lane(world: World, way: int) -> int:
-    """The lane nearest the kerb that is not a turn pocket."""
-    lane: int = world.ways[way].first_lane
-    while world.lanes[lane].opens_at > 0:
-        lane += 1
-    return lane
+def kerb_lane(world: World, way: int, kinds: int) -> int:
+    """The lane nearest the kerb that admits any of some kinds and is no turn pocket; or NONE."""
+    first = world.ways[way].first_lane
+    for lane in range(first, first + world.ways[way].lane_count):
+        if world.lanes[lane].opens_at == 0 and world.lanes[lane].kinds & kinds:
+            return lane
+    return NONE
 
 
 @kernel
-def nearest_lane(world: World, point: Point) -> Foot:
+def nearest_lane(world: World, point: Point, kinds: int) -> Foot:
     """Of the kerb lanes."""
     nearest = Foot(NONE, math.inf, 0.0, 0.0)
     for way in range(len(world.ways)):
-        if world.ways[way].lane_count > 0:
-            lane = kerb_lane(world, way)
+        lane = kerb_lane(world, way, kinds)
+        if lane != NONE:
             nearest = _nearer(world, nearest, lane, world.lanes[lane].path, point)
     return nearest
 
 
 @kernel
 def nearest_sidewalk(world: World, point: Point, within: float) -> Foot:
+    return nearest_walkway(world, point, within, Walkway.SIDEWALK.value)
+
+
+@kernel
+def nearest_walkway(world: World, point: Point, within: float, last_sort: int) -> Foot:
     nearest = Foot(NONE, within, 0.0, 0.0)
     for index in range(len(world.sidewalks)):
-        nearest = _nearer(world, nearest, index, world.sidewalks[index].path, point)
+        if world.sidewalks[index].sort <= last_sort:
+            nearest = _nearer(world, nearest, index, world.sidewalks[index].path, point)
     return nearest
 
 

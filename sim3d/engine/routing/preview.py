@@ -25,5 +25,5 @@ def skip_crosswalk(world: World, copy: Record) -> None:
     """Put a person on the far side of the crosswalk that they have chosen."""
     far = world.kerbs[copy.kerb].far_kerb
     copy.sidewalk, copy.along = world.kerbs[far].sidewalk, world.kerbs[far].along
-    copy.granted, copy.spot = False, NONE
+    copy.granted, copy.on_island, copy.spot = False, False, NONE
     set_out(world, copy, far)

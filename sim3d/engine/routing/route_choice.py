@@ -54,11 +54,10 @@ def _choose_movement(world: World, vehicle: Record, way: Record) -> int:
 def has_way_to_goal(world: World, vehicle: Record) -> bool:
     """By way of the junction ahead."""
     if vehicle.granted:
-        return cost_from(world, vehicle.goal, world.turns[vehicle.turn].to_lane) < math.inf
+        return cost_from(world, vehicle, world.turns[vehicle.turn].to_lane) < math.inf
     way = world.ways[world.lanes[vehicle.lane].way]
     for movement in range(way.first_movement, way.first_movement + way.movement_count):
-        fits = vehicle.kind < world.movements[movement].kinds
-        if fits and best_lane(world, vehicle, movement)[1] < UNREACHABLE_S:
+        if best_lane(world, vehicle, movement)[1] < UNREACHABLE_S:
             return True
     return False
 

@@ -6,8 +6,10 @@ Routes go lane by lane, because a short street may leave no room to reach the la
 import math
 
 from sim3d.engine.core.world import World
+from sim3d.engine.vehicles.drivers import PEDALLING_MPS
 from sim3d.jit import NONE, Record, Table, kernel
-from sim3d.network.tables.rows import CHANGE_S, KINDS
+from sim3d.network.tables.rows import CHANGE_S
+from sim3d.network.vehicle_kinds import BICYCLE
 
 REFRESH_S = 10.0
 MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
@@ -22,12 +24,19 @@ def first_destination(world: World) -> int:
 
 
 @kernel
-def cost_from(world: World, goal: int, lane: int) -> float:
+def cost_from(world: World, vehicle: Record, lane: int) -> float:
+    """The time to a driver's goal from the start of a lane."""
+    goal = vehicle.goal
     if goal >= first_destination(world):
         return world.destination_costs[(goal - first_destination(world)) * len(world.lanes) + lane]
     if goal >= len(world.gates):
         return world.bus_costs[(goal - len(world.gates)) * len(world.lanes) + lane]
-    return world.route_costs[goal * len(world.lanes) + lane]
+    return world.route_costs[_first_cost(world, goal, vehicle.kind) + lane]
+
+
+@kernel
+def _first_cost(world: World, gate: int, kind: int) -> int:
+    return (world.run[0].route_class[kind] * len(world.gates) + gate) * len(world.lanes)
 
 
 @kernel
@@ -49,17 +58,35 @@ def refresh_routes(world: World) -> None:
     if len(world.route_costs):
         per_tick = min(gates / REFRESH_S, MOST_GATES_PER_S) * run.dt
         for turn in range(int((run.tick - 1) * per_tick), int(run.tick * per_tick)):
-            plan_routes_to(world, turn % gates)
+            for index in range(len(world.route_classes)):
+                row = world.route_classes[index]
+                if row.is_used and row.kind != BICYCLE:  # no queue changes a cyclist's
+                    plan_routes_to(world, turn % gates, row.kind)
+    for index in range(len(world.route_classes)):
+        if world.route_classes[index].is_stale:
+            use_routes(world, world.route_classes[index].kind)
 
 
 @kernel
-def plan_routes_to(world: World, goal: int) -> None:
+def use_routes(world: World, kind: int) -> None:
+    """A kind's routes are first planned when one of it comes, and again when a road is closed."""
+    row = world.route_classes[world.run[0].route_class[kind]]
+    if row.is_stale or not row.is_used:
+        row.is_used, row.is_stale = True, False
+        for gate in range(len(world.gates) if len(world.route_costs) else 0):
+            plan_routes_to(world, gate, row.kind)
+
+
+@kernel
+def plan_routes_to(world: World, goal: int, kind: int) -> None:
     """Spread costs backwards from a goal until none improves (Bellman-Ford, with a queue)."""
     row, lanes, queue = goal - first_destination(world), len(world.lanes), world.route_queue
     last = world.gates[goal].exit_way if row < 0 else world.destinations[row].way
-    costs = world.route_costs[goal * lanes :] if row < 0 else world.destination_costs[row * lanes :]
+    costs = world.destination_costs[max(row, 0) * lanes :]
+    if row < 0:
+        costs = world.route_costs[_first_cost(world, goal, kind) :]
     for lane in range(lanes):
-        costs[lane] = _time_on(world, last) if world.lanes[lane].way == last else math.inf
+        costs[lane] = _time_on(world, last, kind) if world.lanes[lane].way == last else math.inf
     queue[0], taken, added = last, 0, 0 if last == NONE else 1
     while taken < added:
         index = queue[taken % len(queue)]
@@ -67,18 +94,19 @@ def plan_routes_to(world: World, goal: int) -> None:
         way = world.ways[index]
         for feeder in range(way.first_feeder, way.first_feeder + way.feeder_count):
             before = world.movements[world.feeders[feeder]].from_way
-            if _improve(world, costs, before) and not world.route_queued[before]:
+            if _improve(world, costs, before, kind) and not world.route_queued[before]:
                 world.route_queued[before], queue[added % len(queue)] = True, before
                 added += 1
 
 
 @kernel
-def _improve(world: World, costs: Table, index: int) -> bool:
+def _improve(world: World, costs: Table, index: int, kind: int) -> bool:
     """Lower the costs of a way's lanes to what their turns now offer. Returns whether any fell."""
     way, improved = world.ways[index], False
     for turning_from in range(way.first_lane, way.first_lane + way.lane_count):
-        onward = _time_on(world, index) + _best_turn(world, costs, world.lanes[turning_from])
-        for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        row = world.lanes[turning_from]
+        onward = _time_on(world, index, kind) + _best_turn(world, costs, row, kind)
+        for lane in range(row.open_from[kind], row.open_to[kind] + 1):
             cost = onward + cost_of_changes(world, lane, turning_from)
             if cost < costs[lane]:
                 costs[lane], improved = cost, True
@@ -86,15 +114,17 @@ def _improve(world: World, costs: Table, index: int) -> bool:
 
 
 @kernel
-def _best_turn(world: World, costs: Table, lane: Record) -> float:
+def _best_turn(world: World, costs: Table, lane: Record, kind: int) -> float:
     least = math.inf
     for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
         movement = world.movements[world.turns[turn].movement]
-        if movement.kinds == KINDS:
+        if world.turn_access[turn] >> kind & 1 and not movement.is_for_cars:
             least = min(least, movement.free_time + costs[world.turns[turn].to_lane])
     return least
 
 
 @kernel
-def _time_on(world: World, way: int) -> float:
+def _time_on(world: World, way: int, kind: int) -> float:
+    if kind == BICYCLE:
+        return world.ways[way].length * world.ways[way].cycling_stress / PEDALLING_MPS
     return world.ways[way].free_time + world.way_delays[way]

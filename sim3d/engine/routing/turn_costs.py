@@ -5,9 +5,11 @@ import math
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_be_trapped
+from sim3d.engine.lanes.lateral import open_lanes
 from sim3d.engine.routing.route_costs import cost_from, cost_of_changes
+from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
-from sim3d.network.vehicle_kinds import BUS
+from sim3d.network.vehicle_kinds import BICYCLE
 
 TYPICAL_TRIP_M = 1000.0  # the farther a driver has come, the likelier to leave at a gate
 UNREACHABLE_S = 1e6  # a driver with no way to the goal turns at random, and leaves by any gate
@@ -20,10 +22,11 @@ ROUTE_NOISE_S = 4.0  # so that drivers spread over routes that are about as good
 def cost_beyond(world: World, vehicle: Record, turn: int) -> float:
     """The time to the driver's goal, if any, from the end of a turn."""
     lane = world.turns[turn].to_lane
-    if vehicle.kind == BUS and world.turns[turn].is_spare:
-        return math.inf
-    if vehicle.goal != NONE and cost_from(world, vehicle.goal, lane) < math.inf:
-        return cost_from(world, vehicle.goal, lane)
+    if not admits(world.turn_access[turn], vehicle):
+        is_closed = world.closed_roads[world.ways[world.lanes[lane].way].road]
+        return TRAPPED_S * (2 + is_closed) if admits(world.turns[turn].kinds, vehicle) else math.inf
+    if vehicle.goal != NONE and cost_from(world, vehicle, lane) < math.inf:
+        return cost_from(world, vehicle, lane)
     if would_be_trapped(world, vehicle, lane):
         return TRAPPED_S
     if vehicle.goal != NONE:
@@ -50,13 +53,15 @@ def changes_beyond(world: World, vehicle: Record, lane: int) -> int:
         return 0
     wanted = _drawn_movement(world, vehicle, way) if vehicle.goal == NONE else NONE
     fewest: int = way.lane_count
-    for beside in range(way.first_lane, way.first_lane + way.lane_count):
+    for beside in open_lanes(world, lane, vehicle):
         row = world.lanes[beside]
         for index in range(row.first_turn, row.first_turn + row.turn_count):
             turn = world.turns[index]
+            if not admits(world.turn_access[index], vehicle):
+                continue
             will_do = turn.movement == wanted
-            if vehicle.goal != NONE and vehicle.kind < world.movements[turn.movement].kinds:
-                will_do = cost_from(world, vehicle.goal, turn.to_lane) < math.inf
+            if vehicle.goal != NONE:
+                will_do = cost_from(world, vehicle, turn.to_lane) < math.inf
             fewest = min(fewest, abs(beside - lane)) if will_do else fewest
     return fewest % way.lane_count
 
@@ -81,10 +86,10 @@ def has_shares(world: World, vehicle: Record) -> bool:
 def movement_cost(world: World, vehicle: Record, index: int, onward: float, draw: int) -> float:
     """Lower is better. For random turns it is an exponential draw, so each wins by its weight."""
     movement = world.movements[index]
-    if vehicle.kind >= movement.kinds:
+    if not admits(movement.kinds, vehicle):
         return math.inf
-    if TRAPPED_S <= onward < math.inf:
-        return TRAPPED_S
+    if onward >= TRAPPED_S:
+        return onward
     way = world.ways[movement.from_way]
     noise = uniform(world, vehicle.key, Purpose.TURN, 64 * draw + index - way.first_movement)
     if vehicle.goal != NONE:
@@ -99,7 +104,8 @@ def movement_cost(world: World, vehicle: Record, index: int, onward: float, draw
 def _weight(world: World, vehicle: Record, movement: Record, way: Record) -> float:
     if not has_shares(world, vehicle):
         leaves_town = world.ways[movement.to_way].movement_count == 0
-        return movement.weight * (1 + leaves_town * vehicle.distance / TYPICAL_TRIP_M)
+        stress = world.ways[movement.to_way].cycling_stress if vehicle.kind == BICYCLE else 1.0
+        return movement.weight / stress**2 * (1 + leaves_town * vehicle.distance / TYPICAL_TRIP_M)
     alike = 0
     for index in range(way.first_movement, way.first_movement + way.movement_count):
         alike += world.movements[index].side == movement.side

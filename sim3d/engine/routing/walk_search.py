@@ -4,8 +4,7 @@ import math
 
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import is_closed, way_between
-from sim3d.jit import Record, kernel
-from sim3d.network.tables.demand import CROSSING_PENALTY_M
+from sim3d.jit import kernel
 
 UNSEEN, REACHED, QUEUED = 0, 1, 2
 
@@ -24,7 +23,7 @@ def search_from(world: World, sidewalk: int, along: float, limit: float) -> None
         first = world.sidewalks[index].first_kerb
         for near in range(first, first + world.sidewalks[index].kerb_count):
             kerb = world.kerbs[near]
-            distance = distance_to(world, index, kerb.along) + crossing_cost(world, kerb)
+            distance = distance_to(world, index, kerb.along) + kerb.cost
             is_better = distance < min(limit, world.search_distances[kerb.far_kerb])
             if is_better and not is_closed(world, near):
                 world.search_distances[kerb.far_kerb] = distance
@@ -51,11 +50,6 @@ def _enqueue(world: World, sidewalk: int, added: int) -> int:
     world.search_marks[sidewalk] = QUEUED
     world.search_queue[added % len(world.search_queue)] = sidewalk
     return added + 1
-
-
-@kernel
-def crossing_cost(world: World, kerb: Record) -> float:
-    return world.crosswalks[kerb.crosswalk].length + CROSSING_PENALTY_M
 
 
 @kernel

@@ -2,14 +2,14 @@
 
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
-from sim3d.engine.lanes.pulling_over import swerve_to_kerb
+from sim3d.engine.kerbside.bus_bays import pull_in_to_stop
 from sim3d.engine.routing.route_choice import move_on_from_stop, to_stop
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.conduct import is_at_stop, stands_at_stop, stops_for
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Stop
 from sim3d.machines.terms.vehicle import Percept
-from sim3d.network.transit.stops import PULL_IN_ROOM_M
+from sim3d.network.kerbside.stops import PULL_IN_LENGTH_M, WHEELBASE_M
 
 AT_STOP_M = 0.8
 DOORS_S = 1.5
@@ -25,7 +25,7 @@ def sense_service(world: World, bus: Record) -> int:
         return bit(Percept.DOORS_SHUT, True) | bit(Percept.BESIDE_KERB, bus.pull_in.aside != 0)
     run, service = world.run[0], bus.service
     in_lane = bus.stop != NONE and bus.lane == world.stops[bus.stop].lane
-    is_near = in_lane and to_stop(world, bus) < notice_distance(bus) + PULL_IN_ROOM_M[1] + 2
+    is_near = in_lane and to_stop(world, bus) < notice_distance(bus) + _swerve_room(world, bus)
     # Once it is slowing for the stop, a shorter stopping distance must not put it off again.
     is_near |= in_lane and stops_for(bus, Stop.BUS_STOP)
     is_there = in_lane and bus.speed == 0 and to_stop(world, bus) < AT_STOP_M
@@ -33,6 +33,7 @@ def sense_service(world: World, bus: Record) -> int:
     idle = min((run.tick - max(service.boarded_at, service.alighted_at)) * run.dt, in_state)
     is_wanted = service.wanted_at >= run.tick - 2 and idle < STRAGGLER_S
     has_signalled = bus.machine.behaviour.act == Act.SIGNAL_OUT and in_state >= SIGNALLING_S
+    has_signalled &= not bus.is_off_lane
     return (
         bit(Percept.BUS_STOP_AHEAD, is_near and bus.passing.aside == 0)
         | bit(Percept.AT_BUS_STOP, is_there)
@@ -45,10 +46,16 @@ def sense_service(world: World, bus: Record) -> int:
 
 
 @kernel
-def run_service(world: World, bus: Record) -> None:
+def _swerve_room(world: World, bus: Record) -> float:
+    return max(world.stops[bus.stop].pull_in_length, PULL_IN_LENGTH_M) + WHEELBASE_M + 3
+
+
+@kernel
+def run_service(world: World, slot: int) -> None:
+    bus = world.vehicles[slot]
     act, service = bus.machine.behaviour.act, bus.service
     if bus.stop != NONE and stops_for(bus, Stop.BUS_STOP) and bus.pull_in.aside == 0:
-        swerve_to_kerb(world, bus)
+        pull_in_to_stop(world, slot)
     elif act == Act.OPEN_DOORS:
         service.doors = min(service.doors + world.run[0].dt / DOORS_S, 1.0)
     elif act == Act.CLOSE_DOORS:

@@ -12,8 +12,8 @@ from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Landmark
 from sim3d.machines.terms.pedestrian import Percept
+from sim3d.network.kerbside.stops import BACK_DOOR_M, FRONT_DOOR_M, PLACE_M
 from sim3d.network.tables.rows import MOST_PLACES
-from sim3d.network.transit.stops import BACK_DOOR_M, FRONT_DOOR_M, PLACE_M
 
 BOARDING_S = 2.0  # for each person
 AT_BUS_DOOR_M = 0.65
@@ -85,7 +85,12 @@ def _free_place(world: World, person: Record) -> int:
 
 @kernel
 def _bus_to_board(world: World, person: Record) -> int:
-    slot: int = world.lane_queues[world.stops[_stop_index(world, person)].lane].first
+    stop = world.stops[_stop_index(world, person)]
+    slot: int = NONE if stop.berth == NONE else world.berth_holders[stop.berth]
+    if slot != NONE and world.vehicles[slot].is_off_lane:
+        bus = world.vehicles[slot]
+        return slot if _is_serving(bus) and bus.service.call == person.call else NONE
+    slot = world.lane_queues[stop.lane].first
     while slot != NONE:
         if _is_serving(world.vehicles[slot]) and world.vehicles[slot].service.call == person.call:
             return slot
@@ -154,7 +159,8 @@ def front_door(world: World, person: Record) -> float:
 def _board(world: World, person: Record, slot: int) -> None:
     run, bus = world.run[0], world.vehicles[slot]
     bus.service.wanted_at = run.tick
-    x, y, _ = beside_sidewalk(world, person, front_door(world, person), verge_line(world, person))
+    door = front_door(world, person)
+    x, y, _ = beside_sidewalk(world, person, door, verge_line(world, person, door))
     is_free = (run.tick - bus.service.boarded_at) * run.dt > BOARDING_S - 1e-9
     is_there = norm(x - person.box.x, y - person.box.y) < AT_BUS_DOOR_M
     if is_free and is_there and _room_on(world, bus) > 0:

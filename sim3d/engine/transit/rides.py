@@ -1,11 +1,11 @@
 """Getting into any vehicle that stands by the kerb, and out of it again."""
 
 from sim3d.engine.charts.casting import role_of
-from sim3d.engine.core.codes import Hindrance
+from sim3d.engine.core.codes import Driver, Hindrance
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import beside_sidewalk, set_back, verge_line
 from sim3d.engine.pedestrians.steering import has_room_at
-from sim3d.engine.routing.nearest import nearest_sidewalk
+from sim3d.engine.routing.nearest import kerb_lane, nearest_sidewalk
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.geometry.footprints import norm, offset_from
 from sim3d.jit import NONE, Record, kernel
@@ -34,10 +34,22 @@ def get_in(world: World, person: Record) -> Hindrance:
         or not (person.task.is_reached or distance < AT_DOOR_M)
     ):
         return Hindrance.NONE
-    if vehicle.speed > 0 or distance > WITHIN_STEP_M:
+    if vehicle.speed > 0 or distance > _within_step(world, vehicle):
         return Hindrance.STILL_MOVING if vehicle.speed > 0 else Hindrance.NOT_BY_KERB
     enter_vehicle(world, person, person.task.vehicle)
     return Hindrance.NONE
+
+
+@kernel
+def _within_step(world: World, vehicle: Record) -> float:
+    """People step over any parking or cycle lane that keeps a vehicle from the kerb."""
+    lane = world.lanes[kerb_lane(world, world.lanes[vehicle.lane].way, 1 << vehicle.kind)]
+    return WITHIN_STEP_M + lane.to_kerb - lane.kerb_room
+
+
+@kernel
+def has_car_waiting(world: World, person: Record) -> bool:
+    return person.car != NONE and world.vehicles[person.car].driver == Driver.COMING
 
 
 @kernel
@@ -68,8 +80,8 @@ def get_out(world: World, person: Record) -> Hindrance:
     if foot.row == NONE:
         return Hindrance.NOT_BY_KERB
     person.sidewalk = foot.row
-    x, y, _ = beside_sidewalk(world, person, foot.along, verge_line(world, person))
-    if _distance(vehicle, x, y) > WITHIN_STEP_M:
+    x, y, _ = beside_sidewalk(world, person, foot.along, verge_line(world, person, foot.along))
+    if _distance(vehicle, x, y) > _within_step(world, vehicle):
         return Hindrance.NOT_BY_KERB
     step_down(world, person, foot.along)
     return Hindrance.NONE
@@ -83,7 +95,7 @@ def step_down(world: World, person: Record, along: float) -> None:
         return
     for aside in STEPS_ASIDE:
         person.along = along + aside
-        inward = verge_line(world, person) + set_back(world, person, person.along)
+        inward = verge_line(world, person, person.along) + set_back(world, person, person.along)
         box.x, box.y, box.z = beside_sidewalk(world, person, person.along, inward)
         if has_room_at(world, box):
             box.dx, box.dy = vehicle.box.dy, -vehicle.box.dx

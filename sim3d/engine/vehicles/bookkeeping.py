@@ -7,6 +7,8 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.despawn import drop_vehicle
 from sim3d.engine.junctions.grants import release_exit
+from sim3d.engine.kerbside.berths import release_berth
+from sim3d.engine.kerbside.parking import book_parking, has_bay
 from sim3d.engine.lanes.lane_change import update_shadow
 from sim3d.engine.lanes.passing import update_pass
 from sim3d.engine.measures.tallies import count_entry
@@ -25,6 +27,7 @@ def has_progress_to_book(world: World, vehicle: Record, note: Record) -> bool:
         or _has_cleared(vehicle)
         or vehicle.shift != 0
         or vehicle.passing.aside != 0
+        or (note.step > 0 and has_bay(vehicle))
     )
 
 
@@ -46,6 +49,8 @@ def book_progress(world: World, slot: int) -> None:
         update_shadow(world, slot)
     if vehicle.passing.aside != 0:
         update_pass(world, slot)
+    if has_bay(vehicle):
+        book_parking(world, slot)
     if vehicle.turn == NONE and to_line(world, vehicle) < 0:  # at a gate
         leave_destination(world, vehicle)
         end_trip(world, vehicle)
@@ -69,5 +74,10 @@ def _join_next_lane(world: World, slot: int) -> None:
     turn = world.turns[vehicle.turn]
     release_exit(world, vehicle)
     vehicle.last_turn, vehicle.clearing = vehicle.turn, True
+    if vehicle.berth != NONE:
+        release_berth(world, vehicle)
+    if vehicle.delivery != NONE:  # it found nowhere to stop, so the next van will try
+        world.kerb_due[vehicle.delivery] -= 1 / world.kerb_uses[vehicle.delivery].rate
+    vehicle.delivery, vehicle.filtering.aside = NONE, 0.0
     begin_lane(world, vehicle, turn.to_lane, -to_line(world, vehicle) - turn.path.length)
     linked_lists.append(world.lane_queues[vehicle.lane], world.lane_links, slot)

@@ -17,6 +17,7 @@ from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
     QUEUE_GAP_M,
+    QUEUED_MPS,
     SAFETY_GAP_M,
     closing_distance,
     shortest_stop,
@@ -25,6 +26,7 @@ from sim3d.engine.vehicles.braking import (
 from sim3d.engine.vehicles.conduct import front_axle
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import Precedence
+from sim3d.network.vehicle_kinds import BICYCLE
 
 FAR_M = 1000.0
 PULLED_OUT = 0.75  # of a lane change, after which the old lane's leader is out of the way
@@ -33,6 +35,7 @@ FULL_HEADWAY_MPS = 13.3
 RESERVE_MPS2 = 5.0  # the braking that would do, if one who crosses the way were to stall
 REACTION_S = 0.3
 MERGING_CROWDING, MERGING_MPS2 = 1.2, 1.5  # it is felt no more than so, while such braking would do
+DROPPING_BACK_CROWDING = 1.4
 ZIPPING_GAP_M = 4.0  # one alongside is not a queue that it has closed up to
 WAITERS_CLOSER_M = 0.85  # two who wait to turn stand this much closer than a queue does
 
@@ -43,6 +46,8 @@ def find_leaders(world: World, slot: int) -> None:
     vehicle.leader, vehicle.leader_gap, vehicle.leader_speed = NONE, FAR_M, 0.0
     vehicle.crowding, vehicle.safe_room = 0.0, FAR_M
     line = to_line(world, vehicle)
+    if vehicle.kind == BICYCLE:
+        vehicle.is_filtering, vehicle.is_alongside = _is_by_kerb(vehicle), False
     if line >= 0:
         follow_on_lane(world, vehicle, vehicle, _next_ahead(world, slot))
     if vehicle.granted:
@@ -59,6 +64,25 @@ def find_leaders(world: World, slot: int) -> None:
     if vehicle.shift != 0 and is_behind_old_leader and not vehicle.goes_round:
         shadow = slot + world.run[0].capacity
         follow_on_lane(world, vehicle, world.vehicles[shadow], world.lane_links[shadow].ahead)
+
+
+@kernel
+def _is_by_kerb(vehicle: Record) -> bool:
+    swerve = vehicle.filtering
+    is_over = swerve.start + swerve.length <= front_axle(vehicle) < swerve.back
+    return swerve.aside != 0 and is_over and not vehicle.granted
+
+
+@kernel
+def leaves_room(world: World, cyclist: Record, other: Record) -> bool:
+    """Whether a cyclist can ride between another vehicle and the kerb."""
+    is_narrow = other.box.half_width < world.lanes[cyclist.lane].filter_room + 1e-6
+    return is_narrow and other.kind != BICYCLE and other.pull_in.aside == 0
+
+
+@kernel
+def is_standing_by(vehicle: Record) -> bool:
+    return vehicle.speed < QUEUED_MPS and not (vehicle.granted or vehicle.clearing)
 
 
 @kernel
@@ -97,13 +121,14 @@ def follow_on_lane(world: World, vehicle: Record, place: Record, ahead: int) -> 
 def _follow_from(world: World, vehicle: Record, slot: int, start: float) -> bool:
     """Follow a slot on a lane that begins `start` ahead. False if only shadows lie on from it.
 
-    A shadow that is pulling out, or a vehicle that is passing, runs past those ahead of it. So it
-    must not hide them.
+    A shadow that is pulling out, or whoever is passing or filtering, runs past those ahead of it.
+    So it must not hide them.
     """
     while slot != NONE:
         other = world.vehicles[slot]
         _follow(world, vehicle, other, start + other.along - other.length)
-        if slot < world.run[0].capacity and other.passing.aside == 0:
+        is_in_file = other.passing.aside == 0 and other.filtering.aside == 0
+        if slot < world.run[0].capacity and is_in_file and not vehicle.is_filtering:
             return True
         slot = world.lane_links[slot].ahead
     return False
@@ -167,7 +192,7 @@ def _follow_holder(
             gap = nose - mine - other.length
             is_waiting = not (holds_whole_turn(vehicle) or world.turns[conflict.turn].is_on_ring)
             wanted = wanted_gap(vehicle, other.speed) - WAITERS_CLOSER_M * is_waiting
-            _heed(world, vehicle, other, gap, wanted / max(gap, 0.1))
+            _heed(world, vehicle, other, gap, wanted / max(gap, 0.1), vehicle.closer_by)
         return
     i_hold = holds_whole_turn(vehicle) or conflict.is_early[kinds]
     they_hold = holds_whole_turn(other) or conflict.is_early_for_them[kinds]
@@ -176,7 +201,7 @@ def _follow_holder(
     if i_hold and they_hold and is_first:
         gap = nose - mine - lead + SAFETY_GAP_M
         crowding = crowding_at_conflict(world, vehicle, other, conflict, gap)
-        _heed(world, vehicle, other, gap, crowding)
+        _heed(world, vehicle, other, gap, crowding, 0.0)
 
 
 @kernel
@@ -197,12 +222,20 @@ def can_brake_for(world: World, vehicle: Record, speed: float, gap: float) -> bo
 
 @kernel
 def _follow(world: World, vehicle: Record, other: Record, gap: float) -> None:
-    _heed(world, vehicle, other, gap, crowding_behind(vehicle, other.speed, gap))
+    crowding = crowding_behind(vehicle, other.speed, gap)
+    if not (vehicle.is_filtering and leaves_room(world, vehicle, other)):
+        _heed(world, vehicle, other, gap, crowding, vehicle.closer_by)
+        return
+    vehicle.is_alongside |= not can_brake_for(world, vehicle, other.speed, gap - SAFETY_GAP_M)
+    if not is_standing_by(other):  # only for comfort, to drop back behind it
+        _lead_by(vehicle, other, max(gap, ZIPPING_GAP_M), min(crowding, DROPPING_BACK_CROWDING))
 
 
 @kernel
-def _heed(world: World, vehicle: Record, other: Record, gap: float, crowding: float) -> None:
-    room = gap - SAFETY_GAP_M + shortest_stop(other.speed, world.run[0].dt)
+def _heed(
+    world: World, vehicle: Record, other: Record, gap: float, crowding: float, closer: float
+) -> None:
+    room = gap - SAFETY_GAP_M + closer + shortest_stop(other.speed, world.run[0].dt)
     vehicle.safe_room = min(vehicle.safe_room, room)
     _lead_by(vehicle, other, gap, crowding)
 
@@ -241,7 +274,7 @@ def crowding_at_conflict(
 @kernel
 def _least_gap(vehicle: Record, other: Record, braking: float) -> float:
     closing = closing_distance(vehicle.speed, other.speed, braking)
-    return QUEUE_GAP_M + max(closing, 0.0) + REACTION_S * vehicle.speed
+    return QUEUE_GAP_M - vehicle.closer_by + max(closing, 0.0) + REACTION_S * vehicle.speed
 
 
 @kernel
@@ -257,4 +290,4 @@ def wanted_gap(vehicle: Record, leader_speed: float) -> float:
     share = min(CRAWLING_HEADWAY + (1 - CRAWLING_HEADWAY) * vehicle.speed / FULL_HEADWAY_MPS, 1.0)
     headway = share * vehicle.headway * vehicle.machine.behaviour.headway
     headway += (vehicle.speed - leader_speed) / comfort
-    return QUEUE_GAP_M + max(0.0, vehicle.speed * headway)
+    return QUEUE_GAP_M - vehicle.closer_by + max(0.0, vehicle.speed * headway)

@@ -1,10 +1,11 @@
 """What a vehicle's behaviour comes to, in the words that the rest of the engine asks in."""
 
 from sim3d.engine.core.state_machines import holds
+from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Courtesy, Halt, Stop
 from sim3d.machines.terms.vehicle import Percept
-from sim3d.network.vehicle_kinds import OVERHANG
+from sim3d.network.vehicle_kinds import BICYCLE, HEAVY, OVERHANG
 
 AT_HALT_M = 1.0
 
@@ -111,4 +112,36 @@ def make_inert(shadow: Record) -> None:
     behaviour.halt, behaviour.stops_for, behaviour.act = Halt.GENTLY.value, 0, Act.NONE.value
     behaviour.asks = behaviour.goes_on = behaviour.hazard_lights = shadow.is_held_still = False
     shadow.turn = shadow.stop = shadow.halt_lane = shadow.passed_by = NONE
-    shadow.pull_in.aside = 0.0
+    shadow.pull_in.aside = shadow.filtering.aside = 0.0
+    shadow.is_filtering = False
+
+
+@kernel
+def has_shadow(vehicle: Record) -> bool:
+    return vehicle.shift != 0 or (vehicle.passing.aside != 0 and not vehicle.passes_in_lane)
+
+
+@kernel
+def is_in_lane(vehicle: Record) -> bool:
+    """Whether it keeps its line, and nobody is passing it."""
+    is_straight_on = vehicle.shift == 0 and vehicle.passing.aside == 0
+    return is_straight_on and vehicle.pull_in.aside == 0 and vehicle.passed_by == NONE
+
+
+@kernel
+def is_heavy(vehicle: Record) -> bool:
+    return HEAVY >> vehicle.kind & 1 != 0
+
+
+@kernel
+def admits(kinds: int, vehicle: Record) -> bool:
+    return kinds >> vehicle.kind & 1 != 0
+
+
+@kernel
+def add_stored(run: Record, vehicle: Record, count: int) -> None:
+    """Count it in or out of the traffic by which the gates meter entries."""
+    if vehicle.kind == BICYCLE:
+        run.cycles_stored += count * (vehicle.length + STORAGE_GAP_M)
+    else:
+        run.stored += count * (vehicle.length + STORAGE_GAP_M)

@@ -4,9 +4,15 @@ import math
 
 from sim3d.engine.core.rng import Purpose, normal, uniform
 from sim3d.engine.core.world import World
+from sim3d.engine.pedestrians.steering import HEADWAY_S
 from sim3d.jit import Record, kernel
+from sim3d.network.vehicle_kinds import BICYCLE
 
 HEADWAY_SPREAD = 0.6  # of its logarithm
+PEDALLING_MPS, PEDALLING_SD_MPS = 4.6, 0.9
+SLOWEST_PEDALLING_MPS, FASTEST_PEDALLING_MPS = 3.0, 7.5
+ON_TRACK = 1.2  # cyclists are so much faster away from traffic
+CYCLING_HEADWAY, CYCLISTS_CLOSER_M = 0.6, 0.8
 LEAST_HEADWAY, MOST_HEADWAY = 0.45, 2.8  # as shares of the average
 
 
@@ -20,15 +26,36 @@ def draw_driver(world: World, vehicle: Record) -> None:
     vehicle.braking = build.braking * (0.9 + 0.2 * boldness)
     vehicle.gap_factor = 1.1 - 0.2 * boldness
     vehicle.lane_headway = vehicle.lane_acceleration = 1.0
+    vehicle.pedalling_speed, vehicle.closer_by = math.inf, 0.0
+    if vehicle.kind == BICYCLE:
+        speed = PEDALLING_MPS + PEDALLING_SD_MPS * normal(world, vehicle.key, Purpose.PACE)
+        vehicle.pedalling_speed = min(max(speed, SLOWEST_PEDALLING_MPS), FASTEST_PEDALLING_MPS)
+        vehicle.speed_factor, vehicle.closer_by = 1.0, CYCLISTS_CLOSER_M
+        vehicle.headway *= CYCLING_HEADWAY
 
 
 @kernel
 def suit_driver_to_lane(world: World, vehicle: Record) -> None:
     """Trade the calibration of the last lane for that of this one."""
     lane = world.lanes[vehicle.lane]
-    vehicle.headway *= lane.headway / vehicle.lane_headway
-    vehicle.max_acceleration *= lane.acceleration / vehicle.lane_acceleration
-    vehicle.lane_headway, vehicle.lane_acceleration = lane.headway, lane.acceleration
+    vehicle.lane_speed = speed_on(vehicle, lane)
+    headway, acceleration, vehicle.riding_line = lane.headway, lane.acceleration, 0.0
+    if vehicle.kind == BICYCLE:  # a level calibrates only its drivers
+        headway, acceleration, vehicle.riding_line = HEADWAY_S, 1.0, lane.riding_line
+    vehicle.headway *= headway / vehicle.lane_headway
+    vehicle.max_acceleration *= acceleration / vehicle.lane_acceleration
+    vehicle.lane_headway, vehicle.lane_acceleration = headway, acceleration
+
+
+@kernel
+def speed_on(vehicle: Record, lane: Record) -> float:
+    pedalling = vehicle.pedalling_speed * (ON_TRACK if lane.is_track else 1.0)
+    return min(float(lane.speeds[vehicle.kind]), pedalling)
+
+
+@kernel
+def wanted_speed(vehicle: Record) -> float:
+    return vehicle.lane_speed * vehicle.speed_factor
 
 
 @kernel

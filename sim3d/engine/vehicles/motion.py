@@ -9,12 +9,14 @@ from sim3d.engine.core.path_geometry import lay_body, place_at, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import to_waiting_point
 from sim3d.engine.junctions.loops import is_in_loop
+from sim3d.engine.kerbside.manoeuvre import manoeuvre
+from sim3d.engine.kerbside.parking import has_bay, speed_past_bay
 from sim3d.engine.lanes.lane_blockage import shortest_shift
-from sim3d.engine.lanes.lateral import SHIFT_S
+from sim3d.engine.lanes.lateral import SHIFT_S, shift_seconds
 from sim3d.engine.lanes.letting_in import COURTEOUS_MPS2, is_asked_to_let_in
 from sim3d.engine.lanes.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
-from sim3d.engine.measures.trips import is_new_emergency
+from sim3d.engine.measures.trips import is_new_emergency, pause_trip
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
@@ -35,11 +37,12 @@ from sim3d.engine.vehicles.conduct import (
     is_holding,
     stops_for,
 )
-from sim3d.engine.vehicles.drivers import free_acceleration
+from sim3d.engine.vehicles.drivers import free_acceleration, wanted_speed
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Approach, Halt, Stop
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, Control
+from sim3d.network.vehicle_kinds import BICYCLE
 
 JERK_MPS3 = 4.0  # how fast the accelerator goes down, or the brake comes up
 BEND_LOOKAHEAD_S = 0.7
@@ -58,6 +61,8 @@ def drive(world: World, vehicle: Record, note: Record) -> None:
         adapt(world, vehicle)
     elif vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:
         wait_out(world, vehicle)
+    elif vehicle.machine.behaviour.act == Act.UNLOAD:
+        pause_trip(vehicle)
     if vehicle.speed > 0 or not is_holding(vehicle):
         bend = bend_speed(world, vehicle)
         _set_speed(world, vehicle, bend, note)
@@ -71,6 +76,17 @@ def drive(world: World, vehicle: Record, note: Record) -> None:
         vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
         run_risks(world, vehicle, note.step)
     note.has_left_lane = line >= 0 > to_line(world, vehicle)
+
+
+@kernel
+def stay_off_lane(world: World, slot: int, note: Record) -> None:
+    vehicle = world.vehicles[slot]
+    note.has_left_lane = False
+    if vehicle.line == NONE:
+        pause_trip(vehicle)
+        manoeuvre(world, slot, note)
+    elif vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:
+        wait_out(world, vehicle)
 
 
 @kernel
@@ -113,6 +129,7 @@ def _to_stand(world: World, vehicle: Record) -> float:
     gap = math.inf
     if not ignores_refusal(vehicle):
         short_by = WAITING_GAP_M if vehicle.granted and not vehicle.cleared else LINE_GAP_M
+        short_by = short_by if vehicle.granted else _short_of_line(world, vehicle)
         gap = _to_next_stop(world, vehicle) - short_by
     must_wait = must_change(vehicle) and not ignores(vehicle, Stop.LANE_END, Percept.LAST_CHANCE)
     if must_wait or (vehicle.lanes_to_change != 0 and stops_for(vehicle, Stop.LANE_GAP)):
@@ -126,6 +143,13 @@ def _to_stand(world: World, vehicle: Record) -> float:
     is_going_by = vehicle.passing.aside != 0 or (vehicle.shift != 0 and vehicle.goes_round)
     keeps_off = vehicle.machine.behaviour.target != NONE and not is_going_by
     return min(gap, vehicle.task.room) if keeps_off else gap
+
+
+@kernel
+def _short_of_line(world: World, vehicle: Record) -> float:
+    if vehicle.kind == BICYCLE:
+        return LINE_GAP_M / 2 if vehicle.is_filtering else LINE_GAP_M
+    return LINE_GAP_M + world.lanes[vehicle.lane].box
 
 
 @kernel
@@ -144,7 +168,7 @@ def _halting(vehicle: Record) -> float:
 def _cruise(world: World, vehicle: Record, bend: float) -> float:
     """Make for the driver's own speed, slowing for bends."""
     pace = vehicle.machine.behaviour.pace
-    wanted = world.lanes[vehicle.lane].speed_limit * vehicle.speed_factor * pace
+    wanted = wanted_speed(vehicle) * pace
     for_bend = max((bend - vehicle.speed) / BEND_LOOKAHEAD_S, -FIRM_MPS2)
     return min(free_acceleration(vehicle, vehicle.speed, wanted), for_bend)
 
@@ -160,7 +184,9 @@ def bend_speed(world: World, vehicle: Record) -> float:
     if vehicle.shift != 0:
         speed = min(speed, vehicle.shift_length / SHIFT_S)
     if vehicle.passing.aside != 0:
-        speed = min(speed, vehicle.passing.length / SHIFT_S)
+        speed = min(speed, vehicle.passing.length / shift_seconds(vehicle.passing.aside))
+    if vehicle.halt_lane != NONE and has_bay(vehicle):
+        speed = min(speed, speed_past_bay(world, vehicle))
     if vehicle.lanes_to_change != 0 and is_in_loop(world, vehicle.lane):
         speed = min(speed, shortest_shift(vehicle) / SHIFT_S)
     line = to_line(world, vehicle) - ahead

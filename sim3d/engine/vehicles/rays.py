@@ -47,6 +47,12 @@ def beam_length(world: World, vehicle: Record, more: float) -> float:
 
 
 @kernel
+def clear_hazard(vehicle: Record) -> None:
+    vehicle.hazard, vehicle.hazard_is_fixed = NONE, False
+    vehicle.hazard_gap = vehicle.halt_gap = NOTHING_M
+
+
+@kernel
 def is_fixed(body: Record) -> bool:
     return body.type & FIXED != 0
 

@@ -8,10 +8,13 @@ from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.crosswalks import is_held_by_people
 from sim3d.engine.junctions.right_of_way import has_waited_long
+from sim3d.engine.kerbside.parking import sense_kerbside
+from sim3d.engine.lanes.filtering import sense_filtering
 from sim3d.engine.lanes.lane_blockage import is_lane_closed, pulling_out_gap, stand_off
 from sim3d.engine.lanes.lane_choice import sense_lanes
 from sim3d.engine.lanes.letting_in import is_asked_to_let_in
 from sim3d.engine.lanes.mandatory_lane_change import must_change, to_waiting_place
+from sim3d.engine.lanes.overtaking import sense_cyclist_ahead
 from sim3d.engine.pedestrians.steering import is_person
 from sim3d.engine.transit.buses import sense_service
 from sim3d.engine.vehicles.braking import (
@@ -40,7 +43,7 @@ from sim3d.machines.terms.signal import Interval
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2
 from sim3d.network.tables.rows import Control
-from sim3d.network.vehicle_kinds import HEADWAY_S
+from sim3d.network.vehicle_kinds import BICYCLE, HEADWAY_S
 
 START_GAP_M = 0.4
 AT_LINE_M = 1.5
@@ -63,6 +66,9 @@ SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass
 def sense_vehicle(world: World, slot: int) -> None:
     """All but the gaps in other lanes, which `sense_gaps` and `sense_passing` add."""
     vehicle = world.vehicles[slot]
+    if vehicle.is_off_lane:
+        _sense_off_lane(world, vehicle)
+        return
     find_leaders(world, slot)
     vehicle.machine.percepts = (
         _sense_junction(world, vehicle)
@@ -74,15 +80,31 @@ def sense_vehicle(world: World, slot: int) -> None:
         | bit(Percept.HAD_ACCIDENT, vehicle.incident == Incident.ACCIDENT)
         | bit(Percept.QUEUE_AHEAD, _has_closed_up(world, vehicle))
         | bit(Percept.SLOW_TRAFFIC_AHEAD, _nears_slow_traffic(vehicle))
-        | bit(Percept.IN_ONCOMING_LANE, vehicle.passing.aside != 0)
+        | bit(Percept.IN_ONCOMING_LANE, vehicle.passing.aside != 0 and not vehicle.passes_in_lane)
         | bit(Percept.BEING_PASSED, vehicle.is_held_still)
         | bit(Percept.CANNOT_ACT, vehicle.machine.hindrance != Hindrance.NONE)
         | bit(Percept.DONE, _is_done(world, vehicle))
     )
+    if vehicle.berth != NONE or vehicle.delivery != NONE:
+        vehicle.machine.percepts |= sense_kerbside(world, vehicle)
+    if world.run[0].cycles_stored > 1e-6:
+        vehicle.machine.percepts |= sense_cyclist_ahead(world, slot)
+        vehicle.machine.percepts |= sense_filtering(world, slot) if vehicle.kind == BICYCLE else 0
     if is_at_target(vehicle):
         vehicle.machine.percepts &= ~ON_THE_WAY
         vehicle.machine.percepts |= bit(Percept.DONE, True)
         vehicle.machine.percepts |= bit(Percept.PULLED_OVER, has_own_halt(vehicle))
+
+
+@kernel
+def _sense_off_lane(world: World, vehicle: Record) -> None:
+    vehicle.machine.cause, vehicle.machine.blocked_by = Cause.NONE.value, NONE
+    vehicle.machine.percepts = (
+        sense_kerbside(world, vehicle)
+        | sense_service(world, vehicle)
+        | bit(Percept.HAS_FAULT, vehicle.incident == Incident.BREAKDOWN)
+        | bit(Percept.HAD_ACCIDENT, vehicle.incident == Incident.ACCIDENT)
+    )
 
 
 @kernel
@@ -132,7 +154,8 @@ def _sense_junction(world: World, vehicle: Record) -> int:
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
     vehicle.has_queued |= vehicle.speed < QUEUED_MPS
-    at_line = vehicle.speed == 0 and 0 <= line < AT_LINE_M
+    box = world.lanes[vehicle.lane].box if vehicle.kind != BICYCLE else 0.0
+    at_line = vehicle.speed == 0 and 0 <= line < AT_LINE_M + box
     if has_stop_sign and run.stop_time == 0:
         at_line = vehicle.speed < ROLLING_MPS and 0 <= line < ROLLING_M
     stop_made = vehicle.stood_at_line > run.stop_time - 1e-9
@@ -194,7 +217,7 @@ def _is_person(world: World, body: int) -> bool:
 def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Stopping takes a smaller gap than starting does, so that a queue does not creep.
     # Where a level shortens the headway, the start runs down the queue sooner too.
-    gap = STORAGE_GAP_M - START_GAP_M
+    gap = STORAGE_GAP_M - START_GAP_M - vehicle.closer_by
     if is_holding(vehicle):
         gap += START_GAP_M * min(vehicle.lane_headway / HEADWAY_S, 1.0) ** 4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:

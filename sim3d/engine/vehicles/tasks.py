@@ -20,7 +20,7 @@ from sim3d.engine.vehicles.braking import notice_distance, stopping_distance
 from sim3d.engine.vehicles.conduct import AT_HALT_M, has_own_halt
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Approach, Side, Target
-from sim3d.network.transit.stops import PULL_IN_ROOM_M
+from sim3d.network.kerbside.stops import PULL_IN_ROOM_M
 
 KEEP_OFF_M = 4.0
 CAUGHT_UP_M = 8.0  # more, within which one who stands has reached whomever they follow
@@ -80,7 +80,7 @@ def _aim(world: World, slot: int) -> Hindrance:
     if approach == Approach.KEEP_OFF:
         return Hindrance.NONE
     if task.lane == NONE or task.agent != NONE:
-        foot = nearest_lane(world, (task.x, task.y, task.z))
+        foot = nearest_lane(world, (task.x, task.y, task.z), 1 << vehicle.kind)
         task.lane, task.along = foot.row, foot.along
     if approach == Approach.FOLLOW and task.vehicle != NONE:
         task.lane = _lane_to_follow_by(world, vehicle, world.vehicles[task.vehicle])

@@ -6,18 +6,23 @@ from sim3d.engine.core.prefetch import fetch_for_driving, fetch_for_sensing
 from sim3d.engine.core.state_machines import log_change
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.requests import has_work_at_line, settle_vehicle
+from sim3d.engine.kerbside.bus_bays import settle_bus_berth
+from sim3d.engine.kerbside.parking import has_bay, settle_parking, unload
+from sim3d.engine.lanes.filtering import settle_filtering
 from sim3d.engine.lanes.lane_change import has_lane_work, settle_lane
 from sim3d.engine.lanes.lane_choice import sense_gaps
+from sim3d.engine.lanes.overtaking import sense_overtaking
 from sim3d.engine.lanes.passing import sense_passing
 from sim3d.engine.lanes.pulling_over import end_swerve
 from sim3d.engine.lanes.sideways import aims_sideways, move_sideways
 from sim3d.engine.transit.buses import run_service
 from sim3d.engine.vehicles.bookkeeping import book_progress, has_progress_to_book
-from sim3d.engine.vehicles.motion import drive
+from sim3d.engine.vehicles.motion import drive, stay_off_lane
 from sim3d.engine.vehicles.sensing import sense_vehicle
 from sim3d.engine.vehicles.tasks import has_task, pursue_task
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act
+from sim3d.network.vehicle_kinds import BICYCLE
 
 
 @kernel
@@ -44,13 +49,15 @@ def sense(world: World, slots: range) -> None:
 @kernel
 def _must_wait_for_others(vehicle: Record) -> bool:
     """Gaps and passes depend on what others are sensing, and people are reading a bus's state."""
-    return vehicle.gap_side != 0 or vehicle.hazard_is_fixed or vehicle.line != NONE
+    looks_for_room = vehicle.gap_side != 0 or vehicle.hazard_is_fixed or vehicle.wants_to_pass
+    return looks_for_room or vehicle.line != NONE
 
 
 @kernel
 def _has_own_work(vehicle: Record) -> bool:
     behaviour = vehicle.machine.behaviour
     is_busy = behaviour.act != Act.NONE or vehicle.pull_in.aside != 0
+    is_busy |= vehicle.berth != NONE or vehicle.filtering.aside != 0
     return is_busy or aims_sideways(vehicle) or has_task(vehicle)
 
 
@@ -60,6 +67,7 @@ def finish_sensing(world: World) -> None:
         vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
         if note.is_undecided:
             vehicle.machine.percepts |= sense_gaps(world, slot) | sense_passing(world, slot)
+            vehicle.machine.percepts |= sense_overtaking(world, slot)
             note.has_changed = step_agent(world, vehicle.machine, slot, False)
         if note.has_changed:
             log_change(world, vehicle.id, vehicle.kind, vehicle.machine.rule, vehicle.machine.state)
@@ -71,14 +79,29 @@ def settle(world: World) -> None:
         if not world.vehicle_notes[slot].has_work:
             continue
         vehicle = world.vehicles[slot]
-        if has_task(vehicle):
-            pursue_task(world, slot)
-        if aims_sideways(vehicle):
-            move_sideways(world, slot)
-        settle_lane(world, slot)
-        settle_vehicle(world, slot)
-        end_swerve(vehicle)
-        run_service(world, vehicle)
+        if not vehicle.is_off_lane:
+            _settle_on_lane(world, slot)
+        run_service(world, slot)
+        if has_bay(vehicle):
+            settle_parking(world, slot)
+        elif vehicle.berth != NONE:
+            settle_bus_berth(world, slot)
+
+
+@kernel
+def _settle_on_lane(world: World, slot: int) -> None:
+    vehicle = world.vehicles[slot]
+    if has_task(vehicle):
+        pursue_task(world, slot)
+    if aims_sideways(vehicle):
+        move_sideways(world, slot)
+    if vehicle.kind == BICYCLE:
+        settle_filtering(world, slot)
+    settle_lane(world, slot)
+    settle_vehicle(world, slot)
+    end_swerve(vehicle)
+    if vehicle.machine.behaviour.act == Act.UNLOAD:
+        unload(world, vehicle)
 
 
 @kernel
@@ -88,9 +111,13 @@ def move(world: World, slots: range) -> None:
         note.step, note.delayed_movement = 0.0, NONE
         note.has_work = note.is_overruled = False
         fetch_for_driving(world, slot)
-        if vehicle.id != NONE:
+        if vehicle.id == NONE:
+            continue
+        if vehicle.is_off_lane:
+            stay_off_lane(world, slot, note)
+        else:
             drive(world, vehicle, note)
-            note.has_work = has_progress_to_book(world, vehicle, note)
+        note.has_work = has_progress_to_book(world, vehicle, note)
 
 
 @kernel

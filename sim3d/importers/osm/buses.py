@@ -17,10 +17,12 @@ from sim3d.importers.osm.source.tags import number, title
 from sim3d.level import Level
 from sim3d.level.transit import MAX_STOPS, BusLine, BusStop
 from sim3d.network.diagnosis import Diagnosis
+from sim3d.network.kerbside.stops import PULL_IN_ROOM_M, Stop, place_stops
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.streets import pack_streets
 from sim3d.network.tables.transit import with_transit
-from sim3d.network.transit.stops import PULL_IN_ROOM_M, Stop, place_stops
+from sim3d.network.walkways.footpaths import Footways
+from sim3d.network.walkways.sidewalks import kerb_lines
 
 BESIDE_M = 20.0  # from a stop to the nearest kerb
 MOVED_M = 40.0  # to a kerb that has room for it
@@ -104,7 +106,10 @@ class Buses:
             return
         _, junctions, legs, _ = self._diagnosis
         no_conflicts: dict[Any, Any] = {turn: [] for each in junctions for turn in each.turns}
-        self._streets = pack_streets(self._level, legs, junctions, no_conflicts, {})
+        lines = kerb_lines(legs, junctions)
+        self._streets = pack_streets(
+            self._level, legs, junctions, no_conflicts, lines, Footways(), {}
+        )
         served = Counter[str]()
         for stops in sorted(routes, key=len, reverse=True):
             has_room = len(self.lines) < MOST_LINES and all(
@@ -136,10 +141,10 @@ class Buses:
 
     def _can_drive(self, calls: list[str]) -> bool:
         keys = {"bus_stops": dict.fromkeys(calls), "bus_lines": {"trial": BusLine(stops=calls)}}  # type: ignore[call-arg]
-        tables, roads, _, kerbs = self._streets
+        tables, roads, _, walks = self._streets
         with suppress(LevelError):
             stops = [self._placed[name] for name in calls]
-            with_transit(self._level.model_copy(update=keys), tables, stops, roads.way_index, kerbs)
+            with_transit(self._level.model_copy(update=keys), tables, stops, roads.way_index, walks)
             return True
         return False
 

@@ -21,6 +21,8 @@ class Target(IntEnum):
     AGENT = 2  # the nearest of some sort
     ANYWHERE = 3
     PASSENGER = 4  # where one of them is bound
+    SEAT = 5  # that a person has chosen
+    OWN_CAR = 6
 
 
 class Side(IntEnum):
@@ -96,6 +98,13 @@ class Act(IntEnum):
     GET_IN = 12
     GET_OUT = 13
     SIT = 14
+    GO_TO_BAY = 15
+    REVERSE_IN = 16
+    PARK = 17
+    WAIT_TO_LEAVE = 18
+    LEAVE_BAY = 19
+    UNLOAD = 20
+    FILTER = 21
 
 
 class Behaviour(NamedTuple):

@@ -29,3 +29,6 @@ class Percept(IntEnum):
     LANE_NOT_CLEAR = 22  # on the road, and a vehicle has the next lane or is too near
     DONE = 23
     CANNOT_ACT = 24
+    HAS_SEAT = 25  # they have chosen one, and have not yet sat long enough
+    CAR_IS_WAITING = 26
+    CROSSES_HERE = 27  # their way leads over a shared street

@@ -65,4 +65,4 @@ ROLE = record_type(
     least_memory=(float, (MEMORY_SIZE,)),  # each agent starts between these two
     most_memory=(float, (MEMORY_SIZE,)),
 )
-VEHICLE_ROLE, BUS_ROLE, PEDESTRIAN_ROLE, FIRST_OWN_ROLE = range(4)
+VEHICLE_ROLE, BUS_ROLE, PEDESTRIAN_ROLE, CYCLIST_ROLE, FIRST_OWN_ROLE = range(5)

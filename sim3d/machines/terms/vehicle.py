@@ -44,3 +44,12 @@ class Percept(IntEnum):
     PULLED_OVER = 36  # it stands where its behaviour wants it to
     DONE = 37
     CANNOT_ACT = 38
+    CYCLIST_TO_PASS = 39  # a slower one is ahead, and a pass could start or is under way
+    WAY_PAST_QUEUE = 40  # for a cyclist, along the kerb
+    BAY_AHEAD = 41  # it has been offered one
+    AT_BAY = 42  # it stands ready to reverse in
+    IN_BAY = 43
+    OUT_OF_LANE = 44  # in a bay, or on the way into or out of one
+    STAY_IS_OVER = 45
+    MAY_PULL_OUT = 46
+    HAS_DELIVERY = 47

@@ -4,7 +4,6 @@ import math
 from collections.abc import Container
 
 from sim3d.errors import LevelError
-from sim3d.level import Level
 from sim3d.network.junctions.nodes import Node
 from sim3d.network.junctions.roundabouts import (
     ROUNDABOUT_M,
@@ -15,14 +14,12 @@ from sim3d.network.junctions.roundabouts import (
 from sim3d.network.junctions.shape_cache import shape_all
 from sim3d.network.junctions.shaping import MIN_LANE_M, BuiltJunction, is_too_short, prepare
 from sim3d.network.problems import Fault, Problems
-from sim3d.network.roads.legs import VERGE_M, Leg, ShapeCache
+from sim3d.network.roads.legs import Leg, ShapeCache
 
-KERB_RADIUS_M = 5.5
 MAX_JOINED = 8
 
 
 def build_junctions(
-    level: Level,
     legs: list[Leg],
     problems: Problems,
     cache: ShapeCache,
@@ -37,7 +34,7 @@ def build_junctions(
     swallowed: list[Leg] = []
     refused: set[Leg] = set()  # empty, unless problems are being collected
     while True:
-        nodes = _nodes(legs, swallowed, level.settings.sidewalk_width_m, cramped, problems)
+        nodes = _nodes(legs, swallowed, cramped, problems)
         junctions = _grouped(nodes, problems, most_joined)
         gone = {end for link in swallowed for end in (link, link.far)}
         left = [leg for leg in legs if leg not in gone]
@@ -68,23 +65,18 @@ def _worth_shaping(junctions: list[BuiltJunction], problems: Problems) -> list[B
 def _nodes(
     legs: list[Leg],
     swallowed: list[Leg],
-    sidewalk_m: float,
     cramped: Container[str],
     problems: Problems,
 ) -> dict[str, Node]:
-    def radius_m(place: str) -> float:
-        tightest_m = VERGE_M + sidewalk_m + 1
-        return tightest_m if place in cramped else max(KERB_RADIUS_M, tightest_m)
-
     around: dict[str, list[Leg]] = {leg.place: [] for leg in legs if leg.spec}
     for leg in sorted(legs, key=lambda leg: math.atan2(leg.direction[1], leg.direction[0])):
-        leg.mouth_m = leg.line_m = 0.0
+        leg.mouth_m, leg.line_m, leg.walks_m = 0.0, 0.0, (0.0, 0.0)
         if leg.spec:
             around[leg.place].append(leg)
     nodes = {place: _node(ends) for place, ends in around.items()}
     for place, node in nodes.items():
         with problems.about(Fault.KERBS, [place]):
-            node.fit_kerbs(radius_m(place), sidewalk_m)
+            node.fit_kerbs(place in cramped)
             if place not in cramped:
                 node.ease_taper()
     for link in swallowed:
@@ -97,7 +89,7 @@ def _nodes(
             nodes.update({place: node for place, each in nodes.items() if each is other})
     for link in swallowed:
         with problems.about(Fault.KERBS, [link.place]):
-            nodes[link.place].fit_kerbs(radius_m(link.place), sidewalk_m)
+            nodes[link.place].fit_kerbs(link.place in cramped)
     return nodes
 
 

@@ -24,10 +24,9 @@ class Conflict(NamedTuple):
     lead: Points
     lag: Points
 
-    @property
-    def is_in_file(self) -> bool:
+    def is_in_file(self, kinds: tuple[int, int]) -> bool:
         """Turns that part and meet again, after ways of different length, are no single file."""
-        return bool(-IN_FILE_M < self.lag[0, 0] < 0 < self.lead[0, 0] < IN_FILE_M)
+        return bool(-IN_FILE_M < self.lag[kinds] < 0 < self.lead[kinds] < IN_FILE_M)
 
     @property
     def head_start_m(self) -> float:

@@ -23,6 +23,7 @@ USUAL = {
 }
 TWO_LANE_RING = Gaps(3.95, 2.54), Gaps(4.15, 2.67)  # from the kerb lane, and from the others
 WIDE_ROAD_MORE_S = {"sign_kerb": 0.7, "sign_across": 0.15}  # with two lanes or more each way
+TWO_STAGE_LESS_S = 1.0  # for each half of a road with a median to wait in
 TEE_LESS_S = 0.7  # for a turn across
 _AT_SIGN = {Side.KERB: "sign_kerb", Side.STRAIGHT: "sign_straight"}
 
@@ -38,6 +39,8 @@ def gaps_for(turn: Turn, rules: Rules, drivers: Drivers) -> Gaps:
 
 def _place(turn: Turn, rules: Rules) -> str:
     control = rules.junction.spec.control
+    if turn.is_slip:
+        return "sign_kerb"
     if control in ("signal", "roundabout"):
         return control
     is_from_sign = turn.entry in rules.minor and not rules.is_on_ramp
@@ -47,11 +50,11 @@ def _place(turn: Turn, rules: Rules) -> str:
 def _usual(turn: Turn, rules: Rules, place: str) -> Gaps:
     junction, (critical_s, follow_up_s) = rules.junction, USUAL[place]
     if junction.spec.ring_lanes == 2:
-        return TWO_LANE_RING[turn.entry_lane > 0]
+        return TWO_LANE_RING[turn.entry_lane in turn.entry.general_lanes[1:]]
     if junction.spec.turn_on_red and turn.side == Side.KERB:
         critical_s = USUAL["sign_kerb"].critical_s
-    if any(leg.pockets_m.count(0) > 1 for leg in junction.legs if leg not in rules.minor):
+    if any(len(leg.far.exit_lanes) > 1 for leg in junction.legs if leg not in rules.minor):
         critical_s += WIDE_ROAD_MORE_S.get(place, 0.0)
     if place == "sign_across" and len(junction.legs) == 3:
         critical_s -= TEE_LESS_S
-    return Gaps(critical_s, follow_up_s)
+    return Gaps(critical_s - TWO_STAGE_LESS_S * rules.crosses_median(turn), follow_up_s)

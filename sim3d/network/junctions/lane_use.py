@@ -2,46 +2,21 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 from sim3d.errors import LevelError
 from sim3d.geometry.polyline import angle_between
+from sim3d.network.junctions.links import Exit, Link
 from sim3d.network.junctions.nodes import SHARP_UNDER, Node
+from sim3d.network.junctions.reserved_lanes import with_reserved
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import Side
+from sim3d.network.vehicle_kinds import CARS
 
 STRAIGHT_WITHIN = math.radians(35)
 HAIRPIN_FROM = math.radians(160)
 U_TURN_WIDTH_M = 10.4  # between the lanes' centres
 _WORDS = {1: ("right", "straight", "left", "back"), -1: ("left", "straight", "right", "back")}
-
-
-class Exit(NamedTuple):
-    leg: Leg
-    side: Side
-
-
-class Link(NamedTuple):
-    """From a lane that comes in to a lane that goes out, at one node."""
-
-    node: Node
-    entry: Leg
-    entry_lane: int
-    exit: Leg
-    exit_lane: int
-    side: Side
-    is_merge: bool  # its own lane ends, so it joins its neighbour's
-    is_for_cars: bool  # a U-turn that trucks and buses need not make
-    is_optional: bool  # and that nobody asked for, so it is dropped if it does not fit
-    is_spare: bool = False  # into a lane that the usual turns leave out; dropped likewise
-
-    @property
-    def ring_lane(self) -> int:
-        """0 for a roundabout's outer lane, and 1 for its inner one."""
-        has_two = self.entry.spec is not None and self.entry.spec.ring_lanes == 2
-        goes_far = self.side >= Side.ACROSS or (self.side == Side.STRAIGHT and self.entry_lane > 0)
-        return int(has_two and goes_far)
 
 
 def word_for(side: Side, hand: int) -> str:
@@ -69,8 +44,16 @@ def links_at(node: Node) -> list[Link]:
 
 
 def _links_from(node: Node, entry: Leg) -> list[Link]:
-    assert entry.spec
     exits = _legal_exits(node, entry)
+    general = _general_links(node, entry, exits) if entry.general_lanes else []
+    return with_reserved(node, entry, exits, general)
+
+
+def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
+    assert entry.spec
+    exits, general = [way for way in exits if way.leg.exit_lanes], entry.general_lanes
+    if not exits:
+        raise LevelError(f"junctions.{entry.place}: cars from {entry.road} have no way out")
     listed = entry.spec.lane_use.get(entry.road)
     uses = _listed_use(entry, exits, listed) if listed is not None else _usual_use(entry, exits)
     for outer, inner in pairwise(uses if listed and not isinstance(node, Ring) else ()):
@@ -89,8 +72,11 @@ def _links_from(node: Node, entry: Leg) -> list[Link]:
             target, is_merge = targets[min(rank, len(targets) - 1)], rank >= len(targets)
             is_for_cars = is_u_turn and len(uses[lane]) > 1
             is_optional = is_for_cars and listed is None and entry.road not in entry.spec.turns
-            kind = way.side, is_merge, is_for_cars, is_optional
-            links.append(Link(node, entry, lane, way.leg, target, *kind))
+            kinds = entry.lanes[general[lane]].kinds & way.leg.far.lanes[target].kinds
+            sort = way.side, is_merge, kinds & CARS if is_for_cars else kinds, is_optional
+            links.append(
+                Link(node, entry, general[lane], way.leg, target, *sort, False, is_for_cars)
+            )
     return links
 
 
@@ -106,14 +92,19 @@ def _legal_exits(node: Node, entry: Leg) -> list[Exit]:
     can_turn_back = isinstance(node, Ring) or (
         len(node.legs) > 2
         and not entry.is_internal
-        and entry.inbound_m(entry.lanes_in - 1) - entry.outbound_m(0) > U_TURN_WIDTH_M
+        and bool(entry.general_lanes and entry.exit_lanes)
+        and _u_turn_width_m(entry) > U_TURN_WIDTH_M
     )
-    legs = [leg for leg in node.legs if leg.exit_lanes and (leg is not entry or can_turn_back)]
+    legs = [leg for leg in node.legs if leg.far.lanes_in and (leg is not entry or can_turn_back)]
     if not legs:
         raise LevelError(f"junctions.{entry.place}: traffic from {entry.road} has no way out")
     exits = sides_of(entry, legs, is_bend=len(node.legs) == 2 and not isinstance(node, Ring))
     allowed = entry.spec.turns.get(entry.road)
     return _named(entry, exits, allowed, "turns") if allowed else exits
+
+
+def _u_turn_width_m(leg: Leg) -> float:
+    return leg.inbound_m(leg.general_lanes[-1]) - leg.outbound_m(leg.far.general_lanes[0])
 
 
 def _named(entry: Leg, exits: list[Exit], words: list[str], key: str) -> list[Exit]:
@@ -129,8 +120,8 @@ def _named(entry: Leg, exits: list[Exit], words: list[str], key: str) -> list[Ex
 
 
 def _listed_use(entry: Leg, exits: list[Exit], listed: list[str]) -> list[list[Exit]]:
-    if len(listed) != entry.lanes_in:
-        cause = f"lists {len(listed)} lanes, but {entry.lanes_in} come in, counting pockets"
+    if len(listed) != (count := len(entry.general_lanes)):
+        cause = f"lists {len(listed)} lanes, but {count} come in, counting pockets"
         raise LevelError(f"junctions.{entry.place}.lane_use.{entry.road}: {cause}")
     return [_named(entry, exits, words.split(), "lane_use") for words in listed[:: -entry.hand]]
 
@@ -138,11 +129,13 @@ def _listed_use(entry: Leg, exits: list[Exit], listed: list[str]) -> list[list[E
 def _usual_use(entry: Leg, exits: list[Exit]) -> list[list[Exit]]:
     """Outer lanes turn to their own side, and every lane but a pocket goes straight on."""
     kerbside, straight, across, back = ([way for way in exits if way.side == s] for s in Side)
-    for pocket_m, ways in ((entry.pockets_m[0], kerbside), (entry.pockets_m[-1], across)):
-        if pocket_m and not ways:
+    lanes = [lane for lane in entry.lanes if lane.is_general]
+    for band, ways in ((lanes[0], kerbside), (lanes[-1], across)):
+        if band.pocket_m and not ways and band.type != "turn_lane":
+            key = "slip_lanes" if band.is_slip else "pockets"
             cause = "there is no turn to that side"
-            raise LevelError(f"junctions.{entry.place}.pockets.{entry.road}: {cause}")
-    uses = [[] if pocket_m else list(straight) for pocket_m in entry.pockets_m]
+            raise LevelError(f"junctions.{entry.place}.{key}.{entry.road}: {cause}")
+    uses = [[] if band.pocket_m else list(straight) for band in lanes]
     uses[0] += kerbside
     uses[-1] += across
     for lane, use in enumerate(uses):  # with no way straight on, the lanes share out the turns

@@ -9,9 +9,12 @@ import numpy as np
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
-from sim3d.network.roads.legs import VERGE_M, Leg
+from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import SIDEWAYS_MPS2
+from sim3d.network.vehicle_kinds import HEAVY
 
+KERB_RADIUS_M, CAR_KERB_RADIUS_M, SLIP_KERB_RADIUS_M = 5.5, 4.0, 12.0
+INSIDE_RADIUS_M = 1.0  # of a sidewalk's back edge, at the least
 MIN_MOUTH_M = 3.0
 MIN_LEG_ANGLE = math.radians(20)
 MIN_FORK_ANGLE = math.radians(10)  # at a sharp corner with no sidewalk
@@ -31,6 +34,8 @@ class Node:
     legs: list[Leg]  # counter-clockwise
     original: "Node | None" = field(default=None, init=False)  # whose curves it copies, if any
     shift: Points = field(init=False)  # from there to here
+    # The corners whose sidewalk is no plain parallel of the kerb.
+    uneven: set[tuple[Leg, Leg]] = field(default_factory=set, init=False)
     _curves: dict[Hashable, Points] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -38,27 +43,46 @@ class Node:
         """Each leg with its clockwise neighbour."""
         return [(leg, self.legs[index - 1]) for index, leg in enumerate(self.legs)]
 
-    def fit_kerbs(self, radius_m: float, sidewalk_m: float) -> None:
+    def fit_kerbs(self, is_cramped: bool) -> None:
         """Move each mouth back until the kerbs have room to curve."""
         for before, after in self.corners:
-            angle, least, corner_m = corner_angle(before, after), MIN_LEG_ANGLE, radius_m
+            angle, least = corner_angle(before, after), MIN_LEG_ANGLE
+            corner_m, depth_m = kerb_radius_m(before, after, is_cramped), _depth_m(before, after)
             if before.spec and before.spec.sharp_corners and angle < SHARP_UNDER:
                 is_walked = before.sidewalk_on_right or after.sidewalk_on_left
                 least = MIN_LEG_ANGLE if is_walked else MIN_FORK_ANGLE
-                corner_m = NOSE_RADIUS_M + (VERGE_M + sidewalk_m) * is_walked
+                corner_m = NOSE_RADIUS_M + depth_m * is_walked
             if angle < least and before.place == after.place:
                 raise LevelError(
                     f"junctions.{before.place}: {before.road} and {after.road} meet at "
                     f"{math.degrees(angle):.0f} degrees; the least is {math.degrees(least):.0f}"
                 )
-            if least <= angle < IN_LINE_FROM:
+            kerbs_m, is_corner = (before.kerb_m(-1), after.kerb_m(1)), least <= angle < IN_LINE_FROM
+            if is_corner:
                 curve_m = corner_m / math.tan(angle / 2)
-                mouths = [meet_m + curve_m for meet_m in _kerbs_meet(before, after)]
+                mouths = [meet_m + curve_m for meet_m in _lines_meet(before, after, *kerbs_m)]
             else:
-                mouths = [abs(before.half_width_m - after.half_width_m) * TAPER] * 2
+                mouths = [abs(sum(kerbs_m)) * TAPER] * 2
+            is_tight = is_corner and corner_m < depth_m + INSIDE_RADIUS_M - 1e-9
+            self._fit_sidewalk(before, after, is_corner, is_tight)
             for leg, mouth_m in zip((before, after), mouths, strict=True):
                 widen_m = leg.spec.widen_m if leg.spec else 0.0
                 leg.mouth_m = max(leg.mouth_m, max(MIN_MOUTH_M, mouth_m) + widen_m)
+
+    def _fit_sidewalk(self, before: Leg, after: Leg, is_corner: bool, is_tight: bool) -> None:
+        """Where it cannot follow the kerb, a sidewalk rounds the corner by a radius of its own."""
+        first, second = before.section.right, after.section.left
+        is_built_out = before.extensions_m[1] or after.extensions_m[0]
+        if not (is_tight or is_built_out or first[1:] != second[1:]):
+            return
+        if first.is_walked or second.is_walked:
+            self.uneven.add((before, after))
+        if is_corner and (before, after) in self.uneven:
+            radius_m = max(first.sidewalk_m, second.sidewalk_m) / 2 + INSIDE_RADIUS_M
+            curve_m = radius_m / math.tan(corner_angle(before, after) / 2)
+            lines_m = -before.half_width_m - first.middle_m, after.half_width_m + second.middle_m
+            right_m, left_m = (meet_m + curve_m for meet_m in _lines_meet(before, after, *lines_m))
+            before.walks_m, after.walks_m = (before.walks_m[0], right_m), (left_m, after.walks_m[1])
 
     def ease_taper(self) -> None:
         """Where a road only gains or loses lanes, let traffic shift over at its own speed."""
@@ -69,7 +93,7 @@ class Node:
         if specs[0].crosswalks or first.direction @ second.direction > math.cos(IN_LINE_FROM):
             return
         # A cubic that shifts by w over a length L has a curvature of up to 6 w / L².
-        shift_m = abs(first.half_width_m - second.half_width_m)
+        shift_m = max(abs(first.half_width_m - second.half_width_m), _shift_m(first, second))
         speed_mps = min(leg.speed_limit_mps for leg in self.legs)
         lacking_m = speed_mps * math.sqrt(6 * shift_m / SIDEWAYS_MPS2)
         lacking_m -= first.mouth_m + second.mouth_m
@@ -100,8 +124,8 @@ class Node:
         return self._curves[key]
 
     def _kerb(self, before: Leg, after: Leg) -> Points:
-        start = before.pose(before.mouth_m).beside(-before.half_width_m).reversed()
-        return polyline.connect(start, after.pose(after.mouth_m).beside(after.half_width_m))
+        start = before.pose(before.mouth_m).beside(before.kerb_m(-1)).reversed()
+        return polyline.connect(start, after.pose(after.mouth_m).beside(after.kerb_m(1)))
 
     def absorb(self, link: Leg, other: "Node") -> None:
         """Take in the node at the far end of one of this one's legs, and drop the road between."""
@@ -113,7 +137,7 @@ class Node:
 
 def _spare_length_m(leg: Leg) -> float:
     """How much farther a taper may reach: along the straight, and leaving room for both ends."""
-    needed_m = TAPER_LEAVES_M + max([0.0, *leg.pockets_m, *leg.far.pockets_m])
+    needed_m = TAPER_LEAVES_M + max(lane.pocket_m for lane in (*leg.lanes, *leg.far.lanes))
     straight_m = math.dist(*leg.centre[:2])
     return min((leg.length_m - needed_m) / 2, straight_m) - leg.mouth_m
 
@@ -123,8 +147,35 @@ def corner_angle(before: Leg, after: Leg) -> float:
     return math.tau if before is after else angle
 
 
-def _kerbs_meet(before: Leg, after: Leg) -> list[float]:
-    """How far along each leg their facing kerbs would meet."""
-    (x, y), (to_x, to_y) = before.point(0, -before.half_width_m), after.point(0, after.half_width_m)
+def _shift_m(first: Leg, second: Leg) -> float:
+    """How far a median or a cycle lane that ends here moves the innermost lanes sideways."""
+    if all(band.type == "lane" for leg in (first, second) for band in leg.section.bands):
+        return 0.0
+    ends = [
+        (a, b) for a, b in ((first, second), (second, first)) if a.general_lanes and b.exit_lanes
+    ]
+    shifts = (a.inbound_m(a.general_lanes[-1]) + b.outbound_m(b.exit_lanes[-1]) for a, b in ends)
+    return max(map(abs, shifts), default=0.0)
+
+
+def _depth_m(before: Leg, after: Leg) -> float:
+    return max(before.section.right.depth_m, after.section.left.depth_m)
+
+
+def kerb_radius_m(before: Leg, after: Leg, is_cramped: bool) -> float:
+    """Before any widening. Traffic turns round a corner from `after` into `before`."""
+    if after.spec and after.road in after.spec.slip_lanes:
+        return max(after.spec.corner_radius_m or 0, SLIP_KERB_RADIUS_M)
+    if after.spec and after.spec.corner_radius_m:
+        return after.spec.corner_radius_m
+    if any(leg.design_kinds and not leg.design_kinds & HEAVY for leg in (before, after)):
+        return CAR_KERB_RADIUS_M
+    tightest_m = _depth_m(before, after) + INSIDE_RADIUS_M
+    return tightest_m if is_cramped else max(KERB_RADIUS_M, tightest_m)
+
+
+def _lines_meet(before: Leg, after: Leg, first_m: float, second_m: float) -> list[float]:
+    """How far along each leg two lines would meet, that lie so far to the left of their centres."""
+    (x, y), (to_x, to_y) = before.point(0, first_m), after.point(0, second_m)
     directions = np.array([before.direction, -after.direction]).T
     return np.linalg.solve(directions, (to_x - x, to_y - y)).tolist()

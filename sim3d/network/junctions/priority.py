@@ -8,7 +8,9 @@ from sim3d.network.junctions.nodes import SHARP_UNDER
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.tables.rows import Precedence, Side
+from sim3d.network.vehicle_kinds import BICYCLES
 
+LEAST_STORAGE_M = 5.0  # of a median
 ONCOMING_WITHIN = math.radians(45)
 
 
@@ -27,8 +29,13 @@ class Rules:
     def precedence(self, turn: Turn, conflict: Conflict) -> Precedence:
         other = self.junction.turns[conflict.other]
         if turn.entry is other.entry:
-            if turn.entry_lane == other.entry_lane and conflict.is_in_file:
+            kinds = other.usual_kind, turn.usual_kind
+            if turn.entry_lane == other.entry_lane and conflict.is_in_file(kinds):
                 return Precedence.SAME_LANE
+            if not self.junction.is_ring and _cuts_across(turn, other):
+                return Precedence.GIVES_WAY
+            if not self.junction.is_ring and _cuts_across(other, turn):
+                return Precedence.GOES_FIRST
             runs_on = self.junction.is_ring or len(self.junction.legs) == 2 or self.is_on_ramp
             return Precedence.MERGES if runs_on else Precedence.IN_TURN
         if self.is_on_ramp:
@@ -46,12 +53,21 @@ class Rules:
 
     def has_right_of_way(self, turn: Turn) -> bool:
         """Whether it comes in on a green light or by the priority road."""
-        return self._is_on_main_road(turn) or self._controls[turn.entry] == "signal"
+        has_it = self._is_on_main_road(turn) or self._controls[turn.entry] == "signal"
+        return has_it and not turn.is_slip
+
+    def crosses_median(self, turn: Turn) -> bool:
+        """Whether it comes from a sign, and over a main road with a median that could hold it."""
+        main = [leg for leg in self.junction.legs if leg not in self.minor]
+        is_wide = len(main) == 2 and min(leg.section.median_m for leg in main) >= LEAST_STORAGE_M
+        return is_wide and turn.entry in self.minor and turn.side in (Side.STRAIGHT, Side.ACROSS)
 
     def _is_on_main_road(self, turn: Turn) -> bool:
         return bool(self.minor) and turn.entry not in self.minor
 
     def _gives_way(self, turn: Turn, other: Turn) -> bool:
+        if turn.is_slip != other.is_slip:
+            return turn.is_slip
         if self._is_all_way_stop:
             return False
         mine, theirs = self._rank(turn), self._rank(other)
@@ -68,6 +84,13 @@ class Rules:
         if turn.side == Side.BACK:
             return 3
         return 2 if turn.entry in self.minor else int(turn.exit in self.minor)
+
+
+def _cuts_across(turn: Turn, other: Turn) -> bool:
+    """Whether a turn leads over the cycle lane or bus lane that another on its road comes from."""
+    if other.lanes[0].is_general or turn.side == Side.STRAIGHT or turn.kinds == BICYCLES:
+        return False
+    return (turn.entry_lane - other.entry_lane) * (other.side - turn.side) > 0
 
 
 def are_opposite(turn: Turn, other: Turn) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
-from sim3d.network.junctions.nodes import WIDENING_M, Node, corner_angle
+from sim3d.network.junctions.nodes import WIDENING_M, Node, corner_angle, kerb_radius_m
 from sim3d.network.roads.legs import Leg
 
 ROUNDABOUT_M = 14.0  # the radius of the line that vehicles follow
@@ -38,9 +38,11 @@ class Ring(Node):
     def _inner_m(self) -> float:
         return self.radius_m - RING_LANE_M * (self.lanes - 1)
 
-    def fit_kerbs(self, radius_m: float, sidewalk_m: float) -> None:
+    def fit_kerbs(self, is_cramped: bool) -> None:
         """Grow the ring until each leg's entry is clear of the next one's exit."""
-        self.kerb_radius_m = max(self.kerb_radius_m, radius_m)
+        for before, after in self.corners:
+            self.kerb_radius_m = max(self.kerb_radius_m, kerb_radius_m(before, after, is_cramped))
+            self._fit_sidewalk(before, after, False, False)
         first, asked_m = self.legs[0], self.radius_m
         if self.lanes > 1:
             self.radius_m += math.ceil(max(LEAST_INNER_M - self._inner_m, 0))
@@ -65,7 +67,8 @@ class Ring(Node):
         self._curves.clear()  # they follow the radius too
         reach_m = self.radius_m + self._entry_radius_m
         for leg in self.legs:
-            aside_m = leg.inbound_m(max(leg.lanes_in, leg.far.lanes_in) - 1) + self._entry_radius_m
+            aside_m = min(lane.left_m for lane in (*leg.lanes, *leg.far.lanes))
+            aside_m += self._entry_radius_m
             leg.mouth_m = max(leg.mouth_m, math.sqrt(reach_m**2 - aside_m**2) + WIDENING_M)
 
     def path(self, start: Pose, end: Pose, ring_lane: int = 0) -> Points:

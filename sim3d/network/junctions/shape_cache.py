@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable
 
-from sim3d.network.junctions.lane_use import Link, links_at
+from sim3d.network.junctions.lane_use import links_at
+from sim3d.network.junctions.links import Link
 from sim3d.network.junctions.shaping import BuiltJunction, lay_crosswalks, shape
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.problems import Fault, Problems
@@ -34,13 +35,15 @@ def _shape_key(junction: BuiltJunction) -> Hashable:
     legs, spec = junction.legs, junction.spec
     if junction.is_ring or len(junction.specs) > 1 or not all(leg.is_straight for leg in legs):
         return junction
+    if spec.shapes_roads:
+        return junction
     places = {leg.road: index for index, leg in enumerate(legs)}
-    shape_key: list[Hashable] = [spec.plan, spec.sharp_corners, spec.height_m]
+    shape_key: list[Hashable] = [spec.plan, spec.sharp_corners, spec.height_m, spec.two_stage]
+    shape_key += spec.corner_radius_m, spec.control == "signal"
     for leg in legs:
         shape_key += [round(each, 9) for each in leg.direction.tolist()]
         shape_key += round(leg.line_m, 6), leg.has_crosswalk, leg.is_too_short_to_weave
-        shape_key += leg.sidewalk_on_left, leg.sidewalk_on_right
-        shape_key += tuple(map(bool, leg.pockets_m)), tuple(map(bool, leg.far.pockets_m))
+        shape_key += leg.section.shape_key, leg.far.section.shape_key, leg.design_kinds
         for ways_out in (spec.turns.get(leg.road), spec.lane_use.get(leg.road)):
             shape_key.append(None if ways_out is None else _by_place(ways_out, places))
     return tuple(shape_key)
@@ -54,11 +57,11 @@ def _by_place(items: list[str], places: dict[str, int]) -> Hashable:
 def _copy_shape(junction: BuiltJunction, model: BuiltJunction, *, with_curves: bool) -> None:
     (node,), own = junction.nodes, dict(zip(model.legs, junction.legs, strict=True))
     for theirs, leg in own.items():
-        leg.mouth_m, leg.line_m = theirs.mouth_m, theirs.line_m
+        leg.mouth_m, leg.crosswalk_m, leg.line_m = theirs.mouth_m, theirs.crosswalk_m, theirs.line_m
     for turn in model.turns:
         _, entry, entry_lane, leaving, *rest = turn.links[0]
         link = Link._make((node, own[entry], entry_lane, own[leaving], *rest))
-        junction.turns.append(Turn((link,), turn.side, turn if with_curves else None))
+        junction.turns.append(Turn((link,), turn.side, turn.kinds, turn if with_curves else None))
     if with_curves:
         node.original, node.shift = model.nodes[0], node.legs[0].centre[0] - model.legs[0].centre[0]
     junction.model, junction.cache = model, model.cache

@@ -3,21 +3,27 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from itertools import compress
+from operator import or_
 from typing import get_args
 
 from sim3d.errors import LevelError
 from sim3d.level.drivers import Drivers
 from sim3d.level.junction import Control, Junction
-from sim3d.network.junctions.lane_use import Link
+from sim3d.network.junctions.links import Link
 from sim3d.network.junctions.nodes import WIDENING_M, Node
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.turn_fit import Fit
 from sim3d.network.junctions.turns import Turn, turns_through
 from sim3d.network.layout.shapes import Sign
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg, ShapeCache
-from sim3d.network.vehicle_kinds import LONGEST_M
-from sim3d.network.walkways.crosswalks import Crosswalk, choose_crosswalks, crosswalks_at
+from sim3d.network.vehicle_kinds import CARS, LONGEST_M, VEHICLE_KINDS, longest_of
+from sim3d.network.walkways.crosswalks import (
+    Crosswalk,
+    choose_crosswalks,
+    crosswalks_at,
+    has_refuge,
+    islands_of,
+)
 
 STOP_LINE_GAP_M = 1.5  # before the crosswalk, or the kerb's curve
 MIN_LANE_M = LONGEST_M + 4  # a lane stores any vehicle, with a gap
@@ -56,7 +62,12 @@ class BuiltJunction:
     @property
     def usual_turns(self) -> list[Turn]:
         """Signals are planned and timed for these. A spare turn shares its movement's signal."""
-        return [turn for turn in self.turns if not turn.is_spare]
+        return [turn for turn in self.turns if not (turn.is_spare or turn.is_slip)]
+
+    @property
+    def signalled_walks(self) -> list[Crosswalk]:
+        """At a signal. The stage over a slip lane is a zebra."""
+        return [walk for walk in self.crosswalks if not walk.is_over_slip]
 
     @property
     def is_plain(self) -> bool:
@@ -75,6 +86,9 @@ class BuiltJunction:
                 met = controls[turn.entry], sign_on(link.entry)
                 controls[turn.entry] = max(met, key=get_args(Sign).index)
         return controls
+
+    def control_of(self, leg: Leg, lane: int) -> Sign:
+        return "yield" if leg.lanes[lane].is_slip else self.controls[leg]
 
 
 def _leader(specs: dict[str, Junction]) -> str:
@@ -103,14 +117,18 @@ def is_too_short(leg: Leg) -> bool:
 def set_lines(junction: BuiltJunction, setbacks_m: dict[Leg, float]) -> None:
     for node in junction.nodes:
         for leg in node.legs:
-            gap_m = CROSSWALK_WIDTH_M * leg.has_crosswalk + STOP_LINE_GAP_M + setbacks_m.get(leg, 0)
-            leg.line_m = leg.mouth_m + gap_m * (not leg.is_internal)
+            setback_m = setbacks_m.get(leg, 0)
+            gap_m = CROSSWALK_WIDTH_M * leg.has_crosswalk + STOP_LINE_GAP_M + setback_m
+            leg.line_m = max(leg.mouth_m + gap_m * (not leg.is_internal), *leg.walks_m)
+            leg.crosswalk_m = leg.mouth_m + setback_m * bool(islands_of(leg))
 
 
 def prepare(junction: BuiltJunction) -> None:
     """Set the least that each leg needs, before any turn is tried."""
     for node in junction.nodes:
         choose_crosswalks(node)
+    if junction.spec.two_stage and not any(map(has_refuge, junction.legs)):
+        raise LevelError(f"junctions.{junction.name}.two_stage: no crosswalk here has a refuge")
     set_lines(junction, {})
 
 
@@ -125,7 +143,7 @@ def _link_key(link: Link, legs: list[Leg]) -> Hashable:
     ends = legs.index(link.entry), link.entry_lane, legs.index(link.exit), link.exit_lane
     return (
         *ends,
-        link.is_for_cars,
+        link.kinds,
         link.is_optional,
         link.ring_lane,
         link.exit.is_too_short_to_weave,
@@ -137,6 +155,9 @@ def shape(junction: BuiltJunction, links: list[Link], cache: ShapeCache) -> None
     ends, setbacks_m = junction.ends, dict.fromkeys(junction.legs, 0.0)
     fixed = (
         junction.spec.plan,
+        *((spec.control == "signal", spec.two_stage) for spec in junction.specs.values()),
+        *(tuple(islands_of(leg)) for leg in ends),
+        *(spec.corner_radius_m for spec in junction.specs.values()),
         *(tuple(leg.shape_key for leg in node.legs) for node in junction.nodes),
         *(_link_key(link, ends) for link in links),
     )
@@ -153,9 +174,11 @@ def shape(junction: BuiltJunction, links: list[Link], cache: ShapeCache) -> None
         too_tight, too_near, kept = cache[key]
         if not too_tight and not too_near:
             lay_crosswalks(junction)
-            junction.turns = list(compress(turns or turns_through(links), kept))
+            tried = zip(turns or turns_through(links), kept, strict=True)
+            junction.turns = [turn.keep_for(kinds) for turn, kinds in tried if kinds]
             junction.cache = cache.setdefault(("junction", key), ShapeCache())
             return _check_every_lane_leads_on(junction)
+        _check_may_widen([ends[index] for index in sorted(too_tight)])
         for node in junction.nodes:
             if cramped := [leg for leg in node.legs if ends.index(leg) in too_tight]:
                 node.widen(cramped)
@@ -163,6 +186,17 @@ def shape(junction: BuiltJunction, links: list[Link], cache: ShapeCache) -> None
             setbacks_m[ends[index]] += WIDENING_M
     roads = " and ".join(sorted({ends[index].road for index in too_tight or too_near}))
     raise LevelError(f"junctions.{junction.name}: a bus cannot turn at {roads}; ease the approach")
+
+
+def _check_may_widen(cramped: list[Leg]) -> None:
+    for leg in cramped:
+        if leg.spec and leg.spec.corner_radius_m:
+            kinds = reduce(or_, (each.design_kinds for each in cramped)) or CARS
+            roads = " and ".join(dict.fromkeys(each.road for each in cramped))
+            raise LevelError(
+                f"junctions.{leg.place}.corner_radius_m: a {VEHICLE_KINDS[longest_of(kinds)].name} "
+                f"cannot turn between {roads} round {leg.spec.corner_radius_m:g} m"
+            )
 
 
 def _check_every_lane_leads_on(junction: BuiltJunction) -> None:

@@ -46,6 +46,9 @@ class Sweep(NamedTuple):
         _mark_firsts(self.boxes, *other, firsts)
         return firsts
 
+    def rows(self, indices: list[int]) -> "Sweep":
+        return Sweep(self.boxes.take(indices, axis=0), self.spans.take(indices, axis=0))
+
     def row(self, index: int) -> "Sweep":
         return Sweep(self.boxes[index : index + 1], self.spans[index : index + 1])
 

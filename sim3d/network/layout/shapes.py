@@ -21,6 +21,21 @@ class Lane:
     left_m: float  # from the street's centre line to the lane's
     forward: bool  # whether traffic runs the way that the centre line does
     opens_m: float  # a turn pocket is closed until this far from where its traffic enters
+    width_m: float = 3.5
+    type: str = "lane"  # or bus_lane, cycle_lane or turn_lane
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A part of a street's width that nobody travels along, or a centre turn lane.
+
+    Each direction that turns from that has it as a `Lane` too. "island" is the strip between a slip
+    lane and the others, which is only painted until its `Island` begins.
+    """
+
+    type: str  # turn_lane, parking, median, buffer or island
+    left_m: float
+    width_m: float
 
 
 @dataclass(frozen=True)
@@ -32,12 +47,15 @@ class Street:
     centre: Line
     heights: Heights  # one for each point
     lanes: tuple[Lane, ...]  # from right to left
-    lane_width_m: float
+    lane_width_m: float  # of its first lane for all traffic
     half_width_m: float  # from the centre line to the kerb
     speed_limit_kmh: float
     inside_junction: bool  # so short that the junctions at its ends act as one
     # The index in `Layout.roadways` of the junction at its start and at its end; None at a gate.
     ends: tuple[int | None, int | None]
+    strips: tuple[Strip, ...] = ()  # from right to left
+    humps_m: tuple[float, ...] = ()  # along the centre line
+    is_shared: bool = False  # level from wall to wall, and people cross it anywhere
 
 
 @dataclass(frozen=True)
@@ -51,6 +69,9 @@ class Sidewalk:
     heights: Heights  # of the road beside each point
     verge_m: float
     width_m: float
+    # Where the two widths vary along it, they are the least, and these are the walked part's edges.
+    front: Line | None = None
+    back: Line | None = None
 
 
 @dataclass(frozen=True)
@@ -67,11 +88,13 @@ class StopLine:
     control: Sign
     signal: str  # the ids of the lane's signals, separated by spaces
     arrows: tuple[str, ...]  # of left, straight, right and back; or merge, if the lane ends
+    lane_type: str = "lane"
+    box_m: float = 0.0  # drivers stop this far before it, and leave the rest to cyclists
 
 
 @dataclass(frozen=True)
 class Crosswalk:
-    """A crossing from kerb to kerb. `start` and `end` lie on its centre line."""
+    """A crossing from kerb to kerb, or to an island. `start` and `end` lie on its centre line."""
 
     junction: str
     start: Point
@@ -82,6 +105,39 @@ class Crosswalk:
     signal: str
     is_diagonal: bool
     area: Area
+    is_raised: bool = False
+    has_beacon: bool = False
+
+
+@dataclass(frozen=True)
+class Island:
+    """Ground within a roadway that no vehicle drives on. Its outline has heights."""
+
+    type: Literal["median", "refuge", "slip"]  # the last two have a crosswalk through them
+    area: Area
+
+
+@dataclass(frozen=True)
+class ParkingBay:
+    at: Point  # its middle
+    z: float
+    heading: float  # the direction of travel
+    length_m: float
+    width_m: float
+
+
+@dataclass(frozen=True)
+class Footpath:
+    """It ends in the middle of the sidewalk or footpath that it joins."""
+
+    centre: Line
+    width_m: float
+
+
+@dataclass(frozen=True)
+class Bench:
+    at: Point  # between the two who sit on it
+    heading: float  # the way that they face
 
 
 @dataclass(frozen=True)
@@ -106,6 +162,8 @@ class BusStop:
     z: float
     heading: float  # the direction of travel
     queue_m: float
+    pull_in_m: float = 0.0  # how far from the middle of its lane a bus stands
+    is_bay: bool = False
 
 
 @dataclass(frozen=True)
@@ -156,3 +214,9 @@ class Layout:
     buildings: tuple[Building, ...] = ()
     park_areas: tuple[Area, ...] = ()  # roads may run through them
     credit: str = ""  # to be shown with the level
+    islands: tuple[Island, ...] = ()
+    parking_bays: tuple[ParkingBay, ...] = ()
+    footpaths: tuple[Footpath, ...] = ()
+    squares: tuple[Area, ...] = ()
+    benches: tuple[Bench, ...] = ()
+    fountains: tuple[Point, ...] = ()  # each in a park, with a round footpath about it

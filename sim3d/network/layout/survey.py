@@ -14,11 +14,15 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.jit import Table
 from sim3d.level import Level
+from sim3d.level.road import Road
 from sim3d.network.junctions.nodes import Node
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
+from sim3d.network.kerbside.parking import BAY_M, Bay
+from sim3d.network.kerbside.stops import PLACE_M, Stop
 from sim3d.network.layout.buildings import buildings_beside, park_areas
+from sim3d.network.layout.islands import islands_in
 from sim3d.network.layout.shapes import (
     Building,
     BusLine,
@@ -27,24 +31,21 @@ from sim3d.network.layout.shapes import (
     Door,
     Lane,
     Layout,
+    ParkingBay,
     Place,
     Point,
     Sidewalk,
     StopLine,
     Street,
+    Strip,
 )
-from sim3d.network.roads.legs import (
-    CROSSWALK_WIDTH_M,
-    LANE_WIDTH_M,
-    VERGE_M,
-    Leg,
-    ShapeCache,
-    hand_of,
-)
+from sim3d.network.layout.walkways import benches_of, footpaths_of, sidewalk_of, squares_of
+from sim3d.network.roads.calming import hump_places_m
+from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg, ShapeCache, hand_of
 from sim3d.network.roads.outlines import outlines_of, polygons_of
 from sim3d.network.signals.phases import signal_id, walk_signal_id
-from sim3d.network.tables.roads import opens_at_m
-from sim3d.network.transit.stops import PLACE_M, Stop
+from sim3d.network.tables.lanes import box_m, opens_at_m
+from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
 
 
@@ -56,7 +57,9 @@ class Survey:
     legs: list[Leg]
     junctions: list[BuiltJunction]
     kerb_lines: list[KerbLine]
+    footways: Footways
     stops: list[Stop]
+    bays: list[list[Bay]]
     signals: tuple[str, ...]
     cache: ShapeCache
 
@@ -65,28 +68,39 @@ class Survey:
 
     @cached_property
     def roadways(self) -> tuple[Polygon, ...]:
-        return tuple(polygons_of([line[:: self.hand] for line in self._outlines(0.0)]))
+        return tuple(
+            polygons_of([line[:: self.hand] for line in self._outlines(with_sidewalks=False)])
+        )
 
     @cached_property
     def buildings(self) -> tuple[Building, ...]:
         if not self.level.buildings:
             return ()
-        sidewalk_m = VERGE_M + self.level.settings.sidewalk_width_m
-        return buildings_beside(self.level, self._outlines(sidewalk_m))
+        paved = [shapely.get_coordinates(each.exterior) for each in self.open_ground]
+        return buildings_beside(self.level, [*self._outlines(with_sidewalks=True), *paved])
+
+    @cached_property
+    def open_ground(self) -> list[Polygon]:
+        """What footpaths, squares and benches take up."""
+        paths, benches = (
+            footpaths_of(self.footways, self.hand),
+            benches_of(self.footways, self.hand),
+        )
+        return [
+            *(shapely.LineString(each.centre).buffer(each.width_m / 2, 2) for each in paths),
+            *(shapely.Point(each.at).buffer(1.0, 2) for each in benches),
+            *squares_of(self.footways, self.hand),
+        ]
 
     def layout(self, doors: Table) -> Layout:
         level, hand, junctions = self.level, self.hand, self.junctions
         roads, nodes = self.legs[::2], [node for each in junctions for node in each.nodes]
         roadway_at = {leg: at for at, node in enumerate(nodes, len(roads)) for leg in node.legs}
-        widths_m = VERGE_M, level.settings.sidewalk_width_m
         return Layout(
             drive=level.settings.drive,
             roadways=self.roadways,
-            streets=tuple(_street(leg, level.roads[leg.road].name, roadway_at) for leg in roads),
-            sidewalks=tuple(
-                Sidewalk((line.points * (1, hand))[::hand], line.heights[::hand], *widths_m)
-                for line in self.kerb_lines
-            ),
+            streets=tuple(_street(leg, level.roads[leg.road], roadway_at) for leg in roads),
+            sidewalks=tuple(sidewalk_of(line, hand) for line in self.kerb_lines),
             bare_kerbs=tuple(
                 Sidewalk((line[:, :2] * (1, hand))[::hand], line[::hand, 2], 0.0, 0.0)
                 for line in _bare_kerbs(self.legs, nodes)
@@ -109,10 +123,18 @@ class Survey:
             buildings=self.buildings,
             park_areas=park_areas(level),
             credit=level.credit,
+            islands=islands_in(self.legs, junctions),
+            parking_bays=tuple(_parking_bay(bay) for row in self.bays for bay in row),
+            footpaths=footpaths_of(self.footways, hand),
+            squares=squares_of(self.footways, hand),
+            benches=benches_of(self.footways, hand),
+            fountains=tuple(_point(at, hand) for at in self.footways.fountains),
         )
 
-    def _outlines(self, sidewalk_m: float) -> list[Points]:
-        outlines = outlines_of(self.legs, self.junctions, sidewalk_m, self.cache).values()
+    def _outlines(self, *, with_sidewalks: bool) -> list[Points]:
+        outlines = outlines_of(
+            self.legs, self.junctions, self.cache, with_sidewalks=with_sidewalks
+        ).values()
         return [*outlines] if self.hand > 0 else [line * (1, -1, 1) for line in outlines]
 
 
@@ -133,27 +155,45 @@ def _bus_stop(stop: Stop, level: Level) -> BusStop:
         z=stop.z,
         heading=stop.kerb.heading * stop.leg.hand,
         queue_m=stop.places * PLACE_M,
+        pull_in_m=stop.swerve.aside_m,
+        is_bay=stop.swerve.is_bay,
     )
 
 
-def _street(leg: Leg, title: str, roadway_at: dict[Leg, int]) -> Street:
+def _parking_bay(bay: Bay) -> ParkingBay:
+    at, heading = _point(bay.middle.at, bay.leg.hand), bay.middle.heading * bay.leg.hand
+    return ParkingBay(at, bay.z, heading, BAY_M, bay.width_m)
+
+
+def _street(leg: Leg, road: Road, roadway_at: dict[Leg, int]) -> Street:
     lanes = [
-        Lane(sign * leg.hand * start.outbound_m(lane), sign > 0, opens_at_m(start, lane))
+        Lane(
+            -sign * leg.hand * band.left_m,
+            sign > 0,
+            opens_at_m(start, lane),
+            band.width_m,
+            band.type,
+        )
         for sign, start in ((1, leg), (-1, leg.far))
-        for lane in range(start.far.lanes_in)
+        for lane, band in enumerate(start.far.lanes)
     ]
+    bands = leg.section.bands[:: -leg.hand]
+    strips = (band for band in bands if not band.kinds or band.type == "turn_lane")
     centre = leg.with_heights(leg.between_lines(0.0))
     return Street(
         name=leg.road,
-        title=title,
+        title=road.name,
         centre=centre[:, :2] * (1, leg.hand),
         heights=centre[:, 2],
         lanes=tuple(sorted(lanes, key=lambda lane: lane.left_m)),
-        lane_width_m=LANE_WIDTH_M,
+        lane_width_m=next((b.width_m for b in bands if b.is_general), lanes[0].width_m),
         half_width_m=leg.half_width_m,
-        speed_limit_kmh=leg.speed_limit_mps * 3.6,
+        speed_limit_kmh=leg.far.speed_limit_mps * 3.6,
         inside_junction=leg.is_internal,
         ends=(roadway_at.get(leg), roadway_at.get(leg.far)),
+        strips=tuple(Strip(b.type, b.left_m * leg.hand, b.width_m) for b in strips),
+        humps_m=tuple(hump_places_m(leg, road.humps)),
+        is_shared=road.shared,
     )
 
 
@@ -175,7 +215,7 @@ def _stop_lines(junction: BuiltJunction) -> Iterator[StopLine]:
 
 def _stop_line(junction: BuiltJunction, leg: Leg, lane: int, turns: list[Turn]) -> StopLine:
     dx, dy = (-leg.pose(leg.line_m).direction).tolist()
-    control = junction.controls[leg]
+    control = junction.control_of(leg, lane)
     signals = dict.fromkeys(signal_id(junction, turn) for turn in turns if control == "signal")
     lane_ends = len(junction.legs) == 2 and all(turn.is_merge for turn in turns)
     return StopLine(
@@ -184,11 +224,13 @@ def _stop_line(junction: BuiltJunction, leg: Leg, lane: int, turns: list[Turn]) 
         middle=_point(leg.point(leg.line_m, leg.inbound_m(lane)), leg.hand),
         z=leg.height_m,
         heading=math.atan2(dy * leg.hand, dx),
-        width_m=LANE_WIDTH_M,
-        to_kerb_m=leg.half_width_m - leg.inbound_m(lane),
+        width_m=leg.lanes[lane].width_m,
+        to_kerb_m=leg.kerb_m(1) - leg.inbound_m(lane),
         control=control,
         signal=" ".join(signals),
         arrows=("merge",) if lane_ends else tuple(dict.fromkeys(turn.word for turn in turns)),
+        lane_type=leg.lanes[lane].type,
+        box_m=box_m(leg, lane),
     )
 
 
@@ -199,7 +241,8 @@ def _crosswalks(junctions: list[BuiltJunction], hand: int) -> Iterator[Crosswalk
     for (junction, walk), (start, end), area in zip(
         walks, ends.tolist(), np.asarray(areas), strict=True
     ):
-        signal = walk_signal_id(walk) if junction.spec.control == "signal" else ""
+        has_signal = junction.spec.control == "signal" and not walk.is_over_slip
+        signal = walk_signal_id(walk) if has_signal else ""
         yield Crosswalk(
             junction=walk.junction_leg.place,
             start=tuple(start),
@@ -210,6 +253,8 @@ def _crosswalks(junctions: list[BuiltJunction], hand: int) -> Iterator[Crosswalk
             signal=signal,
             is_diagonal=walk.is_diagonal,
             area=area,
+            is_raised=walk.is_raised,
+            has_beacon=walk.has_beacon,
         )
 
 

@@ -8,8 +8,8 @@ import hashlib
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -20,13 +20,13 @@ from sim3d.geometry.polyline import Points, Pose
 from sim3d.level import Level
 from sim3d.level.junction import Junction
 from sim3d.network.roads.centre_lines import rounded
+from sim3d.network.roads.cross_section import GUTTER_M, LANE_WIDTH_M, Band, CrossSection, slack_m
+from sim3d.network.vehicle_kinds import BICYCLES, LONGEST_M, VEHICLE_KINDS, WIDEST_M, longest_of
 
-LANE_WIDTH_M = 3.5
-SHOULDER_M = 0.3
-VERGE_M = 0.9
 CROSSWALK_WIDTH_M = 3.6
 MIN_BEND_RADIUS_M = 21.0  # at the inner kerb; on anything tighter, two buses could touch
 SINGLE_LANE_RADIUS_M = 10.0  # with no neighbour, a bus need only keep off the sidewalks
+EXTENSION_M, EXTENSION_TAPER_M = 1.0, 2.5  # of a kerb extension, beyond the stop line
 RAMP_STEP_M = 2.0
 LONG_LINE = 600  # points
 KNOT_M = 3.0
@@ -36,6 +36,13 @@ JUNCTIONS_TAKE_M, WEAVING_M = 55.0, 40.0  # of a road's length; and for each cha
 
 ShapeCache = dict[Hashable, Any]  # slow geometry, keyed by all that it depends on
 Crests = list[tuple[float, float]]  # the distance and height of each waypoint that has a height
+
+
+class Recess(NamedTuple):
+    """A stretch of kerb that is set back from the road, or with a negative depth built out."""
+
+    knots_m: tuple[float, float, float, float]  # where it begins, is full, and the same at its end
+    depth_m: float
 
 
 @dataclass(eq=False)
@@ -52,16 +59,18 @@ class Leg:
     centre: Points
     height_m: float
     crests: Crests
-    speed_limit_mps: float
-    sidewalk_on_left: bool
-    sidewalk_on_right: bool
-    pockets_m: list[float]  # for each lane that comes in; 0 for an ordinary lane
+    section: CrossSection
+    design_kinds: int  # that its corners must fit; 0 if the level does not say
     far: "Leg" = field(init=False, repr=False)
+    extensions_m: tuple[float, float] = (0.0, 0.0)  # of the left and the right kerb, at this end
+    recesses: tuple[Recess, ...] = ()  # of the left kerb
     # The rest is set by the junction, and stays as it is at a gate.
     is_internal: bool = False  # the junctions at its ends act as one
     has_crosswalk: bool = False
     mouth_m: float = 0.0  # where the kerbs begin to curve
+    crosswalk_m: float = 0.0  # the near edge of its crosswalk
     line_m: float = 0.0  # the stop line
+    walks_m: tuple[float, float] = (0.0, 0.0)  # how far out each sidewalk still rounds its corner
     _parallels: dict[tuple[float, ...], Points] = field(default_factory=dict, repr=False)
     _poses: dict[float, Pose] = field(default_factory=dict, repr=False)
 
@@ -69,24 +78,43 @@ class Leg:
         self._stations = polyline.stations(self.centre)
         self.length_m = float(self._stations[-1])
         self.direction = polyline.unit(self.centre[1] - self.centre[0])
-        self.lanes_in = len(self.pockets_m)
-        self.is_straight = len(self.centre) == 2
+        self.is_straight, self.half_width_m = len(self.centre) == 2, self.section.half_width_m
+        self.sidewalk_on_left = self.section.left.is_walked
+        self.sidewalk_on_right = self.section.right.is_walked
+
+    @property
+    def lanes(self) -> tuple[Band, ...]:
+        """Those that come in."""
+        return self.section.lanes
+
+    @property
+    def lanes_in(self) -> int:
+        return len(self.section.lanes)
+
+    @property
+    def general_lanes(self) -> list[int]:
+        return [index for index, lane in enumerate(self.lanes) if lane.is_general]
+
+    @property
+    def speed_limit_mps(self) -> float:
+        """Of the traffic that comes in, or else of that which goes out."""
+        return max(lane.speed_limit_mps for lane in self.lanes or self.far.lanes)
 
     @property
     def shape_key(self) -> Hashable:
         """Equal for two legs that a junction treats alike. A straight one's length is left out."""
-        lanes, course = (self.lanes_in, self.far.lanes_in), self._fingerprint
+        course = self._fingerprint
         if self.is_straight and not self.is_internal:
             course = np.concatenate([self.centre[0], self.direction]).round(9).tobytes()
-        return course, *lanes, self.is_internal, self.has_crosswalk
+        sections = self.section.shape_key, self.far.section.shape_key, self.extensions_m
+        return course, *sections, self.design_kinds, self.is_internal, self.has_crosswalk
 
     @property
     def ground_key(self) -> Hashable:
         """Equal for two shaped legs that cover the same ground."""
-        sides = self.sidewalk_on_left, self.sidewalk_on_right
+        kerbs = self.section, self.extensions_m, self.recesses, self.walks_m
         ends_m = self.length_m, self.mouth_m, self.line_m
-        lanes = self.lanes_in, self.far.lanes_in
-        return self._fingerprint, *lanes, *sides, *ends_m, self.height_m, *self.crests
+        return self._fingerprint, *kerbs, *ends_m, self.height_m, *self.crests
 
     @cached_property
     def _fingerprint(self) -> bytes:
@@ -94,18 +122,22 @@ class Leg:
 
     @property
     def exit_lanes(self) -> list[int]:
-        """The lanes going out that are open from the start."""
-        return [lane for lane, pocket_m in enumerate(self.far.pockets_m) if not pocket_m]
+        """The lanes going out that are for all traffic, and open from the start."""
+        lanes = enumerate(self.far.lanes)
+        return [index for index, lane in lanes if lane.is_general and not lane.pocket_m]
 
     @property
     def is_too_short_to_weave(self) -> bool:
         """Whether a driver who leaves by it may have no room to cross all of its lanes."""
-        room_m = JUNCTIONS_TAKE_M + WEAVING_M * (self.far.lanes_in - 1)
+        room_m = JUNCTIONS_TAKE_M + WEAVING_M * (len(self.far.general_lanes) - 1)
         return self.far.spec is not None and self.length_m < room_m
 
-    @cached_property
-    def half_width_m(self) -> float:
-        return half_width_of(self.lanes_in + self.far.lanes_in)
+    def kerb_m(self, side: int) -> float:
+        """How far to the left of the centre the left (1) or right (-1) kerb is, at this end."""
+        return side * (self.half_width_m - self.extensions_m[side < 0])
+
+    def walk_starts_m(self, side: int) -> float:
+        return max(self.mouth_m, self.walks_m[side < 0])
 
     @property
     def junction_ends_m(self) -> float:
@@ -114,10 +146,10 @@ class Leg:
 
     def inbound_m(self, lane: int) -> float:
         """How far to the left of the centre a lane coming in lies."""
-        return self.half_width_m - SHOULDER_M - (lane + 0.5) * LANE_WIDTH_M
+        return self.lanes[lane].left_m
 
     def outbound_m(self, lane: int) -> float:
-        return -self.inbound_m(lane)
+        return -self.far.lanes[lane].left_m
 
     def pose(self, distance_m: float) -> Pose:
         if self.is_straight:
@@ -156,8 +188,40 @@ class Leg:
 
     def left_kerb(self) -> Points:
         """From this end's mouth to the far one, with heights."""
-        ends_m = self.mouth_m, self.length_m - self.far.mouth_m
-        return self.with_heights(self.parallel(self.half_width_m, *ends_m))
+        return self.with_heights(self.left_edge(self.mouth_m, self.length_m - self.far.mouth_m))
+
+    @property
+    def has_straight_kerb(self) -> bool:
+        """Whether its left kerb keeps one distance from the centre line."""
+        return not (self.recesses or self.extensions_m[0] or self.far.extensions_m[1])
+
+    def left_edge(self, start_m: float, end_m: float, behind_m: float = 0.0) -> Points:
+        """The left kerb; or a line behind it, which is set back with it but never built out."""
+        if self.has_straight_kerb:
+            return self.parallel(self.half_width_m + behind_m, start_m, end_m)
+        recesses = [each for each in self._all_recesses() if each.depth_m > 0 or not behind_m]
+        knots_m = [at for each in recesses for at in each.knots_m if start_m < at < end_m]
+        along_m = np.unique(np.r_[start_m, knots_m, end_m])
+        if not self.is_straight:
+            steps_m = np.arange(start_m, end_m, 1.0)
+            along_m = np.union1d(
+                along_m, steps_m[abs(steps_m[:, None] - along_m).min(axis=1) > 0.3]
+            )
+        left_m = np.full(len(along_m), self.half_width_m + behind_m)
+        for knots, depth_m in recesses:
+            left_m += np.interp(along_m, knots, (0, depth_m, depth_m, 0))
+        return np.array([self.point(*each) for each in zip(along_m, left_m, strict=True)])
+
+    def _all_recesses(self) -> list[Recess]:
+        near_m = self.line_m + EXTENSION_M
+        far_m, end_m = self.length_m - self.far.line_m - EXTENSION_M, self.length_m
+        extensions = (
+            Recess((-2.0, -1.0, near_m, near_m + EXTENSION_TAPER_M), -self.extensions_m[0]),
+            Recess(
+                (far_m - EXTENSION_TAPER_M, far_m, end_m + 1, end_m + 2), -self.far.extensions_m[1]
+            ),
+        )
+        return [*self.recesses, *(each for each in extensions if each.depth_m)]
 
     @property
     def is_level(self) -> bool:
@@ -220,7 +284,8 @@ def hand_of(level: Level) -> int:
 
 
 def half_width_of(lanes: int) -> float:
-    return lanes * LANE_WIDTH_M / 2 + SHOULDER_M
+    """Of a road with so many lanes of the usual width, and nothing else."""
+    return lanes * LANE_WIDTH_M / 2 + GUTTER_M
 
 
 def least_radius_m(lanes: int) -> float:
@@ -228,7 +293,28 @@ def least_radius_m(lanes: int) -> float:
     return (SINGLE_LANE_RADIUS_M if lanes == 1 else MIN_BEND_RADIUS_M) + half_width_of(lanes)
 
 
-def centre_line(name: str, corners: Points, lanes: int) -> Points:
-    with suppress(LevelError):  # a single lane bends as gently as any road, where it has room
-        return rounded(name, corners, MIN_BEND_RADIUS_M + half_width_of(lanes))
-    return rounded(name, corners, least_radius_m(lanes))
+def usual_radii_m(lanes: int) -> tuple[float, float]:
+    return MIN_BEND_RADIUS_M + half_width_of(lanes), least_radius_m(lanes)
+
+
+@cache
+def bend_radii_m(section: CrossSection) -> tuple[float, float]:
+    """The radius that a centre line is given where it has room, and the least that will do."""
+    lanes = [band for band in section.bands if band.kinds]
+    inner_m = MIN_BEND_RADIUS_M * max(1.0, *map(_tightness, lanes))
+    least_m = SINGLE_LANE_RADIUS_M if len(section.bands) == 1 else inner_m
+    return round(inner_m + section.half_width_m, 9), round(least_m + section.half_width_m, 9)
+
+
+def _tightness(lane: Band) -> float:
+    """How much of a lane's slack its longest kind takes on a bend, against a bus in a usual one."""
+    if lane.kinds == BICYCLES:
+        return 0.0
+    swing = (VEHICLE_KINDS[longest_of(lane.kinds)].length_m / LONGEST_M) ** 2
+    return round(swing * (LANE_WIDTH_M - WIDEST_M) / slack_m(lane), 9)
+
+
+def centre_line(name: str, corners: Points, radii_m: tuple[float, float]) -> Points:
+    with suppress(LevelError):
+        return rounded(f"roads.{name}", corners, radii_m[0])
+    return rounded(f"roads.{name}", corners, radii_m[1])

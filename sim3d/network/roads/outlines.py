@@ -11,10 +11,12 @@ from shapely import Polygon
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
+from sim3d.network.junctions.corners import walk_round
 from sim3d.network.junctions.nodes import Node
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.problems import Fault, Problems
 from sim3d.network.roads.centre_lines import point_text
+from sim3d.network.roads.cross_section import Roadside
 from sim3d.network.roads.legs import Leg, ShapeCache
 
 GRAZE_M2 = 0.5  # parts that join may share this much ground
@@ -24,22 +26,40 @@ BURR_M = 0.15
 Part = tuple[str, str]  # "roads" or "junctions", and a name
 
 
-def street_outline(leg: Leg, sidewalk_m: float) -> Points:
-    left = leg.between_lines(leg.half_width_m + sidewalk_m * leg.sidewalk_on_left)
-    right = leg.between_lines(-leg.half_width_m - sidewalk_m * leg.sidewalk_on_right)
-    return leg.with_heights(_without_burrs(np.concatenate([right, left[::-1]])))
+def street_outline(leg: Leg, with_sidewalks: bool) -> Points:
+    def edge(end: Leg) -> Points:
+        behind_m = _depth_m(end.section.left, with_sidewalks)
+        return end.left_edge(end.line_m, end.length_m - end.far.line_m, behind_m)
+
+    return leg.with_heights(_without_burrs(np.concatenate([edge(leg.far)[::-1], edge(leg)[::-1]])))
 
 
-def node_outline(node: Node, sidewalk_m: float) -> Points:
+def node_outline(node: Node, with_sidewalks: bool) -> Points:
+    def side(leg: Leg, sign: int, depth_m: float, start_m: float) -> Points:
+        left_m = sign * (leg.half_width_m + depth_m) if depth_m else leg.kerb_m(sign)
+        return leg.parallel(left_m, start_m, leg.line_m)
+
     pieces = []
     for before, after in reversed(node.corners):
-        right_m, left_m = sidewalk_m * before.sidewalk_on_right, sidewalk_m * after.sidewalk_on_left
+        sides = before.section.right, after.section.left
+        right_m, left_m = (_depth_m(each, with_sidewalks) for each in sides)
+        corner, starts_m = node.kerb(before, after), (before.mouth_m, after.mouth_m)
+        behind_m = min(right_m, left_m)
+        if max(right_m, left_m) and (before, after) in node.uneven:
+            starts_m = before.walk_starts_m(-1), after.walk_starts_m(1)
+            if behind_m:
+                corner = walk_round(node, before, after)
+                behind_m = min(each.sidewalk_m for each in sides) / 2
         pieces += [
-            before.parallel(-before.half_width_m - right_m, before.mouth_m, before.line_m)[::-1],
-            polyline.offset(node.kerb(before, after), min(right_m, left_m))[1:-1],
-            after.parallel(after.half_width_m + left_m, after.mouth_m, after.line_m),
+            side(before, -1, right_m, starts_m[0] if right_m else before.mouth_m)[::-1],
+            polyline.offset(corner, behind_m)[1:-1],
+            side(after, 1, left_m, starts_m[1] if left_m else after.mouth_m),
         ]
     return polyline.at_height(_without_burrs(polyline.join(*pieces)[::-1]), node.legs[0].height_m)
+
+
+def _depth_m(side: Roadside, with_sidewalks: bool) -> float:
+    return side.depth_m * (side.is_walked and with_sidewalks)
 
 
 def _without_burrs(ring: Points) -> Points:
@@ -55,22 +75,22 @@ def _without_burrs(ring: Points) -> Points:
 
 
 def outlines_of(
-    legs: list[Leg], junctions: list[BuiltJunction], sidewalk_m: float, cache: ShapeCache
+    legs: list[Leg], junctions: list[BuiltJunction], cache: ShapeCache, *, with_sidewalks: bool
 ) -> dict[Part, Points]:
-    """The ground of each road, and then of each node. `sidewalk_m` includes the verge."""
+    """The ground of each road, and then of each node."""
 
     def of_node(node: Node) -> Points:
         if node.original:
             return found["junctions", node.original.legs[0].place] + (*node.shift.tolist(), 0.0)
-        if (key := ("node", sidewalk_m, *(leg.ground_key for leg in node.legs))) not in cache:
-            cache[key] = node_outline(node, sidewalk_m)
+        if (key := ("node", with_sidewalks, *(leg.ground_key for leg in node.legs))) not in cache:
+            cache[key] = node_outline(node, with_sidewalks)
         return cache[key]
 
     def of_street(leg: Leg) -> Points:
         if leg.is_straight:  # quicker to make than to look up
-            return street_outline(leg, sidewalk_m)
-        if (key := ("street", sidewalk_m, leg.ground_key, leg.far.ground_key)) not in cache:
-            cache[key] = street_outline(leg, sidewalk_m)
+            return street_outline(leg, with_sidewalks)
+        if (key := ("street", with_sidewalks, leg.ground_key, leg.far.ground_key)) not in cache:
+            cache[key] = street_outline(leg, with_sidewalks)
         return cache[key]
 
     found = {("roads", leg.road): of_street(leg) for leg in legs[::2]}

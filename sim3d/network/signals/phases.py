@@ -48,7 +48,7 @@ def named_phases(junction: BuiltJunction, plan: str) -> list[Phase]:
     spec = junction.spec
     axes = _axes([leg for leg in junction.legs if leg.lanes_in], len(junction.legs) == 2)
     axes.sort(key=lambda axis: all(leg.road != spec.first_green for leg in axis))
-    beside = {walk: _parallel_axis(junction, walk, axes) for walk in junction.crosswalks}
+    beside = {walk: _parallel_axis(junction, walk, axes) for walk in junction.signalled_walks}
     if plan == "scramble":
         beside = dict.fromkeys(beside)
     phases = []
@@ -73,7 +73,7 @@ def listed_phases(junction: BuiltJunction, conflicts: Conflicts) -> list[Phase]:
     for index, listed in enumerate(junction.spec.phases):
         place = f"junctions.{junction.name}.phases[{index}]"
         turns = [turn for item in listed.green for turn in _turns_named(junction, item, place)]
-        walks = {walk.name: walk for walk in junction.crosswalks}
+        walks = dict.fromkeys(walk.name for walk in junction.signalled_walks)
         for road in listed.walk:
             if road not in walks:
                 raise LevelError(
@@ -81,12 +81,12 @@ def listed_phases(junction: BuiltJunction, conflicts: Conflicts) -> list[Phase]:
                 )
         if not turns and not listed.walk:
             raise LevelError(f"{place}: lets nobody go")
-        own = [walks[road] for road in listed.walk]
+        own = [walk for walk in junction.signalled_walks if walk.name in listed.walk]
         phases.append(Phase(turns, own, listed.green_s, junction.spec.head_start_s is not None))
         _check_safe(junction, phases[-1], conflicts, place)
     unserved = [_name(t) for t in junction.usual_turns if not any(t in p.turns for p in phases)] + [
         f"the crosswalk over {walk.name}"
-        for walk in junction.crosswalks
+        for walk in junction.signalled_walks
         if not any(walk in phase.crosswalks for phase in phases)
     ]
     if unserved:
@@ -121,7 +121,7 @@ def _parallel_axis(
     junction: BuiltJunction, walk: Crosswalk, axes: list[list[Leg]]
 ) -> list[Leg] | None:
     """The axis that runs most nearly beside a crosswalk, of those that only turn across it."""
-    barred = [turn.entry for turn in junction.turns if _drives_through(turn, walk)]
+    barred = [turn.entry for turn in junction.usual_turns if _drives_through(turn, walk)]
     free = [axis for axis in axes if not any(leg in barred for leg in axis)]
     return max(free, key=lambda axis: abs(axis[0].direction @ walk.direction), default=None)
 
@@ -151,7 +151,10 @@ def _turns_named(junction: BuiltJunction, item: str, place: str) -> list[Turn]:
 
 def _check_safe(junction: BuiltJunction, phase: Phase, conflicts: Conflicts, place: str) -> None:
     for turn in sorted(phase.turns, key=lambda turn: turn.side != Side.STRAIGHT):
-        rivals = [junction.turns[each.other] for each in conflicts[turn] if each.clear_at[0, 0] > 0]
+        met = ((junction.turns[each.other], each.clear_at) for each in conflicts[turn])
+        rivals = [
+            other for other, clear_at in met if clear_at[other.usual_kind, turn.usual_kind] > 0
+        ]
         for other in sorted(rivals, key=lambda other: other.side != Side.STRAIGHT):
             may_filter = other.entry is turn.entry or are_opposite(turn, other)
             if other in phase.turns and not may_filter and Side.BACK not in (turn.side, other.side):

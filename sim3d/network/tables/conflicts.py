@@ -21,6 +21,7 @@ class _Ruling(NamedTuple):
     """What holds for a turn, and for the same turn of any junction of that shape and signs."""
 
     wait_at_m: list[float]
+    waits_from_m: list[float]
     keeps_clear: bool
     zips: bool
     conflicts: bytes  # rows, in which turns are numbered within the junction
@@ -52,6 +53,8 @@ def pack_conflicts(
     counts = np.array([len(each.conflicts) for each in rulings], int) // CONFLICT.itemsize
     turns["critical_gap"], turns["follow_up"] = np.reshape(gaps, (-1, 2)).T
     turns["wait_at"] = np.reshape([each.wait_at_m for each in rulings], (-1, KINDS))
+    turns["waits_from"] = np.reshape([each.waits_from_m for each in rulings], (-1, KINDS))
+    turns["crosses_median"] = turns["waits_from"].any(axis=1)
     turns["keeps_clear"] = [each.keeps_clear for each in rulings]
     turns["zips"] = [each.zips for each in rulings]
     turns["conflict_count"], turns["first_conflict"] = counts, counts.cumsum() - counts
@@ -78,6 +81,7 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
             each.other,
             rules.precedence(turns[place], each),
             rules.crosses(turns[place], turns[each.other]),
+            (each.lead + each.lag)[turns[each.other].usual_kind, turns[place].usual_kind] / 2,
             points[place].is_before(each),
             points[each.other].is_before(each.mirrored(place)).T,
             *each[1:],
@@ -88,4 +92,6 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
     runs_on = rules.is_on_ramp or (rules.junction.is_plain and not rules.junction.is_ring)
     is_free = runs_on and (packed["precedence"] >= Precedence.SAME_LANE).all()
     zips = bool(is_free and Precedence.MERGES in packed["precedence"])
-    return _Ruling(points[place].at_m.tolist(), not is_free, zips, packed.tobytes())
+    point = points[place]
+    waits_from_m = (point.clear_m * (point.at_m > 0)).tolist()
+    return _Ruling(point.at_m.tolist(), waits_from_m, not is_free, zips, packed.tobytes())

@@ -1,7 +1,7 @@
 """Packs gates and streams of arrivals, refusing those that could not get where they are going."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import compress
 
 import numpy as np
@@ -9,16 +9,15 @@ import numpy as np
 from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
-from sim3d.level.demand import Arrivals, Mix, VehicleArrivals
+from sim3d.level.demand import Arrivals, Mix, Population, VehicleArrivals
 from sim3d.network.junctions.lane_use import word_for
 from sim3d.network.reachability import Links
 from sim3d.network.roads.legs import Leg, hand_of
-from sim3d.network.tables.lane_graph import lane_links
+from sim3d.network.tables.access import route_classes
+from sim3d.network.tables.lane_graph import onward_lanes
 from sim3d.network.tables.rows import GATE, GOAL, STREAM, Rows, Side, Tables
 from sim3d.network.tables.walk_costs import walk_costs
-from sim3d.network.vehicle_kinds import VEHICLE_KINDS
-
-CROSSING_PENALTY_M = 20.0  # what a walker would add to avoid waiting at a kerb
+from sim3d.network.vehicle_kinds import MOTOR, VEHICLE_KINDS
 
 
 def pack_gates(level: Level, way_index: dict[Leg, int], sidewalks: Table) -> Table:
@@ -37,7 +36,7 @@ def check_every_way_drains(tables: Tables, legs: list[Leg]) -> None:
     """Where vehicles can come in, they must be able to get out, from wherever they may drive."""
     exits = tables.gates["exit_way"]
     if (tables.gates["entry_way"] != NONE).any():
-        movements = tables.movements[tables.movements["kinds"] == len(VEHICLE_KINDS)]
+        movements = tables.movements[~tables.movements["is_for_cars"]]
         backward = Links[int](movements[["to_way", "from_way"]].tolist())
         draining = backward.reached(exits[exits != NONE].tolist())
         for way in np.flatnonzero(tables.ways["lane_count"]).tolist():
@@ -51,18 +50,44 @@ def shares_of(mix: Mix) -> list[float]:
     return [shares.get(kind.name, 0) / sum(shares.values()) for kind in VEHICLE_KINDS]
 
 
+def population_shares(level: Level, tables: Tables) -> list[float]:
+    """The population's mix, of the kinds that can come in; or with no gate, that have a lane."""
+    lanes, entries = tables.lanes, tables.gates["entry_way"]
+    is_entry = np.isin(lanes["way"], entries) | (entries == NONE).all()
+    kinds = int(np.bitwise_or.reduce(tables.lane_access[is_entry]))
+    if not level.population.vehicles:
+        return shares_of(level.population.mix)
+    is_own = level.population.mix != Population().mix
+    return _among(level.population.mix, kinds, is_own, "population.mix", "can use these streets")
+
+
+def _among(mix: Mix, kinds: int, is_own: bool, place: str, ability: str) -> list[float]:
+    """A mix that was written for the place is refused; any other loses what does not fit."""
+    shares = shares_of(mix)
+    kept = [share * (kinds >> kind & 1) for kind, share in enumerate(shares)]
+    if kept == shares:
+        return shares
+    if is_own or not any(kept):
+        kind = next(VEHICLE_KINDS[at] for at, share in enumerate(shares) if share > kept[at])
+        raise LevelError(f"{place}: no {kind.name} {ability}; check closures, widths and corners")
+    return [share / sum(kept) for share in kept]
+
+
 def with_streams(level: Level, tables: Tables) -> Tables:
     if level.pedestrian_arrivals:
-        tables = tables._replace(walk_costs=walk_costs(tables, CROSSING_PENALTY_M))
+        tables = tables._replace(walk_costs=walk_costs(tables))
     streams, goals, gates = Rows(STREAM), Rows(GOAL), _Gates(level, tables)
     for key in ("arrivals", "pedestrian_arrivals"):
         for index, stream in enumerate(getattr(level, key)):
             is_people, first_goal, place = key != "arrivals", len(goals), f"{key}[{index}]"
+            mix = [0.0] * len(VEHICLE_KINDS) if is_people else gates.mix_of(stream, place)
             for gate, share in gates.goals_of(stream, place).items():
                 goals.add(gate=gates.index[gate], share=share)
             shares = np.zeros((len(VEHICLE_KINDS), len(Side)))
             if not is_people:
-                shares[:] = _turn_shares(level, gates.movements_from(stream.gate), stream, place)
+                shares[:] = _turn_shares(
+                    level, gates.movements_from(stream.gate), stream, mix, place
+                )
             streams.add(
                 gate=gates.index[stream.gate],
                 is_people=is_people,
@@ -70,7 +95,7 @@ def with_streams(level: Level, tables: Tables) -> Tables:
                 each_second=stream.each_second,
                 start=stream.from_s,
                 end=math.inf if stream.until_s is None else stream.until_s,
-                mix=0.0 if is_people else shares_of(stream.mix or level.population.mix),
+                mix=mix,
                 has_shares=shares.any(axis=1),
                 shares=shares,
                 first_goal=first_goal,
@@ -85,46 +110,69 @@ class _Gates:
 
     def __init__(self, level: Level, tables: Tables) -> None:
         self._tables, self.index = tables, {name: row for row, name in enumerate(level.gates)}
-        self._in_reach: dict[tuple[str, bool], list[str]] = {}
+        self._usual_mix = level.population.mix
+        self._on_foot, self._by_road = cache(self._walked_to), cache(self._driven_to)
+        self._onward = cache(partial(onward_lanes, tables))
+
+    def mix_of(self, stream: VehicleArrivals, place: str) -> list[float]:
+        """Of the kinds that can come in at its gate, and get to all of its goals."""
+        start, way = stream.gate, self._entry_way(stream.gate)
+        if way == NONE:
+            raise LevelError(f"{place}: no lane leads in from {start}")
+        mix, is_own = stream.mix or self._usual_mix, stream.mix is not None
+        kinds = int(np.bitwise_or.reduce(self._tables.lane_access[self._entry_lanes(start)]))
+        shares = _among(mix, kinds, is_own, place, f"can get anywhere from {start}")
+        for goal in (name for name, share in stream.to.items() if share):
+            able = (
+                k for k, share in enumerate(shares) if share and goal in self._by_road(start, k)
+            )
+            if not (kinds := kinds & sum(1 << kind for kind in able)):
+                raise LevelError(f"{place}.to: there is no way from {start} to {goal}")
+            shares = _among(mix, kinds, is_own, f"{place}.to", f"can get from {start} to {goal}")
+        return shares
 
     def goals_of(self, stream: Arrivals, place: str) -> dict[str, float]:
         """The share of a stream that makes for each gate; empty if it turns as it goes."""
-        start, is_people = stream.gate, not isinstance(stream, VehicleArrivals)
-        if not is_people and self._entry_way(start) == NONE:
-            raise LevelError(f"{place}: no lane leads in from {start}")
-        wanted = {name: share for name, share in stream.to.items() if share}
-        if not wanted and not is_people:
-            return {}
-        if (key := (start, is_people)) not in self._in_reach:
-            self._in_reach[key] = self._on_foot(start) if is_people else self._by_road(start)
-        wanted = wanted or dict.fromkeys(self._in_reach[key], 1.0)
-        if not wanted:
-            raise LevelError(f"{place}: no sidewalk leads from {start} to another gate")
-        in_reach, total = set(self._in_reach[key]), sum(wanted.values())
-        for name in wanted:
-            if name not in in_reach:
+        start, wanted = stream.gate, {name: share for name, share in stream.to.items() if share}
+        if not isinstance(stream, VehicleArrivals):
+            wanted = wanted or dict.fromkeys(self._on_foot(start), 1.0)
+            if not wanted:
+                raise LevelError(f"{place}: no sidewalk leads from {start} to another gate")
+            for name in sorted(wanted.keys() - self._on_foot(start)):
                 raise LevelError(f"{place}.to: there is no way from {start} to {name}")
-        return {name: share / total for name, share in wanted.items()}
+        return {name: share / sum(wanted.values()) for name, share in wanted.items()}
 
     def movements_from(self, gate: str) -> Table:
-        way = self._tables.ways[self._entry_way(gate)]
-        return self._tables.movements[way["first_movement"] :][: way["movement_count"]]
+        """With the kinds that each is open to just now."""
+        tables, way = self._tables, self._tables.ways[self._entry_way(gate)]
+        movements = tables.movements[way["first_movement"] :][: way["movement_count"]].copy()
+        for row, movement in enumerate(movements, way["first_movement"]):
+            movement["kinds"] = np.bitwise_or.reduce(
+                tables.turn_access[tables.turns["movement"] == row]
+            )
+        return movements
 
     def _entry_way(self, gate: str) -> int:
         return int(self._tables.gates["entry_way"][self.index[gate]])
 
-    @cached_property
-    def _onward(self) -> Links[int]:
-        return lane_links(self._tables)
+    def _entry_lanes(self, gate: str) -> Table:
+        way = self._tables.ways[self._entry_way(gate)]
+        lanes = way["first_lane"] + np.arange(way["lane_count"])
+        return lanes[self._tables.lanes["opens_at"][lanes] == 0]
 
-    def _by_road(self, start: str) -> list[str]:
-        lanes = self._tables.lanes
-        first = np.flatnonzero((lanes["way"] == self._entry_way(start)) & (lanes["opens_at"] == 0))
-        ways = set(lanes["way"][list(self._onward.reached(first.tolist()))].tolist())
+    def _driven_to(self, start: str, kind: int) -> set[str]:
+        lanes = self._entry_lanes(start)
+        first = lanes[self._tables.lane_access[lanes] >> kind & 1 == 1].tolist()
+        onward = self._onward(self._classes[kind])
+        ways = set(self._tables.lanes["way"][list(onward.reached(first))].tolist())
         exits = zip(self.index, self._tables.gates["exit_way"].tolist(), strict=True)
-        return [name for name, way in exits if way in ways]
+        return {name for name, way in exits if way in ways}
 
-    def _on_foot(self, start: str) -> list[str]:
+    @cached_property
+    def _classes(self) -> list[int]:
+        return list(route_classes(self._tables))
+
+    def _walked_to(self, start: str) -> list[str]:
         sidewalks, kerbs = self._tables.gates["sidewalks"], self._tables.kerbs
         own = [sidewalk for sidewalk in sidewalks[self.index[start]] if sidewalk != NONE]
         costs = self._tables.walk_costs.reshape(len(sidewalks), len(kerbs))
@@ -134,9 +182,9 @@ class _Gates:
 
 
 def _turn_shares(
-    level: Level, movements: Table, stream: VehicleArrivals, place: str
+    level: Level, movements: Table, stream: VehicleArrivals, mix: list[float], place: str
 ) -> list[list[float]]:
-    possible, mix = movements["side"], shares_of(stream.mix or level.population.mix)
+    possible = movements["side"]
     words = {side: word_for(side, hand_of(level)) for side in Side}
     rows = []
     for index, kind in enumerate(VEHICLE_KINDS):
@@ -147,7 +195,16 @@ def _turn_shares(
                 raise LevelError(
                     f"{place}.turns: traffic from {stream.gate} cannot go {words[side]}"
                 )
-        open_to_it = possible[movements["kinds"] > index]
+        open_to_it = possible[movements["kinds"] >> index & 1 == 1]
+        for side in (side for side in Side if rows[-1][side] and mix[index]):
+            if (
+                side in possible
+                and kind.name != "bicycle"
+                and not (movements["kinds"][possible == side] & MOTOR).any()
+            ):
+                raise LevelError(
+                    f"{place}.turns: the way {words[side]} from {stream.gate} is closed"
+                )
         if given and mix[index] and len(possible) > 1 and not any(rows[-1][s] for s in open_to_it):
             raise LevelError(f"{place}.turns: a {kind.name} cannot make any of these turns")
     return rows

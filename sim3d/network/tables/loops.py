@@ -8,7 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from sim3d.jit import Table, index_into, new_table, record_type
+from sim3d.network.tables.access import routed_kinds
 from sim3d.network.tables.rows import Control, Tables
+from sim3d.network.vehicle_kinds import MOTOR
 
 LOOP_LINK = record_type(
     loop=index_into("lanes"),  # its first lane
@@ -50,10 +52,10 @@ def _rings(onward: dict[int, int]) -> Iterator[list[int]]:
 
 
 def _only_ways_on(tables: Tables) -> dict[int, int]:
-    """The next lane, for each that leaves the longest vehicle it may hold no choice."""
-    starts, kinds = tables.turns["from_lane"], tables.movements["kinds"][tables.turns["movement"]]
-    kinds = np.where(tables.turns["is_spare"], 0, kinds)
+    """The next lane, for each that leaves a driver no choice but a tight U-turn."""
+    turns, is_usual = tables.turns, ~tables.turns["is_spare"]
+    kinds = np.where(routed_kinds(tables) & MOTOR, 2, turns["kinds"] & MOTOR != 0) * is_usual
     most = np.zeros(len(tables.lanes), int)
-    np.maximum.at(most, starts, kinds)
-    turns = tables.turns[["from_lane", "to_lane"]][kinds == most[starts]]
+    np.maximum.at(most, turns["from_lane"], kinds)
+    turns = turns[["from_lane", "to_lane"]][kinds == most[turns["from_lane"]]]
     return dict(turns[np.bincount(turns["from_lane"])[turns["from_lane"]] == 1].tolist())

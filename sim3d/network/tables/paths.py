@@ -8,6 +8,7 @@ import numpy as np
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.jit import Table
+from sim3d.network.roads.calming import Bump, over_bumps
 from sim3d.network.roads.legs import ShapeCache
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SAMPLE, SIDEWAYS_MPS2
 
@@ -33,7 +34,10 @@ class Paths:
         self._cache = cache
         self._samples = bytearray()  # grows in place, so a large level never holds two copies
 
-    def add(self, line: Points) -> Path:
+    def add(self, line: Points, bumps: list[Bump] | None = None, *, is_dense: bool = False) -> Path:
+        """A straight and level line has only two samples, unless it has bumps or `is_dense`."""
+        if bumps or is_dense:
+            return self._append(*_sampled(line, bumps or []))
         return self._append(*self.sampled(line))
 
     def add_copy(self, original: Sampled, shift: Points) -> Path:
@@ -59,16 +63,18 @@ class Paths:
         return first, count, (count - 1) / length_m, length_m, curvature
 
 
-def _sampled(line: Points) -> Sampled:
+def _sampled(line: Points, bumps: list[Bump] | None = None) -> Sampled:
     plan, heights = line[:, :2], line[:, 2]
     along = polyline.stations(plan)
     length_m = float(along[-1])
     needs_only_ends = polyline.is_straight(plan, length_m) and np.ptp(heights) == 0
-    count = 2 if needs_only_ends else math.ceil(length_m / SAMPLE_STEP_M) + 1
+    count = 2 if needs_only_ends and bumps is None else math.ceil(length_m / SAMPLE_STEP_M) + 1
     stations = polyline.evenly(length_m, count)
     points = polyline.points_at(plan, stations, along)
     curvature = polyline.curvature(points)
-    z, speeds = np.interp(stations, along, heights), _bend_speeds(stations, curvature)
+    rise_m, top_mps = over_bumps(points, bumps or [])
+    z = np.interp(stations, along, heights) + rise_m
+    speeds = _bend_speeds(stations, curvature, top_mps)
     samples = np.column_stack([points, z, polyline.directions(points), speeds])
     return Sampled(samples, length_m, curvature.max())
 
@@ -88,9 +94,9 @@ def _sampled_ends(line: Points) -> Sampled:
     return Sampled(np.array(samples), length_m, 0.0)
 
 
-def _bend_speeds(stations: Points, curvature: Points) -> Points:
-    """The speed at each point from which every bend ahead on the path can be taken in comfort."""
+def _bend_speeds(stations: Points, curvature: Points, top_mps: Points) -> Points:
+    """The speed at each point from which every bend and bump ahead can be taken in comfort."""
     sideways_mps2 = SIDEWAYS_MPS2 * np.sqrt(np.clip(TIGHT_BEND_M * curvature, 1, MOST_TIGHTNESS))
-    squared = sideways_mps2 / np.maximum(curvature, LEAST_CURVATURE)
+    squared = np.minimum(sideways_mps2 / np.maximum(curvature, LEAST_CURVATURE), top_mps**2)
     slack = 2 * BEND_BRAKING_MPS2 * stations
     return np.sqrt(np.minimum.accumulate((squared + slack)[::-1])[::-1] - slack)

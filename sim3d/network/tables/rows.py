@@ -36,6 +36,20 @@ class Side(IntEnum):
     BACK = 3
 
 
+class Walkway(IntEnum):
+    SIDEWALK = 0
+    FOOTPATH = 1
+    SQUARE = 2  # one of the straight lines over it
+
+
+class Connection(IntEnum):
+    """How people get from one walkway to another."""
+
+    CROSSWALK = 0
+    JOIN = 1  # the two meet
+    PASSAGE = 2  # straight over a shared street
+
+
 class Precedence(IntEnum):
     GIVES_WAY = 0
     IN_TURN = 1  # first come, first served
@@ -62,7 +76,8 @@ WAY = record_type(
     feeder_count=int,
     free_time=float,
     road=index_into("roads"),
-    oncoming_lane=index_into("lanes"),  # the nearest lane of the road's other way
+    cycling_stress=float,  # how much longer it feels than it takes
+    length=float,
 )
 # Rates are for each metre driven, and wear is for each car that passes.
 ROAD = record_type(
@@ -79,7 +94,8 @@ MOVEMENT = record_type(
     from_way=index_into("ways"),
     to_way=index_into("ways"),
     side=one_of(Side),
-    kinds=int,  # the first so many may make it
+    kinds=int,
+    is_for_cars=bool,  # a U-turn that no route counts on
     weight=float,  # the chance of being chosen at random, against the way's other movements
     free_time=float,
     is_plain=bool,  # the road only bends or changes its lanes here: no control, and nothing crosses
@@ -94,9 +110,26 @@ LANE = record_type(
     acceleration=float,  # as a share of each kind's own
     has_spare_turns=bool,
     is_entered_freely=bool,  # a queue may reach back through the node before it
+    is_reserved=bool,  # so not for cars
+    is_track=bool,  # for cyclists, and away from motor traffic
+    box=np.float32,  # the depth of a box for cyclists, behind which drivers stop
     control=one_of(Control),
     first_turn=first_of("turns", "turn_count"),
     turn_count=int,
+    kinds=int,
+    speeds=(np.float32, (KINDS,)),  # that the limits and its width allow
+    open_from=(np.int32, (KINDS,)),  # the first and last lane that each kind can change to
+    open_to=(np.int32, (KINDS,)),
+    changes_until=float,
+    # Across the road. `left` is from its centre line, and the rest from the lane's middle.
+    width=float,
+    left=float,
+    riding_line=float,  # of cyclists
+    to_kerb=float,
+    kerb_room=float,  # that a vehicle may take, in pulling over
+    filter_room=float,  # the half width of the widest vehicle that a cyclist can get past
+    oncoming_lane=index_into("lanes"),  # if one lies right beside it
+    oncoming_left=float,
 )
 TURN = record_type(
     path=PATH,
@@ -104,7 +137,9 @@ TURN = record_type(
     to_lane=index_into("lanes"),
     movement=index_into("movements"),
     signal=index_into("signals"),
+    kinds=int,
     goes_on_red=bool,
+    crosses_median=bool,  # in which it has its waiting point
     is_merge=bool,
     is_spare=bool,  # into another lane than the usual one; not for buses
     is_on_ring=bool,
@@ -118,6 +153,7 @@ TURN = record_type(
     conflict_count=int,
     first_crossing=first_of("crossings", "crossing_count"),
     crossing_count=int,
+    waits_from=(np.float32, (KINDS,)),  # how far a waiter must get, to be out of the way
 )
 _BY_KINDS = (np.float32, (KINDS, KINDS))
 # A place where another turn's vehicles can touch this one's. Indexed [their kind, mine].
@@ -125,6 +161,7 @@ CONFLICT = record_type(
     turn=index_into("turns"),
     precedence=one_of(Precedence),
     crosses=bool,  # or else the two go on in one lane
+    midway=np.float32,  # between the lead and the lag of the turns' usual kinds
     is_early=(np.int8, (KINDS, KINDS)),  # it comes before my waiting point, or I have none
     is_early_for_them=(np.int8, (KINDS, KINDS)),
     clear_at=_BY_KINDS,  # how far their nose must get to be past it; negative if they never touch
@@ -144,18 +181,27 @@ CROSSING = record_type(
 )
 
 # A sidewalk's path runs down the middle of its walked part, with the road on its right.
+# A footpath is a sidewalk with no road.
 SIDEWALK = record_type(
     path=PATH,
     half_width=float,
+    verge=float,  # from the walked part to the kerb
+    first_width=first_of("walk_widths", "width_count"),
+    width_count=int,  # one for each sample, if those two vary along it; or else 0
     is_loop=bool,
+    sort=one_of(Walkway),
     first_kerb=first_of("kerbs", "kerb_count"),
     kerb_count=int,
     start_gate=index_into("gates"),
     end_gate=index_into("gates"),
     first_door=first_of("doors", "door_count"),
     door_count=int,
+    first_seat=first_of("seats", "seat_count"),
+    seat_count=int,
 )
-# One end of a crosswalk, facing across the road.
+WALK_WIDTH = record_type(half_width=np.float32, verge=np.float32)
+SEAT = record_type(x=float, y=float, sidewalk=index_into("sidewalks"), along=float, inward=float)
+# One end of a connection. That of a crosswalk or a passage faces across the road.
 KERB = record_type(
     x=float,
     y=float,
@@ -164,8 +210,12 @@ KERB = record_type(
     sidewalk=index_into("sidewalks"),
     along=float,
     crosswalk=index_into("crosswalks"),
-    far_kerb=index_into("kerbs"),
+    far_kerb=index_into("kerbs"),  # on the far sidewalk
     is_first=bool,
+    connection=one_of(Connection),
+    cost=float,  # in metres, of getting to the far sidewalk
+    next_kerb=index_into("kerbs"),  # on the island that its crosswalk leads to, if any
+    island=float,  # the width of the one that it is on, or 0
 )
 # On the back edge of a sidewalk, facing the road.
 DOOR = record_type(
@@ -174,6 +224,8 @@ DOOR = record_type(
 CROSSWALK = record_type(
     length=float,
     signal=index_into("signals"),
+    first_stage=index_into("crosswalks"),  # of those that islands part; they are measured as one
+    has_beacon=bool,
     yield_share=float,  # of drivers, at a zebra; NaN to go by their speed and its length
     first_crossing=first_of("crossings", "crossing_count"),
     crossing_count=int,
@@ -227,9 +279,35 @@ STOP = record_type(
     lane=index_into("lanes"),
     along=float,  # where a bus's nose stands
     pull_in=float,  # how far it moves towards the kerb
+    pull_in_length=float,
+    is_bay=bool,  # so the bus leaves its lane free
+    berth=index_into("berths"),  # if it is a bay, or lies beyond another lane
     sidewalk=index_into("sidewalks"),  # which runs against the traffic
     sidewalk_along=float,  # abreast of the nose
     places=one_of(range(MOST_PLACES + 1)),  # to wait in
+)
+# A place to stand beside a lane: a parking bay, or a bus stop.
+BERTH = record_type(
+    lane=index_into("lanes"),
+    crossed_lane=index_into("lanes"),  # that lies between
+    crossed_by=float,  # how much farther along that one the same place is
+    along=float,  # of a parked car's rear axle, or a bus's nose
+    aside=float,  # to the left of the lane
+    run=float,  # how much farther on the way out of it ends
+    x=float,
+    y=float,
+    sidewalk=index_into("sidewalks"),
+    sidewalk_along=float,
+    door=index_into("doors"),  # to which its drivers walk
+    use=index_into("kerb_uses"),
+)
+# The demand for a row of bays; or with none, for deliveries from a lane.
+KERB_USE = record_type(
+    lane=index_into("lanes"),
+    first_berth=first_of("berths", "berth_count"),
+    berth_count=int,
+    rate=float,  # a second
+    stay=float,  # the mean
 )
 LINE = record_type(
     first_call=first_of("stop_calls", "call_count"),
@@ -252,7 +330,9 @@ class Tables(NamedTuple):
     conflicts: Table
     crossings: Table
     sidewalks: Table
+    walk_widths: Table
     kerbs: Table
+    seats: Table
     crosswalks: Table
     controllers: Table
     phases: Table
@@ -264,8 +344,14 @@ class Tables(NamedTuple):
     roads: Table
     doors: Table
     stops: Table
+    berths: Table
+    kerb_uses: Table
     lines: Table
     stop_calls: Table
+    # These change when a road is closed or opened.
+    closed_roads: Table
+    lane_access: Table  # the kinds that can get anywhere from each lane
+    turn_access: Table
     bus_costs: Table  # seconds from the start of each lane: to each stop, then to each line's end
 
 

@@ -39,9 +39,9 @@ class SignalPacker:
 
     def add(self, junction: BuiltJunction) -> None:
         first_signal, spec = len(self.signals), junction.spec
-        for turn in junction.turns:
+        for turn in (turn for turn in junction.turns if not turn.is_slip):
             self.of_turn[turn] = self._signal(signal_id(junction, turn), is_for_people=False)
-        for walk in junction.crosswalks:
+        for walk in junction.signalled_walks:
             self.of_crosswalk[walk] = self._signal(walk_signal_id(walk), is_for_people=True)
         if len(self.signals) - first_signal > MAX_SIGNALS:
             raise LevelError(f"junctions.{junction.name}: has more than {MAX_SIGNALS} signals")

@@ -8,15 +8,19 @@ from sim3d.level import Level
 from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.roads.legs import Leg, ShapeCache
-from sim3d.network.tables import demand, rows, walkways
+from sim3d.network.tables import demand, rows
+from sim3d.network.tables.access import with_access
 from sim3d.network.tables.conditions import pack_conditions
 from sim3d.network.tables.conflicts import pack_conflicts
+from sim3d.network.tables.crosswalks import pack_crossings, pack_crosswalks
 from sim3d.network.tables.paths import Paths
 from sim3d.network.tables.roads import RoadPacker
 from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.runs import set_runs
 from sim3d.network.tables.signals import SignalPacker
-from sim3d.network.walkways.sidewalks import KerbLine, kerb_lines
+from sim3d.network.tables.walkways import pack_walkways
+from sim3d.network.walkways.footpaths import Footways
+from sim3d.network.walkways.sidewalks import KerbLine
 
 _PACKED_LATER = {
     "streams": rows.STREAM,
@@ -24,6 +28,11 @@ _PACKED_LATER = {
     "walk_costs": np.dtype(float),
     "doors": rows.DOOR,
     "stops": rows.STOP,
+    "berths": rows.BERTH,
+    "kerb_uses": rows.KERB_USE,
+    "closed_roads": np.dtype(bool),
+    "lane_access": np.dtype(int),
+    "turn_access": np.dtype(int),
     "lines": rows.LINE,
     "stop_calls": rows.CALL,
     "bus_costs": np.dtype(float),
@@ -34,7 +43,7 @@ class Streets(NamedTuple):
     tables: Tables
     roads: RoadPacker
     signals: SignalPacker
-    kerb_lines: list[KerbLine]
+    sidewalks: dict[Leg, int]  # on the left of each leg
 
 
 def pack_streets(
@@ -42,24 +51,24 @@ def pack_streets(
     legs: list[Leg],
     junctions: list[BuiltJunction],
     conflicts: Conflicts,
+    lines: list[KerbLine],
+    footways: Footways,
     cache: ShapeCache | None,
 ) -> Streets:
-    lines, paths = kerb_lines(legs, junctions), Paths(cache)
-    roads = RoadPacker(legs, junctions, paths)
+    paths = Paths(cache)
+    roads = RoadPacker(level, legs, junctions, paths)
     signals = SignalPacker(level.settings.tick_s, conflicts)
     for junction in junctions:
         if junction.spec.control == "signal":
             signals.add(junction)
-    lanes, turns = roads.pack_lanes(level.drivers), roads.pack_turns(signals.of_turn)
-    movements, crossings = (
-        roads.pack_movements(),
-        walkways.pack_crossings(junctions, roads.turn_index),
-    )
+    lanes, turns = roads.pack_lanes(), roads.pack_turns(signals.of_turn)
+    roads.restrict(lanes, turns)
+    movements, crossings = roads.pack_movements(turns), pack_crossings(junctions, roads.turn_index)
     set_runs(turns, "crossing", crossings["turn"])
     by_turn = np.argsort(crossings["turn"], kind="stable")
     crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
-    width_m = level.settings.sidewalk_width_m
-    sidewalks, kerbs = walkways.pack_sidewalks(lines, crosswalks, list(level.gates), width_m, paths)
+    shared = [leg for leg in legs[::2] if level.roads[leg.road].shared and not leg.is_internal]
+    walks = pack_walkways(lines, footways, crosswalks, shared, list(level.gates), paths)
     packed = Tables(
         samples=paths.table(),
         ways=roads.pack_ways(lanes, movements),
@@ -69,20 +78,19 @@ def pack_streets(
         turns=turns,
         crossings=crossings.take(np.concatenate([by_turn, np.arange(len(crossings))])),
         conflicts=pack_conflicts(junctions, conflicts, roads.turn_index, turns, level.drivers),
-        sidewalks=sidewalks,
-        kerbs=kerbs,
-        crosswalks=walkways.pack_crosswalks(
-            junctions, crossings, signals.of_crosswalk, level.drivers
-        ),
+        **walks._asdict(),
+        crosswalks=pack_crosswalks(junctions, crossings, signals.of_crosswalk, level.drivers),
         controllers=signals.controllers.table(),
         phases=signals.phases.table(),
         signals=signals.signals.table(),
-        gates=demand.pack_gates(level, roads.way_index, sidewalks),
+        gates=demand.pack_gates(level, roads.way_index, walks.sidewalks),
         roads=pack_conditions(level, legs),
         **{name: np.zeros(0, row_type) for name, row_type in _PACKED_LATER.items()},
     )
     _sum_up_turns(packed)
-    return Streets(packed, roads, signals, lines)
+    is_closed = np.array([level.roads[leg.road].closed for leg in legs[::2]])
+    sidewalks = {leg: index for index, line in enumerate(lines) for leg in line.legs}
+    return Streets(with_access(packed, is_closed), roads, signals, sidewalks)
 
 
 def _sum_up_turns(tables: Tables) -> None:

@@ -3,19 +3,19 @@
 import math
 
 import numpy as np
-import shapely
 
 from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
+from sim3d.network.kerbside.stops import PULL_IN_ROOM_M, WHEELBASE_M, Stop
 from sim3d.network.roads.legs import Leg
 from sim3d.network.shortest_paths import least_costs
 from sim3d.network.tables import rows as types
-from sim3d.network.tables.rows import CHANGE_S, KINDS, Rows, Tables
+from sim3d.network.tables.kerbside import crossing_of
+from sim3d.network.tables.rows import CHANGE_S, Rows, Tables
 from sim3d.network.tables.runs import rows_of_runs
-from sim3d.network.transit.stops import PULL_IN_M, PULL_IN_ROOM_M, Stop
+from sim3d.network.tables.walkways import locate_on
 from sim3d.network.vehicle_kinds import BUS
-from sim3d.network.walkways.sidewalks import KerbLine
 
 BUS_CHANGE_M = 35.0  # the road that a bus needs for each change of lane
 CLEARING_M = 14.0
@@ -24,12 +24,19 @@ STOPPING_S = 20.0
 
 
 def with_transit(
-    level: Level, tables: Tables, stops: list[Stop], ways: dict[Leg, int], kerbs: list[KerbLine]
+    level: Level, tables: Tables, stops: list[Stop], ways: dict[Leg, int], walks: dict[Leg, int]
 ) -> Tables:
-    """Add the stops, the lines, a stream of buses for each, and the times that they steer by."""
+    """Add the stops, the lines, a stream of buses for each, and the times that they steer by.
+
+    `walks` has the sidewalk on the left of each leg.
+    """
     if not stops:
         return tables
-    tables = tables._replace(stops=_pack_stops(tables, stops, ways, kerbs))
+    return with_lines(level, _with_stops(tables, stops, ways, walks))
+
+
+def with_lines(level: Level, tables: Tables) -> Tables:
+    """For streets that are closed or open as the tables say."""
     planner = _Planner(level, tables)
     lines, calls, costs = Rows(types.LINE), Rows(types.CALL), list(planner.to_stops)
     streams = new_table(len(level.bus_lines), types.STREAM, end=math.inf)
@@ -61,26 +68,30 @@ def with_transit(
     )
 
 
-def _pack_stops(
-    tables: Tables, stops: list[Stop], ways: dict[Leg, int], kerbs: list[KerbLine]
-) -> Table:
-    rows = Rows(types.STOP)
-    sidewalk_of = {leg: index for index, line in enumerate(kerbs) for leg in line.legs}
+def _with_stops(
+    tables: Tables, stops: list[Stop], ways: dict[Leg, int], walks: dict[Leg, int]
+) -> Tables:
+    rows, berths = Rows(types.STOP), Rows(types.BERTH)
     for stop in stops:
-        sidewalk = sidewalk_of[stop.leg.far]
-        path = tables.sidewalks["path"][sidewalk]
-        samples = tables.samples[path["first_sample"] :][: path["sample_count"]]
-        middle = shapely.LineString(np.c_[samples["x"], samples["y"]])
+        sidewalk, first = walks[stop.leg.far], int(tables.ways["first_lane"][ways[stop.leg]])
+        place = {"lane": first + stop.lane, "along": stop.along_m, "sidewalk": sidewalk}
+        place["sidewalk_along"] = locate_on(tables, sidewalk, stop.kerb.at)
+        has_berth = stop.swerve.is_bay or stop.crossed_lane is not None
         rows.add(
-            lane=tables.ways["first_lane"][ways[stop.leg]],
-            along=stop.along_m,
-            pull_in=PULL_IN_M * stop.pulls_in,
-            sidewalk=sidewalk,
-            sidewalk_along=path["length"]
-            * middle.project(shapely.Point(stop.kerb.at), normalized=True),
+            **place,
+            pull_in=stop.swerve.aside_m,
+            pull_in_length=stop.swerve.length_m,
+            is_bay=stop.swerve.is_bay,
+            berth=len(tables.berths) + len(berths) if has_berth else NONE,
             places=stop.places,
         )
-    return rows.table()
+        if has_berth:
+            place |= crossing_of(stop.leg, stop.lane, stop.crossed_lane, stop.along_m, first)
+            place |= dict(zip("xy", stop.kerb.at, strict=True))
+            run_m = stop.swerve.length_m + WHEELBASE_M
+            berths.add(**place, aside=-stop.swerve.aside_m, run=run_m, door=NONE, use=NONE)
+    both = np.concatenate([tables.berths, berths.table()], dtype=types.BERTH)
+    return tables._replace(stops=rows.table(), berths=both)
 
 
 class _Planner:
@@ -90,7 +101,7 @@ class _Planner:
         self._tables, self._gate_names = tables, list(level.gates)
         self.stop_names = list(level.bus_stops)
         movements = tables.movements[tables.turns["movement"]]
-        fits = (movements["kinds"] == KINDS) & ~tables.turns["is_spare"]
+        fits = tables.turn_access >> BUS & 1 == 1
         self._turns_s = np.where(fits, movements["free_time"], math.inf)
         self.to_stops = list(self._times_to([self._last_lanes(stop) for stop in tables.stops]))
 
@@ -128,7 +139,8 @@ class _Planner:
 
     def _lanes_of(self, way: int) -> list[int]:
         first, count = self._tables.ways[["first_lane", "lane_count"]][way].tolist()
-        return [] if way == NONE else list(range(first, first + count))
+        lanes = range(0) if way == NONE else range(first, first + count)
+        return [lane for lane in lanes if self._tables.lane_access[lane] >> BUS & 1]
 
     def _time_to(self, stop: Table) -> float:
         return float(stop["along"] / self._tables.lanes["speed_limit"][stop["lane"]])
@@ -137,9 +149,10 @@ class _Planner:
         """Those of a stop's own road from which a bus can reach it, with the time."""
         room_m = stop["along"] - PULL_IN_ROOM_M[0]
         lanes = self._lanes_of(self._tables.lanes["way"][stop["lane"]])
+        last = self._tables.lanes["open_to"][stop["lane"], BUS]
         return {
             lane: self._time_to(stop) + CHANGE_S * changes
-            for changes, lane in enumerate(lanes)
+            for changes, lane in enumerate(lane for lane in lanes if lane <= last)
             if changes == 0 or room_m > changes * BUS_CHANGE_M
         }
 
@@ -160,10 +173,11 @@ class _Planner:
         """
         lanes, turns = self._tables.lanes, self._tables.turns
         count, ways = len(lanes), self._tables.ways[lanes["way"]]
-        lane, beside = rows_of_runs(ways["first_lane"], ways["lane_count"])
+        first, last = lanes["open_from"][:, BUS], lanes["open_to"][:, BUS]
+        lane, beside = rows_of_runs(first, last - first + 1)
         changes = abs(beside - lane)
         has_room = (changes == 0) | (
-            lanes["path"]["length"][beside] > CLEARING_M + changes * BUS_CHANGE_M
+            lanes["changes_until"][beside] > CLEARING_M + changes * BUS_CHANGE_M
         )
         edges = (
             (turns["to_lane"], 2 * count + turns["from_lane"], self._turns_s),

@@ -8,7 +8,7 @@ from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.runs import rows_of_runs
 
 
-def walk_costs(tables: Tables, penalty_m: float) -> Table:
+def walk_costs(tables: Tables) -> Table:
     """Gate by gate, the distance for someone who crosses at each kerb. Crossings cost extra.
 
     The search runs outward from the gates. Each kerb has two nodes: one for reaching it over its
@@ -16,10 +16,10 @@ def walk_costs(tables: Tables, penalty_m: float) -> Table:
     """
     kerbs, count = tables.kerbs, len(tables.kerbs)
     start, end, walks_m = _walks_from(tables, kerbs["sidewalk"], kerbs["along"])
-    crossings_m = tables.crosswalks["length"][kerbs["crosswalk"]] + penalty_m
+    own = np.flatnonzero(kerbs["island"] == 0)
     edges = (
         (start, count + end, walks_m),
-        (count + np.arange(count), kerbs["far_kerb"], crossings_m),
+        (count + own, kerbs["far_kerb"][own], kerbs["cost"][own]),
     )
     searches = []
     for sidewalks in tables.gates["sidewalks"]:  # those that start and end at the gate

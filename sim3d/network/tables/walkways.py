@@ -1,4 +1,7 @@
-"""Packs sidewalks, crosswalks, and the places where turns pass over them."""
+"""Packs sidewalks and footpaths, and the places where people pass from one to another."""
+
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -6,152 +9,206 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.jit import NONE, Table, new_table
-from sim3d.level.drivers import Drivers
-from sim3d.network.junctions.shaping import BuiltJunction
-from sim3d.network.junctions.swept_paths import Sweep
-from sim3d.network.junctions.turns import SWEEP_STEP_M, Turn
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.roads.cross_section import VERGE_M
+from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.paths import Paths
-from sim3d.network.tables.rows import (
-    CROSSING,
-    CROSSWALK,
-    KERB,
-    KINDS,
-    NO_CONFLICT,
-    SIDEWALK,
-    Rows,
-    Tables,
-)
-from sim3d.network.tables.runs import joined, set_runs
-from sim3d.network.vehicle_kinds import OFF_TRACKING, VEHICLE_KINDS
-from sim3d.network.walkways.crosswalks import OVERREACH_M, SLICE_M, Crosswalk
+from sim3d.network.tables.rows import KERB, SEAT, SIDEWALK, WALK_WIDTH, Connection, Tables, Walkway
+from sim3d.network.tables.runs import set_runs
+from sim3d.network.walkways.crosswalks import Crosswalk
+from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
 
-
-def pack_crossings(junctions: list[BuiltJunction], turn_index: dict[Turn, int]) -> Table:
-    """In order of crosswalk."""
-    for junction in junctions:
-        if "crossings" not in junction.cache:
-            junction.cache["crossings"] = _crossings_at(junction)
-    runs = [junction.cache["crossings"] for junction in junctions]
-    table = joined((run.tobytes() for run in runs), CROSSING)
-    sizes = np.array([(len(each.turns), len(each.crosswalks)) for each in junctions], int)
-    firsts = (sizes.cumsum(axis=0) - sizes).reshape(-1, 2).repeat([len(run) for run in runs], 0)
-    rows = np.array([turn_index[turn] for each in junctions for turn in each.turns], int)
-    table["turn"] = rows[table["turn"] + firsts[:, 0]]
-    table["crosswalk"] += firsts[:, 1]
-    return table
+CROSSING_PENALTY_M = 20.0  # what a walker would add to avoid waiting at a kerb
+PASSAGE_PENALTY_M, JOIN_M = 2.0, 1.0
+PASSAGE_SPACING_M = 10.0  # between the places where routes may cross a shared street
+SEATS_M = (-0.42, 0.42)  # along a bench, from its middle
 
 
-def _crossings_at(junction: BuiltJunction) -> Table:
-    """Turns and crosswalks are numbered within the junction, so all of one shape can share them."""
-    rows = Rows(CROSSING)
-    for crosswalk, walk in enumerate(junction.crosswalks):
-        ground, slices = walk.ground, Sweep.of(walk.slices[None])
-        for index, turn in enumerate(junction.turns):
-            for steps in turn.passes_over(ground):
-                reach_at, clear_at = np.where(
-                    steps < 0, NO_CONFLICT, np.add(steps, (-1, 1)) * SWEEP_STEP_M
-                ).T
-                strips = [_strip_m(turn, kind, steps[kind], slices) for kind in range(KINDS)]
-                rows.add(
-                    turn=index,
-                    crosswalk=crosswalk,
-                    reach_at=reach_at,
-                    clear_at=clear_at,
-                    strip_from=[near for near, _ in strips],
-                    strip_to=[far for _, far in strips],
-                )
-    return rows.table()
+class _End(NamedTuple):
+    """A row of `KERB`, before the rows are sorted."""
+
+    at: Points
+    facing: Points
+    sidewalk: int
+    behind_m: float  # to the sidewalk's middle
+    crosswalk: int = NONE
+    is_first: bool = False
+    island_m: float = 0.0
 
 
-def _strip_m(turn: Turn, kind: int, steps: Table, slices: Sweep) -> tuple[float, float]:
-    """The part of a crosswalk that a kind sweeps, and that its beam takes in on the bend."""
-    if steps[0] < 0:
-        return 0.0, 0.0
-    bodies = Sweep.of(turn.sweep.boxes[kind : kind + 1, steps[0] : steps[1] + 1].copy())
-    touched = np.flatnonzero(bodies.touches(slices))
-    swing_m = OFF_TRACKING * VEHICLE_KINDS[kind].length_m ** 2 * turn.sharpest
-    first_m, last_m = touched[[0, -1]] * SLICE_M - OVERREACH_M
-    return first_m - swing_m, last_m + SLICE_M + swing_m
+class _Passing(NamedTuple):
+    """One way from a walk to another: the end that it starts by, and those on its islands."""
+
+    ends: list[_End]
+    connection: Connection
+    cost_m: float
 
 
-def pack_crosswalks(
-    junctions: list[BuiltJunction], crossings: Table, signals: dict[Crosswalk, int], usual: Drivers
-) -> Table:
-    crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
-    shares = [junction.drivers.yield_share for junction in junctions for _ in junction.crosswalks]
-    ends = _ends_of(crosswalks)
-    table = new_table(
-        len(crosswalks),
-        CROSSWALK,
-        length=np.hypot(*(ends[:, 1] - ends[:, 0]).T),
-        signal=[signals.get(walk, NONE) for walk in crosswalks],
-        yield_share=np.array([usual.yield_share if s is None else s for s in shares], float),
-    )
-    set_runs(table, "crossing", crossings["crosswalk"])
-    table["first_crossing"] += len(crossings)  # they are listed by turn first
-    return table
+class Walkways(NamedTuple):
+    sidewalks: Table
+    walk_widths: Table
+    kerbs: Table
+    seats: Table
 
 
-def pack_sidewalks(
+def pack_walkways(
     lines: list[KerbLine],
+    footways: Footways,
     crosswalks: list[Crosswalk],
+    shared: list[Leg],
     gates: list[str],
-    width_m: float,
     paths: Paths,
-) -> tuple[Table, Table]:
-    """The sidewalks and their kerbs."""
-    middles = [_middle(line.points, width_m) for line in lines]
-    gate_index = {name: index for index, name in enumerate(gates)}
+) -> Walkways:
+    footpaths, gate_index = footways.footpaths, {name: row for row, name in enumerate(gates)}
+    middles = [line.middle for line in lines]
+    middles += [polyline.at_height(shapely.get_coordinates(each.line), 0.0) for each in footpaths]
+    sides, more = [line.legs[0].section.left for line in lines], len(footpaths)
+    is_even = [line.widths_m is None for line in lines] + [True] * more
     sidewalks = new_table(
-        len(lines),
+        len(middles),
         SIDEWALK,
         path=[
-            paths.add(np.column_stack([middle, line.heights]))
-            for middle, line in zip(middles, lines, strict=True)
+            paths.add(line, is_dense=not even) for line, even in zip(middles, is_even, strict=True)
         ],
-        half_width=width_m / 2,
+        half_width=np.r_[[s.sidewalk_m for s in sides], [each.width_m for each in footpaths]] / 2,
+        verge=[side.verge_m for side in sides] + [VERGE_M] * more,
+        sort=[Walkway.SIDEWALK] * len(lines) + [each.sort for each in footpaths],
         is_loop=[polyline.is_loop(middle) for middle in middles],
-        start_gate=[gate_index.get(line.legs[0].place, NONE) for line in lines],
-        end_gate=[gate_index.get(line.legs[-1].far.place, NONE) for line in lines],
+        start_gate=[gate_index.get(line.legs[0].place, NONE) for line in lines] + [NONE] * more,
+        end_gate=[gate_index.get(line.legs[-1].far.place, NONE) for line in lines] + [NONE] * more,
     )
-    kerbs = _pack_kerbs(lines, crosswalks)
-    set_runs(sidewalks, "kerb", kerbs["sidewalk"])
-    behind = [kerbs[axis] - kerbs[f"d{axis}"] * (VERGE_M + width_m / 2) for axis in "xy"]
-    shapes = np.array([shapely.linestrings(middle) for middle in middles], object)
-    kerbs["along"] = shapely.line_locate_point(shapes[kerbs["sidewalk"]], shapely.points(*behind))
-    return sidewalks, kerbs
-
-
-def _middle(kerb: Points, width_m: float) -> Points:
-    middle = polyline.offset(kerb, VERGE_M + width_m / 2)
-    if polyline.is_loop(kerb):
-        middle[-1] = middle[0]
-    return middle
-
-
-def _pack_kerbs(lines: list[KerbLine], crosswalks: list[Crosswalk]) -> Table:
-    """In order of sidewalk, but not yet placed along it."""
     line_of = {leg: index for index, line in enumerate(lines) for leg in line.legs}
-    sidewalks = np.array([line_of[leg] for walk in crosswalks for leg in walk.legs], int)
-    ends = _ends_of(crosswalks)
+    passings = [
+        *_over_crosswalks(crosswalks, line_of),
+        *(each for leg in shared for each in _over_shared_street(leg, line_of)),
+        *_by_joins(footways),
+    ]
+    kerbs = _pack_kerbs(passings, middles, sidewalks)
+    return Walkways(
+        sidewalks, _pack_widths(lines, sidewalks), kerbs, _pack_seats(footways, sidewalks)
+    )
+
+
+def _pack_widths(lines: list[KerbLine], sidewalks: Table) -> Table:
+    """A row for each sample of each sidewalk whose widths vary."""
+    runs, first = [new_table(0, WALK_WIDTH)], 0
+    for index, line in enumerate(lines):
+        if line.widths_m is not None:
+            count, along = sidewalks["path"]["sample_count"][index], polyline.stations(line.middle)
+            stations = polyline.evenly(along[-1], count)
+            widths_m = np.interp(stations, along, line.widths_m)
+            verges_m = line.verges_m(polyline.points_at(line.middle, stations, along), widths_m)
+            runs.append(new_table(count, WALK_WIDTH, half_width=widths_m / 2, verge=verges_m))
+            sidewalks[["first_width", "width_count"]][index], first = (first, count), first + count
+    return np.concatenate(runs, dtype=WALK_WIDTH)
+
+
+def _behind_m(leg: Leg) -> float:
+    """From its left kerb, at this end, to the middle of the sidewalk there."""
+    return leg.section.left.middle_m + leg.extensions_m[0]
+
+
+def _over_crosswalks(crosswalks: list[Crosswalk], line_of: dict[Leg, int]) -> list[_Passing]:
+    """Each is followed by the same the other way."""
+    found, starts = [], [row for row, walk in enumerate(crosswalks) if not walk.stage]
+    ends = np.reshape([walk.ends for walk in crosswalks], (-1, 2, 2))
     across = polyline.unit(ends[:, 1] - ends[:, 0])
-    kerbs = new_table(len(sidewalks), KERB, sidewalk=sidewalks)
-    kerbs["x"], kerbs["y"] = ends.reshape(-1, 2).T
-    kerbs["dx"], kerbs["dy"] = np.stack([across, -across], axis=1).reshape(-1, 2).T
-    kerbs["crosswalk"] = np.arange(len(kerbs)) // 2
-    kerbs["is_first"][::2] = True
-    order = np.argsort(sidewalks, kind="stable")
-    kerbs["far_kerb"] = np.argsort(order).reshape(-1, 2)[:, ::-1].ravel()
+    for first, end in pairwise([*starts, len(crosswalks)]):
+        near, far = crosswalks[first].legs
+        cost_m = np.hypot(*(ends[end - 1, 1] - ends[first, 0])) + CROSSING_PENALTY_M
+        back_m = _behind_m(far) if crosswalks[first].is_diagonal else _behind_far_m(near)
+        out, back = [], []
+        for row, walk in enumerate(crosswalks[first:end], first):
+            here, there = (line_of[near], _behind_m(near)), (line_of[far], back_m)
+            out.append(_End(ends[row, 0], across[row], *here, row, True, walk.island_before_m))
+            back.append(_End(ends[row, 1], -across[row], *there, row, False, walk.island_after_m))
+        found += [_Passing(each, Connection.CROSSWALK, cost_m) for each in (out, back[::-1])]
+    return found
+
+
+def _behind_far_m(leg: Leg) -> float:
+    return leg.section.right.middle_m + leg.extensions_m[1]
+
+
+def _over_shared_street(leg: Leg, line_of: dict[Leg, int]) -> list[_Passing]:
+    found, open_m = [], leg.length_m - leg.line_m - leg.far.line_m
+    count = int(open_m // PASSAGE_SPACING_M) * (leg in line_of and leg.far in line_of)
+    for step in range(count):
+        pose = leg.pose(leg.line_m + (step + 0.5) * open_m / count)
+        for side, own in ((1, leg), (-1, leg.far)):
+            at, facing = (
+                pose.beside(side * leg.half_width_m).at,
+                -side * polyline.left_of(pose.direction),
+            )
+            end = _End(at, facing, line_of[own], own.section.left.middle_m)
+            found.append(
+                _Passing([end], Connection.PASSAGE, 2 * leg.half_width_m + PASSAGE_PENALTY_M)
+            )
+    return found
+
+
+def _by_joins(footways: Footways) -> list[_Passing]:
+    return [
+        _Passing(
+            [_End(np.array(at.coords[0][:2]), np.array([way, 0.0]), walk, 0.0)],
+            Connection.JOIN,
+            JOIN_M,
+        )
+        for first, second, at in footways.joins
+        for way, walk in ((1, first), (-1, second))
+    ]
+
+
+def _pack_kerbs(passings: list[_Passing], middles: list[Points], sidewalks: Table) -> Table:
+    """In order of sidewalk; and after all of those, the kerbs of islands."""
+    ends = [end for each in passings for end in each.ends]
+    counts = np.array([len(each.ends) for each in passings], int)
+    firsts, kerbs = counts.cumsum() - counts, new_table(len(ends), KERB)
+    if not ends:
+        set_runs(sidewalks, "kerb", [])
+        return kerbs
+    at, facing, own, behind_m, crosswalk, is_first, island_m = map(
+        np.array, zip(*ends, strict=True)
+    )
+    (kerbs["x"], kerbs["y"]), (kerbs["dx"], kerbs["dy"]) = at.T, facing.T
+    kerbs["crosswalk"], kerbs["is_first"], kerbs["island"] = crosswalk, is_first, island_m
+    kerbs["connection"] = np.repeat([each.connection for each in passings], counts)
+    kerbs["cost"] = np.repeat([each.cost_m for each in passings], counts)
+    starts = np.repeat(firsts, counts)  # an island's kerb goes by the sidewalk that one came from
+    shapes = np.array([shapely.linestrings(middle[:, :2]) for middle in middles], object)
+    behind = shapely.points(at - facing * behind_m[:, None])
+    kerbs["sidewalk"], kerbs["along"] = own, shapely.line_locate_point(shapes[own], behind)[starts]
+    order = np.lexsort((own, island_m > 0))
+    rows = np.append(np.argsort(order), NONE)
+    kerbs["far_kerb"] = rows[np.repeat(firsts.reshape(-1, 2)[:, ::-1].ravel(), counts)]
+    has_next = np.append(island_m[1:] > 0, False)
+    kerbs["next_kerb"] = rows[np.where(has_next, np.arange(len(ends)) + 1, NONE)]
+    set_runs(sidewalks, "kerb", own[island_m == 0])
     return kerbs[order]
 
 
-def _ends_of(crosswalks: list[Crosswalk]) -> Points:
-    return np.reshape([walk.ends for walk in crosswalks], (-1, 2, 2))
+def _pack_seats(footways: Footways, sidewalks: Table) -> Table:
+    rows = []
+    for walk, along_m, left_m in sorted(footways.benches):
+        line = shapely.get_coordinates(footways.walks[walk].line)
+        middle = polyline.pose_at(line, along_m).beside(left_m)
+        for aside_m in SEATS_M:
+            at = middle.at + middle.direction * aside_m
+            rows.append((*at, walk, footways.walks[walk].line.project(shapely.Point(at)), left_m))
+    seats = np.array(rows, SEAT)
+    set_runs(sidewalks, "seat", seats["sidewalk"])
+    return seats
 
 
 def with_doors(packed: Tables, doors: Table) -> Tables:
     sidewalks = packed.sidewalks.copy()
     set_runs(sidewalks, "door", doors["sidewalk"])
     return packed._replace(sidewalks=sidewalks, doors=doors)
+
+
+def locate_on(tables: Tables, sidewalk: int, at: Points) -> float:
+    """The distance along a sidewalk that is abreast of a point."""
+    path = tables.sidewalks["path"][sidewalk]
+    samples = tables.samples[path["first_sample"] :][: path["sample_count"]]
+    middle = shapely.LineString(np.c_[samples["x"], samples["y"]])
+    return float(path["length"] * middle.project(shapely.Point(at), normalized=True))

@@ -13,6 +13,7 @@ from sim3d.simulation.inspection.hindrances import hindrance_of
 from sim3d.simulation.observer import EMERGENCY_SHOWN_S, KIND_NAMES
 
 CONDITIONS = ("", "broken-down ", "crashed ")  # by Incident
+DRIVERS = ("", "its driver is getting out", "its driver is away", "its driver is coming back")
 CAUSES = {
     Cause.FOLLOWING: "keeping behind {}",
     Cause.IN_THE_WAY: "{} is in the way",
@@ -25,6 +26,8 @@ CAUSES = {
     Cause.HAS_PRIORITY: "giving way to {}, which has priority",
     Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",
     Cause.TRAFFIC_TOO_NEAR: "letting {} pass",
+    Cause.NO_GAP: "waiting for a gap to pull out into",
+    Cause.REFUGE_FULL: "the refuge has no room for anyone else",
     Cause.LOOKING: "taking a look before it goes",
     Cause.MERGING: "merging behind {}",
     Cause.ROAD_CLOSED: "the road beyond is closed",
@@ -86,6 +89,9 @@ def _about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[
     if vehicle["incident"] != Incident.NONE:
         yield f"{math.ceil(vehicle['incident_left'])} s to go"
         return
+    if vehicle["is_off_lane"] and vehicle["line"] == NONE:
+        yield DRIVERS[vehicle["driver"]] * bool(vehicle["out_of_bay"] == 0)
+        return
     if vehicle["adapted_to_wet"]:
         yield "slower and farther back on the wet road"
     if vehicle["adapted_quality"] < 1:
@@ -104,6 +110,8 @@ def _about_person(world: World, network: Network, person: Record) -> Iterator[st
     elif person["door"] != NONE and person["task"]["sidewalk"] == NONE:
         x, y = network.layout.doors[person["door"]].at
         yield f"bound for the door at ({x:z.0f}, {y:z.0f})"
+    if person["on_island"]:
+        yield "on the refuge"
     if person["companion"] != NONE:
         yield f"with pedestrian {world.people['id'][person['companion']]}"
     if person["is_slow"]:

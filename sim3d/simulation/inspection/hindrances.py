@@ -46,6 +46,12 @@ IDLE_DRIVING: Idle = {
         lambda car: car["hazard"] == NONE and car["machine"]["behaviour"]["target"] == NONE,
         "nothing is in the way",
     ),
+    **dict.fromkeys(
+        ("go_to_bay", "reverse_in", "park", "wait_to_leave", "leave_bay"),
+        (lambda car: car["berth"] == NONE, "it has no bay"),
+    ),
+    "filter": (lambda one: one["filtering"]["aside"] == 0, "there is no queue to get past"),
+    "unload": (lambda van: van["delivery"] == NONE, "it has nothing to deliver"),
     "pull_in": (lambda car: car["line"] != NONE == car["stop"], "it has no stop on this road"),
 }
 IDLE_WALKING: Idle = {

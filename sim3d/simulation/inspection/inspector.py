@@ -105,6 +105,7 @@ class Inspector:
         vehicles, people = self._observer.vehicles(), self._observer.people()
         before_line = vehicles["along"] <= self._world.lanes["path"]["length"][vehicles["lane"]]
         queued = (vehicles["id"] != NONE) & (vehicles["speed"] < QUEUED_MPS) & before_line
+        queued &= ~vehicles["is_off_lane"]
         waiting = people[waiting_at_kerbs(people)]
         return Junction(
             name,

@@ -21,6 +21,8 @@ class RoutePreview:
 
     def drive(self, vehicle: Record) -> Floats:
         """Through the next junction; and on to its gate or its next stop, if it has one."""
+        if vehicle["is_off_lane"] and vehicle["line"] == NONE:
+            return np.zeros((0, 3))
         world, copy, along, pieces = self._world, vehicle.copy(), float(vehicle["along"]), []
         for passed in range(MOST_JUNCTIONS):
             lane = int(copy["lane"])

@@ -8,6 +8,7 @@ from sim3d.jit import NONE, Table
 from sim3d.network.tables.rows import PLANS
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation.live_edit import run_state
+from sim3d.simulation.live_edit.berths import describe_berths
 from sim3d.simulation.live_edit.ground import points_on
 from sim3d.simulation.live_edit.machines import describe_machines
 from sim3d.simulation.live_edit.run_state import (
@@ -50,7 +51,7 @@ def describe_network(city: City) -> RunState:
     np.maximum.at(last_went_at, world.lanes["way"], world.last_grants)
     return {
         "ways": {"road": roads, "towards": towards, "delay": world.way_delays.copy()}
-        | {"last_went_at": last_went_at},
+        | {"last_went_at": last_went_at, "volumes": world.way_tallies["volumes"].copy()},
         "movements": read_terms(world.movements, run_state.alike("from_way to_way"))
         | read_terms(world.movement_tallies, run_state.MOVEMENTS)
         | {"is_in_phase": movements_in(world, world.controller_states["phase"])},
@@ -62,6 +63,8 @@ def describe_network(city: City) -> RunState:
             "name": np.array(network.roads, str),
             "quality": world.qualities.copy(),
             "quality_when_new": world.roads["quality"],
+            "is_closed": world.closed_roads.copy(),
+            "was_closed": np.array([level.roads[name].closed for name in network.roads]),
         },
         "calls": {
             "line": names_at(level.bus_lines, world.stop_calls["line"]),
@@ -126,6 +129,7 @@ def _vehicles(city: City) -> Columns:
     return (
         read_terms(vehicles, run_state.VEHICLES)
         | describe_machines(vehicles["machine"], city.charts)
+        | describe_berths(world, vehicles)
         | {term: column(vehicles, name) - along for term, name in run_state.VEHICLE_MARKS.items()}
         | {
             "kind": names_at((kind.name for kind in VEHICLE_KINDS), vehicles["kind"]),
@@ -160,6 +164,8 @@ def _people(city: City) -> Columns:
     world = city.world
     people = world.people[world.people["id"] != NONE]
     is_on_bus = (people["vehicle"] != NONE) & (world.vehicles["line"][people["vehicle"]] != NONE)
+    paths = world.sidewalks["path"][np.maximum(people["sidewalk"], 0)]
+    middle_x, middle_y = points_on(world.samples, paths, people["along"])
     is_travelling = (people["call"] != NONE) | is_on_bus
     return (
         read_terms(people, run_state.PEOPLE | run_state.alike("stream kerb door call"))
@@ -168,6 +174,10 @@ def _people(city: City) -> Columns:
             "gate": names_at(city.level.gates, people["goal"]),
             "last_call": np.where(is_travelling, people["last_call"], NONE),
             "companion": _ids(world.people, people["companion"]),
+            "middle_x": middle_x,
+            "middle_y": middle_y,
+            "car": _ids(world.vehicles, people["car"]),
+            **{f"seat_{k}": np.append(world.seats[k], np.nan)[people["seat"]] for k in "xy"},
             "bus": _ids(world.vehicles, people["vehicle"]),
         }
     )

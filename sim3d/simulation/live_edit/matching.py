@@ -34,6 +34,7 @@ class Matches:
         self.kerbs = _kerbs(old["kerbs"], new["kerbs"])
         self.crosswalks = np.full(len(old["crosswalks"]["length"]) + 1, NONE)
         kept = np.flatnonzero(self.kerbs != NONE)
+        kept = kept[old["kerbs"]["crosswalk"][kept] != NONE]
         self.crosswalks[old["kerbs"]["crosswalk"][kept]] = new["kerbs"]["crosswalk"][
             self.kerbs[kept]
         ]
@@ -68,7 +69,12 @@ def _nearest(old: Table, new: Table, within: float = np.inf) -> Table:
 def _kerbs(old: Columns, new: Columns) -> Table:
     """Two are the same if each is the other's nearest."""
     before, after = (
-        np.c_[each["x"], each["y"], FACING_WEIGHT_M * np.c_[each["facing_x"], each["facing_y"]]]
+        np.c_[
+            each["x"],
+            each["y"],
+            FACING_WEIGHT_M
+            * np.c_[each["facing_x"], each["facing_y"], 2 * (each["crosswalk"] == NONE)],
+        ]
         for each in (old, new)
     )
     onward, back = _nearest(before, after, KERB_REACH_M), _nearest(after, before, KERB_REACH_M)

@@ -14,6 +14,7 @@ from sim3d.simulation.live_edit.people_places import Places
 from sim3d.simulation.live_edit.run_state import City, Columns, RunState, write_terms
 from sim3d.simulation.live_edit.vehicles import next_call
 
+SAME_SEAT_M = 0.3
 MOST_SPOTS = 32  # at a kerb
 
 
@@ -32,6 +33,7 @@ def set_down_people(state: RunState, city: City, same: Matches, reach_m: float) 
     people["door"] = same.doors[terms["door"]]
     people["is_replaced"] &= len(world.doors) > 0
     people["vehicle"] = slots_of(terms["bus"], _carriers(world, state["vehicles"]))
+    _resume_seats_and_cars(world, terms)
     Places(world, state, reach_m).place_all()
     states = states_by_role(city)
     for slot in np.flatnonzero(people["id"] != NONE).tolist():
@@ -40,6 +42,18 @@ def set_down_people(state: RunState, city: City, same: Matches, reach_m: float) 
             states[roles[slot]].restart(people[slot]["machine"])
     people["companion"] = slots_of(terms["companion"], people["id"])
     _count(state, city, same, people)
+
+
+def _resume_seats_and_cars(world: World, terms: Columns) -> None:
+    people = world.people[: len(terms["id"])]
+    if "seat_x" not in terms:
+        return
+    people["car"] = slots_of(terms["car"], world.vehicles["id"][: world.run["vehicle_slots"][0]])
+    for slot in np.flatnonzero(~np.isnan(terms["seat_x"])):
+        apart_m = np.hypot(*(world.seats[k] - terms[f"seat_{k}"][slot] for k in "xy"))
+        for seat in np.flatnonzero(apart_m < SAME_SEAT_M)[:1]:
+            people["seat"][slot] = seat
+            world.seats_free_at[seat] = max(world.seats_free_at[seat], people["seat_until"][slot])
 
 
 def _carriers(world: World, was: Columns) -> Table:
@@ -74,7 +88,10 @@ def _keep_kerb(city: City, person: Record, state: str) -> bool:
     world, kerb, spot = city.world, person["kerb"], person["spot"]
     if person["on_road"]:
         return True
-    if kerb != NONE and world.kerbs["sidewalk"][kerb] != person["sidewalk"]:
+    is_out_of_reach = (
+        world.kerbs["island"][kerb] > 0 and not person["on_island"] if kerb != NONE else False
+    )
+    if kerb != NONE and (is_out_of_reach or world.kerbs["sidewalk"][kerb] != person["sidewalk"]):
         kerb = person["kerb"] = NONE
     if kerb != NONE and 0 <= spot < MOST_SPOTS and not world.taken_spots[kerb] >> spot & 1:
         world.taken_spots[kerb] |= 1 << spot

@@ -12,7 +12,7 @@ from sim3d.engine.pedestrians.steering import CONTACT_M
 from sim3d.geometry.footprints import last_overlapping
 from sim3d.geometry.index import STOREY_M
 from sim3d.jit import NONE, Record
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.tables.rows import Walkway
 from sim3d.network.vehicle_kinds import LONGEST_M
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M
@@ -21,6 +21,7 @@ from sim3d.simulation.live_edit.run_state import RunState
 
 UNMOVED_M = 0.002
 SLACK_M = 0.1
+OFF_PATH_M = 3.0  # that someone may be, who has just turned onto a footpath
 SEARCH_STEP_M = 0.6
 
 
@@ -62,14 +63,20 @@ class Places:
             return 0.0 if self._keeps_passage(person) else math.inf
         if terms["bus"][slot] != NONE or (person["on_road"] and person["kerb"] == NONE):
             return math.inf
+        if person["on_island"] and not (
+            person["kerb"] != NONE and self._world.kerbs["island"][person["kerb"]]
+        ):
+            return math.inf
+        if person["kerb"] != NONE and self._world.kerbs["crosswalk"][person["kerb"]] == NONE:
+            person["kerb"] = NONE  # a join, which is found again
         if person["kerb"] != NONE and (is_crossing or person["at_kerb"]):
             self._move_with_kerb(person, terms["kerb"][slot])
         at = person["box"][["x", "y", "z"]].tolist()
-        if person["on_road"]:
+        if person["on_road"] or person["on_island"]:
             person["sidewalk"], person["along"] = self._world.kerbs[["sidewalk", "along"]][
                 person["kerb"]
             ]
-        elif foot := next(self._sidewalks.near(at, self._reach_m), None):
+        elif foot := self._walkway_under(slot, at):
             self._stand_by(person, foot)
         else:
             return math.inf
@@ -79,13 +86,33 @@ class Places:
         """Whether one who crosses mid-block still has a kerb ahead, just where it was."""
         x, y, dx, dy, length_m, *_ = person["passage"].tolist()
         end = x + dx * length_m, y + dy * length_m, float(person["box"]["z"])
-        if foot := next(self._sidewalks.near(end, self._reach_m), None):
+        if foot := next(self._by_road(end), None):
             person["sidewalk"], person["along"] = foot.row, foot.along
-            return (
-                abs(foot.left_m + VERGE_M + self._world.sidewalks["half_width"][foot.row])
-                < 2 * SLACK_M
-            )
+            return abs(foot.left_m + sum(self._widths_m(foot))) < 2 * SLACK_M
         return False
+
+    def _by_road(self, at: Point) -> Iterator[Foot]:
+        feet, sorts = self._sidewalks.near(at, self._reach_m), self._world.sidewalks["sort"]
+        return (foot for foot in feet if sorts[foot.row] == Walkway.SIDEWALK)
+
+    def _walkway_under(self, slot: int, at: Point) -> Foot | None:
+        """Where walkways overlap, the one whose middle they were abreast of."""
+        terms = self._state["people"]
+        if "middle_x" in terms:
+            middle = terms["middle_x"][slot], terms["middle_y"][slot], at[2]
+            if foot := next(self._sidewalks.near(middle, UNMOVED_M), None):
+                return self._sidewalks.foot(foot.row, *at[:2])
+        return next(self._sidewalks.near(at, self._reach_m), None)
+
+    def _widths_m(self, foot: Foot) -> tuple[float, float]:
+        """Half that of the walked part, and that of the verge."""
+        row = self._world.sidewalks[foot.row]
+        if row["width_count"]:
+            sample = np.clip(
+                round(foot.along * row["path"]["samples_per_m"]), 0, row["width_count"] - 1
+            )
+            row = self._world.walk_widths[row["first_width"] + sample]
+        return float(row["half_width"]), float(row["verge"])
 
     def _move_with_kerb(self, person: Record, old: int) -> None:
         """They keep their place on the crosswalk, or before it."""
@@ -104,11 +131,13 @@ class Places:
     def _stand_by(self, person: Record, foot: Foot) -> None:
         """Anywhere from the kerb to the back of a doorway will do."""
         sidewalk, box = self._world.sidewalks[foot.row], person["box"]
-        half_m, length_m = sidewalk["half_width"], sidewalk["path"]["length"]
+        (half_m, verge_m), length_m = self._widths_m(foot), sidewalk["path"]["length"]
         person["sidewalk"], person["along"] = foot.row, min(max(foot.along, 0.0), length_m)
-        least_m = KERB_MARGIN_M * (not person["granted"]) - VERGE_M - half_m - SLACK_M
+        least_m = KERB_MARGIN_M * (not person["granted"]) - verge_m - half_m - SLACK_M
         is_beside = sidewalk["is_loop"] or abs(foot.along - person["along"]) < SLACK_M
-        if not (is_beside and least_m <= foot.left_m <= half_m + DEPTH_M + SLACK_M):
+        is_on_it = is_beside and least_m <= foot.left_m <= half_m + DEPTH_M + SLACK_M
+        is_by_path = sidewalk["sort"] != Walkway.SIDEWALK and foot.distance_m < half_m + OFF_PATH_M
+        if not (is_on_it or is_by_path):
             left_m = min(max(foot.left_m, EDGE_M - half_m), half_m - EDGE_M)
             box["x"], box["y"] = foot.at[0] - foot.dy * left_m, foot.at[1] + foot.dx * left_m
             box["z"] = foot.at[2]
@@ -128,7 +157,7 @@ class Places:
         person, box = self._people[slot], self._people["box"][slot]
         if self._state["people"]["bus"][slot] != NONE and self._reach_m < math.inf:
             return False  # their bus has gone, and they with it
-        person["on_road"] = person["granted"] = person["at_kerb"] = False
+        person["on_road"] = person["on_island"] = person["granted"] = person["at_kerb"] = False
         person["vx"] = person["vy"] = person["speed"] = 0.0
         person["spot"] = NONE
         for foot in self._sidewalks.near(was, self._reach_m):

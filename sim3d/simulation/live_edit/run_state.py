@@ -43,6 +43,9 @@ VEHICLES = (
     | alike("sees_line has_queued stood_at_line requested_at waited exit_full_for exit_wait")
     | alike("incident_left incident_count shift shift_length")
     | {"pass_aside": "passing.aside", "pass_length": "passing.length"}
+    | alike("passes_in_lane passes_cyclist is_off_lane is_reversing out_of_bay stay_until")
+    | {"filter_aside": "filtering.aside", "filter_length": "filtering.length"}
+    | {"trip_delay": "trip.delay"}
     | {"pull_in_aside": "pull_in.aside", "pull_in_length": "pull_in.length"}
     | {term: f"service.{term}" for term in alike("doors left_at wanted_at boarded_at alighted_at")}
     | {term: f"trip.{term}" for term in alike("is_timed entered_at has_merged is_cut_off")}
@@ -53,6 +56,8 @@ VEHICLE_MARKS = {
     "may_reach": "may_reach",
     "pass_start": "passing.start",
     "pass_back": "passing.back",
+    "filter_start": "filtering.start",
+    "filter_back": "filtering.back",
     "pull_in_start": "pull_in.start",
     "pull_in_back": "pull_in.back",
 }
@@ -64,11 +69,14 @@ PEOPLE = (
     | {term: f"walk.{term}" for term in alike("is_timed lost_at_kerbs lost_in_crowds")}
     | {f"passage_{term}": f"passage.{term}" for term in alike("x y length sight")}
     | {"passage_facing_x": "passage.dx", "passage_facing_y": "passage.dy"}
+    | alike("on_island seat_until")
+    | {"walk_is_whole": "walk.is_whole", "walk_began_at": "walk.began_at"}
     | {"kerb_wait_counted": "walk.kerb_wait"}
 )
 OBSTACLES = BODY | alike("id landed") | {f"half_{s}": f"box.half_{s}" for s in ("length", "width")}
 TOTALS = alike("trips_completed trips_failed trips_timed travel_time open_road_vehicles") | alike(
-    "open_road_delay walks_timed lost_at_kerbs lost_in_crowds"
+    "open_road_delay walks_timed lost_at_kerbs lost_in_crowds whole_walks walking_time "
+    "mode_trips mode_travel_time mode_delay"
 )
 RUN = (
     alike("tick next_id rays wanted_vehicles vehicles_made people_made unplaced_people")
@@ -76,6 +84,7 @@ RUN = (
     | alike("person_distance collisions diversions queue_samples held_back_time people_left")
     | alike("errands_done pairs slow_people boardings alightings bus_wait buses_given_up")
     | alike("emergency_stops stops_served stops_missed breakdowns accidents passes repairs")
+    | alike("parked_at_start parkings deliveries sittings")
     | {"vehicles_left": "trips_done"}
     | {term: f"totals.{term}" for term in TOTALS}
 )

@@ -1,5 +1,7 @@
 """Sets a run down in a city that has been started, and has nobody in it."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from sim3d.engine import commands
@@ -7,10 +9,12 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand import placement
 from sim3d.engine.demand.set_down import slow_to_safe
 from sim3d.engine.entry_points import load_set_down
+from sim3d.errors import LevelError
 from sim3d.geometry.footprints import last_overlapping
 from sim3d.geometry.index import STOREY_M
 from sim3d.jit import NONE, Table
 from sim3d.level import Level
+from sim3d.simulation.closures import set_closures
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.describe import describe_network
 from sim3d.simulation.live_edit.machines import States
@@ -35,6 +39,7 @@ def set_down(state: RunState, was: Level, city: City, reach_m: float) -> None:
     same = Matches(state, describe_network(city))
     write_terms(world.run, slice(None), state["run"], run_state.RUN)
     _set_down_records(state, world, same)
+    _set_down_closures(state["roads"], city, same)
     _set_down_weather(state["weather"], was, city)
     set_down_signals(state, city, same)
     set_down_vehicles(state, city, same, reach_m)
@@ -63,11 +68,23 @@ def _set_down_records(state: RunState, world: World, same: Matches) -> None:
     write(world.crosswalk_tallies, "crosswalks", same.crosswalks, run_state.CROSSWALKS)
     write(world.call_states, "calls", same.calls, run_state.alike("ride_time"))
     write(world.way_delays, "ways", same.ways, {"delay": ""})
+    write(world.way_tallies, "ways", same.ways, run_state.alike("volumes"))
     went_at = np.full(len(world.ways), -np.inf)
     write(went_at, "ways", same.ways, {"last_went_at": ""})
     world.last_grants[:] = went_at[world.lanes["way"]]
     is_as_set = state["roads"]["quality_when_new"] == world.roads["quality"][same.roads[:-1]]
     write(world.qualities, "roads", np.where(is_as_set, same.roads[:-1], NONE), {"quality": ""})
+
+
+def _set_down_closures(terms: Columns, city: City, same: Matches) -> None:
+    """Those made while it ran hold, unless the level has changed its mind or cannot bear them."""
+    is_closed, rows = city.world.closed_roads.copy(), same.roads[:-1]
+    if "is_closed" in terms:
+        holds = (rows != NONE) & (terms["was_closed"] == is_closed[rows])
+        is_closed[rows[holds]] = terms["is_closed"][holds]
+    if (is_closed != city.world.closed_roads).any():
+        with suppress(LevelError):
+            set_closures(city.world, city.level, city.network, is_closed)
 
 
 def _set_down_trips(state: RunState, world: World, same: Matches) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sim3d.engine.core.reorder import have_shadows
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.set_down import lay_vehicle
 from sim3d.engine.vehicles.braking import LINE_GAP_M, SAFETY_GAP_M
@@ -61,9 +62,11 @@ class Places:
         """Put it on the lane or turn under its nose. Returns whether there is one."""
         vehicle, to_line = self._vehicles[slot], self._terms["to_line"][slot]
         movement, nose = self._terms["movement"][slot], self._nose(slot)
+        if vehicle["is_off_lane"]:
+            return self._find_berth(slot)
         if to_line < 0:
             # Turns that merge share the ground under a nose, but not under the whole body.
-            turns = self._by_distance_from_tail(slot, self._turns_of[movement])
+            turns = self._by_distance_from_tail(slot, self._open_turns(slot, movement))
             foot = self._nearest(self._turns, turns[:1], nose)
             if foot is None:
                 return False
@@ -77,21 +80,38 @@ class Places:
         self._keep_to_stop(slot)
         return True
 
+    def _find_berth(self, slot: int) -> bool:
+        vehicle = self._vehicles[slot]
+        if vehicle["berth"] == NONE:
+            return False
+        vehicle["lane"] = self._world.berths["lane"][vehicle["berth"]]
+        vehicle["along"] = self._lanes.foot(vehicle["lane"], *self._nose(slot)[:2]).along
+        vehicle["turn"] = vehicle["last_turn"] = NONE
+        return True
+
+    def _open_turns(self, slot: int, movement: int) -> list[int]:
+        kinds, kind = self._world.turns["kinds"], self._vehicles["kind"][slot]
+        return [turn for turn in self._turns_of[movement] if kinds[turn] >> kind & 1]
+
+    def _admits(self, slot: int, lane: int) -> bool:
+        return bool(self._world.lanes["kinds"][lane] >> self._vehicles["kind"][slot] & 1)
+
     def _find_lane(self, slot: int, nose: tuple[float, float, float]) -> bool:
         vehicle, way, foot = self._vehicles[slot], self._terms["way"][slot], None
         if way != NONE:
             first, count = self._world.ways[["first_lane", "lane_count"]][way].tolist()
-            foot = self._nearest(self._lanes, list(range(first, first + count)), nose)
+            own = [lane for lane in range(first, first + count) if self._admits(slot, lane)]
+            foot = self._nearest(self._lanes, own, nose)
         if foot is None or foot.distance_m > UNMOVED_M:  # its road may have been cut in two
             others = (each for each in self._lanes.near(nose, UNMOVED_M) if _faces(vehicle, each))
-            foot = next(others, foot)
+            foot = next((each for each in others if self._admits(slot, each.row)), foot)
         if foot is None:
             return False
         vehicle["lane"], vehicle["along"] = (
             foot.row,
             np.clip(foot.along, 0, self._lengths[foot.row]),
         )
-        turns = self._turns_of[self._terms["movement"][slot]]
+        turns = self._open_turns(slot, self._terms["movement"][slot])
         own = [turn for turn in turns if self._world.turns["from_lane"][turn] == foot.row]
         vehicle["turn"] = own[0] if own else NONE
         vehicle["granted"] = bool(own) and self._terms["may_enter"][slot]
@@ -99,7 +119,7 @@ class Places:
 
     def _find_last_turn(self, slot: int) -> None:
         vehicle, terms = self._vehicles[slot], self._terms
-        turns = self._turns_of[terms["last_movement"][slot]]
+        turns = self._open_turns(slot, terms["last_movement"][slot])
         own = [turn for turn in turns if self._world.turns["to_lane"][turn] == vehicle["lane"]]
         vehicle["last_turn"] = [*self._by_distance_from_tail(slot, own), *turns, NONE][0]
         vehicle["recovering"] = bool(turns) and terms["is_recovering"][slot]
@@ -129,11 +149,14 @@ class Places:
         keys = self._vehicles[["lane", "along"]].tolist()
         for slot in sorted(slots, key=lambda slot: (keys[slot][0], -keys[slot][1])):
             vehicle = self._vehicles[slot]
+            if vehicle["is_off_lane"]:
+                fitting.append(slot)
+                continue
             if vehicle["lane"] != lane:
                 lane, limit_m, is_open = vehicle["lane"], math.inf, True
             is_inside, is_passing = (
                 vehicle["along"] > self._lengths[lane],
-                vehicle["passing"]["aside"],
+                vehicle["passing"]["aside"] or vehicle["filtering"]["aside"],
             )
             vehicle["granted"] &= is_open  # nobody keeps a grant behind one who has none
             if not (is_inside or is_passing):  # or it may stand beside the one before it
@@ -161,18 +184,23 @@ class Places:
         if not self._can_finish_manoeuvre(vehicle):
             _end_manoeuvre(vehicle)
         lay_vehicle(self._world, slot)
-        if self._moved_m(slot) > UNMOVED_M and _has_shadow(vehicle):
+        if self._moved_m(slot) > UNMOVED_M and _is_manoeuvring(vehicle):
             _end_manoeuvre(vehicle)
             lay_vehicle(self._world, slot)
         return self._moved_m(slot)
 
     def _can_finish_manoeuvre(self, vehicle: Record) -> bool:
         lane, passing = vehicle["lane"], vehicle["passing"]
-        way = self._world.ways[self._world.lanes["way"][lane]]
+        row, kind = self._world.lanes[lane], vehicle["kind"]
+        if vehicle["filtering"]["aside"]:
+            return bool(row["filter_room"] > 0 or vehicle["along"] > self._lengths[lane])
         if passing["aside"]:
-            has_lane, end_m = way["oncoming_lane"] != NONE, passing["back"] + passing["length"]
+            has_lane = vehicle["passes_in_lane"] or row["oncoming_lane"] != NONE
+            end_m = passing["back"] + passing["length"]
         elif vehicle["shift"]:
-            has_lane = 0 <= lane + np.sign(vehicle["shift"]) - way["first_lane"] < way["lane_count"]
+            has_lane = (
+                row["open_from"][kind] <= lane + np.sign(vehicle["shift"]) <= row["open_to"][kind]
+            )
             end_m = vehicle["shift_start"] + vehicle["shift_length"]
         else:
             return True
@@ -195,7 +223,7 @@ class Places:
                 return False
             else:
                 vehicle["granted"] = False
-        if _has_shadow(vehicle):
+        if have_shadows(vehicle):
             shadow = self._world.vehicles[slot + self._world.rows_in("vehicle_slots")]
             self._shadows[shadow["lane"]].append(
                 (shadow["along"] - shadow["length"], shadow["along"])
@@ -206,7 +234,8 @@ class Places:
     def _is_free(self, slot: int, margin_m: float) -> bool:
         vehicle, box = self._vehicles[slot], self._vehicles["box"][slot : slot + 1].copy()
         tail_m, nose_m = vehicle["along"] - vehicle["length"], vehicle["along"]
-        if any(tail < nose_m and tail_m < nose for tail, nose in self._shadows[vehicle["lane"]]):
+        shadows = () if vehicle["is_off_lane"] else self._shadows[vehicle["lane"]]
+        if any(tail < nose_m and tail_m < nose for tail, nose in shadows):
             return False
         box["half_length"] += margin_m
         others = self._vehicles["box"][self._standing.around(box["x"][0], box["y"][0])]
@@ -241,7 +270,11 @@ class Places:
 
     def _move_to_free_place(self, slot: int) -> bool:
         vehicle = self._vehicles[slot]
+        if vehicle["is_off_lane"] and vehicle["line"] == NONE and self._reach_m < math.inf:
+            return False  # its bay has gone, and it with it
         _end_manoeuvre(vehicle)
+        vehicle["berth"], vehicle["is_off_lane"], vehicle["is_reversing"] = NONE, False, False
+        vehicle["out_of_bay"] = 0.0
         vehicle["granted"] = vehicle["clearing"] = vehicle["recovering"] = False
         vehicle["turn"] = vehicle["last_turn"] = NONE
         vehicle["speed"] = vehicle["acceleration"] = vehicle["pull_in"]["aside"] = 0.0
@@ -265,7 +298,7 @@ class Places:
 
     def _places_on(self, slot: int, feet: list[Foot]) -> list[tuple[int, float]]:
         places = []
-        for foot in feet:
+        for foot in (foot for foot in feet if self._admits(slot, foot.row)):
             least_m = self._world.lanes["opens_at"][foot.row] + self._vehicles["length"][slot]
             for along in np.arange(self._lengths[foot.row] - LINE_GAP_M, least_m, -SEARCH_STEP_M):
                 places.append((math.hypot(along - foot.along, foot.left_m), foot.row, along))
@@ -289,9 +322,9 @@ def _faces(vehicle: Record, foot: Foot) -> bool:
     return bool(vehicle["box"]["dx"] * foot.dx + vehicle["box"]["dy"] * foot.dy > SAME_WAY)
 
 
-def _has_shadow(vehicle: Record) -> bool:
-    return bool(vehicle["shift"] or vehicle["passing"]["aside"])
+def _is_manoeuvring(vehicle: Record) -> bool:
+    return bool(vehicle["shift"] or vehicle["passing"]["aside"] or vehicle["filtering"]["aside"])
 
 
 def _end_manoeuvre(vehicle: Record) -> None:
-    vehicle["shift"] = vehicle["passing"]["aside"] = 0.0
+    vehicle["shift"] = vehicle["passing"]["aside"] = vehicle["filtering"]["aside"] = 0.0

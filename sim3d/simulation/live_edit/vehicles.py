@@ -3,14 +3,16 @@
 import numpy as np
 
 from sim3d.engine.core.codes import Incident
+from sim3d.engine.core.reorder import have_shadows
 from sim3d.engine.core.world import World
 from sim3d.engine.demand import set_down
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.jit import NONE, Table
 from sim3d.machines.terms.behaviour import Act, Halt, Stop
-from sim3d.machines.terms.rows import BUS_ROLE, VEHICLE_ROLE
-from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.machines.terms.rows import BUS_ROLE, CYCLIST_ROLE, VEHICLE_ROLE
+from sim3d.network.vehicle_kinds import BICYCLE, VEHICLE_KINDS
 from sim3d.simulation.live_edit import run_state
+from sim3d.simulation.live_edit.berths import find_berths, resume_berths
 from sim3d.simulation.live_edit.machines import roles_of, states_by_role
 from sim3d.simulation.live_edit.matching import Matches, pair, slots_of
 from sim3d.simulation.live_edit.run_state import City, Columns, RunState, select, write_terms
@@ -25,6 +27,7 @@ def set_down_vehicles(state: RunState, city: City, same: Matches, reach_m: float
     world, terms = city.world, _on_network(state, city, same)
     vehicles = world.vehicles[: len(terms["id"])]
     _draft(world, terms)
+    find_berths(world, terms, reach_m)
     displaced = Places(world, terms, reach_m).place_all()
     is_unmoved = np.hypot(*(vehicles["box"][k] - terms[k] for k in "xy")) < SAME_PLACE_M
     write_terms(
@@ -35,10 +38,14 @@ def set_down_vehicles(state: RunState, city: City, same: Matches, reach_m: float
     vehicles["cleared"] &= vehicles["granted"]
     _resume_trips(city, terms, slots, set(displaced.tolist()))
     _resume_overtaking(vehicles, terms)
+    resume_berths(world, terms, slots)
     run, present = world.run[0], vehicles[slots]
     run["vehicle_slots"], run["vehicle_count"] = len(vehicles), len(present)
-    run["resident_count"] = ((present["stream"] == NONE) | (present["line"] != NONE)).sum()
-    run["stored"] = (present["length"] + STORAGE_GAP_M).sum()
+    moving = present[~present["is_off_lane"] | (present["line"] != NONE)]
+    run["parked_count"] = len(present) - len(moving)
+    run["resident_count"] = ((moving["stream"] == NONE) | (moving["line"] != NONE)).sum()
+    space_m, is_bicycle = moving["length"] + STORAGE_GAP_M, moving["kind"] == BICYCLE
+    run["stored"], run["cycles_stored"] = space_m[~is_bicycle].sum(), space_m[is_bicycle].sum()
     run["trips_done"] += len(vehicles) - len(present)
 
 
@@ -60,9 +67,10 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
     has_stop = (lines != NONE) & ~np.isnan(was["to_stop"]) & (calls == same.calls[was["call"]])
     gates = pair(was["gate"].tolist(), city.level.gates if len(world.route_costs) else ())[:-1]
     has_lost_gate = ~np.isin(was["gate"], list(city.level.gates))
-    return was | {
+    roles = np.select([lines != NONE, kinds == BICYCLE], [BUS_ROLE, CYCLIST_ROLE], VEHICLE_ROLE)
+    return {term: values.copy() for term, values in was.items()} | {
         "kind": kinds,
-        "cast": roles_of(was, np.where(lines == NONE, VEHICLE_ROLE, BUS_ROLE), city.charts, False),
+        "cast": roles_of(was, roles, city.charts, False),
         "stream": np.where(lines == NONE, same.streams[was["stream"]], of_lines[lines]),
         "gate": gates,
         "is_cut_off": was.get("is_cut_off", False) | ((was["gate"] != "") & has_lost_gate),
@@ -106,7 +114,7 @@ def _resume_overtaking(vehicles: Table, terms: Columns) -> None:
 def _queue_up(world: World, slots: Table) -> None:
     """Front first. Nobody keeps a grant behind one who has none."""
     vehicles, shadows = world.vehicles, world.rows_in("vehicle_slots")
-    casting = slots[(vehicles["shift"][slots] != 0) | (vehicles["passing"]["aside"][slots] != 0)]
+    casting = slots[have_shadows(vehicles[slots])]
     rows = np.r_[slots, casting + shadows]
     for slot in rows[np.argsort(-vehicles["along"][rows], kind="stable")].tolist():
         last = world.lane_queues["last"][vehicles["lane"][slot]]
@@ -134,7 +142,10 @@ def _resume_trips(city: City, terms: Columns, slots: Table, displaced: set[int])
         has_lost_line = is_holding and line_moved_m > LINE_MOVED_M
         is_serving = has_doors_open or behaviour["stops_for"] & Stop.BUS_STOP
         has_lost_stop = vehicle["stop"] == NONE and not np.isnan(terms["to_stop"][slot])
-        if has_lost_line or (is_serving and (has_lost_stop or slot in displaced)):
+        is_parking = Act.GO_TO_BAY <= behaviour["act"] <= Act.LEAVE_BAY
+        has_lost_claim = behaviour["act"] == Act.LEAVE_BAY and np.isnan(terms["claim_tail"][slot])
+        has_lost_bay = (is_parking and vehicle["berth"] == NONE) or has_lost_claim
+        if has_lost_line or has_lost_bay or (is_serving and (has_lost_stop or slot in displaced)):
             states.restart(vehicle["machine"])
         if not Act.OPEN_DOORS <= behaviour["act"] <= Act.CLOSE_DOORS:  # a restart changes it
             vehicle["service"]["doors"] = 0.0

@@ -123,7 +123,8 @@ def _people_and_wait(world: World) -> tuple[Table, Table]:
     pending = walking[
         (walking["id"] != NONE) & (walking["kerb"] != NONE) & (walking["kerb_wait"] > 0)
     ]
-    crosswalks = world.kerbs["crosswalk"][pending["kerb"]]
-    np.add.at(people, crosswalks, 1)
+    pending = pending[world.kerbs["crosswalk"][pending["kerb"]] != NONE]
+    crosswalks = world.crosswalks["first_stage"][world.kerbs["crosswalk"][pending["kerb"]]]
+    np.add.at(people, crosswalks, ~pending["on_island"])
     np.add.at(wait, crosswalks, pending["kerb_wait"])
     return people, wait

@@ -36,7 +36,8 @@ def minor_movements(world: World, places: Table) -> Table:
     `places` has each movement's junction.
     """
     movements = world.movements
-    controls = world.lanes["control"][world.ways["first_lane"][movements["from_way"]]]
+    ways = world.ways[movements["from_way"]]
+    controls = world.lanes["control"][ways["first_lane"] + ways["lane_count"] - 1]
     has_sign = np.isin(controls, (Control.STOP, Control.YIELD))
     is_two_way = np.isin(places, places[has_sign]) & np.isin(places, places[~has_sign])
     return is_two_way & (has_sign | (movements["side"] >= Side.ACROSS))

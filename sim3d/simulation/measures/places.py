@@ -141,7 +141,8 @@ class Places:
         return deciding
 
     def _add_crosswalks(self, junctions: Figures, walks: Table) -> None:
-        for (road, at), walking in zip(self._network.crosswalks, walks.T, strict=True):
+        for row in np.unique(self._world.crosswalks["first_stage"]).tolist():
+            (road, at), walking = self._network.crosswalks[row], walks[:, row]
             junction = junctions[self._network.joined[at]]
             junction["crosswalks"].append({"over": road} | _walking(walking))
 

@@ -17,9 +17,16 @@ def totals(world: World) -> Figures:
     waited = states["gate_time"] + states["waiting_time"]
     held_back = max(run["wanted_vehicles"] - run["resident_count"], 0)
     never_placed, residents = run["unplaced_people"], run["people_made"] + run["people_come_out"]
-    vehicles = run["vehicles_made"] + held_back + states["arrived"][~is_people].sum()
+    vehicles = (
+        run["vehicles_made"]
+        + run["parked_at_start"]
+        + held_back
+        + states["arrived"][~is_people].sum()
+    )
     return {
-        "mean_vehicles": mean(run["vehicle_ticks"], ticks, run["vehicle_count"]),
+        "mean_vehicles": mean(
+            run["vehicle_ticks"], ticks, run["vehicle_count"] - run["parked_count"]
+        ),
         "mean_pedestrians": mean(run["person_ticks"], ticks, run["person_count"]),
         "vehicles_arrived": int(vehicles),
         "vehicles_left": run["trips_done"],
@@ -38,12 +45,16 @@ def totals(world: World) -> Figures:
 
 
 def city_life(world: World) -> Figures:
-    """Errands, buses, weather, incidents and wear."""
+    """Errands, the kerbside, buses, weather, incidents and wear."""
     run, weather = _counters(world), world.weather[0]
     vehicles = world.vehicles[: run["vehicle_slots"]]
     buses = vehicles[(vehicles["id"] != NONE) & (vehicles["line"] != NONE)]
     return {
         "errands_done": run["errands_done"],
+        "sittings": run["sittings"],
+        "parked": run["parked_count"],
+        "parkings": run["parkings"],
+        "deliveries": run["deliveries"],
         "pairs": run["pairs"],
         "slow_pedestrians": run["slow_people"],
         "bus_boardings": run["boardings"],

@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui
 from numpy.typing import ArrayLike
 
 from sim3d.editor import Snap, plan
-from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.roads.cross_section import LANE_WIDTH_M
 from sim3d.view.editing.edit_session import EditSession
 from sim3d.view.editing.tools import Tools
 from sim3d.view.panels import widgets

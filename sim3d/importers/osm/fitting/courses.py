@@ -9,7 +9,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.parts import Edge
-from sim3d.network.roads.legs import centre_line
+from sim3d.network.roads.legs import centre_line, usual_radii_m
 
 TOLERANCES_M = (0.6, 0.25, 0.08, 0.02)
 STRAY_M = 0.65
@@ -55,7 +55,7 @@ def _kept_rows(points: Points, forced: list[int], tolerance_m: float) -> list[in
 
 def _fits(corners: Points, points: Points, lanes: int, may_stray: bool) -> bool:
     try:
-        centre = centre_line("", corners, lanes)
+        centre = centre_line("", corners, usual_radii_m(lanes))
     except LevelError:
         return False
     strays_m = shapely.distance(

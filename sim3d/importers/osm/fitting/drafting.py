@@ -18,7 +18,7 @@ from sim3d.importers.osm.tidying.ways_out import HAIRPIN, Exits, legal_exits
 from sim3d.level.schema import VERSION
 from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
 from sim3d.network.junctions.roundabouts import ROUNDABOUT_M
-from sim3d.network.roads.legs import LANE_WIDTH_M
+from sim3d.network.roads.cross_section import LANE_WIDTH_M
 
 NAME_PART = 22  # characters of a street's name that go into a key
 _SIDEWALKS: dict[tuple[bool, ...], str] = {

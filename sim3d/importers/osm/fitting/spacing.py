@@ -11,12 +11,11 @@ from sim3d.importers.osm.graph.marks import Mark, marks_by_node
 from sim3d.importers.osm.graph.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.importers.osm.tidying.attaching import move_node
 from sim3d.importers.osm.tidying.joining import can_contract
-from sim3d.network.junctions.clusters import KERB_RADIUS_M
-from sim3d.network.junctions.nodes import IN_LINE_FROM, NOSE_RADIUS_M, SHARP_UNDER
+from sim3d.network.junctions.nodes import IN_LINE_FROM, KERB_RADIUS_M, NOSE_RADIUS_M, SHARP_UNDER
 from sim3d.network.junctions.roundabouts import ROUNDABOUT_M
 from sim3d.network.junctions.shaping import MIN_LANE_M
 from sim3d.network.reachability import reached
-from sim3d.network.roads.legs import VERGE_M
+from sim3d.network.roads.cross_section import VERGE_M
 
 SPARE_M = 2.0
 CORNER = math.cos(math.radians(55))

@@ -10,7 +10,7 @@ from sim3d.importers.osm.fitting.spacing import stop_line_m
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import End
 from sim3d.network.junctions.lane_use import STRAIGHT_WITHIN
-from sim3d.network.tables.roads import POCKET_APPROACH_M, POCKET_TAPER_M
+from sim3d.network.tables.lanes import POCKET_APPROACH_M, POCKET_TAPER_M
 
 POCKET_M = (15.0, 50.0)  # the shortest worth having, and the longest
 POCKET_RADIUS_M = 110.0

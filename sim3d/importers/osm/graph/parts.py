@@ -12,7 +12,8 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.lines import AHEAD, BACK, LEFT, RIGHT, turned_round
 from sim3d.importers.osm.source.tags import Street
-from sim3d.network.roads.legs import VERGE_M, half_width_of
+from sim3d.network.roads.cross_section import VERGE_M
+from sim3d.network.roads.legs import half_width_of
 
 SIDEWALK_M = 2.0
 _BRIEF_M = 40.0  # a direction that is closed for no longer than this stays open

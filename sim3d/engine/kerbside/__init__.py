@@ -1,0 +1,1 @@
+"""Standing beside a lane: parking, deliveries and bus bays."""

@@ -1,0 +1,1 @@
+"""Where vehicles stand beside their lane: bus stops and parking bays."""

@@ -1,0 +1,52 @@
+"""The layout's sidewalks, footpaths, squares and benches."""
+
+import math
+
+import shapely
+from shapely import Polygon
+
+from sim3d.geometry import polyline
+from sim3d.network.layout.shapes import Bench, Footpath, Sidewalk
+from sim3d.network.tables.rows import Walkway
+from sim3d.network.walkways.footpaths import Footways
+from sim3d.network.walkways.sidewalks import KerbLine
+
+
+def sidewalk_of(line: KerbLine, hand: int) -> Sidewalk:
+    sides = [leg.section.left for leg in line.legs]
+    least_m = min(side.verge_m for side in sides), min(side.sidewalk_m for side in sides)
+    edges = []
+    if line.widths_m is not None:
+        middle = line.middle[:, :2]
+        aside = polyline.left_of(_mitred(middle)) * line.widths_m[:, None] / 2
+        edges = [((middle + sign * aside) * (1, hand))[::hand] for sign in (-1, 1)]
+    return Sidewalk((line.points * (1, hand))[::hand], line.heights[::hand], *least_m, *edges)
+
+
+def _mitred(line: polyline.Points) -> polyline.Points:
+    """Directions, lengthened at each kink so that a parallel keeps its distance."""
+    directions, steps = polyline.directions(line), polyline.unit(line[1:] - line[:-1])
+    directions[:-1] /= (directions[:-1] * steps).sum(axis=1, keepdims=True).clip(0.5)
+    return directions
+
+
+def footpaths_of(footways: Footways, hand: int) -> tuple[Footpath, ...]:
+    return tuple(
+        Footpath(shapely.get_coordinates(walk.line) * (1, hand), walk.width_m)
+        for walk in footways.walks
+        if walk.sort == Walkway.FOOTPATH
+    )
+
+
+def squares_of(footways: Footways, hand: int) -> tuple[Polygon, ...]:
+    return tuple(shapely.transform(each, lambda at: at * (1, hand)) for each in footways.squares)
+
+
+def benches_of(footways: Footways, hand: int) -> tuple[Bench, ...]:
+    found = []
+    for walk, along_m, left_m in footways.benches:
+        pose = polyline.pose_at(shapely.get_coordinates(footways.walks[walk].line), along_m)
+        x, y = pose.beside(left_m).at.tolist()
+        heading = pose.heading - math.copysign(math.pi / 2, left_m)
+        found.append(Bench((x, y * hand), heading * hand))
+    return tuple(found)
