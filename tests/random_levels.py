@@ -113,10 +113,10 @@ def _arrivals(dice, gate, gates):
     )
 
 
-def try_level(seed):
+def try_level(seed, draw=random_level):
     """Run a random level until it is empty. Returns the reason, if it was refused instead."""
     try:
-        simulation = Simulation(level_from_document(random_level(seed), f"seed {seed}"), seed)
+        simulation = Simulation(level_from_document(draw(seed), f"seed {seed}"), seed)
     except LevelError as error:
         return str(error)
     standing = Standstills(simulation)
@@ -148,14 +148,14 @@ def random_line(level, random):
         onward = tables.movements[tables.movements["from_way"] == way]
         if not len(onward):
             break
-        way = random.choice(onward["to_way"][onward["kinds"] == onward["kinds"].max()])
+        way = random.choice(onward["to_way"][onward["kinds"] & 8 == (onward["kinds"] & 8).max()])
     lines = {"one": {"stops": list(stops), "headway_s": 100}} if len(stops) > 1 else {}
     return {"bus_stops": stops, "bus_lines": lines}
 
 
-def try_lively_level(seed):
+def try_lively_level(seed, draw=random_level):
     """Run a random level with buses, errands, rain and incidents. Returns its summary, if built."""
-    random, document = np.random.default_rng(seed), random_level(seed)
+    random, document = np.random.default_rng(seed), draw(seed)
     document.setdefault("population", {}).update(errands=0.9, pairs=0.3, slow=0.2, pedestrians=40)
     document.setdefault("settings", {}).update(
         breakdowns_per_1000_km=150, breakdown_s=30, accidents_per_1000_km=40, accident_s=30

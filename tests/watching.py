@@ -3,6 +3,8 @@
 import numpy as np
 import shapely
 
+STAYING = ("waiting_for_bus", "parked", "sitting")  # as the auditor allows
+
 
 def footprints(x, y, heading, length, width):
     along = np.c_[np.cos(heading), np.sin(heading)]
@@ -82,7 +84,7 @@ class Standstills:
         self.places = np.vstack([self.places, np.full((max(missing, 0), 3), np.inf)])
         x, y, since = self.places[now.id].T
         moved = np.hypot(now.x - x, now.y - y) > 0.5
-        moved |= now.hazard_lights | (now.state == "waiting_for_bus")  # as the auditor allows
+        moved |= now.hazard_lights | np.isin(now.state, STAYING)
         self.places[now.id[moved]] = np.c_[now.x, now.y, np.full(len(now), now.time)][moved]
         stood = np.where(moved, 0, now.time - since)
         self.longest = stood.max(initial=self.longest)

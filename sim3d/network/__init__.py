@@ -100,7 +100,7 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
         roadways = outlines_of(legs, junctions, cache, with_sidewalks=False)
         footways = plan_footways(level, hand_of(level), lines, roadways)
     packed, roads, signals, walks = pack_streets(
-        level, legs, junctions, find_conflicts(junctions), lines, footways, kept
+        level, legs, junctions, find_conflicts(junctions), lines, footways, bays, kept
     )
     demand.check_every_way_drains(packed, roads.legs)
     packed = demand.with_streams(level, packed)

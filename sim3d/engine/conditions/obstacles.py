@@ -2,16 +2,15 @@
 
 from sim3d.engine.core.path_geometry import lay_body
 from sim3d.engine.core.world import World
+from sim3d.engine.kerbside.manoeuvre import is_in_sweep
 from sim3d.engine.pedestrians.corridors import EDGE_M
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.geometry.footprints import norm, offset_from, overlap
 from sim3d.geometry.index import STOREY_M
 from sim3d.jit import NONE, Record, kernel
-from sim3d.jit.intrinsics import copy_row
 
 STEP_M = 0.5
 MARGIN_M = 0.6
-MANOEUVRING_M = 1.2
 
 
 @kernel
@@ -39,6 +38,8 @@ def _is_clear(world: World, box: Record) -> bool:
 @kernel
 def would_hit(world: World, vehicle: Record, box: Record, braking: float, margin: float) -> bool:
     """Whether the body meets a box before such braking stops it, or by swinging on a bend."""
+    if vehicle.is_off_lane:
+        return is_in_sweep(world, vehicle, box)
     stop = stopping_distance(vehicle.speed, braking) + margin
     reach = stop + 2 * vehicle.length + box.half_length + box.half_width
     x, y = box.x - vehicle.box.x, box.y - vehicle.box.y
@@ -46,11 +47,6 @@ def would_hit(world: World, vehicle: Record, box: Record, braking: float, margin
     if norm(x, y) > reach or ahead < -(vehicle.length + box.half_length + box.half_width):
         return False
     probe = world.run[0].scratch_box
-    if vehicle.is_off_lane:  # it may be going either way
-        copy_row(probe, vehicle.box)
-        probe.half_length += MANOEUVRING_M * (vehicle.speed > 0)
-        probe.half_width += MANOEUVRING_M * (vehicle.speed > 0) + 0.1
-        return abs(probe.z - box.z) < STOREY_M and overlap(probe, box)
     probe.half_length, probe.half_width = vehicle.box.half_length, vehicle.box.half_width + 0.1
     for step in range(int((stop + vehicle.length) / STEP_M) + 2):
         lay_body(world, vehicle, vehicle.along + step * STEP_M, probe)

@@ -9,7 +9,7 @@ from sim3d.engine.core.path_geometry import swerve_end
 from sim3d.engine.core.world import World
 from sim3d.engine.lanes.lateral import neighbours
 from sim3d.engine.lanes.letting_in import ask_to_be_let_in, could_stay_behind
-from sim3d.engine.vehicles.braking import FIRM_MPS2, QUEUED_MPS, STORAGE_GAP_M, stopping_distance
+from sim3d.engine.vehicles.braking import FIRM_MPS2, STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.car_following import FAR_M, can_follow, find_leaders
 from sim3d.engine.vehicles.conduct import add_stored, make_inert
 from sim3d.engine.vehicles.rays import NOTHING_M, clear_hazard
@@ -18,6 +18,7 @@ from sim3d.jit.intrinsics import copy_row
 
 OWN_LANE, CROSSED_LANE = 0, 1
 CROWDING = 1.4  # the most at which a driver is made to stop for a claim
+STOPPED_SHORT_M = 0.3
 CLAIM_HALF_WIDTH_M = 9.0  # so that no cyclist tries to get past one
 
 
@@ -53,7 +54,9 @@ def can_all_stop(world: World, lane: int, behind: int, tail: float, crowding: fl
         if other.passing.aside != 0 and swerve_end(other, other.passing) > tail - STORAGE_GAP_M:
             return False
         slot = world.lane_links[slot].behind
-    return not first.granted and can_follow(world, first, 0.0, tail - first.along, crowding)
+    gap = tail - first.along
+    has_stopped = first.speed == 0 and gap > STOPPED_SHORT_M
+    return not first.granted and (has_stopped or can_follow(world, first, 0.0, gap, crowding))
 
 
 @kernel
@@ -157,10 +160,5 @@ def ask_for_gap(world: World, slot: int, tail: float) -> None:
         other = world.vehicles[behind]
         ask_to_be_let_in(world, slot, behind)
         other.room_gap, other.room_speed = tail - other.along, 0.0
-    elif neighbours(world, lane, tail)[0] == NONE or _is_moving(world, lane):
+    else:
         world.lane_requests[lane].slot, world.lane_requests[lane].tick = slot, world.run[0].tick
-
-
-@kernel
-def _is_moving(world: World, lane: int) -> bool:
-    return world.vehicles[world.lane_queues[lane].last].speed > QUEUED_MPS

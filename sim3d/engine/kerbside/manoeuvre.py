@@ -8,8 +8,9 @@ from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.berths import OWN_LANE, has_claim
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.geometry.footprints import overlap
-from sim3d.geometry.index import gather
-from sim3d.jit import Record, kernel
+from sim3d.geometry.index import STOREY_M, gather
+from sim3d.jit import NONE, Record, kernel
+from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.terms.behaviour import Act
 from sim3d.network.kerbside.parking import TIGHT_ARC_M, WIDE_ARC_M
 from sim3d.network.vehicle_kinds import OVERHANG
@@ -17,6 +18,7 @@ from sim3d.network.vehicle_kinds import OVERHANG
 REVERSING_MPS, LEAVING_MPS = 1.4, 1.8
 GAIN_MPS2 = 1.0
 CHANGING_GEAR_S = 1.5
+CLEAR_M = 0.5
 PROBE_M, PROBE_MARGIN_M = 0.4, 0.15
 
 
@@ -43,6 +45,23 @@ def lay_in_berth(world: World, vehicle: Record, out: float, box: Record) -> floa
     box.y = place.y + place.dx * left + box.dy * to_middle
     box.z = place.z + vehicle.pitch * to_middle
     return berth.along + ahead + (1 - OVERHANG) * vehicle.length
+
+
+@kernel
+def is_in_sweep(world: World, vehicle: Record, box: Record) -> bool:
+    """Whether a box touches one that is off its lane; or the ground that it has claimed to sweep."""
+    probe = world.run[0].scratch_box
+    copy_row(probe, vehicle.box)
+    if abs(probe.z - box.z) >= STOREY_M:
+        return False
+    if vehicle.line != NONE or not has_claim(world, vehicle, OWN_LANE):
+        return overlap(probe, box)
+    probe.half_length, probe.half_width = probe.half_length + CLEAR_M, probe.half_width + CLEAR_M
+    for step in range(int(arcs_length(world.berths[vehicle.berth]) / CLEAR_M) + 4):
+        lay_in_berth(world, vehicle, step * CLEAR_M, probe)
+        if overlap(probe, box):
+            return True
+    return False
 
 
 @kernel

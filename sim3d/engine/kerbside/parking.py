@@ -2,11 +2,11 @@
 
 import math
 
-from sim3d.engine.core.codes import Cause, Driver
+from sim3d.engine.core.codes import BodyType, Cause, Driver
+from sim3d.engine.core.path_geometry import place_on
 from sim3d.engine.core.rng import Purpose, exponential, uniform
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.kerbside.berths import (
     CROSSED_LANE,
     OWN_LANE,
@@ -29,6 +29,8 @@ from sim3d.engine.lanes.pulling_over import give_up_halt
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import forget_junction
 from sim3d.engine.vehicles.conduct import is_in_lane
+from sim3d.geometry.footprints import overlap
+from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act
 from sim3d.machines.terms.vehicle import Percept
@@ -131,7 +133,9 @@ def _approach(world: World, slot: int) -> None:
             give_up_bay(world, vehicle)
     elif not has_claim(world, vehicle, OWN_LANE):
         _claim_behind(world, slot, tail)
-    elif act == Act.REVERSE_IN and _is_at_bay(world, vehicle):
+    elif (
+        act == Act.REVERSE_IN and _is_at_bay(world, vehicle) and not _is_anyone_near(world, vehicle)
+    ):
         vehicle.out_of_bay = arcs_length(berth) + vehicle.along - lined_up_at(vehicle, berth)
         vehicle.halt_lane, vehicle.stay_until, vehicle.is_reversing = NONE, NONE, True
         leave_lane(world, slot)
@@ -189,12 +193,27 @@ def begin_stay(world: World, vehicle: Record, is_at_start: bool) -> None:
 
 
 @kernel
+def _is_anyone_near(world: World, vehicle: Record) -> bool:
+    """Whether a person is in the road where it would manoeuvre. Once it has begun, they keep off."""
+    berth, ground = world.berths[vehicle.berth], world.run[0].scratch_ground
+    tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + OVERRUN_M
+    place = place_on(world, world.lanes[berth.lane].path, (tail + nose) / 2)
+    ground.x, ground.y = place.x - place.dy * berth.aside / 2, place.y + place.dx * berth.aside / 2
+    ground.dx, ground.dy, ground.half_length = place.dx, place.dy, (nose - tail) / 2 + 1
+    ground.half_width = abs(berth.aside) / 2 + 2 * vehicle.box.half_width + 0.5
+    reach, centre = ground.half_length + ground.half_width, (ground.x, ground.y, place.z)
+    for found in range(gather(world, BodyType.PERSON_ON_ROAD.value, centre, reach, reach)):
+        if overlap(ground, world.bodies[world.found[found]].box):
+            return True
+    return False
+
+
+@kernel
 def _look_for_gap(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     berth, machine = world.berths[vehicle.berth], vehicle.machine
     tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + CLEAR_AHEAD_M
-    has_room = world.reserved_length[berth.lane] < 1e-6 or room_on(world, berth.lane, NONE)[0] > 0
-    is_free = has_room and is_gap_free(world, berth.lane, tail, nose)
+    is_free = is_gap_free(world, berth.lane, tail, nose) and not _is_anyone_near(world, vehicle)
     if machine.ticks * world.run[0].dt > ASKING_AFTER_S:
         ask_for_gap(world, slot, tail)
     if is_free and is_crossed_lane_free(world, vehicle, tail, nose):

@@ -20,7 +20,7 @@ from sim3d.engine.pedestrians.corridors import (
 from sim3d.engine.pedestrians.crossing import STEP_ON_M
 from sim3d.engine.routing.nearest import nearest_lane, nearest_sidewalk
 from sim3d.engine.routing.wayfinding import choose_kerb, set_out
-from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
+from sim3d.engine.vehicles.braking import FIRM_MPS2, OBSTACLE_GAP_M, stopping_distance
 from sim3d.geometry.footprints import offset_from
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
@@ -31,7 +31,8 @@ from sim3d.network.tables.walkways import PASSAGE_PENALTY_M
 from sim3d.network.vehicle_kinds import ALL_KINDS
 
 WIDEST_M = 45.0
-AT_PASSAGE_M, SHARED_SIGHT_M = 1.5, 80.0
+AT_PASSAGE_M, SHARED_SIGHT_M = 0.4, 80.0
+IN_FRONT_M = 0.27  # from the nose of a vehicle that stands, to the middle of someone who gets by
 CORNER_M = 2.5  # of lane, that is left at each end
 ASKEW = 0.2  # the sine by which a passage may miss a right angle
 COURTEOUS_MPS2 = 2.0  # the most that one who gives way to traffic makes a driver brake
@@ -170,7 +171,10 @@ def _vehicle_in_the_way(world: World, person: Record, step: float) -> int:
         away_x, away_y = offset_from(vehicle.box, box.x, box.y)
         if vehicle.speed == 0 and away_x * passage.dx + away_y * passage.dy > 0:
             continue  # they have got past it
-        margin = MARGIN_M if vehicle.speed > 0 else 0.0
+        is_in_front = away_x * vehicle.box.dx + away_y * vehicle.box.dy > IN_FRONT_M
+        if vehicle.speed == 0 and is_in_front and not vehicle.is_off_lane:
+            continue  # its beam will keep it there
+        margin = (MARGIN_M + OBSTACLE_GAP_M * gives_way) * (vehicle.speed > 0)
         if vehicle.hazard != person.id and would_hit(world, vehicle, ground, braking, margin):
             return world.found[place]
     return NONE

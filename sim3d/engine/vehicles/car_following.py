@@ -257,6 +257,7 @@ def crowding_at_conflict(
     Nobody slows for one that will be well out of the way in time, and a gap for a merge is
     opened gently.
     """
+    gap -= vehicle.closer_by  # here a cyclist keeps as far back as anyone
     in_file = crowding_behind(vehicle, other.speed, gap)
     if conflict.precedence == Precedence.MERGES or world.turns[conflict.turn].is_on_ring:
         least = _least_gap(vehicle, other, MERGING_MPS2) / max(gap, 0.1)

@@ -108,7 +108,7 @@ class Buses:
         no_conflicts: dict[Any, Any] = {turn: [] for each in junctions for turn in each.turns}
         lines = kerb_lines(legs, junctions)
         self._streets = pack_streets(
-            self._level, legs, junctions, no_conflicts, lines, Footways(), {}
+            self._level, legs, junctions, no_conflicts, lines, Footways(), [], {}
         )
         served = Counter[str]()
         for stops in sorted(routes, key=len, reverse=True):

@@ -7,6 +7,7 @@ import numpy as np
 from sim3d.level import Level
 from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.kerbside.parking import Bay
 from sim3d.network.roads.legs import Leg, ShapeCache
 from sim3d.network.tables import demand, rows
 from sim3d.network.tables.access import with_access
@@ -53,6 +54,7 @@ def pack_streets(
     conflicts: Conflicts,
     lines: list[KerbLine],
     footways: Footways,
+    bays: list[list[Bay]],
     cache: ShapeCache | None,
 ) -> Streets:
     paths = Paths(cache)
@@ -68,7 +70,7 @@ def pack_streets(
     by_turn = np.argsort(crossings["turn"], kind="stable")
     crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
     shared = [leg for leg in legs[::2] if level.roads[leg.road].shared and not leg.is_internal]
-    walks = pack_walkways(lines, footways, crosswalks, shared, list(level.gates), paths)
+    walks = pack_walkways(lines, footways, crosswalks, shared, bays, list(level.gates), paths)
     packed = Tables(
         samples=paths.table(),
         ways=roads.pack_ways(lanes, movements),

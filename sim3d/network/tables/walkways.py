@@ -9,6 +9,7 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.jit import NONE, Table, new_table
+from sim3d.network.kerbside.parking import BAY_M, Bay
 from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.paths import Paths
@@ -19,7 +20,8 @@ from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
 
 CROSSING_PENALTY_M = 20.0  # what a walker would add to avoid waiting at a kerb
-PASSAGE_PENALTY_M, JOIN_M = 2.0, 1.0
+PASSAGE_PENALTY_M, JOIN_M = 5.0, 1.0
+KEEP_RIGHT_M = 1.2  # so that those who cross one each way do not meet
 PASSAGE_SPACING_M = 10.0  # between the places where routes may cross a shared street
 SEATS_M = (-0.42, 0.42)  # along a bench, from its middle
 
@@ -56,6 +58,7 @@ def pack_walkways(
     footways: Footways,
     crosswalks: list[Crosswalk],
     shared: list[Leg],
+    bays: list[list[Bay]],
     gates: list[str],
     paths: Paths,
 ) -> Walkways:
@@ -80,7 +83,7 @@ def pack_walkways(
     line_of = {leg: index for index, line in enumerate(lines) for leg in line.legs}
     passings = [
         *_over_crosswalks(crosswalks, line_of),
-        *(each for leg in shared for each in _over_shared_street(leg, line_of)),
+        *(each for leg in shared for each in _over_shared_street(leg, line_of, bays)),
         *_by_joins(footways),
     ]
     kerbs = _pack_kerbs(passings, middles, sidewalks)
@@ -130,17 +133,20 @@ def _behind_far_m(leg: Leg) -> float:
     return leg.section.right.middle_m + leg.extensions_m[1]
 
 
-def _over_shared_street(leg: Leg, line_of: dict[Leg, int]) -> list[_Passing]:
+def _over_shared_street(leg: Leg, line_of: dict[Leg, int], bays: list[list[Bay]]) -> list[_Passing]:
+    """Every so often along it, but not between parked cars."""
     found, open_m = [], leg.length_m - leg.line_m - leg.far.line_m
     count = int(open_m // PASSAGE_SPACING_M) * (leg in line_of and leg.far in line_of)
+    parked = [bay.middle.at for row in bays if row[0].leg.road == leg.road for bay in row]
     for step in range(count):
-        pose = leg.pose(leg.line_m + (step + 0.5) * open_m / count)
+        along_m = leg.line_m + (step + 0.5) * open_m / count
+        middle = leg.pose(along_m)
+        if any(abs((at - middle.at) @ middle.direction) < BAY_M for at in parked):
+            continue
         for side, own in ((1, leg), (-1, leg.far)):
-            at, facing = (
-                pose.beside(side * leg.half_width_m).at,
-                -side * polyline.left_of(pose.direction),
-            )
-            end = _End(at, facing, line_of[own], own.section.left.middle_m)
+            pose = leg.pose(along_m - side * KEEP_RIGHT_M).beside(side * leg.half_width_m)
+            facing = -side * polyline.left_of(pose.direction)
+            end = _End(pose.at, facing, line_of[own], own.section.left.middle_m)
             found.append(
                 _Passing([end], Connection.PASSAGE, 2 * leg.half_width_m + PASSAGE_PENALTY_M)
             )

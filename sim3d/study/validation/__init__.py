@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from sim3d.study.validation import queues, roundabouts, signals, signs, turns, walking, zebras
+from sim3d.study.validation import (
+    cycling,
+    kerbside,
+    queues,
+    roundabouts,
+    signals,
+    signs,
+    turns,
+    walking,
+    zebras,
+)
 from sim3d.study.validation.common import Result
 
 EXPERIMENTS: tuple[Callable[[], list[Result]], ...] = (
@@ -16,10 +26,18 @@ EXPERIMENTS: tuple[Callable[[], list[Result]], ...] = (
     signs.minor_road_capacity,
     signs.left_from_a_stop,
     signs.worked_two_way_stop,
+    signs.worked_median,
     signs.all_way_stop,
     signs.worked_all_way_stop,
     roundabouts.entry_capacity,
     zebras.waits,
+    zebras.two_stages,
+    cycling.speeds,
+    cycling.from_rest,
+    cycling.cycle_lane,
+    cycling.right_through_cyclists,
+    kerbside.parking,
+    kerbside.bus_blocking,
     walking.free_speed,
     walking.crowd_speed,
     signals.tick_independence,

@@ -1,6 +1,7 @@
 """What the experiments share: their result, their seeds, their crossroads and its counts."""
 
 import math
+from collections.abc import Mapping
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -43,6 +44,10 @@ class Hour(NamedTuple):
     def flow_from(self, arm: str) -> float:
         return sum(flow for (start, _), flow in self.flows.items() if start == arm)
 
+    def delay_from(self, arm: str) -> float:
+        own = [move for move in self.flows if move[0] == arm]
+        return sum(self.flows[move] * self.delays_s[move] for move in own) / self.flow_from(arm)
+
 
 def within(share: float, name: str, measured: float, reference: float, unit: str) -> Result:
     return Result(name, measured, reference * (1 - share), reference * (1 + share), reference, unit)
@@ -58,6 +63,10 @@ def cars(gate: str, per_hour: float, turn: str = "straight", trucks: float = 0) 
     return {"gate": gate, "per_hour": per_hour, "mix": mix, "turns": {turn: 1}}
 
 
+def cyclists(gate: str, per_hour: float) -> dict[str, Any]:
+    return {"gate": gate, "per_hour": per_hour, "mix": {"bicycle": 1}, "turns": {"straight": 1}}
+
+
 def walkers(one: str, other: str, per_hour: float) -> list[dict[str, Any]]:
     """Half of them each way."""
     return [{"gate": a, "to": b, "per_hour": per_hour / 2} for a, b in ((one, other), (other, one))]
@@ -67,11 +76,12 @@ def crossroads(
     junction: dict[str, Any],
     settings: dict[str, Any] | None = None,
     lanes: dict[str, int] | None = None,
+    roads: Mapping[str, Mapping[str, Any]] | None = None,
     **demand: Any,
 ) -> Level:
     """Four arms of 300 m, one lane each way, at 50 km/h. Roads and gates are named by compass.
 
-    An arm with 0 `lanes` is left out.
+    An arm with 0 `lanes` is left out. `roads` has further keys for some.
     """
     arms = {arm: count for arm, count in (dict.fromkeys(ARMS, 1) | (lanes or {})).items() if count}
     document = {
@@ -79,7 +89,10 @@ def crossroads(
         "settings": {"speed_limit_kmh": 50, **(settings or {})},
         "junctions": {"centre": {"at": (0, 0), **junction}},
         "gates": {arm: {"at": ARMS[arm]} for arm in arms},
-        "roads": {arm: {"from": arm, "to": "centre", "lanes": arms[arm]} for arm in arms},
+        "roads": {
+            arm: {"from": arm, "to": "centre", "lanes": arms[arm], **(roads or {}).get(arm, {})}
+            for arm in arms
+        },
         **demand,
     }
     return level_from_document(document, "validation")

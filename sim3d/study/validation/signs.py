@@ -14,6 +14,7 @@ from sim3d.study.validation.common import (
 HEADWAYS_S = {"right": (6.2, 3.3), "straight": (6.5, 4.0)}  # critical and follow-up
 LEFT_AT_TEE_S = {1: (6.4, 3.5), 2: (6.8, 3.5)}  # by the priority road's lanes each way
 TEE = {"control": "stop", "signs_on": ["south"]}
+MEDIAN_FOR_TWO_M = 13.0
 PEAK_HOUR_FACTOR = 0.95
 
 
@@ -55,6 +56,38 @@ def worked_two_way_stop() -> list[Result]:
     delays_s = count_an_hour(crossroads(tee, lanes={"north": 0}, arrivals=arrivals)).delays_s
     minor_s = (delays_s["south", "west"] + 3 * delays_s["south", "east"]) / 4
     return [within(0.25, "Worked two-way stop, minor road's delay", minor_s, 14.9, "s")]
+
+
+def worked_median() -> list[Result]:
+    """Four lanes, a median that holds two cars, and a flare that holds one."""
+    flows = {
+        "west": (33, 250, 50),
+        "east": (66, 300, 100),
+        "south": (44, 132, 55),
+        "north": (11, 110, 28),
+    }
+    arrivals = [
+        cars(arm, flow, turn, 0.1)
+        for arm in flows
+        for turn, flow in zip(("left", "straight", "right"), flows[arm], strict=True)
+    ]
+    minor, major = ("south", "north"), ("west", "east")
+    pockets = {arm: {"left_m": 60} for arm in major} | {arm: {"right_m": 10} for arm in minor}
+    junction = {"control": "stop", "signs_on": list(minor), "pockets": pockets, "crosswalks": []}
+    medians = dict.fromkeys(major, {"median_m": MEDIAN_FOR_TWO_M})
+    hour = count_an_hour(
+        crossroads(junction, None, dict.fromkeys(major, 2), medians, arrivals=arrivals)
+    )
+    return [
+        within(
+            0.3,
+            f"Worked two-way stop with a median, delay from the {arm}",
+            hour.delay_from(arm),
+            delay_s,
+            "s",
+        )
+        for arm, delay_s in zip(minor, (18.3, 15.6), strict=True)
+    ]
 
 
 def all_way_stop() -> list[Result]:

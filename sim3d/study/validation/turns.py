@@ -31,15 +31,15 @@ SIGNAL = {
 }
 
 
-def _level(*arrivals: dict[str, Any], people: float = 0) -> Level:
+def four_lanes(*arrivals: dict[str, Any], people: float = 0, **more: Any) -> Level:
     walking = walkers("west", "east", people) if people else []
     wide = {"west": 2, "east": 2}
-    return crossroads(SIGNAL, lanes=wide, arrivals=arrivals, pedestrian_arrivals=walking)
+    return crossroads(SIGNAL, lanes=wide, arrivals=arrivals, pedestrian_arrivals=walking, **more)
 
 
 def unopposed() -> list[Result]:
     through, left, right = (
-        count_an_hour(_level(cars("west", flow, turn))).flow_from("west")
+        count_an_hour(four_lanes(cars("west", flow, turn))).flow_from("west")
         for flow, turn in ((SATURATING_PER_HOUR, "straight"), (1200, "left"), (1200, "right"))
     )
     return [
@@ -51,10 +51,10 @@ def unopposed() -> list[Result]:
 
 def right_through_people() -> list[Result]:
     """Half of those who walk along the street cross the arm that is turned into."""
-    phase, results = Simulation(_level()).controller("centre").phases[0], []
+    phase, results = Simulation(four_lanes()).controller("centre").phases[0], []
     walk_s = min(GREEN_S, phase.walk_s + phase.flashing_s)
     for people in (200, 750):
-        hour = count_an_hour(_level(cars("west", 1200, "right"), people=2 * people))
+        hour = count_an_hour(four_lanes(cars("west", 1200, "right"), people=2 * people))
         rate = hour.crossings["south"] * CYCLE_S / walk_s
         occupancy = rate / 2000 if rate <= 1000 else min(0.9, 0.4 + rate / 10000)
         theory = LANE_CAPACITY / RIGHT_CARS * (1 - occupancy * walk_s / GREEN_S)
@@ -68,10 +68,10 @@ def permitted_left() -> list[Result]:
     for oncoming in (400, 750, 1100):
         queue_s = oncoming * (CYCLE_S - GREEN_S) / (2 * BASE_FLOW * LANE_USE - oncoming)
         in_gaps = gap_acceptance_capacity(oncoming, 4.5, 2.5) * max(GREEN_S - queue_s, 0)
-        hour = count_an_hour(_level(cars("west", 700, "left"), cars("east", oncoming)))
+        hour = count_an_hour(four_lanes(cars("west", 700, "left"), cars("east", oncoming)))
         theory = (in_gaps + SNEAKERS * HOUR_S) / CYCLE_S
         name = f"Permitted left against {oncoming} veh/h"
         results.append(within(0.2, name, hour.flow_from("west"), theory, "veh/h"))
-    alone = count_an_hour(_level(cars("west", 0), cars("east", oncoming)))
+    alone = count_an_hour(four_lanes(cars("west", 0), cars("east", oncoming)))
     ratio = hour.delays_s["east", "west"] / alone.delays_s["east", "west"]
     return [*results, Result("Oncoming delay with those lefts, over none", ratio, 0, 1.15, 1, "")]

@@ -1,7 +1,8 @@
 """How long people wait to cross a priority road."""
 
-from sim3d.study.validation.common import Result, cars, count_an_hour, crossroads, walkers
+from sim3d.study.validation.common import Result, cars, count_an_hour, crossroads, walkers, within
 
+STROLLERS = 6
 STOP = {"control": "stop", "signs_on": ["north", "south"]}
 
 
@@ -24,3 +25,19 @@ def waits() -> list[Result]:
         Result("The same at 60 km/h, over that", fast_s / slow_s, 2, 20, 2, ""),
         Result("Zebra wait, 6 lanes, 2,400 veh/h at 72 km/h", wide_s, 45, 3600, 45, "s"),
     ]
+
+
+def two_stages() -> list[Result]:
+    """Four lanes with 1,700 vehicles an hour, crossed in two stages of about 6 m."""
+    results = []
+    for share, wait_s in ((0.5, 6.0), (0.8, 3.0)):
+        level = crossroads(
+            {"crosswalks": ["west"], "drivers": {"yield_share": share}},
+            lanes={"west": 2, "east": 2, "north": 0, "south": 0},
+            roads={arm: {"lane_width_m": 3.0, "median_m": 2.0} for arm in ("west", "east")},
+            arrivals=[cars("west", 850), cars("east", 850)],
+            population={"pedestrians": STROLLERS},
+        )
+        name = f"Worked two-stage crossing, {share:.0%} yield, wait"
+        results.append(within(0.3, name, count_an_hour(level).pedestrian_wait_s, wait_s, "s"))
+    return results
