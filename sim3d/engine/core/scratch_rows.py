@@ -31,6 +31,8 @@ PERSON_NOTE = record_type(
 )
 CROSSWALK_USE = record_type(
     first_user=index_into("people"),  # of those who hold a grant or ask for one
+    next_user=index_into("people"),  # the first to come of those who make for its kerbs
+    next_in=float,  # seconds, until they are there
     crossing=int,  # how many are on the road
     waited=float,  # the longest, of those who ask
     is_held=bool,  # in part, by a vehicle

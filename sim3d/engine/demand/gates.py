@@ -16,6 +16,7 @@ from sim3d.engine.demand.spawn import (
 )
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lateral import open_lanes
+from sim3d.engine.lanes.letting_in import is_asked_to_stay_out
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.wayfinding import head_for_goal
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
@@ -129,6 +130,8 @@ def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
         vehicle.lane = _entry_lane(world, vehicle)
     suit_driver_to_lane(world, vehicle)
     choose_turn(world, vehicle)
+    if is_asked_to_stay_out(world, vehicle.lane):
+        return NONE
     last = world.lane_queues[vehicle.lane].last
     if last != NONE:
         other = world.vehicles[last]

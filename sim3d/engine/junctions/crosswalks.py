@@ -68,18 +68,21 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
     cause, who = Cause.NONE, NONE
     for index in range(turn.first_crossing, turn.first_crossing + turn.crossing_count):
         crossing = world.crossings[index]
-        slot = world.crosswalk_uses[crossing.crosswalk].first_user
+        use = world.crosswalk_uses[crossing.crosswalk]
         is_asked = is_asked_for(vehicle, _is_early(world, vehicle, crossing), is_whole)
         if not is_asked or crossing.clear_at[vehicle.kind] < 0:
             continue
         if cause == Cause.NONE and _has_just_been_crowded(world, vehicle, crossing):
             cause = Cause.LOOKING
-        if slot == NONE:
+        if use.first_user == NONE and use.next_user == NONE:
             continue
         nose = -to_line(world, vehicle)
         through_in = time_between(world, vehicle, turn, nose, crossing.clear_at[vehicle.kind])
         is_sure = is_whole and not _leads_onto_ring(world, vehicle, crossing)
         needed = through_in + IN_FRONT_S if is_sure else math.inf
+        if use.next_user != NONE and _stops_for_next_user(world, vehicle, crossing, needed):
+            cause, who = Cause.PERSON_WAITING, world.people[use.next_user].id
+        slot = use.first_user
         while slot != NONE:
             claim = _claim_of(world, slot, vehicle, crossing, needed)
             if claim == Cause.PERSON_CROSSING:
@@ -88,6 +91,15 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
                 cause, who = claim, world.people[slot].id
             slot = world.person_notes[slot].next_user
     return cause, who
+
+
+@kernel
+def _stops_for_next_user(world: World, vehicle: Record, crossing: Record, needed: float) -> bool:
+    """At a zebra, for someone who is not quite at its kerb."""
+    use = world.crosswalk_uses[crossing.crosswalk]
+    is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
+    is_heeded = is_zebra and use.next_in < needed + HEEDED_S and vehicle.waited < PATIENCE_S
+    return is_heeded and _is_willing(world, vehicle, world.people[use.next_user], crossing)
 
 
 @kernel

@@ -49,7 +49,7 @@ def lay_in_berth(world: World, vehicle: Record, out: float, box: Record) -> floa
 
 @kernel
 def is_in_sweep(world: World, vehicle: Record, box: Record) -> bool:
-    """Whether a box touches one that is off its lane; or the ground that it has claimed to sweep."""
+    """Whether a box touches one that is off its lane; or the ground that it means to sweep."""
     probe = world.run[0].scratch_box
     copy_row(probe, vehicle.box)
     if abs(probe.z - box.z) >= STOREY_M:

@@ -194,7 +194,7 @@ def begin_stay(world: World, vehicle: Record, is_at_start: bool) -> None:
 
 @kernel
 def _is_anyone_near(world: World, vehicle: Record) -> bool:
-    """Whether a person is in the road where it would manoeuvre. Once it has begun, they keep off."""
+    """Whether a person is in the road where it would manoeuvre. Later, they keep off."""
     berth, ground = world.berths[vehicle.berth], world.run[0].scratch_ground
     tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + OVERRUN_M
     place = place_on(world, world.lanes[berth.lane].path, (tail + nose) / 2)

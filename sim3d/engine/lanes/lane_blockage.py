@@ -58,7 +58,7 @@ def could_get_by(world: World, vehicle: Record, lane: int, along: float, box: Re
     can_pass = (
         row.oncoming_lane != NONE
         and left + vehicle.box.half_width + SIDE_GAP_M < row.oncoming_left
-        and end < world.lanes[lane].path.length - END_GAP_M
+        and end < row.changes_until - END_GAP_M
     )
     return along > vehicle.length + gap and (has_other_lane(world, lane, vehicle) or can_pass)
 

@@ -25,6 +25,13 @@ def is_asked_to_let_in(world: World, vehicle: Record) -> bool:
 
 
 @kernel
+def is_asked_to_stay_out(world: World, lane: int) -> bool:
+    """Whether someone needs those about to enter a lane to hold back."""
+    request = world.lane_requests[lane]
+    return request.slot != NONE and request.tick >= world.run[0].tick - 1
+
+
+@kernel
 def ask_for_lane(world: World, slot: int, lane: int) -> None:
     """Ask the first driver on a lane who could stay behind; or else those about to enter it."""
     vehicle = world.vehicles[slot]

@@ -93,7 +93,7 @@ def is_stretch_free(world: World, slot: int, ahead: int) -> Hindrance:
     """For the pass in the spare row, from the slot `ahead` on. It leaves the shadow ready."""
     moved = spare_row(world)
     start, end = moved.passing.start, swerve_end(moved, moved.passing)
-    if end >= world.lanes[moved.lane].path.length - END_GAP_M:
+    if end >= world.lanes[moved.lane].changes_until - END_GAP_M:
         return Hindrance.NO_ROOM_TO_PASS
     if not _has_room_to_return(world, ahead, end):
         return Hindrance.NO_ROOM_TO_PASS

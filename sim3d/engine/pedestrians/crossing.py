@@ -20,6 +20,7 @@ from sim3d.engine.junctions.right_of_way import shows_red
 from sim3d.engine.pedestrians.corridors import from_kerb
 from sim3d.engine.pedestrians.kerbs import free_island_places
 from sim3d.engine.vehicles.braking import STILL_MPS
+from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Courtesy
 
@@ -38,7 +39,7 @@ def clear_crosswalks(world: World) -> None:
     """Who uses each, and who waits for it, is worked out afresh in every tick."""
     for index in range(len(world.crosswalk_uses)):
         use = world.crosswalk_uses[index]
-        use.first_user, use.crossing, use.waited = NONE, 0, 0.0
+        use.first_user, use.next_user, use.crossing, use.waited = NONE, NONE, 0, 0.0
 
 
 @kernel
@@ -56,6 +57,18 @@ def join_crosswalk(world: World, slot: int) -> None:
     use.crossing += person.on_road
     if use.crossing >= CROWD and world.crosswalks[kerb.crosswalk].signal != NONE:
         world.last_crowds[kerb.crosswalk] = world.run[0].tick * world.run[0].dt
+    if kerb.next_kerb != NONE and person.granted:
+        show_to_drivers(world, slot, kerb.next_kerb)
+
+
+@kernel
+def show_to_drivers(world: World, slot: int, kerb_index: int) -> None:
+    """Someone who is making for a kerb: from the sidewalk, or over the stage before."""
+    person, kerb = world.people[slot], world.kerbs[kerb_index]
+    use = world.crosswalk_uses[kerb.crosswalk]
+    seconds = norm(*from_kerb(kerb, person.box)) / person.pace
+    if use.next_user == NONE or seconds < use.next_in:
+        use.next_user, use.next_in = slot, seconds
 
 
 @kernel

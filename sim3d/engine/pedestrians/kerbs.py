@@ -29,6 +29,7 @@ SPOT_JITTER_M = 0.08
 ISLAND_ROW_M, ON_OWN_HALF = 0.6, 0b0111  # the first three lines
 MOST_ROWS = 8
 STEP_OFF_S = 6.0
+STEPPING_UP_M = 3.0  # from the middle of a zebra, along the sidewalk
 PASSAGE_M = 1.3  # kept free behind the last row, for one file each way
 FIRST_ROW = (1 << len(SPOT_LINES_M)) - 1
 BESIDE_ROWS_M, BESIDE_FILE_M = 4.0, 10.0  # from the middle of a crosswalk
@@ -173,7 +174,8 @@ def has_work_at_kerb(world: World, person: Record) -> bool:
     if person.granted or asks_to_cross(person):
         return True
     if _makes_for_kerb(person):
-        return person.spot == NONE or _can_move_up(world, person) or nears_kerb_on_walk(person)
+        is_seen = nears_kerb_on_walk(person) or steps_up_to_zebra(world, person)
+        return person.spot == NONE or _can_move_up(world, person) or is_seen
     if person.spot != NONE or _finds_kerb_full(person):
         return True
     return _looks_round(person) and (
@@ -206,6 +208,13 @@ def asks_to_cross(person: Record) -> bool:
 def nears_kerb_on_walk(person: Record) -> bool:
     shows_walk = holds(person.machine, Percept.WALK_SIGNAL)
     return shows_walk and person.spot != NONE and _makes_for_kerb(person)
+
+
+@kernel
+def steps_up_to_zebra(world: World, person: Record) -> bool:
+    """Whether a driver can tell that they mean to cross there."""
+    is_going = holds(person.machine, Percept.AT_ZEBRA) and person.spot != NONE
+    return is_going and _makes_for_kerb(person) and abs(to_kerb(world, person)) < STEPPING_UP_M
 
 
 @kernel

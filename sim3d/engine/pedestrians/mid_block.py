@@ -4,7 +4,7 @@ import math
 
 from sim3d.engine.conditions.obstacles import MARGIN_M, would_hit
 from sim3d.engine.core.codes import VEHICLES, Cause, Hindrance
-from sim3d.engine.core.path_geometry import place_on
+from sim3d.engine.core.path_geometry import place_on, project
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import (
     PASSAGE_MPS,
@@ -21,7 +21,8 @@ from sim3d.engine.pedestrians.crossing import STEP_ON_M
 from sim3d.engine.routing.nearest import nearest_lane, nearest_sidewalk
 from sim3d.engine.routing.wayfinding import choose_kerb, set_out
 from sim3d.engine.vehicles.braking import FIRM_MPS2, OBSTACLE_GAP_M, stopping_distance
-from sim3d.geometry.footprints import offset_from
+from sim3d.engine.vehicles.conduct import is_in_lane
+from sim3d.geometry.footprints import norm, offset_from
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import MAX_DRIVING_PACE, Act, Courtesy, Landmark
@@ -174,10 +175,24 @@ def _vehicle_in_the_way(world: World, person: Record, step: float) -> int:
         is_in_front = away_x * vehicle.box.dx + away_y * vehicle.box.dy > IN_FRONT_M
         if vehicle.speed == 0 and is_in_front and not vehicle.is_off_lane:
             continue  # its beam will keep it there
+        if vehicle.speed > 0 and _is_leaving_path(world, person, vehicle):
+            continue
         margin = (MARGIN_M + OBSTACLE_GAP_M * gives_way) * (vehicle.speed > 0)
         if vehicle.hazard != person.id and would_hit(world, vehicle, ground, braking, margin):
             return world.found[place]
     return NONE
+
+
+@kernel
+def _is_leaving_path(world: World, person: Record, vehicle: Record) -> bool:
+    """Whether they are past the middle of the lane that a vehicle keeps to."""
+    path, box = world.lanes[vehicle.lane].path, person.box
+    ahead = norm(box.x - vehicle.box.x, box.y - vehicle.box.y)
+    if vehicle.is_off_lane or not is_in_lane(vehicle) or vehicle.along + ahead > path.length:
+        return False
+    place = place_on(world, path, project(world, path, box, vehicle.along + ahead))
+    beyond = (box.x - place.x) * person.passage.dx + (box.y - place.y) * person.passage.dy
+    return not vehicle.clearing and beyond > abs(vehicle.riding_line) + BODY_HALF_M
 
 
 @kernel

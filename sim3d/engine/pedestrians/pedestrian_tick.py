@@ -14,12 +14,14 @@ from sim3d.engine.pedestrians.crossing import (
     find_way_over,
     is_held_at_lane,
     join_crosswalk,
+    show_to_drivers,
 )
 from sim3d.engine.pedestrians.kerbs import (
     asks_to_cross,
     has_work_at_kerb,
     nears_kerb_on_walk,
     settle_person,
+    steps_up_to_zebra,
     wait_at_kerb,
 )
 from sim3d.engine.pedestrians.mid_block import settle_passage
@@ -70,6 +72,8 @@ def settle(world: World) -> bool:
             is_anyone_mid_block |= note.is_mid_block
             if note.is_crossing or nears_kerb_on_walk(person):
                 join_crosswalk(world, slot)
+            elif steps_up_to_zebra(world, person):
+                show_to_drivers(world, slot, person.kerb)
     for slot in range(world.run[0].person_slots):
         if world.person_notes[slot].is_crossing:
             find_way_over(world, slot)

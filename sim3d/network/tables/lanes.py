@@ -96,8 +96,9 @@ def lane_length_m(leg: Leg) -> float:
 
 
 def solid_m(leg: Leg) -> float:
-    """How far before their line those who come in must have chosen a lane."""
-    return SLIP_ISLAND_LENGTH_M * (leg.section.slip_island is not None)
+    """How far before their line those who come in must be in their lane."""
+    has_box = leg.spec is not None and leg.road in leg.spec.cycle_boxes
+    return max(SLIP_ISLAND_LENGTH_M * (leg.section.slip_island is not None), BOX_M * has_box)
 
 
 def box_m(leg: Leg, lane: int) -> float:

@@ -1,5 +1,6 @@
 """Experiments with cyclists."""
 
+from collections.abc import Mapping
 from statistics import fmean
 
 import numpy as np
@@ -63,7 +64,7 @@ def speeds() -> list[Result]:
     ]
 
 
-def _speed_mps(keys: dict[str, object]) -> float:
+def _speed_mps(keys: Mapping[str, object]) -> float:
     """The mean of those who pass one place, who have nothing to stop for."""
     arms = {"north": 0, "south": 0}
     level = crossroads(

@@ -36,7 +36,8 @@ def _level(lanes: int, road: dict[str, Any], **more: Any) -> Level:
 
 def _flow_and_moves(level: Level) -> tuple[float, float]:
     """In an hour: vehicles through the signal, and cars into or out of a bay near its line."""
-    flows, moves = [], []
+    flows = []
+    moves: list[float] = []
 
     def note(change: Any) -> None:
         if change.dest in ("reversing_in", "leaving_bay"):

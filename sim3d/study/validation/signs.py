@@ -74,7 +74,7 @@ def worked_median() -> list[Result]:
     minor, major = ("south", "north"), ("west", "east")
     pockets = {arm: {"left_m": 60} for arm in major} | {arm: {"right_m": 10} for arm in minor}
     junction = {"control": "stop", "signs_on": list(minor), "pockets": pockets, "crosswalks": []}
-    medians = dict.fromkeys(major, {"median_m": MEDIAN_FOR_TWO_M})
+    medians = {arm: {"median_m": MEDIAN_FOR_TWO_M} for arm in major}
     hour = count_an_hour(
         crossroads(junction, None, dict.fromkeys(major, 2), medians, arrivals=arrivals)
     )

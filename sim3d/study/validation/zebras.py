@@ -2,7 +2,7 @@
 
 from sim3d.study.validation.common import Result, cars, count_an_hour, crossroads, walkers, within
 
-STROLLERS = 6
+STROLLERS = 12
 STOP = {"control": "stop", "signs_on": ["north", "south"]}
 
 
