@@ -115,11 +115,34 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         yield show
 
 
+def _by_mode(study: "Study") -> list[str]:
+    """Only with cyclists or buses; otherwise the main figures tell it."""
+    from sim3d.study.report import modes, wording
+
+    if not wording.has_mixed_traffic(study):
+        return []
+    lines, table = [], modes.table(study)
+    for key, measure in wording.FOR_EACH_MODE.items():
+        rows = [
+            (
+                f"{mode.capitalize():<9}{row.design}",
+                row.cells[key].figure,
+                row.cells[key].change.text,
+            )
+            for mode, designs in table.items()
+            for row in designs
+        ]
+        if key != "trips":
+            lines += ["", f"{measure.title} by mode, {measure.unit}"]
+            lines += [f"  {line}".rstrip() for line in report.aligned(rows)]
+    return lines
+
+
 def _lines(study: "Study", out: Path) -> list[str]:
-    from sim3d.study.report import wording
+    from sim3d.study.report import modes, wording
 
     names = [design.name for design in study.designs]
-    lines = [study.finding(), *wording.warnings(study)]
+    lines = [study.finding(), *wording.warnings(study), *modes.doubts(study)]
     for key in wording.HEADLINES:
         measure = wording.MEASURES[key]
         rows = [
@@ -134,6 +157,7 @@ def _lines(study: "Study", out: Path) -> list[str]:
         lines += [f"  {line}".rstrip() for line in report.aligned(rows)]
     grades = report.aligned([(design.name, wording.grade(design)) for design in study.designs])
     lines += ["", "Level of service", *(f"  {line}" for line in grades)]
+    lines += _by_mode(study)
     note = "Changes are from the first variant, with 95% intervals."
     caution = "Conflicts measure exposure, and do not predict crashes."
     return [*lines, "", *[note] * (len(names) > 1), caution, f"Report: {out / 'report.html'}"]

@@ -8,6 +8,7 @@ from sim3d.errors import listed, printable
 
 MAX_JUNCTIONS = 8
 HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
+MODE_HEADINGS = ("Mode", "Trips", "Travel time", "Delay")
 
 Figures = dict[str, Any]
 
@@ -40,7 +41,8 @@ def as_text(summary: Figures, out: Path | None) -> str:
     if out:
         rows["Recorded in"] = printable(str(out))
     title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
-    lines = [*(f"{name:<17}{text}" for name, text in rows.items()), *_table(summary["junctions"])]
+    lines = [f"{name:<17}{text}" for name, text in rows.items()]
+    lines += [*_modes(summary["modes"]), *_table(summary["junctions"])]
     return "\n".join([title, *(f"  {line}".rstrip() for line in (*_caution(summary), *lines))])
 
 
@@ -78,14 +80,32 @@ def _city_life(summary: Figures) -> dict[str, str]:
     """A row for each thing that happened."""
     rows = {
         "Errands": ("errands_done", "{errands_done} done"),
-        "Buses": ("bus_stops_served", "{bus_boardings} boarded, {bus_alightings} alighted"),
+        "Benches": ("sittings", "{sittings} sat down"),
+        "Parking": ("uses_bays", "{parkings} pulled in; {parked} parked at the end"),
+        "Deliveries": ("deliveries", "{deliveries}"),
+        "Buses": (
+            "bus_stops_served",
+            "{bus_stops_served} stops served; {bus_boardings} boarded, {bus_alightings} alighted",
+        ),
         "Rain": ("rain_seconds", "{rain_seconds:.0f} s"),
         "Breakdowns": ("breakdowns", "{breakdowns}"),
         "Accidents": ("accidents", "{accidents}"),
     }
-    shown = {name: text.format(**summary) for name, (key, text) in rows.items() if summary[key]}
+    counts = summary | {"uses_bays": summary["parkings"] + summary["parked"]}
+    shown = {name: text.format(**counts) for name, (key, text) in rows.items() if counts[key]}
     quality = summary["road_quality"]
     return shown | ({"Road quality": f"{quality:.0%}"} if quality < 1 else {})
+
+
+def _modes(modes: dict[str, Figures]) -> list[str]:
+    """Those that completed trips, after an empty line. Driving alone is told already."""
+    rows = [
+        (mode.capitalize(), str(of["trips"]), _seconds(of["travel_time"]), _seconds(of["delay"]))
+        for mode, of in modes.items()
+        if of["trips"]
+    ]
+    is_told = not any(of["trips"] for mode, of in modes.items() if mode != "driving")
+    return [] if is_told else ["", *aligned([MODE_HEADINGS, *rows])]
 
 
 def _table(junctions: dict[str, Figures]) -> list[str]:

@@ -29,6 +29,7 @@ from sim3d.simulation.checkpoints import checkpoint, tables
 from sim3d.simulation.inspection.explanations import explanation
 from sim3d.simulation.interventions import Interventions
 from sim3d.simulation.measures import totals
+from sim3d.simulation.measures.modes import mode_figures
 from sim3d.simulation.measures.places import Places
 from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.observer import Observer
@@ -161,6 +162,7 @@ class Simulation(Interventions):
         run["stop_time_s"] = float(self.level.settings.stop_time_s)
         figures = totals.totals(self._world) | Trips.of(self._world).figures()
         figures |= totals.city_life(self._world) | {"digest": self.digest()}
+        figures |= mode_figures(self._world, self.network, figures["pedestrian_delay"])
         return run | figures | self._places.figures()
 
     def save(self, path: str | Path) -> None:

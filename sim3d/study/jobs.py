@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -16,12 +17,15 @@ from sim3d.machines import Chart, Role
 from sim3d.network import Network, build_network
 from sim3d.simulation import Simulation
 from sim3d.simulation.measures.metering import Measures, Meter, MovementMeasures
+from sim3d.simulation.measures.modes import WALKING
 from sim3d.study.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
 
 CONTROL_S = 1.0
 SPOT_M = 2.0  # conflicts are mapped in squares of this side
 LIBRARIES = ("numba", "numpy", "shapely")
+
+Spots = list[tuple[float, float, float]]  # x, y, and how much happened there
 
 
 class Job(NamedTuple):
@@ -46,19 +50,28 @@ class Outcome(BaseModel):
     measures: Measures
     junctions: dict[str, Measures]
     movements: list[MovementMeasures]
-    spots: list[tuple[float, float, float]]  # x, y, and the weight of the conflicts there
+    streets: dict[str, Measures]
+    spots: Spots  # of conflicts between motor vehicles and people, by weight
+    cycling_spots: Spots  # of those between motor vehicles and cyclists, by number
 
     @classmethod
     def of(cls, meter: Meter) -> Self:
-        spots = defaultdict[tuple[int, int], float](float)
-        for each in meter.conflicts:
-            spots[round(each.x / SPOT_M), round(each.y / SPOT_M)] += each.weight
+        cycled = [each for each in meter.cyclist_conflicts if each.other_mode != WALKING]
         return cls(
             measures=meter.measures,
             junctions=meter.junctions,
             movements=meter.movements,
-            spots=[(x * SPOT_M, y * SPOT_M, weight) for (x, y), weight in sorted(spots.items())],
+            streets=meter.streets,
+            spots=_spots((each.x, each.y, each.weight) for each in meter.conflicts),
+            cycling_spots=_spots((each.x, each.y, 1.0) for each in cycled),
         )
+
+
+def _spots(conflicts: Iterable[tuple[float, float, float]]) -> Spots:
+    squares = defaultdict[tuple[int, int], float](float)
+    for x, y, weight in conflicts:
+        squares[round(x / SPOT_M), round(y / SPOT_M)] += weight
+    return [(x * SPOT_M, y * SPOT_M, weight) for (x, y), weight in sorted(squares.items())]
 
 
 @cache

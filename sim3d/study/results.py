@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean, median_high
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -9,6 +10,7 @@ from sim3d.errors import suggestion
 from sim3d.network import Network
 from sim3d.simulation import Phase, Simulation
 from sim3d.simulation.measures.grades import GRADES
+from sim3d.simulation.measures.metering import MODE_MEASURES
 from sim3d.study.intervals import Estimate, estimate, paired
 from sim3d.study.jobs import Outcome
 
@@ -43,6 +45,7 @@ class Design(NamedTuple):
     phases: dict[str, list[Phase]]  # by junction
     plans: dict[str, str]
     responsive: set[str]  # the junctions whose signals follow traffic, and not the plan's times
+    has_set_trips: bool  # all its traffic comes in streams, whatever the state of the streets
     outcomes: list[Outcome]
 
     @classmethod
@@ -51,7 +54,10 @@ class Design(NamedTuple):
         phases = {each: simulation.controller(each).phases for each in signals}
         plans = {each: simulation.controller(each).plan for each in signals}
         responsive = {each for each in signals if is_controlled or level.junctions[each].actuated}
-        return cls(name, level.name, simulation.network, phases, plans, responsive, [])
+        population = level.population
+        has_set_trips = not (population.vehicles or population.pedestrians * population.errands)
+        built = simulation.network, phases, plans, responsive
+        return cls(name, level.name, *built, has_set_trips, [])
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,16 @@ class Results:
         rows = [dict(zip(COLUMNS, row, strict=True)) for row in self.rows()]
         return pa.Table.from_pylist(rows, pa.schema(COLUMNS))
 
+    @cached_property
+    def measures(self) -> list[str]:
+        """Their names, without those of a mode that no run has."""
+        runs = [outcome.measures for design in self.designs for outcome in design.outcomes]
+        return [
+            key
+            for key in runs[0]
+            if key not in MODE_MEASURES or any(run[key] is not None for run in runs)
+        ]
+
     def mean(self, variant: str, measure: str) -> Estimate | None:
         return estimate(self._values(variant, measure))
 
@@ -79,7 +95,7 @@ class Results:
     def rows(self) -> Iterator[tuple[str, int, str, float | None]]:
         for design in self.designs:
             for seed, outcome in zip(self.seeds, design.outcomes, strict=True):
-                yield from ((design.name, seed, *each) for each in outcome.measures.items())
+                yield from ((design.name, seed, k, outcome.measures[k]) for k in self.measures)
 
     def movement_rows(self) -> Iterator[tuple[str | float | None, ...]]:
         """One for each variant and movement, over all the seeds."""

@@ -12,8 +12,9 @@ from sim3d.simulation.measures.metering import Meter
 from sim3d.study.jobs import Outcome
 from sim3d.study.report.wording import finding
 from sim3d.study.results import COLUMNS, MOVEMENT_COLUMNS, Design, Results
+from sim3d.study.streets import STREET_COLUMNS, street_rows
 
-RESULTS, MOVEMENTS, REPORT = "results.csv", "movements.csv", "report.html"
+RESULTS, MOVEMENTS, STREETS, REPORT = "results.csv", "movements.csv", "streets.csv", "report.html"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -29,7 +30,7 @@ class Study(Results):
         return finding(self)
 
     def write(self, folder: str | Path, command: str = "", *, force: bool = False) -> None:
-        """Write `results.csv`, `movements.csv` and `report.html`.
+        """Write `results.csv`, `movements.csv`, `streets.csv` and `report.html`.
 
         `command` is shown as the way to repeat it. Files of those names are replaced only if
         they are a study's, or with `force`.
@@ -39,10 +40,12 @@ class Study(Results):
         Path(folder).mkdir(parents=True, exist_ok=True)
         with (
             atomic_path(Path(folder, MOVEMENTS)) as movements,
+            atomic_path(Path(folder, STREETS)) as streets,
             atomic_path(Path(folder, RESULTS)) as results,
         ):
             _write_table(results, COLUMNS, self.rows())
             _write_table(movements, MOVEMENT_COLUMNS, self.movement_rows())
+            _write_table(streets, STREET_COLUMNS, street_rows(self))
             self.write_report(Path(folder, REPORT), command)
 
     def write_report(self, path: str | Path, command: str = "") -> None:
@@ -59,6 +62,7 @@ def check_replaceable(folder: Path) -> None:
         RESULTS: has_study,
         REPORT: has_study,
         MOVEMENTS: _has_heading(folder / MOVEMENTS, MOVEMENT_COLUMNS),
+        STREETS: _has_heading(folder / STREETS, STREET_COLUMNS),
     }
     taken = [folder / name for name in is_ours if not is_ours[name] and (folder / name).exists()]
     if taken:

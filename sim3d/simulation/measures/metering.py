@@ -1,5 +1,7 @@
 """Measures one stretch of a run. `docs/studies.md` defines each figure."""
 
+from collections import Counter
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,33 +10,30 @@ from sim3d.engine.measures.conflict_log import TRACK_TALLY, Tracks, note_tracks
 from sim3d.geometry.encroachment import FOOTSTEP
 from sim3d.jit import new_table
 from sim3d.simulation.measures import totals
-from sim3d.simulation.measures.encounters import CLOSE_CONFLICT_S, Encounters
+from sim3d.simulation.measures.conflicts import Conflict, ConflictFinder, CyclistConflict, Found
+from sim3d.simulation.measures.encounters import CLOSE_CONFLICT_S
 from sim3d.simulation.measures.grades import GRADES
-from sim3d.simulation.measures.severity import conflict_weight
+from sim3d.simulation.measures.modes import (
+    CYCLING,
+    MODES,
+    VEHICLE_MODES,
+    WALKING,
+    Cyclists,
+    ModeSums,
+    modes_on_street,
+)
 from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.simulation import Simulation
 
 BATCH = 20_000  # footsteps
-OCCUPANCY = 1.2  # people in a vehicle, besides a bus's passengers
-
-
-class Conflict(NamedTuple):
-    """A vehicle and a person covered the same ground within 5 s of each other."""
-
-    time: float
-    vehicle: int
-    person: int
-    junction: str
-    x: float
-    y: float
-    pet_s: float
-    person_first: bool
-    speed: float  # the vehicle's, on that ground
-
-    @property
-    def weight(self) -> float:
-        """1 for a vehicle that passes behind a person at 30 km/h."""
-        return conflict_weight(self.speed, person_first=self.person_first)
+OCCUPANCY = 1.2  # people in a motor vehicle, besides a bus's passengers
+FOR_EACH_MODE = ("trips", "travel_time", "delay", "conflicts")
+OF_CYCLISTS = (
+    *("motor_bicycle_conflicts", "close_motor_bicycle_conflicts"),
+    *("shared_lane_encounters", "bicycle_pedestrian_conflicts"),
+)
+# Those that are None where their mode is not on the street.
+MODE_MEASURES = (*(f"{mode}_{what}" for mode in MODES for what in FOR_EACH_MODE), *OF_CYCLISTS)
 
 
 class MovementMeasures(NamedTuple):
@@ -55,14 +54,14 @@ Measures = dict[str, float | None]
 class Meter:
     """Watches a simulation for the length of a `with` block, which leaves the run unchanged.
 
-    Afterwards it has `measures`, some of the same in `junctions` and `movements`, and the
-    `conflicts`.
+    Afterwards it has `measures`, some of the same in `junctions` and `movements`, the volumes
+    of the `streets`, and the `conflicts` and `cyclist_conflicts`.
     """
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._world = simulation, simulation._world
         self._places = simulation._places
-        self._encounters = Encounters(simulation.tick)
+        self._finder = ConflictFinder(self._world, self._places, simulation.network.hand)
         self._tracks = Tracks(
             tally=new_table(1, TRACK_TALLY),
             vehicles=new_table(BATCH + 2 * len(self._world.vehicles), FOOTSTEP),
@@ -71,7 +70,9 @@ class Meter:
         self.measures: Measures = {}
         self.junctions: dict[str, Measures] = {}
         self.movements: list[MovementMeasures] = []
+        self.streets: dict[str, Measures] = {}
         self.conflicts: list[Conflict] = []
+        self.cyclist_conflicts: list[CyclistConflict] = []
 
     def __enter__(self) -> Self:
         tallies, streams = self._world.movement_tallies, self._world.stream_states
@@ -83,20 +84,21 @@ class Meter:
         self._began, self._before = self._simulation.time, totals.totals(self._world)
         self._mark, self._accounts = self._places.mark(), self._places.accounts()
         self._trips = Trips.of(self._world)
+        self._sums, self._cyclists = ModeSums.of(self._world), Cyclists.of(self._world)
         self._simulation._after_tick.append(self._note)
         return self
 
     def __exit__(self, *error: object) -> None:
         self._simulation._after_tick.remove(self._note)
         self._empty_logs()
-        names, hand = self._places.names, self._simulation.network.hand
-        self.conflicts = sorted(
-            Conflict(*each[:3], names[each.place], each.x, each.y * hand, *each[6:])
-            for each in self._encounters.found
-        )
+        found = self._finder.found()
+        self.conflicts, self.cyclist_conflicts = found.with_people, found.with_cyclists
         self._seconds = self._simulation.time - self._began
         figures = self._places.figures(since=self._mark)
+        sums = ModeSums.of(self._world).since(self._sums)
         self.measures = self._of_whole(figures)
+        self.measures |= self._of_modes(sums, found)
+        self.streets = self._of_streets(sums)
         self.junctions = self._of_junctions(figures["junctions"])
         self.movements = self._of_movements(figures["junctions"])
         for column, earlier in self._maxima:
@@ -110,9 +112,7 @@ class Meter:
         tally = self._tracks.tally[0]
         vehicles = self._tracks.vehicles[: tally["vehicles"]]
         people = self._tracks.people[: tally["people"]]
-        vehicles["place"] = self._places.of_movements[vehicles["place"]]
-        people["place"] = self._places.of_crosswalks[people["place"]]
-        self._encounters.add(vehicles, people, int(self._world.run["tick"][0]))
+        self._finder.add(vehicles, people, int(self._world.run["tick"][0]))
         tally["vehicles"] = tally["people"] = 0
 
     def _hourly(self, count: float) -> float | None:
@@ -148,19 +148,54 @@ class Meter:
             "collisions": now["collisions"] - before["collisions"],
         }
 
+    def _of_modes(self, sums: ModeSums, found: Found) -> Measures:
+        measures: Measures = dict.fromkeys(MODE_MEASURES)
+        by_mode, present = sums.by_mode(self.measures["pedestrian_delay"]), self._present(sums)
+        for mode in present:
+            measures |= {
+                f"{mode}_trips": self._hourly(by_mode[mode]["trips"]),
+                f"{mode}_travel_time": by_mode[mode]["travel_time"],
+                f"{mode}_delay": by_mode[mode]["delay"],
+                f"{mode}_conflicts": self._hourly(found.parties[mode]),
+            }
+        if CYCLING in present:
+            driven = [each for each in found.with_cyclists if each.other_mode != WALKING]
+            close = sum(each.pet_s <= CLOSE_CONFLICT_S for each in driven)
+            counts = len(driven), close, found.in_one_lane, len(found.with_cyclists) - len(driven)
+            measures |= zip(OF_CYCLISTS, map(self._hourly, counts), strict=True)
+        return measures
+
+    def _present(self, sums: ModeSums) -> set[str]:
+        """The modes that were on the street at some time."""
+        present = modes_on_street(self._world) | {
+            *compress(VEHICLE_MODES, sums.volumes.any(axis=0))
+        }
+        return present if self.measures["pedestrian_delay"] is None else {*present, WALKING}
+
+    def _of_streets(self, sums: ModeSums) -> dict[str, Measures]:
+        return {
+            road: {mode: self._hourly(count) for mode, count in counts.items()}
+            for road, counts in sums.by_street(self._simulation.network).items()
+        }
+
     def _person_delay(self, now: totals.Figures, trips: Trips) -> float | None:
         """Over everyone who was on the street, or waiting to enter it, at some time."""
-        travellers = OCCUPANCY * (now["vehicles_arrived"] - self._before["vehicles_left"])
+        vehicles = now["vehicles_arrived"] - self._before["vehicles_left"]
+        _, vehicles_s, _, _ = (self._places.accounts() - self._accounts)[:, -1]
+        cycled = Cyclists.of(self._world)
+        cyclists = cycled.gone - self._cyclists.gone + cycled.here
+        cycling_s = min(cycled.lost_s - self._cyclists.lost_s, vehicles_s)
+        travellers = OCCUPANCY * (vehicles - cyclists) + cyclists
         travellers += now["pedestrians_arrived"] - self._before["pedestrians_left"]
-        _, driving_s, _, _ = (self._places.accounts() - self._accounts)[:, -1]
-        riding_s = self._tracks.tally["rider_delay"][0]
-        lost_s = OCCUPANCY * driving_s + riding_s + trips.at_kerbs_s + trips.in_crowds_s
+        lost_s = OCCUPANCY * (vehicles_s - cycling_s) + cycling_s
+        lost_s += self._tracks.tally["rider_delay"][0] + trips.at_kerbs_s + trips.in_crowds_s
         return totals.mean(lost_s, travellers, None)
 
     def _of_junctions(self, junctions: totals.Figures) -> dict[str, Measures]:
         met: dict[str, list[Conflict]] = {name: [] for name in junctions}
         for conflict in self.conflicts:
             met[conflict.junction].append(conflict)
+        cycled = Counter(c.junction for c in self.cyclist_conflicts if c.other_mode != WALKING)
         return {
             name: {
                 "vehicle_delay": figures["control_delay"],
@@ -168,6 +203,7 @@ class Meter:
                 "pedestrian_wait": figures["pedestrian_wait"],
                 "weighted_conflicts": self._hourly(sum(each.weight for each in met[name])),
                 "pedestrian_conflicts": self._hourly(len(met[name])),
+                "motor_bicycle_conflicts": self._hourly(cycled[name]),
                 "queue_95_m": figures["queue_95_m"],
                 "max_queue_m": figures["max_queue_m"],
             }

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sim3d.errors import printable
 from sim3d.study.jobs import program
-from sim3d.study.report import maps, plots, timing, wording
+from sim3d.study.report import maps, modes, plots, timing, volumes, wording
 from sim3d.study.results import Results
 
 MOST_DRAWN = 12  # variants that get a map and timing diagrams
@@ -30,9 +30,14 @@ def page(study: Results, command: str) -> str:
         study=study,
         title=" and ".join(list(dict.fromkeys(design.title for design in study.designs))[:3]),
         finding=wording.finding(study),
-        warnings=wording.warnings(study),
+        warnings=[*wording.warnings(study), *modes.doubts(study)],
         plans=wording.plans_compared(study),
         plots=plots.plots(study),
+        mode_table=modes.table(study),
+        mode_columns=wording.FOR_EACH_MODE,
+        shifts=volumes.shifts(drawn),
+        street_table=volumes.table(drawn),
+        most_streets=volumes.MOST_ROWS,
         maps=sheets,
         grounds=grounds,
         most_labels=maps.MOST_LABELS,
@@ -41,7 +46,7 @@ def page(study: Results, command: str) -> str:
             for design in drawn.designs
             for junction in sorted(design.phases, key=lambda n: order.get(n, 0))[:MOST_SIGNALS]
         ],
-        measures=wording.MEASURES,
+        measures={key: each for key, each in wording.MEASURES.items() if key in study.measures},
         figure=wording.figure,
         verdict=partial(wording.verdict, study),
         grade=wording.grade,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sim3d.errors import listed
 from sim3d.simulation.measures.doubts import Shortfall
+from sim3d.simulation.measures.modes import MODES
 from sim3d.study.intervals import Estimate
 from sim3d.study.results import Design, Results, grade_of, mean_of
 
@@ -26,18 +27,18 @@ class Measure(NamedTuple):
 MEASURES = {
     "weighted_conflicts": Measure(
         "Weighted conflicts", "an hour",
-        "A vehicle that passes just behind a person at 30 km/h counts as 1. A faster one counts "
-        "for more, by the risk that it would kill, and a person who follows a vehicle for little."),
+        "A motor vehicle that passes just behind a person at 30 km/h counts as 1. A faster one "
+        "counts for more, by the risk that it would kill, and a person who follows it for little."),
     "pedestrian_wait": Measure(
         "Pedestrian wait", "s", "How long a person waits at the kerb, for each crossing."),
     "vehicle_delay": Measure(
         "Vehicle delay", "s",
-        "The time that a driver loses at each junction, waits to enter the map included."),
+        "The time that a driver or cyclist loses at each junction, with waits to enter the map."),
     "vehicle_travel_time": Measure(
         "Travel time", "s", "How long a vehicle is on the street, if it completes its trip."),
     "person_delay": Measure(
         "Delay per person", "s",
-        "The time that each traveller loses in all, whether on foot, in a car or on a bus."),
+        "The time that each traveller loses in all, on foot, by bicycle, in a car or on a bus."),
     "queue_95_m": Measure(
         "95th-percentile queue", "m",
         "From the stop line to the back of the worst turn's queue, which is longer one time in 20.",
@@ -47,13 +48,27 @@ MEASURES = {
     "pedestrian_crowd_delay": Measure(
         "Time lost in crowds", "s", "The part of that for which other people are in the way."),
     "pedestrian_conflicts": Measure(
-        "All conflicts", "an hour",
-        "A vehicle and a person on the same spot of road within 5 seconds of each other."),
+        "Conflicts with people", "an hour",
+        "A motor vehicle and a person on the same spot of road within 5 seconds of each other."),
     "person_first_conflicts": Measure(
         "Vehicles just behind a person", "an hour",
         "The conflicts in which the person was there first. In the rest, a person followed."),
+    "close_conflicts": Measure(
+        "Close conflicts with people", "an hour", "Those within 1.5 seconds."),
+    "motor_bicycle_conflicts": Measure(
+        "Conflicts with cyclists", "an hour",
+        "A motor vehicle and a cyclist on the same spot of a junction within 5 seconds, where "
+        "their paths cross or merge."),
+    "close_motor_bicycle_conflicts": Measure(
+        "Close conflicts with cyclists", "an hour", "Those within 1.5 seconds."),
+    "shared_lane_encounters": Measure(
+        "Encounters in a shared lane", "an hour",
+        "A motor vehicle and a cyclist who follow each other into a junction within 5 seconds. "
+        "These are not among the conflicts."),
+    "bicycle_pedestrian_conflicts": Measure(
+        "Conflicts of cyclists with people", "an hour",
+        "A cyclist and a person on the same spot of road within 5 seconds."),
     "max_queue_m": Measure("Longest queue", "m", "The farthest back in any lane.", 0),
-    "close_conflicts": Measure("Close conflicts", "an hour", "Conflicts within 1.5 seconds."),
     "mean_queue": Measure("Mean queue", "vehicles", "On all roads together."),
     "vehicle_demand": Measure("Vehicles arriving", "an hour", "At the map's edge.", 0, None),
     "vehicle_throughput": Measure(
@@ -67,11 +82,19 @@ MEASURES = {
     "collisions": Measure("Collisions", "", "The model's drivers should have none."),
 }
 # fmt: on
+FOR_EACH_MODE = {
+    "travel_time": Measure("Travel time", "s", "of a completed trip"),
+    "delay": Measure("Delay", "s", "lost in a whole trip"),
+    "conflicts": Measure("Conflicts", "an hour", "that the mode is a party to"),
+    "trips": Measure("Trips", "an hour", "completed", 0, None),
+}
+_ALL = MEASURES | {f"{mode}_{key}": each for mode in MODES for key, each in FOR_EACH_MODE.items()}
 PLANS = {
     "concurrent": "people cross beside the moving traffic, and turning drivers give way",
     "lpi": "people get a head start of a few seconds on the drivers",
     "scramble": "all traffic stops while people cross in every direction",
 }
+TRIPS = dict(zip(MODES, ("by car", "by bicycle", "by bus", "on foot"), strict=True))
 HEADLINES = tuple(MEASURES)[:6]
 ALWAYS_TOLD = HEADLINES[:3]
 TOLD_IF_CHANGED = ("vehicle_travel_time", "pedestrian_crowd_delay")
@@ -83,13 +106,17 @@ class Verdict(NamedTuple):
 
 
 def figure(value: Estimate | None, key: str) -> str:
-    return "-" if value is None else f"{value.mean:,.{MEASURES[key].decimals}f}"
+    return "-" if value is None else f"{value.mean:,.{_ALL[key].decimals}f}"
 
 
 def verdict(study: Results, name: str, key: str) -> Verdict:
     """How a variant differs from the baseline."""
-    change, measure = study.difference(name, key), MEASURES[key]
-    if change is None or name == study.designs[0].name:
+    is_baseline = name == study.designs[0].name
+    return verdict_on(None if is_baseline else study.difference(name, key), _ALL[key])
+
+
+def verdict_on(change: Estimate | None, measure: Measure) -> Verdict:
+    if change is None:
         return Verdict("", "even")
     is_fine = any(each and not round(each, measure.decimals) for each in change)
     mean, low, high = (f"{each or 0:+z,.{measure.decimals + is_fine}f}" for each in change)
@@ -151,7 +178,11 @@ def _comparison(study: Results) -> str:
         opening = f"Of the {len(others)} alternatives, the lowest in delay or conflicts: "
         bests = [_lowest(study, others, key) for key in ("person_delay", "weighted_conflicts")]
         others = list(dict.fromkeys(bests))
-    return opening + " ".join(f"{_against(study, name, baseline)}." for name in others)
+    told = (
+        f"{_against(study, name, baseline)}.{_by_mode(study, name)}{_for_cyclists(study, name)}"
+        for name in others
+    )
+    return opening + " ".join(told)
 
 
 def plans_compared(study: Results) -> dict[str, str]:
@@ -172,7 +203,7 @@ def warnings(study: Results) -> list[str]:
             found.append(
                 f"“{design.name}” cannot carry its traffic: {shortfall.unserved_vehicles:,.0f} "
                 "vehicles were still waiting to enter at the end. Its delays would grow in a "
-                "longer run."
+                "longer run, and its travel times leave out the wait to enter."
             )
         if any(outcome.measures["collisions"] for outcome in design.outcomes):
             found.append(f"“{design.name}” had collisions, which is a fault in sim3d.")
@@ -220,6 +251,42 @@ def _against(study: Results, name: str, baseline: str) -> str:
     clauses = [f"{verb} {listed(told[verb], last)}" for verb, last in verbs.items() if told[verb]]
     joined = ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
     return f"Against “{baseline}”, “{name}” {joined}"
+
+
+def has_mixed_traffic(study: Results) -> bool:
+    """With cyclists or buses about, a mean over all vehicles hides who gains and who loses."""
+    return not {"cycling_trips", "bus_trips"}.isdisjoint(study.measures)
+
+
+def _by_mode(study: Results, name: str) -> str:
+    if not has_mixed_traffic(study):
+        return ""
+    baseline, told = study.designs[0].name, []
+    for mode, trips in TRIPS.items():
+        key = f"{mode}_travel_time"
+        change, usual = study.difference(name, key), study.mean(baseline, key)
+        if change and usual and _change(change, usual.mean, _ALL[key])[0] in ("cuts", "raises"):
+            way = "longer" if change.mean > 0 else "shorter"
+            told.append(f"{abs(change.mean):,.1f} s {way} {trips}")
+    return f" Trips are {listed(told)}." if told else ""
+
+
+def _for_cyclists(study: Results, name: str) -> str:
+    """A cycle lane turns following into crossing, so neither count is fair without the other."""
+    counted = {
+        "motor_bicycle_conflicts": "crossing or merging with motor traffic",
+        "shared_lane_encounters": "sharing its lane",
+    }
+    changes = [study.difference(name, key) for key in counted]
+    if not any(change and change.is_clear for change in changes):
+        return ""
+    baseline = study.designs[0].name
+    told = (
+        f"{what}, {after.mean:,.0f} an hour instead of {before.mean:,.0f}"
+        for key, what in counted.items()
+        if (before := study.mean(baseline, key)) and (after := study.mean(name, key))
+    )
+    return f" Cyclists' encounters at junctions: {'; '.join(told)}."
 
 
 def _change(change: Estimate, usual: float, measure: Measure) -> tuple[str, str]:
