@@ -21,6 +21,7 @@ from sim3d.simulation.measures.modes import (
     Cyclists,
     ModeSums,
     modes_on_street,
+    parked,
 )
 from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.simulation import Simulation
@@ -83,7 +84,7 @@ class Meter:
             column[:] = 0
         self._began, self._before = self._simulation.time, totals.totals(self._world)
         self._mark, self._accounts = self._places.mark(), self._places.accounts()
-        self._trips = Trips.of(self._world)
+        self._trips, self._parked = Trips.of(self._world), parked(self._world)
         self._sums, self._cyclists = ModeSums.of(self._world), Cyclists.of(self._world)
         self._simulation._after_tick.append(self._note)
         return self
@@ -181,6 +182,7 @@ class Meter:
     def _person_delay(self, now: totals.Figures, trips: Trips) -> float | None:
         """Over everyone who was on the street, or waiting to enter it, at some time."""
         vehicles = now["vehicles_arrived"] - self._before["vehicles_left"]
+        vehicles -= len(self._parked & parked(self._world))  # nobody travelled in these
         _, vehicles_s, _, _ = (self._places.accounts() - self._accounts)[:, -1]
         cycled = Cyclists.of(self._world)
         cyclists = cycled.gone - self._cyclists.gone + cycled.here

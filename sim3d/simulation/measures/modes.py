@@ -95,6 +95,17 @@ class Cyclists(NamedTuple):
         )
 
 
+def parked(world: World) -> set[int]:
+    """The ids of the vehicles that stand in bays."""
+    slots = _vehicles(world)
+    return set(slots["id"][slots["is_off_lane"] & (slots["line"] == NONE)].tolist())
+
+
 def _under_way(world: World) -> Table:
+    slots = _vehicles(world)
+    return slots[~slots["is_off_lane"] | (slots["line"] != NONE)]
+
+
+def _vehicles(world: World) -> Table:
     slots = world.vehicles[: world.run["vehicle_slots"][0]]
-    return slots[(slots["id"] != NONE) & ~slots["is_off_lane"]]
+    return slots[slots["id"] != NONE]

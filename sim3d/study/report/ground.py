@@ -28,6 +28,12 @@ class Box(NamedTuple):
         corner = (points.min(axis=0) + points.max(axis=0) - size) / 2
         return cls(*corner.tolist(), *size.tolist())
 
+    def beside(self, x: float, y: float, aside_m: float) -> tuple[float, float]:
+        """Above and to the right of a point, unless a label there would be cut off."""
+        has_right = x + 2.2 * aside_m < self.left + self.width
+        has_above = y - 1.6 * aside_m > self.top
+        return x + (aside_m if has_right else -aside_m), y - (aside_m if has_above else -aside_m)
+
     @property
     def is_long(self) -> bool:
         return self.width > LONG * self.height
@@ -55,11 +61,16 @@ class Ground(NamedTuple):
             for lane in street.lanes
             if lane.type == "cycle_lane"
         ]
+        circles = [
+            shapely.Point(each.at).buffer(each.island_m)
+            for each in layout.junctions
+            if each.island_m
+        ]
         return cls(
             _areas([shapely.union_all([*paths, *layout.squares])]),
             _areas(layout.roadways),
             _areas(cycle_lanes),
-            _areas(each.area for each in layout.islands),
+            _areas([*circles, *(each.area for each in layout.islands)]),
             _areas(each.area for each in layout.crosswalks),
         )
 

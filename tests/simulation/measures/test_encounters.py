@@ -128,7 +128,8 @@ def test_a_city_has_the_conflicts_that_a_search_of_all_its_snapshots_finds(drive
         expected[v_id[v], p_id[p]] = min(pet_s, expected.get((v_id[v], p_id[p]), 9))
 
     assert len(expected) > 3
-    assert {(each.vehicle, each.person): each.pet_s for each in meter.conflicts} == expected
+    cycled = [each for each in meter.cyclist_conflicts if each.other_mode == "walking"]
+    assert {each[1:3]: each.pet_s for each in (*meter.conflicts, *cycled)} == expected
     for each in meter.conflicts:
         then = (p_id == each.person) & (p_tick == round(each.time / TICK_S) - 1)
         assert p_body[then][0].contains(shapely.Point(each.x, each.y))
