@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sim3d.errors import listed, printable
+from sim3d.errors import counted, listed, printable
 
 MAX_JUNCTIONS = 8
 HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
-MODE_HEADINGS = ("Mode", "Trips", "Travel time", "Delay")
+MODES = {"driving": "By car", "cycling": "By bicycle", "bus": "By bus", "walking": "On foot"}
 
 Figures = dict[str, Any]
 
@@ -32,6 +32,7 @@ def as_text(summary: Figures, out: Path | None) -> str:
             f" a person, {_seconds(summary['pedestrian_crowd_delay'])} of it in crowds",
         ),
         "Gate wait": _seconds(summary["gate_wait"], " a vehicle"),
+        **_modes(summary["modes"]),
         **_city_life(summary),
         "Diversions": summary["diversions"],
         "Emergency stops": summary["emergency_stops"],
@@ -41,8 +42,7 @@ def as_text(summary: Figures, out: Path | None) -> str:
     if out:
         rows["Recorded in"] = printable(str(out))
     title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
-    lines = [f"{name:<17}{text}" for name, text in rows.items()]
-    lines += [*_modes(summary["modes"]), *_table(summary["junctions"])]
+    lines = [*(f"{name:<17}{text}" for name, text in rows.items()), *_table(summary["junctions"])]
     return "\n".join([title, *(f"  {line}".rstrip() for line in (*_caution(summary), *lines))])
 
 
@@ -97,15 +97,15 @@ def _city_life(summary: Figures) -> dict[str, str]:
     return shown | ({"Road quality": f"{quality:.0%}"} if quality < 1 else {})
 
 
-def _modes(modes: dict[str, Figures]) -> list[str]:
-    """Those that completed trips, after an empty line. Driving alone is told already."""
-    rows = [
-        (mode.capitalize(), str(of["trips"]), _seconds(of["travel_time"]), _seconds(of["delay"]))
+def _modes(modes: dict[str, Figures]) -> dict[str, str]:
+    """A row for each that completed trips. Driving alone is told already."""
+    rows = {
+        MODES[mode]: f"{counted(of['trips'], 'trip')}: {_seconds(of['travel_time'])} each, "
+        f"with {_seconds(of['delay'])} of delay"
         for mode, of in modes.items()
         if of["trips"]
-    ]
-    is_told = not any(of["trips"] for mode, of in modes.items() if mode != "driving")
-    return [] if is_told else ["", *aligned([MODE_HEADINGS, *rows])]
+    }
+    return {} if list(rows) == [MODES["driving"]] else rows
 
 
 def _table(junctions: dict[str, Figures]) -> list[str]:

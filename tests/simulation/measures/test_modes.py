@@ -48,7 +48,8 @@ def test_each_mode_has_its_own_trips_and_the_streets_count_them():
     counts = {"driving": driving["trips"], "cycling": cycling["trips"], "bus": 0}
     assert summary["streets"] == {"main": counts}
     text = as_text(summary, None)
-    assert f"{cycling['travel_time']:.1f} s" in text.partition("Cycling")[2] and "Bus" not in text
+    assert f"By bicycle       {cycling['trips']} trips: {cycling['travel_time']:.1f} s" in text
+    assert "By bus" not in text
 
 
 def test_a_meter_counts_only_its_stretch_and_has_nothing_for_an_absent_mode():
