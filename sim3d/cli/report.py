@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sim3d.errors import listed, printable
+from sim3d.errors import counted, listed, printable
 
 MAX_JUNCTIONS = 8
 HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
+MODES = {"driving": "By car", "cycling": "By bicycle", "bus": "By bus", "walking": "On foot"}
 
 Figures = dict[str, Any]
 
@@ -31,6 +32,7 @@ def as_text(summary: Figures, out: Path | None) -> str:
             f" a person, {_seconds(summary['pedestrian_crowd_delay'])} of it in crowds",
         ),
         "Gate wait": _seconds(summary["gate_wait"], " a vehicle"),
+        **_modes(summary["modes"]),
         **_city_life(summary),
         "Diversions": summary["diversions"],
         "Emergency stops": summary["emergency_stops"],
@@ -78,14 +80,32 @@ def _city_life(summary: Figures) -> dict[str, str]:
     """A row for each thing that happened."""
     rows = {
         "Errands": ("errands_done", "{errands_done} done"),
-        "Buses": ("bus_stops_served", "{bus_boardings} boarded, {bus_alightings} alighted"),
+        "Benches": ("sittings", "{sittings} sat down"),
+        "Parking": ("uses_bays", "{parkings} pulled in; {parked} parked at the end"),
+        "Deliveries": ("deliveries", "{deliveries}"),
+        "Buses": (
+            "bus_stops_served",
+            "{bus_stops_served} stops served; {bus_boardings} boarded, {bus_alightings} alighted",
+        ),
         "Rain": ("rain_seconds", "{rain_seconds:.0f} s"),
         "Breakdowns": ("breakdowns", "{breakdowns}"),
         "Accidents": ("accidents", "{accidents}"),
     }
-    shown = {name: text.format(**summary) for name, (key, text) in rows.items() if summary[key]}
+    counts = summary | {"uses_bays": summary["parkings"] + summary["parked"]}
+    shown = {name: text.format(**counts) for name, (key, text) in rows.items() if counts[key]}
     quality = summary["road_quality"]
     return shown | ({"Road quality": f"{quality:.0%}"} if quality < 1 else {})
+
+
+def _modes(modes: dict[str, Figures]) -> dict[str, str]:
+    """A row for each that completed trips. Driving alone is told already."""
+    rows = {
+        MODES[mode]: f"{counted(of['trips'], 'trip')}: {_seconds(of['travel_time'])} each, "
+        f"with {_seconds(of['delay'])} of delay"
+        for mode, of in modes.items()
+        if of["trips"]
+    }
+    return {} if list(rows) == [MODES["driving"]] else rows
 
 
 def _table(junctions: dict[str, Figures]) -> list[str]:
