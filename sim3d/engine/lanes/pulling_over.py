@@ -44,7 +44,8 @@ def _place_for(world: World, vehicle: Record, lane: int, wanted: float, to_kerb:
         place = vehicle.pull_in.back + OVERHANG * vehicle.length
         can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < place + AT_HALT_M
         return place if can_stop and not abs(wanted - place) > OVERSHOOT_M else math.nan
-    length, swerve = world.lanes[lane].path.length, _swerve_room(vehicle) * to_kerb
+    length = world.lanes[lane].path.length - world.lanes[lane].box
+    swerve = _swerve_room(vehicle) * to_kerb
     changes = abs(vehicle.lane - lane) * (easy_change(world, vehicle) + SHIFT_S * vehicle.speed)
     braking = stopping_distance(vehicle.speed, BRISK_MPS2)
     first, last = vehicle.along + max(braking, swerve) + changes, length - max(swerve, 1.0)

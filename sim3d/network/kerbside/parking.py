@@ -76,7 +76,7 @@ def _along(leg: Leg, strip: Band, stops: list[Stop]) -> Iterator[Bay]:
         strip in (section.bands[0], section.bands[-1])
     )
     line = leg.between_lines(-lane.left_m)
-    last_m = polyline.length(line) - CLEAR_OF_LINE_M - run_m(aside_m)
+    last_m = polyline.length(line) - leg.far.cycle_box_m - CLEAR_OF_LINE_M - run_m(aside_m)
     for along_m in np.arange(CLEAR_OF_ENTRY_M + AXLE_M, last_m, BAY_M).tolist():
         ends_m = along_m - AXLE_M, along_m + run_m(aside_m) + CLEAR_OF_LINE_M
         is_at_stop = aside_m < 0 and any(stop.takes(ends_m[0], ends_m[0] + BAY_M) for stop in stops)

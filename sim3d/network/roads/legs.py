@@ -45,6 +45,9 @@ class Recess(NamedTuple):
     depth_m: float
 
 
+CYCLE_BOX_M = 5.0
+
+
 @dataclass(eq=False)
 class Leg:
     """A road looking outward from one of its ends. Distances run from that end.
@@ -90,6 +93,11 @@ class Leg:
     @property
     def lanes_in(self) -> int:
         return len(self.section.lanes)
+
+    @property
+    def cycle_box_m(self) -> float:
+        """How far before their line the drivers who come in stop, to leave it to cyclists."""
+        return CYCLE_BOX_M * (self.spec is not None and self.road in self.spec.cycle_boxes)
 
     @property
     def general_lanes(self) -> list[int]:

@@ -12,7 +12,7 @@ POCKET_TAPER_M = 20.0
 POCKET_APPROACH_M = 12.0  # a vehicle must be out of the last junction before it moves over
 SHARED_TURN_LANE_M = 80.0  # the least, for a bus to get into it from each end
 SLIP_ISLAND_LENGTH_M = 8.0  # before the line
-BOX_M, LEAST_BEFORE_BOX_M = 5.0, 20.0
+LEAST_BEFORE_BOX_M = 20.0
 SLOWER_PER_M = 0.15  # the share of their speed that drivers drop, for each metre less of lane
 BY_PARKING_SPEED, BY_PARKING_HEADWAY = 0.95, 1.17
 FILTERING_TAKES_M = 0.6  # of half a lane, for a cyclist and the gaps beside them
@@ -97,17 +97,15 @@ def lane_length_m(leg: Leg) -> float:
 
 def solid_m(leg: Leg) -> float:
     """How far before their line those who come in must be in their lane."""
-    has_box = leg.spec is not None and leg.road in leg.spec.cycle_boxes
-    return max(SLIP_ISLAND_LENGTH_M * (leg.section.slip_island is not None), BOX_M * has_box)
+    return max(SLIP_ISLAND_LENGTH_M * (leg.section.slip_island is not None), leg.cycle_box_m)
 
 
 def box_m(leg: Leg, lane: int) -> float:
-    """How far before their line the drivers who come in stop, to leave it to cyclists."""
-    if not (leg.spec and leg.road in leg.spec.cycle_boxes):
+    if not leg.cycle_box_m:
         return 0.0
-    if lane_length_m(leg) < BOX_M + LEAST_BEFORE_BOX_M or not leg.lanes_in:
+    if lane_length_m(leg) < leg.cycle_box_m + LEAST_BEFORE_BOX_M or not leg.lanes_in:
         raise LevelError(f"junctions.{leg.place}.cycle_boxes: {leg.road} has no room for one")
-    return BOX_M * (leg.lanes[lane].kinds != BICYCLES and not leg.lanes[lane].is_slip)
+    return leg.cycle_box_m * (leg.lanes[lane].kinds != BICYCLES and not leg.lanes[lane].is_slip)
 
 
 def check_pockets(leg: Leg) -> None:

@@ -40,7 +40,7 @@ def check_world(world: World) -> None:
     slots = world.rows_in("vehicle_slots")
     _require("run.capacity", world.run["capacity"], slots, slots)
     for name, (length_m, width_m) in _LARGEST_M.items():
-        box = getattr(world, name)["box"]
+        box = getattr(world, name)["box"][: slots if name == "vehicles" else None]  # no shadows
         _require(name, np.c_[box["half_length"] / length_m, box["half_width"] / width_m], 0, 0.5)
         _require(name, np.hypot(box["dx"], box["dy"]), 0, 1.01)
 
