@@ -10,7 +10,7 @@ from sim3d import Simulation
 from sim3d.editor import Editor, Recovery
 from sim3d.machines import load_machines
 from sim3d.recording import Recording
-from sim3d.recording.network_csv import read_network
+from sim3d.recording.network_csv import driven_areas, read_network
 from tests.charts import Wary
 from tests.paths import EXAMPLES, STORED
 from tests.watching import Standstills, Watch, assert_apart
@@ -83,7 +83,7 @@ def test_a_recording_lies_on_the_streets_that_it_ran_on(path):
     kerbs = [each.shape for each in read_network(path / "network.csv") if each.feature == "roadway"]
     with Recording(path) as recording:
         is_first_format = recording.format_version == 1  # whose level is found by its name
-        apart_m = shapely.hausdorff_distance(recording.layout.roadways, kerbs)
+        apart_m = shapely.hausdorff_distance([a for a, _ in driven_areas(recording.layout)], kerbs)
         assert apart_m.max() < (2 if is_first_format else 0.2)
         assert len(recording.snapshot(recording.end)) > 10
 
@@ -95,11 +95,22 @@ def test_a_recording_shows_what_the_run_showed(path):
         now = recording.snapshot(then["time"])
         assert recording.layout.bus_lines and recording.layout.bus_stops and now.obstacles
 
-    assert now.signals == then["signals"]
+    assert (now.signals, [*now.closed_roads]) == (then["signals"], then.get("closed_roads", []))
     for column in {"id", "kind", "state", "role", "beacon"} & then.keys():
         assert getattr(now, column).tolist() == then[column]
     for column in ("x", "y", "speed"):
         assert getattr(now, column) == pytest.approx(then[column], abs=1e-4)
+
+
+def test_a_recording_of_whole_streets_has_its_cyclists_parked_cars_and_closures():
+    with Recording(STORED / "recording_5") as recording:
+        first, last = (recording.snapshot(time) for time in (recording.start, recording.end))
+        layout, chart = recording.layout, recording.charts["cyclist"]
+
+    assert (first.closed_roads, last.closed_roads) == (("school_st",), ("mill_lane",))
+    assert set(last.role[last.kind == "bicycle"]) == {"cyclist"} and "filtering" in chart.states
+    assert "parked" in last.state
+    assert all((layout.islands, layout.parking_bays, layout.footpaths, layout.benches))
 
 
 @stored("draft_*.json")

@@ -17,9 +17,11 @@ def in_between(first: Columns, second: Columns, share: float, gap_s: float) -> C
     along = _share_of_way(share, start["speed"] * gap_s, end["speed"] * gap_s, gone_m)
     turn = (end["heading"] - start["heading"] + np.pi) % (2 * np.pi) - np.pi
     here, there = (each["x"] + 1j * each["y"] for each in (start, end))
-    # A vehicle goes the way that it faces; a person also steps aside, and turns on the spot.
+    # A vehicle goes along its own length; a person also steps aside, and turns on the spot.
     drives, chord = start["kind"] != "pedestrian", there - here
     length_m = np.abs(chord) / np.cos(turn / 4) ** 2  # so that a steady turn is a circle's arc
+    is_reversing = (chord * np.exp(-1j * (start["heading"] + turn / 2))).real < 0
+    length_m[is_reversing] *= -1
     ways = [
         np.where(drives, length_m * np.exp(1j * each["heading"]), chord) for each in (start, end)
     ]

@@ -17,12 +17,13 @@ from sim3d.network import Layout, build_network
 from sim3d.network.layout.buildings import buildings_beside, park_areas
 from sim3d.network.layout.shapes import BusLine
 from sim3d.recording import formats
-from sim3d.recording.network_csv import Feature, read_network
+from sim3d.recording.network_csv import Feature, driven_areas, read_network
 from sim3d.recording.opening import Summary, read_json
 from sim3d.recording.tracing import trace_layout
 
 SAME_ROAD_M = 2.0  # for a level that is named or guessed, which may be of another version
 UNMOVED_M = 0.05
+FIRST_FOUR_BLOCKS = Path(__file__).with_name("first_four_blocks.toml")
 
 
 def find_layout(
@@ -36,6 +37,8 @@ def find_layout(
         levels = [each for each in map(load_level, bundled_levels()) if each.name == summary.level]
     else:
         levels = [level if isinstance(level, Level) else open_level(level)]
+    if summary.format_version == 1 and any(each.source == "four_blocks" for each in levels):
+        levels.append(load_level(FIRST_FOUR_BLOCKS))
     for layout in (build_network(each).layout for each in levels):
         if _fits(layout, features, SAME_ROAD_M):
             if summary.format_version == 1:  # whatever the level has now, the run had none of these
@@ -95,12 +98,13 @@ def _traced(folder: Path, features: list[Feature]) -> Layout:
 def _fits(layout: Layout, features: list[Feature], within_m: float) -> bool:
     """Whether it has the same roads, signs and signals. A run may have changed some with --set."""
     roadways = [each.shape for each in features if each.feature == "roadway"]
+    driven = [area for area, _ in driven_areas(layout)]
     ours = Counter[tuple[str, str]](
         (each.control, each.signal) for each in layout.stop_lines if each.control != "none"
     )
     ours.update((each.control, each.signal) for each in layout.crosswalks)
     return (
         ours == Counter((each.control, each.signal) for each in features if each.control)
-        and len(layout.roadways) == len(roadways)
-        and bool((shapely.hausdorff_distance(layout.roadways, roadways) < within_m).all())
+        and len(driven) == len(roadways)
+        and bool((shapely.hausdorff_distance(driven, roadways) < within_m).all())
     )

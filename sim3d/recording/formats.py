@@ -8,7 +8,7 @@ import pyarrow as pa
 from sim3d.errors import RecordingError
 from sim3d.simulation import Obstacle
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 SUMMARY, NETWORK, LEVEL = "summary.json", "network.csv", "level.json"
 LAYOUT, CHARTS, ROLES = "layout.json", "charts.json", "roles.json"
 MAX_TEXT_BYTES = 500 * 10**6  # of each of those, which are read whole
@@ -58,16 +58,18 @@ TRAJECTORIES = _schema(
 )
 EVENTS = _schema(time=_NUMBER, id=_ID, kind=_TEXT, source=_TEXT, dest=_TEXT, reason=_TEXT)
 SIGNALS = _schema(time=_NUMBER, signal=_TEXT, state=_TEXT)
-ROADS = _schema(time=_NUMBER, road=_TEXT, quality=_NUMBER)
+ROADS_2 = _schema(time=_NUMBER, road=_TEXT, quality=_NUMBER)
+ROADS = _schema(**{column.name: column.type for column in ROADS_2}, is_closed=_FLAG)
 CONDITIONS = _schema(time=_NUMBER, is_raining=_FLAG, obstacles=pa.list_(_OBSTACLE))
 
 # By format, then by the file's name without ".parquet".
 TABLES = {1: {"trajectories": TRAJECTORIES_1, "events": EVENTS, "signals": SIGNALS}}
-TABLES[2] = TABLES[1] | {"trajectories": TRAJECTORIES_2, "roads": ROADS, "conditions": CONDITIONS}
+TABLES[2] = TABLES[1] | {"trajectories": TRAJECTORIES_2, "roads": ROADS_2, "conditions": CONDITIONS}
 TABLES[3] = TABLES[2]
 TABLES[4] = TABLES[3] | {"trajectories": TRAJECTORIES}
+TABLES[5] = TABLES[4] | {"roads": ROADS}
 _TEXTS = {1: [NETWORK], 2: [NETWORK, LEVEL], 3: [NETWORK, LEVEL, LAYOUT, CHARTS]}
-_TEXTS[4] = [*_TEXTS[3], ROLES]
+_TEXTS[4] = _TEXTS[5] = [*_TEXTS[3], ROLES]
 
 
 def files_of(version: int) -> list[str]:

@@ -2,8 +2,8 @@
 
 import csv
 import math
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Collection, Iterator
+from functools import partial, reduce
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,10 +17,13 @@ from sim3d.network import Layout
 from sim3d.network.layout.shapes import Street
 from sim3d.recording.formats import MAX_TEXT_BYTES, check_text_file
 
-COLUMNS = ("feature", "control", "signal", "heading", "z", "wkt")
-SHAPES = {"stop_line": "LineString", "crosswalk": "Polygon", "roadway": "Polygon", "gate": "Point"}
+COLUMNS_1 = ("feature", "control", "signal", "heading", "z", "wkt")
+COLUMNS = (*COLUMNS_1, "turn_on_red")
+SHAPES = {"stop_line": "LineString", "gate": "Point"}
+SHAPES |= dict.fromkeys(("crosswalk", "roadway", "shared"), "Polygon")
 CONTROLS = {"stop_line": ["signal", "stop", "yield"], "crosswalk": ["signal", "zebra"]}
 GATE_REACH_M = 14.0  # four lanes
+SLIVER_M2, DECIMALS = 0.01, 3
 
 
 class Feature(NamedTuple):
@@ -46,7 +49,7 @@ def _read_features(path: Path) -> list[Feature]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.DictReader(file, restval="")
         try:
-            if missing := [name for name in COLUMNS if name not in (reader.fieldnames or ())]:
+            if missing := [name for name in COLUMNS_1 if name not in (reader.fieldnames or ())]:
                 raise ValueError(f"no column {missing[0]!r}; sim3d writes {','.join(COLUMNS)}")
             features = [_feature(row) for row in reader if any(row.values())]
         except (ValueError, csv.Error, shapely.errors.ShapelyError) as error:
@@ -69,33 +72,45 @@ def _feature(row: dict[str, str]) -> Feature:
     return Feature(row["feature"], row["control"], row["signal"], heading, z, shape)
 
 
-def write_network(layout: Layout, path: Path) -> None:
+def write_network(layout: Layout, path: Path, turns_on_red: Collection[str] = ()) -> None:
+    """`turns_on_red` names the junctions that allow it."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
-        for shape, fields in _features(layout):
-            writer.writerow(
-                {**fields, "wkt": shapely.to_wkt(shapely.force_2d(shape), rounding_precision=3)}
-            )
+        for shape, fields in _features(layout, turns_on_red):
+            writer.writerow({**fields, "wkt": shapely.to_wkt(shapely.force_2d(shape), DECIMALS)})
 
 
-def _features(layout: Layout) -> Iterator[tuple[shapely.Geometry, dict[str, Any]]]:
+def driven_areas(layout: Layout) -> Iterator[tuple[shapely.Geometry, float]]:
+    """The roadways without their islands, each with its height. A median parts one in two."""
+    islands = shapely.STRtree([island.area for island in layout.islands])
+    for roadway in layout.roadways:
+        own = [each for each in islands.geometries[islands.query(roadway)] if _is_on(each, roadway)]
+        # Cut on the grid that is written, or rounding could make an outline cross itself.
+        driven = reduce(partial(shapely.difference, grid_size=10**-DECIMALS), own, roadway)
+        for part in shapely.get_parts(driven):
+            if part.area > SLIVER_M2:
+                yield part, _height(roadway)
+
+
+def _features(
+    layout: Layout, turns_on_red: Collection[str]
+) -> Iterator[tuple[shapely.Geometry, dict[str, Any]]]:
     for line in layout.stop_lines:
         if line.control != "none":
             (x, y), half = line.middle, line.width_m / 2
             dx, dy = -half * math.sin(line.heading), half * math.cos(line.heading)
             fields = {"control": line.control, "signal": line.signal, "heading": line.heading}
+            has_kerbside_turn = line.control == "signal" and layout.drive in line.arrows
+            if has_kerbside_turn and line.junction in turns_on_red:
+                fields["turn_on_red"] = "true"
             shape = shapely.LineString([(x - dx, y - dy), (x + dx, y + dy)])
             yield shape, {"feature": "stop_line", "z": line.z, **fields}
     for walk in layout.crosswalks:
         fields = {"control": walk.control, "signal": walk.signal, "z": walk.z}
         yield walk.area, {"feature": "crosswalk", **fields}
-    islands = shapely.STRtree([island.area for island in layout.islands])
-    for roadway in layout.roadways:
-        own = (each for each in islands.geometries[islands.query(roadway)] if _is_on(each, roadway))
-        driven = reduce(shapely.difference, own, roadway)
-        for part in shapely.get_parts(driven):
-            yield part, {"feature": "roadway", "z": _height(roadway)}
+    for area, z in driven_areas(layout):
+        yield area, {"feature": "roadway", "z": z}
     for street, roadway in zip(layout.streets, layout.roadways, strict=False):
         if street.is_shared:
             yield roadway, {"feature": "shared", "z": _height(roadway)}

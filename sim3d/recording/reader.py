@@ -91,7 +91,7 @@ class Recording:
         """The first rows of the roads' file list them all, in order."""
         if self.format_version == 1:
             return []
-        with closing(Pieces(self.folder / "roads.parquet", formats.ROADS)) as roads:
+        with closing(Pieces(self.folder / "roads.parquet", formats.ROADS_2)) as roads:
             first_s = roads.firsts_s[0] if len(roads) else 0.0
             return [name for rows in roads.between(first_s, first_s) for name in rows["road"]]
 
@@ -110,8 +110,11 @@ class Recording:
         }
         self._histories = Histories(files["events"])
         self._signals = Standing(files["signals"], "signal", "state", signals)
-        self._roads = (
-            Standing(files["roads"], "road", "quality", roads) if "roads" in files else None
+        self._qualities, self._closures = (
+            Standing(files["roads"], "road", column, roads)
+            if self.format_version >= since
+            else None
+            for column, since in (("quality", 2), ("is_closed", 5))
         )
 
     def _find_span(self, seconds: float) -> None:
@@ -140,7 +143,9 @@ class Recording:
             gap_s = self.every * self.tick
             agents = in_between(agents, self._kept(index + 1), beyond / self.every, gap_s)
             agents["state"] = self._states(agents, self._time_of(tick - beyond + 1), time)
-        qualities = self._roads.at(time).values() if self._roads else [1] * len(self.layout.streets)
+        as_new = [1] * len(self.layout.streets)
+        qualities = self._qualities.at(time).values() if self._qualities else as_new
+        closures = self._closures.at(time) if self._closures else {}
         columns: dict[str, Any] = {name: agents[name] for name in _COLUMNS}
         is_raining, obstacles = self._conditions(time)
         return Snapshot(
@@ -149,6 +154,7 @@ class Recording:
             road_quality=np.fromiter(qualities, float),
             signals=self._signals.at(time),
             obstacles=obstacles,
+            closed_roads=tuple(road for road, is_closed in closures.items() if is_closed),
             **columns,
         )
 

@@ -61,7 +61,9 @@ def record(
 
 def _write_setting(simulation: Simulation, folder: Path) -> None:
     """All that a replay needs besides the run itself, and the level for whoever would repeat it."""
-    write_network(simulation.network.layout, folder / formats.NETWORK)
+    network, specs = simulation.network, simulation.level.junctions
+    turns_on_red = {name for name, leader in network.joined.items() if specs[leader].turn_on_red}
+    write_network(network.layout, folder / formats.NETWORK, turns_on_red)
     charts = [
         each._asdict() | {"transitions": [way._asdict() for way in each.transitions]}
         for each in Inspector(simulation).charts
@@ -69,7 +71,7 @@ def _write_setting(simulation: Simulation, folder: Path) -> None:
     looks = {name: look.portable()._asdict() for name, look in simulation.looks.items()}
     for name, text in (
         (formats.LEVEL, simulation.level.model_dump_json(by_alias=True).encode()),
-        (formats.LAYOUT, LAYOUT_JSON.dump_json(simulation.network.layout)),
+        (formats.LAYOUT, LAYOUT_JSON.dump_json(network.layout)),
         (formats.CHARTS, json.dumps(charts).encode()),
         (formats.ROLES, json.dumps(looks).encode()),
     ):
@@ -98,16 +100,25 @@ class _Keeper:
     """Writes a snapshot's agents, and whatever else of it has changed since the last."""
 
     def __init__(self, layout: Layout, streams: dict[str, RowStream]) -> None:
-        self._streets, self._streams = layout.streets, streams
+        self._roads, self._streams = [street.name for street in layout.streets], streams
+        self._closed: set[str] = set()
         self._qualities = np.full(len(layout.streets), np.nan)
         self._conditions: object = None
 
     def keep(self, now: Snapshot) -> None:
         self._streams["trajectories"].add(now, max(len(now), 1))
-        qualities = now.road_quality.round(formats.QUALITY_DECIMALS)
-        for road in (qualities != self._qualities).nonzero()[0].tolist():
-            self._streams["roads"].add((now.time, self._streets[road].name, qualities[road]))
+        self._keep_roads(now)
         conditions = now.is_raining, now.obstacles
         if conditions != self._conditions:
             self._streams["conditions"].add((now.time, *conditions), 1 + len(now.obstacles))
-        self._qualities, self._conditions = qualities, conditions
+        self._conditions = conditions
+
+    def _keep_roads(self, now: Snapshot) -> None:
+        qualities, closed = now.road_quality.round(formats.QUALITY_DECIMALS), {*now.closed_roads}
+        has_changed = qualities != self._qualities
+        for name in closed ^ self._closed:
+            has_changed[self._roads.index(name)] = True
+        for road in has_changed.nonzero()[0].tolist():
+            name = self._roads[road]
+            self._streams["roads"].add((now.time, name, qualities[road], name in closed))
+        self._qualities, self._closed = qualities, closed

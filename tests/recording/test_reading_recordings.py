@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from sim3d import Simulation, Snapshot
 from sim3d.level import load_level
 from sim3d.network import build_network
-from sim3d.network.junctions import clusters
+from sim3d.network.junctions import nodes
 from sim3d.recording import Recording, RecordingError, record, streams
 from sim3d.recording.network_csv import read_network, write_network
 from sim3d.recording.tracing import trace_layout
@@ -202,7 +202,7 @@ DAMAGE = [
     ("summary.json", lambda path: path.write_text("{"), "summary.json: it is damaged"),
     ("summary.json", lambda path: path.write_text("[" * 10**6), "summary.json: it is damaged"),
     ("summary.json", lambda path: path.write_text('{"a": 1}'), "not the summary of a sim3d"),
-    ("summary.json", lambda path: edit_json(path, format_version=99), "reads up to format 4"),
+    ("summary.json", lambda path: edit_json(path, format_version=99), "reads up to format 5"),
     ("summary.json", lambda path: edit_json(path, tick=0), "tick: input should be greater"),
     ("summary.json", lambda path: edit_json(path, seconds=170), "from another run"),
     ("roles.json", lambda path: edit_json(path, taxi={"colour": 1 << 30}), "colour is out of"),
@@ -240,7 +240,7 @@ def test_a_recording_has_its_own_streets_and_charts_whatever_the_compiler_does_n
 ):
     simulation = Simulation(machines=[Wary()])
     record(simulation, 1, tmp_path)
-    monkeypatch.setattr(clusters, "KERB_RADIUS_M", 8.0)
+    monkeypatch.setattr(nodes, "KERB_RADIUS_M", 8.0)
 
     with Recording(tmp_path) as recording:
         read, charts = recording.layout, recording.charts
@@ -258,7 +258,7 @@ def test_a_recording_has_its_own_streets_and_charts_whatever_the_compiler_does_n
 
 def test_format_2_keeps_its_streets_and_their_names_when_the_compiler_moves_kerbs(monkeypatch):
     with Recording(FORMAT_2) as before:
-        monkeypatch.setattr(clusters, "KERB_RADIUS_M", 8.0)
+        monkeypatch.setattr(nodes, "KERB_RADIUS_M", 8.0)
         with Recording(FORMAT_2) as after:
             layouts = before.layout, after.layout
             assert after.is_traced and len(after.snapshot(after.end)) > 20

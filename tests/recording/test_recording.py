@@ -83,8 +83,8 @@ def test_the_network_file_holds_each_feature_with_its_shape_and_signal(run):
     )
 
     assert shapes == {
-        ("stop_line", "signal", "LineString"): 4,
-        ("stop_line", "stop", "LineString"): 4,
+        ("stop_line", "signal", "LineString"): 4 + 2,  # two streets have cycle lanes
+        ("stop_line", "stop", "LineString"): 4 + 2,
         ("stop_line", "yield", "LineString"): 4,
         ("crosswalk", "signal", "Polygon"): 4,
         ("crosswalk", "zebra", "Polygon"): 4,
