@@ -4,15 +4,15 @@ import json
 import re
 import unicodedata
 from codecs import BOM_UTF8
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
 from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, Self
 
 import shapely
 
-from sim3d.editor import junctions, plan, references, streets
+from sim3d.editor import junctions, plan, population, references, road_keys, sections, streets
 from sim3d.editor.history import History
 from sim3d.editor.plan import Document, Point, Snap, point_of
 from sim3d.editor.saving import BLANK, text_of
@@ -25,7 +25,6 @@ from sim3d.level.reading import document_from_text, override
 from sim3d.network import Network
 
 STOP_REACH_M = 8.0  # beyond the kerb
-_LANE_KEYS = {"lanes", "back_lanes", "one_way"}
 _KEPT_BY_CLEAR = ("version", "name", "settings", "rain", "population")
 
 
@@ -102,13 +101,21 @@ class Editor:
 
     def refusal(self, edit: Callable[["Editor"], object]) -> str:
         """Why an edit could not be made, or nothing if it could. It is only tried out."""
-        trial = copy(self)
-        trial._history = self._history.branch()
         try:
-            edit(trial)
+            edit(self.trial())
         except ValueError as error:
             return str(error)
         return ""
+
+    def trial(self) -> Self:
+        """A copy, whose edits leave this one as it is."""
+        trial = copy(self)
+        trial._history = self._history.branch()
+        return trial
+
+    def as_one_step(self, label: str) -> AbstractContextManager[None]:
+        """The edits within it are undone together, and none is made if one is refused."""
+        return self._history.as_one_step(label)
 
     def text(self) -> str:
         """The level as `save` would write it."""
@@ -157,17 +164,17 @@ class Editor:
         given = _plain({"lanes": lanes, "one_way": one_way, **keys})
         _refuse_shape_keys(given, "via")
         own = {k: v for k, v in given.items() if v is not None and repr(v) != repr(usual.get(k))}
-        with self._history.edit("draw a road", may_lose_buses=True) as draft:
+        with self._history.edit("draw a road", may_lose=True) as draft:
             names = streets.draw_road(draft, point_of(start), point_of(end), own)
         return names
 
     def delete_road(self, road: str) -> None:
-        with self._history.edit("delete a road", may_lose_buses=True) as draft:
+        with self._history.edit("delete a road", may_lose=True) as draft:
             streets.delete_road(draft, road)
 
     def move(self, place: str, to: Point) -> None:
         """Move a junction or a gate."""
-        with self._history.edit("move a junction", may_lose_buses=True) as draft:
+        with self._history.edit("move a junction", may_lose=True) as draft:
             places = plan.places(draft)
             if place not in places:
                 raise ValueError(f"no place is named {place!r}; {suggestion(str(place), places)}")
@@ -175,11 +182,11 @@ class Editor:
 
     def bend_road(self, road: str, grip: Point, to: Point) -> None:
         """Pull a road from one point to another. A grip near a corner moves that corner."""
-        with self._history.edit("bend a road", may_lose_buses=True) as draft:
+        with self._history.edit("bend a road", may_lose=True) as draft:
             streets.bend_road(draft, road, point_of(grip), point_of(to))
 
     def reverse_road(self, road: str) -> None:
-        with self._history.edit("reverse a road", may_lose_buses=True) as draft:
+        with self._history.edit("reverse a road", may_lose=True) as draft:
             streets.reverse_road(draft, road)
 
     def clear(self) -> None:
@@ -199,15 +206,22 @@ class Editor:
     def set_road(self, road: str, /, **keys: Any) -> None:
         """Change a road's keys. Here and below, None brings back the default."""
         _refuse_shape_keys(keys)
-        with self._history.edit("change a road", may_lose_buses=True) as draft:
-            spec = plan.part(draft, "roads", road)
-            _assign(spec, ({"back_lanes": None} if keys.get("one_way") else {}) | keys)
-            if keys.keys() & _LANE_KEYS:
-                streets.forget_lanes(draft, road)
+        with self._history.edit("change a road", may_lose=True) as draft:
+            road_keys.set_keys(draft, road, _plain(keys))
+
+    def section(self, road: str) -> sections.Section:
+        """Its strips from left to right, with every width and direction, however it is written."""
+        return sections.read(self._history.document, road)
+
+    def set_section(self, road: str, section: Sequence[Document | str]) -> None:
+        """Give a road those strips. They are written as shorthand, if that can say it."""
+        edit = self._history.edit("change a cross-section", may_lose=True)
+        with edit as draft, road_keys.reshaping(draft, road):
+            sections.write(draft, road, _plain(section))
 
     def set_junction(self, junction: str, /, **keys: Any) -> None:
         """Change a junction's keys. A new control or plan drops the keys of the old one."""
-        with self._history.edit("change a junction", may_lose_buses=True) as draft:
+        with self._history.edit("change a junction", may_lose=True, asked=keys) as draft:
             spec = plan.part(draft, "junctions", junction)
             if "control" in keys:
                 control = str(keys["control"]).lower()
@@ -216,7 +230,10 @@ class Editor:
                 )
             if str(keys.get("plan") or "lpi").lower() != "lpi":
                 spec.pop("head_start_s", None)
-            _assign(spec, keys)
+            if keys.get("corner_radius_m"):
+                spec.pop("widen_m", None)
+            emptied = {key: None for key in references.FITTINGS if _plain(keys.get(key)) == []}
+            _assign(spec, keys | emptied)
 
     def set_green(self, junction: str, phase: int, seconds: float) -> None:
         """Set the green of one phase of a signal's plan, counting from 0."""
@@ -232,15 +249,23 @@ class Editor:
 
     def set(self, key: str, value: Any) -> None:
         """Change any value by its dotted key, such as `settings.drive` or `rain.spell_s`."""
-        with self._history.edit(f"set {key}", may_lose_buses=key == "settings.drive") as draft:
+        with self._history.edit(f"set {key}", may_lose=key == "settings.drive") as draft:
             top = re.split(r"[.\[]", key)[0]
             part = {top: deepcopy(draft[top])} if top in draft else {}  # steps may share it
             override(part, key, _plain(value), "level")
             _assign(draft, {top: _without_nones(part[top])})
+            if key == "settings.drive":
+                road_keys.change_sides(self._history.document, draft)
+
+    def set_bicycle_share(self, share: float) -> None:
+        """Of the population's vehicles, from 0 to 1. The other kinds keep their proportions."""
+        if not (isinstance(share := _plain(share), int | float) and 0 <= share <= 1):
+            raise ValueError(f"a share is a number from 0 to 1, not {share!r}")
+        self.set("population.mix", population.mix_with_bicycles(self._history.document, share))
 
     def add_crossing(self, at: Point, signal: bool = False) -> str:
         """Put a zebra, or a crossing with a push button, in mid-block. Returns its junction."""
-        with self._history.edit("add a crossing", may_lose_buses=True) as draft:
+        with self._history.edit("add a crossing", may_lose=True) as draft:
             found = self._road_at(at, plan.ROAD_REACH_M)
             name = streets.split_road(draft, found.name, found.at)
             draft["junctions"][name]["crosswalks"] = [found.name]
@@ -252,16 +277,17 @@ class Editor:
         """Put a stop on the side of the road that a point lies on. Returns its key."""
         with self._history.edit("add a bus stop") as draft:
             found, key = self._road_at(at, STOP_REACH_M), plan.fresh_name(draft, "stop")
-            road, line = draft["roads"][found.name], plan.lines(draft)[found.name]
+            road, line = draft["roads"][found.name], plan.line(draft, found.name)
             is_right = line.buffer(-100, single_sided=True).intersects(shapely.Point(at))
             keeps_right = self.level is not None and self.level.settings.drive == "right"
-            end = "to" if road.get("one_way") or is_right == keeps_right else "from"
+            ways = {*plan.motor_ways(plan.strips(draft, found.name))}
+            end = "to" if (ways == {1} if len(ways) == 1 else is_right == keeps_right) else "from"
             stop = {"road": found.name, "towards": road[end], "at": list(found.at)}
             draft.setdefault("bus_stops", {})[key] = stop | ({"name": name} if name else {})
         return key
 
     def remove_bus_stop(self, stop: str) -> None:
-        with self._history.edit("remove a bus stop", may_lose_buses=True) as draft:
+        with self._history.edit("remove a bus stop", may_lose=True) as draft:
             plan.part(draft, "bus_stops", stop)
             references.remove_stop(draft, stop)
 
@@ -276,6 +302,45 @@ class Editor:
         with self._history.edit("remove a bus line") as draft:
             plan.part(draft, "bus_lines", line)
             del draft["bus_lines"][line]
+
+    def add_footpath(self, points: Iterable[Point], width_m: float | None = None) -> str:
+        """It must reach a sidewalk or another footpath. Returns its key."""
+        return self._add_land("footpath", points=_points(points), width_m=width_m)
+
+    def add_square(self, outline: Iterable[Point]) -> str:
+        """It must reach a sidewalk or a footpath. Returns its key."""
+        return self._add_land("square", outline=_points(outline))
+
+    def add_bench(self, at: Point) -> int:
+        """Beside a sidewalk or a footpath, or on a square. Returns its place in `benches`."""
+        with self._history.edit("add a bench") as draft:
+            draft.setdefault("benches", []).append(list(point_of(at)))
+        return len(draft["benches"]) - 1
+
+    def remove_footpath(self, footpath: str) -> None:
+        self._remove_land("footpath", footpath)
+
+    def remove_square(self, square: str) -> None:
+        self._remove_land("square", square)
+
+    def remove_bench(self, bench: int) -> None:
+        with self._history.edit("remove a bench") as draft:
+            if bench not in range(count := len(draft.get("benches", ()))):
+                raise ValueError(
+                    f"there is no bench {bench!r}; the level has {count}, counted from 0"
+                )
+            del draft["benches"][int(bench)]
+
+    def _add_land(self, sort: str, **keys: Any) -> str:
+        with self._history.edit(f"draw a {sort}") as draft:
+            key = plan.fresh_name(draft, sort)
+            _assign(draft.setdefault(f"{sort}s", {}).setdefault(key, {}), keys)
+        return key
+
+    def _remove_land(self, sort: str, name: str) -> None:
+        with self._history.edit(f"remove a {sort}", may_lose=True) as draft:
+            plan.part(draft, f"{sort}s", name)
+            del draft[f"{sort}s"][name]
 
     def _road_at(self, at: Point, reach_m: float) -> Snap:
         x, y = point_of(at)
@@ -304,11 +369,13 @@ def _without_nones(value: Any) -> Any:
 
 
 def _assign(table: Document, keys: Document) -> None:
-    for key, value in _plain(keys).items():
-        if value is None:
-            table.pop(key, None)
-        else:
-            table[key] = value
+    plan.assign(table, _plain(keys))
+
+
+def _points(points: Iterable[Point]) -> list[Point]:
+    if not isinstance(points, Iterable):
+        raise ValueError(f"give a list of points, not {points!r}")
+    return list(map(point_of, points))
 
 
 def _refuse_shape_keys(keys: Document, *more: str) -> None:

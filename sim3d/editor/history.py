@@ -1,12 +1,11 @@
 """The states that a level has been through: each is checked before it counts."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import copy, deepcopy
 from typing import NamedTuple
 
-from sim3d.editor import population, references
+from sim3d.editor import population, refusals
 from sim3d.editor.plan import Document
 from sim3d.errors import LevelError
 from sim3d.level import Level
@@ -68,8 +67,13 @@ class History:
         return True
 
     @contextmanager
-    def edit(self, label: str, *, may_lose_buses: bool = False) -> Iterator[Document]:
-        """Yield a copy to change. It becomes the present state only if it can be built."""
+    def edit(
+        self, label: str, *, may_lose: bool = False, asked: Collection[str] = ()
+    ) -> Iterator[Document]:
+        """Yield a copy to change. It becomes the present state only if it can be built.
+
+        With `may_lose`, what can no longer stand by the streets goes, except the keys `asked` for.
+        """
         draft, notes = _copy(self.document), []
         yield draft
         while True:
@@ -81,11 +85,24 @@ class History:
                 break
             except LevelError as error:
                 reason = str(error).replace(f"{SOURCE}: ", "")
-                if not (may_lose_buses and _lose_buses(draft, reason)):
-                    raise LevelError(reason) from None
+                if not (may_lose and refusals.do_without(draft, reason, asked)):
+                    # Only an edit of the streets is sure to leave a draft that can be drawn.
+                    drawable = draft if may_lose else self.document
+                    raise refusals.EditError(reason, drawable) from None
                 notes.append(f"Removed {reason}")
         self._steps[self._at + 1 :] = [Step(draft, label)]
         self._at, self._built, self.notes = self._at + 1, (draft, built), notes
+
+    @contextmanager
+    def as_one_step(self, label: str) -> Iterator[None]:
+        steps, at, notes = list(self._steps), self._at, self.notes
+        try:
+            yield
+        except BaseException:
+            self._steps, self._at, self.notes = steps, at, notes
+            raise
+        if self._at > at:
+            self._steps[at + 1 :], self._at = [Step(self.document, label)], at + 1
 
     def _tidy(self, draft: Document) -> None:
         if population.follows_streets(self.document, draft):
@@ -122,13 +139,3 @@ def _copy(document: Document) -> Document:
     """A map has thousands of buildings and parks, so steps share them: never change one here."""
     shared = ("buildings", "park_areas")
     return {key: each if key in shared else deepcopy(each) for key, each in document.items()}
-
-
-def _lose_buses(draft: Document, reason: str) -> bool:
-    """Drop the stop or line that a refusal names, if it names one."""
-    named = re.match(r"(bus_stops|bus_lines)\.([\w-]+):", reason)
-    if named and named[1] == "bus_stops":
-        references.remove_stop(draft, named[2])
-    elif named:
-        del draft["bus_lines"][named[2]]
-    return bool(named)

@@ -1,7 +1,9 @@
 """A level's document seen as a plan: what lies at a point, and where a pointer should snap."""
 
+import json
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +11,10 @@ import shapely
 
 from sim3d.errors import suggestion
 from sim3d.level.fields import MAX_COORDINATE_M
-from sim3d.network.roads.cross_section import LANE_WIDTH_M
+from sim3d.level.road import SHORTHAND, Road
+from sim3d.level.schema import Settings
+from sim3d.level.strips import Strips, strips_of
+from sim3d.network.roads.cross_section import VERGE_M
 
 Document = dict[str, Any]
 Point = tuple[float, float]
@@ -17,6 +22,9 @@ Point = tuple[float, float]
 PLACE_REACH_M = 9.0
 ROAD_REACH_M = 2.5  # beyond the kerb
 SQUARE_WITHIN = math.radians(6)
+SETTINGS_OF_STRIPS = {"drive", "sidewalk_width_m"}
+_KEYS_OF_STRIPS = {"section", *SHORTHAND}
+_USUAL = Settings()
 
 
 class Snap(NamedTuple):
@@ -48,6 +56,15 @@ def part(document: Document, table: str, name: str) -> Document:
     return found[name]
 
 
+def assign(table: Document, keys: Document) -> None:
+    """None takes a key away."""
+    for key, value in keys.items():
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value
+
+
 def places(document: Document) -> dict[str, Document]:
     return document.get("junctions", {}) | document.get("gates", {})
 
@@ -59,7 +76,7 @@ def roads_at(document: Document, place: str) -> list[str]:
 
 def fresh_name(document: Document, stem: str) -> str:
     """A name that nothing of any sort has, so that a gate can become a junction and keep it."""
-    tables = ("junctions", "gates", "roads", "bus_stops", "bus_lines")
+    tables = ("junctions", "gates", "roads", "bus_stops", "bus_lines", "footpaths", "squares")
     taken = {name for table in tables for name in document.get(table, {})}
     return next(name for n in range(1, len(taken) + 2) if (name := f"{stem}_{n}") not in taken)
 
@@ -67,16 +84,16 @@ def fresh_name(document: Document, stem: str) -> str:
 def lines(document: Document) -> dict[str, shapely.LineString]:
     """Each road as the line through its corners."""
     ends = places(document)
-    return {
-        name: shapely.LineString(
-            [
-                ends[road["from"]]["at"],
-                *(p[:2] for p in road.get("via", ())),
-                ends[road["to"]]["at"],
-            ]
-        )
-        for name, road in document.get("roads", {}).items()
-    }
+    return {name: _line(road, ends) for name, road in document.get("roads", {}).items()}
+
+
+def line(document: Document, road: str) -> shapely.LineString:
+    return _line(document["roads"][road], places(document))
+
+
+def _line(road: Document, ends: dict[str, Document]) -> shapely.LineString:
+    corners = (point[:2] for point in road.get("via", ()))
+    return shapely.LineString([ends[road["from"]]["at"], *corners, ends[road["to"]]["at"]])
 
 
 def locate(document: Document, at: Point) -> Snap:
@@ -90,7 +107,7 @@ def locate(document: Document, at: Point) -> Snap:
 def on_road(document: Document, at: Point, reach_m: float = ROAD_REACH_M) -> Snap | None:
     point, found = shapely.Point(at), lines(document)
     off_m = {
-        name: line.distance(point) - lane_count(document["roads"][name]) * LANE_WIDTH_M / 2
+        name: line.distance(point) - roadway_m(strips(document, name)) / 2
         for name, line in found.items()
     }
     if not off_m or off_m[name := min(off_m, key=off_m.__getitem__)] > reach_m:
@@ -133,7 +150,47 @@ def _axes(document: Document, start: Point) -> Iterator[float]:
         yield 0.0
 
 
-def lane_count(road: Document) -> int:
-    """Both ways together."""
-    lanes = road.get("lanes", 1)
-    return lanes + (0 if road.get("one_way") else road.get("back_lanes", lanes))
+def drive(document: Document) -> str:
+    return str(document.get("settings", {}).get("drive", _USUAL.drive)).strip().lower()
+
+
+def sidewalk_m(document: Document) -> float:
+    return document.get("settings", {}).get("sidewalk_width_m", _USUAL.sidewalk_width_m)
+
+
+def strips(document: Document, road: str) -> Strips:
+    """As `Level.strips` gives them."""
+    keys = {k: v for k, v in part(document, "roads", road).items() if k in _KEYS_OF_STRIPS}
+    return _strips(json.dumps(keys), drive(document), sidewalk_m(document))
+
+
+@lru_cache(4096)  # every road's are read each time that the pointer moves
+def _strips(keys: str, drive: str, sidewalk_m: float) -> Strips:
+    road = Road.model_validate({"from": "start", "to": "end", **json.loads(keys)})
+    return strips_of(road, drive, sidewalk_m)
+
+
+def roadway_m(strips: Strips) -> float:
+    """From kerb to kerb."""
+    return sum(each.width_m for each in strips if each.type not in ("sidewalk", "verge"))
+
+
+def edges_m(strips: Strips) -> list[float]:
+    """From the centre line to the back of the left sidewalk, and of the right; or to the kerb."""
+    found = []
+    for outer, *inner in (strips, strips[::-1]):
+        roadside_m = 0.0
+        if outer.type == "sidewalk":
+            roadside_m = outer.width_m + (inner[0].width_m if inner[0].type == "verge" else VERGE_M)
+        found.append(roadway_m(strips) / 2 + roadside_m)
+    return found
+
+
+def travel(strips: Strips) -> list[tuple[str, int]]:
+    """The type and the direction of each lane, of any sort."""
+    return [(each.type, each.direction) for each in strips if each.type.endswith("lane")]
+
+
+def motor_ways(strips: Strips) -> list[int]:
+    """The direction of each lane for all traffic or for buses."""
+    return [each.direction for each in strips if each.type in ("lane", "bus_lane")]

@@ -1,8 +1,10 @@
 """Keeps what names a road, a gate or a stop true when those change."""
 
+from sim3d.editor import plan
 from sim3d.editor.plan import Document, roads_at
 
-_LISTS = ("signs_on", "crosswalks", "protected")
+FITTINGS = "kerb_extensions", "refuges", "raised_crossings", "beacons", "slip_lanes", "cycle_boxes"
+_LISTS = ("signs_on", "crosswalks", "protected", *FITTINGS)
 _BY_ROAD = ("turns", "lane_use", "pockets", "greens_s", "yellows_s")
 _FOR_ONE_SHAPE = ("phases", "lane_use")  # they cannot be right once roads come or go
 
@@ -34,14 +36,38 @@ def forget_shape(junction: Document) -> None:
 def forget_road_at(junction: Document, road: str) -> None:
     forget_shape(junction)
     junction.pop("turns", None)  # "left" may have been that road
-    for key in junction.keys() & _LISTS:
-        junction[key] = [each for each in junction[key] if each != road]
-    for key in junction.keys() & _BY_ROAD:
-        junction[key].pop(road, None)
+    for key in (*_LISTS, *_BY_ROAD):
+        unlist(junction, key, road)
     if junction.get("first_green") == road:
         del junction["first_green"]
     if junction.get("signs_on") == []:
         del junction["signs_on"], junction["control"]
+
+
+def unlist(junction: Document, key: str, road: str) -> bool:
+    """Returns whether that key named the road."""
+    if road not in junction.get(key, ()):
+        return False
+    if isinstance(junction[key], dict):
+        del junction[key][road]
+    else:
+        junction[key] = [each for each in junction[key] if each != road]
+    if not junction[key] and key in (*FITTINGS, *_BY_ROAD):  # of the others, empty means "none"
+        del junction[key]
+    return True
+
+
+def forget_lanes(document: Document, name: str) -> None:
+    """Drop what a road and the junctions at its ends say about lanes that have changed."""
+    road, strips = document["roads"][name], plan.strips(document, name)
+    for end, inward in (("from", -1), ("to", 1)):
+        idle = ["lane_use"]
+        if inward not in plan.motor_ways(strips):
+            idle += "turns", "pockets", "slip_lanes", "cycle_boxes"
+        for key in idle:
+            unlist(plan.places(document)[road[end]], key, name)
+    if all(each.direction >= 0 for each in strips):
+        road.pop("back_speed_limit_kmh", None)
 
 
 def settle_place(document: Document, name: str) -> None:

@@ -10,7 +10,8 @@ import tomlkit
 from sim3d.editor.plan import Document
 
 BLANK = "version = 1\n"
-_ORDER = "population settings rain junctions gates roads bus_stops bus_lines"  # of new tables
+# Of new tables.
+_ORDER = "population settings rain junctions gates roads footpaths squares bus_stops bus_lines"
 
 
 def text_of(document: Document, original: str) -> str:

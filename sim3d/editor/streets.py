@@ -1,12 +1,13 @@
 """Edits to the shape of the streets. Each changes a document in place."""
 
 import math
+from copy import deepcopy
 from itertools import pairwise
 
 import numpy as np
 import shapely
 
-from sim3d.editor import plan, references
+from sim3d.editor import plan, references, road_keys
 from sim3d.editor.plan import Document, Point
 from sim3d.network.roads.outlines import HEADROOM_M
 
@@ -25,7 +26,7 @@ def draw_road(document: Document, start: Point, end: Point, keys: Document) -> l
     names = []
     for first, second in pairwise(course):
         names.append(plan.fresh_name(document, "road"))
-        document.setdefault("roads", {})[names[-1]] = {"from": first, "to": second, **keys}
+        document.setdefault("roads", {})[names[-1]] = {"from": first, "to": second} | deepcopy(keys)
     for place in course:
         references.forget_shape(plan.places(document)[place])
         references.settle_place(document, place)
@@ -68,7 +69,7 @@ def _places_between(document: Document, first: str, last: str) -> list[str]:
 
 
 def _height_m(document: Document, name: str, at: Point) -> float:
-    road, line, places = document["roads"][name], plan.lines(document)[name], plan.places(document)
+    road, line, places = document["roads"][name], plan.line(document, name), plan.places(document)
     start_m, end_m = (places[road[end]].get("height_m", 0) for end in ("from", "to"))
     crests = [(line.project(shapely.Point(p[:2])), p[2]) for p in road.get("via", ()) if p[2:]]
     along, heights = zip((0, start_m), *crests, (line.length, end_m), strict=True)
@@ -77,12 +78,13 @@ def _height_m(document: Document, name: str, at: Point) -> float:
 
 def split_road(document: Document, name: str, at: Point) -> str:
     """Put a junction on a road, and return its name. The piece before it keeps the road's."""
-    road, line = document["roads"][name], plan.lines(document)[name]
+    road, line = document["roads"][name], plan.line(document, name)
     junction: Document = {"at": list(at)}
     if height_m := _height_m(document, name, at):
         junction["height_m"] = height_m
     place, rest_name = plan.fresh_name(document, "place"), plan.fresh_name(document, "road")
-    rest = road | {"from": place}
+    rest = deepcopy(road) | {"from": place}
+    _share_humps(road, rest, line.project(shapely.Point(at), normalized=True))
 
     def is_before(point: Point) -> bool:
         return line.project(shapely.Point(point[:2])) < line.project(shapely.Point(at))
@@ -99,6 +101,13 @@ def split_road(document: Document, name: str, at: Point) -> str:
     road["to"], document["roads"][rest_name] = place, rest
     document.setdefault("junctions", {})[place] = junction
     return place
+
+
+def _share_humps(first: Document, second: Document, share: float) -> None:
+    if humps := first.get("humps"):
+        before = round(humps * share)
+        plan.assign(first, {"humps": before or None})
+        plan.assign(second, {"humps": humps - before or None})
 
 
 def _set_corners(road: Document, corners: list[list[float]]) -> None:
@@ -127,7 +136,7 @@ def _heal(document: Document, place: str) -> None:
         return
     first_name, second_name = sorted(names, key=lambda name: roads[name]["to"] != place)
     first, second, lines = roads[first_name], roads[second_name], plan.lines(document)
-    shape = ("from", "to", "via")
+    shape = ("from", "to", "via", "humps")
     is_alike = all(first.get(key) == second.get(key) for key in {*first, *second} - {*shape})
     across = shapely.LineString([lines[first_name].coords[-2], lines[second_name].coords[1]])
     is_straight = across.distance(shapely.Point(document["junctions"][place]["at"])) < 0.05
@@ -143,13 +152,15 @@ def _heal(document: Document, place: str) -> None:
         stop["road"] = first_name
     references.rename_road_at(plan.places(document)[second["to"]], second_name, first_name)
     first["to"] = second["to"]
+    if "humps" in second:
+        first["humps"] = first.get("humps", 0) + second["humps"]
     _set_corners(first, [*first.get("via", ()), *second.get("via", ())])
     del roads[second_name], document["junctions"][place]
 
 
 def bend_road(document: Document, name: str, grip: Point, to: Point) -> None:
     """Move the corner nearest to `grip`, or make one there. One put back in line goes."""
-    road, line = plan.part(document, "roads", name), plan.lines(document)[name]
+    road, line = plan.part(document, "roads", name), plan.line(document, name)
     corners, along_m = list(road.get("via", ())), line.project(shapely.Point(grip))
     held = [index for index, p in enumerate(corners) if math.dist(p[:2], grip) < CORNER_REACH_M]
     if held:
@@ -166,21 +177,9 @@ def bend_road(document: Document, name: str, grip: Point, to: Point) -> None:
 
 
 def reverse_road(document: Document, name: str) -> None:
-    """A one-way road then runs the other way. Each sidewalk stays on its side of the street."""
+    """A one-way road then runs the other way. What lies beside it stays on its side."""
     road = plan.part(document, "roads", name)
     road["from"], road["to"] = road["to"], road["from"]
     _set_corners(road, road.get("via", [])[::-1])
-    if (side := road.get("sidewalks", "").lower()) in ("left", "right"):
-        road["sidewalks"] = "left" if side == "right" else "right"
-    forget_lanes(document, name)
-
-
-def forget_lanes(document: Document, name: str) -> None:
-    """Drop what the junctions at a road's ends say about lanes that have changed."""
-    road = document["roads"][name]
-    for end in ("from", "to"):
-        junction = plan.places(document)[road[end]]
-        junction.get("lane_use", {}).pop(name, None)
-        if end == "from" and road.get("one_way"):
-            for key in ("turns", "pockets"):
-                junction.get(key, {}).pop(name, None)
+    road_keys.reverse(document, name)
+    references.forget_lanes(document, name)

@@ -3,7 +3,6 @@
 import csv
 import math
 from collections.abc import Collection, Iterator
-from functools import partial, reduce
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,7 +86,7 @@ def driven_areas(layout: Layout) -> Iterator[tuple[shapely.Geometry, float]]:
     for roadway in layout.roadways:
         own = [each for each in islands.geometries[islands.query(roadway)] if _is_on(each, roadway)]
         # Cut on the grid that is written, or rounding could make an outline cross itself.
-        driven = reduce(partial(shapely.difference, grid_size=10**-DECIMALS), own, roadway)
+        driven = roadway.difference(shapely.union_all(own), 10**-DECIMALS) if own else roadway
         for part in shapely.get_parts(driven):
             if part.area > SLIVER_M2:
                 yield part, _height(roadway)

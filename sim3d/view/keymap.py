@@ -23,6 +23,7 @@ HELP = (
     ("K  G", "Street names, plots"),
     ("L", "Day, dusk, night"),
     ("O", "Drop an obstacle"),
+    ("F", "Close or open a road"),
     ("B  X", "Breakdown, accident"),
     ("P", "Start or stop the rain"),
     ("Delete", "Remove what is selected"),

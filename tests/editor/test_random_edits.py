@@ -3,6 +3,7 @@
 import tempfile
 import traceback
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,19 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from sim3d import Simulation
-from sim3d.editor import Editor
-from sim3d.geometry.polyline import angle_between
+from sim3d.editor import Editor, references, sections, strip_edits
+from sim3d.geometry.polyline import angle_between, length, pose_at
 from sim3d.level import load_level
+from sim3d.level.road import WIDTHS_M
 from tests.paths import ROOT
 from tests.watching import Watch
 
+STARTS = ("four_blocks", "crossroads", "left_town", "whole_streets")
+ROAD_KEYS = [
+    *({"lanes": 2}, {"one_way": True}, {"one_way": False}, {"sidewalks": "none"}),
+    *({"speed_limit_kmh": 25}, {"closed": True}, {"shared": True}, {"humps": 2}),
+    *({"parking": "both"}, {"design_vehicle": "car"}, {"deliveries_per_hour": 30}),
+]
 points = st.tuples(*[st.integers(-4, 4).map(lambda step: 45.0 * step)] * 2)
 nudges = st.tuples(*[st.floats(-25, 25)] * 2)
 picks = st.integers(0, 1000)
@@ -40,7 +48,7 @@ def test_an_error_from_a_library_does_not_pass_for_a_refusal():
 
 
 class Editing(RuleBasedStateMachine):
-    @initialize(start=st.sampled_from([None, None, "four_blocks", "crossroads", "left_town"]))
+    @initialize(start=st.sampled_from([None, None, *STARTS]))
     def open(self, start):
         self.editor, self.town = Editor(start), None
         self.original = self.editor.text()
@@ -89,10 +97,7 @@ class Editing(RuleBasedStateMachine):
     @has_roads
     @rule(
         pick=picks,
-        keys=st.sampled_from(
-            [{"lanes": 2}, {"one_way": True}, {"sidewalks": "none"}, {"speed_limit_kmh": 25}]
-        )
-        | st.fixed_dictionaries({"name": st.text(max_size=8)}),
+        keys=st.sampled_from(ROAD_KEYS) | st.fixed_dictionaries({"name": st.text(max_size=8)}),
     )
     def change_a_road(self, pick, keys):
         with self.attempt():
@@ -115,6 +120,63 @@ class Editing(RuleBasedStateMachine):
             else:
                 add = self.editor.add_bus_stop if what == "stop" else self.editor.add_crossing
                 add(self.beside_a_road(pick))
+
+    @has_roads
+    @rule(
+        pick=picks,
+        at=picks,
+        what=st.sampled_from(["add", "add", "remove", "move", "resize", "retype"]),
+        type_=st.sampled_from(list(WIDTHS_M)),
+    )
+    def change_a_strip(self, pick, at, what, type_):
+        road = self.any_of("roads", pick)
+        section = self.editor.section(road)
+        at, is_sound = at % len(section), partial(sections.is_sound, self.editor.document, road)
+        changed = {
+            "add": lambda: strip_edits.added(section, type_, at, is_sound)[0],
+            "remove": lambda: strip_edits.removed(section, at),
+            "move": lambda: strip_edits.moved(section, at, pick % len(section), is_sound)[0],
+            "resize": lambda: strip_edits.changed(section, at, width_m=1.5 + pick % 30 / 10),
+            "retype": lambda: strip_edits.retyped(section, at, type_),
+        }[what]()
+        with self.attempt():
+            self.editor.set_section(road, changed)
+            widths_m = [each["width_m"] for each in self.editor.section(road)]
+            assert widths_m == [each["width_m"] for each in changed] or what in ("move", "retype")
+
+    @has_roads
+    @rule(pick=picks, key=st.sampled_from([*references.FITTINGS, "corner_radius_m", "two_stage"]))
+    def fit_a_junction(self, pick, key):
+        name = self.any_of("junctions", pick)
+        roads = self.editor.level.roads_by_place().get(name, [])[pick % 2 :][:2]
+        value = {"corner_radius_m": 4 + pick % 9, "two_stage": True}.get(key, roads)
+        with self.attempt():
+            self.editor.set_junction(name, **{key: value})
+
+    @has_roads
+    @rule(pick=picks, by=nudges, what=st.sampled_from(["footpath", "square", "bench", "none"]))
+    def lay_out_land(self, pick, by, what):
+        walks = self.editor.network.layout.sidewalks
+        if not walks:
+            return
+        kerb = walks[pick % len(walks)].kerb
+        pose = pose_at(kerb, length(kerb) * (pick % 9 + 1) / 10)
+        near, far = pose.beside(3).at, pose.beside(30).at
+        with self.attempt():
+            {
+                "footpath": lambda: self.editor.add_footpath([near, far + by]),
+                "square": lambda: self.editor.add_square([near, far, far + by]),
+                "bench": lambda: self.editor.add_bench(near),
+                "none": lambda: self.editor.remove_footpath(self.any_of("footpaths", pick)),
+            }[what]()
+
+    @has_roads
+    @rule(share=st.sampled_from([0, 0.3, 1]), drive=st.sampled_from(["left", "right"]))
+    def change_the_city(self, share, drive):
+        with self.attempt():
+            self.editor.set_bicycle_share(share)
+        with self.attempt():
+            self.editor.set("settings.drive", drive)
 
     @rule(back=st.booleans())
     def undo_or_redo(self, back):
@@ -143,7 +205,7 @@ class Editing(RuleBasedStateMachine):
 
 
 class TestAFewEdits(Editing.TestCase):
-    settings = settings(max_examples=4, stateful_step_count=10, phases=[Phase.generate])
+    settings = settings(max_examples=4, stateful_step_count=14, phases=[Phase.generate])
 
 
 @pytest.mark.soak

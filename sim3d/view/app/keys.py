@@ -5,11 +5,14 @@ from functools import partial
 
 from sim3d.view.keymap import CAMERA_KEYS, OVERLAY_KEYS
 from sim3d.view.panels.menus import Menus
+from sim3d.view.render.mesh import Floats
 from sim3d.view.session.session import Session
 
 
-def key_actions(session: Session, menus: Menus) -> dict[str, Callable[[], object]]:
-    """By Ursina's names for the keys."""
+def key_actions(
+    session: Session, menus: Menus, pointed_at: Callable[[], Floats | None]
+) -> dict[str, Callable[[], object]]:
+    """By Ursina's names for the keys. `pointed_at` gives the ground under the pointer."""
     source = session.source
     actions: dict[str, Callable[[], object]] = {
         "space": source.toggle_pause,
@@ -26,6 +29,11 @@ def key_actions(session: Session, menus: Menus) -> dict[str, Callable[[], object
         "f2": menus.toggle_hidden,
     }
     if play := session.play:
-        actions |= {"o": play.toggle_dropping, "b": play.break_down, "x": play.crash}
+        actions |= {
+            "o": partial(play.toggle_tool, "obstacle"),
+            "b": play.break_down,
+            "x": play.crash,
+        }
         actions |= {"p": play.toggle_rain, "delete": play.remove}
+        actions["f"] = lambda: play.toggle_closure(pointed_at())
     return actions

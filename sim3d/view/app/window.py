@@ -28,6 +28,7 @@ from sim3d.view.render.graphics import (
     suitable_quality,
     wait_for_each_frame,
 )
+from sim3d.view.render.mesh import Floats
 from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.city import Screen
 from sim3d.view.session.session import Session
@@ -76,7 +77,11 @@ class Viewer(ursina.Entity):
         self._budget_s = REBUILDING_BUDGET_S
 
     def _bind_keys(self) -> None:
-        self.actions |= key_actions(self.session, self.board.menus)
+        self.actions |= key_actions(self.session, self.board.menus, self._ground_pointed_at)
+
+    def _ground_pointed_at(self) -> Floats | None:
+        is_on_scene = min(self._pointer()) >= 0 and not self._is_on_panel()
+        return self.session.ground_at(self._pointer()) if is_on_scene else None
 
     def text_input(self, letter: str) -> None:
         """Ursina calls this for each letter typed."""

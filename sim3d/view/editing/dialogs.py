@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from sim3d.editor import Editor
 from sim3d.level import bundled_levels
 from sim3d.view.editing.edit_session import EditSession, reason_for
+from sim3d.view.editing.file_list import FileList
 from sim3d.view.editing.handles import REFUSED
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import px
@@ -16,7 +17,7 @@ from sim3d.view.panels.theme import px
 Action = Callable[[], object]
 Answers = dict[str, Action]
 
-WIDTH_PX = 460
+WIDTH_PX = 500
 
 
 class Dialogs:
@@ -88,14 +89,18 @@ class Dialogs:
         self._ask_for_file("Save as", f"A plain name is saved in {Path.cwd()}", typed, confirm)
 
     def open(self) -> None:
+        path = self._editing.editor.path
+        files = FileList(path.parent if path else Path.cwd())
+
         def confirm(typed: str) -> None:
+            is_bundled = typed in bundled_levels()
             self._editing.open(
-                Editor(typed if typed in bundled_levels() else Path(typed).expanduser())
+                Editor(typed if is_bundled else files.folder / Path(typed).expanduser())
             )
             self.offer_recovery()
 
-        hint = f"A level, a map to import, or one of: {', '.join(bundled_levels())}"
-        self.once_safe(partial(self._ask_for_file, "Open", hint, "", confirm))
+        hint = "Click a level, or a map to import; or type its path."
+        self.once_safe(partial(self._ask_for_file, "Open", hint, "", confirm, files))
 
     def _write(self, path: Path, then: Action, *, force: bool = False) -> None:
         if not force and self._editing.editor.would_overwrite_changes(path):
@@ -119,7 +124,12 @@ class Dialogs:
         self._draw, self._problem = draw, ""
 
     def _ask_for_file(
-        self, verb: str, hint: str, typed: str, confirm: Callable[[str], None]
+        self,
+        verb: str,
+        hint: str,
+        typed: str,
+        confirm: Callable[[str], None],
+        files: FileList | None = None,
     ) -> None:
         def answer() -> None:
             try:
@@ -130,6 +140,7 @@ class Dialogs:
 
         def draw() -> None:
             widgets.title(verb)
+            clicked = files.draw() if files else None
             if self._is_new:
                 imgui.set_keyboard_focus_here()
             imgui.set_next_item_width(-1)
@@ -138,7 +149,8 @@ class Dialogs:
             self._is_new &= not imgui.is_item_active()
             widgets.note(hint)
             self._draw_answers({"OK": answer, "Cancel": self.close})
-            if is_entered:
+            if is_entered or clicked:
+                self._typed = clicked or self._typed
                 self.close()
                 answer()
 

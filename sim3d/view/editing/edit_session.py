@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from sim3d.editor import Editor, Recovery
+from sim3d.editor.refusals import Culprit, EditError, culprits
 from sim3d.level import Level, parse_level
 from sim3d.simulation import Simulation
 from sim3d.view.playback.source import Playback
@@ -13,6 +15,11 @@ from sim3d.view.session.session import Session
 Edit = Callable[[Editor], object]
 
 EMPTY_VIEW_M = 320.0  # from north to south
+
+
+class Objection(NamedTuple):
+    reason: str
+    culprits: list[Culprit]  # what it names
 
 
 @cache
@@ -33,7 +40,7 @@ def first_simulation(editor: Editor, seed: int) -> Simulation:
 class EditSession:
     def __init__(self, session: Session, editor: Editor) -> None:
         self.session = session
-        self.refusal = ""  # why the last edit could not be made
+        self.refusal: Objection | None = None  # of the last edit
         self.last_edit_s = 0.0
         self.has_placed = False  # whether anyone on the street was put there by hand
         self._take_up(editor)
@@ -52,11 +59,11 @@ class EditSession:
     def apply(self, edit: Edit) -> bool:
         """Make an edit, or note why not. Returns whether it was made."""
         started, before = time.perf_counter(), self.editor.level
-        self.session.source.paused, self.refusal = True, ""
+        self.session.source.paused, self.refusal = True, None
         try:
             edit(self.editor)
         except (ValueError, OSError) as error:
-            self.refusal = reason_for(error)
+            self.refusal = self._objection(error)
             return False
         self.document = self.editor.document
         if self.editor.level is not before:
@@ -69,13 +76,27 @@ class EditSession:
             self.session.tell(f"no safety copy could be kept, so save soon: {error.strerror}")
         return True
 
+    def objection_to(self, edit: Edit) -> Objection | None:
+        """It is only tried out."""
+        try:
+            edit(self.editor.trial())
+        except ValueError as error:
+            return self._objection(error)
+        return None
+
+    def _objection(self, error: Exception) -> Objection:
+        if isinstance(error, OSError):
+            return Objection(reason_for(error), [])
+        document = error.document if isinstance(error, EditError) else self.document
+        return Objection(str(error), culprits(str(error), document))
+
     def command(self, send: Callable[[Simulation], object]) -> None:
         """For what is done to the traffic, and is no part of the level."""
         try:
             send(self.simulation)
-            self.refusal, self.has_placed = "", True
+            self.refusal, self.has_placed = None, True
         except ValueError as error:
-            self.refusal = reason_for(error)
+            self.refusal = self._objection(error)
         assert isinstance(self.session.source, Playback)
         self.session.source.refresh()
 

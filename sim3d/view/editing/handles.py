@@ -1,35 +1,53 @@
 """Draws over the map: handles, what is chosen, and the road or the drag that is under way."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import shapely
 from imgui_bundle import ImVec2, imgui
 from numpy.typing import ArrayLike
+from shapely.geometry.base import BaseGeometry
 
-from sim3d.editor import Snap, plan
+from sim3d.editor import Snap, land, plan
+from sim3d.editor.plan import Document
+from sim3d.editor.refusals import Culprit
+from sim3d.geometry import polyline
 from sim3d.network.roads.cross_section import LANE_WIDTH_M
 from sim3d.view.editing.edit_session import EditSession
-from sim3d.view.editing.tools import Tools
+from sim3d.view.editing.scenery_roads import SceneryRoad
+from sim3d.view.editing.tools import FEWEST_CORNERS, Tools
 from sim3d.view.panels import widgets
 from sim3d.view.panels.labels import BUS_ICON, BUS_STOP
-from sim3d.view.panels.theme import ACCENT, DARK_INK, INK, PANEL, packed, px
+from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, INK, PANEL, SMALL_PX, packed, px
 
 REFUSED = 0xFF5A52
 GRID_M, GRID_LINES = 50.0, 12
+VEIL, VEIL_STEP_M, SCENERY_TAG_M = 0x86A86B, 50.0, 28.0
+
+
+def looking_along(document: Document, road: str) -> polyline.Pose:
+    """From a road's middle towards its end, as its cross-section is seen."""
+    line = plan.line(document, road)
+    return polyline.pose_at(shapely.get_coordinates(line), line.length / 2)
 
 
 class Sketch:
     def __init__(self, editing: EditSession, tools: Tools) -> None:
         self._editing, self._tools = editing, tools
 
-    def draw(self) -> None:
+    def draw(self, culprits: list[Culprit]) -> None:
         self._layer = imgui.get_background_draw_list()
         document, tools = self._editing.document, self._tools
         if tools.name == "Road" or not document.get("roads"):
             self._draw_grid()
+        for road in tools.scenery_roads:
+            self._draw_veil(road)
         if tools.chosen and tools.chosen.table == "roads":
             self._draw_chosen_road(tools.chosen.name)
+        elif tools.chosen and (shape := land.shapes(document).get(tools.chosen)):
+            self._shape(shape, ACCENT)
         for name, place in plan.places(document).items():
             is_lit = any(each and each.name == name for each in (tools.chosen, tools.pointer))
             self._handle([*place["at"], place.get("height_m", 0)], ACCENT if is_lit else INK)
@@ -42,6 +60,41 @@ class Sketch:
             self._draw_under_way(tools.start, tools.pointer)
         elif tools.name == "Road" and tools.pointer:
             self._handle([*tools.pointer.at, 0], ACCENT)
+        elif tools.name in FEWEST_CORNERS:
+            self._draw_corners([*tools.corners, *([tools.pointer.at] if tools.pointer else [])])
+        self._draw_culprits(culprits)
+
+    def _draw_veil(self, road: SceneryRoad) -> None:
+        """In pieces, since a line has one thickness and must not reach behind the camera."""
+        marks_m = [*np.arange(0, road.length_m, VEIL_STEP_M), road.length_m]
+        for first_m, last_m in pairwise(marks_m):
+            ends = [road.point(first_m), road.point(last_m)]
+            self._line(ends, VEIL, 2 * road.half_width_m + 1, 0.62)
+        with widgets.font(SMALL_PX - 2):
+            self._tag([*road.point(min(SCENERY_TAG_M, road.length_m)), 0], "scenery", PANEL, DIM)
+
+    def _draw_corners(self, corners: list[plan.Point]) -> None:
+        if len(corners) > 1:
+            closing = corners[:1] * (self._tools.name == "Square")
+            self._line([*corners, *closing], ACCENT, 1.5, 0.8)
+        for corner in corners:
+            self._handle([*corner, 0], ACCENT)
+
+    def _draw_culprits(self, culprits: list[Culprit]) -> None:
+        for _, shape in culprits:
+            self._shape(shape, REFUSED)
+        with widgets.font(SMALL_PX, bold=True):
+            for name, shape in culprits:
+                is_line = isinstance(shape, shapely.LineString)
+                at = shape.interpolate(0.5, normalized=True) if is_line else shape.centroid
+                self._tag(at.coords[0], name, REFUSED, DARK_INK, 0 if is_line else px(26))
+
+    def _shape(self, shape: BaseGeometry, colour: int) -> None:
+        points = shapely.get_coordinates(shape)
+        if len(points) > 1:
+            self._line(points, colour, 2.5, 0.75)
+        for pixel in self._pixels(points) if len(points) == 1 else ():
+            self._layer.add_circle(pixel, px(13), packed(colour), thickness=px(3))
 
     def _draw_grid(self) -> None:
         view = self._editing.session.rig.viewpoint
@@ -58,6 +111,14 @@ class Sketch:
                 )
         for corner in self._editing.document["roads"][name].get("via", ()):
             self._handle([*corner, 0][:3], ACCENT)
+        eye = looking_along(self._editing.document, name)
+        if pixels := self._pixels([eye.at, eye.at + eye.direction]):
+            self._arrowhead(pixels[0], pixels[1] - pixels[0])
+
+    def _arrowhead(self, at: Any, way: Any) -> None:
+        turns = math.atan2(way.y, way.x) + np.array([0, 2.4, -2.4])
+        tip, left, right = (at + ImVec2(math.cos(turn), math.sin(turn)) * px(9) for turn in turns)
+        self._layer.add_triangle_filled(tip, left, right, packed(DARK_INK))
 
     def _draw_under_way(self, start: Snap, end: Snap) -> None:
         tools, document = self._tools, self._editing.document
@@ -95,8 +156,8 @@ class Sketch:
             self._layer.add_circle_filled(pixel, px(7), packed(PANEL, 0.8))
             self._layer.add_circle_filled(pixel, px(5), packed(colour))
 
-    def _tag(self, point: ArrayLike, words: str, fill: int, ink: int) -> None:
+    def _tag(self, point: ArrayLike, words: str, fill: int, ink: int, up_px: float = 0) -> None:
         for pixel in self._pixels(point):
             size = widgets.pill_size(words)
-            corner = pixel.x - size[0] / 2, pixel.y - size[1] / 2
+            corner = pixel.x - size[0] / 2, pixel.y - size[1] / 2 - up_px
             widgets.pill(self._layer, corner, (words, fill, ink))

@@ -10,6 +10,7 @@ from imgui_bundle import ImVec2, imgui
 from sim3d.editor import Editor, plan
 from sim3d.editor.junctions import Timing, allowed_turns, timings
 from sim3d.level import Level
+from sim3d.level.junction import CONTROLS_BY_KEY
 from sim3d.simulation import Simulation
 from sim3d.view.editing import fields
 from sim3d.view.editing.edit_session import EditSession
@@ -17,6 +18,8 @@ from sim3d.view.panels import widgets
 from sim3d.view.panels.junction import PLANS
 from sim3d.view.panels.theme import GREEN, ORANGE, RED, SMALL_PX, WHITE, YELLOW, packed, px
 from sim3d.view.wording import compass_point
+
+Arms = dict[str, str]  # by road, its point of the compass
 
 CONTROLS = {
     "Signal": "signal",
@@ -26,20 +29,44 @@ CONTROLS = {
     "Roundabout": "roundabout",
 }
 PLAN_CHOICES = {words: name for name, words in PLANS.items() if name != "phases"}
+RING_LANES = {"One lane": 1, "Two lanes": 2}
+FITTINGS = {
+    "kerb_extensions": "Extensions",
+    "refuges": "Refuges",
+    "raised_crossings": "Raised",
+    "beacons": "Beacons",
+    "slip_lanes": "Slip lanes",
+    "cycle_boxes": "Cycle boxes",
+}
+SIGNAL_RULES = {
+    "two_stage": ("Two stages", "People wait on refuges"),
+    "turn_on_red": ("On red", "The kerbside turn may go"),
+}
+FITTED = "To fit the traffic"
 CLOSE_UP_M = 110.0
 NORTH_FROM = math.radians(112.5)  # going clockwise, the first heading that is called north
 
 
 def draw_junction(editing: EditSession, level: Level, name: str) -> None:
-    spec, network, arms = level.junctions[name], editing.simulation.network, _arms(editing, name)
     widgets.title(f"Junction {name}")
     if widgets.button("Close-up", width_px=-1):
-        editing.session.rig.look_down(*spec.at, CLOSE_UP_M)
+        editing.session.rig.look_down(*level.junctions[name].at, CLOSE_UP_M)
+    page = fields.tabs({"Control": _control, "Kerbs and crossings": _fittings})
+    if keys := fields.settled(page(editing, level, name, _arms(editing, name))):
+        keys |= {"phases": None} if "plan" in keys else {}
+        editing.apply(lambda editor: editor.set_junction(name, **keys))
+
+
+def _control(editing: EditSession, level: Level, name: str, arms: Arms) -> dict[str, Any]:
+    spec, network = level.junctions[name], editing.simulation.network
     changes: dict[str, Any] = {"control": fields.choice("", CONTROLS, spec.control, columns=3)}
     turns = allowed_turns(network, name, list(arms))
     if spec.control in ("stop", "yield"):
         entries = {road: arms[road] for road in turns}
         changes["signs_on"] = fields.toggles("Signs for", entries, spec.signs_on or list(turns))
+    if spec.control == "roundabout":
+        changes["radius_m"] = fields.optional("Radius", spec.radius_m, 10, 60, "%d m", FITTED)
+        changes["ring_lanes"] = fields.choice("Ring", RING_LANES, spec.ring_lanes)
     crossed = [road for road, junction in network.crosswalks if junction == name]
     changes["crosswalks"] = fields.toggles("Crosswalks", arms, crossed)
     widgets.heading("Allowed turns")
@@ -53,16 +80,37 @@ def draw_junction(editing: EditSession, level: Level, name: str) -> None:
         widgets.heading("Plan")
         changes["plan"] = fields.choice("", PLAN_CHOICES, "phases" if spec.phases else spec.plan)
         _draw_timing(editing, name, phases, arms)
-    if keys := {key: value for key, value in changes.items() if value is not None}:
-        keys |= {"phases": None} if "plan" in keys else {}
-        editing.apply(lambda editor: editor.set_junction(name, **keys))
+    return changes
+
+
+def _fittings(editing: EditSession, level: Level, name: str, arms: Arms) -> dict[str, Any]:
+    spec, changes = level.junctions[name], {}
+
+    def suits(key: str) -> bool:
+        return spec.control in CONTROLS_BY_KEY.get(key, [spec.control])
+
+    if suits("corner_radius_m"):
+        radius_m = spec.corner_radius_m
+        changes["corner_radius_m"] = fields.optional("Corners", radius_m, 2, 30, "%d m", FITTED)
+    for key, title in FITTINGS.items():
+        if suits(key):
+            changes[key] = fields.toggles(title, arms, getattr(spec, key))
+    for key, (title, meaning) in SIGNAL_RULES.items():
+        if suits(key):
+            changes[key] = fields.flag(title, getattr(spec, key), meaning)
+    widgets.note(
+        "A kerb extension takes the place of parking. A refuge needs a turn lane or a buffer in "
+        "mid-road; a wide median is one already."
+    )
+    return changes
 
 
 def _leads_out(level: Level, road: str, junction: str) -> bool:
-    return not level.roads[road].one_way or level.roads[road].start == junction
+    outward = 1 if level.roads[road].start == junction else -1
+    return any(strip.direction == outward for strip in level.strips(road))
 
 
-def _arms(editing: EditSession, name: str) -> dict[str, str]:
+def _arms(editing: EditSession, name: str) -> Arms:
     """The roads at a junction, clockwise from north, each with its point of the compass."""
     document, headings = editing.document, {}
     places = plan.places(document)
@@ -78,9 +126,7 @@ def _arms(editing: EditSession, name: str) -> dict[str, str]:
     return arms
 
 
-def _draw_timing(
-    editing: EditSession, name: str, phases: list[Timing], arms: dict[str, str]
-) -> None:
+def _draw_timing(editing: EditSession, name: str, phases: list[Timing], arms: Arms) -> None:
     lengths_s = [each.green_s + each.yellow_s + each.all_red_s for each in phases]
     widgets.heading(f"Timing: a cycle of {sum(lengths_s):.0f} s")
     running = editing.simulation.controller(name).phase

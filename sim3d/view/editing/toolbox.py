@@ -7,25 +7,33 @@ from functools import partial
 from imgui_bundle import imgui
 
 from sim3d.editor import Editor
+from sim3d.editor.plan import Document
 from sim3d.level.fields import MAX_LANES
-from sim3d.view.editing import fields, junction_panel, settings
+from sim3d.view.editing import fields, junction_panel, road_panel, settings
 from sim3d.view.editing.dialogs import Action, Dialogs
 from sim3d.view.editing.edit_session import EditSession
 from sim3d.view.editing.handles import REFUSED, Sketch
+from sim3d.view.editing.section_panel import SectionPanel
 from sim3d.view.editing.tools import HINTS, Chosen, Tools
 from sim3d.view.panels import widgets
 from sim3d.view.panels.board import Board
-from sim3d.view.panels.theme import SMALL_PX, px
+from sim3d.view.panels.menus import WIDTH_PX as MENU_PX
+from sim3d.view.panels.theme import MARGIN_PX, SMALL_PX, px
 from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.session import Session
 
 SETTINGS_PX, OBJECTION_PX = 340, 520
+SECTION_PX = 520, 900  # at least, and at most
 CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
 CITY = Chosen("", "")
 PANELS = {
-    "roads": settings.draw_road,
+    "roads": road_panel.draw_road,
     "junctions": junction_panel.draw_junction,
     "bus_stops": settings.draw_stop,
+    "gates": settings.draw_gate,
+    "footpaths": settings.draw_footpath,
+    "squares": settings.draw_square,
+    "benches": settings.draw_bench,
 }
 
 
@@ -35,6 +43,7 @@ class Toolbox:
     def __init__(self, session: Session, board: Board, make_editor: Callable[[], Editor]) -> None:
         self._session, self._menus, self._make_editor = session, board.menus, make_editor
         self._editing: EditSession | None = None
+        self._benches: list[object] = []
         board.menus.add_first("Edit", "\uf040", self._draw_toolbox)
         board.extra_panels.append(self._draw)
 
@@ -49,6 +58,7 @@ class Toolbox:
             self._editing = EditSession(self._session, self._make_editor())
             self.tools, self._dialogs = Tools(self._editing), Dialogs(self._editing)
             self._sketch = Sketch(self._editing, self.tools)
+            self._section = SectionPanel(self._editing)
             self._dialogs.offer_recovery()
         return self._editing
 
@@ -86,9 +96,11 @@ class Toolbox:
             was_idle = self.tools.name == "Select" and not self.tools.chosen
             self.tools.use("Select")
             return not was_idle
+        if key in ("backspace", "control-z") and self.tools.take_back():
+            return True
         actions: dict[str, Action] = {
             "escape": self.tools.cancel,
-            "enter": self.tools.finish_line,
+            "enter": self.tools.finish,
             "delete": self.tools.delete_chosen,
             "control-z": partial(self.editing.apply, Editor.undo),
             "control-y": partial(self.editing.apply, Editor.redo),
@@ -133,9 +145,14 @@ class Toolbox:
         if tools.name == "Road":
             keys = tools.road_keys
             keys["lanes"] = fields.count("Lanes", keys["lanes"], 1, MAX_LANES) or keys["lanes"]
-            keys["one_way"] ^= fields.choice("Traffic", settings.WAYS, keys["one_way"]) is not None
-        if tools.line_stops and widgets.button("Finish the line", width_px=-1, key="Enter"):
-            tools.finish_line()
+            keys["one_way"] ^= (
+                fields.choice("Traffic", road_panel.WAYS, keys["one_way"]) is not None
+            )
+        if tools.line_stops or tools.corners:
+            if widgets.button(f"Finish the {tools.name.lower()}", width_px=-1, key="Enter"):
+                tools.finish()
+            if widgets.button("Take back a click", width_px=-1, key="Backspace"):
+                tools.take_back()
 
     def _draw_file_buttons(self, editing: EditSession, dialogs: Dialogs) -> None:
         """One with no hint has nothing to do."""
@@ -161,21 +178,40 @@ class Toolbox:
         session, editing, tools = self._session, self._editing, self.tools
         if editing.editor.level is None and session.rig.name not in ("top", "fly"):
             editing.look_from_above()
-        chosen = tools.chosen
-        if chosen and chosen != CITY and chosen.name not in editing.document.get(chosen.table, {}):
-            tools.chosen = None
+        self._drop_what_is_gone(editing.document)
+        objection, below_px = tools.objection or editing.refusal, 0.0
         if self.has_pointer:
             session.select(None)
-            self._sketch.draw()
+            if tools.chosen and tools.chosen.table == "roads":
+                below_px = self._draw_section(tools.chosen.name)
+                objection = tools.objection or editing.refusal or self._section.objection
+            self._sketch.draw(objection.culprits if objection else [])
             self._draw_chosen(editing)
-        if objection := tools.objection or editing.refusal:
-            with widgets.panel("objection", (0.5, 1), width_px=px(OBJECTION_PX)):
-                widgets.text(objection, REFUSED, wrapped=True)
+        if objection:
+            with widgets.panel("objection", (0.5, 1), (0, below_px), px(OBJECTION_PX)):
+                widgets.text(objection.reason, REFUSED, wrapped=True)
         self._dialogs.draw()
+
+    def _drop_what_is_gone(self, document: Document) -> None:
+        """Benches go by their places in a list, so any change to that may mean another."""
+        benches, chosen = document.get("benches", []), self.tools.chosen
+        if chosen and chosen != CITY:
+            is_there = chosen.name in document.get(chosen.table, {})
+            if not (benches == self._benches if chosen.table == "benches" else is_there):
+                self.tools.chosen = None
+        self._benches = benches
+
+    def _draw_section(self, road: str) -> float:
+        """Between the toolbox and the road's panel. Returns how much height it takes."""
+        spare_px = self._session.city.size_px[0] - 2 * px(max(MENU_PX, SETTINGS_PX) + 2 * MARGIN_PX)
+        width_px = min(max(spare_px, px(SECTION_PX[0])), px(SECTION_PX[1]))
+        with widgets.panel("section", (0.5, 1), width_px=width_px):
+            self._section.draw(road)
+            return imgui.get_window_height() + px(6)
 
     def _draw_chosen(self, editing: EditSession) -> None:
         level, chosen = editing.editor.level, self.tools.chosen
-        if level and chosen and (chosen == CITY or chosen.table in PANELS):
+        if level and chosen:
             with widgets.panel("settings", (1, 0), width_px=px(SETTINGS_PX)):
                 imgui.push_id(repr(chosen))
                 if chosen == CITY:

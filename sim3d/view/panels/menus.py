@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
@@ -162,7 +163,18 @@ class Menus:
         assert play
         is_raining = self._session.frame.snapshot.is_raining
         for label, key, is_on, action in (
-            ("Drop an obstacle", "O", play.is_dropping, play.toggle_dropping),
+            (
+                "Drop an obstacle",
+                "O",
+                play.tool == "obstacle",
+                partial(play.toggle_tool, "obstacle"),
+            ),
+            (
+                "Close or open a road",
+                "F",
+                play.tool == "closure",
+                partial(play.toggle_tool, "closure"),
+            ),
             ("Break a vehicle down", "B", False, play.break_down),
             ("Have an accident", "X", False, play.crash),
             ("Rain", "P", is_raining, play.toggle_rain),

@@ -10,6 +10,7 @@ from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,
     DIM,
+    HOVERED,
     INK,
     MARGIN_PX,
     SMALL_PX,
@@ -91,6 +92,15 @@ def spacing(what: Any, across_px: float, down_px: float) -> Iterator[None]:
         yield
     finally:
         imgui.pop_style_var()
+
+
+@contextmanager
+def disabled(is_disabled: bool) -> Iterator[None]:
+    imgui.begin_disabled(is_disabled)
+    try:
+        yield
+    finally:
+        imgui.end_disabled()
 
 
 @contextmanager
@@ -194,6 +204,21 @@ def button(
             at = high.x - size.x - px(8), (low.y + high.y - size.y) / 2
             write(imgui.get_window_draw_list(), at, key, DARK_INK if on else DIM)
     tooltip(hint)
+    return is_pressed
+
+
+def row(icon: str, words: str) -> bool:
+    """One line of a list, to be clicked. ImGui would read a button's label for marks of its own."""
+    corner, layer = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
+    size = ImVec2(imgui.get_content_region_avail().x, imgui.get_text_line_height() + px(4))
+    words = _drawable(words)
+    is_pressed = imgui.invisible_button(words.replace("#", "# "), size)
+    if imgui.is_item_visible():
+        if imgui.is_item_hovered():
+            layer.add_rect_filled(corner, corner + size, packed(HOVERED), px(4))
+        left_px = px(26 if icon else 5)
+        write(layer, (corner.x + px(5), corner.y + px(2)), icon, DIM)
+        write(layer, (corner.x + left_px, corner.y + px(2)), shortened(words, size.x - left_px))
     return is_pressed
 
 

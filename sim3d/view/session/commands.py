@@ -3,20 +3,29 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
+from sim3d.network.layout.shapes import Street
 from sim3d.view.camera.rig import Rig
 from sim3d.view.options import Options
 from sim3d.view.playback.frames import Frame
 from sim3d.view.playback.source import Playback
 from sim3d.view.render.mesh import Floats
+from sim3d.view.wording import spoken
 
 # How far the sliders go: the metres of lane for each vehicle, and of sidewalk for each person.
 LANE_EACH_M, SIDEWALK_EACH_M = 14.0, 2.5
+BESIDE_ROAD_M = 4.0  # a pointer on the sidewalk still means the road
+
+Tool = Literal["obstacle", "closure"]
+PROMPTS = {
+    "obstacle": "Click a road or a sidewalk to drop it",
+    "closure": "Click a road to close it, or to open it again",
+}
 
 
 class Sender(Protocol):
@@ -34,7 +43,7 @@ class Sender(Protocol):
 class Commands:
     def __init__(self, session: Sender, playback: Playback) -> None:
         self._session, self._playback, self._simulation = session, playback, playback.simulation
-        self.is_dropping = False
+        self.tool: Tool | None = None  # what the next click does
         self._dropped: list[int] = []
         layout, level = playback.layout, self._simulation.level
         lane_m = sum(polyline.length(each.centre) * len(each.lanes) for each in layout.streets)
@@ -54,13 +63,41 @@ class Commands:
         if self._send(lambda: self._simulation.set_population(**{kind: count})):
             self._counts[kind] = count
 
-    def toggle_dropping(self) -> None:
-        self.is_dropping = not self.is_dropping
-        self._session.tell("Click a road or a sidewalk to drop it" if self.is_dropping else "")
+    def toggle_tool(self, tool: Tool) -> None:
+        self.tool = None if self.tool == tool else tool
+        self._session.tell(PROMPTS[tool] if self.tool else "")
+
+    def use_tool(self, point: Floats) -> None:
+        use = self.drop_obstacle if self.tool == "obstacle" else self.toggle_closure
+        self.tool = None
+        use(point)
+
+    def toggle_closure(self, point: Floats | None) -> None:
+        """Of the road at a point."""
+        street = None if point is None else self._street_at(point)
+        if street is None:
+            self._session.tell("Point at a road, between its junctions, to close or open it")
+            return
+        is_closed = street.name in self._session.frame.snapshot.closed_roads
+        command = self._simulation.open_road if is_closed else self._simulation.close_road
+        if self._send(partial(command, street.name)):
+            news = "is open again" if is_closed else "is closed to motor traffic"
+            self._session.tell(f"{street.title or spoken(street.name)} {news}")
+
+    def _street_at(self, point: Floats) -> Street | None:
+        """On a bridge, it is the one at that height."""
+        layout, spot, found = self._playback.layout, shapely.Point(point[:2]), []
+        gaps_m = shapely.distance(layout.roadways[: len(layout.streets)], spot)
+        for at in np.flatnonzero(gaps_m < BESIDE_ROAD_M).tolist():
+            street = layout.streets[at]
+            along_m = shapely.LineString(street.centre).project(spot)
+            z = np.interp(along_m, polyline.stations(street.centre), street.heights)
+            found.append((gaps_m[at] + abs(z - point[2]), at))
+        return layout.streets[min(found)[1]] if found else None
 
     def drop_obstacle(self, point: Floats) -> None:
         """Square to the nearest street."""
-        self.is_dropping, (x, y, _) = False, point.tolist()
+        x, y, _ = point.tolist()
         centres = [each.centre for each in self._playback.layout.streets]
         lines, spot = [shapely.LineString(each) for each in centres], shapely.Point(x, y)
         nearest = int(np.argmin(shapely.distance(lines, spot)))

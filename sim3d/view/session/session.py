@@ -128,9 +128,9 @@ class Session:
 
     def click(self, pixel: Pixel) -> None:
         ground = self.ground_at(pixel)
-        if self.play and self.play.is_dropping:
+        if self.play and self.play.tool:
             if ground is not None:
-                self.play.drop_obstacle(ground)
+                self.play.use_tool(ground)
         elif (thing := self.thing_at(pixel)) is not None or ground is None:
             self.select(thing)
         else:
