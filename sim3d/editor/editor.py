@@ -199,7 +199,7 @@ class Editor:
         """Make the whole level another, given as `document` gives one."""
         if not isinstance(document, dict):
             raise ValueError(f"a level is a table of keys, not {document!r:.40}")
-        with self._history.edit("replace the level") as draft:
+        with self._history.edit("replace the level", is_free_form=True) as draft:
             draft.clear()
             draft.update(_plain(document))
 
@@ -249,12 +249,13 @@ class Editor:
 
     def set(self, key: str, value: Any) -> None:
         """Change any value by its dotted key, such as `settings.drive` or `rain.spell_s`."""
-        with self._history.edit(f"set {key}", may_lose=key == "settings.drive") as draft:
+        changes_sides = key == "settings.drive"
+        with self._history.edit(f"set {key}", may_lose=changes_sides, is_free_form=True) as draft:
             top = re.split(r"[.\[]", key)[0]
             part = {top: deepcopy(draft[top])} if top in draft else {}  # steps may share it
             override(part, key, _plain(value), "level")
             _assign(draft, {top: _without_nones(part[top])})
-            if key == "settings.drive":
+            if changes_sides:
                 road_keys.change_sides(self._history.document, draft)
 
     def set_bicycle_share(self, share: float) -> None:

@@ -68,11 +68,17 @@ class History:
 
     @contextmanager
     def edit(
-        self, label: str, *, may_lose: bool = False, asked: Collection[str] = ()
+        self,
+        label: str,
+        *,
+        may_lose: bool = False,
+        asked: Collection[str] = (),
+        is_free_form: bool = False,
     ) -> Iterator[Document]:
         """Yield a copy to change. It becomes the present state only if it can be built.
 
         With `may_lose`, what can no longer stand by the streets goes, except the keys `asked` for.
+        A free-form edit may leave a draft that cannot even be drawn.
         """
         draft, notes = _copy(self.document), []
         yield draft
@@ -86,8 +92,7 @@ class History:
             except LevelError as error:
                 reason = str(error).replace(f"{SOURCE}: ", "")
                 if not (may_lose and refusals.do_without(draft, reason, asked)):
-                    # Only an edit of the streets is sure to leave a draft that can be drawn.
-                    drawable = draft if may_lose else self.document
+                    drawable = self.document if is_free_form else draft
                     raise refusals.EditError(reason, drawable) from None
                 notes.append(f"Removed {reason}")
         self._steps[self._at + 1 :] = [Step(draft, label)]

@@ -14,7 +14,7 @@ from sim3d.level.fields import MAX_COORDINATE_M
 from sim3d.level.road import SHORTHAND, Road
 from sim3d.level.schema import Settings
 from sim3d.level.strips import Strips, strips_of
-from sim3d.network.roads.cross_section import VERGE_M
+from sim3d.network.roads.cross_section import GUTTER_M, VERGE_M
 
 Document = dict[str, Any]
 Point = tuple[float, float]
@@ -172,7 +172,7 @@ def _strips(keys: str, drive: str, sidewalk_m: float) -> Strips:
 
 def roadway_m(strips: Strips) -> float:
     """From kerb to kerb."""
-    return sum(each.width_m for each in strips if each.type not in ("sidewalk", "verge"))
+    return 2 * GUTTER_M + sum(s.width_m for s in strips if s.type not in ("sidewalk", "verge"))
 
 
 def edges_m(strips: Strips) -> list[float]:

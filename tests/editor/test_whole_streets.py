@@ -57,7 +57,7 @@ def test_added_strips_find_their_places_and_are_written_as_shorthand(street):
 def test_a_road_has_a_section_only_while_shorthand_cannot_say_it(street):
     plain = street.section("road_1")
     street.set_section("road_1", strip_edits.changed(plain, 2, width_m=3))
-    assert [*keys(street)] == ["section"] and street.network.layout.streets[0].half_width_m == 3.25
+    assert [*keys(street)] == ["section"] and street.level.strips("road_1")[2].width_m == 3
     assert parse_level(street.text()).strips("road_1") == street.level.strips("road_1")
     street.set_section("road_1", plain)
     assert keys(street) == {}

@@ -29,16 +29,23 @@ class Drawing:
         self.window.click(*self.pixel(x, y))
 
     def point_at(self, x, y):
-        self.window.xdotool("mousemove", "--window", self.window.id, *self.pixel(x, y))
+        self.point_at_pixel(*self.pixel(x, y))
+
+    def point_at_pixel(self, x, y):
+        self.window.xdotool("mousemove", "--window", self.window.id, round(x), round(y))
         self.window.settle()
 
     def drag(self, start, end):
-        self.point_at(*start)
-        self.window.xdotool("mousedown", 1)
-        self.window.settle()
-        self.point_at(*end)
-        self.window.xdotool("mouseup", 1)
-        self.window.settle()
+        self.drag_pixels(self.pixel(*start), self.pixel(*end))
+
+    def drag_pixels(self, start, end):
+        for pixel, action in ((start, "mousedown"), (end, "mouseup")):
+            self.point_at_pixel(*pixel)
+            self.window.xdotool(action, 1)
+            self.window.settle()
+
+    def middle_of(self, label, which=0):
+        return self.window.frame["buttons"][label][which]
 
     def draw(self, start, end):
         self.click(*start)

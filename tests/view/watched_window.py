@@ -15,6 +15,7 @@ def describe(session, pixels):
         "time": simulation.time,
         "agents": rows(now.id, now.kind, now.state, now.blocked_by, agents_pixels(session)),
         "obstacles": [(each.id, each.x, each.y) for each in now.obstacles],
+        "closed": now.closed_roads,
         "rain": now.is_raining,
         "signals": (signals.plan, signals.phase),
         "ray_pixels": int((np.abs(pixels - np.array([53, 224, 255])).max(axis=1) < 4).sum()),

@@ -66,9 +66,9 @@ def choice(title: str, choices: Mapping[str, Value], now: Value, columns: int = 
 
 
 def flag(title: str, now: bool, meaning: str) -> bool | None:
-    label(title)
-    with widgets.font(SMALL_PX):
-        return (not now) if widgets.button(meaning, on=now, width_px=-1) else None
+    picked = choice(title, {"No": False, "Yes": True}, now)
+    widgets.tooltip(meaning)
+    return picked
 
 
 def count(title: str, now: int, least: int, most: int) -> int | None:

@@ -11,7 +11,7 @@ from sim3d.view.editing.edit_session import reason_for
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import DIM, SMALL_PX, px
 
-HEIGHT_PX, BUNDLED_PX = 236, 150
+HEIGHT_PX, BUNDLED_PX = 280, 160
 FOLDER_ICON, FILE_ICON, UP_ICON = "\uf07b", "\uf0f6", "\uf148"
 
 

@@ -39,8 +39,8 @@ FITTINGS = {
     "cycle_boxes": "Cycle boxes",
 }
 SIGNAL_RULES = {
-    "two_stage": ("Two stages", "People wait on refuges"),
-    "turn_on_red": ("On red", "The kerbside turn may go"),
+    "two_stage": ("Two stages", "People cross to a refuge, and wait there"),
+    "turn_on_red": ("Turn on red", "The turn to the kerb side may go after a stop"),
 }
 FITTED = "To fit the traffic"
 CLOSE_UP_M = 110.0
@@ -91,7 +91,9 @@ def _fittings(editing: EditSession, level: Level, name: str, arms: Arms) -> dict
 
     if suits("corner_radius_m"):
         radius_m = spec.corner_radius_m
-        changes["corner_radius_m"] = fields.optional("Corners", radius_m, 2, 30, "%d m", FITTED)
+        changes["corner_radius_m"] = fields.optional(
+            "Corner radius", radius_m, 2, 30, "%d m", FITTED
+        )
     for key, title in FITTINGS.items():
         if suits(key):
             changes[key] = fields.toggles(title, arms, getattr(spec, key))

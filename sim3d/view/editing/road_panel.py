@@ -53,14 +53,16 @@ def _street(level: Level, name: str) -> dict[str, Any]:
 def _access(level: Level, name: str) -> dict[str, Any]:
     road = level.roads[name]
     changes: dict[str, Any] = {
-        "closed": _or_default(fields.flag("Closed", road.closed, "To motor traffic")),
+        "closed": _or_default(
+            fields.flag("Closed", road.closed, "To motor traffic; people and bicycles pass")
+        ),
         "shared": _or_default(fields.flag("Shared", road.shared, "People cross it anywhere")),
         "kinds": fields.toggles("Open to", KINDS, [*(road.kinds or KINDS)], columns=3),
         "design_vehicle": fields.choice(
             "Corners for", DESIGN_VEHICLES, road.design_vehicle or fields.DEFAULT
         ),
     }
-    widgets.note("Larger vehicles go round corners that were not made for them by another way.")
+    widgets.note("A vehicle that is too large for a corner takes another way.")
     return changes | ({"kinds": fields.DEFAULT} if changes["kinds"] == [*KINDS] else {})
 
 

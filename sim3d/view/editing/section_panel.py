@@ -10,7 +10,7 @@ from sim3d.editor import plan, sections, strip_edits
 from sim3d.editor.refusals import strip_named
 from sim3d.editor.sections import Section
 from sim3d.level.road import TRAVELLED
-from sim3d.network.roads.cross_section import kinds_fitting
+from sim3d.network.roads.cross_section import GUTTER_M, kinds_fitting
 from sim3d.network.vehicle_kinds import kinds_named
 from sim3d.view.editing import fields
 from sim3d.view.editing.edit_session import EditSession, Objection
@@ -66,8 +66,8 @@ class SectionPanel:
 
     def _draw_header(self, towards: str) -> None:
         room_px, draft = imgui.get_content_region_avail().x, self._draft
-        roadway_m = sum(s["width_m"] for s in draft if s["type"] not in strip_edits.ROADSIDE)
-        total_m = sum(each["width_m"] for each in draft)
+        total_m = 2 * GUTTER_M + sum(each["width_m"] for each in draft)
+        roadway_m = total_m - sum(s["width_m"] for s in draft if s["type"] in strip_edits.ROADSIDE)
         imgui.align_text_to_frame_padding()
         with widgets.font(SMALL_PX, bold=True):
             widgets.text(f"Cross-section, looking {towards}")

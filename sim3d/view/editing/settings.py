@@ -115,7 +115,9 @@ def _kerbside(editing: EditSession, level: Level) -> dict[str, Any]:
     for key, (title, least, most, unit) in KERBSIDE.items():
         now = getattr(level.settings, key)
         changes[f"settings.{key}"] = fields.slider(title, now, least, max(most, round(now)), unit)
-    get_out = fields.flag("Drivers", level.population.drivers_get_out, "Get out when they park")
+    get_out = fields.flag(
+        "Drivers walk", level.population.drivers_get_out, "They get out to run errands"
+    )
     return changes | {"population.drivers_get_out": get_out}
 
 

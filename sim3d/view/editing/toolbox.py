@@ -23,7 +23,7 @@ from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.session import Session
 
 SETTINGS_PX, OBJECTION_PX = 340, 520
-SECTION_PX = 520, 900  # at least, and at most
+SECTION_PX = 600, 900  # at least, and at most
 CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
 CITY = Chosen("", "")
 PANELS = {
