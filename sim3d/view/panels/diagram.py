@@ -1,5 +1,6 @@
 """Draws any state chart: its states within their groups, and arrows that go round them."""
 
+import math
 from itertools import pairwise
 
 from imgui_bundle import ImVec2, imgui
@@ -25,13 +26,22 @@ from sim3d.view.wording import spoken
 
 STATE_FONT_PX, GROUP_FONT_PX = 14, 12
 KEPT = 16
+FLATTEST = 0.9
 _drawings: list[Drawing] = []
 
 
-def draw_diagram(machine: MachineState, colour: int | None = None) -> None:
-    """The present state is lit, the ways out of it are white, and the last transition is gold."""
+def draw_diagram(
+    machine: MachineState, colour: int | None = None, tallest_px: float = math.inf
+) -> None:
+    """The present state is lit, the ways out of it are white, and the last transition is gold.
+
+    It is pressed a little flatter, if that brings it nearer to `tallest_px`.
+    """
     chart, pen = machine.chart, _Pen()
-    drawing = _drawing_of(chart, round(imgui.get_content_region_avail().x / pen.scale))
+    # A scroll bar that comes and goes must not rearrange it.
+    width_px = imgui.get_window_width() - 2 * imgui.get_style().window_padding.x
+    drawing = _drawing_of(chart, round(width_px / pen.scale))
+    pen.down = min(max(tallest_px / max(drawing.height, 1), FLATTEST * pen.scale), pen.scale)
     ways_out = [_resolved(machine, way) for way in chart.ways_out(machine.state)]
     for name, box in drawing.boxes.items():
         if name not in chart.states:
@@ -52,7 +62,7 @@ def draw_diagram(machine: MachineState, colour: int | None = None) -> None:
             pen.layer.add_rect(*pen.corners(drawing.boxes[state]), packed(GREEN), 5 * pen.scale)
         if leads_there and pen.is_under_pointer(drawing.boxes[state]):
             _explain(leads_there)
-    imgui.dummy(ImVec2(drawing.width * pen.scale, drawing.height * pen.scale))
+    imgui.dummy(ImVec2(0, drawing.height * pen.down))
 
 
 def _drawing_of(chart: Diagram, width: int) -> Drawing:
@@ -81,10 +91,10 @@ class _Pen:
 
     def __init__(self) -> None:
         self.layer, self._start = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
-        self.scale = imgui.get_style().font_scale_main
+        self.scale = self.down = imgui.get_style().font_scale_main
 
     def at(self, x: float, y: float) -> ImVec2:
-        return ImVec2(round(self._start.x + x * self.scale), round(self._start.y + y * self.scale))
+        return ImVec2(round(self._start.x + x * self.scale), round(self._start.y + y * self.down))
 
     def corners(self, box: Box) -> tuple[ImVec2, ImVec2]:
         return self.at(*box[:2]), self.at(*box[2:])

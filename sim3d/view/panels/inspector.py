@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from sim3d.view.session.session import Session
 
 WIDTH_PX, AGENT_WIDTH_PX = 400, 470
-HISTORY_SHOWN = 5
+HISTORY_SHOWN, UNDER_CHART_PX = 5, 200
 CLOSE_ICON = "\uf00d"
 
 
@@ -71,10 +71,16 @@ def draw_agent(session: Session, chosen: int) -> None:
             _draw_chain(session, chosen)
         if agent:
             widgets.heading(f"{agent.machine.chart.name} chart")
-            draw_diagram(agent.machine)
+            draw_diagram(agent.machine, tallest_px=_room_below_px() - px(UNDER_CHART_PX))
         if agent and agent.machine.percepts:
             _draw_percepts(agent.machine)
         _draw_history(session, chosen, agent)
+
+
+def _room_below_px() -> float:
+    """Before the panel would have to scroll."""
+    used_px = imgui.get_cursor_pos_y() + imgui.get_style().window_padding.y
+    return widgets.tallest_panel_px() - used_px
 
 
 def _draw_percepts(machine: MachineState) -> None:
@@ -120,7 +126,7 @@ def _draw_commands(session: Session, chosen: int) -> None:
         eyes = "pedestrian" if walks else "driver"
         commands["Follow"] = lambda: session.use_camera("follow")
         commands["Their eyes" if walks else "Ride"] = lambda: session.use_camera(eyes)
-    if session.play and row is not None and not walks:
+    if session.play and row is not None and not walks and now.state[row] != "parked":
         commands |= {"Break down": session.play.break_down, "Crash": session.play.crash}
     if session.play:
         commands["Remove"] = session.play.remove
@@ -162,7 +168,8 @@ def _draw_history(session: Session, chosen: int, agent: Agent | None) -> None:
     if lines:
         widgets.heading("History")
     with widgets.spacing(imgui.StyleVar_.item_spacing, 7, 3), widgets.font(SMALL_PX):
-        for index, (time_s, state, reason) in enumerate(reversed(lines)):
+        fitting = max(int(_room_below_px() / imgui.get_text_line_height_with_spacing()), 1)
+        for index, (time_s, state, reason) in enumerate(lines[::-1][:fitting]):
             widgets.text(clock(time_s), DIM)
             imgui.same_line()
             widgets.text(spoken(state), INK if index else ACCENT)

@@ -14,6 +14,7 @@ from sim3d.view.keymap import CAMERA_KEYS, HELP, OVERLAY_KEYS
 from sim3d.view.options import LIGHTS, QUALITIES
 from sim3d.view.panels import widgets
 from sim3d.view.panels.theme import ACCENT, DIM, INK, SMALL_PX, TEXT_PX, px
+from sim3d.view.playback.frames import in_traffic
 from sim3d.view.wording import clock
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ PLAY_ICON, PAUSE_ICON, STEP_ICON, SLOWER_ICON, FASTER_ICON = "\uf04b\uf04c\uf051
 def status_fields(source: Source) -> tuple[str, ...]:
     now = source.frame().snapshot
     people = int((now.kind == "pedestrian").sum())
-    vehicles = len(now) - people
+    vehicles = int(in_traffic(now).sum())
     speed = "max" if source.speed == math.inf else f"{source.speed:g}x"
     return (
         # Tenths would be a blur while running, but show that a single step did something.

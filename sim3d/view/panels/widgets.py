@@ -49,7 +49,7 @@ def panel(
         share * side + (1 - 2 * share) * (margin + offset)
         for share, side, offset in zip(corner, (size.x, size.y), offset_px, strict=True)
     )
-    tallest = size.y - 2 * margin - offset_px[1] - px(10)
+    tallest = tallest_panel_px() - offset_px[1]
     imgui.set_next_window_pos(ImVec2(x, y), imgui.Cond_.always.value, ImVec2(*corner))
     imgui.set_next_window_size_constraints(ImVec2(width_px, 0), ImVec2(width_px or size.x, tallest))
     imgui.begin(name, flags=FIXED)
@@ -57,6 +57,10 @@ def panel(
         yield
     finally:
         imgui.end()
+
+
+def tallest_panel_px() -> float:
+    return imgui.get_io().display_size.y - 2 * px(MARGIN_PX) - px(10)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from sim3d.view.render.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot
+    from sim3d.simulation.snapshot import Flags
 
 LONGEST_STEP_M = 25.0  # whoever moved further between two snapshots is not drawn in between
 
@@ -72,6 +73,11 @@ class Moment(NamedTuple):
     wetness: float = 0.0  # from 0 to 1, as the rain sets in
     countdowns: Mapping[str, float] = {}  # seconds, by pedestrian signal
     unseen: int | None = None  # the id of someone whose eyes the camera looks through
+
+
+def in_traffic(now: Snapshot) -> Flags:
+    """The vehicles, bicycles too, that are not parked."""
+    return (now.kind != "pedestrian") & (now.state != "parked")
 
 
 def still(snapshot: Snapshot) -> Frame:

@@ -6,6 +6,8 @@ import math
 from collections import deque
 from typing import TYPE_CHECKING
 
+from sim3d.view.playback.frames import in_traffic
+
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot, StateChange
     from sim3d.view.playback.source import Minds
@@ -44,7 +46,7 @@ class Trends:
             samples.pop()
         if samples and now.time - samples[-1][0] < SAMPLE_EVERY_S - 1e-6:
             return
-        speeds = now.speed[now.kind != "pedestrian"]
+        speeds = now.speed[in_traffic(now)]
         waits_s = inspector.kerb_waits() if inspector else None
         wait_s = math.nan if waits_s is None else waits_s.sum() / max(len(waits_s), 1)
         samples.append((now.time, 3.6 * speeds.mean() if len(speeds) else math.nan, wait_s))

@@ -12,7 +12,7 @@ from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Street
 from sim3d.view.camera.rig import Rig
 from sim3d.view.options import Options
-from sim3d.view.playback.frames import Frame
+from sim3d.view.playback.frames import Frame, in_traffic
 from sim3d.view.playback.source import Playback
 from sim3d.view.render.mesh import Floats
 from sim3d.view.wording import spoken
@@ -150,8 +150,8 @@ class Commands:
             self._session.frame.snapshot,
             self._session.frame.row_of(self._session.options.selected),
         )
-        if row is None or now.kind[row] == "pedestrian":
-            rows = np.flatnonzero((now.kind != "pedestrian") & ~now.hazard_lights)
+        if row is None or not in_traffic(now)[row]:
+            rows = np.flatnonzero(in_traffic(now) & ~now.hazard_lights)
             if not len(rows):
                 self._session.tell("There is no vehicle to stop")
                 return

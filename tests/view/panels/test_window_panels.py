@@ -117,6 +117,13 @@ def test_every_command_reaches_the_simulation(window):
     assert math.hypot(x, y) < 1
     assert not window.push("Clear obstacles")["obstacles"]
 
+    window.press("5")
+    on_a_road = SIZE[0] / 2 + 90, SIZE[1] / 2
+    window.click(*on_a_road)
+    assert window.press("f")["closed"] == ["east_st"]
+    window.push("Close or open a road")
+    assert window.click(*on_a_road)["closed"] == []
+
     window.click(SIZE[0] / 2, SIZE[1] / 2)
     other = 1 - window.frame["signals"][1]
     window.push("Force", other)
