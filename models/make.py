@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from design import furniture, people, signs, trees, vehicles
+from design import bicycles, furniture, people, signs, trees, vehicles
 from design.export import glb
 
 
 def main(folder: Path) -> None:
-    for family in (vehicles, people, trees, signs, furniture):
+    for family in (vehicles, bicycles, people, trees, signs, furniture):
         for name, design in family.MODELS.items():
             (folder / f"{name}.glb").write_bytes(glb(design()))
 

@@ -1,5 +1,7 @@
 """Things that stand in streets and parks, and those that show what agents sense and intend."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from design.model import Model, upright
@@ -7,6 +9,7 @@ from sim3d.view.render.mesh import rgb
 from sim3d.view.render.solids import at, circle, rectangle
 
 IRON, WOOD, STONE, WATER = rgb(0x3B4348), rgb(0xB07C4B), rgb(0xDDD6C8), rgb(0x69B7D9)
+WHITE = rgb(0xFAFAF7)
 
 
 def lamp() -> Model:
@@ -26,6 +29,46 @@ def bench() -> Model:
     for y in (-0.68, 0.68):
         model.of().box((0.14, 0.2), (y - 0.03, y + 0.03), (0, 0.41), IRON)
         model.of().box((-0.3, -0.24), (y - 0.03, y + 0.03), (0, 0.82), IRON)
+    return model
+
+
+def cycle_stand() -> Model:
+    """A hoop that runs along the kerb."""
+    model, steel = Model(), rgb(0x8E959D)
+    hoop = (
+        (0, -0.4, 0),
+        (0, -0.4, 0.68),
+        (0, -0.28, 0.8),
+        (0, 0.28, 0.8),
+        (0, 0.4, 0.68),
+        (0, 0.4, 0),
+    )
+    for start, end in pairwise(hoop):
+        model.of().rod(start, end, (0.03, 0.03), steel, sides=3)
+    return model
+
+
+def post() -> Model:
+    """Between a cycle track and the traffic."""
+    model = Model()
+    model.of().loft(
+        [at(rectangle((-0.6 + by, 0.6 - by), (-0.11, 0.11)), by) for by in (0, 0.1)], STONE
+    )
+    for low, high, colour in ((0.1, 0.62, IRON), (0.62, 0.9, WHITE)):
+        model.of("bright").loft([at(circle(0.055, 4), z) for z in (low, high)], colour)
+    return model
+
+
+def barrier() -> Model:
+    """Striped boards on trestles, one metre across, which the view stretches to size."""
+    model = Model()
+    for y in (-0.44, 0.44):
+        for x in (-0.3, 0.3):
+            model.of().rod((x, y, 0), (0, y, 1.1), (0.022, 0.022), IRON, sides=4)
+    for z in ((0.4, 0.6), (0.85, 1.1)):
+        for stripe in range(7):
+            y = stripe / 7 - 0.5, (stripe + 1) / 7 - 0.5
+            model.of("bright").box((-0.04, 0.04), y, z, WHITE if stripe % 2 else rgb(0xD3202A))
     return model
 
 
@@ -135,6 +178,9 @@ def ray() -> Model:
 MODELS = {
     "lamp": lamp,
     "bench": bench,
+    "cycle_stand": cycle_stand,
+    "post": post,
+    "barrier": barrier,
     "litter_bin": litter_bin,
     "fountain": fountain,
     "obstacle": obstacle,

@@ -4,7 +4,7 @@ import numpy as np
 
 from design.model import Model, chamfered
 from sim3d.view.render.mesh import Floats, rgb
-from sim3d.view.render.models import HIP_M
+from sim3d.view.render.models import HIP_M, SITTING_DOWN_M
 from sim3d.view.render.solids import at, circle, panel, rectangle, skin
 
 OWN = rgb(0xFFFFFF)  # multiplied by each person's own colours
@@ -30,7 +30,7 @@ def person_in_skirt() -> Model:
     model = _figure(legs="skin", forearms="skin")
     model.of("trousers").loft([_ring(0.56, 0.23, 0.21), _ring(0.97, 0.1, 0.16)], OWN, top=False)
     hair = [_slab(1.33, 0.035, 0.11, x=-0.1), _slab(1.64, 0.06, 0.108, x=-0.06)]
-    model.of("hair").loft(hair, OWN, base=True)
+    model.of("hair", "head").loft(hair, OWN, base=True)
     return model
 
 
@@ -38,7 +38,7 @@ def person_in_coat() -> Model:
     model = _figure(legs="trousers", forearms="paint")
     model.of("paint").loft([_ring(0.62, 0.19, 0.21), _ring(0.96, 0.11, 0.17)], OWN, top=False)
     hat = [at(circle(r, 6), z) for r, z in ((0.19, 1.665), (0.125, 1.69), (0.11, 1.78))]
-    model.of("trousers").loft(hat, OWN, base=True)
+    model.of("trousers", "head").loft(hat, OWN, base=True)
     return model
 
 
@@ -74,18 +74,19 @@ def _limb(
 
 
 def person_sitting() -> Model:
-    """On a stool of their own, since they may sit anywhere."""
-    model, down = Model(), np.array([0, 0, HIP_M - KNEE_M + 0.02])
+    """At a bench's height. Anywhere else they have a stool of their own."""
+    model, down = Model(), np.array([0, 0, SITTING_DOWN_M])
     model.of("paint").loft([ring - down for ring in _torso()], OWN)
     _head(model, down)
-    model.of("trousers").loft([_ring(0.42, 0.13, 0.18), _ring(0.55, 0.11, 0.17)], OWN, top=False)
-    model.of().loft([at(circle(r, 6), z) for r, z in ((0.16, 0), (0.09, 0.3), (0.2, 0.42))], WOOD)
+    model.of("trousers").loft([_ring(0.44, 0.13, 0.18), _ring(0.59, 0.11, 0.17)], OWN, top=False)
+    stool = [at(circle(r, 6), z) for r, z in ((0.16, 0), (0.09, 0.3), (0.2, 0.44))]
+    model.of(part="stool").loft(stool, WOOD)
     for y in (0.095, -0.095):
-        knee, elbow, hand = (0.42, y, 0.5), (0.05, 2.4 * y, 0.72), (0.3, 1.4 * y, 0.6)
-        model.of("trousers").rod((0, y, 0.5), knee, (0.09, 0.07), OWN, sides=4)
-        model.of("trousers").rod((0.43, y, 0.06), (0.41, y, 0.55), (0.05, 0.07), OWN, sides=4)
+        knee, elbow, hand = (0.42, y, 0.52), (0.05, 2.4 * y, 0.76), (0.3, 1.4 * y, 0.62)
+        model.of("trousers").rod((0, y, 0.52), knee, (0.09, 0.07), OWN, sides=4)
+        model.of("trousers").rod((0.43, y, 0.06), (0.41, y, 0.57), (0.05, 0.07), OWN, sides=4)
         model.of().box((0.37, 0.6), (y - 0.05, y + 0.05), (0, 0.07), DARK)
-        model.of("paint").rod(elbow, (0, 2.1 * y, 0.99), (0.045, 0.06), OWN, sides=4)
+        model.of("paint").rod(elbow, (0, 2.1 * y, 1.03), (0.045, 0.06), OWN, sides=4)
         model.of("skin").rod(hand, elbow, (0.035, 0.04), OWN, sides=4)
     return model
 
@@ -115,14 +116,14 @@ def _torso() -> list[Floats]:
 
 def _head(model: Model, down: Floats) -> None:
     rings = [at(circle(r, 6), z) - down for r, z in ((0.045, 1.44), (0.098, 1.52), (0.108, 1.65))]
-    model.of("skin").loft(rings, OWN, top=False)
+    model.of("skin", "head").loft(rings, OWN, top=False)
     hairline = circle(0.12, 6)
     low = at(hairline, np.interp(hairline[:, 0], (-0.1, 0.1), (1.53, 1.645)))
     hair = [low, at(hairline, 1.68), at(hairline * 0.6, 1.735)]
-    model.of("hair").loft([ring - down for ring in hair], OWN)
+    model.of("hair", "head").loft([ring - down for ring in hair], OWN)
     face = skin(rings[1:])[-1]
     for eye in ((0.08, 0.28), (0.72, 0.92)):
-        model.of().faces(panel(face, eye, (0.52, 0.7), 0.004), DARK)
+        model.of(part="head").faces(panel(face, eye, (0.52, 0.7), 0.004), DARK)
 
 
 def _leg(model: Model, side: str, y: float, material: str) -> None:

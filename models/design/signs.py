@@ -8,6 +8,7 @@ import numpy as np
 from design.model import Model, upright
 from sim3d.view.render.mesh import Colour, Floats, rgb
 from sim3d.view.render.solids import circle, inset, rectangle, ribbon
+from sim3d.view.world.markings.symbols import BICYCLE
 
 Line = list[tuple[float, float]]
 Arrow = tuple[Line, float, Line]  # its stem, the stem's width, and its head
@@ -41,6 +42,11 @@ HAND = (
     ([(-0.25, 0.0), (-0.25, 0.86)], 0.19),
     ([(0.01, 0.0), (0.01, 0.95)], 0.19),
     ([(0.27, 0.0), (0.27, 0.8)], 0.19),
+)
+
+CAR_FRONT = (
+    *(((-0.2, 0.2), (-0.1, 0.03)), ((-0.14, 0.14), (0.03, 0.15))),
+    *(((-0.18, -0.11), (-0.17, -0.1)), ((0.11, 0.18), (-0.17, -0.1))),
 )
 
 # The bars of a digit, clockwise from the top, then the middle.
@@ -198,6 +204,48 @@ def crossing_sign() -> Model:
     return model
 
 
+def crossing_beacon() -> Model:
+    """A crossing sign over two lamps that flash by turns, read from both ways."""
+    model, square = Model(), circle(0.5, 4) @ np.array([(1, 1), (-1, 1)]) / np.sqrt(2)
+    model.of().rod((0, 0, 0), (0, 0, 3.1), (0.04, 0.04), STEEL)
+    model.of().box((-0.07, 0.07), (-0.36, 0.36), (2.12, 2.34), CASE)
+    for way in (1, -1):
+        face = partial(upright, back=way < 0)
+        model.of("bright").faces(face(square, 0.05 * way, (0, 2.9)), rgb(0xF2D21E))
+        for line, width in WALKER:
+            model.of("bright").faces(
+                face(_stroke(line, width) * 0.27, 0.062 * way, (0, 2.87)), CASE
+            )
+        model.of("bright").faces(face(circle(0.05, 6), 0.062 * way, (0.03 * way, 3.08)), CASE)
+        for material, y in (("flash_left", 0.2), ("flash_right", -0.2)):
+            lamp = rectangle((-0.12, 0.12), (-0.07, 0.07))
+            model.of(material).faces(face(lamp, 0.082 * way, (y, 2.23)), rgb(0xFFC21A))
+    return model
+
+
+def closed_sign() -> Model:
+    """No motor traffic, over a plate with a bicycle."""
+    model, plate = speed_sign(), rectangle((-0.33, 0.33), (-0.22, 0.22))
+    face = model.of("bright")
+    for span in CAR_FRONT:
+        face.faces(upright(rectangle(*span), 0.086, (0, 2.5)), CASE)
+    face.faces(upright(rectangle((-0.1, 0.1), (0.04, 0.12)), 0.098, (0, 2.5)), WHITE)
+    face.faces(upright(plate, 0.05, (0, 1.82)), BLUE)
+    model.of().faces(upright(plate, 0.045, (0, 1.82), back=True), STEEL)
+    for line in BICYCLE:
+        face.faces(upright(_stroke(line, 0.11) * 0.28, 0.062, (0, 1.82)), WHITE)
+    return model
+
+
+def island_sign() -> Model:
+    """A low bollard, which shows drivers the nose of an island."""
+    model = Model()
+    model.of("bright").box((-0.12, 0.12), (-0.14, 0.14), (0, 0.6), rgb(0xF2D21E))
+    model.of("lamp").box((-0.12, 0.12), (-0.14, 0.14), (0.6, 0.9), WHITE)
+    model.of("bright").faces(upright(circle(0.12, 8), 0.132, (0, 0.75)), BLUE)
+    return model
+
+
 def _disc_sign(colour: Colour) -> Model:
     model = _sign_post(circle(0.42, 16))
     model.of("bright").faces(upright(circle(0.42, 16), 0.05, (0, 2.5)), WHITE)
@@ -236,6 +284,9 @@ MODELS: dict[str, Callable[[], Model]] = {
     "one_way_sign": one_way_sign,
     "bus_stop_sign": bus_stop_sign,
     "crossing_sign": crossing_sign,
+    "crossing_beacon": crossing_beacon,
+    "closed_sign": closed_sign,
+    "island_sign": island_sign,
     "pedestrian_signal": pedestrian_signal,
     "stop_sign": stop_sign,
     "give_way_sign": give_way_sign,

@@ -207,6 +207,9 @@ def _ends(model: Model, name: str, lamps_z: Span, bumper_z: Span) -> None:
         lamp = rectangle((side * (flat - 0.36), side * flat), lamps_z)
         model.of("lamp").faces(upright(lamp, half, (0, 0)), rgb(0xFFF8E1))
         model.of("brake").faces(upright(lamp, -half, (0, 0), back=True), rgb(0xFF2A1F))
+        if name in ("car", "suv"):  # those that reverse into bays
+            lamp = rectangle((side * (flat - 0.52), side * (flat - 0.38)), lamps_z)
+            model.of("switched_13").faces(upright(lamp, -half, (0, 0), back=True), WHITE)
     grille = rectangle((0.42 - flat, flat - 0.42), (lamps_z[0] - 0.05, lamps_z[1] - 0.02))
     model.of().faces(upright(grille, half, (0, 0)), TRIM)
     plate = rectangle((-0.22, 0.22), (bumper_z[1] - 0.12, bumper_z[1] - 0.01))

@@ -1,20 +1,26 @@
 """What stands beside the roads, derived from their shapes. No agent ever senses any of it."""
 
 import numpy as np
+import shapely
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery.approaches import approaches
 from sim3d.scenery.blocks import build_block
+from sim3d.scenery.fittings.posts import place_posts
+from sim3d.scenery.fittings.roadside import furnish_verges, green_verges
+from sim3d.scenery.fittings.signals import place_beacons, place_signals
+from sim3d.scenery.fittings.signs import place_road_signs, place_signs
+from sim3d.scenery.fittings.stops import place_doors, place_stops
+from sim3d.scenery.footways import lay_footways
 from sim3d.scenery.islands import plant_islands
-from sim3d.scenery.land import survey_land
+from sim3d.scenery.land import Land, survey_land
 from sim3d.scenery.mapped import build_mapped_town, plant_parks
+from sim3d.scenery.medians import build_traffic_islands
 from sim3d.scenery.outskirts import build_outskirts
 from sim3d.scenery.parks import build_park
 from sim3d.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
-from sim3d.scenery.roadside import furnish_verges
-from sim3d.scenery.signals import place_signals
-from sim3d.scenery.signs import place_road_signs, place_signs
-from sim3d.scenery.stops import place_doors, place_stops
+from sim3d.scenery.planting import uproot
+from sim3d.scenery.portals import plant_hill
 
 __all__ = ["Building", "Edge", "Light", "Mast", "Patch", "Prop", "Scenery", "Slab", "build_scenery"]
 
@@ -26,17 +32,38 @@ def build_scenery(layout: Layout) -> Scenery:
     land = survey_land(layout)
     scenery = Scenery(land.layout, land.roadway, land.sidewalks, land.structures.roadway)
     scenery.slabs, scenery.edges = land.structures.slabs, land.structures.edges
-    scenery.piers = land.structures.piers
+    scenery.piers, scenery.portals = land.structures.piers, land.portals
     scenery.patches.append(Patch("grass", land.under_structures))
     # A stream each, so that moving a lamp does not repaint the town.
-    for_verges, for_blocks, for_parks, for_country = np.random.default_rng(SEED).spawn(4)
+    for_streets, *for_land, for_hills = np.random.default_rng(SEED).spawn(5)
+    _fit_streets(scenery, land, layout, for_streets)
+    _cover_land(scenery, land, layout, *for_land)
+    uproot(scenery, land.footways.buffer(0.8, quad_segs=1))
+    lay_footways(scenery, land.footways, shapely.union_all([land.park_areas, *land.park_plots]))
+    uproot(scenery, land.hills.buffer(0.5, quad_segs=1), everything=True)
+    place_doors(scenery, layout, land.footways)
+    scenery.props += [tree for each in land.portals for tree in plant_hill(each, for_hills)]
+    return scenery
+
+
+def _fit_streets(scenery: Scenery, land: Land, layout: Layout, random: np.random.Generator) -> None:
     arriving = approaches(layout)
     place_signs(scenery, layout, arriving)
     place_signals(scenery, layout, arriving, land.pavement)
+    place_beacons(scenery, layout)
     place_stops(scenery, layout)
     place_road_signs(scenery, layout, arriving, land.pavement)
     plant_islands(scenery, layout, arriving, land.pavement)
-    furnish_verges(scenery, layout, arriving, land.pavement, for_verges)
+    green_verges(scenery, layout)
+    furnish_verges(scenery, layout, arriving, land.pavement, random)
+    build_traffic_islands(scenery, layout, land.pavement, random)
+    place_posts(scenery, layout)
+
+
+def _cover_land(
+    scenery: Scenery, land: Land, layout: Layout, *streams: np.random.Generator
+) -> None:
+    for_blocks, for_parks, for_country = streams
     signals = np.reshape(
         [each.at for each in layout.junctions if each.control == "signal"], (-1, 2)
     )
@@ -47,7 +74,5 @@ def build_scenery(layout: Layout) -> Scenery:
             build_block(scenery, plot, signals, for_blocks)
         build_outskirts(scenery, land, layout, for_country)
     for plot in land.park_plots:
-        build_park(scenery, plot, layout, for_parks)
+        build_park(scenery, plot, land.footways, for_parks)
     plant_parks(scenery, land, for_parks)
-    place_doors(scenery, layout)
-    return scenery

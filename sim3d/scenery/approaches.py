@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
-from sim3d.network.layout.shapes import Layout, StopLine, Street
+from sim3d.network.layout.shapes import Layout, Sign, StopLine, Street
 from sim3d.network.roads.cross_section import VERGE_M
 
 
@@ -21,7 +22,8 @@ class Approach:
 
     @property
     def control(self) -> str:
-        return self.lines[0].control
+        """The strictest, since a slip lane gives way beside a signal."""
+        return max((line.control for line in self.lines), key=get_args(Sign).index)
 
     @property
     def z(self) -> float:
@@ -45,12 +47,19 @@ class Approach:
         lane = Pose(np.array(line.middle), direction)
         return lane.beside(-self.hand * (line.to_kerb_m + VERGE_M / 2))
 
+    @property
+    def across_m(self) -> float:
+        """From the post to the far verge. A kerb extension may bring the near one in."""
+        inwards = polyline.left_of(self.post.direction) * self.hand
+        to_centre_m = float((self.street.centre[-self.end] - self.post.at) @ inwards)
+        return to_centre_m + self.street.half_width_m + VERGE_M / 2
+
     def inwards(self, from_post_m: float) -> polyline.Points:
         return self.post.beside(self.hand * from_post_m).at
 
 
 def approaches(layout: Layout) -> list[Approach]:
-    streets = {street.name: street for street in reversed(layout.streets)}  # not their run-ons
+    streets = {street.name: street for street in layout.streets}
     grouped = defaultdict(list)
     for line in sorted(layout.stop_lines, key=lambda line: line.to_kerb_m):
         grouped[line.road, line.junction].append(line)

@@ -6,7 +6,7 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.network.layout.shapes import Layout, Sidewalk
-from sim3d.scenery.lines import is_off_level, runs, strip
+from sim3d.scenery.lines import depths_m, is_off_level, runs, strip
 from sim3d.scenery.parts import Edge, Flags
 from sim3d.scenery.pavement import WALL_M, Pavement, plans, reach_m
 
@@ -19,12 +19,13 @@ def build_edges(layout: Layout, pavement: Pavement, tile_is_deck: Flags) -> list
     edges = []
     ends = np.reshape([each.kerb[[0, -1]] for each in layout.sidewalks], (-1, 2, 2))
     for sidewalk, line in pavement.kerbs:
-        strips = strip(line, 0.0, reach_m(sidewalk) + WALL_M)
+        reaches_m = reach_m(sidewalk, line)
+        strips = strip(line, 0.0, reaches_m + WALL_M)
         beneath_m = pavement.below(plans(strips), strips[..., 2].mean(axis=1), 1.0)
         outward = polyline.left_of(polyline.directions(line[:, :2]))
         for run in runs(is_off_level(line[:, 2]) | np.isfinite(beneath_m)):
             kerb, out = line[run], outward[run]
-            wall = kerb[:, :2] + out * (reach_m(sidewalk) + WALL_M)
+            wall = kerb[:, :2] + out * (reaches_m[run, None] + WALL_M)
             is_deck = tile_is_deck[_tiles_beside(pavement, kerb)]
             dead_ends = (
                 run.start == 0 and _stops_at(ends, sidewalk, 0),
@@ -32,14 +33,14 @@ def build_edges(layout: Layout, pavement: Pavement, tile_is_deck: Flags) -> list
             )
             tops = _wall_tops(pavement, kerb, wall - out * WALL_M / 2)
             bank_m = _bank_heights(pavement, np.c_[wall, kerb[:, 2]], out, is_deck)
-            widths = sidewalk.verge_m, reach_m(sidewalk)
+            widths = depths_m(sidewalk, kerb)[0], reaches_m[run]
             edges.append(Edge(kerb, out, *widths, is_deck, tops, bank_m, dead_ends))
     return edges
 
 
 def bank_quads(edge: Edge) -> Points:
     """The slope beside each segment, from the wall down to the ground."""
-    wall = edge.kerb[:, :2] + edge.outward * (edge.reach_m + WALL_M)
+    wall = edge.kerb[:, :2] + edge.outward * (edge.reach_m[:, None] + WALL_M)
     top = np.c_[wall, edge.bank_m]
     toe = np.c_[wall + edge.outward * BANK_RUN * edge.bank_m[:, None], np.zeros(len(wall))]
     return np.stack([top[:-1], top[1:], toe[1:], toe[:-1]], axis=1)

@@ -2,11 +2,12 @@
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.network.layout.shapes import Layout
-from sim3d.scenery.parts import Flags
+from sim3d.network.layout.shapes import Layout, Sidewalk
+from sim3d.scenery.parts import Flags, polygons
 
 LEVEL_M = 1e-4  # a height this small is the ground's
 SMOOTH_M = 0.02  # how far a simplified curve may stray
@@ -45,13 +46,43 @@ def thinned(points: Points, heights: Points) -> tuple[Points, Points]:
     return points[kept], heights[kept]
 
 
-def strip(line: Points, right_m: float, left_m: float) -> Points:
+def strip(line: Points, right_m: float, left_m: float | Points) -> Points:
     """A counter-clockwise quad for each segment, between two offsets to its left."""
     sideways = np.c_[polyline.left_of(polyline.directions(line[:, :2])), np.zeros(len(line))]
-    right, left = line + sideways * right_m, line + sideways * left_m
+    right, left = line + sideways * right_m, line + sideways * np.reshape(left_m, (-1, 1))
     return np.stack([right[:-1], right[1:], left[1:], left[:-1]], axis=1)
+
+
+def walked_edges(sidewalk: Sidewalk) -> tuple[Points, Points]:
+    """The front and the back of the part that is walked on, point for point."""
+    if sidewalk.front is not None and sidewalk.back is not None:
+        return sidewalk.front, sidewalk.back
+    kerb, verge_m = sidewalk.kerb, sidewalk.verge_m
+    return polyline.offset(kerb, verge_m), polyline.offset(kerb, verge_m + sidewalk.width_m)
+
+
+def depths_m(sidewalk: Sidewalk, points: Points) -> Points:
+    """Two rows: from some points of its kerb to the front, and to the back, of the walked part."""
+    if sidewalk.front is None:
+        return np.outer(
+            (sidewalk.verge_m, sidewalk.verge_m + sidewalk.width_m), [1.0] * len(points)
+        )
+    edges = np.array([shapely.LineString(edge) for edge in walked_edges(sidewalk)], object)
+    return np.asarray(shapely.distance(edges[:, None], shapely.points(points[:, :2])))
+
+
+def between(first: Points, second: Points) -> BaseGeometry:
+    """The ground between two lines that run side by side."""
+    whole = shapely.make_valid(shapely.Polygon(np.concatenate([first, second[::-1]])))
+    return shapely.MultiPolygon([p for part in shapely.get_parts(whole) for p in polygons(part)])
 
 
 def sidewalk_reach_m(layout: Layout) -> float:
     """From the kerb to the back of the widest sidewalk."""
-    return max((each.verge_m + each.width_m for each in layout.sidewalks), default=0.0)
+
+    def reach_m(each: Sidewalk) -> float:
+        if each.back is None:
+            return each.verge_m + each.width_m
+        return float(shapely.LineString(each.kerb).distance(shapely.points(each.back)).max())
+
+    return max(map(reach_m, layout.sidewalks), default=0.0)

@@ -12,9 +12,8 @@ from sim3d.geometry.polyline import Points
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery.land import Land
 from sim3d.scenery.lines import sidewalk_reach_m
-from sim3d.scenery.parts import STOREY_M, Building, Patch, Scenery, polygons
+from sim3d.scenery.parts import HORIZON_M, STOREY_M, Building, Patch, Scenery, polygons
 from sim3d.scenery.planting import plant, scatter
-from sim3d.scenery.run_ons import RUN_ON_M
 
 FRONT_WITHIN_M = 3.5  # of the sidewalk; a wall further back has no shop
 LARGEST_HOUSE_M2, TALLEST_HOUSE_M = 260.0, 10.0
@@ -58,7 +57,7 @@ def _lay_ground(scenery: Scenery, land: Land, footprints: np.ndarray, random: Ge
         is_paved = built_m2 > PAVED_ABOVE * plot.area or plot.area < 6 * plot.length / 4
         (paved if is_paved else gardens).append(plot)
     extent = shapely.box(*shapely.total_bounds([land.town, *footprints]))
-    country = extent.buffer(RUN_ON_M, join_style="mitre") - land.taken
+    country = extent.buffer(HORIZON_M, join_style="mitre") - land.taken
     scenery.patches[:0] = [Patch("grass", each) for each in (*_tiled(country, extent), *gardens)]
     large = footprints[shapely.area(footprints) > LARGEST_HOUSE_M2]
     around = shapely.union_all(shapely.buffer(large, FORECOURT_M, join_style="bevel")).simplify(1.0)

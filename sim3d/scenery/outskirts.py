@@ -12,12 +12,11 @@ from shapely.geometry.base import BaseGeometry
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Layout, Street
+from sim3d.scenery.fittings.stops import door_pose
 from sim3d.scenery.land import Land
 from sim3d.scenery.lines import sidewalk_reach_m
-from sim3d.scenery.parts import Building, Patch, Scenery
+from sim3d.scenery.parts import HORIZON_M, Building, Patch, Scenery
 from sim3d.scenery.planting import plant, scatter
-from sim3d.scenery.run_ons import RUN_ON_M
-from sim3d.scenery.stops import door_pose
 
 HOUSE_SPACING_M = 19.0
 FRONT_GARDEN_M = 8.5  # from the kerb
@@ -26,22 +25,18 @@ GREEN_BELT_M = 55.0
 WOODS_M = 170.0
 FIELD_M, HEADLAND_M, FARMLAND_M = 85.0, 1.8, 520.0
 MOST_FIELDS_ACROSS = 40
-AVENUE_M = 240.0
 
 
 def build_outskirts(scenery: Scenery, land: Land, layout: Layout, random: Generator) -> None:
     taken = land.taken if land.park_areas.is_empty else land.taken | land.park_areas
     belt = land.town.convex_hull.buffer(GREEN_BELT_M, quad_segs=3)
-    scenery.patches[:0] = _fields(land.town.buffer(30.0, quad_segs=2), taken, random)
-    houses = _build_houses(scenery, layout, taken, random)
+    scenery.patches[:0] = _fields((land.town | land.hills).buffer(30.0, quad_segs=2), taken, random)
+    houses = _build_houses(scenery, layout, taken | land.hills, random)
     clear = (taken | houses).buffer(4.0, quad_segs=1)
     gardens = scatter(land.town.buffer(GREEN_BELT_M - 10, quad_segs=2) - clear, 17.0, random)
     scenery.props += plant(gardens, {"tree": 0.65, "conifer": 0.2, "bush": 0.15}, random)
     country = scatter(belt.buffer(WOODS_M, quad_segs=2) - belt - clear, 13.0, random)
     scenery.props += plant(_woods(country), {"tree": 0.35, "conifer": 0.65}, random)
-    avenues = np.concatenate([np.zeros((0, 2)), *(_avenue(each, layout) for each in land.run_ons)])
-    avenues = avenues[~shapely.contains_xy(clear, avenues[:, 0], avenues[:, 1])]
-    scenery.props += plant(avenues, {"tree": 1.0}, random)
 
 
 def _fields(belt: BaseGeometry, taken: BaseGeometry, random: Generator) -> list[Patch]:
@@ -56,7 +51,7 @@ def _fields(belt: BaseGeometry, taken: BaseGeometry, random: Generator) -> list[
     crops = shapely.buffer(cells, -HEADLAND_M, join_style="mitre")
     kept = ~shapely.intersects(crops, belt)
     fields = shapely.difference(crops[kept], taken.buffer(7.0, quad_segs=1))
-    grass = near.buffer(RUN_ON_M, join_style="mitre") - taken - shapely.union_all(fields)
+    grass = near.buffer(HORIZON_M, join_style="mitre") - taken - shapely.union_all(fields)
     return [Patch("grass", grass), *(Patch("field", field) for field in fields)]
 
 
@@ -116,11 +111,3 @@ def _woods(points: Points) -> Points:
     """Those points that fall in clumps."""
     x, y = points.T
     return points[np.sin(x / 37 + 2 * np.sin(y / 71)) * np.sin(y / 43 + 1) > 0.66]
-
-
-def _avenue(run_on: Street, layout: Layout) -> Points:
-    middle = polyline.points_at(run_on.centre, np.arange(2, AVENUE_M, 20.0))
-    from_kerb_m = 4.5 + sidewalk_reach_m(layout)
-    aside = polyline.left_of(polyline.directions(run_on.centre)[0])
-    aside *= run_on.half_width_m + from_kerb_m
-    return np.concatenate([middle + aside, middle - aside])

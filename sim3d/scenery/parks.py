@@ -1,38 +1,31 @@
-"""Lays out a park on a plot of any shape: a fountain, paths to the corners, a pond and trees."""
+"""Plants a park round the layout's paths: flower beds, a pond, a hedge and trees."""
 
 import numpy as np
 import shapely
 from numpy.random import Generator
-from shapely import LineString, Point, Polygon
+from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points
-from sim3d.network.layout.shapes import Layout
-from sim3d.scenery.parts import Patch, Prop, Scenery, polygons
+from sim3d.network.walkways.parks import PLAZA_M
+from sim3d.scenery.parts import Patch, Scenery, polygons
 from sim3d.scenery.planting import plant, scatter
 
-PLAZA_M = 8.0
-PATH_M = 2.4
 STRIPE_M = 3.0  # of the mower
 OPEN_M = 28.0  # no tall tree stands this near a junction, so that it can be watched
 
 
-def build_park(scenery: Scenery, plot: Polygon, layout: Layout, random: Generator) -> None:
+def build_park(scenery: Scenery, plot: Polygon, footways: BaseGeometry, random: Generator) -> None:
     scenery.patches.append(Patch("lawn", plot))
-    middle, radius_m = _widest(plot)
-    lawn: BaseGeometry = plot
-    beds = []
-    if radius_m > 2 * PLAZA_M:
-        paths = _paths(plot, middle, radius_m)
-        scenery.patches.append(Patch("gravel", paths))
-        scenery.props += _plaza(middle)
-        _plant_flowers(scenery, Point(middle).buffer(PLAZA_M + 3.2) - paths.buffer(0.9), random)
-        lawn = plot - paths - Point(middle).buffer(PLAZA_M + 3.5)
-        entrances = (paths & plot.exterior).buffer(11.0) & plot.buffer(-2.0)
-        beds.append(entrances & (paths.buffer(2.3) - paths.buffer(0.5)))
-        _plant_flowers(scenery, beds[0], random)
+    layout, paths = scenery.layout, footways & plot.buffer(0.5)
+    plazas = shapely.MultiPoint(layout.fountains).buffer(PLAZA_M + 3.2) & plot
+    entrances = (paths & plot.exterior).buffer(11.0) & plot.buffer(-2.0)
+    beds = (plazas - paths.buffer(0.7)) | (entrances & (paths.buffer(2.3) - paths.buffer(0.5)))
+    _plant_flowers(scenery, beds, random)
+    lawn = plot - paths - plazas.buffer(0.3)
+    if not plazas.is_empty:
         lawn -= _dig_pond(scenery, lawn)
-    scenery.patches.append(Patch("mown", _stripes(lawn - shapely.union_all(beds))))
+    scenery.patches.append(Patch("mown", _stripes(lawn - beds)))
     hedge = (plot.buffer(-0.5) - plot.buffer(-1.3)) & lawn.buffer(-0.4)
     scenery.hedges += polygons(hedge.simplify(0.1))
     junctions = shapely.MultiPoint([each.at for each in layout.junctions])
@@ -52,23 +45,6 @@ def _widest(area: BaseGeometry) -> tuple[Points, float]:
     """The centre and radius of the largest circle that fits."""
     spoke = shapely.maximum_inscribed_circle(shapely.MultiPolygon(polygons(area)), 0.25)
     return shapely.get_coordinates(spoke)[0], spoke.length
-
-
-def _paths(plot: Polygon, middle: Points, radius_m: float) -> BaseGeometry:
-    corners = shapely.get_coordinates(plot.convex_hull.buffer(2, join_style="mitre").simplify(8))
-    spokes = [LineString([middle, corner]) for corner in corners[:-1]]
-    walks = shapely.union_all(shapely.buffer(np.array(spokes), PATH_M / 2))
-    plaza = Point(middle).buffer(min(PLAZA_M, radius_m), quad_segs=8)
-    # Growing and shrinking rounds the corners where paths meet the plaza.
-    return (walks | plaza).buffer(2, quad_segs=4).buffer(-2, quad_segs=4) & plot
-
-
-def _plaza(middle: Points) -> list[Prop]:
-    props = [Prop("fountain", *middle.tolist())]
-    for angle in (np.arange(8) + 0.5) * np.pi / 4:
-        x, y = middle + (PLAZA_M - 1.0) * np.array([np.cos(angle), np.sin(angle)])
-        props.append(Prop("bench", x, y, angle + np.pi))
-    return props
 
 
 def _plant_flowers(scenery: Scenery, beds: BaseGeometry, random: Generator) -> None:

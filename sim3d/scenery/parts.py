@@ -1,21 +1,36 @@
 """What scenery is made of. Metres and radians, as in the layout."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
-from sim3d.geometry.polyline import Points
+from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Layout, Place
 
+HORIZON_M = 4000.0  # how far the ground reaches beyond the town
 STOREY_M = 3.1
 ROOF_M = 1.5  # roughly what a parapet or a pitched roof adds
 
 Flags = NDArray[np.bool_]
-Surface = Literal["grass", "lawn", "mown", "field", "paving", "gravel", "water", "soil"]
+Surface = Literal[
+    "grass",
+    "lawn",
+    "mown",
+    "field",
+    "water",
+    "soil",
+    "paving",
+    "gravel",
+    "flags",
+    "setts",
+    "flagstones",
+]
 
 
 class Building(NamedTuple):
@@ -48,6 +63,7 @@ class Prop(NamedTuple):
     scale: float = 1.0
     z: float = 0.0  # of the road beside it
     text: str = ""  # the digits on a speed limit's sign
+    is_on_road: bool = False  # and not a kerb's height above it
 
 
 class Light(NamedTuple):
@@ -83,8 +99,8 @@ class Edge(NamedTuple):
 
     kerb: Points  # rows of x, y and z
     outward: Points
-    verge_m: float
-    reach_m: float  # from the kerb to the wall
+    verge_m: Points  # at each point
+    reach_m: Points  # likewise, from the kerb to the wall
     is_deck: Flags  # for each segment
     wall_tops: Points  # the heights at both ends of each segment
     bank_m: Points  # at each point, how high a grassy bank rises against the wall
@@ -97,9 +113,48 @@ class Pier(NamedTuple):
     z: float  # of the road that it carries
 
 
+class TrafficIsland(NamedTuple):
+    """Kerbed ground within a roadway: a median, a refuge or a slip lane's island."""
+
+    outline: BaseGeometry  # less the cuts that crosswalks pass through
+    cuts: BaseGeometry
+    lawn: BaseGeometry
+    rim: BaseGeometry  # lines with heights
+
+    def heights(self, points: Points) -> Points:
+        """Of the road beside each."""
+        along_m = shapely.line_locate_point(self.rim, shapely.points(points))
+        return np.asarray(shapely.get_z(shapely.line_interpolate_point(self.rim, along_m)))
+
+
+@dataclass(frozen=True, eq=False)
+class Portal:
+    """The mouth of the tunnel at a gate, and what covers the road behind it."""
+
+    mouth: Pose  # on the road's centre line, looking in
+    z: float
+    half_width_m: float
+    depth_m: float  # to the gate
+    sections: (
+        Points  # of the cover, from the mouth back; each runs from right to left, with heights
+    )
+    is_hill: bool
+
+    @cached_property
+    def footprint(self) -> BaseGeometry:
+        return shapely.MultiPoint(self.sections[..., :2].reshape(-1, 2)).convex_hull
+
+    @property
+    def slopes(self) -> Points:
+        """Counter-clockwise triangles."""
+        near, far = self.sections[:-1], self.sections[1:]
+        halves = (near[:, :-1], far[:, :-1], far[:, 1:]), (near[:, :-1], far[:, 1:], near[:, 1:])
+        return np.stack([np.stack(half, axis=2) for half in halves]).reshape(-1, 3, 3)
+
+
 @dataclass
 class Scenery:
-    layout: Layout  # with the roads beyond the gates, which are only for show
+    layout: Layout  # with kerbs across the gates, and paths in parks that had none
     roadway: BaseGeometry  # the asphalt that lies level with the ground
     sidewalks: BaseGeometry  # beside that, with their verges
     other_roadway: BaseGeometry  # raised or sunken, in plan
@@ -107,12 +162,15 @@ class Scenery:
     edges: list[Edge] = field(default_factory=list)
     piers: list[Pier] = field(default_factory=list)
     islands: list[Place] = field(default_factory=list)
+    traffic_islands: list[TrafficIsland] = field(default_factory=list)
+    portals: list[Portal] = field(default_factory=list)
     masts: list[Mast] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
     buildings: list[Building] = field(default_factory=list)
     hedges: list[Polygon] = field(default_factory=list)
     props: list[Prop] = field(default_factory=list)
     lights: list[Light] = field(default_factory=list)
+    beacons: list[Light] = field(default_factory=list)  # at crossings
 
 
 def polygons(shape: BaseGeometry) -> list[Polygon]:

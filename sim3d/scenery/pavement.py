@@ -8,6 +8,7 @@ from sim3d.geometry.polyline import Points
 from sim3d.network.layout.shapes import Layout, Sidewalk
 from sim3d.scenery.lines import (
     LEVEL_M,
+    depths_m,
     is_off_level,
     sidewalk_reach_m,
     strip,
@@ -29,10 +30,11 @@ def plans(quads: Points) -> Shapes:
     return np.asarray(shapely.convex_hull(shapely.linestrings(quads[..., :2])))
 
 
-def reach_m(sidewalk: Sidewalk) -> float:
-    """From the kerb to where a wall would stand."""
+def reach_m(sidewalk: Sidewalk, kerb: Points) -> Points:
+    """From some points of its kerb to where a wall would stand."""
     least_m = LEDGE_M if sidewalk.heights.min() < -LEVEL_M else KERB_M
-    return sidewalk.verge_m + sidewalk.width_m or least_m
+    backs_m = depths_m(sidewalk, kerb)[1]
+    return np.where(backs_m > 0, backs_m, least_m)
 
 
 class Pavement:
@@ -44,7 +46,7 @@ class Pavement:
         self.street_tiles = 0  # these come first, and the junctions' after them
         if any(street.heights.any() for street in layout.streets):
             self._cut_up(layout)
-        strips = [strip(line, 0.0, reach_m(each) + WALL_M) for each, line in self.kerbs]
+        strips = [strip(line, 0.0, reach_m(each, line) + WALL_M) for each, line in self.kerbs]
         quads = np.concatenate([np.zeros((0, 4, 3)), *strips])
         tiles = np.array([shapely.Polygon(tile[:, :2]) for tile in self.tiles], object)
         self.shapes: Shapes = np.concatenate([shapely.make_valid(tiles), plans(quads)])

@@ -6,8 +6,9 @@ from numpy.random import Generator
 from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points
-from sim3d.scenery.parts import Prop
+from sim3d.scenery.parts import Prop, Scenery
 
+WILD = ("tree", "conifer", "bush")
 MOST_CANDIDATES = 100_000  # a vast area is planted more thinly
 
 
@@ -31,3 +32,15 @@ def plant(points: Points, shares: dict[str, float], random: Generator) -> list[P
     models = random.choice(list(shares), count, p=list(shares.values())).tolist()
     looks = np.column_stack([points, random.uniform((0, 0.8), (2 * np.pi, 1.25), (count, 2))])
     return [Prop(model, *look) for model, look in zip(models, looks.tolist(), strict=True)]
+
+
+def uproot(scenery: Scenery, area: BaseGeometry, *, everything: bool = False) -> None:
+    """Takes away what grows wild there, or else all that stands there."""
+    places = np.reshape([(prop.x, prop.y) for prop in scenery.props], (-1, 2))
+    shapely.prepare(area)
+    is_there = shapely.contains_xy(area, places[:, 0], places[:, 1]).tolist()
+    scenery.props = [
+        prop
+        for prop, there in zip(scenery.props, is_there, strict=True)
+        if not (there and (everything or prop.model in WILD))
+    ]

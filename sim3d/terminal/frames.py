@@ -37,6 +37,7 @@ class Frames:
         ]
         self._home = min(places, key=lambda at: math.dist(at, middle))
         self._ground: Canvas | None = None
+        self._has_bicycles = False  # until one is seen
         self.window = Window(self._home[0], self._home[1], USUAL_COLUMN_M, columns, rows)
         self._go_home()
 
@@ -94,6 +95,7 @@ class Frames:
         if self._ground is None or self._ground.window != self.window:
             self._ground = draw_ground(self._layout, self.window)
         now = self._simulation.snapshot()
+        self._has_bicycles |= bool((now.kind == "bicycle").any())
         canvas = draw_traffic(self._ground, self._layout, now)
         return [self._heading(now, remark), *canvas.lines()]
 
@@ -101,6 +103,8 @@ class Frames:
         level, controls = self._simulation.level, {line.control for line in self._layout.stop_lines}
         items = [("cc>", "car", "car"), ("SSS>", "suv", "SUV"), ("TTTTT>", "truck", "truck")]
         items += [("BBB>", "bus", "bus")] * bool(self._layout.bus_lines)
+        items += [(LETTERS["bicycle"], "bicycle", "bicycle")] * self._has_bicycles
+        items += [("cc>", "parked", "parked")] * bool(self._layout.parking_bays)
         if level.population.pedestrians or level.pedestrian_arrivals:
             items.append((LETTERS["pedestrian"], "pedestrian", "person"))
         if "signal" in controls:
@@ -116,7 +120,7 @@ class Frames:
         return [*line, (f"{round(self.window.row_m, 1):g} m a row", "hint")]
 
     def _heading(self, now: Snapshot, remark: str) -> Line:
-        is_vehicle = now.kind != "pedestrian"
+        is_vehicle = (now.kind != "pedestrian") & (now.state != "parked")
         hidden = int((is_vehicle & ~self.window.holds(now.x, now.y)).sum())
         waiting = self._simulation.summary()["vehicles_waiting"]
         counts = f"{is_vehicle.sum()} vehicle{'s' * int(is_vehicle.sum() != 1)}"

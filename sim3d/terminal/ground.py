@@ -34,6 +34,8 @@ def draw_ground(layout: Layout, window: Window) -> Canvas:
         canvas.fill(where & ~inside & ~is_open, character, "kerb")
     canvas.fill(inside, " ", "road")
     if window.row_m <= MAX_MARKED_ROW_M:
+        islands = shapely.union_all([island.area for island in layout.islands])
+        canvas.fill(shapely.contains_xy(islands, x, y)[1:-1, 1:-1], "+", "kerb")
         for street in streets:
             _mark_lanes(canvas, street)
     return canvas

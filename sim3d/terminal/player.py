@@ -41,6 +41,8 @@ STYLES = {
         "sign": "bold red3 on grey100",
         "car": "grey0 on sky_blue1",
         "suv": "grey0 on plum1",
+        "bicycle": "grey0 on pale_green1",
+        "parked": "grey0 on grey62",
         "truck": "grey0 on grey93",
         "bus": "grey0 on orange1",
         "pedestrian": f"bold light_salmon1 {_ASPHALT}",

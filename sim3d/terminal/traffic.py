@@ -4,14 +4,16 @@ import math
 
 import numpy as np
 
+from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.network.layout.shapes import Crosswalk, Layout, StopLine
+from sim3d.network.layout.shapes import Crosswalk, Layout, StopLine, Street
 from sim3d.simulation import Snapshot
 from sim3d.terminal.canvas import Canvas, nearest
 
-LETTERS = {"car": "c", "suv": "S", "truck": "T", "bus": "B", "pedestrian": "o"}
+LETTERS = {"car": "c", "suv": "S", "truck": "T", "bus": "B", "bicycle": "b", "pedestrian": "o"}
 LIGHTS = {"green": "G", "yellow": "Y", "red": "R"}  # the freest first
 SIGNS = {"stop": "!", "yield": "?"}
+BARRIER = "#"
 DISABLED = ("broken_down", "crashed")
 # Of a cell. At the usual scale, a car is then shorter than an SUV but just as wide.
 LENGTH_ROUNDING, WIDTH_ROUNDING = 0.45, 0.65
@@ -27,6 +29,9 @@ def draw_traffic(ground: Canvas, layout: Layout, now: Snapshot) -> Canvas:
     for line in layout.stop_lines:
         if line.control != "none" and window.holds(*line.middle, MARGIN_M):
             _draw_stop_line(canvas, line, now.signals, -1 if layout.drive == "right" else 1)
+    for street in layout.streets if now.closed_roads else ():
+        if street.name in now.closed_roads:
+            _draw_barriers(canvas, street)
     seen = np.flatnonzero(window.holds(now.x, now.y, MARGIN_M))
     for row in seen[np.argsort(now.z[seen], kind="stable")]:  # a bridge hides what is under it
         if now.kind[row] == "pedestrian":
@@ -42,6 +47,14 @@ def _draw_crosswalk(canvas: Canvas, walk: Crosswalk, signal: str | None) -> None
         cell = canvas.window.cell_of(*point)
         if canvas.style_at(*cell) == "road":
             canvas.put(*cell, "=", "walk" if signal == "walk" else "line")
+
+
+def _draw_barriers(canvas: Canvas, street: Street) -> None:
+    for centre in (street.centre, street.centre[::-1]):
+        east, north = np.abs(centre[1] - centre[0])
+        at = polyline.pose_at(centre, canvas.window.row_m).at
+        for cell in _across(canvas, at, street.half_width_m, north > east):
+            canvas.put(*cell, BARRIER, "red")
 
 
 def _draw_stop_line(canvas: Canvas, line: StopLine, signals: dict[str, str], kerb: int) -> None:
@@ -88,4 +101,4 @@ def _draw_vehicle(canvas: Canvas, now: Snapshot, index: int) -> None:
     for back in reversed(range(count)):
         character = nose if back == 0 and count > 1 else LETTERS[kind]
         for cell in _across(canvas, front - ahead * back * cell_m, now.width[index], is_upright):
-            canvas.put(*cell, character, kind)
+            canvas.put(*cell, character, "parked" if now.state[index] == "parked" else kind)

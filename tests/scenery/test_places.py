@@ -10,7 +10,7 @@ from shapely import LineString, Point, Polygon
 
 from sim3d.network.layout.shapes import Building
 from sim3d.scenery import build_scenery
-from sim3d.scenery.signs import posted_limit
+from sim3d.scenery.fittings.signs import posted_limit
 from sim3d.view.world.buildings import building_meshes
 from sim3d.view.world.ground import ground_layers
 from tests.view.odd_levels import layout_of, scenery_of

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from sim3d.network.layout.shapes import Layout
-from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.scenery import Scenery
+from sim3d.view.agents.footing import Footing
+from sim3d.view.agents.kinds import KINDS, PERSON, kinds_of
 from sim3d.view.agents.looks import LINE_PAINTS, LOOKS, WARDROBE
 from sim3d.view.agents.people import People
 from sim3d.view.agents.roles import Beacons, RoleLooks, repaint
-from sim3d.view.agents.vehicles import Vehicles
+from sim3d.view.agents.vehicles import Seen, Vehicles
 from sim3d.view.overlays.state_colours import state_colours
 from sim3d.view.playback.frames import Moment
 from sim3d.view.render.instances import Batch
@@ -25,11 +26,9 @@ from sim3d.view.render.solids import Builder, at, rectangle
 if TYPE_CHECKING:
     from sim3d.simulation import Snapshot
 
-PERSON = len(VEHICLE_KINDS)
-KIND_BY_INITIAL = np.full(128, PERSON, np.int8)
-KIND_BY_INITIAL[[ord(kind.name[0]) for kind in VEHICLE_KINDS]] = range(PERSON)
-# At the best quality, a vehicle has its model this far off. Smaller, a person counts as further.
-DETAILED_M, PERSON_FACTOR, DRAWN_M = 700.0, 2.0, 4000.0
+# At the best quality, a vehicle has its model this far off. A slimmer agent counts as further.
+DETAILED_M, DRAWN_M = 700.0, 4000.0
+REMOTENESS = np.array([2 if kind in ("pedestrian", "bicycle") else 1 for kind in KINDS], np.float32)
 TINTED_M = 280.0  # in place of the first, for colours by state: boxes are enlarged to be seen
 
 
@@ -40,6 +39,7 @@ class Census(NamedTuple):
     by_state: bool
     kinds: NDArray[np.int8]
     columns: NDArray[np.float32]  # x, y, z, heading, length, width, speed and colour
+    is_parked: NDArray[np.bool_]
     remoteness: NDArray[np.float32]  # a factor on distance
 
 
@@ -48,8 +48,9 @@ class Crowd:
         self, parent: NodePath, layout: Layout, scenery: Scenery, kit: Kit, looks: RoleLooks
     ) -> None:
         self._root, self._kit = parent.attach_new_node("agents"), kit
-        self.vehicles = Vehicles(self._root, layout, kit, looks)
-        self.people = People(self._root, layout, scenery, kit, looks)
+        footing, self._has_bays = Footing(scenery), bool(layout.parking_bays)
+        self.vehicles = Vehicles(self._root, layout, footing, kit, looks)
+        self.people = People(self._root, layout, footing, kit, looks)
         self.beacons, self._looks = Beacons(self._root, looks, kit), looks
         self.distant = Batch(self._root, "distant")
         kit.shade(self.distant.add(_boxes()), "distant")
@@ -60,7 +61,7 @@ class Crowd:
         unseen = frame.row_of(moment.unseen)
         census, quality = self._census, self._kit.quality
         if not census or census.snapshot is not frame.snapshot or census.by_state != by_state:
-            census = self._census = _take_census(frame.snapshot, by_state, self._looks)
+            census = self._census = self._take_census(frame.snapshot, by_state)
         is_seen, range_m = viewpoint.sift(census.columns[:3], aspect, radius_m=12.0)
         range_m *= census.remoteness
         reach = quality.reach * viewpoint.magnification
@@ -75,26 +76,34 @@ class Crowd:
         self.distant.draw(np.ascontiguousarray(census.columns.compress(is_seen, axis=1).T))
         self._root.set_shader_inputs(lag_s=frame.snapshot.time - frame.time, tinted=float(by_state))
 
-        kinds, paints = census.kinds[near], census.columns[7, near]
+        kinds, paints = census.kinds[near], np.abs(census.columns[7, near])
         walks = kinds == PERSON
-        self.vehicles.draw(frame, near[~walks], kinds[~walks], paints[~walks], unseen)
+        driven = near[~walks]
+        seen = Seen(
+            driven, kinds[~walks], paints[~walks], range_m[driven], census.is_parked[driven]
+        )
+        self.vehicles.draw(frame, seen, unseen)
         self.people.draw(frame, near[walks], paints[walks], range_m[near[walks]], moment.wetness)
         self.beacons.draw(frame, near[near != unseen])
 
+    def _take_census(self, now: Snapshot, by_state: bool) -> Census:
+        kinds, is_parked = kinds_of(now.kind), np.zeros(len(now), bool)
+        paints = state_colours(now.state) if by_state else _paints(now, kinds, self._looks)
+        if self._has_bays:
+            standing = np.flatnonzero((now.speed == 0) & (kinds != PERSON))
+            is_parked[standing] = now.state[standing] == "parked"
+            paints[is_parked] *= -1  # which puts out the lights of a box
+        columns = [now.x, now.y, now.z, now.heading, now.length, now.width, now.speed, paints]
+        table = np.array(columns, np.float32)
+        return Census(now, by_state, kinds, table, is_parked, REMOTENESS.take(kinds))
 
-def _take_census(now: Snapshot, by_state: bool, looks: RoleLooks) -> Census:
-    initials = np.ascontiguousarray(now.kind).view(np.uint32)[:: max(now.kind.itemsize // 4, 1)]
-    kinds = KIND_BY_INITIAL.take(initials)
-    if by_state:
-        paints = state_colours(now.state)
-    else:
-        paints = LOOKS.paint.take(kinds * np.int32(WARDROBE) + now.id % WARDROBE)
-        on_lines = np.flatnonzero(now.line >= 0)
-        paints[on_lines] = LINE_PAINTS.take(now.line[on_lines], mode="wrap")
-        repaint(paints, now.role, looks)
-    columns = [now.x, now.y, now.z, now.heading, now.length, now.width, now.speed, paints]
-    remoteness = 1 + (kinds == PERSON) * np.float32(PERSON_FACTOR - 1)
-    return Census(now, by_state, kinds, np.array(columns, np.float32), remoteness)
+
+def _paints(now: Snapshot, kinds: NDArray[np.int8], looks: RoleLooks) -> NDArray[np.int64]:
+    paints = LOOKS.paint.take(kinds * np.int32(WARDROBE) + now.id % WARDROBE)
+    on_lines = np.flatnonzero(now.line >= 0)
+    paints[on_lines] = LINE_PAINTS.take(now.line[on_lines], mode="wrap")
+    repaint(paints, now.role, looks)
+    return paints
 
 
 def _boxes() -> Mesh:

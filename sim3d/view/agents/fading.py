@@ -1,4 +1,4 @@
-"""Agents fade as they pass a gate or a door, instead of popping in and out."""
+"""Agents fade at doors, and at gates, in case a road is too short for its tunnel to hide them."""
 
 import math
 
@@ -57,7 +57,7 @@ def vehicle_gates(layout: Layout) -> Thresholds:
         for end in (0, 1)
         if street.ends[end] is None
     ]
-    return Thresholds(lines, clear_m=1.0, fade_m=5.0, solid_below_mps=2.0)
+    return Thresholds(lines, clear_m=0.5, fade_m=2.0, solid_below_mps=2.0)
 
 
 def people_gates(layout: Layout) -> Thresholds:

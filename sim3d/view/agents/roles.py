@@ -58,7 +58,7 @@ class Beacons:
         ahead_m = np.minimum(ahead_m, now.length[chosen] / 2 - 1) * ~walks
         x, y = poses.x + ahead_m * np.cos(poses.heading), poses.y + ahead_m * np.sin(poses.heading)
         rows = rows_at(x, y, poses.z + heights_m(now, chosen) + OVER_HEAD_M * walks, poses.heading)
-        rows["scale"][walks] = ON_A_PERSON
+        rows["scale"][now.width[chosen] < 1] = ON_A_PERSON  # or on a cyclist
         colours = np.array([self._colours[role] for role in now.role[chosen].tolist()], int)
         is_lit = now.beacon[chosen] & (frame.time / FLASH_S % 1 < FLASH_SHARE)
         rows["colours"][:, 0] = np.where(is_lit, colours, colours >> 1 & 0x7F7F7F)

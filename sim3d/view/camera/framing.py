@@ -9,6 +9,7 @@ import numpy as np
 from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Place, StopLine
 from sim3d.scenery.approaches import hand_of
+from sim3d.scenery.portals import covered_m
 from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.world.markings.paint import lanes_towards, track_towards
 
@@ -78,8 +79,10 @@ def _street(layout: Layout) -> Viewpoint:
         )
     track, lanes = track_towards(street, end, hand), lanes_towards(street, end, hand)
     # A wide road needs the camera further back, to take in every lane and the heads over them.
-    line_m = track.length_m if lines else min(track.length_m, 15.0)
-    behind_m = min(line_m, BEHIND_LINE_M + 3.0 * (len(lanes) - 1))
+    line_m = track.length_m if lines else min(track.length_m, covered_m(street) + 15.0)
+    behind_m = min(
+        line_m, BEHIND_LINE_M + 3.0 * (sum(each.type != "cycle_lane" for _, each in lanes) - 1)
+    )
     inwards_m = min(max(lane[0] for lane in lanes) + 2.2, street.half_width_m - 2.0)
     eye, ahead = track.place([line_m - behind_m, line_m], inwards_m)
     east, north, up = ahead - eye

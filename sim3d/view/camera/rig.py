@@ -180,6 +180,7 @@ class Rig:
         row = frame.row_of(wanted)
         if row is None or not suits[row]:
             remoteness_m = np.hypot(now.x - x, now.y - y) + 25 * (now.speed < 0.5) + 200 * walks
+            remoteness_m += 500 * (now.state == "parked")
             rows = np.flatnonzero(suits)
             row = int(rows[remoteness_m[rows].argmin()]) if len(rows) else None
         self.agent = None if row is None else int(now.id[row])

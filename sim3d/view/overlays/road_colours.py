@@ -54,13 +54,15 @@ class RoadPaints:
         meshes, lines, rows = [], [], list[tuple[int, float]]()
         for index, street in enumerate(layout.streets):
             for end in (0, 1):
-                lanes = [across_m for across_m, _ in lanes_towards(street, end, hand_of(layout))]
+                own = lanes_towards(street, end, hand_of(layout))
+                lanes = [pair for pair in own if pair[1].type != "cycle_lane"] or own
                 if not lanes:
                     continue
                 track = track_towards(street, end, hand_of(layout))
                 count = max(1, round(track.length_m / STRETCH_M))
-                cuts_m, middle_m = np.linspace(0, track.length_m, count + 1), np.mean(lanes)
-                width_m = np.ptp(lanes) + street.lane_width_m - 0.4
+                edges_m = [at + side * lane.width_m / 2 for at, lane in lanes for side in (-1, 1)]
+                middle_m, width_m = (min(edges_m) + max(edges_m)) / 2, np.ptp(edges_m) - 0.4
+                cuts_m = np.linspace(0, track.length_m, count + 1)
                 for start_m, end_m in pairwise(cuts_m):
                     quads = track.line([(start_m, middle_m), (end_m, middle_m)], width_m)
                     quads[..., 2] += 2 * LIFT_M * (quads[..., 2] != 0)
@@ -96,7 +98,8 @@ class RoadPaints:
         return self._density
 
     def _count(self, now: Snapshot) -> Floats:
-        rows = np.flatnonzero(now.kind != "pedestrian")
+        rows = np.flatnonzero(now.width > 1)  # motor traffic
+        rows = rows[now.state[rows] != "parked"]
         points = np.asarray(shapely.points(now.x[rows], now.y[rows]))
         vehicle, stretch = self._index.query(points, "dwithin", distance=HEADLONG_M)
         lines, row = self._lines[stretch], rows[vehicle]

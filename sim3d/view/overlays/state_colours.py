@@ -4,10 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 GROUPS = {
-    "going": (0x4CD787, "driving walking walking_to_stop leaving_door entering_door adapting"),
+    "going": (
+        0x4CD787,
+        "driving walking walking_to_stop leaving_door entering_door adapting walking_to_bench"
+        " walking_to_car",
+    ),
     "crossing or passing": (
         0x58B6FF,
-        "crossing crossing_junction hurrying changing_lane going_round passing finishing_turn",
+        "crossing crossing_junction hurrying changing_lane going_round passing finishing_turn"
+        " filtering passing_cyclist",
     ),
     "slowing or giving way": (
         0xFFC94A,
@@ -20,6 +25,11 @@ GROUPS = {
         0xBE92FF,
         "waiting_for_bus giving_up_on_bus boarding riding alighting pulling_in opening_doors"
         " serving_stop closing_doors signalling pulling_out",
+    ),
+    "parking, delivering or resting": (
+        0x2FD5D0,
+        "approaching_bay reversing_in parked waiting_to_pull_out leaving_bay delivering unloading"
+        " sitting",
     ),
     "blocked or disabled": (0xFF4FC4, "blocked broken_down crashed waiting_to_restart"),
     "another state": (0xDDE3EA, ""),

@@ -27,13 +27,14 @@ INSTANCE = np.dtype(
         ("facing", "f4", 2),
         ("lamps", "f4"),  # a bit for each lamp that is lit, then for each switched part
         ("pitch", "f4"),
-        ("distance", "f4"),  # turns the wheels
+        ("distance", "f4"),  # turns the wheels; or the angle that a head is turned by
         ("swing", "f4"),  # of the left thigh, forwards; or how far the doors are open
         ("knees", "f4", 2),
         ("colours", "f4", 4),  # each 0xRRGGBB, which a float holds exactly
     ]
 )
 FIRST_SWITCH = 8  # the bit of `lamps` that shows the material "switched_0"
+UNLIT = FIRST_SWITCH << 14  # and the one that puts out every lamp
 Rows = NDArray[np.void]
 
 

@@ -11,7 +11,7 @@ from sim3d.view.render.mesh import COLOUR, COLUMNS, DETAIL, FINISH, NORMAL, POSI
 # glTF has y up and models that face +z; we have z up and models that face +x.
 TO_GLTF = np.array([(0, 0, 1), (1, 0, 0), (0, 1, 0)], np.float64)
 GAMMA = 2.2  # glTF colours are linear, and ours are as displayed
-HIP_M = 0.88
+HIP_M, SITTING_DOWN_M = 0.88, 0.38  # and how much lower it is on a seat
 
 # Materials, by the numbers that shaders/instanced.vert and shaders/solid.vert know them by.
 FINISHES = {
@@ -31,7 +31,9 @@ FINISHES = {
     # The same, but nearly black when unlit.
     "red": 11,
     "hand": 11,
+    "flash_left": 11,
     "yellow": 12,
+    "flash_right": 12,
     "green": 13,
     "walk": 13,
     "lamp": 14,  # as bright by night as by day
@@ -40,8 +42,8 @@ FINISHES = {
     **{f"switched_{index}": 16 + index for index in range(14)},
 }
 
-# How parts move about their origins: the joint (1 rolls, 2 swings, 3 is a knee, 4 slides),
-# and how far.
+# How parts move about their origins: the joint (1 rolls, 2 swings, 3 is a knee, 4 slides, 5 turns
+# aside), and how far. Joint 6 is there only while a bit of the lamps is set, or if negative, clear.
 JOINTS = {
     "wheels_front": (1, 1.0),
     "wheels_rear": (1, 1.0),
@@ -53,6 +55,12 @@ JOINTS = {
     "arm_right": (2, 0.8),
     "doors_front": (4, 0.55),
     "doors_rear": (4, -0.55),
+    "head": (5, 1.0),
+    "stool": (6, 1),
+    "signalling_left": (6, 2),
+    "steering_left": (6, -2),
+    "signalling_right": (6, 4),
+    "steering_right": (6, -4),
 }
 
 

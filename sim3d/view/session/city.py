@@ -22,10 +22,11 @@ from sim3d.view.render.models import HIP_M
 from sim3d.view.render.nodes import Order
 from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.world import atmosphere
+from sim3d.view.world.closures import Barriers
 from sim3d.view.world.lamplight import Lamplight
 from sim3d.view.world.rain import Rain
 from sim3d.view.world.shadows import Daylight
-from sim3d.view.world.signals import SignalHeads
+from sim3d.view.world.signals import CrossingBeacons, SignalHeads
 from sim3d.view.world.static_scene import Stage
 from sim3d.view.world.wear import LOOKS_NEW_ABOVE, Wear
 
@@ -55,7 +56,7 @@ class City:
         self.root = scene.attach_new_node("city")
         self.root.set_mat(TO_URSINA)
         self.root.set_bin("fixed", Order.STANDING)
-        self.root.set_shader_inputs(hip_m=HIP_M, tinted=0.0, is_upright=0.0)
+        self.root.set_shader_inputs(hip=(0.0, HIP_M), tinted=0.0, is_upright=0.0)
         self._output.set_clear_color_active(True)
         self._output.set_clear_depth_active(True)
         self._output.set_clear_stencil_active(True)
@@ -73,6 +74,8 @@ class City:
         )
         models = sorted({light.model for light in scenery.lights})
         self._signals = [SignalHeads(self.root, model, scenery.lights, kit) for model in models]
+        self._beacons = CrossingBeacons(self.root, scenery, kit)
+        self._barriers = Barriers(self.root, layout, kit)
         self._rain = Rain(self.root, kit)
 
     @property
@@ -96,6 +99,8 @@ class City:
         self.crowd.draw(moment, aspect, by_state="states" in self._options.overlays)
         for heads in self._signals:
             heads.draw(frame, viewpoint, aspect, moment.countdowns)
+        self._beacons.draw(frame)
+        self._barriers.draw(frame.snapshot)
         self._draw_lights(viewpoint)
         self._draw_roads(frame.snapshot, viewpoint, aspect, budget_s)
         if wetness:
@@ -140,7 +145,6 @@ class City:
         needs = {
             "SHADOWS": has_sun and map_px,
             "FLAT_SHADOWS": has_sun and not map_px,
-            "COARSE": "DETAILED" not in quality.features,
             "LAMPS": self._dark,
             "WET": wetness,
         }
@@ -153,7 +157,7 @@ class City:
 
     def _draw_lights(self, viewpoint: Viewpoint) -> None:
         pools, halos = self.crowd.vehicles.lights(self._dark)
-        halos += self.crowd.beacons.halos
+        halos += self.crowd.beacons.halos + self._beacons.halos
         if self._dark:
             halos += [rows for heads in self._signals for rows in heads.halos(self._dark)]
         if (self._dark or halos) and not self._lamplight:

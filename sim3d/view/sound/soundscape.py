@@ -46,10 +46,13 @@ class Soundscape:
     def hear(self, frame: Frame, ears: Viewpoint, wetness: float, seconds: float) -> list[Voice]:
         """`seconds` have passed since the last call. The gains sum to 1 at most, so never clip."""
         now = frame.snapshot
-        # A pedestrian's length tells it apart, more quickly than its kind does.
-        vehicles = np.flatnonzero(now.length > 1)
+        # Width tells apart those with no engine, more quickly than their kinds do.
+        vehicles = np.flatnonzero(now.width > 1)
         range_m = np.hypot(now.x[vehicles] - ears.x, now.y[vehicles] - ears.y)
-        bustle = min(np.count_nonzero(range_m < HUM_RADIUS_M + ears.height_m) / BUSY, 1.0)
+        is_on = range_m < HUM_RADIUS_M + ears.height_m
+        is_on[is_on] = now.state[vehicles[is_on]] != "parked"
+        vehicles, range_m = vehicles[is_on], range_m[is_on]
+        bustle = min(len(vehicles) / BUSY, 1.0)
         self._watch_doors(now, seconds)
         voices = [
             Voice("hum", 0, HUM * (0.25 + 0.75 * bustle**0.5) / (1 + ears.height_m / 1000)),
@@ -97,14 +100,15 @@ class Soundscape:
 
 
 def _vehicles(frame: Frame, rows: np.ndarray, ears: Viewpoint, wetness: float) -> Iterator[Voice]:
-    """The loudest few. One that has broken down or crashed has its engine off."""
+    """The loudest few. One that stands with its hazard lights on has its engine off."""
     now = frame.snapshot
     carried, bearings = _carried(frame.poses(rows).places, ears)
     speed, is_heavy = now.speed[rows], now.length[rows] > HEAVY_FROM_M
     swing = np.minimum(speed / IN_FULL_SWING_MPS, 1)
     pull = np.clip(now.acceleration[rows] / 2, 0, 1)
     carried *= np.where(is_heavy, HEAVY, 1.0)
-    engines = ENGINE * carried * (0.4 + 0.25 * swing + 0.35 * pull) * ~now.hazard_lights[rows]
+    is_running = ~now.hazard_lights[rows] | (speed > 0.1)
+    engines = ENGINE * carried * (0.4 + 0.25 * swing + 0.35 * pull) * is_running
     tyres = TYRES * carried * swing**1.5
     # No two engines are quite in tune, or they would beat against each other.
     rates = _revs(speed) * (0.92 + 0.16 * (now.id[rows] * 0.618 % 1))

@@ -3,17 +3,22 @@
 import math
 
 import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.network.layout.shapes import Place
 from sim3d.scenery import Mast
+from sim3d.scenery.fittings.signals import ARM_HEIGHT_M, LOW_HEAD_M
 from sim3d.scenery.islands import APRON_M, BED_SHARES
-from sim3d.scenery.signals import ARM_HEIGHT_M, LOW_HEAD_M
+from sim3d.scenery.parts import TrafficIsland, polygons
 from sim3d.view.render.mesh import Floats, Mesh, rgb
-from sim3d.view.render.solids import Builder, at, circle
-from sim3d.view.world.ground import KERB, KERB_HEIGHT_M, KERB_WIDTH_M, SURFACES, VERGE
+from sim3d.view.render.solids import Builder, at, circle, skin, triangulate
+from sim3d.view.world.ground import KERB, KERB_HEIGHT_M, KERB_WIDTH_M, SLAB, SURFACES, VERGE
 
 POLE = rgb(0x3B4348)
 TRUSS_M, TRUSS_BAY_M = 0.9, 1.5
+# A little under the kerbs, so that shadows pressed flat at their height show on it.
+ISLAND_M, CUT_M = KERB_HEIGHT_M - 0.02, 0.015
 
 
 def mast_mesh(masts: list[Mast]) -> Mesh:
@@ -49,6 +54,34 @@ def island_mesh(islands: list[Place]) -> Mesh:
             solids.loft([outer, inner], colour, top=False)
         solids.faces(outlines[-1], lawn)
     return solids.mesh()
+
+
+def traffic_island_mesh(islands: list[TrafficIsland]) -> Mesh:
+    """A kerb, paving and any lawn; and paving at the road's height where a crosswalk passes."""
+    solids = Builder()
+    for island in islands:
+        inner = island.outline.buffer(-KERB_WIDTH_M, join_style="mitre")
+        tops = (island.outline - inner, KERB), (inner - island.lawn, VERGE)
+        for area, colour in (*tops, (island.lawn, SURFACES["lawn"][0])):
+            solids.faces(_draped(island, area, ISLAND_M), colour)
+        solids.faces(_draped(island, island.cuts, CUT_M), SLAB)
+        outlines = shapely.orient_polygons(np.array(polygons(_finer(island, island.outline))))
+        for ring in shapely.get_rings(outlines):
+            plan = shapely.get_coordinates(ring)[:-1]
+            road_m = island.heights(plan)
+            solids.faces(skin([at(plan, road_m), at(plan, road_m + ISLAND_M)]), KERB)
+    return solids.mesh()
+
+
+def _finer(island: TrafficIsland, area: BaseGeometry) -> BaseGeometry:
+    """With enough points to follow a road that climbs."""
+    heights = shapely.get_coordinates(island.rim, include_z=True)[:, 2]
+    return area.segmentize(2.0) if np.ptp(heights) else area
+
+
+def _draped(island: TrafficIsland, area: BaseGeometry, above_m: float) -> Floats:
+    corners = triangulate([shapely.MultiPolygon(polygons(_finer(island, area)))])[0]
+    return at(corners, island.heights(corners.reshape(-1, 2)).reshape(-1, 3) + above_m)
 
 
 def _pole(solids: Builder, foot: Floats, height_m: float, girth: float) -> None:

@@ -8,15 +8,16 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.network.layout.shapes import Layout, Sidewalk
+from sim3d.network.layout.shapes import Layout
 from sim3d.scenery import Patch, Scenery
 from sim3d.scenery.land import level_sidewalks
-from sim3d.scenery.lines import runs
+from sim3d.scenery.lines import between, runs, walked_edges
 from sim3d.view.render.mesh import Colour, Floats, Mesh, faces, join, rgb
 from sim3d.view.render.solids import at, ribbon, triangulate
 from sim3d.view.world.markings import markings
+from sim3d.view.world.markings.paint import KERB_HEIGHT_M
+from sim3d.view.world.markings.surfaces import shared_paving, surfaces
 
-KERB_HEIGHT_M = 0.13  # all ground but the roadway is this high
 KERB_WIDTH_M = 0.2
 SLAB_M, SLABS_IN_RUN = 1.5, 12
 
@@ -27,6 +28,9 @@ SURFACES = {
     "lawn": [rgb(0x84B658)],
     "field": [rgb(code) for code in (0x9DBD66, 0x7DA857, 0xB4C26C, 0xD2C57E, 0xA7C073, 0x76A35A)],
     "paving": [rgb(0xBDB6AA)],
+    "flags": [rgb(0xCFC8BA)],
+    "setts": [rgb(0xAE9886)],
+    "flagstones": [rgb(0xDCD3C2)],
     "gravel": [rgb(0xE0D0AC)],
     "water": [rgb(0x69B0D4)],
     "soil": [rgb(0x6E5843)],
@@ -38,24 +42,25 @@ class Layer(IntEnum):
     """From the lowest."""
 
     ROAD = 0
-    GUTTERS = 1
-    PAINT = 2
-    WEAR = 3
-    KERB_FACES = 4
-    SIDEWALKS = 5
-    VERGES = 6
-    SLABS = 7
-    PATCHES = 8
-    STRIPES = 9
-    KERB_STONES = 10
+    SURFACES = 1
+    GUTTERS = 2
+    PAINT = 3
+    WEAR = 4
+    KERB_FACES = 5
+    SIDEWALKS = 6
+    VERGES = 7
+    SLABS = 8
+    PATCHES = 9
+    STRIPES = 10
+    KERB_STONES = 11
+    SHARED = 12
 
 
 class SlabRun(NamedTuple):
-    """A stretch of a sidewalk: where its slabs meet on the kerb, and the way in from there."""
+    """A stretch of a sidewalk: where its slabs meet, along the front and the back."""
 
-    sidewalk: Sidewalk
     joints: Floats
-    sideways: Floats
+    backs: Floats
 
 
 def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
@@ -65,6 +70,7 @@ def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
     mown = [patch for patch in scenery.patches if patch.surface == "mown"]
     return {
         Layer.ROAD: faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT),
+        Layer.SURFACES: surfaces(scenery.layout),
         Layer.GUTTERS: join(map(_gutter, kerbs)),
         Layer.PAINT: markings(scenery.layout),
         Layer.KERB_FACES: join(map(_kerb_face, kerbs)),
@@ -73,41 +79,43 @@ def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
         Layer.PATCHES: _patches([patch for patch in scenery.patches if patch.surface != "mown"]),
         Layer.STRIPES: _patches(mown),
         Layer.KERB_STONES: join(stones),
+        Layer.SHARED: shared_paving(scenery.layout),
     }
 
 
 def _verges(layout: Layout) -> Mesh:
-    """For the quality that has no slabs."""
-    kerbs = (
-        (shapely.LineString(each.kerb).simplify(0.04), each) for each in level_sidewalks(layout)
-    )
-    strips = (ribbon(kerb.coords, KERB_WIDTH_M / 2, each.verge_m) for kerb, each in kerbs)
-    return join(faces(at(strip, KERB_HEIGHT_M), VERGE) for strip in strips)
+    parts = []
+    for each in level_sidewalks(layout):
+        if each.front is None:
+            kerb = shapely.LineString(each.kerb).simplify(0.02)
+            plans = ribbon(kerb.coords, KERB_WIDTH_M / 2, each.verge_m)
+        else:
+            plans = triangulate([between(each.kerb, each.front).simplify(0.02)])[0]
+        parts.append(faces(at(plans, KERB_HEIGHT_M), VERGE))
+    return join(parts)
 
 
 def slab_runs(layout: Layout) -> Iterator[SlabRun]:
     for sidewalk in level_sidewalks(layout):
-        length_m = polyline.length(sidewalk.kerb)
-        along_m = np.linspace(0, length_m, int(length_m / SLAB_M) + 4)
-        joints = polyline.points_at(sidewalk.kerb, along_m)
-        sideways = polyline.left_of(polyline.directions(joints))
+        front, back = walked_edges(sidewalk)
+        stations = polyline.stations(front)
+        along_m = np.linspace(0, stations[-1], int(stations[-1] / SLAB_M) + 4)
+        joints, backs = (polyline.points_at(edge, along_m, stations) for edge in (front, back))
         for first in range(0, len(joints) - 1, SLABS_IN_RUN):
             run = slice(first, first + SLABS_IN_RUN + 1)
-            yield SlabRun(sidewalk, joints[run], sideways[run])
+            yield SlabRun(joints[run], backs[run])
 
 
 def slab_mesh(stretches: list[SlabRun]) -> Mesh:
-    """A brick verge and two rows of slabs, no two neighbours quite alike."""
-    quads, colours = [], []
-    for sidewalk, joints, sideways in stretches:
-        depths_m = np.array([0.1, *sidewalk.verge_m + sidewalk.width_m * np.array([0, 0.5, 1])])
-        grid = joints + depths_m[:, None, None] * sideways
+    """Two rows of slabs, no two neighbours quite alike."""
+    quads = []
+    for joints, backs in stretches:
+        grid = np.linspace(joints, backs, 3)
         rows = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2)
         quads.append(rows.reshape(-1, 4, 2))
-        colours.append(np.repeat([VERGE, SLAB, SLAB], len(joints) - 1, axis=0))
     corners = np.concatenate(quads)
     tones = np.random.default_rng(len(corners)).uniform(0.975, 1.025, (len(corners), 1))
-    return faces(at(corners, KERB_HEIGHT_M), np.concatenate(colours) * tones)
+    return faces(at(corners, KERB_HEIGHT_M), tones * SLAB)
 
 
 def _kerb_lines(scenery: Scenery) -> list[Floats]:

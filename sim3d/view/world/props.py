@@ -40,7 +40,13 @@ def prop_mesh(props: list[Prop], model: Callable[[str], Mesh]) -> Mesh:
     places = defaultdict(list)
     for prop in props:
         places[prop.model, prop.text].append(
-            (prop.x, prop.y, prop.z + KERB_HEIGHT_M, prop.heading, prop.scale)
+            (
+                prop.x,
+                prop.y,
+                prop.z + KERB_HEIGHT_M * (not prop.is_on_road),
+                prop.heading,
+                prop.scale,
+            )
         )
     return join(
         _tinted_copies(join([model(name), _number(text)]), rows)

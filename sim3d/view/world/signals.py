@@ -1,18 +1,25 @@
-"""Lights the lamps of vehicle and pedestrian signals, and counts down the time to cross."""
+"""Lights the lamps of signals and of crossings' beacons, and counts down the time to cross."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 from panda3d.core import NodePath
 
-from sim3d.scenery import Light
+from sim3d.scenery import Light, Scenery
+from sim3d.scenery.crossings import Crossing, crossings_of
 from sim3d.view.playback.frames import Frame
 from sim3d.view.render.instances import FIRST_SWITCH, Instances, Rows, rows_at
 from sim3d.view.render.kit import Kit
 from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.world.ground import KERB_HEIGHT_M
-from sim3d.view.world.lamplight import dimmed, glows
+from sim3d.view.world.lamplight import INDICATOR, dimmed, glows
+
+if TYPE_CHECKING:
+    from sim3d.simulation import Snapshot
 
 # Bits, as the lamps' materials are numbered in models.py. The hand is the red lamp.
 LAMPS = {"red": 1, "yellow": 2, "green": 4, "dont_walk": 1, "flashing": 1, "walk": 4}
@@ -21,7 +28,8 @@ DIGITS = (0x3F, 0x06, 0x5B, 0x4F, 0x66, 0x6D, 0x7D, 0x07, 0x7F, 0x6F)
 # By those bits: the height and the colour of each lamp's halo.
 HEAD_HALOS = {1: (0.39, 0xFF2B20), 2: (0.0, 0xFFC21A), 4: (-0.39, 0x1FFF8A)}
 WALK_HALOS = {1: (3.09, 0x803008), 4: (2.53, 0x607070)}
-FLASH_S = 1.0
+FLASH_S, BEACON_S = 1.0, 0.8
+WAITS_WITHIN_M = 2.5  # of the kerb
 RANGE_M = 450.0
 
 
@@ -68,3 +76,43 @@ class SignalHeads:
             dimmed(glows(self._shown[lamps & bit > 0], (0.3, 0, up_m), 0.9, colour), dark)
             for bit, (up_m, colour) in self._halos.items()
         ]
+
+
+class CrossingBeacons:
+    """They flash while someone waits at their crossing or is on it."""
+
+    def __init__(self, parent: NodePath, scenery: Scenery, kit: Kit) -> None:
+        lights = scenery.beacons
+        places = [(light.x, light.y, light.z + KERB_HEIGHT_M, light.heading) for light in lights]
+        self._rows = rows_at(*np.reshape(places, (-1, 4)).T)
+        indices, self._own = np.unique([int(each.signal) for each in lights], return_inverse=True)
+        every = crossings_of(scenery.layout) if lights else []
+        self._crossings = [every[index] for index in indices]
+        self._instances = Instances(parent, "crossing_beacon", kit, reflection=False)
+        self._snapshot: Snapshot | None = None
+        self._is_lit = np.zeros(len(lights), bool)
+        self.halos: list[Rows] = []
+
+    def draw(self, frame: Frame) -> None:
+        if not self._crossings:
+            return
+        if frame.snapshot is not self._snapshot:
+            self._snapshot = now = frame.snapshot
+            self._is_lit = np.array([_is_in_use(each, now) for each in self._crossings])[self._own]
+        is_left = frame.time % BEACON_S < BEACON_S / 2
+        self._rows["lamps"] = self._is_lit * (1 if is_left else 2)
+        self._instances.draw(self._rows)
+        halos = glows(self._rows[self._is_lit], (0, 0.2 if is_left else -0.2, 2.23), 0.7, INDICATOR)
+        halos["facing"] = 0
+        self.halos = [halos] if len(halos) else []
+
+
+def _is_in_use(crossing: Crossing, now: Snapshot) -> bool:
+    """Those who walk past its ends do not count."""
+    (x, y), (cos, sin) = crossing.middle
+    east, north = now.x - x, now.y - y
+    beyond_m = np.abs(east * cos + north * sin) - crossing.span_m / 2
+    is_there = np.abs(north * cos - east * sin) < crossing.width_m / 2 + 0.3
+    is_there &= beyond_m < np.where(now.speed < 0.3, WAITS_WITHIN_M, 0.6)
+    is_there &= np.abs(now.z - crossing.z) < 2
+    return bool((now.kind[is_there] == "pedestrian").any())

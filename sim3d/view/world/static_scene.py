@@ -7,33 +7,32 @@ from operator import attrgetter
 from panda3d.core import CullFaceAttrib, NodePath, TransparencyAttrib
 
 from sim3d.scenery import Building, Mast, Prop, Scenery
+from sim3d.scenery.parts import Portal
 from sim3d.view.render.instances import press_flat
 from sim3d.view.render.kit import Kit
 from sim3d.view.render.mesh import Mesh, join
 from sim3d.view.render.nodes import Order, attach, never_cull
 from sim3d.view.world.buildings import building_meshes
 from sim3d.view.world.districts import District, Districts, cut_up, divide
-from sim3d.view.world.fixtures import island_mesh, mast_mesh
+from sim3d.view.world.fixtures import island_mesh, mast_mesh, traffic_island_mesh
 from sim3d.view.world.ground import Layer, SlabRun, ground_layers, slab_mesh, slab_runs
+from sim3d.view.world.portals import gloom_mesh, portal_mesh
 from sim3d.view.world.props import crown_mesh, hedge_mesh, prop_mesh, simplified_tree
 from sim3d.view.world.shadows import CASTERS
 from sim3d.view.world.sky import sky_mesh, star_mesh
 from sim3d.view.world.structures import structure_mesh
 
 TREES = ("tree", "street_tree", "conifer")
-TRIFLES = ("flowers", "litter_bin")
+TRIFLES = ("flowers", "litter_bin", "cycle_stand")
 TREE_RANGE_M, DETAIL_RANGE_M = 1800.0, 440.0  # how far off each is still drawn
 GROUND_RANGES_M = {
     **dict.fromkeys(
         (Layer.GUTTERS, Layer.KERB_FACES, Layer.KERB_STONES, Layer.VERGES), DETAIL_RANGE_M
     ),
-    Layer.PAINT: 1100.0,
+    **dict.fromkeys((Layer.SURFACES, Layer.PAINT, Layer.SHARED), 1100.0),
 }
 SMALL_LAYER = 6000  # triangles
-GROUND_FEATURES = {
-    Layer.VERGES: "COARSE",
-    **dict.fromkeys((Layer.GUTTERS, Layer.SLABS, Layer.STRIPES), "DETAILED"),
-}
+DETAILED_LAYERS = Layer.GUTTERS, Layer.SLABS, Layer.STRIPES
 
 
 class Stage:
@@ -51,6 +50,18 @@ class Stage:
             self._add_standing(
                 join([structure_mesh(scenery), island_mesh(scenery.islands)]), "solid"
             )
+        if scenery.traffic_islands:
+            self._add_standing(traffic_island_mesh(scenery.traffic_islands), "solid")
+        if scenery.portals:
+            self._add_portals(scenery.portals)
+
+    def _add_portals(self, portals: list[Portal]) -> None:
+        self._add_standing(portal_mesh(portals), "solid")
+        gloom = attach(self._root, gloom_mesh(portals), "gloom")
+        self._kit.shade(gloom, "gloom")
+        gloom.set_transparency(TransparencyAttrib.M_alpha)
+        gloom.set_bin("fixed", Order.TINTS + 1)
+        gloom.set_depth_write(False)
 
     def _divide(self, scenery: Scenery) -> list[District]:
         trees = [prop for prop in scenery.props if prop.model in TREES]
@@ -127,8 +138,8 @@ class Stage:
 
     def _add_ground(self, layer: Layer, mesh: Mesh) -> NodePath:
         node = attach(self._root, mesh, "ground")
-        if layer in GROUND_FEATURES:
-            self._kit.only_with(GROUND_FEATURES[layer], node)
+        if layer in DETAILED_LAYERS:
+            self._if_detailed(node)
         self._kit.shade(node, "solid")
         node.set_bin("fixed", Order.GROUND + layer)
         node.set_depth_write(False)

@@ -52,11 +52,11 @@ def _edge(solids: Builder, edge: Edge) -> None:
     walk, outer_m = road + KERB_HEIGHT_M - sunk, edge.reach_m + WALL_M
     base = np.where(edge.is_deck[:, None], road - DECK_M, np.minimum(road, 0) - 0.1)
     ledge = np.maximum(np.minimum(walk - 0.2, edge.wall_tops), base)
-    section: list[tuple[float, Floats, Colour]] = [
+    section: list[tuple[float | Floats, Floats, Colour]] = [
         (0.0, road - sunk, KERB),
         (0.0, walk, KERB),
         (KERB_M, walk, VERGE),
-        (max(edge.verge_m, KERB_M), walk, SLAB),
+        (np.maximum(edge.verge_m, KERB_M), walk, SLAB),
         (edge.reach_m, walk, CONCRETE),
         (edge.reach_m, edge.wall_tops, COPING),
         (outer_m, edge.wall_tops, COPING),
@@ -73,8 +73,8 @@ def _edge(solids: Builder, edge: Edge) -> None:
         _end_wall(solids, edge, end, corners[:, -end, end])
 
 
-def _beside(edge: Edge, out_m: float, heights: Floats) -> Floats:
-    plan = edge.kerb[:, :2] + edge.outward * out_m
+def _beside(edge: Edge, out_m: float | Floats, heights: Floats) -> Floats:
+    plan = edge.kerb[:, :2] + edge.outward * np.reshape(out_m, (-1, 1))
     return at(np.stack([plan[:-1], plan[1:]], axis=1), heights)
 
 
@@ -92,7 +92,8 @@ def _end_wall(solids: Builder, edge: Edge, end: int, section: Floats) -> None:
     """Across the end of a sidewalk that just stops."""
     outward, way = edge.outward[-end], 1 if end else -1
     beyond = -polyline.left_of(outward) * WALL_M * way
-    near, far = (section[0, :2] + outward * out_m for out_m in (KERB_M, edge.reach_m + WALL_M))
+    reach_m = edge.reach_m[-end] + WALL_M
+    near, far = (section[0, :2] + outward * out_m for out_m in (KERB_M, reach_m))
     plan = np.array([near, near + beyond, far + beyond, far])[::way] - 0.4 * beyond
     heights = section[:, 2]
     solids.loft([at(plan, heights.min()), at(plan, heights.max() + 0.02)], COPING, base=True)

@@ -1,6 +1,6 @@
 // Draws many copies of one model; with FLATTEN, their shadows; with MIRROR, their reflections.
 uniform samplerBuffer instances;  // rows of INSTANCE, in instances.py
-uniform float hip_m;
+uniform vec2 hip;  // ahead and up
 uniform float is_upright;  // 1 if its pitch is a lean, and not the slope of the ground
 uniform float tinted;  // 1 if the first colour covers the whole model
 in vec4 p3d_Vertex;
@@ -10,21 +10,32 @@ in vec4 detail;   // the pivot's x and z, and a row of JOINTS in models.py
 flat out float opacity;
 
 const int BRIGHT = 6, MARKER = 7, BRAKE = 8, SIGNAL = 11, LAMP = 14, CABIN = 15, SWITCHED = 16;
+const int UNLIT = 1 << 17;
 
-// Rolls a wheel, swings a limb or slides a door. `gait` is the distance gone, the swing, and two
-// knees' bends.
-void move_joint(inout vec3 point, inout vec3 normal, vec4 gait) {
+// Rolls a wheel, swings a limb, slides a door or turns a head. `gait` is the distance gone, the
+// swing, and two knees' bends.
+void move_joint(inout vec3 point, inout vec3 normal, vec4 gait, int lamps) {
     float joint = detail.z, swing = gait.y * detail.w;
     if (joint == 4.0) {
         point.xy += vec2(swing, sign(point.y) * min(gait.y * 0.3, 0.05));
         return;
     }
+    if (joint == 6.0) {
+        if (((lamps & int(abs(detail.w))) != 0) != (detail.w > 0.0)) point = vec3(0.0);
+        return;
+    }
     float bend = detail.w > 0.0 ? gait.z : gait.w;
-    vec2 own = turn(joint == 1.0 ? -gait.x / max(detail.y, 0.1) : joint == 3.0 ? -bend : swing);
-    vec2 hip = turn(joint == 3.0 ? swing : 0.0);
+    float rolled = joint == 5.0 ? gait.x : -gait.x / max(detail.y, 0.1);
+    vec2 own = turn(joint == 1.0 || joint == 5.0 ? rolled : joint == 3.0 ? -bend : swing);
+    if (joint == 5.0) {
+        point.xy = turned(point.xy, own);
+        normal.xy = turned(normal.xy, own);
+        return;
+    }
+    vec2 thigh = turn(joint == 3.0 ? swing : 0.0);
     point.xz = turned(point.xz - detail.xy, own) + detail.xy;
-    point.xz = turned(point.xz - vec2(0.0, hip_m), hip) + vec2(0.0, hip_m);
-    normal.xz = turned(turned(normal.xz, own), hip);
+    point.xz = turned(point.xz - hip, thigh) + hip;
+    normal.xz = turned(turned(normal.xz, own), thigh);
 }
 
 void paint(vec3 point, vec3 normal, vec4 colours, int lamps) {
@@ -47,6 +58,7 @@ void paint(vec3 point, vec3 normal, vec4 colours, int lamps) {
         colour = mix(is_signal ? colour * 0.1 + 0.1 : colour * 0.55, colour, glow);
         if (finish == BRAKE) glow = max(glow, dark);  // a tail light
     }
+    if (lamps == UNLIT && (finish == LAMP || finish == BRAKE)) glow = 0.0;
     if (tinted > 0.0 && finish <= 2) {
         colour = unpacked(colours.x) * (0.55 + 0.45 * surface.g);
         glow = 0.25 + 0.5 * dark;
@@ -60,7 +72,7 @@ void main() {
     vec4 facing = texelFetch(instances, row + 2);  // cosine, sine, lamps, pitch
     int lamps = int(facing.z), switched = int(surface.a) - SWITCHED;
     vec3 point = p3d_Vertex.xyz, normal = p3d_Normal;
-    move_joint(point, normal, texelFetch(instances, row + 3));
+    move_joint(point, normal, texelFetch(instances, row + 3), lamps);
     if (switched >= 0 && ((lamps >> (switched + 3)) & 1) == 0) point = vec3(0.0);
     point *= scale.xyz;
     vec2 pitch = turn(facing.w);

@@ -1,12 +1,14 @@
-"""Paint on the road: lines, hatching, arrows, stop lines and crosswalks."""
+"""Paint on the road: lines, hatching, arrows, symbols, bays, stop lines and crosswalks."""
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery.approaches import approaches, hand_of
 from sim3d.view.render.mesh import Mesh
 from sim3d.view.world.markings.arrows import paint_arrows, paint_one_way, paint_ring_arrows
 from sim3d.view.world.markings.crossings import paint_crosswalks, paint_stop_line
+from sim3d.view.world.markings.kerbside import paint_bays
 from sim3d.view.world.markings.lane_lines import paint_ring_line, paint_street
 from sim3d.view.world.markings.paint import Paint
+from sim3d.view.world.markings.surfaces import paint_tables
 from sim3d.view.world.markings.through_lines import paint_through_lines
 
 
@@ -24,4 +26,6 @@ def markings(layout: Layout) -> Mesh:
     for place in layout.junctions:
         paint_ring_line(paint, place)
     paint_crosswalks(paint, layout)
+    paint_bays(paint, layout)
+    paint_tables(paint, layout)
     return paint.mesh()

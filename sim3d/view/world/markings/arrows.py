@@ -21,6 +21,7 @@ Design = tuple[Sequence[tuple[float, float]], Sequence[tuple[float, float]]]
 ARROW_M, STEM_M = 4.2, 0.2
 BEFORE_LINE_M = (7.5, 27.0)  # to the tails
 ONE_WAY_FROM_M, ONE_WAY_NEEDS_M = 3.0, 45.0
+TURN_LANE_M = 30.0  # between the arrows along a centre turn lane
 RING_LANE_M = 3.0  # from the island to the middle of the lane round it
 
 # Seen from the driver's seat, ahead and inwards: each one's stem, then its head.
@@ -39,14 +40,17 @@ def paint_arrows(paint: Paint, layout: Layout, approaches: list[Approach]) -> No
     for approach in approaches:
         street, hand = approach.street, approach.hand
         has_choice = roads_at[approach.roadway] > 2
-        if len(approach.lines) == 1 and is_two_way(street):
+        motor = [line for line in approach.lines if line.lane_type != "cycle_lane"]
+        if len(motor) == 1 and is_two_way(street):
             continue
         track = track_towards(street, approach.end, hand)
         lanes = lanes_towards(street, approach.end, hand)
         for line, (inwards_m, lane) in zip(approach.lines, lanes, strict=True):
             open_from_m = lane.opens_m + OPENING_M * bool(lane.opens_m)
-            tails_m = [track.length_m - each for each in BEFORE_LINE_M]
-            if line.arrows and (has_choice or "merge" in line.arrows):
+            tails_m = [track.length_m - line.box_m - each for each in BEFORE_LINE_M]
+            if lane.type == "turn_lane":
+                tails_m += np.arange(tails_m[-1] - TURN_LANE_M, 0, -TURN_LANE_M).tolist()
+            if line in motor and line.arrows and (has_choice or "merge" in line.arrows):
                 for tail_m in (each for each in tails_m if each > open_from_m):
                     _paint(paint, track, _arrow(line.arrows, hand), (tail_m, inwards_m))
 
@@ -57,7 +61,7 @@ def paint_one_way(paint: Paint, street: Street, hand: int) -> None:
         return
     track = track_towards(street, 1, hand)
     for inwards_m, lane in lanes_towards(street, 1, hand):
-        if track.length_m > ONE_WAY_NEEDS_M and not lane.opens_m:
+        if track.length_m > ONE_WAY_NEEDS_M and not lane.opens_m and lane.type == "lane":
             _paint(paint, track, _arrow(("straight",), hand), (ONE_WAY_FROM_M, inwards_m))
 
 

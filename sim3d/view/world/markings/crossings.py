@@ -1,16 +1,20 @@
 """Paint across the road: stop and give-way lines, and crosswalks."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import shapely
 
 from sim3d.network.layout.shapes import Crosswalk, Layout
+from sim3d.network.roads.calming import RISE_M
 from sim3d.scenery.approaches import Approach
 from sim3d.view.render.mesh import Floats
 from sim3d.view.render.solids import rectangle
-from sim3d.view.world.markings.lane_lines import has_double_line, is_two_way
-from sim3d.view.world.markings.paint import Paint, Track, track_from
+from sim3d.view.world.markings.cycling import box_of
+from sim3d.view.world.markings.lane_lines import has_double_line
+from sim3d.view.world.markings.paint import Paint, Track, bands_across, track_from
+from sim3d.view.world.markings.symbols import symbol
 
 STRIPE_M, BAR_M = 0.5, 0.45
 TOOTH = np.array([(0.8, -0.24), (0.8, 0.24), (0.0, 0.0)])
@@ -19,22 +23,27 @@ DIAGONAL_DASH_M = 0.9
 
 def paint_stop_line(paint: Paint, approach: Approach) -> None:
     """A bar; or, where drivers give way, teeth that point at them, or two broken lines."""
-    first, street = approach.lines[0], approach.street
-    if approach.control == "none":
-        return
-    track = track_from(first.middle, first.heading, first.z, approach.hand)
-    outer_m = -first.width_m / 2
-    inner_m = outer_m + first.width_m * len(approach.lines)
-    inner_m -= 0.2 * (is_two_way(street) and has_double_line(street, approach.hand))
-    if approach.control != "yield":
-        shapes = rectangle((0.0, BAR_M), (outer_m, inner_m))[None]
-    else:
-        count = 5 * len(approach.lines)
-        mark = TOOTH if approach.hand > 0 else rectangle((0.0, 0.2), (-0.22, 0.22))
-        rows_m = (0.0,) if approach.hand > 0 else (0.0, 0.45)
-        across_m = np.linspace(outer_m + 0.3, inner_m - 0.4, count)
-        shapes = np.array([mark + np.array([x, y]) for x in rows_m for y in across_m])
-    paint.add(track.lay(shapes))
+    street, hand = approach.street, approach.hand
+    bands = bands_across(street, approach.end, hand)
+    meets_oncoming = any(a.way > 0 > b.way for a, b in pairwise(bands))
+    for line in (each for each in approach.lines if each.control != "none"):
+        track = track_from(line.middle, line.heading, line.z, hand)
+        outer_m, inner_m = -line.width_m / 2, line.width_m / 2
+        is_inmost = line is approach.lines[-1]
+        inner_m -= 0.2 * (is_inmost and meets_oncoming and has_double_line(street, hand))
+        if line.control != "yield":
+            shapes = rectangle((0.0, BAR_M), (outer_m, inner_m))[None]
+        else:
+            mark = TOOTH if hand > 0 else rectangle((0.0, 0.2), (-0.22, 0.22))
+            rows_m = (0.0,) if hand > 0 else (0.0, 0.45)
+            across_m = np.linspace(outer_m + 0.35, inner_m - 0.35, round(line.width_m / 0.7))
+            shapes = np.array([mark + np.array([x, y]) for x in rows_m for y in across_m])
+        paint.add(track.lay(shapes))
+    if box := box_of(approach):
+        track, (start_m, end_m), (outer_m, inner_m) = box
+        paint.add(track.lay(rectangle((start_m, start_m + BAR_M), (outer_m, inner_m - 0.2))[None]))
+        middle = np.array([(start_m + end_m) / 2, (outer_m + inner_m) / 2])
+        paint.add(track.lay(symbol("bicycle", hand) * (1.3, 1.8) + middle))
 
 
 def paint_crosswalks(paint: Paint, layout: Layout) -> None:
@@ -45,7 +54,8 @@ def paint_crosswalks(paint: Paint, layout: Layout) -> None:
         if crosswalk.is_diagonal:
             paint.add(_diagonal(track, span_m, crosswalk, layout))
         else:
-            paint.add(track.lay(_stripes(span_m, crosswalk.width_m / 2)))
+            stripes = track.lay(_stripes(span_m, crosswalk.width_m / 2))
+            paint.add(stripes, above_m=RISE_M * crosswalk.is_raised)
 
 
 def _stripes(span_m: float, half_m: float) -> Floats:

@@ -1,6 +1,7 @@
 """Lays shapes on a road that bends and climbs."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,20 +13,40 @@ from sim3d.view.render.solids import Builder
 
 WHITE, YELLOW = rgb(0xF0EFEA), rgb(0xEBC143)
 LINE_M = 0.13
+KERB_HEIGHT_M = 0.13  # all ground but the roadway is this high
 LIFT_M = 0.035  # off the level, asphalt has depth, and paint must win against it
 STEP_M = 1.5
 
 
-class Paint:
-    def __init__(self) -> None:
-        self._builder = Builder()
+class Band(NamedTuple):
+    """A lane or a strip, placed across a track."""
 
-    def add(self, shapes: Floats, colour: Colour = WHITE) -> None:
-        """Convex shapes with heights, which may run either way round."""
+    type: str
+    middle_m: float
+    width_m: float
+    way: int = 0  # 1 for a lane whose traffic runs with the track, and -1 against it
+    opens_m: float = 0.0
+
+    @property
+    def outer_m(self) -> float:
+        return self.middle_m - self.width_m / 2
+
+    @property
+    def inner_m(self) -> float:
+        return self.middle_m + self.width_m / 2
+
+
+class Paint:
+    def __init__(self, lift_m: float = LIFT_M) -> None:
+        self._builder, self._lift_m = Builder(), lift_m
+
+    def add(self, shapes: Floats, colour: Colour = WHITE, above_m: ArrayLike = 0.0) -> None:
+        """Convex shapes at the road's height, which may run either way round."""
+        shapes = shapes.copy()
+        shapes[..., 2] += self._lift_m * (shapes[..., 2] != 0) + np.asarray(above_m)
         first, second = shapes[:, 1] - shapes[:, 0], shapes[:, 2] - shapes[:, 0]
         is_clockwise = first[:, 0] * second[:, 1] < first[:, 1] * second[:, 0]
         shapes = np.where(is_clockwise[:, None, None], shapes[:, ::-1], shapes)
-        shapes[..., 2] += LIFT_M * (shapes[..., 2] != 0)
         self._builder.faces(shapes, colour)
 
     def mesh(self) -> Mesh:
@@ -62,15 +83,25 @@ class Track:
         ends = np.array(list(pairwise(marks))).reshape(-1, 2)
         return self._quads(ends, np.interp(ends, along_m, inwards_m), width_m)
 
+    def along(
+        self, span_m: tuple[float, float], inwards_m: float, width_m: float = LINE_M
+    ) -> Floats:
+        """An unbroken line that keeps its place across the road."""
+        return self.line([(at_m, inwards_m) for at_m in span_m], width_m)
+
     def dashes(
-        self, span_m: tuple[float, float], inwards_m: float, pattern_m: tuple[float, float]
+        self,
+        span_m: tuple[float, float],
+        inwards_m: float,
+        pattern_m: tuple[float, float],
+        width_m: float = LINE_M,
     ) -> Floats:
         """A dash and a gap over and over, stretched to begin and end with half a gap."""
         (start_m, end_m), period_m = span_m, sum(pattern_m)
         count = max(0, round((end_m - start_m) / period_m))
         shares = np.arange(count)[:, None] + 0.5 + np.array([-0.5, 0.5]) * pattern_m[0] / period_m
         ends = start_m + shares * (end_m - start_m) / max(count, 1)
-        return self._quads(ends, np.full_like(ends, inwards_m), LINE_M)
+        return self._quads(ends, np.full_like(ends, inwards_m), width_m)
 
     def _quads(self, ends_m: Floats, inwards_m: Floats, width_m: float) -> Floats:
         corners, sides = [0, 1, 1, 0], np.array([-0.5, -0.5, 0.5, 0.5])
@@ -88,6 +119,24 @@ def lanes_towards(street: Street, end: int, hand: int) -> list[tuple[float, Lane
     sign = hand if end else -hand
     own = [(lane.left_m * sign, lane) for lane in street.lanes if lane.forward == bool(end)]
     return sorted(own, key=lambda pair: pair[0])
+
+
+def bands_across(street: Street, end: int, hand: int) -> list[Band]:
+    """All its lanes and strips, from the kerb of the traffic that runs to an end."""
+    sign = hand if end else -hand
+    bands = [Band(each.type, each.left_m * sign, each.width_m) for each in street.strips]
+    bands += [
+        Band(
+            each.type,
+            each.left_m * sign,
+            each.width_m,
+            1 if each.forward == end else -1,
+            each.opens_m,
+        )
+        for each in street.lanes
+        if each.type != "turn_lane"  # which is a strip as well
+    ]
+    return sorted(bands, key=lambda band: band.middle_m)
 
 
 def track_from(at: ArrayLike, heading: float, z: float, hand: int = 1) -> Track:

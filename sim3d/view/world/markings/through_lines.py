@@ -1,6 +1,7 @@
 """Carries a road's lines over a junction at which its traffic has the right of way."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -11,7 +12,7 @@ from sim3d.network.layout.shapes import Layout, Street
 from sim3d.scenery.approaches import Approach, hand_of
 from sim3d.view.render.mesh import Colour, Floats
 from sim3d.view.world.markings import lane_lines
-from sim3d.view.world.markings.paint import WHITE, Paint, Track, lanes_towards
+from sim3d.view.world.markings.paint import WHITE, Paint, Track, bands_across, lanes_towards
 
 End = tuple[Street, int]
 
@@ -32,6 +33,8 @@ def paint_through_lines(paint: Paint, layout: Layout, approaches: list[Approach]
         is_inside = all(street.inside_junction for street, _ in free)
         if len(free) != 2 or "signal" in met or not ("none" in met or is_inside):
             continue
+        if any(street.is_shared for street, _ in free):
+            continue
         for shapes, colour in _lines(free[0], free[1], hand_of(layout), is_alone=len(ends) == 2):
             plans = np.asarray(shapely.polygons(shapes[..., :2]))
             covered = crosswalks.query(plans, "dwithin", distance=CLEAR_OF_CROSSWALK_M)[0]
@@ -51,7 +54,7 @@ def _lines(first: End, second: End, hand: int, *, is_alone: bool) -> list[tuple[
             if index:
                 pattern_m = lane_lines.LANE_DASHES_M if is_alone else lane_lines.DOTS_M
                 lines.append((track.dashes(span_m, 0.0, pattern_m), WHITE))
-            elif not all(map(lane_lines.is_two_way, streets)):
+            elif not all(map(_has_centre_line, streets)):
                 continue
             elif is_double:
                 lines.append((track.line([(at, -lane_lines.DOUBLE_M) for at in span_m]), colour))
@@ -61,6 +64,11 @@ def _lines(first: End, second: End, hand: int, *, is_alone: bool) -> list[tuple[
     return [(shapes, colour) for shapes, colour in lines if len(shapes)]
 
 
+def _has_centre_line(street: Street) -> bool:
+    """And not a median or a turn lane, between its two directions."""
+    return any(first.way * second.way < 0 for first, second in pairwise(bands_across(street, 1, 1)))
+
+
 def _edges(at: End, hand: int, is_entry: bool) -> list[Pose]:
     """The inner edge of each open lane, from the innermost, looking the way its traffic goes."""
     street, end = at
@@ -68,7 +76,7 @@ def _edges(at: End, hand: int, is_entry: bool) -> list[Pose]:
     direction = polyline.directions(street.centre)[-end] * (1 if towards else -1)
     middle = Pose(street.centre[-end], direction)
     return [
-        middle.beside(hand * (inwards_m + street.lane_width_m / 2))
+        middle.beside(hand * (inwards_m + lane.width_m / 2))
         for inwards_m, lane in lanes_towards(street, towards, hand)[::-1]
-        if is_entry or not lane.opens_m
+        if (is_entry or not lane.opens_m) and lane.type not in ("cycle_lane", "turn_lane")
     ]

@@ -7,16 +7,18 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.geometry.polyline import Points
+from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Crosswalk, Layout, Sidewalk
 from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.scenery.approaches import Approach
+from sim3d.scenery.crossings import crossings_of
 from sim3d.scenery.parts import Light, Mast, Scenery
 from sim3d.scenery.pavement import Pavement
 
 ARM_HEIGHT_M, LOW_HEAD_M, HEADROOM_M = 5.45, 3.1, 7.5
 HEAD_PITCH_M = 0.78  # between heads side by side
 LONGEST_ARM_M = 15.0  # a longer one is a gantry, from verge to verge
+ON_ISLAND_M = 0.6  # from its kerb
 FROM_THE_LEFT = {"left": -1, "right": 1}
 
 
@@ -33,10 +35,25 @@ def place_signals(
         for approach, mast in masts.items():
             scenery.lights += _near_heads(approach, mast) + _far_heads(approach, masts)
     centres = {junction.name: np.array(junction.at) for junction in layout.junctions}
-    kerbs = shapely.STRtree([shapely.LineString(each.kerb) for each in layout.sidewalks])
+    kerbs = _kerb_index(layout)
     for crosswalk in layout.crosswalks:
         if crosswalk.control == "signal":
             scenery.lights += _walk_signals(crosswalk, centres[crosswalk.junction], layout, kerbs)
+
+
+def place_beacons(scenery: Scenery, layout: Layout) -> None:
+    """At both ends of each stage. The `signal` of one is the index of its crossing."""
+    flashing = [pair for pair in enumerate(crossings_of(layout)) if pair[1].has_beacon]
+    if not flashing:
+        return
+    centres = {junction.name: np.array(junction.at) for junction in layout.junctions}
+    kerbs = _kerb_index(layout)
+    for index, crossing in flashing:
+        heading = crossing.middle.heading + math.pi / 2
+        ends = [(crossing.stages[0], 0), *((stage, 1) for stage in crossing.stages)]
+        for stage, end in ends:
+            x, y = _post(stage, end, centres[stage.junction], layout, kerbs).tolist()
+            scenery.beacons.append(Light("crossing_beacon", str(index), x, y, stage.z, heading))
 
 
 def head_model(signal: str) -> str:
@@ -49,7 +66,7 @@ def _mast(approach: Approach, pavement: Pavement) -> Mast:
     heads = len(inner.signal.split())
     reach_m = VERGE_M / 2 + inner.to_kerb_m + heads * HEAD_PITCH_M / 2
     if is_gantry := reach_m > LONGEST_ARM_M:
-        reach_m = 2 * approach.street.half_width_m + VERGE_M
+        reach_m = approach.across_m
     foot, tip = approach.post.at, approach.inwards(reach_m)
     if not pavement.has_headroom(shapely.LineString([foot, tip]), approach.z, HEADROOM_M):
         return Mast(foot, foot, approach.z, is_gantry=False)
@@ -69,7 +86,8 @@ def _near_heads(approach: Approach, mast: Mast) -> list[Light]:
     lights = []
     for line in approach.lines:
         lights += _row(approach, line.signal.split(), np.array(line.middle), ARM_HEIGHT_M)
-    kerbside = min(approach.lines[0].signal.split(), key=lambda signal: signal.count(":"))
+    first = next(line for line in approach.lines if line.signal)
+    kerbside = min(first.signal.split(), key=lambda signal: signal.count(":"))
     return lights + _row(approach, [kerbside], mast.foot, LOW_HEAD_M)
 
 
@@ -106,22 +124,35 @@ def _row(approach: Approach, signals: list[str], middle: Points, hung_m: float) 
 def _walk_signals(
     crosswalk: Crosswalk, junction: Points, layout: Layout, kerbs: shapely.STRtree
 ) -> list[Light]:
-    """A post in the verge beside each end, on the junction's side, read from the other end."""
-    start, end = np.array(crosswalk.start), np.array(crosswalk.end)
+    """A post beside each end, read from the other."""
+    east, north = np.subtract(crosswalk.end, crosswalk.start)
     lights = []
-    for near, far in ((start, end), (end, start)):
-        point, across = shapely.Point(near), polyline.unit(far - near)
-        index = min(
-            kerbs.query(point, "dwithin", distance=0.5).tolist(),
-            key=lambda each: np.abs(layout.sidewalks[each].heights - crosswalk.z).min(),
-        )
-        along_m = kerbs.geometries[index].project(point)
-        aside_m = crosswalk.width_m / 2 + 0.4 + 0.3 * crosswalk.is_diagonal
-        spots = _in_verge(layout.sidewalks[index], [along_m - aside_m, along_m + aside_m])
-        x, y = min(spots, key=lambda spot: round(math.dist(spot, junction), 1)).tolist()
-        heading = math.atan2(across[1], across[0])
+    for end, way in enumerate((1, -1)):
+        x, y = _post(crosswalk, end, junction, layout, kerbs).tolist()
+        heading = math.atan2(north * way, east * way)
         lights.append(Light("pedestrian_signal", crosswalk.signal, x, y, crosswalk.z, heading))
     return lights
+
+
+def _kerb_index(layout: Layout) -> shapely.STRtree:
+    return shapely.STRtree([shapely.LineString(each.kerb) for each in layout.sidewalks])
+
+
+def _post(
+    crosswalk: Crosswalk, end: int, junction: Points, layout: Layout, kerbs: shapely.STRtree
+) -> Points:
+    """In the verge, on the junction's side; or on an island, whose nose is short, on the other."""
+    near, far = np.array([crosswalk.start, crosswalk.end])[:: -1 if end else 1]
+    point, aside_m = shapely.Point(near), crosswalk.width_m / 2 + 0.4 + 0.3 * crosswalk.is_diagonal
+    if not (beside := kerbs.query(point, "dwithin", distance=0.5).tolist()):
+        across = polyline.unit(far - near)
+        island = Pose(near - across * ON_ISLAND_M, across)
+        spots = [island.beside(side * aside_m).at for side in (-1, 1)]
+        return max(spots, key=lambda spot: math.dist(spot, junction))
+    index = min(beside, key=lambda at: np.abs(layout.sidewalks[at].heights - crosswalk.z).min())
+    along_m = kerbs.geometries[index].project(point)
+    spots = _in_verge(layout.sidewalks[index], [along_m - aside_m, along_m + aside_m])
+    return min(spots, key=lambda spot: round(math.dist(spot, junction), 1))
 
 
 def _in_verge(sidewalk: Sidewalk, along_m: list[float]) -> list[Points]:
@@ -130,4 +161,4 @@ def _in_verge(sidewalk: Sidewalk, along_m: list[float]) -> list[Points]:
     if polyline.is_loop(sidewalk.kerb):
         along_m = [each % length_m for each in along_m]
     poses = (polyline.pose_at(sidewalk.kerb, each) for each in along_m if 0 <= each <= length_m)
-    return [pose.beside(sidewalk.verge_m / 2).at for pose in poses]
+    return [pose.beside(VERGE_M / 2).at for pose in poses]

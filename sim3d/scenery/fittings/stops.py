@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Pose
 from sim3d.network.kerbside.stops import BACK_DOOR_M
@@ -40,8 +41,8 @@ def door_pose(door: Door) -> Pose:
     return Pose(np.array(door.at), np.array([-math.sin(door.heading), math.cos(door.heading)]))
 
 
-def place_doors(scenery: Scenery, layout: Layout) -> None:
-    """A porch where a wall is near, or else a gate. To be called once all else stands."""
+def place_doors(scenery: Scenery, layout: Layout, footways: BaseGeometry) -> None:
+    """A porch where a wall is near, a kiosk on a square, or else a gate. To be called once all else stands."""
     if not layout.doors:
         return
     poses = [door_pose(door) for door in layout.doors]
@@ -56,9 +57,11 @@ def place_doors(scenery: Scenery, layout: Layout) -> None:
         has_wall = behind_m < math.inf
         front_m = _porch_front_m(behind_m) if has_wall else GATE_M
         x, y = pose.beside(front_m).at.tolist()
-        scenery.props.append(Prop("porch" if has_wall else "garden_gate", x, y, each.heading))
+        is_paved = not has_wall and shapely.contains_xy(footways, *pose.beside(DEPTH_M).at)
+        model = "porch" if has_wall or is_paved else "garden_gate"
+        scenery.props.append(Prop(model, x, y, each.heading))
     paths = shapely.buffer(ways_in[np.isinf(wall_m)], 0.7, cap_style="flat")
-    scenery.patches.append(Patch("gravel", shapely.union_all(paths)))
+    scenery.patches.append(Patch("gravel", shapely.union_all(paths) - footways))
 
 
 def _porch_front_m(wall_m: float) -> float:

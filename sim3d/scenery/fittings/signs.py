@@ -10,12 +10,14 @@ from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Street
 from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.scenery.approaches import Approach, hand_of
+from sim3d.scenery.fittings.stops import waiting_areas
 from sim3d.scenery.parts import Prop, Scenery
 from sim3d.scenery.pavement import Pavement
-from sim3d.scenery.stops import waiting_areas
+from sim3d.scenery.portals import covered_m
 
 SIGNS = {"stop": "stop_sign", "yield": "give_way_sign"}
-ONE_WAY_AFTER_M, LIMIT_AFTER_M = 6.0, 12.0  # from where traffic enters a street
+ONE_WAY_AFTER_M = 6.0  # from where traffic enters a street, or leaves a tunnel
+LIMIT_BEYOND_M, SHORTEST_SIGNED_M = 6.0, 36.0
 KM_IN_MILE = 1.609344
 
 
@@ -31,13 +33,24 @@ def place_signs(scenery: Scenery, layout: Layout, approaches: list[Approach]) ->
                 model = "crossing_sign"
             x, y = approach.post.at.tolist()
             scenery.props.append(Prop(model, x, y, approach.facing, z=approach.z))
+        if approach.control == "signal":
+            scenery.props += _slip_signs(approach)
         if len(approach.lines) == len(approach.street.lanes) and not is_mid_block:
             scenery.props.append(_no_entry(approach))
 
 
+def _slip_signs(approach: Approach) -> list[Prop]:
+    """On the island beside a slip lane, whose drivers give way while the others have a signal."""
+    signs = []
+    for line in (each for each in approach.lines if each.control == "yield"):
+        x, y = approach.inwards(VERGE_M / 2 + line.to_kerb_m + line.width_m / 2 + 0.6).tolist()
+        signs.append(Prop("give_way_sign", x, y, approach.facing, z=approach.z))
+    return signs
+
+
 def _no_entry(approach: Approach) -> Prop:
     """Across the road from the mast or the other sign, and read from the junction."""
-    far_verge = approach.inwards(2 * approach.street.half_width_m + VERGE_M)
+    far_verge = approach.inwards(approach.across_m)
     x, y = (far_verge + approach.post.direction * 0.6).tolist()
     return Prop("no_entry_sign", x, y, approach.post.heading, z=approach.z)
 
@@ -54,13 +67,14 @@ def place_road_signs(
     signs, hand = [], hand_of(layout)
     for street in layout.streets:
         ways = {lane.forward for lane in street.lanes}
-        for forward in ways if polyline.length(street.centre) > 3 * LIMIT_AFTER_M else ():
+        for forward in ways if polyline.length(street.centre) > SHORTEST_SIGNED_M else ():
             entry = street.ends[not forward]
+            after_m = ONE_WAY_AFTER_M + (covered_m(street) if entry is None else 0.0)
             if entry is None or entry in signals or len(limits[entry]) > 1:
-                sign = _beside(street, forward, LIMIT_AFTER_M, hand, "speed_sign")
+                sign = _beside(street, forward, after_m + LIMIT_BEYOND_M, hand, "speed_sign")
                 signs.append(sign._replace(text=posted_limit(street.speed_limit_kmh)))
             if len(ways) == 1:
-                signs.append(_beside(street, forward, ONE_WAY_AFTER_M, hand, "one_way_sign"))
+                signs.append(_beside(street, forward, after_m, hand, "one_way_sign"))
     points = np.asarray(shapely.points(np.reshape([(each.x, each.y) for each in signs], (-1, 2))))
     heights = np.array([each.z for each in signs])
     unfit = set(np.flatnonzero(pavement.above(points, heights, 1.0) < heights + 4).tolist())

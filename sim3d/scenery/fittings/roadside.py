@@ -1,4 +1,4 @@
-"""Lamps, trees and benches in the verge, where nobody walks or drives."""
+"""Grass, lamps, trees and cycle stands in the verge, where nobody walks or drives."""
 
 import math
 from collections import Counter
@@ -14,18 +14,46 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Layout, Sidewalk
 from sim3d.scenery.approaches import Approach
+from sim3d.scenery.crossings import crossings_of
+from sim3d.scenery.fittings.stops import waiting_areas
+from sim3d.scenery.land import level_sidewalks
+from sim3d.scenery.lines import between, depths_m, walked_edges
 from sim3d.scenery.parts import Patch, Prop, Scenery
 from sim3d.scenery.pavement import Pavement
-from sim3d.scenery.stops import waiting_areas
 
 SIGHT_LINE_M = 24.0  # no tree hides a sign or signal from a driver this far before it
 OPEN_M = 9.0  # nor stands this near a crosswalk
 SPACING_M = 5.5
-PATTERN = ("street_tree", "bench", "street_tree", "litter_bin")
+PATTERN = ("street_tree", "cycle_stand", "street_tree", "litter_bin")
 LAMP_SPACING_M = 24.0
-LOW = ("bench", "litter_bin")
+LOW = ("cycle_stand", "litter_bin")
 TALLEST_M, WIDEST_M = 9.0, 3.0  # the room that a tree or a lamp needs
+GREEN_FROM_M, BORDER_M = 1.8, 0.3  # the width of a verge; and of the paving round its grass
+WIDEST_VERGE_M = 14.0  # with a kerb extension
 PIT = np.array([(-0.7, -0.27), (0.7, -0.27), (0.7, 0.42), (-0.7, 0.42)])
+
+
+def green_verges(scenery: Scenery, layout: Layout) -> None:
+    """Where they are wide, but not where people wait, or step down to a shared street."""
+    verges = [
+        between(each.kerb, walked_edges(each)[0])
+        for each in level_sidewalks(layout)
+        if each.front is not None or each.verge_m >= GREEN_FROM_M
+    ]
+    if not verges:
+        return
+    paved = [each.band(WIDEST_VERGE_M, wider_m=0.8) for each in crossings_of(layout)]
+    paved += [line.buffer(WIDEST_VERGE_M, cap_style="flat") for line in waiting_areas(layout)]
+    paved += [
+        LineString(street.centre).buffer(street.half_width_m + WIDEST_VERGE_M, cap_style="flat")
+        for street in layout.streets
+        if street.is_shared
+    ]
+    index, half_m = shapely.STRtree(paved), GREEN_FROM_M / 2 - 0.01
+    for verge in verges:
+        free = verge - shapely.union_all(index.geometries[index.query(verge)])
+        lawn = free.buffer(-half_m).buffer(half_m - BORDER_M, quad_segs=3).simplify(0.03)
+        scenery.patches.append(Patch("lawn", lawn))
 
 
 def furnish_verges(
@@ -42,6 +70,7 @@ def furnish_verges(
     posts = masts + [shapely.Point(prop.x, prop.y) for prop in scenery.props]
     areas = [each.area for each in layout.crosswalks] + _kept_open(layout, approaches)
     crossings = shapely.STRtree(np.array([*posts, *areas, *waiting_areas(layout)]))
+    landings = shapely.STRtree([each.band(WIDEST_VERGE_M) for each in crossings_of(layout)])
     # Trees stand well back from these, so that what is there can be seen.
     watched = shapely.STRtree(np.array([*masts, *areas]))
     sight_lines = shapely.STRtree([_sight_line(each) for each in controlled])
@@ -49,6 +78,7 @@ def furnish_verges(
         spots, directions, heights = _straight_spots(sidewalk)
         points = np.asarray(shapely.points(spots))
         taken = set(crossings.query(points, "dwithin", distance=3.5)[0])
+        taken |= set(landings.query(points, "dwithin", distance=1.0)[0])
         taken |= set(
             np.flatnonzero(pavement.above(points, heights, WIDEST_M) < heights + TALLEST_M)
         )
@@ -112,7 +142,7 @@ def _straight_spots(sidewalk: Sidewalk) -> tuple[Points, Points, Points]:
     behind, here, ahead = (polyline.points_at(sidewalk.kerb, along + by) for by in (-3.5, 0, 3.5))
     directions = polyline.unit(ahead - behind)
     straight = np.hypot(*((behind + ahead) / 2 - here).T) < 0.3
-    spots = here + polyline.left_of(directions) * sidewalk.verge_m / 2
+    spots = here + polyline.left_of(directions) * depths_m(sidewalk, here)[0, :, None] / 2
     heights = np.interp(along, polyline.stations(sidewalk.kerb), sidewalk.heights)
     return spots[straight], directions[straight], heights[straight]
 

@@ -1,0 +1,1 @@
+"""What is fitted along the streets: signals, signs, stops, posts, lamps and trees."""

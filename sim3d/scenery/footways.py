@@ -1,0 +1,90 @@
+"""The layout's footpaths, squares, benches and fountains, and the ground that they take."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from shapely import LineString, Point, Polygon
+from shapely.geometry.base import BaseGeometry
+
+from sim3d.geometry import polyline
+from sim3d.network.layout.shapes import Bench, Footpath, Layout
+from sim3d.network.walkways import parks
+from sim3d.network.walkways.footpaths import SNAP_M, SQUARE_PATH_M
+from sim3d.scenery.parts import Patch, Prop, Scenery, polygons
+
+FILLET_M = 1.5  # rounds the corners where paths meet
+BENCH_PAD_M = 1.25
+# People cut the inner corners of a square by so much.
+CUT_CORNER_M = SQUARE_PATH_M * 1.5 + SNAP_M
+FLAGSTONE_M, JOINT_M, MOST_FLAGSTONES = 4.0, 0.22, 2500
+LAMP_SPACING_M, LAMP_CLEAR_M = 24.0, 0.5
+
+
+def with_park_plans(layout: Layout, plots: list[Polygon]) -> Layout:
+    """An early recording's layout has parks but no paths, so they are planned as they were then."""
+    if layout.footpaths or layout.benches or layout.squares:
+        return layout
+    paths, benches, fountains = [], [], []
+    for plan in filter(None, (parks.plan_park(plot, 0.0) for plot in plots)):
+        fountains.append((float(plan.fountain[0]), float(plan.fountain[1])))
+        paths.append(Footpath(plan.ring, parks.RING_WIDTH_M))
+        paths += [Footpath(spoke, parks.PATH_M) for spoke in plan.spokes]
+        for x, y in plan.benches.tolist():
+            benches.append(Bench((x, y), math.atan2(plan.fountain[1] - y, plan.fountain[0] - x)))
+    return replace(
+        layout, footpaths=tuple(paths), benches=tuple(benches), fountains=tuple(fountains)
+    )
+
+
+def open_ground(layout: Layout) -> BaseGeometry:
+    """Where nothing may be built or planted. It reaches into the sidewalks."""
+    walks = [LineString(each.centre).buffer(each.width_m / 2, 4) for each in layout.footpaths]
+    walks += [Point(at).buffer(parks.PLAZA_M + 0.2, 8) for at in layout.fountains]
+    walks += [Point(each.at).buffer(BENCH_PAD_M, 4) for each in layout.benches]
+    rounded = shapely.union_all(walks).buffer(FILLET_M, 4).buffer(-FILLET_M, 4)
+    aprons = [
+        each.buffer(CUT_CORNER_M, 4) & each.convex_hull.buffer(SNAP_M, join_style="mitre")
+        for each in layout.squares
+    ]
+    return shapely.union_all([rounded, *aprons]).simplify(0.02)
+
+
+def lay_footways(scenery: Scenery, ground: BaseGeometry, lawns: BaseGeometry) -> None:
+    """`ground` is the open ground beyond the sidewalks. Through `lawns` it is gravel."""
+    layout = scenery.layout
+    squares = shapely.union_all(layout.squares) & ground
+    scenery.patches += [Patch("flags", ground - lawns), Patch("gravel", ground & lawns)]
+    scenery.patches += [Patch("setts", squares), *map(_flagstones, polygons(squares))]
+    scenery.props += [Prop("bench", *each.at, each.heading) for each in layout.benches]
+    scenery.props += [Prop("fountain", *at) for at in layout.fountains]
+    scenery.props += _lamps(scenery, ground - lawns)
+
+
+def _flagstones(square: Polygon) -> Patch:
+    """Panels between bands of setts, lined up with its longest side."""
+    corners = shapely.get_coordinates(square.minimum_rotated_rectangle)
+    sides = corners[[1, 3]] - corners[0]
+    pitch_m = max(FLAGSTONE_M, math.sqrt(square.envelope.area / MOST_FLAGSTONES))
+    counts = np.maximum(np.hypot(*sides.T) // pitch_m, 1).astype(int)
+    cells = np.mgrid[: counts[0], : counts[1]].reshape(2, -1).T[:, None]
+    shares = (cells + np.array([(0, 0), (1, 0), (1, 1), (0, 1)])) / counts
+    panels = shapely.buffer(shapely.polygons(corners[0] + shares @ sides), -JOINT_M)
+    inner = square.buffer(-2 * JOINT_M, join_style="mitre")
+    pieces = [piece for panel in shapely.intersection(panels, inner) for piece in polygons(panel)]
+    return Patch("flagstones", shapely.MultiPolygon(pieces))
+
+
+def _lamps(scenery: Scenery, lit: BaseGeometry) -> list[Prop]:
+    """Just off its edge, reaching in over it. Parks are left dark."""
+    lamps: list[Prop] = []
+    edges = shapely.orient_polygons(lit.buffer(LAMP_CLEAR_M, join_style="mitre"))
+    for ring in shapely.get_rings(np.array(polygons(edges), object)):
+        line = shapely.get_coordinates(ring)
+        for along_m in np.arange(2.0, ring.length, 2.0).tolist():
+            pose = polyline.pose_at(line, along_m)
+            is_due = all(math.dist(pose.at, (each.x, each.y)) > LAMP_SPACING_M for each in lamps)
+            if is_due and not scenery.sidewalks.dwithin(Point(pose.at), 6.0):
+                lamps.append(Prop("lamp", *pose.at.tolist(), pose.heading + math.pi / 2))
+    return lamps
