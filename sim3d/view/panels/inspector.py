@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from sim3d.view.session.session import Session
 
 WIDTH_PX, AGENT_WIDTH_PX = 400, 470
-HISTORY_SHOWN, UNDER_CHART_PX = 5, 200
+HISTORY_SHOWN = 5
+UNDER_CHART_PX, FOR_HISTORY_PX = 200, 84  # that are kept free, where the picture allows
 CLOSE_ICON = "\uf00d"
 
 
@@ -94,7 +95,7 @@ def _draw_percepts(machine: MachineState) -> None:
     pills += [(words[name], RAISED, DIM) for name in others]
     widgets.heading("Percepts: green if true")
     with widgets.font(SMALL_PX - 1), widgets.at_least(px(42)):
-        widgets.pills(pills)
+        widgets.pills(pills, tallest_px=max(_room_below_px() - px(FOR_HISTORY_PX), px(44)))
 
 
 def _details(session: Session, row: int | None, agent: Agent | None) -> str:

@@ -1,5 +1,6 @@
 """The few controls that the panels are made of. Text is always shown as typed."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -176,17 +177,32 @@ def pill(layer: Any, at: Pixel, item: Pill, size: Pixel | None = None, opacity: 
     write(layer, (x + (size[0] - inner.x) / 2, y + (size[1] - inner.y) / 2), words, ink)
 
 
-def pills(items: Iterable[Pill], spare_px: float = 0) -> None:
-    """They flow over as many lines as they need."""
+def pills(items: Iterable[Pill], spare_px: float = 0, tallest_px: float = math.inf) -> None:
+    """They flow over lines. Those with no room are counted, and listed under the pointer."""
     start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x - spare_px
-    x, y, height = 0.0, 0.0, 0.0
-    for words, fill, ink in items:
+    x, y, height, items = 0.0, 0.0, 0.0, list(items)
+    layer, count_px = imgui.get_window_draw_list(), pill_size("+99")[0] + px(3)
+    for index, (words, fill, ink) in enumerate(items):
         size = pill_size(words := shortened(words, width - px(12)))
+        is_last_line = y + 2 * size[1] + px(3) > tallest_px
+        if is_last_line and x + size[0] + count_px * (index < len(items) - 1) > width:
+            _count_the_rest(ImVec2(start.x + x, start.y + y), items[index:])
+            break
         if x and x + size[0] > width:
             x, y = 0.0, y + size[1] + px(3)
-        pill(imgui.get_window_draw_list(), (start.x + x, start.y + y), (words, fill, ink))
+        pill(layer, (start.x + x, start.y + y), (words, fill, ink))
         x, height = x + size[0] + px(3), y + size[1]
     imgui.dummy(ImVec2(width, height))
+
+
+def _count_the_rest(at: ImVec2, rest: list[Pill]) -> None:
+    words = f"+{len(rest)}"
+    pill(imgui.get_window_draw_list(), (at.x, at.y), (words, *rest[0][1:]))
+    if imgui.is_mouse_hovering_rect(at, at + ImVec2(*pill_size(words))):
+        imgui.begin_tooltip()
+        for words, _, _ in rest:
+            text(words)
+        imgui.end_tooltip()
 
 
 def button(
