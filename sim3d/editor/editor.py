@@ -5,7 +5,7 @@ import re
 import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, Self
@@ -112,10 +112,6 @@ class Editor:
         trial = copy(self)
         trial._history = self._history.branch()
         return trial
-
-    def as_one_step(self, label: str) -> AbstractContextManager[None]:
-        """The edits within it are undone together, and none is made if one is refused."""
-        return self._history.as_one_step(label)
 
     def text(self) -> str:
         """The level as `save` would write it."""

@@ -98,17 +98,6 @@ class History:
         self._steps[self._at + 1 :] = [Step(draft, label)]
         self._at, self._built, self.notes = self._at + 1, (draft, built), notes
 
-    @contextmanager
-    def as_one_step(self, label: str) -> Iterator[None]:
-        steps, at, notes = list(self._steps), self._at, self.notes
-        try:
-            yield
-        except BaseException:
-            self._steps, self._at, self.notes = steps, at, notes
-            raise
-        if self._at > at:
-            self._steps[at + 1 :], self._at = [Step(self.document, label)], at + 1
-
     def _tidy(self, draft: Document) -> None:
         if population.follows_streets(self.document, draft):
             _check(draft, SOURCE)  # only sound roads can be measured

@@ -199,18 +199,3 @@ def test_bicycles_take_a_share_and_the_population_still_follows_the_streets(stre
     street.add_road((0, 0), (0, 200))
     assert (before.mix.bicycle, before.mix.car) == (20, 52)
     assert street.level.population.vehicles > before.vehicles
-
-
-def test_edits_made_as_one_step_are_undone_or_refused_together(street):
-    before = street.document
-
-    def lengthen_and_join(end):
-        with street.as_one_step("join"):
-            street.move("place_2", (200, 0))
-            street.add_road((150, 0), end)
-
-    with pytest.raises(ValueError, match="degrees"):
-        lengthen_and_join((300, 15))
-    assert street.document == before and not street.next_redo
-    lengthen_and_join((150, 100))
-    assert street.next_undo == "join" and street.undo() and street.document == before

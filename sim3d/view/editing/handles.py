@@ -1,7 +1,6 @@
 """Draws over the map: handles, what is chosen, and the road or the drag that is under way."""
 
 import math
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,16 +14,15 @@ from sim3d.editor.plan import Document
 from sim3d.editor.refusals import Culprit
 from sim3d.geometry import polyline
 from sim3d.network.roads.cross_section import LANE_WIDTH_M
+from sim3d.scenery.portals import covered_m
 from sim3d.view.editing.edit_session import EditSession
-from sim3d.view.editing.scenery_roads import SceneryRoad
 from sim3d.view.editing.tools import FEWEST_CORNERS, Tools
 from sim3d.view.panels import widgets
 from sim3d.view.panels.labels import BUS_ICON, BUS_STOP
-from sim3d.view.panels.theme import ACCENT, DARK_INK, DIM, INK, PANEL, SMALL_PX, packed, px
+from sim3d.view.panels.theme import ACCENT, DARK_INK, INK, PANEL, SMALL_PX, packed, px
 
 REFUSED = 0xFF5A52
 GRID_M, GRID_LINES = 50.0, 12
-VEIL, VEIL_STEP_M, SCENERY_TAG_M = 0x86A86B, 50.0, 28.0
 
 
 def looking_along(document: Document, road: str) -> polyline.Pose:
@@ -42,8 +40,7 @@ class Sketch:
         document, tools = self._editing.document, self._tools
         if tools.name == "Road" or not document.get("roads"):
             self._draw_grid()
-        for road in tools.scenery_roads:
-            self._draw_veil(road)
+        self._draw_tunnels()
         if tools.chosen and tools.chosen.table == "roads":
             self._draw_chosen_road(tools.chosen.name)
         elif tools.chosen and (shape := land.shapes(document).get(tools.chosen)):
@@ -64,14 +61,14 @@ class Sketch:
             self._draw_corners([*tools.corners, *([tools.pointer.at] if tools.pointer else [])])
         self._draw_culprits(culprits)
 
-    def _draw_veil(self, road: SceneryRoad) -> None:
-        """In pieces, since a line has one thickness and must not reach behind the camera."""
-        marks_m = [*np.arange(0, road.length_m, VEIL_STEP_M), road.length_m]
-        for first_m, last_m in pairwise(marks_m):
-            ends = [road.point(first_m), road.point(last_m)]
-            self._line(ends, VEIL, 2 * road.half_width_m + 1, 0.62)
-        with widgets.font(SMALL_PX - 2):
-            self._tag([*road.point(min(SCENERY_TAG_M, road.length_m)), 0], "scenery", PANEL, DIM)
+    def _draw_tunnels(self) -> None:
+        """The road to each gate is under a roof, and would seem to stop short of its handle."""
+        for street in self._editing.session.source.layout.streets:
+            for end, way in zip(street.ends, (1, -1), strict=True):
+                if end is None:
+                    covered = polyline.cut(street.centre[::way], 0.0, covered_m(street))
+                    points = polyline.at_height(covered, street.heights[::way][0])
+                    self._line(points, PANEL, 2 * street.half_width_m, 0.35)
 
     def _draw_corners(self, corners: list[plan.Point]) -> None:
         if len(corners) > 1:

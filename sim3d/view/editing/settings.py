@@ -40,10 +40,7 @@ def draw_stop(editing: EditSession, level: Level, name: str) -> None:
 
 def draw_gate(editing: EditSession, level: Level, name: str) -> None:
     widgets.title(f"Gate {name}")
-    widgets.note(
-        "Traffic comes and goes here. The road beyond is only scenery, until you drag the gate "
-        "along it or draw a road onto it."
-    )
+    widgets.note("Traffic comes and goes here, in a tunnel. Drag it, or draw a road on from it.")
 
 
 def draw_footpath(editing: EditSession, level: Level, name: str) -> None:

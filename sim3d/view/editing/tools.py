@@ -13,7 +13,6 @@ from sim3d.editor.plan import Point
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation import Simulation
 from sim3d.view.editing.edit_session import Edit, EditSession, Objection
-from sim3d.view.editing.scenery_roads import SceneryRoad, gate_moves, scenery_roads
 from sim3d.view.render.viewpoint import Pixel
 
 HINTS = {
@@ -61,17 +60,6 @@ class Tools:
         self.pointer: Snap | None = None
         self.objection: Objection | None = None  # to finishing where the pointer is
         self._moved_at_s: float | None = None
-        self._scenery: tuple[object, list[SceneryRoad]] = None, []
-
-    @property
-    def scenery_roads(self) -> list[SceneryRoad]:
-        session = self._editing.session
-        if self._scenery[0] is not session.city:
-            self._scenery = (
-                session.city,
-                scenery_roads(session) if self._editing.editor.level else [],
-            )
-        return self._scenery[1]
 
     def use(self, name: str) -> None:
         self.cancel()
@@ -120,8 +108,8 @@ class Tools:
         uses: dict[str, Callable[[], object]] = {
             "Select": lambda: self._select(at),
             "Road": self._draw_road,
-            "Crossing": lambda: self._put_on_road(at, Editor.add_crossing),
-            "Bus stop": lambda: self._put_on_road(at, Editor.add_bus_stop),
+            "Crossing": lambda: editing.apply(lambda editor: editor.add_crossing(at)),
+            "Bus stop": lambda: editing.apply(lambda editor: editor.add_bus_stop(at)),
             "Bus line": lambda: self._add_to_line(at),
             **dict.fromkeys(FEWEST_CORNERS, partial(self._add_corner, self.pointer.at)),
             "Bench": lambda: editing.apply(lambda editor: editor.add_bench(at)),
@@ -170,23 +158,11 @@ class Tools:
         if not (start and end) or start.at == end.at:
             return None
         if self.name == "Road":
-            return partial(self._add_road, start.at, end.at)
+            keys = self.road_keys
+            return lambda e: e.add_road(start.at, end.at, keys["lanes"], bool(keys["one_way"]))
         if start.on == "place":
             return lambda editor: editor.move(start.name, end.at)
         return lambda editor: editor.bend_road(start.name, start.at, end.at)
-
-    def _add_road(self, start: Point, end: Point, editor: Editor) -> None:
-        with editor.as_one_step("draw a road"):
-            for gate, to in gate_moves(self.scenery_roads, start, end):
-                editor.move(gate, to)
-            editor.add_road(start, end, self.road_keys["lanes"], bool(self.road_keys["one_way"]))
-
-    def _put_on_road(self, at: Point, add: Callable[[Editor, Point], object]) -> None:
-        if self._gate_before(at) and self._editing.editor.snap(at).on == "ground":
-            reason = "that road is only scenery; drag its gate along it to make it real"
-            self._editing.refusal = Objection(reason, [])
-        else:
-            self._editing.apply(lambda editor: add(editor, at))
 
     def _add_corner(self, at: Point) -> None:
         ends = self.corners[-1:] + self.corners[: self.name == "Square"]
@@ -194,10 +170,6 @@ class Tools:
             self.finish()
         else:
             self.corners.append(at)
-
-    def _gate_before(self, at: Point) -> str | None:
-        """The one that a point on a scenery road lies beyond."""
-        return next((each.gate for each in self.scenery_roads if each.along_m(at)), None)
 
     def _select(self, at: Point) -> None:
         self.chosen = self._thing_at(at)
@@ -238,9 +210,7 @@ class Tools:
         if found.on == "place":
             is_gate = found.name in self._editing.document.get("gates", {})
             return Chosen("gates" if is_gate else "junctions", found.name)
-        if found.on == "road":
-            return Chosen("roads", found.name)
-        return Chosen("gates", gate) if (gate := self._gate_before(at)) else None
+        return Chosen("roads", found.name) if found.on == "road" else None
 
     def _ground(self, pixel: Pixel) -> Point | None:
         session = self._editing.session

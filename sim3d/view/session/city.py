@@ -9,7 +9,7 @@ import numpy as np
 from panda3d.core import AntialiasAttrib, GraphicsOutput, Lens, Mat4, NodePath, Point3, Vec3
 
 from sim3d.network.layout.shapes import Layout
-from sim3d.scenery import Scenery, build_scenery
+from sim3d.scenery import build_scenery
 from sim3d.view.agents.crowd import Crowd
 from sim3d.view.agents.roles import RoleLooks
 from sim3d.view.camera.occlusion import Skyline
@@ -77,10 +77,6 @@ class City:
         self._beacons = CrossingBeacons(self.root, scenery, kit)
         self._barriers = Barriers(self.root, layout, kit)
         self._rain = Rain(self.root, kit)
-
-    @property
-    def scenery(self) -> Scenery:
-        return self._scenery
 
     @property
     def size_px(self) -> tuple[int, int]:

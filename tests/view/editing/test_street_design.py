@@ -1,4 +1,4 @@
-"""Cross-sections, land and scenery roads, worked with a real mouse and real keys."""
+"""Cross-sections, land and files, worked with a real mouse and real keys."""
 
 import pytest
 
@@ -73,26 +73,16 @@ def test_land_is_drawn_and_removed_and_a_refusal_labels_what_it_names(display, t
         assert drawing.level.keys() & {"benches", "squares", "footpaths"} == {"footpaths"}
 
 
-def test_a_scenery_road_says_what_it_is_and_becomes_real_when_it_is_crossed(display, tmp_path):
-    with editing("", display, tmp_path, size=(1280, 720)) as drawing:
-        drawing.draw((-100, 0), (0, 0))
-        one_road = drawing.level
-        drawing.push("Crossing")
-        drawing.click(60, 0)
-        assert "only scenery" in drawing.words
-
-        drawing.push("Road")
+def test_a_roundabout_has_a_radius(display, tmp_path):
+    with editing("", display, tmp_path) as drawing:
+        drawing.draw((-60, 0), (160, 0))
         drawing.draw((60, 100), (60, -100))
-        assert [len(drawing.level[key]) for key in ("roads", "junctions")] == [4, 1]
         drawing.push("Select")
         drawing.click(60, 0)
         drawing.push("Roundabout")
         x, y = drawing.middle_of("##Radius")
-        drawing.window.click(x - 40, y)
+        drawing.window.click(x - 30, y)
         assert 15 < next(iter(drawing.level["junctions"].values()))["radius_m"] < 30
-        for _ in range(3):
-            drawing.push("Undo")
-        assert drawing.level == one_road
 
 
 def test_a_level_is_opened_from_a_list_of_files(display, tmp_path):
