@@ -17,7 +17,7 @@ from sim3d.scenery.land import Land, survey_land
 from sim3d.scenery.mapped import build_mapped_town, plant_parks
 from sim3d.scenery.medians import build_traffic_islands
 from sim3d.scenery.outskirts import build_outskirts
-from sim3d.scenery.parks import build_park
+from sim3d.scenery.parks import build_park, plant_green
 from sim3d.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
 from sim3d.scenery.planting import uproot
 from sim3d.scenery.portals import plant_hill
@@ -73,6 +73,8 @@ def _cover_land(
         for plot in land.built_plots:
             build_block(scenery, plot, signals, for_blocks)
         build_outskirts(scenery, land, layout, for_country)
+    for green in land.greens:
+        plant_green(scenery, green, land.footways, for_parks)
     for plot in land.park_plots:
         build_park(scenery, plot, land.footways, for_parks)
     plant_parks(scenery, land, for_parks)

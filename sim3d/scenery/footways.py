@@ -18,7 +18,7 @@ FILLET_M = 1.5  # rounds the corners where paths meet
 BENCH_PAD_M = 1.25
 # People cut the inner corners of a square by so much.
 CUT_CORNER_M = SQUARE_PATH_M * 1.5 + SNAP_M
-FLAGSTONE_M, JOINT_M, MOST_FLAGSTONES = 4.0, 0.22, 2500
+FLAGSTONE_M, JOINT_M, MOST_FLAGSTONES = 4.0, 0.18, 2500
 LAMP_SPACING_M, LAMP_CLEAR_M = 24.0, 0.5
 
 
@@ -86,5 +86,6 @@ def _lamps(scenery: Scenery, lit: BaseGeometry) -> list[Prop]:
             pose = polyline.pose_at(line, along_m)
             is_due = all(math.dist(pose.at, (each.x, each.y)) > LAMP_SPACING_M for each in lamps)
             if is_due and not scenery.sidewalks.dwithin(Point(pose.at), 6.0):
-                lamps.append(Prop("lamp", *pose.at.tolist(), pose.heading + math.pi / 2))
+                x, y = pose.at.tolist()
+                lamps.append(Prop("lamp", x, y, pose.heading + math.pi / 2))
     return lamps

@@ -19,6 +19,7 @@ from sim3d.scenery.portals import plan_portals, with_end_kerbs
 from sim3d.scenery.structures import Structures, build_structures
 
 SEAM_M = 0.03  # shapes that should meet may miss each other by this much
+GREEN_M = 4.0  # beside a footpath, which would else be a slot between walls
 MARGIN_M = 3.0  # of grass, between a plot and a bridge, bank or cutting
 
 
@@ -31,6 +32,7 @@ class Land:
     structures: Structures
     under_structures: BaseGeometry  # the bare ground there
     built_plots: list[Polygon]
+    greens: list[BaseGeometry]  # along the footpaths that pass through those
     park_plots: list[Polygon]
     park_areas: BaseGeometry  # those that the level outlines, less what is paved
     town: BaseGeometry  # roads, sidewalks and plots together
@@ -64,6 +66,10 @@ def survey_land(layout: Layout) -> Land:
     portals = plan_portals(layout, footways)
     hills = shapely.union_all([each.footprint for each in portals])
     built_plots = [plot for plot, park in zip(plots, is_park, strict=True) if not park]
+    paths = [
+        LineString(each.centre).buffer(each.width_m / 2 + GREEN_M, 2) for each in layout.footpaths
+    ]
+    greens = shapely.union_all(paths)
     return Land(
         layout=whole,
         roadway=roadway,
@@ -71,7 +77,8 @@ def survey_land(layout: Layout) -> Land:
         pavement=pavement,
         structures=structures,
         under_structures=_bare_ground(structures, level),
-        built_plots=_without(built_plots, [footways, hills.buffer(-SEAM_M)]),
+        built_plots=_without(built_plots, [footways, greens, hills.buffer(-SEAM_M)]),
+        greens=[plot & greens for plot in built_plots if plot.intersects(greens)],
         park_plots=park_plots,
         park_areas=park_areas,
         town=town,
@@ -93,7 +100,7 @@ def _stretch(sidewalk: Sidewalk, run: slice) -> Sidewalk:
     front, back, kerb = sidewalk.front, sidewalk.back, sidewalk.kerb[run]
     if front is not None and back is not None and len(kerb) < len(sidewalk.kerb):
         stations = polyline.stations(front)
-        start_m, end_m = LineString(front).project(shapely.points(kerb[[0, -1]]))
+        start_m, end_m = (LineString(front).project(shapely.Point(at)) for at in kerb[[0, -1]])
         start_m *= run.start > 0
         end_m = end_m if run.stop < len(sidewalk.kerb) else stations[-1]
         marks_m = np.r_[start_m, stations[(stations > start_m) & (stations < end_m)], end_m]

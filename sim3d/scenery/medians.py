@@ -90,8 +90,6 @@ def _bollards(scenery: Scenery, layout: Layout) -> list[Prop]:
                 points = shapely.get_coordinates(shapely.intersection(met, ray))
                 if end is not None and len(points):
                     nose = points[(points @ start.direction).argmin()] + start.direction * NOSE_M
-                    z = street.heights[::way][0]
-                    bollards.append(
-                        Prop("island_sign", *nose.tolist(), start.heading + math.pi, z=z)
-                    )
+                    (x, y), z = nose.tolist(), street.heights[::way][0]
+                    bollards.append(Prop("island_sign", x, y, start.heading + math.pi, z=z))
     return bollards

@@ -35,6 +35,16 @@ def build_park(scenery: Scenery, plot: Polygon, footways: BaseGeometry, random: 
     scenery.props += plant(spots, {"tree": 0.62, "conifer": 0.14, "bush": 0.24}, random)
 
 
+def plant_green(
+    scenery: Scenery, green: BaseGeometry, footways: BaseGeometry, random: Generator
+) -> None:
+    """The strip that a footpath runs through, between buildings."""
+    scenery.patches.append(Patch("lawn", green))
+    if not scenery.layout.buildings:  # a level's own may stand on it
+        spots = scatter((green - footways).buffer(-1.1), 4.5, random)
+        scenery.props += plant(spots, {"street_tree": 0.5, "bush": 0.5}, random)
+
+
 def _stripes(plot: BaseGeometry) -> BaseGeometry:
     west, south, east, north = plot.bounds
     edges = np.arange(west, east, 2 * STRIPE_M)

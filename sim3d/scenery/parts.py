@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from shapely import Polygon
+from shapely import MultiLineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points, Pose
@@ -119,7 +119,7 @@ class TrafficIsland(NamedTuple):
     outline: BaseGeometry  # less the cuts that crosswalks pass through
     cuts: BaseGeometry
     lawn: BaseGeometry
-    rim: BaseGeometry  # lines with heights
+    rim: MultiLineString  # lines with heights
 
     def heights(self, points: Points) -> Points:
         """Of the road beside each."""

@@ -26,11 +26,9 @@ ROOF_M, LOWEST_ROOF_M = 5.6, 1.4  # over the road; and over the ground, above a 
 SIDE_M = 0.6
 # A hill's sections: how far behind the mouth, how much higher and wider than the roof, and how
 # far its slopes run for each metre that they fall.
-HILL = np.array(
-    [(0, 0, 0, 1.4), (7, 2, 1, 2.1), (19, 4.6, 3, 2.3), (36, 6, 5, 2.3), (54, 3.5, 3, 2.5)]
-)
+HILL = np.array([(0, 0, 0, 1.4), (7, 3, 1, 1.9), (19, 7, 3, 2.0), (36, 9, 5, 2.0), (55, 5, 3, 2.2)])
 HILL_ENDS_M, HILL_SIZES = 78.0, (1.0, 0.5)
-M2_FOR_A_TREE = 130.0
+M2_FOR_A_TREE = 75.0
 
 
 def covered_m(street: Street) -> float:

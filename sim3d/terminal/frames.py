@@ -37,7 +37,6 @@ class Frames:
         ]
         self._home = min(places, key=lambda at: math.dist(at, middle))
         self._ground: Canvas | None = None
-        self._has_bicycles = False  # until one is seen
         self.window = Window(self._home[0], self._home[1], USUAL_COLUMN_M, columns, rows)
         self._go_home()
 
@@ -95,7 +94,6 @@ class Frames:
         if self._ground is None or self._ground.window != self.window:
             self._ground = draw_ground(self._layout, self.window)
         now = self._simulation.snapshot()
-        self._has_bicycles |= bool((now.kind == "bicycle").any())
         canvas = draw_traffic(self._ground, self._layout, now)
         return [self._heading(now, remark), *canvas.lines()]
 
@@ -103,7 +101,8 @@ class Frames:
         level, controls = self._simulation.level, {line.control for line in self._layout.stop_lines}
         items = [("cc>", "car", "car"), ("SSS>", "suv", "SUV"), ("TTTTT>", "truck", "truck")]
         items += [("BBB>", "bus", "bus")] * bool(self._layout.bus_lines)
-        items += [(LETTERS["bicycle"], "bicycle", "bicycle")] * self._has_bicycles
+        mixes = [level.population.mix, *(each.mix for each in level.arrivals if each.mix)]
+        items += [(LETTERS["bicycle"], "bicycle", "bicycle")] * any(each.bicycle for each in mixes)
         items += [("cc>", "parked", "parked")] * bool(self._layout.parking_bays)
         if level.population.pedestrians or level.pedestrian_arrivals:
             items.append((LETTERS["pedestrian"], "pedestrian", "person"))

@@ -25,13 +25,17 @@ def agent(kind="car", x=0.0, y=0.0, **columns):
     return row | {"speed": 1.3, "state": "driving", "indicator": 0, "blocked_by": -1} | columns
 
 
-def snapshot(*agents, time=0.0, signals=None, obstacles=(), is_raining=False, road_quality=()):
+def snapshot(
+    *agents, time=0.0, signals=None, obstacles=(), is_raining=False, road_quality=(), closed=()
+):
     columns = {
         name: np.array([each[name] for each in agents], type(value))
         for name, value in agent().items()
     }
     columns |= {"is_raining": is_raining, "road_quality": np.array(road_quality, float)}
-    return Snapshot(time=time, signals=signals or {}, obstacles=obstacles, **columns)
+    return Snapshot(
+        time=time, signals=signals or {}, obstacles=obstacles, closed_roads=closed, **columns
+    )
 
 
 class Posed(Source):

@@ -46,5 +46,6 @@ def _along(street: Street, strip: Strip) -> list[Prop]:
     for along_m in np.arange(FROM_END_M, stations[-1] - FROM_END_M / 2, SPACING_M).tolist():
         pose = polyline.pose_at(street.centre, along_m, stations).beside(strip.left_m)
         z = float(np.interp(along_m, stations, street.heights))
-        posts.append(Prop("post", *pose.at.tolist(), pose.heading, z=z, is_on_road=True))
+        x, y = pose.at.tolist()
+        posts.append(Prop("post", x, y, pose.heading, z=z, is_on_road=True))
     return posts

@@ -42,7 +42,7 @@ def door_pose(door: Door) -> Pose:
 
 
 def place_doors(scenery: Scenery, layout: Layout, footways: BaseGeometry) -> None:
-    """A porch where a wall is near, a kiosk on a square, or else a gate. To be called once all else stands."""
+    """A porch at a wall or on a square, or else a gate. To be called once all else stands."""
     if not layout.doors:
         return
     poses = [door_pose(door) for door in layout.doors]

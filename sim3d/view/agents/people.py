@@ -86,7 +86,7 @@ class People:
 
     def _seated(self, rows: Rows) -> Rows:
         """Squarely on a bench's seat; or, where there is none, on a stool."""
-        rows["pitch"], rows["scale"][:, 2], rows["lamps"] = 0, 1, STOOL
+        rows["pitch"], rows["lamps"] = 0, STOOL
         rows["place"][:, 2] = rows["ground"]
         if len(self._seats):
             apart_m = np.linalg.norm(rows["place"][:, None, :2] - self._seats[:, :2], axis=2)

@@ -108,7 +108,7 @@ def _add_glow(batch: Batch, kit: Kit, variant: str) -> NodePath:
 
 
 def _fixed_lights(scenery: Scenery) -> tuple[Rows, Rows]:
-    """The pools and halos of street lamps, and the light at signals, shops and bus shelters."""
+    """The pools and halos of street lamps, and the light at squares, signals, shops and stops."""
 
     def props(model: str) -> Rows:
         places = [(p.x, p.y, p.z, p.heading) for p in scenery.props if p.model == model]
@@ -125,7 +125,18 @@ def _fixed_lights(scenery: Scenery) -> tuple[Rows, Rows]:
     signals = [
         (*each.at, each.z, 0) for each in scenery.layout.junctions if each.control == "signal"
     ]
+    squares = [(*each.centroid.coords[0], 0, 0) for each in scenery.layout.squares]
+    radii_m = [[0.7 * each.area**0.5] for each in scenery.layout.squares]
     pools = [
+        dimmed(
+            glows(
+                rows_at(*np.reshape(squares, (-1, 4)).T),
+                (0, 0, 0),
+                np.reshape(radii_m, (-1, 1)),
+                LAMP,
+            ),
+            0.3,
+        ),
         dimmed(glows(props("lamp"), (LAMP_ARM_M + 1, 0, 0), 13.0, LAMP), 0.52),
         dimmed(glows(rows_at(x, y, 0.0, 0.0), (0, 0, 0), 7.0, SHOP), 0.2),
         dimmed(glows(rows_at(*np.reshape(signals, (-1, 4)).T), (0, 0, 0), 22.0, LAMP), 0.42),

@@ -8,7 +8,7 @@ from sim3d.scenery.parts import Portal
 from sim3d.view.render.mesh import Floats, Mesh, faces, join, rgb
 from sim3d.view.render.solids import Builder, at, skin, triangulate
 
-STONE, ARCH, TURF = rgb(0xB4AC9C), rgb(0xDAD6CC), rgb(0x86B05A)
+STONE, ARCH, TURF = rgb(0xB4AC9C), rgb(0xDAD6CC), rgb(0x7AA653)
 LINING, BLACK = rgb(0x4A4844), rgb(0x000000)
 SPRING_M, CROWN_M, ARCH_M = 3.3, 4.9, 0.45  # the opening's height at its sides and middle; its rim
 WALL_M, COPING_M = 0.6, 0.3
@@ -71,6 +71,6 @@ def _wall(solids: Builder, portal: Portal) -> None:
 def _cover(portal: Portal) -> Mesh:
     """Turf, a little different on each facet; and stone where it is sheer."""
     slopes = portal.slopes
-    is_sheer = shapely.area(shapely.polygons(slopes[..., :2])) < 0.01
+    is_sheer = np.asarray(shapely.area(shapely.polygons(slopes[..., :2]))) < 0.01
     tones = 1 + 0.03 * np.sin(slopes.sum(axis=(1, 2)) * 9)
     return faces(slopes, np.where(is_sheer[:, None], STONE, np.outer(tones, TURF)))

@@ -8,7 +8,7 @@ from sim3d.view.world.markings.crossings import paint_crosswalks, paint_stop_lin
 from sim3d.view.world.markings.kerbside import paint_bays
 from sim3d.view.world.markings.lane_lines import paint_ring_line, paint_street
 from sim3d.view.world.markings.paint import Paint
-from sim3d.view.world.markings.surfaces import paint_tables
+from sim3d.view.world.markings.surfaces import paint_humps
 from sim3d.view.world.markings.through_lines import paint_through_lines
 
 
@@ -27,5 +27,5 @@ def markings(layout: Layout) -> Mesh:
         paint_ring_line(paint, place)
     paint_crosswalks(paint, layout)
     paint_bays(paint, layout)
-    paint_tables(paint, layout)
+    paint_humps(paint, layout)
     return paint.mesh()

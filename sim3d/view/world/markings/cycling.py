@@ -10,10 +10,8 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.network.layout.shapes import Layout, StopLine
 from sim3d.scenery.approaches import Approach, hand_of
-from sim3d.view.render.mesh import rgb
-from sim3d.view.world.markings.paint import Paint, Track, lanes_towards, track_towards
+from sim3d.view.world.markings.paint import CYCLE_GREEN, Paint, Track, lanes_towards, track_towards
 
-CYCLE_GREEN = rgb(0x4C8F66)
 BLOCKS_M = 1.1, 0.6  # a block of colour, and the gap after it
 STRAIGHT_ON = math.radians(35)
 CLEAR_OF_CROSSWALK_M = 0.2

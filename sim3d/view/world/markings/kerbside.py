@@ -12,13 +12,13 @@ from sim3d.network.layout.shapes import BusStop, Layout, ParkingBay, Street
 from sim3d.network.vehicle_kinds import LONGEST_M
 from sim3d.scenery.approaches import hand_of
 from sim3d.view.render.solids import rectangle
-from sim3d.view.world.markings.lane_lines import DOTS_M, centre_colour
-from sim3d.view.world.markings.paint import LINE_M, Paint, Track, track_towards
+from sim3d.view.world.markings.lane_lines import DOTS_M
+from sim3d.view.world.markings.paint import BUS_RED, LINE_M, Paint, Track, track_towards
 from sim3d.view.world.markings.symbols import symbol
 
 Thing = TypeVar("Thing", ParkingBay, BusStop)
 
-BUS_BAY_M = 0.3, 3.1  # its two edges, from the kerb
+BUS_BAY_M = 0.3, 2.5  # its two edges, from the kerb
 
 
 def placed_bays(layout: Layout) -> Iterator[tuple[Track, float, float, ParkingBay]]:
@@ -38,12 +38,19 @@ def paint_bays(paint: Paint, layout: Layout) -> None:
             paint.add(track.along(ends_m, edge_m, 0.1))
     bays = [stop for stop in layout.bus_stops if stop.is_bay]
     for track, along_m, kerb_m, _ in _placed(bays, list(layout.streets), hand):
-        span_m, edges_m = (along_m - LONGEST_M - 0.5, along_m + 0.5), np.add(kerb_m, BUS_BAY_M)
-        ticks = [rectangle((at_m - 0.1, at_m + 0.1), tuple(edges_m)) for at_m in span_m]
-        paint.add(track.lay(np.array(ticks)), centre_colour(hand))
-        paint.add(track.dashes(span_m, edges_m[1], DOTS_M, 0.2), centre_colour(hand))
-        word = symbol("bus", hand) + np.array([sum(span_m) / 2, edges_m.mean()])
-        paint.add(track.lay(word), centre_colour(hand))
+        _paint_bus_bay(paint, track, along_m, kerb_m, hand)
+
+
+def _paint_bus_bay(paint: Paint, track: Track, nose_m: float, kerb_m: float, hand: int) -> None:
+    """Over the paint of any cycle lane that it reaches into."""
+    span_m = nose_m - LONGEST_M - 0.5, nose_m + 0.5
+    outer_m, inner_m = (kerb_m + each for each in BUS_BAY_M)
+    middle_m = (outer_m + inner_m) / 2
+    paint.add(track.along(span_m, middle_m, inner_m - outer_m), BUS_RED)
+    ticks = [rectangle((at_m - 0.08, at_m + 0.08), (outer_m, inner_m)) for at_m in span_m]
+    paint.add(track.lay(np.array(ticks)))
+    paint.add(track.dashes(span_m, inner_m, DOTS_M, 0.16))
+    paint.add(track.lay(symbol("bus", hand) + np.array([sum(span_m) / 2, middle_m])))
 
 
 def _placed(

@@ -12,6 +12,7 @@ from sim3d.view.render.mesh import Colour, Floats, Mesh, rgb
 from sim3d.view.render.solids import Builder
 
 WHITE, YELLOW = rgb(0xF0EFEA), rgb(0xEBC143)
+CYCLE_GREEN, BUS_RED = rgb(0x4C8F66), rgb(0x96574C)
 LINE_M = 0.13
 KERB_HEIGHT_M = 0.13  # all ground but the roadway is this high
 LIFT_M = 0.035  # off the level, asphalt has depth, and paint must win against it

@@ -9,11 +9,19 @@ from sim3d.network.roads.calming import HUMP_M, RAMP_M, RISE_M
 from sim3d.scenery.approaches import approaches
 from sim3d.scenery.crossings import crossings_of
 from sim3d.view.render.mesh import Floats, Mesh, faces, join, rgb, shade
-from sim3d.view.world.markings.cycling import CYCLE_GREEN, box_of, lay_cycle_crossings
+from sim3d.view.world.markings.cycling import box_of, lay_cycle_crossings
 from sim3d.view.world.markings.kerbside import placed_bays
-from sim3d.view.world.markings.paint import KERB_HEIGHT_M, LIFT_M, Paint, Track, track_from
+from sim3d.view.world.markings.paint import (
+    BUS_RED,
+    CYCLE_GREEN,
+    KERB_HEIGHT_M,
+    LIFT_M,
+    Paint,
+    Track,
+    track_from,
+)
 
-LANE_COLOURS = {"cycle_lane": CYCLE_GREEN, "bus_lane": rgb(0x96574C)}
+LANE_COLOURS = {"cycle_lane": CYCLE_GREEN, "bus_lane": BUS_RED}
 BAY, RAISED, PAVERS, PAVER_BANDS = rgb(0x6B6E74), rgb(0x94695A), rgb(0xB59F8D), rgb(0xCDC7BB)
 SHARED_RAMP_M, PAVER_M, PAVERS_IN_PANEL = 1.5, 1.0, 6
 TOOTH_PITCH_M = 1.1
@@ -37,14 +45,14 @@ def surfaces(layout: Layout) -> Mesh:
     for track, along_m, inwards_m, bay in placed_bays(layout):
         span_m = along_m - bay.length_m / 2, along_m + bay.length_m / 2
         flat.add(track.along(span_m, inwards_m, bay.width_m), BAY)
-    for table in _tables(layout):
+    for table in (*_humps(layout), *_raised_crossings(layout)):
         _lay_table(raised, table)
     return join([flat.mesh(), raised.mesh()])
 
 
-def paint_tables(paint: Paint, layout: Layout) -> None:
-    """Triangles that point up both ramps of each hump and raised crossing."""
-    for track, middle_m, length_m, half_m in _tables(layout):
+def paint_humps(paint: Paint, layout: Layout) -> None:
+    """Triangles that point up both ramps of each hump."""
+    for track, middle_m, length_m, half_m in _humps(layout):
         count = int(2 * (half_m - 0.3) / TOOTH_PITCH_M)
         across_m = (np.arange(count) - (count - 1) / 2) * TOOTH_PITCH_M
         for way in (-1, 1):
@@ -62,12 +70,16 @@ def shared_paving(layout: Layout) -> Mesh:
     return join(_pavers(street) for street in layout.streets if street.is_shared)
 
 
-def _tables(layout: Layout) -> list[Table]:
-    tables: list[Table] = [
+def _humps(layout: Layout) -> list[Table]:
+    return [
         (Track(street.centre, street.heights, 1), along_m, HUMP_M, street.half_width_m)
         for street in layout.streets
         for along_m in street.humps_m
     ]
+
+
+def _raised_crossings(layout: Layout) -> list[Table]:
+    tables = []
     for crossing in (each for each in crossings_of(layout) if each.is_raised):
         half_m = crossing.width_m / 2 + RAMP_M
         heading = crossing.middle.heading + math.pi / 2

@@ -39,7 +39,7 @@ BUS: list[Line] = [
         (0.5, -0.65),
     ],
 ]
-_SYMBOLS = {"bicycle": (BICYCLE, 0.11, (0.58, 1.3)), "bus": (BUS, 0.14, (1.05, 1.25))}
+_SYMBOLS = {"bicycle": (BICYCLE, 0.085, (0.66, 1.15)), "bus": (BUS, 0.13, (0.95, 1.1))}
 
 
 @cache
