@@ -19,7 +19,7 @@ from sim3d.scenery.medians import build_traffic_islands
 from sim3d.scenery.outskirts import build_outskirts
 from sim3d.scenery.parks import build_park, plant_green
 from sim3d.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
-from sim3d.scenery.planting import uproot
+from sim3d.scenery.planting import PLANTED, WILD, uproot
 from sim3d.scenery.portals import plant_hill
 
 __all__ = ["Building", "Edge", "Light", "Mast", "Patch", "Prop", "Scenery", "Slab", "build_scenery"]
@@ -38,9 +38,9 @@ def build_scenery(layout: Layout) -> Scenery:
     for_streets, *for_land, for_hills = np.random.default_rng(SEED).spawn(5)
     _fit_streets(scenery, land, layout, for_streets)
     _cover_land(scenery, land, layout, *for_land)
-    uproot(scenery, land.footways.buffer(0.8, quad_segs=1))
+    uproot(scenery, land.footways.buffer(0.8, quad_segs=1), WILD)
     lay_footways(scenery, land.footways, shapely.union_all([land.park_areas, *land.park_plots]))
-    uproot(scenery, land.hills.buffer(0.5, quad_segs=1), everything=True)
+    uproot(scenery, land.hills.buffer(2.5, quad_segs=1), PLANTED)
     place_doors(scenery, layout, land.footways)
     scenery.props += [tree for each in land.portals for tree in plant_hill(each, for_hills)]
     return scenery

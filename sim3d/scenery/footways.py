@@ -59,7 +59,7 @@ def lay_footways(scenery: Scenery, ground: BaseGeometry, lawns: BaseGeometry) ->
     scenery.patches += [Patch("setts", squares), *map(_flagstones, polygons(squares))]
     scenery.props += [Prop("bench", *each.at, each.heading) for each in layout.benches]
     scenery.props += [Prop("fountain", *at) for at in layout.fountains]
-    scenery.props += _lamps(scenery, ground - lawns)
+    scenery.props += _lamps(scenery, ground - lawns.buffer(1.0, 1))
 
 
 def _flagstones(square: Polygon) -> Patch:
@@ -79,13 +79,14 @@ def _flagstones(square: Polygon) -> Patch:
 def _lamps(scenery: Scenery, lit: BaseGeometry) -> list[Prop]:
     """Just off its edge, reaching in over it. Parks are left dark."""
     lamps: list[Prop] = []
+    streets = scenery.sidewalks, scenery.roadway, scenery.other_roadway
     edges = shapely.orient_polygons(lit.buffer(LAMP_CLEAR_M, join_style="mitre"))
     for ring in shapely.get_rings(np.array(polygons(edges), object)):
         line = shapely.get_coordinates(ring)
         for along_m in np.arange(2.0, ring.length, 2.0).tolist():
             pose = polyline.pose_at(line, along_m)
             is_due = all(math.dist(pose.at, (each.x, each.y)) > LAMP_SPACING_M for each in lamps)
-            if is_due and not scenery.sidewalks.dwithin(Point(pose.at), 6.0):
+            if is_due and not any(each.dwithin(Point(pose.at), 6.0) for each in streets):
                 x, y = pose.at.tolist()
                 lamps.append(Prop("lamp", x, y, pose.heading + math.pi / 2))
     return lamps

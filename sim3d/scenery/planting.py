@@ -9,6 +9,7 @@ from sim3d.geometry.polyline import Points
 from sim3d.scenery.parts import Prop, Scenery
 
 WILD = ("tree", "conifer", "bush")
+PLANTED = (*WILD, "street_tree", "lamp", "litter_bin", "cycle_stand")  # what can be done without
 MOST_CANDIDATES = 100_000  # a vast area is planted more thinly
 
 
@@ -34,13 +35,12 @@ def plant(points: Points, shares: dict[str, float], random: Generator) -> list[P
     return [Prop(model, *look) for model, look in zip(models, looks.tolist(), strict=True)]
 
 
-def uproot(scenery: Scenery, area: BaseGeometry, *, everything: bool = False) -> None:
-    """Takes away what grows wild there, or else all that stands there."""
+def uproot(scenery: Scenery, area: BaseGeometry, models: tuple[str, ...]) -> None:
     places = np.reshape([(prop.x, prop.y) for prop in scenery.props], (-1, 2))
     shapely.prepare(area)
     is_there = shapely.contains_xy(area, places[:, 0], places[:, 1]).tolist()
     scenery.props = [
         prop
         for prop, there in zip(scenery.props, is_there, strict=True)
-        if not (there and (everything or prop.model in WILD))
+        if not (there and prop.model in models)
     ]

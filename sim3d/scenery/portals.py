@@ -49,7 +49,8 @@ def plan_portals(layout: Layout, open_ground: BaseGeometry) -> list[Portal]:
         fitting = (
             hill
             for hill in hills
-            if set(roadways.query(hill.footprint, "dwithin", distance=clear_m).tolist()) <= {index}
+            if not layout.buildings  # on a real map, a hill would be a lie
+            and set(roadways.query(hill.footprint, "dwithin", distance=clear_m).tolist()) <= {index}
             and not len(others.query(hill.footprint, "dwithin", distance=1.0))
             and not hill.footprint.intersects(onward)
         )
@@ -98,7 +99,7 @@ def _half_width_m(street: Street, layout: Layout) -> float:
         for end in (each.kerb[:1], each.kerb[-1:]):
             if math.dist(end[0], street.centre[0]) < street.half_width_m + 0.3:
                 reach_m = max(reach_m, depths_m(each, end)[1][0])
-    return street.half_width_m + reach_m
+    return street.half_width_m + reach_m - 0.05  # just inside the wall of any cutting
 
 
 def _designs(street: Street, half_width_m: float) -> Iterator[Portal]:
@@ -111,7 +112,7 @@ def _designs(street: Street, half_width_m: float) -> Iterator[Portal]:
     corners = np.array([gate.beside(side * half_width_m).at for side in (-1, 1)]) - mouth.at
     behind_m, aside_m = np.abs(corners @ _axes(mouth).T).max(axis=0) + SIDE_M
     aside_m = max(aside_m, half_width_m + SIDE_M)
-    for size in () if street.heights[0] > 4 * ROOF_M else HILL_SIZES:
+    for size in HILL_SIZES:
         shape = HILL * (size, size, size, 0.5 + size / 2)
         rows = [_section(u, roof_m, up, aside_m + out, run) for u, up, out, run in shape]
         rows.append(_section(HILL_ENDS_M * size, 0.0, 0.0, aside_m + 8 * size, 0.0))

@@ -24,7 +24,8 @@ BEYOND_A_GATE = np.array([(160, 84), (170, 84), (170, 96), (160, 96)], float)
 def mapped(layout):
     buildings = Building(ELL, 45.0), Building(SHED, 2.2), Building(BEYOND_A_GATE, 7.0)
     park = shapely.box(-70, -70, -20, 30)  # a road runs through it
-    return build_scenery(replace(layout, buildings=buildings, park_areas=(park,), parks=()))
+    no_park = dict.fromkeys(("parks", "footpaths", "benches", "fountains"), ())
+    return build_scenery(replace(layout, buildings=buildings, park_areas=(park,), **no_park))
 
 
 def places(scenery, *models):
@@ -58,13 +59,13 @@ def test_a_door_with_no_wall_behind_it_is_a_garden_gate(mapped):
     assert all(Polygon(ELL).distance(each) < 1.6 for each in porches.geoms)
 
 
-def test_the_limit_is_posted_to_traffic_from_each_gate(layout):
+def test_the_limit_is_posted_to_traffic_as_it_leaves_each_tunnel():
     signs = [prop for prop in scenery_of("four_blocks").props if prop.model == "speed_sign"]
 
     assert {sign.text for sign in signs} == {"40"}
-    for gate in layout.gates:
-        sign = min(signs, key=lambda each: math.dist((each.x, each.y), gate.at))
-        east, north = np.subtract(gate.at, (sign.x, sign.y))
+    for mouth in (each.mouth for each in scenery_of("four_blocks").portals):
+        sign = min(signs, key=lambda each: math.dist((each.x, each.y), mouth.at))
+        east, north = np.subtract(mouth.at, (sign.x, sign.y))
         assert (
             math.hypot(east, north) < 15 and math.cos(math.atan2(north, east) - sign.heading) > 0.9
         )
@@ -105,8 +106,9 @@ def test_a_given_park_is_lawn_and_trees_but_for_its_road(mapped):
     assert not trees.dwithin(mapped.roadway | Polygon(ELL) | Polygon(SHED), 2)
 
 
-def test_no_road_runs_on_through_a_building_and_no_ground_is_left_bare(mapped):
-    assert not mapped.roadway.intersects(Polygon(BEYOND_A_GATE))
+def test_nothing_at_a_gate_runs_into_a_building_and_no_ground_is_left_bare(mapped):
+    for shape in (mapped.roadway, *(each.footprint for each in mapped.portals)):
+        assert not shape.intersects(Polygon(BEYOND_A_GATE))
     meshes = ground_layers(mapped).values()
     triangles = np.concatenate([mesh.vertices[mesh.triangles][..., :2] for mesh in meshes])
     spots = shapely.points(np.random.default_rng(1).uniform(-250, 250, (2000, 2)))

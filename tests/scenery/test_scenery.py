@@ -6,15 +6,17 @@ import shapely
 from shapely import LineString, Point, Polygon
 
 from sim3d.scenery import build_scenery
+from sim3d.scenery.lines import between, walked_edges
 from sim3d.view import CAMERAS
 from sim3d.view.camera.framing import starting_viewpoint
 from sim3d.view.camera.occlusion import Skyline
 from sim3d.view.render.mesh import POSITION
 from sim3d.view.render.models import load_model
 from sim3d.view.world.buildings import building_meshes
-from sim3d.view.world.fixtures import island_mesh, mast_mesh
+from sim3d.view.world.fixtures import island_mesh, mast_mesh, traffic_island_mesh
 from sim3d.view.world.ground import ground_layers
 from sim3d.view.world.markings import markings
+from sim3d.view.world.portals import portal_mesh
 from sim3d.view.world.structures import structure_mesh
 from tests.view.odd_levels import LEVELS, layout_of, scenery_of
 
@@ -28,15 +30,26 @@ def town(request):
 
 def used_ground(layout):
     """Wherever a vehicle or a person can be: areas in plan, with points that give heights."""
-    islands = shapely.union_all([Point(at.at).buffer(at.island_m) for at in layout.junctions])
+    islands = [Point(at.at).buffer(at.island_m) for at in layout.junctions]
+    islands += [each.area for each in layout.islands]
+    islands += [
+        LineString(street.centre).offset_curve(strip.left_m).buffer(max(strip.width_m / 2, 0.21))
+        for street in layout.streets
+        for strip in street.strips
+        if strip.type == "buffer"
+    ]
+    islands = shapely.union_all(islands)
     for roadway in layout.roadways:
         yield roadway - islands, shapely.get_coordinates(roadway, include_z=True)
     for each in layout.sidewalks:
-        walked = LineString(each.kerb).offset_curve(each.verge_m + each.width_m / 2)
-        yield walked.buffer(each.width_m / 2, cap_style="flat"), np.c_[each.kerb, each.heights]
+        yield between(*walked_edges(each)), np.c_[each.kerb, each.heights]
     for each in layout.crosswalks:
         across = LineString([each.start, each.end])
         yield across.buffer(each.width_m / 2, cap_style="square"), np.array([(*each.start, each.z)])
+    seats = shapely.union_all([Point(each.at).buffer(0.3) for each in layout.benches])
+    paths = [LineString(each.centre).buffer(each.width_m / 2) for each in layout.footpaths]
+    for area in (*paths, *layout.squares):
+        yield area - seats, np.zeros((1, 3))
 
 
 def things_in(scenery):
@@ -90,9 +103,12 @@ def test_each_approach_has_one_sign_or_mast_in_the_verge_that_traffic_keeps_to(t
     side = 1 if layout.drive == "right" else -1
     approaches = {(line.junction, line.road): line for line in layout.stop_lines}.values()
 
+    islands = shapely.union_all([each.area for each in layout.islands])  # a slip lane's sign
+
     for control in ("stop", "yield", "signal"):
         lines = [line for line in approaches if line.control == control]
         signs = [prop for prop in scenery.props if prop.model in SIGNS.get(control, [])]
+        signs = [sign for sign in signs if not islands.contains(Point(sign.x, sign.y))]
         posts = [(s.x, s.y) for s in signs] if control in SIGNS else [m.foot for m in scenery.masts]
         assert len(posts) == len(lines)
         for line in lines:
@@ -139,6 +155,7 @@ def test_every_camera_starts_in_the_open_and_all_meshes_are_finite(town):
     layout, scenery = town
     meshes = [*building_meshes(scenery.buildings), *ground_layers(scenery).values()]
     meshes += [structure_mesh(scenery), mast_mesh(scenery.masts), island_mesh(scenery.islands)]
+    meshes += [traffic_island_mesh(scenery.traffic_islands), portal_mesh(scenery.portals)]
 
     assert all(np.isfinite(mesh.vertices).all() for mesh in meshes)
     for camera in CAMERAS:
@@ -190,8 +207,13 @@ def test_three_blocks_are_built_and_one_is_a_park(layout):
     assert math.dist((fountain.x, fountain.y), (45, -45)) < 2
 
 
-def test_roads_run_on_beyond_their_gates(layout):
-    assert build_scenery(layout).roadway.contains(LineString([(140, 90), (1000, 90)]))
+def test_every_gate_lies_in_a_tunnel_that_would_hold_a_bus(town):
+    layout, scenery = town
+
+    assert len(scenery.portals) == len(layout.gates)
+    for gate in layout.gates:
+        assert any(each.footprint.contains(Point(gate.at)) for each in scenery.portals)
+    assert min(each.depth_m for each in scenery.portals) > 12
 
 
 def test_one_layout_gives_one_scenery(layout):

@@ -35,6 +35,16 @@ def drawn(frames):
     return ["".join(text for text, _ in line) for line in frames.picture()[1:]]
 
 
+def test_cyclists_islands_and_barriers_are_drawn():
+    simulation = Simulation("whole_streets")
+    simulation.run(30)
+    frames = Frames(simulation, 60, 401, 161)
+    picture = "".join(drawn(frames))
+
+    assert "b bicycle" in "".join(text for text, _ in frames.legend())
+    assert all(each in picture for each in ("b", "#", "+" * 20))
+
+
 def test_vehicles_are_drawn_in_their_lanes_at_their_lengths(classic):
     simulation = Simulation(classic)
     for kind, metres in (("car", 1), ("suv", 9), ("truck", 18)):

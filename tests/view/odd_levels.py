@@ -114,6 +114,7 @@ LEVELS = [
     "roundabout",
     "green_wave",
     "left_town",
+    "whole_streets",
     *WRITTEN,
 ]
 

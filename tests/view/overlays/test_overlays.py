@@ -67,7 +67,9 @@ def test_an_agent_takes_the_colour_of_its_state(draw):
 
 
 def test_every_state_of_the_agents_charts_has_a_colour():
-    states = {s for name in ("vehicle", "bus", "pedestrian") for s in CHARTS[name]().states}
+    states = {
+        s for name in ("vehicle", "cyclist", "bus", "pedestrian") for s in CHARTS[name]().states
+    }
 
     assert states == set(COLOURS)
 

@@ -68,6 +68,12 @@ def test_an_engine_is_heard_from_where_it_is_and_fades_with_distance(hear):
     assert clips(hear(agent(x=300))) == {"hum"}
 
 
+def test_bicycles_and_parked_cars_are_silent(hear):
+    quiet = agent("bicycle", 5, speed=6.0), agent(x=-5, id=2, speed=0.0, state="parked")
+
+    assert hear(*quiet) == hear()
+
+
 def test_an_engine_follows_what_its_vehicle_does(hear):
     idle, pulling = (only("engine", hear(agent(x=20, speed=v, acceleration=v / 2))) for v in (0, 4))
 

@@ -56,9 +56,9 @@ def test_a_car_in_a_cutting_shows_from_above_but_not_through_the_ground_or_a_bri
     assert seen(-19.0, Viewpoint(-24, -18, 3, 1.3, -0.4)) == 0
 
 
-@pytest.mark.parametrize(("level", "x"), [("raised", -130), ("sunken", -110), ("raised", -60)])
+@pytest.mark.parametrize(("level", "x"), [("raised", -105), ("sunken", -110), ("raised", -60)])
 def test_a_ramp_has_no_crack_nor_grass_across_it(request, level, x):
-    picture = request.getfixturevalue(level)(viewpoint=Viewpoint(x - 6, 0, 9, 0, -0.95))
+    picture = request.getfixturevalue(level)(viewpoint=Viewpoint(x + 6, 0, 9, math.pi, -0.95))
 
     road = picture[:, 130:190]
 
@@ -139,10 +139,12 @@ def test_an_arrow_signal_lights_alone_and_points_its_way(wide, turn, side):
     assert count(others, (31, 255, 138)) == 0
 
 
-def test_people_fade_where_a_sidewalk_ends_at_a_gate(sunken):
-    def seen(x):
-        above, person = over(x, 6.2, 6), agent("pedestrian", x=x, y=6.2)
-        return changed(sunken(person, viewpoint=above), sunken(viewpoint=above)).sum()
+def test_people_come_and_go_in_the_tunnel_at_a_gate(sunken):
+    def seen(x, viewpoint):
+        person = agent("pedestrian", x=x, y=6.2)
+        return changed(sunken(person, viewpoint=viewpoint), sunken(viewpoint=viewpoint)).sum()
 
-    assert seen(-129.9) == 0
-    assert seen(-126.0) > 300
+    along = Viewpoint(-106, 6.2, 1.6, math.pi, 0)
+
+    assert seen(-126.0, along) == seen(-126.0, over(-126, 6.2, 40)) == 0
+    assert seen(-113.0, along) > 300

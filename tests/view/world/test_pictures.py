@@ -38,7 +38,9 @@ def test_a_vehicle_casts_one_even_shadow(draw):
 
 def test_a_building_casts_a_shadow(draw):
     # The sun is in the south-west, so one of these sidewalks lies in a block's lee.
-    shaded, sunny = (draw(viewpoint=Viewpoint(x, y, 2, 0, -1.55)) for x, y in ((-7, -24), (-24, 6)))
+    shaded, sunny = (
+        draw(viewpoint=Viewpoint(x, y, 2, 0, -1.55)) for x, y in ((-8.8, -24), (-24, 8.2))
+    )
 
     assert np.median(shaded[..., 0]) < 0.8 * np.median(sunny[..., 0])
 
@@ -139,15 +141,13 @@ def test_nobody_is_labelled_through_a_building(draw):
     assert not changed(labelled, draw(overlays=["rays"], viewpoint=view)).any()
 
 
-def test_a_vehicle_fades_out_at_a_gate(draw):
+@pytest.mark.parametrize("view", [Viewpoint(120, 90, 2, 0, 0), Viewpoint(135, 90, 40, 0, -1.55)])
+def test_a_vehicle_that_stands_at_a_gate_is_out_of_sight(draw, view):
     def seen(x):
-        over = Viewpoint(x, 90, 12, 0, -1.55)
-        return changed(
-            draw(agent(x=x, y=88.25, speed=10), viewpoint=over), draw(viewpoint=over)
-        ).sum()
+        return changed(draw(agent(x=x, y=88.25, speed=0.0), viewpoint=view), draw(viewpoint=view))
 
-    assert seen(147.8) == 0
-    assert seen(135) > 2000
+    assert seen(147.8).sum() == 0
+    assert seen(130).sum() > 400
 
 
 def test_far_scenery_is_built_on_arrival_and_comes_back_the_same(opengl, tmp_path):
