@@ -27,9 +27,14 @@ def follow(drawing, take):
     drawing.click(-80, 0)
     drawing.type("High Street", field="Name")
     drawing.push("More")
+    for strip in ("Cycle", "Cycle", "Median"):
+        drawing.push(strip)
+    drawing.push("cycle_lane strip", 1)
+    drawing.point_at(-30, 40)
+    take("editor_section")
     for tool in ("Bus stop", "Bus line"):
         drawing.push(tool)
-        drawing.click(-70, -8)
+        drawing.click(-70, -11)
         drawing.click(-5, -70)
     drawing.press("Return")
     drawing.push("Run")

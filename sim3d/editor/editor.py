@@ -262,7 +262,7 @@ class Editor:
 
     def add_crossing(self, at: Point, signal: bool = False) -> str:
         """Put a zebra, or a crossing with a push button, in mid-block. Returns its junction."""
-        with self._history.edit("add a crossing", may_lose=True) as draft:
+        with self._history.edit("add a crossing", may_lose=True, asked=["crosswalks"]) as draft:
             found = self._road_at(at, plan.ROAD_REACH_M)
             name = streets.split_road(draft, found.name, found.at)
             draft["junctions"][name]["crosswalks"] = [found.name]

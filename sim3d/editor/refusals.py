@@ -11,8 +11,9 @@ from sim3d.editor import land, plan, references
 from sim3d.editor.plan import Document
 from sim3d.errors import LevelError
 
-# A junction's fittings, when the parking, crosswalk, median or turn that they need has gone.
+# A junction's fittings, when the parking, sidewalk, median or turn that they need has gone.
 _NEEDS_GROUND = r"junctions\.([\w-]+)\.(kerb_extensions|refuges|raised_crossings|beacons): ([\w-]+)"
+_NEEDS_SIDEWALK = r"junctions\.([\w-]+)\.(crosswalks): ([\w-]+) needs a sidewalk"
 _NEEDS_TURN = r"junctions\.([\w-]+)\.(slip_lanes|pockets)\.([\w-]+): there is no turn"
 
 
@@ -75,7 +76,8 @@ def do_without(draft: Document, reason: str, asked: Collection[str]) -> bool:
 def _drop_fitting(draft: Document, reason: str, asked: Collection[str]) -> bool:
     if named := re.match(r"junctions\.([\w-]+)\.two_stage:", reason):
         return "two_stage" not in asked and draft["junctions"][named[1]].pop("two_stage", False)
-    named = re.match(_NEEDS_GROUND, reason) or re.match(_NEEDS_TURN, reason)
+    matches = (re.match(each, reason) for each in (_NEEDS_GROUND, _NEEDS_SIDEWALK, _NEEDS_TURN))
+    named = next(filter(None, matches), None)
     if not named or named[2] in asked:
         return False
     return references.unlist(draft["junctions"][named[1]], named[2], named[3])

@@ -150,6 +150,13 @@ def test_a_junctions_fittings_follow_a_road_that_is_split_and_go_with_what_they_
         town.set_junction("market", kerb_extensions=["mill_lane"])
 
 
+def test_a_crossing_goes_with_its_sidewalk_and_cannot_be_put_where_there_is_none(street):
+    street.add_crossing((0, 0))
+    street.set_road("road_1", sidewalks="left")
+    assert not street.network.layout.crosswalks and street.notes
+    assert "needs a sidewalk" in street.refusal(lambda editor: editor.add_crossing((-50, 0)))
+
+
 def test_a_square_and_a_footpath_make_way_for_a_road_that_grows(town):
     town.set_road("avenue", lanes=2)
     assert not town.notes

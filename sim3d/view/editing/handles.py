@@ -13,6 +13,7 @@ from sim3d.editor import Snap, land, plan
 from sim3d.editor.plan import Document
 from sim3d.editor.refusals import Culprit
 from sim3d.geometry import polyline
+from sim3d.network.layout.shapes import Street
 from sim3d.network.roads.cross_section import LANE_WIDTH_M
 from sim3d.scenery.portals import covered_m
 from sim3d.view.editing.edit_session import EditSession
@@ -103,19 +104,24 @@ class Sketch:
     def _draw_chosen_road(self, name: str) -> None:
         for street in self._editing.session.source.layout.streets:
             if street.name == name:
-                self._line(
-                    np.c_[street.centre, street.heights], ACCENT, 2 * street.half_width_m, 0.4
-                )
+                self._draw_kerbs(street)
         for corner in self._editing.document["roads"][name].get("via", ()):
             self._handle([*corner, 0][:3], ACCENT)
         eye = looking_along(self._editing.document, name)
         if pixels := self._pixels([eye.at, eye.at + eye.direction]):
             self._arrowhead(pixels[0], pixels[1] - pixels[0])
 
+    def _draw_kerbs(self, street: Street) -> None:
+        """A fill would hide the strips that are being designed."""
+        for side in (-1, 1):
+            kerb = polyline.offset(street.centre, side * (street.half_width_m + 0.5))
+            if pixels := self._pixels(np.c_[kerb, street.heights]):
+                self._layer.add_polyline(pixels, packed(ACCENT), thickness=px(3), flags=0)
+
     def _arrowhead(self, at: Any, way: Any) -> None:
         turns = math.atan2(way.y, way.x) + np.array([0, 2.4, -2.4])
         tip, left, right = (at + ImVec2(math.cos(turn), math.sin(turn)) * px(9) for turn in turns)
-        self._layer.add_triangle_filled(tip, left, right, packed(DARK_INK))
+        self._layer.add_triangle_filled(tip, left, right, packed(ACCENT))
 
     def _draw_under_way(self, start: Snap, end: Snap) -> None:
         tools, document = self._tools, self._editing.document

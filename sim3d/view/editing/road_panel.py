@@ -9,6 +9,7 @@ from sim3d.level import Level
 from sim3d.level.fields import MAX_LANES
 from sim3d.view.editing import fields
 from sim3d.view.editing.edit_session import EditSession
+from sim3d.view.editing.handles import looking_along
 from sim3d.view.panels import widgets
 
 SIDEWALKS = {"Both": "both", "Left": "left", "Right": "right", "None": "none"}
@@ -17,6 +18,7 @@ KINDS = {"car": "Car", "suv": "SUV", "truck": "Truck", "bus": "Bus", "bicycle": 
 DESIGN_VEHICLES = {"Auto": fields.DEFAULT, "Car": "car", "Truck": "truck", "Bus": "bus"}
 AS_IN_CITY = "As in the city"
 MOST_HUMPS = 12
+CLOSE_UP_M, ABOVE_PANEL = 110.0, 0.14  # that share of the view keeps it clear of its cross-section
 
 
 def draw_road(editing: EditSession, level: Level, name: str) -> None:
@@ -24,7 +26,10 @@ def draw_road(editing: EditSession, level: Level, name: str) -> None:
     pages = {"Street": _street, "Access": _access, "Limits": _limits, "Kerbside": _kerbside}
     if keys := fields.settled(fields.tabs(pages)(level, name)):
         editing.apply(lambda editor: editor.set_road(name, **keys))
-    widths = widgets.columns(2)
+    widths = widgets.columns(3)
+    if widgets.button("Close-up", width_px=next(widths)):
+        x, y = looking_along(editing.document, name).at
+        editing.session.rig.look_down(x, y - ABOVE_PANEL * CLOSE_UP_M, CLOSE_UP_M)
     for words, edit in (("Reverse", Editor.reverse_road), ("Delete", Editor.delete_road)):
         if widgets.button(words, width_px=next(widths)):
             editing.apply(partial(edit, road=name))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 
@@ -27,13 +27,29 @@ LABEL_PX, WIDTH_FIELD_PX = 72, 64
 FOLD_ICONS = "\uf078", "\uf077"
 
 
+class Refused(NamedTuple):
+    """Strips that could not be built."""
+
+    instead_of: Section
+    draft: Section
+    at_fault: int
+    objection: Objection
+
+
 class SectionPanel:
     def __init__(self, editing: EditSession) -> None:
         self._editing, self._drawing = editing, StripDrawing()
-        self._road, self._built, self._draft = "", Section(), Section()
+        self._road, self._built = "", Section()
         self._chosen, self._is_folded = 0, False
-        self._refused: int | None = None
-        self.objection: Objection | None = None  # to the draft
+        self._refused: dict[str, Refused] = {}  # by road, so that looking at another loses nothing
+
+    @property
+    def objection(self) -> Objection | None:
+        return refused.objection if (refused := self._refused.get(self._road)) else None
+
+    @property
+    def _draft(self) -> Section:
+        return refused.draft if (refused := self._refused.get(self._road)) else self._built
 
     def draw(self, road: str) -> None:
         self._follow(road)
@@ -43,26 +59,26 @@ class SectionPanel:
             self._draw_header(compass_point(heading))
             if not self._is_folded:
                 left, right = (compass_point(heading + side * math.pi / 2) for side in (1, -1))
-                gesture = self._drawing.draw(
-                    self._draft, self._chosen, self._refused, (left, right)
-                )
-                self._obey(gesture)
+                at_fault = self._refused[road].at_fault if self.objection else None
+                gesture = self._drawing.draw(self._draft, self._chosen, at_fault, (left, right))
                 with fields.labels_of(LABEL_PX):
                     self._draw_controls(heading)
+                self._obey(gesture)  # last, so that a width being typed goes to its own strip
         imgui.pop_id()
 
     def _follow(self, road: str) -> None:
         """An undo, or another panel, may have changed the road."""
-        built = self._editing.editor.section(road)
+        self._built = built = self._editing.editor.section(road)
         if road != self._road:
+            self._road = road
             self._chosen = max(at for at, each in enumerate(built) if "direction" in each)
-        if (road, built) != (self._road, self._built):
-            self._road, self._built = road, built
-            self._revert()
+        if self.objection and self._refused[road].instead_of != built:
+            del self._refused[road]
+        self._chosen = min(self._chosen, len(self._draft) - 1)
 
     def _revert(self) -> None:
-        self._draft, self._refused, self.objection = self._built, None, None
-        self._chosen = min(self._chosen, len(self._draft) - 1)
+        self._refused.pop(self._road, None)
+        self._follow(self._road)
 
     def _draw_header(self, towards: str) -> None:
         room_px, draft = imgui.get_content_region_avail().x, self._draft
@@ -142,12 +158,12 @@ class SectionPanel:
         editing, road = self._editing, self._road
         self._chosen = chosen
         if editing.apply(lambda editor: editor.set_section(road, draft)):
-            self._built = editing.editor.section(road)
             self._revert()
         elif editing.refusal:
             named = strip_named(editing.refusal.reason)
-            self._draft, self._refused = draft, chosen if named is None else named
-            self.objection, editing.refusal = _about_strips(editing.refusal), None
+            at_fault, objection = chosen if named is None else named, _about_strips(editing.refusal)
+            self._refused[road] = Refused(self._built, draft, at_fault, objection)
+            editing.refusal = None
 
     def _is_sound(self, section: Section) -> bool:
         return sections.is_sound(self._editing.document, self._road, section)

@@ -37,6 +37,8 @@ def test_strips_are_added_dragged_resized_and_mended_after_a_refusal(display, tm
         drawing.push("Turn")
         assert "a road has one median or one turn lane" in drawing.words
         assert road(drawing) == built | {"median_m": 2}
+        drawing.click(-40, 90)
+        drawing.click(-40, 20)
         drawing.push("median strip")
         drawing.push("Remove median")
         assert road(drawing) == built | {"turn_lane": True}

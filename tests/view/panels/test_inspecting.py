@@ -11,6 +11,7 @@ from sim3d.machines import CHARTS, VehicleMachine
 from sim3d.simulation.inspection.inspector import Inspector
 from sim3d.view import Options
 from sim3d.view.capture.picture import Studio
+from sim3d.view.panels.menus import status_fields
 from sim3d.view.playback.source import Playback
 from sim3d.view.playback.trends import History, Trends
 
@@ -162,6 +163,16 @@ def test_trends_keep_three_minutes_of_speed_and_wait():
     assert np.ptp(times) == 180 and len(times) == 181
     assert speeds.mean() == pytest.approx(3.6 * simulation.summary()["mean_vehicle_speed"], rel=0.1)
     assert 3 < waits.mean() < 60
+
+
+def test_parked_cars_are_not_counted_as_traffic():
+    source, trends = Playback(Simulation("four_blocks")), Trends()
+    now = source.frame().snapshot
+    moving = (now.kind != "pedestrian") & (now.state != "parked")
+    trends.note(now, None)
+
+    assert "parked" in now.state and f"{moving.sum()} vehicles" in status_fields(source)
+    assert trends.samples[0][1] == pytest.approx(3.6 * now.speed[moving].mean())
 
 
 def test_a_new_run_in_the_same_window_has_no_history(opengl):

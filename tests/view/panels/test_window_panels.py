@@ -33,6 +33,12 @@ def nearest_the_middle(frame, wanted):
     return min(agents, key=lambda each: math.dist(each[4], (SIZE[0] / 2, SIZE[1] / 2)))
 
 
+def bare_middle(frame):
+    """The pixel near the middle that is farthest from any agent."""
+    spots = [(SIZE[0] / 2 + x, SIZE[1] / 2 + y) for x in (0, -30, 30) for y in (0, -15, 15)]
+    return max(spots, key=lambda spot: min(math.dist(each[4], spot) for each in frame["agents"]))
+
+
 @pytest.mark.soak
 def test_inspecting_and_overlays_show_the_truth_and_leave_the_run_alone(window):
     unseen = Simulation()
@@ -49,7 +55,7 @@ def test_inspecting_and_overlays_show_the_truth_and_leave_the_run_alone(window):
     assert unseen.explain(agent).partition(": ")[2].lower() + "." in map(str.lower, words)
 
     assert "VEHICLE CHART" not in window.press("BackSpace", "1")["words"]
-    assert {"Junction centre", "Phase 1"} <= set(window.click(SIZE[0] / 2, SIZE[1] / 2)["words"])
+    assert {"Junction centre", "Phase 1"} <= set(window.click(*bare_middle(window.frame))["words"])
 
     window.press("BackSpace")
     window.push("Layers")

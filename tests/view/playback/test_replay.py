@@ -20,6 +20,7 @@ from sim3d.view.capture.picture import Studio
 from sim3d.view.panels.scrubber import BACKWARDS, FORWARDS, PAUSE, TO_END, TO_START
 from sim3d.view.playback.replay import Replay
 from sim3d.view.playback.source import Playback
+from sim3d.view.wording import sentence
 from tests.recording.test_reading_recordings import FORMAT_1
 from tests.view import driving
 from tests.view.hearing import Tape, level
@@ -203,7 +204,7 @@ def test_real_keys_and_clicks_scrub_inspect_and_mute(window, recording, tape):
     agents = [each for each in window.settle()["agents"] if recording.history(each[0], now_s)]
     agent, pixel = min(agents, key=lambda each: math.dist(each[1], (300, 200)))
     last, words = recording.history(agent, now_s)[-1], window.click(*pixel)["words"]
-    assert {"HISTORY", last.dest.replace("_", " "), last.reason.capitalize() + "."} <= {*words}
+    assert {"HISTORY", last.dest.replace("_", " "), sentence(last.reason) + "."} <= {*words}
 
     window.press("BackSpace")
     window.push(BACKWARDS)
