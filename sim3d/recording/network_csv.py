@@ -77,7 +77,12 @@ def write_network(layout: Layout, path: Path, turns_on_red: Collection[str] = ()
         writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
         for shape, fields in _features(layout, turns_on_red):
-            writer.writerow({**fields, "wkt": shapely.to_wkt(shapely.force_2d(shape), DECIMALS)})
+            writer.writerow(
+                {
+                    **fields,
+                    "wkt": shapely.to_wkt(shapely.force_2d(shape), rounding_precision=DECIMALS),
+                }
+            )
 
 
 def driven_areas(layout: Layout) -> Iterator[tuple[shapely.Geometry, float]]:
@@ -86,8 +91,10 @@ def driven_areas(layout: Layout) -> Iterator[tuple[shapely.Geometry, float]]:
     for roadway in layout.roadways:
         own = [each for each in islands.geometries[islands.query(roadway)] if _is_on(each, roadway)]
         # Cut on the grid that is written, or rounding could make an outline cross itself.
-        driven = roadway.difference(shapely.union_all(own), 10**-DECIMALS) if own else roadway
-        for part in shapely.get_parts(driven):
+        driven = (
+            roadway.difference(shapely.union_all(own), grid_size=10**-DECIMALS) if own else roadway
+        )
+        for part in sorted(shapely.get_parts(driven), key=lambda part: part.bounds):
             if part.area > SLIVER_M2:
                 yield part, _height(roadway)
 
