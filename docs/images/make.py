@@ -119,6 +119,21 @@ def bus_stop():
         return studio.take().resize(SMALL, Image.LANCZOS)
 
 
+def whole_streets():
+    view = Viewpoint(27, -50, 27, 2.17, -0.5)
+
+    def variety(now, layout):
+        points = np.c_[now.x, now.y, now.z]
+        is_near = view.sees(points, 1.5, 0) & (np.hypot(now.x, now.y + 8) < 36)
+        weights = np.select([now.kind == "bicycle", now.kind == "pedestrian"], [2.0, 0.4], 1.0)
+        return weights[is_near].sum()
+
+    simulation = at_its_best("whole_streets", variety)
+    with closing(Studio(Playback(simulation), LARGE)) as studio:
+        studio.session.rig.jump_to(view)
+        return studio.take()
+
+
 def example(name, role, score, view, size=SMALL, *, inspect=False):
     """The best moment of an example's hour, seen from so far ahead, to the right and above."""
 
@@ -172,6 +187,7 @@ PICTURES = {
     ),
     "street": lambda: take(at_its_best("four_blocks", walkers("street")), SMALL, "street"),
     "bus": bus_stop,
+    "whole_streets": whole_streets,
     "rays": lambda: take(at_its_best("four_blocks", bustle), SMALL, overlays={"rays"}),
     "density": lambda: take(
         at_its_best("left_town", lambda now, _: (now.speed < 1).sum()),

@@ -15,7 +15,7 @@ from sim3d.network.walkways.footpaths import SNAP_M, SQUARE_PATH_M
 from sim3d.scenery.parts import Patch, Prop, Scenery, polygons
 
 FILLET_M = 1.5  # rounds the corners where paths meet
-BENCH_PAD_M = 1.25
+BENCH_PAD_M, SLIVER_M = 1.25, 2.5
 # People cut the inner corners of a square by so much.
 CUT_CORNER_M = SQUARE_PATH_M * 1.5 + SNAP_M
 FLAGSTONE_M, JOINT_M, MOST_FLAGSTONES = 4.0, 0.18, 2500
@@ -38,8 +38,8 @@ def with_park_plans(layout: Layout, plots: list[Polygon]) -> Layout:
     )
 
 
-def open_ground(layout: Layout) -> BaseGeometry:
-    """Where nothing may be built or planted. It reaches into the sidewalks."""
+def open_ground(layout: Layout, paved: BaseGeometry) -> BaseGeometry:
+    """Where nothing may be built or planted. It reaches into the `paved` streets."""
     walks = [LineString(each.centre).buffer(each.width_m / 2, 4) for each in layout.footpaths]
     walks += [Point(at).buffer(parks.PLAZA_M + 0.2, 8) for at in layout.fountains]
     walks += [Point(each.at).buffer(BENCH_PAD_M, 4) for each in layout.benches]
@@ -48,7 +48,14 @@ def open_ground(layout: Layout) -> BaseGeometry:
         each.buffer(CUT_CORNER_M, 4) & each.convex_hull.buffer(SNAP_M, join_style="mitre")
         for each in layout.squares
     ]
-    return shapely.union_all([rounded, *aprons]).simplify(0.02)
+    return shapely.union_all([rounded, *(_up_to(paved, each) for each in aprons)]).simplify(0.02)
+
+
+def _up_to(paved: BaseGeometry, square: BaseGeometry) -> BaseGeometry:
+    """With any sliver that would be left between it and a sidewalk."""
+    near = square.buffer(2 * SLIVER_M, 2)
+    closed = (square | (paved & near)).buffer(SLIVER_M, 2).buffer(-SLIVER_M, 2)
+    return square | (closed & near)
 
 
 def lay_footways(scenery: Scenery, ground: BaseGeometry, lawns: BaseGeometry) -> None:

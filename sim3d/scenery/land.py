@@ -62,7 +62,9 @@ def survey_land(layout: Layout) -> Land:
     is_park = [any(shapely.contains_xy(plot, *at) for at in layout.parks) for plot in plots]
     park_plots = list(compress(plots, is_park))
     whole = with_park_plans(whole, park_plots)
-    footways = shapely.MultiPolygon(polygons(open_ground(whole) - level - structures.footprint))
+    footways = shapely.MultiPolygon(
+        polygons(open_ground(whole, level) - level - structures.footprint)
+    )
     portals = plan_portals(layout, footways)
     hills = shapely.union_all([each.footprint for each in portals])
     built_plots = [plot for plot, park in zip(plots, is_park, strict=True) if not park]

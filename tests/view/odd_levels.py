@@ -56,7 +56,7 @@ pit = { at = [110, 0], height_m = -4, control = "signal" }
 [gates]
 west = { at = [-130, 0] }
 east = { at = [220, 0] }
-side = { at = [60, 100], height_m = -2 } # it cannot run on, for a road is in the way
+side = { at = [60, 100], height_m = -2 } # a road leaves no room for a hill behind it
 north = { at = [30, 135] }
 south = { at = [-20, -90] }
 [roads]

@@ -26,7 +26,7 @@ SEATS_SHOWN = 12
 SIZES_M = np.array([(kind.length_m, kind.width_m) for kind in VEHICLE_KINDS])
 LAMP_HEIGHTS_M = np.array([0.63, 0.81, 0.88, 0.82, 0.8])
 BEAM_M, BICYCLE_BEAM_M = 11.0, 3.0  # half the length of the pool before a vehicle
-FAR_OFF, FAR_OFF_M = len(VEHICLE_KINDS), 300.0  # a bicycle's; as `Crowd` reckons range
+FAR_OFF, FAR_OFF_M = len(VEHICLE_KINDS), 240.0  # a bicycle's; as `Crowd` reckons range
 
 
 class Seen(NamedTuple):

@@ -87,10 +87,10 @@ def _verges(layout: Layout) -> Mesh:
     parts = []
     for each in level_sidewalks(layout):
         if each.front is None:
-            kerb = shapely.LineString(each.kerb).simplify(0.02)
+            kerb = shapely.LineString(each.kerb).simplify(0.04)
             plans = ribbon(kerb.coords, KERB_WIDTH_M / 2, each.verge_m)
         else:
-            plans = triangulate([between(each.kerb, each.front).simplify(0.02)])[0]
+            plans = triangulate([between(each.kerb, each.front).simplify(0.04)])[0]
         parts.append(faces(at(plans, KERB_HEIGHT_M), VERGE))
     return join(parts)
 

@@ -58,7 +58,7 @@ class Stage:
     def _add_portals(self, portals: list[Portal]) -> None:
         self._add_standing(portal_mesh(portals), "solid")
         gloom = attach(self._root, gloom_mesh(portals), "gloom")
-        self._kit.shade(gloom, "gloom")
+        self._kit.shade(gloom, "tint", "GLOOM")
         gloom.set_transparency(TransparencyAttrib.M_alpha)
         gloom.set_bin("fixed", Order.TINTS + 1)
         gloom.set_depth_write(False)
