@@ -113,14 +113,14 @@ def bus_stop():
     now = simulation.snapshot()
     bus = boarders(now).argmax()
     view = Viewpoint(now.x[bus], now.y[bus], 3.3, now.heading[bus], -0.17)
-    view = view.moved(view.forward * (15, 15, 0) + view.right * 8).turned(np.pi - 0.6, 0)
+    view = view.moved(view.forward * (15, 15, 0) + view.right * 5.6).turned(np.pi - 0.45, 0)
     with closing(Studio(Playback(simulation), LARGE, options=Options("dusk"))) as studio:
         studio.session.rig.jump_to(view)
         return studio.take().resize(SMALL, Image.LANCZOS)
 
 
 def whole_streets():
-    view = Viewpoint(27, -50, 27, 2.17, -0.5)
+    view = Viewpoint(-24, -50, 28, 1.13, -0.52)
 
     def variety(now, layout):
         points = np.c_[now.x, now.y, now.z]

@@ -22,7 +22,7 @@ def build_edges(layout: Layout, pavement: Pavement, tile_is_deck: Flags) -> list
         reaches_m = reach_m(sidewalk, line)
         strips = strip(line, 0.0, reaches_m + WALL_M)
         beneath_m = pavement.below(plans(strips), strips[..., 2].mean(axis=1), 1.0)
-        outward = polyline.left_of(polyline.directions(line[:, :2]))
+        outward = _outward(sidewalk, line[:, :2])
         for run in runs(is_off_level(line[:, 2]) | np.isfinite(beneath_m)):
             kerb, out = line[run], outward[run]
             wall = kerb[:, :2] + out * (reaches_m[run, None] + WALL_M)
@@ -44,6 +44,14 @@ def bank_quads(edge: Edge) -> Points:
     top = np.c_[wall, edge.bank_m]
     toe = np.c_[wall + edge.outward * BANK_RUN * edge.bank_m[:, None], np.zeros(len(wall))]
     return np.stack([top[:-1], top[1:], toe[1:], toe[:-1]], axis=1)
+
+
+def _outward(sidewalk: Sidewalk, kerb: Points) -> Points:
+    """Towards the back of the sidewalk, which a kerb extension does not bend."""
+    if sidewalk.back is None:
+        return polyline.left_of(polyline.directions(kerb))
+    links = shapely.shortest_line(shapely.points(kerb), shapely.LineString(sidewalk.back))
+    return polyline.unit(shapely.get_coordinates(links)[1::2] - kerb)
 
 
 def _stops_at(ends: Points, sidewalk: Sidewalk, end: int) -> bool:

@@ -84,7 +84,8 @@ def _build_houses(
         storeys, variety = int(random.integers(1, 3)), int(random.integers(2**30))
         fronts = (True, False, False, False)
         scenery.buildings.append(Building(outline, fronts, storeys, "house", variety))
-        paths.append(LineString([kerb.at, outline[:2].mean(axis=0)]).buffer(0.7, cap_style="flat"))
+        way_in = kerb.beside(-extra_m).at, outline[:2].mean(axis=0)
+        paths.append(LineString(way_in).buffer(0.7, cap_style="flat"))
     scenery.patches.append(Patch("gravel", shapely.union_all(paths) - taken))
     return shapely.union_all(built)
 

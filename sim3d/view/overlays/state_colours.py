@@ -27,7 +27,7 @@ GROUPS = {
         " serving_stop closing_doors signalling pulling_out",
     ),
     "parking, delivering or resting": (
-        0x2FD5D0,
+        0xC9A27E,
         "approaching_bay reversing_in parked waiting_to_pull_out leaving_bay delivering unloading"
         " sitting",
     ),
