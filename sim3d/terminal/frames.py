@@ -101,6 +101,9 @@ class Frames:
         level, controls = self._simulation.level, {line.control for line in self._layout.stop_lines}
         items = [("cc>", "car", "car"), ("SSS>", "suv", "SUV"), ("TTTTT>", "truck", "truck")]
         items += [("BBB>", "bus", "bus")] * bool(self._layout.bus_lines)
+        mixes = [level.population.mix, *(each.mix for each in level.arrivals if each.mix)]
+        items += [(LETTERS["bicycle"], "bicycle", "bicycle")] * any(each.bicycle for each in mixes)
+        items += [("cc>", "parked", "parked")] * bool(self._layout.parking_bays)
         if level.population.pedestrians or level.pedestrian_arrivals:
             items.append((LETTERS["pedestrian"], "pedestrian", "person"))
         if "signal" in controls:
@@ -116,7 +119,7 @@ class Frames:
         return [*line, (f"{round(self.window.row_m, 1):g} m a row", "hint")]
 
     def _heading(self, now: Snapshot, remark: str) -> Line:
-        is_vehicle = now.kind != "pedestrian"
+        is_vehicle = (now.kind != "pedestrian") & (now.state != "parked")
         hidden = int((is_vehicle & ~self.window.holds(now.x, now.y)).sum())
         waiting = self._simulation.summary()["vehicles_waiting"]
         counts = f"{is_vehicle.sum()} vehicle{'s' * int(is_vehicle.sum() != 1)}"

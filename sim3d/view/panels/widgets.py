@@ -1,5 +1,6 @@
 """The few controls that the panels are made of. Text is always shown as typed."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,7 @@ from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,
     DIM,
+    HOVERED,
     INK,
     MARGIN_PX,
     SMALL_PX,
@@ -48,7 +50,7 @@ def panel(
         share * side + (1 - 2 * share) * (margin + offset)
         for share, side, offset in zip(corner, (size.x, size.y), offset_px, strict=True)
     )
-    tallest = size.y - 2 * margin - offset_px[1] - px(10)
+    tallest = tallest_panel_px() - offset_px[1]
     imgui.set_next_window_pos(ImVec2(x, y), imgui.Cond_.always.value, ImVec2(*corner))
     imgui.set_next_window_size_constraints(ImVec2(width_px, 0), ImVec2(width_px or size.x, tallest))
     imgui.begin(name, flags=FIXED)
@@ -56,6 +58,10 @@ def panel(
         yield
     finally:
         imgui.end()
+
+
+def tallest_panel_px() -> float:
+    return imgui.get_io().display_size.y - 2 * px(MARGIN_PX) - px(10)
 
 
 @contextmanager
@@ -91,6 +97,15 @@ def spacing(what: Any, across_px: float, down_px: float) -> Iterator[None]:
         yield
     finally:
         imgui.pop_style_var()
+
+
+@contextmanager
+def disabled(is_disabled: bool) -> Iterator[None]:
+    imgui.begin_disabled(is_disabled)
+    try:
+        yield
+    finally:
+        imgui.end_disabled()
 
 
 @contextmanager
@@ -162,17 +177,32 @@ def pill(layer: Any, at: Pixel, item: Pill, size: Pixel | None = None, opacity: 
     write(layer, (x + (size[0] - inner.x) / 2, y + (size[1] - inner.y) / 2), words, ink)
 
 
-def pills(items: Iterable[Pill], spare_px: float = 0) -> None:
-    """They flow over as many lines as they need."""
+def pills(items: Iterable[Pill], spare_px: float = 0, tallest_px: float = math.inf) -> None:
+    """They flow over lines. Those with no room are counted, and listed under the pointer."""
     start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x - spare_px
-    x, y, height = 0.0, 0.0, 0.0
-    for words, fill, ink in items:
+    x, y, height, items = 0.0, 0.0, 0.0, list(items)
+    layer, count_px = imgui.get_window_draw_list(), pill_size("+99")[0] + px(3)
+    for index, (words, fill, ink) in enumerate(items):
         size = pill_size(words := shortened(words, width - px(12)))
+        is_last_line = y + 2 * size[1] + px(3) > tallest_px
+        if is_last_line and x + size[0] + count_px * (index < len(items) - 1) > width:
+            _count_the_rest(ImVec2(start.x + x, start.y + y), items[index:])
+            break
         if x and x + size[0] > width:
             x, y = 0.0, y + size[1] + px(3)
-        pill(imgui.get_window_draw_list(), (start.x + x, start.y + y), (words, fill, ink))
+        pill(layer, (start.x + x, start.y + y), (words, fill, ink))
         x, height = x + size[0] + px(3), y + size[1]
     imgui.dummy(ImVec2(width, height))
+
+
+def _count_the_rest(at: ImVec2, rest: list[Pill]) -> None:
+    words = f"+{len(rest)}"
+    pill(imgui.get_window_draw_list(), (at.x, at.y), (words, *rest[0][1:]))
+    if imgui.is_mouse_hovering_rect(at, at + ImVec2(*pill_size(words))):
+        imgui.begin_tooltip()
+        for words, _, _ in rest:
+            text(words)
+        imgui.end_tooltip()
 
 
 def button(
@@ -194,6 +224,21 @@ def button(
             at = high.x - size.x - px(8), (low.y + high.y - size.y) / 2
             write(imgui.get_window_draw_list(), at, key, DARK_INK if on else DIM)
     tooltip(hint)
+    return is_pressed
+
+
+def row(icon: str, words: str) -> bool:
+    """One line of a list, to be clicked. ImGui would read a button's label for marks of its own."""
+    corner, layer = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
+    size = ImVec2(imgui.get_content_region_avail().x, imgui.get_text_line_height() + px(4))
+    words = _drawable(words)
+    is_pressed = imgui.invisible_button(words.replace("#", "# "), size)
+    if imgui.is_item_visible():
+        if imgui.is_item_hovered():
+            layer.add_rect_filled(corner, corner + size, packed(HOVERED), px(4))
+        left_px = px(26 if icon else 5)
+        write(layer, (corner.x + px(5), corner.y + px(2)), icon, DIM)
+        write(layer, (corner.x + left_px, corner.y + px(2)), shortened(words, size.x - left_px))
     return is_pressed
 
 
