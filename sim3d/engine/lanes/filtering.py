@@ -8,7 +8,7 @@ from sim3d.engine.core.path_geometry import swerve_end, to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.lanes.lateral import is_path_clear, is_straight
-from sim3d.engine.vehicles.braking import notice_distance
+from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.car_following import (
     can_brake_for,
     find_leaders,
@@ -27,6 +27,7 @@ SHORTEST_M, LONGEST_M, SWERVE_S = 2.5, 5.0, 0.9
 BACK_PAST_LINE_M = 1.6  # so that the tail is clear of whoever waits at the line
 LEVEL_M = 0.4  # from a standing driver's nose, where the cyclist counts as in front
 CLEAR_M = 0.5
+NEAR_M = 15.0  # behind a queue, where a cyclist decides
 
 
 @kernel
@@ -47,9 +48,16 @@ def _has_one_to_pass(world: World, slot: int) -> bool:
     if ahead == NONE or vehicle.granted or vehicle.turn == NONE or to_line(world, vehicle) < 0:
         return False
     other, signal = world.vehicles[ahead], world.turns[vehicle.turn].signal
-    is_near = other.along - other.length - vehicle.along < notice_distance(vehicle) + LONGEST_M
+    gap, has_begun = other.along - other.length - vehicle.along, vehicle.filtering.aside != 0
+    has_room_to_swerve = gap > _swerve_length(vehicle) + STORAGE_GAP_M
+    is_near = gap < 2 * NEAR_M if has_begun else has_room_to_swerve and gap < NEAR_M
     is_held = signal != NONE and world.aspects[signal] != Aspect.GREEN and is_standing_by(other)
     return is_near and is_held and leaves_room(world, vehicle, other)
+
+
+@kernel
+def _swerve_length(vehicle: Record) -> float:
+    return min(max(SWERVE_S * vehicle.speed, SHORTEST_M), LONGEST_M)
 
 
 @kernel
@@ -75,7 +83,7 @@ def _begin(world: World, vehicle: Record) -> None:
         front_axle(vehicle),
         line + BACK_PAST_LINE_M,
     )
-    swerve.length = min(max(SWERVE_S * vehicle.speed, SHORTEST_M), LONGEST_M)
+    swerve.length = _swerve_length(vehicle)
     is_open = is_straight(world, vehicle.lane, swerve.start, line - swerve.start)
     if not (is_open and is_path_clear(world, vehicle, vehicle.along, line)):
         swerve.aside = 0.0

@@ -23,7 +23,7 @@ SHORTEST_M = 4.0
 ON_GROUND_M = 0.3
 SQUARE_PATH_M, PORTAL_SPACING_M, MOST_PORTALS = 3.0, 20.0, 12
 SHORT_CUT = 0.9  # a way over a square is at most this share of the walk round it
-BENCH_PATH_M = 1.5
+BENCH_M, BENCH_PATH_M = 2.0, 1.5
 BENCH_WITHIN_M, BENCH_BACK_M = 4.0, 0.5  # beyond a walkway's edge
 
 
@@ -45,6 +45,10 @@ class Bench(NamedTuple):
     walk: int
     along_m: float
     left_m: float
+
+    def overlaps(self, other: "Bench") -> bool:
+        is_same_side = (self.walk, self.left_m) == (other.walk, other.left_m)
+        return is_same_side and abs(self.along_m - other.along_m) < BENCH_M
 
 
 @dataclass
@@ -172,6 +176,8 @@ class _Planner:
         self.found.squares.append(area)
 
     def add_bench(self, place: str, at: Point) -> None:
+        if part := self._road_under(at):
+            raise LevelError(f"{place}: lies on {'.'.join(part)}")
         walks = self.found.walks
         tree = shapely.STRtree([walk.line for walk in walks if walk.sort != Walkway.SQUARE])
         walk = self._nearest(tree, at, BENCH_WITHIN_M, -1)
@@ -181,7 +187,10 @@ class _Planner:
             where = point_text(np.array([at.x, at.y * self._hand]))
             cause = f"no sidewalk, footpath or square lies within {BENCH_WITHIN_M:g} m of {where}"
             raise LevelError(f"{place}: {cause}")
-        self.found.benches.append(self._bench(walk, at))
+        bench = self._bench(walk, at)
+        if any(bench.overlaps(other) for other in self.found.benches):
+            raise LevelError(f"{place}: is within {BENCH_M:g} m of another bench")
+        self.found.benches.append(bench)
 
     def _add_way_to(self, at: Point, start: int) -> int:
         """Over a square, from a walk to just past a bench."""

@@ -39,7 +39,8 @@ CAUSES = {
 def explanation(world: World, network: Network, charts: CompiledCharts, agent: Record) -> str:
     machine = agent["machine"]
     is_person, state, run = agent.dtype == world.people.dtype, machine["state"], world.run[0]
-    why = "on the way" if machine["rule"] == NONE else charts.transitions[machine["rule"]].reason
+    at_first = "on the way" if is_person or not agent["is_off_lane"] else "here since the start"
+    why = at_first if machine["rule"] == NONE else charts.transitions[machine["rule"]].reason
     is_interrupted = charts.states["interrupts"][state] and machine["routine"] != NONE
     has_own_aim = not is_interrupted or charts.states["behaviour"]["target"][state] != NONE
     is_routine_task = machine["behaviour"]["target"] != NONE and not has_own_aim
@@ -63,7 +64,8 @@ def _about_task(world: World, agent: Record) -> Iterator[str]:
     if task["agent"] != NONE:
         yield f"its target is {_name(world, task['agent'])}"
     elif task["is_found"]:
-        yield f"its target is ({task['x']:z.0f}, {task['y'] * world.run['hand'][0]:z.0f})"
+        what = "the bench at " if world.targets["kind"][task["target"]] == Target.SEAT else ""
+        yield f"its target is {what}({task['x']:z.0f}, {task['y'] * world.run['hand'][0]:z.0f})"
 
 
 def _name(world: World, wanted: int) -> str:
@@ -89,8 +91,12 @@ def _about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[
     if vehicle["incident"] != Incident.NONE:
         yield f"{math.ceil(vehicle['incident_left'])} s to go"
         return
-    if vehicle["is_off_lane"] and vehicle["line"] == NONE:
-        yield DRIVERS[vehicle["driver"]] * bool(vehicle["out_of_bay"] == 0)
+    is_in_bay = vehicle["is_off_lane"] and vehicle["line"] == NONE and vehicle["out_of_bay"] == 0
+    left_s = (vehicle["stay_until"] - world.run["tick"][0]) * world.run["dt"][0]
+    if left_s > 0 and (is_in_bay or vehicle["delivery"] != NONE):
+        yield f"{math.ceil(left_s)} s to go"
+    if is_in_bay:
+        yield DRIVERS[vehicle["driver"]]
         return
     if vehicle["adapted_to_wet"]:
         yield "slower and farther back on the wet road"

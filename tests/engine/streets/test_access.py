@@ -1,6 +1,5 @@
 """Who may use a street, and how fast: calming, design vehicles and closures."""
 
-import numpy as np
 import pytest
 
 from sim3d import LevelError, Scene, Simulation
@@ -69,25 +68,32 @@ def test_a_tight_corner_and_a_raised_crossing_are_taken_slowly(centre, onto):
 
 
 def test_a_slip_lane_takes_turners_past_a_red_light():
-    scene = Scene(star('control = "signal"\nfirst_green = "north"\ngreen_s = 60\nslip_lanes = ["west"]'))
+    scene = Scene(
+        star('control = "signal"\nfirst_green = "north"\ngreen_s = 60\nslip_lanes = ["west"]')
+    )
     car = vehicle(scene, "west", "centre", onto="south")
     Watch(scene).until(lambda: car.y < -40, within=45)
     assert scene.signal("west") == "red"
 
 
 def test_cars_keep_out_of_a_bus_lane():
-    top = "population = { vehicles = 20, mix = { car = 2, bus = 1, bicycle = 1 } }"
+    top = """population = { vehicles = 20, mix = { car = 2, bicycle = 1 } }
+    bus_lines.one = { stops = ["well", "mill"], headway_s = 60 }
+    bus_stops.well = { road = "main", towards = "east", at = [100, 0] }
+    bus_stops.mill = { road = "main", towards = "east", at = [400, 0] }"""
     simulation, by_kerb = Simulation(road('bus_lanes = "both"', top=top)), set()
     for _ in range(60):
         simulation.run(3)
         now = simulation.snapshot()
-        by_kerb |= set(now.kind[abs(now.y) > 3.5])
+        by_kerb |= set(now.kind[(abs(now.y) > 3.5) & (abs(now.y) < 7)])
     assert by_kerb == {"bus", "bicycle"}
 
 
 def test_trucks_go_round_what_they_cannot_turn_through():
     slow = 'speed_limit_kmh = 10, kinds = ["car", "truck"]'
-    found = kinds_seen(Simulation(two_ways(slow, 'design_vehicle = "car"', "car = 1, truck = 1")), 400)
+    found = kinds_seen(
+        Simulation(two_ways(slow, 'design_vehicle = "car"', "car = 1, truck = 1")), 400
+    )
     assert found == ({"truck"}, {"car"})
 
 

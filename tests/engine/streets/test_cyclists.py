@@ -91,7 +91,9 @@ def test_a_cyclist_filters_past_a_queue_and_waits_for_green():
     Watch(scene).run(35)
     assert "filtering" in rider.states and rider.speed == 0
     assert cars[0].x < rider.x < cars[0].x + 3 and scene.signal("west") == "red"
-    Watch(scene).until(lambda: rider.x > 20 and all(abs(car.x + 10) + abs(car.y) > 12 for car in cars))
+    Watch(scene).until(
+        lambda: rider.x > 20 and all(abs(car.x + 10) + abs(car.y) > 12 for car in cars)
+    )
 
 
 def test_a_chart_without_filtering_keeps_its_place_in_the_queue():

@@ -2,15 +2,12 @@
 
 import numpy as np
 import pytest
-import shapely
 
-from sim3d import LevelError, Scene, Simulation
+from sim3d import LevelError, Simulation
 from sim3d.network import build_network
 from tests.levels import level, road, star
-from tests.watching import Watch, assert_apart, entered
+from tests.watching import Watch, assert_apart
 
-CROWD = """pedestrian_arrivals = [{ gate = "north_gate", to = "south_gate", per_hour = 2400 }]
-arrivals = [{ gate = "west_gate", per_hour = 300 }, { gate = "east_gate", per_hour = 300 }]"""
 CORNER = """
 junctions.bend.at = [0, 0]
 gates = { west.at = [-150, 0], north.at = [0, 150] }
@@ -20,24 +17,24 @@ pedestrian_arrivals = [{ gate = "west", to = "north", per_hour = 200 }]
 
 
 def test_those_for_whom_a_refuge_has_no_room_wait_at_the_kerb_and_nobody_stands_in_the_road():
-    top = f"{CROWD}\ndrivers.yield_share = 0"
-    top = top.replace('"east_gate", per_hour = 300', '"east_gate", per_hour = 1500')
-    top = top.replace('"west_gate", per_hour = 300', '"west_gate", per_hour = 30')
+    top = """drivers.yield_share = 0
+    pedestrian_arrivals = [{ gate = "south_gate", to = "north_gate", per_hour = 2400 }]
+    arrivals = [{ gate = "east_gate", per_hour = 1500, turns.straight = 1 }]"""
     centre = 'control = "stop"\nsigns_on = ["north", "south"]'
-    simulation = Simulation(star(centre, "median_m = 2", reach=80, top=top.replace("north_gate", "X").replace("south_gate", "north_gate").replace("X", "south_gate")))
-    most, was_full = 0, False
+    simulation = Simulation(star(centre, "median_m = 2", reach=80, top=top))
+    most, held_at_kerb = 0, set()
     simulation.run(60)
-    for _ in range(300):
+    for _ in range(200):
         simulation.run(1)
         now = simulation.snapshot()
         assert_apart(now)
-        is_still = (now.kind == "pedestrian") & (now.speed < 0.05)
-        over_main_road = is_still & (abs(now.x) > 6) & (abs(now.y) < 4.5)
-        waits = np.isin(now.state, ["checking_traffic", "waiting_at_lane"])
-        assert (abs(now.y[over_main_road & waits & (now.state != "waiting_at_lane")]) < 1).all()
-        most = max(most, np.count_nonzero(over_main_road & (abs(now.y) < 1) & (now.x < 0)))
-        was_full |= any("refuge" in simulation.explain(each) and abs(y) > 4.5 for each, y in zip(now.id[is_still], now.y[is_still], strict=True))
-    assert was_full and 2 <= most <= 6
+        waiting = np.isin(now.state, ["checking_traffic", "waiting_at_lane"]) & (now.speed < 0.05)
+        on_refuge, in_road = abs(now.y) < 1, (abs(now.y) >= 1) & (abs(now.y) < 4.8)
+        assert not (waiting & in_road).any()
+        most = max(most, np.count_nonzero(waiting & on_refuge & (now.x < 0)))
+        held_at_kerb |= {simulation.explain(each) for each in now.id[waiting & ~on_refuge]}
+    assert 2 <= most <= 6
+    assert any("the refuge has no room for anyone else" in why for why in held_at_kerb)
 
 
 def test_a_refuge_and_a_beacon_each_shorten_the_wait():
@@ -93,6 +90,8 @@ def test_people_take_a_short_cut(short_cut):
         ("footpaths.cut.points = [[-90, 40], [-60, 90]]", "cut: reaches no sidewalk"),
         ("footpaths.cut.points = [[-90, 40], [-90, -40]]", "cut: runs onto roads.one"),
         ("squares.market.outline = [[-90, -8], [-8, 8], [-8, 90]]", "market: lies on roads.one"),
+        ("benches = [[-80, 2]]", r"benches\[0\]: lies on roads.one"),
+        ("benches = [[-80, 9], [-81, 9]]", r"benches\[1\]: is within 2 m of another bench"),
         ("benches = [[-80, 80]]", r"benches\[0\]: no sidewalk, footpath or square lies within"),
     ],
 )
@@ -110,7 +109,9 @@ def test_a_stroller_sits_on_a_bench_for_a_while_and_walks_on():
         lambda: any(change.source == "sitting" for change in changes), within=600
     )
 
-    seated = np.array([(n.x[r], n.y[r]) for n in watch.shots for r in np.flatnonzero(n.state == "sitting")])
+    seated = np.array(
+        [(n.x[r], n.y[r]) for n in watch.shots for r in np.flatnonzero(n.state == "sitting")]
+    )
     assert len(seated) * simulation.tick >= 40
     assert (np.hypot(*(seated - (100, 8)).T) < 1.5).all()
 

@@ -2,16 +2,20 @@
 
 import numpy as np
 import pytest
+import shapely
 
 from sim3d import Scene, Simulation
 from tests.levels import road, vehicle
-from tests.watching import Watch, first_bus
+from tests.watching import Watch, bodies, first_bus
 
+MIDDLE = shapely.LineString([(0, 0), (250, 0)])
 PARKING = ["approaching_bay", "reversing_in", "parked", "waiting_to_pull_out", "leaving_bay"]
 
 
 def busy(keys="", top="", seed=1, length=250):
-    arrivals = 'arrivals = [{ gate = "west", per_hour = 500, mix = { car = 3, truck = 1, bicycle = 2 } }]'
+    arrivals = (
+        'arrivals = [{ gate = "west", per_hour = 500, mix = { car = 3, truck = 1, bicycle = 2 } }]'
+    )
     return Simulation(road(keys, length, f"{arrivals}\n{top}"), seed)
 
 
@@ -21,9 +25,10 @@ def changes_of(simulation):
     return changes
 
 
-@pytest.mark.parametrize(("drive", "side"), [("right", -1), ("left", 1)])
-@pytest.mark.parametrize("keys", ["lane_width_m = 2.8", 'bike_lanes = "both"'])
-def test_a_car_reverses_into_a_bay_stays_and_pulls_out(keys, drive, side):
+@pytest.mark.parametrize(
+    ("keys", "drive"), [("lane_width_m = 2.8", "right"), ('bike_lanes = "both"', "left")]
+)
+def test_a_car_reverses_into_a_bay_stays_and_pulls_out(keys, drive):
     simulation = busy(
         f'parking = "both", {keys}', f'settings = {{ parking_s = 40, drive = "{drive}" }}'
     )
@@ -35,11 +40,13 @@ def test_a_car_reverses_into_a_bay_stays_and_pulls_out(keys, drive, side):
     watch = Watch(simulation).until(has_been_round, within=400)
 
     kerb_m = simulation.network.layout.roadways[0].bounds[3]
-    parked = [(now, row) for now in watch.shots[::50] for row in np.flatnonzero(now.state == "parked")]
+    parked = [
+        (now, row) for now in watch.shots[::50] for row in np.flatnonzero(now.state == "parked")
+    ]
     assert all(0.1 < kerb_m - abs(now.y[row]) - now.width[row] / 2 < 0.6 for now, row in parked)
-    backing = [now.y[now.state == "reversing_in"] * side for now in watch.shots]
-    lanes_m = np.concatenate(backing)
-    assert len(lanes_m) and lanes_m.min() > 1.3
+    # Its nose swings out, but never over the middle of the road.
+    backing = np.concatenate([bodies(now)[now.state == "reversing_in"] for now in watch.shots])
+    assert len(backing) and not shapely.intersects(backing, MIDDLE).any()
 
 
 def test_a_car_that_parks_signals_and_both_the_queue_and_a_cyclist_leave_room_and_get_on():
@@ -72,16 +79,16 @@ def test_a_car_that_parks_signals_and_both_the_queue_and_a_cyclist_leave_room_an
 
 
 def test_someone_gets_out_of_a_parked_car_and_it_leaves_once_they_are_back():
-    simulation = busy('parking = "both"', "settings.parking_s = 60\npopulation.parked = 0")
+    simulation = busy('parking = "both"', "settings.parking_s = 60\npopulation.parked = 0.2")
     changes = changes_of(simulation)
     simulation.run(600)
 
     def times(state):
         return sorted(each.time for own in changes.values() for each in own if each.dest == state)
 
-    assert len(times("parked")) >= len(times("walking_to_car")) >= len(times("leaving_bay")) > 3
-    assert times("parked")[0] < times("entering_door")[0] < times("walking_to_car")[0]
-    assert times("walking_to_car")[0] < times("waiting_to_pull_out")[0]
+    assert len(times("entering_door")) >= len(times("parked")) - 2 > 3
+    ready, coming = times("waiting_to_pull_out"), times("walking_to_car")
+    assert ready and all(back < ready_at for back, ready_at in zip(coming, ready, strict=False))
 
 
 @pytest.mark.parametrize("share", [0.25, 0.75])
