@@ -14,12 +14,12 @@ go("talking", "leading", "on to the next", when="seconds_in_state > 60")
 
 tourist = PedestrianMachine()
 tourist.add_state("following", "follow", to="guide", pace=1.1, inside="Routine")
-tourist.add_state("sitting", "sit")
+tourist.add_state("listening", "sit")
 tourist.start_in("following")
 go = tourist.add_transition
 
-go("following", "sitting", "the guide is talking", when="metres_to(guide.talking) < 5")
-go("sitting", "following", "the guide has moved on", when="metres_to(guide.talking) > 10")
+go("following", "listening", "the guide is talking", when="metres_to(guide.talking) < 5")
+go("listening", "following", "the guide has moved on", when="metres_to(guide.talking) > 10")
 
 machines = [
     Role("guide", guide, count=1, colour="orange", beacon="orange"),

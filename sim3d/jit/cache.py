@@ -22,6 +22,7 @@ from platformdirs import user_cache_path
 
 from sim3d.errors import printable
 from sim3d.files import atomic_path
+from sim3d.jit.interrupts import uninterrupted
 
 _KERNEL_PACKAGES = ("jit", "geometry", "machines/terms", "network", "engine")
 _CHECKSUM_BYTES = 32
@@ -66,7 +67,8 @@ class EntryCache(NullCache):
         checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if hashlib.sha256(code).digest() != checksum:
             return None
-        return CompileResult._rebuild(context, *pickle.loads(code))
+        with uninterrupted():  # LLVM crashes on an object that was left half made
+            return CompileResult._rebuild(context, *pickle.loads(code))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         """A run can do without its cache, so a failure is only told."""

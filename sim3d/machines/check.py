@@ -22,6 +22,9 @@ JUST_ENTERED_S = 0.1
 _STANDING = ("wait", "hold", "sit", "go_to", "pull_over", "pull_in")
 _FRESH = "done"  # no behaviour is, as its state begins
 
+# The standard states that only the standard routine leads to.
+_ON_THE_WAY = ("delivering", "unloading", "walking_to_bench", "sitting", "walking_to_car")
+
 
 class Traits(NamedTuple):
     """Of a state's behaviour."""
@@ -150,7 +153,8 @@ def _misread(chart: Diagram, logic: _Logic, traits: Mapping[str, Traits]) -> Ite
         if is_own and way.guards.get(_FRESH) and not state.can_be_done:
             yield f"{title} is never taken: {state.name!r} is never done"
         asks = any(term.reading == Reading.METRES_TO_TARGET for term in logic.terms(way))
-        is_aimless = not any(traits[each].has_target for each in (way.source, *chart.routines()))
+        aims = (way.source, *(each for each in chart.routines() if each not in _ON_THE_WAY))
+        is_aimless = not any(traits[each].has_target for each in aims)
         if asks and is_own and is_aimless:
             yield f"{title} reads metres_to_target, but {way.source} has no target"
         if not way.guards and _is_guard(logic.words, way.reason):
@@ -237,4 +241,4 @@ def _stands_for_good(chart: Diagram, state: str, traits: Traits) -> bool:
 def _is_replaced(chart: Diagram, state: str) -> bool:
     """A chart that starts in a routine of its own need not use the standard one."""
     routines = chart.routines()
-    return state in routines[:1] and chart.initial in routines
+    return state in (*routines[:1], *_ON_THE_WAY) and chart.initial in routines

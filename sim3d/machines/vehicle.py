@@ -128,11 +128,11 @@ class VehicleMachine(Chart):
                        waiting_to_pull_out="wait_to_leave", leaving_bay="leave_bay",
                        unloading="unload")
         go = self.add_transition
-        go(["Routine", "creeping"], "approaching_bay", "a parking bay is free", when="bay_ahead",
+        go(["driving", "creeping"], "approaching_bay", "a parking bay is free", when="bay_ahead",
            first=True)
         go("approaching_bay", "reversing_in", "lined up with the bay", when="at_bay", first=True)
         go("approaching_bay", "Routine", "gave up on the bay", unless="bay_ahead")
-        go(["reversing_in", "Routine"], "parked", "in the bay", when="in_bay")
+        go(["reversing_in", "driving"], "parked", "in the bay", when="in_bay")
         go("parked", "waiting_to_pull_out", "the driver is ready to go", when="stay_is_over")
         go("waiting_to_pull_out", "leaving_bay", "the lane is clear", when="may_pull_out")
         go("leaving_bay", "Routine", "back in the lane", unless=["out_of_lane", "in_bay"])

@@ -22,7 +22,7 @@ def wake(when):
 
 def test_a_shadowed_transition_is_named_with_the_one_before_it():
     found = findings(rest(["queue_ahead", "speed < 1"]), wake("seconds_in_state > 5"))
-    assert "driving -> resting (why) is shadowed by Traffic -> " in found[0]
+    assert "driving -> resting (why) is shadowed by " in found[0] and "Traffic -> " in found[0]
     assert findings(rest("queue_ahead", first=True), wake("seconds_in_state > 5")) == []
 
 

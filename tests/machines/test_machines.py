@@ -45,7 +45,10 @@ def test_compiled_rules_lead_where_the_machine_goes(make):
             dests = [*rules["dest"][bits & rules["reads"] == rules["needs"]], number]
             chart.machine.set_state(state)
             went_to, expected = chart.sense(**sensed), compiled.state_names[dests[0]]
-            assert went_to == expected or {went_to, expected} == {"jogging", "walking"}
+            resumes = (
+                len(dests) > 1 and rules["resumes"][bits & rules["reads"] == rules["needs"]][0]
+            )
+            assert went_to in chart.diagram().routines() if resumes else went_to == expected
 
 
 @every_chart
@@ -110,7 +113,7 @@ def test_the_machines_need_neither_compiler_nor_renderer():
         (lambda chart: chart.add_state("flying", "fly"), "unknown behaviour 'fly'"),
         (lambda chart: chart.add_state("driving", "drive"), "already"),
         (lambda chart: chart.add_state("racing", "drive", pace=9), "pace"),
-        (lambda chart: chart.add_transition("driving", "parked", "why"), "unknown state 'parked'"),
+        (lambda chart: chart.add_transition("driving", "towed", "why"), "unknown state 'towed'"),
         (lambda chart: chart.add_percept("state", len), "taken"),
         (lambda chart: chart.remove_transition("blocked", "yielding"), "no transition"),
     ],

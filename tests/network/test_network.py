@@ -30,9 +30,10 @@ def test_the_middle_has_signals_and_the_inner_streets_have_stop_signs(layout):
     lines = Counter((line.junction, line.control) for line in layout.stop_lines)
     walks = Counter((walk.junction, walk.control) for walk in layout.crosswalks)
 
-    assert lines["centre", "signal"] == walks["centre", "signal"] == 4
+    assert (lines["centre", "signal"], walks["centre", "signal"]) == (4 + 2, 4)
     for side in ("north", "east", "south", "west"):
-        assert (lines[side, "stop"], lines[side, "none"], walks[side, "zebra"]) == (1, 2, 1)
+        lanes = 1 + (side in ("north", "south"))  # those two streets have cycle lanes
+        assert (lines[side, "stop"], lines[side, "none"], walks[side, "zebra"]) == (lanes, 2, 1)
     assert len(layout.gates) == 4
 
 
@@ -154,7 +155,7 @@ def test_only_facing_approaches_go_together_and_never_with_their_own_crosswalk(n
     for shown in history.values():
         going = [line for line in layout.stop_lines if shown.get(line.signal, "red") != "red"]
         for one, other in combinations(going, 2):
-            if one.junction == other.junction:
+            if one.junction == other.junction and one.road != other.road:
                 assert math.cos(one.heading - other.heading) < -0.8
         assert all(shown[f"{line.signal}:walk"] == "dont_walk" for line in going)
     for signal in layout.signals:

@@ -15,6 +15,7 @@ from sim3d.network import build_network
 from sim3d.network.diagnosis import diagnose
 from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.problems import Fault
+from sim3d.network.vehicle_kinds import BUS
 from tests.levels import staggered
 
 FORK = """version = 1
@@ -97,9 +98,9 @@ def test_sweeps_find_every_meeting_that_box_against_box_finds():
     (junction,) = diagnose(staggered(9), {}).junctions
     first = junction.turns[0].sweep
     for turn in junction.turns[::5]:
-        car, bus = first.boxes[0], turn.sweep.boxes[-1]
+        car, bus = first.boxes[0], turn.sweep.boxes[BUS]
         touched = [last_overlapping(car[car["half_length"] > 0], box) >= 0 for box in bus[:, None]]
-        assert first.meets(turn.sweep)[-1, 0].max() == max(np.flatnonzero(touched), default=-1)
+        assert first.meets(turn.sweep)[BUS, 0].max() == max(np.flatnonzero(touched), default=-1)
         assert Sweep.of(car[None]).touches(Sweep.of(bus[None])).tolist() == touched
 
 

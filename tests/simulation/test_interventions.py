@@ -11,7 +11,8 @@ from tests.watching import Standstills, assert_apart
 
 def counts(simulation):
     kinds = simulation.snapshot().kind
-    return int((kinds != "pedestrian").sum()), int((kinds == "pedestrian").sum())
+    people = int((kinds == "pedestrian").sum())
+    return len(kinds) - people - simulation.summary()["parked"], people
 
 
 def test_removing_a_vehicle_frees_the_junction_that_it_held():

@@ -51,7 +51,7 @@ def test_a_role_with_the_standard_chart_changes_nobodys_path():
         (lambda: Role("taxi", VehicleMachine(), body="van"), "unknown body"),
         (lambda: Role("taxi", VehicleMachine(), model="person"), "unknown model"),
         (lambda: Role("taxi", VehicleMachine(), colour="taxi"), "a colour is"),
-        (lambda: Simulation(machines=[Role("taxi", VehicleMachine(), count=31)]), "level has 30"),
+        (lambda: Simulation(machines=[Role("taxi", VehicleMachine(), count=37)]), "level has 36"),
         (
             lambda: Simulation(machines=[Role(n, VehicleMachine(), share=0.6) for n in "ab"]),
             "than 1",

@@ -33,10 +33,10 @@ def test_the_population_is_there_from_the_start_and_is_held(city):
     simulation, shots = city
     wanted, summary = simulation.level.population, simulation.summary()
 
-    assert len(shots[0]) == wanted.vehicles + wanted.pedestrians
+    assert (shots[0].state != "parked").sum() == wanted.vehicles + wanted.pedestrians
     assert summary["mean_vehicles"] == pytest.approx(wanted.vehicles, rel=0.1)
     assert summary["mean_pedestrians"] == pytest.approx(wanted.pedestrians, rel=0.005)
-    assert set(column(shots, "kind")) == {"car", "suv", "truck", "bus", "pedestrian"}
+    assert set(column(shots, "kind")) == {"car", "suv", "truck", "bus", "bicycle", "pedestrian"}
 
 
 def test_nobody_touches_anybody(city):

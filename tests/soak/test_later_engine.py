@@ -23,7 +23,7 @@ CHANGES = [
         r'self.add_state("idling", "hold"); \g<0>',
     ),
     ("network/walkways/doors.py", r"(?m)^SPACING_M =", r"\g<0> 1.1 *"),
-    ("network/junctions/clusters.py", r"(?m)^KERB_RADIUS_M =", r"\g<0> 1.3 *"),
+    ("network/junctions/nodes.py", r"(?m)^KERB_RADIUS_M =", r"\g<0> 1.3 *"),
 ]
 GO_ON = """
 import sys

@@ -11,7 +11,7 @@ from sim3d import Simulation
 from sim3d.importers.osm import import_map
 from sim3d.level import parse_level
 from sim3d.network import build_network
-from sim3d.network.junctions import clusters
+from sim3d.network.junctions import nodes
 from sim3d.simulation.checkpoints import checkpoint
 from tests.auditor import Run, audit
 from tests.importers.osm.sketches import kept_percent, tangle
@@ -46,7 +46,7 @@ def test_a_map_and_its_checkpoint_open_when_kerbs_take_more_room(name, tmp_path,
     saved = Simulation(MAPS / name)
     saved.run(120)
     saved.save(tmp_path / "run.ckpt")
-    monkeypatch.setattr(clusters, "KERB_RADIUS_M", 1.3 * clusters.KERB_RADIUS_M)
+    monkeypatch.setattr(nodes, "KERB_RADIUS_M", 1.3 * nodes.KERB_RADIUS_M)
     monkeypatch.setattr(checkpoint, "engine_fingerprint", lambda *_: "a later one")
 
     later = Simulation.load(tmp_path / "run.ckpt")

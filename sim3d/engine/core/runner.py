@@ -1,11 +1,8 @@
 """Runs ticks: in one call for a small city, and in order of the map and on threads for a large."""
 
-import signal
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import cycle
-from threading import Barrier, current_thread, main_thread
+from threading import Barrier
 
 import numpy as np
 
@@ -13,6 +10,7 @@ from sim3d.engine.core.reorder import reorder_agents
 from sim3d.engine.core.tick import STAGES, Stage, advance
 from sim3d.engine.core.world import World
 from sim3d.jit.compiling import most_threads
+from sim3d.jit.interrupts import uninterrupted
 
 AGENTS_PER_THREAD = 3000  # at least, or waking the threads costs what they save
 AGENT_STEPS_PER_CALL = 1_000_000  # Ctrl+C is heard between calls
@@ -34,11 +32,11 @@ class Runner:
         agents, since = int(run["vehicle_slots"] + run["person_slots"]), run["tick"] % REORDER_TICKS
         ticks = min(ticks, REORDER_TICKS - int(since), 1 + AGENT_STEPS_PER_CALL // (agents + 1))
         if since == 0 and agents > FIT_IN_CACHE:
-            with _uninterrupted():
+            with uninterrupted():
                 reorder_agents(world)
         threads = min(most_threads(), agents // AGENTS_PER_THREAD)
         if threads > 1:
-            with _uninterrupted():
+            with uninterrupted():
                 self._run_together(ticks, threads)
         else:
             advance(world, Stage.BEGIN.value, ticks * STAGES, 0, 1)
@@ -64,20 +62,3 @@ class Runner:
                 raise
         for part in parts:
             part.result()
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold back Ctrl+C and its like until the world is whole. Only the main thread hears them."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
-    usual = {each: signal.getsignal(each) for each in numbers if callable(signal.getsignal(each))}
-    heard: list[int] = []
-    for each in usual:
-        signal.signal(each, lambda number, frame: heard.append(number))
-    try:
-        yield
-    finally:
-        for each, handler in usual.items():
-            signal.signal(each, handler)
-        for number in heard:
-            signal.raise_signal(number)

@@ -19,6 +19,16 @@ def holds(machine: Record, percept: IntEnum) -> bool:
 
 
 @kernel
+def routine_awaits(world: World, machine: Record, percept: IntEnum) -> bool:
+    """Whether a transition of what the agent is doing, interruptions aside, needs a percept."""
+    state = world.states[machine.state if machine.routine == NONE else machine.routine]
+    for index in range(state.first_rule, state.first_rule + state.rule_count):
+        if world.rules[index].needs >> percept.value & 1:
+            return True
+    return False
+
+
+@kernel
 def start(world: World, machine: Record, state: int, routine: int) -> None:
     machine.rule = machine.blocked_by = NONE
     machine.ticks = machine.percepts = machine.own_percepts = machine.tested = machine.passed = 0

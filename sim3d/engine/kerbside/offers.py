@@ -2,9 +2,9 @@
 
 import math
 
-from sim3d.engine.charts.casting import role_of
 from sim3d.engine.core.codes import FIXED, Driver
 from sim3d.engine.core.rng import Purpose, exponential, uniform
+from sim3d.engine.core.state_machines import routine_awaits
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.doors import FIRST_KEY, stand_in_doorway
 from sim3d.engine.demand.spawn import admit_person, prepare_person
@@ -14,7 +14,8 @@ from sim3d.engine.pedestrians.corridors import beside_sidewalk, verge_line
 from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.geometry.index import ANY_HEIGHT, gather
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.terms.rows import PEDESTRIAN_ROLE, VEHICLE_ROLE
+from sim3d.machines.terms.rows import PEDESTRIAN_ROLE
+from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.kerbside.parking import BAY_M
 from sim3d.network.tables.kerbside import DOOR_WITHIN_M
 from sim3d.network.vehicle_kinds import CARS, TRUCK
@@ -53,7 +54,7 @@ def _offer(world: World, index: int) -> bool:
     slot: int = world.lane_queues[use.lane].last
     while slot != NONE:
         vehicle = world.vehicles[slot]
-        if slot < world.run[0].capacity and _is_free(world, vehicle):
+        if slot < world.run[0].capacity and _is_free(world, vehicle, use):
             if use.berth_count == 0 and vehicle.kind == TRUCK:
                 vehicle.delivery, vehicle.stay_until = index, NONE
                 return True
@@ -66,11 +67,14 @@ def _offer(world: World, index: int) -> bool:
 
 
 @kernel
-def _is_free(world: World, vehicle: Record) -> bool:
+def _is_free(world: World, vehicle: Record, use: Record) -> bool:
     has_plan = vehicle.berth != NONE or vehicle.delivery != NONE or vehicle.halt_lane != NONE
     is_busy = has_plan or vehicle.lanes_to_change != 0 or vehicle.machine.behaviour.target != NONE
-    is_standard = role_of(world, vehicle.machine) == VEHICLE_ROLE
-    return is_standard and not (is_busy or vehicle.granted or vehicle.hazard != NONE)
+    if is_busy or vehicle.granted or vehicle.hazard != NONE:
+        return False
+    if use.berth_count == 0:
+        return routine_awaits(world, vehicle.machine, Percept.HAS_DELIVERY)
+    return routine_awaits(world, vehicle.machine, Percept.BAY_AHEAD)
 
 
 @kernel

@@ -2,13 +2,13 @@
 
 import math
 
-from sim3d.engine.charts.casting import role_of
 from sim3d.engine.core.rng import Purpose, uniform
+from sim3d.engine.core.state_machines import routine_awaits
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.walk_search import distance_to, search_from
 from sim3d.engine.routing.wayfinding import has_goal
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.terms.rows import PEDESTRIAN_ROLE
+from sim3d.machines.terms.pedestrian import Percept
 
 KEPT_S = 600.0  # for someone who is on their way to it
 SHORTEST_S, LONGEST_S = 40.0, 200.0
@@ -52,7 +52,7 @@ def _wants_to_sit(world: World, person: Record, appeal: float) -> bool:
     run = world.run[0]
     if len(world.seats) == 0 or appeal == math.inf:
         return len(world.seats) > 0
-    if role_of(world, person.machine) != PEDESTRIAN_ROLE:
+    if not routine_awaits(world, person.machine, Percept.HAS_SEAT):
         return False
     number = uniform(world, person.key, Purpose.SEAT, -person.draws)
     return number < appeal * run.sitting_share and not has_seat(world, person)

@@ -155,11 +155,13 @@ def _keep_behind(world: World, person: Record) -> None:
 
 @kernel
 def _has_reached(world: World, person: Record) -> bool:
-    """Or has come as near as those who stand there allow."""
+    """Or has come as near as those who stand there allow, unless it is a seat."""
     x, y = place_of_task(world, person)
     distance = norm(x - person.box.x, y - person.box.y)
     if distance < REACHED_M or distance > CROWDED_OUT_M or person.task.is_reached:
         return distance < CROWDED_OUT_M
+    if world.targets[person.task.target].kind == Target.SEAT:
+        return False
     for place in range(gather(world, PEOPLE, (x, y, person.box.z), TAKEN_M, TAKEN_M)):
         body = world.bodies[world.found[place]]
         if body.id != person.id and norm(body.vx, body.vy) < STILL_MPS:

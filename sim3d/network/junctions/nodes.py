@@ -13,7 +13,8 @@ from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import SIDEWAYS_MPS2
 from sim3d.network.vehicle_kinds import HEAVY
 
-KERB_RADIUS_M, CAR_KERB_RADIUS_M, SLIP_KERB_RADIUS_M = 5.5, 4.0, 12.0
+KERB_RADIUS_M = 5.5
+CAR_KERB_RADIUS_M, SLIP_KERB_RADIUS_M = 4.0, 12.0
 INSIDE_RADIUS_M = 1.0  # of a sidewalk's back edge, at the least
 MIN_MOUTH_M = 3.0
 MIN_LEG_ANGLE = math.radians(20)

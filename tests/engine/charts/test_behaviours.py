@@ -126,8 +126,8 @@ def test_a_person_follows_another_over_the_road():
 
 def test_a_person_sits_down_by_the_wall():
     chart = PedestrianMachine()
-    chart.add_state("sitting", "sit")
-    chart.start_in("sitting")
+    chart.add_state("resting", "sit")
+    chart.start_in("resting")
     scene = Scene.street(machines=[chart])
     person = scene.walker(-60, 5)
     scene.run(8)
@@ -170,7 +170,7 @@ def test_a_driver_who_cannot_act_says_why(behaviour, choices, why):
         ("cross", {}, "cannot cross here, as there is no sidewalk on the far side"),
         ("get_out", {}, "cannot get out, as they are not in a vehicle"),
         ("board", {}, "cannot board, as no bus is of use to them"),
-        ("go_to", {"to": (45, 45)}, "no transition takes them to it"),
+        ("go_to", {"to": (45, 75)}, "no transition takes them to it"),
     ],
 )
 def test_a_person_who_cannot_act_says_why(behaviour, choices, why):
@@ -182,8 +182,8 @@ def test_a_person_who_cannot_act_says_why(behaviour, choices, why):
 @pytest.mark.parametrize(("metres", "speed"), [(45, 8), (50, 8), (55, 3), (60, 13)])
 def test_a_driver_who_goes_round_a_van_does_not_pull_over_across_two_lanes(metres, speed):
     van = VehicleMachine()
-    van.add_state("parked", "wait", hazard_lights=True)
-    van.start_in("parked")
+    van.add_state("standing", "wait", hazard_lights=True)
+    van.start_in("standing")
     machines = [Role("van", van), driver("pull_over", inside="Routine")]
     scene = Scene.street(lanes=2, machines=machines)
     scene.car("west", metres_to_line=metres, lane=1, speed=0, role="van")
@@ -208,7 +208,7 @@ def test_a_chart_can_bring_on_an_incident(state, count):
 
 def test_two_people_pass_each_other_on_their_way_to_far_doors():
     scene = Scene("four_blocks", machines=[walker("go_in")])
-    people = [scene.walker(x, 6, to=(-90 - x, 9), role="walker") for x in (-70, -20)]
+    people = [scene.walker(x, 8, to=(-90 - x, 11), role="walker") for x in (-65, -25)]
     scene.run_until(lambda: not any(each.is_present for each in people), within=90)
 
 

@@ -16,7 +16,11 @@ ERRANDS = "population.errands = 1"
 
 def town(seed=1, **population):
     overrides = {f"population.{key}": value for key, value in population.items()}
-    return Simulation(load_level("four_blocks", overrides | {"bus_lines": {}}), seed, vehicles=0)
+    return Simulation(
+        load_level("four_blocks", overrides | {"bus_lines": {}, "population.sitting": 0}),
+        seed,
+        vehicles=0,
+    )
 
 
 def doors_of(simulation):
@@ -25,7 +29,7 @@ def doors_of(simulation):
 
 def test_people_appear_and_vanish_only_at_doors_and_their_number_holds():
     city = town()
-    shots, ends = Watch(city).run(90).shots, []
+    shots, ends = Watch(city).run(130).shots, []
     for before, now in pairwise(shots):
         for one, other in ((before, now), (now, before)):
             ends += list(np.c_[one.x, one.y][~np.isin(one.id, other.id)])

@@ -128,7 +128,8 @@ def test_cyclists_take_a_longer_calm_way_unless_the_main_road_has_room_for_them(
     keys = fast_road and ', bike_lanes = "both", bike_buffer_m = 1'
     simulation = Simulation(
         level(f"""
-        arrivals = [{{ gate = "west", to = "east", per_hour = 300, mix = {{ car = 1, bicycle = 1 }} }}]
+        arrivals = [{{ gate = "west", to = "east", per_hour = 300 }}]
+        population.mix = {{ car = 1, bicycle = 1 }}
         junctions = {{ one.at = [0, 0], two.at = [300, 0] }}
         gates = {{ west.at = [-80, 0], east.at = [380, 0] }}
         [roads]

@@ -113,7 +113,7 @@ def test_a_stroller_sits_on_a_bench_for_a_while_and_walks_on():
         [(n.x[r], n.y[r]) for n in watch.shots for r in np.flatnonzero(n.state == "sitting")]
     )
     assert len(seated) * simulation.tick >= 40
-    assert (np.hypot(*(seated - (100, 8)).T) < 1.5).all()
+    assert (np.hypot(*(seated - (100, 8.2)).T) < 1).all()
 
 
 def test_people_cross_a_shared_street_anywhere_and_drivers_keep_to_a_jog():

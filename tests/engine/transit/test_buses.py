@@ -163,6 +163,7 @@ def test_a_bus_that_cannot_reach_a_stop_lets_its_riders_off_at_the_next():
 
 def test_in_an_hour_of_four_blocks_people_ride_and_nobody_is_lost_or_duplicated():
     city = Simulation(seed=4)
+    parked_at_first = city.summary()["parked"]
     for _ in range(60):
         city.run(60)
         now, summary = city.snapshot(), city.summary()
@@ -172,7 +173,8 @@ def test_in_an_hour_of_four_blocks_people_ride_and_nobody_is_lost_or_duplicated(
         assert here == summary["pedestrians_arrived"] - summary["pedestrians_left"]
         assert len(set(now.id)) == len(now)
     assert summary["bus_boardings"] >= 20 and summary["bus_stops_missed"] == 0
-    assert summary["pedestrians_left"] == summary["errands_done"]
+    drove_off = summary["pedestrians_left"] - summary["errands_done"]
+    assert 0.7 * summary["parkings"] < drove_off <= summary["parkings"] + parked_at_first
     assert summary["breakdowns"] == summary["accidents"] == summary["rain_seconds"] == 0
 
 

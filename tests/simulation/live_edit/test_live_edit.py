@@ -89,11 +89,12 @@ def test_after_a_change_of_shape_those_on_untouched_streets_stay_and_traffic_flo
     now, summary = changed.snapshot(), changed.summary()
     here = (now.kind == "pedestrian").sum() + summary["bus_passengers"]
     assert here == summary["pedestrians_arrived"] - summary["pedestrians_left"]
-    assert summary["collisions"] == 0 and len(now) == pytest.approx(110, abs=4)
+    assert summary["collisions"] == 0 and len(now) - summary["parked"] == pytest.approx(116, abs=4)
 
 
 def test_people_who_wait_at_a_signal_cross_once_it_is_gone():
     editor, city = running()
+    city.run(15)
     now = city.snapshot()
     waiting = now.id[now.state == "waiting_for_walk"]
     editor.set_junction("centre", control="stop")
