@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # At the best quality, a vehicle has its model this far off. A slimmer agent counts as further.
 DETAILED_M, DRAWN_M = 700.0, 4000.0
 REMOTENESS = np.array([2 if kind in ("pedestrian", "bicycle") else 1 for kind in KINDS], np.float32)
+SMALL_REACH_M = 4.0  # from the middle of a car or a person to the end of its shadow, by day
 TINTED_M = 280.0  # in place of the first, for colours by state: boxes are enlarged to be seen
 
 
@@ -73,6 +74,9 @@ class Crowd:
             most = quality.most_detailed
             near = near[np.argpartition(range_m[near], most)[:most]]
         is_seen[near] = False
+        if "LAMPS" not in self._kit.features:  # after dark, light and shadow reach much further
+            is_close = viewpoint.sift(census.columns[:3, near], aspect, SMALL_REACH_M)[0]
+            near = near[is_close | (census.columns[4, near] > SMALL_REACH_M + 1)]
         self.distant.draw(np.ascontiguousarray(census.columns.compress(is_seen, axis=1).T))
         self._root.set_shader_inputs(lag_s=frame.snapshot.time - frame.time, tinted=float(by_state))
 
