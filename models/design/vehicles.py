@@ -22,18 +22,20 @@ BUST = np.array([(-0.22, 0), (0.22, 0), (0.17, 0.35), (-0.17, 0.35)])
 RIDERS, FACES = (0xB8433C, 0x3A6CB5, 0xC9A23A, 0x35876B), (0xC9A184, 0x80573A, 0xB07F58)
 
 
-def car() -> Model:
-    model = _rolling("car", wheel_radius_m=0.33)
+def car(*, is_far_off: bool = False) -> Model:
+    """Far off, it has plain wheels and no mirrors, which halves its triangles."""
+    model = (_standing if is_far_off else _rolling)("car", wheel_radius_m=0.33)
     _shell(model, "car", heights_m=(0.2, 0.4, 0.72), bonnet_m=0.82, boot_m=0.98)
     base, top = chamfered((-1.62, 1.12), 0.81, 0.1), chamfered((-0.95, 0.32), 0.66, 0.07)
     _cabin(model, at(base, 0.86), at(top, 1.39), windows=((0.05, 0.47), (0.51, 0.97)))
     _ends(model, "car", lamps_z=(0.56, 0.7), bumper_z=(0.24, 0.4))
-    _mirrors(model, x=0.72, y=0.8, z=0.96)
+    if not is_far_off:
+        _mirrors(model, x=0.72, y=0.8, z=0.96)
     return model
 
 
-def suv() -> Model:
-    model = _rolling("suv", wheel_radius_m=0.39)
+def suv(*, is_far_off: bool = False) -> Model:
+    model = (_standing if is_far_off else _rolling)("suv", wheel_radius_m=0.39)
     _shell(model, "suv", heights_m=(0.28, 0.52, 0.92), bonnet_m=1.04, boot_m=1.12)
     base, top = chamfered((-2.36, 1.22), 0.89, 0.1), chamfered((-2.08, 0.58), 0.75, 0.08)
     windows = ((0.04, 0.28), (0.32, 0.6), (0.63, 0.97))
@@ -41,7 +43,8 @@ def suv() -> Model:
     for y in (-0.6, 0.6):
         model.of().box((-1.85, 0.2), (y - 0.03, y + 0.03), (1.72, 1.8), TRIM)
     _ends(model, "suv", lamps_z=(0.72, 0.9), bumper_z=(0.3, 0.52))
-    _mirrors(model, x=0.88, y=0.88, z=1.16)
+    if not is_far_off:
+        _mirrors(model, x=0.88, y=0.88, z=1.16)
     return model
 
 
@@ -165,6 +168,25 @@ def _rolling(name: str, wheel_radius_m: float) -> Model:
     return model
 
 
+def _standing(name: str, wheel_radius_m: float) -> Model:
+    """The same, with flat wheels that do not turn."""
+    model, kind, radius = Model(), KINDS[name], wheel_radius_m
+    axle_x, side_y = kind.length_m * (0.5 - OVERHANG), kind.width_m / 2
+    floor = rectangle(
+        (0.25 - kind.length_m / 2, kind.length_m / 2 - 0.25), (0.08 - side_y, side_y - 0.08)
+    )
+    model.of("bright").faces(at(floor, 0.02), rgb(0x2E3038))
+    for x in (axle_x, -axle_x):
+        for side in (-1, 1):
+            model.of().faces(
+                _disc(x, (side_y + 0.01) * side, radius, circle(radius * 1.12, 8)), TYRE
+            )
+            model.of().faces(
+                _disc(x, (side_y + 0.03) * side, radius, circle(radius * 0.6, 5)), STEEL
+            )
+    return model
+
+
 def _disc(x: float, y: float, z: float, outline: Floats) -> Floats:
     """An outline on the flank at `y`, facing outwards."""
     across = -np.sign(y) * outline[:, 0]
@@ -227,6 +249,8 @@ def _mirrors(model: Model, x: float, y: float, z: float, height_m: float = 0.11)
 MODELS = {
     "car": car,
     "suv": suv,
+    "car_far_off": partial(car, is_far_off=True),
+    "suv_far_off": partial(suv, is_far_off=True),
     "truck": truck,
     "bus": bus,
     "bus_keeping_left": partial(bus, 1),

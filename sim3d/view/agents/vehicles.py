@@ -26,7 +26,8 @@ SEATS_SHOWN = 12
 SIZES_M = np.array([(kind.length_m, kind.width_m) for kind in VEHICLE_KINDS])
 LAMP_HEIGHTS_M = np.array([0.63, 0.81, 0.88, 0.82, 0.8])
 BEAM_M, BICYCLE_BEAM_M = 11.0, 3.0  # half the length of the pool before a vehicle
-FAR_OFF, FAR_OFF_M = len(VEHICLE_KINDS), 240.0  # a bicycle's; as `Crowd` reckons range
+# Beyond this, as `Crowd` reckons range at the best quality, a kind has a simpler model.
+FAR_OFF_M = {"car": 130.0, "suv": 130.0, "bicycle": 240.0}
 
 
 class Seen(NamedTuple):
@@ -44,7 +45,11 @@ class Vehicles:
         self, parent: NodePath, layout: Layout, footing: Footing, kit: Kit, looks: RoleLooks
     ) -> None:
         models = [kind.name for kind in VEHICLE_KINDS]
-        models.append("bicycle" if kit.is_own("bicycle") else "bicycle_far_off")
+        self._far_off_m = np.array(
+            [np.inf if kit.is_own(name) else FAR_OFF_M.get(name, np.inf) for name in models]
+        )
+        self._far_off_models = len(models) + np.cumsum([name in FAR_OFF_M for name in models]) - 1
+        models += [f"{name}_far_off" for name in models if name in FAR_OFF_M]
         if layout.drive == "left" and not kit.is_own("bus"):
             models[models.index("bus")] = "bus_keeping_left"
         node = parent.attach_new_node("vehicles")
@@ -71,8 +76,8 @@ class Vehicles:
             self._handlebars.draw(_at_eyes(rows[is_driven & is_cycle], kinds[is_driven & is_cycle]))
         rows["ground"] += self._footing.under_wheels(rows["place"])
         rows["place"][:, 2] = rows["ground"]
-        is_far_off = is_cycle & (seen.range_m > FAR_OFF_M * self._kit.quality.reach)
-        models = np.where(is_driven, -1, np.where(is_far_off, FAR_OFF, kinds))
+        is_far_off = seen.range_m > self._far_off_m[kinds] * self._kit.quality.reach
+        models = np.where(is_driven, -1, np.where(is_far_off, self._far_off_models[kinds], kinds))
         for role, instances in self._of_roles.items():
             plays = (now.role[chosen] == role) & ~is_driven
             instances.draw(_refitted(rows[plays], kinds[plays], self._looks[role].model))
