@@ -11,7 +11,10 @@ from sim3d.machines.terms.readings import Relation
 def step_agent(world: World, machine: Record, slot: int, is_person: bool) -> bool:
     """Take the first transition whose guards hold. Returns whether there was one."""
     machine.tested = machine.passed = 0
-    index = next_rule(world, machine, 0)
+    percepts = machine.percepts | machine.own_percepts
+    index = NONE if percepts == machine.idle_percepts else next_rule(world, machine, 0)
+    if index == NONE:
+        machine.idle_percepts = percepts
     while index != NONE and not _try_rule(world, world.rules[index], machine, slot, is_person):
         index = next_rule(world, machine, index + 1)
     return follow_rule(world, machine, index)

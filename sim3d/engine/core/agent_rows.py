@@ -15,6 +15,7 @@ MACHINE = record_type(
     state=index_into("states"),
     behaviour=BEHAVIOUR,  # the state's, with what it keeps of the routine's
     ticks=int,  # spent in the state
+    idle_percepts=starting_at(NONE),  # the latest that satisfied none of its rules
     rule=index_into("rules"),  # that led to it
     percepts=int,
     own_percepts=int,  # the bits that a user's functions set

@@ -42,7 +42,7 @@ def start(world: World, machine: Record, state: int, routine: int) -> None:
 def take_up(world: World, machine: Record, state: int) -> None:
     """Behave as a state says. An interruption carries on what the routine state had begun."""
     row, now = world.states[state], world.run[0].tick
-    machine.state, machine.hindrance = state, Hindrance.NONE.value
+    machine.state, machine.hindrance, machine.idle_percepts = state, Hindrance.NONE.value, NONE
     machine.target_since = machine.routine_since if row.is_routine else now
     copy_row(machine.behaviour, row.behaviour)
     if row.interrupts and machine.routine != NONE:

@@ -188,7 +188,7 @@ def _follow_holder(
     if nose >= conflict.clear_at[kinds]:
         return
     if conflict.precedence == Precedence.SAME_LANE:
-        if mine < min(nose, conflict.my_clear_at[kinds]):
+        if mine < nose and mine < conflict.my_clear_at[kinds]:
             gap = nose - mine - other.length
             is_waiting = not (holds_whole_turn(vehicle) or world.turns[conflict.turn].is_on_ring)
             wanted = wanted_gap(vehicle, other.speed) - WAITERS_CLOSER_M * is_waiting

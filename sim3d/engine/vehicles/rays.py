@@ -25,6 +25,7 @@ LONGEST_PIECE_M = 32.0
 SLOPING_PIECE_M = 8.0
 PIECE_SAG_M = 0.08  # how far a straight piece may stray from a curved path
 BEAM_SPREAD_M = 5.0  # more than half the widest beam, and the nose's swing off the route
+STRAIGHT_SPREAD_M = 4.0  # more than half the widest beam, where a turn has just begun
 PAST_LINE_M = 1.0
 NOTHING_M = 1e6
 
@@ -92,10 +93,24 @@ def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
 def cast_from_nose(world: World, vehicle: Record, length: float) -> Hit:
     """Laying the beam out is the costly part, so first see whether it could reach anything."""
     box, reach = vehicle.box, length + BEAM_SPREAD_M
-    nose = box.x + box.dx * box.half_length, box.y + box.dy * box.half_length, ANY_HEIGHT
-    if gather(world, HAZARDS, nose, reach, reach) == 0:
+    ahead, reach_x, reach_y = box.half_length, reach, reach
+    if _beam_is_straight(world, vehicle, length):
+        ahead += length / 2
+        reach_x = abs(box.dx) * length / 2 + STRAIGHT_SPREAD_M
+        reach_y = abs(box.dy) * length / 2 + STRAIGHT_SPREAD_M
+    centre = box.x + box.dx * ahead, box.y + box.dy * ahead, ANY_HEIGHT
+    if gather(world, HAZARDS, centre, reach_x, reach_y) == 0:
         return Hit(NOTHING_M, NONE)
     return cast_beam(world, vehicle, vehicle.along, vehicle.along + length)
+
+
+@kernel
+def _beam_is_straight(world: World, vehicle: Record, length: float) -> bool:
+    """Whether it and the body lie along one straight lane, but for a step past the line."""
+    path = world.lanes[vehicle.lane].path
+    is_within = vehicle.length < vehicle.along <= path.length + PAST_LINE_M + 1e-6 - length
+    keeps_line = vehicle.shift == 0 and vehicle.passing.aside == 0 and vehicle.pull_in.aside == 0
+    return is_within and keeps_line and path.sample_count == 2 and vehicle.filtering.aside == 0
 
 
 @kernel

@@ -149,6 +149,7 @@ class Turn:
         may_filter = self.entry.section.lets_cyclists_filter(self.lanes[0])
         more_m = FILTERING_M / 2 * may_filter * (noses_m < line_m + FILTERED_BY_M)
         axles_m = noses_m - np.array([[OVERHANG], [1 - OVERHANG]]) * _SIZES_M[BICYCLE, 0]
+        axles_m = np.minimum(axles_m, polyline.length(route))  # as it is long gone by then
         ends_m, riding_m = (line_m, line_m + self.length_m), [lane.riding_m for lane in self.lanes]
         left_m = np.interp(axles_m, ends_m, riding_m) - more_m
         behind, ahead = (polyline.points_at(route, axles_m + step) for step in (-0.05, 0.05))
