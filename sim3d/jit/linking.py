@@ -91,6 +91,12 @@ def compiled_alone(function: Any, options: dict[str, Any]) -> Any:
     return numba.njit(nogil=True, pipeline_class=_EntryPipeline, **options)(function)
 
 
+def _general(argument: Any) -> Any:
+    """So that a kernel is compiled once, whatever constants or narrow columns it is given."""
+    argument = types.unliteral(argument)
+    return types.int64 if isinstance(argument, types.Integer) and argument.signed else argument
+
+
 class LinkedFunction(CPUDispatcher):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         own = {"nopython": True, "no_cpython_wrapper": True}
@@ -105,7 +111,7 @@ class LinkedFunction(CPUDispatcher):
         return self._alone(*args)
 
     def get_call_template(self, args: Any, kwargs: Any) -> Any:
-        return super().get_call_template(tuple(map(types.unliteral, args)), kwargs)
+        return super().get_call_template(tuple(map(_general, args)), kwargs)
 
     def add_overload(self, result: Any) -> None:
         result = result._replace(entry_point=object())  # the key by which callers find its code

@@ -11,6 +11,7 @@ Record = Any  # one row of a table; kernels read and write its fields as attribu
 Table = Any  # an array of records
 Fields = tuple[str, ...]  # the way to a column, such as ("box", "x"); empty in a plain array
 
+INDEX = np.int32  # a large city waits for memory, so rows are kept short
 NONE = -1  # in any field that holds an index or an id
 
 
@@ -28,23 +29,23 @@ class Meaning(NamedTuple):
 
 
 def record_type(**fields: Any) -> np.dtype:
-    """The type of a table's rows. Python's `int` stands for 64 bits, so kernels see one size."""
+    """The type of a table's rows. Python's `int` stands for 64 bits."""
     return np.dtype([(name, np.dtype(kind)) for name, kind in fields.items()], align=True)
 
 
 def index_into(*tables: str, start: int = NONE, beyond: int = 0) -> np.dtype:
     """A column that holds a row of a table, or NONE."""
-    return _declared(int, Meaning(start, tables, beyond))
+    return _declared(INDEX, Meaning(start, tables, beyond))
 
 
 def first_of(table: str, count: str) -> np.dtype:
     """A column that holds the first of a run of `count` rows."""
-    return _declared(int, Meaning(tables=(table,), counted_by=count))
+    return _declared(INDEX, Meaning(tables=(table,), counted_by=count))
 
 
 def one_of(choices: Sized, start: int = 0) -> np.dtype:
     """A column that holds a member of an enum, or a place in a list."""
-    return _declared(int, Meaning(start, beyond=len(choices)))
+    return _declared(INDEX, Meaning(start, beyond=len(choices)))
 
 
 def starting_at(value: float) -> np.dtype:

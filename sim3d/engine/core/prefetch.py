@@ -61,9 +61,9 @@ def fetch_for_walking(world: World, slot: int) -> None:
 
 @kernel
 def _fetch_route(world: World, vehicle: Record) -> None:
-    prefetch(world.lanes[vehicle.lane])
+    prefetch(world.lanes[vehicle.lane].path)
     if vehicle.turn != NONE:
-        prefetch(world.turns[vehicle.turn])
+        prefetch(world.turns[vehicle.turn].path)
 
 
 @kernel
