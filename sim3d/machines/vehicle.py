@@ -133,6 +133,7 @@ class VehicleMachine(Chart):
         go("approaching_bay", "reversing_in", "lined up with the bay", when="at_bay", first=True)
         go("approaching_bay", "Routine", "gave up on the bay", unless="bay_ahead")
         go(["reversing_in", "driving"], "parked", "in the bay", when="in_bay")
+        go("reversing_in", "Routine", "gave up on the bay", unless=["bay_ahead", "out_of_lane"])
         go("parked", "waiting_to_pull_out", "the driver is ready to go", when="stay_is_over")
         go("waiting_to_pull_out", "leaving_bay", "the lane is clear", when="may_pull_out")
         go("leaving_bay", "Routine", "back in the lane", unless=["out_of_lane", "in_bay"])

@@ -1,4 +1,4 @@
-"""Hour-long recordings, checked from their files by an auditor that shares no code with sim3d."""
+"""Long recordings, checked from their files by an auditor that shares no code with sim3d."""
 
 import json
 import shutil
@@ -64,18 +64,19 @@ def test_the_examples_break_no_law_of_motion(audited_hour, names):
     assert summary["mean_vehicle_speed"] > 2
 
 
-@pytest.mark.parametrize("seed", first_of([1, 2]))
+@pytest.mark.parametrize("run", first_of([(1, 900), (1, 3600), (2, 3600)]), ids=str)
 @pytest.mark.parametrize("level", OTHER_LEVELS)
-def test_every_other_level_runs_without_a_fault(audited_hour, level, seed):
-    _, seen = audited_hour(level, "--seed", seed)
+def test_every_other_level_runs_without_a_fault(audited_hour, level, run):
+    _, seen = audited_hour(level, "--seed", run[0], seconds=run[1])
     assert seen["late_vehicle_speed"] > 1
 
 
+@pytest.mark.parametrize("seconds", first_of([1200, 3600]))
 @pytest.mark.parametrize("grid", GRIDS, ids=str)
-def test_a_grid_runs_without_a_fault(command, audited_hour, grid):
+def test_a_grid_runs_without_a_fault(command, audited_hour, grid, seconds):
     control, lanes = grid
     command("new", "grid", "--blocks", 3, "--control", control, "--lanes", lanes, "-o", "grid.toml")
-    _, seen = audited_hour("grid.toml")
+    _, seen = audited_hour("grid.toml", seconds=seconds)
     assert seen["late_vehicle_speed"] > 0.5
 
 

@@ -6,6 +6,7 @@ from sim3d import Simulation
 from sim3d.level import grid_text, parse_level
 from sim3d.level.grid import CONTROLS
 from tests.random_levels import try_level, try_lively_level
+from tests.random_streets import random_streets
 from tests.seeds import first_of
 from tests.watching import Standstills, assert_apart
 
@@ -45,6 +46,12 @@ def test_overloaded_blocks_carry_as_much_in_the_fourth_hour_as_in_the_first(cont
 def test_most_random_networks_are_built_and_all_that_are_run_clean_and_drain(seeds):
     refusals = [try_level(seed) for seed in seeds]
     assert refusals.count(None) > len(seeds) / 2
+
+
+@pytest.mark.parametrize("seeds", first_of([range(16), range(16, 100)]))
+def test_random_cross_sections_are_built_or_refused_and_all_that_are_built_run_clean(seeds):
+    refusals = [try_level(seed, random_streets) for seed in seeds]
+    assert refusals.count(None) > len(seeds) / 3
 
 
 def test_random_networks_run_clean_with_buses_errands_rain_and_incidents():

@@ -35,7 +35,7 @@ def next_in_zip(world: World, vehicle: Record, conflict: Record) -> tuple[int, f
             if is_disabled or other.machine.cause == Cause.IN_THE_WAY:
                 break
             keeps_pace = line < ZIP_M or other.speed > vehicle.speed / 2
-            if other.turn == conflict.turn and keeps_pace:
+            if other.turn == conflict.turn and keeps_pace and other.lane != vehicle.lane:
                 found, gap = slot, mine - line - other.length
         slot = world.lane_links[slot].behind
     return found, gap

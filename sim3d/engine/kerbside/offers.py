@@ -61,6 +61,7 @@ def _offer(world: World, index: int) -> bool:
             berth = _free_bay(world, vehicle, use) if CARS >> vehicle.kind & 1 else NONE
             if berth != NONE:
                 take_berth(world, slot, berth)
+                vehicle.stay_until = NONE
                 return True
         slot = world.lane_links[slot].ahead if use.berth_count else NONE
     return False

@@ -29,7 +29,6 @@ from sim3d.engine.lanes.pulling_over import give_up_halt
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import forget_junction
 from sim3d.engine.vehicles.conduct import is_in_lane
-from sim3d.geometry.footprints import overlap
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act
@@ -42,8 +41,9 @@ SLOWING_MPS2 = 1.3
 BEHIND_BAY_M = 0.5
 OVERRUN_M = 0.7  # beyond the end of its arcs, where a car means to stop
 CLEAR_AHEAD_M = 2.5  # of lane, beyond a car that has pulled out
+ROUND_PERSON_M = 0.8
 FOREWARNED_CROWDING = 2.2  # of a follower, who has seen it signal and slow down
-ASKING_AFTER_S = 8.0
+ASKING_AFTER_S, PATIENCE_S = 8.0, 25.0
 SHORTEST_STAY_S = 20.0
 DRIVER_OVERDUE_S = 180.0
 
@@ -139,8 +139,20 @@ def _approach(world: World, slot: int) -> None:
         vehicle.out_of_bay = arcs_length(berth) + vehicle.along - lined_up_at(vehicle, berth)
         vehicle.halt_lane, vehicle.stay_until, vehicle.is_reversing = NONE, NONE, True
         leave_lane(world, slot)
-    elif _is_lined_up(world, vehicle) and is_crossed_lane_free(world, vehicle, tail, halt_at):
-        claim_crossed_lane(world, vehicle, tail, halt_at)
+    elif _is_lined_up(world, vehicle):
+        if is_crossed_lane_free(world, vehicle, tail, halt_at):
+            claim_crossed_lane(world, vehicle, tail, halt_at)
+        _lose_patience(world, vehicle)
+
+
+@kernel
+def _lose_patience(world: World, vehicle: Record) -> None:
+    """Those whom it waits for may be stuck in the queue behind it."""
+    run = world.run[0]
+    if vehicle.stay_until == NONE:
+        vehicle.stay_until = run.tick + int(PATIENCE_S / run.dt)
+    elif vehicle.stay_until < run.tick:
+        give_up_bay(world, vehicle)
 
 
 @kernel
@@ -195,17 +207,35 @@ def begin_stay(world: World, vehicle: Record, is_at_start: bool) -> None:
 @kernel
 def _is_anyone_near(world: World, vehicle: Record) -> bool:
     """Whether a person is in the road where it would manoeuvre. Later, they keep off."""
-    berth, ground = world.berths[vehicle.berth], world.run[0].scratch_ground
-    tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + OVERRUN_M
-    place = place_on(world, world.lanes[berth.lane].path, (tail + nose) / 2)
-    ground.x, ground.y = place.x - place.dy * berth.aside / 2, place.y + place.dx * berth.aside / 2
-    ground.dx, ground.dy, ground.half_length = place.dx, place.dy, (nose - tail) / 2 + 1
-    ground.half_width = abs(berth.aside) / 2 + 2 * vehicle.box.half_width + 0.5
-    reach, centre = ground.half_length + ground.half_width, (ground.x, ground.y, place.z)
+    box = vehicle.box
+    reach = world.berths[vehicle.berth].run + 2 * vehicle.length + CLEAR_AHEAD_M
+    centre = box.x, box.y, box.z
     for found in range(gather(world, BodyType.PERSON_ON_ROAD.value, centre, reach, reach)):
-        if overlap(ground, world.bodies[world.found[found]].box):
+        other = world.bodies[world.found[found]].box
+        if _is_needed(world, vehicle, other.x, other.y, 0.0):
             return True
     return False
+
+
+@kernel
+def _is_needed(world: World, vehicle: Record, x: float, y: float, beyond: float) -> bool:
+    """Whether a point lies on the ground of its manoeuvre, or so far `beyond` its sides."""
+    berth = world.berths[vehicle.berth]
+    tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + CLEAR_AHEAD_M
+    place = place_on(world, world.lanes[berth.lane].path, (tail + nose) / 2)
+    ahead = (x - place.x) * place.dx + (y - place.y) * place.dy
+    left = (y - place.y) * place.dx - (x - place.x) * place.dy - berth.aside / 2
+    half_width = abs(berth.aside) / 2 + 2 * vehicle.box.half_width + ROUND_PERSON_M
+    return abs(ahead) < (nose - tail) / 2 + ROUND_PERSON_M and abs(left) < half_width + beyond
+
+
+@kernel
+def is_owed_a_turn(world: World, vehicle: Record, person: Record) -> bool:
+    """Whether someone at the kerb would cross in the way of a car that has long waited to leave."""
+    is_waiting = vehicle.machine.behaviour.act == Act.WAIT_TO_LEAVE and has_bay(vehicle)
+    if person.on_road or not is_waiting or vehicle.machine.ticks * world.run[0].dt < PATIENCE_S:
+        return False
+    return _is_needed(world, vehicle, person.box.x, person.box.y, person.passage.length)
 
 
 @kernel

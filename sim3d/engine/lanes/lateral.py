@@ -2,14 +2,17 @@
 
 import math
 
+from sim3d.engine.core.codes import BodyType
 from sim3d.engine.core.path_geometry import place_on, project
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.rays import Hit, cast_beam
+from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.cross_section import LANE_WIDTH_M
 
 SHIFT_S = 2.8  # at this pace, the sideways acceleration is that of a comfortable bend
 STRAIGHT_ENOUGH_MPS = 9.5  # on bends slower than this, bodies swing too wide to change in comfort
+SWING_M = 3.5
 PLANNING_MARGIN_M = 0.2
 
 
@@ -62,7 +65,22 @@ def spare_row(world: World) -> Record:
 @kernel
 def is_path_clear(world: World, moved: Record, start: float, end: float) -> bool:
     """With a margin, so that the beam finds nothing in the way once the move has begun."""
-    return cast_wider_beam(world, moved, start, end, PLANNING_MARGIN_M).body == NONE
+    is_open = cast_wider_beam(world, moved, start, end, PLANNING_MARGIN_M).body == NONE
+    return is_open and not _has_person_beside(world, moved.box)
+
+
+@kernel
+def _has_person_beside(world: World, box: Record) -> bool:
+    """In the road, and too far back for the beam, where a body that swings out would meet them."""
+    reach, half_width = box.half_length + SWING_M + 2, box.half_width + SWING_M
+    centre = box.x, box.y, box.z
+    for place in range(gather(world, BodyType.PERSON_ON_ROAD.value, centre, reach, reach)):
+        other = world.bodies[world.found[place]].box
+        x, y = other.x - box.x, other.y - box.y
+        is_abreast = abs(x * box.dx + y * box.dy) < box.half_length + PLANNING_MARGIN_M
+        if is_abreast and abs(y * box.dx - x * box.dy) < half_width:
+            return True
+    return False
 
 
 @kernel

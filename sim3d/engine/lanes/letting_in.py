@@ -53,6 +53,8 @@ def could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool
     vehicle, other = world.vehicles[slot], world.vehicles[behind]
     if behind >= world.run[0].capacity or other.granted or other.shift != 0:
         return False
+    if other.berth != NONE and other.halt_lane != NONE:  # it is about to stop there anyway
+        return False
     closing = max(other.speed**2 - vehicle.speed**2, 0.0) / (2 * COURTEOUS_MPS2)
     is_asked_again = other.asked_by == slot and is_asked_to_let_in(world, other)
     lacking = (LEAST_ROOM_M if is_asked_again else QUEUE_GAP_M) + closing - (tail - other.along)

@@ -29,6 +29,7 @@ STEP_BACK_M, STEP_ON_M = 0.3, 0.7  # the ground that a person holds, beyond thei
 FIRST_MARGIN_S, LAST_MARGIN_S, HALF_PRESSED_S = 4.0, 2.0, 20.0
 MARGINS_AT_MPS = 14.0  # they are in proportion to the vehicle's speed
 START_UP_S = 1.5
+SOONER_S = 1.0  # of waiting, that gives someone the first claim to a refuge
 CROWD = 6  # people
 CRAWL_MPS = 2.0
 SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to stand there
@@ -120,7 +121,7 @@ def find_way_over(world: World, slot: int) -> None:
 
 @kernel
 def _is_refuge_full(world: World, person: Record) -> bool:
-    """Whether those on the island ahead, and those on their way to it, take all its places."""
+    """Whether those on the island, on their way to it or longer at the kerb take all its places."""
     kerb = world.kerbs[person.kerb]
     if kerb.next_kerb == NONE:
         return False
@@ -129,7 +130,11 @@ def _is_refuge_full(world: World, person: Record) -> bool:
         world.crosswalk_uses[kerb.crosswalk].first_user,
     )
     while slot != NONE:
-        free -= world.people[slot].granted and world.people[slot].kerb == person.kerb
+        other = world.people[slot]
+        is_first = other.granted or (
+            other.at_kerb and other.kerb_wait > person.kerb_wait + SOONER_S
+        )
+        free -= is_first and other.kerb == person.kerb
         slot = world.person_notes[slot].next_user
     return free <= 0
 

@@ -6,6 +6,7 @@ from sim3d.engine.conditions.obstacles import MARGIN_M, would_hit
 from sim3d.engine.core.codes import VEHICLES, Cause, Hindrance
 from sim3d.engine.core.path_geometry import place_on, project
 from sim3d.engine.core.world import World
+from sim3d.engine.kerbside.parking import is_owed_a_turn
 from sim3d.engine.pedestrians.corridors import (
     PASSAGE_MPS,
     PASSAGE_SIDEWAYS_MPS,
@@ -38,6 +39,7 @@ CORNER_M = 2.5  # of lane, that is left at each end
 ASKEW = 0.2  # the sine by which a passage may miss a right angle
 COURTEOUS_MPS2 = 2.0  # the most that one who gives way to traffic makes a driver brake
 BODY_HALF_M = 0.25
+OUT_OF_BEAM_M = 0.25  # more, from a moving vehicle, whose beam is wider than its body
 SQUEEZE_M = 0.15  # of that ground is given up, to walk along a vehicle that stands
 ROUND_AHEAD_M = 0.5
 
@@ -161,7 +163,6 @@ def _vehicle_in_the_way(world: World, person: Record, step: float) -> int:
     box, passage, ground = person.box, person.passage, world.run[0].scratch_ground
     ground.x, ground.y = box.x + passage.dx * step / 2, box.y + passage.dy * step / 2
     ground.z, ground.dx, ground.dy = box.z, passage.dx, passage.dy
-    ground.half_length = BODY_HALF_M + step / 2
     ground.half_width = BODY_HALF_M + PASSAGE_SIDEWAYS_MPS * world.run[0].dt
     gives_way = person.machine.behaviour.gives_way_to & Courtesy.TRAFFIC.value != 0
     braking = COURTEOUS_MPS2 if gives_way else FIRM_MPS2
@@ -169,6 +170,8 @@ def _vehicle_in_the_way(world: World, person: Record, step: float) -> int:
         gather(world, VEHICLES, (box.x, box.y, box.z), passage.sight, passage.sight)
     ):
         vehicle = world.vehicles[world.found[place]]  # their layer comes first
+        if vehicle.is_off_lane and is_owed_a_turn(world, vehicle, person):
+            return world.found[place]
         away_x, away_y = offset_from(vehicle.box, box.x, box.y)
         if vehicle.speed == 0 and away_x * passage.dx + away_y * passage.dy > 0:
             continue  # they have got past it
@@ -178,7 +181,10 @@ def _vehicle_in_the_way(world: World, person: Record, step: float) -> int:
         if vehicle.speed > 0 and _is_leaving_path(world, person, vehicle):
             continue
         margin = (MARGIN_M + OBSTACLE_GAP_M * gives_way) * (vehicle.speed > 0)
-        if vehicle.hazard != person.id and would_hit(world, vehicle, ground, braking, margin):
+        ground.half_length = BODY_HALF_M + step / 2 + OUT_OF_BEAM_M * (vehicle.speed > 0)
+        can_stop = vehicle.hazard_gap > stopping_distance(vehicle.speed, FIRM_MPS2)
+        is_heeded = vehicle.hazard == person.id and (can_stop or vehicle.speed == 0)
+        if not is_heeded and would_hit(world, vehicle, ground, braking, margin):
             return world.found[place]
     return NONE
 
