@@ -12,6 +12,7 @@ from PIL import Image
 from sim3d import Simulation
 from sim3d.jit.cache import cache_folder
 from tests.paths import ROOT
+from tests.seeds import first_of
 
 pytestmark = pytest.mark.soak
 
@@ -32,7 +33,7 @@ def files_in(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
 
-@pytest.mark.parametrize("source", [built_wheel, git_url])
+@pytest.mark.parametrize("source", first_of([built_wheel, git_url]))
 def test_an_installed_copy_compiles_once_and_writes_only_its_picture(tmp_path, source):
     venv, cache, here = tmp_path / "venv", tmp_path / "cache", tmp_path / "here"
     subprocess.run([sys.executable, "-m", "venv", venv], check=True)

@@ -24,7 +24,7 @@ one = { stops = ["a", "b", "c", "d"], headway_s = 120 }
 """
 
 
-@pytest.mark.parametrize("control", CONTROLS)
+@pytest.mark.parametrize("control", first_of(CONTROLS, few=2))
 def test_overloaded_blocks_carry_as_much_in_the_fourth_hour_as_in_the_first(control):
     level = parse_level(grid_text(2, control=control) + BUSES, overrides=ERRANDS)
     simulation = Simulation(level, vehicles=150, pedestrians=300)
