@@ -150,9 +150,8 @@ def _count_parked(world: World, vehicle: Record, change: int) -> None:
 
 
 @kernel
-def ask_for_gap(world: World, slot: int, tail: float) -> None:
+def ask_for_gap(world: World, slot: int, lane: int, tail: float) -> None:
     """Ask the first driver who could stay behind a place; or else those about to enter the lane."""
-    lane = world.vehicles[slot].lane
     behind = neighbours(world, lane, tail)[1]
     while behind != NONE and not could_stay_behind(world, slot, behind, tail):
         behind = world.lane_links[behind].behind

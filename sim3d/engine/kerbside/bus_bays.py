@@ -77,4 +77,4 @@ def _rejoin(world: World, slot: int) -> None:
         return
     bus.machine.cause, bus.machine.blocked_by = Cause.NO_GAP.value, NONE
     if bus.machine.ticks * world.run[0].dt > ASKING_AFTER_S:
-        ask_for_gap(world, slot, tail)
+        ask_for_gap(world, slot, bus.lane, tail)

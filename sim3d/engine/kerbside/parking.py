@@ -245,7 +245,9 @@ def _look_for_gap(world: World, slot: int) -> None:
     tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + CLEAR_AHEAD_M
     is_free = is_gap_free(world, berth.lane, tail, nose) and not _is_anyone_near(world, vehicle)
     if machine.ticks * world.run[0].dt > ASKING_AFTER_S:
-        ask_for_gap(world, slot, tail)
+        ask_for_gap(world, slot, berth.lane, tail)
+        if berth.crossed_lane != NONE:
+            ask_for_gap(world, slot, berth.crossed_lane, tail + berth.crossed_by)
     if is_free and is_crossed_lane_free(world, vehicle, tail, nose):
         if is_path_clear(world, vehicle, tail, nose):
             stake_claim(world, vehicle, OWN_LANE, tail, nose)
