@@ -31,6 +31,7 @@ def test_run_prints_a_summary_and_counts_those_who_do_not_fit(command, tmp_path)
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.soak
 def test_the_summary_gives_the_measures_and_the_worst_junctions(command):
     text = command("run", "--seconds", 300).stdout
     summary = json.loads(command("run", "--seconds", 300, "--json").stdout)
@@ -89,6 +90,7 @@ def opened(monkeypatch, tmp_path):
     return run
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("seed", [1, 2, 3])
 @pytest.mark.parametrize("level", ["four_blocks", "crossroads"])
 def test_the_view_opens_on_a_busier_junction_than_usual(opened, level, seed):

@@ -101,6 +101,7 @@ def test_from_python_too_only_a_recording_is_replaced(tmp_path):
     assert record(Simulation(), 2, tmp_path)["seconds"] == 2
 
 
+@pytest.mark.soak
 @needs_posix
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_stopped_recording_leaves_no_files(tmp_path, stop):
@@ -123,6 +124,7 @@ def test_the_next_run_clears_what_a_killed_one_left_but_not_what_a_live_one_is_w
     assert not list(tmp_path.glob(".*"))
 
 
+@pytest.mark.soak
 @needs_posix
 @pytest.mark.parametrize("room_bytes", [1000, 1_000_000])
 def test_a_full_disk_is_told_with_the_path_and_costs_no_earlier_recording(tmp_path, room_bytes):
@@ -155,6 +157,7 @@ def test_a_replaced_file_keeps_its_mode_and_a_link_stays_a_link(tmp_path):
     assert private.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.soak
 @needs_posix
 def test_a_terminal_escape_in_a_files_name_stays_text(command, tmp_path):
     name = "red\x1b[31m\x07"

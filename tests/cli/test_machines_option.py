@@ -67,6 +67,7 @@ def test_the_command_says_so_without_a_traceback(command, file):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.soak
 def test_the_check_fails_on_a_mistake_and_a_run_only_warns(file):
     path = file(RECKLESS.replace('remove_state("yielding")', 'add_state("lost", "hold")'))
 

@@ -72,6 +72,7 @@ def test_cities_run_in_debug_mode_just_as_they_do_without_it(tmp_path):
         assert subprocess.check_output(words, env=env, text=True).strip() == unchecked.digest()
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("share", [0, 0.5])
 def test_a_cache_file_that_is_cut_short_is_compiled_again(program, tmp_path, share):
     program()

@@ -44,6 +44,7 @@ def test_states_that_flip_in_every_tick_are_named():
     )
 
 
+@pytest.mark.soak
 def test_a_gap_a_wait_a_chance_or_a_count_prevents_a_flip():
     assert findings(rest("speed > 8"), wake("speed < 5")) == []
     assert findings(rest("speed > 5"), wake("seconds_in_state > 2")) == []
@@ -56,6 +57,7 @@ def test_a_state_that_cannot_be_reached_or_left_is_named():
     assert findings(rest("speed > 5")) == ["resting cannot be left"]
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("behaviour", "reason", "when", "finding"),
     [

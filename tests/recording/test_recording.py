@@ -94,6 +94,7 @@ def test_the_network_file_holds_each_feature_with_its_shape_and_signal(run):
     assert {row["signal"] for row in rows} - {""} == set(simulation.snapshot().signals)
 
 
+@pytest.mark.soak
 def test_every_lane_of_a_very_wide_road_has_a_gate_point_near_it(tmp_path):
     layout = build_network(parse_level(grid_text(1, 300, lanes=10))).layout
     write_network(layout, tmp_path / "network.csv")

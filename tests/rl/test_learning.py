@@ -28,6 +28,7 @@ def test_pettingzoos_checkers_pass():
     assert len(ManySignalsEnv().possible_agents) == 4
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("plan", ["concurrent", "lpi", "scramble"])
 def test_no_action_cuts_a_yellow_or_a_clearance_short(plan):
     env = SignalEnv(load_level("crossroads", {"junctions.centre.plan": plan}), None, 900, step_s=1)

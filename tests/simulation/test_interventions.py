@@ -85,6 +85,7 @@ def test_a_command_that_makes_no_sense_is_refused_and_changes_nothing(command, m
     assert city.digest() == before
 
 
+@pytest.mark.soak
 @settings(max_examples=4)
 @given(seed=st.integers(0, 1000))
 def test_no_run_of_commands_makes_anyone_collide_or_stick(seed):

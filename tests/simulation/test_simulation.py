@@ -195,6 +195,7 @@ def test_a_percept_of_the_wrong_shape_is_named():
         Simulation(machines=[chart]).step()
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [

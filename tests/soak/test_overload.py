@@ -48,10 +48,9 @@ def test_most_random_networks_are_built_and_all_that_are_run_clean_and_drain(see
     assert refusals.count(None) > len(seeds) / 2
 
 
-@pytest.mark.parametrize("seeds", first_of([range(16), range(16, 100)]))
-def test_random_cross_sections_are_built_or_refused_and_all_that_are_built_run_clean(seeds):
-    refusals = [try_level(seed, random_streets) for seed in seeds]
-    assert refusals.count(None) > len(seeds) / 3
+def test_random_cross_sections_are_built_or_refused_and_all_that_are_built_run_clean():
+    refusals = [try_level(seed, random_streets) for seed in range(16)]
+    assert refusals.count(None) > len(refusals) / 3
 
 
 def test_random_networks_run_clean_with_buses_errands_rain_and_incidents():

@@ -107,6 +107,7 @@ def test_variants_are_every_combination():
     assert {each.level.junctions["centre"].plan for each in made} == {"lpi"}
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("name", sorted(set(bundled_levels()) - {"roundabout", "old_town"}))
 def test_a_plan_reaches_every_signal(name):
     city = Simulation(variants(name, plans=["lpi"])[0].level)

@@ -145,6 +145,7 @@ def test_a_roads_own_quality_replaces_the_citys():
     assert city.snapshot().road_quality.tolist() == [0.8 * (name != "ring_3") for name in names]
 
 
+@pytest.mark.soak
 def test_a_rainy_rush_hour_has_everything_and_repeats_from_its_seed():
     summaries = []
     for seed in (1, 1, 2):

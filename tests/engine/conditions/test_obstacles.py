@@ -39,6 +39,7 @@ def test_without_rays_a_car_never_learns_of_an_obstacle():
     assert scene.simulation.summary()["collisions"] == 1
 
 
+@pytest.mark.soak
 def test_each_drive_through_a_box_is_one_collision_however_brief():
     counts = []
     for place in range(40):

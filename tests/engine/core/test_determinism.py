@@ -15,6 +15,7 @@ def digest_of(seed):
     return simulation.digest()
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("options", [[], ["--out", "run"]], ids=["plain", "recorded"])
 def test_another_process_gives_the_same_digest(command, options):
     done = command("run", "--seed", SEED, "--seconds", SECONDS, "--json", *options)

@@ -51,6 +51,7 @@ def threads_used(monkeypatch):
     return used
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("name", LEVELS)
 def test_the_parts_of_a_shared_stage_can_run_in_any_order(name):
     plain, shuffled, parts = eventful(name), eventful(name), 7
@@ -76,6 +77,7 @@ def test_a_large_city_takes_the_threads_it_is_allowed_and_runs_the_same(threads_
     assert all(summary == summaries[0] for summary in summaries)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("owner", "step"),
     [(runner, "advance"), (reorder, "_move"), (threading.Thread, "start")],
@@ -126,6 +128,7 @@ def books_by_id(world):
     )
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("name", LEVELS)
 def test_move_show_in_nothing_and_upset_nobody(name):
     simulation = eventful(name)

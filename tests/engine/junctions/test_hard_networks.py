@@ -63,6 +63,7 @@ def test_two_neighbours_who_each_need_the_others_lane_both_get_on(metres):
     assert max(entered(car, "crossing_junction") for car in (kerbside, inner)) < 70
 
 
+@pytest.mark.soak
 def test_a_saturated_roundabout_keeps_turning_and_serves_every_entry():
     arms = ("north", "east", "south", "west")
     turns = "{ left = 1, straight = 1, right = 1 }"
@@ -105,6 +106,7 @@ def test_most_random_networks_are_built_and_the_rest_are_refused_with_a_place_an
     assert [text for text in refusals if not re.match(r"random: \S.*: \S", text)] == []
 
 
+@pytest.mark.soak
 @settings(max_examples=4)
 @given(seed=st.integers(0, 10**6))
 def test_a_random_network_runs_clean_and_drains(seed):

@@ -47,6 +47,7 @@ def test_a_movement_starved_by_a_moving_stream_is_graded_f_and_drains_when_that_
     assert len(simulation.snapshot()) == 0
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("lanes", [1, 2])
 def test_a_saturated_two_lane_roundabout_keeps_bodies_apart_and_serves_every_entry(lanes):
     arms, turns = (
@@ -67,6 +68,7 @@ def test_a_saturated_two_lane_roundabout_keeps_bodies_apart_and_serves_every_ent
     assert min(sum(row["volume"] for row in rows if row["from"] == arm) for arm in arms) > 90
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("where", ["level", "junction"])
 @pytest.mark.parametrize(
     ("control", "drivers", "low", "high"),

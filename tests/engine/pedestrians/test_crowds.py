@@ -41,6 +41,7 @@ def test_crowds_that_meet_at_a_signal_are_gone_ten_minutes_after_the_last_arrive
     check_that_it_clears(crowd(), seed)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     "changes",
     [{"width_m": 1.5}, {"plan": "scramble", "drive": "left"}, {"control": "stop", "width_m": 1.5}],

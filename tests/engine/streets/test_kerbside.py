@@ -103,6 +103,7 @@ def test_the_share_of_bays_that_is_taken_at_the_start_is_kept_up(share):
     assert np.mean(counts) == pytest.approx(share * 42, rel=0.35)
 
 
+@pytest.mark.soak
 def test_a_van_stops_to_deliver_and_the_others_go_round():
     simulation = busy("deliveries_per_hour = 30, delivery_s = 60", length=400)
     changes = changes_of(simulation)

@@ -193,6 +193,7 @@ def test_a_vehicle_stranded_on_the_stop_line_does_not_drive_off_on_red(metres):
     assert scene.signal("west") == "green" and entered(car, "stopping_for_signal") > 35
 
 
+@pytest.mark.soak
 @settings(max_examples=10)
 @given(seed=st.integers(0, 1000), lanes=st.integers(1, 2), data=st.data())
 def test_whoever_breaks_down_on_a_bending_road_nobody_touches_and_all_get_through(

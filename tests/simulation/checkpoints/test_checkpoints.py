@@ -82,6 +82,7 @@ def rewrite(path, change):
                 np.save(file, column)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -107,6 +108,7 @@ def test_a_cut_off_file_is_refused(path):
         Simulation.load(path)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

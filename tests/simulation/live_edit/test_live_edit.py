@@ -62,6 +62,7 @@ def test_a_change_of_timing_or_speed_keeps_everyone_as_they_are(edit):
     Watch(changed).run(10)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     "edit",
     [

@@ -53,6 +53,7 @@ def test_shift_flies_faster(window):
     assert pace("shift", "w") > 2 * pace("w")
 
 
+@pytest.mark.soak
 def test_the_mouse_looks_and_zooms_and_a_number_goes_back(window):
     start = window.settle()
     window.xdotool("mousemove_relative", 30, 0)
@@ -75,6 +76,7 @@ def test_the_mouse_looks_and_zooms_and_a_number_goes_back(window):
     assert window.press("1")["camera"] == start["camera"]
 
 
+@pytest.mark.soak
 def test_pause_step_and_speed_leave_the_run_as_it_would_have_been(window, tmp_path):
     paused = window.press("space")
     assert "paused" in paused["words"]

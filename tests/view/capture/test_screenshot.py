@@ -32,6 +32,7 @@ def test_importing_the_view_loads_no_graphics(tmp_path):
     assert python(code, tmp_path).stdout == "set()\n"
 
 
+@pytest.mark.soak
 def test_a_screenshot_is_silent_and_writes_only_the_picture(opengl, tmp_path):
     Simulation()  # so that the other process has no compiling to announce
     before = shipped_files()
