@@ -23,7 +23,7 @@ class Quality(NamedTuple):
 
 
 QUALITIES = {
-    "low": Quality(frozenset(), 0, False, 0.4, 160, 900),
+    "low": Quality(frozenset(), 0, False, 0.3, 160, 900),
     "medium": Quality(frozenset({"DETAILED"}), 2048, False, 0.6, 500, 1800),
     "high": Quality(frozenset({"DETAILED", "SOFT"}), 3072, True, 1.0, 1500, 2600),
 }
