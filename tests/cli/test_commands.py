@@ -140,6 +140,7 @@ def test_every_validation_result_is_in_range_and_in_the_docs(command):
     assert done.returncode == 0
 
 
+@pytest.mark.soak
 def test_with_json_the_output_is_the_summary_alone(command, tmp_path):
     options = ["--seed", 4, "--vehicles", 5, "--pedestrians", 7, "--set", "settings.tick_s=0.2"]
     done = command("run", "--seconds", 3, *options, "--set", "name=Mine", "--json", "--out", "run")

@@ -34,6 +34,7 @@ def file(tmp_path):
     return write
 
 
+@pytest.mark.soak
 def test_a_run_uses_the_charts_and_roles_of_every_file(file):
     files = TAXI, file(RECKLESS.replace("\n", "\r\n"), "utf-8-sig")
     same = Simulation(machines=load_machines(*files))
@@ -78,6 +79,7 @@ def test_the_check_fails_on_a_mistake_and_a_run_only_warns(file):
     assert sim3d("chart", "--check", "--machines", TAXI).exit_code == 0
 
 
+@pytest.mark.soak
 def test_a_role_is_drawn_and_its_words_stay_text(file, tmp_path):
     path = file(RECKLESS.replace('remove_state("yielding")', 'add_state("<b>&", "hold")'))
     for name, machines, state in (("taxi", TAXI, "for_hire"), ("vehicle", path, "<b>&")):

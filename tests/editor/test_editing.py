@@ -229,6 +229,7 @@ def test_the_population_follows_the_streets_until_it_is_set(cross):
     assert cross.level.population.vehicles == 3
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("name", bundled_levels())
 def test_saving_keeps_a_hand_written_files_comments_and_other_lines(name, tmp_path):
     path = shutil.copy(bundled("levels") / f"{name}.toml", tmp_path / "mine.toml")

@@ -153,6 +153,7 @@ def test_a_worker_with_another_program_refuses(monkeypatch):
         quickly(variants("main_street"))
 
 
+@pytest.mark.soak
 def test_max_pressure_beats_fixed_timing_and_starves_nobody():
     found = quickly(variants("crossroads", controllers=["planned", "max-pressure"]), 3, 900)
     assert found.difference("max-pressure", "pedestrian_wait").high < 0

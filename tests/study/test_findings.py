@@ -24,6 +24,7 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.soak
 def test_a_lower_speed_limit_shows_as_a_longer_trip():
     study = quickly(variants("main_street", sweeps={"settings.speed_limit_kmh": [50, 20]}), 900)
     longer = study.difference("speed_limit_kmh=20", "vehicle_travel_time")

@@ -152,6 +152,7 @@ def at_a_terminal(*words, has_keyboard=True):
         os.close(theirs)
 
 
+@pytest.mark.soak
 def test_keys_step_pause_move_and_quit_without_changing_the_run(classic):
     with at_a_terminal(classic, "--seed", 45, "--paused") as user:
         user.sees("0.0 of 90 s  paused.*q quit")

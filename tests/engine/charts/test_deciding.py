@@ -76,6 +76,7 @@ def test_a_chart_with_no_transitions_does_not_drive_the_city():
 LEVELS = ["four_blocks", parse_level(grid_text(1, 200, "signal", 2))]
 
 
+@pytest.mark.soak
 @settings(max_examples=6, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6), st.sampled_from(LEVELS))
 def test_under_any_chart_nobody_overlaps_or_jumps(seed, level):

@@ -77,6 +77,7 @@ def test_spells_of_rain_come_at_the_rate_set_and_last_as_long():
     assert summary["rain_seconds"] == pytest.approx(60 * summary["rain_spells"], abs=60)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("top", "keys", "breakdowns", "accidents"),
     [

@@ -36,6 +36,7 @@ def check_that_it_clears(document, seed=1, people=900):
     assert simulation.summary()["collisions"] == 0
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("seed", [1, 2])
 def test_crowds_that_meet_at_a_signal_are_gone_ten_minutes_after_the_last_arrives(seed):
     check_that_it_clears(crowd(), seed)

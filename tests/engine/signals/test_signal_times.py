@@ -27,6 +27,7 @@ def greens_s(simulation, seconds):
     return [end - start for (start, state), (end, _) in pairwise(own) if state == "green"]
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     ("changes", "launch"), [({}, 1), (TRUCKS, 1), (TRUCKS, 0.5), (TRUCKS | NEAR_NODE, 1)]
 )

@@ -141,6 +141,7 @@ def test_a_checkpoint_that_makes_no_sense_is_refused_even_with_a_good_checksum(p
         Simulation.load(path)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("level", ["rainy_rush_hour", "left_town"])
 def test_another_engine_needs_none_of_the_tables_and_says_that_it_set_the_run_down(
     path, level, capsys

@@ -35,6 +35,7 @@ def test_after_a_change_of_name_the_run_goes_on_as_it_would_have(level):
     assert renamed.summary()["volume"] == city.summary()["volume"]
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     "edit",
     [

@@ -102,6 +102,7 @@ def bodies(now, rows):
     return shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("drive", ["right", "left"])
 def test_a_city_has_the_conflicts_that_a_search_of_all_its_snapshots_finds(drive):
     level = load_level("four_blocks", {"settings.drive": drive, "bus_lines": {}, "bus_stops": {}})

@@ -8,6 +8,7 @@ from tests.levels import movements, star
 from tests.watching import entered, has_crossed
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("turn", ["straight", "left", "right"])
 @pytest.mark.parametrize("control", ['"signal"\nfirst_green = "east"', '"stop"'])
 def test_control_delay_is_the_time_lost_against_the_same_trip_with_no_control(control, turn):

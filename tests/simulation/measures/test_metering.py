@@ -65,6 +65,7 @@ def test_with_people_alone_the_delay_per_person_is_their_wait():
     assert measures["person_delay"] == pytest.approx(measures["pedestrian_wait"], rel=0.1)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("changes", [{}, {"bus_lines": {}}])
 def test_the_delay_of_bus_passengers_counts(changes):
     city = Simulation(load_level("rainy_rush_hour", changes))

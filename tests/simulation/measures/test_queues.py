@@ -109,6 +109,7 @@ def means(level, seconds):
     return [fmean(each[key] for each in figures) for figures in places for key in FIGURES]
 
 
+@pytest.mark.soak
 def test_a_plain_node_changes_no_figure():
     assert means(case("approach_split"), 3600) == pytest.approx(
         means(case("approach_whole"), 3600), 0.15

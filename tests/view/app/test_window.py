@@ -139,6 +139,7 @@ def test_help_rays_and_a_name_full_of_markup(display, tmp_path):
         assert window.press("1", "k")["words"].count(name) == 2, "the level's, and a street's"
 
 
+@pytest.mark.soak
 def test_the_window_opens_at_the_size_asked_for(display):
     words = [sys.executable, "-m", "sim3d", "view", "--size", "640x360", "--at", "0"]
     search = ["timeout", "120", "xdotool", "search", "--sync", "--name", "^sim3d: "]

@@ -157,6 +157,7 @@ def play_through(driver, folder):
     return json.loads(done.stdout)
 
 
+@pytest.mark.soak
 def test_the_mix_is_panned_pitched_and_faded_with_no_clicks(tmp_path):
     (right, left, silence), jolt = play_through("wave", tmp_path)
 

@@ -150,6 +150,7 @@ def test_a_vehicle_that_stands_at_a_gate_is_out_of_sight(draw, view):
     assert seen(130).sum() > 400
 
 
+@pytest.mark.soak
 def test_far_scenery_is_built_on_arrival_and_comes_back_the_same(opengl, tmp_path):
     (tmp_path / "grid.toml").write_text(grid_text(3, block_length_m=300))
     layout = build_network(load_level(tmp_path / "grid.toml")).layout

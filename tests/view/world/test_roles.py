@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import numpy as np
+import pytest
 
 from sim3d import Simulation
 from sim3d.machines import load_machines
@@ -48,6 +49,7 @@ def test_an_emergency_stop_shows(draw):
     assert changed(calm, alarmed, by=60).sum() > 30
 
 
+@pytest.mark.soak
 def test_a_reload_goes_on_with_the_new_file_or_else_names_the_mistake(opengl, tmp_path):
     path, text = tmp_path / "mine.py", (EXAMPLES / "taxi.py").read_text(encoding="utf-8")
     path.write_text(text, encoding="utf-8")
