@@ -72,6 +72,15 @@ def walkers(one: str, other: str, per_hour: float) -> list[dict[str, Any]]:
     return [{"gate": a, "to": b, "per_hour": per_hour / 2} for a, b in ((one, other), (other, one))]
 
 
+def signal_for_west(cycle_s: float, green_s: float) -> dict[str, Any]:
+    return {
+        "control": "signal",
+        "cycle_s": cycle_s,
+        "first_green": "west",
+        "greens_s": {"west": green_s},
+    }
+
+
 def crossroads(
     junction: dict[str, Any],
     settings: dict[str, Any] | None = None,

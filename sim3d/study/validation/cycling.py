@@ -15,16 +15,12 @@ from sim3d.study.validation.common import (
     count_an_hour,
     crossroads,
     cyclists,
+    signal_for_west,
     within,
 )
 
 CYCLE_S, GREEN_S = 120, 48
-SIGNAL = {
-    "control": "signal",
-    "cycle_s": CYCLE_S,
-    "first_green": "west",
-    "greens_s": {"west": GREEN_S},
-}
+SIGNAL = signal_for_west(CYCLE_S, GREEN_S)
 PAINTED = {arm: {"bike_lanes": "both"} for arm in ("west", "east")}
 STARTS = 24
 FROM_REST_S = {5: 3.1, 10: 4.9, 20: 8.0}  # by metres

@@ -14,16 +14,12 @@ from sim3d.study.validation.common import (
     Result,
     cars,
     crossroads,
+    signal_for_west,
     within,
 )
 from sim3d.study.validation.turns import CYCLE_S, GREEN_S
 
-SIGNAL = {
-    "control": "signal",
-    "cycle_s": CYCLE_S,
-    "first_green": "west",
-    "greens_s": {"west": GREEN_S},
-}
+SIGNAL = signal_for_west(CYCLE_S, GREEN_S)
 NEAR_LINE_M = 76  # the manual counts what happens within 250 ft
 BUSES_PER_HOUR = 30
 
