@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from sim3d.editor import plan
 from sim3d.editor.plan import Document, Point
 from sim3d.geometry import polyline
-from sim3d.level.land import Footpath
+from sim3d.level.footways import Footpath
 from sim3d.level.strips import Strips
 
 BENCH_REACH_M, PATH_REACH_M = 3.0, 1.5

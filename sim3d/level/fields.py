@@ -10,6 +10,7 @@ from sim3d.errors import suggestion
 MAX_COORDINATE_M = 100_000
 MAX_POPULATION = 200_000
 MAX_LANES = 10
+MAX_CORNERS = 2_000
 TOP_SPEED_LIMIT_KMH = 130
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -21,6 +22,9 @@ Number = Annotated[float, Field(strict=True)]
 Flag = Annotated[bool, Field(strict=True)]
 Coordinate = Annotated[Number, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Point = tuple[Coordinate, Coordinate]
+Longitude = Annotated[Number, Field(ge=-180, le=180)]
+Latitude = Annotated[Number, Field(ge=-90, le=90)]
+Outline = Annotated[list[Point], Field(min_length=3, max_length=MAX_CORNERS)]
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_POPULATION)]
 LaneCount = Annotated[int, Field(strict=True, ge=1, le=MAX_LANES)]
 Share = Annotated[Number, Field(ge=0, le=1e6)]

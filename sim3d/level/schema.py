@@ -11,25 +11,19 @@ from sim3d.level.demand import Arrivals, Population, VehicleArrivals
 from sim3d.level.drivers import Drivers
 from sim3d.level.fields import (
     AnyCase,
+    Latitude,
+    Longitude,
     Name,
     Number,
+    Outline,
     Point,
     Section,
     SpeedLimit,
     Title,
 )
+from sim3d.level.footways import MAX_BENCHES, MAX_FOOTPATHS, MAX_SQUARES, Footpath, Square
 from sim3d.level.junction import Height, Junction
-from sim3d.level.land import (
-    MAX_BENCHES,
-    MAX_BUILDINGS,
-    MAX_FOOTPATHS,
-    MAX_PARK_AREAS,
-    MAX_SQUARES,
-    Building,
-    Footpath,
-    Outline,
-    Square,
-)
+from sim3d.level.land import MAX_BUILDINGS, MAX_PARK_AREAS, Building
 from sim3d.level.road import Road
 from sim3d.level.strips import Strips, strips_of
 from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
@@ -69,6 +63,7 @@ class Level(Section):
     version: Annotated[int, Field(strict=True)]
     name: Title = "Untitled"
     credit: Title = ""
+    origin: tuple[Longitude, Latitude] | None = None
     parks: list[Point] = []
     park_areas: Annotated[list[Outline], Field(max_length=MAX_PARK_AREAS)] = []
     buildings: Annotated[list[Building], Field(max_length=MAX_BUILDINGS)] = []

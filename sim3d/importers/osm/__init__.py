@@ -10,9 +10,9 @@ from sim3d.importers.osm.graph.marks import read_marks
 from sim3d.importers.osm.graph.tracing import trace
 from sim3d.importers.osm.land import read_land
 from sim3d.importers.osm.passes import fit_to_compiler, simplify
-from sim3d.importers.osm.source.driving_side import choose_side
+from sim3d.importers.osm.source.countries import side_in, tagged_side
 from sim3d.importers.osm.source.reading import Box, read_map
-from sim3d.importers.osm.source.survey import survey_map
+from sim3d.importers.osm.source.survey import Piece, Survey, survey_map
 from sim3d.importers.writing import Imported
 
 __all__ = ["import_map"]
@@ -28,7 +28,7 @@ def import_map(path: Path, *, drive: str | None = None, bbox: Box | None = None)
 
 def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     survey, pieces = survey_map(read_map(path), bbox)
-    drive, reason = choose_side(survey, pieces, drive)
+    drive, reason = _choose_side(survey, pieces, drive)
     graph = trace(survey, pieces)
     marks = read_marks(survey, pieces, graph)
     simplify(graph, survey, marks)
@@ -49,3 +49,13 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     )
     title = path.name.partition(".")[0].replace("_", " ").strip() or "Map"
     return Imported.of(title, notes, document)
+
+
+def _choose_side(survey: Survey, pieces: list[Piece], asked: str | None) -> tuple[str, str]:
+    """The side of the road that traffic keeps to, and the reason for it."""
+    if asked:
+        return asked, "as asked"
+    if side := tagged_side([survey.file.ways[piece.street.way] for piece in pieces]):
+        return side, "as its roads are tagged"
+    longitude, latitude = survey.origin
+    return side_in(survey.country), f"from its location ({latitude:.3f}, {longitude:.3f})"

@@ -13,7 +13,8 @@ from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.source.reading import Tags
 from sim3d.importers.osm.source.survey import Survey
 from sim3d.importers.osm.source.tags import length_m, number
-from sim3d.level.land import MAX_BUILDINGS, MAX_CORNERS, MAX_HEIGHT_M, MAX_PARK_AREAS
+from sim3d.level.fields import MAX_CORNERS
+from sim3d.level.land import MAX_BUILDINGS, MAX_HEIGHT_M, MAX_PARK_AREAS
 from sim3d.network.layout.buildings import SMALLEST_M2, polygons_in
 
 NEAR_ROADS_M = 300.0

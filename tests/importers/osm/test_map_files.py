@@ -9,7 +9,7 @@ import pytest
 from sim3d import LevelError
 from sim3d.importers.osm import import_map
 from sim3d.importers.osm.source import reading, survey
-from sim3d.importers.osm.source.driving_side import side_at
+from sim3d.importers.osm.source.countries import country_at, side_in
 from sim3d.level import parse_level
 from tests.importers.osm.sketches import PARIS, TOKYO, Sketch, crossroads, kept_percent, xml
 
@@ -101,7 +101,7 @@ def test_a_box_crops_the_roads_and_their_cut_ends_become_gates(tmp_path):
     ],
 )
 def test_the_driving_side_follows_the_borders(side, places):
-    assert [side_at(*place) for place in places] == [side] * len(places)
+    assert [side_in(country_at(*place)) for place in places] == [side] * len(places)
 
 
 @pytest.mark.parametrize(

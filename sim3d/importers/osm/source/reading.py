@@ -18,7 +18,10 @@ MAX_REFERENCES = 10_000_000
 _FORMATS = {".pbf": "pbf", ".gz": "osm.gz", ".bz2": "osm.bz2"}
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _DAMAGE = RuntimeError, ValueError, IndexError, EOFError, zlib.error, osmium.InvalidLocationError
-_NODE_KEYS = ("highway", "public_transport", "noexit", "crossing")
+_NODE_KEYS = (
+    *("highway", "public_transport", "noexit", "crossing", "barrier", "traffic_calming"),
+    *("railway", "natural", "amenity", "shop", "office", "tourism", "entrance", "traffic_sign"),
+)
 
 Tags = dict[str, str]
 Box = tuple[float, float, float, float]  # west, south, east and north

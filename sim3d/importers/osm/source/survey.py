@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
+from sim3d.importers.osm.source.countries import country_at
 from sim3d.importers.osm.source.reading import Box, MapFile, Way
 from sim3d.importers.osm.source.tags import Street, is_public_road, street_of
 
@@ -36,6 +37,10 @@ class Survey:
     origin: tuple[float, float]  # longitude and latitude
     crop: shapely.Polygon | None = None
     bounds: shapely.Polygon | None = None  # within which the file is complete
+
+    @property
+    def country(self) -> str:
+        return country_at(*self.origin)
 
     def metres(self, places: ArrayLike) -> Points:
         """East and north of the origin."""

@@ -1,0 +1,20 @@
+"""The sections of a level that say where people walk, away from the roads."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from sim3d.level.fields import MAX_CORNERS, Number, Outline, Point, Section
+
+MAX_FOOTPATHS = 10_000
+MAX_SQUARES = 1_000
+MAX_BENCHES = 10_000
+
+
+class Footpath(Section):
+    points: Annotated[list[Point], Field(min_length=2, max_length=MAX_CORNERS)]
+    width_m: Annotated[Number, Field(ge=1.5, le=8)] = 2.4
+
+
+class Square(Section):
+    outline: Outline
