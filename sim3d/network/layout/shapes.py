@@ -132,6 +132,7 @@ class Footpath:
 
     centre: Line
     width_m: float
+    is_steps: bool = False
 
 
 @dataclass(frozen=True)
