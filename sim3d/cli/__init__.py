@@ -8,7 +8,7 @@ from io import TextIOWrapper
 
 import typer
 
-from sim3d.cli import chart, compare, edit, importing, levels, replay, run, validate, view
+from sim3d.cli import chart, compare, edit, export, importing, levels, replay, run, validate, view
 from sim3d.errors import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -19,6 +19,7 @@ app.command()(replay.replay)
 app.command()(edit.edit)
 app.command()(levels.check)
 app.command("import")(importing.import_)
+app.command()(export.export)
 app.command()(chart.chart)
 app.command()(validate.validate)
 app.add_typer(levels.new, name="new")

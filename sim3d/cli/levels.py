@@ -80,9 +80,13 @@ def grid(
 
 
 def write_level(text: str, output: Path, force: bool, notes: Iterable[str] = ()) -> None:
+    write_text(text, output, force)
+    command = shlex.join(["sim3d", "view", str(output)])
+    print(*map(printable, [*notes, f"Wrote {output}. See it with: {command}"]), sep="\n")
+
+
+def write_text(text: str, output: Path, force: bool) -> None:
     if output.exists() and not force and output.read_bytes() != text.encode():
         raise ValueError(f"{output}: exists already; add --force to replace it")
     with atomic_path(output) as scratch:
         scratch.write_bytes(text.encode())
-    command = shlex.join(["sim3d", "view", str(output)])
-    print(*map(printable, [*notes, f"Wrote {output}. See it with: {command}"]), sep="\n")

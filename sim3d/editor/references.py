@@ -5,7 +5,7 @@ from sim3d.editor.plan import Document, roads_at
 
 FITTINGS = "kerb_extensions", "refuges", "raised_crossings", "beacons", "slip_lanes", "cycle_boxes"
 _LISTS = ("signs_on", "crosswalks", "protected", *FITTINGS)
-_BY_ROAD = ("turns", "lane_use", "pockets", "greens_s", "yellows_s")
+_BY_ROAD = ("turns", "banned_turns", "lane_use", "pockets", "greens_s", "yellows_s")
 _FOR_ONE_SHAPE = ("phases", "lane_use")  # they cannot be right once roads come or go
 
 
@@ -20,6 +20,8 @@ def rename_road_at(junction: Document, old: str, new: str) -> None:
             renamed(road): list(map(renamed, each)) if isinstance(each, list) else each
             for road, each in junction[key].items()
         }
+    for road, bans in junction.get("banned_turns", {}).items():
+        junction["banned_turns"][road] = {renamed(way): kinds for way, kinds in bans.items()}
     if "first_green" in junction:
         junction["first_green"] = renamed(junction["first_green"])
     for phase in junction.get("phases", ()):
@@ -35,7 +37,8 @@ def forget_shape(junction: Document) -> None:
 
 def forget_road_at(junction: Document, road: str) -> None:
     forget_shape(junction)
-    junction.pop("turns", None)  # "left" may have been that road
+    for key in ("turns", "banned_turns"):  # "left" may have been that road
+        junction.pop(key, None)
     for key in (*_LISTS, *_BY_ROAD):
         unlist(junction, key, road)
     if junction.get("first_green") == road:
@@ -63,7 +66,7 @@ def forget_lanes(document: Document, name: str) -> None:
     for end, inward in (("from", -1), ("to", 1)):
         idle = ["lane_use"]
         if inward not in plan.motor_ways(strips):
-            idle += "turns", "pockets", "slip_lanes", "cycle_boxes"
+            idle += "turns", "banned_turns", "pockets", "slip_lanes", "cycle_boxes"
         for key in idle:
             unlist(plan.places(document)[road[end]], key, name)
     if all(each.direction >= 0 for each in strips):

@@ -7,6 +7,7 @@ from sim3d.editor import land, plan, references, sections, strip_edits
 from sim3d.editor.plan import Document
 from sim3d.editor.sections import Section
 from sim3d.level.road import SHORTHAND, Road
+from sim3d.level.shorthand import shorthand_for
 
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _BY_SIDE = ("sidewalks", "bike_lanes", "bus_lanes", "parking")
@@ -63,7 +64,7 @@ def change_sides(before: Document, after: Document) -> None:
 
 
 def _shorten(document: Document, road: str) -> bool:
-    keys = sections.shorthand_for(document, road, plan.strips(document, road))
+    keys = shorthand_for(plan.strips(document, road), sections.checked(document, road, {}).settings)
     if keys is not None:
         sections.use_keys(document["roads"][road], keys)
     return keys is not None

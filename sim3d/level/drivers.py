@@ -61,5 +61,5 @@ class Drivers(Section):
 _CONTROLS_BY_PLACE = {
     "no_sign": ("none", "stop", "yield"),
     "signal": ("signal",),
-    "roundabout": ("roundabout",),
+    "roundabout": ("roundabout", "mini_roundabout"),
 }

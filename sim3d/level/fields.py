@@ -18,6 +18,7 @@ AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
 Title = Annotated[str, Field(pattern=r"^\P{Cc}*$", max_length=100)]
 Kind = Annotated[Literal["car", "suv", "truck", "bus", "bicycle"], AnyCase]
+Kinds = Annotated[list[Kind], Field(min_length=1)]
 Number = Annotated[float, Field(strict=True)]
 Flag = Annotated[bool, Field(strict=True)]
 Coordinate = Annotated[Number, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from sim3d.errors import suggestion
 from sim3d.level.drivers import Drivers
-from sim3d.level.fields import AnyCase, Flag, GreenTime, Name, Number, Point, Section
+from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Point, Section
 
 MAX_LEGS = 6
 DIRECTIONS = ("left", "straight", "right", "back")
@@ -18,7 +18,7 @@ FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
 Words = Annotated[str, Field(min_length=1, max_length=300)]  # separated by spaces
 StandardPlan = Literal["concurrent", "lpi", "scramble"]
-Control = Literal["none", "yield", "stop", "signal", "roundabout"]
+Control = Literal["none", "yield", "stop", "signal", "roundabout", "mini_roundabout"]
 
 _SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
@@ -28,7 +28,7 @@ _SIGNAL_KEYS = (
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
 _SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes")
 _KEYS_OF_ROADS = (
-    *("signs_on", "crosswalks", "turns", "lane_use", "pockets"),
+    *("signs_on", "crosswalks", "turns", "banned_turns", "lane_use", "pockets"),
     *("protected", "greens_s", "yellows_s"),
     *_SHAPING_KEYS,
     *("beacons", "cycle_boxes"),
@@ -79,6 +79,7 @@ class Junction(Section):
     slip_lanes: list[Name] = []
     cycle_boxes: list[Name] = []
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
+    banned_turns: dict[Name, dict[Name, Kinds]] = {}  # by road, then by way out
     lane_use: dict[Name, list[Words]] = {}
     pockets: dict[Name, Pockets] = {}
     drivers: Drivers = Drivers()
@@ -173,7 +174,7 @@ class Junction(Section):
             yield "first_green", self.first_green
 
     def _named_turns(self) -> Iterator[tuple[str, str]]:
-        for key in ("turns", "lane_use"):
+        for key in ("turns", "banned_turns", "lane_use"):
             for road, items in getattr(self, key).items():
                 yield from ((f"{key}.{road}", word) for item in items for word in item.split())
 

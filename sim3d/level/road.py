@@ -11,6 +11,7 @@ from sim3d.level.fields import (
     Coordinate,
     Flag,
     Kind,
+    Kinds,
     LaneCount,
     Name,
     Number,
@@ -23,7 +24,6 @@ MAX_STRIPS = 2 * MAX_LANES + 16
 
 Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]  # and its height
 Sides = Annotated[Literal["both", "left", "right", "none"], AnyCase]
-Kinds = Annotated[list[Kind], Field(min_length=1)]
 StripType = Literal[
     "lane",
     "bus_lane",

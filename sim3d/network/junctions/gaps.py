@@ -41,6 +41,8 @@ def _place(turn: Turn, rules: Rules) -> str:
     control = rules.junction.spec.control
     if turn.is_slip:
         return "sign_kerb"
+    if rules.junction.is_mini_roundabout:
+        return "roundabout"
     if control in ("signal", "roundabout"):
         return control
     is_from_sign = turn.entry in rules.minor and not rules.is_on_ramp

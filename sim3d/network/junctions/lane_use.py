@@ -11,7 +11,7 @@ from sim3d.network.junctions.reserved_lanes import with_reserved
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import Side
-from sim3d.network.vehicle_kinds import CARS
+from sim3d.network.vehicle_kinds import CARS, kinds_named
 
 STRAIGHT_WITHIN = math.radians(35)
 HAIRPIN_FROM = math.radians(160)
@@ -46,7 +46,16 @@ def links_at(node: Node) -> list[Link]:
 def _links_from(node: Node, entry: Leg) -> list[Link]:
     exits = _legal_exits(node, entry)
     general = _general_links(node, entry, exits) if entry.general_lanes else []
-    return with_reserved(node, entry, exits, general)
+    return _without_banned(entry, exits, with_reserved(node, entry, exits, general))
+
+
+def _without_banned(entry: Leg, exits: list[Exit], links: list[Link]) -> list[Link]:
+    assert entry.spec
+    for word, names in entry.spec.banned_turns.get(entry.road, {}).items():
+        legs = [way.leg for way in _named(entry, exits, [word], "banned_turns")]
+        kinds = kinds_named(names)
+        links = [link._replace(kinds=link.kinds & ~(kinds * (link.exit in legs))) for link in links]
+    return links
 
 
 def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:

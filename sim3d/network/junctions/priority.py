@@ -7,6 +7,7 @@ from sim3d.network.junctions.conflicts import Conflict
 from sim3d.network.junctions.nodes import SHARP_UNDER
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
+from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import Precedence, Side
 from sim3d.network.vehicle_kinds import BICYCLES
 
@@ -70,6 +71,8 @@ class Rules:
             return turn.is_slip
         if self._is_all_way_stop:
             return False
+        if self.junction.is_mini_roundabout:
+            return _passes_after(other, turn.entry) < _passes_after(turn, other.entry) - 0.1
         mine, theirs = self._rank(turn), self._rank(other)
         if mine != theirs:
             return mine > theirs
@@ -91,6 +94,15 @@ def _cuts_across(turn: Turn, other: Turn) -> bool:
     if other.lanes[0].is_general or turn.side == Side.STRAIGHT or turn.kinds == BICYCLES:
         return False
     return (turn.entry_lane - other.entry_lane) * (other.side - turn.side) > 0
+
+
+def _passes_after(turn: Turn, entry: Leg) -> float:
+    """How far round a ring a turn has come when it passes an entry, if it ever does."""
+
+    def round_to(leg: Leg) -> float:
+        return angle_between(turn.entry.direction, leg.direction) % math.tau or math.tau
+
+    return round_to(entry) if round_to(entry) < round_to(turn.exit) else math.inf
 
 
 def are_opposite(turn: Turn, other: Turn) -> bool:

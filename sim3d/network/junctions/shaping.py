@@ -36,6 +36,7 @@ SIGNS: dict[Control, Sign] = {
     "stop": "stop",
     "signal": "signal",
     "roundabout": "yield",
+    "mini_roundabout": "yield",
 }
 
 
@@ -74,6 +75,11 @@ class BuiltJunction:
         """Whether one road only runs on into another, with no control and no crosswalk."""
         is_bare = all(each.control == "none" for each in self.specs.values())
         return is_bare and len(self.legs) == 2 and not any(leg.has_crosswalk for leg in self.legs)
+
+    @property
+    def is_mini_roundabout(self) -> bool:
+        controls = {each.control for each in self.specs.values()}
+        return "mini_roundabout" in controls and "signal" not in controls
 
     @cached_property
     def controls(self) -> dict[Leg, Sign]:

@@ -309,8 +309,9 @@ def usual_radii_m(lanes: int) -> tuple[float, float]:
 def bend_radii_m(section: CrossSection) -> tuple[float, float]:
     """The radius that a centre line is given where it has room, and the least that will do."""
     lanes = [band for band in section.bands if band.kinds]
-    inner_m = MIN_BEND_RADIUS_M * max(1.0, *map(_tightness, lanes))
-    least_m = SINGLE_LANE_RADIUS_M if len(section.bands) == 1 else inner_m
+    needed_m = MIN_BEND_RADIUS_M * max(map(_tightness, lanes))
+    inner_m = max(MIN_BEND_RADIUS_M, needed_m)
+    least_m = max(SINGLE_LANE_RADIUS_M, needed_m * (len(section.bands) > 1))
     return round(inner_m + section.half_width_m, 9), round(least_m + section.half_width_m, 9)
 
 

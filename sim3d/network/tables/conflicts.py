@@ -40,7 +40,8 @@ def pack_conflicts(
     firsts: list[int] = []  # for each of those, where its junction's start
     for junction in junctions:
         spec = junction.spec
-        key = junction.model, *junction.controls.values(), spec.turn_on_red, junction.drivers
+        signs = *junction.controls.values(), junction.is_mini_roundabout, spec.turn_on_red
+        key = junction.model, *signs, junction.drivers
         if key not in known:
             rules, own = Rules(junction), junction.drivers.over(drivers)
             gaps = [gaps_for(turn, rules, own) for turn in junction.turns]

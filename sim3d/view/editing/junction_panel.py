@@ -27,6 +27,7 @@ CONTROLS = {
     "Give way": "yield",
     "None": "none",
     "Roundabout": "roundabout",
+    "Mini": "mini_roundabout",
 }
 PLAN_CHOICES = {words: name for name, words in PLANS.items() if name != "phases"}
 RING_LANES = {"One lane": 1, "Two lanes": 2}

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from sim3d.editor import Editor, plan
-from sim3d.editor.sections import SIDES
 from sim3d.level import Level
 from sim3d.level.fields import MAX_LANES
+from sim3d.level.shorthand import SIDES
 from sim3d.view.editing import fields
 from sim3d.view.editing.edit_session import EditSession
 from sim3d.view.editing.handles import looking_along

@@ -41,6 +41,7 @@ CONTROLS = {
     "yield": "Give-way signs",
     "none": "No signs or signals",
     "roundabout": "Roundabout",
+    "mini_roundabout": "Mini-roundabout",
 }
 ASPECTS = {"green": GREEN, "yellow": YELLOW, "walk": WHITE, "flashing": ORANGE}
 STATES = {"all_red": RED, "yellow": YELLOW, "head_start": WHITE}

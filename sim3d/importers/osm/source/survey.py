@@ -15,11 +15,11 @@ from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.source.countries import country_at
 from sim3d.importers.osm.source.reading import Box, MapFile, Way
 from sim3d.importers.osm.source.tags import Street, is_public_road, street_of
+from sim3d.level.origin import to_metres
 
 MAX_ROADS_KM = 300
 MAX_REACH_M = 50_000  # from the middle of the roads; anything farther is a stray
 MAX_SEGMENT_M = 10_000
-_EQUATOR_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669438
 
 
 class Piece(NamedTuple):
@@ -44,16 +44,7 @@ class Survey:
 
     def metres(self, places: ArrayLike) -> Points:
         """East and north of the origin."""
-        degrees = np.asarray(places, float).reshape(-1, 2)
-        east, north = np.radians((degrees - self.origin + 180) % 360 - 180).T
-        squashed = 1 - _ECCENTRICITY_SQUARED * math.sin(math.radians(self.origin[1])) ** 2
-        return (
-            _EQUATOR_M
-            * np.c_[
-                east * np.cos(np.radians(degrees[:, 1])) / squashed**0.5,
-                north * (1 - _ECCENTRICITY_SQUARED) / squashed**1.5,
-            ]
-        )
+        return to_metres(self.origin, places)
 
     def points_of(self, nodes: list[int]) -> Points:
         """Of those nodes that the file holds."""

@@ -1,0 +1,1 @@
+"""Writes a level for other programs."""
