@@ -122,6 +122,23 @@ def porch() -> Model:
     return model
 
 
+def archway() -> Model:
+    """The dark mouth of a passage, on a wall at x = 0."""
+    model, angles = Model(), np.linspace(0, np.pi, 7)
+    for x, half_m, top_m, colour in ((0.18, 1.3, 3.2, STONE), (0.2, 1.1, 3.0, rgb(0x23201F))):
+        arch = np.c_[half_m * np.cos(angles), top_m - 0.7 * (1 - np.sin(angles))]
+        face = np.array([(-half_m, 0), (half_m, 0), *arch])
+        model.of().loft([upright(face, 0.0, (0, 0)), upright(face, x, (0, 0))], colour)
+    return model
+
+
+def bollard() -> Model:
+    model = Model()
+    for low, high, colour in ((0, 0.72, IRON), (0.72, 0.84, WHITE), (0.84, 0.98, IRON)):
+        model.of().loft([at(circle(0.085, 5), z) for z in (low, high)], colour, top=high > 0.9)
+    return model
+
+
 def garden_gate() -> Model:
     """An arch between two lengths of hedge."""
     model, white = Model(), rgb(0xF3F0E8)
@@ -190,5 +207,7 @@ MODELS = {
     "chevron": chevron,
     "bus_shelter": bus_shelter,
     "porch": porch,
+    "archway": archway,
+    "bollard": bollard,
     "garden_gate": garden_gate,
 }

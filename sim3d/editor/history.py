@@ -131,5 +131,5 @@ def _check(document: Document, source: str) -> None:
 
 def _copy(document: Document) -> Document:
     """A map has thousands of buildings and parks, so steps share them: never change one here."""
-    shared = ("buildings", "park_areas")
+    shared = ("buildings", "park_areas", "land_areas", "railways", "trees", "bollards")
     return {key: each if key in shared else deepcopy(each) for key, each in document.items()}

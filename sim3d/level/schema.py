@@ -23,7 +23,21 @@ from sim3d.level.fields import (
 )
 from sim3d.level.footways import MAX_BENCHES, MAX_FOOTPATHS, MAX_SQUARES, Footpath, Square
 from sim3d.level.junction import Height, Junction
-from sim3d.level.land import MAX_BUILDINGS, MAX_PARK_AREAS, Building
+from sim3d.level.land import (
+    MAX_BOLLARDS,
+    MAX_BUILDINGS,
+    MAX_LAND_AREAS,
+    MAX_PARK_AREAS,
+    MAX_RAILWAYS,
+    MAX_TREES,
+    Building,
+    Ground,
+    LandArea,
+    Railway,
+    SpeedUnit,
+    Style,
+    Tree,
+)
 from sim3d.level.road import Road
 from sim3d.level.strips import Strips, strips_of
 from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
@@ -45,6 +59,8 @@ def is_map(document: dict[str, Any]) -> bool:
 
 class Settings(CityConditions):
     drive: Annotated[Literal["left", "right"], AnyCase] = "right"
+    style: Annotated[Style, AnyCase] = "american"
+    speed_signs: Annotated[SpeedUnit, AnyCase] | None = None
     sidewalk_width_m: Annotated[Number, Field(ge=1.5, le=8)] = 3
     max_speed_limit_kmh: SpeedLimit | None = None
     stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 0
@@ -67,6 +83,11 @@ class Level(Section):
     parks: list[Point] = []
     park_areas: Annotated[list[Outline], Field(max_length=MAX_PARK_AREAS)] = []
     buildings: Annotated[list[Building], Field(max_length=MAX_BUILDINGS)] = []
+    ground: Annotated[Ground, AnyCase] = "grass"
+    land_areas: Annotated[list[LandArea], Field(max_length=MAX_LAND_AREAS)] = []
+    railways: Annotated[list[Railway], Field(max_length=MAX_RAILWAYS)] = []
+    trees: Annotated[list[Tree], Field(max_length=MAX_TREES)] = []
+    bollards: Annotated[list[Point], Field(max_length=MAX_BOLLARDS)] = []
     footpaths: Annotated[dict[Name, Footpath], Field(max_length=MAX_FOOTPATHS)] = {}
     squares: Annotated[dict[Name, Square], Field(max_length=MAX_SQUARES)] = {}
     benches: Annotated[list[Point], Field(max_length=MAX_BENCHES)] = []

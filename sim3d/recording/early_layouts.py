@@ -14,7 +14,8 @@ from sim3d.importers import open_level
 from sim3d.level import Level, bundled_levels, load_level
 from sim3d.level.stored import stored_level
 from sim3d.network import Layout, build_network
-from sim3d.network.layout.buildings import buildings_beside, park_areas
+from sim3d.network.layout.buildings import buildings_beside
+from sim3d.network.layout.land import park_areas
 from sim3d.network.layout.shapes import BusLine
 from sim3d.recording import formats
 from sim3d.recording.network_csv import Feature, driven_areas, read_network

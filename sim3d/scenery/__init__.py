@@ -14,12 +14,18 @@ from sim3d.scenery.fittings.stops import place_doors, place_stops
 from sim3d.scenery.footways import lay_footways
 from sim3d.scenery.islands import plant_islands
 from sim3d.scenery.land import Land, survey_land
-from sim3d.scenery.mapped import build_mapped_town, plant_parks
+from sim3d.scenery.mapped.bollards import place_bollards
+from sim3d.scenery.mapped.covers import Covers, lay_covers
+from sim3d.scenery.mapped.railways import corridor, viaduct_piers
+from sim3d.scenery.mapped.standing_room import StandingRoom
+from sim3d.scenery.mapped.town import build_mapped_town
+from sim3d.scenery.mapped.trees import plant_covers, plant_given_trees
+from sim3d.scenery.mapped.water import fill_water
 from sim3d.scenery.medians import build_traffic_islands
 from sim3d.scenery.outskirts import build_outskirts
 from sim3d.scenery.parks import build_park, plant_green
 from sim3d.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
-from sim3d.scenery.planting import PLANTED, WILD, uproot
+from sim3d.scenery.planting import PLANTED, WILD, unwooded, uproot
 from sim3d.scenery.portals import plant_hill
 
 __all__ = ["Building", "Edge", "Light", "Mast", "Patch", "Prop", "Scenery", "Slab", "build_scenery"]
@@ -33,13 +39,18 @@ def build_scenery(layout: Layout) -> Scenery:
     scenery = Scenery(land.layout, land.roadway, land.sidewalks, land.structures.roadway)
     scenery.slabs, scenery.edges = land.structures.slabs, land.structures.edges
     scenery.piers, scenery.portals = land.structures.piers, land.portals
-    scenery.patches.append(Patch("grass", land.under_structures))
+    if _has_outskirts(layout):
+        scenery.patches.append(Patch("grass", land.under_structures))
     # A stream each, so that moving a lamp does not repaint the town.
-    for_streets, *for_land, for_hills = np.random.default_rng(SEED).spawn(5)
+    for_streets, *for_land, for_hills, for_areas = np.random.default_rng(SEED).spawn(6)
     _fit_streets(scenery, land, layout, for_streets)
     _cover_land(scenery, land, layout, *for_land)
+    room = StandingRoom(scenery, land)
+    _lay_given_land(scenery, land, room, for_areas)
     uproot(scenery, land.footways.buffer(0.8, quad_segs=1), WILD)
-    lay_footways(scenery, land.footways, shapely.union_all([land.park_areas, *land.park_plots]))
+    lay_footways(scenery, land.footways, shapely.union_all([*layout.park_areas, *land.park_plots]))
+    plant_given_trees(scenery, land, room, for_areas)
+    place_bollards(scenery, land, room)
     uproot(scenery, land.hills.buffer(2.5, quad_segs=1), PLANTED)
     place_doors(scenery, layout, land.footways)
     scenery.props += [tree for each in land.portals for tree in plant_hill(each, for_hills)]
@@ -55,8 +66,11 @@ def _fit_streets(scenery: Scenery, land: Land, layout: Layout, random: np.random
     place_road_signs(scenery, layout, arriving, land.pavement)
     plant_islands(scenery, layout, arriving, land.pavement)
     green_verges(scenery, layout)
-    furnish_verges(scenery, layout, arriving, land.pavement, random)
+    treeless = unwooded(layout) | land.water
+    shapely.prepare(treeless)
+    furnish_verges(scenery, layout, arriving, land.pavement, treeless, random)
     build_traffic_islands(scenery, layout, land.pavement, random)
+    uproot(scenery, treeless, ("tree", "street_tree"))
     place_posts(scenery, layout)
 
 
@@ -68,13 +82,31 @@ def _cover_land(
         [each.at for each in layout.junctions if each.control == "signal"], (-1, 2)
     )
     if layout.buildings:
-        build_mapped_town(scenery, land, layout, for_blocks)
+        build_mapped_town(scenery, layout, for_blocks)
     else:
         for plot in land.built_plots:
             build_block(scenery, plot, signals, for_blocks)
+    if _has_outskirts(layout):
         build_outskirts(scenery, land, layout, for_country)
     for green in land.greens:
         plant_green(scenery, green, land.footways, for_parks)
     for plot in land.park_plots:
         build_park(scenery, plot, land.footways, for_parks)
-    plant_parks(scenery, land, for_parks)
+
+
+def _lay_given_land(
+    scenery: Scenery, land: Land, room: StandingRoom, random: np.random.Generator
+) -> None:
+    layout = land.layout
+    covers = Covers(land, layout)
+    lay_covers(scenery, land, covers, with_ground=not _has_outskirts(layout))
+    if layout.railways:
+        scenery.piers += viaduct_piers(layout, [*layout.roadways, land.sidewalks, land.footways])
+        tracks = shapely.union_all([corridor(each, 1.0) for each in layout.railways])
+        uproot(scenery, tracks, PLANTED)
+    plant_covers(scenery, land, covers, room, random)
+    fill_water(scenery, land)
+
+
+def _has_outskirts(layout: Layout) -> bool:
+    return layout.ground == "grass" and not layout.buildings

@@ -19,6 +19,7 @@ BENCH_PAD_M, SLIVER_M = 1.25, 2.5
 # People cut the inner corners of a square by so much.
 CUT_CORNER_M = SQUARE_PATH_M * 1.5 + SNAP_M
 FLAGSTONE_M, JOINT_M, MOST_FLAGSTONES = 4.0, 0.18, 2500
+TREAD_M, RISER_M = 0.42, 0.14
 LAMP_SPACING_M, LAMP_CLEAR_M = 24.0, 0.5
 
 
@@ -64,9 +65,21 @@ def lay_footways(scenery: Scenery, ground: BaseGeometry, lawns: BaseGeometry) ->
     squares = shapely.union_all(layout.squares) & ground
     scenery.patches += [Patch("flags", ground - lawns), Patch("gravel", ground & lawns)]
     scenery.patches += [Patch("setts", squares), *map(_flagstones, polygons(squares))]
+    scenery.patches += [_risers(each, ground) for each in layout.footpaths if each.is_steps]
     scenery.props += [Prop("bench", *each.at, each.heading) for each in layout.benches]
     scenery.props += [Prop("fountain", *at) for at in layout.fountains]
     scenery.props += _lamps(scenery, ground - lawns.buffer(1.0, 1))
+
+
+def _risers(steps: Footpath, ground: BaseGeometry) -> Patch:
+    """The ground is flat, so a dark line across the path stands for each step."""
+    along_m = np.arange(0.0, polyline.length(steps.centre) - RISER_M, TREAD_M)
+    near, far = (polyline.points_at(steps.centre, along_m + by_m) for by_m in (0.0, RISER_M))
+    left = polyline.left_of(far - near) / RISER_M * steps.width_m / 2
+    quads = np.stack([near - left, far - left, far + left, near + left], axis=1)
+    shapely.prepare(ground)
+    lines = np.asarray(shapely.polygons(quads[shapely.contains_xy(ground, *near.T)]))
+    return Patch("risers", shapely.MultiPolygon(list(lines)))
 
 
 def _flagstones(square: Polygon) -> Patch:

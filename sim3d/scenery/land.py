@@ -1,7 +1,8 @@
 """Divides the ground into roadway, sidewalks, the plots that they enclose, and open country."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -13,6 +14,7 @@ from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Sidewalk
 from sim3d.scenery.footways import open_ground, with_park_plans
 from sim3d.scenery.lines import SMOOTH_M, between, is_off_level, runs, strip, thinned
+from sim3d.scenery.mapped.railways import corridor
 from sim3d.scenery.parts import Portal, polygons
 from sim3d.scenery.pavement import Pavement
 from sim3d.scenery.portals import plan_portals, with_end_kerbs
@@ -28,18 +30,39 @@ class Land:
     layout: Layout  # as `Scenery` has it
     roadway: BaseGeometry  # only where it is level with the ground, as are the sidewalks
     sidewalks: BaseGeometry
+    level: BaseGeometry  # both of those
     pavement: Pavement
     structures: Structures
-    under_structures: BaseGeometry  # the bare ground there
     built_plots: list[Polygon]
     greens: list[BaseGeometry]  # along the footpaths that pass through those
     park_plots: list[Polygon]
-    park_areas: BaseGeometry  # those that the level outlines, less what is paved
+    outlined: BaseGeometry  # the level's areas and tracks, where nothing is invented
+    water: BaseGeometry
     town: BaseGeometry  # roads, sidewalks and plots together
     footways: BaseGeometry  # paths and squares, beyond the sidewalks
     portals: list[Portal]
     hills: BaseGeometry  # the ground under those
-    taken: BaseGeometry  # all but open country
+
+    @cached_property
+    def taken(self) -> BaseGeometry:
+        """All but open country."""
+        built = _weld([self.town, self.level, self.structures.footprint, self.footways])
+        return built | self.outlined if self.outlined else built
+
+    @cached_property
+    def cuttings(self) -> BaseGeometry:
+        """Where there is no ground. That reaches a little way under walls, so no crack shows."""
+        return self.structures.openings.buffer(-0.1, join_style="mitre")
+
+    @property
+    def under_structures(self) -> BaseGeometry:
+        """The bare ground under and round them."""
+        footprint = self.structures.footprint
+        if footprint.is_empty:
+            return Polygon()
+        cut_away = _weld([self.level, self.structures.openings]).buffer(-0.1, join_style="mitre")
+        ground = footprint.buffer(MARGIN_M + 0.1, quad_segs=2) - self.level - cut_away
+        return ground - self.outlined if self.outlined else ground
 
 
 def survey_land(layout: Layout) -> Land:
@@ -48,46 +71,64 @@ def survey_land(layout: Layout) -> Land:
     town = shapely.union_all([Polygon(piece.exterior) for piece in polygons(paved)])
     whole = with_end_kerbs(layout)
     pavement = Pavement(whole)
-    structures = build_structures(whole, pavement)
+    water = _union([each.area for each in layout.land_areas if each.cover == "water"])
+    shapely.prepare(water)
+    structures = build_structures(whole, pavement, water)
     roadway, level = roads, paved
     if pavement.tiles:
         roadway = _weld(list(_level_roadways(whole)))
         level = _weld([roadway, *map(_strip, level_sidewalks(whole))])
+    # A level's own buildings may stand on its areas. Invented ones, and their ground, keep off.
+    outlined = Polygon() if layout.buildings else _outlined(layout)
     margin = structures.footprint.buffer(MARGIN_M, quad_segs=2)
     plots = [plot for each in _enclosed(paved) for plot in polygons(each - margin)]
-    park_areas = shapely.union_all(shapely.make_valid(np.array(layout.park_areas, object)))
-    if layout.park_areas:
-        park_areas = shapely.MultiPolygon(polygons(park_areas - level - margin))
-        plots = [piece for plot in plots for piece in polygons(plot - park_areas)]
+    plots = _without(plots, [outlined])
     is_park = [any(shapely.contains_xy(plot, *at) for at in layout.parks) for plot in plots]
     park_plots = list(compress(plots, is_park))
     whole = with_park_plans(whole, park_plots)
     footways = shapely.MultiPolygon(
         polygons(open_ground(whole, level) - level - structures.footprint)
     )
-    portals = plan_portals(layout, footways)
+    portals = plan_portals(layout, footways | outlined if outlined else footways)
     hills = shapely.union_all([each.footprint for each in portals])
     built_plots = [plot for plot, park in zip(plots, is_park, strict=True) if not park]
-    paths = [
-        LineString(each.centre).buffer(each.width_m / 2 + GREEN_M, 2) for each in layout.footpaths
-    ]
-    greens = shapely.union_all(paths)
+    greens: list[BaseGeometry] = []
+    if not layout.buildings:
+        verges = _beside_footpaths(layout)
+        greens = [plot & verges for plot in built_plots if plot.intersects(verges)]
+        built_plots = _without(built_plots, [footways, verges, hills.buffer(-SEAM_M)])
     return Land(
         layout=whole,
         roadway=roadway,
         sidewalks=level - roadway,
+        level=level,
         pavement=pavement,
         structures=structures,
-        under_structures=_bare_ground(structures, level),
-        built_plots=_without(built_plots, [footways, greens, hills.buffer(-SEAM_M)]),
-        greens=[plot & greens for plot in built_plots if plot.intersects(greens)],
+        built_plots=built_plots,
+        greens=greens,
         park_plots=park_plots,
-        park_areas=park_areas,
+        outlined=outlined,
+        water=water,
         town=town,
         footways=footways,
         portals=portals,
         hills=hills,
-        taken=_weld([town, level, structures.footprint, footways]),
+    )
+
+
+def _union(areas: Sequence[Polygon]) -> BaseGeometry:
+    whole = shapely.union_all(shapely.make_valid(np.array(areas, object)))
+    return shapely.MultiPolygon(polygons(whole))
+
+
+def _outlined(layout: Layout) -> BaseGeometry:
+    areas = [each.area for each in layout.land_areas]
+    return _union([*layout.park_areas, *areas, *map(corridor, layout.railways)])
+
+
+def _beside_footpaths(layout: Layout) -> BaseGeometry:
+    return shapely.union_all(
+        [LineString(each.centre).buffer(each.width_m / 2 + GREEN_M, 2) for each in layout.footpaths]
     )
 
 
@@ -132,14 +173,6 @@ def _level_roadways(layout: Layout) -> Iterator[BaseGeometry]:
             )
             quads = strip(centre, -half_m, half_m)[~is_off_level(centre[:, 2])]
             yield from np.asarray(shapely.polygons(quads[..., :2]))
-
-
-def _bare_ground(structures: Structures, level: BaseGeometry) -> BaseGeometry:
-    """Under and round them. It reaches a little way under walls, so that no crack shows."""
-    if structures.footprint.is_empty:
-        return Polygon()
-    cut_away = _weld([level, structures.openings]).buffer(-0.1, join_style="mitre")
-    return structures.footprint.buffer(MARGIN_M + 0.1, quad_segs=2) - level - cut_away
 
 
 def _enclosed(paved: BaseGeometry) -> list[Polygon]:

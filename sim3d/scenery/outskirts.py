@@ -28,7 +28,7 @@ MOST_FIELDS_ACROSS = 40
 
 
 def build_outskirts(scenery: Scenery, land: Land, layout: Layout, random: Generator) -> None:
-    taken = land.taken if land.park_areas.is_empty else land.taken | land.park_areas
+    taken = land.taken
     belt = land.town.convex_hull.buffer(GREEN_BELT_M, quad_segs=3)
     scenery.patches[:0] = _fields((land.town | land.hills).buffer(30.0, quad_segs=2), taken, random)
     houses = _build_houses(scenery, layout, taken | land.hills, random)

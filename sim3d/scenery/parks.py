@@ -40,9 +40,8 @@ def plant_green(
 ) -> None:
     """The strip that a footpath runs through, between buildings."""
     scenery.patches.append(Patch("lawn", green))
-    if not scenery.layout.buildings:  # a level's own may stand on it
-        spots = scatter((green - footways).buffer(-1.1), 4.5, random)
-        scenery.props += plant(spots, {"street_tree": 0.5, "bush": 0.5}, random)
+    spots = scatter((green - footways).buffer(-1.1), 4.5, random)
+    scenery.props += plant(spots, {"street_tree": 0.5, "bush": 0.5}, random)
 
 
 def _stripes(plot: BaseGeometry) -> BaseGeometry:

@@ -30,6 +30,25 @@ Surface = Literal[
     "flags",
     "setts",
     "flagstones",
+    "risers",
+    "dry",
+    "asphalt",
+    "car_park",
+    "concrete",
+    "rubble",
+    "sand",
+    "vineyard",
+    "wood",
+    "scrub",
+    "turf",
+    "garden",
+    "pitch",
+    "lines",
+    "ballast",
+    "track",
+    "platform",
+    "platform_edge",
+    "planks",
 ]
 
 
@@ -40,6 +59,11 @@ class Building(NamedTuple):
     kind: Literal["town", "house"]
     variety: int  # a random number from which its looks are chosen
     given_height_m: float = 0.0  # to the top of its roof, if the level says
+    holes: tuple[Points, ...] = ()  # its courtyards, clockwise
+
+    @property
+    def footprint(self) -> Polygon:
+        return Polygon(self.outline, self.holes)
 
     @property
     def height_m(self) -> float:
@@ -111,6 +135,14 @@ class Pier(NamedTuple):
     x: float
     y: float
     z: float  # of the road that it carries
+    foot_m: float = 0.0  # below 0 in water
+
+
+class Water(NamedTuple):
+    area: Polygon
+    depth_m: float  # from the roads' level down to its surface
+    deck: BaseGeometry  # the roads, paths and tracks that pass over it at that level
+    bridge_sides: list[Points]  # the edges of those, with the deck on their left
 
 
 class TrafficIsland(NamedTuple):
@@ -165,6 +197,8 @@ class Scenery:
     traffic_islands: list[TrafficIsland] = field(default_factory=list)
     portals: list[Portal] = field(default_factory=list)
     masts: list[Mast] = field(default_factory=list)
+    waters: list[Water] = field(default_factory=list)
+    covers: list[Patch] = field(default_factory=list)  # painted before the roads, and so under them
     patches: list[Patch] = field(default_factory=list)
     buildings: list[Building] = field(default_factory=list)
     hedges: list[Polygon] = field(default_factory=list)

@@ -5,12 +5,16 @@ import shapely
 from numpy.random import Generator
 from shapely.geometry.base import BaseGeometry
 
+from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.scenery.parts import Prop, Scenery
+from sim3d.network.layout.shapes import Layout
+from sim3d.scenery.parts import Flags, Prop, Scenery
 
 WILD = ("tree", "conifer", "bush")
 PLANTED = (*WILD, "street_tree", "lamp", "litter_bin", "cycle_stand")  # what can be done without
 MOST_CANDIDATES = 100_000  # a vast area is planted more thinly
+SURVEYED_M = 30.0  # a map that has one tree is taken to have all within this distance
+SURVEYED_PER_KM = 15  # and with so many for each km of street, all that stand in its streets
 
 
 def scatter(area: BaseGeometry, spacing_m: float, random: Generator) -> Points:
@@ -33,6 +37,22 @@ def plant(points: Points, shares: dict[str, float], random: Generator) -> list[P
     models = random.choice(list(shares), count, p=list(shares.values())).tolist()
     looks = np.column_stack([points, random.uniform((0, 0.8), (2 * np.pi, 1.25), (count, 2))])
     return [Prop(model, *look) for model, look in zip(models, looks.tolist(), strict=True)]
+
+
+def near_given_trees(layout: Layout, points: Points) -> Flags:
+    given = shapely.STRtree([shapely.Point(tree.at) for tree in layout.trees])
+    near = given.query(np.asarray(shapely.points(points)), "dwithin", distance=SURVEYED_M)[0]
+    return np.isin(np.arange(len(points)), near)
+
+
+def unwooded(layout: Layout) -> BaseGeometry:
+    """Where no street tree is invented, because the level has its own."""
+    if not layout.trees:
+        return shapely.Polygon()
+    street_km = sum(polyline.length(street.centre) for street in layout.streets) / 1000
+    if len(layout.trees) >= SURVEYED_PER_KM * street_km:
+        return shapely.box(*shapely.total_bounds(layout.roadways)).buffer(100.0, quad_segs=1)
+    return shapely.MultiPoint([tree.at for tree in layout.trees]).buffer(SURVEYED_M, quad_segs=2)
 
 
 def uproot(scenery: Scenery, area: BaseGeometry, models: tuple[str, ...]) -> None:

@@ -1,6 +1,6 @@
 """What holds up a raised road or holds back the ground from a sunken one.
 
-A road is a deck on piers where it passes over another or is very high, and else lies on fill.
+A road is a deck on piers over another road or water, or if very high, and else lies on fill.
 """
 
 from dataclasses import dataclass
@@ -34,12 +34,13 @@ class Structures:
     openings: BaseGeometry  # where there is no ground, so that a road below it shows
 
 
-def build_structures(layout: Layout, pavement: Pavement) -> Structures:
+def build_structures(layout: Layout, pavement: Pavement, water: BaseGeometry) -> Structures:
     count = len(pavement.tiles)
     shapes, heights = pavement.shapes[:count], pavement.heights[:count]
     is_off = np.abs(pavement.heights) > LEVEL_M / 2
     beneath_m = pavement.below(shapes, heights, sidewalk_reach_m(layout) + SIDE_SPAN_M)
     is_deck = np.isfinite(beneath_m) | (heights > HIGHEST_FILL_M)
+    is_deck |= is_off[:count] & (heights > 0) & shapely.intersects(water, shapes)
     edges = build_edges(layout, pavement, is_deck)
     banks = [plans(bank_quads(edge)) for edge in edges]
     built = np.flatnonzero(is_off[:count] | is_deck)

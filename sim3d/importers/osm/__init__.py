@@ -36,7 +36,8 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
 
     land, buses = read_land(survey, graph), Buses(survey, fitted.level, fitted.diagnosis)
     document = fitted.draft.document | choose_demand(graph, fitted.draft, fitted.diagnosis, land)
-    document |= {"credit": report.CREDIT, "buildings": land.buildings, "park_areas": land.parks}
+    document |= {"credit": report.CREDIT, "settings": document["settings"] | land.settings}
+    document |= land.keys
     document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
     notes = (
         f"Drives on the {drive}, {reason}.",

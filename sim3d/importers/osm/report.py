@@ -35,8 +35,7 @@ def read_line(graph: Graph, fitted: Fitted, land: Land, buses: Buses) -> list[st
         (graph.restrictions, "turn restriction"),
         (len(buses.stops), "bus stop"),
         (len(buses.lines), "bus line"),
-        (len(land.buildings), "building"),
-        (len(land.parks), "park"),
+        *land.counts,
     )
     return [f"Read {read}."] if read else []
 

@@ -9,7 +9,7 @@ from shapely import Polygon
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.network.junctions.shaping import BuiltJunction
-from sim3d.network.layout.buildings import polygons_in
+from sim3d.network.layout.land import polygons_in
 from sim3d.network.layout.shapes import Island
 from sim3d.network.roads.cross_section import Band
 from sim3d.network.roads.legs import Leg

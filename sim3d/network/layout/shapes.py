@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sim3d.level.junction import Control
+from sim3d.level.land import Cover, Ground, SpeedUnit, Style
 from sim3d.network.layout.fields import Area, Heights, Line
 
 Point = tuple[float, float]
@@ -56,6 +57,7 @@ class Street:
     strips: tuple[Strip, ...] = ()  # from right to left
     humps_m: tuple[float, ...] = ()  # along the centre line
     is_shared: bool = False  # level from wall to wall, and people cross it anywhere
+    bars_motors: bool = False  # no lane admits any motor vehicle
 
 
 @dataclass(frozen=True)
@@ -189,6 +191,34 @@ class Building:
 
     outline: Line  # counter-clockwise; the first point is not repeated
     height_m: float
+    holes: tuple[Line, ...] = ()  # its courtyards, clockwise
+
+
+@dataclass(frozen=True)
+class LandArea:
+    """Roads may run through it."""
+
+    cover: Cover
+    area: Area
+
+
+@dataclass(frozen=True)
+class Railway:
+    """One track."""
+
+    centre: Line
+    heights: Heights  # one for each point
+    gauge_m: float
+    is_paved: bool  # its rails lie flush in the road or the ground, with no ballast
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Where the level has it, which may be on a road."""
+
+    at: Point
+    height_m: float  # 0 if it is not known
+    is_conifer: bool
 
 
 @dataclass(frozen=True)
@@ -221,3 +251,10 @@ class Layout:
     squares: tuple[Area, ...] = ()
     benches: tuple[Bench, ...] = ()
     fountains: tuple[Point, ...] = ()  # each in a park, with a round footpath about it
+    style: Style = "american"
+    speed_signs: SpeedUnit | None = None
+    ground: Ground = "grass"
+    land_areas: tuple[LandArea, ...] = ()
+    railways: tuple[Railway, ...] = ()
+    trees: tuple[Tree, ...] = ()
+    bollards: tuple[Point, ...] = ()

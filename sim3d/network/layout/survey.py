@@ -21,8 +21,9 @@ from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.kerbside.parking import BAY_M, Bay
 from sim3d.network.kerbside.stops import PLACE_M, Stop
-from sim3d.network.layout.buildings import buildings_beside, park_areas
+from sim3d.network.layout.buildings import buildings_beside
 from sim3d.network.layout.islands import islands_in
+from sim3d.network.layout.land import land_areas, park_areas, railways, trees
 from sim3d.network.layout.shapes import (
     Building,
     BusLine,
@@ -45,6 +46,7 @@ from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg, ShapeCache, hand_of
 from sim3d.network.roads.outlines import outlines_of, polygons_of
 from sim3d.network.signals.phases import signal_id, walk_signal_id
 from sim3d.network.tables.lanes import box_m, opens_at_m
+from sim3d.network.vehicle_kinds import MOTOR
 from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
 
@@ -76,8 +78,10 @@ class Survey:
     def buildings(self) -> tuple[Building, ...]:
         if not self.level.buildings:
             return ()
-        paved = [shapely.get_coordinates(each.exterior) for each in self.open_ground]
-        return buildings_beside(self.level, [*self._outlines(with_sidewalks=True), *paved])
+        squares = squares_of(self.footways, self.hand)
+        paved = [shapely.get_coordinates(each.exterior) for each in squares]
+        paved += self._outlines(with_sidewalks=True)
+        return buildings_beside(self.level, paved, footpaths_of(self.footways, self.hand))
 
     @cached_property
     def open_ground(self) -> list[Polygon]:
@@ -129,6 +133,13 @@ class Survey:
             squares=squares_of(self.footways, hand),
             benches=benches_of(self.footways, hand),
             fountains=tuple(_point(at, hand) for at in self.footways.fountains),
+            style=level.settings.style,
+            speed_signs=level.settings.speed_signs,
+            ground=level.ground,
+            land_areas=land_areas(level),
+            railways=railways(level),
+            trees=trees(level),
+            bollards=tuple(level.bollards),
         )
 
     def _outlines(self, *, with_sidewalks: bool) -> list[Points]:
@@ -194,6 +205,7 @@ def _street(leg: Leg, road: Road, roadway_at: dict[Leg, int]) -> Street:
         strips=tuple(Strip(b.type, b.left_m * leg.hand, b.width_m) for b in strips),
         humps_m=tuple(hump_places_m(leg, road.humps)),
         is_shared=road.shared,
+        bars_motors=not any(band.kinds & MOTOR for band in bands),
     )
 
 

@@ -5,7 +5,7 @@ import shapely
 
 from sim3d.geometry.polyline import Points
 from sim3d.jit import Table, new_table
-from sim3d.network.layout.buildings import park_areas
+from sim3d.network.layout.land import park_areas
 from sim3d.network.layout.survey import Survey
 from sim3d.network.roads.outlines import polygons_of
 from sim3d.network.tables.rows import DOOR, Connection, Tables

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 from shapely import LineString
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
@@ -61,6 +62,7 @@ def furnish_verges(
     layout: Layout,
     approaches: list[Approach],
     pavement: Pavement,
+    treeless: BaseGeometry,
     random: Generator,
 ) -> None:
     """To be called once the signs stand, which keep their places."""
@@ -84,6 +86,7 @@ def furnish_verges(
         )
         in_sight = set(sight_lines.query(points, "dwithin", distance=2.5)[0])
         in_sight |= set(watched.query(points, "dwithin", distance=OPEN_M)[0])
+        in_sight |= set(np.flatnonzero(shapely.contains_xy(treeless, *spots.T)))
         is_built = (heights != 0) | np.isfinite(pavement.below(points, heights, WIDEST_M))
         for index, model in _models(spots, taken, in_sight):
             pose = Pose(spots[index], directions[index])

@@ -10,7 +10,7 @@ from sim3d.view.render.mesh import Floats
 
 class Skyline:
     def __init__(self, buildings: list[Building]) -> None:
-        self._outlines = shapely.STRtree([shapely.Polygon(each.outline) for each in buildings])
+        self._outlines = shapely.STRtree([each.footprint for each in buildings])
         self._heights_m = np.array([each.height_m for each in buildings])
 
     def hides(self, points: Floats, eye: Floats) -> NDArray[np.bool_]:

@@ -110,6 +110,7 @@ def _town_building(building: Building, shell: Shell, random: Random) -> None:
         )
         if has_awning and 5 < length_m < 25:
             _awning(solids, trimmings, lower[side], length_m, shop)
+    _courtyards(building, walls, colour, eaves_m, windows)
     ledge = inset(outline, -0.15)
     trimmings.loft(
         [at(outline, 3.75), at(ledge, 3.85), at(ledge, 4.08), at(outline, 4.14)],
@@ -123,7 +124,7 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
     walls, solids, trimmings = shell
     outline, colour = building.outline, random.choice(HOUSE_WALLS)
     eaves_m, storeys = building.storeys * STOREY_M, building.storeys
-    is_gabled = len(outline) == 4 and building.kind == "house"
+    is_gabled = len(outline) == 4 and building.kind == "house" and not building.holes
     if building.given_height_m:
         is_gabled &= building.given_height_m > STOREY_M + 1
         eaves_m = max(building.given_height_m - (RIDGE_M if is_gabled else PARAPET_M), 1.0)
@@ -137,6 +138,7 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
         walls.add(lower[side], colour, bays, 1, Windows.DOOR if front else Windows.SASH)
         if storeys > 1:
             walls.add(upper[side], colour, bays, storeys - 1, Windows.SASH)
+    _courtyards(building, walls, colour, eaves_m, Windows.SASH)
     roofer = Roofer(solids, trimmings, random)
     if not is_gabled:
         roofer.of_any_shape(building, eaves_m)
@@ -145,6 +147,15 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
         roofer.gabled(longest_first, eaves_m, colour, RIDGE_M)
     else:
         roofer.gabled(outline, eaves_m, colour)
+
+
+def _courtyards(
+    building: Building, walls: Walls, colour: Colour, eaves_m: float, windows: Windows
+) -> None:
+    for hole in building.holes:
+        quads = skin([at(hole, 0.0), at(hole, eaves_m)])
+        for quad, length_m in zip(quads, _lengths(hole), strict=True):
+            walls.add(quad, colour, int(length_m / BAY_M), building.storeys, windows)
 
 
 def _awning(

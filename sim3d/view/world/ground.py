@@ -17,6 +17,8 @@ from sim3d.view.render.solids import at, ribbon, triangulate
 from sim3d.view.world.markings import markings
 from sim3d.view.world.markings.paint import KERB_HEIGHT_M
 from sim3d.view.world.markings.surfaces import shared_paving, surfaces
+from sim3d.view.world.railways import BALLAST, TRACK, paved_rails
+from sim3d.view.world.water import water_mesh
 
 KERB_WIDTH_M = 0.2
 SLAB_M, SLABS_IN_RUN = 1.5, 12
@@ -35,25 +37,47 @@ SURFACES = {
     "water": [rgb(0x69B0D4)],
     "soil": [rgb(0x6E5843)],
     "mown": [rgb(0x7EB154)],
+    "risers": [rgb(0x8A847A)],
+    "dry": [rgb(0xCDB48E)],
+    "asphalt": [rgb(0x85868A)],
+    "car_park": [rgb(0x85868A)],
+    "concrete": [rgb(0xB0AEA9)],
+    "rubble": [rgb(0xAFA594)],
+    "sand": [rgb(0xE0CB9C)],
+    "vineyard": [rgb(0xB5B873)],
+    "wood": [rgb(0x5C8C4A)],
+    "scrub": [rgb(0x7B9F55)],
+    "turf": [rgb(0x8ABB5C)],
+    "garden": [rgb(0x93B767)],
+    "pitch": [rgb(0x5FA363)],
+    "lines": [rgb(0xE6E6E0)],
+    "ballast": [BALLAST],
+    "track": [TRACK],
+    "platform": [rgb(0xCBC8C2)],
+    "platform_edge": [rgb(0xEDE9DC)],
+    "planks": [rgb(0xB39B7B)],
 }
 
 
 class Layer(IntEnum):
     """From the lowest."""
 
-    ROAD = 0
-    SURFACES = 1
-    GUTTERS = 2
-    PAINT = 3
-    WEAR = 4
-    KERB_FACES = 5
-    SIDEWALKS = 6
-    VERGES = 7
-    SLABS = 8
-    PATCHES = 9
-    STRIPES = 10
-    KERB_STONES = 11
-    SHARED = 12
+    LAND = 0
+    TRACKS = 1
+    ROAD = 2
+    SURFACES = 3
+    GUTTERS = 4
+    PAINT = 5
+    WEAR = 6
+    KERB_FACES = 7
+    SIDEWALKS = 8
+    VERGES = 9
+    SLABS = 10
+    PATCHES = 11
+    STRIPES = 12
+    KERB_STONES = 13
+    SHARED = 14
+    PAVED_RAILS = 15
 
 
 class SlabRun(NamedTuple):
@@ -64,11 +88,12 @@ class SlabRun(NamedTuple):
 
 
 def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
-    """All but the slabs, which only near ground has."""
+    """All but the slabs and the tracks, which only near ground has."""
     kerbs = _kerb_lines(scenery)
     stones = (faces(at(ribbon(kerb, 0, KERB_WIDTH_M), KERB_HEIGHT_M), KERB) for kerb in kerbs)
     mown = [patch for patch in scenery.patches if patch.surface == "mown"]
     return {
+        Layer.LAND: join([water_mesh(scenery), _patches(scenery.covers)]),
         Layer.ROAD: faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT),
         Layer.SURFACES: surfaces(scenery.layout),
         Layer.GUTTERS: join(map(_gutter, kerbs)),
@@ -80,6 +105,7 @@ def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
         Layer.STRIPES: _patches(mown),
         Layer.KERB_STONES: join(stones),
         Layer.SHARED: shared_paving(scenery.layout),
+        Layer.PAVED_RAILS: paved_rails(scenery),
     }
 
 

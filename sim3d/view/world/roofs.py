@@ -31,8 +31,8 @@ class Roofer:
     def of_any_shape(self, building: Building, eaves_m: float) -> None:
         """On a map, most that are not tall have tiles."""
         may_slope = building.given_height_m and building.storeys < 8
-        if not (may_slope and self._mansard(building.outline, eaves_m)):
-            self._flat(building.outline, eaves_m)
+        if not (may_slope and self._mansard(building, eaves_m)):
+            self._flat(building, eaves_m)
 
     def gabled(self, outline: Floats, eaves_m: float, wall: Colour, rise_m: float = 0) -> None:
         """Over four corners, with its ridge parallel to the first side."""
@@ -52,27 +52,33 @@ class Roofer:
         chimney = _plan(outline, spot[:2], (0.35, 0.55))
         self._trimmings.loft([at(chimney, spot[2] - 0.6), at(chimney, spot[2] + 0.9)], BRICK)
 
-    def _mansard(self, outline: Floats, eaves_m: float) -> bool:
+    def _mansard(self, building: Building, eaves_m: float) -> bool:
         """Tiles that slope in from every wall. Returns False if chance or the outline says no."""
-        top = inset(outline, 2.2)
-        deck = shapely.Polygon(top)
-        has_room = deck.is_valid and shapely.Polygon(outline).buffer(-2.0).contains(deck)
+        rings = [building.outline, *building.holes]
+        tops = [inset(ring, 2.2) for ring in rings]
+        deck = shapely.Polygon(tops[0], tops[1:])
+        has_room = deck.is_valid and building.footprint.buffer(-2.0).contains(deck)
         if self._random.random() < 0.35 or not has_room:
             return False
         tiles = self._random.choice(TILES)
-        self._solids.loft([at(outline, eaves_m), at(top, eaves_m + 1.6)], tiles, top=False)
+        for ring, top in zip(rings, tops, strict=True):
+            self._solids.loft([at(ring, eaves_m), at(top, eaves_m + 1.6)], tiles, top=False)
         self._solids.faces(at(triangulate([deck])[0], eaves_m + 1.6), shade(tiles, 0.92))
         return True
 
-    def _flat(self, outline: Floats, eaves_m: float) -> None:
+    def _parapet(self, ring: Floats, eaves_m: float, deck_m: float) -> None:
+        outer, inner = inset(ring, -0.22), inset(ring, 0.25)
+        plain = [at(ring, eaves_m), at(ring, deck_m + 0.3), at(inner, deck_m)]
+        self._solids.loft(plain, STONE, top=False)
+        profile = ((ring, -0.1), (outer, 0.1), (outer, 0.6), (inner, 0.6), (inner, 0.15))
+        self._trimmings.loft([at(each, eaves_m + up_m) for each, up_m in profile], STONE, top=False)
+
+    def _flat(self, building: Building, eaves_m: float) -> None:
         solids, trimmings, random = self._solids, self._trimmings, self._random
-        outer, inner, deck_m = inset(outline, -0.22), inset(outline, 0.25), eaves_m + 0.15
-        solids.loft(
-            [at(outline, eaves_m), at(outline, deck_m + 0.3), at(inner, deck_m)], STONE, top=False
-        )
-        profile = ((outline, -0.1), (outer, 0.1), (outer, 0.6), (inner, 0.6), (inner, 0.15))
-        trimmings.loft([at(ring, eaves_m + up_m) for ring, up_m in profile], STONE, top=False)
-        deck, felt = shapely.Polygon(outline), random.choice(FELTS)
+        outline, deck_m = building.outline, eaves_m + 0.15
+        for ring in (outline, *building.holes):
+            self._parapet(ring, eaves_m, deck_m)
+        deck, felt = building.footprint, random.choice(FELTS)
         solids.faces(at(triangulate([deck])[0], deck_m), felt)
         middle = outline.mean(axis=0)
         plant = (

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from panda3d.core import CullFaceAttrib, NodePath, TransparencyAttrib
 
+from sim3d.network.layout.shapes import Railway
 from sim3d.scenery import Building, Mast, Prop, Scenery
 from sim3d.scenery.parts import Portal
 from sim3d.view.render.instances import press_flat
@@ -18,9 +19,11 @@ from sim3d.view.world.fixtures import island_mesh, mast_mesh, traffic_island_mes
 from sim3d.view.world.ground import Layer, SlabRun, ground_layers, slab_mesh, slab_runs
 from sim3d.view.world.portals import gloom_mesh, portal_mesh
 from sim3d.view.world.props import crown_mesh, hedge_mesh, prop_mesh, simplified_tree
+from sim3d.view.world.railways import track_mesh, track_runs, viaduct_mesh
 from sim3d.view.world.shadows import CASTERS
 from sim3d.view.world.sky import sky_mesh, star_mesh
 from sim3d.view.world.structures import structure_mesh
+from sim3d.view.world.water import bridge_mesh
 
 TREES = ("tree", "street_tree", "conifer")
 TRIFLES = ("flowers", "litter_bin", "cycle_stand")
@@ -29,7 +32,7 @@ GROUND_RANGES_M = {
     **dict.fromkeys(
         (Layer.GUTTERS, Layer.KERB_FACES, Layer.KERB_STONES, Layer.VERGES), DETAIL_RANGE_M
     ),
-    **dict.fromkeys((Layer.SURFACES, Layer.PAINT, Layer.SHARED), 1100.0),
+    **dict.fromkeys((Layer.SURFACES, Layer.PAINT, Layer.SHARED, Layer.PAVED_RAILS), 1100.0),
 }
 SMALL_LAYER = 6000  # triangles
 DETAILED_LAYERS = Layer.GUTTERS, Layer.SLABS, Layer.STRIPES
@@ -46,7 +49,10 @@ class Stage:
         self.districts = Districts(ground + self._divide(scenery))
         if scenery.hedges:
             self._add_standing(hedge_mesh(scenery.hedges), "solid")
-        if scenery.slabs or scenery.islands:
+        if scenery.waters or scenery.layout.railways:
+            bridges = join([bridge_mesh(scenery.waters), viaduct_mesh(scenery.layout)])
+            self._add_standing(bridges, "solid")
+        if scenery.slabs or scenery.islands or scenery.piers:
             self._add_standing(
                 join([structure_mesh(scenery), island_mesh(scenery.islands)]), "solid"
             )
@@ -68,6 +74,7 @@ class Stage:
         trifles = [prop for prop in scenery.props if prop.model in TRIFLES]
         others = [prop for prop in scenery.props if prop.model not in TREES + TRIFLES]
         slabs, place = slab_runs(scenery.layout), attrgetter("x", "y")
+        tracks = track_runs(scenery.layout)
         return [
             *divide(scenery.buildings, lambda b: b.outline.mean(0), self._add_buildings, math.inf),
             *divide(trees, place, self._add_trees, DETAIL_RANGE_M),
@@ -76,6 +83,7 @@ class Stage:
             *divide(trifles, place, self._add_trifles, DETAIL_RANGE_M),
             *divide(scenery.masts, lambda mast: mast.foot, self._add_masts, DETAIL_RANGE_M),
             *divide(slabs, lambda run: run.joints[0], self._add_slabs, DETAIL_RANGE_M),
+            *divide(tracks, lambda run: run.centre[0], self._add_tracks, DETAIL_RANGE_M),
         ]
 
     def _lay(self, layer: Layer, mesh: Mesh) -> list[District]:
@@ -83,7 +91,8 @@ class Stage:
         districts: list[District] = []
         if layer in GROUND_RANGES_M and len(mesh.triangles) > SMALL_LAYER:
             mesh, districts = cut_up(mesh, partial(self._add_ground, layer), GROUND_RANGES_M[layer])
-        self._add_ground(layer, mesh)
+        if len(mesh.triangles):
+            self._add_ground(layer, mesh)
         return districts
 
     def _add_buildings(self, buildings: list[Building]) -> NodePath:
@@ -117,6 +126,9 @@ class Stage:
 
     def _add_slabs(self, runs: list[SlabRun]) -> NodePath:
         return self._add_ground(Layer.SLABS, slab_mesh(runs))
+
+    def _add_tracks(self, tracks: list[Railway]) -> NodePath:
+        return self._add_ground(Layer.TRACKS, track_mesh(tracks))
 
     def _add_standing(self, mesh: Mesh, shader: str) -> NodePath:
         node = attach(self._root, mesh, shader)

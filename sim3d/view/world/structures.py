@@ -25,8 +25,8 @@ def structure_mesh(scenery: Scenery) -> Mesh:
     for edge in scenery.edges:
         _edge(solids, edge)
         _bank(solids, edge)
-    for x, y, z in scenery.piers:
-        shape = ((1.5, 0.0), (1.5, 0.4), (1.0, 0.4), (1.0, z - 1.6), (1.9, z - DECK_M + 0.2))
+    for x, y, z, foot_m in scenery.piers:
+        shape = ((1.5, foot_m), (1.5, 0.4), (1.0, 0.4), (1.0, z - 1.6), (1.9, z - DECK_M + 0.2))
         rings = [at(circle(PIER_RADIUS_M * size, 8) + np.array([x, y]), up) for size, up in shape]
         solids.loft(rings, CONCRETE, top=False)
     return solids.mesh()

@@ -1,0 +1,85 @@
+"""Where a tree or a bollard can stand: not on a road, nor where people walk along one."""
+
+from functools import cached_property
+
+import numpy as np
+import shapely
+from shapely import LineString
+from shapely.geometry.base import BaseGeometry
+
+from sim3d.geometry.polyline import Points
+from sim3d.network.roads.cross_section import VERGE_M
+from sim3d.scenery.crossings import crossings_of
+from sim3d.scenery.fittings.stops import waiting_areas
+from sim3d.scenery.land import Land, level_sidewalks
+from sim3d.scenery.mapped.railways import corridor
+from sim3d.scenery.parts import Flags, Scenery, polygons
+
+TO_VERGE_M = 3.5  # a map's street is seldom exactly where the level's is
+LANDING_M = 4.0  # behind the kerb, at a crosswalk
+ISLAND_EDGE_M = 0.4
+
+
+class StandingRoom:
+    def __init__(self, scenery: Scenery, land: Land) -> None:
+        self._scenery, self._land = scenery, land
+
+    def is_blocked(self, spots: Points, within_m: float) -> Flags:
+        """By a building, water, a track or a raised or sunken road."""
+        return near(spots, self._obstacles, within_m)
+
+    def is_on_street(self, spots: Points, within_m: float = 0.0) -> Flags:
+        shapely.prepare(self._land.level)
+        return np.asarray(shapely.dwithin(self._land.level, shapely.points(spots), within_m))
+
+    def off_the_street(self, spots: Points) -> tuple[Points, Flags]:
+        """Those on a street move to its verge. Also which of them all have found a place."""
+        spots, is_placed = spots.copy(), ~self.is_on_street(spots)
+        is_placed |= near(spots, self._islands, 0.0)
+        astray = np.flatnonzero(~is_placed)
+        points = np.asarray(shapely.points(spots[astray]))
+        spot, verge = self._verges.query_nearest(points, TO_VERGE_M, all_matches=False)
+        links = shapely.shortest_line(points[spot], self._verges.geometries[verge])
+        spots[astray[spot]] = shapely.get_coordinates(links)[1::2]
+        is_placed[astray[spot]] = True
+        return spots, is_placed & ~near(spots, self._kept_open, 0.5)
+
+    @cached_property
+    def _obstacles(self) -> shapely.STRtree:
+        land = self._land
+        shapes: list[BaseGeometry] = [each.footprint for each in self._scenery.buildings]
+        shapes += [corridor(each, 0.8) for each in land.layout.railways]
+        return shapely.STRtree(
+            [*shapes, *polygons(land.water), *polygons(land.structures.footprint)]
+        )
+
+    @cached_property
+    def _verges(self) -> shapely.STRtree:
+        sidewalks = list(level_sidewalks(self._land.layout))
+        kerbs = np.array([LineString(each.kerb).simplify(0.05) for each in sidewalks], object)
+        lines = shapely.offset_curve(kerbs, [min(e.verge_m / 2, VERGE_M) for e in sidewalks])
+        return shapely.STRtree(shapely.get_parts(lines))
+
+    @cached_property
+    def _islands(self) -> shapely.STRtree:
+        scenery = self._scenery
+        shapes = [each.outline.buffer(-ISLAND_EDGE_M) for each in scenery.traffic_islands]
+        shapes += [shapely.Point(each.at).buffer(0.6 * each.island_m) for each in scenery.islands]
+        return shapely.STRtree(shapes)
+
+    @cached_property
+    def _kept_open(self) -> shapely.STRtree:
+        layout = self._land.layout
+        landings = [each.band(LANDING_M) for each in crossings_of(layout)]
+        stops = [line.buffer(1.5) for line in waiting_areas(layout)]
+        posts = [shapely.Point(each.x, each.y) for each in self._scenery.lights]
+        return shapely.STRtree([*landings, *stops, *posts])
+
+
+def near(spots: Points, shapes: shapely.STRtree, within_m: float) -> Flags:
+    """Prepared shapes answer far faster than the tree's own test of distance."""
+    reach = shapely.box(*(spots - within_m).T, *(spots + within_m).T)
+    spot, shape = shapes.query(np.asarray(reach))
+    shapely.prepare(shapes.geometries)
+    is_near = shapely.dwithin(shapes.geometries[shape], shapely.points(spots[spot]), within_m)
+    return np.isin(np.arange(len(spots)), spot[is_near])
