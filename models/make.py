@@ -3,14 +3,16 @@
 import sys
 from pathlib import Path
 
-from design import bicycles, furniture, people, signs, trees, vehicles
+from design import bicycles, european, furniture, people, signs, trees, vehicles
 from design.export import glb
 
 
 def main(folder: Path) -> None:
-    for family in (vehicles, bicycles, people, trees, signs, furniture):
+    for family in (vehicles, bicycles, people, trees, signs, european, furniture):
         for name, design in family.MODELS.items():
-            (folder / f"{name}.glb").write_bytes(glb(design()))
+            path = folder / f"{name}.glb"
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(glb(design()))
 
 
 if __name__ == "__main__":

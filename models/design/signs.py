@@ -19,12 +19,27 @@ RED, WHITE, BLUE = rgb(0xD3202A), rgb(0xFAFAF7), rgb(0x1F5FC0)
 # The centre lines of letters, in a box 2 wide and 4 high.
 S = [(2, 3), (2, 3.5), (1.5, 4), (0.5, 4), (0, 3.5), (0, 2.6), (2, 1.4), (2, 0.5), (1.5, 0)]
 ROUND = [(1, 0), (1.5, 0), (2, 0.5), (2, 3.5), (1.5, 4), (0.5, 4), (0, 3.5), (0, 0.5), (0.5, 0)]
-STOP = (
+STOP: tuple[list[Line], ...] = (
     [[*S, (0.5, 0), (0, 0.5), (0, 1)]],
     [[(-0.3, 4), (2.3, 4)], [(1, 4), (1, -0.35)]],
     [[*ROUND, (1, 0)]],
     [[(0, -0.35), (0, 4), (1.5, 4), (2, 3.5), (2, 2.3), (1.5, 1.8), (0, 1.8)]],
 )
+LETTERS: dict[str, list[Line]] = {
+    "A": [[(0, 0), (1, 4), (2, 0)], [(0.4, 1.3), (1.6, 1.3)]],
+    "D": [[(0, 0), (0, 4), (1.3, 4), (2, 3.2), (2, 0.8), (1.3, 0), (0, 0)]],
+    "E": [[(2, 4), (0, 4), (0, 0), (2, 0)], [(0, 2), (1.6, 2)]],
+    "G": [[(2, 3.4), (1.5, 4), (0.5, 4), (0, 3.4), (0, 0.6), (0.5, 0), (2, 0), (2, 1.9), (1, 1.9)]],
+    "I": [[(1, -0.3), (1, 4.3)]],
+    "L": [[(0, 4.3), (0, 0), (2, 0)]],
+    "M": [[(0, -0.3), (0, 4.3)], [(0, 4), (1, 1.5)], [(1, 1.5), (2, 4)], [(2, 4.3), (2, -0.3)]],
+    "P": STOP[3],
+    "S": STOP[0],
+    "T": STOP[1],
+    "V": [[(0, 4.2), (1, 0)], [(1, 0), (2, 4.2)]],
+    "W": [[(-0.2, 4.2), (0.4, 0)], [(0.4, 0), (1, 3)], [(1, 3), (1.6, 0)], [(1.6, 0), (2.2, 4.2)]],
+    "Y": [[(0, 4.2), (1, 2), (1, -0.3)], [(1, 2), (2, 4.2)]],
+}
 
 # Strokes of the two pedestrian symbols, in a box from -1 to 1, each with its width.
 WALKER = (
@@ -65,6 +80,15 @@ U_TURN: Arrow = (
     [(-0.2, -0.1), (0.4, -0.9), (1, -0.1)],
 )
 
+HEADS: dict[str, tuple[Arrow | None, int]] = {
+    "signal_head": (None, 1),
+    "signal_head_left": (SIDEWAYS, -1),
+    "signal_head_straight": (UPWARDS, 1),
+    "signal_head_right": (SIDEWAYS, 1),
+    "signal_head_back_left": (U_TURN, -1),
+    "signal_head_back_right": (U_TURN, 1),
+}
+
 
 def signal_head(arrow: Arrow | None = None, mirror: int = 1) -> Model:
     """Three hooded lamps, centred on the point that it hangs from. They are round, or arrows."""
@@ -74,6 +98,11 @@ def signal_head(arrow: Arrow | None = None, mirror: int = 1) -> Model:
     back = upright(rectangle((-0.34, 0.34), (-0.72, 0.72)), 0.048, (0, 0), back=True)
     model.of().faces(back, POLE)
     model.of().box((0.1, 0.24), (-0.21, 0.21), (-0.6, 0.6), CASE)
+    add_lamps(model, arrow, mirror)
+    return model
+
+
+def add_lamps(model: Model, arrow: Arrow | None, mirror: int) -> None:
     for material, code, z in (
         ("red", 0xFF2B20, 0.39),
         ("yellow", 0xFFC21A, 0),
@@ -86,7 +115,6 @@ def signal_head(arrow: Arrow | None = None, mirror: int = 1) -> Model:
             lens = [upright(circle(r, 10), x, (0, z)) for r, x in ((0.17, 0.24), (0.12, 0.3))]
             model.of(material).loft(lens, rgb(code))
         model.of().box((0.24, 0.36), (-0.15, 0.15), (z + 0.172, z + 0.19), CASE)
-    return model
 
 
 def pedestrian_signal() -> Model:
@@ -99,14 +127,14 @@ def pedestrian_signal() -> Model:
         model.of().box((-0.1, 0.17), (-0.3, 0.3), (z, z + 0.02), POLE)
     hand, walker = model.of("hand"), model.of("walk")
     for line, width in HAND:
-        hand.faces(upright(_stroke(line, width) * 0.25, 0.112, (0, 3.09)), rgb(0xFF6A1A))
+        hand.faces(upright(stroke(line, width) * 0.25, 0.112, (0, 3.09)), rgb(0xFF6A1A))
     for line, width in WALKER:
-        walker.faces(upright(_stroke(line, width) * 0.25, 0.112, (0, 2.53)), rgb(0xEFFFFA))
+        walker.faces(upright(stroke(line, width) * 0.25, 0.112, (0, 2.53)), rgb(0xEFFFFA))
     walker.faces(upright(circle(0.048, 8), 0.112, (0.03, 2.725)), rgb(0xEFFFFA))
     for index, bar in enumerate(2 * BARS):
         centre = 0.125 if index < len(BARS) else -0.125, 2.53
         bars = model.of(f"switched_{index}")
-        bars.faces(upright(_stroke(bar, 0.55) * 0.085, 0.124, centre), rgb(0xFF6A1A))
+        bars.faces(upright(stroke(bar, 0.55) * 0.085, 0.124, centre), rgb(0xFF6A1A))
     return model
 
 
@@ -116,7 +144,7 @@ def stop_sign() -> Model:
     model.of("bright").faces(upright(circle(0.48, 8), 0.062, (0, 2.5)), RED)
     for index, letter in enumerate(STOP):
         for line in letter:
-            quads = (_stroke(line, 0.7) + np.array([index * 3.2 - 5.8, -2])) * 0.063
+            quads = (stroke(line, 0.7) + np.array([index * 3.2 - 5.8, -2])) * 0.063
             model.of("bright").faces(upright(quads, 0.074, (0, 2.5)), WHITE)
     return model
 
@@ -126,6 +154,35 @@ def give_way_sign() -> Model:
     model = _sign_post(triangle)
     for x, border_m, colour in ((0.05, 0, WHITE), (0.062, 0.025, RED), (0.074, 0.14, WHITE)):
         model.of("bright").faces(upright(inset(triangle, border_m), x, (0, 2.5)), colour)
+    return model
+
+
+def worded_give_way_sign() -> Model:
+    model = give_way_sign()
+    _write(model, "GIVE", 2.65, 0.027)
+    _write(model, "WAY", 2.5, 0.024)
+    return model
+
+
+def speed_plate() -> Model:
+    """The view writes the number under its words."""
+    plate = rectangle((-0.33, 0.33), (-0.24, 0.62))
+    model = _sign_post(plate)
+    for x, border_m, colour in ((0.05, 0, WHITE), (0.062, 0.015, CASE), (0.074, 0.035, WHITE)):
+        model.of("bright").faces(upright(inset(plate, border_m), x, (0, 2.5)), colour)
+    _write(model, "SPEED", 2.97, 0.03)
+    _write(model, "LIMIT", 2.79, 0.03)
+    return model
+
+
+def crossing_diamond() -> Model:
+    diamond = np.array([(0, -0.55), (0.55, 0), (0, 0.55), (-0.55, 0)])
+    model = _sign_post(diamond)
+    face = model.of("bright")
+    face.faces(upright(diamond, 0.05, (0, 2.5)), rgb(0xF2D21E))
+    for line, width in WALKER:
+        face.faces(upright(stroke(line, width) * 0.28, 0.062, (0, 2.48)), CASE)
+    face.faces(upright(circle(0.052, 8), 0.062, (0.03, 2.7)), CASE)
     return model
 
 
@@ -199,7 +256,7 @@ def crossing_sign() -> Model:
     face.faces(upright(square, 0.05, (0, 2.5)), BLUE)
     face.faces(upright(triangle, 0.062, (0, 2.5)), WHITE)
     for line, width in WALKER:
-        face.faces(upright(_stroke(line, width) * 0.24, 0.074, (0, 2.41)), CASE)
+        face.faces(upright(stroke(line, width) * 0.24, 0.074, (0, 2.41)), CASE)
     face.faces(upright(circle(0.046, 8), 0.074, (0.03, 2.6)), CASE)
     return model
 
@@ -213,9 +270,7 @@ def crossing_beacon() -> Model:
         face = partial(upright, back=way < 0)
         model.of("bright").faces(face(square, 0.05 * way, (0, 2.9)), rgb(0xF2D21E))
         for line, width in WALKER:
-            model.of("bright").faces(
-                face(_stroke(line, width) * 0.27, 0.062 * way, (0, 2.87)), CASE
-            )
+            model.of("bright").faces(face(stroke(line, width) * 0.27, 0.062 * way, (0, 2.87)), CASE)
         model.of("bright").faces(face(circle(0.05, 6), 0.062 * way, (0.03 * way, 3.08)), CASE)
         for material, y in (("flash_left", 0.2), ("flash_right", -0.2)):
             lamp = rectangle((-0.12, 0.12), (-0.07, 0.07))
@@ -233,7 +288,7 @@ def closed_sign() -> Model:
     face.faces(upright(plate, 0.05, (0, 1.82)), BLUE)
     model.of().faces(upright(plate, 0.045, (0, 1.82), back=True), STEEL)
     for line in BICYCLE:
-        face.faces(upright(_stroke(line, 0.11) * 0.28, 0.062, (0, 1.82)), WHITE)
+        face.faces(upright(stroke(line, 0.11) * 0.28, 0.062, (0, 1.82)), WHITE)
     return model
 
 
@@ -246,6 +301,14 @@ def island_sign() -> Model:
     return model
 
 
+def _write(model: Model, word: str, z: float, scale: float) -> None:
+    for index, letter in enumerate(word):
+        corner = np.array([(index - (len(word) - 1) / 2) * 3.1 - 1, -2])
+        for line in LETTERS[letter]:
+            quads = (stroke(line, 0.6) + corner) * scale
+            model.of("bright").faces(upright(quads, 0.086, (0, z)), CASE)
+
+
 def _disc_sign(colour: Colour) -> Model:
     model = _sign_post(circle(0.42, 16))
     model.of("bright").faces(upright(circle(0.42, 16), 0.05, (0, 2.5)), WHITE)
@@ -255,7 +318,7 @@ def _disc_sign(colour: Colour) -> Model:
 
 def _arrow(arrow: Arrow, mirror: int) -> list[Floats]:
     stem, width, head = arrow
-    shapes = _stroke(stem, width), np.array([head], float)
+    shapes = stroke(stem, width), np.array([head], float)
     return [(each * (mirror, 1))[:, ::mirror] for each in shapes]
 
 
@@ -266,17 +329,15 @@ def _sign_post(outline: Floats) -> Model:
     return model
 
 
-def _stroke(line: Line, width: float) -> Floats:
+def stroke(line: Line, width: float) -> Floats:
     return ribbon(line, -width / 2, width / 2)
 
 
 MODELS: dict[str, Callable[[], Model]] = {
-    "signal_head": signal_head,
-    "signal_head_left": partial(signal_head, SIDEWAYS, -1),
-    "signal_head_straight": partial(signal_head, UPWARDS),
-    "signal_head_right": partial(signal_head, SIDEWAYS),
-    "signal_head_back_left": partial(signal_head, U_TURN, -1),
-    "signal_head_back_right": partial(signal_head, U_TURN),
+    **{name: partial(signal_head, *arrow) for name, arrow in HEADS.items()},
+    "british/give_way_sign": worded_give_way_sign,
+    "american/speed_sign": speed_plate,
+    "american/crossing_sign": crossing_diamond,
     "no_entry_sign": no_entry_sign,
     "turn_left_sign": partial(turn_sign, -1),
     "turn_right_sign": partial(turn_sign, 1),

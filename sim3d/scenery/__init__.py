@@ -8,7 +8,7 @@ from sim3d.scenery.approaches import approaches
 from sim3d.scenery.blocks import build_block
 from sim3d.scenery.fittings.posts import place_posts
 from sim3d.scenery.fittings.roadside import furnish_verges, green_verges
-from sim3d.scenery.fittings.signals import place_beacons, place_signals
+from sim3d.scenery.fittings.signals import place_beacons, place_belisha_beacons, place_signals
 from sim3d.scenery.fittings.signs import place_road_signs, place_signs
 from sim3d.scenery.fittings.stops import place_doors, place_stops
 from sim3d.scenery.footways import lay_footways
@@ -26,7 +26,7 @@ from sim3d.scenery.outskirts import build_outskirts
 from sim3d.scenery.parks import build_park, plant_green
 from sim3d.scenery.parts import Building, Edge, Light, Mast, Patch, Prop, Scenery, Slab
 from sim3d.scenery.planting import PLANTED, WILD, unwooded, uproot
-from sim3d.scenery.portals import plant_hill
+from sim3d.scenery.portals import has_country, plant_hill
 
 __all__ = ["Building", "Edge", "Light", "Mast", "Patch", "Prop", "Scenery", "Slab", "build_scenery"]
 
@@ -39,7 +39,7 @@ def build_scenery(layout: Layout) -> Scenery:
     scenery = Scenery(land.layout, land.roadway, land.sidewalks, land.structures.roadway)
     scenery.slabs, scenery.edges = land.structures.slabs, land.structures.edges
     scenery.piers, scenery.portals = land.structures.piers, land.portals
-    if _has_outskirts(layout):
+    if has_country(layout):
         scenery.patches.append(Patch("grass", land.under_structures))
     # A stream each, so that moving a lamp does not repaint the town.
     for_streets, *for_land, for_hills, for_areas = np.random.default_rng(SEED).spawn(6)
@@ -62,6 +62,7 @@ def _fit_streets(scenery: Scenery, land: Land, layout: Layout, random: np.random
     place_signs(scenery, layout, arriving)
     place_signals(scenery, layout, arriving, land.pavement)
     place_beacons(scenery, layout)
+    place_belisha_beacons(scenery, layout, arriving)
     place_stops(scenery, layout)
     place_road_signs(scenery, layout, arriving, land.pavement)
     plant_islands(scenery, layout, arriving, land.pavement)
@@ -86,7 +87,7 @@ def _cover_land(
     else:
         for plot in land.built_plots:
             build_block(scenery, plot, signals, for_blocks)
-    if _has_outskirts(layout):
+    if has_country(layout):
         build_outskirts(scenery, land, layout, for_country)
     for green in land.greens:
         plant_green(scenery, green, land.footways, for_parks)
@@ -99,14 +100,10 @@ def _lay_given_land(
 ) -> None:
     layout = land.layout
     covers = Covers(land, layout)
-    lay_covers(scenery, land, covers, with_ground=not _has_outskirts(layout))
+    lay_covers(scenery, land, covers, with_ground=not has_country(layout))
     if layout.railways:
         scenery.piers += viaduct_piers(layout, [*layout.roadways, land.sidewalks, land.footways])
         tracks = shapely.union_all([corridor(each, 1.0) for each in layout.railways])
         uproot(scenery, tracks, PLANTED)
     plant_covers(scenery, land, covers, room, random)
     fill_water(scenery, land)
-
-
-def _has_outskirts(layout: Layout) -> bool:
-    return layout.ground == "grass" and not layout.buildings

@@ -1,6 +1,7 @@
 """Whole crossings, from kerb to kerb. Islands cut the layout's crosswalks into stages."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from shapely import LineString, Polygon
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Crosswalk, Layout
+from sim3d.scenery.approaches import Approach
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,14 @@ def crossings_of(layout: Layout) -> list[Crossing]:
         else:
             found.append(Crossing([walk]))
     return found
+
+
+def mid_block_crossings(layout: Layout, approaches: list[Approach]) -> set[str]:
+    """The junctions that are only a crossing, between two lengths of one road."""
+    roads_at = Counter(end for street in layout.streets for end in street.ends)
+    of_two = {each.lines[0].junction for each in approaches if roads_at[each.roadway] == 2}
+    rings = {junction.name for junction in layout.junctions if junction.island_m}
+    return (of_two & {crosswalk.junction for crosswalk in layout.crosswalks}) - rings
 
 
 def _carries_on(last: Crosswalk, walk: Crosswalk) -> bool:

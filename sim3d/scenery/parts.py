@@ -31,6 +31,7 @@ Surface = Literal[
     "setts",
     "flagstones",
     "risers",
+    "town",
     "dry",
     "asphalt",
     "car_park",

@@ -31,6 +31,11 @@ HILL_ENDS_M, HILL_SIZES = 78.0, (1.0, 0.5)
 M2_FOR_A_TREE = 75.0
 
 
+def has_country(layout: Layout) -> bool:
+    """Whether houses, fields and hills are invented round the town."""
+    return layout.ground == "grass" and not layout.buildings
+
+
 def covered_m(street: Street) -> float:
     """How much of a street lies in the tunnel at its gate."""
     return min(COVERED_M, polyline.length(street.centre) / 3)
@@ -49,7 +54,7 @@ def plan_portals(layout: Layout, open_ground: BaseGeometry) -> list[Portal]:
         fitting = (
             hill
             for hill in hills
-            if not layout.buildings  # on a real map, a hill would be a lie
+            if has_country(layout)  # on a real map, a hill would be a lie
             and set(roadways.query(hill.footprint, "dwithin", distance=clear_m).tolist()) <= {index}
             and not len(others.query(hill.footprint, "dwithin", distance=1.0))
             and not hill.footprint.intersects(onward)

@@ -70,9 +70,15 @@ def check_choice(what: str, name: str, choices: Iterable[str]) -> None:
         raise ViewError(f"there is no {what} {name!r}; {suggestion(name, choices)}")
 
 
+def model_names() -> list[str]:
+    """Those of one style are in its folder, as in `british/signal_head`."""
+    folder = bundled("models")
+    return sorted(e.relative_to(folder).with_suffix("").as_posix() for e in folder.rglob("*.glb"))
+
+
 def _check_model(name: str, path: Path) -> None:
     """What can be told without reading it."""
-    check_choice("model", name, sorted(each.stem for each in bundled("models").glob("*.glb")))
+    check_choice("model", name, model_names())
     _check_model_file(path)
 
 

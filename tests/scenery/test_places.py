@@ -98,10 +98,10 @@ def test_given_buildings_are_the_only_ones_and_stand_as_high_as_given(mapped):
 
 
 def test_a_given_park_is_lawn_and_trees_but_for_its_road(mapped):
-    lawn = shapely.union_all([patch.area for patch in mapped.patches if patch.surface == "lawn"])
+    (lawn,) = (patch.area for patch in mapped.covers if patch.surface == "lawn")
     trees = places(mapped, "tree", "conifer", "bush")
 
-    assert lawn.area == pytest.approx(50 * 100, rel=0.2) and not lawn.intersects(mapped.roadway)
+    assert lawn.area == 50 * 100
     assert len((trees & lawn).geoms) > 10
     assert not trees.dwithin(mapped.roadway | Polygon(ELL) | Polygon(SHED), 2)
 

@@ -1,4 +1,4 @@
-"""A mast for each approach to a signal, with heads over its lanes; and a post at each kerb."""
+"""A mast or poles for each approach to a signal; and a post at each kerb of a crossing."""
 
 import math
 from collections import defaultdict
@@ -11,15 +11,15 @@ from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Crosswalk, Layout, Sidewalk
 from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.scenery.approaches import Approach
-from sim3d.scenery.crossings import crossings_of
-from sim3d.scenery.parts import Light, Mast, Scenery
+from sim3d.scenery.crossings import crossings_of, mid_block_crossings
+from sim3d.scenery.fittings.signal_heads import HEAD_PITCH_M, row_of_heads, signals_of
+from sim3d.scenery.fittings.signal_poles import place_poles, stands_on_poles
+from sim3d.scenery.parts import Light, Mast, Prop, Scenery
 from sim3d.scenery.pavement import Pavement
 
 ARM_HEIGHT_M, LOW_HEAD_M, HEADROOM_M = 5.45, 3.1, 7.5
-HEAD_PITCH_M = 0.78  # between heads side by side
 LONGEST_ARM_M = 15.0  # a longer one is a gantry, from verge to verge
 ON_ISLAND_M = 0.6  # from its kerb
-FROM_THE_LEFT = {"left": -1, "right": 1}
 
 
 def place_signals(
@@ -30,15 +30,36 @@ def place_signals(
         if approach.control == "signal":
             at_junction[approach.roadway].append(approach)
     for group in at_junction.values():
-        masts = {approach: _mast(approach, pavement) for approach in group}
+        masts = {e: _mast(e, pavement) for e in group if not stands_on_poles(e, layout.style)}
+        for approach in (each for each in group if each not in masts):
+            place_poles(scenery, approach, group, layout.style)
         scenery.masts += masts.values()
         for approach, mast in masts.items():
-            scenery.lights += _near_heads(approach, mast) + _far_heads(approach, masts)
+            scenery.lights += _near_heads(approach, mast)
+            scenery.lights += _far_heads(approach, masts) if layout.style == "american" else []
     centres = {junction.name: np.array(junction.at) for junction in layout.junctions}
     kerbs = _kerb_index(layout)
     for crosswalk in layout.crosswalks:
         if crosswalk.control == "signal":
             scenery.lights += _walk_signals(crosswalk, centres[crosswalk.junction], layout, kerbs)
+    if layout.style != "american":
+        scenery.lights = [e._replace(model=f"{layout.style}/{e.model}") for e in scenery.lights]
+
+
+def place_belisha_beacons(scenery: Scenery, layout: Layout, approaches: list[Approach]) -> None:
+    """At each kerb of a British zebra, unless it only crosses the mouth of a side road."""
+    if layout.style != "british":
+        return
+    places = {junction.name: junction for junction in layout.junctions}
+    mid_block, kerbs = mid_block_crossings(layout, approaches), _kerb_index(layout)
+    for crossing in crossings_of(layout):
+        first, last = crossing.stages[0], crossing.stages[-1]
+        place = places[first.junction]
+        is_own = place.name in mid_block or place.island_m
+        if first.control == "zebra" and is_own and not crossing.has_beacon:
+            for stage, end in ((first, 0), (last, 1)):
+                x, y = _post(stage, end, np.array(place.at), layout, kerbs).tolist()
+                scenery.props.append(Prop("british/belisha_beacon", x, y, z=stage.z))
 
 
 def place_beacons(scenery: Scenery, layout: Layout) -> None:
@@ -56,11 +77,6 @@ def place_beacons(scenery: Scenery, layout: Layout) -> None:
             scenery.beacons.append(Light("crossing_beacon", str(index), x, y, stage.z, heading))
 
 
-def head_model(signal: str) -> str:
-    """A signal for one turn has arrows for lamps."""
-    return "_".join(["signal_head", *signal.split(":")[2:]])
-
-
 def _mast(approach: Approach, pavement: Pavement) -> Mast:
     inner = approach.lines[-1]
     heads = len(inner.signal.split())
@@ -73,52 +89,30 @@ def _mast(approach: Approach, pavement: Pavement) -> Mast:
     return Mast(foot, tip, approach.z, is_gantry)
 
 
-def _signals_of(approach: Approach) -> list[str]:
-    return list(dict.fromkeys(each for line in approach.lines for each in line.signal.split()))
-
-
 def _near_heads(approach: Approach, mast: Mast) -> list[Light]:
     """Over each lane, and on the pole. Under a bridge there is no arm, so all are on the pole."""
     if (mast.tip == mast.foot).all():
-        signals = _signals_of(approach)
+        signals = signals_of(approach)
         middle = approach.inwards(-HEAD_PITCH_M * (len(signals) - 1) / 2)
-        return _row(approach, signals, middle, LOW_HEAD_M)
+        return row_of_heads(approach, signals, middle, LOW_HEAD_M)
     lights = []
     for line in approach.lines:
-        lights += _row(approach, line.signal.split(), np.array(line.middle), ARM_HEIGHT_M)
+        lights += row_of_heads(approach, line.signal.split(), np.array(line.middle), ARM_HEIGHT_M)
     first = next(line for line in approach.lines if line.signal)
     kerbside = min(first.signal.split(), key=lambda signal: signal.count(":"))
-    return lights + _row(approach, [kerbside], mast.foot, LOW_HEAD_M)
+    return lights + row_of_heads(approach, [kerbside], mast.foot, LOW_HEAD_M)
 
 
 def _far_heads(approach: Approach, masts: dict[Approach, Mast]) -> list[Light]:
     """A driver at the line is under the near heads, so more hang on the back of the far mast."""
-    signals = _signals_of(approach)
+    signals = signals_of(approach)
     for other, mast in masts.items():
         arm_m, row_m = math.dist(mast.foot, mast.tip), len(signals) * HEAD_PITCH_M
         if math.cos(other.facing - approach.facing) < -0.95 and arm_m > row_m:
             ahead_m = arm_m - VERGE_M / 2 - approach.lines[-1].to_kerb_m
             middle = other.inwards(ahead_m if mast.is_gantry else arm_m - row_m / 2)
-            return _row(approach, signals, middle, ARM_HEIGHT_M)
+            return row_of_heads(approach, signals, middle, ARM_HEIGHT_M)
     return []
-
-
-def _row(approach: Approach, signals: list[str], middle: Points, hung_m: float) -> list[Light]:
-    """Heads side by side, each arrow on the side that it points to."""
-
-    def rank(signal: str) -> int:
-        turn = "".join(signal.split(":")[2:])
-        return -2 * approach.hand if turn == "back" else FROM_THE_LEFT.get(turn, 0)
-
-    step = -polyline.left_of(approach.post.direction) * HEAD_PITCH_M
-    lights = []
-    for index, signal in enumerate(sorted(signals, key=rank)):
-        x, y = (middle + step * (index - (len(signals) - 1) / 2)).tolist()
-        model = head_model(signal)
-        if model == "signal_head_back":
-            model += "_left" if approach.hand > 0 else "_right"
-        lights.append(Light(model, signal, x, y, approach.z, approach.facing, hung_m))
-    return lights
 
 
 def _walk_signals(

@@ -7,15 +7,20 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
+from sim3d.level.land import SpeedUnit
 from sim3d.network.layout.shapes import Layout, Street
 from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.scenery.approaches import Approach, hand_of
+from sim3d.scenery.crossings import mid_block_crossings
 from sim3d.scenery.fittings.stops import waiting_areas
 from sim3d.scenery.parts import Prop, Scenery
 from sim3d.scenery.pavement import Pavement
 from sim3d.scenery.portals import covered_m
 
 SIGNS = {"stop": "stop_sign", "yield": "give_way_sign"}
+Swaps = dict[str | None, str | None]
+BRITISH: Swaps = {"crossing_sign": None, "give_way_sign": "british/give_way_sign"}
+UNITED_STATES: Swaps = {name: f"american/{name}" for name in ("speed_sign", "crossing_sign")}
 ONE_WAY_AFTER_M = 6.0  # from where traffic enters a street, or leaves a tunnel
 LIMIT_BEYOND_M, SHORTEST_SIGNED_M = 6.0, 36.0
 KM_IN_MILE = 1.609344
@@ -23,14 +28,13 @@ KM_IN_MILE = 1.609344
 
 def place_signs(scenery: Scenery, layout: Layout, approaches: list[Approach]) -> None:
     roads_at = Counter(end for street in layout.streets for end in street.ends)
-    crossed = {crosswalk.junction for crosswalk in layout.crosswalks}
-    rings = {junction.name for junction in layout.junctions if junction.island_m}
+    zebras = mid_block_crossings(layout, approaches)
     for approach in approaches:
         is_mid_block = roads_at[approach.roadway] == 2
-        if model := SIGNS.get(approach.control):
-            name = approach.lines[0].junction
-            if approach.control == "yield" and is_mid_block and name in crossed - rings:
-                model = "crossing_sign"
+        model = SIGNS.get(approach.control)
+        if approach.control == "yield" and approach.lines[0].junction in zebras:
+            model = "crossing_sign"
+        if model := _in_style(model, layout):
             x, y = approach.post.at.tolist()
             scenery.props.append(Prop(model, x, y, approach.facing, z=approach.z))
         if approach.control == "signal":
@@ -65,14 +69,16 @@ def place_road_signs(
             limits[end].add(street.speed_limit_kmh)
     signals = {each.roadway for each in approaches if each.control == "signal"}
     signs, hand = [], hand_of(layout)
+    limit_sign = str(_in_style("speed_sign", layout))
+    unit = layout.speed_signs or ("mph" if layout.style == "british" else None)
     for street in layout.streets:
         ways = {lane.forward for lane in street.lanes}
         for forward in ways if polyline.length(street.centre) > SHORTEST_SIGNED_M else ():
             entry = street.ends[not forward]
             after_m = ONE_WAY_AFTER_M + (covered_m(street) if entry is None else 0.0)
             if entry is None or entry in signals or len(limits[entry]) > 1:
-                sign = _beside(street, forward, after_m + LIMIT_BEYOND_M, hand, "speed_sign")
-                signs.append(sign._replace(text=posted_limit(street.speed_limit_kmh)))
+                sign = _beside(street, forward, after_m + LIMIT_BEYOND_M, hand, limit_sign)
+                signs.append(sign._replace(text=posted_limit(street.speed_limit_kmh, unit)))
             if len(ways) == 1:
                 signs.append(_beside(street, forward, after_m, hand, "one_way_sign"))
     points = np.asarray(shapely.points(np.reshape([(each.x, each.y) for each in signs], (-1, 2))))
@@ -83,11 +89,20 @@ def place_road_signs(
     scenery.props += [sign for index, sign in enumerate(signs) if index not in unfit]
 
 
-def posted_limit(limit_kmh: float) -> str:
-    """In miles an hour, if the limit is a round number only in those."""
+def posted_limit(limit_kmh: float, unit: SpeedUnit | None = None) -> str:
+    """With no unit, in miles an hour if the limit is a round number only in those."""
     mph = limit_kmh / KM_IN_MILE
-    is_in_miles = abs(mph - 5 * round(mph / 5)) < 0.3 and limit_kmh % 5 != 0
-    return str(round(mph if is_in_miles else limit_kmh))
+    round_mph = 5 * round(mph / 5)
+    is_in_miles = abs(mph - round_mph) < 0.3 and limit_kmh % 5 != 0
+    return str(round_mph if unit == "mph" or (is_in_miles and not unit) else round(limit_kmh))
+
+
+def _in_style(model: str | None, layout: Layout) -> str | None:
+    """None if there is no such sign: in Britain, beacons mark a zebra."""
+    if layout.style == "british":
+        return BRITISH.get(model, model)
+    is_in_the_states = layout.style == "american" and layout.speed_signs == "mph"
+    return UNITED_STATES.get(model, model) if is_in_the_states else model
 
 
 def _beside(street: Street, forward: bool, after_m: float, hand: int, model: str) -> Prop:

@@ -35,7 +35,7 @@ def place_bollards(scenery: Scenery, land: Land, room: StandingRoom) -> None:
             scenery.props += _row(street, along_m, hand_of(layout))
     spots, is_placed = room.off_the_street(spots[~is_on_road])
     is_placed &= ~room.is_blocked(spots, 0.1)
-    scenery.props += [Prop("bollard", x, y) for x, y in spots[is_placed].tolist()]
+    scenery.props += [Prop("bollard", x, y, is_on_road=True) for x, y in spots[is_placed].tolist()]
 
 
 def _rows_m(along_m: Points, length_m: float) -> list[float]:

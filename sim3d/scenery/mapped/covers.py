@@ -14,7 +14,8 @@ from sim3d.scenery.parts import HORIZON_M, Patch, Scenery, Surface, polygons
 
 PAVED_ABOVE = 0.3  # the share of a block that is built on
 FORECOURT_M = 4.0
-GROUNDS: dict[str, Surface] = {"grass": "grass", "paved": "paving", "dry": "dry"}
+UNDERLAP_M = 6.0  # invented ground is a kerb's height above these, and no crack may show
+GROUNDS: dict[str, Surface] = {"grass": "grass", "paved": "town", "dry": "dry"}
 SURFACES: dict[str, Surface] = {
     "paved": "paving",
     "square": "setts",
@@ -62,7 +63,9 @@ def lay_covers(scenery: Scenery, land: Land, covers: Covers, *, with_ground: boo
     """Roads are painted over them, so they need to be cut only where there is no ground."""
     layout = land.layout
     voids = shapely.STRtree([*polygons(land.water), *polygons(land.cuttings)])
-    patches = _ground(land) if with_ground else []
+    patches = (
+        _ground(land) if with_ground else [Patch("grass", land.outlined.buffer(UNDERLAP_M, 1))]
+    )
     for patch in covers.patches:
         patches += [patch, *pattern_on(patch)]
     low = [patch for patch in patches if patch.surface not in (*ON_TOP, "platform_edge")]

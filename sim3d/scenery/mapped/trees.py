@@ -41,10 +41,11 @@ def plant_given_trees(scenery: Scenery, land: Land, room: StandingRoom, random: 
     is_slim = room.is_blocked(spots, SLIM_WITHIN_M) | room.is_on_street(spots, 0.5)
     trunks = shapely.MultiPoint(spots[is_placed]).buffer(1.2, quad_segs=1)
     uproot(scenery, trunks, ("lamp", "litter_bin", "cycle_stand", "bush", "flowers"))
-    scenery.props += [
+    given = [
         _tree(trees[index], spots[index], random, is_slim=is_slim[index])
         for index in np.flatnonzero(is_placed)
     ]
+    scenery.props += _rooted(given)
 
 
 def plant_covers(
@@ -61,10 +62,10 @@ def plant_covers(
             spots = spots[np.isin(covers.on_top(spots), own)]
             if surface == "lawn":
                 spots = spots[~near_given_trees(land.layout, spots)]
-            scenery.props += plant(_with_room(spots, room), shares, random)
+            scenery.props += _rooted(plant(_with_room(spots, room), shares, random))
     if land.layout.buildings and land.layout.ground in GARDENS:
         spots = _with_room(_in_gardens(land.layout, covers, random), room)
-        scenery.props += plant(spots, GARDENS[land.layout.ground], random)
+        scenery.props += _rooted(plant(spots, GARDENS[land.layout.ground], random))
 
 
 def _in_gardens(layout: Layout, covers: Covers, random: Generator) -> Points:
@@ -73,6 +74,11 @@ def _in_gardens(layout: Layout, covers: Covers, random: Generator) -> Points:
     spots = scatter(around, max(21.0, math.sqrt(around.area / MOST_TREES / 2)), random)
     gardens = [index for index, patch in enumerate(covers.patches) if patch.surface == "garden"]
     return spots[np.isin(covers.on_top(spots), [-1, *gardens]) & ~near_given_trees(layout, spots)]
+
+
+def _rooted(trees: list[Prop]) -> list[Prop]:
+    """A level's areas lie as low as its roads."""
+    return [tree._replace(is_on_road=True) for tree in trees]
 
 
 def _with_room(spots: Points, room: StandingRoom) -> Points:

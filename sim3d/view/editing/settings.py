@@ -15,6 +15,7 @@ from sim3d.view.editing.road_panel import KERBSIDE
 from sim3d.view.panels import widgets
 
 BAYS = {"Auto": fields.DEFAULT, "Bay": True, "In lane": False}
+STYLES = {"US": "american", "UK": "british", "Europe": "continental"}
 
 
 def draw_stop(editing: EditSession, level: Level, name: str) -> None:
@@ -77,6 +78,7 @@ def _streets(editing: EditSession, level: Level) -> dict[str, Any]:
     return {
         "name": fields.words("Name", level.name),
         "settings.drive": fields.choice("Drive on", {"Left": "left", "Right": "right"}, city.drive),
+        "settings.style": fields.choice("Signs", STYLES, city.style),
         "settings.speed_limit_kmh": fields.slider(
             "Speed limit", city.speed_limit_kmh, 10, 130, "%d km/h"
         ),

@@ -62,12 +62,14 @@ class Labels:
                 self._place(("emergency stop", BLOCKING, INK, x, y) for _, x, y in places)
 
     def draw_names(self) -> None:
-        """Each name once, as near the middle of the picture as its street comes."""
+        """Each name once, as near the middle as its street comes. Bus stops get the room left."""
         if not self._names:
             self._gather_names()
         seen = self._viewpoint.project(self._name_places)
         order = np.argsort(np.hypot(seen[:, 0], seen[:, 1]) + seen[:, 2] / 500)
-        order = order[(np.abs(seen[order, :2]) < (1.2, 0.5)).all(axis=1)][: 8 * MOST_LABELS]
+        order = order[(np.abs(seen[order, :2]) < (1.2, 0.5)).all(axis=1)]
+        is_stop = order >= len(self._names) - len(self._layout.bus_stops)
+        order = np.r_[order[~is_stop][: 8 * MOST_LABELS], order[is_stop][:MOST_LABELS]]
         labels: dict[str, Label] = {}
         for at, x, y in self._in_sight(self._name_places[order]):
             words, fill = self._names[order[at]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim3d.level.land import Style
 from sim3d.scenery import Building
 from sim3d.scenery.parts import STOREY_M
 from sim3d.view.render.mesh import Colour, Floats, Mesh, faces, rgb, shade
@@ -25,6 +26,7 @@ WALLS = [
 ]
 HOUSE_WALLS = [rgb(code) for code in (0xF3ECDD, 0xEEDCB4, 0xE6C3A5, 0xCCD9DF, 0xD98F73)]
 TOWER_WALLS = [rgb(code) for code in (0xB9C4CC, 0xD9D5CB, 0x8395A3, 0xC9B9A4)]
+BRICK_WALLS = [rgb(code) for code in (0xB59A72, 0xA68A66, 0x9C5A44, 0xAB6A4E, 0xEDE6D6, 0x8F7458)]
 SHOPS = [rgb(code) for code in (0x2F6F62, 0xB03A3A, 0x33527E, 0x44484F, 0xC98A2B, 0x7A3F5C)]
 CANVAS = rgb(0xF6F1E4)
 AWNING = ((1.1, 2.6), (1.1, 2.85), (0.0, 3.55))  # out from the wall, and up
@@ -68,6 +70,7 @@ class Shell(NamedTuple):
     walls: Walls
     solids: Builder
     trimmings: Builder  # ledges, chimneys and the like, which the lowest quality does without
+    is_brick: bool  # with slate roofs
 
 
 class Meshes(NamedTuple):
@@ -76,19 +79,19 @@ class Meshes(NamedTuple):
     trimmings: Mesh
 
 
-def building_meshes(buildings: list[Building]) -> Meshes:
-    shell = Shell(Walls(), Builder(), Builder())
+def building_meshes(buildings: list[Building], style: Style = "american") -> Meshes:
+    shell = Shell(Walls(), Builder(), Builder(), is_brick=style == "british")
     for building in buildings:
         is_low = building.given_height_m and building.given_height_m < SHOP_STOREY_M + STOREY_M
         build = _house if building.kind == "house" or is_low else _town_building
         build(building, shell, Random(building.variety))
-    return Meshes(*(part.mesh() for part in shell))
+    return Meshes(*(part.mesh() for part in shell[:3]))
 
 
 def _town_building(building: Building, shell: Shell, random: Random) -> None:
-    walls, solids, trimmings = shell
+    walls, solids, trimmings, is_brick = shell
     outline, upper_storeys = building.outline, building.storeys - 1
-    colour, shop = random.choice(WALLS), random.choice(SHOPS)
+    colour, shop = random.choice(BRICK_WALLS if is_brick else WALLS), random.choice(SHOPS)
     windows = random.choice((Windows.SASH, Windows.WIDE, Windows.TALL))
     eaves_m = SHOP_STOREY_M + upper_storeys * STOREY_M + random.uniform(0, 0.5)
     if building.given_height_m:
@@ -117,12 +120,12 @@ def _town_building(building: Building, shell: Shell, random: Random) -> None:
         STONE,
         top=False,
     )
-    Roofer(solids, trimmings, random).in_town(building, eaves_m, colour)
+    Roofer(solids, trimmings, random, is_slate=is_brick).in_town(building, eaves_m, colour)
 
 
 def _house(building: Building, shell: Shell, random: Random) -> None:
-    walls, solids, trimmings = shell
-    outline, colour = building.outline, random.choice(HOUSE_WALLS)
+    walls, solids, trimmings, is_brick = shell
+    outline, colour = building.outline, random.choice(BRICK_WALLS if is_brick else HOUSE_WALLS)
     eaves_m, storeys = building.storeys * STOREY_M, building.storeys
     is_gabled = len(outline) == 4 and building.kind == "house" and not building.holes
     if building.given_height_m:
@@ -139,7 +142,7 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
         if storeys > 1:
             walls.add(upper[side], colour, bays, storeys - 1, Windows.SASH)
     _courtyards(building, walls, colour, eaves_m, Windows.SASH)
-    roofer = Roofer(solids, trimmings, random)
+    roofer = Roofer(solids, trimmings, random, is_slate=is_brick)
     if not is_gabled:
         roofer.of_any_shape(building, eaves_m)
     elif building.given_height_m:

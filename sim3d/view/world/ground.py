@@ -15,7 +15,7 @@ from sim3d.scenery.lines import between, runs, walked_edges
 from sim3d.view.render.mesh import Colour, Floats, Mesh, faces, join, rgb
 from sim3d.view.render.solids import at, ribbon, triangulate
 from sim3d.view.world.markings import markings
-from sim3d.view.world.markings.paint import KERB_HEIGHT_M
+from sim3d.view.world.markings.paint import COVERS_M, KERB_HEIGHT_M
 from sim3d.view.world.markings.surfaces import shared_paving, surfaces
 from sim3d.view.world.railways import BALLAST, TRACK, paved_rails
 from sim3d.view.world.water import water_mesh
@@ -38,10 +38,11 @@ SURFACES = {
     "soil": [rgb(0x6E5843)],
     "mown": [rgb(0x7EB154)],
     "risers": [rgb(0x8A847A)],
+    "town": [rgb(0xB3B1AC)],
     "dry": [rgb(0xCDB48E)],
     "asphalt": [rgb(0x85868A)],
     "car_park": [rgb(0x85868A)],
-    "concrete": [rgb(0xB0AEA9)],
+    "concrete": [rgb(0xA6A5A2)],
     "rubble": [rgb(0xAFA594)],
     "sand": [rgb(0xE0CB9C)],
     "vineyard": [rgb(0xB5B873)],
@@ -93,7 +94,7 @@ def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
     stones = (faces(at(ribbon(kerb, 0, KERB_WIDTH_M), KERB_HEIGHT_M), KERB) for kerb in kerbs)
     mown = [patch for patch in scenery.patches if patch.surface == "mown"]
     return {
-        Layer.LAND: join([water_mesh(scenery), _patches(scenery.covers)]),
+        Layer.LAND: join([water_mesh(scenery), _patches(scenery.covers, COVERS_M)]),
         Layer.ROAD: faces(at(triangulate([scenery.roadway])[0], 0.0), ASPHALT),
         Layer.SURFACES: surfaces(scenery.layout),
         Layer.GUTTERS: join(map(_gutter, kerbs)),
@@ -171,11 +172,11 @@ def _kerb_face(kerb: Floats) -> Mesh:
     return faces(np.stack([low[:-1], low[1:], high[1:], high[:-1]], axis=1), KERB)
 
 
-def _patches(patches: list[Patch]) -> Mesh:
+def _patches(patches: list[Patch], z: float = KERB_HEIGHT_M) -> Mesh:
     picks = np.random.default_rng(3).integers(1000, size=len(patches))
     colours = [_pick(SURFACES[p.surface], pick) for p, pick in zip(patches, picks, strict=True)]
     corners, owners = triangulate([patch.area for patch in patches])
-    return faces(at(corners, KERB_HEIGHT_M), np.reshape(colours, (-1, 3))[owners])
+    return faces(at(corners, z), np.reshape(colours, (-1, 3))[owners])
 
 
 def _pick(colours: list[Colour], number: int) -> Colour:

@@ -4,18 +4,20 @@ import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
+from sim3d.level.land import Ground
 from sim3d.scenery.parts import Portal
-from sim3d.view.render.mesh import Floats, Mesh, faces, join, rgb
+from sim3d.view.render.mesh import Colour, Floats, Mesh, faces, join, rgb
 from sim3d.view.render.solids import Builder, at, skin, triangulate
 
 STONE, ARCH, TURF = rgb(0xB4AC9C), rgb(0xDAD6CC), rgb(0x7AA653)
+ROOFS = {"grass": TURF, "paved": rgb(0x9B9A96), "dry": rgb(0xC2A983)}
 LINING, BLACK = rgb(0x4A4844), rgb(0x000000)
 SPRING_M, CROWN_M, ARCH_M = 3.3, 4.9, 0.45  # the opening's height at its sides and middle; its rim
 WALL_M, COPING_M = 0.6, 0.3
 DARK_M, VEILS = 8.0, 7  # it is black this far in, behind so many layers of gloom
 
 
-def portal_mesh(portals: list[Portal]) -> Mesh:
+def portal_mesh(portals: list[Portal], ground: Ground = "grass") -> Mesh:
     solids = Builder()
     for portal in portals:
         _wall(solids, portal)
@@ -23,7 +25,7 @@ def portal_mesh(portals: list[Portal]) -> Mesh:
         ends = [_stood(portal, opening, in_m) for in_m in (-WALL_M, _dark_m(portal))]
         solids.faces(skin(ends)[1:, ::-1], LINING)
         solids.faces(ends[1][::-1], BLACK)
-    return join([solids.mesh(), *map(_cover, portals)])
+    return join([solids.mesh(), *(_cover(portal, ROOFS[ground]) for portal in portals)])
 
 
 def gloom_mesh(portals: list[Portal]) -> Mesh:
@@ -68,9 +70,9 @@ def _wall(solids: Builder, portal: Portal) -> None:
     solids.faces(skin([_stood(portal, outline, in_m) for in_m in (-WALL_M, 0.0)]), ARCH)
 
 
-def _cover(portal: Portal) -> Mesh:
+def _cover(portal: Portal, roof: Colour) -> Mesh:
     """Turf, a little different on each facet; and stone where it is sheer."""
     slopes = portal.slopes
     is_sheer = np.asarray(shapely.area(shapely.polygons(slopes[..., :2]))) < 0.01
     tones = 1 + 0.03 * np.sin(slopes.sum(axis=(1, 2)) * 9)
-    return faces(slopes, np.where(is_sheer[:, None], STONE, np.outer(tones, TURF)))
+    return faces(slopes, np.where(is_sheer[:, None], STONE, np.outer(tones, roof)))

@@ -12,7 +12,7 @@ from sim3d.scenery.lines import runs, strip, subdivided
 from sim3d.scenery.mapped.railways import OPEN_FROM_M, SHOULDER_M, SLEEPER_END_M, stretches
 from sim3d.view.render.mesh import Floats, Mesh, rgb, shade
 from sim3d.view.render.solids import Builder, at
-from sim3d.view.world.markings.paint import KERB_HEIGHT_M
+from sim3d.view.world.markings.paint import COVERS_M, KERB_HEIGHT_M
 
 STEEL, GROOVE, SLEEPER = rgb(0xC3C5C8), rgb(0x35363A), rgb(0xA39A8C)
 BALLAST, TRACK, CONCRETE = rgb(0x8F8980), rgb(0x6F655B), rgb(0xBFBBB1)
@@ -33,9 +33,9 @@ def track_runs(layout: Layout) -> Iterator[Railway]:
 def track_mesh(tracks: list[Railway]) -> Mesh:
     flat = Builder()
     for each in tracks:
-        flat.faces(_sleepers(at(each.centre, KERB_HEIGHT_M), each.gauge_m), SLEEPER)
+        flat.faces(_sleepers(at(each.centre, COVERS_M), each.gauge_m), SLEEPER)
     for each in tracks:
-        flat.faces(_rails(at(each.centre, KERB_HEIGHT_M), each.gauge_m, RAIL_M), STEEL)
+        flat.faces(_rails(at(each.centre, COVERS_M), each.gauge_m, RAIL_M), STEEL)
     return flat.mesh()
 
 
@@ -58,7 +58,7 @@ def paved_rails(scenery: Scenery) -> Mesh:
 def viaduct_mesh(layout: Layout) -> Mesh:
     solids = Builder()
     for each in stretches(layout, raised=True):
-        line, half_m = at(each.centre, each.heights + KERB_HEIGHT_M), each.gauge_m / 2
+        line, half_m = at(each.centre, each.heights + COVERS_M), each.gauge_m / 2
         _viaduct(solids, line, half_m + SHOULDER_M)
         bed_m = half_m + SLEEPER_END_M
         solids.faces(strip(line, -bed_m, bed_m) + np.array([0, 0, 0.04]), TRACK)

@@ -11,14 +11,18 @@ from sim3d.view.render.solids import Builder, at, following, inset, rectangle, t
 
 STONE, METAL, BRICK = rgb(0xEFE9DC), rgb(0xC4C8CC), rgb(0xA5644E)
 TILES = [rgb(code) for code in (0xB8634A, 0xA3553F, 0x66707F, 0x565E6B, 0xC47A55)]
+SLATES = [rgb(code) for code in (0x66707F, 0x565E6B, 0x6F747C, 0x5F6670, 0x96604A)]
 FELTS = [rgb(code) for code in (0x8D9096, 0x9C9992, 0x7D838C, 0xAAA59B)]
 
 
 class Roofer:
     """Adds the roof of one building, whose own dice it throws."""
 
-    def __init__(self, solids: Builder, trimmings: Builder, random: Random) -> None:
+    def __init__(
+        self, solids: Builder, trimmings: Builder, random: Random, *, is_slate: bool
+    ) -> None:
         self._solids, self._trimmings, self._random = solids, trimmings, random
+        self._tiles = SLATES if is_slate else TILES
 
     def in_town(self, building: Building, eaves_m: float, wall: Colour) -> None:
         outline = building.outline
@@ -37,7 +41,7 @@ class Roofer:
     def gabled(self, outline: Floats, eaves_m: float, wall: Colour, rise_m: float = 0) -> None:
         """Over four corners, with its ridge parallel to the first side."""
         solids, random = self._solids, self._random
-        tiles, rise_m = random.choice(TILES), rise_m or random.uniform(2.4, 3.3)
+        tiles, rise_m = random.choice(self._tiles), rise_m or random.uniform(2.4, 3.3)
         walls, eaves = at(outline, eaves_m), at(inset(outline, -0.35), eaves_m - 0.1)
         peaks, ridge = (
             at((ring[[3, 1]] + ring[[0, 2]])[:, :2] / 2, eaves_m + rise_m)
@@ -60,7 +64,7 @@ class Roofer:
         has_room = deck.is_valid and building.footprint.buffer(-2.0).contains(deck)
         if self._random.random() < 0.35 or not has_room:
             return False
-        tiles = self._random.choice(TILES)
+        tiles = self._random.choice(self._tiles)
         for ring, top in zip(rings, tops, strict=True):
             self._solids.loft([at(ring, eaves_m), at(top, eaves_m + 1.6)], tiles, top=False)
         self._solids.faces(at(triangulate([deck])[0], eaves_m + 1.6), shade(tiles, 0.92))

@@ -28,6 +28,7 @@ DIGITS = (0x3F, 0x06, 0x5B, 0x4F, 0x66, 0x6D, 0x7D, 0x07, 0x7F, 0x6F)
 # By those bits: the height and the colour of each lamp's halo.
 HEAD_HALOS = {1: (0.39, 0xFF2B20), 2: (0.0, 0xFFC21A), 4: (-0.39, 0x1FFF8A)}
 WALK_HALOS = {1: (3.09, 0x803008), 4: (2.53, 0x607070)}
+FIGURE_HALOS = {1: (3.08, 0x801510), 4: (2.53, 0x108045)}
 FLASH_S, BEACON_S = 1.0, 0.8
 WAITS_WITHIN_M = 2.5  # of the kerb
 RANGE_M = 450.0
@@ -43,6 +44,13 @@ def lit_lamps(state: str, time_s: float, left_s: float | None = None) -> int:
     return hand + FIRST_SWITCH * (DIGITS[ones] + (DIGITS[tens] << 7 if tens > 0 else 0))
 
 
+def lit_figures(state: str, time_s: float, left_s: float | None = None) -> int:
+    """Of a red and a green man. The green one flashes, and there is no countdown."""
+    if state == "flashing":
+        return LAMPS["walk"] * (time_s % FLASH_S < FLASH_S / 2)
+    return LAMPS.get(state, 0)
+
+
 class SignalHeads:
     """All the heads of one model."""
 
@@ -54,6 +62,9 @@ class SignalHeads:
         self._shown = self._rows[:0]
         self._signals = [light.signal for light in own]
         self._halos = WALK_HALOS if model == "pedestrian_signal" else HEAD_HALOS
+        self._lit = lit_lamps
+        if model.endswith("/pedestrian_signal"):
+            self._halos, self._lit = FIGURE_HALOS, lit_figures
         self._instances, self._kit = Instances(parent, model, kit, reflection=False), kit
 
     def draw(
@@ -65,7 +76,7 @@ class SignalHeads:
         chosen = np.flatnonzero(is_seen & (depth_m < range_m + viewpoint.height_m / 2))
         self._shown = self._rows[chosen]
         self._shown["lamps"] = [
-            lit_lamps(states[signal], time_s, countdowns.get(signal))
+            self._lit(states[signal], time_s, countdowns.get(signal))
             for signal in map(self._signals.__getitem__, chosen.tolist())
         ]
         self._instances.draw(self._shown)

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from panda3d.core import CullFaceAttrib, NodePath, TransparencyAttrib
 
+from sim3d.level.land import Ground
 from sim3d.network.layout.shapes import Railway
 from sim3d.scenery import Building, Mast, Prop, Scenery
 from sim3d.scenery.parts import Portal
@@ -40,7 +41,7 @@ DETAILED_LAYERS = Layer.GUTTERS, Layer.SLABS, Layer.STRIPES
 
 class Stage:
     def __init__(self, root: NodePath, scenery: Scenery, kit: Kit) -> None:
-        self._root, self._kit = root, kit
+        self._root, self._kit, self._style = root, kit, scenery.layout.style
         self._add_sky(sky_mesh(), 0)
         stars = self._add_sky(star_mesh(), 1)
         stars.set_transparency(TransparencyAttrib.M_alpha)
@@ -59,10 +60,10 @@ class Stage:
         if scenery.traffic_islands:
             self._add_standing(traffic_island_mesh(scenery.traffic_islands), "solid")
         if scenery.portals:
-            self._add_portals(scenery.portals)
+            self._add_portals(scenery.portals, scenery.layout.ground)
 
-    def _add_portals(self, portals: list[Portal]) -> None:
-        self._add_standing(portal_mesh(portals), "solid")
+    def _add_portals(self, portals: list[Portal], ground: Ground) -> None:
+        self._add_standing(portal_mesh(portals, ground), "solid")
         gloom = attach(self._root, gloom_mesh(portals), "gloom")
         self._kit.shade(gloom, "tint", "GLOOM")
         gloom.set_transparency(TransparencyAttrib.M_alpha)
@@ -96,7 +97,10 @@ class Stage:
         return districts
 
     def _add_buildings(self, buildings: list[Building]) -> NodePath:
-        group, meshes = self._root.attach_new_node("buildings"), building_meshes(buildings)
+        group, meshes = (
+            self._root.attach_new_node("buildings"),
+            building_meshes(buildings, self._style),
+        )
         self._add_standing(meshes.walls, "wall").reparent_to(group)
         self._add_standing(meshes.solids, "solid").reparent_to(group)
         self._if_detailed(self._add_standing(meshes.trimmings, "solid")).reparent_to(group)

@@ -8,7 +8,7 @@ from sim3d.scenery import Scenery
 from sim3d.scenery.parts import Water, polygons
 from sim3d.view.render.mesh import Floats, Mesh, join, rgb, shade
 from sim3d.view.render.solids import Builder, at, lefts, rectangle, skin, triangulate
-from sim3d.view.world.markings.paint import KERB_HEIGHT_M
+from sim3d.view.world.markings.paint import COVERS_M
 
 WATER, QUAY, EARTH, STONE = rgb(0x5B9CC2), rgb(0x9A948A), rgb(0x7C8552), rgb(0xCFCABF)
 PARAPET_M, PARAPET_WIDTH_M, BEAM_M = 1.05, 0.35, 0.55
@@ -25,7 +25,7 @@ def water_mesh(scenery: Scenery) -> Mesh:
             surfaces.faces(at(triangulate([area])[0], -water.depth_m), colour)
         for ring in shapely.get_rings(shapely.orient_polygons(water.area, exterior_cw=True)):
             plan = shapely.get_coordinates(ring)[:-1]
-            banks.faces(skin([at(plan, -water.depth_m), at(plan, KERB_HEIGHT_M)]), bank)
+            banks.faces(skin([at(plan, -water.depth_m), at(plan, COVERS_M)]), bank)
     return join([surfaces.mesh(), banks.mesh()])
 
 

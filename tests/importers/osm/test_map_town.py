@@ -37,7 +37,7 @@ def test_a_courtyard_stays_open_and_a_tower_stays_slim(tmp_path):
     sketch.way(*box(30, 30, 40, 40), building__part="yes", height=60)
     areas = {12: 0, 60: 0}
     for building in sketch.level(tmp_path).buildings:
-        areas[building.height_m] += shapely.Polygon(building.outline).area
+        areas[building.height_m] += shapely.Polygon(building.outline, building.holes).area
     assert areas == pytest.approx({12: 3100, 60: 100}, rel=0.02)
 
 

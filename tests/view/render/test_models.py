@@ -6,6 +6,7 @@ import pytest
 
 from sim3d.files import bundled
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.view.options import model_names
 from sim3d.view.render.mesh import NORMAL, POSITION
 from sim3d.view.render.models import load_model
 
@@ -13,7 +14,9 @@ MODELS = bundled("models")
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("*.glb")}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.glb")
+    }
 
 
 def test_the_files_are_what_the_script_makes(tmp_path):
@@ -36,7 +39,7 @@ def test_a_vehicle_fills_its_footprint_but_for_its_mirrors(kind):
     assert below_mirrors.min(axis=0) == pytest.approx([*-corner, 0], abs=0.05)
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in MODELS.glob("*.glb")))
+@pytest.mark.parametrize("name", model_names())
 def test_a_model_is_low_poly_and_lit_on_the_side_that_is_drawn(name):
     mesh = load_model(name)
     first, second, third = mesh.vertices[mesh.triangles.T][..., POSITION]

@@ -104,7 +104,7 @@ def _bridged(lines: list[Points]) -> Iterator[Points]:
                 for index, line in enumerate(lines)
                 for way in (1, -1)
             )
-            if math.dist(ring[-1], ring[0]) < gap_m:
+            if len(ring) > 2 and math.dist(ring[-1], ring[0]) < gap_m:
                 break
             ring = np.vstack([ring, lines.pop(index)[::way]])
         yield ring

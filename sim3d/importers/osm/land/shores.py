@@ -28,7 +28,7 @@ class Shores:
     def _frame(self) -> BaseGeometry:
         """The box round the roads within which the file can be trusted to have the shore."""
         places = self._survey.metres(list(self._survey.file.places.values()))
-        extent = shapely.box(*places.min(axis=0) - ASIDE_M, *places.max(axis=0) + ASIDE_M)
+        extent = shapely.box(*places.min(axis=0) - 1, *places.max(axis=0) + 1)
         return extent.intersection(self._region.near.envelope)
 
     def cuts_off(self, lines: list[Points]) -> bool:

@@ -9,10 +9,10 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
-from sim3d.network.layout.shapes import Layout, Street
+from sim3d.network.layout.shapes import Layout, Place, Street
 from sim3d.scenery.approaches import Approach, hand_of
 from sim3d.view.render.mesh import Floats
-from sim3d.view.render.solids import ribbon
+from sim3d.view.render.solids import at, circle, ribbon
 from sim3d.view.world.markings.lane_lines import OPENING_M, is_two_way
 from sim3d.view.world.markings.paint import Paint, Track, lanes_towards, track_towards
 
@@ -23,6 +23,7 @@ BEFORE_LINE_M = (7.5, 27.0)  # to the tails
 ONE_WAY_FROM_M, ONE_WAY_NEEDS_M = 3.0, 45.0
 TURN_LANE_M = 30.0  # between the arrows along a centre turn lane
 RING_LANE_M = 3.0  # from the island to the middle of the lane round it
+DISC_M, ROUND_DISC_M = 1.4, 2.7  # the radii of a mini-roundabout's disc, and of its arrows
 
 # Seen from the driver's seat, ahead and inwards: each one's stem, then its head.
 STRAIGHT = [(0, 0), (2.8, 0)], [(2.8, -0.42), (ARROW_M, 0), (2.8, 0.42)]
@@ -76,6 +77,20 @@ def paint_ring_arrows(paint: Paint, layout: Layout) -> None:
             start = Pose(island.at + outward * radius_m, polyline.left_of(outward) * hand)
             lane = polyline.arc(start, radius_m, hand * (ARROW_M + 1) / radius_m)
             _paint(paint, Track(lane, island.z, hand), _arrow(("straight",), hand), (0.0, 0.0))
+
+
+def paint_mini_roundabout(paint: Paint, place: Place, hand: int) -> None:
+    """A white disc, with three arrows round it."""
+    if place.control != "mini_roundabout":
+        return
+    paint.add(at(place.at + circle(DISC_M, 20), place.z)[None])
+    for angle in np.arange(3) * math.tau / 3:
+        outward = np.array([math.cos(angle), math.sin(angle)])
+        start = Pose(place.at + outward * ROUND_DISC_M, polyline.left_of(outward) * hand)
+        track = Track(polyline.arc(start, ROUND_DISC_M, hand * math.pi), place.z, hand)
+        stem, head = STRAIGHT
+        paint.add(track.along((0.0, stem[-1][0]), 0.0, 1.5 * STEM_M))
+        paint.add(track.lay(np.array([head])))
 
 
 def _paint(

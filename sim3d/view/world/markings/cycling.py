@@ -10,7 +10,8 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.network.layout.shapes import Layout, StopLine
 from sim3d.scenery.approaches import Approach, hand_of
-from sim3d.view.world.markings.paint import CYCLE_GREEN, Paint, Track, lanes_towards, track_towards
+from sim3d.view.render.mesh import Colour
+from sim3d.view.world.markings.paint import Paint, Track, lanes_towards, track_towards
 
 BLOCKS_M = 1.1, 0.6  # a block of colour, and the gap after it
 STRAIGHT_ON = math.radians(35)
@@ -34,7 +35,9 @@ def box_of(approach: Approach) -> tuple[Track, Span, Span] | None:
     return track, (track.length_m - box_m, track.length_m), (min(edges_m), max(edges_m))
 
 
-def lay_cycle_crossings(paint: Paint, layout: Layout, approaches: list[Approach]) -> None:
+def lay_cycle_crossings(
+    paint: Paint, layout: Layout, approaches: list[Approach], colour: Colour
+) -> None:
     """Blocks of colour to the lane straight ahead, unless cyclists must give way or go round."""
     exits, hand = _exits(layout), hand_of(layout)
     rings = {each.name for each in layout.junctions if each.island_m}
@@ -48,7 +51,7 @@ def lay_cycle_crossings(paint: Paint, layout: Layout, approaches: list[Approach]
                     blocks = track.dashes((0.0, track.length_m), 0.0, BLOCKS_M, line.width_m - 0.2)
                     plans = np.asarray(shapely.polygons(blocks[..., :2]))
                     covered = crosswalks.query(plans, "dwithin", distance=CLEAR_OF_CROSSWALK_M)[0]
-                    paint.add(np.delete(blocks, covered, axis=0), CYCLE_GREEN)
+                    paint.add(np.delete(blocks, covered, axis=0), colour)
 
 
 def _exits(layout: Layout) -> dict[int | None, list[Pose]]:

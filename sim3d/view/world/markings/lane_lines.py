@@ -9,10 +9,10 @@ from sim3d.geometry.polyline import Pose
 from sim3d.network.layout.shapes import Place, Street
 from sim3d.network.tables.lanes import SLIP_ISLAND_LENGTH_M
 from sim3d.view.render.mesh import Colour
+from sim3d.view.world.markings.conventions import Convention
 from sim3d.view.world.markings.paint import (
     LINE_M,
     WHITE,
-    YELLOW,
     Band,
     Paint,
     Track,
@@ -34,32 +34,34 @@ FIRST_SYMBOL_M = 5.0
 BUFFER_PITCH_M, TURNING_M = 2.0, 22.0  # the last stretch of a turn lane is for one way only
 
 
-def centre_colour(hand: int) -> Colour:
-    return YELLOW if hand > 0 else WHITE
-
-
-def has_double_line(street: Street, hand: int) -> bool:
-    """Where traffic keeps left, a street of one lane each way has a broken line instead."""
-    return hand > 0 or sum(lane.type != "cycle_lane" for lane in street.lanes) > 2
-
-
 def is_two_way(street: Street) -> bool:
     return street.lanes[0].forward != street.lanes[-1].forward
 
 
-def paint_street(paint: Paint, street: Street, hand: int, is_held: tuple[bool, bool]) -> None:
-    """`is_held` says whether traffic meets a sign or signal at the start, and at the end."""
+def paint_street(
+    paint: Paint,
+    street: Street,
+    convention: Convention,
+    is_held: tuple[bool, bool],
+    clear_m: list[float],
+) -> None:
+    """At its start and at its end: whether traffic meets a sign or signal there, and how much of
+    the street is left clear of centre and lane lines."""
     for end in () if street.is_shared else (0, 1):
-        _Side(paint, street, end, hand).paint(is_held[end])
+        _Side(paint, street, end, convention, clear_m).paint(is_held[end])
 
 
 class _Side:
     """The part of a street whose traffic runs to its start (0) or to its end (1)."""
 
-    def __init__(self, paint: Paint, street: Street, end: int, hand: int) -> None:
-        self._paint, self._street, self._end, self._hand = paint, street, end, hand
+    def __init__(
+        self, paint: Paint, street: Street, end: int, convention: Convention, clear_m: list[float]
+    ) -> None:
+        self._paint, self._street, self._end, self._convention = paint, street, end, convention
+        self._hand = hand = convention.hand
         self._track, self._bands = track_towards(street, end, hand), bands_across(street, end, hand)
         self._span_m = 0.0, self._track.length_m
+        self._lined_m = clear_m[1 - end], self._track.length_m - clear_m[end]
 
     def paint(self, is_held: bool) -> None:
         bands: list[Band | None] = [None, *self._bands, None]
@@ -85,7 +87,7 @@ class _Side:
             self._unbroken(lane.outer_m)
 
     def _inner_line(self, lane: Band, inner: Band | None, is_held: bool) -> None:
-        edge_m, centre = lane.inner_m, centre_colour(self._hand)
+        edge_m, centre = lane.inner_m, self._convention.centre_colour
         if inner is None:
             if self._street.speed_limit_kmh >= EDGE_LINES_FROM_KMH:
                 self._unbroken(edge_m - 0.1)
@@ -99,16 +101,20 @@ class _Side:
             self._lane_line(edge_m, is_held)
 
     def _centre_line(self, inwards_m: float, *, is_for_cycles: bool) -> None:
-        if has_double_line(self._street, self._hand) and not is_for_cycles:
-            self._unbroken(inwards_m - DOUBLE_M, centre_colour(self._hand))
+        paint, track, convention = self._paint, self._track, self._convention
+        if convention.is_unmarked(self._street):
+            return
+        if convention.has_double_line(self._street) and not is_for_cycles:
+            paint.add(track.along(self._lined_m, inwards_m - DOUBLE_M), convention.centre_colour)
         elif self._end:
             pattern_m = DOTS_M if is_for_cycles else CENTRE_DASHES_M
-            self._paint.add(self._track.dashes(self._span_m, inwards_m, pattern_m))
+            paint.add(track.dashes(self._lined_m, inwards_m, pattern_m))
 
     def _lane_line(self, inwards_m: float, is_held: bool) -> None:
-        end_m, track = self._track.length_m, self._track
-        unbroken_from_m = max(0.0, end_m - NO_CHANGING_M * is_held)
-        self._paint.add(track.dashes((0.0, unbroken_from_m), inwards_m, LANE_DASHES_M))
+        (start_m, end_m), track = self._lined_m, self._track
+        is_held &= self._convention.style != "british"
+        unbroken_from_m = max(start_m, end_m - NO_CHANGING_M * is_held)
+        self._paint.add(track.dashes((start_m, unbroken_from_m), inwards_m, LANE_DASHES_M))
         self._paint.add(track.along((unbroken_from_m, end_m), inwards_m))
 
     def _symbols(self, lane: Band) -> None:
@@ -126,7 +132,7 @@ class _Side:
 
     def _turn_lane(self, strip: Band) -> None:
         """This side's edge of it: a double line that may be crossed, or else a lane line."""
-        paint, track, colour = self._paint, self._track, centre_colour(self._hand)
+        paint, track, colour = self._paint, self._track, self._convention.centre_colour
         users = [lane for lane in self._street.lanes if lane.type == "turn_lane"]
         own = next((lane for lane in users if lane.forward == self._end), None)
         shared_m = max(track.length_m - TURNING_M * bool(own), 0.0)
@@ -146,7 +152,7 @@ class _Side:
         through = (each for each in self._bands if each.way > 0 and each.type == "lane")
         if not any(each.middle_m > lane.middle_m and not each.opens_m for each in through):
             is_centre = bool(inner and (inner.way < 0 or inner.type == "median"))
-            colour = centre_colour(self._hand) if is_centre else WHITE
+            colour = self._convention.centre_colour if is_centre else WHITE
             self._closed(lane.opens_m, (lane.outer_m, lane.inner_m - DOUBLE_M * is_centre), colour)
         elif inner and inner.type == "island":
             self._closed(lane.opens_m, (inner.inner_m, lane.outer_m), WHITE)

@@ -15,6 +15,7 @@ WHITE, YELLOW = rgb(0xF0EFEA), rgb(0xEBC143)
 CYCLE_GREEN, BUS_RED = rgb(0x4C8F66), rgb(0x96574C)
 LINE_M = 0.13
 KERB_HEIGHT_M = 0.13  # all ground but the roadway is this high
+COVERS_M = 0.0  # but what roads are painted over is not, or it would hide their wheels
 LIFT_M = 0.035  # off the level, asphalt has depth, and paint must win against it
 STEP_M = 1.5
 

@@ -9,11 +9,10 @@ from sim3d.network.roads.calming import HUMP_M, RAMP_M, RISE_M
 from sim3d.scenery.approaches import approaches
 from sim3d.scenery.crossings import crossings_of
 from sim3d.view.render.mesh import Floats, Mesh, faces, join, rgb, shade
+from sim3d.view.world.markings.conventions import Convention
 from sim3d.view.world.markings.cycling import box_of, lay_cycle_crossings
 from sim3d.view.world.markings.kerbside import placed_bays
 from sim3d.view.world.markings.paint import (
-    BUS_RED,
-    CYCLE_GREEN,
     KERB_HEIGHT_M,
     LIFT_M,
     Paint,
@@ -21,7 +20,6 @@ from sim3d.view.world.markings.paint import (
     track_from,
 )
 
-LANE_COLOURS = {"cycle_lane": CYCLE_GREEN, "bus_lane": BUS_RED}
 BAY, RAISED, PAVERS, PAVER_BANDS = rgb(0x6B6E74), rgb(0x94695A), rgb(0xB59F8D), rgb(0xCDC7BB)
 SHARED_RAMP_M, PAVER_M, PAVERS_IN_PANEL = 1.5, 1.0, 6
 TOOTH_PITCH_M = 1.1
@@ -31,17 +29,20 @@ Table = tuple[Track, float, float, float]  # its middle along a track, its lengt
 
 def surfaces(layout: Layout) -> Mesh:
     flat, raised = Paint(LIFT_M / 2), Paint(LIFT_M / 2)
+    colours = Convention.of(layout).lane_colours
     for street in layout.streets:
-        lanes = [lane for lane in street.lanes if lane.type in LANE_COLOURS]
+        lanes = [lane for lane in street.lanes if lane.type in colours]
         for lane in lanes:
             track = Track(street.centre, street.heights, 1)
             flat.add(
-                track.along((0, track.length_m), lane.left_m, lane.width_m), LANE_COLOURS[lane.type]
+                track.along((0, track.length_m), lane.left_m, lane.width_m), colours[lane.type]
             )
     arriving = approaches(layout)
     for track, span_m, across_m in filter(None, map(box_of, arriving)):
-        flat.add(track.along(span_m, sum(across_m) / 2, across_m[1] - across_m[0]), CYCLE_GREEN)
-    lay_cycle_crossings(flat, layout, arriving)
+        flat.add(
+            track.along(span_m, sum(across_m) / 2, across_m[1] - across_m[0]), colours["cycle_lane"]
+        )
+    lay_cycle_crossings(flat, layout, arriving, colours["cycle_lane"])
     for track, along_m, inwards_m, bay in placed_bays(layout):
         span_m = along_m - bay.length_m / 2, along_m + bay.length_m / 2
         flat.add(track.along(span_m, inwards_m, bay.width_m), BAY)

@@ -9,9 +9,10 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.network.layout.shapes import Layout, Street
-from sim3d.scenery.approaches import Approach, hand_of
+from sim3d.scenery.approaches import Approach
 from sim3d.view.render.mesh import Colour, Floats
 from sim3d.view.world.markings import lane_lines
+from sim3d.view.world.markings.conventions import Convention
 from sim3d.view.world.markings.paint import WHITE, Paint, Track, bands_across, lanes_towards
 
 End = tuple[Street, int]
@@ -27,6 +28,7 @@ def paint_through_lines(paint: Paint, layout: Layout, approaches: list[Approach]
                 ends_at[roadway].append((street, end))
     controls = {(id(each.street), each.end): each.control for each in approaches}
     crosswalks = shapely.STRtree([each.area for each in layout.crosswalks])
+    convention = Convention.of(layout)
     for ends in ends_at.values():
         met = [controls.get((id(street), end)) for street, end in ends]
         free = [end for end, control in zip(ends, met, strict=True) if control in (None, "none")]
@@ -35,26 +37,30 @@ def paint_through_lines(paint: Paint, layout: Layout, approaches: list[Approach]
             continue
         if any(street.is_shared for street, _ in free):
             continue
-        for shapes, colour in _lines(free[0], free[1], hand_of(layout), is_alone=len(ends) == 2):
+        for shapes, colour in _lines(free[0], free[1], convention, is_alone=len(ends) == 2):
             plans = np.asarray(shapely.polygons(shapes[..., :2]))
             covered = crosswalks.query(plans, "dwithin", distance=CLEAR_OF_CROSSWALK_M)[0]
             paint.add(np.delete(shapes, covered, axis=0), colour)
 
 
-def _lines(first: End, second: End, hand: int, *, is_alone: bool) -> list[tuple[Floats, Colour]]:
+def _lines(
+    first: End, second: End, convention: Convention, *, is_alone: bool
+) -> list[tuple[Floats, Colour]]:
     """Past a side road, which traffic turns across them for, all lines are dotted."""
-    streets, lines = (first[0], second[0]), []
-    is_double = is_alone and any(lane_lines.has_double_line(street, hand) for street in streets)
+    streets, lines, hand = (first[0], second[0]), [], convention.hand
+    is_double = is_alone and any(map(convention.has_double_line, streets))
     for entry, exit_ in ((first, second), (second, first)):
         pairs = zip(_edges(entry, hand, True), _edges(exit_, hand, False), strict=False)
         for index, (start, end) in enumerate(pairs):
             line = polyline.connect(start, end)
             track = Track(line, entry[0].heights[-entry[1]], hand)
-            span_m, colour = (0.0, track.length_m), lane_lines.centre_colour(hand)
+            span_m, colour = (0.0, track.length_m), convention.centre_colour
             if index:
                 pattern_m = lane_lines.LANE_DASHES_M if is_alone else lane_lines.DOTS_M
                 lines.append((track.dashes(span_m, 0.0, pattern_m), WHITE))
-            elif not all(map(_has_centre_line, streets)):
+            elif not all(map(_has_centre_line, streets)) or any(
+                map(convention.is_unmarked, streets)
+            ):
                 continue
             elif is_double:
                 lines.append((track.line([(at, -lane_lines.DOUBLE_M) for at in span_m]), colour))
@@ -66,7 +72,8 @@ def _lines(first: End, second: End, hand: int, *, is_alone: bool) -> list[tuple[
 
 def _has_centre_line(street: Street) -> bool:
     """And not a median or a turn lane, between its two directions."""
-    return any(first.way * second.way < 0 for first, second in pairwise(bands_across(street, 1, 1)))
+    pairs = pairwise(bands_across(street, 1, 1))
+    return any(first.way * second.way < 0 for first, second in pairs)
 
 
 def _edges(at: End, hand: int, is_entry: bool) -> list[Pose]:
