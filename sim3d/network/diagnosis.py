@@ -13,7 +13,7 @@ from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
 from sim3d.network.signals.phases import named_phases
 from sim3d.network.signals.timing import time_phases
 from sim3d.network.tables.lanes import check_pockets
-from sim3d.network.vehicle_kinds import HEAVY
+from sim3d.network.vehicle_kinds import ALL_KINDS
 
 
 class Diagnosis(NamedTuple):
@@ -46,10 +46,12 @@ def diagnose(level: Level, cache: ShapeCache, most_joined: int = MAX_JOINED) -> 
     return Diagnosis(problems.found or _traps(junctions, legs), junctions, legs, cycles_s)
 
 
-def links_of(junctions: list[BuiltJunction]) -> list[tuple[Leg, Leg]]:
-    """Pairs of legs by which a truck can come to one junction, and then to the next place."""
+def links_of(junctions: list[BuiltJunction], kinds: int = ALL_KINDS) -> list[tuple[Leg, Leg]]:
+    """Pairs of legs by which one of some kinds can come to one junction, and then to the next place."""
     turns = [turn for junction in junctions for turn in junction.turns]
-    return [(turn.entry, turn.exit.far) for turn in turns if turn.kinds & HEAVY]
+    return [
+        (turn.entry, turn.exit.far) for turn in turns if turn.kinds & kinds and not turn.is_for_cars
+    ]
 
 
 def _traps(junctions: list[BuiltJunction], legs: list[Leg]) -> list[Problem]:

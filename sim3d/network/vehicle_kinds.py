@@ -43,6 +43,10 @@ def kinds_named(names: Iterable[str]) -> int:
     return sum(1 << index for index, kind in enumerate(VEHICLE_KINDS) if kind.name in wanted)
 
 
+def names_of(kinds: int) -> list[str]:
+    return [VEHICLE_KINDS[index].name for index in members_of(kinds)]
+
+
 def members_of(kinds: int) -> list[int]:
     return [index for index in range(len(VEHICLE_KINDS)) if kinds >> index & 1]
 

@@ -10,9 +10,8 @@ from sim3d.importers.osm.graph.marks import read_marks
 from sim3d.importers.osm.graph.tracing import trace
 from sim3d.importers.osm.land import read_land
 from sim3d.importers.osm.passes import fit_to_compiler, simplify
-from sim3d.importers.osm.source.countries import side_in, tagged_side
 from sim3d.importers.osm.source.reading import Box, read_map
-from sim3d.importers.osm.source.survey import Piece, Survey, survey_map
+from sim3d.importers.osm.source.survey import survey_map
 from sim3d.importers.writing import Imported
 
 __all__ = ["import_map"]
@@ -27,12 +26,11 @@ def import_map(path: Path, *, drive: str | None = None, bbox: Box | None = None)
 
 
 def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
-    survey, pieces = survey_map(read_map(path), bbox)
-    drive, reason = _choose_side(survey, pieces, drive)
+    survey, pieces = survey_map(read_map(path), bbox, drive)
     graph = trace(survey, pieces)
     marks = read_marks(survey, pieces, graph)
     simplify(graph, survey, marks)
-    fitted = fit_to_compiler(graph, survey, marks, drive)
+    fitted = fit_to_compiler(graph, survey, marks)
 
     land, buses = read_land(survey, graph), Buses(survey, fitted.level, fitted.diagnosis)
     document = fitted.draft.document | choose_demand(graph, fitted.draft, fitted.diagnosis, land)
@@ -40,7 +38,7 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     document |= land.keys
     document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
     notes = (
-        f"Drives on the {drive}, {reason}.",
+        f"Drives on the {survey.drive}, {survey.drive_reason}.",
         report.kept_line(graph, fitted),
         *report.read_line(graph, fitted, land, buses),
         *report.guessed_line(graph, fitted, land),
@@ -50,13 +48,3 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     )
     title = path.name.partition(".")[0].replace("_", " ").strip() or "Map"
     return Imported.of(title, notes, document)
-
-
-def _choose_side(survey: Survey, pieces: list[Piece], asked: str | None) -> tuple[str, str]:
-    """The side of the road that traffic keeps to, and the reason for it."""
-    if asked:
-        return asked, "as asked"
-    if side := tagged_side([survey.file.ways[piece.street.way] for piece in pieces]):
-        return side, "as its roads are tagged"
-    longitude, latitude = survey.origin
-    return side_in(survey.country), f"from its location ({latitude:.3f}, {longitude:.3f})"

@@ -10,10 +10,11 @@ from sim3d.importers.osm.fitting.drafting import Draft
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import Edge
 from sim3d.importers.osm.land import Land
-from sim3d.importers.osm.source.tags import MOTORWAY
+from sim3d.importers.osm.source.streets import MOTORWAY
 from sim3d.network.diagnosis import Diagnosis, links_of
 from sim3d.network.reachability import reached
 from sim3d.network.roads.legs import Leg
+from sim3d.network.vehicle_kinds import CARS
 from sim3d.network.walkways.doors import DEPTH_M
 
 # Vehicles an hour in each lane that comes in at a gate, by the rank of its class.
@@ -76,7 +77,10 @@ def _streams(draft: Draft, diagnosis: Diagnosis) -> Iterator[tuple[dict[str, Any
         per_hour = PER_LANE_HOUR[street.rank] * min(lanes, BUSY_LANES)
         return min(per_hour, SLIP_ROAD_PER_HOUR) if street.is_link else per_hour
 
-    gates, links = [leg for leg in diagnosis.legs if not leg.spec], links_of(diagnosis.junctions)
+    gates, links = (
+        [leg for leg in diagnosis.legs if not leg.spec],
+        links_of(diagnosis.junctions, CARS),
+    )
     draws = {gate: flow(gate, gate.lanes_in) for gate in gates}
     for gate in (gate for gate in gates if flow(gate, gate.far.lanes_in)):
         onward = reached([gate.far], links)

@@ -17,7 +17,6 @@ from sim3d.importers.osm.fitting.spacing import (
     MOST_JOINED,
     contract_crowded,
     make_room,
-    part_signals,
     thin_out_groups,
 )
 from sim3d.importers.osm.fitting.turn_lanes import add_pockets
@@ -27,9 +26,15 @@ from sim3d.importers.osm.graph.marks import Mark
 from sim3d.importers.osm.graph.parts import Edge, least_of
 from sim3d.importers.osm.source.survey import Survey
 from sim3d.importers.osm.tidying import ends, joining, zipping
+from sim3d.importers.osm.tidying.access import bar_through_traffic, keep_out_of_traps
 from sim3d.importers.osm.tidying.attaching import attach_edges
+from sim3d.importers.osm.tidying.crossings import (
+    add_crossings,
+    add_islands,
+    lead_sidewalks_to_crossings,
+)
 from sim3d.importers.osm.tidying.flyovers import node_level_crossings
-from sim3d.importers.osm.tidying.landmarks import add_landmarks, lead_sidewalks_to_crossings
+from sim3d.importers.osm.tidying.landmarks import add_changes, add_corners
 from sim3d.importers.osm.tidying.roundabouts import collapse_roundabouts
 from sim3d.importers.osm.tidying.ways_out import open_traps
 from sim3d.level import Level
@@ -55,18 +60,21 @@ class Fitted:
 def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
     steps: dict[str, Callable[[], object]] = {
         "opening clipped forks": lambda: ends.open_clipped_forks(graph),
-        "collapsing roundabouts": lambda: collapse_roundabouts(graph),
+        "collapsing roundabouts": lambda: collapse_roundabouts(graph, marks),
         "joining": lambda: _join_until_stable(graph),
         # Standing the nodes where their roads point may have brought some together.
         "joining again": lambda: _join_until_stable(graph),
         "contracting crowded roads": lambda: _repeat(graph, contract_crowded),
         "dropping strays": lambda: ends.drop_strays(graph),
         "adding sidewalks": lambda: lead_sidewalks_to_crossings(graph, marks),
-        "adding landmarks": lambda: add_landmarks(graph, marks),
+        "barring through traffic": lambda: bar_through_traffic(graph),
+        "adding corners": lambda: add_corners(graph),
         "choosing gates": lambda: ends.choose_gates(graph, survey),
         "thinning out groups": lambda: _repeat(graph, thin_out_groups),
+        "adding crossings": lambda: add_crossings(graph, marks),
+        "adding changes": lambda: add_changes(graph),
+        "adding islands": lambda: add_islands(graph, marks),
         "adding pockets": lambda: add_pockets(graph),
-        "parting signals": lambda: part_signals(graph, marks),
     }
     for name, step in steps.items():
         step()
@@ -105,7 +113,7 @@ def _tidy(graph: Graph) -> None:
     attach_edges(graph)
 
 
-def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str) -> Fitted:
+def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark]) -> Fitted:
     """Draft the level, try it, and repair it, until the compiler has nothing left to refuse."""
     repairer, courses, cache = Repairer(graph), Courses(), ShapeCache()
     flattened = 0
@@ -118,7 +126,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark], drive: str)
             flattened += 1
             _flatten(graph, touched, FLATTENED_M * (1 + flattened // 4))
             continue
-        draft = draft_level(graph, marks, heights, drive, courses)
+        draft = draft_level(graph, marks, heights, courses)
         level = level_from_document(draft.document, "the level made of it")
         attempt = turn - flattened
         is_choosy = attempt < PATIENT_ROUNDS / 2
@@ -141,13 +149,14 @@ def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> None:
             if not graph.edges:
                 raise LevelError("none of its roads is long enough to drive on")
             ends.choose_gates(graph, survey)
-            if not open_traps(graph):
+            if not open_traps(graph) and not keep_out_of_traps(graph):
                 break
     moved = [node.at for node in make_room(graph)]
     relax(graph, None if touched is None else touched + moved)
     if moved := [node.at for node in make_room(graph)]:  # easing a bend shortens its road
         relax(graph, moved)
     open_traps(graph)
+    keep_out_of_traps(graph)
 
 
 def _drop_surplus_roads(graph: Graph) -> bool:

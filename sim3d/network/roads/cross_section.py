@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from sim3d.level.road import WIDTHS_M
-from sim3d.network.vehicle_kinds import BICYCLES, CAR, VEHICLE_KINDS, members_of
+from sim3d.network.vehicle_kinds import BICYCLES, CAR, VEHICLE_KINDS
 
 LANE_WIDTH_M = WIDTHS_M["lane"][1]
 VERGE_M = WIDTHS_M["verge"][1]
@@ -158,8 +158,3 @@ def turned_round(bands: tuple[Band, ...]) -> tuple[Band, ...]:
 def kinds_fitting(width_m: float) -> int:
     fits = (kind.width_m + LANE_SLACK_M <= width_m + 1e-9 for kind in VEHICLE_KINDS)
     return sum(is_fit << index for index, is_fit in enumerate(fits))
-
-
-def slack_m(lane: Band) -> float:
-    """How much wider it is than the widest kind that may use it."""
-    return lane.width_m - max(VEHICLE_KINDS[kind].width_m for kind in members_of(lane.kinds))

@@ -20,7 +20,7 @@ from sim3d.geometry.polyline import Points, Pose
 from sim3d.level import Level
 from sim3d.level.junction import Junction
 from sim3d.network.roads.centre_lines import rounded
-from sim3d.network.roads.cross_section import GUTTER_M, LANE_WIDTH_M, Band, CrossSection, slack_m
+from sim3d.network.roads.cross_section import LANE_WIDTH_M, Band, CrossSection
 from sim3d.network.vehicle_kinds import BICYCLES, LONGEST_M, VEHICLE_KINDS, WIDEST_M, longest_of
 
 CROSSWALK_WIDTH_M = 3.6
@@ -35,6 +35,7 @@ MAX_GRADE = 0.15
 JUNCTIONS_TAKE_M, WEAVING_M = 55.0, 40.0  # of a road's length; and for each change of lane
 
 ShapeCache = dict[Hashable, Any]  # slow geometry, keyed by all that it depends on
+Lanes = list[tuple[int, float]]  # the kinds and the width of each
 Crests = list[tuple[float, float]]  # the distance and height of each waypoint that has a height
 
 
@@ -291,36 +292,31 @@ def hand_of(level: Level) -> int:
     return 1 if level.settings.drive == "right" else -1
 
 
-def half_width_of(lanes: int) -> float:
-    """Of a road with so many lanes of the usual width, and nothing else."""
-    return lanes * LANE_WIDTH_M / 2 + GUTTER_M
-
-
-def least_radius_m(lanes: int) -> float:
-    """Of the centre line of a road with so many lanes in all."""
-    return (SINGLE_LANE_RADIUS_M if lanes == 1 else MIN_BEND_RADIUS_M) + half_width_of(lanes)
-
-
-def usual_radii_m(lanes: int) -> tuple[float, float]:
-    return MIN_BEND_RADIUS_M + half_width_of(lanes), least_radius_m(lanes)
-
-
 @cache
 def bend_radii_m(section: CrossSection) -> tuple[float, float]:
     """The radius that a centre line is given where it has room, and the least that will do."""
-    lanes = [band for band in section.bands if band.kinds]
-    needed_m = MIN_BEND_RADIUS_M * max(map(_tightness, lanes))
-    inner_m = max(MIN_BEND_RADIUS_M, needed_m)
-    least_m = max(SINGLE_LANE_RADIUS_M, needed_m * (len(section.bands) > 1))
-    return round(inner_m + section.half_width_m, 9), round(least_m + section.half_width_m, 9)
+    lanes = [(band.kinds, band.width_m) for band in section.bands if band.kinds]
+    return centre_radii_m(lanes, len(section.bands) == 1, section.half_width_m)
 
 
-def _tightness(lane: Band) -> float:
+def centre_radii_m(lanes: Lanes, is_alone: bool, half_width_m: float) -> tuple[float, float]:
+    usual_m = max(MIN_BEND_RADIUS_M, least_bend_m(lanes, is_alone=False))
+    return round(usual_m + half_width_m, 9), round(least_bend_m(lanes, is_alone) + half_width_m, 9)
+
+
+def least_bend_m(lanes: Lanes, is_alone: bool) -> float:
+    """At the inner kerb. `is_alone` for a roadway that has one lane and nothing else."""
+    needed_m = MIN_BEND_RADIUS_M * max(_tightness(*lane) for lane in lanes)
+    return max(SINGLE_LANE_RADIUS_M, needed_m * (not is_alone))
+
+
+def _tightness(kinds: int, width_m: float) -> float:
     """How much of a lane's slack its longest kind takes on a bend, against a bus in a usual one."""
-    if lane.kinds == BICYCLES:
+    if kinds == BICYCLES:
         return 0.0
-    swing = (VEHICLE_KINDS[longest_of(lane.kinds)].length_m / LONGEST_M) ** 2
-    return round(swing * (LANE_WIDTH_M - WIDEST_M) / slack_m(lane), 9)
+    longest = VEHICLE_KINDS[longest_of(kinds)]
+    swing = (longest.length_m / LONGEST_M) ** 2
+    return round(swing * (LANE_WIDTH_M - WIDEST_M) / (width_m - longest.width_m), 9)
 
 
 def centre_line(name: str, corners: Points, radii_m: tuple[float, float]) -> Points:

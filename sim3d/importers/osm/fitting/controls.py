@@ -3,10 +3,13 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from sim3d.importers.osm.fitting.spacing import SPARE_M, least_apart_m
-from sim3d.importers.osm.graph.marks import CROSSINGS, Marked
+from sim3d.importers.osm.fitting.spacing import SPARE_M
+from sim3d.importers.osm.graph.marks import CROSSINGS, LIGHTS, Marked
 from sim3d.importers.osm.graph.parts import End, Node
-from sim3d.importers.osm.source.tags import TERTIARY
+from sim3d.importers.osm.graph.reach import least_apart_m
+from sim3d.importers.osm.source.streets import TERTIARY
+from sim3d.importers.osm.tidying.crossings import crossed_end
+from sim3d.network.vehicle_kinds import MOTOR
 
 
 class Control(NamedTuple):
@@ -16,31 +19,46 @@ class Control(NamedTuple):
 
 
 def control_of(node: Node, marked: Marked, drive: str) -> Control:
-    entries = [end for end in node.ends if end.lanes_in]
+    entries = [end for end in node.ends if end.kinds_in]
     if node.ring_m:
         return Control("roundabout")
-    is_lit = marked.has("signal")
     if len(node.ends) < 3 or len(entries) < 2:
         is_crossed = len(node.ends) > 1 and any(all(end.edge.sidewalks) for end in node.ends)
-        return Control("signal" if is_lit and is_crossed else "none")
-    if is_lit:
+        return Control("signal" if is_crossed and marked.has(*LIGHTS) else "none")
+    if marked.is_signalised:
         return Control("signal")
-    if "all_stop" in marked.here:
-        return Control("stop")
     if node.is_mini_roundabout:
-        return Control("yield")
+        return Control("mini_roundabout")
     minor = [end for end in entries if end not in _main_road(node)]
-    for kind, sign in (("stop", "stop"), ("yield", "give_way")):
-        if signed := [end for end in entries if end in marked.ends_with(sign, "stop", "give_way")]:
-            if marked.ends_with(sign):
-                return Control(kind, signed)
-        elif sign in marked.here:
-            are_equal = len({end.edge.importance for end in node.ends}) == 1
-            return Control(kind, None if are_equal and len(node.ends) > 3 else minor or None)
-    are_quiet = all(end.edge.street.rank < TERTIARY for end in node.ends)
+    if signed := _as_signed(node, marked, entries, minor):
+        return signed
+    are_quiet = all(_is_quiet(end) for end in node.ends)
     if not minor or (are_quiet and drive == "right"):
         return Control("none", None, True)
     return Control("yield", minor, True)
+
+
+def _as_signed(node: Node, marked: Marked, entries: list[End], minor: list[End]) -> Control | None:
+    """A junction has one sort of sign, so where it has both, all are stop signs."""
+    if "all_stop" in marked.here:
+        return Control("stop")
+    kind = "stop" if marked.has("stop", "minor_stop") else "yield"
+    if signed := [
+        end for end in entries if end in marked.ends_with("stop", "minor_stop", "give_way")
+    ]:
+        return Control(kind, signed)
+    if marked.here.isdisjoint(("stop", "minor_stop", "give_way")):
+        return None
+    are_equal = len({end.edge.importance for end in node.ends}) == 1
+    is_for_all = are_equal and len(node.ends) > 3 and "minor_stop" not in marked.here
+    return Control(kind, None if is_for_all else minor or None)
+
+
+def _is_quiet(end: End) -> bool:
+    street = end.edge.street
+    return street.rank < TERTIARY and not (
+        street.has_priority or street.is_shared or street.is_roundabout
+    )
 
 
 def _main_road(node: Node) -> tuple[End, End]:
@@ -48,10 +66,11 @@ def _main_road(node: Node) -> tuple[End, End]:
 
     def standing(pair: tuple[End, End]) -> float:
         first, second = (end.edge for end in pair)
-        leads_through = any(a.lanes_in and b.lanes_out for a, b in (pair, pair[::-1]))
+        leads_through = any(a.kinds_in & b.kinds_out & MOTOR for a, b in (pair, pair[::-1]))
         return (
             100 * leads_through
-            + 10 * (first.street.is_roundabout and second.street.is_roundabout)
+            + 40 * (first.street.is_roundabout and second.street.is_roundabout)
+            + 10 * (first.street.has_priority + second.street.has_priority)
             + 2 * (first.importance + second.importance)
             + (first.street.name == second.street.name)
             - float(pair[0].direction() @ pair[1].direction())
@@ -66,9 +85,9 @@ def crosswalks_of(node: Node, marked: Marked) -> list[End] | None:
     mapped = marked.ends_with(*CROSSINGS)
     if node.has_usual_crosswalks or len(node.ends) == 1:
         return None
-    roomy = [end for end in possible if end.edge.length_m > least_apart_m(end.edge) - SPARE_M]
     if len(node.ends) == 2 and not node.ring_m:
-        return roomy[:1] or None if marked.has("zebra") else None
+        return [crossed_end(node)] if possible and marked.has("zebra", *LIGHTS) else None
     if not mapped or set(possible) <= set(mapped):
         return None
+    roomy = [end for end in possible if end.edge.length_m > least_apart_m(end.edge) - SPARE_M]
     return [end for end in roomy if end in mapped] or None

@@ -9,7 +9,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.parts import Edge
-from sim3d.network.roads.legs import centre_line, usual_radii_m
+from sim3d.network.roads.legs import centre_line
 
 TOLERANCES_M = (0.6, 0.25, 0.08, 0.02)
 STRAY_M = 0.65
@@ -30,7 +30,7 @@ def via_points(edge: Edge, profile: Points | None) -> list[list[float]]:
         for tolerance_m in TOLERANCES_M:
             rows = _kept_rows(points, crests, tolerance_m)
             corners = points[rows].round(2)
-            if _fits(corners, points, edge.lane_count, tolerance_m == TOLERANCES_M[-1]):
+            if _fits(corners, points, edge.radii_m, tolerance_m == TOLERANCES_M[-1]):
                 return [
                     [*at, round(float(heights[row]), 2) + 0.0] if row in crests else at
                     for row, at in zip(rows[1:-1], corners[1:-1].tolist(), strict=True)
@@ -53,9 +53,9 @@ def _kept_rows(points: Points, forced: list[int], tolerance_m: float) -> list[in
     return [*rows, forced[-1]]
 
 
-def _fits(corners: Points, points: Points, lanes: int, may_stray: bool) -> bool:
+def _fits(corners: Points, points: Points, radii_m: tuple[float, float], may_stray: bool) -> bool:
     try:
-        centre = centre_line("", corners, usual_radii_m(lanes))
+        centre = centre_line("", corners, radii_m)
     except LevelError:
         return False
     strays_m = shapely.distance(

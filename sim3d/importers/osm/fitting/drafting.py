@@ -8,26 +8,19 @@ from typing import Any
 from sim3d.importers.osm.fitting.controls import control_of, crosswalks_of
 from sim3d.importers.osm.fitting.courses import place_of, via_points
 from sim3d.importers.osm.fitting.heights import Heights
-from sim3d.importers.osm.fitting.spacing import widening_m
+from sim3d.importers.osm.fitting.roads import road_keys, way_of
 from sim3d.importers.osm.fitting.turn_lanes import lane_use, pocket_m, side_of
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.lines import STREET
 from sim3d.importers.osm.graph.marks import Mark, Marked, marks_by_node
 from sim3d.importers.osm.graph.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.importers.osm.tidying.ways_out import HAIRPIN, Exits, legal_exits
-from sim3d.level.schema import VERSION
+from sim3d.level.schema import VERSION, Settings
 from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
-from sim3d.network.junctions.roundabouts import ROUNDABOUT_M
-from sim3d.network.roads.cross_section import LANE_WIDTH_M
+from sim3d.network.vehicle_kinds import CARS, names_of
 
 NAME_PART = 22  # characters of a street's name that go into a key
-_SIDEWALKS: dict[tuple[bool, ...], str] = {
-    (True, False): "left",
-    (False, True): "right",
-    (False, False): "none",
-}
 Document = dict[str, Any]
-Courses = dict[tuple[Edge, int, bytes], list[list[float]]]  # kept from one draft to the next
+Courses = dict[tuple[Edge, float, bytes], list[list[float]]]  # kept from one draft to the next
 
 
 @dataclass
@@ -38,17 +31,16 @@ class Draft:
     counts: Counter[str] = field(default_factory=Counter)
 
 
-def draft_level(
-    graph: Graph, marks: list[Mark], heights: Heights, drive: str, courses: Courses
-) -> Draft:
+def draft_level(graph: Graph, marks: list[Mark], heights: Heights, courses: Courses) -> Draft:
     used = Counter[str]()
     roads = {edge: _unique(key_of(edge.street.name) or "road", used) for edge in graph.edges}
     places = {node: _unique(_place_key(node), used) for node in graph.nodes}
     document: Document = {"version": VERSION, "junctions": {}, "gates": {}, "roads": {}}
-    document["settings"] = {"drive": drive, "sidewalk_width_m": SIDEWALK_M}
+    document["settings"] = {"drive": graph.legend.drive, "sidewalk_width_m": SIDEWALK_M}
     draft = Draft(
         document, {v: k for k, v in places.items()}, {v: k.ends for k, v in roads.items()}
     )
+    settings = Settings(**document["settings"])
     marked, exits = marks_by_node(graph, marks), legal_exits(graph)
     for node, name in places.items():
         entry: Document = {"at": place_of(node.at)}
@@ -59,10 +51,10 @@ def draft_level(
         document["gates" if node.is_gate else "junctions"][name] = entry
     for edge, name in roads.items():
         profile = heights.edges.get(edge)
-        key = edge, edge.lane_count, b"" if profile is None else profile.tobytes()
+        key = edge, edge.half_width_m, b"" if profile is None else profile.tobytes()
         if key not in courses:
             courses[key] = via_points(edge, profile)
-        document["roads"][name] = _road(graph, edge, places, courses[key])
+        document["roads"][name] = _road(edge, places, courses[key], settings)
     return draft
 
 
@@ -94,12 +86,11 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
         entry["actuated"] = True
     if control.signs_on:
         entry["signs_on"] = [roads[end.edge] for end in control.signs_on]
-    if node.ring_m > ROUNDABOUT_M + 1 and not node.has_usual_lanes:
+    if node.ring_m:
         entry["radius_m"] = round(node.ring_m)
+        entry |= {"ring_lanes": 2} if node.ring_lanes == 2 else {}
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
-    if not node.ring_m and (widen_m := widening_m(node)):
-        entry["widen_m"] = widen_m
     directions = [end.direction(6) for end in node.ends]
     if not node.ring_m and any(
         a is not b and a @ b > HAIRPIN for a in directions for b in directions
@@ -109,44 +100,38 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
 
 
 def _lanes(node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
-    keys: Document = {"turns": {}, "pockets": {}, "lane_use": {}}
-    for entry in (end for end in node.ends if end.lanes_in and len(node.ends) > 2):
-        road, ways = roads[entry.edge], [end for end in exits[entry] if end is not entry]
-        is_wide = (
-            entry.lanes_out
-            and (entry.edge.lane_count - entry.lanes_in) * LANE_WIDTH_M > U_TURN_WIDTH_M
+    keys: Document = {"turns": {}, "banned_turns": {}, "pockets": {}, "lane_use": {}}
+    for entry in (end for end in node.ends if end.kinds_in and len(node.ends) > 2):
+        road, ways = (
+            roads[entry.edge],
+            {e: k for e, k in exits[entry].items() if k and e is not entry},
         )
-        others = sum(bool(end.lanes_out) for end in node.ends if end is not entry)
-        if len(ways) < others or (is_wide and entry not in exits[entry]):
+        others = sum(bool(end.kinds_out) for end in node.ends if end is not entry)
+        may_fit_u_turn = not entry.edge.is_one_way and 2 * entry.edge.half_width_m > U_TURN_WIDTH_M
+        if not node.ring_m and (
+            len(ways) < others or (may_fit_u_turn and entry not in exits[entry])
+        ):
             keys["turns"][road] = [roads[end.edge] for end in ways]
-        sides = {side_of(entry, end, ways) for end in ways}
+        barred = {end: entry.kinds_in & end.kinds_out & ~kinds for end, kinds in ways.items()}
+        if bans := {roads[end.edge]: names_of(kinds) for end, kinds in barred.items() if kinds}:
+            keys["banned_turns"][road] = bans
+        for_cars = [end for end, kinds in ways.items() if kinds & CARS]
+        sides = {side_of(entry, end, list(ways)) for end in for_cars}
         has_use = entry.pockets and not node.has_usual_lanes and pocket_m(entry)
         entry.pockets = tuple(side for side in entry.pockets if has_use and side in sides)
         if entry.pockets:
             keys["pockets"][road] = {f"{side}_m": pocket_m(entry) for side in entry.pockets}
-        if not node.has_usual_lanes and (uses := lane_use(entry, ways)):
+        if not node.has_usual_lanes and (uses := lane_use(entry, for_cars)):
             keys["lane_use"][road] = [" ".join(roads[end.edge] for end in use) for use in uses]
     for end in node.ends:
         end.pockets *= roads[end.edge] in keys["pockets"]
     return {key: value for key, value in keys.items() if value}
 
 
-def _road(graph: Graph, edge: Edge, places: dict[Node, str], via: list[list[float]]) -> Document:
-    way = 1 if edge.lanes[0] else -1
-    start, end = edge.nodes[::way]
-    ahead, back = edge.lanes[::way]
-    streets = [graph.streets[int(index)] for index in edge.line[:, STREET]]
-    speeds = sorted(street.speed_kmh for street in streets)
-    keys = {
-        "name": edge.street.name,
-        "from": places[start],
-        "to": places[end],
-        "lanes": ahead > 1 and ahead,
-        "back_lanes": back != ahead and back,
-        "one_way": not back,
-        "sidewalks": _SIDEWALKS.get(edge.sidewalks[::way]),
-        "speed_limit_kmh": speeds[len(speeds) // 2],
-        "sheltered": 2 * sum(street.is_tunnel for street in streets) > len(streets),
-        "via": via[::way],
-    }
+def _road(
+    edge: Edge, places: dict[Node, str], via: list[list[float]], settings: Settings
+) -> Document:
+    start, end = edge.nodes[:: way_of(edge)]
+    keys: Document = {"name": edge.street.name, "from": places[start], "to": places[end]}
+    keys |= road_keys(edge, settings) | {"via": via[:: way_of(edge)]}
     return {key: value for key, value in keys.items() if value}

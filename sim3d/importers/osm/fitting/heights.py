@@ -7,10 +7,10 @@ import shapely
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.mesh import FLYOVER_M, STEP_M, Mesh, Pairs
-from sim3d.importers.osm.fitting.spacing import stop_line_m
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import LAYER, STREET, Indices
 from sim3d.importers.osm.graph.parts import Edge, End, Node
+from sim3d.importers.osm.graph.reach import stop_line_m
 from sim3d.importers.osm.tidying.flyovers import find_flyovers
 from sim3d.network.junctions.shaping import MIN_LANE_M
 from sim3d.network.shortest_paths import Edges, least_costs

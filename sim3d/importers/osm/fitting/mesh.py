@@ -9,14 +9,14 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.lines import Indices, densified
 from sim3d.importers.osm.graph.parts import Edge, Node
+from sim3d.importers.osm.graph.reach import FAN_DEGREES, FORK_DEGREES
 from sim3d.importers.osm.tidying.ends import CIRCLE_M
 from sim3d.importers.osm.tidying.flyovers import Flyover
-from sim3d.network.junctions.roundabouts import ROUNDABOUT_M
 
 STEP_M = 6.0
 GAP_M = 1.6  # between two roads' sidewalks
 FLYOVER_M = 45.0  # this near to a flyover, its two roads and their neighbours may overlap
-FAN_DEGREES, FORK_DEGREES, RING_DEGREES = 30.0, 15.0, 58.0
+RING_DEGREES = 58.0
 RING_EDGE_M = 6.5  # from the line that vehicles follow to the back of the sidewalk
 
 
@@ -131,6 +131,6 @@ def _evenly_spaced(edge: Edge) -> Points:
 
 def _reach_m(node: Node) -> float:
     if node.ring_m:
-        return max(node.ring_m, ROUNDABOUT_M) + RING_EDGE_M + node.margin_m
+        return node.ring_m + RING_EDGE_M + node.margin_m
     least_m = min(end.edge.reach_m for end in node.ends)
     return (CIRCLE_M if node.is_dead_end else least_m) + node.margin_m

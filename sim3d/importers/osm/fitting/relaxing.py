@@ -11,7 +11,6 @@ from sim3d.importers.osm.fitting.mesh import Mesh, Pairs
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import Node
 from sim3d.importers.osm.tidying.flyovers import find_flyovers
-from sim3d.network.roads.legs import least_radius_m
 
 PHASES = 4  # neighbours are found afresh for each
 SWEEPS = 90
@@ -88,7 +87,7 @@ def _settle(mesh: Mesh, pairs: Pairs, ease: Points) -> Points:
 
 
 def _least_radii(mesh: Mesh) -> Points:
-    usual = [SPARE_RADIUS * least_radius_m(edge.lane_count) for edge in mesh.edges]
+    usual = [SPARE_RADIUS * edge.radii_m[1] for edge in mesh.edges]
     straight_m = np.array([_straight_m(node) for node in mesh.nodes])
     is_near = (mesh.to_ends_m < straight_m[mesh.ends[mesh.owner]]).any(axis=1)
     return np.where(is_near, STRAIGHT_RADIUS_M, mesh.per_point([0.0] * len(mesh.nodes), usual))

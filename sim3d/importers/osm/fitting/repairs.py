@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.drafting import Draft
-from sim3d.importers.osm.fitting.mesh import FAN_DEGREES, RING_DEGREES
+from sim3d.importers.osm.fitting.mesh import RING_DEGREES
 from sim3d.importers.osm.fitting.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import Edge, End, Node, least_of
+from sim3d.importers.osm.graph.reach import FAN_DEGREES
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.shaping import MIN_LANE_M, STOP_LINE_GAP_M
 from sim3d.network.problems import Fault, Problem
@@ -16,6 +17,7 @@ from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
 
 MOST_TRIES = 4  # for one problem in one place, before a road is dropped
 WIDER_DEGREES = 14.0
+WIDER_RING_M = 2.0
 MORE_MARGIN_M = 2.0
 _HARMLESS = (Fault.GRADE, Fault.POCKET, Fault.CROSSWALKS)  # their repairs move no road
 _APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
@@ -78,9 +80,11 @@ class Repairer:
 
     def _kerbs(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         (node,) = nodes
-        if node.ring_m and not node.has_usual_lanes:
-            node.has_usual_lanes = True
-        elif node.ring_m and tries > 1:
+        if node.ring_m and tries < MOST_TRIES - 1:
+            node.ring_m += WIDER_RING_M * (1 + tries)
+            self._open_out(nodes * bool(tries))
+            self.touched.append(node.at)
+        elif node.ring_m:
             node.ring_m = 0.0
         else:
             self._open_out(nodes)

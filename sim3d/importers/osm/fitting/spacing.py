@@ -1,33 +1,19 @@
 """Gives each road the length that its junctions need, or else makes one junction of them."""
 
-import math
-
 import numpy as np
 
-from sim3d.geometry import polyline
-from sim3d.importers.osm.fitting.mesh import FAN_DEGREES, FORK_DEGREES
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.marks import Mark, marks_by_node
-from sim3d.importers.osm.graph.parts import SIDEWALK_M, Edge, End, Node
+from sim3d.importers.osm.graph.parts import Edge, Node
+from sim3d.importers.osm.graph.reach import least_apart_m, mouth_m
 from sim3d.importers.osm.tidying.attaching import move_node
 from sim3d.importers.osm.tidying.joining import can_contract
-from sim3d.network.junctions.nodes import IN_LINE_FROM, KERB_RADIUS_M, NOSE_RADIUS_M, SHARP_UNDER
-from sim3d.network.junctions.roundabouts import ROUNDABOUT_M
-from sim3d.network.junctions.shaping import MIN_LANE_M
 from sim3d.network.reachability import reached
-from sim3d.network.roads.cross_section import VERGE_M
 
 SPARE_M = 2.0
-CORNER = math.cos(math.radians(55))
-WIDENINGS_M = (1.0, 2.0, 3.5)  # by how many of a turn's two roads have a single lane
-NEARLY_APART_M = 9.0
 MOST_JOINED = 4
 MOST_STRETCH_M = 12.0
 MOST_SHOVES = 5
 LONGEST_LINK_M = 60.0
-RING_REACH_M = 17.0  # from the ring to the stop lines
-DEAD_END_REACH_M = 25.0
-CORNER_REACH_M = 6.0  # from where the kerbs begin to curve to the stop line
 
 
 def make_room(graph: Graph) -> list[Node]:
@@ -48,18 +34,6 @@ def _least_m(edge: Edge) -> float:
     if any(node.ring_m or len(node.ends) == 1 for node in edge.nodes):
         return max(least_m, least_apart_m(edge))
     return least_m
-
-
-def part_signals(graph: Graph, marks: list[Mark]) -> None:
-    """A signal that acts as one with its neighbour is slow, so a few metres are worth adding."""
-    marked = marks_by_node(graph, marks)
-    for edge in graph.edges:
-        needs_m = least_apart_m(edge)
-        if (
-            any(marked[node].has("signal") for node in edge.nodes)
-            and needs_m - edge.length_m < NEARLY_APART_M
-        ):
-            edge.ends[0].least_m = max(edge.ends[0].least_m, needs_m)
 
 
 def thin_out_groups(graph: Graph) -> bool:
@@ -100,46 +74,6 @@ def ask_for_more(edge: Edge, lacks_m: float) -> None:
     end.least_m = max(edge.length_m, end.least_m) + lacks_m + SPARE_M * (1 + bool(end.least_m))
 
 
-def least_apart_m(edge: Edge) -> float:
-    """About how long a road must be to hold a bus between its junctions."""
-    return sum(map(stop_line_m, edge.ends)) + MIN_LANE_M
-
-
-def stop_line_m(end: End) -> float:
-    """About how far from its node a road's stop line will be."""
-    node = end.node
-    if node.is_gate:
-        return 0.0
-    if node.ring_m or node.is_dead_end:
-        return max(node.ring_m, ROUNDABOUT_M) + RING_REACH_M if node.ring_m else DEAD_END_REACH_M
-    return mouth_m(end) + CORNER_REACH_M
-
-
-def mouth_m(end: End) -> float:
-    """About how far from its node a road's kerbs begin to curve."""
-    node, mouths = end.node, [3.0]
-    for other in (each for each in node.ends if each is not end):
-        angle = abs(polyline.angle_between(end.direction(), other.direction()))
-        if angle < IN_LINE_FROM:
-            is_walked = any(end.edge.sidewalks + other.edge.sidewalks)
-            angle = max(angle, math.radians(FAN_DEGREES if is_walked else FORK_DEGREES))
-            nose_m = NOSE_RADIUS_M + (VERGE_M + SIDEWALK_M) * is_walked
-            across_m = other.edge.half_width_m + end.edge.half_width_m * math.cos(angle)
-            curve_m = (nose_m if angle < SHARP_UNDER else KERB_RADIUS_M) / math.tan(angle / 2)
-            mouths.append(across_m / math.sin(angle) + curve_m)
-    return max(mouths) + widening_m(node)
-
-
-def widening_m(node: Node) -> float:
-    """About how much more a bus needs at a corner. Saying so spares the compiler its search."""
-    turns = [
-        (entry.edge.lane_count == 1) + (way_out.edge.lane_count == 1)
-        for entry, way_out in node.moves
-        if entry is not way_out and abs(entry.direction() @ way_out.direction()) < CORNER
-    ]
-    return WIDENINGS_M[max(turns)] if turns else 0.0
-
-
 def contract_crowded(graph: Graph) -> bool:
     """Contract the roads that the curves of their junctions' kerbs would leave nothing of."""
     touched: list[Node] = []
@@ -152,9 +86,14 @@ def contract_crowded(graph: Graph) -> bool:
 
 
 def lengthen(graph: Graph, edge: Edge, extra_m: float) -> list[Node]:
-    """Move a road's ends apart. A loose end moves alone, and a busy node moves least."""
+    """Move a road's ends apart. A loose end or a crossing moves alone, and a busy node moves least."""
     ends = edge.ends
-    ease = np.array([1e3 if len(end.node.ends) == 1 else 1 / _bulk(end.node) for end in ends])
+    ease = np.array(
+        [
+            1e3 if len(end.node.ends) == 1 or end.node.crossing else 1 / _bulk(end.node)
+            for end in ends
+        ]
+    )
     shifts = [
         -end.direction() * share * extra_m
         for end, share in zip(ends, ease / ease.sum(), strict=True)

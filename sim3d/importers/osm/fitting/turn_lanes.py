@@ -6,9 +6,9 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import angle_between
-from sim3d.importers.osm.fitting.spacing import stop_line_m
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import End
+from sim3d.importers.osm.graph.reach import stop_line_m
 from sim3d.network.junctions.lane_use import STRAIGHT_WITHIN
 from sim3d.network.tables.lanes import POCKET_APPROACH_M, POCKET_TAPER_M
 
@@ -23,10 +23,19 @@ def add_pockets(graph: Graph) -> None:
     """A turning lane that most of its road does not have is a pocket."""
     for end in (end for node in graph.nodes if len(node.ends) > 2 for end in node.ends):
         arrows = _arrows(end)
-        if end.lanes_in and not end.node.ring_m and len(arrows) > end.lanes_in and pocket_m(end):
+        if 0 < end.general_lanes < len(arrows) and not end.node.ring_m and pocket_m(end):
             outer = (("left", arrows[0]), ("right", arrows[-1]))
-            sides = tuple(side for side, own in outer if own == {side})
-            end.pockets = sides[: len(arrows) - end.lanes_in]
+            sides = tuple(side for side, own in outer if own == {side} and _can_have(end, side))
+            end.pockets = sides[: len(arrows) - end.general_lanes]
+
+
+def _can_have(end: End, side: str) -> bool:
+    """A turn lane is the pocket on its side, and parking cannot be reached over two lanes."""
+    section = end.edge.section
+    if side != end.edge.legend.drive and section.centre:
+        return section.centre.type != "turn_lane"
+    half = section.halves[end.is_first == (side == end.edge.legend.drive)]
+    return not (half.has_parking and (half.cycle_lane or half.has_bus_lane))
 
 
 def pocket_m(end: End) -> float:
@@ -56,7 +65,7 @@ def side_of(entry: End, way_out: End, exits: list[End]) -> str:
 def lane_use(entry: End, exits: list[End]) -> list[list[End]] | None:
     """Each lane's ways out, from left to right; None unless the arrows fit the junction."""
     arrows, exits = _arrows(entry), [end for end in exits if end is not entry]
-    fits = len(arrows) == entry.lanes_in + len(entry.pockets) > 1 and len(exits) > 1
+    fits = len(arrows) == entry.general_lanes + len(entry.pockets) > 1 and len(exits) > 1
     if not fits or entry.node.ring_m or entry.edge.length_m < LEAST_APPROACH_M:
         return None
     sides = {end: side_of(entry, end, exits) for end in exits}

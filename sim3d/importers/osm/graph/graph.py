@@ -4,27 +4,52 @@ Each edit keeps two records true: which ways through a node are legal, and which
 stands for each sample of the file's roads.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.graph.lines import ROW_M, STREET, densified, slanted, turned_round
+from sim3d.importers.osm.graph.lines import (
+    KINDS_AHEAD,
+    ROW_M,
+    STREET,
+    densified,
+    slanted,
+    turned_round,
+)
 from sim3d.importers.osm.graph.parts import Edge, End, Node
-from sim3d.importers.osm.source.tags import Street
+from sim3d.importers.osm.graph.sections import Legend
+from sim3d.importers.osm.source.streets import Street
+
+
+class Ban(NamedTuple):
+    """A restriction by way of a link, which holds once both of its ends share a node."""
+
+    entry: End
+    way_out: End
+    kinds: int
 
 
 @dataclass
 class Graph:
-    streets: list[Street]
-    samples: Points  # rows of x, y, metres of road, and index in `streets`
+    legend: Legend
+    # Rows of x, y, metres of road, and index in `streets`.
+    samples: Points = field(default_factory=lambda: np.zeros((0, 4)))
     nodes: dict[Node, None] = field(default_factory=dict)  # dictionaries keep their order
     edges: dict[Edge, None] = field(default_factory=dict)
     restrictions: int = 0  # how many of the map's were read
     made_two_way: int = 0
-    bans: list[tuple[End, End]] = field(default_factory=list)  # hold once both share a node
+    barriers: int = 0
+    bans: list[Ban] = field(default_factory=list)
+    unheeded: Counter[str] = field(default_factory=Counter)  # of the tags of nodes and relations
+
+    @property
+    def streets(self) -> list[Street]:
+        return self.legend.streets
 
     @property
     def parts(self) -> list[Node | Edge]:
@@ -41,7 +66,7 @@ class Graph:
 
     def connect(self, first: End, last: End, line: Points, samples: list[int]) -> Edge:
         street = self.streets[np.bincount(line[:, STREET].astype(int)).argmax()]
-        first.edge = last.edge = edge = Edge((first, last), line, samples, street)
+        first.edge = last.edge = edge = Edge((first, last), line, samples, street, self.legend)
         self.edges[edge] = None
         return edge
 
@@ -53,8 +78,12 @@ class Graph:
     def redraw(self, edge: Edge, line: Points) -> Edge:
         """Give an edge a new course, with the lanes and sidewalks that it had."""
         new = self.rebuild(edge, line)
+        if new.kinds != edge.kinds:  # the rows with its barrier were trimmed off
+            _bar_along(line, edge.kinds)
         new.margin_m, new.street = edge.margin_m, edge.street
-        new.__dict__.update(lanes=edge.lanes, sidewalks=edge.sidewalks)
+        new.__dict__.update(
+            {key: getattr(edge, key) for key in ("lanes", "kinds", "sidewalks", "section")}
+        )
         return new
 
     def split(self, edge: Edge, row: int) -> tuple[Edge, Edge]:
@@ -82,6 +111,7 @@ class Graph:
         first, second = slanted(first, aside * (1 - share)), slanted(second, -aside * share)
         overlap = int(max(float(gap @ before.direction()), 0) / ROW_M)
         line = np.vstack([turned_round(first), second[min(overlap + 1, len(second) - 1) :]])
+        _bar_along(line, (node.moves.get((before, after)), node.moves.get((after, before))))
         samples = before.edge.samples + node.samples + after.edge.samples
         return self.connect(before.far, after.far, densified(line), samples)
 
@@ -97,6 +127,7 @@ class Graph:
         node.samples += other.samples
         node.weight += other.weight
         node.is_mini_roundabout |= other.is_mini_roundabout
+        node.crossing |= other.crossing
         node.is_cut, node.is_gate = node.is_cut or other.is_cut, False
         return node
 
@@ -112,10 +143,12 @@ class Graph:
     def contract(self, edge: Edge) -> Node:
         """Make one node of an edge and its two, with every way through that they had."""
         node = self.fuse_keeping_ring(*edge.nodes)
-        for start in (end for end in edge.ends if end.lanes_out):
-            before = [a for a, b in node.moves if b is start and a not in edge.ends]
-            after = [b for a, b in node.moves if a is start.far and b not in edge.ends]
-            node.moves |= set(product(before, after))
+        for start in edge.ends:
+            moves = [(a, b, kinds & start.kinds_out) for (a, b), kinds in node.moves.items()]
+            before = [(a, kinds) for a, b, kinds in moves if b is start and a not in edge.ends]
+            after = [(b, kinds) for a, b, kinds in moves if a is start.far and b not in edge.ends]
+            for (entry, first), (way_out, second) in product(before, after):
+                node.allow(entry, way_out, first & second)
         node.samples += edge.samples
         self.remove(edge)
         return node
@@ -127,9 +160,8 @@ class Graph:
             if twin.lanes_in > end.lanes_in:
                 end.turn_lanes = twin.turn_lanes
             twin.merged_into = end
-            end.node.moves = {
-                (end if a is twin else a, end if b is twin else b) for a, b in end.node.moves
-            }
+            for (a, b), kinds in list(end.node.moves.items()):
+                end.node.allow(end if a is twin else a, end if b is twin else b, kinds)
         self.remove(other.edge)
         del self.edges[kept.edge]
         return self.connect(kept, kept.far, line, samples)
@@ -139,7 +171,7 @@ class Graph:
         for end in edge.ends:
             node = end.node
             node.ends.remove(end)
-            node.moves = {move for move in node.moves if end not in move}
+            node.moves = {move: kinds for move, kinds in node.moves.items() if end not in move}
             if not node.ends:
                 del self.nodes[node]
 
@@ -164,3 +196,11 @@ class Graph:
         for rule, holds in rules.items():
             if not holds:
                 raise AssertionError(f"after {after}, it is no longer true that {rule}")
+
+
+def _bar_along(line: Points, through: tuple[int | None, int | None]) -> None:
+    """Let only some kinds pass, in each direction, for a barrier or a ban whose place is gone."""
+    for way, kinds in enumerate(through):
+        if kinds:
+            column = line[:, KINDS_AHEAD + way]
+            column[len(line) // 2] = int(column[len(line) // 2]) & kinds

@@ -1,6 +1,5 @@
-"""The signals, signs and crossings that the map puts on its roads."""
+"""The signals, signs, crossings and humps that the map puts on its roads."""
 
-import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,18 +9,25 @@ import shapely
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import Edge, End, Node
-from sim3d.importers.osm.source.reading import Tags
+from sim3d.importers.osm.graph.tracing import arms_of
+from sim3d.importers.osm.source.furniture import SIGNS, facing_of, furniture_of
 from sim3d.importers.osm.source.survey import Piece, Survey
+from sim3d.importers.osm.source.tags import Reading
 
 APPROACH_M = 32.0  # from a junction's kerbs, a mark belongs to it
-CROSSINGS = ("zebra", "crossing")
+FACED_M = 50.0  # likewise, if it is known to face the traffic that is bound there
+AT_NODE_M = 10.0
+CROSSINGS = ("zebra", "crossing", "lit_crossing")
+LIGHTS = ("signal", "lit_crossing")
+FOR_TRAFFIC = (*SIGNS, "signal", "cycle_box")
 
 
 class Mark(NamedTuple):
-    kind: str  # signal, stop, give_way, zebra, or crossing if it is not painted
+    kind: str  # as `furniture_of` names them
     at: Points
     sample: int
-    is_for_all: bool  # an all-way stop
+    heading: Points | None  # of the traffic that it is for
+    is_central: bool  # on the node of a junction, and so on no one road
 
 
 @dataclass
@@ -31,38 +37,51 @@ class Marked:
     here: set[str] = field(default_factory=set)  # on no one road
     by_end: dict[End, set[str]] = field(default_factory=dict)
 
-    def has(self, kind: str) -> bool:
-        return kind in self.here or bool(self.ends_with(kind))
+    def has(self, *kinds: str) -> bool:
+        return bool(self.here.intersection(kinds) or self.ends_with(*kinds))
 
     def ends_with(self, *kinds: str) -> list[End]:
         return [end for end, own in self.by_end.items() if own.intersection(kinds)]
 
+    @property
+    def is_signalised(self) -> bool:
+        """Lights that only guard a crossing near a junction do not control that junction."""
+        lit = self.ends_with(*LIGHTS)
+        unguarded = [
+            end for end in self.ends_with("signal") if end not in self.ends_with(*CROSSINGS)
+        ]
+        is_signed = bool(self.here.intersection(SIGNS) or set(self.ends_with(*SIGNS)) - set(lit))
+        if "signal" in self.here or len(self.ends_with("signal")) > 1 + is_signed:
+            return True
+        return len(unguarded) > is_signed or (len(lit) > 1 and not is_signed)
+
 
 def read_marks(survey: Survey, pieces: list[Piece], graph: Graph) -> list[Mark]:
-    marks, seen = [], set[int | None]()
+    marks, seen, arms = [], set[int | None](), arms_of(pieces)
     firsts = np.searchsorted(graph.samples[:, 3], np.arange(len(pieces) + 1))
     for index, piece in enumerate(pieces):
         own = graph.samples[firsts[index] : firsts[index + 1], :2]
-        for node, at in zip(piece.nodes, piece.points, strict=True):
+        for row, (node, at) in enumerate(zip(piece.nodes, piece.points, strict=True)):
             if node not in seen and (tags := survey.file.node_tags.get(node or 0)):
                 seen.add(node)
-                sample = int(firsts[index] + np.hypot(*(own - at).T).argmin())
+                sample, reading = (
+                    int(firsts[index] + np.hypot(*(own - at).T).argmin()),
+                    Reading(tags),
+                )
+                kinds, unheeded = furniture_of(reading)
+                heading, is_central = _heading(reading, piece, row), arms[node] > 2
                 marks += [
-                    Mark(kind, at, sample, tags.get("stop") == "all") for kind in _kinds(tags)
+                    Mark(kind, at, sample, heading if kind in FOR_TRAFFIC else None, is_central)
+                    for kind in kinds
                 ]
+                graph.unheeded.update(unheeded)
     return marks
 
 
-def _kinds(tags: Tags) -> list[str]:
-    highway, crossing = tags.get("highway"), tags.get("crossing", "")
-    kinds = [highway] if highway in ("stop", "give_way") else []
-    is_lit = crossing == "traffic_signals" or tags.get("crossing:signals") == "yes"
-    if is_lit or (highway == "traffic_signals" and tags.get("traffic_signals") != "emergency"):
-        kinds.append("signal")
-    if (highway == "crossing" or crossing) and crossing != "no":
-        is_plain = crossing in ("unmarked", "informal") or tags.get("crossing:markings") == "no"
-        kinds.append("crossing" if is_plain else "zebra")
-    return kinds
+def _heading(reading: Reading, piece: Piece, row: int) -> Points | None:
+    forward = piece.points[min(row + 1, len(piece.points) - 1)] - piece.points[max(row - 1, 0)]
+    ahead, back = (bool(half.lanes) for half in piece.street.halves)
+    return facing_of(reading, forward) if ahead and back else forward * (1 if ahead else -1)
 
 
 def owners_of(graph: Graph) -> dict[int, Node | Edge]:
@@ -70,27 +89,47 @@ def owners_of(graph: Graph) -> dict[int, Node | Edge]:
     return {sample: part for part in graph.parts for sample in part.samples}
 
 
+def ends_of_marks(graph: Graph, marks: list[Mark]) -> list[End | None]:
+    """The end that each belongs to, if any."""
+    owners = owners_of(graph)
+    return [_end_of(owners[mark.sample], mark) if mark.sample in owners else None for mark in marks]
+
+
 def marks_by_node(graph: Graph, marks: list[Mark]) -> dict[Node, Marked]:
-    owners, found = owners_of(graph), {node: Marked() for node in graph.nodes}
-    for mark in marks:
-        owner = owners.get(mark.sample)
-        end = _nearest_end(owner, mark) if owner else None
-        if end and (mark.is_for_all or math.dist(mark.at, end.node.at) < 2):
-            found[end.node].here.add("all_stop" if mark.is_for_all else mark.kind)
+    found = {node: Marked(set(node.crossing)) for node in graph.nodes}
+    for mark, end in zip(marks, ends_of_marks(graph, marks), strict=True):
+        if end and (mark.is_central or mark.kind == "all_stop") and mark.kind not in CROSSINGS:
+            found[end.node].here.add(mark.kind)
         elif end:
             found[end.node].by_end.setdefault(end, set()).add(mark.kind)
     return found
 
 
-def _nearest_end(owner: Node | Edge, mark: Mark) -> End | None:
+def _end_of(owner: Node | Edge, mark: Mark) -> End | None:
+    heading = None if mark.is_central else mark.heading
     if isinstance(owner, Node):
-        return max(owner.ends, key=lambda end: end.direction() @ (mark.at - owner.at))
+        outward = mark.at - owner.at if heading is None else -heading
+        return max(owner.ends, key=lambda end: end.direction() @ outward)
     along_m = owner.shape.project(shapely.Point(mark.at))
-    is_sign = mark.kind in ("stop", "give_way")
     near = []
     for end, distance_m in zip(owner.ends, (along_m, owner.length_m - along_m), strict=True):
-        reach_m = APPROACH_M + max(each.edge.half_width_m for each in end.node.ends)
-        is_junction = len(end.node.ends) > 2
-        if distance_m < (reach_m if is_junction else 10) and (end.lanes_in or not is_sign):
+        is_faced = heading is not None and _inward(end, along_m) @ heading > 0
+        reach_m = FACED_M if is_faced and mark.kind in SIGNS else APPROACH_M
+        reach_m += max(each.edge.half_width_m for each in end.node.ends)
+        is_junction = len(end.node.ends) > 2 or (end.node.ring_m and len(end.node.ends) > 1)
+        is_in_reach = distance_m < (reach_m + end.node.ring_m if is_junction else AT_NODE_M)
+        is_for_it = (
+            mark.kind not in FOR_TRAFFIC
+            or mark.is_central
+            or (end.kinds_in and (is_faced or heading is None))
+        )
+        if is_in_reach and is_for_it:
             near.append((distance_m, end))
     return min(near, key=lambda each: each[0])[1] if near else None
+
+
+def _inward(end: End, along_m: float) -> Points:
+    """The direction of the traffic that is bound for an end, at a place on its edge."""
+    edge = end.edge
+    row = int(np.clip(np.searchsorted(edge.stations, along_m), 1, len(edge.line) - 1))
+    return (edge.points[row] - edge.points[row - 1]) * (-1 if end.is_first else 1)

@@ -10,20 +10,33 @@ import shapely
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.graph.lines import AHEAD, BACK, LEFT, RIGHT, turned_round
-from sim3d.importers.osm.source.tags import Street
+from sim3d.importers.osm.graph.lines import (
+    AHEAD,
+    APART,
+    BACK,
+    KINDS_AHEAD,
+    LEFT,
+    RIGHT,
+    turned_round,
+)
+from sim3d.importers.osm.graph.sections import Legend, Section, section_of, suited_to
+from sim3d.importers.osm.source.halves import Half
+from sim3d.importers.osm.source.streets import Street
 from sim3d.network.roads.cross_section import VERGE_M
-from sim3d.network.roads.legs import half_width_of
+from sim3d.network.roads.legs import centre_radii_m
+from sim3d.network.vehicle_kinds import ALL_KINDS, BICYCLES, CARS
 
 SIDEWALK_M = 2.0
-_BRIEF_M = 40.0  # a direction that is closed for no longer than this stays open
+_BRIEF_M = 40.0  # where carriageways part, a direction that is closed for no longer stays open
+_BEND_SPAN_M = 18.0
+_STRAIGHT_M = 200
 
 
 @dataclass(eq=False)
 class Node:
     at: Points
     ends: list["End"] = field(default_factory=list)
-    moves: set[tuple["End", "End"]] = field(default_factory=set)  # in by one, out by the other
+    moves: "Moves" = field(default_factory=dict)
     samples: list[int] = field(default_factory=list)
     weight: int = 1  # how many nodes were fused into it
     is_cut: bool = False  # a road goes on from here, beyond the map
@@ -31,11 +44,13 @@ class Node:
     is_pinned: bool = False  # it stays, though it joins only two roads
     is_mini_roundabout: bool = False
     ring_m: float = 0.0  # the radius, if it is a roundabout
+    ring_lanes: int = 1
+    crossing: frozenset[str] = frozenset()  # the marks of a mid-block crossing that it was made for
     # What repairs have asked for.
     fan_degrees: float = 0.0
     margin_m: float = 0.0
     is_straightened: bool = False
-    has_usual_lanes: bool = False  # and size, whatever the map says
+    has_usual_lanes: bool = False
     has_usual_crosswalks: bool = False
 
     @property
@@ -45,9 +60,16 @@ class Node:
     def make_gate(self) -> None:
         self.is_gate, self.ring_m = True, 0.0
 
-    def allow_all(self) -> None:
-        pairs = product(self.ends, self.ends)
-        self.moves |= {(a, b) for a, b in pairs if a.lanes_in and b.lanes_out}
+    def allow_all(self, kinds: int = ALL_KINDS) -> None:
+        for entry, way_out in product(self.ends, self.ends):
+            self.allow(entry, way_out, entry.kinds_in & way_out.kinds_out & kinds)
+
+    def allow(self, entry: "End", way_out: "End", kinds: int) -> None:
+        if kinds:
+            self.moves[entry, way_out] = self.moves.get((entry, way_out), 0) | kinds
+
+    def bar(self, entry: "End", way_out: "End", kinds: int) -> None:
+        self.allow(entry, way_out, self.moves.pop((entry, way_out), 0) & ~kinds)
 
 
 @dataclass(eq=False)
@@ -84,6 +106,24 @@ class End:
     def lanes_out(self) -> int:
         return self.edge.lanes[not self.is_first]
 
+    @property
+    def kinds_in(self) -> int:
+        return self.edge.kinds[self.is_first]
+
+    @property
+    def kinds_out(self) -> int:
+        return self.edge.kinds[not self.is_first]
+
+    @property
+    def half(self) -> Half:
+        """Of the traffic that comes in."""
+        return self.edge.section.halves[self.is_first]
+
+    @property
+    def general_lanes(self) -> int:
+        """Those that come in, and admit cars."""
+        return sum(bool(lane & CARS) for lane in self.half.lanes)
+
     def direction(self, over_m: float = 15.0) -> Points:
         known, key = self.edge.directions, (self.is_first, over_m)
         if key not in known:
@@ -91,6 +131,9 @@ class End:
             chord = polyline.points_at(points, over_m) - points[0]
             known[key] = chord / max(np.hypot(*chord), 1e-9)
         return known[key]
+
+
+Moves = dict[tuple[End, End], int]  # the kinds that may come in by one, and go out by the other
 
 
 @dataclass(eq=False)
@@ -101,6 +144,7 @@ class Edge:
     line: Points
     samples: list[int]
     street: Street  # the one that most of it belongs to
+    legend: Legend
     margin_m: float = 0.0
     clear_of: set["Edge"] = field(default_factory=set)  # those known not to cross it
     directions: dict[tuple[bool, float], Points] = field(default_factory=dict)  # worked out so far
@@ -137,6 +181,8 @@ class Edge:
         closed = [float((column == 0).mean()) for column in columns]
         # Towards a loose end, a one-way stretch is likely all that the map has of a pair.
         brief_m = np.inf if any(len(node.ends) == 1 for node in self.nodes) else _BRIEF_M
+        if not self.line[:, APART].any():  # it was never a pair, so the map means it
+            brief_m = 0.0
         is_open = [share < 0.5 and share * self.length_m <= brief_m for share in closed]
         if not any(is_open):  # one-way roads that meet head on
             is_open = [share < 1 for share in closed]
@@ -146,13 +192,42 @@ class Edge:
         )
         return ahead, back
 
+    @cached_property
+    def kinds(self) -> tuple[int, int]:
+        """Those that can pass from end to end. With no lanes, only cyclists can."""
+
+        def passing(way: int) -> int:
+            rows = self.line[:, AHEAD + way] > 0 if self.lanes[way] else slice(None)
+            kinds = int(np.bitwise_and.reduce(self.line[rows, KINDS_AHEAD + way].astype(int)))
+            return kinds if self.lanes[way] else kinds & BICYCLES
+
+        return passing(0), passing(1)
+
     @property
     def settled(self) -> Points:
         """Its line, with each direction open or closed all the way along."""
         line = self.line.copy()
-        for column, lanes in zip((AHEAD, BACK), self.lanes, strict=True):
-            line[(line[:, column] == 0) | (lanes == 0), column] = lanes
+        for way, lanes in enumerate(self.lanes):
+            rows = (line[:, AHEAD + way] == 0) | (lanes == 0)
+            line[rows, AHEAD + way], line[rows, KINDS_AHEAD + way] = lanes, self.kinds[way]
         return line
+
+    @cached_property
+    def section(self) -> Section:
+        kinds = [own or ALL_KINDS * bool(n) for own, n in zip(self.kinds, self.lanes, strict=True)]
+        usual = section_of(self.line, self.legend, self.lanes, (kinds[0], kinds[1]))
+        sharpest = self.bends(_BEND_SPAN_M).max()
+        return suited_to(usual, int(_BEND_SPAN_M / max(sharpest, _BEND_SPAN_M / _STRAIGHT_M)))
+
+    def bends(self, span_m: float) -> Points:
+        """At each row, the angle between the road just before it and the road just after."""
+        before, after = (
+            polyline.points_at(self.points, self.stations + way * span_m, self.stations)
+            - self.points
+            for way in (-1, 1)
+        )
+        turns = np.arctan2((polyline.left_of(-before) * after).sum(1), (-before * after).sum(1))
+        return np.r_[0.0, np.abs(turns[1:-1]), 0.0]
 
     @property
     def is_one_way(self) -> bool:
@@ -164,21 +239,23 @@ class Edge:
         return bool(left), bool(right)
 
     @property
-    def lane_count(self) -> int:
-        return sum(self.lanes) + sum(len(end.pockets) for end in self.ends)
+    def half_width_m(self) -> float:
+        pockets = len(self.ends[0].pockets) + len(self.ends[1].pockets)
+        return self.section.half_width_m + pockets * self.section.lane_m / 2
 
     @property
-    def half_width_m(self) -> float:
-        return half_width_of(self.lane_count)
+    def radii_m(self) -> tuple[float, float]:
+        """Of its bends, as the compiler will have them: the usual, and the least."""
+        section = self.section
+        is_alone = len(section.roadway) == 1 and not any(end.pockets for end in self.ends)
+        return centre_radii_m(section.lanes, is_alone, self.half_width_m)
 
     @property
     def reach_m(self) -> float:
         """From its centre line to the back of the sidewalk."""
-        return (
-            self.half_width_m
-            + (VERGE_M + SIDEWALK_M if any(self.sidewalks) else 0.7)
-            + self.margin_m
-        )
+        sidewalk_m = max(half.sidewalk_m or SIDEWALK_M for half in self.section.halves)
+        behind_m = VERGE_M + sidewalk_m if any(self.sidewalks) else 0.7
+        return self.half_width_m + behind_m + self.margin_m
 
     @property
     def importance(self) -> float:

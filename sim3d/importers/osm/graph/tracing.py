@@ -1,4 +1,4 @@
-"""The first graph: a node wherever ways meet or end, and the map's turn restrictions."""
+"""The first graph: a node wherever ways meet or end, with the barriers along them."""
 
 from collections import Counter
 from itertools import pairwise
@@ -6,82 +6,101 @@ from itertools import pairwise
 import numpy as np
 
 from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.lines import densified
-from sim3d.importers.osm.graph.parts import End, Node
-from sim3d.importers.osm.source.reading import Relation
+from sim3d.importers.osm.graph.lines import KINDS_AHEAD, KINDS_BACK, densified, rows_at
+from sim3d.importers.osm.graph.parts import Node
+from sim3d.importers.osm.graph.restrictions import Nodes, read_restrictions
+from sim3d.importers.osm.graph.sections import Legend
+from sim3d.importers.osm.graph.tracks import Tracks
+from sim3d.importers.osm.source.access import passing
 from sim3d.importers.osm.source.survey import Piece, Survey
+from sim3d.importers.osm.source.tags import Reading
+from sim3d.network.vehicle_kinds import ALL_KINDS
+
+SHORT_OF_WALL_M = 5.0  # where a road ends, on each side of a barrier that nobody passes
 
 
 def trace(survey: Survey, pieces: list[Piece]) -> Graph:
-    graph = Graph([piece.street for piece in pieces], np.zeros((0, 4)))
-    samples: list[tuple[float, ...]] = []
-    uses = Counter(node for piece in pieces for node in piece.nodes)
-    nodes: dict[int | None, Node] = {}
+    return _Tracer(survey, pieces).graph
 
-    def node_at(piece: Piece, row: int) -> Node:
-        if (key := piece.nodes[row]) is None or key not in nodes:
-            nodes[key] = graph.add_node(piece.points[row])
-            tags = survey.file.node_tags.get(key or 0, {})
-            nodes[key].is_mini_roundabout = tags.get("highway") == "mini_roundabout"
-        return nodes[key]
 
-    for index, piece in enumerate(pieces):
-        street, last = piece.street, len(piece.nodes) - 1
-        traits = [street.layer, street.ahead, street.back, *street.sidewalks, index]
-        rows = [row for row, node in enumerate(piece.nodes) if row in (0, last) or uses[node] > 1]
+def arms_of(pieces: list[Piece]) -> Counter[int | None]:
+    """How many roads leave each of the map's nodes."""
+    return Counter(node for piece in pieces for ends in pairwise(piece.nodes) for node in ends)
+
+
+class _Tracer:
+    def __init__(self, survey: Survey, pieces: list[Piece]) -> None:
+        self._survey, self._arms = survey, arms_of(pieces)
+        self._uses = Counter(node for piece in pieces for node in piece.nodes)
+        tagged = (
+            key for key in self._arms if key and "barrier" in survey.file.node_tags.get(key, ())
+        )
+        self._barriers: dict[int | None, int] = {
+            key: passing(Reading(survey.file.node_tags[key]))
+            for key in tagged
+            if self._arms[key] > 1
+        }
+        self._nodes: Nodes = {}
+        self._samples: list[tuple[float, ...]] = []
+        self._tracks = Tracks(survey, pieces)
+        self.graph = graph = Graph(Legend([piece.street for piece in pieces], survey.drive))
+        for index, piece in enumerate(pieces):
+            self._add(index, piece)
+        graph.samples = np.array(self._samples)
+        graph.barriers = sum(kinds != ALL_KINDS for kinds in self._barriers.values())
+        for key, node in self._nodes.items():
+            node.allow_all(self._barriers.get(key, ALL_KINDS))
+        read_restrictions(graph, survey, self._nodes)
+
+    def _add(self, index: int, piece: Piece) -> None:
+        graph, street, last = self.graph, piece.street, len(piece.nodes) - 1
+        rows = [
+            row
+            for row, key in enumerate(piece.nodes)
+            if row in (0, last) or self._uses[key] > 1 or self._is_wall(key)
+        ]
         for start, end in pairwise(rows):
-            points = piece.points[start : end + 1]
-            line = densified(np.c_[points, np.tile(traits, (len(points), 1))])
+            line = self._line(index, piece, start, end)
             middles = (line[1:, :2] + line[:-1, :2]) / 2
-            own = list(range(len(samples), len(samples) + len(middles)))
-            samples += [(x, y, polyline.length(points) / len(own), index) for x, y in middles]
-            first = graph.add_end(node_at(piece, start), street.turn_lanes[1])
-            second = graph.add_end(node_at(piece, end), street.turn_lanes[0])
+            own = list(range(len(self._samples), len(self._samples) + len(middles)))
+            each_m = polyline.length(piece.points[start : end + 1]) / len(own)
+            self._samples += [(x, y, each_m, index) for x, y in middles]
+            line = self._short_of_walls(line, piece.nodes[start], piece.nodes[end])
+            first = graph.add_end(self._node(piece.nodes[start], line[0]), street.turn_lanes[1])
+            second = graph.add_end(self._node(piece.nodes[end], line[-1]), street.turn_lanes[0])
             graph.connect(first, second, line, own)
             first.node.is_cut |= start == 0 and piece.is_cut[0]
             second.node.is_cut |= end == last and piece.is_cut[1]
-    graph.samples = np.array(samples)
-    for node in graph.nodes:
-        node.allow_all()
-    _read_restrictions(graph, survey, nodes)
-    return graph
 
+    def _line(self, index: int, piece: Piece, start: int, end: int) -> Points:
+        street, points = piece.street, piece.points[start : end + 1]
+        halves, kinds = self._tracks.added_to(street, points)
+        traits = [street.layer, *(len(half.lanes) for half in halves), *street.sidewalks, index]
+        traits += [*kinds, *map(self.graph.legend.number_of, halves), 0.0]
+        line = densified(np.c_[points, np.tile(traits, (len(points), 1))])
+        for key, at in zip(piece.nodes[start : end + 1], points, strict=True):
+            if self._barriers.get(key) and self._arms[key] == 2:
+                row = np.hypot(*(line[:, :2] - at).T).argmin()
+                line[row, [KINDS_AHEAD, KINDS_BACK]] = np.bitwise_and(kinds, self._barriers[key])
+        return line
 
-def _read_restrictions(graph: Graph, survey: Survey, nodes: dict[int | None, Node]) -> None:
-    by_way: dict[int, list[End]] = {}
-    for edge in graph.edges:
-        by_way.setdefault(edge.street.way, []).extend(edge.ends)
-    for relation in survey.file.relations.values():
-        if relation.tags.get("type", "").startswith("restriction"):
-            _restrict(graph, relation, nodes, by_way)
+    def _is_wall(self, key: int | None) -> bool:
+        return self._barriers.get(key) == 0
 
+    def _short_of_walls(self, line: Points, *keys: int | None) -> Points:
+        if not any(map(self._is_wall, keys)):
+            return line
+        length_m = polyline.length(line[:, :2])
+        first_m, last_m = (min(SHORT_OF_WALL_M, length_m / 3) * self._is_wall(key) for key in keys)
+        return rows_at(line, np.linspace(first_m, length_m - last_m, len(line)))
 
-def _restrict(
-    graph: Graph, relation: Relation, nodes: dict[int | None, Node], by_way: dict[int, list[End]]
-) -> None:
-    tags = relation.tags
-    rule = tags.get("restriction:motorcar") or tags.get("restriction", "")
-    if not rule.startswith(("no_", "only_")) or "motorcar" in tags.get("except", ""):
-        return
-    if rule.endswith("_on_red"):
-        return
-
-    def ends_of(role: str) -> list[End]:
-        return [end for way in relation.ids("w", role) for end in by_way.get(way, [])]
-
-    links = ends_of("via")
-    via = [nodes[key] for key in relation.ids("n", "via") if key in nodes]
-    via += [end.node for end in links]
-    entries = [end for end in ends_of("from") if end.node in via and end.lanes_in]
-    exits = [end for end in ends_of("to") if end.node in via and end.lanes_out]
-    graph.restrictions += bool(entries and exits)
-    for entry in entries if exits else ():
-        if rule.startswith("no_"):
-            barred = [entry] if entry in exits else exits
-            graph.bans += [(entry, way_out) for way_out in barred]
-        else:
-            barred = [end for end in entry.node.ends if end not in (links or exits)]
-            others = [end for node in via for end in node.ends if end not in (*links, *exits)]
-            graph.bans += [(entry, way_out) for way_out in others if links]
-        entry.node.moves -= {(entry, way_out) for way_out in barred}
+    def _node(self, key: int | None, at: Points) -> Node:
+        if key is None or self._is_wall(key):
+            return self.graph.add_node(at)
+        if key not in self._nodes:
+            self._nodes[key] = self.graph.add_node(at)
+            tags = self._survey.file.node_tags.get(key, {})
+            self._nodes[key].is_mini_roundabout = tags.get("highway") == "mini_roundabout"
+        return self._nodes[key]

@@ -6,6 +6,7 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.parsers import expat
 
 import osmium
 
@@ -17,10 +18,19 @@ MAX_OBJECTS = 2_000_000
 MAX_REFERENCES = 10_000_000
 _FORMATS = {".pbf": "pbf", ".gz": "osm.gz", ".bz2": "osm.bz2"}
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
-_DAMAGE = RuntimeError, ValueError, IndexError, EOFError, zlib.error, osmium.InvalidLocationError
+_DAMAGE = (
+    RuntimeError,
+    ValueError,
+    IndexError,
+    EOFError,
+    zlib.error,
+    osmium.InvalidLocationError,
+    expat.ExpatError,
+)
 _NODE_KEYS = (
     *("highway", "public_transport", "noexit", "crossing", "barrier", "traffic_calming"),
     *("railway", "natural", "amenity", "shop", "office", "tourism", "entrance", "traffic_sign"),
+    "cycleway",
 )
 
 Tags = dict[str, str]
@@ -77,6 +87,8 @@ def read_map(path: Path) -> MapFile:
                 cause = f"its ways and relations have more than {MAX_REFERENCES:,} members"
                 raise LevelError(f"{cause}; export a smaller area")
             _take(found, each)
+        if form != "pbf":
+            _drop_deleted(found, path)
     except LevelError:
         raise
     except _DAMAGE as error:
@@ -95,6 +107,24 @@ def _check_unpacked_size(path: Path) -> None:
         if is_too_large:
             cause = f"unpacks to more than the limit of {MAX_XML_BYTES // 10**6} MB"
             raise LevelError(f"{cause}; export a smaller area")
+
+
+def _drop_deleted(found: MapFile, path: Path) -> None:
+    """An editor keeps what was deleted in its file, marked in a way that osmium passes over."""
+    tables: dict[str, list[dict[int, Any]]] = {
+        "node": [found.places, found.node_tags],
+        "way": [found.ways],
+        "relation": [found.relations],
+    }
+
+    def drop(name: str, attributes: Tags) -> None:
+        for table in tables.get(name, ()) if attributes.get("action") == "delete" else ():
+            table.pop(int(attributes.get("id", 0)), None)
+
+    with _UNPACKERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = drop
+        parser.ParseFile(file)
 
 
 def _members_of(each: Any) -> int:

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.source.countries import country_at
-from sim3d.importers.osm.source.reading import Box, MapFile, Way
-from sim3d.importers.osm.source.tags import Street, is_public_road, street_of
+from sim3d.importers.osm.source.countries import country_at, side_in, tagged_side
+from sim3d.importers.osm.source.reading import Box, MapFile, Tags, Way
+from sim3d.importers.osm.source.streets import Region, Street, class_of, street_of
 from sim3d.level.origin import to_metres
 
 MAX_ROADS_KM = 300
@@ -35,6 +35,8 @@ class Piece(NamedTuple):
 class Survey:
     file: MapFile
     origin: tuple[float, float]  # longitude and latitude
+    drive: str = "right"
+    drive_reason: str = ""
     crop: shapely.Polygon | None = None
     bounds: shapely.Polygon | None = None  # within which the file is complete
 
@@ -58,10 +60,13 @@ class Survey:
         return shapely.Polygon(self.metres(near))
 
 
-def survey_map(file: MapFile, bbox: Box | None) -> tuple[Survey, list[Piece]]:
-    ways = sorted(file.ways.items())
-    roads = {key: way for key, way in ways if is_public_road(way.tags)}
-    roads = roads or {key: way for key, way in ways if way.tags.get("highway") == "service"}
+def survey_map(
+    file: MapFile, bbox: Box | None, drive: str | None = None
+) -> tuple[Survey, list[Piece]]:
+    ways = [(key, way) for key, way in sorted(file.ways.items()) if class_of(way.tags)]
+    roads = {key: way for key, way in ways if way.tags["highway"] != "service"}
+    if not any(street_of(key, way.tags, Region()) for key, way in roads.items()):
+        roads = {key: Way(way.nodes, _opened(way.tags)) for key, way in ways if key not in roads}
     if not roads:
         raise LevelError("holds no roads that are open to cars")
     places = np.array([file.places[n] for w in roads.values() for n in w.nodes if n in file.places])
@@ -75,7 +80,10 @@ def survey_map(file: MapFile, bbox: Box | None) -> tuple[Survey, list[Piece]]:
     survey = Survey(file, (float(middle[0]), float(middle[1])))
     survey.crop = survey.area_of(bbox) if bbox else None
     survey.bounds = survey.area_of(file.bounds) if file.bounds else None
-    pieces = [piece for key, way in roads.items() for piece in _pieces(survey, key, way)]
+    survey.drive, survey.drive_reason = _choose_side(survey, list(roads.values()), drive)
+    region = Region(survey.country, survey.drive, _bus_ways(file))
+    streets = [(street_of(key, way.tags, region), way) for key, way in roads.items()]
+    pieces = [piece for street, way in streets if street for piece in _pieces(survey, street, way)]
     if not pieces and bbox:
         span = ",".join(f"{value:.4f}" for value in (*places.min(axis=0), *places.max(axis=0)))
         raise LevelError(f"no road lies inside --bbox; the file's roads span {span}")
@@ -87,7 +95,33 @@ def survey_map(file: MapFile, bbox: Box | None) -> tuple[Survey, list[Piece]]:
     return survey, pieces
 
 
-def _pieces(survey: Survey, key: int, way: Way) -> list[Piece]:
+def _opened(tags: Tags) -> Tags:
+    """A map that has only service roads is of a private site, whose own traffic is meant."""
+    return {key: value for key, value in tags.items() if key != "access"}
+
+
+def _choose_side(survey: Survey, roads: list[Way], asked: str | None) -> tuple[str, str]:
+    """The side of the road that traffic keeps to, and the reason for it."""
+    if asked:
+        return asked, "as asked"
+    if side := tagged_side(roads):
+        return side, "as its roads are tagged"
+    longitude, latitude = survey.origin
+    return side_in(survey.country), f"from its location ({latitude:.3f}, {longitude:.3f})"
+
+
+def _bus_ways(file: MapFile) -> frozenset[int]:
+    """Those of bus routes, and of turns that are kept for buses."""
+
+    def is_for_buses(tags: Tags) -> bool:
+        is_excepted = "bus" in tags.get("except", "") or "psv" in tags.get("except", "")
+        return is_excepted or tags.get("route") in ("bus", "trolleybus")
+
+    relations = [each for each in file.relations.values() if is_for_buses(each.tags)]
+    return frozenset(way for relation in relations for way in relation.ids("w"))
+
+
+def _pieces(survey: Survey, street: Street, way: Way) -> list[Piece]:
     """A way breaks where its nodes are missing or stray, and at the edge of the crop."""
     nodes = [node for node, _ in groupby(way.nodes)]
     known = [node for node in nodes if node in survey.file.places]
@@ -105,7 +139,7 @@ def _pieces(survey: Survey, key: int, way: Way) -> list[Piece]:
         runs[-1].append(last)
     return [
         Piece(
-            street_of(key, way.tags),
+            street,
             [node for node, _ in run],
             np.array([point for _, point in run]),
             (run[0][0] != nodes[0], run[-1][0] != nodes[-1]),

@@ -1,14 +1,17 @@
 """Where the roads stop: at gates, in turning circles, or nowhere that is worth keeping."""
 
+from functools import reduce
+from operator import or_
+
 import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.lines import AHEAD, BACK, densified
+from sim3d.importers.osm.graph.lines import AHEAD, BACK, KINDS_AHEAD, KINDS_BACK, densified
 from sim3d.importers.osm.graph.parts import End, Node
+from sim3d.importers.osm.source.streets import TERTIARY
 from sim3d.importers.osm.source.survey import Survey
-from sim3d.importers.osm.source.tags import TERTIARY
 
 STUB_M = 30.0
 EDGE_OF_MAP_M = 20.0
@@ -28,6 +31,8 @@ def open_clipped_forks(graph: Graph) -> None:
         if len(node.ends) > 1 and not all(lanes) and np.hypot(*inward) > 0.5:
             line = np.tile(max(node.ends, key=lambda end: end.edge.importance).line[0], (2, 1))
             line[:, [AHEAD, BACK]] = lanes
+            kinds = reduce(or_, (end.kinds_in | end.kinds_out for end in node.ends))
+            line[:, [KINDS_AHEAD, KINDS_BACK]] = [kinds * bool(each) for each in lanes]
             line[1, :2] -= polyline.unit(inward) * STUB_M
             tip = graph.add_node(line[1])
             graph.connect(graph.add_end(node), graph.add_end(tip), densified(line), [])

@@ -1,12 +1,12 @@
 """Joins the many small pieces of a mapped junction into one node."""
 
 import math
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.lines import AHEAD, BACK
+from sim3d.importers.osm.graph.lines import APART, HALF_AHEAD, opened
 from sim3d.importers.osm.graph.parts import Edge, End, Node
 from sim3d.level.junction import MAX_LEGS
 
@@ -34,10 +34,13 @@ def join_pieces(graph: Graph) -> bool:
 def _restore_carriageway(graph: Graph, node: Node) -> None:
     """Where the map's edge cut one carriageway sooner than the other, carry both on."""
     lone, both = sorted(node.ends, key=lambda end: not end.edge.is_one_way)
-    if lone.edge.is_one_way and not both.edge.is_one_way and len(lone.far.node.ends) == 1:
-        line = lone.edge.settled
-        missing = BACK if lone.edge.lanes[0] else AHEAD
-        line[:, missing] = both.lanes_out if lone.lanes_out else both.lanes_in
+    is_pair = not both.edge.is_one_way and both.line[0, APART]
+    if lone.edge.is_one_way and is_pair and len(lone.far.node.ends) == 1:
+        way, is_in = int(bool(lone.edge.lanes[0])), not lone.lanes_out
+        lanes, kinds = (both.lanes_in, both.kinds_in) if is_in else (both.lanes_out, both.kinds_out)
+        line = opened(lone.edge.settled, way, lanes, kinds)
+        line[:, HALF_AHEAD + way] = both.line[0, HALF_AHEAD + is_in]
+        line[:, APART] = both.line[0, APART]
         line[:, :2] += both.line[0, :2] - lone.line[0, :2]
         graph.rebuild(lone.edge, line)
 
@@ -124,12 +127,12 @@ def _detour(start: End) -> list[End] | None:
 
 
 def _fold(graph: Graph, start: End, detour: list[End]) -> None:
-    before = [a for a, b in start.node.moves if b is start]
-    after = [b for a, b in start.far.node.moves if a is start.far]
-    start.node.moves |= set(product(before, detour[:1]))
-    start.far.node.moves |= set(product([detour[-1].far], after))
+    for (entry, way_out), kinds in list(start.node.moves.items()):
+        start.node.allow(entry, detour[0], kinds * (way_out is start))
+    for (entry, way_out), kinds in list(start.far.node.moves.items()):
+        start.far.node.allow(detour[-1].far, way_out, kinds * (entry is start.far))
     for last, onward in pairwise(detour):
-        onward.node.moves.add((last.far, onward))
+        onward.node.allow(last.far, onward, start.kinds_out)
     samples = graph.samples[start.edge.samples, :2]
     apart = [np.hypot(*(samples[:, None] - end.edge.points).T).min(axis=0) for end in detour]
     for sample, nearest in zip(start.edge.samples, np.argmin(apart, axis=0), strict=True):

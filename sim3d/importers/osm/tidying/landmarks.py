@@ -1,97 +1,118 @@
-"""Gives a node to each corner, crossing and change of lanes along a road."""
+"""Gives a node to each corner along a road, and to each lasting change in it."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
-import shapely
 
-from sim3d.geometry import polyline
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.lines import AHEAD, BACK, LAYER, LEFT, RIGHT, STREET
-from sim3d.importers.osm.graph.marks import CROSSINGS, Mark, marks_by_node, owners_of
+from sim3d.importers.osm.graph.lines import AHEAD, APART, BACK, HALF_AHEAD, HALF_BACK, LAYER, STREET
 from sim3d.importers.osm.graph.parts import Edge
-from sim3d.importers.osm.source.tags import MOTORWAY
+from sim3d.importers.osm.graph.reach import stop_line_m
+from sim3d.network.junctions.shaping import MIN_LANE_M
 
 CORNER_SPAN_M = 12.0  # each side of it
 CORNER_FROM = math.radians(55)
 SINGLE_LANE_CORNER_FROM = math.radians(115)
 CORNER_ROOM_M = 28.0
-CROSSING_ROOM_M = 48.0
-CHANGE_ROOM_M = 100.0
+LANES_ROOM_M, KERBSIDE_ROOM_M, LIMIT_ROOM_M, MEDIAN_ROOM_M = 100.0, 80.0, 45.0, 50.0
+MEDIAN_STEP_M = 4.0
+TAPER_M = 14.0
 RAMP_ROOM_M = 50.0
-FASTEST_CROSSED_KMH = 75
+
+Wish = tuple[int, float]  # a row, and the room that a node there needs
 
 
-def lead_sidewalks_to_crossings(graph: Graph, marks: list[Mark]) -> None:
-    """A road with a crossing has somewhere to walk on both sides, whatever its tags say."""
-    owners, marked = owners_of(graph), marks_by_node(graph, marks).values()
-    crossed = {owners.get(mark.sample) for mark in marks if mark.kind in CROSSINGS}
-    crossed |= {end.edge for each in marked for end in each.ends_with(*CROSSINGS)}
-    for edge in [edge for edge in graph.edges if edge in crossed and not all(edge.sidewalks)]:
-        if edge.street.speed_kmh <= FASTEST_CROSSED_KMH and edge.street.rank < MOTORWAY:
-            line = edge.line.copy()
-            line[:, [LEFT, RIGHT]] = 1
-            graph.rebuild(edge, line)
-
-
-def add_landmarks(graph: Graph, marks: list[Mark]) -> None:
-    owners, crossings = owners_of(graph), dict[object, list[Mark]]()
-    for kind in ("signal", "zebra"):
-        for mark in (mark for mark in marks if mark.kind == kind):
-            crossings.setdefault(owners.get(mark.sample), []).append(mark)
+def add_corners(graph: Graph) -> None:
     for edge in list(graph.edges):
+        _split(graph, edge, list(_corners(edge)))
+
+
+def add_changes(graph: Graph) -> None:
+    for edge in [edge for edge in graph.edges if edge.length_m > 2 * LIMIT_ROOM_M]:
+        first_m, last_m = (stop_line_m(end) + MIN_LANE_M + TAPER_M for end in edge.ends)
         wishes = [
-            *_corners(edge),
-            *_crossings(edge, crossings.get(edge, [])),
-            *_changes(graph, edge),
+            (row, room_m)
+            for row, room_m in (*_median_changes(edge), *_other_changes(graph, edge))
+            if first_m < edge.stations[row] < edge.length_m - last_m and is_on_the_ground(edge, row)
         ]
-        taken, rows = [0.0, edge.length_m], []
-        for row, room_m in wishes:
-            if np.abs(np.array(taken) - edge.stations[row]).min() >= room_m:
-                taken.append(edge.stations[row])
-                rows.append(row)
-        for row in sorted(rows, reverse=True):
-            edge = graph.split(edge, row)[0]
-            edge.nodes[1].is_pinned = True
+        _split(graph, edge, wishes)
 
 
-def _corners(edge: Edge) -> Iterator[tuple[int, float]]:
-    """Rows, the sharpest first, with the room that each needs."""
-    before, after = (
-        polyline.points_at(edge.points, edge.stations + way * CORNER_SPAN_M) - edge.points
-        for way in (-1, 1)
-    )
-    turns = np.abs(np.arctan2((polyline.left_of(-before) * after).sum(1), (-before * after).sum(1)))
-    least = SINGLE_LANE_CORNER_FROM if edge.lane_count == 1 else CORNER_FROM
-    sharp = np.flatnonzero(turns[1:-1] > least) + 1
+def _split(graph: Graph, edge: Edge, wishes: list[Wish]) -> None:
+    taken, rows = [0.0, edge.length_m], []
+    for row, room_m in wishes:
+        if np.abs(np.array(taken) - edge.stations[row]).min() >= room_m:
+            taken.append(edge.stations[row])
+            rows.append(row)
+    for row in sorted(rows, reverse=True):
+        edge = graph.split(edge, row)[0]
+        edge.nodes[1].is_pinned = True
+
+
+def _corners(edge: Edge) -> Iterator[Wish]:
+    """The sharpest first."""
+    turns = edge.bends(CORNER_SPAN_M)
+    is_single = len(edge.section.roadway) == 1
+    sharp = np.flatnonzero(turns > (SINGLE_LANE_CORNER_FROM if is_single else CORNER_FROM))
     yield from ((row, CORNER_ROOM_M) for row in sharp[np.argsort(-turns[sharp], kind="stable")])
 
 
-def _crossings(edge: Edge, marks: list[Mark]) -> Iterator[tuple[int, float]]:
-    for mark in marks if all(edge.sidewalks) else ():
-        row = int(np.abs(edge.stations - edge.shape.project(shapely.Point(mark.at))).argmin())
-        if _is_on_the_ground(edge, row):
-            yield row, CROSSING_ROOM_M + edge.half_width_m
+def _median_changes(edge: Edge) -> Iterator[Wish]:
+    """Halves the road again and again, at the place that best parts a wide median from a narrow."""
+    apart_m = np.maximum(edge.line[:, APART], sum(edge.lanes) * edge.section.lane_m / 2)
+    span, parts = _rows_in(edge, MEDIAN_ROOM_M), [(0, len(apart_m))]
+    for start, stop in parts:  # it grows
+        sums, count = np.cumsum(apart_m[start:stop]), stop - start
+        rows = np.arange(span, count - span)
+        if len(rows) and np.ptp(apart_m[start:stop]) > MEDIAN_STEP_M:
+            steps_m = np.abs(sums[rows - 1] / rows - (sums[-1] - sums[rows - 1]) / (count - rows))
+            best = np.argmax(steps_m**2 * rows * (count - rows))
+            if steps_m[best] > MEDIAN_STEP_M:
+                row = start + int(rows[best])
+                parts += (start, row), (row, stop)
+                yield row, MEDIAN_ROOM_M - 5
 
 
-def _changes(graph: Graph, edge: Edge) -> Iterator[tuple[int, float]]:
-    """Where lanes, speed limit or name differ over a long way from those just before."""
-    line, span = edge.settled, round(CHANGE_ROOM_M * len(edge.line) / max(edge.length_m, 1))
-    streets = [graph.streets[int(index)] for index in line[:, STREET]]
-    kinds = [
-        (*row, s.speed_kmh, s.name) for row, s in zip(line[:, [AHEAD, BACK]], streets, strict=True)
+def _other_changes(graph: Graph, edge: Edge) -> Iterator[Wish]:
+    line = edge.settled
+    names = [graph.streets[int(index)].name for index in line[:, STREET]]
+    pairs = [
+        [graph.legend.halves[each] for each in row]
+        for row in line[:, [HALF_AHEAD, HALF_BACK]].astype(int).tolist()
     ]
+    limits = [
+        tuple(half.speed_kmh * bool(n) for half, n in zip(pair, edge.lanes, strict=True))
+        for pair in pairs
+    ]
+    kerbsides = [
+        tuple((half.has_bus_lane, bool(half.cycle_lane), half.has_parking) for half in pair)
+        for pair in pairs
+    ]
+    yield from _changes(edge, limits, LIMIT_ROOM_M)
+    yield from _changes(
+        edge, [*zip(line[:, AHEAD], line[:, BACK], names, strict=True)], LANES_ROOM_M
+    )
+    yield from _changes(edge, kerbsides, KERBSIDE_ROOM_M)
 
-    def usual(rows: slice) -> object:
-        return max(dict.fromkeys(kinds[rows]), key=kinds[rows].count)
 
-    for row in range(max(span, 1), len(line) - span):
+def _changes(edge: Edge, traits: Sequence[Hashable], room_m: float) -> Iterator[Wish]:
+    """Where a trait differs over a long way from what it was just before."""
+
+    def usual(rows: slice) -> Hashable:
+        return Counter(traits[rows]).most_common(1)[0][0]
+
+    span = _rows_in(edge, room_m)
+    for row in range(span, len(traits) - span):
         before, after = slice(max(row - 2 * span, 0), row), slice(row, row + 2 * span)
-        is_change = kinds[row] != kinds[row - 1] and usual(before) != usual(after)
-        if is_change and _is_on_the_ground(edge, row):
-            yield row, CHANGE_ROOM_M
+        if traits[row] != traits[row - 1] and usual(before) != usual(after):
+            yield row, room_m
 
 
-def _is_on_the_ground(edge: Edge, row: int) -> bool:
+def _rows_in(edge: Edge, length_m: float) -> int:
+    return max(round(length_m * len(edge.line) / edge.length_m), 1)
+
+
+def is_on_the_ground(edge: Edge, row: int) -> bool:
     return not edge.line[np.abs(edge.stations - edge.stations[row]) < RAMP_ROOM_M, LAYER].any()

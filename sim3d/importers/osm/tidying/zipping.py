@@ -6,20 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from sim3d.geometry.polyline import Points, directions
+from sim3d.geometry.polyline import directions
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import (
-    AHEAD,
-    BACK,
     LAYER,
-    LEFT,
-    RIGHT,
     Indices,
-    rows_at,
     turned_round,
 )
 from sim3d.importers.osm.graph.parts import Edge
-from sim3d.importers.osm.source.tags import MAX_LANES, MOTORWAY
+from sim3d.importers.osm.source.streets import MOTORWAY
+from sim3d.importers.osm.tidying.carriageways import middle_line
 
 DUAL_M = 32.0  # the farthest apart that two carriageways of one street may be
 SIDE_LANE_M = 20.0
@@ -177,9 +173,7 @@ def _zip(graph: Graph, edge: Edge, other: Edge, run: Run) -> bool:
         return False  # one follows the other round a hairpin
     edge, other = _part(graph, edge, *run.mine), _part(graph, other, *sorted(run.theirs))
     first, twin = edge.ends[0], other.ends[run.theirs[0] > run.theirs[1]]
-    line = _middle_line(
-        edge, other, other.settled if twin.is_first else turned_round(other.settled)
-    )
+    line = middle_line(edge, other, other.settled if twin.is_first else turned_round(other.settled))
     for mine, theirs in ((first, twin), (first.far, twin.far)):
         is_loose = any(len(end.node.ends) == 1 for end in (mine, theirs))
         graph.fuse_keeping_ring(mine.node, theirs.node).is_cut |= is_loose
@@ -190,25 +184,3 @@ def _zip(graph: Graph, edge: Edge, other: Edge, run: Run) -> bool:
 def _part(graph: Graph, edge: Edge, start: int, end: int) -> Edge:
     edge = graph.split(edge, end)[0] if end < len(edge.line) - 1 else edge
     return graph.split(edge, start)[1] if start else edge
-
-
-def _middle_line(edge: Edge, other: Edge, other_line: Points) -> Points:
-    """A slip road gives way to the main road's course; equals meet halfway."""
-    shares = np.linspace(0, 1, max(len(edge.line), len(other_line)))
-    mine = rows_at(edge.settled, shares * edge.length_m)
-    theirs = rows_at(other_line, shares * other.length_m)
-    lead = edge.importance - other.importance
-    line = (mine if lead >= 0 else theirs).copy()
-    lanes, columns = [AHEAD, BACK], [AHEAD, BACK, LEFT, RIGHT]
-    line[:, columns] = np.maximum(mine[:, columns], theirs[:, columns])
-    is_one_street = edge.street.name == other.street.name and not edge.street.is_link
-    if abs(lead) <= 1:
-        weight = sum(other.lanes) / sum(edge.lanes + other.lanes)
-        line[:, :2] += (theirs - mine)[:, :2] * (weight if lead >= 0 else weight - 1)
-        if is_one_street and edge.street.name and (edge.is_one_way or other.is_one_way):
-            added = np.minimum(mine[:, lanes] + theirs[:, lanes], MAX_LANES - 1)
-            line[:, lanes] = np.maximum(line[:, lanes], added)
-    line[:, LAYER] = np.where(mine[:, LAYER] != 0, mine[:, LAYER], theirs[:, LAYER])
-    if edge.is_one_way and other.is_one_way:  # a carriageway's one sidewalk is its outer one
-        line[:, [LEFT, RIGHT]] = line[:, [LEFT, RIGHT]].max(axis=1, keepdims=True)
-    return line

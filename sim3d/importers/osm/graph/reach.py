@@ -1,0 +1,58 @@
+"""About how much of each road its junctions will take, before the compiler is asked."""
+
+import math
+
+from sim3d.geometry import polyline
+from sim3d.importers.osm.graph.parts import SIDEWALK_M, Edge, End
+from sim3d.network.junctions.nodes import (
+    CAR_KERB_RADIUS_M,
+    IN_LINE_FROM,
+    KERB_RADIUS_M,
+    MIN_MOUTH_M,
+    NOSE_RADIUS_M,
+    SHARP_UNDER,
+    TAPER,
+)
+from sim3d.network.junctions.shaping import MIN_LANE_M
+from sim3d.network.roads.cross_section import VERGE_M
+
+FAN_DEGREES, FORK_DEGREES = 30.0, 15.0  # the least between two roads, with sidewalks and without
+RING_REACH_M = 17.0  # from the ring to the stop lines
+DEAD_END_REACH_M = 25.0
+CORNER_REACH_M = 6.0  # from where the kerbs begin to curve to the stop line
+HEAVY_MORE_M = 2.0  # of a kerb's radius, for a truck or a bus
+
+
+def least_apart_m(edge: Edge) -> float:
+    """How long a road must be for its two junctions to act apart."""
+    return sum(map(stop_line_m, edge.ends)) + MIN_LANE_M
+
+
+def stop_line_m(end: End) -> float:
+    node = end.node
+    if node.is_gate:
+        return 0.0
+    if node.ring_m or node.is_dead_end:
+        return node.ring_m + RING_REACH_M if node.ring_m else DEAD_END_REACH_M
+    return mouth_m(end) + CORNER_REACH_M
+
+
+def mouth_m(end: End) -> float:
+    """From its node to where a road's kerbs begin to curve."""
+    return max([MIN_MOUTH_M, *(_corner_m(end, each) for each in end.node.ends if each is not end)])
+
+
+def _corner_m(end: End, other: End) -> float:
+    angle = abs(polyline.angle_between(end.direction(), other.direction()))
+    mine_m, theirs_m = end.edge.half_width_m, other.edge.half_width_m
+    if angle >= IN_LINE_FROM:
+        return TAPER * abs(mine_m - theirs_m) * (len(end.node.ends) < 4)
+    is_walked = any(end.edge.sidewalks + other.edge.sidewalks)
+    angle = max(angle, math.radians(FAN_DEGREES if is_walked else FORK_DEGREES))
+    if angle < SHARP_UNDER:
+        radius_m = NOSE_RADIUS_M + (VERGE_M + SIDEWALK_M) * is_walked
+    elif "car" in (end.edge.section.design_vehicle, other.edge.section.design_vehicle):
+        radius_m = CAR_KERB_RADIUS_M
+    else:
+        radius_m = KERB_RADIUS_M + HEAVY_MORE_M
+    return (theirs_m + mine_m * math.cos(angle)) / math.sin(angle) + radius_m / math.tan(angle / 2)
