@@ -10,9 +10,11 @@ from sim3d.level.drivers import Drivers
 from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Point, Section
 
 MAX_LEGS = 6
+MAX_OFFSET_M = 30
 DIRECTIONS = ("left", "straight", "right", "back")
 
 Height = Annotated[Number, Field(ge=-100, le=100)]
+Offset = Annotated[Number, Field(ge=-MAX_OFFSET_M, le=MAX_OFFSET_M)]
 PocketLength = Annotated[Number, Field(ge=10, le=500)]
 FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
@@ -29,7 +31,7 @@ _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "ro
 _SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes")
 _KEYS_OF_ROADS = (
     *("signs_on", "crosswalks", "turns", "banned_turns", "lane_use", "pockets"),
-    *("protected", "greens_s", "yellows_s"),
+    *("protected", "greens_s", "yellows_s", "offsets_m"),
     *_SHAPING_KEYS,
     *("beacons", "cycle_boxes"),
 )
@@ -37,7 +39,7 @@ CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
     **dict.fromkeys(("radius_m", "ring_lanes"), ("roundabout",)),
     **dict.fromkeys(("widen_m", "sharp_corners", "corner_radius_m"), _WITH_CORNERS),
-    **dict.fromkeys(("kerb_extensions", "slip_lanes"), _WITH_CORNERS),
+    **dict.fromkeys(("kerb_extensions", "slip_lanes", "offsets_m"), _WITH_CORNERS),
     "beacons": tuple(control for control in get_args(Control) if control != "signal"),
     "cycle_boxes": ("signal",),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
@@ -71,6 +73,7 @@ class Junction(Section):
     widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
     sharp_corners: Flag = False
     corner_radius_m: Annotated[Number, Field(ge=2, le=30)] | None = None
+    offsets_m: dict[Name, tuple[Offset, Offset]] = {}  # east and north, to where a road ends
     crosswalks: list[Name] | None = None
     kerb_extensions: list[Name] = []
     refuges: list[Name] = []
@@ -143,6 +146,11 @@ class Junction(Section):
     def shapes_roads(self) -> bool:
         """Whether it builds anything on one of its roads."""
         return any(getattr(self, key) for key in _SHAPING_KEYS)
+
+    def end_of(self, road: str) -> tuple[float, float]:
+        """Where a road's centre line ends."""
+        (x, y), (east_m, north_m) = self.at, self.offsets_m.get(road, (0.0, 0.0))
+        return x + east_m, y + north_m
 
     def check_roads(self, place: str, roads: list[str]) -> None:
         """Check the names against the roads that end here."""

@@ -10,7 +10,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.drafting import Courses, Draft, draft_level
 from sim3d.importers.osm.fitting.heights import find_heights
-from sim3d.importers.osm.fitting.objections import looped, sluggish, swallowed
+from sim3d.importers.osm.fitting.objections import crowding, looped, sluggish, swallowed
 from sim3d.importers.osm.fitting.relaxing import relax
 from sim3d.importers.osm.fitting.repairs import Repairer
 from sim3d.importers.osm.fitting.spacing import (
@@ -134,6 +134,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark]) -> Fitted:
         is_late = attempt >= PATIENT_ROUNDS
         problems = swallowed(draft, diagnosis) + looped(diagnosis) + diagnosis.problems
         problems += sluggish(diagnosis) if is_choosy else []
+        problems = crowding(draft, diagnosis) + problems
         if not problems:
             break
         repairer.repair(draft, diagnosis, problems, is_late)

@@ -17,6 +17,7 @@ from sim3d.network.problems import Fault, Problems
 from sim3d.network.roads.legs import Leg, ShapeCache
 
 MAX_JOINED = 8
+BEARING_AT_M = 30.0
 
 
 def build_junctions(
@@ -69,7 +70,7 @@ def _nodes(
     problems: Problems,
 ) -> dict[str, Node]:
     around: dict[str, list[Leg]] = {leg.place: [] for leg in legs if leg.spec}
-    for leg in sorted(legs, key=lambda leg: math.atan2(leg.direction[1], leg.direction[0])):
+    for leg in sorted(legs, key=_bearing):
         leg.mouth_m, leg.line_m, leg.walks_m = 0.0, 0.0, (0.0, 0.0)
         if leg.spec:
             around[leg.place].append(leg)
@@ -91,6 +92,13 @@ def _nodes(
         with problems.about(Fault.KERBS, [link.place]):
             nodes[link.place].fit_kerbs(link.place in cramped)
     return nodes
+
+
+def _bearing(leg: Leg) -> float:
+    """From its junction's middle. Roads that leave side by side are told apart by their offsets."""
+    east_m, north_m = leg.spec.offsets_m.get(leg.road, (0, 0)) if leg.spec else (0, 0)
+    dx, dy = leg.direction.tolist()
+    return math.atan2(dy + north_m * leg.hand / BEARING_AT_M, dx + east_m / BEARING_AT_M)
 
 
 def _node(legs: list[Leg]) -> Node:

@@ -4,7 +4,7 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
-from sim3d.network.junctions.nodes import IN_LINE_FROM, Node, corner_angle
+from sim3d.network.junctions.nodes import IN_LINE_FROM, Node, corner_angle, gap_between_m
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.roads.legs import Leg
 
@@ -14,7 +14,9 @@ def walk_round(node: Node, before: Leg, after: Leg) -> Points:
     first_m, second_m = before.section.right.middle_m, after.section.left.middle_m
     start = before.pose(before.walk_starts_m(-1)).beside(-before.half_width_m - first_m)
     end = after.pose(after.walk_starts_m(1)).beside(after.half_width_m + second_m)
-    if (before, after) in node.uneven and not isinstance(node, Ring):
+    if (before, after) in node.uneven and not (
+        isinstance(node, Ring) or gap_between_m(before, after)
+    ):
         return _round_corner(start.reversed(), end, corner_angle(before, after) < IN_LINE_FROM)
     kerb = node.kerb(before, after)
     along = polyline.stations(kerb)

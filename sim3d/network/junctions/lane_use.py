@@ -6,7 +6,7 @@ from itertools import pairwise
 from sim3d.errors import LevelError
 from sim3d.geometry.polyline import angle_between
 from sim3d.network.junctions.links import Exit, Link
-from sim3d.network.junctions.nodes import SHARP_UNDER, Node
+from sim3d.network.junctions.nodes import SHARP_UNDER, Node, gap_between_m
 from sim3d.network.junctions.reserved_lanes import with_reserved
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.roads.legs import Leg
@@ -92,6 +92,8 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
 def _is_slip_road(node: Node, entry: Leg) -> bool:
     """Whether traffic comes in at a sharp corner, on the kerb side of other traffic."""
     angles = [angle_between(entry.direction, leg.direction) for leg in node.legs if leg.lanes_in]
+    if any(leg.lanes_in and gap_between_m(entry, leg) for leg in node.legs):
+        return True
     is_sharp = not entry.far.lanes_in or (entry.spec is not None and entry.spec.sharp_corners)
     return is_sharp and any(-SHARP_UNDER < angle < -1e-6 for angle in angles)
 

@@ -21,6 +21,7 @@ MIN_LEG_ANGLE = math.radians(20)
 MIN_FORK_ANGLE = math.radians(10)  # at a sharp corner with no sidewalk
 SHARP_UNDER = math.radians(40)
 NOSE_RADIUS_M = 1.0
+CONVERGING = math.radians(12)  # the most, for roads that leave side by side
 IN_LINE_FROM = math.radians(150)
 TAPER = 4.0  # metres along each road for a metre of change in width
 TAPER_LEAVES_M = 80.0
@@ -49,6 +50,9 @@ class Node:
         for before, after in self.corners:
             angle, least = corner_angle(before, after), MIN_LEG_ANGLE
             corner_m, depth_m = kerb_radius_m(before, after, is_cramped), _depth_m(before, after)
+            if (gap_m := gap_between_m(before, after)) is not None:
+                self._fit_nose(before, after, gap_m)
+                continue
             if before.spec and before.spec.sharp_corners and angle < SHARP_UNDER:
                 is_walked = before.sidewalk_on_right or after.sidewalk_on_left
                 least = MIN_LEG_ANGLE if is_walked else MIN_FORK_ANGLE
@@ -63,12 +67,20 @@ class Node:
                 curve_m = corner_m / math.tan(angle / 2)
                 mouths = [meet_m + curve_m for meet_m in _lines_meet(before, after, *kerbs_m)]
             else:
-                mouths = [abs(sum(kerbs_m)) * TAPER] * 2
+                mouths = [abs(sum(kerbs_m) - _stagger_m(before, after)) * TAPER] * 2
             is_tight = is_corner and corner_m < depth_m + INSIDE_RADIUS_M - 1e-9
             self._fit_sidewalk(before, after, is_corner, is_tight)
             for leg, mouth_m in zip((before, after), mouths, strict=True):
                 widen_m = leg.spec.widen_m if leg.spec else 0.0
                 leg.mouth_m = max(leg.mouth_m, max(MIN_MOUTH_M, mouth_m) + widen_m)
+
+    def _fit_nose(self, before: Leg, after: Leg, gap_m: float) -> None:
+        """Between roads that leave side by side, the kerb is a half circle."""
+        others = (leg for leg in self.legs if abs(leg.direction @ before.direction) < 0.9)
+        across_m = max((leg.half_width_m for leg in others), default=0.0)
+        self._fit_sidewalk(before, after, False, False)
+        for leg in (before, after):
+            leg.mouth_m = max(leg.mouth_m, MIN_MOUTH_M, across_m + gap_m / 2)
 
     def _fit_sidewalk(self, before: Leg, after: Leg, is_corner: bool, is_tight: bool) -> None:
         """Where it cannot follow the kerb, a sidewalk rounds the corner by a radius of its own."""
@@ -95,6 +107,7 @@ class Node:
             return
         # A cubic that shifts by w over a length L has a curvature of up to 6 w / L².
         shift_m = max(abs(first.half_width_m - second.half_width_m), _shift_m(first, second))
+        shift_m += abs(_stagger_m(first, second))
         speed_mps = min(leg.speed_limit_mps for leg in self.legs)
         lacking_m = speed_mps * math.sqrt(6 * shift_m / SIDEWAYS_MPS2)
         lacking_m -= first.mouth_m + second.mouth_m
@@ -146,6 +159,31 @@ def _spare_length_m(leg: Leg) -> float:
 def corner_angle(before: Leg, after: Leg) -> float:
     angle = polyline.angle_between(after.direction, before.direction) % math.tau
     return math.tau if before is after else angle
+
+
+def _stagger_m(before: Leg, after: Leg) -> float:
+    """How far to the left of one leg's centre line the other's ends, where the level offsets them."""
+    is_offset = before.place == after.place and before.spec and before.spec.offsets_m
+    return (
+        float((after.centre[0] - before.centre[0]) @ polyline.left_of(before.direction))
+        if is_offset
+        else 0.0
+    )
+
+
+def gap_between_m(before: Leg, after: Leg) -> float | None:
+    """From kerb to kerb, if two legs leave side by side with room for a nose between them."""
+    gap_m = -_stagger_m(before, after) - before.half_width_m - after.half_width_m
+    is_walked = before.sidewalk_on_right or after.sidewalk_on_left
+    is_beside = (
+        -CONVERGING < polyline.angle_between(after.direction, before.direction) < SHARP_UNDER
+    )
+    return gap_m if is_beside and gap_m >= nose_m(_depth_m(before, after) * is_walked) else None
+
+
+def nose_m(depth_m: float) -> float:
+    """The width of the narrowest, with sidewalks of some depth."""
+    return 2 * (NOSE_RADIUS_M + depth_m)
 
 
 def _shift_m(first: Leg, second: Leg) -> float:

@@ -132,7 +132,8 @@ class Turn:
         before = storage_line(self.entry, self.entry.inbound_m(self.entry_lane))[::-1]
         beyond = storage_line(self.exit, self.exit.outbound_m(self.exit_lane))
         route, line_m = polyline.join(before, self.path, beyond), polyline.length(before)
-        noses_m = line_m + _steps(self.length_m + LONGEST_M)
+        # Inside a bend, the lane beyond is shorter than its road.
+        noses_m = np.minimum(line_m + _steps(self.length_m + LONGEST_M), polyline.length(route))
         boxes = bodies(route, noses_m)
         boxes[BICYCLE] = self._cyclists(route, noses_m, line_m)
         narrowest_m = min(lane.width_m for lane in self.lanes)

@@ -63,9 +63,11 @@ def _ends(level: Level, name: str, sections: list[CrossSection], cache: ShapeCac
     names = road.start, road.end
     places = [level.junctions.get(place) or level.gates[place] for place in names]
     radii_m = bend_radii_m(sections[0])
-    key = "course", places[0].at, places[1].at, *road.via, radii_m, _is_ramp(road, places)
+    first, last = (each.end_of(name) if isinstance(each, Junction) else each.at for each in places)
+    key = "course", first, last, *road.via, radii_m, _is_ramp(road, places)
     if key not in cache:
-        cache[key] = _course(name, road, places, radii_m)
+        corners = np.array([first, *(point[:2] for point in road.via), last], float)
+        cache[key] = _course(name, road, corners, _is_ramp(road, places), radii_m)
     centre, *crests = cache[key]
     centre = centre * (1, hand)
     legs = [
@@ -127,12 +129,11 @@ def _is_ramp(road: Road, places: list[Junction | Gate]) -> bool:
 
 
 def _course(
-    name: str, road: Road, places: list[Junction | Gate], radii_m: tuple[float, float]
+    name: str, road: Road, corners: Points, is_ramp: bool, radii_m: tuple[float, float]
 ) -> tuple[Points, Crests, Crests]:
     """The centre line, and its crests as seen from each end."""
-    corners = np.array([places[0].at, *(point[:2] for point in road.via), places[1].at], float)
     centre = centre_line(name, corners, radii_m)
-    if not _is_ramp(road, places):
+    if not is_ramp:
         return centre, [], []
     line = shapely.LineString(centre)
     crests = [(line.project(shapely.Point(at[:2])), at[2]) for at in road.via if len(at) == 3]

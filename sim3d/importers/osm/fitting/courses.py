@@ -19,7 +19,7 @@ SMOOTHINGS = 12
 
 def via_points(edge: Edge, profile: Points | None) -> list[list[float]]:
     points = edge.points.copy()
-    points[[0, -1]] = [place_of(node.at) for node in edge.nodes]
+    points[[0, -1]] = [np.add(place_of(end.node.at), place_of(end.offset)) for end in edge.ends]
     heights = (
         np.interp(edge.stations / edge.length_m, profile[:, 0] / profile[-1, 0], profile[:, 1])
         if profile is not None

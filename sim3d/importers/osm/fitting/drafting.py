@@ -20,7 +20,9 @@ from sim3d.network.vehicle_kinds import CARS, names_of
 
 NAME_PART = 22  # characters of a street's name that go into a key
 Document = dict[str, Any]
-Courses = dict[tuple[Edge, float, bytes], list[list[float]]]  # kept from one draft to the next
+Courses = dict[
+    tuple[Edge, tuple[float, float], bytes], list[list[float]]
+]  # kept from one draft to the next
 
 
 @dataclass
@@ -51,7 +53,7 @@ def draft_level(graph: Graph, marks: list[Mark], heights: Heights, courses: Cour
         document["gates" if node.is_gate else "junctions"][name] = entry
     for edge, name in roads.items():
         profile = heights.edges.get(edge)
-        key = edge, edge.half_width_m, b"" if profile is None else profile.tobytes()
+        key = edge, edge.radii_m, b"" if profile is None else profile.tobytes()
         if key not in courses:
             courses[key] = via_points(edge, profile)
         document["roads"][name] = _road(edge, places, courses[key], settings)
@@ -91,6 +93,8 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
         entry |= {"ring_lanes": 2} if node.ring_lanes == 2 else {}
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
+    if offsets := {roads[end.edge]: place_of(end.offset) for end in node.ends if end.offset.any()}:
+        entry["offsets_m"] = offsets
     directions = [end.direction(6) for end in node.ends]
     if not node.ring_m and any(
         a is not b and a @ b > HAIRPIN for a in directions for b in directions

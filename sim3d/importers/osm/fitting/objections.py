@@ -1,9 +1,11 @@
 """What the compiler would build, but an imported level is better without."""
 
 from sim3d.importers.osm.fitting.drafting import Draft
+from sim3d.importers.osm.graph.parts import Node
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.problems import Fault, Problem
 
+CROWDING = "crowding"
 LONGEST_CYCLE_S = 170.0
 
 
@@ -33,3 +35,17 @@ def looped(diagnosis: Diagnosis) -> list[Problem]:
         for junction in diagnosis.junctions
         if len(junction.ends) - len(junction.legs) >= 2 * len(junction.nodes)
     ]
+
+
+def crowding(draft: Draft, diagnosis: Diagnosis) -> list[Problem]:
+    """Crossings and other plain nodes that would act as one with a junction, and so change it."""
+    return [
+        Problem(Fault.CROSSWALKS, (name,), (), CROWDING)
+        for junction in diagnosis.junctions
+        for name in junction.specs
+        if len(junction.specs) > 1 and _is_optional(draft.nodes[name])
+    ]
+
+
+def _is_optional(node: Node) -> bool:
+    return node.is_optional and len(node.ends) == 2

@@ -9,7 +9,8 @@ import shapely
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.mesh import Mesh, Pairs
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.parts import Node
+from sim3d.importers.osm.graph.lines import Indices
+from sim3d.importers.osm.graph.parts import Edge, Node
 from sim3d.importers.osm.tidying.flyovers import find_flyovers
 
 PHASES = 4  # neighbours are found afresh for each
@@ -51,7 +52,8 @@ def _settle(mesh: Mesh, pairs: Pairs, ease: Points) -> Points:
     """Points are complex numbers here, which keeps the sums short."""
     points, count = mesh.points @ (1, 1j), len(mesh.points)
     bends = np.hstack([[chain[:-2], chain[1:-1], chain[2:]] for chain in mesh.chains])
-    bends = bends[:, ease[bends].any(axis=0)]
+    offsets = np.hstack([_offsets(*each) for each in zip(mesh.edges, mesh.chains, strict=True)])
+    bends, offsets = (each[:, ease[bends].any(axis=0)] for each in (bends, offsets))
     pairs = pairs.where(ease[pairs.first] + ease[pairs.second] > 0)
     radii_m = _least_radii(mesh)[bends[1]]
     shares = ease[bends] * [[-0.5], [1], [-0.5]] / ((0.25, 1, 0.25) @ ease[bends])
@@ -59,7 +61,7 @@ def _settle(mesh: Mesh, pairs: Pairs, ease: Points) -> Points:
     split = ease[both] * [[1], [-1]] / ease[both].sum(axis=0)
     targets, speed = np.r_[bends.ravel(), both.ravel()], np.zeros(count, complex)
     for _ in range(SWEEPS):
-        before, here, after = points[bends]
+        before, here, after = points[bends] + offsets
         chord = after - before
         tangent = chord / np.maximum(np.abs(chord), 1e-9)
         offset = ((before + after) / 2 - here) / np.where(tangent, tangent, 1)
@@ -86,6 +88,13 @@ def _settle(mesh: Mesh, pairs: Pairs, ease: Points) -> Points:
     return np.c_[points.real, points.imag]
 
 
+def _offsets(edge: Edge, chain: Indices) -> Points:
+    """From the points of each bend to the road. Only its two ends can lie off their nodes."""
+    found = np.zeros((3, len(chain) - 2), complex)
+    found[0, 0], found[2, -1] = (complex(*end.offset) for end in edge.ends)
+    return found
+
+
 def _least_radii(mesh: Mesh) -> Points:
     usual = [SPARE_RADIUS * edge.radii_m[1] for edge in mesh.edges]
     straight_m = np.array([_straight_m(node) for node in mesh.nodes])
@@ -106,6 +115,6 @@ def _write_back(graph: Graph, mesh: Mesh, points: Points) -> bool:
     for edge, line, chain in zip(mesh.edges, mesh.lines, mesh.chains, strict=True):
         if has_moved[chain].any() or len(line) != len(edge.line):
             line = np.c_[points[chain], line[:, 2:]]
-            line[[0, -1], :2] = [node.at for node in edge.nodes]
+            line[[0, -1], :2] = [end.at for end in edge.ends]
             graph.redraw(edge, line)
     return bool(has_moved.any())

@@ -6,18 +6,20 @@ from collections.abc import Iterable
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.drafting import Draft
 from sim3d.importers.osm.fitting.mesh import RING_DEGREES
+from sim3d.importers.osm.fitting.objections import CROWDING
 from sim3d.importers.osm.fitting.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import Edge, End, Node, least_of
-from sim3d.importers.osm.graph.reach import FAN_DEGREES
+from sim3d.importers.osm.graph.reach import FAN_DEGREES, least_apart_m
 from sim3d.network.diagnosis import Diagnosis
+from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.shaping import MIN_LANE_M, STOP_LINE_GAP_M
 from sim3d.network.problems import Fault, Problem
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
 
 MOST_TRIES = 4  # for one problem in one place, before a road is dropped
 WIDER_DEGREES = 14.0
-WIDER_RING_M = 2.0
+WIDER_RING_M = 4.0
 MORE_MARGIN_M = 2.0
 _HARMLESS = (Fault.GRADE, Fault.POCKET, Fault.CROSSWALKS)  # their repairs move no road
 _APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
@@ -34,6 +36,7 @@ class Repairer:
         self._graph = graph
         self._tries = Counter[tuple[Fault, object]]()
         self._legs: dict[End, Leg] = {}
+        self._radii_m: dict[Node, float] = {}  # that the roundabouts need
         self.touched: list[Points] = []  # the places that the last repairs changed
         self._cures = {
             Fault.KERBS: self._kerbs,
@@ -60,7 +63,13 @@ class Repairer:
             for end in draft.ends[leg.road]
             if end.node is draft.nodes[leg.place]
         }
-        done: set[Node] = set()
+        rings = (each.nodes[0] for each in diagnosis.junctions)
+        self._radii_m = {
+            draft.nodes[r.legs[0].place]: r.radius_m for r in rings if isinstance(r, Ring)
+        }
+        done = self._clear_crowding(
+            [draft.nodes[p.places[0]] for p in problems if p.message == CROWDING]
+        )
         for problem in sorted(problems, key=lambda problem: problem.fault.value):
             nodes = [draft.nodes[name] for name in problem.places]
             ends = [draft.ends[name][0] for name in problem.roads]
@@ -78,11 +87,28 @@ class Repairer:
             else:
                 self._cures[problem.fault](nodes, edges, tries)
 
+    def _clear_crowding(self, nodes: list[Node]) -> set[Node]:
+        """A crossing moves along its road if there is room, and any other such node goes."""
+        for node in nodes:
+            near, far = sorted(node.ends, key=lambda end: not self._is_inside(end.edge))
+            lacks_m, key = self._lacks_m(near.edge), (Fault.CROSSWALKS, node)
+            spare_m = far.edge.length_m - least_apart_m(far.edge)
+            if node.crossing and lacks_m < min(spare_m, MOST_STRETCH_M) and self._tries[key] < 2:
+                ask_for_more(near.edge, lacks_m)
+            else:
+                node.is_pinned = False
+            self._tries[key] += 1
+            self.touched.append(node.at)
+        return {end.far.node for node in nodes for end in node.ends} | {*nodes}
+
     def _kerbs(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         (node,) = nodes
         if node.ring_m and tries < MOST_TRIES - 1:
-            node.ring_m += WIDER_RING_M * (1 + tries)
-            self._open_out(nodes * bool(tries))
+            # The roads fan out first, since a larger ring would lie off the mapped one.
+            needed_m = self._radii_m.get(node, node.ring_m)
+            if needed_m > node.ring_m + WIDER_RING_M * (1 + 2 * tries) or needed_m == node.ring_m:
+                self._open_out(nodes)
+            node.ring_m = min(needed_m, node.ring_m + WIDER_RING_M * (1 + 2 * tries))
             self.touched.append(node.at)
         elif node.ring_m:
             node.ring_m = 0.0
@@ -110,6 +136,9 @@ class Repairer:
             node.has_usual_crosswalks = True
 
     def _lanes(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
+        if turning := [edge for edge in edges if edge.section.has_turn_lane]:
+            turning[0].section = turning[0].section.without_turn_lane()
+            return
         if all(node.has_usual_lanes for node in nodes):
             self._turns(nodes, edges, tries + 1)
         for node in nodes:
@@ -152,6 +181,7 @@ class Repairer:
     def _open_out(self, nodes: list[Node]) -> None:
         for node in nodes:
             usual = RING_DEGREES if node.ring_m else FAN_DEGREES
+            node.is_centred = bool(node.fan_degrees)
             node.is_straightened = bool(node.fan_degrees)
             node.fan_degrees = (node.fan_degrees or usual) + WIDER_DEGREES
             self.touched.append(node.at)

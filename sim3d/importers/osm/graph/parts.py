@@ -30,6 +30,7 @@ SIDEWALK_M = 2.0
 _BRIEF_M = 40.0  # where carriageways part, a direction that is closed for no longer stays open
 _BEND_SPAN_M = 18.0
 _STRAIGHT_M = 200
+_LEAST_TURN_LANE_M = 85.0
 
 
 @dataclass(eq=False)
@@ -42,12 +43,14 @@ class Node:
     is_cut: bool = False  # a road goes on from here, beyond the map
     is_gate: bool = False
     is_pinned: bool = False  # it stays, though it joins only two roads
+    is_optional: bool = False  # pinned, but not worth crowding a junction for
     is_mini_roundabout: bool = False
     ring_m: float = 0.0  # the radius, if it is a roundabout
     ring_lanes: int = 1
     crossing: frozenset[str] = frozenset()  # the marks of a mid-block crossing that it was made for
     # What repairs have asked for.
     fan_degrees: float = 0.0
+    is_centred: bool = False  # its roads meet at one point
     margin_m: float = 0.0
     is_straightened: bool = False
     has_usual_lanes: bool = False
@@ -79,11 +82,16 @@ class End:
     node: Node
     turn_lanes: str = ""  # of the traffic that comes in
     edge: "Edge" = field(init=False, repr=False)
+    offset: Points = field(default_factory=lambda: np.zeros(2))  # from its node to its line
     merged_into: "End | None" = None
     pockets: tuple[str, ...] = ()  # the sides that have one
     forced: list["End"] = field(default_factory=list)  # ways out that it needs, legal or not
     least_m: float = 0.0  # how long its road is known to need to be
     level_m: float = 0.0  # how far the junction is known to reach
+
+    @property
+    def at(self) -> Points:
+        return self.node.at + self.offset
 
     @property
     def is_first(self) -> bool:
@@ -216,6 +224,8 @@ class Edge:
     def section(self) -> Section:
         kinds = [own or ALL_KINDS * bool(n) for own, n in zip(self.kinds, self.lanes, strict=True)]
         usual = section_of(self.line, self.legend, self.lanes, (kinds[0], kinds[1]))
+        if self.length_m < _LEAST_TURN_LANE_M:
+            usual = usual.without_turn_lane()
         sharpest = self.bends(_BEND_SPAN_M).max()
         return suited_to(usual, int(_BEND_SPAN_M / max(sharpest, _BEND_SPAN_M / _STRAIGHT_M)))
 

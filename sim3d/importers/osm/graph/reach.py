@@ -12,6 +12,7 @@ from sim3d.network.junctions.nodes import (
     NOSE_RADIUS_M,
     SHARP_UNDER,
     TAPER,
+    nose_m,
 )
 from sim3d.network.junctions.shaping import MIN_LANE_M
 from sim3d.network.roads.cross_section import VERGE_M
@@ -20,6 +21,7 @@ FAN_DEGREES, FORK_DEGREES = 30.0, 15.0  # the least between two roads, with side
 RING_REACH_M = 17.0  # from the ring to the stop lines
 DEAD_END_REACH_M = 25.0
 CORNER_REACH_M = 6.0  # from where the kerbs begin to curve to the stop line
+DEPTH_M = VERGE_M + SIDEWALK_M
 HEAVY_MORE_M = 2.0  # of a kerb's radius, for a truck or a bus
 
 
@@ -43,16 +45,22 @@ def mouth_m(end: End) -> float:
 
 
 def _corner_m(end: End, other: End) -> float:
-    angle = abs(polyline.angle_between(end.direction(), other.direction()))
+    turn = polyline.angle_between(end.direction(), other.direction())
+    angle, side = abs(turn), math.copysign(1, turn)
     mine_m, theirs_m = end.edge.half_width_m, other.edge.half_width_m
+    apart = other.offset - end.offset
+    aside_m = float(apart @ polyline.left_of(end.direction()))
     if angle >= IN_LINE_FROM:
-        return TAPER * abs(mine_m - theirs_m) * (len(end.node.ends) < 4)
+        return TAPER * (abs(mine_m - theirs_m) + abs(aside_m)) * (len(end.node.ends) < 4)
     is_walked = any(end.edge.sidewalks + other.edge.sidewalks)
+    if angle < SHARP_UNDER and abs(aside_m) > mine_m + theirs_m + nose_m(DEPTH_M * is_walked):
+        return abs(aside_m) / 2
     angle = max(angle, math.radians(FAN_DEGREES if is_walked else FORK_DEGREES))
     if angle < SHARP_UNDER:
-        radius_m = NOSE_RADIUS_M + (VERGE_M + SIDEWALK_M) * is_walked
+        radius_m = NOSE_RADIUS_M + DEPTH_M * is_walked
     elif "car" in (end.edge.section.design_vehicle, other.edge.section.design_vehicle):
         radius_m = CAR_KERB_RADIUS_M
     else:
         radius_m = KERB_RADIUS_M + HEAVY_MORE_M
+    theirs_m -= side * float(apart @ polyline.left_of(other.direction()))
     return (theirs_m + mine_m * math.cos(angle)) / math.sin(angle) + radius_m / math.tan(angle / 2)

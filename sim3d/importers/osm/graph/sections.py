@@ -75,9 +75,19 @@ class Section(NamedTuple):
         return self.centre.width_m if self.centre and self.centre.type == "median" else 0.0
 
     @property
+    def has_turn_lane(self) -> bool:
+        return self.centre is not None and self.centre.type == "turn_lane"
+
+    def without_turn_lane(self) -> "Section":
+        """Its ground is painted out."""
+        return (
+            self._replace(centre=FullStrip("buffer", self.lane_m)) if self.has_turn_lane else self
+        )
+
+    @property
     def lanes(self) -> Lanes:
         lanes = [(lane, self.lane_m) for half in self.halves for lane in half.lanes]
-        if self.centre and self.centre.type == "turn_lane":
+        if self.has_turn_lane:
             lanes.append((reduce(or_, (kinds for kinds, _ in lanes)), self.lane_m))
         return lanes
 
@@ -181,9 +191,7 @@ def with_lanes_of(section: Section, lane_m: float, kinds: int = ALL_KINDS) -> Se
         half._replace(lanes=tuple(lane & kinds or lane for lane in half.lanes), lane_m=lane_m)
         for half in section.halves
     )
-    centre = section.centre
-    if centre and centre.type == "turn_lane":
-        centre = centre._replace(width_m=lane_m)
+    centre = FullStrip("turn_lane", lane_m) if section.has_turn_lane else section.centre
     return section._replace(halves=(ahead, back), centre=centre)
 
 
@@ -207,6 +215,11 @@ def _roadway(section: Section) -> Strips:
     ahead, back = section.halves
     centre = [section.centre] if section.centre else []
     return (*[*_outward(back, ahead, -1)][::-1], *centre, *_outward(ahead, back, 1))
+
+
+def beside_lanes_m(half: Half) -> float:
+    """The width of its parking and its cycle lane."""
+    return sum(strip.width_m for strip in _outward(half, half, 1)) - len(half.lanes) * half.lane_m
 
 
 def _outward(half: Half, other: Half, direction: int) -> Iterator[FullStrip]:

@@ -1,4 +1,4 @@
-"""Stands each joined node where its roads point, and leads their lines to it."""
+"""Stands each joined node where its roads point, and leads their lines up to it."""
 
 import math
 
@@ -10,6 +10,7 @@ from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import densified, slanted, turned_round
 from sim3d.importers.osm.graph.parts import Edge, End, Node
 
+MOST_OFFSET_M = 16.0
 STEADINESS = 0.12  # how firmly a node holds its place against roads that are nearly parallel
 
 
@@ -17,6 +18,9 @@ def attach_edges(graph: Graph) -> None:
     for node in graph.nodes:
         if not node.ring_m and any(map(_is_adrift, node.ends)):
             node.at = _meeting_place(node)
+            _stagger(node)
+        elif not _may_stagger(node):
+            _stagger(node)
     for edge in list(graph.edges):
         if any(map(_is_adrift, edge.ends)):
             _attach(graph, edge)
@@ -29,7 +33,21 @@ def move_node(graph: Graph, node: Node, shift: Points) -> None:
 
 
 def _is_adrift(end: End) -> bool:
-    return math.dist(end.edge.points[0 if end.is_first else -1], end.node.at) > 1e-6
+    return math.dist(end.edge.points[0 if end.is_first else -1], end.at) > 1e-6
+
+
+def _may_stagger(node: Node) -> bool:
+    return len(node.ends) > 1 and not (node.ring_m or node.is_centred)
+
+
+def _stagger(node: Node) -> None:
+    """Let each road keep its own line, as far as one junction can reach."""
+    for end in node.ends:
+        end.offset = np.zeros(2)
+    for end in node.ends if _may_stagger(node) else ():
+        left = polyline.left_of(end.direction())
+        aside_m = float((end.line[0, :2] - node.at) @ left)
+        end.offset = left * np.clip(aside_m, -MOST_OFFSET_M, MOST_OFFSET_M) * (abs(aside_m) > 0.5)
 
 
 def _meeting_place(node: Node) -> Points:
@@ -47,21 +65,21 @@ def _meeting_place(node: Node) -> Points:
 def _attach(graph: Graph, edge: Edge) -> None:
     line = edge.line
     for end in edge.ends:
-        line = turned_round(_led_to(line, end.node))
-    line[[0, -1], :2] = [node.at for node in edge.nodes]
+        line = turned_round(_led_to(line, end.at))
+    line[[0, -1], :2] = [end.at for end in edge.ends]
     graph.redraw(edge, densified(line))
 
 
-def _led_to(line: Points, node: Node) -> Points:
-    """Lengthen or shorten a line's start until it is abreast of a node, then slant it across."""
+def _led_to(line: Points, at: Points) -> Points:
+    """Lengthen or shorten a line's start until it is abreast of a point, then slant it across."""
     points = line[:, :2]
-    if math.dist(points[0], node.at) < 1e-6:
+    if math.dist(points[0], at) < 1e-6:
         return line
     chord = polyline.points_at(points, 15.0) - points[0]
     direction = chord / max(np.hypot(*chord), 1e-9)
-    ahead_m = (points[: max(len(line) // 2, 1)] - node.at) @ direction
+    ahead_m = (points[: max(len(line) // 2, 1)] - at) @ direction
     first = int(np.argmax(ahead_m > 0)) if (ahead_m > 0).any() else len(ahead_m)
     start = line[first].copy()
-    start[:2] -= direction * ((start[:2] - node.at) @ direction)
+    start[:2] -= direction * ((start[:2] - at) @ direction)
     line = densified(np.vstack([start, line[first:]]))
-    return slanted(line, node.at - line[0, :2])
+    return slanted(line, at - line[0, :2])

@@ -16,8 +16,9 @@ from sim3d.importers.osm.graph.lines import (
     rows_at,
 )
 from sim3d.importers.osm.graph.parts import Edge
-from sim3d.importers.osm.graph.sections import Legend
+from sim3d.importers.osm.graph.sections import Legend, beside_lanes_m
 from sim3d.importers.osm.source.halves import MAX_LANES, Half
+from sim3d.importers.osm.source.streets import TRUNK
 
 TOUCHING_M = 0.01  # marks the rows of a pair that has no gap
 
@@ -30,7 +31,9 @@ def middle_line(edge: Edge, other: Edge, other_line: Points) -> Points:
     if other.importance > edge.importance:
         edge, other, mine, theirs = other, edge, theirs, mine
     is_one_street = edge.street.name == other.street.name and not other.street.is_link
-    are_added = bool(edge.street.name) and is_one_street and (edge.is_one_way or other.is_one_way)
+    has_carriageway = any(each.is_one_way or each.line[:, APART].any() for each in (edge, other))
+    is_auxiliary = edge.street.rank >= TRUNK and other.street.is_link and not edge.street.is_link
+    are_added = bool(edge.street.name and is_one_street and has_carriageway) or is_auxiliary
     line, hand = mine.copy(), 1 if edge.legend.drive == "right" else -1
     with np.errstate(invalid="ignore"):
         kerbward = -hand * polyline.left_of(np.nan_to_num(polyline.directions(mine[:, :2])))
@@ -39,13 +42,25 @@ def middle_line(edge: Edge, other: Edge, other_line: Points) -> Points:
         _join_direction(line, theirs, way, are_added, sign * np.median(aside_m) > 0, edge.legend)
     if are_added or edge.importance - other.importance <= 1 or not mine[0, [AHEAD, BACK]].all():
         ahead_m, back_m = (_lanes_lie_m(mine, theirs, aside_m, way, edge) for way in (0, 1))
-        line[:, :2] += kerbward * (ahead_m + back_m)[:, None] / 2
+        shifts_m = (ahead_m + back_m) / 2 + _lopsided_m(line, edge.legend)
+        line[:, :2] += kerbward * shifts_m[:, None]
         line[:, APART] = np.maximum(ahead_m - back_m, TOUCHING_M)
     line[:, LAYER] = np.where(mine[:, LAYER] != 0, mine[:, LAYER], theirs[:, LAYER])
     line[:, [LEFT, RIGHT]] = np.maximum(mine, theirs)[:, [LEFT, RIGHT]]
     if edge.is_one_way and other.is_one_way:  # a carriageway's one sidewalk is its outer one
         line[:, [LEFT, RIGHT]] = line[:, [LEFT, RIGHT]].max(axis=1, keepdims=True)
     return line
+
+
+def _lopsided_m(line: Points, legend: Legend) -> float:
+    """From midway between two carriageways to midway between the kerbs, as one is the wider."""
+    if not line[0, [AHEAD, BACK]].all():
+        return 0.0
+    halves = (
+        legend.halves[np.bincount(line[:, HALF_AHEAD + way].astype(int)).argmax()] for way in (0, 1)
+    )
+    ahead_m, back_m = (len(half.lanes) * half.lane_m / 2 + beside_lanes_m(half) for half in halves)
+    return (ahead_m - back_m) / 2
 
 
 def _lanes_lie_m(mine: Points, theirs: Points, aside_m: Points, way: int, edge: Edge) -> Points:
@@ -56,7 +71,8 @@ def _lanes_lie_m(mine: Points, theirs: Points, aside_m: Points, way: int, edge: 
     def own_m(rows: Points) -> Points:
         touching_m = (rows[:, AHEAD] + rows[:, BACK]) * edge.section.lane_m / 2
         is_two_way = rows[:, AHEAD] * rows[:, BACK] > 0
-        return (1 - 2 * way) * np.maximum(rows[:, APART], touching_m) * is_two_way / 2
+        from_middle_m = (1 - 2 * way) * np.maximum(rows[:, APART], touching_m) * is_two_way / 2
+        return from_middle_m - _lopsided_m(rows, edge.legend)
 
     first, second = mine[:, AHEAD + way], theirs[:, AHEAD + way]
     return (first * own_m(mine) + second * (own_m(theirs) + aside_m)) / (first + second)

@@ -95,7 +95,8 @@ def _add_along(graph: Graph, edge: Edge, marks: list[Mark], marked: dict[Node, M
                 used.update(map(id, own))
     for row, kinds in sorted(found, key=lambda each: -each[0]):
         edge = graph.split(edge, row)[0]
-        edge.nodes[1].is_pinned, edge.nodes[1].crossing = True, kinds
+        node = edge.nodes[1]
+        node.is_pinned, node.is_optional, node.crossing = True, True, kinds
     return used
 
 
@@ -143,7 +144,8 @@ def _add_island(graph: Graph, end: End) -> None:
         row = int(np.searchsorted(edge.stations, along_m))
         if not is_on_the_ground(edge, row):
             return
-        graph.split(edge, row)[0].nodes[1].is_pinned = True
+        node = graph.split(edge, row)[0].nodes[1]
+        node.is_pinned = node.is_optional = True
     line = end.edge.settled
     line[:, APART] = ISLAND_M + sum(end.edge.lanes) * end.edge.section.lane_m / 2
     graph.rebuild(end.edge, line)

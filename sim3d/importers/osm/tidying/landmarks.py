@@ -26,7 +26,7 @@ Wish = tuple[int, float]  # a row, and the room that a node there needs
 
 def add_corners(graph: Graph) -> None:
     for edge in list(graph.edges):
-        _split(graph, edge, list(_corners(edge)))
+        _split(graph, edge, list(_corners(edge)), is_optional=False)
 
 
 def add_changes(graph: Graph) -> None:
@@ -37,10 +37,10 @@ def add_changes(graph: Graph) -> None:
             for row, room_m in (*_median_changes(edge), *_other_changes(graph, edge))
             if first_m < edge.stations[row] < edge.length_m - last_m and is_on_the_ground(edge, row)
         ]
-        _split(graph, edge, wishes)
+        _split(graph, edge, wishes, is_optional=True)
 
 
-def _split(graph: Graph, edge: Edge, wishes: list[Wish]) -> None:
+def _split(graph: Graph, edge: Edge, wishes: list[Wish], *, is_optional: bool) -> None:
     taken, rows = [0.0, edge.length_m], []
     for row, room_m in wishes:
         if np.abs(np.array(taken) - edge.stations[row]).min() >= room_m:
@@ -48,7 +48,7 @@ def _split(graph: Graph, edge: Edge, wishes: list[Wish]) -> None:
             rows.append(row)
     for row in sorted(rows, reverse=True):
         edge = graph.split(edge, row)[0]
-        edge.nodes[1].is_pinned = True
+        edge.nodes[1].is_pinned, edge.nodes[1].is_optional = True, is_optional
 
 
 def _corners(edge: Edge) -> Iterator[Wish]:

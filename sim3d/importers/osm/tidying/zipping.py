@@ -90,6 +90,7 @@ def _run_abreast(edge: Edge, other: Edge) -> Run | None:
     abreast = (np.abs((offsets * theirs).sum(axis=1)) < 3) & (np.abs(cosine) > ALIGNED)
     if not abreast.any():
         return None
+    are_loose = all(any(len(n.ends) == 1 for n in each.nodes) for each in (edge, other))
     tests = [(_one_road_within_m(edge, other, sign), LEAST_RUN_M, sign) for sign in (-1, 1)]
     fork_m = edge.half_width_m + other.half_width_m + 1
     forks = [(fork_m, LEAST_FORK_M, sign) for sign in (-1, 1) if {*edge.nodes} & {*other.nodes}]
@@ -104,6 +105,7 @@ def _run_abreast(edge: Edge, other: Edge) -> Run | None:
                 and np.ptp(other.stations[nearest[rows]]) >= least_m / 2
                 and run.theirs[0] != run.theirs[1]
                 and layers.mean() < 0.5
+                and not (are_loose and np.ptp(edge.stations[rows]) < 2.5 * apart_m[rows].mean())
                 and (least_m == LEAST_RUN_M or _starts_at_fork(edge, other, run))
             ):
                 return run
