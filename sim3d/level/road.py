@@ -114,6 +114,7 @@ class Road(RoadConditions):
     speed_limits_kmh: dict[Kind, SpeedLimit] = {}
     design_vehicle: Annotated[Literal["car", "truck", "bus"], AnyCase] | None = None
     humps: Annotated[int, Field(strict=True, ge=0, le=100)] = 0
+    popularity: Annotated[Number, Field(ge=0.01, le=100)] = 1
     closed: Flag = False
     shared: Flag = False
 

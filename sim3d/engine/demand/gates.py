@@ -46,7 +46,7 @@ def admit_at_gates(world: World) -> None:
 @kernel
 def _top_up(world: World) -> None:
     run, gates = world.run[0], len(world.gates)
-    first = int(gates * uniform(world, run.vehicles_made, Purpose.GATE, 0))
+    first = _drawn_gate(world) if run.resident_count < run.wanted_vehicles else 0
     for step in range(gates):
         if run.resident_count >= run.wanted_vehicles:
             return
@@ -55,6 +55,20 @@ def _top_up(world: World) -> None:
         if way != NONE and not _is_of_buses(world, waiting):
             _let_in_vehicle(world, way, run.vehicles_made, NONE)
     run.held_back_time += (run.wanted_vehicles - run.resident_count) * run.dt
+
+
+@kernel
+def _drawn_gate(world: World) -> int:
+    """By popularity."""
+    left = 0.0
+    for gate in range(len(world.gates)):
+        left += world.gates[gate].popularity
+    left *= uniform(world, world.run[0].vehicles_made, Purpose.GATE, 0)
+    for gate in range(len(world.gates)):
+        left -= world.gates[gate].popularity
+        if left < 0:
+            return gate
+    return 0
 
 
 @kernel

@@ -38,6 +38,7 @@ def _spread_vehicles(world: World, count: int, random: np.random.Generator) -> N
     )
     queues: list[list[tuple[int, int]]] = [[] for _ in free]
     stored, homes = [0.0, 0.0], [_home_lanes(world, kind) for kind in range(KINDS)]
+    homes = [is_home * world.ways["popularity"][world.lanes["way"]] for is_home in homes]
     storage = world.run["storage"][0], world.run["cycle_storage"][0]
     for key in range(count):
         role, kind = commands.cast_vehicle(world, key)
@@ -76,13 +77,13 @@ def _park_cars(world: World, share: float, random: np.random.Generator) -> None:
         commands.add_vehicle(world, Newcomer(kind, NONE, 0.0, berth=bay, parked=int(states[0])))
 
 
-def _lane_with_room(free: Table, is_open: Table, space: float, random: np.random.Generator) -> int:
-    """Drawn by free length, from all lanes; or from a sample, where weighing all would be slow."""
+def _lane_with_room(free: Table, appeal: Table, space: float, random: np.random.Generator) -> int:
+    """Drawn by free length and appeal; from a sample, where weighing all would be slow."""
     for count in (LANES_WEIGHED, len(free)):
         lanes = (
             random.integers(len(free), size=count) if count < len(free) else np.arange(len(free))
         )
-        weights = np.cumsum(np.where((free[lanes] >= space) & is_open[lanes], free[lanes], 0.0))
+        weights = np.cumsum(np.where(free[lanes] >= space, free[lanes] * appeal[lanes], 0.0))
         if weights[-1] > 0:
             return int(lanes[weights.searchsorted(random.random() * weights[-1], side="right")])
     return NONE

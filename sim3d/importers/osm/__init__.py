@@ -1,11 +1,12 @@
 """Makes a level of an OpenStreetMap file. `docs/maps.md` lists the passes."""
 
 from pathlib import Path
+from typing import Any
 
 from sim3d.errors import LevelError
 from sim3d.importers.osm import report
 from sim3d.importers.osm.buses import Buses
-from sim3d.importers.osm.demand import choose_demand
+from sim3d.importers.osm.demand import add_demand
 from sim3d.importers.osm.graph.marks import read_marks
 from sim3d.importers.osm.graph.tracing import trace
 from sim3d.importers.osm.land import read_land
@@ -32,17 +33,19 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     simplify(graph, survey, marks)
     fitted = fit_to_compiler(graph, survey, marks)
 
-    land, buses = read_land(survey, graph), Buses(survey, fitted.level, fitted.diagnosis)
-    document = fitted.draft.document | choose_demand(graph, fitted.draft, fitted.diagnosis, land)
+    land, buses = read_land(survey, graph), Buses(survey, fitted)
+    document: dict[str, Any] = fitted.draft.document | {"origin": survey.origin}
     document |= {"credit": report.CREDIT, "settings": document["settings"] | land.settings}
     document |= land.keys
     document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
+    add_demand(document, survey, fitted)
     notes = (
         f"Drives on the {survey.drive}, {survey.drive_reason}.",
         report.kept_line(graph, fitted),
         *report.read_line(graph, fitted, land, buses),
         *report.guessed_line(graph, fitted, land),
         *report.changed_lines(graph, fitted, buses),
+        *report.unheeded_line(graph, marks, fitted),
         report.demand_line(document),
         f"{report.CREDIT}.",
     )

@@ -11,18 +11,15 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.courses import place_of
 from sim3d.importers.osm.fitting.drafting import key_of
+from sim3d.importers.osm.passes import Fitted
+from sim3d.importers.osm.source.access import BUSES
 from sim3d.importers.osm.source.reading import Tags
 from sim3d.importers.osm.source.survey import Survey
 from sim3d.importers.osm.source.tags import number, title
-from sim3d.level import Level
 from sim3d.level.transit import MAX_STOPS, BusLine, BusStop
-from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.kerbside.stops import PULL_IN_ROOM_M, Stop, place_stops
 from sim3d.network.roads.legs import Leg
-from sim3d.network.tables.streets import pack_streets
 from sim3d.network.tables.transit import with_transit
-from sim3d.network.walkways.footpaths import Footways
-from sim3d.network.walkways.sidewalks import kerb_lines
 
 BESIDE_M = 20.0  # from a stop to the nearest kerb
 MOVED_M = 40.0  # to a kerb that has room for it
@@ -36,9 +33,13 @@ Entries = dict[str, dict[str, Any]]
 
 
 class Buses:
-    def __init__(self, survey: Survey, level: Level, diagnosis: Diagnosis) -> None:
-        self._survey, self._level, self._diagnosis = survey, level, diagnosis
-        self._legs = [leg for leg in diagnosis.legs if leg.far.lanes_in]
+    def __init__(self, survey: Survey, fitted: Fitted) -> None:
+        self._survey, self._level, self._streets = survey, fitted.level, fitted.streets
+        self._legs = [
+            leg
+            for leg in fitted.diagnosis.legs
+            if any(lane.kinds & BUSES for lane in leg.far.lanes)
+        ]
         self._placed: dict[str, Stop] = {}
         self._stop_of: dict[int, str] = {}  # by the map's node
         self.stops: Entries = {}
@@ -82,6 +83,7 @@ class Buses:
             "road": leg.road,
             "towards": leg.far.place,
             "at": place_of(at),
+            "bay": False if leg.far.section.parking_m(1) else None,  # a bay would move the kerb
         }
         spec = BusStop.model_validate(entry | {"name": name})
         try:
@@ -104,12 +106,6 @@ class Buses:
                     routes.setdefault(stops, relation.tags)
         if not routes:
             return
-        _, junctions, legs, _ = self._diagnosis
-        no_conflicts: dict[Any, Any] = {turn: [] for each in junctions for turn in each.turns}
-        lines = kerb_lines(legs, junctions)
-        self._streets = pack_streets(
-            self._level, legs, junctions, no_conflicts, lines, Footways(), [], {}
-        )
         served = Counter[str]()
         for stops in sorted(routes, key=len, reverse=True):
             has_room = len(self.lines) < MOST_LINES and all(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import shapely
@@ -9,10 +10,12 @@ import shapely
 from sim3d.errors import LevelError
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.drafting import Courses, Draft, draft_level
+from sim3d.importers.osm.fitting.fittings import add_fittings
 from sim3d.importers.osm.fitting.heights import find_heights
 from sim3d.importers.osm.fitting.objections import crowding, looped, sluggish, swallowed
 from sim3d.importers.osm.fitting.relaxing import relax
 from sim3d.importers.osm.fitting.repairs import Repairer
+from sim3d.importers.osm.fitting.slip_lanes import add_slip_lanes
 from sim3d.importers.osm.fitting.spacing import (
     MOST_JOINED,
     contract_crowded,
@@ -42,7 +45,11 @@ from sim3d.level.junction import MAX_LEGS
 from sim3d.level.reading import level_from_document
 from sim3d.network.diagnosis import Diagnosis, diagnose
 from sim3d.network.junctions.clusters import MAX_JOINED
+from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.roads.legs import ShapeCache
+from sim3d.network.tables.streets import Streets, pack_streets
+from sim3d.network.walkways.footpaths import Footways
+from sim3d.network.walkways.sidewalks import kerb_lines
 
 MOST_SWEEPS = 100
 PATIENT_ROUNDS = 12  # after these, a problem that needs a road moved costs that road
@@ -55,6 +62,14 @@ class Fitted:
     level: Level
     diagnosis: Diagnosis
     flattened: int  # times that a flyover had to be put on the ground
+
+    @cached_property
+    def streets(self) -> Streets:
+        """Packed far enough to say who can get where."""
+        _, junctions, legs, _ = self.diagnosis
+        no_conflicts: Conflicts = {turn: [] for each in junctions for turn in each.turns}
+        lines = kerb_lines(legs, junctions)
+        return pack_streets(self.level, legs, junctions, no_conflicts, lines, Footways(), [], {})
 
 
 def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
@@ -74,6 +89,7 @@ def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
         "adding crossings": lambda: add_crossings(graph, marks),
         "adding changes": lambda: add_changes(graph),
         "adding islands": lambda: add_islands(graph, marks),
+        "adding slip lanes": lambda: add_slip_lanes(graph, marks),
         "adding pockets": lambda: add_pockets(graph),
     }
     for name, step in steps.items():
@@ -139,6 +155,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark]) -> Fitted:
             break
         repairer.repair(draft, diagnosis, problems, is_late)
         touched = repairer.touched
+    add_fittings(graph, marks, draft, diagnosis)
     return Fitted(draft, level, diagnosis, flattened)
 
 

@@ -4,12 +4,18 @@ import numpy as np
 import shapely
 
 from sim3d.errors import counted, listed
+from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.fitting.drafting import Document
 from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.lines import Indices
+from sim3d.importers.osm.graph.marks import Mark
 from sim3d.importers.osm.land import Land
 from sim3d.importers.osm.passes import Fitted
-from sim3d.importers.osm.tidying.ways_out import count_lifted_bans, count_lost_bans
+from sim3d.importers.osm.tidying.ways_out import count_lifted_bans
+from sim3d.importers.osm.unheeded import count_unheeded
+from sim3d.network.layout.islands import islands_in
+from sim3d.network.roads.outlines import outlines_of, polygons_of
 
 CREDIT = "Map data © OpenStreetMap contributors, ODbL"
 KEPT_WITHIN_M = 25.0
@@ -21,18 +27,38 @@ def kept_line(graph: Graph, fitted: Fitted) -> str:
     roads = shapely.STRtree([edge.shape.simplify(0.5) for edge in graph.edges])
     near = np.unique(roads.query(shapely.points(held[:, :2]), "dwithin", KEPT_WITHIN_M)[0])
     total_m, document = graph.samples[:, 2].sum(), fitted.draft.document
-    percent = np.floor(1000 * held[near, 2].sum() / total_m + 1e-6) / 10
     parts = _counted(*((len(document[f"{noun}s"]), noun) for noun in ("road", "junction", "gate")))
-    return f"Kept {percent:g}% of the drivable length ({total_m / 1000:.1f} km), as {parts}."
+    kept, on_roadway = (
+        np.floor(1000 * rows[:, 2].sum() / total_m + 1e-6) / 10
+        for rows in (held[near], graph.samples[_are_on_roadway(graph.samples[:, :2], fitted)])
+    )
+    return (
+        f"Kept {kept:g}% of the drivable length ({total_m / 1000:.1f} km), as {parts}. "
+        f"{on_roadway:g}% of the mapped length lies on their roadway."
+    )
+
+
+def _are_on_roadway(points: Points, fitted: Fitted) -> Indices:
+    """Between the kerbs, and on no median or island."""
+    _, junctions, legs, _ = fitted.diagnosis
+    outlines = outlines_of(legs, junctions, {}, with_sidewalks=False).values()
+    roadways = polygons_of([outline * (1, legs[0].hand, 1) for outline in outlines])
+    spots, islands = shapely.points(points), [island.area for island in islands_in(legs, junctions)]
+    on_road, on_island = (
+        np.bincount(shapely.STRtree(areas).query(spots, "intersects")[0], minlength=len(points))
+        for areas in (roadways, islands)
+    )
+    return on_road > on_island
 
 
 def read_line(graph: Graph, fitted: Fitted, land: Land, buses: Buses) -> list[str]:
     counts = fitted.draft.counts
     read = _counted(
         (counts["signal"], "signal"),
-        (counts["roundabout"], "roundabout"),
+        (counts["roundabout"] + counts["mini_roundabout"], "roundabout"),
         (counts["stop"] + counts["yield"], "signed junction"),
         (graph.restrictions, "turn restriction"),
+        (graph.barriers, "barrier"),
         (len(buses.stops), "bus stop"),
         (len(buses.lines), "bus line"),
         *land.counts,
@@ -56,13 +82,10 @@ def guessed_line(graph: Graph, fitted: Fitted, land: Land) -> list[str]:
 
 
 def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
-    dropped = _counted(
-        (count_lost_bans(graph), "turn restriction"),
-        (buses.stops_dropped, "bus stop"),
-        (buses.lines_dropped, "bus route"),
-    )
-    others = "paths" if graph.streets[0].is_service else "service roads, private roads and paths"
-    lines = [f"Left out {others}" + f"; also {dropped}" * bool(dropped) + "."]
+    counts = (buses.stops_dropped, "bus stop"), (buses.lines_dropped, "bus route")
+    dropped = [counted(count, noun) for count, noun in counts if count]
+    others = [] if graph.streets[0].is_service else ["service roads", "private roads"]
+    lines = [f"Left out {listed(parts)}."] if (parts := [*others, *dropped]) else []
     if opened := _counted((count_lifted_bans(graph), "turn"), (graph.made_two_way, "one-way road")):
         lines.append(f"Opened {opened} to traffic that had no other way out.")
     if fitted.flattened:
@@ -70,12 +93,24 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
     return lines
 
 
+def unheeded_line(graph: Graph, marks: list[Mark], fitted: Fitted) -> list[str]:
+    counts = count_unheeded(graph, marks, fitted.draft, fitted.diagnosis)
+    tags = [
+        f"{tag} ({count:,})"
+        for tag, count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))
+    ]
+    return [f"Took the rules as at noon on a weekday, and did not honour {listed(tags)}."] * bool(
+        tags
+    )
+
+
 def demand_line(document: Document) -> str:
     population, per_hour = document["population"], sum(s["per_hour"] for s in document["arrivals"])
     local = _counted(
-        (population["vehicles"], "local vehicle"), (population["pedestrians"], "pedestrian")
+        (population.get("vehicles", 0), "local vehicle"), (population["pedestrians"], "pedestrian")
     )
-    return f"Assumed {local}, with {per_hour:,} more vehicles an hour from the gates."
+    more = f"{per_hour:,} more vehicles an hour from the gates"
+    return f"Assumed {local or 'nobody'}, with {more}: a guess from the roads, buildings and shops, and no count."
 
 
 def _counted(*items: tuple[int, str]) -> str:

@@ -25,6 +25,7 @@ def pack_gates(level: Level, way_index: dict[Leg, int], sidewalks: Table) -> Tab
     legs = {leg.place: leg for leg in way_index}
     for gate, leg in zip(gates, (legs[name] for name in level.gates), strict=True):
         gate["entry_way"] = way_index[leg] if leg.far.lanes_in else NONE
+        gate["popularity"] = level.roads[leg.road].popularity * bool(leg.far.lanes_in)
         gate["exit_way"] = way_index[leg.far] if leg.lanes_in else NONE
     for end, column in enumerate(("start_gate", "end_gate")):
         at_gate = np.flatnonzero(sidewalks[column] != NONE)
@@ -50,15 +51,25 @@ def shares_of(mix: Mix) -> list[float]:
     return [shares.get(kind.name, 0) / sum(shares.values()) for kind in VEHICLE_KINDS]
 
 
-def population_shares(level: Level, tables: Tables) -> list[float]:
-    """The population's mix, of the kinds that can come in; or with no gate, that have a lane."""
+def kinds_let_in(tables: Tables) -> int:
+    """Those that can come in; or with no gate, that have a lane."""
     lanes, entries = tables.lanes, tables.gates["entry_way"]
     is_entry = np.isin(lanes["way"], entries) | (entries == NONE).all()
-    kinds = int(np.bitwise_or.reduce(tables.lane_access[is_entry]))
+    return int(np.bitwise_or.reduce(tables.lane_access[is_entry]))
+
+
+def population_shares(level: Level, tables: Tables) -> list[float]:
+    """The population's mix, of the kinds that are let in."""
     if not level.population.vehicles:
         return shares_of(level.population.mix)
     is_own = level.population.mix != Population().mix
-    return _among(level.population.mix, kinds, is_own, "population.mix", "can use these streets")
+    return _among(
+        level.population.mix,
+        kinds_let_in(tables),
+        is_own,
+        "population.mix",
+        "can use these streets",
+    )
 
 
 def _among(mix: Mix, kinds: int, is_own: bool, place: str, ability: str) -> list[float]:
@@ -76,7 +87,7 @@ def _among(mix: Mix, kinds: int, is_own: bool, place: str, ability: str) -> list
 def with_streams(level: Level, tables: Tables) -> Tables:
     if level.pedestrian_arrivals:
         tables = tables._replace(walk_costs=walk_costs(tables))
-    streams, goals, gates = Rows(STREAM), Rows(GOAL), _Gates(level, tables)
+    streams, goals, gates = Rows(STREAM), Rows(GOAL), Gates(level, tables)
     for key in ("arrivals", "pedestrian_arrivals"):
         for index, stream in enumerate(getattr(level, key)):
             is_people, first_goal, place = key != "arrivals", len(goals), f"{key}[{index}]"
@@ -105,13 +116,13 @@ def with_streams(level: Level, tables: Tables) -> Tables:
     return tables._replace(streams=streams.table(), goals=goals.table())
 
 
-class _Gates:
+class Gates:
     """Where traffic can get to from each gate."""
 
     def __init__(self, level: Level, tables: Tables) -> None:
         self._tables, self.index = tables, {name: row for row, name in enumerate(level.gates)}
         self._usual_mix = level.population.mix
-        self._on_foot, self._by_road = cache(self._walked_to), cache(self._driven_to)
+        self._on_foot, self.driven_to = cache(self._walked_to), cache(self._driven_to)
         self._onward = cache(partial(onward_lanes, tables))
 
     def mix_of(self, stream: VehicleArrivals, place: str) -> list[float]:
@@ -124,7 +135,7 @@ class _Gates:
         shares = _among(mix, kinds, is_own, place, f"can get anywhere from {start}")
         for goal in (name for name, share in stream.to.items() if share):
             able = (
-                k for k, share in enumerate(shares) if share and goal in self._by_road(start, k)
+                k for k, share in enumerate(shares) if share and goal in self.driven_to(start, k)
             )
             if not (kinds := kinds & sum(1 << kind for kind in able)):
                 raise LevelError(f"{place}.to: there is no way from {start} to {goal}")

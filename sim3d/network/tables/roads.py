@@ -49,6 +49,7 @@ class RoadPacker:
         np.bitwise_or.at(kinds, packed_turns["movement"], packed_turns["kinds"])
         sides = np.array([turn.side for turn in turns], int)
         weights = np.array([1.0 if turn.exit.far.spec else LEAVING_TOWN_WEIGHT for turn in turns])
+        weights *= [self._level.roads[turn.exit.road].popularity for turn in turns]
         return new_table(
             len(turns),
             rows.MOVEMENT,
@@ -71,6 +72,7 @@ class RoadPacker:
             rows.WAY,
             free_time=[leg.length_m / leg.far.speed_limit_mps for leg in self.legs],
             road=[self._road_index[leg.road] for leg in self.legs],
+            popularity=[self._level.roads[leg.road].popularity for leg in self.legs],
             cycling_stress=[cycling_stress(leg.far.section) for leg in self.legs],
             length=[leg.length_m for leg in self.legs],
         )

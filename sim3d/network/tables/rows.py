@@ -76,6 +76,7 @@ WAY = record_type(
     feeder_count=int,
     free_time=float,
     road=index_into("roads"),
+    popularity=float,
     cycling_stress=float,  # how much longer it feels than it takes
     length=float,
 )
@@ -258,6 +259,7 @@ SIGNAL = record_type(controller=index_into("controllers"), is_for_people=bool)
 GATE = record_type(
     entry_way=index_into("ways"),
     exit_way=index_into("ways"),
+    popularity=float,  # with the population, as a way in
     sidewalks=(index_into("sidewalks"), (2,)),
 )
 STREAM = record_type(

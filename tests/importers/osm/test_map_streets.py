@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim3d.importers.osm.source.tags import street_of
+from sim3d.importers.osm.source.streets import Region, street_of
 from sim3d.network import build_network
 from tests.importers.osm.sketches import (
     TOKYO,
@@ -56,8 +56,8 @@ def dual_crossroads():
     ],
 )
 def test_tags_give_lanes_and_a_speed_limit(tags, lanes, kmh):
-    street = street_of(1, {"highway": "primary"} | tags)
-    assert ((street.ahead, street.back), street.speed_kmh) == (lanes, kmh)
+    street = street_of(1, {"highway": "primary"} | tags, Region())
+    assert (tuple(len(half.lanes) for half in street.halves), street.speed_kmh) == (lanes, kmh)
 
 
 def test_a_road_keeps_its_direction_lanes_limit_and_sidewalk(tmp_path):
@@ -184,7 +184,7 @@ def test_crosswalks_go_where_the_map_has_them(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("radius_m", "control"), [(4, "yield"), (20, "roundabout")])
+@pytest.mark.parametrize(("radius_m", "control"), [(4, "mini_roundabout"), (20, "roundabout")])
 def test_a_ring_becomes_one_junction(tmp_path, radius_m, control):
     sketch, ring = Sketch(), circle(radius_m)
     sketch.road("Ring", *ring, junction="roundabout")

@@ -91,3 +91,13 @@ def crosswalks_of(node: Node, marked: Marked) -> list[End] | None:
         return None
     roomy = [end for end in possible if end.edge.length_m > least_apart_m(end.edge) - SPARE_M]
     return [end for end in roomy if end in mapped] or None
+
+
+def refuges_of(node: Node, marked: Marked, crossed: list[End] | None) -> list[End]:
+    """Those in a centre turn lane. A median is one anyway."""
+    return [
+        end
+        for end in ([] if node.has_usual_crosswalks or node.ring_m else crossed or node.ends)
+        if end.edge.section.has_turn_lane and all(end.edge.sidewalks)
+        if "island" in (marked.by_end.get(end, set()) | node.crossing)
+    ]

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim3d.importers.osm.fitting.controls import control_of, crosswalks_of
+from sim3d.importers.osm.fitting.controls import control_of, crosswalks_of, refuges_of
 from sim3d.importers.osm.fitting.courses import place_of, via_points
 from sim3d.importers.osm.fitting.heights import Heights
 from sim3d.importers.osm.fitting.roads import road_keys, way_of
@@ -49,7 +49,9 @@ def draft_level(graph: Graph, marks: list[Mark], heights: Heights, courses: Cour
         if heights.nodes[node]:
             entry["height_m"] = heights.nodes[node]
         if not node.is_gate:
-            entry |= _control(node, marked[node], roads, draft) | _lanes(node, exits, roads)
+            entry |= _control(node, marked[node], roads, draft) | _lanes(
+                node, exits, roads, settings.drive
+            )
         document["gates" if node.is_gate else "junctions"][name] = entry
     for edge, name in roads.items():
         profile = heights.edges.get(edge)
@@ -93,6 +95,8 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
         entry |= {"ring_lanes": 2} if node.ring_lanes == 2 else {}
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
+    if refuges := refuges_of(node, marked, crossed):
+        entry["refuges"] = [roads[end.edge] for end in refuges]
     if offsets := {roads[end.edge]: place_of(end.offset) for end in node.ends if end.offset.any()}:
         entry["offsets_m"] = offsets
     directions = [end.direction(6) for end in node.ends]
@@ -103,8 +107,14 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
     return entry
 
 
-def _lanes(node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
-    keys: Document = {"turns": {}, "banned_turns": {}, "pockets": {}, "lane_use": {}}
+def _lanes(node: Node, exits: Exits, roads: dict[Edge, str], drive: str) -> Document:
+    keys: Document = {
+        "turns": {},
+        "banned_turns": {},
+        "pockets": {},
+        "lane_use": {},
+        "slip_lanes": [],
+    }
     for entry in (end for end in node.ends if end.kinds_in and len(node.ends) > 2):
         road, ways = (
             roads[entry.edge],
@@ -123,12 +133,15 @@ def _lanes(node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
         sides = {side_of(entry, end, list(ways)) for end in for_cars}
         has_use = entry.pockets and not node.has_usual_lanes and pocket_m(entry)
         entry.pockets = tuple(side for side in entry.pockets if has_use and side in sides)
-        if entry.pockets:
-            keys["pockets"][road] = {f"{side}_m": pocket_m(entry) for side in entry.pockets}
+        entry.has_slip &= drive in sides and not node.has_usual_lanes and bool(pocket_m(entry))
+        keys["slip_lanes"] += [road] * entry.has_slip
+        if pockets := [*entry.pockets, *[drive] * entry.has_slip]:
+            keys["pockets"][road] = {f"{side}_m": pocket_m(entry) for side in pockets}
         if not node.has_usual_lanes and (uses := lane_use(entry, for_cars)):
             keys["lane_use"][road] = [" ".join(roads[end.edge] for end in use) for use in uses]
     for end in node.ends:
         end.pockets *= roads[end.edge] in keys["pockets"]
+        end.has_slip = roads[end.edge] in keys["slip_lanes"]
     return {key: value for key, value in keys.items() if value}
 
 

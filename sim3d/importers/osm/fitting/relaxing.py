@@ -53,7 +53,8 @@ def _settle(mesh: Mesh, pairs: Pairs, ease: Points) -> Points:
     points, count = mesh.points @ (1, 1j), len(mesh.points)
     bends = np.hstack([[chain[:-2], chain[1:-1], chain[2:]] for chain in mesh.chains])
     offsets = np.hstack([_offsets(*each) for each in zip(mesh.edges, mesh.chains, strict=True)])
-    bends, offsets = (each[:, ease[bends].any(axis=0)] for each in (bends, offsets))
+    can_move = ease[bends].any(axis=0)
+    bends, offsets = bends[:, can_move], offsets[:, can_move]
     pairs = pairs.where(ease[pairs.first] + ease[pairs.second] > 0)
     radii_m = _least_radii(mesh)[bends[1]]
     shares = ease[bends] * [[-0.5], [1], [-0.5]] / ((0.25, 1, 0.25) @ ease[bends])

@@ -25,11 +25,18 @@ def add_pockets(graph: Graph) -> None:
         arrows = _arrows(end)
         if 0 < end.general_lanes < len(arrows) and not end.node.ring_m and pocket_m(end):
             outer = (("left", arrows[0]), ("right", arrows[-1]))
-            sides = tuple(side for side, own in outer if own == {side} and _can_have(end, side))
-            end.pockets = sides[: len(arrows) - end.general_lanes]
+            sides = tuple(
+                side for side, own in outer if own == {side} and can_have_pocket(end, side)
+            )
+            sides = sides[: len(arrows) - end.general_lanes]
+            end.pockets = tuple(
+                side for side in sides if not (end.has_slip and side == graph.legend.drive)
+            )
+            if set(end.pockets) - {graph.legend.drive}:
+                end.edge.section = end.edge.section.with_pocket_in_median()
 
 
-def _can_have(end: End, side: str) -> bool:
+def can_have_pocket(end: End, side: str) -> bool:
     """A turn lane is the pocket on its side, and parking cannot be reached over two lanes."""
     section = end.edge.section
     if side != end.edge.legend.drive and section.centre:
@@ -65,7 +72,11 @@ def side_of(entry: End, way_out: End, exits: list[End]) -> str:
 def lane_use(entry: End, exits: list[End]) -> list[list[End]] | None:
     """Each lane's ways out, from left to right; None unless the arrows fit the junction."""
     arrows, exits = _arrows(entry), [end for end in exits if end is not entry]
-    fits = len(arrows) == entry.general_lanes + len(entry.pockets) > 1 and len(exits) > 1
+    fits = (
+        not entry.has_slip
+        and len(arrows) == entry.general_lanes + len(entry.pockets) > 1
+        and len(exits) > 1
+    )
     if not fits or entry.node.ring_m or entry.edge.length_m < LEAST_APPROACH_M:
         return None
     sides = {end: side_of(entry, end, exits) for end in exits}

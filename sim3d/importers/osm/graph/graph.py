@@ -44,6 +44,8 @@ class Graph:
     restrictions: int = 0  # how many of the map's were read
     made_two_way: int = 0
     barriers: int = 0
+    crossings: list[Node] = field(default_factory=list)  # made between junctions; some may be gone
+    folded: set[int] = field(default_factory=set)  # the samples of slip lanes
     bans: list[Ban] = field(default_factory=list)
     unheeded: Counter[str] = field(default_factory=Counter)  # of the tags of nodes and relations
 
@@ -159,7 +161,7 @@ class Graph:
         for end, twin in ((kept, other), (kept.far, other.far)):
             if twin.lanes_in > end.lanes_in:
                 end.turn_lanes = twin.turn_lanes
-            twin.merged_into = end
+            twin.merged_into, end.slip_samples = end, end.slip_samples or twin.slip_samples
             for (a, b), kinds in list(end.node.moves.items()):
                 end.node.allow(end if a is twin else a, end if b is twin else b, kinds)
         self.remove(other.edge)

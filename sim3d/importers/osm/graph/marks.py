@@ -92,6 +92,9 @@ def owners_of(graph: Graph) -> dict[int, Node | Edge]:
 def ends_of_marks(graph: Graph, marks: list[Mark]) -> list[End | None]:
     """The end that each belongs to, if any."""
     owners = owners_of(graph)
+    for mark in marks:  # a slip lane's own sign and zebra are not its junction's
+        if mark.sample in graph.folded and mark.kind != "signal":
+            owners.pop(mark.sample, None)
     return [_end_of(owners[mark.sample], mark) if mark.sample in owners else None for mark in marks]
 
 

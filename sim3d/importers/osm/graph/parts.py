@@ -24,9 +24,11 @@ from sim3d.importers.osm.source.halves import Half
 from sim3d.importers.osm.source.streets import Street
 from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.network.roads.legs import centre_radii_m
+from sim3d.network.roads.make_sections import SLIP_ISLAND_M, SLIP_LANE_M
 from sim3d.network.vehicle_kinds import ALL_KINDS, BICYCLES, CARS
 
 SIDEWALK_M = 2.0
+SLIP_M = SLIP_LANE_M + SLIP_ISLAND_M
 _BRIEF_M = 40.0  # where carriageways part, a direction that is closed for no longer stays open
 _BEND_SPAN_M = 18.0
 _STRAIGHT_M = 200
@@ -84,6 +86,8 @@ class End:
     edge: "Edge" = field(init=False, repr=False)
     offset: Points = field(default_factory=lambda: np.zeros(2))  # from its node to its line
     merged_into: "End | None" = None
+    slip_samples: list[int] = field(default_factory=list)  # of the slip lane that its traffic has
+    has_slip: bool = False  # in the level
     pockets: tuple[str, ...] = ()  # the sides that have one
     forced: list["End"] = field(default_factory=list)  # ways out that it needs, legal or not
     least_m: float = 0.0  # how long its road is known to need to be
@@ -251,13 +255,14 @@ class Edge:
     @property
     def half_width_m(self) -> float:
         pockets = len(self.ends[0].pockets) + len(self.ends[1].pockets)
-        return self.section.half_width_m + pockets * self.section.lane_m / 2
+        slips_m = SLIP_M * (self.ends[0].has_slip + self.ends[1].has_slip)
+        return self.section.half_width_m + (pockets * self.section.lane_m + slips_m) / 2
 
     @property
     def radii_m(self) -> tuple[float, float]:
         """Of its bends, as the compiler will have them: the usual, and the least."""
         section = self.section
-        is_alone = len(section.roadway) == 1 and not any(end.pockets for end in self.ends)
+        is_alone = len(section.roadway) == 1 and self.half_width_m == section.half_width_m
         return centre_radii_m(section.lanes, is_alone, self.half_width_m)
 
     @property

@@ -78,6 +78,12 @@ class Section(NamedTuple):
     def has_turn_lane(self) -> bool:
         return self.centre is not None and self.centre.type == "turn_lane"
 
+    def with_pocket_in_median(self) -> "Section":
+        left_m = round(self.median_m - self.lane_m, 1)
+        return (
+            self._replace(centre=FullStrip("median", left_m)) if left_m >= LEAST_MEDIAN_M else self
+        )
+
     def without_turn_lane(self) -> "Section":
         """Its ground is painted out."""
         return (

@@ -264,3 +264,7 @@ def _sidewalks(reading: Reading) -> tuple[bool, bool] | None:
         for value, other in zip(own, ("right", "left"), strict=True)
     )
     return left, right
+
+
+def is_public_road(tags: Tags) -> bool:
+    return tags.get("highway") != "service" and street_of(0, tags, Region()) is not None

@@ -14,7 +14,7 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.source.countries import country_at, side_in, tagged_side
 from sim3d.importers.osm.source.reading import Box, MapFile, Tags, Way
-from sim3d.importers.osm.source.streets import Region, Street, class_of, street_of
+from sim3d.importers.osm.source.streets import Region, Street, class_of, is_public_road, street_of
 from sim3d.level.origin import to_metres
 
 MAX_ROADS_KM = 300
@@ -65,7 +65,7 @@ def survey_map(
 ) -> tuple[Survey, list[Piece]]:
     ways = [(key, way) for key, way in sorted(file.ways.items()) if class_of(way.tags)]
     roads = {key: way for key, way in ways if way.tags["highway"] != "service"}
-    if not any(street_of(key, way.tags, Region()) for key, way in roads.items()):
+    if not any(is_public_road(way.tags) for way in roads.values()):
         roads = {key: Way(way.nodes, _opened(way.tags)) for key, way in ways if key not in roads}
     if not roads:
         raise LevelError("holds no roads that are open to cars")
@@ -77,7 +77,7 @@ def survey_map(
         middle = np.clip(middle, bbox[:2], bbox[2:])
         if (inside := ((places >= bbox[:2]) & (places <= bbox[2:])).all(axis=1)).any():
             middle = np.median(places[inside], axis=0)
-    survey = Survey(file, (float(middle[0]), float(middle[1])))
+    survey = Survey(file, (round(float(middle[0]), 7), round(float(middle[1]), 7)))
     survey.crop = survey.area_of(bbox) if bbox else None
     survey.bounds = survey.area_of(file.bounds) if file.bounds else None
     survey.drive, survey.drive_reason = _choose_side(survey, list(roads.values()), drive)

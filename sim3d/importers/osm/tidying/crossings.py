@@ -97,6 +97,7 @@ def _add_along(graph: Graph, edge: Edge, marks: list[Mark], marked: dict[Node, M
         edge = graph.split(edge, row)[0]
         node = edge.nodes[1]
         node.is_pinned, node.is_optional, node.crossing = True, True, kinds
+        graph.crossings.append(node)
     return used
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from sim3d.geometry.polyline import angle_between
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import APART, HALF_AHEAD, opened
 from sim3d.importers.osm.graph.parts import Edge, End, Node
@@ -14,7 +15,8 @@ LEAST_BLOCK_M = 15.0  # between the kerbs of two cross streets
 LEAST_LOOP_M = 110.0
 LEAST_STUB_M = 18.0
 RING_APRON_M = 18.0
-LONGEST_SLIP_M = 130.0
+LONGEST_SLIP_M, LONGEST_NAMED_SLIP_M = 130.0, 50.0
+SLIP_TURNS_FROM = math.radians(45)
 SLIP_DETOUR = 1.7
 
 
@@ -101,8 +103,9 @@ def fold_slip_lanes(graph: Graph) -> bool:
     """A one-way lane that only cuts the corner of a junction becomes a turn at that junction."""
     changed = False
     for edge in list(graph.edges):
-        is_slip = edge.is_one_way and (edge.street.is_link or not edge.street.name)
-        if is_slip and edge.length_m < LONGEST_SLIP_M and len(set(edge.nodes)) == 2:
+        is_link = edge.street.is_link or not edge.street.name
+        longest_m = LONGEST_SLIP_M if is_link else LONGEST_NAMED_SLIP_M
+        if edge.is_one_way and edge.length_m < longest_m and len(set(edge.nodes)) == 2:
             start = edge.ends[not edge.lanes[0]]
             if detour := _detour(start):
                 _fold(graph, start, detour)
@@ -137,4 +140,9 @@ def _fold(graph: Graph, start: End, detour: list[End]) -> None:
     apart = [np.hypot(*(samples[:, None] - end.edge.points).T).min(axis=0) for end in detour]
     for sample, nearest in zip(start.edge.samples, np.argmin(apart, axis=0), strict=True):
         detour[nearest].edge.samples.append(sample)
+    hand = 1 if graph.legend.drive == "right" else -1
+    for last, onward in pairwise(detour):
+        if -hand * angle_between(-last.far.direction(), onward.direction()) > SLIP_TURNS_FROM:
+            last.far.slip_samples = start.edge.samples
+            graph.folded.update(start.edge.samples)
     graph.remove(start.edge)
