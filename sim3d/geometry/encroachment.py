@@ -3,10 +3,12 @@
 import numpy as np
 
 from sim3d.geometry.footprints import BOX, overlap
+from sim3d.geometry.index import STOREY_M
 from sim3d.jit import Table, entry_point, record_type
 
 # Where one body was at one tick. Only footsteps of the same `place` are compared.
 FOOTSTEP = record_type(place=int, tick=int, id=int, box=BOX, speed=float)
+_SIDES, _COLUMN = np.arange(-1, 2), 1e6  # to number the squares of a grid
 
 
 def shared_ground(first: Table, second: Table, window: int) -> tuple[Table, Table]:
@@ -18,6 +20,19 @@ def shared_ground(first: Table, second: Table, window: int) -> tuple[Table, Tabl
         pairs = np.empty((count, 2), np.int64)
         _find_pairs(first, second, window, pairs)
     return first[pairs[:count, 0]], second[pairs[:count, 1]]
+
+
+def shared_ground_anywhere(first: Table, second: Table, window: int) -> tuple[Table, Table]:
+    """The same, where all have one place and few of the first come near any of the second."""
+    if not (len(first) and len(second)):
+        return first[:0], second[:0]
+    boxes = first["box"], second["box"]
+    side_m = sum((each["half_length"] + each["half_width"]).max() for each in boxes)
+    own, others = (each["x"] // side_m * _COLUMN + each["y"] // side_m for each in boxes)
+    around = np.add.outer(np.unique(others), np.add.outer(_SIDES * _COLUMN, _SIDES))
+    first, second = shared_ground(first[np.isin(own, around)], second, window)
+    is_level = abs(first["box"]["z"] - second["box"]["z"]) < STOREY_M
+    return first[is_level], second[is_level]
 
 
 @entry_point

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sim3d.level.fields import MAX_CORNERS, Number, Outline, Point, Section
+from sim3d.level.fields import MAX_CORNERS, Flag, Number, Outline, Point, Section
+from sim3d.level.land import Holes
 
 MAX_FOOTPATHS = 10_000
 MAX_SQUARES = 1_000
@@ -14,7 +15,9 @@ MAX_BENCHES = 10_000
 class Footpath(Section):
     points: Annotated[list[Point], Field(min_length=2, max_length=MAX_CORNERS)]
     width_m: Annotated[Number, Field(ge=1.5, le=8)] = 2.4
+    steps: Flag = False
 
 
 class Square(Section):
     outline: Outline
+    holes: Holes = []

@@ -27,8 +27,10 @@ from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.streets import pack_streets
 from sim3d.network.tables.transit import with_lines, with_transit
 from sim3d.network.walkways.doors import find_doors
-from sim3d.network.walkways.footpaths import Footways, has_footways, plan_footways
+from sim3d.network.walkways.footpaths import Footways
+from sim3d.network.walkways.planning import has_footways, plan_footways
 from sim3d.network.walkways.sidewalks import kerb_lines
+from sim3d.network.walkways.site import Site
 
 __all__ = ["Layout", "Network", "build_network", "with_closures"]
 
@@ -98,7 +100,7 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
     lines, bays, footways = kerb_lines(legs, junctions), place_bays(legs, stops), Footways()
     if has_footways(level):
         roadways = outlines_of(legs, junctions, cache, with_sidewalks=False)
-        footways = plan_footways(level, hand_of(level), lines, roadways)
+        footways = plan_footways(level, Site(level, lines, roadways))
     packed, roads, signals, walks = pack_streets(
         level, legs, junctions, find_conflicts(junctions), lines, footways, bays, kept
     )

@@ -72,7 +72,7 @@ def _dressed(traced: Layout, level: Level, roads: list[str]) -> Layout:
     if len(roads) != len(traced.streets) or not set(roads) <= level.roads.keys():
         raise RecordingError(f"{level.source}: its roads are not those that were recorded")
     names = dict(zip((street.name for street in traced.streets), roads, strict=True))
-    outlines = [shapely.get_coordinates(each.exterior) for each in traced.roadways]
+    outlines = [shapely.Polygon(each.exterior) for each in traced.roadways]
     return replace(
         traced,
         streets=tuple(

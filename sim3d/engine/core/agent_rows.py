@@ -237,7 +237,6 @@ PERSON = record_type(
     walk=WALK,
     # Errands.
     door=index_into("doors"),  # that it makes for, if any
-    to_go=float,  # at most, to that door or to its bus stop
     is_replaced=bool,  # on going indoors or boarding, as one of the population
     in_doorway=bool,  # on its way out
     is_slow=bool,

@@ -1,8 +1,10 @@
 """The rows of the tables that hold nothing from one tick to the next that cannot be worked out."""
 
+import math
+
 import numpy as np
 
-from sim3d.jit import index_into, record_type
+from sim3d.jit import NONE, index_into, record_type, starting_at
 
 CHANGE = record_type(tick=int, id=int, kind=int, what=int, dest=int)  # a rule, or an Aspect
 FEW = 24
@@ -40,5 +42,10 @@ CROSSWALK_USE = record_type(
 )
 CONFLICT_TURN = record_type(turn=np.int32)
 FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
-# The start of the latest search for walking distances, and how many sidewalks it reached.
-SEARCH = record_type(sidewalk=int, along=float, reached=int)
+# The start of the latest search for walking distances, how many sidewalks it reached, and how many
+# kerbs are in its heap. It may make for a point, and then spreads only that way.
+SEARCH = record_type(
+    sidewalk=int, along=float, reached=int, queued=int, has_aim=bool, aim_x=float, aim_y=float
+)
+SEARCHED_KERB = record_type(distance=starting_at(math.inf), place=starting_at(NONE))  # in the heap
+QUEUED_KERB = record_type(kerb=int, least=float)  # that a walk through it to the aim could be

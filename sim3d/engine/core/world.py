@@ -133,9 +133,9 @@ class World(TableSet):
     route_queue = scratch(int, per="ways")
     route_queued = scratch(bool, per="ways")
     search = scratch(scratch_rows.SEARCH, per="run")
-    search_distances = scratch(starting_at(math.inf), per="kerbs")  # arriving over its crosswalk
+    search_kerbs = scratch(scratch_rows.SEARCHED_KERB, per="kerbs")
+    search_heap = scratch(scratch_rows.QUEUED_KERB, per="kerbs")
     search_reached = scratch(int, per="sidewalks")  # a list of sidewalks
-    search_queue = scratch(int, per="sidewalks")
     search_marks = scratch(int, per="sidewalks")
     changes = scratch(scratch_rows.CHANGE, per="changes")  # in the latest tick
 

@@ -80,7 +80,6 @@ def _join(world: World, slot: int, first_slot: int) -> None:
     person.companion, first.companion = first_slot, slot
     person.door, person.call, person.last_call = first.door, first.call, first.last_call
     person.pace, person.is_slow = first.pace, first.is_slow
-    person.to_go = world.run[0].errand_reach
     person.keeps_right = 1 - ABREAST_M / (
         world.sidewalks[person.sidewalk].half_width - EDGE_M - 0.1
     )

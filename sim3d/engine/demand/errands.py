@@ -61,7 +61,6 @@ def _any_door(world: World, number: float) -> int:
 @kernel
 def _weigh_buses(world: World, person: Record, distance: float) -> None:
     """Note the quickest ride, with the walks and the wait, if it beats walking all the way."""
-    person.to_go = distance
     if len(world.lines) == 0:
         return
     for call in range(len(world.stop_calls)):

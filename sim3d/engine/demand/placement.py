@@ -94,6 +94,7 @@ def spread_people(world: World, count: int, random: np.random.Generator) -> None
     run["awaiting"], run["unplaced_people"] = NONE, count
     ends = np.array([SIDEWALK_END_M, FOOTPATH_END_M, math.inf])[world.sidewalks["sort"]]
     usable = np.maximum(world.sidewalks["path"]["length"] - 2 * ends, 0.0)
+    usable[world.sidewalks["is_remote"]] = 0.0
     places = (usable // PERSON_SPACING_M).astype(int)
     firsts = np.cumsum(places) - places
     for place in random.permutation(places.sum()):

@@ -17,7 +17,6 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.rows import PEDESTRIAN_ROLE
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.kerbside.parking import BAY_M
-from sim3d.network.tables.kerbside import DOOR_WITHIN_M
 from sim3d.network.vehicle_kinds import CARS, TRUCK
 
 EVERY_TICKS = 5
@@ -117,7 +116,7 @@ def _see_to_driver(world: World, slot: int) -> None:
         else _stand_by(world, person, car)
     ):
         person.car = slot if is_due else NONE
-        person.door, person.to_go = NONE if is_due else berth.door, DOOR_WITHIN_M
+        person.door = NONE if is_due else berth.door
         person.kerb, person.direction, person.walk.is_timed = NONE, 1.0, False
         car.driver = Driver.COMING.value if is_due else Driver.AWAY.value
         run.people_come_out, run.came_out_at = run.people_come_out + 1, run.tick

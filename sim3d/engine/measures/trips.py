@@ -4,6 +4,7 @@ import math
 
 from sim3d.engine.core.codes import PEOPLE, Mode
 from sim3d.engine.core.world import World
+from sim3d.engine.pedestrians.corridors import pace_share
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Halt, Landmark
@@ -105,6 +106,7 @@ def _wants_to_walk(person: Record) -> bool:
 def _share_of_pace(world: World, person: Record) -> float:
     """Below 0 for someone who backs out of a crush, since that ground must be walked again."""
     pace = person.pace * min(person.machine.behaviour.pace, 1.0)
+    pace *= pace_share(world.sidewalks[person.sidewalk])
     pace *= IN_STEP if person.companion != NONE else 1.0
     share: float = person.speed / pace if pace > 0 else 1.0
     return -share if person.machine.behaviour.act == Act.TURN_BACK else share

@@ -140,8 +140,9 @@ def _reach_far_kerb(world: World, person: Record) -> None:
 @kernel
 def _try_door(world: World, slot: int) -> None:
     run, person = world.run[0], world.people[slot]
-    corridor = corridor_of(world, person)
-    if corridor.offset * person.direction > corridor.half_width + EDGE_M + DEPTH_M - INSIDE_M:
+    corridor, door = corridor_of(world, person), world.doors[person.door]
+    beyond_edge = corridor.offset * person.direction * door.side - corridor.half_width - EDGE_M
+    if beyond_edge > door.forecourt + DEPTH_M - INSIDE_M:
         drop_person(world, slot)
         run.errands_done += 1
         run.people_indoors += person.is_replaced
@@ -159,3 +160,5 @@ def _reach_end(world: World, slot: int) -> None:
         drop_person(world, slot)
     elif not has_goal(person) or person.kerb == NONE or to_kerb(world, person) < 0:
         person.direction = -person.direction
+        if person.kerb == NONE and not has_goal(person):  # they have strolled down a dead end
+            choose_kerb(world, person, NONE)

@@ -9,7 +9,7 @@ from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Landmark, Side
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
-from sim3d.network.tables.rows import Connection
+from sim3d.network.tables.rows import STEPS_PACE, Connection
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M
 
@@ -231,6 +231,17 @@ def way_between(sidewalk: Record, start: float, end: float) -> float:
 
 
 @kernel
+def pace_share(sidewalk: Record) -> float:
+    return STEPS_PACE if sidewalk.is_steps else 1.0
+
+
+@kernel
+def cost_between(sidewalk: Record, start: float, end: float) -> float:
+    """In metres of level walking."""
+    return abs(way_between(sidewalk, start, end)) / pace_share(sidewalk)
+
+
+@kernel
 def update_along(world: World, person: Record) -> None:
     """Bring the person's place on the sidewalk up to date with their position."""
     sidewalk = world.sidewalks[person.sidewalk]
@@ -296,8 +307,11 @@ def _sidewalk(world: World, person: Record) -> Corridor:
             wall_side = max(wall_side, person.task.inward - inward)
             road_side = max(road_side, inward - person.task.inward)
     if is_going_in(world, person):
-        is_at_door = abs(way_to(world, person, world.doors[person.door].along)) < DOORWAY_HALF_M
-        wall_side += (DEPTH_M + EDGE_M) * is_at_door
+        door = world.doors[person.door]
+        is_at_door = abs(way_to(world, person, door.along)) < DOORWAY_HALF_M
+        way_in = (door.forecourt + DEPTH_M + EDGE_M) * is_at_door
+        wall_side += way_in * (door.side > 0)
+        road_side += way_in * (door.side < 0)
     onward = backward = math.inf
     if not sidewalk.is_loop:
         onward, backward = sidewalk.path.length - person.along - EDGE_M, person.along - EDGE_M

@@ -18,6 +18,7 @@ from sim3d.engine.pedestrians.corridors import (
     is_near_target,
     is_queuing,
     own_line,
+    pace_share,
     point_ahead,
     to_kerb,
     update_along,
@@ -38,6 +39,7 @@ from sim3d.engine.pedestrians.steering import (
     REACH_M,
     Vector,
     gather_neighbours,
+    is_cut_off,
     is_pressed,
     limit_step,
     meets_someone,
@@ -93,8 +95,8 @@ def walk(world: World, person: Record) -> float:
     _face(world, person, corridor)
     person.in_doorway &= abs(corridor.offset) > corridor.half_width
     is_trying = not (is_resting or person.granted or person.at_kerb or is_backing_off)
-    is_stalled = (
-        is_trying and person.speed < CREEPING_MPS and meets_someone(world, person, corridor, near)
+    is_stalled = (is_trying and person.speed < CREEPING_MPS) and (
+        meets_someone(world, person, corridor, near) or is_cut_off(world, person, near)
     )
     person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
     return length
@@ -108,6 +110,7 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         speed *= 1 - min(max(IN_STEP_PER_M * lead_on_companion(world, person), -0.15), 0.15)
     elif speed < KEEPING_UP_MPS and not person.is_slow and is_pressed(world, person, near):
         speed = min(KEEPING_UP_MPS, 1.4 * speed)
+    speed *= pace_share(world.sidewalks[person.sidewalk])
     if is_queuing(person):
         return _moving_up(world, person, corridor, speed, near)
     is_crossing = behaviour.makes_for == Landmark.FAR_SIDE and person.granted
@@ -207,7 +210,9 @@ def _aim_aside(world: World, person: Record) -> Vector:
         along = front_door(world, person)
     distance = way_to(world, person, along)
     if behaviour.makes_for == Landmark.DOOR:
-        inward = half + DEPTH_M + 0.5 if abs(distance) < DOORWAY_HALF_M else half - EDGE_M
+        door = world.doors[person.door]
+        beyond = door.forecourt + DEPTH_M + 0.5 if abs(distance) < DOORWAY_HALF_M else -EDGE_M
+        inward = door.side * (half + beyond)
     else:
         inward = verge_line(world, person, along) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
     along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)

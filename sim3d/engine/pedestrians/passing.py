@@ -14,7 +14,13 @@ from sim3d.engine.pedestrians.corridors import (
     verge_at,
 )
 from sim3d.engine.pedestrians.kerbs import waiting_depth
-from sim3d.engine.pedestrians.steering import AIM_AHEAD_M, NUDGE_WITHIN_M, Vector, is_person
+from sim3d.engine.pedestrians.steering import (
+    AIM_AHEAD_M,
+    NUDGE_WITHIN_M,
+    Vector,
+    is_on_other_walkway,
+    is_person,
+)
 from sim3d.jit import Record, kernel
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
 
@@ -64,7 +70,9 @@ def gap_on_wrong_side(world: World, person: Record, way: Corridor, near: int) ->
         x, y = body.box.x - person.box.x, body.box.y - person.box.y
         ahead = x * way.dx + y * way.dy
         if 0 < ahead < gap and abs(y * way.dx - x * way.dy) < IN_PATH_M and _blocks(body, way):
-            gap = ahead
+            is_across = abs(body.box.dx * way.dx + body.box.dy * way.dy) < 0.5
+            if not (is_across and is_on_other_walkway(world, person, world.found[place])):
+                gap = ahead  # those who only cross the way are stepped round
     if gap < GIVE_WAY_WITHIN_M and way.offset > _parting_line(world, person, way) - OWN_SIDE_M:
         return gap
     return math.inf

@@ -2,12 +2,13 @@
 
 import math
 
-from sim3d.engine.core.codes import PEOPLE, BodyType
+from sim3d.engine.core.codes import PEOPLE, BodyType, Layer
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor
 from sim3d.geometry.footprints import Ray, hit_distance, norm, offset_from
 from sim3d.geometry.index import ANY_TYPE, gather
 from sim3d.jit import Record, kernel
+from sim3d.network.tables.rows import Walkway
 
 Vector = tuple[float, float]
 
@@ -61,6 +62,27 @@ def meets_someone(world: World, person: Record, corridor: Corridor, near: int) -
         box = body.box
         ahead = (box.x - person.box.x) * corridor.dx + (box.y - person.box.y) * corridor.dy
         if is_person(body) and ahead > 0 and box.dx * corridor.dx + box.dy * corridor.dy < -0.5:
+            return True
+    return False
+
+
+@kernel
+def is_on_other_walkway(world: World, person: Record, body: int) -> bool:
+    """Whether a neighbour is someone whose walkway only meets or overlaps the person's."""
+    if not is_person(world.bodies[body]):
+        return False
+    other = world.people[body - world.layers[Layer.PEOPLE.value].first_body]
+    sorts = world.sidewalks[person.sidewalk].sort, world.sidewalks[other.sidewalk].sort
+    return other.sidewalk != person.sidewalk and max(sorts) != Walkway.SIDEWALK
+
+
+@kernel
+def is_cut_off(world: World, person: Record, near: int) -> bool:
+    """Whether someone from another walkway is right by the person."""
+    for place in range(near):
+        box = world.bodies[world.found[place]].box
+        is_close = norm(box.x - person.box.x, box.y - person.box.y) < PERSONAL_SPACE_M
+        if is_close and is_on_other_walkway(world, person, world.found[place]):
             return True
     return False
 

@@ -41,7 +41,6 @@ BEHIND_M = 1.2  # that a follower keeps
 STILL_MPS = 0.2
 STRANDED_M = 3.0  # from a crosswalk that the state has no way to use
 END_M = 1.5  # of a sidewalk, where people turn round
-DETOUR, NEAR_M = 2.0, 100.0  # the walk that is looked for first, against the straight line
 
 
 @kernel
@@ -51,7 +50,6 @@ def pursue_task(world: World, person: Record) -> None:
         had_place = task.sidewalk != NONE
         begin_task(machine, task)
         if had_place:
-            person.to_go = world.run[0].errand_reach
             choose_kerb(world, person, NONE)
     if task.target == NONE or machine.behaviour.approach == Approach.NONE:
         return
@@ -89,7 +87,6 @@ def _aim(world: World, person: Record) -> Hindrance:
     if person.call != NONE:
         end_journey(world, person)
     if task.sidewalk != was or person.kerb != NONE:
-        person.to_go = DETOUR * norm(task.x - person.box.x, task.y - person.box.y) + NEAR_M
         choose_kerb(world, person, NONE)
     return Hindrance.NONE if task.sidewalk != NONE else Hindrance.NO_WAY
 

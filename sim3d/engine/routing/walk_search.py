@@ -3,64 +3,139 @@
 import math
 
 from sim3d.engine.core.world import World
-from sim3d.engine.pedestrians.corridors import is_closed, way_between
-from sim3d.jit import kernel
+from sim3d.engine.pedestrians.corridors import cost_between, is_closed, sidewalk_place
+from sim3d.geometry.footprints import norm
+from sim3d.jit import NONE, Record, kernel
 
-UNSEEN, REACHED, QUEUED = 0, 1, 2
+OFF_MIDDLE_M = 15.0  # that a kerb may be from its walkway's middle
 
 
 @kernel
 def search_from(world: World, sidewalk: int, along: float, limit: float) -> None:
-    """Spread distances over the crosswalks, up to a limit (Bellman-Ford, with a queue)."""
-    search, queue = world.search[0], world.search_queue
-    _forget(world)
-    search.sidewalk, search.along, search.reached = sidewalk, along, 1
-    queue[0] = world.search_reached[0] = sidewalk
-    taken, added = 0, 1
-    while taken < added:
-        index = queue[taken % len(queue)]
-        world.search_marks[index], taken = REACHED, taken + 1
-        first = world.sidewalks[index].first_kerb
-        for near in range(first, first + world.sidewalks[index].kerb_count):
-            kerb = world.kerbs[near]
-            distance = distance_to(world, index, kerb.along) + kerb.cost
-            is_better = distance < min(limit, world.search_distances[kerb.far_kerb])
-            if is_better and not is_closed(world, near):
-                world.search_distances[kerb.far_kerb] = distance
-                added = _enqueue(world, world.kerbs[kerb.far_kerb].sidewalk, added)
+    """Spread distances from kerb to kerb, up to a limit (Dijkstra)."""
+    world.search[0].has_aim = False
+    _begin(world, sidewalk, along)
+    while world.search[0].queued > 0:
+        _spread(world, _take_least(world), limit)
 
 
 @kernel
-def _forget(world: World) -> None:
-    for place in range(world.search[0].reached):
-        index = world.search_reached[place]
-        world.search_marks[index], first = UNSEEN, world.sidewalks[index].first_kerb
-        for kerb in range(first, first + world.sidewalks[index].kerb_count):
-            world.search_distances[kerb] = math.inf
-
-
-@kernel
-def _enqueue(world: World, sidewalk: int, added: int) -> int:
-    search, mark = world.search[0], world.search_marks[sidewalk]
-    if mark == QUEUED:
-        return added
-    if mark == UNSEEN:
-        world.search_reached[search.reached] = sidewalk
-        search.reached += 1
-    world.search_marks[sidewalk] = QUEUED
-    world.search_queue[added % len(world.search_queue)] = sidewalk
-    return added + 1
+def search_towards(world: World, sidewalk: int, along: float, person: Record) -> None:
+    """The same, but only until the shortest way to a person is known (A*)."""
+    search, own = world.search[0], world.sidewalks[person.sidewalk]
+    aim = sidewalk_place(world, own, person.along)
+    search.has_aim, search.aim_x, search.aim_y = True, aim.x, aim.y
+    _begin(world, sidewalk, along)
+    least = cost_between(own, along, person.along) if sidewalk == person.sidewalk else math.inf
+    while search.queued > 0 and world.search_heap[0].least < least + OFF_MIDDLE_M:
+        kerb = _take_least(world)
+        if world.kerbs[kerb].sidewalk == person.sidewalk:
+            onward = cost_between(own, world.kerbs[kerb].along, person.along)
+            least = min(least, world.search_kerbs[kerb].distance + onward)
+        _spread(world, kerb, least)
 
 
 @kernel
 def distance_to(world: World, index: int, along: float) -> float:
     """From the start of the latest search; infinite for a place that it did not reach."""
     search, sidewalk, least = world.search[0], world.sidewalks[index], math.inf
-    if world.search_marks[index] == UNSEEN:
+    if not world.search_marks[index]:
         return least
     if index == search.sidewalk:
-        least = abs(way_between(sidewalk, search.along, along))
+        least = cost_between(sidewalk, search.along, along)
     for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
-        onward = abs(way_between(sidewalk, world.kerbs[kerb].along, along))
-        least = min(least, world.search_distances[kerb] + onward)
+        onward = cost_between(sidewalk, world.kerbs[kerb].along, along)
+        least = min(least, world.search_kerbs[kerb].distance + onward)
     return least
+
+
+@kernel
+def distance_over(world: World, kerb: int) -> float:
+    """To the start of the latest search, for someone who leaves their walkway at a kerb."""
+    far = world.kerbs[kerb].far_kerb
+    if is_closed(world, far):
+        return math.inf
+    return world.search_kerbs[far].distance + world.kerbs[far].cost
+
+
+@kernel
+def _begin(world: World, index: int, along: float) -> None:
+    search, sidewalk = world.search[0], world.sidewalks[index]
+    _forget(world)
+    search.sidewalk, search.along = index, along
+    _mark(world, index)
+    for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
+        _offer(world, kerb, cost_between(sidewalk, along, world.kerbs[kerb].along))
+
+
+@kernel
+def _forget(world: World) -> None:
+    search = world.search[0]
+    for place in range(search.reached):
+        index = world.search_reached[place]
+        world.search_marks[index], first = False, world.sidewalks[index].first_kerb
+        for kerb in range(first, first + world.sidewalks[index].kerb_count):
+            world.search_kerbs[kerb].distance, world.search_kerbs[kerb].place = math.inf, NONE
+    search.reached = search.queued = 0
+
+
+@kernel
+def _mark(world: World, sidewalk: int) -> None:
+    search = world.search[0]
+    if not world.search_marks[sidewalk]:
+        world.search_marks[sidewalk], world.search_reached[search.reached] = True, sidewalk
+        search.reached += 1
+
+
+@kernel
+def _spread(world: World, near: int, limit: float) -> None:
+    kerb, distance = world.kerbs[near], world.search_kerbs[near].distance
+    for way in range(2):
+        if kerb.neighbours[way] != NONE and distance + kerb.neighbour_costs[way] < limit:
+            _offer(world, kerb.neighbours[way], distance + kerb.neighbour_costs[way])
+    is_better = distance + kerb.cost < min(limit, world.search_kerbs[kerb.far_kerb].distance)
+    if is_better and not is_closed(world, near):
+        _mark(world, world.kerbs[kerb.far_kerb].sidewalk)
+        _offer(world, kerb.far_kerb, distance + kerb.cost)
+
+
+@kernel
+def _offer(world: World, kerb: int, distance: float) -> None:
+    """Take a distance to a kerb, if it is the best yet, and move the kerb up the heap."""
+    search, known, heap = world.search[0], world.search_kerbs[kerb], world.search_heap
+    if distance >= known.distance:
+        return
+    known.distance, place = distance, known.place
+    if search.has_aim:
+        distance += norm(world.kerbs[kerb].x - search.aim_x, world.kerbs[kerb].y - search.aim_y)
+    if place == NONE:
+        place, search.queued = search.queued, search.queued + 1
+    while place > 0 and distance < heap[(place - 1) // 2].least:
+        above = (place - 1) // 2
+        _put(world, place, heap[above].kerb, heap[above].least)
+        place = above
+    _put(world, place, kerb, distance)
+
+
+@kernel
+def _take_least(world: World) -> int:
+    search, heap = world.search[0], world.search_heap
+    search.queued -= 1
+    taken, last, least, place = heap[0].kerb, heap[search.queued].kerb, heap[search.queued].least, 0
+    while 2 * place + 1 < search.queued:
+        below = 2 * place + 1
+        if below + 1 < search.queued and heap[below + 1].least < heap[below].least:
+            below += 1
+        if heap[below].least >= least:
+            break
+        _put(world, place, heap[below].kerb, heap[below].least)
+        place = below
+    _put(world, place, last, least)
+    world.search_kerbs[taken].place = NONE
+    return taken
+
+
+@kernel
+def _put(world: World, place: int, kerb: int, least: float) -> None:
+    world.search_heap[place].kerb, world.search_heap[place].least = kerb, least
+    world.search_kerbs[kerb].place = place

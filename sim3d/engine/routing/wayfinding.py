@@ -5,12 +5,12 @@ import math
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import choose_errand, target_of
-from sim3d.engine.pedestrians.corridors import is_closed, to_kerb, way_to
-from sim3d.engine.routing.walk_search import search_from
+from sim3d.engine.pedestrians.corridors import cost_between, is_closed, pace_share, to_kerb, way_to
+from sim3d.engine.routing.walk_search import distance_over, search_towards
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.rows import Walkway
 
 AT_IT_M = 2.0
-STRAYED_M = 60.0  # since the way was last worked out
 
 
 @kernel
@@ -28,6 +28,17 @@ def set_out(world: World, person: Record, just_used: int) -> None:
     is_open = not world.sidewalks[person.sidewalk].is_loop
     if is_open and person.kerb != NONE and to_kerb(world, person) < 0:
         person.direction = -person.direction
+    if just_used != NONE and person.kerb == just_used and not has_goal(person):
+        _stroll_to_end(world, person)
+
+
+@kernel
+def _stroll_to_end(world: World, person: Record) -> None:
+    """Someone who has turned into a dead end walks down it, before they come back."""
+    sidewalk = world.sidewalks[person.sidewalk]
+    if sidewalk.sort != Walkway.SIDEWALK and not sidewalk.is_loop:
+        person.kerb = NONE
+        person.direction = 1.0 if 2 * person.along < sidewalk.path.length else -1.0
 
 
 @kernel
@@ -61,7 +72,8 @@ def head_for_goal(world: World, person: Record) -> float:
         least, toward = sidewalk.path.length - person.along, math.inf
     for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
         distance = way_to(world, person, world.kerbs[kerb].along)
-        cost = abs(distance) + world.walk_costs[person.goal * len(world.kerbs) + kerb]
+        cost = abs(distance) / pace_share(sidewalk)
+        cost += world.walk_costs[person.goal * len(world.kerbs) + kerb]
         if cost < least and not is_closed(world, kerb):
             person.kerb, least, toward = kerb, cost, distance
     if abs(toward) > AT_IT_M:
@@ -76,14 +88,12 @@ def _plan_walk(world: World, person: Record) -> bool:
     Where closed crosswalks bar it, a target is left aside, and another errand is taken.
     """
     while person.task.sidewalk != NONE or (person.door != NONE and person.goal == NONE):
-        is_bounded = person.to_go < math.inf
-        person.to_go = _find_way(world, person)
-        if person.to_go < math.inf:
+        if _find_way(world, person) < math.inf:
             face_the_way(world, person)
             return True
-        if not is_bounded and person.task.sidewalk != NONE:
+        if person.task.sidewalk != NONE:
             person.task.sidewalk = NONE
-        elif not is_bounded:
+        else:
             choose_errand(world, person)
     return False
 
@@ -92,11 +102,12 @@ def _plan_walk(world: World, person: Record) -> bool:
 def _find_way(world: World, person: Record) -> float:
     """Choose the best kerb, if any is needed. Returns the distance left."""
     (target, along), sidewalk = target_of(world, person), world.sidewalks[person.sidewalk]
-    search_from(world, target, along, person.to_go + STRAYED_M)
-    least = abs(way_to(world, person, along)) if target == person.sidewalk else math.inf
+    search_towards(world, target, along, person)
+    least = cost_between(sidewalk, person.along, along) if target == person.sidewalk else math.inf
     person.kerb = NONE
     for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
-        cost = abs(way_to(world, person, world.kerbs[kerb].along)) + world.search_distances[kerb]
+        cost = cost_between(sidewalk, person.along, world.kerbs[kerb].along)
+        cost += distance_over(world, kerb)
         if cost < least:
             person.kerb, least = kerb, cost
     return least

@@ -146,7 +146,6 @@ def end_journey(world: World, person: Record) -> None:
     if person.place != NONE:
         world.stop_places[_stop_index(world, person) * MOST_PLACES + person.place] = NONE
     person.call, person.place, person.takes_bus = NONE, NONE, False
-    person.to_go = world.run[0].errand_reach
 
 
 @kernel

@@ -13,6 +13,7 @@ from sim3d.importers.osm.passes import fit_to_compiler, simplify
 from sim3d.importers.osm.source.countries import side_in, tagged_side
 from sim3d.importers.osm.source.reading import Box, read_map
 from sim3d.importers.osm.source.survey import Piece, Survey, survey_map
+from sim3d.importers.osm.walking import read_walking
 from sim3d.importers.writing import Imported
 
 __all__ = ["import_map"]
@@ -39,9 +40,12 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     document |= {"credit": report.CREDIT, "settings": document["settings"] | land.settings}
     document |= land.keys
     document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
+    walking = read_walking(survey, fitted.level, fitted.diagnosis, land.buildings)
+    document |= walking.document
     notes = (
         f"Drives on the {drive}, {reason}.",
         report.kept_line(graph, fitted),
+        walking.note,
         *report.read_line(graph, fitted, land, buses),
         *report.guessed_line(graph, fitted, land),
         *report.changed_lines(graph, fitted, buses),

@@ -61,7 +61,7 @@ def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
         (buses.stops_dropped, "bus stop"),
         (buses.lines_dropped, "bus route"),
     )
-    others = "paths" if graph.streets[0].is_service else "service roads, private roads and paths"
+    others = "private ways" if graph.streets[0].is_service else "service roads and private ways"
     lines = [f"Left out {others}" + f"; also {dropped}" * bool(dropped) + "."]
     if opened := _counted((count_lifted_bans(graph), "turn"), (graph.made_two_way, "one-way road")):
         lines.append(f"Opened {opened} to traffic that had no other way out.")

@@ -1,13 +1,12 @@
 """A level's own buildings as shapes, cut back from the streets with no shards left."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from sim3d.geometry.polyline import Points
 from sim3d.level import Level
 from sim3d.network.layout.land import outlined, polygons_in
 from sim3d.network.layout.shapes import Building, Footpath
@@ -22,11 +21,11 @@ BLUNT = 1.6  # a mitre limit, which takes the tip off corners sharper than 77 de
 
 
 def buildings_beside(
-    level: Level, streets: Iterable[Points], footpaths: Sequence[Footpath] = ()
+    level: Level, streets: list[Polygon], footpaths: Sequence[Footpath] = ()
 ) -> tuple[Building, ...]:
-    """`streets` are the outlines of roads and junctions with their sidewalks, and of squares."""
+    """`streets` are the roads and junctions with their sidewalks, and the squares."""
     plots = [(p, spec) for spec in level.buildings for p in outlined(spec.outline, spec.holes)]
-    shapes = shapely.simplify([Polygon(outline[:, :2]) for outline in streets], SMOOTHING_M / 2)
+    shapes = shapely.simplify(streets, SMOOTHING_M / 2)
     walls = shapely.STRtree([plot for plot, _ in plots])
     paths = [ground for path in footpaths for ground in _in_the_open(path, walls)]
     taken = shapely.STRtree([*shapely.buffer(shapes, CLEARANCE_M, quad_segs=2), *paths])

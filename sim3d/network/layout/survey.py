@@ -78,9 +78,8 @@ class Survey:
     def buildings(self) -> tuple[Building, ...]:
         if not self.level.buildings:
             return ()
-        squares = squares_of(self.footways, self.hand)
-        paved = [shapely.get_coordinates(each.exterior) for each in squares]
-        paved += self._outlines(with_sidewalks=True)
+        streets = polygons_of([line[:, :2] for line in self._outlines(with_sidewalks=True)])
+        paved = [*squares_of(self.footways, self.hand), *streets]
         return buildings_beside(self.level, paved, footpaths_of(self.footways, self.hand))
 
     @cached_property

@@ -8,6 +8,7 @@ from shapely import Polygon
 from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Bench, Footpath, Sidewalk
 from sim3d.network.tables.rows import Walkway
+from sim3d.network.walkways.benches import pose_of
 from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
 
@@ -32,9 +33,9 @@ def _mitred(line: polyline.Points) -> polyline.Points:
 
 def footpaths_of(footways: Footways, hand: int) -> tuple[Footpath, ...]:
     return tuple(
-        Footpath(shapely.get_coordinates(walk.line) * (1, hand), walk.width_m)
+        Footpath(shapely.get_coordinates(walk.line) * (1, hand), walk.width_m, walk.is_steps)
         for walk in footways.walks
-        if walk.sort == Walkway.FOOTPATH
+        if walk.sort == Walkway.FOOTPATH and not walk.is_rim
     )
 
 
@@ -44,9 +45,9 @@ def squares_of(footways: Footways, hand: int) -> tuple[Polygon, ...]:
 
 def benches_of(footways: Footways, hand: int) -> tuple[Bench, ...]:
     found = []
-    for walk, along_m, left_m in footways.benches:
-        pose = polyline.pose_at(shapely.get_coordinates(footways.walks[walk].line), along_m)
-        x, y = pose.beside(left_m).at.tolist()
-        heading = pose.heading - math.copysign(math.pi / 2, left_m)
+    for bench in footways.benches:
+        pose = pose_of(footways.walks[bench.walk].line, bench)
+        x, y = pose.at.tolist()
+        heading = pose.heading - math.copysign(math.pi / 2, bench.left_m)
         found.append(Bench((x, y * hand), heading * hand))
     return tuple(found)

@@ -17,6 +17,7 @@ BEND_BRAKING_MPS2 = 1.5  # how gently `SAMPLE.speed` falls before a bend
 SIDEWAYS_MPS2 = 2.2  # what drivers accept in a bend
 CHANGE_S = 2.0  # what a lane change is felt to cost
 NO_CONFLICT = -1e6
+STEPS_PACE = 0.5  # as a share of the speed on the level, up or down (Weidmann)
 MOST_PLACES = 24  # to wait in, at a bus stop
 PLANS = (*get_args(StandardPlan), "phases")  # the last is a junction's own
 
@@ -189,6 +190,8 @@ SIDEWALK = record_type(
     first_width=first_of("walk_widths", "width_count"),
     width_count=int,  # one for each sample, if those two vary along it; or else 0
     is_loop=bool,
+    is_steps=bool,
+    is_remote=bool,  # a footpath that is far from any sidewalk, or leads to none
     sort=one_of(Walkway),
     first_kerb=first_of("kerbs", "kerb_count"),
     kerb_count=int,
@@ -216,10 +219,20 @@ KERB = record_type(
     cost=float,  # in metres, of getting to the far sidewalk
     next_kerb=index_into("kerbs"),  # on the island that its crosswalk leads to, if any
     island=float,  # the width of the one that it is on, or 0
+    # The next kerb each way along its sidewalk, and the cost of the walk there.
+    neighbours=(index_into("kerbs"), (2,)),
+    neighbour_costs=(float, (2,)),
 )
-# On the back edge of a sidewalk, facing the road.
+# On the back edge of a sidewalk, or in a wall near a footpath. It faces that walkway.
 DOOR = record_type(
-    x=float, y=float, dx=float, dy=float, sidewalk=index_into("sidewalks"), along=float
+    x=float,
+    y=float,
+    dx=float,
+    dy=float,
+    sidewalk=index_into("sidewalks"),
+    along=float,
+    side=float,  # 1 on the walkway's left, and -1 on its right
+    forecourt=float,  # from the walkway's edge
 )
 CROSSWALK = record_type(
     length=float,

@@ -4,12 +4,12 @@ import numpy as np
 
 from sim3d.jit import NONE, Table
 from sim3d.network.shortest_paths import least_costs
-from sim3d.network.tables.rows import Tables
+from sim3d.network.tables.rows import STEPS_PACE, Tables
 from sim3d.network.tables.runs import rows_of_runs
 
 
 def walk_costs(tables: Tables) -> Table:
-    """Gate by gate, the distance for someone who crosses at each kerb. Crossings cost extra.
+    """Gate by gate, the distance for someone who crosses at each kerb. Roads and steps cost extra.
 
     The search runs outward from the gates. Each kerb has two nodes: one for reaching it over its
     crosswalk, and after all of those, one for reaching it along its sidewalk.
@@ -37,4 +37,8 @@ def _walks_from(tables: Tables, sidewalks: Table, along: Table) -> tuple[Table, 
     places, kerbs = rows_of_runs(own["first_kerb"], own["kerb_count"])
     direct_m = np.abs(tables.kerbs["along"][kerbs] - along[places])
     loops_m = np.where(own["is_loop"], own["path"]["length"], np.inf)[places]
-    return places, kerbs, np.minimum(direct_m, loops_m - direct_m)
+    return places, kerbs, np.minimum(direct_m, loops_m - direct_m) / pace_shares(own)[places]
+
+
+def pace_shares(sidewalks: Table) -> Table:
+    return np.where(sidewalks["is_steps"], STEPS_PACE, 1.0)

@@ -15,6 +15,8 @@ from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.paths import Paths
 from sim3d.network.tables.rows import KERB, SEAT, SIDEWALK, WALK_WIDTH, Connection, Tables, Walkway
 from sim3d.network.tables.runs import set_runs
+from sim3d.network.tables.walk_costs import pace_shares
+from sim3d.network.walkways.benches import pose_of
 from sim3d.network.walkways.crosswalks import Crosswalk
 from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
@@ -67,6 +69,7 @@ def pack_walkways(
     middles += [polyline.at_height(shapely.get_coordinates(each.line), 0.0) for each in footpaths]
     sides, more = [line.legs[0].section.left for line in lines], len(footpaths)
     is_even = [line.widths_m is None for line in lines] + [True] * more
+    remote = list(footways.cut_off() | footways.remote()) if footpaths else []
     sidewalks = new_table(
         len(middles),
         SIDEWALK,
@@ -76,6 +79,8 @@ def pack_walkways(
         half_width=np.r_[[s.sidewalk_m for s in sides], [each.width_m for each in footpaths]] / 2,
         verge=[side.verge_m for side in sides] + [VERGE_M] * more,
         sort=[Walkway.SIDEWALK] * len(lines) + [each.sort for each in footpaths],
+        is_steps=[False] * len(lines) + [each.is_steps for each in footpaths],
+        is_remote=np.isin(np.arange(len(middles)), remote),
         is_loop=[polyline.is_loop(middle) for middle in middles],
         start_gate=[gate_index.get(line.legs[0].place, NONE) for line in lines] + [NONE] * more,
         end_gate=[gate_index.get(line.legs[-1].far.place, NONE) for line in lines] + [NONE] * more,
@@ -190,14 +195,28 @@ def _pack_kerbs(passings: list[_Passing], middles: list[Points], sidewalks: Tabl
     has_next = np.append(island_m[1:] > 0, False)
     kerbs["next_kerb"] = rows[np.where(has_next, np.arange(len(ends)) + 1, NONE)]
     set_runs(sidewalks, "kerb", own[island_m == 0])
-    return kerbs[order]
+    return _with_neighbours(kerbs[order], sidewalks)
+
+
+def _with_neighbours(kerbs: Table, sidewalks: Table) -> Table:
+    own = np.flatnonzero(kerbs["island"] == 0)
+    behind = np.lexsort((kerbs["along"][own], kerbs["sidewalk"][own]))
+    walks = sidewalks[kerbs["sidewalk"][behind]]
+    is_last = own == walks["first_kerb"] + walks["kerb_count"] - 1
+    ahead = behind[np.where(is_last, walks["first_kerb"], own + 1)]
+    apart_m = kerbs["along"][ahead] - kerbs["along"][behind] + is_last * walks["path"]["length"]
+    costs, is_linked = apart_m / pace_shares(walks), ~is_last | walks["is_loop"]
+    kerbs["neighbours"] = NONE
+    for way, (start, end) in enumerate(((behind, ahead), (ahead, behind))):
+        kerbs["neighbours"][start[is_linked], way] = end[is_linked]
+        kerbs["neighbour_costs"][start, way] = costs
+    return kerbs
 
 
 def _pack_seats(footways: Footways, sidewalks: Table) -> Table:
     rows = []
-    for walk, along_m, left_m in sorted(footways.benches):
-        line = shapely.get_coordinates(footways.walks[walk].line)
-        middle = polyline.pose_at(line, along_m).beside(left_m)
+    for bench in sorted(footways.benches):
+        (walk, _, left_m), middle = bench, pose_of(footways.walks[bench.walk].line, bench)
         for aside_m in SEATS_M:
             at = middle.at + middle.direction * aside_m
             rows.append((*at, walk, footways.walks[walk].line.project(shapely.Point(at)), left_m))

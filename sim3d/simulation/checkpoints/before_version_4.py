@@ -59,7 +59,7 @@ _COPIES = {
     "wanted_at=service.wanted_at boarded_at=service.boarded_at alighted_at=service.alighted_at "
     "may_enter=granted is_clearing=clearing is_recovering=recovering",
     "people": f"{_AGENT} pace is_slow keeps_right direction stalled spot crossing_line at_kerb "
-    "on_road waited kerb_wait to_go is_replaced in_doorway takes_bus place bus_wait kerb "
+    "on_road waited kerb_wait is_replaced in_doorway takes_bus place bus_wait kerb "
     "velocity_x=vx velocity_y=vy may_cross=granted",
     "obstacles": f"{_BODY} landed half_length=box.half_length half_width=box.half_width",
     "run": "tick next_id rays wanted_vehicles vehicles_made people_made unplaced_people "

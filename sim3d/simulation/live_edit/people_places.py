@@ -15,13 +15,13 @@ from sim3d.jit import NONE, Record
 from sim3d.network.tables.rows import Walkway
 from sim3d.network.vehicle_kinds import LONGEST_M
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
-from sim3d.network.walkways.doors import DEPTH_M
+from sim3d.network.walkways.doors import DEPTH_M, PATH_FORECOURT_M
 from sim3d.simulation.live_edit.ground import Foot, Ground, Neighbours, Point, points_on
 from sim3d.simulation.live_edit.run_state import RunState
 
 UNMOVED_M = 0.002
 SLACK_M = 0.1
-OFF_PATH_M = 3.0  # that someone may be, who has just turned onto a footpath
+OFF_PATH_M = PATH_FORECOURT_M + DEPTH_M  # that someone may be, at a door or at a join
 SEARCH_STEP_M = 0.6
 
 

@@ -64,7 +64,7 @@ VEHICLE_MARKS = {
 PEOPLE = (
     AGENT
     | alike("pace is_slow keeps_right direction stalled spot crossing_line at_kerb on_road")
-    | alike("waited kerb_wait to_go is_replaced in_doorway takes_bus place bus_wait granted_at")
+    | alike("waited kerb_wait is_replaced in_doorway takes_bus place bus_wait granted_at")
     | {"velocity_x": "vx", "velocity_y": "vy", "may_cross": "granted"}
     | {term: f"walk.{term}" for term in alike("is_timed lost_at_kerbs lost_in_crowds")}
     | {f"passage_{term}": f"passage.{term}" for term in alike("x y length sight")}

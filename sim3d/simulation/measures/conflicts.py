@@ -1,4 +1,4 @@
-"""Conflicts at junctions, by who met whom. `docs/studies.md` defines them."""
+"""Conflicts at junctions and in mid-block, by who met whom. `docs/studies.md` defines them."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.engine.core.world import World
-from sim3d.jit import Table
+from sim3d.jit import NONE, Table
 from sim3d.simulation.measures.encounters import Encounter, Encounters
 from sim3d.simulation.measures.modes import CYCLING, WALKING
 from sim3d.simulation.measures.places import Places
@@ -20,7 +20,7 @@ class Conflict(NamedTuple):
     time: float
     vehicle: int
     person: int
-    junction: str
+    junction: str  # empty in mid-block
     x: float
     y: float
     pet_s: float
@@ -62,6 +62,8 @@ class ConflictFinder:
         tick_s = float(world.run["dt"][0])
         self._with_people = Encounters(tick_s)
         self._with_cyclists = Encounters(tick_s)  # of visits; the cyclist is its "person"
+        self._mid_block = Encounters(tick_s, has_places=False)
+        self._modes: dict[int, str] = {}  # of the vehicles that have left trails
 
     def add(self, vehicles: Table, people: Table, tick: int) -> None:
         """`tick` is the last that the batch covers. The footsteps are overwritten."""
@@ -78,9 +80,17 @@ class ConflictFinder:
             vehicles[at_junction & ~cycles], vehicles[at_junction & cycles], tick
         )
 
+    def add_mid_block(self, trails: Table, people: Table, tick: int) -> None:
+        """The footsteps of all traffic, and of those who cross away from a crosswalk."""
+        vehicles, rows = np.unique(trails["id"], return_index=True)
+        modes = map(self._visits.modes.__getitem__, trails["box"]["half_width"][rows].tolist())
+        self._modes.update(zip(vehicles.tolist(), modes, strict=True))
+        self._mid_block.add(trails, people, tick)
+
     def found(self) -> Found:
-        modes = {visit.vehicle: visit.mode for visit in self._visits.found}
-        walked = self._with_people.found
+        modes = self._modes | {visit.vehicle: visit.mode for visit in self._visits.found}
+        mid_block = [each._replace(place=NONE) for each in self._mid_block.found]
+        walked = self._with_people.found + mid_block
         motor = [each for each in walked if modes[each.vehicle] != CYCLING]
         cyclists = [self._with_person(each) for each in walked if modes[each.vehicle] == CYCLING]
         driven = list(map(self._with_driver, self._with_cyclists.found))
@@ -102,4 +112,5 @@ class ConflictFinder:
         return CyclistConflict(met.time, *who, *self._where(met), met.pet_s, met.person_first)
 
     def _where(self, met: Encounter) -> tuple[str, float, float]:
-        return self._places.names[met.place], met.x, met.y * self._hand
+        junction = "" if met.place == NONE else self._places.names[met.place]
+        return junction, met.x, met.y * self._hand

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.geometry.encroachment import FOOTSTEP, shared_ground
+from sim3d.geometry.encroachment import FOOTSTEP, shared_ground, shared_ground_anywhere
 from sim3d.jit import Table, new_table
 
 # Drivers who yield pass about 3 s behind a person, so a limit near that would count them by chance.
@@ -29,8 +29,9 @@ class Encounter(NamedTuple):
 class Encounters:
     """Takes footsteps in batches, in order of time. Where the batches are cut changes nothing."""
 
-    def __init__(self, tick_s: float) -> None:
+    def __init__(self, tick_s: float, *, has_places: bool = True) -> None:
         self._tick_s = tick_s
+        self._shared_ground = shared_ground if has_places else shared_ground_anywhere
         self._window = int(CONFLICT_S / tick_s + 1e-6) + 1
         self._recent = [new_table(0, FOOTSTEP)] * 2
         self._latest: dict[tuple[int, int, int], int] = {}  # an index into `found`
@@ -40,7 +41,7 @@ class Encounters:
         """`tick` is the last that the batch covers."""
         both = [np.concatenate(pair) for pair in zip(self._recent, (vehicles, people), strict=True)]
         self._recent = [steps[steps["tick"] > tick - self._window] for steps in both]
-        driven, walked = shared_ground(both[0], both[1], self._window)
+        driven, walked = self._shared_ground(both[0], both[1], self._window)
         apart = driven["tick"] - walked["tick"]
         keys = np.array([driven["id"], walked["id"], walked["tick"] // SLICE_TICKS])
         order = np.lexsort((walked["tick"], abs(apart), *keys))

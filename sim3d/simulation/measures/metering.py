@@ -8,7 +8,8 @@ import numpy as np
 
 from sim3d.engine.measures.conflict_log import TRACK_TALLY, Tracks, note_tracks
 from sim3d.geometry.encroachment import FOOTSTEP
-from sim3d.jit import new_table
+from sim3d.jit import Table, new_table
+from sim3d.network.tables.rows import Connection
 from sim3d.simulation.measures import totals
 from sim3d.simulation.measures.conflicts import Conflict, ConflictFinder, CyclistConflict, Found
 from sim3d.simulation.measures.encounters import CLOSE_CONFLICT_S
@@ -63,10 +64,13 @@ class Meter:
         self._simulation, self._world = simulation, simulation._world
         self._places = simulation._places
         self._finder = ConflictFinder(self._world, self._places, simulation.network.hand)
+        mid_block = _may_cross_mid_block(simulation)
         self._tracks = Tracks(
             tally=new_table(1, TRACK_TALLY),
             vehicles=new_table(BATCH + 2 * len(self._world.vehicles), FOOTSTEP),
             people=new_table(BATCH + len(self._world.people), FOOTSTEP),
+            trails=new_table((BATCH + len(self._world.vehicles)) * mid_block, FOOTSTEP),
+            passages=new_table((BATCH + len(self._world.people)) * mid_block, FOOTSTEP),
         )
         self.measures: Measures = {}
         self.junctions: dict[str, Measures] = {}
@@ -110,11 +114,14 @@ class Meter:
             self._empty_logs()
 
     def _empty_logs(self) -> None:
+        tick = int(self._world.run["tick"][0])
+        self._finder.add(self._emptied("vehicles"), self._emptied("people"), tick)
+        self._finder.add_mid_block(self._emptied("trails"), self._emptied("passages"), tick)
+
+    def _emptied(self, log: str) -> Table:
         tally = self._tracks.tally[0]
-        vehicles = self._tracks.vehicles[: tally["vehicles"]]
-        people = self._tracks.people[: tally["people"]]
-        self._finder.add(vehicles, people, int(self._world.run["tick"][0]))
-        tally["vehicles"] = tally["people"] = 0
+        count, tally[log] = int(tally[log]), 0
+        return getattr(self._tracks, log)[:count]
 
     def _hourly(self, count: float) -> float | None:
         return totals.mean(3600 * count, self._seconds, None)
@@ -195,7 +202,7 @@ class Meter:
 
     def _of_junctions(self, junctions: totals.Figures) -> dict[str, Measures]:
         met: dict[str, list[Conflict]] = {name: [] for name in junctions}
-        for conflict in self.conflicts:
+        for conflict in (each for each in self.conflicts if each.junction):
             met[conflict.junction].append(conflict)
         cycled = Counter(c.junction for c in self.cyclist_conflicts if c.other_mode != WALKING)
         return {
@@ -228,6 +235,12 @@ class Meter:
             for name, figures in junctions.items()
             for row in figures["movements"]
         ]
+
+
+def _may_cross_mid_block(simulation: Simulation) -> bool:
+    """With the standard charts, people do so only on a shared street."""
+    has_passages = (simulation._world.kerbs["connection"] == Connection.PASSAGE).any()
+    return bool(has_passages or simulation._own_charts)
 
 
 def _rank(figures: totals.Figures) -> int | None:

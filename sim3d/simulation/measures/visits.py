@@ -24,7 +24,8 @@ class Visits:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._modes = {width / 2: mode_of(kind) for kind, width in enumerate(world.kinds["width"])}
+        # By half width, which is all that a footstep tells of its kind.
+        self.modes = {width / 2: mode_of(kind) for kind, width in enumerate(world.kinds["width"])}
         self._unfinished: dict[tuple[int, int, int], int] = {}  # by vehicle, movement and last tick
         self.found: list[Visit] = []
 
@@ -51,7 +52,7 @@ class Visits:
     def _begun_by(self, step: Table) -> Visit:
         box, way = step["box"], self._world.movements["from_way"][step["place"]]
         nose = box["x"] + box["dx"] * box["half_length"], box["y"] + box["dy"] * box["half_length"]
-        return Visit(int(step["id"]), self._modes[box["half_width"]], int(way), nose)
+        return Visit(int(step["id"]), self.modes[box["half_width"]], int(way), nose)
 
     def _lane_of(self, visit: Visit) -> int:
         """Counted from the kerb. A cyclist rides off the middle of a lane, but inside it."""

@@ -94,7 +94,11 @@ def _pieces(survey: Survey, key: int, way: Way) -> list[Piece]:
     at = dict(zip(known, survey.points_of(known), strict=True))
     runs: list[list[tuple[int | None, Points]]] = []
     for start, end in pairwise(nodes):
-        if start not in at or end not in at or not (ends := _inside(survey, at[start], at[end])):
+        if (
+            start not in at
+            or end not in at
+            or not (ends := inside_crop(survey, at[start], at[end]))
+        ):
             continue
         first, last = (
             (node if (point == at[node]).all() else None, point)
@@ -114,7 +118,7 @@ def _pieces(survey: Survey, key: int, way: Way) -> list[Piece]:
     ]
 
 
-def _inside(survey: Survey, start: Points, end: Points) -> list[Points]:
+def inside_crop(survey: Survey, start: Points, end: Points) -> list[Points]:
     """The ends of what counts of a segment, if any of it does."""
     if math.dist(start, end) > MAX_SEGMENT_M or math.hypot(*start) > MAX_REACH_M:
         return []

@@ -1,0 +1,32 @@
+"""Makes the level's footpaths, squares and benches, once its roads are fitted."""
+
+from typing import Any, NamedTuple
+
+from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.osm.walking.benches import read_benches
+from sim3d.importers.osm.walking.clipping import clip
+from sim3d.importers.osm.walking.kept import kept_line
+from sim3d.importers.osm.walking.settling import settle
+from sim3d.importers.osm.walking.squares import read_squares
+from sim3d.importers.osm.walking.streets import Streets
+from sim3d.importers.osm.walking.ways import Ways
+from sim3d.level import Level
+from sim3d.level.land import Building
+from sim3d.network.diagnosis import Diagnosis
+
+
+class Walking(NamedTuple):
+    document: dict[str, Any]  # the level's footpaths, squares and benches
+    note: str
+
+
+def read_walking(
+    survey: Survey, level: Level, diagnosis: Diagnosis, buildings: list[dict[str, Any]]
+) -> Walking:
+    level = level.model_copy(update={"buildings": list(map(Building.model_validate, buildings))})
+    streets, ways = Streets(level, diagnosis), Ways(survey)
+    paths, squares = clip(ways.chains(), streets), read_squares(survey, streets, ways.segments)
+    level, plan = settle(level, streets.site, paths, squares)
+    document = level.model_dump(include={"footpaths", "squares"}, exclude_defaults=True)
+    document["benches"] = read_benches(survey, streets.site, plan.footways)
+    return Walking(document, kept_line(ways, level, streets, plan.footways))
