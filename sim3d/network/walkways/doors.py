@@ -40,9 +40,7 @@ def find_doors(tables: Tables, survey: Survey) -> Table:
     doors, inside = np.delete(doors, is_open), np.delete(inside, is_open)
     if not survey.buildings:
         return np.delete(doors, shapely.STRtree(park_areas(level)).query(inside, "within")[0])
-    walls = shapely.STRtree(
-        [shapely.Polygon(each.outline, each.holes) for each in survey.buildings]
-    )
+    walls = shapely.STRtree([shapely.Polygon(b.outline, b.holes) for b in survey.buildings])
     doors = doors[np.unique(walls.query(inside, "dwithin", FORECOURT_M)[0])]
     return _apart(doors, _in_walls(_beside_footpaths(tables), walls, survey))
 

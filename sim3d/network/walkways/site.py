@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 from shapely import LineString, Polygon
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
@@ -16,7 +17,7 @@ from sim3d.network.tables.rows import Walkway
 from sim3d.network.walkways.footpaths import ON_GROUND_M, Walk
 from sim3d.network.walkways.sidewalks import KerbLine
 
-WIDEST_HALF_M = 25.0  # of a ramp
+WIDEST_M = 50.0  # of a ramp
 
 
 class Site:
@@ -57,7 +58,7 @@ def _near_ground(roadway: Polygon) -> shapely.Geometry:
     heights_m = np.array([ring[:-1, 2], ring[1:, 2]])
     is_low = (heights_m.min(axis=0) < HEADROOM_M) & (heights_m.max(axis=0) > -HEADROOM_M)
     kerbs = [LineString(ring[start : end + 1, :2]) for start, end in runs_of(is_low)]
-    beside = shapely.buffer(shapely.simplify(kerbs, 0.5), WIDEST_HALF_M, 2, cap_style="flat")
+    beside = [paving(kerb.simplify(0.5), WIDEST_M) for kerb in kerbs]
     return shapely.multipolygons(polygons_in(shapely.union_all(beside) & shapely.force_2d(roadway)))
 
 
@@ -73,5 +74,5 @@ def _sidewalk(kerb: KerbLine) -> Walk:
     return Walk(line, kerb.legs[0].section.left.sidewalk_m, Walkway.SIDEWALK)
 
 
-def paving(line: LineString, width_m: float) -> Polygon:
+def paving(line: BaseGeometry, width_m: float) -> Polygon:
     return line.buffer(width_m / 2, 4, cap_style="flat")

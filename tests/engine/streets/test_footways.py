@@ -100,6 +100,78 @@ def test_a_footway_that_nobody_could_use_is_refused(more, message):
         build_network(level(CORNER + more))
 
 
+def places(simulation, seconds, every_s=2):
+    """Rows of x, y and speed, of everyone at each moment."""
+    rows = []
+    for _ in range(seconds // every_s):
+        simulation.run(every_s)
+        now = simulation.snapshot()
+        rows.append(np.c_[now.x, now.y, now.speed])
+    return np.concatenate(rows).T
+
+
+def test_steps_are_walked_at_half_speed_and_avoided_where_that_is_slower():
+    def speed_on(points):
+        steps = f"footpaths.cut = {{ points = {points}, steps = true }}"
+        x, y, speed = places(Simulation(level(CORNER + steps)), 400)
+        return speed[(x < -20) & (y > 20)]
+
+    assert not len(speed_on([[-90, 6], [-6, 90]]))
+    far_round = CORNER.replace('to = "bend" }', 'to = "bend", via = [[-100, 0], [-75, -150]] }')
+    steps = "footpaths.cut = { points = [[-130, 6], [-6, 60]], steps = true }"
+    x, y, speed = places(Simulation(level(far_round + steps)), 400)
+    assert speed[(x < -20) & (y > 20)].mean() == pytest.approx(0.67, abs=0.1)
+
+
+def test_people_get_along_a_zigzag_that_is_too_sharp_to_round():
+    points = [[-90, 6], [-90, 30], [-88, 31], [-91, 33], [-88, 34], [-6, 120]]
+    simulation = Simulation(level(CORNER + f"footpaths.cut = {{ points = {points}, width_m = 4 }}"))
+    x, y, _ = places(simulation, 500)
+    assert ((x < -20) & (y > 60)).any()
+    assert simulation.summary()["modes"]["walking"]["travel_time"] < 240
+
+
+def test_strollers_walk_down_a_dead_end_and_come_back_but_none_starts_on_an_island():
+    top = """population.pedestrians = 30
+    footpaths.lane.points = [[30, 6], [30, 11], [36, 11], [36, 40]]
+    footpaths.island.points = [[0, -50], [90, -50]]
+    footpaths.other.points = [[50, -50], [50, -140]]"""
+    simulation = Simulation(road(length=60, top=top))
+    simulation.run(120)
+    watch = Watch(simulation).run(120)
+    at_end = {each for now in watch.shots[:600] for each in now.id[now.y > 38]}
+    back = {each for now in watch.shots[600:] for each in now.id[now.y < 8]}
+    assert at_end & back and min(now.y.min() for now in watch.shots) > -10
+
+
+def test_errands_lead_to_doors_on_both_sides_of_a_footpath_and_round_a_square():
+    top = """population = { pedestrians = 40, errands = 1, sitting = 0 }
+    footpaths.lane.points = [[50, 6], [50, 60]]
+    squares.yard.outline = [[30, 60], [70, 60], [70, 90], [30, 90]]
+    buildings = [
+        { outline = [[35, 15], [46, 15], [46, 55], [35, 55]] },
+        { outline = [[54, 15], [65, 15], [65, 55], [54, 55]] },
+        { outline = [[30, 91], [70, 91], [70, 99], [30, 99]] },
+    ]"""
+    simulation = Simulation(road(length=100, top=top))
+    x, y, _ = places(simulation, 240, every_s=1)
+    by_lane = (y > 15) & (y < 55)
+    assert x[by_lane].min() < 45.5 and x[by_lane].max() > 54.5 and y.max() > 91.5
+    assert simulation.summary()["errands_done"] > 80
+
+
+def test_a_path_passes_under_a_bridge_but_not_through_its_ramp():
+    def under(x):
+        return level(f"""footpaths.cut.points = [[{x}, -40], [{x}, 40], [-190, 40], [-190, 6]]
+        gates = {{ west.at = [-200, 0], east = {{ at = [300, 0], height_m = 8 }} }}
+        junctions.foot.at = [-100, 0]
+        roads = {{ a = {{ from = "west", to = "foot" }}, b = {{ from = "foot", to = "east" }} }}""")
+
+    assert build_network(under(260)).layout.footpaths
+    with pytest.raises(LevelError, match=r"runs onto roads\.b"):
+        build_network(under(0))
+
+
 def test_a_stroller_sits_on_a_bench_for_a_while_and_walks_on():
     top = "benches = [[100, 9]]\npopulation = { pedestrians = 10, errands = 1, sitting = 1 }"
     simulation = Simulation(road(length=200, top=top))

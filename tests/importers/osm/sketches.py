@@ -146,3 +146,20 @@ def tangle(seed, streets=6):
         marks = ["traffic_signals", "stop", "crossing", "bus_stop", "mini_roundabout"]
         sketch.node(dice.choice(points), highway=dice.choice(marks))
     return sketch
+
+
+def with_stray_footways(sketch, seed, count=12):
+    """Paths, squares, gates and benches, strewn over whatever is there."""
+    dice = random.Random(seed)
+    for _ in range(count):
+        points = [dice.choice(list(sketch.ids))]
+        for _ in range(dice.randint(1, 6)):
+            step_m = dice.choice([0.3, 2, 8, 30, 70])
+            points.append(tuple(each + dice.uniform(-step_m, step_m) for each in points[-1]))
+        is_area = dice.random() < 0.3
+        kind = "pedestrian" if is_area else dice.choice(["footway", "steps", "service"])
+        tags = {"area": "yes"} if is_area else {"width": dice.choice(["", "0", "1", "3", "40"])}
+        sketch.way(*points, *points[: is_area or dice.random() < 0.2], highway=kind, **tags)
+        sketch.node(dice.choice(points[1:]), barrier=dice.choice(["gate", "wall"]))
+        sketch.node((points[-1][0] + dice.uniform(-3, 3), points[-1][1]), amenity="bench")
+    return sketch

@@ -16,6 +16,7 @@ from tests.importers.osm.sketches import (
     kept_percent,
     movements,
     tangle,
+    with_stray_footways,
 )
 
 
@@ -281,6 +282,8 @@ def test_a_lone_ring_a_scrap_and_a_loop_at_the_end_of_a_road_all_build(tmp_path,
 
 @settings(max_examples=6, deadline=None)
 @given(seed=st.integers(0, 10**6))
-def test_any_tangle_of_roads_becomes_a_level_that_builds(tmp_path_factory, seed):
-    level = tangle(seed, streets=4).level(tmp_path_factory.mktemp("tangle"))
+def test_any_tangle_of_ways_becomes_a_level_that_builds(tmp_path_factory, seed):
+    level = with_stray_footways(tangle(seed, streets=4), seed).level(
+        tmp_path_factory.mktemp("tangle")
+    )
     assert build_network(level).layout.streets

@@ -13,6 +13,7 @@ from sim3d.jit import new_table
 from sim3d.level import load_level
 from sim3d.simulation.measures.encounters import Encounters
 from sim3d.study import Meter
+from tests.levels import road
 
 TICK_S = 0.1
 TICKS = np.arange(1200)
@@ -102,13 +103,11 @@ def bodies(now, rows):
     return shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
 
 
-@pytest.mark.soak
-@pytest.mark.parametrize("drive", ["right", "left"])
-def test_a_city_has_the_conflicts_that_a_search_of_all_its_snapshots_finds(drive):
-    level = load_level("four_blocks", {"settings.drive": drive, "bus_lines": {}, "bus_stops": {}})
-    city, logs = Simulation(level), ([], [])
+def searched(city, ticks):
+    """A meter; the least time between each two, by a search of all snapshots; and the people."""
+    logs = [], []
     with Meter(city) as meter:
-        for tick in range(1200):
+        for tick in range(ticks):
             city.step()
             now = city.snapshot()
             for log, rows in zip(
@@ -127,6 +126,24 @@ def test_a_city_has_the_conflicts_that_a_search_of_all_its_snapshots_finds(drive
     for p, v in zip(person[is_over], vehicle[is_over], strict=True):
         pet_s = round((abs(v_tick[v] - p_tick[p]) - 1) * TICK_S, 9)
         expected[v_id[v], p_id[p]] = min(pet_s, expected.get((v_id[v], p_id[p]), 9))
+    return meter, expected, (p_tick, p_id, p_body)
+
+
+def test_crossings_of_a_shared_street_have_the_conflicts_that_a_search_finds(monkeypatch):
+    monkeypatch.setattr("sim3d.simulation.measures.metering.BATCH", 100)
+    top = "population = { vehicles = 4, pedestrians = 12, errands = 1 }"
+    meter, expected, _ = searched(Simulation(road("shared = true", length=120, top=top)), 900)
+
+    assert {each[1:3]: each.pet_s for each in meter.conflicts} == expected
+    assert {each.person_first for each in meter.conflicts} == {True, False}
+    assert meter.measures["pedestrian_conflicts"] == pytest.approx(40 * len(meter.conflicts))
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("drive", ["right", "left"])
+def test_a_city_has_the_conflicts_that_a_search_of_all_its_snapshots_finds(drive):
+    level = load_level("four_blocks", {"settings.drive": drive, "bus_lines": {}, "bus_stops": {}})
+    meter, expected, (p_tick, p_id, p_body) = searched(Simulation(level), 1200)
 
     assert len(expected) > 3
     cycled = [each for each in meter.cyclist_conflicts if each.other_mode == "walking"]

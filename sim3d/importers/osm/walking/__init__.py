@@ -23,7 +23,8 @@ class Walking(NamedTuple):
 def read_walking(
     survey: Survey, level: Level, diagnosis: Diagnosis, buildings: list[dict[str, Any]]
 ) -> Walking:
-    level = level.model_copy(update={"buildings": list(map(Building.model_validate, buildings))})
+    walls = [Building(outline=each["outline"], holes=each.get("holes") or []) for each in buildings]
+    level = level.model_copy(update={"buildings": walls})
     streets, ways = Streets(level, diagnosis), Ways(survey)
     paths, squares = clip(ways.chains(), streets), read_squares(survey, streets, ways.segments)
     level, plan = settle(level, streets.site, paths, squares)

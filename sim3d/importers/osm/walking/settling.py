@@ -45,7 +45,7 @@ def _off_roads(site: Site, path: Path) -> Iterator[Footpath]:
         return
     line = shapely.LineString(path.points)
     roads = site.roadways.geometries[np.sort(site.roadways.query(line, "dwithin", CLEAR_M))]
-    rest = line - shapely.union_all(shapely.buffer(roads, CLEAR_M, 2))
+    rest = line - shapely.union_all(shapely.buffer(roads, CLEAR_M, quad_segs=2))
     parts = (shapely.get_coordinates(each) for each in shapely.get_parts(rest) if each.length)
     yield from filter(None, (_widest(site, path._replace(points=each)) for each in parts))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.importers.osm.land.areas import mapped_areas
 from sim3d.importers.osm.source.survey import MAX_REACH_M, Survey
@@ -27,11 +28,8 @@ def read_squares(survey: Survey, streets: Streets, segments: list[Segment]) -> l
     """The largest first. Areas that touch are one."""
     site = streets.site
     region = survey.crop or shapely.box(-MAX_REACH_M, -MAX_REACH_M, MAX_REACH_M, MAX_REACH_M)
-    mapped = [
-        part
-        for shape, *_ in mapped_areas(survey, is_square)
-        for part in polygons_in(shape & region)
-    ]
+    shapes = (each.shape & region for each in mapped_areas(survey, is_square))
+    mapped = [part for shape in shapes for part in polygons_in(shape)]
     paved = shapely.union_all(shapely.buffer(mapped, TOLERANCE_M, join_style="mitre"))
     paved = shapely.union(paved, _streets_between(paved, segments))
     squares = [
@@ -42,11 +40,11 @@ def read_squares(survey: Survey, streets: Streets, segments: list[Segment]) -> l
     return sorted(squares, key=lambda each: -each.area)[:MAX_SQUARES]
 
 
-def _streets_between(paved: shapely.Geometry, segments: list[Segment]) -> shapely.Geometry:
+def _streets_between(paved: BaseGeometry, segments: list[Segment]) -> BaseGeometry:
     """A pedestrian street is often mapped as a line, with an area along each side."""
     lines = [each.ends for each in segments if each.tags["highway"] == "pedestrian"]
     middles = shapely.MultiLineString(lines)
-    closed = shapely.buffer(paved, WIDEST_GAP_M / 2, 2).buffer(-WIDEST_GAP_M / 2 + TOLERANCE_M, 2)
+    closed = paved.buffer(WIDEST_GAP_M / 2, 2).buffer(TOLERANCE_M - WIDEST_GAP_M / 2, 2)
     return closed & middles.buffer(WIDEST_GAP_M / 2, 2)
 
 
@@ -54,7 +52,7 @@ def _sidewalks_by(area: Polygon, streets: Streets) -> list[Polygon]:
     walks, box = streets.site.sidewalks, area.envelope.buffer(WIDEST_GAP_M).bounds
     lines = shapely.clip_by_rect(np.array([each.line for each in walks], object), *box)
     halves_m = [each.width_m / 2 for each in walks]
-    return list(shapely.buffer(shapely.simplify(lines, TOLERANCE_M / 2), halves_m, 2))
+    return list(shapely.buffer(shapely.simplify(lines, TOLERANCE_M / 2), halves_m, quad_segs=2))
 
 
 def _cut_back(area: Polygon, streets: Streets) -> Iterator[Polygon]:
