@@ -84,7 +84,7 @@ def guessed_line(graph: Graph, fitted: Fitted, land: Land) -> list[str]:
 def changed_lines(graph: Graph, fitted: Fitted, buses: Buses) -> list[str]:
     counts = (buses.stops_dropped, "bus stop"), (buses.lines_dropped, "bus route")
     dropped = [counted(count, noun) for count, noun in counts if count]
-    others = [] if graph.streets[0].is_service else ["service roads", "private roads"]
+    others = [] if graph.streets[0].is_service else ["service roads", "private ways"]
     lines = [f"Left out {listed(parts)}."] if (parts := [*others, *dropped]) else []
     if opened := _counted((count_lifted_bans(graph), "turn"), (graph.made_two_way, "one-way road")):
         lines.append(f"Opened {opened} to traffic that had no other way out.")
