@@ -24,6 +24,7 @@ NOSE_RADIUS_M = 1.0
 CONVERGING = math.radians(12)  # the most, for roads that leave side by side
 IN_LINE_FROM = math.radians(150)
 TAPER = 4.0  # metres along each road for a metre of change in width
+LONGEST_TAPER_M = 16.0  # opposite a side road
 TAPER_LEAVES_M = 80.0
 WIDENING_M = 0.5
 U_TURN_DEPTH_M = 3.0
@@ -67,12 +68,21 @@ class Node:
                 curve_m = corner_m / math.tan(angle / 2)
                 mouths = [meet_m + curve_m for meet_m in _lines_meet(before, after, *kerbs_m)]
             else:
-                mouths = [abs(sum(kerbs_m) - _stagger_m(before, after)) * TAPER] * 2
+                taper_m = abs(sum(kerbs_m) - _stagger_m(before, after)) * TAPER
+                mouths = [min(taper_m, LONGEST_TAPER_M) if len(self.legs) > 2 else taper_m] * 2
             is_tight = is_corner and corner_m < depth_m + INSIDE_RADIUS_M - 1e-9
             self._fit_sidewalk(before, after, is_corner, is_tight)
             for leg, mouth_m in zip((before, after), mouths, strict=True):
                 widen_m = leg.spec.widen_m if leg.spec else 0.0
                 leg.mouth_m = max(leg.mouth_m, max(MIN_MOUTH_M, mouth_m) + widen_m)
+        self._square_noses()
+
+    def _square_noses(self) -> None:
+        """Roads that leave side by side begin abreast."""
+        for before, after in 2 * [corner for corner in self.corners if gap_between_m(*corner)]:
+            ahead_m = float((after.centre[0] - before.centre[0]) @ before.direction)
+            before.mouth_m = max(before.mouth_m, after.mouth_m + ahead_m)
+            after.mouth_m = before.mouth_m - ahead_m
 
     def _fit_nose(self, before: Leg, after: Leg, gap_m: float) -> None:
         """Between roads that leave side by side, the kerb is a half circle."""
@@ -118,8 +128,12 @@ class Node:
     def widen(self, legs: list[Leg]) -> None:
         for leg in legs:
             leg.mouth_m += WIDENING_M
+        self._square_noses()
 
     def path(self, start: Pose, end: Pose, ring_lane: int = 0) -> Points:
+        spec = self.legs[0].spec
+        if spec and spec.offsets_m and len(self.legs) > 2 and start.direction @ end.direction > 0.7:
+            return _staggered(start, end, np.multiply(spec.at, (1, self.legs[0].hand)))
         if start.direction @ end.direction > -0.99:
             return polyline.connect(start, end)
         # A U-turn is made well inside, so that the body is straight again by the crosswalk.
@@ -147,6 +161,15 @@ class Node:
         if other is not self:
             self.legs[here:here] = other.legs[there + 1 :] + other.legs[:there]
         self.legs = [leg for leg in self.legs if leg not in (link, link.far)]
+
+
+def _staggered(start: Pose, end: Pose, middle: Points) -> Points:
+    """Straight over, moving aside about the junction's middle, where there is room to."""
+    before_m, after_m = (middle - start.at) @ start.direction, (end.at - middle) @ end.direction
+    spare_m = before_m - after_m if min(before_m, after_m) > 0 else 0.0
+    near = Pose(start.at + start.direction * max(spare_m, 0), start.direction)
+    far = Pose(end.at + end.direction * min(spare_m, 0), end.direction)
+    return polyline.join(start.at[None], polyline.connect(near, far), end.at[None])
 
 
 def _spare_length_m(leg: Leg) -> float:

@@ -28,6 +28,7 @@ from sim3d.network.vehicle_kinds import (
     VEHICLE_KINDS,
     members_of,
 )
+from sim3d.network.walkways.crosswalks import has_refuge
 
 SWEEP_STEP_M = 0.5
 SWEEP_MARGIN_M = 0.2  # all round a body; it also covers the ground between two steps
@@ -111,7 +112,8 @@ class Turn:
         is_straight = len(self.links) == 1 and entry.is_straight and leg.is_straight
         is_in_line = is_straight and entry.direction @ leg.direction < -IN_LINE_COSINE
         is_shifted = entry.inbound_m(self.entry_lane) != -leg.outbound_m(self.exit_lane)
-        return bool(is_in_line and is_shifted and not isinstance(self.links[0].node, Ring))
+        is_open = not (isinstance(self.links[0].node, Ring) or _is_hemmed_in(entry, leg))
+        return bool(is_in_line and is_shifted and is_open)
 
     @property
     def length_m(self) -> float:
@@ -171,6 +173,13 @@ class Turn:
         steps = np.flatnonzero(is_on.any(axis=0))
         runs = np.split(steps, np.flatnonzero(np.diff(steps) > 1) + 1) if len(steps) else []
         return [np.array([_ends_of(run[row[run]]) for row in is_on]) for run in runs]
+
+
+def _is_hemmed_in(entry: Leg, leg: Leg) -> bool:
+    """By a refuge, or by the corners of a staggered junction, so that it must keep to its lane."""
+    is_staggered = entry.spec is not None and bool(entry.spec.offsets_m)
+    has_islands = any(map(has_refuge, (entry, leg)))
+    return is_staggered or (has_islands and entry.section.median_m != leg.section.median_m)
 
 
 def _ends_of(steps: Table) -> tuple[int, int]:

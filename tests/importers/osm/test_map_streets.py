@@ -102,7 +102,7 @@ def test_restrictions_outlive_the_joining_of_a_junction(tmp_path):
     sketch.restrict("no_left_turn", ways["West", "over"], (8, -8), ways["South", "over"])
     sketch.restrict("no_right_turn", ways["North", "in"], (-8, 8), ways["West", "out"])
     level = sketch.level(tmp_path)
-    turns = movements(build_network(level), level)
+    turns = {turn for turn in movements(build_network(level), level) if turn[0] != turn[1]}
     assert len(turns) == 10 and not turns & {("West", "North"), ("North", "West")}
 
 
@@ -229,11 +229,14 @@ def test_a_slip_road_joins_the_kerb_lane_of_a_motorway_and_gives_way(tmp_path):
     sketch.road("Main", (-400, 0), (0, 0), (400, 0), highway="motorway", lanes=3)
     sketch.road("Slip", (-400, -70), (-150, -12), (0, 0), highway="motorway_link", oneway="yes")
     level = sketch.level(tmp_path)
-    (junction,), tables = level.junctions.values(), build_network(level).tables
+    network = build_network(level)
+    (junction,), tables = [j for j in level.junctions.values() if j.signs_on], network.tables
     assert (junction.control, titles(level, junction.signs_on)) == ("yield", ["Slip"])
     single = tables.ways["first_lane"][tables.ways["lane_count"] == 1]
     (target,) = tables.turns["to_lane"][np.isin(tables.turns["from_lane"], single)]
     assert target in tables.ways["first_lane"]
+    approach = next(s for s in network.layout.streets if s.title == "Main" and s.ends[0] is None)
+    assert np.ptp(approach.centre[:, 1]) < 0.5
 
 
 def test_a_close_gets_a_turning_circle_and_a_cut_road_a_gate(tmp_path):

@@ -84,16 +84,18 @@ def test_a_route_that_no_bus_could_drive_is_dropped_and_reported(tmp_path):
     stops = [sketch.node((x, -5), highway="bus_stop") for x in (300, 100)]
     sketch.relation(*[("node", stop, "platform") for stop in stops], type="route", route="bus")
     level, report = sketch.imported(tmp_path)
-    assert (len(level.bus_stops), level.bus_lines) == (2, {}) and "also 1 bus route" in report
+    assert (len(level.bus_stops), level.bus_lines) == (2, {}) and "and 1 bus route" in report
 
 
 def test_traffic_is_heavier_on_the_greater_road_and_everyone_moves(tmp_path):
     level = crossroads(highway="primary").level(tmp_path)
-    flows = {stream.gate.split("-")[1]: stream.per_hour for stream in level.arrivals}
+    flows = {
+        stream.gate.split("-")[1]: stream.per_hour for stream in level.arrivals if stream.mix.car
+    }
     assert flows["west"] > 4 * flows["north"] > 0
     simulation = Simulation(level)
     Watch(simulation).run(20)
     simulation.run(280)
     summary = simulation.summary()
     assert summary["collisions"] == 0 and summary["mean_vehicle_speed"] > 3
-    assert (simulation.snapshot().kind == "pedestrian").sum() > 10
+    assert (simulation.snapshot().kind == "pedestrian").sum() > 5

@@ -39,7 +39,7 @@ def relax(graph: Graph, around: list[Points] | None = None) -> None:
         mesh = Mesh(edges)
         ease = 1 / mesh.per_point(
             [2 + 2 * max(end.edge.importance for end in node.ends) for node in mesh.nodes],
-            [1 + edge.importance for edge in edges],
+            [(1 + edge.importance) * max(sum(edge.lanes) / 2, 0.75) for edge in edges],
         )
         if around is not None:
             ease *= shapely.dwithin(spots, shapely.points(mesh.points), NEARBY_M)

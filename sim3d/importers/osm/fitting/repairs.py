@@ -1,13 +1,18 @@
 """Answers each problem that the compiler finds with the mildest change that has not been tried."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.fitting.drafting import Draft
 from sim3d.importers.osm.fitting.mesh import RING_DEGREES
 from sim3d.importers.osm.fitting.objections import CROWDING
-from sim3d.importers.osm.fitting.spacing import MOST_STRETCH_M, ask_for_more, part_or_shrink
+from sim3d.importers.osm.fitting.spacing import (
+    MOST_STRETCH_M,
+    ask_for_more,
+    drop,
+    part_or_shrink,
+    tighten_corners,
+)
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import Edge, End, Node, least_of
 from sim3d.importers.osm.graph.reach import FAN_DEGREES, least_apart_m
@@ -83,7 +88,8 @@ class Repairer:
             self._tries.update(keys)
             edges = [end.edge for end in ends]
             if (is_late and problem.fault not in _HARMLESS) or tries >= MOST_TRIES:
-                self._drop(edges or [end.edge for node in nodes for end in node.ends])
+                near_edges = edges or [end.edge for node in nodes for end in node.ends]
+                self.touched += drop(self._graph, least_of(near_edges))
             else:
                 self._cures[problem.fault](nodes, edges, tries)
 
@@ -108,7 +114,7 @@ class Repairer:
             needed_m = self._radii_m.get(node, node.ring_m)
             if needed_m > node.ring_m + WIDER_RING_M * (1 + 2 * tries) or needed_m == node.ring_m:
                 self._open_out(nodes)
-            node.ring_m = min(needed_m, node.ring_m + WIDER_RING_M * (1 + 2 * tries))
+            node.ring_m = min(needed_m + 1, node.ring_m + WIDER_RING_M * (1 + 2 * tries))
             self.touched.append(node.at)
         elif node.ring_m:
             node.ring_m = 0.0
@@ -173,10 +179,10 @@ class Repairer:
     def _shrink(self, nodes: list[Node], most_stretch_m: float) -> None:
         """Make a group of junctions smaller; or of a lone one, widen the angles."""
         lacks_m = {edge: self._lacks_m(edge) for edge in self._links(nodes)}
-        if not lacks_m:
+        if lacks_m:
+            self.touched += part_or_shrink(self._graph, lacks_m, most_stretch_m)
+        elif not tighten_corners(nodes):
             self._open_out(nodes)
-        elif node := part_or_shrink(self._graph, lacks_m, most_stretch_m):
-            self.touched.append(node.at)
 
     def _open_out(self, nodes: list[Node]) -> None:
         for node in nodes:
@@ -197,10 +203,3 @@ class Repairer:
     def _lacks_m(self, edge: Edge) -> float:
         leg = self._legs.get(edge.ends[0])
         return max(_lacks_m(leg), 0) if leg else 2 * _APRON_M + MIN_LANE_M
-
-    def _drop(self, edges: Iterable[Edge]) -> None:
-        edge = least_of(edges)
-        self.touched += [node.at for node in edge.nodes]
-        for node in edge.nodes:
-            node.is_pinned = False
-        self._graph.remove(edge)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.parts import Edge, Node
+from sim3d.importers.osm.graph.parts import Edge, Node, least_of
 from sim3d.importers.osm.graph.reach import least_apart_m, mouth_m
 from sim3d.importers.osm.tidying.attaching import move_node
 from sim3d.importers.osm.tidying.joining import can_contract
@@ -14,6 +15,8 @@ MOST_JOINED = 4
 MOST_STRETCH_M = 12.0
 MOST_SHOVES = 5
 LONGEST_LINK_M = 60.0
+LONGEST_SPARE_M = 130.0
+MOST_FUSED = 4  # nodes of side streets
 
 
 def make_room(graph: Graph) -> list[Node]:
@@ -56,16 +59,62 @@ def thin_out_groups(graph: Graph) -> bool:
     return changed
 
 
-def part_or_shrink(graph: Graph, lacks_m: dict[Edge, float], most_m: float) -> Node | None:
-    """Lengthen the link that lacks least, or else contract the shortest and return its node."""
+def part_or_shrink(graph: Graph, lacks_m: dict[Edge, float], most_m: float) -> list[Points]:
+    """Makes a group of junctions smaller, by the mildest means. Returns the places that changed."""
+    nodes = list(dict.fromkeys(node for edge in lacks_m for node in edge.nodes))
     loosest = min(lacks_m, key=lacks_m.__getitem__)
-    shortest = min(lacks_m, key=lambda edge: (not can_contract(edge), edge.length_m))
-    if lacks_m[loosest] < most_m or not can_contract(shortest):
-        ask_for_more(loosest, lacks_m[loosest])
-        return None
-    node = graph.contract(shortest)
-    node.is_pinned = len(node.ends) == 2
-    return node
+    shortest = min(lacks_m, key=lambda edge: (not _is_compact(edge), edge.length_m))
+    if tighten_corners(nodes):
+        return [node.at for node in nodes]
+    if lacks_m[loosest] >= most_m and _is_compact(shortest):
+        node = graph.contract(shortest)
+        node.is_pinned = len(node.ends) == 2
+        return [node.at]
+    if lacks_m[loosest] >= most_m and (spare := _spare_roads(nodes)):
+        return drop(graph, least_of(spare))
+    if lacks_m[loosest] >= most_m and can_contract(shortest):
+        return [graph.contract(shortest).at]
+    ask_for_more(loosest, lacks_m[loosest])
+    return []
+
+
+def tighten_corners(nodes: list[Node]) -> bool:
+    """Side streets that are cramped are made for cars. Says whether there were any."""
+    ends = [
+        end for node in nodes for end in node.ends if end.edge.section.design_vehicle == "truck"
+    ]
+    for end in ends:
+        end.is_tight, end.edge.section = True, end.edge.section.for_cars()
+    return bool(ends)
+
+
+def _is_compact(edge: Edge) -> bool:
+    """Whether its two nodes can become one without sweeping up a block."""
+    weight = sum(node.weight for node in set(edge.nodes))
+    has_side_streets = all(end.edge.importance <= 1 for node in edge.nodes for end in node.ends)
+    return can_contract(edge) and not (has_side_streets and weight > MOST_FUSED)
+
+
+def _spare_roads(nodes: list[Node]) -> list[Edge]:
+    """The short side streets there that traffic can go round."""
+
+    def has_way_round(edge: Edge) -> bool:
+        first, last = (
+            {end.far.node for end in node.ends if end.edge is not edge} for node in edge.nodes
+        )
+        return edge.nodes[1] in first or bool(first & last)
+
+    edges = dict.fromkeys(end.edge for node in nodes for end in node.ends)
+    return [
+        e for e in edges if e.importance <= 1 and e.length_m < LONGEST_SPARE_M and has_way_round(e)
+    ]
+
+
+def drop(graph: Graph, edge: Edge) -> list[Points]:
+    for node in edge.nodes:
+        node.is_pinned = False
+    graph.remove(edge)
+    return [node.at for node in edge.nodes]
 
 
 def ask_for_more(edge: Edge, lacks_m: float) -> None:
@@ -75,13 +124,22 @@ def ask_for_more(edge: Edge, lacks_m: float) -> None:
 
 
 def contract_crowded(graph: Graph) -> bool:
-    """Contract the roads that the curves of their junctions' kerbs would leave nothing of."""
+    """Deal with the roads that the curves of their junctions' kerbs would leave nothing of."""
     touched: list[Node] = []
     for edge in sorted(graph.edges, key=lambda edge: edge.length_m):
         is_link = all(len(n.ends) > 1 and not n.ring_m and n not in touched for n in edge.nodes)
         is_short = is_link and edge.length_m < LONGEST_LINK_M
-        if is_short and edge.length_m < sum(map(mouth_m, edge.ends)) and can_contract(edge):
-            touched.append(graph.contract(edge))
+        if not (edge in graph.edges and is_short and edge.length_m < sum(map(mouth_m, edge.ends))):
+            continue
+        touched += edge.nodes
+        if tighten_corners(list(edge.nodes)):
+            continue
+        if not _is_compact(edge) and (spare := _spare_roads(list(edge.nodes))):
+            drop(graph, least_of(spare))
+        elif can_contract(edge):
+            graph.contract(edge)
+        else:
+            del touched[-2:]
     return bool(touched)
 
 

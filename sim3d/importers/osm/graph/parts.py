@@ -87,6 +87,7 @@ class End:
     offset: Points = field(default_factory=lambda: np.zeros(2))  # from its node to its line
     merged_into: "End | None" = None
     slip_samples: list[int] = field(default_factory=list)  # of the slip lane that its traffic has
+    is_tight: bool = False  # its junction has room only for cars to turn
     has_slip: bool = False  # in the level
     pockets: tuple[str, ...] = ()  # the sides that have one
     forced: list["End"] = field(default_factory=list)  # ways out that it needs, legal or not
@@ -230,6 +231,8 @@ class Edge:
         usual = section_of(self.line, self.legend, self.lanes, (kinds[0], kinds[1]))
         if self.length_m < _LEAST_TURN_LANE_M:
             usual = usual.without_turn_lane()
+        if any(end.is_tight for end in self.ends):
+            usual = usual.for_cars()
         sharpest = self.bends(_BEND_SPAN_M).max()
         return suited_to(usual, int(_BEND_SPAN_M / max(sharpest, _BEND_SPAN_M / _STRAIGHT_M)))
 

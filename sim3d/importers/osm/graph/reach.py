@@ -6,8 +6,10 @@ from sim3d.geometry import polyline
 from sim3d.importers.osm.graph.parts import SIDEWALK_M, Edge, End
 from sim3d.network.junctions.nodes import (
     CAR_KERB_RADIUS_M,
+    CONVERGING,
     IN_LINE_FROM,
     KERB_RADIUS_M,
+    LONGEST_TAPER_M,
     MIN_MOUTH_M,
     NOSE_RADIUS_M,
     SHARP_UNDER,
@@ -44,6 +46,17 @@ def mouth_m(end: End) -> float:
     return max([MIN_MOUTH_M, *(_corner_m(end, each) for each in end.node.ends if each is not end)])
 
 
+def have_nose(end: End, other: End) -> bool:
+    """Whether two roads leave a node side by side, with room for a kerb between them."""
+    aside_m = float((other.offset - end.offset) @ polyline.left_of(end.direction()))
+    parting = polyline.angle_between(end.direction(6), other.direction(6)) * math.copysign(
+        1, aside_m
+    )
+    gap_m = abs(aside_m) - end.edge.half_width_m - other.edge.half_width_m
+    is_walked = any(end.edge.sidewalks + other.edge.sidewalks)
+    return parting > -CONVERGING / 2 and gap_m > nose_m(DEPTH_M * is_walked) + 0.1
+
+
 def _corner_m(end: End, other: End) -> float:
     turn = polyline.angle_between(end.direction(), other.direction())
     angle, side = abs(turn), math.copysign(1, turn)
@@ -51,9 +64,10 @@ def _corner_m(end: End, other: End) -> float:
     apart = other.offset - end.offset
     aside_m = float(apart @ polyline.left_of(end.direction()))
     if angle >= IN_LINE_FROM:
-        return TAPER * (abs(mine_m - theirs_m) + abs(aside_m)) * (len(end.node.ends) < 4)
+        taper_m = TAPER * (abs(mine_m - theirs_m) + abs(aside_m))
+        return {2: taper_m, 3: min(taper_m, LONGEST_TAPER_M)}.get(len(end.node.ends), 0.0)
     is_walked = any(end.edge.sidewalks + other.edge.sidewalks)
-    if angle < SHARP_UNDER and abs(aside_m) > mine_m + theirs_m + nose_m(DEPTH_M * is_walked):
+    if angle < SHARP_UNDER and have_nose(end, other):
         return abs(aside_m) / 2
     angle = max(angle, math.radians(FAN_DEGREES if is_walked else FORK_DEGREES))
     if angle < SHARP_UNDER:

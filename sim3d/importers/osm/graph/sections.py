@@ -78,6 +78,9 @@ class Section(NamedTuple):
     def has_turn_lane(self) -> bool:
         return self.centre is not None and self.centre.type == "turn_lane"
 
+    def for_cars(self) -> "Section":
+        return self._replace(design_vehicle="car") if self.design_vehicle == "truck" else self
+
     def with_pocket_in_median(self) -> "Section":
         left_m = round(self.median_m - self.lane_m, 1)
         return (

@@ -70,8 +70,8 @@ def lanes_of(
     keys = [f"turn{lanes}{each}" for lanes in (":lanes", "") for each in suffixes]
     arrows = text.split("|") if (text := reading.take(*keys)) else []
     lanes = listed or [kinds] * count
+    reserved = min(_bus_lanes(reading, direction, is_alone, side), max(count - 1, 1))
     if not listed and kinds & CARS:
-        reserved = min(_bus_lanes(reading, direction, is_alone, side), max(count - 1, 1))
         lanes = [kinds] * max(count - reserved, 1) + [kinds & BICYCLES | BUSES] * reserved
         keeps_right = (side == "right") == (direction == "forward")
         lanes = lanes if keeps_right else lanes[::-1]

@@ -1,6 +1,7 @@
 """Stands each joined node where its roads point, and leads their lines up to it."""
 
 import math
+from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import densified, slanted, turned_round
 from sim3d.importers.osm.graph.parts import Edge, End, Node
+from sim3d.importers.osm.graph.reach import have_nose
+from sim3d.network.junctions.nodes import SHARP_UNDER
 
 MOST_OFFSET_M = 16.0
 STEADINESS = 0.12  # how firmly a node holds its place against roads that are nearly parallel
@@ -48,6 +51,11 @@ def _stagger(node: Node) -> None:
         left = polyline.left_of(end.direction())
         aside_m = float((end.line[0, :2] - node.at) @ left)
         end.offset = left * np.clip(aside_m, -MOST_OFFSET_M, MOST_OFFSET_M) * (abs(aside_m) > 0.5)
+    for end, other in combinations(node.ends, 2):
+        if end.direction() @ other.direction() > math.cos(SHARP_UNDER) and not have_nose(
+            end, other
+        ):
+            end.offset = other.offset = (end.offset + other.offset) / 2  # they must fan out
 
 
 def _meeting_place(node: Node) -> Points:

@@ -26,6 +26,8 @@ BEFORE_M, BEYOND_M = 6.0, 10.0  # from its node to its two stop lines, with a li
 TO_CROSSWALK_M = 4.8  # from its node
 ONE_CROSSING_M = 20.0  # marks this close are of one crossing
 MOST_MOVED_M = {"lit_crossing": 35.0, "zebra": 15.0}
+# From a junction with signals, within which a mark is its own.
+SIGNALS_REACH_M = {"lit_crossing": APPROACH_M, "zebra": APPROACH_M, "signal": 65.0}
 ISLAND_M = 2.0
 _FITTINGS = ("island", "table", "beacon")
 
@@ -62,7 +64,7 @@ def _is_mid_block(mark: Mark, end: End | None, marked: dict[Node, Marked]) -> bo
     if mark.kind not in (*LIGHTS, "zebra", *_FITTINGS):
         return False
     if end is None:
-        return True
+        return mark.kind != "signal" or not mark.is_central
     is_lit = end in marked[end.node].ends_with(*LIGHTS) and len(end.node.ends) > 2
     return is_lit and (bool(end.node.ring_m) or not marked[end.node].is_signalised)
 
@@ -77,7 +79,7 @@ def _add_along(graph: Graph, edge: Edge, marks: list[Mark], marked: dict[Node, M
         for mark, along_m in zip(marks, places, strict=True):
             to_ends_m = along_m, edge.length_m - along_m
             is_junctions = any(
-                lit and m < APPROACH_M for lit, m in zip(is_lit, to_ends_m, strict=True)
+                lit and m < SIGNALS_REACH_M[kind] for lit, m in zip(is_lit, to_ends_m, strict=True)
             )
             if mark.kind != kind or id(mark) in used or is_junctions:
                 continue

@@ -24,6 +24,7 @@ SAME_TARMAC_M = 3.0
 ALIGNED = 0.8  # the cosine of the widest angle between them
 LEAST_RUN_M = 15.0
 LEAST_FORK_M = 30.0
+NOSE_M = 3.4  # between the kerbs of a fork with no sidewalks, which then needs no bend
 SNAP_M = 12.0
 LENS_M = 130.0  # two roads this short between the same nodes are one, if they stay close
 
@@ -92,7 +93,8 @@ def _run_abreast(edge: Edge, other: Edge) -> Run | None:
         return None
     are_loose = all(any(len(n.ends) == 1 for n in each.nodes) for each in (edge, other))
     tests = [(_one_road_within_m(edge, other, sign), LEAST_RUN_M, sign) for sign in (-1, 1)]
-    fork_m = edge.half_width_m + other.half_width_m + 1
+    is_walked = any(edge.sidewalks + other.sidewalks)
+    fork_m = edge.half_width_m + other.half_width_m + (1.0 if is_walked else NOSE_M)
     forks = [(fork_m, LEAST_FORK_M, sign) for sign in (-1, 1) if {*edge.nodes} & {*other.nodes}]
     for within_m, least_m, sign in tests + forks:
         close = abreast & (apart_m < within_m) & (cosine * sign > 0)
