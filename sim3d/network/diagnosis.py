@@ -13,7 +13,6 @@ from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
 from sim3d.network.signals.phases import named_phases
 from sim3d.network.signals.timing import time_phases
 from sim3d.network.tables.lanes import check_pockets
-from sim3d.network.vehicle_kinds import ALL_KINDS
 
 
 class Diagnosis(NamedTuple):
@@ -46,12 +45,10 @@ def diagnose(level: Level, cache: ShapeCache, most_joined: int = MAX_JOINED) -> 
     return Diagnosis(problems.found or _traps(junctions, legs), junctions, legs, cycles_s)
 
 
-def links_of(junctions: list[BuiltJunction], kinds: int = ALL_KINDS) -> list[tuple[Leg, Leg]]:
-    """Pairs of legs by which one of some kinds can come to one junction, and then to the next place."""
+def _links_of(junctions: list[BuiltJunction]) -> list[tuple[Leg, Leg]]:
+    """Pairs of legs by which traffic can come to one junction, and then to the next place."""
     turns = [turn for junction in junctions for turn in junction.turns]
-    return [
-        (turn.entry, turn.exit.far) for turn in turns if turn.kinds & kinds and not turn.is_for_cars
-    ]
+    return [(turn.entry, turn.exit.far) for turn in turns if not turn.is_for_cars]
 
 
 def _traps(junctions: list[BuiltJunction], legs: list[Leg]) -> list[Problem]:
@@ -59,7 +56,7 @@ def _traps(junctions: list[BuiltJunction], legs: list[Leg]) -> list[Problem]:
     if not any(leg.far.lanes_in for leg in legs if not leg.spec):
         return []
     gates = [leg for leg in legs if not leg.spec and leg.lanes_in]
-    free = reached(gates, [(end, start) for start, end in links_of(junctions)])
+    free = reached(gates, [(end, start) for start, end in _links_of(junctions)])
     trapped = [j for j in junctions if any(leg.lanes_in and leg not in free for leg in j.legs)]
     edge = [each for each in trapped if any(leg.far in free for leg in each.legs)]
     edge = [each for each in edge if len(each.specs) > 1] or edge or trapped[:1]

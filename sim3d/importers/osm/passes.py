@@ -61,6 +61,7 @@ class Fitted:
     draft: Draft
     level: Level
     diagnosis: Diagnosis
+    cache: ShapeCache
     flattened: int  # times that a flyover had to be put on the ground
 
     @cached_property
@@ -156,7 +157,7 @@ def fit_to_compiler(graph: Graph, survey: Survey, marks: list[Mark]) -> Fitted:
         repairer.repair(draft, diagnosis, problems, is_late)
         touched = repairer.touched
     add_fittings(graph, marks, draft, diagnosis)
-    return Fitted(draft, level, diagnosis, flattened)
+    return Fitted(draft, level, diagnosis, cache, flattened)
 
 
 def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> None:

@@ -41,7 +41,7 @@ def kept_line(graph: Graph, fitted: Fitted) -> str:
 def _are_on_roadway(points: Points, fitted: Fitted) -> Indices:
     """Between the kerbs, and on no median or island."""
     _, junctions, legs, _ = fitted.diagnosis
-    outlines = outlines_of(legs, junctions, {}, with_sidewalks=False).values()
+    outlines = outlines_of(legs, junctions, fitted.cache, with_sidewalks=False).values()
     roadways = polygons_of([outline * (1, legs[0].hand, 1) for outline in outlines])
     spots, islands = shapely.points(points), [island.area for island in islands_in(legs, junctions)]
     on_road, on_island = (
@@ -110,7 +110,8 @@ def demand_line(document: Document) -> str:
         (population.get("vehicles", 0), "local vehicle"), (population["pedestrians"], "pedestrian")
     )
     more = f"{per_hour:,} more vehicles an hour from the gates"
-    return f"Assumed {local or 'nobody'}, with {more}: a guess from the roads, buildings and shops, and no count."
+    source = "a guess from the roads, buildings and shops, not a count"
+    return f"Assumed {local or 'nobody'}, with {more}: {source}."
 
 
 def _counted(*items: tuple[int, str]) -> str:

@@ -185,7 +185,7 @@ def corner_angle(before: Leg, after: Leg) -> float:
 
 
 def _stagger_m(before: Leg, after: Leg) -> float:
-    """How far to the left of one leg's centre line the other's ends, where the level offsets them."""
+    """How far to the left of one leg's centre line the other's ends, if the level offsets them."""
     is_offset = before.place == after.place and before.spec and before.spec.offsets_m
     return (
         float((after.centre[0] - before.centre[0]) @ polyline.left_of(before.direction))

@@ -103,7 +103,7 @@ def test_a_square_keeps_off_the_road_and_its_church_and_has_the_benches_that_fit
     sketch = corner()
     sketch.way((-80, -2), (2, -2), (2, 70), (-80, 70), (-80, -2), highway="pedestrian", area="yes")
     sketch.way((-55, 25), (-25, 25), (-25, 50), (-55, 50), (-55, 25), building="church")
-    for at in ((-67, 40), (-67.5, 40), (-150, 1), (-150, 90), (-150, 9)):
+    for at in ((-40, 60), (-40.5, 60), (-150, 1), (-150, 90), (-150, 9)):
         sketch.node(at, amenity="bench")
     layout, _ = imported(sketch, tmp_path)
 

@@ -1,4 +1,4 @@
-"""A guess at an ordinary weekday's traffic, from the roads' classes, the buildings and the shops."""
+"""A guess at a weekday's traffic, from the roads' classes, the buildings and the shops."""
 
 from typing import Any
 

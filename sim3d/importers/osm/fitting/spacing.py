@@ -124,7 +124,7 @@ def ask_for_more(edge: Edge, lacks_m: float) -> None:
 
 
 def contract_crowded(graph: Graph) -> bool:
-    """Deal with the roads that the curves of their junctions' kerbs would leave nothing of."""
+    """Deal with the roads that their junctions' kerbs would leave nothing of."""
     touched: list[Node] = []
     for edge in sorted(graph.edges, key=lambda edge: edge.length_m):
         is_link = all(len(n.ends) > 1 and not n.ring_m and n not in touched for n in edge.nodes)

@@ -64,7 +64,7 @@ class Tracks:
                     cycle_lane=track._replace(is_opposed=is_opposed)
                 )
                 kinds[side ^ is_opposed] |= BICYCLES
-            # A level has no two-way track, so those who would have no way through get the other side.
+            # A level has no two-way track, so those with no other way through get the far side.
             if all(ridden) and not kinds[1 - side] & BICYCLES:
                 halves[1 - side] = halves[1 - side]._replace(cycle_lane=CycleLane(TRACK_M, True))
                 kinds[1 - side] |= BICYCLES

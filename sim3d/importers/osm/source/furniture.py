@@ -78,7 +78,7 @@ def _crossing(reading: Reading) -> list[str]:
 
 
 def facing_of(reading: Reading, forward: Points) -> Points | None:
-    """The heading of the traffic that a sign or signal is for. A bearing is the way that it looks."""
+    """The heading of the traffic that a sign or signal is for. A bearing is where it looks."""
     text = reading.take(
         "traffic_signals:direction", "stop:direction", "give_way:direction", "direction"
     )
