@@ -46,11 +46,12 @@ def near_given_trees(layout: Layout, points: Points) -> Flags:
 
 
 def unwooded(layout: Layout) -> BaseGeometry:
-    """Where no street tree is invented, because the level has its own."""
-    if not layout.trees:
+    """Where no street tree is invented, because the level has its own or is too dry."""
+    is_dry = layout.ground == "dry"
+    if not (layout.trees or is_dry):
         return shapely.Polygon()
     street_km = sum(polyline.length(street.centre) for street in layout.streets) / 1000
-    if len(layout.trees) >= SURVEYED_PER_KM * street_km:
+    if is_dry or len(layout.trees) >= SURVEYED_PER_KM * street_km:
         return shapely.box(*shapely.total_bounds(layout.roadways)).buffer(100.0, quad_segs=1)
     return shapely.MultiPoint([tree.at for tree in layout.trees]).buffer(SURVEYED_M, quad_segs=2)
 

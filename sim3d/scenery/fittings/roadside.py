@@ -54,7 +54,7 @@ def green_verges(scenery: Scenery, layout: Layout) -> None:
     for verge in verges:
         free = verge - shapely.union_all(index.geometries[index.query(verge)])
         lawn = free.buffer(-half_m).buffer(half_m - BORDER_M, quad_segs=3).simplify(0.03)
-        scenery.patches.append(Patch("lawn", lawn))
+        scenery.patches.append(Patch("dry" if layout.ground == "dry" else "lawn", lawn))
 
 
 def furnish_verges(

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from sim3d.level.land import Ground
 from sim3d.network.layout.shapes import Place
 from sim3d.scenery import Mast
 from sim3d.scenery.fittings.signals import ARM_HEIGHT_M, LOW_HEAD_M
@@ -56,13 +57,13 @@ def island_mesh(islands: list[Place]) -> Mesh:
     return solids.mesh()
 
 
-def traffic_island_mesh(islands: list[TrafficIsland]) -> Mesh:
+def traffic_island_mesh(islands: list[TrafficIsland], ground: Ground = "grass") -> Mesh:
     """A kerb, paving and any lawn; and paving at the road's height where a crosswalk passes."""
-    solids = Builder()
+    solids, lawn = Builder(), SURFACES["dry" if ground == "dry" else "lawn"][0]
     for island in islands:
         inner = island.outline.buffer(-KERB_WIDTH_M, join_style="mitre")
         tops = (island.outline - inner, KERB), (inner - island.lawn, VERGE)
-        for area, colour in (*tops, (island.lawn, SURFACES["lawn"][0])):
+        for area, colour in (*tops, (island.lawn, lawn)):
             solids.faces(_draped(island, area, ISLAND_M), colour)
         solids.faces(_draped(island, island.cuts, CUT_M), SLAB)
         outlines = shapely.orient_polygons(np.array(polygons(_finer(island, island.outline))))

@@ -58,7 +58,9 @@ class Stage:
                 join([structure_mesh(scenery), island_mesh(scenery.islands)]), "solid"
             )
         if scenery.traffic_islands:
-            self._add_standing(traffic_island_mesh(scenery.traffic_islands), "solid")
+            self._add_standing(
+                traffic_island_mesh(scenery.traffic_islands, scenery.layout.ground), "solid"
+            )
         if scenery.portals:
             self._add_portals(scenery.portals, scenery.layout.ground)
 

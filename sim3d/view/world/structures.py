@@ -16,6 +16,7 @@ from sim3d.view.world.ground import ASPHALT, KERB, KERB_HEIGHT_M, SLAB, VERGE
 DECK_M = 0.75  # from the road down to the underside
 UNDER_PAINT_M = 0.15  # a level deck lies this far below the ground's paint, which shows instead
 CONCRETE, COPING, BANK = rgb(0xBFBBB1), rgb(0xDAD6CC), rgb(0x7AA354)
+DRY_BANK = rgb(0xBFA47E)
 
 
 def structure_mesh(scenery: Scenery) -> Mesh:
@@ -24,7 +25,7 @@ def structure_mesh(scenery: Scenery) -> Mesh:
         _slab(solids, slab)
     for edge in scenery.edges:
         _edge(solids, edge)
-        _bank(solids, edge)
+        _bank(solids, edge, DRY_BANK if scenery.layout.ground == "dry" else BANK)
     for x, y, z, foot_m in scenery.piers:
         shape = ((1.5, foot_m), (1.5, 0.4), (1.0, 0.4), (1.0, z - 1.6), (1.9, z - DECK_M + 0.2))
         rings = [at(circle(PIER_RADIUS_M * size, 8) + np.array([x, y]), up) for size, up in shape]
@@ -99,11 +100,11 @@ def _end_wall(solids: Builder, edge: Edge, end: int, section: Floats) -> None:
     solids.loft([at(plan, heights.min()), at(plan, heights.max() + 0.02)], COPING, base=True)
 
 
-def _bank(solids: Builder, edge: Edge) -> None:
+def _bank(solids: Builder, edge: Edge, colour: Colour) -> None:
     quads = bank_quads(edge)
     quads[..., 2] += KERB_HEIGHT_M * (quads[..., 2] == 0)  # its toe is on the grass
     for run in runs(quads[..., 2].max(axis=1) > KERB_HEIGHT_M + 0.01):
         own = quads[run.start : run.stop - 1]
-        solids.faces(own, BANK)
+        solids.faces(own, colour)
         for top, toe, way in ((own[0, 0], own[0, 3], 1), (own[-1, 1], own[-1, 2], -1)):
-            solids.faces(np.array([top, toe, (*top[:2], 0.0)])[::way], BANK)
+            solids.faces(np.array([top, toe, (*top[:2], 0.0)])[::way], colour)

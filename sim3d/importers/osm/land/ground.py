@@ -12,7 +12,8 @@ from sim3d.network.layout.land import polygons_in
 
 LARGEST_HOUSE_M2 = 260.0
 STEP_M, FRONTAGE_M = 20.0, 25.0
-BUILT_UP_SHARE = 0.55  # of the roads' length that has town buildings along it
+BUILT_UP_SHARE = 0.75  # of the roads' length that has town buildings along it
+FEWEST_BUILDINGS = 12
 ALLEY_M, SMALLEST_CENTRE_M2, CENTRE_SHARE = 9.0, 8000.0, 0.45
 # The hearts of the great deserts: west, south, east and north, in degrees.
 _DESERTS = (
@@ -28,18 +29,24 @@ _DESERTS = (
 
 
 def choose_ground(survey: Survey, region: Region, footprints: list[BaseGeometry]) -> Ground:
-    roads = region.roads.geometries
-    spots = np.concatenate(
-        [
-            shapely.line_interpolate_point(road, np.arange(0.0, road.length + 1e-6, STEP_M))
-            for road in roads
-        ]
-    )
-    lined = shapely.STRtree(_urban(footprints)).query_nearest(spots, FRONTAGE_M, all_matches=False)
-    if len(lined[0]) > BUILT_UP_SHARE * len(spots):
+    if len(footprints) >= FEWEST_BUILDINGS and _built_up_share(region, footprints) > BUILT_UP_SHARE:
         return "paved"
     x, y = survey.origin
     return "dry" if any(w < x < e and s < y < n for w, s, e, n in _DESERTS) else "grass"
+
+
+def _built_up_share(region: Region, footprints: list[BaseGeometry]) -> float:
+    """A file's roads run on beyond its buildings, and those stretches do not count."""
+    mapped = shapely.GeometryCollection(footprints).convex_hull
+    roads = shapely.segmentize(region.roads.geometries, STEP_M)
+    lines = [shapely.get_coordinates(road) for road in roads]
+    steps = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in lines])
+    middles = np.asarray(shapely.points(steps.mean(axis=1)))
+    lengths_m = np.hypot(*(steps[:, 1] - steps[:, 0]).T) * shapely.dwithin(mapped, middles, STEP_M)
+    lined = shapely.STRtree(_urban(footprints)).query_nearest(
+        middles, FRONTAGE_M, all_matches=False
+    )
+    return float(lengths_m[lined[0]].sum() / max(lengths_m.sum(), 1.0))
 
 
 def town_centres(footprints: list[BaseGeometry]) -> list[BaseGeometry]:
