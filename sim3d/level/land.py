@@ -20,6 +20,7 @@ GAUGES_M = 0.3, 2.0
 Style = Literal["american", "british", "continental"]
 SpeedUnit = Literal["kmh", "mph"]
 Ground = Literal["grass", "paved", "dry"]
+Use = Literal["mixed", "civic", "works"]
 Cover = Literal[
     "water",
     "paved",
@@ -46,6 +47,7 @@ class Building(Section):
     outline: Outline
     height_m: Annotated[Number, Field(ge=2, le=MAX_HEIGHT_M)] = 9
     holes: Holes = []
+    use: Annotated[Use, AnyCase] = "mixed"
 
 
 class LandArea(Section):

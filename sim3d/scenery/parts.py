@@ -31,6 +31,8 @@ Surface = Literal[
     "setts",
     "flagstones",
     "risers",
+    "square",
+    "joints",
     "town",
     "dry",
     "asphalt",
@@ -57,7 +59,7 @@ class Building(NamedTuple):
     outline: Points  # counter-clockwise, and not closed
     fronts: tuple[bool, ...]  # whether the side from each corner to the next faces a street
     storeys: int
-    kind: Literal["town", "house"]
+    kind: Literal["town", "house", "civic", "works"]
     variety: int  # a random number from which its looks are chosen
     given_height_m: float = 0.0  # to the top of its roof, if the level says
     holes: tuple[Points, ...] = ()  # its courtyards, clockwise

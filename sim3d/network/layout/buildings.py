@@ -7,7 +7,7 @@ import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from sim3d.level import Level
+from sim3d.level import Level, land
 from sim3d.network.layout.land import outlined, polygons_in
 from sim3d.network.layout.shapes import Building, Footpath
 
@@ -30,9 +30,7 @@ def buildings_beside(
     paths = [ground for path in footpaths for ground in _in_the_open(path, walls)]
     taken = shapely.STRtree([*shapely.buffer(shapes, CLEARANCE_M, quad_segs=2), *paths])
     shapely.prepare(taken.geometries)
-    return tuple(
-        _building(part, spec.height_m) for plot, spec in plots for part in _cut_back(plot, taken)
-    )
+    return tuple(_building(part, spec) for plot, spec in plots for part in _cut_back(plot, taken))
 
 
 def without_slivers(shape: BaseGeometry) -> list[Polygon]:
@@ -70,7 +68,7 @@ def _cut_back(plot: Polygon, taken: shapely.STRtree) -> list[Polygon]:
     return [part for part in parts if part.area > MOST * plot.area or not is_shard(part)]
 
 
-def _building(plot: Polygon, height_m: float) -> Building:
+def _building(plot: Polygon, spec: land.Building) -> Building:
     rings = shapely.get_rings(shapely.orient_polygons(plot))
     outline, *holes = (np.array(ring.coords[:-1]) for ring in rings)
-    return Building(outline, height_m, tuple(holes))
+    return Building(outline, spec.height_m, tuple(holes), spec.use)

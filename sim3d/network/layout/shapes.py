@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sim3d.level.junction import Control
-from sim3d.level.land import Cover, Ground, SpeedUnit, Style
+from sim3d.level.land import Cover, Ground, SpeedUnit, Style, Use
 from sim3d.network.layout.fields import Area, Heights, Line
 
 Point = tuple[float, float]
@@ -192,6 +192,7 @@ class Building:
     outline: Line  # counter-clockwise; the first point is not repeated
     height_m: float
     holes: tuple[Line, ...] = ()  # its courtyards, clockwise
+    use: Use = "mixed"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ UNDERLAP_M = 6.0  # invented ground is a kerb's height above these, and no crack
 GROUNDS: dict[str, Surface] = {"grass": "grass", "paved": "town", "dry": "dry"}
 SURFACES: dict[str, Surface] = {
     "paved": "paving",
-    "square": "setts",
+    "square": "square",
     "asphalt": "asphalt",
     "car_park": "car_park",
     "yard": "concrete",
@@ -100,4 +100,5 @@ def _without(area: BaseGeometry, voids: shapely.STRtree) -> BaseGeometry:
     met = voids.geometries[voids.query(area, "intersects")]
     if not len(met):
         return area
-    return shapely.MultiPolygon(polygons(shapely.make_valid(area) - shapely.union_all(met)))
+    rest = shapely.difference(shapely.make_valid(shapely.get_parts(area)), shapely.union_all(met))
+    return shapely.GeometryCollection([piece for part in rest for piece in polygons(part)])

@@ -9,6 +9,7 @@ from sim3d.geometry.polyline import Points
 from sim3d.scenery.parts import Patch, polygons
 
 BAY_M, BAY_LENGTH_M, AISLE_M, LINE_M = 2.5, 4.8, 6.0, 0.14
+PANEL_M, JOINT_M, MOST_PANELS = 4.0, 0.3, 100
 ROW_M, VINE_M = 4.0, 1.6
 MOST_LINES = 1500  # in one area
 
@@ -21,6 +22,8 @@ def pattern_on(patch: Patch) -> list[Patch]:
         return [Patch("lines", _pitch_lines(area))]
     if patch.surface == "vineyard":
         return [Patch("wood", _rows(area))]
+    if patch.surface == "square":
+        return [Patch("joints", _joints(area))]
     if patch.surface == "platform":
         return [Patch("platform_edge", _band(area, 0.0, 0.45))]
     return []
@@ -69,6 +72,23 @@ def _rows(area: BaseGeometry) -> BaseGeometry:
     return shapely.MultiPolygon([piece for row in rows for piece in polygons(row)])
 
 
-def _band(area: BaseGeometry, from_m: float, to_m: float) -> Polygon:
+def _joints(area: BaseGeometry) -> BaseGeometry:
+    """Between panels of paving. A narrow street has none."""
+    if area.area < PANEL_M * area.length:
+        return Polygon()
+    frame = _Frame(area)
+    length_m, width_m = frame.length_m, frame.width_m
+    pitch_m = max(PANEL_M, length_m / MOST_PANELS)
+    along_m, across_m = (np.arange(pitch_m, each_m, pitch_m) for each_m in (length_m, width_m))
+    lines = [
+        *frame.boxes(np.c_[along_m, 0 * along_m + width_m / 2], (JOINT_M, width_m)),
+        *frame.boxes(np.c_[0 * across_m + length_m / 2, across_m], (length_m, JOINT_M)),
+    ]
+    pieces = shapely.intersection(np.array(lines, object), area)
+    # They cross each other, which a multipolygon's parts may not.
+    return shapely.GeometryCollection([piece for line in pieces for piece in polygons(line)])
+
+
+def _band(area: BaseGeometry, from_m: float, to_m: float) -> BaseGeometry:
     outer, inner = (area.buffer(-by_m, join_style="mitre") for by_m in (from_m, to_m))
-    return outer - inner  # type: ignore[return-value]
+    return outer - inner

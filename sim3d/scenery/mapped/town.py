@@ -26,12 +26,13 @@ def build_mapped_town(scenery: Scenery, layout: Layout, random: Generator) -> No
         fronts = np.zeros(len(middles), bool)
         fronts[streets.query(middles, "dwithin", distance=reach_m)[0]] = True
         is_small = shapely.Polygon(each.outline).area < LARGEST_HOUSE_M2
+        is_house = is_small and each.height_m < TALLEST_HOUSE_M
         scenery.buildings.append(
             Building(
                 each.outline,
                 tuple(fronts.tolist()),
                 storeys=max(1, int(each.height_m / STOREY_M + 0.3)),
-                kind="house" if is_small and each.height_m < TALLEST_HOUSE_M else "town",
+                kind=each.use if each.use != "mixed" else "house" if is_house else "town",
                 variety=int(random.integers(2**30)),
                 given_height_m=each.height_m,
                 holes=each.holes,

@@ -44,6 +44,13 @@ class Windows(IntEnum):
     CURTAIN = 6
 
 
+# Of each kind of hall: its colours, its windows, and the width and the height of a bay.
+HALLS = {
+    "civic": ([rgb(0xEDE7D8), rgb(0xE9E1CE)], Windows.TALL, 3.8, 5.0),
+    "works": ([rgb(0xC9CCCE), rgb(0xB9BDBF), rgb(0xD6D2C8)], Windows.WIDE, 7.0, 6.0),
+}
+
+
 class Walls:
     """Quads whose detail holds the bay and storey at each corner, the windows, and a seed."""
 
@@ -84,6 +91,7 @@ def building_meshes(buildings: list[Building], style: Style = "american") -> Mes
     for building in buildings:
         is_low = building.given_height_m and building.given_height_m < SHOP_STOREY_M + STOREY_M
         build = _house if building.kind == "house" or is_low else _town_building
+        build = _hall if building.kind in HALLS else build
         build(building, shell, Random(building.variety))
     return Meshes(*(part.mesh() for part in shell[:3]))
 
@@ -150,6 +158,22 @@ def _house(building: Building, shell: Shell, random: Random) -> None:
         roofer.gabled(longest_first, eaves_m, colour, RIDGE_M)
     else:
         roofer.gabled(outline, eaves_m, colour)
+
+
+def _hall(building: Building, shell: Shell, random: Random) -> None:
+    """A church, a station or a warehouse has high storeys, and no shops."""
+    colours, windows, bay_m, storey_m = HALLS[building.kind]
+    colour, eaves_m = random.choice(colours), building.height_m - PARAPET_M
+    for ring in (building.outline, *building.holes):
+        quads = skin([at(ring, 0.0), at(ring, eaves_m)])
+        for quad, length_m in zip(quads, _lengths(ring), strict=True):
+            bays = int(length_m / bay_m) * (eaves_m > STOREY_M)
+            shell.walls.add(quad, colour, bays, max(round(eaves_m / storey_m), 1), windows)
+    roofer = Roofer(shell.solids, shell.trimmings, random, is_slate=True)
+    if building.kind == "works":
+        roofer.flat(building, eaves_m)
+    else:
+        roofer.of_any_shape(building, eaves_m)
 
 
 def _courtyards(

@@ -38,6 +38,8 @@ SURFACES = {
     "soil": [rgb(0x6E5843)],
     "mown": [rgb(0x7EB154)],
     "risers": [rgb(0x8A847A)],
+    "square": [rgb(0xCBC3B6)],
+    "joints": [rgb(0xB4AA9C)],
     "town": [rgb(0xB3B1AC)],
     "dry": [rgb(0xCDB48E)],
     "asphalt": [rgb(0x85868A)],

@@ -36,7 +36,7 @@ class Roofer:
         """On a map, most that are not tall have tiles."""
         may_slope = building.given_height_m and building.storeys < 8
         if not (may_slope and self._mansard(building, eaves_m)):
-            self._flat(building, eaves_m)
+            self.flat(building, eaves_m)
 
     def gabled(self, outline: Floats, eaves_m: float, wall: Colour, rise_m: float = 0) -> None:
         """Over four corners, with its ridge parallel to the first side."""
@@ -77,7 +77,7 @@ class Roofer:
         profile = ((ring, -0.1), (outer, 0.1), (outer, 0.6), (inner, 0.6), (inner, 0.15))
         self._trimmings.loft([at(each, eaves_m + up_m) for each, up_m in profile], STONE, top=False)
 
-    def _flat(self, building: Building, eaves_m: float) -> None:
+    def flat(self, building: Building, eaves_m: float) -> None:
         solids, trimmings, random = self._solids, self._trimmings, self._random
         outline, deck_m = building.outline, eaves_m + 0.15
         for ring in (outline, *building.holes):

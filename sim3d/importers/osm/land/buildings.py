@@ -26,6 +26,13 @@ _HEIGHTS_M = {
     **dict.fromkeys(("industrial", "warehouse", "supermarket", "retail"), 7.0),
     **dict.fromkeys(("apartments", "office", "hotel", "church"), 15.0),
 }
+_USES = {
+    "civic": "church cathedral chapel mosque synagogue temple place_of_worship monastery castle "
+    "palace civic public government townhall courthouse museum library theatre university college "
+    "school hospital train_station",
+    "works": "industrial warehouse factory manufacture hangar garage garages parking shed barn "
+    "farm_auxiliary service storage_tank silo greenhouse",
+}
 _NOT_SOLID = ("no", "roof", "bridge", "ruins", "construction")
 
 Block = tuple[Any, float]  # a shape and its height
@@ -56,7 +63,7 @@ def read_buildings(survey: Survey, region: Region) -> Town:
     parts.sort(key=lambda part: -part[1])
     tree = shapely.STRtree([shape.representative_point() for shape, _ in parts])
     buildings = [
-        {"height_m": round(height_m, 1)} | keys
+        {"height_m": round(height_m, 1)} | _use(tags) | keys
         for (shape, tags), height in zip(plots, tagged, strict=True)
         for block, height_m in _blocks(
             (shape, height or _guess_m(shape, tags, usual_m)),
@@ -85,6 +92,13 @@ def _blocks(whole: Block, parts: list[Block]) -> list[Block]:
         return [whole]
     rest_m = blocks[-1][1] if rest.area < whole[0].area / 2 else height_m
     return [*blocks, *((block, rest_m) for block in without_slivers(rest))]
+
+
+def _use(tags: Tags) -> dict[str, str]:
+    """A school or a library may be one tenant among many, so the building's own tag comes first."""
+    kind = tags["building"]
+    words = {kind} if kind != "yes" else {tags.get("amenity"), tags.get("tourism")}
+    return {"use": use for use, known in _USES.items() if words & set(known.split())}
 
 
 def _is_part(tags: Tags) -> bool:

@@ -32,7 +32,7 @@ def keys_of(
                 yield from keys_of(half, 0.0, most_holes)
         else:
             outline, *inner = map(rounded, rings)
-            yield {"outline": outline, "holes": inner or None}
+            yield {"outline": outline} | ({"holes": inner} if inner else {})
 
 
 def _halves(part: Polygon, holes: list[Polygon]) -> list[shapely.Geometry]:
