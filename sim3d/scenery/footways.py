@@ -5,14 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry import polyline
+from sim3d.geometry.polyline import Points
 from sim3d.network.layout.shapes import Bench, Footpath, Layout
 from sim3d.network.walkways import parks
 from sim3d.network.walkways.footpaths import SNAP_M, SQUARE_PATH_M
-from sim3d.scenery.parts import Patch, Prop, Scenery, polygons
+from sim3d.scenery.parts import Flags, Patch, Prop, Scenery, polygons
+from sim3d.scenery.planting import near
 
 FILLET_M = 1.5  # rounds the corners where paths meet
 BENCH_PAD_M, SLIVER_M = 1.25, 2.5
@@ -20,7 +23,8 @@ BENCH_PAD_M, SLIVER_M = 1.25, 2.5
 CUT_CORNER_M = SQUARE_PATH_M * 1.5 + SNAP_M
 FLAGSTONE_M, JOINT_M, MOST_FLAGSTONES = 4.0, 0.18, 2500
 TREAD_M, RISER_M = 0.42, 0.14
-LAMP_SPACING_M, LAMP_CLEAR_M = 24.0, 0.5
+LAMP_SPACING_M, LAMP_STEP_M, LAMP_CLEAR_M = 24.0, 2.0, 0.5
+LIT_WITHIN_M = 50.0  # of a building
 
 
 def with_park_plans(layout: Layout, plots: list[Polygon]) -> Layout:
@@ -90,23 +94,47 @@ def _flagstones(square: Polygon) -> Patch:
     counts = np.maximum(np.hypot(*sides.T) // pitch_m, 1).astype(int)
     cells = np.mgrid[: counts[0], : counts[1]].reshape(2, -1).T[:, None]
     shares = (cells + np.array([(0, 0), (1, 0), (1, 1), (0, 1)])) / counts
-    panels = shapely.buffer(shapely.polygons(corners[0] + shares @ sides), -JOINT_M)
+    panels = shapely.buffer(np.asarray(shapely.polygons(corners[0] + shares @ sides)), -JOINT_M)
     inner = square.buffer(-2 * JOINT_M, join_style="mitre")
-    pieces = [piece for panel in shapely.intersection(panels, inner) for piece in polygons(panel)]
+    shapely.prepare(inner)
+    panels = panels[shapely.intersects(inner, panels)]
+    is_cut = ~shapely.contains(inner, panels)
+    panels[is_cut] = shapely.intersection(panels[is_cut], inner)
+    pieces = [piece for panel in panels for piece in polygons(panel)]
     return Patch("flagstones", shapely.MultiPolygon(pieces))
 
 
 def _lamps(scenery: Scenery, lit: BaseGeometry) -> list[Prop]:
-    """Just off its edge, reaching in over it. Parks are left dark."""
-    lamps: list[Prop] = []
-    streets = scenery.sidewalks, scenery.roadway, scenery.other_roadway
+    """Just off its edge, reaching in over it. Parks are left dark, and so is a map's country."""
     edges = shapely.orient_polygons(lit.buffer(LAMP_CLEAR_M, join_style="mitre"))
-    for ring in shapely.get_rings(np.array(polygons(edges), object)):
-        line = shapely.get_coordinates(ring)
-        for along_m in np.arange(2.0, ring.length, 2.0).tolist():
-            pose = polyline.pose_at(line, along_m)
-            is_due = all(math.dist(pose.at, (each.x, each.y)) > LAMP_SPACING_M for each in lamps)
-            if is_due and not any(each.dwithin(Point(pose.at), 6.0) for each in streets):
-                x, y = pose.at.tolist()
-                lamps.append(Prop("lamp", x, y, pose.heading + math.pi / 2))
+    rings = shapely.get_rings(np.array(polygons(edges), object))
+    lines = [shapely.get_coordinates(ring) for ring in rings]
+    marks_m = [np.arange(LAMP_STEP_M, ring.length, LAMP_STEP_M) for ring in rings]
+    places = [(ring, along_m) for ring, own in enumerate(marks_m) for along_m in own.tolist()]
+    if not places:
+        return []
+    spots = np.concatenate(list(map(polyline.points_at, lines, marks_m)))
+    is_free, neighbours, lamps = _has_room_for_lamp(scenery, spots), KDTree(spots), []
+    for index, (ring, along_m) in enumerate(places):
+        if is_free[index]:
+            is_free[neighbours.query_ball_point(spots[index], LAMP_SPACING_M)] = False
+            pose = polyline.pose_at(lines[ring], along_m)
+            x, y = pose.at.tolist()
+            lamps.append(Prop("lamp", x, y, pose.heading + math.pi / 2))
     return lamps
+
+
+def _has_room_for_lamp(scenery: Scenery, spots: Points) -> Flags:
+    is_free = np.ones(len(spots), bool)
+    if scenery.layout.buildings:
+        walls = shapely.STRtree([each.footprint for each in scenery.buildings])
+        corners = KDTree(np.concatenate([each.outline for each in scenery.buildings]))
+        is_free = np.isfinite(corners.query(spots, distance_upper_bound=LIT_WITHIN_M)[0])
+        is_free[is_free] = ~near(spots[is_free], walls, 1.0)
+    streets = scenery.sidewalks, scenery.roadway, scenery.other_roadway
+    shapely.prepare(streets)
+    for street in streets:
+        is_free[is_free] = ~shapely.dwithin(street, shapely.points(spots[is_free]), 6.0)
+    for water in scenery.waters:
+        is_free[is_free] = ~shapely.contains_xy(water.area, *spots[is_free].T)
+    return is_free

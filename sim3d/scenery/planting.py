@@ -39,10 +39,18 @@ def plant(points: Points, shares: dict[str, float], random: Generator) -> list[P
     return [Prop(model, *look) for model, look in zip(models, looks.tolist(), strict=True)]
 
 
+def near(spots: Points, shapes: shapely.STRtree, within_m: float) -> Flags:
+    """Prepared shapes answer far faster than the tree's own test of distance."""
+    reach = shapely.box(*(spots - within_m).T, *(spots + within_m).T)
+    spot, shape = shapes.query(np.asarray(reach))
+    shapely.prepare(shapes.geometries)
+    is_near = shapely.dwithin(shapes.geometries[shape], shapely.points(spots[spot]), within_m)
+    return np.isin(np.arange(len(spots)), spot[is_near])
+
+
 def near_given_trees(layout: Layout, points: Points) -> Flags:
     given = shapely.STRtree([shapely.Point(tree.at) for tree in layout.trees])
-    near = given.query(np.asarray(shapely.points(points)), "dwithin", distance=SURVEYED_M)[0]
-    return np.isin(np.arange(len(points)), near)
+    return near(points, given, SURVEYED_M)
 
 
 def unwooded(layout: Layout) -> BaseGeometry:

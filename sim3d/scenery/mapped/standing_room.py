@@ -14,6 +14,7 @@ from sim3d.scenery.fittings.stops import waiting_areas
 from sim3d.scenery.land import Land, level_sidewalks
 from sim3d.scenery.mapped.railways import corridor
 from sim3d.scenery.parts import Flags, Scenery, polygons
+from sim3d.scenery.planting import near
 
 TO_VERGE_M = 3.5  # a map's street is seldom exactly where the level's is
 LANDING_M = 4.0  # behind the kerb, at a crosswalk
@@ -74,12 +75,3 @@ class StandingRoom:
         stops = [line.buffer(1.5) for line in waiting_areas(layout)]
         posts = [shapely.Point(each.x, each.y) for each in self._scenery.lights]
         return shapely.STRtree([*landings, *stops, *posts])
-
-
-def near(spots: Points, shapes: shapely.STRtree, within_m: float) -> Flags:
-    """Prepared shapes answer far faster than the tree's own test of distance."""
-    reach = shapely.box(*(spots - within_m).T, *(spots + within_m).T)
-    spot, shape = shapes.query(np.asarray(reach))
-    shapely.prepare(shapes.geometries)
-    is_near = shapely.dwithin(shapes.geometries[shape], shapely.points(spots[spot]), within_m)
-    return np.isin(np.arange(len(spots)), spot[is_near])

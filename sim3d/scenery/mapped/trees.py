@@ -11,9 +11,9 @@ from sim3d.geometry.polyline import Points
 from sim3d.network.layout.shapes import Layout, Tree
 from sim3d.scenery.land import Land
 from sim3d.scenery.mapped.covers import Covers
-from sim3d.scenery.mapped.standing_room import StandingRoom, near
+from sim3d.scenery.mapped.standing_room import StandingRoom
 from sim3d.scenery.parts import Flags, Prop, Scenery, polygons
-from sim3d.scenery.planting import near_given_trees, plant, scatter, uproot
+from sim3d.scenery.planting import near, near_given_trees, plant, scatter, uproot
 
 MODEL_HEIGHTS_M = {"tree": 7.2, "street_tree": 6.65, "conifer": 8.6}
 USUAL_HEIGHTS_M = 8.0, 11.0

@@ -98,7 +98,7 @@ def _use(tags: Tags) -> dict[str, str]:
     """A school or a library may be one tenant among many, so the building's own tag comes first."""
     kind = tags["building"]
     words = {kind} if kind != "yes" else {tags.get("amenity"), tags.get("tourism")}
-    return {"use": use for use, known in _USES.items() if words & set(known.split())}
+    return next(({"use": use} for use, known in _USES.items() if words & set(known.split())), {})
 
 
 def _is_part(tags: Tags) -> bool:
