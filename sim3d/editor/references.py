@@ -5,7 +5,16 @@ from sim3d.editor.plan import Document, roads_at
 
 FITTINGS = "kerb_extensions", "refuges", "raised_crossings", "beacons", "slip_lanes", "cycle_boxes"
 _LISTS = ("signs_on", "crosswalks", "protected", *FITTINGS)
-_BY_ROAD = ("turns", "banned_turns", "lane_use", "pockets", "greens_s", "yellows_s", "offsets_m")
+_BY_ROAD = (
+    "turns",
+    "banned_turns",
+    "lane_use",
+    "pockets",
+    "greens_s",
+    "yellows_s",
+    "offsets_m",
+    "corner_radii_m",
+)
 _FOR_ONE_SHAPE = ("phases", "lane_use")  # they cannot be right once roads come or go
 
 

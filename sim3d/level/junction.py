@@ -11,10 +11,12 @@ from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Po
 
 MAX_LEGS = 6
 MAX_OFFSET_M = 30
+MAX_CORNER_RADIUS_M = 30
 DIRECTIONS = ("left", "straight", "right", "back")
 
 Height = Annotated[Number, Field(ge=-100, le=100)]
 Offset = Annotated[Number, Field(ge=-MAX_OFFSET_M, le=MAX_OFFSET_M)]
+CornerRadius = Annotated[Number, Field(ge=2, le=MAX_CORNER_RADIUS_M)]
 PocketLength = Annotated[Number, Field(ge=10, le=500)]
 FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
@@ -28,7 +30,7 @@ _SIGNAL_KEYS = (
     "two_stage",
 )
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
-_SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes")
+_SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes", "corner_radii_m")
 _KEYS_OF_ROADS = (
     *("signs_on", "crosswalks", "turns", "banned_turns", "lane_use", "pockets"),
     *("protected", "greens_s", "yellows_s", "offsets_m"),
@@ -39,7 +41,9 @@ CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
     **dict.fromkeys(("radius_m", "ring_lanes"), ("roundabout",)),
     **dict.fromkeys(("widen_m", "sharp_corners", "corner_radius_m"), _WITH_CORNERS),
-    **dict.fromkeys(("kerb_extensions", "slip_lanes", "offsets_m"), _WITH_CORNERS),
+    **dict.fromkeys(
+        ("kerb_extensions", "slip_lanes", "offsets_m", "corner_radii_m"), _WITH_CORNERS
+    ),
     "beacons": tuple(control for control in get_args(Control) if control != "signal"),
     "cycle_boxes": ("signal",),
     **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
@@ -72,7 +76,8 @@ class Junction(Section):
     ring_lanes: Annotated[int, Field(strict=True, ge=1, le=2)] = 1
     widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
     sharp_corners: Flag = False
-    corner_radius_m: Annotated[Number, Field(ge=2, le=30)] | None = None
+    corner_radius_m: CornerRadius | None = None
+    corner_radii_m: dict[Name, CornerRadius] = {}  # on the kerb side of those who come in by each
     offsets_m: dict[Name, tuple[Offset, Offset]] = {}  # east and north, to where a road ends
     crosswalks: list[Name] | None = None
     kerb_extensions: list[Name] = []

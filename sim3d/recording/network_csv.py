@@ -14,6 +14,7 @@ from sim3d.errors import RecordingError
 from sim3d.geometry import polyline
 from sim3d.network import Layout
 from sim3d.network.layout.shapes import Street
+from sim3d.network.roads.outlines import HEADROOM_M
 from sim3d.recording.formats import MAX_TEXT_BYTES, check_text_file
 
 COLUMNS_1 = ("feature", "control", "signal", "heading", "z", "wkt")
@@ -137,8 +138,12 @@ def _height(area: shapely.Polygon) -> float:
 
 def _is_on(island: shapely.Polygon, roadway: shapely.Polygon) -> bool:
     """Or else it is above or below it."""
-    own, heights = _heights(island), _heights(roadway)
-    return min(own) < max(heights) + 1 and max(own) > min(heights) - 1
+    if (shared := island & roadway).is_empty:
+        return False
+    spot = np.array(shared.representative_point().coords[0][:2])
+    own, other = (shapely.get_coordinates(each, include_z=True) for each in (island, roadway))
+    own_z, other_z = (rows[np.hypot(*(rows[:, :2] - spot).T).argmin(), 2] for rows in (own, other))
+    return bool(abs(own_z - other_z) < HEADROOM_M / 2)
 
 
 def _further_gates(street: Street) -> Iterator[tuple[shapely.Point, float]]:

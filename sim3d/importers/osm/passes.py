@@ -15,11 +15,12 @@ from sim3d.importers.osm.fitting.heights import find_heights
 from sim3d.importers.osm.fitting.objections import crowding, looped, sluggish, swallowed
 from sim3d.importers.osm.fitting.relaxing import relax
 from sim3d.importers.osm.fitting.repairs import Repairer
-from sim3d.importers.osm.fitting.slip_lanes import add_slip_lanes
+from sim3d.importers.osm.fitting.slip_lanes import add_slip_lanes, widen_corners
 from sim3d.importers.osm.fitting.spacing import (
     MOST_JOINED,
     contract_crowded,
     make_room,
+    part_controls,
     thin_out_groups,
 )
 from sim3d.importers.osm.fitting.turn_lanes import add_pockets
@@ -39,6 +40,7 @@ from sim3d.importers.osm.tidying.crossings import (
 from sim3d.importers.osm.tidying.flyovers import node_level_crossings
 from sim3d.importers.osm.tidying.landmarks import add_changes, add_corners
 from sim3d.importers.osm.tidying.roundabouts import collapse_roundabouts
+from sim3d.importers.osm.tidying.stop_signs import add_stop_signs
 from sim3d.importers.osm.tidying.ways_out import open_traps
 from sim3d.level import Level
 from sim3d.level.junction import MAX_LEGS
@@ -88,10 +90,13 @@ def simplify(graph: Graph, survey: Survey, marks: list[Mark]) -> None:
         "choosing gates": lambda: ends.choose_gates(graph, survey),
         "thinning out groups": lambda: _repeat(graph, thin_out_groups),
         "adding crossings": lambda: add_crossings(graph, marks),
+        "adding stop signs": lambda: add_stop_signs(graph, marks),
+        "adding slip lanes": lambda: add_slip_lanes(graph, marks),
         "adding changes": lambda: add_changes(graph),
         "adding islands": lambda: add_islands(graph, marks),
-        "adding slip lanes": lambda: add_slip_lanes(graph, marks),
         "adding pockets": lambda: add_pockets(graph),
+        "widening corners": lambda: widen_corners(graph),
+        "parting controls": lambda: part_controls(graph, marks),
     }
     for name, step in steps.items():
         step()
@@ -103,8 +108,8 @@ def _join_until_stable(graph: Graph) -> None:
     for _ in range(MOST_SWEEPS):
         joining.join_pieces(graph)
         if not (
-            zipping.zip_parallels(graph, tried)
-            or joining.fold_slip_lanes(graph)
+            joining.fold_slip_lanes(graph)
+            or zipping.zip_parallels(graph, tried)
             or joining.contract_short_edges(graph)
         ):
             break

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import shapely
 
 from sim3d.importers.osm.fitting.drafting import Draft
 from sim3d.importers.osm.graph.graph import Graph
@@ -20,6 +21,7 @@ from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.roads.legs import Leg
 from sim3d.network.walkways.crosswalks import has_refuge
 
+SIGNAL_REACH_M = 60.0  # from the middle of a junction with signals, within which one is its own
 _TRAFFIC_KEY = re.compile(
     "(access|vehicle|motor_vehicle|motorcar|motorcycle|moped|mofa|hgv|goods|bus|psv|taxi|hov|coach"
     "|tourist_bus|bicycle|foot|horse|emergency|agricultural|trailer|hazmat|tram|embedded_rails"
@@ -115,21 +117,19 @@ def _unbuilt(graph: Graph, marks: list[Mark], draft: Draft, diagnosis: Diagnosis
         for end in draft.ends[leg.road]
         if end.node is draft.nodes[leg.place]
     }
-    fittings = draft.counts.copy()
+    fittings, specs = draft.counts.copy(), draft.document["junctions"].values()
+    signals = shapely.MultiPoint([spec["at"] for spec in specs if spec.get("control") == "signal"])
     for mark, end in zip(marks, ends_of_marks(graph, marks), strict=True):
         if mark.kind in ("hump", "table", "beacon", "cycle_box"):
             fittings[mark.kind] -= 1
             if fittings[mark.kind] < 0:
                 yield mark.kind
-        elif not (end in built and _is_built(mark, *built[end])) and not _is_on_slip_lane(
-            mark, built
-        ):
+        elif mark.kind == "signal" and signals.dwithin(shapely.Point(mark.at), SIGNAL_REACH_M):
+            continue
+        elif not ((end in built and _is_built(mark, *built[end])) or _is_on_slip_lane(mark, built)):
             yield mark.kind
-    yield from (
-        "lit_crossing" if "lit_crossing" in node.crossing else "zebra"
-        for node in graph.crossings
-        if node not in graph.nodes
-    )
+    for node in (node for node in graph.mid_block if node not in graph.nodes):
+        yield from node.crossing or ["stop"]
 
 
 def _is_on_slip_lane(mark: Mark, built: dict[End, Any]) -> bool:

@@ -226,6 +226,8 @@ def _depth_m(before: Leg, after: Leg) -> float:
 
 def kerb_radius_m(before: Leg, after: Leg, is_cramped: bool) -> float:
     """Before any widening. Traffic turns round a corner from `after` into `before`."""
+    if after.spec and after.road in after.spec.corner_radii_m:
+        return after.spec.corner_radii_m[after.road]
     if after.spec and after.road in after.spec.slip_lanes:
         return max(after.spec.corner_radius_m or 0, SLIP_KERB_RADIUS_M)
     if after.spec and after.spec.corner_radius_m:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sim3d.importers.osm.demand.activity import Activity
-from sim3d.importers.osm.demand.population import local_traffic, people
+from sim3d.importers.osm.demand.population import local_traffic, parked_share, people
 from sim3d.importers.osm.demand.through_traffic import through_traffic
 from sim3d.importers.osm.passes import Fitted
 from sim3d.importers.osm.source.survey import Survey
@@ -17,7 +17,7 @@ def add_demand(document: dict[str, Any], survey: Survey, fitted: Fitted) -> None
     popularities, vehicles = local_traffic(fitted, activity)
     for road, popularity in popularities.items():
         document["roads"][road]["popularity"] = popularity if popularity != 1 else None
-    document["population"] = vehicles | people(activity)
+    document["population"] = vehicles | parked_share(fitted) | people(activity)
     document["arrivals"] = through_traffic(fitted, activity)
     if any(half.has_parking for edge in activity.edges.values() for half in edge.section.halves):
         document["settings"]["parking_s"] = PARKING_S

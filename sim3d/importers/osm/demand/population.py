@@ -6,6 +6,7 @@ from typing import Any
 from sim3d.importers.osm.demand.activity import Activity
 from sim3d.importers.osm.passes import Fitted
 from sim3d.level.demand import Population
+from sim3d.network.kerbside.parking import place_bays
 from sim3d.network.tables.demand import kinds_let_in
 from sim3d.network.vehicle_kinds import BICYCLES, MOTOR, names_of
 
@@ -18,7 +19,7 @@ CYCLING_SHARES = 0.04, 0.35  # of local traffic: in open country, and in a town 
 M2_PER_PERSON = 1500.0
 PEOPLE_PER_KM = 10.0, 160.0  # the least, and the most
 TOWN_KM = 5.0  # beyond this much road, the least grows only as the square root of its length
-MOST_PEOPLE = 4000
+MOST_PEOPLE, MOST_PARKED = 1000, 200  # so that a recording of a large map can still be handled
 ERRANDS, PEOPLE_PER_FRONT = 0.7, 4
 
 Document = dict[str, Any]
@@ -52,6 +53,13 @@ def local_traffic(fitted: Fitted, activity: Activity) -> tuple[dict[str, float],
         {"bicycle": round(share / (1 - share), 2)} if kinds & BICYCLES else {}
     )
     return popularities, {"vehicles": math.ceil(count), "mix": mix} if mix else {}
+
+
+def parked_share(fitted: Fitted) -> Document:
+    bays = sum(map(len, place_bays(fitted.diagnosis.legs, [])))
+    return (
+        {"parked": round(MOST_PARKED / bays, 2)} if bays * Population().parked > MOST_PARKED else {}
+    )
 
 
 def people(activity: Activity) -> Document:

@@ -24,7 +24,10 @@ def control_of(node: Node, marked: Marked, drive: str) -> Control:
         return Control("roundabout")
     if len(node.ends) < 3 or len(entries) < 2:
         is_crossed = len(node.ends) > 1 and any(all(end.edge.sidewalks) for end in node.ends)
-        return Control("signal" if is_crossed and marked.has(*LIGHTS) else "none")
+        if is_crossed and marked.has(*LIGHTS):
+            return Control("signal")
+        stops = [end for end in entries if end in node.stops]
+        return Control("stop", stops) if stops else Control("none")
     if marked.is_signalised:
         return Control("signal")
     if node.is_mini_roundabout:
@@ -86,7 +89,9 @@ def crosswalks_of(node: Node, marked: Marked) -> list[End] | None:
     if node.has_usual_crosswalks or len(node.ends) == 1:
         return None
     if len(node.ends) == 2 and not node.ring_m:
-        return [crossed_end(node)] if possible and marked.has("zebra", *LIGHTS) else None
+        if possible and marked.has("zebra", *LIGHTS):
+            return [crossed_end(node)]
+        return [] if node.stops else None
     if not mapped or set(possible) <= set(mapped):
         return None
     roomy = [end for end in possible if end.edge.length_m > least_apart_m(end.edge) - SPARE_M]

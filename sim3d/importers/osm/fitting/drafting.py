@@ -97,6 +97,9 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
     if refuges := refuges_of(node, marked, crossed):
         entry["refuges"] = [roads[end.edge] for end in refuges]
+    radii_m = {roads[end.edge]: end.corner_m for end in node.ends if end.corner_m}
+    if radii_m and len(node.ends) > 2 and not (node.ring_m or node.has_usual_lanes):
+        entry["corner_radii_m"] = radii_m
     if offsets := {roads[end.edge]: place_of(end.offset) for end in node.ends if end.offset.any()}:
         entry["offsets_m"] = offsets
     directions = [end.direction(6) for end in node.ends]

@@ -132,6 +132,8 @@ class Repairer:
             closes[0].make_gate()
         elif rings and tries > 1:
             min(rings, key=lambda node: node.ring_m).ring_m = 0.0
+        elif any(end.corner_m for node in edge.nodes for end in node.ends):
+            tighten_corners(list(edge.nodes))
         elif closes or rings or any(node.is_gate for node in edge.nodes):
             ask_for_more(edge, self._lacks_m(edge))
         else:  # it must be level

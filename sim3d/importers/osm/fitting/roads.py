@@ -53,7 +53,7 @@ def _strips(edge: Edge, drive: str) -> Strips:
 
 
 def _with_common_kinds(strips: Strips) -> tuple[Strips, list[str]]:
-    """The kinds of its most open lanes are said once, for the road, unless they are all that fit."""
+    """The kinds of its most open lanes are said once, unless they are all that fit."""
     lanes = [strip for strip in strips if strip.type == "lane"]
     if not lanes:
         return strips, []

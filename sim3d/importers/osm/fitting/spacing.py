@@ -4,6 +4,7 @@ import numpy as np
 
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.marks import Mark, marks_by_node
 from sim3d.importers.osm.graph.parts import Edge, Node, least_of
 from sim3d.importers.osm.graph.reach import least_apart_m, mouth_m
 from sim3d.importers.osm.tidying.attaching import move_node
@@ -11,6 +12,7 @@ from sim3d.importers.osm.tidying.joining import can_contract
 from sim3d.network.reachability import reached
 
 SPARE_M = 2.0
+NEARLY_APART_M = 8.0
 MOST_JOINED = 4
 MOST_STRETCH_M = 12.0
 MOST_SHOVES = 5
@@ -37,6 +39,18 @@ def _least_m(edge: Edge) -> float:
     if any(node.ring_m or len(node.ends) == 1 for node in edge.nodes):
         return max(least_m, least_apart_m(edge))
     return least_m
+
+
+def part_controls(graph: Graph, marks: list[Mark]) -> None:
+    """Signals take over a junction that acts as one with them, so a near miss is eased away."""
+    marked = marks_by_node(graph, marks)
+    for edge in graph.edges:
+        needs_m = least_apart_m(edge)
+        if (
+            any(marked[n].is_signalised for n in edge.nodes)
+            and needs_m - edge.length_m < NEARLY_APART_M
+        ):
+            edge.ends[0].least_m = max(edge.ends[0].least_m, needs_m)
 
 
 def thin_out_groups(graph: Graph) -> bool:
@@ -79,13 +93,16 @@ def part_or_shrink(graph: Graph, lacks_m: dict[Edge, float], most_m: float) -> l
 
 
 def tighten_corners(nodes: list[Node]) -> bool:
-    """Side streets that are cramped are made for cars. Says whether there were any."""
+    """Side streets are made for cars, and no corner is wide. Says whether anything changed."""
     ends = [
         end for node in nodes for end in node.ends if end.edge.section.design_vehicle == "truck"
     ]
     for end in ends:
         end.is_tight, end.edge.section = True, end.edge.section.for_cars()
-    return bool(ends)
+    wide = [end for node in nodes for end in node.ends if end.corner_m]
+    for end in wide:
+        end.corner_m = 0.0
+    return bool(ends or wide)
 
 
 def _is_compact(edge: Edge) -> bool:
@@ -144,7 +161,7 @@ def contract_crowded(graph: Graph) -> bool:
 
 
 def lengthen(graph: Graph, edge: Edge, extra_m: float) -> list[Node]:
-    """Move a road's ends apart. A loose end or a crossing moves alone, and a busy node moves least."""
+    """Move a road's ends apart. A loose end or a crossing moves alone, and a busy node least."""
     ends = edge.ends
     ease = np.array(
         [

@@ -34,6 +34,13 @@ class Ban(NamedTuple):
     kinds: int
 
 
+class Link(NamedTuple):
+    """A lane that cut a junction's corner, and has become one of its turns."""
+
+    points: Points  # as it is driven
+    samples: list[int]
+
+
 @dataclass
 class Graph:
     legend: Legend
@@ -44,8 +51,11 @@ class Graph:
     restrictions: int = 0  # how many of the map's were read
     made_two_way: int = 0
     barriers: int = 0
-    crossings: list[Node] = field(default_factory=list)  # made between junctions; some may be gone
-    folded: set[int] = field(default_factory=set)  # the samples of slip lanes
+    mid_block: list[Node] = field(
+        default_factory=list
+    )  # made for crossings and signs; some may be gone
+    links: list[Link] = field(default_factory=list)
+    folded: set[int] = field(default_factory=set)  # their samples
     bans: list[Ban] = field(default_factory=list)
     unheeded: Counter[str] = field(default_factory=Counter)  # of the tags of nodes and relations
 
@@ -161,7 +171,7 @@ class Graph:
         for end, twin in ((kept, other), (kept.far, other.far)):
             if twin.lanes_in > end.lanes_in:
                 end.turn_lanes = twin.turn_lanes
-            twin.merged_into, end.slip_samples = end, end.slip_samples or twin.slip_samples
+            twin.merged_into = end
             for (a, b), kinds in list(end.node.moves.items()):
                 end.node.allow(end if a is twin else a, end if b is twin else b, kinds)
         self.remove(other.edge)

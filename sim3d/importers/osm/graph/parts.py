@@ -50,6 +50,7 @@ class Node:
     ring_m: float = 0.0  # the radius, if it is a roundabout
     ring_lanes: int = 1
     crossing: frozenset[str] = frozenset()  # the marks of a mid-block crossing that it was made for
+    stops: list["End"] = field(default_factory=list)  # likewise, the ends with a stop sign
     # What repairs have asked for.
     fan_degrees: float = 0.0
     is_centred: bool = False  # its roads meet at one point
@@ -86,9 +87,10 @@ class End:
     edge: "Edge" = field(init=False, repr=False)
     offset: Points = field(default_factory=lambda: np.zeros(2))  # from its node to its line
     merged_into: "End | None" = None
-    slip_samples: list[int] = field(default_factory=list)  # of the slip lane that its traffic has
+    corner_m: float = 0.0  # the radius of the corner on its kerb side, if that is wide
     is_tight: bool = False  # its junction has room only for cars to turn
-    has_slip: bool = False  # in the level
+    has_slip: bool = False
+    slip_samples: list[int] = field(default_factory=list)
     pockets: tuple[str, ...] = ()  # the sides that have one
     forced: list["End"] = field(default_factory=list)  # ways out that it needs, legal or not
     least_m: float = 0.0  # how long its road is known to need to be

@@ -76,5 +76,7 @@ def _corner_m(end: End, other: End) -> float:
         radius_m = CAR_KERB_RADIUS_M
     else:
         radius_m = KERB_RADIUS_M + HEAVY_MORE_M
+    is_mine = (turn > 0) == (end.edge.legend.drive == "right")
+    radius_m = max(radius_m, (end if is_mine else other).corner_m)
     theirs_m -= side * float(apart @ polyline.left_of(other.direction()))
     return (theirs_m + mine_m * math.cos(angle)) / math.sin(angle) + radius_m / math.tan(angle / 2)

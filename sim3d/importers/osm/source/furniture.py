@@ -7,8 +7,9 @@ import numpy as np
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.source.tags import Reading, number
 
-SIGNS = ("stop", "all_stop", "minor_stop", "give_way")
-_STOPS = {"all": "all_stop", "minor": "minor_stop"}
+STOPS = ("stop", "all_stop", "minor_stop")
+SIGNS = (*STOPS, "give_way")
+_STOP_SORTS = {"all": "all_stop", "minor": "minor_stop"}
 _FOR_PEOPLE = ("pedestrian_crossing", "crossing", "crossing_on_demand", "cyclist_crossing")
 # These are dark, or flash, at most hours.
 _NOT_IN_CHARGE = (
@@ -48,7 +49,9 @@ def furniture_of(reading: Reading) -> tuple[list[str], list[str]]:
         if reading.take(key) in own
     ]
     if highway in ("stop", "give_way"):
-        kinds.append(_STOPS.get(reading.take("stop"), "stop") if highway == "stop" else highway)
+        kinds.append(
+            _STOP_SORTS.get(reading.take("stop"), "stop") if highway == "stop" else highway
+        )
     elif (
         highway == "traffic_signals" and (sort := reading.take("traffic_signals")) in _NOT_IN_CHARGE
     ):

@@ -6,7 +6,6 @@ import shapely
 from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.lines import APART, LEFT, RIGHT
 from sim3d.importers.osm.graph.marks import (
-    APPROACH_M,
     CROSSINGS,
     LIGHTS,
     Mark,
@@ -27,7 +26,7 @@ TO_CROSSWALK_M = 4.8  # from its node
 ONE_CROSSING_M = 20.0  # marks this close are of one crossing
 MOST_MOVED_M = {"lit_crossing": 35.0, "zebra": 15.0}
 # From a junction with signals, within which a mark is its own.
-SIGNALS_REACH_M = {"lit_crossing": APPROACH_M, "zebra": APPROACH_M, "signal": 65.0}
+SIGNALS_REACH_M = {"lit_crossing": 20.0, "zebra": 20.0, "signal": 65.0}
 ISLAND_M = 2.0
 _FITTINGS = ("island", "table", "beacon")
 
@@ -52,7 +51,7 @@ def add_crossings(graph: Graph, marks: list[Mark]) -> None:
         dict[object, list[Mark]](),
     )
     for mark, end in zip(marks, ends_of_marks(graph, marks), strict=True):
-        if _is_mid_block(mark, end, marked):
+        if mark.sample not in graph.folded and _is_mid_block(mark, end, marked):
             loose.setdefault(owners.get(mark.sample), []).append(mark)
     used = set[int]()
     for edge in [edge for edge in graph.edges if edge in loose and all(edge.sidewalks)]:
@@ -72,7 +71,8 @@ def _is_mid_block(mark: Mark, end: End | None, marked: dict[Node, Marked]) -> bo
 def _add_along(graph: Graph, edge: Edge, marks: list[Mark], marked: dict[Node, Marked]) -> set[int]:
     places = [edge.shape.project(shapely.Point(mark.at)) for mark in marks]
     limits = [stop_line_m(edge.ends[0]), edge.length_m - stop_line_m(edge.ends[1])]
-    is_lit = [len(node.ends) > 2 and marked[node].is_signalised for node in edge.nodes]
+    # At the map's edge, a mark is most likely of the junction just beyond.
+    is_lit = [n.is_gate or (len(n.ends) > 2 and marked[n].is_signalised) for n in edge.nodes]
     found: list[tuple[int, frozenset[str]]] = []
     used = set[int]()
     for kind in ("lit_crossing", "signal", "zebra"):
@@ -85,7 +85,7 @@ def _add_along(graph: Graph, edge: Edge, marks: list[Mark], marked: dict[Node, M
                 continue
             sort = "zebra" if kind == "zebra" else "lit_crossing"
             taken = [edge.stations[row] for row, _ in found]
-            if (row := _free_row(edge, along_m, limits, taken, MOST_MOVED_M[sort])) is not None:
+            if (row := free_row(edge, along_m, limits, taken, MOST_MOVED_M[sort])) is not None:
                 own = [
                     m
                     for m, at in zip(marks, places, strict=True)
@@ -99,11 +99,11 @@ def _add_along(graph: Graph, edge: Edge, marks: list[Mark], marked: dict[Node, M
         edge = graph.split(edge, row)[0]
         node = edge.nodes[1]
         node.is_pinned, node.is_optional, node.crossing = True, True, kinds
-        graph.crossings.append(node)
+        graph.mid_block.append(node)
     return used
 
 
-def _free_row(
+def free_row(
     edge: Edge, along_m: float, limits: list[float], taken: list[float], most_m: float
 ) -> int | None:
     """The nearest to a crossing that leaves a lane on each side. Its crosswalk is on the longer."""
@@ -134,7 +134,7 @@ def add_islands(graph: Graph, marks: list[Mark]) -> None:
             if (
                 all(half.lanes for half in section.halves)
                 and all(end.edge.sidewalks)
-                and not section.centre
+                and not (section.centre or end.has_slip or end.far.has_slip)
             ):
                 _add_island(graph, end)
 

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sim3d.geometry.polyline import angle_between
-from sim3d.importers.osm.graph.graph import Graph
+from sim3d.importers.osm.graph.graph import Graph, Link
 from sim3d.importers.osm.graph.lines import APART, HALF_AHEAD, opened
 from sim3d.importers.osm.graph.parts import Edge, End, Node
 from sim3d.level.junction import MAX_LEGS
@@ -16,7 +15,6 @@ LEAST_LOOP_M = 110.0
 LEAST_STUB_M = 18.0
 RING_APRON_M = 18.0
 LONGEST_SLIP_M, LONGEST_NAMED_SLIP_M = 130.0, 50.0
-SLIP_TURNS_FROM = math.radians(45)
 SLIP_DETOUR = 1.7
 
 
@@ -140,9 +138,6 @@ def _fold(graph: Graph, start: End, detour: list[End]) -> None:
     apart = [np.hypot(*(samples[:, None] - end.edge.points).T).min(axis=0) for end in detour]
     for sample, nearest in zip(start.edge.samples, np.argmin(apart, axis=0), strict=True):
         detour[nearest].edge.samples.append(sample)
-    hand = 1 if graph.legend.drive == "right" else -1
-    for last, onward in pairwise(detour):
-        if -hand * angle_between(-last.far.direction(), onward.direction()) > SLIP_TURNS_FROM:
-            last.far.slip_samples = start.edge.samples
-            graph.folded.update(start.edge.samples)
+    graph.links.append(Link(start.line[:, :2], start.edge.samples))
+    graph.folded.update(start.edge.samples)
     graph.remove(start.edge)

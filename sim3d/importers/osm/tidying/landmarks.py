@@ -31,6 +31,8 @@ def add_corners(graph: Graph) -> None:
 
 def add_changes(graph: Graph) -> None:
     for edge in [edge for edge in graph.edges if edge.length_m > 2 * LIMIT_ROOM_M]:
+        if any(end.has_slip for end in edge.ends):
+            continue
         first_m, last_m = (stop_line_m(end) + MIN_LANE_M + TAPER_M for end in edge.ends)
         wishes = [
             (row, room_m)
