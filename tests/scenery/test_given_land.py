@@ -1,5 +1,7 @@
 """Scenery for a level's own water, areas, tracks, trees, bollards and buildings."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -9,9 +11,10 @@ from sim3d import LevelError
 from sim3d.editor import Editor
 from sim3d.level import load_level, parse_level
 from sim3d.network import build_network
+from sim3d.recording.opening import LAYOUT_JSON
 from sim3d.scenery import build_scenery
-from sim3d.view.render.mesh import COLOUR
-from sim3d.view.world.buildings import building_meshes
+from sim3d.view.render.mesh import COLOUR, DETAIL
+from sim3d.view.world.buildings import Windows, building_meshes
 from sim3d.view.world.ground import SURFACES, Layer, ground_layers
 from sim3d.view.world.railways import STEEL
 from sim3d.view.world.water import WATER
@@ -114,6 +117,39 @@ def test_given_trees_move_off_the_street_and_no_others_are_invented_there():
         np.array([(-40, 4.25), (-20, 4.25), (20, 30)])
     )
     assert grown[-1].scale == pytest.approx(2)
+
+
+def test_a_tree_stays_on_a_square_but_not_where_people_walk():
+    spots = ", ".join(f"{{ at = [{x}, 30] }}" for x in range(-35, 40, 5))
+    square = f"squares.market.outline = {rectangle(-40, 8, 40, 60)}"
+    scenery = scenery_with(f'{FAR_HOUSE}\nground = "paved"\n{square}\ntrees = [{spots}]')
+    trees, walks = places(scenery, "tree"), scenery.layout.square_walks
+
+    assert len(trees.geoms) > 8 and walks
+    assert all(trees.distance(shapely.LineString(e.centre)) > e.width_m / 2 for e in walks)
+
+
+def test_a_church_has_no_shop_front():
+    def windows(use):
+        keys = f'buildings = [{{ outline = {rectangle(-20, 8, 20, 30)}, use = "{use}" }}]'
+        return building_meshes(scenery_with(keys).buildings).walls.vertices[:, DETAIL][:, 2]
+
+    assert Windows.SHOP in windows("mixed") and Windows.SHOP not in windows("civic")
+
+
+def test_steps_have_treads():
+    layout = build_network(parse_level(text_of("footpaths.up.points = [[0, 6], [0, 30]]"))).layout
+    steps = replace(layout, footpaths=(replace(layout.footpaths[0], is_steps=True),))
+    (risers,) = (each.area for each in build_scenery(steps).patches if each.surface == "risers")
+
+    assert len(risers.geoms) > 40 and risers.bounds[1] > 7.6
+
+
+def test_a_recording_holds_all_of_the_land(everything):
+    stored = LAYOUT_JSON.validate_json(LAYOUT_JSON.dump_json(everything.layout))
+
+    assert len(stored.railways) == 2 and stored.trees == everything.layout.trees
+    assert stored.land_areas == everything.layout.land_areas
 
 
 def test_bollards_cross_only_a_road_without_motors_and_leave_cyclists_room():

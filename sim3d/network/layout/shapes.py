@@ -259,3 +259,4 @@ class Layout:
     railways: tuple[Railway, ...] = ()
     trees: tuple[Tree, ...] = ()
     bollards: tuple[Point, ...] = ()
+    square_walks: tuple[Footpath, ...] = ()  # the lines that people keep to on the squares

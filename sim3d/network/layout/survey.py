@@ -40,7 +40,13 @@ from sim3d.network.layout.shapes import (
     Street,
     Strip,
 )
-from sim3d.network.layout.walkways import benches_of, footpaths_of, sidewalk_of, squares_of
+from sim3d.network.layout.walkways import (
+    benches_of,
+    footpaths_of,
+    sidewalk_of,
+    square_walks_of,
+    squares_of,
+)
 from sim3d.network.roads.calming import hump_places_m
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg, ShapeCache, hand_of
 from sim3d.network.roads.outlines import outlines_of, polygons_of
@@ -138,6 +144,7 @@ class Survey:
             land_areas=land_areas(level),
             railways=railways(level),
             trees=trees(level),
+            square_walks=square_walks_of(self.footways, hand),
             bollards=tuple(level.bollards),
         )
 

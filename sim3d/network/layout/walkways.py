@@ -39,6 +39,14 @@ def footpaths_of(footways: Footways, hand: int) -> tuple[Footpath, ...]:
     )
 
 
+def square_walks_of(footways: Footways, hand: int) -> tuple[Footpath, ...]:
+    return tuple(
+        Footpath(shapely.get_coordinates(walk.line) * (1, hand), walk.width_m)
+        for walk in footways.walks
+        if walk.sort == Walkway.SQUARE or walk.is_rim
+    )
+
+
 def squares_of(footways: Footways, hand: int) -> tuple[Polygon, ...]:
     return tuple(shapely.transform(each, lambda at: at * (1, hand)) for each in footways.squares)
 

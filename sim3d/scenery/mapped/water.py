@@ -35,9 +35,7 @@ def _deck(water: Polygon, decks: shapely.STRtree) -> BaseGeometry:
     if not len(met):
         return Polygon()
     whole = shapely.union_all(shapely.intersection(met, water.buffer(2.0, quad_segs=1)))
-    return whole.buffer(NARROWEST_GAP_M / 2, join_style="mitre").buffer(
-        -NARROWEST_GAP_M / 2, join_style="mitre"
-    )
+    return whole.buffer(NARROWEST_GAP_M / 2, quad_segs=2).buffer(-NARROWEST_GAP_M / 2, quad_segs=2)
 
 
 def _sides(deck: BaseGeometry, water: Polygon, land: Land) -> list[Points]:

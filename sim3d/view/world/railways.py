@@ -8,10 +8,10 @@ import shapely
 from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Railway
 from sim3d.scenery import Scenery
-from sim3d.scenery.lines import runs, strip, subdivided
+from sim3d.scenery.lines import runs, subdivided
 from sim3d.scenery.mapped.railways import OPEN_FROM_M, SHOULDER_M, SLEEPER_END_M, stretches
 from sim3d.view.render.mesh import Floats, Mesh, rgb, shade
-from sim3d.view.render.solids import Builder, at
+from sim3d.view.render.solids import Builder, at, ribbon
 from sim3d.view.world.markings.paint import COVERS_M, KERB_HEIGHT_M
 
 STEEL, GROOVE, SLEEPER = rgb(0xC3C5C8), rgb(0x35363A), rgb(0xA39A8C)
@@ -61,7 +61,7 @@ def viaduct_mesh(layout: Layout) -> Mesh:
         line, half_m = at(each.centre, each.heights + COVERS_M), each.gauge_m / 2
         _viaduct(solids, line, half_m + SHOULDER_M)
         bed_m = half_m + SLEEPER_END_M
-        solids.faces(strip(line, -bed_m, bed_m) + np.array([0, 0, 0.04]), TRACK)
+        solids.faces(_strip(line, -bed_m, bed_m) + np.array([0, 0, 0.04]), TRACK)
         solids.faces(_sleepers(line, each.gauge_m) + np.array([0, 0, 0.08]), SLEEPER)
         solids.faces(_rails(line, each.gauge_m, RAIL_M) + np.array([0, 0, 0.16]), STEEL)
     return solids.mesh()
@@ -69,7 +69,7 @@ def viaduct_mesh(layout: Layout) -> Mesh:
 
 def _viaduct(solids: Builder, line: Floats, half_m: float) -> None:
     """A deck where there is headroom, and walls down to the ground where there is none."""
-    top = strip(line, -half_m, half_m)
+    top = _strip(line, -half_m, half_m)
     is_open = top[..., 2].min(axis=1) > OPEN_FROM_M
     base = at(top[..., :2], (top[..., 2] - DECK_M) * is_open[:, None])
     solids.faces(top, BALLAST)
@@ -78,10 +78,15 @@ def _viaduct(solids: Builder, line: Floats, half_m: float) -> None:
         solids.loft([low, high], CONCRETE, top=False)
 
 
+def _strip(line: Floats, right_m: float, left_m: float) -> Floats:
+    heights = np.stack([line[:-1, 2], line[1:, 2]], axis=1)
+    return at(ribbon(line[:, :2], right_m, left_m), heights[:, [0, 1, 1, 0]])
+
+
 def _rails(line: Floats, gauge_m: float, width_m: float) -> Floats:
     places_m = -gauge_m / 2, gauge_m / 2
     return np.concatenate(
-        [strip(line, at_m - width_m / 2, at_m + width_m / 2) for at_m in places_m]
+        [_strip(line, at_m - width_m / 2, at_m + width_m / 2) for at_m in places_m]
     )
 
 

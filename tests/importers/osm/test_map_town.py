@@ -29,6 +29,13 @@ def test_a_building_has_its_tagged_height_or_a_usual_one(tmp_path, tags, height_
     assert [building.height_m for building in sketch.level(tmp_path).buildings] == [height_m]
 
 
+def test_a_church_and_a_warehouse_are_told_from_other_buildings(tmp_path):
+    sketch = crossroads()
+    for x, kind in ((30, "church"), (60, "warehouse"), (90, "apartments")):
+        sketch.way(*box(x, 30, x + 20, 50), building=kind)
+    assert [each.use for each in sketch.level(tmp_path).buildings] == ["civic", "works", "mixed"]
+
+
 def test_a_courtyard_stays_open_and_a_tower_stays_slim(tmp_path):
     sketch = crossroads()
     outer, inner = sketch.way(*box(30, 30, 90, 90)), sketch.way(*box(50, 50, 70, 70))

@@ -1,6 +1,7 @@
 """Overlays, the credit and picking, on posed snapshots."""
 
 import math
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -8,14 +9,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sim3d import Simulation
+from sim3d.level import parse_level
 from sim3d.machines import CHARTS
 from sim3d.simulation.snapshot import Obstacle
 from sim3d.view import Options, ViewError
 from sim3d.view.camera import picking
 from sim3d.view.camera.framing import starting_viewpoint
 from sim3d.view.camera.occlusion import Skyline
+from sim3d.view.capture.picture import Studio
 from sim3d.view.overlays.state_colours import COLOURS, state_colour, state_colours
+from sim3d.view.panels import widgets
 from sim3d.view.playback.frames import still
+from sim3d.view.playback.source import Playback
 from sim3d.view.render.viewpoint import Viewpoint
 from tests.view.odd_levels import layout_of
 from tests.view.pixels import drawing
@@ -139,3 +145,21 @@ def test_a_chain_of_blockers_ends_at_an_obstacle_a_ring_or_someone_gone():
     assert chain(2, 9, 1) == [0, 2, 1, 9]
     assert chain(1, 2, 0) == [0, 1, 2]
     assert chain(1, 55) == chain(1, -1) == [0, 1]
+
+
+def test_a_street_keeps_its_name_where_a_bus_stop_is_nearer_the_middle(opengl, monkeypatch):
+    level = parse_level(
+        """version = 1
+        gates = { west.at = [-100, 0], east.at = [100, 0] }
+        roads.high = { from = "west", to = "east", name = "High Street" }
+        bus_stops.inn = { road = "high", towards = "east", name = "The Inn" }"""
+    )
+    simulation, shown = Simulation(level), []
+    x, y = simulation.network.layout.bus_stops[0].at
+    monkeypatch.setattr(widgets, "pill", lambda layer, at, label, **_: shown.append(label[0]))
+    options = Options(quality="low", overlays={"names"})
+    with closing(Studio(Playback(simulation), (320, 240), options=options)) as studio:
+        studio.session.rig.jump_to(Viewpoint(x, y, 400, math.pi / 2, math.radians(-89)))
+        studio.take()
+
+    assert "High Street" in shown and not any("Inn" in words for words in shown)
