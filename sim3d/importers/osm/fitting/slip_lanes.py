@@ -8,6 +8,7 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
+from sim3d.importers.osm.fitting.spacing import MOST_STRETCH_M, SPARE_M
 from sim3d.importers.osm.fitting.turn_lanes import can_have_pocket, pocket_m
 from sim3d.importers.osm.graph.graph import Graph, Link
 from sim3d.importers.osm.graph.marks import Mark
@@ -20,7 +21,6 @@ from sim3d.network.junctions.nodes import IN_LINE_FROM, SHARP_UNDER, SLIP_KERB_R
 APPROACH_M = 125.0  # before the stop line: the lane, its taper, and the road's widening
 LINK_REACH_M = 60.0  # from its junction
 TO_KERB_M = 2.0  # from the line of a link
-RADIUS_STEP_M = 3
 LEAST_LEFT_M = 70.0  # of the road before that
 
 
@@ -94,13 +94,12 @@ def _move_kerbward(graph: Graph, end: End, distance_m: float) -> None:
 
 
 def widen_corners(graph: Graph) -> None:
-    """Each follows its link, as far as the roads on both sides have length to spare."""
+    """Each follows its link, where the roads on both sides have the length to spare."""
     for corner in _corners(graph):
-        wanted_m = min(_radius_m(*corner), MAX_CORNER_RADIUS_M)
-        for radius_m in (*range(int(wanted_m), int(SLIP_KERB_RADIUS_M), -RADIUS_STEP_M), 0):
-            corner.end.corner_m = radius_m
-            if _has_room(corner.end) and _has_room(corner.other):
-                break
+        wanted_m = _radius_m(*corner)
+        if SLIP_KERB_RADIUS_M < wanted_m < MAX_CORNER_RADIUS_M + 2 * TO_KERB_M:
+            corner.end.corner_m = min(round(wanted_m), MAX_CORNER_RADIUS_M)
+            corner.end.corner_m *= _has_room(corner.end) and _has_room(corner.other)
 
 
 def _radius_m(end: End, other: End, link: Link) -> float:
@@ -121,4 +120,5 @@ def _radius_m(end: End, other: End, link: Link) -> float:
 
 def _has_room(end: End) -> bool:
     has_pockets = all(pocket_m(each) for each in end.edge.ends if each.has_slip or each.pockets)
-    return has_pockets and end.edge.length_m > least_apart_m(end.edge) + RADIUS_STEP_M
+    length_m = end.edge.length_m + MOST_STRETCH_M * end.far.node.is_gate
+    return has_pockets and length_m > least_apart_m(end.edge) + SPARE_M

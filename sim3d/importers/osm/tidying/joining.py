@@ -15,6 +15,7 @@ LEAST_LOOP_M = 110.0
 LEAST_STUB_M = 18.0
 RING_APRON_M = 18.0
 LONGEST_SLIP_M, LONGEST_NAMED_SLIP_M = 130.0, 50.0
+BESIDE_M = 15.0
 SLIP_DETOUR = 1.7
 
 
@@ -105,22 +106,37 @@ def fold_slip_lanes(graph: Graph) -> bool:
         longest_m = LONGEST_SLIP_M if is_link else LONGEST_NAMED_SLIP_M
         if edge.is_one_way and edge.length_m < longest_m and len(set(edge.nodes)) == 2:
             start = edge.ends[not edge.lanes[0]]
-            if detour := _detour(start):
+            first, last = (
+                _beside(graph, node) if edge.street.is_link else node
+                for node in (start.node, start.far.node)
+            )
+            if detour := _detour(start, first, last):
                 _fold(graph, start, detour)
                 changed = True
     return changed
 
 
-def _detour(start: End) -> list[End] | None:
+def _beside(graph: Graph, node: Node) -> Node:
+    """Where the map's edge cut a link off, the end of the road that it ran beside."""
+    tips = (each for each in graph.nodes if len(each.ends) == 1 and each is not node)
+    near = (each for each in tips if math.dist(each.at, node.at) < BESIDE_M)
+    return (
+        min(near, key=lambda each: math.dist(each.at, node.at), default=node)
+        if len(node.ends) == 1
+        else node
+    )
+
+
+def _detour(start: End, first: Node, goal: Node) -> list[End] | None:
     """The ends by which to leave each node on another way, round at most two corners."""
-    routes, longest_m = [[end] for end in start.node.ends], SLIP_DETOUR * start.edge.length_m + 10
+    routes, longest_m = [[end] for end in first.ends], SLIP_DETOUR * start.edge.length_m + 10
     for route in routes:  # it grows, shortest first
         last = route[-1]
         if last.edge is start.edge or not last.lanes_out:
             continue
         if sum(end.edge.length_m for end in route) > longest_m:
             continue
-        if last.far.node is start.far.node:
+        if last.far.node is goal:
             return route if len(route) > 1 else None
         if len(route) < 3:
             routes += [[*route, end] for end in last.far.node.ends if end is not last.far]
