@@ -43,7 +43,7 @@ def with_park_plans(layout: Layout, plots: list[Polygon]) -> Layout:
     )
 
 
-def open_ground(layout: Layout, paved: BaseGeometry) -> BaseGeometry:
+def open_ground(layout: Layout, paved: BaseGeometry, water: BaseGeometry) -> BaseGeometry:
     """Where nothing may be built or planted. It reaches into the `paved` streets."""
     walks = [LineString(each.centre).buffer(each.width_m / 2, 4) for each in layout.footpaths]
     walks += [Point(at).buffer(parks.PLAZA_M + 0.2, 8) for at in layout.fountains]
@@ -53,7 +53,10 @@ def open_ground(layout: Layout, paved: BaseGeometry) -> BaseGeometry:
         each.buffer(CUT_CORNER_M, 4) & each.convex_hull.buffer(SNAP_M, join_style="mitre")
         for each in layout.squares
     ]
-    return shapely.union_all([rounded, *(_up_to(paved, each) for each in aprons)]).simplify(0.02)
+    aprons = [_up_to(paved, each) for each in aprons]
+    if water:  # or a square on a quay would jut out over it
+        aprons = [*(each - water for each in aprons), *layout.squares]
+    return shapely.union_all([rounded, *aprons]).simplify(0.02)
 
 
 def _up_to(paved: BaseGeometry, square: BaseGeometry) -> BaseGeometry:

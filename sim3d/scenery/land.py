@@ -14,7 +14,7 @@ from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Sidewalk
 from sim3d.scenery.footways import open_ground, with_park_plans
 from sim3d.scenery.lines import SMOOTH_M, between, is_off_level, runs, strip, thinned
-from sim3d.scenery.mapped.railways import corridor
+from sim3d.scenery.mapped.railways import corridor, with_headroom
 from sim3d.scenery.parts import Portal, polygons
 from sim3d.scenery.pavement import Pavement
 from sim3d.scenery.portals import plan_portals, with_end_kerbs
@@ -69,7 +69,7 @@ def survey_land(layout: Layout) -> Land:
     roads = _weld(list(layout.roadways))
     paved = _weld([roads, *map(_strip, layout.sidewalks)])
     town = shapely.union_all([Polygon(piece.exterior) for piece in polygons(paved)])
-    whole = with_end_kerbs(layout)
+    whole = with_headroom(with_end_kerbs(layout))
     pavement = Pavement(whole)
     water = _union([each.area for each in layout.land_areas if each.cover == "water"])
     shapely.prepare(water)
@@ -87,7 +87,7 @@ def survey_land(layout: Layout) -> Land:
     park_plots = list(compress(plots, is_park))
     whole = with_park_plans(whole, park_plots)
     footways = shapely.MultiPolygon(
-        polygons(open_ground(whole, level) - level - structures.footprint)
+        polygons(open_ground(whole, level, water) - level - structures.footprint)
     )
     portals = plan_portals(layout, footways | outlined if outlined else footways)
     hills = shapely.union_all([each.footprint for each in portals])

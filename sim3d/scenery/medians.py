@@ -31,10 +31,14 @@ def build_traffic_islands(
         return
     crossings = crossings_of(layout)
     bands = shapely.STRtree([each.band() for each in crossings])
+    tracks = shapely.STRtree([LineString(each.centre) for each in layout.railways])
     for group in _touching(layout.islands):
         whole = shapely.union_all([each.area.buffer(SEAM_M, join_style="mitre") for each in group])
         met = [crossings[index] for index in bands.query(whole, "intersects")]
-        scenery.traffic_islands.append(_island(group, whole, met))
+        island = _island(group, whole, met)
+        if len(tracks.query(whole.buffer(-1.0), "intersects")):
+            island = island._replace(lawn=Polygon())
+        scenery.traffic_islands.append(island)
     for street in layout.streets:
         scenery.props += _trees(street, pavement, random)
     scenery.props += _bollards(scenery, layout)

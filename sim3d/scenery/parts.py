@@ -158,8 +158,16 @@ class TrafficIsland(NamedTuple):
 
     def heights(self, points: Points) -> Points:
         """Of the road beside each."""
-        along_m = shapely.line_locate_point(self.rim, shapely.points(points))
-        return np.asarray(shapely.get_z(shapely.line_interpolate_point(self.rim, along_m)))
+        lines = [shapely.get_coordinates(line, include_z=True) for line in self.rim.geoms]
+        ends = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in lines])
+        if not np.ptp(ends[..., 2]):
+            return np.full(len(points), ends[0, 0, 2])
+        # A motorway's median is kilometres long, so each point looks at one segment only.
+        segments = shapely.STRtree(np.asarray(shapely.linestrings(ends)))
+        spots = np.asarray(shapely.points(points))
+        nearest = segments.geometries[segments.nearest(spots)]
+        along_m = shapely.line_locate_point(nearest, spots)
+        return np.asarray(shapely.get_z(shapely.line_interpolate_point(nearest, along_m)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -137,6 +137,13 @@ def test_a_church_has_no_shop_front():
     assert Windows.SHOP in windows("mixed") and Windows.SHOP not in windows("civic")
 
 
+def test_a_viaduct_rises_to_clear_a_raised_road():
+    keys = "railways = [{ points = [[0, -20], [0, 20], [0, 400]], heights_m = [6, 6, 6] }]"
+    (track,) = scenery_with(keys, "via = [[0, 0, 3]]").layout.railways
+
+    assert track.heights == pytest.approx([8.8, 8.8, 6], abs=0.2)
+
+
 def test_steps_have_treads():
     layout = build_network(parse_level(text_of("footpaths.up.points = [[0, 6], [0, 30]]"))).layout
     steps = replace(layout, footpaths=(replace(layout.footpaths[0], is_steps=True),))

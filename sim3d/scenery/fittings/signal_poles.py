@@ -11,6 +11,7 @@ from sim3d.scenery.parts import Prop, Scenery
 
 HEAD_M = 3.0
 PITCHES_M = {"british": 0.62, "continental": 0.44}  # between heads side by side
+ON_MEDIAN_M = 0.7  # from its kerb
 MOST_LANES = 2  # on the continent, a wider approach has heads overhead
 
 
@@ -39,7 +40,8 @@ def _offside(approach: Approach) -> tuple[Points, int]:
     """On a median or in the far verge; and which way further heads are set out from it."""
     inner, street = approach.lines[-1], approach.street
     for median in (strip for strip in street.strips if strip.type == "median"):
-        beyond_m = VERGE_M / 2 + inner.to_kerb_m + (inner.width_m + median.width_m) / 2
+        beyond_m = VERGE_M / 2 + inner.to_kerb_m + inner.width_m / 2
+        beyond_m += min(median.width_m / 2, ON_MEDIAN_M)
         return approach.inwards(beyond_m) - approach.post.direction, 0
     return approach.inwards(approach.across_m), 1
 

@@ -41,7 +41,9 @@ def plant_given_trees(scenery: Scenery, land: Land, room: StandingRoom, random: 
     spots, is_clear = _off_the_paths(spots, land.layout, room)
     is_placed &= is_clear & ~room.is_blocked(spots, 0.2)
     is_slim = room.is_blocked(spots, SLIM_WITHIN_M) | room.is_on_street(spots, 0.5)
-    trunks = shapely.MultiPoint(spots[is_placed & room.is_on_street(spots)]).buffer(1.2, quad_segs=1)
+    trunks = shapely.MultiPoint(spots[is_placed & room.is_on_street(spots)]).buffer(
+        1.2, quad_segs=1
+    )
     uproot(scenery, trunks, ("lamp", "litter_bin", "cycle_stand", "bush", "flowers"))
     given = [
         _tree(trees[index], spots[index], random, is_slim=is_slim[index])

@@ -8,10 +8,12 @@ from sim3d.scenery import Edge, Scenery, Slab
 from sim3d.scenery.edges import bank_quads
 from sim3d.scenery.lines import is_off_level, runs
 from sim3d.scenery.pavement import KERB_M, WALL_M
+from sim3d.scenery.portals import has_country
 from sim3d.scenery.structures import PIER_RADIUS_M
 from sim3d.view.render.mesh import Colour, Floats, Mesh, rgb, shade
 from sim3d.view.render.solids import Builder, at, circle, skin, triangulate
 from sim3d.view.world.ground import ASPHALT, KERB, KERB_HEIGHT_M, SLAB, VERGE
+from sim3d.view.world.markings.paint import COVERS_M
 
 DECK_M = 0.75  # from the road down to the underside
 UNDER_PAINT_M = 0.15  # a level deck lies this far below the ground's paint, which shows instead
@@ -21,11 +23,13 @@ DRY_BANK = rgb(0xBFA47E)
 
 def structure_mesh(scenery: Scenery) -> Mesh:
     solids = Builder()
+    bank = DRY_BANK if scenery.layout.ground == "dry" else BANK
+    ground_m = KERB_HEIGHT_M if has_country(scenery.layout) else COVERS_M
     for slab in scenery.slabs:
         _slab(solids, slab)
     for edge in scenery.edges:
         _edge(solids, edge)
-        _bank(solids, edge, DRY_BANK if scenery.layout.ground == "dry" else BANK)
+        _bank(solids, edge, bank, ground_m)
     for x, y, z, foot_m in scenery.piers:
         shape = ((1.5, foot_m), (1.5, 0.4), (1.0, 0.4), (1.0, z - 1.6), (1.9, z - DECK_M + 0.2))
         rings = [at(circle(PIER_RADIUS_M * size, 8) + np.array([x, y]), up) for size, up in shape]
@@ -100,10 +104,10 @@ def _end_wall(solids: Builder, edge: Edge, end: int, section: Floats) -> None:
     solids.loft([at(plan, heights.min()), at(plan, heights.max() + 0.02)], COPING, base=True)
 
 
-def _bank(solids: Builder, edge: Edge, colour: Colour) -> None:
+def _bank(solids: Builder, edge: Edge, colour: Colour, ground_m: float) -> None:
     quads = bank_quads(edge)
-    quads[..., 2] += KERB_HEIGHT_M * (quads[..., 2] == 0)  # its toe is on the grass
-    for run in runs(quads[..., 2].max(axis=1) > KERB_HEIGHT_M + 0.01):
+    quads[..., 2] += ground_m * (quads[..., 2] == 0)  # its toe is on the grass
+    for run in runs(quads[..., 2].max(axis=1) > ground_m + 0.01):
         own = quads[run.start : run.stop - 1]
         solids.faces(own, colour)
         for top, toe, way in ((own[0, 0], own[0, 3], 1), (own[-1, 1], own[-1, 2], -1)):

@@ -31,9 +31,11 @@ def test_a_building_has_its_tagged_height_or_a_usual_one(tmp_path, tags, height_
 
 def test_a_church_and_a_warehouse_are_told_from_other_buildings(tmp_path):
     sketch = crossroads()
-    for x, kind in ((30, "church"), (60, "warehouse"), (90, "apartments")):
+    for x, kind in ((30, "church"), (60, "warehouse"), (90, "yes"), (120, "yes")):
         sketch.way(*box(x, 30, x + 20, 50), building=kind)
-    assert [each.use for each in sketch.level(tmp_path).buildings] == ["civic", "works", "mixed"]
+    sketch.way(*box(115, 20, 150, 60), landuse="industrial")
+    uses = [each.use for each in sketch.level(tmp_path).buildings]
+    assert uses == ["civic", "works", "mixed", "works"]
 
 
 def test_a_courtyard_stays_open_and_a_tower_stays_slim(tmp_path):

@@ -62,8 +62,10 @@ def read_buildings(survey: Survey, region: Region) -> Town:
     ]
     parts.sort(key=lambda part: -part[1])
     tree = shapely.STRtree([shape.representative_point() for shape, _ in parts])
+    industry = mapped_areas(survey, lambda tags: tags.get("landuse") in ("industrial", "port"))
+    estates = shapely.STRtree([area.shape for area in industry])
     buildings = [
-        {"height_m": round(height_m, 1)} | _use(tags) | keys
+        {"height_m": round(height_m, 1)} | _use(shape, tags, estates) | keys
         for (shape, tags), height in zip(plots, tagged, strict=True)
         for block, height_m in _blocks(
             (shape, height or _guess_m(shape, tags, usual_m)),
@@ -94,9 +96,11 @@ def _blocks(whole: Block, parts: list[Block]) -> list[Block]:
     return [*blocks, *((block, rest_m) for block in without_slivers(rest))]
 
 
-def _use(tags: Tags) -> dict[str, str]:
+def _use(shape: BaseGeometry, tags: Tags, estates: shapely.STRtree) -> dict[str, str]:
     """A school or a library may be one tenant among many, so the building's own tag comes first."""
     kind = tags["building"]
+    if kind == "yes" and len(estates.query(shape.centroid, "within")):
+        kind = "industrial"
     words = {kind} if kind != "yes" else {tags.get("amenity"), tags.get("tourism")}
     return next(({"use": use} for use, known in _USES.items() if words & set(known.split())), {})
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -61,6 +62,7 @@ def _placed(
         return
     lines = shapely.STRtree([shapely.LineString(each.centre) for each in streets])
     widest_m = max(each.half_width_m for each in streets) + 4
+    tracks = cache(lambda index, end: track_towards(streets[index], end, hand))
     for thing in things:
         point, fits = shapely.Point(thing.at), []
         for index in lines.query(point, "dwithin", distance=widest_m).tolist():
@@ -72,7 +74,7 @@ def _placed(
         _, index, along_m = min(fits)
         pose = polyline.pose_at(streets[index].centre, along_m)
         end = int(math.cos(pose.heading - thing.heading) > 0)
-        track = track_towards(streets[index], end, hand)
+        track = tracks(index, end)
         left_m = float((thing.at - pose.at) @ polyline.left_of(pose.direction))
         along_m = along_m if end else track.length_m - along_m
         yield track, along_m, left_m * (hand if end else -hand), thing
