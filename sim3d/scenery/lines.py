@@ -83,6 +83,8 @@ def sidewalk_reach_m(layout: Layout) -> float:
     def reach_m(each: Sidewalk) -> float:
         if each.back is None:
             return each.verge_m + each.width_m
-        return float(np.max(shapely.LineString(each.kerb).distance(shapely.points(each.back))))
+        kerb = shapely.LineString(each.kerb)
+        shapely.prepare(kerb)
+        return float(shapely.length(shapely.shortest_line(kerb, shapely.points(each.back))).max())
 
     return max(map(reach_m, layout.sidewalks), default=0.0)
