@@ -8,7 +8,7 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.fitting.spacing import MOST_STRETCH_M, SPARE_M
+from sim3d.importers.osm.fitting.spacing import SPARE_M, lengthen
 from sim3d.importers.osm.fitting.turn_lanes import can_have_pocket, pocket_m
 from sim3d.importers.osm.graph.graph import Graph, Link
 from sim3d.importers.osm.graph.marks import Mark
@@ -21,6 +21,7 @@ from sim3d.network.junctions.nodes import IN_LINE_FROM, SHARP_UNDER, SLIP_KERB_R
 APPROACH_M = 125.0  # before the stop line: the lane, its taper, and the road's widening
 LINK_REACH_M = 60.0  # from its junction
 TO_KERB_M = 2.0  # from the line of a link
+LEAST_M = 110.0  # to which a road that the map cuts off is carried on, to hold one
 LEAST_LEFT_M = 70.0  # of the road before that
 
 
@@ -35,13 +36,11 @@ def add_slip_lanes(graph: Graph, marks: list[Mark]) -> None:
     lit = {mark.sample for mark in marks if mark.kind == "signal"}
     for end, _, link in _corners(graph):
         is_kerbward = (link.points[0] - link.points[-1]) @ end.direction() > 0
-        is_free = is_kerbward and end.general_lanes and lit.isdisjoint(link.samples)
-        if (
-            is_free
-            and not end.has_slip
-            and can_have_pocket(end, graph.legend.drive)
-            and pocket_m(end)
-        ):
+        if not (is_kerbward and end.general_lanes and lit.isdisjoint(link.samples)) or end.has_slip:
+            continue
+        if end.far.node.is_gate and LEAST_M / 2 < end.edge.length_m < LEAST_M:
+            lengthen(graph, end.edge, LEAST_M - end.edge.length_m)
+        if can_have_pocket(end, graph.legend.drive) and pocket_m(end):
             _shorten(graph, end)
             _move_kerbward(graph, end, SLIP_M / 2)
             end.has_slip, end.slip_samples = True, link.samples
@@ -120,5 +119,4 @@ def _radius_m(end: End, other: End, link: Link) -> float:
 
 def _has_room(end: End) -> bool:
     has_pockets = all(pocket_m(each) for each in end.edge.ends if each.has_slip or each.pockets)
-    length_m = end.edge.length_m + MOST_STRETCH_M * end.far.node.is_gate
-    return has_pockets and length_m > least_apart_m(end.edge) + SPARE_M
+    return has_pockets and end.edge.length_m > least_apart_m(end.edge) + SPARE_M

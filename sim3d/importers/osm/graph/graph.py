@@ -24,6 +24,7 @@ from sim3d.importers.osm.graph.lines import (
 from sim3d.importers.osm.graph.parts import Edge, End, Node
 from sim3d.importers.osm.graph.sections import Legend
 from sim3d.importers.osm.source.streets import Street
+from sim3d.network.vehicle_kinds import ALL_KINDS
 
 
 class Ban(NamedTuple):
@@ -123,7 +124,7 @@ class Graph:
         first, second = slanted(first, aside * (1 - share)), slanted(second, -aside * share)
         overlap = int(max(float(gap @ before.direction()), 0) / ROW_M)
         line = np.vstack([turned_round(first), second[min(overlap + 1, len(second) - 1) :]])
-        _bar_along(line, (node.moves.get((before, after)), node.moves.get((after, before))))
+        _bar_along(line, (_let_through(before, after), _let_through(after, before)))
         samples = before.edge.samples + node.samples + after.edge.samples
         return self.connect(before.far, after.far, densified(line), samples)
 
@@ -210,9 +211,14 @@ class Graph:
                 raise AssertionError(f"after {after}, it is no longer true that {rule}")
 
 
-def _bar_along(line: Points, through: tuple[int | None, int | None]) -> None:
+def _let_through(entry: End, way_out: End) -> int:
+    """All but the kinds that both roads admit, and that their node bars."""
+    kinds = entry.node.moves.get((entry, way_out), ALL_KINDS)
+    return ALL_KINDS & (kinds | ~(entry.kinds_in & way_out.kinds_out))
+
+
+def _bar_along(line: Points, through: tuple[int, int]) -> None:
     """Let only some kinds pass, in each direction, for a barrier or a ban whose place is gone."""
     for way, kinds in enumerate(through):
-        if kinds:
-            column = line[:, KINDS_AHEAD + way]
-            column[len(line) // 2] = int(column[len(line) // 2]) & kinds
+        column = line[:, KINDS_AHEAD + way]
+        column[len(line) // 2] = int(column[len(line) // 2]) & kinds

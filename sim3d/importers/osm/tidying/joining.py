@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from sim3d.geometry.polyline import directions, left_of
 from sim3d.importers.osm.graph.graph import Graph, Link
 from sim3d.importers.osm.graph.lines import APART, HALF_AHEAD, opened
 from sim3d.importers.osm.graph.parts import Edge, End, Node
@@ -42,8 +43,11 @@ def _restore_carriageway(graph: Graph, node: Node) -> None:
         line = opened(lone.edge.settled, way, lanes, kinds)
         line[:, HALF_AHEAD + way] = both.line[0, HALF_AHEAD + is_in]
         line[:, APART] = both.line[0, APART]
-        line[:, :2] += both.line[0, :2] - lone.line[0, :2]
+        hand = 1 if graph.legend.drive == "right" else -1
+        leftward_m = hand * (2 * way - 1) * line[0, APART] / 2
+        line[:, :2] += left_of(directions(line[:, :2])) * leftward_m
         graph.rebuild(lone.edge, line)
+        node.allow_all()
 
 
 def contract_short_edges(graph: Graph) -> bool:
