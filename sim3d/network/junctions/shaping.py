@@ -102,8 +102,9 @@ def _leader(specs: dict[str, Junction]) -> str:
     if len(specs) == 1:
         return next(iter(specs))
     leader = max(specs, key=lambda name: (specs[name].control == "signal", len(specs[name].timing)))
+    plan = specs[leader].timing
     for name, spec in specs.items():
-        if spec.timing and spec.timing != specs[leader].timing:
+        if plan | spec.timing != plan:
             cause = f"acts as one with {leader}, so only one of them can set the signal plan"
             raise LevelError(f"junctions.{name}: {cause}")
     return leader

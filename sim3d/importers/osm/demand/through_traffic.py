@@ -23,7 +23,7 @@ BUSY_LANES = 2  # more than these add little at such an hour
 SLIP_ROAD_PER_HOUR = 250
 ROAD_TAKES = 1.5  # times that, away from the gates
 # In all, an hour. A signal's is for the busiest lane of each road, and for a cycle of a minute.
-JUNCTION_TAKES, SIGNAL_TAKES, USUAL_CYCLE_S = 700.0, 650.0, 60.0
+JUNCTION_TAKES, SIGNAL_TAKES, USUAL_CYCLE_S = 700.0, 550.0, 60.0
 TURN_S = 8.0
 MOST_GOALS = 6
 THINNINGS = 4
@@ -150,7 +150,7 @@ class _Router:
         """An hour, if all came by one leg. None where streams only merge or part."""
         lanes = min(max(len(leg.general_lanes), 1), BUSY_LANES)
         if junction in self._cycles_s:
-            return SIGNAL_TAKES * lanes * min(USUAL_CYCLE_S / self._cycles_s[junction], 1) ** 0.5
+            return SIGNAL_TAKES * lanes * min(USUAL_CYCLE_S / self._cycles_s[junction], 1)
         is_crossed = (
             sum(bool(each.general_lanes) for each in junction.legs) > 1 and len(junction.legs) > 2
         )

@@ -11,6 +11,8 @@ from sim3d.importers.osm.source.streets import TERTIARY
 from sim3d.importers.osm.tidying.crossings import crossed_end
 from sim3d.network.vehicle_kinds import MOTOR
 
+TWO_STAGE_M = 3.0  # of median
+
 
 class Control(NamedTuple):
     kind: str
@@ -94,8 +96,7 @@ def crosswalks_of(node: Node, marked: Marked) -> list[End] | None:
         return [] if node.stops else None
     if not mapped or set(possible) <= set(mapped):
         return None
-    roomy = [end for end in possible if end.edge.length_m > least_apart_m(end.edge) - SPARE_M]
-    return [end for end in roomy if end in mapped] or None
+    return [end for end in possible if end in mapped and _is_roomy(end)] or None
 
 
 def refuges_of(node: Node, marked: Marked, crossed: list[End] | None) -> list[End]:
@@ -106,3 +107,15 @@ def refuges_of(node: Node, marked: Marked, crossed: list[End] | None) -> list[En
         if end.edge.section.has_turn_lane and all(end.edge.sidewalks)
         if "island" in (marked.by_end.get(end, set()) | node.crossing)
     ]
+
+
+def is_crossed_in_stages(node: Node, crossed: list[End] | None) -> bool:
+    """Over a wide median, one go would hold the traffic for half a minute."""
+    return not node.has_usual_crosswalks and any(
+        end.edge.section.median_m >= TWO_STAGE_M and all(end.edge.sidewalks) and _is_roomy(end)
+        for end in crossed or node.ends
+    )
+
+
+def _is_roomy(end: End) -> bool:
+    return end.edge.length_m > least_apart_m(end.edge) - SPARE_M

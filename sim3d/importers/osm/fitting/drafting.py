@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim3d.importers.osm.fitting.controls import control_of, crosswalks_of, refuges_of
+from sim3d.importers.osm.fitting.controls import control_of, crosswalks_of, is_crossed_in_stages, refuges_of
 from sim3d.importers.osm.fitting.courses import place_of, via_points
 from sim3d.importers.osm.fitting.heights import Heights
 from sim3d.importers.osm.fitting.roads import road_keys, way_of
@@ -95,6 +95,8 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
         entry |= {"ring_lanes": 2} if node.ring_lanes == 2 else {}
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]
+    if control.kind == "signal" and is_crossed_in_stages(node, crossed):
+        entry["two_stage"] = True
     if refuges := refuges_of(node, marked, crossed):
         entry["refuges"] = [roads[end.edge] for end in refuges]
     radii_m = {roads[end.edge]: end.corner_m for end in node.ends if end.corner_m}
