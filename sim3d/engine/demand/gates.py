@@ -18,6 +18,8 @@ from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lateral import open_lanes
 from sim3d.engine.lanes.letting_in import is_asked_to_stay_out
 from sim3d.engine.routing.lane_planning import choose_turn
+from sim3d.engine.routing.route_costs import cost_from
+from sim3d.engine.routing.turn_costs import UNREACHABLE_S
 from sim3d.engine.routing.wayfinding import head_for_goal
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.conduct import admits
@@ -142,6 +144,8 @@ def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
     give_route(world, vehicle, lane, vehicle.length)
     if kind != BICYCLE and not world.lanes[lane].is_reserved:
         vehicle.lane = _entry_lane(world, vehicle)
+    elif vehicle.goal != NONE and cost_from(world, vehicle, lane) >= UNREACHABLE_S:
+        give_route(world, vehicle, _lane_to_goal(world, vehicle), vehicle.length)
     suit_driver_to_lane(world, vehicle)
     choose_turn(world, vehicle)
     if is_asked_to_stay_out(world, vehicle.lane):
@@ -176,6 +180,17 @@ def _home_lane(world: World, way: Record, kind: int) -> int:
         is_better = chosen == NONE or (lane.is_reserved and not world.lanes[chosen].is_reserved)
         if is_better and lane.opens_at == 0 and world.lane_access[index] >> kind & 1:
             chosen = index
+    return chosen
+
+
+@kernel
+def _lane_to_goal(world: World, vehicle: Record) -> int:
+    """For one whose own lane does not lead there."""
+    chosen, way = vehicle.lane, world.ways[world.lanes[vehicle.lane].way]
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        is_open = world.lanes[lane].opens_at == 0 and admits(world.lane_access[lane], vehicle)
+        if is_open and cost_from(world, vehicle, lane) < cost_from(world, vehicle, chosen):
+            chosen = lane
     return chosen
 
 

@@ -179,8 +179,8 @@ def _mend(graph: Graph, survey: Survey, touched: list[Points] | None) -> None:
     relax(graph, None if touched is None else touched + moved)
     if moved := [node.at for node in make_room(graph)]:  # easing a bend shortens its road
         relax(graph, moved)
-    open_traps(graph)
-    keep_out_of_traps(graph)
+    while open_traps(graph) or keep_out_of_traps(graph):
+        pass
 
 
 def _drop_surplus_roads(graph: Graph) -> bool:

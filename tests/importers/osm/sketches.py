@@ -119,6 +119,20 @@ def movements(network, level):
     return {(level.roads[m.start].name, level.roads[m.end].name) for m in network.movements}
 
 
+ODD_TAGS = [
+    *(("parking__both", "lane"), ("parking__left", "lane"), ("cycleway", "lane")),
+    *(("cycleway__left", "track"), ("oneway__bicycle", "no"), ("oneway__bus", "no")),
+    *(("busway", "lane"), ("lanes__both_ways", 1), ("motor_vehicle__forward", "no")),
+    *(("access", "destination"), ("psv", "yes"), ("bicycle", "no"), ("hgv", "no"), ("width", 4)),
+    *(("motorcar", "no"), ("turn__lanes", "left|through"), ("bus__lanes", "designated||")),
+    *(("highway", "living_street"), ("sidewalk", "left"), ("maxspeed__hgv", 20), ("maxwidth", 2)),
+]
+ODD_NODES = [
+    *({}, {}, {"barrier": "bollard"}, {"barrier": "wall"}, {"barrier": "bus_trap"}),
+    *({"traffic_calming": "hump"}, {"crossing": "island"}, {"crossing": "traffic_signals"}),
+]
+
+
 def tangle(seed, streets=6):
     """Streets that wander, fork and cross with no regard for what can be built."""
     dice, sketch = random.Random(seed), Sketch(random.Random(seed).choice([PARIS, TOKYO]))
@@ -142,7 +156,9 @@ def tangle(seed, streets=6):
             "lanes": dice.choice([1, 2, 2, 3, 4]),
             "layer": dice.choice([0] * 6 + [1, -1, 2]),
         }
+        tags |= dict(dice.sample(ODD_TAGS, dice.randint(0, 3)))
         sketch.road(f"Street {index % 4}", *points, **tags)
+        sketch.node(dice.choice(points), **dice.choice(ODD_NODES))
         marks = ["traffic_signals", "stop", "crossing", "bus_stop", "mini_roundabout"]
         sketch.node(dice.choice(points), highway=dice.choice(marks))
     return sketch

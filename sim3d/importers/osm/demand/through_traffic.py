@@ -1,7 +1,9 @@
 """Streams from gate to gate, no heavier than the roads and junctions on their way usually carry."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,8 @@ from sim3d.importers.osm.source.streets import MOTORWAY
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.demand import Gates
-from sim3d.network.vehicle_kinds import BICYCLE, CAR, SUV, TRUCK
+from sim3d.network.tables.rows import Side
+from sim3d.network.vehicle_kinds import BICYCLE, CAR, CARS, SUV, TRUCK
 
 # Vehicles an hour in each lane, by the rank of its road's class.
 PER_LANE_HOUR = (5, 15, 120, 200, 260, 320, 900)
@@ -24,6 +27,8 @@ SLIP_ROAD_PER_HOUR = 250
 ROAD_TAKES = 1.5  # times that, away from the gates
 # In all, an hour. A signal's is for the busiest lane of each road, and for a cycle of a minute.
 JUNCTION_TAKES, SIGNAL_TAKES, USUAL_CYCLE_S = 700.0, 550.0, 60.0
+TURN_SHARE = 0.8  # of that, for those who turn
+BUSTLE_TAKES = 0.3  # the share that goes to people and cyclists, in a town centre
 TURN_S = 8.0
 MOST_GOALS = 6
 THINNINGS = 4
@@ -85,6 +90,7 @@ class _Router:
     def __init__(self, fitted: Fitted, activity: Activity) -> None:
         diagnosis, self._edges = fitted.diagnosis, activity.edges
         self._legs, self._cycles_s = diagnosis.legs, diagnosis.cycles_s
+        self._bustle = activity.bustle()
         self._index = {leg: at for at, leg in enumerate(self._legs)}
         self._junction_at = {leg: each for each in diagnosis.junctions for leg in each.legs}
         self.gates = {leg.place: leg for leg in self._legs if not leg.spec}
@@ -125,6 +131,7 @@ class _Router:
         return [each._replace(per_hour=flow) for each, flow in zip(trips, flows, strict=True)]
 
     def _routes(self, trips: list[Trips]) -> Iterator[list[Leg]]:
+        """Each from its end to its start."""
         starts = {gate: self._index[self.gates[gate].far] for gate, _, _ in trips}
         before = {
             gate: dijkstra(self._links, indices=row, return_predecessors=True)[1]
@@ -141,20 +148,26 @@ class _Router:
         found: dict[Hashable, float] = {
             leg: 1 / (ROAD_TAKES * self.usual_flow(leg)) for leg in route
         }
-        for leg in route:
-            if (junction := self._junction_at.get(leg)) and (takes := self._takes(junction, leg)):
-                found[junction] = 1 / takes
+        for onward, leg in pairwise(route):
+            if takes := self._takes(self._junction_at[leg], leg, onward.far):
+                found[self._junction_at[leg]] = 1 / takes
         return found
 
-    def _takes(self, junction: BuiltJunction, leg: Leg) -> float | None:
-        """An hour, if all came by one leg. None where streams only merge or part."""
-        lanes = min(max(len(leg.general_lanes), 1), BUSY_LANES)
+    def _takes(self, junction: BuiltJunction, entry: Leg, way_out: Leg) -> float | None:
+        """An hour, if all made one movement. None where streams only merge or part."""
+        turns = [
+            t for t in junction.turns if (t.entry, t.exit) == (entry, way_out) and t.kinds & CARS
+        ]
+        lanes = min(len({turn.entry_lane for turn in turns}), BUSY_LANES)
+        share = lanes * (1 - BUSTLE_TAKES * self._bustle)
         if junction in self._cycles_s:
-            return SIGNAL_TAKES * lanes * min(USUAL_CYCLE_S / self._cycles_s[junction], 1)
+            share *= 1.0 if turns[0].side == Side.STRAIGHT else TURN_SHARE
+            return SIGNAL_TAKES * share * min(USUAL_CYCLE_S / self._cycles_s[junction], 1)
         is_crossed = (
-            sum(bool(each.general_lanes) for each in junction.legs) > 1 and len(junction.legs) > 2
+            len(junction.legs) > 2 and sum(bool(leg.general_lanes) for leg in junction.legs) > 1
         )
-        is_free = self._edges[leg.road].street.rank == MOTORWAY or not (
+        if self._edges[entry.road].street.rank == MOTORWAY or not (
             is_crossed or junction.crosswalks
-        )
-        return None if is_free else JUNCTION_TAKES * lanes / len(junction.specs) ** 0.5
+        ):
+            return None
+        return JUNCTION_TAKES * share / math.sqrt(len(junction.specs))

@@ -5,7 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim3d.importers.osm.fitting.controls import control_of, crosswalks_of, is_crossed_in_stages, refuges_of
+from sim3d.importers.osm.fitting.controls import (
+    control_of,
+    crosswalks_of,
+    is_crossed_in_stages,
+    refuges_of,
+)
 from sim3d.importers.osm.fitting.courses import place_of, via_points
 from sim3d.importers.osm.fitting.heights import Heights
 from sim3d.importers.osm.fitting.roads import road_keys, way_of

@@ -30,11 +30,15 @@ def _has_way_round(graph: Graph, edge: Edge) -> bool:
 
 
 def keep_out_of_traps(graph: Graph) -> bool:
-    """Says whether any road was left with no traffic in some direction."""
+    """Says whether it made a gate, or left a road with no traffic in some direction."""
     exits, usable = legal_exits(graph), dict[End, int]()
     for kind in members_of(ALL_KINDS):
         for end in draining(graph, exits, 1 << kind):
             usable[end] = usable.get(end, 0) | end.kinds_in & 1 << kind
+    for end in exits:  # where cars have no other way out, they come and go at a dead end
+        if end.node.is_dead_end and end.kinds_in & CARS and not usable.get(end, 0) & CARS:
+            end.node.make_gate()
+            return True
     has_closed = False
     for edge in list(graph.edges):
         kinds = usable.get(edge.ends[1], 0), usable.get(edge.ends[0], 0)
