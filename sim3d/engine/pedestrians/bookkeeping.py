@@ -68,7 +68,7 @@ def book_arrival(world: World, slot: int) -> None:
     elif _is_at_own_car(person):
         drop_person(world, slot)
     elif _is_at_join(world, person):
-        _go_on_beyond(world, person)
+        _turn_off(world, person)
     elif is_going_in(world, person):
         _try_door(world, slot)
     else:
@@ -86,6 +86,21 @@ def _is_at_join(world: World, person: Record) -> bool:
 def _is_at_own_car(person: Record) -> bool:
     is_there = person.car != NONE and person.task.is_reached
     return is_there and person.machine.behaviour.act == Act.GET_IN
+
+
+@kernel
+def _turn_off(world: World, person: Record) -> None:
+    """The way on is chosen from the join itself.
+
+    From where the person stands, among overlapping paths, it could lead round in a ring of joins.
+    """
+    far = world.kerbs[person.kerb].far_kerb
+    person.sidewalk, person.along = world.kerbs[far].sidewalk, world.kerbs[far].along
+    set_out(world, person, far)
+    update_along(world, person)
+    if has_goal(person) and person.kerb != NONE and to_kerb(world, person) < 0:
+        person.direction = -person.direction
+    pass_seats(world, person)
 
 
 @kernel

@@ -159,14 +159,16 @@ def _over_shared_street(leg: Leg, line_of: dict[Leg, int], bays: list[list[Bay]]
 
 
 def _by_joins(footways: Footways) -> list[_Passing]:
+    """One may lie off the middle of either walk, and then costs that much more."""
+    points = np.array([join.at for join in footways.joins], object)
+    lines = np.array([walk.line for walk in footways.walks], object)
+    pairs = np.array([join[:2] for join in footways.joins], int).reshape(-1, 2)
+    costs_m = JOIN_M + shapely.distance(lines[pairs], points[:, None]).sum(axis=1)
+    east = np.array([1.0, 0.0])
     return [
-        _Passing(
-            [_End(np.array(at.coords[0][:2]), np.array([way, 0.0]), walk, 0.0)],
-            Connection.JOIN,
-            JOIN_M,
-        )
-        for first, second, at in footways.joins
-        for way, walk in ((1, first), (-1, second))
+        _Passing([_End(at, east, walk, 0.0)], Connection.JOIN, cost_m)
+        for at, pair, cost_m in zip(shapely.get_coordinates(points), pairs, costs_m, strict=True)
+        for walk in pair.tolist()
     ]
 
 

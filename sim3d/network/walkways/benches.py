@@ -17,6 +17,7 @@ from sim3d.network.walkways.site import Site, paving
 
 BENCH_PATH_M = 1.5
 WITHIN_M, BACK_M = 4.0, 0.5  # beyond a walkway's edge
+END_M = 1.5  # of a walk, where people turn round
 FARTHEST_M = 200.0  # from a bench on a square to the walk that leads to it
 
 
@@ -28,8 +29,7 @@ class Place(NamedTuple):
 
 def bench_by(walk: Walk, index: int, at: Point) -> Bench:
     """Beside the walk, and never on a sidewalk's road side."""
-    end_m = min(1.0, walk.line.length / 2)
-    along_m = min(max(walk.line.project(at), end_m), walk.line.length - end_m)
+    along_m = min(max(walk.line.project(at), END_M), walk.line.length - END_M)
     pose = polyline.pose_at(shapely.get_coordinates(walk.line), along_m)
     is_left = (np.array([at.x, at.y]) - pose.at) @ polyline.left_of(pose.direction) > 0
     side = 1 if is_left or walk.sort == Walkway.SIDEWALK else -1
@@ -74,7 +74,8 @@ class Benches:
 
     def _by_walk_near(self, at: Point) -> Place | None:
         for _, index in self._walks.near(at, WITHIN_M):
-            return Place(bench_by(self._found.walks[index], index, at), self._found.walks[index])
+            if (walk := self._found.walks[index]).line.length >= 2 * END_M:
+                return Place(bench_by(walk, index, at), walk)
         return None
 
     def _on_square(self, at: Point) -> Place | None:
@@ -83,6 +84,8 @@ class Benches:
             return None
         for _, start in self._walks.near(at, FARTHEST_M):
             foot, end = shapely.get_coordinates([self._found.walks[start].foot(at), at])
+            if np.hypot(*(end - foot)) < END_M:
+                continue
             line = LineString([foot, end + polyline.unit(end - foot) * SNAP_M])
             if not self._site.road_under(paving(line, BENCH_PATH_M)):
                 walk = Walk(line, BENCH_PATH_M, Walkway.SQUARE)
