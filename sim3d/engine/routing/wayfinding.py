@@ -28,15 +28,16 @@ def set_out(world: World, person: Record, just_used: int) -> None:
     is_open = not world.sidewalks[person.sidewalk].is_loop
     if is_open and person.kerb != NONE and to_kerb(world, person) < 0:
         person.direction = -person.direction
-    if just_used != NONE and person.kerb == just_used and not has_goal(person):
+    if just_used != NONE and not has_goal(person):
         _stroll_to_end(world, person)
 
 
 @kernel
 def _stroll_to_end(world: World, person: Record) -> None:
-    """Someone who has turned into a dead end walks down it, before they come back."""
+    """Someone who would leave a path where they came onto it, as at a dead end, walks it first."""
     sidewalk = world.sidewalks[person.sidewalk]
-    if sidewalk.sort != Walkway.SIDEWALK and not sidewalk.is_loop:
+    is_path = sidewalk.sort != Walkway.SIDEWALK and not sidewalk.is_loop
+    if is_path and person.kerb != NONE and abs(to_kerb(world, person)) < AT_IT_M:
         person.kerb = NONE
         person.direction = 1.0 if 2 * person.along < sidewalk.path.length else -1.0
 

@@ -14,6 +14,7 @@ from sim3d.network.walkways.footpaths import SNAP_M, Footways, Walk
 from sim3d.network.walkways.site import Site
 
 ON_IT_M = 0.15  # an end this near to a walk's middle is left where it is
+OFF_ROAD_M = 1.0
 
 Drawn = tuple[Footpath, Points, Course]  # as the level gives it
 
@@ -67,7 +68,7 @@ def join_walks(site: Site, found: Footways, first: int) -> None:
     for own, walk in enumerate(found.walks[first:], first):
         for at in () if walk.is_rim else shapely.get_point(walk.line, [0, -1]):
             for rank, (gap_m, other) in enumerate(everything.near(at, SNAP_M, own)):
-                if gap_m == 0 or (rank == 0 and not _is_across_road(site, found.walks[other], at)):
+                if (gap_m == 0 or rank == 0) and _is_safe_step(site, found.walks[other], at):
                     found.join(other, own, at)
     lines = np.array([walk.line for walk in found.walks], object)
     pairs = shapely.STRtree(lines).query(lines[first:], "intersects") + np.array([[first], [0]])
@@ -77,5 +78,7 @@ def join_walks(site: Site, found: Footways, first: int) -> None:
                 found.join(other, own, at)
 
 
-def _is_across_road(site: Site, walk: Walk, at: Point) -> bool:
-    return bool(site.road_under(shapely.shortest_line(walk.line, at)))
+def _is_safe_step(site: Site, walk: Walk, at: Point) -> bool:
+    """Whether people could get from a point to a walk's middle, and keep off the roads."""
+    step = shapely.shortest_line(walk.line, at)
+    return step.length < OFF_ROAD_M or not site.road_under(step.buffer(OFF_ROAD_M, 2))

@@ -17,7 +17,7 @@ from sim3d.network.walkways.courses import INNER_RADIUS_M, SHORTEST_M
 from sim3d.network.walkways.footpaths import SNAP_M, SQUARE_PATH_M, Footways, Walk
 from sim3d.network.walkways.site import Site, paving
 
-RIM_M, SHORTEST_RIM_M = 2.4, 30.0
+RIM_M, SHORTEST_RIM_M = 2.0, 30.0
 PORTAL_SPACING_M, PORTALS_APART_M, MOST_PORTALS = 30.0, 8.0, 150
 # A line over a square is at most this share of the walk that there is without it, and saves this.
 SHORT_CUT, LEAST_SAVING_M = 0.85, 8.0
@@ -33,8 +33,8 @@ class Portal(NamedTuple):
 
 def rims_of(area: Polygon) -> Iterator[Walk]:
     """Round its outline and each of its holes, wherever there is room to turn."""
-    radius_m = RIM_M / 2 + INNER_RADIUS_M
-    core = area.buffer(-radius_m - INNER_RADIUS_M, 6).buffer(2 * radius_m - RIM_M, 6)
+    radius_m = RIM_M / 2 + INNER_RADIUS_M  # of its bends, inward and then outward
+    core = area.buffer(-RIM_M / 2 - radius_m, 6).buffer(2 * radius_m, 6).buffer(-radius_m, 6)
     rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(core)))
     for ring in rings[shapely.length(rings) > SHORTEST_RIM_M]:
         line = polyline.join(shapely.get_coordinates(ring.simplify(0.01)))
