@@ -66,7 +66,7 @@ def join_walks(site: Site, found: Footways, first: int) -> None:
     """The walks from `first` on join those that they cross, and those that they end on."""
     everything = Walks(found.walks)
     for own, walk in enumerate(found.walks[first:], first):
-        for at in () if walk.is_rim else shapely.get_point(walk.line, [0, -1]):
+        for at in () if walk.line.is_closed else shapely.get_point(walk.line, [0, -1]):
             for rank, (gap_m, other) in enumerate(everything.near(at, SNAP_M, own)):
                 if (gap_m == 0 or rank == 0) and _is_safe_step(site, found.walks[other], at):
                     found.join(other, own, at)

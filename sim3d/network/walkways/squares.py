@@ -18,6 +18,7 @@ from sim3d.network.walkways.footpaths import SNAP_M, SQUARE_PATH_M, Footways, Wa
 from sim3d.network.walkways.site import Site, paving
 
 RIM_M, SHORTEST_RIM_M = 2.0, 30.0
+CUSP = 0.8  # the cosine of a turn at one point
 PORTAL_SPACING_M, PORTALS_APART_M, MOST_PORTALS = 30.0, 8.0, 150
 # A line over a square is at most this share of the walk that there is without it, and saves this.
 SHORT_CUT, LEAST_SAVING_M = 0.85, 8.0
@@ -34,12 +35,25 @@ class Portal(NamedTuple):
 def rims_of(area: Polygon) -> Iterator[Walk]:
     """Round its outline and each of its holes, wherever there is room to turn."""
     radius_m = RIM_M / 2 + INNER_RADIUS_M  # of its bends, inward and then outward
-    core = area.buffer(-RIM_M / 2 - radius_m, 6).buffer(2 * radius_m, 6).buffer(-radius_m, 6)
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(core)))
+    cores = shapely.get_parts(area.buffer(-RIM_M / 2 - radius_m, 6))
+    insides = [core.buffer(2 * radius_m, 6).buffer(-radius_m, 6) for core in cores]
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(np.array(insides, object))))
     for ring in rings[shapely.length(rings) > SHORTEST_RIM_M]:
         line = polyline.join(shapely.get_coordinates(ring.simplify(0.01)))
         line[-1] = line[0]
-        yield Walk(LineString(line), RIM_M, Walkway.FOOTPATH, is_rim=True)
+        for piece in _between_cusps(line):
+            yield Walk(LineString(piece), RIM_M, Walkway.FOOTPATH, is_rim=True)
+
+
+def _between_cusps(ring: Points) -> list[Points]:
+    """Where a square narrows, a rim may turn too sharply to follow. There it is parted."""
+    steps = polyline.unit(np.diff(ring, axis=0))
+    cusps = np.flatnonzero((steps * np.roll(steps, 1, axis=0)).sum(axis=1) < CUSP).tolist()
+    if not cusps:
+        return [ring]
+    cusps += [cusps[0] + len(steps) // 2] * (len(cusps) == 1)  # a walk joins only others
+    twice = np.vstack([ring[:-1], ring])
+    return [twice[start : end + 1] for start, end in pairwise([*cusps, cusps[0] + len(steps)])]
 
 
 def walks_by(area: Polygon, found: Footways, tree: shapely.STRtree) -> dict[int, list[LineString]]:
