@@ -20,7 +20,7 @@ from sim3d.engine.pedestrians.corridors import (
 )
 from sim3d.engine.pedestrians.kerbs import leave_spot, take_spot
 from sim3d.engine.pedestrians.mid_block import reach_far_side
-from sim3d.engine.routing.wayfinding import choose_kerb, has_goal, set_out
+from sim3d.engine.routing.wayfinding import choose_kerb, face_farther_end, has_goal, set_out
 from sim3d.engine.transit.passengers import alight
 from sim3d.engine.transit.rides import get_out
 from sim3d.jit import NONE, Record, kernel
@@ -77,9 +77,28 @@ def book_arrival(world: World, slot: int) -> None:
 
 @kernel
 def _is_at_join(world: World, person: Record) -> bool:
-    if not makes_for(world, person, Connection.JOIN):
+    if not makes_for(world, person, Connection.JOIN) or _is_backing_off(person):
         return False
     return abs(to_kerb(world, person)) < JOIN_WITHIN_M and not person.in_doorway
+
+
+@kernel
+def _is_backing_off(person: Record) -> bool:
+    return person.machine.behaviour.act == Act.TURN_BACK
+
+
+@kernel
+def _backs_round_corner(world: World, person: Record) -> bool:
+    """At a walkway's end, the only way out of a crush is by a join there, if it has one."""
+    sidewalk = world.sidewalks[person.sidewalk]
+    for kerb in range(sidewalk.first_kerb, sidewalk.first_kerb + sidewalk.kerb_count):
+        is_here = abs(world.kerbs[kerb].along - person.along) < JOIN_WITHIN_M
+        if is_here and world.kerbs[kerb].connection == Connection.JOIN:
+            person.kerb = kerb
+            _turn_off(world, person)
+            face_farther_end(world, person)
+            return True
+    return False
 
 
 @kernel
@@ -173,6 +192,8 @@ def _reach_end(world: World, slot: int) -> None:
     gate = sidewalk.end_gate if person.direction > 0 else sidewalk.start_gate
     if gate != NONE and gate == person.goal and person.task.sidewalk == NONE:
         drop_person(world, slot)
+    elif _is_backing_off(person) and _backs_round_corner(world, person):
+        return
     elif not has_goal(person) or person.kerb == NONE or to_kerb(world, person) < 0:
         person.direction = -person.direction
         if person.kerb == NONE and not has_goal(person):  # they have strolled down a dead end

@@ -39,7 +39,13 @@ def _stroll_to_end(world: World, person: Record) -> None:
     is_path = sidewalk.sort != Walkway.SIDEWALK and not sidewalk.is_loop
     if is_path and person.kerb != NONE and abs(to_kerb(world, person)) < AT_IT_M:
         person.kerb = NONE
-        person.direction = 1.0 if 2 * person.along < sidewalk.path.length else -1.0
+        face_farther_end(world, person)
+
+
+@kernel
+def face_farther_end(world: World, person: Record) -> None:
+    is_near_start = 2 * person.along < world.sidewalks[person.sidewalk].path.length
+    person.direction = 1.0 if is_near_start else -1.0
 
 
 @kernel

@@ -11,7 +11,7 @@ from shapely import LineString, Point
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.walking.streets import Bands, Streets, are_within, sampled
-from sim3d.importers.osm.walking.tags import WIDEST_M
+from sim3d.importers.osm.walking.tags import NARROWEST_M, WIDEST_M
 from sim3d.importers.osm.walking.ways import Chain, Style
 from sim3d.network.roads.outlines import HEADROOM_M
 from sim3d.network.walkways.footpaths import ON_GROUND_M, SNAP_M
@@ -22,7 +22,8 @@ CUT_M, BESIDE_M = 3.0, 5.0
 OFF_ROAD_M = 0.4  # from a path's edge
 MOST_MOVED_M, LONGEST_STEP_M = 5.0, 3.0  # a longer step leaps the road that it was moved off
 INDOORS_M = 1.5  # behind a wall
-NARROWEST_STREET_M = 3.0
+CUT_OFF_REACH_M, MOST_STEPS_BACK = 9.0, 8
+NARROWEST_STREET_M, SPUR_M = 3.0, 2.0
 TOLERANCE_M = 0.25
 
 
@@ -36,22 +37,26 @@ class _Piece(NamedTuple):
     points: Points
     gaps_m: Points  # from each to a sidewalk
     style: Style
-    is_barred: tuple[bool, bool]
+    reaches_m: list[float]  # within which each end is led to a sidewalk
 
 
 def clip(chains: list[Chain], streets: Streets) -> list[Path]:
     pieces = list(_pieces(chains, streets)) if chains else []
     own = [each for each in pieces if each.gaps_m.max() > BESIDE_M]
     beside = [each for each in pieces if each.gaps_m.max() <= BESIDE_M]
-    leader = _Leader(streets)
-    paths = [leader.extended(each) for each in own]
-    # Where one that is dropped met one that is kept, people could get to the sidewalk.
-    dropped = {at for each in beside for at in map(tuple, each.points.tolist())}
-    for piece in own:
-        for at in piece.points[piece.gaps_m <= BESIDE_M]:
-            if tuple(at) in dropped and len(foot := leader.foot(at, 2.0)):
-                paths.append(Path(np.vstack([at, foot]), 2.0))
+    paths = [_led_to_sidewalks(streets, each) for each in own]
+    paths += _spurs(streets, own, beside)
     return [each for each in paths if len(each.points) > 1]
+
+
+def _spurs(streets: Streets, kept: list[_Piece], dropped: list[_Piece]) -> Iterator[Path]:
+    """Where a piece that is dropped met one that is kept, people could get to the sidewalk."""
+    unserved = {tuple(at) for each in dropped for at in each.points.tolist()}
+    unserved -= {tuple(at) for each in kept for at in each.points[[0, -1]].tolist()}
+    passed = {tuple(at) for each in kept for at in each.points[each.gaps_m <= BESIDE_M].tolist()}
+    for at in map(np.array, sorted(unserved & passed)):
+        if (foot := _foot(streets, at)) is not None:
+            yield Path(np.array([at, foot]), SPUR_M)
 
 
 def _pieces(chains: list[Chain], streets: Streets) -> Iterator[_Piece]:
@@ -75,8 +80,15 @@ def _pieces(chains: list[Chain], streets: Streets) -> Iterator[_Piece]:
         is_free[1:] &= np.diff(polyline.stations(points[own])) < LONGEST_STEP_M
         near_barrier = _near_barriers(chain, points[own])
         for start, end in runs_of(is_free & ~near_barrier):
-            beyond = near_barrier[[max(start - 1, 0), min(end, len(is_free) - 1)]].tolist()
-            yield _Piece(points[own][start:end], gaps_m[own][start:end], style, tuple(beyond))
+            reaches_m = [_reach_m(near_barrier, beyond) for beyond in (start - 1, end)]
+            yield _Piece(points[own][start:end], gaps_m[own][start:end], style, reaches_m)
+
+
+def _reach_m(near_barrier: NDArray[np.bool_], beyond: int) -> float:
+    """Of an end, by what stopped it: nothing, a barrier, or else a street or a wall."""
+    if not 0 <= beyond < len(near_barrier):
+        return BESIDE_M
+    return -np.inf if near_barrier[beyond] else CUT_OFF_REACH_M
 
 
 def _round_bare_kerbs(streets: Streets, points: Points, wanted_m: Points) -> Points:
@@ -109,31 +121,28 @@ def _near_barriers(chain: Chain, points: Points) -> NDArray[np.bool_]:
     return (at_start & (along_m < short_m)) | (at_end & (along_m > along_m[-1] - short_m))
 
 
-class _Leader:
-    """Leads paths square onto the sidewalks that they come near, once from each place."""
+def _led_to_sidewalks(streets: Streets, piece: _Piece) -> Path:
+    """An end that comes near one runs square onto it."""
+    points, gaps_m, width_m = piece.points, piece.gaps_m, piece.style.width_m
+    for reach_m in piece.reaches_m:
+        # Where a road is in the way, as at its end, a path turns off sooner.
+        for back in range(0, min(MOST_STEPS_BACK, (len(points) - 1) // 2) + 1, 2):
+            if gaps_m[0] <= reach_m and (foot := _foot(streets, points[back])) is not None:
+                points = np.vstack([foot, points[back:]])
+                break
+        points, gaps_m = points[::-1], gaps_m[::-1]
+    if len(points) > 1:
+        points = shapely.get_coordinates(LineString(points).simplify(TOLERANCE_M))
+    return Path(points, width_m, piece.style.is_steps)
 
-    def __init__(self, streets: Streets) -> None:
-        self._streets, self._led = streets, set[tuple[float, ...]]()
 
-    def extended(self, piece: _Piece) -> Path:
-        before, after = (
-            self.foot(piece.points[end], piece.style.width_m)
-            if piece.gaps_m[end] <= BESIDE_M and not piece.is_barred[end]
-            else np.zeros((0, 2))
-            for end in (0, -1)
-        )
-        points = np.vstack([before, piece.points, after])
-        if len(points) > 1:
-            points = shapely.get_coordinates(LineString(points).simplify(TOLERANCE_M))
-        return Path(points, piece.style.width_m, piece.style.is_steps)
-
-    def foot(self, at: Points, width_m: float) -> Points:
-        """One point on the sidewalk's middle, or none if a road is in the way."""
-        sidewalks, site = self._streets.sidewalks, self._streets.site
-        if tuple(at) in self._led:
-            return np.zeros((0, 2))
-        self._led.add(tuple(at))
-        (row,) = sidewalks.nearest(at[None])[1]
-        foot = shapely.get_coordinates(site.sidewalks[sidewalks.owners[row]].foot(Point(at)))
-        is_blocked = site.road_under(paving(LineString([at, *foot]), min(width_m, 1.0)))
-        return foot[: not is_blocked]
+def _foot(streets: Streets, at: Points) -> Points | None:
+    """On the nearest sidewalk's middle, unless something is in the way."""
+    sidewalks, site = streets.sidewalks, streets.site
+    (gap_m,), (row,) = sidewalks.nearest(at[None])
+    if np.isinf(gap_m):
+        return None
+    foot = shapely.get_coordinates(site.sidewalks[sidewalks.owners[row]].foot(Point(at)))[0]
+    lead = LineString([at, foot])
+    is_walled = gap_m > BESIDE_M and len(site.walls.query(lead, "crosses"))
+    return None if is_walled or site.road_under(paving(lead, NARROWEST_M)) else foot
