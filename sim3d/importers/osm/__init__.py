@@ -39,7 +39,7 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     document |= {"credit": report.CREDIT, "settings": document["settings"] | land.settings}
     document |= land.keys
     document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
-    walking = read_walking(survey, fitted.level, fitted.diagnosis, land.buildings)
+    walking = read_walking(survey, fitted, land.buildings)
     document |= walking.document
     add_demand(document, survey, fitted)
     notes = (

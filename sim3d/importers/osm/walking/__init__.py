@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from sim3d.importers.osm.passes import Fitted
 from sim3d.importers.osm.source.survey import Survey
 from sim3d.importers.osm.walking.benches import read_benches
 from sim3d.importers.osm.walking.clipping import clip
@@ -10,9 +11,7 @@ from sim3d.importers.osm.walking.settling import settle
 from sim3d.importers.osm.walking.squares import read_squares
 from sim3d.importers.osm.walking.streets import Streets
 from sim3d.importers.osm.walking.ways import Ways
-from sim3d.level import Level
 from sim3d.level.land import Building
-from sim3d.network.diagnosis import Diagnosis
 
 
 class Walking(NamedTuple):
@@ -20,12 +19,10 @@ class Walking(NamedTuple):
     note: str
 
 
-def read_walking(
-    survey: Survey, level: Level, diagnosis: Diagnosis, buildings: list[dict[str, Any]]
-) -> Walking:
+def read_walking(survey: Survey, fitted: Fitted, buildings: list[dict[str, Any]]) -> Walking:
     walls = [Building(outline=each["outline"], holes=each.get("holes") or []) for each in buildings]
-    level = level.model_copy(update={"buildings": walls})
-    streets, ways = Streets(level, diagnosis), Ways(survey)
+    level = fitted.level.model_copy(update={"buildings": walls})
+    streets, ways = Streets(level, fitted.diagnosis, fitted.cache), Ways(survey)
     paths, squares = clip(ways.chains(), streets), read_squares(survey, streets, ways.segments)
     level, plan = settle(level, streets.site, paths, squares)
     document = level.model_dump(include={"footpaths", "squares"}, exclude_defaults=True)

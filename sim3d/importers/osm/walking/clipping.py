@@ -61,16 +61,15 @@ def _spurs(streets: Streets, kept: list[_Piece], dropped: list[_Piece]) -> Itera
 
 def _pieces(chains: list[Chain], streets: Streets) -> Iterator[_Piece]:
     points, rows = sampled([streets.site.placed(each.points) for each in chains])
-    halves_m = np.repeat(
-        [each.style.width_m / 2 for each in chains], [r.stop - r.start for r in rows]
-    )
-    points = _round_bare_kerbs(streets, points, halves_m + OFF_ROAD_M)
+    clear_m = [-np.inf if c.style.is_road else c.style.width_m / 2 + OFF_ROAD_M for c in chains]
+    counts = [each.stop - each.start for each in rows]
+    points, room_m = _round_bare_kerbs(streets, points, np.repeat(clear_m, counts))
     gaps_m, nearest = streets.sidewalks.nearest(points)
     heights_m = streets.sidewalks.off_ground_m(nearest)
     is_level = heights_m < ON_GROUND_M / 2
     is_ramp = ~is_level & (heights_m < HEADROOM_M)
     # Beside a ramp there is no sidewalk to join, so a path only keeps clear of it.
-    room_m = np.minimum(streets.off_roads_m(points), np.where(is_ramp, gaps_m, np.inf))
+    room_m = np.minimum(room_m, np.where(is_ramp, gaps_m, np.inf))
     gaps_m[~is_level] = np.inf
     walls_m = _off_walls_m(streets, points)
     for chain, own in zip(chains, rows, strict=True):
@@ -91,14 +90,18 @@ def _reach_m(near_barrier: NDArray[np.bool_], beyond: int) -> float:
     return -np.inf if near_barrier[beyond] else CUT_OFF_REACH_M
 
 
-def _round_bare_kerbs(streets: Streets, points: Points, wanted_m: Points) -> Points:
-    """A road may be wider than the real one. With no sidewalk there, a path gives way to it."""
-    short_m = wanted_m - streets.off_roads_m(points)
-    rows = np.flatnonzero((short_m > 0) & (short_m < MOST_MOVED_M))
+def _round_bare_kerbs(streets: Streets, points: Points, wanted_m: Points) -> tuple[Points, Points]:
+    """A road may be wider than the real one. With no sidewalk there, a path gives way to it.
+
+    Returns the points, and how far each is off the roads.
+    """
+    room_m = streets.off_roads_m(points)
+    rows = np.flatnonzero((room_m < wanted_m) & (room_m > wanted_m - MOST_MOVED_M))
     rows = rows[streets.sidewalks.gaps_m(points[rows]) > BESIDE_M]
     moved = points.copy()
     moved[rows] = streets.moved_off_roads(points[rows], wanted_m[rows] + TOLERANCE_M)
-    return moved
+    room_m[rows] = streets.off_roads_m(moved[rows])
+    return moved, room_m
 
 
 def _off_walls_m(streets: Streets, points: Points) -> Points:

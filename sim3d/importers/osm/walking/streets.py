@@ -46,9 +46,9 @@ class Bands:
 class Streets:
     """All points are the site's, so they are mirrored where traffic keeps left."""
 
-    def __init__(self, level: Level, diagnosis: Diagnosis) -> None:
+    def __init__(self, level: Level, diagnosis: Diagnosis, cache: ShapeCache) -> None:
         self.legs, self.junctions = diagnosis.legs, diagnosis.junctions
-        outlines = outlines_of(self.legs, self.junctions, ShapeCache(), with_sidewalks=False)
+        outlines = outlines_of(self.legs, self.junctions, cache, with_sidewalks=False)
         self.site = Site(level, kerb_lines(self.legs, self.junctions), outlines)
         walks = self.site.sidewalks
         self.sidewalks = Bands([each.line for each in walks], [each.width_m for each in walks])

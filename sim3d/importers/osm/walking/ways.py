@@ -26,11 +26,20 @@ LONGEST_M, MOST_SEGMENTS = 800.0, 500  # of a chain
 Place = tuple[float, float]
 
 
+class Style(NamedTuple):
+    width_m: float
+    is_steps: bool
+    is_archway: bool  # so it may lead through a building
+    fills_street: bool  # a pedestrian street of no given width
+    is_road: bool  # of the level too, unless that was dropped
+
+
 class Segment(NamedTuple):
     nodes: tuple[Hashable, Hashable]  # the map's; but where the crop cuts it, that place
     ends: tuple[Place, Place]
     tags: Tags
     use: Use
+    style: Style
 
     @property
     def length_m(self) -> float:
@@ -38,13 +47,6 @@ class Segment(NamedTuple):
 
     def reversed(self) -> "Segment":
         return self._replace(nodes=self.nodes[::-1], ends=self.ends[::-1])
-
-
-class Style(NamedTuple):
-    width_m: float
-    is_steps: bool
-    is_archway: bool  # so it may lead through a building
-    fills_street: bool  # a pedestrian street of no given width
 
 
 class Chain(NamedTuple):
@@ -57,12 +59,6 @@ class Ways:
     def __init__(self, survey: Survey) -> None:
         file = survey.file
         self._barriers = {key for key, tags in file.node_tags.items() if walking.stops_people(tags)}
-        self._street_nodes = {
-            node
-            for nodes, tags in file.ways.values()
-            if is_public_road(tags) or walking.is_part_of_street(tags)
-            for node in nodes
-        } - self._barriers
         segments = [
             segment
             for _, (nodes, tags) in sorted(file.ways.items())
@@ -70,6 +66,14 @@ class Ways:
             for segment in _segments(survey, nodes, tags)
         ]
         self.segments, self.beyond_limit = _within_limit(segments)
+        walked = {node for each in self.segments for node in each.nodes}
+        self._street_nodes = {
+            node
+            for nodes, tags in file.ways.values()
+            if "highway" in tags and not walked.isdisjoint(nodes)
+            if walking.is_part_of_street(tags) or is_public_road(tags)
+            for node in nodes
+        } - self._barriers
 
     def chains(self) -> list[Chain]:
         """The paths that are open to people, with the links that lead to them."""
@@ -123,13 +127,13 @@ class Ways:
 def _segments(survey: Survey, nodes: list[int], tags: Tags) -> list[Segment]:
     known = [node for node in nodes if node in survey.file.places]
     at = dict(zip(known, survey.points_of(known), strict=True))
-    use, found = walking.use_of(tags), []
+    use, style, found = walking.use_of(tags), _style(tags), []
     for one, other in pairwise(node for node, _ in groupby(nodes)):
         ends = inside_crop(survey, at[one], at[other]) if one in at and other in at else []
         if ends and (start := _place(ends[0])) != (end := _place(ends[1])):
             first = one if start == _place(at[one]) else start
             last = other if end == _place(at[other]) else end
-            found.append(Segment((first, last), (start, end), tags, use))
+            found.append(Segment((first, last), (start, end), tags, use, style))
     if use == Use.PASSAGE and sum(each.length_m for each in found) > LONGEST_PASSAGE_M:
         return [each._replace(use=Use.SHUT) for each in found]
     return found
@@ -149,11 +153,11 @@ def _within_limit(segments: list[Segment]) -> tuple[list[Segment], list[Segment]
     return segments[:count], segments[count:]
 
 
-def _style(segment: Segment) -> Style:
-    tags = segment.tags
+def _style(tags: Tags) -> Style:
     fills_street = tags["highway"] == "pedestrian" and "width" not in tags
-    is_archway = segment.use == Use.PASSAGE and walking.layer(tags) >= 0
-    return Style(walking.width_m(tags), tags["highway"] == "steps", is_archway, fills_street)
+    is_archway = walking.use_of(tags) == Use.PASSAGE and walking.layer(tags) >= 0
+    is_steps = tags["highway"] == "steps"
+    return Style(walking.width_m(tags), is_steps, is_archway, fills_street, is_public_road(tags))
 
 
 class _Chainer:
@@ -163,7 +167,6 @@ class _Chainer:
         self._barriers = barriers
         # Each is listed both ways, so `index ^ 1` is the same segment the other way.
         self._segments = [way for each in segments for way in (each, each.reversed())]
-        self._styles = [style for each in segments for style in [_style(each)] * 2]
         self._next: dict[int, int] = {}
         self._taken = set[int]()
         leaving = defaultdict[Hashable, list[int]](list)
@@ -178,7 +181,7 @@ class _Chainer:
         for cosine, one, other in pairs:
             is_free = one ^ 1 not in self._next and other ^ 1 not in self._next
             runs_on = len(leaving) == 2 or cosine < -STRAIGHT_ON
-            if is_free and runs_on and self._styles[one] == self._styles[other]:
+            if is_free and runs_on and self._segments[one].style == self._segments[other].style:
                 self._next[one ^ 1], self._next[other ^ 1] = other, one
 
     def _cosine(self, one: int, other: int) -> float:
@@ -213,4 +216,4 @@ class _Chainer:
         segments = [self._segments[index] for index in run]
         points = np.array([segments[0].ends[0], *(each.ends[1] for each in segments)])
         is_barred = segments[0].nodes[0] in self._barriers, segments[-1].nodes[1] in self._barriers
-        return Chain(points, self._styles[run[0]], is_barred)
+        return Chain(points, segments[0].style, is_barred)
