@@ -164,11 +164,14 @@ def _by_joins(footways: Footways) -> list[_Passing]:
     lines = np.array([walk.line for walk in footways.walks], object)
     pairs = np.array([join[:2] for join in footways.joins], int).reshape(-1, 2)
     costs_m = JOIN_M + shapely.distance(lines[pairs], points[:, None]).sum(axis=1)
-    east = np.array([1.0, 0.0])
+    # Each faces from its walk's middle to the other's, so that an edit can tell them apart.
+    middles = shapely.get_coordinates(shapely.centroid(lines))
+    angles = np.arctan2(*(middles[pairs[:, 1]] - middles[pairs[:, 0]]).T[::-1])
+    facings, places = np.c_[np.cos(angles), np.sin(angles)], shapely.get_coordinates(points)
     return [
-        _Passing([_End(at, east, walk, 0.0)], Connection.JOIN, cost_m)
-        for at, pair, cost_m in zip(shapely.get_coordinates(points), pairs, costs_m, strict=True)
-        for walk in pair.tolist()
+        _Passing([_End(places[row], way * facings[row], walk, 0.0)], Connection.JOIN, costs_m[row])
+        for row, (first, second, _) in enumerate(footways.joins)
+        for way, walk in ((1, first), (-1, second))
     ]
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from sim3d.engine.core.world import World
 from sim3d.engine.demand import set_down
 from sim3d.jit import NONE, Record, Table
+from sim3d.machines.terms.pedestrian import Percept
 from sim3d.machines.terms.rows import PEDESTRIAN_ROLE
-from sim3d.network.tables.rows import MOST_PLACES
+from sim3d.network.tables.rows import MOST_PLACES, Walkway
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.machines import roles_of, states_by_role
 from sim3d.simulation.live_edit.matching import Matches, pair, slots_of
@@ -41,6 +42,9 @@ def set_down_people(state: RunState, city: City, same: Matches, reach_m: float) 
         if not _resume_plans(city, same, terms, slot):
             states[roles[slot]].restart(people[slot]["machine"])
     people["companion"] = slots_of(terms["companion"], people["id"])
+    # Whether a companion is behind depends on whether they were a tick ago.
+    is_waiting = terms["state"] == "waiting_for_companion"
+    people["machine"]["percepts"][is_waiting] |= 1 << Percept.COMPANION_BEHIND
     _count(state, city, same, people)
 
 
@@ -75,12 +79,19 @@ def _resume_plans(city: City, same: Matches, terms: Columns, slot: int) -> bool:
     keeps_kerb = _keep_kerb(city, person, terms["state"][slot])
     keeps_bus = _keep_bus(city, same.calls[[terms["call"][slot], terms["last_call"][slot]]], slot)
     has_goal = person["goal"] != NONE or person["door"] != NONE
-    if person["spot"] == NONE and not person["granted"] and (has_goal or person["kerb"] == NONE):
+    is_lost = person["kerb"] == NONE and not _strolls_to_end(world, person, terms["kerb"][slot])
+    if person["spot"] == NONE and not person["granted"] and (has_goal or is_lost):
         set_down.resume_walk(world, person)
     had = terms["at_kerb"][slot] or terms["may_cross"][slot], terms["call"][slot] != NONE
     keeps_door = (person["door"] == NONE) == (terms["door"][slot] == NONE)
     keeps_all = (keeps_kerb or not had[0]) and (keeps_bus or not had[1]) and keeps_door
     return bool(keeps_all or person["granted"]) and terms["bus"][slot] == NONE
+
+
+def _strolls_to_end(world: World, person: Record, old_kerb: int) -> bool:
+    """Of a footpath, where they will choose their way."""
+    walkway = world.sidewalks[person["sidewalk"]]
+    return old_kerb == NONE and walkway["sort"] != Walkway.SIDEWALK and not walkway["is_loop"]
 
 
 def _keep_kerb(city: City, person: Record, state: str) -> bool:

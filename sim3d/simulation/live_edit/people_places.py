@@ -67,8 +67,6 @@ class Places:
             person["kerb"] != NONE and self._world.kerbs["island"][person["kerb"]]
         ):
             return math.inf
-        if person["kerb"] != NONE and self._world.kerbs["crosswalk"][person["kerb"]] == NONE:
-            person["kerb"] = NONE  # a join, which is found again
         if person["kerb"] != NONE and (is_crossing or person["at_kerb"]):
             self._move_with_kerb(person, terms["kerb"][slot])
         at = person["box"][["x", "y", "z"]].tolist()
