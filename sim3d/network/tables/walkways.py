@@ -159,13 +159,18 @@ def _over_shared_street(leg: Leg, line_of: dict[Leg, int], bays: list[list[Bay]]
 
 
 def _by_joins(footways: Footways) -> list[_Passing]:
+    """One may lie off the middle of either walk, and then costs that much more."""
+    points = np.array([join.at for join in footways.joins], object)
+    lines = np.array([walk.line for walk in footways.walks], object)
+    pairs = np.array([join[:2] for join in footways.joins], int).reshape(-1, 2)
+    costs_m = JOIN_M + shapely.distance(lines[pairs], points[:, None]).sum(axis=1)
+    # Each faces from its walk's middle to the other's, so that an edit can tell them apart.
+    middles = shapely.get_coordinates(shapely.centroid(lines))
+    angles = np.arctan2(*(middles[pairs[:, 1]] - middles[pairs[:, 0]]).T[::-1])
+    facings, places = np.c_[np.cos(angles), np.sin(angles)], shapely.get_coordinates(points)
     return [
-        _Passing(
-            [_End(np.array(at.coords[0][:2]), np.array([way, 0.0]), walk, 0.0)],
-            Connection.JOIN,
-            JOIN_M,
-        )
-        for first, second, at in footways.joins
+        _Passing([_End(places[row], way * facings[row], walk, 0.0)], Connection.JOIN, costs_m[row])
+        for row, (first, second, _) in enumerate(footways.joins)
         for way, walk in ((1, first), (-1, second))
     ]
 
