@@ -43,9 +43,12 @@ def _are_on_roadway(points: Points, fitted: Fitted) -> Indices:
     _, junctions, legs, _ = fitted.diagnosis
     outlines = outlines_of(legs, junctions, fitted.cache, with_sidewalks=False).values()
     roadways = polygons_of([outline * (1, legs[0].hand, 1) for outline in outlines])
-    spots, islands = shapely.points(points), [island.area for island in islands_in(legs, junctions)]
+    spots, islands = (
+        shapely.STRtree(np.asarray(shapely.points(points))),
+        [island.area for island in islands_in(legs, junctions)],
+    )
     on_road, on_island = (
-        np.bincount(shapely.STRtree(areas).query(spots, "intersects")[0], minlength=len(points))
+        np.bincount(spots.query(np.array(areas, object), "intersects")[1], minlength=len(points))
         for areas in (roadways, islands)
     )
     return on_road > on_island

@@ -168,6 +168,7 @@ def shape(junction: BuiltJunction, links: list[Link], cache: ShapeCache) -> None
         *(tuple(leg.shape_key for leg in node.legs) for node in junction.nodes),
         *(_link_key(link, ends) for link in links),
     )
+    unfit: tuple[int, ...] = ()
     for _ in range(MAX_WIDENINGS):
         set_lines(junction, setbacks_m)
         if any(map(is_too_short, ends)):
@@ -177,8 +178,8 @@ def shape(junction: BuiltJunction, links: list[Link], cache: ShapeCache) -> None
         if key not in cache:
             lay_crosswalks(junction)
             turns = turns_through(links)
-            cache[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends)
-        too_tight, too_near, kept = cache[key]
+            cache[key] = Fit(junction.nodes, junction.crosswalks).judge(turns, ends, unfit)
+        too_tight, too_near, unfit, kept = cache[key]
         if not too_tight and not too_near:
             lay_crosswalks(junction)
             tried = zip(turns or turns_through(links), kept, strict=True)

@@ -40,6 +40,7 @@ class Verdict(NamedTuple):
 
     too_tight: set[int]  # their kerbs must move back
     too_near: set[int]  # their stop lines must, with any island
+    unfit: tuple[int, ...]  # the turns that say so
     kept: list[int]  # the kinds that can make each turn, once nothing has to move
 
 
@@ -67,16 +68,27 @@ class Fit:
             [*(_stored_body(*lane) for lane in lanes), *(island_ground(*each) for each in islands)]
         )
 
-    def judge(self, turns: list[Turn], ends: list[Leg]) -> Verdict:
-        needed = {turn: self._needed(turn) for turn in turns if not turn.is_optional}
-        too_tight, too_near = set[int](), set[int]()
-        for turn, kinds in needed.items():
-            radii_m = TRIED_RADII_M if _has_set_radius(turn) else DESIGN_RADII_M
-            too_tight |= set(map(ends.index, self._cramped_legs(turn, kinds, radii_m)))
-            too_near |= set(map(ends.index, self._swept_legs(turn, kinds)))
-        if too_tight or too_near:
-            return Verdict(too_tight, too_near, [])
-        return Verdict(set(), set(), [self._kept(turn, needed.get(turn, 0)) for turn in turns])
+    def judge(self, turns: list[Turn], ends: list[Leg], suspects: tuple[int, ...] = ()) -> Verdict:
+        """`suspects` did not fit before. While any still does not, the others are not tried."""
+        needed: dict[Turn, int] = {}
+        for places in (suspects, range(len(turns))):
+            too_tight, too_near, unfit = set[int](), set[int](), []
+            for place in (
+                at for at in places if not (turns[at].is_optional or turns[at] in needed)
+            ):
+                turn = turns[place]
+                needed[turn] = kinds = self._needed(turn)
+                radii_m = TRIED_RADII_M if _has_set_radius(turn) else DESIGN_RADII_M
+                cramped, swept = (
+                    self._cramped_legs(turn, kinds, radii_m),
+                    self._swept_legs(turn, kinds),
+                )
+                too_tight.update(map(ends.index, cramped))
+                too_near.update(map(ends.index, swept))
+                unfit += [place] * bool(cramped or swept)
+            if unfit:
+                return Verdict(too_tight, too_near, tuple(unfit), [])
+        return Verdict(set(), set(), (), [self._kept(turn, needed.get(turn, 0)) for turn in turns])
 
     def _needed(self, turn: Turn) -> int:
         """The kinds that the junction must be made to fit. A bicycle fits wherever a car does."""

@@ -96,7 +96,7 @@ def _control(node: Node, marked: Marked, roads: dict[Edge, str], draft: Draft) -
     if control.signs_on:
         entry["signs_on"] = [roads[end.edge] for end in control.signs_on]
     if node.ring_m:
-        entry["radius_m"] = round(node.ring_m)
+        entry |= {} if node.has_least_ring else {"radius_m": round(node.ring_m)}
         entry |= {"ring_lanes": 2} if node.ring_lanes == 2 else {}
     if (crossed := crosswalks_of(node, marked)) is not None:
         entry["crosswalks"] = [roads[end.edge] for end in crossed]

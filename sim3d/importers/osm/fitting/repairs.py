@@ -1,5 +1,6 @@
 """Answers each problem that the compiler finds with the mildest change that has not been tried."""
 
+import math
 from collections import Counter
 
 from sim3d.geometry.polyline import Points
@@ -17,14 +18,14 @@ from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.graph.parts import Edge, End, Node, least_of
 from sim3d.importers.osm.graph.reach import FAN_DEGREES, least_apart_m
 from sim3d.network.diagnosis import Diagnosis
-from sim3d.network.junctions.roundabouts import Ring
+from sim3d.network.junctions.roundabouts import ROUNDABOUT_M, TWO_LANE_ROUNDABOUT_M, Ring
 from sim3d.network.junctions.shaping import MIN_LANE_M, STOP_LINE_GAP_M
 from sim3d.network.problems import Fault, Problem
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
 
 MOST_TRIES = 4  # for one problem in one place, before a road is dropped
 WIDER_DEGREES = 14.0
-WIDER_RING_M = 4.0
+WIDER_RING_M = 5.0
 MORE_MARGIN_M = 2.0
 _HARMLESS = (Fault.GRADE, Fault.POCKET, Fault.CROSSWALKS)  # their repairs move no road
 _APRON_M = CROSSWALK_WIDTH_M + STOP_LINE_GAP_M
@@ -109,17 +110,23 @@ class Repairer:
 
     def _kerbs(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         (node,) = nodes
-        if node.ring_m and tries < MOST_TRIES - 1:
-            # The roads fan out first, since a larger ring would lie off the mapped one.
-            needed_m = self._radii_m.get(node, node.ring_m)
-            if needed_m > node.ring_m + WIDER_RING_M * (1 + 2 * tries) or needed_m == node.ring_m:
-                self._open_out(nodes)
-            node.ring_m = min(needed_m + 1, node.ring_m + WIDER_RING_M * (1 + 2 * tries))
-            self.touched.append(node.at)
-        elif node.ring_m:
-            node.ring_m = 0.0
-        else:
+        if not node.ring_m:
+            node.is_centred = True
             self._open_out(nodes)
+        elif tries < MOST_TRIES - 1:
+            self._grow_ring(node, WIDER_RING_M * (1 + 2 * tries))
+        else:
+            node.ring_m = 0.0
+
+    def _grow_ring(self, node: Node, most_m: float) -> None:
+        """Beyond that, its roads fan out instead, since a large ring would lie off the mapped one."""
+        lacks_m = self._radii_m.get(node, math.inf) - node.ring_m
+        if not 0 < lacks_m <= most_m:
+            self._open_out([node])
+        node.ring_m += min(max(lacks_m, 0) + 1, most_m)
+        usual_m = ROUNDABOUT_M if node.ring_lanes == 1 else TWO_LANE_ROUNDABOUT_M
+        node.has_least_ring = 0 < lacks_m <= most_m and node.ring_m >= usual_m - 1
+        self.touched.append(node.at)
 
     def _group(self, nodes: list[Node], edges: list[Edge], tries: int) -> None:
         self._shrink(nodes, MOST_STRETCH_M * (tries < 2))
@@ -189,7 +196,7 @@ class Repairer:
     def _open_out(self, nodes: list[Node]) -> None:
         for node in nodes:
             usual = RING_DEGREES if node.ring_m else FAN_DEGREES
-            node.is_centred = bool(node.fan_degrees)
+            node.is_centred |= bool(node.fan_degrees)
             node.is_straightened = bool(node.fan_degrees)
             node.fan_degrees = (node.fan_degrees or usual) + WIDER_DEGREES
             self.touched.append(node.at)

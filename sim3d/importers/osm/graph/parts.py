@@ -56,6 +56,7 @@ class Node:
     is_centred: bool = False  # its roads meet at one point
     margin_m: float = 0.0
     is_straightened: bool = False
+    has_least_ring: bool = False  # the compiler sizes it
     has_usual_lanes: bool = False
     has_usual_crosswalks: bool = False
 
