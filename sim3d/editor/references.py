@@ -25,8 +25,9 @@ def rename_road_at(junction: Document, old: str, new: str) -> None:
     for key in junction.keys() & _LISTS:
         junction[key] = list(map(renamed, junction[key]))
     for key in junction.keys() & _BY_ROAD:
+        names_ways = key in ("turns", "lane_use")
         junction[key] = {
-            renamed(road): list(map(renamed, each)) if isinstance(each, list) else each
+            renamed(road): list(map(renamed, each)) if names_ways else each
             for road, each in junction[key].items()
         }
     for road, bans in junction.get("banned_turns", {}).items():

@@ -92,7 +92,9 @@ def _bollards(scenery: Scenery, layout: Layout) -> list[Prop]:
                 ray = LineString([start.at + start.direction * at_m for at_m in (-12.0, 1.0)])
                 met = outlines.geometries[outlines.query(ray, "intersects")]
                 points = shapely.get_coordinates(shapely.intersection(met, ray))
-                if end is not None and len(points):
+                beyond = LineString([start.at + start.direction * at_m for at_m in (-18.0, -12.0)])
+                runs_on = len(outlines.query(beyond, "intersects"))
+                if end is not None and len(points) and not runs_on:
                     nose = points[(points @ start.direction).argmin()] + start.direction * NOSE_M
                     (x, y), z = nose.tolist(), street.heights[::way][0]
                     bollards.append(Prop("island_sign", x, y, start.heading + math.pi, z=z))

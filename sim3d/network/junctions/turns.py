@@ -13,6 +13,7 @@ from sim3d.geometry.polyline import Points
 from sim3d.jit import Table
 from sim3d.network.junctions.lane_use import sides_of, word_for
 from sim3d.network.junctions.links import Link
+from sim3d.network.junctions.nodes import gap_between_m
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.swept_paths import Sweep
 from sim3d.network.roads.cross_section import FILTERING_M, Band
@@ -242,6 +243,8 @@ def _spares(usual: list[Turn]) -> Iterator[Turn]:
     """Turns into the lanes that the usual ones leave out, where a driver could not change later."""
     for leg in dict.fromkeys(turn.exit for turn in usual):
         own = [t for t in usual if t.exit is leg and t.kinds & CARS and not t.is_for_cars]
+        if own and _joins_beside(own[0]):
+            continue
         widens = any(len(turn.links[-1].node.legs) == 2 for turn in own)
         for lane in leg.exit_lanes if own and (widens or leg.is_too_short_to_weave) else ():
             nearest = own[np.argmin([abs(turn.exit_lane - lane) for turn in own])]
@@ -249,6 +252,12 @@ def _spares(usual: list[Turn]) -> Iterator[Turn]:
                 last = nearest.links[-1]._replace(exit_lane=lane, is_merge=False, is_spare=True)
                 kinds = nearest.kinds & leg.far.lanes[lane].kinds & ~(1 << BUS)  # a bus may not fit
                 yield Turn((*nearest.links[:-1], last), nearest.side, kinds)
+
+
+def _joins_beside(turn: Turn) -> bool:
+    """Whether it comes in alongside another road, as from a ramp, and so must keep to its lane."""
+    corners = (corner for corner in turn.links[0].node.corners if turn.entry in corner)
+    return any(all(leg.lanes_in for leg in each) and gap_between_m(*each) for each in corners)
 
 
 def _chains(chain: tuple[Link, ...], links: list[Link]) -> Iterator[tuple[Link, ...]]:

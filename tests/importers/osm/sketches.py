@@ -7,6 +7,8 @@ from xml.sax.saxutils import quoteattr
 
 from sim3d.importers.osm import import_map
 from sim3d.level import parse_level
+from sim3d.network import build_network
+from sim3d.network.vehicle_kinds import names_of
 
 PARIS, TOKYO = (2.35, 48.85), (139.7, 35.7)
 
@@ -112,6 +114,19 @@ def circle(radius_m, count=16, centre=(0, 0)):
 
 def kept_percent(report):
     return float(re.search(r"Kept ([\d.]+)% of the drivable length", report)[1])
+
+
+def titles(level, roads):
+    return sorted(level.roads[road].name for road in roads)
+
+
+def kinds_by_turn(level):
+    """By the titles of its two roads, the kinds that can make each turn."""
+    network, found = build_network(level), {}
+    for movement, row in zip(network.movements, network.tables.movements, strict=True):
+        turn = level.roads[movement.start].name, level.roads[movement.end].name
+        found[turn] = found.get(turn, 0) | int(row["kinds"])
+    return {turn: names_of(kinds) for turn, kinds in found.items() if kinds}
 
 
 def movements(network, level):

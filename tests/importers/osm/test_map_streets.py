@@ -16,16 +16,13 @@ from tests.importers.osm.sketches import (
     kept_percent,
     movements,
     tangle,
+    titles,
     with_stray_footways,
 )
 
 
 def road_named(level, title):
     return next(road for road in level.roads.values() if road.name == title)
-
-
-def titles(level, roads):
-    return sorted(level.roads[road].name for road in roads)
 
 
 def dual_crossroads():

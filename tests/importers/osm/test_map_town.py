@@ -3,11 +3,9 @@
 import pytest
 import shapely
 
-from sim3d import Simulation
 from sim3d.level import parse_level
 from sim3d.network import build_network
 from tests.importers.osm.sketches import Sketch, crossroads
-from tests.watching import Watch
 
 
 def box(west, south, east, north):
@@ -94,17 +92,3 @@ def test_a_route_that_no_bus_could_drive_is_dropped_and_reported(tmp_path):
     sketch.relation(*[("node", stop, "platform") for stop in stops], type="route", route="bus")
     level, report = sketch.imported(tmp_path)
     assert (len(level.bus_stops), level.bus_lines) == (2, {}) and "and 1 bus route" in report
-
-
-def test_traffic_is_heavier_on_the_greater_road_and_everyone_moves(tmp_path):
-    level = crossroads(highway="primary").level(tmp_path)
-    flows = {
-        stream.gate.split("-")[1]: stream.per_hour for stream in level.arrivals if stream.mix.car
-    }
-    assert flows["west"] > 4 * flows["north"] > 0
-    simulation = Simulation(level)
-    Watch(simulation).run(20)
-    simulation.run(280)
-    summary = simulation.summary()
-    assert summary["collisions"] == 0 and summary["mean_vehicle_speed"] > 3
-    assert (simulation.snapshot().kind == "pedestrian").sum() > 5

@@ -49,6 +49,7 @@ class _Tracer:
         for index, piece in enumerate(pieces):
             self._add(index, piece)
         graph.samples = np.array(self._samples)
+        graph.unheeded["highway=cycleway"] = self._tracks.count_unridden()
         graph.barriers = sum(kinds != ALL_KINDS for kinds in self._barriers.values())
         for key, node in self._nodes.items():
             node.allow_all(self._barriers.get(key, ALL_KINDS))

@@ -28,8 +28,10 @@ def is_cycleway(tags: Tags) -> bool:
 class Tracks:
     def __init__(self, survey: Survey, pieces: list[Piece]) -> None:
         self._hand = 1 if survey.drive == "right" else -1
-        found = [np.zeros((0, 5))]  # rows of x, y, the direction, and whether it is two-way
-        for _, (nodes, tags) in sorted(survey.file.ways.items()):
+        found = [
+            np.zeros((0, 6))
+        ]  # rows of x, y, the direction, whether it is two-way, and its way
+        for way, (nodes, tags) in sorted(survey.file.ways.items()):
             is_level = tags.get("tunnel", "no") == "no"
             if (
                 is_cycleway(tags)
@@ -38,8 +40,11 @@ class Tracks:
             ):
                 at, directions = _steps(points)
                 is_two_way = tags.get("oneway:bicycle", tags.get("oneway")) != "yes"
-                found.append(np.c_[at, directions, np.full(len(at), is_two_way)])
+                found.append(np.c_[at, directions, np.tile((is_two_way, way), (len(at), 1))])
         self._steps = np.vstack(found)
+        if survey.crop:
+            self._steps = self._steps[shapely.contains_xy(survey.crop, *self._steps[:, :2].T)]
+        self._is_built = np.zeros(len(self._steps), bool)
         spots = np.asarray(shapely.points(self._steps[:, :2]))
         self._tree = shapely.STRtree(spots)
         roads = shapely.STRtree([shapely.LineString(piece.points) for piece in pieces])
@@ -70,6 +75,11 @@ class Tracks:
                 kinds[1 - side] |= BICYCLES
         return halves, kinds
 
+    def count_unridden(self) -> int:
+        """The cycleways that are mostly beside no road, so that only people will use them."""
+        _, ways = np.unique(self._steps[:, 5], return_inverse=True)
+        return int((np.bincount(ways, self._is_built) < LEAST_SHARE * np.bincount(ways)).sum())
+
     def _beside(self, points: Points, reach_m: float) -> list[tuple[bool, bool]]:
         """For the kerb ahead and the kerb back, whether a track there is ridden ahead, and back."""
         at, directions = _steps(points)
@@ -82,7 +92,9 @@ class Tracks:
         is_two_way = self._steps[near, 4] > 0
 
         def is_long(is_counted: Points) -> bool:
-            return len(np.unique(rows[is_abreast & is_counted])) >= LEAST_SHARE * len(at)
+            found = len(np.unique(rows[is_abreast & is_counted])) >= LEAST_SHARE * len(at)
+            self._is_built[near[is_abreast & is_counted]] |= found
+            return found
 
         return [
             (
