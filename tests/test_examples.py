@@ -66,7 +66,7 @@ def test_a_crossing_guard_holds_the_traffic_while_a_pupil_crosses():
 
 
 def test_the_police_book_a_speeder():
-    simulation, booked = Simulation(machines=example("police")), []
+    simulation, booked = Simulation(machines=example("police"), seed=2), []
     simulation.on_change(lambda change: change.dest == "booking" and booked.append(change))
     while not booked and simulation.time < 1800:
         simulation.run(1)

@@ -61,6 +61,7 @@ CUT_ACROSS_M = 1.0  # before a place at the kerb
 DETOUR_EARLY_M = 0.7
 DETOUR_KEEP_RIGHT_M = 0.15
 LEAVE_LINE_M = 3.5  # before the kerb
+UNDERFOOT_M = 0.8
 ARRIVAL_S = 0.6
 ARRIVED_M = 0.06
 NEAR_ENOUGH_M = 0.35  # for someone who is all but still
@@ -135,10 +136,11 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
     elif meets_someone(world, person, corridor, near):
         corridor, aim = keep_right(world, person, corridor)
-        keeps_to_lane = True
+        aim, keeps_to_lane = _round_hairpin(world, person, aim), True
     else:
         keeps_to_lane = person.speed < SLOWED_MPS
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
+        aim = _round_hairpin(world, person, aim)
     if speed == 0 or (behaviour.halt != Halt.NONE and not person.at_kerb):
         return 0.0, 0.0
     if is_mid_block(person) and person.passage.aside != 0:
@@ -152,6 +154,14 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     if gap < math.inf:
         return giving_way(corridor, gap)
     return steer(world, corridor, _towards(person, aim, reach), speed, near)
+
+
+@kernel
+def _round_hairpin(world: World, person: Record, aim: Vector) -> Vector:
+    """On the inside of a very tight bend, the point ahead on one's own line is where one stands."""
+    if (aim[0] - person.box.x) ** 2 + (aim[1] - person.box.y) ** 2 > UNDERFOOT_M**2:
+        return aim
+    return point_ahead(world, person, AIM_AHEAD_M, 0.0)
 
 
 @kernel
