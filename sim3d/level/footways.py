@@ -10,11 +10,12 @@ from sim3d.level.land import Holes
 MAX_FOOTPATHS = 10_000
 MAX_SQUARES = 1_000
 MAX_BENCHES = 10_000
+NARROWEST_M, WIDEST_M = 1.5, 8.0
 
 
 class Footpath(Section):
     points: Annotated[list[Point], Field(min_length=2, max_length=MAX_CORNERS)]
-    width_m: Annotated[Number, Field(ge=1.5, le=8)] = 2.4
+    width_m: Annotated[Number, Field(ge=NARROWEST_M, le=WIDEST_M)] = 2.4
     steps: Flag = False
 
 

@@ -11,6 +11,7 @@ from sim3d.level.demand import Arrivals, Population, VehicleArrivals
 from sim3d.level.drivers import Drivers
 from sim3d.level.fields import (
     AnyCase,
+    Flag,
     Latitude,
     Longitude,
     Name,
@@ -63,6 +64,7 @@ class Settings(CityConditions):
     speed_signs: Annotated[SpeedUnit, AnyCase] | None = None
     sidewalk_width_m: Annotated[Number, Field(ge=1.5, le=8)] = 3
     max_speed_limit_kmh: SpeedLimit | None = None
+    fit_footways: Flag = False
     stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 0
     tick_s: Annotated[Number, Field(ge=0.02, le=0.25)] = 0.1
     run_s: Annotated[Number, Field(ge=0, le=1e9)] = 600

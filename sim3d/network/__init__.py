@@ -27,6 +27,7 @@ from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.streets import pack_streets
 from sim3d.network.tables.transit import with_lines, with_transit
 from sim3d.network.walkways.doors import find_doors
+from sim3d.network.walkways.fitting import fit_footways
 from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.planning import has_footways, plan_footways
 from sim3d.network.walkways.sidewalks import kerb_lines
@@ -100,7 +101,7 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
     lines, bays, footways = kerb_lines(legs, junctions), place_bays(legs, stops), Footways()
     if has_footways(level):
         roadways = outlines_of(legs, junctions, cache, with_sidewalks=False)
-        footways = plan_footways(level, Site(level, lines, roadways))
+        footways = _lay_footways(level, Site(level, lines, roadways))
     packed, roads, signals, walks = pack_streets(
         level, legs, junctions, find_conflicts(junctions), lines, footways, bays, kept
     )
@@ -133,6 +134,14 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
         controllers=signals.controller_of,
         joined=joined,
         _survey=survey,
+    )
+
+
+def _lay_footways(level: Level, site: Site) -> Footways:
+    return (
+        fit_footways(level, site)[1].footways
+        if level.settings.fit_footways
+        else plan_footways(level, site)
     )
 
 

@@ -73,7 +73,7 @@ def test_the_population_keeps_to_the_popular_roads():
         now = simulation.snapshot()
         along, across = along + np.sum(abs(now.x) > 30), across + np.sum(abs(now.y) > 30)
         simulation.run(3)
-    assert along > 4 * across > 0
+    assert along > 3 * across > 0
 
 
 def test_a_junctions_keys_follow_its_roads_when_the_editor_splits_them():

@@ -41,6 +41,7 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     document |= {"bus_stops": buses.stops, "bus_lines": buses.lines}
     walking = read_walking(survey, fitted, land.buildings)
     document |= walking.document
+    document["settings"]["fit_footways"] = any(walking.document.values()) or None
     add_demand(document, survey, fitted)
     notes = (
         f"Drives on the {survey.drive}, {survey.drive_reason}.",

@@ -5,6 +5,7 @@ import re
 import pytest
 import shapely
 
+from sim3d.editor import Editor
 from sim3d.network import build_network
 from sim3d.network.tables.rows import Walkway
 from tests.importers.osm.sketches import PARIS, TOKYO, Sketch
@@ -110,3 +111,17 @@ def test_a_square_keeps_off_the_road_and_its_church_and_has_the_benches_that_fit
     (square,), (church,) = layout.squares, layout.buildings
     assert len(square.interiors) == 1 and square.area > 3500 and len(layout.benches) == 2
     assert shapely.Polygon(church.outline).area > 690
+
+
+def test_footways_give_way_when_a_maps_road_is_widened(tmp_path):
+    sketch = corner()
+    sketch.way((-80, -2), (2, -2), (2, 70), (-80, 70), (-80, -2), highway="pedestrian", area="yes")
+    sketch.way((-150, 0), (-150, 60), (-80, 60), highway="footway")
+    editor = Editor.of(sketch.level(tmp_path))
+    before = editor.network.layout
+    for road in editor.level.roads:
+        editor.set_road(road, lanes=2, parking="both")
+
+    after = editor.network.layout
+    assert 0.7 < after.squares[0].area / before.squares[0].area < 0.95
+    assert len(after.footpaths) == len(before.footpaths) == 1

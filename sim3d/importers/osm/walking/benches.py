@@ -5,10 +5,10 @@ import shapely
 from shapely import Point
 
 from sim3d.importers.osm.source.survey import MAX_REACH_M, Survey
-from sim3d.importers.osm.walking.settling import written
 from sim3d.importers.osm.walking.tags import admits_people
 from sim3d.level.footways import MAX_BENCHES
 from sim3d.network.walkways.benches import Benches, pose_of
+from sim3d.network.walkways.fitting import written
 from sim3d.network.walkways.footpaths import BENCH_M, Footways
 from sim3d.network.walkways.joins import Walks
 from sim3d.network.walkways.site import Site

@@ -11,8 +11,8 @@ from shapely import LineString, Point
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.walking.streets import Bands, Streets, are_within, sampled
-from sim3d.importers.osm.walking.tags import NARROWEST_M, WIDEST_M
 from sim3d.importers.osm.walking.ways import Chain, Style
+from sim3d.level.footways import NARROWEST_M, WIDEST_M
 from sim3d.network.roads.outlines import HEADROOM_M
 from sim3d.network.walkways.footpaths import ON_GROUND_M, SNAP_M
 from sim3d.network.walkways.site import paving, runs_of

@@ -4,8 +4,8 @@ from enum import Enum, auto
 
 from sim3d.importers.osm.source.reading import Tags
 from sim3d.importers.osm.source.tags import length_m, number
+from sim3d.level.footways import NARROWEST_M, WIDEST_M
 
-NARROWEST_M, WIDEST_M = 1.5, 8.0
 FOOTWAYS = ("footway", "path", "steps", "pedestrian", "cycleway")  # those that the report counts
 _WIDTHS_M = {
     **dict.fromkeys(("footway", "path", "steps", "bridleway", "corridor"), 2.0),
