@@ -20,6 +20,7 @@ from sim3d.view.playback.source import Playback
 from sim3d.view.render.viewpoint import Viewpoint
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+MAPS = Path(__file__).parents[3] / "shared" / "data" / "osm"
 LARGE, SMALL = (1280, 720), (800, 450)
 
 
@@ -134,6 +135,15 @@ def whole_streets():
         return studio.take()
 
 
+def helsinki():
+    """From the extract in `../shared/data/osm`."""
+    simulation = Simulation(MAPS / "fi_helsinki.osm.pbf")
+    simulation.run(400)
+    with closing(Studio(Playback(simulation), LARGE)) as studio:
+        studio.session.rig.jump_to(Viewpoint(-178, 12, 42, 1.98, -0.36))
+        return studio.take()
+
+
 def example(name, role, score, view, size=SMALL, *, inspect=False):
     """The best moment of an example's hour, seen from so far ahead, to the right and above."""
 
@@ -188,6 +198,7 @@ PICTURES = {
     "street": lambda: take(at_its_best("four_blocks", walkers("street")), SMALL, "street"),
     "bus": bus_stop,
     "whole_streets": whole_streets,
+    **({"helsinki": helsinki} if MAPS.exists() else {}),
     "rays": lambda: take(at_its_best("four_blocks", bustle), SMALL, overlays={"rays"}),
     "density": lambda: take(
         at_its_best("left_town", lambda now, _: (now.speed < 1).sum()),

@@ -1,6 +1,7 @@
 """Real maps: each imports whole, builds, and runs for half an hour under the auditor."""
 
 import json
+import re
 import shutil
 import tomllib
 
@@ -14,7 +15,7 @@ from sim3d.network import build_network
 from sim3d.network.junctions import nodes
 from sim3d.simulation.checkpoints import checkpoint
 from tests.auditor import Run, audit
-from tests.importers.osm.sketches import kept_percent, tangle
+from tests.importers.osm.sketches import on_roadway_percent, tangle
 from tests.paths import DATA
 from tests.seeds import first_of
 
@@ -34,7 +35,11 @@ def test_a_real_map_is_kept_and_its_buildings_stand_clear(name):
     imported = import_map(MAPS / name)
     layout = build_network(parse_level(imported.text)).layout
     assert layout.drive == ("left" if name.startswith("uk") else "right")
-    assert kept_percent(" ".join(imported.notes)) >= 90
+    report = " ".join(imported.notes)
+    assert on_roadway_percent(report) >= 95
+    assert all(
+        float(each) >= 90 for each in re.findall(r"([\d.]+)% of the public footways", report)
+    )
     walls = [shapely.Polygon(building.outline) for building in layout.buildings]
     assert walls and not shapely.STRtree(walls).query(layout.roadways, "intersects").size
     assert shapely.is_valid(layout.roadways).all()

@@ -116,6 +116,10 @@ def kept_percent(report):
     return float(re.search(r"Kept ([\d.]+)% of the drivable length", report)[1])
 
 
+def on_roadway_percent(report):
+    return float(re.search(r"([\d.]+)% of the mapped length lies on", report)[1])
+
+
 def titles(level, roads):
     return sorted(level.roads[road].name for road in roads)
 

@@ -1,13 +1,18 @@
 """What lies across a map's roads, and how closely the level keeps to their lines."""
 
-import re
-
 import numpy as np
 import pytest
 import shapely
 
 from sim3d.network import build_network
-from tests.importers.osm.sketches import PARIS, TOKYO, Sketch, circle, crossroads
+from tests.importers.osm.sketches import (
+    PARIS,
+    TOKYO,
+    Sketch,
+    circle,
+    crossroads,
+    on_roadway_percent,
+)
 
 
 def eastward(tmp_path, sketch):
@@ -18,10 +23,6 @@ def eastward(tmp_path, sketch):
     arrows = {1: ">", -1: "<", 0: ""}
     strips = (each for each in level.strips(street.name)[::way] if each.type != "verge")
     return " ".join(f"{each.type}{arrows[each.direction * way]}" for each in strips)
-
-
-def on_roadway_percent(report):
-    return float(re.search(r"([\d.]+)% of the mapped length lies on", report)[1])
 
 
 @pytest.mark.parametrize(
