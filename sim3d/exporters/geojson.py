@@ -9,7 +9,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points
-from sim3d.level import Level, to_degrees
+from sim3d.level import Level
+from sim3d.level.origin import to_degrees
 from sim3d.network import Layout
 
 Feature = tuple[BaseGeometry, dict[str, Any]]

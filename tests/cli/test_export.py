@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sim3d.level import to_degrees, to_metres
+from sim3d.level.origin import to_degrees, to_metres
 from tests.importers.osm.sketches import crossroads
 
 

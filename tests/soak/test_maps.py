@@ -1,9 +1,10 @@
-"""Real maps: each imports whole, builds, and runs for half an hour under the auditor."""
+"""Real maps: each imports whole, builds, and runs under the auditor."""
 
 import json
 import re
 import shutil
 import tomllib
+from functools import cache
 
 import pytest
 import shapely
@@ -29,13 +30,17 @@ LARGE = ["fi_helsinki.osm.pbf", "at_krems.osm.gz"]
 pytestmark = pytest.mark.soak
 
 
+@cache
+def imported(name):
+    return import_map(MAPS / name)
+
+
 @pytest.mark.real_data
 @pytest.mark.parametrize("name", SMALL + LARGE)
 def test_a_real_map_is_kept_and_its_buildings_stand_clear(name):
-    imported = import_map(MAPS / name)
-    layout = build_network(parse_level(imported.text)).layout
+    layout = build_network(parse_level(imported(name).text)).layout
     assert layout.drive == ("left" if name.startswith("uk") else "right")
-    report = " ".join(imported.notes)
+    report = " ".join(imported(name).notes)
     assert on_roadway_percent(report) >= 95
     assert all(
         float(each) >= 90 for each in re.findall(r"([\d.]+)% of the public footways", report)
@@ -46,9 +51,9 @@ def test_a_real_map_is_kept_and_its_buildings_stand_clear(name):
 
 
 @pytest.mark.real_data
-@pytest.mark.parametrize("name", SMALL + LARGE)
+@pytest.mark.parametrize("name", first_of(SMALL + LARGE, few=len(SMALL) + 1))
 def test_a_map_and_its_checkpoint_open_when_kerbs_take_more_room(name, tmp_path, monkeypatch):
-    saved = Simulation(MAPS / name)
+    saved = Simulation(parse_level(imported(name).text))
     saved.run(120)
     saved.save(tmp_path / "run.ckpt")
     monkeypatch.setattr(nodes, "KERB_RADIUS_M", 1.3 * nodes.KERB_RADIUS_M)
@@ -64,14 +69,18 @@ def test_a_map_and_its_checkpoint_open_when_kerbs_take_more_room(name, tmp_path,
 @pytest.mark.real_data
 def test_a_map_gives_the_same_level_in_another_process(command, tmp_path):
     assert command("import", MAPS / LARGE[0], "-o", "map.toml").returncode == 0
-    assert (tmp_path / "map.toml").read_text(encoding="utf-8") == import_map(MAPS / LARGE[0]).text
+    assert (tmp_path / "map.toml").read_text(encoding="utf-8") == imported(LARGE[0]).text
 
 
 @pytest.mark.real_data
 @pytest.mark.parametrize("seed", first_of([1, 2, 3]))
 @pytest.mark.parametrize("name", first_of(SMALL + LARGE, few=len(SMALL) + 1))
-def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
-    done = command("run", MAPS / name, "--seed", seed, "--seconds", 1800, "--out", "run", "--json")
+def test_a_real_map_runs_without_a_fault(command, request, tmp_path, name, seed):
+    seconds = 1800 if request.config.getoption("all_seeds") else 900 if name in SMALL else 400
+    (tmp_path / "map.toml").write_text(imported(name).text, encoding="utf-8")
+    done = command(
+        "run", "map.toml", "--seed", seed, "--seconds", seconds, "--out", "run", "--json"
+    )
     assert done.returncode == 0, done.stderr
     assert audit(Run(tmp_path / "run"), max_wait=300)["faults"] == {}
     assert json.loads(done.stdout)["mean_vehicle_speed"] >= 3
@@ -82,7 +91,7 @@ def test_a_real_map_runs_without_a_fault(command, tmp_path, name, seed):
 @pytest.mark.real_data
 @pytest.mark.parametrize("name", first_of(SMALL + LARGE, few=len(SMALL)))
 def test_no_trip_fails_on_a_real_map_at_triple_demand(name):
-    text = import_map(MAPS / name).text
+    text = imported(name).text
     level = tomllib.loads(text)
     arrivals = [each | {"per_hour": each["per_hour"] * 3} for each in level["arrivals"]]
     more = {"arrivals": arrivals, "population.vehicles": level["population"]["vehicles"] * 3}

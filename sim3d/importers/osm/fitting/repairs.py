@@ -119,7 +119,7 @@ class Repairer:
             node.ring_m = 0.0
 
     def _grow_ring(self, node: Node, most_m: float) -> None:
-        """Beyond that, its roads fan out instead, since a large ring would lie off the mapped one."""
+        """Beyond that, its roads fan out, since a large ring would lie off the mapped one."""
         lacks_m = self._radii_m.get(node, math.inf) - node.ring_m
         if not 0 < lacks_m <= most_m:
             self._open_out([node])
