@@ -35,16 +35,19 @@ def write_streets(level: Level, folder: Path) -> None:
     minor = {road for each in level.junctions.values() for road in each.signs_on or ()}
     for name, road in level.roads.items():
         points = [places[road.start].at, *(point[:2] for point in road.via), places[road.end].at]
-        ways = [(road.start, road.end, road.lanes, points)]
-        if not road.one_way:
-            ways.append((road.end, road.start, road.back_lanes or road.lanes, points[::-1]))
-        for start, end, lanes, shape in ways:
+        strips = level.strips(name)
+        driven = [each.direction for each in strips if each.type in ("lane", "bus_lane")]
+        ways = [
+            (road.start, road.end, driven.count(1), points),
+            (road.end, road.start, driven.count(-1), points[::-1]),
+        ]
+        for start, end, lanes, shape in (way for way in ways if way[2]):
             keys: dict[str, Any] = {"from": ids[start], "to": ids[end], "numLanes": lanes}
             keys["speed"] = (road.speed_limit_kmh or level.settings.speed_limit_kmh) / 3.6
             keys["priority"] = 1 if name in minor else 2
             if road.via:
                 keys["shape"] = " ".join(f"{x},{y}" for x, y in shape)
-            if road.sidewalks != "none":
+            if any(each.type == "sidewalk" for each in strips):
                 keys["sidewalkWidth"] = level.settings.sidewalk_width_m
             _add(
                 edges,

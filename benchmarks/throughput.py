@@ -14,6 +14,7 @@ from benchmarks.sumo_city import SumoCity
 from sim3d import Simulation
 from sim3d.importers import open_level
 from sim3d.level import Level
+from sim3d.level.demand import Population
 
 TURNS = 12  # that each simulator takes in the timed stretch
 SUMO_SETTINGS = {"SUMO": (), "SUMO once a second": ("--default.action-step-length", 1)}
@@ -21,6 +22,8 @@ SUMO_SETTINGS = {"SUMO": (), "SUMO once a second": ("--default.action-step-lengt
 ONLY_WANDERING = {
     "population.routing": "random",
     "population.errands": 0,
+    "population.parked": 0,
+    "population.mix": Population().mix.model_dump(),
     "bus_lines": {},
     "arrivals": [],
     "pedestrian_arrivals": [],

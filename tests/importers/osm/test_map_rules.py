@@ -95,6 +95,7 @@ def test_a_road_ends_on_each_side_of_a_wall(tmp_path):
         ({"maxweight": "7.5", "maxweight__bus": "none"}, NO_TRUCKS, NO_TRUCKS),
         ({"motorroad": "yes"}, MOTOR, MOTOR),
         ({"oneway": "yes", "oneway__bicycle": "no"}, ALL, ["bicycle"]),
+        ({"oneway__motor_vehicle": "yes"}, ALL, ["bicycle"]),
         ({"oneway": "-1", "busway": "opposite_lane"}, ["bus"], ALL),
         ({"hgv__conditional": "no @ (Mo-Fr 07:00-19:00)"}, NO_TRUCKS, NO_TRUCKS),
         ({"hgv__conditional": "no @ (22:00-06:00)"}, ALL, ALL),

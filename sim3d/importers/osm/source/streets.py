@@ -6,7 +6,8 @@ from operator import or_
 from typing import NamedTuple
 
 from sim3d.importers.osm.source import halves
-from sim3d.importers.osm.source.access import BUSES, Access, access_of
+from sim3d.importers.osm.source.access import BUSES, Access
+from sim3d.importers.osm.source.directions import access_towards, flow_of
 from sim3d.importers.osm.source.halves import CONTRAFLOW_M, DIRECTIONS, TRACK_M, CycleLane, Half
 from sim3d.importers.osm.source.reading import Tags
 from sim3d.importers.osm.source.speeds import IN_MPH, KMH_PER_MPH, limit_kmh, limits_by_kind
@@ -41,7 +42,6 @@ MOTORWAY, TRUNK, TERTIARY = (CLASSES[name].rank for name in ("motorway", "trunk"
 LINK_KMH = 60
 FAST_ABOVE_KMH = 65
 SINGLE_LANE_M = 3.5
-_ONE_WAY = {"yes": 1, "true": 1, "1": 1, "reversible": 1, "-1": -1, "reverse": -1}
 
 
 class Region(NamedTuple):
@@ -95,8 +95,10 @@ def street_of(way: int, tags: Tags, region: Region) -> Street | None:
     limits_kmh = [limit_kmh(reading, direction) for direction in DIRECTIONS]
     is_fast = _is_fast(reading, kind, is_link, limits_kmh)
     usual = kind.kinds & (MOTOR if is_fast else ALL_KINDS)
-    flow = _flow(reading, is_roundabout or kind.rank == MOTORWAY)
-    access = [_access(reading, usual, flow, sign, way in region.bus_ways) for sign in (1, -1)]
+    flow = flow_of(reading, is_roundabout or kind.rank == MOTORWAY)
+    access = [
+        access_towards(reading, sign, usual, flow, way in region.bus_ways) for sign in (1, -1)
+    ]
     if not any(each.kinds for each in access):
         return None
 
@@ -154,43 +156,6 @@ def _is_fast(
 def _usual_kmh(kind: RoadClass, is_link: bool, country: str) -> float:
     usual_kmh = round(kind.speed_mph * KMH_PER_MPH, 1) if country in IN_MPH else kind.speed_kmh
     return min(usual_kmh, LINK_KMH) if is_link else usual_kmh
-
-
-def _flow(reading: Reading, is_implied: bool) -> int:
-    """1 or -1 on a one-way road. A reversible one runs as it is drawn."""
-    value = reading.take("oneway") or ("yes" if is_implied else "no")
-    if value in ("reversible", "alternating"):
-        reading.doubt("oneway")
-    return _ONE_WAY.get(value, 0)
-
-
-def _access(reading: Reading, usual: int, flow: int, sign: int, is_on_bus_route: bool) -> Access:
-    direction = DIRECTIONS[sign < 0]
-    kinds, for_access = access_of(reading, usual, direction)
-    if is_on_bus_route and reading.take("bus", "psv") != "no":
-        kinds, for_access = kinds | BUSES, for_access & ~BUSES
-    flows = {
-        BUSES: _own_flow(reading, ("bus", "psv"), "busway", flow),
-        BICYCLES: _own_flow(reading, ("bicycle",), "cycleway", flow),
-        MOTOR & ~BUSES: flow,
-    }
-    kinds &= sum(own for own, way in flows.items() if way != -sign)
-    return Access(kinds, for_access & kinds)
-
-
-def _own_flow(reading: Reading, modes: tuple[str, ...], lane_key: str, flow: int) -> int:
-    """Of buses or cyclists, who may be let go against a one-way road."""
-    against = DIRECTIONS[flow > 0]
-    if value := reading.take(
-        *(key for mode in modes for key in (f"oneway:{mode}", f"{mode}:oneway"))
-    ):
-        return _ONE_WAY.get(value, 0)
-    sides = [f"{lane_key}{side}" for side in ("", ":left", ":right", ":both")]
-    is_opposed = any(reading.take(key).startswith("opposite") for key in (*sides, *modes))
-    is_opposed |= any(reading.take(f"{key}:oneway") in (str(-flow), "no") for key in sides)
-    is_opposed |= any(reading.take(f"{mode}:{against}") in ("yes", "designated") for mode in modes)
-    is_opposed |= any(number(reading.take(f"lanes:{mode}:{against}")) for mode in modes)
-    return 0 if is_opposed else flow
 
 
 def _halves(
