@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from sim3d.errors import LevelError
+from sim3d.garbage import no_garbage_collection
 from sim3d.importers.osm import report
 from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.demand import add_demand
@@ -22,7 +23,8 @@ __all__ = ["import_map"]
 def import_map(path: Path, *, drive: str | None = None, bbox: Box | None = None) -> Imported:
     """`bbox` is west, south, east and north, in degrees."""
     try:
-        return _import(path, drive, bbox)
+        with no_garbage_collection():
+            return _import(path, drive, bbox)
     except LevelError as error:
         raise LevelError(f"{path}: {error}") from None
 

@@ -1,6 +1,7 @@
 """The passes in their order: first a tidy graph, and then one that the compiler accepts."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -68,8 +69,10 @@ class Fitted:
 
     @cached_property
     def streets(self) -> Streets:
-        """Packed far enough to say who can get where."""
-        _, junctions, legs, _ = self.diagnosis
+        """Packed far enough to say where vehicles can get to."""
+        junctions, legs = list(map(copy, self.diagnosis.junctions)), self.diagnosis.legs
+        for junction in junctions:
+            junction.crosswalks, junction.model = [], junction  # they are slow to pack
         no_conflicts: Conflicts = {turn: [] for each in junctions for turn in each.turns}
         lines = kerb_lines(legs, junctions)
         return pack_streets(self.level, legs, junctions, no_conflicts, lines, Footways(), [], {})
