@@ -172,6 +172,13 @@ def test_bollards_cross_only_a_road_without_motors_and_leave_cyclists_room():
     assert len(across_m) and (np.abs(np.abs(across_m) - 1.6) > 0.5).all()
 
 
+def test_a_bollard_on_a_footpath_stands_at_its_edge():
+    path = "footpaths.alley = { points = [[0, 6], [0, 35], [60, 35], [60, 6]], width_m = 2 }"
+    (bollard,) = places(scenery_with(f"bollards = [[30, 35]]\n{path}"), "bollard").geoms
+
+    assert 1 < abs(bollard.y - 35) < 2.2
+
+
 def footprints(keys):
     return [each.footprint for each in scenery_with(keys).buildings]
 

@@ -12,7 +12,7 @@ from sim3d.scenery.land import Land
 from sim3d.scenery.mapped.standing_room import StandingRoom
 from sim3d.scenery.parts import Prop, Scenery
 
-PITCH_M, FROM_KERB_M = 1.3, 0.15
+RADIUS_M, PITCH_M, FROM_KERB_M = 0.1, 1.3, 0.15
 CLEAR_OF_CYCLIST_M = 0.55  # from the line that they ride
 BEYOND_END_M = 10.0  # one in a junction belongs to a closed street that begins this near
 IN_FROM_END_M, ROWS_APART_M = 1.5, 4.0
@@ -34,7 +34,8 @@ def place_bollards(scenery: Scenery, land: Land, room: StandingRoom) -> None:
         for along_m in _rows_m(shapely.line_locate_point(line, points[own]), line.length):
             scenery.props += _row(street, along_m, hand_of(layout))
     spots, is_placed = room.off_the_street(spots[~is_on_road])
-    is_placed &= ~room.is_blocked(spots, 0.1)
+    spots, is_clear = room.off_the_walks(spots, RADIUS_M)
+    is_placed &= is_clear & ~room.is_blocked(spots, RADIUS_M)
     scenery.props += [Prop("bollard", x, y, is_on_road=True) for x, y in spots[is_placed].tolist()]
 
 

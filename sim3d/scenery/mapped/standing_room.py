@@ -1,5 +1,6 @@
-"""Where a tree or a bollard can stand: not on a road, nor where people walk along one."""
+"""Where a tree or a bollard can stand: not on a road, nor where people walk."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +20,10 @@ from sim3d.scenery.planting import near
 TO_VERGE_M = 3.5  # a map's street is seldom exactly where the level's is
 LANDING_M = 4.0  # behind the kerb, at a crosswalk
 ISLAND_EDGE_M = 0.4
+STEPS_M = 0.7, 1.4, 2.1  # how far one may move to clear a walk
+COMPASS = np.array(
+    [(math.cos(way * math.tau / 8), math.sin(way * math.tau / 8)) for way in range(8)]
+)
 
 
 class StandingRoom:
@@ -44,6 +49,28 @@ class StandingRoom:
         spots[astray[spot]] = shapely.get_coordinates(links)[1::2]
         is_placed[astray[spot]] = True
         return spots, is_placed & ~near(spots, self._kept_open, 0.5)
+
+    def off_the_walks(self, spots: Points, radius_m: float) -> tuple[Points, Flags]:
+        """Each moves the least that clears walks and benches. Also which have found room."""
+        spots, is_astray = spots.copy(), near(spots, self._walks, radius_m)
+        for step_m in STEPS_M:
+            astray = np.flatnonzero(is_astray)
+            tried = (spots[astray, None] + step_m * COMPASS).reshape(-1, 2)
+            is_taken = near(tried, self._walks, radius_m) | self.is_on_street(tried)
+            is_free = ~is_taken.reshape(-1, len(COMPASS))
+            moved = is_free.any(axis=1)
+            spots[astray[moved]] += step_m * COMPASS[is_free[moved].argmax(axis=1)]
+            is_astray[astray[moved]] = False
+        return spots, ~is_astray
+
+    @cached_property
+    def _walks(self) -> shapely.STRtree:
+        layout = self._land.layout
+        walks = *layout.footpaths, *layout.square_walks
+        lines = np.array([LineString(each.centre) for each in walks], object)
+        walked = shapely.buffer(lines, [each.width_m / 2 for each in walks], quad_segs=1)
+        benches = [shapely.Point(each.at).buffer(1, 1) for each in layout.benches]
+        return shapely.STRtree([*walked, *benches])
 
     @cached_property
     def _obstacles(self) -> shapely.STRtree:

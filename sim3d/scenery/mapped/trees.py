@@ -11,16 +11,13 @@ from sim3d.network.layout.shapes import Layout, Tree
 from sim3d.scenery.land import Land
 from sim3d.scenery.mapped.covers import Covers
 from sim3d.scenery.mapped.standing_room import StandingRoom
-from sim3d.scenery.parts import Flags, Prop, Scenery
-from sim3d.scenery.planting import near, near_given_trees, plant, scatter, uproot
+from sim3d.scenery.parts import Prop, Scenery
+from sim3d.scenery.planting import near_given_trees, plant, scatter, uproot
 
 MODEL_HEIGHTS_M = {"tree": 7.2, "street_tree": 6.65, "conifer": 8.6}
 USUAL_HEIGHTS_M = 8.0, 11.0
 SLIM_WITHIN_M = 3.0  # of a road or a wall
-STEPS_M, TRUNK_M = (0.7, 1.4, 2.1), 0.3  # how far a tree may move to clear a walk; and its room
-COMPASS = np.array(
-    [(math.cos(way * math.tau / 8), math.sin(way * math.tau / 8)) for way in range(8)]
-)
+TRUNK_M = 0.3
 MOST_TREES = 2500  # on each kind of ground
 GARDEN_M, IN_SIGHT_M = 25.0, 400.0  # round a building; and from a road
 # For each surface, the least spacing and what grows there.
@@ -38,7 +35,7 @@ def plant_given_trees(scenery: Scenery, land: Land, room: StandingRoom, random: 
     if not trees:
         return
     spots, is_placed = room.off_the_street(np.array([each.at for each in trees]))
-    spots, is_clear = _off_the_paths(spots, land.layout, room)
+    spots, is_clear = room.off_the_walks(spots, TRUNK_M)
     is_placed &= is_clear & ~room.is_blocked(spots, 0.2)
     is_slim = room.is_blocked(spots, SLIM_WITHIN_M) | room.is_on_street(spots, 0.5)
     trunks = shapely.MultiPoint(spots[is_placed & room.is_on_street(spots)]).buffer(
@@ -87,25 +84,6 @@ def _rooted(trees: list[Prop]) -> list[Prop]:
 
 def _with_room(spots: Points, room: StandingRoom) -> Points:
     return spots[~(room.is_blocked(spots, 3.0) | room.is_on_street(spots, 2.0))]
-
-
-def _off_the_paths(spots: Points, layout: Layout, room: StandingRoom) -> tuple[Points, Flags]:
-    """Each moves the least that it must to clear walks and benches. Also which have found room."""
-    walks = *layout.footpaths, *layout.square_walks
-    lines = np.array([shapely.LineString(each.centre) for each in walks], object)
-    walked = shapely.buffer(lines, [each.width_m / 2 for each in walks], quad_segs=1)
-    taken = shapely.STRtree([*walked, *(shapely.Point(e.at).buffer(1, 1) for e in layout.benches)])
-    spots, is_astray = spots.copy(), near(spots, taken, TRUNK_M)
-    for step_m in STEPS_M:
-        astray = np.flatnonzero(is_astray)
-        tried = (spots[astray, None] + step_m * COMPASS).reshape(-1, 2)
-        is_free = ~(near(tried, taken, TRUNK_M) | room.is_on_street(tried)).reshape(
-            -1, len(COMPASS)
-        )
-        moved = is_free.any(axis=1)
-        spots[astray[moved]] += step_m * COMPASS[is_free[moved].argmax(axis=1)]
-        is_astray[astray[moved]] = False
-    return spots, ~is_astray
 
 
 def _tree(tree: Tree, at: Points, random: Generator, *, is_slim: bool) -> Prop:
