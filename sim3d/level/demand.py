@@ -66,6 +66,7 @@ class Arrivals(Section):
 
 class VehicleArrivals(Arrivals):
     mix: Mix | None = None
+    route: list[Name] = []  # every road, from its gate to another
     turns: TurnShares | None = None
     turns_by_kind: dict[
         Annotated[Literal["car", "suv", "truck", "bicycle"], AnyCase], TurnShares

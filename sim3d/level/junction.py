@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from sim3d.errors import suggestion
 from sim3d.level.drivers import Drivers
-from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Point, Section
+from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Point, Section, Title
+from sim3d.level.phase import MAX_PHASES, Phase, PhaseNumber, Words
 
 MAX_LEGS = 6
 MAX_OFFSET_M = 30
@@ -20,14 +21,13 @@ CornerRadius = Annotated[Number, Field(ge=2, le=MAX_CORNER_RADIUS_M)]
 PocketLength = Annotated[Number, Field(ge=10, le=500)]
 FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
-Words = Annotated[str, Field(min_length=1, max_length=300)]  # separated by spaces
 StandardPlan = Literal["concurrent", "lpi", "scramble"]
 Control = Literal["none", "yield", "stop", "signal", "roundabout", "mini_roundabout"]
 
 _SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
     *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
-    "two_stage",
+    *("two_stage", "coordinated", "controller"),
 )
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
 _SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes", "corner_radii_m")
@@ -61,14 +61,18 @@ class Pockets(Section):
     right_m: PocketLength | None = None
 
 
-class Phase(Section):
-    green: list[Words] = []  # a road, then its directions if not all of them
-    walk: list[Name] = []
-    green_s: GreenTime | None = None
+class MovementCount(Section):
+    """What was counted making one movement."""
+
+    start: Name = Field(alias="from")
+    end: Name = Field(alias="to")
+    per_hour: Annotated[Number, Field(ge=0, le=50_000)]
+    label: Annotated[str, Field(max_length=20)] = ""  # such as NBL
 
 
 class Junction(Section):
     at: Point
+    name: Title = ""  # such as "Main & Elm"
     height_m: Height = 0
     control: Annotated[Control, AnyCase] = "none"
     signs_on: list[Name] | None = None
@@ -91,9 +95,12 @@ class Junction(Section):
     lane_use: dict[Name, list[Words]] = {}
     pockets: dict[Name, Pockets] = {}
     drivers: Drivers = Drivers()
+    counts: Annotated[list[MovementCount], Field(max_length=MAX_LEGS**2)] = []
 
     plan: Annotated[StandardPlan, AnyCase] = "concurrent"
-    phases: Annotated[list[Phase], Field(max_length=16)] = []
+    phases: Annotated[list[Phase], Field(max_length=MAX_PHASES)] = []
+    coordinated: list[PhaseNumber] = []
+    controller: Name | None = None  # the junction whose controller runs this one too
     protected: list[Name] | None = None
     first_green: Name | None = None
     green_s: GreenTime | None = None
@@ -165,6 +172,10 @@ class Junction(Section):
             if road not in roads:
                 cause = f"no road named {road!r} ends here; {suggestion(road, roads)}"
                 raise ValueError(f"{place}.{key}: {cause}")
+        for road in (road for count in self.counts for road in (count.start, count.end)):
+            if road not in roads:
+                cause = f"no road named {road!r} ends here; {suggestion(road, roads)}"
+                raise ValueError(f"{place}.counts: {cause}")
         for key, word in self._named_turns():
             if word not in roads and word.lower() not in DIRECTIONS:
                 hint = suggestion(word, [*DIRECTIONS, *roads])
