@@ -37,6 +37,8 @@ def check(level: options.LevelName) -> None:
     }
     counts = ", ".join(counted(len(each), name) for name, each in parts.items())
     print(f"{loaded.name} is valid: {counts}.")
+    for note in network.notes:
+        print(note)
     groups: dict[str, list[str]] = {}
     for junction, name in network.joined.items():
         groups.setdefault(name, []).append(junction)

@@ -241,6 +241,7 @@ class Editor:
         with self._history.edit("change a green") as draft:
             assert self.network
             spec = draft["junctions"][self.network.joined[junction]]
+            spec = draft["junctions"].get(spec.get("controller"), spec)
             junctions.set_green(spec, phases, int(phase), seconds)
 
     def set(self, key: str, value: Any) -> None:

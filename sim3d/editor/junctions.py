@@ -17,6 +17,7 @@ class Timing(NamedTuple):
     all_red_s: float
     walk_s: float
     flashing_s: float
+    start_s: float
 
 
 def timings(network: Network, junction: str) -> list[Timing]:
@@ -27,11 +28,13 @@ def timings(network: Network, junction: str) -> list[Timing]:
     first, count = row["first_phases"][row["plan"]], row["phase_counts"][row["plan"]]
     found = []
     for phase in network.tables.phases[first : first + count]:
-        lit = [signals[bit] for bit in range(row["signal_count"]) if phase["greens"] >> bit & 1]
+        greens = phase["greens"] | phase["permits"]
+        lit = [signals[bit] for bit in range(row["signal_count"]) if greens >> bit & 1]
         roads = tuple(dict.fromkeys(parts[0] for parts in lit))
         is_arrow = PLANS[row["plan"]] != "phases" and any(parts[1:] for parts in lit)
         times = (
-            round(float(phase[key]), 6) for key in ("go", "yellow", "all_red", "walk", "flashing")
+            round(float(phase[key]), 6)
+            for key in ("go", "yellow", "all_red", "walk", "flashing", "starts_at")
         )
         found.append(Timing(roads, is_arrow, *times))
     return found
@@ -44,13 +47,22 @@ def set_green(spec: Document, phases: list[Timing], index: int, seconds: float) 
         for other, each in enumerate(phases):
             set_green(spec, phases, other, each.green_s)
     if spec.get("phases"):
-        spec["phases"][index]["green_s"] = seconds
+        _set_listed_green(spec["phases"][index], phase, seconds)
     elif phase.is_arrow:
         spec["arrow_s"] = seconds
     elif phase.roads:
         spec.setdefault("greens_s", {}).update(dict.fromkeys(phase.roads, seconds))
     else:
         spec["walk_s"] = round(seconds - phase.flashing_s, 1)
+
+
+def _set_listed_green(listed: Document, phase: Timing, seconds: float) -> None:
+    if "split_s" in listed:
+        listed["split_s"] = round(seconds + phase.yellow_s + phase.all_red_s, 2)
+    elif "max_green_s" in listed and "green_s" not in listed:
+        listed["max_green_s"] = seconds
+    else:
+        listed["green_s"] = seconds
 
 
 def allowed_turns(network: Network, junction: str, roads: list[str]) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 from sim3d.editor import plan
 from sim3d.editor.plan import Document, roads_at
+from sim3d.level.phase import MOVEMENT_KEYS
 
 FITTINGS = "kerb_extensions", "refuges", "raised_crossings", "beacons", "slip_lanes", "cycle_boxes"
 _LISTS = ("signs_on", "crosswalks", "protected", *FITTINGS)
@@ -15,7 +16,8 @@ _BY_ROAD = (
     "offsets_m",
     "corner_radii_m",
 )
-_FOR_ONE_SHAPE = ("phases", "lane_use")  # they cannot be right once roads come or go
+# They cannot be right once roads come or go.
+_FOR_ONE_SHAPE = ("phases", "controller", "lane_use")
 
 
 def rename_road_at(junction: Document, old: str, new: str) -> None:
@@ -35,12 +37,12 @@ def rename_road_at(junction: Document, old: str, new: str) -> None:
     if "first_green" in junction:
         junction["first_green"] = renamed(junction["first_green"])
     for phase in junction.get("phases", ()):
-        phase.update(
-            {key: list(map(renamed, phase[key])) for key in phase.keys() & ("green", "walk")}
-        )
+        phase.update({key: list(map(renamed, phase[key])) for key in phase.keys() & MOVEMENT_KEYS})
 
 
 def forget_shape(junction: Document) -> None:
+    if junction.get("phases") and junction.get("coordinated"):
+        junction["coordinated"] = [1]
     for key in _FOR_ONE_SHAPE:
         junction.pop(key, None)
 

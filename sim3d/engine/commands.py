@@ -21,7 +21,9 @@ from sim3d.engine.pedestrians.kerbs import spot_point, take_spot
 from sim3d.engine.pedestrians.steering import has_room_at
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.wayfinding import choose_kerb
-from sim3d.engine.signals.controller import show, step_controller
+from sim3d.engine.signals.controller import step_controller
+from sim3d.engine.signals.display import show
+from sim3d.engine.signals.intervals import rings_of
 from sim3d.jit import NONE, entry_point, kernel
 from sim3d.machines.terms.rows import VEHICLE_ROLE
 from sim3d.network.tables.rows import Walkway
@@ -45,16 +47,8 @@ class Newcomer(NamedTuple):
 @entry_point
 def start(world: World, signal_state: int, weather_state: int) -> None:
     """Bring the signals to where their offsets put them, and draw the first arrivals."""
-    run = world.run[0]
     for index in range(len(world.controllers)):
-        state = world.controller_states[index]
-        state_machines.start(world, state.machine, signal_state, NONE)
-        state.machine.ticks = LONG_AGO
-        show(world, index)
-        for _ in range(1 + round(world.controllers[index].cycle_position / run.dt)):
-            step_controller(world, index)
-            run.change_count = 0
-        state.is_forced = False
+        _start_controller(world, index, signal_state)
     state_machines.start(world, world.weather[0].machine, weather_state, NONE)
     if world.weather[0].spell_rate > 0:
         draw_dry_time(world)
@@ -62,6 +56,20 @@ def start(world: World, signal_state: int, weather_state: int) -> None:
     for index in range(len(world.streams)):
         first = world.streams[index].start + arrival_gap(world, index, 0)
         world.stream_states[index].next_arrival = world.stream_states[index].oldest_arrival = first
+
+
+@kernel
+def _start_controller(world: World, index: int, first_state: int) -> None:
+    run, controller, state = world.run[0], world.controllers[index], world.controller_states[index]
+    for each in rings_of(controller):
+        state_machines.start(world, world.rings[each].machine, first_state, NONE)
+        world.rings[each].machine.ticks = LONG_AGO
+    state.forced = controller.opening
+    show(world, index)
+    for tick in range(1 + round(controller.cycle_position / run.dt)):
+        step_controller(world, index, tick * run.dt)
+        run.change_count = 0
+    state.is_forced = False
 
 
 @entry_point

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from sim3d.errors import suggestion
 from sim3d.level.drivers import Drivers
 from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Point, Section, Title
-from sim3d.level.phase import MAX_PHASES, Phase, PhaseNumber, Words
+from sim3d.level.phase import MAX_PHASES, Phase, PhaseNumber, Words, check_shared, check_sheet
 
 MAX_LEGS = 6
 MAX_OFFSET_M = 30
@@ -29,6 +29,8 @@ _SIGNAL_KEYS = (
     *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
     *("two_stage", "coordinated", "controller"),
 )
+# What a junction that another's controller runs still says for itself.
+_KEYS_OF_A_SHARER = ("controller", "phases", "turn_on_red", "two_stage")
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
 _SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes", "corner_radii_m")
 _KEYS_OF_ROADS = (
@@ -51,7 +53,7 @@ CONTROLS_BY_KEY = {
 _OVERRIDES = {
     "phases": ("plan", "protected", "first_green", "greens_s", "arrow_s"),
     "cycle_s": ("green_s",),
-    "actuated": ("offset_s",),
+    "controller": tuple(key for key in _SIGNAL_KEYS if key not in _KEYS_OF_A_SHARER),
     "corner_radius_m": ("widen_m",),
 }
 
@@ -141,6 +143,18 @@ class Junction(Section):
             )
         if self.head_start_s and self.phases and not any(p.green and p.walk for p in self.phases):
             raise ValueError("head_start_s has no effect, as no phase has both green and walk")
+        if self.actuated and self.offset_s and not self.coordinated:
+            raise ValueError(
+                "offset_s has no effect beside actuated, unless phases are coordinated"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _phases_suit_the_controller(self) -> Self:
+        if self.controller:
+            check_shared(self.phases)
+        elif self.phases:
+            check_sheet(self.phases, self.actuated, self.coordinated)
         return self
 
     @property
@@ -152,7 +166,7 @@ class Junction(Section):
     @property
     def names_roads(self) -> bool:
         """Whether any key singles out a road."""
-        return bool(self.phases) or any(self._named_roads())
+        return bool(self.phases or self.coordinated) or any(self._named_roads())
 
     @property
     def shapes_roads(self) -> bool:

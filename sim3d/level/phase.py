@@ -51,3 +51,44 @@ class Phase(Section):
     def given(self) -> list[str]:
         """The keys that differ from their defaults."""
         return list(self.model_dump(exclude_defaults=True))
+
+
+def numbers_of(phases: list[Phase]) -> list[int]:
+    return [phase.number or place for place, phase in enumerate(phases, 1)]
+
+
+def check_sheet(phases: list[Phase], is_actuated: bool, coordinated: list[int]) -> None:
+    """Of a junction that has its own controller."""
+    numbers = _distinct_numbers(phases)
+    for index, phase in enumerate(phases):
+        idle = [] if is_actuated else [key for key in ACTUATED_KEYS if key in phase.given]
+        if idle:
+            raise ValueError(f"phases[{index}].{idle[0]} needs actuated = true")
+        if phase.max_green_s and (phase.green_s or phase.split_s) and not coordinated:
+            raise ValueError(
+                f"phases[{index}]: with no coordinated phases, give max_green_s or "
+                f"{'green_s' if phase.green_s else 'split_s'}, not both"
+            )
+    for number in coordinated:
+        if number not in numbers:
+            raise ValueError(f"coordinated: no phase has the number {number}")
+
+
+def check_shared(phases: list[Phase]) -> None:
+    """Of a junction that another's controller runs."""
+    if not phases:
+        raise ValueError("controller needs phases, to say who goes here in each")
+    _distinct_numbers(phases)
+    for index, phase in enumerate(phases):
+        if phase.number is None:
+            raise ValueError(f"phases[{index}]: beside controller, each phase needs its number")
+        for key in (key for key in phase.given if key not in ("number", *MOVEMENT_KEYS)):
+            raise ValueError(f"phases[{index}].{key}: belongs at the junction of the controller")
+
+
+def _distinct_numbers(phases: list[Phase]) -> list[int]:
+    numbers = numbers_of(phases)
+    for number in numbers:
+        if numbers.count(number) > 1:
+            raise ValueError(f"phases: two have the number {number}")
+    return numbers

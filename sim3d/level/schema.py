@@ -39,6 +39,7 @@ from sim3d.level.land import (
     Style,
     Tree,
 )
+from sim3d.level.phase import numbers_of
 from sim3d.level.road import Road
 from sim3d.level.strips import Strips, strips_of
 from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
@@ -164,8 +165,23 @@ class Level(Section):
             for index, stream in enumerate(getattr(self, key)):
                 for gate in (stream.gate, *stream.to):
                     _check_name(f"{key}[{index}]", "gate", gate, self.gates)
+        self._check_controllers()
         self._check_buses()
         return self
+
+    def _check_controllers(self) -> None:
+        hosts = {
+            name: numbers_of(spec.phases)
+            for name, spec in self.junctions.items()
+            if spec.phases and not spec.controller
+        }
+        for name, spec in self.junctions.items():
+            if spec.controller is not None:
+                place = f"junctions.{name}"
+                what = "junction with phases and a controller of its own"
+                _check_name(f"{place}.controller", what, spec.controller, hosts)
+                for number in set(numbers_of(spec.phases)).difference(hosts[spec.controller]):
+                    raise ValueError(f"{place}.phases: {spec.controller} has no phase {number}")
 
     def _check_buses(self) -> None:
         for name, stop in self.bus_stops.items():

@@ -56,6 +56,7 @@ class Network:
     signals: tuple[str, ...]  # as in the layout
     controllers: dict[str, int]  # by junction
     joined: dict[str, str]  # for each junction, the one whose name it goes by in measures
+    notes: tuple[str, ...]  # on signal times that run as written, though short of the formulas
     _survey: Survey = field(repr=False)
 
     @cached_property
@@ -133,6 +134,7 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
         signals=survey.signals,
         controllers=signals.controller_of,
         joined=joined,
+        notes=tuple(signals.notes),
         _survey=survey,
     )
 

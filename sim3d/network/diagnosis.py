@@ -11,7 +11,7 @@ from sim3d.network.roads.legs import Leg, ShapeCache, hand_of
 from sim3d.network.roads.make_legs import make_legs
 from sim3d.network.roads.outlines import check_no_overlaps, outlines_of
 from sim3d.network.signals.phases import named_phases
-from sim3d.network.signals.timing import time_phases
+from sim3d.network.signals.schedule import schedule
 from sim3d.network.tables.lanes import check_pockets
 
 
@@ -40,8 +40,7 @@ def diagnose(level: Level, cache: ShapeCache, most_joined: int = MAX_JOINED) -> 
     for junction in (each for each in finished if each.spec.control == "signal"):
         with problems.about(Fault.SIGNAL, junction.specs):
             phases = named_phases(junction, junction.spec.plan)
-            timings = time_phases(junction, phases, level.settings.tick_s)
-            cycles_s[junction] = sum(timing.total_s for timing in timings)
+            cycles_s[junction] = schedule(junction, phases, level.settings.tick_s).cycle_s
     return Diagnosis(problems.found or _traps(junctions, legs), junctions, legs, cycles_s)
 
 

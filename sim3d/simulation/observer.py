@@ -174,6 +174,7 @@ class Observer:
             *agents,
             self.obstacles(),
             world.controller_states,
+            world.rings,
             world.stream_states,
             world.weather,
         ):

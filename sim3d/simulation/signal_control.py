@@ -1,14 +1,16 @@
 """Reads and commands the signal controllers of a running simulation."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from sim3d.engine.core.world import World
 from sim3d.errors import suggestion
-from sim3d.jit import NONE
+from sim3d.jit import NONE, Record
 from sim3d.machines.terms.signal import Interval
 from sim3d.network import Network
-from sim3d.network.signals.timing import MIN_GREEN_S
 from sim3d.network.tables.rows import PLANS
 from sim3d.simulation.loads import Load, loads_of
 from sim3d.simulation.measures.places import Places
@@ -26,6 +28,11 @@ class Phase(NamedTuple):
     walk_s: float
     flashing_s: float
     head_start_s: float
+    number: int
+    ring: int  # from 1
+    barrier: int  # from 1; a lone ring has one after each phase
+    start_s: float  # in the planned cycle
+    least_green_s: float  # for its minimum green, and for people to cross
 
 
 class Detectors:
@@ -52,7 +59,7 @@ class Detectors:
 
 
 class Controller:
-    """One junction's signals. Every change goes through flashing, yellow and all-red."""
+    """The signals of one controller. Every change goes through flashing, yellow and all-red."""
 
     def __init__(self, world: World, network: Network, detectors: Detectors, junction: str) -> None:
         if junction not in network.controllers:
@@ -60,9 +67,10 @@ class Controller:
                 f"{junction!r} has no signals; {suggestion(junction, network.controllers)}"
             )
         index = network.controllers[junction]
-        self._world, self._detectors, self._junction = world, detectors, junction
-        self._place = network.joined[junction]
+        self._world, self._network = world, network
+        self._detectors, self._junction = detectors, junction
         self._row, self._state = world.controllers[index], world.controller_states[index]
+        self._rings = world.rings[self._row["first_ring"] :][: self._row["ring_count"]]
         first = self._row["first_signal"]
         self._rows = slice(first, first + self._row["signal_count"])
         self._signals = network.signals[self._rows]
@@ -72,43 +80,72 @@ class Controller:
         """The plan that is running."""
         return PLANS[self._state["plan"]]
 
+    @cached_property
+    def junctions(self) -> list[str]:
+        """Those that it runs. Any that act as one are listed once."""
+        network, own = self._network, self._network.controllers[self._junction]
+        names = (name for name, index in network.controllers.items() if index == own)
+        return list(dict.fromkeys(network.joined[name] for name in names))
+
     @property
     def phase(self) -> int:
-        """The index of the running phase in `phases`."""
-        return int(self._state["phase"] - self._row["first_phases"][self._state["plan"]])
+        """The index in `phases` of the running one; with several rings, of the first's."""
+        return self._place_of(self._leading_ring)
+
+    @property
+    def running(self) -> list[int]:
+        """The same for each ring that is not resting in red."""
+        return [self._place_of(ring) for ring in self._rings if not ring["is_resting"]]
 
     @property
     def phases(self) -> list[Phase]:
         first, count = (
             self._row[key][self._state["plan"]] for key in ("first_phases", "phase_counts")
         )
-        return [
-            Phase(
-                tuple(
-                    name
-                    for bit, name in enumerate(self._signals)
-                    if (row["greens"] | row["walks"]) >> bit & 1
-                ),
-                *(
-                    round(float(row[key]), 6)
-                    for key in ("go", "yellow", "all_red", "walk", "flashing", "head_start")
-                ),
-            )
-            for row in self._world.phases[first : first + count]
-        ]
+        return [self._phase_of(row) for row in self._world.phases[first : first + count]]
+
+    @property
+    def cycle_s(self) -> float:
+        """As planned. A free-running actuated signal takes this long at most."""
+        ends_s = (p.start_s + p.green_s + p.yellow_s + p.all_red_s for p in self.phases)
+        return round(max(ends_s), 6)
 
     @property
     def seconds_in_phase(self) -> float:
-        return round(float(self._state["phase_time"]), 6)
+        return round(float(self._leading_ring["phase_time"]), 6)
 
     @property
     def is_changing(self) -> bool:
-        """Whether the running phase is in its yellow or all-red, or has been told to end."""
-        is_ending = self._state["machine"]["behaviour"]["act"] in (
-            Interval.YELLOW,
-            Interval.ALL_RED,
+        """Whether a running phase is in its yellow or all-red, or has been told to end."""
+        is_ending = [not _is_going(ring) for ring in self._rings if not ring["is_resting"]]
+        return any(is_ending) or bool(self._state["forced"] != NONE)
+
+    @property
+    def _leading_ring(self) -> Record:
+        return self._rings[self._rings["is_resting"].argmin()]
+
+    def _place_of(self, ring: Record) -> int:
+        return max(int(ring["phase"] - self._row["first_phases"][self._state["plan"]]), 0)
+
+    def _phase_of(self, row: Record) -> Phase:
+        def seconds(key: str) -> float:
+            return round(float(row[key]), 6)
+
+        lit = row["greens"] | row["permits"] | row["walks"]
+        return Phase(
+            signals=tuple(name for bit, name in enumerate(self._signals) if lit >> bit & 1),
+            green_s=seconds("go"),
+            yellow_s=seconds("yellow"),
+            all_red_s=seconds("all_red"),
+            walk_s=seconds("walk") if row["walks"] else 0.0,
+            flashing_s=seconds("flashing") if row["walks"] else 0.0,
+            head_start_s=seconds("head_start"),
+            number=int(row["number"]),
+            ring=int(row["ring"]) + 1,
+            barrier=int(row["barrier"]) + 1,
+            start_s=seconds("starts_at"),
+            least_green_s=seconds("least_go"),
         )
-        return bool(is_ending or self._state["forced"] != NONE)
 
     def loads(self) -> dict[str, Load]:
         """Who is coming to, or waiting at, each of its signals."""
@@ -117,7 +154,8 @@ class Controller:
 
     def time_lost(self) -> tuple[float, float]:
         """The seconds lost here since time 0: by all vehicles, and by all people on foot."""
-        return self._detectors.time_lost(self._place)
+        lost_s = [self._detectors.time_lost(junction) for junction in self.junctions]
+        return sum(each[0] for each in lost_s), sum(each[1] for each in lost_s)
 
     def set_plan(self, plan: str) -> None:
         """Switch to another plan once the running phase has ended."""
@@ -135,16 +173,20 @@ class Controller:
         state, count = self._state, self._row["phase_counts"][self._state["next_plan"]]
         if phase not in range(count):
             raise ValueError(f"{self._junction} has phases 0 to {count - 1}, not {phase!r}")
-        row = self._world.phases[state["phase"]]
-        is_going = state["machine"]["behaviour"]["act"] not in (Interval.YELLOW, Interval.ALL_RED)
-        if (
-            phase == self.phase
-            and state["plan"] == state["next_plan"]
-            and is_going
-            and row["greens"]
-        ):
-            state["forced"], state["is_forced"] = NONE, True
-            state["green_ends"] = state["phase_time"] + row["go"]
-        else:
-            state["forced"] = phase
-            state["green_ends"] = min(state["green_ends"], max(state["phase_time"], MIN_GREEN_S))
+        is_staying = state["plan"] == state["next_plan"] and state["next_barrier"] == NONE
+        for ring in filter(_is_going, self._rings):
+            row = self._world.phases[ring["phase"]]
+            if is_staying and self._place_of(ring) == phase and row["yellow"]:
+                state["forced"], state["is_forced"], ring["has_gap"] = NONE, True, False
+                ring["green_ends"] = ring["phase_time"] + row["go"]
+                return
+        state["forced"] = phase
+        least_s = np.maximum(
+            self._rings["phase_time"], self._world.phases["min_green"][self._rings["phase"]]
+        )
+        self._rings["green_ends"] = np.minimum(self._rings["green_ends"], least_s)
+
+
+def _is_going(ring: Record) -> bool:
+    interval = ring["machine"]["behaviour"]["act"]
+    return not ring["is_unlit"] and interval not in (Interval.YELLOW, Interval.ALL_RED)

@@ -252,8 +252,9 @@ class Simulation(Interventions):
 
     @property
     def signalised(self) -> list[str]:
-        """The junctions that have signals. Those that act as one are listed once."""
-        return list(dict.fromkeys(self.network.joined[name] for name in self.network.controllers))
+        """The junctions that have signals. Those that share a controller are listed once."""
+        firsts = {index: name for name, index in reversed(self.network.controllers.items())}
+        return [self.network.joined[firsts[index]] for index in sorted(firsts)]
 
     def controller(self, junction: str) -> Controller:
         """A junction's signals, to read their phases, change the plan or force a phase."""

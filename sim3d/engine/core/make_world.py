@@ -65,6 +65,7 @@ def make_world(
         * has_goals,
         "destinations": destinations,
         "destination_costs": destinations * len(tables.lanes),
+        "rings": int(tables.controllers["ring_count"].sum()),
         "changes": vehicles + people + len(tables.signals),
     }
     world = World(
@@ -88,7 +89,8 @@ def _start_from_network(world: World) -> None:
     world.conflict_turns["turn"] = world.conflicts["turn"]
     states, plans = world.controller_states, world.controllers["plan"]
     states["plan"] = states["next_plan"] = plans
-    states["phase"] = world.controllers["first_phases"][np.arange(len(plans)), plans]
+    firsts = world.controllers["first_phases"][np.arange(len(plans)), plans]
+    world.rings["phase"] = np.repeat(firsts, world.controllers["ring_count"])
 
 
 def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Table:

@@ -9,19 +9,30 @@ from sim3d.network.tables.rows import KINDS, PLANS
 # Nobody senses it until it has landed, which it does once nobody would run into it.
 OBSTACLE = record_type(id=int, box=BOX, landed=bool)
 CONTROLLER_STATE = record_type(
-    machine=MACHINE,
     plan=one_of(PLANS),
-    next_plan=one_of(PLANS),  # it takes over at the next all-red
+    next_plan=one_of(PLANS),  # it takes over at the next barrier
     served=int,  # a bit for each signal that the plan ever lets go
-    phase=index_into("phases"),
-    forced=int,  # the place in the plan of the phase that must come next
-    overlap=int,  # a bit for each signal that stays green into `next_phase`
-    next_phase=index_into("phases", start=0),
+    barrier=starting_at(NONE),
+    next_barrier=starting_at(NONE),  # once the rings are bound for it
+    forced=starting_at(NONE),  # the place in the plan of the phase that must come next
     is_forced=bool,  # by a command, so the phase runs its full time
+    people_have_road=bool,  # in a head start, or a phase of their own
+    cycle_start=float,  # when the running cycle was due to start, if it is coordinated
+    late_by=float,  # on entering the barrier
+    occupied_until=int,  # the tick up to which its detectors report a vehicle in the junction
+)
+RING = record_type(
+    machine=MACHINE,
+    phase=index_into("phases"),  # the running one, or the last
+    next_phase=index_into("phases"),
+    ahead=int,  # a bit for each place in the plan that it may yet run before the barrier
+    overlap=int,  # a bit for each signal that stays green into `next_phase`
     phase_time=float,
     green_ends=float,  # in phase time
     green_left=float,
-    occupied_until=int,  # the tick up to which its detectors report a vehicle in the junction
+    has_gap=bool,  # in its traffic, so its green may end early
+    is_resting=bool,  # it has cleared, and has no phase to begin yet
+    is_unlit=bool,  # its chart has left all-red with no phase to begin
 )
 WEATHER = record_type(
     machine=MACHINE,

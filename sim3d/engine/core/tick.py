@@ -19,7 +19,8 @@ from sim3d.engine.kerbside.offers import offer_kerbside
 from sim3d.engine.measures.tallies import measure
 from sim3d.engine.pedestrians import pedestrian_tick
 from sim3d.engine.routing.route_costs import refresh_routes
-from sim3d.engine.signals.controller import detect_queues, step_controller
+from sim3d.engine.signals.controller import step_controller
+from sim3d.engine.signals.detectors import detect_queues
 from sim3d.engine.vehicles import vehicle_tick
 from sim3d.jit import entry_point, kernel
 
@@ -74,7 +75,7 @@ def _begin(world: World) -> None:
     run.tick, run.change_count = run.tick + 1, 0
     detect_queues(world)
     for index in range(len(world.controllers)):
-        step_controller(world, index)
+        step_controller(world, index, run.tick * run.dt + world.controllers[index].cycle_position)
     step_weather(world)
     refresh_routes(world)
     list_selections(world)

@@ -96,6 +96,8 @@ class World(TableSet):
     seats_free_at = table(int, per="seats")  # a tick
     # Signals.
     controller_states = table(state_rows.CONTROLLER_STATE, per="controllers")
+    rings = table(state_rows.RING, per="rings")
+    signal_rings = table(index_into("rings", start=0), per="signals")  # the one that lights it
     aspects = table(one_of(Aspect, start=NONE), per="signals")
     detector_calls = table(starting_at(-2), per="signals")  # the tick of the last, or of a button
 

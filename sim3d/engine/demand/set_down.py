@@ -23,7 +23,8 @@ from sim3d.engine.lanes.passing import cast_passing_shadow
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import choose_way, forget_junction
 from sim3d.engine.routing.wayfinding import choose_kerb
-from sim3d.engine.signals.controller import note_served, show
+from sim3d.engine.signals.display import show
+from sim3d.engine.signals.sequence import note_served
 from sim3d.engine.vehicles.braking import HARDEST_MPS2, safe_speed
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.conduct import has_shadow

@@ -77,8 +77,8 @@ def _is_short_and_open(world: World, index: int) -> bool:
 @kernel
 def _is_open(world: World, turn: Record) -> bool:
     if turn.signal != NONE:
-        state = world.controller_states[world.signals[turn.signal].controller]
-        if world.aspects[turn.signal] != Aspect.GREEN or state.green_left < OPEN_FOR_S:
+        ring = world.rings[world.signal_rings[turn.signal]]
+        if world.aspects[turn.signal] != Aspect.GREEN or ring.green_left < OPEN_FOR_S:
             return False
     last = world.lane_queues[turn.to_lane].last
     return last == NONE or world.vehicles[last].speed > RUNNING_MPS

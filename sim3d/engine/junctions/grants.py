@@ -123,6 +123,6 @@ def _is_leaving(world: World, vehicle: Record) -> bool:
     turn = world.turns[vehicle.turn]
     if turn.signal == NONE:
         return turn.keeps_clear and not turn.is_on_ring
-    green_left = world.controller_states[world.signals[turn.signal].controller].green_left
+    green_left = world.rings[world.signal_rings[turn.signal]].green_left
     is_green = world.aspects[turn.signal] == Aspect.GREEN
     return is_green and to_line(world, vehicle) < green_left * vehicle.speed

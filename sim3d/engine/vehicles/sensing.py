@@ -39,7 +39,6 @@ from sim3d.geometry.index import ABSENT, holds_any
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Side, Stop
 from sim3d.machines.terms.readings import Aspect
-from sim3d.machines.terms.signal import Interval
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.signals.timing import YELLOW_BRAKING_MPS2
 from sim3d.network.tables.rows import Control
@@ -233,10 +232,7 @@ def _may_go_on_red(world: World, vehicle: Record, signal: int) -> bool:
     """Where the level allows it, a red light is a stop sign; but not while people have the road."""
     if not world.turns[vehicle.turn].goes_on_red or world.aspects[signal] != Aspect.RED:
         return False
-    state = world.controller_states[world.signals[signal].controller]
-    return (
-        world.phases[state.phase].greens != 0 and state.machine.behaviour.act != Interval.HEAD_START
-    )
+    return not world.controller_states[world.signals[signal].controller].people_have_road
 
 
 @kernel
@@ -247,7 +243,7 @@ def _signal_says_stop(world: World, vehicle: Record, signal: int) -> bool:
     is_red = world.aspects[signal] == Aspect.RED
     if vehicle.speed < STILL_MPS and to_line(world, vehicle) > -ON_LINE_M * is_red:
         return True  # it was held up on the line, by a breakdown say, until the green had gone
-    phase = world.phases[world.controller_states[world.signals[signal].controller].phase]
+    phase = world.phases[world.rings[world.signal_rings[signal]].phase]
     is_all_but_there = not is_red and room < YELLOW_USED * min(phase.yellow, 3.0) * vehicle.speed
     can_stop = stopping_distance(vehicle.speed, YELLOW_BRAKING_MPS2) < room
     return not vehicle.granted or (can_stop and not is_all_but_there)

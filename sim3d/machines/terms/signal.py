@@ -1,4 +1,4 @@
-"""What a signal controller senses, and what it can show."""
+"""What a ring of a signal controller senses, and what it can show."""
 
 from enum import IntEnum
 
@@ -8,10 +8,13 @@ class Percept(IntEnum):
     CROSSWALKS_NEXT = 1  # the next phase has crosswalks, and if it has buttons, one was pushed
     HEAD_START_NEXT = 2  # people start before vehicles in it
     PEOPLE_ONLY = 3  # this phase is for people alone
+    GREEN_IS_OVER = 4  # the phase may go on to its yellow
+    GAPPED_OUT = 5  # a rival is called, and its own traffic has not been for the passage time
+    AT_BARRIER = 6  # this ring has finished its green or its all-red, and must wait for another
 
 
 class Interval(IntEnum):
-    """What the running phase shows. All other phases show red and DON'T WALK."""
+    """What a ring's running phase shows. Its other phases show red and DON'T WALK."""
 
     WALK = 0
     FLASHING = 1

@@ -104,6 +104,9 @@ def _leader(specs: dict[str, Junction]) -> str:
     leader = max(specs, key=lambda name: (specs[name].control == "signal", len(specs[name].timing)))
     plan = specs[leader].timing
     for name, spec in specs.items():
+        if spec.controller in specs:
+            cause = f"acts as one with {spec.controller}, so list the phases of both there"
+            raise LevelError(f"junctions.{name}.controller: {cause}")
         if plan | spec.timing != plan:
             cause = f"acts as one with {leader}, so only one of them can set the signal plan"
             raise LevelError(f"junctions.{name}: {cause}")

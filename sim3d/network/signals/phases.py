@@ -1,14 +1,12 @@
-"""Who may go together at a signal: the named plans, and a level's own phases."""
+"""Who may go together at a signal under a named plan, and what each signal is called."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
-from sim3d.errors import LevelError, suggestion
 from sim3d.geometry.polyline import angle_between
-from sim3d.network.junctions.conflicts import Conflicts
+from sim3d.level import phase as level
 from sim3d.network.junctions.lane_use import word_for
-from sim3d.network.junctions.priority import are_opposite
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.roads.legs import Leg
@@ -17,6 +15,7 @@ from sim3d.network.walkways.crosswalks import Crosswalk
 
 ARROW_S = 10.0
 AXIS_WITHIN = math.radians(35)
+NOTHING_WRITTEN = level.Phase()
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Phase:
     crosswalks: list[Crosswalk]
     green_s: float | None = None  # where it is fixed
     has_head_start: bool = False
+    permitted: list[Turn] = field(default_factory=list)  # those of `turns` that only may go
+    sheet: level.Phase = NOTHING_WRITTEN
 
 
 def signal_id(junction: BuiltJunction, turn: Turn) -> str:
@@ -34,9 +35,15 @@ def signal_id(junction: BuiltJunction, turn: Turn) -> str:
         return f"{leg.place}:{leg.road}:{word_for(Side.ACROSS, leg.hand)}"
     if not junction.spec.phases:
         return f"{leg.place}:{leg.road}"
-    greens = [item.split() for phase in junction.spec.phases for item in phase.green]
-    is_split = any(words[0] == leg.road and words[1:] for words in greens if words)
-    return f"{leg.place}:{leg.road}" + f":{turn.word}" * is_split
+    items = (item.split() for each in junction.spec.phases for item in each.green + each.permitted)
+    named = {word for words in items if words[:1] == [leg.road] for word in words[1:]}
+    if not named:
+        return f"{leg.place}:{leg.road}"
+    exits = {
+        each.exit.road for each in junction.turns if (each.entry, each.word) == (leg, turn.word)
+    }
+    is_told_apart = len(exits) > 1 and not named.isdisjoint(exits)
+    return f"{leg.place}:{leg.road}:{turn.word}" + f":{turn.exit.road}" * is_told_apart
 
 
 def walk_signal_id(crosswalk: Crosswalk) -> str:
@@ -67,33 +74,6 @@ def named_phases(junction: BuiltJunction, plan: str) -> list[Phase]:
     return [*phases, Phase([], alone)] if alone else phases
 
 
-def listed_phases(junction: BuiltJunction, conflicts: Conflicts) -> list[Phase]:
-    """The level's own phases, refused if one is unsafe or anyone is never served."""
-    phases = []
-    for index, listed in enumerate(junction.spec.phases):
-        place = f"junctions.{junction.name}.phases[{index}]"
-        turns = [turn for item in listed.green for turn in _turns_named(junction, item, place)]
-        walks = dict.fromkeys(walk.name for walk in junction.signalled_walks)
-        for road in listed.walk:
-            if road not in walks:
-                raise LevelError(
-                    f"{place}.walk: {road!r} has no crosswalk; {suggestion(road, walks)}"
-                )
-        if not turns and not listed.walk:
-            raise LevelError(f"{place}: lets nobody go")
-        own = [walk for walk in junction.signalled_walks if walk.name in listed.walk]
-        phases.append(Phase(turns, own, listed.green_s, junction.spec.head_start_s is not None))
-        _check_safe(junction, phases[-1], conflicts, place)
-    unserved = [_name(t) for t in junction.usual_turns if not any(t in p.turns for p in phases)] + [
-        f"the crosswalk over {walk.name}"
-        for walk in junction.signalled_walks
-        if not any(walk in phase.crosswalks for phase in phases)
-    ]
-    if unserved:
-        raise LevelError(f"junctions.{junction.name}.phases: none serves {unserved[0]}")
-    return phases
-
-
 def _is_protected(junction: BuiltJunction, turn: Turn) -> bool:
     """An `arrow_s` with no list of roads is for every road that has a turn across traffic."""
     if junction.spec.arrow_s and all(each.protected is None for each in junction.specs.values()):
@@ -121,50 +101,12 @@ def _parallel_axis(
     junction: BuiltJunction, walk: Crosswalk, axes: list[list[Leg]]
 ) -> list[Leg] | None:
     """The axis that runs most nearly beside a crosswalk, of those that only turn across it."""
-    barred = [turn.entry for turn in junction.usual_turns if _drives_through(turn, walk)]
+    barred = [turn.entry for turn in junction.usual_turns if drives_through(turn, walk)]
     free = [axis for axis in axes if not any(leg in barred for leg in axis)]
     return max(free, key=lambda axis: abs(axis[0].direction @ walk.direction), default=None)
 
 
-def _drives_through(turn: Turn, walk: Crosswalk) -> bool:
+def drives_through(turn: Turn, walk: Crosswalk) -> bool:
     """Whether a turn meets a crosswalk other than by turning, when drivers look for people."""
     leg = walk.junction_leg
     return turn.entry is leg or (turn.exit is leg and turn.side == Side.STRAIGHT)
-
-
-def _turns_named(junction: BuiltJunction, item: str, place: str) -> list[Turn]:
-    road, *words = item.split() or [""]
-    turns = [turn for turn in junction.usual_turns if turn.entry.road == road]
-    if not turns:
-        roads = dict.fromkeys(turn.entry.road for turn in junction.turns)
-        raise LevelError(
-            f"{place}.green: no traffic comes from {road!r}; {suggestion(road, roads)}"
-        )
-    known, words = dict.fromkeys(turn.word for turn in turns), [word.lower() for word in words]
-    for word in words:
-        if word not in known:
-            raise LevelError(
-                f"{place}.green: {road} has no turn {word!r}; {suggestion(word, known)}"
-            )
-    return [turn for turn in turns if not words or turn.word in words]
-
-
-def _check_safe(junction: BuiltJunction, phase: Phase, conflicts: Conflicts, place: str) -> None:
-    for turn in sorted(phase.turns, key=lambda turn: turn.side != Side.STRAIGHT):
-        met = ((junction.turns[each.other], each.clear_at) for each in conflicts[turn])
-        rivals = [
-            other for other, clear_at in met if clear_at[other.usual_kind, turn.usual_kind] > 0
-        ]
-        for other in sorted(rivals, key=lambda other: other.side != Side.STRAIGHT):
-            may_filter = other.entry is turn.entry or are_opposite(turn, other)
-            if other in phase.turns and not may_filter and Side.BACK not in (turn.side, other.side):
-                cause = f"gives green to {_name(turn)} and {_name(other)}, which cross"
-                raise LevelError(f"{place}: {cause}")
-        for walk in phase.crosswalks:
-            if _drives_through(turn, walk):
-                cause = f"gives green to {_name(turn)} and WALK over {walk.name}, which cross"
-                raise LevelError(f"{place}: {cause}")
-
-
-def _name(turn: Turn) -> str:
-    return f"{turn.entry.road} {turn.word}"

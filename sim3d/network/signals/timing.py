@@ -1,7 +1,6 @@
 """Times a signal's phases from the geometry."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,7 +23,7 @@ TURNING_S = 10.0  # green after the flashing, for those who had to wait for peop
 MIN_TURNING_S = 4.0
 YELLOW_BRAKING_MPS2 = 3.05
 DESIGN_VEHICLE_M = 6.1
-MAX_JOINED_CYCLE_S = 240
+PASSAGE_S = 1.0  # the usual, and the least: queues are detected once in this time
 
 
 @dataclass(frozen=True)
@@ -46,30 +45,26 @@ class Timing:
     def total_s(self) -> float:
         return self.go_s + self.yellow_s + self.all_red_s
 
-
-def time_phases(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> list[Timing]:
-    timings = [_timing(junction, phase, tick_s) for phase in phases]
-    if junction.spec.cycle_s:
-        timings = _fill_cycle(junction, timings, tick_s)
-    cycle_s = sum(timing.total_s - timing.slow_arm_s for timing in timings)
-    if len(junction.specs) > 1 and cycle_s > MAX_JOINED_CYCLE_S:
-        raise LevelError(
-            f"junctions.{junction.name}: {', '.join(junction.specs)} act as one, and would need a "
-            f"signal cycle of {cycle_s:.0f} s; the most is {MAX_JOINED_CYCLE_S}, so move them apart"
-        )
-    return [_with_walk(junction, *pair) for pair in zip(phases, timings, strict=True)]
+    @property
+    def fits_people(self) -> bool:
+        return self.people_s < self.go_s + 1e-6
 
 
-def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
+def crossing_time_s(phase: Phase) -> float:
+    return max((walk.length_m for walk in phase.crosswalks), default=0) / CLEARANCE_SPEED_MPS
+
+
+def usual_timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
     def ticks(seconds: float) -> float:  # whole ticks, so that equal cycles stay in step
         return math.ceil(seconds / tick_s - 1e-9) * tick_s
 
-    spec = junction.spec
-    flashing_s = ticks(max((w.length_m for w in phase.crosswalks), default=0) / CLEARANCE_SPEED_MPS)
-    people_s = (spec.walk_s or MIN_WALK_S) + flashing_s if phase.crosswalks else 0.0
+    spec, sheet = junction.spec, phase.sheet
+    flashing_s = ticks(sheet.flashing_s or crossing_time_s(phase))
+    walk_s = max(sheet.walk_s or spec.walk_s or MIN_WALK_S, sheet.head_start_s or 0)
+    people_s = walk_s + flashing_s if phase.crosswalks else 0.0
     if not phase.turns:
         go_s = ticks(max(people_s, phase.green_s or 0))
-        return Timing(go_s, flashing_s, 0.0, ticks(BUFFER_S), go_s, is_elastic=False)
+        return Timing(go_s, flashing_s, 0.0, ticks(BUFFER_S), go_s, False, people_s=ticks(people_s))
     speed = max(turn.entry.speed_limit_mps for turn in phase.turns)
     safe_s = min(1 + speed / (2 * YELLOW_BRAKING_MPS2), 6)
     fixed_s = max(spec.yellows_s.get(turn.entry.road, 0) for turn in phase.turns)
@@ -86,7 +81,8 @@ def _timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing:
     all_red_s = max(fast_s, own_s)
     least_s = ticks(max(people_s + MIN_TURNING_S, MIN_GREEN_S))
     go_s = ticks(phase.green_s or spec.green_s or max(DEFAULT_GREEN_S, people_s + TURNING_S))
-    if go_s < least_s and phase.crosswalks:
+    is_written = sheet.split_s or sheet.max_green_s or sheet.walk_s or sheet.flashing_s
+    if go_s < least_s and phase.crosswalks and not is_written:
         raise LevelError(
             f"junctions.{junction.name}: a green of {go_s:g} s for {phase.turns[0].entry.road} is "
             "too short for people to cross and then vehicles to turn; the least is "
@@ -109,56 +105,16 @@ def _winding_time_s(turn: Turn) -> float:
     return float((turn.length_m + DESIGN_VEHICLE_M) * (1 / speeds).mean())
 
 
-def _fill_cycle(junction: BuiltJunction, timings: list[Timing], tick_s: float) -> list[Timing]:
-    """Share out a cycle as evenly as the least greens allow."""
-    place, cycle_s = f"junctions.{junction.name}.cycle_s", junction.spec.cycle_s or 0.0
-    timings = [replace(each, go_s=each.least_go_s) if each.is_elastic else each for each in timings]
-    least_s = sum(each.total_s for each in timings)
-    spare = round((cycle_s - least_s) / tick_s)
-    elastic = [index for index, each in enumerate(timings) if each.is_elastic]
-    if -spare > round(sum(each.slow_arm_s for each in timings) / tick_s):
-        raise LevelError(
-            f"{place}: {cycle_s:g} s is too short; the least is {math.ceil(least_s)} s"
-        )
-    if spare < 0:
-        return _squeezed(timings, -spare, tick_s)
-    if spare and not elastic:
-        raise LevelError(f"{place}: every green is fixed, and they make a cycle of {least_s:.1f} s")
-    greens = {index: timings[index].go_s for index in elastic}
-    for _ in range(spare):
-        greens[min(greens, key=greens.__getitem__)] += tick_s
-    return [replace(each, go_s=greens.get(index, each.go_s)) for index, each in enumerate(timings)]
-
-
-def _squeezed(timings: list[Timing], ticks: int, tick_s: float) -> list[Timing]:
-    """Fit a cycle that lacks only the time for slow arms to clear.
-
-    That comes out of their own greens, then out of the others, and last of all is cut short.
-    """
-    timings = list(timings)
-
-    def spare_green_s(each: Timing) -> float:
-        return (each.go_s - max(each.people_s, SHORTEST_GREEN_S)) * (each.yellow_s > 0)
-
-    offers: tuple[tuple[str, Callable[[Timing], float]], ...] = (
-        ("go_s", lambda each: min(spare_green_s(each), each.slow_arm_s)),
-        ("go_s", spare_green_s),
-        ("all_red_s", lambda each: each.slow_arm_s),
-    )
-    for field, offer_s in offers:
-        for index, each in enumerate(timings):
-            taken = min(max(round(offer_s(each) / tick_s), 0), ticks)
-            timings[index] = replace(each, **{field: getattr(each, field) - taken * tick_s})
-            ticks -= taken
-    return timings
-
-
-def _with_walk(junction: BuiltJunction, phase: Phase, timing: Timing) -> Timing:
+def with_walk(junction: BuiltJunction, phase: Phase, timing: Timing) -> Timing:
+    spec, sheet = junction.spec, phase.sheet
+    if not phase.turns:
+        walk_s = min(sheet.walk_s or math.inf, timing.go_s - timing.flashing_s)
+        unused_s = timing.go_s - timing.flashing_s - walk_s
+        go_s, all_red_s = timing.go_s - unused_s, timing.all_red_s + unused_s
+        return replace(timing, walk_s=walk_s, go_s=go_s, all_red_s=all_red_s)
     if not phase.crosswalks:
         return timing
-    spare_s = timing.go_s - timing.flashing_s - TURNING_S * bool(phase.turns)
-    walk_s = junction.spec.walk_s if phase.turns else None
-    head_start_s = (junction.spec.head_start_s or HEAD_START_S) * (
-        phase.has_head_start and bool(phase.turns)
-    )
-    return replace(timing, walk_s=walk_s or max(spare_s, MIN_WALK_S), head_start_s=head_start_s)
+    spare_s = 0.0 if sheet.max_green_s else timing.go_s - timing.flashing_s - TURNING_S
+    head_start_s = (sheet.head_start_s or spec.head_start_s or HEAD_START_S) * phase.has_head_start
+    walk_s = sheet.walk_s or spec.walk_s or max(spare_s, MIN_WALK_S)
+    return replace(timing, walk_s=max(walk_s, head_start_s), head_start_s=head_start_s)

@@ -251,20 +251,38 @@ CONTROLLER = record_type(
     plan=one_of(PLANS),  # the one that it starts with
     cycle_position=float,  # how far into its cycle it starts
     cycle=float,  # that it keeps in step with; 0 if the level sets none
+    opening=int,  # the place in that plan of a phase that starts the cycle
     is_actuated=bool,
+    is_coordinated=bool,  # it is actuated, and its phases are forced off at set times in the cycle
+    first_ring=first_of("rings", "ring_count"),
+    ring_count=int,
     first_signal=first_of("signals", "signal_count"),
     signal_count=int,
 )
-# `greens` and `walks` have a bit for each of the controller's signals.
+# `greens`, `permits` and `walks` have a bit for each of the controller's signals.
 PHASE = record_type(
     greens=int,
+    permits=int,  # these go too, but call and hold a phase of their own
     walks=int,
+    number=int,
+    ring=int,  # among the plan's, from 0
+    barrier=int,  # with one ring, each phase has its own
+    starts_at=float,  # in the planned cycle
     head_start=float,
     walk=float,  # the head start included
     flashing=float,
     go=float,  # from the phase's start to its yellow
-    yellow=float,
+    yellow=float,  # 0 if no vehicle goes
     all_red=float,
+    least_go=float,  # that a retiming may give it
+    min_green=float,
+    max_green=float,  # however early a coordinated controller begins it
+    green_after_call=float,  # that a busy green goes on for, once a rival is called
+    passage=float,
+    is_recalled=bool,
+    may_gap_out=bool,
+    has_dual_entry=bool,
+    walks_unasked=bool,
 )
 SIGNAL = record_type(controller=index_into("controllers"), is_for_people=bool)
 

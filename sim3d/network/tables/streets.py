@@ -18,7 +18,7 @@ from sim3d.network.tables.paths import Paths
 from sim3d.network.tables.roads import RoadPacker
 from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.runs import set_runs
-from sim3d.network.tables.signals import SignalPacker
+from sim3d.network.tables.signals import SignalPacker, by_controller
 from sim3d.network.tables.walkways import pack_walkways
 from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
@@ -60,9 +60,8 @@ def pack_streets(
     paths = Paths(cache)
     roads = RoadPacker(level, legs, junctions, paths)
     signals = SignalPacker(level.settings.tick_s, conflicts)
-    for junction in junctions:
-        if junction.spec.control == "signal":
-            signals.add(junction)
+    for group in by_controller(junctions):
+        signals.add(group)
     lanes, turns = roads.pack_lanes(), roads.pack_turns(signals.of_turn)
     roads.restrict(lanes, turns)
     movements, crossings = roads.pack_movements(turns), pack_crossings(junctions, roads.turn_index)

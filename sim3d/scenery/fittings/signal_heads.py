@@ -15,7 +15,7 @@ def signals_of(approach: Approach) -> list[str]:
 
 def head_model(signal: str) -> str:
     """A signal for one turn has arrows for lamps."""
-    return "_".join(["signal_head", *signal.split(":")[2:]])
+    return "_".join(["signal_head", *signal.split(":")[2:3]])
 
 
 def row_of_heads(
@@ -28,7 +28,7 @@ def row_of_heads(
     """Each arrow is on the side that it points to."""
 
     def rank(signal: str) -> int:
-        turn = "".join(signal.split(":")[2:])
+        turn = "".join(signal.split(":")[2:3])
         return -2 * approach.hand if turn == "back" else FROM_THE_LEFT.get(turn, 0)
 
     step = -polyline.left_of(approach.post.direction) * pitch_m

@@ -9,6 +9,7 @@ import numpy as np
 from sim3d.engine.measures.queues import QUEUED_MPS
 from sim3d.jit import NONE, Record
 from sim3d.machines.diagram import Diagram, Transition
+from sim3d.machines.terms.readings import Aspect
 from sim3d.machines.terms.signal import Interval
 from sim3d.network.signals.timing import MIN_WALK_S
 from sim3d.network.tables.rows import PLANS
@@ -46,9 +47,13 @@ class Queue(NamedTuple):
     longest_s: float
 
 
-class Signals(NamedTuple):
+class Ring(NamedTuple):
     machine: MachineState
     left_s: float  # of the present state, unless a detector or a command changes it
+
+
+class Signals(NamedTuple):
+    rings: tuple[Ring, ...]
     plans: tuple[str, ...]  # that it can run
     next_plan: str
 
@@ -123,18 +128,11 @@ class Inspector:
 
     def countdowns(self) -> dict[str, float]:
         """The seconds left to finish crossing, for each pedestrian signal that is flashing."""
-        left_s, states = {}, self._world.controller_states
-        for index in np.flatnonzero(
-            states["machine"]["behaviour"]["act"] == Interval.FLASHING
-        ).tolist():
-            first, count = self._world.controllers[["first_signal", "signal_count"]][index].tolist()
-            walks, seconds = (
-                self._world.phases["walks"][states["phase"][index]],
-                self._left_s(index),
-            )
-            for place in range(count):
-                if walks >> place & 1:
-                    left_s[self._network.signals[first + place]] = seconds
+        world, left_s = self._world, {}
+        for signal in np.flatnonzero(world.aspects == Aspect.FLASHING).tolist():
+            state = world.controller_states[world.signals["controller"][signal]]
+            ring = world.rings[world.signal_rings[signal]]
+            left_s[self._network.signals[signal]] = self._left_s(state, ring)
         return left_s
 
     def _find(self, agent: int) -> tuple[str, Record] | None:
@@ -166,27 +164,25 @@ class Inspector:
         )
 
     def _signals(self, index: int) -> Signals:
-        state, counts = (
-            self._world.controller_states[index],
-            self._world.controllers["phase_counts"],
+        row, state = self._world.controllers[index], self._world.controller_states[index]
+        plans = tuple(plan for plan, count in zip(PLANS, row["phase_counts"], strict=True) if count)
+        rings = tuple(
+            Ring(self._machine(ring["machine"]), self._left_s(state, ring))
+            for ring in self._world.rings[row["first_ring"] :][: row["ring_count"]]
         )
-        plans = tuple(plan for plan, count in zip(PLANS, counts[index], strict=True) if count)
-        return Signals(
-            self._machine(state["machine"]), self._left_s(index), plans, PLANS[state["next_plan"]]
-        )
+        return Signals(rings, plans, PLANS[state["next_plan"]])
 
-    def _left_s(self, index: int) -> float:
-        state = self._world.controller_states[index]
-        phase, elapsed_s = self._world.phases[state["phase"]], state["phase_time"]
-        lasted_s = self._observer.time_of(state["machine"]["ticks"])
+    def _left_s(self, state: Record, ring: Record) -> float:
+        phase, elapsed_s = self._world.phases[ring["phase"]], ring["phase_time"]
+        lasted_s = self._observer.time_of(ring["machine"]["ticks"])
         left_s = {
             Interval.HEAD_START: phase["head_start"] - elapsed_s,
             Interval.WALK: (phase["walk"] if state["forced"] == NONE else MIN_WALK_S) - elapsed_s,
-            Interval.GREEN: state["green_ends"] - elapsed_s,
+            Interval.GREEN: ring["green_ends"] - elapsed_s,
             Interval.FLASHING: phase["flashing"] - lasted_s,
             Interval.YELLOW: phase["yellow"] - lasted_s,
-            Interval.ALL_RED: phase["all_red"] - lasted_s,
-        }[Interval(state["machine"]["behaviour"]["act"])]
+            Interval.ALL_RED: 0.0 if ring["is_resting"] else phase["all_red"] - lasted_s,
+        }[Interval(ring["machine"]["behaviour"]["act"])]
         return max(float(left_s), 0.0)
 
 

@@ -54,7 +54,7 @@ def describe_network(city: City) -> RunState:
         | {"last_went_at": last_went_at, "volumes": world.way_tallies["volumes"].copy()},
         "movements": read_terms(world.movements, run_state.alike("from_way to_way"))
         | read_terms(world.movement_tallies, run_state.MOVEMENTS)
-        | {"is_in_phase": movements_in(world, world.controller_states["phase"])},
+        | {"is_in_phase": movements_in(world, phases_in_use(world))},
         "kerbs": read_terms(world.kerbs, run_state.KERBS),
         "crosswalks": read_terms(world.crosswalk_tallies, run_state.CROSSWALKS)
         | {"length": world.crosswalks["length"]},
@@ -81,13 +81,24 @@ def describe_network(city: City) -> RunState:
     }
 
 
+def controller_of_rings(world: World) -> Table:
+    return np.repeat(np.arange(len(world.controllers)), world.controllers["ring_count"])
+
+
+def phases_in_use(world: World) -> Table:
+    """Each ring's, or NONE if it is resting."""
+    return np.where(world.rings["is_resting"], NONE, world.rings["phase"])
+
+
 def movements_in(world: World, phases: Table) -> Table:
-    """For each movement, whether it is green in a phase. `phases` has one for each controller."""
+    """For each movement, whether it is green in a phase. `phases` has one for each ring."""
+    lit = np.append(world.phases["greens"] | world.phases["permits"], 0)[phases]
+    greens = np.zeros(len(world.controllers), int)
+    np.bitwise_or.at(greens, controller_of_rings(world), lit)
     turns = world.turns[world.turns["signal"] != NONE]
     controllers = world.signals["controller"][turns["signal"]]
     bits = turns["signal"] - world.controllers["first_signal"][controllers]
-    is_green = world.phases["greens"][phases[controllers]] >> bits & 1
-    return np.bincount(turns["movement"], is_green, len(world.movements)) > 0
+    return np.bincount(turns["movement"], greens[controllers] >> bits & 1, len(world.movements)) > 0
 
 
 def _ids(agents: Table, slots: Table) -> Table:
@@ -95,20 +106,27 @@ def _ids(agents: Table, slots: Table) -> Table:
 
 
 def _signals(city: City) -> Columns:
-    world, states = city.world, city.world.controller_states
+    """A row for each ring."""
+    world, rings, own = city.world, city.world.rings, controller_of_rings(city.world)
+    controllers, states = world.controllers[own], world.controller_states[own]
     junctions = {index: name for name, index in city.network.controllers.items()}
-    first = world.controllers["first_phases"][np.arange(len(states)), states["plan"]]
+    first = world.controllers["first_phases"][own, states["plan"]]
+    has_overlap = (np.bincount(own, rings["overlap"] != 0) > 0)[own] & (rings["next_phase"] != NONE)
+    now_s = world.run["tick"][0] * world.run["dt"][0] + controllers["cycle_position"]
     return (
-        read_terms(states, run_state.SIGNALS)
-        | describe_machines(states["machine"], city.charts)
+        read_terms(states, run_state.CONTROLLERS)
+        | read_terms(rings, run_state.RINGS)
+        | describe_machines(rings["machine"], city.charts)
         | {
-            "junction": np.array([junctions[index] for index in range(len(states))], str),
+            "junction": np.array([junctions[index] for index in own.tolist()], str),
             "plan": names_at(PLANS, states["plan"]),
             "next_plan": names_at(PLANS, states["next_plan"]),
-            "first_plan": names_at(PLANS, world.controllers["plan"]),
-            "phase": states["phase"] - first,
-            "overlaps_into": np.where(states["overlap"], states["next_phase"] - first, NONE),
-            "extra_green": states["green_ends"] - world.phases["go"][states["phase"]],
+            "first_plan": names_at(PLANS, controllers["plan"]),
+            "phase": np.where(rings["is_resting"], NONE, rings["phase"] - first),
+            "overlaps_into": np.where(has_overlap, rings["next_phase"] - first, NONE),
+            "is_at_barrier": has_overlap & (states["next_barrier"] != NONE),
+            "extra_green": rings["green_ends"] - world.phases["go"][rings["phase"]],
+            "cycle_time": now_s - states["cycle_start"],
         }
     )
 

@@ -130,9 +130,9 @@ def _arms(editing: EditSession, name: str) -> Arms:
 
 
 def _draw_timing(editing: EditSession, name: str, phases: list[Timing], arms: Arms) -> None:
-    lengths_s = [each.green_s + each.yellow_s + each.all_red_s for each in phases]
-    widgets.heading(f"Timing: a cycle of {sum(lengths_s):.0f} s")
-    running = editing.simulation.controller(name).phase
+    cycle_s = max(each.start_s + each.green_s + each.yellow_s + each.all_red_s for each in phases)
+    widgets.heading(f"Timing: a cycle of {cycle_s:.0f} s")
+    running = editing.simulation.controller(name).running
     for index, phase in enumerate(phases):
         imgui.push_id(index)
         roads = " ".join(arms.get(road, "") for road in phase.roads) + " turn" * phase.is_arrow
@@ -140,10 +140,10 @@ def _draw_timing(editing: EditSession, name: str, phases: list[Timing], arms: Ar
         if seconds is not None:
             editing.apply(partial(Editor.set_green, junction=name, phase=index, seconds=seconds))
         with widgets.font(SMALL_PX - 1):
-            if widgets.button("Force", on=index == running, width_px=px(fields.LABEL_PX - 24)):
+            if widgets.button("Force", on=index in running, width_px=px(fields.LABEL_PX - 24)):
                 editing.command(partial(_force, name, index))
         imgui.same_line(px(fields.LABEL_PX))
-        _draw_bar(phase, sum(lengths_s[:index]), sum(lengths_s))
+        _draw_bar(phase, cycle_s)
         imgui.pop_id()
 
 
@@ -151,10 +151,10 @@ def _force(junction: str, phase: int, simulation: Simulation) -> None:
     simulation.controller(junction).force_phase(phase)
 
 
-def _draw_bar(phase: Timing, start_s: float, cycle_s: float) -> None:
+def _draw_bar(phase: Timing, cycle_s: float) -> None:
     """Through one cycle: what drivers see above, and what people see below."""
     corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
-    green_s = phase.green_s * bool(phase.roads)
+    start_s, green_s = phase.start_s, phase.green_s * bool(phase.roads)
     spans = [
         (0, -start_s, cycle_s - start_s, RED),
         (0, 0, green_s, GREEN),

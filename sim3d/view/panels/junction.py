@@ -44,7 +44,7 @@ CONTROLS = {
     "mini_roundabout": "Mini-roundabout",
 }
 ASPECTS = {"green": GREEN, "yellow": YELLOW, "walk": WHITE, "flashing": ORANGE}
-STATES = {"all_red": RED, "yellow": YELLOW, "head_start": WHITE}
+STATES = {"all_red": RED, "red_at_barrier": RED, "yellow": YELLOW, "head_start": WHITE}
 PLANS = {"concurrent": "Concurrent", "lpi": "Head start", "scramble": "Scramble", "phases": "Own"}
 WALKER_ICON, CAR_ICON = "\uf183", "\uf1b9"
 
@@ -65,10 +65,7 @@ def draw_junction(session: Session, name: str) -> None:
             _draw_countdown(junction.signals)
             _draw_phases(session, controller, junction.signals, titles)
             _draw_plans(session, controller, junction.signals)
-            widgets.heading("Signal chart")
-            draw_diagram(
-                junction.signals.machine, STATES.get(junction.signals.machine.state, GREEN)
-            )
+            _draw_charts(junction.signals)
         _draw_queues("Vehicles from", "queue", junction.vehicles, titles)
         _draw_queues("People to cross", "waiting", junction.people, titles)
         if measures := session.measures_of(junction.name):
@@ -97,10 +94,21 @@ def _road_titles(layout: Layout, name: str, roads: set[str]) -> dict[str, str]:
 
 
 def _draw_countdown(signals: Signals) -> None:
-    state = signals.machine.state
+    pills = []
+    for ring in signals.rings:
+        state, left_s = ring.machine.state, math.ceil(ring.left_s - 1e-6)
+        words = spoken(state) + ("" if state.endswith("_at_barrier") else f": {left_s} s left")
+        pills.append((words, STATES.get(state, GREEN), DARK_INK))
     with widgets.font(TITLE_PX - 2, bold=True):
-        words = f"{spoken(state)}: {math.ceil(signals.left_s - 1e-6)} s left"
-        widgets.pills([(words, STATES.get(state, GREEN), DARK_INK)])
+        widgets.pills(pills)
+
+
+def _draw_charts(signals: Signals) -> None:
+    for number, ring in enumerate(signals.rings, 1):
+        imgui.push_id(number)
+        widgets.heading("Signal chart" if len(signals.rings) == 1 else f"Ring {number}")
+        draw_diagram(ring.machine, STATES.get(ring.machine.state, GREEN))
+        imgui.pop_id()
 
 
 def _draw_phases(
@@ -110,7 +118,7 @@ def _draw_phases(
     for index, phase in enumerate(controller.phases):
         imgui.push_id(index)
         imgui.align_text_to_frame_padding()
-        widgets.text(f"Phase {index + 1}", ACCENT if index == controller.phase else DIM)
+        widgets.text(f"Phase {phase.number}", ACCENT if index in controller.running else DIM)
         imgui.same_line(spacing=px(12))
         widgets.text(f"{phase.green_s + phase.yellow_s + phase.all_red_s:.0f} s", DIM)
         with widgets.font(SMALL_PX):
@@ -130,7 +138,7 @@ def _lamps(
     """Of signals that go by the same words, the first stands for all."""
     lamps: dict[str, widgets.Pill] = {}
     for signal in signals:
-        road, *turn = signal.split(":")[1:]
+        road, *turn = signal.split(":")[1:3]
         icon, turn = (WALKER_ICON, []) if turn == ["walk"] else (CAR_ICON, turn)
         words = " ".join([icon, titles.get(road, spoken(road)), *turn])
         fill = ASPECTS.get(aspects[signal])

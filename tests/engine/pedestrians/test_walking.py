@@ -142,7 +142,7 @@ def test_someone_who_starts_as_walk_ends_either_crosses_or_frees_the_crosswalk(t
     person = scene.person("north")
     scene.run_until(lambda: person.state == "crossing", within=90)
     scene.run(0.1 * ticks_early)
-    scene.simulation._world.controller_states["phase_time"] += 60  # WALK is over
+    scene.simulation._world.rings["phase_time"] += 60  # WALK is over
 
     scene.run(25)
 

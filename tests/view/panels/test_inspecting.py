@@ -115,12 +115,12 @@ def test_the_countdown_ends_as_the_signal_changes():
         signals, flashing = inspector.junction("centre").signals, inspector.countdowns()
         shown = simulation.snapshot().signals
         assert set(flashing) == {name for name in shown if shown[name] == "flashing"}
-        assert set(flashing.values()) <= {signals.left_s}
-        seen.add(signals.machine.state)
-        simulation.run(max(signals.left_s - 0.2, 0))
-        assert inspector.junction("centre").signals.machine.state == signals.machine.state
+        assert set(flashing.values()) <= {signals.rings[0].left_s}
+        seen.add(signals.rings[0].machine.state)
+        simulation.run(max(signals.rings[0].left_s - 0.2, 0))
+        assert inspector.junction("centre").signals.rings[0].machine.state == signals.rings[0].machine.state
         simulation.run(0.3)
-        assert inspector.junction("centre").signals.machine.state != signals.machine.state
+        assert inspector.junction("centre").signals.rings[0].machine.state != signals.rings[0].machine.state
 
     assert {"green_flashing", "yellow"} <= seen
 
