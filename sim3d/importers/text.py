@@ -1,10 +1,18 @@
 """Text as people type it: reading a file, its names and its numbers."""
 
+import gzip
+import math
 import re
 import unicodedata
+import zlib
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from sim3d.errors import LevelError
+
+# A table has too few letters to tell one code page from another, so only the usual one is tried.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,' ][0-9]{3})+(\.[0-9]*)?")
@@ -13,13 +21,26 @@ _COULD_BE_GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 
 def read_text(path: Path, max_bytes: int) -> str:
     """A file's text, with every kind of line end made plain."""
-    if path.stat().st_size > max_bytes:
-        raise LevelError(f"{path}: larger than the limit of {max_bytes // 10**6} MB")
+    return decoded(read_bytes(path, max_bytes))
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """What a file holds, unpacked if it is named .gz."""
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        cause = f"byte {error.start} is not UTF-8; save the file as UTF-8 text"
-        raise LevelError(f"{path}: {cause}") from None
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise LevelError(f"{path}: cannot be unpacked: {error}") from None
+    if len(content) > max_bytes:
+        raise LevelError(f"{path}: larger than the limit of {max_bytes // 10**6} MB")
+    return content
+
+
+def decoded(content: bytes) -> str:
+    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf).best()
+    if match is None:
+        raise ValueError("not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return re.sub(r"\r\n?", "\n", str(match))
 
 
 def one_line(text: str) -> str:

@@ -93,7 +93,7 @@ def test_a_toml_level_is_opened_without_the_readers():
         ("mine.toml -o new.toml", "needs no importing"),
         ("lost.csv -o new.toml", "lost.csv: no such file"),
         ("empty.txt -o new.toml", "empty.txt: the file is empty"),
-        ("latin.csv -o new.toml", "latin.csv: byte 2 is not UTF-8"),
+        ("latin.csv -o new.toml", "latin.csv: not text in UTF-8"),
         ("input.txt -o new.toml --lanes 2", "--lanes does not apply"),
         ("input.txt -o new.toml --drive middle", "left or right"),
         ("input.txt -o new.toml --bbox 3,2,1,0", "west is less than east"),
@@ -104,7 +104,7 @@ def test_a_toml_level_is_opened_without_the_readers():
 def test_bad_input_is_refused_and_nothing_is_written(words, message):
     Path("mine.toml").write_text("# mine")
     Path("empty.txt").touch()
-    Path("latin.csv").write_bytes("Peña".encode("latin-1"))
+    Path("latin.csv").write_bytes(b"\x81\xff\x8d")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     with pytest.raises(ValueError, match=message):
         sim3d("import", *words.split())

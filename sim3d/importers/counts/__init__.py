@@ -9,11 +9,14 @@ from sim3d.importers.counts.choosing import choose_junction
 from sim3d.importers.counts.clock import HOUR, clock
 from sim3d.importers.counts.greens import Greens, time_signal
 from sim3d.importers.counts.hours import Hour, choose_hour
+from sim3d.importers.counts.junctions import CountedJunction, read_junctions
 from sim3d.importers.counts.lanes import Approach, Flows, designs, existing, lanes_asked
 from sim3d.importers.counts.sheet import MOVEMENTS, Sheet, read_sheet
 from sim3d.importers.counts.writing import Assumptions, level_body
 from sim3d.importers.writing import Imported
 from sim3d.network import Network
+
+__all__ = ["CountedJunction", "import_counts", "read_junctions"]
 
 # Of the flows, to lay lanes out for. The narrow ones are for arms too unlike for a bus to turn.
 USUAL_MULTIPLES, NARROW_MULTIPLES = (1, 1.4, 2), (0.6, 0.1)

@@ -24,6 +24,7 @@ class Hour:
     estimated: dict[str, int]  # by movement, how many of the bins had no count
     blanks: int  # how many blank cells were taken to mean that nobody came
     empty_bins: int  # in which nothing was counted at all
+    bins: dict[str, tuple[float, ...]]
 
 
 def choose_hour(bins: Bins, date: str | None, hour: str | None) -> Hour:
@@ -106,6 +107,7 @@ class _Day:
     def hour_from(self, start: int) -> Hour:
         starts = range(start, start + HOUR, self.minutes)
         flows, estimated, blanks = dict.fromkeys(self._means, 0.0), dict[str, int](), 0
+        bins: dict[str, tuple[float, ...]] = dict.fromkeys(self._means, ())
         for movement, known in self._known.items():
             for each in starts:
                 count = known.get(each)
@@ -117,8 +119,9 @@ class _Day:
                     else:
                         estimated[movement] = estimated.get(movement, 0) + 1
                 flows[movement] += count
+                bins[movement] += (count,)
         empty = sum(each not in self.counted for each in starts)
-        return Hour(self.name, start, flows, estimated, blanks, empty)
+        return Hour(self.name, start, flows, estimated, blanks, empty, bins)
 
     def _estimate(self, movement: str, start: int) -> float:
         """The mean of the nearest counts that day; with none, the movement's mean in the file."""

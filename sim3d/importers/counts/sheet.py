@@ -1,22 +1,15 @@
 """Finds the table in a CSV of turning counts, and sorts its rows by junction."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from sim3d.importers.compass import BOUNDS, TURNS
 from sim3d.importers.counts.clock import moment_of
-from sim3d.importers.text import decimal, folded, one_line, read_text
-
-MAX_FILE_BYTES = 20_000_000
-MAX_ROWS_ABOVE_HEADER = 200
-MAX_COLUMNS = 1000
-SEPARATORS = ",;\t|"
+from sim3d.importers.tables import read_tables
+from sim3d.importers.text import decimal, folded
 
 MOVEMENTS = tuple(bound + turn for bound in BOUNDS for turn in TURNS)
 _TURN_WORDS = {
@@ -76,47 +69,16 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    text = read_text(path, MAX_FILE_BYTES)
-    separator = max(SEPARATORS, key=lambda each: _widest_header(text, each))
-    if not _widest_header(text, separator):
+    records = [row for table in read_tables(path) for row in table.rows]
+    if not any(_movement_named(cell) for row in records for cell in row.cells):
         raise ValueError(
             "no header of turning counts was found; one row should name the columns NBL, NBT, NBR "
             "and so on to WBR"
         )
-    sheet = _gather(_records(text, separator))
+    sheet = _gather(iter(records))
     if not sheet.rows:
         raise ValueError("there are no counts below the header")
     return sheet
-
-
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with its line number."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if len(cells) > MAX_COLUMNS:
-                raise csv.Error(f"more than the limit of {MAX_COLUMNS:,} columns")
-            if any(cells := [cell if cell.isdigit() else _unwrapped(cell) for cell in cells]):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise ValueError(f"line {reader.line_num}: not valid CSV: {error}") from None
-
-
-def _unwrapped(cell: str) -> str:
-    """Exporters write ="0715" or '0715, so that a spreadsheet keeps the zero."""
-    cell = one_line(cell)
-    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
-
-
-def _widest_header(text: str, separator: str) -> int:
-    """The most movements that any of the first rows names."""
-    widest = 0
-    try:
-        for _, cells in islice(_records(text, separator), MAX_ROWS_ABOVE_HEADER):
-            widest = max(widest, sum(map(bool, map(_movement_named, cells))))
-    except ValueError:
-        pass  # the wrong separator, or a fault that is reported when the rows are read
-    return widest
 
 
 def _movement_named(cell: str) -> str | None:
