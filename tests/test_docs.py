@@ -119,7 +119,7 @@ def test_every_percept_and_behaviour_is_described(chart):
 def test_every_key_of_a_level_and_every_bundled_level_is_described():
     schema = Level.model_json_schema()
     keys = [key for part in (schema, *schema["$defs"].values()) for key in part["properties"]]
-    pages = "levels streets junctions signals demand buses conditions kerbside walking"
+    pages = "levels streets junctions signals timing-sheets demand buses conditions kerbside walking"
     for page in pages.split():
         keys = missing_from(f"docs/{page}.md", keys)
     assert not keys

@@ -16,7 +16,7 @@ from sim3d.network.signals.timing import (
     usual_timing,
     with_walk,
 )
-from sim3d.network.signals.written import as_written, shortfalls
+from sim3d.network.signals.written import as_written, note_on, shortfalls
 
 MAX_JOINED_CYCLE_S = 240
 ROUNDING_S = 0.5  # by which a sheet's splits may miss its cycle
@@ -34,7 +34,7 @@ class Slot(NamedTuple):
 class Schedule(NamedTuple):
     slots: list[Slot]  # one for each phase
     cycle_s: float
-    shortfalls: dict[int, list[str]]  # by place in the plan
+    note: str  # on written times that are short of the formulas
 
 
 def schedule(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> Schedule:
@@ -60,10 +60,10 @@ def schedule(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> Sch
                 timing = with_walk(junction, phases[at], timings[at])
                 slots[at] = Slot(rings.index(phases[at].sheet.ring), number, starts_at_s, timing)
     found = {
-        at: shortfalls(phase, usual[at], timings[at], crossing_time_s(phase))
+        phase.sheet.number or at + 1: shortfalls(phase, usual[at], timings[at], crossing_time_s(phase))
         for at, phase in enumerate(phases)
     }
-    return Schedule([slots[at] for at in sorted(slots)], sum(lengths_s), found)
+    return Schedule([slots[at] for at in sorted(slots)], sum(lengths_s), note_on(junction.name, found))
 
 
 def _barriers(phases: list[Phase]) -> list[Barrier]:

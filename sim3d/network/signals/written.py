@@ -53,20 +53,30 @@ def _with_no_yellow(timing: Timing, tick_s: float, is_dummy: bool) -> Timing:
     )
 
 
-def shortfalls(phase: Phase, usual: Timing, timing: Timing, crossing_s: float) -> list[str]:
-    """`crossing_s` is the time to walk its longest crosswalk."""
+def shortfalls(phase: Phase, usual: Timing, timing: Timing, crossing_s: float) -> dict[str, float]:
+    """The seconds that each interval lacks. `crossing_s` is the walk over its longest crosswalk."""
     sheet, clearance_s = phase.sheet, timing.yellow_s + timing.all_red_s
     checks = (
         ("yellow", sheet.yellow_s if phase.turns else None, usual.yellow_s),
         ("red clearance", sheet.red_clearance_s if phase.turns else None, usual.all_red_s),
         ("WALK", sheet.walk_s, MIN_WALK_S),
         ("flashing", sheet.flashing_s, crossing_s - clearance_s),
+        ("green for people", timing.go_s if phase.turns else None, timing.people_s),
     )
-    found = [
-        f"{what} {written_s:g} s, not {needed_s:.1f}"
+    return {
+        what: needed_s - written_s
         for what, written_s, needed_s in checks
         if written_s is not None and written_s < needed_s - NOTED_FROM_S
-    ]
-    if phase.turns and not timing.fits_people:
-        found.append(f"green {timing.go_s:.1f} s, which runs to {timing.people_s:.1f} for people")
-    return found
+    }
+
+
+def note_on(junction: str, lacking_s: dict[int, dict[str, float]]) -> str:
+    """From the shortfalls of each phase, by its number; empty with none."""
+    parts = []
+    for what in dict.fromkeys(what for each in lacking_s.values() for what in each):
+        numbers = [number for number, each in lacking_s.items() if what in each]
+        most_s, listed = max(lacking_s[n][what] for n in numbers), ", ".join(map(str, numbers))
+        by, phases = ("by", "phase") if len(numbers) == 1 else ("by up to", "phases")
+        parts.append(f"{what} {by} {most_s:.1f} s in {phases} {listed}")
+    cause = "; ".join(parts)
+    return cause and f"Signal {junction} runs as written, but is short of {cause}."

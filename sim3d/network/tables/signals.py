@@ -26,7 +26,7 @@ Fields = dict[str, Any]  # of a row
 class _Plan(NamedTuple):
     phases: list[Fields]
     cycle_s: float
-    shortfalls: list[str]
+    note: str
 
     @property
     def overruns_for_people(self) -> bool:
@@ -83,10 +83,8 @@ class SignalPacker:
             **_running(host, plans[chosen]),
         )
         self._ring_count += ring_count
-        if shortfalls := "; ".join(plans[chosen].shortfalls):
-            self.notes.append(
-                f"Signal {host.name} runs as written, with short times: {shortfalls}."
-            )
+        if plans[chosen].note:
+            self.notes.append(plans[chosen].note)
 
     def _add_signals(self, junction: BuiltJunction) -> None:
         for turn in (turn for turn in junction.turns if not turn.is_slip):
@@ -138,12 +136,7 @@ class SignalPacker:
                 | _times(slot)
                 | _actuation(host.spec, phase, slot.timing, number in host.spec.coordinated)
             )
-        shortfalls = [
-            f"phase {rows[at]['number']} has {', '.join(found)}"
-            for at, found in planned.shortfalls.items()
-            if found
-        ]
-        return _Plan(rows, planned.cycle_s, shortfalls)
+        return _Plan(rows, planned.cycle_s, planned.note)
 
 
 def _times(slot: Slot) -> Fields:

@@ -126,9 +126,18 @@ def _signals(city: City) -> Columns:
             "overlaps_into": np.where(has_overlap, rings["next_phase"] - first, NONE),
             "is_at_barrier": has_overlap & (states["next_barrier"] != NONE),
             "extra_green": rings["green_ends"] - world.phases["go"][rings["phase"]],
+            "calls": _calls(world)[own],
             "cycle_time": now_s - states["cycle_start"],
         }
     )
+
+
+def _calls(world: World) -> Table:
+    """For each controller, a bit for each of its signals that was called in the last tick."""
+    called = np.flatnonzero(world.detector_calls >= world.run["tick"][0])
+    controllers, calls = world.signals["controller"][called], np.zeros(len(world.controllers), int)
+    np.add.at(calls, controllers, 1 << called - world.controllers["first_signal"][controllers])
+    return calls
 
 
 def _vehicles(city: City) -> Columns:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sim3d.engine.demand.set_down import resume_controller
 from sim3d.jit import NONE, Record, Table
+from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import PLANS
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.describe import movements_in, phases_in_use
@@ -28,8 +29,17 @@ def set_down_signals(state: RunState, city: City, same: Matches) -> None:
         _resume_plan(city, index, fitting[index])
         _resume_phases(city, index, rings, fitting[index])
         resume_controller(world, index)
-    # Until the detectors are read again, no green may end for want of traffic.
-    world.detector_calls[:] = world.run["tick"][0]
+    _resume_calls(city, fitting)
+
+
+def _resume_calls(city: City, fitting: dict[int, Columns]) -> None:
+    """Until the detectors are read again, no green may end for want of traffic."""
+    world, calls = city.world, np.full(len(city.world.controllers), -1)
+    for index, was in fitting.items():
+        calls[index] = was.get("calls", [-1])[0]
+    own = world.signals["controller"]
+    is_called = calls[own] >> np.arange(len(own)) - world.controllers["first_signal"][own] & 1 == 1
+    world.detector_calls[is_called | (world.aspects == Aspect.GREEN)] = world.run["tick"][0]
 
 
 def _rings_of(controller: Record) -> slice:

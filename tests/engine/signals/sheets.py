@@ -43,9 +43,7 @@ def sheet(every=None, changes=None, per_hour=None, people=0, **keys):
     return level_from_document(document, "sheet")
 
 
-SATURATED = {f"{arm} straight": 1100 for arm in ARMS} | {
-    f"{arm} left": 400 for arm in ARMS
-}
+SATURATED = {f"{arm} straight": 1100 for arm in ARMS} | {f"{arm} left": 400 for arm in ARMS}
 
 
 class Lights:

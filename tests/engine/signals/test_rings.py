@@ -14,6 +14,12 @@ COORDINATED = {"actuated": True, "cycle_s": 100, "coordinated": [2, 6]}
 FREE = {"split_s": None, "max_green_s": 25, "min_green_s": 8}
 
 
+def greens_s(lights, number):
+    """From the third on."""
+    pairs = zip(lights.of_phase(number, "green"), lights.of_phase(number, "yellow"), strict=False)
+    return [round(end - start, 1) for start, end in pairs][2:]
+
+
 def assert_rivals_never_go_together(lights):
     for shown in lights.moments():
         lit = [n for n, row in EIGHT.items() if shown[":".join(row[2].split()[:2])] != "red"]
@@ -62,7 +68,7 @@ def test_with_no_call_the_coordinated_phases_rest_in_green_and_stay_in_step():
     lights = Lights(sheet(**COORDINATED), 350)
     assert not lights.of_phase(2, "yellow")
 
-    lights.simulation.add_vehicle("north", "centre", 30, turn="straight")
+    lights.simulation.add_vehicle("north", "centre", 30, onto="south")
     lights.simulation.run(150)
     assert lights.of_phase(4, "green") == [435]
 
@@ -77,12 +83,8 @@ def test_a_free_running_green_lasts_from_its_minimum_to_its_maximum():
     per_hour = {"west straight": 3000, "north straight": 30}
     lights = Lights(sheet(FREE, {4: {"recall": "min"}}, per_hour, actuated=True), 400)
 
-    def greens_s(number):
-        pairs = zip(lights.of_phase(number, "green"), lights.of_phase(number, "yellow"), strict=False)
-        return [round(end - start, 1) for start, end in pairs][2:]
-
-    assert set(greens_s(2)) == {25}
-    assert min(greens_s(4)) == 8 and len(greens_s(4)) > 4
+    assert set(greens_s(lights, 2)) == {25}
+    assert min(greens_s(lights, 4)) == 8 and len(greens_s(lights, 4)) > 4
 
 
 def test_a_longer_passage_time_holds_a_green_through_longer_gaps():
@@ -96,7 +98,7 @@ def test_a_longer_passage_time_holds_a_green_through_longer_gaps():
 
 def test_recall_to_max_and_for_people_serve_a_phase_that_nobody_calls():
     lights = Lights(sheet(FREE, {2: {"recall": "max"}, 4: {"recall": "ped"}}, actuated=True), 250)
-    assert lights.of_phase(2, "yellow")[-1] - lights.of_phase(2, "green")[-1] in (25, -33)
+    assert set(greens_s(lights, 2)) == {25}
     assert lights.times("west:walk", "walk") == lights.of_phase(4, "green") != []
     assert not lights.times("south:walk", "walk")
 
@@ -131,8 +133,10 @@ def test_a_walk_that_outlasts_its_split_is_served_on_a_call_and_the_signal_catch
     assert not lights.times("west:walk", "walk")
 
     walk = next(w for w in lights.simulation.network.layout.crosswalks if "west" in w.signal)
-    lights.simulation.add_pedestrian(*walk.start, crossing=("west", "centre"))
-    lights.simulation.run(300)
+    person = lights.simulation.add_pedestrian(*walk.start, crossing=("west", "centre"))
+    lights.simulation.run(80)
+    lights.simulation.remove(person)
+    lights.simulation.run(220)
     assert lights.times("west:walk", "walk") == [162]
     assert lights.of_phase(1, "green") == [0, 100, 210, 300, 400]
 
@@ -141,8 +145,8 @@ def test_short_times_run_as_written_with_a_note():
     design = sheet(changes={1: {"yellow_s": 2, "red_clearance_s": 0.5}})
     lights = Lights(design, 20)
     assert (lights.of_phase(1, "yellow"), lights.of_phase(1, "red")) == ([12.5], [14.5])
-    assert "phase 1 has yellow 2 s, not 3.3" in lights.simulation.network.notes[0]
-    assert not build_network(sheet({"yellow_s": 4, "red_clearance_s": 4})).notes
+    assert "short of yellow by 1.0 s in phase 1; red" in lights.simulation.network.notes[0]
+    assert not build_network(sheet({"yellow_s": 4, "red_clearance_s": 4.5})).notes
 
 
 @pytest.mark.parametrize(

@@ -112,15 +112,15 @@ def test_the_countdown_ends_as_the_signal_changes():
 
     for _ in range(8):
         simulation.run(1)
-        signals, flashing = inspector.junction("centre").signals, inspector.countdowns()
+        (ring,), flashing = inspector.junction("centre").signals.rings, inspector.countdowns()
         shown = simulation.snapshot().signals
         assert set(flashing) == {name for name in shown if shown[name] == "flashing"}
-        assert set(flashing.values()) <= {signals.rings[0].left_s}
-        seen.add(signals.rings[0].machine.state)
-        simulation.run(max(signals.rings[0].left_s - 0.2, 0))
-        assert inspector.junction("centre").signals.rings[0].machine.state == signals.rings[0].machine.state
+        assert set(flashing.values()) <= {ring.left_s}
+        seen.add(ring.machine.state)
+        simulation.run(max(ring.left_s - 0.2, 0))
+        assert inspector.junction("centre").signals.rings[0].machine.state == ring.machine.state
         simulation.run(0.3)
-        assert inspector.junction("centre").signals.rings[0].machine.state != signals.rings[0].machine.state
+        assert inspector.junction("centre").signals.rings[0].machine.state != ring.machine.state
 
     assert {"green_flashing", "yellow"} <= seen
 
