@@ -6,6 +6,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from sim3d.level.fields import AnyCase, Count, Flag, Name, Number, Section, Share, Shares
 
+MAX_ROUTE_ROADS = 500
+
 Time = Annotated[Number, Field(ge=0, le=1e9)]
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 # One gate's name stands for all of the share.
@@ -66,7 +68,7 @@ class Arrivals(Section):
 
 class VehicleArrivals(Arrivals):
     mix: Mix | None = None
-    route: list[Name] = []  # every road, from its gate to another
+    route: Annotated[list[Name], Field(max_length=MAX_ROUTE_ROADS)] = []  # from gate to gate
     turns: TurnShares | None = None
     turns_by_kind: dict[
         Annotated[Literal["car", "suv", "truck", "bicycle"], AnyCase], TurnShares
@@ -76,4 +78,6 @@ class VehicleArrivals(Arrivals):
     def _has_one_way_of_routing(self) -> Self:
         if self.to and (self.turns or self.turns_by_kind):
             raise ValueError("give destinations (to) or turn shares (turns), not both")
+        if self.route and (self.to or self.turns or self.turns_by_kind):
+            raise ValueError("a route leaves nothing for `to` or `turns` to say; leave one out")
         return self

@@ -120,6 +120,13 @@ class Level(Section):
             found[road.end].append(name)
         return found
 
+    def places_along(self, stream: VehicleArrivals) -> list[str]:
+        """Where each road of a stream's route leads to."""
+        places = [stream.gate]
+        for road in (self.roads[name] for name in stream.route):
+            places.append(road.end if road.start == places[-1] else road.start)
+        return places[1:]
+
     def strips(self, road: str) -> Strips:
         """A road's cross-section, from left to right as seen from its start."""
         return strips_of(self.roads[road], self.settings.drive, self.settings.sidewalk_width_m)
@@ -164,8 +171,25 @@ class Level(Section):
             for index, stream in enumerate(getattr(self, key)):
                 for gate in (stream.gate, *stream.to):
                     _check_name(f"{key}[{index}]", "gate", gate, self.gates)
+        for index, stream in enumerate(self.arrivals):
+            if stream.route:
+                self._check_route(f"arrivals[{index}].route", stream)
         self._check_buses()
         return self
+
+    def _check_route(self, key: str, stream: VehicleArrivals) -> None:
+        for name in stream.route:
+            _check_name(key, "road", name, self.roads)
+        places = self.places_along(stream)
+        for step, (name, start) in enumerate(
+            zip(stream.route, [stream.gate, *places], strict=False)
+        ):
+            if step and start in self.gates:
+                raise ValueError(f"{key}: it leaves by the gate {start}, before {name}")
+            if start not in (self.roads[name].start, self.roads[name].end):
+                raise ValueError(f"{key}: it has come to {start}, where {name} does not begin")
+        if places[-1] not in self.gates:
+            raise ValueError(f"{key}: it ends at the junction {places[-1]}, not at a gate")
 
     def _check_buses(self) -> None:
         for name, stop in self.bus_stops.items():

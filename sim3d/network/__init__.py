@@ -23,6 +23,7 @@ from sim3d.network.tables import demand, walkways
 from sim3d.network.tables.access import with_access
 from sim3d.network.tables.kerbside import with_kerbside
 from sim3d.network.tables.lanes import check_pockets
+from sim3d.network.tables.routes import with_lane_costs, with_routes
 from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.streets import pack_streets
 from sim3d.network.tables.transit import with_lines, with_transit
@@ -106,7 +107,8 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
         level, legs, junctions, find_conflicts(junctions), lines, footways, bays, kept
     )
     demand.check_every_way_drains(packed, roads.legs)
-    packed = demand.with_streams(level, packed)
+    ways = tuple((leg.road, leg.far.place) for leg in roads.legs)
+    packed = demand.with_streams(level, with_routes(level, packed, ways))
     survey = Survey(
         level, legs, junctions, lines, footways, stops, bays, tuple(signals.index), cache
     )
@@ -124,7 +126,7 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
         tables=packed,
         hand=hand_of(level),
         roads=tuple(leg.road for leg in legs[::2]),
-        ways=tuple((leg.road, leg.far.place) for leg in roads.legs),
+        ways=ways,
         movements=tuple(
             Movement(joined[turn.entry.place], turn.entry.road, turn.exit.road, turn.word)
             for turn in roads.movements
@@ -147,7 +149,7 @@ def _lay_footways(level: Level, site: Site) -> Footways:
 
 def with_closures(level: Level, tables: Tables, is_closed: Table) -> Tables:
     """The tables with other roads closed, or a `LevelError` if some traffic would be cut off."""
-    changed = demand.with_streams(level, with_access(tables, is_closed))
+    changed = demand.with_streams(level, with_lane_costs(with_access(tables, is_closed)))
     return with_lines(level, changed) if len(tables.stops) else changed
 
 

@@ -112,6 +112,9 @@ VEHICLE = record_type(
     acceleration=float,
     distance=float,
     draws=int,  # of random numbers for its route
+    route_step=index_into("route_steps"),  # the latest of a fixed route that it has come to
+    is_on_route=bool,
+    detour=index_into("destinations"),  # to its gate, while it is not
     # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
     lanes_to_change=int,  # to one that serves its movement; positive is away from the kerb
     gap_side=int,  # 1 or -1 if it wants the lane on that side and sees a gap

@@ -28,7 +28,7 @@ MAX_OBSTACLE_M = 20.0
 DESTINATION_COSTS, FEWEST_DESTINATIONS = 8_000_000, 64
 STORAGE_SHARE = 0.5  # of all lane length that vehicles and their gaps may fill
 CYCLES_IN_TRAFFIC = 0.5  # what cyclists may fill besides, as a share of that
-CHANGED_BY_CLOSURES = ("closed_roads", "lane_access", "turn_access", "bus_costs")
+CHANGED_BY_CLOSURES = ("closed_roads", "lane_access", "turn_access", "step_lanes", "bus_costs")
 WAITING_ALLOWANCE_S = 600.0  # of a walk, in reckoning how many may be on the street at once
 
 
@@ -51,7 +51,8 @@ def make_world(
     given |= charts.tables | {"run": run, "route_classes": _route_classes(tables, run)}
     given |= {"weather": _weather(level), "loop_links": find_loops(tables)}
     given["kinds"] = np.array([kind[1:] for kind in VEHICLE_KINDS], state_rows.KIND)
-    destinations = _room_for_destinations(tables, charts)
+    detours = len(given["route_classes"]) * len(tables.gates) * (not has_goals)
+    destinations = _room_for_destinations(tables, charts, detours if len(tables.route_steps) else 0)
     sizes = {name: len(each) for name, each in given.items()} | {
         "vehicle_slots": vehicles,
         "vehicles": 2 * vehicles + 2 * len(tables.berths) + 1,
@@ -128,13 +129,13 @@ def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Tab
     )
 
 
-def _room_for_destinations(tables: Tables, charts: CompiledCharts) -> int:
-    """None, unless some driver's chart names a target."""
+def _room_for_destinations(tables: Tables, charts: CompiledCharts, detours: int) -> int:
+    """None, unless some driver's chart names a target, or drivers may leave a fixed route."""
     states = charts.states[~charts.tables["roles"]["is_person"][charts.states["role"]]]
     targets = states["behaviour"]["target"][states["behaviour"]["target"] != NONE]
-    if (charts.tables["targets"]["kind"][targets] == Target.HERE).all():
-        return 0
-    return min(len(tables.ways), max(DESTINATION_COSTS // len(tables.lanes), FEWEST_DESTINATIONS))
+    has_targets = (charts.tables["targets"]["kind"][targets] != Target.HERE).any()
+    wanted = detours + len(tables.ways) * bool(has_targets)
+    return min(wanted, max(DESTINATION_COSTS // len(tables.lanes), FEWEST_DESTINATIONS))
 
 
 def _weather(level: Level) -> Table:

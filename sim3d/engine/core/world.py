@@ -45,6 +45,7 @@ class World(TableSet):
     gates = table(rows.GATE)
     streams = table(rows.STREAM)
     goals = table(rows.GOAL)
+    route_steps = table(rows.ROUTE_STEP)
     walk_costs = table(float)
     roads = table(rows.ROAD)
     doors = table(rows.DOOR)
@@ -57,6 +58,7 @@ class World(TableSet):
     closed_roads = table(bool)
     lane_access = table(int)
     turn_access = table(int)
+    step_lanes = table(rows.STEP_LANE)
     bus_costs = table(float)
 
     # The compiled charts.

@@ -112,6 +112,7 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int, role: int) -
     vehicle.filtering.aside, vehicle.out_of_bay, vehicle.driver = 0.0, 0.0, Driver.INSIDE.value
     vehicle.is_held_still, vehicle.overruled_at = False, NEVER
     vehicle.hazard_gap, vehicle.halt_gap, vehicle.refusal = NOTHING_M, NOTHING_M, Cause.NONE.value
+    vehicle.route_step, vehicle.detour, vehicle.is_on_route = NONE, NONE, False
     vehicle.draws, vehicle.changed_at = 0, world.run[0].tick
     vehicle.granted = vehicle.cleared = vehicle.clearing = False
     vehicle.touching = vehicle.recovering = False
@@ -142,6 +143,7 @@ def give_route(world: World, vehicle: Record, lane: int, along: float) -> None:
     vehicle.lane, vehicle.along = lane, along
     if vehicle.stream != NONE:
         vehicle.goal = goal_of(world, vehicle.key, world.streams[vehicle.stream])
+        vehicle.route_step = world.streams[vehicle.stream].first_step
     else:
         vehicle.goal = _any_goal(world, vehicle) if world.run[0].has_trips else NONE
     begin_lane(world, vehicle, lane, along)

@@ -5,8 +5,9 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.exits import exit_refusal, look_through
 from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting
 from sim3d.engine.lanes.lane_blockage import could_get_by
+from sim3d.engine.routing.fixed_routes import leave_route, plan_afresh
 from sim3d.engine.routing.lane_planning import accept_current_turn, may_choose_turn
-from sim3d.engine.routing.route_costs import cost_from, plan_routes_to
+from sim3d.engine.routing.route_costs import cost_from
 from sim3d.engine.routing.turn_costs import UNREACHABLE_S, cost_beyond
 from sim3d.jit import NONE, Record, kernel
 
@@ -30,7 +31,8 @@ def look_for_other_way(world: World, slot: int, cause: Cause) -> None:
     if vehicle.speed > 0 or waited < WANDERER_S:
         return
     is_obstructed = cause == Cause.EXIT_OBSTRUCTED
-    is_fixed = vehicle.line != NONE or (vehicle.has_planned_turn and vehicle.goal == NONE)
+    is_counted = vehicle.has_planned_turn and vehicle.goal == NONE
+    is_fixed = vehicle.line != NONE or vehicle.is_on_route or is_counted
     if is_fixed:
         is_due = is_obstructed and waited > OBSTRUCTED_ROUTE_S
     else:
@@ -54,11 +56,20 @@ def find_way_round_closure(world: World, vehicle: Record) -> bool:
     if vehicle.line == NONE:
         world.way_delays[world.lanes[lane].way] = CLOSED_S
         if vehicle.goal != NONE:
-            if cost_from(world, vehicle, lane) < CLOSED_S:
-                plan_routes_to(world, vehicle.goal, vehicle.kind)
-            dearest = min(cost_from(world, vehicle, lane), dearest)
+            dearest = min(_time_by_closed_lane(world, vehicle, lane), dearest)
     vehicle.other_turn = _best_other_turn(world, vehicle, dearest, False)
     return vehicle.other_turn != NONE
+
+
+@kernel
+def _time_by_closed_lane(world: World, vehicle: Record, lane: int) -> float:
+    was_on_route = vehicle.is_on_route
+    leave_route(world, vehicle)
+    if cost_from(world, vehicle, lane) < CLOSED_S:
+        plan_afresh(world, vehicle)
+    time = cost_from(world, vehicle, lane)
+    vehicle.is_on_route = was_on_route
+    return time
 
 
 @kernel
@@ -101,11 +112,13 @@ def _is_closed(world: World, vehicle: Record) -> bool:
 def _best_other_turn(world: World, vehicle: Record, dearest: float, needs_room: bool) -> int:
     """The open turn from its lane that costs least, and less than `dearest`; or NONE."""
     lane, wanted, best = world.lanes[vehicle.lane], vehicle.turn, NONE
+    was_on_route = vehicle.is_on_route
+    leave_route(world, vehicle)  # only to weigh the other ways
     for step in range(1, lane.turn_count):
         vehicle.turn = lane.first_turn + (wanted - lane.first_turn + step) % lane.turn_count
         cost = cost_beyond(world, vehicle, vehicle.turn)
         is_open = cost < dearest and not _is_closed(world, vehicle)
         if is_open and not (needs_room and exit_refusal(world, vehicle)[0] != Cause.NONE):
             best, dearest = vehicle.turn, cost
-    vehicle.turn = wanted
+    vehicle.turn, vehicle.is_on_route = wanted, was_on_route
     return best

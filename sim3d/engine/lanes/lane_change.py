@@ -7,7 +7,7 @@ from sim3d.engine.lanes.lane_blockage import change_over_at
 from sim3d.engine.lanes.lateral import abreast, neighbours, spare_row
 from sim3d.engine.lanes.mandatory_lane_change import last_chance, must_change, patience
 from sim3d.engine.lanes.pulling_over import give_up_halt
-from sim3d.engine.routing.lane_planning import accept_current_turn, choose_turn
+from sim3d.engine.routing.lane_planning import choose_turn, make_do_with_lane
 from sim3d.engine.routing.route_choice import choose_way, move_on_from_stop
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.conduct import has_own_halt, make_inert, stops_for
@@ -64,7 +64,7 @@ def _give_up_lane(world: World, vehicle: Record, is_late: bool) -> None:
     if is_late and must_change(vehicle) and vehicle.goal != NONE:  # a nearer lane may do
         choose_way(world, vehicle)
     if not (is_late and vehicle.along <= last_chance(world, vehicle)):
-        accept_current_turn(world, vehicle)
+        make_do_with_lane(world, vehicle)
     world.run[0].diversions += vehicle.has_planned_turn and vehicle.movement != wanted
 
 

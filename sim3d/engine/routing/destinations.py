@@ -6,20 +6,15 @@ Times from every lane to every road would not fit, so a few rows are shared by t
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.lane_planning import may_choose_turn
 from sim3d.engine.routing.route_choice import choose_way, has_way_to_goal
-from sim3d.engine.routing.route_costs import first_destination, plan_routes_to
+from sim3d.engine.routing.route_costs import destination_row, first_destination
 from sim3d.engine.routing.turn_costs import has_shares
 from sim3d.jit import NONE, Record, kernel
-
-REPLAN_S = 60.0
 
 
 @kernel
 def head_for_way(world: World, vehicle: Record, way: int, is_there: bool) -> bool:
     """Make for a way instead of the driver's own goal. Returns whether any road leads there."""
-    before, row = (
-        vehicle.goal,
-        _row_for(world, way, world.route_classes[world.run[0].route_class[vehicle.kind]].kind),
-    )
+    before, row = vehicle.goal, destination_row(world, way, vehicle.kind)
     leave_destination(world, vehicle)
     if row != NONE:
         vehicle.task.own_goal, vehicle.goal = vehicle.goal, first_destination(world) + row
@@ -44,24 +39,3 @@ def keep_route(world: World, vehicle: Record) -> None:
         vehicle.has_planned_turn = vehicle.goal != NONE or has_shares(world, vehicle)
         vehicle.task.must_reroute = False
         choose_way(world, vehicle)
-
-
-@kernel
-def _row_for(world: World, way: int, kind: int) -> int:
-    """The row that leads to a way, planned afresh if need be; NONE if all are in use."""
-    run, chosen = world.run[0], NONE
-    for index in range(len(world.destinations)):
-        row = world.destinations[index]
-        if row.way == way and row.kind == kind:
-            chosen = index
-            break
-        is_free = row.way == NONE or row.used_at < run.tick - 1
-        if is_free and (chosen == NONE or row.used_at < world.destinations[chosen].used_at):
-            chosen = index
-    if chosen != NONE:
-        row = world.destinations[chosen]
-        row.used_at = run.tick
-        if row.way != way or row.kind != kind or (run.tick - row.planned_at) * run.dt > REPLAN_S:
-            row.way, row.kind, row.planned_at = way, kind, run.tick
-            plan_routes_to(world, first_destination(world) + chosen, kind)
-    return chosen

@@ -7,6 +7,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.engine.lanes.lateral import open_lanes
+from sim3d.engine.routing.fixed_routes import leave_route
 from sim3d.engine.routing.route_costs import cost_of_changes
 from sim3d.engine.routing.turn_costs import (
     TRAPPED_S,
@@ -62,7 +63,8 @@ def _cost_of_getting_to(world: World, vehicle: Record, lane: int) -> float:
     room = world.lanes[vehicle.lane].changes_until - max(vehicle.along, vehicle.length) - END_GAP_M
     if vehicle.goal != NONE and not is_at_gate and room < changes * each:
         return UNREACHABLE_S + changes
-    cost = CHANGE_S * changes if is_at_gate else cost_of_changes(world, vehicle.lane, lane)
+    cost = cost_of_changes(world, vehicle.lane, lane, not vehicle.is_on_route)
+    cost = CHANGE_S * changes if is_at_gate else cost
     cost += OUT_OF_OWN_LANE_S * world.lanes[vehicle.lane].is_reserved
     # A change that could as well be made later waits.
     return (cost if cost < math.inf else changes * TIGHT_CHANGE_S) + 0.01
@@ -109,14 +111,14 @@ def _reserve_turn(world: World, vehicle: Record) -> int:
 
 @kernel
 def _lane_patience(world: World, vehicle: Record, cost: float) -> float:
-    """As long as the other way would take. Counted turns and bus routes have no other way."""
+    """As long as the other way would take. Counted turns and fixed routes have no other way."""
     if not admits(world.turn_access[vehicle.turn], vehicle) and cost < TRAPPED_S:
         return math.inf
     if not vehicle.has_planned_turn:
         return 0.0
     is_same_way = world.turns[vehicle.turn].movement == vehicle.movement
     reserve = cost_beyond(world, vehicle, vehicle.turn)
-    is_fixed = vehicle.goal == NONE or vehicle.line != NONE
+    is_fixed = vehicle.goal == NONE or vehicle.line != NONE or vehicle.is_on_route
     if (is_fixed and not is_same_way) or reserve >= UNREACHABLE_S > cost:
         return math.inf
     detour = min(reserve - cost, MOST_LANE_PATIENCE_S)
@@ -151,8 +153,19 @@ def _plan_changes_beyond(world: World, vehicle: Record) -> None:
 
 
 @kernel
+def make_do_with_lane(world: World, vehicle: Record) -> None:
+    """One whose lane does not lead along their route takes its best turn for their gate."""
+    if vehicle.is_on_route and cost_beyond(world, vehicle, vehicle.turn) >= UNREACHABLE_S:
+        leave_route(world, vehicle)
+        vehicle.turn = _reserve_turn(world, vehicle)
+    accept_current_turn(world, vehicle)
+
+
+@kernel
 def accept_current_turn(world: World, vehicle: Record) -> None:
     """Give up the wanted movement, and make the one that `turn` does."""
+    if vehicle.is_on_route and world.turns[vehicle.turn].movement != vehicle.movement:
+        leave_route(world, vehicle)
     vehicle.movement, vehicle.lanes_to_change = world.turns[vehicle.turn].movement, 0
     vehicle.exit_full_for = vehicle.exit_wait = 0.0
     _plan_changes_beyond(world, vehicle)

@@ -1,8 +1,12 @@
 """Takes a copy of an agent on ahead, by the choices that it would make. No run is changed."""
 
+import math
+
 from sim3d.engine.core.world import World
+from sim3d.engine.routing.fixed_routes import find_step
 from sim3d.engine.routing.lane_planning import choose_turn
-from sim3d.engine.routing.route_choice import begin_lane
+from sim3d.engine.routing.route_choice import choose_by_known_costs, forget_junction
+from sim3d.engine.routing.route_costs import cost_from
 from sim3d.engine.routing.wayfinding import set_out
 from sim3d.jit import NONE, Record, entry_point
 
@@ -16,7 +20,12 @@ def skip_junction(world: World, copy: Record) -> int:
     turn: int = copy.turn
     if turn != NONE:
         copy.granted, copy.cleared, copy.last_turn = False, False, turn
-        begin_lane(world, copy, world.turns[turn].to_lane, 0.0)
+        copy.lane, copy.along, copy.halt_lane = world.turns[turn].to_lane, 0.0, NONE
+        forget_junction(world, copy)
+        find_step(world, copy)
+        if copy.route_step != NONE and cost_from(world, copy, copy.lane) == math.inf:
+            copy.goal, copy.is_on_route = NONE, False  # it has yet to plan its detour
+        choose_by_known_costs(world, copy)
     return turn
 
 

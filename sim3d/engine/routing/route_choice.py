@@ -3,6 +3,7 @@
 import math
 
 from sim3d.engine.core.world import World
+from sim3d.engine.routing.fixed_routes import find_step, leave_route
 from sim3d.engine.routing.lane_planning import best_lane, choose_turn
 from sim3d.engine.routing.route_costs import cost_from
 from sim3d.engine.routing.turn_costs import UNREACHABLE_S, has_shares, movement_cost
@@ -31,6 +32,15 @@ def forget_junction(world: World, vehicle: Record) -> None:
 
 @kernel
 def choose_way(world: World, vehicle: Record) -> None:
+    find_step(world, vehicle)
+    if not vehicle.is_on_route:
+        leave_route(world, vehicle)
+    choose_by_known_costs(world, vehicle)
+
+
+@kernel
+def choose_by_known_costs(world: World, vehicle: Record) -> None:
+    """It writes to nothing but the vehicle."""
     suit_driver_to_lane(world, vehicle)
     if vehicle.line != NONE:
         _aim_bus(world, vehicle)
@@ -41,6 +51,8 @@ def choose_way(world: World, vehicle: Record) -> None:
 @kernel
 def _choose_movement(world: World, vehicle: Record, way: Record) -> int:
     vehicle.draws += 1
+    if vehicle.is_on_route:
+        return world.route_steps[vehicle.route_step].movement
     chosen, least = NONE, math.inf
     for movement in range(way.first_movement, way.first_movement + way.movement_count):
         onward = best_lane(world, vehicle, movement)[1]

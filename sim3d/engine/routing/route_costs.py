@@ -8,13 +8,14 @@ import math
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.drivers import PEDALLING_MPS
 from sim3d.jit import NONE, Record, Table, kernel
-from sim3d.network.tables.rows import CHANGE_S
+from sim3d.network.tables.rows import CHANGE_S, TIGHT_M
 from sim3d.network.vehicle_kinds import BICYCLE
 
 REFRESH_S = 10.0
 MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
 INTO_LOOP_S = 60.0  # a queue beside a loop would shut in those who must leave it
-TIGHT_M, CROWDED_S = 60.0, 3.0  # a change costs twice as much on a lane so long, or so delayed
+CROWDED_S = 3.0  # a change costs twice as much on a lane so delayed
+REPLAN_S = 60.0  # of a destination's row
 
 
 @kernel
@@ -25,13 +26,43 @@ def first_destination(world: World) -> int:
 
 @kernel
 def cost_from(world: World, vehicle: Record, lane: int) -> float:
-    """The time to a driver's goal from the start of a lane."""
+    """The time to a driver's goal from the start of a lane; on a fixed route, that of changes."""
     goal = vehicle.goal
     if goal >= first_destination(world):
         return world.destination_costs[(goal - first_destination(world)) * len(world.lanes) + lane]
     if goal >= len(world.gates):
         return world.bus_costs[(goal - len(world.gates)) * len(world.lanes) + lane]
-    return world.route_costs[_first_cost(world, goal, vehicle.kind) + lane]
+    if vehicle.is_on_route:
+        return _cost_on_route(world, vehicle, lane)
+    if len(world.route_costs):
+        return world.route_costs[_first_cost(world, goal, vehicle.kind) + lane]
+    if has_detour(world, vehicle):
+        return world.destination_costs[vehicle.detour * len(world.lanes) + lane]
+    return math.inf
+
+
+@kernel
+def _cost_on_route(world: World, vehicle: Record, lane: int) -> float:
+    """For a lane of the driver's own way, or of either of the next two."""
+    way = world.lanes[lane].way
+    for index in range(vehicle.route_step, vehicle.route_step + 3):
+        step = world.route_steps[index]
+        if step.way == way:
+            row = step.first_lane + lane - world.ways[way].first_lane
+            return float(world.step_lanes[row].costs[vehicle.kind])
+        if step.movement == NONE:
+            break
+    return math.inf
+
+
+@kernel
+def has_detour(world: World, vehicle: Record) -> bool:
+    """Its row may have gone to another since. It then gets a new one on its next road."""
+    if vehicle.detour == NONE:
+        return False
+    row, classes = world.destinations[vehicle.detour], world.run[0].route_class
+    is_same_class = classes[row.kind] == classes[vehicle.kind]
+    return is_same_class and row.way == world.gates[vehicle.goal].exit_way
 
 
 @kernel
@@ -40,14 +71,19 @@ def _first_cost(world: World, gate: int, kind: int) -> int:
 
 
 @kernel
-def cost_of_changes(world: World, lane: int, to_lane: int) -> float:
-    """Dearer on a short or crowded road, so that drivers get into lane where there is room."""
+def cost_of_changes(world: World, lane: int, to_lane: int, minds_queues: bool) -> float:
+    """Dearer on a short or crowded road, so that drivers get into lane where there is room.
+
+    The costs along a fixed route know of no queues, so those weighed against them must not either.
+    """
     changes, row = abs(to_lane - lane), world.lanes[lane]
     if changes > row.most_changes:
         return math.inf
     loop = world.loop_links[to_lane].loop
     into_loop = INTO_LOOP_S * (loop != NONE and loop != world.loop_links[lane].loop)
-    hardness = (TIGHT_M / row.path.length) ** 2 + world.way_delays[row.way] / CROWDED_S
+    hardness = (TIGHT_M / row.path.length) ** 2 + minds_queues * world.way_delays[
+        row.way
+    ] / CROWDED_S
     return changes * CHANGE_S * (1 + hardness) + into_loop
 
 
@@ -75,6 +111,28 @@ def use_routes(world: World, kind: int) -> None:
         row.is_used, row.is_stale = True, False
         for gate in range(len(world.gates) if len(world.route_costs) else 0):
             plan_routes_to(world, gate, row.kind)
+
+
+@kernel
+def destination_row(world: World, way: int, own_kind: int) -> int:
+    """The row that leads to a way, planned afresh if need be; NONE if all are in use."""
+    run, chosen = world.run[0], NONE
+    kind = world.route_classes[run.route_class[own_kind]].kind
+    for index in range(len(world.destinations)):
+        row = world.destinations[index]
+        if row.way == way and row.kind == kind:
+            chosen = index
+            break
+        is_free = row.way == NONE or row.used_at < run.tick - 1
+        if is_free and (chosen == NONE or row.used_at < world.destinations[chosen].used_at):
+            chosen = index
+    if chosen != NONE:
+        row = world.destinations[chosen]
+        row.used_at = run.tick
+        if row.way != way or row.kind != kind or (run.tick - row.planned_at) * run.dt > REPLAN_S:
+            row.way, row.kind, row.planned_at = way, kind, run.tick
+            plan_routes_to(world, first_destination(world) + chosen, kind)
+    return chosen
 
 
 @kernel
@@ -107,7 +165,7 @@ def _improve(world: World, costs: Table, index: int, kind: int) -> bool:
         row = world.lanes[turning_from]
         onward = _time_on(world, index, kind) + _best_turn(world, costs, row, kind)
         for lane in range(row.open_from[kind], row.open_to[kind] + 1):
-            cost = onward + cost_of_changes(world, lane, turning_from)
+            cost = onward + cost_of_changes(world, lane, turning_from, True)
             if cost < costs[lane]:
                 costs[lane], improved = cost, True
     return improved

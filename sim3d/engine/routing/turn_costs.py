@@ -32,7 +32,7 @@ def cost_beyond(world: World, vehicle: Record, turn: int) -> float:
     if vehicle.goal != NONE:
         return UNREACHABLE_S
     changes = changes_beyond(world, vehicle, lane) if has_shares(world, vehicle) else 0
-    return min(cost_of_changes(world, lane, lane + changes), MISSED_TURN_S)
+    return min(cost_of_changes(world, lane, lane + changes, True), MISSED_TURN_S)
 
 
 @kernel

@@ -15,6 +15,7 @@ from sim3d.network.reachability import Links
 from sim3d.network.roads.legs import Leg, hand_of
 from sim3d.network.tables.access import route_classes
 from sim3d.network.tables.lane_graph import onward_lanes
+from sim3d.network.tables.routes import first_steps, kinds_on_open_streets, kinds_that_follow
 from sim3d.network.tables.rows import GATE, GOAL, STREAM, Rows, Side, Tables
 from sim3d.network.tables.walk_costs import walk_costs
 from sim3d.network.vehicle_kinds import MOTOR, VEHICLE_KINDS
@@ -88,14 +89,16 @@ def with_streams(level: Level, tables: Tables) -> Tables:
     if level.pedestrian_arrivals:
         tables = tables._replace(walk_costs=walk_costs(tables))
     streams, goals, gates = Rows(STREAM), Rows(GOAL), Gates(level, tables)
+    steps = list(first_steps(level, tables))
     for key in ("arrivals", "pedestrian_arrivals"):
         for index, stream in enumerate(getattr(level, key)):
             is_people, first_goal, place = key != "arrivals", len(goals), f"{key}[{index}]"
-            mix = [0.0] * len(VEHICLE_KINDS) if is_people else gates.mix_of(stream, place)
+            step = NONE if is_people else steps[index]
+            mix = [0.0] * len(VEHICLE_KINDS) if is_people else gates.mix_of(stream, step, place)
             for gate, share in gates.goals_of(stream, place).items():
                 goals.add(gate=gates.index[gate], share=share)
             shares = np.zeros((len(VEHICLE_KINDS), len(Side)))
-            if not is_people:
+            if not is_people and (stream.turns or stream.turns_by_kind):
                 shares[:] = _turn_shares(
                     level, gates.movements_from(stream.gate), stream, mix, place
                 )
@@ -111,6 +114,7 @@ def with_streams(level: Level, tables: Tables) -> Tables:
                 shares=shares,
                 first_goal=first_goal,
                 goal_count=len(goals) - first_goal,
+                first_step=step,
                 line=NONE,
             )
     return tables._replace(streams=streams.table(), goals=goals.table())
@@ -121,11 +125,13 @@ class Gates:
 
     def __init__(self, level: Level, tables: Tables) -> None:
         self._tables, self.index = tables, {name: row for row, name in enumerate(level.gates)}
-        self._usual_mix = level.population.mix
+        self._level, self._usual_mix = level, level.population.mix
+        self._fit_route = kinds_on_open_streets(tables)
+        self._follow_route = kinds_that_follow(tables, tables.step_lanes)
         self._on_foot, self.driven_to = cache(self._walked_to), cache(self._driven_to)
         self._onward = cache(partial(onward_lanes, tables))
 
-    def mix_of(self, stream: VehicleArrivals, place: str) -> list[float]:
+    def mix_of(self, stream: VehicleArrivals, first_step: int, place: str) -> list[float]:
         """Of the kinds that can come in at its gate, and get to all of its goals."""
         start, way = stream.gate, self._entry_way(stream.gate)
         if way == NONE:
@@ -133,18 +139,24 @@ class Gates:
         mix, is_own = stream.mix or self._usual_mix, stream.mix is not None
         kinds = int(np.bitwise_or.reduce(self._tables.lane_access[self._entry_lanes(start)]))
         shares = _among(mix, kinds, is_own, place, f"can get anywhere from {start}")
-        for goal in (name for name, share in stream.to.items() if share):
+        key = f"{place}.route" if stream.route else f"{place}.to"
+        if stream.route:
+            kinds &= int(self._fit_route[first_step])
+            shares = _among(mix, kinds, is_own, key, "can make all of its turns")
+            if not kinds & ~self._follow_route[first_step]:  # or else some go round a closure
+                return shares
+        for goal in self._wanted(stream):
             able = (
                 k for k, share in enumerate(shares) if share and goal in self.driven_to(start, k)
             )
             if not (kinds := kinds & sum(1 << kind for kind in able)):
-                raise LevelError(f"{place}.to: there is no way from {start} to {goal}")
-            shares = _among(mix, kinds, is_own, f"{place}.to", f"can get from {start} to {goal}")
+                raise LevelError(f"{key}: there is no way from {start} to {goal}")
+            shares = _among(mix, kinds, is_own, key, f"can get from {start} to {goal}")
         return shares
 
     def goals_of(self, stream: Arrivals, place: str) -> dict[str, float]:
         """The share of a stream that makes for each gate; empty if it turns as it goes."""
-        start, wanted = stream.gate, {name: share for name, share in stream.to.items() if share}
+        start, wanted = stream.gate, self._wanted(stream)
         if not isinstance(stream, VehicleArrivals):
             wanted = wanted or dict.fromkeys(self._on_foot(start), 1.0)
             if not wanted:
@@ -162,6 +174,11 @@ class Gates:
                 tables.turn_access[tables.turns["movement"] == row]
             )
         return movements
+
+    def _wanted(self, stream: Arrivals) -> dict[str, float]:
+        if isinstance(stream, VehicleArrivals) and stream.route:
+            return {self._level.places_along(stream)[-1]: 1.0}
+        return {name: share for name, share in stream.to.items() if share}
 
     def _entry_way(self, gate: str) -> int:
         return int(self._tables.gates["entry_way"][self.index[gate]])

@@ -16,6 +16,7 @@ KINDS = len(VEHICLE_KINDS)
 BEND_BRAKING_MPS2 = 1.5  # how gently `SAMPLE.speed` falls before a bend
 SIDEWAYS_MPS2 = 2.2  # what drivers accept in a bend
 CHANGE_S = 2.0  # what a lane change is felt to cost
+TIGHT_M = 60.0  # and twice as much on a lane so long
 NO_CONFLICT = -1e6
 STEPS_PACE = 0.5  # as a share of the speed on the level, up or down (Weidmann)
 MOST_PLACES = 24  # to wait in, at a bus stop
@@ -287,9 +288,19 @@ STREAM = record_type(
     shares=(float, (KINDS, len(Side))),
     first_goal=first_of("goals", "goal_count"),
     goal_count=int,
+    first_step=index_into("route_steps"),  # if it has a fixed route
     line=index_into("lines"),  # whose buses these are, if any; they come at its headway
 )
 GOAL = record_type(gate=index_into("gates"), share=float)
+# A way of a fixed route, and the movement to the next; NONE for the last. Routes lie end to end.
+ROUTE_STEP = record_type(
+    way=index_into("ways"),
+    movement=index_into("movements"),
+    first_lane=first_of("step_lanes", "lane_count"),
+    lane_count=int,
+)
+# From the start of a step's lane, the changes yet to make; infinite if the route is out of reach.
+STEP_LANE = record_type(costs=(np.float32, (KINDS,)))
 STOP = record_type(
     lane=index_into("lanes"),
     along=float,  # where a bus's nose stands
@@ -355,6 +366,7 @@ class Tables(NamedTuple):
     gates: Table
     streams: Table
     goals: Table
+    route_steps: Table
     walk_costs: Table  # metres to each gate by way of each kerb's crosswalk, if anyone needs them
     roads: Table
     doors: Table
@@ -367,6 +379,7 @@ class Tables(NamedTuple):
     closed_roads: Table
     lane_access: Table  # the kinds that can get anywhere from each lane
     turn_access: Table
+    step_lanes: Table
     bus_costs: Table  # seconds from the start of each lane: to each stop, then to each line's end
 
 

@@ -26,6 +26,8 @@ from sim3d.network.walkways.sidewalks import KerbLine
 _PACKED_LATER = {
     "streams": rows.STREAM,
     "goals": rows.GOAL,
+    "route_steps": rows.ROUTE_STEP,
+    "step_lanes": rows.STEP_LANE,
     "walk_costs": np.dtype(float),
     "doors": rows.DOOR,
     "stops": rows.STOP,

@@ -1,5 +1,4 @@
-"""Draws the way that an agent means to go. No agent stores a route, so a copy of it goes on ahead;
-a jam may yet change the plan."""
+"""Draws the way that an agent means to go. A copy goes on ahead; a jam may yet change the plan."""
 
 import math
 
@@ -10,7 +9,7 @@ from sim3d.engine.routing.preview import skip_crosswalk, skip_junction
 from sim3d.jit import NONE, Record
 from sim3d.simulation.snapshot import Floats
 
-MOST_JUNCTIONS, MOST_CROSSWALKS = 12, 40
+MOST_JUNCTIONS, MOST_CROSSWALKS = 40, 40
 CHANGE_M = 15.0  # over which a change of lane is drawn
 STROLL_M = 25.0
 

@@ -55,6 +55,10 @@ def describe_network(city: City) -> RunState:
         "movements": read_terms(world.movements, run_state.alike("from_way to_way"))
         | read_terms(world.movement_tallies, run_state.MOVEMENTS)
         | {"is_in_phase": movements_in(world, world.controller_states["phase"])},
+        "route_steps": {
+            "way": world.route_steps["way"],
+            "is_last": world.route_steps["movement"] == NONE,
+        },
         "kerbs": read_terms(world.kerbs, run_state.KERBS),
         "crosswalks": read_terms(world.crosswalk_tallies, run_state.CROSSWALKS)
         | {"length": world.crosswalks["length"]},
@@ -134,6 +138,7 @@ def _vehicles(city: City) -> Columns:
         | {
             "kind": names_at((kind.name for kind in VEHICLE_KINDS), vehicles["kind"]),
             "stream": vehicles["stream"],
+            "route_step": vehicles["route_step"],
             "gate": names_at(level.gates, np.where(line == NONE, goals, NONE)),
             "way": lanes["way"],
             "nose_x": nose_x,

@@ -22,6 +22,7 @@ class Matches:
         self.movements = pair(
             zip(*ends, strict=True), _rows(new["movements"], "from_way", "to_way")
         )
+        self.route_steps = _route_steps(old.get("route_steps"), new["route_steps"], self.ways)
         self.roads = pair(old["roads"]["name"].tolist(), new["roads"]["name"].tolist())
         self.calls = pair(*(_numbered(_rows(each["calls"], "line", "stop")) for each in (old, new)))
         # A stream's arrivals depend on its place in the list, so that must be the same too.
@@ -55,6 +56,20 @@ def _numbered(keys: list[tuple[Hashable, ...]]) -> Iterable[Hashable]:
     for key in keys:
         seen[key] += 1
         yield key, seen[key]
+
+
+def _route_steps(old: Columns | None, new: Columns, ways: Table) -> Table:
+    """Two are the same if the rest of their routes are."""
+    rests: dict[tuple[int, int], int] = {}
+
+    def rests_of(way: Table, is_last: Table) -> list[int]:
+        found = [NONE]
+        for each, ends in zip(way[::-1].tolist(), is_last[::-1].tolist(), strict=True):
+            found.append(rests.setdefault((each, NONE if ends else found[-1]), len(rests)))
+        return found[:0:-1]
+
+    before = rests_of(ways[old["way"]], old["is_last"]) if old else []
+    return pair(before, rests_of(new["way"], new["is_last"]))
 
 
 def _nearest(old: Table, new: Table, within: float = np.inf) -> Table:

@@ -65,7 +65,8 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
             next_call(world, same, lines[row], was["call"][row]) + was["takes_any_gate"][row]
         )
     has_stop = (lines != NONE) & ~np.isnan(was["to_stop"]) & (calls == same.calls[was["call"]])
-    gates = pair(was["gate"].tolist(), city.level.gates if len(world.route_costs) else ())[:-1]
+    has_goals = len(world.route_costs) or len(world.route_steps)
+    gates = pair(was["gate"].tolist(), city.level.gates if has_goals else ())[:-1]
     has_lost_gate = ~np.isin(was["gate"], list(city.level.gates))
     roles = np.select([lines != NONE, kinds == BICYCLE], [BUS_ROLE, CYCLIST_ROLE], VEHICLE_ROLE)
     return {term: values.copy() for term, values in was.items()} | {
@@ -73,6 +74,7 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
         "cast": roles_of(was, roles, city.charts, False),
         "stream": np.where(lines == NONE, same.streams[was["stream"]], of_lines[lines]),
         "gate": gates,
+        "route_step": _route_steps(world, was, same, gates),
         "is_cut_off": was.get("is_cut_off", False) | ((was["gate"] != "") & has_lost_gate),
         "call": calls,
         "stop": np.append(world.stop_calls["stop"], NONE)[np.where(has_stop, calls, NONE)],
@@ -80,6 +82,17 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
         "movement": same.movements[was["movement"]],
         "last_movement": same.movements[was["last_movement"]],
     }
+
+
+def _route_steps(world: World, was: Columns, same: Matches, gates: Table) -> Table:
+    """The rest of each one's route; or if that has changed, its stream's, to the same gate."""
+    steps = same.route_steps[was.get("route_step", np.full(len(gates), NONE))]
+    streams = same.streams[was["stream"]]
+    for row in np.flatnonzero((steps == NONE) & (streams != NONE)):
+        first_step, first_goal = world.streams[["first_step", "first_goal"]][streams[row]].tolist()
+        if first_step != NONE and world.goals["gate"][first_goal] == gates[row]:
+            steps[row] = first_step
+    return steps
 
 
 def next_call(world: World, same: Matches, line: int, call: int) -> int:
@@ -97,6 +110,7 @@ def _draft(world: World, terms: Columns) -> None:
         set_down.draft_vehicle(world, slot, *row)
     write_terms(vehicles, slice(None), terms, run_state.VEHICLES)
     vehicles["goal"], vehicles["service"]["call"] = terms["gate"], terms["call"]
+    vehicles["route_step"] = terms["route_step"]
     incidents = pair(terms["incident"].tolist(), (each.name.lower() for each in Incident))[:-1]
     vehicles["incident"] = np.maximum(incidents, Incident.NONE)
     allowances = terms["adapted_to_wet"].tolist(), terms["adapted_quality"].tolist()
