@@ -60,10 +60,14 @@ def schedule(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> Sch
                 timing = with_walk(junction, phases[at], timings[at])
                 slots[at] = Slot(rings.index(phases[at].sheet.ring), number, starts_at_s, timing)
     found = {
-        phase.sheet.number or at + 1: shortfalls(phase, usual[at], timings[at], crossing_time_s(phase))
+        phase.sheet.number or at + 1: shortfalls(
+            phase, usual[at], timings[at], crossing_time_s(phase)
+        )
         for at, phase in enumerate(phases)
     }
-    return Schedule([slots[at] for at in sorted(slots)], sum(lengths_s), note_on(junction.name, found))
+    return Schedule(
+        [slots[at] for at in sorted(slots)], sum(lengths_s), note_on(junction.name, found)
+    )
 
 
 def _barriers(phases: list[Phase]) -> list[Barrier]:
