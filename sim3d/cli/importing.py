@@ -27,6 +27,9 @@ def import_(
     speed_limit: Annotated[float | None, _option("KMH", "Counts: the speed limit.")] = None,
     pedestrians: Annotated[float | None, _option("N", "Counts: people an hour.")] = None,
     trucks: Annotated[float | None, _option("PERCENT", "Counts: the share of trucks.")] = None,
+    truck_counts: Annotated[
+        str | None, _option("included|extra", "Counts: whether NBL holds 'NBL Trucks' too.")
+    ] = None,
     force: levels.Force = False,
 ) -> None:
     """Make a level of a map, turning counts or a classic parameter file."""
@@ -49,6 +52,7 @@ def import_(
         speed_limit=speed_limit,
         pedestrians=pedestrians,
         trucks=trucks,
+        truck_counts=truck_counts,
     )
     parse_level(imported.text, str(file))
     levels.write_level(imported.text, output, force, imported.notes)

@@ -29,6 +29,7 @@ class Importer(NamedTuple):
 
 
 _MAP_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 _CLASSIC_KEY = rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_"
 _MOVEMENT = rb"(?i)\b([NSEW]B|(north|south|east|west)bound)[ _-]?([LTR]|left|thru|through|right)\b"
 _LEVEL = Importer("a level", "", (".toml",), rb"(?m)^[ \t\xef\xbb\xbf]*version\s*=")
@@ -39,7 +40,7 @@ IMPORTERS = [
     Importer("an OpenStreetMap file", "osm:import_map", _MAP_SUFFIXES, rb"<osm[\s>]"),
     _LEVEL,
     Importer("a classic parameter file", "classic:import_classic", (), _CLASSIC_KEY),
-    Importer("a CSV of turning counts", "counts:import_counts", (".csv", ".tsv"), _MOVEMENT),
+    Importer("a table of turning counts", "counts:import_counts", _TABLE_SUFFIXES, _MOVEMENT),
 ]
 
 Teller = Callable[[str], Any]
@@ -74,10 +75,7 @@ def import_file(source: str | Path, **options: Any) -> Imported:
         raise LevelError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
     if (importer := _importer_of(path)) is _LEVEL:
         kinds = listed((each.reads for each in IMPORTERS if each is not _LEVEL), "or")
-        raise LevelError(
-            f"{path}: not {kinds}. Save a spreadsheet as CSV and text as UTF-8; a TOML level "
-            "needs no importing"
-        )
+        raise LevelError(f"{path}: not {kinds}; a TOML level needs no importing")
     function = pkgutil.resolve_name(f"{__name__}.{importer.function}")
     if unknown := [key for key in given if key not in inspect.signature(function).parameters]:
         option = unknown[0].replace("_", "-")

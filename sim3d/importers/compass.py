@@ -4,6 +4,7 @@ Its junction is `centre`. Its gates are named after their sides, and its roads `
 on. Northbound traffic comes in from the south.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sim3d.importers.writing import Imported, table
@@ -14,6 +15,7 @@ SIDES = {"west": (-1, 0), "south": (0, -1), "east": (1, 0), "north": (0, 1)}  # 
 COMES_FROM = {"NB": "south", "SB": "north", "EB": "west", "WB": "east"}
 BOUNDS = {"NB": "northbound", "SB": "southbound", "EB": "eastbound", "WB": "westbound"}
 TURNS = {"L": "left", "T": "straight", "R": "right", "U": "back"}
+MOVEMENTS = tuple(bound + turn for bound in BOUNDS for turn in TURNS)
 _QUARTERS = {"U": 0, "R": 1, "T": 2, "L": 3}
 
 Keys = dict[str, object]
@@ -25,6 +27,7 @@ class Arm(NamedTuple):
     length_m: float
     lanes_in: int = 1
     lanes_out: int = 1
+    keys: Keys | None = None  # any more of the road's
 
 
 def road_on(side: str) -> str:
@@ -41,16 +44,17 @@ def exit_of(movement: str) -> str:
     return sides[(sides.index(entry_of(movement)) + _QUARTERS[movement[2]]) % len(sides)]
 
 
-def crossroads(arms: dict[str, Arm], signal: Keys) -> list[str]:
-    """The junction, gates and roads. `signal` holds the junction's own keys."""
+def crossroads(arms: dict[str, Arm], signal: Keys, lines: Iterable[str] = ()) -> list[str]:
+    """The junction, gates and roads. `signal` holds the junction's own keys, and `lines` more."""
     gates: Keys = {
         side: {"at": [round(unit * arm.length_m, 1) for unit in SIDES[side]]}
         for side, arm in arms.items()
     }
     return [
         *table("junctions.centre", {"at": [0, 0], "control": "signal", **signal}),
+        *lines,
         *table("gates", gates),
-        *table("roads", {road_on(side): _road(side, arm) for side, arm in arms.items()}),
+        *table("roads", {road_on(s): _road(s, arm) | (arm.keys or {}) for s, arm in arms.items()}),
     ]
 
 

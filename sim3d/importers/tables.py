@@ -93,7 +93,14 @@ def _sheets(content: bytes) -> Iterator[Table]:
             values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
             lines = ((line, list(map(_spelt, row))) for line, row in enumerate(values, 1))
             yield Table(one_line(name), list(_rows(lines)))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OverflowError,
+    ) as error:
         raise ValueError(f"not a spreadsheet that can be read: {error}") from None
 
 
@@ -127,5 +134,6 @@ def _spelt(value: object) -> str:
     if isinstance(value, datetime.timedelta):
         return "{:02}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if isinstance(value, datetime.datetime):
-        return f"{value + datetime.timedelta(seconds=30):%Y-%m-%d %H:%M}"
+        form = "%Y-%m-%d %H:%M" if value.year > 1904 else "%H:%M"  # a spreadsheet's first days
+        return (value + datetime.timedelta(seconds=30)).strftime(form)
     return str(value)

@@ -44,7 +44,7 @@ class Population(Section):
 
 
 class Arrivals(Section):
-    """A Poisson stream of people at a gate; and what streams of vehicles share with it."""
+    """A Poisson stream of people or vehicles at a gate."""
 
     gate: Name
     per_hour: Annotated[Number, Field(ge=0, le=50_000)]
@@ -62,6 +62,10 @@ class Arrivals(Section):
         if self.to and not any(self.to.values()):
             raise ValueError("at least one share in `to` must be above zero")
         return self
+
+
+class PedestrianArrivals(Arrivals):
+    sidewalk: Annotated[Literal["either", "left", "right"], AnyCase] = "either"  # walking in
 
 
 class VehicleArrivals(Arrivals):

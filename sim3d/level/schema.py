@@ -7,7 +7,7 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from sim3d.errors import suggestion
 from sim3d.level.conditions import CityConditions, Rain
-from sim3d.level.demand import Arrivals, Population, VehicleArrivals
+from sim3d.level.demand import PedestrianArrivals, Population, VehicleArrivals
 from sim3d.level.drivers import Drivers
 from sim3d.level.fields import (
     AnyCase,
@@ -100,7 +100,7 @@ class Level(Section):
     gates: dict[Name, Gate] = {}
     roads: Annotated[dict[Name, Road], Field(min_length=1)]
     arrivals: Annotated[list[VehicleArrivals], Field(max_length=MAX_STREAMS)] = []
-    pedestrian_arrivals: Annotated[list[Arrivals], Field(max_length=MAX_STREAMS)] = []
+    pedestrian_arrivals: Annotated[list[PedestrianArrivals], Field(max_length=MAX_STREAMS)] = []
     bus_stops: Annotated[dict[Name, BusStop], Field(max_length=MAX_STOPS)] = {}
     bus_lines: Annotated[dict[Name, BusLine], Field(max_length=MAX_LINES)] = {}
     rain: Rain = Rain()

@@ -219,7 +219,7 @@ def _let_in_person(world: World, gate: Record, key: int, stream: int) -> int:
     person, first = world.people[slot], int(2 * uniform(world, key, Purpose.GATE, 0))
     for end in (first, 1 - first):
         person.sidewalk = gate.sidewalks[end]
-        if person.sidewalk == NONE:
+        if person.sidewalk == NONE or world.streams[stream].shuns[end]:
             continue
         length = world.sidewalks[person.sidewalk].path.length
         person.along = length - PERSON_ENTRY_M if end else PERSON_ENTRY_M

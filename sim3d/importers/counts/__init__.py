@@ -1,26 +1,22 @@
-"""Makes a crossroads level of a CSV of turning counts."""
+"""Makes a crossroads level of a file of turning counts."""
 
 from pathlib import Path
 
-from sim3d.errors import LevelError, listed
-from sim3d.importers.compass import trial_network
-from sim3d.importers.counts.bins import Bins, bins_of
+from sim3d.errors import listed
 from sim3d.importers.counts.choosing import choose_junction
 from sim3d.importers.counts.clock import HOUR, clock
+from sim3d.importers.counts.demand import demand_of, flows_of
+from sim3d.importers.counts.design import fit_lanes
 from sim3d.importers.counts.greens import Greens, time_signal
-from sim3d.importers.counts.hours import Hour, choose_hour
-from sim3d.importers.counts.junctions import CountedJunction, read_junctions
-from sim3d.importers.counts.lanes import Approach, Flows, designs, existing, lanes_asked
-from sim3d.importers.counts.sheet import MOVEMENTS, Sheet, read_sheet
-from sim3d.importers.counts.writing import Assumptions, level_body
+from sim3d.importers.counts.junctions import CountedJunction, count_hour, read_junctions
+from sim3d.importers.counts.lanes import Approach, lanes_asked
+from sim3d.importers.counts.sheets import read_surveys
+from sim3d.importers.counts.site import Site
+from sim3d.importers.counts.writing import level_body
 from sim3d.importers.writing import Imported
-from sim3d.network import Network
 
 __all__ = ["CountedJunction", "import_counts", "read_junctions"]
 
-# Of the flows, to lay lanes out for. The narrow ones are for arms too unlike for a bus to turn.
-USUAL_MULTIPLES, NARROW_MULTIPLES = (1, 1.4, 2), (0.6, 0.1)
-BEARABLE_LOAD = 0.9  # of capacity
 RANGES = {
     "cycle": (20, 200),
     "speed_limit": (10, 130),
@@ -39,31 +35,37 @@ def import_counts(
     lanes: str | None = None,
     cycle: float | None = None,
     speed_limit: float = 50,
-    pedestrians: float = 120,
-    trucks: float = 3,
+    pedestrians: float | None = None,
+    trucks: float | None = None,
+    truck_counts: str | None = None,
 ) -> Imported:
     _check_ranges(cycle=cycle, speed_limit=speed_limit, pedestrians=pedestrians, trucks=trucks)
-    asked, assumed = lanes_asked(lanes), Assumptions(drive, speed_limit, pedestrians, trucks)
-    sheet = read_sheet(path)
-    name, number = choose_junction(list(sheet.rows), junction)
-    bins = bins_of(sheet.rows[name, number], sheet.bin_minutes)
-    counted = choose_hour(bins, date, hour)
-    if not (flows := existing(counted.flows)):
+    asked, surveys = lanes_asked(lanes), read_surveys(path)
+    key = choose_junction(list(surveys), junction)
+    [counted] = count_hour([(path, key, surveys[key])], hour, date, truck_counts)
+    flows = flows_of(counted)
+    if not any(flows.values()):
         raise ValueError(f"no vehicle was counted in the hour from {clock(counted.start)}")
-    approaches, network = _fit_lanes(flows, asked, assumed)
-    greens = time_signal(network, flows, approaches, cycle)
+    demand, notes_on_demand = demand_of(counted, flows, pedestrians, trucks)
+    name = counted.name or (f"Junction {counted.id}" if counted.id else "")
+    site = Site(name, counted.streets, drive, speed_limit, flows, demand)
+    approaches, network = fit_lanes(site, asked)
+    greens = time_signal(network, site, approaches, cycle)
 
-    title = name or (f"Junction {number}" if number else f"Counts from {path.name}")
-    if bins.is_timed:
+    title = name or f"Counts from {path.name}"
+    if counted.is_timed:
         title += f", {clock(counted.start)} to {clock(counted.start + HOUR)}"
-        title += f" on {counted.day}" * bool(counted.day)
-    which = "peak hour" if hour is None and bins.is_timed else "hour"
+    title += f"{' on' if counted.is_timed else ','} {counted.day}" * bool(counted.day)
+    which = "peak hour" if hour is None and counted.is_timed else "hour"
     notes = (
         f"{title}: {sum(flows.values()):,.0f} vehicles in the {which}.",
-        *_notes_on_counts(sheet, bins, counted, flows),
-        *_notes_on_assumptions(approaches, greens, assumed),
+        *notes_on_demand,
+        *counted.notes,
+        *_notes_on_assumptions(
+            site, approaches, greens, pedestrians is None and bool(counted.people)
+        ),
     )
-    return Imported.of_lines(title, notes, level_body(flows, approaches, assumed, greens))
+    return Imported.of_lines(title, notes, level_body(site, approaches, greens))
 
 
 def _check_ranges(**given: float | None) -> None:
@@ -74,62 +76,25 @@ def _check_ranges(**given: float | None) -> None:
             raise ValueError(f"--{option} takes a number from {low} to {high:,}, not {value:g}")
 
 
-def _fit_lanes(
-    flows: Flows, asked: dict[str, int], assumed: Assumptions
-) -> tuple[dict[str, Approach], Network]:
-    """What was counted did get through, so lanes are added until the signal can serve it."""
-    tried: list[tuple[float, dict[str, Approach], Network]] = []
-    for multiples in (USUAL_MULTIPLES, NARROW_MULTIPLES):
-        for approaches in designs(flows, assumed.drive, asked, multiples):
-            try:
-                body = level_body(flows, approaches, assumed, None)
-                network = trial_network(body, "its movements make no junction")
-            except LevelError as error:
-                refusal = str(error)
-                continue
-            tried.append((time_signal(network, flows, approaches, None).load, approaches, network))
-            if tried[-1][0] <= BEARABLE_LOAD:
-                break
-        if tried:
-            return min(tried, key=lambda each: each[0])[1:]
-    raise ValueError(refusal)
-
-
-def _notes_on_counts(sheet: Sheet, bins: Bins, hour: Hour, flows: Flows) -> list[str]:
-    notes = []
-    if bins.is_length_assumed:
-        notes.append("The file does not show how long a row's count lasted; an hour was assumed.")
-    gaps = {m: count for m, count in hour.estimated.items() if m in flows}
-    missing = [f"{count} of {m}" for m, count in gaps.items() if count > hour.empty_bins]
-    if missing := [f"{hour.empty_bins} of every movement"] * bool(hour.empty_bins) + missing:
-        notes.append(
-            f"Of the hour's {bins.minutes}-minute counts, missing ones were estimated from those "
-            f"nearest in time: {listed(missing)}."
-        )
-    if hour.blanks:
-        notes.append("The file writes no zeros, so a blank beside low counts is taken as none.")
-    if absent := [each for each in MOVEMENTS if each[2] != "U" and each not in flows]:
-        notes.append(f"Left out, as no vehicle is counted for them: {listed(absent)}.")
-    if lost := [each for each, flow in hour.flows.items() if flow and each not in flows]:
-        notes.append(f"Left out, as there is no junction to turn round in: {listed(lost)}.")
-    if sheet.ignored:
-        notes.append(f"Ignored columns, as they name no known movement: {listed(sheet.ignored)}.")
-    return notes
-
-
 def _notes_on_assumptions(
-    approaches: dict[str, Approach], greens: Greens, assumed: Assumptions
+    site: Site, approaches: dict[str, Approach], greens: Greens, are_people_counted: bool
 ) -> list[str]:
     lanes = "; ".join(f"{bound} {'|'.join(each.uses)}" for bound, each in approaches.items())
     times = ", ".join(f"{bound} {green} s" for bound, green in sorted(greens.by_bound.items()))
     if arrows := [bound for bound, each in approaches.items() if each.has_arrow]:
         times += f", and turn arrows of {greens.arrow_s} s for {listed(arrows)}"
+    people = f"{site.demand.strollers_per_hour:g} pedestrians an hour (--pedestrians)"
+    assumed = [
+        *[people] * (not are_people_counted),
+        *[f"{site.demand.trucks_percent:g}% trucks (--trucks)"] * (not site.demand.trucks),
+        *["cycle lanes"] * bool(site.cycle_sides),
+        f"{site.speed_limit_kmh:g} km/h (--speed-limit)",
+        f"driving on the {site.drive} (--drive)",
+    ]
     notes = [
         f"Assumed lanes, from the driver's left (--lanes): {lanes}.",
         f"Assumed signal timing (--cycle): a cycle of {greens.cycle_s:.0f} s; greens of {times}.",
-        f"Assumed {assumed.pedestrians_per_hour:g} pedestrians an hour (--pedestrians), "
-        f"{assumed.trucks_percent:g}% trucks (--trucks), {assumed.speed_limit_kmh:g} km/h "
-        f"(--speed-limit) and driving on the {assumed.drive} (--drive).",
+        f"Assumed {listed(assumed)}.",
     ]
     if greens.load > 1:
         notes.append(

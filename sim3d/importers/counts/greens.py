@@ -3,13 +3,16 @@
 import math
 from dataclasses import dataclass
 
-from sim3d.importers.compass import COMES_FROM, road_on
-from sim3d.importers.counts.lanes import OPPOSITE, Approach, Flows
+from sim3d.importers.compass import COMES_FROM, exit_of, road_on
+from sim3d.importers.counts.lanes import OPPOSITE, Approach, LaneGroup
+from sim3d.importers.counts.site import Site
 from sim3d.network import Network
 from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S, TURNING_S
 
 # What one lane carries in an hour of green here. Turners slow down, and give way to people.
-SATURATION_FLOWS = {"across": 1500, "straight": 1750, "kerb": 900}
+SATURATION_FLOWS = {"across": 1500, "straight": 1800, "kerb": 1400}
+TRUCK_CARS = 2.0  # a truck takes as long as so many cars
+PEOPLE_HALVE_FLOW, MOST_PEOPLE = 350, 500  # an hour, on the crosswalk that a turn passes
 ONCOMING_HALVES_FLOW = 250  # so many oncoming vehicles halve what a turn with no arrow carries
 PLANNED_LOAD = 0.8  # of capacity
 MIN_ARROW_S = 8
@@ -22,23 +25,28 @@ class Greens:
     arrow_s: int | None
     cycle_s: float
     load: float  # of the busiest phase, as a share of its capacity
+    bottlenecks: list[LaneGroup]  # those that make their greens longer, the busiest first
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Need:
     """What a phase, or all the arrows together, must have."""
 
     bounds: tuple[str, ...]  # none for the arrows
-    share: float  # of the time, to serve its busiest lane
+    shares: dict[LaneGroup, float]  # of the time, to serve the busiest lane of each
     least_s: int
     repeats: int = 1
 
+    @property
+    def share(self) -> float:
+        return max(self.shares.values(), default=0.0)
+
 
 def time_signal(
-    trial: Network, flows: Flows, approaches: dict[str, Approach], cycle_s: float | None
+    trial: Network, site: Site, approaches: dict[str, Approach], cycle_s: float | None
 ) -> Greens:
     """`trial` is the junction with any greens, which shows its phases and their clearances."""
-    needs, fixed_s = _needs(trial, flows, approaches)
+    needs, fixed_s = _needs(trial, site, approaches)
     greens = {need: need.least_s for need in needs}
 
     def cycle() -> float:
@@ -60,11 +68,18 @@ def time_signal(
         greens[busiest if fits else min(needs, key=lambda need: need.repeats)] += 1
     by_bound = {bound: green for need, green in greens.items() for bound in need.bounds}
     arrow_s = next((green for need, green in greens.items() if not need.bounds), None)
-    return Greens(by_bound, arrow_s, cycle(), max(map(load, needs)))
+    tight = {
+        group: share
+        for need in needs
+        for group, share in need.shares.items()
+        if share == need.share and share * cycle() > PLANNED_LOAD * need.least_s
+    }
+    bottlenecks = sorted(tight, key=tight.__getitem__, reverse=True)
+    return Greens(by_bound, arrow_s, cycle(), max(map(load, needs)), bottlenecks)
 
 
 def _needs(
-    trial: Network, flows: Flows, approaches: dict[str, Approach]
+    trial: Network, site: Site, approaches: dict[str, Approach]
 ) -> tuple[list[_Need], float]:
     """The greens to be set, and the seconds of the cycle that the junction sets itself."""
     controller = trial.tables.controllers[0]
@@ -75,34 +90,51 @@ def _needs(
         roads = {name.split(":")[1]: name.count(":") > 1 for name in green}
         bounds = tuple(bound for bound in approaches if road_on(COMES_FROM[bound]) in roads)
         is_arrow = any(roads.values())
-        share = max((_share(flows, b, approaches[b], is_arrow) for b in bounds), default=0.0)
+        shares = {
+            g: n for b in bounds for g, n in _shares(site, b, approaches[b], is_arrow).items()
+        }
         fixed_s += phase["yellow"] + phase["all_red"] + phase["go"] * (not bounds)
         if is_arrow:
-            arrows.append(share)
+            arrows.append(shares)
         elif bounds:
             people_s = MIN_WALK_S + phase["flashing"] + TURNING_S / 2 if phase["walks"] else 0
-            needs.append(_Need(bounds, share, math.ceil(max(people_s, MIN_GREEN_S))))
+            needs.append(_Need(bounds, shares, math.ceil(max(people_s, MIN_GREEN_S))))
     if arrows:  # a level gives all its arrows one length
-        needs.append(_Need((), max(arrows), MIN_ARROW_S, len(arrows)))
+        shares = {group: share for each in arrows for group, share in each.items()}
+        needs.append(_Need((), shares, MIN_ARROW_S, len(arrows)))
     return needs, fixed_s
 
 
-def _share(flows: Flows, bound: str, approach: Approach, is_arrow: bool) -> float:
-    """The share of an hour of green that the approach's busiest lane needs."""
-    oncoming = flows.get(OPPOSITE[bound] + "T", 0)
+def _shares(site: Site, bound: str, approach: Approach, is_arrow: bool) -> dict[LaneGroup, float]:
+    """The share of an hour of green that each group's busiest lane needs.
 
-    def hours(turn: str) -> float:
-        role = "straight" if turn == "T" else "across" if turn in approach.across else "kerb"
-        gives_way = role == "across" and not is_arrow
-        lanes = sum(turn in use for use in approach.uses)
-        slowing = 1 + gives_way * oncoming / ONCOMING_HALVES_FLOW
-        return flows[bound + turn] / lanes / SATURATION_FLOWS[role] * slowing
+    A lane that is shared goes to the group that takes most of its time.
+    """
+    shares: dict[LaneGroup, float] = {}
+    for use in approach.uses:
+        turns = [t for t in use if (approach.has_arrow and t in approach.across) == is_arrow]
+        hours = {turn: _lane_hours(site, bound + turn, approach) for turn in turns}
+        if hours:
+            group = bound, _role(max(hours, key=hours.__getitem__), approach)
+            shares[group] = max(shares.get(group, 0), sum(hours.values()))
+    return shares
 
-    return max(
-        sum(
-            hours(turn)
-            for turn in use
-            if (approach.has_arrow and turn in approach.across) == is_arrow
-        )
-        for use in approach.uses
-    )
+
+def _role(turn: str, approach: Approach) -> str:
+    return "straight" if turn == "T" else "across" if turn in approach.across else "kerb"
+
+
+def _lane_hours(site: Site, movement: str, approach: Approach) -> float:
+    """The hours of green that a movement takes in each of its lanes."""
+    bound, turn, demand = movement[:2], movement[2], site.demand
+    role, flow = _role(turn, approach), site.flows[movement]
+    counted = sum(demand.trucks.get(movement, ()))
+    trucks = counted if demand.trucks else flow * demand.trucks_percent / 100
+    cars = flow + trucks * (TRUCK_CARS - 1)
+    if role == "across" and not approach.has_arrow:
+        cars *= 1 + site.flows.get(OPPOSITE[bound] + "T", 0) / ONCOMING_HALVES_FLOW
+    if role == "kerb" or (role == "across" and not approach.has_arrow):
+        people = sum(demand.crossings.get(exit_of(movement), ())) + demand.strollers_per_hour / 4
+        cars *= 1 + min(people, MOST_PEOPLE) / PEOPLE_HALVE_FLOW
+    lanes = sum(turn in use for use in approach.uses)
+    return cars / lanes / SATURATION_FLOWS[role]

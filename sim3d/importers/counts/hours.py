@@ -1,132 +1,129 @@
-"""Picks the hour, and works out its flows."""
+"""Finds the hours in which a junction was counted, and fills the gaps in one."""
 
 import math
 from bisect import bisect
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
-from sim3d.errors import listed
-from sim3d.importers.counts.bins import Bins, Counts, day_key
-from sim3d.importers.counts.clock import HOUR, clock, minute_of
-from sim3d.importers.counts.sheet import MOVEMENTS
+from sim3d.importers.counts.bins import Bins, Counts
+from sim3d.importers.counts.classes import Recipe
+from sim3d.importers.counts.clock import HOUR, clock
+from sim3d.importers.counts.sheets.labels import Tally
 
 # Some counters write no zeros. Beside counts as low as this, their blank means that nobody came.
 QUIET_COUNT = 4
 RARE_COUNT = 1  # and so it does in a movement that has no more than this in an average bin
-MAX_DAYS_SHOWN = 10
+
+
+class Candidate(NamedTuple):
+    """An hour that starts with a counted bin."""
+
+    day: str
+    start: int
+    lost_bins: int  # 0 too if only one is lost, and can be bridged
+    vehicles: float
 
 
 @dataclass(frozen=True)
 class Hour:
-    day: str
-    start: int
-    flows: dict[str, float]  # vehicles an hour, for each movement that was ever counted
-    estimated: dict[str, int]  # by movement, how many of the bins had no count
+    counts: dict[Tally, list[float]]  # in each of its bins
+    estimated: dict[Tally, int]  # how many of the bins had no count
     blanks: int  # how many blank cells were taken to mean that nobody came
-    empty_bins: int  # in which nothing was counted at all
-    bins: dict[str, tuple[float, ...]]
+    empty_bins: int  # in which no vehicle was counted at all
 
 
-def choose_hour(bins: Bins, date: str | None, hour: str | None) -> Hour:
-    """The busiest hour, of those that start at `hour` and lie on `date`, where these are given."""
-    every = [counts for day in bins.days.values() for counts in day.values()]
-    means = {
-        movement: fmean(counted)
-        for movement in MOVEMENTS
-        if (counted := [count for each in every if (count := each.get(movement)) is not None])
-    }
-    if not any(means.values()):
-        raise ValueError("no vehicle was counted")
-    quiet = {movement: _quiet_count(every, movement) for movement in means}
-    if any(0 in counts.values() for counts in every):
-        quiet = dict.fromkeys(means, -math.inf)
-    days = [_Day(name, bins, means, quiet) for name in _days_on(bins, date)]
-    if hour is None:
-        starts = [(day, start) for day in days for start in day.counted]
-        whole = [(day, start) for day, start in starts if day.has_whole_hour_from(start)]
-        hours = [day.hour_from(start) for day, start in whole or starts]
-        if not whole:  # less than an hour was counted: use as much as there is
-            hours = sorted(hours, key=lambda each: each.empty_bins)[:1]
-    else:
-        start = minute_of(hour)
-        if start is None:
-            raise ValueError(f"--hour takes the time at which it starts, such as 16:30, not {hour}")
-        hours = [day.hour_from(start) for day in days if start in day.counted]
-    if not hours:
-        raise ValueError(f"no counts {f'start at {hour}' if hour else 'were made'}; {_spans(days)}")
-    return max(hours, key=lambda each: round(sum(each.flows.values()), 6))
+class Hours:
+    def __init__(self, bins: Bins, recipe: Recipe) -> None:
+        every = bins.every()
+        self._bins = bins
+        self._weights = {t: f for each in recipe.vehicles.values() for t, f in each.items()}
+        means = {
+            tally: fmean(count for each in every if (count := each.get(tally)) is not None)
+            for tally in recipe.tallies()
+        }
+        if not any(means[tally] for tally in self._weights):
+            raise ValueError("no vehicle was counted")
+        has_zeros = any(0 in counts.values() for counts in every)
+        quiet = {t: -math.inf if has_zeros else _quiet_count(every, t) for t in means}
+        self._days = {name: _Day(bins, name, self._weights, means, quiet) for name in bins.days}
+
+    def candidates(self) -> list[Candidate]:
+        found, minutes = [], self._bins.minutes
+        for name, day in self._days.items():
+            totals: dict[int, float] = {}
+            for start in day.counted:
+                starts = range(start, start + HOUR, minutes)
+                for each in (each for each in starts if each not in totals):
+                    totals[each] = sum(f * day.count(t, each)[0] for t, f in self._weights.items())
+                lost = [each for each in starts if each not in day.counted]
+                is_bridged = len(lost) == 1 and lost[0] + minutes in day.counted
+                vehicles = round(sum(totals[each] for each in starts), 6)
+                found.append(Candidate(name, start, len(lost) * (not is_bridged), vehicles))
+        return found
+
+    def hour(self, candidate: Candidate) -> Hour:
+        day = self._days[candidate.day]
+        starts = range(candidate.start, candidate.start + HOUR, self._bins.minutes)
+        cells = {tally: [day.count(tally, each) for each in starts] for tally in day.known}
+        gaps = {tally: sum(how == "estimated" for _, how in own) for tally, own in cells.items()}
+        return Hour(
+            {tally: [count for count, _ in own] for tally, own in cells.items()},
+            {tally: count for tally, count in gaps.items() if count},
+            sum(how == "blank" for own in cells.values() for _, how in own),
+            sum(each not in day.counted for each in starts),
+        )
+
+    def span(self) -> str:
+        starts = sorted({start for day in self._days.values() for start in day.counted})
+        first, last = clock(starts[0]), clock(starts[-1])
+        return f"bins of {self._bins.minutes} minutes start from {first} to {last}"
 
 
-def _quiet_count(every: list[Counts], movement: str) -> float:
-    is_rare = fmean(counts.get(movement) or 0 for counts in every) <= RARE_COUNT
+def _quiet_count(every: list[Counts], tally: Tally) -> float:
+    is_rare = fmean(counts.get(tally) or 0 for counts in every) <= RARE_COUNT
     return math.inf if is_rare else QUIET_COUNT
-
-
-def _days_on(bins: Bins, date: str | None) -> list[str]:
-    days = [day for day in bins.days if date is None or day_key(day) == day_key(date)]
-    if not days:
-        known = [day for day in bins.days if day]
-        have = f"it has {listed(known, most=MAX_DAYS_SHOWN)}" if known else "it has no dates"
-        raise ValueError(f"nothing was counted on {date}; {have}")
-    return days
-
-
-def _spans(days: list["_Day"]) -> str:
-    starts = sorted({start for day in days for start in day.counted})
-    if not starts:
-        return "every cell of that day is empty"
-    return f"bins of {days[0].minutes} minutes start from {clock(starts[0])} to {clock(starts[-1])}"
 
 
 class _Day:
     def __init__(
-        self, name: str, bins: Bins, means: dict[str, float], quiet: dict[str, float]
+        self,
+        bins: Bins,
+        name: str,
+        vehicles: dict[Tally, float],
+        means: dict[Tally, float],
+        quiet: dict[Tally, float],
     ) -> None:
-        self.name, self.minutes = name, bins.minutes
-        self.counted: dict[int, Counts] = {
+        self._every = dict(sorted(bins.days[name].items()))
+        self.counted = {
             start: counts
-            for start, counts in sorted(bins.days[name].items())
-            if any(count is not None for count in counts.values())
+            for start, counts in self._every.items()
+            if any(counts.get(tally) is not None for tally in vehicles)
         }
         self._means, self._quiet = means, quiet
-        self._known = {
-            movement: {
+        self.known = {
+            tally: {
                 start: count
-                for start, counts in self.counted.items()
-                if (count := counts.get(movement)) is not None
+                for start, counts in self._every.items()
+                if (count := counts.get(tally)) is not None
             }
-            for movement in means
+            for tally in means
         }
-        self._starts = {movement: list(known) for movement, known in self._known.items()}
+        self._starts = {tally: list(known) for tally, known in self.known.items()}
 
-    def has_whole_hour_from(self, start: int) -> bool:
-        """One lost bin may be bridged, but an hour that runs past the end of counting is none."""
-        lost = [t for t in range(start, start + HOUR, self.minutes) if t not in self.counted]
-        return not lost or (len(lost) == 1 and lost[0] + self.minutes in self.counted)
+    def count(self, tally: Tally, start: int) -> tuple[float, str]:
+        """With how it was come by."""
+        if (count := self.known[tally].get(start)) is not None:
+            return count, "counted"
+        count = self._estimate(tally, start)
+        if tally in self.counted.get(start, ()) and count <= self._quiet[tally]:
+            return 0, "blank"
+        return count, "estimated"
 
-    def hour_from(self, start: int) -> Hour:
-        starts = range(start, start + HOUR, self.minutes)
-        flows, estimated, blanks = dict.fromkeys(self._means, 0.0), dict[str, int](), 0
-        bins: dict[str, tuple[float, ...]] = dict.fromkeys(self._means, ())
-        for movement, known in self._known.items():
-            for each in starts:
-                count = known.get(each)
-                if count is None:
-                    count = self._estimate(movement, each)
-                    is_blank = movement in self.counted.get(each, ())
-                    if is_blank and count <= self._quiet[movement]:
-                        count, blanks = 0, blanks + 1
-                    else:
-                        estimated[movement] = estimated.get(movement, 0) + 1
-                flows[movement] += count
-                bins[movement] += (count,)
-        empty = sum(each not in self.counted for each in starts)
-        return Hour(self.name, start, flows, estimated, blanks, empty, bins)
-
-    def _estimate(self, movement: str, start: int) -> float:
-        """The mean of the nearest counts that day; with none, the movement's mean in the file."""
-        known, starts = self._known[movement], self._starts[movement]
+    def _estimate(self, tally: Tally, start: int) -> float:
+        """The mean of the nearest counts that day; with none, the mean in the file."""
+        known, starts = self.known[tally], self._starts[tally]
         place = bisect(starts, start)
         near = starts[max(place - 1, 0) : place + 1]
         near = [each for each in near if abs(each - start) <= HOUR] or near
-        return fmean(known[each] for each in near) if near else self._means[movement]
+        return fmean(known[each] for each in near) if near else self._means[tally]

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import product
 
 from sim3d.importers.compass import COMES_FROM, TURNS, entry_of, exit_of
 
@@ -15,13 +14,13 @@ MAX_THROUGH_LANES, MAX_TURN_LANES = 6, 3
 # A turn across traffic gets an arrow by its flow times the oncoming flow, or where gaps are rare.
 ARROW_FROM_PRODUCT = 25_000
 ARROW_FROM_FLOW, ARROW_FROM_ONCOMING = 10, 700
-MAX_WIDENED_LANES = 9  # both ways together
 U_TURN_EXIT_LANES = 3  # the width that a car needs to turn round
 POCKET_M_PER_VEHICLE, MIN_POCKET_M, MAX_POCKET_M = 0.4, 40, 150
 OPPOSITE = {"NB": "SB", "SB": "NB", "EB": "WB", "WB": "EB"}
 ACROSS_AND_KERB = {"right": ("L", "R"), "left": ("R", "L")}  # by the side that traffic keeps to
 
 Flows = dict[str, float]
+LaneGroup = tuple[str, str]  # an approach, and "across", "straight" or "kerb"
 
 
 @dataclass(frozen=True)
@@ -69,25 +68,15 @@ def lanes_asked(text: str | None) -> dict[str, int]:
     return asked
 
 
-def designs(
-    flows: Flows, drive: str, asked: dict[str, int], multiples: tuple[float, ...]
-) -> list[dict[str, Approach]]:
-    """Layouts for multiples of each street's flows, from the fewest lanes up.
-
-    `asked` fixes the number of lanes that go straight on.
-    """
+def design(
+    flows: Flows, drive: str, asked: dict[str, int], multiple: float, added: Counter[LaneGroup]
+) -> dict[str, Approach]:
+    """The lanes for a multiple of the flows, and those `added` besides."""
     bounds = [bound for bound in COMES_FROM if any(each.startswith(bound) for each in flows)]
-    found: list[dict[str, Approach]] = []
-    for north_south, east_west in product(multiples, multiples):
-        eases = {bound: north_south if bound in ("NB", "SB") else east_west for bound in bounds}
-        design = {b: _approach(flows, b, drive, asked.get(b), ease) for b, ease in eases.items()}
-        most = max(MAX_WIDENED_LANES, *_widths(found[0] if found else design))
-        if design not in found and max(_widths(design)) <= most:
-            found.append(design)
-    return sorted(found, key=lambda design: sum(_widths(design)))
+    return {b: _approach(flows, b, drive, asked.get(b), multiple, added) for b in bounds}
 
 
-def _widths(approaches: dict[str, Approach]) -> list[int]:
+def widths(approaches: dict[str, Approach]) -> list[int]:
     """Of each arm, in lanes."""
     lanes = Counter(exit_lanes(approaches))
     lanes.update({COMES_FROM[bound]: len(each.uses) for bound, each in approaches.items()})
@@ -114,7 +103,9 @@ def _wants_arrow(flows: Flows, bound: str, drive: str) -> bool:
     )
 
 
-def _approach(flows: Flows, bound: str, drive: str, asked: int | None, ease: float) -> Approach:
+def _approach(
+    flows: Flows, bound: str, drive: str, asked: int | None, ease: float, added: Counter[LaneGroup]
+) -> Approach:
     across, kerb = ACROSS_AND_KERB[drive]
     own = {turn: flows[bound + turn] for turn in (across, "U", "T", kerb) if bound + turn in flows}
     groups = {"across": across * (across in own) + "U" * ("U" in own), "kerb": kerb * (kerb in own)}
@@ -126,17 +117,18 @@ def _approach(flows: Flows, bound: str, drive: str, asked: int | None, ease: flo
         and any(_wants_arrow(flows, each, drive) for each in (bound, OPPOSITE[bound]))
     )
     lanes = {
-        role: min(math.ceil(flow * ease / TURN_LANE_FLOW[role]), MAX_TURN_LANES)
+        role: math.ceil(flow * ease / TURN_LANE_FLOW[role])
         if flow * ease >= POCKET_FROM_FLOW[role] or (role == "across" and has_arrow)
         else 0
         for role, flow in turning.items()
     }
+    lanes = {role: min(n + added[bound, role], MAX_TURN_LANES) for role, n in lanes.items()}
     lanes["across"] *= across in own  # a lane for U-turns alone would have to fit a bus
     shared = {role: "" if lanes[role] else turns for role, turns in groups.items()}
     middle = shared["across"] + "T" * ("T" in own) + shared["kerb"]
     if "T" in own:
         needed = math.ceil(sum(own[turn] for turn in middle) * ease / THROUGH_LANE_FLOW)
-        uses = ["T"] * (asked or min(max(needed, 1), MAX_THROUGH_LANES))
+        uses = ["T"] * (asked or min(max(needed, 1) + added[bound, "straight"], MAX_THROUGH_LANES))
         uses[0] = shared["across"] + uses[0]
         uses[-1] += shared["kerb"]
     elif middle == "U":  # it shares with the only other turn

@@ -1,58 +1,45 @@
-"""Writes the level for an hour's flows."""
-
-from dataclasses import dataclass
+"""Writes the level for a counted hour."""
 
 from sim3d.importers import compass
 from sim3d.importers.compass import COMES_FROM, SIDES, Arm, Keys, entry_of, exit_of, road_on
 from sim3d.importers.counts.greens import Greens
-from sim3d.importers.counts.lanes import Approach, Flows, exit_lanes
-from sim3d.importers.writing import array, table
+from sim3d.importers.counts.lanes import Approach, exit_lanes
+from sim3d.importers.counts.site import Site
+from sim3d.importers.counts.streams import RUN_S, mix_of, people_streams, vehicle_streams
+from sim3d.importers.writing import MAX_TITLE, array, table
 
 ARM_M = 250
-SUV_SHARE = 0.3  # of what trucks leave over
-RUN_S = 3600
 
 
-@dataclass(frozen=True)
-class Assumptions:
-    drive: str
-    speed_limit_kmh: float
-    pedestrians_per_hour: float
-    trucks_percent: float
-
-
-def level_body(
-    flows: Flows, approaches: dict[str, Approach], assumed: Assumptions, greens: Greens | None
-) -> list[str]:
+def level_body(site: Site, approaches: dict[str, Approach], greens: Greens | None) -> list[str]:
     lanes_in = {COMES_FROM[bound]: each.full_lanes for bound, each in approaches.items()}
     lanes_out = exit_lanes(approaches)
     arms = {
-        side: Arm(ARM_M, lanes_in.get(side, 0), lanes_out.get(side, 0))
+        side: Arm(ARM_M, lanes_in.get(side, 0), lanes_out.get(side, 0), _road(site, side))
         for side in SIDES
         if side in lanes_in or side in lanes_out
     }
-    people = round(assumed.pedestrians_per_hour / len(arms), 3)
-    walkers: list[tuple[Keys, str]] = [({"gate": side, "per_hour": people}, "") for side in arms]
-    settings = {"drive": assumed.drive, "speed_limit_kmh": assumed.speed_limit_kmh, "run_s": RUN_S}
+    settings = {"drive": site.drive, "speed_limit_kmh": site.speed_limit_kmh, "run_s": RUN_S}
+    junction = {"name": site.name[:MAX_TITLE] or None, **_junction(approaches, greens)}
     return [
-        *array("arrivals", [(_stream(m, flow), m) for m, flow in flows.items() if flow]),
-        *array("pedestrian_arrivals", walkers if people else []),
+        *array("arrivals", vehicle_streams(site.demand)),
+        *array("pedestrian_arrivals", people_streams(site.demand, list(arms))),
         *table("settings", settings),
-        *table("population", {"mix": _mix(assumed.trucks_percent)}),
-        *compass.crossroads(arms, _junction(approaches, greens)),
+        *table("population", {"mix": mix_of(site.demand.trucks_percent)}),
+        *compass.crossroads(arms, junction, array("counts", _counts(site))[1:]),
     ]
 
 
-def _mix(trucks_percent: float) -> dict[str, float]:
-    others = 100 - trucks_percent
-    return {"car": others * (1 - SUV_SHARE), "suv": others * SUV_SHARE, "truck": trucks_percent}
+def _road(site: Site, side: str) -> Keys:
+    return {
+        "name": site.streets.get(side, "")[:MAX_TITLE] or None,
+        "bike_lanes": site.cycle_sides.get(side),
+    }
 
 
-def _stream(movement: str, flow: float) -> Keys:
-    keys: Keys = {"gate": entry_of(movement), "per_hour": round(flow, 3)}
-    if movement[2] == "U":  # too tight for a truck
-        return keys | {"turns": {"back": 1}, "mix": _mix(0)}
-    return keys | {"to": exit_of(movement)}
+def _counts(site: Site) -> list[tuple[Keys, str]]:
+    roads = {m: {"from": road_on(entry_of(m)), "to": road_on(exit_of(m))} for m in site.flows}
+    return [({**roads[m], "per_hour": round(n, 3), "label": m}, "") for m, n in site.flows.items()]
 
 
 def _junction(approaches: dict[str, Approach], greens: Greens | None) -> Keys:

@@ -9,7 +9,7 @@ import numpy as np
 from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
-from sim3d.level.demand import Arrivals, Mix, Population, VehicleArrivals
+from sim3d.level.demand import Arrivals, Mix, PedestrianArrivals, Population, VehicleArrivals
 from sim3d.network.junctions.lane_use import word_for
 from sim3d.network.reachability import Links
 from sim3d.network.roads.legs import Leg, hand_of
@@ -102,6 +102,7 @@ def with_streams(level: Level, tables: Tables) -> Tables:
             streams.add(
                 gate=gates.index[stream.gate],
                 is_people=is_people,
+                shuns=gates.shunned_by(stream, hand_of(level), place) if is_people else (0, 0),
                 rate=stream.per_hour / 3600,
                 each_second=stream.each_second,
                 start=stream.from_s,
@@ -152,6 +153,15 @@ class Gates:
             for name in sorted(wanted.keys() - self._on_foot(start)):
                 raise LevelError(f"{place}.to: there is no way from {start} to {name}")
         return {name: share / sum(wanted.values()) for name, share in wanted.items()}
+
+    def shunned_by(self, stream: PedestrianArrivals, hand: int, place: str) -> tuple[bool, bool]:
+        """A gate's second sidewalk is on the kerb side of those who come in."""
+        if stream.sidewalk == "either":
+            return False, False
+        end = int(stream.sidewalk == word_for(Side.KERB, hand))
+        if self._tables.gates["sidewalks"][self.index[stream.gate], end] == NONE:
+            raise LevelError(f"{place}.sidewalk: there is none on the {stream.sidewalk}")
+        return end != 0, end != 1
 
     def movements_from(self, gate: str) -> Table:
         """With the kinds that each is open to just now."""

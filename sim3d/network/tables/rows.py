@@ -278,6 +278,7 @@ GATE = record_type(
 STREAM = record_type(
     gate=index_into("gates"),
     is_people=bool,
+    shuns=(np.int8, (2,)),  # those of its gate's sidewalks on which none of its people start
     rate=float,  # a second
     each_second=bool,  # the rate is the chance of one arrival at each whole second
     start=float,
