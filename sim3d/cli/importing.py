@@ -30,13 +30,22 @@ def import_(
     truck_counts: Annotated[
         str | None, _option("included|extra", "Counts: whether NBL holds 'NBL Trucks' too.")
     ] = None,
+    counts: Annotated[
+        list[Path] | None, _option("FILE", "Map or level: fit its traffic to these turning counts.")
+    ] = None,
+    match: Annotated[
+        list[str] | None, _option("NAME=JUNCTION", "With --counts: where one was counted.")
+    ] = None,
+    north_south: Annotated[
+        list[str] | None, _option("STREET", "With --counts: a diagonal street that is NB and SB.")
+    ] = None,
     force: levels.Force = False,
 ) -> None:
     """Make a level of a map, turning counts or a classic parameter file."""
     from sim3d.importers import import_file, is_imported
     from sim3d.level import parse_level
 
-    if output.exists() and file.exists() and output.samefile(file):
+    if output.exists() and any(f.exists() and output.samefile(f) for f in (file, *(counts or ()))):
         raise ValueError(f"{output}: the level cannot replace the file that it is made from")
     if is_imported(output.suffix):
         raise ValueError(f"{output}: a level's name ends in .toml")
@@ -52,6 +61,9 @@ def import_(
         speed_limit=speed_limit,
         pedestrians=pedestrians,
         trucks=trucks,
+        counts=counts or None,
+        match=match or None,
+        north_south=north_south or None,
         truck_counts=truck_counts,
     )
     parse_level(imported.text, str(file))

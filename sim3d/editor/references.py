@@ -1,6 +1,6 @@
 """Keeps what names a road, a gate or a stop true when those change."""
 
-from sim3d.editor import plan
+from sim3d.editor import plan, routes
 from sim3d.editor.plan import Document, roads_at
 from sim3d.level.phase import MOVEMENT_KEYS
 
@@ -101,6 +101,7 @@ def settle_place(document: Document, name: str) -> None:
 
 
 def _forget_gate(document: Document, gate: str) -> None:
+    routes.forget_gate(document, gate)
     for key in document.keys() & ("arrivals", "pedestrian_arrivals"):
         document[key] = [stream for stream in document[key] if stream["gate"] != gate]
         for stream in document[key]:

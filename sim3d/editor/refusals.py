@@ -7,7 +7,7 @@ from typing import NamedTuple
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from sim3d.editor import land, plan, references
+from sim3d.editor import land, plan, references, routes
 from sim3d.editor.plan import Document
 from sim3d.errors import LevelError
 
@@ -68,9 +68,29 @@ def do_without(draft: Document, reason: str, asked: Collection[str]) -> bool:
         del draft[named[1]][named[2]]
     elif named := re.match(r"benches\[(\d+)\]: no sidewalk", reason):
         del draft["benches"][int(named[1])]
+    elif named := re.match(r"junctions\.([\w-]+)\.counts\[(\d+)\]", reason):
+        if "counts" in asked:
+            return False
+        del draft["junctions"][named[1]]["counts"][int(named[2])]
+    elif named := re.match(r"arrivals\[(\d+)\]\.route: (.*)", reason):
+        return _release_routes(draft, draft["arrivals"][int(named[1])]["route"], named[2])
     else:
         return _drop_fitting(draft, reason, asked)
     return True
+
+
+def _release_routes(draft: Document, route: list[str], cause: str) -> bool:
+    """All at once where a turn has gone, as there may be hundreds."""
+    turn = re.match(r"no turn leads from ([\w-]+) to ([\w-]+)", cause)
+    way = re.match(r"no lane of ([\w-]+) leads towards ([\w-]+)", cause)
+
+    def has_fault(steps: list[tuple[str, str]]) -> bool:
+        roads = [road for road, _ in steps]
+        if turn:
+            return turn[1] in roads and turn[2] in roads[roads.index(turn[1]) + 1 :]
+        return way.groups() in steps if way else roads == route
+
+    return routes.release(draft, has_fault)
 
 
 def _drop_fitting(draft: Document, reason: str, asked: Collection[str]) -> bool:

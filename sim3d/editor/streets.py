@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from sim3d.editor import plan, references, road_keys
+from sim3d.editor import plan, references, road_keys, routes
 from sim3d.editor.plan import Document, Point
 from sim3d.network.roads.outlines import HEADROOM_M
 
@@ -97,6 +97,7 @@ def split_road(document: Document, name: str, at: Point) -> str:
         inner_end = road["to"] if is_before(stop.get("at", middle)) else road["from"]
         stop["road"] = name if inner_end == road["to"] else rest_name
         stop["towards"] = place if stop["towards"] == inner_end else stop["towards"]
+    routes.split_road(document, name, rest_name)
     references.rename_road_at(plan.places(document)[road["to"]], name, rest_name)
     road["to"], document["roads"][rest_name] = place, rest
     document.setdefault("junctions", {})[place] = junction
@@ -119,6 +120,7 @@ def _set_corners(road: Document, corners: list[list[float]]) -> None:
 
 def delete_road(document: Document, name: str) -> None:
     road = plan.part(document, "roads", name)
+    routes.forget_road(document, name)
     del document["roads"][name]
     for stop in references.stops_on(document, name):
         references.remove_stop(document, stop)
@@ -150,6 +152,7 @@ def _heal(document: Document, place: str) -> None:
             stop["towards"] = far_end if stop["towards"] == place else stop["towards"]
     for stop in references.stops_on(document, second_name).values():
         stop["road"] = first_name
+    routes.join_roads(document, first_name, second_name)
     references.rename_road_at(plan.places(document)[second["to"]], second_name, first_name)
     first["to"] = second["to"]
     if "humps" in second:

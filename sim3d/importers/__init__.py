@@ -9,7 +9,7 @@ import inspect
 import pkgutil
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,19 +73,36 @@ def import_file(source: str | Path, **options: Any) -> Imported:
     path, given = Path(source), {key: each for key, each in options.items() if each is not None}
     if not path.is_file():
         raise LevelError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+    if given.get("counts"):
+        return _with_counts(path, given)
     if (importer := _importer_of(path)) is _LEVEL:
         kinds = listed((each.reads for each in IMPORTERS if each is not _LEVEL), "or")
         raise LevelError(f"{path}: not {kinds}; a TOML level needs no importing")
     function = pkgutil.resolve_name(f"{__name__}.{importer.function}")
-    if unknown := [key for key in given if key not in inspect.signature(function).parameters]:
-        option = unknown[0].replace("_", "-")
-        raise LevelError(f"{path}: --{option} does not apply to {importer.reads}")
+    _refuse_others(path, given, inspect.signature(function).parameters, importer.reads)
     try:
         return function(path, **given)
     except LevelError:  # it names its file already
         raise
     except ValueError as error:
         raise LevelError(f"{path}: {error}") from None
+
+
+def _with_counts(path: Path, given: dict[str, Any]) -> Imported:
+    """Of a level, or of whatever the file is imported as."""
+    from sim3d.importers.map_counts import attach_counts
+
+    takes = inspect.signature(attach_counts).parameters
+    own, others = ({k: given[k] for k in given if (k in takes) == side} for side in (True, False))
+    if _importer_of(path) is not _LEVEL:
+        return attach_counts(import_file(path, **others), str(path), **own)
+    _refuse_others(path, others, (), _LEVEL.reads)
+    return attach_counts(Imported(read_text(path), ()), str(path), **own)
+
+
+def _refuse_others(path: Path, given: Iterable[str], known: Container[str], what: str) -> None:
+    for key in (key for key in given if key not in known):
+        raise LevelError(f"{path}: --{key.replace('_', '-')} does not apply to {what}")
 
 
 def is_imported(suffix: str) -> bool:

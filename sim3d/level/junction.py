@@ -186,7 +186,7 @@ class Junction(Section):
             if road not in roads:
                 cause = f"no road named {road!r} ends here; {suggestion(road, roads)}"
                 raise ValueError(f"{place}.{key}: {cause}")
-        for road in (road for count in self.counts for road in (count.start, count.end)):
+        for road in (count.start for count in self.counts):
             if road not in roads:
                 cause = f"no road named {road!r} ends here; {suggestion(road, roads)}"
                 raise ValueError(f"{place}.counts: {cause}")

@@ -1,5 +1,6 @@
 """What a level file may say. `docs/levels.md` describes each key."""
 
+import math
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
@@ -47,6 +48,7 @@ from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
 VERSION = 1
 MAX_STREAMS = 10_000
 SHARED_STREET_KMH = 15
+COUNT_REACH_M = 200
 
 
 def is_map(document: dict[str, Any]) -> bool:
@@ -166,6 +168,7 @@ class Level(Section):
         for name, roads in self.roads_by_place().items():
             if name in self.junctions:
                 self.junctions[name].check_roads(f"junctions.{name}", roads)
+                self._check_counts(name)
             elif len(roads) != 1:
                 raise ValueError(f"gates.{name}: a gate ends exactly one road, not {len(roads)}")
         for key in ("arrivals", "pedestrian_arrivals"):
@@ -178,6 +181,17 @@ class Level(Section):
         self._check_controllers()
         self._check_buses()
         return self
+
+    def _check_counts(self, name: str) -> None:
+        """Where junctions act as one, a count leaves by a road of another of them."""
+        junction = self.junctions[name]
+        for index, count in enumerate(junction.counts):
+            key = f"junctions.{name}.counts[{index}]"
+            _check_name(key, "road", count.end, self.roads)
+            ends = self.roads[count.end].start, self.roads[count.end].end
+            places = (self.junctions[end].at for end in ends if end in self.junctions)
+            if not any(math.dist(junction.at, at) < COUNT_REACH_M for at in places):
+                raise ValueError(f"{key}: {count.end} ends neither here nor close by")
 
     def _check_route(self, key: str, stream: VehicleArrivals) -> None:
         for name in stream.route:

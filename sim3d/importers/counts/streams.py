@@ -37,7 +37,7 @@ def mix_of(trucks_percent: float) -> dict[str, float]:
 def vehicle_streams(demand: Demand) -> Iterator[Stream]:
     for movement, profile in demand.vehicles.items():
         trucks = demand.trucks.get(movement, (0.0,) * len(profile))
-        for period, (per_hour, trucks_per_hour) in _periods(profile, trucks):
+        for period, (per_hour, trucks_per_hour) in periods_of(profile, trucks):
             keys = {"gate": entry_of(movement), "per_hour": per_hour, **period, **_way(movement)}
             if movement[2] == "U":  # too tight for a truck
                 keys["mix"] = mix_of(0)
@@ -45,7 +45,7 @@ def vehicle_streams(demand: Demand) -> Iterator[Stream]:
                 keys["mix"] = mix_of(100 * trucks_per_hour / per_hour)
             yield keys, movement
     for movement, profile in demand.bicycles.items():
-        for period, (per_hour,) in _periods(profile):
+        for period, (per_hour,) in periods_of(profile):
             keys = {"gate": entry_of(movement), "per_hour": per_hour, **period, **_way(movement)}
             yield keys | {"mix": {"bicycle": 1}}, f"{movement}, cyclists"
 
@@ -56,7 +56,7 @@ def people_streams(demand: Demand, sides: list[str]) -> Iterator[Stream]:
     for arm, profile in demand.crossings.items():
         ways = _ways_over(arm, sides)
         for sidewalk, goal in ways.items():
-            for period, (per_hour,) in _periods(tuple(count / len(ways) for count in profile)):
+            for period, (per_hour,) in periods_of(tuple(count / len(ways) for count in profile)):
                 keys = {"gate": arm, "per_hour": per_hour, **period, "to": goal}
                 yield keys | {"sidewalk": sidewalk}, f"over the {arm} arm"
     if demand.strollers_per_hour:
@@ -75,7 +75,7 @@ def _way(movement: str) -> Keys:
     return {"turns": {"back": 1}} if movement[2] == "U" else {"to": exit_of(movement)}
 
 
-def _periods(*profiles: Profile) -> Iterator[tuple[Keys, tuple[float, ...]]]:
+def periods_of(*profiles: Profile) -> Iterator[tuple[Keys, tuple[float, ...]]]:
     """Each stretch of steady rates in which someone comes. After the hour, its means go on."""
     rates = [_rates(profile) for profile in profiles]
     bin_s = RUN_S // len(rates[0])

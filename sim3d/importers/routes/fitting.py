@@ -8,14 +8,15 @@ import numpy as np
 
 from sim3d.importers.routes.flows import balanced_flows, is_mostly_counted
 from sim3d.importers.routes.following import followed_routes
+from sim3d.importers.routes.mixes import motor_mix, truck_shares_along
 from sim3d.importers.routes.quickest import Quickest
 from sim3d.importers.routes.streets import CountKey, Counts, Route, Streets, counted_volumes
 from sim3d.importers.routes.trips import Trips
 from sim3d.importers.routes.weighing import weigh
 from sim3d.level import Level
-from sim3d.level.demand import MAX_ROUTE_ROADS, Population
+from sim3d.level.demand import MAX_ROUTE_ROADS
 from sim3d.network import Network, build_network
-from sim3d.network.vehicle_kinds import CAR, SUV, TRUCK
+from sim3d.network.vehicle_kinds import CAR
 
 MOST_ROUTES = 7000
 TRIPS_PER_COUNT, TRIPS_PER_SHORTFALL = 24, 6
@@ -38,16 +39,16 @@ def fit_routes(
     """Streams whose routes add up to the level's counts, as nearly as those allow.
 
     The level's own traffic plays no part. Give its `network` if that is built already. With
-    `truck_shares`, from 0 to 1, a stream takes the mean of the counts on its route; without, it
-    has the population's mix.
+    `truck_shares`, from 0 to 1, each stream has a mix that is fitted to those; without, it has the
+    population's.
     """
     streets = Streets(level, network or build_network(level))
     counts = Counts(streets, counted_volumes(level))
     volumes = route_volumes(streets, counts, CAR, MOST_ROUTES)
     arrivals = [stream_along(streets, route, per_hour) for route, per_hour in volumes.items()]
     if truck_shares is not None:
-        shares = means_along(counts, list(volumes), truck_shares)
-        for stream, route, share in zip(arrivals, volumes, shares, strict=True):
+        shares = truck_shares_along(streets, counts, volumes, truck_shares)
+        for stream, (route, share) in zip(arrivals, shares.items(), strict=True):
             stream["mix"] = motor_mix(streets, route, share)
     return Fit(arrivals, fitted_volumes(counts, volumes))
 
@@ -87,23 +88,3 @@ def fitted_volumes(counts: Counts, volumes: dict[Route, float]) -> dict[CountKey
 def stream_along(streets: Streets, route: Route, per_hour: float) -> Document:
     gate = streets.entries[streets.from_way[route[0]]]
     return {"gate": gate, "per_hour": per_hour, "route": streets.roads_of(route)}
-
-
-def means_along(
-    counts: Counts, routes: list[Route], values: Mapping[CountKey, float]
-) -> list[float | None]:
-    """For each route, over those of its counts that have a value."""
-    passes = counts.of_routes(routes).T
-    sums = passes @ np.array([values.get(key, 0.0) for key in counts.keys])
-    numbers = passes @ np.array([key in values for key in counts.keys], float)
-    return [float(sum_ / n) if n else None for sum_, n in zip(sums, numbers, strict=True)]
-
-
-def motor_mix(streets: Streets, route: Route, truck_share: float | None) -> dict[str, float]:
-    """Of the kinds that can drive a route. Cars and SUVs keep their usual proportion."""
-    usual = Population().mix
-    trucks = usual.truck if truck_share is None else truck_share
-    trucks *= streets.can_drive(route, TRUCK)
-    suvs = (1 - trucks) * usual.suv / (usual.car + usual.suv) * streets.can_drive(route, SUV)
-    mix = {"car": 1 - trucks - suvs, "suv": suvs, "truck": trucks}
-    return {kind: rounded for kind, share in mix.items() if (rounded := round(share, 3))}

@@ -51,6 +51,17 @@ class Quickest:
             np.minimum.at(times_s, self._lane_ways, lanes_s.astype(np.float32))
         return times_s
 
+    def between(self, entry: int, way: int) -> Route:
+        """From the start of one way to that of another; empty if there is no getting there."""
+        starts, ends = (sorted(self._streets.lanes_of(each, self.kind)) for each in (entry, way))
+        if not (starts and ends):
+            return ()
+        times_s, nearer, _ = dijkstra(
+            self._onward, indices=starts, min_only=True, return_predecessors=True
+        )
+        lanes = _to_root(Tree(times_s, nearer), min(ends, key=times_s.__getitem__))
+        return tuple(self._movement[pair] for pair in pairwise(lanes[::-1]))
+
     def tree_from(self, lane: int) -> Tree:
         return Tree(*dijkstra(self._onward, indices=lane, return_predecessors=True))
 

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from sim3d.jit import NONE, Table
 from sim3d.level import Level
+from sim3d.level.demand import VehicleArrivals
 from sim3d.network import Network
 from sim3d.network.tables.access import lane_links
 
@@ -23,6 +24,9 @@ class Streets:
         self.level, self.network, self.tables = level, network, network.tables
         self.from_way: list[int] = self.tables.movements["from_way"].tolist()
         self.to_way: list[int] = self.tables.movements["to_way"].tolist()
+        self._way_index = {way: row for row, way in enumerate(network.ways)}
+        ends = zip(self.from_way, self.to_way, strict=True)
+        self._movement_index = {pair: row for row, pair in enumerate(ends)}
         gates = self.tables.gates
         self.entries = {
             way: name
@@ -73,6 +77,12 @@ class Streets:
         """Every one, those inside junctions that act as one too."""
         first = self.network.ways[self.from_way[route[0]]][0]
         return [first, *(road for movement in route for road, _ in self.passages[movement][1:])]
+
+    def movements_along(self, stream: VehicleArrivals) -> Route:
+        """Of a stream of the level that has a route."""
+        driven = zip(stream.route, self.level.places_along(stream), strict=True)
+        ways = [self._way_index[way] for way in driven if way in self._way_index]
+        return tuple(self._movement_index[pair] for pair in pairwise(ways))
 
     @cached_property
     def passages(self) -> list[list[tuple[str, str]]]:

@@ -18,10 +18,10 @@ THINNINGS = 3
 
 def weigh(passes: csr_array, counted: Table, guess: Table, most_routes: int) -> Table:
     """`passes` says how often each route adds to each count. The lightest routes get nothing."""
-    volumes = _matched(passes, counted, guess)
+    volumes = matched(passes, counted, guess)
     for left in reversed(range(THINNINGS)):
         is_kept = _worth_keeping(passes, volumes, LEAST_PER_HOUR / 2**left, most_routes << left)
-        volumes = _matched(passes, counted, volumes * is_kept)
+        volumes = matched(passes, counted, volumes * is_kept)
     return volumes
 
 
@@ -35,7 +35,7 @@ def _worth_keeping(passes: csr_array, volumes: Table, least: float, most_routes:
     return is_kept & (worth >= 1)
 
 
-def _matched(passes: csr_array, counted: Table, guess: Table) -> Table:
+def matched(passes: csr_array, counted: Table, guess: Table) -> Table:
     """Solves the dual, whose unknowns are the logarithms of the factors."""
     scales = 1 / np.sqrt(counted + 1)  # so that large counts and small converge alike
     counts_of = passes.T.tocsr()

@@ -1,0 +1,79 @@
+"""Keeps fixed routes and turning counts true when the roads that they name change."""
+
+import math
+from collections.abc import Callable, Collection, Iterator
+
+from sim3d.editor import plan
+from sim3d.editor.plan import Document
+
+
+def split_road(document: Document, name: str, rest: str) -> None:
+    """Call it before the split. The piece at the road's end is to be named `rest`."""
+    end = document["roads"][name]["to"]
+    for stream in _using(document, [name]):
+        route: list[str] = []
+        for road, place in zip(stream["route"], _places_along(document, stream), strict=True):
+            pieces = [name, rest] if place == end else [rest, name]
+            route += pieces if road == name else [road]
+        stream["route"] = route
+    _rename_in_counts(document, name, rest)
+
+
+def join_roads(document: Document, first: str, second: str) -> None:
+    """Call it before the second becomes part of the first."""
+    for stream in _using(document, [second]):
+        stream["route"] = [road for road in stream["route"] if road != second]
+    _rename_in_counts(document, second, first)
+
+
+def forget_road(document: Document, name: str) -> None:
+    """Call it before the road goes."""
+    release(document, lambda steps: name in dict(steps))
+    for junction in document.get("junctions", {}).values():
+        kept = [
+            each for each in junction.get("counts", ()) if name not in (each["from"], each["to"])
+        ]
+        plan.assign(junction, {"counts": kept or None})
+
+
+def forget_gate(document: Document, gate: str) -> None:
+    """As with `to`, those who were bound for it turn at random."""
+    for stream in _using(document, ()):
+        if _places_along(document, stream)[-1] == gate:
+            del stream["route"]
+
+
+def release(document: Document, has_fault: Callable[[list[tuple[str, str]]], bool]) -> bool:
+    """Let streams find their own way to their last gate. Returns whether there were any.
+
+    `has_fault` is given each road of a route, with the place that it leads to.
+    """
+    is_any = False
+    for stream in _using(document, ()):
+        places = _places_along(document, stream)
+        if has_fault(list(zip(stream["route"], places, strict=True))):
+            stream["to"], is_any = places[-1], True
+            del stream["route"]
+    return is_any
+
+
+def _using(document: Document, roads: Collection[str]) -> Iterator[Document]:
+    streams = document.get("arrivals", ())
+    return (each for each in streams if each.get("route") and {*roads} <= {*each["route"]})
+
+
+def _places_along(document: Document, stream: Document) -> list[str]:
+    places = [stream["gate"]]
+    for road in (document["roads"][name] for name in stream["route"]):
+        places.append(road["to"] if road["from"] == places[-1] else road["from"])
+    return places[1:]
+
+
+def _rename_in_counts(document: Document, old: str, new: str) -> None:
+    """At the road's end, and at the junctions that act as one with that."""
+    places = plan.places(document)
+    start, end = (places[document["roads"][old][key]]["at"] for key in ("from", "to"))
+    for junction in document.get("junctions", {}).values():
+        if math.dist(junction["at"], end) < math.dist(junction["at"], start):
+            for count in junction.get("counts", ()):
+                count.update({key: new for key in ("from", "to") if count[key] == old})

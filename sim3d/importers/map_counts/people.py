@@ -1,0 +1,120 @@
+"""Streams of people whose walks between gates cross the counted arms as often as was counted."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sim3d.errors import listed
+from sim3d.importers.map_counts.arms import Junction
+from sim3d.importers.map_counts.quarters import by_period, rates_of
+from sim3d.importers.map_counts.sites import title_of
+from sim3d.importers.map_counts.tallies import Document
+from sim3d.importers.map_counts.walks import Crosswalk, Walk, Walks
+from sim3d.importers.routes import GOOD_GEH, geh
+from sim3d.importers.routes.streets import Streets
+from sim3d.importers.routes.weighing import weigh
+from sim3d.jit import Table
+
+WALK_M = 500.0  # a walk so much longer is about a third as likely
+WALKING_M_PER_HOUR = 4800.0
+WALKS_PER_COUNT, OTHER_WALKS, MOST_WALKS = 8, 150, 1500
+MOST_PER_WALK_HOUR = 10.0  # or all who strolled about a town would crowd in at its gates
+MOST_NAMED = 12
+
+
+def fit_people(streets: Streets, junctions: list[Junction], document: Document) -> list[str]:
+    """If any were counted, they replace the document's people. Returns notes."""
+    counted, names, lost = dict[Crosswalk, Table](), dict[Crosswalk, str](), []
+    for junction in junctions:
+        for side, rates in _by_side(junction):
+            name = f"the {side} arm of {title_of(junction.counted)}"
+            crosswalks = _crosswalks_over(streets, junction, side)
+            counted |= dict.fromkeys(crosswalks, rates)
+            names |= dict.fromkeys(crosswalks, name)
+            lost += [name] * (rates.any() and not crosswalks)
+    notes = [
+        f"Left out, as the map has no crosswalk there: people over {listed(lost, most=MOST_NAMED)}."
+    ]
+    if not counted:
+        people = streets.level.population.pedestrians
+        return notes * bool(lost) + [f"Kept the {people:,} pedestrians that it had."] * bool(people)
+    walks, rates = (
+        sorted(Walks(streets), key=lambda walk: walk.length_m),
+        np.array([*counted.values()]),
+    )
+    streams, fitted = _counted_walks(walks, list(counted), rates)
+    others = [*_other_walks(walks, set(counted), streets.level.population.pedestrians)]
+    document["pedestrian_arrivals"] = streams + others
+    for key in ("pedestrians", "errands"):
+        document.get("population", {}).pop(key, None)
+    missed = {
+        f"{name} ({own:,.0f} of {count:,.0f})": None
+        for name, count, own in zip(names.values(), rates.mean(axis=1), fitted, strict=True)
+        if geh(count, own) >= GOOD_GEH or (count and not own)
+    }
+    return [
+        *notes * bool(lost),
+        f"Fitted walks to the people counted on {len(counted)} crosswalks. They replace the "
+        f"pedestrians that it had, but for {sum(each['per_hour'] for each in others):,.0f} an hour "
+        "who cross none of those.",
+        *[f"No walks between gates match the count over {listed(missed, most=MOST_NAMED)}."]
+        * bool(missed),
+    ]
+
+
+def _by_side(junction: Junction) -> Iterator[tuple[str, Table]]:
+    """People who were counted with no arm are shared out among all."""
+    people = junction.counted.people
+    if "" in people:
+        yield from ((side, rates_of(people[""]) / len(junction.arms)) for side in junction.arms)
+    else:
+        yield from ((side, rates_of(profile)) for side, profile in people.items())
+
+
+def _crosswalks_over(streets: Streets, junction: Junction, side: str) -> list[Crosswalk]:
+    """One for each half of a divided road."""
+    roads = junction.arms[side].roads if side in junction.arms else []
+    own = (each for each in streets.network.crosswalks if each[1] in junction.site)
+    return [each for each in dict.fromkeys(own) if each[0] in roads]
+
+
+def _counted_walks(
+    walks: list[Walk], crosswalks: list[Crosswalk], rates: Table
+) -> tuple[list[Document], Table]:
+    """Streams, and how many they bring over each crosswalk. `walks` has the shortest first."""
+    hourly, guess = rates.mean(axis=1), dict[Walk, float]()
+    counted = set(crosswalks)
+    unused = {each for each, per_hour in zip(crosswalks, hourly, strict=True) if not per_hour}
+    # Those that cross few of the others leave the fit most freedom.
+    ranked = sorted(walks, key=lambda walk: len(walk.crosswalks & counted))
+    for crosswalk, per_hour in zip(crosswalks, hourly, strict=True):
+        own = [
+            each for each in ranked if crosswalk in each.crosswalks and not unused & each.crosswalks
+        ]
+        guess |= dict.fromkeys(own[:WALKS_PER_COUNT], per_hour / WALKS_PER_COUNT)
+    if not guess:
+        return [], np.zeros(len(crosswalks))
+    passes = csr_array(
+        np.array([[each in walk.crosswalks for walk in guess] for each in crosswalks], float)
+    )
+    volumes = weigh(passes, hourly, np.array([*guess.values()]), MOST_WALKS)
+    periods = zip(guess, by_period(passes, rates, volumes), strict=True)
+    return [_stream(walk) | period for walk, own in periods for period in own], passes @ volumes
+
+
+def _other_walks(walks: list[Walk], counted: set[Crosswalk], people: int) -> Iterator[Document]:
+    """As many as would keep so many on the street, less those who use a counted crosswalk."""
+    if not (walks and people):
+        return
+    weights = np.exp([-walk.length_m / WALK_M for walk in walks]).cumsum()
+    picks = np.searchsorted(weights, (np.arange(OTHER_WALKS) + 0.5) / OTHER_WALKS * weights[-1])
+    per_hour = people * WALKING_M_PER_HOUR / sum(walks[pick].length_m for pick in picks)
+    per_hour = min(per_hour, MOST_PER_WALK_HOUR)
+    for pick, times in zip(*np.unique(picks, return_counts=True), strict=True):
+        if not walks[pick].crosswalks & counted:
+            yield _stream(walks[pick]) | {"per_hour": round(float(per_hour * times), 1)}
+
+
+def _stream(walk: Walk) -> Document:
+    return {"gate": walk.gate, "sidewalk": walk.sidewalk, "to": walk.to}
