@@ -1,0 +1,1 @@
+"""What an engineer tabulates for each movement: its capacity, its peak and its storage."""
