@@ -104,7 +104,7 @@ class Simulation(Interventions):
         self._world = make_world(self.level, network.tables, self._charts, self.seed, room)
         self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
-        self._places = Places(self._world, network)
+        self._places = Places(self._world, self.level, network)
         self._detectors = Detectors(self._world, self._places)
 
     @property

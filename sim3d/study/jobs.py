@@ -16,8 +16,10 @@ from sim3d.level.reading import level_from_document
 from sim3d.machines import Chart, Role
 from sim3d.network import Network, build_network
 from sim3d.simulation import Simulation
-from sim3d.simulation.measures.metering import Measures, Meter, MovementMeasures
+from sim3d.simulation.measures.corridors.trajectories import TimeSpace
+from sim3d.simulation.measures.metering import Measures, Meter
 from sim3d.simulation.measures.modes import WALKING
+from sim3d.simulation.measures.movements.figures import MovementMeasures
 from sim3d.study.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
 
@@ -51,6 +53,8 @@ class Outcome(BaseModel):
     junctions: dict[str, Measures]
     movements: list[MovementMeasures]
     streets: dict[str, Measures]
+    corridor_times: list[list[float | None]]
+    time_spaces: list[list[TimeSpace]]
     spots: Spots  # of conflicts between motor vehicles and people, by weight
     cycling_spots: Spots  # of those between motor vehicles and cyclists, by number
 
@@ -62,6 +66,8 @@ class Outcome(BaseModel):
             junctions=meter.junctions,
             movements=meter.movements,
             streets=meter.streets,
+            corridor_times=meter.corridor_times,
+            time_spaces=meter.time_spaces,
             spots=_spots((each.x, each.y, each.weight) for each in meter.conflicts),
             cycling_spots=_spots((each.x, each.y, 1.0) for each in cycled),
         )

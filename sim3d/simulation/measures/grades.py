@@ -22,6 +22,11 @@ def level_of_service(delay_s: float | None, has_signal: bool) -> str | None:
     return None if delay_s is None else GRADES[bisect_left(limits, delay_s)]
 
 
+def rank_of(grade: str | None) -> int | None:
+    """From 1 for A to 6 for F."""
+    return 1 + GRADES.index(grade) if grade else None
+
+
 def worst(grades: Iterable[str | None]) -> str | None:
     return max(filter(None, grades), default=None)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import compress
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from sim3d.jit import Table, new_table
 from sim3d.network.tables.rows import Connection
 from sim3d.simulation.measures import totals
 from sim3d.simulation.measures.conflicts import Conflict, ConflictFinder, CyclistConflict, Found
+from sim3d.simulation.measures.corridors.trajectories import TimeSpace
 from sim3d.simulation.measures.encounters import CLOSE_CONFLICT_S
-from sim3d.simulation.measures.grades import GRADES
+from sim3d.simulation.measures.grades import rank_of
 from sim3d.simulation.measures.modes import (
     CYCLING,
     MODES,
@@ -24,6 +25,9 @@ from sim3d.simulation.measures.modes import (
     modes_on_street,
     parked,
 )
+from sim3d.simulation.measures.movements.figures import MovementMeasures, movement_measures
+from sim3d.simulation.measures.percentiles import Backs
+from sim3d.simulation.measures.survey import Survey
 from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.simulation import Simulation
 
@@ -38,18 +42,6 @@ OF_CYCLISTS = (
 MODE_MEASURES = (*(f"{mode}_{what}" for mode in MODES for what in FOR_EACH_MODE), *OF_CYCLISTS)
 
 
-class MovementMeasures(NamedTuple):
-    junction: str
-    start: str  # roads
-    end: str
-    turn: str
-    vehicles_per_hour: float | None
-    vehicle_delay: float | None
-    level_of_service: int | None
-    queue_95_m: float
-    max_queue_m: float
-
-
 Measures = dict[str, float | None]
 
 
@@ -57,7 +49,8 @@ class Meter:
     """Watches a simulation for the length of a `with` block, which leaves the run unchanged.
 
     Afterwards it has `measures`, some of the same in `junctions` and `movements`, the volumes
-    of the `streets`, and the `conflicts` and `cyclist_conflicts`.
+    of the `streets`, and the `conflicts` and `cyclist_conflicts`. `corridor_times` and
+    `time_spaces` are by corridor and direction, in the order of `find_corridors`.
     """
 
     def __init__(self, simulation: Simulation) -> None:
@@ -76,6 +69,8 @@ class Meter:
         self.junctions: dict[str, Measures] = {}
         self.movements: list[MovementMeasures] = []
         self.streets: dict[str, Measures] = {}
+        self.corridor_times: list[list[float | None]] = []
+        self.time_spaces: list[list[TimeSpace]] = []
         self.conflicts: list[Conflict] = []
         self.cyclist_conflicts: list[CyclistConflict] = []
 
@@ -90,6 +85,7 @@ class Meter:
         self._mark, self._accounts = self._places.mark(), self._places.accounts()
         self._trips, self._parked = Trips.of(self._world), parked(self._world)
         self._sums, self._cyclists = ModeSums.of(self._world), Cyclists.of(self._world)
+        self._survey = Survey(self._simulation)
         self._simulation._after_tick.append(self._note)
         return self
 
@@ -105,13 +101,21 @@ class Meter:
         self.measures |= self._of_modes(sums, found)
         self.streets = self._of_streets(sums)
         self.junctions = self._of_junctions(figures["junctions"])
-        self.movements = self._of_movements(figures["junctions"])
+        self._finish_survey(figures["junctions"])
         for column, earlier in self._maxima:
             np.maximum(column, earlier, out=column)
 
     def _note(self) -> None:
         if note_tracks(self._world, self._tracks):
             self._empty_logs()
+        self._survey.after_tick()
+
+    def _finish_survey(self, junctions: totals.Figures) -> None:
+        survey, backs = self._survey, Backs(self._world.movement_tallies, self._mark.backs)
+        self.movements = movement_measures(
+            self._simulation, junctions, survey.capacity, survey.finish(), backs
+        )
+        self.corridor_times, self.time_spaces = survey.travel_times(), survey.time_spaces()
 
     def _empty_logs(self) -> None:
         tick = int(self._world.run["tick"][0])
@@ -141,7 +145,7 @@ class Meter:
             "close_conflicts": hourly(sum(each.pet_s <= CLOSE_CONFLICT_S for each in conflicts)),
             "person_first_conflicts": hourly(sum(each.person_first for each in conflicts)),
             "person_delay": self._person_delay(now, trips),
-            "level_of_service": _rank(figures),
+            "level_of_service": rank_of(figures["level_of_service"]),
             "mean_queue": figures["mean_queue"] if self._seconds else None,
             "queue_95_m": figures["queue_95_m"],
             "max_queue_m": figures["max_queue_m"],
@@ -208,7 +212,7 @@ class Meter:
         return {
             name: {
                 "vehicle_delay": figures["control_delay"],
-                "level_of_service": _rank(figures),
+                "level_of_service": rank_of(figures["level_of_service"]),
                 "pedestrian_wait": figures["pedestrian_wait"],
                 "weighted_conflicts": self._hourly(sum(each.weight for each in met[name])),
                 "pedestrian_conflicts": self._hourly(len(met[name])),
@@ -219,31 +223,8 @@ class Meter:
             for name, figures in junctions.items()
         }
 
-    def _of_movements(self, junctions: totals.Figures) -> list[MovementMeasures]:
-        return [
-            MovementMeasures(
-                junction=name,
-                start=row["from"],
-                end=row["to"],
-                turn=row["turn"],
-                vehicles_per_hour=self._hourly(row["volume"]),
-                vehicle_delay=row["control_delay"],
-                level_of_service=_rank(row),
-                queue_95_m=row["queue_95_m"],
-                max_queue_m=row["max_queue_m"],
-            )
-            for name, figures in junctions.items()
-            for row in figures["movements"]
-        ]
-
 
 def _may_cross_mid_block(simulation: Simulation) -> bool:
     """With the standard charts, people do so only on a shared street."""
     has_passages = (simulation._world.kerbs["connection"] == Connection.PASSAGE).any()
     return bool(has_passages or simulation._own_charts)
-
-
-def _rank(figures: totals.Figures) -> int | None:
-    """A level of service, from 1 for A to 6 for F."""
-    grade = figures["level_of_service"]
-    return 1 + GRADES.index(grade) if grade else None

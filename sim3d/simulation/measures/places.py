@@ -8,10 +8,12 @@ import numpy as np
 
 from sim3d.engine.core.world import World
 from sim3d.jit import Table
+from sim3d.level import Level
 from sim3d.network import Network
 from sim3d.simulation.measures import grades
 from sim3d.simulation.measures.counts import Counter, Counts
-from sim3d.simulation.measures.percentiles import queue_95_m
+from sim3d.simulation.measures.movements.counted import counts_of
+from sim3d.simulation.measures.percentiles import Backs
 from sim3d.simulation.measures.totals import Figures, mean
 
 SOMEONE = 0.5  # of a vehicle; less is only a share of some who have not chosen their movement
@@ -27,8 +29,8 @@ class Mark(NamedTuple):
 class Places:
     """The junctions that measures go by, and which of them each movement and crosswalk is at."""
 
-    def __init__(self, world: World, network: Network) -> None:
-        self._world, self._network = world, network
+    def __init__(self, world: World, level: Level, network: Network) -> None:
+        self._world, self._level, self._network = world, level, network
 
     @cached_property
     def names(self) -> list[str]:
@@ -57,6 +59,16 @@ class Places:
     @cached_property
     def _counter(self) -> Counter:
         return Counter(self._world)
+
+    @cached_property
+    def _labels(self) -> list[str | None]:
+        return [
+            count.label or None if count else None
+            for count in counts_of(self._level, self._network)
+        ]
+
+    def counts(self) -> Counts:
+        return self._counter.counts()
 
     def mark(self) -> Mark:
         return Mark(self._counter.counts(), self._world.movement_tallies["backs"].copy())
@@ -99,9 +111,8 @@ class Places:
         """By movement, in the order that `_traffic` reads."""
         world, tallies = self._world, self._world.movement_tallies
         at_gates = self._counter.from_gates(world.stream_states["most_waiting"]).round()
-        lengths = np.array(
-            [queue_95_m(tallies, since.backs if since else None), tallies["back_max"]]
-        )
+        backs = Backs(tallies, since.backs if since else None)
+        lengths = np.array([backs.percentile_m(0.95), tallies["back_max"]])
         # A turn that nobody makes has no queue, even in a lane that has.
         lengths *= (counts.traffic[1] >= SOMEONE) | (tallies["queue_max"] > 0)
         return np.array([tallies["queue_max"] + at_gates, *lengths])
@@ -114,7 +125,8 @@ class Places:
         ]
         walks_at = _combined(np.add, walks, self.of_crosswalks, count)
         return {
-            name: _traffic(traffic, name in self._network.controllers)
+            name: {"name": self._level.junctions[name].name or None}
+            | _traffic(traffic, name in self._network.controllers)
             | _walking(walking)
             | {"movements": [], "crosswalks": []}
             for name, traffic, walking in zip(
@@ -136,7 +148,7 @@ class Places:
             if figures["level_of_service"] and (is_minor[row] or is_over[row]):
                 deciding[junction] = max(figures["level_of_service"], deciding.get(junction, "A"))
             junctions[junction]["movements"].append(
-                {"from": start, "to": end, "turn": turn} | figures
+                {"from": start, "to": end, "turn": turn, "label": self._labels[row]} | figures
             )
         return deciding
 

@@ -50,7 +50,9 @@ class OpeningFinder:
         self._world, turns, conflicts = world, world.turns, world.conflicts
         self._mine = np.repeat(np.arange(len(turns)), turns["conflict_count"])
         self._gives_way = conflicts["precedence"] == Precedence.GIVES_WAY
-        self._takes_turns = np.isin(conflicts["precedence"], (Precedence.IN_TURN, Precedence.MERGES))
+        self._takes_turns = np.isin(
+            conflicts["precedence"], (Precedence.IN_TURN, Precedence.MERGES)
+        )
         is_other_lane = turns["from_lane"][self._mine] != turns["from_lane"][conflicts["turn"]]
         matters = self._gives_way | self._takes_turns | turns["goes_on_red"][self._mine]
         rows = np.flatnonzero(matters & is_other_lane)
