@@ -44,6 +44,7 @@ def compare(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    units: options.UnitsName = None,
     force: options.ForceFolder = False,
 ) -> None:
     """Compare designs over several seeds, and write a report. The first is the baseline."""
@@ -76,7 +77,7 @@ def compare(
             workers=workers,
             scheduler=scheduler,
             progress=progress,
-        )
+        ).in_units(units)
     found.write(out, options.command_line(), force=force)
     print("\n".join(map(printable, _lines(found, out))))
 
@@ -117,12 +118,12 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
 
 def _by_mode(study: "Study") -> list[str]:
     """Only with cyclists or buses; otherwise the main figures tell it."""
-    from sim3d.study.report import modes, wording
+    from sim3d.study.report import finding, modes, vocabulary
 
-    if not wording.has_mixed_traffic(study):
+    if not finding.has_mixed_traffic(study):
         return []
     lines, table = [], modes.table(study)
-    for key, measure in wording.FOR_EACH_MODE.items():
+    for key, measure in vocabulary.FOR_EACH_MODE.items():
         rows = [
             (
                 f"{mode.capitalize():<9}{row.design}",
@@ -139,16 +140,16 @@ def _by_mode(study: "Study") -> list[str]:
 
 
 def _lines(study: "Study", out: Path) -> list[str]:
-    from sim3d.study.report import modes, wording
+    from sim3d.study.report import finding, modes, vocabulary, wording
 
     names = [design.name for design in study.designs]
-    lines = [study.finding(), *wording.warnings(study), *modes.doubts(study)]
-    for key in wording.HEADLINES:
-        measure = wording.MEASURES[key]
+    lines = [study.finding(), *finding.warnings(study), *modes.doubts(study)]
+    for key in vocabulary.HEADLINES:
+        measure = vocabulary.MEASURES[key].in_units(study.units)
         rows = [
             (
                 name,
-                wording.figure(study.mean(name, key), key),
+                wording.figure(study.mean(name, key), key, study.units),
                 wording.verdict(study, name, key).text,
             )
             for name in names

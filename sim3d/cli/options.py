@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,21 @@ if TYPE_CHECKING:
 DEFAULT_LEVEL = "four_blocks"
 SECONDS_PER_UPDATE = 10.0
 
+
+class UnitSystem(StrEnum):
+    METRIC = "metric"
+    US = "us"
+    UK = "uk"
+
+
+UnitsName = Annotated[
+    UnitSystem | None,
+    typer.Option(
+        "--units",
+        case_sensitive=False,
+        help="km/h and metres, mph and feet, or mph and metres; by default as the speed signs.",
+    ),
+]
 LevelName = Annotated[
     str, typer.Argument(help="A bundled level's name, a TOML file, or a file that import reads.")
 ]

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim3d.errors import counted, listed, printable
+
+if TYPE_CHECKING:
+    from sim3d.level import Level
+    from sim3d.simulation.measures.units import Unit
 
 MAX_JUNCTIONS = 8
 HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
@@ -13,19 +17,29 @@ MODES = {"driving": "By car", "cycling": "By bicycle", "bus": "By bus", "walking
 Figures = dict[str, Any]
 
 
-def as_text(summary: Figures, out: Path | None) -> str:
+def as_text(
+    summary: Figures, out: Path | None, level: "Level | None" = None, units: str | None = None
+) -> str:
+    """The level gives its roads' names, and the units unless those are named."""
+    from sim3d.simulation.measures.units import METRIC, units_named, units_of
+
+    length, distance, speed = units_named(units) if units else units_of(level) if level else METRIC
+    driven, walked = (
+        f"{distance.of(1000 * summary[key]):.1f} {distance.name}"
+        for key in ("vehicle_km", "pedestrian_km")
+    )
     rows = {
-        "Vehicles": f"{summary['mean_vehicles']:.1f} on the street, {summary['vehicle_km']:.1f} km "
-        f"at {summary['mean_vehicle_speed'] * 3.6:.1f} km/h{_waiting(summary['vehicles_waiting'])}",
+        "Vehicles": f"{summary['mean_vehicles']:.1f} on the street, {driven} "
+        f"at {speed.told(summary['mean_vehicle_speed'], 1)}{_waiting(summary['vehicles_waiting'])}",
         "Pedestrians": f"{summary['mean_pedestrians']:.1f} on the street, "
-        f"{summary['pedestrian_km']:.1f} km{_waiting(summary['pedestrians_waiting'])}",
+        f"{walked}{_waiting(summary['pedestrians_waiting'])}",
         "Trips": f"{summary['trips_completed']} completed, {summary['trips_failed']} failed",
         "Travel time": _seconds(summary["vehicle_travel_time"], " a completed trip"),
         "Control delay": _seconds(
             summary["control_delay"],
             f" a vehicle and junction, level of service {summary['level_of_service']}",
         ),
-        **_graded_by(summary),
+        **_graded_by(summary, level),
         "Pedestrian wait": _seconds(summary["pedestrian_wait"], " a crossing"),
         "Pedestrian delay": _seconds(
             summary["pedestrian_delay"],
@@ -42,7 +56,8 @@ def as_text(summary: Figures, out: Path | None) -> str:
     if out:
         rows["Recorded in"] = printable(str(out))
     title = f"{summary['level']}: {summary['seconds']:.10g} s, seed {summary['seed']}"
-    lines = [*(f"{name:<17}{text}" for name, text in rows.items()), *_table(summary["junctions"])]
+    lines = [f"{name:<17}{text}" for name, text in rows.items()]
+    lines += _table(summary["junctions"], length)
     return "\n".join([title, *(f"  {line}".rstrip() for line in (*_caution(summary), *lines))])
 
 
@@ -60,15 +75,19 @@ def _caution(summary: Figures) -> list[str]:
     return [f"Read these figures with care: {listed(doubts)}."] if doubts else []
 
 
-def _graded_by(summary: Figures) -> dict[str, str]:
+def _graded_by(summary: Figures, level: "Level | None") -> dict[str, str]:
     """The movement that sets the level of service, where the mean delay alone would not."""
     from sim3d.simulation.measures.grades import level_of_service
 
     grade, delay_s = summary["level_of_service"], summary["control_delay"]
     if grade in (level_of_service(delay_s, has_signal) for has_signal in (True, False)):
         return {}
+    names = {key: printable(road.name) for key, road in level.roads.items()} if level else {}
     rows = [
-        (row["control_delay"] or 0.0, f"{row['from']} {row['turn']} at {name}")
+        (
+            row["control_delay"] or 0.0,
+            f"{names.get(row['from']) or row['from']} {row['turn']} at {_title(name, junction)}",
+        )
         for name, junction in summary["junctions"].items()
         for row in junction["movements"]
         if row["level_of_service"] == junction["level_of_service"] == grade
@@ -108,12 +127,12 @@ def _modes(modes: dict[str, Figures]) -> dict[str, str]:
     return {} if list(rows) == [MODES["driving"]] else rows
 
 
-def _table(junctions: dict[str, Figures]) -> list[str]:
+def _table(junctions: dict[str, Figures], length: "Unit") -> list[str]:
     """The junctions with the longest control delay, after an empty line."""
     if not junctions:
         return []
     worst = sorted(junctions, key=lambda name: -(junctions[name]["control_delay"] or 0))
-    rows = [HEADINGS, *(_row(name, junctions[name]) for name in worst[:MAX_JUNCTIONS])]
+    rows = [HEADINGS, *(_row(name, junctions[name], length) for name in worst[:MAX_JUNCTIONS])]
     lines = aligned(rows)
     if len(worst) > MAX_JUNCTIONS:
         lines.append(f"and {len(worst) - MAX_JUNCTIONS} more with less delay; --json lists all")
@@ -126,13 +145,19 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
-def _row(name: str, figures: Figures) -> tuple[str, ...]:
+def _title(key: str, junction: Figures) -> str:
+    """With the key, by which options such as `--set` know it."""
+    title = printable(junction["name"])
+    return title if title == key or title.endswith(f"({key})") else f"{title} ({key})"
+
+
+def _row(name: str, figures: Figures, length: "Unit") -> tuple[str, ...]:
     return (
-        name,
+        _title(name, figures),
         str(figures["volume"]),
         _seconds(figures["control_delay"]),
         figures["level_of_service"] or "-",
-        f"{figures['max_queue_m']:.0f} m",
+        length.told(figures["max_queue_m"]),
         str(figures["pedestrian_volume"]),
         _seconds(figures["pedestrian_wait"]),
     )

@@ -31,6 +31,7 @@ def run(
     ] = None,
     every: Annotated[int, typer.Option(min=1, help="Record positions every N-th tick.")] = 1,
     force: options.ForceFolder = False,
+    units: options.UnitsName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
     terminal: Annotated[bool, typer.Option("--terminal", help="Animate the run as text.")] = False,
     speed: Annotated[
@@ -46,6 +47,8 @@ def run(
         raise ValueError(f"--speed takes a number from {MIN_SPEED} to {MAX_SPEED}, not {speed:g}")
     if out is None and (force or every > 1):
         raise ValueError(f"{'--force' if force else '--every'} needs --out")
+    if units and as_json and out is None:
+        raise ValueError("--units has no effect on --json, which is always metric")
     if out is not None and not force:
         from sim3d.recording.folder import check_replaceable
 
@@ -61,14 +64,17 @@ def run(
                 _run_while(simulation, ticks, show)
             else:
                 show()
-                _record(simulation, seconds, out, every, lambda time: show())
+                _record(simulation, seconds, out, every, units, lambda time: show())
     elif out is None:
         options.run_with_bar(simulation, seconds)
     else:
         with options.progress_bar(seconds) as progress:
-            _record(simulation, seconds, out, every, progress)
+            _record(simulation, seconds, out, every, units, progress)
     summary = simulation.summary()
-    print(json.dumps(summary, indent=2) if as_json else report.as_text(summary, out))
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        print(report.as_text(summary, out, simulation.level, units))
 
 
 def _run_while(simulation: "Simulation", ticks: int, show: Callable[[], bool]) -> None:
@@ -84,6 +90,7 @@ def _record(
     seconds: float,
     out: Path,
     every: int,
+    units: str | None,
     progress: Callable[[float], object],
 ) -> None:
     from sim3d.recording import record
@@ -92,4 +99,5 @@ def _record(
 
     with Meter(simulation) as meter:
         record(simulation, seconds, out, every=every, force=True, progress=progress)
-    Study.of_one_run(simulation, meter).write_report(out / REPORT, options.command_line())
+    study = Study.of_one_run(simulation, meter).in_units(units)
+    study.write_report(out / REPORT, options.command_line())

@@ -16,18 +16,16 @@ from sim3d.network import Layout
 Feature = tuple[BaseGeometry, dict[str, Any]]
 
 
-def geojson_text(level: Level, layout: Layout) -> str:
+def feature_of(level: Level, shape: BaseGeometry, properties: dict[str, Any]) -> dict[str, Any]:
     def placed(points: Points) -> Points:
         return to_degrees(level.origin, points).round(7) if level.origin else points.round(2)
 
-    features = [
-        {
-            "type": "Feature",
-            "properties": properties,
-            "geometry": shapely.transform(shapely.orient_polygons(shape), placed).__geo_interface__,
-        }
-        for shape, properties in _features(level, layout)
-    ]
+    geometry = shapely.transform(shapely.orient_polygons(shape), placed).__geo_interface__
+    return {"type": "Feature", "properties": properties, "geometry": geometry}
+
+
+def geojson_text(level: Level, layout: Layout) -> str:
+    features = [feature_of(level, *each) for each in _features(level, layout)]
     heading = {"type": "FeatureCollection", "name": level.name, "credit": level.credit}
     return json.dumps(heading | {"features": features}, ensure_ascii=False) + "\n"
 

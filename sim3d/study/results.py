@@ -1,16 +1,18 @@
 """What a study found."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import fmean, median_high
+from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sim3d.errors import suggestion
+from sim3d.level import Level
 from sim3d.network import Network
 from sim3d.simulation import Phase, Simulation
-from sim3d.simulation.measures.grades import GRADES
+from sim3d.simulation.measures.corridors.finding import Corridor, find_corridors
 from sim3d.simulation.measures.metering import MODE_MEASURES
+from sim3d.simulation.measures.units import Units, units_named, units_of
 from sim3d.study.intervals import Estimate, estimate, paired
 from sim3d.study.jobs import Outcome
 
@@ -18,10 +20,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 COLUMNS = {"variant": "string", "seed": "int64", "measure": "string", "value": "float64"}
-MOVEMENT_COLUMNS = (
-    *("variant", "junction", "from", "to", "turn"),
-    *("vehicles_per_hour", "vehicle_delay", "level_of_service", "queue_95_m", "max_queue_m"),
-)
 
 
 def mean_of(values: Iterable[float | None]) -> float | None:
@@ -30,22 +28,19 @@ def mean_of(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def grade_of(ranks: Iterable[float | None]) -> str | None:
-    """The middle seed's level of service; of two, the worse."""
-    known = [rank for rank in ranks if rank is not None]
-    return GRADES[int(median_high(known)) - 1] if known else None
-
-
 class Design(NamedTuple):
     """A variant as it was built, and its outcome for each seed."""
 
     name: str
-    title: str  # of its level
+    level: Level
     network: Network
     phases: dict[str, list[Phase]]  # by junction
     plans: dict[str, str]
     responsive: set[str]  # the junctions whose signals follow traffic, and not the plan's times
     has_set_trips: bool  # all its traffic comes in streams, whatever the state of the streets
+    movement_rows: list[int]  # the network's, for each of an outcome's movements
+    minor_rows: set[int]  # of those that give way where only some roads have a sign
+    corridors: list[Corridor]
     outcomes: list[Outcome]
 
     @classmethod
@@ -57,7 +52,9 @@ class Design(NamedTuple):
         population = level.population
         has_set_trips = not (population.vehicles or population.pedestrians * population.errands)
         built = simulation.network, phases, plans, responsive
-        return cls(name, level.name, *built, has_set_trips, [])
+        rows = simulation._places.movement_rows, simulation._places.minor_rows
+        corridors = find_corridors(level, simulation.network)
+        return cls(name, level, *built, has_set_trips, *rows, corridors, [])
 
 
 @dataclass(frozen=True)
@@ -66,6 +63,15 @@ class Results:
     seeds: list[int]
     seconds: float
     warm_up: float
+    chosen_units: Units | None = None
+
+    @cached_property
+    def units(self) -> Units:
+        return self.chosen_units or units_of(self.designs[0].level)
+
+    def in_units(self, name: str | None) -> Self:
+        """The same, to be told in `metric`, `us` or `uk` units; None follows the speed signs."""
+        return replace(self, chosen_units=units_named(name) if name else None)
 
     @property
     def table(self) -> "pa.Table":
@@ -96,20 +102,6 @@ class Results:
         for design in self.designs:
             for seed, outcome in zip(self.seeds, design.outcomes, strict=True):
                 yield from ((design.name, seed, k, outcome.measures[k]) for k in self.measures)
-
-    def movement_rows(self) -> Iterator[tuple[str | float | None, ...]]:
-        """One for each variant and movement, over all the seeds."""
-        for design in self.designs:
-            for runs in zip(*(outcome.movements for outcome in design.outcomes), strict=True):
-                yield (
-                    design.name,
-                    *runs[0][:4],
-                    mean_of(each.vehicles_per_hour for each in runs),
-                    mean_of(each.vehicle_delay for each in runs),
-                    grade_of(each.level_of_service for each in runs),
-                    mean_of(each.queue_95_m for each in runs),
-                    mean_of(each.max_queue_m for each in runs),
-                )
 
     def _values(self, variant: str, measure: str) -> list[float | None]:
         designs = {design.name: design for design in self.designs}

@@ -1,6 +1,7 @@
 """A study's results, with the ways to tell them: a sentence, a table and a page."""
 
 import csv
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
@@ -10,11 +11,14 @@ from sim3d.files import atomic_path
 from sim3d.simulation import Simulation
 from sim3d.simulation.measures.metering import Meter
 from sim3d.study.jobs import Outcome
-from sim3d.study.report.wording import finding
-from sim3d.study.results import COLUMNS, MOVEMENT_COLUMNS, Design, Results
+from sim3d.study.report.finding import finding
+from sim3d.study.results import COLUMNS, Design, Results
+from sim3d.study.sheets import records
 from sim3d.study.streets import STREET_COLUMNS, street_rows
 
 RESULTS, MOVEMENTS, STREETS, REPORT = "results.csv", "movements.csv", "streets.csv", "report.html"
+GEOJSON = "movements.geojson"
+GEOJSON_START = '{"type": "FeatureCollection", "name": "sim3d movements"'
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -30,7 +34,7 @@ class Study(Results):
         return finding(self)
 
     def write(self, folder: str | Path, command: str = "", *, force: bool = False) -> None:
-        """Write `results.csv`, `movements.csv`, `streets.csv` and `report.html`.
+        """Write `report.html`, the three CSV files and `movements.geojson`.
 
         `command` is shown as the way to repeat it. Files of those names are replaced only if
         they are a study's, or with `force`.
@@ -40,11 +44,15 @@ class Study(Results):
         Path(folder).mkdir(parents=True, exist_ok=True)
         with (
             atomic_path(Path(folder, MOVEMENTS)) as movements,
+            atomic_path(Path(folder, GEOJSON)) as geojson,
             atomic_path(Path(folder, STREETS)) as streets,
             atomic_path(Path(folder, RESULTS)) as results,
         ):
             _write_table(results, COLUMNS, self.rows())
-            _write_table(movements, MOVEMENT_COLUMNS, self.movement_rows())
+            _write_table(
+                movements, records.movement_columns(self.units), records.movement_rows(self)
+            )
+            geojson.write_text(self._geojson_text(), encoding="utf-8")
             _write_table(streets, STREET_COLUMNS, street_rows(self))
             self.write_report(Path(folder, REPORT), command)
 
@@ -54,6 +62,11 @@ class Study(Results):
         with atomic_path(Path(path)) as scratch:
             scratch.write_text(page(self, command), encoding="utf-8", errors="replace")
 
+    def _geojson_text(self) -> str:
+        credit = " ".join(dict.fromkeys(design.level.credit for design in self.designs)).strip()
+        features = ",\n".join(map(json.dumps, records.features(self)))
+        return f'{GEOJSON_START}, "credit": {json.dumps(credit)}, "features": [\n{features}\n]}}\n'
+
 
 def check_replaceable(folder: Path) -> None:
     """Raise a ValueError if writing a study there would lose anything but an earlier study."""
@@ -61,7 +74,8 @@ def check_replaceable(folder: Path) -> None:
     is_ours = {
         RESULTS: has_study,
         REPORT: has_study,
-        MOVEMENTS: _has_heading(folder / MOVEMENTS, MOVEMENT_COLUMNS),
+        MOVEMENTS: _first_line(folder / MOVEMENTS).startswith(",".join(records.FIRST_COLUMNS)),
+        GEOJSON: _first_line(folder / GEOJSON).startswith(GEOJSON_START),
         STREETS: _has_heading(folder / STREETS, STREET_COLUMNS),
     }
     taken = [folder / name for name in is_ours if not is_ours[name] and (folder / name).exists()]
@@ -73,10 +87,14 @@ def check_replaceable(folder: Path) -> None:
 
 
 def _has_heading(path: Path, columns: Iterable[str]) -> bool:
+    return _first_line(path) == ",".join(columns)
+
+
+def _first_line(path: Path) -> str:
     if not path.is_file():
-        return False
+        return ""
     with path.open("rb") as file:
-        return file.readline(1000).strip() == ",".join(columns).encode()
+        return file.readline(1000).strip().decode(errors="replace")
 
 
 def _write_table(path: Path, columns: Iterable[str], rows: Iterable[Sequence[object]]) -> None:

@@ -14,6 +14,7 @@ from sim3d.simulation.measures import grades
 from sim3d.simulation.measures.counts import Counter, Counts
 from sim3d.simulation.measures.movements.counted import counts_of
 from sim3d.simulation.measures.percentiles import Backs
+from sim3d.simulation.measures.titles import junction_titles
 from sim3d.simulation.measures.totals import Figures, mean
 
 SOMEONE = 0.5  # of a vehicle; less is only a share of some who have not chosen their movement
@@ -52,6 +53,16 @@ class Places:
         return np.array([index.get(each.junction, len(index)) for each in movements], int)
 
     @cached_property
+    def movement_rows(self) -> list[int]:
+        """The network's row for each movement that is measured, junction by junction."""
+        rows = np.flatnonzero(~self._world.movements["is_plain"])
+        return rows[np.argsort(self.of_movements[rows], kind="stable")].tolist()
+
+    @cached_property
+    def minor_rows(self) -> set[int]:
+        return set(np.flatnonzero(grades.minor_movements(self._world, self.of_movements)).tolist())
+
+    @cached_property
     def of_crosswalks(self) -> Table:
         joined = self._network.joined
         return np.array([self.index[joined[at]] for _, at in self._network.crosswalks], int)
@@ -66,6 +77,10 @@ class Places:
             count.label or None if count else None
             for count in counts_of(self._level, self._network)
         ]
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return junction_titles(self._level, self._network)
 
     def counts(self) -> Counts:
         return self._counter.counts()
@@ -125,7 +140,7 @@ class Places:
         ]
         walks_at = _combined(np.add, walks, self.of_crosswalks, count)
         return {
-            name: {"name": self._level.junctions[name].name or None}
+            name: {"name": self._titles[name]}
             | _traffic(traffic, name in self._network.controllers)
             | _walking(walking)
             | {"movements": [], "crosswalks": []}
@@ -138,14 +153,13 @@ class Places:
         """Returns the grades of the junctions where one movement decides it, not the mean."""
         network = self._network
         deciding: Figures = {}
-        is_minor = grades.minor_movements(self._world, self.of_movements).tolist()
         is_over = grades.is_over_capacity(counts.backlog, counts.traffic[0]).tolist()
-        for row in np.flatnonzero(~self._world.movements["is_plain"]).tolist():
+        for row in self.movement_rows:
             junction, start, end, turn = network.movements[row]
             figures = _traffic(columns[:, row], junction in network.controllers)
             if is_over[row]:
                 figures["level_of_service"] = "F"
-            if figures["level_of_service"] and (is_minor[row] or is_over[row]):
+            if figures["level_of_service"] and (row in self.minor_rows or is_over[row]):
                 deciding[junction] = max(figures["level_of_service"], deciding.get(junction, "A"))
             junctions[junction]["movements"].append(
                 {"from": start, "to": end, "turn": turn, "label": self._labels[row]} | figures

@@ -10,14 +10,11 @@ import numpy as np
 
 from sim3d.study.jobs import Outcome, Spots
 from sim3d.study.report.ground import Box, Ground
-from sim3d.study.results import Design, Results, grade_of, mean_of
+from sim3d.study.results import Design, Results
+from sim3d.study.sheets.junctions import Sheet
 
 SQUARES_ACROSS = 40  # conflicts nearer to each other than one of these share a dot
 MOST_LABELS = 12
-OF_JUNCTIONS = (
-    *("vehicle_delay", "pedestrian_wait"),
-    *("weighted_conflicts", "motor_bicycle_conflicts", "queue_95_m"),
-)
 
 Rates = dict[tuple[float, float], float]
 Dot = tuple[float, float, float, float]  # x, y, radius, and its figure an hour
@@ -28,10 +25,6 @@ class Junction(NamedTuple):
     x: float
     y: float
     delay_s: float | None
-    wait_s: float | None
-    conflicts: float | None
-    cycling_conflicts: float | None
-    queue_m: float | None
     grade: str
 
 
@@ -46,7 +39,7 @@ class Map(NamedTuple):
     cycling_dots: list[Dot]  # conflicts with cyclists
 
 
-def maps(study: Results) -> tuple[list[Map], list[Ground]]:
+def maps(study: Results, sheets: list[dict[str, Sheet]]) -> tuple[list[Map], list[Ground]]:
     """The maps, and the drawings of streets that they use."""
     layouts = [design.network.layout for design in study.designs]
     boxes = [Box.round([each.at for each in one.junctions or one.gates]) for one in layouts]
@@ -56,7 +49,7 @@ def maps(study: Results) -> tuple[list[Map], list[Ground]]:
     made = []
     for row, design in enumerate(study.designs):
         ground = grounds.setdefault(Ground.of(layouts[row]), len(grounds))
-        junctions = _junctions(design)
+        junctions = _junctions(design, sheets[row])
         made.append(Map(design.name, boxes[row], ground, junctions, dots[row], cycling_dots[row]))
     return made, list(grounds)
 
@@ -87,15 +80,10 @@ def _rates(spots: Spots, square_m: float, hours: float) -> Rates:
     return rates
 
 
-def _junctions(design: Design) -> list[Junction]:
+def _junctions(design: Design, sheets: dict[str, Sheet]) -> list[Junction]:
     places = {each.name: each.at for each in design.network.layout.junctions}
     found = []
-    for name in design.outcomes[0].junctions:
-        runs = [outcome.junctions[name] for outcome in design.outcomes]
-        delay_s, wait_s, walked, cycled, queue_m = (
-            mean_of(each[key] for each in runs) for key in OF_JUNCTIONS
-        )
-        x, y = places[name]
-        grade = grade_of(each["level_of_service"] for each in runs) or "-"
-        found.append(Junction(name, x, -y, delay_s, wait_s, walked, cycled, queue_m, grade))
+    for key, sheet in sheets.items():
+        (x, y), service = places[key], sheet.total.whole
+        found.append(Junction(sheet.title, x, -y, service.delay_s, service.grade or "-"))
     return sorted(found, key=lambda each: -(each.delay_s or 0))

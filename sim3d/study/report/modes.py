@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sim3d.errors import listed
 from sim3d.simulation.measures.modes import MODES
 from sim3d.study.intervals import Estimate
-from sim3d.study.report import wording
+from sim3d.study.report import vocabulary, wording
 from sim3d.study.results import Results
 
 OTHER_TRIPS = 0.05  # of the baseline's, beyond which two means are over different trips
@@ -20,14 +20,16 @@ class Cell(NamedTuple):
 
 class Row(NamedTuple):
     design: str
-    cells: dict[str, Cell]  # by the keys of `wording.FOR_EACH_MODE`
+    cells: dict[str, Cell]  # by the keys of `vocabulary.FOR_EACH_MODE`
 
 
 def table(study: Results) -> dict[str, list[Row]]:
     """By mode, for those that the study has."""
     return {
         mode: [
-            Row(name, {key: _cell(study, name, f"{mode}_{key}") for key in wording.FOR_EACH_MODE})
+            Row(
+                name, {key: _cell(study, name, f"{mode}_{key}") for key in vocabulary.FOR_EACH_MODE}
+            )
             for name in (design.name for design in study.designs)
         ]
         for mode in _modes(study)
@@ -72,7 +74,7 @@ def _share(study: Results, name: str, mode: str) -> str:
     if not (change and usual and change.is_clear) or abs(change.mean) <= OTHER_TRIPS * usual.mean:
         return ""
     way = "more" if change.mean > 0 else "fewer"
-    return f"{abs(change.mean):,.0f} {way} trips an hour {wording.TRIPS[mode]}"
+    return f"{abs(change.mean):,.0f} {way} trips an hour {vocabulary.TRIPS[mode]}"
 
 
 def _other_routes(study: Results) -> str:
@@ -94,7 +96,7 @@ def _cut_short(study: Results) -> str:
         if any(means := [study.mean(d.name, f"{mode}_travel_time") for d in study.designs])
     }
     slow = [
-        wording.TRIPS[mode]
+        vocabulary.TRIPS[mode]
         for mode, trip_s in longest_s.items()
         if trip_s - study.warm_up > OTHER_TRIPS * study.seconds
     ]

@@ -6,12 +6,27 @@ from functools import partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sim3d.errors import printable
+from sim3d.simulation.measures.survey import PEAK_S
 from sim3d.study.jobs import program
-from sim3d.study.report import maps, modes, plots, timing, volumes, wording
+from sim3d.study.report import (
+    corridors,
+    finding,
+    junctions,
+    maps,
+    modes,
+    plots,
+    timing,
+    vocabulary,
+    volumes,
+    wording,
+)
 from sim3d.study.results import Results
+from sim3d.study.sheets.corridors import drives_of
+from sim3d.study.sheets.junctions import GOOD_GEH, sheets_of
+from sim3d.study.sheets.naming import BOUNDS
 
-MOST_DRAWN = 12  # variants that get a map and timing diagrams
-MOST_SIGNALS = 2  # for each, those with the longest delay in the baseline
+MOST_DRAWN = 12  # variants that get maps, diagrams and tables of junctions
+MOST_COLUMNS = 4  # of variants in one table, so that it fits on paper
 
 
 def page(study: Results, command: str) -> str:
@@ -24,30 +39,48 @@ def page(study: Results, command: str) -> str:
         lstrip_blocks=True,
     )
     drawn = replace(study, designs=study.designs[:MOST_DRAWN])
-    sheets, grounds = maps.maps(drawn)
-    order = {junction.name: place for place, junction in enumerate(sheets[0].junctions)}
+    sheets, drives = list(map(sheets_of, drawn.designs)), drives_of(drawn)
+    mapped, grounds = maps.maps(drawn, sheets)
+    chosen = junctions.junctions(drawn, sheets)
+    corridor_table, corridors_left_out = corridors.table(drives)
     return environment.get_template("page.html").render(
         study=study,
-        title=" and ".join(list(dict.fromkeys(design.title for design in study.designs))[:3]),
-        finding=wording.finding(study),
-        warnings=[*wording.warnings(study), *modes.doubts(study)],
-        plans=wording.plans_compared(study),
+        title=" and ".join(list(dict.fromkeys(design.level.name for design in study.designs))[:3]),
+        finding=finding.finding(study),
+        warnings=[*finding.warnings(study), *modes.doubts(study)],
+        plans=finding.plans_compared(study),
         plots=plots.plots(study),
         mode_table=modes.table(study),
-        mode_columns=wording.FOR_EACH_MODE,
+        mode_columns=vocabulary.FOR_EACH_MODE,
         shifts=volumes.shifts(drawn),
         street_table=volumes.table(drawn),
         most_streets=volumes.MOST_ROWS,
-        maps=sheets,
+        maps=mapped,
         grounds=grounds,
         most_labels=maps.MOST_LABELS,
         diagrams=[
-            timing.diagram(design, junction)
-            for design in drawn.designs
-            for junction in sorted(design.phases, key=lambda n: order.get(n, 0))[:MOST_SIGNALS]
+            timing.diagram(design, sheet.key)
+            for entries in chosen.tabulated
+            for design, sheet in entries
+            if sheet.has_signal
         ],
-        measures={key: each for key, each in wording.MEASURES.items() if key in study.measures},
-        figure=wording.figure,
+        junctions=chosen,
+        calibrations=junctions.calibrations(drawn, sheets),
+        good_geh=GOOD_GEH,
+        bounds=BOUNDS,
+        peak_s=PEAK_S,
+        corridor_table=corridor_table,
+        corridors_left_out=corridors_left_out,
+        time_spaces=corridors.diagrams(drives, study.units),
+        frame=corridors.FRAME,
+        units=study.units,
+        most_columns=MOST_COLUMNS,
+        measures={
+            key: each.in_units(study.units)
+            for key, each in vocabulary.MEASURES.items()
+            if key in study.measures
+        },
+        figure=partial(wording.figure, units=study.units),
         verdict=partial(wording.verdict, study),
         grade=wording.grade,
         credits=dict.fromkeys(filter(None, (d.network.layout.credit for d in study.designs))),

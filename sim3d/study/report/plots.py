@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sim3d.study.intervals import Estimate
-from sim3d.study.report import wording
+from sim3d.study.report import vocabulary, wording
 from sim3d.study.results import Results
 
 
@@ -17,12 +17,15 @@ class Bar(NamedTuple):
 
 
 class Plot(NamedTuple):
-    measure: wording.Measure
+    measure: vocabulary.Measure
     bars: list[Bar]
 
 
 def plots(study: Results) -> list[Plot]:
-    found = [Plot(wording.MEASURES[key], _bars(study, key)) for key in wording.HEADLINES]
+    found = [
+        Plot(vocabulary.MEASURES[key].in_units(study.units), _bars(study, key))
+        for key in vocabulary.HEADLINES
+    ]
     return [plot for plot in found if plot.bars]
 
 
@@ -34,6 +37,11 @@ def _bars(study: Results, key: str) -> list[Bar]:
         return [round(100 * max(value.mean if end is None else end, 0) / top, 2) for end in value]
 
     return [
-        Bar(name, wording.figure(mean, key), wording.verdict(study, name, key), *shares(mean))
+        Bar(
+            name,
+            wording.figure(mean, key, study.units),
+            wording.verdict(study, name, key),
+            *shares(mean),
+        )
         for name, mean in means.items()
     ]

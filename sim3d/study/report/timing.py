@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sim3d.network import Layout
 from sim3d.simulation import Phase
+from sim3d.simulation.measures.titles import junction_titles
 from sim3d.study.results import Design
 
 COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
@@ -19,7 +20,7 @@ class Span(NamedTuple):
 
 class Diagram(NamedTuple):
     variant: str
-    junction: str
+    title: str  # of the junction
     cycle_s: float
     is_responsive: bool
     rows: list[tuple[str, tuple[Span, ...]]]
@@ -38,7 +39,8 @@ def diagram(design: Design, junction: str) -> Diagram:
         sort, where = _label(design.network.layout, signal)
         alike[sort, tuple(own)].append(where)
     rows = [(f"{sort} {', '.join(sorted(set(at)))}", own) for (sort, own), at in alike.items()]
-    return Diagram(design.name, junction, start_s, junction in design.responsive, rows)
+    title = junction_titles(design.level, design.network)[junction]
+    return Diagram(design.name, title, start_s, junction in design.responsive, rows)
 
 
 def _spans(phase: Phase, start_s: float, is_for_people: bool, stays_green: bool) -> list[Span]:

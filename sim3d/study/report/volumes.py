@@ -9,14 +9,16 @@ import shapely
 
 from sim3d.network.layout.shapes import Point
 from sim3d.simulation.measures.modes import CYCLING
+from sim3d.simulation.measures.titles import junction_titles
 from sim3d.study import streets
-from sim3d.study.report import wording
+from sim3d.study.report import vocabulary, wording
 from sim3d.study.report.ground import Box, path_along
 from sim3d.study.results import Design, Results
+from sim3d.study.sheets.naming import BOUNDS, bound_towards
 from sim3d.study.streets import MOTOR, Volume
 
 SHOWN = {MOTOR: "Motor traffic", CYCLING: "Cycling"}
-VOLUME = wording.Measure("Volume", "an hour", "", 0, None)
+VOLUME = vocabulary.Measure("Volume", "an hour", "", 0, None)
 LEAST_CHANGE = 1.0  # an hour
 THINNEST, WIDEST = 0.004, 0.024  # of a map's width
 MOST_LABELS = 24
@@ -50,8 +52,8 @@ class Shift(NamedTuple):
 
 
 class Row(NamedTuple):
-    road: str
     title: str
+    ends: str  # the junctions or gates that it runs between
     cells: list[tuple[str, str]]  # for each design, the volume and its change
 
 
@@ -76,17 +78,35 @@ def shifts(study: Results) -> list[Shift]:
 def table(study: Results) -> dict[str, list[Row]]:
     """For each sort of traffic. Of many streets, those that changed most, and then the busiest."""
     titles = {r: title for d in study.designs for r, title in streets.titles(study, d).items()}
+    ends = {road: words for d in study.designs[::-1] for road, words in _ends(d).items()}
     tables = {}
     for traffic in _shown(study):
         sheets = [streets.volumes(study, design, traffic) for design in study.designs]
         by_road = {road: [each.get(road) for each in sheets] for road in titles}
         kept = set(sorted(by_road, key=lambda road: _interest(by_road[road]))[-MOST_ROWS:])
         tables[SHOWN[traffic]] = [
-            Row(road, titles[road], list(map(_cell, volumes)))
+            Row(titles[road] or road, ends[road], list(map(_cell, volumes)))
             for road, volumes in by_road.items()
             if road in kept
         ]
     return tables
+
+
+def _ends(design: Design) -> dict[str, str]:
+    network, roads = design.network, design.level.roads
+    titles = junction_titles(design.level, network)
+
+    def stretch(start: str, end: str) -> str:
+        if start not in network.joined and end in network.joined:
+            return stretch(end, start)
+        if start in network.joined and end not in network.joined:
+            (x, y), (to_x, to_y) = design.level.junctions[start].at, design.level.gates[end].at
+            side = BOUNDS[bound_towards(to_x - x, to_y - y)].removesuffix("bound").lower()
+            return f"{side} of {titles[network.joined[start]]}"
+        first, last = (titles.get(network.joined.get(each, ""), each) for each in (start, end))
+        return f"from {first} to {last}"
+
+    return {key: stretch(road.start, road.end) for key, road in roads.items()}
 
 
 def _shown(study: Results) -> list[str]:

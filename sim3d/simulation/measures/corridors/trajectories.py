@@ -11,7 +11,7 @@ import shapely
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
 from sim3d.network.vehicle_kinds import BICYCLE
-from sim3d.simulation.measures.corridors.finding import Direction
+from sim3d.simulation.measures.corridors.finding import Direction, Stop
 from sim3d.simulation.measures.corridors.travel_times import movements_along
 from sim3d.simulation.measures.sampling import Batch
 from sim3d.simulation.observer import ASPECT_NAMES
@@ -56,9 +56,7 @@ class Tracer:
         by_way[list(direction.ends_m)] = list(direction.ends_m.values())
         self._ends_m = by_way[world.lanes["way"]]
         self._stays_on = np.append(~np.isnan(self._ends_m[world.turns["to_lane"]]), True)
-        self._signals = np.array(
-            [_signal_of(world, direction, n) for n in range(len(direction.stops))]
-        )
+        self._signals = np.array([_signal_of(world, stop) for stop in direction.stops])
         self._pieces: deque[Piece] = deque()
 
     def add(self, batch: Batch) -> None:
@@ -106,8 +104,7 @@ class Tracer:
         ]
 
 
-def _signal_of(world: World, direction: Direction, place: int) -> int:
-    stop = direction.stops[place]
+def _signal_of(world: World, stop: Stop) -> int:
     signals = world.turns["signal"][np.isin(world.turns["movement"], movements_along(world, stop))]
     return NONE if stop.way_in == NONE else int(next(iter(signals[signals != NONE]), NONE))
 

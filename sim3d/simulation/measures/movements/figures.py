@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.engine.core.world import World
-from sim3d.jit import Table
 from sim3d.simulation.measures import grades
 from sim3d.simulation.measures.counts import Counts
 from sim3d.simulation.measures.movements.capacity import CapacityCounter, Use
@@ -61,7 +59,7 @@ def movement_measures(
     medians_m = backs.percentile_m(0.5).tolist()
     spilt = backs.share_beyond(storage_of(simulation.network.tables).spills_beyond_m).tolist()
     cycled = capacity.by_movement(stretches[0].use.bicycles).tolist()
-    rows = rows_by_junction(simulation._world, simulation._places.of_movements)
+    rows = simulation._places.movement_rows
     own = ((name, each) for name in junctions for each in junctions[name]["movements"])
     return [
         MovementMeasures(
@@ -81,12 +79,6 @@ def movement_measures(
         )
         for row, (name, each) in zip(rows, own, strict=True)
     ]
-
-
-def rows_by_junction(world: World, places: Table) -> list[int]:
-    """The network's row for each movement of the measures, in their order."""
-    rows = np.flatnonzero(~world.movements["is_plain"])
-    return rows[np.argsort(places[rows], kind="stable")].tolist()
 
 
 class _Service(NamedTuple):

@@ -15,6 +15,7 @@ class Storage(NamedTuple):
     """By movement, in its longest lane."""
 
     lanes: Table  # from which it is made, without those reserved for buses or cyclists
+    is_shared: Table  # one of those is another movement's too, a U-turn aside
     length_m: Table  # to the mouth of its pocket, or else to the junction or gate behind
     is_pocket: Table
     spills_beyond_m: Table
@@ -34,7 +35,10 @@ def storage_of(tables: Tables) -> Storage:
     np.maximum.at(length_m, movements[counts], (own["path"]["length"] + from_mouth_m)[counts])
     is_pocket = np.bincount(movements, counts & (own["opens_at"] == 0), count) == 0
     meets_junction = has_junction[tables.movements["from_way"]] & ~is_pocket
-    return Storage(general, length_m, is_pocket, length_m - NO_ROOM_M * meets_junction)
+    is_back = tables.movements["side"][movements] == Side.BACK
+    others = np.bincount(made["from_lane"], ~is_back, len(lanes))[made["from_lane"]] - ~is_back
+    is_shared = np.bincount(movements, counts & (others > 0), count) > 0
+    return Storage(general, is_shared, length_m, is_pocket, length_m - NO_ROOM_M * meets_junction)
 
 
 def _behind(tables: Tables) -> tuple[Table, Table]:

@@ -1,0 +1,1 @@
+"""The figures by movement, junction and corridor that the report and the files both carry."""
