@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from sim3d.importers.routes.geh import GOOD_GEH
 from sim3d.study.results import Design, Results, mean_of
-from sim3d.study.sheets.junctions import GOOD_GEH, Sheet
+from sim3d.study.sheets.junctions import Sheet
 
 MOST_LISTED = 500  # rows, each of a junction in a design
 MOST_TABLES = 60

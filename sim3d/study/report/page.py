@@ -6,6 +6,7 @@ from functools import partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sim3d.errors import printable
+from sim3d.importers.routes.geh import GOOD_GEH
 from sim3d.simulation.measures.survey import PEAK_S
 from sim3d.study.jobs import program
 from sim3d.study.report import (
@@ -22,7 +23,7 @@ from sim3d.study.report import (
 )
 from sim3d.study.results import Results
 from sim3d.study.sheets.corridors import drives_of
-from sim3d.study.sheets.junctions import GOOD_GEH, sheets_of
+from sim3d.study.sheets.junctions import sheets_of
 from sim3d.study.sheets.naming import BOUNDS
 
 MOST_DRAWN = 12  # variants that get maps, diagrams and tables of junctions

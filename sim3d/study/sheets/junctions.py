@@ -1,11 +1,11 @@
 """Each junction's table of movements, with its approaches and totals, over all the seeds."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from sim3d.importers.routes.geh import geh
 from sim3d.simulation.measures import grades
 from sim3d.simulation.measures.movements.counted import counts_of
 from sim3d.simulation.measures.movements.figures import MovementMeasures
@@ -14,14 +14,8 @@ from sim3d.simulation.measures.titles import junction_titles, road_title
 from sim3d.study.results import Design, mean_of
 from sim3d.study.sheets import naming
 
-GOOD_GEH = 5.0
 APPROACH_ORDER = ("EB", "WB", "NB", "SB", "NE", "SW", "NW", "SE")
 FULL = 1.005  # a v/c that reads as more than 1.00
-
-
-def geh(counted: float, modelled: float) -> float:
-    total = counted + modelled
-    return math.sqrt(2 * (modelled - counted) ** 2 / total) if total else 0.0
 
 
 class Service(NamedTuple):
