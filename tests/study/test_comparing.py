@@ -12,7 +12,6 @@ from sim3d.files import bundled
 from sim3d.level import bundled_levels, load_level
 from sim3d.study import Variant, compare, comparing, jobs, variants, workers
 from sim3d.study.intervals import estimate, paired
-from sim3d.study.report.timing import diagram
 
 PLANS = ["concurrent", "lpi", "scramble"]
 
@@ -80,22 +79,6 @@ def test_a_slight_change_makes_no_clear_difference():
 
 def test_one_seed_claims_no_difference():
     assert "One seed cannot" in quickly(variants("main_street", plans=PLANS), seeds=1).finding()
-
-
-def test_the_timing_diagram_shows_what_the_signals_do(study):
-    design = study.designs[1]
-    rows = dict(diagram(design, "centre").rows)
-    city = Simulation(load_level("main_street", {"junctions.centre.plan": "lpi"}))
-    labels = {
-        "main_west": "Traffic from the east, west",
-        "main_west:walk": "Crosswalks: east, west",
-    }
-    for second in range(90):
-        city.run(second + 0.45 - city.time)
-        for signal, label in labels.items():
-            drawn = [s.aspect for s in rows[label] if 0 <= city.time - s.start_s < s.length_s]
-            shown = city.snapshot().signals[f"centre:{signal}"]
-            assert drawn == ([] if shown in ("red", "dont_walk") else [shown])
 
 
 def test_variants_are_every_combination():

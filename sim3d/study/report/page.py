@@ -43,6 +43,9 @@ def page(study: Results, command: str) -> str:
     sheets, drives = list(map(sheets_of, drawn.designs)), drives_of(drawn)
     mapped, grounds = maps.maps(drawn, sheets)
     chosen = junctions.junctions(drawn, sheets)
+    by_design = {design.name: own for design, own in zip(drawn.designs, sheets, strict=True)}
+    timings = timing.diagrams(chosen.tabulated, by_design)
+    notes = sum(len(design.network.notes) for design in drawn.designs)
     corridor_table, corridors_left_out = corridors.table(drives)
     return environment.get_template("page.html").render(
         study=study,
@@ -59,12 +62,8 @@ def page(study: Results, command: str) -> str:
         maps=mapped,
         grounds=grounds,
         most_labels=maps.MOST_LABELS,
-        diagrams=[
-            timing.diagram(design, sheet.key)
-            for entries in chosen.tabulated
-            for design, sheet in entries
-            if sheet.has_signal
-        ],
+        diagrams=timings,
+        notes_left_out=max(notes - sum(len(each.notes) for each in timings), 0),
         junctions=chosen,
         calibrations=junctions.calibrations(drawn, sheets),
         good_geh=GOOD_GEH,
