@@ -62,7 +62,7 @@ def calibrations(study: Results, sheets: list[dict[str, Sheet]]) -> list[Calibra
 
 def _is_used(entry: Entry) -> bool:
     has_traffic = any(each.is_used for each in entry.sheet.total.movements)
-    return has_traffic or entry.mean("pedestrian_wait") is not None
+    return has_traffic or entry.sheet.has_signal or entry.mean("pedestrian_wait") is not None
 
 
 def _first(found: list[list[Entry]], most: int) -> list[list[Entry]]:
