@@ -1,0 +1,1 @@
+"""From timing plans to the phases of a level."""

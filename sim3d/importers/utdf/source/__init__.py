@@ -1,0 +1,1 @@
+"""What a UTDF file says, in metres and seconds."""

@@ -1,0 +1,1 @@
+"""From nodes and links to roads that the network compiler accepts."""

@@ -1,0 +1,53 @@
+"""The lanes of an approach, from the driver's left to right, and which of them are bays."""
+
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from sim3d.importers.utdf.source.model import TURNS, Movement
+
+
+@dataclass(eq=False)
+class Lane:
+    movements: list[Movement] = field(default_factory=list)
+    bay_m: float = 0.0  # 0 for one that runs the length of its link
+
+    def only_turns(self, letters: str) -> bool:
+        return bool(self.movements) and all(each.turn[0] in letters for each in self.movements)
+
+
+def lanes_of(movements: list[Movement], link_lanes: int) -> list[Lane]:
+    """Of an approach whose movements have none, the link's lanes, with no movements."""
+    own = {each: _own_lanes(each) for each in movements if each.lanes}
+    if not own:
+        return [Lane() for _ in range(link_lanes)]
+    for movement, lanes in own.items():
+        at = movements.index(movement)
+        if movement.shares_left:
+            lanes[0].movements += _shared_with(movements[:at][::-1])
+        if movement.shares_right:
+            lanes[-1].movements += _shared_with(movements[at + 1 :])
+    lanes = [lane for each in own.values() for lane in each]
+    for movement in movements:
+        if movement.volume and not any(movement in lane.movements for lane in lanes):
+            at = TURNS.index(movement.turn)
+            nearest = min(own, key=lambda each: abs(TURNS.index(each.turn) - at))
+            own[nearest][-1 if TURNS.index(nearest.turn) < at else 0].movements.append(movement)
+    return lanes
+
+
+def _own_lanes(movement: Movement) -> list[Lane]:
+    """Bays lie on the outside."""
+    lanes = [Lane([movement], movement.bay_m * (n < movement.bay_lanes)) for n in range(movement.lanes)]
+    return lanes[::-1] if movement.turn.startswith("R") else lanes
+
+
+def _shared_with(beside: list[Movement]) -> list[Movement]:
+    """The next movement, and those beyond it that have no lane. A U-turn must have traffic."""
+    laneless = list(takewhile(lambda movement: not movement.lanes, beside))
+    return [each for each in laneless or beside[:1] if each.turn != "U" or each.volume]
+
+
+def turning_lanes(lanes: list[Lane]) -> tuple[list[Lane], list[Lane]]:
+    """Those that only turn left and those that only turn right, each from the outside in."""
+    left = list(takewhile(lambda lane: lane.only_turns("UL"), lanes))
+    return left, list(takewhile(lambda lane: lane.only_turns("R"), lanes[::-1]))
