@@ -12,6 +12,7 @@ from sim3d.level.phase import MAX_PHASES, Phase, PhaseNumber, Words
 
 MAX_LEGS = 6
 MAX_OFFSET_M = 30
+MAX_POCKET_LANES = 3
 MAX_CORNER_RADIUS_M = 30
 DIRECTIONS = ("left", "straight", "right", "back")
 
@@ -19,6 +20,7 @@ Height = Annotated[Number, Field(ge=-100, le=100)]
 Offset = Annotated[Number, Field(ge=-MAX_OFFSET_M, le=MAX_OFFSET_M)]
 CornerRadius = Annotated[Number, Field(ge=2, le=MAX_CORNER_RADIUS_M)]
 PocketLength = Annotated[Number, Field(ge=10, le=500)]
+PocketLanes = Annotated[int, Field(strict=True, ge=1, le=MAX_POCKET_LANES)]
 FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
 StandardPlan = Literal["concurrent", "lpi", "scramble"]
@@ -39,6 +41,7 @@ _KEYS_OF_ROADS = (
 )
 CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
+    "driveway": ("none", "stop", "yield"),
     **dict.fromkeys(("radius_m", "ring_lanes"), ("roundabout",)),
     **dict.fromkeys(("widen_m", "sharp_corners", "corner_radius_m"), _WITH_CORNERS),
     **dict.fromkeys(
@@ -59,6 +62,15 @@ _OVERRIDES = {
 class Pockets(Section):
     left_m: PocketLength | None = None
     right_m: PocketLength | None = None
+    left_lanes: PocketLanes = 1
+    right_lanes: PocketLanes = 1
+
+    @model_validator(mode="after")
+    def _lanes_have_a_length(self) -> Self:
+        for side in ("left", "right"):
+            if getattr(self, f"{side}_lanes") > 1 and not getattr(self, f"{side}_m"):
+                raise ValueError(f"{side}_lanes needs {side}_m")
+        return self
 
 
 class MovementCount(Section):
@@ -80,6 +92,7 @@ class Junction(Section):
     ring_lanes: Annotated[int, Field(strict=True, ge=1, le=2)] = 1
     widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
     sharp_corners: Flag = False
+    driveway: Flag = False  # measures look through it, to the next junction
     corner_radius_m: CornerRadius | None = None
     corner_radii_m: dict[Name, CornerRadius] = {}  # on the kerb side of those who come in by each
     offsets_m: dict[Name, tuple[Offset, Offset]] = {}  # east and north, to where a road ends

@@ -32,13 +32,14 @@ def _plain_turn(world: World, lane: int) -> int:
     way = world.ways[world.lanes[lane].way]
     if way.movement_count == 0 or not world.movements[way.first_movement].is_plain:
         return NONE
-    found, nearest = NONE, way.lane_count
+    found, nearest = NONE, 2 * way.lane_count
     for other in range(way.first_lane, way.first_lane + way.lane_count):
         row = world.lanes[other]
         for turn in range(row.first_turn, row.first_turn + row.turn_count):
-            runs_on = world.movements[world.turns[turn].movement].side != Side.BACK
-            if runs_on and abs(other - lane) < nearest:
-                found, nearest = turn, abs(other - lane)
+            side = world.movements[world.turns[turn].movement].side
+            apart = abs(other - lane) + way.lane_count * (side != Side.STRAIGHT)  # not a driveway
+            if side != Side.BACK and apart < nearest:
+                found, nearest = turn, apart
     return found
 
 

@@ -15,11 +15,13 @@ from sim3d.importers.utdf.streets.parts import Plan
 from sim3d.importers.utdf.streets.roads import Draft, Keys
 from sim3d.jit import NONE, Table
 from sim3d.network import Network
+from sim3d.network.tables.rows import Tables
 
 GATES_TRIED = 6  # the nearest to each crosswalk
 FARTHEST_M = 1500.0
 COST_PER_M = 1 / 5000  # of a walk, against a person too many or too few
 LEAST_PER_HOUR = 0.1
+LEAST_STEP_M = 0.01  # a sparse graph has no edge of no length
 
 Crosswalk = tuple[str, str]  # the road and the junction
 
@@ -88,28 +90,9 @@ class _Walks:
     """The shortest walks from every kerb to each gate, as people find them."""
 
     def __init__(self, network: Network) -> None:
-        tables = network.tables
-        kerbs, sidewalks = tables.kerbs, tables.sidewalks
-        self._kerbs, self._first_end = kerbs, len(kerbs)
+        kerbs, graph = network.tables.kerbs, _walking_graph(network.tables)
+        self._kerbs, self._first_end, size = kerbs, len(kerbs), graph.shape[0]
         self._crosswalks = [network.crosswalks[row] for row in kerbs["crosswalk"].tolist()]
-        # The vertices are the kerbs, and then the two sidewalks' ends at each gate.
-        on = defaultdict[int, list[tuple[float, int]]](list)
-        for vertex, (sidewalk, along_m) in enumerate(kerbs[["sidewalk", "along"]].tolist()):
-            on[sidewalk].append((along_m, vertex))
-        lengths_m = sidewalks["path"]["length"].tolist()
-        for at, sidewalk in enumerate(tables.gates["sidewalks"].ravel().tolist()):
-            on[sidewalk].append((lengths_m[sidewalk] * (at % 2), len(kerbs) + at))
-        edges = {(at, far): cost for at, (far, cost) in enumerate(kerbs[["far_kerb", "cost"]].tolist())}
-        for sidewalk, stops in ((each, sorted(on[each])) for each in on if each != NONE):
-            round_m = lengths_m[sidewalk] if sidewalks["is_loop"][sidewalk] else np.inf
-            for (before_m, before), (after_m, after) in zip(stops[-1:] + stops, stops, strict=False):
-                walk_m = after_m - before_m + (round_m if after == stops[0][1] else 0)
-                edges[before, after] = min(edges.get((before, after), np.inf), walk_m + 0.01)
-        for crosswalk in np.flatnonzero(kerbs["island"] > 0).tolist():
-            pass
-        edges = {ends: cost for ends, cost in edges.items() if cost < np.inf}
-        size = len(kerbs) + 2 * len(tables.gates)
-        graph = csr_array(([*edges.values()], np.array([*edges], np.int32).T), (size, size))
         searches = [
             dijkstra(graph, False, [end, end + 1], True, limit=FARTHEST_M, min_only=True)[:2]
             for end in range(len(kerbs), size, 2)
@@ -134,3 +117,22 @@ class _Walks:
                 vertex = onward
             shares.update(dict.fromkeys(over, 0.5))
         return float(self._costs_m[end, firsts].max()), shares
+
+
+def _walking_graph(tables: Tables) -> csr_array:
+    """Its vertices are the kerbs, and then the ends of the two sidewalks at each gate."""
+    kerbs, sidewalks = tables.kerbs, tables.sidewalks
+    edges = []
+    for own in np.flatnonzero(kerbs["island"] == 0).tolist():
+        kerb = kerbs[own]
+        edges.append((own, kerb["far_kerb"], kerb["cost"]))
+        edges.append((own, kerb["neighbours"][0], kerb["neighbour_costs"][0]))
+    for at, row in enumerate(tables.gates["sidewalks"].ravel().tolist()):
+        walk, end_m = sidewalks[row], sidewalks[row]["path"]["length"] * (at % 2)
+        own_kerbs = range(walk["first_kerb"], walk["first_kerb"] + walk["kerb_count"])
+        edges += [(len(kerbs) + at, each, abs(kerbs["along"][each] - end_m)) for each in own_kerbs]
+    costs_m: dict[tuple[int, int], float] = {}
+    for start, end, cost_m in sorted(edges, reverse=True):  # so that the shorter of two holds
+        costs_m |= {(start, end): cost_m + LEAST_STEP_M} if end != NONE else {}
+    size = len(kerbs) + 2 * len(tables.gates)
+    return csr_array(([*costs_m.values()], np.array([*costs_m], np.int32).T), (size, size))

@@ -149,6 +149,9 @@ def _usual_use(entry: Leg, exits: list[Exit]) -> list[list[Exit]]:
     uses = [[] if band.pocket_m else list(straight) for band in lanes]
     uses[0] += kerbside
     uses[-1] += across
+    for lane in range(1, len(lanes) - 1):  # of a pocket that has several
+        if lanes[lane].pocket_m:
+            uses[lane] += kerbside if all(band.pocket_m for band in lanes[:lane]) else across
     for lane, use in enumerate(uses):  # with no way straight on, the lanes share out the turns
         if not use:
             use += (kerbside if 2 * lane < len(uses) else across) or across or kerbside or back

@@ -77,6 +77,11 @@ class BuiltJunction:
         return is_bare and len(self.legs) == 2 and not any(leg.has_crosswalk for leg in self.legs)
 
     @property
+    def is_measured(self) -> bool:
+        """Otherwise, the delay and the queues there count towards the next junction."""
+        return not (self.is_plain or all(each.driveway for each in self.specs.values()))
+
+    @property
     def is_mini_roundabout(self) -> bool:
         controls = {each.control for each in self.specs.values()}
         return "mini_roundabout" in controls and "signal" not in controls

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sim3d.errors import LevelError
 from sim3d.level import Level
-from sim3d.level.junction import Junction
+from sim3d.level.junction import Junction, Pockets
 from sim3d.level.road import TRAVELLED, Road
 from sim3d.level.strips import FullStrip, Strips
 from sim3d.network.roads.cross_section import (
@@ -81,7 +81,8 @@ def with_pockets(
     pockets, has_slip = spec.pockets.get(road), road in spec.slip_lanes
     if pockets is None and not has_slip:
         return bands
-    kerbside_m, inner_m = (pockets.right_m, pockets.left_m)[::hand] if pockets else (None, None)
+    pockets = pockets or Pockets()
+    kerbside_m, inner_m = (pockets.right_m, pockets.left_m)[::hand]
     where = f"junctions.{place}." + ("slip_lanes" if has_slip else f"pockets.{road}")
     lanes = [at for at, band in enumerate(bands) if band.direction == IN and band.is_general]
     if not lanes:
@@ -91,10 +92,13 @@ def with_pockets(
     if inner_m and any(band.type == "turn_lane" for band in bands):
         raise LevelError(f"{where}: the road's turn_lane is its pocket on that side already")
     first, last = bands[lanes[0]], bands[lanes[-1]]
-    kerbside = [first._replace(pocket_m=kerbside_m)] if kerbside_m else []
+    kerbside_lanes, inner_lanes = (pockets.right_lanes, pockets.left_lanes)[::hand]
+    kerbside = [first._replace(pocket_m=kerbside_m)] * kerbside_lanes if kerbside_m else []
+    if has_slip and kerbside_lanes > 1:
+        raise LevelError(f"{where}: a slip lane is one lane, but {road} has a wider pocket there")
     if has_slip:
         slip = first._replace(width_m=SLIP_LANE_M, pocket_m=kerbside_m or SLIP_POCKET_M)
         kerbside = [slip._replace(is_slip=True), Band("island", SLIP_ISLAND_M, IN)]
-    inner = [last._replace(pocket_m=inner_m)] if inner_m else []
+    inner = [last._replace(pocket_m=inner_m)] * inner_lanes if inner_m else []
     start, end = lanes[0], lanes[-1] + 1
     return (*bands[:start], *kerbside, *bands[start:end], *inner, *bands[end:])

@@ -63,7 +63,7 @@ class RoadPacker:
             ],
             weight=weights * np.where(sides == Side.BACK, U_TURN_WEIGHT, 1.0),
             free_time=[turn.length_m / JUNCTION_SPEED_MPS for turn in turns],
-            is_plain=[self._junction_at[turn.entry].is_plain for turn in turns],
+            is_plain=[not self._junction_at[turn.entry].is_measured for turn in turns],
         )
 
     def pack_ways(self, lanes: Table, movements: Table) -> Table:

@@ -100,7 +100,7 @@ MOVEMENT = record_type(
     is_for_cars=bool,  # a U-turn that no route counts on
     weight=float,  # the chance of being chosen at random, against the way's other movements
     free_time=float,
-    is_plain=bool,  # the road only bends or changes its lanes here: no control, and nothing crosses
+    is_plain=bool,  # the road only bends, changes its lanes or has a driveway here
 )
 LANE = record_type(
     path=PATH,

@@ -51,8 +51,10 @@ class Places:
 
     @cached_property
     def of_crosswalks(self) -> Table:
-        joined = self._network.joined
-        return np.array([self.index[joined[at]] for _, at in self._network.crosswalks], int)
+        """Those over driveways have the place after the last junction's."""
+        index, joined = self.index, self._network.joined
+        places = [index.get(joined[at], len(index)) for _, at in self._network.crosswalks]
+        return np.array(places, int)
 
     @cached_property
     def _counter(self) -> Counter:
@@ -143,8 +145,8 @@ class Places:
     def _add_crosswalks(self, junctions: Figures, walks: Table) -> None:
         for row in np.unique(self._world.crosswalks["first_stage"]).tolist():
             (road, at), walking = self._network.crosswalks[row], walks[:, row]
-            junction = junctions[self._network.joined[at]]
-            junction["crosswalks"].append({"over": road} | _walking(walking))
+            if junction := junctions.get(self._network.joined[at]):
+                junction["crosswalks"].append({"over": road} | _walking(walking))
 
 
 def _combined(how: np.ufunc, figures: Table, places: Table, count: int) -> Table:

@@ -8,6 +8,7 @@ from sim3d.importers.utdf.notes import Notes
 from sim3d.importers.utdf.source.model import Movement
 from sim3d.importers.utdf.streets.lanes import Lane, turning_lanes
 from sim3d.importers.utdf.streets.parts import Arm
+from sim3d.level.junction import MAX_POCKET_LANES
 from sim3d.network.junctions.nodes import IN_LINE_FROM, KERB_RADIUS_M, MIN_LEG_ANGLE
 from sim3d.network.junctions.roundabouts import ENTRY_RADIUS_M, TWO_LANE_ROUNDABOUT_M
 from sim3d.network.junctions.shaping import STOP_LINE_GAP_M
@@ -21,7 +22,6 @@ LEAST_SHARE = 0.7  # of its length, below which a bay is better as a whole lane
 LONG_LINK_M, LONG_BAY_M = 400.0, 250.0
 SLIP_BAY_M = 25.0  # for a channelised turn that has no lane of its own
 WIDENING_M = 2.0  # for a bus to get round a corner
-MOST_BAY_LANES = 3
 
 
 @dataclass(frozen=True)
@@ -97,12 +97,12 @@ def _bay(lanes: list[Lane], arm: Arm, spare: int) -> Bay:
 
     As whole lanes, they would draw the through traffic aside at the junction before.
     """
-    if bays := list(takewhile(lambda lane: lane.bay_m, lanes))[:MOST_BAY_LANES]:
+    if bays := list(takewhile(lambda lane: lane.bay_m, lanes))[:MAX_POCKET_LANES]:
         length_m = max(lane.bay_m for lane in bays)
         return Bay(len(bays), min(max(length_m, SHORTEST_BAY_M), LONGEST_BAY_M))
     street = arm.street
     if len(street.spans) == 1 and street.length_m > LONG_LINK_M and lanes and spare > 0:
-        return Bay(min(len(lanes), spare, MOST_BAY_LANES), min(street.length_m / 5, LONG_BAY_M))
+        return Bay(min(len(lanes), spare, MAX_POCKET_LANES), min(street.length_m / 5, LONG_BAY_M))
     return Bay()
 
 

@@ -13,7 +13,7 @@ APART_M = 110.0  # so that drivers can change lane between two cuts
 DRIVEWAY_FLOW = 350.0  # an hour: beyond it, more driveways share the traffic
 WORTH_A_BAY = 60.0  # an hour: for less, no driveway is squeezed in among the bays
 RAMP_M = 100.0  # from the middle of a bridge to the ground
-SHIFTS_M = (0.0, 0.0, 45.0, -45.0, 120.0, -120.0)  # tried in turn where the cuts do not fit
+SHIFTS_M = (0.0, 0.0, 0.0, 45.0, -45.0, 120.0, -120.0)  # tried in turn where the cuts do not fit
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Drafts the streets, tries them, and answers each refusal with the mildest change not yet tried."""
 
-import re
 from collections import Counter
 from itertools import count
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from sim3d.geometry import polyline
 from sim3d.importers.utdf.notes import Notes
 from sim3d.importers.utdf.source.model import Model
 from sim3d.importers.utdf.streets import moving
+from sim3d.importers.utdf.streets.approaches import BEFORE_BAY_M
 from sim3d.importers.utdf.streets.cuts import RAMP_M
 from sim3d.importers.utdf.streets.drafting import document_of, draft_streets
 from sim3d.importers.utdf.streets.driveways import find_surpluses
@@ -83,7 +83,7 @@ class _Repairer:
             names = *problem.places, *problem.roads
             parts = list(dict.fromkeys(places.get(n) or draft.streets[n] for n in names))
             if problem.fault is Fault.POCKET:
-                self._shorten_bays(problem)
+                self._fit_bays(problem)
             elif done.isdisjoint(parts) and all(map(self._exists, parts)):
                 key = problem.fault, frozenset(parts)
                 if is_late or self._tries[key] >= MOST_TRIES:
@@ -119,14 +119,18 @@ class _Repairer:
             streets[0].redraw(streets[0].points[[0, -1]])
             self._notes.changed.add("streets straightened", streets[0].name)
 
-    def _shorten_bays(self, problem: Problem) -> None:
+    def _fit_bays(self, problem: Problem) -> None:
+        """Where the street is cut behind them, the cut moves back first."""
         (place,), (road,) = problem.places, problem.roads
         street, leg = self._draft.streets[road], self._legs[road, place]
         is_forward = self._draft.roads[road]["to"] == place
-        is_turned = not street.arms[1].has_traffic_in
-        room_m = re.findall(r"room for (\d+)", problem.message)
-        lacks_m = max(lane.pocket_m for lane in leg.lanes) - float(room_m[0])
-        street.arms[is_forward != is_turned].less_bay_m += max(lacks_m, 0) + MORE_M / 2
+        arm = street.arms[is_forward == street.arms[1].has_traffic_in]
+        longest_m = max(lane.pocket_m for lane in leg.lanes)
+        lacks_m = longest_m + BEFORE_BAY_M - lane_length_m(leg) + 1
+        if place == arm.place.name and road != street.name and not arm.more_m:
+            arm.more_m += lacks_m + MORE_M
+        else:
+            arm.less_bay_m += lacks_m + MORE_M * bool(arm.less_bay_m)
 
     def _move_cuts(self, street: Street) -> None:
         """First they keep farther from its junctions, then they move along it, and then they go."""

@@ -26,6 +26,7 @@ from sim3d.importers.utdf.streets.parts import Arm, Street, eased
 from sim3d.level.fields import MAX_LANES
 from sim3d.level.junction import MAX_OFFSET_M
 from sim3d.level.road import WIDTHS_M
+from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
 from sim3d.network.roads.legs import centre_radii_m
 from sim3d.network.roads.make_sections import SLIP_ISLAND_M
 from sim3d.network.roads.outlines import HEADROOM_M
@@ -33,7 +34,7 @@ from sim3d.network.vehicle_kinds import ALL_KINDS
 
 VIA_STEP_M = 15.0
 BRIDGE_M, DECK_M = HEADROOM_M + 0.5, 28.0  # its height, and half its level length
-DRIVEWAY_M = 45.0  # from the kerb to its gate
+DRIVEWAY_M, SHORT_DRIVEWAY_M = 45.0, 30.0  # from the kerb to its gate
 DRIVEWAY_KMH, DRIVEWAY_WIDTH_M = 40.0, 4.5
 DRIVEWAY_FOLLOW_UP_S = 2.0
 SLOWING_BAY_M, SLOWING_BAY_FROM = 40.0, 150.0  # for as many an hour who turn into a driveway
@@ -128,9 +129,7 @@ def _add_road(draft: Draft, street: Street, piece: _Piece, model: Model) -> floa
     back, forward = piece.approaches
     width_m = round(_lane_width_m(street, model), 2)
     is_two_way = bool(back.lanes and forward.lanes)
-    in_median_m = (back.left_lanes + forward.left_lanes) * width_m
-    median_m = round(max(link.median_m for link in piece.links) - in_median_m, 1) * is_two_way
-    median_m *= median_m >= WIDTHS_M["median"][0]
+    median_m = _median_m(draft, piece, width_m) if is_two_way else 0.0
     shift_m = _shift_m(back, forward, width_m)
     total_m = (len(back.lanes) + len(forward.lanes)) * width_m + median_m + 2 * SLIP_ISLAND_M
     radius_m = centre_radii_m([(ALL_KINDS, width_m)], False, total_m / 2)[0] + 1
@@ -156,6 +155,20 @@ def _add_road(draft: Draft, street: Street, piece: _Piece, model: Model) -> floa
     for place, approach, at in zip(piece.places, piece.approaches, course[[0, -1]], strict=True):
         _end_road(draft, piece.name, place, approach, at)
     return total_m / 2 + abs(shift_m)
+
+
+def _median_m(draft: Draft, piece: _Piece, width_m: float) -> float:
+    """What the lanes for turning left leave of the file's; or more, if a U-turn needs it."""
+    least_m, _, most_m = WIDTHS_M["median"]
+    median_m = max(link.median_m for link in piece.links)
+    median_m -= sum(approach.left_lanes for approach in piece.approaches) * width_m
+    for own, other in (piece.approaches, piece.approaches[::-1]):
+        needs_m = U_TURN_WIDTH_M + least_m - (len(other.lanes) - other.right.lanes) * width_m
+        for movement in own.lanes[0].movements:
+            if movement.turn == "U" and needs_m > max(median_m, 0):
+                median_m = max(needs_m, least_m)
+                draft.notes.changed.add("medians widened for U-turns", movement.place)
+    return round(min(median_m, most_m), 1) * (median_m >= least_m)
 
 
 def _lane_width_m(street: Street, model: Model) -> float:
@@ -230,6 +243,7 @@ def _add_driveways(
     place, pose = pieces[0].places[1], polyline.pose_at(street.line, cut.at_m)
     junction = draft.junctions[place]
     turns, driveways, signs = {}, [], []
+    length_m = SHORT_DRIVEWAY_M if street.moved_cuts > 1 else DRIVEWAY_M
     for arm, flow in zip(street.arms, cut.flows, strict=True):
         coming, going = pieces[1 - arm.end].name, pieces[arm.end].name
         if arm.has_traffic_in:
@@ -237,7 +251,7 @@ def _add_driveways(
         if not flow:
             continue
         gate = f"{place}_{'in' if flow > 0 else 'out'}{arm.end + 1}"
-        road, left_m = f"{gate}_road", (half_width_m + DRIVEWAY_M) * (1 - 2 * arm.end)
+        road, left_m = f"{gate}_road", (half_width_m + length_m) * (1 - 2 * arm.end)
         draft.gates[gate] = {"at": point(pose.beside(left_m).at)}
         start, end = (gate, place) if flow > 0 else (place, gate)
         draft.roads[road] = {"name": "Driveway", "from": start, "to": end, "one_way": True}
