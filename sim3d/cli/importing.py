@@ -14,12 +14,15 @@ def _option(metavar: str, text: str) -> Any:
 
 def import_(
     file: Annotated[
-        Path, typer.Argument(help="An OpenStreetMap file, turning counts or a classic file.")
+        Path, typer.Argument(help="A map, a Synchro UTDF file, turning counts or a classic file.")
     ],
     output: levels.Output,
     drive: Annotated[str | None, _option("left|right", "The side that traffic keeps to.")] = None,
     bbox: Annotated[str | None, _option("W,S,E,N", "Map: crop to these degrees.")] = None,
-    junction: Annotated[str | None, _option("NAME", "Counts: its name, or a part of it.")] = None,
+    junction: Annotated[
+        list[str] | None,
+        _option("NAME", "Counts: a part of its name. UTDF: nodes (75,78 or 75-80) or a street."),
+    ] = None,
     date: Annotated[str | None, _option("DAY", "Counts: the day, as the file writes it.")] = None,
     hour: Annotated[str | None, _option("HH:MM", "Counts: start here, not at the peak.")] = None,
     lanes: Annotated[str | None, _option("N|NB=N,...", "Counts: lanes going straight on.")] = None,
@@ -29,7 +32,7 @@ def import_(
     trucks: Annotated[float | None, _option("PERCENT", "Counts: the share of trucks.")] = None,
     force: levels.Force = False,
 ) -> None:
-    """Make a level of a map, turning counts or a classic parameter file."""
+    """Make a level of a map, a Synchro UTDF file, turning counts or a classic parameter file."""
     from sim3d.importers import import_file, is_imported
     from sim3d.level import parse_level
 
@@ -41,7 +44,7 @@ def import_(
         file,
         drive=None if drive is None else _side(drive),
         bbox=None if bbox is None else _box(bbox),
-        junction=junction,
+        junction=",".join(junction) if junction else None,
         date=date,
         hour=hour,
         lanes=lanes,

@@ -5,11 +5,14 @@ keyword arguments are the options of `sim3d import` that it takes. It refuses a 
 `ValueError` with the place and the cause; the file's name is then put in front.
 """
 
+import gzip
 import inspect
 import pkgutil
 import re
 import sys
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,15 +32,18 @@ class Importer(NamedTuple):
 
 
 _MAP_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
+_UTDF_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".gz")
 _CLASSIC_KEY = rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_"
 _MOVEMENT = rb"(?i)\b([NSEW]B|(north|south|east|west)bound)[ _-]?([LTR]|left|thru|through|right)\b"
+_UTDF_SECTION = rb"(?i)\[(network|nodes)\]\W+(network settings|node data|recordname|intid)"
 _LEVEL = Importer("a level", "", (".toml",), rb"(?m)^[ \t\xef\xbb\xbf]*version\s*=")
-_HEAD_BYTES = 20_000
+_HEAD_BYTES, _HEAD_ROWS = 20_000, 100
 
 # Where several fit a file, the first holds. A map's XML can have a line that starts like a level.
 IMPORTERS = [
     Importer("an OpenStreetMap file", "osm:import_map", _MAP_SUFFIXES, rb"<osm[\s>]"),
     _LEVEL,
+    Importer("a Synchro UTDF file", "utdf:import_utdf", _UTDF_SUFFIXES, _UTDF_SECTION),
     Importer("a classic parameter file", "classic:import_classic", (), _CLASSIC_KEY),
     Importer("a CSV of turning counts", "counts:import_counts", (".csv", ".tsv"), _MOVEMENT),
 ]
@@ -101,7 +107,20 @@ def _importer_of(path: Path) -> Importer:
     by_suffix = [each for each in IMPORTERS if path.suffix.lower() in each.suffixes]
     if len(by_suffix) == 1:
         return by_suffix[0]
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
+    head = _head_of(path)
     by_sign = [each for each in by_suffix or IMPORTERS if re.search(each.sign, head)]
-    return [*by_sign, *by_suffix, _LEVEL][0]
+    # A UTDF file always names its sections, so a table or a .gz that does not is something else.
+    return [*by_sign, *(each for each in by_suffix if each.sign != _UTDF_SECTION), _LEVEL][0]
+
+
+def _head_of(path: Path) -> bytes:
+    """Unpacked, and without the zeros of UTF-16. A damaged file is for its importer to refuse."""
+    with suppress(ValueError, gzip.BadGzipFile, EOFError, zlib.error):
+        if path.suffix.lower().startswith(".xls"):
+            from sim3d.importers.tables import read_tables
+
+            rows = (row for table in read_tables(path) for row in table.rows[:_HEAD_ROWS])
+            return "\n".join(",".join(row.cells) for row in rows).encode()
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            return file.read(_HEAD_BYTES).replace(b"\0", b"")
+    return b""

@@ -109,14 +109,20 @@ def _clashes(junction: BuiltJunction, phases: list[Phase], conflicts: Conflicts)
     turns = dict.fromkeys(turn for phase in phases for turn in phase.turns)
     merging = {turn for phase in phases for turn in phase.permitted if turn.side == Side.KERB}
     for turn in sorted(turns, key=lambda turn: turn.side != Side.STRAIGHT):
-        met = ((junction.turns[each.other], each.clear_at) for each in conflicts[turn])
-        rivals = [other for other, at in met if at[other.usual_kind, turn.usual_kind] > 0]
+        rivals = barred_beside(junction, turn, conflicts)
         for other in sorted(rivals, key=lambda other: other.side != Side.STRAIGHT):
-            if other in turns and not _may_filter(turn, other) and not merging & {turn, other}:
+            if other in turns and not merging & {turn, other}:
                 yield f"green to {_name(turn)} and {_name(other)}"
         for walk in (walk for phase in phases for walk in phase.crosswalks):
             if drives_through(turn, walk):
                 yield f"green to {_name(turn)} and WALK over {walk.name}"
+
+
+def barred_beside(junction: BuiltJunction, turn: Turn, conflicts: Conflicts) -> list[Turn]:
+    """The turns that may not go with it, unless one of the two gives way at the kerb side."""
+    met = ((junction.turns[each.other], each.clear_at) for each in conflicts[turn])
+    rivals = [other for other, at in met if at[other.usual_kind, turn.usual_kind] > 0]
+    return [other for other in rivals if not _may_filter(turn, other)]
 
 
 def _may_filter(turn: Turn, other: Turn) -> bool:

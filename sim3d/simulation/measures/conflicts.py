@@ -112,5 +112,6 @@ class ConflictFinder:
         return CyclistConflict(met.time, *who, *self._where(met), met.pet_s, met.person_first)
 
     def _where(self, met: Encounter) -> tuple[str, float, float]:
-        junction = "" if met.place == NONE else self._places.names[met.place]
+        names = self._places.names  # a driveway is none of them
+        junction = names[met.place] if 0 <= met.place < len(names) else ""
         return junction, met.x, met.y * self._hand

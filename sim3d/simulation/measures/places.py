@@ -114,13 +114,13 @@ class Places:
             _combined(np.add, sums, self.of_movements, count + 1),
             _combined(np.maximum, maxima, self.of_movements, count + 1),
         ]
-        walks_at = _combined(np.add, walks, self.of_crosswalks, count)
+        walks_at = _combined(np.add, walks, self.of_crosswalks, count + 1)
         return {
             name: _traffic(traffic, name in self._network.controllers)
             | _walking(walking)
             | {"movements": [], "crosswalks": []}
             for name, traffic, walking in zip(
-                self.names, traffic_at.T[:-1], walks_at.T, strict=True
+                self.names, traffic_at.T[:-1], walks_at.T[:-1], strict=True
             )
         }
 
