@@ -1,4 +1,4 @@
-"""Puts the file's volumes on the level: as counts at its junctions, and as streams that fit them."""
+"""Puts the file's volumes on the level: as counts at junctions, and streams that fit them."""
 
 from typing import Any
 
@@ -50,4 +50,6 @@ def fit_traffic(level: Level, network: Network, counted: Counted) -> Fit:
         for name, own in counts_by_junction(counted, "demand").items()
     }
     heavy = {key: movements[0].heavy for key, movements in counted.items()}
-    return fit_routes(level.model_copy(update={"junctions": junctions}), network, truck_shares=heavy)
+    return fit_routes(
+        level.model_copy(update={"junctions": junctions}), network, truck_shares=heavy
+    )

@@ -28,12 +28,13 @@ class Tally:
 @dataclass
 class Notes:
     impossible: Tally = field(default_factory=Tally)
+    over_capacity: Tally = field(default_factory=Tally)
     changed: Tally = field(default_factory=Tally)
     unused: Tally = field(default_factory=Tally)
 
     def __or__(self, other: "Notes") -> "Notes":
         both = Notes()
-        for notes, key in product((self, other), ("impossible", "changed", "unused")):
+        for notes, key in product((self, other), vars(both)):
             for what, places in getattr(notes, key).places.items():
                 getattr(both, key).places.setdefault(what, {}).update(places)
         return both
@@ -41,6 +42,7 @@ class Notes:
     def lines(self) -> list[str]:
         return [
             *self.impossible.lines("Impossible", MOST_FAULTS_NAMED),
+            *self.over_capacity.lines("Over capacity"),
             *self.changed.lines("Changed"),
             *self.unused.lines("Not simulated"),
         ]

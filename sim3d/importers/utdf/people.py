@@ -26,7 +26,9 @@ LEAST_STEP_M = 0.01  # a sparse graph has no edge of no length
 Crosswalk = tuple[str, str]  # the road and the junction
 
 
-def people_on_crosswalks(plan: Plan, model: Model, draft: Draft, notes: Notes) -> dict[Crosswalk, float]:
+def people_on_crosswalks(
+    plan: Plan, model: Model, draft: Draft, notes: Notes
+) -> dict[Crosswalk, float]:
     """An hour. A phase's calls stand in for people where none are counted."""
     found: dict[Crosswalk, float] = {}
     for place in plan.junctions:

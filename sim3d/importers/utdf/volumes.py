@@ -9,6 +9,7 @@ from sim3d.importers.utdf.streets.lanes import lanes_of
 MOST_A_LANE = 2400  # an hour: what a motorway's carries
 SATURATION_FLOW = 1750  # an hour of green, for a lane
 PERMITTED_SHARE = 0.3  # of that, for a left turn that gives way
+IDEAL_FLOW, OVERLOAD = 1900, 1.1
 SAFE_LOAD = 0.85
 SIGN_FLOW = 400  # an hour, for a lane at a junction with no timing
 
@@ -25,10 +26,26 @@ def cap_impossible(model: Model, chosen: Iterable[str], notes: Notes) -> None:
                 f"node {worst.place} ({worst.volume:,.0f} on {lanes} lane{'s' * (lanes > 1)})",
             )
             notes.changed.add("traffic cut to what a node with such volumes can pass", node.id)
-        for own, lanes in groups if faulty else ():
-            most = lanes * _lane_capacity(own, model.controllers.get(node.id))
-            for movement in own:
-                movement.demand = movement.volume * min(most / (_total(own) or 1), 1)
+        for own, lanes in groups:
+            controller = model.controllers.get(node.id)
+            if faulty:
+                most = lanes * _lane_capacity(own, controller)
+                for movement in own:
+                    movement.demand = movement.volume * min(most / (_total(own) or 1), 1)
+            elif controller and controller.keeps_cycle:
+                _note_overload(own, lanes, controller, notes)
+
+
+def _note_overload(own: list[Movement], lanes: int, controller: Controller, notes: Notes) -> None:
+    """Such traffic is run as it is, so less than was counted reaches the junctions beyond."""
+    main = max(own, key=lambda movement: movement.volume, default=None)
+    if main is None or main.permitted or not main.protected or main.turn.startswith("R"):
+        return
+    green_s = sum(p.green_s for p in controller.phases.values() if p.number in main.protected)
+    most = lanes * IDEAL_FLOW * green_s / (controller.cycle_s or 1)
+    if _total(own) > OVERLOAD * most > 0:
+        place = f"{main.place} ({_total(own):,.0f} for about {most:,.0f})"
+        notes.over_capacity.add("volumes that the file's own greens cannot pass", place)
 
 
 def _total(movements: list[Movement]) -> float:

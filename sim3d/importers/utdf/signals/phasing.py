@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from sim3d.importers.utdf.notes import Notes
-from sim3d.importers.utdf.signals.service import services_of
 from sim3d.importers.utdf.signals.timing import Keys, timing_of
 from sim3d.importers.utdf.source.model import Controller, Kind, Model
 from sim3d.importers.utdf.streets.crosswalks import walks_of
 from sim3d.importers.utdf.streets.parts import Place, Plan
 from sim3d.importers.utdf.streets.roads import Draft
+from sim3d.importers.utdf.streets.services import Service, services_of
 from sim3d.level.phase import MAX_BARRIERS, MAX_PHASES, MAX_RINGS
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.conflicts import find_conflicts
@@ -46,7 +46,9 @@ def add_signals(plan: Plan, model: Model, draft: Draft, diagnosis: Diagnosis, no
         if name not in model.controllers:
             draft.junctions[name]["actuated"] = True
             notes.changed.add("signals with no timing, given an actuated plan", name)
-    for controller in dict.fromkeys(model.controllers[n] for n in signals if n in model.controllers):
+    for controller in dict.fromkeys(
+        model.controllers[n] for n in signals if n in model.controllers
+    ):
         names = [name for name in controller.nodes if name in signals]
         try:
             _check_size(controller)
@@ -70,7 +72,9 @@ def _turn_on_red(place: Place, draft: Draft, notes: Notes) -> None:
     for each in (each for each in turns if each.turns_on_red != (votes > 0)):
         notes.unused.add("a rule on turning on red that differs from its junction's", each.place)
     for each in (each for each in held if each.is_channelised):
-        notes.changed.add("free or channelised turns with no slip lane, signalised", each.place)
+        notes.changed.add(
+            "free or channelised turns with no slip lane, left to the signal", each.place
+        )
 
 
 def _check_size(controller: Controller) -> None:
@@ -85,8 +89,12 @@ def _going(
 ) -> dict[int, _Going]:
     going = {number: _Going() for number in controller.phases}
     sides = {(turn.entry.road, turn.exit.road): turn.side for turn in junction.usual_turns}
+    for number, arms in walks_of(place, controller, draft).items():
+        going[number].walk = [draft.road_of[arm] for arm in arms]
     for arm in place.arms:
         for movement, service in services_of(arm, controller).items():
+            if movement.is_channelised and not movement.protected + movement.permitted:
+                service = Service((), _without_walk(draft.road_of[arm], going, controller))
             leaving = place.arm_to(movement.end)
             if leaving and (way := (draft.road_of[arm], draft.road_of[leaving])) in sides:
                 for number in (n for n in service.phases if way not in going[n].ways):
@@ -98,10 +106,15 @@ def _going(
             raise UnsafeError("approaches that no phase serves")
         for each in beside:
             each.permitted.append(way)
-    for number, arms in walks_of(place, controller, draft).items():
-        going[number].walk = [draft.road_of[arm] for arm in arms]
     _settle_conflicts(junction, going, controller, sides, notes)
     return going
+
+
+def _without_walk(road: str, going: dict[int, _Going], controller: Controller) -> tuple[int, ...]:
+    """The phases in which a free turn can go, if it has no slip lane to take it past people."""
+    walks = [controller.phases[number] for number, own in going.items() if road in own.walk]
+    phases = controller.phases.values()
+    return tuple(each.number for each in phases if not any(map(each.can_run_with, walks)))
 
 
 def _settle_conflicts(
@@ -118,7 +131,9 @@ def _settle_conflicts(
         for turn in junction.usual_turns
         for other in barred_beside(junction, turn, conflicts)
     )
-    pairs = [(going[a], going[b]) for a in phases for b in phases if phases[a].can_run_with(phases[b])]
+    pairs = [
+        (going[a], going[b]) for a in phases for b in phases if phases[a].can_run_with(phases[b])
+    ]
     for ways, both in product(rivals, pairs):
         met = [(way, own) for way, own in zip(ways, both, strict=True) if way in own.ways]
         at_kerb = [(way, own) for way, own in met if sides[way] == Side.KERB]
@@ -133,10 +148,14 @@ def _settle_conflicts(
             way, own = at_kerb[0]
             own.green.remove(way)
             own.permitted.append(way)
-            notes.changed.add("right turns that meet other traffic, made to give way", junction.name)
+            notes.changed.add(
+                "right turns that meet other traffic, made to give way", junction.name
+            )
         elif spare:
             spare[0][1].permitted.remove(spare[0][0])
-            notes.changed.add("turns across a street's traffic, kept to other phases", junction.name)
+            notes.changed.add(
+                "turns across a street's traffic, kept to other phases", junction.name
+            )
         else:
             raise UnsafeError("phases that let crossing traffic go together")
     for turn, walk, (one, other) in product(junction.usual_turns, junction.signalled_walks, pairs):
@@ -166,7 +185,9 @@ def _write(
         is_idle = not any(each[number].ways or each[number].walk for each in going)
         if is_idle and controller.is_actuated and "cycle_s" in keys and phase.recall == "none":
             sheet["recall"] = "max"
-            notes.changed.add("phases that nobody here can call, given their time in each cycle", host)
+            notes.changed.add(
+                "phases that nobody here can call, given their time in each cycle", host
+            )
     draft.junctions[host] |= keys
     draft.junctions[host]["phases"] = [
         sheet | _who(junctions[0], going[0][number]) for number, sheet in sheets.items()

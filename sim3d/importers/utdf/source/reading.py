@@ -159,13 +159,18 @@ class _Reader:
         """A link into a junction has its movements' lanes. Any other has one, if traffic comes."""
         for node in self._nodes.values():
             for link in node.links.values():
-                own, feeding = node.coming_from(link.start), self._nodes[link.start].going_to(node.id)
+                own, feeding = (
+                    node.coming_from(link.start),
+                    self._nodes[link.start].going_to(node.id),
+                )
                 if any(movement.lanes for movement in own):
                     link.lanes = sum(each.lanes - each.bay_lanes for each in own) or 1
                 elif any(movement.volume for movement in own + feeding) and link.lanes <= 0:
                     if link.lanes == 0:
                         place = f"{link.start} to {link.end}"
-                        self._notes.impossible.add("traffic on a link with no lane, given one", place)
+                        self._notes.impossible.add(
+                            "traffic on a link with no lane, given one", place
+                        )
                     link.lanes = max([1, *(each.lanes for each in feeding)])
                 elif link.lanes < 0:
                     link.lanes = max([bool(link.bound and not own), *(m.lanes for m in feeding)])

@@ -79,7 +79,8 @@ def wished_approach(arm: Arm) -> Approach:
     if lanes and sum(bay.lanes for bay in bays) == len(lanes):  # one lane must lead to them
         side = int(bays[1].lanes > bays[0].lanes and not slip)
         bays[side] = replace(bays[side], lanes=bays[side].lanes - 1)
-    return Approach(lanes, *(bay if bay.lanes else Bay() for bay in bays), slip)
+    left_bay, right_bay = (bay if bay.lanes else Bay() for bay in bays)
+    return Approach(lanes, left_bay, right_bay, slip)
 
 
 def _slip(arm: Arm, lanes: list[Lane]) -> Movement | None:

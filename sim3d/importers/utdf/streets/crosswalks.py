@@ -1,16 +1,16 @@
 """Which arms of a junction have a crosswalk, the phases that serve each, and the people on it."""
 
-from sim3d.importers.utdf.signals.service import services_of
 from sim3d.importers.utdf.source.model import Controller, Kind, Model, Movement, Phase
 from sim3d.importers.utdf.streets.parts import Arm, Place
 from sim3d.importers.utdf.streets.roads import Draft
+from sim3d.importers.utdf.streets.services import services_of
 
 THROUGH_WITHIN = 37.0  # degrees; a little more than the compiler's, as a road's end may bend
 BESIDE_WITHIN = 50.0
 
 
 def crosswalks_of(place: Place, model: Model, draft: Draft) -> list[Arm]:
-    """At a signal, those that a phase serves. Elsewhere, over side streets and where people cross."""
+    """At a signal, those that a phase serves. Elsewhere, side streets and those people cross."""
     node = place.node
     assert node
     if place.name in model.controllers:

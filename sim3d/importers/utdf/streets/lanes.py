@@ -37,7 +37,9 @@ def lanes_of(movements: list[Movement], link_lanes: int) -> list[Lane]:
 
 def _own_lanes(movement: Movement) -> list[Lane]:
     """Bays lie on the outside."""
-    lanes = [Lane([movement], movement.bay_m * (n < movement.bay_lanes)) for n in range(movement.lanes)]
+    lanes = [
+        Lane([movement], movement.bay_m * (n < movement.bay_lanes)) for n in range(movement.lanes)
+    ]
     return lanes[::-1] if movement.turn.startswith("R") else lanes
 
 

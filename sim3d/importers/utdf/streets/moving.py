@@ -52,7 +52,9 @@ def lengthen_entries(plan: Plan, notes: Notes) -> None:
         wanted_m = max(reach_m(arm) + lane_m, least_length_m(street))
         if not street.ends_at_gate or wanted_m <= length_m:
             continue
-        others = np.array([other not in (a.street for a in arm.place.arms) for other in plan.streets])
+        others = np.array(
+            [other not in (a.street for a in arm.place.arms) for other in plan.streets]
+        )
         more_m = np.linspace(0, wanted_m - length_m, 9)[1:]
         ends = shapely.points(street.line[-1] - np.outer(more_m, street.arms[1].direction))
         gaps_m = shapely.distance(ends[:, None], lines[others]) - widths_m[others] - widths_m[row]

@@ -1,4 +1,4 @@
-"""Drafts the streets, tries them, and answers each refusal with the mildest change not yet tried."""
+"""Drafts the streets, tries them, and answers each refusal with the mildest untried change."""
 
 from collections import Counter
 from itertools import count
@@ -163,7 +163,10 @@ class _Repairer:
         elif place.has_own_lanes and problem.fault is not Fault.TRAP:
             place.has_own_lanes, change = False, "lanes that cannot be built, given the usual turns"
         elif place.has_own_turns:
-            place.has_own_turns, change = False, "junctions opened to every turn, to let traffic out"
+            place.has_own_turns, change = (
+                False,
+                "junctions opened to every turn, to let traffic out",
+            )
         else:
             end_streets_at(self._plan, place)
             change = "junctions that cannot be built, made ends"
@@ -232,7 +235,9 @@ def _weight(part: Part) -> tuple[object, ...]:
 
 
 def _shape(part: Part) -> shapely.Point | shapely.LineString:
-    return shapely.Point(part.arms[0].at) if isinstance(part, Place) else shapely.LineString(part.line)
+    return (
+        shapely.Point(part.arms[0].at) if isinstance(part, Place) else shapely.LineString(part.line)
+    )
 
 
 def _aside(street: Street, along_m: float) -> polyline.Points:

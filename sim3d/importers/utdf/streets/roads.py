@@ -6,7 +6,6 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
@@ -72,15 +71,15 @@ def add_street(draft: Draft, street: Street, model: Model) -> None:
     """Its junctions must be in the draft already."""
     wished = [wished_approach(arm) for arm in street.arms]
     cuts = cuts_of(street, wished)
-    names = [f"{street.name}_{'drive' if any(c.flows) else 'mid'}{n}" for n, c in enumerate(cuts, 1)]
+    names = [
+        f"{street.name}_{'drive' if any(c.flows) else 'mid'}{n}" for n, c in enumerate(cuts, 1)
+    ]
     for name, cut in zip(names, cuts, strict=True):
         draft.junctions[name] = {"at": point(polyline.points_at(street.line, cut.at_m))}
         draft.streets[name] = street
     places = [street.arms[0].place.name, *names, street.arms[1].place.name]
     stops = [Cut(0), *cuts, Cut(street.length_m)]
-    pieces = [
-        _piece(draft, street, wished, index, places, stops) for index in range(len(cuts) + 1)
-    ]
+    pieces = [_piece(draft, street, wished, index, places, stops) for index in range(len(cuts) + 1)]
     half_widths_m = [_add_road(draft, street, piece, model) for piece in pieces]
     for arm, piece in zip(street.arms, (pieces[0], pieces[-1]), strict=True):
         draft.road_of[arm], draft.approaches[arm] = piece.name, piece.approaches[arm.end]
