@@ -72,9 +72,7 @@ def _turn_on_red(place: Place, draft: Draft, notes: Notes) -> None:
     for each in (each for each in turns if each.turns_on_red != (votes > 0)):
         notes.unused.add("a rule on turning on red that differs from its junction's", each.place)
     for each in (each for each in held if each.is_channelised):
-        notes.changed.add(
-            "free or channelised turns with no slip lane, left to the signal", each.place
-        )
+        notes.changed.add("channelised turns with no slip lane, left to the signal", each.place)
 
 
 def _check_size(controller: Controller) -> None:
