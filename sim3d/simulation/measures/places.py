@@ -8,10 +8,13 @@ import numpy as np
 
 from sim3d.engine.core.world import World
 from sim3d.jit import Table
+from sim3d.level import Level
 from sim3d.network import Network
 from sim3d.simulation.measures import grades
 from sim3d.simulation.measures.counts import Counter, Counts
-from sim3d.simulation.measures.percentiles import queue_95_m
+from sim3d.simulation.measures.movements.counted import counts_of
+from sim3d.simulation.measures.percentiles import Backs
+from sim3d.simulation.measures.titles import junction_titles
 from sim3d.simulation.measures.totals import Figures, mean
 
 SOMEONE = 0.5  # of a vehicle; less is only a share of some who have not chosen their movement
@@ -27,8 +30,8 @@ class Mark(NamedTuple):
 class Places:
     """The junctions that measures go by, and which of them each movement and crosswalk is at."""
 
-    def __init__(self, world: World, network: Network) -> None:
-        self._world, self._network = world, network
+    def __init__(self, world: World, level: Level, network: Network) -> None:
+        self._world, self._level, self._network = world, level, network
 
     @cached_property
     def names(self) -> list[str]:
@@ -50,6 +53,16 @@ class Places:
         return np.array([index.get(each.junction, len(index)) for each in movements], int)
 
     @cached_property
+    def movement_rows(self) -> list[int]:
+        """The network's row for each movement that is measured, junction by junction."""
+        rows = np.flatnonzero(~self._world.movements["is_plain"])
+        return rows[np.argsort(self.of_movements[rows], kind="stable")].tolist()
+
+    @cached_property
+    def minor_rows(self) -> set[int]:
+        return set(np.flatnonzero(grades.minor_movements(self._world, self.of_movements)).tolist())
+
+    @cached_property
     def of_crosswalks(self) -> Table:
         """Those over driveways have the place after the last junction's."""
         index, joined = self.index, self._network.joined
@@ -59,6 +72,20 @@ class Places:
     @cached_property
     def _counter(self) -> Counter:
         return Counter(self._world)
+
+    @cached_property
+    def _labels(self) -> list[str | None]:
+        return [
+            count.label or None if count else None
+            for count in counts_of(self._level, self._network)
+        ]
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return junction_titles(self._level, self._network)
+
+    def counts(self) -> Counts:
+        return self._counter.counts()
 
     def mark(self) -> Mark:
         return Mark(self._counter.counts(), self._world.movement_tallies["backs"].copy())
@@ -101,9 +128,8 @@ class Places:
         """By movement, in the order that `_traffic` reads."""
         world, tallies = self._world, self._world.movement_tallies
         at_gates = self._counter.from_gates(world.stream_states["most_waiting"]).round()
-        lengths = np.array(
-            [queue_95_m(tallies, since.backs if since else None), tallies["back_max"]]
-        )
+        backs = Backs(tallies, since.backs if since else None)
+        lengths = np.array([backs.percentile_m(0.95), tallies["back_max"]])
         # A turn that nobody makes has no queue, even in a lane that has.
         lengths *= (counts.traffic[1] >= SOMEONE) | (tallies["queue_max"] > 0)
         return np.array([tallies["queue_max"] + at_gates, *lengths])
@@ -116,7 +142,8 @@ class Places:
         ]
         walks_at = _combined(np.add, walks, self.of_crosswalks, count + 1)
         return {
-            name: _traffic(traffic, name in self._network.controllers)
+            name: {"name": self._titles[name]}
+            | _traffic(traffic, name in self._network.controllers)
             | _walking(walking)
             | {"movements": [], "crosswalks": []}
             for name, traffic, walking in zip(
@@ -128,17 +155,16 @@ class Places:
         """Returns the grades of the junctions where one movement decides it, not the mean."""
         network = self._network
         deciding: Figures = {}
-        is_minor = grades.minor_movements(self._world, self.of_movements).tolist()
         is_over = grades.is_over_capacity(counts.backlog, counts.traffic[0]).tolist()
-        for row in np.flatnonzero(~self._world.movements["is_plain"]).tolist():
+        for row in self.movement_rows:
             junction, start, end, turn = network.movements[row]
             figures = _traffic(columns[:, row], junction in network.controllers)
             if is_over[row]:
                 figures["level_of_service"] = "F"
-            if figures["level_of_service"] and (is_minor[row] or is_over[row]):
+            if figures["level_of_service"] and (row in self.minor_rows or is_over[row]):
                 deciding[junction] = max(figures["level_of_service"], deciding.get(junction, "A"))
             junctions[junction]["movements"].append(
-                {"from": start, "to": end, "turn": turn} | figures
+                {"from": start, "to": end, "turn": turn, "label": self._labels[row]} | figures
             )
         return deciding
 
