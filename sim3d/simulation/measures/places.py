@@ -64,8 +64,10 @@ class Places:
 
     @cached_property
     def of_crosswalks(self) -> Table:
-        joined = self._network.joined
-        return np.array([self.index[joined[at]] for _, at in self._network.crosswalks], int)
+        """Those over driveways have the place after the last junction's."""
+        index, joined = self.index, self._network.joined
+        places = [index.get(joined[at], len(index)) for _, at in self._network.crosswalks]
+        return np.array(places, int)
 
     @cached_property
     def _counter(self) -> Counter:
@@ -138,14 +140,14 @@ class Places:
             _combined(np.add, sums, self.of_movements, count + 1),
             _combined(np.maximum, maxima, self.of_movements, count + 1),
         ]
-        walks_at = _combined(np.add, walks, self.of_crosswalks, count)
+        walks_at = _combined(np.add, walks, self.of_crosswalks, count + 1)
         return {
             name: {"name": self._titles[name]}
             | _traffic(traffic, name in self._network.controllers)
             | _walking(walking)
             | {"movements": [], "crosswalks": []}
             for name, traffic, walking in zip(
-                self.names, traffic_at.T[:-1], walks_at.T, strict=True
+                self.names, traffic_at.T[:-1], walks_at.T[:-1], strict=True
             )
         }
 
@@ -169,8 +171,8 @@ class Places:
     def _add_crosswalks(self, junctions: Figures, walks: Table) -> None:
         for row in np.unique(self._world.crosswalks["first_stage"]).tolist():
             (road, at), walking = self._network.crosswalks[row], walks[:, row]
-            junction = junctions[self._network.joined[at]]
-            junction["crosswalks"].append({"over": road} | _walking(walking))
+            if junction := junctions.get(self._network.joined[at]):
+                junction["crosswalks"].append({"over": road} | _walking(walking))
 
 
 def _combined(how: np.ufunc, figures: Table, places: Table, count: int) -> Table:
