@@ -144,7 +144,7 @@ def _lines(study: "Study", out: Path) -> list[str]:
 
     names = [design.name for design in study.designs]
     lines = [study.finding(), *finding.warnings(study), *modes.doubts(study)]
-    for key in vocabulary.HEADLINES:
+    for key in finding.headlines(study):
         measure = vocabulary.MEASURES[key].in_units(study.units)
         rows = [
             (

@@ -8,15 +8,15 @@ import numpy as np
 
 from sim3d.simulation.measures.corridors.trajectories import MARGIN_M, TimeSpace
 from sim3d.simulation.measures.units import Units
-from sim3d.study.report import vocabulary, wording
+from sim3d.study.report import labels, vocabulary, wording
 from sim3d.study.sheets.corridors import Drive
 
 MOST_LISTED = 120  # rows, each of a direction in a design
 MOST_DRAWN = 12  # corridors in designs
 LEFT, RIGHT, TOP = 215, 925, 22  # of the plot, in a picture that is 1000 wide
 FRAME = {"LEFT": LEFT, "RIGHT": RIGHT, "TOP": TOP}
-LOWEST, HIGHEST, HEIGHT_PER_SIGNAL = 260, 520, 56
-LABEL_HEIGHT, LONGEST_LABEL = 15, 30
+LOWEST, HIGHEST, HEIGHT_PER_SIGNAL = 260, 430, 56
+LABEL_HEIGHT = 15
 TIME_STEPS_S = (10, 30, 60)
 TRAVEL = vocabulary.MEASURES["vehicle_travel_time"]
 
@@ -82,31 +82,16 @@ def _diagram(drive: Drive, shown: TimeSpace, units: Units, *, runs_down: bool) -
 
     signals, ys = [], [y(stop.at_m) for stop in stops]
     for title, stop, bands, own_y, label_y in zip(
-        drive.titles, stops, shown.bands, ys, _spread(ys), strict=True
+        drive.titles, stops, shown.bands, ys, labels.spread(ys, LABEL_HEIGHT), strict=True
     ):
         paths = defaultdict[str, str](str)
         for aspect, start_s, end_s in bands:
             paths[aspect] += f"M{x(start_s):g},{own_y:g}H{x(end_s):g}"
         distance = f"{units.length.of(stop.at_m):,.0f}"
-        signals.append(Signal(_shortened(title, drive.street), distance, own_y, label_y, paths))
+        name = labels.shortened(labels.cross_street(title, drive.street.split(" / ")))
+        signals.append(Signal(name, distance, own_y, label_y, paths))
     lines = (" ".join(f"{x(s):g},{y(m):g}" for s, m in line) for line in shown.trajectories)
     step_s = next((s for s in TIME_STEPS_S if shown.end_s - shown.start_s <= 10 * s), 60)
     seconds = range(math.ceil(shown.start_s / step_s) * step_s, int(shown.end_s) + 1, step_s)
     ticks = [(x(each), each) for each in seconds]
     return Diagram(drive, shown, bottom, signals, "".join(f"M{each}" for each in lines), ticks)
-
-
-def _spread(ys: list[float]) -> list[float]:
-    """Places for labels: as near as can be to those, without overlapping."""
-    from scipy.optimize import isotonic_regression
-
-    steps = LABEL_HEIGHT * np.arange(len(ys)) * (1 if ys[-1] > ys[0] else -1)
-    fitted = isotonic_regression(ys - steps, increasing=ys[-1] > ys[0]).x
-    return (fitted + steps).round(1).tolist()
-
-
-def _shortened(title: str, street: str) -> str:
-    """Along a street, a junction goes by the street that crosses it."""
-    others = " & ".join(part for part in title.split(" & ") if part not in street.split(" / "))
-    title = others or title
-    return title if len(title) <= LONGEST_LABEL else f"{title[: LONGEST_LABEL - 1]}…"

@@ -11,8 +11,14 @@ from sim3d.study.results import Design, Results, mean_of
 
 _UNCLEAR = f"makes {NO_CLEAR_DIFFERENCE} to"
 MOST_TOLD = 2  # variants, besides the baseline, that get a sentence each
-ALWAYS_TOLD = HEADLINES[:3]
+ALWAYS_TOLD, OF_PEOPLE = HEADLINES[:3], HEADLINES[:2]
 TOLD_IF_CHANGED = ("vehicle_travel_time", "pedestrian_crowd_delay")
+
+
+def headlines(study: Results) -> list[str]:
+    """The main measures. With nobody on foot, there is nothing to say of conflicts with them."""
+    has_people = "walking_trips" in study.measures
+    return [key for key in HEADLINES if has_people or key not in OF_PEOPLE]
 
 
 def finding(study: Results) -> str:
@@ -59,7 +65,8 @@ def _comparison(study: Results) -> str:
     opening = ""
     if len(others) > MOST_TOLD:
         opening = f"Of the {len(others)} alternatives, the lowest in delay or conflicts: "
-        bests = [_lowest(study, others, key) for key in ("person_delay", "weighted_conflicts")]
+        keys = (key for key in ("person_delay", "weighted_conflicts") if key in headlines(study))
+        bests = [_lowest(study, others, key) for key in keys]
         others = list(dict.fromkeys(bests))
     told = (
         f"{_against(study, name, baseline)}.{_by_mode(study, name)}{_for_cyclists(study, name)}"
@@ -117,7 +124,7 @@ def _of_one(study: Results, name: str) -> str:
         "pedestrian_wait": "people wait {} s to cross",
         "weighted_conflicts": "there are {} weighted conflicts an hour between vehicles and people",
     }
-    means = {key: study.mean(name, key) for key in clauses}
+    means = {key: study.mean(name, key) for key in clauses if key in headlines(study)}
     told = [clauses[key].format(figure(mean, key)) for key, mean in means.items() if mean]
     return f"On average, {listed(told)}." if told else "Nothing was measured in this run."
 
@@ -126,7 +133,7 @@ def _against(study: Results, name: str, baseline: str) -> str:
     told = defaultdict[str, list[str]](list)
     for key in (*ALWAYS_TOLD, *TOLD_IF_CHANGED):
         change, usual = study.difference(name, key), study.mean(baseline, key)
-        if change and usual:
+        if change and usual and (key not in OF_PEOPLE or key in headlines(study)):
             verb, what = _change(change, usual.mean, MEASURES[key])
             if key in ALWAYS_TOLD or verb in ("cuts", "raises"):
                 told[verb].append(what)

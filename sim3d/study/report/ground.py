@@ -28,6 +28,12 @@ class Box(NamedTuple):
         corner = (points.min(axis=0) + points.max(axis=0) - size) / 2
         return cls(*corner.tolist(), *size.tolist())
 
+    @classmethod
+    def tight(cls, points: np.ndarray, margin_m: float) -> Self:
+        """Round points of the page, whose y runs down."""
+        corner, size = points.min(axis=0) - margin_m, np.ptp(points, axis=0) + 2 * margin_m
+        return cls(*corner.tolist(), *size.tolist())
+
     def beside(self, x: float, y: float, aside_m: float) -> tuple[float, float]:
         """Above and to the right of a point, unless a label there would be cut off."""
         has_right = x + 2.2 * aside_m < self.left + self.width

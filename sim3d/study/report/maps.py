@@ -7,14 +7,18 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from sim3d.study.jobs import Outcome, Spots
+from sim3d.study.report import labels
 from sim3d.study.report.ground import Box, Ground
+from sim3d.study.report.labels import Label
 from sim3d.study.results import Design, Results
 from sim3d.study.sheets.junctions import Sheet
 
 SQUARES_ACROSS = 40  # conflicts nearer to each other than one of these share a dot
 MOST_LABELS = 12
+MOST_CALLOUTS, ROW_ASPECT = 20, 4  # junctions that lie so much farther one way than the other
 
 Rates = dict[tuple[float, float], float]
 Dot = tuple[float, float, float, float]  # x, y, radius, and its figure an hour
@@ -28,6 +32,17 @@ class Junction(NamedTuple):
     grade: str
 
 
+class Callout(NamedTuple):
+    """Where a junction's mark and name stand, beside a row of junctions."""
+
+    junction: Junction
+    x: float
+    y: float
+    text: str
+    size: float
+    degrees: int
+
+
 class Map(NamedTuple):
     """In metres, with y running down the page."""
 
@@ -35,6 +50,8 @@ class Map(NamedTuple):
     box: Box
     ground: int  # which of the page's drawings of streets it uses
     junctions: list[Junction]  # the longest delay first
+    callouts: list[Callout]  # where its junctions lie in a row, in place of their marks
+    names: list[Label]  # of its streets, otherwise
     dots: list[Dot]  # weighted conflicts with people
     cycling_dots: list[Dot]  # conflicts with cyclists
 
@@ -42,16 +59,61 @@ class Map(NamedTuple):
 def maps(study: Results, sheets: list[dict[str, Sheet]]) -> tuple[list[Map], list[Ground]]:
     """The maps, and the drawings of streets that they use."""
     layouts = [design.network.layout for design in study.designs]
-    boxes = [Box.round([each.at for each in one.junctions or one.gates]) for one in layouts]
+    marks = [_junctions(design, own) for design, own in zip(study.designs, sheets, strict=True)]
+    rows = [_as_a_row(design, own) for design, own in zip(study.designs, marks, strict=True)]
+    boxes = [
+        box or Box.round([each.at for each in layout.junctions or layout.gates])
+        for (box, _), layout in zip(rows, layouts, strict=True)
+    ]
     dots = _dots(study, boxes, attrgetter("spots"))
     cycling_dots = _dots(study, boxes, attrgetter("cycling_spots"))
     grounds: dict[Ground, int] = {}
     made = []
     for row, design in enumerate(study.designs):
         ground = grounds.setdefault(Ground.of(layouts[row]), len(grounds))
-        junctions = _junctions(design, sheets[row])
-        made.append(Map(design.name, boxes[row], ground, junctions, dots[row], cycling_dots[row]))
+        box, callouts = boxes[row], rows[row][1]
+        told = marks[row], callouts, [] if callouts else _street_names(design, box)
+        made.append(Map(design.name, box, ground, *told, dots[row], cycling_dots[row]))
     return made, list(grounds)
+
+
+def _as_a_row(design: Design, junctions: list[Junction]) -> tuple[Box | None, list[Callout]]:
+    """Along one street, marks would hide each other. They stand to the right, or underneath."""
+    shown = [each for each in junctions if each.delay_s is not None]
+    if not 3 <= len(shown) <= MOST_CALLOUTS:
+        return None, []
+    points = np.array([(each.x, each.y) for each in shown])
+    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    across, length = sorted([right - left, bottom - top])
+    if length < ROW_ASPECT * across:
+        return None, []
+    is_upright, size = bottom - top > right - left, length / 46
+    if is_upright:
+        size *= 1.6 if len(shown) <= MOST_LABELS else 1
+        places = [(right + 5 * size, y) for y in labels.spread(points[:, 1], 2.2 * size)]
+    else:
+        places = [(x, bottom + 4 * size) for x in labels.spread(points[:, 0], 2.6 * size)]
+    streets = [corridor.street for corridor in design.corridors[:1]]
+    titles = [labels.shortened(labels.cross_street(each.name, streets)) for each in shown]
+    callouts = [
+        Callout(each, x, y, f"{each.delay_s:,.0f} s, {title}", size, 0 if is_upright else 45)
+        for each, (x, y), title in zip(shown, places, titles, strict=True)
+    ]
+    reach = 0.62 * size * max(len(each.text) + 3 for each in callouts)
+    step = np.array((1, 0) if is_upright else (0.71, 0.71)) * reach
+    return Box.tight(np.vstack([points, places, places + step]), 3 * size), callouts
+
+
+def _street_names(design: Design, box: Box) -> list[Label]:
+    shown = shapely.box(box.left, -box.top - box.height, box.left + box.width, -box.top)
+    junctions = shapely.multipoints([each.at for each in design.network.layout.junctions])
+    clear = shown.buffer(-0.03 * box.width).difference(shapely.buffer(junctions, 12))
+    lines = {
+        road: max(shapely.get_parts(part), key=shapely.length)
+        for road, line in labels.road_lines(design).items()
+        if (part := line.intersection(clear)).length > 0
+    }
+    return labels.street_names(lines, {road: design.level.roads[road].name for road in lines})
 
 
 def _dots(study: Results, boxes: list[Box], spots: Callable[[Outcome], Spots]) -> list[list[Dot]]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sim3d.study.intervals import Estimate
-from sim3d.study.report import vocabulary, wording
+from sim3d.study.report import finding, vocabulary, wording
 from sim3d.study.results import Results
 
 
@@ -24,7 +24,7 @@ class Plot(NamedTuple):
 def plots(study: Results) -> list[Plot]:
     found = [
         Plot(vocabulary.MEASURES[key].in_units(study.units), _bars(study, key))
-        for key in vocabulary.HEADLINES
+        for key in finding.headlines(study)
     ]
     return [plot for plot in found if plot.bars]
 

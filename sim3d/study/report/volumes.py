@@ -1,20 +1,15 @@
 """Maps of the change in volume by street, and the table of the same figures."""
 
-import math
-from collections import defaultdict
-from functools import partial
 from typing import NamedTuple
 
 import shapely
 
-from sim3d.network.layout.shapes import Point
 from sim3d.simulation.measures.modes import CYCLING
-from sim3d.simulation.measures.titles import junction_titles
 from sim3d.study import streets
-from sim3d.study.report import vocabulary, wording
+from sim3d.study.report import labels, stretches, vocabulary, wording
 from sim3d.study.report.ground import Box, path_along
+from sim3d.study.report.labels import Label
 from sim3d.study.results import Design, Results
-from sim3d.study.sheets.naming import BOUNDS, bound_towards
 from sim3d.study.streets import MOTOR, Volume
 
 SHOWN = {MOTOR: "Motor traffic", CYCLING: "Cycling"}
@@ -22,15 +17,7 @@ VOLUME = vocabulary.Measure("Volume", "an hour", "", 0, None)
 LEAST_CHANGE = 1.0  # an hour
 THINNEST, WIDEST = 0.004, 0.024  # of a map's width
 MOST_LABELS = 24
-MOST_NAMES = 12
 MOST_ROWS = 200
-
-
-class Label(NamedTuple):
-    text: str
-    x: float
-    y: float
-    degrees: float  # along the street, and never upside down
 
 
 class Stroke(NamedTuple):
@@ -53,7 +40,7 @@ class Shift(NamedTuple):
 
 class Row(NamedTuple):
     title: str
-    ends: str  # the junctions or gates that it runs between
+    ends: str  # where along its street it lies
     cells: list[tuple[str, str]]  # for each design, the volume and its change
 
 
@@ -78,11 +65,13 @@ def shifts(study: Results) -> list[Shift]:
 def table(study: Results) -> dict[str, list[Row]]:
     """For each sort of traffic. Of many streets, those that changed most, and then the busiest."""
     titles = {r: title for d in study.designs for r, title in streets.titles(study, d).items()}
-    ends = {road: words for d in study.designs[::-1] for road, words in _ends(d).items()}
+    ends = {
+        road: words for d in study.designs[::-1] for road, words in stretches.of_roads(d).items()
+    }
     tables = {}
     for traffic in _shown(study):
         sheets = [streets.volumes(study, design, traffic) for design in study.designs]
-        by_road = {road: [each.get(road) for each in sheets] for road in titles}
+        by_road = {road: [each.get(road) for each in sheets] for road in titles if road in ends}
         kept = set(sorted(by_road, key=lambda road: _interest(by_road[road]))[-MOST_ROWS:])
         tables[SHOWN[traffic]] = [
             Row(titles[road] or road, ends[road], list(map(_cell, volumes)))
@@ -90,23 +79,6 @@ def table(study: Results) -> dict[str, list[Row]]:
             if road in kept
         ]
     return tables
-
-
-def _ends(design: Design) -> dict[str, str]:
-    network, roads = design.network, design.level.roads
-    titles = junction_titles(design.level, network)
-
-    def stretch(start: str, end: str) -> str:
-        if start not in network.joined and end in network.joined:
-            return stretch(end, start)
-        if start in network.joined and end not in network.joined:
-            (x, y), (to_x, to_y) = design.level.junctions[start].at, design.level.gates[end].at
-            side = BOUNDS[bound_towards(to_x - x, to_y - y)].removesuffix("bound").lower()
-            return f"{side} of {titles[network.joined[start]]}"
-        first, last = (titles.get(network.joined.get(each, ""), each) for each in (start, end))
-        return f"from {first} to {last}"
-
-    return {key: stretch(road.start, road.end) for key, road in roads.items()}
 
 
 def _shown(study: Results) -> list[str]:
@@ -135,7 +107,10 @@ def _shift(volume: Volume) -> float:
 def _map(
     study: Results, design: Design, traffic: str, volumes: dict[str, Volume], most: float
 ) -> Shift:
-    lines, titles = _lines(study.designs[0]) | _lines(design), streets.titles(study, design)
+    lines, titles = (
+        labels.road_lines(study.designs[0]) | labels.road_lines(design),
+        streets.titles(study, design),
+    )
     box = Box.round(shapely.get_coordinates(list(lines.values())), margin_m=0)
     changes = {road: _shift(volume) for road, volume in volumes.items()}
     if not any(changes.values()):
@@ -150,33 +125,9 @@ def _map(
         )
         for road in roads
     ]
-    labels = [_label(f"{changes[r]:+,.0f}", lines[r]) for r in roads[-MOST_LABELS:] if changes[r]]
-    return Shift(design.name, SHOWN[traffic], box, strokes, labels, _names(lines, titles))
-
-
-def _lines(design: Design) -> dict[str, shapely.LineString]:
-    """Each road, run on to the middles of its junctions so that the map has no gaps."""
-    layout, lines = design.network.layout, {}
-    places = {each.name: each.at for each in (*layout.junctions, *layout.gates)}
-    ends = defaultdict[str, list[Point]](list)
-    for road, place in design.network.ways:
-        ends[road].append(places[place])
-    for street in layout.streets:
-        first, last = (
-            min(ends[street.name], key=partial(math.dist, end)) for end in street.centre[[0, -1]]
-        )
-        lines[street.name] = shapely.LineString([first, *street.centre, last])
-    return lines
-
-
-def _names(lines: dict[str, shapely.LineString], titles: dict[str, str]) -> list[Label]:
-    """Each street's name once, on its longest road."""
-    longest = {titles[road]: lines[road] for road in sorted(lines, key=lambda r: lines[r].length)}
-    named = sorted(filter(None, longest), key=lambda title: longest[title].length)
-    return [_label(title, longest[title]) for title in named[-MOST_NAMES:]]
-
-
-def _label(text: str, line: shapely.LineString) -> Label:
-    before, middle, after = shapely.line_interpolate_point(line, [0.45, 0.5, 0.55], normalized=True)
-    degrees = math.degrees(math.atan2(before.y - after.y, after.x - before.x))
-    return Label(text, middle.x, -middle.y, (degrees + 95) % 180 - 95)
+    told = [
+        labels.along(f"{changes[r]:+,.0f}", lines[r]) for r in roads[-MOST_LABELS:] if changes[r]
+    ]
+    return Shift(
+        design.name, SHOWN[traffic], box, strokes, told, labels.street_names(lines, titles)
+    )

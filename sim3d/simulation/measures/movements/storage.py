@@ -45,6 +45,8 @@ def _behind(tables: Tables) -> tuple[Table, Table]:
     """By way: how much road leads to it through plain nodes, and whether a junction begins that."""
     movements, turns = tables.movements, tables.turns
     plain = turns[(movements["is_plain"] & (movements["side"] != Side.BACK))[turns["movement"]]]
+    # Where a driveway joins, the road that comes straight on is set last, and so counts.
+    plain = plain[np.argsort(movements["side"][plain["movement"]] == Side.STRAIGHT, kind="stable")]
     earlier, step_m = np.full(len(tables.ways), NONE), np.zeros(len(tables.ways))
     ways, from_lanes = tables.lanes["way"][plain["to_lane"]], tables.lanes[plain["from_lane"]]
     earlier[ways] = from_lanes["way"]

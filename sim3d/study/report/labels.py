@@ -1,0 +1,70 @@
+"""Where names stand in maps and diagrams."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from sim3d.network.layout.shapes import Point
+from sim3d.study.results import Design
+
+MOST_NAMES = 12
+LONGEST_TITLE = 30
+
+
+class Label(NamedTuple):
+    text: str
+    x: float
+    y: float
+    degrees: float  # along the street, and never upside down
+
+
+def road_lines(design: Design) -> dict[str, shapely.LineString]:
+    """Each road, run on to the middles of its junctions so that the map has no gaps."""
+    layout, lines = design.network.layout, {}
+    places = {each.name: each.at for each in (*layout.junctions, *layout.gates)}
+    ends = defaultdict[str, list[Point]](list)
+    for road, place in design.network.ways:
+        ends[road].append(places[place])
+    for street in layout.streets:
+        first, last = (
+            min(ends[street.name], key=partial(math.dist, end)) for end in street.centre[[0, -1]]
+        )
+        lines[street.name] = shapely.LineString([first, *street.centre, last])
+    return lines
+
+
+def street_names(lines: dict[str, shapely.LineString], titles: dict[str, str]) -> list[Label]:
+    """Each street's name once, on its longest road."""
+    longest = {titles[road]: lines[road] for road in sorted(lines, key=lambda r: lines[r].length)}
+    named = sorted(filter(None, longest), key=lambda title: longest[title].length)
+    return [along(title, longest[title]) for title in named[-MOST_NAMES:]]
+
+
+def along(text: str, line: shapely.LineString) -> Label:
+    before, middle, after = shapely.line_interpolate_point(line, [0.45, 0.5, 0.55], normalized=True)
+    degrees = math.degrees(math.atan2(before.y - after.y, after.x - before.x))
+    return Label(text, middle.x, -middle.y, (degrees + 95) % 180 - 95)
+
+
+def spread(places: Sequence[float] | np.ndarray, gap: float) -> list[float]:
+    """As near to each place as can be, in the same order, with at least a gap between any two."""
+    from scipy.optimize import isotonic_regression
+
+    order, steps = np.argsort(places), gap * np.arange(len(places))
+    found = np.empty(len(places))
+    found[order] = isotonic_regression(np.take(places, order) - steps).x + steps
+    return found.round(1).tolist()
+
+
+def cross_street(title: str, streets: Collection[str]) -> str:
+    """Along a street, a junction goes by the one that crosses it."""
+    return " & ".join(part for part in title.split(" & ") if part not in streets) or title
+
+
+def shortened(title: str) -> str:
+    return title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…"
