@@ -8,13 +8,26 @@ from io import TextIOWrapper
 
 import typer
 
-from sim3d.cli import chart, compare, edit, export, importing, levels, replay, run, validate, view
+from sim3d.cli import (
+    chart,
+    compare,
+    edit,
+    export,
+    importing,
+    levels,
+    optimise,
+    replay,
+    run,
+    validate,
+    view,
+)
 from sim3d.errors import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(view.view)
 app.command()(run.run)
 app.command()(compare.compare)
+app.command()(optimise.optimise)
 app.command()(replay.replay)
 app.command()(edit.edit)
 app.command()(levels.check)

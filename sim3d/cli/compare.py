@@ -1,14 +1,12 @@
 """`sim3d compare`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sim3d.cli import options, report
+from sim3d.cli.progress import runs_done
 from sim3d.errors import printable
 
 if TYPE_CHECKING:
@@ -32,18 +30,20 @@ def compare(
         list[str] | None,
         _repeated("--controller", "NAME", "planned (the level's own timing) or max-pressure."),
     ] = None,
+    alternatives: Annotated[
+        str | None,
+        typer.Option(
+            metavar="JUNCTION", help="Try it as a signal, an all-way stop and a roundabout."
+        ),
+    ] = None,
     settings: options.Settings = None,
     machines: options.MachineFiles = None,
     seeds: Annotated[int, typer.Option(help="Runs of each variant.")] = 10,
     first_seed: Annotated[int, typer.Option(help="The others follow it.")] = 1,
     seconds: Annotated[float, typer.Option(help="Measured time in each run.")] = 3600,
     warm_up: Annotated[float, typer.Option(help="Time before that, which is left out.")] = 300,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Processes; by default, one for each core.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     force: options.ForceFolder = False,
 ) -> None:
     """Compare designs over several seeds, and write a report. The first is the baseline."""
@@ -62,10 +62,13 @@ def compare(
         plans=plans or (),
         sweeps=swept,
         controllers=controllers or (),
+        alternatives=alternatives,
         settings=given,
         machines=options.machines_of(machines),
     )
-    with _progress() as progress:
+    for note in (note for design in designs for note in design.notes):
+        print(printable(note), flush=True)
+    with runs_done() as progress:
         found = study.compare(
             designs,
             seeds,
@@ -92,27 +95,6 @@ def _sweep(text: str) -> tuple[str, list[Any]]:
     if not (key and values):
         raise ValueError(f"--sweep takes KEY=A,B,..., not {text!r}")
     return key, values
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and a line for each run in a log."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("Running", total=None)
-
-        def show(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-            if not console.is_terminal:
-                print(f"{done} of {total} runs done", file=sys.stderr, flush=True)
-
-        yield show
 
 
 def _by_mode(study: "Study") -> list[str]:

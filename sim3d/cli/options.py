@@ -27,6 +27,10 @@ Pedestrians = Annotated[int | None, typer.Option(min=0, help="How many people to
 ForceFolder = Annotated[
     bool, typer.Option("--force", help="Replace other files that are in the way in --out.")
 ]
+Workers = Annotated[
+    int | None, typer.Option(min=1, help="Processes; by default, one for each core.")
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option(

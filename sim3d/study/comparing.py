@@ -7,15 +7,13 @@ from pathlib import Path
 from sim3d.errors import LevelError
 from sim3d.simulation import Simulation
 from sim3d.simulation.measures.metering import Meter
-from sim3d.simulation.simulation import MAX_SECONDS, MAX_SEED
-from sim3d.study.jobs import Job, program
+from sim3d.study.jobs import Job, run_job
 from sim3d.study.keeping import Shelf
+from sim3d.study.limits import check_runs
 from sim3d.study.results import Design
 from sim3d.study.study import Study
 from sim3d.study.variants import CONTROLLERS, MAX_VARIANTS, Variant
-from sim3d.study.workers import run_here, run_on_cluster
-
-MAX_SEEDS = 1000
+from sim3d.study.workers import Workers, program
 
 
 def compare(
@@ -32,9 +30,9 @@ def compare(
 ) -> Study:
     """Measure `seconds` of each, after `warm_up`. The first variant is the baseline."""
     variants, numbers = list(variants), range(first_seed, first_seed + seeds)
-    _check(variants, numbers, seconds, warm_up)
-    if workers is not None and (scheduler or workers < 1):
-        raise ValueError("workers is 1 or more, and does not go with a scheduler")
+    _check(variants)
+    check_runs(numbers, seconds, warm_up)
+    pool = Workers(workers, scheduler)
     # This finds a bad variant before any work, and compiles the engine once for all workers.
     designs = [_design(variant) for variant in variants]
     jobs = [job for variant in variants for job in _jobs(variant, numbers, seconds, warm_up)]
@@ -42,8 +40,7 @@ def compare(
     outcomes = {number: kept for number, job in enumerate(jobs) if (kept := shelf.find(job))}
     progress(len(outcomes), len(jobs))
     if due := {number: job for number, job in enumerate(jobs) if number not in outcomes}:
-        running = run_on_cluster(due, scheduler) if scheduler else run_here(due, workers)
-        with closing(running):
+        with closing(pool.run(run_job, due)) as running:
             for number, outcome in running:
                 shelf.keep(jobs[number], outcome)
                 outcomes[number] = outcome
@@ -53,19 +50,11 @@ def compare(
     return Study(designs, list(numbers), seconds, warm_up)
 
 
-def _check(variants: list[Variant], seeds: range, seconds: float, warm_up: float) -> None:
+def _check(variants: list[Variant]) -> None:
     if not 1 <= len(variants) <= MAX_VARIANTS:
         raise ValueError(f"a study has 1 to {MAX_VARIANTS} variants, not {len(variants):,}")
     if len({variant.name for variant in variants}) < len(variants):
         raise ValueError("each variant needs a name of its own")
-    if not 1 <= seeds.stop - seeds.start <= MAX_SEEDS:
-        raise ValueError(f"a study has 1 to {MAX_SEEDS:,} seeds, not {seeds.stop - seeds.start:,}")
-    if seeds[0] < 0 or seeds[-1] > MAX_SEED:
-        raise ValueError(f"seeds are whole numbers from 0 to {MAX_SEED}")
-    if not 1 <= seconds <= MAX_SECONDS:
-        raise ValueError(f"seconds must be from 1 to {MAX_SECONDS:,}, not {seconds}")
-    if not 0 <= warm_up <= MAX_SECONDS:
-        raise ValueError(f"the warm-up must be from 0 to {MAX_SECONDS:,} s, not {warm_up}")
 
 
 def _jobs(variant: Variant, seeds: range, seconds: float, warm_up: float) -> list[Job]:

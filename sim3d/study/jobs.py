@@ -4,9 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from importlib.metadata import version
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel
@@ -20,10 +18,10 @@ from sim3d.simulation.measures.metering import Measures, Meter, MovementMeasures
 from sim3d.simulation.measures.modes import WALKING
 from sim3d.study.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
+from sim3d.study.workers import check_program
 
 CONTROL_S = 1.0
 SPOT_M = 2.0  # conflicts are mapped in squares of this side
-LIBRARIES = ("numba", "numpy", "shapely")
 
 Spots = list[tuple[float, float, float]]  # x, y, and how much happened there
 
@@ -74,19 +72,8 @@ def _spots(conflicts: Iterable[tuple[float, float, float]]) -> Spots:
     return [(x * SPOT_M, y * SPOT_M, weight) for (x, y), weight in sorted(squares.items())]
 
 
-@cache
-def program() -> str:
-    """Names this very program: a hash of its source, and the libraries that do its sums."""
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix):
-        digest.update(source.read_text(encoding="utf-8").encode())
-    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
-    return f"sim3d {version('sim3d')} ({digest.hexdigest()[:12]}), {libraries}"
-
-
 def run_job(job: Job) -> Outcome:
-    if job.program != program():
-        raise ValueError(f"a worker has {program()}, but the study needs {job.program}")
+    check_program(job.program)
     level, network = _built(job.level)
     simulation = Simulation(level, job.seed, machines=job.machines, network=network)
     _run(simulation, job.warm_up_s, job.control)

@@ -1,7 +1,7 @@
 """The designs that a study compares."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -15,6 +15,7 @@ from sim3d.level.reading import Overrides, level_from_document
 from sim3d.machines import Chart, Role
 from sim3d.network import build_network
 from sim3d.simulation import Simulation
+from sim3d.study.alternatives import MOST_DESIGNS, alternatives_at
 from sim3d.study.max_pressure import max_pressure
 
 Control = Callable[[Simulation], object]
@@ -31,6 +32,7 @@ class Variant(NamedTuple):
     level: Level
     control: Control | None = None
     machines: Sequence[Chart | Role] = ()
+    notes: Sequence[str] = ()  # what was assumed in making it
 
 
 def variants(
@@ -38,19 +40,26 @@ def variants(
     plans: Sequence[str] = (),
     sweeps: Mapping[str, Sequence[Any]] | None = None,
     controllers: Sequence[str] = (),
+    alternatives: str | None = None,
     settings: Overrides | None = None,
     machines: Sequence[Chart | Role] = (),
 ) -> list[Variant]:
-    """Every combination of a level, a value of each sweep, a plan and a controller."""
+    """Every combination of a level, a value of each sweep, a plan and a controller.
+
+    `alternatives` names a junction to try as a signal, an all-way stop and a roundabout.
+    """
+    if alternatives is not None and (plans or controllers):
+        raise ValueError("plans and controllers are for signals, so do not go with alternatives")
     sweeps = sweeps or {}
     plans = [_known(name, PLANS, "plan") for name in plans]
     controllers = [_known(name, CONTROLLERS, "controller") for name in controllers]
     count = len(levels) * prod(map(len, [*sweeps.values(), plans or [0], controllers or [0]]))
+    count *= 1 if alternatives is None else MOST_DESIGNS
     if not 1 <= count <= MAX_VARIANTS:
         raise ValueError(f"a study has 1 to {MAX_VARIANTS} variants, not {count:,}")
     if both := sweeps.keys() & (settings or {}).keys():
         raise ValueError(f"{min(both)} is both set and swept; leave one out")
-    made = []
+    made: list[Variant] = []
     for source, label in zip(levels, _labels(levels), strict=True):
         text = source_text(source)[0]
         for values in product(*sweeps.values()):
@@ -66,11 +75,22 @@ def variants(
                 raise LevelError("head_start_s has no effect unless one of the plans is lpi")
             level = parse_level(text, str(source), overrides)
             words = [label] * (len(levels) > 1) + _spelt(swept)
+            if alternatives is not None:
+                made += _alternatives(level, alternatives, words, machines)
+                continue
             for plan, controller in product(plans or [""], controllers or [""]):
                 name = ", ".join(filter(None, [*words, plan, controller])) or label
                 design = _with_plan(level, plan, head_starts) if plan else level
                 made.append(Variant(name, design, CONTROLLERS.get(controller), machines))
     return _numbered(made)
+
+
+def _alternatives(
+    level: Level, junction: str, words: list[str], machines: Sequence[Chart | Role]
+) -> Iterator[Variant]:
+    for name, design, notes in alternatives_at(level, junction):
+        notes = [f"({', '.join(words)}) " * bool(words) + note for note in notes]
+        yield Variant(", ".join([*words, name]), design, None, machines, notes)
 
 
 def _known(name: str, names: Iterable[str], sort: str) -> str:

@@ -30,7 +30,7 @@ def study():
 def runs(monkeypatch):
     """The jobs that have really been run."""
     done = []
-    monkeypatch.setattr(workers, "run_job", lambda job: done.append(job) or jobs.run_job(job))
+    monkeypatch.setattr(comparing, "run_job", lambda job: done.append(job) or jobs.run_job(job))
     return done
 
 
@@ -142,7 +142,7 @@ def test_no_change_is_served_an_old_result(tmp_path, runs, monkeypatch):
     assert runs_needed(seconds=61) == runs_needed(warm_up=31) == runs_needed(first_seed=2) == 1
     mine = [Variant("mine", load_level("main_street"), lambda simulation: None)]
     assert runs_needed(mine) == runs_needed(mine) == 1
-    for module in (jobs, comparing):
+    for module in (workers, comparing):
         monkeypatch.setattr(module, "program", lambda: "a later sim3d")
     assert runs_needed() == 1
 

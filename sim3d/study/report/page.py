@@ -6,9 +6,9 @@ from functools import partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sim3d.errors import printable
-from sim3d.study.jobs import program
 from sim3d.study.report import maps, modes, plots, timing, volumes, wording
 from sim3d.study.results import Results
+from sim3d.study.workers import program
 
 MOST_DRAWN = 12  # variants that get a map and timing diagrams
 MOST_SIGNALS = 2  # for each, those with the longest delay in the baseline

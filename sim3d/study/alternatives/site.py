@@ -1,0 +1,174 @@
+"""The junction whose control is to change: its flows, and the level with other keys there."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from functools import cached_property
+
+import numpy as np
+
+from sim3d.errors import LevelError, listed, suggestion
+from sim3d.jit import Table
+from sim3d.level import Level
+from sim3d.level.drivers import Drivers
+from sim3d.level.junction import CONTROLS_BY_KEY
+from sim3d.level.phase import MOVEMENT_KEYS
+from sim3d.level.reading import level_from_document
+from sim3d.network import Network, build_network
+from sim3d.network.roads.legs import ShapeCache
+from sim3d.simulation import Simulation
+from sim3d.simulation.measures.losses import run_for_losses
+from sim3d.study.retiming.objective import Objective
+from sim3d.study.retiming.trials import Span, with_steady_demand
+from sim3d.study.retiming.writing import Document
+
+Made = tuple[Level, list[str]]  # and what was assumed
+Attempt = tuple[Document, list[str]]  # keys, of which None leaves one out; and what is assumed
+Way = tuple[str, str]
+
+HOUR = Span(warm_up_s=300, seconds=3600)
+COUNTED_S = 1800
+FLOW_SEED = 2**40  # that no study is likely to use
+LANE_KEYS = ("lane_use", "turns", "banned_turns")
+WALK_KEYS = ("walk_s", "flashing_s", "head_start_s")
+
+
+class Site:
+    def __init__(self, level: Level, junction: str) -> None:
+        self.level, self._shapes = level, ShapeCache()
+        self.network = network = build_network(level, self._shapes)
+        self.name = network.joined[_named(level, junction)]
+        self.members = [name for name, joined in network.joined.items() if joined == self.name]
+        self.movements = [at for at, m in enumerate(network.movements) if m.junction == self.name]
+        ways = network.tables.movements["from_way"][self.movements].tolist()
+        self.ways_in = {network.ways[way][0]: way for way in ways}
+        self.roads_in = list(self.ways_in)
+        if len(level.roads_by_place()[self.name]) == 1:
+            raise LevelError(f"{level.source}: {self.name} is a dead end, which has no control")
+
+    def lanes_of(self, road: str) -> Table:
+        """Those for cars, coming in."""
+        lanes = self.network.tables.lanes
+        return lanes[(lanes["way"] == self.ways_in[road]) & ~lanes["is_reserved"]]
+
+    @cached_property
+    def lanes_in(self) -> dict[str, int]:
+        return {road: len(self.lanes_of(road)) for road in self.roads_in}
+
+    def demand(self, network: Network) -> Table:
+        """Vehicles an hour for each movement of any design, as they come to the existing one."""
+        return np.array([self._counted.get(key, 0.0) for key in _ways_of(network)])
+
+    @cached_property
+    def _counted(self) -> dict[tuple[Way, Way], float]:
+        steady = with_steady_demand(self.level.model_dump(by_alias=True), HOUR)
+        level = level_from_document(steady, self.level.source)
+        simulation = Simulation(level, FLOW_SEED, network=build_network(level, self._shapes))
+        simulation.run(HOUR.warm_up_s)
+        demand = run_for_losses(simulation, COUNTED_S, Objective().worth).demand
+        return dict(zip(_ways_of(simulation.network), demand.tolist(), strict=True))
+
+    def first_that_fits(self, control: str, attempts: Iterable[Attempt]) -> Made:
+        """Each is tried with the junction's lane rules, and then with fewer of them."""
+        errors, spec = [], self.level.junctions[self.name]
+        for keys, notes in attempts:
+            rules = [key for key in LANE_KEYS if getattr(spec, key) and key not in keys]
+            for dropped in (rules[:count] for count in range(len(rules) + 1)):
+                try:
+                    level = self.built(self._with(control, keys | dict.fromkeys(dropped)))
+                except LevelError as error:
+                    errors.append(error)
+                    continue
+                lost = [f"Its {listed(dropped)} did not fit, so the usual lane use holds."]
+                return level, notes + lost * bool(dropped)
+        raise errors[-1]
+
+    def built(self, document: Document) -> Level:
+        """Raises a `LevelError` if it cannot be."""
+        level = level_from_document(document, self.level.source)
+        build_network(level, self._shapes)
+        return level
+
+    def _with(self, control: str, keys: Document) -> Document:
+        document = document_of(self.level)
+        junctions = document["junctions"]
+        _hand_over_controller(junctions, self.name, self.members)
+        for name in self.members:  # junctions that act as one take their control from the first
+            own = keys if name == self.name else {}
+            is_controlled = name == self.name or control == "stop"
+            spec = _with_control(junctions[name], control if is_controlled else "none") | own
+            junctions[name] = {key: value for key, value in spec.items() if value is not None}
+        return document
+
+
+def document_of(level: Level) -> Document:
+    """Its junctions have only the keys that are set."""
+    junctions = {
+        name: spec.model_dump(by_alias=True, exclude_defaults=True)
+        for name, spec in level.junctions.items()
+    }
+    return level.model_dump(by_alias=True) | {"junctions": junctions}
+
+
+def _named(level: Level, junction: str) -> str:
+    """By its key, or else by its title."""
+    if junction in level.junctions:
+        return junction
+    wanted = junction.strip().casefold()
+    fits = [n for n, j in level.junctions.items() if wanted in (n.casefold(), j.name.casefold())]
+    if len(fits) != 1 or not wanted:
+        hint = suggestion(junction, fits or level.junctions)
+        cause = "several junctions are" if wanted and fits else "no junction is"
+        raise LevelError(f"{level.source}: {cause} named {junction!r}; {hint}")
+    return fits[0]
+
+
+def _ways_of(network: Network) -> list[tuple[Way, Way]]:
+    pairs = network.tables.movements[["from_way", "to_way"]].tolist()
+    return [(network.ways[start], network.ways[end]) for start, end in pairs]
+
+
+def _with_control(spec: Document, control: str) -> Document:
+    """Without the keys that only the old control had a use for."""
+    kept = {k: v for k, v in spec.items() if control in CONTROLS_BY_KEY.get(k, [control])}
+    kept.pop("signs_on", None)
+    drivers = {}
+    for key, value in kept.get("drivers", {}).items():
+        if isinstance(value, dict):
+            drivers[key] = {at: s for at, s in value.items() if _suits({key: {at: s}}, control)}
+        elif _suits({key: value}, control):
+            drivers[key] = value
+    return kept | {"control": control, "drivers": drivers}
+
+
+def _suits(drivers: Document, control: str) -> bool:
+    try:
+        Drivers(**drivers).check_control(control)
+    except ValueError:
+        return False
+    return True
+
+
+def _hand_over_controller(junctions: Document, name: str, members: list[str]) -> None:
+    """Other junctions that its controller runs keep their times, which move to the first."""
+    run = [
+        n for n, spec in junctions.items() if spec.get("controller") == name and n not in members
+    ]
+    if not run:
+        return
+    old, heir = junctions[name], junctions[run[0]]
+    own = {phase["number"]: phase for phase in heir["phases"]}
+    heir["phases"] = [
+        _times_of(phase, own.get(phase.get("number", place), {"number": place}))
+        for place, phase in enumerate(deepcopy(old["phases"]), 1)
+    ]
+    heir |= {
+        key: old[key] for key in ("cycle_s", "offset_s", "actuated", "coordinated") if key in old
+    }
+    del heir["controller"]
+    for other in run[1:]:
+        junctions[other]["controller"] = run[0]
+
+
+def _times_of(phase: Document, served: Document) -> Document:
+    times = {key: value for key, value in phase.items() if key not in MOVEMENT_KEYS}
+    return served | times

@@ -1,0 +1,6 @@
+"""Sets signals' cycles, splits and offsets. `docs/retiming.md` describes how."""
+
+from sim3d.study.retiming.optimising import optimise
+from sim3d.study.retiming.outcome import Retiming
+
+__all__ = ["Retiming", "optimise"]
