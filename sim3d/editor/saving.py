@@ -41,10 +41,19 @@ def _update(table: MutableMapping[str, Any], key: str, old: Any, new: Any) -> No
         if isinstance(inner, tomlkit.items.AoT) and len(old) == len(new):
             for index, (was, now) in enumerate(zip(old, new, strict=True)):
                 _update_members(inner[index], was, now)
+        elif _is_list_of_tables(inner, old, new):
+            for index in (index for index, was in enumerate(old) if was != new[index]):
+                inner[index] = _value(new[index])
         else:
             table[key] = _value(new)
         return
     _update_members(inner, old, new)
+
+
+def _is_list_of_tables(written: Any, old: Any, new: Any) -> bool:
+    """Such a list has a line for each item, with comments that would go if it were replaced."""
+    is_list = isinstance(written, tomlkit.items.Array) and isinstance(new, list)
+    return is_list and len(old) == len(new) and all(isinstance(each, dict) for each in new)
 
 
 def _update_members(table: MutableMapping[str, Any], old: Document, new: Document) -> None:

@@ -7,7 +7,7 @@ from sim3d.errors import LevelError, listed
 from sim3d.level import Level
 from sim3d.study.alternatives.roundabout import as_roundabout
 from sim3d.study.alternatives.signal import as_signal
-from sim3d.study.alternatives.site import Made, Site
+from sim3d.study.alternatives.site import Attempt, Made, Site
 
 SIGNAL, ALL_WAY_STOP, ROUNDABOUT = "signal", "all-way stop", "roundabout"
 MOST_DESIGNS = 4  # with the existing one
@@ -51,7 +51,7 @@ def _control_of(site: Site) -> str:
 
 
 def _as_all_way_stop(site: Site) -> Made:
-    return site.first_that_fits("stop", [({}, list(_stop_notes(site)))])
+    return site.first_that_fits("stop", [Attempt({}, list(_stop_notes(site)))])
 
 
 def _stop_notes(site: Site) -> Iterator[str]:

@@ -13,6 +13,7 @@ from sim3d.study.alternatives.site import Attempt, Made, Site
 ENTRY_CAPACITY, CAPACITY_FALL = 1380, 0.00102  # of one lane: 1380 e^(-0.00102 x circulating flow)
 PLANNED_LOAD = 0.85  # of capacity
 FLARE_M = 40
+ONE_WAY_M = 4.0  # the least width of a single lane between kerbs
 
 
 def as_roundabout(site: Site) -> Made:
@@ -46,7 +47,17 @@ def _ring(site: Site, lanes: int, flared: list[str], note: str) -> Attempt:
     if spec.pockets or spec.slip_lanes:
         notes.append("The old pockets and slip lanes are taken out.")
     pockets = {road: {side: FLARE_M} for road in flared}
-    return {"ring_lanes": lanes, "pockets": pockets, "lane_use": None}, notes
+    if narrow := [
+        road for road in site.level.roads_by_place()[site.name] if _is_narrow(site, road)
+    ]:
+        notes.append(f"For buses to turn, {listed(narrow)} become {ONE_WAY_M:g} m wide.")
+    keys = {"ring_lanes": lanes, "pockets": pockets, "lane_use": None}
+    return Attempt(keys, notes, {road: {"lane_width_m": ONE_WAY_M} for road in narrow})
+
+
+def _is_narrow(site: Site, name: str) -> bool:
+    road = site.level.roads[name]
+    return road.one_way and road.lanes == 1 and not road.section and road.lane_width_m < ONE_WAY_M
 
 
 def _entry_loads(site: Site) -> dict[str, float]:

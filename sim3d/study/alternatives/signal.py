@@ -3,7 +3,7 @@
 from sim3d.errors import listed
 from sim3d.network.tables.rows import Side
 from sim3d.simulation import Simulation
-from sim3d.study.alternatives.site import Made, Site, document_of
+from sim3d.study.alternatives.site import Attempt, Made, Site, document_of
 from sim3d.study.retiming.signals import signals_of
 from sim3d.study.retiming.starts import CycleRange, own_cycle_s
 from sim3d.study.retiming.webster import Loads, webster_timing
@@ -16,7 +16,7 @@ ARROW_FLOW, ARROW_CROSS_PRODUCT = 240, 50_000
 def as_signal(site: Site) -> Made:
     arrows = _needing_arrows(site)
     turns = f"arrows for {listed(arrows)}" if arrows else "no arrows"
-    untimed, notes = site.first_that_fits("signal", [({"protected": arrows or None}, [])])
+    untimed, notes = site.first_that_fits("signal", [Attempt({"protected": arrows or None}, [])])
     simulation = Simulation(untimed)
     name, network = simulation.network.joined[site.name], simulation.network
     signal = next(each for each in signals_of(simulation) if each.name == name)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from copy import deepcopy
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,6 @@ from sim3d.study.retiming.trials import Span, with_steady_demand
 from sim3d.study.retiming.writing import Document
 
 Made = tuple[Level, list[str]]  # and what was assumed
-Attempt = tuple[Document, list[str]]  # keys, of which None leaves one out; and what is assumed
 Way = tuple[str, str]
 
 HOUR = Span(warm_up_s=300, seconds=3600)
@@ -30,6 +30,12 @@ COUNTED_S = 1800
 FLOW_SEED = 2**40  # that no study is likely to use
 LANE_KEYS = ("lane_use", "turns", "banned_turns")
 WALK_KEYS = ("walk_s", "flashing_s", "head_start_s")
+
+
+class Attempt(NamedTuple):
+    keys: Document  # of the junction; None leaves one out
+    notes: list[str]
+    roads: Document | None = None  # keys of its roads
 
 
 class Site:
@@ -70,11 +76,11 @@ class Site:
     def first_that_fits(self, control: str, attempts: Iterable[Attempt]) -> Made:
         """Each is tried with the junction's lane rules, and then with fewer of them."""
         errors, spec = [], self.level.junctions[self.name]
-        for keys, notes in attempts:
+        for keys, notes, roads in attempts:
             rules = [key for key in LANE_KEYS if getattr(spec, key) and key not in keys]
             for dropped in (rules[:count] for count in range(len(rules) + 1)):
                 try:
-                    level = self.built(self._with(control, keys | dict.fromkeys(dropped)))
+                    level = self.built(self._with(control, keys | dict.fromkeys(dropped), roads))
                 except LevelError as error:
                     errors.append(error)
                     continue
@@ -88,8 +94,10 @@ class Site:
         build_network(level, self._shapes)
         return level
 
-    def _with(self, control: str, keys: Document) -> Document:
+    def _with(self, control: str, keys: Document, roads: Document | None) -> Document:
         document = document_of(self.level)
+        for road, changes in (roads or {}).items():
+            document["roads"][road] |= changes
         junctions = document["junctions"]
         _hand_over_controller(junctions, self.name, self.members)
         for name in self.members:  # junctions that act as one take their control from the first

@@ -32,6 +32,7 @@ MIN_RUNS, MAX_RUNS = 20, 100_000
 SEARCH_SPAN = Span(warm_up_s=200, seconds=700)  # at most
 FIRST_SEARCH_SEED = 2**40
 FLOW_SEEDS = 4
+PROVING = "Proving"
 FOR_STARTS, FOR_FINAL = 0.3, 0.15  # shares of the runs
 
 
@@ -58,7 +59,7 @@ def optimise(
     proving, span = range(1, seeds + 1), Span(warm_up, seconds)
     _check(runs, proving, span, max_wait)
     cycles.check()
-    counter = _Counter(progress, FLOW_SEEDS + runs + 2 * seeds)
+    counter = _Counter(progress, FLOW_SEEDS + runs, 2 * seeds)
     bench = Bench(Workers(workers, scheduler), objective.worth, counter.note_run)
     text = source_text(level)[0]
     simulation = Simulation(parse_level(text, str(level)))
@@ -71,7 +72,7 @@ def optimise(
 
     changed = retimed(document, search.signals, timings)
     documents = [document, changed] if timings else [document]
-    counter.begin("Proving", left=len(documents) * seeds)
+    counter.begin_proof(len(documents) * seeds)
     losses = bench.run(documents, proving, span)
     new_text = text_of(changed, text)
     return Retiming(
@@ -93,21 +94,28 @@ def _check(runs: int, seeds: range, span: Span, max_wait: float | None) -> None:
 
 
 class _Counter:
-    """Tells the progress. The total is a plan until the proof begins."""
+    """Tells the progress. The search's runs are a plan until the proof begins."""
 
-    def __init__(self, progress: Progress, total: int) -> None:
-        self._progress, self._total, self._stage, self.done = progress, total, "", 0
+    def __init__(self, progress: Progress, searching: int, proving: int) -> None:
+        self._progress, self._searching, self._proving = progress, searching, proving
+        self._stage, self.done = "", 0
 
-    def begin(self, stage: str, left: int | None = None) -> None:
-        self._stage, self._total = stage, self._total if left is None else self.done + left
+    def begin(self, stage: str) -> None:
+        self._stage = stage
         self._tell()
+
+    def begin_proof(self, runs: int) -> None:
+        self._searching, self._proving = self.done, runs
+        self.begin(PROVING)
 
     def note_run(self) -> None:
         self.done += 1
         self._tell()
 
     def _tell(self) -> None:
-        self._progress(self.done, max(self._total, self.done), self._stage)
+        if self._stage != PROVING:
+            self._searching = max(self._searching, self.done)
+        self._progress(self.done, self._searching + self._proving, self._stage)
 
 
 class _Search:

@@ -14,6 +14,7 @@ from sim3d.network.signals.timing import MIN_WALK_S, TURNING_S
 from sim3d.simulation import Phase, Simulation
 
 Ring = list[int]  # phases, by their places in `Signal.phases`
+STEP_OFF_S = 2.0  # of WALK, in which people notice it and the last vehicles clear
 ARROWS, REST = "arrows", "rest"
 
 
@@ -109,12 +110,14 @@ class Signal:
     def longest_wait_s(self) -> float | None:
         """The mean wait at its worst crosswalk, for people who come at random and go on WALK."""
         walks_s = [phase.walk_s for phase in self.phases if phase.has_longest_walk]
-        return (self.cycle_s - min(walks_s)) ** 2 / (2 * self.cycle_s) if walks_s else None
+        if not walks_s:
+            return None
+        return (self.cycle_s - min(walks_s) + STEP_OFF_S) ** 2 / (2 * self.cycle_s)
 
     def _green_for_wait_s(self, phase: SignalPhase, cycle_s: float) -> float:
         if self.max_wait_s is None or not phase.has_longest_walk:
             return 0.0
-        walk_s = cycle_s - math.sqrt(2 * self.max_wait_s * cycle_s)
+        walk_s = cycle_s + STEP_OFF_S - math.sqrt(2 * self.max_wait_s * cycle_s)
         if walk_s <= min(phase.walk_s, MIN_WALK_S if phase.walk_stretches else math.inf):
             return 0.0
         return walk_s + phase.flashing_s + TURNING_S if phase.walk_stretches else math.inf
