@@ -24,7 +24,7 @@ def as_roundabout(site: Site) -> Made:
     through = {road: int((site.lanes_of(road)["opens_at"] <= 0).sum()) for road in loads}
     load = f"{busiest} is at {loads[busiest]:.0%} of a one-lane entry's capacity"
     if loads[busiest] <= PLANNED_LOAD and max(through.values()) < 2:
-        attempts = [_ring(site, 1, [], f"one lane, as the busiest entry is within it: {load}.")]
+        attempts = [_ring(site, 1, [], f"one lane, as even {load}.")]
     else:
         flared = [road for road in loads if loads[road] > PLANNED_LOAD and through[road] < 2]
         cause = load if loads[busiest] > PLANNED_LOAD else "two or more lanes come in by one road"

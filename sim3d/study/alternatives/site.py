@@ -1,23 +1,22 @@
 """The junction whose control is to change: its flows, and the level with other keys there."""
 
-from collections.abc import Iterable
-from copy import deepcopy
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from sim3d.errors import LevelError, listed, suggestion
-from sim3d.jit import Table
+from sim3d.jit import NONE, Table
 from sim3d.level import Level
 from sim3d.level.drivers import Drivers
 from sim3d.level.junction import CONTROLS_BY_KEY
-from sim3d.level.phase import MOVEMENT_KEYS
 from sim3d.level.reading import level_from_document
 from sim3d.network import Network, build_network
 from sim3d.network.roads.legs import ShapeCache
 from sim3d.simulation import Simulation
 from sim3d.simulation.measures.losses import run_for_losses
+from sim3d.study.alternatives.sharing import hand_over_controller
 from sim3d.study.retiming.objective import Objective
 from sim3d.study.retiming.trials import Span, with_steady_demand
 from sim3d.study.retiming.writing import Document
@@ -29,7 +28,6 @@ HOUR = Span(warm_up_s=300, seconds=3600)
 COUNTED_S = 1800
 FLOW_SEED = 2**40  # that no study is likely to use
 LANE_KEYS = ("lane_use", "turns", "banned_turns")
-WALK_KEYS = ("walk_s", "flashing_s", "head_start_s")
 
 
 class Attempt(NamedTuple):
@@ -74,19 +72,46 @@ class Site:
         return dict(zip(_ways_of(simulation.network), demand.tolist(), strict=True))
 
     def first_that_fits(self, control: str, attempts: Iterable[Attempt]) -> Made:
-        """Each is tried with the junction's lane rules, and then with fewer of them."""
-        errors, spec = [], self.level.junctions[self.name]
-        for keys, notes, roads in attempts:
-            rules = [key for key in LANE_KEYS if getattr(spec, key) and key not in keys]
-            for dropped in (rules[:count] for count in range(len(rules) + 1)):
+        """Or else raises the `LevelError` of the last."""
+        for attempt in attempts:
+            for document, notes in self._ever_plainer(control, attempt):
                 try:
-                    level = self.built(self._with(control, keys | dict.fromkeys(dropped), roads))
+                    return self.built(document), notes
                 except LevelError as error:
-                    errors.append(error)
-                    continue
-                lost = [f"Its {listed(dropped)} did not fit, so the usual lane use holds."]
-                return level, notes + lost * bool(dropped)
-        raise errors[-1]
+                    refusal = error
+        raise refusal
+
+    def _ever_plainer(self, control: str, attempt: Attempt) -> Iterator[tuple[Document, list[str]]]:
+        """With the junction's lane rules and U-turns, and then with fewer of them."""
+        keys, notes, roads = attempt
+        spec = self.level.junctions[self.name]
+        rules = [key for key in LANE_KEYS if getattr(spec, key) and key not in keys]
+        for dropped in (rules[:count] for count in range(len(rules) + 1)):
+            document = self._with(control, keys | dict.fromkeys(dropped), roads)
+            lost = [f"Its {listed(dropped)} did not fit, and went."] * bool(dropped)
+            yield document, notes + lost
+            if self._take_out_u_turns(document):
+                yield document, [*notes, *lost, "Those who made a U-turn go the other ways."]
+
+    def _take_out_u_turns(self, document: Document) -> bool:
+        """From the turn shares of streams that meet it first. Returns whether there were any."""
+        gates = [gate for gate in self.level.gates if self._first_junction(gate) == self.name]
+        streams = [stream for stream in document["arrivals"] if stream["gate"] in gates]
+        shares = [each for s in streams for each in (s["turns"], *s["turns_by_kind"].values())]
+        turning_back = [each for each in shares if each and each["back"]]
+        for each in turning_back:
+            each["back"] = 0.0
+        return bool(turning_back)
+
+    def _first_junction(self, gate: str) -> str | None:
+        ways, movements = self.network.tables.ways, self.network.tables.movements
+        way = self.network.tables.gates["entry_way"][list(self.level.gates).index(gate)]
+        while way != NONE and ways["movement_count"][way]:
+            movement = ways["first_movement"][way]
+            if not movements["is_plain"][movement]:
+                return self.network.movements[movement].junction
+            way = movements["to_way"][movement]
+        return None
 
     def built(self, document: Document) -> Level:
         """Raises a `LevelError` if it cannot be."""
@@ -99,7 +124,7 @@ class Site:
         for road, changes in (roads or {}).items():
             document["roads"][road] |= changes
         junctions = document["junctions"]
-        _hand_over_controller(junctions, self.name, self.members)
+        hand_over_controller(self.level, junctions, self.name)
         for name in self.members:  # junctions that act as one take their control from the first
             own = keys if name == self.name else {}
             is_controlled = name == self.name or control == "stop"
@@ -154,29 +179,3 @@ def _suits(drivers: Document, control: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _hand_over_controller(junctions: Document, name: str, members: list[str]) -> None:
-    """Other junctions that its controller runs keep their times, which move to the first."""
-    run = [
-        n for n, spec in junctions.items() if spec.get("controller") == name and n not in members
-    ]
-    if not run:
-        return
-    old, heir = junctions[name], junctions[run[0]]
-    own = {phase["number"]: phase for phase in heir["phases"]}
-    heir["phases"] = [
-        _times_of(phase, own.get(phase.get("number", place), {"number": place}))
-        for place, phase in enumerate(deepcopy(old["phases"]), 1)
-    ]
-    heir |= {
-        key: old[key] for key in ("cycle_s", "offset_s", "actuated", "coordinated") if key in old
-    }
-    del heir["controller"]
-    for other in run[1:]:
-        junctions[other]["controller"] = run[0]
-
-
-def _times_of(phase: Document, served: Document) -> Document:
-    times = {key: value for key, value in phase.items() if key not in MOVEMENT_KEYS}
-    return served | times

@@ -10,7 +10,9 @@ import numpy as np
 
 from sim3d.jit import NONE
 from sim3d.level.junction import Junction
-from sim3d.network.signals.timing import MIN_WALK_S, TURNING_S
+from sim3d.level.phase import Phase as SheetPhase
+from sim3d.network.signals.phases import NOTHING_WRITTEN
+from sim3d.network.signals.timing import MIN_GREEN_S, MIN_TURNING_S, MIN_WALK_S, TURNING_S
 from sim3d.simulation import Phase, Simulation
 
 Ring = list[int]  # phases, by their places in `Signal.phases`
@@ -62,10 +64,11 @@ class Signal:
 
     @cached_property
     def barriers(self) -> list[list[Ring]]:
-        order = sorted(range(len(self.phases)), key=lambda at: self.phases[at][1:3][::-1])
+        phases = self.phases
+        order = sorted(range(len(phases)), key=lambda at: (phases[at].barrier, phases[at].ring))
         return [
-            [list(ring) for _, ring in groupby(within, lambda at: self.phases[at].ring)]
-            for _, within in groupby(order, lambda at: self.phases[at].barrier)
+            [list(ring) for _, ring in groupby(within, lambda at: phases[at].ring)]
+            for _, within in groupby(order, lambda at: phases[at].barrier)
         ]
 
     @property
@@ -89,8 +92,10 @@ class Signal:
 
     def offset_s(self, timing: Timing) -> int:
         """As a level gives it."""
-        numbers, starts_s = [phase.number for phase in self.phases], self.starts_s(timing.splits_s)
-        after_s = starts_s[numbers.index(self.spec.coordinated[0])] if self.spec.coordinated else 0
+        starts = zip(self.phases, self.starts_s(timing.splits_s), strict=True)
+        after_s = min(
+            (s for phase, s in starts if phase.number in self.spec.coordinated), default=0
+        )
         return round(timing.start_s + after_s) % timing.cycle_s
 
     def least_splits_s(self, cycle_s: float) -> list[float]:
@@ -147,28 +152,38 @@ def _phase(
     spec: Junction, phase: Phase, phases: list[Phase], movements: dict[str, set[int]]
 ) -> SignalPhase:
     greens = [signal for signal in phase.signals if signal in movements]
-    walks = [signal for signal in phase.signals if signal.endswith(":walk")]
-    walks = [signal for signal in walks if signal not in movements]
-    people_s = (spec.walk_s or 7) + phase.flashing_s + 4 if walks else 5  # SHIM
+    walks = [signal for signal in phase.signals if signal not in movements]
+    sheet = spec.phases[phases.index(phase)] if spec.phases else NOTHING_WRITTEN
     return SignalPhase(
-        number=phases.index(phase) + 1,
-        ring=1,
-        barrier=1,
+        number=phase.number,
+        ring=phase.ring,
+        barrier=phase.barrier,
         movements=frozenset(movement for signal in greens for movement in movements[signal]),
         roads=tuple(dict.fromkeys(signal.split(":")[1] for signal in greens)),
         green_s=phase.green_s,
         clearance_s=phase.yellow_s + phase.all_red_s,
-        least_green_s=people_s if greens else phase.green_s,
+        least_green_s=_least_green_s(spec, sheet, phase, has_traffic=bool(greens)),
         walk_s=phase.walk_s,
         flashing_s=phase.flashing_s,
         has_longest_walk=any(
             phase is max((p for p in phases if walk in p.signals), key=lambda p: p.walk_s)
             for walk in walks
         ),
-        walk_stretches=bool(greens) and spec.walk_s is None,
+        walk_stretches=bool(greens) and not (spec.walk_s or sheet.walk_s or sheet.max_green_s),
         is_fixed=not greens and not spec.phases,
         tie="",
     )
+
+
+def _least_green_s(spec: Junction, sheet: SheetPhase, phase: Phase, *, has_traffic: bool) -> float:
+    """On a sheet, a green that is too short for people already is made no shorter."""
+    if not has_traffic:  # with nobody at all, it only holds time
+        return phase.green_s if phase.signals else min(phase.green_s, sheet.min_green_s or math.inf)
+    walk_s = max(sheet.walk_s or spec.walk_s or MIN_WALK_S, phase.head_start_s)
+    people_s = walk_s + phase.flashing_s if phase.walk_s else 0.0
+    if spec.phases:
+        return max(phase.least_green_s, min(people_s, phase.green_s))
+    return max(people_s + MIN_TURNING_S, MIN_GREEN_S)
 
 
 def _tied(phases: list[SignalPhase], built: list[Phase], name: str) -> list[SignalPhase]:
