@@ -48,6 +48,8 @@ class Streets:
         speeds = np.minimum(turns["speed"], lanes["speed_limit"][turns["from_lane"]])
         self._turning_s = np.full(len(self._movements), np.inf)
         np.minimum.at(self._turning_s, turns["movement"], turns["path"]["length"] / speeds)
+        self._driving_s = np.full(len(self._ways), np.inf)
+        np.minimum.at(self._driving_s, lanes["way"], lanes["path"]["length"] / lanes["speed_limit"])
         self.links = [link for at in range(len(signals)) for link in self._links_from(at)]
         self.reaches = [self._reach(at) for at in range(len(signals))]
 
@@ -83,7 +85,7 @@ class Streets:
         self, way: int, share: float, travel_s: float
     ) -> Iterator[tuple[int, float, float]]:
         """The ways that traffic takes up to the next signals, and when it reaches their ends."""
-        travel_s += self._ways["free_time"][way] / USUAL_PACE
+        travel_s += self._driving_s[way] / USUAL_PACE
         yield way, share, travel_s
         ahead = self.movements_from(way)
         if self._signal_ahead(way) == NONE and travel_s < MAX_LINK_S:
