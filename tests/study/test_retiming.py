@@ -247,7 +247,7 @@ def test_what_cannot_be_done_is_refused_before_any_run(tmp_path, monkeypatch, wo
 @pytest.mark.soak
 def test_with_no_clear_gain_the_old_timing_stays_unless_it_breaks_a_limit(tmp_path):
     document = corridor("named")
-    document["junctions"]["j0"] |= {"cycle_s": 60, "greens_s": {"main_0": 26}}
+    document["junctions"]["j0"] |= {"cycle_s": 62, "greens_s": {"main_0": 26}}
     level, briefly = saved(document, tmp_path), QUICKLY | {"seeds": 2, "seconds": 90}
 
     found = optimise(level, **briefly)
@@ -261,7 +261,7 @@ def test_with_no_clear_gain_the_old_timing_stays_unless_it_breaks_a_limit(tmp_pa
 @pytest.mark.soak
 def test_any_number_of_workers_gives_one_result_for_signals_of_every_kind(tmp_path):
     level = saved(corridor("coordinated", "shared", "named", "free"), tmp_path)
-    one, two = (optimise(level, **QUICKLY | {"workers": count}) for count in (1, 2))
+    one, two = (optimise(level, **QUICKLY | {"workers": count, "seconds": 90}) for count in (1, 2))
     assert one.after.text == two.after.text != one.before.text
     assert one.changes == two.changes
     assert [signal.is_free for signal in one.after.signals] == [False, False, True]
