@@ -74,4 +74,5 @@ def _design(variant: Variant) -> Design:
         raise LevelError(
             f"{variant.level.source}: it has no signal for {variant.name!r} to control"
         )
-    return Design.of(variant.name, simulation, is_controlled=variant.control is not None)
+    design = Design.of(variant.name, simulation, is_controlled=variant.control is not None)
+    return design._replace(notes=tuple(variant.notes))

@@ -99,4 +99,4 @@ def test_the_command_says_what_it_assumed(tmp_path):
     words = "compare green_wave --alternatives second --seeds 2 --seconds 60 --workers 1 --out"
     done = CliRunner().invoke(app, [*words.split(), str(tmp_path)], catch_exceptions=False)
     assert "Roundabout: two lanes" in done.stdout and "become 4 m wide" in done.stdout
-    assert "signal (existing)" in (tmp_path / "results.csv").read_text()
+    assert "Roundabout: two lanes" in (tmp_path / "report.html").read_text(encoding="utf-8")
