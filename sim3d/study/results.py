@@ -42,6 +42,7 @@ class Design(NamedTuple):
     minor_rows: set[int]  # of those that give way where only some roads have a sign
     corridors: list[Corridor]
     outcomes: list[Outcome]
+    notes: tuple[str, ...] = ()  # what was assumed in making it
 
     @classmethod
     def of(cls, name: str, simulation: Simulation, *, is_controlled: bool = False) -> Self:

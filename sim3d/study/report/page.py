@@ -8,7 +8,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sim3d.errors import printable
 from sim3d.importers.routes.geh import GOOD_GEH
 from sim3d.simulation.measures.survey import PEAK_S
-from sim3d.study.jobs import program
 from sim3d.study.report import (
     corridors,
     finding,
@@ -25,6 +24,7 @@ from sim3d.study.results import Results
 from sim3d.study.sheets.corridors import drives_of
 from sim3d.study.sheets.junctions import sheets_of
 from sim3d.study.sheets.naming import BOUNDS
+from sim3d.study.workers import program
 
 MOST_DRAWN = 12  # variants that get maps, diagrams and tables of junctions
 MOST_COLUMNS = 4  # of variants in one table, so that it fits on paper
@@ -51,6 +51,7 @@ def page(study: Results, command: str) -> str:
         study=study,
         title=" and ".join(list(dict.fromkeys(design.level.name for design in study.designs))[:3]),
         finding=finding.finding(study),
+        assumptions=[note for design in study.designs for note in design.notes],
         warnings=[*finding.warnings(study), *modes.doubts(study)],
         plans=finding.plans_compared(study),
         plots=plots.plots(study),
