@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sim3d.simulation.measures.units import Unit
 
 MAX_JUNCTIONS = 8
-HEADINGS = ("Junction", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
+HEADINGS = ("Junction", "Key", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
 MODES = {"driving": "By car", "cycling": "By bicycle", "bus": "By bus", "walking": "On foot"}
 
 Figures = dict[str, Any]
@@ -86,9 +86,9 @@ def _graded_by(summary: Figures, level: "Level | None") -> dict[str, str]:
     rows = [
         (
             row["control_delay"] or 0.0,
-            f"{names.get(row['from']) or row['from']} {row['turn']} at {_title(name, junction)}",
+            f"{names.get(row['from']) or row['from']} {row['turn']} at {printable(junction['name'])}",
         )
-        for name, junction in summary["junctions"].items()
+        for junction in summary["junctions"].values()
         for row in junction["movements"]
         if row["level_of_service"] == junction["level_of_service"] == grade
     ]
@@ -133,7 +133,8 @@ def _table(junctions: dict[str, Figures], length: "Unit") -> list[str]:
         return []
     worst = sorted(junctions, key=lambda name: -(junctions[name]["control_delay"] or 0))
     rows = [HEADINGS, *(_row(name, junctions[name], length) for name in worst[:MAX_JUNCTIONS])]
-    lines = aligned(rows)
+    has_names = any(title != key for title, key, *_ in rows[1:])
+    lines = aligned(rows if has_names else [(title, *rest) for title, _, *rest in rows])
     if len(worst) > MAX_JUNCTIONS:
         lines.append(f"and {len(worst) - MAX_JUNCTIONS} more with less delay; --json lists all")
     return ["", *lines]
@@ -145,15 +146,10 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
-def _title(key: str, junction: Figures) -> str:
-    """With the key, by which options such as `--set` know it."""
-    title = printable(junction["name"])
-    return title if title == key or title.endswith(f"({key})") else f"{title} ({key})"
-
-
 def _row(name: str, figures: Figures, length: "Unit") -> tuple[str, ...]:
     return (
-        _title(name, figures),
+        printable(figures["name"]).removesuffix(f" ({name})"),
+        name,
         str(figures["volume"]),
         _seconds(figures["control_delay"]),
         figures["level_of_service"] or "-",

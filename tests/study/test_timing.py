@@ -43,4 +43,5 @@ def test_a_sheet_is_drawn_in_rings_with_its_barriers_and_its_short_times(tmp_pat
     assert {number: slot.phase.start_s for number, slot in slots.items()} == STARTS_S
     assert (sorted(made.barriers_s), made.cycle_s, made.offset_s) == ([0, 50], 100, 12)
     assert [slots[n].served[0].movements for n in (5, 2)] == [["EBL"], ["(EBL)", "EBT", "EBR"]]
-    assert "It runs as written, but is short of yellow" in Page(tmp_path / "report.html").text
+    assert "yellow by 1.0 s in phase 2" in made.notes[0]
+    assert made.notes[0] in Page(tmp_path / "report.html").text

@@ -1,15 +1,12 @@
 """Where names stand in maps and diagrams."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from sim3d.network.layout.shapes import Point
 from sim3d.study.results import Design
 
 MOST_NAMES = 12
@@ -25,14 +22,11 @@ class Label(NamedTuple):
 
 def road_lines(design: Design) -> dict[str, shapely.LineString]:
     """Each road, run on to the middles of its junctions so that the map has no gaps."""
-    layout, lines = design.network.layout, {}
-    places = {each.name: each.at for each in (*layout.junctions, *layout.gates)}
-    ends = defaultdict[str, list[Point]](list)
-    for road, place in design.network.ways:
-        ends[road].append(places[place])
-    for street in layout.streets:
+    level, lines = design.level, {}
+    for street in design.network.layout.streets:
+        road = level.roads[street.name]
         first, last = (
-            min(ends[street.name], key=partial(math.dist, end)) for end in street.centre[[0, -1]]
+            (level.junctions.get(p) or level.gates[p]).at for p in (road.start, road.end)
         )
         lines[street.name] = shapely.LineString([first, *street.centre, last])
     return lines

@@ -106,7 +106,7 @@ def _as_a_row(design: Design, junctions: list[Junction]) -> tuple[Box | None, li
 
 def _street_names(design: Design, box: Box) -> list[Label]:
     shown = shapely.box(box.left, -box.top - box.height, box.left + box.width, -box.top)
-    junctions = shapely.multipoints([each.at for each in design.network.layout.junctions])
+    junctions = shapely.MultiPoint([each.at for each in design.network.layout.junctions])
     clear = shown.buffer(-0.03 * box.width).difference(shapely.buffer(junctions, 12))
     lines = {
         road: max(shapely.get_parts(part), key=shapely.length)
