@@ -99,7 +99,8 @@ class Observer:
             ),
             emergency_stop=overruled_s < EMERGENCY_SHOWN_S,
             is_sitting=people_only(sits, False),
-            is_raining=bool(self._world.weather[0]["machine"]["behaviour"]["act"] == Weather.RAIN),
+            # numpy would swallow a Ctrl+C that came as it compared its own number with an enum.
+            is_raining=int(self._world.weather[0]["machine"]["behaviour"]["act"]) == Weather.RAIN,
             road_quality=self._world.qualities.copy(),
             signals=dict(zip(self._network.signals, aspects, strict=True)),
             obstacles=tuple(_obstacle(each, hand) for each in self.obstacles() if each["landed"]),

@@ -129,7 +129,7 @@ class Inspector:
     def countdowns(self) -> dict[str, float]:
         """The seconds left to finish crossing, for each pedestrian signal that is flashing."""
         world, left_s = self._world, {}
-        for signal in np.flatnonzero(world.aspects == Aspect.FLASHING).tolist():
+        for signal in np.flatnonzero(world.aspects == Aspect.FLASHING.value).tolist():
             state = world.controller_states[world.signals["controller"][signal]]
             ring = world.rings[world.signal_rings[signal]]
             left_s[self._network.signals[signal]] = self._left_s(state, ring)
