@@ -10,6 +10,7 @@ from panda3d.core import AntialiasAttrib, GraphicsOutput, Lens, Mat4, NodePath, 
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery import build_scenery
+from sim3d.scenery.fittings.oncoming import oncoming_signals
 from sim3d.view.agents.crowd import Crowd
 from sim3d.view.agents.roles import RoleLooks
 from sim3d.view.camera.occlusion import Skyline
@@ -73,7 +74,10 @@ class City:
             Marks(self.root, kit),
         )
         models = sorted({light.model for light in scenery.lights})
-        self._signals = [SignalHeads(self.root, model, scenery.lights, kit) for model in models]
+        oncoming = oncoming_signals(layout)
+        self._signals = [
+            SignalHeads(self.root, model, scenery.lights, kit, oncoming) for model in models
+        ]
         self._beacons = CrossingBeacons(self.root, scenery, kit)
         self._barriers = Barriers(self.root, layout, kit)
         self._rain = Rain(self.root, kit)

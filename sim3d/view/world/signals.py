@@ -34,7 +34,15 @@ WAITS_WITHIN_M = 2.5  # of the kerb
 RANGE_M = 450.0
 
 
+def state_to_show(signal: str, states: Mapping[str, str], oncoming: Mapping[str, str]) -> str:
+    """A green arrow would promise a clear way, so one that must give way flashes yellow."""
+    is_opposed = signal in oncoming and states[oncoming[signal]] != "red"
+    return "permitted" if is_opposed and states[signal] == "green" else states[signal]
+
+
 def lit_lamps(state: str, time_s: float, left_s: float | None = None) -> int:
+    if state == "permitted":
+        return LAMPS["yellow"] * (time_s % FLASH_S < FLASH_S / 2)
     if state != "flashing":
         return LAMPS.get(state, 0)
     hand = LAMPS[state] * (time_s % FLASH_S < FLASH_S / 2)
@@ -54,13 +62,21 @@ def lit_figures(state: str, time_s: float, left_s: float | None = None) -> int:
 class SignalHeads:
     """All the heads of one model."""
 
-    def __init__(self, parent: NodePath, model: str, lights: list[Light], kit: Kit) -> None:
+    def __init__(
+        self,
+        parent: NodePath,
+        model: str,
+        lights: list[Light],
+        kit: Kit,
+        oncoming: Mapping[str, str],
+    ) -> None:
         own = [light for light in lights if light.model == model]
         places = [(light.x, light.y, light.z + KERB_HEIGHT_M, light.heading) for light in own]
         self._rows = rows_at(*np.reshape(places, (-1, 4)).T)
         self._rows["place"][:, 2] += [light.hung_m for light in own]
         self._shown = self._rows[:0]
         self._signals = [light.signal for light in own]
+        self._oncoming = oncoming
         self._halos = WALK_HALOS if model == "pedestrian_signal" else HEAD_HALOS
         self._lit = lit_lamps
         if model.endswith("/pedestrian_signal"):
@@ -76,7 +92,7 @@ class SignalHeads:
         chosen = np.flatnonzero(is_seen & (depth_m < range_m + viewpoint.height_m / 2))
         self._shown = self._rows[chosen]
         self._shown["lamps"] = [
-            self._lit(states[signal], time_s, countdowns.get(signal))
+            self._lit(state_to_show(signal, states, self._oncoming), time_s, countdowns.get(signal))
             for signal in map(self._signals.__getitem__, chosen.tolist())
         ]
         self._instances.draw(self._shown)
