@@ -15,7 +15,7 @@ def green_to_give(
     world: World, controller: Record, state: Record, phase: Record, now: float
 ) -> float:
     """The longest that a phase which begins now is to run."""
-    if state.is_forced:
+    if state.is_forced and now > 0:  # the opening phases are forced too, but keep in step
         return phase.go
     if controller.is_coordinated:
         green = _time_to_force_off(state, phase, now)

@@ -7,11 +7,16 @@ from hypothesis import strategies as st
 from sim3d import LevelError, Simulation
 from sim3d.machines import SignalMachine
 from sim3d.network import build_network
+from sim3d.simulation.inspection.inspector import Inspector
 from tests.engine.signals.sheets import EIGHT, SATURATED, STARTS_S, Lights, sheet
 from tests.levels import level, movements
 
 COORDINATED = {"actuated": True, "cycle_s": 100, "coordinated": [2, 6]}
 FREE = {"split_s": None, "max_green_s": 25, "min_green_s": 8}
+
+
+def rings_of(lights):
+    return Inspector(lights.simulation).junction("centre").signals.rings
 
 
 def greens_s(lights, number):
@@ -67,6 +72,7 @@ def test_time_that_side_streets_leave_goes_to_the_coordinated_phases_which_yield
 def test_with_no_call_the_coordinated_phases_rest_in_green_and_stay_in_step():
     lights = Lights(sheet(**COORDINATED), 350)
     assert not lights.of_phase(2, "yellow")
+    assert {ring.machine.state for ring in rings_of(Lights(sheet(**COORDINATED), 28))} == {"green"}
 
     lights.simulation.add_vehicle("north", "centre", 30, onto="south")
     lights.simulation.run(150)
