@@ -1,14 +1,12 @@
 """`sim3d compare`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sim3d.cli import options, report
+from sim3d.cli.progress import runs_done
 from sim3d.errors import printable
 
 if TYPE_CHECKING:
@@ -32,18 +30,21 @@ def compare(
         list[str] | None,
         _repeated("--controller", "NAME", "planned (the level's own timing) or max-pressure."),
     ] = None,
+    alternatives: Annotated[
+        str | None,
+        typer.Option(
+            metavar="JUNCTION", help="Try it as a signal, an all-way stop and a roundabout."
+        ),
+    ] = None,
     settings: options.Settings = None,
     machines: options.MachineFiles = None,
     seeds: Annotated[int, typer.Option(help="Runs of each variant.")] = 10,
     first_seed: Annotated[int, typer.Option(help="The others follow it.")] = 1,
     seconds: Annotated[float, typer.Option(help="Measured time in each run.")] = 3600,
     warm_up: Annotated[float, typer.Option(help="Time before that, which is left out.")] = 300,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Processes; by default, one for each core.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    units: options.UnitsName = None,
     force: options.ForceFolder = False,
 ) -> None:
     """Compare designs over several seeds, and write a report. The first is the baseline."""
@@ -62,10 +63,13 @@ def compare(
         plans=plans or (),
         sweeps=swept,
         controllers=controllers or (),
+        alternatives=alternatives,
         settings=given,
         machines=options.machines_of(machines),
     )
-    with _progress() as progress:
+    for note in (note for design in designs for note in design.notes):
+        print(printable(note), flush=True)
+    with runs_done() as progress:
         found = study.compare(
             designs,
             seeds,
@@ -76,7 +80,7 @@ def compare(
             workers=workers,
             scheduler=scheduler,
             progress=progress,
-        )
+        ).in_units(units)
     found.write(out, options.command_line(), force=force)
     print("\n".join(map(printable, _lines(found, out))))
 
@@ -94,35 +98,14 @@ def _sweep(text: str) -> tuple[str, list[Any]]:
     return key, values
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and a line for each run in a log."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("Running", total=None)
-
-        def show(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-            if not console.is_terminal:
-                print(f"{done} of {total} runs done", file=sys.stderr, flush=True)
-
-        yield show
-
-
 def _by_mode(study: "Study") -> list[str]:
     """Only with cyclists or buses; otherwise the main figures tell it."""
-    from sim3d.study.report import modes, wording
+    from sim3d.study.report import finding, modes, vocabulary
 
-    if not wording.has_mixed_traffic(study):
+    if not finding.has_mixed_traffic(study):
         return []
     lines, table = [], modes.table(study)
-    for key, measure in wording.FOR_EACH_MODE.items():
+    for key, measure in vocabulary.FOR_EACH_MODE.items():
         rows = [
             (
                 f"{mode.capitalize():<9}{row.design}",
@@ -139,16 +122,16 @@ def _by_mode(study: "Study") -> list[str]:
 
 
 def _lines(study: "Study", out: Path) -> list[str]:
-    from sim3d.study.report import modes, wording
+    from sim3d.study.report import finding, modes, vocabulary, wording
 
     names = [design.name for design in study.designs]
-    lines = [study.finding(), *wording.warnings(study), *modes.doubts(study)]
-    for key in wording.HEADLINES:
-        measure = wording.MEASURES[key]
+    lines = [study.finding(), *finding.warnings(study), *modes.doubts(study)]
+    for key in vocabulary.HEADLINES:
+        measure = vocabulary.MEASURES[key].in_units(study.units)
         rows = [
             (
                 name,
-                wording.figure(study.mean(name, key), key),
+                wording.figure(study.mean(name, key), key, study.units),
                 wording.verdict(study, name, key).text,
             )
             for name in names

@@ -4,9 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from importlib.metadata import version
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel
@@ -16,14 +14,16 @@ from sim3d.level.reading import level_from_document
 from sim3d.machines import Chart, Role
 from sim3d.network import Network, build_network
 from sim3d.simulation import Simulation
-from sim3d.simulation.measures.metering import Measures, Meter, MovementMeasures
+from sim3d.simulation.measures.corridors.trajectories import TimeSpace
+from sim3d.simulation.measures.metering import Measures, Meter
 from sim3d.simulation.measures.modes import WALKING
+from sim3d.simulation.measures.movements.figures import MovementMeasures
 from sim3d.study.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
+from sim3d.study.workers import check_program
 
 CONTROL_S = 1.0
 SPOT_M = 2.0  # conflicts are mapped in squares of this side
-LIBRARIES = ("numba", "numpy", "shapely")
 
 Spots = list[tuple[float, float, float]]  # x, y, and how much happened there
 
@@ -51,6 +51,8 @@ class Outcome(BaseModel):
     junctions: dict[str, Measures]
     movements: list[MovementMeasures]
     streets: dict[str, Measures]
+    corridor_times: list[list[float | None]]
+    time_spaces: list[list[TimeSpace]]
     spots: Spots  # of conflicts between motor vehicles and people, by weight
     cycling_spots: Spots  # of those between motor vehicles and cyclists, by number
 
@@ -62,6 +64,8 @@ class Outcome(BaseModel):
             junctions=meter.junctions,
             movements=meter.movements,
             streets=meter.streets,
+            corridor_times=meter.corridor_times,
+            time_spaces=meter.time_spaces,
             spots=_spots((each.x, each.y, each.weight) for each in meter.conflicts),
             cycling_spots=_spots((each.x, each.y, 1.0) for each in cycled),
         )
@@ -74,19 +78,8 @@ def _spots(conflicts: Iterable[tuple[float, float, float]]) -> Spots:
     return [(x * SPOT_M, y * SPOT_M, weight) for (x, y), weight in sorted(squares.items())]
 
 
-@cache
-def program() -> str:
-    """Names this very program: a hash of its source, and the libraries that do its sums."""
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix):
-        digest.update(source.read_text(encoding="utf-8").encode())
-    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
-    return f"sim3d {version('sim3d')} ({digest.hexdigest()[:12]}), {libraries}"
-
-
 def run_job(job: Job) -> Outcome:
-    if job.program != program():
-        raise ValueError(f"a worker has {program()}, but the study needs {job.program}")
+    check_program(job.program)
     level, network = _built(job.level)
     simulation = Simulation(level, job.seed, machines=job.machines, network=network)
     _run(simulation, job.warm_up_s, job.control)
