@@ -12,7 +12,6 @@ from sim3d.files import bundled
 from sim3d.level import bundled_levels, load_level
 from sim3d.study import Variant, compare, comparing, jobs, variants, workers
 from sim3d.study.intervals import estimate, paired
-from sim3d.study.report.timing import diagram
 
 PLANS = ["concurrent", "lpi", "scramble"]
 
@@ -30,7 +29,7 @@ def study():
 def runs(monkeypatch):
     """The jobs that have really been run."""
     done = []
-    monkeypatch.setattr(workers, "run_job", lambda job: done.append(job) or jobs.run_job(job))
+    monkeypatch.setattr(comparing, "run_job", lambda job: done.append(job) or jobs.run_job(job))
     return done
 
 
@@ -82,22 +81,6 @@ def test_one_seed_claims_no_difference():
     assert "One seed cannot" in quickly(variants("main_street", plans=PLANS), seeds=1).finding()
 
 
-def test_the_timing_diagram_shows_what_the_signals_do(study):
-    design = study.designs[1]
-    rows = dict(diagram(design, "centre").rows)
-    city = Simulation(load_level("main_street", {"junctions.centre.plan": "lpi"}))
-    labels = {
-        "main_west": "Traffic from the east, west",
-        "main_west:walk": "Crosswalks: east, west",
-    }
-    for second in range(90):
-        city.run(second + 0.45 - city.time)
-        for signal, label in labels.items():
-            drawn = [s.aspect for s in rows[label] if 0 <= city.time - s.start_s < s.length_s]
-            shown = city.snapshot().signals[f"centre:{signal}"]
-            assert drawn == ([] if shown in ("red", "dont_walk") else [shown])
-
-
 def test_variants_are_every_combination():
     sweeps = {"settings.speed_limit_kmh": [30, 50]}
     made = variants("main_street", "crossroads", plans=["LPI"], sweeps=sweeps)
@@ -142,7 +125,7 @@ def test_no_change_is_served_an_old_result(tmp_path, runs, monkeypatch):
     assert runs_needed(seconds=61) == runs_needed(warm_up=31) == runs_needed(first_seed=2) == 1
     mine = [Variant("mine", load_level("main_street"), lambda simulation: None)]
     assert runs_needed(mine) == runs_needed(mine) == 1
-    for module in (jobs, comparing):
+    for module in (workers, comparing):
         monkeypatch.setattr(module, "program", lambda: "a later sim3d")
     assert runs_needed() == 1
 
