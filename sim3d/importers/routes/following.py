@@ -7,17 +7,19 @@ through traffic. They are shy of a turn that takes them out of their way.
 import math
 import random
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from sim3d.importers.routes.quickest import Quickest
-from sim3d.importers.routes.streets import Route, Streets
-from sim3d.jit import Table
+from sim3d.importers.routes.streets import Lanes, Route, Streets
+from sim3d.jit import NONE, Table
 
 PARTIES = 3000  # about so many share the flow; as many more use up what is left of a movement
 LEAST_PARTY_PER_HOUR = 5.0
 NOTHING_PER_HOUR = 0.05
 SHYNESS_S = 15.0  # a turn that loses so much time is about a third as likely
-LONGEST_DETOUR_S = 300.0
-TRIES = 12
+MOST_LOST_S = 90.0
+TRIES = 2
 
 
 def followed_routes(streets: Streets, quickest: Quickest, flows: Table) -> dict[Route, float]:
@@ -36,6 +38,13 @@ def followed_routes(streets: Streets, quickest: Quickest, flows: Table) -> dict[
                     found[route] += follower.take(route, party)
                 tries[way] = TRIES if route else tries[way] - 1
     return found
+
+
+class _Step(NamedTuple):
+    movement: int  # that led to it
+    way: int
+    lanes: Lanes  # that a driver could be in
+    time_s: float
 
 
 class _Follower:
@@ -58,25 +67,31 @@ class _Follower:
         return volume
 
     def follow(self, way: int) -> Route:
-        """Empty if it comes to where no flow leads on."""
+        """Empty if no flow leads to a gate. From where none leads on, it goes back a junction."""
         streets, least_s = self._streets, self._quickest.from_entry(way)
-        lanes, route, driven, time_s = streets.lanes_of(way, self._kind), [], {way}, 0.0
-        while way not in streets.exits:
-            options, weights = [], []
-            for movement in self._movements[way]:
-                onward = streets.to_way[movement]
-                if self._left[movement] <= NOTHING_PER_HOUR or onward in driven:
-                    continue
-                detour_s = time_s + self._times_s[movement] - float(least_s[onward])
-                if detour_s < LONGEST_DETOUR_S and streets.lanes_beyond(
-                    lanes, movement, self._kind
-                ):
-                    options.append(movement)
-                    weights.append(self._left[movement] * math.exp(-detour_s / SHYNESS_S))
-            if not options:
-                return ()
-            route += self._random.choices(options, weights)
-            way, time_s = streets.to_way[route[-1]], time_s + self._times_s[route[-1]]
-            lanes = streets.lanes_beyond(lanes, route[-1], self._kind)
-            driven.add(way)
-        return tuple(route)
+        steps, tried = [_Step(NONE, way, streets.lanes_of(way, self._kind), 0.0)], set[int]()
+        while steps and steps[-1].way not in streets.exits:
+            options = [each for each in self._onward(steps) if each.movement not in tried]
+            detours_s = [each.time_s - float(least_s[each.way]) for each in options]
+            weights = [
+                self._left[each.movement] * math.exp(-lost_s / SHYNESS_S) * (lost_s < MOST_LOST_S)
+                for each, lost_s in zip(options, detours_s, strict=True)
+            ]
+            if any(weights):
+                steps += self._random.choices(options, weights)
+                tried.add(steps[-1].movement)
+            else:
+                steps.pop()
+        return tuple(step.movement for step in steps[1:])
+
+    def _onward(self, steps: list[_Step]) -> Iterator[_Step]:
+        streets, here = self._streets, steps[-1]
+        for movement in self._movements[here.way]:
+            if self._left[movement] > NOTHING_PER_HOUR:
+                way, lanes = (
+                    streets.to_way[movement],
+                    streets.lanes_beyond(here.lanes, movement, self._kind),
+                )
+                route = (*(step.movement for step in steps[1:]), movement)
+                if lanes and not streets.ends_in_loop(route):
+                    yield _Step(movement, way, lanes, here.time_s + self._times_s[movement])

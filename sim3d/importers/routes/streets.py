@@ -54,6 +54,17 @@ class Streets:
             lanes = self.lanes_beyond(lanes, movement, kind)
         return bool(lanes)
 
+    def ends_in_loop(self, route: Route) -> bool:
+        """Whether it has come back to a junction, other than after a U-turn; or to a way."""
+        movements, last = self.network.movements, route[-1]
+        is_turned = movements[last].turn == "back"
+        for each in reversed(route[:-1]):
+            is_turned |= movements[each].turn == "back"
+            is_back = movements[each].junction == movements[last].junction
+            if is_back and (not is_turned or self.to_way[each] == self.to_way[last]):
+                return True
+        return False
+
     def _links(self, kind: int) -> Table:
         """Rows of the start of a lane, a movement within reach, and the lane that it leads to."""
         start, turn = lane_links(self.tables, kind, self.tables.turn_access, needs_room=True).T
