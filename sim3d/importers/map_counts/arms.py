@@ -18,7 +18,7 @@ from sim3d.network.vehicle_kinds import CAR
 
 BEARING_OVER_M = 40.0
 ONE_ARM_DEGREES = 35.0  # between the two halves of a divided road
-MOST_SKEW_DEGREES = 80.0
+MOST_SKEW_DEGREES = 70.0
 # A way of naming the arms costs the degrees that each is off its side, and these.
 NO_ARM, NO_ARM_FOR_TRAFFIC = 50.0, 85.0
 ALL_TRAFFIC_UNSERVED, WRONG_STREET = 600.0, 200.0

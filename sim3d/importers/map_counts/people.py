@@ -1,5 +1,6 @@
 """Streams of people whose walks between gates cross the counted arms as often as was counted."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,47 +21,57 @@ WALK_M = 500.0  # a walk so much longer is about a third as likely
 WALKING_M_PER_HOUR = 4800.0
 WALKS_PER_COUNT, OTHER_WALKS, MOST_WALKS = 8, 150, 1500
 MOST_PER_WALK_HOUR = 10.0  # or all who strolled about a town would crowd in at its gates
+SET_BACK_M = 50.0
 MOST_NAMED = 12
 
 
 def fit_people(streets: Streets, junctions: list[Junction], document: Document) -> list[str]:
     """If any were counted, they replace the document's people. Returns notes."""
-    counted, names, lost = dict[Crosswalk, Table](), dict[Crosswalk, str](), []
+    counted, arms, lost = dict[Crosswalk, Table](), dict[Crosswalk, str](), []
     for junction in junctions:
         for side, rates in _by_side(junction):
-            name = f"the {side} arm of {title_of(junction.counted)}"
-            crosswalks = _crosswalks_over(streets, junction, side)
+            arm = f"the {side} arm of {title_of(junction.counted)}"
+            crosswalks = [*_crosswalks_over(streets, junction, side)]
             counted |= dict.fromkeys(crosswalks, rates)
-            names |= dict.fromkeys(crosswalks, name)
-            lost += [name] * (rates.any() and not crosswalks)
-    notes = [
-        f"Left out, as the map has no crosswalk there: people over {listed(lost, most=MOST_NAMED)}."
-    ]
-    if not counted:
-        people = streets.level.population.pedestrians
-        return notes * bool(lost) + [f"Kept the {people:,} pedestrians that it had."] * bool(people)
-    walks, rates = (
-        sorted(Walks(streets), key=lambda walk: walk.length_m),
-        np.array([*counted.values()]),
-    )
+            arms |= dict.fromkeys(crosswalks, arm)
+            if rates.any() and not crosswalks:
+                lost.append(arm)
+    notes = _replace_people(streets, counted, arms, document) if counted else []
+    if not counted and (people := streets.level.population.pedestrians):
+        notes.append(f"Kept the {people:,} pedestrians that it had.")
+    if lost:
+        places = listed(lost, most=MOST_NAMED)
+        notes.append(f"Left out, as the map has no crosswalk there: people over {places}.")
+    return notes
+
+
+def _replace_people(
+    streets: Streets,
+    counted: dict[Crosswalk, Table],
+    arms: dict[Crosswalk, str],
+    document: Document,
+) -> list[str]:
+    walks = sorted(Walks(streets), key=lambda walk: walk.length_m)
+    rates = np.array([*counted.values()])
     streams, fitted = _counted_walks(walks, list(counted), rates)
     others = [*_other_walks(walks, set(counted), streets.level.population.pedestrians)]
     document["pedestrian_arrivals"] = streams + others
     for key in ("pedestrians", "errands"):
         document.get("population", {}).pop(key, None)
-    missed = {
-        f"{name} ({own:,.0f} of {count:,.0f})": None
-        for name, count, own in zip(names.values(), rates.mean(axis=1), fitted, strict=True)
-        if geh(count, own) >= GOOD_GEH or (count and not own)
-    }
-    return [
-        *notes * bool(lost),
+    notes = [
         f"Fitted walks to the people counted on {len(counted)} crosswalks. They replace the "
         f"pedestrians that it had, but for {sum(each['per_hour'] for each in others):,.0f} an hour "
-        "who cross none of those.",
-        *[f"No walks between gates match the count over {listed(missed, most=MOST_NAMED)}."]
-        * bool(missed),
+        "who cross none of those."
     ]
+    missed = {
+        f"{arm} ({own:,.0f} of {count:,.0f})": None
+        for arm, count, own in zip(arms.values(), rates.mean(axis=1), fitted, strict=True)
+        if geh(count, own) >= GOOD_GEH or (count and not own)
+    }
+    if missed:
+        places = listed(missed, most=MOST_NAMED)
+        notes.append(f"No walks between gates match the count over {places}.")
+    return notes
 
 
 def _by_side(junction: Junction) -> Iterator[tuple[str, Table]]:
@@ -72,11 +83,17 @@ def _by_side(junction: Junction) -> Iterator[tuple[str, Table]]:
         yield from ((side, rates_of(profile)) for side, profile in people.items())
 
 
-def _crosswalks_over(streets: Streets, junction: Junction, side: str) -> list[Crosswalk]:
-    """One for each half of a divided road."""
-    roads = junction.arms[side].roads if side in junction.arms else []
-    own = (each for each in streets.network.crosswalks if each[1] in junction.site)
-    return [each for each in dict.fromkeys(own) if each[0] in roads]
+def _crosswalks_over(streets: Streets, junction: Junction, side: str) -> Iterator[Crosswalk]:
+    """One for each half of a divided road. It may be set back, at a place of its own."""
+    level, roads_at = streets.level, streets.level.roads_by_place()
+    places = level.junctions | level.gates
+    for name in junction.arms[side].roads if side in junction.arms else ():
+        ends = level.roads[name].start, level.roads[name].end
+        near, far = ends if ends[0] in junction.site else ends[::-1]
+        is_short = math.dist(places[near].at, places[far].at) < SET_BACK_M
+        bends = [end for end in (near, far)[: 1 + is_short] if len(roads_at[end]) == 2]
+        options = [(name, near), *((road, end) for end in bends for road in roads_at[end])]
+        yield from [each for each in options if each in streets.network.crosswalks][:1]
 
 
 def _counted_walks(

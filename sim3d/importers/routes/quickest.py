@@ -26,7 +26,7 @@ class Quickest:
     """Times are between the starts of lanes. No way goes by a movement that `is_barred`."""
 
     def __init__(self, streets: Streets, kind: int, is_barred: Table) -> None:
-        self._streets, self.kind = streets, kind
+        self._streets, self.kind, self.is_barred = streets, kind, is_barred
         movements, ways = streets.tables.movements, streets.tables.ways
         ways_s = ways["free_time"] * (1 + SIDE_STREET / np.maximum(ways["popularity"], 0.1))
         self.movements_s = ways_s[streets.from_way] + TURN_S[movements["side"]]

@@ -24,7 +24,7 @@ class Trips:
     def by_way_of(self, movements: Iterable[int], most: int) -> dict[Route, float]:
         """The likeliest, with shares that add up to 1; none if no gates can be joined so."""
         found: dict[Route, float] = {}
-        for movement in movements:
+        for movement in (each for each in movements if not self._quickest.is_barred[each]):
             found |= self._unlikeliness(movement, most)
         best = sorted(found, key=found.__getitem__)[:most]
         weights = np.exp([found[best[0]] - found[route] for route in best])
