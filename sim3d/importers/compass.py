@@ -27,7 +27,8 @@ class Arm(NamedTuple):
     length_m: float
     lanes_in: int = 1
     lanes_out: int = 1
-    keys: Keys | None = None  # any more of the road's
+    name: str | None = None
+    cycle_lane: str | None = None  # the side of the traffic on which it has one
 
 
 def road_on(side: str) -> str:
@@ -54,7 +55,7 @@ def crossroads(arms: dict[str, Arm], signal: Keys, lines: Iterable[str] = ()) ->
         *table("junctions.centre", {"at": [0, 0], "control": "signal", **signal}),
         *lines,
         *table("gates", gates),
-        *table("roads", {road_on(s): _road(s, arm) | (arm.keys or {}) for s, arm in arms.items()}),
+        *table("roads", {road_on(s): _road(s, arm) for s, arm in arms.items()}),
     ]
 
 
@@ -64,9 +65,14 @@ def trial_network(body: list[str], source: str) -> Network:
 
 
 def _road(side: str, arm: Arm) -> Keys:
-    if not arm.lanes_in:
-        return {"from": "centre", "to": side, "lanes": arm.lanes_out, "one_way": True}
-    road: Keys = {"from": side, "to": "centre", "lanes": arm.lanes_in}
-    if not arm.lanes_out:
-        return road | {"one_way": True}
-    return road if arm.lanes_out == arm.lanes_in else road | {"back_lanes": arm.lanes_out}
+    start, end = (side, "centre") if arm.lanes_in else ("centre", side)
+    road: Keys = {
+        "name": arm.name,
+        "from": start,
+        "to": end,
+        "lanes": arm.lanes_in or arm.lanes_out,
+    }
+    if not (arm.lanes_in and arm.lanes_out):
+        return road | {"one_way": True, "bike_lanes": arm.cycle_lane}
+    back_lanes = None if arm.lanes_out == arm.lanes_in else arm.lanes_out
+    return road | {"back_lanes": back_lanes, "bike_lanes": arm.cycle_lane and "both"}

@@ -90,7 +90,9 @@ def _sheets(content: bytes) -> Iterator[Table]:
             _check_unpacked_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in book.sheet_names:
-            values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            values = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             lines = ((line, list(map(_spelt, row))) for line, row in enumerate(values, 1))
             yield Table(one_line(name), list(_rows(lines)))
     except (

@@ -1,9 +1,10 @@
 """Made-up files of the kinds that users bring, and what a run of them is compared by."""
 
 import math
+from collections import Counter
 
 from sim3d.importers import import_file
-from sim3d.importers.compass import COMES_FROM, TURNS, exit_of, road_on
+from sim3d.importers.compass import COMES_FROM, MOVEMENTS, TURNS, entry_of, exit_of, road_on
 from sim3d.level import parse_level
 
 CLASSIC = {
@@ -55,11 +56,22 @@ def imported(path, text, **options):
     return parse_level(result.text), "\n".join(result.notes)
 
 
-def flows_of(level):
-    """By movement, the vehicles an hour of a level made from counts."""
-    movements = [bound + turn for bound in COMES_FROM for turn in TURNS]
-    by_gates = {(COMES_FROM[each[:2]], exit_of(each)): each for each in movements}
-    return {by_gates[s.gate, next(iter(s.to), s.gate)]: s.per_hour for s in level.arrivals}
+def in_the_hour(stream):
+    """How many a stream brings in the first hour, on average."""
+    return stream.per_hour * (min(stream.until_s or 3600, 3600) - stream.from_s) / 3600
+
+
+def flows_of(level, kinds=("car", "suv", "truck")):
+    """By movement, the vehicles in the hour of a level made from counts."""
+    by_gates = {(entry_of(each), exit_of(each)): each for each in MOVEMENTS}
+    flows = Counter()
+    for stream in level.arrivals:
+        mix = (stream.mix or level.population.mix).model_dump()
+        share = sum(mix[kind] for kind in kinds) / sum(mix.values())
+        flows[by_gates[stream.gate, next(iter(stream.to), stream.gate)]] += (
+            in_the_hour(stream) * share
+        )
+    return {movement: round(flow, 1) for movement, flow in flows.items() if flow}
 
 
 def volumes_of(simulation):

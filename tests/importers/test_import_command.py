@@ -12,7 +12,7 @@ from sim3d import LevelError, Simulation, importers
 from sim3d.cli import app
 from sim3d.files import bundled
 from sim3d.importers import Imported, Importer, open_level
-from tests.importers.samples import classic_text, count_rows, csv_text
+from tests.importers.samples import PEAK, classic_text, count_rows, csv_text, flows_of
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +45,7 @@ def test_a_classic_file_sets_the_length_of_the_run_and_its_notes_keep_out_of_the
 def test_a_file_of_any_name_is_told_by_what_it_holds():
     Path("counts.txt").write_text(csv_text(count_rows()))
     Path("level.txt").write_bytes((bundled("levels") / "roundabout.toml").read_bytes())
-    assert len(open_level("counts.txt").arrivals) == 12
+    assert flows_of(open_level("counts.txt")) == PEAK
     assert open_level("level.txt").roads == open_level("roundabout").roads
     assert open_level("input.txt", {"settings.drive": "left"}).settings.drive == "left"
 
@@ -71,7 +71,7 @@ def test_a_new_importer_takes_one_function_and_one_entry_and_may_share_a_suffix(
     assert sim3d("import", "street.csv", "-o", "out.toml", "--drive", "left").exit_code == 0
     level = open_level("out.toml")
     assert (level.gates["öst"].at, level.settings.drive) == ((250, 0), "left")
-    assert len(open_level("counts.CSV").arrivals) == 12
+    assert flows_of(open_level("counts.CSV")) == PEAK
     with pytest.raises(LevelError, match="--lanes does not apply to a street"):
         sim3d("import", "street.csv", "-o", "out.toml", "--lanes", "2")
     with pytest.raises(LevelError, match=r"^bad\.csv: .*'long'"):

@@ -6,7 +6,7 @@ from sim3d.errors import listed
 from sim3d.importers.counts.choosing import choose_junction
 from sim3d.importers.counts.clock import HOUR, clock
 from sim3d.importers.counts.demand import demand_of, flows_of
-from sim3d.importers.counts.design import fit_lanes
+from sim3d.importers.counts.design import fit_design
 from sim3d.importers.counts.greens import Greens, time_signal
 from sim3d.importers.counts.junctions import CountedJunction, count_hour, read_junctions
 from sim3d.importers.counts.lanes import Approach, lanes_asked
@@ -49,7 +49,7 @@ def import_counts(
     demand, notes_on_demand = demand_of(counted, flows, pedestrians, trucks)
     name = counted.name or (f"Junction {counted.id}" if counted.id else "")
     site = Site(name, counted.streets, drive, speed_limit, flows, demand)
-    approaches, network = fit_lanes(site, asked)
+    approaches, widen_m, network, _ = fit_design(site, asked)
     greens = time_signal(network, site, approaches, cycle)
 
     title = name or f"Counts from {path.name}"
@@ -65,7 +65,7 @@ def import_counts(
             site, approaches, greens, pedestrians is None and bool(counted.people)
         ),
     )
-    return Imported.of_lines(title, notes, level_body(site, approaches, greens))
+    return Imported.of_lines(title, notes, level_body(site, approaches, widen_m, greens))
 
 
 def _check_ranges(**given: float | None) -> None:
@@ -87,7 +87,7 @@ def _notes_on_assumptions(
     assumed = [
         *[people] * (not are_people_counted),
         *[f"{site.demand.trucks_percent:g}% trucks (--trucks)"] * (not site.demand.trucks),
-        *["cycle lanes"] * bool(site.cycle_sides),
+        *["cycle lanes"] * site.has_cycle_lanes,
         f"{site.speed_limit_kmh:g} km/h (--speed-limit)",
         f"driving on the {site.drive} (--drive)",
     ]

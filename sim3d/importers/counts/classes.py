@@ -145,8 +145,9 @@ class _Classes:
         for tally, factor in tallies.items():
             tables[tally.within][tally] = factor
         wholes = [tables.pop(name) for name in (UNSAID, ALL) if name in tables]
+        own = tables.pop(PEOPLE, {})
         unlike = {frozenset(self._series(each).items()): each for each in tables.values()}
-        parts = {tally: factor for each in unlike.values() for tally, factor in each.items()}
+        parts = own | {tally: factor for each in unlike.values() for tally, factor in each.items()}
         return max([parts, *wholes], key=lambda each: (sum(self._series(each).values()), len(each)))
 
 

@@ -8,15 +8,17 @@ from sim3d.importers.counts.lanes import OPPOSITE, Approach, LaneGroup
 from sim3d.importers.counts.site import Site
 from sim3d.network import Network
 from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S, TURNING_S
+from sim3d.network.tables.rows import Side
+from sim3d.network.vehicle_kinds import CAR
 
 # What one lane carries in an hour of green here. Turners slow down, and give way to people.
-SATURATION_FLOWS = {"across": 1500, "straight": 1800, "kerb": 1400}
-TRUCK_CARS = 2.0  # a truck takes as long as so many cars
-PEOPLE_HALVE_FLOW, MOST_PEOPLE = 350, 500  # an hour, on the crosswalk that a turn passes
+SATURATION_FLOWS = {"across": 1700, "straight": 1900, "kerb": 1450}
+TRUCK_CARS, BICYCLE_CARS = 2, 3  # each takes as long as so many cars
+PEOPLE_HALVE_FLOW, MOST_PEOPLE = 300, 500  # an hour, on the crosswalk that a turn passes
 ONCOMING_HALVES_FLOW = 250  # so many oncoming vehicles halve what a turn with no arrow carries
-PLANNED_LOAD = 0.8  # of capacity
+PLANNED_LOAD, BEARABLE_LOAD = 0.75, 0.82  # of capacity
 MIN_ARROW_S = 8
-MIN_CYCLE_S, MAX_CYCLE_S = 40, 150
+MIN_CYCLE_S, LONG_CYCLE_S, MAX_CYCLE_S = 40, 130, 180
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def time_signal(
         )
     while cycle() + 1 <= (cycle_s or MAX_CYCLE_S):
         busiest = max(needs, key=lambda need: (load(need), -greens[need]))
-        if cycle_s is None and cycle() >= MIN_CYCLE_S and load(busiest) <= PLANNED_LOAD:
+        aim = PLANNED_LOAD if cycle() < LONG_CYCLE_S else BEARABLE_LOAD
+        if cycle_s is None and cycle() >= MIN_CYCLE_S and load(busiest) <= aim:
             break
         fits = cycle() + busiest.repeats <= (cycle_s or MAX_CYCLE_S)
         greens[busiest if fits else min(needs, key=lambda need: need.repeats)] += 1
@@ -101,8 +104,32 @@ def _needs(
             needs.append(_Need(bounds, shares, math.ceil(max(people_s, MIN_GREEN_S))))
     if arrows:  # a level gives all its arrows one length
         shares = {group: share for each in arrows for group, share in each.items()}
+        meeting = arrows_that_meet(trial, approaches)
+        shares = {
+            (bound, role): share + shares.get((OPPOSITE[bound], role), 0) * (bound in meeting)
+            for (bound, role), share in shares.items()
+        }
         needs.append(_Need((), shares, MIN_ARROW_S, len(arrows)))
     return needs, fixed_s
+
+
+def arrows_that_meet(trial: Network, approaches: dict[str, Approach]) -> set[str]:
+    """The approaches whose turn on an arrow must take turns with the facing one."""
+    tables = trial.tables
+    bounds = {road_on(COMES_FROM[b]): b for b, each in approaches.items() if each.has_arrow}
+    across = {
+        row: bounds.get(trial.ways[movement["from_way"]][0])
+        for row, movement in enumerate(tables.movements[tables.turns["movement"]])
+        if movement["side"] == Side.ACROSS and not tables.turns["is_spare"][row]
+    }
+    meeting = set()
+    for row, bound in across.items():
+        first, count = tables.turns[row][["first_conflict", "conflict_count"]]
+        conflicts = tables.conflicts[first : first + count]
+        others = conflicts["turn"][conflicts["clear_at"][:, CAR, CAR] >= 0].tolist()
+        if bound and OPPOSITE[bound] in map(across.get, others):
+            meeting.add(bound)
+    return meeting
 
 
 def _shares(site: Site, bound: str, approach: Approach, is_arrow: bool) -> dict[LaneGroup, float]:
@@ -131,10 +158,13 @@ def _lane_hours(site: Site, movement: str, approach: Approach) -> float:
     counted = sum(demand.trucks.get(movement, ()))
     trucks = counted if demand.trucks else flow * demand.trucks_percent / 100
     cars = flow + trucks * (TRUCK_CARS - 1)
+    if not site.has_cycle_lanes:
+        cars += sum(demand.bicycles.get(movement, ())) * BICYCLE_CARS
     if role == "across" and not approach.has_arrow:
         cars *= 1 + site.flows.get(OPPOSITE[bound] + "T", 0) / ONCOMING_HALVES_FLOW
     if role == "kerb" or (role == "across" and not approach.has_arrow):
         people = sum(demand.crossings.get(exit_of(movement), ())) + demand.strollers_per_hour / 4
+        people += sum(demand.bicycles.get(bound + "T", ())) * site.has_cycle_lanes
         cars *= 1 + min(people, MOST_PEOPLE) / PEOPLE_HALVE_FLOW
     lanes = sum(turn in use for use in approach.uses)
     return cars / lanes / SATURATION_FLOWS[role]

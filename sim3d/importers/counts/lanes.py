@@ -68,7 +68,7 @@ def lanes_asked(text: str | None) -> dict[str, int]:
     return asked
 
 
-def design(
+def lay_lanes(
     flows: Flows, drive: str, asked: dict[str, int], multiple: float, added: Counter[LaneGroup]
 ) -> dict[str, Approach]:
     """The lanes for a multiple of the flows, and those `added` besides."""

@@ -23,7 +23,9 @@ def joint_peak(junctions: list[list[Candidate]]) -> list[Candidate] | None:
     """
     keys = {day: day_key(day) for day in {each.day for own in junctions for each in own}}
     by_date = [{(keys[each.day], each.start): each for each in own} for own in junctions]
-    by_time = [{(day_key(""), each.start): each for each in sorted(own, key=_merit)} for own in junctions]
+    by_time = [
+        {(day_key(""), each.start): each for each in sorted(own, key=_merit)} for own in junctions
+    ]
     options = [
         [hours[key] for hours in table]
         for table in (by_date, by_time)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from sim3d.importers.counts.lanes import Flows
 from sim3d.importers.counts.streams import Demand
 
+CYCLE_LANES_FROM_FLOW = 100  # cyclists an hour, in all
+
 
 @dataclass(frozen=True)
 class Site:
@@ -16,5 +18,5 @@ class Site:
     demand: Demand
 
     @property
-    def cycle_sides(self) -> dict[str, str]:
-        return {}
+    def has_cycle_lanes(self) -> bool:
+        return sum(map(sum, self.demand.bicycles.values())) >= CYCLE_LANES_FROM_FLOW

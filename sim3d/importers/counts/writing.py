@@ -11,16 +11,24 @@ from sim3d.importers.writing import MAX_TITLE, array, table
 ARM_M = 250
 
 
-def level_body(site: Site, approaches: dict[str, Approach], greens: Greens | None) -> list[str]:
+def level_body(
+    site: Site, approaches: dict[str, Approach], widen_m: float, greens: Greens | None
+) -> list[str]:
     lanes_in = {COMES_FROM[bound]: each.full_lanes for bound, each in approaches.items()}
     lanes_out = exit_lanes(approaches)
+    names = {side: name[:MAX_TITLE] for side, name in site.streets.items()}
+    cycling = site.drive if site.has_cycle_lanes else None
     arms = {
-        side: Arm(ARM_M, lanes_in.get(side, 0), lanes_out.get(side, 0), _road(site, side))
+        side: Arm(ARM_M, lanes_in.get(side, 0), lanes_out.get(side, 0), names.get(side), cycling)
         for side in SIDES
         if side in lanes_in or side in lanes_out
     }
     settings = {"drive": site.drive, "speed_limit_kmh": site.speed_limit_kmh, "run_s": RUN_S}
-    junction = {"name": site.name[:MAX_TITLE] or None, **_junction(approaches, greens)}
+    junction = {
+        "name": site.name[:MAX_TITLE] or None,
+        "widen_m": widen_m or None,
+        **_junction(approaches, greens),
+    }
     return [
         *array("arrivals", vehicle_streams(site.demand)),
         *array("pedestrian_arrivals", people_streams(site.demand, list(arms))),
@@ -28,13 +36,6 @@ def level_body(site: Site, approaches: dict[str, Approach], greens: Greens | Non
         *table("population", {"mix": mix_of(site.demand.trucks_percent)}),
         *compass.crossroads(arms, junction, array("counts", _counts(site))[1:]),
     ]
-
-
-def _road(site: Site, side: str) -> Keys:
-    return {
-        "name": site.streets.get(side, "")[:MAX_TITLE] or None,
-        "bike_lanes": site.cycle_sides.get(side),
-    }
 
 
 def _counts(site: Site) -> list[tuple[Keys, str]]:

@@ -120,6 +120,7 @@ def _titled(layouts: dict[str, Layout]) -> Iterator[tuple[Block, Titles]]:
         for i, block in enumerate(blocks)
     ]
     _name_by_plain_titles(blocks, own)
+    blocks, own = _rejoined(blocks, own)
     cover = titles_of([line for layout in layouts.values() for line in layout.titles])
     before, sheet = Titles(cover.name, cover.id, cover.day, place=cover.place), None
     streets: set[str] = set()
@@ -159,6 +160,17 @@ def _name_by_plain_titles(blocks: list[Block], titles: list[Titles]) -> None:
         own = [text for text in each.plain if text not in shared]
         if own and not each.name and not each.id:
             each.name = own[-1]
+
+
+def _rejoined(blocks: list[Block], titles: list[Titles]) -> tuple[list[Block], list[Titles]]:
+    """A line that says nothing of the rows below it does not end a block."""
+    kept: list[tuple[Block, Titles]] = []
+    for block, each in zip(blocks, titles, strict=True):
+        if block.is_continued and replace(each, plain=[]) == Titles():
+            kept[-1][0].rows += block.rows
+        else:
+            kept.append((block, each))
+    return [block for block, _ in kept], [each for _, each in kept]
 
 
 def _runs_on(before: Block, block: Block) -> bool:

@@ -30,7 +30,9 @@ class Columns:
 
         self._time = (
             self._first(roles["start"] + roles["end"], _is_time)
-            or self._first(roles["day"] + unnamed, is_clock_time)
+            or self._first(roles["day"], is_clock_time)
+            or self._first(others, is_clock_time, most=True)
+            or self._first(unnamed, is_clock_time)
             or self._first([i for i in unnamed if not header.names[i]], _is_hhmm, most=True)
             or self._first(roles["start"], lambda cell: cell[:1].isdigit() and not is_date(cell))
         )
@@ -43,11 +45,9 @@ class Columns:
             i for i in roles["day"][:1] + roles["month"] + roles["year"] if [i] != self._time
         ]
         self._day = self._day or self._first(unnamed, is_date, most=True)
-        self._names = (
-            roles["name"][:1]
-            or roles["street"][:2]
-            or self._first(unnamed, names_two_streets, most=True)
-        )
+        names = roles["name"][:1] or roles["street"][:2]
+        names = names or self._first(unnamed, names_two_streets, most=True)
+        self._names = [index for index in names if [index] != self._time]
         self._id = [index for index in roles["id"] if not self._numbers_the_rows(index)][:1]
         taken = {*self._time, *self._names, *self._id, *roles["exit"]}
         self.tags = [i for i in others if i not in taken and self._mostly(i, _is_tag)]

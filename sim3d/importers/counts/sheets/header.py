@@ -80,6 +80,7 @@ class Header:
         self.width = max(map(len, rows))
         rows = _uncentred([[*row, *[""] * (self.width - len(row))] for row in rows])
         self.names: list[str] = []
+        self.own_names: list[str] = []  # without those of the rows above
         self.labels: dict[int, Label] = {}  # of the columns that may hold counts
         self.streets: dict[str, str] = {}  # by side
         found: list[tuple[int, int, str]] = []
@@ -87,6 +88,7 @@ class Header:
             zip(zip(*rows, strict=True), _spread(rows), strict=True)
         ):
             last = next(filter(None, own[::-1]), "")
+            self.own_names.append(last)
             is_of_counts = _is_of_counts(label_of(last))
             self.names.append(" ".join(filter(None, texts)) if is_of_counts else last)
             if is_of_counts:

@@ -202,7 +202,7 @@ def tally_of(table: Label, cell: Label) -> Tally | None:
         arm = label.leg or label.compass or label.side
         way = label.heading * bool(label.leg or label.compass)
         name = " ".join(filter(None, [label.name, way, label.turn]))
-        within = table.name or table.group
+        within = PEOPLE if table.group in (PEOPLE, BICYCLES) else table.name or table.group
         return Tally(arm, PEOPLE, name, label.is_rate, within)
     bound = next((code for code, side in COMES_FROM.items() if side == label.side), "")
     if label.compass and label.turn and not bound:

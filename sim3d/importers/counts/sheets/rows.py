@@ -12,6 +12,7 @@ from sim3d.importers.counts.sheets.columns import Columns, cell_at
 from sim3d.importers.counts.sheets.labels import (
     BICYCLES,
     HEAVY,
+    LIGHT,
     PEOPLE,
     Tally,
     joined,
@@ -97,8 +98,11 @@ class Rows:
         else:
             is_summary = any(map(_SUMMARY.search, texts))
             if self.columns.is_timed:
+                is_summary |= (
+                    any(label_of(text).group == LIGHT for text in texts) and not self.columns.tags
+                )
                 is_summary |= any(map(PERIOD.search, texts)) and not time[:1].isdigit()
-                is_summary |= self._adds_up(figures, least_rows=1)
+                is_summary |= not time[:1].isdigit() and self._adds_up(figures, least_rows=1)
         if self.columns.is_timed and not is_timed and self._note_shares(texts, figures):
             return True
         if is_summary:
@@ -161,21 +165,19 @@ class Rows:
         header, table = self._block.header, self._titles.label
         own = self.columns.label_of_tags(tags)
         tallies = {i: tally_of(table, joined([own, each])) for i, each in header.labels.items()}
-        turning = {tally.subject[:2] for tally in tallies.values() if tally and tally.is_of_a_turn}
-        alone = [i for i, tally in tallies.items() if tally and _stands_alone(tally)]
-        parts = {tallies[i].group for i in alone if not header.labels[i].is_total}  # type: ignore[union-attr]
-        for index, tally in list(tallies.items()):
-            if not tally or tally.is_of_a_turn:
+        known = {index: tally for index, tally in tallies.items() if tally}
+        turning = {tally.subject[:2] for tally in known.values() if tally.is_of_a_turn}
+        in_parts = {tally.group for i, tally in known.items() if not header.labels[i].is_total}
+        for index, tally in known.items():
+            if tally.is_of_a_turn:
                 continue
-            is_sum = header.labels[index].is_total and (turning or tally.group in parts)
-            if is_sum and tally.group == PEOPLE and PEOPLE not in parts:
-                is_sum = False
-            if is_sum or not _stands_alone(tally):
-                if tally.subject in turning or not tally.subject or tags:
-                    self.totals[header.names[index]] = None
-                    del tallies[index]
-                else:
-                    tallies[index] = None
+            if tally.group in (HEAVY, BICYCLES, PEOPLE):  # these may be counted with no turn
+                is_total = header.labels[index].is_total and tally.group in in_parts
+            elif not (is_total := bool(tags) or tally.subject in {"", *turning}):
+                tallies[index] = None  # all that is known of its approach
+            if is_total:
+                self.totals[header.own_names[index]] = None
+                del tallies[index]
         for tally, count in Counter(filter(None, tallies.values())).items():
             if count > 1:
                 one, other, *_ = (header.names[i] for i, each in tallies.items() if each == tally)
@@ -184,11 +186,6 @@ class Rows:
                     "name the class of each, as in 'NBL Cars' and 'NBL Trucks'"
                 )
         return tallies
-
-
-def _stands_alone(tally: Tally) -> bool:
-    """Trucks, bicycles and people may be counted with no turn. Any other such column is a total."""
-    return tally.group in (HEAVY, BICYCLES, PEOPLE)
 
 
 def _names_a_total(text: str) -> bool:
