@@ -8,10 +8,11 @@ from pydantic import Field, model_validator
 from sim3d.errors import suggestion
 from sim3d.level.drivers import Drivers
 from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Point, Section, Title
-from sim3d.level.phase import MAX_PHASES, Phase, PhaseNumber, Words
+from sim3d.level.phase import MAX_PHASES, Phase, PhaseNumber, Words, check_shared, check_sheet
 
 MAX_LEGS = 6
 MAX_OFFSET_M = 30
+MAX_POCKET_LANES = 3
 MAX_CORNER_RADIUS_M = 30
 DIRECTIONS = ("left", "straight", "right", "back")
 
@@ -19,6 +20,7 @@ Height = Annotated[Number, Field(ge=-100, le=100)]
 Offset = Annotated[Number, Field(ge=-MAX_OFFSET_M, le=MAX_OFFSET_M)]
 CornerRadius = Annotated[Number, Field(ge=2, le=MAX_CORNER_RADIUS_M)]
 PocketLength = Annotated[Number, Field(ge=10, le=500)]
+PocketLanes = Annotated[int, Field(strict=True, ge=1, le=MAX_POCKET_LANES)]
 FixedGreen = Annotated[Number, Field(ge=2, le=3600)]
 YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
 StandardPlan = Literal["concurrent", "lpi", "scramble"]
@@ -29,6 +31,8 @@ _SIGNAL_KEYS = (
     *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
     *("two_stage", "coordinated", "controller"),
 )
+# What a junction that another's controller runs still says for itself.
+_KEYS_OF_A_SHARER = ("controller", "phases", "turn_on_red", "two_stage")
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
 _SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes", "corner_radii_m")
 _KEYS_OF_ROADS = (
@@ -39,6 +43,7 @@ _KEYS_OF_ROADS = (
 )
 CONTROLS_BY_KEY = {
     "signs_on": ("stop", "yield"),
+    "driveway": ("none", "stop", "yield"),
     **dict.fromkeys(("radius_m", "ring_lanes"), ("roundabout",)),
     **dict.fromkeys(("widen_m", "sharp_corners", "corner_radius_m"), _WITH_CORNERS),
     **dict.fromkeys(
@@ -51,7 +56,7 @@ CONTROLS_BY_KEY = {
 _OVERRIDES = {
     "phases": ("plan", "protected", "first_green", "greens_s", "arrow_s"),
     "cycle_s": ("green_s",),
-    "actuated": ("offset_s",),
+    "controller": tuple(key for key in _SIGNAL_KEYS if key not in _KEYS_OF_A_SHARER),
     "corner_radius_m": ("widen_m",),
 }
 
@@ -59,6 +64,15 @@ _OVERRIDES = {
 class Pockets(Section):
     left_m: PocketLength | None = None
     right_m: PocketLength | None = None
+    left_lanes: PocketLanes = 1
+    right_lanes: PocketLanes = 1
+
+    @model_validator(mode="after")
+    def _lanes_have_a_length(self) -> Self:
+        for side in ("left", "right"):
+            if getattr(self, f"{side}_lanes") > 1 and not getattr(self, f"{side}_m"):
+                raise ValueError(f"{side}_lanes needs {side}_m")
+        return self
 
 
 class MovementCount(Section):
@@ -80,6 +94,7 @@ class Junction(Section):
     ring_lanes: Annotated[int, Field(strict=True, ge=1, le=2)] = 1
     widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
     sharp_corners: Flag = False
+    driveway: Flag = False  # measures look through it, to the next junction
     corner_radius_m: CornerRadius | None = None
     corner_radii_m: dict[Name, CornerRadius] = {}  # on the kerb side of those who come in by each
     offsets_m: dict[Name, tuple[Offset, Offset]] = {}  # east and north, to where a road ends
@@ -141,6 +156,18 @@ class Junction(Section):
             )
         if self.head_start_s and self.phases and not any(p.green and p.walk for p in self.phases):
             raise ValueError("head_start_s has no effect, as no phase has both green and walk")
+        if self.actuated and self.offset_s and not self.coordinated:
+            raise ValueError(
+                "offset_s has no effect beside actuated, unless phases are coordinated"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _phases_suit_the_controller(self) -> Self:
+        if self.controller:
+            check_shared(self.phases)
+        elif self.phases:
+            check_sheet(self.phases, self.actuated, self.coordinated)
         return self
 
     @property
@@ -152,7 +179,7 @@ class Junction(Section):
     @property
     def names_roads(self) -> bool:
         """Whether any key singles out a road."""
-        return bool(self.phases) or any(self._named_roads())
+        return bool(self.phases or self.coordinated) or any(self._named_roads())
 
     @property
     def shapes_roads(self) -> bool:

@@ -104,7 +104,7 @@ class Simulation(Interventions):
         self._world = make_world(self.level, network.tables, self._charts, self.seed, room)
         self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
-        self._places = Places(self._world, network)
+        self._places = Places(self._world, self.level, network)
         self._detectors = Detectors(self._world, self._places)
 
     @property
@@ -252,8 +252,9 @@ class Simulation(Interventions):
 
     @property
     def signalised(self) -> list[str]:
-        """The junctions that have signals. Those that act as one are listed once."""
-        return list(dict.fromkeys(self.network.joined[name] for name in self.network.controllers))
+        """The junctions that have signals. Those that share a controller are listed once."""
+        firsts = {index: name for name, index in reversed(self.network.controllers.items())}
+        return [self.network.joined[firsts[index]] for index in sorted(firsts)]
 
     def controller(self, junction: str) -> Controller:
         """A junction's signals, to read their phases, change the plan or force a phase."""

@@ -77,6 +77,11 @@ class BuiltJunction:
         return is_bare and len(self.legs) == 2 and not any(leg.has_crosswalk for leg in self.legs)
 
     @property
+    def is_measured(self) -> bool:
+        """Otherwise, the delay and the queues there count towards the next junction."""
+        return not (self.is_plain or all(each.driveway for each in self.specs.values()))
+
+    @property
     def is_mini_roundabout(self) -> bool:
         controls = {each.control for each in self.specs.values()}
         return "mini_roundabout" in controls and "signal" not in controls
@@ -104,6 +109,9 @@ def _leader(specs: dict[str, Junction]) -> str:
     leader = max(specs, key=lambda name: (specs[name].control == "signal", len(specs[name].timing)))
     plan = specs[leader].timing
     for name, spec in specs.items():
+        if spec.controller in specs:
+            cause = f"acts as one with {spec.controller}, so list the phases of both there"
+            raise LevelError(f"junctions.{name}.controller: {cause}")
         if plan | spec.timing != plan:
             cause = f"acts as one with {leader}, so only one of them can set the signal plan"
             raise LevelError(f"junctions.{name}: {cause}")

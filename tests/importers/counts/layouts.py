@@ -93,7 +93,7 @@ def video_sheet(counts, people):
     words = across(lambda _: ["Right", "Thru", "Left", "U-Turn", "Peds CW", "Peds CCW"])
     cells = across(
         lambda b: [
-            *(turns(counts, b) + [0] if counts else [""] * 4),
+            *([*turns(counts, b), 0] if counts else [""] * 4),
             *[people and people[b] // 2] * 2,
         ]
     )
