@@ -1,6 +1,7 @@
 """Decides which of a junction's tallies add up to its vehicles, and which only repeat others."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sim3d.importers.counts.bins import Bins
@@ -31,6 +32,7 @@ class Recipe:
     bicycles: dict[str, Sum] = field(default_factory=dict)
     people: dict[str, Sum] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    heeds_option: bool = False  # whether --truck-counts decided anything
 
     def tallies(self) -> list[Tally]:
         figures = (self.vehicles, self.trucks, self.bicycles, self.people)
@@ -46,6 +48,8 @@ def recipe_for(
 class _Classes:
     def __init__(self, bins: Bins, truck_counts: str | None) -> None:
         self._bins, self._truck_counts = bins, truck_counts
+        self._notes: list[str] = []
+        self._heeds_option = False
         self._known: dict[Tally, dict[int, float]] = defaultdict(dict)  # by the number of the bin
         for number, counts in enumerate(bins.every()):
             for tally, count in counts.items():
@@ -71,10 +75,12 @@ class _Classes:
             recipe.extra_trucks = {s: each for s, each in recipe.trucks.items() if len(s) < 3}
         if not recipe.vehicles and groups[PCU]:
             recipe.vehicles = groups[PCU]
-            recipe.notes.append("The file gives passenger car units; each is taken as a vehicle.")
+            self._notes.append("The file gives passenger car units; each is taken as a vehicle.")
         if not (groups[UNSAID] or groups[ALL] or groups[LIGHT] or groups[PCU]) and groups[HEAVY]:
-            recipe.notes.append("The file counts only trucks and buses.")
+            self._notes.append("The file counts only trucks and buses.")
         _add_shares(recipe, shares)
+        self._check_totals()
+        recipe.notes, recipe.heeds_option = self._notes, self._heeds_option
         return recipe
 
     def _vehicles(self, subject: str, is_extra: bool) -> Sum:
@@ -109,11 +115,15 @@ class _Classes:
         plain = self._series({tally: 1.0 for each in unsaid.values() for tally in each})
         if not plain or not any(self._series(classes).values()):
             return False
-        if self._truck_counts:
-            return self._truck_counts == "extra"
         light = self._series(lights)
+        if any(count > plain.get(number, count) + 0.5 for number, count in light.items()):
+            self._notes.append("Counts of no known class are added as cars.")
+            return True
         if 2 * sum(light.values()) > sum(plain.get(number, 0) for number in light):
             return False  # the cars are there too, so the plain columns are totals
+        if self._truck_counts:
+            self._heeds_option = True
+            return self._truck_counts == "extra"
         if (is_extra := self._by_totals()) is not None:
             return is_extra
         for subject, each in unsaid.items():
@@ -128,16 +138,27 @@ class _Classes:
             "as in 'NBL Total' or 'NBL Cars'"
         )
 
-    def _by_totals(self) -> bool | None:
-        """The same, as a column of totals shows it."""
-        answers = set()
+    def _row_sums(self) -> Iterator[tuple[dict[str, float], float]]:
+        """Each row's sum by class, and the total that the file gives for it."""
         for counts, total in self._bins.totals:
             sums: dict[str, float] = defaultdict(float)
             for tally, count in counts.items():
                 sums[tally.group] += count or 0
-            if sums[UNSAID] and (classes := sums[LIGHT] + sums[HEAVY]):
-                answers.add({sums[UNSAID]: False, sums[UNSAID] + classes: True}.get(total))
+            yield sums, total
+
+    def _by_totals(self) -> bool | None:
+        """The same, as a column of totals shows it."""
+        answers = {
+            {sums[UNSAID]: False, sums[UNSAID] + classes: True}.get(total)
+            for sums, total in self._row_sums()
+            if sums[UNSAID] and (classes := sums[LIGHT] + sums[HEAVY])
+        }
         return answers.pop() if len(answers) == 1 else None
+
+    def _check_totals(self) -> None:
+        excesses = [total - sum(sums.values()) for sums, total in self._row_sums()]
+        if 2 * sum(excess > 0.5 for excess in excesses) > len(excesses):
+            self._notes.append("The file's own totals are higher than the counts that were read.")
 
     def _people(self, tallies: Sum) -> Sum:
         """A sheet of totals holds those of the other sheets, and sheets may repeat each other."""

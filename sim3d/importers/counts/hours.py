@@ -42,8 +42,7 @@ class Hours:
             tally: fmean(count for each in every if (count := each.get(tally)) is not None)
             for tally in recipe.tallies()
         }
-        if not any(means[tally] for tally in self._weights):
-            raise ValueError("no vehicle was counted")
+        self.has_vehicles = any(means[tally] for tally in self._weights)
         has_zeros = any(0 in counts.values() for counts in every)
         quiet = {t: -math.inf if has_zeros else _quiet_count(every, t) for t in means}
         self._days = {name: _Day(bins, name, self._weights, means, quiet) for name in bins.days}

@@ -73,6 +73,14 @@ def count_hour(
     if truck_counts not in (None, *TRUCK_COUNTS):
         raise ValueError(f"--truck-counts takes {listed(TRUCK_COUNTS, 'or')}, not {truck_counts!r}")
     sites = [_Site(*each, truck_counts, is_alone=len(surveys) == 1) for each in surveys]
+    empty = [site for site in sites if not site.hours.has_vehicles]
+    if not (sites := [site for site in sites if site not in empty]):
+        raise LevelError(f"{empty[0].title}: no vehicle was counted")
+    sites[0].recipe.notes += [f"Left out, as no vehicle was counted: {s.title}." for s in empty]
+    if truck_counts and not any(site.recipe.heeds_option for site in sites):
+        raise ValueError(
+            "--truck-counts has no effect, as no trucks are counted beside plain counts"
+        )
     has_dates = any(day for site in sites for day in site.bins.days)
     has_times = any(site.bins.is_timed for site in sites)
     hours: dict[_Site, Candidate] = {}
@@ -104,8 +112,8 @@ class _Site:
         self.title = f"{path}" if is_alone or not any(key) else f"{path}: {label_of_junction(key)}"
         with _naming(self.title):
             self.bins = bins_of(survey.series)
-            self._recipe = recipe_for(self.bins, survey.shares, truck_counts)
-            self.hours = Hours(self.bins, self._recipe)
+            self.recipe = recipe_for(self.bins, survey.shares, truck_counts)
+            self.hours = Hours(self.bins, self.recipe)
 
     def candidates(
         self, hour: str | None, date: str | None, has_times: bool, has_dates: bool
@@ -124,7 +132,7 @@ class _Site:
             return found
 
     def counted(self, when: Candidate) -> CountedJunction:
-        hour, recipe = self.hours.hour(when), self._recipe
+        hour, recipe = self.hours.hour(when), self.recipe
 
         def profiles(sums: dict[str, Sum]) -> dict[str, Profile]:
             return {subject: _profile(hour, each) for subject, each in sums.items()}
@@ -166,7 +174,7 @@ class _Site:
             )
         if hour.blanks:
             yield "The file writes no zeros, so a blank beside low counts is taken as none."
-        yield from self._recipe.notes
+        yield from self.recipe.notes
         if totals := [*self._survey.totals, *self.bins.summaries]:
             yield f"Not added in, as they are totals or summaries: {some(totals)}."
         if unread := self._survey.unread:

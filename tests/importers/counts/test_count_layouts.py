@@ -115,6 +115,10 @@ SAME_HOUR = {
     "rates by a row of units": [HEADER, ["", *["vph"] * 12], *timed([4 * n for n in CELLS])],
     "rates beside counts": [[*HEADER, "NBL (vph)"], *timed([*CELLS, 4 * CELLS[0]])],
     "rights on red": [[*HEADER, "WB RTOR"], *timed([*CELLS[:-1], CELLS[-1] - 2, 2])],
+    "a class that is not known": [
+        ["Time", *(f"{m} Cars" for m in COLUMNS), "NBT Tractors"],
+        *timed([*(BASE | {"NBT": BASE["NBT"] - 1}).values(), 1]),
+    ],
     "hours and minutes": [["Hour", "Minute", *COLUMNS], *timed(CELLS, (0, 15, 30, 45), [16])],
     "a row for each approach": [
         ["", "Left", "Thru", "Right"],
@@ -158,6 +162,7 @@ def test_figures_that_are_not_read_are_named(read, name):
         ([["Time", "North Left", "North Thru"], *timed([1, 2])], "'From North' or 'Northbound'"),
         ([["", "Main", "", "Elm"], ["Time", *"LRLR"], *timed([1] * 4)], "Not understood: .*L"),
         ([["Time", "NB", "SB"], *timed([1, 2])], "Not understood: NB and SB"),
+        ([["", "", "NB", "", "", "SB"], ["Time", *"LTRLT"], *timed([1] * 5)], "no approach stands"),
         ([*TABLE, ["", *CELLS]], "line 6: holds counts, but no time"),
         ([*TABLE, ["Bank 2"], HEADER, *timed([1] * 12)], "classes by titles such as Cars"),
         ([*TABLE, ["Time", "NB Peds"], ["16:00", 9], ["17:00", 9]], "line 7: is a bin of 60"),

@@ -156,9 +156,9 @@ def _name_by_plain_titles(blocks: list[Block], titles: list[Titles]) -> None:
             each.plain = []  # a remark among the rows
     plain = [set(each.plain) for each in titles if each.plain]
     shared = set.intersection(*plain) if len(plain) > 1 else set(titles[0].plain if titles else ())
-    for each in titles:
+    for block, each in zip(blocks, titles, strict=True):
         own = [text for text in each.plain if text not in shared]
-        if own and not each.name and not each.id:
+        if own and not (each.name or each.id or len(set(block.header.streets.values())) > 1):
             each.name = own[-1]
 
 

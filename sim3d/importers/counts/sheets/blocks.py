@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from sim3d.errors import listed
 from sim3d.importers.counts.clock import is_clock_time
 from sim3d.importers.counts.sheets.header import Header, is_header_row, is_units_row
 from sim3d.importers.counts.sheets.labels import label_of
@@ -50,12 +51,17 @@ def layout_of(table: Table) -> Layout:
     index, place = 0, ""
     while index < len(table.rows):
         row = table.rows[index]
-        heading, length = _header_rows(table.rows, index)
-        if heading:
+        if found := _header_rows(table.rows, index):
+            heading = [table.rows[each].cells for each in found]
             if titles and _names_streets(titles[-1], heading):
                 heading.insert(0, titles.pop())
             header, is_continued, layout.has_header = Header(heading), False, True
-            place = place_of(table.name, table.rows[index + length - 1])
+            index, place = found[-1], place_of(table.name, table.rows[found[-1]])
+            if orphans := header.orphans():
+                raise ValueError(
+                    f"{place}: no approach stands over {listed(orphans, most=4)}; put each one's "
+                    "name over its first column"
+                )
         elif header and _holds_counts(header, row.cells):
             if titles or not is_continued:
                 layout.blocks.append(Block(table.name, titles, header, place, is_continued))
@@ -69,25 +75,30 @@ def layout_of(table: Table) -> Layout:
             titles.append(row.cells)
         if len(layout.blocks) > MAX_BLOCKS:
             raise ValueError(f"holds more than the limit of {MAX_BLOCKS:,} tables")
-        index += length or 1
+        index += 1
     layout.titles = [] if layout.blocks else titles
     return layout
 
 
-def _header_rows(rows: list[Row], start: int) -> tuple[list[list[str]], int]:
-    """The header that starts at a row, if one does, and how many rows it takes up."""
-    heading: list[list[str]] = []
-    length = 0
-    for index, (_, cells) in enumerate(rows[start : start + MAX_HEADER_ROWS]):
-        if _is_of_words(cells) and (is_header_row(cells) or (heading and is_units_row(cells))):
-            if heading and _has_turns(cells) and any(map(_has_turns, heading)):
+def _header_rows(rows: list[Row], start: int) -> list[int]:
+    """The rows of the header that starts at a row, if one does."""
+    found: list[int] = []
+    has_turns = False
+    for index, (_, cells) in enumerate(rows[start : start + MAX_HEADER_ROWS], start):
+        if _is_of_words(cells) and (is_header_row(cells) or (found and is_units_row(cells))):
+            if has_turns and _has_turns(cells):
                 break
-            heading, length = [*heading, cells], index + 1
-        elif not heading or index > length or any(map(_has_turns, heading)):
-            break  # though one row may lie between the approaches and their turns: that of lanes
-        elif not all(map(is_figure, filter(None, cells))):
+            found, has_turns = [*found, index], has_turns or _has_turns(cells)
+        elif not found or not _may_lie_within(cells, has_turns):
             break
-    return heading, length
+    return found
+
+
+def _may_lie_within(cells: list[str], is_below_turns: bool) -> bool:
+    """A rule of dashes, or between approaches and their turns a remark or the number of lanes."""
+    texts = list(filter(None, cells))
+    is_lanes = all(text.replace(".", "").isdecimal() and len(text) < 4 for text in texts)
+    return not "".join(texts).strip("-=_") or (not is_below_turns and (len(texts) == 1 or is_lanes))
 
 
 def _is_of_words(cells: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """The rows that head a table, and which column holds what."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from sim3d.importers.counts.sheets.labels import MAX_LABEL, PEOPLE, Label, joined, label_of
@@ -101,11 +102,21 @@ class Header:
             self.roles[role].append(index)
         self._free_lone_people(rows)
 
+    def orphans(self) -> list[str]:
+        """Turns that come before the first approach, and so throw doubt on all the rest."""
+        turns = [index for index, label in self.labels.items() if label.turn]
+        sided = [index for index in turns if self.labels[index].side]
+        is_merged = any(not label_of(self.own_names[index]).side for index in sided)
+        bare = (i for i in turns if self.names[i] == self.own_names[i] and i not in sided)
+        return [self.names[index] for index in bare if is_merged and index < sided[0]]
+
     def _add_counts(self, index: int, texts: list[str]) -> None:
         """Above the turns, a cell with other words is a street, though it may give its side too."""
         labels = list(map(label_of, texts))
         streets = [i for i, each in enumerate(labels[:-1]) if each.rest and not each.turn]
         label = joined(each for i, each in enumerate(labels) if i not in streets)
+        if labels[-1].side and labels[-1].turn and labels[-1].side != label.side:
+            label, streets = labels[-1], []  # the rows above are out of line with it
         for each in (labels[i] for i in streets[::-1]):
             if not label.side:
                 label = replace(label, heading=each.heading, leg=each.leg)
@@ -127,34 +138,28 @@ def _is_of_counts(label: Label) -> bool:
 
 
 def _uncentred(rows: list[list[str]]) -> list[list[str]]:
-    """Approaches that are typed over their middle column are moved to their first."""
-    turns = [i for row in rows for i, cell in enumerate(row) if label_of(cell).turn]
+    """Approaches that are typed over the middle of like groups of turns are moved to the first."""
+    turns = max(
+        ([label_of(cell).turn for cell in row] for row in rows), key=lambda row: sum(map(bool, row))
+    )
+    first = next((index for index, turn in enumerate(turns) if turn), len(turns))
     moved = []
     for row in rows:
-        filled = [
-            index for index, cell in enumerate(row) if cell and index >= min(turns, default=0)
-        ]
-        shift = filled[0] - min(turns) if turns and len(filled) > 1 else 0
-        if (
-            0 < shift <= _CENTRED_WITHIN
-            and row is not rows[-1]
-            and not label_of(row[filled[0]]).turn
-        ):
-            row = [*row[: min(turns)], *row[filled[0] :], *[""] * shift]
+        filled = [index for index in range(first, len(row)) if row[index]]
+        if len(filled) > 1 and 0 < (shift := filled[0] - first) <= _CENTRED_WITHIN:
+            width = filled[1] - filled[0]
+            if len({tuple(turns[index - shift :][:width]) for index in filled}) == 1:
+                row = [*row[:first], *row[filled[0] :], *[""] * shift]
         moved.append(row)
     return moved
 
 
-def _spread(rows: list[list[str]]) -> list[list[str]]:
+def _spread(rows: list[list[str]]) -> Iterator[list[str]]:
     """The cells over each column. A merged cell is saved once, so it holds until the next."""
-    columns: list[list[str]] = []
+    before = [""] * len(rows)
     for own in zip(*rows, strict=True):
         first = next((index for index, text in enumerate(own) if text), 0)
-        before = columns[-1][:first] if columns else [""] * first
-        # What heads the row labels, such as "Direction", does not spread.
-        columns.append([*(text * (not _is_caption(text)) for text in before), *own[first:]])
-    return columns
-
-
-def _is_caption(text: str) -> bool:
-    return text.endswith(":") or bool(_roles_of(text).keys() - {"street", "name"})
+        texts = [*before[:first], *own[first:]]
+        if any(_is_of_counts(label) or label.side for label in map(label_of, own)):
+            before = texts
+        yield texts

@@ -134,7 +134,7 @@ class Rows:
 
     def _note_shares(self, texts: list[str], figures: list[float]) -> bool:
         """Some firms give each class only as a sum, in a row below the table."""
-        label = label_of(" ".join(texts))
+        label = label_of(texts[0] if texts else "")
         is_part = label.group in (HEAVY, BICYCLES) and not (label.rest or self.columns.tags)
         if not is_part or self._titles.label.is_of_a_class or not self._figures:
             return False

@@ -33,7 +33,7 @@ _USUAL = re.compile(
     r"for|to|from|the|are|is|analysis|entire|intersection|junction|begins|at|each|continued|sep|"
     r"bank|end|export|rolling|crossing|crossings|%"
 )
-_NO_PLACE = re.compile(r"(?i)\b(counted|prepared|printed|generated|exported) (by|on|at)\b|^[#*(]")
+_NO_PLACE = re.compile(r"(?i)\b(counted|prepared|printed|generated|exported) (by|on|at)\b")
 
 
 @dataclass
