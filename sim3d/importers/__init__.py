@@ -32,8 +32,7 @@ class Importer(NamedTuple):
 
 
 _MAP_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
-_UTDF_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".gz")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".gz")
 _CLASSIC_KEY = rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_"
 _MOVEMENT = rb"(?i)\b([NSEW]B|(north|south|east|west)bound)[ _-]?([LTR]|left|thru|through|right)\b"
 _UTDF_SECTION = rb"(?i)\[(network|nodes)\]\W+(network settings|node data|recordname|intid)"
@@ -44,7 +43,7 @@ _HEAD_BYTES, _HEAD_ROWS = 20_000, 100
 IMPORTERS = [
     Importer("an OpenStreetMap file", "osm:import_map", _MAP_SUFFIXES, rb"<osm[\s>]"),
     _LEVEL,
-    Importer("a Synchro UTDF file", "utdf:import_utdf", _UTDF_SUFFIXES, _UTDF_SECTION),
+    Importer("a Synchro UTDF file", "utdf:import_utdf", _TABLE_SUFFIXES, _UTDF_SECTION),
     Importer("a classic parameter file", "classic:import_classic", (), _CLASSIC_KEY),
     Importer("a table of turning counts", "counts:import_counts", _TABLE_SUFFIXES, _MOVEMENT),
 ]
