@@ -14,6 +14,7 @@ from sim3d.importers.map_counts.people import fit_people
 from sim3d.importers.map_counts.sites import Finder, chosen_sites, title_of
 from sim3d.importers.map_counts.tallies import Tallies
 from sim3d.importers.map_counts.vehicles import fit_vehicles
+from sim3d.importers.osm.report import GUESSED
 from sim3d.importers.routes import GehRow, geh_rows, geh_summary, geh_table
 from sim3d.importers.routes.streets import Streets
 from sim3d.importers.writing import Imported
@@ -54,7 +55,7 @@ def attach_counts(
     rows = geh_rows(level_from_document(document, source), traffic.fitted)
     rows += [GehRow(*each, 0.0) for each in tallies.left_out]
     notes = [
-        *(note for note in level.notes if not note.startswith("Assumed")),
+        *(note for note in level.notes if GUESSED not in note),
         *_notes_on_sites(junctions, absent, tallies),
         *traffic.notes,
         *people_notes,

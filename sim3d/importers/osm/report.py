@@ -17,6 +17,7 @@ from sim3d.importers.osm.unheeded import count_unheeded
 from sim3d.network.layout.islands import islands_in
 from sim3d.network.roads.outlines import outlines_of, polygons_of
 
+GUESSED = "a guess from the roads, buildings and shops, not a count"
 CREDIT = "Map data © OpenStreetMap contributors, ODbL"
 KEPT_WITHIN_M = 25.0
 
@@ -113,8 +114,7 @@ def demand_line(document: Document) -> str:
         (population.get("vehicles", 0), "local vehicle"), (population["pedestrians"], "pedestrian")
     )
     more = f"{per_hour:,} more vehicles an hour from the gates"
-    source = "a guess from the roads, buildings and shops, not a count"
-    return f"Assumed {local or 'nobody'}, with {more}: {source}."
+    return f"Assumed {local or 'nobody'}, with {more}: {GUESSED}."
 
 
 def _counted(*items: tuple[int, str]) -> str:

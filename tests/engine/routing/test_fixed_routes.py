@@ -1,5 +1,7 @@
 """A stream with a route keeps to it, and makes for its last gate if it cannot."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,6 +12,7 @@ from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from sim3d.simulation.inspection.inspector import Inspector
 from tests.engine.routing.test_trips import gates_left_by, weave
+from tests.importers.routes.test_fitting import corridor
 from tests.levels import level, staggered
 
 LONG_WAY = ["in", "up", "over", "down", "out"]
@@ -182,3 +185,50 @@ def test_the_drawn_route_is_the_fixed_one_and_drawing_it_changes_nothing():
     points = Inspector(simulation).route(int(simulation.snapshot().id[0]))
     assert points[:, 1].max() > 110 and np.allclose(points[-1, :2], (250, 0), atol=4)
     assert simulation.digest() == digest
+
+
+@pytest.mark.soak
+def test_routes_that_chase_each_other_round_a_block_never_lock_up():
+    """Each stream drives three sides of it, so every queue comes to wait for the next.
+
+    The only other way from a corner leads out, so breaking the ring costs a trip.
+    """
+    corners = [(0, 0), (70, 0), (70, 70), (0, 70)]
+    outward = [(-1, 0), (0, -1), (1, 0), (0, 1)]
+    document = {"version": 1, "junctions": {}, "gates": {}, "roads": {}, "arrivals": []}
+    for n, ((x, y), (dx, dy)) in enumerate(zip(corners, outward, strict=True)):
+        document["junctions"][f"j{n}"] = {"at": (x, y)}
+        document["gates"][f"g{n}"] = {"at": (x + 400 * dx, y + 400 * dy)}
+        document["roads"][f"arm{n}"] = {"from": f"g{n}", "to": f"j{n}"}
+        document["roads"][f"side{n}"] = {"from": f"j{n}", "to": f"j{(n + 1) % 4}"}
+        route = [f"arm{n}", *(f"side{(n + step) % 4}" for step in range(3)), f"arm{(n + 3) % 4}"]
+        document["arrivals"].append({"gate": f"g{n}", "per_hour": 900, "route": route})
+    simulation, completed = Simulation(level_from_document(document, "block")), [0]
+    for _ in range(6):
+        simulation.run(600)
+        completed.append(simulation.summary()["trips_completed"])
+    assert min(np.diff(completed)) > 30
+    summary = simulation.summary()
+    assert summary["trips_failed"] == summary["diversions"] < completed[-1] / 100
+
+
+@pytest.mark.soak
+def test_drivers_who_divert_to_break_a_ring_of_waiting_still_reach_their_gate():
+    """Four streams each drive three sides of the middle block of a town."""
+    document = corridor(4, rows=4) | {"arrivals": []}
+    for place in (document["junctions"] | document["gates"]).values():
+        place["at"] = tuple(0.35 * each for each in place["at"])
+    roads = {
+        frozenset((road["from"], road["to"])): name for name, road in document["roads"].items()
+    }
+    course = [(-1, 1), (0, 1), (1, 1), (2, 1), (2, 2), (1, 2), (1, 1), (1, 0), (1, -1)]
+    for _ in range(4):
+        places = [f"p{column}_{row}" for column, row in course]
+        route = [roads[frozenset(pair)] for pair in pairwise(places)]
+        document["arrivals"].append({"gate": places[0], "per_hour": 900, "route": route})
+        course = [(3 - row, column) for column, row in course]
+    simulation = Simulation(level_from_document(document, "town"))
+    simulation.run(3600)
+    summary = simulation.summary()
+    assert summary["diversions"] > 0 and summary["trips_completed"] > 300
+    assert summary["trips_failed"] == summary["collisions"] == 0

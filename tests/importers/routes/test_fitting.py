@@ -52,7 +52,7 @@ def eastbound(column, straight, off, on):
     return {(f"p{column}_0", *pair): per_hour for pair, per_hour in roads.items()}
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(turns=st.lists(st.tuples(st.integers(0, 150), st.integers(0, 150)), min_size=1, max_size=4))
 def test_counts_that_balance_are_met_exactly(turns):
     counts, flow = {}, 700

@@ -93,6 +93,7 @@ def test_counts_of_two_files_are_put_on_a_map_and_a_run_reproduces_them(tmp_path
         assert max(geh(c.per_hour, made[c.start, c.end]) for c in counts.values()) < 4
 
 
+@pytest.mark.soak
 def test_the_profile_trucks_cyclists_and_people_are_kept(tmp_path):
     more = {f"Trucks {m}": 40 * (m == "EBT") for m in MOVEMENTS} | {"Bikes NBT": 80}
     more |= {"Peds North": 400, "Peds East": 0, "Peds South": 80, "Peds West": 0}
@@ -110,7 +111,7 @@ def test_the_profile_trucks_cyclists_and_people_are_kept(tmp_path):
     (name,) = (name for name, junction in level.junctions.items() if junction.counts)
     crossed = Counter(
         {
-            row["road"]: row["volume"]
+            row["over"]: row["pedestrian_volume"]
             for row in simulation.summary()["junctions"][name]["crosswalks"]
         }
     )
@@ -119,6 +120,7 @@ def test_the_profile_trucks_cyclists_and_people_are_kept(tmp_path):
 
 
 @pytest.mark.parametrize("degrees", [-35, 30])
+@pytest.mark.soak
 def test_bounds_go_by_bearing_on_a_skewed_grid(tmp_path, degrees):
     level = attached(town(tmp_path, degrees), sheet(tmp_path, {"Main & Elm": ELM}))
     assert heading(level, counts_at(level, "Main & Elm")["NBT"]) == pytest.approx(
@@ -126,6 +128,7 @@ def test_bounds_go_by_bearing_on_a_skewed_grid(tmp_path, degrees):
     )
 
 
+@pytest.mark.soak
 def test_on_the_diagonal_the_user_says_which_street_runs_north(tmp_path):
     files = town(tmp_path, 45), sheet(tmp_path, {"Main & Elm": ELM})
     with pytest.raises(LevelError, match=r'Main & Elm: .*diagonals.*--north-south "Elm Avenue"'):
@@ -138,6 +141,7 @@ def test_on_the_diagonal_the_user_says_which_street_runs_north(tmp_path):
 
 
 @pytest.mark.parametrize("median_m", [16, 55])
+@pytest.mark.soak
 def test_a_divided_road_is_counted_as_one_junction(tmp_path, median_m):
     sketch, half = Sketch(), median_m / 2
     for sign in (1, -1):
@@ -157,6 +161,7 @@ def test_a_divided_road_is_counted_as_one_junction(tmp_path, median_m):
     assert [trips[each] for each in ends] == pytest.approx(list(ELM.values()), abs=3)
 
 
+@pytest.mark.soak
 def test_streets_that_meet_twice_are_told_apart_by_the_user(tmp_path):
     sketch = Sketch()
     sketch.road("Main Street", (-200, 0), (0, 0), (300, 0), (500, 0), highway="secondary")
@@ -168,6 +173,7 @@ def test_streets_that_meet_twice_are_told_apart_by_the_user(tmp_path):
     assert attached(*files, match=[f"elm={second}"]).junctions[second].counts
 
 
+@pytest.mark.soak
 def test_what_the_map_lacks_is_named(tmp_path):
     sketch = Sketch()
     sketch.road("Main Street", (-200, 0), (0, 0), (200, 0), highway="secondary")
@@ -179,6 +185,7 @@ def test_what_the_map_lacks_is_named(tmp_path):
     assert "6 of 12 counted movements" in notes
 
 
+@pytest.mark.soak
 def test_a_level_takes_more_counts_by_its_junctions_ids_and_keeps_those_that_it_has(tmp_path):
     first = import_file(town(tmp_path), counts=[sheet(tmp_path, {"Main & Elm": ELM})])
     (path := tmp_path / "town.toml").write_text(first.text, encoding="utf-8")
@@ -201,6 +208,7 @@ def test_a_level_takes_more_counts_by_its_junctions_ids_and_keeps_those_that_it_
         ("Main & Elm", {"cycle": 90}, "--cycle does not apply"),
     ],
 )
+@pytest.mark.soak
 def test_bad_input_is_refused(tmp_path, title, options, cause):
     with pytest.raises(ValueError, match=cause):
         attached(town(tmp_path), sheet(tmp_path, {title: ELM}), **options)
