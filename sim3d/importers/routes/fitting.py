@@ -12,8 +12,7 @@ from sim3d.importers.routes.mixes import motor_mix, truck_shares_along
 from sim3d.importers.routes.quickest import Quickest
 from sim3d.importers.routes.streets import CountKey, Counts, Route, Streets, counted_volumes
 from sim3d.importers.routes.trips import Trips
-from sim3d.importers.routes.weighing import matched, weigh
-from sim3d.jit import Table
+from sim3d.importers.routes.weighing import weigh
 from sim3d.level import Level
 from sim3d.level.demand import MAX_ROUTE_ROADS
 from sim3d.network import Network, build_network
@@ -21,8 +20,7 @@ from sim3d.network.vehicle_kinds import CAR
 
 MOST_ROUTES = 7000
 TRIPS_PER_COUNT, TRIPS_PER_SHORTFALL = 24, 6
-SHORT_GEH = 0.3  # a count that is missed by more gets more trips
-SECOND_THOUGHTS = 3
+SHORT_GEH = 0.5  # a count that the followed routes miss by more gets trips too
 
 Document = dict[str, Any]
 
@@ -73,32 +71,12 @@ def _proposed(streets: Streets, counts: Counts, kind: int) -> dict[Route, float]
     quickest, guess = Quickest(streets, kind, counts.is_unused), defaultdict[Route, float](float)
     if is_mostly_counted(streets, counts):
         guess |= followed_routes(streets, quickest, balanced_flows(streets, counts, kind))
-        fitted = counts.of_routes([*guess]) @ np.array([*guess.values()])
-        _add_trips(guess, Trips(streets, quickest), counts, fitted, TRIPS_PER_SHORTFALL)
-        return guess
-    _add_trips(guess, Trips(streets, quickest), counts, 0 * counts.per_hour, TRIPS_PER_COUNT)
-    # Where the likeliest trips overfill one count to fill another, look for some that avoid it.
-    for _ in range(SECOND_THOUGHTS if guess else 0):
-        passes = counts.of_routes([*guess])
-        fitted = passes @ matched(passes, counts.per_hour, np.array([*guess.values()]))
-        is_over = _is_short(fitted, counts.per_hour) @ counts.of_movements > 0
-        others = Trips(streets, Quickest(streets, kind, counts.is_unused | is_over))
-        _add_trips(guess, others, counts, fitted, TRIPS_PER_SHORTFALL)
-    return guess
-
-
-def _add_trips(
-    guess: defaultdict[Route, float], trips: Trips, counts: Counts, fitted: Table, most: int
-) -> None:
-    """Up to `most` for each count that is short."""
-    for row in np.flatnonzero(_is_short(counts.per_hour, fitted)).tolist():
-        lacking = counts.per_hour[row] - fitted[row]
+    lacking = counts.per_hour - counts.of_routes([*guess]) @ np.array([*guess.values()])
+    trips, most = Trips(streets, quickest), TRIPS_PER_SHORTFALL if guess else TRIPS_PER_COUNT
+    for row in np.flatnonzero(lacking > SHORT_GEH * np.sqrt(counts.per_hour)).tolist():
         for route, share in trips.by_way_of(counts.movements_in(row), most).items():
-            guess[route] += lacking * share / counts.is_counted[list(route)].sum()
-
-
-def _is_short(wanted: Table, got: Table) -> Table:
-    return wanted - got > SHORT_GEH * np.sqrt(wanted)
+            guess[route] += lacking[row] * share / counts.is_counted[list(route)].sum()
+    return guess
 
 
 def fitted_volumes(counts: Counts, volumes: dict[Route, float]) -> dict[CountKey, float]:
