@@ -9,9 +9,9 @@ from sim3d.errors import listed
 from sim3d.importers.counts.clock import moment_of
 from sim3d.importers.counts.sheets.blocks import Block, Layout, layout_of
 from sim3d.importers.counts.sheets.columns import Columns, plain_id
-from sim3d.importers.counts.sheets.labels import Tally
+from sim3d.importers.counts.sheets.labels import Tally, label_of
 from sim3d.importers.counts.sheets.rows import CountRow, Rows
-from sim3d.importers.counts.sheets.titles import Titles, titles_of
+from sim3d.importers.counts.sheets.titles import Titles, minutes_in, titles_of
 from sim3d.importers.tables import read_tables
 from sim3d.importers.text import folded
 
@@ -115,10 +115,7 @@ def _set_summaries_aside(layouts: dict[str, Layout], notes: Survey) -> None:
 def _titled(layouts: dict[str, Layout]) -> Iterator[tuple[Block, Titles]]:
     """Each block, with its own titles and whatever still holds of those before it."""
     blocks = [block for layout in layouts.values() for block in layout.blocks]
-    own = [
-        titles_of([[block.sheet]] * (not i or blocks[i - 1].sheet != block.sheet) + block.titles)
-        for i, block in enumerate(blocks)
-    ]
+    own = [_own_titles(b, not i or blocks[i - 1].sheet != b.sheet) for i, b in enumerate(blocks)]
     _name_by_plain_titles(blocks, own)
     blocks, own = _rejoined(blocks, own)
     cover = titles_of([line for layout in layouts.values() for line in layout.titles])
@@ -132,6 +129,16 @@ def _titled(layouts: dict[str, Layout]) -> Iterator[tuple[Block, Titles]]:
         before = _inherited(titles, before, block.sheet == sheet)
         sheet = block.sheet
         yield block, before
+
+
+def _own_titles(block: Block, starts_its_sheet: bool) -> Titles:
+    lines = block.titles
+    if block.is_continued:  # a row of totals whose formulas were saved with no values
+        lines = [cells for cells in lines if not any(label_of(cell).is_total for cell in cells)]
+    titles = titles_of([[block.sheet]] * starts_its_sheet + lines)
+    if not block.is_continued:
+        titles.bin_minutes = titles.bin_minutes or max(map(minutes_in, block.header.own_names))
+    return titles
 
 
 def _inherited(own: Titles, before: Titles, is_same_sheet: bool) -> Titles:

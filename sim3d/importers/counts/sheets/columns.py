@@ -150,11 +150,13 @@ class Columns:
         return None
 
     def unread(self) -> Iterator[str]:
-        """The names of columns of figures whose meaning is unknown."""
+        """The names of unknown columns that hold figures, or words that sort the rows."""
         for index in self._unknown:
-            name, cells = self._block.header.names[index], (r.cells for r in self._block.rows)
-            figures = (cell for row in cells if is_figure(cell := cell_at(row, index)))
-            if not re.search(r"(?i)[_ ]id$", name) and any(f.strip("0.,*-") for f in figures):
+            name = self._block.header.names[index]
+            cells = [cell_at(row.cells, index) for row in self._block.rows]
+            has_figures = any(cell.strip("0.,*-") for cell in cells if is_figure(cell))
+            sorts_rows = self.is_timed and all(cells) and 1 < len(set(cells)) <= len(cells) / 2
+            if (has_figures or sorts_rows) and not re.search(r"(?i)[_ ]id$", name):
                 yield name[:60] or f"column {index + 1}"
 
 

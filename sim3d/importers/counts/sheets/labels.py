@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from sim3d.errors import listed
 from sim3d.importers.compass import BOUNDS, COMES_FROM
 
 LIGHT, HEAVY, BICYCLES, PEOPLE = "light", "heavy", "bicycles", "people"
@@ -27,7 +28,10 @@ _PHRASES = {
     r"\b(?:hard|bear|slight|sharp|soft) (left|right)\b": r"oblique\1",
     r"\b(?:counter|anti) ?clockwise\b": "ccw",
     r"\b(?:(?:veh|vehs|vehicles?|peds?) (?:per )?|per )(?:h|hr|hour)\b": "vph",
-    r"\b(?:hourly )?(?:flow )?rates?\b|\bhourly flows?\b": "vph",
+    r"\b(?:hourly )?(?:flow )?rates?\b|\bhourly\b(?! total)": "vph",
+    r"\bon (?:the )?road\b|\bhourly(?= total)": "",
+    r"\b([nsew]b) ?p$": r"\1 peds",
+    r"\b([nsew]b) ?(l?)tr\b": r"\1 \2 t r",
     r"\bpcus? (?:per )?(?:h|hr|hour)\b": "pcu vph",
     r"\blight (?:goods|trucks?)\b": "lgv",
     r"\bheavy goods\b": "hgv",
@@ -59,7 +63,7 @@ _RUN_TOGETHER = re.compile(rf"([nsew]b|(?:north|south|east|west)bound)({_TURN})?
 _HEADINGS = {word: code for code, long in BOUNDS.items() for word in (code.lower(), long)}
 _SIDES = {side[0]: side for side in COMES_FROM.values()}
 _AMOUNTS = re.compile(r"veh|vehs|vehicles?|vol|volumes?|counts?|flows?|traffic|qty|value")
-_FILLERS = re.compile(r"turns?|turning|app|appr|approach|int|movements?|road|on|in|of|and|only")
+_FILLERS = re.compile(r"turns?|turning|app|appr|approach|int|movements?|on|in|of|and|only")
 _NOT_COUNTS = re.compile(
     r"%|pct|percent|percentage|share|phf|factor|lanes?|speed|delay|queue|los|width|storage|growth|"
     r"(?:north|south)(?:east|west)|oblique.*"
@@ -131,11 +135,11 @@ def label_of(text: str) -> Label:
     group = _group_of(classes, any(word.startswith("veh") for word in words))
     return replace(
         label,
-        turn="".join(turns) if len(turns) == 1 else "",
+        turn="".join(sorted(turns)) if len(turns) < 3 else "",  # all three make a total
         group=group,
         name=" ".join(w for w, each in classes.items() if not each or ALL not in (group, each)),
         is_total=ALL in classes.values() and not rest,
-        is_no_count=len(turns) > 1 or any(map(_NOT_COUNTS.fullmatch, rest)),
+        is_no_count=any(map(_NOT_COUNTS.fullmatch, rest)),
         rest=" ".join(rest),
     )
 
@@ -210,6 +214,10 @@ def tally_of(table: Label, cell: Label) -> Tally | None:
         raise ValueError(
             f"{side!r} could be where traffic comes from or where it is heading; write "
             f"'From {side}' or '{side}bound'"
+        )
+    if bound and len(label.turn) > 1:
+        raise ValueError(
+            f"{listed(bound + turn for turn in label.turn)} are counted together; give each its own column"
         )
     if (label.turn or label.compass) and not bound:
         return None

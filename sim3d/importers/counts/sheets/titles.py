@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from sim3d.importers.counts.clock import is_date, moment_of
+from sim3d.importers.counts.clock import HOUR, is_date, moment_of
 from sim3d.importers.counts.sheets.labels import ALL, MAX_LABEL, Label, joined, label_of
 from sim3d.importers.text import folded
 
@@ -22,7 +22,7 @@ _KEYS = (
 )
 _TWO_STREETS = re.compile(r"(?i)\w.* (&|@|/|at|and) .*\w|\w[&@]\w")
 _BIN = re.compile(r"(?i)(?<!peak )\b(5|10|15|20|30|60)[ -]?min(ute)?s?\b")
-_ABOUT_BINS = re.compile(r"(?i)count|interval|bin|period|data|volume|total")
+_ABOUT_BINS = re.compile(r"(?i)count|interval|bin|period|data|volume|total|veh")
 PERIOD = re.compile(r"(?i)\b([ap]\.?m|morning|midday|noon|afternoon|evening|night|peak)\b")
 # Words of a title that tell no junction from another.
 _USUAL = re.compile(
@@ -32,6 +32,11 @@ _USUAL = re.compile(
     r"sheet[0-9]*|page|table|tab|raw|groups?|printed|class|classes|classified|breakdown|break|by|"
     r"for|to|from|the|are|is|analysis|entire|intersection|junction|begins|at|each|continued|sep|"
     r"bank|end|export|rolling|crossing|crossings|%"
+)
+_NUMBERED = re.compile(rf"(?i)({PLACE} ?(no\.?|#)? ?)?[0-9]+")
+_WEEKDAY = re.compile(r"(?i)(mon|tues|wednes|thurs|fri|satur|sun|week)day|weekend")
+_AMONG_OTHERS = re.compile(
+    r"(?i)\b(with|without|(in|ex)clud\w+|incl|excl)\b|\b(traffic|movements?|tmc)( counts?)?(,| and| &)"
 )
 _NO_PLACE = re.compile(r"(?i)\b(counted|prepared|printed|generated|exported) (by|on|at)\b")
 
@@ -64,10 +69,7 @@ def titles_of(lines: list[list[str]]) -> Titles:
     for text in [value for key, value in pairs if not key] + said.get("class", []):
         _read_line(titles, text)
     for key, value in pairs:
-        text = f"{key} {value}"
-        is_about_bins = _ABOUT_BINS.search(text) or _BIN.fullmatch(value)
-        if is_about_bins and (minutes := _BIN.search(text)):
-            titles.bin_minutes = int(minutes[1])
+        titles.bin_minutes = minutes_in(f"{key} {value}".strip()) or titles.bin_minutes
     streets = " & ".join(said.get("street", [])[:2])
     crossing = next((each for each in titles.plain[::-1] if names_two_streets(each)), "")
     names = [*said.get("name", []), streets, crossing]
@@ -79,6 +81,13 @@ def titles_of(lines: list[list[str]]) -> Titles:
     ):
         titles.place = float(point[2]), float(point[1])
     return titles
+
+
+def minutes_in(text: str) -> int:
+    """How long a title or a heading says that a bin is; or 0."""
+    if (_ABOUT_BINS.search(text) or _BIN.fullmatch(text)) and (minutes := _BIN.search(text)):
+        return int(minutes[1])
+    return HOUR * bool(re.search(r"(?i)\b(rolling|moving|running) hour", text))
 
 
 def names_two_streets(text: str) -> bool:
@@ -108,6 +117,10 @@ def _read_line(titles: Titles, text: str) -> None:
     label = label_of(text)
     if day := _date_in(text):
         titles.day = day
+    elif _WEEKDAY.fullmatch(text):
+        titles.day = titles.day or text
+    elif label.is_of_a_class and _AMONG_OTHERS.search(text):
+        pass
     elif not _is_usual(text):
         if label.is_rate and not re.search("[0-9]", text):
             titles.label = replace(titles.label, is_rate=True)
@@ -126,7 +139,9 @@ def _read_line(titles: Titles, text: str) -> None:
 def _is_usual(text: str) -> bool:
     label = label_of(text)
     is_street = label.turn or label.compass  # as in "L & North"
-    return not is_street and all(map(_USUAL.fullmatch, label.rest.split()))
+    return not (is_street or _NUMBERED.fullmatch(text)) and all(
+        map(_USUAL.fullmatch, label.rest.split())
+    )
 
 
 def _date_in(text: str) -> str:
