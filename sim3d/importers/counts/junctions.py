@@ -139,7 +139,8 @@ class _Site:
 
         vehicles = profiles({m: recipe.vehicles[m] for m in MOVEMENTS if m in recipe.vehicles})
         for movement, extra in _by_movement(profiles(recipe.extra_trucks), vehicles).items():
-            vehicles[movement] = tuple(map(sum, zip(vehicles[movement], extra, strict=True)))
+            others = vehicles.get(movement, (0,) * len(extra))
+            vehicles[movement] = tuple(map(sum, zip(others, extra, strict=True)))
         trucks = _by_movement(profiles(recipe.trucks), vehicles)
         return CountedJunction(
             self._path,
@@ -148,7 +149,7 @@ class _Site:
             when.start,
             self.bins.minutes,
             vehicles,
-            {m: tuple(map(min, each, vehicles[m])) for m, each in trucks.items()},
+            {m: tuple(map(min, each, vehicles[m])) for m, each in trucks.items() if m in vehicles},
             _by_movement(profiles(recipe.bicycles), vehicles),
             profiles(recipe.people),
             self._survey.place,

@@ -117,6 +117,11 @@ SAME_HOUR = {
     "a title that names people too": [["Traffic and Pedestrian Count"], *TABLE],
     "a row of totals left blank": [*TABLE[:3], ["Hourly Total"], *TABLE[3:]],
     "days of the week": [["Monday"], HEADER, *timed([1] * 12), ["Tuesday"], *TABLE],
+    "rolling totals beside the counts": [
+        ["15 minute and hourly counts"],
+        [*HEADER, "Rolling hour total"],
+        *timed([*CELLS, 999]),
+    ],
     "rights on red": [[*HEADER, "WB RTOR"], *timed([*CELLS[:-1], CELLS[-1] - 2, 2])],
     "a class that is not known": [
         ["Time", *(f"{m} Cars" for m in COLUMNS), "NBT Tractors"],

@@ -137,7 +137,10 @@ def _own_titles(block: Block, starts_its_sheet: bool) -> Titles:
         lines = [cells for cells in lines if not any(label_of(cell).is_total for cell in cells)]
     titles = titles_of([[block.sheet]] * starts_its_sheet + lines)
     if not block.is_continued:
-        titles.bin_minutes = titles.bin_minutes or max(map(minutes_in, block.header.own_names))
+        header = block.header
+        turns = [index for index, label in header.labels.items() if label.turn]
+        names = (header.own_names[index] for index in header.roles["start"] + turns[:1])
+        titles.bin_minutes = titles.bin_minutes or max(map(minutes_in, names), default=0)
     return titles
 
 

@@ -53,7 +53,8 @@ class Columns:
         self.tags = [i for i in others if i not in taken and self._mostly(i, _is_tag)]
         self._texts = [i for i in others if i not in {*self._names, *self._id, *self._day}]
         self._unknown = [i for i in unnamed if i not in {*taken, *self._day}]
-        self._total = next((i for i, each in header.labels.items() if _is_whole_total(each)), None)
+        totals = (index for index, each in header.labels.items() if _is_whole_total(each))
+        self._total = next((i for i in totals if "hour" not in header.names[i].lower()), None)
 
     def _sample(self, index: int) -> list[str]:
         cells = (cell_at(row.cells, index) for row in self._block.rows[:_SAMPLE_ROWS])

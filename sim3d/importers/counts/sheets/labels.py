@@ -216,9 +216,8 @@ def tally_of(table: Label, cell: Label) -> Tally | None:
             f"'From {side}' or '{side}bound'"
         )
     if bound and len(label.turn) > 1:
-        raise ValueError(
-            f"{listed(bound + turn for turn in label.turn)} are counted together; give each its own column"
-        )
+        movements = listed(bound + turn for turn in label.turn)
+        raise ValueError(f"{movements} are counted together; give each its own column")
     if (label.turn or label.compass) and not bound:
         return None
     return Tally(bound + label.turn, label.group, label.name, label.is_rate)

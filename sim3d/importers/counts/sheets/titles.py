@@ -33,10 +33,13 @@ _USUAL = re.compile(
     r"for|to|from|the|are|is|analysis|entire|intersection|junction|begins|at|each|continued|sep|"
     r"bank|end|export|rolling|crossing|crossings|%"
 )
+# Over shorter bins these could be rates or rolling sums, so they are taken as a length of bin.
+_HOURLY = re.compile(r"(?i)\b(rolling|moving|running) hour|\bhourly\b(?! (flow|rate))")
 _NUMBERED = re.compile(rf"(?i)({PLACE} ?(no\.?|#)? ?)?[0-9]+")
 _WEEKDAY = re.compile(r"(?i)(mon|tues|wednes|thurs|fri|satur|sun|week)day|weekend")
 _AMONG_OTHERS = re.compile(
-    r"(?i)\b(with|without|(in|ex)clud\w+|incl|excl)\b|\b(traffic|movements?|tmc)( counts?)?(,| and| &)"
+    r"(?i)\b(with|without|(in|ex)clud\w+|incl|excl)\b|"
+    r"\b(traffic|movements?|tmc)( counts?)?(,| and| &)"
 )
 _NO_PLACE = re.compile(r"(?i)\b(counted|prepared|printed|generated|exported) (by|on|at)\b")
 
@@ -87,7 +90,7 @@ def minutes_in(text: str) -> int:
     """How long a title or a heading says that a bin is; or 0."""
     if (_ABOUT_BINS.search(text) or _BIN.fullmatch(text)) and (minutes := _BIN.search(text)):
         return int(minutes[1])
-    return HOUR * bool(re.search(r"(?i)\b(rolling|moving|running) hour", text))
+    return HOUR * bool(_HOURLY.search(text))
 
 
 def names_two_streets(text: str) -> bool:
@@ -114,7 +117,7 @@ def _role(key: str) -> tuple[int, str] | None:
 
 
 def _read_line(titles: Titles, text: str) -> None:
-    label = label_of(text)
+    label = label_of(_HOURLY.sub("", text))
     if day := _date_in(text):
         titles.day = day
     elif _WEEKDAY.fullmatch(text):
@@ -122,7 +125,7 @@ def _read_line(titles: Titles, text: str) -> None:
     elif label.is_of_a_class and _AMONG_OTHERS.search(text):
         pass
     elif not _is_usual(text):
-        if label.is_rate and not re.search("[0-9]", text):
+        if label.is_rate and not (label.is_no_count or re.search("[0-9]", text)):
             titles.label = replace(titles.label, is_rate=True)
         elif not _NO_PLACE.search(text):
             titles.plain.append(text)
