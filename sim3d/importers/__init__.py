@@ -118,7 +118,8 @@ def is_imported(suffix: str) -> bool:
 def _importer_of(path: Path) -> Importer:
     if not path.stat().st_size:
         raise LevelError(f"{path}: the file is empty")
-    by_suffix = [each for each in IMPORTERS if path.suffix.lower() in each.suffixes]
+    suffix = ".csv" if path.name.lower().endswith((".csv.gz", ".tsv.gz")) else path.suffix.lower()
+    by_suffix = [each for each in IMPORTERS if suffix in each.suffixes]
     if len(by_suffix) == 1:
         return by_suffix[0]
     head = _head_of(path)

@@ -1,5 +1,6 @@
 """`sim3d import`, and importable files in the place of a level."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -48,6 +49,12 @@ def test_a_file_of_any_name_is_told_by_what_it_holds():
     assert flows_of(open_level("counts.txt")) == PEAK
     assert open_level("level.txt").roads == open_level("roundabout").roads
     assert open_level("input.txt", {"settings.drive": "left"}).settings.drive == "left"
+
+
+def test_counts_may_be_packed():
+    text = ",Northbound,Southbound\nTime,Thru,Thru\n7:00,200,300\n"
+    Path("counts.csv.gz").write_bytes(gzip.compress(text.encode("utf-16")))
+    assert flows_of(open_level("counts.csv.gz")) == {"NBT": 200, "SBT": 300}
 
 
 def test_counts_that_spell_their_movements_out_are_told_too():

@@ -106,6 +106,7 @@ CLOCKWISE = layouts.across(lambda bound: layouts.turns(BASE, bound))
 SAME_HOUR = {
     "approaches over their middle": [CENTRED, TURNS, *timed(CLOCKWISE)],
     "a total with a time and no label": [*TABLE, layouts.summed("17:00", CELLS)],
+    "a total of so many hours": [*TABLE, ["2 Hour Total", *[9] * 12]],
     "a total with neither": [*TABLE, layouts.summed("", CELLS)],
     "a total as a longer period": [*TABLE, layouts.summed("16:00-17:00", CELLS)],
     "a remark among the rows": [["Acme Surveys"], *TABLE[:3], ["rain began"], *TABLE[3:]],

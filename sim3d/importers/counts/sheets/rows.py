@@ -90,34 +90,31 @@ class Rows:
         return next(own, self._titles.period)
 
     def _is_passed_over(self, row: Row, time: str) -> bool:
+        """If so, it is noted as a total or as unread."""
         texts, place = self.columns.texts_of(row.cells), self._block.place(row)
         figures = [_figure(cell_at(row.cells, index)) for index in self._block.header.labels]
-        is_timed = self.columns.is_timed and (time.isdigit() or moment_of(time) is not None)
-        if is_timed:  # a remark such as "total closure" makes no total of it
-            is_summary = any(map(_names_a_total, texts)) or self._adds_up(figures, least_rows=4)
-        else:
-            is_summary = any(map(_SUMMARY.search, texts))
-            if self.columns.is_timed:
-                is_summary |= (
-                    any(label_of(text).group == LIGHT for text in texts) and not self.columns.tags
-                )
-                is_summary |= any(map(PERIOD.search, texts)) and not time[:1].isdigit()
-                is_summary |= not time[:1].isdigit() and self._adds_up(figures, least_rows=1)
-        if self.columns.is_timed and not is_timed and self._note_shares(texts, figures):
+        if not self.columns.is_timed:
+            is_total = any(map(_SUMMARY.search, texts))
+            is_unread = bool(texts) and _is_remark(row, figures, self.columns)
+        elif moment_of(time) or (time[:1].isdigit() and not _SUMMARY.search(time)):
+            # A mistyped time is refused when the times are read.
+            is_total = any(map(_names_a_total, texts)) or self._adds_up(figures, least_rows=4)
+            is_unread = False
+        elif self._note_shares(texts, figures):
             return True
-        if is_summary:
-            self.totals[place], self._since_total = None, 0
-        elif self.columns.is_timed and not is_timed and not time[:1].isdigit():
-            if not texts and self._figures:
+        else:
+            is_total = any(map(_sums_up, texts)) or self._adds_up(figures, least_rows=1)
+            is_unread = True
+            if not is_total and not texts and self._figures:
                 raise ValueError(f"{place}: holds counts, but no time")
+        if is_total:
+            self.totals[place], self._since_total = None, 0
+        elif is_unread:
             self.unread[f"{place} ({texts[0]:.40})" if texts else place] = None
-        elif not self.columns.is_timed and texts and _is_remark(row, figures, self.columns):
-            self.unread[f"{place} ({texts[0]:.40})"] = None
         else:
             self._figures.append(figures)
             self._since_total += 1
-            return False
-        return True
+        return is_total or is_unread
 
     def _adds_up(self, figures: list[float], least_rows: int) -> bool:
         """Whether a row is the sum of those above it, in more columns than chance allows."""
@@ -188,9 +185,15 @@ class Rows:
         return tallies
 
 
+def _sums_up(text: str) -> bool:
+    """Of a row with no time, among rows that have one."""
+    return bool(_SUMMARY.search(text) or PERIOD.search(text)) or label_of(text).group == LIGHT
+
+
 def _names_a_total(text: str) -> bool:
+    """Of a row with a time, where a remark such as "total closure" makes no total."""
     rest = label_of(_SUMMARY.sub("", text)).rest
-    is_usual = re.fullmatch(r"((peak|hour|hourly|hr|am|pm|period|day|daily|[0-9]+) ?)*", rest)
+    is_usual = re.fullmatch(r"((peak|hour|hourly|hr|am|pm|period|day|daily|[0-9]) ?)*", rest)
     return bool(is_usual and (_SUMMARY.search(text) or re.search(r"(?i)hourly", text)))
 
 
