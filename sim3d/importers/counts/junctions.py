@@ -51,6 +51,10 @@ def read_junctions(
     truck_counts: str | None = None,
 ) -> list[CountedJunction]:
     """Every junction of the files, in the hour from `hour`, or else in their joint peak."""
+    return count_hour(gather_surveys(paths), hour, date, truck_counts)
+
+
+def gather_surveys(paths: Iterable[str | Path]) -> list[tuple[Path, Junction, Survey]]:
     surveys: dict[object, tuple[Path, Junction, Survey]] = {}
     for path in dict.fromkeys(map(Path, paths)):
         with _naming(path):
@@ -58,7 +62,7 @@ def read_junctions(
                 # One junction's morning and evening may lie in two files.
                 key = (folded(name), number) if name else (path, number)
                 surveys.setdefault(key, (path, (name, number), Survey()))[2].add(survey)
-    return count_hour(list(surveys.values()), hour, date, truck_counts)
+    return list(surveys.values())
 
 
 def count_hour(

@@ -1,17 +1,18 @@
 """Attaches turning counts to a map, and replaces its guessed traffic with routes fitted to them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from sim3d.errors import LevelError, listed
 from sim3d.importers.compass import COMES_FROM
-from sim3d.importers.counts import CountedJunction, read_junctions
 from sim3d.importers.counts.clock import HOUR, clock
 from sim3d.importers.counts.demand import USUAL_TRUCKS_PERCENT
+from sim3d.importers.counts.junctions import CountedJunction, count_hour, gather_surveys
 from sim3d.importers.counts.streams import RUN_S
 from sim3d.importers.map_counts.arms import Junction
 from sim3d.importers.map_counts.people import fit_people
-from sim3d.importers.map_counts.sites import Finder, chosen_sites, title_of
+from sim3d.importers.map_counts.sites import Finder, Heading, Site, chosen_sites, title_of
 from sim3d.importers.map_counts.tallies import Tallies
 from sim3d.importers.map_counts.vehicles import fit_vehicles
 from sim3d.importers.osm.report import GUESSED
@@ -41,11 +42,21 @@ def attach_counts(
     """The keyword arguments are options of `sim3d import`. `source` names the level in messages."""
     if not 0 <= trucks <= 100:
         raise ValueError(f"--trucks takes a number from 0 to 100, not {trucks:g}")
-    counted = read_junctions(counts, hour, date, truck_counts)
+    surveys = gather_surveys(counts)
     document = document_from_text(level.text, source)
     before = level_from_document(document, source)
     streets = Streets(before, build_network(before))
-    junctions, absent = _place(streets, counted, match, north_south)
+    headings = [Heading(path, *key, each.streets, each.place) for path, key, each in surveys]
+    sites, junctions = _sites_of(streets, headings, match), []
+    absent = [title_of(heading) for heading in headings if heading[:3] not in sites]
+    # Junctions that lie off the map have no say in the peak hour.
+    surveys = [survey for survey in surveys if (survey[0], *survey[1]) in sites]
+    for counted in count_hour(surveys, hour, date, truck_counts):
+        with _naming(counted):
+            site = sites[counted.path, counted.name, counted.id]
+            junctions.append(Junction(streets, site, counted, north_south))
+    for street in (name for name in north_south if not any(j.is_on(name) for j in junctions)):
+        raise ValueError(f"--north-south: no counted junction is on {street!r}")
     tallies = Tallies(streets, junctions)
     tallies.write(document)
     traffic = fit_vehicles(streets, tallies, document, trucks / 100)
@@ -65,41 +76,37 @@ def attach_counts(
     return Imported(made.text, (*notes[:-1], *geh_table(rows), notes[-1]))
 
 
-def _place(
-    streets: Streets,
-    counted: list[CountedJunction],
-    match: Sequence[str],
-    north_south: Sequence[str],
-) -> tuple[list[Junction], list[str]]:
-    """Those that are on the map, and the titles of those that are not."""
-    finder, chosen = (
-        Finder(streets.level, streets.network),
-        chosen_sites(streets.level, counted, match),
-    )
-    junctions, absent = list[Junction](), []
-    for index, each in enumerate(counted):
-        try:
-            site = (
-                finder.site_of(chosen[index])
-                if index in chosen
-                else finder.find(each, len(counted) == 1)
-            )
-            if site is None:
-                absent.append(title_of(each))
+def _sites_of(
+    streets: Streets, headings: list[Heading], match: Sequence[str]
+) -> dict[tuple[Path, str, str], Site]:
+    """Of those that are on the map, by their file, name and id."""
+    finder = Finder(streets.level, streets.network)
+    chosen, found = chosen_sites(streets.level, headings, match), dict[int, Site]()
+    for index, heading in enumerate(headings):
+        with _naming(heading):
+            if index in chosen:
+                site = finder.site_of(chosen[index])
+            elif not (site := finder.find(heading, is_alone=len(headings) == 1)):
                 continue
-            for other in (other for other in junctions if {*other.site} & {*site}):
-                raise ValueError(f"{site[0]} was also counted as {title_of(other.counted)}")
-            junctions.append(Junction(streets, site, each, north_south))
-        except ValueError as error:
-            raise LevelError(f"{each.path}: {title_of(each)}: {error}") from None
-    if not junctions:
+            for other in (headings[at] for at in found if {*found[at]} & {*site}):
+                raise ValueError(f"{site[0]} was also counted as {title_of(other)}")
+            found[index] = site
+    if not found:
+        titles = listed(map(title_of, headings), "or", most=MOST_NAMED)
         raise LevelError(
-            f"{streets.level.source}: no junction has the streets of "
-            f"{listed(absent, 'or', most=MOST_NAMED)}; name one with --match NAME=JUNCTION"
+            f"{streets.level.source}: no junction has the streets of {titles}; name one with "
+            "--match NAME=JUNCTION"
         )
-    for street in (name for name in north_south if not any(j.is_on(name) for j in junctions)):
-        raise ValueError(f"--north-south: no counted junction is on {street!r}")
-    return junctions, absent
+    return {headings[index][:3]: site for index, site in found.items()}
+
+
+@contextmanager
+def _naming(counted: Heading | CountedJunction) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        place = ": ".join(filter(None, [str(counted.path), counted.name or counted.id]))
+        raise LevelError(f"{place}: {error}") from None
 
 
 def _notes_on_sites(

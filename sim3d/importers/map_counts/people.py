@@ -16,6 +16,7 @@ from sim3d.importers.routes import GOOD_GEH, geh
 from sim3d.importers.routes.streets import Streets
 from sim3d.importers.routes.weighing import weigh
 from sim3d.jit import Table
+from sim3d.level.demand import PedestrianArrivals
 
 WALK_M = 500.0  # a walk so much longer is about a third as likely
 WALKING_M_PER_HOUR = 4800.0
@@ -55,14 +56,17 @@ def _replace_people(
     rates = np.array([*counted.values()])
     streams, fitted = _counted_walks(walks, list(counted), rates)
     others = [*_other_walks(walks, set(counted), streets.level.population.pedestrians)]
+    given = zip(
+        document.get("pedestrian_arrivals", ()), streets.level.pedestrian_arrivals, strict=True
+    )
+    crossing = [walk for walk in walks if not walk.crosswalks.isdisjoint(counted)]
+    others += [keys for keys, stream in given if not any(_takes(stream, w) for w in crossing)]
     document["pedestrian_arrivals"] = streams + others
     for key in ("pedestrians", "errands"):
         document.get("population", {}).pop(key, None)
-    notes = [
-        f"Fitted walks to the people counted on {len(counted)} crosswalks. They replace the "
-        f"pedestrians that it had, but for {sum(each['per_hour'] for each in others):,.0f} an hour "
-        "who cross none of those."
-    ]
+    notes = [f"Replaced its pedestrians with walks fitted to {len(counted)} crosswalks' counts."]
+    if per_hour := sum(each["per_hour"] for each in others):
+        notes.append(f"Kept {per_hour:,.0f} pedestrians an hour who cross none of those.")
     missed = {
         f"{arm} ({own:,.0f} of {count:,.0f})": None
         for arm, count, own in zip(arms.values(), rates.mean(axis=1), fitted, strict=True)
@@ -131,6 +135,11 @@ def _other_walks(walks: list[Walk], counted: set[Crosswalk], people: int) -> Ite
     for pick, times in zip(*np.unique(picks, return_counts=True), strict=True):
         if not walks[pick].crosswalks & counted:
             yield _stream(walks[pick]) | {"per_hour": round(float(per_hour * times), 1)}
+
+
+def _takes(stream: PedestrianArrivals, walk: Walk) -> bool:
+    is_bound = not stream.to or bool(stream.to.get(walk.to))
+    return stream.gate == walk.gate and is_bound and stream.sidewalk in ("either", walk.sidewalk)
 
 
 def _stream(walk: Walk) -> Document:

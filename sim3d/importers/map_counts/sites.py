@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations, permutations
+from pathlib import Path
+from typing import NamedTuple
 
 from sim3d.errors import listed, suggestion
 from sim3d.importers.counts import CountedJunction
@@ -21,12 +23,22 @@ NEAR_M = 60.0  # to the place that a file gives
 Site = tuple[str, ...]  # one junction of the level, or several that were counted as one
 
 
-def title_of(counted: CountedJunction) -> str:
+class Heading(NamedTuple):
+    """What a file says of where a junction is."""
+
+    path: Path
+    name: str
+    id: str
+    streets: dict[str, str]
+    place: tuple[float, float] | None
+
+
+def title_of(counted: Heading | CountedJunction) -> str:
     return counted.name or counted.id or counted.path.name
 
 
 def chosen_sites(
-    level: Level, junctions: Sequence[CountedJunction], matches: Iterable[str]
+    level: Level, junctions: Sequence[Heading], matches: Iterable[str]
 ) -> dict[int, list[str]]:
     """What `--match NAME=JUNCTION` says, by the place of each counted junction in the list."""
     chosen = {}
@@ -42,7 +54,7 @@ def chosen_sites(
     return chosen
 
 
-def _named(junctions: Sequence[CountedJunction], name: str) -> int:
+def _named(junctions: Sequence[Heading], name: str) -> int:
     """By its name, its id or its file; or else by a part of its name."""
     wanted, rows = folded(name), list(enumerate(junctions))
     whole = [
@@ -65,8 +77,8 @@ class Finder:
         for name, group in network.joined.items():
             self._members.setdefault(group, []).append(name)
 
-    def find(self, counted: CountedJunction, is_alone: bool) -> Site | None:
-        """By its streets, its id or its place. Raises a ValueError if several sites fit."""
+    def find(self, counted: Heading, is_alone: bool) -> Site:
+        """By its streets, its id or its place; empty if none fits, and a ValueError if several."""
         sites = self._by_name(counted)
         ids = [each for each in (counted.id, counted.name) if each in self._level.junctions]
         if len(sites) != 1 and ids:
@@ -79,7 +91,7 @@ class Finder:
             options = listed(map(self._described, sites), "or", most=8)
             example = f'--match "{title_of(counted)}={",".join(sites[0])}"'
             raise ValueError(f"it could be {options}; say which, as in {example}")
-        return sites[0] if sites else None
+        return sites[0] if sites else ()
 
     def site_of(self, names: Iterable[str]) -> Site:
         """With the junctions that act as one with these, and any node on a road between them."""
@@ -90,7 +102,7 @@ class Finder:
                 found |= dict.fromkeys(self._members[self._joined[between]])
         return tuple(found)
 
-    def _by_name(self, counted: CountedJunction) -> list[Site]:
+    def _by_name(self, counted: Heading) -> list[Site]:
         junctions, title = self._level.junctions, folded(counted.name)
         if named := [
             name for name, each in junctions.items() if title and folded(each.name) == title
@@ -125,7 +137,7 @@ class Finder:
         groups = (close.reached([name]) for name in names)
         return [*dict.fromkeys(self.site_of(n for n in names if n in group) for group in groups)]
 
-    def _near(self, counted: CountedJunction) -> str | None:
+    def _near(self, counted: Heading) -> str | None:
         if counted.place is None or self._level.origin is None:
             return None
         at, junctions = to_metres(self._level.origin, counted.place)[0], self._level.junctions

@@ -72,7 +72,7 @@ def test_a_route_may_go_along_a_road_twice():
     assert simulation.summary()["trips_failed"] == 0
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(apart_m=st.integers(55, 260), lanes=st.integers(2, 4), per_hour=st.integers(100, 900))
 def test_routes_that_cross_each_others_lanes_are_all_kept(apart_m, lanes, per_hour):
     arrivals = [

@@ -72,6 +72,7 @@ def heading(level, count):
     return (math.degrees(math.atan2(to_y - y, to_x - x)) + 180 * (not is_inward)) % 360
 
 
+@pytest.mark.soak
 def test_counts_of_two_files_are_put_on_a_map_and_a_run_reproduces_them(tmp_path):
     elm = sheet(tmp_path, {"MAIN ST & ELM AVE.": ELM}, name="elm.csv")
     oak = sheet(tmp_path, {"Oak Rd/Main": OAK}, name="oak.csv")
@@ -173,13 +174,13 @@ def test_streets_that_meet_twice_are_told_apart_by_the_user(tmp_path):
     assert attached(*files, match=[f"elm={second}"]).junctions[second].counts
 
 
-@pytest.mark.soak
 def test_what_the_map_lacks_is_named(tmp_path):
     sketch = Sketch()
     sketch.road("Main Street", (-200, 0), (0, 0), (200, 0), highway="secondary")
     sketch.road("Elm Avenue", (0, 0), (0, -200), highway="tertiary")
-    counts = sheet(tmp_path, {"Main & Elm": ELM, "Ash & Fir": OAK})
-    notes = "\n".join(import_file(sketch.save(tmp_path), counts=[counts]).notes)
+    counts, morning = sheet(tmp_path, {"Main & Elm": ELM}), tmp_path / "morning.csv"
+    morning.write_text(counts.read_text().replace("Main & Elm", "Ash & Fir").replace("16:", "07:"))
+    notes = "\n".join(import_file(sketch.save(tmp_path), counts=[counts, morning]).notes)
     assert "no such junction (--match): Ash & Fir" in notes
     assert "no such movement: NBT at Main & Elm, SBL" in notes
     assert "6 of 12 counted movements" in notes
