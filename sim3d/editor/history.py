@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from copy import copy, deepcopy
 from typing import NamedTuple
 
-from sim3d.editor import population, refusals
+from sim3d.editor import population, references, refusals
 from sim3d.editor.plan import Document
 from sim3d.errors import LevelError
 from sim3d.level import Level
@@ -102,6 +102,7 @@ class History:
         if population.follows_streets(self.document, draft):
             _check(draft, SOURCE)  # only sound roads can be measured
             draft["population"] = population.suited(draft)
+        references.settle_controllers(self.document, draft)
         original = self._steps[0].document
         for key, value in list(draft.items()):
             if value in ({}, []) and original.get(key) != value:

@@ -47,6 +47,17 @@ def forget_shape(junction: Document) -> None:
         junction.pop(key, None)
 
 
+def settle_controllers(before: Document, document: Document) -> None:
+    """A junction whose controller has lost its phases gets one of its own."""
+    junctions = document.get("junctions", {})
+    for name, was in before.get("junctions", {}).items():
+        host = was.get("controller")
+        is_lost = host and not junctions.get(host, {}).get("phases")
+        if is_lost and junctions.get(name, {}).get("controller") == host:
+            del junctions[name]["controller"]
+            junctions[name].pop("phases", None)
+
+
 def forget_road_at(junction: Document, road: str) -> None:
     forget_shape(junction)
     for key in ("turns", "banned_turns"):  # "left" may have been that road

@@ -69,7 +69,8 @@ def _start_controller(world: World, index: int, first_state: int) -> None:
     for tick in range(1 + round(controller.cycle_position / run.dt)):
         step_controller(world, index, tick * run.dt)
         run.change_count = 0
-    state.is_forced = False
+    for each in rings_of(controller):
+        world.rings[each].is_forced = False
 
 
 @entry_point

@@ -177,7 +177,7 @@ class Controller:
         for ring in filter(_is_going, self._rings):
             row = self._world.phases[ring["phase"]]
             if is_staying and self._place_of(ring) == phase and row["yellow"]:
-                state["forced"], state["is_forced"], ring["has_gap"] = NONE, True, False
+                state["forced"], ring["is_forced"], ring["has_gap"] = NONE, True, False
                 ring["green_ends"] = ring["phase_time"] + row["go"]
                 return
         state["forced"] = phase

@@ -1,7 +1,7 @@
 """Which phases are called, and how long an actuated green runs."""
 
 from sim3d.engine.core.world import World
-from sim3d.engine.signals.coordination import omit_late_phases, rest_for_a_cycle
+from sim3d.engine.signals.coordination import note_overruns, omit_late_phases, rest_for_a_cycle
 from sim3d.engine.signals.detectors import called_within, whole_ticks
 from sim3d.engine.signals.intervals import SOON_S, interval_of, is_running, rings_of
 from sim3d.jit import NONE, Record, kernel
@@ -38,13 +38,14 @@ def actuate(world: World, controller: Record, state: Record, called: int, now: f
     for index in rings_of(controller):
         ring = world.rings[index]
         phase = world.phases[ring.phase]
-        if not is_running(ring) or ring.next_phase != NONE:
+        if not is_running(ring) or ring.next_phase != NONE or ring.is_forced:
             continue
         has_rival = wanted & ~_ahead_in_other_rings(world, controller, index) != 0
         ring.has_gap = has_rival and _has_gap(world, controller, ring)
         if not has_rival and not controller.is_coordinated:
             ring.green_ends = max(ring.green_ends, ring.phase_time + phase.green_after_call)
     if controller.is_coordinated:
+        note_overruns(world, controller, state, now)
         omit_late_phases(world, controller, state, wanted, now)
     if controller.is_coordinated and wanted == 0:
         rest_for_a_cycle(world, controller, state, now)

@@ -34,8 +34,7 @@ def step_controller(world: World, index: int, now: float) -> None:
     for each in rings_of(controller):
         world.rings[each].phase_time += world.run[0].dt
     called = called_within(world, controller, 1) if controller.is_actuated else -1
-    is_commanded = state.is_forced or state.forced != NONE
-    if controller.is_actuated and not is_commanded and state.next_barrier == NONE:
+    if controller.is_actuated and state.forced == NONE and state.next_barrier == NONE:
         actuate(world, controller, state, called, now)
     if _is_any_done(world, controller, state):
         choose_phases(world, controller, state, called)
@@ -72,7 +71,7 @@ def _sense(world: World, controller: Record, state: Record, ring: Record, called
         is_up = is_clear and _may_begin(state, ring)
         is_held = is_clear and not is_up
         following = phase if ring.next_phase == NONE else world.phases[ring.next_phase]
-    is_asked = following.walks & called or following.walks_unasked or state.is_forced
+    is_asked = following.walks & called or following.walks_unasked or ring.is_forced
     has_walkers = following.yellow == 0 or (following.walks != 0 and is_asked)
     return (
         bit(Percept.TIME_IS_UP, is_up)
@@ -125,6 +124,6 @@ def _leave_red(world: World, controller: Record, state: Record, ring: Record, no
     ring.ahead &= -2 << ring.phase - controller.first_phases[state.plan]
     ring.overlap, ring.has_gap, ring.is_resting = 0, False, False
     phase = world.phases[ring.phase]
-    ring.green_ends = green_to_give(world, controller, state, phase, now)
+    ring.green_ends = green_to_give(world, controller, state, ring, now)
     if state.forced != NONE:
         ring.green_ends = min(ring.green_ends, phase.min_green)

@@ -3,19 +3,22 @@
 import math
 
 from sim3d.engine.core.world import World
-from sim3d.engine.signals.intervals import SOON_S, is_running, places_of, rings_of
+from sim3d.engine.signals.intervals import SOON_S, interval_of, is_running, places_of, rings_of
 from sim3d.jit import Record, kernel
+from sim3d.machines.terms.signal import Interval
 
 DWELL_SHARE = 0.3  # of a cycle, at most, is added to one pretimed green
+SLIP_S = 1.0  # a pretimed cycle that is no later than this takes it out of its first green
 SHORTEST_SHARE = 0.8  # of its planned green is left to a phase while a controller catches up
 
 
 @kernel
 def green_to_give(
-    world: World, controller: Record, state: Record, phase: Record, now: float
+    world: World, controller: Record, state: Record, ring: Record, now: float
 ) -> float:
-    """The longest that a phase which begins now is to run."""
-    if state.is_forced and now > 0:  # the opening phases are forced too, but keep in step
+    """The longest that the phase which a ring begins now is to run."""
+    phase = world.phases[ring.phase]
+    if ring.is_forced and now > 0:  # the opening phases are forced too, but keep in step
         return phase.go
     if controller.is_coordinated:
         green = _time_to_force_off(state, phase, now)
@@ -35,7 +38,7 @@ def _time_to_force_off(state: Record, phase: Record, now: float) -> float:
 def _dwell(world: World, controller: Record, now: float) -> float:
     """The extra green that brings a cycle back towards its offset, after a command upset it."""
     dt = world.run[0].dt
-    early = (dt / 2 - now) % controller.cycle
+    early = (dt / 2 - now + SLIP_S) % controller.cycle - SLIP_S
     return dt * math.floor(min(early, DWELL_SHARE * controller.cycle) / dt)
 
 
@@ -45,6 +48,22 @@ def begin_cycle(controller: Record, state: Record, now: float) -> None:
     cycle = controller.cycle
     earliest, latest = math.ceil(now / cycle - 0.5), math.floor(now / cycle) + 1
     state.cycle_start = cycle * min(max(round(state.cycle_start / cycle) + 1, earliest), latest)
+
+
+@kernel
+def join_cycle(controller: Record, state: Record, phase: Record, now: float) -> None:
+    """A forced phase counts as that of the nearest cycle."""
+    state.cycle_start = controller.cycle * round((now - phase.starts_at) / controller.cycle)
+
+
+@kernel
+def note_overruns(world: World, controller: Record, state: Record, now: float) -> None:
+    """People may hold a green past its force-off."""
+    for index in rings_of(controller):
+        ring = world.rings[index]
+        if interval_of(ring) == Interval.FLASHING:
+            late_by = -_time_to_force_off(state, world.phases[ring.phase], now)
+            state.late_by = max(state.late_by, late_by)
 
 
 @kernel

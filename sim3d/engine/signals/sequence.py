@@ -6,7 +6,7 @@ every ring shows red. The level compiler has checked that those phases may run t
 
 from sim3d.engine.core.world import World
 from sim3d.engine.signals.actuation import wanted_phases
-from sim3d.engine.signals.coordination import begin_cycle, note_lateness
+from sim3d.engine.signals.coordination import begin_cycle, join_cycle, note_lateness
 from sim3d.engine.signals.intervals import (
     SOON_S,
     interval_of,
@@ -51,7 +51,7 @@ def _are_all_at_barrier(world: World, controller: Record, state: Record, wanted:
         ring = world.rings[index]
         if ring.next_phase == NONE and ring.ahead & wanted and is_done(world, state, ring):
             _line_up(world, controller, state, ring, state.plan, _first_of(ring.ahead & wanted))
-            state.is_forced = False
+            ring.is_forced = False
         has_more |= ring.next_phase != NONE or ring.ahead & wanted != 0
         is_due |= is_due_at_barrier(world, controller, state, ring)
     return is_due and not has_more
@@ -141,17 +141,24 @@ def have_all_cleared(world: World, controller: Record, state: Record) -> bool:
 @kernel
 def cross_barrier(world: World, controller: Record, state: Record, now: float) -> None:
     """A command that came after a green was carried over must wait for the next barrier."""
-    if controller.is_coordinated and state.next_barrier <= state.barrier:
-        begin_cycle(controller, state, now)
-    state.barrier, state.next_barrier, state.is_forced = state.next_barrier, NONE, False
+    forced = NONE
     if not _carries_green(world, controller):
         state.plan = state.next_plan
         note_served(world, controller, state)
-        state.is_forced, state.forced = state.forced != NONE, NONE
+        if state.forced != NONE:
+            place = state.forced % controller.phase_counts[state.plan]
+            forced, state.forced = controller.first_phases[state.plan] + place, NONE
+    if controller.is_coordinated and forced != NONE:
+        join_cycle(controller, state, world.phases[forced], now)
+    elif controller.is_coordinated and state.next_barrier <= state.barrier:
+        begin_cycle(controller, state, now)
+    state.barrier, state.next_barrier = state.next_barrier, NONE
     if controller.is_coordinated:
         note_lateness(world, controller, state, now)
     for index in rings_of(controller):
-        world.rings[index].ahead = places_of(world, controller, state.plan, index, state.barrier)
+        ring = world.rings[index]
+        ring.ahead = places_of(world, controller, state.plan, index, state.barrier)
+        ring.is_forced = forced != NONE and ring.next_phase == forced
 
 
 @kernel

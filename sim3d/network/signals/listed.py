@@ -1,7 +1,7 @@
 """A level's own phases, refused if rivals could run together or anyone is never served."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from sim3d.errors import LevelError, suggestion
 from sim3d.level import phase as level
@@ -35,6 +35,27 @@ def listed_phases(junctions: list[BuiltJunction], conflicts: Conflicts) -> list[
     return phases
 
 
+def giving_way(phases: list[Phase]) -> list[tuple[Turn, Turn]]:
+    """Each turn permitted to the kerb side, with each that can have a green of its own meanwhile."""
+    green, permitted = {}, set()
+    for phase, other in product(phases, repeat=2):
+        if phase is other or _can_run_together(phase.sheet, other.sheet):
+            merging = [turn for turn in phase.permitted if turn.side == Side.KERB]
+            green.update(dict.fromkeys(product(merging, other.turns)))
+            permitted.update(product(merging, other.permitted))
+    return [
+        (turn, rival)
+        for turn, rival in green
+        if (turn, rival) not in permitted
+        and turn.entry is not rival.entry
+        and rival.side != Side.BACK
+    ]
+
+
+def _can_run_together(one: level.Phase, other: level.Phase) -> bool:
+    return one.barrier == other.barrier and one.ring != other.ring
+
+
 def _phases_at(
     junction: BuiltJunction, sheets: dict[int, level.Phase], conflicts: Conflicts
 ) -> dict[int, Phase]:
@@ -46,7 +67,7 @@ def _phases_at(
         for clash in _clashes(junction, [phases[number]], conflicts):
             raise LevelError(f"{place}[{index}]: gives {clash}, which cross")
     for one, other in combinations(phases, 2):
-        if sheets[one].barrier == sheets[other].barrier and sheets[one].ring != sheets[other].ring:
+        if _can_run_together(sheets[one], sheets[other]):
             for clash in _clashes(junction, [phases[one], phases[other]], conflicts):
                 raise LevelError(
                     f"{place}: {one} and {other} are in two rings with no barrier between them, "

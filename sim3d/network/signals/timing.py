@@ -60,7 +60,8 @@ def usual_timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing
 
     spec, sheet = junction.spec, phase.sheet
     flashing_s = ticks(sheet.flashing_s or crossing_time_s(phase))
-    walk_s = max(sheet.walk_s or spec.walk_s or MIN_WALK_S, sheet.head_start_s or 0)
+    # A chart spends at least a tick in WALK after its head start.
+    walk_s = max(sheet.walk_s or spec.walk_s or MIN_WALK_S, (sheet.head_start_s or 0) + tick_s)
     people_s = walk_s + flashing_s if phase.crosswalks else 0.0
     if not phase.turns:
         go_s = ticks(max(people_s, phase.green_s or 0))
@@ -108,8 +109,10 @@ def _winding_time_s(turn: Turn) -> float:
 def with_walk(junction: BuiltJunction, phase: Phase, timing: Timing) -> Timing:
     spec, sheet = junction.spec, phase.sheet
     if not phase.turns:
-        walk_s = min(sheet.walk_s or math.inf, timing.go_s - timing.flashing_s)
-        unused_s = timing.go_s - timing.flashing_s - walk_s
+        walk_s = min(
+            sheet.walk_s or math.inf, max(timing.go_s, timing.people_s) - timing.flashing_s
+        )
+        unused_s = max(timing.go_s - timing.flashing_s - walk_s, 0.0)
         go_s, all_red_s = timing.go_s - unused_s, timing.all_red_s + unused_s
         return replace(timing, walk_s=walk_s, go_s=go_s, all_red_s=all_red_s)
     if not phase.crosswalks:

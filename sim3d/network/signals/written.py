@@ -6,6 +6,7 @@ from sim3d.errors import LevelError
 from sim3d.network.signals.phases import Phase
 from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S, Timing
 
+ROUNDING_TICKS = 2.5  # what times that fit as written may lack, once they are whole ticks
 NOTED_FROM_S = 0.25  # sheets round their times
 
 
@@ -31,6 +32,10 @@ def as_written(phase: Phase, usual: Timing, tick_s: float, place: str) -> Timing
         timing = replace(timing, go_s=ticks(sheet.max_green_s, 0), is_elastic=False)
     elif sheet.min_green_s and not sheet.green_s:
         timing = replace(timing, go_s=max(timing.go_s, ticks(sheet.min_green_s, 0)))
+    if (sheet.min_green_s or 0) > timing.go_s + 2 * ROUNDING_TICKS * tick_s:
+        raise LevelError(f"{place}.min_green_s: is more than its green of {timing.go_s:.1f} s")
+    if 0 < (lacking_s := timing.people_s - timing.go_s) < ROUNDING_TICKS * tick_s:
+        timing = replace(timing, flashing_s=timing.flashing_s - lacking_s, people_s=timing.go_s)
     if not phase.turns:
         return _with_no_yellow(timing, tick_s, is_dummy=not phase.crosswalks)
     least_s = ticks(sheet.min_green_s, MIN_GREEN_S)
@@ -42,12 +47,12 @@ def as_written(phase: Phase, usual: Timing, tick_s: float, place: str) -> Timing
 
 def _with_no_yellow(timing: Timing, tick_s: float, is_dummy: bool) -> Timing:
     """Where no vehicle goes, the yellow is red too, and the flashing may run on into it."""
-    go_s = max(timing.go_s, min(timing.people_s, timing.total_s - tick_s), 2 * tick_s)
+    go_s = max(timing.go_s, timing.people_s * (timing.people_s < timing.total_s), 2 * tick_s)
     return replace(
         timing,
         go_s=go_s,
         least_go_s=go_s,
-        flashing_s=tick_s if is_dummy else min(timing.flashing_s, go_s - tick_s),
+        flashing_s=tick_s if is_dummy else timing.flashing_s,
         yellow_s=0.0,
         all_red_s=max(timing.total_s - go_s, tick_s),
     )
@@ -61,7 +66,7 @@ def shortfalls(phase: Phase, usual: Timing, timing: Timing, crossing_s: float) -
         ("red clearance", sheet.red_clearance_s if phase.turns else None, usual.all_red_s),
         ("WALK", sheet.walk_s, MIN_WALK_S),
         ("flashing", sheet.flashing_s, crossing_s - clearance_s),
-        ("green for people", timing.go_s if phase.turns else None, timing.people_s),
+        ("time for people", timing.go_s, timing.people_s),
     )
     return {
         what: needed_s - written_s

@@ -64,6 +64,17 @@ def pack_conflicts(
     return table
 
 
+def set_giving_way(conflicts: Table, turns: Table, pairs: list[tuple[int, int]]) -> None:
+    """Where the turns of a pair meet, the first gives way, whatever the rules of the road say."""
+    for first, second in pairs:
+        for own, other, precedence in (
+            (first, second, Precedence.GIVES_WAY),
+            (second, first, Precedence.GOES_FIRST),
+        ):
+            rows = conflicts[turns["first_conflict"][own] :][: turns["conflict_count"][own]]
+            rows["precedence"][rows["turn"] == other] = precedence
+
+
 def _rulings(rules: Rules, conflicts: Conflicts) -> list[_Ruling]:
     junction = rules.junction
     if (

@@ -10,7 +10,7 @@ from sim3d.level.junction import Junction
 from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
-from sim3d.network.signals.listed import listed_phases
+from sim3d.network.signals.listed import giving_way, listed_phases
 from sim3d.network.signals.phases import Phase, named_phases, signal_id, walk_signal_id
 from sim3d.network.signals.schedule import Slot, schedule
 from sim3d.network.signals.timing import MIN_GREEN_S, PASSAGE_S, Timing
@@ -18,7 +18,7 @@ from sim3d.network.tables.rows import CONTROLLER, PHASE, PLANS, SIGNAL, Rows
 from sim3d.network.walkways.crosswalks import Crosswalk
 
 MAX_SIGNALS = 62  # a phase keeps them as the bits of one integer
-GREEN_AFTER_CALL_S = 12.0  # where no maximum is written
+GREEN_AFTER_CALL_S = 12.0  # where no maximum or split is written
 
 Fields = dict[str, Any]  # of a row
 
@@ -54,6 +54,7 @@ class SignalPacker:
         self.of_crosswalk: dict[Crosswalk, int] = {}
         self.controller_of: dict[str, int] = {}  # by the name of each junction that it serves
         self.notes: list[str] = []
+        self.giving_way: list[tuple[Turn, Turn]] = []  # the first to the second, by a sheet
 
     def add(self, group: list[BuiltJunction]) -> None:
         """The junctions of one controller. The first holds its times."""
@@ -100,17 +101,25 @@ class SignalPacker:
         return self.index[name]
 
     def _plans(self, group: list[BuiltJunction], chosen: str, first: int) -> dict[str, _Plan]:
-        """A named plan is for one junction, so a controller of several has only its own."""
+        """A named plan knows nothing of other junctions, or of a sheet's coordination."""
+        host = group[0]
 
         def plan(name: str) -> _Plan:
-            if name == "phases":
-                return self._plan(group[0], listed_phases(group, self._conflicts), first)
-            return self._plan(group[0], named_phases(group[0], name), first)
+            if name != "phases":
+                return self._plan(host, named_phases(host, name), first)
+            phases = listed_phases(group, self._conflicts)
+            self.giving_way += giving_way(phases)
+            return self._plan(host, phases, first)
 
         plans = {chosen: plan(chosen)}
-        for name in (name for name in PLANS if name not in (chosen, "phases") and len(group) == 1):
+        is_coordinated = _running(host, plans[chosen])["is_coordinated"]
+        if len(group) > 1 or (host.spec.phases and (host.spec.coordinated or is_coordinated)):
+            return plans
+        for name in (name for name in PLANS if name not in (chosen, "phases")):
             with suppress(LevelError):  # a plan that the level's times rule out is not on offer
-                plans[name] = plan(name)
+                other = plan(name)
+                if not host.spec.coordinated or math.isclose(other.cycle_s, plans[chosen].cycle_s):
+                    plans[name] = other
         return plans
 
     def _plan(self, host: BuiltJunction, phases: list[Phase], first_signal: int) -> _Plan:
@@ -157,12 +166,14 @@ def _times(slot: Slot) -> Fields:
 
 def _actuation(spec: Junction, phase: Phase, timing: Timing, is_coordinated: bool) -> Fields:
     sheet, is_timed = phase.sheet, is_coordinated or not spec.actuated
+    is_for_a_button = not (phase.turns or timing.fits_people or is_coordinated)
+    planned_s = timing.go_s if sheet.split_s else min(timing.go_s, GREEN_AFTER_CALL_S)
     return {
         "min_green": sheet.min_green_s or MIN_GREEN_S,
         "max_green": math.inf if is_coordinated else sheet.max_green_s or math.inf,
-        "green_after_call": sheet.max_green_s or min(timing.go_s, GREEN_AFTER_CALL_S),
+        "green_after_call": sheet.max_green_s or planned_s,
         "passage": max(sheet.passage_s or 0.0, PASSAGE_S),
-        "is_recalled": is_timed or sheet.recall != "none",
+        "is_recalled": (is_timed and not is_for_a_button) or sheet.recall != "none",
         "may_gap_out": not is_timed and sheet.recall != "max",
         "walks_unasked": sheet.recall == "ped" or (is_timed and timing.fits_people),
     }

@@ -12,7 +12,7 @@ from sim3d.network.roads.legs import Leg, ShapeCache
 from sim3d.network.tables import demand, rows
 from sim3d.network.tables.access import with_access
 from sim3d.network.tables.conditions import pack_conditions
-from sim3d.network.tables.conflicts import pack_conflicts
+from sim3d.network.tables.conflicts import pack_conflicts, set_giving_way
 from sim3d.network.tables.crosswalks import pack_crossings, pack_crosswalks
 from sim3d.network.tables.paths import Paths
 from sim3d.network.tables.roads import RoadPacker
@@ -90,6 +90,8 @@ def pack_streets(
         roads=pack_conditions(level, legs),
         **{name: np.zeros(0, row_type) for name, row_type in _PACKED_LATER.items()},
     )
+    pairs = [(roads.turn_index[one], roads.turn_index[other]) for one, other in signals.giving_way]
+    set_giving_way(packed.conflicts, turns, pairs)
     _sum_up_turns(packed)
     is_closed = np.array([level.roads[leg.road].closed for leg in legs[::2]])
     sidewalks = {leg: index for index, line in enumerate(lines) for leg in line.legs}

@@ -89,8 +89,8 @@ RUN = (
     | {term: f"totals.{term}" for term in TOTALS}
 )
 WEATHER = alike("rain_left dry_left draws spells rain_ticks")
-CONTROLLERS = alike("forced is_forced late_by")
-RINGS = alike("phase_time has_gap is_resting is_unlit")
+CONTROLLERS = alike("forced late_by")
+RINGS = alike("phase_time is_forced has_gap is_resting is_unlit")
 STREAMS = alike("arrived next_arrival entered oldest_arrival most_waiting waiting_time gate_time")
 MOVEMENTS = alike("volume delay queue_sum queue_max back back_max backs left_over") | alike(
     "is_green period_samples period_back"

@@ -5,8 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d import LevelError, Simulation
+from sim3d.editor import Editor
+from sim3d.level.reading import level_from_document
 from sim3d.machines import SignalMachine
 from sim3d.network import build_network
+from sim3d.network.tables.rows import Precedence
 from sim3d.simulation.inspection.inspector import Inspector
 from tests.engine.signals.sheets import EIGHT, SATURATED, STARTS_S, Lights, sheet
 from tests.levels import level, movements
@@ -164,6 +167,7 @@ def test_short_times_run_as_written_with_a_note():
         ({"changes": {1: {"recall": "min"}}}, "recall needs actuated"),
         ({"changes": {1: {"split_s": 5}}}, "leave it no green"),
         ({"changes": {1: {"walk_s": 7}}}, "no crosswalk"),
+        ({"changes": {1: {"min_green_s": 20}}}, "more than its green of 10"),
         ({"cycle_s": 110}, "make a cycle of 100"),
         ({"coordinated": [9]}, "no phase has the number 9"),
         ({"actuated": True, "offset_s": 5}, "unless phases are coordinated"),
@@ -228,6 +232,74 @@ def test_rings_go_on_unchanged_through_an_edit_at_any_moment(keys):
             kept.run(1.1), edited.run(1.1)
 
 
+@pytest.mark.parametrize(
+    ("tick_s", "cycle_s", "changes"),
+    [
+        (0.1, 100, {4: {"head_start_s": 7, "flashing_s": 25}}),
+        (0.25, 100, {2: {"yellow_s": 3.9, "flashing_s": 22.1}}),
+        (0.25, 100.2, {}),
+    ],
+)
+def test_times_that_only_just_fit_keep_their_cycle_and_their_walk(tick_s, cycle_s, changes):
+    document = sheet(changes=changes, cycle_s=cycle_s).model_dump(by_alias=True)
+    lights = Lights(level_from_document(document, "sheet", {"settings.tick_s": tick_s}), 650)
+    assert lights.of_phase(1, "green")[6] == pytest.approx(6 * cycle_s, abs=0.5)
+    assert len(lights.times("south:walk", "walk")) == 7
+    assert len(lights.times("west:walk", "walk")) == 6
+
+
+def test_a_phase_for_people_keeps_its_walk_and_flashing_in_a_split_that_is_too_short():
+    document = sheet().model_dump(by_alias=True)
+    own = {"barrier": 3, "walk": ["north"], "split_s": 15, "walk_s": 7, "flashing_s": 18}
+    document["junctions"]["centre"]["phases"].append(own | {"number": 9})
+    simulation = Simulation(level_from_document(document, "sheet"))
+    phase = simulation.controller("centre").phases[-1]
+    assert (phase.walk_s, phase.flashing_s) == (7, 18)
+    assert "time for people by 13.0 s in phase 9" in simulation.network.notes[0]
+
+
+def test_a_right_turn_permitted_beside_a_crossing_green_gives_way_to_it():
+    changes = {6: {"permitted": ["north right"], "walk": None, "walk_s": None, "flashing_s": None}}
+    crossed = {"crosswalks": ["south", "west", "east"]}
+    network = build_network(sheet(changes=changes, **crossed))
+    turns, conflicts = network.tables.turns, network.tables.conflicts
+    names = [f"{each.start} {each.turn}" for each in network.movements]
+    rulings = {
+        conflict["precedence"]
+        for turn in turns[turns["movement"] == names.index("north right")]
+        for conflict in conflicts[turn["first_conflict"] :][: turn["conflict_count"]]
+        if names[turns["movement"][conflict["turn"]]] == "east straight"
+    }
+    assert rulings == {Precedence.GIVES_WAY}
+
+
+def test_a_forced_phase_runs_in_full_while_the_other_ring_moves_on():
+    short = {"recall": "min", "split_s": 12, "walk_s": None, "flashing_s": None, "walk": None}
+    changes = {2: {"split_s": 60, "flashing_s": 5}, 4: {"recall": "min"}, 5: short, 6: short}
+    lights = Lights(sheet(None, changes, actuated=True, crosswalks=["south", "west", "east"]), 0)
+    lights.simulation.controller("centre").force_phase(1)
+    lights.simulation.run(100)
+    assert lights.of_phase(2, "yellow")[0] - lights.of_phase(2, "green")[0] == pytest.approx(54)
+
+
+def test_a_command_costs_a_coordinated_signal_no_yield_point_and_it_has_no_other_plan():
+    lights = Lights(sheet(None, {3: {"recall": "min"}}, **COORDINATED), 170)
+    lights.simulation.controller("centre").force_phase(6)
+    lights.simulation.run(100)
+    assert lights.of_phase(3, "green")[-1] == 235
+    with pytest.raises(ValueError, match="cannot run plan"):
+        lights.simulation.controller("centre").set_plan("scramble")
+
+
+def test_the_phase_after_a_long_walk_keeps_four_fifths_of_its_green():
+    changes = {3: {"split_s": 30, "recall": "max"}, 4: {"split_s": 20, "flashing_s": 25}}
+    changes[4]["recall"] = "ped"
+    document = sheet(None, changes, **COORDINATED).model_dump(by_alias=True)
+    phases = document["junctions"]["centre"]["phases"]
+    phases[2:4] = phases[3], phases[2]
+    assert set(greens_s(Lights(level_from_document(document, "sheet"), 400), 3)) == {20}
+
+
 DIAMOND = """
     gates = { w.at = [-150, 0], e.at = [270, 0], n.at = [0, 150], s.at = [120, -150] }
     population.vehicles = 20
@@ -277,3 +349,10 @@ def test_one_controller_runs_two_junctions():
 def test_a_shared_controller_that_cannot_run_is_refused(old, new, cause):
     with pytest.raises(LevelError, match=cause):
         build_network(level(DIAMOND.replace(old, new)))
+
+
+def test_a_junction_gets_a_controller_of_its_own_when_an_edit_undoes_the_shared_one(tmp_path):
+    (tmp_path / "diamond.toml").write_text("version = 1\n" + DIAMOND)
+    editor = Editor(tmp_path / "diamond.toml")
+    editor.delete_road("north")
+    assert Simulation(editor.level).signalised == ["first", "second"]
