@@ -137,6 +137,20 @@ def test_signals_far_apart_are_timed_apart_and_a_shared_controller_as_one():
     assert signal.junctions == ("j0", "j1")
 
 
+def test_signals_are_linked_through_a_plain_node():
+    document = corridor("named", "named")
+    document["junctions"]["bend"] = {"at": [125, 5]}
+    document["roads"]["main_1"] = {"from": "bend", "to": "j1"}
+    document["roads"]["onward"] = {"from": "j0", "to": "bend"}
+    del document["junctions"]["j0"]["pockets"]
+    simulation = started(document)
+    demand = run_for_losses(simulation, 200, Objective().worth).demand
+
+    links = Streets(simulation.network, signals_of(simulation), demand).links
+
+    assert [(link.start, link.end, link.share) for link in links] == [(0, 1, 1), (1, 0, 1)]
+
+
 @pytest.mark.parametrize("kind", ["named", "pretimed"])
 def test_a_cap_on_waits_holds_on_every_cycle_that_is_allowed(kind):
     signal = lone_signal(kind, 35)

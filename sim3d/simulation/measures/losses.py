@@ -9,6 +9,7 @@ import numpy as np
 
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
+from sim3d.network.tables.rows import Side
 from sim3d.network.vehicle_kinds import BICYCLE, BUS
 from sim3d.simulation.measures.modes import Cyclists, parked
 from sim3d.simulation.measures.totals import mean, totals
@@ -47,6 +48,7 @@ def run_for_losses(simulation: Simulation, seconds: float, worth: Worth) -> Loss
     world, places = simulation._world, simulation._places
     mark, accounts, before = places.mark(), places.accounts(), totals(world)
     trips, cyclists, at_kerb = Trips.of(world), Cyclists.of(world), parked(world)
+    volumes = world.way_tallies["volumes"].sum(axis=1)
     beyond_cars = _run_watching_others(simulation, seconds, worth)
 
     counts, now = places.mark().counts.since(mark.counts), totals(world)
@@ -55,8 +57,9 @@ def run_for_losses(simulation: Simulation, seconds: float, worth: Worth) -> Loss
     vehicles = now["vehicles_arrived"] - before["vehicles_left"] - len(at_kerb & parked(world))
     bicycles = cycled.gone - cyclists.gone + cycled.here
     on_foot_s = walked.at_kerbs_s + walked.in_crowds_s
+    passing = _through_plain_nodes(world, world.way_tallies["volumes"].sum(axis=1) - volumes)
     return Losses(
-        demand=np.maximum(counts.traffic[1], 0) * 3600 / counts.seconds,
+        demand=np.maximum(counts.traffic[1], passing) * 3600 / counts.seconds,
         backlog=counts.backlog,
         by_movement=worth.car * counts.traffic[2] + beyond_cars[:-1],
         by_crosswalk=worth.pedestrian * counts.walks[2],
@@ -67,6 +70,14 @@ def run_for_losses(simulation: Simulation, seconds: float, worth: Worth) -> Loss
         vehicle_delay=mean(delay_s, passages, None),
         pedestrian_wait=mean(wait_s, crossings, None),
     )
+
+
+def _through_plain_nodes(world: World, volumes: Table) -> Table:
+    """By movement. Nobody is counted there, so a way's volume is divided as those beyond it are."""
+    movements = world.movements
+    is_onward = movements["is_plain"] & (movements["side"] != Side.BACK)
+    starts, beyond = movements["from_way"], volumes[movements["to_way"]] * is_onward
+    return volumes[starts] * beyond / np.maximum(np.bincount(starts, beyond)[starts], 1)
 
 
 def _run_watching_others(simulation: Simulation, seconds: float, worth: Worth) -> Table:

@@ -14,7 +14,7 @@ from sim3d.study.retiming.signals import Signal
 
 MAX_LINK_S = 90.0  # farther than this, a platoon has spread out
 LEAST_SHARE = 0.05
-UPSTREAM_JUNCTIONS = 4  # that a queue is followed back through, short of the next signal
+UPSTREAM_JUNCTIONS = 6  # that a queue is followed back through, short of the next signal
 USUAL_PACE = 0.93  # of a platoon, as a share of the limit
 
 

@@ -2,7 +2,9 @@
 
 import math
 from bisect import bisect_left
+from collections import Counter
 from dataclasses import replace
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -88,21 +90,29 @@ class Starts:
         """For signals that could be coordinated: on one cycle, with half cycles, and apart."""
         found = [self._as_it_is(group), self._webster({at: self._own_s[at] for at in group})]
         for cycle_s in self._ladder(group):
+            cycles_s = {at: self._joining(at, cycle_s) for at in group}
             halves = {at: cycle_s // 2 for at in group if self._can_halve(at, cycle_s)}
-            found.append(self._webster(dict.fromkeys(group, cycle_s)))
+            found.append(self._webster(cycles_s))
             if len(halves) < len(group):
-                found.append(self._webster(dict.fromkeys(group, cycle_s) | halves))
+                found.append(self._webster(cycles_s | halves))
         unlike = {tuple(timings.values()): timings for timings in found}
         return [self._platoons.with_offsets(timings) for timings in unlike.values()]
 
     def _ladder(self, group: list[int]) -> list[int]:
-        shared_s = sorted(set.intersection(*(set(self._cycles_s[at]) for at in group)))
-        if not shared_s:
-            return []
-        even_s = [cycle_s for cycle_s in shared_s if cycle_s % 2 == 0] or shared_s
-        webster_s = max(self._own_s[at] for at in group)
-        low_s, high_s = (nearest(even_s, share * webster_s) for share in (BELOW, ABOVE))
-        return sorted({nearest(even_s, rung_s) for rung_s in np.geomspace(low_s, high_s, RUNGS)})
+        """Cycles that half of them can run, and the shortest that all can. Even ones can be halved."""
+        able = Counter(cycle_s for at in group for cycle_s in self._cycles_s[at])
+        shared_s = sorted(cycle_s for cycle_s in able if 2 * able[cycle_s] >= len(group))
+        even_s = [cycle_s for cycle_s in shared_s if cycle_s % 2 == 0] or shared_s or sorted(able)
+        own_s = [self._own_s[at] for at in group]
+        low_s, high_s = nearest(even_s, BELOW * median(own_s)), nearest(even_s, ABOVE * max(own_s))
+        rungs_s = {nearest(even_s, rung_s) for rung_s in np.geomspace(low_s, high_s, RUNGS)}
+        for_all_s = [cycle_s for cycle_s in even_s if able[cycle_s] == len(group)]
+        return sorted({*rungs_s, *for_all_s[:1]})
+
+    def _joining(self, at: int, cycle_s: int) -> int:
+        """A signal that a common cycle is far too short for keeps its own."""
+        can_join = cycle_s in self._cycles_s[at] and cycle_s >= BELOW * self._own_s[at] - 1
+        return cycle_s if can_join else self._own_s[at]
 
     def _can_halve(self, at: int, cycle_s: int) -> bool:
         return cycle_s / 2 >= self._own_s[at] and cycle_s / 2 in self._cycles_s[at]
