@@ -105,6 +105,18 @@ def test_websters_cycle_and_splits_follow_the_flow_ratios():
     assert greens_s / sum(greens_s) == pytest.approx(np.divide(ratios, 0.7), abs=0.01)
 
 
+def test_a_movement_whose_queue_grew_is_known_to_need_more_than_it_had():
+    simulation = started(corridor("named"))
+    (signal,), loads = signals_of(simulation), loads_of(simulation, eastbound(1, 400))
+    main = int(np.argmax(loads.of_phases(signal)))
+
+    assert not loads.learn(signal, [40, 40], 0 * loads.demand)
+    assert loads.learn(signal, [40, 40], 0.2 * loads.demand)
+
+    green_s = 40 - signal.phases[main].clearance_s
+    assert loads.of_phases(signal)[main] == pytest.approx(green_s / 80 / 0.8)
+
+
 def starts_for(document, flows):
     simulation = started(document)
     signals, loads = signals_of(simulation), loads_of(simulation, flows)

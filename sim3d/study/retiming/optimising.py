@@ -32,6 +32,8 @@ MIN_RUNS, MAX_RUNS = 20, 100_000
 SEARCH_SPAN = Span(warm_up_s=200, seconds=700)  # at most
 FIRST_SEARCH_SEED = 2**40
 FLOW_SEEDS = 4
+CALIBRATIONS = 3  # at most
+MEAN_CHANCE_BACKLOG = CHANCE_BACKLOG / FLOW_SEEDS**0.5
 PROVING = "Proving"
 FOR_STARTS, FOR_FINAL = 0.3, 0.15  # shares of the runs
 
@@ -44,8 +46,8 @@ def optimise(
     max_wait: float | None = None,
     min_cycle: int | None = None,
     max_cycle: int | None = None,
-    runs: int = 240,
-    seeds: int = 8,
+    runs: int = 260,
+    seeds: int = 10,
     seconds: float = 3600,
     warm_up: float = 300,
     workers: int | None = None,
@@ -59,7 +61,7 @@ def optimise(
     proving, span = range(1, seeds + 1), Span(warm_up, seconds)
     _check(runs, proving, span, max_wait)
     cycles.check()
-    counter = _Counter(progress, FLOW_SEEDS + runs, 2 * seeds)
+    counter = _Counter(progress, runs, 2 * seeds)
     bench = Bench(Workers(workers, scheduler), objective.worth, counter.note_run)
     text = source_text(level)[0]
     simulation = Simulation(parse_level(text, str(level)))
@@ -139,17 +141,21 @@ class _Search:
     def best(self, runs: int, counter: _Counter) -> Timings:
         """A signal that is best left alone has no item."""
         counter.begin("Measuring flows")
-        loads, signals = self._loads(), self.signals
+        signals, first_runs = self.signals, self._measure({})
+        if not any(losses.by_movement.any() or losses.by_crosswalk.any() for losses in first_runs):
+            raise LevelError("nobody who counts is delayed at any junction, so no timing is better")
+        loads = Loads(self._network.tables, np.mean([each.demand for each in first_runs], axis=0))
         streets = Streets(self._network, signals, loads.demand)
         groups = streets.groups(lambda *pair: not any(signals[at].is_free for at in pair))
         reaches = [_together([streets.reaches[at] for at in group]) for group in groups]
 
+        starts = self._calibrated(loads, Platoons(signals, streets, loads), first_runs)
+
         counter.begin("Trying cycles")
-        starts = Starts(signals, self._cycles_s, loads, Platoons(signals, streets, loads))
         firsts = race(list(map(starts.of, groups)), reaches, round(FOR_STARTS * runs), self._run)
 
         counter.begin("Searching")
-        left = (1 - FOR_FINAL) * runs + FLOW_SEEDS - counter.done
+        left = (1 - FOR_FINAL) * runs - counter.done
         space = Space(signals, self._cycles_s, streets, merged(firsts))
         ends = evolve(space, streets.reaches, max(round(left / POPULATION), 1), self._run)
 
@@ -161,12 +167,27 @@ class _Search:
         is_prompt = (signal.longest_wait_s or 0) <= (signal.max_wait_s or np.inf)
         return is_prompt and self._cycles.holds(signal.cycle_s)
 
-    def _loads(self) -> Loads:
+    def _measure(self, timings: Timings) -> list[Losses]:
+        document = retimed(self._document, self.signals, timings)
         span = self._span._replace(warm_up_s=self._full_span.warm_up_s)
-        (found,) = self._bench.run([self._document], islice(self._seeds, FLOW_SEEDS), span)
-        if not any(losses.by_movement.any() or losses.by_crosswalk.any() for losses in found):
-            raise LevelError("nobody who counts is delayed at any junction, so no timing is better")
-        return Loads(self._network.tables, np.mean([losses.demand for losses in found], axis=0))
+        return self._bench.run([document], islice(self._seeds, FLOW_SEEDS), span)[0]
+
+    def _calibrated(self, loads: Loads, platoons: Platoons, first_runs: list[Losses]) -> Starts:
+        """Webster's splits are tried, and mended where they leave queues that grow."""
+        splits_s = [[phase.split_s for phase in signal.phases] for signal in self.signals]
+        self._learn(loads, splits_s, first_runs)
+        for _ in range(CALIBRATIONS):
+            timings = Starts(self.signals, self._cycles_s, loads, platoons).on_present_cycles()
+            splits_s = [list(timing.splits_s) for timing in timings.values()]
+            if not self._learn(loads, splits_s, self._measure(timings)):
+                break
+        return Starts(self.signals, self._cycles_s, loads, platoons)
+
+    def _learn(self, loads: Loads, splits_s: list[list[float]], runs: list[Losses]) -> bool:
+        growth = np.mean([losses.backlog for losses in runs], axis=0)
+        unserved = growth * (growth > MEAN_CHANCE_BACKLOG) * 3600 / self._span.seconds
+        pairs = zip(self.signals, splits_s, strict=True)
+        return sum(loads.learn(signal, own_s, unserved) for signal, own_s in pairs) > 0
 
     def _finalists(self, first: Timings, ends: list[Timings]) -> list[Timings]:
         may_stay = all(self.is_within_limits(self.signals[at]) for at in first)

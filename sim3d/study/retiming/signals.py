@@ -1,6 +1,7 @@
 """A level's signal controllers as retiming sees them: what may change, and within what limits."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -76,7 +77,7 @@ class Signal:
         """As it is now. That of a free signal is the longest."""
         return self.length_s([phase.split_s for phase in self.phases])
 
-    def length_s(self, splits_s: list[float] | list[int]) -> float:
+    def length_s(self, splits_s: Sequence[float]) -> float:
         return sum(max(sum(splits_s[at] for at in r) for r in rings) for rings in self.barriers)
 
     def starts_s(self, splits_s: tuple[int, ...]) -> list[int]:

@@ -98,8 +98,14 @@ class Starts:
         unlike = {tuple(timings.values()): timings for timings in found}
         return [self._platoons.with_offsets(timings) for timings in unlike.values()]
 
+    def on_present_cycles(self) -> Timings:
+        """Webster's splits, on the cycles that the level has."""
+        timings = self._as_it_is(list(range(len(self._signals))))
+        cycles_s = {at: timing.cycle_s for at, timing in timings.items()}
+        return self._platoons.with_offsets(self._webster(cycles_s))
+
     def _ladder(self, group: list[int]) -> list[int]:
-        """Cycles that half of them can run, and the shortest that all can. Even ones can be halved."""
+        """Those that half of them can run, and the shortest that all can; even, to be halved."""
         able = Counter(cycle_s for at in group for cycle_s in self._cycles_s[at])
         shared_s = sorted(cycle_s for cycle_s in able if 2 * able[cycle_s] >= len(group))
         even_s = [cycle_s for cycle_s in shared_s if cycle_s % 2 == 0] or shared_s or sorted(able)

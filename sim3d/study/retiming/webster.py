@@ -1,5 +1,8 @@
 """Webster's cycle, and splits that load the critical lanes alike."""
 
+from collections.abc import Sequence
+from statistics import fmean
+
 import numpy as np
 
 from sim3d.jit import NONE, Table
@@ -13,6 +16,7 @@ ONCOMING_HALVES_FLOW = 400  # so many oncoming vehicles halve what a turn with n
 SNEAKERS_PER_HOUR = 60  # who turn across traffic as a green ends
 ON_ARROW = 0.7  # of turners who have a green as well
 MOST_FLOW_RATIO = 0.95  # Webster's cycle has no end at 1
+LEAST_SERVED = 0.5  # of a movement; if fewer get through, the cause lies elsewhere
 BALANCING_ROUNDS = 30
 
 
@@ -21,6 +25,7 @@ class Loads:
 
     def __init__(self, tables: Tables, demand: Table) -> None:
         self.tables, self.demand = tables, demand
+        self._found: dict[int, list[float]] = {}  # in runs, by movement
         turns = tables.turns[~tables.turns["is_spare"]]
         is_for_motors = ~tables.lanes["is_reserved"][turns["from_lane"]]
         turns = turns[is_for_motors & (turns["signal"] != NONE)]
@@ -28,22 +33,34 @@ class Loads:
 
     def of_phases(self, signal: Signal) -> list[float]:
         """A movement with several phases needs only what they leave it short of."""
-        ratios = np.zeros(len(signal.phases))
-        by_movement = self.of_movements(signal)
-        serving = {
-            movement: [at for at, phase in enumerate(signal.phases) if movement in phase.movements]
-            for movement in by_movement
-        }
-        for movement, phases in sorted(serving.items(), key=lambda item: len(item[1])):
-            arrows = [
-                at for at in phases if not self._oncoming(signal, signal.phases[at], movement)
-            ]
-            if arrows and arrows != phases:
-                phases, needed = arrows, ON_ARROW * by_movement[movement]
-            else:
-                needed = by_movement[movement]
+        ratios, needs = np.zeros(len(signal.phases)), []
+        for movement, ratio in self.of_movements(signal).items():
+            phases, share = self._carried_by(signal, movement)
+            needs.append((phases, max(share * ratio, fmean(self._found.get(movement, [0.0])))))
+        for phases, needed in sorted(needs, key=lambda need: len(need[0])):
             ratios[phases] += max(needed - ratios[phases].sum(), 0) / len(phases)
         return ratios.tolist()
+
+    def learn(self, signal: Signal, splits_s: Sequence[float], unserved: Table) -> bool:
+        """Where a run's queues grew, its greens show what a movement really needs.
+
+        Short pockets, people and full exits take capacity that no formula here knows of.
+        `unserved` is by movement, in vehicles an hour. Returns whether any was overloaded.
+        """
+        overloaded = [each for each in self.of_movements(signal) if unserved[each] > 0]
+        for movement in overloaded:
+            phases, _ = self._carried_by(signal, movement)
+            green_s = sum(splits_s[at] - signal.phases[at].clearance_s for at in phases)
+            served = max(1 - unserved[movement] / max(self.demand[movement], 1), LEAST_SERVED)
+            ratio = green_s / signal.length_s(splits_s) / served
+            self._found.setdefault(movement, []).append(ratio)
+        return bool(overloaded)
+
+    def _carried_by(self, signal: Signal, movement: int) -> tuple[list[int], float]:
+        """Its phases, or its arrows if it has both kinds; and the share of it that they carry."""
+        phases = [at for at, phase in enumerate(signal.phases) if movement in phase.movements]
+        arrows = [at for at in phases if not self._oncoming(signal, signal.phases[at], movement)]
+        return (arrows, ON_ARROW) if arrows and arrows != phases else (phases, 1.0)
 
     def of_movements(self, signal: Signal) -> dict[int, float]:
         """That of each movement's busiest lane, with what others put in it at the same time."""
