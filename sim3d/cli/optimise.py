@@ -69,7 +69,8 @@ def optimise(
     print(*map(printable, _lines(found)), sep="\n")
     found.write(output, force=force)
     command = shlex.join(["sim3d", "compare", level, str(output), "--out", "study"])
-    ending = f". Compare them with: {command}" if found.is_retimed else ", with the old timing."
+    hint = "" if Path(level).resolve() == output.resolve() else f" Compare them with: {command}"
+    ending = f".{hint}" if found.is_retimed else ", with the old timing."
     print(printable(f"Wrote {output}{ending}"))
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.errors import LevelError
+from sim3d.network.signals.schedule import MAX_JOINED_CYCLE_S
 from sim3d.study.retiming.offsets import Platoons, Timings
 from sim3d.study.retiming.signals import Signal, Timing
 from sim3d.study.retiming.splits import nearest_splits
@@ -43,7 +44,8 @@ class CycleRange(NamedTuple):
         """The cycles that it could run. The usual range gives way to what it has or needs."""
         least_s = round(signal.length_s(replace(signal, max_wait_s=None).least_splits_s(0)))
         longest_s = self.max_s or max(USUAL_S[1], signal.cycle_s, 1.2 * least_s, self.min_s or 0)
-        allowed = range(int(self.min_s or SHORTEST_S), int(min(longest_s, LONGEST_S)) + 1)
+        longest_s = min(longest_s, LONGEST_S if len(signal.junctions) == 1 else MAX_JOINED_CYCLE_S)
+        allowed = range(int(min(self.min_s or SHORTEST_S, longest_s)), int(longest_s) + 1)
         cycles_s = [cycle_s for cycle_s in allowed if signal.can_run(cycle_s)]
         if least_s > allowed[-1]:
             cause = f"its least greens and clearances need a cycle of {least_s} s"
