@@ -11,7 +11,7 @@ import pkgutil
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,7 +32,7 @@ class Importer(NamedTuple):
 
 
 _MAP_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
-_UTDF_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".gz")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".gz")
 _CLASSIC_KEY = rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_"
 _MOVEMENT = rb"(?i)\b([NSEW]B|(north|south|east|west)bound)[ _-]?([LTR]|left|thru|through|right)\b"
 _UTDF_SECTION = rb"(?i)\[(network|nodes)\]\W+(network settings|node data|recordname|intid)"
@@ -43,9 +43,9 @@ _HEAD_BYTES, _HEAD_ROWS = 20_000, 100
 IMPORTERS = [
     Importer("an OpenStreetMap file", "osm:import_map", _MAP_SUFFIXES, rb"<osm[\s>]"),
     _LEVEL,
-    Importer("a Synchro UTDF file", "utdf:import_utdf", _UTDF_SUFFIXES, _UTDF_SECTION),
+    Importer("a Synchro UTDF file", "utdf:import_utdf", _TABLE_SUFFIXES, _UTDF_SECTION),
     Importer("a classic parameter file", "classic:import_classic", (), _CLASSIC_KEY),
-    Importer("a CSV of turning counts", "counts:import_counts", (".csv", ".tsv"), _MOVEMENT),
+    Importer("a table of turning counts", "counts:import_counts", _TABLE_SUFFIXES, _MOVEMENT),
 ]
 
 Teller = Callable[[str], Any]
@@ -78,22 +78,36 @@ def import_file(source: str | Path, **options: Any) -> Imported:
     path, given = Path(source), {key: each for key, each in options.items() if each is not None}
     if not path.is_file():
         raise LevelError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+    if given.get("counts"):
+        return _with_counts(path, given)
     if (importer := _importer_of(path)) is _LEVEL:
         kinds = listed((each.reads for each in IMPORTERS if each is not _LEVEL), "or")
-        raise LevelError(
-            f"{path}: not {kinds}. Save a spreadsheet as CSV and text as UTF-8; a TOML level "
-            "needs no importing"
-        )
+        raise LevelError(f"{path}: not {kinds}; a TOML level needs no importing")
     function = pkgutil.resolve_name(f"{__name__}.{importer.function}")
-    if unknown := [key for key in given if key not in inspect.signature(function).parameters]:
-        option = unknown[0].replace("_", "-")
-        raise LevelError(f"{path}: --{option} does not apply to {importer.reads}")
+    _refuse_others(path, given, inspect.signature(function).parameters, importer.reads)
     try:
         return function(path, **given)
     except LevelError:  # it names its file already
         raise
     except ValueError as error:
         raise LevelError(f"{path}: {error}") from None
+
+
+def _with_counts(path: Path, given: dict[str, Any]) -> Imported:
+    """Of a level, or of whatever the file is imported as."""
+    from sim3d.importers.map_counts import attach_counts
+
+    takes = inspect.signature(attach_counts).parameters
+    own, others = ({k: given[k] for k in given if (k in takes) == side} for side in (True, False))
+    if _importer_of(path) is not _LEVEL:
+        return attach_counts(import_file(path, **others), str(path), **own)
+    _refuse_others(path, others, (), _LEVEL.reads)
+    return attach_counts(Imported(read_text(path), ()), str(path), **own)
+
+
+def _refuse_others(path: Path, given: Iterable[str], known: Container[str], what: str) -> None:
+    for key in (key for key in given if key not in known):
+        raise LevelError(f"{path}: --{key.replace('_', '-')} does not apply to {what}")
 
 
 def is_imported(suffix: str) -> bool:
@@ -104,7 +118,8 @@ def is_imported(suffix: str) -> bool:
 def _importer_of(path: Path) -> Importer:
     if not path.stat().st_size:
         raise LevelError(f"{path}: the file is empty")
-    by_suffix = [each for each in IMPORTERS if path.suffix.lower() in each.suffixes]
+    suffix = ".csv" if path.name.lower().endswith((".csv.gz", ".tsv.gz")) else path.suffix.lower()
+    by_suffix = [each for each in IMPORTERS if suffix in each.suffixes]
     if len(by_suffix) == 1:
         return by_suffix[0]
     head = _head_of(path)

@@ -4,6 +4,7 @@ Its junction is `centre`. Its gates are named after their sides, and its roads `
 on. Northbound traffic comes in from the south.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sim3d.importers.writing import Imported, table
@@ -14,6 +15,7 @@ SIDES = {"west": (-1, 0), "south": (0, -1), "east": (1, 0), "north": (0, 1)}  # 
 COMES_FROM = {"NB": "south", "SB": "north", "EB": "west", "WB": "east"}
 BOUNDS = {"NB": "northbound", "SB": "southbound", "EB": "eastbound", "WB": "westbound"}
 TURNS = {"L": "left", "T": "straight", "R": "right", "U": "back"}
+MOVEMENTS = tuple(bound + turn for bound in BOUNDS for turn in TURNS)
 _QUARTERS = {"U": 0, "R": 1, "T": 2, "L": 3}
 
 Keys = dict[str, object]
@@ -25,6 +27,8 @@ class Arm(NamedTuple):
     length_m: float
     lanes_in: int = 1
     lanes_out: int = 1
+    name: str | None = None
+    cycle_lane: str | None = None  # the side of the traffic on which it has one
 
 
 def road_on(side: str) -> str:
@@ -41,16 +45,17 @@ def exit_of(movement: str) -> str:
     return sides[(sides.index(entry_of(movement)) + _QUARTERS[movement[2]]) % len(sides)]
 
 
-def crossroads(arms: dict[str, Arm], signal: Keys) -> list[str]:
-    """The junction, gates and roads. `signal` holds the junction's own keys."""
+def crossroads(arms: dict[str, Arm], signal: Keys, lines: Iterable[str] = ()) -> list[str]:
+    """The junction, gates and roads. `signal` holds the junction's own keys, and `lines` more."""
     gates: Keys = {
         side: {"at": [round(unit * arm.length_m, 1) for unit in SIDES[side]]}
         for side, arm in arms.items()
     }
     return [
         *table("junctions.centre", {"at": [0, 0], "control": "signal", **signal}),
+        *lines,
         *table("gates", gates),
-        *table("roads", {road_on(side): _road(side, arm) for side, arm in arms.items()}),
+        *table("roads", {road_on(s): _road(s, arm) for s, arm in arms.items()}),
     ]
 
 
@@ -60,9 +65,14 @@ def trial_network(body: list[str], source: str) -> Network:
 
 
 def _road(side: str, arm: Arm) -> Keys:
-    if not arm.lanes_in:
-        return {"from": "centre", "to": side, "lanes": arm.lanes_out, "one_way": True}
-    road: Keys = {"from": side, "to": "centre", "lanes": arm.lanes_in}
-    if not arm.lanes_out:
-        return road | {"one_way": True}
-    return road if arm.lanes_out == arm.lanes_in else road | {"back_lanes": arm.lanes_out}
+    start, end = (side, "centre") if arm.lanes_in else ("centre", side)
+    road: Keys = {
+        "name": arm.name,
+        "from": start,
+        "to": end,
+        "lanes": arm.lanes_in or arm.lanes_out,
+    }
+    if not (arm.lanes_in and arm.lanes_out):
+        return road | {"one_way": True, "bike_lanes": arm.cycle_lane}
+    back_lanes = None if arm.lanes_out == arm.lanes_in else arm.lanes_out
+    return road | {"back_lanes": back_lanes, "bike_lanes": arm.cycle_lane and "both"}

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from sim3d.jit import NONE, Table
 from sim3d.level import Level
+from sim3d.level.demand import VehicleArrivals
 from sim3d.network import Network
 from sim3d.network.tables.access import lane_links
 
@@ -23,6 +24,9 @@ class Streets:
         self.level, self.network, self.tables = level, network, network.tables
         self.from_way: list[int] = self.tables.movements["from_way"].tolist()
         self.to_way: list[int] = self.tables.movements["to_way"].tolist()
+        self._way_index = {way: row for row, way in enumerate(network.ways)}
+        ends = zip(self.from_way, self.to_way, strict=True)
+        self._movement_index = {pair: row for row, pair in enumerate(ends)}
         gates = self.tables.gates
         self.entries = {
             way: name
@@ -50,6 +54,17 @@ class Streets:
             lanes = self.lanes_beyond(lanes, movement, kind)
         return bool(lanes)
 
+    def ends_in_loop(self, route: Route) -> bool:
+        """Whether it has come back to a junction, other than after a U-turn; or to a way."""
+        movements, last = self.network.movements, route[-1]
+        is_turned = movements[last].turn == "back"
+        for each in reversed(route[:-1]):
+            is_turned |= movements[each].turn == "back"
+            is_back = movements[each].junction == movements[last].junction
+            if is_back and (not is_turned or self.to_way[each] == self.to_way[last]):
+                return True
+        return False
+
     def _links(self, kind: int) -> Table:
         """Rows of the start of a lane, a movement within reach, and the lane that it leads to."""
         start, turn = lane_links(self.tables, kind, self.tables.turn_access, needs_room=True).T
@@ -73,6 +88,12 @@ class Streets:
         """Every one, those inside junctions that act as one too."""
         first = self.network.ways[self.from_way[route[0]]][0]
         return [first, *(road for movement in route for road, _ in self.passages[movement][1:])]
+
+    def movements_along(self, stream: VehicleArrivals) -> Route:
+        """Of a stream of the level that has a route."""
+        driven = zip(stream.route, self.level.places_along(stream), strict=True)
+        ways = [self._way_index[way] for way in driven if way in self._way_index]
+        return tuple(self._movement_index[pair] for pair in pairwise(ways))
 
     @cached_property
     def passages(self) -> list[list[tuple[str, str]]]:
