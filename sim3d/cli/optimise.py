@@ -34,8 +34,8 @@ def optimise(
     ] = None,
     min_cycle: Annotated[int | None, _option("S", "The shortest cycle to allow.")] = None,
     max_cycle: Annotated[int | None, _option("S", "The longest cycle to allow.")] = None,
-    runs: Annotated[int, typer.Option(help="About how many short runs the search makes.")] = 240,
-    seeds: Annotated[int, typer.Option(help="Runs of the old and new timing, in the proof.")] = 8,
+    runs: Annotated[int, typer.Option(help="About how many short runs the search makes.")] = 260,
+    seeds: Annotated[int, typer.Option(help="Runs of the old and new timing, in the proof.")] = 10,
     seconds: Annotated[float, typer.Option(help="Measured time in each of those.")] = 3600,
     warm_up: Annotated[float, typer.Option(help="Time before that, which is left out.")] = 300,
     workers: options.Workers = None,
@@ -69,7 +69,8 @@ def optimise(
     print(*map(printable, _lines(found)), sep="\n")
     found.write(output, force=force)
     command = shlex.join(["sim3d", "compare", level, str(output), "--out", "study"])
-    ending = f". Compare them with: {command}" if found.is_retimed else ", with the old timing."
+    hint = "" if Path(level).resolve() == output.resolve() else f" Compare them with: {command}"
+    ending = f".{hint}" if found.is_retimed else ", with the old timing."
     print(printable(f"Wrote {output}{ending}"))
 
 
