@@ -36,8 +36,8 @@ def listed_phases(junctions: list[BuiltJunction], conflicts: Conflicts) -> list[
 
 
 def giving_way(phases: list[Phase]) -> list[tuple[Turn, Turn]]:
-    """Each turn permitted to the kerb side, with each that can have a green of its own meanwhile."""
-    green, permitted = {}, set()
+    """Each turn permitted to the kerb side, with each that can have its own green meanwhile."""
+    green, permitted = dict[tuple[Turn, Turn], None](), set[tuple[Turn, Turn]]()
     for phase, other in product(phases, repeat=2):
         if phase is other or _can_run_together(phase.sheet, other.sheet):
             merging = [turn for turn in phase.permitted if turn.side == Side.KERB]
