@@ -82,17 +82,17 @@ def _graded_by(summary: Figures, level: "Level | None") -> dict[str, str]:
     grade, delay_s = summary["level_of_service"], summary["control_delay"]
     if grade in (level_of_service(delay_s, has_signal) for has_signal in (True, False)):
         return {}
-    names = {key: printable(road.name) for key, road in level.roads.items()} if level else {}
+    names = {key: road.name for key, road in level.roads.items()} if level else {}
     rows = [
         (
             row["control_delay"] or 0.0,
-            f"{names.get(row['from']) or row['from']} {row['turn']} at {printable(junction['name'])}",
+            f"{names.get(row['from']) or row['from']} {row['turn']} at {junction['name']}",
         )
         for junction in summary["junctions"].values()
         for row in junction["movements"]
         if row["level_of_service"] == junction["level_of_service"] == grade
     ]
-    return {"Graded by": f"{max(rows)[1]}, with {max(rows)[0]:.1f} s"} if rows else {}
+    return {"Graded by": f"{printable(max(rows)[1])}, with {max(rows)[0]:.1f} s"} if rows else {}
 
 
 def _city_life(summary: Figures) -> dict[str, str]:

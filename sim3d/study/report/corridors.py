@@ -13,10 +13,10 @@ from sim3d.study.sheets.corridors import Drive
 
 MOST_LISTED = 120  # rows, each of a direction in a design
 MOST_DRAWN = 12  # corridors in designs
-LEFT, RIGHT, TOP = 215, 925, 22  # of the plot, in a picture that is 1000 wide
+LEFT, RIGHT, TOP = 215, 925, 34  # of the plot, in a picture that is 1000 wide
 FRAME = {"LEFT": LEFT, "RIGHT": RIGHT, "TOP": TOP}
-LOWEST, HIGHEST, HEIGHT_PER_SIGNAL = 260, 430, 56
-LABEL_HEIGHT = 15
+SIGNALS, HEIGHTS = (4, 8, 13, 36), (260, 430, 430, 1150)  # two of 430 fit a page, or one of 1150
+LABEL_HEIGHT = 14
 TIME_STEPS_S = (10, 30, 60)
 TRAVEL = vocabulary.MEASURES["vehicle_travel_time"]
 
@@ -71,7 +71,7 @@ def diagrams(drives: list[list[list[Drive]]], units: Units) -> list[list[Diagram
 
 def _diagram(drive: Drive, shown: TimeSpace, units: Units, *, runs_down: bool) -> Diagram:
     stops, length_m = drive.direction.stops, drive.direction.length_m
-    bottom = TOP + min(max(HEIGHT_PER_SIGNAL * len(stops), LOWEST), HIGHEST)
+    bottom = TOP + int(np.interp(len(stops), SIGNALS, HEIGHTS))
 
     def x(seconds: float) -> float:
         return round(float(np.interp(seconds, (shown.start_s, shown.end_s), (LEFT, RIGHT))), 1)

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.affinity import rotate, translate
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.study.results import Design
 
-MOST_NAMES = 12
-LONGEST_TITLE = 30
+MOST_NAMES = 16
+LETTER_WIDTH = 0.62  # of its height
+LONGEST_TITLE = 26
 
 
 class Label(NamedTuple):
@@ -18,6 +21,7 @@ class Label(NamedTuple):
     x: float
     y: float
     degrees: float  # along the street, and never upside down
+    size: float
 
 
 def road_lines(design: Design) -> dict[str, shapely.LineString]:
@@ -32,17 +36,32 @@ def road_lines(design: Design) -> dict[str, shapely.LineString]:
     return lines
 
 
-def street_names(lines: dict[str, shapely.LineString], titles: dict[str, str]) -> list[Label]:
-    """Each street's name once, on its longest road."""
-    longest = {titles[road]: lines[road] for road in sorted(lines, key=lambda r: lines[r].length)}
-    named = sorted(filter(None, longest), key=lambda title: longest[title].length)
-    return [along(title, longest[title]) for title in named[-MOST_NAMES:]]
+def street_names(
+    lines: dict[str, shapely.LineString], titles: dict[str, str], size: float
+) -> list[Label]:
+    """The longest streets' names, each once, on the longest road where it hides no other."""
+    roads = defaultdict[str, list[shapely.LineString]](list)
+    for road in sorted(filter(titles.get, lines), key=lambda road: -lines[road].length):
+        roads[titles[road]].append(lines[road])
+    found, taken = [], shapely.union_all([])
+    for title in sorted(roads, key=lambda title: -sum(shapely.length(roads[title])))[:MOST_NAMES]:
+        choices = (along(title, line, size) for line in roads[title])
+        if label := next((each for each in choices if not _area(each).intersects(taken)), None):
+            found.append(label)
+            taken = taken.union(_area(label))
+    return found
 
 
-def along(text: str, line: shapely.LineString) -> Label:
+def _area(label: Label) -> BaseGeometry:
+    half_width = LETTER_WIDTH * label.size * len(label.text) / 2
+    box = shapely.box(-half_width, -label.size / 2, half_width, label.size / 2)
+    return translate(rotate(box, label.degrees), label.x, label.y)
+
+
+def along(text: str, line: shapely.LineString, size: float) -> Label:
     before, middle, after = shapely.line_interpolate_point(line, [0.45, 0.5, 0.55], normalized=True)
     degrees = math.degrees(math.atan2(before.y - after.y, after.x - before.x))
-    return Label(text, middle.x, -middle.y, (degrees + 95) % 180 - 95)
+    return Label(text, middle.x, -middle.y, (degrees + 95) % 180 - 95, size)
 
 
 def spread(places: Sequence[float] | np.ndarray, gap: float) -> list[float]:

@@ -99,7 +99,7 @@ def _as_a_row(design: Design, junctions: list[Junction]) -> tuple[Box | None, li
         Callout(each, x, y, f"{each.delay_s:,.0f} s, {title}", size, 0 if is_upright else 45)
         for each, (x, y), title in zip(shown, places, titles, strict=True)
     ]
-    reach = 0.62 * size * max(len(each.text) + 3 for each in callouts)
+    reach = labels.LETTER_WIDTH * size * max(len(each.text) + 3 for each in callouts)
     step = np.array((1, 0) if is_upright else (0.71, 0.71)) * reach
     return Box.tight(np.vstack([points, places, places + step]), 3 * size), callouts
 
@@ -113,7 +113,15 @@ def _street_names(design: Design, box: Box) -> list[Label]:
         for road, line in labels.road_lines(design).items()
         if (part := line.intersection(clear)).length > 0
     }
-    return labels.street_names(lines, {road: design.level.roads[road].name for road in lines})
+    titles = {road: design.level.roads[road].name for road in lines}
+    return labels.street_names(lines, titles, _name_size(design, box))
+
+
+def _name_size(design: Design, box: Box) -> float:
+    count = len(design.outcomes[0].junctions)
+    return box.width * (
+        0.032 if count == 1 else 0.018 if box.is_long or count > MOST_LABELS else 0.026
+    )
 
 
 def _dots(study: Results, boxes: list[Box], spots: Callable[[Outcome], Spots]) -> list[list[Dot]]:

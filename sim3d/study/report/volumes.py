@@ -16,6 +16,7 @@ SHOWN = {MOTOR: "Motor traffic", CYCLING: "Cycling"}
 VOLUME = vocabulary.Measure("Volume", "an hour", "", 0, None)
 LEAST_CHANGE = 1.0  # an hour
 THINNEST, WIDEST = 0.004, 0.024  # of a map's width
+LABEL_SIZE = 0.026
 MOST_LABELS = 24
 MOST_ROWS = 200
 
@@ -125,9 +126,17 @@ def _map(
         )
         for road in roads
     ]
+    size = LABEL_SIZE * box.width
     told = [
-        labels.along(f"{changes[r]:+,.0f}", lines[r]) for r in roads[-MOST_LABELS:] if changes[r]
+        labels.along(f"{changes[r]:+,.0f}", lines[r], size)
+        for r in roads[-MOST_LABELS:]
+        if changes[r]
     ]
     return Shift(
-        design.name, SHOWN[traffic], box, strokes, told, labels.street_names(lines, titles)
+        design.name,
+        SHOWN[traffic],
+        box,
+        strokes,
+        told,
+        labels.street_names(lines, titles, 0.8 * size),
     )

@@ -52,6 +52,7 @@ class Movement(NamedTuple):
     max_queue_m: float
     storage_m: float
     is_pocket: bool
+    ends_at_gate: bool  # its storage, which may really be longer
     spillback: float
     is_minor: bool  # it gives way where only some roads have a sign
 
@@ -169,6 +170,7 @@ def _movements(design: Design) -> dict[str, list[Movement]]:
                 max_queue_m=mean.max_queue_m,
                 storage_m=float(storage.length_m[row]),
                 is_pocket=bool(storage.is_pocket[row]),
+                ends_at_gate=bool(storage.ends_at_gate[row]),
                 spillback=mean.spillback,
                 is_minor=row in design.minor_rows,
             )

@@ -18,6 +18,7 @@ class Storage(NamedTuple):
     is_shared: Table  # one of those is another movement's too, a U-turn aside
     length_m: Table  # to the mouth of its pocket, or else to the junction or gate behind
     is_pocket: Table
+    ends_at_gate: Table
     spills_beyond_m: Table
 
 
@@ -38,7 +39,10 @@ def storage_of(tables: Tables) -> Storage:
     is_back = tables.movements["side"][movements] == Side.BACK
     others = np.bincount(made["from_lane"], ~is_back, len(lanes))[made["from_lane"]] - ~is_back
     is_shared = np.bincount(movements, counts & (others > 0), count) > 0
-    return Storage(general, is_shared, length_m, is_pocket, length_m - NO_ROOM_M * meets_junction)
+    ends_at_gate = ~(is_pocket | meets_junction)
+    return Storage(
+        general, is_shared, length_m, is_pocket, ends_at_gate, length_m - NO_ROOM_M * meets_junction
+    )
 
 
 def _behind(tables: Tables) -> tuple[Table, Table]:
