@@ -17,6 +17,7 @@ LEFT, RIGHT, TOP = 215, 925, 34  # of the plot, in a picture that is 1000 wide
 FRAME = {"LEFT": LEFT, "RIGHT": RIGHT, "TOP": TOP}
 SIGNALS, HEIGHTS = (4, 8, 13, 36), (260, 430, 430, 1150)  # two of 430 fit a page, or one of 1150
 LABEL_HEIGHT = 14
+BAND_WIDTHS = 3, 6
 TIME_STEPS_S = (10, 30, 60)
 TRAVEL = vocabulary.MEASURES["vehicle_travel_time"]
 
@@ -38,6 +39,7 @@ class Diagram(NamedTuple):
     drive: Drive
     time_space: TimeSpace
     bottom: int
+    band_width: float
     signals: list[Signal]
     trajectories: str
     ticks: list[tuple[float, int]]  # x, and the run's seconds
@@ -90,8 +92,11 @@ def _diagram(drive: Drive, shown: TimeSpace, units: Units, *, runs_down: bool) -
         distance = f"{units.length.of(stop.at_m):,.0f}"
         name = labels.shortened(labels.cross_street(title, drive.street.split(" / ")))
         signals.append(Signal(name, distance, own_y, label_y, paths))
+    band_width = float(np.clip(np.abs(np.diff(ys)).min() - 1, *BAND_WIDTHS).round(1))
     lines = (" ".join(f"{x(s):g},{y(m):g}" for s, m in line) for line in shown.trajectories)
     step_s = next((s for s in TIME_STEPS_S if shown.end_s - shown.start_s <= 10 * s), 60)
     seconds = range(math.ceil(shown.start_s / step_s) * step_s, int(shown.end_s) + 1, step_s)
     ticks = [(x(each), each) for each in seconds]
-    return Diagram(drive, shown, bottom, signals, "".join(f"M{each}" for each in lines), ticks)
+    return Diagram(
+        drive, shown, bottom, band_width, signals, "".join(f"M{each}" for each in lines), ticks
+    )

@@ -1,6 +1,7 @@
 """Where names stand in maps and diagrams."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 

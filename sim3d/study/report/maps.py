@@ -99,7 +99,7 @@ def _as_a_row(design: Design, junctions: list[Junction]) -> tuple[Box | None, li
         Callout(each, x, y, f"{each.delay_s:,.0f} s, {title}", size, 0 if is_upright else 45)
         for each, (x, y), title in zip(shown, places, titles, strict=True)
     ]
-    reach = labels.LETTER_WIDTH * size * max(len(each.text) + 3 for each in callouts)
+    reach = labels.LETTER_WIDTH * size * np.c_[[len(each.text) + 1 for each in callouts]]
     step = np.array((1, 0) if is_upright else (0.71, 0.71)) * reach
     return Box.tight(np.vstack([points, places, places + step]), 3 * size), callouts
 

@@ -25,11 +25,8 @@ class Service(NamedTuple):
     demand_per_hour: float
     v_c: float | None
     delay_s: float | None
+    is_over_capacity: bool
     grade: str | None
-
-    @property
-    def is_over_capacity(self) -> bool:
-        return (self.v_c or 0) >= FULL
 
 
 class Movement(NamedTuple):
@@ -116,11 +113,12 @@ def sheets_of(design: Design) -> dict[str, Sheet]:
     sheets = {}
     for key in design.outcomes[0].junctions:
         own, has_signal = sorted(movements[key], key=_place), key in network.controllers
+        delay_s = mean_of(run.junctions[key]["vehicle_delay"] for run in design.outcomes)
         made = {(each.start, each.end) for each in own}
         sheets[key] = Sheet(
             *(key, titles[key], _control(design, key, own), has_signal),
             [_total(list(group), has_signal) for _, group in groupby(own, lambda m: _place(m)[:2])],
-            _by_worst_minor(_total(own, has_signal)),
+            _by_worst_minor(_total(own, has_signal, delay_s)),
             [words for roads, words in counted[key].items() if roads not in made],
         )
     return sheets
@@ -163,8 +161,8 @@ def _movements(design: Design) -> dict[str, list[Movement]]:
                 is_shared=bool(storage.is_shared[row]),
                 counted_per_hour=count.per_hour if count else None,
                 bicycles_per_hour=mean.bicycles_per_hour or 0.0,
-                whole=_service(*whole, has_signal),
-                peak=_service(*peak, mean.peak_vehicle_delay, has_signal),
+                whole=_service(*whole, mean.overload > 1, has_signal),
+                peak=_service(*peak, mean.peak_vehicle_delay, mean.peak_overload > 1, has_signal),
                 queue_50_m=mean.queue_50_m,
                 queue_95_m=mean.queue_95_m,
                 max_queue_m=mean.max_queue_m,
@@ -188,23 +186,29 @@ def _service(
     demand_per_hour: float | None,
     v_c: float | None,
     delay_s: float | None,
+    falls_behind: bool,
     has_signal: bool,
 ) -> Service:
-    grade = grades.level_of_service(delay_s, has_signal)
-    service = Service(per_hour or 0.0, demand_per_hour or 0.0, v_c, delay_s, grade)
-    return service._replace(grade="F") if service.is_over_capacity else service
+    is_over = falls_behind or (v_c or 0) >= FULL
+    grade = "F" if is_over else grades.level_of_service(delay_s, has_signal)
+    return Service(per_hour or 0.0, demand_per_hour or 0.0, v_c, delay_s, is_over, grade)
 
 
-def _total(movements: list[Movement], has_signal: bool) -> Total:
-    def together(parts: list[Service]) -> Service:
+def _total(movements: list[Movement], has_signal: bool, delay_s: float | None = None) -> Total:
+    """A junction's own `delay_s` is given, so that it reads the same as everywhere else."""
+
+    def together(parts: list[Service], known_s: float | None = None) -> Service:
         timed = [(each.demand_per_hour, each.delay_s) for each in parts if each.delay_s is not None]
         demand = sum(weight for weight, _ in timed)
         delay_s = sum(weight * own_s for weight, own_s in timed) / demand if demand else None
         v_c = max((each.v_c for each in parts if each.v_c is not None), default=None)
-        return _service(sum(each.per_hour for each in parts), demand, v_c, delay_s, has_signal)
+        per_hour, is_over = sum(p.per_hour for p in parts), any(p.is_over_capacity for p in parts)
+        return _service(per_hour, demand, v_c, known_s or delay_s, is_over, has_signal)
 
     return Total(
-        movements, together([m.whole for m in movements]), together([m.peak for m in movements])
+        movements,
+        together([m.whole for m in movements], delay_s),
+        together([m.peak for m in movements]),
     )
 
 

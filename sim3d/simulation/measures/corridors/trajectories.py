@@ -18,7 +18,7 @@ from sim3d.simulation.observer import ASPECT_NAMES
 
 SHORTEST_S, LONGEST_S = 300, 600
 MARGIN_M = 120.0  # shown beyond the signals at either end
-MOST_VEHICLES = 160
+MOST_VEHICLES = 320
 FINENESS = 1 / 1500  # of the diagram's size, to which lines are simplified
 
 

@@ -13,6 +13,7 @@ from sim3d.engine.measures.queues import QUEUED_MPS
 from sim3d.jit import NONE, Table
 from sim3d.network.junctions.gaps import USUAL
 from sim3d.network.vehicle_kinds import BICYCLE
+from sim3d.simulation.measures.grades import is_over_capacity
 from sim3d.simulation.measures.movements.openings import OpeningFinder, Openings
 from sim3d.simulation.measures.sampling import Batch
 
@@ -70,8 +71,8 @@ class CapacityCounter:
     def by_movement(self, by_turn: Table) -> Table:
         return np.bincount(self._movements, by_turn, len(self._world.movements))
 
-    def saturations(self, use: Use) -> Table:
-        """By movement, what passed over its capacity: from 0 to 1, or NaN if nothing passed."""
+    def ratios(self, use: Use, backlog: Table) -> Table:
+        """By movement, demand over capacity; NaN if nothing passed. `backlog` is its growth."""
         lanes, count = self._lanes, len(self._world.lanes)
         passed = np.bincount(lanes, use.passed, count)
         could_pass = np.maximum(use.open_s / self._mean_headways_s() + use.extra, 1e-9)
@@ -79,8 +80,17 @@ class CapacityCounter:
             # The turns of a shared lane take its time in the proportions that they came in.
             in_free_time = passed / np.bincount(lanes, use.passed / could_pass, count)
             spare = np.maximum(in_free_time - np.bincount(lanes, use.passed_freely, count), 0)
-            of_lanes = np.nan_to_num(passed / (passed + spare))
+            of_lanes = np.nan_to_num((passed + self._left_over(use, backlog)) / (passed + spare))
             return self.by_movement(use.passed * of_lanes[lanes]) / self.by_movement(use.passed)
+
+    def _left_over(self, use: Use, backlog: Table) -> Table:
+        """By lane, the demand that did not pass, where that is more than chance would leave."""
+        passed, count = self.by_movement(use.passed), len(self._world.lanes)
+        own = use.passed * (backlog / np.maximum(passed, 1))[self._movements]
+        left_over = np.maximum(np.bincount(self._lanes, own, count), 0)
+        of_one = is_over_capacity(backlog, passed)[self._movements] * use.passed
+        is_over = is_over_capacity(left_over, np.bincount(self._lanes, use.passed, count))
+        return left_over * (is_over | (np.bincount(self._lanes, of_one, count) > 0))
 
     def _count(self, turns: Table, weights: Table) -> Table:
         return np.bincount(turns, weights, len(self._lanes))
