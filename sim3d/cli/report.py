@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sim3d.level import Level
     from sim3d.simulation.measures.units import Unit
 
-MAX_JUNCTIONS = 8
+MAX_JUNCTIONS, MAX_WIDTH = 8, 110
 HEADINGS = ("Junction", "Key", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
 MODES = {"driving": "By car", "cycling": "By bicycle", "bus": "By bus", "walking": "On foot"}
 
@@ -133,8 +133,10 @@ def _table(junctions: dict[str, Figures], length: "Unit") -> list[str]:
         return []
     worst = sorted(junctions, key=lambda name: -(junctions[name]["control_delay"] or 0))
     rows = [HEADINGS, *(_row(name, junctions[name], length) for name in worst[:MAX_JUNCTIONS])]
-    has_names = any(title != key for title, key, *_ in rows[1:])
-    lines = aligned(rows if has_names else [(title, *rest) for title, _, *rest in rows])
+    lines = aligned(rows)
+    # A map's keys are made of its streets' names, and there is no room for both.
+    if len(lines[0]) > MAX_WIDTH or all(title == key for title, key, *_ in rows[1:]):
+        lines = aligned([(HEADINGS[0], *HEADINGS[2:]), *(row[1:] for row in rows[1:])])
     if len(worst) > MAX_JUNCTIONS:
         lines.append(f"and {len(worst) - MAX_JUNCTIONS} more with less delay; --json lists all")
     return ["", *lines]

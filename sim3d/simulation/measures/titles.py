@@ -14,15 +14,15 @@ def road_title(level: Level, road: str) -> str:
 
 def junction_titles(level: Level, network: Network) -> dict[str, str]:
     """By the key that measures use: its name, or else its streets'. No two are alike."""
-    streets, named = defaultdict[str, dict[str, None]](dict), dict[str, str]()
+    streets, named = defaultdict[str, Counter[str]](Counter), dict[str, str]()
     for road in level.roads.values():
         for end in (end for end in (road.start, road.end) if road.name and end in network.joined):
-            streets[network.joined[end]][road.name] = None
+            streets[network.joined[end]][road.name] += 1
     for name, junction in level.junctions.items():
         if junction.name:
             named.setdefault(network.joined[name], junction.name)
     titles = {
-        key: named.get(key) or " & ".join(list(streets[key])[:MOST_STREETS]) or key
+        key: named.get(key) or " & ".join(dict(streets[key].most_common(MOST_STREETS))) or key
         for key in network.joined.values()
     }
     uses = Counter(titles.values())

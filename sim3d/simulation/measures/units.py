@@ -42,7 +42,7 @@ def units_of(level: Level) -> Units:
     signs, is_british = level.settings.speed_signs, level.settings.style == "british"
     if signs == "kmh" or not (signs or is_british or _has_limits_in_miles(level)):
         return METRIC
-    return UNITS["uk" if is_british else "us"]
+    return UNITS["uk" if is_british or level.settings.drive == "left" else "us"]
 
 
 def _has_limits_in_miles(level: Level) -> bool:

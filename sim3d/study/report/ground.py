@@ -41,6 +41,10 @@ class Box(NamedTuple):
         return x + (aside_m if has_right else -aside_m), y - (aside_m if has_above else -aside_m)
 
     @property
+    def area(self) -> shapely.Polygon:
+        return shapely.box(self.left, self.top, self.left + self.width, self.top + self.height)
+
+    @property
     def is_long(self) -> bool:
         return self.width > LONG * self.height
 

@@ -38,18 +38,18 @@ def road_lines(design: Design) -> dict[str, shapely.LineString]:
 
 
 def street_names(
-    lines: dict[str, shapely.LineString], titles: dict[str, str], size: float
+    lines: dict[str, shapely.LineString], titles: dict[str, str], size: float, room: BaseGeometry
 ) -> list[Label]:
-    """The longest streets' names, each once, on the longest road where it hides no other."""
+    """The longest streets' names, each once, on the longest road where it has room."""
     roads = defaultdict[str, list[shapely.LineString]](list)
     for road in sorted(filter(titles.get, lines), key=lambda road: -lines[road].length):
         roads[titles[road]].append(lines[road])
-    found, taken = [], shapely.union_all([])
+    found = []
     for title in sorted(roads, key=lambda title: -sum(shapely.length(roads[title])))[:MOST_NAMES]:
         choices = (along(title, line, size) for line in roads[title])
-        if label := next((each for each in choices if not _area(each).intersects(taken)), None):
+        if label := next((each for each in choices if room.contains(_area(each))), None):
             found.append(label)
-            taken = taken.union(_area(label))
+            room = room.difference(_area(label))
     return found
 
 

@@ -18,6 +18,7 @@ from sim3d.study.sheets.junctions import Sheet
 
 SQUARES_ACROSS = 40  # conflicts nearer to each other than one of these share a dot
 MOST_LABELS = 12
+CLEAR_M = 12.0  # round a junction, where no street is named
 MOST_CALLOUTS, ROW_ASPECT = 20, 4  # junctions that lie so much farther one way than the other
 
 Rates = dict[tuple[float, float], float]
@@ -50,6 +51,7 @@ class Map(NamedTuple):
     box: Box
     ground: int  # which of the page's drawings of streets it uses
     junctions: list[Junction]  # the longest delay first
+    aside_m: float  # how far their marks stand from them
     callouts: list[Callout]  # where its junctions lie in a row, in place of their marks
     names: list[Label]  # of its streets, otherwise
     dots: list[Dot]  # weighted conflicts with people
@@ -72,7 +74,12 @@ def maps(study: Results, sheets: list[dict[str, Sheet]]) -> tuple[list[Map], lis
     for row, design in enumerate(study.designs):
         ground = grounds.setdefault(Ground.of(layouts[row]), len(grounds))
         box, callouts = boxes[row], rows[row][1]
-        told = marks[row], callouts, [] if callouts else _street_names(design, box)
+        told = (
+            marks[row],
+            _aside_m(box, marks[row]),
+            callouts,
+            [] if callouts else _street_names(design, box, marks[row]),
+        )
         made.append(Map(design.name, box, ground, *told, dots[row], cycling_dots[row]))
     return made, list(grounds)
 
@@ -104,23 +111,25 @@ def _as_a_row(design: Design, junctions: list[Junction]) -> tuple[Box | None, li
     return Box.tight(np.vstack([points, places, places + step]), 3 * size), callouts
 
 
-def _street_names(design: Design, box: Box) -> list[Label]:
-    shown = shapely.box(box.left, -box.top - box.height, box.left + box.width, -box.top)
-    junctions = shapely.MultiPoint([each.at for each in design.network.layout.junctions])
-    clear = shown.buffer(-0.03 * box.width).difference(shapely.buffer(junctions, 12))
+def _aside_m(box: Box, junctions: list[Junction]) -> float:
+    """Among several junctions, a grade stands aside so that the conflicts there can be seen."""
+    return box.width * (0.0425 if box.is_long else 0.085) * (1 < len(junctions) <= MOST_LABELS)
+
+
+def _street_names(design: Design, box: Box, junctions: list[Junction]) -> list[Label]:
+    aside_m = _aside_m(box, junctions)
+    marks = shapely.MultiPoint([box.beside(each.x, each.y, aside_m) for each in junctions])
+    between = box.area.difference(shapely.MultiPoint([j[1:3] for j in junctions]).buffer(CLEAR_M))
+    between = shapely.transform(between, lambda points: points * (1, -1))  # roads have y running up
     lines = {
         road: max(shapely.get_parts(part), key=shapely.length)
         for road, line in labels.road_lines(design).items()
-        if (part := line.intersection(clear)).length > 0
+        if (part := line.intersection(between)).length > 0
     }
     titles = {road: design.level.roads[road].name for road in lines}
-    return labels.street_names(lines, titles, _name_size(design, box))
-
-
-def _name_size(design: Design, box: Box) -> float:
-    count = len(design.outcomes[0].junctions)
-    return box.width * (
-        0.032 if count == 1 else 0.018 if box.is_long or count > MOST_LABELS else 0.026
+    size = box.width * (0.038 if len(junctions) == 1 else 0.014 if box.is_long else 0.02)
+    return labels.street_names(
+        lines, titles, size, box.area.difference(marks.buffer(0.8 * aside_m))
     )
 
 

@@ -138,5 +138,5 @@ def _map(
         box,
         strokes,
         told,
-        labels.street_names(lines, titles, 0.8 * size),
+        labels.street_names(lines, titles, 0.8 * size, box.area),
     )

@@ -3,9 +3,12 @@
 import pytest
 
 from sim3d import Simulation
+from sim3d.network import build_network
+from sim3d.simulation.measures.movements.storage import storage_of
 from sim3d.study import Meter
 from sim3d.study.validation.common import ARMS, cars, crossroads, signal_for_west, walkers
 from sim3d.study.validation.turns import four_lanes
+from tests.simulation.measures.running import case
 
 SIGNAL = signal_for_west(90, 45)
 CAPACITY = 1900 * 45 / 90
@@ -104,3 +107,12 @@ def test_a_queue_spills_out_of_a_short_pocket_and_not_out_of_a_long_one():
     short, long = left_turn(10), left_turn(150)
     assert 10 < short.queue_50_m < short.queue_95_m and short.spillback > 0.5
     assert long.spillback == 0
+
+
+def test_storage_reaches_back_through_a_plain_node():
+    def longest_m(name):
+        network = build_network(case(name))
+        lengths_m = storage_of(network.tables).length_m
+        return sorted(lengths_m[[each.junction == "c" for each in network.movements]])
+
+    assert longest_m("approach_split") == pytest.approx(longest_m("approach_whole"), abs=0.5)
