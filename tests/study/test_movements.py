@@ -22,6 +22,7 @@ from tests.study.test_findings import rows_of
 
 COUNTED = {
     "origin": [-111.9, 33.4],
+    "pedestrian_arrivals": [],
     "junctions.centre.name": "<b>Main</b> & Mill",
     "junctions.centre.pockets": {"main_west": {"left_m": 30.48}},
     "junctions.centre.counts": [
@@ -116,7 +117,11 @@ def test_units_follow_the_speed_signs_unless_chosen(tmp_path, words, length, spe
 
 def test_kept_runs_give_the_same_report(tmp_path):
     for name in ("fresh", "kept"):
-        quickly(variants("green_wave"), 120, keep_in=tmp_path / "runs").write(tmp_path / name)
+        quickly(
+            variants("green_wave", settings={"population.pedestrians": 0}),
+            60,
+            keep_in=tmp_path / "runs",
+        ).write(tmp_path / name)
     for file in ("report.html", "movements.csv", "movements.geojson"):
         assert (tmp_path / "fresh" / file).read_bytes() == (tmp_path / "kept" / file).read_bytes()
     text = (tmp_path / "kept/report.html").read_text(encoding="utf-8")

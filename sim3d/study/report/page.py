@@ -1,7 +1,7 @@
 """Fills in the page's template. Whatever a user named is escaped there."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -30,8 +30,9 @@ MOST_DRAWN = 12  # variants that get maps, diagrams and tables of junctions
 MOST_COLUMNS = 4  # of variants in one table, so that it fits on paper
 
 
-def page(study: Results, command: str) -> str:
-    environment = Environment(
+@cache
+def _environment() -> Environment:
+    return Environment(
         loader=PackageLoader(__package__ or "", ""),
         autoescape=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
@@ -39,6 +40,9 @@ def page(study: Results, command: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def page(study: Results, command: str) -> str:
     drawn = replace(study, designs=study.designs[:MOST_DRAWN])
     sheets, drives = list(map(sheets_of, drawn.designs)), drives_of(drawn)
     mapped, grounds = maps.maps(drawn, sheets)
@@ -47,44 +51,50 @@ def page(study: Results, command: str) -> str:
     timings = timing.diagrams(chosen.tabulated, by_design)
     notes = sum(len(design.network.notes) for design in drawn.designs)
     corridor_table, corridors_left_out = corridors.table(drives)
-    return environment.get_template("page.html").render(
-        study=study,
-        title=" and ".join(list(dict.fromkeys(design.level.name for design in study.designs))[:3]),
-        finding=finding.finding(study),
-        assumptions=[note for design in study.designs for note in design.notes],
-        warnings=[*finding.warnings(study), *modes.doubts(study)],
-        plans=finding.plans_compared(study),
-        plots=plots.plots(study),
-        mode_table=modes.table(study),
-        mode_columns=vocabulary.FOR_EACH_MODE,
-        shifts=volumes.shifts(drawn),
-        street_table=volumes.table(drawn),
-        most_streets=volumes.MOST_ROWS,
-        maps=mapped,
-        grounds=grounds,
-        most_labels=maps.MOST_LABELS,
-        diagrams=timings,
-        notes_left_out=max(notes - sum(len(each.notes) for each in timings), 0),
-        junctions=chosen,
-        calibrations=junctions.calibrations(drawn, sheets),
-        good_geh=GOOD_GEH,
-        bounds=BOUNDS,
-        peak_s=PEAK_S,
-        corridor_table=corridor_table,
-        corridors_left_out=corridors_left_out,
-        time_spaces=corridors.diagrams(drives, study.units),
-        frame=corridors.FRAME,
-        units=study.units,
-        most_columns=MOST_COLUMNS,
-        measures={
-            key: each.in_units(study.units)
-            for key, each in vocabulary.MEASURES.items()
-            if key in study.measures
-        },
-        figure=partial(wording.figure, units=study.units),
-        verdict=partial(wording.verdict, study),
-        grade=wording.grade,
-        credits=dict.fromkeys(filter(None, (d.network.layout.credit for d in study.designs))),
-        command=command,
-        program=program(),
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            study=study,
+            title=" and ".join(
+                list(dict.fromkeys(design.level.name for design in study.designs))[:3]
+            ),
+            finding=finding.finding(study),
+            assumptions=[note for design in study.designs for note in design.notes],
+            warnings=[*finding.warnings(study), *modes.doubts(study)],
+            plans=finding.plans_compared(study),
+            plots=plots.plots(study),
+            mode_table=modes.table(study),
+            mode_columns=vocabulary.FOR_EACH_MODE,
+            shifts=volumes.shifts(drawn),
+            street_table=volumes.table(drawn),
+            most_streets=volumes.MOST_ROWS,
+            maps=mapped,
+            grounds=grounds,
+            most_labels=maps.MOST_LABELS,
+            diagrams=timings,
+            notes_left_out=max(notes - sum(len(each.notes) for each in timings), 0),
+            junctions=chosen,
+            calibrations=junctions.calibrations(drawn, sheets),
+            good_geh=GOOD_GEH,
+            bounds=BOUNDS,
+            peak_s=PEAK_S,
+            corridor_table=corridor_table,
+            corridors_left_out=corridors_left_out,
+            time_spaces=corridors.diagrams(drives, study.units),
+            frame=corridors.FRAME,
+            units=study.units,
+            most_columns=MOST_COLUMNS,
+            measures={
+                key: each.in_units(study.units)
+                for key, each in vocabulary.MEASURES.items()
+                if key in study.measures
+            },
+            figure=partial(wording.figure, units=study.units),
+            verdict=partial(wording.verdict, study),
+            grade=wording.grade,
+            credits=dict.fromkeys(filter(None, (d.network.layout.credit for d in study.designs))),
+            command=command,
+            program=program(),
+        )
     )
