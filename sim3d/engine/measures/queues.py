@@ -23,7 +23,9 @@ JAMMED_GATE_S = 30.0  # a shorter wait at a gate may only be a bunch of arrivals
 @kernel
 def sample_vehicle(world: World, vehicle: Record) -> None:
     """One that has yet to reach its stop line."""
-    is_queued, is_held = vehicle.speed < QUEUED_MPS, vehicle.delay > HELD_S
+    is_queued = vehicle.speed < QUEUED_MPS
+    # Delay alone would count a whole platoon on a long road, and all who came out of a driveway.
+    is_held = vehicle.delay > HELD_S and vehicle.has_queued
     if not (is_queued or is_held):
         return
     lane, metres = line_ahead(world, vehicle.lane, to_line(world, vehicle))

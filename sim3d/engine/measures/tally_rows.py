@@ -47,7 +47,7 @@ TOTALS = record_type(
 # The latest second's sample, while it is being taken.
 QUEUE_SAMPLE = record_type(
     queued=float,
-    held=float,  # delayed and not yet through, whether moving or not
+    held=float,  # they have queued and are not yet through, whether moving or not
     back=float,
     at_gate=float,  # the length of those who wait to enter, if they were in the lanes
 )

@@ -31,13 +31,8 @@ def worst(grades: Iterable[str | None]) -> str | None:
     return max(filter(None, grades), default=None)
 
 
-def overload(backlog_growth: Table, volume: Table) -> Table:
-    """The growth, over the most that chance would give."""
-    return backlog_growth / np.maximum(CHANCE_BACKLOG, CHANCE_SHARE * volume)
-
-
 def is_over_capacity(backlog_growth: Table, volume: Table) -> Table:
-    return overload(backlog_growth, volume) > 1
+    return backlog_growth > np.maximum(CHANCE_BACKLOG, CHANCE_SHARE * volume)
 
 
 def minor_movements(world: World, places: Table) -> Table:

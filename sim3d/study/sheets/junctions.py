@@ -161,8 +161,8 @@ def _movements(design: Design) -> dict[str, list[Movement]]:
                 is_shared=bool(storage.is_shared[row]),
                 counted_per_hour=count.per_hour if count else None,
                 bicycles_per_hour=mean.bicycles_per_hour or 0.0,
-                whole=_service(*whole, mean.overload > 1, has_signal),
-                peak=_service(*peak, mean.peak_vehicle_delay, mean.peak_overload > 1, has_signal),
+                whole=_service(*whole, has_signal),
+                peak=_service(*peak, mean.peak_vehicle_delay, has_signal),
                 queue_50_m=mean.queue_50_m,
                 queue_95_m=mean.queue_95_m,
                 max_queue_m=mean.max_queue_m,
@@ -186,10 +186,9 @@ def _service(
     demand_per_hour: float | None,
     v_c: float | None,
     delay_s: float | None,
-    falls_behind: bool,
     has_signal: bool,
 ) -> Service:
-    is_over = falls_behind or (v_c or 0) >= FULL
+    is_over = (v_c or 0) >= FULL
     grade = "F" if is_over else grades.level_of_service(delay_s, has_signal)
     return Service(per_hour or 0.0, demand_per_hour or 0.0, v_c, delay_s, is_over, grade)
 
@@ -202,8 +201,8 @@ def _total(movements: list[Movement], has_signal: bool, delay_s: float | None = 
         demand = sum(weight for weight, _ in timed)
         delay_s = sum(weight * own_s for weight, own_s in timed) / demand if demand else None
         v_c = max((each.v_c for each in parts if each.v_c is not None), default=None)
-        per_hour, is_over = sum(p.per_hour for p in parts), any(p.is_over_capacity for p in parts)
-        return _service(per_hour, demand, v_c, known_s or delay_s, is_over, has_signal)
+        per_hour = sum(each.per_hour for each in parts)
+        return _service(per_hour, demand, v_c, known_s or delay_s, has_signal)
 
     return Total(
         movements,

@@ -29,12 +29,10 @@ class MovementMeasures(NamedTuple):
     bicycles_per_hour: float | None
     demand_per_hour: float | None  # with those who have not got through
     v_c: float | None
-    overload: float  # over 1 if its backlog clearly grew
     peak_vehicles_per_hour: float | None
     peak_demand_per_hour: float | None
     peak_vehicle_delay: float | None
     peak_v_c: float | None
-    peak_overload: float
 
 
 class Stretch(NamedTuple):
@@ -74,12 +72,10 @@ def movement_measures(
             bicycles_per_hour=mean(3600 * cycled[row], stretches[0].counts.seconds, None),
             demand_per_hour=whole[row].demand_per_hour,
             v_c=whole[row].v_c,
-            overload=whole[row].overload,
             peak_vehicles_per_hour=peak[row].per_hour,
             peak_demand_per_hour=peak[row].demand_per_hour,
             peak_vehicle_delay=peak[row].delay_s,
             peak_v_c=peak[row].v_c,
-            peak_overload=peak[row].overload,
         )
         for row, (name, each) in zip(rows, own, strict=True)
     ]
@@ -90,21 +86,18 @@ class _Service(NamedTuple):
     demand_per_hour: float | None
     delay_s: float | None
     v_c: float | None
-    overload: float
 
 
 def _service(stretch: Stretch, capacity: CapacityCounter) -> list[_Service]:
     (volumes, vehicles, delays_s, _), seconds = stretch.counts.traffic, stretch.counts.seconds
     ratios = capacity.ratios(stretch.use, stretch.counts.backlog)
-    overloads = grades.overload(stretch.counts.backlog, volumes)
-    rows = np.c_[volumes, vehicles, delays_s, ratios, overloads].tolist()
+    rows = np.c_[volumes, vehicles, delays_s, ratios].tolist()
     return [
         _Service(
             mean(3600 * volume, seconds, None),
             mean(3600 * max(count, 0), seconds, None),
             delay_s / count if count >= SOMEONE else None,
             None if np.isnan(ratio) else ratio,
-            overload,
         )
-        for volume, count, delay_s, ratio, overload in rows
+        for volume, count, delay_s, ratio in rows
     ]
