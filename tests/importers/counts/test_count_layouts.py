@@ -106,6 +106,7 @@ CLOCKWISE = layouts.across(lambda bound: layouts.turns(BASE, bound))
 SAME_HOUR = {
     "approaches over their middle": [CENTRED, TURNS, *timed(CLOCKWISE)],
     "a total with a time and no label": [*TABLE, layouts.summed("17:00", CELLS)],
+    "a total of so many hours": [*TABLE, ["2 Hour Total", *[9] * 12]],
     "a total with neither": [*TABLE, layouts.summed("", CELLS)],
     "a total as a longer period": [*TABLE, layouts.summed("16:00-17:00", CELLS)],
     "a remark among the rows": [["Acme Surveys"], *TABLE[:3], ["rain began"], *TABLE[3:]],
@@ -114,6 +115,14 @@ SAME_HOUR = {
     "rates by a title": [["Flows in veh/h"], HEADER, *timed([4 * count for count in CELLS])],
     "rates by a row of units": [HEADER, ["", *["vph"] * 12], *timed([4 * n for n in CELLS])],
     "rates beside counts": [[*HEADER, "NBL (vph)"], *timed([*CELLS, 4 * CELLS[0]])],
+    "a title that names people too": [["Traffic and Pedestrian Count"], *TABLE],
+    "a row of totals left blank": [*TABLE[:3], ["Hourly Total"], *TABLE[3:]],
+    "days of the week": [["Monday"], HEADER, *timed([1] * 12), ["Tuesday"], *TABLE],
+    "rolling totals beside the counts": [
+        ["15 minute and hourly counts"],
+        [*HEADER, "Rolling hour total"],
+        *timed([*CELLS, 999]),
+    ],
     "rights on red": [[*HEADER, "WB RTOR"], *timed([*CELLS[:-1], CELLS[-1] - 2, 2])],
     "a class that is not known": [
         ["Time", *(f"{m} Cars" for m in COLUMNS), "NBT Tractors"],
@@ -163,6 +172,9 @@ def test_figures_that_are_not_read_are_named(read, name):
         ([["", "Main", "", "Elm"], ["Time", *"LRLR"], *timed([1] * 4)], "Not understood: .*L"),
         ([["Time", "NB", "SB"], *timed([1, 2])], "Not understood: NB and SB"),
         ([["", "", "NB", "", "", "SB"], ["Time", *"LTRLT"], *timed([1] * 5)], "no approach stands"),
+        ([["Time", "NBL", "NBTR"], *timed([1, 2])], "NBR and NBT are counted together"),
+        ([["Rolling hour totals"], *TABLE], "counts are of 60 minutes, but the rows are 15"),
+        ([["Node 1"], *TABLE, ["Node 2"], HEADER, *timed(CELLS, MORNING)], "no common hour"),
         ([*TABLE, ["", *CELLS]], "line 6: holds counts, but no time"),
         ([*TABLE, ["Bank 2"], HEADER, *timed([1] * 12)], "classes by titles such as Cars"),
         ([*TABLE, ["Time", "NB Peds"], ["16:00", 9], ["17:00", 9]], "line 7: is a bin of 60"),
