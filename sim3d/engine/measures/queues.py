@@ -148,7 +148,9 @@ def _book_sample(tally: Record, has_signal: bool) -> None:
 @kernel
 def _end_period(tally: Record) -> None:
     tally.backs[_bin_of(tally.period_back)] += tally.period_samples
-    tally.period_samples, tally.period_back, tally.left_over = 0, 0.0, tally.sample.held
+    tally.period_samples, tally.period_back = 0, 0.0
+    # One large platoon can outlast any green, so a backlog is what two in a row leave.
+    tally.left_over, tally.last_held = min(tally.sample.held, tally.last_held), tally.sample.held
 
 
 @kernel

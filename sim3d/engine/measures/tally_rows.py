@@ -63,7 +63,8 @@ MOVEMENT_TALLY = record_type(
     is_green=bool,
     period_samples=int,
     period_back=float,  # the farthest
-    left_over=float,  # those held as the last period ended
+    last_held=float,  # as the last period ended
+    left_over=float,  # the fewer of those, and of those a period before
     backs=(np.int32, (BACK_BINS,)),  # samples, by the farthest back of their period
 )
 WAY_TALLY = record_type(volumes=(int, (len(Mode),)))

@@ -116,3 +116,13 @@ def test_storage_reaches_back_through_a_plain_node():
         return sorted(lengths_m[[each.junction == "c" for each in network.movements]])
 
     assert longest_m("approach_split") == pytest.approx(longest_m("approach_whole"), abs=0.5)
+
+
+def test_a_platoon_that_outlasts_one_green_is_no_growing_backlog():
+    platoon = cars("west", 3000) | {"from_s": 40, "until_s": 90}
+    simulation = Simulation(crossroads(signal_for_west(90, 30), arrivals=[platoon]))
+    simulation.run(125)
+    junction = simulation.summary()["junctions"]["centre"]
+
+    assert simulation.summary()["vehicles_arrived"] - junction["volume"] > 15
+    assert junction["level_of_service"] < "F"
