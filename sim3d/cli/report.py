@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sim3d.level import Level
     from sim3d.simulation.measures.units import Unit
 
-MAX_JUNCTIONS = 8
+MAX_JUNCTIONS, MAX_WIDTH = 8, 110
 HEADINGS = ("Junction", "Key", "Vehicles", "Delay", "LOS", "Max queue", "Crossings", "Wait")
 MODES = {"driving": "By car", "cycling": "By bicycle", "bus": "By bus", "walking": "On foot"}
 
@@ -82,17 +82,17 @@ def _graded_by(summary: Figures, level: "Level | None") -> dict[str, str]:
     grade, delay_s = summary["level_of_service"], summary["control_delay"]
     if grade in (level_of_service(delay_s, has_signal) for has_signal in (True, False)):
         return {}
-    names = {key: printable(road.name) for key, road in level.roads.items()} if level else {}
+    names = {key: road.name for key, road in level.roads.items()} if level else {}
     rows = [
         (
             row["control_delay"] or 0.0,
-            f"{names.get(row['from']) or row['from']} {row['turn']} at {printable(junction['name'])}",
+            f"{names.get(row['from']) or row['from']} {row['turn']} at {junction['name']}",
         )
         for junction in summary["junctions"].values()
         for row in junction["movements"]
         if row["level_of_service"] == junction["level_of_service"] == grade
     ]
-    return {"Graded by": f"{max(rows)[1]}, with {max(rows)[0]:.1f} s"} if rows else {}
+    return {"Graded by": f"{printable(max(rows)[1])}, with {max(rows)[0]:.1f} s"} if rows else {}
 
 
 def _city_life(summary: Figures) -> dict[str, str]:
@@ -133,8 +133,10 @@ def _table(junctions: dict[str, Figures], length: "Unit") -> list[str]:
         return []
     worst = sorted(junctions, key=lambda name: -(junctions[name]["control_delay"] or 0))
     rows = [HEADINGS, *(_row(name, junctions[name], length) for name in worst[:MAX_JUNCTIONS])]
-    has_names = any(title != key for title, key, *_ in rows[1:])
-    lines = aligned(rows if has_names else [(title, *rest) for title, _, *rest in rows])
+    lines = aligned(rows)
+    # A map's keys are made of its streets' names, and there is no room for both.
+    if len(lines[0]) > MAX_WIDTH or all(title == key for title, key, *_ in rows[1:]):
+        lines = aligned([(HEADINGS[0], *HEADINGS[2:]), *(row[1:] for row in rows[1:])])
     if len(worst) > MAX_JUNCTIONS:
         lines.append(f"and {len(worst) - MAX_JUNCTIONS} more with less delay; --json lists all")
     return ["", *lines]

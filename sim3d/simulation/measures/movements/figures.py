@@ -90,13 +90,8 @@ class _Service(NamedTuple):
 
 def _service(stretch: Stretch, capacity: CapacityCounter) -> list[_Service]:
     (volumes, vehicles, delays_s, _), seconds = stretch.counts.traffic, stretch.counts.seconds
-    backlog = stretch.counts.backlog
-    # A movement that cannot keep up passes just its capacity, and the backlog is the rest.
-    ratios = np.where(
-        grades.is_over_capacity(backlog, volumes),
-        1 + backlog / np.maximum(volumes, 1),
-        capacity.saturations(stretch.use),
-    )
+    ratios = capacity.ratios(stretch.use, stretch.counts.backlog)
+    rows = np.c_[volumes, vehicles, delays_s, ratios].tolist()
     return [
         _Service(
             mean(3600 * volume, seconds, None),
@@ -104,5 +99,5 @@ def _service(stretch: Stretch, capacity: CapacityCounter) -> list[_Service]:
             delay_s / count if count >= SOMEONE else None,
             None if np.isnan(ratio) else ratio,
         )
-        for volume, count, delay_s, ratio in np.c_[volumes, vehicles, delays_s, ratios].tolist()
+        for volume, count, delay_s, ratio in rows
     ]
