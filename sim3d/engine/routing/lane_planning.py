@@ -29,6 +29,7 @@ LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0
 OUT_OF_OWN_LANE_S = 15.0
 SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reason
 ANY_TURN_MPS, CHOOSING_M = 3.0, 10.0  # slower or sooner than this, a driver can take another turn
+POCKET_S_PER_VEHICLE, MOST_VEHICLES_FEWER = 4.5, 2  # so nobody would stand and wait for it
 QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
 
 
@@ -48,9 +49,29 @@ def best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float]
     best, least = vehicle.lane, math.inf
     for lane in open_lanes(world, vehicle.lane, vehicle):
         cost = cost_by(world, vehicle, lane, movement) + _cost_of_getting_to(world, vehicle, lane)
+        cost += _cost_of_pocket(world, vehicle, lane, movement)
         if cost < least:
             best, least = lane, cost
     return best, least
+
+
+@kernel
+def _cost_of_pocket(world: World, vehicle: Record, lane: int, movement: int) -> float:
+    """From a lane of a turn, a pocket beside it for the same turn is worth it if it is emptier."""
+    if abs(lane - vehicle.lane) != 1 or world.lanes[lane].opens_at == 0:
+        return 0.0
+    if turn_for(world, vehicle, vehicle.lane, movement) == NONE:
+        return 0.0
+    more = _queued_ahead(world, vehicle, lane) - _queued_ahead(world, vehicle, vehicle.lane)
+    return POCKET_S_PER_VEHICLE * max(more, -MOST_VEHICLES_FEWER)
+
+
+@kernel
+def _queued_ahead(world: World, vehicle: Record, lane: int) -> int:
+    count, slot = 0, world.lane_queues[lane].first
+    while slot != NONE and world.vehicles[slot].along > vehicle.along + vehicle.length / 2:
+        count, slot = count + 1, world.lane_links[slot].behind
+    return count
 
 
 @kernel

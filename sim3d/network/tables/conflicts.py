@@ -13,7 +13,7 @@ from sim3d.network.junctions.priority import Rules
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.junctions.waiting_points import WaitingPoint
-from sim3d.network.tables.rows import CONFLICT, KINDS, Precedence
+from sim3d.network.tables.rows import CONFLICT, KINDS, Precedence, Side
 from sim3d.network.tables.runs import joined
 
 
@@ -90,7 +90,9 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
         for each in conflicts[turns[place]]
     ]
     packed = np.array(rows, CONFLICT)
-    runs_on = rules.is_on_ramp or (rules.junction.is_plain and not rules.junction.is_ring)
+    junction = rules.junction
+    passes_driveway = not junction.is_measured and turns[place].side == Side.STRAIGHT
+    runs_on = rules.is_on_ramp or ((junction.is_plain or passes_driveway) and not junction.is_ring)
     is_free = runs_on and (packed["precedence"] >= Precedence.SAME_LANE).all()
     zips = bool(is_free and Precedence.MERGES in packed["precedence"])
     point = points[place]
