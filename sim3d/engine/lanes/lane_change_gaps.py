@@ -115,7 +115,9 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     moved.shift_start = max(front_axle, min(lane.opens_at, latest))
     run_up = moved.shift_start - front_axle
     later = 0 if moved.goes_round else max(abs(vehicle.lanes_to_change) - 1, 0)
-    end = min(change_by(world, vehicle), lane.changes_until - END_GAP_M)
+    # Round the outside of a bend, the same place is farther along the new lane than the old.
+    farther = max(moved.along - vehicle.along, 0.0) * (vehicle.halt_lane == NONE)
+    end = min(change_by(world, vehicle) + farther, lane.changes_until - END_GAP_M)
     start = moved.along + run_up + wheelbase
     # It leaves easy room for the later changes if it can, and otherwise the least.
     easy = max(end - later * easy_change(world, moved) - start, shortest_shift(moved))

@@ -3,8 +3,10 @@
 import math
 from itertools import pairwise
 
+import numpy as np
+
 from sim3d.errors import LevelError
-from sim3d.geometry.polyline import angle_between
+from sim3d.geometry.polyline import angle_between, left_of
 from sim3d.network.junctions.links import Exit, Link
 from sim3d.network.junctions.nodes import SHARP_UNDER, Node, gap_between_m
 from sim3d.network.junctions.reserved_lanes import with_reserved
@@ -77,6 +79,8 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
         joins_at_kerb = way.side == Side.STRAIGHT and keeps_to_kerb
         if way.side != Side.KERB and not joins_at_kerb:  # count from the inner side
             lanes, targets = lanes[::-1], targets[:1] if is_u_turn else targets[::-1]
+            if way.side == Side.STRAIGHT and lanes:
+                targets = _from_in_line(entry, general[lanes[0]], way.leg, targets, len(lanes))
         for rank, lane in enumerate(lanes):
             target, is_merge = targets[min(rank, len(targets) - 1)], rank >= len(targets)
             is_for_cars = is_u_turn and len(uses[lane]) > 1
@@ -87,6 +91,20 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
                 Link(node, entry, general[lane], way.leg, target, *sort, False, is_for_cars)
             )
     return links
+
+
+def _from_in_line(entry: Leg, lane: int, leg: Leg, targets: list[int], count: int) -> list[int]:
+    """Leaves out inner lanes that lie out of line, where the next junction gives them a use.
+
+    They are for turning there, and through traffic that took them would have to change back.
+    """
+    has_uses = leg.far.spec is not None and leg.road in leg.far.spec.lane_use
+    if not has_uses or entry.direction @ leg.direction > math.cos(HAIRPIN_FROM):
+        return targets
+    start, across = entry.point(0, entry.inbound_m(lane)), left_of(leg.direction)
+    spare = targets[: max(len(targets) - count, 0) + 1]
+    aside_m = [abs(np.subtract(leg.point(0, leg.outbound_m(to)), start) @ across) for to in spare]
+    return targets[int(np.argmin(np.round(aside_m))) :]
 
 
 def _is_slip_road(node: Node, entry: Leg) -> bool:
