@@ -3,6 +3,7 @@
 import math
 
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.lanes.lane_blockage import (
     END_GAP_M,
@@ -11,7 +12,7 @@ from sim3d.engine.lanes.lane_blockage import (
     shortest_change,
     shortest_shift,
 )
-from sim3d.engine.lanes.lateral import is_straight
+from sim3d.engine.lanes.lateral import is_straight, neighbours
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.lane_graph import MOST_SHORTENING
@@ -45,11 +46,29 @@ def easy_change(world: World, vehicle: Record) -> float:
 
 @kernel
 def waiting_place(world: World, vehicle: Record) -> float:
-    """Where to wait for a gap: at a pocket's mouth if it can stop there, or else at the last."""
+    """Where to wait for a gap: at a pocket's mouth or behind a queue, or else at the last."""
     place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
     mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
     can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M
-    return min(place, mouth) if _mouth(world, vehicle) > 0 and can_stop else place
+    if _mouth(world, vehicle) > 0 and can_stop:
+        return min(place, mouth)
+    is_bound = vehicle.is_on_route and must_change(vehicle) and vehicle.halt_lane == NONE
+    return min(place, _behind_queue(world, vehicle)) if is_bound else place
+
+
+@kernel
+def _behind_queue(world: World, vehicle: Record) -> float:
+    """One who knows the way joins the back of their lane's queue, if they can still stop for it.
+
+    Beside its front they could not get in until it had all gone, and would block their own lane.
+    """
+    lane = vehicle.lane + vehicle.lanes_to_change
+    behind = neighbours(world, lane, vehicle.along)[1]
+    changes_m = abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
+    mouth = world.lanes[lane].opens_at + OVERHANG * vehicle.length + WAITING_SLACK_M
+    back = max(room_on(world, lane, behind)[0], mouth + easy_change(world, vehicle)) - changes_m
+    can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < back + WAITING_SLACK_M
+    return back if can_stop and back > 2 * vehicle.length else math.inf
 
 
 @kernel

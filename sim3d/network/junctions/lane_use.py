@@ -1,7 +1,7 @@
 """Which lane may make which turn at a node, and the lane that it turns into."""
 
 import math
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -81,6 +81,8 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
             lanes, targets = lanes[::-1], targets[:1] if is_u_turn else targets[::-1]
             if way.side == Side.STRAIGHT and lanes:
                 targets = _from_in_line(entry, general[lanes[0]], way.leg, targets, len(lanes))
+            elif way.side == Side.ACROSS and way.leg.is_too_short_to_weave:
+                targets = targets[min(_turning_lanes(way.leg), max(len(targets) - len(lanes), 0)) :]
         for rank, lane in enumerate(lanes):
             target, is_merge = targets[min(rank, len(targets) - 1)], rank >= len(targets)
             is_for_cars = is_u_turn and len(uses[lane]) > 1
@@ -98,13 +100,26 @@ def _from_in_line(entry: Leg, lane: int, leg: Leg, targets: list[int], count: in
 
     They are for turning there, and through traffic that took them would have to change back.
     """
-    has_uses = leg.far.spec is not None and leg.road in leg.far.spec.lane_use
-    if not has_uses or entry.direction @ leg.direction > math.cos(HAIRPIN_FROM):
+    if not far_lane_use(leg) or entry.direction @ leg.direction > math.cos(HAIRPIN_FROM):
         return targets
     start, across = entry.point(0, entry.inbound_m(lane)), left_of(leg.direction)
     spare = targets[: max(len(targets) - count, 0) + 1]
     aside_m = [abs(np.subtract(leg.point(0, leg.outbound_m(to)), start) @ across) for to in spare]
     return targets[int(np.argmin(np.round(aside_m))) :]
+
+
+def _turning_lanes(leg: Leg) -> int:
+    """How many inner lanes that go out by a leg do not lead where most do, at its far end."""
+    listed = far_lane_use(leg)[:: -leg.hand]
+    uses = [listed[leg.far.general_lanes.index(at)].split() for at in leg.exit_lanes if listed]
+    most = [way for way in chain(*uses) if 2 * sum(way in use for use in uses) > len(uses)]
+    return next((at for at, use in enumerate(uses[::-1]) if most[:1] and most[0] in use), 0)
+
+
+def far_lane_use(leg: Leg) -> list[str]:
+    """As the junction at its far end lists it, if that is for the right number of lanes."""
+    listed = leg.far.spec.lane_use.get(leg.road, []) if leg.far.spec else []
+    return listed if len(listed) == len(leg.far.general_lanes) else []
 
 
 def _is_slip_road(node: Node, entry: Leg) -> bool:

@@ -13,8 +13,9 @@ from sim3d.network.tables.rows import CHANGE_S, KINDS, ROUTE_STEP, STEP_LANE, TI
 from sim3d.network.tables.runs import rows_of_runs
 
 FORESIGHT_M = 1500.0  # a change so far ahead weighs about a third, so nobody gets into lane for it
-# The last piece of a street is mostly queue, so a change put off until then weighs more.
-POSITIONING_M, PUT_OFF = 400.0, 2.0
+# A shorter lane is mostly queue, as is the last piece of a street of twice that length. So a change
+# that is put off until then weighs more than one made now.
+POSITIONING_M, PUT_OFF = 200.0, 2.0
 
 Way = tuple[str, str]  # a road, and the place that it leads to
 
@@ -111,7 +112,7 @@ def _spread_costs(
     changes = abs(tables.turns["from_lane"][turn] - start)
     changes_s = changes * CHANGE_S * (1 + (TIGHT_M / lengths_m[start]) ** 2)
     runs_on = np.isin(tables.lanes["way"], tables.movements["to_way"][tables.movements["is_plain"]])
-    changes_s *= np.where(runs_on[start] & (lengths_m[start] < POSITIONING_M), PUT_OFF, 1.0)
+    changes_s *= np.where(lengths_m < POSITIONING_M * (1 + runs_on), PUT_OFF, 1.0)[start]
     fading = np.exp(-np.minimum(lengths_m[start] / FORESIGHT_M, 1.0))
     offsets = steps["first_lane"] - tables.ways["first_lane"][steps["way"]]
     for rows in rounds:
