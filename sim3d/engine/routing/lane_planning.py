@@ -21,6 +21,7 @@ from sim3d.engine.routing.turn_costs import (
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.routes import PUT_OFF
 from sim3d.network.tables.rows import CHANGE_S
 from sim3d.network.tables.transit import BUS_CHANGE_M
 
@@ -57,10 +58,11 @@ def best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float]
 
 @kernel
 def _cost_of_pocket(world: World, vehicle: Record, lane: int, movement: int) -> float:
-    """From a lane of a turn, a pocket beside it for the same turn is worth it if it is emptier."""
+    """From a lane of a turn, a pocket beside it that serves as well is worth it if emptier."""
     if abs(lane - vehicle.lane) != 1 or world.lanes[lane].opens_at == 0:
         return 0.0
-    if turn_for(world, vehicle, vehicle.lane, movement) == NONE:
+    own = cost_by(world, vehicle, vehicle.lane, movement)
+    if not abs(cost_by(world, vehicle, lane, movement) - own) < CHANGE_S * PUT_OFF + 0.1:
         return 0.0
     more = _queued_ahead(world, vehicle, lane) - _queued_ahead(world, vehicle, vehicle.lane)
     return POCKET_S_PER_VEHICLE * max(more, -MOST_VEHICLES_FEWER)
@@ -143,7 +145,8 @@ def _lane_patience(world: World, vehicle: Record, cost: float) -> float:
     if (is_fixed and not is_same_way) or reserve >= UNREACHABLE_S > cost:
         return math.inf
     detour = min(reserve - cost, MOST_LANE_PATIENCE_S)
-    return detour if detour > LEAST_LANE_PATIENCE_S or not is_same_way else 0.0
+    least = LEAST_LANE_PATIENCE_S * (PUT_OFF if vehicle.is_on_route else 1.0)
+    return detour if detour > least or not is_same_way else 0.0
 
 
 @kernel

@@ -16,6 +16,7 @@ FORESIGHT_M = 1500.0  # a change so far ahead weighs about a third, so nobody ge
 # A shorter lane is mostly queue, as is the last piece of a street of twice that length. So a change
 # that is put off until then weighs more than one made now.
 POSITIONING_M, PUT_OFF = 200.0, 2.0
+PAST_JUNCTION = 0.6  # or on a run of short streets, all would crowd into one lane long before
 
 Way = tuple[str, str]  # a road, and the place that it leads to
 
@@ -114,6 +115,9 @@ def _spread_costs(
     runs_on = np.isin(tables.lanes["way"], tables.movements["to_way"][tables.movements["is_plain"]])
     changes_s *= np.where(lengths_m < POSITIONING_M * (1 + runs_on), PUT_OFF, 1.0)[start]
     fading = np.exp(-np.minimum(lengths_m[start] / FORESIGHT_M, 1.0))
+    is_crossed = ~tables.movements["is_plain"][tables.turns["movement"][turn]]
+    fading *= np.where(is_crossed & (lengths_m[start] < 2 * POSITIONING_M), PAST_JUNCTION, 1.0)
+    changes_s += CHANGE_S * tables.turns["is_spare"][turn]
     offsets = steps["first_lane"] - tables.ways["first_lane"][steps["way"]]
     for rows in rounds:
         movements = steps["movement"][rows]

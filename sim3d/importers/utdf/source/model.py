@@ -40,7 +40,7 @@ class Movement:
     lanes: int = 0  # its own, bays included
     shares_left: bool = False
     shares_right: bool = False
-    bay_lanes: int = 0
+    bay_lanes: int = 0  # from its side of the road; any beyond its own are its neighbour's
     bay_m: float = 0.0
     width_m: float = 0.0
     volume: float = 0.0  # an hour, after growth

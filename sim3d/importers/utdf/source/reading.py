@@ -128,7 +128,7 @@ class _Reader:
         movement.shares_left, movement.shares_right = bool(shared & 1), bool(shared & 2)
         movement.bay_m = self._unit_m * self._within(record, "Storage", 0, math.inf, 0)
         if movement.bay_m and movement.turn != "T":
-            movement.bay_lanes = min(max(record.whole("StLanes", 1), 0), movement.lanes)
+            movement.bay_lanes = max(record.whole("StLanes", min(movement.lanes, 1)), 0)
         movement.width_m = self._width(record, "Width", self._width_m)
         usual_growth = 100 * self._within(self._settings, "growth", 0.01, 10, 1)
         growth = self._within(record, "Growth", 1, 1000, usual_growth) / 100
@@ -164,7 +164,7 @@ class _Reader:
                     self._nodes[link.start].going_to(node.id),
                 )
                 if any(movement.lanes for movement in own):
-                    link.lanes = sum(each.lanes - each.bay_lanes for each in own) or 1
+                    link.lanes = max(sum(each.lanes - each.bay_lanes for each in own), 1)
                 elif any(movement.volume for movement in own + feeding) and link.lanes <= 0:
                     if link.lanes == 0:
                         place = f"{link.start} to {link.end}"

@@ -8,10 +8,10 @@ from sim3d.importers.utdf.streets.approaches import Approach, reach_m
 from sim3d.importers.utdf.streets.parts import Street
 
 NODE_M = 20.0  # that a cut takes from the road on each side
-LEAST_ROAD_M = 24.0  # between two stop lines
+LEAST_ROAD_M, EASY_ROAD_M = 24.0, 70.0  # between two stop lines
 APART_M = 110.0  # so that drivers can change lane between two cuts
 DRIVEWAY_FLOW = 350.0  # an hour: beyond it, more driveways share the traffic
-WORTH_A_BAY = 60.0  # an hour: for less, no driveway is squeezed in among the bays
+WORTH_SQUEEZING_GEH = 5.0  # for a smaller imbalance, a short street is better with no driveway
 RAMP_M = 100.0  # from the middle of a bridge to the ground
 SHIFTS_M = (0.0, 0.0, 0.0, 45.0, -45.0, 120.0, -120.0)  # tried in turn where the cuts do not fit
 
@@ -27,7 +27,7 @@ def cuts_of(street: Street, approaches: list[Approach]) -> list[Cut]:
         return []
     least_m = [reach_m(arm) + LEAST_ROAD_M + NODE_M for arm in street.arms]
     needs_m = [
-        max(least, least - LEAST_ROAD_M + approach.needs_m)
+        least - LEAST_ROAD_M + max(approach.needs_m, EASY_ROAD_M)
         for least, approach in zip(least_m, approaches, strict=True)
     ]
     first_m, last_m = needs_m[0], street.length_m - needs_m[1]
@@ -84,9 +84,9 @@ def _with_driveways(street: Street, cuts: list[Cut], first_m: float, last_m: flo
 
 def _among_bays(street: Street, least_m: list[float], needs_m: list[float]) -> list[Cut]:
     """On a short street, the bays give way to a driveway that has much to carry."""
-    first, second = (arm.surplus for arm in street.arms)
+    first, second = (arm.surplus * (arm.imbalance_geh > WORTH_SQUEEZING_GEH) for arm in street.arms)
     spare_m = street.length_m - sum(least_m)
-    if max(abs(first), abs(second)) < WORTH_A_BAY or spare_m < 0:
+    if not (first or second) or spare_m < 0:
         return []
     share = (needs_m[0] - least_m[0]) / (sum(needs_m) - sum(least_m))
     return [Cut(least_m[0] + share * spare_m, (first, second))]

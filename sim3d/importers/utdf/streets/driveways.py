@@ -1,7 +1,6 @@
 """Works out how much traffic must come or go between one counted junction and the next."""
 
-import math
-
+from sim3d.importers.routes import geh
 from sim3d.importers.utdf.streets.parts import Arm, Plan
 
 NEGLIGIBLE_GEH = 1.0
@@ -12,7 +11,7 @@ def find_surpluses(plan: Plan) -> None:
     """Past junctions with no volumes, traffic is taken to go straight on."""
     for street in plan.streets:
         for arm in street.arms:
-            arm.surplus = 0.0
+            arm.surplus = arm.imbalance_geh = 0.0
     for place in plan.junctions:
         assert place.node
         for arm in place.arms if place.node.is_counted else ():
@@ -20,8 +19,9 @@ def find_surpluses(plan: Plan) -> None:
                 movements = (each for other in place.arms for each in other.movements)
                 sent = sum(each.demand for each in movements if each.end == arm.neighbour)
                 arriving = sum(each.demand for each in way[-1].movements)
-                if abs(arriving - sent) > NEGLIGIBLE_GEH * math.sqrt((arriving + sent) / 2):
-                    max(way, key=lambda each: each.street.length_m).surplus += arriving - sent
+                if geh(sent, arriving) > NEGLIGIBLE_GEH:
+                    longest = max(way, key=lambda each: each.street.length_m)
+                    longest.surplus, longest.imbalance_geh = arriving - sent, geh(sent, arriving)
 
 
 def _way_to_next_count(first: Arm) -> list[Arm]:

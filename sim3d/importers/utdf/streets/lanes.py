@@ -17,7 +17,7 @@ class Lane:
 
 def lanes_of(movements: list[Movement], link_lanes: int) -> list[Lane]:
     """Of an approach whose movements have none, the link's lanes, with no movements."""
-    own = {each: _own_lanes(each) for each in movements if each.lanes}
+    own = {m: [Lane([m]) for _ in range(m.lanes)] for m in movements if m.lanes}
     if not own:
         return [Lane() for _ in range(link_lanes)]
     for movement, lanes in own.items():
@@ -32,15 +32,17 @@ def lanes_of(movements: list[Movement], link_lanes: int) -> list[Lane]:
             at = TURNS.index(movement.turn)
             nearest = min(own, key=lambda each: abs(TURNS.index(each.turn) - at))
             own[nearest][-1 if TURNS.index(nearest.turn) < at else 0].movements.append(movement)
+    _mark_bays(lanes, movements)
     return lanes
 
 
-def _own_lanes(movement: Movement) -> list[Lane]:
-    """Bays lie on the outside."""
-    lanes = [
-        Lane([movement], movement.bay_m * (n < movement.bay_lanes)) for n in range(movement.lanes)
-    ]
-    return lanes[::-1] if movement.turn.startswith("R") else lanes
+def _mark_bays(lanes: list[Lane], movements: list[Movement]) -> None:
+    """From the outside in, on each side. One lane is left to lead to them."""
+    for letters, inward in (("UL", lanes), ("R", lanes[::-1])):
+        own = [each for each in movements if each.turn[0] in letters and each.bay_lanes]
+        free = [lane for lane in inward if not lane.bay_m][:-1]
+        for lane in free[: sum(each.bay_lanes for each in own)]:
+            lane.bay_m = max(each.bay_m for each in own)
 
 
 def _shared_with(beside: list[Movement]) -> list[Movement]:
@@ -50,6 +52,8 @@ def _shared_with(beside: list[Movement]) -> list[Movement]:
 
 
 def turning_lanes(lanes: list[Lane]) -> tuple[list[Lane], list[Lane]]:
-    """Those that only turn left and those that only turn right, each from the outside in."""
-    left = list(takewhile(lambda lane: lane.only_turns("UL"), lanes))
-    return left, list(takewhile(lambda lane: lane.only_turns("R"), lanes[::-1]))
+    """The bays and the lanes that only turn, on the left and on the right, from the outside in."""
+    left = list(takewhile(lambda lane: lane.bay_m or lane.only_turns("UL"), lanes))
+    left = list(takewhile(lambda lane: not lane.only_turns("R"), left))
+    rest = lanes[len(left) :][::-1]
+    return left, list(takewhile(lambda lane: lane.bay_m or lane.only_turns("R"), rest))

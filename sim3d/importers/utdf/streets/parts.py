@@ -57,6 +57,7 @@ class Arm:
     more_m: float = 0.0  # that its junction has proved to take, beyond the estimate
     less_bay_m: float = 0.0  # by which its bays have proved too long
     surplus: float = 0.0  # vehicles an hour that join on the way here; negative if they leave
+    imbalance_geh: float = 0.0  # the same, against the volume
 
     @property
     def end(self) -> int:
