@@ -48,6 +48,7 @@ def easy_change(world: World, vehicle: Record) -> float:
 def waiting_place(world: World, vehicle: Record) -> float:
     """Where to wait for a gap: at a pocket's mouth or behind a queue, or else at the last."""
     place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
+    place = max(place, vehicle.length + WAITING_SLACK_M)  # no change starts with a tail in the way
     mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
     can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M
     if _mouth(world, vehicle) > 0 and can_stop:

@@ -8,7 +8,7 @@ from sim3d.importers.utdf.streets.approaches import Approach, reach_m
 from sim3d.importers.utdf.streets.parts import Street
 
 NODE_M = 20.0  # that a cut takes from the road on each side
-LEAST_ROAD_M, EASY_ROAD_M = 24.0, 70.0  # between two stop lines
+LEAST_ROAD_M, EASY_ROAD_M = 35.0, 70.0  # between two stop lines
 APART_M = 110.0  # so that drivers can change lane between two cuts
 DRIVEWAY_FLOW = 350.0  # an hour: beyond it, more driveways share the traffic
 WORTH_SQUEEZING_GEH = 5.0  # for a smaller imbalance, a short street is better with no driveway

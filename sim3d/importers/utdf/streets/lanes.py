@@ -1,5 +1,6 @@
 """The lanes of an approach, from the driver's left to right, and which of them are bays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -15,8 +16,13 @@ class Lane:
         return bool(self.movements) and all(each.turn[0] in letters for each in self.movements)
 
 
-def lanes_of(movements: list[Movement], link_lanes: int) -> list[Lane]:
-    """Of an approach whose movements have none, the link's lanes, with no movements."""
+def lanes_of(
+    movements: list[Movement], link_lanes: int, closed: Sequence[Movement] = ()
+) -> list[Lane]:
+    """Of an approach whose movements have none, the link's lanes, with no movements.
+
+    A `closed` movement may still have bays, as where through lanes store a left turn beyond.
+    """
     own = {m: [Lane([m]) for _ in range(m.lanes)] for m in movements if m.lanes}
     if not own:
         return [Lane() for _ in range(link_lanes)]
@@ -32,7 +38,7 @@ def lanes_of(movements: list[Movement], link_lanes: int) -> list[Lane]:
             at = TURNS.index(movement.turn)
             nearest = min(own, key=lambda each: abs(TURNS.index(each.turn) - at))
             own[nearest][-1 if TURNS.index(nearest.turn) < at else 0].movements.append(movement)
-    _mark_bays(lanes, movements)
+    _mark_bays(lanes, [*movements, *(each for each in closed if not each.lanes)])
     return lanes
 
 

@@ -99,7 +99,9 @@ class Arm:
 
     @property
     def lanes(self) -> list[Lane]:
-        return lanes_of(self.movements, self.link.lanes * self.has_traffic_in)
+        movements, node = self.movements, self.place.node
+        closed = [m for m in node.coming_from(self.neighbour) if m not in movements] if node else []
+        return lanes_of(movements, self.link.lanes * self.has_traffic_in, closed)
 
     def angle_to(self, leaving: "Arm") -> float:
         """Of the turn into another arm, in degrees to the left."""
