@@ -19,6 +19,7 @@ from sim3d.network.tables.lane_graph import MOST_SHORTENING
 from sim3d.network.vehicle_kinds import OVERHANG
 
 WAITING_SLACK_M = 1.0
+STAGGER_M = 9.0  # so that two who need each other's lanes do not wait abreast, and bar each other
 POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
 
 
@@ -50,11 +51,19 @@ def waiting_place(world: World, vehicle: Record) -> float:
     place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
     place = max(place, vehicle.length + WAITING_SLACK_M)  # no change starts with a tail in the way
     mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
-    can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M
-    if _mouth(world, vehicle) > 0 and can_stop:
+    if _mouth(world, vehicle) > 0 and _can_stop_at(vehicle, mouth):
         return min(place, mouth)
-    is_bound = vehicle.is_on_route and must_change(vehicle) and vehicle.halt_lane == NONE
-    return min(place, _behind_queue(world, vehicle)) if is_bound else place
+    if not (vehicle.is_on_route and must_change(vehicle)) or vehicle.halt_lane != NONE:
+        return place
+    early = place - STAGGER_M
+    if vehicle.lanes_to_change < 0 and early > 2 * vehicle.length and _can_stop_at(vehicle, early):
+        place = early
+    return min(place, _behind_queue(world, vehicle))
+
+
+@kernel
+def _can_stop_at(vehicle: Record, place: float) -> bool:
+    return vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < place + WAITING_SLACK_M
 
 
 @kernel
@@ -68,8 +77,7 @@ def _behind_queue(world: World, vehicle: Record) -> float:
     changes_m = abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
     mouth = world.lanes[lane].opens_at + OVERHANG * vehicle.length + WAITING_SLACK_M
     back = max(room_on(world, lane, behind)[0], mouth + easy_change(world, vehicle)) - changes_m
-    can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < back + WAITING_SLACK_M
-    return back if can_stop and back > 2 * vehicle.length else math.inf
+    return back if _can_stop_at(vehicle, back) and back > 2 * vehicle.length else math.inf
 
 
 @kernel

@@ -136,14 +136,14 @@ def volumes(simulation):
     }
 
 
-def misses_of_the_clock_s(path, junction=None, cycles=3, people=False):
+def misses_of_the_clock_s(path, junction=None, cycles=3):
     """Under saturated demand: by how much each phase starts and ends off the file's own times."""
     text = import_file(path, junction=junction).text
     level, sections = parse_level(text), read_sections(path)
     streams = [each.model_dump(exclude_defaults=True) for each in level.arrivals]
     for stream in streams:
         stream["per_hour"] = max(2 * stream["per_hour"], 500)
-    more = {"arrivals": streams} | ({} if people else {"pedestrian_arrivals": []})
+    more = {"arrivals": streams}
     simulation, misses = Simulation(parse_level(text, "saturated", more)), {}
     simulation.run(300)
     hosts = {name: spec for name, spec in level.junctions.items() if spec.cycle_s}

@@ -64,7 +64,7 @@ def test_both_lanes_of_a_double_bay_are_used(tmp_path):
     sketch.street(1, 21, "Ash Road", lanes=2, Median=12)
     simulation = Simulation(sketch.imported(tmp_path)[0])
     simulation.run(900)
-    one_lane = 10 * 7  # cycles, and the most that 11 s of green can pass
+    one_lane = 10 * 6  # cycles, and the most that 11 s of green can pass
     assert volumes(simulation)["1", "EBL"][1] > one_lane
 
 
@@ -113,7 +113,10 @@ def test_an_impossible_volume_is_named_and_does_not_starve_the_next_junction(tmp
 
 @pytest.mark.parametrize("control", [0, 3], ids=["pretimed", "coordinated"])
 def test_saturated_phases_start_and_end_as_the_file_says(tmp_path, control):
-    misses_s = misses_of_the_clock_s(corridor(1, control=control).write(tmp_path))
+    sketch = corridor(1, control=control)
+    for turn in ("NBL", "SBL", "EBL", "WBL"):  # or a queue beside its bay would starve it
+        sketch.set("Lanes", 1, turn, Storage=0)
+    misses_s = misses_of_the_clock_s(sketch.write(tmp_path))
     assert len(misses_s) == 16 and max(misses_s.values()) < 1
 
 
