@@ -105,6 +105,18 @@ def test_websters_cycle_and_splits_follow_the_flow_ratios():
     assert greens_s / sum(greens_s) == pytest.approx(np.divide(ratios, 0.7), abs=0.01)
 
 
+def test_a_movement_whose_queue_grew_is_known_to_need_more_than_it_had():
+    simulation = started(corridor("named"))
+    (signal,), loads = signals_of(simulation), loads_of(simulation, eastbound(1, 400))
+    main = int(np.argmax(loads.of_phases(signal)))
+
+    assert not loads.learn(signal, [40, 40], 0 * loads.demand)
+    assert loads.learn(signal, [40, 40], 0.2 * loads.demand)
+
+    green_s = 40 - signal.phases[main].clearance_s
+    assert loads.of_phases(signal)[main] == pytest.approx(green_s / 80 / 0.8)
+
+
 def starts_for(document, flows):
     simulation = started(document)
     signals, loads = signals_of(simulation), loads_of(simulation, flows)
@@ -135,6 +147,20 @@ def test_signals_far_apart_are_timed_apart_and_a_shared_controller_as_one():
     assert streets.groups(lambda *pair: True) == [[0], [1]]
     (signal,) = signals_of(started(corridor("pretimed", "shared")))
     assert signal.junctions == ("j0", "j1")
+
+
+def test_signals_are_linked_through_a_plain_node():
+    document = corridor("named", "named")
+    document["junctions"]["bend"] = {"at": [125, 5]}
+    document["roads"]["main_1"] = {"from": "bend", "to": "j1"}
+    document["roads"]["onward"] = {"from": "j0", "to": "bend"}
+    del document["junctions"]["j0"]["pockets"]
+    simulation = started(document)
+    demand = run_for_losses(simulation, 200, Objective().worth).demand
+
+    links = Streets(simulation.network, signals_of(simulation), demand).links
+
+    assert [(link.start, link.end, link.share) for link in links] == [(0, 1, 1), (1, 0, 1)]
 
 
 @pytest.mark.parametrize("kind", ["named", "pretimed"])
