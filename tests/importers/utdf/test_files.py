@@ -62,14 +62,21 @@ def test_other_spellings_and_gaps_give_the_same_movements(tmp_path, spelt):
 def test_metres_give_the_streets_that_feet_do_with_other_signs(tmp_path):
     feet, metres = (corridor(1, metric=each).imported(tmp_path)[0] for each in (False, True))
     assert (feet.settings.speed_signs, metres.settings.speed_signs) == ("mph", "kmh")
-    assert (feet.roads, feet.gates, feet.junctions) == (metres.roads, metres.gates, metres.junctions)
+    assert (feet.roads, feet.gates, feet.junctions) == (
+        metres.roads,
+        metres.gates,
+        metres.junctions,
+    )
     assert feet.roads["1-10"].speed_limit_kmh == 56.3 and feet.gates["10"].at == (-213.36, 0)
 
 
 @pytest.mark.parametrize(
     ("spoilt", "message"),
     [
-        (lambda text: text.replace("Volume,1,60", "Volume,1,6O"), r"line \d+: Volume of node 1 EBL"),
+        (
+            lambda text: text.replace("Volume,1,60", "Volume,1,6O"),
+            r"line \d+: Volume of node 1 EBL",
+        ),
         (lambda text: text.replace("[Nodes]", "[Knots]"), r"has no \[Nodes\] section"),
         (lambda text: text + text, r"a second \[Network\]"),
         (lambda text: text.replace("10,1,-700,0", "10,1,,"), "node 10 has no X and Y"),
@@ -95,7 +102,13 @@ def test_impossible_figures_are_named_and_what_is_not_simulated_is_counted(tmp_p
 
 @pytest.mark.parametrize(
     ("wanted", "found"),
-    [("1,3", "13"), ("1-3", "123"), ("main street", "123"), ("birch", "2"), ("Main & Ash, 3", "13")],
+    [
+        ("1,3", "13"),
+        ("1-3", "123"),
+        ("main street", "123"),
+        ("birch", "2"),
+        ("Main & Ash, 3", "13"),
+    ],
 )
 def test_junctions_are_chosen_by_number_range_or_street(tmp_path, wanted, found):
     assert choose(model_of(tmp_path, corridor(3).text()), wanted) == list(found)

@@ -73,7 +73,7 @@ def wished_approach(arm: Arm) -> Approach:
     left, right = turning_lanes(lanes)
     is_through = len(left) + len(right) < len(lanes)
     spare = _unfed_lanes(arm, lanes) * is_through
-    bays = [_bay(left, arm, spare), Bay(1, lanes[-1].bay_m) if slip else Bay()]
+    bays = [_bay(left, arm, spare), _bay(lanes[-1:], arm, 0) if slip else Bay()]
     if not slip:
         bays[1] = _bay(right, arm, spare - bays[0].lanes * (not any(k.bay_m for k in left)))
     if lanes and sum(bay.lanes for bay in bays) == len(lanes):  # one lane must lead to them

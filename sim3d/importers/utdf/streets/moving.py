@@ -98,6 +98,18 @@ def swing(arm: Arm, angle: float) -> None:
     street.redraw(_outward(arm, points[0] + np.c_[spokes.real, spokes.imag]))
 
 
+def straighten(place: Place) -> bool:
+    """Takes the bends out of its streets, near to it. Says whether there were any."""
+    bent = [arm for arm in place.arms if len(arm.street.line) > 2 and not place.is_straightened]
+    for arm in bent:
+        points = _outward(arm, arm.street.line)
+        is_kept = polyline.stations(points) > FAN_M
+        is_kept[[0, -1]] = True
+        arm.street.redraw(_outward(arm, points[is_kept]))
+    place.is_straightened = True
+    return bool(bent)
+
+
 def move(place: Place, shift: Points) -> None:
     for arm in place.arms:
         points = _outward(arm, arm.street.points)

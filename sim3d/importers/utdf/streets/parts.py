@@ -38,6 +38,8 @@ class Place:
     has_own_lanes: bool = True
     has_own_turns: bool = True
     has_own_radius: bool = True
+    fits_buses: bool = True
+    is_straightened: bool = False
 
     @property
     def is_ring(self) -> bool:

@@ -12,7 +12,7 @@ from sim3d.geometry import polyline
 from sim3d.importers.utdf.notes import Notes
 from sim3d.importers.utdf.source.model import Model
 from sim3d.importers.utdf.streets import moving
-from sim3d.importers.utdf.streets.approaches import BEFORE_BAY_M
+from sim3d.importers.utdf.streets.approaches import BEFORE_BAY_M, reach_m
 from sim3d.importers.utdf.streets.cuts import RAMP_M
 from sim3d.importers.utdf.streets.drafting import document_of, draft_streets
 from sim3d.importers.utdf.streets.driveways import find_surpluses
@@ -114,7 +114,7 @@ class _Repairer:
         elif problem.fault is Fault.GRADE:
             self._give_up(parts)
         elif places:
-            self._ease(places[0], problem, tries)
+            self._ease(places[0], problem.fault, tries)
         else:  # it overlaps itself
             streets[0].redraw(streets[0].points[[0, -1]])
             self._notes.changed.add("streets straightened", streets[0].name)
@@ -139,34 +139,35 @@ class _Repairer:
         street.moved_cuts += 1
 
     def _lengthen(self, street: Street, road: str, tries: int) -> None:
+        for arm in street.arms:
+            if shaped := self._legs.get((self._draft.road_of[arm], arm.place.name)):
+                arm.more_m += max(shaped.line_m - reach_m(arm), 0)
         if road != street.name:
             return self._move_cuts(street)
         leg = self._legs.get((road, street.arms[0].place.name))
         lacks_m = MIN_LANE_M - lane_length_m(leg) if leg else MIN_LANE_M
         _make_room(street, max(lacks_m, 0) + MORE_M * (1 + tries), self._notes)
 
-    def _ease(self, place: Place, problem: Problem, tries: int) -> None:
+    def _ease(self, place: Place, fault: Fault, tries: int) -> None:
         """For a junction that cannot be shaped, or that lets nobody out."""
-        is_shape = problem.fault in (Fault.KERBS, Fault.OVERLAP)
-        has_u_turn = any(
-            each.turn == "U" and (each.volume or each.lanes)
-            for arm in place.arms
-            for each in arm.movements
-        )
+        is_shape, is_tight = fault in (Fault.KERBS, Fault.OVERLAP), fault is Fault.TURNS
+        movements = (each for arm in place.arms for each in arm.movements)
+        has_u_turn = any(each.turn == "U" and (each.volume or each.lanes) for each in movements)
         if place.is_ring and place.has_own_radius:
             place.has_own_radius, change = False, "roundabouts given the size that they need"
-        elif has_u_turn and not is_shape and problem.fault is not Fault.TRAP:
+        elif is_tight and moving.straighten(place):
+            change = "bends eased, where they reach into a junction"
+        elif has_u_turn and fault in (Fault.LANES, Fault.TURNS):
             place.has_u_turns, change = False, "U-turns that do not fit, left out"
-        elif is_shape or (problem.fault is Fault.TURNS and tries < 3):
-            place.fan_degrees += WIDER_DEGREES * (1 + tries)
+        elif is_shape or (is_tight and not place.fan_degrees):
+            place.fan_degrees += WIDER_DEGREES * (1 + tries * is_shape)
             return moving.fan_out(place, self._notes)
-        elif place.has_own_lanes and problem.fault is not Fault.TRAP:
+        elif is_tight and place.fits_buses:
+            place.fits_buses, change = False, "corners made for cars, as no bus fits"
+        elif place.has_own_lanes and fault is not Fault.TRAP:
             place.has_own_lanes, change = False, "lanes that cannot be built, given the usual turns"
         elif place.has_own_turns:
-            place.has_own_turns, change = (
-                False,
-                "junctions opened to every turn, to let traffic out",
-            )
+            place.has_own_turns, change = False, "junctions opened to every turn"
         else:
             end_streets_at(self._plan, place)
             change = "junctions that cannot be built, made ends"

@@ -149,6 +149,7 @@ def _add_road(draft: Draft, street: Street, piece: _Piece, model: Model) -> floa
         "median_m": median_m or None,
         "speed_limit_kmh": kmh,
         "back_speed_limit_kmh": back_kmh if is_two_way and back_kmh != kmh else None,
+        "design_vehicle": None if all(arm.place.fits_buses for arm in street.arms) else "car",
         "via": _via(street, piece, course)[::way] or None,
     }
     for place, approach, at in zip(piece.places, piece.approaches, course[[0, -1]], strict=True):
