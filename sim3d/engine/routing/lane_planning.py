@@ -21,6 +21,7 @@ from sim3d.engine.routing.turn_costs import (
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.routes import PUT_OFF
 from sim3d.network.tables.rows import CHANGE_S
 from sim3d.network.tables.transit import BUS_CHANGE_M
 
@@ -29,6 +30,7 @@ LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0
 OUT_OF_OWN_LANE_S = 15.0
 SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reason
 ANY_TURN_MPS, CHOOSING_M = 3.0, 10.0  # slower or sooner than this, a driver can take another turn
+POCKET_S_PER_VEHICLE, MOST_VEHICLES_FEWER = 4.5, 2  # so nobody would stand and wait for it
 QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
 
 
@@ -48,9 +50,30 @@ def best_lane(world: World, vehicle: Record, movement: int) -> tuple[int, float]
     best, least = vehicle.lane, math.inf
     for lane in open_lanes(world, vehicle.lane, vehicle):
         cost = cost_by(world, vehicle, lane, movement) + _cost_of_getting_to(world, vehicle, lane)
+        cost += _cost_of_pocket(world, vehicle, lane, movement)
         if cost < least:
             best, least = lane, cost
     return best, least
+
+
+@kernel
+def _cost_of_pocket(world: World, vehicle: Record, lane: int, movement: int) -> float:
+    """From a lane of a turn, a pocket beside it that serves as well is worth it if emptier."""
+    if abs(lane - vehicle.lane) != 1 or world.lanes[lane].opens_at == 0:
+        return 0.0
+    own = cost_by(world, vehicle, vehicle.lane, movement)
+    if not abs(cost_by(world, vehicle, lane, movement) - own) < CHANGE_S * PUT_OFF + 0.1:
+        return 0.0
+    more = _queued_ahead(world, vehicle, lane) - _queued_ahead(world, vehicle, vehicle.lane)
+    return POCKET_S_PER_VEHICLE * max(more, -MOST_VEHICLES_FEWER)
+
+
+@kernel
+def _queued_ahead(world: World, vehicle: Record, lane: int) -> int:
+    count, slot = 0, world.lane_queues[lane].first
+    while slot != NONE and world.vehicles[slot].along > vehicle.along + vehicle.length / 2:
+        count, slot = count + 1, world.lane_links[slot].behind
+    return count
 
 
 @kernel
@@ -122,7 +145,8 @@ def _lane_patience(world: World, vehicle: Record, cost: float) -> float:
     if (is_fixed and not is_same_way) or reserve >= UNREACHABLE_S > cost:
         return math.inf
     detour = min(reserve - cost, MOST_LANE_PATIENCE_S)
-    return detour if detour > LEAST_LANE_PATIENCE_S or not is_same_way else 0.0
+    least = LEAST_LANE_PATIENCE_S * (PUT_OFF if vehicle.is_on_route else 1.0)
+    return detour if detour > least or not is_same_way else 0.0
 
 
 @kernel

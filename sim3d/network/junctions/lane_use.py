@@ -1,10 +1,12 @@
 """Which lane may make which turn at a node, and the lane that it turns into."""
 
 import math
-from itertools import pairwise
+from itertools import chain, pairwise
+
+import numpy as np
 
 from sim3d.errors import LevelError
-from sim3d.geometry.polyline import angle_between
+from sim3d.geometry.polyline import angle_between, left_of
 from sim3d.network.junctions.links import Exit, Link
 from sim3d.network.junctions.nodes import SHARP_UNDER, Node, gap_between_m
 from sim3d.network.junctions.reserved_lanes import with_reserved
@@ -77,6 +79,10 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
         joins_at_kerb = way.side == Side.STRAIGHT and keeps_to_kerb
         if way.side != Side.KERB and not joins_at_kerb:  # count from the inner side
             lanes, targets = lanes[::-1], targets[:1] if is_u_turn else targets[::-1]
+            if way.side == Side.STRAIGHT and lanes:
+                targets = _from_in_line(entry, general[lanes[0]], way.leg, targets, len(lanes))
+            elif way.side == Side.ACROSS and way.leg.is_too_short_to_weave:
+                targets = targets[min(_turning_lanes(way.leg), max(len(targets) - len(lanes), 0)) :]
         for rank, lane in enumerate(lanes):
             target, is_merge = targets[min(rank, len(targets) - 1)], rank >= len(targets)
             is_for_cars = is_u_turn and len(uses[lane]) > 1
@@ -87,6 +93,33 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
                 Link(node, entry, general[lane], way.leg, target, *sort, False, is_for_cars)
             )
     return links
+
+
+def _from_in_line(entry: Leg, lane: int, leg: Leg, targets: list[int], count: int) -> list[int]:
+    """Leaves out inner lanes that lie out of line, where the next junction gives them a use.
+
+    They are for turning there, and through traffic that took them would have to change back.
+    """
+    if not far_lane_use(leg) or entry.direction @ leg.direction > math.cos(HAIRPIN_FROM):
+        return targets
+    start, across = entry.point(0, entry.inbound_m(lane)), left_of(leg.direction)
+    spare = targets[: max(len(targets) - count, 0) + 1]
+    aside_m = [abs(np.subtract(leg.point(0, leg.outbound_m(to)), start) @ across) for to in spare]
+    return targets[int(np.argmin(np.round(aside_m))) :]
+
+
+def _turning_lanes(leg: Leg) -> int:
+    """How many inner lanes that go out by a leg do not lead where most do, at its far end."""
+    listed = far_lane_use(leg)[:: -leg.hand]
+    uses = [listed[leg.far.general_lanes.index(at)].split() for at in leg.exit_lanes if listed]
+    most = [way for way in chain(*uses) if 2 * sum(way in use for use in uses) > len(uses)]
+    return next((at for at, use in enumerate(uses[::-1]) if most[:1] and most[0] in use), 0)
+
+
+def far_lane_use(leg: Leg) -> list[str]:
+    """As the junction at its far end lists it, if that is for the right number of lanes."""
+    listed = leg.far.spec.lane_use.get(leg.road, []) if leg.far.spec else []
+    return listed if len(listed) == len(leg.far.general_lanes) else []
 
 
 def _is_slip_road(node: Node, entry: Leg) -> bool:

@@ -38,6 +38,8 @@ class Place:
     has_own_lanes: bool = True
     has_own_turns: bool = True
     has_own_radius: bool = True
+    fits_buses: bool = True
+    is_straightened: bool = False
 
     @property
     def is_ring(self) -> bool:
@@ -57,6 +59,7 @@ class Arm:
     more_m: float = 0.0  # that its junction has proved to take, beyond the estimate
     less_bay_m: float = 0.0  # by which its bays have proved too long
     surplus: float = 0.0  # vehicles an hour that join on the way here; negative if they leave
+    imbalance_geh: float = 0.0  # the same, against the volume
 
     @property
     def end(self) -> int:
@@ -98,7 +101,9 @@ class Arm:
 
     @property
     def lanes(self) -> list[Lane]:
-        return lanes_of(self.movements, self.link.lanes * self.has_traffic_in)
+        movements, node = self.movements, self.place.node
+        closed = [m for m in node.coming_from(self.neighbour) if m not in movements] if node else []
+        return lanes_of(movements, self.link.lanes * self.has_traffic_in, closed)
 
     def angle_to(self, leaving: "Arm") -> float:
         """Of the turn into another arm, in degrees to the left."""
