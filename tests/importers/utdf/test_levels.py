@@ -58,6 +58,7 @@ def test_all_traffic_has_a_lane_and_some_lane_is_no_bay(columns):
         assert all(any(m in lane.movements for lane in lanes) for m in movements if m.volume)
 
 
+@pytest.mark.soak
 def test_both_lanes_of_a_double_bay_are_used(tmp_path):
     sketch = corridor(1, control=0)
     sketch.set("Lanes", 1, "EBL", Lanes=2, StLanes=2, Storage=300, Volume=370)
@@ -68,6 +69,7 @@ def test_both_lanes_of_a_double_bay_are_used(tmp_path):
     assert volumes(simulation)["1", "EBL"][1] > one_lane
 
 
+@pytest.mark.soak
 def test_growth_heavy_vehicles_and_people_reach_the_streams(tmp_path):
     sketch = corridor(1)
     sketch.set("Lanes", 1, "EBT", Growth=150, HeavyVehicles=20)
@@ -99,6 +101,7 @@ def test_a_link_too_short_for_a_driveway_has_its_volumes_met_halfway(tmp_path):
     assert list(level.junctions) == ["1", "2"] and "met halfway: 2 to 1 (-100) and 1 to 2" in notes
 
 
+@pytest.mark.soak
 def test_an_impossible_volume_is_named_and_does_not_starve_the_next_junction(tmp_path):
     sketch = corridor()
     sketch.set("Lanes", 1, "EBT", Volume=9000)

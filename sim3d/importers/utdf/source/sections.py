@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +14,13 @@ MAX_FIGURE = 1e9
 SECTIONS = ("network", "nodes", "links", "lanes", "timeplans", "phases")
 
 _TITLE = re.compile(r"\[([\w ]+)\]")
-_NODE_ID = re.compile(r"0*([0-9]{1,9})(?:[.,]0{1,2})?")
+_BOUND = "(NB|SB|EB|WB|NE|NW|SE|SW)"
+_COLUMNS = {
+    "links": _BOUND,
+    "lanes": f"{_BOUND}(U|L2?|T|R2?)|PED|HOLD",
+    "timeplans": "DATA",
+    "phases": "D[1-9][0-9]?",
+}
 _NO_VALUE = ("", "-", "*", "na", "n/a")
 
 
@@ -70,7 +77,7 @@ class Sections:
     lanes: Section
     timeplans: dict[str, Record]
     phases: Section
-    others: list[str]  # the titles of sections that are not read
+    others: list[str]  # the sections and columns that are not read
 
 
 def read_sections(path: Path) -> Sections:
@@ -83,7 +90,8 @@ def read_sections(path: Path) -> Sections:
         folded(row.cells[0]): (row.line, "".join(row.cells[1:2]))
         for row in found.get("network", ())
     }
-    links, lanes, timeplans, phases = (_records(name, found.get(name, [])) for name in SECTIONS[2:])
+    others = dict.fromkeys(f"[{name}]" for name in found if name not in SECTIONS)
+    links, lanes, timeplans, phases = (_records(n, found.get(n, []), others) for n in _COLUMNS)
     return Sections(
         Record("[Network]", settings),
         _nodes(found["nodes"]),
@@ -91,7 +99,7 @@ def read_sections(path: Path) -> Sections:
         lanes,
         {node: next(iter(columns.values())) for node, columns in timeplans.items()},
         phases,
-        [f"[{name}]" for name in found if name not in SECTIONS],
+        list(others),
     )
 
 
@@ -100,7 +108,7 @@ def _by_title(rows: list[Row]) -> dict[str, list[Row]]:
     section: list[Row] = []
     margin = _margin(rows)
     for row in (Row(line, cells[margin:]) for line, cells in rows):
-        if title := _TITLE.fullmatch("".join(row.cells)):
+        if title := _title_of(row):
             if folded(title[1]) in found:
                 raise ValueError(f"line {row.line}: a second {title[0]}; keep one scenario a file")
             section = found[folded(title[1])] = []
@@ -109,9 +117,13 @@ def _by_title(rows: list[Row]) -> dict[str, list[Row]]:
     return found
 
 
+def _title_of(row: Row) -> re.Match[str] | None:
+    return _TITLE.fullmatch(next(filter(None, row.cells), ""))
+
+
 def _margin(rows: list[Row]) -> int:
     """The empty columns that a spreadsheet may have on the left."""
-    titles = (row.cells for row in rows if _TITLE.fullmatch("".join(row.cells)))
+    titles = (row.cells for row in rows if _title_of(row))
     return next((at for cells in titles for at, cell in enumerate(cells) if cell), 0)
 
 
@@ -121,7 +133,7 @@ def _under_header(name: str, rows: list[Row]) -> Iterator[tuple[int, str, dict[s
     for line, cells in rows:
         if "intid" in map(folded, cells[:2]) or (not header and "intid" in map(folded, cells)):
             header = [folded(cell).upper() for cell in cells]
-        elif header and any(cells[1:]):
+        elif header and any(cell.lower() not in _NO_VALUE for cell in cells[1:]):
             if any(cells[len(header) :]):
                 raise ValueError(f"line {line}: more cells than the header of [{name}] has")
             by_column = {key: cell for key, cell in zip(header, cells, strict=False) if cell}
@@ -141,11 +153,15 @@ def _nodes(rows: list[Row]) -> dict[str, Record]:
     return nodes
 
 
-def _records(name: str, rows: list[Row]) -> Section:
+def _records(name: str, rows: list[Row], others: dict[str, None]) -> Section:
     section: Section = {}
     for line, node, cells in _under_header(name.title(), rows):
-        key = folded(title := cells.pop("RECORDNAME", ""))
+        if not (key := folded(title := cells.pop("RECORDNAME", ""))):
+            raise ValueError(f"line {line}: a row of [{name.title()}] has no RECORDNAME")
         for column, cell in cells.items():
+            if not re.fullmatch(_COLUMNS[name], column):
+                others[f"column {column:.20} of [{name.title()}]"] = None
+                continue
             columns = section.setdefault(node, {})
             if column not in columns:
                 columns[column] = Record(f"node {node} {column}".removesuffix(" DATA"))
@@ -155,6 +171,7 @@ def _records(name: str, rows: list[Row]) -> Section:
 
 
 def _node_id(text: str, where: str) -> str:
-    if not (match := _NODE_ID.fullmatch(text)):
-        raise ValueError(f"{where}: {text!r:.40} is not a node's number")
-    return match[1]
+    with suppress(ValueError):
+        if (number := amount(text)).is_integer() and 0 <= number <= MAX_FIGURE:
+            return str(int(number))
+    raise ValueError(f"{where}: {text!r:.40} is not a node's number")

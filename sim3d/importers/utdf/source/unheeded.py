@@ -59,7 +59,7 @@ _OF_ACTUATED_PHASES: dict[str, Test] = {
 
 def note_unheeded(sections: Sections, model: Model, chosen: Iterable[str], notes: Notes) -> None:
     for title in sections.others:
-        notes.unused.add("other sections", title)
+        notes.unused.add("parts of the file that are not read", title)
     for name in chosen:
         controller, node = model.controllers.get(name), model.nodes[name]
         tests: list[tuple[Section, dict[str, Test]]]
