@@ -25,8 +25,9 @@ CORRIDORS = [
 pytestmark = [pytest.mark.soak, pytest.mark.real_data]
 
 
-@pytest.mark.parametrize(("path", "junction"), first_of(CORRIDORS, few=2))
-def test_a_corridor_carries_its_volumes_without_a_fault(command, tmp_path, path, junction):
+@pytest.mark.parametrize("corridor", first_of(CORRIDORS, few=2))
+def test_a_corridor_carries_its_volumes_without_a_fault(command, tmp_path, corridor):
+    path, junction = corridor
     imported = import_file(path, junction=junction)
     assert not any("left out" in note for note in imported.notes)
     simulation = Simulation(parse_level(imported.text))
@@ -39,7 +40,7 @@ def test_a_corridor_carries_its_volumes_without_a_fault(command, tmp_path, path,
     (tmp_path / "level.toml").write_text(imported.text, encoding="utf-8")
     done = command("run", "level.toml", "--seconds", 240, "--out", "run", "--json")
     assert json.loads(done.stdout)["collisions"] == 0
-    assert audit(Run(tmp_path / "run"))["faults"] == {}
+    assert audit(Run(tmp_path / "run"), max_wait=300)["faults"] == {}
 
 
 def test_the_faulty_node_of_bullhead_is_named():

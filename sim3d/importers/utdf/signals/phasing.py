@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from sim3d.importers.utdf.notes import Notes
-from sim3d.importers.utdf.signals.timing import Keys, timing_of
+from sim3d.importers.utdf.signals.timing import Keys, people_times_within_s, timing_of
 from sim3d.importers.utdf.source.model import Controller, Kind, Model
 from sim3d.importers.utdf.streets.crosswalks import walks_of
 from sim3d.importers.utdf.streets.parts import Place, Plan
@@ -174,7 +174,12 @@ def _write(
     for number, sheet in sheets.items():
         phase = controller.phases[number]
         if any(each[number].walk for each in going):
-            sheet |= {"walk_s": _second(phase.walk_s), "flashing_s": _second(phase.flashing_s)}
+            walk_s, flashing_s = phase.walk_s, phase.flashing_s
+            has_traffic = any(each[number].ways for each in going)
+            if "cycle_s" in keys and has_traffic and walk_s + flashing_s > phase.green_s + 0.05:
+                walk_s, flashing_s = people_times_within_s(phase)
+                notes.changed.add("WALK and flashing shortened, to keep within the split", host)
+            sheet |= {"walk_s": _second(walk_s), "flashing_s": _second(flashing_s)}
         elif phase.recall == "ped" and controller.is_actuated:
             sheet["recall"] = "min"
             longest_s = sheet.get("max_green_s", phase.green_s)
