@@ -131,9 +131,16 @@ def test_first_offsets_follow_one_way_traffic_at_its_travel_time():
     document = corridor("named", "named", "named")
     document["settings"] = {"speed_limit_kmh": 50}
 
-    for timings in starts_for(document, flows)[1].of([0, 1, 2]):
+    for timings in starts_for(document, flows)[1].of([0, 1, 2])[1:]:
         for one, other in ((timings[0], timings[1]), (timings[1], timings[2])):
             assert (other.start_s - one.start_s) % one.cycle_s == pytest.approx(250 / 13, abs=4)
+
+
+def test_one_start_is_the_levels_own_timing():
+    document = corridor("coordinated", "pretimed")
+    document["junctions"]["j0"]["offset_s"] = 7
+    first = starts_for(document, eastbound(2, 300))[1].of([0, 1])[0]
+    assert retimed(document, signals_of(started(document)), first) == document
 
 
 def test_a_quiet_signal_is_tried_on_half_the_cycle_of_a_busy_one():

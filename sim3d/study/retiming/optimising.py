@@ -35,7 +35,7 @@ FLOW_SEEDS = 4
 CALIBRATIONS = 3  # at most
 MEAN_CHANCE_BACKLOG = CHANCE_BACKLOG / FLOW_SEEDS**0.5
 PROVING = "Proving"
-FOR_STARTS, FOR_FINAL = 0.3, 0.15  # shares of the runs
+FOR_STARTS, FOR_FINAL = 0.3, 0.1  # shares of the runs
 
 
 def optimise(
@@ -157,10 +157,10 @@ class _Search:
         counter.begin("Searching")
         left = (1 - FOR_FINAL) * runs - counter.done
         space = Space(signals, self._cycles_s, streets, merged(firsts))
-        ends = evolve(space, streets.reaches, max(round(left / POPULATION), 1), self._run)
+        end = evolve(space, streets.reaches, max(round(left / POPULATION), 1), self._run)
 
         counter.begin("Choosing")
-        fields = [self._finalists(first, ends) for first in firsts]
+        fields = [self._finalists(first, end) for first in firsts]
         return merged(race(fields, reaches, round(FOR_FINAL * runs), self._run))
 
     def is_within_limits(self, signal: Signal) -> bool:
@@ -189,9 +189,9 @@ class _Search:
         pairs = zip(self.signals, splits_s, strict=True)
         return sum(loads.learn(signal, own_s, unserved) for signal, own_s in pairs) > 0
 
-    def _finalists(self, first: Timings, ends: list[Timings]) -> list[Timings]:
+    def _finalists(self, first: Timings, end: Timings) -> list[Timings]:
         may_stay = all(self.is_within_limits(self.signals[at]) for at in first)
-        return [*[{}] * may_stay, first, *({at: end[at] for at in first} for end in ends)]
+        return [*[{}] * may_stay, first, {at: end[at] for at in first}]
 
     def _run(self, timings: list[Timings], seeds: int) -> list[list[Losses]]:
         documents = [retimed(self._document, self.signals, each) for each in timings]

@@ -99,8 +99,8 @@ class Space:
         return Timing(cycle_s, splits_s, first.start_s + shift_s + was_s - now_s)
 
 
-def evolve(space: Space, reaches: list[Reach], generations: int, run: Run) -> list[Timings]:
-    """Returns where the search stood halfway, at the end, and on average in between."""
+def evolve(space: Space, reaches: list[Reach], generations: int, run: Run) -> Timings:
+    """Returns the mean of the second half of its path, in which the luck of seeds evens out."""
     from cmaes import CMA  # slow to load, and no worker needs it
 
     optimisers = {
@@ -116,5 +116,4 @@ def evolve(space: Space, reaches: list[Reach], generations: int, run: Run) -> li
             optimiser.tell([(s[at], each) for s, each in zip(asked, costs, strict=True)])
         path.append({at: each.mean.copy() for at, each in optimisers.items()})
     late = path[(generations - 1) // 2 :]
-    mean = {at: np.mean([steps[at] for steps in late], axis=0) for at in optimisers}
-    return [space.timings(steps) for steps in (mean, late[-1], late[0])]
+    return space.timings({at: np.mean([steps[at] for steps in late], axis=0) for at in optimisers})

@@ -86,7 +86,9 @@ class Starts:
     ) -> None:
         self._signals, self._cycles_s, self._platoons = signals, cycles_s, platoons
         self._ratios = [loads.of_phases(signal) for signal in signals]
-        self._own_s = list(map(own_cycle_s, signals, self._ratios, cycles_s))
+        # What was learnt is for splits alone, as a longer cycle is no cure for a short pocket.
+        nominal = [loads.of_phases(signal, as_learnt=False) for signal in signals]
+        self._own_s = list(map(own_cycle_s, signals, nominal, cycles_s))
 
     def of(self, group: list[int]) -> list[Timings]:
         """For signals that could be coordinated: on one cycle, with half cycles, and apart."""
@@ -98,7 +100,8 @@ class Starts:
             if len(halves) < len(group):
                 found.append(self._webster(cycles_s | halves))
         unlike = {tuple(timings.values()): timings for timings in found}
-        return [self._platoons.with_offsets(timings) for timings in unlike.values()]
+        starts = [self._as_it_is(group), *map(self._platoons.with_offsets, unlike.values())]
+        return starts[len(group) == 1 :]  # a lone signal's offset makes no difference
 
     def on_present_cycles(self) -> Timings:
         """Webster's splits, on the cycles that the level has."""
@@ -132,11 +135,12 @@ class Starts:
         }
 
     def _as_it_is(self, group: list[int]) -> Timings:
-        """The level's own cycles and splits, as nearly as the limits allow."""
+        """The level's own timing, as nearly as the limits allow."""
         timings = {}
         for at in group:
             signal = self._signals[at]
             cycle_s = nearest(self._cycles_s[at], signal.cycle_s)
             splits_s = nearest_splits(signal, cycle_s, [phase.split_s for phase in signal.phases])
-            timings[at] = Timing(cycle_s, splits_s)
+            start_s = signal.spec.offset_s - signal.offset_s(Timing(cycle_s, splits_s))
+            timings[at] = Timing(cycle_s, splits_s, start_s)
         return timings

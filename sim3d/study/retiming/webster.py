@@ -31,12 +31,12 @@ class Loads:
         turns = turns[is_for_motors & (turns["signal"] != NONE)]
         self._lanes, self._movements = np.unique([turns["from_lane"], turns["movement"]], axis=1)
 
-    def of_phases(self, signal: Signal) -> list[float]:
+    def of_phases(self, signal: Signal, *, as_learnt: bool = True) -> list[float]:
         """A movement with several phases needs only what they leave it short of."""
-        ratios, needs = np.zeros(len(signal.phases)), []
+        ratios, needs, found = np.zeros(len(signal.phases)), [], self._found if as_learnt else {}
         for movement, ratio in self.of_movements(signal).items():
             phases, share = self._carried_by(signal, movement)
-            needs.append((phases, max(share * ratio, fmean(self._found.get(movement, [0.0])))))
+            needs.append((phases, max(share * ratio, fmean(found.get(movement, [0.0])))))
         for phases, needed in sorted(needs, key=lambda need: len(need[0])):
             ratios[phases] += max(needed - ratios[phases].sum(), 0) / len(phases)
         return ratios.tolist()
