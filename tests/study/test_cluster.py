@@ -11,7 +11,7 @@ import pytest
 from distributed import Client
 
 from sim3d.machines import load_machines
-from sim3d.study import compare, variants
+from sim3d.study import compare, optimise, variants
 from tests.paths import EXAMPLES
 
 pytestmark = pytest.mark.soak
@@ -78,3 +78,15 @@ def test_a_wrong_address_is_refused(port):
         address = f"tcp://127.0.0.1:{port.format(silent.getsockname()[1])}"
         with pytest.raises(ValueError, match="no Dask scheduler answers"):
             compare(variants("main_street"), scheduler=address)
+
+
+def test_a_retiming_equals_the_local_one(dask, address):
+    dask("worker", address, "--nthreads", "2", "--no-nanny")
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(1, timeout=120)
+    briefly = {"runs": 20, "seeds": 2, "seconds": 60, "warm_up": 30}
+
+    far = optimise("main_street", scheduler=address, **briefly)
+
+    near = optimise("main_street", workers=1, **briefly)
+    assert (far.after.text, far.changes) == (near.after.text, near.changes)
