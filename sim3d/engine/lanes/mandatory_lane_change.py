@@ -3,6 +3,7 @@
 import math
 
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_crowd_loop
 from sim3d.engine.lanes.lane_blockage import (
     END_GAP_M,
@@ -11,13 +12,14 @@ from sim3d.engine.lanes.lane_blockage import (
     shortest_change,
     shortest_shift,
 )
-from sim3d.engine.lanes.lateral import is_straight
+from sim3d.engine.lanes.lateral import is_straight, neighbours
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.lane_graph import MOST_SHORTENING
 from sim3d.network.vehicle_kinds import OVERHANG
 
 WAITING_SLACK_M = 1.0
+STAGGER_M = 9.0  # so that two who need each other's lanes do not wait abreast, and bar each other
 POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
 
 
@@ -45,11 +47,37 @@ def easy_change(world: World, vehicle: Record) -> float:
 
 @kernel
 def waiting_place(world: World, vehicle: Record) -> float:
-    """Where to wait for a gap: at a pocket's mouth if it can stop there, or else at the last."""
+    """Where to wait for a gap: at a pocket's mouth or behind a queue, or else at the last."""
     place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
+    place = max(place, vehicle.length + WAITING_SLACK_M)  # no change starts with a tail in the way
     mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
-    can_stop = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < mouth + WAITING_SLACK_M
-    return min(place, mouth) if _mouth(world, vehicle) > 0 and can_stop else place
+    if _mouth(world, vehicle) > 0 and _can_stop_at(vehicle, mouth):
+        return min(place, mouth)
+    if not (vehicle.is_on_route and must_change(vehicle)) or vehicle.halt_lane != NONE:
+        return place
+    early = place - STAGGER_M
+    if vehicle.lanes_to_change < 0 and early > 2 * vehicle.length and _can_stop_at(vehicle, early):
+        place = early
+    return min(place, _behind_queue(world, vehicle))
+
+
+@kernel
+def _can_stop_at(vehicle: Record, place: float) -> bool:
+    return vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < place + WAITING_SLACK_M
+
+
+@kernel
+def _behind_queue(world: World, vehicle: Record) -> float:
+    """One who knows the way joins the back of their lane's queue, if they can still stop for it.
+
+    Beside its front they could not get in until it had all gone, and would block their own lane.
+    """
+    lane = vehicle.lane + vehicle.lanes_to_change
+    behind = neighbours(world, lane, vehicle.along)[1]
+    changes_m = abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
+    mouth = world.lanes[lane].opens_at + OVERHANG * vehicle.length + WAITING_SLACK_M
+    back = max(room_on(world, lane, behind)[0], mouth + easy_change(world, vehicle)) - changes_m
+    return back if _can_stop_at(vehicle, back) and back > 2 * vehicle.length else math.inf
 
 
 @kernel

@@ -23,7 +23,9 @@ JAMMED_GATE_S = 30.0  # a shorter wait at a gate may only be a bunch of arrivals
 @kernel
 def sample_vehicle(world: World, vehicle: Record) -> None:
     """One that has yet to reach its stop line."""
-    is_queued, is_held = vehicle.speed < QUEUED_MPS, vehicle.delay > HELD_S
+    is_queued = vehicle.speed < QUEUED_MPS
+    # Delay alone would count a whole platoon on a long road, and all who came out of a driveway.
+    is_held = vehicle.delay > HELD_S and vehicle.has_queued
     if not (is_queued or is_held):
         return
     lane, metres = line_ahead(world, vehicle.lane, to_line(world, vehicle))
@@ -146,7 +148,9 @@ def _book_sample(tally: Record, has_signal: bool) -> None:
 @kernel
 def _end_period(tally: Record) -> None:
     tally.backs[_bin_of(tally.period_back)] += tally.period_samples
-    tally.period_samples, tally.period_back, tally.left_over = 0, 0.0, tally.sample.held
+    tally.period_samples, tally.period_back = 0, 0.0
+    # One large platoon can outlast any green, so a backlog is what two in a row leave.
+    tally.left_over, tally.last_held = min(tally.sample.held, tally.last_held), tally.sample.held
 
 
 @kernel

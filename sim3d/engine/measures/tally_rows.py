@@ -47,7 +47,7 @@ TOTALS = record_type(
 # The latest second's sample, while it is being taken.
 QUEUE_SAMPLE = record_type(
     queued=float,
-    held=float,  # delayed and not yet through, whether moving or not
+    held=float,  # they have queued and are not yet through, whether moving or not
     back=float,
     at_gate=float,  # the length of those who wait to enter, if they were in the lanes
 )
@@ -63,7 +63,8 @@ MOVEMENT_TALLY = record_type(
     is_green=bool,
     period_samples=int,
     period_back=float,  # the farthest
-    left_over=float,  # those held as the last period ended
+    last_held=float,  # as the last period ended
+    left_over=float,  # the fewer of those, and of those a period before
     backs=(np.int32, (BACK_BINS,)),  # samples, by the farthest back of their period
 )
 WAY_TALLY = record_type(volumes=(int, (len(Mode),)))

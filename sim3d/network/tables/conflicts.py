@@ -13,7 +13,7 @@ from sim3d.network.junctions.priority import Rules
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.junctions.waiting_points import WaitingPoint
-from sim3d.network.tables.rows import CONFLICT, KINDS, Precedence
+from sim3d.network.tables.rows import CONFLICT, KINDS, Precedence, Side
 from sim3d.network.tables.runs import joined
 
 
@@ -64,6 +64,17 @@ def pack_conflicts(
     return table
 
 
+def set_giving_way(conflicts: Table, turns: Table, pairs: list[tuple[int, int]]) -> None:
+    """Where the turns of a pair meet, the first gives way, whatever the rules of the road say."""
+    for first, second in pairs:
+        for own, other, precedence in (
+            (first, second, Precedence.GIVES_WAY),
+            (second, first, Precedence.GOES_FIRST),
+        ):
+            rows = conflicts[turns["first_conflict"][own] :][: turns["conflict_count"][own]]
+            rows["precedence"][rows["turn"] == other] = precedence
+
+
 def _rulings(rules: Rules, conflicts: Conflicts) -> list[_Ruling]:
     junction = rules.junction
     if (
@@ -90,7 +101,9 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
         for each in conflicts[turns[place]]
     ]
     packed = np.array(rows, CONFLICT)
-    runs_on = rules.is_on_ramp or (rules.junction.is_plain and not rules.junction.is_ring)
+    junction = rules.junction
+    passes_driveway = not junction.is_measured and turns[place].side == Side.STRAIGHT
+    runs_on = rules.is_on_ramp or ((junction.is_plain or passes_driveway) and not junction.is_ring)
     is_free = runs_on and (packed["precedence"] >= Precedence.SAME_LANE).all()
     zips = bool(is_free and Precedence.MERGES in packed["precedence"])
     point = points[place]
