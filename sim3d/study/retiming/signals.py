@@ -18,6 +18,7 @@ from sim3d.simulation import Phase, Simulation
 
 Ring = list[int]  # phases, by their places in `Signal.phases`
 STEP_OFF_S = 2.0  # of WALK, in which people notice it and the last vehicles clear
+SHORT_STEP_OFF_S = 5.5  # fitted: turners make some people miss a WALK of under 7 s altogether
 ARROWS, REST = "arrows", "rest"
 
 
@@ -115,18 +116,26 @@ class Signal:
     @property
     def longest_wait_s(self) -> float | None:
         """The mean wait at its worst crosswalk, for people who come at random and go on WALK."""
-        walks_s = [phase.walk_s for phase in self.phases if phase.has_longest_walk]
+        walks_s = [
+            phase.walk_s - _step_off_s(phase) for phase in self.phases if phase.has_longest_walk
+        ]
         if not walks_s:
             return None
-        return (self.cycle_s - min(walks_s) + STEP_OFF_S) ** 2 / (2 * self.cycle_s)
+        return (self.cycle_s - min(walks_s)) ** 2 / (2 * self.cycle_s)
 
     def _green_for_wait_s(self, phase: SignalPhase, cycle_s: float) -> float:
         if self.max_wait_s is None or not phase.has_longest_walk:
             return 0.0
-        walk_s = cycle_s + STEP_OFF_S - math.sqrt(2 * self.max_wait_s * cycle_s)
+        walk_s = cycle_s + _step_off_s(phase) - math.sqrt(2 * self.max_wait_s * cycle_s)
         if walk_s <= min(phase.walk_s, MIN_WALK_S if phase.walk_stretches else math.inf):
             return 0.0
         return walk_s + phase.flashing_s + TURNING_S if phase.walk_stretches else math.inf
+
+
+def _step_off_s(phase: SignalPhase) -> float:
+    return (
+        SHORT_STEP_OFF_S if phase.walk_s < MIN_WALK_S and not phase.walk_stretches else STEP_OFF_S
+    )
 
 
 def signals_of(simulation: Simulation, max_wait_s: float | None = None) -> list[Signal]:
