@@ -77,7 +77,7 @@ class Retiming:
         if waits_s := {s.name: s.longest_wait_s for s in signals if s.longest_wait_s}:
             worst = max(waits_s, key=waits_s.__getitem__)
             notes.append(
-                f"The longest mean wait planned for a crosswalk is {waits_s[worst]:.0f} s, at {worst}."
+                f"The longest planned mean wait to cross is {waits_s[worst]:.0f} s, at {worst}."
             )
         return notes
 
