@@ -197,3 +197,12 @@ def test_streets_that_cross_with_no_node_get_a_bridge_and_close_junctions_move_a
     level, notes = sketch.imported(tmp_path)
     assert "given a bridge: 41-42" in notes and "moved apart" in notes and "left out" not in notes
     assert all(name == own for name, own in build_network(level).joined.items())
+
+
+def test_flashing_is_cut_only_by_what_the_yellow_and_red_make_up(tmp_path):
+    sketch = corridor(1)
+    sketch.set("Phases", 1, "D2", DontWalk=29)
+    sketch.set("Phases", 1, "D4", DontWalk=40)
+    phases = phases_of(sketch.imported(tmp_path)[0].junctions["1"])
+    assert (phases[2].walk_s, phases[2].flashing_s) == (5, 26)
+    assert (phases[4].walk_s, phases[4].flashing_s) == (5, 40)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from sim3d.importers.utdf.notes import Notes
-from sim3d.importers.utdf.signals.timing import Keys, people_times_within_s, timing_of
-from sim3d.importers.utdf.source.model import Controller, Kind, Model
+from sim3d.importers.utdf.signals.timing import Keys, timing_of
+from sim3d.importers.utdf.source.model import Controller, Kind, Model, Phase
 from sim3d.importers.utdf.streets.crosswalks import walks_of
 from sim3d.importers.utdf.streets.parts import Place, Plan
 from sim3d.importers.utdf.streets.roads import Draft
@@ -176,9 +176,9 @@ def _write(
         if any(each[number].walk for each in going):
             walk_s, flashing_s = phase.walk_s, phase.flashing_s
             has_traffic = any(each[number].ways for each in going)
-            if "cycle_s" in keys and has_traffic and walk_s + flashing_s > phase.green_s + 0.05:
-                walk_s, flashing_s = people_times_within_s(phase)
-                notes.changed.add("WALK and flashing shortened, to keep within the split", host)
+            if "cycle_s" in keys and has_traffic and _clears_after_green(phase):
+                flashing_s = round(phase.green_s - walk_s, 1)
+                notes.changed.add("flashing ended at the yellow, which it would run into", host)
             sheet |= {"walk_s": _second(walk_s), "flashing_s": _second(flashing_s)}
         elif phase.recall == "ped" and controller.is_actuated:
             sheet["recall"] = "min"
@@ -199,6 +199,12 @@ def _write(
         listed = ({"number": number} | _who(junction, own[number]) for number in sheets)
         phases = [keys for keys in listed if len(keys) > 1]
         draft.junctions[junction.name] |= {"controller": host, "phases": phases}
+
+
+def _clears_after_green(phase: Phase) -> bool:
+    """Whether its flashing ends in the yellow or the red. Any longer, and people hold the green."""
+    ends_s = phase.walk_s + phase.flashing_s
+    return phase.walk_s + 1 <= phase.green_s < ends_s - 0.05 <= phase.split_s
 
 
 def _second(time_s: float) -> float | None:

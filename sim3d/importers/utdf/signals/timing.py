@@ -10,7 +10,6 @@ from sim3d.importers.utdf.source.model import Controller, Phase
 SHORTEST_CYCLE_S, LONGEST_CYCLE_S = 20.0, 400.0
 ROUNDING_S = 0.45
 LATE_S = 1.0
-LEAST_WALK_S = 4.0
 LAST_GREEN, YELLOW, RED, FIRST_GREEN, FLASHING = range(5)  # what an offset is referenced to
 
 Keys = dict[str, Any]
@@ -42,13 +41,6 @@ def timing_of(controller: Controller, notes: Notes) -> tuple[Keys, dict[int, Key
         notes.impossible.add("cycles under 20 s or over 400 s, run uncoordinated", name)
     is_free = controller.is_actuated and not keeps_cycle
     return keys, {p.number: _phase_keys(p, phases, controller, is_free) for p in phases}
-
-
-def people_times_within_s(phase: Phase) -> tuple[float, float]:
-    """WALK and flashing that end with the green. People clear in the yellow and red too."""
-    needed_s = phase.flashing_s - phase.yellow_s - phase.red_clearance_s
-    walk_s = min(phase.walk_s, max(phase.green_s - needed_s, min(LEAST_WALK_S, phase.green_s / 2)))
-    return round(walk_s, 1), round(phase.green_s - walk_s, 1)
 
 
 def _in_running_order(controller: Controller) -> list[Phase]:
