@@ -24,7 +24,7 @@ from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.signals.controller import step_controller
 from sim3d.engine.signals.display import show
 from sim3d.engine.signals.intervals import rings_of
-from sim3d.jit import NONE, entry_point, kernel
+from sim3d.jit import NONE, brief_entry_point, entry_point, kernel
 from sim3d.machines.terms.rows import VEHICLE_ROLE
 from sim3d.network.tables.rows import Walkway
 from sim3d.network.vehicle_kinds import ALL_KINDS
@@ -91,7 +91,7 @@ def cast_vehicle(world: World, key: int) -> tuple[int, int]:
     return spawn.cast_vehicle(world, key, NONE, ALL_KINDS)
 
 
-@entry_point
+@brief_entry_point
 def add_vehicle(world: World, newcomer: Newcomer) -> int:
     """Returns its slot, or NONE if what lies ahead is too close."""
     kind, lane, along, speed, movement, role, berth, parked = newcomer
@@ -119,7 +119,7 @@ def _draft(world: World, place: tuple[int, float, float, float], role: int) -> i
     return slot
 
 
-@entry_point
+@brief_entry_point
 def draft_person(world: World, place: tuple[int, float, float, float], kerb: int, role: int) -> int:
     """Set up a person at a sidewalk, distance along it, direction and offset. Returns the slot.
 
@@ -137,7 +137,7 @@ def draft_person(world: World, place: tuple[int, float, float, float], kerb: int
     return slot
 
 
-@entry_point
+@brief_entry_point
 def admit_person(world: World, slot: int, door: int) -> bool:
     """Put a drafted person on the street, unless they could not walk to their door, if any."""
     person = world.people[slot]
@@ -149,7 +149,7 @@ def admit_person(world: World, slot: int, door: int) -> bool:
     return True
 
 
-@entry_point
+@brief_entry_point
 def add_resident(world: World, place: tuple[int, float, float, float]) -> bool:
     """Add one of the population, perhaps with an errand, if there is room across the sidewalk."""
     run, slot = world.run[0], _draft(world, place, NONE)
@@ -168,7 +168,7 @@ def add_resident(world: World, place: tuple[int, float, float, float]) -> bool:
     return True
 
 
-@entry_point
+@brief_entry_point
 def remove(world: World, slot: int, is_person: bool) -> None:
     if is_person:
         drop_person(world, slot)

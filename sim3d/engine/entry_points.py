@@ -11,7 +11,7 @@ from sim3d.engine.routing import preview
 from sim3d.jit import new_table
 from sim3d.jit.compiling import compile_now
 
-NOTICE = "sim3d: compiling the engine. This takes about a minute, and only happens once."
+NOTICE = "sim3d: compiling the engine. This takes under a minute, and only happens once."
 
 
 def load_engine(world: World) -> None:

@@ -1,6 +1,6 @@
 """Kernels, and the tables that they work on. Only this package knows numba."""
 
-from sim3d.jit.compiling import entry_point, kernel
+from sim3d.jit.compiling import brief_entry_point, entry_point, kernel
 from sim3d.jit.records import (
     NONE,
     Record,
@@ -17,6 +17,7 @@ __all__ = [
     "NONE",
     "Record",
     "Table",
+    "brief_entry_point",
     "entry_point",
     "first_of",
     "index_into",

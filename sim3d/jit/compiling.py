@@ -1,16 +1,16 @@
 """The decorators that turn plain functions into machine code."""
 
 import os
-import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
 
 from sim3d.garbage import no_garbage_collection
 from sim3d.jit.cache import EntryCache
 from sim3d.jit.linking import LinkedFunction, compiled_alone
+from sim3d.jit.progress import progress_shown
+from sim3d.jit.shortcuts import shortcuts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,14 +32,23 @@ def kernel(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result between runs."""
-    compiled = compiled_alone(function, _OPTIONS)
+    return _cached(function, is_brief=False)
+
+
+def brief_entry_point(function: Function) -> Function:
+    """One whose work costs less than Python's call of it, and so is not worth optimising."""
+    return _cached(function, is_brief=True)
+
+
+def _cached(function: Function, is_brief: bool) -> Function:
+    compiled = compiled_alone(function, _OPTIONS, is_brief)
     compiled._cache = EntryCache(function, _OPTIONS)
     return cast(Function, compiled)
 
 
 def compile_now(examples: Mapping[Any, tuple[Any, ...]], notice: str) -> None:
-    """Ready entry points for arguments like these. If any is not in the cache, print a notice."""
-    with event.install_listener("numba:compile", _Announcer(notice)), no_garbage_collection():
+    """Ready entry points for arguments like these. If any is not in the cache, show progress."""
+    with shortcuts(), progress_shown(examples, notice), no_garbage_collection(is_kept=True):
         for function, arguments in examples.items():
             function.compile(tuple(map(numba.typeof, arguments)))
 
@@ -47,16 +56,3 @@ def compile_now(examples: Mapping[Any, tuple[Any, ...]], notice: str) -> None:
 def most_threads() -> int:
     """The cores that this process may use, unless NUMBA_NUM_THREADS says fewer."""
     return int(numba.config.NUMBA_NUM_THREADS)
-
-
-class _Announcer(event.Listener):
-    def __init__(self, notice: str) -> None:
-        self._notice = notice
-
-    def on_start(self, started: Any) -> None:
-        if self._notice:
-            print(self._notice, file=sys.stderr, flush=True)
-        self._notice = ""
-
-    def on_end(self, ended: Any) -> None:
-        pass

@@ -6,12 +6,13 @@ calls, leaving this out about halves the first start. It leans on numba's intern
 `pyproject.toml` bounds its version closely.
 """
 
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numba
+from llvmlite import binding, ir
 from numba import types
-from numba.core import typed_passes, untyped_passes
+from numba.core import cgutils, event, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -24,13 +25,20 @@ _NEEDLESS_PASSES = (
     typed_passes.NopythonRewrites,
     typed_passes.IRLegalization,
 )
-
-# numba spells out each row type again and again, for messages that it seldom prints.
-types.Record.__repr__ = cache(types.Record.__repr__)
+_LINKED_AT_ONCE = 32
+LINKING = "sim3d:link"  # an event, whose data is the number of kernels
 
 
 class _Library(JITCodeLibrary):
     """One kernel's code, as it was written. Its callees are only listed."""
+
+    can_fail = False
+
+    def add_ir_module(self, module: Any) -> None:
+        blocks = (block for function in module.functions for block in function.blocks)
+        statuses = (b.terminator.return_value for b in blocks if isinstance(b.terminator, ir.Ret))
+        self.can_fail = any(getattr(each, "constant", None) != 0 for each in statuses)
+        self.add_llvm_module(binding.parse_assembly(cgutils.normalize_ir_text(str(module))))
 
     def finalize(self) -> None:
         self._finalized = True
@@ -45,17 +53,41 @@ class _EntryLibrary(JITCodeLibrary):
     def finalize(self) -> None:
         callees_first: dict[Any, None] = {}
         _list_callees(self, callees_first)
-        self._linking_libraries = list(callees_first)[::-1]  # the linker drops what is not yet used
         self._own = {function.name for function in self.get_defined_functions()}
-        super().finalize()
+        kernels = [each for each in reversed(callees_first) if isinstance(each, _Library)]
+        # Each link reads through all that is there already, so they are joined in batches.
+        for first in range(0, len(kernels), _LINKED_AT_ONCE):
+            batch, *rest = (each._final_module for each in kernels[first:][:_LINKED_AT_ONCE])
+            batch = batch.clone()
+            for module in rest:
+                batch.link_in(module, preserve=True)
+            self._final_module.link_in(batch)
+        self._linking_libraries = [each for each in callees_first if not isinstance(each, _Library)]
+        with event.trigger_event(LINKING, len(kernels)):
+            super().finalize()
 
     def _optimize_final_module(self) -> None:
         # Nothing outside can call the kernels, so the optimiser may merge them into their callers.
         for function in self.get_defined_functions():
             if function.name not in self._own:
                 function.linkage = "internal"
-        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
-        passes.run(self._final_module, builder)
+        builder = self._codegen._pass_builder(opt=2, loop_vectorize=False)
+        self._passes(builder).run(self._final_module, builder)
+
+    def _passes(self, builder: Any) -> Any:
+        return builder.getModulePassManager()
+
+
+class _BriefLibrary(_EntryLibrary):
+    """Only tidies the kernels, which takes a seventh of the time."""
+
+    def _passes(self, builder: Any) -> Any:
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_ipsccp_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_instruction_combine_pass()
+        return passes
 
 
 def _list_callees(library: Any, found: dict[Any, None]) -> None:
@@ -80,21 +112,43 @@ class _Pipeline(Compiler):
 
 
 class _EntryPipeline(Compiler):
+    library_class = _EntryLibrary
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), "entry")
+        self.state.library = self.library_class(self.state.targetctx.codegen(), "entry")
         self.state.library.enable_object_caching()
 
 
-def compiled_alone(function: Any, options: dict[str, Any]) -> Any:
+class _BriefPipeline(_EntryPipeline):
+    library_class = _BriefLibrary
+
+
+def compiled_alone(function: Any, options: dict[str, Any], is_brief: bool = False) -> Any:
     """A function that Python can call, with its callees linked in."""
-    return numba.njit(nogil=True, pipeline_class=_EntryPipeline, **options)(function)
+    pipeline = _BriefPipeline if is_brief else _EntryPipeline
+    return numba.njit(nogil=True, pipeline_class=pipeline, **options)(function)
 
 
 def _general(argument: Any) -> Any:
     """So that a kernel is compiled once, whatever constants or narrow columns it is given."""
     argument = types.unliteral(argument)
     return types.int64 if isinstance(argument, types.Integer) and argument.signed else argument
+
+
+def _unchecked_call(callee: Any, library: Any) -> Any:
+    """Of a kernel that cannot raise, so that no code is needed to pass its error on."""
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        context.add_linking_libs([library])
+        function = context.declare_function(builder.module, callee)
+        result_type, error_type = function.function_type.args[:2]
+        result = cgutils.alloca_once(builder, result_type.pointee, zfill=True)
+        packed = context.get_arg_packer(callee.argtypes).as_arguments(builder, arguments)
+        builder.call(function, [result, error_type(None), *packed])
+        return context.get_returned_value(builder, callee.restype, builder.load(result))
+
+    return call
 
 
 class LinkedFunction(CPUDispatcher):
@@ -115,5 +169,9 @@ class LinkedFunction(CPUDispatcher):
 
     def add_overload(self, result: Any) -> None:
         result = result._replace(entry_point=object())  # the key by which callers find its code
-        self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        if result.library.can_fail or isinstance(result.fndesc.restype, types.Optional):
+            self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        else:
+            call = _unchecked_call(result.fndesc, result.library)
+            self.targetctx.insert_func_defn([(call, result.entry_point, result.fndesc.argtypes)])
         self.overloads[tuple(result.signature.args)] = result

@@ -15,7 +15,6 @@ from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, models, register_model, unbox
-from numba.np.arrayobj import populate_array
 
 from sim3d.jit.records import Fields, Meaning, Table, meanings
 
@@ -109,8 +108,16 @@ def _table(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -> An
     address, length = (builder.load(cgutils.gep(builder, directory, 2 * row + i)) for i in (0, 1))
     for load in (address, length):
         load.set_metadata("invariant.load", builder.module.add_metadata([]))
-    array = context.make_array(kind.kinds[name])(context, builder)
-    size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.kinds[name].dtype)))
-    data = builder.inttoptr(address, array.data.type)
-    populate_array(array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None)
-    return array._getvalue()
+    model = context.data_model_manager[kind.kinds[name]]
+    size = context.get_abi_sizeof(context.get_data_type(kind.kinds[name].dtype))
+    value_type = model.get_value_type()
+    fixed = [each(None) for each in value_type.elements]
+    fixed[model.get_field_position("itemsize")] = cgutils.intp_t(size)
+    strides = model.get_field_position("strides")
+    fixed[strides] = value_type.elements[strides]([size])
+    data = model.get_field_position("data")
+    array = builder.insert_value(
+        value_type(fixed), builder.inttoptr(address, value_type.elements[data]), data
+    )
+    array = builder.insert_value(array, length, model.get_field_position("nitems"))
+    return builder.insert_value(array, length, [model.get_field_position("shape"), 0])

@@ -8,10 +8,10 @@ from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import choose_by_known_costs, forget_junction
 from sim3d.engine.routing.route_costs import cost_from
 from sim3d.engine.routing.wayfinding import set_out
-from sim3d.jit import NONE, Record, entry_point
+from sim3d.jit import NONE, Record, brief_entry_point
 
 
-@entry_point
+@brief_entry_point
 def skip_junction(world: World, copy: Record) -> int:
     """Put a vehicle on the lane beyond its next junction. Returns the turn, or NONE at a gate."""
     if copy.lanes_to_change != 0 and not copy.granted:
@@ -29,7 +29,7 @@ def skip_junction(world: World, copy: Record) -> int:
     return turn
 
 
-@entry_point
+@brief_entry_point
 def skip_crosswalk(world: World, copy: Record) -> None:
     """Put a person on the far side of the crosswalk that they have chosen."""
     far = world.kerbs[copy.kerb].far_kerb
