@@ -82,6 +82,8 @@ class VehicleArrivals(Arrivals):
     def _has_one_way_of_routing(self) -> Self:
         if self.to and (self.turns or self.turns_by_kind):
             raise ValueError("give destinations (to) or turn shares (turns), not both")
-        if self.route and (self.to or self.turns or self.turns_by_kind):
-            raise ValueError("a route leaves nothing for `to` or `turns` to say; leave one out")
+        if self.route and (self.turns or self.turns_by_kind):
+            raise ValueError("a route leaves nothing for `turns` to say; leave one out")
+        if self.route and len(self.to) > 1:
+            raise ValueError("a route ends at one gate, so `to` may name only that")
         return self

@@ -74,8 +74,20 @@ class Settings(CityConditions):
 
 
 class Gate(Section):
+    """The end of a road; or a driveway, beside the traffic on a `road` `towards` one end."""
+
     at: Point
     height_m: Height = 0
+    road: Name | None = None
+    towards: Name | None = None
+
+    @model_validator(mode="after")
+    def _is_of_one_sort(self) -> Self:
+        if (self.road is None) != (self.towards is None):
+            raise ValueError("a driveway needs both `road` and `towards`")
+        if self.road and self.height_m:
+            raise ValueError("a driveway is as high as its road; leave out height_m")
+        return self
 
 
 class Level(Section):
@@ -115,9 +127,20 @@ class Level(Section):
         """Where the level came from, for messages."""
         return self._source
 
+    def driveways(self) -> dict[str, tuple[str, str]]:
+        """The gates that lie beside a road: that road, and the place that their side leads to."""
+        gates = self.gates.items()
+        return {
+            name: (gate.road, gate.towards) for name, gate in gates if gate.road and gate.towards
+        }
+
+    def end_gates(self) -> dict[str, Gate]:
+        """The gates at which a road ends."""
+        return {name: gate for name, gate in self.gates.items() if not gate.road}
+
     def roads_by_place(self) -> dict[str, list[str]]:
-        """The roads that end at each junction and gate."""
-        found: dict[str, list[str]] = {name: [] for name in [*self.junctions, *self.gates]}
+        """The roads that end at each junction and gate. None ends at a driveway."""
+        found: dict[str, list[str]] = {name: [] for name in [*self.junctions, *self.end_gates()]}
         for name, road in self.roads.items():
             found[road.start].append(name)
             found[road.end].append(name)
@@ -125,10 +148,22 @@ class Level(Section):
 
     def places_along(self, stream: VehicleArrivals) -> list[str]:
         """Where each road of a stream's route leads to."""
-        places = [stream.gate]
+        places = [self.place_behind(stream.gate)]
         for road in (self.roads[name] for name in stream.route):
             places.append(road.end if road.start == places[-1] else road.start)
         return places[1:]
+
+    def place_behind(self, gate: str) -> str:
+        """Where the road of those who come in at a gate begins."""
+        spec = self.gates[gate]
+        if spec.road is None:
+            return gate
+        road = self.roads[spec.road]
+        return road.start if road.end == spec.towards else road.end
+
+    def last_gate(self, stream: VehicleArrivals) -> str:
+        """Of a stream with a route."""
+        return next(iter(stream.to)) if stream.to else self.places_along(stream)[-1]
 
     def strips(self, road: str) -> Strips:
         """A road's cross-section, from left to right as seen from its start."""
@@ -165,6 +200,8 @@ class Level(Section):
             if name in self.junctions:
                 raise ValueError(f"gates.{name}: a junction has the same name")
         self._check_roads()
+        for name, way in self.driveways().items():
+            self._check_way(f"gates.{name}", *way)
         for name, roads in self.roads_by_place().items():
             if name in self.junctions:
                 self.junctions[name].check_roads(f"junctions.{name}", roads)
@@ -175,6 +212,8 @@ class Level(Section):
             for index, stream in enumerate(getattr(self, key)):
                 for gate in (stream.gate, *stream.to):
                     _check_name(f"{key}[{index}]", "gate", gate, self.gates)
+                    if self.gates[gate].road and key == "pedestrian_arrivals":
+                        raise ValueError(f"{key}[{index}]: {gate} is a driveway, for vehicles only")
         for index, stream in enumerate(self.arrivals):
             if stream.route:
                 self._check_route(f"arrivals[{index}].route", stream)
@@ -196,16 +235,28 @@ class Level(Section):
     def _check_route(self, key: str, stream: VehicleArrivals) -> None:
         for name in stream.route:
             _check_name(key, "road", name, self.roads)
-        places = self.places_along(stream)
+        places, first = self.places_along(stream), self.gates[stream.gate].road
+        if first and first != stream.route[0]:
+            raise ValueError(f"{key}: it must begin with {first}, the road of {stream.gate}")
         for step, (name, start) in enumerate(
-            zip(stream.route, [stream.gate, *places], strict=False)
+            zip(stream.route, [self.place_behind(stream.gate), *places], strict=False)
         ):
             if step and start in self.gates:
                 raise ValueError(f"{key}: it leaves by the gate {start}, before {name}")
             if start not in (self.roads[name].start, self.roads[name].end):
                 raise ValueError(f"{key}: it has come to {start}, where {name} does not begin")
-        if places[-1] not in self.gates:
-            raise ValueError(f"{key}: it ends at the junction {places[-1]}, not at a gate")
+        name = self.last_gate(stream)
+        if name not in self.gates:
+            raise ValueError(f"{key}: it ends at the junction {name}, not at a gate")
+        last = self.gates[name]
+        if (last.road or stream.route[-1], last.towards or name) != (stream.route[-1], places[-1]):
+            end = f"{stream.route[-1]} towards {places[-1]}"
+            raise ValueError(f"{key}: it ends on {end}, and {name} is not there")
+
+    def _check_way(self, key: str, road: str, towards: str) -> None:
+        _check_name(f"{key}.road", "road", road, self.roads)
+        ends = self.roads[road].start, self.roads[road].end
+        _check_name(f"{key}.towards", f"end of {road}", towards, ends)
 
     def _check_controllers(self) -> None:
         hosts = {
@@ -223,9 +274,7 @@ class Level(Section):
 
     def _check_buses(self) -> None:
         for name, stop in self.bus_stops.items():
-            _check_name(f"bus_stops.{name}.road", "road", stop.road, self.roads)
-            ends = self.roads[stop.road].start, self.roads[stop.road].end
-            _check_name(f"bus_stops.{name}.towards", f"end of {stop.road}", stop.towards, ends)
+            self._check_way(f"bus_stops.{name}", stop.road, stop.towards)
         for name, line in self.bus_lines.items():
             for each in line.stops:
                 _check_name(f"bus_lines.{name}.stops", "bus stop", each, self.bus_stops)
@@ -238,6 +287,8 @@ class Level(Section):
         for name, road in self.roads.items():
             for key, place in (("from", road.start), ("to", road.end)):
                 _check_name(f"roads.{name}.{key}", "junction or gate", place, places)
+                if place in self.gates and self.gates[place].road:
+                    raise ValueError(f"roads.{name}.{key}: no road ends at a driveway like {place}")
             if road.start == road.end:
                 raise ValueError(f"roads.{name}: starts and ends at one place; split it in two")
             if road.section or road.parking != "none":

@@ -99,7 +99,7 @@ def test_a_route_names_the_roads_inside_junctions_that_act_as_one(apart_m):
         ({"route": ["in", "over", "down", "out"]}, "come to a, where over does not begin"),
         ({"route": ["in", "direct"]}, "ends at the junction b"),
         ({"route": [*DIRECT, "out"]}, "leaves by the gate east"),
-        ({"more": ', to = "east"'}, "leave one out"),
+        ({"more": ', to = "north"'}, "north is not there"),
         ({"more": ", turns.left = 1"}, "leave one out"),
         ({"junctions.a.turns.in": ["direct"]}, "no turn leads from in to up at a"),
         (
