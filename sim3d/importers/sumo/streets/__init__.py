@@ -1,0 +1,1 @@
+"""Makes the junctions, gates and roads of a SUMO network."""
