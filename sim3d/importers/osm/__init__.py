@@ -8,13 +8,16 @@ from sim3d.garbage import no_garbage_collection
 from sim3d.importers.osm import report
 from sim3d.importers.osm.buses import Buses
 from sim3d.importers.osm.demand import add_demand
-from sim3d.importers.osm.graph.marks import read_marks
-from sim3d.importers.osm.graph.tracing import trace
+from sim3d.importers.osm.describing import MapSource
 from sim3d.importers.osm.land import read_land
-from sim3d.importers.osm.passes import fit_to_compiler, simplify
+from sim3d.importers.osm.passes import simplify
 from sim3d.importers.osm.source.reading import Box, read_map
 from sim3d.importers.osm.source.survey import survey_map
+from sim3d.importers.osm.tracing.marks import read_marks
+from sim3d.importers.osm.tracing.ways import trace
 from sim3d.importers.osm.walking import read_walking
+from sim3d.importers.road_graph.fitting.fittings import add_fittings
+from sim3d.importers.road_graph.passes import fit_to_compiler
 from sim3d.importers.writing import Imported
 
 __all__ = ["import_map"]
@@ -33,8 +36,10 @@ def _import(path: Path, drive: str | None, bbox: Box | None) -> Imported:
     survey, pieces = survey_map(read_map(path), bbox, drive)
     graph = trace(survey, pieces)
     marks = read_marks(survey, pieces, graph)
-    simplify(graph, survey, marks)
-    fitted = fit_to_compiler(graph, survey, marks)
+    source = MapSource(graph, survey, marks)
+    simplify(source)
+    fitted = fit_to_compiler(graph, source)
+    add_fittings(graph, marks, fitted.draft, fitted.diagnosis)
 
     land, buses = read_land(survey, graph), Buses(survey, fitted)
     document: dict[str, Any] = fitted.draft.document | {"origin": survey.origin}

@@ -9,13 +9,13 @@ import shapely
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.fitting.courses import place_of
-from sim3d.importers.osm.fitting.drafting import key_of
-from sim3d.importers.osm.passes import Fitted
-from sim3d.importers.osm.source.access import BUSES
+from sim3d.importers.osm.describing import key_of
 from sim3d.importers.osm.source.reading import Tags
 from sim3d.importers.osm.source.survey import Survey
 from sim3d.importers.osm.source.tags import number, title
+from sim3d.importers.road_graph.fitting.courses import place_of
+from sim3d.importers.road_graph.passes import Fitted
+from sim3d.importers.road_graph.street import BUSES
 from sim3d.level.transit import MAX_STOPS, BusLine, BusStop
 from sim3d.network.kerbside.stops import PULL_IN_ROOM_M, Stop, place_stops
 from sim3d.network.roads.legs import Leg

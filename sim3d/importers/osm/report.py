@@ -6,14 +6,14 @@ import shapely
 from sim3d.errors import counted, listed
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.buses import Buses
-from sim3d.importers.osm.fitting.drafting import Document
-from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.lines import Indices
-from sim3d.importers.osm.graph.marks import Mark
 from sim3d.importers.osm.land import Land
-from sim3d.importers.osm.passes import Fitted
-from sim3d.importers.osm.tidying.ways_out import count_lifted_bans
 from sim3d.importers.osm.unheeded import count_unheeded
+from sim3d.importers.road_graph.fitting.drafting import Document
+from sim3d.importers.road_graph.graph.graph import Graph
+from sim3d.importers.road_graph.graph.lines import Indices
+from sim3d.importers.road_graph.graph.marks import Mark
+from sim3d.importers.road_graph.passes import Fitted
+from sim3d.importers.road_graph.tidying.ways_out import count_lifted_bans
 from sim3d.network.layout.islands import islands_in
 from sim3d.network.roads.outlines import outlines_of, polygons_of
 

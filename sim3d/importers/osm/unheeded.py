@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sim3d.importers.osm.fitting.drafting import Draft
-from sim3d.importers.osm.graph.graph import Graph
-from sim3d.importers.osm.graph.lines import AHEAD, HALF_AHEAD, STREET
-from sim3d.importers.osm.graph.marks import CROSSINGS, LIGHTS, Mark, ends_of_marks
-from sim3d.importers.osm.graph.parts import Edge, End
-from sim3d.importers.osm.source.furniture import SIGNS
-from sim3d.importers.osm.source.halves import Half
-from sim3d.importers.osm.tidying.ways_out import count_lost_bans
+from sim3d.importers.road_graph.fitting.drafting import Draft
+from sim3d.importers.road_graph.graph.graph import Graph
+from sim3d.importers.road_graph.graph.lines import AHEAD, HALF_AHEAD, STREET
+from sim3d.importers.road_graph.graph.marks import CROSSINGS, LIGHTS, SIGNS, Mark, ends_of_marks
+from sim3d.importers.road_graph.graph.parts import Edge, End
+from sim3d.importers.road_graph.street import Half
+from sim3d.importers.road_graph.tidying.ways_out import count_lost_bans
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.roads.legs import Leg

@@ -5,8 +5,8 @@ from typing import Any
 from sim3d.importers.osm.demand.activity import Activity
 from sim3d.importers.osm.demand.population import local_traffic, parked_share, people
 from sim3d.importers.osm.demand.through_traffic import through_traffic
-from sim3d.importers.osm.passes import Fitted
 from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.road_graph.passes import Fitted
 
 PARKING_S = 7200
 

@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.fitting.drafting import Draft
 from sim3d.importers.osm.land.buildings import STOREY_M
 from sim3d.importers.osm.source.reading import Tags
 from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.road_graph.fitting.drafting import Draft
 from sim3d.network.walkways.doors import DEPTH_M
 
 BELONGS_M = 60.0  # from a street, within which a building or a shop is on it

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from sim3d.importers.osm.demand.activity import Activity
-from sim3d.importers.osm.passes import Fitted
+from sim3d.importers.road_graph.passes import Fitted
 from sim3d.level.demand import Population
 from sim3d.network.kerbside.parking import place_bays
 from sim3d.network.tables.demand import kinds_let_in

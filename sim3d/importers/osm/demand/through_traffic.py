@@ -12,8 +12,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from sim3d.importers.osm.demand.activity import Activity
 from sim3d.importers.osm.demand.population import cycling_share, motor_mix
-from sim3d.importers.osm.passes import Fitted
-from sim3d.importers.osm.source.streets import MOTORWAY
+from sim3d.importers.road_graph.passes import Fitted
+from sim3d.importers.road_graph.street import MOTORWAY
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.demand import Gates

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from sim3d.importers.osm.graph.graph import Graph
 from sim3d.importers.osm.land.buildings import read_buildings
 from sim3d.importers.osm.land.covers import read_covers
 from sim3d.importers.osm.land.ground import choose_ground, town_centres
@@ -13,6 +12,7 @@ from sim3d.importers.osm.land.styles import style_settings
 from sim3d.importers.osm.land.trees import read_bollards, read_trees
 from sim3d.importers.osm.land.water import read_water
 from sim3d.importers.osm.source.survey import Survey
+from sim3d.importers.road_graph.graph.graph import Graph
 from sim3d.level.land import MAX_LAND_AREAS, MAX_PARK_AREAS
 
 AREA_TOLERANCE_M = 0.3

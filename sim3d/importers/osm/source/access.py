@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sim3d.importers.osm.source.tags import Reading, length_m, weight_t
-from sim3d.network.vehicle_kinds import ALL_KINDS, BICYCLES, BUS, CARS, HEAVY, VEHICLE_KINDS
-
-BUSES = 1 << BUS
+from sim3d.importers.road_graph.street import BUSES
+from sim3d.network.vehicle_kinds import ALL_KINDS, BICYCLES, CARS, HEAVY, VEHICLE_KINDS
 
 # For each kind, the keys that speak of it. The first that is tagged holds.
 _MOTOR = ("motor_vehicle", "vehicle", "access")

@@ -1,8 +1,9 @@
 """Which way a road runs, and who may go against that."""
 
-from sim3d.importers.osm.source.access import BUSES, MODES, Access, access_of
+from sim3d.importers.osm.source.access import MODES, Access, access_of
 from sim3d.importers.osm.source.halves import DIRECTIONS
 from sim3d.importers.osm.source.tags import Reading, number
+from sim3d.importers.road_graph.street import BUSES
 from sim3d.network.vehicle_kinds import BICYCLE, BUS
 
 _ONE_WAY = {"yes": 1, "true": 1, "1": 1, "reversible": 1, "-1": -1, "reverse": -1}

@@ -7,8 +7,6 @@ import numpy as np
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.source.tags import Reading, number
 
-STOPS = ("stop", "all_stop", "minor_stop")
-SIGNS = (*STOPS, "give_way")
 _STOP_SORTS = {"all": "all_stop", "minor": "minor_stop"}
 _FOR_PEOPLE = ("pedestrian_crossing", "crossing", "crossing_on_demand", "cyclist_crossing")
 # These are dark, or flash, at most hours.

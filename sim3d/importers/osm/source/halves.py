@@ -1,43 +1,25 @@
 """What lies across a way: for each direction, its lanes and what is along its kerb."""
 
-from typing import NamedTuple
-
-from sim3d.importers.osm.source.access import BUSES, lane_access
+from sim3d.importers.osm.source.access import lane_access
 from sim3d.importers.osm.source.tags import Reading, length_m, number
+from sim3d.importers.road_graph.street import (
+    BUSES,
+    CYCLE_LANE_M,
+    MAX_LANES,
+    PARKING_M,
+    TRACK_M,
+    CycleLane,
+    Half,
+)
 from sim3d.level.road import WIDTHS_M
 from sim3d.network.roads.cross_section import GUTTER_M
-from sim3d.network.vehicle_kinds import BICYCLES, CARS, MOTOR
+from sim3d.network.vehicle_kinds import BICYCLES, CARS
 
-MAX_LANES = 6  # each way
 DIRECTIONS = ("forward", "backward")
-CYCLE_LANE_M, CONTRAFLOW_M, TRACK_M = 1.6, 1.3, 1.8
-PARKING_M = 2.0
 LANE_M = (2.4, 4.5)  # the least and the most, of a tagged width
 _PARKED = {"lane", "street_side", "on_kerb", "half_on_kerb", "shoulder", "yes", "separate"}
 _PARKED |= {"parallel", "diagonal", "perpendicular", "marked", "inline", "drawn_separately"}
 _NO_PARKING = {"no_parking", "no_stopping", "no_standing", "loading_only"}
-
-
-class CycleLane(NamedTuple):
-    width_m: float
-    is_track: bool
-    is_opposed: bool = False  # on the far side of a one-way road, and running with its traffic
-
-
-class Half(NamedTuple):
-    """One direction of travel, with the kerb that it keeps to. It may have no lanes."""
-
-    lanes: tuple[int, ...]  # the kinds for each, from the middle outward
-    lane_m: float = 0.0
-    speed_kmh: float = 0.0
-    limits_kmh: tuple[tuple[str, float], ...] = ()  # by kind
-    cycle_lane: CycleLane | None = None
-    has_parking: bool = False
-    sidewalk_m: float = 0.0  # if it is tagged
-
-    @property
-    def has_bus_lane(self) -> bool:
-        return any(lane & MOTOR == BUSES for lane in self.lanes)
 
 
 def lane_counts(reading: Reading, is_open: list[bool], usual: int) -> list[int]:

@@ -1,17 +1,29 @@
 """What a way's tags say of its road, with a default for each thing that they leave out."""
 
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
 from sim3d.importers.osm.source import halves
-from sim3d.importers.osm.source.access import BUSES, Access
+from sim3d.importers.osm.source.access import Access
 from sim3d.importers.osm.source.directions import access_towards, flow_of
-from sim3d.importers.osm.source.halves import CONTRAFLOW_M, DIRECTIONS, TRACK_M, CycleLane, Half
+from sim3d.importers.osm.source.halves import DIRECTIONS
 from sim3d.importers.osm.source.reading import Tags
 from sim3d.importers.osm.source.speeds import IN_MPH, KMH_PER_MPH, limit_kmh, limits_by_kind
 from sim3d.importers.osm.source.tags import Reading, number, title
+from sim3d.importers.road_graph.street import (
+    BUSES,
+    CONTRAFLOW_M,
+    CYCLE_LANE_M,
+    MAX_LANES,
+    MOTORWAY,
+    TERTIARY,
+    TRACK_M,
+    TRUNK,
+    CycleLane,
+    Half,
+    Street,
+)
 from sim3d.network.vehicle_kinds import ALL_KINDS, BICYCLES, MOTOR
 
 
@@ -26,11 +38,11 @@ class RoadClass(NamedTuple):
 
 
 CLASSES = {
-    "motorway": RoadClass(6, 110, 70, 2, 3.65, "bus", MOTOR),
-    "trunk": RoadClass(5, 80, 50, 2, 3.5, "bus"),
+    "motorway": RoadClass(MOTORWAY, 110, 70, 2, 3.65, "bus", MOTOR),
+    "trunk": RoadClass(TRUNK, 80, 50, 2, 3.5, "bus"),
     "primary": RoadClass(4, 50, 30, 2, 3.3, "bus"),
     "secondary": RoadClass(3, 50, 30, 1, 3.25, "bus"),
-    "tertiary": RoadClass(2, 40, 30, 1, 3.1, "bus"),
+    "tertiary": RoadClass(TERTIARY, 40, 30, 1, 3.1, "bus"),
     "busway": RoadClass(1, 40, 30, 1, 3.3, "bus", BUSES),
     "unclassified": RoadClass(1, 40, 25, 1, 3.0, "truck"),
     "road": RoadClass(1, 30, 20, 1, 3.0, "truck"),
@@ -38,7 +50,6 @@ CLASSES = {
     "living_street": RoadClass(0, 15, 10, 1, 2.8, "car"),
     "service": RoadClass(0, 20, 10, 1, 2.8, "car"),  # read only from a map with no other roads
 }
-MOTORWAY, TRUNK, TERTIARY = (CLASSES[name].rank for name in ("motorway", "trunk", "tertiary"))
 LINK_KMH = 60
 FAST_ABOVE_KMH = 65
 SINGLE_LANE_M = 3.5
@@ -50,35 +61,6 @@ class Region(NamedTuple):
     country: str = ""
     drive: str = "right"
     bus_ways: frozenset[int] = frozenset()  # those that a bus route or a bus's turn is mapped on
-
-
-@dataclass(frozen=True)
-class Street:
-    """Pairs are forward and backward, or left and right, along the way's nodes."""
-
-    way: int
-    name: str
-    rank: int
-    is_link: bool
-    is_service: bool
-    is_roundabout: bool
-    is_shared: bool
-    has_priority: bool
-    has_turn_lane: bool
-    design_vehicle: str
-    halves: tuple[Half, Half]
-    kinds: tuple[int, int]  # that may pass, by any strip
-    for_access: int  # those of them that may not drive through
-    layer: float
-    is_tunnel: bool
-    sidewalks: tuple[bool, bool]
-    turn_lanes: tuple[str, str]  # the arrows of the lanes for cars
-    guessed: frozenset[str]
-    unheeded: frozenset[str]  # keys
-
-    @property
-    def speed_kmh(self) -> float:
-        return max(half.speed_kmh for half in self.halves if half.lanes)
 
 
 def class_of(tags: Tags) -> RoadClass | None:
@@ -194,8 +176,8 @@ def _half(reading: Reading, lanes: list[int], kinds: int, side: str, is_far_side
     cycle_lane = halves.cycle_lane_of(reading, side, is_far_side)
     if BICYCLES in lanes and any(lane & MOTOR for lane in lanes):  # it is moved to the kerb
         lanes = [lane for lane in lanes if lane != BICYCLES]
-        cycle_lane = cycle_lane or CycleLane(halves.CYCLE_LANE_M, False)
-    lanes = [lane for lane in lanes if lane][: halves.MAX_LANES] or [kinds] * bool(lanes)
+        cycle_lane = cycle_lane or CycleLane(CYCLE_LANE_M, False)
+    lanes = [lane for lane in lanes if lane][:MAX_LANES] or [kinds] * bool(lanes)
     if lanes and reading.take("bicycle") == "use_sidepath":
         cycle_lane = cycle_lane or CycleLane(TRACK_M, True)
     elif not lanes and kinds:

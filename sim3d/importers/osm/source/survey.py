@@ -14,7 +14,8 @@ from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.osm.source.countries import country_at, side_in, tagged_side
 from sim3d.importers.osm.source.reading import Box, MapFile, Tags, Way
-from sim3d.importers.osm.source.streets import Region, Street, class_of, is_public_road, street_of
+from sim3d.importers.osm.source.streets import Region, class_of, is_public_road, street_of
+from sim3d.importers.road_graph.street import Street
 from sim3d.level.origin import to_metres
 
 MAX_ROADS_KM = 300

@@ -1,0 +1,1 @@
+"""From the map's ways and nodes to the first graph."""
