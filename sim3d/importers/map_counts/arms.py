@@ -13,7 +13,8 @@ from sim3d.importers.compass import SIDES, entry_of, exit_of
 from sim3d.importers.counts import CountedJunction
 from sim3d.importers.map_counts.names import likeness, street_of
 from sim3d.importers.map_counts.sites import Site
-from sim3d.importers.routes.streets import Route, Streets
+from sim3d.importers.routes.lane_graph import Route
+from sim3d.importers.routes.streets import Streets
 from sim3d.network.vehicle_kinds import CAR
 
 BEARING_OVER_M = 40.0

@@ -11,9 +11,10 @@ import numpy as np
 
 from sim3d.importers.map_counts.tallies import Document
 from sim3d.importers.routes.fitting import stream_along
+from sim3d.importers.routes.lane_graph import Route
 from sim3d.importers.routes.mixes import motor_mix
 from sim3d.importers.routes.quickest import Quickest
-from sim3d.importers.routes.streets import Counts, Route, Streets
+from sim3d.importers.routes.streets import Counts, Streets
 from sim3d.importers.routes.trips import Trips
 from sim3d.level.demand import Mix, VehicleArrivals
 from sim3d.network.vehicle_kinds import BICYCLE, CAR

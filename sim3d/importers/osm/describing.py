@@ -29,7 +29,7 @@ class MapSource:
     survey: Survey
     marks: list[Mark]
 
-    def choose_gates(self) -> None:
+    def mend(self) -> None:
         survey, tags = self.survey, self.survey.file.node_tags
         closed = [
             k

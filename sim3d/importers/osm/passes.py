@@ -34,7 +34,7 @@ def simplify(source: MapSource) -> None:
         "adding sidewalks": lambda: lead_sidewalks_to_crossings(graph, marks),
         "barring through traffic": lambda: bar_through_traffic(graph),
         "adding corners": lambda: add_corners(graph),
-        "choosing gates": source.choose_gates,
+        "choosing gates": source.mend,
         "thinning out groups": lambda: repeat(graph, thin_out_groups),
         "adding crossings": lambda: add_crossings(graph, marks),
         "adding stop signs": lambda: add_stop_signs(graph, marks),

@@ -138,7 +138,7 @@ def _mend(graph: Graph, source: Source, touched: list[Points] | None) -> None:
         if not node_level_crossings(graph) and not _drop_surplus_roads(graph):
             if not graph.edges:
                 raise LevelError("none of its roads is long enough to drive on")
-            source.choose_gates()
+            source.mend()
             if not open_traps(graph) and not keep_out_of_traps(graph):
                 break
     moved = [node.at for node in make_room(graph)]

@@ -8,9 +8,10 @@ import numpy as np
 
 from sim3d.importers.routes.flows import balanced_flows, is_mostly_counted
 from sim3d.importers.routes.following import followed_routes
+from sim3d.importers.routes.lane_graph import Route
 from sim3d.importers.routes.mixes import motor_mix, truck_shares_along
 from sim3d.importers.routes.quickest import Quickest
-from sim3d.importers.routes.streets import CountKey, Counts, Route, Streets, counted_volumes
+from sim3d.importers.routes.streets import CountKey, Counts, Streets, counted_volumes
 from sim3d.importers.routes.trips import Trips
 from sim3d.importers.routes.weighing import weigh
 from sim3d.level import Level

@@ -10,8 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sim3d.importers.routes.lane_graph import Lanes, Route
 from sim3d.importers.routes.quickest import Quickest
-from sim3d.importers.routes.streets import Lanes, Route, Streets
+from sim3d.importers.routes.streets import Streets
 from sim3d.jit import NONE, Table
 
 PARTIES = 3000  # about so many share the flow; as many more use up what is left of a movement

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sim3d.importers.routes.streets import CountKey, Counts, Route, Streets
+from sim3d.importers.routes.lane_graph import Route
+from sim3d.importers.routes.streets import CountKey, Counts, Streets
 from sim3d.importers.routes.weighing import matched
 from sim3d.level.demand import Population
 from sim3d.network.vehicle_kinds import SUV, TRUCK

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from sim3d.importers.routes.streets import Route, Streets
+from sim3d.importers.routes.lane_graph import Route
+from sim3d.importers.routes.streets import Streets
 from sim3d.jit import Table
 
 TURN_S = np.array([6.0, 0.0, 10.0, 30.0])  # by `Side`, beyond the time that it takes

@@ -5,8 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from sim3d.importers.routes.lane_graph import Route
 from sim3d.importers.routes.quickest import Quickest
-from sim3d.importers.routes.streets import Route, Streets
+from sim3d.importers.routes.streets import Streets
 from sim3d.jit import Table
 
 GATES_WEIGHED = 30  # at each end

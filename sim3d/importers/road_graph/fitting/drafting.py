@@ -31,7 +31,8 @@ class Draft:
 class Source(Protocol):
     """What only the file that a graph came from can say."""
 
-    def choose_gates(self) -> None: ...
+    def mend(self) -> None:
+        """Choose the gates, and whatever else a change to the graph may have undone."""
 
     def keys(self) -> tuple[dict[Edge, str], dict[Node, str]]:
         """A different one for each road and place."""

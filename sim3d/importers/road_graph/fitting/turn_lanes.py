@@ -45,10 +45,10 @@ def can_have_pocket(end: End, side: str) -> bool:
     return not (half.has_parking and (half.cycle_lane or half.has_bus_lane))
 
 
-def pocket_m(end: End) -> float:
+def pocket_m(end: End, most_m: float = POCKET_M[1]) -> float:
     """The length of pocket that a road has room for, or 0."""
     lane_m = end.edge.length_m - stop_line_m(end) - stop_line_m(end.far) - SPARE_M
-    length_m = min(math.floor(lane_m - POCKET_TAPER_M - POCKET_APPROACH_M), POCKET_M[1])
+    length_m = min(math.floor(lane_m - POCKET_TAPER_M - POCKET_APPROACH_M), most_m)
     return length_m if length_m >= POCKET_M[0] and _is_straight(end, length_m) else 0
 
 

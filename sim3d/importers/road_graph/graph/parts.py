@@ -91,7 +91,8 @@ class End:
     is_tight: bool = False  # its junction has room only for cars to turn
     has_slip: bool = False
     slip_samples: list[int] = field(default_factory=list)
-    pockets: tuple[str, ...] = ()  # the sides that have one
+    pockets: tuple[str, ...] = ()  # a side for each of their lanes
+    pocket_m: float = 0.0  # their length, if the file gives it
     forced: list["End"] = field(default_factory=list)  # ways out that it needs, legal or not
     least_m: float = 0.0  # how long its road is known to need to be
     level_m: float = 0.0  # how far the junction is known to reach

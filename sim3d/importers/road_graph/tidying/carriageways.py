@@ -33,6 +33,7 @@ def middle_line(edge: Edge, other: Edge, other_line: Points) -> Points:
     has_carriageway = any(each.is_one_way or each.line[:, APART].any() for each in (edge, other))
     is_auxiliary = edge.street.rank >= TRUNK and other.street.is_link and not edge.street.is_link
     are_added = bool(edge.street.name and is_one_street and has_carriageway) or is_auxiliary
+    are_added |= edge.street.is_exact
     line, hand = mine.copy(), 1 if edge.legend.drive == "right" else -1
     with np.errstate(invalid="ignore"):
         kerbward = -hand * polyline.left_of(np.nan_to_num(polyline.directions(mine[:, :2])))

@@ -106,7 +106,7 @@ def fold_slip_lanes(graph: Graph) -> bool:
     """A one-way lane that only cuts the corner of a junction becomes a turn at that junction."""
     changed = False
     for edge in list(graph.edges):
-        is_link = edge.street.is_link or not edge.street.name
+        is_link = edge.street.is_link or not (edge.street.name or edge.street.is_exact)
         longest_m = LONGEST_SLIP_M if is_link else LONGEST_NAMED_SLIP_M
         if edge.is_one_way and edge.length_m < longest_m and len(set(edge.nodes)) == 2:
             start = edge.ends[not edge.lanes[0]]

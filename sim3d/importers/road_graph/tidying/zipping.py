@@ -154,7 +154,8 @@ def _one_road_within_m(edge: Edge, other: Edge, sign: int) -> float:
     is_one_street = bool(mine.name) and mine.name == theirs.name and mine.is_link == theirs.is_link
     if flows[0] * flows[1] * sign < 0:
         is_alike = abs(mine.rank - theirs.rank) <= 1 or bool({*edge.nodes} & {*other.nodes})
-        return DUAL_M if is_one_street else UNNAMED_M if is_alike else SAME_TARMAC_M
+        is_avenue = mine.is_exact and min(max(edge.lanes), max(other.lanes)) > 1
+        return DUAL_M if is_one_street or is_avenue else UNNAMED_M if is_alike else SAME_TARMAC_M
     return SIDE_LANE_M if is_one_street and any(flows) else SAME_TARMAC_M
 
 

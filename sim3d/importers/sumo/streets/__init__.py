@@ -1,1 +1,61 @@
 """Makes the junctions, gates and roads of a SUMO network."""
+
+from sim3d.importers.road_graph.fitting.spacing import (
+    contract_crowded,
+    part_controls,
+    thin_out_groups,
+)
+from sim3d.importers.road_graph.graph.marks import Mark
+from sim3d.importers.road_graph.passes import (
+    Steps,
+    fit_to_compiler,
+    join_until_stable,
+    repeat,
+    take_steps,
+)
+from sim3d.importers.road_graph.tidying.ends import drop_strays
+from sim3d.importers.road_graph.tidying.landmarks import add_changes, add_corners
+from sim3d.importers.road_graph.tidying.roundabouts import collapse_roundabouts
+from sim3d.importers.sumo.scenario import Scenario
+from sim3d.importers.sumo.streets.crossings import (
+    add_mid_block_nodes,
+    crossings_of,
+    lead_sidewalks_to,
+    signalled_nodes,
+)
+from sim3d.importers.sumo.streets.describing import NetSource
+from sim3d.importers.sumo.streets.edges import Trips, Usage
+from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.lanes import fit_lanes
+from sim3d.importers.sumo.streets.tracing import Traced, trace
+
+
+def build_streets(scenario: Scenario, trips: Trips, has_people: bool = False) -> FittedStreets:
+    net, traced = scenario.net, trace(scenario, Usage.of(trips))
+    graph, lights = traced.graph, _lights(traced, scenario)
+    source = NetSource(traced, net, trips, has_people)
+    steps: Steps = {
+        "collapsing roundabouts": lambda: collapse_roundabouts(graph, lights),
+        "joining": lambda: join_until_stable(graph),
+        "joining again": lambda: join_until_stable(graph),
+        "contracting crowded roads": lambda: repeat(graph, contract_crowded),
+        "dropping strays": lambda: drop_strays(graph),
+        "adding sidewalks": lambda: lead_sidewalks_to(traced, crossings_of(net)),
+        "adding corners": lambda: add_corners(graph),
+        "choosing gates": source.mend,
+        "thinning out groups": lambda: repeat(graph, thin_out_groups),
+        "adding crossings": lambda: add_mid_block_nodes(traced, net),
+        "adding changes": lambda: add_changes(graph),
+        "fitting lanes": lambda: fit_lanes(traced),
+        "parting controls": lambda: part_controls(graph, lights),
+    }
+    take_steps(graph, steps)
+    streets = FittedStreets(net, source, fit_to_compiler(graph, source))
+    streets.document["origin"] = traced.plane.origin
+    return streets
+
+
+def _lights(traced: Traced, scenario: Scenario) -> list[Mark]:
+    nodes = [node for node in signalled_nodes(scenario.net) if node in traced.samples_of]
+    samples = [traced.samples_of[node][0] for node in nodes]
+    return [Mark("signal", traced.graph.samples[at, :2], at, None, True) for at in samples]

@@ -1,0 +1,134 @@
+"""What SUMO's network says of the graph's parts: their names, gates, controls and lanes."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import Any
+
+from sim3d.importers.road_graph.fitting.drafting import Document, Draft, turn_keys, ways_out
+from sim3d.importers.road_graph.fitting.turn_lanes import pocket_m, side_of
+from sim3d.importers.road_graph.graph.parts import Edge, End, Node
+from sim3d.importers.road_graph.tidying.ends import choose_gates
+from sim3d.importers.road_graph.tidying.ways_out import Exits, legal_exits
+from sim3d.importers.sumo.streets.controls import control_keys
+from sim3d.importers.sumo.streets.crossings import crossings_of, place_crossings, signalled_nodes
+from sim3d.importers.sumo.streets.edges import Trips
+from sim3d.importers.sumo.streets.lanes import lane_use
+from sim3d.importers.sumo.streets.passages import Passages
+from sim3d.importers.sumo.streets.tracing import Traced
+from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
+from sim3d.network.vehicle_kinds import CARS
+
+ID_PART = 44  # characters of one of SUMO's ids that go into a key
+U_TURN_SPARE_M = 0.2
+
+
+class NetSource:
+    def __init__(self, traced: Traced, net: Any, trips: Trips, has_people: bool) -> None:
+        self._traced, self._crossings = traced, crossings_of(net)
+        self._signalled = set(signalled_nodes(net))
+        self._routes = [[*map(net.getEdge, edges)] for edges in {edges: 0 for edges, _ in trips}]
+        # In a network with no crossings, SUMO's people cross wherever they need to.
+        self._has_usual_crosswalks = has_people and not self._crossings
+        self._turning_round: set[End] = set()
+        self.passages = Passages(traced)
+        self.crossed: dict[End, list[Any]] = {}
+
+    def mend(self) -> None:
+        """Every turn that a trip makes is kept, and a dead end where one turns round is no gate."""
+        passages, self._turning_round = Passages(self._traced), set()
+        turns = {pair: 0 for route in self._routes for pair in pairwise(passages.ways_along(route))}
+        for entry, way_out in ((entry, onward.far) for entry, onward in turns):
+            if way_out is entry:
+                self._turning_round.add(entry)
+            elif way_out.node is entry.node and way_out not in entry.forced:
+                entry.forced.append(way_out)
+        choose_gates(self._traced.graph, lambda end, _: end not in self._turning_round)
+
+    def keys(self) -> tuple[dict[Edge, str], dict[Node, str]]:
+        traced, used = self._traced, Counter[str]()
+        nodes = {own[0]: key for key, own in traced.samples_of.items() if hasattr(key, "getCoord")}
+
+        def place_id(node: Node) -> str:
+            own = [nodes[sample] for sample in node.samples if sample in nodes]
+            if own:
+                return max(
+                    own, key=lambda key: (key in self._signalled, len(key.getIncoming()))
+                ).getID()
+            return "on-" + road_id(node.ends[0].edge)
+
+        def road_id(edge: Edge) -> str:
+            return traced.ways[edge.street.way].edge.getID().lstrip("-")
+
+        roads = {edge: _key("edge", road_id(edge), used) for edge in traced.graph.edges}
+        return roads, {
+            node: _key("gate" if node.is_gate else "node", place_id(node), used)
+            for node in traced.graph.nodes
+        }
+
+    def junctions(self, roads: dict[Edge, str], draft: Draft) -> dict[Node, Document]:
+        self.passages, exits = Passages(self._traced), legal_exits(self._traced.graph)
+        self.crossed = place_crossings(self.passages, self._crossings)
+        for entry, ways in exits.items():
+            if len(entry.node.ends) > 2 and not entry.node.ring_m:
+                ways.pop(entry, None)
+        return {
+            node: control_keys(self.passages, node, exits, roads)
+            | self._crosswalks(node, roads)
+            | self._turns_and_lanes(node, exits, roads)
+            for node in self._traced.graph.nodes
+            if not node.is_gate
+        }
+
+    def _crosswalks(self, node: Node, roads: dict[Edge, str]) -> Document:
+        if self._has_usual_crosswalks or len(node.ends) == 1:
+            return {}
+        ends = [end for end in node.ends if end in self.crossed and all(end.edge.sidewalks)]
+        return {"crosswalks": [roads[end.edge] for end in ends if not node.has_usual_crosswalks]}
+
+    def _turns_and_lanes(self, node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
+        keys: Document = {"turns": {}, "pockets": {}, "lane_use": {}} | turn_keys(
+            node, exits, roads
+        )
+        for entry in node.ends:
+            road, ways = roads[entry.edge], ways_out(entry, exits) if entry in exits else {}
+            for_cars = [
+                end for end, kinds in ways.items() if kinds & CARS and end.far.general_lanes
+            ]
+            if len(node.ends) < 3 or node.ring_m or node.has_usual_lanes or not for_cars:
+                entry.pockets = ()
+                continue
+            if pockets := _pockets(entry, {side_of(entry, end, list(ways)) for end in for_cars}):
+                keys["pockets"][road] = pockets
+            uses = lane_use(self.passages, entry, for_cars)
+            if entry in self._turning_round and _has_room_to_turn_round(entry):
+                keys["turns"][road] = [roads[end.edge] for end in (*ways, entry)]
+                if uses:
+                    uses[0 if entry.edge.legend.drive == "right" else -1].append(entry)
+            if uses:
+                keys["lane_use"][road] = [" ".join(roads[end.edge] for end in use) for use in uses]
+        return {key: value for key, value in keys.items() if value}
+
+
+def _pockets(entry: End, sides: set[str]) -> Document:
+    """Those that still have room and a turn."""
+    length_m = pocket_m(entry, entry.pocket_m) if entry.pockets else 0
+    entry.pockets = tuple(side for side in entry.pockets if length_m and side in sides)
+    counts = Counter(entry.pockets)
+    lanes = {f"{side}_lanes": count for side, count in counts.items() if count > 1}
+    return {f"{side}_m": length_m for side in counts} | lanes
+
+
+def _has_room_to_turn_round(entry: End) -> bool:
+    section = entry.edge.section
+    across_m = section.median_m + entry.far.general_lanes * section.lane_m
+    return bool(entry.general_lanes) and across_m > U_TURN_WIDTH_M + U_TURN_SPARE_M
+
+
+def _key(sort: str, name: str, used: Counter[str]) -> str:
+    key = f"{sort}-{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:ID_PART]}"
+    while used[key]:
+        used[key] += 1
+        key = f"{key}-{used[key]}"
+    used[key] += 1
+    return key
