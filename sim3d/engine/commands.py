@@ -14,7 +14,7 @@ from sim3d.engine.demand import spawn
 from sim3d.engine.demand.despawn import drop_person, drop_vehicle
 from sim3d.engine.demand.doors import begin_errand
 from sim3d.engine.demand.errands import set_errand
-from sim3d.engine.demand.gates import arrival_gap
+from sim3d.engine.demand.streams import arrival_time
 from sim3d.engine.pedestrians.benches import ON_THE_SPOT, choose_seat
 from sim3d.engine.pedestrians.corridors import half_width_at
 from sim3d.engine.pedestrians.kerbs import spot_point, take_spot
@@ -54,7 +54,7 @@ def start(world: World, signal_state: int, weather_state: int) -> None:
         draw_dry_time(world)
     settle_weather(world)
     for index in range(len(world.streams)):
-        first = world.streams[index].start + arrival_gap(world, index, 0)
+        first = arrival_time(world, index, 0, world.streams[index].start)
         world.stream_states[index].next_arrival = world.stream_states[index].oldest_arrival = first
 
 

@@ -21,7 +21,16 @@ MAX_PROBLEMS_SHOWN = 5
 Overrides = Mapping[str, Any]
 
 # Tables whose keys are the user's own names, so that the schema cannot tell a misspelt one.
-_NAMED_PARTS = ("junctions", "gates", "roads", "bus_stops", "bus_lines", "footpaths", "squares")
+_NAMED_PARTS: tuple[str, ...] = (
+    "junctions",
+    "gates",
+    "roads",
+    "bus_stops",
+    "bus_lines",
+    "footpaths",
+    "squares",
+)
+_NAMED_PARTS += ("vehicle_types",)
 
 # pydantic's own words, where they speak of Python rather than of the file.
 _PLAIN_WORDS = {

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
@@ -13,6 +13,7 @@ from sim3d.level.drivers import Drivers
 from sim3d.level.fields import (
     AnyCase,
     Flag,
+    Kind,
     Latitude,
     Longitude,
     Name,
@@ -43,12 +44,22 @@ from sim3d.level.land import (
 from sim3d.level.phase import numbers_of
 from sim3d.level.road import Road
 from sim3d.level.strips import Strips, strips_of
+from sim3d.level.timetable import (
+    MAX_TIMETABLES,
+    MAX_VEHICLE_TYPES,
+    Departures,
+    PedestrianDepartures,
+    VehicleType,
+)
 from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
 
 VERSION = 1
 MAX_STREAMS = 10_000
 SHARED_STREET_KMH = 15
 COUNT_REACH_M = 200
+KIND_NAMES = get_args(get_args(Kind)[0])
+
+Driven = VehicleArrivals | Departures
 
 
 def is_map(document: dict[str, Any]) -> bool:
@@ -116,6 +127,11 @@ class Level(Section):
     roads: Annotated[dict[Name, Road], Field(min_length=1)]
     arrivals: Annotated[list[VehicleArrivals], Field(max_length=MAX_STREAMS)] = []
     pedestrian_arrivals: Annotated[list[PedestrianArrivals], Field(max_length=MAX_STREAMS)] = []
+    vehicle_types: Annotated[dict[Name, VehicleType], Field(max_length=MAX_VEHICLE_TYPES)] = {}
+    departures: Annotated[list[Departures], Field(max_length=MAX_TIMETABLES)] = []
+    pedestrian_departures: Annotated[
+        list[PedestrianDepartures], Field(max_length=MAX_TIMETABLES)
+    ] = []
     bus_stops: Annotated[dict[Name, BusStop], Field(max_length=MAX_STOPS)] = {}
     bus_lines: Annotated[dict[Name, BusLine], Field(max_length=MAX_LINES)] = {}
     rain: Rain = Rain()
@@ -146,7 +162,28 @@ class Level(Section):
             found[road.end].append(name)
         return found
 
-    def places_along(self, stream: VehicleArrivals) -> list[str]:
+    def driven(self) -> dict[str, Driven]:
+        """The streams of vehicles that are on no bus line, by their place in the file."""
+        return {
+            f"{key}[{index}]": stream
+            for key in ("arrivals", "departures")
+            for index, stream in enumerate(getattr(self, key))
+        }
+
+    def routed(self) -> dict[str, Driven]:
+        """Likewise, the streams and the bus lines that have a fixed route."""
+        lines = {f"bus_lines.{name}": line.as_departures() for name, line in self.bus_lines.items()}
+        return {key: stream for key, stream in (self.driven() | lines).items() if stream.route}
+
+    def timetabled_kinds(self) -> set[str]:
+        """Of the vehicles in `departures`."""
+        return set(map(self.kind_of, {kind for each in self.departures for kind in each.kinds()}))
+
+    def kind_of(self, name: str) -> str:
+        """Of a vehicle type, or of a kind itself."""
+        return self.vehicle_types[name].kind if name in self.vehicle_types else name
+
+    def places_along(self, stream: Driven) -> list[str]:
         """Where each road of a stream's route leads to."""
         places = [self.place_behind(stream.gate)]
         for road in (self.roads[name] for name in stream.route):
@@ -161,7 +198,7 @@ class Level(Section):
         road = self.roads[spec.road]
         return road.start if road.end == spec.towards else road.end
 
-    def last_gate(self, stream: VehicleArrivals) -> str:
+    def last_gate(self, stream: Driven) -> str:
         """Of a stream with a route."""
         return next(iter(stream.to)) if stream.to else self.places_along(stream)[-1]
 
@@ -208,18 +245,42 @@ class Level(Section):
                 self._check_counts(name)
             elif len(roads) != 1:
                 raise ValueError(f"gates.{name}: a gate ends exactly one road, not {len(roads)}")
-        for key in ("arrivals", "pedestrian_arrivals"):
+        for key in ("arrivals", "pedestrian_arrivals", "departures"):
             for index, stream in enumerate(getattr(self, key)):
                 for gate in (stream.gate, *stream.to):
                     _check_name(f"{key}[{index}]", "gate", gate, self.gates)
                     if self.gates[gate].road and key == "pedestrian_arrivals":
                         raise ValueError(f"{key}[{index}]: {gate} is a driveway, for vehicles only")
-        for index, stream in enumerate(self.arrivals):
-            if stream.route:
-                self._check_route(f"arrivals[{index}].route", stream)
         self._check_controllers()
         self._check_buses()
+        for key, stream in self.routed().items():
+            self._check_route(f"{key}.route", stream)
+        self._check_kinds()
+        self._check_rides()
         return self
+
+    def _check_kinds(self) -> None:
+        for name in self.vehicle_types.keys() & KIND_NAMES:
+            raise ValueError(f"vehicle_types.{name}: a kind has the same name")
+        known = {*KIND_NAMES, *self.vehicle_types}
+        for index, stream in enumerate(self.departures):
+            for name in dict.fromkeys(stream.kinds()):
+                _check_name(f"departures[{index}].kind", "kind or vehicle type", name, known)
+                if stream.deliveries and self.kind_of(name) == "bicycle":
+                    raise ValueError(f"departures[{index}].deliveries: cyclists make none")
+        buses = [name for name in known if self.kind_of(name) == "bus"]
+        for name, line in self.bus_lines.items():
+            _check_name(f"bus_lines.{name}.kind", "type of bus", line.kind, buses)
+
+    def _check_rides(self) -> None:
+        for index, walk in enumerate(self.pedestrian_departures):
+            for ride in walk.rides:
+                key = f"pedestrian_departures[{index}].rides"
+                _check_name(key, "bus line", ride.line, self.bus_lines)
+                ahead = iter(self.bus_lines[ride.line].stops)
+                if ride.start not in ahead or ride.end not in ahead:
+                    cause = f"{ride.line} does not go from {ride.start} to {ride.end}"
+                    raise ValueError(f"{key}: {cause}")
 
     def _check_counts(self, name: str) -> None:
         """Where junctions act as one, a count leaves by a road of another of them."""
@@ -232,7 +293,7 @@ class Level(Section):
             if not any(math.dist(junction.at, at) < COUNT_REACH_M for at in places):
                 raise ValueError(f"{key}: {count.end} ends neither here nor close by")
 
-    def _check_route(self, key: str, stream: VehicleArrivals) -> None:
+    def _check_route(self, key: str, stream: Driven) -> None:
         for name in stream.route:
             _check_name(key, "road", name, self.roads)
         places, first = self.places_along(stream), self.gates[stream.gate].road

@@ -27,6 +27,8 @@ from sim3d.network.tables.routes import with_lane_costs, with_routes
 from sim3d.network.tables.rows import Tables
 from sim3d.network.tables.streets import pack_streets
 from sim3d.network.tables.transit import with_lines, with_transit
+from sim3d.network.timetables.departures import with_deliveries
+from sim3d.network.timetables.walks import with_walks
 from sim3d.network.walkways.doors import find_doors
 from sim3d.network.walkways.fitting import fit_footways
 from sim3d.network.walkways.footpaths import Footways
@@ -113,10 +115,13 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
     survey = Survey(
         level, legs, junctions, lines, footways, stops, bays, tuple(signals.index), cache
     )
-    if level.population.errands or (bays and level.population.drivers_get_out):
+    has_errands = level.population.errands or level.pedestrian_departures
+    if has_errands or (bays and level.population.drivers_get_out):
         packed = walkways.with_doors(packed, find_doors(packed, survey))
     packed = with_kerbside(level, packed, bays, roads.way_index, walks)
     packed = with_transit(level, packed, stops, roads.way_index, walks)
+    packed = with_deliveries(level, packed, ways, hand_of(level))
+    packed = with_walks(level, packed, hand_of(level))
     demand.population_shares(level, packed)
     for table in packed:
         table.flags.writeable = False

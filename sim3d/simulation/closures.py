@@ -13,7 +13,7 @@ from sim3d.network import Network, with_closures
 def set_closures(world: World, level: Level, network: Network, is_closed: Table) -> None:
     """Raises a `LevelError`, and changes nothing, if arrivals or a bus line would be cut off."""
     changed = with_closures(level, network.tables, is_closed)
-    _check_streams_go_on(level, world.streams, changed.streams)
+    _check_streams_go_on(level, world.streams[: len(changed.streams)], changed.streams)
     for name in CHANGED_BY_CLOSURES:
         getattr(world, name)[:] = getattr(changed, name)
     world.route_classes["is_stale"] = world.route_classes["is_used"]

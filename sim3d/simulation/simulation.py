@@ -320,5 +320,5 @@ def _check_counts(level: Level, roles: list[Role]) -> None:
     """Without a population there may be arrivals, or agents placed by hand."""
     for sort, held in level.population.model_dump(include={"vehicles", "pedestrians"}).items():
         wanted = sum(role.count for role in roles if role.is_person == (sort == "pedestrians"))
-        if 0 < held < wanted and not level.arrivals:
+        if 0 < held < wanted and not level.driven():
             raise ValueError(f"the roles' counts ask for {wanted} {sort}, and the level has {held}")

@@ -99,12 +99,14 @@ class Frames:
 
     def legend(self) -> Line:
         level, controls = self._simulation.level, {line.control for line in self._layout.stop_lines}
+        listed = level.timetabled_kinds()
         items = [("cc>", "car", "car"), ("SSS>", "suv", "SUV"), ("TTTTT>", "truck", "truck")]
-        items += [("BBB>", "bus", "bus")] * bool(self._layout.bus_lines)
+        items += [("BBB>", "bus", "bus")] * bool(self._layout.bus_lines or "bus" in listed)
         mixes = [level.population.mix, *(each.mix for each in level.arrivals if each.mix)]
-        items += [(LETTERS["bicycle"], "bicycle", "bicycle")] * any(each.bicycle for each in mixes)
+        has_cyclists = "bicycle" in listed or any(each.bicycle for each in mixes)
+        items += [(LETTERS["bicycle"], "bicycle", "bicycle")] * has_cyclists
         items += [("cc>", "parked", "parked")] * bool(self._layout.parking_bays)
-        if level.population.pedestrians or level.pedestrian_arrivals:
+        if level.population.pedestrians or level.pedestrian_arrivals or level.pedestrian_departures:
             items.append((LETTERS["pedestrian"], "pedestrian", "person"))
         if "signal" in controls:
             items += [

@@ -77,6 +77,7 @@ SERVICE = record_type(
     wanted_at=int,
     boarded_at=int,
     alighted_at=int,
+    due_at=float,  # at its gate, in seconds
 )
 
 VEHICLE = record_type(
@@ -98,6 +99,7 @@ VEHICLE = record_type(
     lane_acceleration=float,
     lane_speed=float,  # that it would make for here, before its speed factor
     pedalling_speed=float,  # infinite for a driver
+    top_speed=float,  # of its vehicle type, before its speed factor
     closer_by=float,  # than a driver, to whoever is ahead in a queue
     riding_line=float,  # a cyclist's, to the left of the lane's middle
     # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
@@ -247,6 +249,7 @@ PERSON = record_type(
     call=index_into("stop_calls"),  # where it would board, if a bus is quicker
     last_call=index_into("stop_calls", start=0),  # and alight
     takes_bus=bool,
+    rides_begun=int,  # of those that its stream plans
     place=one_of(range(MOST_PLACES), start=NONE),  # in the row at its stop
     bus_wait=float,
     vehicle=index_into("vehicle_slots"),  # that it rides in

@@ -45,7 +45,9 @@ def make_world(
     run = _run(level, tables, charts, seed)
     run["capacity"] = vehicles = max(int(run["capacity"][0]), least_room.vehicles)
     people = max(_room_for_people(level, tables), least_room.people)
-    has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
+    has_goals = run["has_trips"][0] or any(
+        stream.to and not stream.route for stream in level.driven().values()
+    )
     given = tables._asdict() | index_tables(vehicles, people, MAX_OBSTACLES)
     given |= {name: given[name].copy() for name in CHANGED_BY_CLOSURES}
     given |= charts.tables | {"run": run, "route_classes": _route_classes(tables, run)}
@@ -59,7 +61,7 @@ def make_world(
         "people": people,
         "obstacles": MAX_OBSTACLES,
         "stop_places": len(tables.stops) * MOST_PLACES,
-        "gate_queues": GATE_QUEUES * len(tables.gates),
+        "gate_queues": GATE_QUEUES * len(tables.gates) + len(tables.doors),
         "route_costs": len(given["route_classes"])
         * len(tables.gates)
         * len(tables.lanes)
@@ -103,7 +105,7 @@ def _run(level: Level, tables: Tables, charts: CompiledCharts, seed: int) -> Tab
     most = math.ceil(storage_m / (VEHICLE_KINDS[CAR].length_m + STORAGE_GAP_M)) + 1
     if mix[BICYCLE] or tables.streams["mix"][:, BICYCLE].any():
         most += math.ceil(cycle_storage_m / (VEHICLE_KINDS[BICYCLE].length_m + STORAGE_GAP_M)) + 1
-    most = most if level.arrivals or level.bus_lines else min(most, level.population.vehicles)
+    most = most if (~tables.streams["is_people"]).any() else min(most, level.population.vehicles)
     selections = charts.tables["selections"]
     return new_table(
         1,
@@ -159,7 +161,8 @@ def _room_for_people(level: Level, tables: Tables) -> int:
     longest_m = tables.walk_costs[np.isfinite(tables.walk_costs)].max(initial=0) + lengths.max(
         initial=0
     )
-    rate = tables.streams["rate"][tables.streams["is_people"]].sum()
-    walking = min(rate * (longest_m / SLOWEST_MPS + WAITING_ALLOWANCE_S), MAX_POPULATION)
+    streams = tables.streams[tables.streams["is_people"]]
+    walking = streams["rate"].sum() * (longest_m / SLOWEST_MPS + WAITING_ALLOWANCE_S)
+    walking = min(walking + streams["departure_count"].sum(), MAX_POPULATION)
     # Beyond about one person to a metre of sidewalk, arrivals wait at their gate.
     return int(min(level.population.pedestrians + walking, lengths.sum())) + SPARE_SLOTS

@@ -42,6 +42,8 @@ CROSSWALK_USE = record_type(
 )
 CONFLICT_TURN = record_type(turn=np.int32)
 FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
+STREAM_LISTS = record_type(are_made=bool, waiting=int)  # how many streams have someone waiting
+DUE_STREAM = record_type(due=float, stream=int)  # the time of its next arrival
 # The start of the latest search for walking distances, how many sidewalks it reached, and how many
 # kerbs are in its heap. It may make for a point, and then spreads only that way.
 SEARCH = record_type(

@@ -59,11 +59,12 @@ STREAM_STATE = record_type(
     most_waiting=int,
     waiting_time=float,  # so far, of those who still wait
     gate_time=float,  # and of those who got in
+    skipped=int,  # of a timetable, whose times were past when an edit added it
 )
 # A driver who stands beside a lane, and needs those who would enter it to hold back.
 LANE_REQUEST = record_type(slot=index_into("vehicle_slots"), tick=int)
 
-GATE_QUEUES = 3  # at each: of vehicles, of people, and of streams of cyclists alone
+GATE_QUEUES = 3  # at each: of vehicles, of people, and of cyclists alone. A door has one
 # Linked lists. Those of lanes hold shadows too.
 LANE_QUEUE = record_type(first=index_into("vehicles"), last=index_into("vehicles"))
 LANE_LINK = record_type(ahead=index_into("vehicles"), behind=index_into("vehicles"))

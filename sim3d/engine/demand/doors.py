@@ -3,7 +3,7 @@
 from sim3d.engine.charts.casting import role_of
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
-from sim3d.engine.demand.errands import choose_errand
+from sim3d.engine.demand.errands import choose_errand, plan_next_ride
 from sim3d.engine.demand.spawn import admit_person, prepare_person
 from sim3d.engine.pedestrians.benches import ON_THE_SPOT, choose_seat
 from sim3d.engine.pedestrians.corridors import EDGE_M
@@ -25,7 +25,8 @@ def let_someone_out(world: World) -> None:
     run = world.run[0]
     if run.awaiting != NONE and world.people[run.awaiting].distance > GOES_ALONE_M:
         run.awaiting = NONE
-    if run.people_indoors <= 0 or run.person_count + run.rider_count == len(world.people):
+    is_full = run.person_count + run.rider_count == len(world.people)
+    if run.people_indoors <= 0 or is_full or run.came_out_at == run.tick:
         return
     slot = prepare_person(world, FIRST_KEY + run.people_come_out, NONE, NONE)
     person, door = world.people[slot], run.awaited_door
@@ -42,6 +43,23 @@ def let_someone_out(world: World) -> None:
             begin_errand(world, slot)
             admit_person(world, slot, False)
             return
+
+
+@kernel
+def let_out_for_walk(world: World, key: int, index: int) -> int:
+    """One of a stream from door to door. Returns the slot, or NONE."""
+    run, stream = world.run[0], world.streams[index]
+    if run.came_out_at == run.tick or run.person_count + run.rider_count == len(world.people):
+        return NONE
+    slot = prepare_person(world, key, index, NONE)
+    person = world.people[slot]
+    if not stand_in_doorway(world, person, world.doors[stream.door]):
+        return NONE
+    person.door, person.direction, run.came_out_at = stream.last_door, 1.0, run.tick
+    plan_next_ride(world, person)
+    choose_kerb(world, person, NONE)
+    admit_person(world, slot, False)
+    return slot
 
 
 @kernel

@@ -44,6 +44,15 @@ def set_errand(world: World, person: Record, index: int) -> bool:
 
 
 @kernel
+def plan_next_ride(world: World, person: Record) -> None:
+    """If their stream has one more."""
+    if person.stream != NONE and 0 <= person.rides_begun < world.streams[person.stream].ride_count:
+        ride = world.rides[world.streams[person.stream].first_ride + person.rides_begun]
+        person.call, person.last_call = ride.call, ride.last_call
+        person.rides_begun += 1
+
+
+@kernel
 def _any_door(world: World, number: float) -> int:
     """The door that a number in [0, 1) falls on, among those on the sidewalks reached."""
     reached, total = world.search[0].reached, 0
@@ -69,7 +78,8 @@ def _weigh_buses(world: World, person: Record, distance: float) -> None:
     search_from(world, door.sidewalk, door.along, distance)
     for index in range(len(world.lines)):
         line, board, aboard = world.lines[index], NONE, math.inf
-        wait = max(line.first - world.run[0].tick * world.run[0].dt, line.headway / 2)
+        now = world.run[0].tick * world.run[0].dt
+        wait = max(line.first - now, line.headway / 2) if now <= line.last else math.inf
         for call in range(line.first_call, line.first_call + line.call_count):
             aboard += world.call_states[call].ride_time
             time = aboard + _to_call(world, call) / person.pace

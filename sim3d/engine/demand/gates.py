@@ -2,9 +2,10 @@
 
 import math
 
-from sim3d.engine.core.rng import Purpose, exponential, uniform
+from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.state_rows import GATE_QUEUES
 from sim3d.engine.core.world import World
+from sim3d.engine.demand.doors import let_out_for_walk
 from sim3d.engine.demand.spawn import (
     admit_person,
     admit_vehicle,
@@ -14,6 +15,7 @@ from sim3d.engine.demand.spawn import (
     prepare_vehicle,
     stand,
 )
+from sim3d.engine.demand.streams import arrival_time, next_key, take_in_arrivals
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lateral import open_lanes
 from sim3d.engine.lanes.letting_in import is_asked_to_stay_out
@@ -36,13 +38,16 @@ PERSON_ROOM_M = 0.6
 
 @kernel
 def admit_at_gates(world: World) -> None:
-    for stream in range(len(world.streams)):
-        _arrive(world, stream)
+    take_in_arrivals(world)
+    for place in range(world.stream_lists[0].waiting):
+        _wait(world, world.waiting_streams[place])
     _top_up(world)
-    for line in range(len(world.gate_queues)):
-        if world.gate_queues[line] != NONE:
-            _serve(world, world.gate_queues[line])
-            world.gate_queues[line] = NONE
+    for place in range(world.stream_lists[0].waiting):
+        stream = world.waiting_streams[place]
+        queue = _queue_of(world, world.streams[stream])
+        if world.gate_queues[queue] == stream:
+            _serve(world, stream)
+            world.gate_queues[queue] = NONE
 
 
 @kernel
@@ -79,54 +84,48 @@ def _is_of_buses(world: World, stream: int) -> bool:
 
 
 @kernel
-def arrival_gap(world: World, stream: int, number: int) -> float:
-    """The time from one arrival of a stream to the next: a headway, or one left to chance."""
-    row = world.streams[stream]
-    if row.line != NONE:
-        return world.lines[row.line].headway if number else 0.0
-    draw = exponential(world, stream, Purpose.ARRIVAL, number)
-    if not row.each_second:
-        return draw / row.rate
-    return 1.0 if row.rate >= 1 else 1 + draw // -math.log1p(-row.rate)  # geometric
+def _queue_of(world: World, stream: Record) -> int:
+    if stream.door != NONE:
+        return GATE_QUEUES * len(world.gates) + stream.door
+    return GATE_QUEUES * stream.gate + stream.is_people + 2 * (stream.mix[BICYCLE] == 1)
 
 
 @kernel
-def _arrive(world: World, stream: int) -> None:
-    run, state = world.run[0], world.stream_states[stream]
-    while state.next_arrival <= min(run.tick * run.dt, world.streams[stream].end):
-        state.arrived += 1
-        state.next_arrival += arrival_gap(world, stream, state.arrived)
-    if state.arrived > state.entered:
-        state.waiting_time += (state.arrived - state.entered) * run.dt
-        state.most_waiting = max(state.most_waiting, state.arrived - state.entered - 1)
-        row = world.streams[stream]
-        line = GATE_QUEUES * row.gate + row.is_people + 2 * (row.mix[BICYCLE] == 1)
-        first = world.gate_queues[line]
-        if first == NONE or state.oldest_arrival < world.stream_states[first].oldest_arrival:
-            world.gate_queues[line] = stream
+def _wait(world: World, stream: int) -> None:
+    """Count a stream's wait, and put it first in its queue if it has waited longest."""
+    state, queue = world.stream_states[stream], _queue_of(world, world.streams[stream])
+    state.waiting_time += (state.arrived - state.entered) * world.run[0].dt
+    state.most_waiting = max(state.most_waiting, state.arrived - state.entered - 1)
+    first = world.gate_queues[queue]
+    if first == NONE or state.oldest_arrival < world.stream_states[first].oldest_arrival:
+        world.gate_queues[queue] = stream
 
 
 @kernel
 def _serve(world: World, index: int) -> None:
     """Let in the one who has waited longest in a stream, if there is room."""
     run, stream, state = world.run[0], world.streams[index], world.stream_states[index]
-    key, gate = (index + 1) << 32 | state.entered, world.gates[stream.gate]
+    key = next_key(world, index)
     waited = (math.floor((run.tick * run.dt - state.oldest_arrival) / run.dt) + 1) * run.dt
     if stream.is_people:
-        slot = _let_in_person(world, gate, key, index)
+        if stream.door == NONE:
+            slot = _let_in_person(world, world.gates[stream.gate], key, index)
+        else:
+            slot = let_out_for_walk(world, key, index)
         if slot == NONE:
             return
         world.people[slot].walk.lost_in_crowds = waited - run.dt
         world.people[slot].walk.is_whole = True
     else:
-        slot = _let_in_vehicle(world, gate.entry_way, key, index)
+        slot = _let_in_vehicle(world, world.gates[stream.gate].entry_way, key, index)
         if slot == NONE:
             return
         world.vehicles[slot].delay = world.vehicles[slot].trip.delay = waited - run.dt
+        world.vehicles[slot].service.due_at = state.oldest_arrival
     state.entered += 1
     state.waiting_time -= waited
     state.gate_time += waited - run.dt
-    state.oldest_arrival += arrival_gap(world, index, state.entered)
+    state.oldest_arrival = arrival_time(world, index, state.entered, state.oldest_arrival)
 
 
 @kernel

@@ -10,6 +10,7 @@ from sim3d.engine.core.codes import Cause, Driver, Incident
 from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.rng import Purpose, normal, uniform
 from sim3d.engine.core.world import World
+from sim3d.engine.demand.streams import departure_of
 from sim3d.engine.kerbside.berths import set_off_lane, take_berth
 from sim3d.engine.kerbside.manoeuvre import lay_in_berth
 from sim3d.engine.kerbside.parking import begin_stay, lined_up_at
@@ -22,7 +23,7 @@ from sim3d.engine.routing.route_costs import use_routes
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.conduct import add_stored
-from sim3d.engine.vehicles.drivers import draw_driver, wanted_speed
+from sim3d.engine.vehicles.drivers import draw_driver, suit_driver_to_type, wanted_speed
 from sim3d.engine.vehicles.motion import bend_speed
 from sim3d.engine.vehicles.rays import NOTHING_M
 from sim3d.jit import NONE, Record, Table, kernel
@@ -52,6 +53,11 @@ def cast_vehicle(world: World, key: int, stream: int, kinds: int) -> tuple[int, 
     is_bus = stream != NONE and world.streams[stream].line != NONE
     role = BUS_ROLE if is_bus else role_for(world, key, False)
     kind, number = world.roles[role].kind, uniform(world, key, Purpose.KIND, 0)
+    departure = departure_of(world, stream, key)
+    if departure != NONE:
+        listed = world.departures[departure].kind
+        role = VEHICLE_ROLE if NONE != kind != listed else role
+        return CYCLIST_ROLE if listed == BICYCLE != kind else role, listed
     if kind == NONE or not kinds >> kind & 1:
         role = role if kind == NONE else VEHICLE_ROLE
         kind = (
@@ -102,6 +108,10 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int, role: int) -
     vehicle.key, vehicle.kind, vehicle.stream, vehicle.length = key, kind, stream, build.length
     vehicle.box.half_length, vehicle.box.half_width = build.length / 2, build.width / 2
     draw_driver(world, vehicle)
+    departure = departure_of(world, stream, key)
+    if departure != NONE and world.departures[departure].vehicle_type != NONE:
+        own_type = world.vehicle_types[world.departures[departure].vehicle_type]
+        suit_driver_to_type(world, vehicle, own_type)
     vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
     vehicle.last_turn = vehicle.rival = vehicle.hazard = vehicle.asked_by = NONE
     vehicle.halt_lane = vehicle.passed_by = vehicle.overtakes = NONE
@@ -133,6 +143,7 @@ def _prepare_service(world: World, vehicle: Record) -> None:
     vehicle.line = NONE if vehicle.stream == NONE else world.streams[vehicle.stream].line
     vehicle.stop, service.passengers, service.doors = NONE, 0, 0.0
     service.left_at = service.wanted_at = service.boarded_at = service.alighted_at = run.tick
+    service.due_at = 0.0
     if vehicle.line != NONE:
         service.call = world.lines[vehicle.line].first_call
 
@@ -245,7 +256,7 @@ def prepare_person(world: World, key: int, stream: int, role: int) -> int:
     person.door = person.companion = person.call = person.place = person.vehicle = NONE
     person.in_doorway = person.takes_bus = person.is_replaced = False
     person.granted = person.on_road = person.on_island = person.at_kerb = False
-    person.seat = person.car = NONE
+    person.seat, person.car, person.rides_begun = NONE, NONE, 0
     person.may_go_back_to, person.may_go_to, person.goes_to = -math.inf, math.inf, math.inf
     begin_walk(world, person)
     begin_role(world, person.machine, person.task, role, key)

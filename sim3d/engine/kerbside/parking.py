@@ -279,8 +279,9 @@ def unload(world: World, vehicle: Record) -> None:
     if vehicle.delivery == NONE or vehicle.speed > 0:
         return
     if vehicle.stay_until == NONE:
-        share = 0.5 + uniform(world, vehicle.key, Purpose.STAY, vehicle.draws)
-        vehicle.stay_until = run.tick + int(share * world.kerb_uses[vehicle.delivery].stay / run.dt)
+        use = world.kerb_uses[vehicle.delivery]
+        share = 0.5 + uniform(world, vehicle.key, Purpose.STAY, vehicle.draws) if use.rate else 1.0
+        vehicle.stay_until = run.tick + int(share * use.stay / run.dt)
     elif vehicle.stay_until <= run.tick:
         vehicle.delivery = NONE
         run.deliveries += 1

@@ -78,7 +78,8 @@ def _extend_lane(world: World, lane: Record, vehicle: Record, metres: float, lea
 @kernel
 def finish_sample(world: World) -> None:
     """Once every vehicle is in it."""
-    for stream in range(len(world.streams)):
+    for place in range(world.stream_lists[0].waiting):
+        stream = world.waiting_streams[place]
         state = world.stream_states[stream]
         if state.arrived > state.entered and not world.streams[stream].is_people:
             _sample_gate(world, world.streams[stream], state)

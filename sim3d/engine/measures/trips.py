@@ -58,7 +58,7 @@ def end_trip(world: World, vehicle: Record) -> None:
 
 @kernel
 def _is_at_own_gate(world: World, vehicle: Record) -> bool:
-    if vehicle.line == NONE:
+    if vehicle.line == NONE or 0 <= vehicle.goal < len(world.gates):
         way = world.lanes[vehicle.lane].way
         return vehicle.goal == NONE or world.gates[vehicle.goal].exit_way == way
     line = world.lines[vehicle.line]

@@ -12,7 +12,7 @@ def find_step(world: World, vehicle: Record) -> None:
     """A driver is on their route on any road still to come, if the rest of it is open to them."""
     step, way = vehicle.route_step, world.lanes[vehicle.lane].way
     vehicle.is_on_route = False
-    if step == NONE or not 0 <= vehicle.goal < len(world.gates):
+    if step == NONE or not (vehicle.line != NONE or 0 <= vehicle.goal < len(world.gates)):
         return
     while world.route_steps[step].way != way:
         if world.route_steps[step].movement == NONE:

@@ -17,6 +17,8 @@ def begin_lane(world: World, vehicle: Record, lane: int, along: float) -> None:
     vehicle.lane, vehicle.along, vehicle.halt_lane = lane, along, NONE
     forget_junction(world, vehicle)
     choose_way(world, vehicle)
+    if vehicle.is_on_route and world.route_steps[vehicle.route_step].delivery != NONE:
+        vehicle.delivery, vehicle.stay_until = world.route_steps[vehicle.route_step].delivery, NONE
 
 
 @kernel
@@ -33,6 +35,9 @@ def forget_junction(world: World, vehicle: Record) -> None:
 @kernel
 def choose_way(world: World, vehicle: Record) -> None:
     find_step(world, vehicle)
+    if vehicle.line != NONE and vehicle.route_step != NONE:
+        _give_up_stops_behind(world, vehicle)
+        _aim_bus(world, vehicle)
     if not vehicle.is_on_route:
         leave_route(world, vehicle)
     choose_by_known_costs(world, vehicle)
@@ -86,18 +91,33 @@ def _aim_bus(world: World, bus: Record) -> None:
     line, way, reached = world.lines[bus.line], world.lanes[bus.lane].way, bus.along
     bus.stop = bus.halt_lane = NONE
     bus.goal = len(world.gates) + len(world.stops) + bus.line
+    if bus.route_step != NONE:
+        bus.goal = world.goals[world.streams[bus.stream].first_goal].gate
     end = line.first_call + line.call_count
     if bus.service.call > end:  # the way to its own gate is closed, so any will do
         bus.goal = NONE
     for call in range(bus.service.call, end):
         index = world.stop_calls[call].stop
         stop = world.stops[index]
-        if world.lanes[stop.lane].way != way or stop.along <= reached:
+        is_later = bus.is_on_route and world.stop_calls[call].step > bus.route_step
+        if world.lanes[stop.lane].way != way or stop.along <= reached or is_later:
             bus.goal = len(world.gates) + index
             return
         if bus.stop == NONE:
             bus.stop, bus.halt_lane, bus.halt_at = index, stop.lane, stop.along
         reached = stop.along
+
+
+@kernel
+def _give_up_stops_behind(world: World, bus: Record) -> None:
+    """A bus with a fixed route does not go back for one."""
+    line = world.lines[bus.line]
+    while bus.is_on_route and bus.service.call < line.first_call + line.call_count:
+        call = world.stop_calls[bus.service.call]
+        if (call.step, world.stops[call.stop].along) > (bus.route_step, bus.along):
+            return
+        bus.service.call += 1
+        world.run[0].stops_missed += 1
 
 
 @kernel

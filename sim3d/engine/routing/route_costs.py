@@ -15,6 +15,7 @@ REFRESH_S = 10.0
 MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
 INTO_LOOP_S = 60.0  # a queue beside a loop would shut in those who must leave it
 CROWDED_S = 3.0  # a change costs twice as much on a lane so delayed
+TO_STOP_S = 30.0  # for each lane that a bus on a fixed route is away from its stop
 REPLAN_S = 60.0  # of a destination's row
 
 
@@ -30,10 +31,10 @@ def cost_from(world: World, vehicle: Record, lane: int) -> float:
     goal = vehicle.goal
     if goal >= first_destination(world):
         return world.destination_costs[(goal - first_destination(world)) * len(world.lanes) + lane]
+    if vehicle.is_on_route:
+        return _cost_on_route(world, vehicle, lane) + _cost_to_stop(world, goal, lane)
     if goal >= len(world.gates):
         return world.bus_costs[(goal - len(world.gates)) * len(world.lanes) + lane]
-    if vehicle.is_on_route:
-        return _cost_on_route(world, vehicle, lane)
     if len(world.route_costs):
         return world.route_costs[_first_cost(world, goal, vehicle.kind) + lane]
     if has_detour(world, vehicle):
@@ -53,6 +54,15 @@ def _cost_on_route(world: World, vehicle: Record, lane: int) -> float:
         if step.movement == NONE:
             break
     return math.inf
+
+
+@kernel
+def _cost_to_stop(world: World, goal: int, lane: int) -> float:
+    """The changes that a bus must make at once, if its next stop is on a lane's way."""
+    if not 0 <= goal - len(world.gates) < len(world.stops):
+        return 0.0
+    own = world.stops[goal - len(world.gates)].lane
+    return TO_STOP_S * abs(own - lane) * (world.lanes[own].way == world.lanes[lane].way)
 
 
 @kernel

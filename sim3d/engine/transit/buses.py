@@ -39,10 +39,21 @@ def sense_service(world: World, bus: Record) -> int:
         | bit(Percept.AT_BUS_STOP, is_there)
         | bit(Percept.DOORS_OPEN, service.doors == 1)
         | bit(Percept.DOORS_SHUT, service.doors == 0)
-        | bit(Percept.PASSENGERS_MOVING, is_wanted or idle < LEAST_DWELL_S)
+        | bit(Percept.PASSENGERS_MOVING, is_wanted or idle < LEAST_DWELL_S or _is_early(world, bus))
         | bit(Percept.HAS_SIGNALLED, has_signalled)
         | bit(Percept.BESIDE_KERB, bus.pull_in.aside != 0)
     )
+
+
+@kernel
+def _is_early(world: World, bus: Record) -> bool:
+    """Whether it would leave its stop too soon, if it shut its doors now."""
+    if bus.stop == NONE or bus.machine.behaviour.act != Act.SERVE_STOP:
+        return False
+    run, call, leaving = world.run[0], world.stop_calls[bus.service.call], DOORS_S + SIGNALLING_S
+    stood = DOORS_S + (bus.machine.ticks + 1) * run.dt
+    is_due = run.tick * run.dt + leaving >= bus.service.due_at + call.leaves_after
+    return stood + leaving < call.dwell or not is_due
 
 
 @kernel

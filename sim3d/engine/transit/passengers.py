@@ -3,7 +3,7 @@
 from sim3d.engine.core.codes import Hindrance
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
-from sim3d.engine.demand.errands import target_of
+from sim3d.engine.demand.errands import plan_next_ride, target_of
 from sim3d.engine.pedestrians.corridors import beside_sidewalk, verge_line, way_to
 from sim3d.engine.routing.wayfinding import choose_kerb
 from sim3d.engine.transit.rides import enter_vehicle, step_down
@@ -38,7 +38,7 @@ def sense_journey(world: World, person: Record) -> int:
     return (
         percepts
         | bit(Percept.AT_BUS_STOP, distance < AT_PLACE_M)
-        | bit(Percept.BUS_OVERDUE, person.bus_wait > 2 * line.headway + OVERDUE_S)
+        | bit(Percept.BUS_OVERDUE, person.bus_wait > 2 * line.longest_gap + OVERDUE_S)
         | bit(Percept.BUS_HAS_ROOM, bus != NONE and _has_room(world, person, world.vehicles[bus]))
     )
 
@@ -177,4 +177,6 @@ def alight(world: World, person: Record) -> Hindrance:
     stop, bus.service.wanted_at = world.stops[bus.stop], world.run[0].tick
     person.sidewalk = stop.sidewalk
     step_down(world, person, stop.sidewalk_along + BACK_DOOR_M)
+    if person.vehicle == NONE:
+        plan_next_ride(world, person)
     return Hindrance.NONE

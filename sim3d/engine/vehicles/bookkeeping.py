@@ -76,7 +76,8 @@ def _join_next_lane(world: World, slot: int) -> None:
     vehicle.last_turn, vehicle.clearing = vehicle.turn, True
     if vehicle.berth != NONE:
         release_berth(world, vehicle)
-    if vehicle.delivery != NONE:  # it found nowhere to stop, so the next van will try
+    if vehicle.delivery != NONE and world.kerb_uses[vehicle.delivery].rate > 0:
+        # It found nowhere to stop, so the next van will try.
         world.kerb_due[vehicle.delivery] -= 1 / world.kerb_uses[vehicle.delivery].rate
     vehicle.delivery, vehicle.filtering.aside = NONE, 0.0
     begin_lane(world, vehicle, turn.to_lane, -to_line(world, vehicle) - turn.path.length)

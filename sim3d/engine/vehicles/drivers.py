@@ -14,6 +14,8 @@ SLOWEST_PEDALLING_MPS, FASTEST_PEDALLING_MPS = 3.0, 7.5
 ON_TRACK = 1.2  # cyclists are so much faster away from traffic
 CYCLING_HEADWAY, CYCLISTS_CLOSER_M = 0.6, 0.8
 LEAST_HEADWAY, MOST_HEADWAY = 0.45, 2.8  # as shares of the average
+MOST_SPREADS = 2.0  # by which a speed factor may differ from its type's
+LEAST_SPEED_FACTOR = 0.2
 
 
 @kernel
@@ -26,12 +28,27 @@ def draw_driver(world: World, vehicle: Record) -> None:
     vehicle.braking = build.braking * (0.9 + 0.2 * boldness)
     vehicle.gap_factor = 1.1 - 0.2 * boldness
     vehicle.lane_headway = vehicle.lane_acceleration = 1.0
-    vehicle.pedalling_speed, vehicle.closer_by = math.inf, 0.0
+    vehicle.pedalling_speed, vehicle.top_speed, vehicle.closer_by = math.inf, math.inf, 0.0
     if vehicle.kind == BICYCLE:
         speed = PEDALLING_MPS + PEDALLING_SD_MPS * normal(world, vehicle.key, Purpose.PACE)
         vehicle.pedalling_speed = min(max(speed, SLOWEST_PEDALLING_MPS), FASTEST_PEDALLING_MPS)
         vehicle.speed_factor, vehicle.closer_by = 1.0, CYCLISTS_CLOSER_M
         vehicle.headway *= CYCLING_HEADWAY
+
+
+@kernel
+def suit_driver_to_type(world: World, vehicle: Record, own_type: Record) -> None:
+    """A cyclist's speed factor is on their top speed, and a driver's on the limit."""
+    vehicle.headway *= own_type.headway
+    vehicle.max_acceleration *= own_type.acceleration
+    spreads = min(max(normal(world, vehicle.key, Purpose.PACE), -MOST_SPREADS), MOST_SPREADS)
+    factor = max(own_type.speed_factor + own_type.speed_spread * spreads, LEAST_SPEED_FACTOR)
+    if vehicle.kind != BICYCLE:
+        if not math.isnan(own_type.speed_factor):
+            vehicle.speed_factor = factor
+        vehicle.top_speed = own_type.top_speed / vehicle.speed_factor
+    elif own_type.top_speed < math.inf:
+        vehicle.pedalling_speed, vehicle.top_speed = math.inf, own_type.top_speed * factor
 
 
 @kernel
@@ -50,7 +67,7 @@ def suit_driver_to_lane(world: World, vehicle: Record) -> None:
 @kernel
 def speed_on(vehicle: Record, lane: Record) -> float:
     pedalling = vehicle.pedalling_speed * (ON_TRACK if lane.is_track else 1.0)
-    return min(float(lane.speeds[vehicle.kind]), pedalling)
+    return min(float(lane.speeds[vehicle.kind]), pedalling, vehicle.top_speed)
 
 
 @kernel

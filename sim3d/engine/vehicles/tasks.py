@@ -126,6 +126,9 @@ def _visit(world: World, vehicle: Record, is_here: bool) -> Hindrance:
         is_here or _is_on_way(world, vehicle, world.lanes[task.lane].way)
     ):
         wanted = math.nan if is_here else task.along + vehicle.length / 2
+        if is_here and vehicle.delivery != NONE:
+            place = world.kerb_uses[vehicle.delivery].along
+            wanted = place if place > vehicle.along else math.nan
         hindrance = plan_halt(world, vehicle, wanted, to_kerb)
         # One that has gone by its target comes round again, and one that is turning will be there.
         if not is_here and (wanted < vehicle.along or hindrance != Hindrance.NO_ROOM_TO_STOP):

@@ -3,13 +3,16 @@
 import math
 from functools import cache, cached_property, partial
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
-from sim3d.level.demand import Arrivals, Mix, PedestrianArrivals, Population, VehicleArrivals
+from sim3d.level.demand import Mix, PedestrianArrivals, Population, VehicleArrivals
+from sim3d.level.schema import Driven
+from sim3d.level.timetable import Departures
 from sim3d.network.junctions.lane_use import word_for
 from sim3d.network.reachability import Links
 from sim3d.network.roads.legs import Leg, hand_of
@@ -17,7 +20,9 @@ from sim3d.network.tables.access import route_classes
 from sim3d.network.tables.lane_graph import onward_lanes
 from sim3d.network.tables.routes import first_steps, kinds_on_open_streets, kinds_that_follow
 from sim3d.network.tables.rows import GATE, GOAL, STREAM, Rows, Side, Tables
+from sim3d.network.tables.runs import table_of
 from sim3d.network.tables.walk_costs import walk_costs
+from sim3d.network.timetables.departures import Timetables, pack_vehicle_types
 from sim3d.network.vehicle_kinds import MOTOR, VEHICLE_KINDS
 
 
@@ -65,7 +70,7 @@ def population_shares(level: Level, tables: Tables) -> list[float]:
         return shares_of(level.population.mix)
     is_own = level.population.mix != Population().mix
     return _among(
-        level.population.mix,
+        shares_of(level.population.mix),
         kinds_let_in(tables),
         is_own,
         "population.mix",
@@ -73,9 +78,8 @@ def population_shares(level: Level, tables: Tables) -> list[float]:
     )
 
 
-def _among(mix: Mix, kinds: int, is_own: bool, place: str, ability: str) -> list[float]:
+def _among(shares: list[float], kinds: int, is_own: bool, place: str, ability: str) -> list[float]:
     """A mix that was written for the place is refused; any other loses what does not fit."""
-    shares = shares_of(mix)
     kept = [share * (kinds >> kind & 1) for kind, share in enumerate(shares)]
     if kept == shares:
         return shares
@@ -86,39 +90,54 @@ def _among(mix: Mix, kinds: int, is_own: bool, place: str, ability: str) -> list
 
 
 def with_streams(level: Level, tables: Tables) -> Tables:
+    """Those that come by gates, but for the buses of lines."""
     if level.pedestrian_arrivals:
         tables = tables._replace(walk_costs=walk_costs(tables))
-    streams, goals, gates = Rows(STREAM), Rows(GOAL), Gates(level, tables)
-    steps = list(first_steps(level, tables))
-    for key in ("arrivals", "pedestrian_arrivals"):
+    goals, gates, steps = Rows(GOAL), Gates(level, tables), first_steps(level, tables)
+    timetables, rows = Timetables(level, tables.departures[:0]), []
+    for key in ("arrivals", "pedestrian_arrivals", "departures"):
         for index, stream in enumerate(getattr(level, key)):
-            is_people, first_goal, place = key != "arrivals", len(goals), f"{key}[{index}]"
-            step = NONE if is_people else steps[index]
-            mix = [0.0] * len(VEHICLE_KINDS) if is_people else gates.mix_of(stream, step, place)
+            place, first_goal = f"{key}[{index}]", len(goals)
+            step = steps.get(place, NONE)
+            if isinstance(stream, Departures):
+                row = timetables.add(stream.at_s, stream.kinds())
+                mix = gates.mix_of(stream, timetables.shares_of(stream.kinds()), True, step, place)
+                own = row | {"mix": mix}
+            else:
+                own = _arrivals_row(level, gates, stream, step, place)
             for gate, share in gates.goals_of(stream, place).items():
                 goals.add(gate=gates.index[gate], share=share)
-            shares = np.zeros((len(VEHICLE_KINDS), len(Side)))
-            if not is_people and (stream.turns or stream.turns_by_kind):
-                shares[:] = _turn_shares(
-                    level, gates.movements_from(stream.gate), stream, mix, place
-                )
-            streams.add(
-                gate=gates.index[stream.gate],
-                is_people=is_people,
-                shuns=gates.shunned_by(stream, hand_of(level), place) if is_people else (0, 0),
-                rate=stream.per_hour / 3600,
-                each_second=stream.each_second,
-                start=stream.from_s,
-                end=math.inf if stream.until_s is None else stream.until_s,
-                mix=mix,
-                has_shares=shares.any(axis=1),
-                shares=shares,
-                first_goal=first_goal,
-                goal_count=len(goals) - first_goal,
-                first_step=step,
-                line=NONE,
-            )
-    return tables._replace(streams=streams.table(), goals=goals.table())
+            own |= {"first_goal": first_goal, "goal_count": len(goals) - first_goal}
+            rows.append(own | {"gate": gates.index[stream.gate], "first_step": step})
+    return tables._replace(
+        streams=table_of(rows, STREAM),
+        goals=goals.table(),
+        departures=timetables.table(),
+        vehicle_types=pack_vehicle_types(level),
+    )
+
+
+def _arrivals_row(
+    level: Level,
+    gates: "Gates",
+    stream: VehicleArrivals | PedestrianArrivals,
+    first_step: int,
+    place: str,
+) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "rate": stream.per_hour / 3600,
+        "each_second": stream.each_second,
+        "start": stream.from_s,
+        "end": math.inf if stream.until_s is None else stream.until_s,
+    }
+    if isinstance(stream, PedestrianArrivals):
+        return row | {"is_people": True, "shuns": gates.shunned_by(stream, hand_of(level), place)}
+    wanted = shares_of(stream.mix or level.population.mix)
+    row["mix"] = mix = gates.mix_of(stream, wanted, stream.mix is not None, first_step, place)
+    if stream.turns or stream.turns_by_kind:
+        shares = _turn_shares(level, gates.movements_from(stream.gate), stream, mix, place)
+        row |= {"shares": shares, "has_shares": np.any(shares, axis=1)}
+    return row
 
 
 class Gates:
@@ -126,19 +145,20 @@ class Gates:
 
     def __init__(self, level: Level, tables: Tables) -> None:
         self._tables, self.index = tables, {name: row for row, name in enumerate(level.gates)}
-        self._level, self._usual_mix = level, level.population.mix
+        self._level, self._kinds_at = level, cache(self._kinds_let_in)
         self._fit_route = kinds_on_open_streets(tables)
         self._follow_route = kinds_that_follow(tables, tables.step_lanes)
         self._on_foot, self.driven_to = cache(self._walked_to), cache(self._driven_to)
         self._onward = cache(partial(onward_lanes, tables))
 
-    def mix_of(self, stream: VehicleArrivals, first_step: int, place: str) -> list[float]:
+    def mix_of(
+        self, stream: Driven, mix: list[float], is_own: bool, first_step: int, place: str
+    ) -> list[float]:
         """Of the kinds that can come in at its gate, and get to all of its goals."""
         start, way = stream.gate, self._entry_way(stream.gate)
         if way == NONE:
             raise LevelError(f"{place}: no lane leads in from {start}")
-        mix, is_own = stream.mix or self._usual_mix, stream.mix is not None
-        kinds = int(np.bitwise_or.reduce(self._tables.lane_access[self._entry_lanes(start)]))
+        kinds = self._kinds_at(start)
         shares = _among(mix, kinds, is_own, place, f"can get anywhere from {start}")
         key = f"{place}.route" if stream.route else f"{place}.to"
         if stream.route:
@@ -155,10 +175,10 @@ class Gates:
             shares = _among(mix, kinds, is_own, key, f"can get from {start} to {goal}")
         return shares
 
-    def goals_of(self, stream: Arrivals, place: str) -> dict[str, float]:
+    def goals_of(self, stream: Driven | PedestrianArrivals, place: str) -> dict[str, float]:
         """The share of a stream that makes for each gate; empty if it turns as it goes."""
         start, wanted = stream.gate, self._wanted(stream)
-        if not isinstance(stream, VehicleArrivals):
+        if isinstance(stream, PedestrianArrivals):
             wanted = wanted or dict.fromkeys(self._on_foot(start), 1.0)
             if not wanted:
                 raise LevelError(f"{place}: no sidewalk leads from {start} to another gate")
@@ -185,10 +205,13 @@ class Gates:
             )
         return movements
 
-    def _wanted(self, stream: Arrivals) -> dict[str, float]:
-        if isinstance(stream, VehicleArrivals) and stream.route:
+    def _wanted(self, stream: Driven | PedestrianArrivals) -> dict[str, float]:
+        if not isinstance(stream, PedestrianArrivals) and stream.route:
             return {self._level.places_along(stream)[-1]: 1.0}
         return {name: share for name, share in stream.to.items() if share}
+
+    def _kinds_let_in(self, gate: str) -> int:
+        return int(np.bitwise_or.reduce(self._tables.lane_access[self._entry_lanes(gate)]))
 
     def _entry_way(self, gate: str) -> int:
         return int(self._tables.gates["entry_way"][self.index[gate]])

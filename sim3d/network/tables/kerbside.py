@@ -32,6 +32,7 @@ def with_kerbside(
             berth_count=len(row),
             rate=len(row) * level.population.parked / stay_s,
             stay=stay_s,
+            along=math.nan,
         )
         for bay in row:
             sidewalk = walks.get(bay.leg.far if bay.aside_m < 0 else bay.leg, NONE)
@@ -96,6 +97,7 @@ def _add_deliveries(level: Level, tables: Tables, ways: dict[Leg, int], uses: Ro
                 berth_count=0,
                 rate=per_hour / 3600 / (2 if len(other) else 1),
                 stay=_condition(level, leg, "delivery_s"),
+                along=math.nan,
             )
 
 
@@ -107,7 +109,8 @@ def _van_lanes(tables: Tables, way: int) -> Table:
 
 def _check_vans_come(level: Level, leg: Leg) -> None:
     mixes = [stream.mix or level.population.mix for stream in level.arrivals]
-    if not any(mix.truck for mix in [*mixes, level.population.mix]):
+    has_trucks = any(mix.truck for mix in [*mixes, level.population.mix])
+    if not has_trucks and "truck" not in level.timetabled_kinds():
         is_own = level.roads[leg.road].deliveries_per_hour is not None
         place = f"roads.{leg.road}" if is_own else "settings"
         raise LevelError(f"{place}.deliveries_per_hour: no mix has a truck to make them")

@@ -1,6 +1,5 @@
 """Packs fixed routes: their steps, and what each lane of a step costs in changes yet to make."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
+from sim3d.level.demand import MAX_ROUTE_ROADS
 from sim3d.network.tables.access import lane_links
 from sim3d.network.tables.rows import CHANGE_S, KINDS, ROUTE_STEP, STEP_LANE, TIGHT_M, Tables
 from sim3d.network.tables.runs import rows_of_runs
@@ -28,17 +28,17 @@ def with_routes(level: Level, tables: Tables, ways: tuple[Way, ...]) -> Tables:
     movement_index = {pair: row for row, pair in enumerate(ends)}
     lane_counts = tables.ways["lane_count"].tolist()
     steps: list[tuple[int, int]] = []
-    for index, stream in enumerate(level.arrivals):
+    for key, stream in level.routed().items():
         # A road inside junctions that act as one is no way: a single turn runs through it.
         driven = zip(stream.route, level.places_along(stream), strict=True)
         rows = [way_index[way] for way in driven if way in way_index]
         for road, place in (ways[row] for row in rows if not lane_counts[row]):
-            raise LevelError(f"arrivals[{index}].route: no lane of {road} leads towards {place}")
+            raise LevelError(f"{key}.route: no lane of {road} leads towards {place}")
         for before, after in pairwise(rows):
             if (before, after) not in movement_index or before == after:
                 (start, place), end = ways[before], ways[after][0]
                 cause = f"no turn leads from {start} to {end} at {place}"
-                raise LevelError(f"arrivals[{index}].route: {cause}; check its turns")
+                raise LevelError(f"{key}.route: {cause}; check its turns")
             steps.append((before, movement_index[before, after]))
         steps += [(row, NONE) for row in rows[-1:]]
     way, movement = np.array(steps, int).reshape(-1, 2).T
@@ -55,10 +55,16 @@ def with_lane_costs(tables: Tables) -> Tables:
     return tables._replace(step_lanes=_lane_costs(tables, tables.turn_access))
 
 
-def first_steps(level: Level, tables: Tables) -> Iterator[int]:
-    """For each stream of vehicles, or NONE if it has no route."""
-    firsts = iter([0, *(np.flatnonzero(tables.route_steps["movement"] == NONE) + 1).tolist()])
-    return (next(firsts) if stream.route else NONE for stream in level.arrivals)
+def first_steps(level: Level, tables: Tables) -> dict[str, int]:
+    """For each stream or bus line that has a route, by its place in the file."""
+    firsts = [0, *(np.flatnonzero(tables.route_steps["movement"] == NONE) + 1).tolist()]
+    return dict(zip(level.routed(), firsts, strict=False))
+
+
+def steps_at(steps: Table, first: int) -> range:
+    """The rows of the route that begins there."""
+    ahead = steps["movement"][first : first + MAX_ROUTE_ROADS]
+    return range(first, first + int((ahead == NONE).argmax()) + 1)
 
 
 def kinds_that_follow(tables: Tables, step_lanes: Table) -> Table:
@@ -81,12 +87,12 @@ def kinds_on_open_streets(tables: Tables) -> Table:
 
 def _check_lanes_lead_on(level: Level, tables: Tables, ways: tuple[Way, ...]) -> None:
     steps, kinds = tables.route_steps, kinds_on_open_streets(tables)
-    for index, first in enumerate(first_steps(level, tables)):
-        if first != NONE and not kinds[first]:
+    for key, first in first_steps(level, tables).items():
+        if not kinds[first]:
             goes_on = (kinds[first:] != 0) | (steps["movement"][first:] == NONE)
             step = first + max(int(goes_on.argmax()) - 1, 0)
             cause = f"no lane of {ways[steps['way'][step]][0]} leads on along it"
-            raise LevelError(f"arrivals[{index}].route: {cause}; check lane_use and lengths")
+            raise LevelError(f"{key}.route: {cause}; check lane_use and lengths")
 
 
 def _lane_costs(tables: Tables, turn_kinds: Table) -> Table:

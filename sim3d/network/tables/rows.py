@@ -309,7 +309,21 @@ STREAM = record_type(
     goal_count=int,
     first_step=index_into("route_steps"),  # if it has a fixed route
     line=index_into("lines"),  # whose buses these are, if any; they come at its headway
+    first_departure=first_of("departures", "departure_count"),  # if it has a timetable instead
+    departure_count=int,
+    door=index_into("doors"),  # for people who come by no gate
+    last_door=index_into("doors"),
+    first_ride=first_of("rides", "ride_count"),
+    ride_count=int,
 )
+DEPARTURE = record_type(
+    time=float, kind=one_of(range(KINDS)), vehicle_type=index_into("vehicle_types")
+)
+# With NaN for a speed factor, it is drawn as anyone's is. The last two are shares of the usual.
+VEHICLE_TYPE = record_type(
+    top_speed=float, speed_factor=float, speed_spread=float, headway=float, acceleration=float
+)
+RIDE = record_type(call=index_into("stop_calls"), last_call=index_into("stop_calls"))
 GOAL = record_type(gate=index_into("gates"), share=float)
 # A way of a fixed route, and the movement to the next; NONE for the last. Routes lie end to end.
 ROUTE_STEP = record_type(
@@ -317,6 +331,7 @@ ROUTE_STEP = record_type(
     movement=index_into("movements"),
     first_lane=first_of("step_lanes", "lane_count"),
     lane_count=int,
+    delivery=index_into("kerb_uses"),  # that its drivers make here
 )
 # From the start of a step's lane, the changes yet to make; infinite if the route is out of reach.
 STEP_LANE = record_type(costs=(np.float32, (KINDS,)))
@@ -353,16 +368,26 @@ KERB_USE = record_type(
     berth_count=int,
     rate=float,  # a second
     stay=float,  # the mean
+    along=float,  # of a delivery on a route, which has no rate and an exact stay; or else NaN
 )
 LINE = record_type(
     first_call=first_of("stop_calls", "call_count"),
     call_count=int,
     headway=float,
     first=float,
+    last=float,
+    longest_gap=float,  # between two buses, or before the first of a timetable
     capacity=int,
 )
 # A line calls at a stop. `ride_time` is a first guess at the time from its call before.
-CALL = record_type(line=index_into("lines"), stop=index_into("stops"), ride_time=float)
+CALL = record_type(
+    line=index_into("lines"),
+    stop=index_into("stops"),
+    ride_time=float,
+    step=index_into("route_steps"),  # if the line has a fixed route
+    dwell=float,  # the least
+    leaves_after=float,  # at the earliest, counting from when the bus was due at its gate
+)
 
 
 class Tables(NamedTuple):
@@ -385,6 +410,9 @@ class Tables(NamedTuple):
     gates: Table
     streams: Table
     goals: Table
+    departures: Table
+    vehicle_types: Table
+    rides: Table
     route_steps: Table
     walk_costs: Table  # metres to each gate by way of each kerb's crosswalk, if anyone needs them
     roads: Table

@@ -1,16 +1,26 @@
 """Tables that are made of runs of rows."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim3d.jit import Table
+from sim3d.jit import Table, new_table
 
 
 def joined(runs: Iterable[bytes], row_type: np.dtype) -> Table:
     """One table from the bytes of many. It is many times quicker than concatenating records."""
     return np.frombuffer(bytearray().join(runs), row_type)
+
+
+def table_of(rows: list[dict[str, Any]], row_type: np.dtype) -> Table:
+    """A column that a row leaves out holds what a new row's does."""
+    table = new_table(len(rows), row_type)
+    for name in {name for row in rows for name in row}:
+        given = [index for index, row in enumerate(rows) if name in row]
+        table[name][given] = [rows[index][name] for index in given]
+    return table
 
 
 def set_runs(table: Table, name: str, owners: ArrayLike) -> None:

@@ -26,6 +26,9 @@ from sim3d.network.walkways.sidewalks import KerbLine
 _PACKED_LATER = {
     "streams": rows.STREAM,
     "goals": rows.GOAL,
+    "departures": rows.DEPARTURE,
+    "vehicle_types": rows.VEHICLE_TYPE,
+    "rides": rows.RIDE,
     "route_steps": rows.ROUTE_STEP,
     "step_lanes": rows.STEP_LANE,
     "walk_costs": np.dtype(float),

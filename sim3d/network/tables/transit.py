@@ -1,20 +1,25 @@
 """Packs bus stops and lines, refusing a line that a bus could not drive."""
 
 import math
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from sim3d.errors import LevelError
-from sim3d.jit import NONE, Table, new_table
+from sim3d.jit import NONE, Table
 from sim3d.level import Level
+from sim3d.level.transit import BusLine
 from sim3d.network.kerbside.stops import PULL_IN_ROOM_M, WHEELBASE_M, Stop
 from sim3d.network.roads.legs import Leg
 from sim3d.network.shortest_paths import least_costs
 from sim3d.network.tables import rows as types
 from sim3d.network.tables.kerbside import crossing_of
+from sim3d.network.tables.routes import first_steps, kinds_on_open_streets, steps_at
 from sim3d.network.tables.rows import CHANGE_S, Rows, Tables
-from sim3d.network.tables.runs import rows_of_runs
+from sim3d.network.tables.runs import rows_of_runs, table_of
 from sim3d.network.tables.walkways import locate_on
+from sim3d.network.timetables.departures import Timetables
 from sim3d.network.vehicle_kinds import BUS
 
 BUS_CHANGE_M = 35.0  # the road that a bus needs for each change of lane
@@ -37,35 +42,69 @@ def with_transit(
 
 def with_lines(level: Level, tables: Tables) -> Tables:
     """For streets that are closed or open as the tables say."""
-    planner = _Planner(level, tables)
+    planner, timetables = _Planner(level, tables), Timetables(level, tables.departures)
     lines, calls, costs = Rows(types.LINE), Rows(types.CALL), list(planner.to_stops)
-    streams = new_table(len(level.bus_lines), types.STREAM, end=math.inf)
+    streams, goals, firsts = [], Rows(types.GOAL), first_steps(level, tables)
     for index, (name, line) in enumerate(level.bus_lines.items()):
-        route = [planner.stop_names.index(stop) for stop in line.stops]
+        first_step = firsts.get(f"bus_lines.{name}", NONE)
+        stream = {"line": index, "start": line.first_s, "end": math.inf, "first_step": first_step}
+        stops = [planner.stop_index[stop] for stop in line.stops]
         try:
-            start = planner.entry_gate(line.start, route[0])
-            rides_s = [0.0, *map(planner.ride_s, route[:-1], route[1:])]
-            costs.append(planner.to_exit(line.end, route[-1]))
+            course = planner.course_of(line, stops, first_step)
         except LevelError as error:
-            raise LevelError(f"bus_lines.{name}: {error}") from None
+            raise LevelError(f"bus_lines.{name}{'.route' * bool(line.route)}: {error}") from None
         lines.add(
-            first_call=len(calls),
-            call_count=len(route),
-            headway=line.headway_s,
-            first=line.first_s,
-            capacity=line.capacity,
+            first_call=len(calls), call_count=len(stops), capacity=line.capacity, **_times_of(line)
         )
-        for stop, ride_s in zip(route, rides_s, strict=True):
-            calls.add(line=index, stop=stop, ride_time=TRAFFIC * ride_s + STOPPING_S)
-        stream = streams[index]
-        stream["line"], stream["gate"], stream["start"] = index, start, line.first_s
-        stream["mix"][BUS] = 1
+        for at, (stop, dwell_s) in enumerate(zip(stops, line.dwells_s(), strict=True)):
+            ride_s = TRAFFIC * course.rides_s[at] + max(STOPPING_S, dwell_s)
+            leave_s = line.leave_s[at] if line.leave_s else 0.0
+            calls.add(
+                line=index,
+                stop=stop,
+                ride_time=ride_s,
+                step=course.steps[at],
+                dwell=dwell_s,
+                leaves_after=leave_s,
+            )
+        if line.route:
+            stream |= {"first_goal": len(tables.goals) + len(goals), "goal_count": 1}
+            goals.add(gate=course.last_gate, share=1.0)
+        if line.at_s:
+            stream |= timetables.add(line.at_s, [line.kind] * len(line.at_s))
+        streams.append(stream | {"gate": course.gate, "mix": np.arange(types.KINDS) == BUS})
+        costs.append(course.to_end)
     return tables._replace(
         lines=lines.table(),
         stop_calls=calls.table(),
         bus_costs=np.concatenate(costs),
-        streams=np.concatenate([tables.streams, streams], dtype=types.STREAM),
+        streams=np.concatenate(
+            [tables.streams, table_of(streams, types.STREAM)], dtype=types.STREAM
+        ),
+        goals=np.concatenate([tables.goals, goals.table()], dtype=types.GOAL),
+        departures=timetables.table(),
     )
+
+
+def _times_of(line: BusLine) -> dict[str, float]:
+    if not line.at_s:
+        gap_s = line.headway_s
+        return {"headway": gap_s, "first": line.first_s, "last": math.inf, "longest_gap": gap_s}
+    gaps_s = np.diff(line.at_s)
+    return {
+        "headway": gaps_s.mean() if len(gaps_s) else 0.0,
+        "first": line.at_s[0],
+        "last": line.at_s[-1],
+        "longest_gap": max(gaps_s.max(initial=line.at_s[0]), *line.leave_s, line.headway_s),
+    }
+
+
+class _Course(NamedTuple):
+    gate: int
+    last_gate: int  # NONE, unless it has a fixed route
+    steps: list[int]  # of that route, for each stop
+    rides_s: list[float]  # to each stop from the one before
+    to_end: Table  # seconds from each lane
 
 
 def _with_stops(
@@ -99,11 +138,48 @@ class _Planner:
 
     def __init__(self, level: Level, tables: Tables) -> None:
         self._tables, self._gate_names = tables, list(level.gates)
-        self.stop_names = list(level.bus_stops)
+        self._level, self.stop_names = level, list(level.bus_stops)
+        self.stop_index = {name: row for row, name in enumerate(self.stop_names)}
+        self._fit_route = kinds_on_open_streets(tables)
         movements = tables.movements[tables.turns["movement"]]
         fits = tables.turn_access >> BUS & 1 == 1
         self._turns_s = np.where(fits, movements["free_time"], math.inf)
         self.to_stops = list(self._times_to([self._last_lanes(stop) for stop in tables.stops]))
+
+    def course_of(self, line: BusLine, stops: list[int], first_step: int) -> _Course:
+        if not line.route:
+            gate = self.entry_gate(line.start, stops[0])
+            rides_s = [0.0, *map(self.ride_s, stops[:-1], stops[1:])]
+            to_end = self.to_exit(line.end, stops[-1])
+            return _Course(gate, NONE, [NONE] * len(stops), rides_s, to_end)
+        if not self._fit_route[first_step] >> BUS & 1:
+            raise LevelError("no bus can make all of its turns; check closures, widths and corners")
+        ends = line.start or "", self._level.last_gate(line.as_departures())
+        gate, last_gate = map(self._gate_names.index, ends)
+        steps, route_steps = self._steps_of(stops, first_step), self._tables.route_steps
+        times_s = [
+            self._tables.ways["free_time"][route_steps["way"][first_step:step]].sum()
+            + self._time_to(self._tables.stops[stop])
+            for step, stop in zip(steps, stops, strict=True)
+        ]
+        rides_s = [0.0, *(later - earlier for earlier, later in pairwise(times_s))]
+        to_end = np.full(len(self._tables.lanes), math.inf)  # it makes for its gate instead
+        return _Course(gate, last_gate, steps, rides_s, to_end)
+
+    def _steps_of(self, stops: list[int], first_step: int) -> list[int]:
+        """Where along a route each stop is."""
+        tables, steps, reached = self._tables, [], (first_step, 0.0)
+        route = steps_at(tables.route_steps, first_step)
+        for stop in stops:
+            lane, along = tables.stops[["lane", "along"]][stop].tolist()
+            passes = (
+                at for at in route if tables.route_steps["way"][at] == tables.lanes["way"][lane]
+            )
+            reached = next(((at, along) for at in passes if (at, along) > reached), (NONE, 0.0))
+            if reached[0] == NONE:
+                raise LevelError(f"it does not pass {self.stop_names[stop]} in its turn")
+            steps.append(reached[0])
+        return steps
 
     def entry_gate(self, name: str | None, stop: int) -> int:
         """The named gate, or else the one nearest to a stop."""

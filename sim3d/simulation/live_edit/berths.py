@@ -77,4 +77,6 @@ def resume_berths(world: World, terms: Columns, slots: Table) -> None:
         if "has_delivery" in terms and terms["has_delivery"][slot]:
             uses, ways = world.kerb_uses, world.lanes["way"]
             is_here = (uses["berth_count"] == 0) & (ways[uses["lane"]] == ways[vehicle["lane"]])
-            vehicle["delivery"] = [*np.flatnonzero(is_here), NONE][0]
+            planned = np.append(world.route_steps["delivery"], NONE)[vehicle["route_step"]]
+            by_chance = [*np.flatnonzero(is_here & (uses["rate"] > 0)), NONE][0]
+            vehicle["delivery"] = by_chance if planned == NONE else planned

@@ -75,7 +75,7 @@ def describe_network(city: City) -> RunState:
             "stop": names_at(stops, world.stop_calls["stop"]),
             "ride_time": world.call_states["ride_time"].copy(),
         },
-        "streams": read_terms(streams, run_state.alike("is_people rate start end"))
+        "streams": read_terms(streams, run_state.alike("is_people rate start end departure_count"))
         | read_terms(world.stream_states, run_state.STREAMS)
         | {
             "gate": names_at(level.gates, np.where(is_line, NONE, streams["gate"])),

@@ -25,10 +25,7 @@ class Matches:
         self.route_steps = _route_steps(old.get("route_steps"), new["route_steps"], self.ways)
         self.roads = pair(old["roads"]["name"].tolist(), new["roads"]["name"].tolist())
         self.calls = pair(*(_numbered(_rows(each["calls"], "line", "stop")) for each in (old, new)))
-        # A stream's arrivals depend on its place in the list, so that must be the same too.
-        self.streams = pair(
-            *(enumerate(_rows(each["streams"], *_STREAM_TERMS)) for each in (old, new))
-        )
+        self.streams = pair(_streams(old["streams"]), _streams(new["streams"]))
         self.doors = _nearest(
             *(np.c_[each["doors"]["x"], each["doors"]["y"]] for each in (old, new))
         )
@@ -50,8 +47,16 @@ def _rows(terms: Columns, *names: str) -> list[tuple[Hashable, ...]]:
     return list(zip(*(terms[name].tolist() for name in names), strict=True))
 
 
+def _streams(terms: Columns) -> Iterable[Hashable]:
+    """Without a timetable, arrivals depend on a stream's place in the list, so that must hold."""
+    rows = _rows(terms, *_STREAM_TERMS)
+    counts = terms.get("departure_count", np.zeros(len(rows), int))
+    places = np.where(counts > 0, -counts, np.arange(len(rows))).tolist()
+    return _numbered(list(zip(places, rows, strict=True)))
+
+
 def _numbered(keys: list[tuple[Hashable, ...]]) -> Iterable[Hashable]:
-    """A line may call at one stop twice."""
+    """A line may call at one stop twice, and two timetables may be alike."""
     seen = Counter[Hashable]()
     for key in keys:
         seen[key] += 1

@@ -48,6 +48,7 @@ VEHICLES = (
     | {"trip_delay": "trip.delay"}
     | {"pull_in_aside": "pull_in.aside", "pull_in_length": "pull_in.length"}
     | {term: f"service.{term}" for term in alike("doors left_at wanted_at boarded_at alighted_at")}
+    | {"due_at": "service.due_at"}
     | {term: f"trip.{term}" for term in alike("is_timed entered_at has_merged is_cut_off")}
 )
 # Places along a vehicle's route. Their terms count from its nose.
@@ -69,7 +70,7 @@ PEOPLE = (
     | {term: f"walk.{term}" for term in alike("is_timed lost_at_kerbs lost_in_crowds")}
     | {f"passage_{term}": f"passage.{term}" for term in alike("x y length sight")}
     | {"passage_facing_x": "passage.dx", "passage_facing_y": "passage.dy"}
-    | alike("on_island seat_until")
+    | alike("on_island seat_until rides_begun")
     | {"walk_is_whole": "walk.is_whole", "walk_began_at": "walk.began_at"}
     | {"kerb_wait_counted": "walk.kerb_wait"}
 )
@@ -91,7 +92,9 @@ RUN = (
 WEATHER = alike("rain_left dry_left draws spells rain_ticks")
 CONTROLLERS = alike("forced late_by")
 RINGS = alike("phase_time is_forced has_gap is_resting is_unlit")
-STREAMS = alike("arrived next_arrival entered oldest_arrival most_waiting waiting_time gate_time")
+STREAMS = alike("arrived next_arrival entered oldest_arrival most_waiting waiting_time") | alike(
+    "gate_time skipped"
+)
 MOVEMENTS = alike("volume delay queue_sum queue_max back back_max backs left_over") | alike(
     "is_green period_samples period_back"
 )

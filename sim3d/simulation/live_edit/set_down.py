@@ -61,8 +61,7 @@ def _set_down_records(state: RunState, world: World, same: Matches) -> None:
         kept = np.flatnonzero(matched != NONE)
         write_terms(table, matched[kept], select(state[name], kept), copies)
 
-    for name in ("next_arrival", "oldest_arrival"):
-        world.stream_states[name] += world.run["tick"][0] * world.run["dt"][0]
+    _start_streams_now(world)
     write(world.stream_states, "streams", same.streams, run_state.STREAMS)
     write(world.movement_tallies, "movements", same.movements, run_state.MOVEMENTS)
     write(world.crosswalk_tallies, "crosswalks", same.crosswalks, run_state.CROSSWALKS)
@@ -74,6 +73,18 @@ def _set_down_records(state: RunState, world: World, same: Matches) -> None:
     world.last_grants[:] = went_at[world.lanes["way"]]
     is_as_set = state["roads"]["quality_when_new"] == world.roads["quality"][same.roads[:-1]]
     write(world.qualities, "roads", np.where(is_as_set, same.roads[:-1], NONE), {"quality": ""})
+
+
+def _start_streams_now(world: World) -> None:
+    """A timetable keeps its times, and loses those that are past."""
+    states, now_s = world.stream_states, world.run["tick"][0] * world.run["dt"][0]
+    firsts, counts = world.streams["first_departure"], world.streams["departure_count"]
+    times_s = np.append(world.departures["time"], np.inf)
+    past = np.r_[0, np.cumsum(times_s <= now_s)]
+    states["skipped"] = skipped = past[firsts + counts] - past[firsts]
+    due_s = np.where(skipped < counts, times_s[firsts + skipped], np.inf)
+    due_s = np.where(counts > 0, due_s, states["next_arrival"] + now_s)
+    states["next_arrival"] = states["oldest_arrival"] = due_s
 
 
 def _set_down_closures(terms: Columns, city: City, same: Matches) -> None:

@@ -69,12 +69,14 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
     gates = pair(was["gate"].tolist(), city.level.gates if has_goals else ())[:-1]
     has_lost_gate = ~np.isin(was["gate"], list(city.level.gates))
     roles = np.select([lines != NONE, kinds == BICYCLE], [BUS_ROLE, CYCLIST_ROLE], VEHICLE_ROLE)
+    streams = np.where(lines == NONE, same.streams[was["stream"]], of_lines[lines])
+    steps = _route_steps(world, was, same, gates)
     return {term: values.copy() for term, values in was.items()} | {
         "kind": kinds,
         "cast": roles_of(was, roles, city.charts, False),
-        "stream": np.where(lines == NONE, same.streams[was["stream"]], of_lines[lines]),
+        "stream": streams,
         "gate": gates,
-        "route_step": _route_steps(world, was, same, gates),
+        "route_step": np.where(lines == NONE, steps, _bus_steps(world, streams, steps)),
         "is_cut_off": was.get("is_cut_off", False) | ((was["gate"] != "") & has_lost_gate),
         "call": calls,
         "stop": np.append(world.stop_calls["stop"], NONE)[np.where(has_stop, calls, NONE)],
@@ -93,6 +95,15 @@ def _route_steps(world: World, was: Columns, same: Matches, gates: Table) -> Tab
         if first_step != NONE and world.goals["gate"][first_goal] == gates[row]:
             steps[row] = first_step
     return steps
+
+
+def _bus_steps(world: World, streams: Table, steps: Table) -> Table:
+    """Calls name the steps of their own line's route, so a bus takes the like step of that."""
+    firsts = np.append(world.streams["first_step"], NONE)[streams]
+    lasts = np.append(np.flatnonzero(world.route_steps["movement"] == NONE), NONE)
+    ends = (lasts[np.searchsorted(lasts[:-1], rows)] for rows in (firsts, steps))
+    own = np.maximum(steps + np.subtract(*ends), firsts)
+    return np.where((firsts == NONE) | (steps == NONE), firsts, own)
 
 
 def next_call(world: World, same: Matches, line: int, call: int) -> int:

@@ -29,9 +29,8 @@ class Counter:
     def __init__(self, world: World) -> None:
         self._world = world
         self._last_ways = _last_ways(world)
-        gate_ways = world.gates["entry_way"][world.streams["gate"]]
         self._is_driven = ~world.streams["is_people"]
-        self._gate_ways = gate_ways[self._is_driven]
+        self._gate_ways = world.gates["entry_way"][world.streams["gate"][self._is_driven]]
 
     def counts(self) -> Counts:
         world = self._world

@@ -28,8 +28,9 @@ def draw_stop(editing: EditSession, level: Level, name: str) -> None:
     for key, line in lines.items():
         imgui.push_id(key)
         widgets.heading(f"{line.name or key}: {len(line.stops)} stops")
-        every_s = fields.slider("A bus every", line.headway_s, 20, 900, "%d s")
-        _set(editing, f"bus_lines.{key}.headway_s", every_s)
+        if not line.at_s:
+            every_s = fields.slider("A bus every", line.headway_s, 20, 900, "%d s")
+            _set(editing, f"bus_lines.{key}.headway_s", every_s)
         if widgets.button("Remove this line", width_px=-1):
             editing.apply(partial(Editor.remove_bus_line, line=key))
         imgui.pop_id()

@@ -1,0 +1,1 @@
+"""Packs the single trips of vehicles, buses and people."""
