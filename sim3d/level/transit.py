@@ -34,7 +34,7 @@ class BusLine(Section):
     route: Route = []
     at_s: Times | None = None
     kind: Name = "bus"
-    dwell_s: Stay | list[Stay] = 0
+    dwell_s: Stay | list[Stay] = 0.0
     leave_s: list[Stay] = []  # after the bus is due at its gate
 
     def dwells_s(self) -> list[float]:
