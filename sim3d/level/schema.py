@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
@@ -13,6 +13,7 @@ from sim3d.level.drivers import Drivers
 from sim3d.level.fields import (
     AnyCase,
     Flag,
+    Kind,
     Latitude,
     Longitude,
     Name,
@@ -43,12 +44,22 @@ from sim3d.level.land import (
 from sim3d.level.phase import numbers_of
 from sim3d.level.road import Road
 from sim3d.level.strips import Strips, strips_of
+from sim3d.level.timetable import (
+    MAX_TIMETABLES,
+    MAX_VEHICLE_TYPES,
+    Departures,
+    PedestrianDepartures,
+    VehicleType,
+)
 from sim3d.level.transit import MAX_LINES, MAX_STOPS, BusLine, BusStop
 
 VERSION = 1
 MAX_STREAMS = 10_000
 SHARED_STREET_KMH = 15
 COUNT_REACH_M = 200
+KIND_NAMES = get_args(get_args(Kind)[0])
+
+Driven = VehicleArrivals | Departures
 
 
 def is_map(document: dict[str, Any]) -> bool:
@@ -74,8 +85,20 @@ class Settings(CityConditions):
 
 
 class Gate(Section):
+    """The end of a road; or a driveway, beside the traffic on a `road` `towards` one end."""
+
     at: Point
     height_m: Height = 0
+    road: Name | None = None
+    towards: Name | None = None
+
+    @model_validator(mode="after")
+    def _is_of_one_sort(self) -> Self:
+        if (self.road is None) != (self.towards is None):
+            raise ValueError("a driveway needs both `road` and `towards`")
+        if self.road and self.height_m:
+            raise ValueError("a driveway is as high as its road; leave out height_m")
+        return self
 
 
 class Level(Section):
@@ -104,6 +127,11 @@ class Level(Section):
     roads: Annotated[dict[Name, Road], Field(min_length=1)]
     arrivals: Annotated[list[VehicleArrivals], Field(max_length=MAX_STREAMS)] = []
     pedestrian_arrivals: Annotated[list[PedestrianArrivals], Field(max_length=MAX_STREAMS)] = []
+    vehicle_types: Annotated[dict[Name, VehicleType], Field(max_length=MAX_VEHICLE_TYPES)] = {}
+    departures: Annotated[list[Departures], Field(max_length=MAX_TIMETABLES)] = []
+    pedestrian_departures: Annotated[
+        list[PedestrianDepartures], Field(max_length=MAX_TIMETABLES)
+    ] = []
     bus_stops: Annotated[dict[Name, BusStop], Field(max_length=MAX_STOPS)] = {}
     bus_lines: Annotated[dict[Name, BusLine], Field(max_length=MAX_LINES)] = {}
     rain: Rain = Rain()
@@ -115,20 +143,64 @@ class Level(Section):
         """Where the level came from, for messages."""
         return self._source
 
+    def driveways(self) -> dict[str, tuple[str, str]]:
+        """The gates that lie beside a road: that road, and the place that their side leads to."""
+        gates = self.gates.items()
+        return {
+            name: (gate.road, gate.towards) for name, gate in gates if gate.road and gate.towards
+        }
+
+    def end_gates(self) -> dict[str, Gate]:
+        """The gates at which a road ends."""
+        return {name: gate for name, gate in self.gates.items() if not gate.road}
+
     def roads_by_place(self) -> dict[str, list[str]]:
-        """The roads that end at each junction and gate."""
-        found: dict[str, list[str]] = {name: [] for name in [*self.junctions, *self.gates]}
+        """The roads that end at each junction and gate. None ends at a driveway."""
+        found: dict[str, list[str]] = {name: [] for name in [*self.junctions, *self.end_gates()]}
         for name, road in self.roads.items():
             found[road.start].append(name)
             found[road.end].append(name)
         return found
 
-    def places_along(self, stream: VehicleArrivals) -> list[str]:
+    def driven(self) -> dict[str, Driven]:
+        """The streams of vehicles that are on no bus line, by their place in the file."""
+        return {
+            f"{key}[{index}]": stream
+            for key in ("arrivals", "departures")
+            for index, stream in enumerate(getattr(self, key))
+        }
+
+    def routed(self) -> dict[str, Driven]:
+        """Likewise, the streams and the bus lines that have a fixed route."""
+        lines = {f"bus_lines.{name}": line.as_departures() for name, line in self.bus_lines.items()}
+        return {key: stream for key, stream in (self.driven() | lines).items() if stream.route}
+
+    def timetabled_kinds(self) -> set[str]:
+        """Of the vehicles in `departures`."""
+        return set(map(self.kind_of, {kind for each in self.departures for kind in each.kinds()}))
+
+    def kind_of(self, name: str) -> str:
+        """Of a vehicle type, or of a kind itself."""
+        return self.vehicle_types[name].kind if name in self.vehicle_types else name
+
+    def places_along(self, stream: Driven) -> list[str]:
         """Where each road of a stream's route leads to."""
-        places = [stream.gate]
+        places = [self.place_behind(stream.gate)]
         for road in (self.roads[name] for name in stream.route):
             places.append(road.end if road.start == places[-1] else road.start)
         return places[1:]
+
+    def place_behind(self, gate: str) -> str:
+        """Where the road of those who come in at a gate begins."""
+        spec = self.gates[gate]
+        if spec.road is None:
+            return gate
+        road = self.roads[spec.road]
+        return road.start if road.end == spec.towards else road.end
+
+    def last_gate(self, stream: Driven) -> str:
+        """Of a stream with a route."""
+        return next(iter(stream.to)) if stream.to else self.places_along(stream)[-1]
 
     def strips(self, road: str) -> Strips:
         """A road's cross-section, from left to right as seen from its start."""
@@ -165,22 +237,50 @@ class Level(Section):
             if name in self.junctions:
                 raise ValueError(f"gates.{name}: a junction has the same name")
         self._check_roads()
+        for name, way in self.driveways().items():
+            self._check_way(f"gates.{name}", *way)
         for name, roads in self.roads_by_place().items():
             if name in self.junctions:
                 self.junctions[name].check_roads(f"junctions.{name}", roads)
                 self._check_counts(name)
             elif len(roads) != 1:
                 raise ValueError(f"gates.{name}: a gate ends exactly one road, not {len(roads)}")
-        for key in ("arrivals", "pedestrian_arrivals"):
+        for key in ("arrivals", "pedestrian_arrivals", "departures"):
             for index, stream in enumerate(getattr(self, key)):
                 for gate in (stream.gate, *stream.to):
                     _check_name(f"{key}[{index}]", "gate", gate, self.gates)
-        for index, stream in enumerate(self.arrivals):
-            if stream.route:
-                self._check_route(f"arrivals[{index}].route", stream)
+                    if self.gates[gate].road and key == "pedestrian_arrivals":
+                        raise ValueError(f"{key}[{index}]: {gate} is a driveway, for vehicles only")
         self._check_controllers()
         self._check_buses()
+        for key, stream in self.routed().items():
+            self._check_route(f"{key}.route", stream)
+        self._check_kinds()
+        self._check_rides()
         return self
+
+    def _check_kinds(self) -> None:
+        for name in self.vehicle_types.keys() & KIND_NAMES:
+            raise ValueError(f"vehicle_types.{name}: a kind has the same name")
+        known = {*KIND_NAMES, *self.vehicle_types}
+        for index, stream in enumerate(self.departures):
+            for name in dict.fromkeys(stream.kinds()):
+                _check_name(f"departures[{index}].kind", "kind or vehicle type", name, known)
+                if stream.deliveries and self.kind_of(name) == "bicycle":
+                    raise ValueError(f"departures[{index}].deliveries: cyclists make none")
+        buses = [name for name in known if self.kind_of(name) == "bus"]
+        for name, line in self.bus_lines.items():
+            _check_name(f"bus_lines.{name}.kind", "type of bus", line.kind, buses)
+
+    def _check_rides(self) -> None:
+        for index, walk in enumerate(self.pedestrian_departures):
+            for ride in walk.rides:
+                key = f"pedestrian_departures[{index}].rides"
+                _check_name(key, "bus line", ride.line, self.bus_lines)
+                ahead = iter(self.bus_lines[ride.line].stops)
+                if ride.start not in ahead or ride.end not in ahead:
+                    cause = f"{ride.line} does not go from {ride.start} to {ride.end}"
+                    raise ValueError(f"{key}: {cause}")
 
     def _check_counts(self, name: str) -> None:
         """Where junctions act as one, a count leaves by a road of another of them."""
@@ -193,19 +293,31 @@ class Level(Section):
             if not any(math.dist(junction.at, at) < COUNT_REACH_M for at in places):
                 raise ValueError(f"{key}: {count.end} ends neither here nor close by")
 
-    def _check_route(self, key: str, stream: VehicleArrivals) -> None:
+    def _check_route(self, key: str, stream: Driven) -> None:
         for name in stream.route:
             _check_name(key, "road", name, self.roads)
-        places = self.places_along(stream)
+        places, first = self.places_along(stream), self.gates[stream.gate].road
+        if first and first != stream.route[0]:
+            raise ValueError(f"{key}: it must begin with {first}, the road of {stream.gate}")
         for step, (name, start) in enumerate(
-            zip(stream.route, [stream.gate, *places], strict=False)
+            zip(stream.route, [self.place_behind(stream.gate), *places], strict=False)
         ):
             if step and start in self.gates:
                 raise ValueError(f"{key}: it leaves by the gate {start}, before {name}")
             if start not in (self.roads[name].start, self.roads[name].end):
                 raise ValueError(f"{key}: it has come to {start}, where {name} does not begin")
-        if places[-1] not in self.gates:
-            raise ValueError(f"{key}: it ends at the junction {places[-1]}, not at a gate")
+        name = self.last_gate(stream)
+        if name not in self.gates:
+            raise ValueError(f"{key}: it ends at the junction {name}, not at a gate")
+        last = self.gates[name]
+        if (last.road or stream.route[-1], last.towards or name) != (stream.route[-1], places[-1]):
+            end = f"{stream.route[-1]} towards {places[-1]}"
+            raise ValueError(f"{key}: it ends on {end}, and {name} is not there")
+
+    def _check_way(self, key: str, road: str, towards: str) -> None:
+        _check_name(f"{key}.road", "road", road, self.roads)
+        ends = self.roads[road].start, self.roads[road].end
+        _check_name(f"{key}.towards", f"end of {road}", towards, ends)
 
     def _check_controllers(self) -> None:
         hosts = {
@@ -223,9 +335,7 @@ class Level(Section):
 
     def _check_buses(self) -> None:
         for name, stop in self.bus_stops.items():
-            _check_name(f"bus_stops.{name}.road", "road", stop.road, self.roads)
-            ends = self.roads[stop.road].start, self.roads[stop.road].end
-            _check_name(f"bus_stops.{name}.towards", f"end of {stop.road}", stop.towards, ends)
+            self._check_way(f"bus_stops.{name}", stop.road, stop.towards)
         for name, line in self.bus_lines.items():
             for each in line.stops:
                 _check_name(f"bus_lines.{name}.stops", "bus stop", each, self.bus_stops)
@@ -238,6 +348,8 @@ class Level(Section):
         for name, road in self.roads.items():
             for key, place in (("from", road.start), ("to", road.end)):
                 _check_name(f"roads.{name}.{key}", "junction or gate", place, places)
+                if place in self.gates and self.gates[place].road:
+                    raise ValueError(f"roads.{name}.{key}: no road ends at a driveway like {place}")
             if road.start == road.end:
                 raise ValueError(f"roads.{name}: starts and ends at one place; split it in two")
             if road.section or road.parking != "none":
