@@ -40,7 +40,6 @@ CROSSWALK_USE = record_type(
     is_held=bool,  # in part, by a vehicle
     is_obstructed=bool,  # by one that stands
 )
-CONFLICT_TURN = record_type(turn=np.int32)
 FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
 STREAM_LISTS = record_type(are_made=bool, waiting=int)  # how many streams have someone waiting
 DUE_STREAM = record_type(due=float, stream=int)  # the time of its next arrival

@@ -33,6 +33,7 @@ class World(TableSet):
     lanes = table(rows.LANE)
     turns = table(rows.TURN)
     conflicts = table(rows.CONFLICT)
+    margins = table(rows.MARGIN)
     crossings = table(rows.CROSSING)
     sidewalks = table(rows.SIDEWALK)
     walk_widths = table(rows.WALK_WIDTH)
@@ -131,7 +132,6 @@ class World(TableSet):
 
     # Working space.
     loop_links = scratch(LOOP_LINK)
-    conflict_turns = scratch(scratch_rows.CONFLICT_TURN, per="conflicts")  # close, for a quick scan
     crosswalk_uses = scratch(scratch_rows.CROSSWALK_USE, per="crosswalks")
     vehicle_notes = scratch(scratch_rows.VEHICLE_NOTE, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")

@@ -10,7 +10,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.braking import LINE_GAP_M, STORAGE_GAP_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.readings import Aspect
-from sim3d.network.tables.rows import Control
+from sim3d.network.tables.rows import KINDS, Control
 
 CRAWL_MPS, LEAVING_MPS = 1.0, 2.0
 ENDLESS_M = 1e6
@@ -27,6 +27,12 @@ def past_line(world: World, holder: Record) -> float:
     if holder.clearing:
         return world.turns[holder.last_turn].path.length + holder.along
     return -to_line(world, holder)
+
+
+@kernel
+def margin_of(world: World, conflict: Record, other: Record, vehicle: Record) -> Record:
+    """At a conflict of the vehicle's turn."""
+    return world.margins[conflict.first_margin + other.kind * KINDS + vehicle.kind]
 
 
 @kernel

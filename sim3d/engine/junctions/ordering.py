@@ -6,7 +6,7 @@ is the exception: there, all follow each other as on a road.
 
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
+from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, margin_of, past_line
 from sim3d.engine.vehicles.braking import (
     QUEUE_GAP_M,
     SAFETY_GAP_M,
@@ -39,7 +39,7 @@ def holder_in_the_way(world: World, vehicle: Record, is_whole: bool) -> int:
     """The slot of a holder that bars the rest of the turn, or only its first stretch; or NONE."""
     turn = world.turns[vehicle.turn]
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        slot = world.turn_queues[world.conflict_turns[index].turn].first
+        slot = world.turn_queues[world.conflicts[index].turn].first
         while slot != NONE:
             other = world.vehicles[slot]
             if other.id != vehicle.id and _bars(
@@ -52,18 +52,18 @@ def holder_in_the_way(world: World, vehicle: Record, is_whole: bool) -> int:
 
 @kernel
 def _bars(world: World, vehicle: Record, other: Record, conflict: Record, is_whole: bool) -> bool:
-    kinds, nose = (other.kind, vehicle.kind), past_line(world, other)
-    if nose >= conflict.clear_at[kinds]:
+    margin, nose = margin_of(world, conflict, other, vehicle), past_line(world, other)
+    if nose >= margin.clear_at:
         return False
     ahead_by, is_on_ring = nose + to_line(world, vehicle), world.turns[vehicle.turn].is_on_ring
     may_wait = not (holds_whole_turn(other) or is_on_ring)
     if conflict.precedence == Precedence.SAME_LANE:
         return may_wait and ahead_by > 0 and (is_whole or conflict.turn != vehicle.turn)
-    if not is_asked_for(vehicle, conflict.is_early[kinds] != 0, is_whole):
+    if not is_asked_for(vehicle, margin.is_early, is_whole):
         return False
-    if may_wait and not conflict.is_early_for_them[kinds]:
+    if may_wait and not margin.is_early_for_them:
         return _clears_first(world, vehicle, other, conflict, is_whole)
-    if ahead_by > conflict.lead[kinds] - SAFETY_GAP_M:
+    if ahead_by > margin.lead - SAFETY_GAP_M:
         return may_wait or not _can_go_after(world, vehicle, other, conflict, ahead_by)
     return not ((is_whole or is_on_ring) and _can_cut_in(world, vehicle, other, conflict, ahead_by))
 
@@ -91,10 +91,10 @@ def is_overdue(world: World, vehicle: Record) -> bool:
 def _can_go_after(
     world: World, vehicle: Record, other: Record, conflict: Record, ahead_by: float
 ) -> bool:
-    kinds = other.kind, vehicle.kind
+    margin = margin_of(world, conflict, other, vehicle)
     is_under_way = other.speed > UNDER_WAY_MPS or other.acceleration > 0
     queues_inside = conflict.precedence == Precedence.MERGES or world.turns[vehicle.turn].is_on_ring
-    gap = ahead_by - conflict.lead[kinds] + SAFETY_GAP_M
+    gap = ahead_by - margin.lead + SAFETY_GAP_M
     is_at_stop_sign = world.lanes[vehicle.lane].control == Control.STOP
     if is_at_stop_sign and conflict.precedence == Precedence.IN_TURN and gap < TAKING_TURNS_M:
         return False
@@ -110,7 +110,7 @@ def _can_cut_in(
     world: World, vehicle: Record, other: Record, conflict: Record, ahead_by: float
 ) -> bool:
     """One who gives way has judged the gap by time already, so here it need only be easy."""
-    gap = conflict.lag[other.kind, vehicle.kind] - ahead_by + SAFETY_GAP_M
+    gap = margin_of(world, conflict, other, vehicle).lag - ahead_by + SAFETY_GAP_M
     if gap < CUTTING_IN_GAP_M or conflict.precedence == Precedence.IN_TURN:
         return False
     if conflict.precedence == Precedence.GIVES_WAY:

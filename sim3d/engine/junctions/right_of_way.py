@@ -10,7 +10,7 @@ from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import MEAN_ACCELERATION, is_coming, time_between
 from sim3d.engine.junctions.crosswalks import is_held_by_people
-from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
+from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, margin_of, past_line
 from sim3d.engine.junctions.ordering import is_overdue
 from sim3d.engine.lanes.letting_in import ask_to_be_let_in
 from sim3d.engine.vehicles.braking import LINE_GAP_M, QUEUED_MPS, STILL_MPS
@@ -81,7 +81,7 @@ def is_still_looking(world: World, vehicle: Record) -> bool:
 def _has_seen_traffic(world: World, turn: Record) -> bool:
     now = world.run[0].tick * world.run[0].dt
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        lane = world.turns[world.conflict_turns[index].turn].from_lane
+        lane = world.turns[world.conflicts[index].turn].from_lane
         if world.lanes[lane].control == Control.NONE and now - world.last_grants[lane] < RECENT_S:
             return True
     return False
@@ -132,10 +132,12 @@ def shows_red(world: World, turn: Record) -> bool:
 
 
 @kernel
-def _is_at_stake(vehicle: Record, other: Record, conflict: Record, is_whole: bool) -> bool:
-    kinds = other.kind, vehicle.kind
-    is_asked = is_asked_for(vehicle, conflict.is_early[kinds] != 0, is_whole)
-    return is_asked and conflict.clear_at[kinds] > 0
+def _is_at_stake(
+    world: World, vehicle: Record, other: Record, conflict: Record, is_whole: bool
+) -> bool:
+    margin = margin_of(world, conflict, other, vehicle)
+    is_asked = is_asked_for(vehicle, margin.is_early, is_whole)
+    return is_asked and margin.clear_at > 0
 
 
 @kernel
@@ -145,14 +147,14 @@ def _holder_too_near(world: World, slot: int, conflict: Record, is_whole: bool) 
     rival: int = world.turn_queues[conflict.turn].first
     while rival != NONE:
         other = world.vehicles[rival]
-        nose = past_line(world, other)
-        is_ahead = nose + to_line(world, vehicle) > conflict.lag[other.kind, vehicle.kind]
-        is_past = nose >= conflict.clear_at[other.kind, vehicle.kind]
+        nose, margin = past_line(world, other), margin_of(world, conflict, other, vehicle)
+        is_ahead = nose + to_line(world, vehicle) > margin.lag
+        is_past = nose >= margin.clear_at
         if not is_past and other.speed < QUEUED_MPS and has_waited_long(world, vehicle):
             return NONE  # those behind it are coming up to a queue
-        has_claim = holds_whole_turn(other) or conflict.is_early_for_them[other.kind, vehicle.kind]
+        has_claim = holds_whole_turn(other) or margin.is_early_for_them
         if (
-            _is_at_stake(vehicle, other, conflict, is_whole)
+            _is_at_stake(world, vehicle, other, conflict, is_whole)
             and not (is_past or (is_ahead and has_claim))
             and _spare_time(world, vehicle, other, conflict, nose) < 0
             and (has_claim or _will_go(world, slot, rival))
@@ -172,7 +174,9 @@ def _comer_too_near(world: World, slot: int, conflict: Record, is_whole: bool) -
         if not other.granted and rival < world.run[0].capacity:
             if not is_coming(other):
                 return NONE
-            if other.turn == conflict.turn and _is_at_stake(vehicle, other, conflict, is_whole):
+            if other.turn == conflict.turn and _is_at_stake(
+                world, vehicle, other, conflict, is_whole
+            ):
                 spare = _spare_time(world, vehicle, other, conflict, -to_line(world, other))
                 is_asked = has_waited_long(world, vehicle) and _must_slow(world, other)
                 return rival if (spare < 0 or is_asked) and _will_go(world, slot, rival) else NONE
@@ -192,7 +196,7 @@ def _spare_time(
     """
     turn = world.turns[vehicle.turn]
     setting_off = _setting_off_place(turn, vehicle)
-    passed = setting_off + conflict.lead[other.kind, vehicle.kind]
+    passed = setting_off + margin_of(world, conflict, other, vehicle).lead
     gap = time_between(world, other, world.turns[conflict.turn], nose, passed)
     needed = turn.critical_gap * vehicle.gap_factor + HEAVY_GAP_S * is_heavy(vehicle)
     if other.kind == BICYCLE and turn.follow_up == 0:
@@ -249,7 +253,7 @@ def _first_come(world: World, slot: int, conflict: Record, is_whole: bool) -> in
     other = world.vehicles[rival]
     if other.turn != conflict.turn or not _is_sooner(world, other, vehicle, conflict):
         return NONE
-    is_due = is_coming(other) and _is_at_stake(vehicle, other, conflict, is_whole)
+    is_due = is_coming(other) and _is_at_stake(world, vehicle, other, conflict, is_whole)
     is_due = is_due and not shows_red(world, theirs) and _will_go(world, slot, rival)
     goes_along = conflict.precedence == Precedence.IN_TURN and _can_go_along(world, vehicle, theirs)
     return rival if is_due and not goes_along else NONE
@@ -272,7 +276,7 @@ def _can_go_along(world: World, vehicle: Record, theirs: Record) -> bool:
     """Whether someone has just set off across the other's way, so that its turn is lost anyway."""
     now = world.run[0].tick * world.run[0].dt
     for index in range(theirs.first_conflict, theirs.first_conflict + theirs.conflict_count):
-        lane = world.turns[world.conflict_turns[index].turn].from_lane
+        lane = world.turns[world.conflicts[index].turn].from_lane
         is_third = lane != vehicle.lane and lane != theirs.from_lane
         if is_third and now - world.last_grants[lane] < TOGETHER_S:
             return vehicle.speed < QUEUED_MPS

@@ -10,7 +10,7 @@ from sim3d.engine.core.bodies import body_of
 from sim3d.engine.core.codes import BodyType, Layer
 from sim3d.engine.core.path_geometry import swerve_end, to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import holds_whole_turn, past_line
+from sim3d.engine.junctions.grants import holds_whole_turn, margin_of, past_line
 from sim3d.engine.junctions.merging import is_zipping, next_in_zip
 from sim3d.engine.lanes.lane_blockage import clear_after
 from sim3d.engine.vehicles.braking import (
@@ -173,7 +173,7 @@ def _follow_in_zip(world: World, vehicle: Record) -> None:
 def _follow_holders(world: World, vehicle: Record, turn: Record, mine: float) -> None:
     """Follow each holder of a grant who is to pass some shared ground first."""
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        slot = world.turn_queues[world.conflict_turns[index].turn].first
+        slot = world.turn_queues[world.conflicts[index].turn].first
         while slot != NONE:
             if world.vehicles[slot].id != vehicle.id:
                 _follow_holder(world, vehicle, world.vehicles[slot], world.conflicts[index], mine)
@@ -184,20 +184,20 @@ def _follow_holders(world: World, vehicle: Record, turn: Record, mine: float) ->
 def _follow_holder(
     world: World, vehicle: Record, other: Record, conflict: Record, mine: float
 ) -> None:
-    nose, kinds = past_line(world, other), (other.kind, vehicle.kind)
-    if nose >= conflict.clear_at[kinds]:
+    nose, margin = past_line(world, other), margin_of(world, conflict, other, vehicle)
+    if nose >= margin.clear_at:
         return
     if conflict.precedence == Precedence.SAME_LANE:
-        if mine < nose and mine < conflict.my_clear_at[kinds]:
+        if mine < nose and mine < margin.my_clear_at:
             gap = nose - mine - other.length
             is_waiting = not (holds_whole_turn(vehicle) or world.turns[conflict.turn].is_on_ring)
             wanted = wanted_gap(vehicle, other.speed) - WAITERS_CLOSER_M * is_waiting
             _heed(world, vehicle, other, gap, wanted / max(gap, 0.1), vehicle.closer_by)
         return
-    i_hold = holds_whole_turn(vehicle) or conflict.is_early[kinds]
-    they_hold = holds_whole_turn(other) or conflict.is_early_for_them[kinds]
-    lead, lag = conflict.lead[kinds], conflict.lag[kinds]
-    is_first = nose - mine > (lead + lag) / 2 and mine < conflict.my_clear_at[kinds]
+    i_hold = holds_whole_turn(vehicle) or margin.is_early
+    they_hold = holds_whole_turn(other) or margin.is_early_for_them
+    lead, lag = margin.lead, margin.lag
+    is_first = nose - mine > (lead + lag) / 2 and mine < margin.my_clear_at
     if i_hold and they_hold and is_first:
         gap = nose - mine - lead + SAFETY_GAP_M
         crowding = crowding_at_conflict(world, vehicle, other, conflict, gap)
@@ -264,7 +264,7 @@ def crowding_at_conflict(
         return min(in_file, max(least, MERGING_CROWDING))
     if not conflict.crosses:
         return in_file
-    to_clear = conflict.clear_at[other.kind, vehicle.kind] - past_line(world, other)
+    to_clear = margin_of(world, conflict, other, vehicle).clear_at - past_line(world, other)
     final = math.sqrt(other.speed**2 + 2 * max(other.acceleration, 0.0) * to_clear)
     clear_in = 2 * to_clear / max(other.speed + final, 0.1)
     needed = QUEUE_GAP_M + stopping_distance(vehicle.speed, RESERVE_MPS2) + vehicle.speed * clear_in

@@ -8,7 +8,7 @@ from sim3d.importers.counts.lanes import OPPOSITE, Approach, LaneGroup
 from sim3d.importers.counts.site import Site
 from sim3d.network import Network
 from sim3d.network.signals.timing import MIN_GREEN_S, MIN_WALK_S, TURNING_S
-from sim3d.network.tables.rows import Side
+from sim3d.network.tables.rows import Side, margins_of
 from sim3d.network.vehicle_kinds import CAR
 
 # What one lane carries in an hour of green here. Turners slow down, and give way to people.
@@ -126,7 +126,9 @@ def arrows_that_meet(trial: Network, approaches: dict[str, Approach]) -> set[str
     for row, bound in across.items():
         first, count = tables.turns[row][["first_conflict", "conflict_count"]]
         conflicts = tables.conflicts[first : first + count]
-        others = conflicts["turn"][conflicts["clear_at"][:, CAR, CAR] >= 0].tolist()
+        others = conflicts["turn"][
+            margins_of(tables, conflicts, CAR, CAR)["clear_at"] >= 0
+        ].tolist()
         if bound and OPPOSITE[bound] in map(across.get, others):
             meeting.add(bound)
     return meeting

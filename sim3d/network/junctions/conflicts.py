@@ -16,7 +16,7 @@ SEPARATE_STEPS = 24  # meetings whose leads differ by more than this are differe
 
 
 class Conflict(NamedTuple):
-    """One place where a turn meets another. The arrays are as in `tables.CONFLICT`."""
+    """One place where a turn meets another. Its arrays are `tables.MARGIN`s: [theirs, mine]."""
 
     other: int  # its place among the junction's turns, so that all of one shape can share it
     clear_at: Points

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim3d.jit import Table
+from sim3d.jit import Table, new_table
 from sim3d.level.drivers import Drivers
-from sim3d.network.junctions.conflicts import Conflicts
+from sim3d.network.junctions.conflicts import Conflict, Conflicts
 from sim3d.network.junctions.gaps import Gaps, gaps_for
 from sim3d.network.junctions.priority import Rules
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.junctions.waiting_points import WaitingPoint
-from sim3d.network.tables.rows import CONFLICT, KINDS, Precedence, Side
+from sim3d.network.tables.rows import CONFLICT, KINDS, MARGIN, Precedence, Side
 from sim3d.network.tables.runs import joined
 
 
@@ -24,7 +24,8 @@ class _Ruling(NamedTuple):
     waits_from_m: list[float]
     keeps_clear: bool
     zips: bool
-    conflicts: bytes  # rows, in which turns are numbered within the junction
+    conflicts: bytes  # rows, in which turns are numbered within the junction, and margins from 0
+    margins: bytes
 
 
 def pack_conflicts(
@@ -33,8 +34,8 @@ def pack_conflicts(
     turn_index: dict[Turn, int],
     turns: Table,
     drivers: Drivers,
-) -> Table:
-    """The conflicts. What follows from them in `turns` is filled in too."""
+) -> tuple[Table, Table]:
+    """The conflicts and their margins. What follows from them in `turns` is filled in too."""
     known: dict[Hashable, list[tuple[_Ruling, Gaps]]] = {}
     found: list[tuple[_Ruling, Gaps]] = []  # junction by junction
     firsts: list[int] = []  # for each of those, where its junction's start
@@ -61,7 +62,17 @@ def pack_conflicts(
     turns["conflict_count"], turns["first_conflict"] = counts, counts.cumsum() - counts
     table = joined((each.conflicts for each in rulings), CONFLICT)
     table["turn"] = rows[table["turn"] + np.array(firsts, int)[order].repeat(counts)]
-    return table
+    margins, first_margins = _pack_margins(rulings)
+    table["first_margin"] += first_margins.repeat(counts)
+    return table, margins
+
+
+def _pack_margins(rulings: list[_Ruling]) -> tuple[Table, Table]:
+    """Each run of them once, and the row at which each ruling's begins."""
+    runs = dict.fromkeys(each.margins for each in rulings)
+    counts = np.array([len(run) for run in runs], np.int32) // MARGIN.itemsize
+    firsts = dict(zip(runs, counts.cumsum() - counts, strict=True))
+    return joined(runs, MARGIN), np.array([firsts[each.margins] for each in rulings], np.int32)
 
 
 def set_giving_way(conflicts: Table, turns: Table, pairs: list[tuple[int, int]]) -> None:
@@ -94,11 +105,10 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
             rules.precedence(turns[place], each),
             rules.crosses(turns[place], turns[each.other]),
             (each.lead + each.lag)[turns[each.other].usual_kind, turns[place].usual_kind] / 2,
-            points[place].is_before(each),
-            points[each.other].is_before(each.mirrored(place)).T,
-            *each[1:],
+            number * KINDS**2,
+            KINDS**2,
         )
-        for each in conflicts[turns[place]]
+        for number, each in enumerate(conflicts[turns[place]])
     ]
     packed = np.array(rows, CONFLICT)
     junction = rules.junction
@@ -108,4 +118,17 @@ def _ruling(place: int, rules: Rules, conflicts: Conflicts, points: list[Waiting
     zips = bool(is_free and Precedence.MERGES in packed["precedence"])
     point = points[place]
     waits_from_m = (point.clear_m * (point.at_m > 0)).tolist()
-    return _Ruling(point.at_m.tolist(), waits_from_m, not is_free, zips, packed.tobytes())
+    margins = _margins(place, conflicts[turns[place]], points).tobytes()
+    return _Ruling(point.at_m.tolist(), waits_from_m, not is_free, zips, packed.tobytes(), margins)
+
+
+def _margins(place: int, conflicts: list[Conflict], points: list[WaitingPoint]) -> Table:
+    columns = {
+        "is_early": [points[place].is_before(each) for each in conflicts],
+        "is_early_for_them": [
+            points[each.other].is_before(each.mirrored(place)).T for each in conflicts
+        ],
+    }
+    columns |= {name: [getattr(each, name) for each in conflicts] for name in Conflict._fields[1:]}
+    rows = len(conflicts) * KINDS**2
+    return new_table(rows, MARGIN, **{name: np.ravel(each) for name, each in columns.items()})

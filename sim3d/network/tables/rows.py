@@ -158,19 +158,23 @@ TURN = record_type(
     crossing_count=int,
     waits_from=(np.float32, (KINDS,)),  # how far a waiter must get, to be out of the way
 )
-_BY_KINDS = (np.float32, (KINDS, KINDS))
-# A place where another turn's vehicles can touch this one's. Indexed [their kind, mine].
+# A place where another turn's vehicles can touch this one's.
 CONFLICT = record_type(
     turn=index_into("turns"),
     precedence=one_of(Precedence),
     crosses=bool,  # or else the two go on in one lane
     midway=np.float32,  # between the lead and the lag of the turns' usual kinds
-    is_early=(np.int8, (KINDS, KINDS)),  # it comes before my waiting point, or I have none
-    is_early_for_them=(np.int8, (KINDS, KINDS)),
-    clear_at=_BY_KINDS,  # how far their nose must get to be past it; negative if they never touch
-    my_clear_at=_BY_KINDS,
-    lead=_BY_KINDS,  # while their nose is this much farther on than mine, they pass it first
-    lag=_BY_KINDS,  # and while it is no farther on than this, I do
+    first_margin=first_of("margins", "margin_count"),
+    margin_count=np.int32,  # one for each pair of kinds
+)
+# How one kind of theirs and one of mine pass a conflict. Junctions of one shape share these rows.
+MARGIN = record_type(
+    is_early=bool,  # it comes before my waiting point, or I have none
+    is_early_for_them=bool,
+    clear_at=np.float32,  # how far their nose must get to be past it; negative if they never touch
+    my_clear_at=np.float32,
+    lead=np.float32,  # while their nose is this much farther on than mine, they pass it first
+    lag=np.float32,  # and while it is no farther on than this, I do
 )
 # A turn passes over a crosswalk. Listed once by turn and once by crosswalk.
 CROSSING = record_type(
@@ -398,6 +402,7 @@ class Tables(NamedTuple):
     lanes: Table
     turns: Table
     conflicts: Table
+    margins: Table
     crossings: Table
     sidewalks: Table
     walk_widths: Table
@@ -428,6 +433,11 @@ class Tables(NamedTuple):
     turn_access: Table
     step_lanes: Table
     bus_costs: Table  # seconds from the start of each lane: to each stop, then to each line's end
+
+
+def margins_of(tables: Any, conflicts: Table, their_kind: Any, my_kind: Any) -> Table:
+    """Of one conflict or many, in a network's tables or a world's."""
+    return tables.margins[conflicts["first_margin"] + their_kind * KINDS + my_kind]
 
 
 class Rows:

@@ -75,6 +75,7 @@ def pack_streets(
     crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
     shared = [leg for leg in legs[::2] if level.roads[leg.road].shared and not leg.is_internal]
     walks = pack_walkways(lines, footways, crosswalks, shared, bays, list(level.gates), paths)
+    meetings, margins = pack_conflicts(junctions, conflicts, roads.turn_index, turns, level.drivers)
     packed = Tables(
         samples=paths.table(),
         ways=roads.pack_ways(lanes, movements),
@@ -83,7 +84,8 @@ def pack_streets(
         lanes=lanes,
         turns=turns,
         crossings=crossings.take(np.concatenate([by_turn, np.arange(len(crossings))])),
-        conflicts=pack_conflicts(junctions, conflicts, roads.turn_index, turns, level.drivers),
+        conflicts=meetings,
+        margins=margins,
         **walks._asdict(),
         crosswalks=pack_crosswalks(junctions, crossings, signals.of_crosswalk, level.drivers),
         controllers=signals.controllers.table(),

@@ -15,7 +15,7 @@ from sim3d.simulation.checkpoints.archive import Arrays
 from sim3d.simulation.checkpoints.soundness import check_world
 
 _SAVED = [name for name, each in World.declarations().items() if not each.is_scratch]
-_SIZED_BY_GEOMETRY = ("samples", "conflicts", "crossings")
+_SIZED_BY_GEOMETRY = ("samples", "conflicts", "margins", "crossings")
 
 
 def arrays_of(world: World) -> Arrays:

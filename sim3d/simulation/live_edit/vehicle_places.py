@@ -13,7 +13,7 @@ from sim3d.engine.vehicles.braking import LINE_GAP_M, SAFETY_GAP_M
 from sim3d.geometry.footprints import last_overlapping
 from sim3d.geometry.index import STOREY_M
 from sim3d.jit import NONE, Record, Table
-from sim3d.network.tables.rows import Precedence
+from sim3d.network.tables.rows import Precedence, margins_of
 from sim3d.network.vehicle_kinds import LONGEST_M, OVERHANG, WIDEST_M
 from sim3d.simulation.live_edit.ground import Foot, Ground, Neighbours
 from sim3d.simulation.live_edit.run_state import VEHICLE_MARKS, Columns, column
@@ -253,15 +253,13 @@ class Places:
         first, count = self._world.turns[["first_conflict", "conflict_count"]][turn].tolist()
         for conflict in self._world.conflicts[first : first + count]:
             for other in self._vehicles[self._holders.get(conflict["turn"], [])]:
-                kinds, theirs_m = (other["kind"], vehicle["kind"]), self._held(other)[1]
-                is_ahead = (
-                    theirs_m < conflict["clear_at"][kinds]
-                    and nose_m < conflict["my_clear_at"][kinds]
-                )
-                least_m, most_m = conflict["lag"][kinds], conflict["lead"][kinds]
+                margin = margins_of(self._world, conflict, other["kind"], vehicle["kind"])
+                theirs_m = self._held(other)[1]
+                is_ahead = theirs_m < margin["clear_at"] and nose_m < margin["my_clear_at"]
+                least_m, most_m = margin["lag"], margin["lead"]
                 is_abreast = least_m + ORDER_SLACK_M < theirs_m - nose_m < most_m - ORDER_SLACK_M
-                is_held = (vehicle["cleared"] or conflict["is_early"][kinds]) and (
-                    other["cleared"] or conflict["is_early_for_them"][kinds]
+                is_held = (vehicle["cleared"] or margin["is_early"]) and (
+                    other["cleared"] or margin["is_early_for_them"]
                 )
                 is_ahead &= bool(is_held)
                 if is_ahead and is_abreast and conflict["precedence"] != Precedence.SAME_LANE:

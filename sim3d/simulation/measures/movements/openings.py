@@ -8,7 +8,7 @@ from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
 from sim3d.machines.terms.readings import Aspect
 from sim3d.network.junctions.gaps import USUAL
-from sim3d.network.tables.rows import Precedence
+from sim3d.network.tables.rows import Precedence, margins_of
 from sim3d.network.vehicle_kinds import BICYCLE
 from sim3d.simulation.measures.sampling import Batch
 
@@ -89,7 +89,7 @@ class OpeningFinder:
         places, conflicts = self._conflicts.of(vehicles["turn"][rows])
         rows, mine = rows[places], self._mine[conflicts]
         kinds, at = vehicles["kind"][rows], samples[rows]
-        clear_m = self._world.conflicts["clear_at"][conflicts, kinds, CAR]
+        clear_m = margins_of(self._world, self._world.conflicts[conflicts], kinds, CAR)["clear_at"]
         due_s = (clear_m + to_line_m[rows]) / speeds[rows]
         is_on_red = is_red[at, mine]
         needed_s = np.where(is_on_red, USUAL["sign_kerb"].critical_s, self._useless_s[mine])
