@@ -11,6 +11,7 @@ from sim3d.level.fields import Kind, Name, Number, Point, Section
 MAX_TIMETABLES = 100_000
 MAX_TIMES = 500_000
 MAX_VEHICLE_TYPES = 2_000
+MAX_RIDES = 20
 
 
 def _in_order(times: list[float]) -> list[float]:
@@ -91,4 +92,4 @@ class PedestrianDepartures(Section):
     start: Point = Field(alias="from")
     end: Point = Field(alias="to")
     at_s: Times
-    rides: Annotated[list[Ride], Field(max_length=20)] = []
+    rides: Annotated[list[Ride], Field(max_length=MAX_RIDES)] = []

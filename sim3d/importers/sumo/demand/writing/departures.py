@@ -1,0 +1,70 @@
+"""The trips of vehicles, gathered by route into departures and bus lines."""
+
+from collections import defaultdict
+from functools import cache
+
+from sim3d.importers.sumo.demand.model import Demand, Trip
+from sim3d.importers.sumo.demand.writing.buses import LONGEST_STAY_S, Buses
+from sim3d.importers.sumo.demand.writing.drivers import Types
+from sim3d.importers.sumo.demand.writing.kerbs import Kerbs
+from sim3d.importers.sumo.demand.writing.run_length import free_time_s
+from sim3d.importers.sumo.streets.places import Document, Drive, Streets
+from sim3d.level.demand import MAX_ROUTE_ROADS
+
+Groups = dict[tuple[object, ...], list[Trip]]
+
+
+def drives_of(demand: Demand, streets: Streets) -> dict[Drive, list[Trip]]:
+    drive_of, found = cache(streets.drive), defaultdict(list)
+    for trip in demand.trips:
+        drive = drive_of(trip.edges, trip.kind, trip.start_m, trip.end_m)
+        if drive and len(drive.route) <= MAX_ROUTE_ROADS:
+            found[drive].append(trip)
+        else:
+            demand.tally.add("Left out, as these streets have no way along their route", trip.name)
+    return found
+
+
+class Timetable:
+    def __init__(self, demand: Demand, kerbs: Kerbs) -> None:
+        self._demand, self._kerbs = demand, kerbs
+        self.types, self.buses = Types(demand.tally), Buses(kerbs, demand.tally)
+        self.departures: list[Document] = []
+
+    def add(self, drive: Drive, trips: list[Trip]) -> None:
+        """Cyclists are kept apart, as they have a queue of their own at a gate."""
+        groups: Groups = defaultdict(list)
+        for trip in trips:
+            service = (trip.vehicle_type, trip.line) if trip.runs_a_line else None
+            groups[trip.kind == "bicycle", trip.stops, service].append(trip)
+        for group in groups.values():
+            kinds = [self.types.name_of(trip.vehicle_type, trip.kind) for trip in group]
+            if group[0].runs_a_line and self.buses.add_line(group, drive, kinds[0]):
+                continue
+            entry = {
+                "gate": drive.gate,
+                "route": list(drive.route),
+                "to": drive.to,
+                "kind": kinds if len(set(kinds)) > 1 else kinds[0],
+                "at_s": [round(trip.depart_s, 2) for trip in group],
+            }
+            stops = group[0].stops and not group[0].runs_a_line and self._deliveries(drive, group)
+            self.departures.append(entry | ({"deliveries": stops} if stops else {}))
+
+    def _deliveries(self, drive: Drive, trips: list[Trip]) -> list[Document]:
+        """One on each road at most, so two on the same road become one."""
+        trip, stretches = trips[0], self._kerbs.along(drive)
+        made: dict[int, Document] = {}
+        for place, duration_s, until_s in trip.stops:
+            near = self._kerbs.near(stretches[max(made, default=0) :], place.edge, place.along_m)
+            stretch = min(near, key=lambda each: each.apart_m, default=None)
+            if stretch is None or trip.kind == "bicycle":
+                self._demand.tally.add("Stops on a lane that are not made", trip.name, len(trips))
+                continue
+            edges = trip.edges[: trip.edges.index(place.edge) if place.edge in trip.edges else 0]
+            there_s = free_time_s(self._demand.scenario.net, edges, trip.vehicle_type)
+            stay_s = max(duration_s, until_s - there_s - sum(d["stay_s"] for d in made.values()))
+            at = stretch.point_at(stretch.wanted_m)
+            own = made.setdefault(stretch.step, {"road": stretch.leg.road, "at": at, "stay_s": 0})
+            own["stay_s"] = min(round(own["stay_s"] + stay_s, 2), LONGEST_STAY_S)
+        return list(made.values())
