@@ -1,7 +1,9 @@
-"""The spatial index: bodies in layers, each sorted by the grid cell that holds the body's centre.
+"""The spatial index: bodies in layers, each listed in every grid cell that it is near.
 
-A row of cells is then one run of entries. The grid wraps round, so its size follows the number of
-bodies and not the map. Layers share nothing, so two threads can sort one each.
+So a search of a person's or a car's surroundings reads one cell of each layer, and a body is filed
+again only when it nears or leaves a cell. Lists are kept in the order of the bodies, so a search
+does not depend on what went before. The grid wraps round, so its size follows the number of bodies
+and not the map. Layers share nothing, so two threads can update one each.
 """
 
 import math
@@ -10,54 +12,63 @@ from typing import Protocol
 import numpy as np
 
 from sim3d.geometry.footprints import BOX
-from sim3d.jit import Record, Table, kernel, new_table, record_type
+from sim3d.jit import NONE, Record, Table, inlined, kernel, new_table, record_type
 
 Point = tuple[float, float, float]
 
 CELL_M = 16.0
-CELLS_PER_BODY = 2  # at least
-LEAST_SIDE = 8
+NEAR_M = 3.0  # from a body's bounds
+MOST_LINES = 4  # rows or columns that a body is filed in, which limits its bounds to 42 m
+CELLS_PER_BODY = 8  # at least
 STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
 ABSENT, ANY_TYPE, ANY_HEIGHT = 0, -1, math.nan
 
 # `type` is a single bit that says what it is, or ABSENT. `marks` are the owner's to set.
 BODY = record_type(id=int, type=int, marks=int, vx=float, vy=float, box=BOX)
-# What a search needs to know of a body: its upright bounds, as half sizes round its centre.
+# What a search needs to know of a body: its upright bounds, as half sizes round its centre, and
+# the first and last columns and rows that it is filed in.
 ENTRY = record_type(
     x=float,
     y=float,
     z=np.float32,
     reach_x=np.float32,
     reach_y=np.float32,
-    body=np.int32,
     type=np.int32,
+    west=np.int32,
+    east=np.int32,
+    south=np.int32,
+    north=np.int32,
 )
+CELL = record_type(first=np.int32, count=np.int16, types=np.int16)
 LAYER = record_type(
-    first_body=int,  # and its first entry
+    first_body=int,
     body_count=int,
     first_cell=int,
     side=int,  # of its grid, a power of two
     types=int,  # that it holds just now
-    reach=float,  # the greatest of any entry
 )
 
 
 class Index(Protocol):
     layers: Table
-    cells: Table  # each cell's first entry
-    entries: Table
+    cells: Table
+    entries: Table  # one for each body
+    next_bodies: Table  # for each body, the next in each of its cells
     bodies: Table
     found: Table  # the bodies that `gather` found last
 
 
 def index_tables(*room: int) -> dict[str, Table]:
     """The tables of an index whose layers have room for so many bodies each."""
-    cells = [max(4 * CELLS_PER_BODY * count, LEAST_SIDE**2) + 1 for count in room]
-    firsts = {"first_body": np.cumsum(room) - room, "first_cell": np.cumsum(cells) - cells}
+    side = MOST_LINES
+    while side**2 < CELLS_PER_BODY * sum(room):
+        side *= 2
+    firsts = {"first_body": np.cumsum(room) - room, "first_cell": np.arange(len(room)) * side**2}
     return {
-        "layers": new_table(len(room), LAYER, **firsts),
-        "cells": np.zeros(sum(cells), np.int32),
+        "layers": new_table(len(room), LAYER, side=side, **firsts),
+        "cells": new_table(len(room) * side**2, CELL),
         "entries": new_table(sum(room), ENTRY),
+        "next_bodies": np.zeros(sum(room) * MOST_LINES**2, np.int32),
         "bodies": new_table(sum(room), BODY),
         "found": np.zeros(sum(room) + 1, np.int64),
     }
@@ -69,48 +80,92 @@ def _line(coordinate: float) -> int:
 
 
 @kernel
-def _cell(layer: Record, column: int, row: int) -> int:
-    return layer.first_cell + (row & (layer.side - 1)) * layer.side + (column & (layer.side - 1))
+def _cell(index: Index, layer: Record, column: int, row: int) -> Record:
+    place = (row & (layer.side - 1)) * layer.side + (column & (layer.side - 1))
+    return index.cells[layer.first_cell + place]
 
 
 @kernel
-def sort_layer(index: Index, layer: Record, body_count: int) -> None:
-    """File the layer's first bodies by cell, once they are written (a counting sort)."""
-    layer.body_count, layer.side = body_count, LEAST_SIDE
-    while layer.side**2 < CELLS_PER_BODY * body_count:
-        layer.side *= 2
-    _find_cell_ends(index, layer)
-    types, reach = ABSENT, 0.0
-    for number in range(layer.first_body + body_count - 1, layer.first_body - 1, -1):
-        body = index.bodies[number]
-        if body.type != ABSENT:
-            cell = _cell(layer, _line(body.box.x), _line(body.box.y))
-            index.cells[cell] -= 1
-            entry = index.entries[index.cells[cell]]
-            entry.body, entry.type = number, body.type
-            _bound(entry, body.box)
-            types, reach = types | body.type, max(reach, max(entry.reach_x, entry.reach_y))
-    layer.types, layer.reach = types, reach
+def _links(index: Index, column: int, row: int) -> int:
+    """Where a cell's links start in `next_bodies`. No two cells of a body have the same."""
+    return (row % MOST_LINES * MOST_LINES + column % MOST_LINES) * len(index.entries)
 
 
 @kernel
-def _find_cell_ends(index: Index, layer: Record) -> None:
-    first, last = layer.first_cell, layer.first_cell + layer.side**2  # which only ends the others
-    index.cells[first : last + 1] = 0
-    for number in range(layer.first_body, layer.first_body + layer.body_count):
-        body = index.bodies[number]
-        index.cells[_cell(layer, _line(body.box.x), _line(body.box.y))] += body.type != ABSENT
-    end = layer.first_body
-    for cell in range(first, last + 1):
-        end += index.cells[cell]
-        index.cells[cell] = end
+def update_layer(index: Index, layer: Record, body_count: int) -> None:
+    """Bring a layer up to date with its first bodies, once they are written."""
+    first, types = layer.first_body, ABSENT
+    for number in range(first + body_count, first + layer.body_count):
+        index.bodies[number].type = ABSENT
+    for number in range(first, first + max(body_count, layer.body_count)):
+        body, entry = index.bodies[number], index.entries[number]
+        _bound(entry, body.box)
+        x, y, reach_x, reach_y = entry.x, entry.y, entry.reach_x + NEAR_M, entry.reach_y + NEAR_M
+        west, east = _line(x - reach_x), _line(x + reach_x)
+        south, north = _line(y - reach_y), _line(y + reach_y)
+        # One branch for all five: a processor would guess each wrong too often.
+        moved = west ^ entry.west | east ^ entry.east | south ^ entry.south | north ^ entry.north
+        if moved | body.type ^ entry.type:
+            _file(index, layer, number, False)
+            entry.west, entry.east, entry.south, entry.north = west, east, south, north
+            entry.type = body.type
+            _file(index, layer, number, True)
+        types |= body.type
+    layer.body_count, layer.types = body_count, types
 
 
 @kernel
 def _bound(entry: Record, box: Record) -> None:
-    entry.x, entry.y, entry.z = box.x, box.y, box.z
     entry.reach_x = box.half_length * abs(box.dx) + box.half_width * abs(box.dy)
     entry.reach_y = box.half_length * abs(box.dy) + box.half_width * abs(box.dx)
+    entry.x, entry.y, entry.z = box.x, box.y, box.z
+
+
+@kernel
+def _file(index: Index, layer: Record, number: int, is_in: bool) -> None:
+    """Put a body into the cells that its entry names, or take it out."""
+    entry = index.entries[number]
+    if entry.type == ABSENT:
+        return
+    for row in range(entry.south, min(entry.north + 1, entry.south + MOST_LINES)):
+        for column in range(entry.west, min(entry.east + 1, entry.west + MOST_LINES)):
+            cell, links = _cell(index, layer, column, row), _links(index, column, row)
+            if is_in:
+                _insert(index, cell, links, number)
+            else:
+                _remove(index, cell, links, number)
+
+
+@kernel
+def _insert(index: Index, cell: Record, links: int, number: int) -> None:
+    before, after, left = NONE, cell.first, cell.count
+    while left > 0 and after < number:
+        before, after, left = after, index.next_bodies[links + after], left - 1
+    _join(index, cell, links, before, number)
+    index.next_bodies[links + number] = after
+    cell.count += 1
+    cell.types |= index.entries[number].type
+
+
+@kernel
+def _remove(index: Index, cell: Record, links: int, number: int) -> None:
+    before, each, types = NONE, cell.first, ABSENT
+    for _ in range(cell.count):
+        after = index.next_bodies[links + each]
+        if each == number:
+            _join(index, cell, links, before, after)
+        else:
+            types |= index.entries[each].type
+        before, each = each, after
+    cell.count, cell.types = cell.count - 1, types
+
+
+@kernel
+def _join(index: Index, cell: Record, links: int, before: int, after: int) -> None:
+    if before == NONE:
+        cell.first = after
+    else:
+        index.next_bodies[links + before] = after
 
 
 @kernel
@@ -121,36 +176,69 @@ def holds_any(index: Index, types: int) -> bool:
     return held & types != 0
 
 
-@kernel
-def gather(index: Index, types: int, centre: Point, reach_x: float, reach_y: float) -> int:
-    """List in `found` the bodies of some types whose bounds touch an upright box. Says how many."""
-    (x, y, z), count = centre, 0
+@inlined
+def count_near(index: Index, x: float, y: float) -> int:
+    """No fewer than the bodies whose bounds are within `NEAR_M` of a point, and quick to tell."""
+    column, row, count = _line(x), _line(y), 0
     for number in range(len(index.layers)):
-        layer = index.layers[number]
-        if layer.types & types == 0:
-            continue
-        first_column, end_column = _span(layer, x, reach_x)
-        first_row, end_row = _span(layer, y, reach_y)
-        for row in range(first_row, end_row):
-            column = first_column
-            while column < end_column:  # twice, where the grid wraps
-                cell, start = _cell(layer, column, row), column
-                column = min(end_column, (column | (layer.side - 1)) + 1)
-                for place in range(index.cells[cell], index.cells[cell + column - start]):
-                    entry = index.entries[place]
-                    index.found[count] = entry.body
-                    # No branches: a processor would guess them wrong too often.
-                    count += (
-                        (abs(entry.x - x) <= reach_x + entry.reach_x)
-                        & (abs(entry.y - y) <= reach_y + entry.reach_y)
-                        & (not abs(entry.z - z) >= STOREY_M)
-                        & (entry.type & types != 0)
-                    )
+        if index.layers[number].types != ABSENT:
+            count += _cell(index, index.layers[number], column, row).count
     return count
 
 
 @kernel
-def _span(layer: Record, middle: float, reach: float) -> tuple[int, int]:
-    """The rows or columns in which a body within reach may be filed, each at most once."""
-    first, last = _line(middle - reach - layer.reach), _line(middle + reach + layer.reach)
-    return first, min(last + 1, first + layer.side)
+def gather(index: Index, types: int, centre: Point, reach_x: float, reach_y: float) -> int:
+    """List in `found` the bodies of some types whose bounds touch an upright box. Says how many."""
+    return gather_but(index, types, centre, reach_x, reach_y, NONE)
+
+
+@kernel
+def gather_but(
+    index: Index, types: int, centre: Point, reach_x: float, reach_y: float, left_out: int
+) -> int:
+    """As `gather`, but for one body."""
+    count = 0
+    west, east = _span(centre[0], reach_x)
+    south, north = _span(centre[1], reach_y)
+    for place in range(len(index.layers)):
+        layer = index.layers[place]
+        if layer.types & types == 0:
+            continue
+        if (east - west) * (north - south) > layer.body_count:  # it is quicker to try them all
+            for number in range(layer.first_body, layer.first_body + layer.body_count):
+                index.found[count] = number
+                is_hit = _touches(index.entries[number], types, centre, reach_x, reach_y)
+                count += is_hit & (number != left_out)
+            continue
+        for row in range(south, north + 1):
+            for column in range(west, east + 1):
+                cell = _cell(index, layer, column, row)
+                if cell.types & types == 0:
+                    continue
+                number, links = cell.first, _links(index, column, row)
+                for _ in range(cell.count):
+                    entry, index.found[count] = index.entries[number], number
+                    # A body counts only in the first of its cells that the search reads.
+                    is_first = (column == max(west, entry.west)) & (row == max(south, entry.south))
+                    is_hit = _touches(entry, types, centre, reach_x, reach_y)
+                    count += is_hit & is_first & (number != left_out)
+                    number = index.next_bodies[links + number]
+    return count
+
+
+@kernel
+def _span(middle: float, reach: float) -> tuple[int, int]:
+    """The first and last rows or columns to read, so as to meet every body within reach."""
+    beyond = max(reach - NEAR_M, 0.0)
+    return _line(middle - beyond), _line(middle + beyond)
+
+
+@inlined
+def _touches(entry: Record, types: int, centre: Point, reach_x: float, reach_y: float) -> bool:
+    """With no branches, which a processor would guess wrong too often."""
+    return (
+        (abs(entry.x - centre[0]) <= reach_x + entry.reach_x)
+        & (abs(entry.y - centre[1]) <= reach_y + entry.reach_y)
+        & (not abs(entry.z - centre[2]) >= STOREY_M)
+        & (entry.type & types != 0)
+    )

@@ -1,6 +1,6 @@
 """Kernels, and the tables that they work on. Only this package knows numba."""
 
-from sim3d.jit.compiling import entry_point, kernel
+from sim3d.jit.compiling import entry_point, inlined, kernel
 from sim3d.jit.records import (
     NONE,
     Record,
@@ -20,6 +20,7 @@ __all__ = [
     "entry_point",
     "first_of",
     "index_into",
+    "inlined",
     "kernel",
     "new_table",
     "one_of",

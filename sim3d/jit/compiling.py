@@ -22,12 +22,18 @@ _OPTIONS = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
     "boundscheck": IS_DEBUG,
+    "forceinline": False,  # or a kernel would take it from its first caller
 }
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that other kernels call. A test can call it too, which compiles it."""
     return cast(Function, LinkedFunction(function, _OPTIONS))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is copied into each caller, where a profile shows that the call costs time."""
+    return cast(Function, LinkedFunction(function, _OPTIONS | {"forceinline": True}))
 
 
 def entry_point(function: Function) -> Function:

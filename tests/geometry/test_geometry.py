@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sim3d.engine.vehicles.braking import HARDEST_MPS2, safe_speed
 from sim3d.geometry.footprints import BOX, Ray, hit_distance, overlap
-from sim3d.geometry.index import ANY_TYPE, gather, index_tables, sort_layer
+from sim3d.geometry.index import ANY_TYPE, gather, index_tables, update_layer
 from sim3d.jit.table_set import TableSet
 from tests.watching import footprints
 
@@ -82,7 +82,7 @@ def test_the_index_finds_each_body_whose_bounds_touch_a_box_once(index, rows, se
         return {n for n, row in enumerate(rows) if shape(row, grown_m).envelope.intersects(area)}
 
     index.bodies["box"][: len(rows)], index.bodies["type"] = table(*rows), 1
-    sort_layer(index, index.layers[0], len(rows))
+    update_layer(index, index.layers[0], len(rows))
     found = index.found[: gather(index, ANY_TYPE, (x, y, 0.0), reach_x, reach_y)].tolist()
 
     assert len(found) == len(set(found))

@@ -34,6 +34,7 @@ MACHINE = record_type(
 # The target that an agent is making for.
 TASK = record_type(
     target=index_into("targets"),
+    sidewalk=index_into("sidewalks"),  # where a person comes nearest to it
     must_reroute=bool,
     is_found=bool,
     is_reached=bool,
@@ -47,7 +48,6 @@ TASK = record_type(
     vehicle=index_into("vehicle_slots"),
     person=index_into("people"),
     lane=index_into("lanes"),  # where a driver comes nearest to it
-    sidewalk=index_into("sidewalks"),  # or a person does
     along=float,
     inward=float,  # from the sidewalk's middle, away from the road
     room=float,  # in which a driver who keeps behind it must be able to stop
@@ -202,58 +202,60 @@ VEHICLE = record_type(
 )
 
 PERSON = record_type(
-    id=starting_at(NONE),
-    key=int,
-    stream=index_into("streams"),
-    goal=index_into("gates"),
-    machine=MACHINE,
+    # What every tick reads comes first, so that it fills few lines of the processor's cache.
     box=BOX,
-    pace=float,
-    keeps_right=float,  # its line: 0 in the middle of the sidewalk, 1 at its right edge
-    sidewalk=index_into("sidewalks"),
-    along=float,
-    direction=float,  # 1 or -1, along the sidewalk
     vx=float,
     vy=float,
-    speed=float,
-    distance=float,
-    draws=int,
-    stalled=float,  # for how long it has tried in vain to walk on
-    detour=float,  # the offset to the left of a gap that the rays found; NaN if there is none
-    detour_within=float,  # how far ahead the obstacle closes the line that it is on
-    kerb=index_into("kerbs"),  # where it means to cross
-    spot=int,  # its place to wait there
-    crossing_line=float,  # its offset to the left of the crosswalk's middle
+    id=starting_at(NONE),
+    vehicle=index_into("vehicle_slots"),  # that it rides in
     at_kerb=bool,
     granted=bool,  # to cross: from its kerb, or with none by its passage
-    granted_at=int,  # a tick
     on_road=bool,
     on_island=bool,  # between two stages of a crossing
+    speed=float,
+    distance=float,
+    pace=float,
+    keeps_right=float,  # its line: 0 in the middle of the sidewalk, 1 at its right edge
+    walk=WALK,
+    kerb_wait=float,  # for anything, at this crosswalk
+    stalled=float,  # for how long it has tried in vain to walk on
+    detour=float,  # the offset to the left of a gap that the rays found; NaN if there is none
+    along=float,
+    direction=float,  # 1 or -1, along the sidewalk
+    sidewalk=index_into("sidewalks"),
+    kerb=index_into("kerbs"),  # where it means to cross
+    spot=int,  # its place to wait there
+    goal=index_into("gates"),
+    door=index_into("doors"),  # that it makes for, if any
+    companion=index_into("people"),
+    call=index_into("stop_calls"),  # where it would board, if a bus is quicker
+    seat=index_into("seats"),
+    car=index_into("vehicle_slots"),  # that they have parked, and are going back to
+    in_doorway=bool,  # on its way out
+    is_slow=bool,
+    machine=MACHINE,
+    task=TASK,
+    key=int,
+    stream=index_into("streams"),
+    draws=int,
+    # Crossing.
+    crossing_line=float,  # its offset to the left of the crosswalk's middle
+    waited=float,  # for traffic
+    granted_at=int,  # a tick
     # With a grant, and out from the kerb: where it is, the ground that it holds in this tick, and
     # how far it means to go before it looks again, which is infinite for all the way.
     out=float,
     may_go_back_to=float,
     may_go_to=float,
     goes_to=float,
-    waited=float,  # for traffic
-    kerb_wait=float,  # for anything, at this crosswalk
-    walk=WALK,
+    passage=PASSAGE,
+    overruled_at=starting_at(NEVER),
+    detour_within=float,  # how far ahead an obstacle closes the line that it is on
     # Errands.
-    door=index_into("doors"),  # that it makes for, if any
     is_replaced=bool,  # on going indoors or boarding, as one of the population
-    in_doorway=bool,  # on its way out
-    is_slow=bool,
-    companion=index_into("people"),
-    call=index_into("stop_calls"),  # where it would board, if a bus is quicker
-    last_call=index_into("stop_calls", start=0),  # and alight
     takes_bus=bool,
+    last_call=index_into("stop_calls", start=0),  # where it would alight
     place=one_of(range(MOST_PLACES), start=NONE),  # in the row at its stop
     bus_wait=float,
-    vehicle=index_into("vehicle_slots"),  # that it rides in
-    overruled_at=starting_at(NEVER),
-    task=TASK,
-    passage=PASSAGE,
-    seat=index_into("seats"),
     seat_until=int,  # a tick
-    car=index_into("vehicle_slots"),  # that they have parked, and are going back to
 )

@@ -7,7 +7,7 @@ from sim3d.engine.core.codes import PEDESTRIAN, VEHICLES, BodyType, Layer
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.conduct import is_worth_passing
 from sim3d.geometry.footprints import extent, overlap
-from sim3d.geometry.index import ABSENT, ANY_TYPE, gather, sort_layer
+from sim3d.geometry.index import ABSENT, ANY_TYPE, gather, update_layer
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 
@@ -35,7 +35,7 @@ def index_bodies(world: World, part: int, parts: int) -> None:
             count = _copy_people(world)
         else:
             count = _copy_obstacles(world)
-        sort_layer(world, world.layers[layer], count)
+        update_layer(world, world.layers[layer], count)
 
 
 @kernel

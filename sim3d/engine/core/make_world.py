@@ -88,6 +88,7 @@ def _start_from_network(world: World) -> None:
     world.qualities[:] = world.roads["quality"]
     world.call_states["ride_time"] = world.stop_calls["ride_time"]
     world.conflict_turns["turn"] = world.conflicts["turn"]
+    world.crossing_turns["turn"] = world.crossings["turn"]
     states, plans = world.controller_states, world.controllers["plan"]
     states["plan"] = states["next_plan"] = plans
     firsts = world.controllers["first_phases"][np.arange(len(plans)), plans]

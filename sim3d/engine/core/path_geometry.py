@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.network.vehicle_kinds import BICYCLE, OVERHANG
 
 
@@ -34,7 +34,7 @@ def sample_before(path: Record, along: float) -> int:
     return min(max(int(along * path.samples_per_m), 0), path.sample_count - 2)
 
 
-@kernel
+@inlined
 def place_on(world: World, path: Record, along: float) -> Place:
     step = sample_before(path, along)
     before = world.samples[path.first_sample + step]

@@ -7,7 +7,6 @@ may look at a free slot, or at one that another thread is writing.
 from sim3d.engine.core.path_geometry import sample_before
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import held_turn, past_line
-from sim3d.engine.pedestrians.steering import AIM_AHEAD_M
 from sim3d.engine.vehicles.conduct import is_holding
 from sim3d.engine.vehicles.motion import BEND_LOOKAHEAD_S
 from sim3d.jit import NONE, Record, kernel
@@ -48,15 +47,6 @@ def fetch_for_driving(world: World, slot: int) -> None:
         turn = world.turns[vehicle.turn]
         prefetch(world.samples[turn.path.first_sample])
         prefetch(world.samples[world.lanes[turn.to_lane].path.first_sample])
-
-
-@kernel
-def fetch_for_walking(world: World, slot: int) -> None:
-    if slot + NEAR < world.run[0].person_slots:
-        person = world.people[slot + NEAR]
-        path = world.sidewalks[person.sidewalk].path
-        _fetch_place(world, path, person.along)
-        _fetch_place(world, path, person.along + person.direction * AIM_AHEAD_M)
 
 
 @kernel

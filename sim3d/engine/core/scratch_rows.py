@@ -22,15 +22,20 @@ VEHICLE_NOTE = record_type(
     delay=float,
     step=float,
 )
+# Only some people have one. Those are chained, from the first slot of each thread's part.
 PERSON_NOTE = record_type(
     has_changed=bool,
     has_work=bool,
     is_crossing=bool,  # by a crosswalk, or asking to
     is_mid_block=bool,
     is_overruled=bool,
-    next_user=int,  # of the same crosswalk
-    step=float,
+    next_noted=index_into("people"),
+    next_user=index_into("people"),  # of the same crosswalk
+    walked_um=int,  # by all of a part; whole numbers add up alike, however they are divided
 )
+PLACE = record_type(x=float, y=float, z=float, dx=float, dy=float)
+# A step that is being worked out: the places on the sidewalk where it starts and that it aims at.
+STRIDE = record_type(here=PLACE, ahead=PLACE, x=float, y=float, slot=int)
 CROSSWALK_USE = record_type(
     first_user=index_into("people"),  # of those who hold a grant or ask for one
     next_user=index_into("people"),  # the first to come of those who make for its kerbs

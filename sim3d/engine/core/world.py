@@ -9,7 +9,7 @@ import math
 from sim3d.engine.core import scratch_rows, state_rows
 from sim3d.engine.core.agent_rows import PERSON, VEHICLE
 from sim3d.engine.measures import tally_rows
-from sim3d.geometry.index import BODY, ENTRY, LAYER
+from sim3d.geometry.index import BODY, CELL, ENTRY, LAYER
 from sim3d.jit import NONE, index_into, one_of, starting_at
 from sim3d.jit.table_set import TableSet, scratch, table
 from sim3d.machines.terms import rows as chart_rows
@@ -121,17 +121,20 @@ class World(TableSet):
 
     # The spatial index: see `sim3d.geometry.index`.
     layers = scratch(LAYER)
-    cells = scratch("int32")
+    cells = scratch(CELL)
     entries = scratch(ENTRY)
+    next_bodies = scratch("int32")
     bodies = scratch(BODY)
     found = scratch(int)  # each thread has its own
 
     # Working space.
     loop_links = scratch(LOOP_LINK)
     conflict_turns = scratch(scratch_rows.CONFLICT_TURN, per="conflicts")  # close, for a quick scan
+    crossing_turns = scratch(scratch_rows.CONFLICT_TURN, per="crossings")  # likewise
     crosswalk_uses = scratch(scratch_rows.CROSSWALK_USE, per="crosswalks")
     vehicle_notes = scratch(scratch_rows.VEHICLE_NOTE, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
+    strides = scratch(scratch_rows.STRIDE, per="people")  # each thread uses the first of its part
     members = scratch(scratch_rows.MEMBERS, per="selections")
     first_free = scratch(scratch_rows.FIRST_FREE, per="run")
     route_queue = scratch(int, per="ways")

@@ -29,7 +29,7 @@ def trace_rays(world: World, pieces: Table) -> int:
         person = world.people[slot]
         if person.id == NONE or person.vehicle != NONE:
             continue
-        box, near = person.box, gather_neighbours(world, person)
+        box, near = person.box, gather_neighbours(world, slot)
         for index in range(DRAWN_OF_FAN):
             ray = fan_ray(Ray(box.x, box.y, box.z, box.dx, box.dy, REACH_M, 0.0), FAN[index])
             count = _add(

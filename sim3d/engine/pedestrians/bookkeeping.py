@@ -14,6 +14,7 @@ from sim3d.engine.pedestrians.corridors import (
     is_going_in,
     is_mid_block,
     makes_for,
+    place_of,
     to_end,
     to_kerb,
     update_along,
@@ -23,7 +24,7 @@ from sim3d.engine.pedestrians.mid_block import reach_far_side
 from sim3d.engine.routing.wayfinding import choose_kerb, face_farther_end, has_goal, set_out
 from sim3d.engine.transit.passengers import alight
 from sim3d.engine.transit.rides import get_out
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.machines.terms.behaviour import Act
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.network.tables.rows import Connection
@@ -75,11 +76,12 @@ def book_arrival(world: World, slot: int) -> None:
         _reach_end(world, slot)
 
 
-@kernel
+@inlined
 def _is_at_join(world: World, person: Record) -> bool:
-    if not makes_for(world, person, Connection.JOIN) or _is_backing_off(person):
+    if person.kerb == NONE or abs(to_kerb(world, person)) >= JOIN_WITHIN_M:
         return False
-    return abs(to_kerb(world, person)) < JOIN_WITHIN_M and not person.in_doorway
+    is_free = not (_is_backing_off(person) or person.in_doorway)
+    return is_free and makes_for(world, person, Connection.JOIN)
 
 
 @kernel
@@ -174,7 +176,7 @@ def _reach_far_kerb(world: World, person: Record) -> None:
 @kernel
 def _try_door(world: World, slot: int) -> None:
     run, person = world.run[0], world.people[slot]
-    corridor, door = corridor_of(world, person), world.doors[person.door]
+    corridor, door = corridor_of(world, person, place_of(world, person)), world.doors[person.door]
     beyond_edge = corridor.offset * person.direction * door.side - corridor.half_width - EDGE_M
     if beyond_edge > door.forecourt + DEPTH_M - INSIDE_M:
         drop_person(world, slot)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sim3d.engine.core.path_geometry import Place, place_on
 from sim3d.engine.core.world import World
 from sim3d.geometry.footprints import norm
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.machines.terms.behaviour import Landmark, Side
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M
 from sim3d.network.tables.rows import STEPS_PACE, Connection
@@ -39,7 +39,7 @@ class Corridor(NamedTuple):
 
 
 @kernel
-def _within(sidewalk: Record, along: float) -> float:
+def onto(sidewalk: Record, along: float) -> float:
     """A distance brought onto a sidewalk: round a loop, or back to the nearer end."""
     length = sidewalk.path.length
     if along < 0 or along > length:
@@ -49,10 +49,10 @@ def _within(sidewalk: Record, along: float) -> float:
 
 @kernel
 def sidewalk_place(world: World, sidewalk: Record, along: float) -> Place:
-    return place_on(world, sidewalk.path, _within(sidewalk, along))
+    return place_on(world, sidewalk.path, onto(sidewalk, along))
 
 
-@kernel
+@inlined
 def half_width_at(world: World, index: int, along: float) -> float:
     sidewalk = world.sidewalks[index]
     if sidewalk.width_count == 0:
@@ -76,7 +76,7 @@ def to_road_at(world: World, index: int, along: float) -> float:
 
 @kernel
 def _widths_at(world: World, sidewalk: Record, along: float) -> Record:
-    sample = int(_within(sidewalk, along) * sidewalk.path.samples_per_m + 0.5)
+    sample = int(onto(sidewalk, along) * sidewalk.path.samples_per_m + 0.5)
     return world.walk_widths[sidewalk.first_width + min(sample, sidewalk.width_count - 1)]
 
 
@@ -134,10 +134,16 @@ def crossing_length(world: World, person: Record) -> float:
 
 
 @kernel
-def corridor_of(world: World, person: Record) -> Corridor:
+def place_of(world: World, person: Record) -> Place:
+    """On the middle of their sidewalk."""
+    return sidewalk_place(world, world.sidewalks[person.sidewalk], person.along)
+
+
+@kernel
+def corridor_of(world: World, person: Record, here: Place) -> Corridor:
     if is_mid_block(person):
         return _passage(world, person)
-    return _crosswalk(world, person) if is_off_sidewalk(person) else _sidewalk(world, person)
+    return _crosswalk(world, person) if is_off_sidewalk(person) else _sidewalk(world, person, here)
 
 
 @kernel
@@ -149,10 +155,12 @@ def point_ahead(world: World, person: Record, ahead: float, left: float) -> tupl
         return kerb_point(world.kerbs[person.kerb], across(world, person)[0] + ahead, left)
     along = person.along + person.direction * ahead
     place = sidewalk_place(world, world.sidewalks[person.sidewalk], along)
-    return (
-        place.x - place.dy * left * person.direction,
-        place.y + place.dx * left * person.direction,
-    )
+    return left_of(place, left * person.direction)
+
+
+@kernel
+def left_of(place: Place, left: float) -> tuple[float, float]:
+    return place.x - place.dy * left, place.y + place.dx * left
 
 
 @kernel
@@ -192,7 +200,7 @@ def is_closed(world: World, kerb: int) -> bool:
     return not world.controller_states[controller].served >> place & 1
 
 
-@kernel
+@inlined
 def own_line(world: World, person: Record) -> float:
     """The offset to the left at which the person likes to walk."""
     if is_off_sidewalk(person):
@@ -202,32 +210,36 @@ def own_line(world: World, person: Record) -> float:
     )
 
 
-@kernel
+@inlined
 def to_kerb(world: World, person: Record) -> float:
     """The distance along the sidewalk to the chosen kerb; negative just after passing it."""
     return way_to(world, person, world.kerbs[person.kerb].along) * person.direction
 
 
-@kernel
+@inlined
 def to_end(world: World, person: Record) -> float:
     """How much farther the person's sidewalk lets them walk."""
-    sidewalk = world.sidewalks[person.sidewalk]
-    left = sidewalk.path.length - person.along if person.direction > 0 else person.along
-    return math.inf if sidewalk.is_loop else left - EDGE_M
+    return _to_end(world.sidewalks[person.sidewalk], person, 1.0)
 
 
 @kernel
+def _to_end(sidewalk: Record, person: Record, onward: float) -> float:
+    way = person.direction * onward
+    left = sidewalk.path.length * (way > 0) - way * person.along - EDGE_M
+    return math.inf if sidewalk.is_loop else left
+
+
+@inlined
 def way_to(world: World, person: Record, along: float) -> float:
     """The shorter distance to a place on the person's sidewalk, in the sidewalk's direction."""
     return way_between(world.sidewalks[person.sidewalk], person.along, along)
 
 
-@kernel
+@inlined
 def way_between(sidewalk: Record, start: float, end: float) -> float:
-    distance = end - start
-    if sidewalk.is_loop:
-        distance -= sidewalk.path.length * math.floor(distance / sidewalk.path.length + 0.5)
-    return distance
+    distance, length = end - start, sidewalk.path.length
+    laps = (2 * distance >= length) - (2 * distance < -length)
+    return distance - length * (laps * sidewalk.is_loop)
 
 
 @kernel
@@ -244,10 +256,13 @@ def cost_between(sidewalk: Record, start: float, end: float) -> float:
 @kernel
 def update_along(world: World, person: Record) -> None:
     """Bring the person's place on the sidewalk up to date with their position."""
-    sidewalk = world.sidewalks[person.sidewalk]
-    place = sidewalk_place(world, sidewalk, person.along)
-    along = person.along + (person.box.x - place.x) * place.dx + (person.box.y - place.y) * place.dy
-    person.along, person.box.z = _within(sidewalk, along), place.z
+    advance_along(world, person, place_of(world, person))
+
+
+@inlined
+def advance_along(world: World, person: Record, was: Place) -> None:
+    along = person.along + (person.box.x - was.x) * was.dx + (person.box.y - was.y) * was.dy
+    person.along, person.box.z = onto(world.sidewalks[person.sidewalk], along), was.z
 
 
 @kernel
@@ -290,12 +305,21 @@ def is_queuing(person: Record) -> bool:
     return person.machine.behaviour.side == Side.KERB and is_in_line(person)
 
 
-@kernel
-def _sidewalk(world: World, person: Record) -> Corridor:
+@inlined
+def walked_part(world: World, person: Record, here: Place) -> Corridor:
+    """Of the person's sidewalk, without the verge or any doorway."""
     sidewalk = world.sidewalks[person.sidewalk]
-    place = sidewalk_place(world, sidewalk, person.along)
-    inward = (person.box.y - place.y) * place.dx - (person.box.x - place.x) * place.dy
+    dx, dy = here.dx * person.direction, here.dy * person.direction
+    offset = (person.box.y - here.y) * dx - (person.box.x - here.x) * dy
     half = half_width_at(world, person.sidewalk, person.along) - EDGE_M
+    ahead, back = _to_end(sidewalk, person, 1.0), _to_end(sidewalk, person, -1.0)
+    return Corridor(dx, dy, offset, half, ahead, back, half - offset, half + offset)
+
+
+@kernel
+def _sidewalk(world: World, person: Record, here: Place) -> Corridor:
+    dx, dy, offset, half, ahead, back, _, _ = walked_part(world, person, here)
+    inward = offset * person.direction
     wall_side, road_side = half - inward, half + inward
     is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
     if is_by_crosswalk or is_at_bus_stop(person):
@@ -312,12 +336,8 @@ def _sidewalk(world: World, person: Record) -> Corridor:
         way_in = (door.forecourt + DEPTH_M + EDGE_M) * is_at_door
         wall_side += way_in * (door.side > 0)
         road_side += way_in * (door.side < 0)
-    onward = backward = math.inf
-    if not sidewalk.is_loop:
-        onward, backward = sidewalk.path.length - person.along - EDGE_M, person.along - EDGE_M
-    if person.direction > 0:
-        return Corridor(place.dx, place.dy, inward, half, onward, backward, wall_side, road_side)
-    return Corridor(-place.dx, -place.dy, -inward, half, backward, onward, road_side, wall_side)
+    left, right = (wall_side, road_side) if person.direction > 0 else (road_side, wall_side)
+    return Corridor(dx, dy, offset, half, ahead, back, left, right)
 
 
 @kernel

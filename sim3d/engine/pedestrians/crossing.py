@@ -78,13 +78,20 @@ def _crossings(crosswalk: Record) -> range:
 
 
 @kernel
+def _first_holder(world: World, crossing: int) -> int:
+    """Of a grant for a crossing's turn. Most have none, so their large rows are never read."""
+    slot: int = world.turn_queues[world.crossing_turns[crossing].turn].first
+    return slot
+
+
+@kernel
 def _survey(world: World, index: int) -> None:
     """Whether vehicles hold any of a crosswalk, and whether one of them stands there."""
     use = world.crosswalk_uses[index]
     use.is_held = use.is_obstructed = False
     for row in _crossings(world.crosswalks[index]):
         crossing = world.crossings[row]
-        slot = world.turn_queues[crossing.turn].first
+        slot = _first_holder(world, row)
         while slot != NONE:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):
@@ -161,7 +168,7 @@ def _vehicle_to_let_by(world: World, person: Record) -> int:
     index = world.kerbs[person.kerb].crosswalk
     for row in _crossings(world.crosswalks[index]):
         crossing = world.crossings[row]
-        slot = world.turn_queues[crossing.turn].first
+        slot = _first_holder(world, row)
         while slot != NONE:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):
@@ -283,7 +290,7 @@ def _keep_off_strips(world: World, person: Record) -> None:
         return
     for row in _crossings(world.crosswalks[kerb.crosswalk]):
         crossing = world.crossings[row]
-        slot = world.turn_queues[crossing.turn].first
+        slot = _first_holder(world, row)
         while slot != NONE:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):

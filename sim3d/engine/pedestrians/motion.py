@@ -2,12 +2,14 @@
 
 import math
 
+from sim3d.engine.core.path_geometry import Place
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import target_of
 from sim3d.engine.pedestrians.corridors import (
     DOORWAY_HALF_M,
     EDGE_M,
     Corridor,
+    advance_along,
     beside_sidewalk,
     corridor_of,
     half_width_at,
@@ -21,7 +23,6 @@ from sim3d.engine.pedestrians.corridors import (
     pace_share,
     point_ahead,
     to_kerb,
-    update_along,
     verge_line,
     way_to,
 )
@@ -38,7 +39,6 @@ from sim3d.engine.pedestrians.steering import (
     AIM_AHEAD_M,
     REACH_M,
     Vector,
-    gather_neighbours,
     is_cut_off,
     is_pressed,
     limit_step,
@@ -50,7 +50,7 @@ from sim3d.engine.pedestrians.steering import (
 from sim3d.engine.pedestrians.tasks import place_of_task
 from sim3d.engine.transit.passengers import front_door
 from sim3d.geometry.footprints import Ray, norm
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.machines.terms.behaviour import Act, Halt, Landmark, Side
 from sim3d.network.walkways.doors import DEPTH_M
 
@@ -72,8 +72,8 @@ IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a com
 
 
 @kernel
-def walk(world: World, person: Record) -> float:
-    """Take a step, and return its length."""
+def walk(world: World, person: Record, here: Place, near: int) -> None:
+    """Take a step from a place on the sidewalk, among so many neighbours."""
     dt = world.run[0].dt
     is_backing_off = person.machine.behaviour.act == Act.TURN_BACK
     if is_backing_off and not person.machine.has_acted and not person.granted:
@@ -81,26 +81,30 @@ def walk(world: World, person: Record) -> float:
         person.direction, person.stalled = -person.direction, 0.0
     if is_in_line(person) and should_turn_round(world, person):
         person.direction = -person.direction
-    corridor, near = corridor_of(world, person), gather_neighbours(world, person)
-    vx, vy = _wanted_velocity(world, person, corridor, near)
-    is_resting = vx == 0 and vy == 0
-    push_x, push_y = nudge(world, person, near)
-    share = dt / RESPONSE_S
-    vx, vy = (
-        person.vx + (vx + push_x - person.vx) * share,
-        person.vy + (vy + push_y - person.vy) * share,
-    )
-    if is_resting and push_x == 0 and push_y == 0 and norm(vx, vy) < 0.05:
-        vx = vy = 0.0
-    length = _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
-    _face(world, person, corridor)
+    corridor = corridor_of(world, person, here)
+    wanted = _wanted_velocity(world, person, corridor, near)
+    is_resting = wanted[0] == 0 and wanted[1] == 0
+    step = free_step(person, wanted, nudge(world, person, near), dt)
+    take_step(world, person, limit_step(world, person, corridor, step, near))
+    if not (person.on_road or person.on_island):
+        advance_along(world, person, here)
+    face(world, person, corridor.dx, corridor.dy)
     person.in_doorway &= abs(corridor.offset) > corridor.half_width
     is_trying = not (is_resting or person.granted or person.at_kerb or is_backing_off)
     is_stalled = (is_trying and person.speed < CREEPING_MPS) and (
         meets_someone(world, person, corridor, near) or is_cut_off(world, person, near)
     )
     person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
-    return length
+
+
+@inlined
+def free_step(person: Record, wanted: Vector, push: Vector, dt: float) -> Vector:
+    """The step that a person would take if nothing were in the way."""
+    share = dt * (1 / RESPONSE_S)
+    vx = person.vx + (wanted[0] + push[0] - person.vx) * share
+    vy = person.vy + (wanted[1] + push[1] - person.vy) * share
+    is_resting = wanted[0] == 0 and wanted[1] == 0 and push[0] == 0 and push[1] == 0
+    return (0.0, 0.0) if is_resting and norm(vx, vy) < 0.05 else (vx * dt, vy * dt)
 
 
 @kernel
@@ -136,11 +140,11 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
     elif meets_someone(world, person, corridor, near):
         corridor, aim = keep_right(world, person, corridor)
-        aim, keeps_to_lane = _round_hairpin(world, person, aim), True
+        aim, keeps_to_lane = round_hairpin(world, person, aim), True
     else:
         keeps_to_lane = person.speed < SLOWED_MPS
         aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
-        aim = _round_hairpin(world, person, aim)
+        aim = round_hairpin(world, person, aim)
     if speed == 0 or (behaviour.halt != Halt.NONE and not person.at_kerb):
         return 0.0, 0.0
     if is_mid_block(person) and person.passage.aside != 0:
@@ -153,11 +157,11 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     gap = gap_on_wrong_side(world, person, corridor, near) if keeps_to_lane else math.inf
     if gap < math.inf:
         return giving_way(corridor, gap)
-    return steer(world, corridor, _towards(person, aim, reach), speed, near)
+    return steer(world, corridor, towards(person, aim, reach), speed, near)
 
 
-@kernel
-def _round_hairpin(world: World, person: Record, aim: Vector) -> Vector:
+@inlined
+def round_hairpin(world: World, person: Record, aim: Vector) -> Vector:
     """On the inside of a very tight bend, the point ahead on one's own line is where one stands."""
     if (aim[0] - person.box.x) ** 2 + (aim[1] - person.box.y) ** 2 > UNDERFOOT_M**2:
         return aim
@@ -178,7 +182,7 @@ def _moving_up(world: World, person: Record, way: Corridor, speed: float, near: 
     distance = norm(aim[0] - person.box.x, aim[1] - person.box.y)
     if distance < MOVE_UP_M:
         return 0.0, 0.0
-    wish, speed = _towards(person, aim, distance), min(speed, distance / ARRIVAL_S)
+    wish, speed = towards(person, aim, distance), min(speed, distance / ARRIVAL_S)
     if is_in_file(world, person):
         return wish.dx * speed, wish.dy * speed
     return steer(world, way, wish, speed, near)
@@ -229,23 +233,20 @@ def _aim_aside(world: World, person: Record) -> Vector:
     return beside_sidewalk(world, person, along, inward)[:2]
 
 
-@kernel
-def _towards(person: Record, point: Vector, reach: float) -> Ray:
+@inlined
+def towards(person: Record, point: Vector, reach: float) -> Ray:
     x, y = point[0] - person.box.x, point[1] - person.box.y
-    distance = max(norm(x, y), 1e-6)
-    return Ray(person.box.x, person.box.y, person.box.z, x / distance, y / distance, reach, EDGE_M)
+    scale = 1 / max(norm(x, y), 1e-6)
+    return Ray(person.box.x, person.box.y, person.box.z, x * scale, y * scale, reach, EDGE_M)
 
 
-@kernel
-def _step(world: World, person: Record, step: Vector) -> float:
-    run, length = world.run[0], norm(step[0], step[1])
+@inlined
+def take_step(world: World, person: Record, step: Vector) -> None:
+    per_s, length = 1 / world.run[0].dt, norm(step[0], step[1])
     person.box.x += step[0]
     person.box.y += step[1]
-    person.vx, person.vy, person.speed = step[0] / run.dt, step[1] / run.dt, length / run.dt
+    person.vx, person.vy, person.speed = step[0] * per_s, step[1] * per_s, length * per_s
     person.distance += length
-    if not (person.on_road or person.on_island):
-        update_along(world, person)
-    return length
 
 
 @kernel
@@ -255,17 +256,24 @@ def _faces_road(world: World, person: Record) -> bool:
 
 
 @kernel
-def _face(world: World, person: Record, corridor: Corridor) -> None:
-    """Turn towards the way of walking; or, when all but still, the way to go on."""
-    x, y = corridor.dx, corridor.dy
-    if person.speed > 0.35:
-        x, y = person.vx / person.speed, person.vy / person.speed
-    elif person.at_kerb:
-        x, y = world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
-    elif is_at_bus_stop(person) or _faces_road(world, person):
+def _way_to_face(world: World, person: Record, dx: float, dy: float) -> Vector:
+    """For someone who is all but still, in a corridor that leads some way."""
+    if person.at_kerb:
+        return world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
+    if is_at_bus_stop(person) or _faces_road(world, person):
         is_on_right = person.seat != NONE and person.task.inward < 0 and person.task.is_reached
         way = -person.direction if is_on_right else person.direction
-        x, y = corridor.dy * way, -corridor.dx * way
+        return dy * way, -dx * way
+    return dx, dy
+
+
+@inlined
+def face(world: World, person: Record, dx: float, dy: float) -> None:
+    """Turn towards the way of walking; or, when all but still, the way to go on."""
+    if person.speed > 0.35:
+        x, y = person.vx * (1 / person.speed), person.vy * (1 / person.speed)
+    else:
+        x, y = _way_to_face(world, person, dx, dy)
     box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
     sin = y * box.dx - x * box.dy
     turn = min(max(sin, -most), most) if x * box.dx + y * box.dy > 0 else math.copysign(most, sin)

@@ -17,6 +17,7 @@ from sim3d.engine.pedestrians.corridors import (
     is_mid_block,
     makes_for,
     own_line,
+    place_of,
     point_ahead,
     to_kerb,
     way_to,
@@ -71,10 +72,11 @@ def sense_person(world: World, slot: int) -> None:
     percepts |= bit(Percept.MAY_CROSS, person.granted) | bit(Percept.ON_ROAD, person.on_road)
     percepts |= bit(Percept.JAMMED, _is_jammed(world, person))
     percepts |= bit(Percept.LANE_NOT_CLEAR, is_held_at_lane(person))
-    if makes_for(world, person, Connection.CROSSWALK):
-        percepts |= _kerb_percepts(world, person)
-    else:
-        percepts |= bit(Percept.CROSSES_HERE, is_at_passage(world, person))
+    if _may_heed_kerb(world, person):
+        if makes_for(world, person, Connection.CROSSWALK):
+            percepts |= _kerb_percepts(world, person)
+        else:
+            percepts |= bit(Percept.CROSSES_HERE, is_at_passage(world, person))
     percepts |= bit(Percept.HAS_SEAT, has_seat(world, person))
     percepts |= bit(Percept.CAR_IS_WAITING, has_car_waiting(world, person))
     percepts |= bit(
@@ -85,6 +87,15 @@ def sense_person(world: World, slot: int) -> None:
     if world.run[0].rays and world.run[0].obstacle_count > 0 and not is_there:
         percepts |= _obstacle_percepts(world, person)
     person.machine.percepts = percepts
+
+
+@kernel
+def _may_heed_kerb(world: World, person: Record) -> bool:
+    """A stroller has no percept of a kerb that is still some way off."""
+    if person.kerb == NONE:
+        return False
+    is_bound = (person.spot != NONE) | person.granted | person.at_kerb | has_goal(person)
+    return is_bound or is_in_line(person) or abs(to_kerb(world, person)) < TURN_OFF_FROM_M
 
 
 @kernel
@@ -184,7 +195,7 @@ def _queue_percepts(world: World, person: Record) -> int:
 @kernel
 def _obstacle_percepts(world: World, person: Record) -> int:
     """Look along the person's own line, and if that is closed, along the lines beside it."""
-    corridor = corridor_of(world, person)
+    corridor = corridor_of(world, person, place_of(world, person))
     obstacle, person.detour_within = _cast_along(world, person, corridor.offset, EDGE_M - 0.02)
     if obstacle == NONE:
         obstacle = _cast_along(world, person, own_line(world, person), EDGE_M + 0.05)[0]

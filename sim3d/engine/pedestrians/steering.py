@@ -6,13 +6,13 @@ from sim3d.engine.core.codes import PEOPLE, BodyType, Layer
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor
 from sim3d.geometry.footprints import Ray, hit_distance, norm, offset_from
-from sim3d.geometry.index import ANY_TYPE, gather
-from sim3d.jit import Record, kernel
+from sim3d.geometry.index import ANY_TYPE, NEAR_M, count_near, gather, gather_but
+from sim3d.jit import Record, inlined, kernel
 from sim3d.network.tables.rows import Walkway
 
 Vector = tuple[float, float]
 
-REACH_M = 3.0
+REACH_M = NEAR_M
 AIM_AHEAD_M = 2.0
 # Straight on first, then right before left: two who meet then choose opposite sides.
 FAN = tuple(
@@ -31,14 +31,13 @@ HEADWAY_S = 0.7
 IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can still follow
 
 
-@kernel
-def gather_neighbours(world: World, person: Record) -> int:
+@inlined
+def gather_neighbours(world: World, slot: int) -> int:
     """List in `world.found` the other bodies within reach. Returns how many."""
-    count, centre = 0, (person.box.x, person.box.y, person.box.z)
-    for place in range(gather(world, ANY_TYPE, centre, REACH_M, REACH_M)):
-        world.found[count] = world.found[place]
-        count += world.bodies[world.found[place]].id != person.id
-    return count
+    box, own = world.people[slot].box, world.layers[Layer.PEOPLE.value].first_body + slot
+    if count_near(world, box.x, box.y) == 1:
+        return 0
+    return gather_but(world, ANY_TYPE, (box.x, box.y, box.z), REACH_M, REACH_M, own)
 
 
 @kernel
@@ -120,6 +119,8 @@ def fan_ray(middle: Ray, turn: Vector) -> Ray:
 @kernel
 def steer(world: World, corridor: Corridor, wish: Ray, speed: float, near: int) -> Vector:
     """The velocity along the ray of the fan that ends nearest to where the person wants to be."""
+    if near == 0:
+        return wish.dx * speed, wish.dy * speed
     best, best_miss, best_speed = wish, math.inf, 0.0
     for turn in FAN:
         ray = fan_ray(wish, turn)
@@ -196,23 +197,38 @@ def nudge(world: World, person: Record, near: int) -> Vector:
 def limit_step(world: World, person: Record, corridor: Corridor, step: Vector, near: int) -> Vector:
     """Slide a step along whatever it would touch, and shorten it if that is not enough."""
     x, y = step
+    within = CONTACT_M + 2 * norm(x, y)  # sliding never makes it longer
     for place in range(near):
-        away_x, away_y, slack = _contact(person, world.bodies[world.found[place]])
-        excess = max(-(x * away_x + y * away_y) - slack, 0.0)
-        x, y = x + excess * away_x, y + excess * away_y
+        if _may_touch(person, world.bodies[world.found[place]], within):
+            away_x, away_y, slack = _contact(person, world.bodies[world.found[place]])
+            excess = max(-(x * away_x + y * away_y) - slack, 0.0)
+            x, y = x + excess * away_x, y + excess * away_y
+    x, y = keep_within(corridor, x, y)
+    for place in range(near):
+        if _may_touch(person, world.bodies[world.found[place]], within):
+            away_x, away_y, slack = _contact(person, world.bodies[world.found[place]])
+            approach = -(x * away_x + y * away_y)
+            if approach > slack + 1e-9:
+                x, y = x * slack / approach, y * slack / approach
+    return x, y
+
+
+@inlined
+def keep_within(corridor: Corridor, x: float, y: float) -> Vector:
+    """As much of a step as the corridor has room for."""
     ahead = min(
         max(x * corridor.dx + y * corridor.dy, -max(corridor.back, 0.0)), max(corridor.ahead, 0.0)
     )
     left = min(
         max(y * corridor.dx - x * corridor.dy, -max(corridor.right, 0.0)), max(corridor.left, 0.0)
     )
-    x, y = ahead * corridor.dx - left * corridor.dy, ahead * corridor.dy + left * corridor.dx
-    for place in range(near):
-        away_x, away_y, slack = _contact(person, world.bodies[world.found[place]])
-        approach = -(x * away_x + y * away_y)
-        if approach > slack + 1e-9:
-            x, y = x * slack / approach, y * slack / approach
-    return x, y
+    return ahead * corridor.dx - left * corridor.dy, ahead * corridor.dy + left * corridor.dx
+
+
+@kernel
+def _may_touch(person: Record, body: Record, within: float) -> bool:
+    x, y = person.box.x - body.box.x, person.box.y - body.box.y
+    return x * x + y * y < within * within or not is_person(body)
 
 
 @kernel
