@@ -31,7 +31,7 @@ def read_demand(scenario: Scenario) -> Demand:
     readers = {tag: part.add for part in parts for tag in part.TAGS}
     # Definitions come first, since a trip may name one from a later file.
     trips = []
-    for file, element in _elements_of(scenario):
+    for file, element in _elements_of([*scenario.additional_files, *scenario.route_files], True):
         if element.tag in known.TAGS:
             _read(demand, file, element, known.add)
         elif element.tag in readers:
@@ -49,16 +49,19 @@ def _is_unused_place(element: Element) -> bool:
     return "lane" in element.attrib and element.tag not in BUS_STOPS
 
 
-def _elements_of(scenario: Scenario) -> Iterator[tuple[Path, Element]]:
-    for file in (*scenario.additional_files, *scenario.route_files):
-        for element in elements(file):
-            if element.tag != "interval":
-                yield file, element
-                continue
+def _elements_of(files: list[Path], may_include: bool) -> Iterator[tuple[Path, Element]]:
+    for file, element in ((file, element) for file in files for element in elements(file)):
+        if element.tag == "include":
+            if not may_include:
+                raise LevelError(f"{file}: a file that is included may include no other")
+            yield from _elements_of([file.parent / element.get("href", "")], False)
+        elif element.tag == "interval":
             period = {key: element.attrib[key] for key in element.attrib.keys() & {"begin", "end"}}
             for flow in element:
                 flow.attrib = period | flow.attrib
                 yield file, flow
+        else:
+            yield file, element
 
 
 def _read(demand: Demand, file: Path, element: Element, read: Callable[[Element], None]) -> None:

@@ -2,16 +2,23 @@
 
 import math
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, product
 from random import Random
 from typing import Any, Generic, NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
 from sim3d.importers.sumo.demand.model import Edges, Place, VehicleType
-from sim3d.importers.sumo.demand.reading.attributes import as_number, number, required, text_of
+from sim3d.importers.sumo.demand.reading.attributes import (
+    as_number,
+    number,
+    required,
+    text_of,
+    time_of,
+)
 from sim3d.importers.sumo.demand.reading.vehicle_types import default_types, read_type
 
 T = TypeVar("T")
+MOST_ROUNDS = 1_000
 BUS_STOPS = ("busStop", "trainStop")
 STOPPING_PLACES = (*BUS_STOPS, "containerStop", "parkingArea", "chargingStation")
 
@@ -76,7 +83,7 @@ class Definitions:
             if "refId" in element.attrib:
                 return self.routes(text_of(element, "refId"))
             edges = self.edges(required(element, "edges"))
-            return Choices([Route(edges, tuple(element.findall("stop")), is_shared)])
+            return Choices([_repeated(element, Route(edges, (), is_shared))])
         names, weights = self._members_of(element, "route")
         members = [self.routes(name).members[0] for name in names]
         for route in element.findall("route"):
@@ -149,6 +156,21 @@ class Definitions:
     def _zone(self, element: Element, tag: str) -> Edges:
         own = (required(each, "id") for each in element.findall(tag))
         return self.edges(" ".join([text_of(element, "edges"), *own]))
+
+
+def _repeated(element: Element, route: Route) -> Route:
+    """With its stops, as many times round as it says."""
+    rounds, cycle_s = 1 + int(number(element, "repeat", 0)), time_of(element, "cycleTime", 0.0)
+    if rounds > MOST_ROUNDS:
+        raise ValueError(f"it may repeat {MOST_ROUNDS - 1} times at most")
+    stops = []
+    for later_s, stop in product((cycle_s * at for at in range(rounds)), element.findall("stop")):
+        stops.append(Element(stop.tag, stop.attrib))
+        if "until" in stop.attrib:
+            stops[-1].set("until", str(time_of(stop, "until", 0.0) + later_s))
+    is_ring = rounds > 1 and route.edges[0] == route.edges[-1]
+    edges = route.edges + route.edges[is_ring:] * (rounds - 1)
+    return route._replace(edges=edges, stops=tuple(stops))
 
 
 def _find(known: dict[str, T], name: str, what: str) -> T:

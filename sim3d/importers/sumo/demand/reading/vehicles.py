@@ -98,6 +98,8 @@ class Vehicles:
         if is_parked and not place.bus_stop:
             self._demand.tally.add("Not modelled: stops off the road, which drivers pass by")
             return Stop(place, 0.0, 0.0)
+        if text_of(element, "triggered") not in ("", "false", "0"):
+            self._demand.tally.add("Not modelled: waits at a stop for a trigger")
         until_s = time_of(element, "until", began_s) - began_s
         return Stop(place, max(time_of(element, "duration", 0.0), 0.0), max(until_s, 0.0))
 
