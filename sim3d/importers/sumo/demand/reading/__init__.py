@@ -50,7 +50,7 @@ def _is_unused_place(element: Element) -> bool:
 
 
 def _elements_of(files: list[Path], may_include: bool) -> Iterator[tuple[Path, Element]]:
-    for file, element in ((file, element) for file in files for element in elements(file)):
+    for file, element in ((path, each) for path in files for each in elements(path)):
         if element.tag == "include":
             if not may_include:
                 raise LevelError(f"{file}: a file that is included may include no other")
