@@ -1,11 +1,12 @@
 """Kernels, and the tables that they work on. Only this package knows numba."""
 
-from sim3d.jit.compiling import brief_entry_point, entry_point, inlined, kernel
+from sim3d.jit.compiling import brief_entry_point, entry_point, inlined, kernel, seldom
 from sim3d.jit.records import (
     NONE,
     Record,
     Table,
     first_of,
+    in_whole_lines,
     index_into,
     new_table,
     one_of,
@@ -20,11 +21,13 @@ __all__ = [
     "brief_entry_point",
     "entry_point",
     "first_of",
+    "in_whole_lines",
     "index_into",
     "inlined",
     "kernel",
     "new_table",
     "one_of",
     "record_type",
+    "seldom",
     "starting_at",
 ]

@@ -36,6 +36,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, LinkedFunction(function, _OPTIONS | {"forceinline": True}))
 
 
+def seldom(function: Function) -> Function:
+    """A kernel that few agents need in a tick, so that its callers are laid out for the others."""
+    return cast(Function, LinkedFunction(function, _OPTIONS, is_seldom=True))
+
+
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result between runs."""
     return _cached(function, is_brief=False)

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-CACHE_LINE_BYTES = 64
+from sim3d.jit.records import CACHE_LINE_BYTES
 
 
 @intrinsic
@@ -25,11 +25,25 @@ def prefetch(typing: Any, row: Any) -> Any:
     """Start to bring a record into the processor's cache, without waiting. It changes nothing."""
 
     def emit(context: Any, builder: Any, signature: Any, rows: Any) -> None:
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        start = builder.bitcast(rows[0], cgutils.voidptr_t)
         for offset in [*range(0, row.size - 1, CACHE_LINE_BYTES), row.size - 1]:
-            builder.call(function, [builder.gep(start, [word(offset)]), word(0), word(3), word(1)])
+            _prefetch_byte(builder, rows[0], cgutils.intp_t(offset))
 
     return types.void(row), emit
+
+
+@intrinsic
+def prefetch_at(typing: Any, row: Any, offset: Any) -> Any:
+    """The same, for only the line that holds one of its bytes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _prefetch_byte(builder, *values)
+
+    return types.void(row, types.intp), emit
+
+
+def _prefetch_byte(builder: Any, row: Any, offset: Any) -> None:
+    word = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    byte = builder.gep(builder.bitcast(row, cgutils.voidptr_t), [offset])
+    builder.call(function, [byte, word(0), word(3), word(1)])

@@ -47,6 +47,14 @@ class _Library(JITCodeLibrary):
         module.data_layout = self._codegen._data_layout
 
 
+class _SeldomLibrary(_Library):
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration:
+                function.attributes.update(("cold", "noinline"))
+        super().add_ir_module(module)
+
+
 class _EntryLibrary(JITCodeLibrary):
     """Links in every kernel that it needs, each once, and optimises them together."""
 
@@ -99,9 +107,11 @@ def _list_callees(library: Any, found: dict[Any, None]) -> None:
 
 
 class _Pipeline(Compiler):
+    library_class = _Library
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.state.library = _Library(self.state.targetctx.codegen(), "kernel")
+        self.state.library = self.library_class(self.state.targetctx.codegen(), "kernel")
         self.state.flags.no_compile = True
 
     def define_pipelines(self) -> Any:
@@ -109,6 +119,10 @@ class _Pipeline(Compiler):
         pipeline.passes = [each for each in pipeline.passes if each[0] not in _NEEDLESS_PASSES]
         pipeline.finalize()
         return [pipeline]
+
+
+class _SeldomPipeline(_Pipeline):
+    library_class = _SeldomLibrary
 
 
 class _EntryPipeline(Compiler):
@@ -152,9 +166,10 @@ def _unchecked_call(callee: Any, library: Any) -> Any:
 
 
 class LinkedFunction(CPUDispatcher):
-    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+    def __init__(self, function: Any, options: dict[str, Any], is_seldom: bool = False) -> None:
         own = {"nopython": True, "no_cpython_wrapper": True}
-        super().__init__(function, targetoptions=options | own, pipeline_class=_Pipeline)
+        pipeline = _SeldomPipeline if is_seldom else _Pipeline
+        super().__init__(function, targetoptions=options | own, pipeline_class=pipeline)
         self._options = options
 
     @cached_property

@@ -12,6 +12,7 @@ Table = Any  # an array of records
 Fields = tuple[str, ...]  # the way to a column, such as ("box", "x"); empty in a plain array
 
 INDEX = np.int32  # a large city waits for memory, so rows are kept short
+CACHE_LINE_BYTES = 64
 NONE = -1  # in any field that holds an index or an id
 
 
@@ -31,6 +32,14 @@ class Meaning(NamedTuple):
 def record_type(**fields: Any) -> np.dtype:
     """The type of a table's rows. Python's `int` stands for 64 bits."""
     return np.dtype([(name, np.dtype(kind)) for name, kind in fields.items()], align=True)
+
+
+def in_whole_lines(row_type: np.dtype) -> np.dtype:
+    """Padded, so that in a new table each row starts a line of the processor's cache."""
+    names = row_type.names or ()
+    size = row_type.itemsize + -row_type.itemsize % CACHE_LINE_BYTES
+    layout: Any = {"names": names, "formats": [row_type[each] for each in names], "itemsize": size}
+    return np.dtype(layout, align=True)
 
 
 def index_into(*tables: str, start: int = NONE, beyond: int = 0) -> np.dtype:
@@ -65,13 +74,20 @@ def meanings(row_type: np.dtype, path: Fields = ()) -> Iterator[tuple[Fields, Me
         yield from meanings(row_type[name], (*path, name))
 
 
+def offset_of(row_type: np.dtype, name: str) -> int:
+    """A column's first byte within its row."""
+    return int(dict(row_type.fields or {})[name][1])
+
+
 def column_of(table: Table, path: Fields) -> Table:
     return reduce(getitem, path, table)
 
 
 def new_table(rows: int, row_type: np.dtype, **columns: Any) -> Table:
     """A table of the columns given. The others hold what they declare, or else 0."""
-    table = np.zeros(rows, row_type)
+    size = rows * np.dtype(row_type).itemsize
+    memory = np.zeros(size + CACHE_LINE_BYTES, np.uint8)
+    table = memory[-memory.ctypes.data % CACHE_LINE_BYTES :][:size].view(row_type)
     for path, meaning in meanings(row_type):
         if meaning.start:
             column_of(table, path)[...] = meaning.start

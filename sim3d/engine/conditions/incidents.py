@@ -4,7 +4,7 @@ from sim3d.engine.conditions.weather_and_wear import accident_rate, road_of
 from sim3d.engine.core.codes import Incident
 from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.world import World
-from sim3d.jit import Record, kernel
+from sim3d.jit import Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Halt
 from sim3d.network.vehicle_kinds import BICYCLE
 
@@ -34,7 +34,7 @@ def is_incident_due(vehicle: Record) -> bool:
     return vehicle.accident_in < 0 or vehicle.breakdown_in < 0
 
 
-@kernel
+@seldom
 def suffer_incident(world: World, vehicle: Record) -> None:
     road = world.roads[road_of(world, vehicle)]
     if vehicle.accident_in < 0:
@@ -52,7 +52,7 @@ def disable(world: World, vehicle: Record, incident: int, time: float) -> None:
     world.run[0].accidents += incident == Incident.ACCIDENT
 
 
-@kernel
+@seldom
 def wait_out(world: World, vehicle: Record) -> None:
     """Count down a disabled vehicle's time. It claims nothing at the junction meanwhile."""
     dt, machine = world.run[0].dt, vehicle.machine

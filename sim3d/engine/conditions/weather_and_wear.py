@@ -3,7 +3,7 @@
 from sim3d.engine.core.rng import Purpose, exponential
 from sim3d.engine.core.state_machines import bit, step_machine
 from sim3d.engine.core.world import World
-from sim3d.jit import Record, kernel
+from sim3d.jit import Record, kernel, seldom
 from sim3d.machines.terms import weather as weather_chart
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.machines.terms.weather import Weather
@@ -44,7 +44,7 @@ def draw_dry_time(world: World) -> None:
 
 @kernel
 def road_of(world: World, vehicle: Record) -> int:
-    return world.ways[world.lanes[vehicle.lane].way].road
+    return world.lanes[vehicle.lane].road
 
 
 @kernel
@@ -63,7 +63,7 @@ def sense_conditions(world: World, vehicle: Record) -> int:
     )
 
 
-@kernel
+@seldom
 def adapt(world: World, vehicle: Record) -> None:
     road = road_of(world, vehicle)
     adapt_to(world, vehicle, _is_wet(world, road), world.qualities[road])

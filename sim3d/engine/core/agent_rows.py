@@ -3,7 +3,7 @@
 from sim3d.engine.core.codes import Cause, Driver, Hindrance, Incident
 from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
-from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
+from sim3d.jit import NONE, in_whole_lines, index_into, one_of, record_type, starting_at
 from sim3d.machines.terms.readings import MEMORY_SIZE
 from sim3d.machines.terms.rows import BEHAVIOUR
 from sim3d.network.tables.rows import MOST_PLACES
@@ -71,87 +71,54 @@ SERVICE = record_type(
     # Its next. After the last comes the way to its own gate, and if that is closed, to any gate.
     call=index_into("stop_calls", start=0, beyond=2),
     passengers=int,
-    doors=float,  # from 0, shut, to 1
     # Ticks: when it last left a stop, someone last wanted a door, and each door was last used.
     left_at=int,
     wanted_at=int,
     boarded_at=int,
     alighted_at=int,
     due_at=float,  # at its gate, in seconds
+    doors=float,  # from 0, shut, to 1
 )
 
-VEHICLE = record_type(
+# What every tick reads comes first, so that it fills few lines of the processor's cache.
+_VEHICLE = record_type(
+    # What others read. `along` is the nose's distance from the start of `lane`, and on into `turn`.
     id=starting_at(NONE),  # NONE in a free slot
-    key=int,  # its place among the arrivals, on which its random choices depend
-    stream=index_into("streams"),  # that it arrived in; NONE for one of the population
-    goal=index_into("gates", "stops", "lines", "destinations"),  # "lines" are for their ends
-    kind=one_of(VEHICLE_KINDS),
-    machine=MACHINE,
-    box=BOX,
+    along=float,
+    speed=float,
     length=float,
+    free_speed=float,  # that it would have here if no junction had any control
+    lane=index_into("lanes"),
+    turn=index_into("turns"),  # that it would make from this lane
+    last_turn=index_into("turns"),
+    kind=one_of(VEHICLE_KINDS),
+    granted=bool,  # for `turn`, up to its waiting point
+    cleared=bool,  # for the rest of it too
+    clearing=bool,  # its tail is still in `last_turn`
+    is_off_lane=bool,  # so in no lane's queue
+    is_filtering=bool,  # a cyclist, far enough over to get past
+    is_held_still=bool,  # while it is passed
+    # The body, and its moves across the lane.
+    passing=SWERVE,  # by the oncoming lane, where its shadow holds the stretch
+    filtering=SWERVE,  # a cyclist's, along the kerb
+    box=BOX,
+    pitch=float,  # rise over run
+    pull_in=SWERVE,
+    shift=float,  # how far to the left of its lane it started; 0 when not changing
+    acceleration=float,
+    halt_gap=float,  # how far it will go before it stops for a hazard, a lane, or to let in
+    # Where it means to stand before the junction: at a bus stop, or for a target.
+    halt_lane=index_into("lanes"),
+    stop=index_into("stops"),  # that it has yet to serve on this road
     # The driver.
     speed_factor=float,  # wanted speed over the limit
     headway=float,
     max_acceleration=float,
     braking=float,
-    gap_factor=float,  # on the critical gap
     lane_headway=float,  # the calibration that `headway` includes
-    lane_acceleration=float,
     lane_speed=float,  # that it would make for here, before its speed factor
-    pedalling_speed=float,  # infinite for a driver
-    top_speed=float,  # of its vehicle type, before its speed factor
     closer_by=float,  # than a driver, to whoever is ahead in a queue
-    riding_line=float,  # a cyclist's, to the left of the lane's middle
-    # The route. `along` is the nose's distance from the start of `lane`, and runs on into `turn`.
-    lane=index_into("lanes"),
-    movement=index_into("movements"),  # that it wants to make
-    has_planned_turn=bool,  # by a goal or by turn shares, not at random
-    turn=index_into("turns"),  # that it would make from this lane
-    last_turn=index_into("turns"),
-    along=float,
-    pitch=float,  # rise over run
-    speed=float,
-    acceleration=float,
-    distance=float,
-    draws=int,  # of random numbers for its route
-    route_step=index_into("route_steps"),  # the latest of a fixed route that it has come to
-    is_on_route=bool,
-    detour=index_into("destinations"),  # to its gate, while it is not
-    # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
-    lanes_to_change=int,  # to one that serves its movement; positive is away from the kerb
-    gap_side=int,  # 1 or -1 if it wants the lane on that side and sees a gap
-    shift=float,  # how far to the left of its lane it started; 0 when not changing
-    shift_start=float,
-    shift_length=float,
-    changed_at=int,  # a tick
-    lane_wait=float,
-    lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
-    changing_room=float,  # that the changes it must make beyond the junction need
-    asked_by=index_into("vehicle_slots"),  # to be let in
-    asked_at=int,  # a tick
-    room_gap=float,  # to whoever asked, if they need its lane
-    room_speed=float,
-    goes_round=bool,  # the change takes it round something, so its rays guard the old lane
-    passing=SWERVE,  # by the oncoming lane, where its shadow holds the stretch
-    filtering=SWERVE,  # a cyclist's, along the kerb
-    is_filtering=bool,  # and far enough over to get past
-    is_alongside=bool,  # of someone, so that they cannot fall into file yet
-    passes_in_lane=bool,  # so with no shadow
-    passes_cyclist=bool,
-    wants_to_pass=bool,  # a cyclist, if there is room
-    overtakes=index_into("vehicle_slots"),
-    passed_by=index_into("vehicle_slots"),  # by the oncoming lane
-    may_reach=float,  # meanwhile
-    is_held_still=bool,  # meanwhile
-    # Where it means to stand before the junction: at a bus stop, or for a target.
-    halt_lane=index_into("lanes"),
-    halt_at=float,
-    pull_in=SWERVE,
-    # The kerbside.
-    berth=index_into("berths"),
-    delivery=index_into("kerb_uses"),
-    is_off_lane=bool,  # so in no lane's queue
-    is_reversing=bool,
+    key=int,  # its place among the arrivals, on which its random choices depend
     # What it senses.
     leader=int,  # an id
     leader_speed=float,
@@ -162,46 +129,85 @@ VEHICLE = record_type(
     hazard=int,  # the id of what the rays hit in its path
     hazard_gap=float,
     hazard_is_fixed=bool,  # an obstacle or a disabled vehicle, so worth going round
-    halt_gap=float,  # how far it will go before it stops for that, or to change lane or let in
     sees_line=bool,
-    has_queued=bool,  # on the way to it
+    has_queued=bool,  # on the way to the line
+    touching=bool,
+    wants_to_pass=bool,  # a cyclist, if there is room
+    adapted_to_wet=bool,  # what the driver has adapted to
+    recovering=bool,  # still getting back up to speed, so its delay is the last junction's
+    # What else every tick reads.
+    movement=index_into("movements"),  # that it wants to make
+    lanes_to_change=int,  # to one that serves its movement; positive is away from the kerb
+    gap_side=int,  # 1 or -1 if it wants the lane on that side and sees a gap
+    changing_room=float,  # that the changes it must make beyond the junction need
+    asked_at=int,  # a tick
     stood_at_line=float,
-    # Right of way.
-    granted=bool,  # for `turn`, up to its waiting point
-    cleared=bool,  # for the rest of it too
-    clearing=bool,  # its tail is still in `last_turn`
+    adapted_quality=float,
     refusal=one_of(Cause),
+    other_turn=index_into("turns"),  # that it would divert by
+    asked_by=index_into("vehicle_slots"),  # to be let in
+    passed_by=index_into("vehicle_slots"),  # by the oncoming lane
+    berth=index_into("berths"),
+    delivery=index_into("kerb_uses"),
+    line=index_into("lines"),
+    incident=one_of(Incident),
+    breakdown_in=float,  # the risk that it can still run, in expected incidents
+    accident_in=float,
+    distance=float,
+    delay=float,  # so far, on the way to this junction
+    trip=TRIP,
+    machine=MACHINE,
+    service=SERVICE,
+    task=TASK,
+    # The rest is read now and then.
+    stream=index_into("streams"),  # that it arrived in; NONE for one of the population
+    goal=index_into("gates", "stops", "lines", "destinations"),  # "lines" are for their ends
+    # The driver.
+    gap_factor=float,  # on the critical gap
+    lane_acceleration=float,
+    pedalling_speed=float,  # infinite for a driver
+    top_speed=float,  # of its vehicle type, before its speed factor
+    riding_line=float,  # a cyclist's, to the left of the lane's middle
+    # The route.
+    has_planned_turn=bool,  # by a goal or by turn shares, not at random
+    draws=int,  # of random numbers for its route
+    route_step=index_into("route_steps"),  # the latest of a fixed route that it has come to
+    is_on_route=bool,
+    detour=index_into("destinations"),  # to its gate, while it is not
+    # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
+    shift_start=float,
+    shift_length=float,
+    changed_at=int,  # a tick
+    lane_wait=float,
+    lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
+    room_gap=float,  # to whoever asked, if they need its lane
+    room_speed=float,
+    goes_round=bool,  # the change takes it round something, so its rays guard the old lane
+    is_alongside=bool,  # of someone, so that they cannot fall into file yet
+    passes_in_lane=bool,  # so with no shadow
+    passes_cyclist=bool,
+    overtakes=index_into("vehicle_slots"),
+    may_reach=float,  # while it is passed
+    halt_at=float,  # along `halt_lane`
+    # Right of way.
     refused_for=int,  # an id
     rival=index_into("vehicle_slots"),  # whom it lets go first
     requested_at=int,  # the tick of its first request at this junction
     waited=float,
     exit_full_for=float,  # without a break
     exit_wait=float,  # in all
-    other_turn=index_into("turns"),  # that it would divert by
     # Measures.
-    trip=TRIP,
-    touching=bool,
     overruled_at=starting_at(NEVER),  # the latest tick of an emergency stop
-    free_speed=float,  # that it would have here if no junction had any control
-    delay=float,  # so far, on the way to this junction
-    recovering=bool,  # still getting back up to speed, so its delay is the last junction's
     # Conditions.
-    adapted_to_wet=bool,  # what the driver has adapted to
-    adapted_quality=float,
-    incident=one_of(Incident),
     incident_left=float,
     incident_count=int,
-    breakdown_in=float,  # the risk that it can still run, in expected incidents
-    accident_in=float,
-    # Buses.
-    line=index_into("lines"),
-    stop=index_into("stops"),  # that it has yet to serve on this road
-    service=SERVICE,
-    task=TASK,
+    # Parking.
+    is_reversing=bool,
     out_of_bay=float,  # how far along the way out of it a car is
     stay_until=starting_at(NONE),  # a tick
     driver=one_of(Driver),
 )
+VEHICLE = in_whole_lines(_VEHICLE)
 
 PERSON = record_type(
     # What every tick reads comes first, so that it fills few lines of the processor's cache.

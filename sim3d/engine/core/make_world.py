@@ -9,6 +9,7 @@ from sim3d.engine.core import state_rows
 from sim3d.engine.core.state_rows import GATE_QUEUES
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import SLOWEST_MPS
+from sim3d.engine.routing.search_rows import search_tables
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.geometry.index import index_tables
 from sim3d.jit import NONE, Table, new_table
@@ -52,6 +53,7 @@ def make_world(
     given |= {name: given[name].copy() for name in CHANGED_BY_CLOSURES}
     given |= charts.tables | {"run": run, "route_classes": _route_classes(tables, run)}
     given |= {"weather": _weather(level), "loop_links": find_loops(tables)}
+    given |= search_tables(tables, given["loop_links"])
     given["kinds"] = np.array([kind[1:] for kind in VEHICLE_KINDS], state_rows.KIND)
     detours = len(given["route_classes"]) * len(tables.gates) * (not has_goals)
     destinations = _room_for_destinations(tables, charts, detours if len(tables.route_steps) else 0)

@@ -50,7 +50,7 @@ def place_on(world: World, path: Record, along: float) -> Place:
     )
 
 
-@kernel
+@inlined
 def path_at(world: World, vehicle: Record, along: float) -> tuple[Path, float]:
     """The path that holds a distance from the start of the vehicle's lane, and the place on it."""
     path = world.lanes[vehicle.lane].path
@@ -71,12 +71,29 @@ def path_at(world: World, vehicle: Record, along: float) -> tuple[Path, float]:
     return copy, along
 
 
+@inlined
+def speed_at(world: World, vehicle: Record, along: float) -> float:
+    """What the bends allow at a place on the route."""
+    path, on_path = path_at(world, vehicle, along)
+    return place_on(world, path, on_path).speed
+
+
+@inlined
+def _on_route(world: World, vehicle: Record, along: float) -> Place:
+    path, on_path = path_at(world, vehicle, along)
+    return place_on(world, path, on_path)
+
+
+@kernel
+def _keeps_to_middle(vehicle: Record) -> bool:
+    is_swerving = vehicle.shift != 0 or vehicle.passing.aside != 0 or vehicle.pull_in.aside != 0
+    return not is_swerving and vehicle.kind != BICYCLE
+
+
 @kernel
 def place_at(world: World, vehicle: Record, along: float) -> Place:
-    path, on_path = path_at(world, vehicle, along)
-    place = place_on(world, path, on_path)
-    is_swerving = vehicle.shift != 0 or vehicle.passing.aside != 0 or vehicle.pull_in.aside != 0
-    if not is_swerving and vehicle.kind != BICYCLE:
+    place = _on_route(world, vehicle, along)
+    if _keeps_to_middle(vehicle):
         return place
     left = _aside(vehicle.passing, along) + _aside(vehicle.pull_in, along)
     if vehicle.kind == BICYCLE:
@@ -156,8 +173,11 @@ def to_line(world: World, vehicle: Record) -> float:
 @kernel
 def lay_body(world: World, vehicle: Record, along: float, box: Record) -> float:
     """Stand a box with its nose at `along` and both axles on the route. Returns its slope."""
-    front = place_at(world, vehicle, along - OVERHANG * vehicle.length)
-    rear = place_at(world, vehicle, along - (1 - OVERHANG) * vehicle.length)
+    front_at, rear_at = along - OVERHANG * vehicle.length, along - (1 - OVERHANG) * vehicle.length
+    if _keeps_to_middle(vehicle):
+        front, rear = _on_route(world, vehicle, front_at), _on_route(world, vehicle, rear_at)
+    else:
+        front, rear = place_at(world, vehicle, front_at), place_at(world, vehicle, rear_at)
     scale = 1 / norm(front.x - rear.x, front.y - rear.y)
     box.x, box.y = (front.x + rear.x) / 2, (front.y + rear.y) / 2
     box.dx, box.dy = (front.x - rear.x) * scale, (front.y - rear.y) * scale

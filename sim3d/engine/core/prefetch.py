@@ -1,63 +1,65 @@
-"""Asks memory for the rows that an agent will read, while earlier agents are being worked on.
+"""Asks memory for the rows that a vehicle will read, while others are being worked on.
 
-Waiting for those rows would take half of a large city's time. Nothing here changes a result, so it
-may look at a free slot, or at one that another thread is writing.
+Waiting for those rows would take half of a large city's time. Nothing here changes a result.
 """
 
-from sim3d.engine.core.path_geometry import sample_before
+from sim3d.engine.core.agent_rows import VEHICLE
+from sim3d.engine.core.path_geometry import path_at, sample_before
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import held_turn, past_line
-from sim3d.engine.vehicles.conduct import is_holding
 from sim3d.engine.vehicles.motion import BEND_LOOKAHEAD_S
-from sim3d.jit import NONE, Record, kernel
-from sim3d.jit.intrinsics import prefetch
+from sim3d.jit import NONE, Record, inlined, kernel
+from sim3d.jit.intrinsics import prefetch_at
+from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
+from sim3d.network.tables.rows import SAMPLE
+from sim3d.network.vehicle_kinds import OVERHANG
 
-NEAR, FAR = 3, 6  # slots ahead. What is fetched from far says what to fetch from near.
+BATCH = 16  # vehicles, whose rows stay in the processor's first cache from one pass to the next
+BUSY_BYTES = offset_of(VEHICLE, "machine") + offset_of(VEHICLE["machine"], "routine")
+TASK_BYTE, SAMPLE_BYTES = offset_of(VEHICLE, "task"), SAMPLE.itemsize
 
 
 @kernel
-def fetch_for_sensing(world: World, slot: int) -> None:
-    if slot + FAR >= world.run[0].vehicle_slots:
+def fetch_vehicle(world: World, slot: int) -> None:
+    """What every tick reads of it. The shadows' rows follow, so the slot may be past the last."""
+    vehicle = world.vehicles[slot]
+    for offset in range(0, BUSY_BYTES, CACHE_LINE_BYTES):
+        prefetch_at(vehicle, offset)
+    prefetch_at(vehicle, TASK_BYTE)
+
+
+@inlined
+def fetch_route(world: World, vehicle: Record) -> None:
+    turn = vehicle.last_turn if vehicle.clearing else vehicle.turn
+    for offset in range(0, 2 * CACHE_LINE_BYTES, CACHE_LINE_BYTES):
+        prefetch_at(world.lanes[vehicle.lane], offset)
+        if turn != NONE:
+            prefetch_at(world.turns[turn], offset)
+
+
+@kernel
+def fetch_places(world: World, vehicle: Record) -> None:
+    """Where its driver looks for bends, and where its axles will be."""
+    path, along, length = world.lanes[vehicle.lane].path, vehicle.along, vehicle.length
+    ahead = along + BEND_LOOKAHEAD_S * vehicle.speed
+    if path.sample_count == 2 and length < along and ahead < path.length:
+        _fetch_samples(world, path.first_sample)
         return
-    _fetch_route(world, world.vehicles[slot + FAR])
-    vehicle = world.vehicles[slot + NEAR]
-    prefetch(world.ways[world.lanes[vehicle.lane].way])
-    if vehicle.granted or vehicle.clearing:
-        turn = world.turns[held_turn(vehicle)]
-        prefetch(world.conflict_turns[turn.first_conflict])
-        prefetch(world.lane_queues[turn.to_lane])
+    nose = along + vehicle.speed * world.run[0].dt
+    _fetch_place(world, vehicle, ahead)
+    _fetch_place(world, vehicle, along - length / 2)
+    _fetch_place(world, vehicle, nose - OVERHANG * length)
+    _fetch_place(world, vehicle, nose - (1 - OVERHANG) * length)
+
+
+@inlined
+def _fetch_place(world: World, vehicle: Record, along: float) -> None:
+    path, on_path = path_at(world, vehicle, along)
+    _fetch_samples(world, path.first_sample + sample_before(path, on_path))
 
 
 @kernel
-def fetch_for_driving(world: World, slot: int) -> None:
-    if slot + FAR >= world.run[0].vehicle_slots:
-        return
-    _fetch_route(world, world.vehicles[slot + FAR])
-    vehicle = world.vehicles[slot + NEAR]
-    if vehicle.id == NONE or is_holding(vehicle):
-        return
-    prefetch(world.ways[world.lanes[vehicle.lane].way])
-    _fetch_place(world, world.lanes[vehicle.lane].path, vehicle.along)
-    if vehicle.granted or vehicle.clearing:
-        path, nose = world.turns[held_turn(vehicle)].path, past_line(world, vehicle)
-        last = sample_before(path, nose + BEND_LOOKAHEAD_S * vehicle.speed) + 1
-        for sample in range(sample_before(path, nose - vehicle.length), last + 1):
-            prefetch(world.samples[path.first_sample + sample])
-    if vehicle.turn != NONE:
-        turn = world.turns[vehicle.turn]
-        prefetch(world.samples[turn.path.first_sample])
-        prefetch(world.samples[world.lanes[turn.to_lane].path.first_sample])
-
-
-@kernel
-def _fetch_route(world: World, vehicle: Record) -> None:
-    prefetch(world.lanes[vehicle.lane].path)
-    if vehicle.turn != NONE:
-        prefetch(world.turns[vehicle.turn].path)
-
-
-@kernel
-def _fetch_place(world: World, path: Record, along: float) -> None:
-    first = path.first_sample + sample_before(path, along)
-    prefetch(world.samples[first])
-    prefetch(world.samples[first + 1])
+def _fetch_samples(world: World, first: int) -> None:
+    """One and the next."""
+    prefetch_at(world.samples[first], 0)
+    prefetch_at(world.samples[first], SAMPLE_BYTES)
+    prefetch_at(world.samples[first], 2 * SAMPLE_BYTES - 1)

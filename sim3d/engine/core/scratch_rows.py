@@ -10,18 +10,25 @@ CHANGE = record_type(tick=int, id=int, kind=int, what=int, dest=int)  # a rule, 
 FEW = 24
 # The agents of a selection. They are listed only if they are few; the last place is spare.
 MEMBERS = record_type(count=int, bodies=(int, (FEW + 1,)))
-# What a shared stage of the tick leaves for the next one to do.
+# What a shared stage of the tick leaves for the next one to do. Only some vehicles have one.
 VEHICLE_NOTE = record_type(
+    slot=np.int32,
     is_undecided=bool,  # its machine has yet to step
     has_changed=bool,  # its state
     has_work=bool,
-    has_collided=bool,
-    is_overruled=bool,  # afresh
     has_left_lane=bool,
     delayed_movement=np.int32,
     delay=float,
-    step=float,
 )
+# Of a thread's part of the vehicles, in the row of its first slot. Its notes start there too.
+VEHICLE_PART = record_type(
+    end_slot=int,
+    note_count=int,
+    collisions=int,
+    emergency_stops=int,
+    driven_nm=int,  # whole numbers add up alike, however they are divided
+)
+MOVER = record_type(slot=int, bend=float)  # the speed that bends allow it
 # Only some people have one. Those are chained, from the first slot of each thread's part.
 PERSON_NOTE = record_type(
     has_changed=bool,

@@ -22,6 +22,7 @@ from sim3d.engine.routing.route_costs import refresh_routes
 from sim3d.engine.signals.controller import step_controller
 from sim3d.engine.signals.detectors import detect_queues
 from sim3d.engine.vehicles import vehicle_tick
+from sim3d.engine.vehicles.notes import gather_notes
 from sim3d.jit import entry_point, kernel
 
 
@@ -50,9 +51,10 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
             vehicle_tick.sense(world, vehicles)
             pedestrian_tick.sense(world, people)
         elif stage == Stage.SETTLE:
-            vehicle_tick.finish_sensing(world)
+            notes = gather_notes(world)
+            vehicle_tick.finish_sensing(world, notes)
             is_anyone_mid_block = pedestrian_tick.settle(world)
-            vehicle_tick.settle(world)
+            vehicle_tick.settle(world, notes)
             if is_anyone_mid_block:
                 pedestrian_tick.settle_mid_block(world)
         elif stage == Stage.MOVE:

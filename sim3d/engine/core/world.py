@@ -9,6 +9,7 @@ import math
 from sim3d.engine.core import scratch_rows, state_rows
 from sim3d.engine.core.agent_rows import PERSON, VEHICLE
 from sim3d.engine.measures import tally_rows
+from sim3d.engine.routing import search_rows
 from sim3d.geometry.index import BODY, CELL, ENTRY, LAYER
 from sim3d.jit import NONE, index_into, one_of, starting_at
 from sim3d.jit.table_set import TableSet, scratch, table
@@ -136,6 +137,8 @@ class World(TableSet):
     crossing_turns = scratch(scratch_rows.CONFLICT_TURN, per="crossings")  # close, for a quick scan
     crosswalk_uses = scratch(scratch_rows.CROSSWALK_USE, per="crosswalks")
     vehicle_notes = scratch(scratch_rows.VEHICLE_NOTE, per="vehicle_slots")
+    vehicle_parts = scratch(scratch_rows.VEHICLE_PART, per="vehicle_slots")
+    movers = scratch(scratch_rows.MOVER, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
     strides = scratch(scratch_rows.STRIDE, per="people")  # each thread uses the first of its part
     members = scratch(scratch_rows.MEMBERS, per="selections")
@@ -143,8 +146,9 @@ class World(TableSet):
     stream_lists = scratch(scratch_rows.STREAM_LISTS, per="run")
     stream_heap = scratch(scratch_rows.DUE_STREAM, per="streams")
     waiting_streams = scratch(int, per="streams")
-    route_queue = scratch(int, per="ways")
-    route_queued = scratch(bool, per="ways")
+    search_lanes = scratch(search_rows.SEARCH_LANE)
+    inlets = scratch(search_rows.INLET)
+    lane_heap = scratch(search_rows.QUEUED_LANE, per="lanes")
     search = scratch(scratch_rows.SEARCH, per="run")
     search_kerbs = scratch(scratch_rows.SEARCHED_KERB, per="kerbs")
     search_heap = scratch(scratch_rows.QUEUED_KERB, per="kerbs")

@@ -65,23 +65,24 @@ def is_in_sweep(world: World, vehicle: Record, box: Record) -> bool:
 
 
 @kernel
-def manoeuvre(world: World, slot: int, note: Record) -> None:
-    """The move of a car that is off its lane."""
+def manoeuvre(world: World, slot: int) -> float:
+    """The move of a car that is off its lane. Returns how far it went."""
     vehicle, dt = world.vehicles[slot], world.run[0].dt
     way, before = _way_wanted(world, vehicle), vehicle.speed
     if way == 0 and before == 0:
         vehicle.acceleration = 0.0
-        return
+        return 0.0
     vehicle.is_reversing = way < 0 if before == 0 else vehicle.is_reversing
     going, wanted = -1 if vehicle.is_reversing else 1, 0.0
     if way == going and not _is_blocked(world, slot, going):
         top = min(REVERSING_MPS, math.sqrt(2 * GAIN_MPS2 * vehicle.out_of_bay) + 0.05)
         wanted = min(top if vehicle.is_reversing else LEAVING_MPS, before + GAIN_MPS2 * dt)
     vehicle.speed = max(wanted, before - FIRM_MPS2 * dt)
-    vehicle.acceleration, note.step = (vehicle.speed - before) / dt, vehicle.speed * dt
-    vehicle.distance += note.step
-    vehicle.out_of_bay = max(vehicle.out_of_bay + going * note.step, 0.0)
+    vehicle.acceleration, step = (vehicle.speed - before) / dt, vehicle.speed * dt
+    vehicle.distance += step
+    vehicle.out_of_bay = max(vehicle.out_of_bay + going * step, 0.0)
     vehicle.along = lay_in_berth(world, vehicle, vehicle.out_of_bay, vehicle.box)
+    return step
 
 
 @kernel

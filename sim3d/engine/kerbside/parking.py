@@ -30,7 +30,7 @@ from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import forget_junction
 from sim3d.engine.vehicles.conduct import is_in_lane
 from sim3d.geometry.index import gather
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Act
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.kerbside.parking import AXLE_M
@@ -71,7 +71,7 @@ def speed_past_bay(world: World, vehicle: Record) -> float:
     return math.sqrt(ROLLING_PAST_MPS**2 + 2 * SLOWING_MPS2 * max(to_bay, 0.0))
 
 
-@kernel
+@seldom
 def sense_kerbside(world: World, vehicle: Record) -> int:
     percepts = bit(Percept.HAS_DELIVERY, vehicle.delivery != NONE)
     if not has_bay(vehicle):
@@ -107,7 +107,7 @@ def _is_at_bay(world: World, vehicle: Record) -> bool:
     return _is_lined_up(world, vehicle) and (not crosses or has_claim(world, vehicle, CROSSED_LANE))
 
 
-@kernel
+@seldom
 def settle_parking(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     act = vehicle.machine.behaviour.act
@@ -256,7 +256,7 @@ def _look_for_gap(world: World, slot: int) -> None:
         machine.cause, machine.blocked_by = Cause.NO_GAP.value, NONE
 
 
-@kernel
+@seldom
 def book_parking(world: World, slot: int) -> None:
     """A claim grows with the car that rolls past its bay; one that is out of it joins the lane."""
     vehicle = world.vehicles[slot]
@@ -272,7 +272,7 @@ def book_parking(world: World, slot: int) -> None:
         join_lane(world, slot)
 
 
-@kernel
+@seldom
 def unload(world: World, vehicle: Record) -> None:
     """Stand for a delivery's time, which counts from coming to rest."""
     run = world.run[0]

@@ -16,7 +16,7 @@ from sim3d.engine.vehicles.car_following import (
     leaves_room,
 )
 from sim3d.engine.vehicles.conduct import front_axle, is_in_lane
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Act
 from sim3d.machines.terms.readings import Aspect
 from sim3d.machines.terms.vehicle import Percept
@@ -30,7 +30,7 @@ CLEAR_M = 0.5
 NEAR_M = 15.0  # behind a queue, where a cyclist decides
 
 
-@kernel
+@seldom
 def sense_filtering(world: World, slot: int) -> int:
     vehicle = world.vehicles[slot]
     if vehicle.filtering.aside != 0:
@@ -60,7 +60,7 @@ def _swerve_length(vehicle: Record) -> float:
     return min(max(SWERVE_S * vehicle.speed, SHORTEST_M), LONGEST_M)
 
 
-@kernel
+@seldom
 def settle_filtering(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     swerve = vehicle.filtering

@@ -16,7 +16,7 @@ from sim3d.engine.routing.turn_costs import cost_by
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.conduct import stops_for
 from sim3d.engine.vehicles.drivers import speed_on
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Stop
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.tables.rows import CHANGE_S
@@ -104,6 +104,12 @@ def _better_side(world: World, slot: int) -> int:
     vehicle, run = world.vehicles[slot], world.run[0]
     if (run.tick + vehicle.key) % int(GLANCE_S / run.dt) != 0 or vehicle.halt_lane != NONE:
         return 0
+    return _glance(world, slot)
+
+
+@seldom
+def _glance(world: World, slot: int) -> int:
+    vehicle, run = world.vehicles[slot], world.run[0]
     line = to_line(world, vehicle)
     has_settled = (run.tick - vehicle.changed_at) * run.dt > SETTLING_S
     if not has_settled or line < notice_distance(vehicle) + SHIFT_S * vehicle.speed:

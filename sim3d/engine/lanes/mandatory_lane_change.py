@@ -14,7 +14,7 @@ from sim3d.engine.lanes.lane_blockage import (
 )
 from sim3d.engine.lanes.lateral import is_straight, neighbours
 from sim3d.engine.vehicles.braking import FIRM_MPS2, stopping_distance
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.network.tables.lane_graph import MOST_SHORTENING
 from sim3d.network.vehicle_kinds import OVERHANG
 
@@ -45,7 +45,7 @@ def easy_change(world: World, vehicle: Record) -> float:
     return (1 + shortening) * shortest_change(vehicle) + WAITING_SLACK_M
 
 
-@kernel
+@seldom
 def waiting_place(world: World, vehicle: Record) -> float:
     """Where to wait for a gap: at a pocket's mouth or behind a queue, or else at the last."""
     place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)

@@ -38,7 +38,7 @@ from sim3d.engine.vehicles.conduct import (
 from sim3d.engine.vehicles.drivers import wanted_speed
 from sim3d.engine.vehicles.rays import NOTHING_M, cast_beam, clear_hazard
 from sim3d.geometry.footprints import extent
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.vehicle_kinds import CAR
@@ -68,7 +68,7 @@ def could_pass(world: World, vehicle: Record, left: float) -> bool:
     return left + vehicle.box.half_width < far_edge and vehicle.filtering.aside == 0
 
 
-@kernel
+@seldom
 def try_pass(world: World, slot: int) -> Hindrance:
     """Why a pass of what closes the lane could not start now, if anything."""
     vehicle, moved = world.vehicles[slot], spare_row(world)
@@ -229,7 +229,7 @@ def release_those_passed(world: World, slot: int) -> None:
         index = world.lane_links[index].behind
 
 
-@kernel
+@seldom
 def update_pass(world: World, slot: int) -> None:
     """Move up the lane's queue on drawing ahead of someone, and free the stretch at the end."""
     vehicle, links, ahead = world.vehicles[slot], world.lane_links, world.lane_links[slot].ahead

@@ -36,20 +36,21 @@ def update_free_speed(world: World, vehicle: Record, bend: float) -> None:
 
 
 @kernel
-def note_delay(world: World, vehicle: Record, note: Record) -> None:
-    """Control delay is time lost against the free speed."""
+def note_delay(world: World, vehicle: Record) -> tuple[int, float]:
+    """Control delay is time lost against the free speed. Returns a movement to charge, and that."""
     if is_exempt_from_delay(vehicle):
-        return
-    note.delay = world.run[0].dt * (1 - vehicle.speed / vehicle.free_speed)
-    vehicle.trip.delay += note.delay
+        return NONE, 0.0
+    delay, movement = world.run[0].dt * (1 - vehicle.speed / vehicle.free_speed), NONE
+    vehicle.trip.delay += delay
     if is_in_junction(world, vehicle):
-        note.delayed_movement = vehicle.movement
+        movement = vehicle.movement
     elif vehicle.recovering:
-        note.delayed_movement = vehicle.trip.last_movement
+        movement = vehicle.trip.last_movement
         is_gaining = vehicle.acceleration > 0 and vehicle.speed < RECOVERED * vehicle.free_speed
         vehicle.recovering = vehicle.clearing or is_gaining
     else:
-        vehicle.delay += note.delay
+        vehicle.delay += delay
+    return movement, delay
 
 
 @kernel

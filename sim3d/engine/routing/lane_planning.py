@@ -8,7 +8,7 @@ from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.engine.lanes.lateral import open_lanes
 from sim3d.engine.routing.fixed_routes import leave_route
-from sim3d.engine.routing.route_costs import cost_of_changes
+from sim3d.engine.routing.lane_search import cost_of_changes
 from sim3d.engine.routing.turn_costs import (
     TRAPPED_S,
     UNREACHABLE_S,

@@ -6,15 +6,12 @@ Routes go lane by lane, because a short street may leave no room to reach the la
 import math
 
 from sim3d.engine.core.world import World
-from sim3d.engine.vehicles.drivers import PEDALLING_MPS
-from sim3d.jit import NONE, Record, Table, kernel
-from sim3d.network.tables.rows import CHANGE_S, TIGHT_M
+from sim3d.engine.routing.lane_search import spread_costs, time_on
+from sim3d.jit import NONE, Record, kernel
 from sim3d.network.vehicle_kinds import BICYCLE
 
 REFRESH_S = 10.0
 MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
-INTO_LOOP_S = 60.0  # a queue beside a loop would shut in those who must leave it
-CROWDED_S = 3.0  # a change costs twice as much on a lane so delayed
 TO_STOP_S = 30.0  # for each lane that a bus on a fixed route is away from its stop
 REPLAN_S = 60.0  # of a destination's row
 
@@ -81,23 +78,6 @@ def _first_cost(world: World, gate: int, kind: int) -> int:
 
 
 @kernel
-def cost_of_changes(world: World, lane: int, to_lane: int, minds_queues: bool) -> float:
-    """Dearer on a short or crowded road, so that drivers get into lane where there is room.
-
-    The costs along a fixed route know of no queues, so those weighed against them must not either.
-    """
-    changes, row = abs(to_lane - lane), world.lanes[lane]
-    if changes > row.most_changes:
-        return math.inf
-    loop = world.loop_links[to_lane].loop
-    into_loop = INTO_LOOP_S * (loop != NONE and loop != world.loop_links[lane].loop)
-    hardness = (TIGHT_M / row.path.length) ** 2 + minds_queues * world.way_delays[
-        row.way
-    ] / CROWDED_S
-    return changes * CHANGE_S * (1 + hardness) + into_loop
-
-
-@kernel
 def refresh_routes(world: World) -> None:
     """Work through the gates a few each tick."""
     run, gates = world.run[0], len(world.gates)
@@ -147,52 +127,11 @@ def destination_row(world: World, way: int, own_kind: int) -> int:
 
 @kernel
 def plan_routes_to(world: World, goal: int, kind: int) -> None:
-    """Spread costs backwards from a goal until none improves (Bellman-Ford, with a queue)."""
-    row, lanes, queue = goal - first_destination(world), len(world.lanes), world.route_queue
+    row, lanes = goal - first_destination(world), len(world.lanes)
     last = world.gates[goal].exit_way if row < 0 else world.destinations[row].way
     costs = world.destination_costs[max(row, 0) * lanes :]
     if row < 0:
         costs = world.route_costs[_first_cost(world, goal, kind) :]
     for lane in range(lanes):
-        costs[lane] = _time_on(world, last, kind) if world.lanes[lane].way == last else math.inf
-    queue[0], taken, added = last, 0, 0 if last == NONE else 1
-    while taken < added:
-        index = queue[taken % len(queue)]
-        world.route_queued[index], taken = False, taken + 1
-        way = world.ways[index]
-        for feeder in range(way.first_feeder, way.first_feeder + way.feeder_count):
-            before = world.movements[world.feeders[feeder]].from_way
-            if _improve(world, costs, before, kind) and not world.route_queued[before]:
-                world.route_queued[before], queue[added % len(queue)] = True, before
-                added += 1
-
-
-@kernel
-def _improve(world: World, costs: Table, index: int, kind: int) -> bool:
-    """Lower the costs of a way's lanes to what their turns now offer. Returns whether any fell."""
-    way, improved = world.ways[index], False
-    for turning_from in range(way.first_lane, way.first_lane + way.lane_count):
-        row = world.lanes[turning_from]
-        onward = _time_on(world, index, kind) + _best_turn(world, costs, row, kind)
-        for lane in range(row.open_from[kind], row.open_to[kind] + 1):
-            cost = onward + cost_of_changes(world, lane, turning_from, True)
-            if cost < costs[lane]:
-                costs[lane], improved = cost, True
-    return improved
-
-
-@kernel
-def _best_turn(world: World, costs: Table, lane: Record, kind: int) -> float:
-    least = math.inf
-    for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
-        movement = world.movements[world.turns[turn].movement]
-        if world.turn_access[turn] >> kind & 1 and not movement.is_for_cars:
-            least = min(least, movement.free_time + costs[world.turns[turn].to_lane])
-    return least
-
-
-@kernel
-def _time_on(world: World, way: int, kind: int) -> float:
-    if kind == BICYCLE:
-        return world.ways[way].length * world.ways[way].cycling_stress / PEDALLING_MPS
-    return world.ways[way].free_time + world.way_delays[way]
+        costs[lane] = time_on(world, last, kind) if world.lanes[lane].way == last else math.inf
+    spread_costs(world, costs, kind)

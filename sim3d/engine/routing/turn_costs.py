@@ -6,7 +6,8 @@ from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.loops import would_be_trapped
 from sim3d.engine.lanes.lateral import open_lanes
-from sim3d.engine.routing.route_costs import cost_from, cost_of_changes
+from sim3d.engine.routing.lane_search import cost_of_changes
+from sim3d.engine.routing.route_costs import cost_from
 from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.vehicle_kinds import BICYCLE

@@ -6,7 +6,7 @@ from sim3d.engine.kerbside.bus_bays import pull_in_to_stop
 from sim3d.engine.routing.route_choice import move_on_from_stop, to_stop
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.conduct import is_at_stop, stands_at_stop, stops_for
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Act, Stop
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.kerbside.stops import PULL_IN_LENGTH_M, WHEELBASE_M
@@ -23,6 +23,11 @@ LEARNING = 0.3  # the weight of the latest ride, in the time that people expect
 def sense_service(world: World, bus: Record) -> int:
     if bus.line == NONE and bus.service.doors == 0 and not is_at_stop(bus):
         return bit(Percept.DOORS_SHUT, True) | bit(Percept.BESIDE_KERB, bus.pull_in.aside != 0)
+    return _sense_stop(world, bus)
+
+
+@seldom
+def _sense_stop(world: World, bus: Record) -> int:
     run, service = world.run[0], bus.service
     in_lane = bus.stop != NONE and bus.lane == world.stops[bus.stop].lane
     is_near = in_lane and to_stop(world, bus) < notice_distance(bus) + _swerve_room(world, bus)

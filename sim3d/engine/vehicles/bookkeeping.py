@@ -15,28 +15,28 @@ from sim3d.engine.measures.tallies import count_entry
 from sim3d.engine.measures.trips import end_trip
 from sim3d.engine.routing.destinations import leave_destination
 from sim3d.engine.routing.route_choice import begin_lane
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 
 
 @kernel
-def has_progress_to_book(world: World, vehicle: Record, note: Record) -> bool:
+def has_progress_to_book(world: World, vehicle: Record, step: float) -> bool:
+    """Besides leaving its lane."""
     return (
-        note.has_left_lane
-        or is_incident_due(vehicle)
+        is_incident_due(vehicle)
         or _is_through(world, vehicle)
         or _has_cleared(vehicle)
         or vehicle.shift != 0
         or vehicle.passing.aside != 0
-        or (note.step > 0 and has_bay(vehicle))
+        or (step > 0 and has_bay(vehicle))
     )
 
 
 @kernel
-def book_progress(world: World, slot: int) -> None:
+def book_progress(world: World, slot: int, has_left_lane: bool) -> None:
     vehicle = world.vehicles[slot]
     if is_incident_due(vehicle):
         suffer_incident(world, vehicle)
-    if world.vehicle_notes[slot].has_left_lane:
+    if has_left_lane:
         linked_lists.remove(world.lane_queues[vehicle.lane], world.lane_links, slot)
         count_entry(world, vehicle)
         wear_road(world, vehicle)
@@ -68,7 +68,7 @@ def _has_cleared(vehicle: Record) -> bool:
     return vehicle.clearing and vehicle.along >= vehicle.length
 
 
-@kernel
+@seldom
 def _join_next_lane(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     turn = world.turns[vehicle.turn]

@@ -35,6 +35,12 @@ def safe_speed(room: float, dt: float) -> float:
 
 
 @kernel
+def is_surely_safe(speed: float, room: float, dt: float) -> bool:
+    """If so, `safe_speed` is no less. This is much quicker to tell."""
+    return speed == 0 or room > speed * (dt + speed * (0.5 / HARDEST_MPS2)) + 1e-6
+
+
+@kernel
 def stopping_distance(speed: float, braking: float) -> float:
     return speed * speed / (2 * braking)
 

@@ -24,7 +24,7 @@ from sim3d.engine.vehicles.braking import (
     stopping_distance,
 )
 from sim3d.engine.vehicles.conduct import front_axle
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, inlined, kernel, seldom
 from sim3d.network.tables.rows import Precedence
 from sim3d.network.vehicle_kinds import BICYCLE
 
@@ -58,12 +58,15 @@ def find_leaders(world: World, slot: int) -> None:
         _follow_holders(world, vehicle, world.turns[vehicle.last_turn], past_line(world, vehicle))
     if not vehicle.granted and is_zipping(world, vehicle):
         _follow_in_zip(world, vehicle)
-    is_behind_old_leader = (
-        front_axle(vehicle) < vehicle.shift_start + PULLED_OUT * vehicle.shift_length
-    )
-    if vehicle.shift != 0 and is_behind_old_leader and not vehicle.goes_round:
+    if vehicle.shift != 0 and _is_behind_old_leader(vehicle):
         shadow = slot + world.run[0].capacity
         follow_on_lane(world, vehicle, world.vehicles[shadow], world.lane_links[shadow].ahead)
+
+
+@kernel
+def _is_behind_old_leader(vehicle: Record) -> bool:
+    is_out = front_axle(vehicle) >= vehicle.shift_start + PULLED_OUT * vehicle.shift_length
+    return not (is_out or vehicle.goes_round)
 
 
 @kernel
@@ -96,7 +99,7 @@ def _next_ahead(world: World, slot: int) -> int:
     return ahead
 
 
-@kernel
+@seldom
 def _is_passed(world: World, slot: int, ahead: int) -> bool:
     """Rays keep a driver off a disabled vehicle. One under way is followed until it is clear."""
     vehicle, other = world.vehicles[slot], world.vehicles[ahead]
@@ -156,7 +159,7 @@ def _follow_onto_lane(world: World, vehicle: Record, lane_index: int, start: flo
         _follow_tails(world, vehicle, lane_index, start + world.lanes[lane_index].path.length)
 
 
-@kernel
+@seldom
 def _follow_in_zip(world: World, vehicle: Record) -> None:
     """Only for comfort, and gently: nobody is in anyone's way yet."""
     turn = world.turns[vehicle.turn]
@@ -220,15 +223,22 @@ def can_brake_for(world: World, vehicle: Record, speed: float, gap: float) -> bo
     )
 
 
-@kernel
+@inlined
 def _follow(world: World, vehicle: Record, other: Record, gap: float) -> None:
     crowding = crowding_behind(vehicle, other.speed, gap)
-    if not (vehicle.is_filtering and leaves_room(world, vehicle, other)):
+    if not (vehicle.is_filtering and _gets_by(world, vehicle, other, gap, crowding)):
         _heed(world, vehicle, other, gap, crowding, vehicle.closer_by)
-        return
+
+
+@seldom
+def _gets_by(world: World, vehicle: Record, other: Record, gap: float, crowding: float) -> bool:
+    """Whether a cyclist who is filtering has room to."""
+    if not leaves_room(world, vehicle, other):
+        return False
     vehicle.is_alongside |= not can_brake_for(world, vehicle, other.speed, gap - SAFETY_GAP_M)
     if not is_standing_by(other):  # only for comfort, to drop back behind it
         _lead_by(vehicle, other, max(gap, ZIPPING_GAP_M), min(crowding, DROPPING_BACK_CROWDING))
+    return True
 
 
 @kernel
@@ -287,6 +297,8 @@ def crowding_behind(vehicle: Record, leader_speed: float, gap: float) -> float:
 @kernel
 def wanted_gap(vehicle: Record, leader_speed: float) -> float:
     """The Intelligent Driver Model's gap, with a headway that is shorter in slow traffic."""
+    if vehicle.speed == 0:
+        return QUEUE_GAP_M - vehicle.closer_by
     comfort = 2 * math.sqrt(vehicle.max_acceleration * vehicle.braking)
     share = min(CRAWLING_HEADWAY + (1 - CRAWLING_HEADWAY) * vehicle.speed / FULL_HEADWAY_MPS, 1.0)
     headway = share * vehicle.headway * vehicle.machine.behaviour.headway

@@ -1,27 +1,24 @@
-"""What each vehicle behaviour wants, the safe speed that caps them all, and the move."""
+"""What each vehicle behaviour wants, and the safe speed that caps them all."""
 
 import math
 
-from sim3d.engine.conditions.incidents import run_risks, wait_out
-from sim3d.engine.conditions.weather_and_wear import adapt
 from sim3d.engine.core.codes import Cause
-from sim3d.engine.core.path_geometry import lay_body, place_at, to_line
+from sim3d.engine.core.path_geometry import speed_at, to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import to_waiting_point
 from sim3d.engine.junctions.loops import is_in_loop
-from sim3d.engine.kerbside.manoeuvre import manoeuvre
 from sim3d.engine.kerbside.parking import has_bay, speed_past_bay
 from sim3d.engine.lanes.lane_blockage import shortest_shift
 from sim3d.engine.lanes.lateral import SHIFT_S, shift_seconds
 from sim3d.engine.lanes.letting_in import COURTEOUS_MPS2, is_asked_to_let_in
 from sim3d.engine.lanes.mandatory_lane_change import must_change, to_waiting_place
-from sim3d.engine.measures.tallies import note_delay, update_free_speed
-from sim3d.engine.measures.trips import is_new_emergency, pause_trip
+from sim3d.engine.measures.trips import is_new_emergency
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
     LINE_GAP_M,
     WAITING_GAP_M,
+    is_surely_safe,
     safe_speed,
 )
 from sim3d.engine.vehicles.car_following import FAR_M, crowding_behind
@@ -34,12 +31,11 @@ from sim3d.engine.vehicles.conduct import (
     is_at_target,
     is_charging,
     is_disabled,
-    is_holding,
     stops_for,
 )
 from sim3d.engine.vehicles.drivers import free_acceleration, wanted_speed
-from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.terms.behaviour import Act, Approach, Halt, Stop
+from sim3d.jit import NONE, Record, inlined, kernel, seldom
+from sim3d.machines.terms.behaviour import Approach, Halt, Stop
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.tables.rows import BEND_BRAKING_MPS2, Control
 from sim3d.network.vehicle_kinds import BICYCLE
@@ -55,59 +51,35 @@ BEHIND_WAITER_M = 0.1  # of the safe room, where two wait closer than following 
 HELD_UP_CROWDING = 0.8
 
 
-@kernel
-def drive(world: World, vehicle: Record, note: Record) -> None:
-    if vehicle.machine.behaviour.act == Act.ADAPT:
-        adapt(world, vehicle)
-    elif vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:
-        wait_out(world, vehicle)
-    elif vehicle.machine.behaviour.act == Act.UNLOAD:
-        pause_trip(vehicle)
-    if vehicle.speed > 0 or not is_holding(vehicle):
-        bend = bend_speed(world, vehicle)
-        _set_speed(world, vehicle, bend, note)
-        update_free_speed(world, vehicle, bend)
-    note_delay(world, vehicle, note)
-    _note_hold_up(world, vehicle)
-    note.step, line = vehicle.speed * world.run[0].dt, to_line(world, vehicle)
-    if note.step > 0:
-        vehicle.distance += note.step
-        vehicle.along += note.step
-        vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
-        run_risks(world, vehicle, note.step)
-    note.has_left_lane = line >= 0 > to_line(world, vehicle)
-
-
-@kernel
-def stay_off_lane(world: World, slot: int, note: Record) -> None:
-    vehicle = world.vehicles[slot]
-    note.has_left_lane = False
-    if vehicle.line == NONE:
-        pause_trip(vehicle)
-        manoeuvre(world, slot, note)
-    elif vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:
-        wait_out(world, vehicle)
-
-
-@kernel
-def _set_speed(world: World, vehicle: Record, bend: float, note: Record) -> None:
-    dt = world.run[0].dt
+@inlined
+def set_speed(world: World, vehicle: Record, bend: float) -> bool:
+    """Returns whether an emergency stop begins."""
+    dt, to_stop, is_emergency = world.run[0].dt, _to_next_stop(world, vehicle), False
     # At a crawl, the brake comes off at once.
     before = vehicle.acceleration if vehicle.speed > CRAWL_MPS else max(vehicle.acceleration, 0.0)
-    eased = min(_wanted_acceleration(world, vehicle, bend), before + JERK_MPS3 * dt)
-    wanted = max(vehicle.speed + max(eased, -HARDEST_MPS2) * dt, 0.0)
-    safe = max(safe_speed(safe_room(world, vehicle), dt), vehicle.speed - HARDEST_MPS2 * dt)
-    speed = min(wanted, safe)
-    if safe < wanted and (safe < vehicle.speed - FIRM_MPS2 * dt or is_charging(vehicle)):
-        note.is_overruled = is_new_emergency(world, vehicle.overruled_at)
-        vehicle.overruled_at = world.run[0].tick
+    eased = min(_wanted_acceleration(world, vehicle, bend, to_stop), before + JERK_MPS3 * dt)
+    speed = max(vehicle.speed + max(eased, -HARDEST_MPS2) * dt, 0.0)
+    room = _room_before(vehicle, to_stop)
+    if not is_surely_safe(speed, room, dt):
+        speed, is_emergency = _capped(world, vehicle, speed, room)
     vehicle.acceleration = (speed - vehicle.speed) / dt if speed > 0 else 0.0
     vehicle.speed = speed
+    return is_emergency
+
+
+@seldom
+def _capped(world: World, vehicle: Record, wanted: float, room: float) -> tuple[float, bool]:
+    dt, is_emergency = world.run[0].dt, False
+    safe = max(safe_speed(room, dt), vehicle.speed - HARDEST_MPS2 * dt)
+    if safe < wanted and (safe < vehicle.speed - FIRM_MPS2 * dt or is_charging(vehicle)):
+        is_emergency = is_new_emergency(world, vehicle.overruled_at)
+        vehicle.overruled_at = world.run[0].tick
+    return min(wanted, safe), is_emergency
 
 
 @kernel
-def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
-    stopping = _stop_within(vehicle, _to_stand(world, vehicle), ARRIVED_M)
+def _wanted_acceleration(world: World, vehicle: Record, bend: float, to_stop: float) -> float:
+    stopping = _stop_within(vehicle, _to_stand(world, vehicle, to_stop), ARRIVED_M)
     wanted = min(_cruise(world, vehicle, bend), stopping)
     if not ignores_leader(vehicle):
         wanted = min(wanted, _follow(vehicle))
@@ -124,13 +96,13 @@ def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
 
 
 @kernel
-def _to_stand(world: World, vehicle: Record) -> float:
+def _to_stand(world: World, vehicle: Record, to_stop: float) -> float:
     """How far it is to the first place at which the behaviour means to come to rest."""
     gap = math.inf
     if not ignores_refusal(vehicle):
         short_by = WAITING_GAP_M if vehicle.granted and not vehicle.cleared else LINE_GAP_M
         short_by = short_by if vehicle.granted else _short_of_line(world, vehicle)
-        gap = _to_next_stop(world, vehicle) - short_by
+        gap = to_stop - short_by
     must_wait = must_change(vehicle) and not ignores(vehicle, Stop.LANE_END, Percept.LAST_CHANCE)
     if must_wait or (vehicle.lanes_to_change != 0 and stops_for(vehicle, Stop.LANE_GAP)):
         gap = min(gap, to_waiting_place(world, vehicle))
@@ -173,13 +145,13 @@ def _cruise(world: World, vehicle: Record, bend: float) -> float:
     return min(free_acceleration(vehicle, vehicle.speed, wanted), for_bend)
 
 
-@kernel
+@inlined
 def bend_speed(world: World, vehicle: Record) -> float:
     """The speed allowed by the bend that the body is in, and by those just ahead."""
     ahead = vehicle.speed * BEND_LOOKAHEAD_S
     speed = min(
-        place_at(world, vehicle, vehicle.along + ahead).speed,
-        place_at(world, vehicle, vehicle.along - vehicle.length / 2).speed,
+        speed_at(world, vehicle, vehicle.along + ahead),
+        speed_at(world, vehicle, vehicle.along - vehicle.length / 2),
     )
     if vehicle.shift != 0:
         speed = min(speed, vehicle.shift_length / SHIFT_S)
@@ -193,13 +165,11 @@ def bend_speed(world: World, vehicle: Record) -> float:
     if vehicle.turn == NONE:
         return speed
     turn = world.turns[vehicle.turn]
-    beyond = world.lanes[turn.to_lane]
     if line > 0:
-        speed = min(speed, _slowing_to(world.samples[turn.path.first_sample].speed, line))
-    # The next road may begin with a bend, or have a lower limit.
-    first = min(world.samples[beyond.path.first_sample].speed, 1.1 * beyond.speed_limit)
+        speed = min(speed, _slowing_to(turn.first_speed, line))
+    first = turn.speed_beyond
     if vehicle.changing_room > 0:  # it may have to stop there, and wait for a gap
-        run_in = beyond.path.length - vehicle.changing_room
+        run_in = world.lanes[turn.to_lane].path.length - vehicle.changing_room
         first = min(first, math.sqrt(2 * vehicle.braking * run_in))
     if vehicle.machine.behaviour.approach == Approach.VISIT and _leads_to_target(world, vehicle):
         first = min(first, math.sqrt(2 * vehicle.braking * max(vehicle.task.along, LEAST_RUN_IN_M)))
@@ -237,13 +207,18 @@ def _stop_within(vehicle: Record, gap: float, slack: float) -> float:
 
 @kernel
 def safe_room(world: World, vehicle: Record) -> float:
-    room: float = min(vehicle.safe_room, vehicle.hazard_gap - 0.3)
-    if vehicle.passed_by != NONE:
-        room = min(room, vehicle.may_reach - vehicle.along)
-    return min(room, _to_next_stop(world, vehicle) - 0.05)
+    return _room_before(vehicle, _to_next_stop(world, vehicle))
 
 
 @kernel
+def _room_before(vehicle: Record, to_stop: float) -> float:
+    room: float = min(vehicle.safe_room, vehicle.hazard_gap - 0.3)
+    if vehicle.passed_by != NONE:
+        room = min(room, vehicle.may_reach - vehicle.along)
+    return min(room, to_stop - 0.05)
+
+
+@inlined
 def _to_next_stop(world: World, vehicle: Record) -> float:
     """The distance to the first line that it has no grant to pass, or to its waiting point."""
     if not vehicle.granted:
@@ -258,7 +233,7 @@ def _to_next_stop(world: World, vehicle: Record) -> float:
 
 
 @kernel
-def _note_hold_up(world: World, vehicle: Record) -> None:
+def note_hold_up(world: World, vehicle: Record) -> None:
     machine = vehicle.machine
     if is_disabled(vehicle) or is_at_stop(vehicle) or is_at_target(vehicle):
         machine.cause, machine.blocked_by = Cause.NONE.value, NONE

@@ -12,8 +12,8 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import to_waiting_point
 from sim3d.engine.vehicles.braking import FIRM_MPS2, notice_distance, stopping_distance
 from sim3d.geometry.footprints import Ray, hit_distance, norm
-from sim3d.geometry.index import ANY_HEIGHT, ANY_TYPE, gather
-from sim3d.jit import NONE, Record, kernel
+from sim3d.geometry.index import ANY_HEIGHT, ANY_TYPE, gather, holds_any
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.network.vehicle_kinds import OFF_TRACKING
 
 BEAM_AT_REST_M = 7.0
@@ -76,7 +76,7 @@ def beam_piece(world: World, vehicle: Record, start: float, end: float) -> tuple
     return Ray(near.x, near.y, (near.z + far.z) / 2, dx, dy, length, half_width), span
 
 
-@kernel
+@seldom
 def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
     """The first obstacle, disabled vehicle or person on the road, along part of the route."""
     along = start
@@ -116,6 +116,8 @@ def _beam_is_straight(world: World, vehicle: Record, length: float) -> bool:
 @kernel
 def side_rays_hit_person(world: World, vehicle: Record) -> bool:
     """Only a ray that meets someone need be cast at whatever might hide them."""
+    if not holds_any(world, PEOPLE):
+        return False
     left, right = side_ray(vehicle, 1.0), side_ray(vehicle, -1.0)
     west, east = _extremes(left.x, left.length * left.dx, right.length * right.dx)
     south, north = _extremes(left.y, left.length * left.dy, right.length * right.dy)
@@ -134,7 +136,7 @@ def _extremes(start: float, first_step: float, second_step: float) -> tuple[floa
     return start + min(0.0, first_step, second_step), start + max(0.0, first_step, second_step)
 
 
-@kernel
+@seldom
 def _hits_person_first(world: World, ray: Ray, caster: int) -> bool:
     body = cast(world, ray, ANY_TYPE, caster).body
     return body != NONE and world.bodies[body].type & PEOPLE != 0

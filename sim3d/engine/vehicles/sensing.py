@@ -2,7 +2,7 @@
 
 from sim3d.engine.conditions.weather_and_wear import sense_conditions
 from sim3d.engine.core.bodies import body_of
-from sim3d.engine.core.codes import FIXED, BodyType, Cause, Hindrance, Incident, Layer
+from sim3d.engine.core.codes import FIXED, HAZARDS, BodyType, Cause, Hindrance, Incident, Layer
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
@@ -25,9 +25,9 @@ from sim3d.engine.vehicles.braking import (
     notice_distance,
     stopping_distance,
 )
-from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.conduct import has_own_halt, is_at_target, is_holding, stops_for
 from sim3d.engine.vehicles.rays import (
+    NOTHING_M,
     Hit,
     beam_length,
     cast_from_nose,
@@ -36,7 +36,7 @@ from sim3d.engine.vehicles.rays import (
 )
 from sim3d.geometry.footprints import norm
 from sim3d.geometry.index import ABSENT, holds_any
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Act, Side, Stop
 from sim3d.machines.terms.readings import Aspect
 from sim3d.machines.terms.vehicle import Percept
@@ -63,12 +63,11 @@ SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass
 
 @kernel
 def sense_vehicle(world: World, slot: int) -> None:
-    """All but the gaps in other lanes, which `sense_gaps` and `sense_passing` add."""
+    """Once it has its leaders. `sense_gaps` and `sense_passing` add the gaps in other lanes."""
     vehicle = world.vehicles[slot]
     if vehicle.is_off_lane:
         _sense_off_lane(world, vehicle)
         return
-    find_leaders(world, slot)
     vehicle.machine.percepts = (
         _sense_junction(world, vehicle)
         | _look(world, vehicle)
@@ -95,7 +94,7 @@ def sense_vehicle(world: World, slot: int) -> None:
         vehicle.machine.percepts |= bit(Percept.PULLED_OVER, has_own_halt(vehicle))
 
 
-@kernel
+@seldom
 def _sense_off_lane(world: World, vehicle: Record) -> None:
     vehicle.machine.cause, vehicle.machine.blocked_by = Cause.NONE.value, NONE
     vehicle.machine.percepts = (
@@ -146,9 +145,8 @@ def _refusal_percepts(world: World, vehicle: Record) -> int:
 @kernel
 def _sense_junction(world: World, vehicle: Record) -> int:
     run, line = world.run[0], to_line(world, vehicle)
-    vehicle.sees_line |= (
-        line < notice_distance(vehicle) + SIGHT_MARGIN_M and vehicle.halt_lane == NONE
-    )
+    if not vehicle.sees_line and vehicle.halt_lane == NONE:
+        vehicle.sees_line = line < notice_distance(vehicle) + SIGHT_MARGIN_M
     signal = world.turns[vehicle.turn].signal if vehicle.turn != NONE else NONE
     goes_on_red = signal != NONE and _may_go_on_red(world, vehicle, signal)
     has_stop_sign = world.lanes[vehicle.lane].control == Control.STOP or goes_on_red
@@ -199,6 +197,8 @@ def _look(world: World, vehicle: Record) -> int:
 @kernel
 def _first_in_path(world: World, vehicle: Record) -> Hit:
     """Something to go round is looked for farther off, so as to stop with room to pull out."""
+    if not holds_any(world, HAZARDS):
+        return Hit(NOTHING_M, NONE)
     hit = cast_from_nose(world, vehicle, beam_length(world, vehicle, 0.0))
     if hit.body != NONE or not holds_any(world, FIXED):
         return hit

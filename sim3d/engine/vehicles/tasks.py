@@ -18,7 +18,7 @@ from sim3d.engine.routing.destinations import head_for_way, keep_route, leave_de
 from sim3d.engine.routing.nearest import nearest_lane
 from sim3d.engine.vehicles.braking import notice_distance, stopping_distance
 from sim3d.engine.vehicles.conduct import AT_HALT_M, has_own_halt
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Approach, Side, Target
 from sim3d.network.kerbside.stops import PULL_IN_ROOM_M
 
@@ -32,7 +32,7 @@ def has_task(vehicle: Record) -> bool:
     return vehicle.machine.behaviour.target != NONE or task.target != NONE or task.must_reroute
 
 
-@kernel
+@seldom
 def pursue_task(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     machine, task = vehicle.machine, vehicle.task

@@ -2,7 +2,7 @@
 
 from sim3d.engine.charts.stepping import step_agent
 from sim3d.engine.core.bodies import has_collided
-from sim3d.engine.core.prefetch import fetch_for_driving, fetch_for_sensing
+from sim3d.engine.core.prefetch import BATCH, fetch_route, fetch_vehicle
 from sim3d.engine.core.state_machines import log_change
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.requests import has_work_at_line, settle_vehicle
@@ -16,8 +16,10 @@ from sim3d.engine.lanes.passing import sense_passing
 from sim3d.engine.lanes.pulling_over import end_swerve
 from sim3d.engine.lanes.sideways import aims_sideways, move_sideways
 from sim3d.engine.transit.buses import run_service
-from sim3d.engine.vehicles.bookkeeping import book_progress, has_progress_to_book
-from sim3d.engine.vehicles.motion import drive, stay_off_lane
+from sim3d.engine.vehicles.bookkeeping import book_progress
+from sim3d.engine.vehicles.car_following import find_leaders
+from sim3d.engine.vehicles.moves import move_batch
+from sim3d.engine.vehicles.notes import begin_part, gather_notes
 from sim3d.engine.vehicles.sensing import sense_vehicle
 from sim3d.engine.vehicles.tasks import has_task, pursue_task
 from sim3d.jit import NONE, Record, kernel
@@ -27,23 +29,39 @@ from sim3d.network.vehicle_kinds import BICYCLE
 
 @kernel
 def sense(world: World, slots: range) -> None:
-    """Sense, and step the machine; unless that must wait until all have sensed."""
-    for slot in slots:
-        vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
-        note.is_undecided = note.has_changed = note.has_work = note.has_collided = False
-        fetch_for_sensing(world, slot)
-        if vehicle.id == NONE:
-            continue
-        note.has_collided = has_collided(world, vehicle)
-        sense_vehicle(world, slot)
-        note.is_undecided = _must_wait_for_others(vehicle)
-        note.has_changed = not note.is_undecided and step_agent(world, vehicle.machine, slot, False)
-        note.has_work = (
-            note.is_undecided
-            or _has_own_work(vehicle)
-            or has_lane_work(world, vehicle)
-            or has_work_at_line(world, slot)
-        )
+    if slots.start == slots.stop:
+        return
+    part = begin_part(world, slots)
+    for first in range(slots.start, slots.stop, BATCH):
+        batch = range(first, min(first + BATCH, slots.stop))
+        for slot in batch:
+            if world.vehicles[slot].id != NONE:
+                fetch_route(world, world.vehicles[slot])
+                part.collisions += has_collided(world, world.vehicles[slot])
+        for slot in batch:
+            if world.vehicles[slot].id != NONE and not world.vehicles[slot].is_off_lane:
+                find_leaders(world, slot)
+        for slot in batch:
+            fetch_vehicle(world, slot + BATCH)
+            if world.vehicles[slot].id != NONE:
+                note = world.vehicle_notes[slots.start + part.note_count]
+                part.note_count += _decide(world, slot, note)
+
+
+@kernel
+def _decide(world: World, slot: int, note: Record) -> bool:
+    """Step the machine, unless that must wait for others. Returns whether to keep the note."""
+    vehicle = world.vehicles[slot]
+    sense_vehicle(world, slot)
+    note.slot, note.is_undecided = slot, _must_wait_for_others(vehicle)
+    note.has_changed = not note.is_undecided and step_agent(world, vehicle.machine, slot, False)
+    note.has_work = (
+        note.is_undecided
+        or _has_own_work(vehicle)
+        or has_lane_work(world, vehicle)
+        or has_work_at_line(world, slot)
+    )
+    return note.has_changed | note.has_work
 
 
 @kernel
@@ -62,9 +80,10 @@ def _has_own_work(vehicle: Record) -> bool:
 
 
 @kernel
-def finish_sensing(world: World) -> None:
-    for slot in range(world.run[0].vehicle_slots):
-        vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
+def finish_sensing(world: World, notes: int) -> None:
+    for place in range(notes):
+        note = world.vehicle_notes[place]
+        slot, vehicle = note.slot, world.vehicles[note.slot]
         if note.is_undecided:
             vehicle.machine.percepts |= sense_gaps(world, slot) | sense_passing(world, slot)
             vehicle.machine.percepts |= sense_overtaking(world, slot)
@@ -74,9 +93,11 @@ def finish_sensing(world: World) -> None:
 
 
 @kernel
-def settle(world: World) -> None:
-    for slot in range(world.run[0].vehicle_slots):
-        if not world.vehicle_notes[slot].has_work:
+def settle(world: World, notes: int) -> None:
+    for place in range(notes):
+        slot = world.vehicle_notes[place].slot
+        fetch_vehicle(world, world.vehicle_notes[min(place + 2, notes - 1)].slot)
+        if not world.vehicle_notes[place].has_work:
             continue
         vehicle = world.vehicles[slot]
         if not vehicle.is_off_lane:
@@ -106,29 +127,18 @@ def _settle_on_lane(world: World, slot: int) -> None:
 
 @kernel
 def move(world: World, slots: range) -> None:
-    for slot in slots:
-        vehicle, note = world.vehicles[slot], world.vehicle_notes[slot]
-        note.step, note.delayed_movement = 0.0, NONE
-        note.has_work = note.is_overruled = False
-        fetch_for_driving(world, slot)
-        if vehicle.id == NONE:
-            continue
-        if vehicle.is_off_lane:
-            stay_off_lane(world, slot, note)
-        else:
-            drive(world, vehicle, note)
-        note.has_work = has_progress_to_book(world, vehicle, note)
+    if slots.start == slots.stop:
+        return
+    begin_part(world, slots)
+    for first in range(slots.start, slots.stop, BATCH):
+        move_batch(world, range(first, min(first + BATCH, slots.stop)), slots.start)
 
 
 @kernel
 def book(world: World) -> None:
-    run = world.run[0]
-    for slot in range(run.vehicle_slots):
-        note = world.vehicle_notes[slot]
-        run.vehicle_distance += note.step
-        run.collisions += note.has_collided
-        run.emergency_stops += note.is_overruled
+    for place in range(gather_notes(world)):
+        note = world.vehicle_notes[place]
         if note.delayed_movement != NONE:
             world.movement_tallies[note.delayed_movement].delay += note.delay
         if note.has_work:
-            book_progress(world, slot)
+            book_progress(world, note.slot, note.has_left_lane)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from sim3d.jit import Table, first_of, index_into, one_of, record_type
+from sim3d.jit import Table, first_of, in_whole_lines, index_into, one_of, record_type
 from sim3d.level.junction import StandardPlan
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
@@ -63,7 +63,7 @@ class Precedence(IntEnum):
 SAMPLE = record_type(x=float, y=float, z=float, dx=float, dy=float, speed=float)
 PATH = record_type(
     first_sample=first_of("samples", "sample_count"),
-    sample_count=int,  # evenly spaced; a straight and level path has two
+    sample_count=np.int32,  # evenly spaced; a straight and level path has two
     samples_per_m=float,
     length=float,
     curvature=float,  # the greatest
@@ -103,27 +103,29 @@ MOVEMENT = record_type(
     free_time=float,
     is_plain=bool,  # the road only bends, changes its lanes or has a driveway here
 )
-LANE = record_type(
+# In a lane and a turn, what every tick reads comes first.
+_LANE = record_type(
     path=PATH,
     way=index_into("ways"),
+    road=index_into("roads"),
+    control=one_of(Control),
+    box=np.float32,  # the depth of a box for cyclists, behind which drivers stop
+    first_turn=first_of("turns", "turn_count"),
+    turn_count=int,
+    open_from=(np.int32, (KINDS,)),  # the first and last lane that each kind can change to
+    open_to=(np.int32, (KINDS,)),
+    changes_until=float,
     opens_at=float,  # above 0 for a turn pocket
-    most_changes=int,  # of lane, that there is room for from its start
     speed_limit=float,
+    most_changes=int,  # of lane, that there is room for from its start
     headway=float,  # of the average driver here
     acceleration=float,  # as a share of each kind's own
     has_spare_turns=bool,
     is_entered_freely=bool,  # a queue may reach back through the node before it
     is_reserved=bool,  # so not for cars
     is_track=bool,  # for cyclists, and away from motor traffic
-    box=np.float32,  # the depth of a box for cyclists, behind which drivers stop
-    control=one_of(Control),
-    first_turn=first_of("turns", "turn_count"),
-    turn_count=int,
     kinds=int,
     speeds=(np.float32, (KINDS,)),  # that the limits and its width allow
-    open_from=(np.int32, (KINDS,)),  # the first and last lane that each kind can change to
-    open_to=(np.int32, (KINDS,)),
-    changes_until=float,
     # Across the road. `left` is from its centre line, and the rest from the lane's middle.
     width=float,
     left=float,
@@ -134,30 +136,34 @@ LANE = record_type(
     oncoming_lane=index_into("lanes"),  # if one lies right beside it
     oncoming_left=float,
 )
-TURN = record_type(
+LANE = in_whole_lines(_LANE)
+_TURN = record_type(
     path=PATH,
-    from_lane=index_into("lanes"),
     to_lane=index_into("lanes"),
     movement=index_into("movements"),
     signal=index_into("signals"),
-    kinds=int,
+    first_conflict=first_of("conflicts", "conflict_count"),
+    conflict_count=int,
     goes_on_red=bool,
+    zips=bool,  # it merges with another lane, where a queue may stand
+    is_on_ring=bool,
+    keeps_clear=bool,  # nobody enters it without room beyond
+    first_speed=float,  # that its bends allow at the line
+    speed_beyond=float,  # and that the next lane's bends and limit allow where it begins
+    wait_at=(float, (KINDS,)),  # its waiting point; 0 for none
+    from_lane=index_into("lanes"),
+    kinds=int,
     crosses_median=bool,  # in which it has its waiting point
     is_merge=bool,
     is_spare=bool,  # into another lane than the usual one; not for buses
-    is_on_ring=bool,
-    keeps_clear=bool,  # nobody enters it without room beyond
-    zips=bool,  # it merges with another lane, where a queue may stand
     speed=float,  # that its bends allow
-    wait_at=(float, (KINDS,)),  # its waiting point; 0 for none
     critical_gap=float,
     follow_up=float,
-    first_conflict=first_of("conflicts", "conflict_count"),
-    conflict_count=int,
     first_crossing=first_of("crossings", "crossing_count"),
     crossing_count=int,
     waits_from=(np.float32, (KINDS,)),  # how far a waiter must get, to be out of the way
 )
+TURN = in_whole_lines(_TURN)
 # A place where another turn's vehicles can touch this one's.
 CONFLICT = record_type(
     turn=index_into("turns"),

@@ -23,6 +23,7 @@ from sim3d.network.tables.walkways import pack_walkways
 from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
 
+OVER_LIMIT = 1.1  # the most at which a driver enters a road
 _PACKED_LATER = {
     "streams": rows.STREAM,
     "goals": rows.GOAL,
@@ -109,7 +110,13 @@ def _sum_up_turns(tables: Tables) -> None:
     tables.lanes["is_entered_freely"][turns["to_lane"]] = True
     tables.lanes["is_entered_freely"][turns["to_lane"][turns["keeps_clear"]]] = False
     tables.lanes["has_spare_turns"][turns["from_lane"][turns["is_spare"]]] = True
+    tables.lanes["road"] = tables.ways["road"][tables.lanes["way"]]
     if len(turns):
         firsts, counts = turns["path"]["first_sample"], turns["path"]["sample_count"]
         speeds = tables.samples["speed"][: firsts[-1] + counts[-1]]
         turns["speed"] = np.minimum.reduceat(speeds, firsts)
+        turns["first_speed"] = speeds[firsts]
+        lanes = tables.lanes
+        on_entry = tables.samples["speed"][lanes["path"]["first_sample"]]
+        on_entry = np.minimum(on_entry, OVER_LIMIT * lanes["speed_limit"])
+        turns["speed_beyond"] = on_entry[turns["to_lane"]]
