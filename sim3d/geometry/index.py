@@ -7,19 +7,20 @@ and not the map. Layers share nothing, so two threads can update one each.
 """
 
 import math
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from sim3d.geometry.footprints import BOX
-from sim3d.jit import NONE, Record, Table, inlined, kernel, new_table, record_type
+from sim3d.jit import NONE, Record, Table, inlined, kernel, new_table, record_type, seldom
 
 Point = tuple[float, float, float]
+Lines = tuple[int, int, int, int]  # the first and last columns, and then rows
 
 CELL_M = 16.0
 NEAR_M = 3.0  # from a body's bounds
 MOST_LINES = 4  # rows or columns that a body is filed in, which limits its bounds to 42 m
-CELLS_PER_BODY = 8  # at least
+CELLS_PER_BODY = 4  # at least
 STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
 ABSENT, ANY_TYPE, ANY_HEIGHT = 0, -1, math.nan
 
@@ -39,14 +40,26 @@ ENTRY = record_type(
     south=np.int32,
     north=np.int32,
 )
-CELL = record_type(first=np.int32, count=np.int16, types=np.int16)
+CELL = record_type(first=np.uint32, count=np.int16, types=np.int16)
 LAYER = record_type(
     first_body=int,
     body_count=int,
     first_cell=int,
     side=int,  # of its grid, a power of two
     types=int,  # that it holds just now
+    scarce_types=int,  # few bodies are of these, so a wide search for them goes through a list
+    scarce_count=int,
 )
+
+
+class Search(NamedTuple):
+    types: int
+    x: float
+    y: float
+    z: float
+    reach_x: float
+    reach_y: float
+    left_out: int  # a body, or NONE
 
 
 class Index(Protocol):
@@ -54,6 +67,7 @@ class Index(Protocol):
     cells: Table
     entries: Table  # one for each body
     next_bodies: Table  # for each body, the next in each of its cells
+    scarce_bodies: Table
     bodies: Table
     found: Table  # the bodies that `gather` found last
 
@@ -68,7 +82,8 @@ def index_tables(*room: int) -> dict[str, Table]:
         "layers": new_table(len(room), LAYER, side=side, **firsts),
         "cells": new_table(len(room) * side**2, CELL),
         "entries": new_table(sum(room), ENTRY),
-        "next_bodies": np.zeros(sum(room) * MOST_LINES**2, np.int32),
+        "next_bodies": np.zeros(sum(room) * MOST_LINES**2, np.uint32),
+        "scarce_bodies": np.zeros(sum(room), np.int32),
         "bodies": new_table(sum(room), BODY),
         "found": np.zeros(sum(room) + 1, np.int64),
     }
@@ -92,9 +107,9 @@ def _links(index: Index, column: int, row: int) -> int:
 
 
 @kernel
-def update_layer(index: Index, layer: Record, body_count: int) -> None:
+def update_layer(index: Index, layer: Record, body_count: int, scarce_types: int) -> None:
     """Bring a layer up to date with its first bodies, once they are written."""
-    first, types = layer.first_body, ABSENT
+    first, types, scarce = layer.first_body, ABSENT, 0
     for number in range(first + body_count, first + layer.body_count):
         index.bodies[number].type = ABSENT
     for number in range(first, first + max(body_count, layer.body_count)):
@@ -106,12 +121,11 @@ def update_layer(index: Index, layer: Record, body_count: int) -> None:
         # One branch for all five: a processor would guess each wrong too often.
         moved = west ^ entry.west | east ^ entry.east | south ^ entry.south | north ^ entry.north
         if moved | body.type ^ entry.type:
-            _file(index, layer, number, False)
-            entry.west, entry.east, entry.south, entry.north = west, east, south, north
-            entry.type = body.type
-            _file(index, layer, number, True)
-        types |= body.type
+            _refile(index, layer, number, (west, east, south, north))
+        index.scarce_bodies[first + scarce] = number
+        types, scarce = types | body.type, scarce + (body.type & scarce_types != 0)
     layer.body_count, layer.types = body_count, types
+    layer.scarce_types, layer.scarce_count = scarce_types, scarce
 
 
 @kernel
@@ -121,19 +135,33 @@ def _bound(entry: Record, box: Record) -> None:
     entry.x, entry.y, entry.z = box.x, box.y, box.z
 
 
-@kernel
-def _file(index: Index, layer: Record, number: int, is_in: bool) -> None:
-    """Put a body into the cells that its entry names, or take it out."""
-    entry = index.entries[number]
-    if entry.type == ABSENT:
-        return
-    for row in range(entry.south, min(entry.north + 1, entry.south + MOST_LINES)):
-        for column in range(entry.west, min(entry.east + 1, entry.west + MOST_LINES)):
-            cell, links = _cell(index, layer, column, row), _links(index, column, row)
-            if is_in:
-                _insert(index, cell, links, number)
-            else:
-                _remove(index, cell, links, number)
+@seldom
+def _refile(index: Index, layer: Record, number: int, lines: Lines) -> None:
+    """Take a body out of the cells that it has left, and put it into those that it has come to."""
+    entry, body_type = index.entries[number], index.bodies[number].type
+    old = _filed_in(entry.west, entry.east, entry.south, entry.north, entry.type)
+    new = _filed_in(lines[0], lines[1], lines[2], lines[3], body_type)
+    is_same = body_type == entry.type
+    entry.type, (entry.west, entry.east, entry.south, entry.north) = body_type, lines
+    for row in range(old[2], old[3] + 1):
+        for column in range(old[0], old[1] + 1):
+            if not (is_same & _holds(new, column, row)):
+                _remove(index, _cell(index, layer, column, row), _links(index, column, row), number)
+    for row in range(new[2], new[3] + 1):
+        for column in range(new[0], new[1] + 1):
+            if not (is_same & _holds(old, column, row)):
+                _insert(index, _cell(index, layer, column, row), _links(index, column, row), number)
+
+
+@inlined
+def _filed_in(west: int, east: int, south: int, north: int, body_type: int) -> Lines:
+    more = MOST_LINES - 1 if body_type != ABSENT else -1
+    return west, min(east, west + more), south, min(north, south + more)
+
+
+@inlined
+def _holds(lines: Lines, column: int, row: int) -> bool:
+    return (lines[0] <= column) & (column <= lines[1]) & (lines[2] <= row) & (row <= lines[3])
 
 
 @kernel
@@ -189,40 +217,66 @@ def count_near(index: Index, x: float, y: float) -> int:
 @kernel
 def gather(index: Index, types: int, centre: Point, reach_x: float, reach_y: float) -> int:
     """List in `found` the bodies of some types whose bounds touch an upright box. Says how many."""
-    return gather_but(index, types, centre, reach_x, reach_y, NONE)
+    return gather_but(index, Search(types, centre[0], centre[1], centre[2], reach_x, reach_y, NONE))
 
 
 @kernel
-def gather_but(
-    index: Index, types: int, centre: Point, reach_x: float, reach_y: float, left_out: int
-) -> int:
-    """As `gather`, but for one body."""
-    count = 0
-    west, east = _span(centre[0], reach_x)
-    south, north = _span(centre[1], reach_y)
+def gather_but(index: Index, search: Search) -> int:
+    """As `gather`, but one body may be left out."""
+    if max(search.reach_x, search.reach_y) > NEAR_M:
+        return _gather_widely(index, search)
+    column, row, count = _line(search.x), _line(search.y), 0
+    for place in range(len(index.layers)):
+        if index.layers[place].types & search.types != 0:
+            cell, links = _cell(index, index.layers[place], column, row), _links(index, column, row)
+            number = cell.first
+            for _ in range(cell.count * (cell.types & search.types != 0)):
+                index.found[count] = number
+                count += _is_hit(index, search, number)
+                number = index.next_bodies[links + number]
+    return count
+
+
+@kernel
+def _gather_widely(index: Index, search: Search) -> int:
+    """By the cells, or by trying every body that could count, whichever is quicker."""
+    west, east = _span(search.x, search.reach_x)
+    south, north = _span(search.y, search.reach_y)
+    cells, count = (east - west + 1) * (north - south + 1), 0
     for place in range(len(index.layers)):
         layer = index.layers[place]
-        if layer.types & types == 0:
+        first, types = layer.first_body, layer.types & search.types
+        if types == 0:
             continue
-        if (east - west) * (north - south) > layer.body_count:  # it is quicker to try them all
-            for number in range(layer.first_body, layer.first_body + layer.body_count):
+        is_scarce = types & ~layer.scarce_types == 0
+        listed = layer.scarce_count if is_scarce else layer.body_count
+        if cells <= listed:
+            count = _search_cells(index, layer, search, (west, east, south, north), count)
+            continue
+        for each in range(first, first + listed):
+            number = index.scarce_bodies[each] if is_scarce else each
+            entry = index.entries[number]
+            if abs(entry.x - search.x) <= search.reach_x + entry.reach_x:  # which is seldom so
                 index.found[count] = number
-                is_hit = _touches(index.entries[number], types, centre, reach_x, reach_y)
-                count += is_hit & (number != left_out)
-            continue
-        for row in range(south, north + 1):
-            for column in range(west, east + 1):
-                cell = _cell(index, layer, column, row)
-                if cell.types & types == 0:
-                    continue
-                number, links = cell.first, _links(index, column, row)
-                for _ in range(cell.count):
-                    entry, index.found[count] = index.entries[number], number
-                    # A body counts only in the first of its cells that the search reads.
-                    is_first = (column == max(west, entry.west)) & (row == max(south, entry.south))
-                    is_hit = _touches(entry, types, centre, reach_x, reach_y)
-                    count += is_hit & is_first & (number != left_out)
-                    number = index.next_bodies[links + number]
+                count += _is_hit(index, search, number)
+    return count
+
+
+@kernel
+def _search_cells(index: Index, layer: Record, search: Search, lines: Lines, count: int) -> int:
+    west, east, south, north = lines
+    for row in range(south, north + 1):
+        for column in range(west, east + 1):
+            cell = _cell(index, layer, column, row)
+            if cell.types & search.types == 0:
+                continue
+            number, links = cell.first, _links(index, column, row)
+            for _ in range(cell.count):
+                entry, index.found[count] = index.entries[number], number
+                # A body counts only in the first of its cells that the search reads.
+                is_first = (column == max(west, entry.west)) & (row == max(south, entry.south))
+                count += _is_hit(index, search, number) & is_first
+                number = index.next_bodies[links + number]
     return count
 
 
@@ -234,11 +288,13 @@ def _span(middle: float, reach: float) -> tuple[int, int]:
 
 
 @inlined
-def _touches(entry: Record, types: int, centre: Point, reach_x: float, reach_y: float) -> bool:
+def _is_hit(index: Index, search: Search, number: int) -> bool:
     """With no branches, which a processor would guess wrong too often."""
+    entry = index.entries[number]
     return (
-        (abs(entry.x - centre[0]) <= reach_x + entry.reach_x)
-        & (abs(entry.y - centre[1]) <= reach_y + entry.reach_y)
-        & (not abs(entry.z - centre[2]) >= STOREY_M)
-        & (entry.type & types != 0)
+        (abs(entry.x - search.x) <= search.reach_x + entry.reach_x)
+        & (abs(entry.y - search.y) <= search.reach_y + entry.reach_y)
+        & (not abs(entry.z - search.z) >= STOREY_M)
+        & (entry.type & search.types != 0)
+        & (number != search.left_out)
     )

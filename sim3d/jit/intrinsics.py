@@ -1,4 +1,4 @@
-"""Two machine instructions that numba has no words for. Only kernels can call them."""
+"""Machine instructions that numba has no words for. Only kernels can call them."""
 
 from typing import Any
 
@@ -18,6 +18,16 @@ def copy_row(typing: Any, target: Any, source: Any) -> Any:
         cgutils.raw_memmove(builder, *rows, cgutils.intp_t(target.size), 1)
 
     return (types.void(target, source), emit) if target == source else None
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set. There must be one."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.true_bit)
+
+    return types.int64(types.int64), emit
 
 
 @intrinsic

@@ -82,7 +82,7 @@ def test_the_index_finds_each_body_whose_bounds_touch_a_box_once(index, rows, se
         return {n for n, row in enumerate(rows) if shape(row, grown_m).envelope.intersects(area)}
 
     index.bodies["box"][: len(rows)], index.bodies["type"] = table(*rows), 1
-    update_layer(index, index.layers[0], len(rows))
+    update_layer(index, index.layers[0], len(rows), 0)
     found = index.found[: gather(index, ANY_TYPE, (x, y, 0.0), reach_x, reach_y)].tolist()
 
     assert len(found) == len(set(found))

@@ -209,7 +209,7 @@ _VEHICLE = record_type(
 )
 VEHICLE = in_whole_lines(_VEHICLE)
 
-PERSON = record_type(
+_PERSON = record_type(
     # What every tick reads comes first, so that it fills few lines of the processor's cache.
     box=BOX,
     vx=float,
@@ -268,3 +268,4 @@ PERSON = record_type(
     bus_wait=float,
     seat_until=int,  # a tick
 )
+PERSON = in_whole_lines(_PERSON)

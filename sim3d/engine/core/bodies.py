@@ -3,7 +3,7 @@
 The index holds copies, so all through the next tick it shows where everyone was.
 """
 
-from sim3d.engine.core.codes import PEDESTRIAN, VEHICLES, BodyType, Layer
+from sim3d.engine.core.codes import HAZARDS, PEDESTRIAN, VEHICLES, BodyType, Layer
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.conduct import is_worth_passing
 from sim3d.geometry.footprints import extent, overlap
@@ -35,7 +35,7 @@ def index_bodies(world: World, part: int, parts: int) -> None:
             count = _copy_people(world)
         else:
             count = _copy_obstacles(world)
-        update_layer(world, world.layers[layer], count)
+        update_layer(world, world.layers[layer], count, HAZARDS)
 
 
 @kernel

@@ -26,6 +26,7 @@ def reorder_agents(world: World) -> None:
     )
     order = _spatial_order(world.people[: world.run["person_slots"][0]])
     _move(world, "people", order, np.arange(len(order)))
+    world.tracks[: len(order)] = world.tracks.take(order)  # which saves finding them again
     world.first_free[:] = 0
     commands.reindex(world)
 

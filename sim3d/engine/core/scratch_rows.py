@@ -40,9 +40,13 @@ PERSON_NOTE = record_type(
     next_user=index_into("people"),  # of the same crosswalk
     walked_um=int,  # by all of a part; whole numbers add up alike, however they are divided
 )
-PLACE = record_type(x=float, y=float, z=float, dx=float, dy=float)
-# A step that is being worked out: the places on the sidewalk where it starts and that it aims at.
-STRIDE = record_type(here=PLACE, ahead=PLACE, x=float, y=float, slot=int)
+_PLACE = record_type(x=float, y=float, z=float, dx=float, dy=float)
+# Part of a sidewalk, from one of its samples to a later one, over which all changes evenly.
+STRETCH = record_type(
+    sidewalk=index_into("sidewalks"), start=float, end=float, first=_PLACE, per_sample=_PLACE
+)
+# Where a person last stood and aimed, and the step that they are about to take.
+TRACK = record_type(here=STRETCH, ahead=STRETCH, step_x=float, step_y=float)
 CROSSWALK_USE = record_type(
     first_user=index_into("people"),  # of those who hold a grant or ask for one
     next_user=index_into("people"),  # the first to come of those who make for its kerbs

@@ -128,7 +128,8 @@ class World(TableSet):
     layers = scratch(LAYER)
     cells = scratch(CELL)
     entries = scratch(ENTRY)
-    next_bodies = scratch("int32")
+    next_bodies = scratch("uint32")
+    scarce_bodies = scratch("int32")
     bodies = scratch(BODY)
     found = scratch(int)  # each thread has its own
 
@@ -140,7 +141,7 @@ class World(TableSet):
     vehicle_parts = scratch(scratch_rows.VEHICLE_PART, per="vehicle_slots")
     movers = scratch(scratch_rows.MOVER, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
-    strides = scratch(scratch_rows.STRIDE, per="people")  # each thread uses the first of its part
+    tracks = scratch(scratch_rows.TRACK, per="people")
     members = scratch(scratch_rows.MEMBERS, per="selections")
     first_free = scratch(scratch_rows.FIRST_FREE, per="run")
     stream_lists = scratch(scratch_rows.STREAM_LISTS, per="run")

@@ -205,15 +205,27 @@ def own_line(world: World, person: Record) -> float:
     """The offset to the left at which the person likes to walk."""
     if is_off_sidewalk(person):
         return person.crossing_line
-    return -person.keeps_right * (
-        half_width_at(world, person.sidewalk, person.along) - EDGE_M - 0.1
-    )
+    return line_within(person, half_width_at(world, person.sidewalk, person.along) - EDGE_M)
+
+
+@kernel
+def line_within(person: Record, half_width: float) -> float:
+    return -person.keeps_right * (half_width - 0.1)
 
 
 @inlined
 def to_kerb(world: World, person: Record) -> float:
     """The distance along the sidewalk to the chosen kerb; negative just after passing it."""
     return way_to(world, person, world.kerbs[person.kerb].along) * person.direction
+
+
+@inlined
+def open_way(world: World, person: Record) -> float:
+    """No more than the distance to their kerb, or to either end of their sidewalk."""
+    room = min(person.along, world.sidewalks[person.sidewalk].path.length - person.along)
+    if person.kerb == NONE:
+        return room
+    return min(room, abs(world.kerbs[person.kerb].along - person.along))
 
 
 @inlined
@@ -305,21 +317,11 @@ def is_queuing(person: Record) -> bool:
     return person.machine.behaviour.side == Side.KERB and is_in_line(person)
 
 
-@inlined
-def walked_part(world: World, person: Record, here: Place) -> Corridor:
-    """Of the person's sidewalk, without the verge or any doorway."""
-    sidewalk = world.sidewalks[person.sidewalk]
-    dx, dy = here.dx * person.direction, here.dy * person.direction
-    offset = (person.box.y - here.y) * dx - (person.box.x - here.x) * dy
-    half = half_width_at(world, person.sidewalk, person.along) - EDGE_M
-    ahead, back = _to_end(sidewalk, person, 1.0), _to_end(sidewalk, person, -1.0)
-    return Corridor(dx, dy, offset, half, ahead, back, half - offset, half + offset)
-
-
 @kernel
 def _sidewalk(world: World, person: Record, here: Place) -> Corridor:
-    dx, dy, offset, half, ahead, back, _, _ = walked_part(world, person, here)
-    inward = offset * person.direction
+    sidewalk = world.sidewalks[person.sidewalk]
+    inward = (person.box.y - here.y) * here.dx - (person.box.x - here.x) * here.dy
+    half = half_width_at(world, person.sidewalk, person.along) - EDGE_M
     wall_side, road_side = half - inward, half + inward
     is_by_crosswalk = person.spot != NONE and abs(to_kerb(world, person)) < CROSSWALK_WIDTH_M / 2
     if is_by_crosswalk or is_at_bus_stop(person):
@@ -337,7 +339,9 @@ def _sidewalk(world: World, person: Record, here: Place) -> Corridor:
         wall_side += way_in * (door.side > 0)
         road_side += way_in * (door.side < 0)
     left, right = (wall_side, road_side) if person.direction > 0 else (road_side, wall_side)
-    return Corridor(dx, dy, offset, half, ahead, back, left, right)
+    ahead, back = _to_end(sidewalk, person, 1.0), _to_end(sidewalk, person, -1.0)
+    way = person.direction
+    return Corridor(here.dx * way, here.dy * way, inward * way, half, ahead, back, left, right)
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 import math
 
-from sim3d.engine.core.path_geometry import Place
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.errands import target_of
 from sim3d.engine.pedestrians.corridors import (
@@ -18,7 +17,10 @@ from sim3d.engine.pedestrians.corridors import (
     is_in_line,
     is_mid_block,
     is_near_target,
+    is_off_sidewalk,
     is_queuing,
+    left_of,
+    onto,
     own_line,
     pace_share,
     point_ahead,
@@ -26,6 +28,7 @@ from sim3d.engine.pedestrians.corridors import (
     verge_line,
     way_to,
 )
+from sim3d.engine.pedestrians.gait import face, free_step, round_hairpin, take_step, towards
 from sim3d.engine.pedestrians.kerbs import spot_point
 from sim3d.engine.pedestrians.passing import (
     gap_on_wrong_side,
@@ -47,11 +50,12 @@ from sim3d.engine.pedestrians.steering import (
     nudge,
     steer,
 )
+from sim3d.engine.pedestrians.stretches import place_by
 from sim3d.engine.pedestrians.tasks import place_of_task
 from sim3d.engine.transit.passengers import front_door
-from sim3d.geometry.footprints import Ray, norm
-from sim3d.jit import NONE, Record, inlined, kernel
-from sim3d.machines.terms.behaviour import Act, Halt, Landmark, Side
+from sim3d.geometry.footprints import norm
+from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.terms.behaviour import Act, Halt, Landmark
 from sim3d.network.walkways.doors import DEPTH_M
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
@@ -61,19 +65,16 @@ CUT_ACROSS_M = 1.0  # before a place at the kerb
 DETOUR_EARLY_M = 0.7
 DETOUR_KEEP_RIGHT_M = 0.15
 LEAVE_LINE_M = 3.5  # before the kerb
-UNDERFOOT_M = 0.8
 ARRIVAL_S = 0.6
 ARRIVED_M = 0.06
 NEAR_ENOUGH_M = 0.35  # for someone who is all but still
 MOVE_UP_M = 0.12
-RESPONSE_S = 0.35
-TURNING_RAD_PER_S = 5.0
 IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a companion
 
 
 @kernel
-def walk(world: World, person: Record, here: Place, near: int) -> None:
-    """Take a step from a place on the sidewalk, among so many neighbours."""
+def walk(world: World, person: Record, track: Record, near: int) -> None:
+    """Take a step, among so many neighbours."""
     dt = world.run[0].dt
     is_backing_off = person.machine.behaviour.act == Act.TURN_BACK
     if is_backing_off and not person.machine.has_acted and not person.granted:
@@ -81,8 +82,9 @@ def walk(world: World, person: Record, here: Place, near: int) -> None:
         person.direction, person.stalled = -person.direction, 0.0
     if is_in_line(person) and should_turn_round(world, person):
         person.direction = -person.direction
+    here = place_by(world, track.here, person, onto(world.sidewalks[person.sidewalk], person.along))
     corridor = corridor_of(world, person, here)
-    wanted = _wanted_velocity(world, person, corridor, near)
+    wanted = _wanted_velocity(world, person, track, corridor, near)
     is_resting = wanted[0] == 0 and wanted[1] == 0
     step = free_step(person, wanted, nudge(world, person, near), dt)
     take_step(world, person, limit_step(world, person, corridor, step, near))
@@ -97,18 +99,10 @@ def walk(world: World, person: Record, here: Place, near: int) -> None:
     person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
 
 
-@inlined
-def free_step(person: Record, wanted: Vector, push: Vector, dt: float) -> Vector:
-    """The step that a person would take if nothing were in the way."""
-    share = dt * (1 / RESPONSE_S)
-    vx = person.vx + (wanted[0] + push[0] - person.vx) * share
-    vy = person.vy + (wanted[1] + push[1] - person.vy) * share
-    is_resting = wanted[0] == 0 and wanted[1] == 0 and push[0] == 0 and push[1] == 0
-    return (0.0, 0.0) if is_resting and norm(vx, vy) < 0.05 else (vx * dt, vy * dt)
-
-
 @kernel
-def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
+def _wanted_velocity(
+    world: World, person: Record, track: Record, corridor: Corridor, near: int
+) -> Vector:
     behaviour = person.machine.behaviour
     speed: float = person.pace * behaviour.pace
     if person.companion != NONE:
@@ -143,8 +137,7 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         aim, keeps_to_lane = round_hairpin(world, person, aim), True
     else:
         keeps_to_lane = person.speed < SLOWED_MPS
-        aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
-        aim = round_hairpin(world, person, aim)
+        aim = round_hairpin(world, person, _aim_on_own_line(world, person, track))
     if speed == 0 or (behaviour.halt != Halt.NONE and not person.at_kerb):
         return 0.0, 0.0
     if is_mid_block(person) and person.passage.aside != 0:
@@ -160,12 +153,13 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     return steer(world, corridor, towards(person, aim, reach), speed, near)
 
 
-@inlined
-def round_hairpin(world: World, person: Record, aim: Vector) -> Vector:
-    """On the inside of a very tight bend, the point ahead on one's own line is where one stands."""
-    if (aim[0] - person.box.x) ** 2 + (aim[1] - person.box.y) ** 2 > UNDERFOOT_M**2:
-        return aim
-    return point_ahead(world, person, AIM_AHEAD_M, 0.0)
+@kernel
+def _aim_on_own_line(world: World, person: Record, track: Record) -> Vector:
+    line, way = own_line(world, person), person.direction
+    if is_off_sidewalk(person):
+        return point_ahead(world, person, AIM_AHEAD_M, line)
+    along = onto(world.sidewalks[person.sidewalk], person.along + way * AIM_AHEAD_M)
+    return left_of(place_by(world, track.ahead, person, along), line * way)
 
 
 @kernel
@@ -231,52 +225,3 @@ def _aim_aside(world: World, person: Record) -> Vector:
         inward = verge_line(world, person, along) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
     along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)
     return beside_sidewalk(world, person, along, inward)[:2]
-
-
-@inlined
-def towards(person: Record, point: Vector, reach: float) -> Ray:
-    x, y = point[0] - person.box.x, point[1] - person.box.y
-    scale = 1 / max(norm(x, y), 1e-6)
-    return Ray(person.box.x, person.box.y, person.box.z, x * scale, y * scale, reach, EDGE_M)
-
-
-@inlined
-def take_step(world: World, person: Record, step: Vector) -> None:
-    per_s, length = 1 / world.run[0].dt, norm(step[0], step[1])
-    person.box.x += step[0]
-    person.box.y += step[1]
-    person.vx, person.vy, person.speed = step[0] * per_s, step[1] * per_s, length * per_s
-    person.distance += length
-
-
-@kernel
-def _faces_road(world: World, person: Record) -> bool:
-    is_there = person.machine.behaviour.target != NONE and person.task.is_reached
-    return is_there and world.targets[person.task.target].side != Side.NONE
-
-
-@kernel
-def _way_to_face(world: World, person: Record, dx: float, dy: float) -> Vector:
-    """For someone who is all but still, in a corridor that leads some way."""
-    if person.at_kerb:
-        return world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
-    if is_at_bus_stop(person) or _faces_road(world, person):
-        is_on_right = person.seat != NONE and person.task.inward < 0 and person.task.is_reached
-        way = -person.direction if is_on_right else person.direction
-        return dy * way, -dx * way
-    return dx, dy
-
-
-@inlined
-def face(world: World, person: Record, dx: float, dy: float) -> None:
-    """Turn towards the way of walking; or, when all but still, the way to go on."""
-    if person.speed > 0.35:
-        x, y = person.vx * (1 / person.speed), person.vy * (1 / person.speed)
-    else:
-        x, y = _way_to_face(world, person, dx, dy)
-    box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
-    sin = y * box.dx - x * box.dy
-    turn = min(max(sin, -most), most) if x * box.dx + y * box.dy > 0 else math.copysign(most, sin)
-    x, y = box.dx - box.dy * turn, box.dy + box.dx * turn
-    scale = 1 / norm(x, y)
-    box.dx, box.dy = x * scale, y * scale

@@ -1,11 +1,13 @@
 """What each stage of a tick does with the people."""
 
 from sim3d.engine.charts.stepping import step_agent
+from sim3d.engine.core.agent_rows import PERSON
 from sim3d.engine.core.codes import PEDESTRIAN
 from sim3d.engine.core.state_machines import holds, log_change
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.trips import is_new_emergency, note_time_lost
 from sim3d.engine.pedestrians.acts import act, has_act
+from sim3d.engine.pedestrians.alone import only_walks_along, plan_step, take_planned_step
 from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
 from sim3d.engine.pedestrians.corridors import is_mid_block
 from sim3d.engine.pedestrians.crossing import (
@@ -24,37 +26,31 @@ from sim3d.engine.pedestrians.kerbs import (
     wait_at_kerb,
 )
 from sim3d.engine.pedestrians.mid_block import settle_passage
+from sim3d.engine.pedestrians.motion import walk
+from sim3d.engine.pedestrians.notes import add_note, end_notes, first_noted
 from sim3d.engine.pedestrians.sensing import sense_person
-from sim3d.engine.pedestrians.strides import BATCH, is_on_foot, walk_batch
+from sim3d.engine.pedestrians.steering import gather_neighbours
 from sim3d.engine.transit.passengers import pursue_journey
 from sim3d.jit import NONE, Record, inlined, kernel
-from sim3d.jit.intrinsics import prefetch
+from sim3d.jit.intrinsics import lowest_bit, prefetch, prefetch_at
+from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
 from sim3d.machines.terms.behaviour import Act, Halt
 from sim3d.machines.terms.pedestrian import Percept
 
 UM_PER_M = 1e6
+BATCH = 32  # people, whose rows stay in the processor's first cache from one pass to the next
+FETCH_AHEAD = 4  # slots
+BUSY_BYTES = offset_of(PERSON, "machine") + offset_of(PERSON["machine"], "routine")
+TASK_BYTE = offset_of(PERSON, "task")
 
 
 @inlined
-def _add_note(world: World, last: int, slot: int) -> Record:
-    """A blank note, at the end of a chain."""
-    world.person_notes[last].next_noted, note = slot, world.person_notes[slot]
-    note.has_changed = note.has_work = note.is_crossing = False
-    note.is_mid_block = note.is_overruled = False
-    note.walked_um = 0
-    return note
-
-
-@kernel
-def _end_notes(world: World, last: int, slots: range) -> None:
-    """The chain goes on to the next part's."""
-    is_last_part = slots.stop == world.run[0].person_slots
-    world.person_notes[last].next_noted = NONE if is_last_part else slots.stop
-
-
-@kernel
-def _first_noted(world: World) -> int:
-    return 0 if world.run[0].person_slots > 0 else NONE
+def _fetch_ahead(world: World, slot: int) -> None:
+    """Ask memory for what every tick reads of a later person."""
+    person = world.people[min(slot + FETCH_AHEAD, len(world.people) - 1)]
+    for offset in range(0, BUSY_BYTES, CACHE_LINE_BYTES):
+        prefetch_at(person, offset)
+    prefetch_at(person, TASK_BYTE)
 
 
 @kernel
@@ -62,9 +58,10 @@ def sense(world: World, slots: range) -> None:
     if slots.start == slots.stop:
         return
     last = slots.start
-    _add_note(world, last, last)
+    add_note(world, last, last)
     for slot in slots:
         person = world.people[slot]
+        _fetch_ahead(world, slot)
         if person.id == NONE:
             continue
         sense_person(world, slot)
@@ -72,9 +69,9 @@ def sense(world: World, slots: range) -> None:
         wait_at_kerb(world, person)
         has_work = person.call != NONE or has_act(person) or has_work_at_kerb(world, person)
         if has_changed or has_work:
-            note, last = _add_note(world, last, slot), slot
+            note, last = add_note(world, last, slot), slot
             note.has_changed, note.has_work = has_changed, has_work
-    _end_notes(world, last, slots)
+    end_notes(world, last, slots)
 
 
 @kernel
@@ -84,7 +81,7 @@ def settle(world: World) -> bool:
     Returns whether anyone is crossing mid-block.
     """
     clear_crosswalks(world)
-    is_anyone_mid_block, slot = False, _first_noted(world)
+    is_anyone_mid_block, slot = False, first_noted(world)
     while slot != NONE:
         person, note = world.people[slot], world.person_notes[slot]
         prefetch(world.people[max(note.next_noted, slot)])
@@ -93,7 +90,7 @@ def settle(world: World) -> bool:
         if note.has_work and person.vehicle == NONE:
             _settle_one(world, slot)
         is_anyone_mid_block, slot = is_anyone_mid_block | note.is_mid_block, note.next_noted
-    slot = _first_noted(world)
+    slot = first_noted(world)
     while slot != NONE:
         if world.person_notes[slot].is_crossing:
             find_way_over(world, slot)
@@ -122,7 +119,7 @@ def _settle_one(world: World, slot: int) -> None:
 
 @kernel
 def settle_mid_block(world: World) -> None:
-    slot = _first_noted(world)
+    slot = first_noted(world)
     while slot != NONE:
         if world.person_notes[slot].is_mid_block:
             settle_passage(world, world.people[slot])
@@ -134,26 +131,58 @@ def move(world: World, slots: range) -> None:
     if slots.start == slots.stop:
         return
     last, walked_um = slots.start, 0
-    _add_note(world, last, last)
+    add_note(world, last, last)
     for first in range(slots.start, slots.stop, BATCH):
-        end = min(first + BATCH, slots.stop)
-        walk_batch(world, first, end, slots.start)
-        for slot in range(first, end):
-            person, is_overruled = world.people[slot], False
-            if is_on_foot(person):
-                walked_um += int(person.speed * world.run[0].dt * UM_PER_M + 0.5)
-                note_time_lost(world, person)
-                if _is_overruled(person):
-                    is_overruled = is_new_emergency(world, person.overruled_at)
-                    person.overruled_at = world.run[0].tick
-                has_work = has_arrived(world, person)
-            else:
-                has_work = person.id != NONE and person.machine.behaviour.act == Act.GET_OUT
+        alone = 0  # a bit for each
+        for slot in range(first, min(first + BATCH, slots.stop)):
+            person, has_work, is_overruled = world.people[slot], False, False
+            _fetch_ahead(world, slot)
+            if person.id != NONE and person.vehicle != NONE:
+                has_work = person.machine.behaviour.act == Act.GET_OUT
+            elif person.id != NONE:
+                near = gather_neighbours(world, slot)
+                if near == 0 and only_walks_along(world, person):
+                    alone |= 1 << slot - first
+                    continue
+                has_work, is_overruled = _move_one(world, slot, near)
+                walked_um += _step_um(world, person)
             if has_work or is_overruled:
-                note, last = _add_note(world, last, slot), slot
+                note, last = add_note(world, last, slot), slot
                 note.has_work, note.is_overruled = has_work, is_overruled
+        walked_um += _move_alone(world, first, alone)
     world.person_notes[slots.start].walked_um = walked_um
-    _end_notes(world, last, slots)
+    end_notes(world, last, slots)
+
+
+@kernel
+def _move_one(world: World, slot: int, near: int) -> tuple[bool, bool]:
+    """Returns whether they have arrived anywhere, and whether an emergency stop begins."""
+    person, is_overruled = world.people[slot], False
+    walk(world, person, world.tracks[slot], near)
+    note_time_lost(world, person)
+    if _is_overruled(person):
+        is_overruled = is_new_emergency(world, person.overruled_at)
+        person.overruled_at = world.run[0].tick
+    return has_arrived(world, person), is_overruled
+
+
+@kernel
+def _move_alone(world: World, first: int, alone: int) -> int:
+    """Move those of a batch whose bits are set. Returns how far they went."""
+    left, walked_um = alone, 0
+    while left:
+        slot, left = first + lowest_bit(left), left & left - 1
+        plan_step(world, world.people[slot], world.tracks[slot])
+    while alone:
+        slot, alone = first + lowest_bit(alone), alone & alone - 1
+        take_planned_step(world, world.people[slot], world.tracks[slot])
+        walked_um += _step_um(world, world.people[slot])
+    return walked_um
+
+
+@kernel
+def _step_um(world: World, person: Record) -> int:
+    return int(person.speed * world.run[0].dt * UM_PER_M + 0.5)
 
 
 @kernel
@@ -166,7 +195,7 @@ def _is_overruled(person: Record) -> bool:
 
 @kernel
 def book(world: World) -> None:
-    run, slot, walked_um = world.run[0], _first_noted(world), 0
+    run, slot, walked_um = world.run[0], first_noted(world), 0
     while slot != NONE:
         note = world.person_notes[slot]
         walked_um += note.walked_um

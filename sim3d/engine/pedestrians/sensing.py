@@ -16,6 +16,7 @@ from sim3d.engine.pedestrians.corridors import (
     is_in_line,
     is_mid_block,
     makes_for,
+    open_way,
     own_line,
     place_of,
     point_ahead,
@@ -95,7 +96,7 @@ def _may_heed_kerb(world: World, person: Record) -> bool:
     if person.kerb == NONE:
         return False
     is_bound = (person.spot != NONE) | person.granted | person.at_kerb | has_goal(person)
-    return is_bound or is_in_line(person) or abs(to_kerb(world, person)) < TURN_OFF_FROM_M
+    return is_bound or is_in_line(person) or open_way(world, person) < TURN_OFF_FROM_M
 
 
 @kernel

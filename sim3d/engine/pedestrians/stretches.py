@@ -1,0 +1,61 @@
+"""Each person keeps a copy of the stretches of sidewalk that they stand on and aim at.
+
+A town's samples are spread over too much memory to be read in every tick, and most lie on straight
+lines. A place depends only on the sidewalk and the distance, never on what was kept before.
+"""
+
+import math
+
+from sim3d.engine.core.path_geometry import Place, sample_before
+from sim3d.engine.core.world import World
+from sim3d.jit import Record, inlined, kernel, seldom
+from sim3d.jit.intrinsics import prefetch
+
+LONGEST = 64  # samples
+IN_LINE_M = 1e-10  # which allows only for rounding
+
+
+@inlined
+def place_by(world: World, stretch: Record, person: Record, along: float) -> Place:
+    """As `place_on`, for a distance within the person's sidewalk."""
+    sample = along * world.sidewalks[person.sidewalk].path.samples_per_m
+    is_kept = (stretch.start <= sample) & (sample < stretch.end)
+    if not is_kept & (stretch.sidewalk == person.sidewalk):
+        _find_stretch(world, stretch, person, along)
+    first, rate, samples = stretch.first, stretch.per_sample, sample - stretch.start
+    return Place(
+        first.x + rate.x * samples,
+        first.y + rate.y * samples,
+        first.z + rate.z * samples,
+        first.dx + rate.dx * samples,
+        first.dy + rate.dy * samples,
+        math.inf,
+    )
+
+
+@seldom
+def _find_stretch(world: World, stretch: Record, person: Record, along: float) -> None:
+    path = world.sidewalks[person.sidewalk].path
+    start = sample_before(path, along)
+    end, least, last = start + 1, start - start % LONGEST, path.sample_count - 1
+    while start > least and _is_in_line(world, path.first_sample + start):
+        start -= 1
+    while end < min(least + LONGEST, last) and _is_in_line(world, path.first_sample + end):
+        end += 1
+    stretch.sidewalk, stretch.start = person.sidewalk, start
+    stretch.end = end if end < last else math.inf
+    a, b = world.samples[path.first_sample + start], world.samples[path.first_sample + end]
+    first, rate, share = stretch.first, stretch.per_sample, 1 / (end - start)
+    first.x, first.y, first.z, first.dx, first.dy = a.x, a.y, a.z, a.dx, a.dy
+    rate.x, rate.y, rate.z = (b.x - a.x) * share, (b.y - a.y) * share, (b.z - a.z) * share
+    rate.dx, rate.dy = (b.dx - a.dx) * share, (b.dy - a.dy) * share
+    coming = min(end + 2, last) if person.direction > 0 else max(start - 2, 0)
+    prefetch(world.samples[path.first_sample + coming])
+
+
+@kernel
+def _is_in_line(world: World, sample: int) -> bool:
+    """Whether it lies just halfway between the one before and the one after."""
+    a, b, c = world.samples[sample - 1], world.samples[sample], world.samples[sample + 1]
+    bend = abs(a.dx + c.dx - 2 * b.dx) + abs(a.dy + c.dy - 2 * b.dy) + abs(a.z + c.z - 2 * b.z)
+    return bend + abs(a.x + c.x - 2 * b.x) + abs(a.y + c.y - 2 * b.y) < IN_LINE_M
