@@ -13,6 +13,7 @@ MAX_STOPS = 2_000
 MAX_LINES = 2_000
 MAX_CALLS = 200
 USUAL_HEADWAY_S = 300
+FEWEST_PLACES, USUAL_PLACES, MOST_PLACES = 10, 24, 120  # to wait in, at a stop
 
 
 class BusStop(Section):
@@ -20,6 +21,7 @@ class BusStop(Section):
     towards: Name
     at: Point | None = None
     bay: Flag | None = None
+    capacity: Annotated[int, Field(strict=True, ge=FEWEST_PLACES, le=MOST_PLACES)] = USUAL_PLACES
     name: Title = ""
 
 

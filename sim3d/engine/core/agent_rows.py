@@ -4,9 +4,9 @@ from sim3d.engine.core.codes import Cause, Driver, Hindrance, Incident
 from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
+from sim3d.level.transit import MOST_PLACES
 from sim3d.machines.terms.readings import MEMORY_SIZE
 from sim3d.machines.terms.rows import BEHAVIOUR
-from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 NEVER = -(10**6)  # a tick

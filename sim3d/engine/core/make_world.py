@@ -14,12 +14,13 @@ from sim3d.geometry.index import index_tables
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
+from sim3d.level.transit import MOST_PLACES
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.terms.behaviour import Target
 from sim3d.network.tables.access import route_classes
 from sim3d.network.tables.demand import population_shares
 from sim3d.network.tables.loops import find_loops
-from sim3d.network.tables.rows import KINDS, MOST_PLACES, Tables
+from sim3d.network.tables.rows import KINDS, Tables
 from sim3d.network.vehicle_kinds import BICYCLE, CAR, CARS, MOTOR, VEHICLE_KINDS
 
 SPARE_SLOTS = 500  # of each sort, for agents added beyond the population

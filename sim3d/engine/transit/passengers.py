@@ -10,10 +10,10 @@ from sim3d.engine.transit.rides import enter_vehicle, step_down
 from sim3d.engine.vehicles.conduct import stands_at_stop
 from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
+from sim3d.level.transit import MOST_PLACES, USUAL_PLACES
 from sim3d.machines.terms.behaviour import Act, Landmark
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.network.kerbside.stops import BACK_DOOR_M, FRONT_DOOR_M, PLACE_M
-from sim3d.network.tables.rows import MOST_PLACES
 
 BOARDING_S = 2.0  # for each person
 AT_BUS_DOOR_M = 0.65
@@ -101,8 +101,8 @@ def _bus_to_board(world: World, person: Record) -> int:
 @kernel
 def _has_room(world: World, person: Record, bus: Record) -> bool:
     """Whether there is room after those who have waited longer."""
-    room, first = _room_on(world, bus), _stop_index(world, person) * MOST_PLACES
-    for place in range(first, first + MOST_PLACES):
+    room, stop = _room_on(world, bus), _stop_index(world, person)
+    for place in range(stop * MOST_PLACES, stop * MOST_PLACES + world.stops[stop].places):
         if world.stop_places[place] != NONE:
             other = world.people[world.stop_places[place]]
             room -= other.call == person.call and other.bus_wait > person.bus_wait
@@ -128,12 +128,23 @@ def pursue_journey(world: World, slot: int) -> None:
         choose_kerb(world, person, NONE)
     elif person.place == NONE:
         if _is_near_stop(world, person) and _free_place(world, person) != NONE:
-            person.place = _free_place(world, person)
-            world.stop_places[_stop_index(world, person) * MOST_PLACES + person.place] = slot
+            _take_place(world, slot)
     elif behaviour.makes_for == Landmark.BUS_STOP:
         person.bus_wait += world.run[0].dt
+        # From the far end of a long row, the bus would be gone before they got to it.
+        if person.place >= USUAL_PLACES and NONE != _free_place(world, person) < person.place:
+            _take_place(world, slot)
         if behaviour.act == Act.BOARD and _bus_to_board(world, person) != NONE:
             _board(world, person, _bus_to_board(world, person))
+
+
+@kernel
+def _take_place(world: World, slot: int) -> None:
+    person = world.people[slot]
+    first, place = _stop_index(world, person) * MOST_PLACES, _free_place(world, person)
+    if person.place != NONE:
+        world.stop_places[first + person.place] = NONE
+    person.place, world.stop_places[first + place] = place, slot
 
 
 @kernel

@@ -11,11 +11,10 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.level import Level
-from sim3d.level.transit import BusStop
+from sim3d.level.transit import FEWEST_PLACES, BusStop
 from sim3d.network.problems import BuildError, Fault, Problem
 from sim3d.network.roads.cross_section import Band
 from sim3d.network.roads.legs import Leg, Recess
-from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.vehicle_kinds import BUS, LONGEST_M, OVERHANG, WIDEST_M
 
 KERB_GAP_M = 0.325  # beside a bus that has pulled in
@@ -24,7 +23,6 @@ BAY_DEPTH_M = 3.3  # how far a bus moves over, to leave its lane free
 MOST_SWING_M = 0.35  # of its ends, beyond the line that its axles follow
 FRONT_DOOR_M, BACK_DOOR_M = 1.2, 7.0  # behind the nose
 PLACE_M = 0.7  # for each who waits, in a row from the nose forward
-FEWEST_PLACES = 10
 WHEELBASE_M = (1 - 2 * OVERHANG) * LONGEST_M
 
 
@@ -108,7 +106,7 @@ def _place(name: str, leg: Leg | None, spec: BusStop) -> Stop:
         lane=index,
         crossed_lane=crossed if swerve.aside_m > lane.width_m / 4 else None,
         swerve=swerve,
-        places=min(int((length_m - along_m - 1) / PLACE_M), MOST_PLACES),
+        places=min(int((length_m - along_m - 1) / PLACE_M), spec.capacity),
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from sim3d.jit import Table, first_of, index_into, one_of, record_type
 from sim3d.level.junction import StandardPlan
+from sim3d.level.transit import MOST_PLACES
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 KINDS = len(VEHICLE_KINDS)
@@ -19,7 +20,6 @@ CHANGE_S = 2.0  # what a lane change is felt to cost
 TIGHT_M = 60.0  # and twice as much on a lane so long
 NO_CONFLICT = -1e6
 STEPS_PACE = 0.5  # as a share of the speed on the level, up or down (Weidmann)
-MOST_PLACES = 24  # to wait in, at a bus stop
 PLANS = (*get_args(StandardPlan), "phases")  # the last is a junction's own
 
 

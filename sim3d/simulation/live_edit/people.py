@@ -5,9 +5,10 @@ import numpy as np
 from sim3d.engine.core.world import World
 from sim3d.engine.demand import set_down
 from sim3d.jit import NONE, Record, Table
+from sim3d.level.transit import MOST_PLACES
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.machines.terms.rows import PEDESTRIAN_ROLE
-from sim3d.network.tables.rows import MOST_PLACES, Walkway
+from sim3d.network.tables.rows import Walkway
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.machines import roles_of, states_by_role
 from sim3d.simulation.live_edit.matching import Matches, pair, slots_of

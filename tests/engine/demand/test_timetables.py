@@ -212,6 +212,21 @@ def test_a_person_takes_each_ride_of_their_plan():
     assert (summary["bus_boardings"], summary["errands_done"]) == (2, 1)
 
 
+@pytest.mark.parametrize(("capacity", "riders"), [(24, 24), (40, 32)])
+def test_a_stop_holds_as_many_as_it_says_and_all_of_those_get_on(capacity, riders):
+    rides = [{"line": "one", "from": "rise", "to": "fall"}]
+    walks = [{"from": [8, 20], "to": [220, -8], "at_s": [0] * 32, "rides": rides}]
+    level = bus_town(
+        {"at_s": [90]},
+        bus_stops=STOPS | {"rise": STOPS["rise"] | {"capacity": capacity}},
+        pedestrian_departures=walks,
+    )
+    simulation = Simulation(level)
+    simulation.run(220)
+    summary = simulation.summary()
+    assert (summary["bus_boardings"], summary["bus_given_up"]) == (riders, 32 - riders)
+
+
 def test_a_walk_far_from_any_door_is_refused():
     walks = [{"from": [0, -900], "to": [70, -8], "at_s": [4]}]
     with pytest.raises(LevelError, match=r"pedestrian_departures\[0\]: no sidewalk joins doors"):

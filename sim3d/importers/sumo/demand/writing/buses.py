@@ -1,6 +1,6 @@
 """Bus stops where they fit, and a line for the buses that share a route and its stops."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from sim3d.errors import LevelError
@@ -9,7 +9,7 @@ from sim3d.importers.sumo.demand.writing.kerbs import FARTHEST_M, Kerbs, Stretch
 from sim3d.importers.sumo.streets.places import Document, Drive
 from sim3d.importers.text import one_line
 from sim3d.importers.writing import MAX_TITLE
-from sim3d.level.transit import MAX_CALLS, MAX_LINES, MAX_STOPS, BusStop
+from sim3d.level.transit import MAX_CALLS, MAX_LINES, MAX_STOPS, MOST_PLACES, USUAL_PLACES, BusStop
 from sim3d.network.kerbside.stops import Stop, place_stops
 from sim3d.network.roads.legs import Leg
 
@@ -70,6 +70,12 @@ class Buses:
             "stops": [name for at, name in enumerate(names) if not at or name != names[at - 1]],
         } | {key: each for key, each in (("dwell_s", dwells_s), ("leave_s", leaves_s)) if any(each)}
         return True
+
+    def make_room_for(self, boarding: Counter[str]) -> None:
+        """SUMO's people never give up at a full stop, so each holds all that it may have to."""
+        for name, people in boarding.items():
+            if people > USUAL_PLACES:
+                self.stop_entries[name]["capacity"] = min(people, MOST_PLACES)
 
     def _stop_near(
         self, place: Place, stretches: list[Stretch], reached: tuple[int, float]
