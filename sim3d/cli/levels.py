@@ -32,7 +32,7 @@ def check(level: options.LevelName) -> None:
     parts = {
         "road": loaded.roads,
         "junction": layout.junctions,
-        "gate": layout.gates,
+        "gate": loaded.gates,
         "crosswalk": layout.crosswalks,
     }
     counts = ", ".join(counted(len(each), name) for name, each in parts.items())

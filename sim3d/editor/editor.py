@@ -16,7 +16,7 @@ from sim3d.editor import junctions, plan, population, references, road_keys, sec
 from sim3d.editor.history import History
 from sim3d.editor.plan import Document, Point, Snap, point_of
 from sim3d.editor.saving import BLANK, text_of
-from sim3d.errors import LevelError, suggestion
+from sim3d.errors import LevelError
 from sim3d.files import atomic_path, bundled
 from sim3d.importers import source_text
 from sim3d.level import Level, load_level
@@ -169,12 +169,9 @@ class Editor:
             streets.delete_road(draft, road)
 
     def move(self, place: str, to: Point) -> None:
-        """Move a junction or a gate."""
+        """Move a junction, a gate or a driveway."""
         with self._history.edit("move a junction", may_lose=True) as draft:
-            places = plan.places(draft)
-            if place not in places:
-                raise ValueError(f"no place is named {place!r}; {suggestion(str(place), places)}")
-            places[place]["at"] = list(point_of(to))
+            streets.move_place(draft, place, point_of(to))
 
     def bend_road(self, road: str, grip: Point, to: Point) -> None:
         """Pull a road from one point to another. A grip near a corner moves that corner."""

@@ -66,7 +66,15 @@ def assign(table: Document, keys: Document) -> None:
 
 
 def places(document: Document) -> dict[str, Document]:
-    return document.get("junctions", {}) | document.get("gates", {})
+    """Where roads end, so with no driveways."""
+    gates = document.get("gates", {}).items()
+    return document.get("junctions", {}) | {
+        name: each for name, each in gates if "road" not in each
+    }
+
+
+def driveways(document: Document) -> dict[str, Document]:
+    return {name: each for name, each in document.get("gates", {}).items() if "road" in each}
 
 
 def roads_at(document: Document, place: str) -> list[str]:

@@ -136,5 +136,20 @@ def remove_stop(document: Document, stop: str) -> None:
             del document["bus_lines"][name]
 
 
+def remove_driveway(document: Document, name: str) -> None:
+    """Those who came out of it go too."""
+    _forget_gate(document, name)
+    del document["gates"][name]
+
+
+def driveways_on(document: Document, road: str) -> dict[str, Document]:
+    return {name: each for name, each in plan.driveways(document).items() if each["road"] == road}
+
+
+def at_kerbs_of(document: Document, road: str) -> list[Document]:
+    """Its bus stops and its driveways."""
+    return [*stops_on(document, road).values(), *driveways_on(document, road).values()]
+
+
 def stops_on(document: Document, road: str) -> dict[str, Document]:
     return {name: s for name, s in document.get("bus_stops", {}).items() if s["road"] == road}

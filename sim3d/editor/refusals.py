@@ -62,6 +62,8 @@ def do_without(draft: Document, reason: str, asked: Collection[str]) -> bool:
     """Drop what a reason names, if it only stood by the streets and was not `asked` for."""
     if named := re.match(r"bus_stops\.([\w-]+):", reason):
         references.remove_stop(draft, named[1])
+    elif (named := re.match(r"gates\.([\w-]+):", reason)) and named[1] in plan.driveways(draft):
+        references.remove_driveway(draft, named[1])
     elif named := re.match(r"(bus_lines)\.([\w-]+):", reason) or re.match(
         r"(footpaths|squares)\.([\w-]+): reaches no", reason
     ):

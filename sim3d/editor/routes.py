@@ -19,10 +19,24 @@ def split_road(document: Document, name: str, rest: str) -> None:
     _rename_in_counts(document, name, rest)
 
 
+def end_at_driveways(document: Document) -> None:
+    """After a split, drop any piece that lies before a route's driveway, or beyond its last."""
+    driveways = plan.driveways(document)
+    for stream in _using(document, ()):
+        for gate, end in ((stream["gate"], 0), (_named_gate(stream), -1)):
+            is_spare = gate in driveways and driveways[gate]["road"] != stream["route"][end]
+            if is_spare and len(stream["route"]) > 1:
+                del stream["route"][end]
+
+
 def join_roads(document: Document, first: str, second: str) -> None:
     """Call it before the second becomes part of the first."""
     for stream in _using(document, [second]):
-        stream["route"] = [road for road in stream["route"] if road != second]
+        route = stream["route"]
+        for end, beside in ((0, route[1:2]), (-1, route[-2:-1])):
+            if route[end] == second and beside != [first]:  # it has a driveway there
+                route[end] = first
+        stream["route"] = [road for road in route if road != second]
     _rename_in_counts(document, second, first)
 
 
@@ -39,7 +53,7 @@ def forget_road(document: Document, name: str) -> None:
 def forget_gate(document: Document, gate: str) -> None:
     """As with `to`, those who were bound for it turn at random."""
     for stream in _using(document, ()):
-        if _places_along(document, stream)[-1] == gate:
+        if (_named_gate(stream) or _places_along(document, stream)[-1]) == gate:
             del stream["route"]
 
 
@@ -52,7 +66,7 @@ def release(document: Document, has_fault: Callable[[list[tuple[str, str]]], boo
     for stream in _using(document, ()):
         places = _places_along(document, stream)
         if has_fault(list(zip(stream["route"], places, strict=True))):
-            stream["to"], is_any = places[-1], True
+            stream["to"], is_any = _named_gate(stream) or places[-1], True
             del stream["route"]
     return is_any
 
@@ -62,8 +76,17 @@ def _using(document: Document, roads: Collection[str]) -> Iterator[Document]:
     return (each for each in streams if each.get("route") and {*roads} <= {*each["route"]})
 
 
+def _named_gate(stream: Document) -> str | None:
+    """At which its route ends, if it says."""
+    to = stream.get("to")
+    return next(iter(to), None) if isinstance(to, dict) else to
+
+
 def _places_along(document: Document, stream: Document) -> list[str]:
     places = [stream["gate"]]
+    if towards := document.get("gates", {}).get(stream["gate"], {}).get("towards"):
+        first = document["roads"][stream["route"][0]]
+        places = [first["from"] if first["to"] == towards else first["to"]]
     for road in (document["roads"][name] for name in stream["route"]):
         places.append(road["to"] if road["from"] == places[-1] else road["from"])
     return places[1:]

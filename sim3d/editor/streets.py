@@ -9,11 +9,13 @@ import shapely
 
 from sim3d.editor import plan, references, road_keys, routes
 from sim3d.editor.plan import Document, Point
+from sim3d.errors import suggestion
 from sim3d.network.roads.outlines import HEADROOM_M
 
 THROUGH_PLACE_M = 6.0  # a new road that passes this near to a place goes through it
 SHORTEST_M = 1.0
 CORNER_REACH_M = 15.0
+LEFT_BEHIND_M = 20.0
 
 
 def draw_road(document: Document, start: Point, end: Point, keys: Document) -> list[str]:
@@ -92,12 +94,13 @@ def split_road(document: Document, name: str, at: Point) -> str:
     corners = [p for p in road.get("via", ()) if math.dist(p[:2], at) > SHORTEST_M]
     for piece, side in ((road, True), (rest, False)):
         _set_corners(piece, [corner for corner in corners if is_before(corner) == side])
-    for stop in references.stops_on(document, name).values():
+    routes.split_road(document, name, rest_name)
+    for stop in references.at_kerbs_of(document, name):
         middle = line.interpolate(0.5, normalized=True).coords[0]
         inner_end = road["to"] if is_before(stop.get("at", middle)) else road["from"]
         stop["road"] = name if inner_end == road["to"] else rest_name
         stop["towards"] = place if stop["towards"] == inner_end else stop["towards"]
-    routes.split_road(document, name, rest_name)
+    routes.end_at_driveways(document)
     references.rename_road_at(plan.places(document)[road["to"]], name, rest_name)
     road["to"], document["roads"][rest_name] = place, rest
     document.setdefault("junctions", {})[place] = junction
@@ -121,6 +124,8 @@ def _set_corners(road: Document, corners: list[list[float]]) -> None:
 def delete_road(document: Document, name: str) -> None:
     road = plan.part(document, "roads", name)
     routes.forget_road(document, name)
+    for driveway in references.driveways_on(document, name):
+        references.remove_driveway(document, driveway)
     del document["roads"][name]
     for stop in references.stops_on(document, name):
         references.remove_stop(document, stop)
@@ -147,10 +152,10 @@ def _heal(document: Document, place: str) -> None:
         return
     for name, far_end in ((first_name, second["to"]), (second_name, first["from"])):
         middle = lines[name].interpolate(0.5, normalized=True).coords[0]
-        for stop in references.stops_on(document, name).values():
+        for stop in references.at_kerbs_of(document, name):
             stop.setdefault("at", list(plan.point_of(middle)))
             stop["towards"] = far_end if stop["towards"] == place else stop["towards"]
-    for stop in references.stops_on(document, second_name).values():
+    for stop in references.at_kerbs_of(document, second_name):
         stop["road"] = first_name
     routes.join_roads(document, first_name, second_name)
     references.rename_road_at(plan.places(document)[second["to"]], second_name, first_name)
@@ -177,6 +182,25 @@ def bend_road(document: Document, name: str, grip: Point, to: Point) -> None:
     if len(corners[index]) == 2 and straight.distance(shapely.Point(to)) < plan.ROAD_REACH_M:
         del corners[index]
     _set_corners(road, corners)
+    bring_driveways(document, name)
+
+
+def move_place(document: Document, name: str, to: Point) -> None:
+    """A junction, a gate, or a driveway along its road."""
+    places = plan.places(document) | plan.driveways(document)
+    if name not in places:
+        raise ValueError(f"no place is named {name!r}; {suggestion(str(name), places)}")
+    places[name]["at"] = list(to)
+    for road in plan.roads_at(document, name):
+        bring_driveways(document, road)
+
+
+def bring_driveways(document: Document, road: str) -> None:
+    """Those that a road has left behind go to the nearest point of it."""
+    line = plan.line(document, road)
+    for driveway in references.driveways_on(document, road).values():
+        if line.distance(point := shapely.Point(driveway["at"])) > LEFT_BEHIND_M:
+            driveway["at"] = list(plan.point_of(line.interpolate(line.project(point)).coords[0]))
 
 
 def reverse_road(document: Document, name: str) -> None:

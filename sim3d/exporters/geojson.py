@@ -50,6 +50,12 @@ def _features(level: Level, layout: Layout) -> Iterator[Feature]:
         )
     for place in layout.gates:
         yield shapely.Point(place.at), {"feature": "gate", "id": place.name}
+    for driveway in layout.driveways:
+        road, towards = level.gates[driveway.name].road, level.gates[driveway.name].towards
+        yield (
+            shapely.Point(driveway.at),
+            {"feature": "gate", "id": driveway.name, "road": road, "towards": towards},
+        )
     for area in layout.roadways:
         yield area.simplify(0.05), {"feature": "roadway"}
     for each in layout.sidewalks:

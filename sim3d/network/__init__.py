@@ -11,6 +11,7 @@ from sim3d.level import Level
 from sim3d.network.junctions.clusters import build_junctions
 from sim3d.network.junctions.conflicts import find_conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.kerbside.driveways import place_driveways
 from sim3d.network.kerbside.parking import place_bays
 from sim3d.network.kerbside.stops import Stop, place_stops
 from sim3d.network.layout.shapes import Layout
@@ -100,18 +101,20 @@ def _build_to_fit(level: Level, kept: ShapeCache | None) -> Network:
 
 def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache | None) -> Network:
     junctions, legs, stops = _shape(level, cramped, cache)
-    lines, bays, footways = kerb_lines(legs, junctions), place_bays(legs, stops), Footways()
+    driveways = place_driveways(level, legs, stops)
+    bays = place_bays(legs, [*stops, *driveways])
+    lines, footways = kerb_lines(legs, junctions), Footways()
     if has_footways(level):
         roadways = outlines_of(legs, junctions, cache, with_sidewalks=False)
         footways = _lay_footways(level, Site(level, lines, roadways))
     packed, roads, signals, walks = pack_streets(
-        level, legs, junctions, find_conflicts(junctions), lines, footways, bays, kept
+        level, legs, junctions, find_conflicts(junctions), lines, footways, bays, driveways, kept
     )
     demand.check_every_way_drains(packed, roads.legs)
     ways = tuple((leg.road, leg.far.place) for leg in roads.legs)
     packed = demand.with_streams(level, with_routes(level, packed, ways))
     survey = Survey(
-        level, legs, junctions, lines, footways, stops, bays, tuple(signals.index), cache
+        level, legs, junctions, lines, footways, stops, bays, driveways, tuple(signals.index), cache
     )
     if level.population.errands or (bays and level.population.drivers_get_out):
         packed = walkways.with_doors(packed, find_doors(packed, survey))

@@ -12,6 +12,9 @@ class Links(Generic[Item]):
         for start, end in links:
             self._onward.setdefault(start, []).append(end)
 
+    def next_to(self, starts: Iterable[Item]) -> list[Item]:
+        return [end for start in starts for end in self._onward.get(start, ())]
+
     def reached(self, starts: Iterable[Item]) -> set[Item]:
         found = set(starts)
         frontier = list(found)

@@ -5,7 +5,7 @@ import numpy as np
 from sim3d.recording.formats import DETAILS, FLAGS
 from sim3d.recording.pieces import Columns
 
-EVEN = ("z", "pitch", "speed", "doors")  # these are taken to change at a steady rate
+EVEN = ("z", "pitch", "speed", "doors", "in_driveway")  # taken to change at a steady rate
 
 
 def in_between(first: Columns, second: Columns, share: float, gap_s: float) -> Columns:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from sim3d.errors import RecordingError
 from sim3d.simulation import Obstacle
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 SUMMARY, NETWORK, LEVEL = "summary.json", "network.csv", "level.json"
 LAYOUT, CHARTS, ROLES = "layout.json", "charts.json", "roles.json"
 MAX_TEXT_BYTES = 500 * 10**6  # of each of those, which are read whole
@@ -51,10 +51,13 @@ TRAJECTORIES_2 = _schema(
     **{column.name: column.type for column in TRAJECTORIES_1},
     **{name: type_ for name, (type_, _) in DETAILS.items()},
 )
-TRAJECTORIES = _schema(
+TRAJECTORIES_4 = _schema(
     **{column.name: column.type for column in TRAJECTORIES_2},
     role=_TEXT,
     **dict.fromkeys(FLAGS, _FLAG),
+)
+TRAJECTORIES = _schema(
+    **{column.name: column.type for column in TRAJECTORIES_4}, in_driveway=_ROUGH
 )
 EVENTS = _schema(time=_NUMBER, id=_ID, kind=_TEXT, source=_TEXT, dest=_TEXT, reason=_TEXT)
 SIGNALS = _schema(time=_NUMBER, signal=_TEXT, state=_TEXT)
@@ -66,10 +69,11 @@ CONDITIONS = _schema(time=_NUMBER, is_raining=_FLAG, obstacles=pa.list_(_OBSTACL
 TABLES = {1: {"trajectories": TRAJECTORIES_1, "events": EVENTS, "signals": SIGNALS}}
 TABLES[2] = TABLES[1] | {"trajectories": TRAJECTORIES_2, "roads": ROADS_2, "conditions": CONDITIONS}
 TABLES[3] = TABLES[2]
-TABLES[4] = TABLES[3] | {"trajectories": TRAJECTORIES}
+TABLES[4] = TABLES[3] | {"trajectories": TRAJECTORIES_4}
 TABLES[5] = TABLES[4] | {"roads": ROADS}
+TABLES[6] = TABLES[5] | {"trajectories": TRAJECTORIES}
 _TEXTS = {1: [NETWORK], 2: [NETWORK, LEVEL], 3: [NETWORK, LEVEL, LAYOUT, CHARTS]}
-_TEXTS[4] = _TEXTS[5] = [*_TEXTS[3], ROLES]
+_TEXTS[4] = _TEXTS[5] = _TEXTS[6] = [*_TEXTS[3], ROLES]
 
 
 def files_of(version: int) -> list[str]:

@@ -13,7 +13,7 @@ import shapely
 from sim3d.errors import RecordingError
 from sim3d.geometry import polyline
 from sim3d.network import Layout
-from sim3d.network.layout.shapes import Street
+from sim3d.network.layout.shapes import Driveway, Street
 from sim3d.network.roads.outlines import HEADROOM_M
 from sim3d.recording.formats import MAX_TEXT_BYTES, check_text_file
 
@@ -23,6 +23,7 @@ SHAPES = {"stop_line": "LineString", "gate": "Point"}
 SHAPES |= dict.fromkeys(("crosswalk", "roadway", "shared"), "Polygon")
 CONTROLS = {"stop_line": ["signal", "stop", "yield"], "crosswalk": ["signal", "zebra"]}
 GATE_REACH_M = 14.0  # four lanes
+DRIVEWAY_REACH_M = 10.0
 SLIVER_M2, DECIMALS = 0.01, 3
 
 
@@ -123,6 +124,9 @@ def _features(
             yield roadway, {"feature": "shared", "z": _height(roadway)}
     for gate in layout.gates:
         yield shapely.Point(gate.at), {"feature": "gate", "z": gate.z}
+    for driveway in layout.driveways:
+        for point in _across(driveway, layout.drive):
+            yield point, {"feature": "gate", "z": driveway.z}
     for street in layout.streets:
         for point, z in _further_gates(street):
             yield point, {"feature": "gate", "z": z}
@@ -144,6 +148,13 @@ def _is_on(island: shapely.Polygon, roadway: shapely.Polygon) -> bool:
     own, other = (shapely.get_coordinates(each, include_z=True) for each in (island, roadway))
     own_z, other_z = (rows[np.hypot(*(rows[:, :2] - spot).T).argmin(), 2] for rows in (own, other))
     return bool(abs(own_z - other_z) < HEADROOM_M / 2)
+
+
+def _across(driveway: Driveway, drive: str) -> Iterator[shapely.Point]:
+    """Its place on the kerb, and more on a road so wide that some lanes are far from there."""
+    (x, y), inward = driveway.at, driveway.heading + math.pi / (2 if drive == "right" else -2)
+    for across_m in np.arange(0.0, driveway.lanes_m[1], DRIVEWAY_REACH_M):
+        yield shapely.Point(x + across_m * math.cos(inward), y + across_m * math.sin(inward))
 
 
 def _further_gates(street: Street) -> Iterator[tuple[shapely.Point, float]]:

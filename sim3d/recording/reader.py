@@ -166,6 +166,8 @@ class Recording:
                 agents = self._with_details(agents, index)
             if self.format_version < 4:
                 agents = with_roles(agents)
+            if self.format_version < 6:
+                agents["in_driveway"] = np.zeros(len(agents["id"]))
             near = {at: each for at, each in self._recent.items() if abs(at - index) <= 2}
             self._recent = near | {index: agents}
         return self._recent[index]

@@ -6,6 +6,7 @@ import shapely
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery.approaches import approaches
 from sim3d.scenery.blocks import build_block
+from sim3d.scenery.driveways import lay_drives
 from sim3d.scenery.fittings.posts import place_posts
 from sim3d.scenery.fittings.roadside import furnish_verges, green_verges
 from sim3d.scenery.fittings.signals import place_beacons, place_belisha_beacons, place_signals
@@ -53,6 +54,7 @@ def build_scenery(layout: Layout) -> Scenery:
     place_bollards(scenery, land, room)
     uproot(scenery, land.hills.buffer(2.5, quad_segs=1), PLANTED)
     place_doors(scenery, layout, land.footways)
+    lay_drives(scenery, layout)
     scenery.props += [tree for each in land.portals for tree in plant_hill(each, for_hills)]
     return scenery
 

@@ -10,6 +10,7 @@ from numpy.lib.recfunctions import repack_fields
 from sim3d.engine.core.codes import PEDESTRIAN, SIGNAL_CHANGE
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.ray_log import RAY_PIECE, trace_rays
+from sim3d.engine.routing.driveways import TURN_M
 from sim3d.jit import NONE, Record, Table, new_table
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.terms.behaviour import Act, Halt, Stop
@@ -20,6 +21,8 @@ from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
 
 EMERGENCY_SHOWN_S = 1.0
+COMING_OUT_S = 1.5  # of a driveway
+SIGNALLING_M = 45.0  # before a driveway
 KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")
 ASPECT_NAMES = tuple(aspect.name.lower() for aspect in Aspect)
 
@@ -31,6 +34,11 @@ class Observer:
         self._role_names = np.array(charts.role_names)[charts.states["role"]]  # by state
         self._is_lit = np.append(charts.beacons, False)  # and for NONE
         self._sides = np.append(np.sign(network.tables.movements["side"] - 1), 0)  # and for NONE
+        is_driveway = world.gates["is_driveway"]
+        self._has_driveways = is_driveway.any()
+        self._is_from_driveway = np.append(is_driveway, False)[
+            np.append(world.streams["gate"], NONE)
+        ]
 
     def time_of(self, tick: int) -> float:
         return round(int(tick) * float(self._world.run["dt"][0]), 9)
@@ -99,6 +107,7 @@ class Observer:
             ),
             emergency_stop=overruled_s < EMERGENCY_SHOWN_S,
             is_sitting=people_only(sits, False),
+            in_driveway=vehicles_only(self._in_driveway(vehicles), 0),
             # numpy would swallow a Ctrl+C that came as it compared its own number with an enum.
             is_raining=int(self._world.weather[0]["machine"]["behaviour"]["act"]) == Weather.RAIN,
             road_quality=self._world.qualities.copy(),
@@ -108,6 +117,16 @@ class Observer:
                 self._network.roads[road] for road in np.flatnonzero(self._world.closed_roads)
             ),
         )
+
+    def _in_driveway(self, vehicles: Table) -> Table:
+        if not self._has_driveways:
+            return np.zeros(len(vehicles))
+        run = self._world.run[0]
+        turned = (vehicles["along"] - vehicles["turn_in_at"]) / TURN_M
+        turned = np.where(vehicles["driveway"] == NONE, 0, turned.clip(0, 1))
+        out = (run["tick"] - vehicles["trip"]["entered_at"]) * run["dt"] / COMING_OUT_S
+        is_new = self._is_from_driveway[vehicles["stream"]] & (out < 1)
+        return np.where(is_new & (1 - out > turned), out - 1, turned)
 
     def _indicators(self, vehicles: Table) -> Table:
         """1 away from the kerb, -1 towards it. A move across the road comes before a turn."""
@@ -121,6 +140,8 @@ class Observer:
         is_calling |= behaviour["stops_for"] & Stop.BUS_STOP.value != 0
         is_staying = (vehicles["halt_lane"] != NONE) | (behaviour["halt"] != Halt.NONE.value)
         side[is_calling | (is_aside & is_staying & (vehicles["line"] == NONE))] = -1
+        is_turning_in = vehicles["turn_in_at"] - vehicles["along"] < SIGNALLING_M
+        side[is_turning_in & (vehicles["driveway"] != NONE)] = -1
         towards = np.sign(np.append(self._world.berths["aside"], 0))[vehicles["berth"]].astype(int)
         way = np.isin(act, (Act.GO_TO_BAY, Act.REVERSE_IN)) * 1
         way -= np.isin(act, (Act.WAIT_TO_LEAVE, Act.LEAVE_BAY))

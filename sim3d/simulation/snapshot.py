@@ -54,6 +54,7 @@ class Snapshot:
     beacon: Flags  # its role's is lit
     emergency_stop: Flags  # the engine has overruled its chart within the last second
     is_sitting: Flags
+    in_driveway: Floats  # from -1 to 0 as a vehicle comes out of one, and on to 1 as it turns in
     is_raining: bool
     road_quality: Floats  # one for each of the layout's `streets`, from 0 to 1
     signals: dict[str, str]  # green, yellow, red, walk, flashing or dont_walk, by signal id

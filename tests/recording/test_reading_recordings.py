@@ -202,7 +202,7 @@ DAMAGE = [
     ("summary.json", lambda path: path.write_text("{"), "summary.json: it is damaged"),
     ("summary.json", lambda path: path.write_text("[" * 10**6), "summary.json: it is damaged"),
     ("summary.json", lambda path: path.write_text('{"a": 1}'), "not the summary of a sim3d"),
-    ("summary.json", lambda path: edit_json(path, format_version=99), "reads up to format 5"),
+    ("summary.json", lambda path: edit_json(path, format_version=99), "reads up to format 6"),
     ("summary.json", lambda path: edit_json(path, tick=0), "tick: input should be greater"),
     ("summary.json", lambda path: edit_json(path, seconds=170), "from another run"),
     ("roles.json", lambda path: edit_json(path, taxi={"colour": 1 << 30}), "colour is out of"),

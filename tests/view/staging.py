@@ -14,7 +14,7 @@ SIZES["pedestrian"] = PERSON_LENGTH_M, PERSON_WIDTH_M
 def agent(kind="car", x=0.0, y=0.0, **columns):
     length, width = SIZES[kind]
     row = {"id": 1, "kind": kind, "x": x, "y": y, "length": length, "width": width}
-    row |= dict.fromkeys(("z", "pitch", "heading", "acceleration", "distance"), 0.0)
+    row |= dict.fromkeys(("z", "pitch", "heading", "acceleration", "distance", "in_driveway"), 0.0)
     row |= {"hazard_lights": False, "line": -1, "doors": 0.0, "passengers": 0}
     row |= {
         "is_slow": False,

@@ -1,5 +1,7 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
+import math
+
 from sim3d.engine.core.codes import Cause, Driver, Hindrance, Incident
 from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
@@ -125,8 +127,8 @@ VEHICLE = record_type(
     lane_wait=float,
     lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
     changing_room=float,  # that the changes it must make beyond the junction need
-    asked_by=index_into("vehicle_slots"),  # to be let in
-    asked_at=int,  # a tick
+    asked_by=index_into("vehicle_slots"),  # to be let in; NONE for one who waits in a driveway
+    asked_at=starting_at(NEVER),  # a tick
     room_gap=float,  # to whoever asked, if they need its lane
     room_speed=float,
     goes_round=bool,  # the change takes it round something, so its rays guard the old lane
@@ -144,6 +146,8 @@ VEHICLE = record_type(
     # Where it means to stand before the junction: at a bus stop, or for a target.
     halt_lane=index_into("lanes"),
     halt_at=float,
+    driveway=index_into("gates"),  # that it will leave by, on this road
+    turn_in_at=starting_at(math.inf),  # where it begins to, on this road or the next
     pull_in=SWERVE,
     # The kerbside.
     berth=index_into("berths"),

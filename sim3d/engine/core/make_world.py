@@ -45,7 +45,7 @@ def make_world(
     run = _run(level, tables, charts, seed)
     run["capacity"] = vehicles = max(int(run["capacity"][0]), least_room.vehicles)
     people = max(_room_for_people(level, tables), least_room.people)
-    has_goals = run["has_trips"][0] or any(stream.to for stream in level.arrivals)
+    has_goals = run["has_trips"][0] or any(each.to and not each.route for each in level.arrivals)
     given = tables._asdict() | index_tables(vehicles, people, MAX_OBSTACLES)
     given |= {name: given[name].copy() for name in CHANGED_BY_CLOSURES}
     given |= charts.tables | {"run": run, "route_classes": _route_classes(tables, run)}

@@ -1,6 +1,6 @@
 """The rows of all else that changes as a simulation runs. Metres and seconds throughout."""
 
-from sim3d.engine.core.agent_rows import MACHINE
+from sim3d.engine.core.agent_rows import MACHINE, NEVER
 from sim3d.engine.measures.tally_rows import TOTALS
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
@@ -61,7 +61,11 @@ STREAM_STATE = record_type(
     gate_time=float,  # and of those who got in
 )
 # A driver who stands beside a lane, and needs those who would enter it to hold back.
-LANE_REQUEST = record_type(slot=index_into("vehicle_slots"), tick=int)
+LANE_REQUEST = record_type(
+    slot=index_into("vehicle_slots"),  # NONE for one who waits in a driveway
+    tick=starting_at(NEVER),
+    let_in=int,  # from a driveway, since anyone went by it
+)
 
 GATE_QUEUES = 3  # at each: of vehicles, of people, and of streams of cyclists alone
 # Linked lists. Those of lanes hold shadows too.

@@ -15,6 +15,7 @@ from sim3d.engine.demand.spawn import (
     stand,
 )
 from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.kerbside.coming_out import come_out
 from sim3d.engine.lanes.lateral import open_lanes
 from sim3d.engine.lanes.letting_in import is_asked_to_stay_out
 from sim3d.engine.routing.lane_planning import choose_turn
@@ -54,7 +55,7 @@ def _top_up(world: World) -> None:
             return
         gate = (first + step) % gates
         way, waiting = world.gates[gate].entry_way, world.gate_queues[GATE_QUEUES * gate]
-        if way != NONE and not _is_of_buses(world, waiting):
+        if way != NONE and not (world.gates[gate].is_driveway or _is_of_buses(world, waiting)):
             _let_in_vehicle(world, way, run.vehicles_made, NONE)
     run.held_back_time += (run.wanted_vehicles - run.resident_count) * run.dt
 
@@ -141,6 +142,8 @@ def _let_in_vehicle(world: World, way: int, key: int, stream: int) -> int:
         return NONE
     slot = prepare_vehicle(world, key, kind, stream, role)
     vehicle = world.vehicles[slot]
+    if stream != NONE and world.gates[world.streams[stream].gate].is_driveway:
+        return slot if come_out(world, slot, stream) else NONE
     give_route(world, vehicle, lane, vehicle.length)
     if kind != BICYCLE and not world.lanes[lane].is_reserved:
         vehicle.lane = _entry_lane(world, vehicle)

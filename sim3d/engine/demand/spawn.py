@@ -80,7 +80,7 @@ def _any_goal(world: World, vehicle: Record) -> int:
     for gate in range(len(world.gates)):
         appeal = uniform(world, key, Purpose.GOAL, gate) - (world.gates[gate].entry_way == way)
         vehicle.goal = gate
-        if appeal > best and can_reach_goal(world, vehicle):
+        if appeal > best and not world.gates[gate].is_driveway and can_reach_goal(world, vehicle):
             goal, best = gate, appeal
     return goal
 
@@ -105,6 +105,7 @@ def prepare_vehicle(world: World, key: int, kind: int, stream: int, role: int) -
     vehicle.speed = vehicle.acceleration = vehicle.distance = vehicle.shift = vehicle.delay = 0.0
     vehicle.last_turn = vehicle.rival = vehicle.hazard = vehicle.asked_by = NONE
     vehicle.halt_lane = vehicle.passed_by = vehicle.overtakes = NONE
+    vehicle.driveway, vehicle.turn_in_at, vehicle.asked_at = NONE, math.inf, NEVER
     vehicle.berth = vehicle.delivery = vehicle.stay_until = NONE
     vehicle.is_off_lane = vehicle.is_reversing = vehicle.wants_to_pass = False
     vehicle.is_filtering = vehicle.is_alongside = False

@@ -6,7 +6,7 @@ from sim3d.engine.junctions.arrival_times import is_coming
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import would_crowd_loop, would_fill_ring
 from sim3d.engine.lanes.lane_blockage import SLACK_M, pulling_out_gap
-from sim3d.engine.lanes.letting_in import is_asked_to_stay_out
+from sim3d.engine.lanes.letting_in import id_of_asker, is_asked_to_stay_out
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.conduct import is_heavy
 from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
@@ -27,7 +27,7 @@ def exit_refusal(world: World, vehicle: Record) -> tuple[Cause, int]:
     if would_crowd_loop(world, vehicle, turn.to_lane):
         return Cause.LOOP_FULL, NONE
     if is_asked_to_stay_out(world, turn.to_lane):
-        return Cause.LETTING_IN, world.vehicles[world.lane_requests[turn.to_lane].slot].id
+        return Cause.LETTING_IN, id_of_asker(world, world.lane_requests[turn.to_lane].slot)
     room, taken = room_on(world, turn.to_lane, NONE)
     if room < vehicle.length:
         if turn.is_on_ring and _is_flowing(world, turn.to_lane):

@@ -107,7 +107,7 @@ def room_on(world: World, lane_index: int, behind: int) -> tuple[float, float]:
         if other.speed < CRAWL_MPS:
             room = min(room, other.along)
         room = min(room, other.along + other.halt_gap)
-        if other.halt_lane != NONE:
+        if other.halt_lane != NONE and other.driveway == NONE:
             room = min(room, other.halt_at)
         room -= other.length + STORAGE_GAP_M
     if reserved_length > 1e-6 and lane.control != Control.GATE:

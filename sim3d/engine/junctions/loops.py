@@ -39,12 +39,18 @@ def would_crowd_loop(world: World, vehicle: Record, to_lane: int) -> bool:
     """Whether it would join a loop, and leave too little slack for that to turn."""
     if not _joins_loop(world, vehicle, to_lane):
         return False
+    run = world.run[0]
+    waited = 0.0 if vehicle.requested_at == NONE else (run.tick - vehicle.requested_at) * run.dt
+    return is_loop_crowded(world, to_lane, waited)
+
+
+@kernel
+def is_loop_crowded(world: World, to_lane: int, waited: float) -> bool:
+    """Whether a lane is in one that is too full for a driver who has waited so long to join."""
     lane, length, taken = world.loop_links[to_lane].loop, world.loop_links[to_lane].length, 0.0
     while lane != NONE:
         taken += room_on(world, lane, NONE)[1]
         lane = world.loop_links[lane].next
-    run = world.run[0]
-    waited = 0.0 if vehicle.requested_at == NONE else (run.tick - vehicle.requested_at) * run.dt
     return taken > (LEAST_SHARE + EARNED_SHARE * waited / (waited + HALF_EARNED_S)) * length
 
 

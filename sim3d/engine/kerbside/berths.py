@@ -4,6 +4,7 @@ A claim is a standing shadow that belongs to the berth. Traffic stops for it as 
 """
 
 from sim3d.engine.core import linked_lists
+from sim3d.engine.core.agent_rows import NEVER
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import swerve_end
 from sim3d.engine.core.world import World
@@ -124,6 +125,7 @@ def leave_lane(world: World, slot: int) -> None:
 def set_off_lane(world: World, vehicle: Record) -> None:
     vehicle.is_off_lane, vehicle.crowding, vehicle.leader_gap = True, 0.0, FAR_M
     vehicle.leader = vehicle.asked_by = vehicle.rival = NONE
+    vehicle.asked_at = NEVER
     vehicle.refusal, vehicle.gap_side, vehicle.sees_line = Cause.NONE.value, 0, False
     clear_hazard(vehicle)
     _count_parked(world, vehicle, 1)

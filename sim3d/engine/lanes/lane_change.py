@@ -59,6 +59,8 @@ def _give_up_lane(world: World, vehicle: Record, is_late: bool) -> None:
     if vehicle.halt_lane != NONE:
         vehicle.lane_wait = 0.0
         give_up_halt(world, vehicle)
+        if vehicle.driveway != NONE and vehicle.halt_lane != NONE and not is_late:
+            vehicle.halt_lane, vehicle.lanes_to_change = vehicle.lane, 0
         return
     wanted = vehicle.movement
     if is_late and must_change(vehicle) and vehicle.goal != NONE:  # a nearer lane may do

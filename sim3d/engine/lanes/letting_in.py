@@ -21,14 +21,19 @@ def ask_to_be_let_in(world: World, slot: int, asked: int) -> None:
 
 @kernel
 def is_asked_to_let_in(world: World, vehicle: Record) -> bool:
-    return vehicle.asked_by != NONE and vehicle.asked_at >= world.run[0].tick - 1
+    return vehicle.asked_at >= world.run[0].tick - 1
 
 
 @kernel
 def is_asked_to_stay_out(world: World, lane: int) -> bool:
     """Whether someone needs those about to enter a lane to hold back."""
-    request = world.lane_requests[lane]
-    return request.slot != NONE and request.tick >= world.run[0].tick - 1
+    return world.lane_requests[lane].tick >= world.run[0].tick - 1
+
+
+@kernel
+def id_of_asker(world: World, slot: int) -> int:
+    """One who waits in a driveway has none yet."""
+    return NONE if slot == NONE else world.vehicles[slot].id
 
 
 @kernel
@@ -39,7 +44,7 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
     first = behind = neighbours(world, lane, nose)[1]
     while behind != NONE and not could_stay_behind(world, slot, behind, nose - vehicle.length):
         behind = world.lane_links[behind].behind
-    if behind != NONE and _leaves_junction_clear(world, behind, nose - vehicle.length):
+    if behind != NONE and leaves_junction_clear(world, behind, nose - vehicle.length):
         other = world.vehicles[behind]
         ask_to_be_let_in(world, slot, behind)
         other.room_gap, other.room_speed = nose - vehicle.length - other.along, vehicle.speed
@@ -63,7 +68,7 @@ def could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool
 
 
 @kernel
-def _leaves_junction_clear(world: World, slot: int, tail: float) -> bool:
+def leaves_junction_clear(world: World, slot: int, tail: float) -> bool:
     """Whether all who are on their way onto the lane would fit, if one stopped behind a tail."""
     lane = world.vehicles[slot].lane
     needed: float = world.reserved_length[lane]

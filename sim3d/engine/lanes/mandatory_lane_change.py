@@ -21,6 +21,7 @@ from sim3d.network.vehicle_kinds import OVERHANG
 WAITING_SLACK_M = 1.0
 STAGGER_M = 9.0  # so that two who need each other's lanes do not wait abreast, and bar each other
 POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
+DRIVEWAY_PATIENCE_S = 15.0  # then they turn into it across the lane
 
 
 @kernel
@@ -99,7 +100,7 @@ def must_change(vehicle: Record) -> bool:
 def patience(world: World, vehicle: Record) -> float:
     """How long a driver will stand for a lane."""
     if vehicle.halt_lane != NONE:
-        return POCKET_PATIENCE_S
+        return POCKET_PATIENCE_S if vehicle.driveway == NONE else DRIVEWAY_PATIENCE_S
     if _mouth(world, vehicle) > 0 and world.turns[vehicle.turn].movement != vehicle.movement:
         return max(vehicle.lane_patience, POCKET_PATIENCE_S)
     # A queue beside a full loop would shut in those who must leave it first.

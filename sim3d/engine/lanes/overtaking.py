@@ -53,7 +53,8 @@ def sense_cyclist_ahead(world: World, slot: int) -> int:
         return bit(Percept.CYCLIST_TO_PASS, vehicle.passes_cyclist)
     is_looking = (world.run[0].tick + vehicle.key) % GLANCE_TICKS == 0 and vehicle.crowding > FELT
     if is_looking and ahead != NONE and world.vehicles[ahead].kind == BICYCLE:
-        has_plan = vehicle.halt_lane != NONE or vehicle.berth != NONE or vehicle.delivery != NONE
+        has_halt = vehicle.halt_lane != NONE and vehicle.driveway == NONE
+        has_plan = has_halt or vehicle.berth != NONE or vehicle.delivery != NONE
         is_free = not has_plan and vehicle.lanes_to_change == 0 and vehicle.hazard == NONE
         vehicle.wants_to_pass = is_free and to_line(world, vehicle) > 0
     return 0
@@ -101,7 +102,7 @@ def _try_overtaking(world: World, slot: int, ahead: int) -> Hindrance:
     back = moved.may_reach + STORAGE_GAP_M - other.closer_by + (1 - OVERHANG) * vehicle.length
     swerve.back = max(back, swerve.start + swerve.length)
     is_busy = _is_busy(vehicle) or _is_busy(other) or vehicle.pull_in.aside != 0
-    if is_busy or swerve_end(moved, swerve) > vehicle.along + LONGEST_M:
+    if is_busy or swerve_end(moved, swerve) > min(vehicle.along + LONGEST_M, vehicle.turn_in_at):
         return Hindrance.NO_ROOM_TO_PASS
     return is_stretch_free(world, slot, world.lane_links[ahead].ahead)
 

@@ -94,8 +94,10 @@ def finish_sample(world: World) -> None:
 
 @kernel
 def _sample_gate(world: World, stream: Record, state: Record) -> None:
-    run, entry = world.run[0], world.ways[world.gates[stream.gate].entry_way]
-    lane, metres = line_ahead(world, entry.first_lane, world.lanes[entry.first_lane].path.length)
+    run, gate = world.run[0], world.gates[stream.gate]
+    entry = world.ways[gate.entry_way]
+    metres = world.lanes[entry.first_lane].path.length - gate.along
+    lane, metres = line_ahead(world, entry.first_lane, metres)
     way, waiting = world.ways[world.lanes[lane].way], state.arrived - state.entered
     _share_out(world, way, 0.0, 1.0 * waiting)
     movements = range(way.first_movement, way.first_movement + way.movement_count)

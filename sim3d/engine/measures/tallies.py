@@ -7,6 +7,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.measures.approaches import is_in_junction, through_lanes
 from sim3d.engine.measures.queues import QUEUED_MPS, finish_sample, sample_vehicle
 from sim3d.engine.measures.trips import mode_of
+from sim3d.engine.routing.driveways import is_visiting
 from sim3d.engine.vehicles.conduct import has_own_halt, is_at_stop, is_disabled, stops_for
 from sim3d.engine.vehicles.drivers import free_acceleration, wanted_speed
 from sim3d.jit import NONE, Record, kernel
@@ -55,14 +56,21 @@ def note_delay(world: World, vehicle: Record, note: Record) -> None:
 @kernel
 def is_exempt_from_delay(vehicle: Record) -> bool:
     """Time lost to a fault, at a bus stop or at a target is not the junction's doing."""
-    is_calling = is_at_stop(vehicle) or stops_for(vehicle, Stop.BUS_STOP) or has_own_halt(vehicle)
+    is_halting = has_own_halt(vehicle) and (vehicle.driveway == NONE or is_visiting(vehicle))
+    is_calling = is_at_stop(vehicle) or stops_for(vehicle, Stop.BUS_STOP) or is_halting
     return is_calling or is_disabled(vehicle) or vehicle.is_off_lane
+
+
+@kernel
+def count_on_way(world: World, vehicle: Record) -> None:
+    """As it leaves the road, at its end or by a driveway."""
+    world.way_tallies[world.lanes[vehicle.lane].way].volumes[mode_of(vehicle)] += 1
 
 
 @kernel
 def count_entry(world: World, vehicle: Record) -> None:
     """The nose has crossed the end of its lane. Past a plain node, it keeps its delay."""
-    world.way_tallies[world.lanes[vehicle.lane].way].volumes[mode_of(vehicle)] += 1
+    count_on_way(world, vehicle)
     if vehicle.turn == NONE:
         return
     movement, tally = world.movements[vehicle.movement], world.movement_tallies[vehicle.movement]

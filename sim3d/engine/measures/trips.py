@@ -5,6 +5,7 @@ import math
 from sim3d.engine.core.codes import PEOPLE, Mode
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import pace_share
+from sim3d.engine.routing.driveways import own_driveway
 from sim3d.geometry.index import gather
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Act, Halt, Landmark
@@ -58,6 +59,8 @@ def end_trip(world: World, vehicle: Record) -> None:
 
 @kernel
 def _is_at_own_gate(world: World, vehicle: Record) -> bool:
+    if own_driveway(world, vehicle) != NONE:
+        return vehicle.driveway != NONE
     if vehicle.line == NONE:
         way = world.lanes[vehicle.lane].way
         return vehicle.goal == NONE or world.gates[vehicle.goal].exit_way == way

@@ -3,6 +3,7 @@
 import math
 
 from sim3d.engine.core.world import World
+from sim3d.engine.routing.driveways import has_gone_by, own_driveway
 from sim3d.engine.routing.route_costs import destination_row, first_destination, plan_routes_to
 from sim3d.jit import NONE, Record, kernel
 
@@ -19,6 +20,9 @@ def find_step(world: World, vehicle: Record) -> None:
             return
         step += 1
     vehicle.route_step, row = step, world.route_steps[step]
+    driveway = own_driveway(world, vehicle) if row.movement == NONE else NONE
+    if driveway != NONE and has_gone_by(world, vehicle, driveway):
+        return
     for lane in range(row.first_lane, row.first_lane + row.lane_count):
         vehicle.is_on_route |= world.step_lanes[lane].costs[vehicle.kind] < math.inf
 

@@ -7,6 +7,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.engine.lanes.lateral import open_lanes
+from sim3d.engine.routing.driveways import aim_at_driveway, foresee_driveway, is_visiting
 from sim3d.engine.routing.fixed_routes import leave_route
 from sim3d.engine.routing.route_costs import cost_of_changes
 from sim3d.engine.routing.turn_costs import (
@@ -105,6 +106,8 @@ def choose_turn(world: World, vehicle: Record) -> None:
     """Take the lane's turn for the movement; or, failing that, keep its best one in reserve."""
     lane, cost = best_lane(world, vehicle, vehicle.movement)
     vehicle.lanes_to_change = lane - vehicle.lane
+    if vehicle.driveway != NONE and not is_visiting(vehicle):
+        aim_at_driveway(world, vehicle)
     if vehicle.halt_lane != NONE:
         vehicle.lanes_to_change = vehicle.halt_lane - vehicle.lane
     vehicle.turn, vehicle.other_turn = (
@@ -115,7 +118,12 @@ def choose_turn(world: World, vehicle: Record) -> None:
     if vehicle.turn == NONE or is_cut_off:
         vehicle.turn = _reserve_turn(world, vehicle)
     vehicle.lane_patience, vehicle.changing_room = 0.0, 0.0
-    if vehicle.turn != NONE:
+    if vehicle.driveway != NONE:  # the turn is only kept in reserve
+        vehicle.movement = NONE if vehicle.turn == NONE else world.turns[vehicle.turn].movement
+        vehicle.lane_patience = math.inf
+    elif vehicle.turn == NONE:
+        vehicle.turn_in_at = math.inf
+    else:
         choose_exit_lane(world, vehicle)
         _plan_changes_beyond(world, vehicle)
         vehicle.lane_patience = _lane_patience(world, vehicle, cost)
@@ -170,7 +178,10 @@ def choose_exit_lane(world: World, vehicle: Record) -> None:
 @kernel
 def _plan_changes_beyond(world: World, vehicle: Record) -> None:
     lane = world.turns[vehicle.turn].to_lane
+    if vehicle.driveway == NONE:
+        foresee_driveway(world, vehicle)
     is_bound = vehicle.goal != NONE or has_shares(world, vehicle)
+    is_bound &= vehicle.turn_in_at == math.inf
     changes = changes_beyond(world, vehicle, lane) if is_bound else 0
     room = changes * (shortest_change(vehicle) + 2 * END_GAP_M)
     vehicle.changing_room = min(room, world.lanes[lane].path.length - vehicle.length)

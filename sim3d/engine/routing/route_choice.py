@@ -3,6 +3,7 @@
 import math
 
 from sim3d.engine.core.world import World
+from sim3d.engine.routing.driveways import find_driveway
 from sim3d.engine.routing.fixed_routes import find_step, leave_route
 from sim3d.engine.routing.lane_planning import best_lane, choose_turn
 from sim3d.engine.routing.route_costs import cost_from
@@ -44,6 +45,7 @@ def choose_by_known_costs(world: World, vehicle: Record) -> None:
     suit_driver_to_lane(world, vehicle)
     if vehicle.line != NONE:
         _aim_bus(world, vehicle)
+    find_driveway(world, vehicle)
     vehicle.movement = _choose_movement(world, vehicle, world.ways[world.lanes[vehicle.lane].way])
     choose_turn(world, vehicle)
 

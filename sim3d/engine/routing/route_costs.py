@@ -8,7 +8,7 @@ import math
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.drivers import PEDALLING_MPS
 from sim3d.jit import NONE, Record, Table, kernel
-from sim3d.network.tables.rows import CHANGE_S, TIGHT_M
+from sim3d.network.tables.rows import ACROSS_LANE_S, CHANGE_S, TIGHT_M
 from sim3d.network.vehicle_kinds import BICYCLE
 
 REFRESH_S = 10.0
@@ -145,6 +145,10 @@ def plan_routes_to(world: World, goal: int, kind: int) -> None:
         costs = world.route_costs[_first_cost(world, goal, kind) :]
     for lane in range(lanes):
         costs[lane] = _time_on(world, last, kind) if world.lanes[lane].way == last else math.inf
+    if row < 0 and world.gates[goal].is_driveway:
+        way = world.ways[last]
+        for lane in range(way.first_lane, way.first_lane + way.lane_count):
+            costs[lane] += ACROSS_LANE_S * (lane - world.lanes[lane].open_from[kind])
     queue[0], taken, added = last, 0, 0 if last == NONE else 1
     while taken < added:
         index = queue[taken % len(queue)]

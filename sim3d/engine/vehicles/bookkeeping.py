@@ -9,9 +9,10 @@ from sim3d.engine.demand.despawn import drop_vehicle
 from sim3d.engine.junctions.grants import release_exit
 from sim3d.engine.kerbside.berths import release_berth
 from sim3d.engine.kerbside.parking import book_parking, has_bay
+from sim3d.engine.kerbside.turning_in import nears_driveway, turn_in
 from sim3d.engine.lanes.lane_change import update_shadow
 from sim3d.engine.lanes.passing import update_pass
-from sim3d.engine.measures.tallies import count_entry
+from sim3d.engine.measures.tallies import count_entry, count_on_way
 from sim3d.engine.measures.trips import end_trip
 from sim3d.engine.routing.destinations import leave_destination
 from sim3d.engine.routing.route_choice import begin_lane
@@ -27,6 +28,7 @@ def has_progress_to_book(world: World, vehicle: Record, note: Record) -> bool:
         or _has_cleared(vehicle)
         or vehicle.shift != 0
         or vehicle.passing.aside != 0
+        or nears_driveway(vehicle)
         or (note.step > 0 and has_bay(vehicle))
     )
 
@@ -51,7 +53,10 @@ def book_progress(world: World, slot: int) -> None:
         update_pass(world, slot)
     if has_bay(vehicle):
         book_parking(world, slot)
-    if vehicle.turn == NONE and to_line(world, vehicle) < 0:  # at a gate
+    has_turned_in = nears_driveway(vehicle) and turn_in(world, slot)
+    if has_turned_in:
+        count_on_way(world, vehicle)
+    if has_turned_in or (vehicle.turn == NONE and to_line(world, vehicle) < 0):  # at a gate
         leave_destination(world, vehicle)
         end_trip(world, vehicle)
         drop_vehicle(world, slot)

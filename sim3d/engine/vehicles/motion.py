@@ -13,10 +13,11 @@ from sim3d.engine.kerbside.manoeuvre import manoeuvre
 from sim3d.engine.kerbside.parking import has_bay, speed_past_bay
 from sim3d.engine.lanes.lane_blockage import shortest_shift
 from sim3d.engine.lanes.lateral import SHIFT_S, shift_seconds
-from sim3d.engine.lanes.letting_in import COURTEOUS_MPS2, is_asked_to_let_in
+from sim3d.engine.lanes.letting_in import COURTEOUS_MPS2, id_of_asker, is_asked_to_let_in
 from sim3d.engine.lanes.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
 from sim3d.engine.measures.trips import is_new_emergency, pause_trip
+from sim3d.engine.routing.driveways import TURNING_MPS
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     HARDEST_MPS2,
@@ -187,6 +188,9 @@ def bend_speed(world: World, vehicle: Record) -> float:
         speed = min(speed, vehicle.passing.length / shift_seconds(vehicle.passing.aside))
     if vehicle.halt_lane != NONE and has_bay(vehicle):
         speed = min(speed, speed_past_bay(world, vehicle))
+    if vehicle.turn_in_at < math.inf:
+        to_turn = max(vehicle.turn_in_at - vehicle.along - ahead, 0.0)
+        speed = min(speed, _slowing_to(TURNING_MPS, to_turn))
     if vehicle.lanes_to_change != 0 and is_in_loop(world, vehicle.lane):
         speed = min(speed, shortest_shift(vehicle) / SHIFT_S)
     line = to_line(world, vehicle) - ahead
@@ -267,7 +271,7 @@ def _note_hold_up(world: World, vehicle: Record) -> None:
     elif stops_for(vehicle, Stop.MERGING_DRIVER) and is_asked_to_let_in(world, vehicle):
         machine.cause, machine.blocked_by = (
             Cause.LETTING_IN.value,
-            world.vehicles[vehicle.asked_by].id,
+            id_of_asker(world, vehicle.asked_by),
         )
     elif vehicle.refusal != Cause.NONE:
         machine.cause, machine.blocked_by = vehicle.refusal, vehicle.refused_for

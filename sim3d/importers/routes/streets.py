@@ -27,10 +27,10 @@ class Streets:
         self._way_index = {way: row for row, way in enumerate(network.ways)}
         ends = zip(self.from_way, self.to_way, strict=True)
         self._movement_index = {pair: row for row, pair in enumerate(ends)}
-        gates = self.tables.gates
+        gates = self.tables.gates[~self.tables.gates["is_driveway"]]
         self.entries = {
             way: name
-            for name, way in zip(level.gates, gates["entry_way"].tolist(), strict=True)
+            for name, way in zip(level.end_gates(), gates["entry_way"].tolist(), strict=True)
             if way != NONE
         }
         self.exits = {way for way in gates["exit_way"].tolist() if way != NONE}

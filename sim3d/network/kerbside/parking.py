@@ -1,7 +1,7 @@
 """Marks out the parking bays along each strip of parking."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
+from sim3d.network.kerbside.driveways import Driveway
 from sim3d.network.kerbside.stops import Stop
 from sim3d.network.roads.cross_section import GUTTER_M, Band
 from sim3d.network.roads.legs import Leg
@@ -47,10 +48,10 @@ def run_m(aside_m: float) -> float:
     return both_m * math.sin(math.acos(1 - abs(aside_m) / both_m))
 
 
-def place_bays(legs: list[Leg], stops: list[Stop]) -> list[list[Bay]]:
-    """A list for each strip that has room for any."""
+def place_bays(legs: list[Leg], others: Sequence[Stop | Driveway]) -> list[list[Bay]]:
+    """A list for each strip that has room for any, beside the others that need its kerb."""
     rows = (
-        list(_along(leg, strip, [stop for stop in stops if stop.leg is leg]))
+        list(_along(leg, strip, [each for each in others if each.leg is leg]))
         for leg in legs
         if not leg.is_internal
         for strip in leg.far.section.bands
@@ -59,7 +60,7 @@ def place_bays(legs: list[Leg], stops: list[Stop]) -> list[list[Bay]]:
     return [row for row in rows if row]
 
 
-def _along(leg: Leg, strip: Band, stops: list[Stop]) -> Iterator[Bay]:
+def _along(leg: Leg, strip: Band, others: list[Stop | Driveway]) -> Iterator[Bay]:
     section = leg.far.section
     open_lanes = [band for band in section.bands if band.is_general and not band.pocket_m]
     if not open_lanes:
@@ -79,8 +80,8 @@ def _along(leg: Leg, strip: Band, stops: list[Stop]) -> Iterator[Bay]:
     last_m = polyline.length(line) - leg.far.cycle_box_m - CLEAR_OF_LINE_M - run_m(aside_m)
     for along_m in np.arange(CLEAR_OF_ENTRY_M + AXLE_M, last_m, BAY_M).tolist():
         ends_m = along_m - AXLE_M, along_m + run_m(aside_m) + CLEAR_OF_LINE_M
-        is_at_stop = aside_m < 0 and any(stop.takes(ends_m[0], ends_m[0] + BAY_M) for stop in stops)
-        if _is_straight(line, *ends_m) and not is_at_stop:
+        is_taken = aside_m < 0 and any(each.takes(ends_m[0], ends_m[0] + BAY_M) for each in others)
+        if _is_straight(line, *ends_m) and not is_taken:
             middle = polyline.pose_at(line, ends_m[0] + BAY_M / 2).beside(
                 lane.left_m - strip.left_m
             )

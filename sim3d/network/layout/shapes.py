@@ -170,6 +170,20 @@ class BusStop:
 
 
 @dataclass(frozen=True)
+class Driveway:
+    """A gate beside a road. It is not among a layout's `gates`."""
+
+    name: str
+    at: Point  # the middle of its dropped kerb
+    z: float
+    heading: float  # the direction of travel
+    width_m: float
+    lanes_m: tuple[float, float]  # from the kerb to the middles of its nearest and farthest lanes
+    verge_m: float
+    sidewalk_m: float  # 0 if there is none
+
+
+@dataclass(frozen=True)
 class BusLine:
     name: str
     title: str
@@ -260,3 +274,4 @@ class Layout:
     trees: tuple[Tree, ...] = ()
     bollards: tuple[Point, ...] = ()
     square_walks: tuple[Footpath, ...] = ()  # the lines that people keep to on the squares
+    driveways: tuple[Driveway, ...] = ()

@@ -19,6 +19,7 @@ from sim3d.network.junctions.nodes import Node
 from sim3d.network.junctions.roundabouts import Ring
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
+from sim3d.network.kerbside import driveways as kerbside
 from sim3d.network.kerbside.parking import BAY_M, Bay
 from sim3d.network.kerbside.stops import PLACE_M, Stop
 from sim3d.network.layout.buildings import buildings_beside
@@ -30,6 +31,7 @@ from sim3d.network.layout.shapes import (
     BusStop,
     Crosswalk,
     Door,
+    Driveway,
     Lane,
     Layout,
     ParkingBay,
@@ -68,6 +70,7 @@ class Survey:
     footways: Footways
     stops: list[Stop]
     bays: list[list[Bay]]
+    driveways: list[kerbside.Driveway]
     signals: tuple[str, ...]
     cache: ShapeCache
 
@@ -117,7 +120,9 @@ class Survey:
             stop_lines=tuple(line for junction in junctions for line in _stop_lines(junction)),
             crosswalks=tuple(_crosswalks(junctions, hand)),
             junctions=_junction_places(level, nodes),
-            gates=tuple(Place(name, g.at, g.height_m, "gate") for name, g in level.gates.items()),
+            gates=tuple(
+                Place(name, g.at, g.height_m, "gate") for name, g in level.end_gates().items()
+            ),
             signals=self.signals,
             parks=tuple(level.parks),
             bus_stops=tuple(_bus_stop(stop, level) for stop in self.stops),
@@ -146,6 +151,7 @@ class Survey:
             trees=trees(level),
             square_walks=square_walks_of(self.footways, hand),
             bollards=tuple(level.bollards),
+            driveways=tuple(map(_driveway, self.driveways)),
         )
 
     def _outlines(self, *, with_sidewalks: bool) -> list[Points]:
@@ -174,6 +180,21 @@ def _bus_stop(stop: Stop, level: Level) -> BusStop:
         queue_m=stop.places * PLACE_M,
         pull_in_m=stop.swerve.aside_m,
         is_bay=stop.swerve.is_bay,
+    )
+
+
+def _driveway(driveway: kerbside.Driveway) -> Driveway:
+    leg, side = driveway.leg, driveway.leg.section.right
+    near_m, far_m = (leg.half_width_m - leg.far.lanes[lane].left_m for lane in (0, -1))
+    return Driveway(
+        name=driveway.name,
+        at=_point(driveway.kerb.at, leg.hand),
+        z=driveway.z,
+        heading=driveway.kerb.heading * leg.hand,
+        width_m=2 * kerbside.HALF_WIDTH_M,
+        lanes_m=(near_m, far_m),
+        verge_m=side.verge_m * side.is_walked,
+        sidewalk_m=side.sidewalk_m * side.is_walked,
     )
 
 

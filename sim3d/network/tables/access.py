@@ -74,9 +74,9 @@ def _is_open_to_all(tables: Tables) -> bool:
 
 
 def _leading_on(tables: Tables, links: Table, is_open: Table) -> Table:
-    """The lanes that lead to a gate; or where nobody comes in by one, that never run out."""
+    """The lanes that lead to a road's gate. Where not all need one, those that never run out."""
     exits = np.flatnonzero((tables.lanes["control"] == Control.GATE) & is_open)
-    if (tables.gates["entry_way"] != NONE).any():
+    if (tables.gates["entry_way"] != NONE).any() and not tables.gates["is_driveway"].any():
         return np.array([*Links(links[:, ::-1].tolist()).reached(exits.tolist())], int)
     while True:
         kept = np.union1d(exits, links[:, 0])

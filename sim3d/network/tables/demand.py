@@ -11,6 +11,7 @@ from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.demand import Arrivals, Mix, PedestrianArrivals, Population, VehicleArrivals
 from sim3d.network.junctions.lane_use import word_for
+from sim3d.network.kerbside.driveways import IN_ORDER_M, Driveway
 from sim3d.network.reachability import Links
 from sim3d.network.roads.legs import Leg, hand_of
 from sim3d.network.tables.access import route_classes
@@ -21,10 +22,17 @@ from sim3d.network.tables.walk_costs import walk_costs
 from sim3d.network.vehicle_kinds import MOTOR, VEHICLE_KINDS
 
 
-def pack_gates(level: Level, way_index: dict[Leg, int], sidewalks: Table) -> Table:
+def pack_gates(
+    level: Level, way_index: dict[Leg, int], sidewalks: Table, driveways: list[Driveway]
+) -> Table:
     gates = new_table(len(level.gates), GATE)
-    legs = {leg.place: leg for leg in way_index}
-    for gate, leg in zip(gates, (legs[name] for name in level.gates), strict=True):
+    rows, legs = dict(zip(level.gates, gates, strict=True)), {leg.place: leg for leg in way_index}
+    for driveway in driveways:
+        gate = rows[driveway.name]
+        gate["entry_way"] = gate["exit_way"] = way_index[driveway.leg]
+        gate["is_driveway"], gate["along"] = True, driveway.along_m
+        gate["x"], gate["y"] = driveway.kerb.at
+    for gate, leg in ((rows[name], legs[name]) for name in level.end_gates()):
         gate["entry_way"] = way_index[leg] if leg.far.lanes_in else NONE
         gate["popularity"] = level.roads[leg.road].popularity * bool(leg.far.lanes_in)
         gate["exit_way"] = way_index[leg.far] if leg.lanes_in else NONE
@@ -35,9 +43,9 @@ def pack_gates(level: Level, way_index: dict[Leg, int], sidewalks: Table) -> Tab
 
 
 def check_every_way_drains(tables: Tables, legs: list[Leg]) -> None:
-    """Where vehicles can come in, they must be able to get out, from wherever they may drive."""
+    """Where a road leads in from a gate, vehicles must be able to get out from everywhere."""
     exits = tables.gates["exit_way"]
-    if (tables.gates["entry_way"] != NONE).any():
+    if (tables.gates["entry_way"][~tables.gates["is_driveway"]] != NONE).any():
         movements = tables.movements[~tables.movements["is_for_cars"]]
         backward = Links[int](movements[["to_way", "from_way"]].tolist())
         draining = backward.reached(exits[exits != NONE].tolist())
@@ -54,7 +62,7 @@ def shares_of(mix: Mix) -> list[float]:
 
 def kinds_let_in(tables: Tables) -> int:
     """Those that can come in; or with no gate, that have a lane."""
-    lanes, entries = tables.lanes, tables.gates["entry_way"]
+    lanes, entries = tables.lanes, tables.gates["entry_way"][~tables.gates["is_driveway"]]
     is_entry = np.isin(lanes["way"], entries) | (entries == NONE).all()
     return int(np.bitwise_or.reduce(tables.lane_access[is_entry]))
 
@@ -131,6 +139,7 @@ class Gates:
         self._follow_route = kinds_that_follow(tables, tables.step_lanes)
         self._on_foot, self.driven_to = cache(self._walked_to), cache(self._driven_to)
         self._onward = cache(partial(onward_lanes, tables))
+        self._has_driveways = tables.gates["is_driveway"].any()
 
     def mix_of(self, stream: VehicleArrivals, first_step: int, place: str) -> list[float]:
         """Of the kinds that can come in at its gate, and get to all of its goals."""
@@ -141,6 +150,7 @@ class Gates:
         kinds = int(np.bitwise_or.reduce(self._tables.lane_access[self._entry_lanes(start)]))
         shares = _among(mix, kinds, is_own, place, f"can get anywhere from {start}")
         key = f"{place}.route" if stream.route else f"{place}.to"
+        self._check_has_end(stream, shares, place)
         if stream.route:
             kinds &= int(self._fit_route[first_step])
             shares = _among(mix, kinds, is_own, key, "can make all of its turns")
@@ -154,6 +164,25 @@ class Gates:
                 raise LevelError(f"{key}: there is no way from {start} to {goal}")
             shares = _among(mix, kinds, is_own, key, f"can get from {start} to {goal}")
         return shares
+
+    def _check_has_end(self, stream: VehicleArrivals, shares: list[float], place: str) -> None:
+        """Only those who are bound for a driveway leave by it."""
+        start = stream.gate
+        if len(stream.route) == 1:
+            end = self._level.last_gate(stream)
+            if self._lead_m(start, end) < -IN_ORDER_M:
+                raise LevelError(f"{place}.route: {end} lies behind {start}; go round the block")
+        elif self._has_driveways and not (stream.route or stream.to):
+            ends = self.driven_to(start, int(np.argmax(shares)))
+            if all(self._level.gates[name].road for name in ends):
+                raise LevelError(f"{place}: only driveways can be reached, so name one in `to`")
+
+    def _lead_m(self, start: str, end: str) -> float:
+        """How far one driveway is beyond another on its road; infinite for any other two gates."""
+        first, last = (self._tables.gates[self.index[name]] for name in (start, end))
+        are_beside = first["is_driveway"] and last["is_driveway"]
+        is_same_way = first["entry_way"] == last["exit_way"]
+        return float(last["along"] - first["along"]) if are_beside and is_same_way else math.inf
 
     def goals_of(self, stream: Arrivals, place: str) -> dict[str, float]:
         """The share of a stream that makes for each gate; empty if it turns as it goes."""
@@ -187,7 +216,7 @@ class Gates:
 
     def _wanted(self, stream: Arrivals) -> dict[str, float]:
         if isinstance(stream, VehicleArrivals) and stream.route:
-            return {self._level.places_along(stream)[-1]: 1.0}
+            return {self._level.last_gate(stream): 1.0}
         return {name: share for name, share in stream.to.items() if share}
 
     def _entry_way(self, gate: str) -> int:
@@ -202,9 +231,14 @@ class Gates:
         lanes = self._entry_lanes(start)
         first = lanes[self._tables.lane_access[lanes] >> kind & 1 == 1].tolist()
         onward = self._onward(self._classes[kind])
-        ways = set(self._tables.lanes["way"][list(onward.reached(first))].tolist())
+        ways = set(self._tables.lanes["way"][list(onward.reached(onward.next_to(first)))].tolist())
+        own = self._entry_way(start) if first else None
         exits = zip(self.index, self._tables.gates["exit_way"].tolist(), strict=True)
-        return {name for name, way in exits if way in ways}
+        return {
+            name
+            for name, way in exits
+            if way in ways or (way == own and self._lead_m(start, name) > IN_ORDER_M)
+        }
 
     @cached_property
     def _classes(self) -> list[int]:

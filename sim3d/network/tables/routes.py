@@ -9,7 +9,15 @@ from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.network.tables.access import lane_links
-from sim3d.network.tables.rows import CHANGE_S, KINDS, ROUTE_STEP, STEP_LANE, TIGHT_M, Tables
+from sim3d.network.tables.rows import (
+    ACROSS_LANE_S,
+    CHANGE_S,
+    KINDS,
+    ROUTE_STEP,
+    STEP_LANE,
+    TIGHT_M,
+    Tables,
+)
 from sim3d.network.tables.runs import rows_of_runs
 
 FORESIGHT_M = 1500.0  # a change so far ahead weighs about a third, so nobody gets into lane for it
@@ -45,6 +53,11 @@ def with_routes(level: Level, tables: Tables, ways: tuple[Way, ...]) -> Tables:
     counts = tables.ways["lane_count"][way]
     table = new_table(len(way), ROUTE_STEP, way=way, movement=movement, lane_count=counts)
     table["first_lane"] = counts.cumsum() - counts
+    table["has_driveway"][movement == NONE] = [
+        level.gates[level.last_gate(stream)].road is not None
+        for stream in level.arrivals
+        if stream.route
+    ]
     tables = with_lane_costs(tables._replace(route_steps=table))
     _check_lanes_lead_on(level, tables, ways)
     return tables
@@ -96,10 +109,19 @@ def _lane_costs(tables: Tables, turn_kinds: Table) -> Table:
     lasts = np.flatnonzero(steps["movement"] == NONE)
     to_go = lasts[np.searchsorted(lasts, np.arange(len(steps)))] - np.arange(len(steps))
     found["costs"][np.repeat(to_go > 0, steps["lane_count"])] = np.inf
+    found["costs"] += _costs_of_turning_in(tables)
     rounds = [np.flatnonzero(to_go == count) for count in range(1, to_go.max(initial=0) + 1)]
     for kind in range(KINDS if len(steps) else 0):
         _spread_costs(tables, turn_kinds, kind, rounds, found["costs"][:, kind])
     return found
+
+
+def _costs_of_turning_in(tables: Tables) -> Table:
+    """For each lane of each step, and each kind."""
+    steps = tables.route_steps
+    step, lane = rows_of_runs(tables.ways["first_lane"][steps["way"]], steps["lane_count"])
+    between = lane[:, None] - tables.lanes["open_from"][lane]
+    return (ACROSS_LANE_S * between * steps["has_driveway"][step, None]).astype(np.float32)
 
 
 def _spread_costs(

@@ -17,6 +17,7 @@ BEND_BRAKING_MPS2 = 1.5  # how gently `SAMPLE.speed` falls before a bend
 SIDEWAYS_MPS2 = 2.2  # what drivers accept in a bend
 CHANGE_S = 2.0  # what a lane change is felt to cost
 TIGHT_M = 60.0  # and twice as much on a lane so long
+ACROSS_LANE_S = 6.0  # for each lane between a driver and their driveway, as they enter its road
 NO_CONFLICT = -1e6
 STEPS_PACE = 0.5  # as a share of the speed on the level, up or down (Weidmann)
 MOST_PLACES = 24  # to wait in, at a bus stop
@@ -287,12 +288,16 @@ PHASE = record_type(
 )
 SIGNAL = record_type(controller=index_into("controllers"), is_for_people=bool)
 
-# `sidewalks` are those that start and end there.
+# `sidewalks` are those that start and end there. A driveway's two ways are one.
 GATE = record_type(
     entry_way=index_into("ways"),
     exit_way=index_into("ways"),
     popularity=float,  # with the population, as a way in
     sidewalks=(index_into("sidewalks"), (2,)),
+    is_driveway=bool,
+    x=float,  # a driveway's place: on the kerb, and along the lane nearest to that
+    y=float,
+    along=float,
 )
 STREAM = record_type(
     gate=index_into("gates"),
@@ -317,6 +322,7 @@ ROUTE_STEP = record_type(
     movement=index_into("movements"),
     first_lane=first_of("step_lanes", "lane_count"),
     lane_count=int,
+    has_driveway=bool,  # at which the route ends
 )
 # From the start of a step's lane, the changes yet to make; infinite if the route is out of reach.
 STEP_LANE = record_type(costs=(np.float32, (KINDS,)))
@@ -360,6 +366,7 @@ LINE = record_type(
     headway=float,
     first=float,
     capacity=int,
+    driveway=index_into("gates"),  # at which it ends, if any
 )
 # A line calls at a stop. `ride_time` is a first guess at the time from its call before.
 CALL = record_type(line=index_into("lines"), stop=index_into("stops"), ride_time=float)

@@ -7,6 +7,7 @@ import numpy as np
 from sim3d.level import Level
 from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.kerbside.driveways import Driveway
 from sim3d.network.kerbside.parking import Bay
 from sim3d.network.roads.legs import Leg, ShapeCache
 from sim3d.network.tables import demand, rows
@@ -57,6 +58,7 @@ def pack_streets(
     lines: list[KerbLine],
     footways: Footways,
     bays: list[list[Bay]],
+    driveways: list[Driveway],
     cache: ShapeCache | None,
 ) -> Streets:
     paths = Paths(cache)
@@ -86,7 +88,7 @@ def pack_streets(
         controllers=signals.controllers.table(),
         phases=signals.phases.table(),
         signals=signals.signals.table(),
-        gates=demand.pack_gates(level, roads.way_index, walks.sidewalks),
+        gates=demand.pack_gates(level, roads.way_index, walks.sidewalks, driveways),
         roads=pack_conditions(level, legs),
         **{name: np.zeros(0, row_type) for name, row_type in _PACKED_LATER.items()},
     )

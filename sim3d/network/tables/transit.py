@@ -15,7 +15,7 @@ from sim3d.network.tables.kerbside import crossing_of
 from sim3d.network.tables.rows import CHANGE_S, Rows, Tables
 from sim3d.network.tables.runs import rows_of_runs
 from sim3d.network.tables.walkways import locate_on
-from sim3d.network.vehicle_kinds import BUS
+from sim3d.network.vehicle_kinds import BUS, LONGEST_M
 
 BUS_CHANGE_M = 35.0  # the road that a bus needs for each change of lane
 CLEARING_M = 14.0
@@ -54,6 +54,7 @@ def with_lines(level: Level, tables: Tables) -> Tables:
             headway=line.headway_s,
             first=line.first_s,
             capacity=line.capacity,
+            driveway=planner.driveway_named(line.end),
         )
         for stop, ride_s in zip(route, rides_s, strict=True):
             calls.add(line=index, stop=stop, ride_time=TRAFFIC * ride_s + STOPPING_S)
@@ -99,7 +100,7 @@ class _Planner:
 
     def __init__(self, level: Level, tables: Tables) -> None:
         self._tables, self._gate_names = tables, list(level.gates)
-        self.stop_names = list(level.bus_stops)
+        self.stop_names, self._driveways = list(level.bus_stops), level.driveways()
         movements = tables.movements[tables.turns["movement"]]
         fits = tables.turn_access >> BUS & 1 == 1
         self._turns_s = np.where(fits, movements["free_time"], math.inf)
@@ -109,7 +110,7 @@ class _Planner:
         """The named gate, or else the one nearest to a stop."""
         times = [
             min(self.to_stops[stop][self._lanes_of(way)], default=math.inf)
-            if name in (None, gate)
+            if self._will_do(gate, name)
             else math.inf
             for gate, way in zip(self._gate_names, self._tables.gates["entry_way"], strict=True)
         ]
@@ -121,10 +122,13 @@ class _Planner:
         """The time from each lane to the named gate, or else to the nearest."""
         exits = zip(self._gate_names, self._tables.gates["exit_way"], strict=True)
         lanes = [
-            lane for gate, way in exits if name in (None, gate) for lane in self._lanes_of(way)
+            lane for gate, way in exits if self._will_do(gate, name) for lane in self._lanes_of(way)
         ]
         costs = self._times_to([dict.fromkeys(lanes, 0.0)])[0]
-        if self._tables.stops["lane"][stop] not in lanes and self._onward(stop, costs) == math.inf:
+        last, driveway = self._tables.stops[stop], self.driveway_named(name)
+        end_m = math.inf if driveway == NONE else self._tables.gates["along"][driveway]
+        is_ahead = last["lane"] in lanes and end_m > last["along"] - LONGEST_M
+        if not is_ahead and self._onward(stop, costs) == math.inf:
             raise LevelError(f"a bus cannot get from {self.stop_names[stop]} to {name or 'a gate'}")
         return costs
 
@@ -136,6 +140,13 @@ class _Planner:
             names = self.stop_names[start], self.stop_names[end]
             raise LevelError("a bus cannot get from {} to {}".format(*names))
         return time
+
+    def driveway_named(self, name: str | None) -> int:
+        return self._gate_names.index(name) if name and name in self._driveways else NONE
+
+    def _will_do(self, gate: str, name: str | None) -> bool:
+        """A line uses a driveway only if it names it."""
+        return gate == name or (name is None and gate not in self._driveways)
 
     def _lanes_of(self, way: int) -> list[int]:
         first, count = self._tables.ways[["first_lane", "lane_count"]][way].tolist()

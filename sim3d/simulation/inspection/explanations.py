@@ -98,6 +98,9 @@ def _about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[
     if is_in_bay:
         yield DRIVERS[vehicle["driver"]]
         return
+    if vehicle["driveway"] != NONE:
+        rank = world.gates["is_driveway"][: vehicle["driveway"]].sum()
+        yield f"bound for the driveway {network.layout.driveways[rank].name}"
     if vehicle["adapted_to_wet"]:
         yield "slower and farther back on the wet road"
     if vehicle["adapted_quality"] < 1:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from sim3d.engine.core.agent_rows import NEVER
 from sim3d.engine.core.codes import Hindrance
 from sim3d.jit import NONE, Record
 
@@ -38,7 +39,7 @@ VERBS = {"go_to": "get there", "drive": "get there", "walk": "get there", "cross
 Idle = dict[str, tuple[Callable[[Record], bool], str]]
 # Behaviours that answer to something outside the agent, and how to tell that it is not there.
 IDLE_DRIVING: Idle = {
-    "let_in": (lambda car: car["asked_by"] == NONE, "nobody has asked"),
+    "let_in": (lambda car: car["asked_at"] == NEVER, "nobody has asked"),
     "wait_for_lane": (lambda car: car["lanes_to_change"] == 0, "it needs no other lane"),
     "stop_at_line": (lambda car: car["turn"] == NONE, "this road has none"),
     "give_way": (lambda car: car["turn"] == NONE, "there is no junction ahead"),

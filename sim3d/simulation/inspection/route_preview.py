@@ -29,9 +29,8 @@ class RoutePreview:
             if passed and task["target"] != NONE and task["lane"] == lane:
                 copy["halt_lane"], copy["halt_at"] = lane, task["along"]
             if copy["halt_lane"] != NONE:
-                pieces.append(
-                    self._cut(world.lanes["path"][copy["halt_lane"]], along, copy["halt_at"])
-                )
+                end = max(copy["halt_at"], along + 0.1)
+                pieces.append(self._cut(world.lanes["path"][copy["halt_lane"]], along, end))
                 break
             turn = NONE if passed and copy["goal"] == NONE else skip_junction(world, copy)
             from_lane = lane if turn == NONE else world.turns["from_lane"][turn]

@@ -7,6 +7,7 @@ from panda3d.core import NodePath
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.network.vehicle_kinds import BICYCLE, VEHICLE_KINDS
+from sim3d.view.agents.driveways import Driveways
 from sim3d.view.agents.fading import vehicle_gates
 from sim3d.view.agents.footing import Footing
 from sim3d.view.agents.looks import EYES_M, LOOKS, WARDROBE
@@ -63,6 +64,7 @@ class Vehicles:
         for each in (self._cockpit, self._handlebars):
             each.node.set_shader_inputs(tinted=0.0)
         self._gates, self._footing, self._kit = vehicle_gates(layout), footing, kit
+        self._driveways = Driveways(layout)
         self._rows, self._kinds = rows_at([], [], [], []), np.zeros(0, np.int8)
         self._is_disabled = self._is_lit = np.zeros(0, bool)
 
@@ -103,6 +105,10 @@ class Vehicles:
         lamps = _lamps(frame, chosen) + REVERSING * reverses
         rows["lamps"] = np.where(seen.is_parked, UNLIT, lamps)
         rows["opacity"] = self._gates.opacity(rows, length_m, speed)
+        if (turns := now.in_driveway[chosen] != 0).any():
+            own = chosen[turns]
+            shares, sizes_m = frame.in_driveway(own), np.c_[now.length[own], now.width[own]]
+            rows[turns] = self._driveways.turned(rows[turns], shares, sizes_m, speed[turns])
         if (is_cycle := kinds == BICYCLE).any():
             rows[is_cycle] = _ridden(rows[is_cycle], frame, chosen[is_cycle])
         return rows

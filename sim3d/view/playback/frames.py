@@ -64,6 +64,15 @@ class Frame:
         is_same = (before.id[old] == ids) & (np.hypot(step[0], step[1]) < LONGEST_STEP_M)
         return Poses(*(now - (1 - self.share) * is_same * step))
 
+    def in_driveway(self, rows: ArrayLike) -> Floats:
+        """Of some of the snapshot's rows."""
+        before, chosen = self.before, np.asarray(rows, np.intp)
+        ids, now = self.snapshot.id[chosen], self.snapshot.in_driveway[chosen]
+        if not len(before):
+            return now
+        old = np.minimum(np.searchsorted(before.id, ids), len(before) - 1)
+        return now - (1 - self.share) * (before.id[old] == ids) * (now - before.in_driveway[old])
+
 
 class Moment(NamedTuple):
     """All that the scene is drawn from."""

@@ -15,6 +15,7 @@ from sim3d.scenery.lines import between, runs, walked_edges
 from sim3d.view.render.mesh import Colour, Floats, Mesh, faces, join, rgb
 from sim3d.view.render.solids import at, ribbon, triangulate
 from sim3d.view.world.markings import markings
+from sim3d.view.world.markings.driveways import aprons
 from sim3d.view.world.markings.paint import COVERS_M, KERB_HEIGHT_M
 from sim3d.view.world.markings.surfaces import shared_paving, surfaces
 from sim3d.view.world.railways import BALLAST, TRACK, paved_rails
@@ -79,8 +80,9 @@ class Layer(IntEnum):
     PATCHES = 11
     STRIPES = 12
     KERB_STONES = 13
-    SHARED = 14
-    PAVED_RAILS = 15
+    APRONS = 14
+    SHARED = 15
+    PAVED_RAILS = 16
 
 
 class SlabRun(NamedTuple):
@@ -107,6 +109,7 @@ def ground_layers(scenery: Scenery) -> dict[Layer, Mesh]:
         Layer.PATCHES: _patches([patch for patch in scenery.patches if patch.surface != "mown"]),
         Layer.STRIPES: _patches(mown),
         Layer.KERB_STONES: join(stones),
+        Layer.APRONS: aprons(scenery.layout),
         Layer.SHARED: shared_paving(scenery.layout),
         Layer.PAVED_RAILS: paved_rails(scenery),
     }

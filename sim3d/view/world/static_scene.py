@@ -31,7 +31,8 @@ TRIFLES = ("flowers", "litter_bin", "cycle_stand")
 TREE_RANGE_M, DETAIL_RANGE_M = 1800.0, 440.0  # how far off each is still drawn
 GROUND_RANGES_M = {
     **dict.fromkeys(
-        (Layer.GUTTERS, Layer.KERB_FACES, Layer.KERB_STONES, Layer.VERGES), DETAIL_RANGE_M
+        (Layer.GUTTERS, Layer.KERB_FACES, Layer.KERB_STONES, Layer.VERGES, Layer.APRONS),
+        DETAIL_RANGE_M,
     ),
     **dict.fromkeys((Layer.SURFACES, Layer.PAINT, Layer.SHARED, Layer.PAVED_RAILS), 1100.0),
 }

@@ -1,0 +1,205 @@
+"""Coming out of a driveway: into which lane, and being let in by its traffic.
+
+The driver waits off the street, and appears abreast of the driveway with their turn made.
+"""
+
+import math
+
+from sim3d.engine.core.world import World
+from sim3d.engine.demand.spawn import admit_vehicle, give_route
+from sim3d.engine.junctions.grants import room_on
+from sim3d.engine.junctions.loops import is_loop_crowded, would_fill_ring
+from sim3d.engine.kerbside.driveway_gaps import (
+    has_gap,
+    is_backed_up,
+    is_ground_clear,
+    is_kept_for_another,
+    stands_across,
+)
+from sim3d.engine.kerbside.turning_in import CROSSING_S, first_in_the_way
+from sim3d.engine.lanes.lateral import neighbours
+from sim3d.engine.lanes.letting_in import (
+    COURTEOUS_MPS2,
+    LEAST_ROOM_M,
+    ask_to_be_let_in,
+    is_asked_to_let_in,
+    is_asked_to_stay_out,
+    leaves_junction_clear,
+)
+from sim3d.engine.routing.driveways import TURNING_MPS, mouth_on
+from sim3d.engine.routing.lane_planning import best_lane
+from sim3d.engine.vehicles.braking import (
+    FIRM_MPS2,
+    LINE_GAP_M,
+    QUEUE_GAP_M,
+    QUEUED_MPS,
+    stopping_distance,
+)
+from sim3d.engine.vehicles.conduct import admits
+from sim3d.jit import NONE, Record, kernel
+from sim3d.network.kerbside.driveways import HALF_WIDTH_M
+
+AS_GOOD_S = 3.0  # a lane that costs no more than this above the best will do
+ROAD_PER_CHANGE_M, HURRIED_CHANGE_S = 120.0, 30.0  # what a change costs with less road than that
+OWN_LANE_S = 10.0  # what a cyclist or a bus would give for theirs
+QUEUE_LETS_IN_S, ANYONE_LETS_IN_S = 2.0, 20.0  # of waiting
+# Whoever holds back may be what the queue ahead waits for, so nobody is asked to for ever.
+ASKING_S, ASKING_ROUND_S = 140.0, 150.0
+FEWEST_IN_A_ROW, MOST_IN_A_ROW, ONE_MORE_S = 2, 5, 20.0
+
+
+@kernel
+def come_out(world: World, slot: int, stream: int) -> bool:
+    """Put a prepared vehicle on the road of its stream's driveway, if there is a gap."""
+    vehicle, gate = world.vehicles[slot], world.gates[world.streams[stream].gate]
+    waited = world.run[0].tick * world.run[0].dt - world.stream_states[stream].oldest_arrival
+    way, wanted = world.ways[gate.entry_way], NONE
+    lanes = _lanes_that_serve(world, vehicle, gate)
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        if lanes >> lane - way.first_lane & 1:
+            _stand_on(world, vehicle, gate, lane)
+            is_barred = _would_jam(world, vehicle, waited) or is_kept_for_another(world, vehicle)
+            if is_barred or not is_ground_clear(world, vehicle):
+                continue
+            _note_who_went_by(world, vehicle)
+            if _is_way_free(world, vehicle, gate) and admit_vehicle(world, slot, TURNING_MPS):
+                world.lane_requests[lane].let_in += waited > QUEUE_LETS_IN_S
+                return True
+            if wanted == NONE and world.lane_requests[lane].let_in < _most_in_a_row(waited):
+                wanted = lane
+    if wanted != NONE and QUEUE_LETS_IN_S < waited % ASKING_ROUND_S < ASKING_S:
+        _ask_for_room(world, vehicle, gate, wanted, waited > ANYONE_LETS_IN_S)
+    return False
+
+
+@kernel
+def _most_in_a_row(waited: float) -> int:
+    """That are let in before someone on the road goes by; more, the longer they have waited."""
+    return min(FEWEST_IN_A_ROW + int(waited / ONE_MORE_S), MOST_IN_A_ROW)
+
+
+@kernel
+def _nose_on(world: World, vehicle: Record, gate: Record, lane: int) -> float:
+    row, nose = world.lanes[lane], mouth_on(world, gate, lane) + vehicle.length / 2
+    return max(min(nose, row.path.length - row.box - LINE_GAP_M), vehicle.length)
+
+
+@kernel
+def _stand_on(world: World, vehicle: Record, gate: Record, lane: int) -> None:
+    vehicle.draws = 0  # so that it wants the same turn from every lane
+    give_route(world, vehicle, lane, _nose_on(world, vehicle, gate, lane))
+
+
+@kernel
+def _lanes_that_serve(world: World, vehicle: Record, gate: Record) -> int:
+    """A bit for each lane of the road from which the driver is well placed to go on."""
+    way, lanes, least = world.ways[gate.entry_way], 0, math.inf
+    for lane in range(way.first_lane, way.first_lane + way.lane_count):
+        row = world.lanes[lane]
+        is_open = row.opens_at < _nose_on(world, vehicle, gate, lane)
+        if is_open and admits(world.lane_access[lane], vehicle):
+            _stand_on(world, vehicle, gate, lane)
+            cost = _cost_of_start(world, vehicle) - OWN_LANE_S * row.is_reserved
+            lanes *= cost > least - AS_GOOD_S
+            lanes |= (cost <= least + AS_GOOD_S) << lane - way.first_lane
+            least = min(least, cost)
+    return lanes
+
+
+@kernel
+def _cost_of_start(world: World, vehicle: Record) -> float:
+    cost, end = 0.0, world.lanes[vehicle.lane].changes_until
+    if vehicle.halt_lane != NONE:
+        end = vehicle.halt_at
+    elif vehicle.movement != NONE:
+        cost = min(best_lane(world, vehicle, vehicle.movement)[1], 1e15)
+    changes = abs(vehicle.lanes_to_change)
+    return cost + changes * HURRIED_CHANGE_S * (end - vehicle.along < changes * ROAD_PER_CHANGE_M)
+
+
+@kernel
+def _would_jam(world: World, vehicle: Record, waited: float) -> bool:
+    """Whether it would take the room that a ring of queues needs to turn."""
+    room = room_on(world, vehicle.lane, NONE)[0]
+    is_crowded = is_loop_crowded(world, vehicle.lane, waited)
+    return is_crowded or would_fill_ring(world, vehicle, vehicle.lane, room)
+
+
+@kernel
+def _note_who_went_by(world: World, vehicle: Record) -> None:
+    ahead = neighbours(world, vehicle.lane, vehicle.along - vehicle.length)[0]
+    if ahead != NONE:
+        stream = world.vehicles[ahead].stream
+        if stream == NONE or world.streams[stream].gate != world.streams[vehicle.stream].gate:
+            world.lane_requests[vehicle.lane].let_in = 0
+
+
+@kernel
+def _is_way_free(world: World, vehicle: Record, gate: Record) -> bool:
+    for lane in range(world.ways[gate.entry_way].first_lane, vehicle.lane):
+        if first_in_the_way(world, lane, mouth_on(world, gate, lane), CROSSING_S, NONE) != NONE:
+            return False
+    return has_gap(world, vehicle)
+
+
+@kernel
+def _ask_for_room(world: World, vehicle: Record, gate: Record, wanted: int, is_due: bool) -> None:
+    """In the wanted lane, and in those to be crossed.
+
+    A lane that could move on is not held for as long as a queue in another bars the way.
+    """
+    first, is_barred = world.ways[gate.entry_way].first_lane, False
+    for lane in range(first, wanted + 1):
+        tail, nose = _stretch_on(world, vehicle, gate, lane, lane == wanted)
+        is_barred |= stands_across(world, lane, tail, nose)
+    for lane in range(first, wanted + 1):
+        tail, nose = _stretch_on(world, vehicle, gate, lane, lane == wanted)
+        is_queuing = is_backed_up(world, lane, tail, nose)
+        if is_queuing or not is_barred:
+            _ask_on(world, lane, tail, is_queuing or is_due)
+
+
+@kernel
+def _stretch_on(
+    world: World, vehicle: Record, gate: Record, lane: int, is_joined: bool
+) -> tuple[float, float]:
+    """That must be kept free."""
+    if is_joined:
+        nose = _nose_on(world, vehicle, gate, lane)
+        return nose - vehicle.length, nose + QUEUE_GAP_M
+    mouth = mouth_on(world, gate, lane)
+    return mouth - HALF_WIDTH_M, mouth + HALF_WIDTH_M
+
+
+@kernel
+def _ask_on(world: World, lane: int, tail: float, is_due: bool) -> None:
+    """The first who could stay behind a place; or else those who are about to enter the lane.
+
+    Before it is due, only one who is slow anyway, or who has begun to make room.
+    """
+    behind, request = neighbours(world, lane, tail)[1], world.lane_requests[lane]
+    while behind != NONE and not _could_stay_behind(world, behind, tail):
+        behind = world.lane_links[behind].behind
+    if behind != NONE and leaves_junction_clear(world, behind, tail):
+        other = world.vehicles[behind]
+        is_asked = is_asked_to_let_in(world, other)
+        is_nearer = other.asked_at < world.run[0].tick or tail - other.along < other.room_gap
+        is_free = not is_asked or (other.asked_by == NONE and is_nearer)
+        if is_free and (is_due or is_asked or other.speed < QUEUED_MPS):
+            ask_to_be_let_in(world, NONE, behind)
+            other.room_gap, other.room_speed = tail - other.along, 0.0
+        return
+    is_held = is_asked_to_stay_out(world, lane)
+    if (is_held and request.slot == NONE) or (is_due and not is_held):
+        request.slot, request.tick = NONE, world.run[0].tick
+
+
+@kernel
+def _could_stay_behind(world: World, slot: int, tail: float) -> bool:
+    other = world.vehicles[slot]
+    if slot >= world.run[0].capacity or other.granted or other.shift != 0:
+        return False
+    gap = tail - other.along
+    if is_asked_to_let_in(world, other):
+        return stopping_distance(other.speed, FIRM_MPS2) + LEAST_ROOM_M < gap
+    return stopping_distance(other.speed, COURTEOUS_MPS2) + QUEUE_GAP_M < gap

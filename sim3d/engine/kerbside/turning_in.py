@@ -1,0 +1,97 @@
+"""Turning into a driveway, across whatever lanes lie between the vehicle and the kerb."""
+
+from sim3d.engine.core.codes import Cause
+from sim3d.engine.core.world import World
+from sim3d.engine.kerbside.berths import ask_for_gap
+from sim3d.engine.routing.driveways import (
+    GIVING_WAY_M,
+    RUN_OUT_M,
+    TURN_M,
+    TURNING_MPS,
+    has_gone_by,
+    is_visiting,
+    mouth_on,
+)
+from sim3d.engine.routing.lane_planning import choose_turn
+from sim3d.engine.routing.route_choice import choose_way
+from sim3d.engine.vehicles.braking import STILL_MPS, stopping_distance
+from sim3d.engine.vehicles.conduct import stops_for
+from sim3d.jit import NONE, Record, kernel
+from sim3d.machines.terms.behaviour import Stop
+from sim3d.network.kerbside.driveways import HALF_WIDTH_M
+
+CROSSING_S = 2.5  # that nobody may be from the driveway, in a lane that is to be crossed
+LOOKING_M = 30.0
+BRISK_MPS2 = 3.0
+ASKING_AFTER_S = 5.0
+
+
+@kernel
+def nears_driveway(vehicle: Record) -> bool:
+    """Whether `turn_in` has anything to do."""
+    if vehicle.driveway == NONE:
+        return False
+    return vehicle.halt_lane == NONE or vehicle.turn_in_at - vehicle.along < LOOKING_M
+
+
+@kernel
+def turn_in(world: World, slot: int) -> bool:
+    """After a move. Returns whether the vehicle is off the street."""
+    vehicle = world.vehicles[slot]
+    if has_gone_by(world, vehicle, vehicle.driveway):
+        if not vehicle.granted:
+            choose_way(world, vehicle)
+        return False
+    if is_visiting(vehicle):
+        return False
+    if vehicle.halt_lane == NONE:
+        choose_turn(world, vehicle)
+    if vehicle.lanes_to_change == 0:
+        _look_across(world, slot)
+    return vehicle.along >= vehicle.turn_in_at + TURN_M
+
+
+@kernel
+def _look_across(world: World, slot: int) -> None:
+    """Move the halt out of the way while the lanes to the kerb are free, and back if not."""
+    vehicle, gate = world.vehicles[slot], world.gates[world.vehicles[slot].driveway]
+    to_turn, is_free = vehicle.turn_in_at + GIVING_WAY_M - vehicle.along, True
+    seconds = CROSSING_S + max(to_turn, 0.0) / max(vehicle.speed, TURNING_MPS)
+    for lane in range(world.ways[gate.exit_way].first_lane, vehicle.lane):
+        mouth = mouth_on(world, gate, lane)
+        other = first_in_the_way(world, lane, mouth, seconds, vehicle.id)
+        if other != NONE:
+            is_free = False
+            if vehicle.speed == 0 and to_turn < GIVING_WAY_M:
+                _wait_for(world, slot, other, mouth)
+    if is_free:
+        vehicle.halt_at = vehicle.turn_in_at + TURN_M + RUN_OUT_M
+    elif stopping_distance(vehicle.speed, BRISK_MPS2) < to_turn:
+        vehicle.halt_at = vehicle.turn_in_at + GIVING_WAY_M
+
+
+@kernel
+def _wait_for(world: World, slot: int, blocker: int, mouth: float) -> None:
+    vehicle, other = world.vehicles[slot], world.vehicles[blocker]
+    vehicle.machine.cause, vehicle.machine.blocked_by = Cause.TRAFFIC_TOO_NEAR.value, other.id
+    vehicle.waited += world.run[0].dt
+    if vehicle.waited > ASKING_AFTER_S:
+        ask_for_gap(world, slot, other.lane, mouth - HALF_WIDTH_M)
+
+
+@kernel
+def first_in_the_way(world: World, lane: int, mouth: float, seconds: float, own_id: int) -> int:
+    """The slot of one that is across a driveway, or will be within so long; or NONE.
+
+    One who stands there for want of the next lane may be waiting for this very driver to go.
+    """
+    slot: int = world.lane_queues[lane].first
+    while slot != NONE:
+        other = world.vehicles[slot]
+        has_come = other.along + other.speed * seconds > mouth - HALF_WIDTH_M
+        if has_come and other.along - other.length < mouth + HALF_WIDTH_M and other.id != own_id:
+            is_waiting = stops_for(other, Stop.LANE_GAP) and other.speed < STILL_MPS
+            if not (is_waiting and own_id != NONE):
+                return slot
+        slot = world.lane_links[slot].behind
+    return NONE

@@ -1,0 +1,225 @@
+"""Trips that begin and end at gates beside a road."""
+
+import numpy as np
+import pytest
+
+from sim3d import LevelError, Simulation
+from sim3d.level.reading import level_from_document, override
+from sim3d.network import build_network
+from tests.levels import level, road, staggered
+from tests.watching import Watch
+
+KINDS = "mix = { car = 3, truck = 1, bicycle = 1 }"
+
+
+def street(arrivals, keys="lanes = 1", top="", **overrides):
+    """300 m from west to east, with a shop at x = 100 and a yard at x = 200."""
+    driveways = {
+        f"gates.{name}": {"road": "main", "towards": "east", "at": [x, 0]}
+        for name, x in (("shop", 100), ("yard", 200))
+    }
+    document = road(keys, 300, top).model_dump(by_alias=True, exclude_unset=True)
+    return with_keys(document, {"arrivals": arrivals} | driveways | overrides)
+
+
+def with_keys(document, keys):
+    for key, value in keys.items():
+        override(document, key, value, "test")
+    return level_from_document(document, "test")
+
+
+def link(arrivals, length_m=90, lanes=1, top=""):
+    """From a side street to a signal, with a shop at the start of that link and a yard at its end."""
+    return level(f"""{top}
+        arrivals = [{", ".join(arrivals)}]
+        [junctions]
+        a = {{ at = [0, 0], crosswalks = [] }}
+        b = {{ at = [{length_m}, 0], control = "signal", crosswalks = [] }}
+        [gates]
+        west.at = [-150, 0]
+        up.at = [0, 100]
+        east.at = [{length_m + 100}, 0]
+        north.at = [{length_m}, 100]
+        south.at = [{length_m}, -100]
+        shop = {{ road = "link", towards = "b", at = [0, 0] }}
+        yard = {{ road = "link", towards = "b", at = [{length_m}, 0] }}
+        [roads]
+        in = {{ from = "west", to = "a", lanes = {lanes} }}
+        side = {{ from = "up", to = "a" }}
+        link = {{ from = "a", to = "b", lanes = {lanes} }}
+        out = {{ from = "b", to = "east", lanes = {lanes} }}
+        left = {{ from = "north", to = "b" }}
+        right = {{ from = "south", to = "b" }}
+    """)
+
+
+def trips(watch):
+    """The rows of each vehicle that came and went, as columns."""
+    names = "id", "x", "y", "speed", "indicator", "in_driveway", "acceleration"
+    columns = {name: np.concatenate([getattr(now, name) for now in watch.shots]) for name in names}
+    done = np.setdiff1d(columns["id"], watch.shots[-1].id)
+    return [
+        {name: each[columns["id"] == agent] for name, each in columns.items()} for agent in done
+    ]
+
+
+def assert_sound(simulation):
+    summary = simulation.summary()
+    assert (summary["trips_failed"], summary["collisions"], summary["emergency_stops"]) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("drive", ["right", "left"])
+def test_a_driver_comes_out_slowly_and_turns_in_signalling_from_the_kerb_lane(drive):
+    arrivals = [{"gate": "shop", "per_hour": 1500, "to": "yard"}]
+    watch = Watch(Simulation(street(arrivals, "lanes = 2", f'settings.drive = "{drive}"'))).run(35)
+    kerb = -1 if drive == "right" else 1
+    assert len(trips(watch)) == watch.simulation.summary()["trips_completed"] > 2
+    for trip in trips(watch):
+        assert trip["x"][[0, -1]] == pytest.approx((100, 200), abs=3)
+        assert trip["y"][-1] * kerb > 4 and trip["indicator"][-1] == kerb
+        assert max(trip["speed"][[0, -1]]) < 3.5 < 8 < trip["speed"].max()
+        assert trip["in_driveway"][0] == -1 and trip["in_driveway"][-1] > 0.85
+
+
+def test_nobody_comes_out_in_front_of_a_driver_who_would_have_to_brake_hard():
+    arrivals = [{"gate": gate, "per_hour": 500, "to": "east"} for gate in ("west", "shop")]
+    watch = Watch(Simulation(street(arrivals))).run(120)
+    starts = [trip["x"][0] for trip in trips(watch)]
+    assert sum(x > 50 for x in starts) > 5 < sum(x < 50 for x in starts)
+    assert min(trip["acceleration"].min() for trip in trips(watch)) > -3.2
+    assert watch.simulation.summary()["gate_wait"] > 1
+
+
+def test_a_signals_queue_lets_a_busy_driveway_in_and_is_not_starved_by_it():
+    streams = [
+        '{ gate = "shop", per_hour = 370, route = ["link", "right"] }',
+        '{ gate = "west", per_hour = 1500, route = ["in", "link", "out"] }',
+    ]
+    simulation = Simulation(link(streams))
+    simulation.run(1200)
+    rows = simulation.summary()["junctions"]["b"]["movements"]
+    made = {row["to"]: row["volume"] for row in rows if row["from"] == "link"}
+    assert made["right"] > 0.8 * 370 / 3 and made["out"] > 0.4 * made["right"]
+    assert_sound(simulation)
+
+
+def test_on_a_short_road_drivers_cross_lanes_to_their_turn_and_to_their_driveway():
+    streams = [
+        f'{{ gate = "shop", per_hour = 150, route = ["link", "left"], {KINDS} }}',
+        f'{{ gate = "up", per_hour = 150, route = ["side", "link"], to = "shop", {KINDS} }}',
+        f'{{ gate = "west", per_hour = 150, to = "yard", {KINDS} }}',
+        '{ gate = "west", per_hour = 500, to = "east" }',
+    ]
+    simulation = Simulation(link(streams, length_m=48, lanes=3))
+    simulation.run(900)
+    summary = simulation.summary()
+    assert summary["trips_completed"] > 0.8 * 950 / 4 and summary["diversions"] == 0
+    assert_sound(simulation)
+
+
+def test_a_driver_gives_way_to_cyclists_before_turning_in_across_their_lane():
+    arrivals = [
+        {"gate": "west", "per_hour": 300, "to": "shop", "mix": {"car": 1}},
+        {"gate": "west", "per_hour": 900, "to": "east", "mix": {"bicycle": 1}},
+    ]
+    watch = Watch(Simulation(street(arrivals, 'bike_lanes = "both"'))).run(120)
+    turns = [now for now in watch.shots if (now.in_driveway > 0.6).any()]
+    assert turns and any((now.speed[now.kind == "car"] == 0).any() for now in watch.shots)
+    assert all((abs(now.x[now.kind == "bicycle"] - 100) > 2).all() for now in turns)
+
+
+def test_a_trip_to_a_driveway_behind_goes_round_the_block():
+    corners = {"a": [0, 0], "b": [100, 0], "c": [100, 100], "d": [0, 100]}
+    document = {
+        "version": 1,
+        "junctions": {name: {"at": at} for name, at in corners.items()},
+        "roads": {a + b: {"from": a, "to": b} for a, b in zip("abcd", "bcda", strict=True)},
+        "gates": {"home": {"road": "ab", "towards": "b", "at": [50, 0]}},
+    }
+    for way in ({}, {"route": ["ab", "bc", "cd", "da", "ab"]}):
+        stream = {"gate": "home", "to": "home", "per_hour": 300} | way
+        simulation = Simulation(with_keys(document, {"arrivals": [stream]}))
+        simulation.run(300)
+        summary = simulation.summary()
+        assert summary["trips_completed"] > 10 and summary["vehicle_travel_time"] > 35
+        assert_sound(simulation)
+
+
+def test_a_bus_line_runs_from_one_driveway_to_another():
+    stops = {
+        name: {"road": "main", "towards": "east", "at": [x, 0]}
+        for name, x in (("a", 60), ("b", 170))
+    }
+    line = {"stops": ["a", "b"], "from": "shop", "to": "yard", "headway_s": 60}
+    places = {"gates.shop.at": [0, 0], "gates.yard.at": [230, 0]}
+    simulation = Simulation(
+        street([], "lanes = 2", bus_stops=stops, bus_lines={"one": line}, **places)
+    )
+    watch = Watch(simulation).run(130)
+    assert [round(trip["x"][-1], -1) for trip in trips(watch)] == [230, 230]
+    assert simulation.summary()["trips_completed"] == 2
+
+
+def test_the_population_never_uses_a_driveway():
+    population = {"vehicles": 10, "routing": "trips"}
+    watch = Watch(Simulation(street([], population=population))).run(60)
+    assert trips(watch) and not any(now.in_driveway.any() for now in watch.shots)
+
+
+def test_a_driveway_keeps_clear_of_the_roads_ends_and_of_a_stop_and_takes_a_bays_place():
+    keys = {
+        "gates.yard.at": [320, 0],
+        "bus_stops.a": {"road": "main", "towards": "east", "at": [102, 0]},
+    }
+    layout = build_network(street([], 'parking = "both"', **keys)).layout
+    (shop, yard), stop = (each.at[0] for each in layout.driveways), layout.bus_stops[0].at[0]
+    assert yard == pytest.approx(293.5) and 10 < abs(shop - stop) < 25
+    assert all(abs(bay.at[0] - shop) > 6 for bay in layout.parking_bays if bay.at[1] < 0)
+
+
+def test_a_run_with_drivers_on_their_way_in_and_out_goes_on_after_an_edit():
+    arrivals = [{"gate": "shop", "per_hour": 600, "route": ["main"], "to": "yard"}]
+    simulation = Simulation(street(arrivals))
+    simulation.run(40)
+    there = set(simulation.snapshot().id)
+    simulation = simulation.carried_to(street(arrivals, **{"gates.yard.at": [250, 0]}))
+    assert there == set(simulation.snapshot().id) != set()
+    assert {round(trip["x"][-1], -1) for trip in trips(Watch(simulation).run(30))} == {250}
+    assert_sound(simulation)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"gates.shop.towards": "yard"}, "gates.shop.towards: no end of main is named 'yard'"),
+        ({"gates.shop": {"road": "main", "at": [0, 0]}}, "needs both `road` and `towards`"),
+        ({"gates.shop.height_m": 3}, "as high as its road"),
+        ({"gates.shop.at": [100, 90]}, "gates.shop: main is more than 50 m from `at`"),
+        ({"gates.shop.towards": "west", "roads.main.one_way": True}, "one-way, away from west"),
+        ({"roads.main.to": "shop"}, "no road ends at a driveway"),
+        ({"pedestrian_arrivals": [{"gate": "shop", "per_hour": 9}]}, "for vehicles only"),
+        (
+            {"arrivals": [{"gate": "yard", "per_hour": 9, "route": ["main"], "to": "shop"}]},
+            "shop lies behind yard",
+        ),
+        ({"arrivals": [{"gate": "yard", "per_hour": 9, "to": "shop"}]}, "no way from yard to shop"),
+        (
+            {"arrivals": [{"gate": "east", "per_hour": 9, "route": ["main"], "to": "shop"}]},
+            "it ends on main towards west, and shop is not there",
+        ),
+    ],
+)
+def test_a_driveway_that_cannot_be_used_is_refused(keys, cause):
+    with pytest.raises(LevelError, match=cause):
+        build_network(
+            street(keys.get("arrivals", []), **{k: keys[k] for k in keys.keys() - {"arrivals"}})
+        )
+
+
+def test_a_road_inside_junctions_that_act_as_one_has_no_driveway():
+    document = staggered(12).model_dump(by_alias=True, exclude_unset=True)
+    shop = {"road": "link", "towards": "second", "at": [6, 0]}
+    with pytest.raises(
+        LevelError, match=r"gates.shop: link is so short that it is part of a junction"
+    ):
+        build_network(with_keys(document, {"gates.shop": shop}))
