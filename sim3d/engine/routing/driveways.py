@@ -31,11 +31,10 @@ def mouth_on(world: World, gate: Record, lane: int) -> float:
 @kernel
 def own_driveway(world: World, vehicle: Record) -> int:
     """The one that its trip ends at, if nothing else is to be reached first; or NONE."""
-    if vehicle.line != NONE:
-        is_last_leg = vehicle.goal == len(world.gates) + len(world.stops) + vehicle.line
-        return world.lines[vehicle.line].driveway if is_last_leg else NONE
-    is_for_gate = 0 <= vehicle.goal < len(world.gates)
-    return vehicle.goal if is_for_gate and world.gates[vehicle.goal].is_driveway else NONE
+    if 0 <= vehicle.goal < len(world.gates):
+        return vehicle.goal if world.gates[vehicle.goal].is_driveway else NONE
+    is_last_leg = vehicle.goal == len(world.gates) + len(world.stops) + vehicle.line
+    return world.lines[vehicle.line].driveway if vehicle.line != NONE and is_last_leg else NONE
 
 
 @kernel
