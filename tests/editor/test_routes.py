@@ -47,3 +47,42 @@ def test_a_road_may_be_drawn_on_from_the_gate_at_which_a_route_ends():
     edited = editor()
     edited.add_road((250, 0), (400, 0))
     assert [(stream.gate, stream.route) for stream in edited.level.arrivals] == [("west", [])]
+
+
+def with_driveways():
+    """From a shop low on the road up, to a yard high on it."""
+    places = {"gates.shop.at": [5, 30], "gates.yard.at": [5, 95]}
+    ways = {f"gates.{name}": {"road": "up", "towards": "c"} for name in ("shop", "yard")}
+    streams = [
+        {"gate": "shop", "per_hour": 60, "route": ["up"], "to": "yard"},
+        {"gate": "yard", "per_hour": 60, "route": ["up", "away"]},
+        {"gate": "west", "per_hour": 60, "route": ["in", "up"], "to": "shop"},
+    ]
+    return Editor.of(block(arrivals=streams, **ways, **places))
+
+
+def test_driveways_and_their_routes_outlast_a_split_and_the_join_after_it():
+    edited = with_driveways()
+    before = edited.level
+    (side_road,) = edited.add_road((0, 60), (-100, 60))
+    rest = edited.level.gates["yard"].road
+    routes = [stream.route for stream in edited.level.arrivals]
+    assert routes == [["up", rest], [rest, "away"], ["in", "up"]] and rest != "up"
+    edited.delete_road(side_road)
+    assert (edited.level.arrivals, edited.level.gates) == (before.arrivals, before.gates)
+
+
+def test_driveways_follow_a_road_that_moves_and_no_road_joins_one():
+    edited = with_driveways()
+    assert edited.snap((2, 30)).on == "road"
+    edited.bend_road("up", (0, 60), (-75, 60))
+    assert not edited.notes and all(each.at[0] < -5 for each in edited.network.layout.driveways)
+
+
+def test_driveways_go_with_their_road_or_its_direction():
+    for edit in (lambda e: e.delete_road("up"), lambda e: e.set_road("up", one_way=True)):
+        edited = with_driveways()
+        edited.reverse_road("up")
+        edit(edited)
+        assert not edited.level.driveways()
+        assert [(s.gate, s.route, s.to) for s in edited.level.arrivals] == [("west", [], {})]

@@ -29,7 +29,7 @@ def with_keys(document, keys):
 
 
 def link(arrivals, length_m=90, lanes=1, top=""):
-    """From a side street to a signal, with a shop at the start of that link and a yard at its end."""
+    """From a side street to a signal, with a shop at the start of it and a yard at its end."""
     return level(f"""{top}
         arrivals = [{", ".join(arrivals)}]
         [junctions]
