@@ -2,7 +2,7 @@
 
 from sim3d.editor import plan, routes
 from sim3d.editor.plan import Document, roads_at
-from sim3d.level.phase import MOVEMENT_KEYS
+from sim3d.level.phase import MOVEMENT_KEYS, STEP_KEYS
 
 FITTINGS = "kerb_extensions", "refuges", "raised_crossings", "beacons", "slip_lanes", "cycle_boxes"
 _LISTS = ("signs_on", "crosswalks", "protected", *FITTINGS)
@@ -38,6 +38,8 @@ def rename_road_at(junction: Document, old: str, new: str) -> None:
         junction["first_green"] = renamed(junction["first_green"])
     for phase in junction.get("phases", ()):
         phase.update({key: list(map(renamed, phase[key])) for key in phase.keys() & MOVEMENT_KEYS})
+        for step in phase.get("steps", ()):
+            step.update({key: list(map(renamed, step[key])) for key in step.keys() & STEP_KEYS})
 
 
 def forget_shape(junction: Document) -> None:

@@ -33,6 +33,7 @@ _SIGNAL_KEYS = (
 )
 # What a junction that another's controller runs still says for itself.
 _KEYS_OF_A_SHARER = ("controller", "phases", "turn_on_red", "two_stage")
+_TIMED_BY_STEPS = ("walk_s", "head_start_s", "yellows_s")
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
 _SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes", "corner_radii_m")
 _KEYS_OF_ROADS = (
@@ -168,6 +169,9 @@ class Junction(Section):
             check_shared(self.phases)
         elif self.phases:
             check_sheet(self.phases, self.actuated, self.coordinated)
+        if any(phase.steps for phase in self.phases):
+            for key in (key for key in _TIMED_BY_STEPS if getattr(self, key)):
+                raise ValueError(f"{key} has no effect beside steps; leave one out")
         return self
 
     @property

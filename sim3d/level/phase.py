@@ -9,6 +9,7 @@ from sim3d.level.fields import AnyCase, Flag, Name, Number, Section
 MAX_PHASES = 32
 MAX_RINGS = 4
 MAX_BARRIERS = 8
+MAX_STEPS = 100
 
 Words = Annotated[str, Field(min_length=1, max_length=300)]  # separated by spaces
 PhaseNumber = Annotated[int, Field(strict=True, ge=1, le=99)]
@@ -17,6 +18,18 @@ Recall = Literal["none", "min", "max", "ped"]
 
 MOVEMENT_KEYS = ("green", "permitted", "walk")
 ACTUATED_KEYS = ("max_green_s", "passage_s", "recall", "dual_entry")
+STEP_KEYS = ("green", "yellow", "walk", "flashing")
+_TIMED_BY_STEPS = ("yellow_s", "red_clearance_s", "walk_s", "flashing_s", "head_start_s")
+
+
+class Step(Section):
+    """What is shown for part of the change to the next phase. All else is red."""
+
+    seconds: Annotated[Number, Field(ge=0.1, le=400)] | None = None
+    green: list[Words] = []
+    yellow: list[Words] = []
+    walk: list[Name] = []
+    flashing: list[Name] = []
 
 
 class Phase(Section):
@@ -38,6 +51,8 @@ class Phase(Section):
     head_start_s: Annotated[Number, Field(ge=1, le=30)] | None = None
     recall: Annotated[Recall, AnyCase] = "none"
     dual_entry: Flag = False
+    may_meet: Flag = False  # its greens may cross each other, and its crosswalks
+    steps: Annotated[list[Step], Field(max_length=MAX_STEPS)] = []
 
     @model_validator(mode="after")
     def _times_agree(self) -> Self:
@@ -45,12 +60,23 @@ class Phase(Section):
             raise ValueError("green_s has no effect beside split_s; leave one out")
         if self.min_green_s and self.max_green_s and self.min_green_s > self.max_green_s:
             raise ValueError("min_green_s is more than max_green_s")
+        for key in (key for key in _TIMED_BY_STEPS if self.steps and key in self.given):
+            raise ValueError(f"{key} has no effect beside steps; leave one out")
         return self
 
     @property
     def given(self) -> list[str]:
         """The keys that differ from their defaults."""
-        return list(self.model_dump(exclude_defaults=True))
+        return [key for key, value in self if value != _DEFAULTS[key]]
+
+    @property
+    def movements(self) -> list[str]:
+        """All that it and its steps name."""
+        in_steps = [item for step in self.steps for item in step.green + step.yellow]
+        return self.green + self.permitted + in_steps
+
+
+_DEFAULTS = {key: field.default for key, field in Phase.model_fields.items()}
 
 
 def numbers_of(phases: list[Phase]) -> list[int]:
@@ -72,6 +98,20 @@ def check_sheet(phases: list[Phase], is_actuated: bool, coordinated: list[int]) 
     for number in coordinated:
         if number not in numbers:
             raise ValueError(f"coordinated: no phase has the number {number}")
+    if any(phase.steps for phase in phases):
+        _check_steps(phases)
+
+
+def _check_steps(phases: list[Phase]) -> None:
+    for index, phase in enumerate(phases):
+        if not phase.steps:
+            raise ValueError(f"phases[{index}]: needs steps, as another phase has them")
+        if (phase.ring, phase.barrier) != (1, 1):
+            raise ValueError(f"phases[{index}]: steps need one ring and no barrier")
+        if not all(step.seconds for step in phase.steps):
+            raise ValueError(f"phases[{index}].steps: each needs its seconds")
+        if sum(step.seconds or 0 for step in phase.steps) < 1 - 1e-9:
+            raise ValueError(f"phases[{index}].steps: must last at least 1 s in all")
 
 
 def check_shared(phases: list[Phase]) -> None:
@@ -82,7 +122,8 @@ def check_shared(phases: list[Phase]) -> None:
     for index, phase in enumerate(phases):
         if phase.number is None:
             raise ValueError(f"phases[{index}]: beside controller, each phase needs its number")
-        for key in (key for key in phase.given if key not in ("number", *MOVEMENT_KEYS)):
+        times = [key for key in phase.given if key not in ("number", "steps", *MOVEMENT_KEYS)]
+        for key in times + ["steps.seconds" for step in phase.steps if step.seconds]:
             raise ValueError(f"phases[{index}].{key}: belongs at the junction of the controller")
 
 

@@ -16,16 +16,23 @@ from sim3d.simulation.measures.metering import OCCUPANCY
 Observation = NDArray[np.float32]
 
 LONG_S, MANY = 120.0, 30.0  # times and counts are given as shares of these, up to 1
+USUAL_EPISODE_S = 3600.0  # where the level sets no `run_s`
+HOLDING_S = 0.5
 
 
 class Episode:
-    def __init__(self, level: str | Path | Level, seconds: float, step_s: float) -> None:
+    def __init__(self, level: str | Path | Level, seconds: float | None, step_s: float) -> None:
         self.simulation = Simulation(level if isinstance(level, Level) else open_level(level))
         if not self.simulation.signalised:
             raise ValueError(f"{self.simulation.level.source}: it has no signal to control")
+        if seconds is None:
+            settings = self.simulation.level.settings
+            seconds = settings.run_s if "run_s" in settings.model_fields_set else USUAL_EPISODE_S
         if not self.simulation.tick <= step_s <= seconds:
             raise ValueError(f"step_s must be from one tick to `seconds`, not {step_s}")
         self._seconds, self._step_s = seconds, step_s
+        junctions = self.simulation.network.controllers
+        self._brief_phases = {name: self._brief_phases_of(name) for name in junctions}
 
     @property
     def is_over(self) -> bool:
@@ -55,12 +62,31 @@ class Episode:
         for junction, phase in phases.items():
             self.simulation.controller(junction).force_phase(int(phase))
         left_s = max(self._seconds - self.simulation.time, 0)
-        self.simulation.run(min(self._step_s, left_s))
+        self._run_holding(phases, min(self._step_s, left_s))
         lost = {name: np.subtract(each.time_lost(), before[name]) for name, each in signals.items()}
         return {
             junction: {"vehicle_seconds": float(driving), "pedestrian_seconds": float(walking)}
             for junction, (driving, walking) in lost.items()
         }
+
+    def _run_holding(self, phases: Mapping[str, Any], seconds: float) -> None:
+        """A green that is no longer than a step is asked for again, before it can run out."""
+        simulation, brief = self.simulation, []
+        for junction, index in phases.items():
+            if int(index) in self._brief_phases[junction]:
+                brief.append((simulation.controller(junction), int(index)))
+        ticks, stride = simulation.ticks_in(seconds), simulation.ticks_in(HOLDING_S)
+        while brief and ticks > stride:
+            simulation.run(stride * simulation.tick)
+            ticks -= stride
+            for signal, index in brief:
+                if index in signal.running and not signal.is_changing:
+                    signal.force_phase(index)
+        simulation.run(ticks * simulation.tick)
+
+    def _brief_phases_of(self, junction: str) -> set[int]:
+        phases = enumerate(self.simulation.controller(junction).phases)
+        return {index for index, each in phases if each.yellow_s and each.green_s <= self._step_s}
 
 
 def refuse_rendering(render_mode: object) -> None:

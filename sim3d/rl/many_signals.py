@@ -21,7 +21,7 @@ class ManySignalsEnv(ParallelEnv[str, Observation, Any]):
     def __init__(
         self,
         level: str | Path | Level = "green_wave",
-        seconds: float = 3600,
+        seconds: float | None = None,
         step_s: float = 5,
         render_mode: None = None,
     ) -> None:

@@ -15,7 +15,7 @@ class SignalEnv(gymnasium.Env[Observation, Any]):
         self,
         level: str | Path | Level = "main_street",
         junction: str | None = None,
-        seconds: float = 3600,
+        seconds: float | None = None,
         step_s: float = 5,
         render_mode: None = None,
     ) -> None:

@@ -41,6 +41,7 @@ class World(TableSet):
     crosswalks = table(rows.CROSSWALK)
     controllers = table(rows.CONTROLLER)
     phases = table(rows.PHASE)
+    phase_steps = table(rows.PHASE_STEP)
     signals = table(rows.SIGNAL)
     gates = table(rows.GATE)
     streams = table(rows.STREAM)

@@ -23,6 +23,7 @@ from sim3d.engine.signals.sequence import (
     has_cleared,
     have_all_cleared,
 )
+from sim3d.engine.signals.steps import running_step, time_in_change
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.signal import Interval, Percept
 
@@ -75,7 +76,7 @@ def _sense(world: World, controller: Record, state: Record, ring: Record, called
     has_walkers = following.yellow == 0 or (following.walks != 0 and is_asked)
     return (
         bit(Percept.TIME_IS_UP, is_up)
-        | bit(Percept.CROSSWALKS_NEXT, has_walkers)
+        | bit(Percept.CROSSWALKS_NEXT, has_walkers and following.step_count == 0)
         | bit(Percept.HEAD_START_NEXT, following.head_start > 0)
         | bit(Percept.PEOPLE_ONLY, phase.yellow == 0)
         | bit(Percept.GREEN_IS_OVER, is_over)
@@ -100,6 +101,7 @@ def _may_begin(state: Record, ring: Record) -> bool:
 def _step_ring(world: World, controller: Record, state: Record, ring: Record, now: float) -> bool:
     """Returns whether what it shows may have changed."""
     was_red, was_resting = ring.machine.behaviour.act == Interval.ALL_RED, ring.is_resting
+    step_before = running_step(world, ring)
     ring.is_resting |= was_red and ring.machine.percepts & bit(Percept.AT_BARRIER, True) != 0
     has_changed = step_machine(world, ring.machine)
     if ring.machine.behaviour.act == Interval.ALL_RED:
@@ -109,7 +111,10 @@ def _step_ring(world: World, controller: Record, state: Record, ring: Record, no
     interval = interval_of(ring)
     is_ending = interval == Interval.GREEN or interval == Interval.FLASHING
     ring.green_left = ring.green_ends - ring.phase_time if is_ending else math.inf
-    return has_changed or ring.is_resting != was_resting
+    step = running_step(world, ring)
+    if step != NONE:
+        ring.green_left = world.phase_steps[step].ends_at - time_in_change(world, ring)
+    return has_changed or ring.is_resting != was_resting or step != step_before
 
 
 @kernel

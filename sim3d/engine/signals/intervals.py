@@ -6,6 +6,7 @@ from sim3d.machines.terms.signal import Interval
 from sim3d.network.signals.timing import MIN_WALK_S
 
 SOON_S = 1e-6
+MOST_RED_OUT_OF_TURN_S = 5.0  # after a phase with steps
 
 
 @kernel
@@ -52,7 +53,18 @@ def time_left(world: World, state: Record, ring: Record) -> float:
         return phase.flashing - lasted
     if interval == Interval.YELLOW:
         return phase.yellow - lasted
-    return 0.0 if ring.is_resting else phase.all_red - lasted
+    is_out_of_turn = phase.step_count > 0 and not takes_steps(world, ring)
+    red = min(phase.all_red, MOST_RED_OUT_OF_TURN_S) if is_out_of_turn else phase.all_red
+    return 0.0 if ring.is_resting else red - lasted
+
+
+@kernel
+def takes_steps(world: World, ring: Record) -> bool:
+    """Whether its phase has steps, and it is bound for the phase that they lead to."""
+    phase = world.phases[ring.phase]
+    if phase.step_count == 0 or ring.next_phase == NONE:
+        return False
+    return world.phases[ring.next_phase].barrier == phase.steps_lead_to
 
 
 @kernel

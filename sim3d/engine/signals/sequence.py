@@ -17,6 +17,7 @@ from sim3d.engine.signals.intervals import (
     rings_of,
     time_left,
 )
+from sim3d.engine.signals.steps import has_steps
 from sim3d.jit import NONE, Record, kernel
 from sim3d.level.phase import MAX_PHASES
 from sim3d.machines.terms.readings import Aspect
@@ -67,7 +68,8 @@ def _first_of(places: int) -> int:
 
 @kernel
 def _carries_green(world: World, controller: Record) -> bool:
-    overlap = 0
+    """A change from a phase with steps counts, as it may."""
+    overlap = int(has_steps(world, world.rings[controller.first_ring]))
     for index in rings_of(controller):
         overlap |= world.rings[index].overlap
     return overlap != 0
@@ -101,6 +103,7 @@ def _line_up(
     """In a level's own phases, a signal that is green now and in the next need not change."""
     ring.next_phase = NONE if place == NONE else controller.first_phases[plan] + place
     is_planned = state.plan == plan == LISTED_PLAN and state.forced == NONE
+    is_planned = is_planned and not has_steps(world, ring)
     if place != NONE and is_planned and world.phases[ring.next_phase].head_start == 0:
         ring.overlap = _green_signals(world, controller) & world.phases[ring.next_phase].greens
 
@@ -142,7 +145,7 @@ def have_all_cleared(world: World, controller: Record, state: Record) -> bool:
 def cross_barrier(world: World, controller: Record, state: Record, now: float) -> None:
     """A command that came after a green was carried over must wait for the next barrier."""
     forced = NONE
-    if not _carries_green(world, controller):
+    if not _carries_green(world, controller) or _steps_lead_to_forced(world, controller, state):
         state.plan = state.next_plan
         note_served(world, controller, state)
         if state.forced != NONE:
@@ -162,7 +165,17 @@ def cross_barrier(world: World, controller: Record, state: Record, now: float) -
 
 
 @kernel
+def _steps_lead_to_forced(world: World, controller: Record, state: Record) -> bool:
+    ring = world.rings[controller.first_ring]
+    place = ring.next_phase - controller.first_phases[state.plan]
+    return has_steps(world, ring) and place == state.forced
+
+
+@kernel
 def note_served(world: World, controller: Record, state: Record) -> None:
     first, state.served = controller.first_phases[state.plan], 0
     for index in range(first, first + controller.phase_counts[state.plan]):
-        state.served |= world.phases[index].greens | world.phases[index].walks
+        phase = world.phases[index]
+        state.served |= phase.greens | phase.walks
+        for step in range(phase.first_step, phase.first_step + phase.step_count):
+            state.served |= world.phase_steps[step].going

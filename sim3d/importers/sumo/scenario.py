@@ -38,6 +38,10 @@ class Scenario:
     end_s: float | None = None
     options: dict[str, str] = field(default_factory=dict)  # all that the configuration sets
 
+    @property
+    def net_file(self) -> Path:
+        return (_files(self.path, self.options, "net-file") or [self.path])[0]
+
 
 def read_scenario(path: Path) -> Scenario:
     """Of a configuration, or of a bare network."""

@@ -1,16 +1,16 @@
 """A level's own phases, refused if rivals could run together or anyone is never served."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from dataclasses import replace
+from itertools import chain, combinations, pairwise
 
 from sim3d.errors import LevelError, suggestion
 from sim3d.level import phase as level
 from sim3d.network.junctions.conflicts import Conflicts
-from sim3d.network.junctions.priority import are_opposite
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
-from sim3d.network.signals.phases import Phase, drives_through
-from sim3d.network.tables.rows import Side
+from sim3d.network.signals.meetings import can_run_together, clashes, name_of
+from sim3d.network.signals.phases import Phase, Step
 from sim3d.network.walkways.crosswalks import Crosswalk
 
 
@@ -29,31 +29,20 @@ def listed_phases(junctions: list[BuiltJunction], conflicts: Conflicts) -> list[
             has_head_start=bool(host.spec.head_start_s or sheet.head_start_s),
             permitted=[turn for each in own for turn in each.permitted],
             sheet=sheet,
+            steps=[_joined(own, at) for at in range(len(sheet.steps))],
         )
         _check_has_effect(phase, f"junctions.{host.name}.phases[{index}]")
         phases.append(phase)
+    if phases[0].steps:
+        _check_clearances(phases, f"junctions.{host.name}.phases")
     return phases
 
 
-def giving_way(phases: list[Phase]) -> list[tuple[Turn, Turn]]:
-    """Each turn permitted to the kerb side, with each that can have its own green meanwhile."""
-    green, permitted = dict[tuple[Turn, Turn], None](), set[tuple[Turn, Turn]]()
-    for phase, other in product(phases, repeat=2):
-        if phase is other or _can_run_together(phase.sheet, other.sheet):
-            merging = [turn for turn in phase.permitted if turn.side == Side.KERB]
-            green.update(dict.fromkeys(product(merging, other.turns)))
-            permitted.update(product(merging, other.permitted))
-    return [
-        (turn, rival)
-        for turn, rival in green
-        if (turn, rival) not in permitted
-        and turn.entry is not rival.entry
-        and rival.side != Side.BACK
-    ]
-
-
-def _can_run_together(one: level.Phase, other: level.Phase) -> bool:
-    return one.barrier == other.barrier and one.ring != other.ring
+def _joined(parts: list[Phase], at: int) -> Step:
+    """One step of a phase, at all its junctions."""
+    steps = [part.steps[at] for part in parts if part.steps]
+    going = [each for step in steps for each in step.going]
+    return Step(going, [each for step in steps for each in step.clearing])
 
 
 def _phases_at(
@@ -64,11 +53,15 @@ def _phases_at(
     phases = {}
     for index, (number, each) in enumerate(zip(level.numbers_of(listed), listed, strict=True)):
         phases[number] = _phase(junction, each, f"{place}[{index}]")
-        for clash in _clashes(junction, [phases[number]], conflicts):
-            raise LevelError(f"{place}[{index}]: gives {clash}, which cross")
+        if len(each.steps) not in (0, count := len(sheets[number].steps)):
+            raise LevelError(f"{place}[{index}].steps: its controller has {count} in this phase")
+        for shown in [] if sheets[number].may_meet else _each_green(phases[number]):
+            for clash in clashes(junction, [shown], conflicts):
+                raise LevelError(f"{place}[{index}]: gives {clash}, which cross")
     for one, other in combinations(phases, 2):
-        if _can_run_together(sheets[one], sheets[other]):
-            for clash in _clashes(junction, [phases[one], phases[other]], conflicts):
+        may_meet = sheets[one].may_meet and sheets[other].may_meet
+        if can_run_together(sheets[one], sheets[other]) and not may_meet:
+            for clash in clashes(junction, [phases[one], phases[other]], conflicts):
                 raise LevelError(
                     f"{place}: {one} and {other} are in two rings with no barrier between them, "
                     f"so they could give {clash}, which cross"
@@ -78,13 +71,35 @@ def _phases_at(
     return phases
 
 
+def _each_green(phase: Phase) -> Iterator[Phase]:
+    """The phase, and what goes in each of its steps."""
+    for step in _shown_in(phase):
+        turns = [each for each in step.going if isinstance(each, Turn)]
+        walks = [each for each in step.going if isinstance(each, Crosswalk)]
+        yield replace(phase, turns=turns, crosswalks=walks)
+
+
 def _phase(junction: BuiltJunction, listed: level.Phase, place: str) -> Phase:
     green, permitted = (
         [turn for item in items for turn in _turns_named(junction, item, f"{place}.{key}")]
         for key, items in (("green", listed.green), ("permitted", listed.permitted))
     )
     permitted = [turn for turn in permitted if turn not in green]
-    return Phase(green + permitted, _walks_named(junction, listed.walk, place), permitted=permitted)
+    walks = _walks_named(junction, listed.walk, f"{place}.walk")
+    steps = [_step(junction, step, f"{place}.steps[{at}]") for at, step in enumerate(listed.steps)]
+    return Phase(green + permitted, walks, permitted=permitted, steps=steps)
+
+
+def _step(junction: BuiltJunction, listed: level.Step, place: str) -> Step:
+    def named(vehicles: str, people: str) -> list[Turn | Crosswalk]:
+        items, roads = getattr(listed, vehicles), getattr(listed, people)
+        turns = (_turns_named(junction, item, f"{place}.{vehicles}") for item in items)
+        return [*chain(*turns), *_walks_named(junction, roads, f"{place}.{people}")]
+
+    step = Step(named("green", "walk"), named("yellow", "flashing"))
+    for each in (each for each in step.going if each in step.clearing):
+        raise LevelError(f"{place}: shows two things to {_spoken(each)}")
+    return step
 
 
 def _turns_named(junction: BuiltJunction, item: str, place: str) -> list[Turn]:
@@ -107,7 +122,7 @@ def _walks_named(junction: BuiltJunction, roads: list[str], place: str) -> list[
     known = dict.fromkeys(walk.name for walk in junction.signalled_walks)
     for road in roads:
         if road not in known:
-            raise LevelError(f"{place}.walk: {road!r} has no crosswalk; {suggestion(road, known)}")
+            raise LevelError(f"{place}: {road!r} has no crosswalk; {suggestion(road, known)}")
     return [walk for walk in junction.signalled_walks if walk.name in roads]
 
 
@@ -125,40 +140,25 @@ def _check_has_effect(phase: Phase, place: str) -> None:
         raise LevelError(f"{place}.head_start_s: has no effect, as no vehicle goes in the phase")
 
 
-def _clashes(junction: BuiltJunction, phases: list[Phase], conflicts: Conflicts) -> Iterator[str]:
-    """What may not be shown at once, with traffic that goes straight on first."""
-    turns = dict.fromkeys(turn for phase in phases for turn in phase.turns)
-    merging = {turn for phase in phases for turn in phase.permitted if turn.side == Side.KERB}
-    for turn in sorted(turns, key=lambda turn: turn.side != Side.STRAIGHT):
-        rivals = barred_beside(junction, turn, conflicts)
-        for other in sorted(rivals, key=lambda other: other.side != Side.STRAIGHT):
-            if other in turns and not merging & {turn, other}:
-                yield f"green to {_name(turn)} and {_name(other)}"
-        for walk in (walk for phase in phases for walk in phase.crosswalks):
-            if drives_through(turn, walk):
-                yield f"green to {_name(turn)} and WALK over {walk.name}"
-
-
-def barred_beside(junction: BuiltJunction, turn: Turn, conflicts: Conflicts) -> list[Turn]:
-    """The turns that may not go with it, unless one of the two gives way at the kerb side."""
-    met = ((junction.turns[each.other], each.clear_at) for each in conflicts[turn])
-    rivals = [other for other, at in met if at[other.usual_kind, turn.usual_kind] > 0]
-    return [other for other in rivals if not _may_filter(turn, other)]
-
-
-def _may_filter(turn: Turn, other: Turn) -> bool:
-    is_one_street = other.entry is turn.entry or are_opposite(turn, other)
-    return is_one_street or Side.BACK in (turn.side, other.side)
-
-
 def _unserved(junction: BuiltJunction, phases: list[Phase]) -> Iterator[str]:
-    for turn in junction.usual_turns:
-        if not any(turn in phase.turns for phase in phases):
-            yield _name(turn)
-    for walk in junction.signalled_walks:
-        if not any(walk in phase.crosswalks for phase in phases):
-            yield f"the crosswalk over {walk.name}"
+    served = {each for phase in phases for step in _shown_in(phase) for each in step.going}
+    for each in (*junction.usual_turns, *junction.signalled_walks):
+        if each not in served:
+            yield _spoken(each)
 
 
-def _name(turn: Turn) -> str:
-    return f"{turn.entry.road} {turn.word}"
+def _shown_in(phase: Phase) -> list[Step]:
+    return [Step([*phase.turns, *phase.crosswalks]), *phase.steps]
+
+
+def _check_clearances(phases: list[Phase], place: str) -> None:
+    """No step may leave out a yellow or a flashing DON'T WALK."""
+    for index, (phase, following) in enumerate(pairwise([*phases, phases[0]])):
+        for step, then in pairwise([*_shown_in(phase), _shown_in(following)[0]]):
+            lit = {*then.going, *then.clearing}
+            for each in (each for each in step.going if each not in lit):
+                raise LevelError(f"{place}[{index}].steps: {_spoken(each)} stops with no warning")
+
+
+def _spoken(user: Turn | Crosswalk) -> str:
+    return name_of(user) if isinstance(user, Turn) else f"the crosswalk over {user.name}"

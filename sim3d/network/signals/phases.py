@@ -19,6 +19,14 @@ NOTHING_WRITTEN = level.Phase()
 
 
 @dataclass(frozen=True)
+class Step:
+    """Who may go during part of a change, and who has a yellow or a flashing DON'T WALK."""
+
+    going: list[Turn | Crosswalk] = field(default_factory=list)
+    clearing: list[Turn | Crosswalk] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Phase:
     turns: list[Turn]
     crosswalks: list[Crosswalk]
@@ -26,6 +34,7 @@ class Phase:
     has_head_start: bool = False
     permitted: list[Turn] = field(default_factory=list)  # those of `turns` that only may go
     sheet: level.Phase = NOTHING_WRITTEN
+    steps: list[Step] = field(default_factory=list)
 
 
 def signal_id(junction: BuiltJunction, turn: Turn) -> str:
@@ -35,7 +44,7 @@ def signal_id(junction: BuiltJunction, turn: Turn) -> str:
         return f"{leg.place}:{leg.road}:{word_for(Side.ACROSS, leg.hand)}"
     if not junction.spec.phases:
         return f"{leg.place}:{leg.road}"
-    items = (item.split() for each in junction.spec.phases for item in each.green + each.permitted)
+    items = (item.split() for each in junction.spec.phases for item in each.movements)
     named = {word for words in items if words[:1] == [leg.road] for word in words[1:]}
     if not named:
         return f"{leg.place}:{leg.road}"

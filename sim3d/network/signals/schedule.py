@@ -92,7 +92,8 @@ def _check_length(
     if wanted_s and abs(cycle_s - wanted_s) > tick_s:
         raise LevelError(f"{place}.cycle_s: the longest rings make a cycle of {cycle_s:.1f} s")
     cycle_s -= sum(timing.slow_arm_s for timing in timings)
-    if len(junction.specs) > 1 and cycle_s > MAX_JOINED_CYCLE_S:
+    is_written_out = any(phase.steps for phase in junction.spec.phases)
+    if len(junction.specs) > 1 and not is_written_out and cycle_s > MAX_JOINED_CYCLE_S:
         raise LevelError(
             f"{place}: {', '.join(junction.specs)} act as one, and would need a "
             f"signal cycle of {cycle_s:.0f} s; the most is {MAX_JOINED_CYCLE_S}, so move them apart"

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -16,6 +17,7 @@ DEFAULT_GREEN_S = 26.0
 MIN_GREEN_S = 5.0
 SHORTEST_GREEN_S = 2.0  # that a level may fix
 MIN_WALK_S = 7.0
+MIN_YELLOW_S = 3.0
 HEAD_START_S = 5.0
 CLEARANCE_SPEED_MPS = 1.07
 BUFFER_S = 3.0  # from the end of flashing to a conflicting green
@@ -59,6 +61,8 @@ def usual_timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing
         return math.ceil(seconds / tick_s - 1e-9) * tick_s
 
     spec, sheet = junction.spec, phase.sheet
+    if sheet.steps:
+        return _with_steps(phase, ticks(phase.green_s or spec.green_s or DEFAULT_GREEN_S), tick_s)
     flashing_s = ticks(sheet.flashing_s or crossing_time_s(phase))
     # A chart spends at least a tick in WALK after its head start.
     walk_s = max(sheet.walk_s or spec.walk_s or MIN_WALK_S, (sheet.head_start_s or 0) + tick_s)
@@ -67,9 +71,9 @@ def usual_timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing
         go_s = ticks(max(people_s, phase.green_s or 0))
         return Timing(go_s, flashing_s, 0.0, ticks(BUFFER_S), go_s, False, people_s=ticks(people_s))
     speed = max(turn.entry.speed_limit_mps for turn in phase.turns)
-    safe_s = min(1 + speed / (2 * YELLOW_BRAKING_MPS2), 6)
+    safe_s = _safe_yellow_s(speed)
     fixed_s = max(spec.yellows_s.get(turn.entry.road, 0) for turn in phase.turns)
-    yellow_s = ticks(fixed_s or max(safe_s, 3))
+    yellow_s = ticks(fixed_s or max(safe_s, MIN_YELLOW_S))
     if yellow_s < safe_s - 1e-9:
         raise LevelError(
             f"junctions.{junction.name}.yellows_s: {fixed_s:g} s is too short to stop from "
@@ -93,6 +97,27 @@ def usual_timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing
     return replace(timing, slow_arm_s=all_red_s - fast_s, people_s=ticks(people_s))
 
 
+def step_ends_s(phase: Phase, tick_s: float) -> list[float]:
+    """From the end of its green, in whole ticks. No step is lost."""
+    ends = [0]
+    for seconds in accumulate(step.seconds or 0.0 for step in phase.sheet.steps):
+        ends.append(max(round(seconds / tick_s), ends[-1] + 1))
+    return [end * tick_s for end in ends[1:]]
+
+
+def _with_steps(phase: Phase, go_s: float, tick_s: float) -> Timing:
+    """The steps count as a yellow and an all-red, which a change out of turn does show."""
+    change_s = step_ends_s(phase, tick_s)[-1]
+    speed = max((turn.entry.speed_limit_mps for turn in phase.turns), default=0.0)
+    yellow = math.ceil(max(_safe_yellow_s(speed), MIN_YELLOW_S) / tick_s - 1e-9)
+    yellow_s = min(yellow * tick_s, change_s - tick_s)
+    return Timing(go_s, 0.0, yellow_s, change_s - yellow_s, MIN_GREEN_S, phase.green_s is None)
+
+
+def _safe_yellow_s(speed_mps: float) -> float:
+    return min(1 + speed_mps / (2 * YELLOW_BRAKING_MPS2), 6)
+
+
 def _clearing_s(turn: Turn, speed_mps: float) -> float:
     return (turn.length_m + DESIGN_VEHICLE_M) / speed_mps
 
@@ -108,6 +133,8 @@ def _winding_time_s(turn: Turn) -> float:
 
 def with_walk(junction: BuiltJunction, phase: Phase, timing: Timing) -> Timing:
     spec, sheet = junction.spec, phase.sheet
+    if sheet.steps:
+        return replace(timing, walk_s=timing.go_s * bool(phase.crosswalks))
     if not phase.turns:
         walk_s = min(
             sheet.walk_s or math.inf, max(timing.go_s, timing.people_s) - timing.flashing_s

@@ -26,7 +26,8 @@ def as_written(phase: Phase, usual: Timing, tick_s: float, place: str) -> Timing
     if sheet.split_s:
         go_s = ticks(sheet.split_s, 0) - timing.yellow_s - timing.all_red_s
         if go_s < 1.5 * tick_s:
-            raise LevelError(f"{place}.split_s: its yellow and red clearance leave it no green")
+            change = "steps" if sheet.steps else "yellow and red clearance"
+            raise LevelError(f"{place}.split_s: its {change} leave it no green")
         timing = replace(timing, go_s=go_s, is_elastic=False)
     elif sheet.max_green_s and not sheet.green_s:
         timing = replace(timing, go_s=ticks(sheet.max_green_s, 0), is_elastic=False)
@@ -36,7 +37,7 @@ def as_written(phase: Phase, usual: Timing, tick_s: float, place: str) -> Timing
         raise LevelError(f"{place}.min_green_s: is more than its green of {timing.go_s:.1f} s")
     if 0 < (lacking_s := timing.people_s - timing.go_s) < ROUNDING_TICKS * tick_s:
         timing = replace(timing, flashing_s=timing.flashing_s - lacking_s, people_s=timing.go_s)
-    if not phase.turns:
+    if not (phase.turns or sheet.steps):
         return _with_no_yellow(timing, tick_s, is_dummy=not phase.crosswalks)
     least_s = ticks(sheet.min_green_s, MIN_GREEN_S)
     if sheet.split_s or sheet.max_green_s:

@@ -284,7 +284,12 @@ PHASE = record_type(
     may_gap_out=bool,
     has_dual_entry=bool,
     walks_unasked=bool,
+    first_step=first_of("phase_steps", "step_count"),
+    step_count=int,
+    steps_lead_to=int,  # the barrier of the phase that is listed next
 )
+# Part of a change of phase, up to a time after the green. It has bits as a phase has.
+PHASE_STEP = record_type(ends_at=float, going=int, clearing=int)
 SIGNAL = record_type(controller=index_into("controllers"), is_for_people=bool)
 
 # `sidewalks` are those that start and end there.
@@ -381,6 +386,7 @@ class Tables(NamedTuple):
     crosswalks: Table
     controllers: Table
     phases: Table
+    phase_steps: Table
     signals: Table
     gates: Table
     streams: Table

@@ -10,11 +10,12 @@ from sim3d.level.junction import Junction
 from sim3d.network.junctions.conflicts import Conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
-from sim3d.network.signals.listed import giving_way, listed_phases
+from sim3d.network.signals.listed import listed_phases
+from sim3d.network.signals.meetings import giving_way
 from sim3d.network.signals.phases import Phase, named_phases, signal_id, walk_signal_id
 from sim3d.network.signals.schedule import Slot, schedule
-from sim3d.network.signals.timing import MIN_GREEN_S, PASSAGE_S, Timing
-from sim3d.network.tables.rows import CONTROLLER, PHASE, PLANS, SIGNAL, Rows
+from sim3d.network.signals.timing import MIN_GREEN_S, PASSAGE_S, Timing, step_ends_s
+from sim3d.network.tables.rows import CONTROLLER, PHASE, PHASE_STEP, PLANS, SIGNAL, Rows
 from sim3d.network.walkways.crosswalks import Crosswalk
 
 MAX_SIGNALS = 62  # a phase keeps them as the bits of one integer
@@ -49,6 +50,7 @@ class SignalPacker:
         self._known: dict[Hashable, dict[str, _Plan]] = {}
         self._ring_count = 0
         self.controllers, self.phases, self.signals = Rows(CONTROLLER), Rows(PHASE), Rows(SIGNAL)
+        self.steps = Rows(PHASE_STEP)
         self.index: dict[str, int] = {}
         self.of_turn: dict[Turn, int] = {}
         self.of_crosswalk: dict[Crosswalk, int] = {}
@@ -101,19 +103,22 @@ class SignalPacker:
         return self.index[name]
 
     def _plans(self, group: list[BuiltJunction], chosen: str, first: int) -> dict[str, _Plan]:
-        """A named plan knows nothing of other junctions, or of a sheet's coordination."""
+        """A named plan knows nothing of other junctions, or of a sheet's coordination or steps."""
         host = group[0]
 
         def plan(name: str) -> _Plan:
             if name != "phases":
                 return self._plan(host, named_phases(host, name), first)
             phases = listed_phases(group, self._conflicts)
-            self.giving_way += giving_way(phases)
+            self.giving_way += giving_way(group, phases, self._conflicts)
             return self._plan(host, phases, first)
 
         plans = {chosen: plan(chosen)}
         is_coordinated = _running(host, plans[chosen])["is_coordinated"]
-        if len(group) > 1 or (host.spec.phases and (host.spec.coordinated or is_coordinated)):
+        has_steps = any(phase.steps for phase in host.spec.phases)
+        if len(group) > 1 or has_steps:
+            return plans
+        if host.spec.phases and (host.spec.coordinated or is_coordinated):
             return plans
         for name in (name for name in PLANS if name not in (chosen, "phases")):
             with suppress(LevelError):  # a plan that the level's times rule out is not on offer
@@ -142,10 +147,22 @@ class SignalPacker:
                     "number": number,
                     "has_dual_entry": phase.sheet.dual_entry or is_lone_ring,
                 }
+                | self._add_steps(phase, planned.slots[(at + 1) % len(phases)], first_signal)
                 | _times(slot)
                 | _actuation(host.spec, phase, slot.timing, number in host.spec.coordinated)
             )
         return _Plan(rows, planned.cycle_s, planned.note)
+
+    def _add_steps(self, phase: Phase, following: Slot, first_signal: int) -> Fields:
+        def bits(users: list[Turn | Crosswalk]) -> int:
+            turns = {self.of_turn[each] for each in users if isinstance(each, Turn)}
+            walks = {self.of_crosswalk[each] for each in users if isinstance(each, Crosswalk)}
+            return sum(1 << signal - first_signal for signal in turns | walks)
+
+        first, count = len(self.steps), len(phase.steps)
+        for step, ends_s in zip(phase.steps, step_ends_s(phase, self._tick_s), strict=True):
+            self.steps.add(ends_at=ends_s, going=bits(step.going), clearing=bits(step.clearing))
+        return {"first_step": first, "step_count": count, "steps_lead_to": following.barrier}
 
 
 def _times(slot: Slot) -> Fields:

@@ -85,6 +85,7 @@ def pack_streets(
         crosswalks=pack_crosswalks(junctions, crossings, signals.of_crosswalk, level.drivers),
         controllers=signals.controllers.table(),
         phases=signals.phases.table(),
+        phase_steps=signals.steps.table(),
         signals=signals.signals.table(),
         gates=demand.pack_gates(level, roads.way_index, walks.sidewalks),
         roads=pack_conditions(level, legs),

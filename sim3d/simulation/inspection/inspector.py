@@ -132,7 +132,10 @@ class Inspector:
         for signal in np.flatnonzero(world.aspects == Aspect.FLASHING.value).tolist():
             state = world.controller_states[world.signals["controller"][signal]]
             ring = world.rings[world.signal_rings[signal]]
-            left_s[self._network.signals[signal]] = self._left_s(state, ring)
+            phase = world.phases[ring["phase"]]
+            is_in_yellow = ring["machine"]["behaviour"]["act"] == Interval.YELLOW  # with steps
+            red_s = float(phase["all_red"]) * is_in_yellow
+            left_s[self._network.signals[signal]] = self._left_s(state, ring) + float(red_s)
         return left_s
 
     def _find(self, agent: int) -> tuple[str, Record] | None:

@@ -115,7 +115,8 @@ def _signals(city: City) -> Columns:
     controllers, states = world.controllers[own], world.controller_states[own]
     junctions = {index: name for name, index in city.network.controllers.items()}
     first = world.controllers["first_phases"][own, states["plan"]]
-    has_overlap = (np.bincount(own, rings["overlap"] != 0) > 0)[own] & (rings["next_phase"] != NONE)
+    carries = (rings["overlap"] != 0) | (world.phases["step_count"][rings["phase"]] > 0)
+    has_overlap = (np.bincount(own, carries) > 0)[own] & (rings["next_phase"] != NONE)
     now_s = world.run["tick"][0] * world.run["dt"][0] + controllers["cycle_position"]
     return (
         read_terms(states, run_state.CONTROLLERS)

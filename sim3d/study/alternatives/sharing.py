@@ -22,6 +22,7 @@ def hand_over_controller(level: Level, junctions: Document, leaving: str) -> Non
     junctions[heir]["phases"] = [
         _times(sheet, phase, [each.get(phase.number, {}) for each in served.values()])
         | served[heir].get(phase.number, {})
+        | _steps(sheet, phase.number, junctions[heir])
         for sheet, phase in zip(junctions[host]["phases"], running, strict=True)
     ]
     for key in ("controller", "green_s", "head_start_s"):
@@ -38,9 +39,21 @@ def _served(spec: Document) -> dict[int, Document]:
     }
 
 
+def _steps(sheet: Document, number: int, heir: Document) -> Document:
+    """The host's times, with who goes at the heir."""
+    if not sheet.get("steps"):
+        return {}
+    listed = enumerate(heir["phases"], 1)
+    own = next((p.get("steps") for place, p in listed if p.get("number", place) == number), None)
+    pairs = zip(own or [{}] * len(sheet["steps"]), sheet["steps"], strict=True)
+    return {"steps": [step | {"seconds": timed["seconds"]} for step, timed in pairs]}
+
+
 def _times(sheet: Document, phase: Phase, served: list[Document]) -> Document:
     """All written out, as the formulas would give others without the junction that leaves."""
     times = {key: value for key, value in sheet.items() if key not in (*MOVEMENT_KEYS, *WALK_KEYS)}
+    if sheet.get("steps"):  # no formula has a say
+        return times | {"number": phase.number}
     times.pop("green_s", None)
     times |= {"number": phase.number, "red_clearance_s": phase.all_red_s}
     if phase.yellow_s:

@@ -14,7 +14,7 @@ from sim3d.level.phase import MAX_BARRIERS, MAX_PHASES, MAX_RINGS
 from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.conflicts import find_conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
-from sim3d.network.signals.listed import barred_beside
+from sim3d.network.signals.meetings import barred_beside
 from sim3d.network.signals.phases import drives_through
 from sim3d.network.tables.rows import Side
 
