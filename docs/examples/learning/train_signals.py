@@ -21,12 +21,13 @@ def features(seen):
 
 def best_phases(seen):
     by_agent = features(seen).reshape(-1, len(agents), size).swapaxes(0, 1)
-    return np.array([(x @ w).argmax(axis=1) for x, w in zip(by_agent, weights, strict=True)]).T.ravel()
+    return np.ravel([(by_agent[at] @ w).argmax(axis=1) for at, w in enumerate(weights)], order="F")
 
 
 def fit(w, before, taken, rewards, after):
     rows = [taken == phase for phase in range(w.shape[1])]
-    solvers = [np.linalg.solve(before[r].T @ before[r] + RIDGE * np.eye(size), before[r].T) for r in rows]
+    seen_with = [before[r] for r in rows]
+    solvers = [np.linalg.solve(x.T @ x + RIDGE * np.eye(size), x.T) for x in seen_with]
     for _ in range(SWEEPS):
         targets = rewards + DISCOUNT * np.minimum((after @ w).max(axis=1), 0)
         w[:] = np.transpose([solve @ targets[r] for solve, r in zip(solvers, rows, strict=True)])
