@@ -33,10 +33,10 @@ def fit(w, before, taken, rewards, after):
         w[:] = np.transpose([solve @ targets[r] for solve, r in zip(solvers, rows, strict=True)])
 
 
-def report(name, policy):
-    seen, lost = padded.reset(seed=1000)[0], 0.0
-    while padded.agents:
-        seen, rewards, *_ = padded.step(policy(np.array([seen[agent] for agent in agents])))
+def report(name, env, policy):
+    seen, lost = env.reset(seed=1000)[0], 0.0
+    while env.agents:
+        seen, rewards, *_ = env.step(policy([seen[agent] for agent in agents]))
         lost -= sum(rewards.values())
     trips = city.simulation.summary()["trips_completed"]
     print(f"{name}: {lost:.0f} person-minutes lost at signals, {trips} trips finished")
@@ -56,5 +56,5 @@ for done in range(rounds):
     for at, w in enumerate(weights):
         fit(w, *(column[at :: len(agents)] for column in columns))
 
-report("Its own program", lambda seen: {})
-report("Trained", lambda seen: dict(zip(agents, best_phases(seen), strict=True)))
+report("Its own program", city, lambda seen: {})
+report("Trained", padded, lambda seen: dict(zip(agents, best_phases(np.array(seen)), strict=True)))

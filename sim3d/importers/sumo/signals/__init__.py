@@ -15,13 +15,8 @@ from sim3d.importers.sumo.signals.sheets import stepped_sheets
 from sim3d.importers.sumo.signals.timeline import Timeline
 from sim3d.importers.sumo.streets.places import Document, Streets
 from sim3d.level.junction import Junction
-from sim3d.level.reading import level_from_document
-from sim3d.network.junctions.clusters import build_junctions
 from sim3d.network.junctions.shaping import BuiltJunction
-from sim3d.network.problems import Problems
 from sim3d.network.reachability import Links
-from sim3d.network.roads.legs import ShapeCache
-from sim3d.network.roads.make_legs import make_legs
 from sim3d.network.tables.signals import SignalPacker
 
 Heads = dict[BuiltJunction, list[Head]]
@@ -40,7 +35,7 @@ class _Report:
 def add_signals(scenario: Scenario, streets: Streets) -> list[str]:
     """Edits the level's junctions, and returns lines for the report."""
     programs, report = read_programs(scenario), _Report()
-    heads = {each: heads_of(each, streets, programs) for each in _signalised(streets)}
+    heads = {each: heads_of(each, streets, programs) for each in streets.signalised}
     for controller in _by_controller(heads):
         try:
             _add_controller(controller, streets.document["junctions"], report)
@@ -50,15 +45,6 @@ def add_signals(scenario: Scenario, streets: Streets) -> list[str]:
             report.notes.append(f"{what}{names} runs our actuated plan instead of one of SUMO's.")
     unused = [each for each in programs.values() if each not in _programs_of(heads)]
     return [*_summary(report, unused), *report.notes]
-
-
-def _signalised(streets: Streets) -> list[BuiltJunction]:
-    level = level_from_document(streets.document, "the level made of it")
-    if all(spec.control != "signal" for spec in level.junctions.values()):
-        return []
-    cache = ShapeCache()
-    built, _ = build_junctions(make_legs(level, cache), Problems(collects=True), cache)
-    return [each for each in built if each.spec.control == "signal" and each.turns]
 
 
 def _programs_of(heads: Heads) -> list[Program]:
@@ -144,18 +130,22 @@ def _summary(report: _Report, unused: list[Program]) -> list[str]:
     if report.kept:
         actuated = sum(program.is_actuated for program in report.kept)
         lines.append(f"Kept {counted(len(report.kept), 'signal program')}, {actuated} actuated.")
-    differences_s = report.differences_s
-    if differing := [head for head, seconds in differences_s.items() if seconds]:
-        worst = max(differing, key=differences_s.__getitem__)
-        lines[0] += (
-            f" Of {len(differences_s)} greens, {len(differing)} differ from SUMO's in some lane, "
-            f"by at most {differences_s[worst]:g} s a cycle, for {worst}."
-        )
-    elif differences_s:
-        lines[0] += " No green differs from SUMO's by 0.1 s."
+    for noun, is_driven in (("movement", True), ("crosswalk", False)):
+        if own := {h: s for h, s in report.differences_s.items() if bool(h.way_out) == is_driven}:
+            lines[0] += " " + _fidelity(noun, own)
     if unused:
         lines.append(f"No movement or crosswalk of the level stops at {_named(unused)}.")
     return lines
+
+
+def _fidelity(noun: str, differences_s: dict[Head, float]) -> str:
+    worst = max(differences_s, key=differences_s.__getitem__)
+    if not (count := sum(map(bool, differences_s.values()))):
+        return f"No {noun}'s green differs from SUMO's by 0.1 s."
+    return (
+        f"At {count} of {counted(len(differences_s), noun)} the green differs from that of one of "
+        f"SUMO's signals, by at most {differences_s[worst]:g} s a cycle, for {worst}."
+    )
 
 
 def _named(programs: list[Program]) -> str:

@@ -36,6 +36,7 @@ class Link(NamedTuple):
 
     program: Program
     place: int  # in a state
+    has_foes: bool = True  # vehicles that it gives way to, without a green of its own
 
     def letter(self, state: str) -> str:
         if self.place >= len(state) or state[self.place] not in _SHOWN:
@@ -66,7 +67,9 @@ class Head:
 
     def shown(self, link: Link, state: str) -> Shown:
         letter = link.letter(state)
-        return Shown.RED if letter == "s" and self.goes_on_red else _SHOWN[letter]
+        if letter == "s" and self.goes_on_red:
+            return Shown.RED
+        return Shown.GREEN if letter in "go" and not link.has_foes else _SHOWN[letter]
 
 
 def heads_of(
@@ -78,7 +81,7 @@ def heads_of(
         head = heads[roads] = Head(junction.name, *roads, speed_mps=turn.entry.speed_limit_mps)
         head.is_to_kerb_side = turn.side == Side.KERB
         path = _path(junction, streets, (turn.entry.place, roads[0]), (turn.exit.place, roads[1]))
-        head.is_in_sumo = any(any(movement.links) for movement in path)
+        head.is_in_sumo = bool(path)
         for connections in (each for movement in path for each in movement.links):
             _pass(head, connections, programs)
     _allow_turn_on_red([head for head in heads.values() if head.is_to_kerb_side and head.links])
@@ -131,8 +134,27 @@ def _takes_cars(connection: Any) -> bool:
 
 
 def _links(connections: Iterable[Any], programs: Mapping[str, Program]) -> list[Link]:
-    places = dict.fromkeys((each.getTLSID(), each.getTLLinkIndex()) for each in connections)
-    return [Link(programs[name], at) for name, at in places if name in programs and at >= 0]
+    links = (
+        Link(programs[each.getTLSID()], each.getTLLinkIndex(), _has_foes(each))
+        for each in connections
+        if each.getTLSID() in programs and each.getTLLinkIndex() >= 0
+    )
+    return list(dict.fromkeys(links))
+
+
+def _has_foes(connection: Any) -> bool:
+    """A minor green may be so only for the sake of people or trams, or for no reason."""
+    node = connection.getJunction()
+    roads = (edge for edge in node.getIncoming() if not edge.getFunction())
+    others = (each for edge in roads for own in edge.getOutgoing().values() for each in own)
+    try:
+        return any(_is_driven(other) and node.forbids(other, connection) for other in others)
+    except LookupError:  # the node lists no right of way
+        return True
+
+
+def _is_driven(connection: Any) -> bool:
+    return any(map(connection.getFromLane().allows, ("passenger", "bus", "bicycle")))
 
 
 def _allow_turn_on_red(turns: list[Head]) -> None:

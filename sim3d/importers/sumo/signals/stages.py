@@ -32,10 +32,7 @@ class Stage(NamedTuple):
 def stages_of(timeline: Timeline) -> list[Stage]:
     _serve_other_crosswalks(timeline)
     greens, cycle = _greens(timeline), timeline.cycle
-    slacks = dict.fromkeys(greens, 0)
-    for step, slack in timeline.slacks.items():
-        if _overlap(step, own := max(greens, key=lambda g: _overlap(step, g, cycle)), cycle):
-            slacks[own] += slack
+    slacks = _share_slack(timeline, greens)
     stages, following = [], [*(green.start for green in greens[1:]), greens[0].start + cycle]
     for green, then in zip(greens, following, strict=True):
         end = max(min(green.end, then - SHORTEST_CHANGE), green.start + SHORTEST_GREEN)
@@ -43,6 +40,16 @@ def stages_of(timeline: Timeline) -> list[Stage]:
         slack = min(slacks[green], part.length - SHORTEST_GREEN)
         stages.append(Stage(green.start, part, slack, _steps(timeline, Span(end, then))))
     return stages
+
+
+def _share_slack(timeline: Timeline, greens: list[Span]) -> dict[Span, int]:
+    """Another program may cut an actuated step into several phases."""
+    slacks = dict.fromkeys(greens, 0)
+    for step, slack in timeline.slacks.items():
+        overlaps = {green: _overlap(step, green, timeline.cycle) for green in greens}
+        for green in (green for green in greens if overlaps[green]):
+            slacks[green] += round(slack * overlaps[green] / sum(overlaps.values()))
+    return slacks
 
 
 def _greens(timeline: Timeline) -> list[Span]:

@@ -43,7 +43,7 @@ class FittedStreets:
         self._lanes = LaneGraph(fitted.level, fitted.streets.tables, ways)
         self._matcher, self._driveways = Matcher(self._lanes), dict[End, list[str]]()
         self._steps = cache(self._steps_of)
-        self.groups = [list(j.specs) for j in fitted.diagnosis.junctions if len(j.specs) > 1]
+        self.signalised = [j for j in fitted.diagnosis.junctions if j.spec.control == "signal"]
         self.movements = {
             name: self._movements_at(name, draft) for name in draft.document["junctions"]
         }

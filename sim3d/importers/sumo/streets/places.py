@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+from sim3d.network.junctions.shaping import BuiltJunction
+
 Document = dict[str, Any]
 
 
@@ -37,7 +39,7 @@ class Streets(Protocol):
     notes: list[str]
     movements: dict[str, list[Movement]]  # by junction
     crossings: dict[str, dict[str, list[Any]]]  # SUMO's, by junction and then by the road crossed
-    groups: list[list[str]]  # of the junctions that act as one
+    signalised: list[BuiltJunction]  # any that act as one are one
 
     def drive(
         self, edges: Sequence[str], kind: str, start_m: float = 0.0, end_m: float = -1.0
