@@ -294,7 +294,7 @@ class Editor:
         return key
 
     def remove_bus_line(self, line: str) -> None:
-        with self._history.edit("remove a bus line") as draft:
+        with self._history.edit("remove a bus line", may_lose=True) as draft:
             plan.part(draft, "bus_lines", line)
             del draft["bus_lines"][line]
 

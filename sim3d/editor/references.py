@@ -1,5 +1,7 @@
 """Keeps what names a road, a gate or a stop true when those change."""
 
+from itertools import groupby
+
 from sim3d.editor import plan, routes
 from sim3d.editor.plan import Document, roads_at
 from sim3d.level.phase import MOVEMENT_KEYS, STEP_KEYS
@@ -115,7 +117,7 @@ def settle_place(document: Document, name: str) -> None:
 
 def _forget_gate(document: Document, gate: str) -> None:
     routes.forget_gate(document, gate)
-    for key in document.keys() & ("arrivals", "pedestrian_arrivals"):
+    for key in document.keys() & ("arrivals", "pedestrian_arrivals", "departures"):
         document[key] = [stream for stream in document[key] if stream["gate"] != gate]
         for stream in document[key]:
             if isinstance(stream.get("to"), dict):
@@ -129,13 +131,28 @@ def _forget_gate(document: Document, gate: str) -> None:
 
 
 def remove_stop(document: Document, stop: str) -> None:
-    """A line that is left with fewer than two stops goes too."""
+    """A line that is left with too few stops goes too."""
     del document["bus_stops"][stop]
     for name, line in list(document.get("bus_lines", {}).items()):
-        kept = [each for each in line["stops"] if each != stop]
-        line["stops"] = [each for at, each in enumerate(kept) if not at or each != kept[at - 1]]
-        if len(line["stops"]) < 2:
+        others = (at for at, each in enumerate(line["stops"]) if each != stop)
+        kept = [next(run) for _, run in groupby(others, line["stops"].__getitem__)]
+        for key in ("stops", "dwell_s", "leave_s"):
+            if line.get(key) and isinstance(line[key], list):
+                line[key] = [line[key][at] for at in kept]
+        if len(kept) < (1 if line.get("route") else 2):
             del document["bus_lines"][name]
+
+
+def drop_rides(document: Document, refused: int) -> None:
+    """Of one walk, and at once of all others that name a line or a stop that has gone."""
+    lines = document.get("bus_lines", {})
+    for index, walk in enumerate(document["pedestrian_departures"]):
+        is_whole = all(
+            {ride["from"], ride["to"]} <= {*lines.get(ride["line"], {}).get("stops", ())}
+            for ride in walk.get("rides", ())
+        )
+        if index == refused or not is_whole:
+            del walk["rides"]
 
 
 def remove_driveway(document: Document, name: str) -> None:

@@ -74,11 +74,23 @@ def do_without(draft: Document, reason: str, asked: Collection[str]) -> bool:
         if "counts" in asked:
             return False
         del draft["junctions"][named[1]]["counts"][int(named[2])]
-    elif named := re.match(r"arrivals\[(\d+)\]\.route: (.*)", reason):
-        return _release_routes(draft, draft["arrivals"][int(named[1])]["route"], named[2])
     else:
-        return _drop_fitting(draft, reason, asked)
+        return _drop_trips(draft, reason) or _drop_fitting(draft, reason, asked)
     return True
+
+
+def _drop_trips(draft: Document, reason: str) -> bool:
+    if named := re.match(r"(arrivals|departures)\[(\d+)\]\.route: (.*)", reason):
+        return _release_routes(draft, draft[named[1]][int(named[2])]["route"], named[3])
+    if named := re.match(r"bus_lines\.([\w-]+)\.route: (.*)", reason):
+        return _release_routes(draft, draft["bus_lines"][named[1]]["route"], named[2])
+    if named := re.match(r"departures\[(\d+)\](\.|: )deliveries:", reason):
+        del draft["departures"][int(named[1])]["deliveries"]
+    elif named := re.match(r"pedestrian_departures\[(\d+)\]\.rides:", reason):
+        references.drop_rides(draft, int(named[1]))
+    elif named := re.match(r"pedestrian_departures\[(\d+)\]: no sidewalk", reason):
+        del draft["pedestrian_departures"][int(named[1])]
+    return named is not None
 
 
 def _release_routes(draft: Document, route: list[str], cause: str) -> bool:

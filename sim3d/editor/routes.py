@@ -23,7 +23,7 @@ def end_at_driveways(document: Document) -> None:
     """After a split, drop any piece that lies before a route's driveway, or beyond its last."""
     driveways = plan.driveways(document)
     for stream in _using(document, ()):
-        for gate, end in ((stream["gate"], 0), (_named_gate(stream), -1)):
+        for gate, end in ((_first_gate(stream), 0), (_named_gate(stream), -1)):
             is_spare = gate in driveways and driveways[gate]["road"] != stream["route"][end]
             if is_spare and len(stream["route"]) > 1:
                 del stream["route"][end]
@@ -37,6 +37,8 @@ def join_roads(document: Document, first: str, second: str) -> None:
             if route[end] == second and beside != [first]:  # it has a driveway there
                 route[end] = first
         stream["route"] = [road for road in route if road != second]
+        for delivery in (each for each in stream.get("deliveries", ()) if each["road"] == second):
+            delivery["road"] = first
     _rename_in_counts(document, second, first)
 
 
@@ -53,8 +55,9 @@ def forget_road(document: Document, name: str) -> None:
 def forget_gate(document: Document, gate: str) -> None:
     """As with `to`, those who were bound for it turn at random."""
     for stream in _using(document, ()):
-        if (_named_gate(stream) or _places_along(document, stream)[-1]) == gate:
-            del stream["route"]
+        last = _named_gate(stream) or _places_along(document, stream)[-1]
+        if gate in (last, stream.get("from")):
+            _drop_route(document, stream)
 
 
 def release(document: Document, has_fault: Callable[[list[tuple[str, str]]], bool]) -> bool:
@@ -67,12 +70,27 @@ def release(document: Document, has_fault: Callable[[list[tuple[str, str]]], boo
         places = _places_along(document, stream)
         if has_fault(list(zip(stream["route"], places, strict=True))):
             stream["to"], is_any = _named_gate(stream) or places[-1], True
-            del stream["route"]
+            _drop_route(document, stream)
     return is_any
 
 
+def _drop_route(document: Document, stream: Document) -> None:
+    """Its deliveries go with it, and so does a bus line that has only one stop to steer by."""
+    del stream["route"]
+    stream.pop("deliveries", None)
+    if len(stream.get("stops", ())) == 1:
+        lines = document["bus_lines"]
+        del lines[next(name for name, line in lines.items() if line is stream)]
+
+
+def _first_gate(stream: Document) -> str:
+    return str(stream.get("gate") or stream["from"])
+
+
 def _using(document: Document, roads: Collection[str]) -> Iterator[Document]:
-    streams = document.get("arrivals", ())
+    """Streams of arrivals, departures and bus lines."""
+    streams = [*document.get("arrivals", ()), *document.get("departures", ())]
+    streams += document.get("bus_lines", {}).values()
     return (each for each in streams if each.get("route") and {*roads} <= {*each["route"]})
 
 
@@ -83,8 +101,8 @@ def _named_gate(stream: Document) -> str | None:
 
 
 def _places_along(document: Document, stream: Document) -> list[str]:
-    places = [stream["gate"]]
-    if towards := document.get("gates", {}).get(stream["gate"], {}).get("towards"):
+    places = [_first_gate(stream)]
+    if towards := document.get("gates", {}).get(places[0], {}).get("towards"):
         first = document["roads"][stream["route"][0]]
         places = [first["from"] if first["to"] == towards else first["to"]]
     for road in (document["roads"][name] for name in stream["route"]):
