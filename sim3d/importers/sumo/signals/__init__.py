@@ -41,9 +41,10 @@ def add_signals(scenario: Scenario, streets: Streets) -> list[str]:
             _add_controller(controller, streets.document["junctions"], report)
         except ValueError as error:
             names, own = listed(each.name for each in controller), _programs_of(controller)
-            what = f"The program of {_named(own)} is not kept: {_cause(error)}. " * bool(own)
-            report.notes.append(f"{what}{names} runs our actuated plan instead of one of SUMO's.")
-    unused = [each for each in programs.values() if each not in _programs_of(heads)]
+            what = f"The program of {_named(own) or names} is not kept: {_cause(error)}."
+            report.notes.append(f"{what} Our actuated plan runs {names}.")
+    obeyed = set(_programs_of(heads))
+    unused = [each for each in programs.values() if each.phases and each not in obeyed]
     return [*_summary(report, unused), *report.notes]
 
 
@@ -67,8 +68,6 @@ def _add_controller(controller: Heads, junctions: Document, report: _Report) -> 
     """Raises `ValueError`, and changes nothing, if the level would not build."""
     programs, names = _programs_of(controller), [junction.name for junction in controller]
     heads, timeline = [head for own in controller.values() for head in own], None
-    if not programs:
-        raise ValueError("no program")
     if nema := next((each for each in programs if each.is_nema), None):
         sheets = nema_sheets(nema, heads, names)
     else:
@@ -87,7 +86,7 @@ def _add_controller(controller: Heads, junctions: Document, report: _Report) -> 
         junctions[name].update(spec)
     report.kept |= dict.fromkeys(programs)
     if timeline:
-        report.differences_s |= {head: timeline.difference_s(head) for head in heads}
+        report.differences_s |= {h: timeline.difference_s(h) for h in heads if h.links}
         report.notes += _compromises(timeline)
 
 

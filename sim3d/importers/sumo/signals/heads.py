@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from sim3d.importers.sumo.signals.programs import Program
+from sim3d.importers.sumo.streets.passages import is_signalled
 from sim3d.importers.sumo.streets.places import Movement, Streets
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.signals.phases import drives_through
@@ -137,7 +138,7 @@ def _links(connections: Iterable[Any], programs: Mapping[str, Program]) -> list[
     links = (
         Link(programs[each.getTLSID()], each.getTLLinkIndex(), _has_foes(each))
         for each in connections
-        if each.getTLSID() in programs and each.getTLLinkIndex() >= 0
+        if is_signalled(each) and each.getTLLinkIndex() >= 0
     )
     return list(dict.fromkeys(links))
 

@@ -56,7 +56,7 @@ class Program:
     @cached_property
     def steps(self) -> list[Step]:
         if not self.phases:
-            raise ValueError("it has no phases")
+            raise ValueError("it is missing, or has no phases")
         steps = [step for phase in self._in_order() if (step := self._step(phase)).length > 0]
         if len({step.state for step in steps}) == 1:
             return [Step(steps[0].state, 60 * TENTHS)]  # any length would do
@@ -91,6 +91,11 @@ class Program:
         return Step(state_of(phase), round(most_s * TENTHS), round((most_s - least_s) * TENTHS))
 
 
+def unchanging() -> Program:
+    """For a junction at which only lanes that we lack have signals."""
+    return Program("", {}, [Element("phase", duration="60", state="G")], 0.0)
+
+
 def state_of(phase: Element) -> str:
     if not (state := phase.get("state")):
         raise ValueError("a phase has no state")
@@ -120,7 +125,8 @@ def read_programs(scenario: Scenario) -> dict[str, Program]:
             phases = phases or _switched_off(key[1], running.get(name))
             program = Program(name, given | logic.attrib, phases, scenario.begin_s)
             running[name] = loaded[key] = program
-    return running
+    lacking = (light.getID() for light in scenario.net.getTrafficLights())
+    return {name: Program(name, {}, [], scenario.begin_s) for name in lacking} | running
 
 
 def _switched_off(program_id: str, before: Program | None) -> list[Element]:

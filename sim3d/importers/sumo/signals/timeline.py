@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.importers.sumo.signals.heads import Head, Link, Shown
-from sim3d.importers.sumo.signals.programs import TENTHS, Program
+from sim3d.importers.sumo.signals.programs import TENTHS, Program, unchanging
 from sim3d.network.signals.timing import MIN_YELLOW_S, YELLOW_BRAKING_MPS2
 
 Row = NDArray[np.int64]
@@ -34,6 +34,7 @@ class Timeline:
 
     def __init__(self, heads: list[Head]) -> None:
         programs = Counter(link.program for head in heads for link in head.links)
+        programs = programs or Counter([unchanging()])
         self.heads, self.leader = heads, max(programs, key=programs.__getitem__)
         self.cycle = _common_cycle(self.leader, list(programs))
         self.stretches = {each: self.cycle / _repeats(each, self.cycle) for each in programs}
