@@ -18,10 +18,10 @@ class Streets(LaneGraph):
     def __init__(self, level: Level, network: Network) -> None:
         super().__init__(level, network.tables, network.ways)
         self.network = network
-        gates = self.tables.gates
+        gates = self.tables.gates[~self.tables.gates["is_driveway"]]
         self.entries = {
             way: name
-            for name, way in zip(level.gates, gates["entry_way"].tolist(), strict=True)
+            for name, way in zip(level.end_gates(), gates["entry_way"].tolist(), strict=True)
             if way != NONE
         }
         self.exits = {way for way in gates["exit_way"].tolist() if way != NONE}
