@@ -61,13 +61,13 @@ class Network:
     controllers: dict[str, int]  # by junction
     joined: dict[str, str]  # for each junction, the one whose name it goes by in measures
     notes: tuple[str, ...]  # on signal times that run as written, though short of the formulas
-    _survey: Survey = field(repr=False)
+    survey: Survey = field(repr=False)  # the shapes that the tables were packed from
 
     @cached_property
     def layout(self) -> Layout:
         """Drawn up when it is first asked for."""
         with no_garbage_collection():
-            return self._survey.layout(self.tables.doors)
+            return self.survey.layout(self.tables.doors)
 
 
 def build_network(level: Level, cache: ShapeCache | None = None) -> Network:
@@ -145,7 +145,7 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
         controllers=signals.controller_of,
         joined=joined,
         notes=tuple(signals.notes),
-        _survey=survey,
+        survey=survey,
     )
 
 

@@ -67,17 +67,19 @@ class Junctions:
         return {"type": sort, "rightOfWay": "edgePriority"}
 
     def add_connections(self) -> None:
-        """Drivers in SUMO change lane on the spot, so a spare turn is made only if no other is."""
+        """Drivers in SUMO change lane on the spot, so they need few of the spare turns."""
         turns, lanes, streets = self._tables.turns, self._tables.lanes, self._streets
         ends = turns[["from_lane", "to_lane", "is_spare"]].tolist()
+        entered: set[int] = set()
         for turn in np.argsort(turns["is_spare"], kind="stable").tolist():
             start, end, is_spare = ends[turn]
             ways = int(lanes["way"][start]), int(lanes["way"][end])
             both = streets.kinds_on(start) & streets.kinds_on(end)
             kinds = int(self._tables.turn_access[turn]) & both
             served = self.passages[ways].kinds if ways in self.passages else 0
-            if not kinds or (is_spare and not kinds & ~served):
+            if not kinds or (is_spare and end in entered and not kinds & ~served):
                 continue
+            entered.add(end)
             entry, leg = streets.legs[ways[0]].far, streets.legs[ways[1]]
             junction, ring_edges = self._junction_at[entry], []
             if junction in self._rings:

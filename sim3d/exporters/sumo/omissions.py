@@ -36,7 +36,10 @@ def _of_streets(level: Level, network: Network) -> dict[str, int]:
 
 def _of_traffic(level: Level, network: Network) -> dict[str, int]:
     roads, drivers = network.tables.roads, [each.drivers for each in level.junctions.values()]
-    gaps = level.drivers.model_dump(exclude_defaults=True).keys() - {"headway_s", "acceleration_mps2"}
+    gaps = level.drivers.model_dump(exclude_defaults=True).keys() - {
+        "headway_s",
+        "acceleration_mps2",
+    }
     has_incidents = (roads["breakdown_rate"] > 0) | (roads["accident_rate"] > 0)
     return {
         "Settings for gaps and giving way, and junctions' own drivers": len(gaps)
@@ -45,7 +48,9 @@ def _of_traffic(level: Level, network: Network) -> dict[str, int]:
         "Settings for rain": len(level.rain.model_dump(exclude_defaults=True)),
         "Roads' breakdowns and accidents": int(has_incidents.sum()),
         "Roads' quality and wear": int(((roads["quality"] < 1) | (roads["wear"] > 0)).sum()),
-        "Bus lines' capacities": sum("capacity" in each.model_fields_set for each in level.bus_lines.values()),
+        "Bus lines' capacities": sum(
+            "capacity" in each.model_fields_set for each in level.bus_lines.values()
+        ),
     }
 
 

@@ -65,7 +65,7 @@ class People:
         count, odds = level.population.pedestrians, lengths_m / lengths_m.sum()
 
         def spot(row: int) -> Spot:
-            return self._names[row], round(float(chance.random() * lengths_m[row]), 1)
+            return self._names[row], int(10 * chance.random() * lengths_m[row]) / 10
 
         for number, row in enumerate(chance.choice(len(odds), count, p=odds).tolist()):
             has_errands, start = chance.random() < level.population.errands, spot(row)
@@ -97,7 +97,9 @@ class People:
             for number, (start, end) in enumerate(walks):
                 name = f"pedestrian_arrivals.{index}.{gates[goal]}.{number}"
                 times = flow_times(demand, stream, share / len(walks))
-                _add_walk(self._set_out(stream.from_s, "personFlow", name, start, **times), start, end)
+                _add_walk(
+                    self._set_out(stream.from_s, "personFlow", name, start, **times), start, end
+                )
 
     def _at_gate(self, gate: str) -> list[Spot | None]:
         """The ends of its sidewalks: beside the traffic that leaves, and that which comes in."""

@@ -69,7 +69,10 @@ class Roundabout:
         """Round, on and off at one node. A road's first lane for drivers has the outer lane."""
         streets, leg = self._streets, self._legs[at]
         before, after = (
-            [(self._edges[each], self._has_sidewalk(each) + lane) for lane in range(self._ring.lanes)]
+            [
+                (self._edges[each], self._has_sidewalk(each) + lane)
+                for lane in range(self._ring.lanes)
+            ]
             for each in (at - 1, at)
         )
         for start, end in zip(before, after, strict=True):

@@ -62,13 +62,19 @@ class _Program:
         ends_s = phases["starts_at"] + phases["go"] + phases["yellow"] + phases["all_red"]
         self._cycle_s = float(ends_s.max())
         self._showings = [each for phase in phases for each in self._shown_by(phase)]
-        if PLANS[self._controller["plan"]] == "phases":
+        if PLANS[self._controller["plan"]] == "phases" and not phases["step_count"].any():
             self._showings += list(self._overlaps())
         self._rivals = {turn: self._rivals_of(turn) for turn in turns}
 
     def _shown_by(self, phase: Record) -> Iterator[Showing]:
         start_s, greens = float(phase["starts_at"]), int(phase["greens"] | phase["permits"])
         go_s, walks = start_s + phase["go"], int(phase["walks"])
+        if phase["step_count"]:
+            steps = self._tables.phase_steps[phase["first_step"] :][: phase["step_count"]]
+            yield Showing(start_s, go_s, greens | walks)
+            for from_s, step in zip([0, *steps["ends_at"]], steps.tolist(), strict=False):
+                yield Showing(go_s + from_s, go_s + step[0], *step[1:])
+            return
         walk_s = min(start_s + phase["walk"], go_s)
         yield Showing(start_s + phase["head_start"], go_s, greens)
         yield Showing(go_s, go_s + phase["yellow"], 0, greens)
@@ -152,8 +158,8 @@ class _Program:
         if not len(phases) or not phases["may_gap_out"].all():
             return {}
         lit_s = phases["starts_at"] + phases["head_start"]
-        walked_s = phases["starts_at"] + phases["walk"] + phases["flashing"]
-        least_s = max((lit_s + phases["min_green"]).max(), walked_s.max()) - start_s
+        walk_s = (phases["walk"] + phases["flashing"]) * (phases["step_count"] == 0)
+        least_s = max((lit_s + phases["min_green"]).max(), (phases["starts_at"] + walk_s).max()) - start_s
         most_s = float((lit_s + phases["max_green"]).max()) - start_s
         planned_s = end_s - start_s
         return {

@@ -13,7 +13,10 @@ from sim3d.level.demand import Arrivals, VehicleArrivals
 from sim3d.level.schema import Driven
 from sim3d.level.timetable import Departures
 
-FEWEST_DRAWN, MOST_DRAWN = 100, 1000  # drivers, whose routes stand for a stream that turns by chance
+FEWEST_DRAWN, MOST_DRAWN = (
+    100,
+    1000,
+)  # drivers, whose routes stand for a stream that turns by chance
 
 
 def add_traffic(demand: Demand) -> None:
