@@ -26,7 +26,7 @@ def test_a_maps_streets_go_back_where_they_were(command, tmp_path):
 
 def test_another_suffix_is_refused(command, tmp_path):
     done = command("export", "crossroads", "-o", "streets.json")
-    assert "must end in .geojson" in done.stderr and not list(tmp_path.glob("*.json"))
+    assert "must end in .geojson or .sumocfg" in done.stderr and not list(tmp_path.glob("*.json"))
 
 
 @given(st.floats(-180, 180), st.floats(-80, 80), st.floats(-5e4, 5e4), st.floats(-5e4, 5e4))

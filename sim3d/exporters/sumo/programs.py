@@ -22,7 +22,7 @@ _AS_WRITTEN = (
 def program(name: str) -> str:
     """That of the `eclipse-sumo` package, or else of an installed SUMO."""
     package = find_spec("sumo")
-    homes = [*(package and package.submodule_search_locations or ()), os.environ.get("SUMO_HOME")]
+    homes = [*((package and package.submodule_search_locations) or ()), os.environ.get("SUMO_HOME")]
     folders = [str(Path(home, "bin")) for home in homes if home]
     found = shutil.which(name, path=os.pathsep.join([*folders, os.environ.get("PATH", "")]))
     if not found:

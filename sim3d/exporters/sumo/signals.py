@@ -159,7 +159,9 @@ class _Program:
             return {}
         lit_s = phases["starts_at"] + phases["head_start"]
         walk_s = (phases["walk"] + phases["flashing"]) * (phases["step_count"] == 0)
-        least_s = max((lit_s + phases["min_green"]).max(), (phases["starts_at"] + walk_s).max()) - start_s
+        least_s = (
+            max((lit_s + phases["min_green"]).max(), (phases["starts_at"] + walk_s).max()) - start_s
+        )
         most_s = float((lit_s + phases["max_green"]).max()) - start_s
         planned_s = end_s - start_s
         return {

@@ -61,7 +61,9 @@ class Fitted:
             junction.crosswalks, junction.model = [], junction  # they are slow to pack
         no_conflicts: Conflicts = {turn: [] for each in junctions for turn in each.turns}
         lines = kerb_lines(legs, junctions)
-        return pack_streets(self.level, legs, junctions, no_conflicts, lines, Footways(), [], {})
+        return pack_streets(
+            self.level, legs, junctions, no_conflicts, lines, Footways(), [], [], {}
+        )
 
 
 def take_steps(graph: Graph, steps: Steps) -> None:
