@@ -1,8 +1,10 @@
 """Keeps what names a road, a gate or a stop true when those change."""
 
+from itertools import groupby
+
 from sim3d.editor import plan, routes
 from sim3d.editor.plan import Document, roads_at
-from sim3d.level.phase import MOVEMENT_KEYS
+from sim3d.level.phase import MOVEMENT_KEYS, STEP_KEYS
 
 FITTINGS = "kerb_extensions", "refuges", "raised_crossings", "beacons", "slip_lanes", "cycle_boxes"
 _LISTS = ("signs_on", "crosswalks", "protected", *FITTINGS)
@@ -38,6 +40,8 @@ def rename_road_at(junction: Document, old: str, new: str) -> None:
         junction["first_green"] = renamed(junction["first_green"])
     for phase in junction.get("phases", ()):
         phase.update({key: list(map(renamed, phase[key])) for key in phase.keys() & MOVEMENT_KEYS})
+        for step in phase.get("steps", ()):
+            step.update({key: list(map(renamed, step[key])) for key in step.keys() & STEP_KEYS})
 
 
 def forget_shape(junction: Document) -> None:
@@ -113,7 +117,7 @@ def settle_place(document: Document, name: str) -> None:
 
 def _forget_gate(document: Document, gate: str) -> None:
     routes.forget_gate(document, gate)
-    for key in document.keys() & ("arrivals", "pedestrian_arrivals"):
+    for key in document.keys() & ("arrivals", "pedestrian_arrivals", "departures"):
         document[key] = [stream for stream in document[key] if stream["gate"] != gate]
         for stream in document[key]:
             if isinstance(stream.get("to"), dict):
@@ -127,13 +131,43 @@ def _forget_gate(document: Document, gate: str) -> None:
 
 
 def remove_stop(document: Document, stop: str) -> None:
-    """A line that is left with fewer than two stops goes too."""
+    """A line that is left with too few stops goes too."""
     del document["bus_stops"][stop]
     for name, line in list(document.get("bus_lines", {}).items()):
-        kept = [each for each in line["stops"] if each != stop]
-        line["stops"] = [each for at, each in enumerate(kept) if not at or each != kept[at - 1]]
-        if len(line["stops"]) < 2:
+        others = (at for at, each in enumerate(line["stops"]) if each != stop)
+        kept = [next(run) for _, run in groupby(others, line["stops"].__getitem__)]
+        for key in ("stops", "dwell_s", "leave_s"):
+            if line.get(key) and isinstance(line[key], list):
+                line[key] = [line[key][at] for at in kept]
+        if len(kept) < (1 if line.get("route") else 2):
             del document["bus_lines"][name]
+
+
+def drop_rides(document: Document, refused: int) -> None:
+    """Of one walk, and at once of all others that name a line or a stop that has gone."""
+    lines = document.get("bus_lines", {})
+    for index, walk in enumerate(document["pedestrian_departures"]):
+        is_whole = all(
+            {ride["from"], ride["to"]} <= {*lines.get(ride["line"], {}).get("stops", ())}
+            for ride in walk.get("rides", ())
+        )
+        if index == refused or not is_whole:
+            del walk["rides"]
+
+
+def remove_driveway(document: Document, name: str) -> None:
+    """Those who came out of it go too."""
+    _forget_gate(document, name)
+    del document["gates"][name]
+
+
+def driveways_on(document: Document, road: str) -> dict[str, Document]:
+    return {name: each for name, each in plan.driveways(document).items() if each["road"] == road}
+
+
+def at_kerbs_of(document: Document, road: str) -> list[Document]:
+    """Its bus stops and its driveways."""
+    return [*stops_on(document, road).values(), *driveways_on(document, road).values()]
 
 
 def stops_on(document: Document, road: str) -> dict[str, Document]:

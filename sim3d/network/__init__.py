@@ -11,6 +11,7 @@ from sim3d.level import Level
 from sim3d.network.junctions.clusters import build_junctions
 from sim3d.network.junctions.conflicts import find_conflicts
 from sim3d.network.junctions.shaping import BuiltJunction
+from sim3d.network.kerbside.driveways import place_driveways
 from sim3d.network.kerbside.parking import place_bays
 from sim3d.network.kerbside.stops import Stop, place_stops
 from sim3d.network.layout.shapes import Layout
@@ -60,13 +61,13 @@ class Network:
     controllers: dict[str, int]  # by junction
     joined: dict[str, str]  # for each junction, the one whose name it goes by in measures
     notes: tuple[str, ...]  # on signal times that run as written, though short of the formulas
-    _survey: Survey = field(repr=False)
+    survey: Survey = field(repr=False)  # the shapes that the tables were packed from
 
     @cached_property
     def layout(self) -> Layout:
         """Drawn up when it is first asked for."""
         with no_garbage_collection():
-            return self._survey.layout(self.tables.doors)
+            return self.survey.layout(self.tables.doors)
 
 
 def build_network(level: Level, cache: ShapeCache | None = None) -> Network:
@@ -102,18 +103,20 @@ def _build_to_fit(level: Level, kept: ShapeCache | None) -> Network:
 
 def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache | None) -> Network:
     junctions, legs, stops = _shape(level, cramped, cache)
-    lines, bays, footways = kerb_lines(legs, junctions), place_bays(legs, stops), Footways()
+    driveways = place_driveways(level, legs, stops)
+    bays = place_bays(legs, [*stops, *driveways])
+    lines, footways = kerb_lines(legs, junctions), Footways()
     if has_footways(level):
         roadways = outlines_of(legs, junctions, cache, with_sidewalks=False)
         footways = _lay_footways(level, Site(level, lines, roadways))
     packed, roads, signals, walks = pack_streets(
-        level, legs, junctions, find_conflicts(junctions), lines, footways, bays, kept
+        level, legs, junctions, find_conflicts(junctions), lines, footways, bays, driveways, kept
     )
     demand.check_every_way_drains(packed, roads.legs)
     ways = tuple((leg.road, leg.far.place) for leg in roads.legs)
     packed = demand.with_streams(level, with_routes(level, packed, ways))
     survey = Survey(
-        level, legs, junctions, lines, footways, stops, bays, tuple(signals.index), cache
+        level, legs, junctions, lines, footways, stops, bays, driveways, tuple(signals.index), cache
     )
     has_errands = level.population.errands or level.pedestrian_departures
     if has_errands or (bays and level.population.drivers_get_out):
@@ -142,7 +145,7 @@ def _build(level: Level, cramped: set[str], cache: ShapeCache, kept: ShapeCache 
         controllers=signals.controller_of,
         joined=joined,
         notes=tuple(signals.notes),
-        _survey=survey,
+        survey=survey,
     )
 
 

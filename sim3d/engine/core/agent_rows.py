@@ -1,12 +1,14 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
+import math
+
 from sim3d.engine.core.codes import Cause, Driver, Hindrance, Incident
 from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import NONE, in_whole_lines, index_into, one_of, record_type, starting_at
+from sim3d.level.transit import MOST_PLACES
 from sim3d.machines.terms.readings import MEMORY_SIZE
 from sim3d.machines.terms.rows import BEHAVIOUR
-from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 NEVER = -(10**6)  # a tick
@@ -137,15 +139,17 @@ _VEHICLE = record_type(
     recovering=bool,  # still getting back up to speed, so its delay is the last junction's
     # What else every tick reads.
     movement=index_into("movements"),  # that it wants to make
+    driveway=index_into("gates"),  # that it will leave by, on this road
+    turn_in_at=starting_at(math.inf),  # where it begins to, on this road or the next
     lanes_to_change=int,  # to one that serves its movement; positive is away from the kerb
     gap_side=int,  # 1 or -1 if it wants the lane on that side and sees a gap
     changing_room=float,  # that the changes it must make beyond the junction need
-    asked_at=int,  # a tick
+    asked_at=starting_at(NEVER),  # a tick
     stood_at_line=float,
     adapted_quality=float,
     refusal=one_of(Cause),
     other_turn=index_into("turns"),  # that it would divert by
-    asked_by=index_into("vehicle_slots"),  # to be let in
+    asked_by=index_into("vehicle_slots"),  # to be let in; NONE for one who waits in a driveway
     passed_by=index_into("vehicle_slots"),  # by the oncoming lane
     berth=index_into("berths"),
     delivery=index_into("kerb_uses"),
