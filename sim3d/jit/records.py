@@ -35,9 +35,9 @@ def record_type(**fields: Any) -> np.dtype:
 
 
 def in_whole_lines(row_type: np.dtype) -> np.dtype:
-    """Padded, so that in a new table each row starts a line of the processor's cache."""
+    """Padded to lines of the processor's cache; an odd number, or rows would vie for places."""
     names = row_type.names or ()
-    size = row_type.itemsize + -row_type.itemsize % CACHE_LINE_BYTES
+    size = (-(-row_type.itemsize // CACHE_LINE_BYTES) | 1) * CACHE_LINE_BYTES
     layout: Any = {"names": names, "formats": [row_type[each] for each in names], "itemsize": size}
     return np.dtype(layout, align=True)
 
@@ -83,11 +83,28 @@ def column_of(table: Table, path: Fields) -> Table:
     return reduce(getitem, path, table)
 
 
+def _blank_table(rows: int, row_type: np.dtype) -> Table:
+    """It starts a line of the processor's cache, and has a spare row before that."""
+    size = row_type.itemsize
+    memory = np.zeros((rows + 1) * size + CACHE_LINE_BYTES, np.uint8)
+    start = size + -(memory.ctypes.data + size) % CACHE_LINE_BYTES
+    return memory[start : start + rows * size].view(row_type)
+
+
+def with_spare_row(table: Table) -> Table:
+    """The table, or else a copy, with memory where the index NONE points. See `indexing`."""
+    whole = table.base
+    if isinstance(whole, np.ndarray) and table.ctypes.data - whole.ctypes.data >= table.itemsize:
+        return table
+    copy = _blank_table(len(table), table.dtype)
+    copy.view(np.uint8)[:] = np.ascontiguousarray(table).view(np.uint8)
+    copy.flags.writeable = table.flags.writeable
+    return copy
+
+
 def new_table(rows: int, row_type: np.dtype, **columns: Any) -> Table:
     """A table of the columns given. The others hold what they declare, or else 0."""
-    size = rows * np.dtype(row_type).itemsize
-    memory = np.zeros(size + CACHE_LINE_BYTES, np.uint8)
-    table = memory[-memory.ctypes.data % CACHE_LINE_BYTES :][:size].view(row_type)
+    table = _blank_table(rows, np.dtype(row_type))
     for path, meaning in meanings(row_type):
         if meaning.start:
             column_of(table, path)[...] = meaning.start

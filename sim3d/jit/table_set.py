@@ -16,7 +16,9 @@ from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, models, register_model, unbox
 
-from sim3d.jit.records import Fields, Meaning, Table, meanings
+from sim3d.jit.compiling import IS_DEBUG
+from sim3d.jit.indexing import DirectArray
+from sim3d.jit.records import Fields, Meaning, Table, meanings, with_spare_row
 
 
 class Declaration(NamedTuple):
@@ -36,15 +38,17 @@ def scratch(row_type: Any, *, per: str = "") -> Table:
 
 
 _row_type = cache(from_dtype)
+_Array = types.Array if IS_DEBUG else DirectArray
 
 
 class TableSet:
     """One-dimensional arrays as attributes, in Python and in kernels. None can be replaced."""
 
     def __init__(self, **tables: Table) -> None:
+        tables = {name: with_spare_row(each) for name, each in tables.items()}
         directory = np.array([(each.ctypes.data, len(each)) for each in tables.values()], np.intp)
         kinds = {
-            name: types.Array(_row_type(each.dtype), 1, "C", readonly=not each.flags.writeable)
+            name: _Array(_row_type(each.dtype), 1, "C", readonly=not each.flags.writeable)
             for name, each in tables.items()
         }
         vars(self).update(tables, _directory=directory, _address=directory.ctypes.data)

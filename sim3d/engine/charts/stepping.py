@@ -10,14 +10,28 @@ from sim3d.machines.terms.readings import Relation
 @kernel
 def step_agent(world: World, machine: Record, slot: int, is_person: bool) -> bool:
     """Take the first transition whose guards hold. Returns whether there was one."""
+    return not stay_if_idle(machine) and _try_rules(world, machine, slot, is_person)
+
+
+@kernel
+def _try_rules(world: World, machine: Record, slot: int, is_person: bool) -> bool:
     machine.tested = machine.passed = 0
-    percepts = machine.percepts | machine.own_percepts
-    index = NONE if percepts == machine.idle_percepts else next_rule(world, machine, 0)
+    index = next_rule(world, machine, 0)
     if index == NONE:
-        machine.idle_percepts = percepts
+        machine.idle_percepts = machine.percepts | machine.own_percepts
     while index != NONE and not _try_rule(world, world.rules[index], machine, slot, is_person):
         index = next_rule(world, machine, index + 1)
     return follow_rule(world, machine, index)
+
+
+@kernel
+def stay_if_idle(machine: Record) -> bool:
+    """Step it, if its percepts are known to satisfy no rule. Returns whether they are."""
+    is_idle = machine.percepts | machine.own_percepts == machine.idle_percepts
+    if is_idle:
+        machine.tested = machine.passed = 0
+        machine.ticks += 1
+    return is_idle
 
 
 @kernel

@@ -19,13 +19,12 @@ def draw_risks(world: World, vehicle: Record) -> None:
 
 @kernel
 def run_risks(world: World, vehicle: Record, distance: float) -> None:
-    index = road_of(world, vehicle)
-    road = world.roads[index]
-    if vehicle.incident != Incident.NONE or road.breakdown_rate + road.accident_rate == 0:
+    if not world.lanes[vehicle.lane].has_risks or vehicle.incident != Incident.NONE:
         return
     if vehicle.kind == BICYCLE:  # the rates are of motor traffic
         return
-    vehicle.breakdown_in -= road.breakdown_rate * distance
+    index = road_of(world, vehicle)
+    vehicle.breakdown_in -= world.roads[index].breakdown_rate * distance
     vehicle.accident_in -= accident_rate(world, index) * distance
 
 

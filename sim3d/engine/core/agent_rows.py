@@ -184,6 +184,7 @@ _VEHICLE = record_type(
     changed_at=int,  # a tick
     lane_wait=float,
     lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
+    queue_back=starting_at(math.inf),  # where it would wait, to join the queue in that lane
     room_gap=float,  # to whoever asked, if they need its lane
     room_speed=float,
     goes_round=bool,  # the change takes it round something, so its rays guard the old lane

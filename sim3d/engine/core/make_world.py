@@ -60,7 +60,7 @@ def make_world(
     destinations = _room_for_destinations(tables, charts, detours if len(tables.route_steps) else 0)
     sizes = {name: len(each) for name, each in given.items()} | {
         "vehicle_slots": vehicles,
-        "vehicles": 2 * vehicles + 2 * len(tables.berths) + 1,
+        "vehicles": 2 * vehicles + 2 * len(tables.berths),
         "people": people,
         "obstacles": MAX_OBSTACLES,
         "stop_places": len(tables.stops) * MOST_PLACES,
@@ -92,6 +92,7 @@ def _route_classes(tables: Tables, run: Table) -> Table:
 def _start_from_network(world: World) -> None:
     world.qualities[:] = world.roads["quality"]
     world.call_states["ride_time"] = world.stop_calls["ride_time"]
+    world.conflict_turns["turn"] = world.conflicts["turn"]
     world.crossing_turns["turn"] = world.crossings["turn"]
     states, plans = world.controller_states, world.controllers["plan"]
     states["plan"] = states["next_plan"] = plans

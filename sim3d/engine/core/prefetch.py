@@ -6,8 +6,9 @@ Waiting for those rows would take half of a large city's time. Nothing here chan
 from sim3d.engine.core.agent_rows import VEHICLE
 from sim3d.engine.core.path_geometry import path_at, sample_before
 from sim3d.engine.core.world import World
+from sim3d.engine.junctions.grants import held_turn
 from sim3d.engine.vehicles.motion import BEND_LOOKAHEAD_S
-from sim3d.jit import NONE, Record, inlined, kernel
+from sim3d.jit import Record, inlined, kernel
 from sim3d.jit.intrinsics import prefetch_at
 from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
 from sim3d.network.tables.rows import SAMPLE
@@ -29,11 +30,20 @@ def fetch_vehicle(world: World, slot: int) -> None:
 
 @inlined
 def fetch_route(world: World, vehicle: Record) -> None:
-    turn = vehicle.last_turn if vehicle.clearing else vehicle.turn
+    turn = held_turn(vehicle)
     for offset in range(0, 2 * CACHE_LINE_BYTES, CACHE_LINE_BYTES):
         prefetch_at(world.lanes[vehicle.lane], offset)
-        if turn != NONE:
-            prefetch_at(world.turns[turn], offset)
+        prefetch_at(world.turns[turn], offset)
+
+
+@kernel
+def fetch_junction(world: World, holder: Record) -> None:
+    """Where one who holds a grant looks for those to follow."""
+    turn = world.turns[held_turn(holder)]
+    prefetch_at(world.conflict_turns[turn.first_conflict], 0)
+    prefetch_at(world.conflicts[turn.first_conflict], 0)
+    prefetch_at(world.lane_queues[turn.to_lane], 0)
+    prefetch_at(world.lanes[turn.to_lane], 0)
 
 
 @kernel

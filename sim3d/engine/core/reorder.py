@@ -46,7 +46,8 @@ def _move(world: World, space: str, old: Table, new: Table) -> None:
     for name, declared in World.declarations().items():
         if declared.per == space and not declared.is_scratch:
             table = getattr(world, name)
-            table[new] = table.take(old)
+            rows = table.view(np.dtype((np.void, table.itemsize)))  # or numpy goes column by column
+            rows[new] = rows.take(old)
     renumbered = np.append(np.arange(world.rows_in(space)), NONE)  # NONE indexes the last
     renumbered[old] = new
     for name, path, meaning in World.declared_columns():

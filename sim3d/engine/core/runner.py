@@ -7,7 +7,7 @@ from threading import Barrier
 import numpy as np
 
 from sim3d.engine.core.reorder import reorder_agents
-from sim3d.engine.core.tick import STAGES, Stage, advance
+from sim3d.engine.core.tick import SHARED, STAGES, Stage, advance
 from sim3d.engine.core.world import World
 from sim3d.jit.compiling import most_threads
 from sim3d.jit.interrupts import uninterrupted
@@ -16,8 +16,7 @@ AGENTS_PER_THREAD = 3000  # at least, or waking the threads costs what they save
 AGENT_STEPS_PER_CALL = 1_000_000  # Ctrl+C is heard between calls
 FIT_IN_CACHE = 3000  # agents
 REORDER_TICKS = 100
-UNSHARED = (Stage.BEGIN.value, Stage.SETTLE.value, Stage.BOOK.value)
-SHARED = (Stage.SENSE.value, Stage.MOVE.value, Stage.INDEX.value)
+OWN_TO_EACH_THREAD = ("found", "spare_vehicle")
 
 
 class Runner:
@@ -43,14 +42,22 @@ class Runner:
         return ticks
 
     def _run_together(self, ticks: int, threads: int) -> None:
-        """The threads meet before each shared stage, and the last to come runs the one before."""
-        first, unshared = self._worlds[0], cycle(UNSHARED)
+        """The threads meet before each shared stage, and the last to come runs any before it."""
+        first = self._worlds[0]
         while len(self._worlds) < threads:
-            self._worlds.append(first.replacing(found=np.zeros_like(first.found)))
-        barrier = Barrier(threads, action=lambda: advance(first, next(unshared), 1, 0, 1))
+            own = {name: np.zeros_like(getattr(first, name)) for name in OWN_TO_EACH_THREAD}
+            self._worlds.append(first.replacing(**own))
+        shared = sorted(stage.value for stage in SHARED)
+        between = cycle(zip((-1, *shared), shared, strict=False))
+
+        def run_between() -> None:
+            last, following = next(between)
+            advance(first, last + 1, following - last - 1, 0, 1)
+
+        barrier = Barrier(threads, action=run_between)
 
         def work(part: int) -> None:
-            for stage in SHARED * ticks:
+            for stage in shared * ticks:
                 barrier.wait()
                 advance(self._worlds[part], stage, 1, part, threads)
 

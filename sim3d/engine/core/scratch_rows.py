@@ -15,7 +15,9 @@ VEHICLE_NOTE = record_type(
     slot=np.int32,
     is_undecided=bool,  # its machine has yet to step
     has_changed=bool,  # its state
+    has_gap=bool,  # in the lane that it wants
     has_work=bool,
+    is_refused_again=bool,  # and has nothing else to settle
     has_left_lane=bool,
     delayed_movement=np.int32,
     delay=float,
@@ -56,7 +58,7 @@ CROSSWALK_USE = record_type(
     is_held=bool,  # in part, by a vehicle
     is_obstructed=bool,  # by one that stands
 )
-CONFLICT_TURN = record_type(turn=np.int32)
+TURN_NUMBER = record_type(turn=np.int32)
 FIRST_FREE = record_type(vehicle=int, person=int)  # no lower slot is free
 STREAM_LISTS = record_type(are_made=bool, waiting=int)  # how many streams have someone waiting
 DUE_STREAM = record_type(due=float, stream=int)  # the time of its next arrival

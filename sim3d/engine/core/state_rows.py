@@ -90,7 +90,7 @@ RUN = record_type(
     wanted_vehicles=int,
     mix=(float, (KINDS,)),
     has_trips=bool,
-    capacity=int,  # of vehicles; the same number of shadows and one spare row follow them
+    capacity=int,  # of vehicles; the same number of shadows follow them
     storage=float,  # the length of lane that vehicles may fill
     cycle_storage=float,
     route_class=(int, (KINDS,)),
@@ -125,6 +125,7 @@ RUN = record_type(
     awaited_door=index_into("doors", start=0),
     obstacle_count=index_into("obstacles", start=0, beyond=1),
     change_count=int,
+    is_anyone_mid_block=bool,
     scratch_box=BOX,
     scratch_ground=BOX,
     # Measures.

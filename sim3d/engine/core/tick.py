@@ -1,4 +1,4 @@
-"""One tick, in six stages.
+"""One tick, in nine stages.
 
 In a shared stage, each thread takes a part of the agents. It writes only their rows and notes,
 and `detector_calls`, where all write the same. It reads nothing that the stage writes for another
@@ -22,20 +22,24 @@ from sim3d.engine.routing.route_costs import refresh_routes
 from sim3d.engine.signals.controller import step_controller
 from sim3d.engine.signals.detectors import detect_queues
 from sim3d.engine.vehicles import vehicle_tick
-from sim3d.engine.vehicles.notes import gather_notes
+from sim3d.engine.vehicles.notes import all_notes
 from sim3d.jit import entry_point, kernel
 
 
 class Stage(IntEnum):
     BEGIN = 0
     SENSE = 1  # shared
-    SETTLE = 2
-    MOVE = 3  # shared
-    BOOK = 4
-    INDEX = 5  # shared
+    LOOK = 2  # shared
+    DECIDE = 3
+    CHECK = 4  # shared
+    SETTLE = 5
+    MOVE = 6  # shared
+    BOOK = 7
+    INDEX = 8  # shared
 
 
 STAGES = len(Stage)
+SHARED = frozenset({Stage.SENSE, Stage.LOOK, Stage.CHECK, Stage.MOVE, Stage.INDEX})
 
 
 @entry_point
@@ -50,12 +54,16 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
         elif stage == Stage.SENSE:
             vehicle_tick.sense(world, vehicles)
             pedestrian_tick.sense(world, people)
+        elif stage == Stage.LOOK:
+            vehicle_tick.look(world, vehicles)
+        elif stage == Stage.DECIDE:
+            vehicle_tick.finish_sensing(world)
+            run.is_anyone_mid_block = pedestrian_tick.settle(world)
+        elif stage == Stage.CHECK:
+            vehicle_tick.check(world, _share(all_notes(world).stop, part, parts))
         elif stage == Stage.SETTLE:
-            notes = gather_notes(world)
-            vehicle_tick.finish_sensing(world, notes)
-            is_anyone_mid_block = pedestrian_tick.settle(world)
-            vehicle_tick.settle(world, notes)
-            if is_anyone_mid_block:
+            vehicle_tick.settle(world)
+            if run.is_anyone_mid_block:
                 pedestrian_tick.settle_mid_block(world)
         elif stage == Stage.MOVE:
             vehicle_tick.move(world, vehicles)

@@ -22,8 +22,7 @@ from sim3d.network.tables.loops import LOOP_LINK
 class World(TableSet):
     """A table `per` another has a row for each of that one's. The rest are sized in `make_world`.
 
-    `vehicles` holds the "vehicle_slots", then a shadow for each, two claims for each berth, and a
-    spare row.
+    `vehicles` holds the "vehicle_slots", then a shadow for each, and two claims for each berth.
     """
 
     # The network, which is read-only.
@@ -136,10 +135,12 @@ class World(TableSet):
 
     # Working space.
     loop_links = scratch(LOOP_LINK)
-    crossing_turns = scratch(scratch_rows.CONFLICT_TURN, per="crossings")  # close, for a quick scan
+    conflict_turns = scratch(scratch_rows.TURN_NUMBER, per="conflicts")  # close, for a quick scan
+    crossing_turns = scratch(scratch_rows.TURN_NUMBER, per="crossings")  # likewise
     crosswalk_uses = scratch(scratch_rows.CROSSWALK_USE, per="crosswalks")
     vehicle_notes = scratch(scratch_rows.VEHICLE_NOTE, per="vehicle_slots")
     vehicle_parts = scratch(scratch_rows.VEHICLE_PART, per="vehicle_slots")
+    spare_vehicle = scratch(VEHICLE, per="run")  # each thread has its own
     movers = scratch(scratch_rows.MOVER, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
     tracks = scratch(scratch_rows.TRACK, per="people")

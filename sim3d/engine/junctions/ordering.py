@@ -39,7 +39,7 @@ def holder_in_the_way(world: World, vehicle: Record, is_whole: bool) -> int:
     """The slot of a holder that bars the rest of the turn, or only its first stretch; or NONE."""
     turn = world.turns[vehicle.turn]
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        slot = world.turn_queues[world.conflicts[index].turn].first
+        slot = world.turn_queues[world.conflict_turns[index].turn].first
         while slot != NONE:
             other = world.vehicles[slot]
             if other.id != vehicle.id and _bars(

@@ -12,7 +12,12 @@ from sim3d.engine.junctions.diversions import divert, find_way_round_closure, lo
 from sim3d.engine.junctions.exits import exit_refusal, wait_for_exit
 from sim3d.engine.junctions.grants import grant, may_request, return_grant, to_waiting_point
 from sim3d.engine.junctions.ordering import holder_in_the_way
-from sim3d.engine.junctions.right_of_way import find_rival, is_still_looking, shows_red
+from sim3d.engine.junctions.right_of_way import (
+    find_rival,
+    has_waited_long,
+    is_still_looking,
+    shows_red,
+)
 from sim3d.engine.routing.lane_planning import choose_exit_lane
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
@@ -28,6 +33,8 @@ from sim3d.machines.terms.behaviour import Act, Courtesy
 
 REQUEST_MARGIN_M = 4.0
 QUEUING_CROWDING = 0.9
+
+Refusal = tuple[Cause, int, int]  # why, the id of whom it is for, and the slot if that is a rival
 
 
 @kernel
@@ -56,9 +63,48 @@ def settle_vehicle(world: World, slot: int) -> None:
     elif _is_held_short_of_exit(world, vehicle):
         vehicle.cleared = False
     elif _asks_for_the_rest(world, vehicle):
-        cause = _refusal(world, slot, True)
+        cause, vehicle.refused_for, vehicle.rival = _refusal(world, slot, True)
         vehicle.cleared = cause == Cause.NONE
         _answer(world, slot, cause)
+
+
+@kernel
+def is_refused_again(world: World, slot: int) -> bool:
+    """Whether its last answer stands, so that `settle_vehicle` would change only how long it waits.
+
+    It writes nothing that another's answer depends on, so threads can share the junctions' work.
+    """
+    vehicle = world.vehicles[slot]
+    if vehicle.refusal == Cause.NONE or vehicle.turn == NONE or has_waited_long(world, vehicle):
+        return False
+    if vehicle.granted:
+        if not _asks_for_the_rest(world, vehicle):
+            return False
+        (cause, who, rival), is_granted = _refusal(world, slot, True), False
+    elif _asks_to_enter(world, slot) and _keeps_open_exit(world, vehicle):
+        (cause, who, rival), is_granted = _judge_entry(world, slot)
+    else:
+        return False
+    if is_granted or cause != vehicle.refusal or rival != vehicle.rival:
+        return False
+    vehicle.refused_for = who
+    return True
+
+
+@kernel
+def _keeps_open_exit(world: World, vehicle: Record) -> bool:
+    """Whether `_enter` would get past the exit, and change nothing on the way."""
+    may_choose = vehicle.waited == 0 and world.lanes[vehicle.lane].has_spare_turns
+    is_settled = vehicle.requested_at != NONE and vehicle.other_turn == NONE
+    if may_choose or not is_settled or vehicle.exit_full_for > 0:
+        return False
+    return world.run[0].obstacle_count == 0 and exit_refusal(world, vehicle)[0] == Cause.NONE
+
+
+@kernel
+def wait_for_grant(world: World, vehicle: Record) -> None:
+    if vehicle.speed < STILL_MPS:
+        vehicle.waited += world.run[0].dt
 
 
 @kernel
@@ -117,23 +163,33 @@ def _enter(world: World, slot: int) -> Cause:
     cause = _exit_refusal(world, slot)
     if cause != Cause.NONE:
         return cause
-    turn = world.turns[vehicle.turn]
-    has_point = turn.wait_at[vehicle.kind] > 0
-    is_whole = not (has_point and turn.is_on_ring)
-    cause = _refusal(world, slot, is_whole)
-    looks = cause == Cause.NONE and gives_way_to(vehicle, Courtesy.TRAFFIC)
-    if looks and is_still_looking(world, vehicle):
-        return Cause.LOOKING
-    if cause == Cause.NONE:
-        grant(world, slot, is_whole)
-    elif is_whole and has_point and not shows_red(world, turn):
-        why = vehicle.refused_for, vehicle.rival
-        first_cause = _refusal(world, slot, False)
-        if first_cause != Cause.NONE:
-            return first_cause
-        vehicle.refused_for, vehicle.rival = why
-        grant(world, slot, False)
+    (cause, vehicle.refused_for, vehicle.rival), is_granted = _judge_entry(world, slot)
+    if is_granted:
+        grant(world, slot, cause == Cause.NONE and _asks_for_whole(world, vehicle))
     return cause
+
+
+@kernel
+def _asks_for_whole(world: World, vehicle: Record) -> bool:
+    turn = world.turns[vehicle.turn]
+    return not (turn.wait_at[vehicle.kind] > 0 and turn.is_on_ring)
+
+
+@kernel
+def _judge_entry(world: World, slot: int) -> tuple[Refusal, bool]:
+    """Why it may not have all that it asks for, and whether it may have any."""
+    vehicle = world.vehicles[slot]
+    turn, is_whole = world.turns[vehicle.turn], _asks_for_whole(world, vehicle)
+    refusal = _refusal(world, slot, is_whole)
+    if refusal[0] == Cause.NONE:
+        looks = gives_way_to(vehicle, Courtesy.TRAFFIC) and is_still_looking(world, vehicle)
+        return (Cause.LOOKING if looks else Cause.NONE, refusal[1], refusal[2]), not looks
+    if not is_whole or turn.wait_at[vehicle.kind] <= 0 or shows_red(world, turn):
+        return refusal, False
+    of_first_stretch = _refusal(world, slot, False)
+    if of_first_stretch[0] != Cause.NONE:
+        return of_first_stretch, False
+    return refusal, True
 
 
 @kernel
@@ -153,30 +209,29 @@ def _exit_refusal(world: World, slot: int) -> Cause:
 
 
 @kernel
-def _refusal(world: World, slot: int, is_whole: bool) -> Cause:
-    """Why the vehicle may not have the rest of its turn, or its first stretch. Notes for whom."""
+def _refusal(world: World, slot: int, is_whole: bool) -> Refusal:
+    """Why the vehicle may not have the rest of its turn, or its first stretch."""
     vehicle = world.vehicles[slot]
-    vehicle.rival = NONE
-    cause, vehicle.refused_for = person_to_wait_for(world, vehicle, is_whole)
+    cause, person = person_to_wait_for(world, vehicle, is_whole)
     is_heeded = cause == Cause.PERSON_CROSSING or gives_way_to(vehicle, Courtesy.PEOPLE)
     if cause != Cause.NONE and is_heeded:
-        return cause
+        return cause, person, NONE
     cause, rival = Cause.HAS_PRIORITY, NONE
     if gives_way_to(vehicle, Courtesy.TRAFFIC):
         rival = find_rival(world, slot, is_whole)
     if rival == NONE:
         cause, rival = Cause.JUNCTION_IN_USE, holder_in_the_way(world, vehicle, is_whole)
     if rival == NONE:
-        return Cause.NONE
-    vehicle.rival, vehicle.refused_for = rival, world.vehicles[rival].id
-    return cause if world.turns[vehicle.turn].keeps_clear else Cause.MERGING
+        return Cause.NONE, person, NONE
+    cause = cause if world.turns[vehicle.turn].keeps_clear else Cause.MERGING
+    return cause, world.vehicles[rival].id, rival
 
 
 @kernel
 def _answer(world: World, slot: int, cause: Cause) -> None:
     vehicle = world.vehicles[slot]
     vehicle.refusal = cause.value
-    if cause != Cause.NONE and vehicle.speed < STILL_MPS:
-        vehicle.waited += world.run[0].dt
+    if cause != Cause.NONE:
+        wait_for_grant(world, vehicle)
     if vehicle.granted:
         find_leaders(world, slot)

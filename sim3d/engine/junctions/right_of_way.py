@@ -81,7 +81,7 @@ def is_still_looking(world: World, vehicle: Record) -> bool:
 def _has_seen_traffic(world: World, turn: Record) -> bool:
     now = world.run[0].tick * world.run[0].dt
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        lane = world.turns[world.conflicts[index].turn].from_lane
+        lane = world.turns[world.conflict_turns[index].turn].from_lane
         if world.lanes[lane].control == Control.NONE and now - world.last_grants[lane] < RECENT_S:
             return True
     return False
@@ -276,7 +276,7 @@ def _can_go_along(world: World, vehicle: Record, theirs: Record) -> bool:
     """Whether someone has just set off across the other's way, so that its turn is lost anyway."""
     now = world.run[0].tick * world.run[0].dt
     for index in range(theirs.first_conflict, theirs.first_conflict + theirs.conflict_count):
-        lane = world.turns[world.conflicts[index].turn].from_lane
+        lane = world.turns[world.conflict_turns[index].turn].from_lane
         is_third = lane != vehicle.lane and lane != theirs.from_lane
         if is_third and now - world.last_grants[lane] < TOGETHER_S:
             return vehicle.speed < QUEUED_MPS

@@ -98,13 +98,20 @@ def cast_changing_shadow(vehicle: Record, shadow: Record) -> None:
 
 
 @kernel
-def update_shadow(world: World, slot: int) -> None:
-    """Keep the shadow abreast of the vehicle until the rear axle has come over too."""
-    shadow_slot = slot + world.run[0].capacity
-    vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
-    if vehicle.along < change_over_at(vehicle):
-        shadow.along, shadow.speed = abreast(world, vehicle, shadow.lane), vehicle.speed
-        shadow.halt_gap = vehicle.halt_gap
-    else:
-        linked_lists.remove(world.lane_queues[shadow.lane], world.lane_links, shadow_slot)
-        vehicle.shift, vehicle.changed_at = 0.0, world.run[0].tick
+def is_change_over(vehicle: Record) -> bool:
+    """Whether the rear axle has come over too."""
+    return vehicle.shift != 0 and vehicle.along >= change_over_at(vehicle)
+
+
+@kernel
+def keep_shadow_abreast(world: World, slot: int) -> None:
+    vehicle, shadow = world.vehicles[slot], world.vehicles[slot + world.run[0].capacity]
+    shadow.along, shadow.speed = abreast(world, vehicle, shadow.lane), vehicle.speed
+    shadow.halt_gap = vehicle.halt_gap
+
+
+@kernel
+def end_change(world: World, slot: int) -> None:
+    vehicle, shadow = world.vehicles[slot], slot + world.run[0].capacity
+    linked_lists.remove(world.lane_queues[world.vehicles[shadow].lane], world.lane_links, shadow)
+    vehicle.shift, vehicle.changed_at = 0.0, world.run[0].tick

@@ -35,7 +35,7 @@ ASKING_M, ASKING_S = 20.0, 4.0  # before they would have to brake for want of a 
 
 @kernel
 def sense_lanes(world: World, slot: int) -> int:
-    """Set `gap_side` to where a gap is worth looking for, which `sense_gaps` then does."""
+    """Set `gap_side` to where a gap is worth looking for, which `look_for_gap` then does."""
     vehicle = world.vehicles[slot]
     vehicle.gap_side = 0
     if not _has_choice(world, vehicle) or is_lane_closed(world, vehicle):
@@ -50,14 +50,23 @@ def sense_lanes(world: World, slot: int) -> int:
 
 
 @kernel
-def sense_gaps(world: World, slot: int) -> int:
+def look_for_gap(world: World, slot: int) -> bool:
+    """On its `gap_side`. It gives that up if there is none, unless it is to ask for room."""
+    vehicle = world.vehicles[slot]
+    has_gap = vehicle.gap_side != 0 and try_change(world, slot, vehicle.gap_side)
+    if vehicle.gap_side != 0 and not (has_gap or _is_pressed(world, vehicle)):
+        vehicle.gap_side = 0
+    return has_gap
+
+
+@kernel
+def sense_gaps(world: World, slot: int, has_gap: bool) -> int:
     vehicle = world.vehicles[slot]
     if is_lane_closed(world, vehicle) and _has_choice(world, vehicle):
         vehicle.gap_side = _side_to_go_round(world, slot)
         return bit(Percept.WAY_ROUND, vehicle.gap_side != 0)
-    if vehicle.gap_side != 0 and not try_change(world, slot, vehicle.gap_side):
-        if _is_pressed(world, vehicle):
-            ask_for_lane(world, slot, vehicle.lane + vehicle.gap_side)
+    if vehicle.gap_side != 0 and not has_gap:
+        ask_for_lane(world, slot, vehicle.lane + vehicle.gap_side)
         vehicle.gap_side = 0
     return bit(Percept.GAP_BESIDE, vehicle.gap_side != 0)
 

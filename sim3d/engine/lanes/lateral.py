@@ -59,7 +59,7 @@ def neighbours(world: World, lane: int, along: float) -> tuple[int, int]:
 @kernel
 def spare_row(world: World) -> Record:
     """Where a manoeuvre is tried out."""
-    return world.vehicles[len(world.vehicles) - 1]
+    return world.spare_vehicle[0]
 
 
 @kernel

@@ -51,15 +51,17 @@ def waiting_place(world: World, vehicle: Record) -> float:
     """Where to wait for a gap: at a pocket's mouth or behind a queue, or else at the last."""
     place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
     place = max(place, vehicle.length + WAITING_SLACK_M)  # no change starts with a tail in the way
-    mouth = _mouth(world, vehicle) + OVERHANG * vehicle.length + WAITING_SLACK_M
-    if _mouth(world, vehicle) > 0 and _can_stop_at(vehicle, mouth):
+    opens_at = _mouth(world, vehicle)
+    mouth = opens_at + OVERHANG * vehicle.length + WAITING_SLACK_M
+    if opens_at > 0 and _can_stop_at(vehicle, mouth):
         return min(place, mouth)
-    if not (vehicle.is_on_route and must_change(vehicle)) or vehicle.halt_lane != NONE:
+    if not joins_queue(vehicle):
         return place
     early = place - STAGGER_M
     if vehicle.lanes_to_change < 0 and early > 2 * vehicle.length and _can_stop_at(vehicle, early):
         place = early
-    return min(place, _behind_queue(world, vehicle))
+    back = vehicle.queue_back
+    return min(place, back) if _can_stop_at(vehicle, back) and back > 2 * vehicle.length else place
 
 
 @kernel
@@ -68,17 +70,23 @@ def _can_stop_at(vehicle: Record, place: float) -> bool:
 
 
 @kernel
-def _behind_queue(world: World, vehicle: Record) -> float:
+def joins_queue(vehicle: Record) -> bool:
     """One who knows the way joins the back of their lane's queue, if they can still stop for it.
 
     Beside its front they could not get in until it had all gone, and would block their own lane.
     """
+    return must_change(vehicle) and vehicle.is_on_route and vehicle.halt_lane == NONE
+
+
+@seldom
+def find_back_of_queue(world: World, vehicle: Record) -> None:
+    """Only while no thread is sensing or moving those who are in it."""
     lane = vehicle.lane + vehicle.lanes_to_change
     behind = neighbours(world, lane, vehicle.along)[1]
     changes_m = abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
     mouth = world.lanes[lane].opens_at + OVERHANG * vehicle.length + WAITING_SLACK_M
-    back = max(room_on(world, lane, behind)[0], mouth + easy_change(world, vehicle)) - changes_m
-    return back if _can_stop_at(vehicle, back) and back > 2 * vehicle.length else math.inf
+    back = max(room_on(world, lane, behind)[0], mouth + easy_change(world, vehicle))
+    vehicle.queue_back = back - changes_m
 
 
 @kernel

@@ -10,7 +10,7 @@ from sim3d.network.tables.rows import Control, Side
 def is_in_junction(world: World, vehicle: Record) -> bool:
     """Whether its nose is over a stop line, and not merely in a plain node."""
     is_over = vehicle.turn != NONE and to_line(world, vehicle) < 0
-    return is_over and not world.movements[world.turns[vehicle.turn].movement].is_plain
+    return is_over and not world.turns[vehicle.turn].is_plain
 
 
 @kernel

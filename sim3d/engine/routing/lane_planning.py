@@ -7,6 +7,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
 from sim3d.engine.lanes.lateral import open_lanes
+from sim3d.engine.lanes.mandatory_lane_change import find_back_of_queue, joins_queue
 from sim3d.engine.routing.driveways import aim_at_driveway, foresee_driveway, is_visiting
 from sim3d.engine.routing.fixed_routes import leave_route
 from sim3d.engine.routing.lane_search import cost_of_changes
@@ -127,6 +128,8 @@ def choose_turn(world: World, vehicle: Record) -> None:
         choose_exit_lane(world, vehicle)
         _plan_changes_beyond(world, vehicle)
         vehicle.lane_patience = _lane_patience(world, vehicle, cost)
+    if joins_queue(vehicle):
+        find_back_of_queue(world, vehicle)
 
 
 @kernel

@@ -10,7 +10,7 @@ from sim3d.engine.junctions.grants import release_exit
 from sim3d.engine.kerbside.berths import release_berth
 from sim3d.engine.kerbside.parking import book_parking, has_bay
 from sim3d.engine.kerbside.turning_in import nears_driveway, turn_in
-from sim3d.engine.lanes.lane_change import update_shadow
+from sim3d.engine.lanes.lane_change import end_change, is_change_over
 from sim3d.engine.lanes.passing import update_pass
 from sim3d.engine.measures.tallies import count_entry, count_on_way
 from sim3d.engine.measures.trips import end_trip
@@ -26,7 +26,7 @@ def has_progress_to_book(world: World, vehicle: Record, step: float) -> bool:
         is_incident_due(vehicle)
         or _is_through(world, vehicle)
         or _has_cleared(vehicle)
-        or vehicle.shift != 0
+        or is_change_over(vehicle)
         or vehicle.passing.aside != 0
         or nears_driveway(vehicle)
         or (step > 0 and has_bay(vehicle))
@@ -47,8 +47,8 @@ def book_progress(world: World, slot: int, has_left_lane: bool) -> None:
     if _has_cleared(vehicle):
         linked_lists.remove(world.turn_queues[vehicle.last_turn], world.turn_links, slot)
         vehicle.clearing = False
-    if vehicle.shift != 0:
-        update_shadow(world, slot)
+    if is_change_over(vehicle):
+        end_change(world, slot)
     if vehicle.passing.aside != 0:
         update_pass(world, slot)
     if has_bay(vehicle):

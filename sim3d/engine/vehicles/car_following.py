@@ -176,7 +176,7 @@ def _follow_in_zip(world: World, vehicle: Record) -> None:
 def _follow_holders(world: World, vehicle: Record, turn: Record, mine: float) -> None:
     """Follow each holder of a grant who is to pass some shared ground first."""
     for index in range(turn.first_conflict, turn.first_conflict + turn.conflict_count):
-        slot = world.turn_queues[world.conflicts[index].turn].first
+        slot = world.turn_queues[world.conflict_turns[index].turn].first
         while slot != NONE:
             if world.vehicles[slot].id != vehicle.id:
                 _follow_holder(world, vehicle, world.vehicles[slot], world.conflicts[index], mine)

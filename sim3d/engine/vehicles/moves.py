@@ -9,6 +9,7 @@ from sim3d.engine.core.path_geometry import lay_body, to_line
 from sim3d.engine.core.prefetch import BATCH, fetch_places, fetch_route, fetch_vehicle
 from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.manoeuvre import manoeuvre
+from sim3d.engine.lanes.lane_change import keep_shadow_abreast
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
 from sim3d.engine.measures.trips import pause_trip
 from sim3d.engine.vehicles.bookkeeping import has_progress_to_book
@@ -41,6 +42,9 @@ def move_batch(world: World, slots: range, part_start: int) -> None:
         vehicle = world.vehicles[world.movers[place].slot]
         if vehicle.speed > 0:
             vehicle.pitch = lay_body(world, vehicle, vehicle.along, vehicle.box)
+    for slot in slots:
+        if world.vehicles[slot].shift != 0 and world.vehicles[slot].id != NONE:
+            keep_shadow_abreast(world, slot)
 
 
 @kernel

@@ -16,8 +16,20 @@ def begin_part(world: World, slots: range) -> Record:
 
 
 @kernel
-def gather_notes(world: World) -> int:
-    """Count in the parts' totals, and close up their notes. Returns how many there are."""
+def notes_of_part(world: World, slots: range) -> range:
+    count = world.vehicle_parts[slots.start].note_count if slots.start < slots.stop else 0
+    return range(slots.start, slots.start + count)
+
+
+@kernel
+def all_notes(world: World) -> range:
+    """Once they are gathered."""
+    return notes_of_part(world, range(world.run[0].vehicle_slots))
+
+
+@kernel
+def gather_notes(world: World) -> None:
+    """Count in the parts' totals, and close up their notes, which then all belong to the first."""
     run, first, count, driven_nm = world.run[0], 0, 0, 0
     while first < run.vehicle_slots:
         part = world.vehicle_parts[first]
@@ -27,4 +39,4 @@ def gather_notes(world: World) -> int:
         run.emergency_stops += part.emergency_stops
         first, count, driven_nm = part.end_slot, count + part.note_count, driven_nm + part.driven_nm
     run.vehicle_distance += driven_nm / NM_PER_M
-    return count
+    world.vehicle_parts[0].note_count = count

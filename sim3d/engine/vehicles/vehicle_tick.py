@@ -1,16 +1,22 @@
 """What each stage of a tick does with the vehicles."""
 
-from sim3d.engine.charts.stepping import step_agent
+from sim3d.engine.charts.stepping import stay_if_idle, step_agent
 from sim3d.engine.core.bodies import has_collided
-from sim3d.engine.core.prefetch import BATCH, fetch_route, fetch_vehicle
+from sim3d.engine.core.prefetch import BATCH, fetch_junction, fetch_route, fetch_vehicle
 from sim3d.engine.core.state_machines import log_change
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.requests import has_work_at_line, settle_vehicle
+from sim3d.engine.junctions.requests import (
+    has_work_at_line,
+    is_refused_again,
+    settle_vehicle,
+    wait_for_grant,
+)
 from sim3d.engine.kerbside.bus_bays import settle_bus_berth
 from sim3d.engine.kerbside.parking import has_bay, settle_parking, unload
 from sim3d.engine.lanes.filtering import settle_filtering
 from sim3d.engine.lanes.lane_change import has_lane_work, settle_lane
-from sim3d.engine.lanes.lane_choice import sense_gaps
+from sim3d.engine.lanes.lane_choice import look_for_gap, sense_gaps
+from sim3d.engine.lanes.mandatory_lane_change import find_back_of_queue, joins_queue
 from sim3d.engine.lanes.overtaking import sense_overtaking
 from sim3d.engine.lanes.passing import sense_passing
 from sim3d.engine.lanes.pulling_over import end_swerve
@@ -19,12 +25,14 @@ from sim3d.engine.transit.buses import run_service
 from sim3d.engine.vehicles.bookkeeping import book_progress
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.moves import move_batch
-from sim3d.engine.vehicles.notes import begin_part, gather_notes
+from sim3d.engine.vehicles.notes import all_notes, begin_part, gather_notes, notes_of_part
 from sim3d.engine.vehicles.sensing import sense_vehicle
 from sim3d.engine.vehicles.tasks import has_task, pursue_task
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.machines.terms.behaviour import Act
 from sim3d.network.vehicle_kinds import BICYCLE
+
+AHEAD = 3  # notes, whose vehicles are being fetched
 
 
 @kernel
@@ -35,9 +43,13 @@ def sense(world: World, slots: range) -> None:
     for first in range(slots.start, slots.stop, BATCH):
         batch = range(first, min(first + BATCH, slots.stop))
         for slot in batch:
-            if world.vehicles[slot].id != NONE:
-                fetch_route(world, world.vehicles[slot])
-                part.collisions += has_collided(world, world.vehicles[slot])
+            fetch_route(world, world.vehicles[slot])
+        for slot in batch:
+            vehicle = world.vehicles[slot]
+            if vehicle.id != NONE:
+                if vehicle.granted or vehicle.clearing:
+                    fetch_junction(world, vehicle)
+                part.collisions += has_collided(world, vehicle)
         for slot in batch:
             if world.vehicles[slot].id != NONE and not world.vehicles[slot].is_off_lane:
                 find_leaders(world, slot)
@@ -55,13 +67,13 @@ def _decide(world: World, slot: int, note: Record) -> bool:
     sense_vehicle(world, slot)
     note.slot, note.is_undecided = slot, _must_wait_for_others(vehicle)
     note.has_changed = not note.is_undecided and step_agent(world, vehicle.machine, slot, False)
-    note.has_work = (
-        note.is_undecided
-        or _has_own_work(vehicle)
-        or has_lane_work(world, vehicle)
-        or has_work_at_line(world, slot)
-    )
-    return note.has_changed | note.has_work
+    note.has_work = note.is_undecided or _has_work(world, slot)
+    return note.has_changed | note.has_work | joins_queue(vehicle)
+
+
+@inlined
+def _has_work(world: World, slot: int) -> bool:
+    return _has_work_on_road(world, world.vehicles[slot]) or has_work_at_line(world, slot)
 
 
 @kernel
@@ -71,33 +83,60 @@ def _must_wait_for_others(vehicle: Record) -> bool:
     return looks_for_room or vehicle.line != NONE
 
 
-@kernel
-def _has_own_work(vehicle: Record) -> bool:
-    behaviour = vehicle.machine.behaviour
-    is_busy = behaviour.act != Act.NONE or vehicle.pull_in.aside != 0
+@inlined
+def _has_work_on_road(world: World, vehicle: Record) -> bool:
+    is_busy = vehicle.machine.behaviour.act != Act.NONE or vehicle.pull_in.aside != 0
     is_busy |= vehicle.berth != NONE or vehicle.filtering.aside != 0
-    return is_busy or aims_sideways(vehicle) or has_task(vehicle)
+    return is_busy or aims_sideways(vehicle) or has_task(vehicle) or has_lane_work(world, vehicle)
 
 
 @kernel
-def finish_sensing(world: World, notes: int) -> None:
-    for place in range(notes):
+def look(world: World, slots: range) -> None:
+    """Try the gaps. A machine steps here only if it stays in its state, which others are reading."""
+    for place in notes_of_part(world, slots):
+        note = world.vehicle_notes[place]
+        if not note.is_undecided:
+            continue
+        vehicle, note.has_gap = world.vehicles[note.slot], look_for_gap(world, note.slot)
+        if not _must_wait_for_others(vehicle) and stay_if_idle(vehicle.machine):
+            note.is_undecided, note.has_work = False, _has_work(world, note.slot)
+
+
+@kernel
+def finish_sensing(world: World) -> None:
+    gather_notes(world)
+    for place in all_notes(world):
         note = world.vehicle_notes[place]
         slot, vehicle = note.slot, world.vehicles[note.slot]
         if note.is_undecided:
-            vehicle.machine.percepts |= sense_gaps(world, slot) | sense_passing(world, slot)
-            vehicle.machine.percepts |= sense_overtaking(world, slot)
+            vehicle.machine.percepts |= sense_gaps(world, slot, note.has_gap)
+            vehicle.machine.percepts |= sense_passing(world, slot) | sense_overtaking(world, slot)
             note.has_changed = step_agent(world, vehicle.machine, slot, False)
         if note.has_changed:
             log_change(world, vehicle.id, vehicle.kind, vehicle.machine.rule, vehicle.machine.state)
 
 
 @kernel
-def settle(world: World, notes: int) -> None:
-    for place in range(notes):
-        slot = world.vehicle_notes[place].slot
-        fetch_vehicle(world, world.vehicle_notes[min(place + 2, notes - 1)].slot)
-        if not world.vehicle_notes[place].has_work:
+def check(world: World, places: range) -> None:
+    """Find those whose refusal stands. Most who ask are among them, and need no more settling."""
+    for place in places:
+        note = world.vehicle_notes[place]
+        fetch_vehicle(world, world.vehicle_notes[min(place + AHEAD, places.stop - 1)].slot)
+        vehicle = world.vehicles[note.slot]
+        if joins_queue(vehicle):
+            find_back_of_queue(world, vehicle)
+        is_plain = note.has_work and vehicle.line == NONE and not _has_work_on_road(world, vehicle)
+        note.is_refused_again = is_plain and is_refused_again(world, note.slot)
+
+
+@kernel
+def settle(world: World) -> None:
+    for place in all_notes(world):
+        note = world.vehicle_notes[place]
+        slot = note.slot
+        if note.is_refused_again:
+            wait_for_grant(world, world.vehicles[slot])
+        if note.is_refused_again or not note.has_work:
             continue
         vehicle = world.vehicles[slot]
         if not vehicle.is_off_lane:
@@ -136,7 +175,8 @@ def move(world: World, slots: range) -> None:
 
 @kernel
 def book(world: World) -> None:
-    for place in range(gather_notes(world)):
+    gather_notes(world)
+    for place in all_notes(world):
         note = world.vehicle_notes[place]
         if note.delayed_movement != NONE:
             world.movement_tallies[note.delayed_movement].delay += note.delay

@@ -32,7 +32,8 @@ class Paths:
 
     def __init__(self, cache: ShapeCache | None) -> None:
         self._cache = cache
-        self._samples = bytearray()  # grows in place, so a large level never holds two copies
+        # It grows in place, after the engine's spare row, so a large level never holds two copies.
+        self._samples = bytearray(SAMPLE.itemsize)
 
     def add(self, line: Points, bumps: list[Bump] | None = None, *, is_dense: bool = False) -> Path:
         """A straight and level line has only two samples, unless it has bumps or `is_dense`."""
@@ -55,10 +56,10 @@ class Paths:
         return self._cache[key]
 
     def table(self) -> Table:
-        return np.frombuffer(self._samples, SAMPLE)
+        return np.frombuffer(self._samples, SAMPLE)[1:]
 
     def _append(self, samples: Points, length_m: float, curvature: float) -> Path:
-        first, count = len(self._samples) // SAMPLE.itemsize, len(samples)
+        first, count = len(self._samples) // SAMPLE.itemsize - 1, len(samples)
         self._samples += samples.tobytes()
         return first, count, (count - 1) / length_m, length_m, curvature
 

@@ -11,7 +11,8 @@ from sim3d.jit import Table, new_table
 
 def joined(runs: Iterable[bytes], row_type: np.dtype) -> Table:
     """One table from the bytes of many. It is many times quicker than concatenating records."""
-    return np.frombuffer(bytearray().join(runs), row_type)
+    spare_row = bytes(row_type.itemsize)  # so that the engine need not copy it
+    return np.frombuffer(bytearray().join([spare_row, *runs]), row_type)[1:]
 
 
 def table_of(rows: list[dict[str, Any]], row_type: np.dtype) -> Table:

@@ -114,6 +114,9 @@ def _sum_up_turns(tables: Tables) -> None:
     tables.lanes["is_entered_freely"][turns["to_lane"][turns["keeps_clear"]]] = False
     tables.lanes["has_spare_turns"][turns["from_lane"][turns["is_spare"]]] = True
     tables.lanes["road"] = tables.ways["road"][tables.lanes["way"]]
+    is_risky = tables.roads["breakdown_rate"] + tables.roads["accident_rate"] != 0
+    tables.lanes["has_risks"] = is_risky[tables.lanes["road"]]
+    turns["is_plain"] = tables.movements["is_plain"][turns["movement"]]
     if len(turns):
         firsts, counts = turns["path"]["first_sample"], turns["path"]["sample_count"]
         speeds = tables.samples["speed"][: firsts[-1] + counts[-1]]

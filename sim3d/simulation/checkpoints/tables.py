@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sim3d.engine.core.world import World
-from sim3d.jit import Table
+from sim3d.jit import Table, new_table
 from sim3d.machines.compiler import ROW_TYPES
 from sim3d.network.tables.rows import Tables
 from sim3d.simulation.checkpoints.archive import Arrays
@@ -40,7 +40,7 @@ def has_charts_of(arrays: Arrays, world: World) -> bool:
 def stored_network(arrays: Arrays, built: Tables) -> Tables:
     tables = {}
     for name, own in built._asdict().items():
-        tables[name] = np.zeros(len(arrays[next(_columns(name, own))[0]]), own.dtype)
+        tables[name] = new_table(len(arrays[next(_columns(name, own))[0]]), own.dtype)
         _fill(name, tables[name], arrays)
         tables[name].flags.writeable = False
     return Tables(**tables)
