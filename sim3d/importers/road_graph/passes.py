@@ -70,14 +70,14 @@ def take_steps(graph: Graph, steps: Steps) -> None:
         graph.check(after=name)
 
 
-def join_until_stable(graph: Graph) -> None:
+def join_until_stable(graph: Graph, least_block_m: float = joining.LEAST_BLOCK_M) -> None:
     tried: set[tuple[Edge, Edge]] = set()
     for _ in range(MOST_SWEEPS):
         joining.join_pieces(graph)
         if not (
             joining.fold_slip_lanes(graph)
             or zipping.zip_parallels(graph, tried)
-            or joining.contract_short_edges(graph)
+            or joining.contract_short_edges(graph, least_block_m)
         ):
             break
     attach_edges(graph)

@@ -50,10 +50,10 @@ def _restore_carriageway(graph: Graph, node: Node) -> None:
         node.allow_all()
 
 
-def contract_short_edges(graph: Graph) -> bool:
+def contract_short_edges(graph: Graph, least_block_m: float) -> bool:
     changed = False
     for edge in sorted(graph.edges, key=_span_m):
-        if edge in graph.edges and _is_too_short(edge) and can_contract(edge):
+        if edge in graph.edges and _is_too_short(edge, least_block_m) and can_contract(edge):
             graph.contract(edge)
             changed = True
     return changed
@@ -80,14 +80,14 @@ def _span_m(edge: Edge) -> float:
     return max(math.dist(*(node.at for node in edge.nodes)), edge.length_m - 25)
 
 
-def _is_too_short(edge: Edge) -> bool:
+def _is_too_short(edge: Edge, least_block_m: float = LEAST_BLOCK_M) -> bool:
     start, end = edge.nodes
     if start is end:
         return edge.length_m < LEAST_LOOP_M
     if tips := [node for node in edge.nodes if len(node.ends) == 1 and not node.ring_m]:
         leads_on = edge.is_one_way or len(tips) == 2 or tips[0].is_cut
         return edge.length_m < LEAST_STUB_M and not leads_on
-    return _span_m(edge) < LEAST_BLOCK_M + sum(map(_girth_m, edge.ends))
+    return _span_m(edge) < least_block_m + sum(map(_girth_m, edge.ends))
 
 
 def _girth_m(end: End) -> float:

@@ -2,7 +2,6 @@
 
 from sim3d.importers.road_graph.fitting.spacing import (
     contract_crowded,
-    part_controls,
     thin_out_groups,
 )
 from sim3d.importers.road_graph.graph.marks import Mark
@@ -27,6 +26,7 @@ from sim3d.importers.sumo.streets.describing import NetSource
 from sim3d.importers.sumo.streets.edges import Trips, Usage
 from sim3d.importers.sumo.streets.fitted import FittedStreets
 from sim3d.importers.sumo.streets.lanes import fit_lanes
+from sim3d.importers.sumo.streets.parting import part_controls
 from sim3d.importers.sumo.streets.tracing import Traced, trace
 
 
@@ -36,8 +36,9 @@ def build_streets(scenario: Scenario, trips: Trips, has_people: bool = False) ->
     source = NetSource(traced, net, trips, has_people)
     steps: Steps = {
         "collapsing roundabouts": lambda: collapse_roundabouts(graph, lights),
+        "joining what touches": lambda: join_until_stable(graph, least_block_m=0.0),
+        "parting controls": lambda: part_controls(traced, net),
         "joining": lambda: join_until_stable(graph),
-        "joining again": lambda: join_until_stable(graph),
         "contracting crowded roads": lambda: repeat(graph, contract_crowded),
         "dropping strays": lambda: drop_strays(graph),
         "adding sidewalks": lambda: lead_sidewalks_to(traced, crossings_of(net)),
@@ -47,7 +48,7 @@ def build_streets(scenario: Scenario, trips: Trips, has_people: bool = False) ->
         "adding crossings": lambda: add_mid_block_nodes(traced, net),
         "adding changes": lambda: add_changes(graph),
         "fitting lanes": lambda: fit_lanes(traced),
-        "parting controls": lambda: part_controls(graph, lights),
+        "parting controls again": lambda: part_controls(traced, net),
     }
     take_steps(graph, steps)
     streets = FittedStreets(net, source, fit_to_compiler(graph, source))

@@ -152,8 +152,16 @@ def sumo_uses(passages: Passages, entry: End, exits: list[End]) -> Uses:
     last = min(near_m, key=near_m.__getitem__)
     lanes = passages.traced.way_of(last).general_lanes
     lanes = lanes[::-1] if entry.edge.legend.drive == "right" else lanes
-    leading = {way: _lanes_leading(last, own) for way, own in links.items()}
+    leading = {
+        way: _lanes_leading(last, _as_far_as(passages, own, way)) for way, own in links.items()
+    }
     return [use for lane in lanes if (use := [way for way in links if lane in leading[way]])]
+
+
+def _as_far_as(passages: Passages, links: Links, way_out: End) -> Links:
+    """Up to the first edge beyond the junction, on which drivers may change lane again."""
+    beyond = (way_out.far in passages.ways_along([link[0].getTo()]) for link in links)
+    return links[: next((at for at, is_beyond in enumerate(beyond, 1) if is_beyond), len(links))]
 
 
 def _lanes_leading(edge: Any, links: Links) -> set[Any]:

@@ -15,6 +15,7 @@ from sim3d.importers.road_graph.graph.lines import densified, turned_round
 from sim3d.importers.road_graph.graph.parts import End, Node
 from sim3d.importers.road_graph.graph.sections import Legend
 from sim3d.importers.road_graph.tidying.carriageways import middle_line
+from sim3d.importers.road_graph.tidying.ways_out import HAIRPIN
 from sim3d.importers.road_graph.tidying.zipping import DUAL_M
 from sim3d.importers.sumo.scenario import Scenario
 from sim3d.importers.sumo.streets.edges import (
@@ -141,13 +142,20 @@ class _Tracer:
         """Where nobody can do more than turn round, each road has an end of its own."""
         for key, node in nodes.items():
             onward = (each for each in key.getConnections() if not is_turning_round(each))
-            if not any(c.getFrom() in self._ends and c.getTo() in self._ends for c in onward):
+            is_passed = any(c.getFrom() in self._ends and c.getTo() in self._ends for c in onward)
+            if not is_passed or _is_hairpin(node):
                 node.moves = {}
                 while len(node.ends) > 1:
                     end = node.ends.pop()
                     end.node = self._graph.add_node(end.line[0])
                     end.node.ends.append(end)
                 node.at = node.ends[0].line[0, :2].copy()
+
+
+def _is_hairpin(node: Node) -> bool:
+    if len(node.ends) != 2 or not all(end.edge.is_one_way for end in node.ends):
+        return False
+    return bool(node.ends[0].direction() @ node.ends[1].direction() > HAIRPIN)
 
 
 def _check_size(ways: list[Carriageway]) -> None:
