@@ -1,12 +1,14 @@
 """The rows that hold a vehicle and a person. Metres and seconds throughout."""
 
+import math
+
 from sim3d.engine.core.codes import Cause, Driver, Hindrance, Incident
 from sim3d.engine.measures.tally_rows import TRIP, WALK
 from sim3d.geometry.footprints import BOX
 from sim3d.jit import NONE, index_into, one_of, record_type, starting_at
+from sim3d.level.transit import MOST_PLACES
 from sim3d.machines.terms.readings import MEMORY_SIZE
 from sim3d.machines.terms.rows import BEHAVIOUR
-from sim3d.network.tables.rows import MOST_PLACES
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
 
 NEVER = -(10**6)  # a tick
@@ -127,8 +129,8 @@ VEHICLE = record_type(
     lane_wait=float,
     lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
     changing_room=float,  # that the changes it must make beyond the junction need
-    asked_by=index_into("vehicle_slots"),  # to be let in
-    asked_at=int,  # a tick
+    asked_by=index_into("vehicle_slots"),  # to be let in; NONE for one who waits in a driveway
+    asked_at=starting_at(NEVER),  # a tick
     room_gap=float,  # to whoever asked, if they need its lane
     room_speed=float,
     goes_round=bool,  # the change takes it round something, so its rays guard the old lane
@@ -146,6 +148,8 @@ VEHICLE = record_type(
     # Where it means to stand before the junction: at a bus stop, or for a target.
     halt_lane=index_into("lanes"),
     halt_at=float,
+    driveway=index_into("gates"),  # that it will leave by, on this road
+    turn_in_at=starting_at(math.inf),  # where it begins to, on this road or the next
     pull_in=SWERVE,
     # The kerbside.
     berth=index_into("berths"),
