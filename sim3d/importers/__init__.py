@@ -32,6 +32,8 @@ class Importer(NamedTuple):
 
 
 _MAP_SUFFIXES = (".osm", ".pbf", ".gz", ".bz2")
+_SUMO_SUFFIXES = (".sumocfg", ".net.xml", ".net.xml.gz")
+_SUMO_ROOT = rb"<(net|(sumoC|c)onfiguration)[\s>]"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".gz")
 _CLASSIC_KEY = rb"(?i)prob_new_vehicle|simulated_time|green_north_south|proportion_of_"
 _MOVEMENT = rb"(?i)\b([NSEW]B|(north|south|east|west)bound)[ _-]?([LTR]|left|thru|through|right)\b"
@@ -42,6 +44,7 @@ _HEAD_BYTES, _HEAD_ROWS = 20_000, 100
 # Where several fit a file, the first holds. A map's XML can have a line that starts like a level.
 IMPORTERS = [
     Importer("an OpenStreetMap file", "osm:import_map", _MAP_SUFFIXES, rb"<osm[\s>]"),
+    Importer("a SUMO scenario", "sumo:import_sumo", _SUMO_SUFFIXES, _SUMO_ROOT),
     _LEVEL,
     Importer("a Synchro UTDF file", "utdf:import_utdf", _TABLE_SUFFIXES, _UTDF_SECTION),
     Importer("a classic parameter file", "classic:import_classic", (), _CLASSIC_KEY),
@@ -118,7 +121,9 @@ def is_imported(suffix: str) -> bool:
 def _importer_of(path: Path) -> Importer:
     if not path.stat().st_size:
         raise LevelError(f"{path}: the file is empty")
-    suffix = ".csv" if path.name.lower().endswith((".csv.gz", ".tsv.gz")) else path.suffix.lower()
+    name = path.name.lower()
+    suffix = ".csv" if name.endswith((".csv.gz", ".tsv.gz")) else path.suffix.lower()
+    suffix = next((each for each in _SUMO_SUFFIXES if name.endswith(each)), suffix)
     by_suffix = [each for each in IMPORTERS if suffix in each.suffixes]
     if len(by_suffix) == 1:
         return by_suffix[0]

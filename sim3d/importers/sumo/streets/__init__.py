@@ -1,5 +1,7 @@
 """Makes the junctions, gates and roads of a SUMO network."""
 
+from collections.abc import Container
+
 from sim3d.importers.road_graph.fitting.spacing import (
     contract_crowded,
     thin_out_groups,
@@ -27,11 +29,15 @@ from sim3d.importers.sumo.streets.edges import Trips, Usage
 from sim3d.importers.sumo.streets.fitted import FittedStreets
 from sim3d.importers.sumo.streets.lanes import fit_lanes
 from sim3d.importers.sumo.streets.parting import part_controls
+from sim3d.importers.sumo.streets.report import report_lines
 from sim3d.importers.sumo.streets.tracing import Traced, trace
 
 
-def build_streets(scenario: Scenario, trips: Trips, has_people: bool = False) -> FittedStreets:
-    net, traced = scenario.net, trace(scenario, Usage.of(trips))
+def build_streets(
+    scenario: Scenario, trips: Trips, has_people: bool = False, stops: Container[str] = ()
+) -> FittedStreets:
+    """`stops` are the edges at which buses call."""
+    net, traced = scenario.net, trace(scenario, Usage.of(trips, stops))
     graph, lights = traced.graph, _lights(traced, scenario)
     source = NetSource(traced, net, trips, has_people)
     steps: Steps = {
@@ -53,6 +59,7 @@ def build_streets(scenario: Scenario, trips: Trips, has_people: bool = False) ->
     take_steps(graph, steps)
     streets = FittedStreets(net, source, fit_to_compiler(graph, source))
     streets.document["origin"] = traced.plane.origin
+    streets.notes += report_lines(net, traced, streets, trips)
     return streets
 
 

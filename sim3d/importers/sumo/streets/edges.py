@@ -1,7 +1,7 @@
 """Each of SUMO's edges as a one-way street: its lanes, who may use them, and where they lie."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import cache, reduce
 from itertools import pairwise
@@ -35,10 +35,11 @@ class Usage:
     trips: Counter[str] = field(default_factory=Counter)  # by edge
     kinds: dict[str, int] = field(default_factory=dict)  # by edge
     turns: dict[tuple[str, str], int] = field(default_factory=dict)  # the kinds, by two edges
+    stops: Container[str] = ()  # the edges at which buses call
 
     @classmethod
-    def of(cls, trips: Trips) -> "Usage":
-        usage = cls()
+    def of(cls, trips: Trips, stops: Container[str]) -> "Usage":
+        usage = cls(stops=stops)
         for (edges, name), count in trips.items():
             kinds = CARS if kinds_named([name]) & CARS else kinds_named([name])
             for edge in edges:
@@ -98,7 +99,8 @@ def kinds_on(part: Any) -> int:
 
 def street_of(index: int, way: Carriageway, usage: Usage, is_ring: bool, layer: float) -> Street:
     edge, half = way.edge, _half_of(way)
-    trips, is_walked = usage.trips[edge.getID()], edge.allows("pedestrian")
+    trips = usage.trips[edge.getID()]
+    is_walked = edge.allows("pedestrian") or edge.getID() in usage.stops
     is_heavy = usage.kinds.get(edge.getID(), 0) & HEAVY or len(half.lanes) > 1
     return Street(
         way=index,
