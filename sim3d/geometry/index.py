@@ -45,7 +45,7 @@ LAYER = record_type(
     first_body=int,
     body_count=int,
     first_cell=int,
-    side=int,  # of its grid, a power of two
+    side=int,  # of the grid, which is a power of two and the same in every layer
     types=int,  # that it holds just now
     scarce_types=int,  # few bodies are of these, so a wide search for them goes through a list
     scarce_count=int,
@@ -96,8 +96,8 @@ def _line(coordinate: float) -> int:
 
 @kernel
 def _cell(index: Index, layer: Record, column: int, row: int) -> Record:
-    place = (row & (layer.side - 1)) * layer.side + (column & (layer.side - 1))
-    return index.cells[layer.first_cell + place]
+    side = index.layers[0].side
+    return index.cells[np.uint32(layer.first_cell + (row & side - 1) * side + (column & side - 1))]
 
 
 @kernel

@@ -45,8 +45,8 @@ _PLACE = record_type(x=float, y=float, z=float, dx=float, dy=float)
 STRETCH = record_type(
     sidewalk=index_into("sidewalks"), start=float, end=float, first=_PLACE, per_sample=_PLACE
 )
-# Where a person last stood and aimed, and the step that they are about to take.
-TRACK = record_type(here=STRETCH, ahead=STRETCH, step_x=float, step_y=float)
+# Where a person last stood and aimed, and a vector that one part of a step hands to the next.
+TRACK = record_type(here=STRETCH, ahead=STRETCH, x=float, y=float)
 CROSSWALK_USE = record_type(
     first_user=index_into("people"),  # of those who hold a grant or ask for one
     next_user=index_into("people"),  # the first to come of those who make for its kerbs

@@ -40,8 +40,8 @@ def free_step(person: Record, wanted: Vector, push: Vector, dt: float) -> Vector
 
 
 @inlined
-def take_step(world: World, person: Record, step: Vector) -> None:
-    per_s, length = 1 / world.run[0].dt, norm(step[0], step[1])
+def take_step(person: Record, step: Vector, dt: float) -> None:
+    per_s, length = 1 / dt, norm(step[0], step[1])
     person.box.x += step[0]
     person.box.y += step[1]
     person.vx, person.vy, person.speed = step[0] * per_s, step[1] * per_s, length * per_s
@@ -67,13 +67,13 @@ def _way_to_face(world: World, person: Record, dx: float, dy: float) -> Vector:
 
 
 @inlined
-def face(world: World, person: Record, dx: float, dy: float) -> None:
+def face(world: World, person: Record, onward: Vector, dt: float) -> None:
     """Turn towards the way of walking; or, when all but still, the way to go on."""
     if person.speed > 0.35:
         x, y = person.vx * (1 / person.speed), person.vy * (1 / person.speed)
     else:
-        x, y = _way_to_face(world, person, dx, dy)
-    box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
+        x, y = _way_to_face(world, person, onward[0], onward[1])
+    box, most = person.box, TURNING_RAD_PER_S * dt
     sin = y * box.dx - x * box.dy
     turn = min(max(sin, -most), most) if x * box.dx + y * box.dy > 0 else math.copysign(most, sin)
     x, y = box.dx - box.dy * turn, box.dy + box.dx * turn

@@ -87,10 +87,10 @@ def walk(world: World, person: Record, track: Record, near: int) -> None:
     wanted = _wanted_velocity(world, person, track, corridor, near)
     is_resting = wanted[0] == 0 and wanted[1] == 0
     step = free_step(person, wanted, nudge(world, person, near), dt)
-    take_step(world, person, limit_step(world, person, corridor, step, near))
+    take_step(person, limit_step(world, person, corridor, step, near), dt)
     if not (person.on_road or person.on_island):
         advance_along(world, person, here)
-    face(world, person, corridor.dx, corridor.dy)
+    face(world, person, (corridor.dx, corridor.dy), dt)
     person.in_doorway &= abs(corridor.offset) > corridor.half_width
     is_trying = not (is_resting or person.granted or person.at_kerb or is_backing_off)
     is_stalled = (is_trying and person.speed < CREEPING_MPS) and (

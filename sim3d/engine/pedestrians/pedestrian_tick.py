@@ -7,7 +7,12 @@ from sim3d.engine.core.state_machines import holds, log_change
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.trips import is_new_emergency, note_time_lost
 from sim3d.engine.pedestrians.acts import act, has_act
-from sim3d.engine.pedestrians.alone import only_walks_along, plan_step, take_planned_step
+from sim3d.engine.pedestrians.alone import (
+    face_onward,
+    only_walks_along,
+    plan_step,
+    take_planned_step,
+)
 from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
 from sim3d.engine.pedestrians.corridors import is_mid_block
 from sim3d.engine.pedestrians.crossing import (
@@ -31,6 +36,7 @@ from sim3d.engine.pedestrians.notes import add_note, end_notes, first_noted
 from sim3d.engine.pedestrians.sensing import sense_person
 from sim3d.engine.pedestrians.steering import gather_neighbours
 from sim3d.engine.transit.passengers import pursue_journey
+from sim3d.geometry.index import count_near
 from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.jit.intrinsics import lowest_bit, prefetch, prefetch_at
 from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
@@ -133,25 +139,39 @@ def move(world: World, slots: range) -> None:
     last, walked_um = slots.start, 0
     add_note(world, last, last)
     for first in range(slots.start, slots.stop, BATCH):
-        alone = 0  # a bit for each
-        for slot in range(first, min(first + BATCH, slots.stop)):
-            person, has_work, is_overruled = world.people[slot], False, False
-            _fetch_ahead(world, slot)
-            if person.id != NONE and person.vehicle != NONE:
+        alone, others = _part_batch(world, first, min(first + BATCH, slots.stop))
+        while others:
+            slot, others = first + lowest_bit(others), others & others - 1
+            person, is_overruled = world.people[slot], False
+            if person.vehicle != NONE:
                 has_work = person.machine.behaviour.act == Act.GET_OUT
-            elif person.id != NONE:
+            else:
                 near = gather_neighbours(world, slot)
                 if near == 0 and only_walks_along(world, person):
                     alone |= 1 << slot - first
                     continue
                 has_work, is_overruled = _move_one(world, slot, near)
-                walked_um += _step_um(world, person)
+                walked_um += _step_um(person, world.run[0].dt)
             if has_work or is_overruled:
                 note, last = add_note(world, last, slot), slot
                 note.has_work, note.is_overruled = has_work, is_overruled
         walked_um += _move_alone(world, first, alone)
     world.person_notes[slots.start].walked_um = walked_um
     end_notes(world, last, slots)
+
+
+@kernel
+def _part_batch(world: World, first: int, end: int) -> tuple[int, int]:
+    """A bit for each who is plainly walking along alone, and one for each of the others."""
+    alone = present = 0
+    for slot in range(first, end):
+        person = world.people[slot]
+        _fetch_ahead(world, slot)
+        if person.id != NONE:
+            is_alone = count_near(world, person.box.x, person.box.y) == 1
+            alone |= (is_alone & only_walks_along(world, person)) << slot - first
+            present |= 1 << slot - first
+    return alone, present & ~alone
 
 
 @kernel
@@ -169,20 +189,24 @@ def _move_one(world: World, slot: int, near: int) -> tuple[bool, bool]:
 @kernel
 def _move_alone(world: World, first: int, alone: int) -> int:
     """Move those of a batch whose bits are set. Returns how far they went."""
-    left, walked_um = alone, 0
-    while left:
-        slot, left = first + lowest_bit(left), left & left - 1
+    planning = stepping = facing = alone
+    dt, walked_um = world.run[0].dt, 0
+    while planning:
+        slot, planning = first + lowest_bit(planning), planning & planning - 1
         plan_step(world, world.people[slot], world.tracks[slot])
-    while alone:
-        slot, alone = first + lowest_bit(alone), alone & alone - 1
-        take_planned_step(world, world.people[slot], world.tracks[slot])
-        walked_um += _step_um(world, world.people[slot])
+    while stepping:
+        slot, stepping = first + lowest_bit(stepping), stepping & stepping - 1
+        take_planned_step(world, world.people[slot], world.tracks[slot], dt)
+    while facing:
+        slot, facing = first + lowest_bit(facing), facing & facing - 1
+        face_onward(world, world.people[slot], world.tracks[slot], dt)
+        walked_um += _step_um(world.people[slot], dt)
     return walked_um
 
 
 @kernel
-def _step_um(world: World, person: Record) -> int:
-    return int(person.speed * world.run[0].dt * UM_PER_M + 0.5)
+def _step_um(person: Record, dt: float) -> int:
+    return int(person.speed * (dt * UM_PER_M) + 0.5)
 
 
 @kernel

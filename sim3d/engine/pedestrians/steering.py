@@ -6,7 +6,7 @@ from sim3d.engine.core.codes import PEOPLE, BodyType, Layer
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import EDGE_M, Corridor
 from sim3d.geometry.footprints import Ray, hit_distance, norm, offset_from
-from sim3d.geometry.index import ANY_TYPE, NEAR_M, Search, count_near, gather, gather_but
+from sim3d.geometry.index import ANY_TYPE, NEAR_M, Search, gather, gather_but
 from sim3d.jit import Record, inlined, kernel
 from sim3d.network.tables.rows import Walkway
 
@@ -35,8 +35,6 @@ IN_STEP = 0.9  # of the speed of someone close ahead, at which a person can stil
 def gather_neighbours(world: World, slot: int) -> int:
     """List in `world.found` the other bodies within reach. Returns how many."""
     box, own = world.people[slot].box, world.layers[Layer.PEOPLE.value].first_body + slot
-    if count_near(world, box.x, box.y) == 1:
-        return 0
     return gather_but(world, Search(ANY_TYPE, box.x, box.y, box.z, REACH_M, REACH_M, own))
 
 
