@@ -15,12 +15,13 @@ from sim3d.geometry.index import index_tables
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
+from sim3d.level.transit import MOST_PLACES
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.terms.behaviour import Target
 from sim3d.network.tables.access import route_classes
 from sim3d.network.tables.demand import population_shares
 from sim3d.network.tables.loops import find_loops
-from sim3d.network.tables.rows import KINDS, MOST_PLACES, Tables
+from sim3d.network.tables.rows import KINDS, Tables
 from sim3d.network.vehicle_kinds import BICYCLE, CAR, CARS, MOTOR, VEHICLE_KINDS
 
 SPARE_SLOTS = 500  # of each sort, for agents added beyond the population
@@ -59,7 +60,7 @@ def make_world(
     destinations = _room_for_destinations(tables, charts, detours if len(tables.route_steps) else 0)
     sizes = {name: len(each) for name, each in given.items()} | {
         "vehicle_slots": vehicles,
-        "vehicles": 2 * vehicles + 2 * len(tables.berths) + 1,
+        "vehicles": 2 * vehicles + 2 * len(tables.berths),
         "people": people,
         "obstacles": MAX_OBSTACLES,
         "stop_places": len(tables.stops) * MOST_PLACES,
@@ -91,6 +92,7 @@ def _route_classes(tables: Tables, run: Table) -> Table:
 def _start_from_network(world: World) -> None:
     world.qualities[:] = world.roads["quality"]
     world.call_states["ride_time"] = world.stop_calls["ride_time"]
+    world.conflict_turns["turn"] = world.conflicts["turn"]
     world.crossing_turns["turn"] = world.crossings["turn"]
     states, plans = world.controller_states, world.controllers["plan"]
     states["plan"] = states["next_plan"] = plans

@@ -86,7 +86,7 @@ def _rise(world: World, place: int, lane: int, cost: float) -> None:
 
 @kernel
 def _take_least(world: World, queued: int) -> int:
-    """The gap sinks to the bottom and the last fills it, which leaves a processor least to guess."""
+    """The gap sinks to the bottom, and the last fills it: a processor has little to guess."""
     heap, place = world.lane_heap, 0
     least, last = heap[0].lane, heap[queued - 1]
     while 2 * place + 2 < queued:

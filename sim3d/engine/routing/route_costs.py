@@ -8,6 +8,7 @@ import math
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.lane_search import spread_costs, time_on
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.rows import ACROSS_LANE_S
 from sim3d.network.vehicle_kinds import BICYCLE
 
 REFRESH_S = 10.0
@@ -134,4 +135,8 @@ def plan_routes_to(world: World, goal: int, kind: int) -> None:
         costs = world.route_costs[_first_cost(world, goal, kind) :]
     for lane in range(lanes):
         costs[lane] = time_on(world, last, kind) if world.lanes[lane].way == last else math.inf
+    if row < 0 and world.gates[goal].is_driveway:
+        way = world.ways[last]
+        for lane in range(way.first_lane, way.first_lane + way.lane_count):
+            costs[lane] += ACROSS_LANE_S * (lane - world.lanes[lane].open_from[kind])
     spread_costs(world, costs, kind)
