@@ -160,6 +160,17 @@ _VEHICLE = record_type(
     distance=float,
     delay=float,  # so far, on the way to this junction
     trip=TRIP,
+    # And what it reads of one who waits, or wants a lane.
+    waited=float,
+    refused_for=int,  # an id
+    lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
+    lane_wait=float,
+    shift_start=float,
+    shift_length=float,
+    changed_at=int,  # a tick
+    rival=index_into("vehicle_slots"),  # whom it lets go first
+    is_on_route=bool,
+    # Of these, only a part.
     machine=MACHINE,
     service=SERVICE,
     task=TASK,
@@ -176,14 +187,8 @@ _VEHICLE = record_type(
     has_planned_turn=bool,  # by a goal or by turn shares, not at random
     draws=int,  # of random numbers for its route
     route_step=index_into("route_steps"),  # the latest of a fixed route that it has come to
-    is_on_route=bool,
     detour=index_into("destinations"),  # to its gate, while it is not
     # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
-    shift_start=float,
-    shift_length=float,
-    changed_at=int,  # a tick
-    lane_wait=float,
-    lane_patience=float,  # how long it would stand for the lane; infinite if it has no other way
     queue_back=starting_at(math.inf),  # where it would wait, to join the queue in that lane
     room_gap=float,  # to whoever asked, if they need its lane
     room_speed=float,
@@ -195,10 +200,7 @@ _VEHICLE = record_type(
     may_reach=float,  # while it is passed
     halt_at=float,  # along `halt_lane`
     # Right of way.
-    refused_for=int,  # an id
-    rival=index_into("vehicle_slots"),  # whom it lets go first
     requested_at=int,  # the tick of its first request at this junction
-    waited=float,
     exit_full_for=float,  # without a break
     exit_wait=float,  # in all
     # Measures.

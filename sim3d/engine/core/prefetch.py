@@ -37,6 +37,13 @@ def fetch_route(world: World, vehicle: Record) -> None:
 
 
 @kernel
+def fetch_leader(world: World, slot: int) -> None:
+    """What a follower reads of it. The slot may be NONE."""
+    prefetch_at(world.vehicles[slot], 0)
+    prefetch_at(world.vehicles[slot], CACHE_LINE_BYTES)
+
+
+@kernel
 def fetch_junction(world: World, holder: Record) -> None:
     """Where one who holds a grant looks for those to follow."""
     turn = world.turns[held_turn(holder)]

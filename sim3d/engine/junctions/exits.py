@@ -1,6 +1,6 @@
 """The way out of a junction, and whether it has room."""
 
-from sim3d.engine.core.codes import Cause
+from sim3d.engine.core.codes import FIXED, Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import is_coming
 from sim3d.engine.junctions.grants import room_on
@@ -9,7 +9,8 @@ from sim3d.engine.lanes.lane_blockage import SLACK_M, pulling_out_gap
 from sim3d.engine.lanes.letting_in import id_of_asker, is_asked_to_stay_out
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.conduct import is_heavy
-from sim3d.engine.vehicles.rays import Hit, cast_beam, is_fixed
+from sim3d.engine.vehicles.rays import NOTHING_M, Hit, cast_beam, is_fixed
+from sim3d.geometry.index import holds_any
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control
@@ -116,6 +117,8 @@ def overfull_exit(world: World, lane_index: int) -> int:
 @kernel
 def look_through(world: World, vehicle: Record, beyond: float) -> Hit:
     """The first fixed thing in the junction or just beyond, and how far along the next lane."""
+    if not holds_any(world, FIXED):
+        return Hit(NOTHING_M, NONE)
     turn, start = world.turns[vehicle.turn], world.lanes[vehicle.lane].path.length
     next_lane = start + turn.path.length
     end = next_lane + min(beyond, world.lanes[turn.to_lane].path.length)

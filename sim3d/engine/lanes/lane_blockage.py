@@ -81,6 +81,8 @@ def stand_off(world: World, vehicle: Record) -> float:
 @kernel
 def would_be_stranded(world: World, moved: Record) -> bool:
     """Whether an obstacle in the new lane would halt it before its change of lane was over."""
+    if world.run[0].obstacle_count == 0:
+        return False
     over = change_over_at(moved)
     farthest = over + END_GAP_M + shortest_change(moved) + SLACK_M
     hit = cast_beam(world, moved, over, min(farthest, world.lanes[moved.lane].path.length))

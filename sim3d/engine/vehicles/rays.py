@@ -79,8 +79,8 @@ def beam_piece(world: World, vehicle: Record, start: float, end: float) -> tuple
 @seldom
 def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
     """The first obstacle, disabled vehicle or person on the road, along part of the route."""
-    along = start
-    while world.run[0].rays and along < end:
+    along, may_hit = start, world.run[0].rays and holds_any(world, HAZARDS)
+    while may_hit and along < end:
         ray, span = beam_piece(world, vehicle, along, end)
         nearest = cast(world, ray, HAZARDS, vehicle.id)
         if nearest.body != NONE:

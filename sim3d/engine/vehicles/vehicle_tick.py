@@ -2,7 +2,13 @@
 
 from sim3d.engine.charts.stepping import stay_if_idle, step_agent
 from sim3d.engine.core.bodies import has_collided
-from sim3d.engine.core.prefetch import BATCH, fetch_junction, fetch_route, fetch_vehicle
+from sim3d.engine.core.prefetch import (
+    BATCH,
+    fetch_junction,
+    fetch_leader,
+    fetch_route,
+    fetch_vehicle,
+)
 from sim3d.engine.core.state_machines import log_change
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.requests import (
@@ -24,12 +30,13 @@ from sim3d.engine.lanes.sideways import aims_sideways, move_sideways
 from sim3d.engine.transit.buses import run_service
 from sim3d.engine.vehicles.bookkeeping import book_progress
 from sim3d.engine.vehicles.car_following import find_leaders
+from sim3d.engine.vehicles.conduct import stops_for
 from sim3d.engine.vehicles.moves import move_batch
 from sim3d.engine.vehicles.notes import all_notes, begin_part, gather_notes, notes_of_part
 from sim3d.engine.vehicles.sensing import sense_vehicle
 from sim3d.engine.vehicles.tasks import has_task, pursue_task
 from sim3d.jit import NONE, Record, inlined, kernel
-from sim3d.machines.terms.behaviour import Act
+from sim3d.machines.terms.behaviour import Act, Stop
 from sim3d.network.vehicle_kinds import BICYCLE
 
 AHEAD = 3  # notes, whose vehicles are being fetched
@@ -44,6 +51,7 @@ def sense(world: World, slots: range) -> None:
         batch = range(first, min(first + BATCH, slots.stop))
         for slot in batch:
             fetch_route(world, world.vehicles[slot])
+            fetch_leader(world, world.lane_links[slot].ahead)
         for slot in batch:
             vehicle = world.vehicles[slot]
             if vehicle.id != NONE:
@@ -92,13 +100,14 @@ def _has_work_on_road(world: World, vehicle: Record) -> bool:
 
 @kernel
 def look(world: World, slots: range) -> None:
-    """Try the gaps. A machine steps here only if it stays in its state, which others are reading."""
+    """Try the gaps. A machine steps here only if it keeps its state, which others are reading."""
     for place in notes_of_part(world, slots):
         note = world.vehicle_notes[place]
         if not note.is_undecided:
             continue
         vehicle, note.has_gap = world.vehicles[note.slot], look_for_gap(world, note.slot)
-        if not _must_wait_for_others(vehicle) and stay_if_idle(vehicle.machine):
+        has_more = _must_wait_for_others(vehicle) or stops_for(vehicle, Stop.MERGING_DRIVER)
+        if not has_more and stay_if_idle(vehicle.machine):
             note.is_undecided, note.has_work = False, _has_work(world, note.slot)
 
 
