@@ -9,31 +9,15 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import admit_vehicle, give_route
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import is_loop_crowded, would_fill_ring
-from sim3d.engine.kerbside.driveway_gaps import (
-    has_gap,
-    is_backed_up,
-    is_ground_clear,
-    is_kept_for_another,
-    stands_across,
-)
+from sim3d.engine.kerbside.driveway_gaps import has_gap, is_ground_clear, is_kept_for_another
+from sim3d.engine.kerbside.keeping_clear import ask_to_keep_clear, is_backed_up, stands_across
 from sim3d.engine.kerbside.turning_in import CROSSING_S, first_in_the_way
 from sim3d.engine.lanes.lateral import neighbours
-from sim3d.engine.lanes.letting_in import (
-    COURTEOUS_MPS2,
-    LEAST_ROOM_M,
-    ask_to_be_let_in,
-    is_asked_to_let_in,
-    is_asked_to_stay_out,
-    leaves_junction_clear,
-)
 from sim3d.engine.routing.driveways import TURNING_MPS, mouth_on
 from sim3d.engine.routing.lane_planning import best_lane
 from sim3d.engine.vehicles.braking import (
-    FIRM_MPS2,
     LINE_GAP_M,
     QUEUE_GAP_M,
-    QUEUED_MPS,
-    stopping_distance,
 )
 from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
@@ -156,7 +140,7 @@ def _ask_for_room(world: World, vehicle: Record, gate: Record, wanted: int, is_d
         tail, nose = _stretch_on(world, vehicle, gate, lane, lane == wanted)
         is_queuing = is_backed_up(world, lane, tail, nose)
         if is_queuing or not is_barred:
-            _ask_on(world, lane, tail, is_queuing or is_due)
+            ask_to_keep_clear(world, lane, tail, is_queuing or is_due, not is_barred)
 
 
 @kernel
@@ -169,37 +153,3 @@ def _stretch_on(
         return nose - vehicle.length, nose + QUEUE_GAP_M
     mouth = mouth_on(world, gate, lane)
     return mouth - HALF_WIDTH_M, mouth + HALF_WIDTH_M
-
-
-@kernel
-def _ask_on(world: World, lane: int, tail: float, is_due: bool) -> None:
-    """The first who could stay behind a place; or else those who are about to enter the lane.
-
-    Before it is due, only one who is slow anyway, or who has begun to make room.
-    """
-    behind, request = neighbours(world, lane, tail)[1], world.lane_requests[lane]
-    while behind != NONE and not _could_stay_behind(world, behind, tail):
-        behind = world.lane_links[behind].behind
-    if behind != NONE and leaves_junction_clear(world, behind, tail):
-        other = world.vehicles[behind]
-        is_asked = is_asked_to_let_in(world, other)
-        is_nearer = other.asked_at < world.run[0].tick or tail - other.along < other.room_gap
-        is_free = not is_asked or (other.asked_by == NONE and is_nearer)
-        if is_free and (is_due or is_asked or other.speed < QUEUED_MPS):
-            ask_to_be_let_in(world, NONE, behind)
-            other.room_gap, other.room_speed = tail - other.along, 0.0
-        return
-    is_held = is_asked_to_stay_out(world, lane)
-    if (is_held and request.slot == NONE) or (is_due and not is_held):
-        request.slot, request.tick = NONE, world.run[0].tick
-
-
-@kernel
-def _could_stay_behind(world: World, slot: int, tail: float) -> bool:
-    other = world.vehicles[slot]
-    if slot >= world.run[0].capacity or other.granted or other.shift != 0:
-        return False
-    gap = tail - other.along
-    if is_asked_to_let_in(world, other):
-        return stopping_distance(other.speed, FIRM_MPS2) + LEAST_ROOM_M < gap
-    return stopping_distance(other.speed, COURTEOUS_MPS2) + QUEUE_GAP_M < gap

@@ -14,7 +14,7 @@ from sim3d.jit import NONE, Record, kernel
 # the turn has taken is about the critical gap at a stop sign.
 CROWDING, FOREWARNED_CROWDING = 1.2, 1.8
 FOLLOWING_S = 1.0  # behind one who has just gone by
-SLOW_MPS, QUEUE_REACH_M = 4.0, 15.0
+NEAR_M = 20.0
 
 
 @kernel
@@ -30,13 +30,13 @@ def is_kept_for_another(world: World, vehicle: Record) -> bool:
     """Whether its place is in a gap that the traffic is making for someone on the street."""
     lane, tail = vehicle.lane, vehicle.along - vehicle.length
     asker = world.lane_requests[lane].slot if is_asked_to_stay_out(world, lane) else NONE
-    if asker != NONE and world.vehicles[asker].along > tail - QUEUE_REACH_M:
+    if asker != NONE and abs(world.vehicles[asker].along - vehicle.along) < NEAR_M:
         return True
     slot = neighbours(world, lane, tail)[1]
     if slot == NONE or not is_asked_to_let_in(world, world.vehicles[slot]):
         return False
     other = world.vehicles[slot]
-    return other.asked_by != NONE and other.along + other.room_gap > tail - QUEUE_REACH_M
+    return other.asked_by != NONE and other.along + other.room_gap > tail - NEAR_M
 
 
 @kernel
@@ -120,25 +120,3 @@ def _can_holders_stop(world: World, turn: int, tail: float) -> bool:
             return False
         slot = world.turn_links[slot].behind
     return True
-
-
-@kernel
-def is_backed_up(world: World, lane: int, tail: float, nose: float) -> bool:
-    """Whether slow traffic is on a stretch of lane, or just beyond it."""
-    return _has_slow_one(world, lane, tail, nose + QUEUE_REACH_M, SLOW_MPS)
-
-
-@kernel
-def stands_across(world: World, lane: int, tail: float, nose: float) -> bool:
-    return _has_slow_one(world, lane, tail, nose, STILL_MPS)
-
-
-@kernel
-def _has_slow_one(world: World, lane: int, tail: float, nose: float, speed: float) -> bool:
-    slot = world.lane_queues[lane].first
-    while slot != NONE and world.vehicles[slot].along > tail:
-        other = world.vehicles[slot]
-        if other.speed < speed and other.along - other.length < nose:
-            return True
-        slot = world.lane_links[slot].behind
-    return False

@@ -2,7 +2,7 @@
 
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
-from sim3d.engine.kerbside.berths import ask_for_gap
+from sim3d.engine.kerbside.keeping_clear import ask_to_keep_clear
 from sim3d.engine.routing.driveways import (
     GIVING_WAY_M,
     RUN_OUT_M,
@@ -76,7 +76,7 @@ def _wait_for(world: World, slot: int, blocker: int, mouth: float) -> None:
     vehicle.machine.cause, vehicle.machine.blocked_by = Cause.TRAFFIC_TOO_NEAR.value, other.id
     vehicle.waited += world.run[0].dt
     if vehicle.waited > ASKING_AFTER_S:
-        ask_for_gap(world, slot, other.lane, mouth - HALF_WIDTH_M)
+        ask_to_keep_clear(world, other.lane, mouth - HALF_WIDTH_M, True, other.speed > STILL_MPS)
 
 
 @kernel
