@@ -35,6 +35,15 @@ def test_all_trips_of_a_scenario_with_no_end_finish(tmp_path):
     assert (summary["trips_completed"], summary["deliveries"]) == (8, 1)
 
 
+def test_a_stop_on_a_lane_leaves_road_to_get_round_it_and_a_long_one_is_cut(tmp_path):
+    routes = """<trip id="van" depart="0" from="wa" to="be">
+        <stop lane="ab_0" endPos="290" duration="900"/></trip>
+        <trip id="car" depart="20" from="wa" to="be"/>"""
+    level, report = level_of(demand(tmp_path, routes, end=150))
+    assert "Stops on a lane cut to 240 s: 1 (van)" in report
+    assert run_to_end(level)["trips_completed"] == 1
+
+
 def test_a_run_is_as_long_as_the_configuration_says(tmp_path):
     trip = '<trip id="a" depart="510" from="wa" to="be"/>'
     level, _ = level_of(demand(tmp_path, trip, begin=500, end=620))

@@ -4,12 +4,15 @@ from collections import defaultdict
 from functools import cache
 
 from sim3d.importers.sumo.demand.model import Demand, Trip
-from sim3d.importers.sumo.demand.writing.buses import LONGEST_STAY_S, Buses
+from sim3d.importers.sumo.demand.writing.buses import Buses
 from sim3d.importers.sumo.demand.writing.drivers import Types
-from sim3d.importers.sumo.demand.writing.kerbs import Kerbs
+from sim3d.importers.sumo.demand.writing.kerbs import Kerbs, Stretch
 from sim3d.importers.sumo.demand.writing.run_length import free_time_s
 from sim3d.importers.sumo.streets.places import Document, Drive, Streets
 from sim3d.level.demand import MAX_ROUTE_ROADS
+
+PASSING_ROOM_M = 22.0, 35.0  # before and beyond its nose
+LONGEST_DELIVERY_S = 240.0  # SUMO moves on those who are held up for 300 s, and here nothing does
 
 Groups = dict[tuple[object, ...], list[Trip]]
 
@@ -53,18 +56,31 @@ class Timetable:
 
     def _deliveries(self, drive: Drive, trips: list[Trip]) -> list[Document]:
         """One on each road at most, so two on the same road become one."""
-        trip, stretches = trips[0], self._kerbs.along(drive)
+        trip, tally = trips[0], self._demand.tally
+        stretches = [_passable(each) for each in self._kerbs.along(drive)]
         made: dict[int, Document] = {}
         for place, duration_s, until_s in trip.stops:
             near = self._kerbs.near(stretches[max(made, default=0) :], place.edge, place.along_m)
             stretch = min(near, key=lambda each: each.apart_m, default=None)
             if stretch is None or trip.kind == "bicycle":
-                self._demand.tally.add("Stops on a lane that are not made", trip.name, len(trips))
+                tally.add(
+                    "Stops on a lane left out, as none could get round", trip.name, len(trips)
+                )
                 continue
             edges = trip.edges[: trip.edges.index(place.edge) if place.edge in trip.edges else 0]
             there_s = free_time_s(self._demand.scenario.net, edges, trip.vehicle_type)
             stay_s = max(duration_s, until_s - there_s - sum(d["stay_s"] for d in made.values()))
             at = stretch.point_at(stretch.wanted_m)
             own = made.setdefault(stretch.step, {"road": stretch.leg.road, "at": at, "stay_s": 0})
-            own["stay_s"] = min(round(own["stay_s"] + stay_s, 2), LONGEST_STAY_S)
+            if own["stay_s"] + stay_s > LONGEST_DELIVERY_S:
+                tally.add(f"Stops on a lane cut to {LONGEST_DELIVERY_S:g} s", trip.name, len(trips))
+            own["stay_s"] = min(round(own["stay_s"] + stay_s, 2), LONGEST_DELIVERY_S)
         return list(made.values())
+
+
+def _passable(stretch: Stretch) -> Stretch:
+    """The part of it where others have road to pull out, and to get back in before the junction."""
+    return stretch._replace(
+        first_m=max(stretch.first_m, PASSING_ROOM_M[0]),
+        last_m=min(stretch.last_m, stretch.line.length - PASSING_ROOM_M[1]),
+    )
