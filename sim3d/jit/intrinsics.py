@@ -31,6 +31,16 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def highest_bit(typing: Any, bits: Any) -> Any:
+    """The place of the highest bit that is set. There must be one."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sub(values[0].type(63), builder.ctlz(values[0], cgutils.true_bit))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
 def prefetch(typing: Any, row: Any) -> Any:
     """Start to bring a record into the processor's cache, without waiting. It changes nothing."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.engine.core import state_rows
+from sim3d.engine.core.scratch_rows import SAMPLES_PER_WORD
 from sim3d.engine.core.state_rows import GATE_QUEUES
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.spawn import SLOWEST_MPS
@@ -62,6 +63,7 @@ def make_world(
         "vehicle_slots": vehicles,
         "vehicles": 2 * vehicles + 2 * len(tables.berths),
         "people": people,
+        "bends": len(tables.samples) // SAMPLES_PER_WORD + 1,
         "obstacles": MAX_OBSTACLES,
         "stop_places": len(tables.stops) * MOST_PLACES,
         "gate_queues": GATE_QUEUES * len(tables.gates) + len(tables.doors),

@@ -143,6 +143,7 @@ class World(TableSet):
     spare_vehicle = scratch(VEHICLE, per="run")  # each thread has its own
     movers = scratch(scratch_rows.MOVER, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
+    bends = scratch(int, per="bends")  # see `pedestrians/stretches.py`
     tracks = scratch(scratch_rows.TRACK, per="people")
     members = scratch(scratch_rows.MEMBERS, per="selections")
     first_free = scratch(scratch_rows.FIRST_FREE, per="run")

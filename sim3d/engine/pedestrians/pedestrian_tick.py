@@ -1,7 +1,6 @@
 """What each stage of a tick does with the people."""
 
 from sim3d.engine.charts.stepping import step_agent
-from sim3d.engine.core.agent_rows import PERSON
 from sim3d.engine.core.codes import PEDESTRIAN
 from sim3d.engine.core.state_machines import holds, log_change
 from sim3d.engine.core.world import World
@@ -33,30 +32,18 @@ from sim3d.engine.pedestrians.kerbs import (
 from sim3d.engine.pedestrians.mid_block import settle_passage
 from sim3d.engine.pedestrians.motion import walk
 from sim3d.engine.pedestrians.notes import add_note, end_notes, first_noted
+from sim3d.engine.pedestrians.prefetch import fetch_for_sensing, fetch_for_walking
 from sim3d.engine.pedestrians.sensing import sense_person
 from sim3d.engine.pedestrians.steering import gather_neighbours
 from sim3d.engine.transit.passengers import pursue_journey
 from sim3d.geometry.index import count_near
-from sim3d.jit import NONE, Record, inlined, kernel
-from sim3d.jit.intrinsics import lowest_bit, prefetch, prefetch_at
-from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
+from sim3d.jit import NONE, Record, kernel
+from sim3d.jit.intrinsics import lowest_bit, prefetch
 from sim3d.machines.terms.behaviour import Act, Halt
 from sim3d.machines.terms.pedestrian import Percept
 
 UM_PER_M = 1e6
 BATCH = 32  # people, whose rows stay in the processor's first cache from one pass to the next
-FETCH_AHEAD = 4  # slots
-BUSY_BYTES = offset_of(PERSON, "machine") + offset_of(PERSON["machine"], "routine")
-TASK_BYTE = offset_of(PERSON, "task")
-
-
-@inlined
-def _fetch_ahead(world: World, slot: int) -> None:
-    """Ask memory for what every tick reads of a later person."""
-    person = world.people[min(slot + FETCH_AHEAD, len(world.people) - 1)]
-    for offset in range(0, BUSY_BYTES, CACHE_LINE_BYTES):
-        prefetch_at(person, offset)
-    prefetch_at(person, TASK_BYTE)
 
 
 @kernel
@@ -67,7 +54,7 @@ def sense(world: World, slots: range) -> None:
     add_note(world, last, last)
     for slot in slots:
         person = world.people[slot]
-        _fetch_ahead(world, slot)
+        fetch_for_sensing(world, slot)
         if person.id == NONE:
             continue
         sense_person(world, slot)
@@ -166,7 +153,7 @@ def _part_batch(world: World, first: int, end: int) -> tuple[int, int]:
     alone = present = 0
     for slot in range(first, end):
         person = world.people[slot]
-        _fetch_ahead(world, slot)
+        fetch_for_walking(world, slot)
         if person.id != NONE:
             is_alone = count_near(world, person.box.x, person.box.y) == 1
             alone |= (is_alone & only_walks_along(world, person)) << slot - first

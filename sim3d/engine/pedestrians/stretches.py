@@ -7,11 +7,11 @@ lines. A place depends only on the sidewalk and the distance, never on what was 
 import math
 
 from sim3d.engine.core.path_geometry import Place, sample_before
+from sim3d.engine.core.scratch_rows import SAMPLES_PER_WORD
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, inlined, kernel, seldom
-from sim3d.jit.intrinsics import prefetch
+from sim3d.jit.intrinsics import highest_bit, lowest_bit, prefetch
 
-LONGEST = 64  # samples
 IN_LINE_M = 1e-10  # which allows only for rounding
 
 
@@ -36,12 +36,12 @@ def place_by(world: World, stretch: Record, person: Record, along: float) -> Pla
 @seldom
 def _find_stretch(world: World, stretch: Record, person: Record, along: float) -> None:
     path = world.sidewalks[person.sidewalk].path
-    start = sample_before(path, along)
-    end, least, last = start + 1, start - start % LONGEST, path.sample_count - 1
-    while start > least and _is_in_line(world, path.first_sample + start):
-        start -= 1
-    while end < min(least + LONGEST, last) and _is_in_line(world, path.first_sample + end):
-        end += 1
+    step, last = sample_before(path, along), path.sample_count - 1
+    word = (path.first_sample + step) // SAMPLES_PER_WORD
+    bit = path.first_sample + step - word * SAMPLES_PER_WORD
+    bends = world.bends[word] or _find_bends(world, word)
+    start = max(step - bit + highest_bit(bends & (2 << bit) - 1), 0)
+    end = min(step + 1 + lowest_bit(bends >> bit + 1), last)
     stretch.sidewalk, stretch.start = person.sidewalk, start
     stretch.end = end if end < last else math.inf
     a, b = world.samples[path.first_sample + start], world.samples[path.first_sample + end]
@@ -49,8 +49,21 @@ def _find_stretch(world: World, stretch: Record, person: Record, along: float) -
     first.x, first.y, first.z, first.dx, first.dy = a.x, a.y, a.z, a.dx, a.dy
     rate.x, rate.y, rate.z = (b.x - a.x) * share, (b.y - a.y) * share, (b.z - a.z) * share
     rate.dx, rate.dy = (b.dx - a.dx) * share, (b.dy - a.dy) * share
-    coming = min(end + 2, last) if person.direction > 0 else max(start - 2, 0)
+    coming = min(end + 1, last) if person.direction > 0 else max(start - 1, 0)
     prefetch(world.samples[path.first_sample + coming])
+
+
+@kernel
+def _find_bends(world: World, word: int) -> int:
+    """A bit for each sample that ends a stretch, as the first does, and the next word's first.
+
+    Any thread may write a word, since all write the same.
+    """
+    first, bends = word * SAMPLES_PER_WORD, 1 | 1 << SAMPLES_PER_WORD
+    for sample in range(first + 1, min(first + SAMPLES_PER_WORD, len(world.samples) - 1)):
+        bends |= (not _is_in_line(world, sample)) << sample - first
+    world.bends[word] = bends
+    return bends
 
 
 @kernel

@@ -1,0 +1,41 @@
+"""Asks memory for the rows that a person will read, while earlier ones are being worked on.
+
+Nothing here changes a result, so it may look at a free slot, or at another thread's.
+"""
+
+from sim3d.engine.core.agent_rows import PERSON
+from sim3d.engine.core.scratch_rows import TRACK
+from sim3d.engine.core.world import World
+from sim3d.jit import NONE, inlined
+from sim3d.jit.intrinsics import prefetch_at
+from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
+from sim3d.network.tables.rows import KERB
+
+NEAR, FAR = 4, 8  # slots ahead. What is fetched from far says what to fetch from near.
+BUSY_BYTES = offset_of(PERSON, "machine") + offset_of(PERSON["machine"], "routine")
+TASK_BYTE, ALONG_BYTE = offset_of(PERSON, "task"), offset_of(KERB, "along")
+TRACK_BYTES = TRACK.itemsize
+
+
+@inlined
+def fetch_for_sensing(world: World, slot: int) -> None:
+    if slot + FAR < world.run[0].person_slots:
+        _fetch_person(world, slot)
+        prefetch_at(world.people[slot + FAR], TASK_BYTE)
+
+
+@inlined
+def fetch_for_walking(world: World, slot: int) -> None:
+    if slot + FAR < world.run[0].person_slots:
+        _fetch_person(world, slot)
+        for offset in range(0, TRACK_BYTES, CACHE_LINE_BYTES):
+            prefetch_at(world.tracks[slot + FAR], offset)
+
+
+@inlined
+def _fetch_person(world: World, slot: int) -> None:
+    for offset in range(0, BUSY_BYTES, CACHE_LINE_BYTES):
+        prefetch_at(world.people[slot + FAR], offset)
+    kerb = world.people[slot + NEAR].kerb
+    if kerb != NONE:
+        prefetch_at(world.kerbs[kerb], ALONG_BYTE)
