@@ -4,8 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from threading import Barrier
 
-import numpy as np
-
 from sim3d.engine.core.reorder import reorder_agents
 from sim3d.engine.core.tick import SHARED, STAGES, Stage, advance
 from sim3d.engine.core.world import World
@@ -14,9 +12,9 @@ from sim3d.jit.interrupts import uninterrupted
 
 AGENTS_PER_THREAD = 3000  # at least, or waking the threads costs what they save
 AGENT_STEPS_PER_CALL = 1_000_000  # Ctrl+C is heard between calls
-FIT_IN_CACHE = 3000  # agents
-REORDER_TICKS = 100
-OWN_TO_EACH_THREAD = ("found", "spare_vehicle")
+FIT_IN_CACHE = 500  # agents
+REORDER_TICKS = 200
+OWN_TO_EACH_THREAD = ("found", "spare_vehicle", "search_lanes", "lane_heap")
 
 
 class Runner:
@@ -45,7 +43,7 @@ class Runner:
         """The threads meet before each shared stage, and the last to come runs any before it."""
         first = self._worlds[0]
         while len(self._worlds) < threads:
-            own = {name: np.zeros_like(getattr(first, name)) for name in OWN_TO_EACH_THREAD}
+            own = {name: getattr(first, name).copy() for name in OWN_TO_EACH_THREAD}
             self._worlds.append(first.replacing(**own))
         shared = sorted(stage.value for stage in SHARED)
         between = cycle(zip((-1, *shared), shared, strict=False))

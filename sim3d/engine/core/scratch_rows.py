@@ -56,6 +56,7 @@ CROSSWALK_USE = record_type(
     next_in=float,  # seconds, until they are there
     crossing=int,  # how many are on the road
     waited=float,  # the longest, of those who ask
+    is_surveyed=bool,  # in this tick, for the next two
     is_held=bool,  # in part, by a vehicle
     is_obstructed=bool,  # by one that stands
 )

@@ -18,7 +18,8 @@ from sim3d.engine.demand.gates import admit_at_gates
 from sim3d.engine.kerbside.offers import offer_kerbside
 from sim3d.engine.measures.tallies import measure
 from sim3d.engine.pedestrians import pedestrian_tick
-from sim3d.engine.routing.route_costs import refresh_routes
+from sim3d.engine.pedestrians.crossing import clear_crosswalks
+from sim3d.engine.routing.route_costs import refresh_routes, replan_stale_routes
 from sim3d.engine.signals.controller import step_controller
 from sim3d.engine.signals.detectors import detect_queues
 from sim3d.engine.vehicles import vehicle_tick
@@ -56,6 +57,7 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
             pedestrian_tick.sense(world, people)
         elif stage == Stage.LOOK:
             vehicle_tick.look(world, vehicles)
+            clear_crosswalks(world, _share(len(world.crosswalks), part, parts))
         elif stage == Stage.DECIDE:
             vehicle_tick.finish_sensing(world)
             run.is_anyone_mid_block = pedestrian_tick.settle(world)
@@ -72,6 +74,7 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
             _book(world)
         else:
             index_bodies(world, part, parts)
+            refresh_routes(world, part, parts)
 
 
 @kernel
@@ -87,7 +90,7 @@ def _begin(world: World) -> None:
     for index in range(len(world.controllers)):
         step_controller(world, index, run.tick * run.dt + world.controllers[index].cycle_position)
     step_weather(world)
-    refresh_routes(world)
+    replan_stale_routes(world)
     list_selections(world)
 
 

@@ -150,9 +150,9 @@ class World(TableSet):
     stream_lists = scratch(scratch_rows.STREAM_LISTS, per="run")
     stream_heap = scratch(scratch_rows.DUE_STREAM, per="streams")
     waiting_streams = scratch(int, per="streams")
-    search_lanes = scratch(search_rows.SEARCH_LANE)
+    search_lanes = scratch(search_rows.SEARCH_LANE)  # each thread has its own
     inlets = scratch(search_rows.INLET)
-    lane_heap = scratch(search_rows.QUEUED_LANE, per="lanes")
+    lane_heap = scratch(search_rows.QUEUED_LANE, per="lanes")  # each thread has its own
     search = scratch(scratch_rows.SEARCH, per="run")
     search_kerbs = scratch(scratch_rows.SEARCHED_KERB, per="kerbs")
     search_heap = scratch(scratch_rows.QUEUED_KERB, per="kerbs")

@@ -10,12 +10,13 @@ from sim3d.engine.lanes.letting_in import id_of_asker, is_asked_to_stay_out
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
 from sim3d.engine.vehicles.conduct import is_heavy
 from sim3d.engine.vehicles.rays import NOTHING_M, Hit, cast_beam, is_fixed
-from sim3d.geometry.index import holds_any
+from sim3d.geometry.index import ANY_HEIGHT, gather, holds_any
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.readings import Aspect
 from sim3d.network.tables.rows import Control
 
 RING_FORESIGHT_M = 22.0
+WIDEST_BEAM_M = 10.0  # to either side of the turn, with any swerve
 FLOWING_WAIT_S = 8.0
 SHORT_LANE_M, RUNNING_MPS, OPEN_FOR_S = 40.0, 2.0, 10.0
 SAVED_AFTER_S = 20.0  # of waiting for room, after which it is saved for a driver
@@ -117,16 +118,25 @@ def overfull_exit(world: World, lane_index: int) -> int:
 @kernel
 def look_through(world: World, vehicle: Record, beyond: float) -> Hit:
     """The first fixed thing in the junction or just beyond, and how far along the next lane."""
-    if not holds_any(world, FIXED):
-        return Hit(NOTHING_M, NONE)
     turn, start = world.turns[vehicle.turn], world.lanes[vehicle.lane].path.length
     next_lane = start + turn.path.length
     end = next_lane + min(beyond, world.lanes[turn.to_lane].path.length)
+    if not _has_fixed_thing_near(world, turn, max(turn.path.length, end - next_lane)):
+        return Hit(NOTHING_M, NONE)
     while True:
         hit = cast_beam(world, vehicle, start, end)
         if hit.body == NONE or is_fixed(world.bodies[hit.body]):
             return Hit(start + hit.distance - next_lane, hit.body)
         start += hit.distance + 0.5  # a person will move on; look beyond
+
+
+@kernel
+def _has_fixed_thing_near(world: World, turn: Record, reach: float) -> bool:
+    """Round the end of a turn. It is much quicker to tell than a beam is to lay out."""
+    if not holds_any(world, FIXED):
+        return False
+    end, reach = world.samples[world.lanes[turn.to_lane].path.first_sample], reach + WIDEST_BEAM_M
+    return gather(world, FIXED, (end.x, end.y, ANY_HEIGHT), reach, reach) > 0
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 from sim3d.engine.core.codes import BodyType, Cause, Driver
 from sim3d.engine.core.path_geometry import place_on
 from sim3d.engine.core.rng import Purpose, exponential, uniform
-from sim3d.engine.core.state_machines import bit
+from sim3d.engine.core.state_machines import bit, holds
 from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.berths import (
     CROSSED_LANE,
@@ -105,6 +105,14 @@ def _is_lined_up(world: World, vehicle: Record) -> bool:
 def _is_at_bay(world: World, vehicle: Record) -> bool:
     crosses = world.berths[vehicle.berth].crossed_lane != NONE
     return _is_lined_up(world, vehicle) and (not crosses or has_claim(world, vehicle, CROSSED_LANE))
+
+
+@kernel
+def stays_parked(vehicle: Record) -> bool:
+    """Whether a car that is off its lane has begun its stay, and has no claim left to drop."""
+    is_done = not (vehicle.is_reversing or holds(vehicle.machine, Percept.MAY_PULL_OUT))
+    is_parked = has_bay(vehicle) and vehicle.machine.behaviour.act == Act.PARK
+    return is_parked and is_done and vehicle.stay_until != NONE
 
 
 @seldom

@@ -36,10 +36,13 @@ SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to s
 
 
 @kernel
-def clear_crosswalks(world: World) -> None:
-    """Who uses each, and who waits for it, is worked out afresh in every tick."""
-    for index in range(len(world.crosswalk_uses)):
+def clear_crosswalks(world: World, crosswalks: range) -> None:
+    """Who uses each is worked out afresh in every tick. One that was in use is likely to be so."""
+    for index in crosswalks:
         use = world.crosswalk_uses[index]
+        use.is_surveyed = False
+        if use.first_user != NONE:
+            _survey(world, index)
         use.first_user, use.next_user, use.crossing, use.waited = NONE, NONE, 0, 0.0
 
 
@@ -49,7 +52,7 @@ def join_crosswalk(world: World, slot: int) -> None:
     person = world.people[slot]
     kerb = world.kerbs[person.kerb]
     use = world.crosswalk_uses[kerb.crosswalk]
-    if use.first_user == NONE:
+    if not use.is_surveyed:
         _survey(world, kerb.crosswalk)
     world.person_notes[slot].next_user, use.first_user = use.first_user, slot
     person.out = from_kerb(kerb, person.box)[0]
@@ -88,7 +91,7 @@ def _first_holder(world: World, crossing: int) -> int:
 def _survey(world: World, index: int) -> None:
     """Whether vehicles hold any of a crosswalk, and whether one of them stands there."""
     use = world.crosswalk_uses[index]
-    use.is_held = use.is_obstructed = False
+    use.is_surveyed, use.is_held, use.is_obstructed = True, False, False
     for row in _crossings(world.crosswalks[index]):
         crossing = world.crossings[row]
         slot = _first_holder(world, row)

@@ -15,7 +15,6 @@ from sim3d.engine.pedestrians.alone import (
 from sim3d.engine.pedestrians.bookkeeping import book_arrival, has_arrived
 from sim3d.engine.pedestrians.corridors import is_mid_block
 from sim3d.engine.pedestrians.crossing import (
-    clear_crosswalks,
     find_way_over,
     is_held_at_lane,
     join_crosswalk,
@@ -73,7 +72,6 @@ def settle(world: World) -> bool:
 
     Returns whether anyone is crossing mid-block.
     """
-    clear_crosswalks(world)
     is_anyone_mid_block, slot = False, first_noted(world)
     while slot != NONE:
         person, note = world.people[slot], world.person_notes[slot]

@@ -11,7 +11,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.network.tables.rows import ACROSS_LANE_S
 from sim3d.network.vehicle_kinds import BICYCLE
 
-REFRESH_S = 10.0
+REFRESH_S, REFRESH_TICKS = 10.0, 8  # for all the gates, and from one batch of them to the next
 MOST_GATES_PER_S = 10.0  # or the work would grow faster than the map
 TO_STOP_S = 30.0  # for each lane that a bus on a fixed route is away from its stop
 REPLAN_S = 60.0  # of a destination's row
@@ -79,16 +79,22 @@ def _first_cost(world: World, gate: int, kind: int) -> int:
 
 
 @kernel
-def refresh_routes(world: World) -> None:
-    """Work through the gates a few each tick."""
+def refresh_routes(world: World, part: int, parts: int) -> None:
+    """Work through the gates a few at a time, which threads share."""
     run, gates = world.run[0], len(world.gates)
-    if len(world.route_costs):
-        per_tick = min(gates / REFRESH_S, MOST_GATES_PER_S) * run.dt
-        for turn in range(int((run.tick - 1) * per_tick), int(run.tick * per_tick)):
-            for index in range(len(world.route_classes)):
-                row = world.route_classes[index]
-                if row.is_used and row.kind != BICYCLE:  # no queue changes a cyclist's
-                    plan_routes_to(world, turn % gates, row.kind)
+    if len(world.route_costs) == 0 or run.tick % REFRESH_TICKS != 0:
+        return
+    per_tick = min(gates / REFRESH_S, MOST_GATES_PER_S) * run.dt
+    first, end = int((run.tick - REFRESH_TICKS) * per_tick), int(run.tick * per_tick)
+    for turn in range(first + part, min(end, first + gates), parts):
+        for index in range(len(world.route_classes)):
+            row = world.route_classes[index]
+            if row.is_used and row.kind != BICYCLE:  # no queue changes a cyclist's
+                plan_routes_to(world, turn % gates, row.kind)
+
+
+@kernel
+def replan_stale_routes(world: World) -> None:
     for index in range(len(world.route_classes)):
         if world.route_classes[index].is_stale:
             use_routes(world, world.route_classes[index].kind)

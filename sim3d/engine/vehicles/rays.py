@@ -91,7 +91,14 @@ def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
 
 @kernel
 def cast_from_nose(world: World, vehicle: Record, length: float) -> Hit:
-    """Laying the beam out is the costly part, so first see whether it could reach anything."""
+    if not could_reach(world, vehicle, length, HAZARDS):
+        return Hit(NOTHING_M, NONE)
+    return cast_beam(world, vehicle, vehicle.along, vehicle.along + length)
+
+
+@kernel
+def could_reach(world: World, vehicle: Record, length: float, types: int) -> bool:
+    """Laying the beam out is the costly part, so first see whether it could reach such a body."""
     box, reach = vehicle.box, length + BEAM_SPREAD_M
     ahead, reach_x, reach_y = box.half_length, reach, reach
     if _beam_is_straight(world, vehicle, length):
@@ -99,9 +106,7 @@ def cast_from_nose(world: World, vehicle: Record, length: float) -> Hit:
         reach_x = abs(box.dx) * length / 2 + STRAIGHT_SPREAD_M
         reach_y = abs(box.dy) * length / 2 + STRAIGHT_SPREAD_M
     centre = box.x + box.dx * ahead, box.y + box.dy * ahead, ANY_HEIGHT
-    if gather(world, HAZARDS, centre, reach_x, reach_y) == 0:
-        return Hit(NOTHING_M, NONE)
-    return cast_beam(world, vehicle, vehicle.along, vehicle.along + length)
+    return gather(world, types, centre, reach_x, reach_y) > 0
 
 
 @kernel

@@ -30,7 +30,9 @@ from sim3d.engine.vehicles.rays import (
     NOTHING_M,
     Hit,
     beam_length,
+    cast_beam,
     cast_from_nose,
+    could_reach,
     is_fixed,
     side_rays_hit_person,
 )
@@ -203,7 +205,9 @@ def _first_in_path(world: World, vehicle: Record) -> Hit:
     if hit.body != NONE or not holds_any(world, FIXED):
         return hit
     farther = beam_length(world, vehicle, pulling_out_gap(world, vehicle, vehicle.lane))
-    far = cast_from_nose(world, vehicle, farther)
+    if not could_reach(world, vehicle, farther, FIXED):
+        return hit
+    far = cast_beam(world, vehicle, vehicle.along, vehicle.along + farther)
     return hit if _is_person(world, far.body) else far
 
 

@@ -2,10 +2,12 @@
 
 from sim3d.engine.charts.stepping import stay_if_idle, step_agent
 from sim3d.engine.core.bodies import has_collided
+from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.prefetch import (
     BATCH,
     fetch_junction,
     fetch_leader,
+    fetch_request,
     fetch_route,
     fetch_vehicle,
 )
@@ -18,7 +20,7 @@ from sim3d.engine.junctions.requests import (
     wait_for_grant,
 )
 from sim3d.engine.kerbside.bus_bays import settle_bus_berth
-from sim3d.engine.kerbside.parking import has_bay, settle_parking, unload
+from sim3d.engine.kerbside.parking import has_bay, settle_parking, stays_parked, unload
 from sim3d.engine.lanes.filtering import settle_filtering
 from sim3d.engine.lanes.lane_change import has_lane_work, settle_lane
 from sim3d.engine.lanes.lane_choice import look_for_gap, sense_gaps
@@ -36,10 +38,11 @@ from sim3d.engine.vehicles.notes import all_notes, begin_part, gather_notes, not
 from sim3d.engine.vehicles.sensing import sense_vehicle
 from sim3d.engine.vehicles.tasks import has_task, pursue_task
 from sim3d.jit import NONE, Record, inlined, kernel
+from sim3d.jit.intrinsics import prefetch
 from sim3d.machines.terms.behaviour import Act, Stop
 from sim3d.network.vehicle_kinds import BICYCLE
 
-AHEAD = 3  # notes, whose vehicles are being fetched
+AHEAD = 2  # notes, from one step in fetching their rows to the next
 
 
 @kernel
@@ -81,7 +84,10 @@ def _decide(world: World, slot: int, note: Record) -> bool:
 
 @inlined
 def _has_work(world: World, slot: int) -> bool:
-    return _has_work_on_road(world, world.vehicles[slot]) or has_work_at_line(world, slot)
+    vehicle = world.vehicles[slot]
+    if vehicle.is_off_lane and stays_parked(vehicle):
+        return False
+    return _has_work_on_road(world, vehicle) or has_work_at_line(world, slot)
 
 
 @kernel
@@ -129,13 +135,24 @@ def finish_sensing(world: World) -> None:
 def check(world: World, places: range) -> None:
     """Find those whose refusal stands. Most who ask are among them, and need no more settling."""
     for place in places:
+        fetch_vehicle(world, _noted_slot(world, place + 3 * AHEAD, places))
+        later = world.vehicles[_noted_slot(world, place + 2 * AHEAD, places)]
+        if later.turn != NONE:
+            prefetch(world.turns[later.turn])
+        soon = world.vehicles[_noted_slot(world, place + AHEAD, places)]
+        if soon.refusal != Cause.NONE and soon.turn != NONE:
+            fetch_request(world, soon)
         note = world.vehicle_notes[place]
-        fetch_vehicle(world, world.vehicle_notes[min(place + AHEAD, places.stop - 1)].slot)
         vehicle = world.vehicles[note.slot]
         if joins_queue(vehicle):
             find_back_of_queue(world, vehicle)
         is_plain = note.has_work and vehicle.line == NONE and not _has_work_on_road(world, vehicle)
         note.is_refused_again = is_plain and is_refused_again(world, note.slot)
+
+
+@kernel
+def _noted_slot(world: World, place: int, places: range) -> int:
+    return world.vehicle_notes[min(place, places.stop - 1)].slot
 
 
 @kernel
