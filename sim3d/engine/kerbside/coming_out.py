@@ -29,6 +29,7 @@ OWN_LANE_S = 10.0  # what a cyclist or a bus would give for theirs
 QUEUE_LETS_IN_S, ANYONE_LETS_IN_S = 2.0, 20.0  # of waiting
 # Whoever holds back may be what the queue ahead waits for, so nobody is asked to for ever.
 ASKING_S, ASKING_ROUND_S = 140.0, 150.0
+DEFERRING_S = 40.0  # to those on the street who need a gap too
 FEWEST_IN_A_ROW, MOST_IN_A_ROW, ONE_MORE_S = 2, 5, 20.0
 
 
@@ -42,10 +43,9 @@ def come_out(world: World, slot: int, stream: int) -> bool:
     for lane in range(way.first_lane, way.first_lane + way.lane_count):
         if lanes >> lane - way.first_lane & 1:
             _stand_on(world, vehicle, gate, lane)
-            is_barred = _would_jam(world, vehicle, waited) or is_kept_for_another(world, vehicle)
-            if is_barred or not is_ground_clear(world, vehicle):
-                continue
             _note_who_went_by(world, vehicle)
+            if _must_hold_back(world, vehicle, waited) or not is_ground_clear(world, vehicle):
+                continue
             if _is_way_free(world, vehicle, gate) and admit_vehicle(world, slot, TURNING_MPS):
                 world.lane_requests[lane].let_in += waited > QUEUE_LETS_IN_S
                 return True
@@ -102,8 +102,11 @@ def _cost_of_start(world: World, vehicle: Record) -> float:
 
 
 @kernel
-def _would_jam(world: World, vehicle: Record, waited: float) -> bool:
-    """Whether it would take the room that a ring of queues needs to turn."""
+def _must_hold_back(world: World, vehicle: Record, waited: float) -> bool:
+    """Whether it would take another's gap, or the room that a ring of queues needs to turn."""
+    is_its_turn = waited > DEFERRING_S and world.lane_requests[vehicle.lane].let_in == 0
+    if not is_its_turn and is_kept_for_another(world, vehicle):
+        return True
     room = room_on(world, vehicle.lane, NONE)[0]
     is_crowded = is_loop_crowded(world, vehicle.lane, waited)
     return is_crowded or would_fill_ring(world, vehicle, vehicle.lane, room)

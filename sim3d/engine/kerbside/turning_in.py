@@ -15,7 +15,7 @@ from sim3d.engine.routing.driveways import (
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import choose_way
 from sim3d.engine.vehicles.braking import STILL_MPS, stopping_distance
-from sim3d.engine.vehicles.conduct import stops_for
+from sim3d.engine.vehicles.conduct import is_at_stop, is_at_target, is_worth_passing, stops_for
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Stop
 from sim3d.network.kerbside.driveways import HALF_WIDTH_M
@@ -81,17 +81,22 @@ def _wait_for(world: World, slot: int, blocker: int, mouth: float) -> None:
 
 @kernel
 def first_in_the_way(world: World, lane: int, mouth: float, seconds: float, own_id: int) -> int:
-    """The slot of one that is across a driveway, or will be within so long; or NONE.
-
-    One who stands there for want of the next lane may be waiting for this very driver to go.
-    """
+    """The slot of one that is across a driveway, or will be within so long; or NONE."""
     slot: int = world.lane_queues[lane].first
     while slot != NONE:
         other = world.vehicles[slot]
         has_come = other.along + other.speed * seconds > mouth - HALF_WIDTH_M
-        if has_come and other.along - other.length < mouth + HALF_WIDTH_M and other.id != own_id:
-            is_waiting = stops_for(other, Stop.LANE_GAP) and other.speed < STILL_MPS
-            if not (is_waiting and own_id != NONE):
-                return slot
+        is_there = has_come and other.along - other.length < mouth + HALF_WIDTH_M
+        if is_there and other.id != own_id and not _is_gone_round(other):
+            return slot
         slot = world.lane_links[slot].behind
     return NONE
+
+
+@kernel
+def _is_gone_round(other: Record) -> bool:
+    """Nobody waits for one that has parked, nor for one that stands for want of their lane."""
+    if other.speed > 0:
+        return False
+    is_parked = is_worth_passing(other) or is_at_stop(other) or is_at_target(other)
+    return is_parked or other.hazard_is_fixed or stops_for(other, Stop.LANE_GAP)
