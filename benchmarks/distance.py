@@ -4,7 +4,7 @@ from argparse import ArgumentDefaultsHelpFormatter, ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.sumo_city import Outcome, SumoCity
+from benchmarks.sumo_runs import Outcome, SumoScenario
 from sim3d import Simulation
 from sim3d.level import grid_text, parse_level
 from sim3d.level.grid import CONTROLS
@@ -28,7 +28,7 @@ def measure(control: str, options: Namespace, folder: Path) -> dict[str, Outcome
     simulation = Simulation(level, options.seed)
     simulation.run(options.seconds)
     summary = simulation.summary()
-    sumo = SumoCity(level, options.seconds, options.seed, folder)
+    sumo = SumoScenario.of_level(level, options.seconds, options.seed, folder)
     return {
         "sim3d": Outcome(
             summary["vehicle_km"], summary["mean_vehicles"], 0, summary["collisions"], 0

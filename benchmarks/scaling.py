@@ -57,8 +57,8 @@ def large_city() -> Iterator[Result]:
     grid = Grid(70, 2, 50_000, 50_000)
     city = in_fresh_process(run, grid, SECONDS)
     measured = f"{SECONDS} s in {city.run_s:.0f} s on one core, at {city.speed_mps:.1f} m/s"
-    yield Result(f"{grid}, against real time", measured, SECONDS / city.run_s, "x", at_least=1)
-    yield Result(f"{grid}, memory", "At its peak", city.peak_mb / 1000, "GB", at_most=2)
+    yield Result(f"{grid}, against real time", measured, SECONDS / city.run_s, "x", at_least=2)
+    yield Result(f"{grid}, memory", "At its peak", city.peak_mb / 1000, "GB", at_most=1.5)
     yield Result(f"{grid}, loading", "From TOML", city.load_s, "s", at_most=30)
 
 
@@ -76,10 +76,9 @@ def ten_times() -> Iterator[Result]:
         ("agents and roads", base, large),
         ("simulated time", base, long),
     ):
-        measured = f"{less.total_s:.1f} s, then {more.total_s:.1f} s"
-        measured += f"; {more.run_s / less.run_s:.1f} x without loading"
-        ratio = more.total_s / less.total_s
-        yield Result(f"Ten times the {what}", measured, ratio, "x", at_most=15)
+        measured = f"{less.run_s:.2f} s, then {more.run_s:.2f} s"
+        measured += f"; {more.total_s / less.total_s:.1f} x with loading"
+        yield Result(f"Ten times the {what}", measured, more.run_s / less.run_s, "x", at_most=12)
     measured = f"{base.held_mb:.0f} MB, then {long.held_mb:.0f} MB"
     growth = long.held_mb / base.held_mb
     yield Result("Ten times the simulated time, memory", measured, growth, "x", at_most=1.05)

@@ -27,8 +27,8 @@ def results() -> Iterator[Result]:
         screenshot = ["view", "--screenshot", str(Path(folder, "city.png"))]
         yield Result("First start", "`view --screenshot`", time_s(screenshot), "s", at_most=45)
         for work, command, words, target_s in (
-            ("Later start", "view --screenshot", screenshot, 3),
-            ("Later start, headless", "run --seconds 1", ["run", "--seconds", "1"], 3),
+            ("Later start", "view --screenshot", screenshot, 2.5),
+            ("Later start, headless", "run --seconds 1", ["run", "--seconds", "1"], 2.5),
             ("Help", "--help", ["--help"], 0.5),
         ):
             times = [time_s(words) for _ in range(REPEATS)]

@@ -86,8 +86,9 @@ def _configuration(level: Level, stem: str, seconds: float, seed: int) -> Elemen
 def _put_in_place(files: dict[Path, Path], force: bool) -> None:
     """None is replaced unless all may be."""
     for finished, target in files.items():
-        if target.exists() and (not force or target.is_dir()):
-            if target.read_bytes() != finished.read_bytes():
-                raise ValueError(f"{target}: exists already; add --force to replace it")
+        if target.is_dir():
+            raise ValueError(f"{target}: is a folder")
+        if target.exists() and not force and target.read_bytes() != finished.read_bytes():
+            raise ValueError(f"{target}: exists already; add --force to replace it")
     for finished, target in files.items():
         put_in_place(finished, Path(os.path.realpath(target)))

@@ -6,12 +6,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sim3d.exporters.sumo.documents import add, permissions
+from sim3d.exporters.sumo.documents import add, node_id, permissions
 from sim3d.exporters.sumo.roundabouts import Roundabout
 from sim3d.exporters.sumo.streets import Streets
 from sim3d.network.junctions.priority import Rules
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
+from sim3d.network.vehicle_kinds import CARS
 from sim3d.network.walkways.crosswalks import Crosswalk
 
 
@@ -67,30 +68,46 @@ class Junctions:
         return {"type": sort, "rightOfWay": "edgePriority"}
 
     def add_connections(self) -> None:
-        """Drivers in SUMO change lane on the spot, so they need few of the spare turns."""
-        turns, lanes, streets = self._tables.turns, self._tables.lanes, self._streets
-        ends = turns[["from_lane", "to_lane", "is_spare"]].tolist()
-        entered: set[int] = set()
-        for turn in np.argsort(turns["is_spare"], kind="stable").tolist():
-            start, end, is_spare = ends[turn]
-            ways = int(lanes["way"][start]), int(lanes["way"][end])
-            both = streets.kinds_on(start) & streets.kinds_on(end)
-            kinds = int(self._tables.turn_access[turn]) & both
-            served = self.passages[ways].kinds if ways in self.passages else 0
-            if not kinds or (is_spare and end in entered and not kinds & ~served):
-                continue
-            entered.add(end)
+        streets = self._streets
+        for (start, end), (turn, kinds) in self._links().items():
+            ways = self._ways_of(start, end)
             entry, leg = streets.legs[ways[0]].far, streets.legs[ways[1]]
             junction, ring_edges = self._junction_at[entry], []
             if junction in self._rings:
                 ring_edges = self._rings[junction].edges_between(entry, leg)
             else:
-                made = self._connect(start, end, **(permissions(kinds) if kinds != both else {}))
+                is_for_all = kinds == streets.kinds_on(start) & streets.kinds_on(end)
+                made = self._connect(start, end, **({} if is_for_all else permissions(kinds)))
                 if (controller := streets.network.controllers.get(junction.name)) is not None:
                     self.signalled_turns[controller].append((made, turn))
+            served = self.passages[ways].kinds if ways in self.passages else 0
             self.passages[ways] = Passage(served | kinds, ring_edges)
         for ring in self._rings.values():
             ring.add_edges()
+
+    def _links(self) -> dict[tuple[int, int], tuple[int, int]]:
+        """From lane to lane: a turn, and the kinds that may make any between the two.
+
+        Drivers in SUMO change lane on the spot, so they need few of the spare turns.
+        """
+        turns, kinds_on = self._tables.turns, self._streets.kinds_on
+        links: dict[tuple[int, int], tuple[int, int]] = {}
+        entered, served = set[int](), defaultdict[tuple[int, int], int](int)
+        ends = turns[["from_lane", "to_lane", "is_spare"]].tolist()
+        for turn in np.argsort(turns["is_spare"], kind="stable").tolist():
+            start, end, is_spare = ends[turn]
+            kinds = int(self._tables.turn_access[turn]) & kinds_on(start) & kinds_on(end)
+            ways = self._ways_of(start, end)
+            if kinds and not (is_spare and end in entered and not kinds & ~served[ways]):
+                first, earlier = links.get((start, end), (turn, 0))
+                links[start, end] = turn if kinds & ~earlier & CARS else first, kinds | earlier
+                served[ways] |= kinds
+                entered.add(end)
+        return links
+
+    def _ways_of(self, start: int, end: int) -> tuple[int, int]:
+        ways = self._tables.lanes["way"]
+        return int(ways[start]), int(ways[end])
 
     def add_turning_places(self) -> None:
         """At the gates, so that a vehicle can stand for the one that would replace it."""
@@ -121,7 +138,11 @@ class Junctions:
         for leg, rows in stages.items():
             out, back = (streets.edges_of[streets.way_of[each]] for each in (leg, leg.far))
             crossed = [edge.name for edge in (out[0], back[-1]) if edge.lanes]
-            place = {"node": streets.node_at[leg], "edges": crossed, "width": CROSSWALK_WIDTH_M}
+            place = {
+                "node": node_id(streets.node_at[leg]),
+                "edges": crossed,
+                "width": CROSSWALK_WIDTH_M,
+            }
             made = add(streets.connections, "crossing", **place, priority=True)
             if (controller := streets.network.controllers.get(leg.place)) is not None:
                 self.signalled_walks[controller].append((made, rows))

@@ -14,6 +14,7 @@ _AS_WRITTEN = (
     "--no-turnarounds",
     "--offset.disable-normalization",
     "--walkingareas",
+    "--tls.ignore-internal-junction-jam",  # or two who turn on one green may wait for each other
     "--xml-validation=never",
     "--no-warnings",
 )
@@ -30,6 +31,13 @@ def program(name: str) -> str:
     return found
 
 
+def environment(path: str) -> dict[str, str]:
+    """For one of SUMO's programs, which finds its map projections by it."""
+    projections = Path(path).parents[1] / "data" / "proj"
+    known = dict.fromkeys(("PROJ_DATA", "PROJ_LIB"), str(projections))
+    return (known if projections.is_dir() else {}) | dict(os.environ)
+
+
 def build_net(documents: list[Element], net: Path, keeps_left: bool) -> None:
     """The plain files are left in the net's folder."""
     command = [program("netconvert"), *_AS_WRITTEN, *["--lefthand"] * keeps_left, "-o", net.name]
@@ -37,10 +45,16 @@ def build_net(documents: list[Element], net: Path, keeps_left: bool) -> None:
         write(document, net.with_name(f"{document.tag}.xml"))
         command += [_OPTIONS[document.tag], f"{document.tag}.xml"]
     done = subprocess.run(
-        command, cwd=net.parent, capture_output=True, text=True, errors="replace", check=False
+        command,
+        cwd=net.parent,
+        env=environment(command[0]),
+        capture_output=True,
+        text=True,
+        errors="replace",
     )
     if done.returncode:
-        cause = next(iter(done.stderr.splitlines()), f"it ended with code {done.returncode}")
+        errors = (line for line in done.stderr.splitlines() if line.startswith("Error"))
+        cause = next(errors, f"it ended with code {done.returncode}")
         raise ValueError(f"SUMO's netconvert could not build the streets: {cause}")
     # Its opening comment holds the time of day, and so no two exports would be the same.
     before, _, rest = net.read_bytes().partition(b"<!--")

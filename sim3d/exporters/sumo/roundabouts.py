@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.exporters.sumo.documents import add
+from sim3d.exporters.sumo.documents import add, node_id
 from sim3d.exporters.sumo.streets import RING, Streets
 from sim3d.network.junctions.roundabouts import RING_LANE_M, Ring
 from sim3d.network.junctions.shaping import BuiltJunction
@@ -41,7 +41,12 @@ class Roundabout:
         for at in range(len(self._legs)):
             self._add_edge(at)
             self._connect(at)
-        add(self._streets.edges, "roundabout", nodes=self._nodes, edges=self._edges)
+        add(
+            self._streets.edges,
+            "roundabout",
+            nodes=list(map(node_id, self._nodes)),
+            edges=self._edges,
+        )
 
     def _has_sidewalk(self, at: int) -> bool:
         following = self._legs[(at + 1) % len(self._legs)]

@@ -1,10 +1,12 @@
-"""Each controller's plan as one of SUMO's programs: a list of states, with a letter for each link."""
+"""Each controller's plan as a SUMO program: a list of states, with a letter for each link."""
 
 import math
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
+
+import numpy as np
 
 from sim3d.exporters.sumo.documents import add
 from sim3d.exporters.sumo.junctions import Junctions
@@ -15,6 +17,7 @@ from sim3d.network.tables.rows import PLANS, Precedence, Tables
 
 SOON_S = 1e-6
 SHORTEST_STAGE_S = 1.0
+_AS_EQUALS = Precedence.IN_TURN, Precedence.MERGES
 
 
 class Showing(NamedTuple):
@@ -108,7 +111,7 @@ class _Program:
         tables, turn, rivals = self._tables, self._tables.turns[index], 0
         conflicts = tables.conflicts[turn["first_conflict"] :][: turn["conflict_count"]]
         others = conflicts["turn"][conflicts["precedence"] == Precedence.GIVES_WAY]
-        equals = conflicts["turn"][conflicts["precedence"] == Precedence.IN_TURN]
+        equals = conflicts["turn"][np.isin(conflicts["precedence"], _AS_EQUALS)]
         for other in (other for other in [*others, *equals] if other in self._turns):
             mine, theirs = (tables.turns[each] for each in (index, other))
             is_beside = len(set(tables.lanes["way"][[mine["from_lane"], theirs["from_lane"]]])) == 1

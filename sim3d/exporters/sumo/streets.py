@@ -5,9 +5,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
+import numpy as np
 import shapely
 
-from sim3d.exporters.sumo.documents import add, permissions, shape_of
+from sim3d.exporters.sumo.documents import add, node_id, permissions, shape_of
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
 from sim3d.network import Network
@@ -16,7 +17,7 @@ from sim3d.network.tables.lanes import POCKET_TAPER_M
 from sim3d.network.vehicle_kinds import BICYCLES
 
 SHORTEST_EDGE_M = 7.5
-SHAPE_WITHIN_M = 0.05
+SHAPE_WITHIN_M, CUT_M = 0.05, 1.0
 MINOR, MAJOR, RING = 1, 2, 3  # priorities of edges
 
 
@@ -49,13 +50,29 @@ class Streets:
 
     def add_node(self, name: str, at: Iterable[float], z: float = 0.0, **values: Any) -> None:
         x, y = map(float, at)
-        add(self.nodes, "node", id=name, x=x, y=y * self.network.hand, z=z or None, **values)
+        add(
+            self.nodes,
+            "node",
+            id=node_id(name),
+            x=x,
+            y=y * self.network.hand,
+            z=z or None,
+            **values,
+        )
 
     def add_edge(self, name: str, start: str, end: str, line: Points, **values: Any) -> Element:
         plain = shapely.LineString(line)
         plain = plain if line[:, 2:].any() else plain.simplify(SHAPE_WITHIN_M)
         shape = shape_of(shapely.get_coordinates(plain, include_z=plain.has_z), self.network.hand)
-        return add(self.edges, "edge", id=name, from_=start, to=end, shape=shape, **values)
+        return add(
+            self.edges,
+            "edge",
+            id=name,
+            from_=node_id(start),
+            to=node_id(end),
+            shape=shape,
+            **values,
+        )
 
     def connect(self, start: tuple[str, int], end: tuple[str, int], **values: Any) -> Element:
         """From an edge's lane to another's."""
@@ -80,16 +97,29 @@ class Streets:
             for at_m in self._openings_m(own).values()
         ]
         ends_m = leg.line_m, leg.length_m - leg.far.line_m
-        cuts_m = _spaced([*openings_m, *joins_m], *ends_m)
+        is_loop = self.node_at[leg] == self.node_at[leg.far]  # which no edge may be
+        cuts_m = _spaced([*openings_m, *joins_m, *[sum(ends_m) / 2] * is_loop], *ends_m)
         cuts = {at_m: f"{leg.road}.{number}" for number, at_m in enumerate(cuts_m, 1)}
         for at_m, name in cuts.items():
-            z = float(leg.with_heights(leg.pose(at_m).at[None])[0, 2])
-            self.add_node(name, leg.pose(at_m).at, z, type="priority", radius=1, keepClear=False)
+            self._add_cut(name, leg, at_m)
         nodes = {ends_m[0]: self.node_at[leg]} | cuts | {ends_m[1]: self.node_at[leg.far]}
         self.cuts[leg.road] = cuts or nodes
         back = {leg.length_m - at_m: name for at_m, name in reversed(nodes.items())}
         for own, name, along in ((leg, leg.road, nodes), (leg.far, f"-{leg.road}", back)):
             self._add_way(own, name, along, MINOR if own.far in minor else MAJOR)
+
+    def _add_cut(self, name: str, leg: Leg, at_m: float) -> None:
+        """A thin strip over the road. netconvert would stretch it along a footpath."""
+        left_m, right_m = (
+            leg.half_width_m + side.sidewalk_m * side.is_walked
+            for side in (leg.section.left, leg.section.right)
+        )
+        corners = ((-1, left_m), (1, left_m), (1, -right_m), (-1, -right_m))
+        strip = np.array([leg.point(at_m + side * CUT_M / 2, aside_m) for side, aside_m in corners])
+        outline = leg.with_heights(strip)
+        shape = shape_of(outline, self.network.hand)
+        z = float(outline[:, 2].mean())
+        self.add_node(name, leg.pose(at_m).at, z, type="priority", shape=shape, keepClear=False)
 
     def _lanes_of(self, leg: Leg) -> range:
         first, count = self.tables.ways[["first_lane", "lane_count"]][self.way_of[leg]].tolist()
