@@ -37,8 +37,8 @@ def _text(value: Any) -> str:
     return f"{value:.6f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)
 
 
-def node_id(name: str) -> str:
-    """netconvert garbles some letters beyond Latin-1 in these, so they are spelt by number."""
+def sumo_id(name: str) -> str:
+    """netconvert garbles some letters beyond Latin-1 in an id, so they are spelt by number."""
     return "".join(each if ord(each) < 256 else f"~{ord(each):x}~" for each in name)
 
 

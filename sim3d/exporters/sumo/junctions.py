@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sim3d.exporters.sumo.documents import add, node_id, permissions
+from sim3d.exporters.sumo.documents import add, sumo_id, permissions
 from sim3d.exporters.sumo.roundabouts import Roundabout
 from sim3d.exporters.sumo.streets import Streets
 from sim3d.network.junctions.priority import Rules
@@ -139,7 +139,7 @@ class Junctions:
             out, back = (streets.edges_of[streets.way_of[each]] for each in (leg, leg.far))
             crossed = [edge.name for edge in (out[0], back[-1]) if edge.lanes]
             place = {
-                "node": node_id(streets.node_at[leg]),
+                "node": sumo_id(streets.node_at[leg]),
                 "edges": crossed,
                 "width": CROSSWALK_WIDTH_M,
             }

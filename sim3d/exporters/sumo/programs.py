@@ -14,7 +14,6 @@ _AS_WRITTEN = (
     "--no-turnarounds",
     "--offset.disable-normalization",
     "--walkingareas",
-    "--tls.ignore-internal-junction-jam",  # or two who turn on one green may wait for each other
     "--xml-validation=never",
     "--no-warnings",
 )

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.exporters.sumo.documents import add, node_id
+from sim3d.exporters.sumo.documents import add, sumo_id
 from sim3d.exporters.sumo.streets import RING, Streets
 from sim3d.network.junctions.roundabouts import RING_LANE_M, Ring
 from sim3d.network.junctions.shaping import BuiltJunction
@@ -22,7 +22,7 @@ class Roundabout:
         assert isinstance(junction.nodes[0], Ring)
         self._streets, self._ring, self._legs = streets, junction.nodes[0], junction.legs
         self._nodes = [f"{junction.name}@{leg.road}" for leg in self._legs]
-        self._edges = [f"{junction.name}.ring#{at}" for at in range(len(self._legs))]
+        self._edges = [f"{sumo_id(junction.name)}.ring#{at}" for at in range(len(self._legs))]
         self._middle = self._legs[0].centre[0]
         self._angles = [math.atan2(*leg.direction[::-1]) for leg in self._legs]
 
@@ -44,7 +44,7 @@ class Roundabout:
         add(
             self._streets.edges,
             "roundabout",
-            nodes=list(map(node_id, self._nodes)),
+            nodes=list(map(sumo_id, self._nodes)),
             edges=self._edges,
         )
 

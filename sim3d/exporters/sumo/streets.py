@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import shapely
 
-from sim3d.exporters.sumo.documents import add, node_id, permissions, shape_of
+from sim3d.exporters.sumo.documents import add, sumo_id, permissions, shape_of
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
 from sim3d.network import Network
@@ -53,7 +53,7 @@ class Streets:
         add(
             self.nodes,
             "node",
-            id=node_id(name),
+            id=sumo_id(name),
             x=x,
             y=y * self.network.hand,
             z=z or None,
@@ -68,8 +68,8 @@ class Streets:
             self.edges,
             "edge",
             id=name,
-            from_=node_id(start),
-            to=node_id(end),
+            from_=sumo_id(start),
+            to=sumo_id(end),
             shape=shape,
             **values,
         )
@@ -106,7 +106,7 @@ class Streets:
         self.cuts[leg.road] = cuts or nodes
         back = {leg.length_m - at_m: name for at_m, name in reversed(nodes.items())}
         for own, name, along in ((leg, leg.road, nodes), (leg.far, f"-{leg.road}", back)):
-            self._add_way(own, name, along, MINOR if own.far in minor else MAJOR)
+            self._add_way(own, sumo_id(name), along, MINOR if own.far in minor else MAJOR)
 
     def _add_cut(self, name: str, leg: Leg, at_m: float) -> None:
         """A thin strip over the road. netconvert would stretch it along a footpath."""
