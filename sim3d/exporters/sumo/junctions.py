@@ -64,8 +64,9 @@ class Junctions:
             return {"type": "allway_stop"}
         if len(set(signs)) == 1 and len(junction.legs) > 2:
             return {"type": "right_before_left" if network.hand > 0 else "left_before_right"}
-        sort = "priority_stop" if "stop" in signs else "priority"
-        return {"type": sort, "rightOfWay": "edgePriority"}
+        if "stop" in signs:  # with `edgePriority`, netconvert would put up no stop sign
+            return {"type": "priority_stop"}
+        return {"type": "priority", "rightOfWay": "edgePriority"}
 
     def add_connections(self) -> None:
         streets = self._streets

@@ -24,12 +24,15 @@ def _of_streets(level: Level, network: Network) -> dict[str, int]:
     return {
         "Diagonal crosswalks": sum(walk.is_diagonal for walk in walks),
         "Islands on crosswalks": sum(not walk.is_last_stage for walk in walks),
-        "Beacons": sum(walk.has_beacon for walk in walks),
+        "Beacons": sum(walk.has_beacon and not walk.stage for walk in walks),
         "Humps and raised crossings": sum(bool(road.humps) for road in roads)
-        + sum(walk.is_raised for walk in walks),
+        + sum(walk.is_raised and not walk.stage for walk in walks),
         "Boxes for cyclists": sum(len(each.cycle_boxes) for each in junctions),
         "People's right to cross a shared street anywhere": sum(road.shared for road in roads),
         "Speed limits for one kind": sum(bool(road.speed_limits_kmh) for road in roads),
+        "Capacities of buses": sum(
+            "capacity" in each.model_fields_set for each in level.bus_lines.values()
+        ),
         "Benches": len(network.survey.footways.benches),
     }
 
@@ -48,9 +51,6 @@ def _of_traffic(level: Level, network: Network) -> dict[str, int]:
         "Settings for rain": len(level.rain.model_dump(exclude_defaults=True)),
         "Roads' breakdowns and accidents": int(has_incidents.sum()),
         "Roads' quality and wear": int(((roads["quality"] < 1) | (roads["wear"] > 0)).sum()),
-        "Bus lines' capacities": sum(
-            "capacity" in each.model_fields_set for each in level.bus_lines.values()
-        ),
     }
 
 
@@ -59,6 +59,10 @@ def _changes(level: Level, network: Network) -> dict[str, object]:
     controllers = tables.controllers
     is_free = controllers["is_actuated"] & ~controllers["is_coordinated"]
     rings = (phases_of(tables, each)["ring"].any() for each in controllers[is_free])
+    all_signs = [
+        [sign for leg, sign in junction.controls.items() if leg.lanes_in]
+        for junction in network.survey.junctions
+    ]
     return {
         "The population's vehicles turn round at the gates, on routes drawn beforehand.": (
             population.vehicles
@@ -71,6 +75,12 @@ def _changes(level: Level, network: Network) -> dict[str, object]:
         "The rings of an actuated signal move on together.": any(rings),
         "Coordinated signals run their planned splits, whatever the traffic.": (
             controllers["is_coordinated"].any()
+        ),
+        "Beside a stop sign, only two roads are free of one.": any(
+            "stop" in signs and signs.count("none") > 2 for signs in all_signs
+        ),
+        "Where stop signs and give-way signs meet, all are stop signs.": any(
+            {"stop", "yield"} <= set(signs) for signs in all_signs
         ),
         "Squares are the lines that people take over them.": (
             (tables.sidewalks["sort"] == Walkway.SQUARE).any()

@@ -1,0 +1,64 @@
+"""SUMO runs the export of every bundled level, of real maps and of random streets."""
+
+import numpy as np
+import pytest
+
+from sim3d import LevelError
+from sim3d.importers import open_level
+from sim3d.level.reading import bundled_levels, level_from_document
+from sim3d.network import build_network
+from tests.exporters.sumo_runs import Exported
+from tests.paths import DATA
+from tests.random_levels import random_level, random_line
+from tests.random_streets import random_streets
+from tests.seeds import first_of
+from tests.soak.test_driveways import with_driveways
+from tests.soak.test_maps import LARGE, SMALL
+
+pytestmark = pytest.mark.soak
+
+
+def assert_sumo_runs(level, folder):
+    trips = Exported(level, folder, seconds=200).run("--step-length", 0.5)
+    assert sum(float(each.get("routeLength", 0)) for each in trips) > 0
+    assert sum(each.tag == "personinfo" for each in trips) >= level.population.pedestrians
+
+
+@pytest.mark.parametrize("name", bundled_levels())
+def test_a_bundled_level(tmp_path, name):
+    assert_sumo_runs(open_level(name), tmp_path)
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("name", first_of(SMALL + LARGE, 3))
+def test_a_real_map(tmp_path, name):
+    assert_sumo_runs(open_level(DATA / "osm" / name), tmp_path)
+
+
+def lively(draw, seed):
+    """With errands and a bus line; or None, if it is refused."""
+    document = draw(seed)
+    document.setdefault("population", {}).update(errands=0.7, pedestrians=20)
+    try:
+        line = random_line(level_from_document(document, "random"), np.random.default_rng(seed))
+        build_network(level := level_from_document(document | line, f"seed {seed}"))
+    except LevelError:
+        return None
+    return level
+
+
+@pytest.mark.parametrize("first_seed", first_of(range(0, 60, 6)))
+@pytest.mark.parametrize("draw", [random_level, random_streets])
+def test_random_streets(tmp_path, draw, first_seed):
+    levels = list(filter(None, (lively(draw, first_seed + more) for more in range(6))))
+    assert levels
+    for level in levels:
+        assert_sumo_runs(level, tmp_path)
+
+
+@pytest.mark.parametrize("first_seed", first_of(range(0, 30, 3)))
+def test_trips_between_driveways(tmp_path, first_seed):
+    simulations = list(filter(None, map(with_driveways, range(first_seed, first_seed + 3))))
+    assert simulations
+    for simulation in simulations:
+        assert_sumo_runs(simulation.level, tmp_path)
