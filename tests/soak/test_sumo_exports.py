@@ -1,5 +1,7 @@
 """SUMO runs the export of every bundled level, of real maps and of random streets."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -36,14 +38,17 @@ def test_a_real_map(tmp_path, name):
 
 
 def lively(draw, seed):
-    """With errands and a bus line; or None, if it is refused."""
+    """With errands, and a bus line if that can be driven; or None, if it is refused."""
     document = draw(seed)
     document.setdefault("population", {}).update(errands=0.7, pedestrians=20)
     try:
-        line = random_line(level_from_document(document, "random"), np.random.default_rng(seed))
-        build_network(level := level_from_document(document | line, f"seed {seed}"))
+        level = level_from_document(document, f"seed {seed}")
+        line = random_line(level, np.random.default_rng(seed))
     except LevelError:
         return None
+    with suppress(LevelError):
+        build_network(served := level_from_document(document | line, f"seed {seed}"))
+        return served
     return level
 
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sim3d.exporters.sumo.documents import add, sumo_id, permissions
+from sim3d.exporters.sumo.documents import add, permissions, sumo_id
 from sim3d.exporters.sumo.roundabouts import Roundabout
 from sim3d.exporters.sumo.streets import Streets
 from sim3d.network.junctions.priority import Rules

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import shapely
 
-from sim3d.exporters.sumo.documents import add, sumo_id, permissions, shape_of
+from sim3d.exporters.sumo.documents import add, permissions, shape_of, sumo_id
 from sim3d.geometry.polyline import Points
 from sim3d.level import Level
 from sim3d.network import Network
