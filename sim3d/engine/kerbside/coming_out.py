@@ -47,13 +47,22 @@ def come_out(world: World, slot: int, stream: int) -> bool:
             if _must_hold_back(world, vehicle, waited) or not is_ground_clear(world, vehicle):
                 continue
             if _is_way_free(world, vehicle, gate) and admit_vehicle(world, slot, TURNING_MPS):
-                world.lane_requests[lane].let_in += waited > QUEUE_LETS_IN_S
+                if waited > QUEUE_LETS_IN_S:
+                    _hold_for_next(world, vehicle, gate, waited)
                 return True
             if wanted == NONE and world.lane_requests[lane].let_in < _most_in_a_row(waited):
                 wanted = lane
     if wanted != NONE and QUEUE_LETS_IN_S < waited % ASKING_ROUND_S < ASKING_S:
         _ask_for_room(world, vehicle, gate, wanted, waited > ANYONE_LETS_IN_S)
     return False
+
+
+@kernel
+def _hold_for_next(world: World, vehicle: Record, gate: Record, waited: float) -> None:
+    """The next in the driveway asks only a tick later, by when the traffic would have set off."""
+    world.lane_requests[vehicle.lane].let_in += 1
+    if world.lane_requests[vehicle.lane].let_in < _most_in_a_row(waited):
+        _ask_for_room(world, vehicle, gate, vehicle.lane, False)
 
 
 @kernel
