@@ -99,6 +99,7 @@ VEHICLE = record_type(
     gap_factor=float,  # on the critical gap
     lane_headway=float,  # the calibration that `headway` includes
     lane_acceleration=float,
+    type_headway=float,  # and its vehicle type's, as a share of the usual
     lane_speed=float,  # that it would make for here, before its speed factor
     pedalling_speed=float,  # infinite for a driver
     top_speed=float,  # of its vehicle type, before its speed factor

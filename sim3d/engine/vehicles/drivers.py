@@ -27,7 +27,7 @@ def draw_driver(world: World, vehicle: Record) -> None:
     vehicle.max_acceleration = build.acceleration * (0.85 + 0.3 * boldness)
     vehicle.braking = build.braking * (0.9 + 0.2 * boldness)
     vehicle.gap_factor = 1.1 - 0.2 * boldness
-    vehicle.lane_headway = vehicle.lane_acceleration = 1.0
+    vehicle.lane_headway = vehicle.lane_acceleration = vehicle.type_headway = 1.0
     vehicle.pedalling_speed, vehicle.top_speed, vehicle.closer_by = math.inf, math.inf, 0.0
     if vehicle.kind == BICYCLE:
         speed = PEDALLING_MPS + PEDALLING_SD_MPS * normal(world, vehicle.key, Purpose.PACE)
@@ -39,7 +39,7 @@ def draw_driver(world: World, vehicle: Record) -> None:
 @kernel
 def suit_driver_to_type(world: World, vehicle: Record, own_type: Record) -> None:
     """A cyclist's speed factor is on their top speed, and a driver's on the limit."""
-    vehicle.headway *= own_type.headway
+    vehicle.headway, vehicle.type_headway = vehicle.headway * own_type.headway, own_type.headway
     vehicle.max_acceleration *= own_type.acceleration
     spreads = min(max(normal(world, vehicle.key, Purpose.PACE), -MOST_SPREADS), MOST_SPREADS)
     factor = max(own_type.speed_factor + own_type.speed_spread * spreads, LEAST_SPEED_FACTOR)

@@ -218,7 +218,7 @@ def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Where a level shortens the headway, the start runs down the queue sooner too.
     gap = STORAGE_GAP_M - START_GAP_M - vehicle.closer_by
     if is_holding(vehicle):
-        gap += START_GAP_M * min(vehicle.lane_headway / HEADWAY_S, 1.0) ** 4
+        gap += START_GAP_M * min(vehicle.lane_headway * vehicle.type_headway / HEADWAY_S, 1.0) ** 4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
     # Inside, drivers creep up: in a roundabout, the slack of a queue could lock the ring.

@@ -4,17 +4,19 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from sim3d.errors import LevelError
-from sim3d.importers.sumo.demand.model import Place, Tally, Trip
+from sim3d.importers.sumo.demand.model import Demand, Place, Trip
 from sim3d.importers.sumo.demand.writing.kerbs import FARTHEST_M, Kerbs, Stretch
 from sim3d.importers.sumo.streets.places import Document, Drive
 from sim3d.importers.text import one_line
 from sim3d.importers.writing import MAX_TITLE
 from sim3d.level.transit import MAX_CALLS, MAX_LINES, MAX_STOPS, MOST_PLACES, USUAL_PLACES, BusStop
-from sim3d.network.kerbside.stops import Stop, place_stops
+from sim3d.network.kerbside.stops import PLACE_M, PLAIN_ROOM_M, Stop, place_stops
 from sim3d.network.roads.legs import Leg
 
 SHARING_M = 25.0  # a stop that is there already is worth going so much farther to
 MOVED_M = 50.0  # a stop that moves farther is reported
+GATHERING_S = 900.0
+WANT_M = 2.0  # for each person that a stop has no place for
 MOST_PASSENGERS = 200
 LONGEST_STAY_S = 86_400.0
 
@@ -26,8 +28,8 @@ class Line(NamedTuple):
 
 
 class Buses:
-    def __init__(self, kerbs: Kerbs, tally: Tally) -> None:
-        self._kerbs, self._tally = kerbs, tally
+    def __init__(self, demand: Demand, kerbs: Kerbs) -> None:
+        self._kerbs, self._tally, self._crowds = kerbs, demand.tally, _crowds_of(demand)
         self._placed: dict[Leg, list[Stop]] = defaultdict(list)
         self.stop_entries: Document = {}
         self.line_entries: Document = {}
@@ -71,24 +73,22 @@ class Buses:
         } | {key: each for key, each in (("dwell_s", dwells_s), ("leave_s", leaves_s)) if any(each)}
         return True
 
-    def make_room_for(self, boarding: Counter[str]) -> None:
-        """SUMO's people never give up at a full stop, so each holds all that it may have to."""
-        for name, people in boarding.items():
-            if people > USUAL_PLACES:
-                self.stop_entries[name]["capacity"] = min(people, MOST_PLACES)
-
     def _stop_near(
         self, place: Place, stretches: list[Stretch], reached: tuple[int, float]
     ) -> tuple[int, Stop] | None:
         """The nearest that the bus has yet to pass, with its step of the route."""
         choices: list[tuple[float, Stretch, Stop | None]] = []
-        for stretch in self._kerbs.near(stretches[reached[0] :], place.edge, place.along_m):
+        crowd = self._crowds[place.bus_stop or place.edge]
+        roomy = [_with_room_for(crowd, stretch) for stretch in stretches[reached[0] :]]
+        for stretch in self._kerbs.near(roomy, place.edge, place.along_m):
             choices.append((stretch.apart_m + SHARING_M, stretch, None))
             for stop in self._placed[stretch.leg]:
                 choices.append(
                     (stretch.apart_m + abs(stop.along_m - stretch.wanted_m), stretch, stop)
                 )
-        for _, stretch, shared in sorted(choices, key=lambda choice: choice[0]):
+        for _, stretch, shared in sorted(
+            choices, key=lambda each: each[0] + _want_m(crowd, each[1])
+        ):
             entry = _entry_of(place, stretch)
             stop = shared or self._fit(stretch.leg, entry)
             if stop is None or not stretch.first_m - 1 <= stop.along_m <= stretch.last_m + 1:
@@ -101,6 +101,9 @@ class Buses:
                     if moved_m > MOVED_M:
                         cause = f"Bus stops moved over {MOVED_M:g} m, to where they fit"
                         self._tally.add(cause, place.bus_stop or place.edge)
+                own = self.stop_entries[stop.name]
+                if crowd > own.get("capacity", USUAL_PLACES):
+                    own["capacity"] = MOST_PLACES
                 return stretch.step, stop
         return None
 
@@ -114,6 +117,31 @@ class Buses:
         except LevelError:
             return None
         return stops[-1] if len(self.stop_entries) < MAX_STOPS else None
+
+
+def _crowds_of(demand: Demand) -> Counter[str]:
+    """About the most people who wait at each stop at once. SUMO's never give up at a full one."""
+    coming = Counter(
+        (ride.start.bus_stop or ride.start.edge, person.depart_s // GATHERING_S)
+        for person in demand.people
+        for ride in person.rides
+    )
+    crowds = Counter[str]()
+    for (stop, _), people in coming.items():
+        crowds[stop] = max(crowds[stop], min(people, MOST_PLACES))
+    return crowds
+
+
+def _with_room_for(crowd: int, stretch: Stretch) -> Stretch:
+    """People wait in a row from the bus's nose on, so a busy stop lies early on its road."""
+    earliest_m = max(stretch.first_m, PLAIN_ROOM_M[0])
+    last_m = max(stretch.line.length - crowd * PLACE_M, earliest_m)
+    return stretch._replace(last_m=min(stretch.last_m, last_m))
+
+
+def _want_m(crowd: int, stretch: Stretch) -> float:
+    """How much farther it is worth going, for a stop that would hold them all."""
+    return WANT_M * max(crowd - (stretch.line.length - stretch.wanted_m) / PLACE_M, 0)
 
 
 def _entry_of(place: Place, stretch: Stretch) -> Document:

@@ -31,7 +31,7 @@ def drives_of(demand: Demand, streets: Streets) -> dict[Drive, list[Trip]]:
 class Timetable:
     def __init__(self, demand: Demand, kerbs: Kerbs) -> None:
         self._demand, self._kerbs = demand, kerbs
-        self.types, self.buses = Types(demand.tally), Buses(kerbs, demand.tally)
+        self.types, self.buses = Types(demand.tally), Buses(demand, kerbs)
         self.departures: list[Document] = []
 
     def add(self, drive: Drive, trips: list[Trip]) -> None:

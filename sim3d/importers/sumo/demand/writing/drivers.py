@@ -14,7 +14,7 @@ QUEUE_GAP_M = 2.3
 DAWDLING_S = 0.2  # that SUMO's drivers add to their time gap, at a sigma of 1
 LAG_S = 0.45  # that ours add
 KEPT_SHARE = 0.6  # of their headway, by ours in a queue that pulls away
-SHORTEST_HEADWAY_S = 0.9  # with a shorter one, ours get away no sooner
+SHORTEST_HEADWAY_S = 0.8  # with a shorter one, ours get away no sooner
 SAME_MPS2 = 3.6  # at which the two accelerations have the same effect
 
 _LENGTHS_M = {kind.name: kind.length_m for kind in VEHICLE_KINDS}

@@ -1,6 +1,6 @@
 """People's trips from door to door, with the line for each ride."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cache
 
 import numpy as np
@@ -36,7 +36,7 @@ def walks_of(people: list[Person], kerbs: Kerbs, buses: Buses, tally: Tally) -> 
         doors_for(tables, districts, ends * (1, network.hand), each)[:, 0] != NONE
         for each in (bound_to, np.full(len(plans), NONE))
     )
-    entries, boarding = list[Document](), Counter[str]()
+    entries: list[Document] = []
     for at, (first, *others) in enumerate(plans.values()):
         taken = legs[at] if can_ride[at] and bound_to[at] != NONE else []
         if not can_walk[at] or len(entries) == MAX_TIMETABLES:
@@ -50,8 +50,6 @@ def walks_of(people: list[Person], kerbs: Kerbs, buses: Buses, tally: Tally) -> 
         entry["at_s"] = [round(each.depart_s, 2) for each in (first, *others)]
         rides = [dict(zip(("line", "from", "to"), leg, strict=True)) for leg in taken]
         entries.append(entry | ({"rides": rides} if rides else {}))
-        boarding.update({stop: 1 + len(others) for _, stop, _ in taken})
-    buses.make_room_for(boarding)
     return entries
 
 
