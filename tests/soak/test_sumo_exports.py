@@ -67,3 +67,21 @@ def test_trips_between_driveways(tmp_path, first_seed):
     assert simulations
     for simulation in simulations:
         assert_sumo_runs(simulation.level, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["crossroads", "green_wave", "road_diet_after", "roundabout"])
+def test_an_export_is_imported_as_the_same_streets(tmp_path, name):
+    def parts(level):
+        tables, controls = build_network(level).tables, level.junctions.values()
+        counts = len(tables.crosswalks), len(tables.stops), len(level.end_gates())
+        lanes = sorted(tables.lanes[["width", "kinds"]].tolist())
+        return counts, lanes, sorted(each.control for each in controls)
+
+    level = open_level(name)
+    assert parts(open_level(Exported(level, tmp_path, seconds=300).path)) == parts(level)
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("path", first_of(sorted(DATA.glob("sumo/*/*.sumocfg"), reverse=True), 2))
+def test_an_imported_scenario(tmp_path, path):
+    assert_sumo_runs(open_level(path), tmp_path)

@@ -17,11 +17,14 @@ def bus_stops(net: Net) -> Element:
     document = Element("additional")
     for (name, own), stop in zip(net.level.bus_stops.items(), net.tables.stops, strict=True):
         edge, along_m = net.place_on(stop["lane"], stop["along"])
+        lane = next(
+            (each for each in edge.lanes if net.streets.kinds_on(each) >> BUS & 1), stop["lane"]
+        )
         add(
             *(document, "busStop"),
             id=name,
             name=own.name or None,
-            lane=f"{edge.name}_{edge.index_of(stop['lane'])}",
+            lane=f"{edge.name}_{edge.index_of(lane)}",
             startPos=max(along_m - LONGEST_M, 0.0),
             endPos=along_m,
             friendlyPos=True,

@@ -23,6 +23,7 @@ SHORTEST_WALK_M = 50.0  # that a walk counts for, so that a tiny level has few o
 PLACES_TRIED = 32
 NO_WAY = "whose sidewalks SUMO does not join up"
 
+Point = tuple[float, float]
 Spot = tuple[str, float]  # an edge, and a distance along it
 
 
@@ -30,6 +31,11 @@ class People:
     def __init__(self, demand: Demand) -> None:
         self._demand, self._net = demand, demand.net
         self._names = list(self._net.walkways)
+        districts = defaultdict[str, list[int]](list)  # of walkways that lead to each other
+        for row, name in enumerate(self._names):
+            districts[self._net.walkable[name]].append(row)
+        self._districts = {name: np.array(rows) for name, rows in districts.items()}
+        self._trees: dict[str, shapely.STRtree] = {}
         self._chance = np.random.default_rng(demand.chance.getrandbits(32))
 
     def add_all(self) -> None:
@@ -58,10 +64,6 @@ class People:
         level, net, chance = self._demand.level, self._net, self._chance
         lengths_m = np.array([net.lengths_m[name] for name in self._names])
         middles = np.array([line.mean(axis=0) for line in net.walkways.values()])
-        districts = defaultdict[str, list[int]](list)
-        for row, name in enumerate(self._names):
-            districts[net.walkable[name]].append(row)
-        reach = {name: np.array(rows) for name, rows in districts.items()}
         count, odds = level.population.pedestrians, lengths_m / lengths_m.sum()
 
         def spot(row: int) -> Spot:
@@ -71,7 +73,10 @@ class People:
             has_errands, start = chance.random() < level.population.errands, spot(row)
             farthest_m = level.population.errand_m / DETOUR if has_errands else STROLL_M
             person = self._set_out(0, "person", f"people.{number}", start)
-            left_m, rows = FASTEST_MPS * self._demand.seconds, reach[net.walkable[start[0]]]
+            left_m, rows = (
+                FASTEST_MPS * self._demand.seconds,
+                self._districts[net.walkable[start[0]]],
+            )
             while left_m > 0 or not len(person):
                 tried = rows[chance.integers(len(rows), size=PLACES_TRIED)]
                 apart_m = np.hypot(*(middles[tried] - middles[row]).T)
@@ -113,22 +118,31 @@ class People:
             (coming[0].name, 0.0) if leg.sidewalk_on_right else None,
         ]
 
+    def _nearest(self, at: Point, district: str) -> tuple[float, Spot]:
+        """How far it is to a walkway of a district, and where on that."""
+        rows, point = self._districts[district], shapely.Point(at)
+        if district not in self._trees:
+            self._trees[district] = shapely.STRtree(self._lines.geometries[rows])
+        row = rows[self._trees[district].nearest(point)]
+        line, name = self._lines.geometries[row], self._names[row]
+        along_m = line.project(point, normalized=True) * self._net.lengths_m[name]
+        return line.distance(point), (name, int(10 * along_m) / 10)
+
     @cached_property
     def _lines(self) -> shapely.STRtree:
         return shapely.STRtree([shapely.LineString(each) for each in self._net.walkways.values()])
 
-    def _nearest(self, at: tuple[float, float]) -> Spot:
-        row = int(self._lines.nearest(shapely.Point(at)))
-        share = self._lines.geometries[row].project(shapely.Point(at), normalized=True)
-        return self._names[row], int(10 * share * self._net.lengths_m[self._names[row]]) / 10
-
     def _add_timetable(self, timetable: PedestrianDepartures, name: str) -> None:
-        start, end = self._nearest(timetable.start), self._nearest(timetable.end)
-        stops = [stop for ride in timetable.rides for stop in (ride.start, ride.end)]
-        edges = [start[0], *(self._stop_edges[stop] for stop in stops), end[0]]
-        if not all(map(self._net.walkable.connected, edges[::2], edges[1::2])):
+        """As in the level, both ends and any bus stops lie in one district."""
+        ends = timetable.start, timetable.end
+        stops = [self._stop_edges[at] for ride in timetable.rides for at in (ride.start, ride.end)]
+        nearest = (self._names[row] for row in self._lines.nearest(shapely.points(ends)))
+        districts = sorted({self._net.walkable[edge] for edge in stops or nearest})
+        if stops and len(districts) > 1:
             self._demand.lost[f"People {NO_WAY}"] += len(timetable.at_s)
             return
+        choices = ([self._nearest(at, district) for at in ends] for district in districts)
+        (_, start), (_, end) = min(choices, key=lambda pair: pair[0][0] + pair[1][0])
         for number, at_s in enumerate(timetable.at_s):
             person = self._set_out(at_s, "person", f"{name}.{number}", start)
             for ride in timetable.rides:
