@@ -118,6 +118,7 @@ _VEHICLE = record_type(
     max_acceleration=float,
     braking=float,
     lane_headway=float,  # the calibration that `headway` includes
+    type_headway=float,  # and its vehicle type's, as a share of the usual
     lane_speed=float,  # that it would make for here, before its speed factor
     closer_by=float,  # than a driver, to whoever is ahead in a queue
     key=int,  # its place among the arrivals, on which its random choices depend
@@ -167,7 +168,6 @@ _VEHICLE = record_type(
     lane_wait=float,
     shift_start=float,
     shift_length=float,
-    changed_at=int,  # a tick
     rival=index_into("vehicle_slots"),  # whom it lets go first
     is_on_route=bool,
     # Of these, only a part.
@@ -189,7 +189,8 @@ _VEHICLE = record_type(
     route_step=index_into("route_steps"),  # the latest of a fixed route that it has come to
     detour=index_into("destinations"),  # to its gate, while it is not
     # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
-    queue_back=starting_at(math.inf),  # where it would wait, to join the queue in that lane
+    changed_at=int,  # a tick
+    queue_back=starting_at(math.inf),  # where it would wait, to join the queue in the lane it needs
     room_gap=float,  # to whoever asked, if they need its lane
     room_speed=float,
     goes_round=bool,  # the change takes it round something, so its rays guard the old lane
