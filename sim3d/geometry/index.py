@@ -1,4 +1,4 @@
-"""The spatial index: bodies in layers, each listed in every grid cell that it is near.
+"""The spatial index: bodies in layers, each listed in the one to four grid cells that it is near.
 
 So a search of a person's or a car's surroundings reads one cell of each layer, and a body is filed
 again only when it nears or leaves a cell. Lists are kept in the order of the bodies, so a search
@@ -12,44 +12,50 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from sim3d.geometry.footprints import BOX
-from sim3d.jit import NONE, Record, Table, inlined, kernel, new_table, record_type, seldom
+from sim3d.jit import NONE, Record, Table, inlined, kernel, new_table, record_type
+from sim3d.jit.intrinsics import prefetch_at
 
 Point = tuple[float, float, float]
 Lines = tuple[int, int, int, int]  # the first and last columns, and then rows
 
-CELL_M = 16.0
+LEAST_CELL_M = 12.0
 NEAR_M = 3.0  # from a body's bounds
-MOST_LINES = 4  # rows or columns that a body is filed in, which limits its bounds to 42 m
 CELLS_PER_BODY = 4  # at least
 STOREY_M = 2.5  # bodies farther apart in height than this pass over each other
 ABSENT, ANY_TYPE, ANY_HEIGHT = 0, -1, math.nan
 
 # `type` is a single bit that says what it is, or ABSENT. `marks` are the owner's to set.
 BODY = record_type(id=int, type=int, marks=int, vx=float, vy=float, box=BOX)
-# What a search needs to know of a body: its upright bounds, as half sizes round its centre, and
-# the first and last columns and rows that it is filed in.
+# What a search needs to know of a body, in one line of the processor's cache.
 ENTRY = record_type(
     x=float,
     y=float,
     z=np.float32,
-    reach_x=np.float32,
+    reach_x=np.float32,  # its upright bounds, as half sizes round its centre
     reach_y=np.float32,
     type=np.int32,
-    west=np.int32,
+    west=np.int32,  # the lines of cells that it is filed in
     east=np.int32,
     south=np.int32,
     north=np.int32,
+    next=(np.uint32, (4,)),  # the next body in each of those cells
 )
 CELL = record_type(first=np.uint32, count=np.int16, types=np.int16)
 LAYER = record_type(
     first_body=int,
     body_count=int,
     first_cell=int,
-    side=int,  # of the grid, which is a power of two and the same in every layer
+    side=int,  # of its grid, a power of two
+    cells_per_m=float,
     types=int,  # that it holds just now
     scarce_types=int,  # few bodies are of these, so a wide search for them goes through a list
     scarce_count=int,
 )
+
+
+class LayerSize(NamedTuple):
+    bodies: int
+    diagonal_m: float  # of the largest
 
 
 class Search(NamedTuple):
@@ -66,23 +72,21 @@ class Index(Protocol):
     layers: Table
     cells: Table
     entries: Table  # one for each body
-    next_bodies: Table  # for each body, the next in each of its cells
     scarce_bodies: Table
     bodies: Table
     found: Table  # the bodies that `gather` found last
 
 
-def index_tables(*room: int) -> dict[str, Table]:
-    """The tables of an index whose layers have room for so many bodies each."""
-    side = MOST_LINES
+def index_tables(*sizes: LayerSize) -> dict[str, Table]:
+    room, diagonals_m = map(np.array, zip(*sizes, strict=True))
+    side, cells_m = 2, np.maximum(diagonals_m + 2 * NEAR_M + 0.01, LEAST_CELL_M)
     while side**2 < CELLS_PER_BODY * sum(room):
         side *= 2
     firsts = {"first_body": np.cumsum(room) - room, "first_cell": np.arange(len(room)) * side**2}
     return {
-        "layers": new_table(len(room), LAYER, side=side, **firsts),
+        "layers": new_table(len(room), LAYER, side=side, cells_per_m=1 / cells_m, **firsts),
         "cells": new_table(len(room) * side**2, CELL),
         "entries": new_table(sum(room), ENTRY),
-        "next_bodies": np.zeros(sum(room) * MOST_LINES**2, np.uint32),
         "scarce_bodies": np.zeros(sum(room), np.int32),
         "bodies": new_table(sum(room), BODY),
         "found": np.zeros(sum(room) + 1, np.int64),
@@ -90,110 +94,21 @@ def index_tables(*room: int) -> dict[str, Table]:
 
 
 @kernel
-def _line(coordinate: float) -> int:
-    return math.floor(coordinate * (1 / CELL_M))
-
-
-@kernel
-def _cell(index: Index, layer: Record, column: int, row: int) -> Record:
-    side = index.layers[0].side
-    return index.cells[np.uint32(layer.first_cell + (row & side - 1) * side + (column & side - 1))]
-
-
-@kernel
-def _links(index: Index, column: int, row: int) -> int:
-    """Where a cell's links start in `next_bodies`. No two cells of a body have the same."""
-    return (row % MOST_LINES * MOST_LINES + column % MOST_LINES) * len(index.entries)
-
-
-@kernel
-def update_layer(index: Index, layer: Record, body_count: int, scarce_types: int) -> None:
-    """Bring a layer up to date with its first bodies, once they are written."""
-    first, types, scarce = layer.first_body, ABSENT, 0
-    for number in range(first + body_count, first + layer.body_count):
-        index.bodies[number].type = ABSENT
-    for number in range(first, first + max(body_count, layer.body_count)):
-        body, entry = index.bodies[number], index.entries[number]
-        _bound(entry, body.box)
-        x, y, reach_x, reach_y = entry.x, entry.y, entry.reach_x + NEAR_M, entry.reach_y + NEAR_M
-        west, east = _line(x - reach_x), _line(x + reach_x)
-        south, north = _line(y - reach_y), _line(y + reach_y)
-        # One branch for all five: a processor would guess each wrong too often.
-        moved = west ^ entry.west | east ^ entry.east | south ^ entry.south | north ^ entry.north
-        if moved | body.type ^ entry.type:
-            _refile(index, layer, number, (west, east, south, north))
-        index.scarce_bodies[first + scarce] = number
-        types, scarce = types | body.type, scarce + (body.type & scarce_types != 0)
-    layer.body_count, layer.types = body_count, types
-    layer.scarce_types, layer.scarce_count = scarce_types, scarce
-
-
-@kernel
-def _bound(entry: Record, box: Record) -> None:
-    entry.reach_x = box.half_length * abs(box.dx) + box.half_width * abs(box.dy)
-    entry.reach_y = box.half_length * abs(box.dy) + box.half_width * abs(box.dx)
-    entry.x, entry.y, entry.z = box.x, box.y, box.z
-
-
-@seldom
-def _refile(index: Index, layer: Record, number: int, lines: Lines) -> None:
-    """Take a body out of the cells that it has left, and put it into those that it has come to."""
-    entry, body_type = index.entries[number], index.bodies[number].type
-    old = _filed_in(entry.west, entry.east, entry.south, entry.north, entry.type)
-    new = _filed_in(lines[0], lines[1], lines[2], lines[3], body_type)
-    is_same = body_type == entry.type
-    entry.type, (entry.west, entry.east, entry.south, entry.north) = body_type, lines
-    for row in range(old[2], old[3] + 1):
-        for column in range(old[0], old[1] + 1):
-            if not (is_same & _holds(new, column, row)):
-                _remove(index, _cell(index, layer, column, row), _links(index, column, row), number)
-    for row in range(new[2], new[3] + 1):
-        for column in range(new[0], new[1] + 1):
-            if not (is_same & _holds(old, column, row)):
-                _insert(index, _cell(index, layer, column, row), _links(index, column, row), number)
+def line_at(layer: Record, coordinate: float) -> int:
+    """A row or a column."""
+    return math.floor(coordinate * layer.cells_per_m)
 
 
 @inlined
-def _filed_in(west: int, east: int, south: int, north: int, body_type: int) -> Lines:
-    more = MOST_LINES - 1 if body_type != ABSENT else -1
-    return west, min(east, west + more), south, min(north, south + more)
-
-
-@inlined
-def _holds(lines: Lines, column: int, row: int) -> bool:
-    return (lines[0] <= column) & (column <= lines[1]) & (lines[2] <= row) & (row <= lines[3])
+def cell_at(index: Index, layer: Record, column: int, row: int) -> Record:
+    place = (row & layer.side - 1) * layer.side + (column & layer.side - 1)
+    return index.cells[np.uint32(layer.first_cell + place)]
 
 
 @kernel
-def _insert(index: Index, cell: Record, links: int, number: int) -> None:
-    before, after, left = NONE, cell.first, cell.count
-    while left > 0 and after < number:
-        before, after, left = after, index.next_bodies[links + after], left - 1
-    _join(index, cell, links, before, number)
-    index.next_bodies[links + number] = after
-    cell.count += 1
-    cell.types |= index.entries[number].type
-
-
-@kernel
-def _remove(index: Index, cell: Record, links: int, number: int) -> None:
-    before, each, types = NONE, cell.first, ABSENT
-    for _ in range(cell.count):
-        after = index.next_bodies[links + each]
-        if each == number:
-            _join(index, cell, links, before, after)
-        else:
-            types |= index.entries[each].type
-        before, each = each, after
-    cell.count, cell.types = cell.count - 1, types
-
-
-@kernel
-def _join(index: Index, cell: Record, links: int, before: int, after: int) -> None:
-    if before == NONE:
-        cell.first = after
-    else:
-        index.next_bodies[links + before] = after
+def link_at(column: int, row: int) -> int:
+    """Which of an entry's `next` a cell's list goes by."""
+    return (row & 1) * 2 + (column & 1)
 
 
 @kernel
@@ -204,14 +119,22 @@ def holds_any(index: Index, types: int) -> bool:
     return held & types != 0
 
 
-@inlined
-def count_near(index: Index, x: float, y: float) -> int:
-    """No fewer than the bodies whose bounds are within `NEAR_M` of a point, and quick to tell."""
-    column, row, count = _line(x), _line(y), 0
-    for number in range(len(index.layers)):
-        if index.layers[number].types != ABSENT:
-            count += _cell(index, index.layers[number], column, row).count
-    return count
+@kernel
+def scan_near(index: Index, first: int, end: int) -> int:
+    """For up to 62 bodies: a bit for each that may have another within `NEAR_M` of its centre.
+
+    It also asks memory for what a search round each would read first.
+    """
+    crowded = 0
+    for place in range(len(index.layers)):
+        layer = index.layers[place]
+        own = layer.first_body <= first < layer.first_body + layer.body_count
+        for number in range(first, end if layer.types != ABSENT else first):
+            entry = index.entries[np.uint32(number)]
+            cell = cell_at(index, layer, line_at(layer, entry.x), line_at(layer, entry.y))
+            prefetch_at(index.entries[cell.first], 0)
+            crowded |= (cell.count > own) << number - first
+    return crowded
 
 
 @kernel
@@ -223,43 +146,47 @@ def gather(index: Index, types: int, centre: Point, reach_x: float, reach_y: flo
 @kernel
 def gather_but(index: Index, search: Search) -> int:
     """As `gather`, but one body may be left out."""
-    if max(search.reach_x, search.reach_y) > NEAR_M:
-        return _gather_widely(index, search)
-    column, row, count = _line(search.x), _line(search.y), 0
+    count, is_wide = 0, max(search.reach_x, search.reach_y) > NEAR_M
     for place in range(len(index.layers)):
-        if index.layers[place].types & search.types != 0:
-            cell, links = _cell(index, index.layers[place], column, row), _links(index, column, row)
-            number = cell.first
-            for _ in range(cell.count * (cell.types & search.types != 0)):
-                index.found[count] = number
-                count += _is_hit(index, search, number)
-                number = index.next_bodies[links + number]
+        layer = index.layers[place]
+        if layer.types & search.types == 0:
+            continue
+        if is_wide:
+            count = _search_widely(index, layer, search, count)
+            continue
+        column, row = line_at(layer, search.x), line_at(layer, search.y)
+        cell, link = cell_at(index, layer, column, row), link_at(column, row)
+        number = cell.first
+        for _ in range(cell.count * (cell.types & search.types != 0)):
+            entry, index.found[np.uint32(count)] = index.entries[number], number
+            count += _touches(entry, search) & (number != search.left_out)
+            number = entry.next[link]
     return count
 
 
 @kernel
-def _gather_widely(index: Index, search: Search) -> int:
+def _search_widely(index: Index, layer: Record, search: Search, count: int) -> int:
     """By the cells, or by trying every body that could count, whichever is quicker."""
-    west, east = _span(search.x, search.reach_x)
-    south, north = _span(search.y, search.reach_y)
-    cells, count = (east - west + 1) * (north - south + 1), 0
-    for place in range(len(index.layers)):
-        layer = index.layers[place]
-        first, types = layer.first_body, layer.types & search.types
-        if types == 0:
-            continue
-        is_scarce = types & ~layer.scarce_types == 0
-        listed = layer.scarce_count if is_scarce else layer.body_count
-        if cells <= listed:
-            count = _search_cells(index, layer, search, (west, east, south, north), count)
-            continue
-        for each in range(first, first + listed):
-            number = index.scarce_bodies[each] if is_scarce else each
-            entry = index.entries[number]
-            if abs(entry.x - search.x) <= search.reach_x + entry.reach_x:  # which is seldom so
-                index.found[count] = number
-                count += _is_hit(index, search, number)
+    west, east = _span(layer, search.x, search.reach_x)
+    south, north = _span(layer, search.y, search.reach_y)
+    is_scarce = layer.types & search.types & ~layer.scarce_types == 0
+    listed = layer.scarce_count if is_scarce else layer.body_count
+    if (east - west + 1) * (north - south + 1) <= listed:
+        return _search_cells(index, layer, search, (west, east, south, north), count)
+    for each in range(layer.first_body, layer.first_body + listed):
+        number = index.scarce_bodies[each] if is_scarce else each
+        entry = index.entries[number]
+        if abs(entry.x - search.x) <= search.reach_x + entry.reach_x:  # which is seldom so
+            index.found[count] = number
+            count += _touches(entry, search) & (number != search.left_out)
     return count
+
+
+@kernel
+def _span(layer: Record, middle: float, reach: float) -> tuple[int, int]:
+    """The first and last rows or columns to read, so as to meet every body within reach."""
+    beyond = max(reach - NEAR_M, 0.0)
+    return line_at(layer, middle - beyond), line_at(layer, middle + beyond)
 
 
 @kernel
@@ -267,34 +194,25 @@ def _search_cells(index: Index, layer: Record, search: Search, lines: Lines, cou
     west, east, south, north = lines
     for row in range(south, north + 1):
         for column in range(west, east + 1):
-            cell = _cell(index, layer, column, row)
+            cell = cell_at(index, layer, column, row)
             if cell.types & search.types == 0:
                 continue
-            number, links = cell.first, _links(index, column, row)
+            number, link = cell.first, link_at(column, row)
             for _ in range(cell.count):
                 entry, index.found[count] = index.entries[number], number
                 # A body counts only in the first of its cells that the search reads.
                 is_first = (column == max(west, entry.west)) & (row == max(south, entry.south))
-                count += _is_hit(index, search, number) & is_first
-                number = index.next_bodies[links + number]
+                count += _touches(entry, search) & is_first & (number != search.left_out)
+                number = entry.next[link]
     return count
 
 
-@kernel
-def _span(middle: float, reach: float) -> tuple[int, int]:
-    """The first and last rows or columns to read, so as to meet every body within reach."""
-    beyond = max(reach - NEAR_M, 0.0)
-    return _line(middle - beyond), _line(middle + beyond)
-
-
 @inlined
-def _is_hit(index: Index, search: Search, number: int) -> bool:
+def _touches(entry: Record, search: Search) -> bool:
     """With no branches, which a processor would guess wrong too often."""
-    entry = index.entries[number]
     return (
         (abs(entry.x - search.x) <= search.reach_x + entry.reach_x)
         & (abs(entry.y - search.y) <= search.reach_y + entry.reach_y)
         & (not abs(entry.z - search.z) >= STOREY_M)
         & (entry.type & search.types != 0)
-        & (number != search.left_out)
     )

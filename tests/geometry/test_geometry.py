@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d.engine.vehicles.braking import HARDEST_MPS2, safe_speed
+from sim3d.geometry.filing import update_layer
 from sim3d.geometry.footprints import BOX, Ray, hit_distance, overlap
-from sim3d.geometry.index import ANY_TYPE, gather, index_tables, update_layer
+from sim3d.geometry.index import ANY_TYPE, NEAR_M, LayerSize, gather, index_tables, scan_near
 from sim3d.jit.table_set import TableSet
 from tests.watching import footprints
 
@@ -65,28 +66,64 @@ def test_a_ray_stops_where_its_leading_edge_first_touches_a_box(body, heading, l
         assert swept(distance, HAIR_M).intersects(shape(body, HAIR_M))
 
 
-@pytest.fixture(scope="module")
-def index():
-    return TableSet(**index_tables(20))
+def new_index():
+    return TableSet(**index_tables(LayerSize(20, 13)))
 
 
-@given(
-    st.lists(bodies(30) | bodies(600), max_size=20),
-    st.tuples(st.floats(-30, 30), st.floats(-30, 30), st.floats(0.1, 300), st.floats(0.1, 40)),
-)
-def test_the_index_finds_each_body_whose_bounds_touch_a_box_once(index, rows, search):
-    x, y, reach_x, reach_y = search
+def show(index, rows):
+    """Every third body is of a scarce type."""
+    index.bodies["box"][: len(rows)] = table(*rows)
+    index.bodies["type"][: len(rows)] = [1 if n % 3 else 2 for n in range(len(rows))]
+    update_layer(index, index.layers[0], len(rows), 2)
+
+
+def find(index, types, x, y, reach_x, reach_y):
+    return index.found[: gather(index, types, (x, y, 0.0), reach_x, reach_y)].tolist()
+
+
+crowds = st.lists(bodies(30) | bodies(600), max_size=20)
+reaches = st.floats(0.1, NEAR_M) | st.floats(0.1, 15) | st.floats(0.1, 300)
+searches = st.tuples(st.floats(-30, 30), st.floats(-30, 30), reaches, reaches)
+
+
+@given(crowds, searches, st.sampled_from([ANY_TYPE, 2]))
+def test_the_index_finds_each_body_whose_bounds_touch_a_box_once(rows, search, types):
+    index, (x, y, reach_x, reach_y) = new_index(), search
     area = shapely.box(x - reach_x, y - reach_y, x + reach_x, y + reach_y)
 
     def touching(grown_m):
-        return {n for n, row in enumerate(rows) if shape(row, grown_m).envelope.intersects(area)}
+        wanted = range(0, len(rows), 1 if types == ANY_TYPE else 3)
+        return {n for n in wanted if shape(rows[n], grown_m).envelope.intersects(area)}
 
-    index.bodies["box"][: len(rows)], index.bodies["type"] = table(*rows), 1
-    update_layer(index, index.layers[0], len(rows), 0)
-    found = index.found[: gather(index, ANY_TYPE, (x, y, 0.0), reach_x, reach_y)].tolist()
+    show(index, rows)
+    found = find(index, types, *search)
 
     assert len(found) == len(set(found))
     assert touching(-HAIR_M) <= set(found) <= touching(HAIR_M)
+
+
+@given(st.lists(crowds, max_size=3), crowds, st.floats(-6, 6), searches)
+def test_what_the_index_held_before_changes_neither_what_it_finds_nor_the_order(
+    earlier, rows, step_m, search
+):
+    used, fresh = new_index(), new_index()
+    for each in [*earlier, [(x + step_m, *rest) for x, *rest in rows], rows]:
+        show(used, each)
+    show(fresh, rows)
+
+    for each in [search, *((x, y, NEAR_M, NEAR_M) for x, y, *_ in rows)]:
+        assert find(used, ANY_TYPE, *each) == find(fresh, ANY_TYPE, *each)
+
+
+@given(crowds)
+def test_a_scan_misses_no_body_that_has_a_neighbour(rows):
+    index = new_index()
+    show(index, rows)
+
+    crowded = scan_near(index, 0, len(rows))
+
+    for n, (x, y, *_) in enumerate(rows):
+        assert crowded >> n & 1 or find(index, ANY_TYPE, x, y, NEAR_M, NEAR_M) == [n]
 
 
 @thorough

@@ -251,7 +251,6 @@ _PERSON = record_type(
     machine=MACHINE,
     task=TASK,
     key=int,
-    stream=index_into("streams"),
     draws=int,
     # Crossing.
     crossing_line=float,  # its offset to the left of the crosswalk's middle
@@ -269,6 +268,7 @@ _PERSON = record_type(
     # Errands.
     is_replaced=bool,  # on going indoors or boarding, as one of the population
     takes_bus=bool,
+    stream=index_into("streams"),
     rides_begun=int,  # of those that its stream plans
     last_call=index_into("stop_calls", start=0),  # where it would alight
     place=one_of(range(MOST_PLACES), start=NONE),  # in the row at its stop

@@ -6,10 +6,13 @@ The index holds copies, so all through the next tick it shows where everyone was
 from sim3d.engine.core.codes import HAZARDS, PEDESTRIAN, VEHICLES, BodyType, Layer
 from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.conduct import is_worth_passing
+from sim3d.geometry.filing import update_layer
 from sim3d.geometry.footprints import extent, overlap
-from sim3d.geometry.index import ABSENT, ANY_TYPE, gather, update_layer
+from sim3d.geometry.index import ABSENT, ANY_TYPE, gather
 from sim3d.jit import NONE, Record, kernel
-from sim3d.jit.intrinsics import copy_row
+from sim3d.jit.intrinsics import copy_row, prefetch
+
+FETCH_AHEAD = 8  # slots
 
 
 @kernel
@@ -57,6 +60,7 @@ def _copy_vehicles(world: World) -> int:
 def _copy_people(world: World) -> int:
     for slot in range(world.run[0].person_slots):
         person, body = world.people[slot], body_of(world, Layer.PEOPLE, slot)
+        prefetch(world.people[min(slot + FETCH_AHEAD, len(world.people) - 1)].box)
         body_type = BodyType.PERSON_ON_ROAD if person.on_road else BodyType.PERSON
         body.type = body_type.value if person.id != NONE and person.vehicle == NONE else ABSENT
         body.id, body.vx, body.vy = person.id, person.vx, person.vy

@@ -9,10 +9,10 @@ from sim3d.engine.core import state_rows
 from sim3d.engine.core.scratch_rows import SAMPLES_PER_WORD
 from sim3d.engine.core.state_rows import GATE_QUEUES
 from sim3d.engine.core.world import World
-from sim3d.engine.demand.spawn import SLOWEST_MPS
+from sim3d.engine.demand.spawn import PERSON_LENGTH_M, PERSON_WIDTH_M, SLOWEST_MPS
 from sim3d.engine.routing.search_rows import search_tables
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.geometry.index import index_tables
+from sim3d.geometry.index import LayerSize, index_tables
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
@@ -51,7 +51,7 @@ def make_world(
     has_goals = run["has_trips"][0] or any(
         stream.to and not stream.route for stream in level.driven().values()
     )
-    given = tables._asdict() | index_tables(vehicles, people, MAX_OBSTACLES)
+    given = tables._asdict() | _index(vehicles, people)
     given |= {name: given[name].copy() for name in CHANGED_BY_CLOSURES}
     given |= charts.tables | {"run": run, "route_classes": _route_classes(tables, run)}
     given |= {"weather": _weather(level), "loop_links": find_loops(tables)}
@@ -84,6 +84,14 @@ def make_world(
     )
     _start_from_network(world)
     return world
+
+
+def _index(vehicles: int, people: int) -> dict[str, Table]:
+    return index_tables(
+        LayerSize(vehicles, max(math.hypot(each.length_m, each.width_m) for each in VEHICLE_KINDS)),
+        LayerSize(people, math.hypot(PERSON_LENGTH_M, PERSON_WIDTH_M)),
+        LayerSize(MAX_OBSTACLES, math.hypot(MAX_OBSTACLE_M, MAX_OBSTACLE_M)),
+    )
 
 
 def _route_classes(tables: Tables, run: Table) -> Table:

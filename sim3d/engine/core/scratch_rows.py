@@ -42,7 +42,8 @@ PERSON_NOTE = record_type(
     next_user=index_into("people"),  # of the same crosswalk
     walked_um=int,  # by all of a part; whole numbers add up alike, however they are divided
 )
-SAMPLES_PER_WORD = 62  # of `bends`
+SAMPLES_PER_WORD = 62
+BENDS = record_type(bits=int)  # one for each sample that ends a stretch; 0 until it is worked out
 _PLACE = record_type(x=float, y=float, z=float, dx=float, dy=float)
 # Part of a sidewalk, from one of its samples to a later one, over which all changes evenly.
 STRETCH = record_type(

@@ -128,7 +128,6 @@ class World(TableSet):
     layers = scratch(LAYER)
     cells = scratch(CELL)
     entries = scratch(ENTRY)
-    next_bodies = scratch("uint32")
     scarce_bodies = scratch("int32")
     bodies = scratch(BODY)
     found = scratch(int)  # each thread has its own
@@ -143,7 +142,7 @@ class World(TableSet):
     spare_vehicle = scratch(VEHICLE, per="run")  # each thread has its own
     movers = scratch(scratch_rows.MOVER, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
-    bends = scratch(int, per="bends")  # see `pedestrians/stretches.py`
+    bends = scratch(scratch_rows.BENDS, per="bends")
     tracks = scratch(scratch_rows.TRACK, per="people")
     members = scratch(scratch_rows.MEMBERS, per="selections")
     first_free = scratch(scratch_rows.FIRST_FREE, per="run")

@@ -1,7 +1,7 @@
 """What each stage of a tick does with the people."""
 
 from sim3d.engine.charts.stepping import step_agent
-from sim3d.engine.core.codes import PEDESTRIAN
+from sim3d.engine.core.codes import PEDESTRIAN, Layer
 from sim3d.engine.core.state_machines import holds, log_change
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.trips import is_new_emergency, note_time_lost
@@ -34,9 +34,10 @@ from sim3d.engine.pedestrians.motion import walk
 from sim3d.engine.pedestrians.notes import add_note, end_notes, first_noted
 from sim3d.engine.pedestrians.prefetch import fetch_for_sensing, fetch_for_walking
 from sim3d.engine.pedestrians.sensing import sense_person
-from sim3d.engine.pedestrians.steering import gather_neighbours
+from sim3d.engine.pedestrians.steering import AIM_AHEAD_M, gather_neighbours
+from sim3d.engine.pedestrians.stretches import fetch_stretches
 from sim3d.engine.transit.passengers import pursue_journey
-from sim3d.geometry.index import count_near
+from sim3d.geometry.index import scan_near
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import lowest_bit, prefetch
 from sim3d.machines.terms.behaviour import Act, Halt
@@ -126,15 +127,17 @@ def move(world: World, slots: range) -> None:
     last, walked_um = slots.start, 0
     add_note(world, last, last)
     for first in range(slots.start, slots.stop, BATCH):
-        alone, others = _part_batch(world, first, min(first + BATCH, slots.stop))
+        present, plain, crowded = _survey_batch(world, first, min(first + BATCH, slots.stop))
+        alone = plain & ~crowded
+        others = present & ~alone
         while others:
             slot, others = first + lowest_bit(others), others & others - 1
             person, is_overruled = world.people[slot], False
             if person.vehicle != NONE:
                 has_work = person.machine.behaviour.act == Act.GET_OUT
             else:
-                near = gather_neighbours(world, slot)
-                if near == 0 and only_walks_along(world, person):
+                near = gather_neighbours(world, slot) if crowded >> slot - first & 1 else 0
+                if near == 0 and plain >> slot - first & 1:
                     alone |= 1 << slot - first
                     continue
                 has_work, is_overruled = _move_one(world, slot, near)
@@ -148,17 +151,18 @@ def move(world: World, slots: range) -> None:
 
 
 @kernel
-def _part_batch(world: World, first: int, end: int) -> tuple[int, int]:
-    """A bit for each who is plainly walking along alone, and one for each of the others."""
-    alone = present = 0
+def _survey_batch(world: World, first: int, end: int) -> tuple[int, int, int]:
+    """Bits for those who are there, who only walk along, and who may have a neighbour."""
+    first_body = world.layers[Layer.PEOPLE.value].first_body
+    crowded, plain, present = scan_near(world, first_body + first, first_body + end), 0, 0
     for slot in range(first, end):
         person = world.people[slot]
         fetch_for_walking(world, slot)
         if person.id != NONE:
-            is_alone = count_near(world, person.box.x, person.box.y) == 1
-            alone |= (is_alone & only_walks_along(world, person)) << slot - first
+            plain |= only_walks_along(world, person) << slot - first
             present |= 1 << slot - first
-    return alone, present & ~alone
+            fetch_stretches(world, person, world.tracks[slot], AIM_AHEAD_M)
+    return present, plain, crowded
 
 
 @kernel

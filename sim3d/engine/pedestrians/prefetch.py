@@ -14,6 +14,7 @@ from sim3d.network.tables.rows import KERB
 NEAR, FAR = 4, 8  # slots ahead. What is fetched from far says what to fetch from near.
 BUSY_BYTES = offset_of(PERSON, "machine") + offset_of(PERSON["machine"], "routine")
 TASK_BYTE, ALONG_BYTE = offset_of(PERSON, "task"), offset_of(KERB, "along")
+CROSSING_BYTES = tuple(offset_of(PERSON, each) for each in ("task", "key", "goes_to"))
 TRACK_BYTES = TRACK.itemsize
 
 
@@ -36,6 +37,10 @@ def fetch_for_walking(world: World, slot: int) -> None:
 def _fetch_person(world: World, slot: int) -> None:
     for offset in range(0, BUSY_BYTES, CACHE_LINE_BYTES):
         prefetch_at(world.people[slot + FAR], offset)
-    kerb = world.people[slot + NEAR].kerb
-    if kerb != NONE:
-        prefetch_at(world.kerbs[kerb], ALONG_BYTE)
+    person = world.people[slot + NEAR]
+    if person.kerb != NONE:
+        is_crossing = (person.spot != NONE) | person.granted  # or else fetch what is there already
+        prefetch_at(world.kerbs[person.kerb], ALONG_BYTE)
+        prefetch_at(world.kerbs[person.kerb], 0 if is_crossing else ALONG_BYTE)
+        for offset in CROSSING_BYTES:
+            prefetch_at(person, offset * is_crossing)

@@ -10,8 +10,10 @@ from sim3d.engine.core.path_geometry import Place, sample_before
 from sim3d.engine.core.scratch_rows import SAMPLES_PER_WORD
 from sim3d.engine.core.world import World
 from sim3d.jit import Record, inlined, kernel, seldom
-from sim3d.jit.intrinsics import highest_bit, lowest_bit, prefetch
+from sim3d.jit.intrinsics import highest_bit, lowest_bit, prefetch, prefetch_at
+from sim3d.network.tables.rows import SAMPLE
 
+SAMPLE_BYTES = SAMPLE.itemsize
 IN_LINE_M = 1e-10  # which allows only for rounding
 
 
@@ -19,8 +21,7 @@ IN_LINE_M = 1e-10  # which allows only for rounding
 def place_by(world: World, stretch: Record, person: Record, along: float) -> Place:
     """As `place_on`, for a distance within the person's sidewalk."""
     sample = along * world.sidewalks[person.sidewalk].path.samples_per_m
-    is_kept = (stretch.start <= sample) & (sample < stretch.end)
-    if not is_kept & (stretch.sidewalk == person.sidewalk):
+    if not (_covers(stretch, sample) & (stretch.sidewalk == person.sidewalk)):
         _find_stretch(world, stretch, person, along)
     first, rate, samples = stretch.first, stretch.per_sample, sample - stretch.start
     return Place(
@@ -33,13 +34,31 @@ def place_by(world: World, stretch: Record, person: Record, along: float) -> Pla
     )
 
 
+@kernel
+def _covers(stretch: Record, sample: float) -> bool:
+    return (stretch.start <= sample) & (sample < stretch.end)
+
+
+@inlined
+def fetch_stretches(world: World, person: Record, track: Record, ahead: float) -> None:
+    """Ask memory for the samples, if the person has come to the end of either stretch."""
+    path = world.sidewalks[person.sidewalk].path
+    here, aim, per_m = person.along, person.along + person.direction * ahead, path.samples_per_m
+    if not (_covers(track.here, here * per_m) & _covers(track.ahead, aim * per_m)):
+        for along in (here, aim):
+            sample = path.first_sample + sample_before(path, along)
+            prefetch(world.samples[sample])
+            prefetch_at(world.samples[sample + 1], SAMPLE_BYTES - 1)
+        prefetch_at(world.bends[sample // SAMPLES_PER_WORD], 0)
+
+
 @seldom
 def _find_stretch(world: World, stretch: Record, person: Record, along: float) -> None:
     path = world.sidewalks[person.sidewalk].path
     step, last = sample_before(path, along), path.sample_count - 1
     word = (path.first_sample + step) // SAMPLES_PER_WORD
     bit = path.first_sample + step - word * SAMPLES_PER_WORD
-    bends = world.bends[word] or _find_bends(world, word)
+    bends = world.bends[word].bits or _find_bends(world, word)
     start = max(step - bit + highest_bit(bends & (2 << bit) - 1), 0)
     end = min(step + 1 + lowest_bit(bends >> bit + 1), last)
     stretch.sidewalk, stretch.start = person.sidewalk, start
@@ -49,8 +68,6 @@ def _find_stretch(world: World, stretch: Record, person: Record, along: float) -
     first.x, first.y, first.z, first.dx, first.dy = a.x, a.y, a.z, a.dx, a.dy
     rate.x, rate.y, rate.z = (b.x - a.x) * share, (b.y - a.y) * share, (b.z - a.z) * share
     rate.dx, rate.dy = (b.dx - a.dx) * share, (b.dy - a.dy) * share
-    coming = min(end + 1, last) if person.direction > 0 else max(start - 1, 0)
-    prefetch(world.samples[path.first_sample + coming])
 
 
 @kernel
@@ -62,7 +79,7 @@ def _find_bends(world: World, word: int) -> int:
     first, bends = word * SAMPLES_PER_WORD, 1 | 1 << SAMPLES_PER_WORD
     for sample in range(first + 1, min(first + SAMPLES_PER_WORD, len(world.samples) - 1)):
         bends |= (not _is_in_line(world, sample)) << sample - first
-    world.bends[word] = bends
+    world.bends[word].bits = bends
     return bends
 
 

@@ -35,6 +35,7 @@ from sim3d.engine.vehicles.moves import move_batch
 from sim3d.engine.vehicles.notes import all_notes, begin_part, gather_notes, notes_of_part
 from sim3d.engine.vehicles.sensing import sense_vehicle
 from sim3d.engine.vehicles.tasks import has_task, pursue_task
+from sim3d.geometry.index import scan_near
 from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.machines.terms.behaviour import Act, Stop
 from sim3d.network.vehicle_kinds import BICYCLE
@@ -49,6 +50,7 @@ def sense(world: World, slots: range) -> None:
     part = begin_part(world, slots)
     for first in range(slots.start, slots.stop, BATCH):
         batch = range(first, min(first + BATCH, slots.stop))
+        scan_near(world, batch.start, batch.stop)  # only to fetch; vehicles are the first layer
         for slot in batch:
             fetch_route(world, world.vehicles[slot])
             fetch_leader(world, world.lane_links[slot].ahead)
