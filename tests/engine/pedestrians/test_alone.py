@@ -14,7 +14,7 @@ def step_the_long_way(simulation):
     simulation.step()
 
 
-@pytest.mark.parametrize("level", ["roundabout", "left_town"])
+@pytest.mark.parametrize("level", ["four_blocks", "left_town"])
 def test_people_who_are_alone_walk_just_as_they_would_by_the_full_rules(level):
     short, long = Simulation(level), Simulation(level)
 
