@@ -9,6 +9,8 @@ import pytest
 
 from sim3d import Simulation
 from sim3d.geometry.footprints import boxes, overlap
+from sim3d.jit import NONE, kernel
+from sim3d.jit.table_set import TableSet
 from tests.paths import ROOT
 
 PROGRAM = """
@@ -54,6 +56,21 @@ def program(tmp_path):
 def test_a_kernel_is_called_like_any_function():
     first, touching, clear = boxes(np.array([(0, 0), (3.9, 0), (4.1, 0)]), np.eye(2)[[0] * 3], 4, 2)
     assert overlap(first, touching) and not overlap(first, clear)
+
+
+@kernel
+def mark_row(tables, index):
+    tables.numbers[index] = 7
+
+
+def test_a_kernel_that_names_the_row_none_touches_no_other_memory():
+    memory = np.zeros(4, int)
+    tables = TableSet(numbers=memory[:3])
+
+    mark_row(tables, NONE)
+    mark_row(tables, 1)
+
+    assert tables.numbers.tolist() == [0, 7, 0] and not memory.any()
 
 
 def test_in_debug_mode_an_index_beyond_its_table_raises(program):

@@ -11,10 +11,12 @@ import pytest
 from sim3d import Simulation
 from sim3d.engine.core import reorder, runner
 from sim3d.engine.core.reorder import reorder_agents
-from sim3d.engine.core.tick import Stage, advance
+from sim3d.engine.core.tick import SHARED, Stage, advance
 from sim3d.jit import NONE
 from sim3d.level import grid_text, load_level, parse_level
 from sim3d.machines import load_machines
+from tests.engine.routing.test_fixed_routes import with_arrivals
+from tests.engine.routing.test_trips import weave
 from tests.paths import EXAMPLES
 from tests.watching import Watch
 
@@ -51,16 +53,35 @@ def threads_used(monkeypatch):
     return used
 
 
+def run_parts_backwards(simulation, ticks, parts):
+    for _ in range(ticks):
+        for stage in Stage:
+            for part in reversed(range(parts if stage in SHARED else 1)):
+                advance(simulation._world, stage.value, 1, part, parts)
+
+
+def test_drivers_who_join_the_queue_for_their_route_do_so_alike_on_any_threads():
+    arrivals = [
+        {"gate": "start", "route": ["in", "mid", "out"], "per_hour": 500},
+        {"gate": "west", "route": ["w", "mid", "down"], "per_hour": 900},
+    ]
+    level = with_arrivals(weave(260, 3, 500), arrivals)
+    plain, shuffled = Simulation(level), Simulation(level)
+
+    plain.run(200)
+    run_parts_backwards(shuffled, 2000, 7)
+
+    assert shuffled.summary() == plain.summary()
+    assert np.isfinite(plain._world.vehicles["queue_back"]).any()
+
+
 @pytest.mark.soak
 @pytest.mark.parametrize("name", LEVELS)
 def test_the_parts_of_a_shared_stage_can_run_in_any_order(name):
     plain, shuffled, parts = eventful(name), eventful(name), 7
 
     plain.run(600)
-    for _ in range(6000):
-        for stage in Stage:
-            for part in reversed(range(parts if stage in runner.SHARED else 1)):
-                advance(shuffled._world, stage.value, 1, part, parts)
+    run_parts_backwards(shuffled, 6000, parts)
 
     assert shuffled.summary() == plain.summary()
     assert plain.summary()["passes"] > 0
@@ -68,7 +89,8 @@ def test_the_parts_of_a_shared_stage_can_run_in_any_order(name):
 
 @pytest.mark.soak
 def test_a_large_city_takes_the_threads_it_is_allowed_and_runs_the_same(threads_used, monkeypatch):
-    level = parse_level(grid_text(16, lanes=2), overrides={"population.pedestrians": 6500})
+    busy = {"population.pedestrians": 6500, "population.routing": "trips"}
+    level = parse_level(grid_text(16, lanes=2), overrides=busy)
     summaries = []
     for threads in (1, 2, 3, 64):
         summaries.append(run_with_threads(Simulation(level), threads, 11, monkeypatch))
