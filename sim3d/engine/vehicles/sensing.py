@@ -30,7 +30,9 @@ from sim3d.engine.vehicles.rays import (
     NOTHING_M,
     Hit,
     beam_length,
+    cast_beam,
     cast_from_nose,
+    could_reach,
     is_fixed,
     side_rays_hit_person,
 )
@@ -203,7 +205,9 @@ def _first_in_path(world: World, vehicle: Record) -> Hit:
     if hit.body != NONE or not holds_any(world, FIXED):
         return hit
     farther = beam_length(world, vehicle, pulling_out_gap(world, vehicle, vehicle.lane))
-    far = cast_from_nose(world, vehicle, farther)
+    if not could_reach(world, vehicle, farther, FIXED):
+        return hit
+    far = cast_beam(world, vehicle, vehicle.along, vehicle.along + farther)
     return hit if _is_person(world, far.body) else far
 
 
@@ -218,7 +222,7 @@ def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Where a level shortens the headway, the start runs down the queue sooner too.
     gap = STORAGE_GAP_M - START_GAP_M - vehicle.closer_by
     if is_holding(vehicle):
-        gap += START_GAP_M * min(vehicle.lane_headway / HEADWAY_S, 1.0) ** 4
+        gap += START_GAP_M * min(vehicle.lane_headway * vehicle.type_headway / HEADWAY_S, 1.0) ** 4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
     # Inside, drivers creep up: in a roundabout, the slack of a queue could lock the ring.
