@@ -95,11 +95,9 @@ def test_a_crush_on_a_narrow_sidewalk_sorts_itself_into_lanes():
     people = crush(scene)
     sides = [np.sign(person.x + 60) for person in people]
 
-    watch = Watch(scene).run(90)
+    Watch(scene).run(90)
 
-    # The first through may have come back from the street's end by now.
-    for person, side in zip(people, sides, strict=True):
-        assert (-side * (watch.track(person, "x") + 60)).max() > 10
+    assert [-np.sign(person.x + 60) for person in people] == sides
     assert min(person.distance for person in people) > 15
 
 
