@@ -10,9 +10,7 @@ from sim3d.geometry.filing import update_layer
 from sim3d.geometry.footprints import extent, overlap
 from sim3d.geometry.index import ABSENT, ANY_TYPE, gather
 from sim3d.jit import NONE, Record, kernel
-from sim3d.jit.intrinsics import copy_row, prefetch
-
-FETCH_AHEAD = 8  # slots
+from sim3d.jit.intrinsics import copy_row
 
 
 @kernel
@@ -60,7 +58,6 @@ def _copy_vehicles(world: World) -> int:
 def _copy_people(world: World) -> int:
     for slot in range(world.run[0].person_slots):
         person, body = world.people[slot], body_of(world, Layer.PEOPLE, slot)
-        prefetch(world.people[min(slot + FETCH_AHEAD, len(world.people) - 1)].box)
         body_type = BodyType.PERSON_ON_ROAD if person.on_road else BodyType.PERSON
         body.type = body_type.value if person.id != NONE and person.vehicle == NONE else ABSENT
         body.id, body.vx, body.vy = person.id, person.vx, person.vy

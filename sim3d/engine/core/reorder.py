@@ -28,7 +28,7 @@ def reorder_agents(world: World) -> None:
     )
     order = _spatial_order(world.people[: world.run["person_slots"][0]])
     _move(world, "people", order, np.arange(len(order)))
-    world.tracks[: len(order)] = world.tracks.take(order)  # which saves finding them again
+    _move_rows(world.tracks, order, np.arange(len(order)))  # which saves finding them again
     world.first_free[:] = 0
     commands.reindex(world)
 
@@ -55,15 +55,18 @@ def _move(world: World, space: str, old: Table, new: Table) -> None:
     """Move rows in every table that has one for each slot, and renumber what points to them."""
     for name, declared in World.declarations().items():
         if declared.per == space and not declared.is_scratch:
-            table = getattr(world, name)
-            rows = table.view(np.dtype((np.void, table.itemsize)))  # or numpy goes column by column
-            rows[new] = rows.take(old)
+            _move_rows(getattr(world, name), old, new)
     renumbered = np.append(np.arange(world.rows_in(space)), NONE)  # NONE indexes the last
     renumbered[old] = new
     used = {"vehicles": world.run["vehicle_slots"][0], "people": world.run["person_slots"][0]}
     for name, path in _pointers_into(space):
         column = column_of(getattr(world, name)[: used.get(name)], path)  # a shadow's are not read
         column[:] = renumbered[column]
+
+
+def _move_rows(table: Table, old: Table, new: Table) -> None:
+    rows = table.view(np.dtype((np.void, table.itemsize)))  # or numpy goes column by column
+    rows[new] = rows.take(old)
 
 
 @cache

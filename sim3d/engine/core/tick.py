@@ -1,9 +1,9 @@
 """One tick, in nine stages.
 
-In a shared stage, each thread takes a part of the agents. It writes only their rows and notes,
-and `detector_calls`, where all write the same. It reads nothing that the stage writes for another
-agent. Whatever touches shared tables is noted, and done in the next stage by one thread in the
-order of slots. So threads change nothing in a run.
+In a shared stage, each thread takes a part of the agents. It writes only their rows and notes, and
+`detector_calls` and `bends`, where all write the same. It reads nothing that the stage writes for
+another agent. Whatever touches shared tables is noted, and done in the next stage by one thread in
+the order of slots. So threads change nothing in a run.
 """
 
 from enum import IntEnum
