@@ -122,8 +122,8 @@ def test_ctrl_c_leaves_a_large_city_whole(owner, step, calls, monkeypatch, tmp_p
     interrupted.save(tmp_path / "run.ckpt")
 
     resumed = Simulation.load(tmp_path / "run.ckpt")
-    summary = run_with_threads(resumed, 2, 40 - resumed.time, monkeypatch)
-    assert summary == run_with_threads(plain, 1, 40, monkeypatch)
+    summary = run_with_threads(resumed, 2, 70 - resumed.time, monkeypatch)
+    assert summary == run_with_threads(plain, 1, 70, monkeypatch)
 
 
 def books_by_id(world):
