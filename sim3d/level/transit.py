@@ -33,6 +33,7 @@ class BusLine(Section):
     headway_s: Annotated[Number, Field(ge=20, le=86_400)] = USUAL_HEADWAY_S
     first_s: Time = 0
     capacity: Annotated[int, Field(strict=True, ge=1, le=200)] = 60
+    boarding_s: Annotated[Number, Field(ge=0.2, le=30)] = 2
     route: Route = []
     at_s: Times | None = None
     kind: Name = "bus"

@@ -33,6 +33,17 @@ def choose_errand(world: World, person: Record) -> None:
 
 
 @kernel
+def choose_other_door(world: World, person: Record) -> None:
+    """For one who is shut out. If their walk has a given end, it is the next door along."""
+    sidewalk = world.sidewalks[world.doors[person.door].sidewalk]
+    has_given_end = person.stream != NONE and world.streams[person.stream].door != NONE
+    if has_given_end and sidewalk.door_count > 1:
+        person.door += 1 if person.door == sidewalk.first_door else -1
+    else:
+        choose_errand(world, person)
+
+
+@kernel
 def set_errand(world: World, person: Record, index: int) -> bool:
     """Give a newcomer a door to go to. Returns whether it can be walked to."""
     search_from(world, person.sidewalk, person.along, math.inf)

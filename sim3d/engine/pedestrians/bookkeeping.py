@@ -3,7 +3,7 @@
 from sim3d.engine.core.state_machines import holds
 from sim3d.engine.core.world import World
 from sim3d.engine.demand.despawn import drop_person
-from sim3d.engine.demand.errands import choose_errand
+from sim3d.engine.demand.errands import choose_other_door
 from sim3d.engine.pedestrians.benches import pass_seats
 from sim3d.engine.pedestrians.corridors import (
     EDGE_M,
@@ -181,7 +181,7 @@ def _try_door(world: World, slot: int) -> None:
         run.errands_done += 1
         run.people_indoors += person.is_replaced
     elif person.machine.ticks * run.dt > SHUT_OUT_S and holds(person.machine, Percept.AT_DOOR):
-        choose_errand(world, person)
+        choose_other_door(world, person)
         choose_kerb(world, person, NONE)
 
 

@@ -15,7 +15,7 @@ from sim3d.machines.terms.behaviour import Act, Landmark
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.network.kerbside.stops import BACK_DOOR_M, FRONT_DOOR_M, PLACE_M
 
-BOARDING_S = 2.0  # for each person
+ALIGHTING = 0.75  # of the time to board
 AT_BUS_DOOR_M = 0.65
 AT_PLACE_M = 2.5
 OVERDUE_S = 180.0  # beyond two headways
@@ -171,7 +171,9 @@ def _board(world: World, person: Record, slot: int) -> None:
     bus.service.wanted_at = run.tick
     door = front_door(world, person)
     x, y, _ = beside_sidewalk(world, person, door, verge_line(world, person, door))
-    is_free = (run.tick - bus.service.boarded_at) * run.dt > BOARDING_S - 1e-9
+    is_free = (run.tick - bus.service.boarded_at) * run.dt > world.lines[
+        bus.line
+    ].boarding_time - 1e-9
     is_there = norm(x - person.box.x, y - person.box.y) < AT_BUS_DOOR_M
     if is_free and is_there and _room_on(world, bus) > 0:
         end_journey(world, person)
@@ -187,7 +189,8 @@ def alight(world: World, person: Record) -> Hindrance:
         return Hindrance.ON_ITS_LINE
     stop, bus.service.wanted_at = world.stops[bus.stop], world.run[0].tick
     person.sidewalk = stop.sidewalk
-    step_down(world, person, stop.sidewalk_along + BACK_DOOR_M)
+    time = ALIGHTING * world.lines[bus.line].boarding_time
+    step_down(world, person, stop.sidewalk_along + BACK_DOOR_M, time)
     if person.vehicle == NONE:
         plan_next_ride(world, person)
     return Hindrance.NONE

@@ -83,15 +83,15 @@ def get_out(world: World, person: Record) -> Hindrance:
     x, y, _ = beside_sidewalk(world, person, foot.along, verge_line(world, person, foot.along))
     if _distance(vehicle, x, y) > _within_step(world, vehicle):
         return Hindrance.NOT_BY_KERB
-    step_down(world, person, foot.along)
+    step_down(world, person, foot.along, GETTING_OUT_S)
     return Hindrance.NONE
 
 
 @kernel
-def step_down(world: World, person: Record, along: float) -> None:
-    """Onto the verge of their sidewalk, when it is the person's turn and there is room."""
+def step_down(world: World, person: Record, along: float, time: float) -> None:
+    """Onto the verge of their sidewalk, so long after the last, and when there is room."""
     run, vehicle, box = world.run[0], world.vehicles[person.vehicle], person.box
-    if (run.tick - vehicle.service.alighted_at) * run.dt < GETTING_OUT_S - 1e-9:
+    if (run.tick - vehicle.service.alighted_at) * run.dt < time - 1e-9:
         return
     for aside in STEPS_ASIDE:
         person.along = along + aside

@@ -389,6 +389,7 @@ LINE = record_type(
     last=float,
     longest_gap=float,  # between two buses, or before the first of a timetable
     capacity=int,
+    boarding_time=float,  # for each person
     driveway=index_into("gates"),  # at which it ends, if any
 )
 # A line calls at a stop. `ride_time` is a first guess at the time from its call before.

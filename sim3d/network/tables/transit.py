@@ -58,6 +58,7 @@ def with_lines(level: Level, tables: Tables) -> Tables:
             first_call=len(calls),
             call_count=len(stops),
             capacity=line.capacity,
+            boarding_time=line.boarding_s,
             **_times_of(line),
         )
         for at, (stop, dwell_s) in enumerate(zip(stops, line.dwells_s(), strict=True)):

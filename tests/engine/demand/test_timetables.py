@@ -1,6 +1,7 @@
 """Vehicles, buses and people that set out at given times."""
 
 import copy
+import math
 
 import numpy as np
 import pytest
@@ -225,6 +226,28 @@ def test_a_stop_holds_as_many_as_it_says_and_all_of_those_get_on(capacity, rider
     simulation.run(220)
     summary = simulation.summary()
     assert (summary["bus_boardings"], summary["bus_given_up"]) == (riders, 32 - riders)
+
+
+def test_a_crowd_gets_on_and_off_sooner_with_a_shorter_boarding_time():
+    rides = [{"line": "one", "from": "rise", "to": "fall"}]
+    walks = [{"from": [8, 50], "to": [220, -8], "at_s": [0] * 12, "rides": rides}]
+
+    def stands_s(boarding_s):
+        level = bus_town({"at_s": [40], "boarding_s": boarding_s}, pedestrian_departures=walks)
+        (bus,) = (each for each in watch(Simulation(level), 220, 2) if each["kind"][0] == "bus")
+        return np.diff(stands_of(bus))
+
+    assert (stands_s(0.5) < stands_s(3) - 10).all()
+
+
+def test_one_who_is_shut_out_of_their_door_takes_the_next():
+    walks = [{"from": [30, -8], "to": [90, -8], "at_s": [0]}]
+    simulation = Simulation(town(pedestrian_departures=walks))
+    door = min(simulation.network.layout.doors, key=lambda each: math.dist(each.at, (90, -8)))
+    simulation.place_obstacle(door.at[0], door.at[1] - 0.8, length=3, width=1)
+    (person,) = watch(simulation, 150)
+    assert simulation.summary()["errands_done"] == 1
+    assert 10 < abs(person["x"][-1] - door.at[0]) < 25
 
 
 def test_a_walk_far_from_any_door_is_refused():

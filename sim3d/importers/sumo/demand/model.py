@@ -22,6 +22,7 @@ class VehicleType(NamedTuple):
     tau_s: float
     sigma: float
     capacity: int
+    boarding_s: float
     scale: float
 
 

@@ -4,7 +4,13 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from sim3d.importers.sumo.demand.model import VehicleType
-from sim3d.importers.sumo.demand.reading.attributes import arguments_of, number, required, text_of
+from sim3d.importers.sumo.demand.reading.attributes import (
+    arguments_of,
+    number,
+    required,
+    text_of,
+    time_of,
+)
 
 LONGEST_CAR_M, LONGEST_SUV_M, SHORTEST_BUS_M = 5.2, 6.4, 9.0
 CYCLING_MPS = 20 / 3.6
@@ -82,6 +88,7 @@ def read_type(given: Element, options: Element) -> VehicleType:
         tau_s=number(element, "tau", 1.0),
         sigma=number(element, "sigma", 0.5),
         capacity=int(number(element, "personCapacity", usual.capacity)),
+        boarding_s=time_of(element, "boardingDuration", 0.5),
         scale=number(element, "scale", 1.0),
     )
 

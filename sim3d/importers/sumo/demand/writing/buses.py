@@ -17,6 +17,7 @@ SHARING_M = 25.0  # a stop that is there already is worth going so much farther 
 MOVED_M = 50.0  # a stop that moves farther is reported
 GATHERING_S = 900.0
 WANT_M = 2.0  # for each person that a stop has no place for
+BOARDING_S = 0.2, 30.0  # the least and the most
 MOST_PASSENGERS = 200
 LONGEST_STAY_S = 86_400.0
 
@@ -68,6 +69,7 @@ class Buses:
             "to": drive.to,
             "kind": kind,
             "capacity": min(max(first.vehicle_type.capacity, 1), MOST_PASSENGERS),
+            "boarding_s": min(max(first.vehicle_type.boarding_s, BOARDING_S[0]), BOARDING_S[1]),
             "at_s": [round(trip.depart_s, 2) for trip in trips],
             "stops": [name for at, name in enumerate(names) if not at or name != names[at - 1]],
         } | {key: each for key, each in (("dwell_s", dwells_s), ("leave_s", leaves_s)) if any(each)}
