@@ -24,7 +24,7 @@ def read_demand(scenario: Scenario) -> Demand:
     try:
         random = Random(number(options, "seed", SUMO_SEED, least=-(2.0**63)))
         clock = Clock(scenario, number(options, "scale", 1.0), random)
-        known = Definitions(scenario.net, options)
+        known = Definitions(scenario.net, options, demand.tally)
     except ValueError as error:
         raise LevelError(f"{scenario.path}: {error}") from None
     parts = known, Vehicles(demand, known, clock, random), People(demand, known, clock)

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, Generic, NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
-from sim3d.importers.sumo.demand.model import Edges, Place, VehicleType
+from sim3d.importers.sumo.demand.model import Edges, Place, Tally, VehicleType
 from sim3d.importers.sumo.demand.reading.attributes import (
     as_number,
     number,
@@ -16,9 +16,9 @@ from sim3d.importers.sumo.demand.reading.attributes import (
     time_of,
 )
 from sim3d.importers.sumo.demand.reading.vehicle_types import default_types, read_type
+from sim3d.level.demand import MAX_ROUTE_ROADS
 
 T = TypeVar("T")
-MOST_ROUNDS = 1_000
 BUS_STOPS = ("busStop", "trainStop")
 STOPPING_PLACES = (*BUS_STOPS, "containerStop", "parkingArea", "chargingStation")
 
@@ -46,8 +46,8 @@ class Choices(Generic[T]):
 class Definitions:
     TAGS = ("vType", "vTypeDistribution", "route", "routeDistribution", "taz", *STOPPING_PLACES)
 
-    def __init__(self, net: Any, options: Element) -> None:
-        self._net, self._options = net, options
+    def __init__(self, net: Any, options: Element, tally: Tally) -> None:
+        self._net, self._options, self._tally = net, options, tally
         self._types = {name: Choices([own]) for name, own in default_types(options).items()}
         self._routes: dict[str, Choices[Route]] = {}
         self._weights: dict[tuple[str, str], float] = {}
@@ -83,7 +83,12 @@ class Definitions:
             if "refId" in element.attrib:
                 return self.routes(text_of(element, "refId"))
             edges = self.edges(required(element, "edges"))
-            return Choices([_repeated(element, Route(edges, (), is_shared))])
+            rounds = 1 + int(number(element, "repeat", 0))
+            most = max(MAX_ROUTE_ROADS // len(edges), 1)
+            if rounds > most:
+                cause = f"Routes that repeat, cut short at {MAX_ROUTE_ROADS} edges"
+                self._tally.add(cause, text_of(element, "id"))
+            return Choices([_repeated(element, Route(edges, (), is_shared), min(rounds, most))])
         names, weights = self._members_of(element, "route")
         members = [self.routes(name).members[0] for name in names]
         for route in element.findall("route"):
@@ -158,12 +163,9 @@ class Definitions:
         return self.edges(" ".join([text_of(element, "edges"), *own]))
 
 
-def _repeated(element: Element, route: Route) -> Route:
-    """With its stops, as many times round as it says."""
-    rounds, cycle_s = 1 + int(number(element, "repeat", 0)), time_of(element, "cycleTime", 0.0)
-    if rounds > MOST_ROUNDS:
-        raise ValueError(f"it may repeat {MOST_ROUNDS - 1} times at most")
-    stops = []
+def _repeated(element: Element, route: Route, rounds: int) -> Route:
+    """With its stops."""
+    cycle_s, stops = time_of(element, "cycleTime", 0.0), []
     for later_s, stop in product((cycle_s * at for at in range(rounds)), element.findall("stop")):
         stops.append(Element(stop.tag, stop.attrib))
         if "until" in stop.attrib:
