@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.engine.core import state_rows
+from sim3d.engine.core.scratch_rows import SAMPLES_PER_WORD
 from sim3d.engine.core.state_rows import GATE_QUEUES
 from sim3d.engine.core.world import World
-from sim3d.engine.demand.spawn import SLOWEST_MPS
+from sim3d.engine.demand.spawn import PERSON_LENGTH_M, PERSON_WIDTH_M, SLOWEST_MPS
+from sim3d.engine.routing.search_rows import search_tables
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M
-from sim3d.geometry.index import index_tables
+from sim3d.geometry.index import LayerSize, index_tables
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.fields import MAX_POPULATION
@@ -49,17 +51,19 @@ def make_world(
     has_goals = run["has_trips"][0] or any(
         stream.to and not stream.route for stream in level.driven().values()
     )
-    given = tables._asdict() | index_tables(vehicles, people, MAX_OBSTACLES)
+    given = tables._asdict() | _index(vehicles, people)
     given |= {name: given[name].copy() for name in CHANGED_BY_CLOSURES}
     given |= charts.tables | {"run": run, "route_classes": _route_classes(tables, run)}
     given |= {"weather": _weather(level), "loop_links": find_loops(tables)}
+    given |= search_tables(tables, given["loop_links"])
     given["kinds"] = np.array([kind[1:] for kind in VEHICLE_KINDS], state_rows.KIND)
     detours = len(given["route_classes"]) * len(tables.gates) * (not has_goals)
     destinations = _room_for_destinations(tables, charts, detours if len(tables.route_steps) else 0)
     sizes = {name: len(each) for name, each in given.items()} | {
         "vehicle_slots": vehicles,
-        "vehicles": 2 * vehicles + 2 * len(tables.berths) + 1,
+        "vehicles": 2 * vehicles + 2 * len(tables.berths),
         "people": people,
+        "bends": len(tables.samples) // SAMPLES_PER_WORD + 1,
         "obstacles": MAX_OBSTACLES,
         "stop_places": len(tables.stops) * MOST_PLACES,
         "gate_queues": GATE_QUEUES * len(tables.gates) + len(tables.doors),
@@ -82,6 +86,14 @@ def make_world(
     return world
 
 
+def _index(vehicles: int, people: int) -> dict[str, Table]:
+    return index_tables(
+        LayerSize(vehicles, max(math.hypot(each.length_m, each.width_m) for each in VEHICLE_KINDS)),
+        LayerSize(people, math.hypot(PERSON_LENGTH_M, PERSON_WIDTH_M)),
+        LayerSize(MAX_OBSTACLES, math.hypot(MAX_OBSTACLE_M, MAX_OBSTACLE_M)),
+    )
+
+
 def _route_classes(tables: Tables, run: Table) -> Table:
     kinds, run["route_class"] = np.unique(list(route_classes(tables)), return_inverse=True)
     return new_table(len(kinds), state_rows.ROUTE_CLASS, kind=kinds)
@@ -91,6 +103,7 @@ def _start_from_network(world: World) -> None:
     world.qualities[:] = world.roads["quality"]
     world.call_states["ride_time"] = world.stop_calls["ride_time"]
     world.conflict_turns["turn"] = world.conflicts["turn"]
+    world.crossing_turns["turn"] = world.crossings["turn"]
     states, plans = world.controller_states, world.controllers["plan"]
     states["plan"] = states["next_plan"] = plans
     firsts = world.controllers["first_phases"][np.arange(len(plans)), plans]

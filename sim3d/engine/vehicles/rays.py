@@ -12,8 +12,8 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import to_waiting_point
 from sim3d.engine.vehicles.braking import FIRM_MPS2, notice_distance, stopping_distance
 from sim3d.geometry.footprints import Ray, hit_distance, norm
-from sim3d.geometry.index import ANY_HEIGHT, ANY_TYPE, gather
-from sim3d.jit import NONE, Record, kernel
+from sim3d.geometry.index import ANY_HEIGHT, ANY_TYPE, gather, holds_any
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.network.vehicle_kinds import OFF_TRACKING
 
 BEAM_AT_REST_M = 7.0
@@ -76,11 +76,11 @@ def beam_piece(world: World, vehicle: Record, start: float, end: float) -> tuple
     return Ray(near.x, near.y, (near.z + far.z) / 2, dx, dy, length, half_width), span
 
 
-@kernel
+@seldom
 def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
     """The first obstacle, disabled vehicle or person on the road, along part of the route."""
-    along = start
-    while world.run[0].rays and along < end:
+    along, may_hit = start, world.run[0].rays and holds_any(world, HAZARDS)
+    while may_hit and along < end:
         ray, span = beam_piece(world, vehicle, along, end)
         nearest = cast(world, ray, HAZARDS, vehicle.id)
         if nearest.body != NONE:
@@ -91,7 +91,14 @@ def cast_beam(world: World, vehicle: Record, start: float, end: float) -> Hit:
 
 @kernel
 def cast_from_nose(world: World, vehicle: Record, length: float) -> Hit:
-    """Laying the beam out is the costly part, so first see whether it could reach anything."""
+    if not could_reach(world, vehicle, length, HAZARDS):
+        return Hit(NOTHING_M, NONE)
+    return cast_beam(world, vehicle, vehicle.along, vehicle.along + length)
+
+
+@kernel
+def could_reach(world: World, vehicle: Record, length: float, types: int) -> bool:
+    """Laying the beam out is the costly part, so first see whether it could reach such a body."""
     box, reach = vehicle.box, length + BEAM_SPREAD_M
     ahead, reach_x, reach_y = box.half_length, reach, reach
     if _beam_is_straight(world, vehicle, length):
@@ -99,9 +106,7 @@ def cast_from_nose(world: World, vehicle: Record, length: float) -> Hit:
         reach_x = abs(box.dx) * length / 2 + STRAIGHT_SPREAD_M
         reach_y = abs(box.dy) * length / 2 + STRAIGHT_SPREAD_M
     centre = box.x + box.dx * ahead, box.y + box.dy * ahead, ANY_HEIGHT
-    if gather(world, HAZARDS, centre, reach_x, reach_y) == 0:
-        return Hit(NOTHING_M, NONE)
-    return cast_beam(world, vehicle, vehicle.along, vehicle.along + length)
+    return gather(world, types, centre, reach_x, reach_y) > 0
 
 
 @kernel
@@ -116,6 +121,8 @@ def _beam_is_straight(world: World, vehicle: Record, length: float) -> bool:
 @kernel
 def side_rays_hit_person(world: World, vehicle: Record) -> bool:
     """Only a ray that meets someone need be cast at whatever might hide them."""
+    if not holds_any(world, PEOPLE):
+        return False
     left, right = side_ray(vehicle, 1.0), side_ray(vehicle, -1.0)
     west, east = _extremes(left.x, left.length * left.dx, right.length * right.dx)
     south, north = _extremes(left.y, left.length * left.dy, right.length * right.dy)
@@ -134,7 +141,7 @@ def _extremes(start: float, first_step: float, second_step: float) -> tuple[floa
     return start + min(0.0, first_step, second_step), start + max(0.0, first_step, second_step)
 
 
-@kernel
+@seldom
 def _hits_person_first(world: World, ray: Ray, caster: int) -> bool:
     body = cast(world, ray, ANY_TYPE, caster).body
     return body != NONE and world.bodies[body].type & PEOPLE != 0
