@@ -132,8 +132,9 @@ def scan_near(index: Index, first: int, end: int) -> int:
         for number in range(first, end if layer.types != ABSENT else first):
             entry = index.entries[np.uint32(number)]
             cell = cell_at(index, layer, line_at(layer, entry.x), line_at(layer, entry.y))
-            prefetch_at(index.entries[cell.first], 0)
-            crowded |= (cell.count > own) << number - first
+            has_others = cell.count > own
+            prefetch_at(index.entries[cell.first if has_others else number], 0)
+            crowded |= has_others << number - first
     return crowded
 
 

@@ -49,7 +49,7 @@ def fetch_stretches(world: World, person: Record, track: Record, ahead: float) -
             sample = path.first_sample + sample_before(path, along)
             prefetch(world.samples[sample])
             prefetch_at(world.samples[sample + 1], SAMPLE_BYTES - 1)
-        prefetch_at(world.bends[sample // SAMPLES_PER_WORD], 0)
+            prefetch_at(world.bends[sample // SAMPLES_PER_WORD], 0)
 
 
 @seldom
