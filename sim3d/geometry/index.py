@@ -105,6 +105,11 @@ def cell_at(index: Index, layer: Record, column: int, row: int) -> Record:
     return index.cells[np.uint32(layer.first_cell + place)]
 
 
+@inlined
+def fetch_cell(index: Index, layer: Record, x: float, y: float) -> None:
+    prefetch_at(cell_at(index, layer, line_at(layer, x), line_at(layer, y)), 0)
+
+
 @kernel
 def link_at(column: int, row: int) -> int:
     """Which of an entry's `next` a cell's list goes by."""

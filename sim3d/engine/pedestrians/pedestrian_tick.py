@@ -31,7 +31,7 @@ from sim3d.engine.pedestrians.kerbs import (
 from sim3d.engine.pedestrians.mid_block import settle_passage
 from sim3d.engine.pedestrians.motion import walk
 from sim3d.engine.pedestrians.notes import add_note, end_notes, first_noted
-from sim3d.engine.pedestrians.prefetch import fetch_for_sensing, fetch_for_walking
+from sim3d.engine.pedestrians.prefetch import BATCH, fetch_for_sensing, fetch_for_walking
 from sim3d.engine.pedestrians.sensing import sense_person
 from sim3d.engine.pedestrians.steering import AIM_AHEAD_M, gather_neighbours
 from sim3d.engine.pedestrians.stretches import fetch_stretches
@@ -43,7 +43,6 @@ from sim3d.machines.terms.behaviour import Act, Halt
 from sim3d.machines.terms.pedestrian import Percept
 
 UM_PER_M = 1e6
-BATCH = 32  # people, whose rows stay in the processor's first cache from one pass to the next
 
 
 @kernel
@@ -138,6 +137,7 @@ def move(world: World, slots: range) -> None:
                 if near == 0 and plain >> slot - first & 1:
                     alone |= 1 << slot - first
                     continue
+                fetch_for_walking(world, slot)
                 has_work, is_overruled = _move_one(world, slot, near)
                 walked_um += _step_um(person, world.run[0].dt)
             if has_work or is_overruled:
@@ -155,7 +155,6 @@ def _survey_batch(world: World, first: int, end: int) -> tuple[int, int, int]:
     crowded, plain, present = scan_near(world, first_body + first, first_body + end), 0, 0
     for slot in range(first, end):
         person = world.people[slot]
-        fetch_for_walking(world, slot)
         if person.id != NONE:
             plain |= only_walks_along(world, person) << slot - first
             present |= 1 << slot - first
@@ -185,6 +184,7 @@ def _move_alone(world: World, first: int, alone: int) -> int:
         plan_step(world, world.people[slot], world.tracks[slot])
     while stepping:
         slot, stepping = first + lowest_bit(stepping), stepping & stepping - 1
+        fetch_for_walking(world, slot)
         take_planned_step(world, world.people[slot], world.tracks[slot], dt)
     while facing:
         slot, facing = first + lowest_bit(facing), facing & facing - 1

@@ -4,14 +4,17 @@ Nothing here changes a result, so it may look at a free slot, or at another thre
 """
 
 from sim3d.engine.core.agent_rows import PERSON
+from sim3d.engine.core.codes import Layer
 from sim3d.engine.core.scratch_rows import TRACK
 from sim3d.engine.core.world import World
+from sim3d.geometry.index import fetch_cell
 from sim3d.jit import NONE, inlined
 from sim3d.jit.intrinsics import prefetch_at
 from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
 from sim3d.network.tables.rows import KERB
 
-NEAR, FAR = 4, 8  # slots ahead. What is fetched from far says what to fetch from near.
+BATCH = 16  # people, whose rows stay in the processor's first cache from one pass to the next
+NEAR, FAR = BATCH, 2 * BATCH  # slots ahead. What is fetched from far says what to fetch from near.
 BUSY_BYTES = offset_of(PERSON, "machine") + offset_of(PERSON["machine"], "routine")
 TASK_BYTE, ALONG_BYTE = offset_of(PERSON, "task"), offset_of(KERB, "along")
 CROSSING_BYTES = tuple(offset_of(PERSON, each) for each in ("task", "key", "goes_to"))
@@ -30,7 +33,11 @@ def fetch_for_walking(world: World, slot: int) -> None:
     if slot + FAR < world.run[0].person_slots:
         _fetch_person(world, slot)
         for offset in range(0, TRACK_BYTES, CACHE_LINE_BYTES):
-            prefetch_at(world.tracks[slot + FAR], offset)
+            prefetch_at(world.tracks[slot + NEAR], offset)
+        prefetch_at(world.entries[world.layers[Layer.PEOPLE.value].first_body + slot + FAR], 0)
+        box = world.people[slot + NEAR].box
+        fetch_cell(world, world.layers[Layer.VEHICLES.value], box.x, box.y)
+        fetch_cell(world, world.layers[Layer.PEOPLE.value], box.x, box.y)
 
 
 @inlined
@@ -38,6 +45,7 @@ def _fetch_person(world: World, slot: int) -> None:
     for offset in range(0, BUSY_BYTES, CACHE_LINE_BYTES):
         prefetch_at(world.people[slot + FAR], offset)
     person = world.people[slot + NEAR]
+    prefetch_at(world.sidewalks[person.sidewalk], 0)
     if person.kerb != NONE:
         is_crossing = (person.spot != NONE) | person.granted  # or else fetch what is there already
         prefetch_at(world.kerbs[person.kerb], ALONG_BYTE)
