@@ -25,6 +25,7 @@ def best_phases(seen):
 
 
 def fit(w, before, taken, rewards, after):
+    """Each phase's worth is linear in the features. Every round refits it to all that was seen."""
     rows = [taken == phase for phase in range(w.shape[1])]
     seen_with = [before[r] for r in rows]
     solvers = [np.linalg.solve(x.T @ x + RIDGE * np.eye(size), x.T) for x in seen_with]
@@ -38,8 +39,8 @@ def report(name, env, policy):
     while env.agents:
         seen, rewards, *_ = env.step(policy([seen[agent] for agent in agents]))
         lost -= sum(rewards.values())
-    trips = city.simulation.summary()["trips_completed"]
-    print(f"{name}: {lost:.0f} person-minutes lost at signals, {trips} trips finished")
+    trips, mean = map(city.simulation.summary().get, ("trips_completed", "vehicle_travel_time"))
+    print(f"{name}: {lost:.0f} person-minutes lost at signals, {trips} trips of {mean or 0:.0f} s")
 
 
 size, memory = features(envs.observation_space.low).size, []

@@ -75,7 +75,7 @@ def test_one_program_runs_two_junctions_from_one_controller(tmp_path):
 
 def test_where_two_lights_act_as_one_the_first_that_a_driver_meets_governs(tmp_path):
     programs = program("a", TWO_PHASES) + program("b", "10 GGgGrr, 3 yyyyrr, 12 rrrrGG, 3 rrrryy")
-    level, report = imported(tmp_path, programs, apart_m=28)
+    level, report = imported(tmp_path, programs, apart_m=12)
     simulation = Simulation(level)
 
     assert len(simulation.signalised) == 1 and "No movement's green differs" in report
@@ -87,7 +87,7 @@ def test_where_two_lights_act_as_one_the_first_that_a_driver_meets_governs(tmp_p
 def test_a_cycle_that_must_be_stretched_is_reported(tmp_path):
     programs = program("a", TWO_PHASES) + program("b", "31 GGgGrr, 3 yyyyrr, 16 rrrrGG, 3 rrrryy")
 
-    assert "to keep a cycle of its own" in imported(tmp_path, programs, apart_m=28)[1]
+    assert "to keep a cycle of its own" in imported(tmp_path, programs, apart_m=12)[1]
 
 
 def test_a_crossing_has_walk_as_in_sumo_and_then_flashes(tmp_path):
