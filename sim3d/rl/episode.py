@@ -1,5 +1,6 @@
 """What the environments share: a run, and how a signal is seen, commanded and rewarded."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from sim3d.importers import open_level
 from sim3d.level import Level
@@ -18,6 +20,7 @@ Observation = NDArray[np.float32]
 LONG_S, MANY = 120.0, 30.0  # times and counts are given as shares of these, up to 1
 USUAL_EPISODE_S = 3600.0  # where the level sets no `run_s`
 HOLDING_S = 0.5
+BESIDE_M = 70.0
 
 
 class Episode:
@@ -33,6 +36,7 @@ class Episode:
         self._seconds, self._step_s = seconds, step_s
         junctions = self.simulation.network.controllers
         self._brief_phases = {name: self._brief_phases_of(name) for name in junctions}
+        self._beside = _beside_signals(self.simulation)
 
     @property
     def is_over(self) -> bool:
@@ -57,17 +61,20 @@ class Episode:
 
     def step(self, phases: Mapping[str, Any], watched: list[str]) -> dict[str, dict[str, float]]:
         """Ask for some phases and run on. Returns the time lost meanwhile at each junction."""
-        signals = {junction: self.simulation.controller(junction) for junction in watched}
-        before = {junction: signal.time_lost() for junction, signal in signals.items()}
+        before = {junction: self._time_lost(junction) for junction in watched}
         for junction, phase in phases.items():
             self.simulation.controller(junction).force_phase(int(phase))
         left_s = max(self._seconds - self.simulation.time, 0)
         self._run_holding(phases, min(self._step_s, left_s))
-        lost = {name: np.subtract(each.time_lost(), before[name]) for name, each in signals.items()}
+        lost = {name: np.subtract(self._time_lost(name), before[name]) for name in watched}
         return {
             junction: {"vehicle_seconds": float(driving), "pedestrian_seconds": float(walking)}
             for junction, (driving, walking) in lost.items()
         }
+
+    def _time_lost(self, junction: str) -> tuple[float, float]:
+        controller = self.simulation.network.controllers[junction]
+        return self.simulation.controller(junction).time_lost(self._beside[controller])
 
     def _run_holding(self, phases: Mapping[str, Any], seconds: float) -> None:
         """A green that is no longer than a step is asked for again, before it can run out."""
@@ -87,6 +94,21 @@ class Episode:
     def _brief_phases_of(self, junction: str) -> set[int]:
         phases = enumerate(self.simulation.controller(junction).phases)
         return {index for index, each in phases if each.yellow_s and each.green_s <= self._step_s}
+
+
+def _beside_signals(simulation: Simulation) -> defaultdict[int, list[str]]:
+    """By controller, the junctions with no signal that are close to it.
+
+    A queue stands mostly at those, so without them an agent would gain by never serving it.
+    """
+    specs, controllers = simulation.level.junctions, simulation.network.controllers
+    signals, others = list(controllers), [name for name in specs if name not in controllers]
+    tree, beside = KDTree([specs[name].at for name in signals]), defaultdict[int, list[str]](list)
+    for name in others:
+        distance_m, nearest = tree.query(specs[name].at)
+        if distance_m < BESIDE_M:
+            beside[controllers[signals[nearest]]].append(name)
+    return beside
 
 
 def refuse_rendering(render_mode: object) -> None:

@@ -1,6 +1,6 @@
 """Reads and commands the signal controllers of a running simulation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -46,6 +46,8 @@ class Detectors:
         return self._reading("loads", lambda: loads_of(self._world))
 
     def time_lost(self, junction: str) -> tuple[float, float]:
+        if junction not in self._places.index:  # its delay counts towards the next
+            return 0.0, 0.0
         accounts = self._reading("accounts", self._places.accounts)
         _, delay_s, _, wait_s = accounts[:, self._places.index[junction]].tolist()
         return delay_s, wait_s
@@ -152,9 +154,14 @@ class Controller:
         loads = self._detectors.loads()[self._rows]
         return dict(zip(self._signals, loads, strict=True))
 
-    def time_lost(self) -> tuple[float, float]:
-        """The seconds lost here since time 0: by all vehicles, and by all people on foot."""
-        lost_s = [self._detectors.time_lost(junction) for junction in self.junctions]
+    def time_lost(self, beside: Iterable[str] = ()) -> tuple[float, float]:
+        """The seconds lost since time 0: by all vehicles, and by all people on foot.
+
+        That is here, and at any other junctions that are named in `beside`.
+        """
+        joined = self._network.joined
+        junctions = dict.fromkeys([*self.junctions, *(joined[name] for name in beside)])
+        lost_s = [self._detectors.time_lost(junction) for junction in junctions]
         return sum(each[0] for each in lost_s), sum(each[1] for each in lost_s)
 
     def set_plan(self, plan: str) -> None:

@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from sim3d.level import load_level
+from sim3d.level.reading import level_from_document
 from sim3d.rl import ManySignalsEnv, SignalEnv
 
 
@@ -99,3 +100,24 @@ def test_the_only_render_mode_is_none(make):
     with pytest.raises(TypeError, match="render_mode can only be None"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Gymnasium's, which says the same
         make(render_mode="rgb_array")
+
+
+def test_a_queue_that_stands_at_a_junction_beside_the_signal_counts_against_it():
+    places = {"w": [-200, 0], "e": [200, 0], "n": [0, 200], "s": [-55, -200]}
+    ends = {"west": "w side", "link": "side centre", "east": "e centre"}
+    ends |= {"north": "n centre", "south": "s side"}
+    document = {
+        "version": 1,
+        "junctions": {"centre": {"at": [0, 0], "control": "signal"}, "side": {"at": [-55, 0]}},
+        "gates": {name: {"at": at} for name, at in places.items()},
+        "roads": {k: dict(zip(("from", "to"), v.split(), strict=True)) for k, v in ends.items()},
+        "arrivals": [{"gate": "w", "per_hour": 600, "route": ["west", "link", "east"]}],
+    }
+    env = SignalEnv(level_from_document(document, "two"), seconds=150)
+    env.reset(seed=1)
+    signal = env.simulation.controller("centre")
+    north = next(at for at, phase in enumerate(signal.phases) if "centre:north" in phase.signals)
+
+    lost_s = sum(env.step(north)[4]["vehicle_seconds"] for _ in range(30))
+    assert lost_s == pytest.approx(signal.time_lost(["side"])[0])
+    assert lost_s > 1.5 * signal.time_lost()[0] > 0

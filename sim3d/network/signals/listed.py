@@ -142,9 +142,8 @@ def _check_has_effect(phase: Phase, place: str) -> None:
 
 def _unserved(junction: BuiltJunction, phases: list[Phase]) -> Iterator[str]:
     served = {each for phase in phases for step in _shown_in(phase) for each in step.going}
-    for each in (*junction.usual_turns, *junction.signalled_walks):
-        if each not in served:
-            yield _spoken(each)
+    everyone: list[Turn | Crosswalk] = [*junction.usual_turns, *junction.signalled_walks]
+    return (_spoken(each) for each in everyone if each not in served)
 
 
 def _shown_in(phase: Phase) -> list[Step]:

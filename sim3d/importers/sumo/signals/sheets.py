@@ -18,7 +18,7 @@ def stepped_sheets(timeline: Timeline, junctions: list[str]) -> dict[str, Docume
     """The first of the junctions holds the times."""
     stages, leader, heads = stages_of(timeline), timeline.leader, timeline.heads
     is_actuated = any(stage.slack for stage in stages)
-    sheets = {}
+    sheets: dict[str, Document] = {}
     for name in junctions:
         phases = [
             {"number": number}

@@ -88,8 +88,8 @@ class Timeline:
     def _let_the_rest_go(self) -> None:
         """A movement that SUMO lacks, or never lets go, is permitted with others from its road."""
         roads = [(head.junction, head.road) if head.way_out else None for head in self.heads]
-        is_served = (self.shown >= Shown.PERMITTED).any(axis=1)
-        is_served &= [head.is_in_sumo for head in self.heads]
+        is_in_sumo = np.array([head.is_in_sumo for head in self.heads])
+        is_served = is_in_sumo & (self.shown.max(axis=1) >= Shown.PERMITTED)
         for at in (at for at, road in enumerate(roads) if road and not is_served[at]):
             beside = self.shown[is_served & [road == roads[at] for road in roads]]
             most = beside.max(axis=0) if len(beside) else Shown.PERMITTED
