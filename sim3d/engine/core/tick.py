@@ -1,9 +1,9 @@
-"""One tick, in six stages.
+"""One tick, in nine stages.
 
-In a shared stage, each thread takes a part of the agents. It writes only their rows and notes,
-and `detector_calls`, where all write the same. It reads nothing that the stage writes for another
-agent. Whatever touches shared tables is noted, and done in the next stage by one thread in the
-order of slots. So threads change nothing in a run.
+In a shared stage, each thread takes a part of the agents. It writes only their rows and notes, and
+`detector_calls` and `bends`, where all write the same. It reads nothing that the stage writes for
+another agent. Whatever touches shared tables is noted, and done in the next stage by one thread in
+the order of slots. So threads change nothing in a run.
 """
 
 from enum import IntEnum
@@ -18,23 +18,29 @@ from sim3d.engine.demand.gates import admit_at_gates
 from sim3d.engine.kerbside.offers import offer_kerbside
 from sim3d.engine.measures.tallies import measure
 from sim3d.engine.pedestrians import pedestrian_tick
-from sim3d.engine.routing.route_costs import refresh_routes
+from sim3d.engine.pedestrians.crossing import clear_crosswalks
+from sim3d.engine.routing.route_costs import refresh_routes, replan_stale_routes
 from sim3d.engine.signals.controller import step_controller
 from sim3d.engine.signals.detectors import detect_queues
 from sim3d.engine.vehicles import vehicle_tick
+from sim3d.engine.vehicles.notes import all_notes
 from sim3d.jit import entry_point, kernel
 
 
 class Stage(IntEnum):
     BEGIN = 0
     SENSE = 1  # shared
-    SETTLE = 2
-    MOVE = 3  # shared
-    BOOK = 4
-    INDEX = 5  # shared
+    LOOK = 2  # shared
+    DECIDE = 3
+    CHECK = 4  # shared
+    SETTLE = 5
+    MOVE = 6  # shared
+    BOOK = 7
+    INDEX = 8  # shared
 
 
 STAGES = len(Stage)
+SHARED = frozenset({Stage.SENSE, Stage.LOOK, Stage.CHECK, Stage.MOVE, Stage.INDEX})
 
 
 @entry_point
@@ -49,11 +55,17 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
         elif stage == Stage.SENSE:
             vehicle_tick.sense(world, vehicles)
             pedestrian_tick.sense(world, people)
-        elif stage == Stage.SETTLE:
+        elif stage == Stage.LOOK:
+            vehicle_tick.look(world, vehicles)
+            clear_crosswalks(world, _share(len(world.crosswalks), part, parts))
+        elif stage == Stage.DECIDE:
             vehicle_tick.finish_sensing(world)
-            is_anyone_mid_block = pedestrian_tick.settle(world)
+            run.is_anyone_mid_block = pedestrian_tick.settle(world)
+        elif stage == Stage.CHECK:
+            vehicle_tick.check(world, _share(all_notes(world).stop, part, parts))
+        elif stage == Stage.SETTLE:
             vehicle_tick.settle(world)
-            if is_anyone_mid_block:
+            if run.is_anyone_mid_block:
                 pedestrian_tick.settle_mid_block(world)
         elif stage == Stage.MOVE:
             vehicle_tick.move(world, vehicles)
@@ -62,6 +74,7 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
             _book(world)
         else:
             index_bodies(world, part, parts)
+            refresh_routes(world, part, parts)
 
 
 @kernel
@@ -77,7 +90,7 @@ def _begin(world: World) -> None:
     for index in range(len(world.controllers)):
         step_controller(world, index, run.tick * run.dt + world.controllers[index].cycle_position)
     step_weather(world)
-    refresh_routes(world)
+    replan_stale_routes(world)
     list_selections(world)
 
 

@@ -5,7 +5,7 @@ import math
 from sim3d.engine.core.codes import BodyType, Cause, Driver
 from sim3d.engine.core.path_geometry import place_on
 from sim3d.engine.core.rng import Purpose, exponential, uniform
-from sim3d.engine.core.state_machines import bit
+from sim3d.engine.core.state_machines import bit, holds
 from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.berths import (
     CROSSED_LANE,
@@ -30,7 +30,7 @@ from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import forget_junction
 from sim3d.engine.vehicles.conduct import is_in_lane
 from sim3d.geometry.index import gather
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, kernel, seldom
 from sim3d.machines.terms.behaviour import Act
 from sim3d.machines.terms.vehicle import Percept
 from sim3d.network.kerbside.parking import AXLE_M
@@ -71,7 +71,7 @@ def speed_past_bay(world: World, vehicle: Record) -> float:
     return math.sqrt(ROLLING_PAST_MPS**2 + 2 * SLOWING_MPS2 * max(to_bay, 0.0))
 
 
-@kernel
+@seldom
 def sense_kerbside(world: World, vehicle: Record) -> int:
     percepts = bit(Percept.HAS_DELIVERY, vehicle.delivery != NONE)
     if not has_bay(vehicle):
@@ -108,6 +108,14 @@ def _is_at_bay(world: World, vehicle: Record) -> bool:
 
 
 @kernel
+def stays_parked(vehicle: Record) -> bool:
+    """Whether a car that is off its lane has begun its stay, and has no claim left to drop."""
+    is_done = not (vehicle.is_reversing or holds(vehicle.machine, Percept.MAY_PULL_OUT))
+    is_parked = has_bay(vehicle) and vehicle.machine.behaviour.act == Act.PARK
+    return is_parked and is_done and vehicle.stay_until != NONE
+
+
+@seldom
 def settle_parking(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     act = vehicle.machine.behaviour.act
@@ -256,7 +264,7 @@ def _look_for_gap(world: World, slot: int) -> None:
         machine.cause, machine.blocked_by = Cause.NO_GAP.value, NONE
 
 
-@kernel
+@seldom
 def book_parking(world: World, slot: int) -> None:
     """A claim grows with the car that rolls past its bay; one that is out of it joins the lane."""
     vehicle = world.vehicles[slot]
@@ -272,7 +280,7 @@ def book_parking(world: World, slot: int) -> None:
         join_lane(world, slot)
 
 
-@kernel
+@seldom
 def unload(world: World, vehicle: Record) -> None:
     """Stand for a delivery's time, which counts from coming to rest."""
     run = world.run[0]

@@ -36,10 +36,13 @@ SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to s
 
 
 @kernel
-def clear_crosswalks(world: World) -> None:
-    """Who uses each, and who waits for it, is worked out afresh in every tick."""
-    for index in range(len(world.crosswalk_uses)):
+def clear_crosswalks(world: World, crosswalks: range) -> None:
+    """Who uses each is worked out afresh in every tick. One that was in use is likely to be so."""
+    for index in crosswalks:
         use = world.crosswalk_uses[index]
+        use.is_surveyed = False
+        if use.first_user != NONE:
+            _survey(world, index)
         use.first_user, use.next_user, use.crossing, use.waited = NONE, NONE, 0, 0.0
 
 
@@ -49,7 +52,7 @@ def join_crosswalk(world: World, slot: int) -> None:
     person = world.people[slot]
     kerb = world.kerbs[person.kerb]
     use = world.crosswalk_uses[kerb.crosswalk]
-    if use.first_user == NONE:
+    if not use.is_surveyed:
         _survey(world, kerb.crosswalk)
     world.person_notes[slot].next_user, use.first_user = use.first_user, slot
     person.out = from_kerb(kerb, person.box)[0]
@@ -78,13 +81,20 @@ def _crossings(crosswalk: Record) -> range:
 
 
 @kernel
+def _first_holder(world: World, crossing: int) -> int:
+    """Of a grant for a crossing's turn. Most have none, so their large rows are never read."""
+    slot: int = world.turn_queues[world.crossing_turns[crossing].turn].first
+    return slot
+
+
+@kernel
 def _survey(world: World, index: int) -> None:
     """Whether vehicles hold any of a crosswalk, and whether one of them stands there."""
     use = world.crosswalk_uses[index]
-    use.is_held = use.is_obstructed = False
+    use.is_surveyed, use.is_held, use.is_obstructed = True, False, False
     for row in _crossings(world.crosswalks[index]):
         crossing = world.crossings[row]
-        slot = world.turn_queues[crossing.turn].first
+        slot = _first_holder(world, row)
         while slot != NONE:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):
@@ -161,7 +171,7 @@ def _vehicle_to_let_by(world: World, person: Record) -> int:
     index = world.kerbs[person.kerb].crosswalk
     for row in _crossings(world.crosswalks[index]):
         crossing = world.crossings[row]
-        slot = world.turn_queues[crossing.turn].first
+        slot = _first_holder(world, row)
         while slot != NONE:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):
@@ -283,7 +293,7 @@ def _keep_off_strips(world: World, person: Record) -> None:
         return
     for row in _crossings(world.crosswalks[kerb.crosswalk]):
         crossing = world.crossings[row]
-        slot = world.turn_queues[crossing.turn].first
+        slot = _first_holder(world, row)
         while slot != NONE:
             holder = world.vehicles[slot]
             if holds_strip(world, holder, crossing):

@@ -8,6 +8,7 @@ from sim3d.engine.pedestrians.corridors import (
     DOORWAY_HALF_M,
     EDGE_M,
     Corridor,
+    advance_along,
     beside_sidewalk,
     corridor_of,
     half_width_at,
@@ -16,15 +17,18 @@ from sim3d.engine.pedestrians.corridors import (
     is_in_line,
     is_mid_block,
     is_near_target,
+    is_off_sidewalk,
     is_queuing,
+    left_of,
+    onto,
     own_line,
     pace_share,
     point_ahead,
     to_kerb,
-    update_along,
     verge_line,
     way_to,
 )
+from sim3d.engine.pedestrians.gait import face, free_step, round_hairpin, take_step, towards
 from sim3d.engine.pedestrians.kerbs import spot_point
 from sim3d.engine.pedestrians.passing import (
     gap_on_wrong_side,
@@ -38,7 +42,6 @@ from sim3d.engine.pedestrians.steering import (
     AIM_AHEAD_M,
     REACH_M,
     Vector,
-    gather_neighbours,
     is_cut_off,
     is_pressed,
     limit_step,
@@ -47,11 +50,12 @@ from sim3d.engine.pedestrians.steering import (
     nudge,
     steer,
 )
+from sim3d.engine.pedestrians.stretches import place_by
 from sim3d.engine.pedestrians.tasks import place_of_task
 from sim3d.engine.transit.passengers import front_door
-from sim3d.geometry.footprints import Ray, norm
+from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
-from sim3d.machines.terms.behaviour import Act, Halt, Landmark, Side
+from sim3d.machines.terms.behaviour import Act, Halt, Landmark
 from sim3d.network.walkways.doors import DEPTH_M
 
 KEEPING_UP_MPS = 1.2  # slow walkers speed up when they hold others back
@@ -61,19 +65,16 @@ CUT_ACROSS_M = 1.0  # before a place at the kerb
 DETOUR_EARLY_M = 0.7
 DETOUR_KEEP_RIGHT_M = 0.15
 LEAVE_LINE_M = 3.5  # before the kerb
-UNDERFOOT_M = 0.8
 ARRIVAL_S = 0.6
 ARRIVED_M = 0.06
 NEAR_ENOUGH_M = 0.35  # for someone who is all but still
 MOVE_UP_M = 0.12
-RESPONSE_S = 0.35
-TURNING_RAD_PER_S = 5.0
 IN_STEP_PER_M = 0.4  # the share of speed given up for each metre ahead of a companion
 
 
 @kernel
-def walk(world: World, person: Record) -> float:
-    """Take a step, and return its length."""
+def walk(world: World, person: Record, track: Record, near: int) -> None:
+    """Take a step, among so many neighbours."""
     dt = world.run[0].dt
     is_backing_off = person.machine.behaviour.act == Act.TURN_BACK
     if is_backing_off and not person.machine.has_acted and not person.granted:
@@ -81,30 +82,27 @@ def walk(world: World, person: Record) -> float:
         person.direction, person.stalled = -person.direction, 0.0
     if is_in_line(person) and should_turn_round(world, person):
         person.direction = -person.direction
-    corridor, near = corridor_of(world, person), gather_neighbours(world, person)
-    vx, vy = _wanted_velocity(world, person, corridor, near)
-    is_resting = vx == 0 and vy == 0
-    push_x, push_y = nudge(world, person, near)
-    share = dt / RESPONSE_S
-    vx, vy = (
-        person.vx + (vx + push_x - person.vx) * share,
-        person.vy + (vy + push_y - person.vy) * share,
-    )
-    if is_resting and push_x == 0 and push_y == 0 and norm(vx, vy) < 0.05:
-        vx = vy = 0.0
-    length = _step(world, person, limit_step(world, person, corridor, (vx * dt, vy * dt), near))
-    _face(world, person, corridor)
+    here = place_by(world, track.here, person, onto(world.sidewalks[person.sidewalk], person.along))
+    corridor = corridor_of(world, person, here)
+    wanted = _wanted_velocity(world, person, track, corridor, near)
+    is_resting = wanted[0] == 0 and wanted[1] == 0
+    step = free_step(person, wanted, nudge(world, person, near), dt)
+    take_step(person, limit_step(world, person, corridor, step, near), dt)
+    if not (person.on_road or person.on_island):
+        advance_along(world, person, here)
+    face(world, person, (corridor.dx, corridor.dy), dt)
     person.in_doorway &= abs(corridor.offset) > corridor.half_width
     is_trying = not (is_resting or person.granted or person.at_kerb or is_backing_off)
     is_stalled = (is_trying and person.speed < CREEPING_MPS) and (
         meets_someone(world, person, corridor, near) or is_cut_off(world, person, near)
     )
     person.stalled = max(person.stalled + (dt if is_stalled else -dt), 0.0)
-    return length
 
 
 @kernel
-def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int) -> Vector:
+def _wanted_velocity(
+    world: World, person: Record, track: Record, corridor: Corridor, near: int
+) -> Vector:
     behaviour = person.machine.behaviour
     speed: float = person.pace * behaviour.pace
     if person.companion != NONE:
@@ -136,11 +134,10 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
         aim = point_ahead(world, person, ahead, person.detour - DETOUR_KEEP_RIGHT_M)
     elif meets_someone(world, person, corridor, near):
         corridor, aim = keep_right(world, person, corridor)
-        aim, keeps_to_lane = _round_hairpin(world, person, aim), True
+        aim, keeps_to_lane = round_hairpin(world, person, aim), True
     else:
         keeps_to_lane = person.speed < SLOWED_MPS
-        aim = point_ahead(world, person, AIM_AHEAD_M, own_line(world, person))
-        aim = _round_hairpin(world, person, aim)
+        aim = round_hairpin(world, person, _aim_on_own_line(world, person, track))
     if speed == 0 or (behaviour.halt != Halt.NONE and not person.at_kerb):
         return 0.0, 0.0
     if is_mid_block(person) and person.passage.aside != 0:
@@ -153,15 +150,16 @@ def _wanted_velocity(world: World, person: Record, corridor: Corridor, near: int
     gap = gap_on_wrong_side(world, person, corridor, near) if keeps_to_lane else math.inf
     if gap < math.inf:
         return giving_way(corridor, gap)
-    return steer(world, corridor, _towards(person, aim, reach), speed, near)
+    return steer(world, corridor, towards(person, aim, reach), speed, near)
 
 
 @kernel
-def _round_hairpin(world: World, person: Record, aim: Vector) -> Vector:
-    """On the inside of a very tight bend, the point ahead on one's own line is where one stands."""
-    if (aim[0] - person.box.x) ** 2 + (aim[1] - person.box.y) ** 2 > UNDERFOOT_M**2:
-        return aim
-    return point_ahead(world, person, AIM_AHEAD_M, 0.0)
+def _aim_on_own_line(world: World, person: Record, track: Record) -> Vector:
+    line, way = own_line(world, person), person.direction
+    if is_off_sidewalk(person):
+        return point_ahead(world, person, AIM_AHEAD_M, line)
+    along = onto(world.sidewalks[person.sidewalk], person.along + way * AIM_AHEAD_M)
+    return left_of(place_by(world, track.ahead, person, along), line * way)
 
 
 @kernel
@@ -178,7 +176,7 @@ def _moving_up(world: World, person: Record, way: Corridor, speed: float, near: 
     distance = norm(aim[0] - person.box.x, aim[1] - person.box.y)
     if distance < MOVE_UP_M:
         return 0.0, 0.0
-    wish, speed = _towards(person, aim, distance), min(speed, distance / ARRIVAL_S)
+    wish, speed = towards(person, aim, distance), min(speed, distance / ARRIVAL_S)
     if is_in_file(world, person):
         return wish.dx * speed, wish.dy * speed
     return steer(world, way, wish, speed, near)
@@ -227,48 +225,3 @@ def _aim_aside(world: World, person: Record) -> Vector:
         inward = verge_line(world, person, along) if abs(distance) < AIM_AHEAD_M else EDGE_M - half
     along = person.along + min(max(distance, -AIM_AHEAD_M), AIM_AHEAD_M)
     return beside_sidewalk(world, person, along, inward)[:2]
-
-
-@kernel
-def _towards(person: Record, point: Vector, reach: float) -> Ray:
-    x, y = point[0] - person.box.x, point[1] - person.box.y
-    distance = max(norm(x, y), 1e-6)
-    return Ray(person.box.x, person.box.y, person.box.z, x / distance, y / distance, reach, EDGE_M)
-
-
-@kernel
-def _step(world: World, person: Record, step: Vector) -> float:
-    run, length = world.run[0], norm(step[0], step[1])
-    person.box.x += step[0]
-    person.box.y += step[1]
-    person.vx, person.vy, person.speed = step[0] / run.dt, step[1] / run.dt, length / run.dt
-    person.distance += length
-    if not (person.on_road or person.on_island):
-        update_along(world, person)
-    return length
-
-
-@kernel
-def _faces_road(world: World, person: Record) -> bool:
-    is_there = person.machine.behaviour.target != NONE and person.task.is_reached
-    return is_there and world.targets[person.task.target].side != Side.NONE
-
-
-@kernel
-def _face(world: World, person: Record, corridor: Corridor) -> None:
-    """Turn towards the way of walking; or, when all but still, the way to go on."""
-    x, y = corridor.dx, corridor.dy
-    if person.speed > 0.35:
-        x, y = person.vx / person.speed, person.vy / person.speed
-    elif person.at_kerb:
-        x, y = world.kerbs[person.kerb].dx, world.kerbs[person.kerb].dy
-    elif is_at_bus_stop(person) or _faces_road(world, person):
-        is_on_right = person.seat != NONE and person.task.inward < 0 and person.task.is_reached
-        way = -person.direction if is_on_right else person.direction
-        x, y = corridor.dy * way, -corridor.dx * way
-    box, most = person.box, TURNING_RAD_PER_S * world.run[0].dt
-    sin = y * box.dx - x * box.dy
-    turn = min(max(sin, -most), most) if x * box.dx + y * box.dy > 0 else math.copysign(most, sin)
-    x, y = box.dx - box.dy * turn, box.dy + box.dx * turn
-    scale = 1 / norm(x, y)
-    box.dx, box.dy = x * scale, y * scale

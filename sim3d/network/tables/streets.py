@@ -24,6 +24,7 @@ from sim3d.network.tables.walkways import pack_walkways
 from sim3d.network.walkways.footpaths import Footways
 from sim3d.network.walkways.sidewalks import KerbLine
 
+OVER_LIMIT = 1.1  # the most at which a driver enters a road
 _PACKED_LATER = {
     "streams": rows.STREAM,
     "goals": rows.GOAL,
@@ -77,6 +78,7 @@ def pack_streets(
     crosswalks = [walk for junction in junctions for walk in junction.crosswalks]
     shared = [leg for leg in legs[::2] if level.roads[leg.road].shared and not leg.is_internal]
     walks = pack_walkways(lines, footways, crosswalks, shared, bays, list(level.gates), paths)
+    meetings, margins = pack_conflicts(junctions, conflicts, roads.turn_index, turns, level.drivers)
     packed = Tables(
         samples=paths.table(),
         ways=roads.pack_ways(lanes, movements),
@@ -85,7 +87,8 @@ def pack_streets(
         lanes=lanes,
         turns=turns,
         crossings=crossings.take(np.concatenate([by_turn, np.arange(len(crossings))])),
-        conflicts=pack_conflicts(junctions, conflicts, roads.turn_index, turns, level.drivers),
+        conflicts=meetings,
+        margins=margins,
         **walks._asdict(),
         crosswalks=pack_crosswalks(junctions, crossings, signals.of_crosswalk, level.drivers),
         controllers=signals.controllers.table(),
@@ -110,7 +113,16 @@ def _sum_up_turns(tables: Tables) -> None:
     tables.lanes["is_entered_freely"][turns["to_lane"]] = True
     tables.lanes["is_entered_freely"][turns["to_lane"][turns["keeps_clear"]]] = False
     tables.lanes["has_spare_turns"][turns["from_lane"][turns["is_spare"]]] = True
+    tables.lanes["road"] = tables.ways["road"][tables.lanes["way"]]
+    is_risky = tables.roads["breakdown_rate"] + tables.roads["accident_rate"] != 0
+    tables.lanes["has_risks"] = is_risky[tables.lanes["road"]]
+    turns["is_plain"] = tables.movements["is_plain"][turns["movement"]]
     if len(turns):
         firsts, counts = turns["path"]["first_sample"], turns["path"]["sample_count"]
         speeds = tables.samples["speed"][: firsts[-1] + counts[-1]]
         turns["speed"] = np.minimum.reduceat(speeds, firsts)
+        turns["first_speed"] = speeds[firsts]
+        lanes = tables.lanes
+        on_entry = tables.samples["speed"][lanes["path"]["first_sample"]]
+        on_entry = np.minimum(on_entry, OVER_LIMIT * lanes["speed_limit"])
+        turns["speed_beyond"] = on_entry[turns["to_lane"]]
