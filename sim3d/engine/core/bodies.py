@@ -78,13 +78,7 @@ def _copy_obstacles(world: World) -> int:
 
 @kernel
 def has_collided(world: World, vehicle: Record) -> bool:
-    """Whether its footprint has come to overlap another body. Of two vehicles, only one says so.
-
-    Whoever moves looks in every tick. One that stands looks once a second, for a person's misstep.
-    """
-    run = world.run[0]
-    if vehicle.speed == 0 and run.tick % int(1 / run.dt) != 0:
-        return False
+    """Whether its footprint has come to overlap another body. Of two vehicles, only one says so."""
     box, was_touching, is_mine_to_count = vehicle.box, vehicle.touching, False
     reach_x, reach_y, vehicle.touching = extent(box, 1.0, 0.0), extent(box, 0.0, 1.0), False
     for place in range(gather(world, ANY_TYPE, (box.x, box.y, box.z), reach_x, reach_y)):

@@ -16,7 +16,8 @@ from sim3d.engine.core.world import World
 from sim3d.engine.demand.doors import let_someone_out
 from sim3d.engine.demand.gates import admit_at_gates
 from sim3d.engine.kerbside.offers import offer_kerbside
-from sim3d.engine.measures.tallies import measure
+from sim3d.engine.measures.queues import book_samples
+from sim3d.engine.measures.tallies import is_whole_second, measure
 from sim3d.engine.pedestrians import pedestrian_tick
 from sim3d.engine.pedestrians.crossing import clear_crosswalks
 from sim3d.engine.routing.route_costs import refresh_routes, replan_stale_routes
@@ -75,6 +76,8 @@ def advance(world: World, first: int, count: int, part: int, parts: int) -> None
         else:
             index_bodies(world, part, parts)
             refresh_routes(world, part, parts)
+            if is_whole_second(run):
+                book_samples(world, _share(len(world.ways), part, parts))
 
 
 @kernel

@@ -43,6 +43,9 @@ def has_lane_beside(world: World, vehicle: Record, side: int) -> bool:
 def abreast(world: World, vehicle: Record, lane: int) -> float:
     """Where the vehicle's nose would be on a lane beside its own."""
     path, half = world.lanes[lane].path, vehicle.length / 2
+    if path.sample_count == 2:  # it is straight
+        start, box = world.samples[path.first_sample], vehicle.box
+        return (box.x - start.x) * start.dx + (box.y - start.y) * start.dy + half
     guess = (vehicle.along - half) * path.length / world.lanes[vehicle.lane].path.length
     return project(world, path, vehicle.box, guess) + half
 
@@ -95,7 +98,7 @@ def cast_wider_beam(world: World, vehicle: Record, start: float, end: float, mar
 @kernel
 def is_straight(world: World, lane: int, start: float, length: float) -> bool:
     """Enough so to move across the road."""
-    steps = max(int(length / 10), 2)
+    steps = max(int(length / 10), 2) if world.lanes[lane].path.sample_count > 2 else 1
     for step in range(steps + 1):
         place = place_on(world, world.lanes[lane].path, start + length * step / steps)
         if place.speed < STRAIGHT_ENOUGH_MPS:

@@ -76,20 +76,27 @@ def _extend_lane(world: World, lane: Record, vehicle: Record, metres: float, lea
 
 
 @kernel
-def finish_sample(world: World) -> None:
-    """Once every vehicle is in it."""
+def sample_gates(world: World) -> None:
+    """Once every vehicle is in the sample."""
     for place in range(world.stream_lists[0].waiting):
         stream = world.waiting_streams[place]
         state = world.stream_states[stream]
         if state.arrived > state.entered and not world.streams[stream].is_people:
             _sample_gate(world, world.streams[stream], state)
-    for turn in range(len(world.turns)):
-        if world.turns[turn].signal != NONE:
-            _watch_signal(world, world.turns[turn])
-    for way in range(len(world.ways)):
-        row = world.ways[way]
-        for movement in range(row.first_movement, row.first_movement + row.movement_count):
-            has_signal = world.lanes[row.first_lane + row.lane_count - 1].control == Control.SIGNAL
+
+
+@kernel
+def book_samples(world: World, ways: range) -> None:
+    """It writes only the tallies of the ways' own movements, so threads can share the ways."""
+    for index in ways:
+        way, has_signal = world.ways[index], False
+        for lane in range(way.first_lane, way.first_lane + way.lane_count):
+            row = world.lanes[lane]
+            has_signal = row.control == Control.SIGNAL  # the innermost says
+            for turn in range(row.first_turn, row.first_turn + row.turn_count):
+                if world.turns[turn].signal != NONE:
+                    _watch_signal(world, world.turns[turn])
+        for movement in range(way.first_movement, way.first_movement + way.movement_count):
             _book_sample(world.movement_tallies[movement], has_signal)
 
 

@@ -5,7 +5,7 @@ import math
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.approaches import is_in_junction, through_lanes
-from sim3d.engine.measures.queues import QUEUED_MPS, finish_sample, sample_vehicle
+from sim3d.engine.measures.queues import QUEUED_MPS, sample_gates, sample_vehicle
 from sim3d.engine.measures.trips import mode_of
 from sim3d.engine.routing.driveways import is_visiting
 from sim3d.engine.vehicles.conduct import has_own_halt, is_at_stop, is_disabled, stops_for
@@ -86,11 +86,16 @@ def count_entry(world: World, vehicle: Record) -> None:
 
 
 @kernel
+def is_whole_second(run: Record) -> bool:
+    return run.tick % int(1 / run.dt) == 0
+
+
+@kernel
 def measure(world: World) -> None:
     run = world.run[0]
     run.vehicle_ticks += run.vehicle_count - run.parked_count
     run.person_ticks += run.person_count
-    if run.tick % int(1 / run.dt) == 0:
+    if is_whole_second(run):
         _sample_queues(world)
 
 
@@ -110,7 +115,7 @@ def _sample_queues(world: World) -> None:
         is_coming = vehicle.movement != NONE and not is_in_junction(world, vehicle)
         if is_coming and not is_exempt_from_delay(vehicle):
             sample_vehicle(world, vehicle)
-    finish_sample(world)
+    sample_gates(world)
 
 
 @kernel

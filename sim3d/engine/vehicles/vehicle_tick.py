@@ -29,6 +29,7 @@ from sim3d.engine.lanes.overtaking import sense_overtaking
 from sim3d.engine.lanes.passing import sense_passing
 from sim3d.engine.lanes.pulling_over import end_swerve
 from sim3d.engine.lanes.sideways import aims_sideways, move_sideways
+from sim3d.engine.measures.tallies import is_whole_second
 from sim3d.engine.transit.buses import run_service
 from sim3d.engine.vehicles.bookkeeping import book_progress
 from sim3d.engine.vehicles.car_following import find_leaders
@@ -51,6 +52,7 @@ def sense(world: World, slots: range) -> None:
     if slots.start == slots.stop:
         return
     part = begin_part(world, slots)
+    checks_all = is_whole_second(world.run[0])  # those who stand too, for a person's misstep
     for first in range(slots.start, slots.stop, BATCH):
         batch = range(first, min(first + BATCH, slots.stop))
         scan_near(world, batch.start, batch.stop)  # only to fetch; vehicles are the first layer
@@ -62,7 +64,8 @@ def sense(world: World, slots: range) -> None:
             if vehicle.id != NONE:
                 if vehicle.granted or vehicle.clearing:
                     fetch_junction(world, vehicle)
-                part.collisions += has_collided(world, vehicle)
+                if vehicle.speed != 0 or checks_all:
+                    part.collisions += has_collided(world, vehicle)
         for slot in batch:
             if world.vehicles[slot].id != NONE and not world.vehicles[slot].is_off_lane:
                 find_leaders(world, slot)
