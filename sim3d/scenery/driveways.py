@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from sim3d.geometry.polyline import Points
 from sim3d.network.layout.shapes import Driveway, Layout
@@ -35,5 +36,12 @@ def lay_drives(scenery: Scenery, layout: Layout) -> None:
         drives.append(shapely.Polygon(points_of(each, layout.drive, corners)))
     if drives:
         ground = shapely.union_all(drives)
-        uproot(scenery, ground.buffer(CLEAR_M, quad_segs=1), PLANTED)
+        cleared = ground.buffer(CLEAR_M, quad_segs=1)
+        uproot(scenery, cleared, PLANTED)
+        scenery.patches = [each for each in scenery.patches if not _is_pit_in(cleared, each)]
         scenery.patches.append(Patch("concrete", ground - scenery.roadway - scenery.sidewalks))
+
+
+def _is_pit_in(cleared: BaseGeometry, patch: Patch) -> bool:
+    """Of a street tree."""
+    return patch.surface == "soil" and cleared.contains(patch.area.centroid)

@@ -7,7 +7,6 @@ from sim3d import LevelError, Simulation
 from sim3d.level.reading import level_from_document, override
 from sim3d.network import build_network
 from tests.levels import level, road, staggered
-from tests.watching import Watch
 
 KINDS = "mix = { car = 3, truck = 1, bicycle = 1 }"
 
@@ -53,11 +52,20 @@ def link(arrivals, length_m=90, lanes=1, top=""):
     """)
 
 
-def trips(watch):
+def filmed(simulation, seconds):
+    shots = []
+    for _ in range(simulation.ticks_in(seconds)):
+        simulation.step()
+        shots.append(simulation.snapshot())
+    assert_sound(simulation)
+    return shots
+
+
+def trips(shots):
     """The rows of each vehicle that came and went, as columns."""
     names = "id", "x", "y", "speed", "indicator", "in_driveway", "acceleration"
-    columns = {name: np.concatenate([getattr(now, name) for now in watch.shots]) for name in names}
-    done = np.setdiff1d(columns["id"], watch.shots[-1].id)
+    columns = {name: np.concatenate([getattr(now, name) for now in shots]) for name in names}
+    done = np.setdiff1d(columns["id"], shots[-1].id)
     return [
         {name: each[columns["id"] == agent] for name, each in columns.items()} for agent in done
     ]
@@ -71,10 +79,11 @@ def assert_sound(simulation):
 @pytest.mark.parametrize("drive", ["right", "left"])
 def test_a_driver_comes_out_slowly_and_turns_in_signalling_from_the_kerb_lane(drive):
     arrivals = [{"gate": "shop", "per_hour": 1500, "to": "yard"}]
-    watch = Watch(Simulation(street(arrivals, "lanes = 2", f'settings.drive = "{drive}"'))).run(35)
+    simulation = Simulation(street(arrivals, "lanes = 2", f'settings.drive = "{drive}"'))
+    shots = filmed(simulation, 35)
     kerb = -1 if drive == "right" else 1
-    assert len(trips(watch)) == watch.simulation.summary()["trips_completed"] > 2
-    for trip in trips(watch):
+    assert len(trips(shots)) == simulation.summary()["trips_completed"] > 2
+    for trip in trips(shots):
         assert trip["x"][[0, -1]] == pytest.approx((100, 200), abs=3)
         assert trip["y"][-1] * kerb > 4 and trip["indicator"][-1] == kerb
         assert max(trip["speed"][[0, -1]]) < 3.5 < 8 < trip["speed"].max()
@@ -83,11 +92,12 @@ def test_a_driver_comes_out_slowly_and_turns_in_signalling_from_the_kerb_lane(dr
 
 def test_nobody_comes_out_in_front_of_a_driver_who_would_have_to_brake_hard():
     arrivals = [{"gate": gate, "per_hour": 500, "to": "east"} for gate in ("west", "shop")]
-    watch = Watch(Simulation(street(arrivals))).run(120)
-    starts = [trip["x"][0] for trip in trips(watch)]
+    simulation = Simulation(street(arrivals))
+    shots = filmed(simulation, 120)
+    starts = [trip["x"][0] for trip in trips(shots)]
     assert sum(x > 50 for x in starts) > 5 < sum(x < 50 for x in starts)
-    assert min(trip["acceleration"].min() for trip in trips(watch)) > -3.2
-    assert watch.simulation.summary()["gate_wait"] > 1
+    assert min(trip["acceleration"].min() for trip in trips(shots)) > -3.2
+    assert simulation.summary()["gate_wait"] > 1
 
 
 def test_a_signals_queue_lets_a_busy_driveway_in_and_is_not_starved_by_it():
@@ -122,9 +132,9 @@ def test_a_driver_gives_way_to_cyclists_before_turning_in_across_their_lane():
         {"gate": "west", "per_hour": 300, "to": "shop", "mix": {"car": 1}},
         {"gate": "west", "per_hour": 900, "to": "east", "mix": {"bicycle": 1}},
     ]
-    watch = Watch(Simulation(street(arrivals, 'bike_lanes = "both"'))).run(120)
-    turns = [now for now in watch.shots if (now.in_driveway > 0.6).any()]
-    assert turns and any((now.speed[now.kind == "car"] == 0).any() for now in watch.shots)
+    shots = filmed(Simulation(street(arrivals, 'bike_lanes = "both"')), 120)
+    turns = [now for now in shots if (now.in_driveway > 0.6).any()]
+    assert turns and any((now.speed[now.kind == "car"] == 0).any() for now in shots)
     assert all((abs(now.x[now.kind == "bicycle"] - 100) > 2).all() for now in turns)
 
 
@@ -155,15 +165,15 @@ def test_a_bus_line_runs_from_one_driveway_to_another():
     simulation = Simulation(
         street([], "lanes = 2", bus_stops=stops, bus_lines={"one": line}, **places)
     )
-    watch = Watch(simulation).run(130)
-    assert [round(trip["x"][-1], -1) for trip in trips(watch)] == [230, 230]
+    shots = filmed(simulation, 130)
+    assert [round(trip["x"][-1], -1) for trip in trips(shots)] == [230, 230]
     assert simulation.summary()["trips_completed"] == 2
 
 
 def test_the_population_never_uses_a_driveway():
     population = {"vehicles": 10, "routing": "trips"}
-    watch = Watch(Simulation(street([], population=population))).run(60)
-    assert trips(watch) and not any(now.in_driveway.any() for now in watch.shots)
+    shots = filmed(Simulation(street([], population=population)), 60)
+    assert trips(shots) and not any(now.in_driveway.any() for now in shots)
 
 
 def test_a_driveway_keeps_clear_of_the_roads_ends_and_of_a_stop_and_takes_a_bays_place():
@@ -184,7 +194,29 @@ def test_a_run_with_drivers_on_their_way_in_and_out_goes_on_after_an_edit():
     there = set(simulation.snapshot().id)
     simulation = simulation.carried_to(street(arrivals, **{"gates.yard.at": [250, 0]}))
     assert there == set(simulation.snapshot().id) != set()
-    assert {round(trip["x"][-1], -1) for trip in trips(Watch(simulation).run(30))} == {250}
+    assert {round(trip["x"][-1], -1) for trip in trips(filmed(simulation, 30))} == {250}
+    assert_sound(simulation)
+
+
+def test_a_saved_run_goes_on_as_it_would_have_while_drivers_are_being_let_in(tmp_path):
+    streams = [f'{{ gate = "{gate}", per_hour = 900, to = "yard" }}' for gate in ("shop", "west")]
+    simulation = Simulation(link([*streams, '{ gate = "west", per_hour = 900, to = "east" }']))
+    simulation.run(200)
+    simulation.save(tmp_path / "run.ckpt")
+    restored = Simulation.load(tmp_path / "run.ckpt")
+    for each in (simulation, restored):
+        each.run(100)
+    assert simulation.digest() == restored.digest() and simulation.summary()["gate_wait"] > 5
+
+
+def test_nobody_waits_for_a_van_that_unloads_across_their_driveway():
+    van = {"gate": "west", "at_s": [0], "route": ["main"]}
+    van["deliveries"] = [{"road": "main", "at": [200, 0], "stay_s": 500}]
+    arrivals = [{"gate": "west", "per_hour": 400, "from_s": 40, "to": "yard", "mix": {"car": 1}}]
+    simulation = Simulation(street(arrivals, "lanes = 2", departures=[van]))
+    simulation.run(300)
+    assert "unloading" in simulation.snapshot().state
+    assert simulation.summary()["trips_completed"] > 15
     assert_sound(simulation)
 
 
