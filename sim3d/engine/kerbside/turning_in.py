@@ -3,6 +3,7 @@
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.keeping_clear import ask_to_keep_clear
+from sim3d.engine.lanes.mandatory_lane_change import waiting_place
 from sim3d.engine.routing.driveways import (
     GIVING_WAY_M,
     RUN_OUT_M,
@@ -21,7 +22,7 @@ from sim3d.machines.terms.behaviour import Stop
 from sim3d.network.kerbside.driveways import HALF_WIDTH_M
 
 CROSSING_S = 2.5  # that nobody may be from the driveway, in a lane that is to be crossed
-LOOKING_M = 30.0
+LOOKING_M = 40.0
 BRISK_MPS2 = 3.0
 ASKING_AFTER_S = 5.0
 
@@ -46,9 +47,18 @@ def turn_in(world: World, slot: int) -> bool:
         return False
     if vehicle.halt_lane == NONE:
         choose_turn(world, vehicle)
+    if _has_overshot_lane(world, vehicle):
+        vehicle.halt_lane, vehicle.lanes_to_change = vehicle.lane, 0
     if vehicle.lanes_to_change == 0:
         _look_across(world, slot)
     return vehicle.along >= vehicle.turn_in_at + TURN_M
+
+
+@kernel
+def _has_overshot_lane(world: World, vehicle: Record) -> bool:
+    """Whether it has come to rest beyond the place from which to change to the one it wants."""
+    is_standing = vehicle.lanes_to_change != 0 and vehicle.speed == 0 and vehicle.shift == 0
+    return is_standing and vehicle.along > waiting_place(world, vehicle) + GIVING_WAY_M
 
 
 @kernel

@@ -21,7 +21,7 @@ from sim3d.network.vehicle_kinds import OVERHANG
 WAITING_SLACK_M = 1.0
 STAGGER_M = 9.0  # so that two who need each other's lanes do not wait abreast, and bar each other
 POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
-DRIVEWAY_PATIENCE_S = 15.0  # then they turn into it across the lane
+DRIVEWAY_PATIENCE_S = 5.0  # then they turn into it across the lane
 
 
 @kernel

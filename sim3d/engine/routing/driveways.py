@@ -7,7 +7,8 @@ import math
 
 from sim3d.engine.core.path_geometry import project
 from sim3d.engine.core.world import World
-from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, shortest_change
+from sim3d.engine.lanes.lane_blockage import END_GAP_M, SLACK_M, change_over_at
+from sim3d.engine.lanes.mandatory_lane_change import easy_change
 from sim3d.engine.vehicles.braking import LINE_GAP_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Approach
@@ -16,7 +17,7 @@ from sim3d.network.kerbside.driveways import IN_ORDER_M
 TURNING_MPS = 3.0
 TURN_M = 4.0  # of road, from the start of the turn to where the vehicle is off the street
 GIVING_WAY_M = 0.5  # into the turn, where it waits for those in the lanes that it crosses
-RUN_OUT_M = 5.0  # so far beyond the turn, a halt slows nobody
+RUN_OUT_M = 3.0  # so far beyond the turn, a halt slows nobody
 GONE_BY_M = 8.0  # from the driveway to the middle of a vehicle that has missed it
 
 
@@ -81,14 +82,18 @@ def aim_at_driveway(world: World, vehicle: Record) -> None:
     """By the lane nearest the kerb that there is road to get to. It turns across the rest."""
     lane = vehicle.lane
     vehicle.turn_in_at = _turning_place(world, vehicle, vehicle.driveway, lane, vehicle.along)
-    room = vehicle.turn_in_at - END_GAP_M - max(vehicle.along, vehicle.length)
+    start = max(vehicle.along, change_over_at(vehicle) if vehicle.shift != 0 else vehicle.length)
+    room = vehicle.turn_in_at - END_GAP_M - start
     while lane > world.lanes[vehicle.lane].open_from[vehicle.kind]:
-        room -= shortest_change(vehicle) + SLACK_M
+        room -= easy_change(world, vehicle) + SLACK_M
         if room < 0 or world.lanes[lane - 1].opens_at > 0:
             break
         lane -= 1
     vehicle.halt_lane, vehicle.sees_line = lane, False
-    vehicle.halt_at = vehicle.turn_in_at + GIVING_WAY_M
+    has_lane_to_cross = vehicle.lane > world.ways[world.lanes[lane].way].first_lane
+    vehicle.halt_at = vehicle.turn_in_at + (
+        GIVING_WAY_M if has_lane_to_cross else TURN_M + RUN_OUT_M
+    )
 
 
 @kernel

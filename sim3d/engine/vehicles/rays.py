@@ -41,7 +41,8 @@ def beam_length(world: World, vehicle: Record, more: float) -> float:
     length = BEAM_AT_REST_M + notice_distance(vehicle) + more
     if vehicle.halt_lane != NONE:
         path = max(vehicle.halt_at - vehicle.along, stopping_distance(vehicle.speed, FIRM_MPS2))
-        length = min(length, path + more + PAST_LINE_M)
+        is_leaving = vehicle.driveway != NONE and vehicle.halt_at > vehicle.turn_in_at + PAST_LINE_M
+        length = min(length, path + more * (not is_leaving) + PAST_LINE_M)
     if vehicle.granted:
         return length if vehicle.cleared else min(length, to_waiting_point(world, vehicle))
     return min(length, to_line(world, vehicle) + PAST_LINE_M)
