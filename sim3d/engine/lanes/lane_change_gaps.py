@@ -41,6 +41,7 @@ from sim3d.jit.intrinsics import copy_row
 from sim3d.network.vehicle_kinds import OVERHANG
 
 HURRIED = 1.25  # how much faster than is comfortable a change may begin
+DRIVEWAY_SIGHT_M, RUN_IN_M = 60.0, 8.0  # beyond the change, and at most beyond the halt
 NEEDED_CROWDING, CHOSEN_CROWDING = 1.4, 0.9
 
 
@@ -79,6 +80,8 @@ def try_change(world: World, slot: int, side: int) -> bool:
         return False
     reach = max(moved.shift_start + moved.shift_length - moved.along, notice_distance(moved))
     start, end = moved.along - moved.length, moved.along + reach + moved.length
+    if vehicle.driveway != NONE and not moved.goes_round:  # or it might be shut in behind a van
+        end = max(end, min(vehicle.halt_at + RUN_IN_M, end + DRIVEWAY_SIGHT_M))
     return is_path_clear(world, moved, start, end) and not would_be_stranded(world, moved)
 
 
