@@ -10,7 +10,7 @@ from sim3d.engine.core.bodies import body_of
 from sim3d.engine.core.codes import BodyType, Layer
 from sim3d.engine.core.path_geometry import swerve_end, to_line
 from sim3d.engine.core.world import World
-from sim3d.engine.junctions.grants import holds_whole_turn, past_line
+from sim3d.engine.junctions.grants import holds_whole_turn, margin_of, past_line
 from sim3d.engine.junctions.merging import is_zipping, next_in_zip
 from sim3d.engine.lanes.lane_blockage import clear_after
 from sim3d.engine.vehicles.braking import (
@@ -24,7 +24,7 @@ from sim3d.engine.vehicles.braking import (
     stopping_distance,
 )
 from sim3d.engine.vehicles.conduct import front_axle
-from sim3d.jit import NONE, Record, kernel
+from sim3d.jit import NONE, Record, inlined, kernel, seldom
 from sim3d.network.tables.rows import Precedence
 from sim3d.network.vehicle_kinds import BICYCLE
 
@@ -58,12 +58,15 @@ def find_leaders(world: World, slot: int) -> None:
         _follow_holders(world, vehicle, world.turns[vehicle.last_turn], past_line(world, vehicle))
     if not vehicle.granted and is_zipping(world, vehicle):
         _follow_in_zip(world, vehicle)
-    is_behind_old_leader = (
-        front_axle(vehicle) < vehicle.shift_start + PULLED_OUT * vehicle.shift_length
-    )
-    if vehicle.shift != 0 and is_behind_old_leader and not vehicle.goes_round:
+    if vehicle.shift != 0 and _is_behind_old_leader(vehicle):
         shadow = slot + world.run[0].capacity
         follow_on_lane(world, vehicle, world.vehicles[shadow], world.lane_links[shadow].ahead)
+
+
+@kernel
+def _is_behind_old_leader(vehicle: Record) -> bool:
+    is_out = front_axle(vehicle) >= vehicle.shift_start + PULLED_OUT * vehicle.shift_length
+    return not (is_out or vehicle.goes_round)
 
 
 @kernel
@@ -96,7 +99,7 @@ def _next_ahead(world: World, slot: int) -> int:
     return ahead
 
 
-@kernel
+@seldom
 def _is_passed(world: World, slot: int, ahead: int) -> bool:
     """Rays keep a driver off a disabled vehicle. One under way is followed until it is clear."""
     vehicle, other = world.vehicles[slot], world.vehicles[ahead]
@@ -156,7 +159,7 @@ def _follow_onto_lane(world: World, vehicle: Record, lane_index: int, start: flo
         _follow_tails(world, vehicle, lane_index, start + world.lanes[lane_index].path.length)
 
 
-@kernel
+@seldom
 def _follow_in_zip(world: World, vehicle: Record) -> None:
     """Only for comfort, and gently: nobody is in anyone's way yet."""
     turn = world.turns[vehicle.turn]
@@ -184,20 +187,20 @@ def _follow_holders(world: World, vehicle: Record, turn: Record, mine: float) ->
 def _follow_holder(
     world: World, vehicle: Record, other: Record, conflict: Record, mine: float
 ) -> None:
-    nose, kinds = past_line(world, other), (other.kind, vehicle.kind)
-    if nose >= conflict.clear_at[kinds]:
+    nose, margin = past_line(world, other), margin_of(world, conflict, other, vehicle)
+    if nose >= margin.clear_at:
         return
     if conflict.precedence == Precedence.SAME_LANE:
-        if mine < nose and mine < conflict.my_clear_at[kinds]:
+        if mine < nose and mine < margin.my_clear_at:
             gap = nose - mine - other.length
             is_waiting = not (holds_whole_turn(vehicle) or world.turns[conflict.turn].is_on_ring)
             wanted = wanted_gap(vehicle, other.speed) - WAITERS_CLOSER_M * is_waiting
             _heed(world, vehicle, other, gap, wanted / max(gap, 0.1), vehicle.closer_by)
         return
-    i_hold = holds_whole_turn(vehicle) or conflict.is_early[kinds]
-    they_hold = holds_whole_turn(other) or conflict.is_early_for_them[kinds]
-    lead, lag = conflict.lead[kinds], conflict.lag[kinds]
-    is_first = nose - mine > (lead + lag) / 2 and mine < conflict.my_clear_at[kinds]
+    i_hold = holds_whole_turn(vehicle) or margin.is_early
+    they_hold = holds_whole_turn(other) or margin.is_early_for_them
+    lead, lag = margin.lead, margin.lag
+    is_first = nose - mine > (lead + lag) / 2 and mine < margin.my_clear_at
     if i_hold and they_hold and is_first:
         gap = nose - mine - lead + SAFETY_GAP_M
         crowding = crowding_at_conflict(world, vehicle, other, conflict, gap)
@@ -220,15 +223,22 @@ def can_brake_for(world: World, vehicle: Record, speed: float, gap: float) -> bo
     )
 
 
-@kernel
+@inlined
 def _follow(world: World, vehicle: Record, other: Record, gap: float) -> None:
     crowding = crowding_behind(vehicle, other.speed, gap)
-    if not (vehicle.is_filtering and leaves_room(world, vehicle, other)):
+    if not (vehicle.is_filtering and _gets_by(world, vehicle, other, gap, crowding)):
         _heed(world, vehicle, other, gap, crowding, vehicle.closer_by)
-        return
+
+
+@seldom
+def _gets_by(world: World, vehicle: Record, other: Record, gap: float, crowding: float) -> bool:
+    """Whether a cyclist who is filtering has room to."""
+    if not leaves_room(world, vehicle, other):
+        return False
     vehicle.is_alongside |= not can_brake_for(world, vehicle, other.speed, gap - SAFETY_GAP_M)
     if not is_standing_by(other):  # only for comfort, to drop back behind it
         _lead_by(vehicle, other, max(gap, ZIPPING_GAP_M), min(crowding, DROPPING_BACK_CROWDING))
+    return True
 
 
 @kernel
@@ -264,7 +274,7 @@ def crowding_at_conflict(
         return min(in_file, max(least, MERGING_CROWDING))
     if not conflict.crosses:
         return in_file
-    to_clear = conflict.clear_at[other.kind, vehicle.kind] - past_line(world, other)
+    to_clear = margin_of(world, conflict, other, vehicle).clear_at - past_line(world, other)
     final = math.sqrt(other.speed**2 + 2 * max(other.acceleration, 0.0) * to_clear)
     clear_in = 2 * to_clear / max(other.speed + final, 0.1)
     needed = QUEUE_GAP_M + stopping_distance(vehicle.speed, RESERVE_MPS2) + vehicle.speed * clear_in
@@ -287,6 +297,8 @@ def crowding_behind(vehicle: Record, leader_speed: float, gap: float) -> float:
 @kernel
 def wanted_gap(vehicle: Record, leader_speed: float) -> float:
     """The Intelligent Driver Model's gap, with a headway that is shorter in slow traffic."""
+    if vehicle.speed == 0:
+        return QUEUE_GAP_M - vehicle.closer_by
     comfort = 2 * math.sqrt(vehicle.max_acceleration * vehicle.braking)
     share = min(CRAWLING_HEADWAY + (1 - CRAWLING_HEADWAY) * vehicle.speed / FULL_HEADWAY_MPS, 1.0)
     headway = share * vehicle.headway * vehicle.machine.behaviour.headway
