@@ -128,6 +128,8 @@ def _plan_shift(world: World, vehicle: Record, moved: Record, behind: int) -> bo
     longest = min(room_on(world, moved.lane, behind)[0] - start, easy, least)
     if moved.goes_round:
         longest = min(longest, (vehicle.hazard_gap - run_up) / clear_after(vehicle))
+    elif is_lane_closed(world, vehicle):  # its leader may go round, and leave it behind the hazard
+        longest = min(longest, (vehicle.hazard_gap - run_up - STORAGE_GAP_M) / PULLED_OUT)
     seconds = max(shift_seconds(moved.shift), SHIFT_S)
     moved.shift_length = min(max(seconds * max(moved.speed, 6.0), shortest_shift(moved)), longest)
     if moved.shift_length < max(shortest_shift(moved), SHIFT_S * moved.speed / HURRIED):
