@@ -18,6 +18,7 @@ def results() -> Iterator[Result]:
     with TemporaryDirectory() as folder:
         # The graphics driver's shader cache starts empty too.
         env = os.environ | dict.fromkeys(("SIM3D_CACHE_DIR", "XDG_CACHE_HOME"), folder)
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile Python's own files
 
         def time_s(words: list[str]) -> float:
             command, started = [sys.executable, "-m", "sim3d", *words], time.perf_counter()

@@ -48,6 +48,7 @@ def _open_the_city(context: typer.Context) -> None:
 def main() -> None:
     # Python would spend a fifth of a second on collecting its modules' objects as it exits.
     atexit.register(gc.freeze)
+    gc.set_threshold(20_000)  # and a tenth on scanning them as they are made
     # Being terminated or hung up on clears away unfinished files, as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # no nohup

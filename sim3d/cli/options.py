@@ -124,7 +124,7 @@ def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
 
 
 def run_with_bar(simulation: "Simulation", seconds: float) -> None:
-    from sim3d.study.striding import strides
+    from sim3d.simulation.striding import strides
 
     with progress_bar(seconds) as progress:
         for _ in strides(simulation, seconds, SECONDS_PER_UPDATE):

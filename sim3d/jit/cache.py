@@ -15,6 +15,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import binding
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
@@ -68,7 +69,7 @@ class EntryCache(NullCache):
         if hashlib.sha256(code).digest() != checksum:
             return None
         with uninterrupted():  # LLVM crashes on an object that was left half made
-            return CompileResult._rebuild(context, *pickle.loads(code))
+            return _rebuilt(context, *pickle.loads(code))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         """A run can do without its cache, so a failure is only told."""
@@ -84,6 +85,15 @@ class EntryCache(NullCache):
         versions = sys.version_info[:2], numba.__version__, np.__version__
         key = repr((signature, self._options, versions, codegen.magic_tuple()))
         return cache_folder() / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:12]}.nbc"
+
+
+def _rebuilt(context: Any, library: Any, *rest: Any) -> Any:
+    """The bitcode is slow to read, and is needed only if a kernel comes to call this function."""
+    name, form, (machine_code, bitcode) = library
+    nothing = binding.parse_assembly("").as_bitcode()
+    result = CompileResult._rebuild(context, (name, form, (machine_code, nothing)), *rest)
+    result.library._get_module_for_linking = cache(lambda: binding.parse_bitcode(bitcode))
+    return result
 
 
 @cache

@@ -1,4 +1,4 @@
-"""numba works out the same things for every `+` and every row. These remember its answers."""
+"""numba works out the same things for every `+` and every row. These spare it that."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,12 +10,13 @@ from numba.core import base, transforms
 from numba.core.base import BaseContext
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import PassManager
+from numba.core.lowering import Lower
 from numba.core.postproc import PostProcessor, VariableLifetime
 from numba.core.types.functions import BaseFunction
 from numba.core.typing.context import BaseContext as BaseTypingContext
 
 _PLAIN_TYPES = (types.Number, types.Boolean, types.Array, types.Record, types.EnumMember)
-_post_process = PostProcessor.run
+_post_process, _lower_getitem = PostProcessor.run, Lower.lower_getitem
 
 # numba spells out each row type again and again, for messages that it seldom prints.
 types.Record.__repr__ = cache(types.Record.__repr__)
@@ -31,6 +32,7 @@ def shortcuts() -> Iterator[None]:
             (BaseContext, "refresh", cache(BaseContext.refresh)),
             (BaseTypingContext, "refresh", cache(BaseTypingContext.refresh)),
             (base, "_has_loc", cache(base._has_loc)),
+            (Lower, "lower_getitem", _row_of),
             (PassManager, "_runPass", _run_pass),
             (PostProcessor, "run", _only_canonical),
         ):
@@ -48,6 +50,22 @@ def _remembered_calls(resolve: Callable[..., Any]) -> Callable[..., Any]:
         return known(function, context, tuple(arguments))
 
     return call_type
+
+
+def _row_of(lower: Any, result: Any, read: Any, table: Any, index: Any, signature: Any) -> Any:
+    """`table[index]` in a few instructions. numba's own copies the whole array's header first."""
+    context, builder, (kind, index_kind) = lower.context, lower.builder, signature.args
+    is_plain = type(kind) is types.Array and (kind.ndim, kind.layout) == (1, "C")
+    is_plain = is_plain and kind.aligned and kind == lower.typeof(table.name)
+    is_signed = isinstance(index_kind, types.Integer) and index_kind.signed
+    if not (is_plain and is_signed) or context.enable_boundscheck or result != kind.dtype:
+        return _lower_getitem(lower, result, read, table, index, signature)
+    model, array = context.data_model_manager[kind], lower.loadvar(table.name)
+    row = context.cast(builder, lower.loadvar(index.name), lower.typeof(index.name), types.intp)
+    from_end = builder.add(row, builder.extract_value(model.get(builder, array, "shape"), 0))
+    row = builder.select(builder.icmp_signed("<", row, row.type(0)), from_end, row)
+    address = builder.gep(model.get(builder, array, "data"), [row])
+    return context.unpack_value(builder, kind.dtype, address)
 
 
 def _run_pass(manager: Any, index: int, compiler_pass: Any, state: Any) -> None:

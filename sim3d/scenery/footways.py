@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
@@ -117,10 +116,11 @@ def _lamps(scenery: Scenery, lit: BaseGeometry) -> list[Prop]:
     if not places:
         return []
     spots = np.concatenate(list(map(polyline.points_at, lines, marks_m)))
-    is_free, neighbours, lamps = _has_room_for_lamp(scenery, spots), KDTree(spots), []
+    is_free, points, lamps = _has_room_for_lamp(scenery, spots), shapely.points(spots), []
+    neighbours = shapely.STRtree(points)
     for index, (ring, along_m) in enumerate(places):
         if is_free[index]:
-            is_free[neighbours.query_ball_point(spots[index], LAMP_SPACING_M)] = False
+            is_free[neighbours.query(points[index], "dwithin", LAMP_SPACING_M)] = False
             pose = polyline.pose_at(lines[ring], along_m)
             x, y = pose.at.tolist()
             lamps.append(Prop("lamp", x, y, pose.heading + math.pi / 2))
@@ -130,6 +130,8 @@ def _lamps(scenery: Scenery, lit: BaseGeometry) -> list[Prop]:
 def _has_room_for_lamp(scenery: Scenery, spots: Points) -> Flags:
     is_free = np.ones(len(spots), bool)
     if scenery.layout.buildings:
+        from scipy.spatial import KDTree  # slow to import
+
         walls = shapely.STRtree([each.footprint for each in scenery.buildings])
         corners = KDTree(np.concatenate([each.outline for each in scenery.buildings]))
         is_free = np.isfinite(corners.query(spots, distance_upper_bound=LIT_WITHIN_M)[0])

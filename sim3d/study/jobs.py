@@ -18,7 +18,7 @@ from sim3d.simulation.measures.corridors.trajectories import TimeSpace
 from sim3d.simulation.measures.metering import Measures, Meter
 from sim3d.simulation.measures.modes import WALKING
 from sim3d.simulation.measures.movements.figures import MovementMeasures
-from sim3d.study.striding import strides
+from sim3d.simulation.striding import strides
 from sim3d.study.variants import CONTROLLERS, Control
 from sim3d.study.workers import check_program
 

@@ -56,6 +56,16 @@ def test_a_kernel_is_called_like_any_function():
     assert overlap(first, touching) and not overlap(first, clear)
 
 
+@pytest.mark.soak
+def test_a_new_function_can_call_one_that_came_from_the_cache(program, tmp_path):
+    program()
+    caller = (
+        "@entry_point\ndef twice(table):\n    return 2 * look_up(table, 4)\nprint(twice(table))"
+    )
+    (tmp_path / "program.py").write_text(PROGRAM + caller)
+    assert program(-2).stdout == "3\n8\n"
+
+
 def test_in_debug_mode_an_index_beyond_its_table_raises(program):
     assert program(7).stdout == "7\n"  # from the memory beyond
     assert "IndexError" in program(7, SIM3D_DEBUG="1").stderr

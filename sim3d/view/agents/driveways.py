@@ -4,7 +4,6 @@ No corner gets as far as the walked part of the sidewalk, so none is seen to pas
 """
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.network.vehicle_kinds import OVERHANG
@@ -26,7 +25,10 @@ class Driveways:
         self._places = np.reshape([(*each.at, each.z) for each in found], (-1, 3))
         self._facings = np.array([np.exp(1j * each.heading) for each in found])
         self._overs_m = np.array([min(each.verge_m, OVER_KERB_M) for each in found])
-        self._index = KDTree(_keys(self._places, self._facings))
+        if found:
+            from scipy.spatial import KDTree  # slow to import
+
+            self._index = KDTree(_keys(self._places, self._facings))
 
     def turned(self, rows: Rows, shares: Floats, sizes_m: Floats, speed: Floats) -> Rows:
         """`shares` are from the snapshot's `in_driveway`; `sizes_m` are lengths and widths."""

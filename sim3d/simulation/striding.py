@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sim3d.simulation import Simulation
+from sim3d.simulation.simulation import Simulation
 
 
 def strides(simulation: Simulation, seconds: float, stride_s: float) -> Iterator[None]:
