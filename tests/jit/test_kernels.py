@@ -60,7 +60,7 @@ def test_a_kernel_is_called_like_any_function():
 def test_a_new_function_can_call_one_that_came_from_the_cache(program, tmp_path):
     program()
     caller = (
-        "@entry_point\ndef twice(table):\n    return 2 * look_up(table, 4)\nprint(twice(table))"
+        "@entry_point\ndef two(table):\n    return 2 * look_up(table, 4)\nprint(two(table))"
     )
     (tmp_path / "program.py").write_text(PROGRAM + caller)
     assert program(-2).stdout == "3\n8\n"
