@@ -34,7 +34,8 @@ def load_engine(world: World) -> None:
         commands.cause_incident: (0, 0, 0.0),
         commands.set_rain: (0.0,),
     }
-    compile_now({function: (world, *rest) for function, rest in arguments.items()}, NOTICE)
+    examples = {function: (world, *rest) for function, rest in arguments.items()}
+    compile_now(examples, NOTICE, largest=advance)
 
 
 def load_set_down(world: World) -> None:

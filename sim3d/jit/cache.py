@@ -59,6 +59,9 @@ class EntryCache(NullCache):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         self._name, self._options = f"{function.__module__}.{function.__name__}", options
 
+    def holds(self, signature: Any, context: Any) -> bool:
+        return os.path.isfile(self._path(signature, context.codegen()))  # noqa: PTH113
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         path = self._path(signature, context.codegen())
         try:

@@ -10,6 +10,7 @@ from sim3d.garbage import no_garbage_collection
 from sim3d.jit.cache import EntryCache
 from sim3d.jit.linking import LinkedFunction, compiled_alone
 from sim3d.jit.progress import progress_shown
+from sim3d.jit.second_core import compiled_meanwhile
 from sim3d.jit.shortcuts import shortcuts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -46,11 +47,25 @@ def _cached(function: Function, is_brief: bool) -> Function:
     return cast(Function, compiled)
 
 
-def compile_now(examples: Mapping[Any, tuple[Any, ...]], notice: str) -> None:
-    """Ready entry points for arguments like these. If any is not in the cache, show progress."""
+def compile_now(
+    examples: Mapping[Any, tuple[Any, ...]], notice: str, *, largest: Any = None
+) -> None:
+    """Ready entry points for arguments like these. If any is not in the cache, show progress.
+
+    While the `largest` of them is compiled, a second core may take the rest.
+    """
+    signatures = {function: tuple(map(numba.typeof, each)) for function, each in examples.items()}
     with shortcuts(), progress_shown(examples, notice), no_garbage_collection(is_kept=True):
-        for function, arguments in examples.items():
-            function.compile(tuple(map(numba.typeof, arguments)))
+        if largest and most_threads() > 1 and not _is_ready(largest, signatures[largest]):
+            signature = signatures.pop(largest)
+            with compiled_meanwhile(signatures):
+                largest.compile(signature)
+        for function, signature in signatures.items():
+            function.compile(signature)
+
+
+def _is_ready(function: Any, signature: Any) -> bool:
+    return signature in function.overloads or function._cache.holds(signature, function.targetctx)
 
 
 def most_threads() -> int:

@@ -28,6 +28,17 @@ table = np.arange(10)[:5]
 compile_now({look_up: (table, 0)}, "compiling")
 print(look_up(table, int(sys.argv[1])))
 """
+TWO_ENTRY_POINTS = """
+from sim3d.jit.compiling import compile_now, entry_point
+
+@entry_point
+def double(number):
+    return 2 * number
+
+@entry_point
+def halve(number):
+    return number / 2
+"""
 NO_JUNCTION = """
 version = 1
 population = { vehicles = 12, pedestrians = 12 }
@@ -59,11 +70,20 @@ def test_a_kernel_is_called_like_any_function():
 @pytest.mark.soak
 def test_a_new_function_can_call_one_that_came_from_the_cache(program, tmp_path):
     program()
-    caller = (
-        "@entry_point\ndef two(table):\n    return 2 * look_up(table, 4)\nprint(two(table))"
-    )
+    caller = "@entry_point\ndef two(table):\n    return 2 * look_up(table, 4)\nprint(two(table))"
     (tmp_path / "program.py").write_text(PROGRAM + caller)
     assert program(-2).stdout == "3\n8\n"
+
+
+@pytest.mark.soak
+def test_a_second_core_compiles_the_lesser_entry_points(program, tmp_path):
+    (tmp_path / "kernels.py").write_text(TWO_ENTRY_POINTS)
+    (tmp_path / "program.py").write_text("""
+from kernels import compile_now, double, halve
+compile_now({double: (1,), halve: (1.0,)}, "compiling", largest=double)
+print(double(4), halve(4.0), len(double.stats.cache_hits), len(halve.stats.cache_hits))
+""")
+    assert program(NUMBA_NUM_THREADS="2").stdout == "8 2.0 0 1\n"
 
 
 def test_in_debug_mode_an_index_beyond_its_table_raises(program):
