@@ -90,11 +90,12 @@ class EntryCache(NullCache):
         return cache_folder() / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:12]}.nbc"
 
 
-def _rebuilt(context: Any, library: Any, *rest: Any) -> Any:
+def _rebuilt(context: Any, library: Any, function: Any, *rest: Any) -> Any:
     """The bitcode is slow to read, and is needed only if a kernel comes to call this function."""
     name, form, (machine_code, bitcode) = library
+    context.codegen()._engine._defined_symbols.add(function.llvm_cpython_wrapper_name)
     nothing = binding.parse_assembly("").as_bitcode()
-    result = CompileResult._rebuild(context, (name, form, (machine_code, nothing)), *rest)
+    result = CompileResult._rebuild(context, (name, form, (machine_code, nothing)), function, *rest)
     result.library._get_module_for_linking = cache(lambda: binding.parse_bitcode(bitcode))
     return result
 
