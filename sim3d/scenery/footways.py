@@ -116,7 +116,8 @@ def _lamps(scenery: Scenery, lit: BaseGeometry) -> list[Prop]:
     if not places:
         return []
     spots = np.concatenate(list(map(polyline.points_at, lines, marks_m)))
-    is_free, points, lamps = _has_room_for_lamp(scenery, spots), shapely.points(spots), []
+    is_free, lamps = _has_room_for_lamp(scenery, spots), []
+    points = np.asarray(shapely.points(spots))
     neighbours = shapely.STRtree(points)
     for index, (ring, along_m) in enumerate(places):
         if is_free[index]:

@@ -9,6 +9,8 @@ import pytest
 
 from sim3d import Simulation
 from sim3d.geometry.footprints import boxes, overlap
+from sim3d.jit import NONE, kernel
+from sim3d.jit.table_set import TableSet
 from tests.paths import ROOT
 
 PROGRAM = """
@@ -84,6 +86,21 @@ compile_now({double: (1,), halve: (1.0,)}, "compiling", largest=double)
 print(double(4), halve(4.0), len(double.stats.cache_hits), len(halve.stats.cache_hits))
 """)
     assert program(NUMBA_NUM_THREADS="2").stdout == "8 2.0 0 1\n"
+
+
+@kernel
+def mark_row(tables, index):
+    tables.numbers[index] = 7
+
+
+def test_a_kernel_that_names_the_row_none_touches_no_other_memory():
+    memory = np.zeros(4, int)
+    tables = TableSet(numbers=memory[:3])
+
+    mark_row(tables, NONE)
+    mark_row(tables, 1)
+
+    assert tables.numbers.tolist() == [0, 7, 0] and not memory.any()
 
 
 def test_in_debug_mode_an_index_beyond_its_table_raises(program):

@@ -9,7 +9,8 @@ import math
 from sim3d.engine.core import scratch_rows, state_rows
 from sim3d.engine.core.agent_rows import PERSON, VEHICLE
 from sim3d.engine.measures import tally_rows
-from sim3d.geometry.index import BODY, ENTRY, LAYER
+from sim3d.engine.routing import search_rows
+from sim3d.geometry.index import BODY, CELL, ENTRY, LAYER
 from sim3d.jit import NONE, index_into, one_of, starting_at
 from sim3d.jit.table_set import TableSet, scratch, table
 from sim3d.machines.terms import rows as chart_rows
@@ -21,8 +22,7 @@ from sim3d.network.tables.loops import LOOP_LINK
 class World(TableSet):
     """A table `per` another has a row for each of that one's. The rest are sized in `make_world`.
 
-    `vehicles` holds the "vehicle_slots", then a shadow for each, two claims for each berth, and a
-    spare row.
+    `vehicles` holds the "vehicle_slots", then a shadow for each, and two claims for each berth.
     """
 
     # The network, which is read-only.
@@ -33,6 +33,7 @@ class World(TableSet):
     lanes = table(rows.LANE)
     turns = table(rows.TURN)
     conflicts = table(rows.CONFLICT)
+    margins = table(rows.MARGIN)
     crossings = table(rows.CROSSING)
     sidewalks = table(rows.SIDEWALK)
     walk_widths = table(rows.WALK_WIDTH)
@@ -125,24 +126,32 @@ class World(TableSet):
 
     # The spatial index: see `sim3d.geometry.index`.
     layers = scratch(LAYER)
-    cells = scratch("int32")
+    cells = scratch(CELL)
     entries = scratch(ENTRY)
+    scarce_bodies = scratch("int32")
     bodies = scratch(BODY)
     found = scratch(int)  # each thread has its own
 
     # Working space.
     loop_links = scratch(LOOP_LINK)
-    conflict_turns = scratch(scratch_rows.CONFLICT_TURN, per="conflicts")  # close, for a quick scan
+    conflict_turns = scratch(scratch_rows.TURN_NUMBER, per="conflicts")  # close, for a quick scan
+    crossing_turns = scratch(scratch_rows.TURN_NUMBER, per="crossings")  # likewise
     crosswalk_uses = scratch(scratch_rows.CROSSWALK_USE, per="crosswalks")
     vehicle_notes = scratch(scratch_rows.VEHICLE_NOTE, per="vehicle_slots")
+    vehicle_parts = scratch(scratch_rows.VEHICLE_PART, per="vehicle_slots")
+    spare_vehicle = scratch(VEHICLE, per="run")  # each thread has its own
+    movers = scratch(scratch_rows.MOVER, per="vehicle_slots")
     person_notes = scratch(scratch_rows.PERSON_NOTE, per="people")
+    bends = scratch(scratch_rows.BENDS, per="bends")
+    tracks = scratch(scratch_rows.TRACK, per="people")
     members = scratch(scratch_rows.MEMBERS, per="selections")
     first_free = scratch(scratch_rows.FIRST_FREE, per="run")
     stream_lists = scratch(scratch_rows.STREAM_LISTS, per="run")
     stream_heap = scratch(scratch_rows.DUE_STREAM, per="streams")
     waiting_streams = scratch(int, per="streams")
-    route_queue = scratch(int, per="ways")
-    route_queued = scratch(bool, per="ways")
+    search_lanes = scratch(search_rows.SEARCH_LANE)  # each thread has its own
+    inlets = scratch(search_rows.INLET)
+    lane_heap = scratch(search_rows.QUEUED_LANE, per="lanes")  # each thread has its own
     search = scratch(scratch_rows.SEARCH, per="run")
     search_kerbs = scratch(scratch_rows.SEARCHED_KERB, per="kerbs")
     search_heap = scratch(scratch_rows.QUEUED_KERB, per="kerbs")

@@ -97,7 +97,8 @@ class Footpaths:
         return shapely.get_coordinates(self._walks[mark[0]].line.interpolate(mark[1]))[0]
 
     def _add_edge(self, name: str, ends: tuple[str, str], line: Points, walk: int) -> None:
+        start, end = ends
         size = {"width": float(self._walks[walk].width_m), "speed": WALKING_LIMIT_MPS}
         self._streets.add_edge(
-            name, *ends, line, **size, priority=0, spreadType="center", allow="pedestrian"
+            name, start, end, line, **size, priority=0, spreadType="center", allow="pedestrian"
         )
