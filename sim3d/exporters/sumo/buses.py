@@ -42,7 +42,7 @@ def add_buses(demand: Demand) -> None:
         route, due_s = _route_by(demand, line, start, calls)
         edges = demand.edges(BUS, route, start, line.end)
         add(demand.document, "route", id=f"line.{name}", edges=edges)
-        values = {"type": line.kind, "route": f"line.{name}", "line": name}
+        values: dict[str, Any] = {"type": line.kind, "route": f"line.{name}", "line": name}
         values |= demand.ends(start, line.end)
         for number, at_s in enumerate(line.at_s or ()):
             bus = demand.depart(at_s, "vehicle", id=f"line.{name}.{number}", **values)
