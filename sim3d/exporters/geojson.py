@@ -51,10 +51,10 @@ def _features(level: Level, layout: Layout) -> Iterator[Feature]:
     for place in layout.gates:
         yield shapely.Point(place.at), {"feature": "gate", "id": place.name}
     for driveway in layout.driveways:
-        road, towards = level.gates[driveway.name].road, level.gates[driveway.name].towards
+        gate = level.gates[driveway.name]
         yield (
             shapely.Point(driveway.at),
-            {"feature": "gate", "id": driveway.name, "road": road, "towards": towards},
+            {"feature": "gate", "id": driveway.name, "road": gate.road, "towards": gate.towards},
         )
     for area in layout.roadways:
         yield area.simplify(0.05), {"feature": "roadway"}
