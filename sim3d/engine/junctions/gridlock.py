@@ -15,11 +15,14 @@ NEARBY_M = 40.0
 
 @kernel
 def is_in_ring_of_waiting(world: World, slot: int) -> bool:
-    other = slot
-    for _ in range(min(LONGEST_RING, 2 * world.run[0].vehicle_count)):
+    """It may only be waiting for a ring of others, which shows when a marked one comes again."""
+    other = marked = slot
+    for step in range(1, 1 + min(LONGEST_RING, 2 * world.run[0].vehicle_count)):
         other = waited_for(world, other)
-        if other in (NONE, slot):
+        if other in (NONE, slot, marked):
             break
+        if step & step - 1 == 0:  # ever more seldom, so that a ring of any length is found
+            marked = other
     return other == slot
 
 

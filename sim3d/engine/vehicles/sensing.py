@@ -221,7 +221,7 @@ def _has_closed_up(world: World, vehicle: Record) -> bool:
     # Stopping takes a smaller gap than starting does, so that a queue does not creep.
     # Where a level shortens the headway, the start runs down the queue sooner too.
     gap = STORAGE_GAP_M - START_GAP_M - vehicle.closer_by
-    if is_holding(vehicle):
+    if gap < vehicle.leader_gap < gap + 2 * START_GAP_M and is_holding(vehicle):
         gap += START_GAP_M * min(vehicle.lane_headway * vehicle.type_headway / HEADWAY_S, 1.0) ** 4
     if vehicle.leader == NONE or vehicle.leader_gap > gap or vehicle.speed > 2 * STILL_MPS:
         return False
