@@ -2,7 +2,7 @@
 
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +29,7 @@ class Race(NamedTuple):
     name: str
     level: Level
     seconds: float
-    targets: dict[str, float | None]  # for the lead over each of SUMO's settings
+    targets: Mapping[str, float | None]  # for the lead over each of SUMO's settings
     warm_up_s: float = 60
     seed: int = 1
     scenario: Path | None = None  # that SUMO runs, in place of the level's export

@@ -61,9 +61,9 @@ class Streets:
         )
 
     def add_edge(self, name: str, start: str, end: str, line: Points, **values: Any) -> Element:
-        plain = shapely.LineString(line)
-        plain = plain if line[:, 2:].any() else plain.simplify(SHAPE_WITHIN_M)
-        shape = shape_of(shapely.get_coordinates(plain, include_z=plain.has_z), self.network.hand)
+        if not line[:, 2:].any():  # simplifying takes no heed of heights
+            line = shapely.get_coordinates(shapely.LineString(line).simplify(SHAPE_WITHIN_M))
+        shape = shape_of(line, self.network.hand)
         return add(
             self.edges,
             "edge",
