@@ -105,11 +105,6 @@ def cell_at(index: Index, layer: Record, column: int, row: int) -> Record:
     return index.cells[np.uint32(layer.first_cell + place)]
 
 
-@inlined
-def fetch_cell(index: Index, layer: Record, x: float, y: float) -> None:
-    prefetch_at(cell_at(index, layer, line_at(layer, x), line_at(layer, y)), 0)
-
-
 @kernel
 def link_at(column: int, row: int) -> int:
     """Which of an entry's `next` a cell's list goes by."""
@@ -122,6 +117,19 @@ def holds_any(index: Index, types: int) -> bool:
     for number in range(len(index.layers)):
         held |= index.layers[number].types
     return held & types != 0
+
+
+@inlined
+def fetch_for_scan(index: Index, number: int, ahead: int) -> None:
+    """Ask memory for a body's cells, and for the entry of one that is some way ahead of it."""
+    if number + ahead < len(index.entries):
+        entry = index.entries[np.uint32(number)]
+        prefetch_at(index.entries[np.uint32(number + ahead)], 0)
+        for place in range(len(index.layers)):
+            layer = index.layers[place]
+            if layer.types != ABSENT:
+                column, row = line_at(layer, entry.x), line_at(layer, entry.y)
+                prefetch_at(cell_at(index, layer, column, row), 0)
 
 
 @kernel

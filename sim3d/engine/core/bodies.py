@@ -8,7 +8,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.vehicles.conduct import is_worth_passing
 from sim3d.geometry.filing import update_layer
 from sim3d.geometry.footprints import extent, overlap
-from sim3d.geometry.index import ABSENT, ANY_TYPE, gather
+from sim3d.geometry.index import ABSENT, ANY_TYPE, Search, gather_but
 from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 
@@ -77,13 +77,15 @@ def _copy_obstacles(world: World) -> int:
 
 
 @kernel
-def has_collided(world: World, vehicle: Record) -> bool:
+def has_collided(world: World, slot: int) -> bool:
     """Whether its footprint has come to overlap another body. Of two vehicles, only one says so."""
+    vehicle, own = world.vehicles[slot], world.layers[Layer.VEHICLES.value].first_body + slot
     box, was_touching, is_mine_to_count = vehicle.box, vehicle.touching, False
     reach_x, reach_y, vehicle.touching = extent(box, 1.0, 0.0), extent(box, 0.0, 1.0), False
-    for place in range(gather(world, ANY_TYPE, (box.x, box.y, box.z), reach_x, reach_y)):
+    search = Search(ANY_TYPE, box.x, box.y, box.z, reach_x, reach_y, own)
+    for place in range(gather_but(world, search)):
         body = world.bodies[world.found[place]]
-        if body.id != vehicle.id and overlap(box, body.box):
+        if overlap(box, body.box):
             is_first = body.id > vehicle.id or (body.vx == 0 and body.vy == 0)
             is_mine_to_count |= body.type & VEHICLES == 0 or (vehicle.speed > 0 and is_first)
             vehicle.touching = True

@@ -155,6 +155,7 @@ def _survey_batch(world: World, first: int, end: int) -> tuple[int, int, int]:
     crowded, plain, present = scan_near(world, first_body + first, first_body + end), 0, 0
     for slot in range(first, end):
         person = world.people[slot]
+        prefetch(world.bodies[first_body + (slot if crowded >> slot - first & 1 else first)])
         if person.id != NONE:
             plain |= only_walks_along(world, person) << slot - first
             present |= 1 << slot - first

@@ -7,7 +7,7 @@ from sim3d.engine.core.agent_rows import PERSON
 from sim3d.engine.core.codes import Layer
 from sim3d.engine.core.scratch_rows import TRACK
 from sim3d.engine.core.world import World
-from sim3d.geometry.index import fetch_cell
+from sim3d.geometry.index import fetch_for_scan
 from sim3d.jit import NONE, inlined
 from sim3d.jit.intrinsics import prefetch_at
 from sim3d.jit.records import CACHE_LINE_BYTES, offset_of
@@ -34,10 +34,7 @@ def fetch_for_walking(world: World, slot: int) -> None:
         _fetch_person(world, slot)
         for offset in range(0, TRACK_BYTES, CACHE_LINE_BYTES):
             prefetch_at(world.tracks[slot + NEAR], offset)
-        prefetch_at(world.entries[world.layers[Layer.PEOPLE.value].first_body + slot + FAR], 0)
-        box = world.people[slot + NEAR].box
-        fetch_cell(world, world.layers[Layer.VEHICLES.value], box.x, box.y)
-        fetch_cell(world, world.layers[Layer.PEOPLE.value], box.x, box.y)
+        fetch_for_scan(world, world.layers[Layer.PEOPLE.value].first_body + slot + NEAR, BATCH)
 
 
 @inlined

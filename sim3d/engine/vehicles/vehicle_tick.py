@@ -38,7 +38,7 @@ from sim3d.engine.vehicles.moves import move_batch
 from sim3d.engine.vehicles.notes import all_notes, begin_part, gather_notes, notes_of_part
 from sim3d.engine.vehicles.sensing import sense_vehicle
 from sim3d.engine.vehicles.tasks import has_task, pursue_task
-from sim3d.geometry.index import scan_near
+from sim3d.geometry.index import fetch_for_scan, scan_near
 from sim3d.jit import NONE, Record, inlined, kernel
 from sim3d.jit.intrinsics import prefetch
 from sim3d.machines.terms.behaviour import Act, Stop
@@ -65,12 +65,13 @@ def sense(world: World, slots: range) -> None:
                 if vehicle.granted or vehicle.clearing:
                     fetch_junction(world, vehicle)
                 if vehicle.speed != 0 or checks_all:
-                    part.collisions += has_collided(world, vehicle)
+                    part.collisions += has_collided(world, slot)
         for slot in batch:
             if world.vehicles[slot].id != NONE and not world.vehicles[slot].is_off_lane:
                 find_leaders(world, slot)
         for slot in batch:
             fetch_vehicle(world, slot + BATCH)
+            fetch_for_scan(world, slot + BATCH, BATCH)
             if world.vehicles[slot].id != NONE:
                 note = world.vehicle_notes[slots.start + part.note_count]
                 part.note_count += _decide(world, slot, note)
