@@ -16,6 +16,8 @@ from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.street import TERTIARY
 from sim3d.importers.road_graph.tidying.ends import OthersWithin, choose_gates
 from sim3d.importers.road_graph.tidying.ways_out import Exits, legal_exits
+from sim3d.network.diagnosis import Diagnosis
+from sim3d.network.problems import Problem
 from sim3d.network.vehicle_kinds import CARS
 
 NAME_PART = 22  # characters of a street's name that go into a key
@@ -65,6 +67,9 @@ class MapSource:
             for node in self.graph.nodes
             if not node.is_gate
         }
+
+    def objections(self, diagnosis: Diagnosis) -> list[Problem]:
+        return []
 
 
 def key_of(title: str) -> str:

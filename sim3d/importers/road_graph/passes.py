@@ -124,7 +124,7 @@ def fit_to_compiler(graph: Graph, source: Source) -> Fitted:
         diagnosis = diagnose(level, cache, MOST_JOINED if is_choosy else MAX_JOINED)
         is_late = attempt >= PATIENT_ROUNDS
         problems = swallowed(draft, diagnosis) + looped(diagnosis) + diagnosis.problems
-        problems += sluggish(diagnosis) if is_choosy else []
+        problems += sluggish(diagnosis) + source.objections(diagnosis) if is_choosy else []
         problems = crowding(draft, diagnosis) + problems
         if not problems:
             break

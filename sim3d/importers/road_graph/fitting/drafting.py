@@ -11,7 +11,9 @@ from sim3d.importers.road_graph.graph.graph import Graph
 from sim3d.importers.road_graph.graph.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.importers.road_graph.tidying.ways_out import HAIRPIN, Exits
 from sim3d.level.schema import VERSION, Settings
+from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
+from sim3d.network.problems import Problem
 from sim3d.network.vehicle_kinds import names_of
 
 Document = dict[str, Any]
@@ -39,6 +41,9 @@ class Source(Protocol):
 
     def junctions(self, roads: dict[Edge, str], draft: Draft) -> dict[Node, Document]:
         """The control, crosswalks, turns and lanes of each node that is no gate."""
+
+    def objections(self, diagnosis: Diagnosis) -> list[Problem]:
+        """To what the compiler would build. They are given up if a few repairs do not help."""
 
 
 def draft_level(graph: Graph, source: Source, heights: Heights, courses: Courses) -> Draft:

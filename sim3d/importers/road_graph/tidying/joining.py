@@ -109,6 +109,8 @@ def fold_slip_lanes(graph: Graph) -> bool:
         is_link = edge.street.is_link or not (edge.street.name or edge.street.is_exact)
         longest_m = LONGEST_SLIP_M if is_link else LONGEST_NAMED_SLIP_M
         if edge.is_one_way and edge.length_m < longest_m and len(set(edge.nodes)) == 2:
+            if edge.street.is_exact and any(node.ring_m for node in edge.nodes):
+                continue  # it is a way onto the ring, and the other road may be the bypass
             start = edge.ends[not edge.lanes[0]]
             first, last = (
                 _beside(graph, node) if edge.street.is_link else node

@@ -16,7 +16,9 @@ from sim3d.importers.sumo.streets.edges import Trips
 from sim3d.importers.sumo.streets.lanes import lane_use
 from sim3d.importers.sumo.streets.passages import Passages
 from sim3d.importers.sumo.streets.tracing import Traced
+from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
+from sim3d.network.problems import Fault, Problem
 from sim3d.network.vehicle_kinds import CARS
 
 ID_PART = 44  # characters of one of SUMO's ids that go into a key
@@ -79,6 +81,16 @@ class NetSource:
             for node in self._traced.graph.nodes
             if not node.is_gate
         }
+
+    def objections(self, diagnosis: Diagnosis) -> list[Problem]:
+        """In junctions that act as one, a signal stops everyone, and nobody can change lane."""
+        return [
+            Problem(Fault.GROUP, tuple(each.specs), (), "joined")
+            for each in diagnosis.junctions
+            if len(each.specs) > 1
+            if each.spec.control == "signal"
+            or any(leg.is_internal and len(leg.general_lanes) > 1 for leg in each.ends)
+        ]
 
     def _crosswalks(self, node: Node, roads: dict[Edge, str]) -> Document:
         if self._has_usual_crosswalks or len(node.ends) == 1:

@@ -138,24 +138,35 @@ def _spans(uses: list[list[int]], count: int, exits: int) -> list[tuple[int, int
 
 
 def sumo_uses(passages: Passages, entry: End, exits: list[End]) -> Uses:
-    """Of the lanes for cars on the last edge before the junction, less those that lead nowhere."""
-    links = {way: own for way, own in passages.links_from(entry).items() if way in exits}
-    edges = [link[0].getFrom() for own in links.values() for link in own]
-    near_m = {
-        edge: stretch.left_m - (stretch.end_m - stretch.start_m)
-        for edge in edges
-        for stretch in passages.stretches(edge)
-        if stretch.way is entry and passages.traced.way_of(edge).general_lanes
+    """Of the lanes for cars just before the junction, less those that lead nowhere.
+
+    Where SUMO's road forks there, they are those of each arm.
+    """
+    links = {
+        way: _as_far_as(passages, own, way)
+        for way, own in passages.links_from(entry).items()
+        if way in exits
     }
-    if not near_m:
-        return []
-    last = min(near_m, key=near_m.__getitem__)
-    lanes = passages.traced.way_of(last).general_lanes
-    lanes = lanes[::-1] if entry.edge.legend.drive == "right" else lanes
-    leading = {
-        way: _lanes_leading(last, _as_far_as(passages, own, way)) for way, own in links.items()
-    }
-    return [use for lane in lanes if (use := [way for way in links if lane in leading[way]])]
+    chains = {way: _edges_on(passages, entry, own) for way, own in links.items()}
+    # A turn that parts from the others early does so from the lanes that count, if all are there.
+    for fork in [chain[-1] for chain in chains.values() if chain]:
+        if len(passages.traced.way_of(fork).general_lanes) >= entry.general_lanes:
+            chains = {w: c[: c.index(fork) + 1] if fork in c else c for w, c in chains.items()}
+    passed = {edge for chain in chains.values() for edge in chain[:-1]}
+    from_left = sorted(links, key=lambda way: -_turn(entry, way))
+    uses = []
+    for edge in dict.fromkeys(e for way in from_left for e in chains[way] if e not in passed):
+        lanes = passages.traced.way_of(edge).general_lanes
+        leading = {way: _lanes_leading(edge, own) for way, own in links.items()}
+        for lane in lanes[::-1] if entry.edge.legend.drive == "right" else lanes:
+            uses.append([way for way in from_left if lane in leading[way]])
+    return [use for use in uses if use]
+
+
+def _edges_on(passages: Passages, entry: End, links: Links) -> list[Any]:
+    """Those that lie on the road coming in."""
+    edges = (link[0].getFrom() for link in links)
+    return [edge for edge in edges if entry in passages.ways_along([edge])]
 
 
 def _as_far_as(passages: Passages, links: Links, way_out: End) -> Links:

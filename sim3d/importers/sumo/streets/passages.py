@@ -16,6 +16,7 @@ from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.sumo.streets.tracing import Traced, is_turning_round
 
 MIDDLE_M = 4.0  # how far beyond the nearest a sample still counts as half-way along a road
+UNUSED_M = 50.0  # of two ways through a junction, the one that trips take counts
 TURNING_ROUND_M = 500.0  # so it is the last resort
 
 Links = tuple[tuple[Any, ...], ...]  # for each pair of edges on the way, all their connections
@@ -100,7 +101,7 @@ class Passages:
         parts = {entry.node, *(end.edge for end in entry.node.ends)}
         beyond = {edge for end in entry.node.ends for edge in self._middles[end.far]}
         came_from: dict[Any, Any] = {}
-        order = count()
+        order, used = count(), self.traced.usage.turns
         heap = [(0.0, next(order), edge, None) for edge in self._middles[entry]]
         while heap:
             cost_m, _, edge, before = heapq.heappop(heap)
@@ -113,6 +114,7 @@ class Passages:
                 samples = self.traced.samples_of.get(onward, ())
                 if any(self.owners.get(sample) in parts for sample in samples):
                     more_m = onward.getLength() + TURNING_ROUND_M * is_turning_round(connections[0])
+                    more_m += UNUSED_M * ((edge.getID(), onward.getID()) not in used)
                     heapq.heappush(heap, (cost_m + more_m, next(order), onward, edge))
         return came_from
 

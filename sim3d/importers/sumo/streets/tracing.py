@@ -37,6 +37,7 @@ POINTED_M = 2.0  # a shorter edge has no direction to speak of
 class Traced:
     graph: Graph
     plane: Plane
+    usage: Usage
     ways: list[Carriageway]  # in the order of the graph's streets
     samples_of: dict[Any, range]  # of each edge, from its start; and the one of each node
     headings: Points  # at each sample
@@ -79,7 +80,7 @@ class _Tracer:
         self._allow_turns(ways)
         self._pair_opposites(ways)
         self._part_loose_ends(nodes)
-        self.traced = Traced(self._graph, plane, ways, self._samples_of, rows[:, 4:])
+        self.traced = Traced(self._graph, plane, usage, ways, self._samples_of, rows[:, 4:])
 
     def _add_nodes(self, ways: list[Carriageway], lines: list[Points]) -> dict[Any, Node]:
         """Each stands among the ends of its lanes, which its own position need not."""
