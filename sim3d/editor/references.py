@@ -12,6 +12,7 @@ _BY_ROAD = (
     "turns",
     "banned_turns",
     "lane_use",
+    "turns_into",
     "pockets",
     "greens_s",
     "yellows_s",
@@ -19,7 +20,7 @@ _BY_ROAD = (
     "corner_radii_m",
 )
 # They cannot be right once roads come or go.
-_FOR_ONE_SHAPE = ("phases", "controller", "lane_use")
+_FOR_ONE_SHAPE = ("phases", "controller", "lane_use", "turns_into")
 
 
 def rename_road_at(junction: Document, old: str, new: str) -> None:
@@ -34,8 +35,9 @@ def rename_road_at(junction: Document, old: str, new: str) -> None:
             renamed(road): list(map(renamed, each)) if names_ways else each
             for road, each in junction[key].items()
         }
-    for road, bans in junction.get("banned_turns", {}).items():
-        junction["banned_turns"][road] = {renamed(way): kinds for way, kinds in bans.items()}
+    for key in junction.keys() & ("banned_turns", "turns_into"):
+        for road, ways in junction[key].items():
+            junction[key][road] = {renamed(way): each for way, each in ways.items()}
     if "first_green" in junction:
         junction["first_green"] = renamed(junction["first_green"])
     for phase in junction.get("phases", ()):
@@ -91,6 +93,7 @@ def forget_lanes(document: Document, name: str) -> None:
     """Drop what a road and the junctions at its ends say about lanes that have changed."""
     road, strips = document["roads"][name], plan.strips(document, name)
     for end, inward in (("from", -1), ("to", 1)):
+        plan.places(document)[road[end]].pop("turns_into", None)
         idle = ["lane_use"]
         if inward not in plan.motor_ways(strips):
             idle += "turns", "banned_turns", "pockets", "slip_lanes", "cycle_boxes"

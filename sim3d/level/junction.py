@@ -7,7 +7,18 @@ from pydantic import Field, model_validator
 
 from sim3d.errors import suggestion
 from sim3d.level.drivers import Drivers
-from sim3d.level.fields import AnyCase, Flag, GreenTime, Kinds, Name, Number, Point, Section, Title
+from sim3d.level.fields import (
+    AnyCase,
+    Flag,
+    GreenTime,
+    Kinds,
+    LaneCount,
+    Name,
+    Number,
+    Point,
+    Section,
+    Title,
+)
 from sim3d.level.phase import MAX_PHASES, Phase, PhaseNumber, Words, check_shared, check_sheet
 
 MAX_LEGS = 6
@@ -37,7 +48,7 @@ _TIMED_BY_STEPS = ("walk_s", "head_start_s", "yellows_s")
 _WITH_CORNERS = tuple(control for control in get_args(Control) if control != "roundabout")
 _SHAPING_KEYS = ("kerb_extensions", "refuges", "raised_crossings", "slip_lanes", "corner_radii_m")
 _KEYS_OF_ROADS = (
-    *("signs_on", "crosswalks", "turns", "banned_turns", "lane_use", "pockets"),
+    *("signs_on", "crosswalks", "turns", "banned_turns", "lane_use", "turns_into", "pockets"),
     *("protected", "greens_s", "yellows_s", "offsets_m"),
     *_SHAPING_KEYS,
     *("beacons", "cycle_boxes"),
@@ -48,7 +59,8 @@ CONTROLS_BY_KEY = {
     **dict.fromkeys(("radius_m", "ring_lanes"), ("roundabout",)),
     **dict.fromkeys(("widen_m", "sharp_corners", "corner_radius_m"), _WITH_CORNERS),
     **dict.fromkeys(
-        ("kerb_extensions", "slip_lanes", "offsets_m", "corner_radii_m"), _WITH_CORNERS
+        ("kerb_extensions", "slip_lanes", "offsets_m", "corner_radii_m", "turns_into"),
+        _WITH_CORNERS,
     ),
     "beacons": tuple(control for control in get_args(Control) if control != "signal"),
     "cycle_boxes": ("signal",),
@@ -109,6 +121,7 @@ class Junction(Section):
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
     banned_turns: dict[Name, dict[Name, Kinds]] = {}  # by road, then by way out
     lane_use: dict[Name, list[Words]] = {}
+    turns_into: dict[Name, dict[Name, list[LaneCount]]] = {}  # by road, then by way out
     pockets: dict[Name, Pockets] = {}
     drivers: Drivers = Drivers()
     counts: Annotated[list[MovementCount], Field(max_length=MAX_LEGS**2)] = []
@@ -229,7 +242,7 @@ class Junction(Section):
             yield "first_green", self.first_green
 
     def _named_turns(self) -> Iterator[tuple[str, str]]:
-        for key in ("turns", "banned_turns", "lane_use"):
+        for key in ("turns", "banned_turns", "lane_use", "turns_into"):
             for road, items in getattr(self, key).items():
                 yield from ((f"{key}.{road}", word) for item in items for word in item.split())
 

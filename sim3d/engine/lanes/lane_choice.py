@@ -10,7 +10,7 @@ from sim3d.engine.lanes.lane_blockage import is_lane_closed, shortest_shift
 from sim3d.engine.lanes.lane_change_gaps import can_pull_out, try_change
 from sim3d.engine.lanes.lateral import SHIFT_S, abreast, has_lane_beside, has_other_lane, neighbours
 from sim3d.engine.lanes.letting_in import ask_for_lane
-from sim3d.engine.lanes.mandatory_lane_change import patience, waiting_place
+from sim3d.engine.lanes.mandatory_lane_change import must_change, patience, waiting_place
 from sim3d.engine.routing.lane_planning import turn_for
 from sim3d.engine.routing.turn_costs import cost_by
 from sim3d.engine.vehicles.braking import notice_distance
@@ -31,6 +31,7 @@ LANE_END_M, LANE_END_S = 200.0, 22.0  # before its end, drivers leave a lane
 MERGING_LOSS_MPS = 2.0  # on a lane that another joins, so that some move over
 OWN_LANE_WORTH_MPS, KERB_WORTH_MPS = 30.0, 4.0
 ASKING_M, ASKING_S = 20.0, 4.0  # before they would have to brake for want of a lane
+WEAVING_M = 250.0  # within which one who has no other way asks at once, while traffic still moves
 
 
 @kernel
@@ -70,6 +71,8 @@ def _is_pressed(world: World, vehicle: Record) -> bool:
     if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.gap_side):
         return False
     distance = waiting_place(world, vehicle) - vehicle.along
+    if must_change(vehicle) and vehicle.halt_lane == NONE and distance < WEAVING_M:
+        return True
     return distance < notice_distance(vehicle) + ASKING_S * vehicle.speed + ASKING_M
 
 

@@ -1,16 +1,20 @@
 """One driver asks another for room: to change lane, or to get out of a side road."""
 
+import math
+
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lane_blockage import shortest_change
 from sim3d.engine.lanes.lateral import abreast, neighbours
 from sim3d.engine.lanes.mandatory_lane_change import to_waiting_place
-from sim3d.engine.vehicles.braking import QUEUE_GAP_M, STORAGE_GAP_M
-from sim3d.engine.vehicles.car_following import FAR_M
+from sim3d.engine.vehicles.braking import QUEUE_GAP_M, QUEUED_MPS, STORAGE_GAP_M
+from sim3d.engine.vehicles.car_following import FAR_M, wanted_gap
 from sim3d.jit import NONE, Record, kernel
 
 LEAST_ROOM_M = 1.8  # one who has come nearer than this is in the way, and drives on
 COURTEOUS_MPS2 = 2.0  # the most that a driver means to brake to let another in
+ZIPPING_SHARE = 0.4  # of the road that is left, by which a driver can drop back
+LEVELLING_S, MOST_SLOWER_MPS = 3.0, 3.0  # of one who drops back to a gap in the next lane
 
 
 @kernel
@@ -41,9 +45,11 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
     """Ask the first driver on a lane who could stay behind; or else those about to enter it."""
     vehicle = world.vehicles[slot]
     nose = abreast(world, vehicle, lane)
-    first = behind = neighbours(world, lane, nose)[1]
+    ahead, first = neighbours(world, lane, nose)
+    behind = first
     while behind != NONE and not could_stay_behind(world, slot, behind, nose - vehicle.length):
         behind = world.lane_links[behind].behind
+    _drop_behind(world, vehicle, nose, ahead)
     if behind != NONE and leaves_junction_clear(world, behind, nose - vehicle.length):
         other = world.vehicles[behind]
         ask_to_be_let_in(world, slot, behind)
@@ -53,8 +59,29 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
 
 
 @kernel
+def _drop_behind(world: World, vehicle: Record, nose: float, ahead: int) -> None:
+    """Take the pace that brings the driver level with the gap behind one on the other lane."""
+    if ahead == NONE or world.vehicles[ahead].speed < QUEUED_MPS:
+        return
+    other = world.vehicles[ahead]
+    spare = other.along - other.length - nose - wanted_gap(vehicle, vehicle.speed)
+    slower = min(-spare / LEVELLING_S, MOST_SLOWER_MPS, other.speed / 2)
+    vehicle.gap_speed, vehicle.gap_seen_at = other.speed - slower, world.run[0].tick
+
+
+@kernel
+def levelling_acceleration(world: World, vehicle: Record) -> float:
+    if vehicle.gap_seen_at < world.run[0].tick or vehicle.shift != 0:
+        return math.inf
+    return max(vehicle.gap_speed - vehicle.speed, -COURTEOUS_MPS2)
+
+
+@kernel
 def could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool:
-    """One who needs the asker's lane stays back even from alongside, or each bars the other."""
+    """In moving traffic, one alongside can still drop back.
+
+    So does one who needs the asker's lane, or each would bar the other.
+    """
     vehicle, other = world.vehicles[slot], world.vehicles[behind]
     if behind >= world.run[0].capacity or other.granted or other.shift != 0:
         return False
@@ -64,7 +91,11 @@ def could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool
     is_asked_again = other.asked_by == slot and is_asked_to_let_in(world, other)
     lacking = (LEAST_ROOM_M if is_asked_again else QUEUE_GAP_M) + closing - (tail - other.along)
     would_swap = other.lanes_to_change * vehicle.lanes_to_change < 0
-    return lacking < 0 or (would_swap and lacking < to_waiting_place(world, vehicle) - 1)
+    if lacking < 0:
+        return True
+    to_go = to_waiting_place(world, vehicle) - 1
+    is_rolling = vehicle.speed > QUEUED_MPS and lacking < ZIPPING_SHARE * to_go
+    return is_rolling or (would_swap and lacking < to_go)
 
 
 @kernel

@@ -13,7 +13,12 @@ from sim3d.engine.kerbside.manoeuvre import manoeuvre
 from sim3d.engine.kerbside.parking import has_bay, speed_past_bay
 from sim3d.engine.lanes.lane_blockage import shortest_shift
 from sim3d.engine.lanes.lateral import SHIFT_S, shift_seconds
-from sim3d.engine.lanes.letting_in import COURTEOUS_MPS2, id_of_asker, is_asked_to_let_in
+from sim3d.engine.lanes.letting_in import (
+    COURTEOUS_MPS2,
+    id_of_asker,
+    is_asked_to_let_in,
+    levelling_acceleration,
+)
 from sim3d.engine.lanes.mandatory_lane_change import must_change, to_waiting_place
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
 from sim3d.engine.measures.trips import is_new_emergency, pause_trip
@@ -119,6 +124,8 @@ def _wanted_acceleration(world: World, vehicle: Record, bend: float) -> float:
         crowding = crowding_behind(vehicle, vehicle.room_speed, vehicle.room_gap)
         making_room = vehicle.max_acceleration * (1 - crowding**2)
         wanted = min(wanted, max(making_room, -1.2 * COURTEOUS_MPS2))
+    if vehicle.lanes_to_change != 0:
+        wanted = min(wanted, levelling_acceleration(world, vehicle))
     if vehicle.passed_by != NONE and not vehicle.is_held_still and vehicle.speed > CRAWL_MPS:
         wanted = min(wanted, 0.0)
     return min(wanted, -_halting(vehicle))

@@ -83,8 +83,11 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
                 targets = _from_in_line(entry, general[lanes[0]], way.leg, targets, len(lanes))
             elif way.side == Side.ACROSS and way.leg.is_too_short_to_weave:
                 targets = targets[min(_turning_lanes(way.leg), max(len(targets) - len(lanes), 0)) :]
+        if listed_lanes := _listed_targets(entry, exits, way, len(lanes)):
+            lanes, targets = sorted(lanes), listed_lanes
         for rank, lane in enumerate(lanes):
             target, is_merge = targets[min(rank, len(targets) - 1)], rank >= len(targets)
+            is_merge |= target in targets[:rank]
             is_for_cars = is_u_turn and len(uses[lane]) > 1
             is_optional = is_for_cars and listed is None and entry.road not in entry.spec.turns
             kinds = entry.lanes[general[lane]].kinds & way.leg.far.lanes[target].kinds
@@ -93,6 +96,24 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
                 Link(node, entry, general[lane], way.leg, target, *sort, False, is_for_cars)
             )
     return links
+
+
+def _listed_targets(entry: Leg, exits: list[Exit], way: Exit, count: int) -> list[int]:
+    """From the kerb inward, the lane that each of a turn's lanes leads into, if the level says."""
+    assert entry.spec
+    for word, numbers in entry.spec.turns_into.get(entry.road, {}).items():
+        if way in _named(entry, exits, [word], "turns_into"):
+            lanes, cause = way.leg.exit_lanes[:: -entry.hand], ""
+            if len(numbers) != count:
+                cause = f"lists {len(numbers)} lanes, but {count} make that turn"
+            elif max(numbers, default=0) > len(lanes):
+                cause = f"{way.leg.road} has no lane {max(numbers)}; {len(lanes)} lead out"
+            elif numbers != sorted(numbers):
+                cause = "traffic from neighbouring lanes would cross; list them from left to right"
+            if cause:
+                raise LevelError(f"junctions.{entry.place}.turns_into.{entry.road}.{word}: {cause}")
+            return [lanes[number - 1] for number in numbers][:: -entry.hand]
+    return []
 
 
 def _from_in_line(entry: Leg, lane: int, leg: Leg, targets: list[int], count: int) -> list[int]:

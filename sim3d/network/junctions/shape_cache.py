@@ -35,7 +35,7 @@ def _shape_key(junction: BuiltJunction) -> Hashable:
     legs, spec = junction.legs, junction.spec
     if junction.is_ring or len(junction.specs) > 1 or not all(leg.is_straight for leg in legs):
         return junction
-    if spec.shapes_roads or spec.banned_turns or spec.offsets_m:
+    if spec.shapes_roads or spec.banned_turns or spec.turns_into or spec.offsets_m:
         return junction
     places = {leg.road: index for index, leg in enumerate(legs)}
     shape_key: list[Hashable] = [spec.plan, spec.sharp_corners, spec.height_m, spec.two_stage]

@@ -161,7 +161,7 @@ def _link_key(link: Link, legs: list[Leg]) -> Hashable:
         link.kinds,
         link.is_optional,
         link.ring_lane,
-        link.exit.is_too_short_to_weave,
+        link.exit.is_too_short_to_weave or bool(link.exit.spec and link.exit.spec.turns_into),
     )
 
 

@@ -246,7 +246,8 @@ def _spares(usual: list[Turn]) -> Iterator[Turn]:
         if own and _joins_beside(own[0]):
             continue
         widens = any(len(turn.links[-1].node.legs) == 2 for turn in own)
-        for lane in leg.exit_lanes if own and (widens or leg.is_too_short_to_weave) else ():
+        is_choosy = widens or leg.is_too_short_to_weave or bool(leg.spec and leg.spec.turns_into)
+        for lane in leg.exit_lanes if own and is_choosy else ():
             nearest = own[np.argmin([abs(turn.exit_lane - lane) for turn in own])]
             if nearest.exit_lane != lane:
                 last = nearest.links[-1]._replace(exit_lane=lane, is_merge=False, is_spare=True)

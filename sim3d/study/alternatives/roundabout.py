@@ -51,7 +51,7 @@ def _ring(site: Site, lanes: int, flared: list[str], note: str) -> Attempt:
         road for road in site.level.roads_by_place()[site.name] if _is_narrow(site, road)
     ]:
         notes.append(f"For buses to turn, {listed(narrow)} become {ONE_WAY_M:g} m wide.")
-    keys = {"ring_lanes": lanes, "pockets": pockets, "lane_use": None}
+    keys = {"ring_lanes": lanes, "pockets": pockets, "lane_use": None, "turns_into": None}
     return Attempt(keys, notes, {road: {"lane_width_m": ONE_WAY_M} for road in narrow})
 
 

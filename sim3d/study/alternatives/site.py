@@ -27,7 +27,7 @@ Way = tuple[str, str]
 HOUR = Span(warm_up_s=300, seconds=3600)
 COUNTED_S = 1800
 FLOW_SEED = 2**40  # that no study is likely to use
-LANE_KEYS = ("lane_use", "turns", "banned_turns")
+LANE_KEYS = ("lane_use", "turns_into", "turns", "banned_turns")
 
 
 class Attempt(NamedTuple):

@@ -13,7 +13,7 @@ from sim3d.importers.road_graph.tidying.ways_out import Exits, legal_exits
 from sim3d.importers.sumo.streets.controls import control_keys
 from sim3d.importers.sumo.streets.crossings import crossings_of, place_crossings, signalled_nodes
 from sim3d.importers.sumo.streets.edges import Trips
-from sim3d.importers.sumo.streets.lanes import lane_use
+from sim3d.importers.sumo.streets.lanes import lane_use, turns_into
 from sim3d.importers.sumo.streets.passages import Passages
 from sim3d.importers.sumo.streets.tracing import Traced
 from sim3d.network.diagnosis import Diagnosis
@@ -99,7 +99,7 @@ class NetSource:
         return {"crosswalks": [roads[end.edge] for end in ends if not node.has_usual_crosswalks]}
 
     def _turns_and_lanes(self, node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
-        keys: Document = {"turns": {}, "pockets": {}, "lane_use": {}} | turn_keys(
+        keys: Document = {"turns": {}, "pockets": {}, "lane_use": {}, "turns_into": {}} | turn_keys(
             node, exits, roads
         )
         for entry in node.ends:
@@ -113,6 +113,17 @@ class NetSource:
             if pockets := _pockets(entry, {side_of(entry, end, list(ways)) for end in for_cars}):
                 keys["pockets"][road] = pockets
             uses = lane_use(self.passages, entry, for_cars)
+            counts = {
+                end: sum(end in use for use in uses) if uses else entry.general_lanes
+                for end in for_cars
+                if uses or len(ways) == 1 or entry.general_lanes + len(entry.pockets) == 1
+            }
+            into = {
+                roads[end.edge]: turns_into(self.passages, entry, end, n)
+                for end, n in counts.items()
+            }
+            if into := {way: lanes for way, lanes in into.items() if lanes}:
+                keys["turns_into"][road] = into
             if entry in self._turning_round and _has_room_to_turn_round(entry):
                 keys["turns"][road] = [roads[end.edge] for end in (*ways, entry)]
                 if uses:

@@ -113,6 +113,20 @@ def lane_use(passages: Passages, entry: End, exits: list[End]) -> Uses | None:
     return [order[first : last + 1] for first, last in spans]
 
 
+def turns_into(passages: Passages, entry: End, way_out: End, count: int) -> list[int]:
+    """From the left, the lane that each of so many leads into; none unless SUMO has the same."""
+    links = _as_far_as(passages, passages.links_from(entry).get(way_out, ()), way_out)
+    if not links or way_out.far.general_lanes < 2:
+        return []
+    lanes = passages.traced.way_of(links[-1][0].getTo()).general_lanes
+    lanes = lanes[::-1] if entry.edge.legend.drive == "right" else lanes
+    numbers: dict[Any, int] = {}
+    for each in (each for each in links[-1] if each.getToLane() in lanes):
+        numbers.setdefault(each.getFromLane(), lanes.index(each.getToLane()) + 1)
+    is_same = len(numbers) == count and len(lanes) == way_out.far.general_lanes
+    return sorted(numbers.values()) if is_same else []
+
+
 def _turn(entry: End, way_out: End) -> float:
     """Positive to the left."""
     if way_out is entry:
