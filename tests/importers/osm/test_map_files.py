@@ -7,9 +7,9 @@ import osmium
 import pytest
 
 from sim3d import LevelError
+from sim3d.importers.countries import country_at, side_in
 from sim3d.importers.osm import import_map
 from sim3d.importers.osm.source import reading, survey
-from sim3d.importers.osm.source.countries import country_at, side_in
 from sim3d.level import parse_level
 from tests.importers.osm.sketches import PARIS, TOKYO, Sketch, crossroads, kept_percent, xml
 

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from sim3d.importers.countries import style_settings
 from sim3d.importers.osm.land.buildings import read_buildings
 from sim3d.importers.osm.land.covers import read_covers
 from sim3d.importers.osm.land.ground import choose_ground, town_centres
 from sim3d.importers.osm.land.outlines import keys_of
 from sim3d.importers.osm.land.railways import read_railways
 from sim3d.importers.osm.land.region import Region
-from sim3d.importers.osm.land.styles import style_settings
 from sim3d.importers.osm.land.trees import read_bollards, read_trees
 from sim3d.importers.osm.land.water import read_water
 from sim3d.importers.osm.source.survey import Survey

@@ -1,6 +1,7 @@
 """Lays the file out in metres, and finds the pieces of public road that lie inside the crop."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.source.countries import country_at, side_in, tagged_side
+from sim3d.importers.countries import country_at, side_in
 from sim3d.importers.osm.source.reading import Box, MapFile, Tags, Way
 from sim3d.importers.osm.source.streets import Region, class_of, is_public_road, street_of
 from sim3d.importers.road_graph.street import Street
@@ -105,10 +106,16 @@ def _choose_side(survey: Survey, roads: list[Way], asked: str | None) -> tuple[s
     """The side of the road that traffic keeps to, and the reason for it."""
     if asked:
         return asked, "as asked"
-    if side := tagged_side(roads):
+    if side := _tagged_side(roads):
         return side, "as its roads are tagged"
     longitude, latitude = survey.origin
     return side_in(survey.country), f"from its location ({latitude:.3f}, {longitude:.3f})"
+
+
+def _tagged_side(roads: list[Way]) -> str | None:
+    """A tag on a few roads only marks them as exceptions."""
+    side = Counter(road.tags.get("driving_side") for road in roads).most_common(1)[0][0]
+    return side if side in ("left", "right") else None
 
 
 def _bus_ways(file: MapFile) -> frozenset[int]:

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 from sim3d.importers.osm.source.survey import Survey
 from sim3d.importers.osm.walking.benches import read_benches
-from sim3d.importers.osm.walking.clipping import clip
 from sim3d.importers.osm.walking.kept import kept_line
 from sim3d.importers.osm.walking.squares import read_squares
-from sim3d.importers.osm.walking.streets import Streets
 from sim3d.importers.osm.walking.ways import Ways
 from sim3d.importers.road_graph.passes import Fitted
+from sim3d.importers.road_graph.walking.clipping import clip
+from sim3d.importers.road_graph.walking.streets import Streets
 from sim3d.level.footways import MAX_FOOTPATHS
 from sim3d.level.land import Building
 from sim3d.network.walkways.fitting import fit_footways, off_roads, square_of

@@ -5,9 +5,9 @@ import shapely
 from numpy.typing import NDArray
 
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.walking.streets import STEP_M, Bands, Streets, are_within
 from sim3d.importers.osm.walking.tags import is_public_footway
 from sim3d.importers.osm.walking.ways import Segment, Ways
+from sim3d.importers.road_graph.walking.streets import STEP_M, Bands, Streets, are_within
 from sim3d.level import Level
 from sim3d.network.roads.legs import CROSSWALK_WIDTH_M, Leg
 from sim3d.network.tables.rows import Walkway

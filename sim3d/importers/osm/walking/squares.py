@@ -9,9 +9,9 @@ from shapely.geometry.base import BaseGeometry
 
 from sim3d.importers.osm.land.areas import mapped_areas
 from sim3d.importers.osm.source.survey import MAX_REACH_M, Survey
-from sim3d.importers.osm.walking.streets import Streets
 from sim3d.importers.osm.walking.tags import is_square
 from sim3d.importers.osm.walking.ways import Segment
+from sim3d.importers.road_graph.walking.streets import Streets
 from sim3d.level.fields import MAX_CORNERS
 from sim3d.level.footways import MAX_SQUARES
 from sim3d.level.land import MAX_HOLES

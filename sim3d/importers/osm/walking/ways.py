@@ -15,6 +15,7 @@ from sim3d.importers.osm.source.streets import is_public_road
 from sim3d.importers.osm.source.survey import Survey, inside_crop
 from sim3d.importers.osm.walking import tags as walking
 from sim3d.importers.osm.walking.tags import Use
+from sim3d.importers.road_graph.walking.clipping import Chain, Style
 from sim3d.network.reachability import reached
 
 MAX_WAYS_KM = 1000
@@ -24,14 +25,6 @@ STRAIGHT_ON = math.cos(math.radians(40))
 LONGEST_M, MOST_SEGMENTS = 800.0, 500  # of a chain
 
 Place = tuple[float, float]
-
-
-class Style(NamedTuple):
-    width_m: float
-    is_steps: bool
-    is_archway: bool  # so it may lead through a building
-    fills_street: bool  # a pedestrian street of no given width
-    is_road: bool  # of the level too, unless that was dropped
 
 
 class Segment(NamedTuple):
@@ -47,12 +40,6 @@ class Segment(NamedTuple):
 
     def reversed(self) -> "Segment":
         return self._replace(nodes=self.nodes[::-1], ends=self.ends[::-1])
-
-
-class Chain(NamedTuple):
-    points: Points
-    style: Style
-    is_barred: tuple[bool, bool]  # at each end
 
 
 class Ways:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from sim3d.importers.countries import country_at, style_settings
 from sim3d.importers.road_graph.fitting.spacing import (
     contract_crowded,
     thin_out_groups,
@@ -27,6 +28,7 @@ from sim3d.importers.sumo.streets.crossings import (
 from sim3d.importers.sumo.streets.describing import NetSource
 from sim3d.importers.sumo.streets.edges import Trips, Usage
 from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.footpaths import footpaths_of
 from sim3d.importers.sumo.streets.lanes import fit_lanes
 from sim3d.importers.sumo.streets.parting import part_controls
 from sim3d.importers.sumo.streets.report import report_lines
@@ -57,8 +59,14 @@ def build_streets(
         "parting controls again": lambda: part_controls(traced, net),
     }
     take_steps(graph, steps)
-    streets = FittedStreets(net, source, fit_to_compiler(graph, source))
-    streets.document["origin"] = traced.plane.origin
+    fitted = fit_to_compiler(graph, source)
+    streets = FittedStreets(net, source, fitted)
+    if origin := traced.plane.origin:
+        streets.document["origin"] = origin
+        streets.document["settings"] |= style_settings(country_at(*origin))
+    if has_people and (footpaths := footpaths_of(net, traced, fitted)):
+        streets.document["footpaths"] = footpaths
+        streets.document["settings"]["fit_footways"] = True
     streets.notes += report_lines(net, traced, streets, trips)
     return streets
 

@@ -1,18 +1,22 @@
-"""Which country a place is in, and which side of the road it drives on."""
+"""Which country a place is in, its side of the road, and the look of its signs."""
 
-from collections import Counter
 from functools import cache
 from importlib.resources import files
 
 from tzfpy import get_tz
-
-from sim3d.importers.osm.source.reading import Way
 
 _KEEPING_LEFT = (
     "AG AI AU BB BD BM BN BS BT BW CC CK CX CY DM FJ FK GB GD GG GS GY HK ID IE IM IN JE JM JP KE "
     "KI KN KY LC LK LS MO MS MT MU MV MW MY MZ NA NF NP NR NU NZ PG PK PN SB SC SG SH SR SZ TC TH "
     "TK TL TO TT TV TZ UG VC VG VI WS ZA ZM ZW"
 )
+# With mast arms or yellow centre lines: the Americas, and parts of Asia and the Pacific.
+_AMERICAN = (
+    "US CA MX GT BZ SV HN NI CR PA CU DO HT PR VI BS CO VE EC PE BO BR PY UY AR CL "
+    "TW KR JP CN PH TH GU AS MP PW FM MH LR AU NZ"
+)
+_BRITISH = "GB IM JE GG GI IE MT CY HK SG MY BN FK SH BM KY VG AI MS TC AG BB DM GD KN LC VC"
+_IN_MILES = "US PR VI GU AS MP PW MH LR BZ BS GB IM JE GG FK SH KY VG AI MS TC AG DM GD KN LC VC"
 
 
 def country_at(longitude: float, latitude: float) -> str:
@@ -34,7 +38,11 @@ def side_in(country: str) -> str:
     return "left" if country in _KEEPING_LEFT.split() else "right"
 
 
-def tagged_side(roads: list[Way]) -> str | None:
-    """A tag on a few roads only marks them as exceptions."""
-    side = Counter(road.tags.get("driving_side") for road in roads).most_common(1)[0][0]
-    return side if side in ("left", "right") else None
+def style_settings(country: str) -> dict[str, str]:
+    """Which signals, signs and markings its streets look most like."""
+    style = "continental"  # as the Vienna Convention has it, which most of the world follows
+    if country in _AMERICAN.split():
+        style = "american"
+    elif country in _BRITISH.split():
+        style = "british"
+    return {"style": style, "speed_signs": "mph" if country in _IN_MILES.split() else "kmh"}

@@ -10,8 +10,7 @@ from shapely import LineString, Point
 
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
-from sim3d.importers.osm.walking.streets import Bands, Streets, are_within, sampled
-from sim3d.importers.osm.walking.ways import Chain, Style
+from sim3d.importers.road_graph.walking.streets import Bands, Streets, are_within, sampled
 from sim3d.level.footways import NARROWEST_M, WIDEST_M
 from sim3d.network.roads.outlines import HEADROOM_M
 from sim3d.network.walkways.footpaths import ON_GROUND_M, SNAP_M
@@ -25,6 +24,20 @@ INDOORS_M = 1.5  # behind a wall
 CUT_OFF_REACH_M, MOST_STEPS_BACK = 9.0, 8
 NARROWEST_STREET_M, SPUR_M = 3.0, 2.0
 TOLERANCE_M = 0.25
+
+
+class Style(NamedTuple):
+    width_m: float
+    is_steps: bool
+    is_archway: bool  # so it may lead through a building
+    fills_street: bool  # a pedestrian street of no given width
+    is_road: bool  # of the level too, unless that was dropped
+
+
+class Chain(NamedTuple):
+    points: Points
+    style: Style
+    is_barred: tuple[bool, bool]  # at each end
 
 
 class Path(NamedTuple):

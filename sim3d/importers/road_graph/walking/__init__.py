@@ -1,0 +1,1 @@
+"""Paths for people, fitted to the finished streets."""
