@@ -13,7 +13,7 @@ from sim3d.engine.lanes.letting_in import ask_for_lane
 from sim3d.engine.lanes.mandatory_lane_change import must_change, patience, waiting_place
 from sim3d.engine.routing.lane_planning import turn_for
 from sim3d.engine.routing.turn_costs import cost_by
-from sim3d.engine.vehicles.braking import notice_distance
+from sim3d.engine.vehicles.braking import QUEUED_MPS, notice_distance
 from sim3d.engine.vehicles.conduct import stops_for
 from sim3d.engine.vehicles.drivers import speed_on
 from sim3d.jit import NONE, Record, kernel
@@ -66,12 +66,17 @@ def sense_gaps(world: World, slot: int) -> int:
 @kernel
 def _is_pressed(world: World, vehicle: Record) -> bool:
     """Whether it needs the lane soon enough to ask for room there."""
-    if vehicle.lanes_to_change == 0 or patience(world, vehicle) == 0:
+    is_positioning = vehicle.is_on_route and vehicle.speed > QUEUED_MPS
+    if vehicle.lanes_to_change == 0 or (patience(world, vehicle) == 0 and not is_positioning):
         return False
     if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.gap_side):
         return False
     distance = waiting_place(world, vehicle) - vehicle.along
-    if must_change(vehicle) and vehicle.halt_lane == NONE and distance < WEAVING_M:
+    if (
+        (must_change(vehicle) or is_positioning)
+        and vehicle.halt_lane == NONE
+        and distance < WEAVING_M
+    ):
         return True
     return distance < notice_distance(vehicle) + ASKING_S * vehicle.speed + ASKING_M
 

@@ -23,7 +23,7 @@ from sim3d.network.tables.runs import rows_of_runs
 FORESIGHT_M = 1500.0  # a change so far ahead weighs about a third, so nobody gets into lane for it
 # A shorter lane is mostly queue, as is the last piece of a street of twice that length. So a change
 # that is put off until then weighs more than one made now.
-POSITIONING_M, PUT_OFF = 200.0, 2.0
+POSITIONING_M, PUT_OFF = 400.0, 2.0
 PAST_JUNCTION = 0.6  # or on a run of short streets, all would crowd into one lane long before
 
 Way = tuple[str, str]  # a road, and the place that it leads to
@@ -142,7 +142,7 @@ def _spread_costs(
     changes_s *= np.where(lengths_m < POSITIONING_M * (1 + runs_on), PUT_OFF, 1.0)[start]
     fading = np.exp(-np.minimum(lengths_m[start] / FORESIGHT_M, 1.0))
     is_crossed = ~tables.movements["is_plain"][tables.turns["movement"][turn]]
-    fading *= np.where(is_crossed & (lengths_m[start] < 2 * POSITIONING_M), PAST_JUNCTION, 1.0)
+    fading *= np.where(is_crossed & (lengths_m[start] < POSITIONING_M), PAST_JUNCTION, 1.0)
     changes_s += CHANGE_S * tables.turns["is_spare"][turn]
     offsets = steps["first_lane"] - tables.ways["first_lane"][steps["way"]]
     for rows in rounds:
