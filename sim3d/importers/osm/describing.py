@@ -8,7 +8,7 @@ import shapely
 
 from sim3d.importers.osm.controls import control_of, crosswalks_of, is_crossed_in_stages, refuges_of
 from sim3d.importers.osm.source.survey import Survey
-from sim3d.importers.road_graph.fitting.drafting import Document, Draft, turn_keys, ways_out
+from sim3d.importers.road_graph.fitting.drafting import Document, Draft, Source, turn_keys, ways_out
 from sim3d.importers.road_graph.fitting.turn_lanes import lane_use, pocket_m, side_of
 from sim3d.importers.road_graph.graph.graph import Graph
 from sim3d.importers.road_graph.graph.marks import Mark, Marked, marks_by_node
@@ -16,8 +16,6 @@ from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.street import TERTIARY
 from sim3d.importers.road_graph.tidying.ends import OthersWithin, choose_gates
 from sim3d.importers.road_graph.tidying.ways_out import Exits, legal_exits
-from sim3d.network.diagnosis import Diagnosis
-from sim3d.network.problems import Problem
 from sim3d.network.vehicle_kinds import CARS
 
 NAME_PART = 22  # characters of a street's name that go into a key
@@ -26,7 +24,7 @@ OPEN_LAND_M = 3000.0
 
 
 @dataclass
-class MapSource:
+class MapSource(Source):
     graph: Graph
     survey: Survey
     marks: list[Mark]
@@ -67,9 +65,6 @@ class MapSource:
             for node in self.graph.nodes
             if not node.is_gate
         }
-
-    def objections(self, diagnosis: Diagnosis) -> list[Problem]:
-        return []
 
 
 def key_of(title: str) -> str:

@@ -149,6 +149,7 @@ def _mend(graph: Graph, source: Source, touched: list[Points] | None) -> None:
         relax(graph, moved)
     while open_traps(graph) or keep_out_of_traps(graph):
         pass
+    source.finish()
 
 
 def _drop_surplus_roads(graph: Graph) -> bool:

@@ -1,8 +1,9 @@
 """Describes the graph as the junctions, gates and roads of a level."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from sim3d.importers.road_graph.fitting.courses import place_of, via_points
 from sim3d.importers.road_graph.fitting.heights import Heights
@@ -30,20 +31,27 @@ class Draft:
     counts: Counter[str] = field(default_factory=Counter)
 
 
-class Source(Protocol):
+class Source(ABC):
     """What only the file that a graph came from can say."""
 
+    @abstractmethod
     def mend(self) -> None:
         """Choose the gates, and whatever else a change to the graph may have undone."""
 
+    def finish(self) -> None:  # noqa: B027
+        """Make any last change, now that the roads have their courses."""
+
+    @abstractmethod
     def keys(self) -> tuple[dict[Edge, str], dict[Node, str]]:
         """A different one for each road and place."""
 
+    @abstractmethod
     def junctions(self, roads: dict[Edge, str], draft: Draft) -> dict[Node, Document]:
         """The control, crosswalks, turns and lanes of each node that is no gate."""
 
     def objections(self, diagnosis: Diagnosis) -> list[Problem]:
         """To what the compiler would build. They are given up if a few repairs do not help."""
+        return []
 
 
 def draft_level(graph: Graph, source: Source, heights: Heights, courses: Courses) -> Draft:

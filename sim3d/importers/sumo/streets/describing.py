@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from itertools import pairwise
+from math import ceil
 from typing import Any
 
-from sim3d.importers.road_graph.fitting.drafting import Document, Draft, turn_keys, ways_out
+from sim3d.importers.road_graph.fitting.drafting import Document, Draft, Source, turn_keys, ways_out
 from sim3d.importers.road_graph.fitting.turn_lanes import pocket_m, side_of
 from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.tidying.ends import choose_gates
@@ -13,39 +14,48 @@ from sim3d.importers.road_graph.tidying.ways_out import Exits, legal_exits
 from sim3d.importers.sumo.streets.controls import control_keys
 from sim3d.importers.sumo.streets.crossings import crossings_of, place_crossings, signalled_nodes
 from sim3d.importers.sumo.streets.edges import Trips
-from sim3d.importers.sumo.streets.lanes import lane_use, turns_into
+from sim3d.importers.sumo.streets.lanes import (
+    lacks_for_u_turn_m,
+    lane_use,
+    turns_into,
+    widen_for_lost_pockets,
+)
 from sim3d.importers.sumo.streets.passages import Passages
 from sim3d.importers.sumo.streets.tracing import Traced
 from sim3d.network.diagnosis import Diagnosis
-from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
 from sim3d.network.problems import Fault, Problem
 from sim3d.network.vehicle_kinds import CARS
 
 ID_PART = 44  # characters of one of SUMO's ids that go into a key
-U_TURN_SPARE_M = 0.2
 
 
-class NetSource:
+class NetSource(Source):
     def __init__(self, traced: Traced, net: Any, trips: Trips, has_people: bool) -> None:
         self._traced, self._crossings = traced, crossings_of(net)
         self._signalled = set(signalled_nodes(net))
-        self._routes = [[*map(net.getEdge, edges)] for edges in {edges: 0 for edges, _ in trips}]
+        self._routes = [([*map(net.getEdge, edges)], n) for (edges, _), n in trips.items()]
         # In a network with no crossings, SUMO's people cross wherever they need to.
         self._has_usual_crosswalks = has_people and not self._crossings
-        self._turning_round: set[End] = set()
+        self.turning_round = Counter[End]()  # trips
         self.passages = Passages(traced)
         self.crossed: dict[End, list[Any]] = {}
 
     def mend(self) -> None:
         """Every turn that a trip makes is kept, and a dead end where one turns round is no gate."""
-        passages, self._turning_round = Passages(self._traced), set()
-        turns = {pair: 0 for route in self._routes for pair in pairwise(passages.ways_along(route))}
-        for entry, way_out in ((entry, onward.far) for entry, onward in turns):
+        passages, self.turning_round = Passages(self._traced), Counter()
+        turns = Counter[tuple[End, End]]()
+        for route, trips in self._routes:
+            for entry, onward in pairwise(passages.ways_along(route)):
+                turns[entry, onward.far] += ceil(trips)
+        for (entry, way_out), trips in turns.items():
             if way_out is entry:
-                self._turning_round.add(entry)
+                self.turning_round[entry] = trips
             elif way_out.node is entry.node and way_out not in entry.forced:
                 entry.forced.append(way_out)
-        choose_gates(self._traced.graph, lambda end, _: end not in self._turning_round)
+        choose_gates(self._traced.graph, lambda end, _: end not in self.turning_round)
+
+    def finish(self) -> None:
+        widen_for_lost_pockets(self._traced.graph)
 
     def keys(self) -> tuple[dict[Edge, str], dict[Node, str]]:
         traced, used = self._traced, Counter[str]()
@@ -124,7 +134,7 @@ class NetSource:
             }
             if into := {way: lanes for way, lanes in into.items() if lanes}:
                 keys["turns_into"][road] = into
-            if entry in self._turning_round and _has_room_to_turn_round(entry):
+            if entry in self.turning_round and lacks_for_u_turn_m(entry) <= 0:
                 keys["turns"][road] = [roads[end.edge] for end in (*ways, entry)]
                 if uses:
                     uses[0 if entry.edge.legend.drive == "right" else -1].append(entry)
@@ -140,12 +150,6 @@ def _pockets(entry: End, sides: set[str]) -> Document:
     counts = Counter(entry.pockets)
     lanes = {f"{side}_lanes": count for side, count in counts.items() if count > 1}
     return {f"{side}_m": length_m for side in counts} | lanes
-
-
-def _has_room_to_turn_round(entry: End) -> bool:
-    section = entry.edge.section
-    across_m = section.median_m + entry.far.general_lanes * section.lane_m
-    return bool(entry.general_lanes) and across_m > U_TURN_WIDTH_M + U_TURN_SPARE_M
 
 
 def _key(sort: str, name: str, used: Counter[str]) -> str:

@@ -1,5 +1,6 @@
 """Gives each road the lanes that SUMO has at its ends, and each of those lanes its turns."""
 
+from collections import Counter
 from itertools import pairwise, takewhile
 from typing import Any
 
@@ -13,17 +14,20 @@ from sim3d.importers.road_graph.fitting.turn_lanes import (
     side_of,
 )
 from sim3d.importers.road_graph.graph.graph import Graph
-from sim3d.importers.road_graph.graph.lines import AHEAD, HALF_AHEAD
+from sim3d.importers.road_graph.graph.lines import AHEAD, APART, HALF_AHEAD
 from sim3d.importers.road_graph.graph.parts import Edge, End
 from sim3d.importers.road_graph.graph.reach import stop_line_m
+from sim3d.importers.road_graph.graph.sections import LEAST_MEDIAN_M
 from sim3d.importers.road_graph.tidying.landmarks import TAPER_M, is_on_the_ground
 from sim3d.importers.sumo.streets.passages import Links, Passages
 from sim3d.importers.sumo.streets.tracing import Traced
 from sim3d.level.junction import MAX_POCKET_LANES
+from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
 from sim3d.network.vehicle_kinds import CARS
 
 LEAST_FLARE_M = 45.0  # from a stop line to a node where lanes begin: room to get into any of them
 LEAST_BODY_M = 80.0  # a shorter rest of the road takes the lanes of its ends
+U_TURN_SPARE_M, MOST_MORE_MEDIAN_M, MANY_U_TURNS = 0.2, 4.5, 10
 POCKET_ROOM = 0.8  # of the length that it has in SUMO
 
 Uses = list[list[End]]  # each lane's ways out, from left to right
@@ -101,6 +105,39 @@ def _widen(graph: Graph, edge: Edge) -> None:
             line[is_other, HALF_AHEAD + way] = line[rows[len(rows) // 2], HALF_AHEAD + way]
             line[is_other, AHEAD + way] = wanted
     graph.rebuild(edge, line)
+
+
+def widen_for_lost_pockets(graph: Graph) -> None:
+    """A pocket that has lost its room becomes a lane of the whole road."""
+    for end in [end for edge in graph.edges for end in edge.ends if end.pockets]:
+        if not pocket_m(end, end.pocket_m) and len(end.node.ends) > 2:
+            line, way, half = end.edge.settled, int(end.is_first), end.half
+            more = tuple(lane for lane in half.lanes if lane & CARS)[:1] * len(end.pockets)
+            line[:, HALF_AHEAD + way] = graph.legend.number_of(
+                half._replace(lanes=more + half.lanes)
+            )
+            line[:, AHEAD + way] = len(more + half.lanes)
+            end.pockets = ()
+            graph.rebuild(end.edge, line)
+
+
+def lacks_for_u_turn_m(entry: End) -> float:
+    section = entry.edge.section
+    across_m = section.median_m + entry.far.general_lanes * section.lane_m
+    has_lanes = entry.general_lanes and entry.far.general_lanes
+    return U_TURN_WIDTH_M + U_TURN_SPARE_M - across_m if has_lanes else np.inf
+
+
+def widen_medians(graph: Graph, turning_round: Counter[End]) -> None:
+    """Where many turn round in a road that is nearly wide enough."""
+    for entry, trips in turning_round.items():
+        edge, lacks_m = entry.edge, lacks_for_u_turn_m(entry)
+        is_at_junction = len(entry.node.ends) > 2 and not entry.node.ring_m
+        if is_at_junction and trips >= MANY_U_TURNS and 0 < lacks_m < MOST_MORE_MEDIAN_M:
+            line, section = edge.settled, edge.section
+            median_m = max(section.median_m + lacks_m, LEAST_MEDIAN_M) + U_TURN_SPARE_M
+            line[:, APART] = median_m + sum(edge.lanes) * section.lane_m / 2
+            graph.rebuild(edge, line)
 
 
 def lane_use(passages: Passages, entry: End, exits: list[End]) -> Uses | None:

@@ -17,6 +17,7 @@ from sim3d.importers.sumo.streets.tracing import Traced, is_turning_round
 
 MIDDLE_M = 4.0  # how far beyond the nearest a sample still counts as half-way along a road
 UNUSED_M = 50.0  # of two ways through a junction, the one that trips take counts
+NOT_FOR_CARS_M = 300.0
 TURNING_ROUND_M = 500.0  # so it is the last resort
 
 Links = tuple[tuple[Any, ...], ...]  # for each pair of edges on the way, all their connections
@@ -102,7 +103,8 @@ class Passages:
         beyond = {edge for end in entry.node.ends for edge in self._middles[end.far]}
         came_from: dict[Any, Any] = {}
         order, used = count(), self.traced.usage.turns
-        heap = [(0.0, next(order), edge, None) for edge in self._middles[entry]]
+        heap = [(self._shunning_m(edge), next(order), edge, None) for edge in self._middles[entry]]
+        heapq.heapify(heap)
         while heap:
             cost_m, _, edge, before = heapq.heappop(heap)
             if edge in came_from:
@@ -114,9 +116,14 @@ class Passages:
                 samples = self.traced.samples_of.get(onward, ())
                 if any(self.owners.get(sample) in parts for sample in samples):
                     more_m = onward.getLength() + TURNING_ROUND_M * is_turning_round(connections[0])
+                    more_m += self._shunning_m(onward)
                     more_m += UNUSED_M * ((edge.getID(), onward.getID()) not in used)
                     heapq.heappush(heap, (cost_m + more_m, next(order), onward, edge))
         return came_from
+
+    def _shunning_m(self, edge: Any) -> float:
+        """A cycle track or a busway beside a road stands for it only if nothing else does."""
+        return 0.0 if self.traced.way_of(edge).general_lanes else NOT_FOR_CARS_M
 
 
 def is_signalled(connection: Any) -> bool:
