@@ -1,4 +1,4 @@
-"""numba works out the same things for every `+` and every row. These remember its answers."""
+"""numba works out the same things for every `+` and every row. These spare it that."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager

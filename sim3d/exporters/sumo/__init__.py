@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from sim3d.exporters.sumo.buses import add_buses, bus_stops
@@ -72,11 +73,12 @@ def _check(level: Level, path: Path, seconds: float, seed: int) -> None:
 
 def _configuration(level: Level, stem: str, seconds: float, seed: int) -> Element:
     document = Element("configuration")
-    for section, options in {
+    sections: dict[str, dict[str, Any]] = {
         "input": {option: stem + end for end, option in PARTS.items()},
         "time": {"begin": 0, "end": float(seconds), "step-length": level.settings.tick_s},
         "random_number": {"seed": seed},
-    }.items():
+    }
+    for section, options in sections.items():
         group = add(document, section)
         for option, value in options.items():
             add(group, option, value=value)
