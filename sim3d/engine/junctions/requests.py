@@ -158,7 +158,8 @@ def _enter(world: World, slot: int) -> Cause:
     vehicle, run = world.vehicles[slot], world.run[0]
     if vehicle.requested_at == NONE:
         vehicle.requested_at = run.tick
-    if vehicle.waited == 0:  # or it would undo a diversion
+    is_shut_out = vehicle.is_on_route and vehicle.exit_wait > 0 and vehicle.speed == 0
+    if vehicle.waited == 0 or is_shut_out:  # at other times, it would undo a diversion
         choose_exit_lane(world, vehicle)
     cause = _exit_refusal(world, slot)
     if cause != Cause.NONE:

@@ -34,6 +34,7 @@ SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reas
 ANY_TURN_MPS, CHOOSING_M = 3.0, 10.0  # slower or sooner than this, a driver can take another turn
 POCKET_S_PER_VEHICLE, MOST_VEHICLES_FEWER = 4.5, 2  # so nobody would stand and wait for it
 QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
+FULL_LANE_S = 4.0  # more than turning wide costs, and less than that with a change back
 
 
 @kernel
@@ -171,7 +172,10 @@ def choose_exit_lane(world: World, vehicle: Record) -> None:
         if turn.movement == world.turns[was].movement:
             cost = cost_beyond(world, vehicle, index) - STICKING_S * (index == was)
             cost += SPARE_TURN_S * (turn.is_spare and turn.keeps_clear)
-            cost += QUEUE_S_PER_M * room_on(world, turn.to_lane, NONE)[1]
+            room, taken = room_on(world, turn.to_lane, NONE)
+            cost += QUEUE_S_PER_M * taken + FULL_LANE_S * (
+                turn.keeps_clear and room < vehicle.length
+            )
             if cost < least:
                 vehicle.turn, least = index, cost
     if vehicle.turn != was:

@@ -34,6 +34,9 @@ from sim3d.importers.sumo.streets.parting import part_controls
 from sim3d.importers.sumo.streets.report import report_lines
 from sim3d.importers.sumo.streets.tracing import Traced, trace
 
+# SUMO's drivers leave a queue at a give-way line this far apart, when nothing is coming.
+FOLLOW_UPS_S = {"sign_kerb": 2.2, "sign_straight": 2.0, "sign_across": 2.1, "roundabout": 2.2}
+
 
 def build_streets(
     scenario: Scenario, trips: Trips, has_people: bool = False, stops: Container[str] = ()
@@ -63,6 +66,7 @@ def build_streets(
     take_steps(graph, steps)
     fitted = fit_to_compiler(graph, source)
     streets = FittedStreets(net, source, fitted)
+    streets.document["drivers"] = {"follow_up_s": FOLLOW_UPS_S}
     if origin := traced.plane.origin:
         streets.document["origin"] = origin
         streets.document["settings"] |= style_settings(country_at(*origin))
