@@ -14,7 +14,7 @@ def _option(metavar: str, text: str) -> Any:
 
 def import_(
     file: Annotated[
-        Path, typer.Argument(help="A map, a Synchro UTDF file, turning counts or a classic file.")
+        Path, typer.Argument(help="A map, a SUMO scenario, a UTDF file, counts or a classic file.")
     ],
     output: levels.Output,
     drive: Annotated[str | None, _option("left|right", "The side that traffic keeps to.")] = None,
@@ -44,7 +44,7 @@ def import_(
     ] = None,
     force: levels.Force = False,
 ) -> None:
-    """Make a level of a map, a Synchro UTDF file, turning counts or a classic parameter file."""
+    """Make a level of a map, a SUMO scenario, a Synchro UTDF file, counts or a classic file."""
     from sim3d.importers import import_file, is_imported
     from sim3d.level import parse_level
 

@@ -163,5 +163,5 @@ def _events(path: Path) -> Iterator[tuple[str, Element, int]]:
 def _check_limits(path: Path, file: IO[bytes] | gzip.GzipFile, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise LevelError(f"{path}: its elements are nested over {MAX_DEPTH} deep")
-    if depth == 1 and file.tell() > MAX_FILE_MB * 1e6:
+    if file.tell() > MAX_FILE_MB * 1e6:
         raise LevelError(f"{path}: it holds over {MAX_FILE_MB} MB")

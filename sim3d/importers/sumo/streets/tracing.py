@@ -190,15 +190,15 @@ def _led_to_nodes(line: Points, start: Points, end: Points) -> Points:
 def _layers(ways: list[Carriageway], lines: list[Points]) -> list[float]:
     """Of two edges that cross with no junction, the higher, or else the shorter, is a bridge."""
     shapes = np.array([shapely.LineString(line) for line in lines], object)
-    layers = [0.0] * len(ways)
+    # An edge and its opposite rise together.
+    roads = [frozenset((way.edge.getFromNode(), way.edge.getToNode())) for way in ways]
+    layers = dict.fromkeys(roads, 0.0)
 
-    def standing(index: int) -> tuple[float, float, int]:
+    def standing(index: int) -> tuple[float, float]:
         heights_m = [at[2] for at in next(iter(ways[index].lanes)).getShape3D()]
-        return round(float(np.mean(heights_m))), layers[index], -round(shapes[index].length, -1)
+        return round(float(np.mean(heights_m))), -shapes[index].length
 
     for one, other in shapely.STRtree(shapes).query(shapes, "crosses").T.tolist():
-        edges = ways[one].edge, ways[other].edge
-        nodes = {node for edge in edges for node in (edge.getFromNode(), edge.getToNode())}
-        if one < other and len(nodes) == 4 and layers[one] == layers[other]:
-            layers[max(one, other, key=standing)] += 1.0
-    return layers
+        if roads[one].isdisjoint(roads[other]) and layers[roads[one]] == layers[roads[other]]:
+            layers[roads[max(one, other, key=standing)]] += 1.0
+    return [layers[road] for road in roads]
