@@ -23,9 +23,9 @@ from sim3d.engine.routing.turn_costs import (
 from sim3d.engine.vehicles.braking import notice_distance
 from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
+from sim3d.network.tables.lane_graph import BUS_CHANGE_M
 from sim3d.network.tables.routes import PUT_OFF
 from sim3d.network.tables.rows import CHANGE_S
-from sim3d.network.tables.transit import BUS_CHANGE_M
 
 TIGHT_CHANGE_S = 12.0  # for one that this vehicle has room for, and a truck has not
 LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0

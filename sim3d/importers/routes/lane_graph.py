@@ -9,7 +9,7 @@ import numpy as np
 from sim3d.jit import Table
 from sim3d.level import Level
 from sim3d.level.demand import VehicleArrivals
-from sim3d.network.tables.access import lane_links
+from sim3d.network.tables.lane_graph import route_links
 from sim3d.network.tables.routes import Way
 from sim3d.network.tables.rows import Tables
 
@@ -47,7 +47,7 @@ class LaneGraph:
 
     def _links(self, kind: int) -> Table:
         """Rows of the start of a lane, a movement within reach, and the lane that it leads to."""
-        start, turn = lane_links(self.tables, kind, self.tables.turn_access, needs_room=True).T
+        start, turn = route_links(self.tables, kind, self.tables.turn_access).T
         turns = self.tables.turns[["movement", "to_lane"]][turn]
         rows = np.c_[start, turns["movement"], turns["to_lane"]]
         return np.unique(rows[self.tables.lanes["opens_at"][start] == 0], axis=0)

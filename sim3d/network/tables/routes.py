@@ -8,7 +8,7 @@ from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table, new_table
 from sim3d.level import Level
 from sim3d.level.demand import MAX_ROUTE_ROADS
-from sim3d.network.tables.access import lane_links
+from sim3d.network.tables.lane_graph import route_links
 from sim3d.network.tables.rows import (
     ACROSS_LANE_S,
     CHANGE_S,
@@ -132,7 +132,7 @@ def _spread_costs(
     tables: Tables, turn_kinds: Table, kind: int, rounds: list[Table], costs: Table
 ) -> None:
     steps, lengths_m = tables.route_steps, tables.lanes["path"]["length"]
-    links = lane_links(tables, kind, turn_kinds, needs_room=True)
+    links = route_links(tables, kind, turn_kinds)
     start, turn = links[np.argsort(tables.turns["movement"][links[:, 1]], kind="stable")].T
     counts = np.bincount(tables.turns["movement"][turn], minlength=len(tables.movements))
     firsts, end = counts.cumsum() - counts, tables.turns["to_lane"][turn]

@@ -15,6 +15,7 @@ from sim3d.network.roads.legs import Leg
 from sim3d.network.shortest_paths import least_costs
 from sim3d.network.tables import rows as types
 from sim3d.network.tables.kerbside import crossing_of
+from sim3d.network.tables.lane_graph import BUS_CHANGE_M, BUS_CLEARING_M
 from sim3d.network.tables.routes import first_steps, kinds_on_open_streets, steps_at
 from sim3d.network.tables.rows import CHANGE_S, Rows, Tables
 from sim3d.network.tables.runs import rows_of_runs, table_of
@@ -22,8 +23,6 @@ from sim3d.network.tables.walkways import locate_on
 from sim3d.network.timetables.departures import Timetables
 from sim3d.network.vehicle_kinds import BUS, LONGEST_M
 
-BUS_CHANGE_M = 35.0  # the road that a bus needs for each change of lane
-CLEARING_M = 14.0
 TRAFFIC = 1.6  # a first guess at a ride's time, over its time on empty streets
 STOPPING_S = 20.0
 
@@ -269,7 +268,7 @@ class _Planner:
         lane, beside = rows_of_runs(first, last - first + 1)
         changes = abs(beside - lane)
         has_room = (changes == 0) | (
-            lanes["changes_until"][beside] > CLEARING_M + changes * BUS_CHANGE_M
+            lanes["changes_until"][beside] > BUS_CLEARING_M + changes * BUS_CHANGE_M
         )
         edges = (
             (turns["to_lane"], 2 * count + turns["from_lane"], self._turns_s),

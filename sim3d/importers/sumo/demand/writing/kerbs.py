@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import shapely
 
+from sim3d.geometry import polyline
 from sim3d.importers.sumo.streets.places import Document, Drive, Streets
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
@@ -15,11 +17,12 @@ from sim3d.level.timetable import Departures
 from sim3d.network.diagnosis import diagnose
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.roads.legs import Leg, ShapeCache
-from sim3d.network.tables.transit import BUS_CHANGE_M, CLEARING_M
+from sim3d.network.tables.lane_graph import BUS_CHANGE_M, BUS_CLEARING_M
 from sim3d.network.vehicle_kinds import BUS, LONGEST_M
 
 FARTHEST_M = 200.0  # that a stop is moved
 BY_DRIVEWAY_M = LONGEST_M + 10.0
+SWERVE_M = 22.0  # that a bus needs beside its stop, besides its changes of lane
 OTHER_WAY_M = 60.0  # the far side of the street counts as so much farther off
 
 
@@ -66,21 +69,16 @@ class Kerbs:
         trip = Departures.model_construct(gate=drive.gate, route=list(drive.route), at_s=[])
         ways = zip(drive.route, self.level.places_along(trip), strict=True)
         driven = [leg for way in ways if (leg := legs.get(way)) and not leg.is_internal]
-        stretches = []
-        for step, (before, leg, after) in enumerate(
-            zip([None, *driven], driven, [*driven[1:], None], strict=False)
-        ):
+        usable, stretches = _leading_on(driven, turns), []
+        for step, leg in enumerate(driven):
             lane = next((at for at, each in enumerate(leg.far.lanes) if each.kinds >> BUS & 1), 0)
             line = shapely.LineString(leg.between_lines(leg.outbound_m(lane)) * (1, leg.hand))
-            first_m = _room_m(
-                [turn.exit_lane - lane for turn in turns[before, leg]] if before else []
-            )
-            last_m = _room_m(
-                [turn.entry_lane - lane for turn in turns[leg, after]] if after else []
-            )
-            first_m = first_m if before else self._driveway_m(drive.gate, line, 0.0, BY_DRIVEWAY_M)
-            last_m = line.length - last_m
-            last_m = last_m if after else self._driveway_m(drive.to, line, last_m, -BY_DRIVEWAY_M)
+            first_m = self._driveway_m(drive.gate, line, 0.0, BY_DRIVEWAY_M)
+            last_m = self._driveway_m(drive.to, line, line.length, -BY_DRIVEWAY_M)
+            if step:
+                first_m = _room_m([turn.exit_lane - lane for turn in usable[step - 1]])
+            if step < len(usable):
+                last_m = line.length - _room_m([turn.entry_lane - lane for turn in usable[step]])
             stretches.append(Stretch(step, leg, line, first_m, last_m))
         return stretches
 
@@ -103,6 +101,18 @@ class Kerbs:
         return line.project(shapely.Point(gate.at)) + by_m if gate.road else usual_m
 
 
+def _leading_on(driven: list[Leg], turns: dict[tuple[Leg, Leg], list[Turn]]) -> list[list[Turn]]:
+    """From each road to the next, the turns after which a bus can keep to the route."""
+    usable: list[list[Turn]] = []
+    for before, leg in reversed(list(pairwise(driven))):
+        most = max(polyline.length(leg.between_lines(0.0)) - BUS_CLEARING_M, 0) // BUS_CHANGE_M
+        onward = [turn.entry_lane for turn in usable[-1]] if usable else []
+        own = turns[before, leg]
+        near = [turn for turn in own if any(abs(turn.exit_lane - to) <= most for to in onward)]
+        usable.append(near or own)
+    return usable[::-1]
+
+
 def _room_m(lanes_apart: list[int]) -> float:
     changes = min(map(abs, lanes_apart), default=0)
-    return CLEARING_M + changes * BUS_CHANGE_M if changes else 0.0
+    return SWERVE_M + changes * BUS_CHANGE_M if changes else 0.0
