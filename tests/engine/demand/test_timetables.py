@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d import LevelError, Simulation
+from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from tests.engine.routing.test_fixed_routes import DIRECT, LONG_WAY, block, volumes
+from tests.engine.routing.test_trips import weave
 
 STOPS = {
     "rise": {"road": "up", "towards": "c"},
@@ -186,6 +188,19 @@ def test_a_bus_carried_through_an_edit_serves_the_rest_of_its_route():
 def test_a_stop_that_a_route_does_not_pass_in_turn_is_refused():
     with pytest.raises(LevelError, match=r"bus_lines.one.route: it does not pass rise in its turn"):
         build_network(bus_town({"stops": ["fall", "rise"]}))
+
+
+@pytest.mark.parametrize("apart_m", [55, 60, 65, 70, 90])
+def test_a_bus_keeps_to_a_route_over_a_short_street_unless_that_is_refused(apart_m):
+    document = weave(apart_m, 3, 0).model_dump(by_alias=True, exclude_unset=True)
+    trips = {"gate": "start", "route": ["in", "mid", "out"], "kind": "bus", "at_s": [0]}
+    try:
+        simulation = Simulation(level_from_document(document | {"departures": [trips]}, "test"))
+    except LevelError as error:
+        assert apart_m < 90 and "departures[0].route" in str(error)
+    else:
+        simulation.run(200)
+        assert volumes(simulation)["mid", "out"] == 1
 
 
 def test_people_set_out_on_time_and_go_from_near_one_point_to_near_another():

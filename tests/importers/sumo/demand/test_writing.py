@@ -40,7 +40,7 @@ def test_a_stop_on_a_lane_leaves_road_to_get_round_it_and_a_long_one_is_cut(tmp_
         <stop lane="ab_0" endPos="290" duration="900"/></trip>
         <trip id="car" depart="20" from="wa" to="be"/>"""
     level, report = level_of(demand(tmp_path, routes, end=150))
-    assert "Stops on a lane cut to 240 s: 1 (van)" in report
+    assert "Vehicles with a stop cut to 240 s: 1 (van)" in report
     assert run_to_end(level)["trips_completed"] == 1
 
 
@@ -75,6 +75,13 @@ def test_people_walk_and_ride_the_buses_of_a_line(tmp_path):
     summary = run_to_end(level)
     assert (summary["trips_completed"], summary["bus_stops_served"]) == (2, 4)
     assert (summary["bus_boardings"], summary["errands_done"]) == (1, 4)
+
+
+def test_a_long_layover_is_cut_and_later_times_come_forward_with_it(tmp_path):
+    buses = BUSES.replace('duration="20"', 'until="600"').replace('until="150"', 'until="700"')
+    level, report = level_of(demand(tmp_path, buses, stops()))
+    assert level.bus_lines["line_1"].leave_s == [240, 340]
+    assert "Vehicles with a stop cut to 240 s: 2" in report
 
 
 def test_a_stop_at_a_corner_moves_to_where_it_fits(tmp_path):

@@ -19,7 +19,7 @@ GATHERING_S = 900.0
 WANT_M = 2.0  # for each person that a stop has no place for
 BOARDING_S = 0.2, 30.0  # the least and the most
 MOST_PASSENGERS = 200
-LONGEST_STAY_S = 86_400.0
+DAY_S = 86_400.0
 
 
 class Line(NamedTuple):
@@ -37,7 +37,7 @@ class Buses:
         self.lines: list[Line] = []
 
     def add_line(self, trips: list[Trip], drive: Drive, kind: str) -> bool:
-        """Of trips that differ only in time. Returns whether any of their stops has a place."""
+        """With the stops of the first trip. Returns whether any of their stops has a place."""
         first, key = trips[0], f"line_{len(self.lines) + 1}"
         calls, times = [], list[list[float]]()
         stretches, reached = self._kerbs.along(drive), (0, 0.0)
@@ -58,9 +58,7 @@ class Buses:
         if not calls:
             return False
         names = [name for _, name in calls]
-        dwells_s, leaves_s = (
-            [min(round(each[at], 2), LONGEST_STAY_S) for each in times] for at in (0, 1)
-        )
+        dwells_s, leaves_s = ([min(round(each[at], 2), DAY_S) for each in times] for at in (0, 1))
         self.lines.append(Line(key, trips, calls))
         self.line_entries[key] = {
             "name": one_line(first.line or first.name)[:MAX_TITLE],

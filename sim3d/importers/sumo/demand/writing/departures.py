@@ -7,12 +7,11 @@ from sim3d.importers.sumo.demand.model import Demand, Trip
 from sim3d.importers.sumo.demand.writing.buses import Buses
 from sim3d.importers.sumo.demand.writing.drivers import Types
 from sim3d.importers.sumo.demand.writing.kerbs import Kerbs, Stretch
-from sim3d.importers.sumo.demand.writing.run_length import free_time_s
+from sim3d.importers.sumo.demand.writing.stays import LONGEST_STAY_S, stays_of
 from sim3d.importers.sumo.streets.places import Document, Drive, Streets
 from sim3d.level.demand import MAX_ROUTE_ROADS
 
 PASSING_ROOM_M = 22.0, 35.0  # before and beyond its nose
-LONGEST_DELIVERY_S = 240.0  # SUMO moves on those who are held up for 300 s, and here nothing does
 
 Groups = dict[tuple[object, ...], list[Trip]]
 
@@ -41,6 +40,11 @@ class Timetable:
             service = (trip.vehicle_type, trip.line) if trip.runs_a_line else None
             groups[trip.kind == "bicycle", trip.stops, service].append(trip)
         for group in groups.values():
+            stays, is_cut = stays_of(group[0], self._demand.scenario.net)
+            group[0] = group[0]._replace(stops=stays)
+            if is_cut:
+                cause = f"Vehicles with a stop cut to {LONGEST_STAY_S:g} s"
+                self._demand.tally.add(cause, group[0].name, len(group))
             kinds = [self.types.name_of(trip.vehicle_type, trip.kind) for trip in group]
             if group[0].runs_a_line and self.buses.add_line(group, drive, kinds[0]):
                 continue
@@ -59,7 +63,7 @@ class Timetable:
         trip, tally = trips[0], self._demand.tally
         stretches = [_passable(each) for each in self._kerbs.along(drive)]
         made: dict[int, Document] = {}
-        for place, duration_s, until_s in trip.stops:
+        for place, stay_s, _ in trip.stops:
             near = self._kerbs.near(stretches[max(made, default=0) :], place.edge, place.along_m)
             stretch = min(near, key=lambda each: each.apart_m, default=None)
             if stretch is None or trip.kind == "bicycle":
@@ -67,14 +71,9 @@ class Timetable:
                     "Stops on a lane left out, as none could get round", trip.name, len(trips)
                 )
                 continue
-            edges = trip.edges[: trip.edges.index(place.edge) if place.edge in trip.edges else 0]
-            there_s = free_time_s(self._demand.scenario.net, edges, trip.vehicle_type)
-            stay_s = max(duration_s, until_s - there_s - sum(d["stay_s"] for d in made.values()))
             at = stretch.point_at(stretch.wanted_m)
             own = made.setdefault(stretch.step, {"road": stretch.leg.road, "at": at, "stay_s": 0})
-            if own["stay_s"] + stay_s > LONGEST_DELIVERY_S:
-                tally.add(f"Stops on a lane cut to {LONGEST_DELIVERY_S:g} s", trip.name, len(trips))
-            own["stay_s"] = min(round(own["stay_s"] + stay_s, 2), LONGEST_DELIVERY_S)
+            own["stay_s"] = min(round(own["stay_s"] + stay_s, 2), LONGEST_STAY_S)
         return list(made.values())
 
 
