@@ -37,7 +37,7 @@ def with_walks(level: Level, tables: Tables, hand: int) -> Tables:
             bound_to[index] = of_calls[call]
     ends = np.array([(walk.start, walk.end) for walk in walks]) * (1, hand)
     doors = doors_for(tables, districts, ends, bound_to)
-    for index in np.flatnonzero(doors[:, 0] == NONE):
+    for index in np.flatnonzero(doors[:, 0] == NONE).tolist():
         cause = f"no sidewalk joins doors within {DOOR_WITHIN_M:g} m of `from` and `to`"
         raise LevelError(f"pedestrian_departures[{index}]: {cause}")
     streams = table_of(columns, STREAM)

@@ -190,15 +190,15 @@ def test_a_stop_that_a_route_does_not_pass_in_turn_is_refused():
         build_network(bus_town({"stops": ["fall", "rise"]}))
 
 
-@pytest.mark.parametrize("apart_m", [55, 60, 65, 70, 90])
-def test_a_bus_keeps_to_a_route_over_a_short_street_unless_that_is_refused(apart_m):
-    document = weave(apart_m, 3, 0).model_dump(by_alias=True, exclude_unset=True)
-    trips = {"gate": "start", "route": ["in", "mid", "out"], "kind": "bus", "at_s": [0]}
-    try:
-        simulation = Simulation(level_from_document(document | {"departures": [trips]}, "test"))
-    except LevelError as error:
-        assert apart_m < 90 and "departures[0].route" in str(error)
-    else:
+def test_a_route_must_leave_a_bus_more_room_to_change_lane_than_a_truck():
+    def crossing(apart_m, kind):
+        document = weave(apart_m, 3, 0).model_dump(by_alias=True, exclude_unset=True)
+        trips = {"gate": "start", "route": ["in", "mid", "out"], "kind": kind, "at_s": [0]}
+        return Simulation(level_from_document(document | {"departures": [trips]}, "test"))
+
+    with pytest.raises(LevelError, match="no bus can make all of its turns"):
+        crossing(90, "bus")
+    for simulation in (crossing(90, "truck"), crossing(130, "bus")):
         simulation.run(200)
         assert volumes(simulation)["mid", "out"] == 1
 

@@ -66,8 +66,9 @@ class Definitions:
             self._zones[name] = self._zone(element, "tazSource"), self._zone(element, "tazSink")
         elif tag in STOPPING_PLACES:
             is_for_buses = tag in BUS_STOPS
-            named = {"bus_stop": name * is_for_buses, "title": text_of(element, "name")}
-            self._places[is_for_buses, name] = self._on_lane(element)._replace(**named)
+            self._places[is_for_buses, name] = self._on_lane(element)._replace(
+                bus_stop=name * is_for_buses, title=text_of(element, "name")
+            )
         else:
             self._routes[name] = self.routes_in(element, is_shared=True)
 

@@ -34,7 +34,7 @@ class Vehicles:
         types = self._known.types(text_of(element, "type") or "DEFAULT_VEHTYPE")
         routes, made = self._routes_of(element), dict[tuple[VehicleType, Route | None], Trip]()
         for index, time_s in enumerate(self._clock.times_of(element, types.members[0].scale)):
-            drawn = types.draw(self._random), routes and routes.draw(self._random)
+            drawn = types.draw(self._random), routes.draw(self._random) if routes else None
             try:
                 trip = made[drawn] = made.get(drawn) or self._trip(element, *drawn)
             except LeftOutError as cause:

@@ -39,7 +39,7 @@ class Buses:
     def add_line(self, trips: list[Trip], drive: Drive, kind: str) -> bool:
         """With the stops of the first trip. Returns whether any of their stops has a place."""
         first, key = trips[0], f"line_{len(self.lines) + 1}"
-        calls, times = [], list[list[float]]()
+        calls, times = list[tuple[Place, str]](), list[list[float]]()
         stretches, reached = self._kerbs.along(drive), (0, 0.0)
         for index, (place, duration_s, until_s) in enumerate(first.stops):
             has_room = index < MAX_CALLS and len(self.lines) < MAX_LINES
@@ -82,9 +82,9 @@ class Buses:
         roomy = [_with_room_for(crowd, stretch) for stretch in stretches[reached[0] :]]
         for stretch in self._kerbs.near(roomy, place.edge, place.along_m):
             choices.append((stretch.apart_m + SHARING_M, stretch, None))
-            for stop in self._placed[stretch.leg]:
+            for other in self._placed[stretch.leg]:
                 choices.append(
-                    (stretch.apart_m + abs(stop.along_m - stretch.wanted_m), stretch, stop)
+                    (stretch.apart_m + abs(other.along_m - stretch.wanted_m), stretch, other)
                 )
         for _, stretch, shared in sorted(
             choices, key=lambda each: each[0] + _want_m(crowd, each[1])
