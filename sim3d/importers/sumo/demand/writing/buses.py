@@ -19,7 +19,7 @@ GATHERING_S = 900.0
 WANT_M = 2.0  # for each person that a stop has no place for
 BOARDING_S = 0.2, 30.0  # the least and the most
 MOST_PASSENGERS = 200
-LONGEST_STAY_S = 86_400.0
+DAY_S = 86_400.0
 
 
 class Line(NamedTuple):
@@ -37,9 +37,9 @@ class Buses:
         self.lines: list[Line] = []
 
     def add_line(self, trips: list[Trip], drive: Drive, kind: str) -> bool:
-        """Of trips that differ only in time. Returns whether any of their stops has a place."""
+        """With the stops of the first trip. Returns whether any of their stops has a place."""
         first, key = trips[0], f"line_{len(self.lines) + 1}"
-        calls, times = [], list[list[float]]()
+        calls, times = list[tuple[Place, str]](), list[list[float]]()
         stretches, reached = self._kerbs.along(drive), (0, 0.0)
         for index, (place, duration_s, until_s) in enumerate(first.stops):
             has_room = index < MAX_CALLS and len(self.lines) < MAX_LINES
@@ -58,9 +58,7 @@ class Buses:
         if not calls:
             return False
         names = [name for _, name in calls]
-        dwells_s, leaves_s = (
-            [min(round(each[at], 2), LONGEST_STAY_S) for each in times] for at in (0, 1)
-        )
+        dwells_s, leaves_s = ([min(round(each[at], 2), DAY_S) for each in times] for at in (0, 1))
         self.lines.append(Line(key, trips, calls))
         self.line_entries[key] = {
             "name": one_line(first.line or first.name)[:MAX_TITLE],
@@ -84,9 +82,9 @@ class Buses:
         roomy = [_with_room_for(crowd, stretch) for stretch in stretches[reached[0] :]]
         for stretch in self._kerbs.near(roomy, place.edge, place.along_m):
             choices.append((stretch.apart_m + SHARING_M, stretch, None))
-            for stop in self._placed[stretch.leg]:
+            for other in self._placed[stretch.leg]:
                 choices.append(
-                    (stretch.apart_m + abs(stop.along_m - stretch.wanted_m), stretch, stop)
+                    (stretch.apart_m + abs(other.along_m - stretch.wanted_m), stretch, other)
                 )
         for _, stretch, shared in sorted(
             choices, key=lambda each: each[0] + _want_m(crowd, each[1])
