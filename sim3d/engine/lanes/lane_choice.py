@@ -10,10 +10,10 @@ from sim3d.engine.lanes.lane_blockage import is_lane_closed, shortest_shift
 from sim3d.engine.lanes.lane_change_gaps import can_pull_out, try_change
 from sim3d.engine.lanes.lateral import SHIFT_S, abreast, has_lane_beside, has_other_lane, neighbours
 from sim3d.engine.lanes.letting_in import ask_for_lane
-from sim3d.engine.lanes.mandatory_lane_change import patience, waiting_place
+from sim3d.engine.lanes.mandatory_lane_change import must_change, patience, waiting_place
 from sim3d.engine.routing.lane_planning import turn_for
 from sim3d.engine.routing.turn_costs import cost_by
-from sim3d.engine.vehicles.braking import notice_distance
+from sim3d.engine.vehicles.braking import QUEUED_MPS, notice_distance
 from sim3d.engine.vehicles.conduct import stops_for
 from sim3d.engine.vehicles.drivers import speed_on
 from sim3d.jit import NONE, Record, kernel, seldom
@@ -31,6 +31,7 @@ LANE_END_M, LANE_END_S = 200.0, 22.0  # before its end, drivers leave a lane
 MERGING_LOSS_MPS = 2.0  # on a lane that another joins, so that some move over
 OWN_LANE_WORTH_MPS, KERB_WORTH_MPS = 30.0, 4.0
 ASKING_M, ASKING_S = 20.0, 4.0  # before they would have to brake for want of a lane
+WEAVING_M = 250.0  # within which one who has no other way asks at once, while traffic still moves
 
 
 @kernel
@@ -74,11 +75,18 @@ def sense_gaps(world: World, slot: int, has_gap: bool) -> int:
 @kernel
 def _is_pressed(world: World, vehicle: Record) -> bool:
     """Whether it needs the lane soon enough to ask for room there."""
-    if vehicle.lanes_to_change == 0 or patience(world, vehicle) == 0:
+    is_positioning = vehicle.is_on_route and vehicle.speed > QUEUED_MPS
+    if vehicle.lanes_to_change == 0 or (patience(world, vehicle) == 0 and not is_positioning):
         return False
     if would_crowd_loop(world, vehicle, vehicle.lane + vehicle.gap_side):
         return False
     distance = waiting_place(world, vehicle) - vehicle.along
+    if (
+        (must_change(vehicle) or is_positioning)
+        and vehicle.halt_lane == NONE
+        and distance < WEAVING_M
+    ):
+        return True
     return distance < notice_distance(vehicle) + ASKING_S * vehicle.speed + ASKING_M
 
 

@@ -8,7 +8,7 @@ import shapely
 
 from sim3d.importers.osm.controls import control_of, crosswalks_of, is_crossed_in_stages, refuges_of
 from sim3d.importers.osm.source.survey import Survey
-from sim3d.importers.road_graph.fitting.drafting import Document, Draft, turn_keys, ways_out
+from sim3d.importers.road_graph.fitting.drafting import Document, Draft, Source, turn_keys, ways_out
 from sim3d.importers.road_graph.fitting.turn_lanes import lane_use, pocket_m, side_of
 from sim3d.importers.road_graph.graph.graph import Graph
 from sim3d.importers.road_graph.graph.marks import Mark, Marked, marks_by_node
@@ -24,7 +24,7 @@ OPEN_LAND_M = 3000.0
 
 
 @dataclass
-class MapSource:
+class MapSource(Source):
     graph: Graph
     survey: Survey
     marks: list[Mark]

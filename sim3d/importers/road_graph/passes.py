@@ -124,7 +124,7 @@ def fit_to_compiler(graph: Graph, source: Source) -> Fitted:
         diagnosis = diagnose(level, cache, MOST_JOINED if is_choosy else MAX_JOINED)
         is_late = attempt >= PATIENT_ROUNDS
         problems = swallowed(draft, diagnosis) + looped(diagnosis) + diagnosis.problems
-        problems += sluggish(diagnosis) if is_choosy else []
+        problems += sluggish(diagnosis) + source.objections(diagnosis) if is_choosy else []
         problems = crowding(draft, diagnosis) + problems
         if not problems:
             break
@@ -149,6 +149,7 @@ def _mend(graph: Graph, source: Source, touched: list[Points] | None) -> None:
         relax(graph, moved)
     while open_traps(graph) or keep_out_of_traps(graph):
         pass
+    source.finish()
 
 
 def _drop_surplus_roads(graph: Graph) -> bool:
