@@ -9,6 +9,7 @@ from sim3d.engine.lanes.mandatory_lane_change import last_chance, must_change, p
 from sim3d.engine.lanes.pulling_over import give_up_halt
 from sim3d.engine.routing.lane_planning import choose_turn, make_do_with_lane
 from sim3d.engine.routing.route_choice import choose_way, move_on_from_stop
+from sim3d.engine.routing.turn_costs import UNREACHABLE_S, cost_by
 from sim3d.engine.vehicles.car_following import find_leaders
 from sim3d.engine.vehicles.conduct import has_own_halt, make_inert, stops_for
 from sim3d.engine.vehicles.rays import clear_hazard
@@ -16,6 +17,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.jit.intrinsics import copy_row
 from sim3d.machines.terms.behaviour import Stop
 
+BARRED_S = 5.0
 CUT_OFF_S = 120.0  # of waiting in vain, after which even a trip is given up
 
 
@@ -37,9 +39,21 @@ def settle_lane(world: World, slot: int) -> None:
     is_waiting = stops_for(vehicle, Stop.LANE_GAP) or stops_for(vehicle, Stop.MERGING_DRIVER)
     if is_waiting and vehicle.speed == 0 and _waits_in_vain(world, slot):
         vehicle.lane_wait += world.run[0].dt
+        if vehicle.lane_wait > BARRED_S and vehicle.halt_lane == NONE:
+            _take_nearer_lane(world, vehicle)
     is_late = vehicle.along > last_chance(world, vehicle)
     if is_late or vehicle.lane_wait > min(patience(world, vehicle), CUT_OFF_S):
         _give_up_lane(world, vehicle, is_late)
+
+
+@kernel
+def _take_nearer_lane(world: World, vehicle: Record) -> None:
+    """One who needs fewer changes can drive on, and so get clear of whoever bars them."""
+    side = 1 if vehicle.lanes_to_change > 0 else -1
+    for changes in range(side, vehicle.lanes_to_change, side):
+        if cost_by(world, vehicle, vehicle.lane + changes, vehicle.movement) < UNREACHABLE_S:
+            vehicle.lanes_to_change, vehicle.lane_wait = changes, 0.0
+            return
 
 
 @kernel

@@ -34,6 +34,7 @@ SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reas
 ANY_TURN_MPS, CHOOSING_M = 3.0, 10.0  # slower or sooner than this, a driver can take another turn
 POCKET_S_PER_VEHICLE, MOST_VEHICLES_FEWER = 4.5, 2  # so nobody would stand and wait for it
 QUEUE_S_PER_M, STICKING_S = 0.07, 0.2
+CUTTING_IN = 4.0  # weighs the changes to come, so that nobody passes their own queue to cut into it
 FULL_LANE_S = 4.0  # more than turning wide costs, and less than that with a change back
 
 
@@ -167,10 +168,11 @@ def choose_exit_lane(world: World, vehicle: Record) -> None:
     lane, was, least = world.lanes[vehicle.lane], vehicle.turn, math.inf
     if not lane.has_spare_turns:
         return
+    weight = CUTTING_IN if vehicle.is_on_route else 1.0
     for index in range(lane.first_turn, lane.first_turn + lane.turn_count):
         turn = world.turns[index]
         if turn.movement == world.turns[was].movement:
-            cost = cost_beyond(world, vehicle, index) - STICKING_S * (index == was)
+            cost = weight * cost_beyond(world, vehicle, index) - STICKING_S * (index == was)
             cost += SPARE_TURN_S * (turn.is_spare and turn.keeps_clear)
             room, taken = room_on(world, turn.to_lane, NONE)
             cost += QUEUE_S_PER_M * taken + FULL_LANE_S * (
