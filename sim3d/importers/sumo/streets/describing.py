@@ -15,6 +15,7 @@ from sim3d.importers.sumo.streets.controls import control_keys
 from sim3d.importers.sumo.streets.crossings import crossings_of, place_crossings, signalled_nodes
 from sim3d.importers.sumo.streets.edges import Trips
 from sim3d.importers.sumo.streets.lanes import (
+    Uses,
     lacks_for_u_turn_m,
     lane_use,
     turns_into,
@@ -123,17 +124,8 @@ class NetSource(Source):
             if pockets := _pockets(entry, {side_of(entry, end, list(ways)) for end in for_cars}):
                 keys["pockets"][road] = pockets
             uses = lane_use(self.passages, entry, for_cars)
-            counts = {
-                end: sum(end in use for use in uses) if uses else entry.general_lanes
-                for end in for_cars
-                if uses or len(ways) == 1 or entry.general_lanes + len(entry.pockets) == 1
-            }
-            into = {
-                roads[end.edge]: turns_into(self.passages, entry, end, n)
-                for end, n in counts.items()
-            }
-            if into := {way: lanes for way, lanes in into.items() if lanes}:
-                keys["turns_into"][road] = into
+            if into := self._turns_into(entry, for_cars, uses, len(ways) == 1):
+                keys["turns_into"][road] = {roads[end.edge]: own for end, own in into.items()}
             if entry in self.turning_round and lacks_for_u_turn_m(entry) <= 0:
                 keys["turns"][road] = [roads[end.edge] for end in (*ways, entry)]
                 if uses:
@@ -141,6 +133,17 @@ class NetSource(Source):
             if uses:
                 keys["lane_use"][road] = [" ".join(roads[end.edge] for end in use) for use in uses]
         return {key: value for key, value in keys.items() if value}
+
+    def _turns_into(
+        self, entry: End, exits: list[End], uses: Uses | None, is_only_way: bool
+    ) -> dict[End, list[int]]:
+        """For the turns whose lanes are known."""
+        count = entry.general_lanes + len(entry.pockets)
+        if not uses and (is_only_way or count == 1):
+            uses = [exits] * count
+        counts = Counter(end for use in uses or () for end in use)
+        found = {end: turns_into(self.passages, entry, end, n) for end, n in counts.items()}
+        return {end: lanes for end, lanes in found.items() if lanes}
 
 
 def _pockets(entry: End, sides: set[str]) -> Document:

@@ -50,7 +50,8 @@ class Passages:
         own = np.array([s for s in edge.samples if s not in graph.folded and graph.samples[s, 2]])
         if not len(own):
             return
-        along_m = shapely.line_locate_point(edge.shape, shapely.points(graph.samples[own, :2]))
+        spots = shapely.points(graph.samples[own, :2])
+        along_m = np.asarray(shapely.line_locate_point(edge.shape, spots))
         before, after = (
             polyline.points_at(edge.points, along_m + step_m, edge.stations) for step_m in (-2, 2)
         )

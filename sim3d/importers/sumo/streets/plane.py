@@ -36,7 +36,8 @@ def _degrees_of(net: Any, points: Points) -> Points | None:
         return None
     try:
         projection = Proj(net._location["projParameter"])
-        degrees = np.array(projection(*(points - net.getLocationOffset()).T, inverse=True)).T
+        x, y = (points - net.getLocationOffset()).T
+        degrees = np.array(projection(x, y, inverse=True)).T
     except (ProjError, ValueError):
         return None
     return degrees if (np.abs(degrees) < (180, 85)).all() else None

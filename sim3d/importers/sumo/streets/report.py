@@ -7,8 +7,11 @@ import numpy as np
 import shapely
 
 from sim3d.errors import counted, listed
+from sim3d.importers.road_graph.graph.graph import Graph
+from sim3d.importers.road_graph.graph.parts import Edge
 from sim3d.importers.sumo.streets.edges import Trips
 from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.places import Document
 from sim3d.importers.sumo.streets.tracing import Traced
 
 STRAYS_FROM_M = 30.0
@@ -22,7 +25,11 @@ _SORTS = {
 
 
 def report_lines(net: Any, traced: Traced, streets: FittedStreets, trips: Trips) -> list[str]:
-    return [_kept(traced, streets), *_left_out(net, traced), *_strays(streets, trips)]
+    return [
+        _kept(traced, streets),
+        *_left_out(net, traced, streets.document),
+        *_strays(streets, trips),
+    ]
 
 
 def _kept(traced: Traced, streets: FittedStreets) -> str:
@@ -32,28 +39,28 @@ def _kept(traced: Traced, streets: FittedStreets) -> str:
     parts = listed(
         counted(len(document[f"{noun}s"]), noun) for noun in ("road", "junction", "gate")
     )
-    moved_m = max(
-        (
-            shapely.distance(shapely.points(graph.samples[edge.samples, :2]), edge.shape)
-            - edge.half_width_m
-        ).max(initial=0.0)
-        for edge in graph.edges
-    )
-    return (
-        f"Kept {share:g}% of the length of {counted(len(traced.ways), 'edge')}, as {parts}. "
-        f"To make room for turns, roads moved by up to {moved_m:.0f} m."
-    )
+    line = f"Kept {share:g}% of the length of {counted(len(traced.ways), 'edge')}, as {parts}."
+    moved_m = max(_moved_m(graph, edge) for edge in graph.edges)
+    return line + f" To make room for turns, roads moved by up to {moved_m:.0f} m." * (moved_m > 1)
 
 
-def _left_out(net: Any, traced: Traced) -> list[str]:
+def _moved_m(graph: Graph, edge: Edge) -> float:
+    """How far outside its kerbs SUMO's lanes lie, at the most."""
+    spots = shapely.points(graph.samples[edge.samples, :2])
+    return float(np.max(shapely.distance(spots, edge.shape), initial=0.0)) - edge.half_width_m
+
+
+def _left_out(net: Any, traced: Traced, document: Document) -> list[str]:
     counts = Counter(
         next((sort for sort, names in _SORTS.items() if any(map(edge.allows, names))), "other edge")
         for edge in net.getEdges(False)
         if edge not in traced.samples_of
     )
+    if "footpaths" in document:
+        del counts["path"]
     counts["level crossing"] = sum(node.getType() == "rail_crossing" for node in net.getNodes())
     parts = [counted(count, sort) for sort, count in counts.items() if count]
-    return [f"No vehicle runs on, or stops for, {listed(parts)}."] if parts else []
+    return [f"Left out {listed(parts)}."] if parts else []
 
 
 def _strays(streets: FittedStreets, trips: Trips) -> list[str]:
