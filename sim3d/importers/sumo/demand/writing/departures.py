@@ -11,7 +11,7 @@ from sim3d.importers.sumo.demand.writing.stays import LONGEST_STAY_S, stays_of
 from sim3d.importers.sumo.streets.places import Document, Drive, Streets
 from sim3d.level.demand import MAX_ROUTE_ROADS
 
-PASSING_ROOM_M = 22.0, 35.0  # before and beyond its nose
+PASSING_ROOM_M = 30.0, 50.0  # before and beyond its nose, so that a truck can get round too
 
 Groups = dict[tuple[object, ...], list[Trip]]
 
