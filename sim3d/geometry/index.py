@@ -119,6 +119,19 @@ def holds_any(index: Index, types: int) -> bool:
     return held & types != 0
 
 
+@inlined
+def fetch_for_scan(index: Index, number: int, ahead: int) -> None:
+    """Ask memory for a body's cells, and for the entry of one that is some way ahead of it."""
+    if number + ahead < len(index.entries):
+        entry = index.entries[np.uint32(number)]
+        prefetch_at(index.entries[np.uint32(number + ahead)], 0)
+        for place in range(len(index.layers)):
+            layer = index.layers[place]
+            if layer.types != ABSENT:
+                column, row = line_at(layer, entry.x), line_at(layer, entry.y)
+                prefetch_at(cell_at(index, layer, column, row), 0)
+
+
 @kernel
 def scan_near(index: Index, first: int, end: int) -> int:
     """For up to 62 bodies: a bit for each that may have another within `NEAR_M` of its centre.
@@ -132,8 +145,9 @@ def scan_near(index: Index, first: int, end: int) -> int:
         for number in range(first, end if layer.types != ABSENT else first):
             entry = index.entries[np.uint32(number)]
             cell = cell_at(index, layer, line_at(layer, entry.x), line_at(layer, entry.y))
-            prefetch_at(index.entries[cell.first], 0)
-            crowded |= (cell.count > own) << number - first
+            has_others = cell.count > own
+            prefetch_at(index.entries[cell.first if has_others else number], 0)
+            crowded |= has_others << number - first
     return crowded
 
 

@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d import LevelError, Simulation
+from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from tests.engine.routing.test_fixed_routes import DIRECT, LONG_WAY, block, volumes
+from tests.engine.routing.test_trips import weave
 
 STOPS = {
     "rise": {"road": "up", "towards": "c"},
@@ -186,6 +188,19 @@ def test_a_bus_carried_through_an_edit_serves_the_rest_of_its_route():
 def test_a_stop_that_a_route_does_not_pass_in_turn_is_refused():
     with pytest.raises(LevelError, match=r"bus_lines.one.route: it does not pass rise in its turn"):
         build_network(bus_town({"stops": ["fall", "rise"]}))
+
+
+def test_a_route_must_leave_a_bus_more_room_to_change_lane_than_a_truck():
+    def crossing(apart_m, kind):
+        document = weave(apart_m, 3, 0).model_dump(by_alias=True, exclude_unset=True)
+        trips = {"gate": "start", "route": ["in", "mid", "out"], "kind": kind, "at_s": [0]}
+        return Simulation(level_from_document(document | {"departures": [trips]}, "test"))
+
+    with pytest.raises(LevelError, match="no bus can make all of its turns"):
+        crossing(90, "bus")
+    for simulation in (crossing(90, "truck"), crossing(130, "bus")):
+        simulation.run(200)
+        assert volumes(simulation)["mid", "out"] == 1
 
 
 def test_people_set_out_on_time_and_go_from_near_one_point_to_near_another():

@@ -1,8 +1,9 @@
 """Describes the graph as the junctions, gates and roads of a level."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from sim3d.importers.road_graph.fitting.courses import place_of, via_points
 from sim3d.importers.road_graph.fitting.heights import Heights
@@ -11,7 +12,9 @@ from sim3d.importers.road_graph.graph.graph import Graph
 from sim3d.importers.road_graph.graph.parts import SIDEWALK_M, Edge, End, Node
 from sim3d.importers.road_graph.tidying.ways_out import HAIRPIN, Exits
 from sim3d.level.schema import VERSION, Settings
+from sim3d.network.diagnosis import Diagnosis
 from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
+from sim3d.network.problems import Problem
 from sim3d.network.vehicle_kinds import names_of
 
 Document = dict[str, Any]
@@ -28,17 +31,27 @@ class Draft:
     counts: Counter[str] = field(default_factory=Counter)
 
 
-class Source(Protocol):
+class Source(ABC):
     """What only the file that a graph came from can say."""
 
+    @abstractmethod
     def mend(self) -> None:
         """Choose the gates, and whatever else a change to the graph may have undone."""
 
+    def finish(self) -> None:  # noqa: B027
+        """Make any last change, now that the roads have their courses."""
+
+    @abstractmethod
     def keys(self) -> tuple[dict[Edge, str], dict[Node, str]]:
         """A different one for each road and place."""
 
+    @abstractmethod
     def junctions(self, roads: dict[Edge, str], draft: Draft) -> dict[Node, Document]:
         """The control, crosswalks, turns and lanes of each node that is no gate."""
+
+    def objections(self, diagnosis: Diagnosis) -> list[Problem]:
+        """To what the compiler would build. They are given up if a few repairs do not help."""
+        return []
 
 
 def draft_level(graph: Graph, source: Source, heights: Heights, courses: Courses) -> Draft:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from sim3d.importers.countries import country_at, style_settings
 from sim3d.importers.road_graph.fitting.spacing import (
     contract_crowded,
     thin_out_groups,
@@ -27,10 +28,14 @@ from sim3d.importers.sumo.streets.crossings import (
 from sim3d.importers.sumo.streets.describing import NetSource
 from sim3d.importers.sumo.streets.edges import Trips, Usage
 from sim3d.importers.sumo.streets.fitted import FittedStreets
-from sim3d.importers.sumo.streets.lanes import fit_lanes
+from sim3d.importers.sumo.streets.footpaths import footpaths_of
+from sim3d.importers.sumo.streets.lanes import fit_lanes, widen_medians
 from sim3d.importers.sumo.streets.parting import part_controls
 from sim3d.importers.sumo.streets.report import report_lines
 from sim3d.importers.sumo.streets.tracing import Traced, trace
+
+# SUMO's drivers leave a queue at a give-way line this far apart, when nothing is coming.
+FOLLOW_UPS_S = {"sign_kerb": 2.2, "sign_straight": 2.0, "sign_across": 2.1, "roundabout": 2.2}
 
 
 def build_streets(
@@ -54,11 +59,20 @@ def build_streets(
         "adding crossings": lambda: add_mid_block_nodes(traced, net),
         "adding changes": lambda: add_changes(graph),
         "fitting lanes": lambda: fit_lanes(traced),
+        "finding U-turns": source.mend,
+        "widening medians": lambda: widen_medians(graph, source.turning_round),
         "parting controls again": lambda: part_controls(traced, net),
     }
     take_steps(graph, steps)
-    streets = FittedStreets(net, source, fit_to_compiler(graph, source))
-    streets.document["origin"] = traced.plane.origin
+    fitted = fit_to_compiler(graph, source)
+    streets = FittedStreets(net, source, fitted)
+    streets.document["drivers"] = {"follow_up_s": FOLLOW_UPS_S}
+    if origin := traced.plane.origin:
+        streets.document["origin"] = origin
+        streets.document["settings"] |= style_settings(country_at(*origin))
+    if has_people and (footpaths := footpaths_of(net, traced, fitted)):
+        streets.document["footpaths"] = footpaths
+        streets.document["settings"]["fit_footways"] = True
     streets.notes += report_lines(net, traced, streets, trips)
     return streets
 

@@ -1,5 +1,6 @@
 """Gives each road the lanes that SUMO has at its ends, and each of those lanes its turns."""
 
+from collections import Counter
 from itertools import pairwise, takewhile
 from typing import Any
 
@@ -13,17 +14,20 @@ from sim3d.importers.road_graph.fitting.turn_lanes import (
     side_of,
 )
 from sim3d.importers.road_graph.graph.graph import Graph
-from sim3d.importers.road_graph.graph.lines import AHEAD, HALF_AHEAD
+from sim3d.importers.road_graph.graph.lines import AHEAD, APART, HALF_AHEAD
 from sim3d.importers.road_graph.graph.parts import Edge, End
 from sim3d.importers.road_graph.graph.reach import stop_line_m
+from sim3d.importers.road_graph.graph.sections import LEAST_MEDIAN_M
 from sim3d.importers.road_graph.tidying.landmarks import TAPER_M, is_on_the_ground
 from sim3d.importers.sumo.streets.passages import Links, Passages
 from sim3d.importers.sumo.streets.tracing import Traced
 from sim3d.level.junction import MAX_POCKET_LANES
+from sim3d.network.junctions.lane_use import U_TURN_WIDTH_M
 from sim3d.network.vehicle_kinds import CARS
 
 LEAST_FLARE_M = 45.0  # from a stop line to a node where lanes begin: room to get into any of them
 LEAST_BODY_M = 80.0  # a shorter rest of the road takes the lanes of its ends
+U_TURN_SPARE_M, MOST_MORE_MEDIAN_M, MANY_U_TURNS = 0.2, 4.5, 10
 POCKET_ROOM = 0.8  # of the length that it has in SUMO
 
 Uses = list[list[End]]  # each lane's ways out, from left to right
@@ -103,6 +107,39 @@ def _widen(graph: Graph, edge: Edge) -> None:
     graph.rebuild(edge, line)
 
 
+def widen_for_lost_pockets(graph: Graph) -> None:
+    """A pocket that has lost its room becomes a lane of the whole road."""
+    for end in [end for edge in graph.edges for end in edge.ends if end.pockets]:
+        if not pocket_m(end, end.pocket_m) and len(end.node.ends) > 2:
+            line, way, half = end.edge.settled, int(end.is_first), end.half
+            more = tuple(lane for lane in half.lanes if lane & CARS)[:1] * len(end.pockets)
+            line[:, HALF_AHEAD + way] = graph.legend.number_of(
+                half._replace(lanes=more + half.lanes)
+            )
+            line[:, AHEAD + way] = len(more + half.lanes)
+            end.pockets = ()
+            graph.rebuild(end.edge, line)
+
+
+def lacks_for_u_turn_m(entry: End) -> float:
+    section = entry.edge.section
+    across_m = section.median_m + entry.far.general_lanes * section.lane_m
+    has_lanes = entry.general_lanes and entry.far.general_lanes
+    return U_TURN_WIDTH_M + U_TURN_SPARE_M - across_m if has_lanes else np.inf
+
+
+def widen_medians(graph: Graph, turning_round: Counter[End]) -> None:
+    """Where many turn round in a road that is nearly wide enough."""
+    for entry, trips in turning_round.items():
+        edge, lacks_m = entry.edge, lacks_for_u_turn_m(entry)
+        is_at_junction = len(entry.node.ends) > 2 and not entry.node.ring_m
+        if is_at_junction and trips >= MANY_U_TURNS and 0 < lacks_m < MOST_MORE_MEDIAN_M:
+            line, section = edge.settled, edge.section
+            median_m = max(section.median_m + lacks_m, LEAST_MEDIAN_M) + U_TURN_SPARE_M
+            line[:, APART] = median_m + sum(edge.lanes) * section.lane_m / 2
+            graph.rebuild(edge, line)
+
+
 def lane_use(passages: Passages, entry: End, exits: list[End]) -> Uses | None:
     """None where the usual use will do."""
     count, found = entry.general_lanes + len(entry.pockets), sumo_uses(passages, entry, exits)
@@ -111,6 +148,20 @@ def lane_use(passages: Passages, entry: End, exits: list[End]) -> Uses | None:
     order = sorted(exits, key=lambda way: -_turn(entry, way))
     spans = _spans([[order.index(way) for way in use] for use in found], count, len(order))
     return [order[first : last + 1] for first, last in spans]
+
+
+def turns_into(passages: Passages, entry: End, way_out: End, count: int) -> list[int]:
+    """From the left, the lane that each of so many leads into; none unless SUMO has the same."""
+    links = _as_far_as(passages, passages.links_from(entry).get(way_out, ()), way_out)
+    if not links or way_out.far.general_lanes < 2:
+        return []
+    lanes = passages.traced.way_of(links[-1][0].getTo()).general_lanes
+    lanes = lanes[::-1] if entry.edge.legend.drive == "right" else lanes
+    numbers: dict[Any, int] = {}
+    for each in (each for each in links[-1] if each.getToLane() in lanes):
+        numbers.setdefault(each.getFromLane(), lanes.index(each.getToLane()) + 1)
+    is_same = len(numbers) == count and len(lanes) == way_out.far.general_lanes
+    return sorted(numbers.values()) if is_same else []
 
 
 def _turn(entry: End, way_out: End) -> float:
@@ -138,24 +189,35 @@ def _spans(uses: list[list[int]], count: int, exits: int) -> list[tuple[int, int
 
 
 def sumo_uses(passages: Passages, entry: End, exits: list[End]) -> Uses:
-    """Of the lanes for cars on the last edge before the junction, less those that lead nowhere."""
-    links = {way: own for way, own in passages.links_from(entry).items() if way in exits}
-    edges = [link[0].getFrom() for own in links.values() for link in own]
-    near_m = {
-        edge: stretch.left_m - (stretch.end_m - stretch.start_m)
-        for edge in edges
-        for stretch in passages.stretches(edge)
-        if stretch.way is entry and passages.traced.way_of(edge).general_lanes
+    """Of the lanes for cars just before the junction, less those that lead nowhere.
+
+    Where SUMO's road forks there, they are those of each arm.
+    """
+    links = {
+        way: _as_far_as(passages, own, way)
+        for way, own in passages.links_from(entry).items()
+        if way in exits
     }
-    if not near_m:
-        return []
-    last = min(near_m, key=near_m.__getitem__)
-    lanes = passages.traced.way_of(last).general_lanes
-    lanes = lanes[::-1] if entry.edge.legend.drive == "right" else lanes
-    leading = {
-        way: _lanes_leading(last, _as_far_as(passages, own, way)) for way, own in links.items()
-    }
-    return [use for lane in lanes if (use := [way for way in links if lane in leading[way]])]
+    chains = {way: _edges_on(passages, entry, own) for way, own in links.items()}
+    # A turn that parts from the others early does so from the lanes that count, if all are there.
+    for fork in [chain[-1] for chain in chains.values() if chain]:
+        if len(passages.traced.way_of(fork).general_lanes) >= entry.general_lanes:
+            chains = {w: c[: c.index(fork) + 1] if fork in c else c for w, c in chains.items()}
+    passed = {edge for chain in chains.values() for edge in chain[:-1]}
+    from_left = sorted(links, key=lambda way: -_turn(entry, way))
+    uses = []
+    for edge in dict.fromkeys(e for way in from_left for e in chains[way] if e not in passed):
+        lanes = passages.traced.way_of(edge).general_lanes
+        leading = {way: _lanes_leading(edge, own) for way, own in links.items()}
+        for lane in lanes[::-1] if entry.edge.legend.drive == "right" else lanes:
+            uses.append([way for way in from_left if lane in leading[way]])
+    return [use for use in uses if use]
+
+
+def _edges_on(passages: Passages, entry: End, links: Links) -> list[Any]:
+    """Those that lie on the road coming in."""
+    edges = (link[0].getFrom() for link in links)
+    return [edge for edge in edges if entry in passages.ways_along([edge])]
 
 
 def _as_far_as(passages: Passages, links: Links, way_out: End) -> Links:
