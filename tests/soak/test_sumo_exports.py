@@ -74,7 +74,7 @@ def test_an_export_is_imported_as_the_same_streets(tmp_path, name):
     def parts(level):
         tables, controls = build_network(level).tables, level.junctions.values()
         counts = len(tables.crosswalks), len(tables.stops), len(level.end_gates())
-        lanes = sorted(tables.lanes[["width", "kinds"]].tolist())
+        lanes = sorted(tables.lanes[["width", "is_reserved"]].tolist())
         return counts, lanes, sorted(each.control for each in controls)
 
     level = open_level(name)

@@ -31,6 +31,8 @@ def control_keys(passages: Passages, node: Node, exits: Exits, roads: dict[Edge,
     if ALL_WAY_STOP in states:
         return {"control": "stop"}
     minor = [entry for entry, ways in links.items() if _is_minor(entry, ways)]
+    if STOP in states and len(minor) == len(links):  # zebras make the main road's links minor too
+        minor = [entry for entry, ways in links.items() if _has_stop_sign(ways)]
     if len(links) < 2 or len(node.ends) < 3 or not minor or len(minor) == len(links):
         return {}
     signs_on = [roads[entry.edge] for entry in minor]
@@ -46,6 +48,10 @@ def _is_minor(entry: End, ways: dict[End, Links]) -> bool:
     if sides - {kerb}:
         return False
     return not ways or bool(others & {kerb, "through"}) or (bool(others) and not sides)
+
+
+def _has_stop_sign(ways: dict[End, Links]) -> bool:
+    return any(c.getState() == STOP for links in ways.values() for link in links for c in link)
 
 
 def _gives_way(links: Links) -> bool:
