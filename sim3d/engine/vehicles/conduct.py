@@ -58,8 +58,14 @@ def is_holding(vehicle: Record) -> bool:
 
 @kernel
 def is_disabled(vehicle: Record) -> bool:
-    """Whether it stands, or is coming to rest, with its hazard lights on."""
-    return vehicle.machine.behaviour.hazard_lights and vehicle.machine.behaviour.halt != Halt.NONE
+    """Whether it stands, or is coming to rest, with its hazard lights on; or is double-parked."""
+    behaviour = vehicle.machine.behaviour
+    return (behaviour.hazard_lights and behaviour.halt != Halt.NONE) or is_double_parked(vehicle)
+
+
+@kernel
+def is_double_parked(vehicle: Record) -> bool:
+    return vehicle.machine.behaviour.act == Act.PARK and vehicle.delivery != NONE
 
 
 @kernel

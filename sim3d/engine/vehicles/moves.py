@@ -13,7 +13,7 @@ from sim3d.engine.lanes.lane_change import keep_shadow_abreast
 from sim3d.engine.measures.tallies import note_delay, update_free_speed
 from sim3d.engine.measures.trips import pause_trip
 from sim3d.engine.vehicles.bookkeeping import has_progress_to_book
-from sim3d.engine.vehicles.conduct import is_holding
+from sim3d.engine.vehicles.conduct import is_double_parked, is_holding
 from sim3d.engine.vehicles.motion import bend_speed, note_hold_up, set_speed
 from sim3d.engine.vehicles.notes import NM_PER_M
 from sim3d.jit import NONE, Record, kernel, seldom
@@ -69,7 +69,7 @@ def _act(world: World, vehicle: Record) -> None:
         adapt(world, vehicle)
     elif vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:
         wait_out(world, vehicle)
-    elif vehicle.machine.behaviour.act == Act.UNLOAD:
+    elif vehicle.machine.behaviour.act == Act.UNLOAD or is_double_parked(vehicle):
         pause_trip(vehicle)
 
 

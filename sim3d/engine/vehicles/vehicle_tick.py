@@ -33,7 +33,7 @@ from sim3d.engine.measures.tallies import is_whole_second
 from sim3d.engine.transit.buses import run_service
 from sim3d.engine.vehicles.bookkeeping import book_progress
 from sim3d.engine.vehicles.car_following import find_leaders
-from sim3d.engine.vehicles.conduct import stops_for
+from sim3d.engine.vehicles.conduct import is_double_parked, stops_for
 from sim3d.engine.vehicles.moves import move_batch
 from sim3d.engine.vehicles.notes import all_notes, begin_part, gather_notes, notes_of_part
 from sim3d.engine.vehicles.sensing import sense_vehicle
@@ -192,7 +192,7 @@ def _settle_on_lane(world: World, slot: int) -> None:
     settle_lane(world, slot)
     settle_vehicle(world, slot)
     end_swerve(vehicle)
-    if vehicle.machine.behaviour.act == Act.UNLOAD:
+    if vehicle.machine.behaviour.act == Act.UNLOAD or is_double_parked(vehicle):
         unload(world, vehicle)
 
 

@@ -24,7 +24,7 @@ FORESIGHT_M = 1500.0  # a change so far ahead weighs about a third, so nobody ge
 # A shorter lane is mostly queue, as is the last piece of a street of twice that length. So a change
 # that is put off until then weighs more than one made now.
 POSITIONING_M, PUT_OFF = 400.0, 2.0
-PAST_JUNCTION = 0.6  # or on a run of short streets, all would crowd into one lane long before
+PAST_JUNCTION = 0.45  # or on a run of short streets, all would crowd into one lane long before
 
 Way = tuple[str, str]  # a road, and the place that it leads to
 

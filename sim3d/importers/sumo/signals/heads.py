@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from sim3d.importers.sumo.signals.programs import Program
-from sim3d.importers.sumo.streets.passages import is_signalled
+from sim3d.importers.sumo.streets.passages import has_foes, is_signalled
 from sim3d.importers.sumo.streets.places import Movement, Streets
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.signals.phases import drives_through
@@ -136,26 +136,11 @@ def _takes_cars(connection: Any) -> bool:
 
 def _links(connections: Iterable[Any], programs: Mapping[str, Program]) -> list[Link]:
     links = (
-        Link(programs[each.getTLSID()], each.getTLLinkIndex(), _has_foes(each))
+        Link(programs[each.getTLSID()], each.getTLLinkIndex(), has_foes(each))
         for each in connections
         if is_signalled(each) and each.getTLLinkIndex() >= 0
     )
     return list(dict.fromkeys(links))
-
-
-def _has_foes(connection: Any) -> bool:
-    """A minor green may be so only for the sake of people or trams, or for no reason."""
-    node = connection.getJunction()
-    roads = (edge for edge in node.getIncoming() if not edge.getFunction())
-    others = (each for edge in roads for own in edge.getOutgoing().values() for each in own)
-    try:
-        return any(_is_driven(other) and node.forbids(other, connection) for other in others)
-    except LookupError:  # the node lists no right of way
-        return True
-
-
-def _is_driven(connection: Any) -> bool:
-    return any(map(connection.getFromLane().allows, ("passenger", "bus", "bicycle")))
 
 
 def _allow_turn_on_red(turns: list[Head]) -> None:

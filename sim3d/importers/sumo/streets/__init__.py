@@ -30,7 +30,7 @@ from sim3d.importers.sumo.streets.edges import Trips, Usage
 from sim3d.importers.sumo.streets.fitted import FittedStreets
 from sim3d.importers.sumo.streets.footpaths import footpaths_of
 from sim3d.importers.sumo.streets.lanes import fit_lanes, widen_medians
-from sim3d.importers.sumo.streets.parting import part_controls
+from sim3d.importers.sumo.streets.parting import keep_storage, part_controls
 from sim3d.importers.sumo.streets.report import report_lines
 from sim3d.importers.sumo.streets.tracing import Traced, trace
 
@@ -61,6 +61,7 @@ def build_streets(
         "fitting lanes": lambda: fit_lanes(traced),
         "finding U-turns": source.mend,
         "widening medians": lambda: widen_medians(graph, source.turning_round),
+        "keeping storage": lambda: keep_storage(traced),
         "parting controls again": lambda: part_controls(traced, net),
     }
     take_steps(graph, steps)

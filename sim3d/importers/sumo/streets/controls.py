@@ -1,10 +1,12 @@
 """Each junction's signals or signs, from the right of way of SUMO's connections through it."""
 
+from typing import Any
+
 from sim3d.importers.road_graph.fitting.drafting import Document, ways_out
 from sim3d.importers.road_graph.fitting.turn_lanes import side_of
 from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.tidying.ways_out import Exits
-from sim3d.importers.sumo.streets.passages import Links, Passages, is_signalled
+from sim3d.importers.sumo.streets.passages import Links, Passages, has_foes, is_signalled
 
 # SUMO's link states.
 MINOR, EQUAL, STOP, ALL_WAY_STOP = "m", "=", "s", "w"
@@ -31,8 +33,6 @@ def control_keys(passages: Passages, node: Node, exits: Exits, roads: dict[Edge,
     if ALL_WAY_STOP in states:
         return {"control": "stop"}
     minor = [entry for entry, ways in links.items() if _is_minor(entry, ways)]
-    if STOP in states and len(minor) == len(links):  # zebras make the main road's links minor too
-        minor = [entry for entry, ways in links.items() if _has_stop_sign(ways)]
     if len(links) < 2 or len(node.ends) < 3 or not minor or len(minor) == len(links):
         return {}
     signs_on = [roads[entry.edge] for entry in minor]
@@ -50,9 +50,10 @@ def _is_minor(entry: End, ways: dict[End, Links]) -> bool:
     return not ways or bool(others & {kerb, "through"}) or (bool(others) and not sides)
 
 
-def _has_stop_sign(ways: dict[End, Links]) -> bool:
-    return any(c.getState() == STOP for links in ways.values() for link in links for c in link)
-
-
 def _gives_way(links: Links) -> bool:
-    return any(all(c.getState() in (MINOR, EQUAL, STOP) for c in link) for link in links)
+    return any(all(_is_minor_link(c) for c in link) for link in links)
+
+
+def _is_minor_link(connection: Any) -> bool:
+    state = connection.getState()
+    return state == STOP or (state in (MINOR, EQUAL) and has_foes(connection))

@@ -23,6 +23,11 @@ def crossings_of(net: Any) -> list[Any]:
     return [edge for edge in net.getEdges() if edge.getFunction() == "crossing"]
 
 
+def has_priority(crossing: Any) -> bool:
+    """Otherwise people wait there for a gap."""
+    return any(each.getState() != "m" for own in crossing.getIncoming().values() for each in own)
+
+
 def signalled_nodes(net: Any) -> list[Any]:
     return [node for node in net.getNodes() if any(map(is_signalled, node.getConnections()))]
 

@@ -12,7 +12,12 @@ from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.tidying.ends import choose_gates
 from sim3d.importers.road_graph.tidying.ways_out import Exits, legal_exits
 from sim3d.importers.sumo.streets.controls import control_keys
-from sim3d.importers.sumo.streets.crossings import crossings_of, place_crossings, signalled_nodes
+from sim3d.importers.sumo.streets.crossings import (
+    crossings_of,
+    has_priority,
+    place_crossings,
+    signalled_nodes,
+)
 from sim3d.importers.sumo.streets.edges import Trips
 from sim3d.importers.sumo.streets.lanes import (
     Uses,
@@ -86,8 +91,7 @@ class NetSource(Source):
             if len(entry.node.ends) > 2 and not entry.node.ring_m:
                 ways.pop(entry, None)
         return {
-            node: control_keys(self.passages, node, exits, roads)
-            | self._crosswalks(node, roads)
+            node: self._control_and_crosswalks(node, exits, roads)
             | self._turns_and_lanes(node, exits, roads)
             for node in self._traced.graph.nodes
             if not node.is_gate
@@ -103,11 +107,16 @@ class NetSource(Source):
             or any(leg.is_internal and len(leg.general_lanes) > 1 for leg in each.ends)
         ]
 
-    def _crosswalks(self, node: Node, roads: dict[Edge, str]) -> Document:
+    def _control_and_crosswalks(self, node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
+        keys = control_keys(self.passages, node, exits, roads)
         if self._has_usual_crosswalks or len(node.ends) == 1:
-            return {}
+            return keys
         ends = [end for end in node.ends if end in self.crossed and all(end.edge.sidewalks)]
-        return {"crosswalks": [roads[end.edge] for end in ends if not node.has_usual_crosswalks]}
+        keys["crosswalks"] = [roads[end.edge] for end in ends if not node.has_usual_crosswalks]
+        is_zebra = any(has_priority(each) for end in ends for each in self.crossed[end])
+        if keys["crosswalks"] and keys.get("control") != "signal" and not is_zebra:
+            keys["drivers"] = {"yield_share": 0}
+        return keys
 
     def _turns_and_lanes(self, node: Node, exits: Exits, roads: dict[Edge, str]) -> Document:
         keys: Document = {"turns": {}, "pockets": {}, "lane_use": {}, "turns_into": {}} | turn_keys(

@@ -1,17 +1,18 @@
-"""Moves apart a signal and a junction that is too close to it, so each keeps its own control."""
+"""Moves a signal and the next junction apart, so each keeps its control and its room to queue."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from sim3d.importers.road_graph.fitting.spacing import make_room
 from sim3d.importers.road_graph.graph.marks import owners_of
-from sim3d.importers.road_graph.graph.parts import Edge, Node
-from sim3d.importers.road_graph.graph.reach import least_apart_m
+from sim3d.importers.road_graph.graph.parts import Edge, End, Node
+from sim3d.importers.road_graph.graph.reach import least_apart_m, stop_line_m
 from sim3d.importers.sumo.streets.crossings import signalled_nodes
-from sim3d.importers.sumo.streets.passages import is_signalled
+from sim3d.importers.sumo.streets.passages import Passages, is_signalled
 from sim3d.importers.sumo.streets.tracing import Traced
 
 MOST_STRETCH_M = 32.0
+SHORT_M, MOST_FOR_STORAGE_M = 130.0, 25.0
 ONE_JUNCTION_M = 25.0  # nodes this close that share a controller are one junction
 
 
@@ -29,3 +30,20 @@ def part_controls(traced: Traced, net: Any) -> None:
         if is_link and (first or last) and not is_one and needs_m - edge.length_m < MOST_STRETCH_M:
             edge.ends[0].least_m = max(edge.ends[0].least_m, needs_m)
     make_room(graph)
+
+
+def keep_storage(traced: Traced) -> None:
+    """Our junctions are the larger, so a short road to a signal grows to hold as long a queue."""
+    passages, stored_m = Passages(traced), Counter[End]()
+    for way in (
+        way for way in traced.ways if way.general_lanes and traced.usage.trips[way.edge.getID()]
+    ):
+        for stretch in passages.stretches(way.edge):
+            stored_m[stretch.way] += round(stretch.end_m - stretch.start_m)
+    for end, length_m in stored_m.items():
+        edge, links = end.edge, passages.links_from(end).values()
+        is_held = any(is_signalled(each) for own in links for link in own for each in link)
+        if is_held and edge.length_m < SHORT_M and all(len(n.ends) > 2 for n in edge.nodes):
+            needs_m = min(length_m, edge.length_m) + sum(map(stop_line_m, edge.ends))
+            end.least_m = max(end.least_m, min(needs_m, edge.length_m + MOST_FOR_STORAGE_M))
+    make_room(traced.graph)

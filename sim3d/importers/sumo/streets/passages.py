@@ -130,3 +130,18 @@ class Passages:
 def is_signalled(connection: Any) -> bool:
     """A level crossing has a controller too, but it answers only to trains."""
     return bool(connection.getTLSID()) and "traffic_light" in connection.getJunction().getType()
+
+
+def has_foes(connection: Any) -> bool:
+    """A minor link may be so only for the sake of people or trams, or for no reason."""
+    node = connection.getJunction()
+    roads = (edge for edge in node.getIncoming() if not edge.getFunction())
+    others = (each for edge in roads for own in edge.getOutgoing().values() for each in own)
+    try:
+        return any(_is_driven(other) and node.forbids(other, connection) for other in others)
+    except LookupError:  # the node lists no right of way
+        return True
+
+
+def _is_driven(connection: Any) -> bool:
+    return any(map(connection.getFromLane().allows, ("passenger", "bus", "bicycle")))

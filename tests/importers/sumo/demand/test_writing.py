@@ -35,13 +35,18 @@ def test_all_trips_of_a_scenario_with_no_end_finish(tmp_path):
     assert (summary["trips_completed"], summary["deliveries"]) == (8, 1)
 
 
-def test_a_stop_on_a_lane_leaves_road_to_get_round_it_and_a_long_one_is_cut(tmp_path):
+def test_a_stop_on_a_lane_leaves_road_to_get_round_it_and_lasts_as_long_as_it_says(tmp_path):
     routes = """<trip id="van" depart="0" from="wa" to="be">
         <stop lane="ab_0" endPos="290" duration="900"/></trip>
         <trip id="car" depart="20" from="wa" to="be"/>"""
-    level, report = level_of(demand(tmp_path, routes, end=150))
-    assert "Vehicles with a stop cut to 240 s: 1 (van)" in report
-    assert run_to_end(level)["trips_completed"] == 1
+    routes += '<trip id="later" depart="500" from="wa" to="be"/>'
+    simulation = Simulation(level_of(demand(tmp_path, routes))[0])
+
+    simulation.run(900)
+    assert simulation.snapshot().state.tolist() == ["parked"]
+    assert simulation.summary()["trips_completed"] == 2
+    simulation.run(150)
+    assert simulation.summary()["trips_completed"] == 3
 
 
 def test_a_run_is_as_long_as_the_configuration_says(tmp_path):
@@ -77,11 +82,10 @@ def test_people_walk_and_ride_the_buses_of_a_line(tmp_path):
     assert (summary["bus_boardings"], summary["errands_done"]) == (1, 4)
 
 
-def test_a_long_layover_is_cut_and_later_times_come_forward_with_it(tmp_path):
+def test_a_long_layover_is_kept(tmp_path):
     buses = BUSES.replace('duration="20"', 'until="600"').replace('until="150"', 'until="700"')
-    level, report = level_of(demand(tmp_path, buses, stops()))
-    assert level.bus_lines["line_1"].leave_s == [240, 340]
-    assert "Vehicles with a stop cut to 240 s: 2" in report
+    level, _ = level_of(demand(tmp_path, buses, stops()))
+    assert level.bus_lines["line_1"].leave_s == [600, 700]
 
 
 def test_a_stop_at_a_corner_moves_to_where_it_fits(tmp_path):

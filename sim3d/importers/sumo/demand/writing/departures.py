@@ -40,11 +40,7 @@ class Timetable:
             service = (trip.vehicle_type, trip.line) if trip.runs_a_line else None
             groups[trip.kind == "bicycle", trip.stops, service].append(trip)
         for group in groups.values():
-            stays, is_cut = stays_of(group[0], self._demand.scenario.net)
-            group[0] = group[0]._replace(stops=stays)
-            if is_cut:
-                cause = f"Vehicles with a stop cut to {LONGEST_STAY_S:g} s"
-                self._demand.tally.add(cause, group[0].name, len(group))
+            group[0] = group[0]._replace(stops=stays_of(group[0], self._demand.scenario.net))
             kinds = [self.types.name_of(trip.vehicle_type, trip.kind) for trip in group]
             if group[0].runs_a_line and self.buses.add_line(group, drive, kinds[0]):
                 continue
