@@ -43,6 +43,7 @@ class NetSource(Source):
         # In a network with no crossings, SUMO's people cross wherever they need to.
         self._has_usual_crosswalks = has_people and not self._crossings
         self.turning_round = Counter[End]()  # trips
+        self._trips = Counter[tuple[End, End]]()  # by the ends that they come and go by
         self.passages = Passages(traced)
         self.crossed: dict[End, list[Any]] = {}
 
@@ -53,6 +54,7 @@ class NetSource(Source):
         for route, trips in self._routes:
             for entry, onward in pairwise(passages.ways_along(route)):
                 turns[entry, onward.far] += ceil(trips)
+        self._trips = turns
         for (entry, way_out), trips in turns.items():
             if way_out is entry:
                 self.turning_round[entry] = trips
@@ -124,9 +126,13 @@ class NetSource(Source):
         )
         for entry in node.ends:
             road, ways = roads[entry.edge], ways_out(entry, exits) if entry in exits else {}
-            for_cars = [
-                end for end, kinds in ways.items() if kinds & CARS and end.far.general_lanes
-            ]
+            for_cars = _for_cars(ways)
+            if (
+                len(node.ends) == 2
+                and len(for_cars) == 1
+                and not (node.ring_m or node.has_usual_lanes)
+            ):
+                keys["turns_into"] |= self._into_busiest(entry, for_cars[0], exits, roads)
             if len(node.ends) < 3 or node.ring_m or node.has_usual_lanes or not for_cars:
                 entry.pockets = ()
                 continue
@@ -143,6 +149,21 @@ class NetSource(Source):
                 keys["lane_use"][road] = [" ".join(roads[end.edge] for end in use) for use in uses]
         return {key: value for key, value in keys.items() if value}
 
+    def _into_busiest(
+        self, entry: End, way_out: End, exits: Exits, roads: dict[Edge, str]
+    ) -> Document:
+        """Where a road widens before a junction, its lanes run on into those with most trips."""
+        far, count = way_out.far, entry.general_lanes
+        if not 1 < count < far.general_lanes or far.pockets or far not in exits:
+            return {}
+        uses = lane_use(self.passages, far, _for_cars(ways_out(far, exits))) or []
+        sharing = Counter(end for use in uses for end in use)
+        trips = [sum(self._trips[far, end] / sharing[end] for end in use) for use in uses]
+        if not any(trips):
+            return {}
+        first = max(range(len(trips) - count + 1), key=lambda at: sum(trips[at : at + count]))
+        return {roads[entry.edge]: {roads[way_out.edge]: [*range(first + 1, first + count + 1)]}}
+
     def _turns_into(
         self, entry: End, exits: list[End], uses: Uses | None, is_only_way: bool
     ) -> dict[End, list[int]]:
@@ -153,6 +174,10 @@ class NetSource(Source):
         counts = Counter(end for use in uses or () for end in use)
         found = {end: turns_into(self.passages, entry, end, n) for end, n in counts.items()}
         return {end: lanes for end, lanes in found.items() if lanes}
+
+
+def _for_cars(ways: dict[End, int]) -> list[End]:
+    return [end for end, kinds in ways.items() if kinds & CARS and end.far.general_lanes]
 
 
 def _pockets(entry: End, sides: set[str]) -> Document:
