@@ -1,5 +1,7 @@
 """Each file in `docs/examples/`, in a scene of its own."""
 
+from functools import partial
+
 import pytest
 
 from sim3d import Scene, Simulation
@@ -18,17 +20,31 @@ def test_an_example_is_short_and_passes_the_chart_check(path):
     assert Cast(load_machines(path)).findings() == []
 
 
+def taking_chance(make_scene, place, state, within_s):
+    """The first seed's scene, and its walker, in which chance soon leads to a state."""
+    for seed in range(20):
+        scene = make_scene(seed=seed)
+        person = place(scene)
+        scene.run(within_s)
+        if state in person.states:
+            return scene, person
+    pytest.fail(f"nobody was ever {state}")
+
+
 def test_a_jaywalker_crosses_far_from_the_zebra():
-    scene = Scene.street(machines=example("jaywalker"))
-    person = scene.walker(-115, 6, role="jaywalker")
+    street = partial(Scene.street, machines=example("jaywalker"))
+    scene, person = taking_chance(
+        street, lambda scene: scene.walker(-115, 6, role="jaywalker"), "looking", 20
+    )
     scene.run_until(lambda: person.y < -4, within=300)
-    assert person.states[-2:] == ["looking", "jaywalking"] and abs(person.x) > 15
+    assert "jaywalking" in person.states and "crossing" not in person.states and abs(person.x) > 15
 
 
 def test_a_taxi_picks_someone_up_and_drops_them_off():
-    scene = Scene("four_blocks", machines=example("taxi"))
-    fare = scene.walker(-42, -6, to=(45, 84), role="fare")
-    scene.run_until(lambda: fare.state == "hailing")
+    city = partial(Scene, "four_blocks", machines=example("taxi"))
+    scene, fare = taking_chance(
+        city, lambda scene: scene.walker(-42, -6, to=(45, 84), role="fare"), "hailing", 6
+    )
     taxi = scene.actor(scene.simulation.add_vehicle("west_st", "centre", role="taxi", speed=3))
     scene.run_until(lambda: taxi.memory["fares"] == 1, within=400)
     assert fare.states[-4:] == ["getting_in", "in_taxi", "getting_out", "walking"]

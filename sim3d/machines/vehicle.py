@@ -142,7 +142,8 @@ class VehicleMachine(Chart):
         go(["delivering", "unloading"], "driving", "nothing more to deliver here",
            unless="has_delivery")
         go("unloading", "parked", "the driver has left it there", when="seconds_in_state > 240")
-        go("parked", "driving", "the driver is back", unless=["has_delivery", "out_of_lane"])
+        go("parked", "driving", "the driver is back",
+           unless=["has_delivery", "in_bay", "out_of_lane"])
 
     def add_incidents(self, states: list[str]) -> None:
         """Let these states or groups break down and crash, before all else."""

@@ -16,8 +16,9 @@ def percepts_to_try(chart, state):
     """Those that make each transition's guards hold, alone and among others set at random."""
     random = Random(0)
     for way in chart.ways_out(state):
+        needed = {name: way.guards[name] for name in chart.percepts if name in way.guards}
         for share in (0, 0.1, 0.1, 0.3, 0.3, 0.5):
-            yield {name: random.random() < share for name in chart.percepts} | dict(way.guards)
+            yield {name: random.random() < share for name in chart.percepts} | needed
 
 
 def changed_chart():

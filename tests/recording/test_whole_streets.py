@@ -70,7 +70,7 @@ def test_the_stop_lines_that_allow_a_turn_on_red_say_so(run):
 
 def test_a_car_that_reverses_between_kept_ticks_goes_straight_back():
     def car(x, gone_m):
-        still = dict.fromkeys(("id", "y", "z", "pitch", "heading", "doors"), 0)
+        still = dict.fromkeys(("id", "y", "z", "pitch", "heading", "doors", "in_driveway"), 0)
         row = still | {"kind": "car", "x": x, "distance": gone_m, "speed": 1.0}
         return {name: np.array([value]) for name, value in row.items()}
 

@@ -215,7 +215,7 @@ def test_nobody_waits_for_a_van_that_unloads_across_their_driveway():
     arrivals = [{"gate": "west", "per_hour": 400, "from_s": 40, "to": "yard", "mix": {"car": 1}}]
     simulation = Simulation(street(arrivals, "lanes = 2", departures=[van]))
     simulation.run(300)
-    assert "unloading" in simulation.snapshot().state
+    assert "parked" in simulation.snapshot().state
     assert simulation.summary()["trips_completed"] > 15
     assert_sound(simulation)
 

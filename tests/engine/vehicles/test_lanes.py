@@ -2,10 +2,28 @@ import numpy as np
 import pytest
 
 from sim3d import LevelError, Scene, Simulation
+from sim3d.level import parse_level
 from sim3d.machines import VehicleMachine
 from sim3d.network import build_network
 from tests.levels import level, movements, road, star, vehicle
 from tests.watching import Watch, entered
+
+WEAVE = """
+version = 1
+settings.speed_limit_kmh = 50
+population.mix.car = 1
+arrivals = [STREAMS]
+gates = { nw.at = [-200, 70], sw.at = [-200, -70], ne.at = [500, 70], se.at = [500, -70] }
+junctions.a = { at = [0, 0], sharp_corners = true, turns_into = { nw.weave = [1], sw.weave = [2] } }
+junctions.b = { at = [300, 0], sharp_corners = true, lane_use.weave = ["ne", "se"] }
+
+[roads]
+nw = { from = "nw", to = "a", one_way = true, sidewalks = "none" }
+sw = { from = "sw", to = "a", one_way = true, sidewalks = "none" }
+weave = { from = "a", to = "b", one_way = true, sidewalks = "none", lanes = 2 }
+ne = { from = "b", to = "ne", one_way = true, sidewalks = "none" }
+se = { from = "b", to = "se", one_way = true, sidewalks = "none" }
+"""
 
 
 def arrows(built, road="south"):
@@ -40,6 +58,43 @@ def test_a_level_can_say_what_each_lane_does_from_left_to_right():
         arrows(star('lane_use.south = ["left"]', "lanes = 2"))
     with pytest.raises(LevelError, match="would cross"):
         arrows(star('lane_use.south = ["right", "left"]', "lanes = 2"))
+
+
+@pytest.mark.parametrize(("number", "from_kerb"), [(1, 2), (3, 0)])
+def test_a_level_can_say_which_lane_a_turn_leads_into(number, from_kerb):
+    network = build_network(star(f"turns_into.south.left = [{number}]", "lanes = 3"))
+    tables, names = network.tables, [(each.start, each.turn) for each in network.movements]
+    (turn,) = tables.turns[
+        (tables.turns["movement"] == names.index(("south", "left"))) & ~tables.turns["is_spare"]
+    ]
+    way = tables.ways[tables.lanes["way"][turn["to_lane"]]]
+    assert turn["to_lane"] - way["first_lane"] == from_kerb
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("left = [1, 2]", "lists 2 lanes, but 1 make that turn"),
+        ("left = [3]", "west has no lane 3; 2 lead out"),
+        ("straight = [2, 1]", "would cross"),
+    ],
+)
+def test_lanes_that_a_turn_cannot_lead_into_are_refused(keys, cause):
+    with pytest.raises(LevelError, match=cause):
+        build_network(star(f"turns_into.south.{keys}", "lanes = 2"))
+
+
+def test_two_dense_streams_that_must_swap_lanes_do_so_without_stopping_the_road():
+    streams = [
+        f'{{ gate = "{gate}", per_hour = 800, route = ["{gate}", "weave", "{way_out}"] }}'
+        for gate, way_out in (("nw", "se"), ("sw", "ne"))
+    ]
+    simulation = Simulation(parse_level(WEAVE.replace("STREAMS", ", ".join(streams))))
+    simulation.run(600)
+
+    summary = simulation.summary()
+    assert summary["trips_failed"] == summary["vehicles_waiting"] == 0
+    assert summary["vehicle_travel_time"] < 85  # 62 s on empty roads
 
 
 def test_a_driver_changes_lane_smoothly_to_reach_a_turn():

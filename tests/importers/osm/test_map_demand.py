@@ -32,7 +32,7 @@ def test_a_side_street_carries_tens_an_hour_and_a_main_road_hundreds(tmp_path):
     summary, most = simulation.summary(), Counter()
     for road, counts in summary["streets"].items():
         title = level.roads[road].name.split()[0]
-        most[title] = max(most[title], sum(counts.values()))
+        most[title] = max(most[title], counts["driving"])
 
     assert 10 < most["Side"] < 100 and 10 < most["Back"] < 100 and most["Main"] > 300
     assert (summary["collisions"], summary["trips_failed"]) == (0, 0)
