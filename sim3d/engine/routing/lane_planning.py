@@ -29,6 +29,7 @@ from sim3d.network.tables.rows import CHANGE_S
 
 TIGHT_CHANGE_S = 12.0  # for one that this vehicle has room for, and a truck has not
 LEAST_LANE_PATIENCE_S, MOST_LANE_PATIENCE_S = 10.0, 45.0
+LEAST_ROUTE_PATIENCE_S = 20.0  # along a fixed route, the changes to come weigh more
 OUT_OF_OWN_LANE_S = 15.0
 SPARE_TURN_S = 3.0  # drivers turn into the nearest lane unless they have a reason
 ANY_TURN_MPS, CHOOSING_M = 3.0, 10.0  # slower or sooner than this, a driver can take another turn
@@ -158,7 +159,7 @@ def _lane_patience(world: World, vehicle: Record, cost: float) -> float:
     if (is_fixed and not is_same_way) or reserve >= UNREACHABLE_S > cost:
         return math.inf
     detour = min(reserve - cost, MOST_LANE_PATIENCE_S)
-    least = LEAST_LANE_PATIENCE_S * (PUT_OFF if vehicle.is_on_route else 1.0)
+    least = LEAST_ROUTE_PATIENCE_S if vehicle.is_on_route else LEAST_LANE_PATIENCE_S
     return detour if detour > least or not is_same_way else 0.0
 
 

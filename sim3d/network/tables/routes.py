@@ -23,8 +23,8 @@ from sim3d.network.tables.runs import rows_of_runs
 FORESIGHT_M = 1500.0  # a change so far ahead weighs about a third, so nobody gets into lane for it
 # A shorter lane is mostly queue, as is the last piece of a street of twice that length. So a change
 # that is put off until then weighs more than one made now.
-POSITIONING_M, PUT_OFF = 400.0, 2.0
-PAST_JUNCTION = 0.45  # or on a run of short streets, all would crowd into one lane long before
+POSITIONING_M, PUT_OFF = 400.0, 4.0
+PAST_JUNCTION = 0.4  # or on a run of short streets, all would crowd into one lane long before
 
 Way = tuple[str, str]  # a road, and the place that it leads to
 

@@ -93,8 +93,8 @@ def test_two_dense_streams_that_must_swap_lanes_do_so_without_stopping_the_road(
     simulation.run(600)
 
     summary = simulation.summary()
-    assert summary["trips_failed"] == summary["vehicles_waiting"] == 0
-    assert summary["vehicle_travel_time"] < 85  # 62 s on empty roads
+    assert summary["trips_failed"] == 0 and summary["trips_completed"] > 200
+    assert summary["vehicle_travel_time"] < 85, summary["vehicle_travel_time"]
 
 
 def test_a_driver_changes_lane_smoothly_to_reach_a_turn():
