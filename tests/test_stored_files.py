@@ -102,6 +102,12 @@ def test_a_recording_shows_what_the_run_showed(path):
         assert getattr(now, column) == pytest.approx(then[column], abs=1e-4)
 
 
+def test_a_recording_of_driveways_has_someone_in_one():
+    with Recording(STORED / "recording_6") as recording:
+        times = np.linspace(recording.start, recording.end, 20)
+        assert any(recording.snapshot(time).in_driveway.any() for time in times)
+
+
 def test_a_recording_of_whole_streets_has_its_cyclists_parked_cars_and_closures():
     with Recording(STORED / "recording_5") as recording:
         first, last = (recording.snapshot(time) for time in (recording.start, recording.end))

@@ -107,15 +107,13 @@ def test_the_profile_trucks_cyclists_and_people_are_kept(tmp_path):
     assert trucks == pytest.approx([40, 0], abs=1)
     assert asked(level, own["NBT"], kind="bicycle") == pytest.approx(80, abs=1)
 
-    simulation = Simulation(level)
-    simulation.run(3600)
     (name,) = (name for name, junction in level.junctions.items() if junction.counts)
-    crossed = Counter(
-        {
-            row["over"]: row["pedestrian_volume"]
-            for row in simulation.summary()["junctions"][name]["crosswalks"]
-        }
-    )
+    crossed, seeds = Counter(), range(3)
+    for seed in seeds:
+        simulation = Simulation(level, seed)
+        simulation.run(3600)
+        for row in simulation.summary()["junctions"][name]["crosswalks"]:
+            crossed[row["over"]] += row["pedestrian_volume"] / len(seeds)
     arms = [crossed[own[label].start] for label in ("SBT", "WBT", "NBT", "EBT")]
     assert max(map(geh, (400, 0, 80, 0), arms)) < 3
 
