@@ -72,8 +72,9 @@ def test_trips_between_driveways(tmp_path, first_seed):
 @pytest.mark.parametrize("name", ["crossroads", "green_wave", "road_diet_after", "roundabout"])
 def test_an_export_is_imported_as_the_same_streets(tmp_path, name):
     def parts(level):
-        tables, controls = build_network(level).tables, level.junctions.values()
-        counts = len(tables.crosswalks), len(tables.stops), len(level.end_gates())
+        network, controls = build_network(level), level.junctions.values()
+        tables, crossed = network.tables, set(network.crosswalks)  # SUMO has no refuges
+        counts = len(crossed), len(tables.stops), len(level.end_gates())
         lanes = sorted(tables.lanes[["width", "is_reserved"]].tolist())
         return counts, lanes, sorted(each.control for each in controls)
 
