@@ -13,7 +13,7 @@ from sim3d.importers.osm.source.tags import Reading
 from sim3d.importers.osm.tracing.restrictions import Nodes, read_restrictions
 from sim3d.importers.osm.tracing.tracks import Tracks
 from sim3d.importers.road_graph.graph.graph import Graph
-from sim3d.importers.road_graph.graph.lines import KINDS_AHEAD, KINDS_BACK, densified, rows_at
+from sim3d.importers.road_graph.graph.lines import KINDS_AHEAD, KINDS_BACK, rows_at
 from sim3d.importers.road_graph.graph.parts import Node
 from sim3d.importers.road_graph.graph.sections import Legend
 from sim3d.network.vehicle_kinds import ALL_KINDS
@@ -78,9 +78,7 @@ class _Tracer:
     def _line(self, index: int, piece: Piece, start: int, end: int) -> Points:
         street, points = piece.street, piece.points[start : end + 1]
         halves, kinds = self._tracks.added_to(street, points)
-        traits = [street.layer, *(len(half.lanes) for half in halves), *street.sidewalks, index]
-        traits += [*kinds, *map(self.graph.legend.number_of, halves), 0.0]
-        line = densified(np.c_[points, np.tile(traits, (len(points), 1))])
+        line = self.graph.line_along(points, index, halves, kinds)
         for key, at in zip(piece.nodes[start : end + 1], points, strict=True):
             if self._barriers.get(key) and self._arms[key] == 2:
                 row = np.hypot(*(line[:, :2] - at).T).argmin()

@@ -14,7 +14,7 @@ from sim3d.importers.road_graph.graph.graph import Graph, Link
 from sim3d.importers.road_graph.graph.marks import Mark
 from sim3d.importers.road_graph.graph.parts import SLIP_M, End
 from sim3d.importers.road_graph.graph.reach import least_apart_m, stop_line_m
-from sim3d.importers.road_graph.tidying.landmarks import is_on_the_ground
+from sim3d.importers.road_graph.tidying.landmarks import add_node_near
 from sim3d.level.junction import MAX_CORNER_RADIUS_M
 from sim3d.network.junctions.nodes import IN_LINE_FROM, SHARP_UNDER, SLIP_KERB_RADIUS_M
 
@@ -69,12 +69,7 @@ def _shorten(graph: Graph, end: End) -> None:
     """A slip lane widens the whole of its road."""
     edge, near_m = end.edge, stop_line_m(end) + APPROACH_M
     if edge.length_m > near_m + stop_line_m(end.far) + LEAST_LEFT_M:
-        row = int(
-            np.searchsorted(edge.stations, near_m if end.is_first else edge.length_m - near_m)
-        )
-        if is_on_the_ground(edge, row):
-            node = graph.split(edge, row)[0].nodes[1]
-            node.is_pinned = node.is_optional = True
+        add_node_near(graph, end, near_m)
 
 
 def _move_kerbward(graph: Graph, end: End, distance_m: float) -> None:

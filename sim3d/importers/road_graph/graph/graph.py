@@ -5,6 +5,7 @@ stands for each sample of the file's roads.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from sim3d.importers.road_graph.graph.lines import (
 )
 from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.graph.sections import Legend
-from sim3d.importers.road_graph.street import Street
+from sim3d.importers.road_graph.street import Half, Street
 from sim3d.network.vehicle_kinds import ALL_KINDS
 
 
@@ -76,6 +77,15 @@ class Graph:
     def add_end(self, node: Node, turn_lanes: str = "") -> End:
         node.ends.append(End(node, turn_lanes))
         return node.ends[-1]
+
+    def line_along(
+        self, points: Points, index: int, halves: Sequence[Half], kinds: Sequence[int]
+    ) -> Points:
+        """The rows of a new edge on one of the streets."""
+        street = self.streets[index]
+        traits = [street.layer, *(len(half.lanes) for half in halves), *street.sidewalks, index]
+        traits += [*kinds, *map(self.legend.number_of, halves), 0.0]
+        return densified(np.c_[points, np.tile(traits, (len(points), 1))])
 
     def connect(self, first: End, last: End, line: Points, samples: list[int]) -> Edge:
         street = self.streets[np.bincount(line[:, STREET].astype(int)).argmax()]

@@ -17,7 +17,7 @@ from sim3d.importers.road_graph.graph.marks import (
 from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.graph.reach import stop_line_m
 from sim3d.importers.road_graph.street import MOTORWAY
-from sim3d.importers.road_graph.tidying.landmarks import TAPER_M, is_on_the_ground
+from sim3d.importers.road_graph.tidying.landmarks import TAPER_M, add_node_near, is_on_the_ground
 from sim3d.network.junctions.shaping import MIN_LANE_M
 
 FASTEST_CROSSED_KMH = 75
@@ -38,9 +38,13 @@ def lead_sidewalks_to_crossings(graph: Graph, marks: list[Mark]) -> None:
     crossed |= {end.edge for each in marked for end in each.ends_with(*CROSSINGS)}
     for edge in [edge for edge in graph.edges if edge in crossed and not all(edge.sidewalks)]:
         if edge.street.speed_kmh <= FASTEST_CROSSED_KMH and edge.street.rank < MOTORWAY:
-            line = edge.line.copy()
-            line[:, [LEFT, RIGHT]] = 1
-            graph.rebuild(edge, line)
+            give_both_sidewalks(graph, edge)
+
+
+def give_both_sidewalks(graph: Graph, edge: Edge) -> None:
+    line = edge.line.copy()
+    line[:, [LEFT, RIGHT]] = 1
+    graph.rebuild(edge, line)
 
 
 def add_crossings(graph: Graph, marks: list[Mark]) -> None:
@@ -142,13 +146,8 @@ def add_islands(graph: Graph, marks: list[Mark]) -> None:
 def _add_island(graph: Graph, end: End) -> None:
     edge, least_m = end.edge, MIN_LANE_M + TAPER_M
     near_m, far_m = (stop_line_m(each) + least_m for each in (end, end.far))
-    if edge.length_m > near_m + far_m:
-        along_m = near_m if end.is_first else edge.length_m - near_m
-        row = int(np.searchsorted(edge.stations, along_m))
-        if not is_on_the_ground(edge, row):
-            return
-        node = graph.split(edge, row)[0].nodes[1]
-        node.is_pinned = node.is_optional = True
+    if edge.length_m > near_m + far_m and not add_node_near(graph, end, near_m):
+        return
     line = end.edge.settled
     line[:, APART] = ISLAND_M + sum(end.edge.lanes) * end.edge.section.lane_m / 2
     graph.rebuild(end.edge, line)

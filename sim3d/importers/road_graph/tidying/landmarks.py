@@ -16,7 +16,7 @@ from sim3d.importers.road_graph.graph.lines import (
     LAYER,
     STREET,
 )
-from sim3d.importers.road_graph.graph.parts import Edge
+from sim3d.importers.road_graph.graph.parts import Edge, End
 from sim3d.importers.road_graph.graph.reach import stop_line_m
 from sim3d.network.junctions.shaping import MIN_LANE_M
 
@@ -122,6 +122,17 @@ def _changes(edge: Edge, traits: Sequence[Hashable], room_m: float) -> Iterator[
 
 def _rows_in(edge: Edge, length_m: float) -> int:
     return max(round(length_m * len(edge.line) / edge.length_m), 1)
+
+
+def add_node_near(graph: Graph, end: End, near_m: float) -> bool:
+    """An optional one, so far from an end. Says whether it did, as none goes on a ramp."""
+    edge = end.edge
+    row = int(np.searchsorted(edge.stations, near_m if end.is_first else edge.length_m - near_m))
+    if not is_on_the_ground(edge, row):
+        return False
+    node = graph.split(edge, row)[0].nodes[1]
+    node.is_pinned = node.is_optional = True
+    return True
 
 
 def is_on_the_ground(edge: Edge, row: int) -> bool:

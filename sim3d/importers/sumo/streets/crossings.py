@@ -4,14 +4,12 @@ import math
 from collections import defaultdict
 from typing import Any
 
-import numpy as np
 import shapely
 
-from sim3d.importers.road_graph.graph.lines import LEFT, RIGHT
 from sim3d.importers.road_graph.graph.marks import owners_of
 from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.graph.reach import stop_line_m
-from sim3d.importers.road_graph.tidying.crossings import free_row
+from sim3d.importers.road_graph.tidying.crossings import free_row, give_both_sidewalks
 from sim3d.importers.sumo.streets.passages import Passages, is_signalled
 from sim3d.importers.sumo.streets.tracing import Traced
 
@@ -86,6 +84,4 @@ def lead_sidewalks_to(traced: Traced, crossings: list[Any]) -> None:
     """A road with a crossing has somewhere to walk on both sides."""
     for end in place_crossings(Passages(traced), crossings):
         if not all(end.edge.sidewalks):
-            line = end.edge.line.copy()
-            line[:, [LEFT, RIGHT]] = np.ones(2)
-            traced.graph.rebuild(end.edge, line)
+            give_both_sidewalks(traced.graph, end.edge)

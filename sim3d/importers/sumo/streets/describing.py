@@ -42,25 +42,27 @@ class NetSource(Source):
         self._routes = [([*map(net.getEdge, edges)], n) for (edges, _), n in trips.items()]
         # In a network with no crossings, SUMO's people cross wherever they need to.
         self._has_usual_crosswalks = has_people and not self._crossings
-        self.turning_round = Counter[End]()  # trips
         self._trips = Counter[tuple[End, End]]()  # by the ends that they come and go by
-        self.passages = Passages(traced)
+        self.passages: Passages  # as of the last draft
         self.crossed: dict[End, list[Any]] = {}
+
+    @property
+    def turning_round(self) -> Counter[End]:
+        """The trips that do, by the end that they come in by."""
+        return Counter(
+            {entry: n for (entry, way_out), n in self._trips.items() if way_out is entry}
+        )
 
     def mend(self) -> None:
         """Every turn that a trip makes is kept, and a dead end where one turns round is no gate."""
-        passages, self.turning_round = Passages(self._traced), Counter()
-        turns = Counter[tuple[End, End]]()
+        passages, self._trips = Passages(self._traced), Counter()
         for route, trips in self._routes:
             for entry, onward in pairwise(passages.ways_along(route)):
-                turns[entry, onward.far] += ceil(trips)
-        self._trips = turns
-        for (entry, way_out), trips in turns.items():
-            if way_out is entry:
-                self.turning_round[entry] = trips
-            elif way_out.node is entry.node and way_out not in entry.forced:
+                self._trips[entry, onward.far] += ceil(trips)
+        for entry, way_out in self._trips:
+            if way_out is not entry and way_out.node is entry.node and way_out not in entry.forced:
                 entry.forced.append(way_out)
-        choose_gates(self._traced.graph, lambda end, _: end not in self.turning_round)
+        choose_gates(self._traced.graph, lambda end, _: (end, end) not in self._trips)
 
     def finish(self) -> None:
         widen_for_lost_pockets(self._traced.graph)
@@ -141,7 +143,7 @@ class NetSource(Source):
             uses = lane_use(self.passages, entry, for_cars)
             if into := self._turns_into(entry, for_cars, uses, len(ways) == 1):
                 keys["turns_into"][road] = {roads[end.edge]: own for end, own in into.items()}
-            if entry in self.turning_round and lacks_for_u_turn_m(entry) <= 0:
+            if (entry, entry) in self._trips and lacks_for_u_turn_m(entry) <= 0:
                 keys["turns"][road] = [roads[end.edge] for end in (*ways, entry)]
                 if uses:
                     uses[0 if entry.edge.legend.drive == "right" else -1].append(entry)

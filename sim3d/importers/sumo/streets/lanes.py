@@ -18,7 +18,7 @@ from sim3d.importers.road_graph.graph.lines import AHEAD, APART, HALF_AHEAD
 from sim3d.importers.road_graph.graph.parts import Edge, End
 from sim3d.importers.road_graph.graph.reach import stop_line_m
 from sim3d.importers.road_graph.graph.sections import LEAST_MEDIAN_M
-from sim3d.importers.road_graph.tidying.landmarks import TAPER_M, is_on_the_ground
+from sim3d.importers.road_graph.tidying.landmarks import TAPER_M, add_node_near
 from sim3d.importers.sumo.streets.passages import Links, Passages
 from sim3d.importers.sumo.streets.tracing import Traced
 from sim3d.level.junction import MAX_POCKET_LANES
@@ -84,10 +84,7 @@ def _add_node(graph: Graph, end: End, flare_m: float) -> None:
     edge = end.edge
     near_m = max(flare_m, stop_line_m(end) + LEAST_FLARE_M) + TAPER_M
     if edge.length_m > near_m + LEAST_BODY_M + stop_line_m(end.far):
-        along_m = near_m if end.is_first else edge.length_m - near_m
-        if is_on_the_ground(edge, row := int(np.searchsorted(edge.stations, along_m))):
-            node = graph.split(edge, row)[0].nodes[1]
-            node.is_pinned = node.is_optional = True
+        add_node_near(graph, end, near_m)
 
 
 def _widen(graph: Graph, edge: Edge) -> None:
@@ -166,8 +163,6 @@ def turns_into(passages: Passages, entry: End, way_out: End, count: int) -> list
 
 def _turn(entry: End, way_out: End) -> float:
     """Positive to the left."""
-    if way_out is entry:
-        return np.pi * (1 if entry.edge.legend.drive == "right" else -1)
     return angle_between(-entry.direction(), way_out.direction())
 
 

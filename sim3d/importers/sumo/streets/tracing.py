@@ -11,7 +11,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points
 from sim3d.importers.road_graph.graph.graph import Graph
-from sim3d.importers.road_graph.graph.lines import densified, turned_round
+from sim3d.importers.road_graph.graph.lines import turned_round
 from sim3d.importers.road_graph.graph.parts import End, Node
 from sim3d.importers.road_graph.graph.sections import Legend
 from sim3d.importers.road_graph.tidying.carriageways import middle_line
@@ -110,10 +110,8 @@ class _Tracer:
         headings = np.vstack([headings, headings[-1:]])[:count]
         about = np.tile([way.edge.getLength() / count, index], (count, 1))
         samples = self._add_samples(way.edge, np.c_[middles, about, headings])
-        traits = [street.layer, len(street.halves[0].lanes), 0, *street.sidewalks, index]
-        traits += [*street.kinds, *map(graph.legend.number_of, street.halves), 0.0]
         self._ends[way.edge] = ends = graph.add_end(start), graph.add_end(end)
-        graph.connect(*ends, densified(np.c_[course, np.tile(traits, (len(course), 1))]), samples)
+        graph.connect(*ends, graph.line_along(course, index, street.halves, street.kinds), samples)
 
     def _allow_turns(self, ways: list[Carriageway]) -> None:
         kinds_of = {lane: kinds for way in ways for lane, kinds in way.lanes.items()}
