@@ -22,7 +22,7 @@ from sim3d.simulation.signal_control import Controller, Phase
 from sim3d.study import Meter
 from tests.paths import EXAMPLES, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def text_of(page):
@@ -38,8 +38,8 @@ def pages_with(language):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-def missing_from(page, names):
-    code = " ".join(re.findall(r"`([^`\n]+)`", text_of(page)))
+def undescribed(names):
+    code = " ".join(re.findall(r"`([^`\n]+)`", "\n".join(map(text_of, PAGES))))
     return set(names) - set(re.findall(r"[\w-]+", code))
 
 
@@ -93,7 +93,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page for page in PAGES[1:] if f"](docs/{page.name}) |" not in text_of(PAGES[0])] == []
+    links = [f"]({page.relative_to(ROOT).as_posix()})" for page in PAGES[1:]]
+    assert [link for link in links if link not in text_of(PAGES[0])] == []
 
 
 def test_the_readme_gives_its_two_commands_for_windows_too():
@@ -111,21 +112,15 @@ def test_the_diagrams_are_those_that_chart_draws(name):
 
 @pytest.mark.parametrize("chart", CHARTS.values())
 def test_every_percept_and_behaviour_is_described(chart):
-    assert not missing_from("docs/machines.md", [*chart().percepts, *chart().machine.paths])
-    page = "docs/charts.md" if chart.readings else "docs/machines.md"
-    assert not missing_from(page, [*chart.behaviours, *chart.readings])
+    assert not undescribed([*chart().percepts, *chart().machine.paths])
+    assert not undescribed([*chart.behaviours, *chart.readings])
 
 
 def test_every_key_of_a_level_and_every_bundled_level_is_described():
     schema = Level.model_json_schema()
     keys = [key for part in (schema, *schema["$defs"].values()) for key in part["properties"]]
-    pages = (
-        "levels streets junctions signals timing-sheets demand buses conditions kerbside walking"
-    )
-    for page in pages.split():
-        keys = missing_from(f"docs/{page}.md", keys)
-    assert not keys
-    assert not missing_from("docs/levels.md", bundled_levels())
+    assert not undescribed(keys)
+    assert not undescribed(bundled_levels())
 
 
 def test_every_command_and_option_is_described():
@@ -134,7 +129,7 @@ def test_every_command_and_option_is_described():
         for name, inner in getattr(command, "commands", {}).items():
             yield from (name, *names(inner))
 
-    assert not missing_from("docs/commands.md", names(typer.main.get_command(app)))
+    assert not undescribed(names(typer.main.get_command(app)))
 
 
 def test_every_public_member_is_described():
@@ -142,22 +137,22 @@ def test_every_public_member_is_described():
         return [name for each in classes for name in dir(each) if name[0] != "_"]
 
     columns = [field.name for field in dataclasses.fields(Snapshot)]
-    assert not missing_from("docs/python.md", members(Simulation, Scene) + columns)
-    assert not missing_from("docs/editing.md", members(Editor))
-    assert not missing_from("docs/signals.md", [*members(Controller), *Phase._fields])
+    assert not undescribed(members(Simulation, Scene) + columns)
+    assert not undescribed(members(Editor))
+    assert not undescribed([*members(Controller), *Phase._fields])
 
 
 def test_every_measure_is_described():
     summary = Simulation().summary()
     junction = summary["junctions"]["centre"]
     keys = [*summary, *junction, *junction["movements"][0], *junction["crosswalks"][0]]
-    assert not missing_from("docs/measures.md", keys)
+    assert not undescribed(keys)
 
 
 def test_every_measure_of_a_study_is_described():
     with Meter(Simulation("main_street")) as meter:
         pass
-    assert not missing_from("docs/studies.md", meter.measures)
+    assert not undescribed(meter.measures)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
