@@ -32,6 +32,7 @@ class Scenario:
     path: Path
     net: Any  # sumolib's, with internal edges, crossings and programs
     is_left_hand: bool = False
+    logics: list[Element] = field(default_factory=list)  # its <tlLogic>s, of which it keeps little
     route_files: list[Path] = field(default_factory=list)
     additional_files: list[Path] = field(default_factory=list)
     begin_s: float = 0.0
@@ -108,25 +109,29 @@ def _time_of(path: Path, options: dict[str, str], key: str) -> float | None:
     return seconds if seconds >= 0 else None
 
 
-def _read_net(path: Path) -> tuple[Any, bool]:
-    """The network, and whether it drives on the left."""
+def _read_net(path: Path) -> tuple[Any, bool, list[Element]]:
+    """The network, whether it drives on the left, and its signal programs."""
     root = _root_of(path)
     if root.tag != "net":
         raise LevelError(f"{path}: not a SUMO network; it holds <{root.tag}>")
     reader = NetReader(withPrograms=True, withPedestrianConnections=True, withInternal=True)
-    for event, element, _ in _events(path):
+    logics = []
+    for event, element, depth in _events(path):
         if event == "start":
             with _naming(path, element):
                 reader.startElement(element.tag, element.attrib)
         else:
             reader.endElement(element.tag)
-            element.clear()
+            if element.tag == "tlLogic":
+                logics.append(element)
+            elif depth == 1:
+                element.clear()
     with _naming(path, Element("crossing")):
         reader.endDocument()
     net = reader.getNet()
     for node in (node for node in net.getNodes() if node.getType() is None):
         raise LevelError(f"{path}: an edge ends at the junction {node.getID()!r}, which is missing")
-    return net, root.get("lefthand", "").lower() in ("true", "1")
+    return net, root.get("lefthand", "").lower() in ("true", "1"), logics
 
 
 @contextmanager

@@ -89,6 +89,7 @@ class End:
     merged_into: "End | None" = None
     corner_m: float = 0.0  # the radius of the corner on its kerb side, if that is wide
     is_tight: bool = False  # its junction has room only for cars to turn
+    has_buses: bool = False  # they are known to drive its road, so they must fit
     has_slip: bool = False
     slip_samples: list[int] = field(default_factory=list)
     pockets: tuple[str, ...] = ()  # a side for each of their lanes
@@ -231,7 +232,8 @@ class Edge:
     @cached_property
     def section(self) -> Section:
         kinds = [own or ALL_KINDS * bool(n) for own, n in zip(self.kinds, self.lanes, strict=True)]
-        usual = section_of(self.line, self.legend, self.lanes, (kinds[0], kinds[1]))
+        has_buses = any(end.has_buses for end in self.ends)
+        usual = section_of(self.line, self.legend, self.lanes, (kinds[0], kinds[1]), has_buses)
         if self.length_m < _LEAST_TURN_LANE_M:
             usual = usual.without_turn_lane()
         if any(end.is_tight for end in self.ends):

@@ -113,7 +113,7 @@ class Section(NamedTuple):
 
 
 def section_of(
-    line: Points, legend: Legend, lanes: tuple[int, int], kinds: tuple[int, int]
+    line: Points, legend: Legend, lanes: tuple[int, int], kinds: tuple[int, int], has_buses: bool
 ) -> Section:
     """`kinds` are those that can pass from end to end."""
     ahead, back = (
@@ -123,7 +123,7 @@ def section_of(
     lane_m = max(half.lane_m for half in (ahead, back) if half.lanes)
     halves = _for_kinds(ahead, *kinds), _for_kinds(back, *kinds[::-1])
     streets = [legend.streets[index] for index in line[:, STREET].astype(int).tolist()]
-    has_buses = any(half.has_bus_lane for half in halves)
+    has_buses |= any(half.has_bus_lane for half in halves)
     design = "bus" if has_buses else _usual([street.design_vehicle for street in streets])
     centre = None
     if all(lanes):

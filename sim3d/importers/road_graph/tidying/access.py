@@ -18,7 +18,7 @@ def bar_through_traffic(graph: Graph) -> None:
             barred |= graph.streets[index].for_access
         kinds = edge.kinds[0] & ~barred, edge.kinds[1] & ~barred
         if kinds != edge.kinds and _has_way_round(graph, edge):
-            _narrow(graph, edge, kinds)
+            set_kinds(graph, edge, kinds)
 
 
 def _has_way_round(graph: Graph, edge: Edge) -> bool:
@@ -44,16 +44,18 @@ def keep_out_of_traps(graph: Graph) -> bool:
         kinds = usable.get(edge.ends[1], 0), usable.get(edge.ends[0], 0)
         is_closed = any(lanes and not own for lanes, own in zip(edge.lanes, kinds, strict=True))
         if kinds != edge.kinds or is_closed:
-            _narrow(graph, edge, kinds)
+            set_kinds(graph, edge, kinds)
         has_closed |= is_closed
     return has_closed
 
 
-def _narrow(graph: Graph, edge: Edge, kinds: tuple[int, int]) -> None:
+def set_kinds(graph: Graph, edge: Edge, kinds: tuple[int, int]) -> None:
+    """Ahead and back. A direction has lanes only if they are needed, and a road for none goes."""
     if not any(kinds):
         return graph.remove(edge)
     line, has_motor = edge.settled, any(own & MOTOR for own in kinds)
     for way, own in enumerate(kinds):
         line[:, KINDS_AHEAD + way] = own
-        line[:, AHEAD + way] = line[:, AHEAD + way] * bool(own & MOTOR) if has_motor else bool(own)
+        lanes = np.maximum(line[:, AHEAD + way], 1)
+        line[:, AHEAD + way] = lanes * bool(own & MOTOR) if has_motor else bool(own)
     graph.rebuild(edge, line).margin_m = edge.margin_m

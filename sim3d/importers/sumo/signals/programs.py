@@ -113,7 +113,7 @@ def time_of(phase: Element, key: str, otherwise_s: float | None = None) -> float
 
 
 def read_programs(scenario: Scenario) -> dict[str, Program]:
-    """By traffic light, the last that is loaded. sumolib keeps too little of a program."""
+    """By traffic light, the last that is loaded."""
     running, loaded = dict[str, Program](), dict[tuple[str, str], Program]()
     for logic in _logics(scenario):
         name = logic.get("id", "")
@@ -136,12 +136,6 @@ def _switched_off(program_id: str, before: Program | None) -> list[Element]:
 
 
 def _logics(scenario: Scenario) -> Iterator[Element]:
-    unread = {light.getID() for light in scenario.net.getTrafficLights() if light.getPrograms()}
-    for element in elements(scenario.net_file):
-        if element.tag == "tlLogic":
-            unread.discard(element.get("id"))
-            yield element
-        elif not unread:
-            break
+    yield from scenario.logics
     for file in scenario.additional_files:
         yield from (element for element in elements(file) if element.tag == "tlLogic")

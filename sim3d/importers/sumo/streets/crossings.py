@@ -66,17 +66,17 @@ def _end_of(passages: Passages, crossing: Any) -> End | None:
         is_near = math.dist(end.at, at) < stop_line_m(end) + MOST_MOVED_M
         if not is_near or len(end.node.ends) < 2:
             return None
-        return end if len(end.node.ends) > 2 else _longest(end.node)
+        return end if len(end.node.ends) > 2 else _crossed_end(end.node)
     if owner is None or len(owner.ends) < 2:
         return None
     roads = {way.edge for way in passages.ways_along(crossing.getCrossingEdges())}
     ends = [end for end in owner.ends if end.edge in roads] or owner.ends
     end = max(ends, key=lambda end: end.direction() @ (at - owner.at))
-    return end if len(owner.ends) > 2 else _longest(owner)
+    return end if len(owner.ends) > 2 else _crossed_end(owner)
 
 
-def _longest(node: Node) -> End:
-    """A node of two roads has one crosswalk."""
+def _crossed_end(node: Node) -> End:
+    """A node of two roads has one crosswalk, on the road that has the most room for it."""
     return max(node.ends, key=lambda end: (all(end.edge.sidewalks), end.edge.length_m))
 
 

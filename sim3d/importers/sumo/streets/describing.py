@@ -11,6 +11,7 @@ from sim3d.importers.road_graph.fitting.turn_lanes import pocket_m, side_of
 from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.road_graph.tidying.ends import choose_gates
 from sim3d.importers.road_graph.tidying.ways_out import Exits, legal_exits
+from sim3d.importers.sumo.streets.admitting import admit_trips
 from sim3d.importers.sumo.streets.controls import control_keys
 from sim3d.importers.sumo.streets.crossings import (
     crossings_of,
@@ -54,8 +55,9 @@ class NetSource(Source):
         )
 
     def mend(self) -> None:
-        """Every turn that a trip makes is kept, and a dead end where one turns round is no gate."""
+        """Every road and turn that a trip takes stays open. Where one turns round is no gate."""
         passages, self._trips = Passages(self._traced), Counter()
+        admit_trips(self._traced.graph, passages.kinds_driven())
         for route, trips in self._routes:
             for entry, onward in pairwise(passages.ways_along(route)):
                 self._trips[entry, onward.far] += ceil(trips)

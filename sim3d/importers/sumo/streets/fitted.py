@@ -14,12 +14,12 @@ from sim3d.importers.road_graph.passes import Fitted
 from sim3d.importers.routes.lane_graph import LaneGraph
 from sim3d.importers.sumo.streets.describing import NetSource
 from sim3d.importers.sumo.streets.matching import Match, Matcher
+from sim3d.importers.sumo.streets.passages import SCRAP_M
 from sim3d.importers.sumo.streets.places import Drive, Kerbside, Movement
 from sim3d.network.vehicle_kinds import kinds_named, members_of
 
 AT_GATE_M = 30.0  # a trip that starts or ends so near the end of a road uses its gate
 DRIVEWAY_SPACING_M = 40.0  # trips that start or end closer together share one
-SCRAP_M = 7.0
 
 
 class Step(NamedTuple):
@@ -64,7 +64,7 @@ class FittedStreets:
         steps = self._steps(tuple(edges), start_m, end_m)
         if not (match := self._match(steps, kind)):
             return None
-        first, last = steps[match.first], steps[match.last]
+        first, last = _from_origin(steps, match.first), _to_destination(steps, match.last)
         roads = (
             self._lanes.roads_of(match.movements) if match.movements else [self._roads[first.way]]
         )
@@ -145,6 +145,22 @@ class FittedStreets:
         own.append(f"driveway-{sum(map(len, self._driveways.values())) + 1}")
         gates[own[-1]] = place._asdict()
         return own[-1]
+
+
+def _from_origin(steps: list[Step], first: int) -> Step:
+    """A trip with no room for its opening U-turn sets out the other way, from the same place."""
+    step, skipped = steps[first], steps[0]
+    if first != 1 or skipped.way is not step.way.far:
+        return step
+    return step._replace(first=skipped.first, before_m=skipped.length_m + skipped.beyond_m)
+
+
+def _to_destination(steps: list[Step], last: int) -> Step:
+    """One with no room for its closing U-turn ends across the street from where it would have."""
+    step, skipped = steps[last], steps[-1]
+    if last != len(steps) - 2 or skipped.way is not step.way.far:
+        return step
+    return step._replace(last=skipped.last, beyond_m=skipped.length_m + skipped.before_m)
 
 
 def _joined(parts: list[Step]) -> Step:

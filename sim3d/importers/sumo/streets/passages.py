@@ -16,6 +16,7 @@ from sim3d.importers.road_graph.graph.parts import Edge, End, Node
 from sim3d.importers.sumo.streets.tracing import Traced, is_turning_round
 
 MIDDLE_M = 4.0  # how far beyond the nearest a sample still counts as half-way along a road
+SCRAP_M = 7.0  # so little of an edge may lie on a road that it only touches
 UNUSED_M = 50.0  # of two ways through a junction, the one that trips take counts
 NOT_FOR_CARS_M = 300.0
 TURNING_ROUND_M = 500.0  # so it is the last resort
@@ -57,10 +58,10 @@ class Passages:
         )
         is_ahead = ((after - before) * self.traced.headings[own]).sum(axis=1) > 0
         for way, rows in zip(edge.ends, (~is_ahead, is_ahead), strict=True):
+            left_m = along_m[rows] if way.is_first else edge.length_m - along_m[rows]
+            pairs = zip(own[rows].tolist(), left_m.tolist(), strict=True)
+            self._ways.update((sample, (way, each_m)) for sample, each_m in pairs)
             if way.kinds_in and rows.any():
-                left_m = along_m[rows] if way.is_first else edge.length_m - along_m[rows]
-                pairs = zip(own[rows].tolist(), left_m.tolist(), strict=True)
-                self._ways.update((sample, (way, each_m)) for sample, each_m in pairs)
                 off_m = np.abs(left_m - edge.length_m / 2)
                 streets = graph.samples[own[rows][off_m < off_m.min() + MIDDLE_M], 3]
                 self._middles[way] = [self.traced.ways[int(at)].edge for at in np.unique(streets)]
@@ -76,7 +77,16 @@ class Passages:
 
     def ways_along(self, edges: Iterable[Any]) -> list[End]:
         ways = (stretch.way for edge in edges for stretch in self.stretches(edge))
-        return [way for way, _ in groupby(ways)]
+        return [way for way, _ in groupby(way for way in ways if way.kinds_in)]
+
+    def kinds_driven(self) -> dict[End, int]:
+        """Those that trips take along each way, whether or not it admits them."""
+        found = defaultdict[End, int](int)
+        for way in self.traced.ways:
+            kinds = self.traced.usage.kinds.get(way.edge.getID(), 0)
+            for stretch in self.stretches(way.edge) if kinds else ():
+                found[stretch.way] |= kinds * (stretch.end_m - stretch.start_m > SCRAP_M)
+        return found
 
     def _links_from(self, entry: End) -> dict[End, Links]:
         """For each way out, from half-way along the road before to half-way along that."""

@@ -6,6 +6,7 @@ from sim3d import Simulation
 from sim3d.importers.sumo.demand import read_demand
 from sim3d.importers.sumo.scenario import read_scenario
 from tests.importers.sumo.demand.town import demand, level_of, net
+from tests.importers.sumo.streets.nets import CROSS, both_ways, imported, scenario
 
 BUSES = """<vType id="bus" vClass="bus"/>
     <route id="north" edges="wa ac cd db be">
@@ -47,6 +48,24 @@ def test_a_stop_on_a_lane_leaves_road_to_get_round_it_and_lasts_as_long_as_it_sa
     assert simulation.summary()["trips_completed"] == 2
     simulation.run(150)
     assert simulation.summary()["trips_completed"] == 3
+
+
+def test_a_stop_on_a_lane_is_made_where_it_is_even_if_nobody_can_get_round(tmp_path):
+    nodes = CROSS | {"a": (70, 0), "m": (70, 250)}
+    path = scenario(tmp_path, nodes, both_ways("wc", "nc", "sc", "ca", "ae", "am"))
+    (tmp_path / "town.rou.xml").write_text(
+        """<routes><trip id="van" depart="0" from="wc" to="ae">
+        <stop lane="ca_0" endPos="35" duration="200"/></trip></routes>"""
+    )
+    level, report = imported(path)
+
+    (stop,) = level.departures[0].deliveries
+    assert level.departures[0].route.index(stop.road) == 1 and "Stops on a lane" not in report
+    simulation = Simulation(level)
+    simulation.run(200)
+    assert simulation.summary()["trips_completed"] == 0
+    simulation.run(100)
+    assert simulation.summary()["trips_completed"] == 1
 
 
 def test_a_run_is_as_long_as_the_configuration_says(tmp_path):

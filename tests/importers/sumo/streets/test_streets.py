@@ -184,3 +184,52 @@ def test_a_file_that_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch):
     path.write_bytes(gzip.compress(b'<net version="1.20">' + b" " * 10**6 + b"</net>"))
     with pytest.raises(LevelError, match=r"holds over 0\.1 MB"):
         import_file(path)
+
+
+STREET = {"w": (-300, 0), "a": (-150, 0), "c": (0, 0), "e": (200, 0), "n": (0, 200)}
+
+
+def east_of_centre_m(level, gate):
+    return level.gates[gate].at[0] - level.junctions["node-c"].at[0]
+
+
+def test_a_car_keeps_the_start_of_its_trip_on_a_street_that_a_busway_leads_into(tmp_path):
+    edges = {"wa": {"allow": "bus"}, "ac": {}} | both_ways("ce", "cn")
+    level, report = imported(scenario(tmp_path, STREET, edges, ["ac ce"]))
+
+    (trip,) = level.departures
+    assert trip.route == ["edge-ac", "edge-ce"] and "does not fit" not in report
+    assert (
+        east_of_centre_m(level, trip.gate) == pytest.approx(-150, abs=10) and drive_all(level) == 1
+    )
+
+
+def test_a_car_gets_to_the_end_of_a_street_from_which_only_a_cycle_path_goes_on(tmp_path):
+    edges = both_ways("ca", "ce", "cn") | {"aw": {"allow": "bicycle"}}
+    trips = {"ec ca": "passenger", "ec ca aw": "bicycle"}
+    level, _ = imported(scenario(tmp_path, STREET, edges, trips, kinds=trips))
+
+    assert east_of_centre_m(level, level.last_gate(level.departures[0])) == pytest.approx(
+        -150, abs=10
+    )
+    assert drive_all(level) == 2
+
+
+def test_a_bus_may_end_its_trip_where_only_side_streets_go_on(tmp_path):
+    nodes = STREET | {"m": (0, -200), "s": (-150, -200), "t": (-150, 200)}
+    del nodes["w"]
+    edges = both_ways("ec", "cn", "cm", "ca") | {"sa": {}, "at": {"width": 2.8}}
+    level, report = imported(scenario(tmp_path, nodes, edges, ["ec ca"], kinds={"ec ca": "bus"}))
+
+    assert len(level.departures[0].route) == 2 and "does not fit" not in report
+    assert drive_all(level) == 1
+
+
+def test_a_trip_with_no_room_for_a_u_turn_at_either_end_keeps_its_origin_and_destination(tmp_path):
+    nodes, edges = STREET | {"s": (-150, -200)}, both_ways("wa", "ac", "ce", "cn", "as")
+    level, _ = imported(scenario(tmp_path, nodes, edges, ["ac ca aw", "ec ca ac"]))
+
+    starting, ending = level.departures
+    assert east_of_centre_m(level, starting.gate) == pytest.approx(-150, abs=10)
+    assert east_of_centre_m(level, level.last_gate(ending)) == pytest.approx(0, abs=15)
+    assert drive_all(level) == 2

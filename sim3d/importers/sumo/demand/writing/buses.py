@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sim3d.errors import LevelError
 from sim3d.importers.sumo.demand.model import Demand, Place, Trip
-from sim3d.importers.sumo.demand.writing.kerbs import FARTHEST_M, Kerbs, Stretch
+from sim3d.importers.sumo.demand.writing.kerbs import FARTHEST_M, MOVED_M, Kerbs, Stretch
 from sim3d.importers.sumo.streets.places import Document, Drive
 from sim3d.importers.text import one_line
 from sim3d.importers.writing import MAX_TITLE
@@ -14,7 +14,6 @@ from sim3d.network.kerbside.stops import PLACE_M, PLAIN_ROOM_M, Stop, place_stop
 from sim3d.network.roads.legs import Leg
 
 SHARING_M = 25.0  # a stop that is there already is worth going so much farther to
-MOVED_M = 50.0  # a stop that moves farther is reported
 GATHERING_S = 900.0
 WANT_M = 2.0  # for each person that a stop has no place for
 BOARDING_S = 0.2, 30.0  # the least and the most

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from functools import cache
 
-from sim3d.importers.sumo.demand.model import Demand, Trip
+from sim3d.importers.sumo.demand.model import Demand, Place, Trip
 from sim3d.importers.sumo.demand.writing.buses import Buses
 from sim3d.importers.sumo.demand.writing.drivers import Types
-from sim3d.importers.sumo.demand.writing.kerbs import Kerbs, Stretch
+from sim3d.importers.sumo.demand.writing.kerbs import MOVED_M, Kerbs, Stretch
 from sim3d.importers.sumo.demand.writing.stays import LONGEST_STAY_S, stays_of
 from sim3d.importers.sumo.streets.places import Document, Drive, Streets
 from sim3d.level.demand import MAX_ROUTE_ROADS
@@ -57,20 +57,27 @@ class Timetable:
     def _deliveries(self, drive: Drive, trips: list[Trip]) -> list[Document]:
         """One on each road at most, so two on the same road become one."""
         trip, tally = trips[0], self._demand.tally
-        stretches = [_passable(each) for each in self._kerbs.along(drive)]
-        made: dict[int, Document] = {}
+        whole, made = self._kerbs.along(drive), dict[int, Document]()
         for place, stay_s, _ in trip.stops:
-            near = self._kerbs.near(stretches[max(made, default=0) :], place.edge, place.along_m)
-            stretch = min(near, key=lambda each: each.apart_m, default=None)
+            stretch = self._kerb_for(place, whole[max(made, default=0) :])
             if stretch is None or trip.kind == "bicycle":
-                tally.add(
-                    "Stops on a lane left out, as none could get round", trip.name, len(trips)
-                )
+                cause = "cyclists make none" if stretch else "no kerb of their route is near"
+                tally.add(f"Stops on a lane left out, as {cause}", trip.name, len(trips))
                 continue
+            if stretch.apart_m > MOVED_M:
+                moved = f"Stops on a lane moved over {MOVED_M:g} m, to where they fit"
+                tally.add(moved, trip.name, len(trips))
             at = stretch.point_at(stretch.wanted_m)
             own = made.setdefault(stretch.step, {"road": stretch.leg.road, "at": at, "stay_s": 0})
             own["stay_s"] = min(round(own["stay_s"] + stay_s, 2), LONGEST_STAY_S)
         return list(made.values())
+
+    def _kerb_for(self, place: Place, ahead: list[Stretch]) -> Stretch | None:
+        """On a road too short for others to get round, they wait behind it, as in SUMO."""
+        near = self._kerbs.near(ahead, place.edge, place.along_m)
+        if nearest := min(near, key=lambda each: each.apart_m, default=None):
+            return next(self._kerbs.near([_passable(nearest)], place.edge, place.along_m), nearest)
+        return None
 
 
 def _passable(stretch: Stretch) -> Stretch:

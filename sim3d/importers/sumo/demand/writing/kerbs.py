@@ -21,6 +21,7 @@ from sim3d.network.tables.lane_graph import BUS_CHANGE_M, BUS_CLEARING_M
 from sim3d.network.vehicle_kinds import BUS, LONGEST_M
 
 FARTHEST_M = 200.0  # that a stop is moved
+MOVED_M = 50.0  # a stop that moves farther is reported
 BY_DRIVEWAY_M = LONGEST_M + 10.0
 SWERVE_M = 22.0  # that a bus needs beside its stop, besides its changes of lane
 OTHER_WAY_M = 60.0  # the far side of the street counts as so much farther off
