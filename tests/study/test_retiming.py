@@ -26,7 +26,8 @@ from sim3d.study.retiming.offsets import Platoons
 from sim3d.study.retiming.signals import Timing, signals_of
 from sim3d.study.retiming.splits import nearest_splits
 from sim3d.study.retiming.starts import CycleRange, Starts
-from sim3d.study.retiming.trials import Span, with_steady_demand
+from sim3d.study.retiming.steady_demand import with_steady_demand
+from sim3d.study.retiming.trials import Span
 from sim3d.study.retiming.webster import Loads, webster_cycle_s, webster_timing
 from sim3d.study.retiming.writing import retimed
 from tests.study.corridors import corridor, saved
@@ -218,8 +219,18 @@ def test_a_weight_multiplies_one_modes_delay():
 
 def test_a_search_runs_on_the_mean_of_a_demand_that_varies():
     quarters = [{"per_hour": 400 * n, "from_s": 900 * n, "until_s": 900 * n + 900} for n in (1, 2)]
-    steady = with_steady_demand({"arrivals": quarters}, Span(300, 3600))
+    steady = with_steady_demand({"arrivals": quarters}, Span(300, 3600), Span(200, 700), seed=1)
     assert steady == {"arrivals": [{"per_hour": 200}, {"per_hour": 400}]}
+
+
+def test_a_search_samples_single_trips_from_the_whole_run_and_not_only_from_its_start():
+    early = {"gate": "west", "at_s": list(range(300, 2100, 9))}
+    late = {"gate": "north", "at_s": list(range(2100, 3900, 3)), "kind": ["truck"] * 600}
+    steady = with_steady_demand({"departures": [early, late]}, Span(300, 3600), Span(200, 700), 1)
+
+    west, north = steady["departures"]
+    assert [len(west["at_s"]), len(north["at_s"])] == pytest.approx([50, 150], abs=1)
+    assert north["kind"] == ["truck"] * len(north["at_s"]) and max(north["at_s"]) < 900
 
 
 def test_comments_among_the_phases_of_a_sheet_stay():

@@ -18,7 +18,8 @@ from sim3d.simulation import Simulation
 from sim3d.simulation.measures.losses import run_for_losses
 from sim3d.study.alternatives.sharing import hand_over_controller
 from sim3d.study.retiming.objective import Objective
-from sim3d.study.retiming.trials import Span, with_steady_demand
+from sim3d.study.retiming.steady_demand import with_steady_demand
+from sim3d.study.retiming.trials import Span
 from sim3d.study.retiming.writing import Document
 
 Made = tuple[Level, list[str]]  # and what was assumed
@@ -64,7 +65,8 @@ class Site:
 
     @cached_property
     def _counted(self) -> dict[tuple[Way, Way], float]:
-        steady = with_steady_demand(self.level.model_dump(by_alias=True), HOUR)
+        document, short = self.level.model_dump(by_alias=True), Span(HOUR.warm_up_s, COUNTED_S)
+        steady = with_steady_demand(document, HOUR, short, FLOW_SEED)
         level = level_from_document(steady, self.level.source)
         simulation = Simulation(level, FLOW_SEED, network=build_network(level, self._shapes))
         simulation.run(HOUR.warm_up_s)

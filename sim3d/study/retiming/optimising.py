@@ -21,7 +21,8 @@ from sim3d.study.retiming.outcome import Retiming, Side
 from sim3d.study.retiming.search import POPULATION, Space, evolve, merged, race
 from sim3d.study.retiming.signals import Signal, signals_of
 from sim3d.study.retiming.starts import CycleRange, Starts
-from sim3d.study.retiming.trials import Bench, Span, with_steady_demand
+from sim3d.study.retiming.steady_demand import with_steady_demand
+from sim3d.study.retiming.trials import Bench, Span
 from sim3d.study.retiming.webster import Loads
 from sim3d.study.retiming.writing import Document, retimed
 from sim3d.study.workers import Workers
@@ -135,7 +136,7 @@ class _Search:
             raise LevelError("it has no signal to retime")
         self._cycles, self._cycles_s = cycles, list(map(cycles.of, self.signals))
         self._network, self._bench = simulation.network, bench
-        self._document, self._seeds = with_steady_demand(document, span), count(FIRST_SEARCH_SEED)
+        self._document, self._seeds = document, count(FIRST_SEARCH_SEED)
         self._span, self._full_span = Span._make(map(min, span, SEARCH_SPAN)), span
 
     def best(self, runs: int, counter: _Counter) -> Timings:
@@ -168,9 +169,15 @@ class _Search:
         return is_prompt and self._cycles.holds(signal.cycle_s)
 
     def _measure(self, timings: Timings) -> list[Losses]:
-        document = retimed(self._document, self.signals, timings)
         span = self._span._replace(warm_up_s=self._full_span.warm_up_s)
-        return self._bench.run([document], islice(self._seeds, FLOW_SEEDS), span)[0]
+        return self._try([timings], FLOW_SEEDS, span)[0]
+
+    def _try(self, timings: list[Timings], count: int, span: Span) -> list[list[Losses]]:
+        """Each on the same traffic, from so many new seeds."""
+        seeds = list(islice(self._seeds, count))
+        steady = with_steady_demand(self._document, self._full_span, span, seeds[0])
+        documents = [retimed(steady, self.signals, each) for each in timings]
+        return self._bench.run(documents, seeds, span)
 
     def _calibrated(self, loads: Loads, platoons: Platoons, first_runs: list[Losses]) -> Starts:
         """Webster's splits are tried, and mended where they leave queues that grow."""
@@ -194,8 +201,7 @@ class _Search:
         return [*[{}] * may_stay, first, {at: end[at] for at in first}]
 
     def _run(self, timings: list[Timings], seeds: int) -> list[list[Losses]]:
-        documents = [retimed(self._document, self.signals, each) for each in timings]
-        found = self._bench.run(documents, islice(self._seeds, seeds), self._span)
+        found = self._try(timings, seeds, self._span)
         return [list(map(self._with_backlog, losses)) for losses in found]
 
     def _with_backlog(self, losses: Losses) -> Losses:

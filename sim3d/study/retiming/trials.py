@@ -15,8 +15,6 @@ from sim3d.simulation.measures.losses import Losses, Worth, run_for_losses
 from sim3d.study.retiming.writing import Document
 from sim3d.study.workers import Workers, check_program, program
 
-STREAMS = ("arrivals", "pedestrian_arrivals")
-
 
 class Span(NamedTuple):
     warm_up_s: float
@@ -70,28 +68,3 @@ def _built(text: str) -> tuple[Level, Network]:
 def _shapes(streets: str) -> ShapeCache:
     """Timing changes no geometry, so a worker keeps it for as long as the streets are the same."""
     return ShapeCache()
-
-
-def with_steady_demand(document: Document, span: Span) -> Document:
-    """Each stream at its mean rate over the span, so that a short run stands for the whole of it.
-
-    Time before the first stream begins or after the last ends is left out of that mean.
-    """
-    streams = [stream for key in STREAMS for stream in document.get(key, ())]
-    periods = [_period(stream, span) for stream in streams if stream["per_hour"]]
-    starts_s, ends_s = zip(
-        *[each for each in periods if each[1] > each[0]] or [(0, 1)], strict=True
-    )
-
-    def steady(stream: Document) -> Document:
-        start_s, end_s = _period(stream, span)
-        share = max(end_s - start_s, 0) / (max(ends_s) - min(starts_s))
-        kept = {key: value for key, value in stream.items() if key not in ("from_s", "until_s")}
-        return kept | {"per_hour": stream["per_hour"] * share}
-
-    return document | {key: list(map(steady, document[key])) for key in STREAMS if key in document}
-
-
-def _period(stream: Document, span: Span) -> tuple[float, float]:
-    end_s = span.warm_up_s + span.seconds
-    return max(stream.get("from_s", 0), span.warm_up_s), min(stream.get("until_s") or end_s, end_s)
