@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sim3d.errors import listed
 from sim3d.importers.counts.bins import Bins
 from sim3d.importers.counts.clock import HOUR
+from sim3d.importers.counts.sheets import MAX_NAMES_SHOWN
 from sim3d.importers.counts.sheets.labels import (
     ALL,
     BICYCLES,
@@ -80,6 +82,7 @@ class _Classes:
             self._notes.append("The file counts only trucks and buses.")
         _add_shares(recipe, shares)
         self._check_totals()
+        self._note_blank_columns(recipe)
         recipe.notes, recipe.heeds_option = self._notes, self._heeds_option
         return recipe
 
@@ -159,6 +162,14 @@ class _Classes:
         excesses = [total - sum(sums.values()) for sums, total in self._row_sums()]
         if 2 * sum(excess > 0.5 for excess in excesses) > len(excesses):
             self._notes.append("The file's own totals are higher than the counts that were read.")
+
+    def _note_blank_columns(self, recipe: Recipe) -> None:
+        """A movement with no figures in any class is named where it is left out."""
+        named = dict.fromkeys(tally for counts in self._bins.every() for tally in counts)
+        blank = (each for each in named if each not in self._known and each.group != PEOPLE)
+        if names := [str(tally) for tally in blank if tally.subject in recipe.vehicles]:
+            names_shown = listed(names, most=MAX_NAMES_SHOWN)
+            self._notes.append(f"Taken as none, as their columns are blank: {names_shown}.")
 
     def _people(self, tallies: Sum) -> Sum:
         """A sheet of totals holds those of the other sheets, and sheets may repeat each other."""

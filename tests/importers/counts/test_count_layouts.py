@@ -172,6 +172,10 @@ def test_figures_that_are_not_read_are_named(read, name):
         ([["", "Main", "", "Elm"], ["Time", *"LRLR"], *timed([1] * 4)], "Not understood: .*L"),
         ([["Time", "NB", "SB"], *timed([1, 2])], "Not understood: NB and SB"),
         ([["", "", "NB", "", "", "SB"], ["Time", *"LTRLT"], *timed([1] * 5)], "no approach stands"),
+        (
+            [["", "", "North Leg", "South Leg"], ["Time", *["Peds"] * 3], *timed([1] * 3), *TABLE],
+            "no approach stands over Peds",
+        ),
         ([["Time", "NBL", "NBTR"], *timed([1, 2])], "NBR and NBT are counted together"),
         ([["Rolling hour totals"], *TABLE], "counts are of 60 minutes, but the rows are 15"),
         ([["Node 1"], *TABLE, ["Node 2"], HEADER, *timed(CELLS, MORNING)], "no common hour"),
@@ -226,3 +230,9 @@ def test_classes_add_up_in_any_order_of_columns(tmp_path_factory, order, counts)
     path.write_text(csv_of([[row[index] for index in order] for row in (names, *timed(counts))]))
     [junction] = read_junctions([path])
     assert junction.flows == {m: 12 * (counts[i] + counts[12 + i]) for i, m in enumerate(COLUMNS)}
+
+
+def test_a_class_whose_column_is_blank_is_named(read):
+    cars = [f"{column} cars" for column in COLUMNS]
+    [junction] = read([["Time", *cars, "NBL trucks"], *timed([*CELLS, ""])])
+    assert junction.flows == HOUR and "columns are blank: NBL trucks." in " ".join(junction.notes)

@@ -84,6 +84,7 @@ class Header:
         self.own_names: list[str] = []  # without those of the rows above
         self.labels: dict[int, Label] = {}  # of the columns that may hold counts
         self.streets: dict[str, str] = {}  # by side
+        self._headed: list[int] = []  # the columns of counts that have a side named above them
         found: list[tuple[int, int, str]] = []
         for index, (own, texts) in enumerate(
             zip(zip(*rows, strict=True), _spread(rows), strict=True)
@@ -103,16 +104,22 @@ class Header:
         self._free_lone_people(rows)
 
     def orphans(self) -> list[str]:
-        """Turns that come before the first approach, and so throw doubt on all the rest."""
+        """Counts that come before the first approach, and so throw doubt on all the rest."""
         turns = [index for index, label in self.labels.items() if label.turn]
         sided = [index for index in turns if self.labels[index].side]
         is_merged = any(not label_of(self.own_names[index]).side for index in sided)
         bare = (i for i in turns if self.names[i] == self.own_names[i] and i not in sided)
-        return [self.names[index] for index in bare if is_merged and index < sided[0]]
+        found = {index for index in bare if is_merged and index < sided[0]}
+        repeated = {self.own_names[index] for index in self._headed}
+        for index, label in self.labels.items():
+            if self.own_names[index] in repeated and index < self._headed[0] and not label.is_total:
+                found.add(index)
+        return [self.own_names[index] for index in sorted(found)]
 
     def _add_counts(self, index: int, texts: list[str]) -> None:
         """Above the turns, a cell with other words is a street, though it may give its side too."""
         labels = list(map(label_of, texts))
+        self._headed += [index] * any(each.side for each in labels[:-1])
         streets = [i for i, each in enumerate(labels[:-1]) if each.rest and not each.turn]
         label = joined(each for i, each in enumerate(labels) if i not in streets)
         if labels[-1].side and labels[-1].turn and labels[-1].side != label.side:
