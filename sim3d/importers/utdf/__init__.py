@@ -9,6 +9,7 @@ from sim3d.importers.routes import Fit, geh_rows, geh_summary
 from sim3d.importers.utdf.choosing import choose
 from sim3d.importers.utdf.demand import counted_movements, counts_by_junction, fit_traffic
 from sim3d.importers.utdf.notes import Notes
+from sim3d.importers.utdf.peaks import with_peaks
 from sim3d.importers.utdf.people import fit_walks, people_on_crosswalks
 from sim3d.importers.utdf.signals.phasing import add_signals
 from sim3d.importers.utdf.source.model import Model
@@ -57,7 +58,7 @@ def _import(path: Path, junction: str | None) -> Imported:
     level = level_from_document(document, source)
     fit = fit_traffic(level, network, movements)
     people = people_on_crosswalks(plan, model, draft, notes)
-    document["arrivals"] = fit.arrivals
+    document["arrivals"] = with_peaks(fit.arrivals, movements, notes)
     document["pedestrian_arrivals"] = fit_walks(network, list(level.gates), people, notes)
     document["settings"] |= {"run_s": RUN_S, "speed_signs": "kmh" if model.is_metric else "mph"}
 
@@ -93,8 +94,8 @@ def _demand_lines(document: dict[str, Any], draft: Draft, level: Level, fit: Fit
     if not fit.arrivals:
         return ["The file has no volumes here, so the level has no traffic."]
     vehicles, people = (
-        sum(stream["per_hour"] for stream in document[key])
-        for key in ("arrivals", "pedestrian_arrivals")
+        sum(stream["per_hour"] for stream in streams)
+        for streams in (fit.arrivals, document["pedestrian_arrivals"])
     )
     lines = [
         f"{vehicles:,.0f} vehicles an hour on {counted(len(fit.arrivals), 'route')}, and "

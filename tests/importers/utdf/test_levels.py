@@ -206,3 +206,29 @@ def test_flashing_is_cut_only_by_what_the_yellow_and_red_make_up(tmp_path):
     phases = phases_of(sketch.imported(tmp_path)[0].junctions["1"])
     assert (phases[2].walk_s, phases[2].flashing_s) == (5, 26)
     assert (phases[4].walk_s, phases[4].flashing_s) == (5, 40)
+
+
+def test_a_low_peak_hour_factor_gives_a_peak_quarter_and_keeps_the_hours_volume(tmp_path):
+    sketch = corridor(1)
+    sketch.set("Lanes", 1, "EBT", PHF=0.5)
+    sketch.set("Lanes", 1, "WBT", PHF=0.92)
+    level, notes = sketch.imported(tmp_path)
+
+    def by_quarter(*route):
+        own = [each for each in level.arrivals if each.route == list(route)]
+        return [
+            sum(each.per_hour for each in own if each.from_s <= at_s < (each.until_s or 3600))
+            for at_s in range(0, 3600, 900)
+        ]
+
+    assert by_quarter("1-10", "1-11") == pytest.approx([267, 800, 267, 267], abs=1)
+    assert by_quarter("1-11", "1-10") == pytest.approx([400] * 4, abs=1) and "peak hour" in notes
+
+
+def test_a_phase_that_nobody_can_call_is_skipped_unless_the_file_recalls_it(tmp_path):
+    sketch = corridor(1)
+    sketch.set("Lanes", 1, "NBL", Phase1="", PermPhase1=8)
+    level, _ = sketch.imported(tmp_path)
+
+    idle = phases_of(level.junctions["1"])[3]
+    assert not (idle.green or idle.permitted) and idle.recall == "none"

@@ -45,6 +45,7 @@ class Movement:
     width_m: float = 0.0
     volume: float = 0.0  # an hour, after growth
     demand: float = 0.0  # the same, unless that is impossible
+    phf: float = 1.0  # the peak hour factor
     heavy: float = 0.0  # the share of heavy vehicles
     people: float = 0.0  # an hour, on the crosswalk that it turns over
     protected: tuple[int, ...] = ()  # phases

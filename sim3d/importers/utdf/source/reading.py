@@ -134,6 +134,8 @@ class _Reader:
         growth = self._within(record, "Growth", 1, 1000, usual_growth) / 100
         movement.volume = movement.demand = growth * self._within(record, "Volume", 0, math.inf, 0)
         movement.heavy = self._within(record, "HeavyVehicles", 0, 100, 100 * self._heavy) / 100
+        usual_phf = self._within(self._settings, "PHF", 0.25, 1, 1)
+        movement.phf = self._within(record, "PHF", 0.25, 1, usual_phf)
         movement.people = self._within(record, "Peds", 0, 10_000, 0)
         movement.protected = phases_named(record, "Phase")
         movement.permitted = phases_named(record, "PermPhase")

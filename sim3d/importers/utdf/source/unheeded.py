@@ -30,7 +30,6 @@ _OF_LINKS: dict[str, Test] = {
     "links' sideways offsets": _any_of("Offset"),
 }
 _OF_LANES: dict[str, Test] = {
-    "peak hour factors, as the hour's traffic is spread evenly": _with_traffic(_differs("PHF", 1)),
     "ideal flows other than 1,900": _with_traffic(_differs("IdealFlow", USUAL_FLOW)),
     "typed saturation flows": lambda record: record.text("SatFlow").startswith("*"),
     "typed headway factors": lambda record: record.text("HeadwayFact").startswith("*"),
