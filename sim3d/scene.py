@@ -27,7 +27,7 @@ class Actor:
 
     def __init__(self, scene: "Scene", agent: int) -> None:
         self._scene, self.id = scene, agent
-        self.changes: list[StateChange] = []
+        self.changes: list[StateChange] = []  # its changes of state so far
 
     def __repr__(self) -> str:
         return f"<{self.id} {self.explain()}>" if self.is_present else f"<{self.id}>"
@@ -43,10 +43,12 @@ class Actor:
 
     @property
     def is_present(self) -> bool:
+        """Whether it is on the street."""
         return self.id in self._scene.simulation.snapshot().id
 
     @property
     def blocked_by(self) -> "Actor | None":
+        """The actor that it waits for."""
         return self._scene.actors.get(self.__getattr__("blocked_by"))
 
     @property
@@ -56,14 +58,16 @@ class Actor:
 
     @property
     def memory(self) -> dict[str, float]:
+        """The numbers that it remembers, by name."""
         return self._scene.simulation.memory(self.id)
 
     def explain(self) -> str:
+        """Its state, and the reason for what it is doing."""
         return self._scene.simulation.explain(self.id)
 
 
 class Scene:
-    """An empty level to place actors in.
+    """Any level, without its population.
 
     `car` and `person` suit a level whose roads are named after the compass and meet at a junction
     named "centre", as those of `crossroads` and `street` do.
@@ -76,6 +80,7 @@ class Scene:
         machines: Machines = (),
         rays: bool = True,
     ) -> None:
+        #: the scene's own, to add agents to or to view
         self.simulation = Simulation(
             level, seed, vehicles=0, pedestrians=0, machines=machines, rays=rays
         )
@@ -95,7 +100,7 @@ class Scene:
         settings: dict[str, Any] | None = None,
         **options: Any,
     ) -> Self:
-        """Four arms. `green` and `signs_on` name an axis: "north-south" or "east-west".
+        """Four 120 m arms. `green` and `signs_on` name an axis: "north-south" or "east-west".
 
         `junction` and `settings` hold further keys of a level; `options` go to `Scene` itself.
         """
@@ -115,6 +120,7 @@ class Scene:
 
     @property
     def time(self) -> float:
+        """Simulated seconds since the start."""
         return self.simulation.time
 
     def car(
@@ -184,9 +190,11 @@ class Scene:
         )
 
     def obstacle(self, x: float, y: float, length: float = 2, width: float = 2) -> Actor:
+        """Drop a box."""
         return self.actor(self.simulation.place_obstacle(x, y, length, width))
 
     def remove(self, obstacle: Actor) -> None:
+        """Take a box away."""
         self.simulation.remove_obstacle(obstacle.id)
 
     def actor(self, agent: int) -> Actor:
@@ -198,6 +206,7 @@ class Scene:
         return self.simulation.snapshot().signals[f"{CENTRE}:{arm}" + ":walk" * walk]
 
     def run(self, seconds: float) -> None:
+        """Advance, as a simulation does."""
         self.simulation.run(seconds)
 
     def run_until(self, condition: Callable[[], Any], within: float = 120) -> None:

@@ -15,11 +15,19 @@ if TYPE_CHECKING:
 
 def chart(
     name: Annotated[
-        str | None, typer.Argument(help="vehicle, bus, pedestrian, signal, weather or a role.")
+        str | None,
+        typer.Argument(help="vehicle, bus, cyclist, pedestrian, signal, weather or a role."),
     ] = None,
     machines: options.MachineFiles = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", dir_okay=False, help="Draw it in an SVG file.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            dir_okay=False,
+            metavar="F.svg",
+            help="Draw it as the inspector does, replacing any file.",
+        ),
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Look for mistakes instead, and exit with 1 on any.")

@@ -14,34 +14,51 @@ if TYPE_CHECKING:
 
 
 def _repeated(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=f"{text} Can be repeated.")
+    return typer.Option(name, metavar=metavar, help=f"{text} Repeatable.")
 
 
 def compare(
     levels: Annotated[list[str], typer.Argument(help="Bundled levels' names, or files.")],
-    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the report.")],
+    out: Annotated[
+        Path,
+        typer.Option(
+            file_okay=False,
+            metavar="DIR",
+            help="For the report and its files. An earlier study is replaced.",
+        ),
+    ],
     plans: Annotated[
-        list[str] | None, _repeated("--plan", "NAME", "concurrent, lpi or scramble.")
+        list[str] | None,
+        _repeated("--plan", "NAME", "Run every signal on this plan: concurrent, lpi or scramble."),
     ] = None,
     sweeps: Annotated[
-        list[str] | None, _repeated("--sweep", "KEY=A,B,...", "Try each value of a setting.")
+        list[str] | None,
+        _repeated("--sweep", "KEY=A,B,...", "Try each value, written as for --set."),
     ] = None,
     controllers: Annotated[
         list[str] | None,
-        _repeated("--controller", "NAME", "planned (the level's own timing) or max-pressure."),
+        _repeated(
+            "--controller", "NAME", "Either planned, the level's own timing, or max-pressure."
+        ),
     ] = None,
     alternatives: Annotated[
         str | None,
         typer.Option(
-            metavar="JUNCTION", help="Try it as a signal, an all-way stop and a roundabout."
+            metavar="JUNCTION",
+            help="Try it as a signal, an all-way stop and a roundabout. Not with --plan or "
+            "--controller.",
         ),
     ] = None,
     settings: options.Settings = None,
     machines: options.MachineFiles = None,
-    seeds: Annotated[int, typer.Option(help="Runs of each variant.")] = 10,
-    first_seed: Annotated[int, typer.Option(help="The others follow it.")] = 1,
-    seconds: Annotated[float, typer.Option(help="Measured time in each run.")] = 3600,
-    warm_up: Annotated[float, typer.Option(help="Time before that, which is left out.")] = 300,
+    seeds: Annotated[int, typer.Option(help="Runs of each variant, up to 1,000.")] = 10,
+    first_seed: Annotated[
+        int, typer.Option(help="The first run's seed. The others follow it.")
+    ] = 1,
+    seconds: Annotated[float, typer.Option(metavar="S", help="Measured time in each run.")] = 3600,
+    warm_up: Annotated[
+        float, typer.Option(metavar="S", help="Time before that, which is left out.")
+    ] = 300,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     units: options.UnitsName = None,

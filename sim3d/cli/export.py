@@ -9,7 +9,8 @@ from sim3d.cli import levels, options
 from sim3d.errors import printable
 
 Seconds = Annotated[
-    float | None, typer.Option(help="How long a SUMO scenario runs; by default, the level's run_s.")
+    float | None,
+    typer.Option(metavar="S", help="How long a SUMO scenario runs; by default, the level's run_s."),
 ]
 Seed = Annotated[
     int | None, typer.Option(help="Draws a SUMO scenario's routes, and seeds it; by default, 1.")

@@ -17,7 +17,10 @@ def import_(
         Path, typer.Argument(help="A map, a SUMO scenario, a UTDF file, counts or a classic file.")
     ],
     output: levels.Output,
-    drive: Annotated[str | None, _option("left|right", "The side that traffic keeps to.")] = None,
+    drive: Annotated[
+        str | None,
+        _option("left|right", "The side that traffic keeps to; by default, a map's own, or right."),
+    ] = None,
     bbox: Annotated[str | None, _option("W,S,E,N", "Map: crop to these degrees.")] = None,
     junction: Annotated[
         list[str] | None,
@@ -25,16 +28,27 @@ def import_(
     ] = None,
     date: Annotated[str | None, _option("DAY", "Counts: the day, as the file writes it.")] = None,
     hour: Annotated[str | None, _option("HH:MM", "Counts: start here, not at the peak.")] = None,
-    lanes: Annotated[str | None, _option("N|NB=N,...", "Counts: lanes going straight on.")] = None,
-    cycle: Annotated[float | None, _option("S", "Counts: the signal's cycle, in seconds.")] = None,
-    speed_limit: Annotated[float | None, _option("KMH", "Counts: the speed limit.")] = None,
-    pedestrians: Annotated[float | None, _option("N", "Counts: people an hour.")] = None,
-    trucks: Annotated[float | None, _option("PERCENT", "Counts: the share of trucks.")] = None,
+    lanes: Annotated[
+        str | None, _option("N|NB=N,...", "Counts: lanes going straight on, 1 to 6.")
+    ] = None,
+    cycle: Annotated[float | None, _option("S", "Counts: the signal's cycle, 20 to 200 s.")] = None,
+    speed_limit: Annotated[
+        float | None, _option("KMH", "Counts: the speed limit, 10 to 130; by default, 50.")
+    ] = None,
+    pedestrians: Annotated[
+        float | None,
+        _option("N", "Counts: people an hour, up to 20,000; by default, as counted, or 120."),
+    ] = None,
+    trucks: Annotated[
+        float | None,
+        _option("PERCENT", "Counts: the share of trucks; by default, as counted, or 3."),
+    ] = None,
     truck_counts: Annotated[
         str | None, _option("included|extra", "Counts: whether NBL holds 'NBL Trucks' too.")
     ] = None,
     counts: Annotated[
-        list[Path] | None, _option("FILE", "Map or level: fit its traffic to these turning counts.")
+        list[Path] | None,
+        _option("FILE", "Map or level: fit its traffic to these counts. Repeatable."),
     ] = None,
     match: Annotated[
         list[str] | None, _option("NAME=JUNCTION", "With --counts: where one was counted.")

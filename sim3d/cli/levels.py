@@ -11,8 +11,10 @@ from sim3d.cli import options
 from sim3d.errors import counted, listed, printable
 from sim3d.files import atomic_path
 
-Output = Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The new file.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace a different file.")]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", dir_okay=False, metavar="FILE", help="The file to write.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that holds something else.")]
 
 MAX_GRID_BYTES = 4 * 10**9  # of its tables
 
@@ -20,7 +22,7 @@ new = typer.Typer(help="Write a new level.", no_args_is_help=True, rich_markup_m
 
 
 def check(level: options.LevelName) -> None:
-    """Validate a level, and say what it holds."""
+    """Build a level, and say what it holds or what is wrong with it."""
     from sim3d.importers import open_level
 
     loaded = open_level(level)
@@ -52,16 +54,21 @@ def check(level: options.LevelName) -> None:
 
 @new.command()
 def grid(
-    blocks: Annotated[int, typer.Option(help="Blocks along each side.")],
+    blocks: Annotated[int, typer.Option(help="Blocks along each side, 1 to 100.")],
     output: Output,
-    block_length: Annotated[float, typer.Option(help="Metres between junction centres.")] = 100,
+    block_length: Annotated[
+        float, typer.Option(help="Metres between junction centres. A side is at most 100 km.")
+    ] = 100,
     lanes: Annotated[int, typer.Option(min=1, max=10, help="Lanes in each direction.")] = 1,
     control: Annotated[
-        str, typer.Option(help="signal, all-way-stop, priority or uncontrolled.")
+        str,
+        typer.Option(
+            help="One of: signal, all-way-stop, priority (north-south gives way), uncontrolled."
+        ),
     ] = "signal",
     force: Force = False,
 ) -> None:
-    """Write a square grid of blocks."""
+    """Write a square grid of blocks. Every street runs on past the edge to a gate."""
     from sim3d.level import grid_text, parse_level
     from sim3d.level.fields import MAX_COORDINATE_M
     from sim3d.network import build_network

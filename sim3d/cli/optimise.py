@@ -27,17 +27,34 @@ def optimise(
     per: Annotated[str, _option("person|vehicle", "Whose delay to lessen.")] = "person",
     weights: Annotated[
         list[str] | None,
-        _option("MODE=X", "Multiply the delay of driving, cycling, bus or walking.", "--weight"),
+        _option(
+            "MODE=X",
+            "Multiply the delay of driving, cycling, bus or walking by 0 to 1,000. Repeatable.",
+            "--weight",
+        ),
     ] = None,
     max_wait: Annotated[
         float | None, _option("S", "Cap people's mean wait at every signalised crosswalk.")
     ] = None,
-    min_cycle: Annotated[int | None, _option("S", "The shortest cycle to allow.")] = None,
-    max_cycle: Annotated[int | None, _option("S", "The longest cycle to allow.")] = None,
-    runs: Annotated[int, typer.Option(help="About how many short runs the search makes.")] = 260,
-    seeds: Annotated[int, typer.Option(help="Runs of the old and new timing, in the proof.")] = 10,
-    seconds: Annotated[float, typer.Option(help="Measured time in each of those.")] = 3600,
-    warm_up: Annotated[float, typer.Option(help="Time before that, which is left out.")] = 300,
+    min_cycle: Annotated[
+        int | None, _option("S", "The shortest cycle: 20 to 400; by default, 20.")
+    ] = None,
+    max_cycle: Annotated[
+        int | None,
+        _option("S", "The longest cycle; by default, 150, unless a signal has or needs more."),
+    ] = None,
+    runs: Annotated[
+        int, typer.Option(help="About how many short runs the search makes: 20 to 100,000.")
+    ] = 260,
+    seeds: Annotated[
+        int, typer.Option(help="Runs of the old and new timing, in the proof: 2 to 1,000.")
+    ] = 10,
+    seconds: Annotated[
+        float, _option("S", "The period to time for, which each of those runs measures.")
+    ] = 3600,
+    warm_up: Annotated[
+        float, typer.Option(metavar="S", help="Time before that, which is left out.")
+    ] = 300,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,

@@ -38,8 +38,12 @@ LevelName = Annotated[
     str, typer.Argument(help="A bundled level's name, a TOML file, or a file that import reads.")
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same run.")]
-Vehicles = Annotated[int | None, typer.Option(min=0, help="How many vehicles to hold.")]
-Pedestrians = Annotated[int | None, typer.Option(min=0, help="How many people to hold.")]
+Vehicles = Annotated[
+    int | None, typer.Option(min=0, help="How many vehicles to hold; by default, the level's.")
+]
+Pedestrians = Annotated[
+    int | None, typer.Option(min=0, help="How many people to hold; by default, the level's.")
+]
 ForceFolder = Annotated[
     bool, typer.Option("--force", help="Replace other files that are in the way in --out.")
 ]
@@ -52,7 +56,7 @@ Settings = Annotated[
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Replace a value of the level, such as settings.speed_limit_kmh=30.",
+        help="Replace a value of the level, such as settings.speed_limit_kmh=30. Repeatable.",
     ),
 ]
 MachineFiles = Annotated[

@@ -19,17 +19,20 @@ def replay(
     camera: viewing.Camera = "aerial",
     at: Annotated[
         float | None,
-        typer.Option(help="The simulated second to start from; by default, the first."),
+        typer.Option(
+            metavar="S", help="The simulated second to start from; by default, the first."
+        ),
     ] = None,
     screenshot: viewing.Screenshot = None,
     record: viewing.Record = None,
     seconds: Annotated[
-        float | None, typer.Option(help="The simulated time to film; by default, all that is left.")
+        float | None,
+        typer.Option(metavar="S", help="The simulated time to film; by default, all that is left."),
     ] = None,
     fps: viewing.Fps = None,
     speed: Annotated[
         float | None,
-        typer.Option(help="Simulated seconds in each second of the film; below 0, backwards."),
+        typer.Option(help="Simulated seconds in each of the film's; below 0, back from the end."),
     ] = None,
     size: viewing.Size = "1280x720",
     light: viewing.Light = "day",

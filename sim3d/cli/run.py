@@ -19,7 +19,10 @@ SPEED, MIN_SPEED, MAX_SPEED = 2, 0.1, 1000
 def run(
     level: options.LevelName = options.DEFAULT_LEVEL,
     seconds: Annotated[
-        float | None, typer.Option(min=0, help="Simulated time; by default the level's, or 600.")
+        float | None,
+        typer.Option(
+            min=0, metavar="S", help="Simulated time; by default, the level's run_s, or 600."
+        ),
     ] = None,
     seed: options.Seed = 1,
     vehicles: options.Vehicles = None,
@@ -27,18 +30,29 @@ def run(
     settings: options.Settings = None,
     machines: options.MachineFiles = None,
     out: Annotated[
-        Path | None, typer.Option(file_okay=False, help="Record to this folder.")
+        Path | None,
+        typer.Option(
+            file_okay=False,
+            metavar="DIR",
+            help="Record the run in this folder, with a report.html.",
+        ),
     ] = None,
-    every: Annotated[int, typer.Option(min=1, help="Record positions every N-th tick.")] = 1,
+    every: Annotated[
+        int, typer.Option(min=1, help="With --out: keep positions at every N-th tick.")
+    ] = 1,
     force: options.ForceFolder = False,
     units: options.UnitsName = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print only JSON, with every measure.")
+    ] = False,
     terminal: Annotated[bool, typer.Option("--terminal", help="Animate the run as text.")] = False,
     speed: Annotated[
         float | None,
         typer.Option(metavar="N", help=f"With --terminal: N times real time; {SPEED} by default."),
     ] = None,
-    paused: Annotated[bool, typer.Option("--paused", help="With --terminal: start so.")] = False,
+    paused: Annotated[
+        bool, typer.Option("--paused", help="With --terminal: start paused.")
+    ] = False,
 ) -> None:
     """Run a level with no window, and print a summary."""
     if not terminal and (paused or speed is not None):

@@ -20,16 +20,21 @@ def view(
     camera: viewing.Camera = "aerial",
     at: Annotated[
         float | None,
-        typer.Option(min=0, help="The simulated second to start from; by default, a busy one."),
+        typer.Option(
+            min=0, metavar="S", help="The simulated second to start from; by default, a busy one."
+        ),
     ] = None,
     screenshot: viewing.Screenshot = None,
     record: viewing.Record = None,
     seconds: Annotated[
-        float | None, typer.Option(help="The simulated time to film; by default, 10.")
+        float | None, typer.Option(metavar="S", help="The simulated time to film; by default, 10.")
     ] = None,
     fps: viewing.Fps = None,
     speed: Annotated[
-        float | None, typer.Option(min=0, help="Simulated seconds in each second of the film.")
+        float | None,
+        typer.Option(
+            min=0, help="Simulated seconds in each of the film's: 0.01 to 1000; by default, 1."
+        ),
     ] = None,
     size: viewing.Size = "1280x720",
     light: viewing.Light = "day",

@@ -26,14 +26,30 @@ def _one_of(names: Iterable[str]) -> str:
 
 Camera = Annotated[str, typer.Option(help=_one_of(view.CAMERAS))]
 Screenshot = Annotated[
-    Path | None, typer.Option(dir_okay=False, help="Save a PNG; needs no display.")
+    Path | None,
+    typer.Option(
+        dir_okay=False, metavar="F.png", help="Save a picture, replacing any file of that name."
+    ),
 ]
 Record = Annotated[
-    Path | None, typer.Option(dir_okay=False, help="Film an MP4 or a GIF; needs no display.")
+    Path | None,
+    typer.Option(
+        dir_okay=False,
+        metavar="FILE",
+        help="Film an .mp4 of up to an hour, or a .gif of up to two minutes.",
+    ),
 ]
-Fps = Annotated[int | None, typer.Option(help="The film's frames a second: 30, or 20 for a GIF.")]
+Fps = Annotated[
+    int | None,
+    typer.Option(
+        help="Frames a second: 4 to 120, by default 30; for a GIF, 4 to 50, by default 20."
+    ),
+]
 Size = Annotated[
-    str, typer.Option(metavar="WxH", help="Of the window, screenshot or film, in pixels.")
+    str,
+    typer.Option(
+        metavar="WxH", help="Of the window, picture or film, in pixels; even, for an MP4."
+    ),
 ]
 Light = Annotated[str, typer.Option(help=_one_of(view.LIGHTS))]
 Quality = Annotated[
@@ -43,11 +59,14 @@ Overlays = Annotated[
     list[str] | None, typer.Option("--overlay", help=_one_of(view.OVERLAYS) + " Repeatable.")
 ]
 Select = Annotated[
-    str | None, typer.Option(help="Inspect an agent, by its id, or a junction, by its name.")
+    str | None,
+    typer.Option(metavar="WHO", help="Inspect an agent, by its id, or a junction, by its name."),
 ]
 Models = Annotated[
     list[str] | None,
-    typer.Option("--model", metavar="NAME=FILE", help="Use your glTF file, as in car=my.glb."),
+    typer.Option(
+        "--model", metavar="NAME=FILE", help="Use your glTF file, as in car=my.glb. Repeatable."
+    ),
 ]
 Volume = Annotated[
     float | None,

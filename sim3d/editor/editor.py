@@ -32,7 +32,7 @@ class Editor:
     """A level being edited: an empty map, a bundled level's name, a file or a `Level`."""
 
     def __init__(self, level: str | Path | Level | None = None) -> None:
-        self.path: Path | None = None
+        self.path: Path | None = None  # its own file, if it has one
         if level is None:
             self._text, source = BLANK, "level"
         elif isinstance(level, Level):
@@ -67,11 +67,12 @@ class Editor:
 
     @property
     def level(self) -> Level | None:
-        """None while the map is empty."""
+        """The level as it stands; None while the map is empty."""
         return built.level if (built := self._history.built) else None
 
     @property
     def network(self) -> Network | None:
+        """That level's network; None while the map is empty."""
         return built.network if (built := self._history.built) else None
 
     @property
@@ -81,6 +82,7 @@ class Editor:
 
     @property
     def is_saved(self) -> bool:
+        """Whether the level is as it was opened or last saved."""
         return self._history.document == self._saved
 
     @property
@@ -90,13 +92,15 @@ class Editor:
 
     @property
     def next_redo(self) -> str:
+        """The same for `redo`."""
         return self._history.label(ahead=True)
 
     def undo(self) -> bool:
-        """Returns whether there was anything to undo."""
+        """Take back the last edit. Returns whether there was one."""
         return self._history.move(-1)
 
     def redo(self) -> bool:
+        """Make an undone edit again. Returns whether there was one."""
         return self._history.move(1)
 
     def refusal(self, edit: Callable[["Editor"], object]) -> str:
@@ -165,6 +169,7 @@ class Editor:
         return names
 
     def delete_road(self, road: str) -> None:
+        """Remove a road."""
         with self._history.edit("delete a road", may_lose=True) as draft:
             streets.delete_road(draft, road)
 
@@ -174,11 +179,16 @@ class Editor:
             streets.move_place(draft, place, point_of(to))
 
     def bend_road(self, road: str, grip: Point, to: Point) -> None:
-        """Pull a road from one point to another. A grip near a corner moves that corner."""
+        """Pull a road from one point to another. A grip within 15 m of a corner moves that."""
         with self._history.edit("bend a road", may_lose=True) as draft:
             streets.bend_road(draft, road, point_of(grip), point_of(to))
 
     def reverse_road(self, road: str) -> None:
+        """Make a one-way road run the other way.
+
+        Sidewalks and parking stay on their sides, but a two-way `section` is turned round between
+        its kerbs.
+        """
         with self._history.edit("reverse a road", may_lose=True) as draft:
             streets.reverse_road(draft, road)
 
@@ -197,7 +207,7 @@ class Editor:
             draft.update(_plain(document))
 
     def set_road(self, road: str, /, **keys: Any) -> None:
-        """Change a road's keys. Here and below, None brings back the default."""
+        """Change a road's keys. In any edit, None brings back a key's default."""
         _refuse_shape_keys(keys)
         with self._history.edit("change a road", may_lose=True) as draft:
             road_keys.set_keys(draft, road, _plain(keys))
@@ -207,7 +217,10 @@ class Editor:
         return sections.read(self._history.document, road)
 
     def set_section(self, road: str, section: Sequence[Document | str]) -> None:
-        """Give a road those strips. They are written as shorthand, if that can say it."""
+        """Give a road those strips. They are written as shorthand, if that can say it.
+
+        A refusal names a strip by its place in the list, counting from 0.
+        """
         edit = self._history.edit("change a cross-section", may_lose=True)
         with edit as draft, road_keys.reshaping(draft, road):
             sections.write(draft, road, _plain(section))
@@ -229,7 +242,7 @@ class Editor:
             _assign(spec, keys | emptied)
 
     def set_green(self, junction: str, phase: int, seconds: float) -> None:
-        """Set the green of one phase of a signal's plan, counting from 0."""
+        """Set the green of one phase, counting from 0. A fixed `cycle_s` then goes."""
         phases = junctions.timings(self.network, junction) if self.network else []
         if phase not in range(len(phases)):
             raise ValueError(f"{junction} has {len(phases)} phases, so there is no phase {phase!r}")
@@ -282,43 +295,48 @@ class Editor:
         return key
 
     def remove_bus_stop(self, stop: str) -> None:
+        """Remove a stop, by its key."""
         with self._history.edit("remove a bus stop", may_lose=True) as draft:
             plan.part(draft, "bus_stops", stop)
             references.remove_stop(draft, stop)
 
     def add_bus_line(self, stops: list[str], **keys: Any) -> str:
-        """Returns its key."""
+        """Run a line through stops, given by their keys. Returns its own key."""
         with self._history.edit("add a bus line") as draft:
             key = plan.fresh_name(draft, "line")
             _assign(draft.setdefault("bus_lines", {}).setdefault(key, {}), {"stops": stops} | keys)
         return key
 
     def remove_bus_line(self, line: str) -> None:
+        """Remove a line, by its key."""
         with self._history.edit("remove a bus line", may_lose=True) as draft:
             plan.part(draft, "bus_lines", line)
             del draft["bus_lines"][line]
 
     def add_footpath(self, points: Iterable[Point], width_m: float | None = None) -> str:
-        """It must reach a sidewalk or another footpath. Returns its key."""
+        """Draw a footpath that reaches a sidewalk or another footpath. Returns its key."""
         return self._add_land("footpath", points=_points(points), width_m=width_m)
 
     def add_square(self, outline: Iterable[Point]) -> str:
-        """It must reach a sidewalk or a footpath. Returns its key."""
+        """Draw a square that reaches a sidewalk or a footpath. Returns its key."""
         return self._add_land("square", outline=_points(outline))
 
     def add_bench(self, at: Point) -> int:
-        """Beside a sidewalk or a footpath, or on a square. Returns its place in `benches`."""
+        """Put a bench by a sidewalk or a footpath, or on a square. Returns its index."""
         with self._history.edit("add a bench") as draft:
             draft.setdefault("benches", []).append(list(point_of(at)))
         return len(draft["benches"]) - 1
 
     def remove_footpath(self, footpath: str) -> None:
+        """Remove a footpath, by its key."""
         self._remove_land("footpath", footpath)
 
     def remove_square(self, square: str) -> None:
+        """Remove a square, by its key."""
         self._remove_land("square", square)
 
     def remove_bench(self, bench: int) -> None:
+        """Remove a bench, by its index in the level's `benches`."""
         with self._history.edit("remove a bench") as draft:
             if bench not in range(count := len(draft.get("benches", ()))):
                 raise ValueError(

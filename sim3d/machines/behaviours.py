@@ -40,37 +40,59 @@ _DISABLED = _HOLD._replace(hazard_lights=True, act=Act.SIT_OUT_INCIDENT)
 _OVERTAKE = _CREEP._replace(side=Side.PASSING)
 
 DRIVING = {
+    #: follows the road, asks for each junction in good time, and does not brake for slow traffic
     "drive": _DRIVE,
-    "creep": _CREEP._replace(asks_at_once=True),
+    "creep": _CREEP._replace(asks_at_once=True),  # drives on, and follows slow traffic gently
+    #: brakes for the line or the waiting point, and keeps asking to enter
     "give_way": _CREEP._replace(stops_for=_CAREFULLY | Stop.LINE, asks_at_once=True),
+    #: brakes for the line, without asking to enter
     "stop_at_line": _SLOWING._replace(stops_for=_CAREFULLY | Stop.LINE),
+    #: stops before what its rays have hit, and before its target; done when it stands there
     "stop_short": _SLOWING._replace(stops_for=_CAREFULLY | Stop.QUEUE | Stop.OBSTACLE),
-    "hold": _HOLD,
-    "wait": _HOLD,
+    "hold": _HOLD,  # comes to rest and stays there; done when it stands
+    "wait": _HOLD,  # the same as `hold`
+    #: stays behind whoever asked, and out of the junction
     "let_in": _SLOWING._replace(stops_for=_CAREFULLY | Stop.MERGING_DRIVER, goes_on=True),
+    #: stops where there is still room to change lane
     "wait_for_lane": _SLOWING._replace(stops_for=_CAREFULLY | Stop.LANE_GAP),
+    #: moves into a gap on the `side` named, or in the lane that it wants; done when it is there
     "change_lane": _CREEP._replace(side=Side.NEXT_LANE),
+    #: passes whoever is close ahead, by the next lane or else the oncoming one; done when it is in
+    #: a lane again
     "overtake": _OVERTAKE,
-    "pass": _OVERTAKE,
+    "pass": _OVERTAKE,  # the same as `overtake`
+    #: takes another way out of the junction ahead; done when it has chosen one
     "divert": _SLOWING._replace(act=Act.DIVERT, goes_on=True),
+    #: sets its speed and gap to suit the weather and the surface
     "adapt": _CREEP._replace(act=Act.ADAPT),
+    #: drives to its target; done when it stands there, in its lane
     "go_to": _CREEP._replace(approach=Approach.VISIT),
+    #: makes for the kerb by its target, or at the first place that will do; done when it stands
+    #: there, and others then go round it
     "pull_over": _CREEP._replace(approach=Approach.VISIT, side=Side.KERB),
+    #: takes the same roads as its target; done when it stands behind it
     "follow": _CREEP._replace(approach=Approach.FOLLOW),
+    #: rolls to a stop and sits out a breakdown, which it has now if it had none; done when its time
+    #: is up
     "coast": _DISABLED._replace(halt=Halt.COASTING),
+    #: brakes firmly and sits out an accident, in the same way
     "stop_dead": _DISABLED._replace(halt=Halt.FIRMLY),
+    #: stands with the hazard lights on
     "stay_put": _DISABLED._replace(halt=Halt.COASTING, act=Act.NONE),
+    #: as `pull_over`, but the bus of a line makes for its own stop
     "pull_in": _CREEP._replace(approach=Approach.VISIT, side=Side.KERB),
-    "open_doors": _HOLD._replace(act=Act.OPEN_DOORS),
-    "serve_stop": _HOLD._replace(act=Act.SERVE_STOP),
-    "close_doors": _HOLD._replace(act=Act.CLOSE_DOORS),
-    "signal_out": _HOLD._replace(act=Act.SIGNAL_OUT),
+    "open_doors": _HOLD._replace(act=Act.OPEN_DOORS),  # stands, and opens its doors
+    "serve_stop": _HOLD._replace(act=Act.SERVE_STOP),  # stands while people get off and on
+    "close_doors": _HOLD._replace(act=Act.CLOSE_DOORS),  # stands, and closes its doors
+    "signal_out": _HOLD._replace(act=Act.SIGNAL_OUT),  # stands, and signals to pull out
+    #: rides along the kerb to the front of a queue, if it is a cyclist
     "filter": _SLOWING._replace(stops_for=_CAREFULLY | Stop.LINE, act=Act.FILTER, pace=0.6),
-    "go_to_bay": _SLOWING._replace(act=Act.GO_TO_BAY),
-    "reverse_in": _HOLD._replace(act=Act.REVERSE_IN),
-    "park": _HOLD._replace(act=Act.PARK),
-    "wait_to_leave": _HOLD._replace(act=Act.WAIT_TO_LEAVE),
-    "leave_bay": _HOLD._replace(act=Act.LEAVE_BAY),
+    "go_to_bay": _SLOWING._replace(act=Act.GO_TO_BAY),  # rolls past the bay that it was offered
+    "reverse_in": _HOLD._replace(act=Act.REVERSE_IN),  # backs into that bay
+    "park": _HOLD._replace(act=Act.PARK),  # stands in the bay
+    "wait_to_leave": _HOLD._replace(act=Act.WAIT_TO_LEAVE),  # signals, and looks for a gap
+    "leave_bay": _HOLD._replace(act=Act.LEAVE_BAY),  # pulls out into the gap
+    #: stands with the hazard lights on, until its delivery is made
     "unload": _HOLD._replace(act=Act.UNLOAD, hazard_lights=True),
 }
 # The bus of a line pulls in at its own stop, and any other vehicle wherever it can.
@@ -78,29 +100,39 @@ SERVING = DRIVING | {"pull_in": _SLOWING._replace(stops_for=_HOLD.stops_for | St
 
 _VISIT = Behaviour(approach=Approach.VISIT)
 WALKING = {
-    "walk": Behaviour(),
-    "walk_round": Behaviour(makes_for=Landmark.GAP),
-    "go_to_kerb": Behaviour(makes_for=Landmark.CROSSWALK),
+    "walk": Behaviour(),  # follows the sidewalk, towards their own goal
+    "walk_round": Behaviour(makes_for=Landmark.GAP),  # makes for the gap beside an obstacle
+    "go_to_kerb": Behaviour(makes_for=Landmark.CROSSWALK),  # takes a free place at the crosswalk
+    #: does that, and asks for the crosswalk
     "ask_to_cross": Behaviour(makes_for=Landmark.CROSSWALK, asks=True),
+    #: walks over, by the crosswalk that they are at or else straight; done on the far side
     "cross": Behaviour(makes_for=Landmark.FAR_SIDE),
+    #: turns round, on a sidewalk or halfway over the road; done when they are back on the kerb
     "turn_back": Behaviour(act=Act.TURN_BACK),
-    "walk_to_queue": Behaviour(makes_for=Landmark.QUEUE),
+    "walk_to_queue": Behaviour(makes_for=Landmark.QUEUE),  # goes to the end of a kerb's queue
+    #: stands in that queue, and moves up
     "queue": Behaviour(makes_for=Landmark.QUEUE, side=Side.KERB),
-    "hold": Behaviour(halt=Halt.GENTLY),
-    "go_to": _VISIT,
+    "hold": Behaviour(halt=Halt.GENTLY),  # stands still, even in the road
+    "go_to": _VISIT,  # walks to the sidewalk nearest to the target; done when they stand there
+    #: keeps just behind the target; done when they have caught up
     "follow": Behaviour(approach=Approach.FOLLOW),
+    #: steps aside, to the wall or the kerb, and stands; done when they are there
     "wait": _VISIT._replace(side=Side.WALL),
-    "sit": _VISIT._replace(side=Side.WALL, act=Act.SIT),
-    "come_out": Behaviour(makes_for=Landmark.SIDEWALK),
+    "sit": _VISIT._replace(side=Side.WALL, act=Act.SIT),  # does that, and sits
+    "come_out": Behaviour(makes_for=Landmark.SIDEWALK),  # comes out of a door
+    #: goes in at their own door, or the nearest on this sidewalk, and so leaves the run
     "go_in": Behaviour(makes_for=Landmark.DOOR),
-    "walk_to_stop": Behaviour(act=Act.TAKE_BUS),
-    "wait_for_bus": Behaviour(makes_for=Landmark.BUS_STOP),
-    "forget_bus": Behaviour(act=Act.FORGET_BUS),
-    "board": Behaviour(makes_for=Landmark.BUS_STOP, act=Act.BOARD),
+    "walk_to_stop": Behaviour(act=Act.TAKE_BUS),  # makes for the bus stop
+    "wait_for_bus": Behaviour(makes_for=Landmark.BUS_STOP),  # stands at the stop
+    "forget_bus": Behaviour(act=Act.FORGET_BUS),  # makes for their door again
+    "board": Behaviour(makes_for=Landmark.BUS_STOP, act=Act.BOARD),  # gets on the bus
+    #: walks to the target, and gets in if it stands by the sidewalk with a free seat; done when
+    #: they are in
     "get_in": _VISIT._replace(side=Side.KERB, act=Act.GET_IN),
-    "ride": Behaviour(halt=Halt.GENTLY),
+    "ride": Behaviour(halt=Halt.GENTLY),  # stays on board; its `to` is where to be driven
+    #: gets out once the vehicle stands by a sidewalk; done when they are out
     "alight": Behaviour(act=Act.GET_OUT),
-    "get_out": Behaviour(act=Act.GET_OUT),
+    "get_out": Behaviour(act=Act.GET_OUT),  # the same as `alight`
 }
 
 _NEEDS_TARGET = ("go_to", "follow", "get_in")

@@ -62,6 +62,7 @@ class Chart:
 
     @property
     def state(self) -> str:
+        """The state that it is in, when it is stepped alone."""
         return last_name(self.path)
 
     @property
@@ -70,7 +71,7 @@ class Chart:
 
     @property
     def states(self) -> list[str]:
-        """Those that an agent can be in, so not the groups."""
+        """The states that an agent can be in, so not the groups."""
         return [name for name, state in self.machine.by_name.items() if state.behaviour]
 
     @property
@@ -83,7 +84,7 @@ class Chart:
         return Vocabulary(self.percepts, self.readings, self.memory)
 
     def sense(self, **sensed: Any) -> str:
-        """Take one step with these percepts and readings. Returns the state."""
+        """Take one step alone, with these percepts, readings and memory. Returns the state."""
         words = self.vocabulary
         self._check_names("percept", sensed, [*words.percepts, *words.readings, *words.memory])
         self.memory |= {name: float(sensed[name]) for name in self.memory if name in sensed}
@@ -159,6 +160,7 @@ class Chart:
         self.start_in(self.initial)
 
     def start_in(self, state: str) -> None:
+        """Set the state in which a newcomer starts."""
         self._check_names("state", [state], self.states)
         self._start = state
         if self in self.machine.models:
@@ -178,7 +180,8 @@ class Chart:
     ) -> None:
         """Go to `dest` when all of `when` hold and none of `unless`; `then` updates the memory.
 
-        It is tried after all that are there already; or, with `first`, before them.
+        `source` is a state, a group or a list. It is tried after all that are there already; or,
+        with `first`, before them.
         """
         self._check_names("state", [*_listed(source), dest], self.machine.paths)
         with self._refusing():
@@ -196,7 +199,7 @@ class Chart:
             way.conditions += [way.condition_cls(text, needs) for text, needs in guards]
 
     def remove_transition(self, source: str = "*", dest: str = "*") -> None:
-        """Remove every transition between two states; "*" stands for any."""
+        """Remove every transition between two states or groups; "*" stands for any."""
         for way in self._between(source, dest):
             if source == "*" or lies_in(way.source, self.machine.paths[source]):
                 self.machine.drop(way)
@@ -215,7 +218,7 @@ class Chart:
         return [name] if state.behaviour else inner
 
     def check(self) -> list[str]:
-        """What is likely to be a mistake: see `sim3d.machines.check`."""
+        """What is likely to be a mistake, each as a sentence."""
         states = {name: self._traits(name) for name in self.states}
         return findings(self.diagram(), self.vocabulary, self.exclusive, states)
 

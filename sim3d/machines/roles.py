@@ -50,23 +50,22 @@ class Look(NamedTuple):
 
 @dataclass(frozen=True)
 class Role:
-    """Played by a `share` of all newcomers, or by `count` of them at a time; or placed by hand.
+    """Played by a `share` of all newcomers, or by `count` of them at a time; or placed by hand."""
 
-    `body` is a kind of vehicle, or "slow" for a person. `model` is a bundled model's name or a
-    glTF file. The `beacon` is a colour; with `beacon_in`, it is lit only in that state or group.
-    """
-
-    name: str
-    chart: Chart
+    name: str  # one word, by which guards name those who play it
+    chart: Chart  # a `VehicleMachine()`, `CyclistMachine()` or `PedestrianMachine()`
     _: KW_ONLY
-    share: float = 0
+    share: float = 0  # the chance that a newcomer plays it
+    #: or so many at a time, each replaced by the next newcomer; such people walk alone
     count: int = 0
+    #: `car`, `suv`, `truck`, `bus`, `bicycle`, or `slow` for a person; by default, as the level's
+    #: mix
     body: str = ""
-    seats: int = 4
-    colour: str = ""
-    model: str | Path = ""
-    beacon: str = ""
-    beacon_in: str = ""
+    seats: int = 4  # for those who `get_in`, up to 200
+    colour: str = ""  # a CSS colour, such as `gold` or `#ff8800`
+    model: str | Path = ""  # the name of a bundled vehicle or person, or a glTF file
+    beacon: str = ""  # the colour of a flashing light
+    beacon_in: str = ""  # the only state or group in which that is lit
 
     def __post_init__(self) -> None:
         try:

@@ -26,30 +26,28 @@ _COLUMNS = [each.name for each in fields(Snapshot) if each.name in formats.TRAJE
 
 
 class Recording:
-    """A folder that `record` wrote. It stands at one `time`, at first its start.
-
-    `level` is for format 1, which does not hold its own. Only a few pieces of each file are in
-    memory at once, so damage deep in a file raises `RecordingError` when it is reached.
-    """
+    """A folder that `record` wrote. `level` is for format 1, which does not hold its own."""
 
     def __init__(self, folder: str | Path, level: str | Path | Level | None = None) -> None:
         self.folder = Path(folder)
         summary = read_summary(self.folder)
-        self.name, self.format_version = summary.level, summary.format_version
-        self.tick, self.every = summary.tick, summary.every
+        self.name = summary.level  # the level's
+        self.format_version = summary.format_version  # of its files
+        self.tick = summary.tick  # the length of the run's step
+        self.every = summary.every  # the ticks from one kept position to the next
         if summary.format_version >= 3 and level is None:
             self.layout, self.is_traced = read_layout(self.folder), False
         else:
             self.layout, self.is_traced = find_layout(
                 self.folder, summary, level, self._road_names()
             )
-        self.charts = read_charts(self.folder, summary)
-        self.looks = read_looks(self.folder, summary)
+        self.charts = read_charts(self.folder, summary)  # those that were run
+        self.looks = read_looks(self.folder, summary)  # each role's colour, model and beacon
         self._open_files()
         self._find_span(summary.seconds)
         self._snapshot = lru_cache(4)(self._make_snapshot)
         self._recent: dict[int, Columns] = {}
-        self.time = self.start
+        self.time = self.start  # where it stands
         self.snapshot()
 
     def __enter__(self) -> Self:
@@ -59,6 +57,7 @@ class Recording:
         self.close()
 
     def close(self) -> None:
+        """Close its files, as the end of a `with` block does."""
         for pieces in self._files.values():
             pieces.close()
 
@@ -72,7 +71,7 @@ class Recording:
         self.time = min(max(time, self.start), self.end)
 
     def snapshot(self, time: float | None = None) -> Snapshot:
-        """Of the `step` nearest to a time; by default, to the one that it stands at."""
+        """The snapshot of the `step` nearest to a time; by default, to its own `time`."""
         time = min(max(self.time if time is None else time, self.start), self.end)
         return self._snapshot(round((time - self.start) / self.step) * self._ticks_per_step)
 
@@ -120,7 +119,8 @@ class Recording:
     def _find_span(self, seconds: float) -> None:
         """While the streets are empty there are no trajectories, so they alone cannot tell it."""
         begun = [each for name, each in self._files.items() if len(each) and name != "events"]
-        self.start = min((abs(float(each.firsts_s[0])) for each in begun), default=0.0)  # not -0
+        #: the first kept time
+        self.start = min((abs(float(each.firsts_s[0])) for each in begun), default=0.0)
         latest_s = seconds + SAME_TIME_S
         for pieces in self._files.values():
             if len(pieces) and not 0 <= pieces.firsts_s[0] <= pieces.lasts_s[-1] <= latest_s:
@@ -128,9 +128,10 @@ class Recording:
                     f"it is from another run than {formats.SUMMARY}'s {seconds:g} s"
                 )
         ticks = round((seconds - self.start) / self.tick)
-        self.end = self._time_of(ticks - ticks % self.every)
+        self.end = self._time_of(ticks - ticks % self.every)  # the last kept time
         is_filled_in = self.every * self.tick < LONGEST_GAP_S + SAME_TIME_S
         self._ticks_per_step = 1 if is_filled_in else self.every
+        #: the seconds between the snapshots that it can give
         self.step = self._ticks_per_step * self.tick
 
     def _time_of(self, tick: int) -> float:

@@ -56,6 +56,7 @@ class Interventions:
         return obstacle
 
     def remove_obstacle(self, obstacle: int) -> None:
+        """Take a box away."""
         present = self._observer.obstacles()
         kept = present[present["id"] != obstacle]
         if len(kept) == len(present):
@@ -135,7 +136,7 @@ class Interventions:
         )
 
     def remove(self, agent: int) -> None:
-        """Take a vehicle or person away. One of the population is not replaced."""
+        """Take a vehicle or person away, with any passengers. The population falls by one."""
         slot, is_person = self._observer.slot_of(agent)
         is_resident = not is_person and self._world.vehicles["stream"][slot] == NONE
         commands.remove(self._world, slot, is_person)
@@ -170,6 +171,7 @@ class Interventions:
         commands.set_rain(self._world, _duration(seconds, self._world.weather["spell_time"][0]))
 
     def stop_rain(self) -> None:
+        """End the spell of rain."""
         commands.set_rain(self._world, 0.0)
 
     def break_down(self, vehicle: int, seconds: float | None = None) -> None:
@@ -191,6 +193,7 @@ class Interventions:
         self._set_closed(road, is_closed=True)
 
     def open_road(self, road: str) -> None:
+        """Open a closed road to motor traffic."""
         self._set_closed(road, is_closed=False)
 
     def _set_closed(self, road: str, *, is_closed: bool) -> None:

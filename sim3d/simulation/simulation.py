@@ -48,10 +48,10 @@ SET_DOWN_NOTE = (
 class Simulation(Interventions):
     """A level with its agents, at time 0 until it is stepped.
 
-    `level` is a bundled level's name, a path or a `Level`. `vehicles` and `pedestrians` replace
-    its population, parked cars included. `machines` are roles, and charts to use in place of the
-    standard ones. With `rays` off, agents are blind to obstacles. `network` is the level's, if it
-    is already built.
+    `level` is a bundled level's name, a `Level`, or the path of a level or of a file to import.
+    `seed` is from 0 to 2**63 - 1. `vehicles` and `pedestrians` replace its population, parked cars
+    included. `machines` are roles, and charts to use in place of the standard ones. With `rays`
+    off, agents are blind to obstacles. `network` is the level's, if it is already built.
     """
 
     def __init__(
@@ -68,6 +68,7 @@ class Simulation(Interventions):
         self.seed = operator.index(seed)
         if not 0 <= self.seed <= MAX_SEED:
             raise ValueError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed}")
+        #: the validated `Level`
         self.level = _with_population(level, vehicles=vehicles, pedestrians=pedestrians)
         if network is not None and self.level is not level:
             raise ValueError("a network goes with the `Level` that it was built from, unchanged")
@@ -87,7 +88,7 @@ class Simulation(Interventions):
         }
 
     def _start(self, network: Network, room: Room) -> None:
-        self.tick = self.level.settings.tick_s
+        self.tick = self.level.settings.tick_s  # the length of a step, in seconds
         self._after_tick: list[Callable[[], None]] = []
         self._build_on(network, room)
         load_engine(self._world)
@@ -100,7 +101,7 @@ class Simulation(Interventions):
         )
 
     def _build_on(self, network: Network, room: Room) -> None:
-        self.network = network
+        self.network = network  # built from the level; its `layout` has the shapes
         self._world = make_world(self.level, network.tables, self._charts, self.seed, room)
         self._run, self._runner = self._world.run[0], Runner(self._world)
         self._observer = Observer(self._world, network, self._charts)
@@ -119,7 +120,7 @@ class Simulation(Interventions):
 
     @property
     def looks(self) -> dict[str, Look]:
-        """How each role is drawn."""
+        """Each role's colour, model and beacon."""
         return {role.name: role.look for role in self._cast.roles}
 
     def step(self) -> None:
@@ -131,15 +132,17 @@ class Simulation(Interventions):
         self._advance(self.ticks_in(seconds))
 
     def ticks_in(self, seconds: float) -> int:
+        """How many steps `run` would take."""
         if not 0 <= seconds <= MAX_SECONDS:
             raise ValueError(f"seconds must be from 0 to {MAX_SECONDS:,}, not {seconds}")
         return round(seconds / self.tick)
 
     def snapshot(self) -> Snapshot:
+        """Everyone's state, as it is now."""
         return self._observer.snapshot()
 
     def rays(self) -> Rays:
-        """Everyone's rays, as they are now."""
+        """The straight pieces of all rays, as columns `id`, `start`, `end`, `z` and `hit`."""
         return self._observer.rays()
 
     def explain(self, agent: int) -> str:
@@ -147,19 +150,25 @@ class Simulation(Interventions):
         return explanation(self._world, self.network, self._charts, self._observer.row_of(agent)[0])
 
     def memory(self, agent: int) -> dict[str, float]:
-        """The numbers that an agent's chart has it remember."""
+        """The numbers that an agent remembers, by name."""
         machine = self._observer.row_of(agent)[0]["machine"]
         names = self._charts.memory_of[self._charts.chart_of(machine["state"])]
         return dict(zip(names, machine["memory"].tolist(), strict=False))
 
     def digest(self) -> str:
-        """A hash of the present state. Equal runs have equal digests."""
+        """A hash of the present state. Watching or recording a run does not change it."""
         return self._observer.digest()
 
     def summary(self) -> dict[str, Any]:
         """The measures of the run so far."""
-        run = {"level": self.level.name, "seconds": self.time, "seed": self.seed, "tick": self.tick}
-        run["stop_time_s"] = float(self.level.settings.stop_time_s)
+        run = {
+            "level": self.level.name,  # its name
+            "seconds": self.time,  # the simulated time
+            "seed": self.seed,  # of the run
+            "tick": self.tick,  # the length of a step
+            #: the least time at rest at a stop sign; 0 if none is asked
+            "stop_time_s": float(self.level.settings.stop_time_s),
+        }
         figures = totals.totals(self._world) | Trips.of(self._world).figures()
         figures |= totals.city_life(self._world) | {"digest": self.digest()}
         figures |= mode_figures(self._world, self.network, figures["pedestrian_delay"])
@@ -172,10 +181,7 @@ class Simulation(Interventions):
 
     @classmethod
     def load(cls, path: str | Path, machines: Machines = ()) -> Self:
-        """Restore a checkpoint. A run with changed charts needs the same `machines` again.
-
-        One that another engine wrote is set down on this one's streets, which standard error tells.
-        """
+        """Restore a checkpoint. A run with changed charts needs the same `machines` again."""
         simulation = cls.__new__(cls)
         simulation._use_charts(machines)
         try:
@@ -261,16 +267,20 @@ class Simulation(Interventions):
         return Controller(self._world, self.network, self._detectors, junction)
 
     def on_change(self, callback: Callable[[StateChange], Any]) -> Callable[[StateChange], Any]:
-        """Call a function after each tick, for each agent whose state changed in it."""
+        """After each tick, call a function for each agent whose state changed in it.
+
+        It receives a `StateChange(time, id, kind, source, dest, reason)`.
+        """
         self._listeners[StateChange].append(callback)
         return callback
 
     def on_signal(self, callback: Callable[[SignalChange], Any]) -> Callable[[SignalChange], Any]:
-        """Call a function after each tick, for each signal that changed in it."""
+        """Likewise for each signal, with a `SignalChange(time, signal, state)`."""
         self._listeners[SignalChange].append(callback)
         return callback
 
     def remove_callback(self, callback: Callable[[Any], Any]) -> None:
+        """Stop calling a function."""
         for kind, listeners in self._listeners.items():
             self._listeners[kind] = [each for each in listeners if each != callback]
 

@@ -28,7 +28,10 @@ def compare(
     scheduler: str | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Study:
-    """Measure `seconds` of each, after `warm_up`. The first variant is the baseline."""
+    """Measure `seconds` of each variant, after `warm_up`. The first is the baseline.
+
+    Finished runs are kept in the folder `keep_in`. `progress` gets the runs done, and their total.
+    """
     variants, numbers = list(variants), range(first_seed, first_seed + seeds)
     _check(variants)
     check_runs(numbers, seconds, warm_up)

@@ -76,7 +76,7 @@ class Results:
 
     @property
     def table(self) -> "pa.Table":
-        """A row for each variant, seed and measure."""
+        """The rows of `results.csv`, as a pyarrow table."""
         import pyarrow as pa  # here, so that no worker or plain run waits for it
 
         rows = [dict(zip(COLUMNS, row, strict=True)) for row in self.rows()]
@@ -93,10 +93,11 @@ class Results:
         ]
 
     def mean(self, variant: str, measure: str) -> Estimate | None:
+        """The mean over the seeds, as `mean`, `low`, `high` and `is_clear`."""
         return estimate(self._values(variant, measure))
 
     def difference(self, variant: str, measure: str) -> Estimate | None:
-        """A variant less the baseline, paired by seed."""
+        """A variant less the baseline, paired by seed, in the same form."""
         return paired(self._values(variant, measure), self._values(self.designs[0].name, measure))
 
     def rows(self) -> Iterator[tuple[str, int, str, float | None]]:

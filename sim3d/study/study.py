@@ -31,6 +31,7 @@ class Study(Results):
         return cls([design], [simulation.seed], simulation.time, 0)
 
     def finding(self) -> str:
+        """The result, in a sentence or two."""
         return finding(self)
 
     def write(self, folder: str | Path, command: str = "", *, force: bool = False) -> None:

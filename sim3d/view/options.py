@@ -28,11 +28,25 @@ QUALITIES = {
     "high": Quality(frozenset({"DETAILED", "SOFT"}), 3072, True, 1.0, 1500, 2600),
 }
 CAMERAS = (
-    *("aerial", "street", "overview"),  # places to fly from
-    *("orbit", "top", "follow", "driver", "pedestrian", "corner"),
+    "aerial",  # above the selected junction, the middle signal or roundabout, or a line of signals
+    "street",  # beside the queue at the middle junction
+    "overview",  # over the whole level
+    "orbit",  # circling what is selected, or where you were looking
+    "top",  # straight down on the inner streets, with north at the top and a scale bar
+    "follow",  # behind the selected agent, or the bus that it has boarded
+    "driver",  # in the driver's seat
+    "pedestrian",  # behind a person's eyes
+    "corner",  # over a crosswalk of the selected junction, or the middle one
 )
 LIGHTS = ("day", "dusk", "night")
-OVERLAYS = ("rays", "states", "density", "quality", "names", "plots")
+OVERLAYS = (
+    "rays",  # everyone's rays, blue where clear and pink where they hit, and the nearest states
+    "states",  # each agent in the colour of its state; a user's own states are pale grey
+    "density",  # vehicles per km of lane, by direction and about 45 m of road, over 8 s
+    "quality",  # each road's quality; it takes turns with `density`
+    "names",  # streets, and bus stops where there is room left
+    "plots",  # three minutes of the mean speed of unparked vehicles, and the mean wait at kerbs
+)
 LARGEST_MODEL_MB = 50
 
 

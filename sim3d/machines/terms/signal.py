@@ -4,13 +4,14 @@ from enum import IntEnum
 
 
 class Percept(IntEnum):
-    TIME_IS_UP = 0  # the interval has lasted as long as the plan says
+    TIME_IS_UP = 0  # the interval has run its planned time, or a detector or a command ended it
     CROSSWALKS_NEXT = 1  # the next phase has crosswalks, and if it has buttons, one was pushed
-    HEAD_START_NEXT = 2  # people start before vehicles in it
+    HEAD_START_NEXT = 2  # people start before vehicles in the next phase
     PEOPLE_ONLY = 3  # this phase is for people alone
     GREEN_IS_OVER = 4  # the phase may go on to its yellow
-    GAPPED_OUT = 5  # a rival is called, and its own traffic has not been for the passage time
-    AT_BARRIER = 6  # this ring has finished its green or its all-red, and must wait for another
+    #: a rival phase is called, and its own traffic has not called for the passage time
+    GAPPED_OUT = 5
+    AT_BARRIER = 6  # the ring has finished its green or all-red, and waits for another or a call
 
 
 class Interval(IntEnum):

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 
 class Percept(IntEnum):
-    SPELL_RUNNING = 0  # one has come by chance or by command, and its time is not up
+    SPELL_RUNNING = 0  # a spell of rain has come by chance or by command, and has time left
 
 
 class Weather(IntEnum):

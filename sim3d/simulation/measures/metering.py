@@ -46,12 +46,7 @@ Measures = dict[str, float | None]
 
 
 class Meter:
-    """Watches a simulation for the length of a `with` block, which leaves the run unchanged.
-
-    Afterwards it has `measures`, some of the same in `junctions` and `movements`, the volumes
-    of the `streets`, and the `conflicts` and `cyclist_conflicts`. `corridor_times` and
-    `time_spaces` are by corridor and direction, in the order of `find_corridors`.
-    """
+    """Watches a simulation for the length of a `with` block, which leaves the run unchanged."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation, self._world = simulation, simulation._world
@@ -65,13 +60,16 @@ class Meter:
             trails=new_table((BATCH + len(self._world.vehicles)) * mid_block, FOOTSTEP),
             passages=new_table((BATCH + len(self._world.people)) * mid_block, FOOTSTEP),
         )
-        self.measures: Measures = {}
-        self.junctions: dict[str, Measures] = {}
-        self.movements: list[MovementMeasures] = []
-        self.streets: dict[str, Measures] = {}
+        self.measures: Measures = {}  # afterwards, a study's measures
+        self.junctions: dict[str, Measures] = {}  # some of the same, by junction
+        self.movements: list[MovementMeasures] = []  # the figures of each movement
+        self.streets: dict[str, Measures] = {}  # the vehicles an hour, by road and mode
+        #: travel times by corridor and direction, in the order of `find_corridors`
         self.corridor_times: list[list[float | None]] = []
-        self.time_spaces: list[list[TimeSpace]] = []
+        self.time_spaces: list[list[TimeSpace]] = []  # time-space diagrams, in the same order
+        #: each of a motor vehicle and a person, with its `speed` and `weight`
         self.conflicts: list[Conflict] = []
+        #: each of a cyclist, with the `other_mode`
         self.cyclist_conflicts: list[CyclistConflict] = []
 
     def __enter__(self) -> Self:

@@ -184,19 +184,30 @@ def _combined(how: np.ufunc, figures: Table, places: Table, count: int) -> Table
 
 
 def _traffic(figures: Table, has_signal: bool) -> Figures:
+    #: vehicles that crossed the stop line, as a count; at the top, once for each junction
     volume, vehicles, delay_s, mean_queue, max_queue, queue_95_m, max_queue_m = figures.tolist()
+    #: the mean time lost to a junction
     control_delay = delay_s / vehicles if vehicles >= SOMEONE else None
     return {
         "volume": int(volume),
         "control_delay": control_delay,
-        "level_of_service": grades.level_of_service(control_delay, has_signal),
+        "level_of_service": grades.level_of_service(control_delay, has_signal),  # from `A` to `F`
+        #: vehicles queued, averaged over time and summed over the movements
         "mean_queue": mean_queue,
+        #: the most queued at once for any one movement, over all its lanes
         "max_queue": int(max_queue),
+        #: the 95th percentile of the back of queue; above a movement, that of the worst one
         "queue_95_m": queue_95_m,
+        #: the farthest back of queue, from the stop line, in the longest lane
         "max_queue_m": max_queue_m,
     }
 
 
 def _walking(figures: Table) -> Figures:
     volume, people, wait_s = figures.tolist()
-    return {"pedestrian_volume": int(volume), "pedestrian_wait": mean(wait_s, people, None)}
+    return {
+        "pedestrian_volume": int(volume),  # crossings begun; one by way of an island counts once
+        #: the mean wait for a crossing, over all its stages, at the kerb or for room at it; those
+        #: still waiting count, and at the top so do waits at gates
+        "pedestrian_wait": mean(wait_s, people, None),
+    }

@@ -45,9 +45,15 @@ class Trips(NamedTuple):
     def figures(self) -> Figures:
         people = self.people_gone + self.people_here
         return {
-            "trips_completed": self.completed,
+            "trips_completed": self.completed,  # vehicles that left by their own gate, or had none
+            #: those that left by another, and buses of a line that had to take any gate; one that a
+            #: command or an edit removed is in neither count
             "trips_failed": self.failed,
+            #: the mean time on the street of the completed trips, without the wait to enter
             "vehicle_travel_time": mean(self.travel_s, self.timed, None),
+            #: the mean time that a person lost at kerbs and in crowds, with the loss so far of
+            #: those still on the street or at a gate
             "pedestrian_delay": mean(self.at_kerbs_s + self.in_crowds_s, people, None),
+            #: the part of that lost in crowds
             "pedestrian_crowd_delay": mean(self.in_crowds_s, people, None),
         }

@@ -54,7 +54,10 @@ def optimise(
     scheduler: str | None = None,
     progress: Progress = lambda done, total, stage: None,
 ) -> Retiming:
-    """Search with about so many short `runs`, and prove the result on seeds 1 to `seeds`."""
+    """Search with about so many short `runs`, and prove the result on seeds 1 to `seeds`.
+
+    `progress` gets the runs done, their total and the stage.
+    """
     from sim3d.editor.saving import text_of  # the editor is slow to load
 
     objective, cycles = Objective(per, weights or {}), CycleRange(min_cycle, max_cycle)

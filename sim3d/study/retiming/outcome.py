@@ -38,14 +38,14 @@ class Retiming:
 
     @property
     def delay(self) -> Change:
-        """Of the delay that was searched on."""
+        """The delay that was searched on: its `before`, `after` and `difference`."""
         found = self._change(self.objective.delay_s)
         assert found
         return found
 
     @property
     def changes(self) -> dict[str, Change]:
-        """By title, in seconds."""
+        """The same by title, with control delay and pedestrian wait."""
         found = {
             self.objective.title: self.delay,
             "Control delay": self._change(lambda losses: losses.vehicle_delay),
@@ -55,11 +55,12 @@ class Retiming:
 
     @property
     def is_better(self) -> bool:
+        """Whether the gain is clear."""
         return self.delay.difference.is_clear and self.delay.difference.mean < 0
 
     @property
     def is_retimed(self) -> bool:
-        """The old timing stays, unless the new is clearly better or the old breaks a limit."""
+        """Whether `text` has the new timing, as it is better or the old breaks a limit."""
         return self.is_better or not self.was_within_limits
 
     @property
@@ -82,6 +83,7 @@ class Retiming:
         return notes
 
     def finding(self) -> str:
+        """The result, in a sentence or two."""
         before, after, (_, low, high) = self.delay
         title, seeds = self.objective.title, len(self.before.losses)
         if self.after.text == self.before.text:
@@ -98,7 +100,7 @@ class Retiming:
         return f"There is no clear gain, so the old timing is kept. {title} would go from {proof}."
 
     def write(self, path: str | Path, *, force: bool = False) -> None:
-        """A different file of that name is replaced only with `force`."""
+        """Save the level. A different file of that name is replaced only with `force`."""
         path, data = Path(path), self.text.encode()
         if path.exists() and not force and path.read_bytes() != data:
             raise ValueError(f"{path}: exists already; add --force to replace it")

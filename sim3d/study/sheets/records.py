@@ -19,15 +19,32 @@ Record = dict[str, Any]
 
 # Every release's file begins with these.
 FIRST_COLUMNS = (
-    *("variant", "junction", "from", "to", "turn"),
-    *("vehicles_per_hour", "vehicle_delay", "level_of_service", "queue_95_m", "max_queue_m"),
+    *("variant", "junction", "from", "to", "turn"),  # which movement it is, by the level's keys
+    "vehicles_per_hour",  # that crossed the stop line
+    "vehicle_delay",  # the mean control delay
+    "level_of_service",  # the grade of that mean, or F with a v/c over 1
+    *("queue_95_m", "max_queue_m"),  # the 95th percentile of the back of queue, and the farthest
 )
 LENGTHS = ("queue_50", "queue_95", "max_queue", "storage")
 LATER_COLUMNS = (
-    *("label", "junction_name", "from_name", "to_name", "lanes"),
-    *("counted_per_hour", "geh", "bicycles_per_hour", "v_c"),
+    #: that of its count, or else the approach and the turn, as in `NBL`; a fifth leg may be `NE`,
+    #: and a second left is `L2`
+    "label",
+    *("junction_name", "from_name", "to_name"),  # as the report shows them
+    "lanes",  # from which it is made, without bus and cycle lanes
+    *("counted_per_hour", "geh"),  # the junction's `counts`, against the simulated motor vehicles
+    "bicycles_per_hour",  # the part of the volume that was cycled
+    "v_c",  # demand over capacity
+    #: for the 15 minutes of each run in which the most vehicles arrive at the gates; they may
+    #: start every 5 minutes, and a shorter run is its own peak
     *("peak_vehicles_per_hour", "peak_v_c", "peak_vehicle_delay", "peak_level_of_service"),
-    *("queue_50_m", "storage_m", "spillback"),
+    "queue_50_m",  # the median back of queue
+    #: of its longest lane: a pocket without its taper, or the road back to the last junction or
+    #: gate, past any driveways
+    "storage_m",
+    #: the share of cycles, or with no signal of the time, in which the queue outgrew that or came
+    #: within 10 m of the junction behind
+    "spillback",
 )
 LEAD_M = 12.0  # of each road, drawn before and after a movement's turn
 

@@ -99,14 +99,14 @@ class Toolbox:
         if key in ("backspace", "control-z") and self.tools.take_back():
             return True
         actions: dict[str, Action] = {
-            "escape": self.tools.cancel,
-            "enter": self.tools.finish,
-            "delete": self.tools.delete_chosen,
-            "control-z": partial(self.editing.apply, Editor.undo),
-            "control-y": partial(self.editing.apply, Editor.redo),
-            "control-shift-z": partial(self.editing.apply, Editor.redo),
-            "control-s": self._dialogs.save,
-            "control-o": self._dialogs.open,
+            "escape": self.tools.cancel,  # cancel what is under way
+            "enter": self.tools.finish,  # finish a bus line, a footpath or a square
+            "delete": self.tools.delete_chosen,  # delete what is selected
+            "control-z": partial(self.editing.apply, Editor.undo),  # undo
+            "control-y": partial(self.editing.apply, Editor.redo),  # redo
+            "control-shift-z": partial(self.editing.apply, Editor.redo),  # redo
+            "control-s": self._dialogs.save,  # save
+            "control-o": self._dialogs.open,  # open a bundled level or a file
         }
         actions.get(key, lambda: None)()
         return key in actions
