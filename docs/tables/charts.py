@@ -1,13 +1,21 @@
 """The standard charts, and the words that a chart is written in."""
 
+import ast
 from dataclasses import fields
+from itertools import groupby
+from pathlib import Path
 
 from docs.tables import table
 from docs.tables.comments import code, commented, meanings, sentence
 from sim3d.machines import CHARTS, Role
 from sim3d.machines import behaviours as behaviour_tables
+from sim3d.machines.cast import MAX_ROLES
+from sim3d.machines.chart import MAX_PERCEPTS, MAX_STATES
+from sim3d.machines.compiler import MOST_BITS
+from sim3d.machines.diagram import MAX_DEPTH
+from sim3d.machines.guards import MAX_LETTERS, Guard
 from sim3d.machines.nesting import last_name
-from sim3d.machines.terms.readings import Reading
+from sim3d.machines.terms.readings import MEMORY_SIZE, Reading
 
 
 def states(name: str, beyond: str = "") -> str:
@@ -25,15 +33,16 @@ def states(name: str, beyond: str = "") -> str:
 
 
 def transitions(name: str, beyond: str = "") -> str:
-    """In the order in which they are tried, folded away as they are many."""
-    known = _arrows(beyond) if beyond else {}
+    """Folded away, as they are many. Neighbours that differ only in their origin share a row."""
+    known = _arrows(beyond) if beyond else []
+    arrows = (arrow for arrow in _arrows(name) if arrow not in known)
     rows = [
-        (code(*origins), code(aim), f"`{condition}`", reason)
-        for (aim, condition, reason), origins in _arrows(name).items()
-        if (aim, condition, reason) not in known
+        (code(*(origin for origin, *_ in alike)), *rest)
+        for rest, alike in groupby(arrows, key=lambda arrow: arrow[1:])
     ]
     listing = table(["From", "To", "When", "Reason"], rows)
-    return f"<details><summary>Transitions</summary>\n\n{listing}\n\n</details>"
+    title = "Transitions, in the order in which they are tried"
+    return f"<details><summary>{title}</summary>\n\n{listing}\n\n</details>"
 
 
 def percepts(name: str) -> str:
@@ -70,11 +79,33 @@ def role() -> str:
     return table(["`Role` takes", "Meaning"], [(name, sentence(text)) for name, text in rows])
 
 
-def _arrows(name: str) -> dict[tuple[str, str, str], list[str]]:
-    """The origins of each destination, condition and reason."""
-    chart, arrows = CHARTS[name](), {}
-    for way in sorted(chart.machine.arrows(), key=lambda way: way.rank):
-        guards = " and ".join("not " * (not needs) + text for text, needs in way.guards)
-        key = last_name(way.dest), guards or "always", way.reason
-        arrows.setdefault(key, []).append(last_name(way.source))
-    return arrows
+def limits() -> str:
+    limits = {
+        "States and groups in a chart": MAX_STATES,
+        "Depth of nesting": MAX_DEPTH,
+        "Percepts in a chart": MAX_PERCEPTS,
+        "Different comparisons in a chart, and sets of agents named in a run": MOST_BITS,
+        "Letters in a guard": MAX_LETTERS,
+        "Numbers in an agent's memory": MEMORY_SIZE,
+        "Roles in a run": MAX_ROLES,
+    }
+    return table(["What", "At most"], limits.items())
+
+
+def examples() -> str:
+    rows = [
+        (f"[{path.name}](../examples/{path.name})", ast.get_docstring(ast.parse(path.read_bytes())))
+        for path in sorted(Path(__file__).parents[1].glob("examples/*.py"))
+    ]
+    return table(["Example", "What happens"], rows)
+
+
+def _arrows(name: str) -> list[tuple[str, str, str, str]]:
+    return [
+        (last_name(way.source), code(last_name(way.dest)), _condition(way.guards), way.reason)
+        for way in CHARTS[name]().machine.arrows()
+    ]
+
+
+def _condition(guards: list[Guard]) -> str:
+    return " and ".join("not " * (not needs) + f"`{text}`" for text, needs in guards) or "Always"

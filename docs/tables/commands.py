@@ -1,7 +1,9 @@
 """Every command and its options, as `--help` gives them."""
 
 from collections.abc import Iterator
-from typing import Any
+from enum import Enum
+from pathlib import Path
+from typing import Any, get_args, get_type_hints
 
 import typer.main
 
@@ -9,7 +11,7 @@ from docs.tables import table
 from docs.tables.comments import code
 from sim3d.cli import app
 
-_PLACEHOLDERS = {"int": "N", "float": "X", "path": "PATH", "file": "PATH", "directory": "DIR"}
+_PLACEHOLDERS = {int: "N", float: "X", Path: "PATH", str: "NAME"}
 
 
 def sections() -> str:
@@ -17,7 +19,8 @@ def sections() -> str:
     described: set[tuple[str, ...]] = set()
     parts = []
     for name, command in _commands("sim3d", typer.main.get_command(app)):
-        rows = {_row(each): each for each in command.params}
+        hints = get_type_hints(command.callback)
+        rows = {_row(each, hints[each.name]): each for each in command.params}
         arguments = [_argument(each) for each in command.params if _is_argument(each)]
         parts += [f"### {name}", f"`{' '.join([name, *arguments])}`: {command.help}"]
         if own := [row for row in rows if row not in described]:
@@ -50,13 +53,18 @@ def _argument(parameter: Any) -> str:
     return name if parameter.required else f"[{name}]"
 
 
-def _row(parameter: Any) -> tuple[str, str, str]:
+def _row(parameter: Any, annotation: Any) -> tuple[str, str, str]:
     if _is_argument(parameter) or parameter.is_flag:
         usage = code(_name(parameter))
     else:
-        choices = "|".join(getattr(parameter.type, "choices", ()))
-        usual = _PLACEHOLDERS.get(parameter.type.name.split()[0].removesuffix("eger"), "NAME")
-        usage = code(*(f"{each} {parameter.metavar or choices or usual}" for each in parameter.opts))
+        value = parameter.metavar or _placeholder(annotation)
+        usage = code(*(f"{each} {value}" for each in parameter.opts))
     is_unset = parameter.default is None or parameter.default is False
     default = "Required" if parameter.required else "" if is_unset else f"`{parameter.default}`"
     return usage, default, parameter.help
+
+
+def _placeholder(annotation: Any) -> str:
+    while inner := get_args(annotation):  # of an optional value, or a list
+        annotation = inner[0]
+    return "|".join(annotation) if issubclass(annotation, Enum) else _PLACEHOLDERS[annotation]

@@ -16,7 +16,8 @@ def members(path: str, only: str = "") -> str:
     if not inspect.isclass(owner):
         rows = {name: _row(name, getattr(owner, name)) for name in only.split()}
         return table(["Name", "Does"], rows.values())
-    rows[owner.__name__] = _row(owner.__name__, owner)
+    if not only:
+        rows[owner.__name__] = _row(owner.__name__, owner)
     for each in (base for base in owner.__mro__ if base.__module__.startswith("sim3d")):
         for name in vars(each):
             if name[0] != "_" and (not only or name in only.split()):

@@ -32,6 +32,24 @@ def editor_keys() -> str:
     return table(["Key", "Does"], rows)
 
 
+def qualities() -> str:
+    rows = [
+        (
+            code(name),
+            "Soft"
+            if "SOFT" in each.features
+            else "Hard"
+            if each.shadow_map_px
+            else "On the ground",
+            "Detailed" if "DETAILED" in each.features else "Plain",
+            "Smooth" if each.smooth_edges else "Plain",
+            f"The nearest {each.most_detailed:,}",
+        )
+        for name, each in options.QUALITIES.items()
+    ]
+    return table(["`--quality`", "Shadows", "Surfaces", "Edges", "Agents with full models"], rows)
+
+
 def _choices(option: str, names_by_key: dict[str, str]) -> str:
     says = dict(commented(options))
     rows = [(key.upper(), code(name), sentence(says[name])) for key, name in names_by_key.items()]

@@ -59,7 +59,7 @@ def grid(
     block_length: Annotated[
         float, typer.Option(help="Metres between junction centres. A side is at most 100 km.")
     ] = 100,
-    lanes: Annotated[int, typer.Option(min=1, max=10, help="Lanes in each direction.")] = 1,
+    lanes: Annotated[int, typer.Option(min=1, max=10, help="Lanes each way, 1 to 10.")] = 1,
     control: Annotated[
         str,
         typer.Option(

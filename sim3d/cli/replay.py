@@ -32,7 +32,9 @@ def replay(
     fps: viewing.Fps = None,
     speed: Annotated[
         float | None,
-        typer.Option(help="Simulated seconds in each of the film's; below 0, back from the end."),
+        typer.Option(
+            metavar="X", help="Film at X times real time; below 0, backwards from the end."
+        ),
     ] = None,
     size: viewing.Size = "1280x720",
     light: viewing.Light = "day",

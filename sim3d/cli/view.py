@@ -33,7 +33,7 @@ def view(
     speed: Annotated[
         float | None,
         typer.Option(
-            min=0, help="Simulated seconds in each of the film's: 0.01 to 1000; by default, 1."
+            min=0, metavar="X", help="Film at X times real time: 0.01 to 1000; by default, 1."
         ),
     ] = None,
     size: viewing.Size = "1280x720",

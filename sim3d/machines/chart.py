@@ -45,7 +45,7 @@ class Chart:
     path: str
 
     def __init__(self) -> None:
-        self.machine: Any = NestedMachine()
+        self.machine: Any = NestedMachine()  # the `transitions` machine beneath it
         self.own_percepts: dict[str, Callable[[Any], Any]] = {}
         self.memory: dict[str, float] = {}
         self.memory_ranges: dict[str, tuple[float, float]] = {}

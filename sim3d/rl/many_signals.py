@@ -15,6 +15,8 @@ ByAgent = dict[str, Any]
 
 
 class ManySignalsEnv(ParallelEnv[str, Observation, Any]):
+    """Every signal of a level, each as an agent that acts every `step_s` seconds."""
+
     metadata = {"name": "sim3d_signals_v0", "render_modes": []}  # noqa: RUF012
     render_mode = None
 

@@ -11,6 +11,8 @@ from sim3d.simulation import Simulation
 
 
 class SignalEnv(gymnasium.Env[Observation, Any]):
+    """One junction's signals, by default the first's. Any others keep their own timing."""
+
     def __init__(
         self,
         level: str | Path | Level = "main_street",

@@ -184,11 +184,11 @@ def _combined(how: np.ufunc, figures: Table, places: Table, count: int) -> Table
 
 
 def _traffic(figures: Table, has_signal: bool) -> Figures:
-    #: vehicles that crossed the stop line, as a count; at the top, once for each junction
     volume, vehicles, delay_s, mean_queue, max_queue, queue_95_m, max_queue_m = figures.tolist()
     #: the mean time lost to a junction
     control_delay = delay_s / vehicles if vehicles >= SOMEONE else None
     return {
+        #: vehicles that crossed the stop line, as a count; at the top, once for each junction
         "volume": int(volume),
         "control_delay": control_delay,
         "level_of_service": grades.level_of_service(control_delay, has_signal),  # from `A` to `F`
@@ -196,7 +196,7 @@ def _traffic(figures: Table, has_signal: bool) -> Figures:
         "mean_queue": mean_queue,
         #: the most queued at once for any one movement, over all its lanes
         "max_queue": int(max_queue),
-        #: the 95th percentile of the back of queue; above a movement, that of the worst one
+        #: the 95th percentile of the back of queue; for a junction or the level, the worst turn's
         "queue_95_m": queue_95_m,
         #: the farthest back of queue, from the stop line, in the longest lane
         "max_queue_m": max_queue_m,
