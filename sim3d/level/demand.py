@@ -19,41 +19,66 @@ Destinations = Annotated[
 
 class Mix(Shares):
     car: Share = 0
+    """The share of cars."""
     suv: Share = 0
+    """The share of SUVs."""
     truck: Share = 0
+    """The share of trucks."""
     bicycle: Share = 0
+    """The share of cyclists."""
 
 
 class TurnShares(Shares):
     left: Share = 0
+    """The share that turn left."""
     straight: Share = 0
+    """The share that go straight on."""
     right: Share = 0
+    """The share that turn right."""
     back: Share = 0
+    """The share that make a U-turn."""
 
 
 class Population(Section):
     vehicles: Count = 0
+    """How many are kept on the street, with buses and cyclists but not parked cars."""
     pedestrians: Count = 0
+    """How many people are kept on the street."""
     mix: Mix = Mix(car=0.65, suv=0.27, truck=0.08)
+    """Relative shares of the kinds of vehicle."""
     routing: Annotated[Literal["random", "trips"], AnyCase] = "random"
+    """Whether drivers turn at random, or each makes for a gate chosen at random."""
     errands: Fraction = 0
+    """The share of people who go from door to door. The rest wander, and never leave."""
     errand_m: Annotated[Number, Field(ge=50, le=5000)] = 1000
+    """The longest walk of an errand, in metres."""
     pairs: Fraction = 0
+    """The share of errands that two people make together, walking abreast."""
     slow: Fraction = 0
+    """The share of people who walk at 0.65 to 0.9 m/s. The rest average 1.34 m/s."""
     sitting: Fraction = 0.15
+    """The chance that someone who sets out first sits on a bench, for 40 to 200 s."""
     parked: Fraction = 0.6
+    """The share of bays taken at the start. Drivers come to park at a rate that keeps it so."""
     drivers_get_out: Flag = True
+    """Whether drivers who park walk to the nearest door, and back after their stay."""
 
 
 class Arrivals(Section):
     """A Poisson stream of people or vehicles at a gate."""
 
     gate: Name
+    """Where they enter."""
     per_hour: Annotated[Number, Field(ge=0, le=50_000)]
+    """The mean number that arrive in an hour."""
     from_s: Time = 0
+    """When the stream starts, in seconds."""
     until_s: Time | None = None
+    """When it ends, in seconds. By default, never."""
     to: Destinations = {}
+    """Where they leave: one gate's name, or relative shares by gate."""
     each_second: Flag = False
+    """Whether at most one arrives at each whole second, with the chance `per_hour` / 3,600."""
 
     @model_validator(mode="after")
     def _period_runs_forward(self) -> Self:
@@ -67,16 +92,21 @@ class Arrivals(Section):
 
 
 class PedestrianArrivals(Arrivals):
-    sidewalk: Annotated[Literal["either", "left", "right"], AnyCase] = "either"  # walking in
+    sidewalk: Annotated[Literal["either", "left", "right"], AnyCase] = "either"
+    """The sidewalk that people start on, as they see it walking in."""
 
 
 class VehicleArrivals(Arrivals):
     mix: Mix | None = None
-    route: Annotated[list[Name], Field(max_length=MAX_ROUTE_ROADS)] = []  # from gate to gate
+    """Relative shares of the kinds of vehicle. By default, the population's."""
+    route: Annotated[list[Name], Field(max_length=MAX_ROUTE_ROADS)] = []
+    """Every road from the gate to another. If that is a driveway, `to` names it."""
     turns: TurnShares | None = None
+    """Relative shares of turns, applied at every junction among the turns that it has."""
     turns_by_kind: dict[
         Annotated[Literal["car", "suv", "truck", "bicycle"], AnyCase], TurnShares
     ] = {}
+    """Turn shares for single kinds of vehicle, in place of `turns`."""
 
     @model_validator(mode="after")
     def _has_one_way_of_routing(self) -> Self:

@@ -34,6 +34,8 @@ GreenTime = Annotated[Number, Field(ge=5, le=180)]
 
 
 class Section(BaseModel):
+    """A table of a level. The docstring under each of its keys is that key's row in the manual."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
     @model_validator(mode="before")

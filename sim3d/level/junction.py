@@ -37,7 +37,7 @@ YellowTime = Annotated[Number, Field(ge=1.5, le=60)]
 StandardPlan = Literal["concurrent", "lpi", "scramble"]
 Control = Literal["none", "yield", "stop", "signal", "roundabout", "mini_roundabout"]
 
-_SIGNAL_KEYS = (
+SIGNAL_KEYS = (
     *("plan", "phases", "protected", "first_green", "green_s", "greens_s", "cycle_s", "walk_s"),
     *("head_start_s", "arrow_s", "offset_s", "actuated", "turn_on_red", "yellows_s"),
     *("two_stage", "coordinated", "controller"),
@@ -64,21 +64,25 @@ CONTROLS_BY_KEY = {
     ),
     "beacons": tuple(control for control in get_args(Control) if control != "signal"),
     "cycle_boxes": ("signal",),
-    **dict.fromkeys(_SIGNAL_KEYS, ("signal",)),
+    **dict.fromkeys(SIGNAL_KEYS, ("signal",)),
 }
-_OVERRIDES = {
+REPLACED_BY_KEY = {
     "phases": ("plan", "protected", "first_green", "greens_s", "arrow_s"),
     "cycle_s": ("green_s",),
-    "controller": tuple(key for key in _SIGNAL_KEYS if key not in _KEYS_OF_A_SHARER),
+    "controller": tuple(key for key in SIGNAL_KEYS if key not in _KEYS_OF_A_SHARER),
     "corner_radius_m": ("widen_m",),
 }
 
 
 class Pockets(Section):
     left_m: PocketLength | None = None
+    """The length of an extra lane for left turns, in metres."""
     right_m: PocketLength | None = None
+    """The length of an extra lane for right turns, in metres."""
     left_lanes: PocketLanes = 1
+    """How many lanes wide the left pocket is. Drivers take the emptier."""
     right_lanes: PocketLanes = 1
+    """How many lanes wide the right pocket is."""
 
     @model_validator(mode="after")
     def _lanes_have_a_length(self) -> Self:
@@ -92,57 +96,105 @@ class MovementCount(Section):
     """What was counted making one movement."""
 
     start: Name = Field(alias="from")
+    """The road in, which ends at this junction."""
     end: Name = Field(alias="to")
+    """The road out. Where junctions act as one, it may end at another of them."""
     per_hour: Annotated[Number, Field(ge=0, le=50_000)]
-    label: Annotated[str, Field(max_length=20)] = ""  # such as NBL
+    """The motor vehicles counted in an hour."""
+    label: Annotated[str, Field(max_length=20)] = ""
+    """What the count calls the movement, such as `NBL`."""
 
 
 class Junction(Section):
     at: Point
-    name: Title = ""  # such as "Main & Elm"
+    """Its middle."""
+    name: Title = ""
+    """A title for people to read, such as "Main & Elm"."""
     height_m: Height = 0
+    """Its height, in metres."""
     control: Annotated[Control, AnyCase] = "none"
+    """The rule that says who goes first."""
     signs_on: list[Name] | None = None
+    """The roads that have the sign. By default, all."""
     radius_m: Annotated[Number, Field(ge=10, le=100)] | None = None
+    """Of the outer lane's line, in metres. By default 14, or 20 with two lanes, or more to fit."""
     ring_lanes: Annotated[int, Field(strict=True, ge=1, le=2)] = 1
+    """The lanes round the ring."""
     widen_m: Annotated[Number, Field(ge=0, le=20)] = 0
+    """Moves the kerbs back by at least so many metres."""
     sharp_corners: Flag = False
-    driveway: Flag = False  # measures look through it, to the next junction
+    """Lets the kerbs between roads under 40 degrees apart come to a point, as at a slip road."""
+    driveway: Flag = False
+    """Whether measures look through it, and count its delay and queues at the next junction."""
     corner_radius_m: CornerRadius | None = None
-    corner_radii_m: dict[Name, CornerRadius] = {}  # on the kerb side of those who come in by each
-    offsets_m: dict[Name, tuple[Offset, Offset]] = {}  # east and north, to where a road ends
+    """Of all its kerbs, in metres. By default, what the design vehicle needs."""
+    corner_radii_m: dict[Name, CornerRadius] = {}
+    """By road in, the radius of the corner on its kerb side, in metres. It grows to fit."""
+    offsets_m: dict[Name, tuple[Offset, Offset]] = {}
+    """By road, how many metres east and north of the middle it ends, as at a stagger."""
     crosswalks: list[Name] | None = None
+    """The roads that have a crosswalk, in place of the usual ones; `[]` for none."""
     kerb_extensions: list[Name] = []
+    """The roads whose kerbs come out over their parking, to shorten the crosswalk."""
     refuges: list[Name] = []
+    """The roads that get a refuge in their centre turn lane or buffer."""
     raised_crossings: list[Name] = []
+    """The roads whose crosswalk is raised, and taken at 20 km/h."""
     beacons: list[Name] = []
+    """The roads whose zebra has flashing beacons, at which at least 86% of drivers yield."""
     slip_lanes: list[Name] = []
+    """The roads whose turn to the kerb side passes an island, and any signal, to give way."""
     cycle_boxes: list[Name] = []
+    """The roads on which drivers stop 5 m short of the line, and leave that to cyclists."""
     turns: dict[Name, Annotated[list[Name], Field(min_length=1)]] = {}
-    banned_turns: dict[Name, dict[Name, Kinds]] = {}  # by road, then by way out
+    """By road in, its only ways out. By default, all that fit."""
+    banned_turns: dict[Name, dict[Name, Kinds]] = {}
+    """By road in and way out, the kinds barred: `banned_turns.side.left = ["truck"]`."""
     lane_use: dict[Name, list[Words]] = {}
-    turns_into: dict[Name, dict[Name, list[LaneCount]]] = {}  # by road, then by way out
+    """By road in, each lane's ways out, left to right with pockets: `["left", "left right"]`."""
+    turns_into: dict[Name, dict[Name, list[LaneCount]]] = {}
+    """By road in and way out, the lanes entered, from 1 at the left. By default, the nearest."""
     pockets: dict[Name, Pockets] = {}
+    """By road in, its extra turning lanes."""
     drivers: Drivers = Drivers()
+    """The calibration on the roads coming in, in place of the level's."""
     counts: Annotated[list[MovementCount], Field(max_length=MAX_LEGS**2)] = []
+    """Counted volumes, to fit routes to and to compare results with."""
 
     plan: Annotated[StandardPlan, AnyCase] = "concurrent"
+    """When people cross: with the green beside them, with a head start, or in their own phase."""
     phases: Annotated[list[Phase], Field(max_length=MAX_PHASES)] = []
+    """A timing sheet."""
     coordinated: list[PhaseNumber] = []
-    controller: Name | None = None  # the junction whose controller runs this one too
+    """The numbers of the phases that keep in step. A named plan's count from 1."""
+    controller: Name | None = None
+    """The junction whose controller runs this one too."""
     protected: list[Name] | None = None
+    """The roads whose turn across traffic goes only on an arrow, just before their green."""
     first_green: Name | None = None
+    """A road whose phase runs first, after its arrow if it has one."""
     green_s: GreenTime | None = None
+    """The green of each phase, in seconds. By default 26, or what people need to cross."""
     greens_s: dict[Name, FixedGreen] = {}
+    """By road, a fixed green for its phase, in seconds. Of two in a phase, the longer holds."""
     yellows_s: dict[Name, YellowTime] = {}
+    """By road, a fixed yellow, in seconds. One too short to stop in is refused."""
     cycle_s: Annotated[Number, Field(ge=20, le=400)] | None = None
+    """The cycle, in seconds. Greens that are not fixed share what is left evenly."""
     walk_s: Annotated[Number, Field(ge=7, le=120)] | None = None
+    """How long WALK shows, in seconds. By default, what the green leaves."""
     head_start_s: Annotated[Number, Field(ge=3, le=7)] | None = None
+    """How long WALK leads the green, in seconds; 5 by default. It implies the plan `lpi`."""
     arrow_s: GreenTime | None = None
+    """The green of an arrow, in seconds; 10 by default. Alone, it protects every road."""
     offset_s: Annotated[Number, Field(ge=-400, le=400)] = 0
+    """When the first phase starts, or the first of the `coordinated`, in seconds."""
     actuated: Flag = False
+    """Whether detectors and push buttons call the phases."""
     turn_on_red: Flag = False
+    """Whether the turn to the kerb side treats red as a stop sign, unless people walk alone."""
     two_stage: Flag = False
+    """Whether a crosswalk with a refuge is timed for crossing one half at a time."""
 
     @model_validator(mode="before")
     @classmethod
@@ -160,7 +212,7 @@ class Junction(Section):
         self.drivers.check_control(self.control)
         if self.signs_on == []:
             raise ValueError("signs_on is empty; for no signs use control = 'none'")
-        for key, overridden in _OVERRIDES.items():
+        for key, overridden in REPLACED_BY_KEY.items():
             for other in overridden:
                 if key in given and other in given:
                     raise ValueError(f"{other} has no effect beside {key}; leave one out")
@@ -191,7 +243,7 @@ class Junction(Section):
     def timing(self) -> dict[str, object]:
         """The keys that are set, of those that apply to a whole controller."""
         given = self._given()
-        return {key: given[key] for key in _SIGNAL_KEYS if key in given and key != "protected"}
+        return {key: given[key] for key in SIGNAL_KEYS if key in given and key != "protected"}
 
     @property
     def names_roads(self) -> bool:

@@ -45,22 +45,33 @@ Holes = Annotated[list[Outline], Field(max_length=MAX_HOLES)]
 
 class Building(Section):
     outline: Outline
+    """Its outer walls."""
     height_m: Annotated[Number, Field(ge=2, le=MAX_HEIGHT_M)] = 9
+    """Its height, in metres."""
     holes: Holes = []
+    """Its courtyards."""
     use: Annotated[Use, AnyCase] = "mixed"
+    """What it is for, which sets its look."""
 
 
 class LandArea(Section):
     cover: Annotated[Cover, AnyCase]
+    """What lies on it."""
     outline: Outline
+    """Its edge."""
     holes: Holes = []
+    """Outlines within it that it does not cover."""
 
 
 class Railway(Section):
     points: Annotated[list[Point], Field(min_length=2, max_length=MAX_CORNERS)]
+    """The centre line of one track."""
     heights_m: list[Annotated[Number, Field(ge=0, le=100)]] = []
+    """The height of each point, in metres. By default, the ground's."""
     gauge_m: Annotated[Number, Field(ge=GAUGES_M[0], le=GAUGES_M[1])] = 1.435
+    """The distance between the rails, in metres."""
     paved: Flag = False
+    """Whether the rails lie in the street."""
 
     @model_validator(mode="after")
     def _can_be_laid(self) -> Self:
@@ -75,5 +86,8 @@ class Railway(Section):
 
 class Tree(Section):
     at: Point
+    """Where it stands."""
     height_m: Annotated[Number, Field(ge=TREE_HEIGHTS_M[0], le=TREE_HEIGHTS_M[1])] | None = None
+    """Its height, in metres. By default, one is made up."""
     conifer: Flag = False
+    """Whether it is a conifer."""

@@ -26,33 +26,58 @@ class Step(Section):
     """What is shown for part of the change to the next phase. All else is red."""
 
     seconds: Annotated[Number, Field(ge=0.1, le=400)] | None = None
+    """How long it lasts."""
     green: list[Words] = []
+    """The movements that have green."""
     yellow: list[Words] = []
+    """The movements that have yellow."""
     walk: list[Name] = []
+    """The roads whose crosswalks show WALK."""
     flashing: list[Name] = []
+    """The roads whose crosswalks show flashing DON'T WALK."""
 
 
 class Phase(Section):
-    number: PhaseNumber | None = None  # by default, its place in the list
+    number: PhaseNumber | None = None
+    """By default, its place in the list. With a number and a time, it may serve nobody."""
     ring: Annotated[int, Field(strict=True, ge=1, le=MAX_RINGS)] = 1
+    """The ring that runs it."""
     barrier: Annotated[int, Field(strict=True, ge=1, le=MAX_BARRIERS)] = 1
-    green: list[Words] = []  # a road, then its directions or ways out if not all of them
+    """Which side of the barriers it lies on."""
+    green: list[Words] = []
+    """The movements with green: each a road in, then its ways out if not all of them."""
     permitted: list[Words] = []
+    """The movements that go, but give way. One with `green` elsewhere calls only that phase."""
     walk: list[Name] = []
+    """The roads whose crosswalks show WALK."""
     green_s: Duration | None = None
+    """Its green, in seconds. By default, as in a named plan."""
     split_s: Duration | None = None
+    """Its green, yellow and red clearance together, in seconds, in place of `green_s`."""
     min_green_s: Duration | None = None
+    """The green that no gap or command cuts short, in seconds; 5 by default."""
     max_green_s: Duration | None = None
+    """The longest green, in seconds from a rival's call, or from its start if coordinated."""
     passage_s: Annotated[Number, Field(ge=0, le=30)] | None = None
+    """How long its green outlasts the last call, in seconds; 1 by default, and at least."""
     yellow_s: Annotated[Number, Field(ge=1, le=60)] | None = None
+    """Its yellow, in seconds. By default, by the formula."""
     red_clearance_s: Annotated[Number, Field(ge=0, le=60)] | None = None
+    """Its all-red, in seconds, and at least a tick. By default, by the formula."""
     walk_s: Duration | None = None
+    """Its WALK, in seconds. By default, what the green leaves."""
     flashing_s: Duration | None = None
+    """Its flashing DON'T WALK, in seconds. By default, by the formula."""
     head_start_s: Annotated[Number, Field(ge=1, le=30)] | None = None
+    """How long WALK leads the green, in seconds. It comes out of the green."""
     recall: Annotated[Recall, AnyCase] = "none"
+    """Serves it with no call: for its minimum green, in full, or with WALK."""
     dual_entry: Flag = False
-    may_meet: Flag = False  # its greens may cross each other, and its crosswalks
+    """Whether it runs with no call when another ring enters its side of the barrier."""
+    may_meet: Flag = False
+    """Whether its movements may cross each other, and its crosswalks."""
     steps: Annotated[list[Step], Field(max_length=MAX_STEPS)] = []
+    """The change to the next phase, in place of its yellow, all-red and times for people."""
 
     @model_validator(mode="after")
     def _times_agree(self) -> Self:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -21,16 +21,9 @@ MAX_PROBLEMS_SHOWN = 5
 Overrides = Mapping[str, Any]
 
 # Tables whose keys are the user's own names, so that the schema cannot tell a misspelt one.
-_NAMED_PARTS: tuple[str, ...] = (
-    "junctions",
-    "gates",
-    "roads",
-    "bus_stops",
-    "bus_lines",
-    "footpaths",
-    "squares",
-)
-_NAMED_PARTS += ("vehicle_types",)
+_NAMED_PARTS = [
+    key for key, field in Level.model_fields.items() if get_origin(field.annotation) is dict
+]
 
 # pydantic's own words, where they speak of Python rather than of the file.
 _PLAIN_WORDS = {

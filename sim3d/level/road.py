@@ -63,10 +63,15 @@ def _width_of(strip: StripType) -> Any:
 
 class Strip(Section):
     type: Annotated[StripType, AnyCase]
+    """What it is for."""
     width_m: Number | None = None
+    """Its width, in metres. By default, the usual one for its type."""
     direction: Annotated[Literal["forward", "back"], AnyCase] | None = None
+    """Of a lane of any sort. By default, it runs with its side of the road."""
     kinds: Kinds | None = None
+    """Who may use a lane. By default, whoever fits, or those whom its type names."""
     speed_limit_kmh: SpeedLimit | None = None
+    """A lane's own speed limit, in km/h."""
 
     @model_validator(mode="after")
     def _suits_its_type(self) -> Self:
@@ -91,32 +96,59 @@ AnyStrip = Annotated[
 
 class Road(RoadConditions):
     start: Name = Field(alias="from")
+    """The junction or gate where it starts."""
     end: Name = Field(alias="to")
+    """The junction or gate where it ends."""
     name: Title = ""
+    """A title for people to read. Several roads may share one."""
     via: Annotated[list[Waypoint], Field(max_length=10_000)] = []
+    """Points to bend at, as `[x, y]` or `[x, y, height]`. Each corner is rounded."""
     section: Annotated[list[AnyStrip], Field(min_length=1, max_length=MAX_STRIPS)] | None = None
+    """Its strips from left to right, in place of all the shorthand. A type alone is a strip."""
     lanes: LaneCount = 1
+    """The general lanes that run forward."""
     back_lanes: LaneCount | None = None
+    """The general lanes that run back. By default, as many as `lanes`."""
     one_way: Flag = False
+    """Whether no lanes run back."""
     sidewalks: Sides = "both"
+    """The sides that have a sidewalk."""
     lane_width_m: Annotated[Number, _width_of("lane")] = WIDTHS_M["lane"][1]
+    """The width of each general lane, in metres."""
     median_m: Annotated[Number, Field(ge=0, le=WIDTHS_M["median"][2])] = 0
+    """The width of a median, in metres. From 1.8 m it is a refuge for people who cross."""
     turn_lane: Flag = False
+    """Whether it has a centre lane, for turns across traffic at the junction at each end."""
     bike_lanes: Sides = "none"
+    """The sides that have a cycle lane."""
     bike_buffer_m: Annotated[Number, Field(ge=0, le=WIDTHS_M["buffer"][2])] = 0
+    """The width of a buffer, in metres, which also moves the cycle lanes behind parking."""
     bus_lanes: Sides = "none"
+    """The sides that have a lane for buses and cyclists."""
     parking: Sides = "none"
+    """The sides that have parking bays."""
     verge_m: Annotated[Number, _width_of("verge")] = WIDTHS_M["verge"][1]
+    """The width between each kerb and its sidewalk, in metres."""
     left_sidewalk_m: Annotated[Number, _width_of("sidewalk")] | None = None
+    """The width of the left sidewalk, in metres. By default, the level's."""
     right_sidewalk_m: Annotated[Number, _width_of("sidewalk")] | None = None
+    """The width of the right sidewalk, in metres. By default, the level's."""
     kinds: Kinds | None = None
+    """Who may use its general lanes. By default, whoever fits with 0.25 m to spare."""
     back_speed_limit_kmh: SpeedLimit | None = None
+    """The speed limit of the lanes that run back, in km/h, if it differs."""
     speed_limits_kmh: dict[Kind, SpeedLimit] = {}
+    """Lower speed limits by kind, in km/h, such as `{ truck = 30 }`."""
     design_vehicle: Annotated[Literal["car", "truck", "bus"], AnyCase] | None = None
+    """The largest vehicle that its corners are made to fit. By default, a bus."""
     humps: Annotated[int, Field(strict=True, ge=0, le=100)] = 0
+    """How many speed humps it has, evenly spaced at 20 m or more, and taken at 25 km/h."""
     popularity: Annotated[Number, Field(ge=0.01, le=100)] = 1
+    """Its weight when the population starts on a road, enters, or turns at random."""
     closed: Flag = False
+    """Whether motor traffic is barred. People and cyclists pass."""
     shared: Flag = False
+    """Whether it has no kerbs, and people cross anywhere. The limit is 15 km/h by default."""
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

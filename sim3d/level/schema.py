@@ -1,4 +1,4 @@
-"""What a level file may say. `docs/levels.md` describes each key."""
+"""What a level file may say, and the checks that its parts agree."""
 
 import math
 from collections.abc import Collection
@@ -74,23 +74,36 @@ def is_map(document: dict[str, Any]) -> bool:
 
 class Settings(CityConditions):
     drive: Annotated[Literal["left", "right"], AnyCase] = "right"
+    """The side of the road that traffic keeps to."""
     style: Annotated[Style, AnyCase] = "american"
+    """The look of signals, signs and markings. It changes no rule."""
     speed_signs: Annotated[SpeedUnit, AnyCase] | None = None
+    """The unit on signs. By default mph if British, or if a limit is round only in mph."""
     sidewalk_width_m: Annotated[Number, Field(ge=1.5, le=8)] = 3
+    """The width walked on, in metres, for roads that give none."""
     max_speed_limit_kmh: SpeedLimit | None = None
+    """Lowers every higher speed limit to this, in km/h."""
     fit_footways: Flag = False
+    """Whether footways that clash with roads are cut back or left out, and not refused."""
     stop_time_s: Annotated[Number, Field(ge=0, le=30)] = 0
+    """How long drivers stand at a stop sign, in seconds. With 0, they slow to a walk."""
     tick_s: Annotated[Number, Field(ge=0.02, le=0.25)] = 0.1
+    """The time step, in seconds."""
     run_s: Annotated[Number, Field(ge=0, le=1e9)] = 600
+    """How long a run lasts if no length is given, in seconds."""
 
 
 class Gate(Section):
     """The end of a road; or a driveway, beside the traffic on a `road` `towards` one end."""
 
     at: Point
+    """Where it is."""
     height_m: Height = 0
+    """Its height, in metres."""
     road: Name | None = None
+    """Makes it a driveway beside this road, abreast of `at`."""
     towards: Name | None = None
+    """Of a driveway: the end of its road that the traffic on its side is going to."""
 
     @model_validator(mode="after")
     def _is_of_one_sort(self) -> Self:
@@ -105,36 +118,65 @@ class Level(Section):
     """A validated level. Whether its geometry can be built is for `build_network` to say."""
 
     version: Annotated[int, Field(strict=True)]
+    """The version of the format, which is 1."""
     name: Title = "Untitled"
+    """Its title."""
     credit: Title = ""
+    """Whose data it holds. The window shows this."""
     origin: tuple[Longitude, Latitude] | None = None
+    """The longitude and latitude of the point (0, 0), in degrees."""
     parks: list[Point] = []
+    """A point in each block that is a park, with a fountain, benches and paths."""
     park_areas: Annotated[list[Outline], Field(max_length=MAX_PARK_AREAS)] = []
+    """Outlines that are planted as parks, with no paths."""
     buildings: Annotated[list[Building], Field(max_length=MAX_BUILDINGS)] = []
+    """Its own buildings, in place of all made-up ones."""
     ground: Annotated[Ground, AnyCase] = "grass"
+    """What covers all other land. Houses and fields are made up only on grass."""
     land_areas: Annotated[list[LandArea], Field(max_length=MAX_LAND_AREAS)] = []
+    """Water, woods, car parks and other ground."""
     railways: Annotated[list[Railway], Field(max_length=MAX_RAILWAYS)] = []
+    """Tracks. No trains run."""
     trees: Annotated[list[Tree], Field(max_length=MAX_TREES)] = []
+    """Single trees."""
     bollards: Annotated[list[Point], Field(max_length=MAX_BOLLARDS)] = []
+    """Posts, which stop nobody."""
     footpaths: Annotated[dict[Name, Footpath], Field(max_length=MAX_FOOTPATHS)] = {}
+    """Paths for people alone, away from the roads."""
     squares: Annotated[dict[Name, Square], Field(max_length=MAX_SQUARES)] = {}
+    """Open ground that people walk across."""
     benches: Annotated[list[Point], Field(max_length=MAX_BENCHES)] = []
+    """Seats, 2 m or more apart, on a square or within 4 m of a sidewalk or footpath."""
     population: Population = Population()
+    """Who is on the street from time 0, in steady numbers."""
     settings: Settings = Settings()
+    """What holds for the whole level."""
     drivers: Drivers = Drivers()
+    """The calibration of all drivers."""
     junctions: dict[Name, Junction] = {}
+    """The places where roads meet."""
     gates: dict[Name, Gate] = {}
+    """The places where vehicles and people enter and leave."""
     roads: Annotated[dict[Name, Road], Field(min_length=1)]
+    """The roads between junctions and gates."""
     arrivals: Annotated[list[VehicleArrivals], Field(max_length=MAX_STREAMS)] = []
+    """Random streams of vehicles."""
     pedestrian_arrivals: Annotated[list[PedestrianArrivals], Field(max_length=MAX_STREAMS)] = []
+    """Random streams of people."""
     vehicle_types: Annotated[dict[Name, VehicleType], Field(max_length=MAX_VEHICLE_TYPES)] = {}
+    """Vehicles with drivers of their own, for `departures` and `bus_lines`."""
     departures: Annotated[list[Departures], Field(max_length=MAX_TIMETABLES)] = []
+    """Vehicles that enter at given times."""
     pedestrian_departures: Annotated[
         list[PedestrianDepartures], Field(max_length=MAX_TIMETABLES)
     ] = []
+    """People who set out at given times."""
     bus_stops: Annotated[dict[Name, BusStop], Field(max_length=MAX_STOPS)] = {}
+    """The places where buses call."""
     bus_lines: Annotated[dict[Name, BusLine], Field(max_length=MAX_LINES)] = {}
+    """The services that call at them."""
     rain: Rain = Rain()
+    """Spells of rain."""
 
     _source: str = PrivateAttr("level")
 

@@ -30,11 +30,17 @@ class VehicleType(Section):
     """A kind of vehicle, with drivers of its own. What is left out is as for that kind."""
 
     kind: Kind = "car"
+    """Its body."""
     top_speed_kmh: Annotated[Number, Field(ge=5, le=300)] | None = None
+    """The most that it does, in km/h. For a cyclist, the speed that they ride at."""
     speed_factor: Annotated[Number, Field(ge=0.3, le=1.5)] | None = None
+    """The mean share of the limit that its drivers want, or of a cyclist's top speed."""
     speed_spread: Annotated[Number, Field(ge=0, le=0.25)] = 0
+    """The standard deviation of that share, which is cut off at two deviations."""
     headway_s: Annotated[Number, Field(ge=0.6, le=4)] | None = None
+    """The mean time gap to the vehicle ahead, in seconds. `drivers` scales it."""
     acceleration_mps2: Annotated[Number, Field(ge=0.5, le=3.2)] | None = None
+    """Its mean acceleration from rest, in m/s². `drivers` scales it."""
 
     @model_validator(mode="after")
     def _has_a_speed_to_spread(self) -> Self:
@@ -48,19 +54,28 @@ class VehicleType(Section):
 
 class Delivery(Section):
     road: Name
+    """A road of the route. Each has one delivery at most."""
     at: Point
+    """The point abreast of which the vehicle stands at the kerb."""
     stay_s: Stay
+    """How long it stands, in seconds."""
 
 
 class Departures(Section):
     """Vehicles that come to a gate at given times."""
 
     gate: Name
+    """Where they enter."""
     at_s: Times
-    kind: Name | list[Name] = "car"  # or a vehicle type; or one of either for each time
+    """When each comes to the gate, in seconds and in order."""
+    kind: Name | list[Name] = "car"
+    """A kind, `bus` included, or a vehicle type; or a list with one for each time."""
     route: Route = []
+    """Every road from the gate to another. If that is a driveway, `to` names it."""
     to: Destinations = {}
+    """Where they leave: one gate's name, or relative shares by gate."""
     deliveries: Annotated[list[Delivery], Field(max_length=MAX_ROUTE_ROADS)] = []
+    """Where each stops on its route, in order."""
 
     def kinds(self) -> list[str]:
         """For each time."""
@@ -82,14 +97,21 @@ class Departures(Section):
 
 class Ride(Section):
     line: Name
-    start: Name = Field(alias="from")  # bus stops
+    """The bus line."""
+    start: Name = Field(alias="from")
+    """The stop where they board."""
     end: Name = Field(alias="to")
+    """The stop where they alight."""
 
 
 class PedestrianDepartures(Section):
     """People who set out at given times, from the door nearest one point to that of another."""
 
     start: Point = Field(alias="from")
+    """They come out of the door nearest this point, which must be within 250 m."""
     end: Point = Field(alias="to")
+    """They go in at the door nearest this point, which sidewalks must lead to."""
     at_s: Times
+    """When each sets out, in seconds and in order."""
     rides: Annotated[list[Ride], Field(max_length=MAX_RIDES)] = []
+    """The buses that they take, in turn. Otherwise they walk."""

@@ -18,27 +18,46 @@ FEWEST_PLACES, USUAL_PLACES, MOST_PLACES = 10, 24, 120  # to wait in, at a stop
 
 class BusStop(Section):
     road: Name
+    """The road that it is on."""
     towards: Name
+    """The end of that road that the bus is driving to."""
     at: Point | None = None
+    """A point within 50 m of the road, abreast of the bus's nose. By default, the middle."""
     bay: Flag | None = None
+    """Whether the bus leaves its lane. By default it does beside parking, if there is room."""
     capacity: Annotated[int, Field(strict=True, ge=FEWEST_PLACES, le=MOST_PLACES)] = USUAL_PLACES
+    """How many people can wait, as far as there is room at 0.7 m each."""
     name: Title = ""
+    """What people call it. By default, its key."""
 
 
 class BusLine(Section):
     stops: Annotated[list[Name], Field(min_length=1, max_length=MAX_CALLS)]
+    """In the order served; two or more without a `route`. The way back needs its own stops."""
     name: Title = ""
+    """What people call it. By default, its key."""
     start: Name | None = Field(None, alias="from")
+    """The gate where its buses enter. By default, the nearest."""
     end: Name | None = Field(None, alias="to")
+    """The gate where they leave. By default, the nearest."""
     headway_s: Annotated[Number, Field(ge=20, le=86_400)] = USUAL_HEADWAY_S
+    """The time between buses, in seconds."""
     first_s: Time = 0
+    """When the first bus enters, in seconds."""
     capacity: Annotated[int, Field(strict=True, ge=1, le=200)] = 60
+    """How many passengers a bus holds."""
     boarding_s: Annotated[Number, Field(ge=0.2, le=30)] = 2
+    """The seconds that each person takes to board. Alighting takes three quarters of that."""
     route: Route = []
+    """Every road from the gate `from`. By default, the quickest way on empty streets."""
     at_s: Times | None = None
+    """When each bus enters, in seconds, in place of `first_s` and `headway_s`."""
     kind: Name = "bus"
+    """The vehicle type of its buses. It needs `at_s`."""
     dwell_s: Stay | list[Stay] = 0.0
-    leave_s: list[Stay] = []  # after the bus is due at its gate
+    """The least time at a stop, in seconds; or a list with one for each stop."""
+    leave_s: list[Stay] = []
+    """For each stop, the earliest that a bus leaves, in seconds after it was due to enter."""
 
     def dwells_s(self) -> list[float]:
         """For each stop."""
