@@ -18,7 +18,7 @@ def members(path: str, only: str = "") -> str:
         return table(["Name", "Does"], rows.values())
     if not only:
         rows[owner.__name__] = _row(owner.__name__, owner)
-    for each in (base for base in owner.__mro__ if base.__module__.startswith("sim3d")):
+    for each in owner.__mro__[:-1]:
         for name in vars(each):
             if name[0] != "_" and (not only or name in only.split()):
                 rows.setdefault(name, _row(name, getattr(owner, name)))

@@ -13,11 +13,11 @@ def keys() -> str:
 
 
 def cameras() -> str:
-    return _choices("--camera", keymap.CAMERA_KEYS)
+    return _choices("--camera", keymap.CAMERA_KEYS, "CAMERAS = (")
 
 
 def overlays() -> str:
-    return _choices("--overlay", keymap.OVERLAY_KEYS)
+    return _choices("--overlay", keymap.OVERLAY_KEYS, "OVERLAYS = (")
 
 
 def editor_tools() -> str:
@@ -50,7 +50,7 @@ def qualities() -> str:
     return table(["`--quality`", "Shadows", "Surfaces", "Edges", "Agents with full models"], rows)
 
 
-def _choices(option: str, names_by_key: dict[str, str]) -> str:
-    says = dict(commented(options))
+def _choices(option: str, names_by_key: dict[str, str], start: str) -> str:
+    says = dict(commented(options, between=(start, "\n)")))
     rows = [(key.upper(), code(name), sentence(says[name])) for key, name in names_by_key.items()]
     return table(["Key", code(option), "Shows"], rows)

@@ -1,4 +1,4 @@
-"""Undoable edits of a level, with no window. `docs/editing.md` describes them."""
+"""Undoable edits of a level, with no window. `docs/reference/python.md` describes them."""
 
 from sim3d.editor.editor import Editor
 from sim3d.editor.plan import Snap

@@ -1,4 +1,4 @@
-"""Runs written to files, and read back. `docs/recordings.md` describes them."""
+"""Runs written to files, and read back. `docs/reference/files.md` describes them."""
 
 from sim3d.errors import RecordingError
 from sim3d.recording.reader import Recording

@@ -65,7 +65,7 @@ class Simulation(Interventions):
         rays: bool = True,
         network: Network | None = None,
     ) -> None:
-        self.seed = operator.index(seed)
+        self.seed = operator.index(seed)  # as given
         if not 0 <= self.seed <= MAX_SEED:
             raise ValueError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed}")
         #: the validated `Level`
@@ -164,7 +164,7 @@ class Simulation(Interventions):
         run = {
             "level": self.level.name,  # its name
             "seconds": self.time,  # the simulated time
-            "seed": self.seed,  # of the run
+            "seed": self.seed,  # that was run
             "tick": self.tick,  # the length of a step
             #: the least time at rest at a stop sign; 0 if none is asked
             "stop_time_s": float(self.level.settings.stop_time_s),

@@ -3,7 +3,7 @@
 It names roads, gates, stops and states, and places the rest by coordinates, so it means the same
 on any network and engine. A checkpoint stores it, which makes its terms a file format: when an
 engine column changes, change what a term is copied from, and never the term. A term that a file
-lacks keeps the value that a newcomer would have. `docs/checkpoints.md` describes the tables.
+lacks keeps the value that a newcomer would have. `docs/reference/files.md` describes the tables.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Conflicts at junctions and in mid-block, by who met whom. `docs/studies.md` defines them."""
+"""Conflicts at junctions and in mid-block, by who met whom. See `docs/reference/measures.md`."""
 
 from collections import Counter
 from typing import NamedTuple

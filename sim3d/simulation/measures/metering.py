@@ -1,4 +1,4 @@
-"""Measures one stretch of a run. `docs/studies.md` defines each figure."""
+"""Measures one stretch of a run. `docs/reference/measures.md` defines each figure."""
 
 from collections import Counter
 from itertools import compress

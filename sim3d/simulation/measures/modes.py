@@ -1,4 +1,4 @@
-"""Trips and street volumes for each mode of travel. `docs/measures.md` defines each figure."""
+"""Trips and street volumes for each mode of travel. See `docs/reference/measures.md`."""
 
 from typing import NamedTuple, Self
 

@@ -1,4 +1,4 @@
-"""Volumes, delays, queues and waits, by place. `docs/measures.md` defines each figure."""
+"""Volumes, delays, queues and waits, by place. `docs/reference/measures.md` defines each figure."""
 
 from functools import cached_property
 from itertools import compress

@@ -1,4 +1,4 @@
-"""A run's totals. `docs/measures.md` defines each figure."""
+"""A run's totals. `docs/reference/measures.md` defines each figure."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""How trips ended, and the time that they took. `docs/measures.md` defines each figure."""
+"""How trips ended, and the time that they took. See `docs/reference/measures.md`."""
 
 from typing import NamedTuple, Self
 

@@ -1,4 +1,4 @@
-"""One junction as a signal, an all-way stop and a roundabout. See `docs/retiming.md`."""
+"""One junction as a signal, an all-way stop and a roundabout. See `docs/reference/studies.md`."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

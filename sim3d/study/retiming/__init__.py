@@ -1,4 +1,4 @@
-"""Sets signals' cycles, splits and offsets. `docs/retiming.md` describes how."""
+"""Sets signals' cycles, splits and offsets. `docs/reference/studies.md` describes how."""
 
 from sim3d.study.retiming.optimising import optimise
 from sim3d.study.retiming.outcome import Retiming

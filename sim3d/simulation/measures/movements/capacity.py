@@ -1,4 +1,4 @@
-"""Each movement's volume over capacity. `docs/report.md` gives the method and its accuracy.
+"""Each movement's volume over capacity. `docs/reference/measures.md` gives the method.
 
 A lane's capacity is what passed, and what more could have passed while it had no queue. So it is
 measured where a lane is full, and leans on green times and gaps only as far as it is not.
