@@ -131,7 +131,7 @@ class Junction(Section):
     corner_radii_m: dict[Name, CornerRadius] = {}
     """By road in, the radius of the corner on its kerb side, in metres. It grows to fit."""
     offsets_m: dict[Name, tuple[Offset, Offset]] = {}
-    """By road, how many metres east and north of the middle it ends, as at a stagger."""
+    """By road, where it ends, up to 30 m east and north of the middle, as at a stagger."""
     crosswalks: list[Name] | None = None
     """The roads that have a crosswalk, in place of the usual ones; `[]` for none."""
     kerb_extensions: list[Name] = []
@@ -186,13 +186,13 @@ class Junction(Section):
     head_start_s: Annotated[Number, Field(ge=3, le=7)] | None = None
     """How long WALK leads the green, in seconds; 5 by default. It implies the plan `lpi`."""
     arrow_s: GreenTime | None = None
-    """The green of an arrow, in seconds; 10 by default. Alone, it protects every road."""
+    """The green of an arrow, in seconds; 10 by default. Without `protected`, all get one."""
     offset_s: Annotated[Number, Field(ge=-400, le=400)] = 0
     """When the first phase starts, or the first of the `coordinated`, in seconds."""
     actuated: Flag = False
     """Whether detectors and push buttons call the phases."""
     turn_on_red: Flag = False
-    """Whether the turn to the kerb side treats red as a stop sign, unless people walk alone."""
+    """Whether turns to the kerb side treat red as a stop sign, but not while only people go."""
     two_stage: Flag = False
     """Whether a crosswalk with a refuge is timed for crossing one half at a time."""
 

@@ -34,7 +34,7 @@ class VehicleType(Section):
     top_speed_kmh: Annotated[Number, Field(ge=5, le=300)] | None = None
     """The most that it does, in km/h. For a cyclist, the speed that they ride at."""
     speed_factor: Annotated[Number, Field(ge=0.3, le=1.5)] | None = None
-    """The mean share of the limit that its drivers want, or of a cyclist's top speed."""
+    """The mean share of the limit that its drivers want; for cyclists, of their top speed."""
     speed_spread: Annotated[Number, Field(ge=0, le=0.25)] = 0
     """The standard deviation of that share, which is cut off at two deviations."""
     headway_s: Annotated[Number, Field(ge=0.6, le=4)] | None = None

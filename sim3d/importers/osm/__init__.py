@@ -1,4 +1,4 @@
-"""Makes a level of an OpenStreetMap file. `docs/maps.md` lists the passes."""
+"""Makes a level of an OpenStreetMap file. `passes.py` has the order of the work."""
 
 from pathlib import Path
 from typing import Any

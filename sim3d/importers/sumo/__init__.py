@@ -1,4 +1,4 @@
-"""Makes a level of a SUMO scenario. `docs/sumo.md` says what is kept."""
+"""Makes a level of a SUMO scenario. `docs/reference/importing.md` says what is kept."""
 
 from pathlib import Path
 

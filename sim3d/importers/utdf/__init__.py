@@ -1,4 +1,4 @@
-"""Makes a level of a Synchro UTDF file. `docs/utdf.md` says what each record becomes."""
+"""Makes a level of a Synchro UTDF file. `docs/reference/importing.md` says what is kept."""
 
 from pathlib import Path
 from typing import Any
