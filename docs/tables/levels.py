@@ -40,7 +40,8 @@ def keys(*models: str, only: str = "", without: Collection[str] = ()) -> str:
     left_out = {key for group in without for key in GROUPS[group]}
     rows = {}
     for prefix, dot, name in (each.rpartition(".") for each in models):
-        for key, field in sections()[name].model_fields.items():
+        fields = sections()[name].model_fields.items()
+        for key, field in sorted(fields, key=lambda item: not item[1].is_required()):
             if key in left_out or (only and key not in GROUPS[only]):
                 continue
             written = field.alias or key
