@@ -10,6 +10,7 @@ MAX_ROUTE_ROADS = 500
 
 Time = Annotated[Number, Field(ge=0, le=1e9)]
 Fraction = Annotated[Number, Field(ge=0, le=1)]
+Route = Annotated[list[Name], Field(max_length=MAX_ROUTE_ROADS)]
 # One gate's name stands for all of the share.
 Destinations = Annotated[
     dict[Name, Share],
@@ -99,7 +100,7 @@ class PedestrianArrivals(Arrivals):
 class VehicleArrivals(Arrivals):
     mix: Mix | None = None
     """Relative shares of the kinds of vehicle. By default, the population's."""
-    route: Annotated[list[Name], Field(max_length=MAX_ROUTE_ROADS)] = []
+    route: Route = []
     """Every road from the gate to another. If that is a driveway, `to` names it."""
     turns: TurnShares | None = None
     """Relative shares of turns, applied at every junction among the turns that it has."""

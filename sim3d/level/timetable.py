@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from sim3d.level.demand import MAX_ROUTE_ROADS, Destinations, Time
+from sim3d.level.demand import MAX_ROUTE_ROADS, Destinations, Route, Time
 from sim3d.level.fields import Kind, Name, Number, Point, Section
 
 MAX_TIMETABLES = 100_000
@@ -22,7 +22,6 @@ def _in_order(times: list[float]) -> list[float]:
 
 
 Times = Annotated[list[Time], Field(min_length=1, max_length=MAX_TIMES), AfterValidator(_in_order)]
-Route = Annotated[list[Name], Field(max_length=MAX_ROUTE_ROADS)]
 Stay = Annotated[Number, Field(ge=0, le=86_400)]
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sim3d.level.demand import Time
+from sim3d.level.demand import Route, Time
 from sim3d.level.fields import Flag, Name, Number, Point, Section, Title
-from sim3d.level.timetable import Departures, Route, Stay, Times
+from sim3d.level.timetable import Departures, Stay, Times
 
 MAX_STOPS = 2_000
 MAX_LINES = 2_000
