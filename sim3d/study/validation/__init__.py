@@ -1,4 +1,7 @@
-"""Experiments that hold the ordinary engine, with its ordinary defaults, against traffic theory."""
+"""Experiments that hold the ordinary engine, with its ordinary defaults, against traffic theory.
+
+The first paragraph of each docstring gives the method, and the manual prints it.
+"""
 
 from collections.abc import Callable
 

@@ -27,6 +27,10 @@ FROM_REST_S = {5: 3.1, 10: 4.9, 20: 8.0}  # by metres
 
 
 def cycle_lane() -> list[Result]:
+    """A saturated lane, and one with 120 cyclists an hour, at 48 s of green in 120, against HCM's
+    rate and its worked delay.
+    """
+
     def hour(per_hour: float) -> tuple[float, float]:
         counted = count_an_hour(
             crossroads(SIGNAL, roads=PAINTED, arrivals=[cyclists("west", per_hour)])
@@ -41,6 +45,7 @@ def cycle_lane() -> list[Result]:
 
 
 def right_through_cyclists() -> list[Result]:
+    """Saturated right turns across a painted cycle lane, against HCM's occupancy of the lane."""
     results = []
     for per_hour in (150, 400):
         arrivals = cars("west", 1200, "right"), cyclists("west", per_hour)
@@ -53,6 +58,9 @@ def right_through_cyclists() -> list[Result]:
 
 
 def speeds() -> list[Result]:
+    """Those who pass one place in two hours, against recordings of real cyclists, and HCM for
+    paths.
+    """
     track = {"section": [{"type": "cycle_lane", "width_m": 2.5}] * 2}
     return [
         within(0.2, "Cycling speed on a street", _speed_mps(PAINTED["west"]), 4.3, "m/s"),
@@ -76,6 +84,7 @@ def _speed_mps(keys: Mapping[str, object]) -> float:
 
 
 def from_rest() -> list[Result]:
+    """The mean of 24 starts, against recordings of real cyclists."""
     level = crossroads({}, lanes={"north": 0, "south": 0})
     times_s = np.mean([_starts_s(Simulation(level, seed)) for seed in range(STARTS)], axis=0)
     return [

@@ -52,6 +52,9 @@ def _flow_and_moves(level: Level) -> tuple[float, float]:
 
 
 def parking() -> list[Result]:
+    """Saturated flow at a signal with and without parking, against (N - 0.1 - 18 moves / 3600) / N
+    for N lanes and the moves within 76 m of the line.
+    """
     results = []
     for lanes in (1, 2):
         free = _flow_and_moves(_level(lanes, {}))[0]
@@ -63,7 +66,11 @@ def parking() -> list[Result]:
 
 
 def bus_blocking() -> list[Result]:
-    """Each bus makes a stop just before the line. Its other is far beyond the junction."""
+    """Saturated flow at a signal with and without buses, against (N - 14.4 buses / 3600) / N for N
+    lanes.
+
+    Each bus makes a stop just before the line. Its other is far beyond the junction.
+    """
     stops = {
         "near": {"road": "west", "towards": "centre", "at": (-30, 0)},
         "far": {"road": "east", "towards": "east", "at": (ARMS["east"][0] - 40, 0), "bay": True},

@@ -14,6 +14,7 @@ MOVING_MPS, LAUNCH_M, PAST_LINE_M = 0.3, 20, 3
 
 
 def queue_start() -> list[Result]:
+    """The first twelve cars of a queue over ten greens, against recordings of real queues."""
     level = crossroads(SIGNAL | {"greens_s": {"west": GREEN_S}}, arrivals=[cars("west", 1500)])
     spacings_m, launches_s, headways_s = list[float](), list[float](), list[float]()
     for seed in SEEDS:

@@ -10,6 +10,7 @@ CIRCULATING = {1: (300, 600, 850), 2: (600, 1300)}
 
 
 def entry_capacity() -> list[Result]:
+    """A saturated entry and one circulating stream, against HCM's curve for each lane."""
     results = []
     for lanes, flows in CIRCULATING.items():
         ring = {"control": "roundabout", "ring_lanes": lanes}

@@ -65,6 +65,9 @@ def _crossing_times(tick_s: float, seed: int) -> list[tuple[float, float, int]]:
 
 
 def queue_discharge() -> list[Result]:
+    """Headways of queue places 5 to 15 over 20 cycles, and what the first four take beyond that,
+    against HCM's base values.
+    """
     found = _discharge(DEFAULT_TICK_S)
     return [
         Result("Saturation flow", found.saturation_flow, 1750, 2000, 1900, "veh/h"),
@@ -73,6 +76,7 @@ def queue_discharge() -> list[Result]:
 
 
 def tick_independence() -> list[Result]:
+    """Saturation flow at other ticks, against sim3d's own at 0.1 s."""
     usual = _discharge(DEFAULT_TICK_S).saturation_flow
     return [
         within(
@@ -96,6 +100,9 @@ def webster_delay_s(
 
 
 def signal_delay() -> list[Result]:
+    """Control delay over 3 hours of Poisson arrivals, against Webster's formula with the measured
+    capacity and saturation flow.
+    """
     found, results = _discharge(DEFAULT_TICK_S), []
     for saturation in (0.5, 0.7, 0.85):
         per_hour = saturation * found.capacity
@@ -108,7 +115,9 @@ def signal_delay() -> list[Result]:
 
 
 def pedestrian_wait() -> list[Result]:
-    """People walk from north to south, so each crosses once."""
+    """200 people an hour for 3 hours, each crossing once, against (C - g)² / 2C for cycle C and
+    WALK g.
+    """
     walkers, results = [{"gate": "north", "to": "south", "per_hour": 200}], []
     for walk_s in (7, 15, 25):
         level = crossroads(SIGNAL | {"walk_s": walk_s}, pedestrian_arrivals=walkers)

@@ -19,6 +19,9 @@ PEAK_HOUR_FACTOR = 0.95
 
 
 def minor_road_capacity() -> list[Result]:
+    """A saturated minor road and one Poisson stream, against v e^(-v tc) / (1 - e^(-v tf)) with
+    HCM's gaps.
+    """
     give_way, results = {"control": "yield", "signs_on": ["north", "south"]}, []
     for turn, headways_s in HEADWAYS_S.items():
         for major in (300, 600):
@@ -32,6 +35,7 @@ def minor_road_capacity() -> list[Result]:
 
 
 def left_from_a_stop() -> list[Result]:
+    """Saturated left turns at a T, across both directions, against HCM's gaps."""
     results = []
     for lanes, major in ((1, 400), (1, 1100), (2, 2000)):
         arrivals = [cars("west", major / 2), cars("east", major / 2), cars("south", 900, "left")]
@@ -46,6 +50,7 @@ def left_from_a_stop() -> list[Result]:
 
 
 def worked_two_way_stop() -> list[Result]:
+    """The flows and trucks of HCM's example of a two-way stop, against its delay."""
     flows = {
         "west": {"straight": 240, "right": 40},
         "east": {"left": 160, "straight": 300},
@@ -59,7 +64,9 @@ def worked_two_way_stop() -> list[Result]:
 
 
 def worked_median() -> list[Result]:
-    """Four lanes, a median that holds two cars, and a flare that holds one."""
+    """HCM's example of four lanes, a median that holds two cars and a flare that holds one, against
+    its delays.
+    """
     flows = {
         "west": (33, 250, 50),
         "east": (66, 300, 100),
@@ -91,6 +98,7 @@ def worked_median() -> list[Result]:
 
 
 def all_way_stop() -> list[Result]:
+    """Four saturated approaches going straight on, against a departure headway of 9.6 s."""
     arrivals = [cars(arm, SATURATING_PER_HOUR) for arm in ARMS]
     hour = count_an_hour(crossroads({"control": "stop"}, arrivals=arrivals))
     measured = sum(hour.flows.values()) / len(ARMS)
@@ -98,6 +106,7 @@ def all_way_stop() -> list[Result]:
 
 
 def worked_all_way_stop() -> list[Result]:
+    """The flows and trucks of HCM's example of an all-way stop, against its delay."""
     flows = {
         "west": {"left": 50, "straight": 300},
         "east": {"straight": 300, "right": 100},

@@ -38,6 +38,9 @@ def four_lanes(*arrivals: dict[str, Any], people: float = 0, **more: Any) -> Lev
 
 
 def unopposed() -> list[Result]:
+    """An hour's flow on four lanes with pockets and 38 s of green, against 1,900 an hour of green,
+    over 1.05 for a left and 1.18 for a right.
+    """
     through, left, right = (
         count_an_hour(four_lanes(cars("west", flow, turn))).flow_from("west")
         for flow, turn in ((SATURATING_PER_HOUR, "straight"), (1200, "left"), (1200, "right"))
@@ -50,7 +53,10 @@ def unopposed() -> list[Result]:
 
 
 def right_through_people() -> list[Result]:
-    """Half of those who walk along the street cross the arm that is turned into."""
+    """Saturated right turns on four lanes, against HCM's occupancy of the crosswalk.
+
+    Half of those who walk along the street cross the arm that is turned into.
+    """
     phase, results = Simulation(four_lanes()).controller("centre").phases[0], []
     walk_s = min(GREEN_S, phase.walk_s + phase.flashing_s)
     for people in (200, 750):
@@ -64,6 +70,9 @@ def right_through_people() -> list[Result]:
 
 
 def permitted_left() -> list[Result]:
+    """Saturated left turns across a Poisson stream on two lanes, against gaps of 4.5 s and 2.5 s
+    once the oncoming queue has gone, and two more turners each cycle.
+    """
     results = []
     for oncoming in (400, 750, 1100):
         queue_s = oncoming * (CYCLE_S - GREEN_S) / (2 * BASE_FLOW * LANE_USE - oncoming)

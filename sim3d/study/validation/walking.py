@@ -21,7 +21,7 @@ MEASURING_S = 30
 
 
 def free_speed() -> list[Result]:
-    """Everyone on a quiet street, each counted once, half a minute after setting out."""
+    """Everyone on a quiet street, each counted once, against Weidmann's mean."""
     level = crossroads({}, pedestrian_arrivals=[{"gate": "north", "to": "south", "per_hour": 120}])
     speeds: dict[tuple[int, int], float] = {}
     for seed in SEEDS:
@@ -35,6 +35,9 @@ def free_speed() -> list[Result]:
 
 
 def crowd_speed() -> list[Result]:
+    """A crowd going one way round a block on a 1.8 m sidewalk, against the Jülich corridor
+    experiments.
+    """
     return [
         within(
             0.2,

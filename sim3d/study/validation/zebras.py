@@ -18,7 +18,9 @@ def _wait_s(lanes: int, limit_kmh: float, per_hour: float) -> float:
 
 
 def waits() -> list[Result]:
-    """The studies give directions, not figures, so each reference is the bound that matters."""
+    """60 people an hour over a priority road. Field studies give directions, not figures, so each
+    reference is a bound.
+    """
     slow_s, fast_s, wide_s = _wait_s(1, 30, 1000), _wait_s(1, 60, 1000), _wait_s(3, 72, 2400)
     return [
         Result("Zebra wait, 2 lanes, 1,000 veh/h at 30 km/h", slow_s, 0, 8, 8, "s"),
@@ -28,7 +30,9 @@ def waits() -> list[Result]:
 
 
 def two_stages() -> list[Result]:
-    """Four lanes with 1,700 vehicles an hour, crossed in two stages of about 6 m."""
+    """Four lanes with 1,700 vehicles an hour, crossed in two stages of about 6 m, against HCM's
+    worked example.
+    """
     results = []
     for share, wait_s in ((0.5, 6.0), (0.8, 3.0)):
         level = crossroads(
