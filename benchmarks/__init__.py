@@ -1,1 +1,1 @@
-"""The measurements behind `docs/performance.md` and `docs/validation.md`."""
+"""The measurements behind `docs/design/`. The manual prints their output from `docs/measured/`."""

@@ -1,4 +1,4 @@
-"""Rewrites the table and the plots of `docs/validation.md` from `sim3d validate --json`."""
+"""Rewrites the manual's validation table and plots from `sim3d validate --json`."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-DOCS = Path(__file__).parents[1] / "docs"
+MEASURED = Path(__file__).parents[1] / "docs" / "measured"
 HEAD = "| Experiment | Measured | Reference | Accepted | Unit |\n|---|---|---|---|---|\n"
 # A plot's file, and for each of its panels: the title, and a pattern that picks its results and
 # finds their labels.
@@ -87,11 +87,10 @@ def main() -> None:
     saved = parser.parse_args().results
     words = [sys.executable, "-m", "sim3d", "validate", "--json"]
     text = saved.read_bytes() if saved else subprocess.run(words, stdout=subprocess.PIPE).stdout
-    results, page = json.loads(text), DOCS / "validation.md"
-    before, after = re.split(rf"{re.escape(HEAD)}(?:\|.*\n)*", page.read_text(encoding="utf-8"))
-    page.write_text(before + table(results) + after, encoding="utf-8")
+    results = json.loads(text)
+    (MEASURED / "validation.txt").write_text(table(results), encoding="utf-8")
     for name, panels in PLOTS.items():
-        plot(panels, results, DOCS / "plots" / f"{name}.svg")
+        plot(panels, results, MEASURED / f"{name}.svg")
 
 
 if __name__ == "__main__":

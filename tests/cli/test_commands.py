@@ -129,13 +129,13 @@ def test_every_validation_result_is_in_range_and_in_the_docs(command):
     done = command("validate", "--json")
 
     results = json.loads(done.stdout)
-    page = (ROOT / "docs/validation.md").read_text(encoding="utf-8")
+    table = (ROOT / "docs/measured/validation.txt").read_text(encoding="utf-8")
     assert [row for row in results if not row["low"] <= row["measured"] <= row["high"]] == []
     assert {tuple(row) for row in results} == {
         ("name", "measured", "low", "high", "reference", "unit")
     }
     assert [row["name"] for row in results] == re.findall(
-        r"^\| (.+?) \| \d", page.split("##")[0], re.M
+        r"^\| (.+?) \| \d", table, re.M
     )
     assert done.returncode == 0
 
