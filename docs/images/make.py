@@ -1,6 +1,9 @@
 """Retake the pictures of the view: `python docs/images/make.py [NAME...]`.
 
-Each waits for its moment, so they stay good when the simulation changes.
+Each waits for its moment, so they stay good when the simulation changes. The README's clip is:
+
+    sim3d view --pedestrians 300 --at 231 --camera corner --seconds 8 --fps 15 --size 768x432
+        --record docs/images/crossing.gif
 
 The README's clip is `sim3d view --pedestrians 300 --at 231 --camera corner --seconds 8 --fps 15
 --size 768x432 --record docs/images/crossing.gif`.
@@ -210,10 +213,6 @@ PICTURES = {
         overlays={"density", "names"},
     ),
     "junction": lambda: take(at_its_best("crossroads", bustle), SMALL, selected="centre"),
-    **{
-        level: lambda level=level: take(at_its_best(level, bustle), SMALL)
-        for level in ("crossroads", "roundabout", "green_wave", "left_town")
-    },
 }
 
 if __name__ == "__main__":

@@ -12,9 +12,11 @@ import sys
 
 import pytest
 
+from docs.images.follow_guide import put_on_a_diet
 from tests.manual.pages import GUIDES, fenced, file_named_by, for_each
 from tests.paths import EXAMPLES, ROOT
 from tests.view.conftest import display  # noqa: F401
+from tests.view.drawing import editing
 from tests.view.driving import opened
 
 NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?"
@@ -75,3 +77,14 @@ def test_a_guide_works_as_written(page, tmp_path, display):  # noqa: F811
                 assert any(is_quoted(quote, line) for line in printed.splitlines()), printed
         else:
             assert page.name == "README.md", "only the lines that install, which `.ci/run` runs"
+
+
+@pytest.mark.soak
+def test_the_clicks_of_the_redesign_guide_make_a_road_diet(tmp_path, display):  # noqa: F811
+    with editing("road_diet_before", display, tmp_path, (1280, 720)) as drawing:
+        put_on_a_diet(drawing)
+        road = drawing.level["roads"]["main_2"]
+        assert (road["lanes"], road["turn_lane"], road["bike_lanes"]) == (1, True, "both")
+        assert len(drawing.level["bus_lines"]) == 2
+        drawing.push("Run")
+        drawing.window.until(lambda frame: frame["agents"])

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from tests.manual.pages import PAGES, README, blocks, file_named_by, for_each, text_of
-from tests.paths import ROOT
+from tests.paths import EXAMPLES, ROOT
 
 CHANGELOG = ROOT / "CHANGELOG.md"
 
@@ -33,6 +33,19 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert set(PAGES[1:]) - {target for target, _ in links_in(README)} == set()
+
+
+def test_every_picture_and_example_is_linked_to():
+    linked = {target for page in PAGES for target, _ in links_in(page)}
+    pictures = [path for kind in ("png", "gif", "svg") for path in ROOT.glob(f"docs/**/*.{kind}")]
+    assert {*pictures, *EXAMPLES.rglob("*.py")} - linked == set()
+
+
+def test_the_manual_is_short():
+    """Its written words, that is, without the generated tables."""
+    text = "\n".join(map(text_of, [*PAGES, CHANGELOG]))
+    written = re.sub(r"<!-- \[\[\[cog.*?\[\[\[end\]\]\] -->", "", text, flags=re.DOTALL)
+    assert len(written.split()) < 25_000
 
 
 def test_the_readme_gives_its_two_commands_for_windows_too():
