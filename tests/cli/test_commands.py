@@ -134,9 +134,7 @@ def test_every_validation_result_is_in_range_and_in_the_docs(command):
     assert {tuple(row) for row in results} == {
         ("name", "measured", "low", "high", "reference", "unit")
     }
-    assert [row["name"] for row in results] == re.findall(
-        r"^\| (.+?) \| \d", table, re.M
-    )
+    assert [row["name"] for row in results] == re.findall(r"^\| (.+?) \| \d", table, re.M)
     assert done.returncode == 0
 
 

@@ -19,7 +19,7 @@ from tests.view.conftest import display  # noqa: F401
 from tests.view.drawing import editing
 from tests.view.driving import opened
 
-NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?"
+DECIMAL = r"[-+]?\d+\.\d+"
 
 
 def opens_a_window(arguments):
@@ -46,16 +46,16 @@ def type_in(line, folder, screen):
 
 
 def is_quoted(quote, line):
-    """The words are the same, and the figures near: processors differ in how they round."""
+    """Words and counts are the same, and means near: another processor may give another run."""
 
     def words(text):
-        return re.sub(NUMBER, "0", text).split()
+        return re.sub(DECIMAL, "0", text).split()
 
     def figures(text):
-        return [float(each.replace(",", "")) for each in re.findall(NUMBER, text)]
+        return [float(each) for each in re.findall(DECIMAL, text)]
 
     return words(quote) == words(line) and figures(quote) == pytest.approx(
-        figures(line), rel=0.1, abs=1
+        figures(line), rel=0.1, abs=2
     )
 
 
@@ -73,8 +73,9 @@ def test_a_guide_works_as_written(page, tmp_path, display):  # noqa: F811
                 file.write(block)
             printed = python([program], tmp_path)
         elif language == "text":
+            lines = iter(printed.splitlines())  # so that the quotes must come in order
             for quote in filter(None, block.splitlines()):
-                assert any(is_quoted(quote, line) for line in printed.splitlines()), printed
+                assert any(is_quoted(quote, line) for line in lines), f"{quote}\nin\n{printed}"
         else:
             assert page.name == "README.md", "only the lines that install, which `.ci/run` runs"
 
