@@ -18,11 +18,9 @@ from sim3d.level import Level
 TURNS = 12  # that each simulator takes in the timed stretch
 SCENARIO_TURNS = 60  # as its traffic comes and goes
 REAL_TARGET = 10  # on a real network
-SAME_STEP, DEFAULT_STEP, LAZY = (
-    "SUMO",
-    "SUMO at its default 1 s step",
-    "SUMO deciding once a second",
-)
+SAME_STEP = "SUMO"
+DEFAULT_STEP = "SUMO at its default 1 s step"
+LAZY = "SUMO deciding once a second"
 
 
 class Race(NamedTuple):

@@ -88,10 +88,8 @@ def _section_with(document: Document, road: str, keys: Document) -> Section:
     for key in keys.keys() - _FOR_ANY_SECTION:
         raise ValueError(f"roads.{road}: it has a section, so change its strips instead of {key}")
     given = {key: value for key, value in keys.items() if value is not None}
-    asked, section = (
-        sections.checked(document, road, given).roads[road],
-        sections.read(document, road),
-    )
+    asked = sections.checked(document, road, given).roads[road]
+    section = sections.read(document, road)
     if "one_way" in keys and asked.one_way:
         section = strip_edits.one_way(section)
     elif "one_way" in keys:

@@ -138,11 +138,9 @@ class _Compiler:
         )
 
     def _add_state(self, name: str, state: str) -> None:
-        chart, diagram, first_rule = (
-            self._charts[name],
-            self._diagrams[name],
-            len(self._transitions),
-        )
+        chart = self._charts[name]
+        diagram = self._diagrams[name]
+        first_rule = len(self._transitions)
         for way in diagram.ways_out(state):
             self._add_rule(name, way)
         given, groups = chart.machine.by_name[state], diagram.around(state)

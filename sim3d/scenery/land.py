@@ -167,10 +167,8 @@ def _level_roadways(layout: Layout) -> Iterator[BaseGeometry]:
             yield outline
         elif index < len(layout.streets):
             street = layout.streets[index]
-            centre, half_m = (
-                np.column_stack(thinned(street.centre, street.heights)),
-                street.half_width_m,
-            )
+            centre = np.column_stack(thinned(street.centre, street.heights))
+            half_m = street.half_width_m
             quads = strip(centre, -half_m, half_m)[~is_off_level(centre[:, 2])]
             yield from np.asarray(shapely.polygons(quads[..., :2]))
 

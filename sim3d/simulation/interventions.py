@@ -91,10 +91,8 @@ class Interventions:
         way = locating.find_way(network, road, towards)
         movement = NONE if onto is None else locating.find_movement(network, way, onto, build)
         index = locating.find_lane(network, way, lane, movement, build)
-        lane_m, opens_m = (
-            network.tables.lanes["path"]["length"][index],
-            network.tables.lanes["opens_at"][index],
-        )
+        lane_m = network.tables.lanes["path"]["length"][index]
+        opens_m = network.tables.lanes["opens_at"][index]
         farthest = lane_m - opens_m - self._world.kinds["length"][build]
         metres = farthest if metres_to_line is None else metres_to_line
         if not (0 <= metres <= farthest and speed >= 0):

@@ -125,13 +125,11 @@ class _Placer:
 def _rearranged(order: list[str]) -> list[list[str]]:
     orders = []
     for a, b in combinations(range(len(order)), 2):
-        before, first, between, second, after = (
-            order[:a],
-            order[a],
-            order[a + 1 : b],
-            order[b],
-            order[b + 1 :],
-        )
+        before = order[:a]
+        first = order[a]
+        between = order[a + 1 : b]
+        second = order[b]
+        after = order[b + 1 :]
         middles = [second, *between, first], [*between, second, first], [second, first, *between]
         orders += [[*before, *middle, *after] for middle in middles]
     return orders

@@ -30,10 +30,8 @@ def as_svg(chart: Diagram) -> str:
 
 
 def _box(chart: Diagram, name: str, box: Box) -> str:
-    (x, y), size = (
-        box.middle,
-        f'width="{box.east - box.west:.1f}" height="{box.south - box.north:g}"',
-    )
+    x, y = box.middle
+    size = f'width="{box.east - box.west:.1f}" height="{box.south - box.north:g}"'
     outline = f'x="{box.west:.1f}" y="{box.north:g}" {size} rx="4"'
     if name not in chart.states:
         at = f'x="{box.west + 4:.1f}" y="{box.north + 10:g}"'

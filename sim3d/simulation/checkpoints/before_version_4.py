@@ -299,11 +299,9 @@ class _Tables:
 
     def _name_ways(self) -> tuple[Table, Table]:
         """Ways came in pairs, for the level's roads in order, but for those within a junction."""
-        old, level, hand = (
-            self._arrays,
-            self._level,
-            1 if self._level.settings.drive == "right" else -1,
-        )
+        old = self._arrays
+        level = self._level
+        hand = 1 if self._level.settings.drive == "right" else -1
         places = {name: each.at for name, each in (level.junctions | level.gates).items()}
         roads = list(level.roads.items())
         lines = [

@@ -14,10 +14,8 @@ _COPIED = alike("routine_since has_acted routine_has_acted")
 
 
 def describe_machines(machines: Table, charts: CompiledCharts) -> Columns:
-    sources, roles = (
-        np.append(charts.rules["source"], NONE),
-        charts.states["role"][machines["state"]],
-    )
+    sources = np.append(charts.rules["source"], NONE)
+    roles = charts.states["role"][machines["state"]]
     terms = read_terms(machines, _COPIED) | {
         "role": names_at(charts.role_names, roles),
         "state": names_at(charts.state_names, machines["state"]),

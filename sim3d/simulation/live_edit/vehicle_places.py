@@ -154,10 +154,8 @@ class Places:
                 continue
             if vehicle["lane"] != lane:
                 lane, limit_m, is_open = vehicle["lane"], math.inf, True
-            is_inside, is_passing = (
-                vehicle["along"] > self._lengths[lane],
-                vehicle["passing"]["aside"] or vehicle["filtering"]["aside"],
-            )
+            is_inside = vehicle["along"] > self._lengths[lane]
+            is_passing = vehicle["passing"]["aside"] or vehicle["filtering"]["aside"]
             vehicle["granted"] &= is_open  # nobody keeps a grant behind one who has none
             if not (is_inside or is_passing):  # or it may stand beside the one before it
                 is_entering = vehicle["clearing"] or vehicle["shift"]

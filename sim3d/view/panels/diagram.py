@@ -107,10 +107,8 @@ class _Pen:
         self.layer.add_rect_filled(low, high, packed(DIM, 0.05), 5 * self.scale)
         self.layer.add_rect(low, high, packed(DIM, 0.55 if is_active else 0.2), 5 * self.scale)
         with widgets.font(GROUP_FONT_PX, bold=True):
-            words, at = (
-                widgets.shortened(spoken(name), high.x - low.x),
-                self.at(box.west + PAD_PX, box.north),
-            )
+            words = widgets.shortened(spoken(name), high.x - low.x)
+            at = self.at(box.west + PAD_PX, box.north)
             widgets.write(self.layer, (at.x, at.y + 1), words, INK if is_active else DIM)
 
     def state(self, name: str, box: Box, fill: int, ink: int, is_bold: bool) -> None:
