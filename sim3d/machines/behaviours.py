@@ -103,6 +103,8 @@ WALKING = {
     "get_out": Behaviour(act=Act.GET_OUT),
 }
 
+COMING_TO_REST = ("wait", "hold", "sit", "go_to", "pull_over", "pull_in")
+LEAVING_THE_RUN = ("go_in",)
 _NEEDS_TARGET = ("go_to", "follow", "get_in")
 _SIDES = {
     "change_lane": (Side.LEFT, Side.RIGHT),

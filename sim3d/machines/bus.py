@@ -9,6 +9,7 @@ class BusMachine(VehicleMachine):
 
     name = "bus"
     behaviours = SERVING
+    side_trips = ()
 
     # fmt: off
     def add_kerbside(self) -> None:

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from sim3d.machines.bus import BusMachine
@@ -46,12 +47,16 @@ class Cast:
             self.given[each.name] = each.chart if isinstance(each, Role) else each
         self.roles = [each for each in self.machines if isinstance(each, Role)]
         self._check()
+
+    @cached_property
+    def charts(self) -> dict[str, Chart]:
+        """By the name of the role, or of the standard chart."""
         standard = {name: self.given.get(name) or chart() for name, chart in CHARTS.items()}
-        self.charts = standard | self.given  # by the name of the role, or of the standard chart
+        return standard | self.given
 
     def is_standard(self, name: str) -> bool:
         """Whether a chart that was given is, after all, unchanged."""
-        return name in CHARTS and _as_data(self.charts[name]) == _as_data(CHARTS[name]())
+        return name in CHARTS and _as_data(self.given[name]) == _as_data(CHARTS[name]())
 
     def findings(self) -> list[str]:
         """What the chart check says of the user's charts."""

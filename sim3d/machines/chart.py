@@ -39,9 +39,10 @@ class Chart:
     percept_type: ClassVar[type[IntEnum]]
     behaviours: ClassVar[Mapping[str, Behaviour]]
     readings: ClassVar[Mapping[str, Reading]] = {}
-    # For the chart check: percepts that never hold together, and those that a behaviour ends.
-    exclusive: ClassVar[Sequence[str]] = ()
-    ended_by: ClassVar[Mapping[str, str]] = {}
+    # For the chart check.
+    exclusive: ClassVar[Sequence[str]] = ()  # sets of percepts that never hold together
+    ended_by: ClassVar[Mapping[str, str]] = {}  # by behaviour, the percepts that it makes false
+    side_trips: ClassVar[Sequence[str]] = ()  # states that only the standard routine leads to
     path: str
 
     def __init__(self) -> None:
@@ -248,6 +249,7 @@ class Chart:
             self.ended_by.get(state.behaviour, "").split(),
             can_be_done(row, "drive" in self.behaviours),
             has_target=row.approach != Approach.NONE or state.to is not None,
+            is_side_trip=name in self.side_trips,
         )
 
     def _nest(self, name: str, inside: str, state: BehavingState) -> None:

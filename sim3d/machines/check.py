@@ -6,12 +6,13 @@ be reached or left. Each question is whether some percepts and readings satisfy 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from sim3d.errors import listed
-from sim3d.machines.diagram import ROUTINE, Diagram, Transition
-from sim3d.machines.guards import ASPECTS, DRAWS, Comparison, Guard, Term, Vocabulary
+from sim3d.machines.behaviours import COMING_TO_REST, LEAVING_THE_RUN
+from sim3d.machines.diagram import DISABLED, ROUTINE, Diagram, Transition
+from sim3d.machines.guards import ASPECTS, CHANCES, DRAWS, Comparison, Guard, Term, Vocabulary
 from sim3d.machines.terms.readings import Reading
 
 Clause = list[Guard]  # at least one of them holds
@@ -19,20 +20,17 @@ Clause = list[Guard]  # at least one of them holds
 LONGEST_FLIP = 4  # states
 MOST_TRIES = 20_000  # for one question, after which it is taken that the guards can hold
 JUST_ENTERED_S = 0.1
-_STANDING = ("wait", "hold", "sit", "go_to", "pull_over", "pull_in")
-_FRESH = "done"  # no behaviour is, as its state begins
-
-# The standard states that only the standard routine leads to.
-_ON_THE_WAY = ("delivering", "unloading", "walking_to_bench", "sitting", "walking_to_car")
+_DONE = "done"  # a percept that never holds in the first tick of a state
 
 
 class Traits(NamedTuple):
-    """Of a state's behaviour."""
+    """What the check needs to know of a state, beyond its transitions."""
 
-    name: str
+    behaviour: str
     ends: list[str]  # the percepts that it makes false
     can_be_done: bool
     has_target: bool
+    is_side_trip: bool  # a standard state that only the standard routine leads to
 
 
 def findings(
@@ -51,7 +49,9 @@ def findings(
 class _Logic:
     def __init__(self, chart: Diagram, words: Vocabulary, exclusive: Sequence[str]) -> None:
         self._ways_out = {state: chart.ways_out(state) for state in chart.states}
-        self.words, self._exclusive = words, [set(each.split()) for each in exclusive]
+        self.words, self._rivals = words, defaultdict[str, set[str]](set)
+        for first, second in (pair for each in exclusive for pair in permutations(each.split(), 2)):
+            self._rivals[first].add(second)
         texts = {text for way in chart.transitions for text in way.guards} - set(words.percepts)
         self.tests: dict[str, Comparison] = {text: words.comparison(text) for text in texts}
         self._tries = 0
@@ -62,7 +62,13 @@ class _Logic:
 
     def taking(self, way: Transition) -> list[Clause]:
         """What it takes for a transition to be the first whose guards hold."""
-        return _holding(way) + [_failing(each) for each in self.before(way)]
+        return _holding(way) + [self.failing(each) for each in self.before(way)]
+
+    def failing(self, way: Transition) -> Clause:
+        """A transition that is left to chance can always fail, as it has a draw of its own."""
+        is_chance = any(term.reading in CHANCES for term in self.terms(way))
+        own_draw = [(f"the draw of {id(way)}", False)] if is_chance else []
+        return [(text, not needs) for text, needs in way.guards.items()] + own_draw
 
     def terms(self, way: Transition) -> list[Term]:
         tests = (self.tests[text] for text in way.guards if text in self.tests)
@@ -74,20 +80,19 @@ class _Logic:
         return self._solve(clauses, {}, is_new)
 
     def _solve(self, clauses: list[Clause], given: dict[str, bool], is_new: bool) -> bool:
+        """`clauses` are those that the `given` values leave open."""
         self._tries += 1
-        unmet = (each for each in clauses if not any(given.get(t) == v for t, v in each))
-        left = [[guard for guard in each if guard[0] not in given] for each in unmet]
-        if not left or self._tries > MOST_TRIES:
+        if not clauses or self._tries > MOST_TRIES:
             return True
         return any(
             self._is_possible(tried := given | {text: needs}, text, is_new)
-            and self._solve(left, tried, is_new)
-            for text, needs in min(left, key=len)
+            and self._solve(_left_open(clauses, text, needs), tried, is_new)
+            for text, needs in min(clauses, key=len)
         )
 
     def _is_possible(self, given: dict[str, bool], latest: str, is_new: bool) -> bool:
         if latest not in self.tests:
-            return all(sum(given.get(name, 0) for name in each) < 2 for each in self._exclusive)
+            return not (given[latest] and any(map(given.get, self._rivals[latest])))
         terms = self.tests[latest].difference.factors.keys()
         if len(terms) > 1:
             return True
@@ -106,15 +111,19 @@ def _holding(way: Transition) -> list[Clause]:
     return [[guard] for guard in way.guards.items()]
 
 
-def _failing(way: Transition) -> Clause:
-    """A transition that is left to chance can always fail."""
-    chances = [(f"{text} of {id(way)}", False) for text in way.guards if "chance" in text]
-    return [(text, not needs) for text, needs in way.guards.items()] + chances
+def _left_open(clauses: list[Clause], text: str, value: bool) -> list[Clause]:
+    """Once a guard has a value, it meets some clauses, and is of no more use to the others."""
+    met, failed = (text, value), (text, not value)
+    return [
+        [guard for guard in each if guard != failed] if failed in each else each
+        for each in clauses
+        if met not in each
+    ]
 
 
 def _values(term: Term | None, tests: list[Comparison], is_new: bool) -> Sequence[float]:
     """Enough values of one reading to try every outcome of some comparisons."""
-    if term is None or term.reading in (*DRAWS[:2], Reading.INSIDE, Reading.DURING):
+    if term is None or term.reading in (*CHANCES, Reading.INSIDE, Reading.DURING):
         return 0, 1
     if term.reading == Reading.SIGNAL:
         return list(ASPECTS.values())
@@ -140,22 +149,22 @@ def _never_taken(chart: Diagram, logic: _Logic, live: list[Transition]) -> Itera
             yield f"{title} is never taken: its guards cannot hold together"
             continue
         earlier = logic.before(way)
-        alone = [each for each in earlier if not logic.can_hold([*_holding(way), _failing(each)])]
+        alone = [e for e in earlier if not logic.can_hold([*_holding(way), logic.failing(e)])]
         names = dict.fromkeys(" -> ".join(each.ends) for each in alone[:1] or earlier)
         yield f"{title} is shadowed by {listed(names, most=3)}; put it before with first=True"
 
 
 def _misread(chart: Diagram, logic: _Logic, traits: Mapping[str, Traits]) -> Iterator[str]:
     """Guards that do not mean what they seem to."""
+    routines = [traits[name] for name in chart.routines()]
+    has_aim = any(each.has_target and not each.is_side_trip for each in routines)
     for way in chart.transitions:
         title, state = f"{' -> '.join(way.ends)} ({way.reason})", traits[way.source]
         is_own = way.ends[0] == way.source
-        if is_own and way.guards.get(_FRESH) and not state.can_be_done:
-            yield f"{title} is never taken: {state.name!r} is never done"
+        if is_own and way.guards.get(_DONE) and not state.can_be_done:
+            yield f"{title} is never taken: {state.behaviour!r} is never done"
         asks = any(term.reading == Reading.METRES_TO_TARGET for term in logic.terms(way))
-        aims = (way.source, *(each for each in chart.routines() if each not in _ON_THE_WAY))
-        is_aimless = not any(traits[each].has_target for each in aims)
-        if asks and is_own and is_aimless:
+        if asks and is_own and not (state.has_target or has_aim):
             yield f"{title} reads metres_to_target, but {way.source} has no target"
         if not way.guards and _is_guard(logic.words, way.reason):
             yield f"{title} is always taken: its guard stands as its reason, and belongs in `when`"
@@ -163,7 +172,7 @@ def _misread(chart: Diagram, logic: _Logic, traits: Mapping[str, Traits]) -> Ite
 
 def _is_guard(words: Vocabulary, text: str) -> bool:
     try:
-        return text != _FRESH and bool(words.guards(text, True))
+        return text != _DONE and bool(words.guards(text, True))
     except ValueError:
         return False
 
@@ -175,7 +184,7 @@ def _flips(
     ways_out, routines = defaultdict[str, list[Transition]](list), chart.routines()
     for way in live:
         draws = any(term.reading in DRAWS and term.numbers != (1,) for term in logic.terms(way))
-        if not (draws or way.guards.get(_FRESH)):
+        if not (draws or way.guards.get(_DONE)):
             ways_out[way.source].append(way)
     found: set[frozenset[str]] = set()
 
@@ -216,9 +225,9 @@ def _dead_ends(
         dests = (way.dest for way in ways if not (has_own_start and chart.resumes(way)))
         reached += [each for each in dict.fromkeys(dests) if each not in reached]
     for state in chart.states:
-        if state not in reached and not _is_replaced(chart, state):
+        if state not in reached and not _is_replaced(chart, state, traits[state]):
             yield f"{state} cannot be reached"
-        elif traits[state].name == "go_in":  # which leaves the run
+        elif traits[state].behaviour in LEAVING_THE_RUN:
             continue
         elif not any(way.source == state != way.dest for way in live):
             yield f"{state} cannot be left"
@@ -232,13 +241,13 @@ def _stands_for_good(chart: Diagram, state: str, traits: Traits) -> bool:
     has_way_on = any(
         (way.dest in routines and not chart.resumes(way))
         or way.ends[0] == state
-        or not {street, "Disabled"} & set(chart.around(way.dest))
+        or not {street, DISABLED} & set(chart.around(way.dest))
         for way in ways
     )
-    return state in routines and traits.name in _STANDING and not has_way_on
+    return state in routines and traits.behaviour in COMING_TO_REST and not has_way_on
 
 
-def _is_replaced(chart: Diagram, state: str) -> bool:
+def _is_replaced(chart: Diagram, state: str, traits: Traits) -> bool:
     """A chart that starts in a routine of its own need not use the standard one."""
     routines = chart.routines()
-    return state in (*routines[:1], *_ON_THE_WAY) and chart.initial in routines
+    return chart.initial in routines and (state == routines[0] or traits.is_side_trip)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,13 @@ class CompiledCharts:
 
 
 def compile_charts(cast: Cast) -> CompiledCharts:
-    return _Compiler(cast).compiled()
+    return _Compiler(cast).compiled() if cast.given else _standard_charts()
+
+
+@cache
+def _standard_charts() -> CompiledCharts:
+    """Nothing changes the tables, so all the runs of a study or a search share them."""
+    return _Compiler(Cast()).compiled()
 
 
 class _Compiler:
@@ -138,18 +145,14 @@ class _Compiler:
         )
 
     def _add_state(self, name: str, state: str) -> None:
-        chart = self._charts[name]
-        diagram = self._diagrams[name]
+        chart, diagram = self._charts[name], self._diagrams[name]
         first_rule = len(self._transitions)
         for way in diagram.ways_out(state):
             self._add_rule(name, way)
         given, groups = chart.machine.by_name[state], diagram.around(state)
         row = behaviours.combined(given.behaviour, chart.behaviours, given.to, given.choices)
-        if (
-            given.behaviour == "get_in"
-            and given.to != "own_car"
-            and self._are_people(str(given.to))
-        ):
+        boards_another = given.behaviour == "get_in" and given.to != "own_car"
+        if boards_another and self._are_people(str(given.to)):
             raise ValueError(f"'get_in' needs `to` to name vehicles, not {given.to!r}")
         has_target = given.to is not None or row.approach != Approach.NONE
         self._add(

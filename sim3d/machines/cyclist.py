@@ -7,6 +7,7 @@ class CyclistMachine(VehicleMachine):
     """Keeps the rules of the road as a driver does, and gets to the front of a queue."""
 
     name = "cyclist"
+    side_trips = ()
 
     # fmt: off
     def add_kerbside(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 ROUTINE = "Routine"  # the group that is resumed in the state in which it was left
+DISABLED = "Disabled"  # the group of a vehicle's breakdowns and accidents
 MAX_DEPTH = 10
 NEVER = "0"  # stands for guards that contradict each other
 

@@ -15,12 +15,13 @@ from sim3d.machines.terms.readings import Aspect, Reading, Relation
 MAX_LETTERS = 300
 NO_SIGNAL = -1
 ASPECTS = {each.name.lower(): each.value for each in Aspect} | {"none": NO_SIGNAL}
-DRAWS = (Reading.CHANCE, Reading.CHANCE_EACH_SECOND, Reading.RANDOM)
+CHANCES = (Reading.CHANCE, Reading.CHANCE_EACH_SECOND)
+DRAWS = (*CHANCES, Reading.RANDOM)
 
 # These can stand alone as a guard, which holds if they are not 0.
 _YES_OR_NO = (
     *(Reading.MEMORY, Reading.RAINING, Reading.PASSENGERS, Reading.COUNT),
-    *(Reading.CHANCE, Reading.CHANCE_EACH_SECOND, Reading.INSIDE, Reading.DURING),
+    *(*CHANCES, Reading.INSIDE, Reading.DURING),
 )
 _BELOW, _EQUAL, _ABOVE = Relation
 _RELATIONS: dict[type, int] = {

@@ -22,6 +22,7 @@ class PedestrianMachine(Chart):
         "cross": "crosses_here",
         "forget_bus": "stop_full bus_overdue at_bus_stop",
     }
+    side_trips = ("walking_to_bench", "sitting", "walking_to_car")
 
     # fmt: off
     def define(self) -> None:

@@ -1,5 +1,8 @@
 """The vehicle's state machine."""
 
+from collections.abc import Sequence
+from typing import ClassVar
+
 from sim3d.machines.behaviours import DRIVING
 from sim3d.machines.chart import Chart, readings_without
 from sim3d.machines.terms.readings import Reading
@@ -30,6 +33,7 @@ class VehicleMachine(Chart):
         "change_lane": "gap_beside way_round",
         "pass": "oncoming_clear",
     }
+    side_trips: ClassVar[Sequence[str]] = ("delivering", "unloading")
 
     # fmt: off
     def define(self) -> None:

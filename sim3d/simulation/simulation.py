@@ -78,7 +78,7 @@ class Simulation(Interventions):
 
     def _use_charts(self, machines: Machines) -> None:
         self._cast = cast = Cast(machines)
-        self._own_percepts = own_percepts.own_percepts_of(cast.charts)
+        self._own_percepts = own_percepts.own_percepts_of(cast.given)
         self._charts = compile_charts(cast)
         self._own_charts = [name for name in cast.given if not cast.is_standard(name)]
         self._listeners: dict[type, list[Callable[[Any], Any]]] = {

@@ -26,6 +26,23 @@ def test_a_shadowed_transition_is_named_with_the_one_before_it():
     assert findings(rest("queue_ahead", first=True), wake("seconds_in_state > 5")) == []
 
 
+def test_a_name_with_chance_in_it_is_not_taken_for_a_chance():
+    chart = PedestrianMachine()
+    chart.add_memory("chances")
+    chart.add_transition("walking", "blocked", "some", when="chances > 0")
+    chart.add_transition("walking", "blocked", "many", when="chances > 3")
+    assert "walking -> blocked (many) is shadowed by" in chart.check()[0]
+
+
+def test_a_state_is_checked_whatever_another_chart_uses_its_name_for():
+    chart = PedestrianMachine()
+    chart.add_state("on_round", "walk", inside="Routine")
+    chart.add_state("delivering", "go_to", to=(0, 0), inside="Routine")
+    chart.add_transition("delivering", "on_round", "delivered", when="done")
+    chart.start_in("on_round")
+    assert chart.check() == ["delivering cannot be reached"]
+
+
 def test_a_comparison_is_shadowed_by_a_looser_one():
     found = findings(rest("speed > 5"), rest("speed > 8"), wake("speed == 0"))
     assert len(found) == 1 and "shadowed by driving -> resting" in found[0]

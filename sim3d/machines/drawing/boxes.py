@@ -48,7 +48,7 @@ def links(chart: Diagram) -> list[tuple[str, str]]:
 
 class _Placer:
     def __init__(self, chart: Diagram, boxes: Boxes) -> None:
-        self._chart, self._boxes, self._links = chart, boxes, links(chart)
+        self._boxes, self._links = boxes, links(chart)
         names = {"", *chart.groups.values()}
         self._inside = {name: chart.inside(name) for name in names}
 
@@ -57,15 +57,9 @@ class _Placer:
         names, south = self._inside[group], north - GAP_PX
         wide = [n for n in names if self._size(n) > (MOST_IN_A_COLUMN if group else 1)]
         for name in wide:
-            self._boxes[name], top = (
-                Box(west, 0, east, 0),
-                south + GAP_PX + PAD_PX * (south > north),
-            )
-            south = (
-                self.fill(name, west + PAD_PX + 2, east - PAD_PX - 2, top + TITLE_PX + 3)
-                + PAD_PX
-                + 2
-            )
+            self._boxes[name] = Box(west, 0, east, 0)  # so that it is listed before what it holds
+            top, inset = south + GAP_PX + PAD_PX * (south > north), PAD_PX + 2
+            south = self.fill(name, west + inset, east - inset, top + TITLE_PX + 3) + inset
             self._boxes[name] = Box(west, top, east, south)
         width = (east - west - (COLUMNS - 1) * GUTTER_PX) / COLUMNS
         top = south + GAP_PX + PAD_PX * bool(wide)
@@ -125,11 +119,8 @@ class _Placer:
 def _rearranged(order: list[str]) -> list[list[str]]:
     orders = []
     for a, b in combinations(range(len(order)), 2):
-        before = order[:a]
-        first = order[a]
-        between = order[a + 1 : b]
-        second = order[b]
-        after = order[b + 1 :]
+        first, second = order[a], order[b]
+        before, between, after = order[:a], order[a + 1 : b], order[b + 1 :]
         middles = [second, *between, first], [*between, second, first], [second, first, *between]
         orders += [[*before, *middle, *after] for middle in middles]
     return orders
