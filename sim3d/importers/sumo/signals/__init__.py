@@ -13,7 +13,8 @@ from sim3d.importers.sumo.signals.nema import nema_sheets
 from sim3d.importers.sumo.signals.programs import TENTHS, Program, read_programs
 from sim3d.importers.sumo.signals.sheets import stepped_sheets
 from sim3d.importers.sumo.signals.timeline import Timeline
-from sim3d.importers.sumo.streets.places import Document, Streets
+from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.places import Document
 from sim3d.level.junction import Junction
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.reachability import Links
@@ -32,7 +33,7 @@ class _Report:
     notes: list[str] = field(default_factory=list)
 
 
-def add_signals(scenario: Scenario, streets: Streets) -> list[str]:
+def add_signals(scenario: Scenario, streets: FittedStreets) -> list[str]:
     """Edits the level's junctions, and returns lines for the report."""
     programs, report = read_programs(scenario), _Report()
     heads = {each: heads_of(each, streets, programs) for each in streets.signalised}

@@ -7,8 +7,9 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from sim3d.importers.sumo.signals.programs import Program
+from sim3d.importers.sumo.streets.fitted import FittedStreets
 from sim3d.importers.sumo.streets.passages import has_foes, is_signalled
-from sim3d.importers.sumo.streets.places import Movement, Streets
+from sim3d.importers.sumo.streets.places import Movement
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.signals.phases import drives_through
 from sim3d.network.tables.rows import Side
@@ -74,7 +75,7 @@ class Head:
 
 
 def heads_of(
-    junction: BuiltJunction, streets: Streets, programs: Mapping[str, Program]
+    junction: BuiltJunction, streets: FittedStreets, programs: Mapping[str, Program]
 ) -> list[Head]:
     turns = {(turn.entry.road, turn.exit.road): turn for turn in junction.usual_turns}
     heads = {}
@@ -98,7 +99,7 @@ def heads_of(
 
 
 def _path(
-    junction: BuiltJunction, streets: Streets, start: tuple[str, str], end: tuple[str, str]
+    junction: BuiltJunction, streets: FittedStreets, start: tuple[str, str], end: tuple[str, str]
 ) -> list[Movement]:
     """Between two ends of roads, through junctions that act as one. Empty if SUMO has none."""
     paths, waiting = {start: list[Movement]()}, deque([start])

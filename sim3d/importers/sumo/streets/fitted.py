@@ -34,6 +34,10 @@ class Step(NamedTuple):
 
 
 class FittedStreets:
+    """`document` is a level whose signals have the default actuated plan. `movements` are by
+    junction, and SUMO's `crossings` by junction and then by the road crossed.
+    """
+
     def __init__(self, net: Any, source: NetSource, fitted: Fitted) -> None:
         self._net, self._passages, draft = net, source.passages, fitted.draft
         self.document, self.notes = draft.document, list[str]()
@@ -61,6 +65,7 @@ class FittedStreets:
     def drive(
         self, edges: Sequence[str], kind: str, start_m: float = 0.0, end_m: float = -1.0
     ) -> Drive | None:
+        """Adds the driveways that it needs. A negative place counts back from the edge's end."""
         steps = self._steps(tuple(edges), start_m, end_m)
         if not (match := self._match(steps, kind)):
             return None
@@ -94,6 +99,7 @@ class FittedStreets:
         return self._kerbside(stretch.way, self._net.getEdge(edge), along_m)
 
     def point_of(self, edge: str, along_m: float) -> tuple[float, float]:
+        """In the level's coordinates, on the edge's kerbside lane. Any edge will do."""
         lane = self._net.getEdge(edge).getLanes()[0]
         shape, length_m = (
             self._passages.traced.plane.of(lane.getShape()),

@@ -6,13 +6,14 @@ from sim3d.importers.sumo.demand.writing.kerbs import Kerbs
 from sim3d.importers.sumo.demand.writing.run_length import run_length_s
 from sim3d.importers.sumo.demand.writing.walks import walks_of
 from sim3d.importers.sumo.scenario import Scenario
-from sim3d.importers.sumo.streets.places import Document, Streets
+from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.places import Document
 
 GUESSED_PER_KM = 4.0  # vehicles on a lane, and people on a sidewalk
 MOST_GUESSED = 1_000
 
 
-def add_demand(demand: Demand, streets: Streets) -> list[str]:
+def add_demand(demand: Demand, streets: FittedStreets) -> list[str]:
     """Returns lines for the report."""
     document, scenario = streets.document, demand.scenario
     if scenario.end_s is not None or demand.trips or demand.people:

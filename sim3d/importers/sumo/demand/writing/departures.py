@@ -8,7 +8,8 @@ from sim3d.importers.sumo.demand.writing.buses import Buses
 from sim3d.importers.sumo.demand.writing.drivers import Types
 from sim3d.importers.sumo.demand.writing.kerbs import Kerbs, Stretch
 from sim3d.importers.sumo.demand.writing.stays import LONGEST_STAY_S, stays_of
-from sim3d.importers.sumo.streets.places import Document, Drive, Streets
+from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.places import Document, Drive
 from sim3d.level.demand import MAX_ROUTE_ROADS
 
 PASSING_ROOM_M = 30.0, 50.0  # before and beyond its nose, so that a truck can get round too
@@ -16,7 +17,7 @@ PASSING_ROOM_M = 30.0, 50.0  # before and beyond its nose, so that a truck can g
 Groups = dict[tuple[object, ...], list[Trip]]
 
 
-def drives_of(demand: Demand, streets: Streets) -> dict[Drive, list[Trip]]:
+def drives_of(demand: Demand, streets: FittedStreets) -> dict[Drive, list[Trip]]:
     drive_of, found = cache(streets.drive), defaultdict(list)
     for trip in demand.trips:
         drive = drive_of(trip.edges, trip.kind, trip.start_m, trip.end_m)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.importers.sumo.streets.places import Document, Drive, Streets
+from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.places import Document, Drive
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.level.schema import VERSION
@@ -45,7 +46,7 @@ class Stretch(NamedTuple):
 class Kerbs:
     """The streets are shaped when they are first asked about, as most scenarios have no stops."""
 
-    def __init__(self, streets: Streets) -> None:
+    def __init__(self, streets: FittedStreets) -> None:
         self.streets, self.shapes = streets, ShapeCache()
 
     def level_with(self, keys: Document) -> Level:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from sim3d.importers.sumo.demand.model import Demand, Edges, Person, Trip, VehicleType
-from sim3d.importers.sumo.streets.places import Streets
+from sim3d.importers.sumo.streets.fitted import FittedStreets
 
 IN_TRAFFIC = 3.0  # times as long as on empty streets
 AS_THE_CROW_FLIES_MPS = 0.6  # of a slow walker, with corners and kerbs
@@ -14,7 +14,7 @@ BACKLOG = 0.25  # of the time over which trips set out, for queues at the gates 
 LEAST_S = 120.0
 
 
-def run_length_s(demand: Demand, streets: Streets) -> float:
+def run_length_s(demand: Demand, streets: FittedStreets) -> float:
     scenario = demand.scenario
     if scenario.end_s is not None:
         return scenario.end_s - scenario.begin_s
