@@ -1,7 +1,7 @@
 """Gathers the lanes that reach a junction along one road, which share a sign or a mast."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import get_args
 
@@ -64,14 +64,20 @@ def approaches(layout: Layout) -> list[Approach]:
     for line in sorted(layout.stop_lines, key=lambda line: line.to_kerb_m):
         grouped[line.road, line.junction].append(line)
     return [
-        Approach(streets[road], _end_at(streets[road], lines[0]), lines, hand_of(layout))
+        Approach(streets[road], end_at(streets[road], lines[0]), lines, hand_of(layout))
         for (road, _), lines in grouped.items()
     ]
+
+
+def road_counts(layout: Layout) -> Counter[int | None]:
+    """How many roads meet at each junction, by the index of its roadway."""
+    return Counter(end for street in layout.streets for end in street.ends)
 
 
 def hand_of(layout: Layout) -> int:
     return 1 if layout.drive == "right" else -1
 
 
-def _end_at(street: Street, line: StopLine) -> int:
+def end_at(street: Street, line: StopLine) -> int:
+    """Which end of a street a stop line is at: 0 for its start, and 1 for its end."""
     return int(math.dist(street.centre[-1], line.middle) < math.dist(street.centre[0], line.middle))

@@ -1,7 +1,6 @@
 """Whole crossings, from kerb to kerb. Islands cut the layout's crosswalks into stages."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from shapely import LineString, Polygon
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Crosswalk, Layout
-from sim3d.scenery.approaches import Approach
+from sim3d.scenery.approaches import Approach, road_counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,7 @@ def crossings_of(layout: Layout) -> list[Crossing]:
 
 def mid_block_crossings(layout: Layout, approaches: list[Approach]) -> set[str]:
     """The junctions that are only a crossing, between two lengths of one road."""
-    roads_at = Counter(end for street in layout.streets for end in street.ends)
+    roads_at = road_counts(layout)
     of_two = {each.lines[0].junction for each in approaches if roads_at[each.roadway] == 2}
     rings = {junction.name for junction in layout.junctions if junction.island_m}
     return (of_two & {crosswalk.junction for crosswalk in layout.crosswalks}) - rings

@@ -178,9 +178,7 @@ class Portal:
     z: float
     half_width_m: float
     depth_m: float  # to the gate
-    sections: (
-        Points  # of the cover, from the mouth back; each runs from right to left, with heights
-    )
+    sections: Points  # of the cover, from the mouth back; each from right to left, with heights
     is_hill: bool
 
     @cached_property

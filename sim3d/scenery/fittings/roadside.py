@@ -1,7 +1,6 @@
 """Grass, lamps, trees and cycle stands in the verge, where nobody walks or drives."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle
 
@@ -14,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Points, Pose
 from sim3d.network.layout.shapes import Layout, Sidewalk
-from sim3d.scenery.approaches import Approach
+from sim3d.scenery.approaches import Approach, road_counts
 from sim3d.scenery.crossings import crossings_of
 from sim3d.scenery.fittings.stops import waiting_areas
 from sim3d.scenery.land import level_sidewalks
@@ -116,7 +115,7 @@ def _models(spots: Points, taken: set[int], in_sight: set[int]) -> Iterator[tupl
 
 def _kept_open(layout: Layout, approaches: list[Approach]) -> list[shapely.Polygon]:
     """Signals, which must be seen, and rings, whose kerbs long vehicles overhang."""
-    roads_at = Counter(end for street in layout.streets for end in street.ends)
+    roads_at = road_counts(layout)
     islands = {each.name for each in layout.junctions if each.island_m}
     kept = {
         each.roadway

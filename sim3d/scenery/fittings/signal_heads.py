@@ -13,9 +13,17 @@ def signals_of(approach: Approach) -> list[str]:
     return list(dict.fromkeys(each for line in approach.lines for each in line.signal.split()))
 
 
-def head_model(signal: str) -> str:
+def turn_of(signal: str) -> str:
+    """Such as "left", for a signal named junction:road:left. Empty if it is for a whole road."""
+    return "".join(signal.split(":")[2:3])
+
+
+def _head_model(signal: str, hand: int) -> str:
     """A signal for one turn has arrows for lamps."""
-    return "_".join(["signal_head", *signal.split(":")[2:3]])
+    turn = turn_of(signal)
+    if turn == "back":
+        turn += "_left" if hand > 0 else "_right"
+    return f"signal_head_{turn}" if turn else "signal_head"
 
 
 def row_of_heads(
@@ -28,15 +36,13 @@ def row_of_heads(
     """Each arrow is on the side that it points to."""
 
     def rank(signal: str) -> int:
-        turn = "".join(signal.split(":")[2:3])
+        turn = turn_of(signal)
         return -2 * approach.hand if turn == "back" else FROM_THE_LEFT.get(turn, 0)
 
     step = -polyline.left_of(approach.post.direction) * pitch_m
     lights = []
     for index, signal in enumerate(sorted(signals, key=rank)):
         x, y = (middle + step * (index - (len(signals) - 1) / 2)).tolist()
-        model = head_model(signal)
-        if model == "signal_head_back":
-            model += "_left" if approach.hand > 0 else "_right"
+        model = _head_model(signal, approach.hand)
         lights.append(Light(model, signal, x, y, approach.z, approach.facing, hung_m))
     return lights

@@ -1,16 +1,17 @@
 """Signs: stop, give way and no entry at a junction; the speed limit and one way beyond it."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 import shapely
 
 from sim3d.geometry import polyline
 from sim3d.level.land import SpeedUnit
+from sim3d.level.miles import is_posted_in_miles, posted_mph
 from sim3d.network.layout.shapes import Layout, Street
 from sim3d.network.roads.cross_section import VERGE_M
-from sim3d.scenery.approaches import Approach, hand_of
+from sim3d.scenery.approaches import Approach, hand_of, road_counts
 from sim3d.scenery.crossings import mid_block_crossings
 from sim3d.scenery.fittings.stops import waiting_areas
 from sim3d.scenery.parts import Prop, Scenery
@@ -23,11 +24,10 @@ BRITISH: Swaps = {"crossing_sign": None, "give_way_sign": "british/give_way_sign
 UNITED_STATES: Swaps = {name: f"american/{name}" for name in ("speed_sign", "crossing_sign")}
 ONE_WAY_AFTER_M = 6.0  # from where traffic enters a street, or leaves a tunnel
 LIMIT_BEYOND_M, SHORTEST_SIGNED_M = 6.0, 36.0
-KM_IN_MILE = 1.609344
 
 
 def place_signs(scenery: Scenery, layout: Layout, approaches: list[Approach]) -> None:
-    roads_at = Counter(end for street in layout.streets for end in street.ends)
+    roads_at = road_counts(layout)
     zebras = mid_block_crossings(layout, approaches)
     for approach in approaches:
         is_mid_block = roads_at[approach.roadway] == 2
@@ -38,17 +38,17 @@ def place_signs(scenery: Scenery, layout: Layout, approaches: list[Approach]) ->
             x, y = approach.post.at.tolist()
             scenery.props.append(Prop(model, x, y, approach.facing, z=approach.z))
         if approach.control == "signal":
-            scenery.props += _slip_signs(approach)
+            scenery.props += _slip_signs(approach, str(_in_style("give_way_sign", layout)))
         if len(approach.lines) == len(approach.street.lanes) and not is_mid_block:
             scenery.props.append(_no_entry(approach))
 
 
-def _slip_signs(approach: Approach) -> list[Prop]:
+def _slip_signs(approach: Approach, model: str) -> list[Prop]:
     """On the island beside a slip lane, whose drivers give way while the others have a signal."""
     signs = []
     for line in (each for each in approach.lines if each.control == "yield"):
         x, y = approach.inwards(VERGE_M / 2 + line.to_kerb_m + line.width_m / 2 + 0.6).tolist()
-        signs.append(Prop("give_way_sign", x, y, approach.facing, z=approach.z))
+        signs.append(Prop(model, x, y, approach.facing, z=approach.z))
     return signs
 
 
@@ -91,10 +91,8 @@ def place_road_signs(
 
 def posted_limit(limit_kmh: float, unit: SpeedUnit | None = None) -> str:
     """With no unit, in miles an hour if the limit is a round number only in those."""
-    mph = limit_kmh / KM_IN_MILE
-    round_mph = 5 * round(mph / 5)
-    is_in_miles = abs(mph - round_mph) < 0.3 and limit_kmh % 5 != 0
-    return str(round_mph if unit == "mph" or (is_in_miles and not unit) else round(limit_kmh))
+    is_in_miles = unit == "mph" if unit else is_posted_in_miles(limit_kmh)
+    return str(posted_mph(limit_kmh) if is_in_miles else round(limit_kmh))
 
 
 def _in_style(model: str | None, layout: Layout) -> str | None:

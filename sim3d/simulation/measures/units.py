@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from sim3d.errors import suggestion
 from sim3d.level import Level
-
-FOOT_M, MILE_M = 0.3048, 1609.344
+from sim3d.level.miles import FOOT_M, MILE_M, is_posted_in_miles
 
 
 class Unit(NamedTuple):
@@ -46,6 +45,5 @@ def units_of(level: Level) -> Units:
 
 
 def _has_limits_in_miles(level: Level) -> bool:
-    limit_kmh = median_low([level.speed_limit_kmh(road) for road in level.roads] or [0])
-    mph = US.speed.of(limit_kmh / 3.6)
-    return abs(mph - 5 * round(mph / 5)) < 0.3 and limit_kmh % 5 != 0
+    limits_kmh = [level.speed_limit_kmh(road) for road in level.roads]
+    return is_posted_in_miles(median_low(limits_kmh or [0]))

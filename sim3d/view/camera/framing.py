@@ -8,7 +8,7 @@ import numpy as np
 
 from sim3d.geometry import polyline
 from sim3d.network.layout.shapes import Layout, Place, StopLine
-from sim3d.scenery.approaches import hand_of
+from sim3d.scenery.approaches import end_at, hand_of
 from sim3d.scenery.portals import covered_m
 from sim3d.view.render.viewpoint import Viewpoint
 from sim3d.view.world.markings.paint import lanes_towards, track_towards
@@ -74,9 +74,7 @@ def _street(layout: Layout) -> Viewpoint:
     if lines:
         line = _main_line(lines)
         street = next(each for each in layout.streets if each.name == line.road)
-        end = int(
-            math.dist(street.centre[-1], line.middle) < math.dist(street.centre[0], line.middle)
-        )
+        end = end_at(street, line)
     track, lanes = track_towards(street, end, hand), lanes_towards(street, end, hand)
     # A wide road needs the camera further back, to take in every lane and the heads over them.
     line_m = track.length_m if lines else min(track.length_m, covered_m(street) + 15.0)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
-from sim3d.level import parse_level
+from sim3d.level import load_level, parse_level
 from sim3d.network import build_network
 from sim3d.scenery import build_scenery
 from sim3d.view.options import model_names
@@ -91,6 +91,12 @@ def test_limits_and_zebras_are_signed_as_the_country_does(style, unit, sign, at_
 
     assert {(prop.model, prop.text) for prop in props if prop.text} == {sign}
     assert marks == [at_zebra] * 2
+
+
+def test_a_slip_lane_has_the_countrys_give_way_sign():
+    layout = build_network(load_level("whole_streets")).layout
+    models = {prop.model for prop in build_scenery(replace(layout, style="british")).props}
+    assert "british/give_way_sign" in models and "give_way_sign" not in models
 
 
 @pytest.mark.parametrize("style", STYLES)

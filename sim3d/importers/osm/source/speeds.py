@@ -3,9 +3,9 @@
 from sim3d.importers.osm.source.access import MODES, directed
 from sim3d.importers.osm.source.tags import Reading, number
 from sim3d.level.fields import TOP_SPEED_LIMIT_KMH
+from sim3d.level.miles import KMH_PER_MPH
 from sim3d.network.vehicle_kinds import BUS, TRUCK, VEHICLE_KINDS
 
-KMH_PER_MPH = 1.609344
 LEAST_KMH = 10
 IN_MPH = ("GB", "GG", "IM", "JE", "US", "PR")
 

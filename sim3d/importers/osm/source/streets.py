@@ -9,7 +9,7 @@ from sim3d.importers.osm.source.access import Access
 from sim3d.importers.osm.source.directions import access_towards, flow_of
 from sim3d.importers.osm.source.halves import DIRECTIONS
 from sim3d.importers.osm.source.reading import Tags
-from sim3d.importers.osm.source.speeds import IN_MPH, KMH_PER_MPH, limit_kmh, limits_by_kind
+from sim3d.importers.osm.source.speeds import IN_MPH, limit_kmh, limits_by_kind
 from sim3d.importers.osm.source.tags import Reading, number, title
 from sim3d.importers.road_graph.street import (
     BUSES,
@@ -24,6 +24,7 @@ from sim3d.importers.road_graph.street import (
     Half,
     Street,
 )
+from sim3d.level.miles import KMH_PER_MPH
 from sim3d.network.vehicle_kinds import ALL_KINDS, BICYCLES, MOTOR
 
 

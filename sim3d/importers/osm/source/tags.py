@@ -7,8 +7,8 @@ from datetime import datetime
 from opening_hours import OpeningHours, ParserError  # type: ignore[attr-defined]
 
 from sim3d.importers.osm.source.reading import Tags
+from sim3d.level.miles import FOOT_M
 
-M_PER_FOOT = 0.3048
 WEEKDAY_NOON = datetime(2025, 5, 14, 12)
 MOST_CONDITION_CHARACTERS = 255
 _TONNES = {"st": 0.907, "lbs": 0.000454, "kg": 0.001}
@@ -72,7 +72,7 @@ def length_m(text: str) -> float | None:
     value = number(text)
     if value and re.search(r"'|ft|feet", text):
         inches = number(text.partition("'")[2]) or 0
-        return (value + inches / 12) * M_PER_FOOT
+        return (value + inches / 12) * FOOT_M
     return value
 
 

@@ -13,10 +13,10 @@ from sim3d.importers.utdf.source.controllers import phases_named, read_controlle
 from sim3d.importers.utdf.source.model import TURNS, Kind, Link, Model, Movement, Node
 from sim3d.importers.utdf.source.sections import Record, Sections
 from sim3d.level.fields import MAX_LANES, TOP_SPEED_LIMIT_KMH
+from sim3d.level.miles import FOOT_M, KMH_PER_MPH
 from sim3d.level.road import WIDTHS_M
 
-FOOT_M, MILE_KM = 0.3048, 1.609344
-USUAL_KMH, LOWEST_KMH = 30 * MILE_KM, 10
+USUAL_KMH, LOWEST_KMH = 30 * KMH_PER_MPH, 10
 NARROWEST_LANE_M = 2.9  # that trucks and buses fit
 FREE = -1  # the phase of a turn that no signal holds
 SIGNALLED_CHANNEL = 4
@@ -36,7 +36,7 @@ class _Reader:
     def __init__(self, sections: Sections, notes: Notes) -> None:
         self._sections, self._notes, self._settings = sections, notes, sections.network
         self._is_metric = bool(self._settings.number("Metric"))
-        self._unit_m, self._unit_kmh = (1.0, 1.0) if self._is_metric else (FOOT_M, MILE_KM)
+        self._unit_m, self._unit_kmh = (1.0, 1.0) if self._is_metric else (FOOT_M, KMH_PER_MPH)
         self._heavy = self._within(self._settings, "HV", 0, 1, 0.02)
         self._width_m = self._width(self._settings, "DefWidth", 12 * FOOT_M)
         self._grid_m = self._unit_m * self._scale()
