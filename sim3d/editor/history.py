@@ -34,9 +34,7 @@ class Step(NamedTuple):
 class History:
     def __init__(self, document: Document, source: str) -> None:
         self._steps, self._at = [Step(document, "")], 0
-        self._cache = (
-            ShapeCache()
-        )  # so that only the junctions that an edit touches are shaped again
+        self._cache = ShapeCache()  # so that an edit shapes only the junctions that it touches
         self._built: tuple[Document, Built | None] = document, self._build(document, source)
         self.notes: list[str] = []
 

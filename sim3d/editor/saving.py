@@ -10,8 +10,11 @@ import tomlkit
 from sim3d.editor.plan import Document
 
 BLANK = "version = 1\n"
-# Of new tables.
-_ORDER = "population settings rain junctions gates roads footpaths squares bus_stops bus_lines"
+# Of new tables. Any other key comes before them.
+_ORDER = (
+    *("population", "settings", "rain", "junctions", "gates", "roads"),
+    *("footpaths", "squares", "bus_stops", "bus_lines"),
+)
 
 
 def text_of(document: Document, original: str) -> str:
@@ -23,7 +26,8 @@ def text_of(document: Document, original: str) -> str:
     written = tomlkit.parse(original)
     for key in before.keys() - document.keys():
         del written[key]
-    for key, value in sorted(document.items(), key=lambda item: _ORDER.find(item[0])):
+    ranks = {key: rank for rank, key in enumerate(_ORDER)}
+    for key, value in sorted(document.items(), key=lambda item: ranks.get(item[0], -1)):
         if key not in before:
             written[key] = _new_table(value) if isinstance(value, dict) else _value(value)
         elif before[key] != value:

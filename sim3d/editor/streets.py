@@ -115,10 +115,7 @@ def _share_humps(first: Document, second: Document, share: float) -> None:
 
 
 def _set_corners(road: Document, corners: list[list[float]]) -> None:
-    if corners:
-        road["via"] = corners
-    else:
-        road.pop("via", None)
+    plan.assign(road, {"via": corners or None})
 
 
 def delete_road(document: Document, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Traces a layout from `network.csv`, for a recording of format 1 whose level is not at hand.
+"""Traces a layout from `network.csv`, for an early recording that no level at hand fits.
 
 Kerbs, stop lines, crosswalks and signals are exact. Lanes, sidewalks and ramps are guessed.
 """

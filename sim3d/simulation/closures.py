@@ -8,6 +8,7 @@ from sim3d.errors import LevelError
 from sim3d.jit import NONE, Table
 from sim3d.level import Level
 from sim3d.network import Network, with_closures
+from sim3d.simulation.agents import vehicle_slots
 
 
 def set_closures(world: World, level: Level, network: Network, is_closed: Table) -> None:
@@ -18,7 +19,7 @@ def set_closures(world: World, level: Level, network: Network, is_closed: Table)
         getattr(world, name)[:] = getattr(changed, name)
     world.route_classes["is_stale"] = world.route_classes["is_used"]
     world.destinations["planned_at"] = -(10**9)
-    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
+    vehicles = vehicle_slots(world)
     access = np.append(world.turn_access, -1)[vehicles["turn"]]
     is_barred = access >> vehicles["kind"] & 1 == 0
     is_free = (vehicles["id"] != NONE) & (vehicles["stop"] == NONE)

@@ -82,23 +82,24 @@ class Interventions:
         comfortable there. `onto` is the road that it means to take next. Lanes count from 1 at
         the kerb. Its `kind` is its role's body, or else a car.
         """
-        cast = self._role(role, is_person=False)
-        kind = KIND_NAMES[max(self._world.roles["kind"][cast], 0)] if kind is None else kind
+        role_row = self._role(role, is_person=False)
+        kind = KIND_NAMES[max(self._world.roles["kind"][role_row], 0)] if kind is None else kind
         if kind not in KIND_NAMES[:-1]:
             raise ValueError(f"unknown kind {kind!r}; {suggestion(kind, KIND_NAMES[:-1])}")
-        network, build = self.network, KIND_NAMES.index(kind)
-        cast = CYCLIST_ROLE if (cast, build) == (VEHICLE_ROLE, BICYCLE) else cast
+        network, kind_row = self.network, KIND_NAMES.index(kind)
+        if (role_row, kind_row) == (VEHICLE_ROLE, BICYCLE):
+            role_row = CYCLIST_ROLE
         way = locating.find_way(network, road, towards)
-        movement = NONE if onto is None else locating.find_movement(network, way, onto, build)
-        index = locating.find_lane(network, way, lane, movement, build)
+        movement = NONE if onto is None else locating.find_movement(network, way, onto, kind_row)
+        index = locating.find_lane(network, way, lane, movement, kind_row)
         lane_m = network.tables.lanes["path"]["length"][index]
         opens_m = network.tables.lanes["opens_at"][index]
-        farthest = lane_m - opens_m - self._world.kinds["length"][build]
+        farthest = lane_m - opens_m - self._world.kinds["length"][kind_row]
         metres = farthest if metres_to_line is None else metres_to_line
         if not (0 <= metres <= farthest and speed >= 0):
             raise ValueError(f"metres_to_line is from 0 to {farthest:.1f} here, and speed from 0")
         newcomer = commands.Newcomer(
-            build, index, float(lane_m - metres), float(speed), movement, cast
+            kind_row, index, float(lane_m - metres), float(speed), movement, role_row
         )
         return placement.place_vehicle(self._world, newcomer)
 

@@ -8,6 +8,7 @@ from sim3d.engine.core.world import World
 from sim3d.engine.measures.queues import QUEUED_MPS
 from sim3d.jit import NONE, Table
 from sim3d.machines.terms.readings import Aspect
+from sim3d.simulation.agents import person_slots, vehicle_slots
 
 NEARING_M = 50.0
 
@@ -28,7 +29,7 @@ def waiting_at_kerbs(people: Table) -> Table:
 
 def loads_of(world: World) -> list[Load]:
     """For every signal of the level."""
-    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
+    vehicles = vehicle_slots(world)
     is_present = (vehicles["id"] != NONE) & ~vehicles["is_off_lane"]
     lane, turn = vehicles["lane"], vehicles["turn"]
     to_line_m = world.lanes["path"]["length"][lane] - vehicles["along"]
@@ -36,7 +37,7 @@ def loads_of(world: World) -> list[Load]:
     is_near = is_present & (to_line_m >= 0) & (to_line_m < NEARING_M)
     counts = (is_queued | is_near) & (turn != NONE)
 
-    people = world.people[: world.run["person_slots"][0]]
+    people = person_slots(world)
     waits = waiting_at_kerbs(people)
     crosswalks = world.kerbs["crosswalk"][people["kerb"][waits]]
 

@@ -18,6 +18,7 @@ from sim3d.machines.terms.readings import Aspect
 from sim3d.machines.terms.weather import Weather
 from sim3d.network import Network
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.simulation.agents import person_slots, vehicle_slots
 from sim3d.simulation.snapshot import Obstacle, Rays, SignalChange, Snapshot, StateChange
 
 EMERGENCY_SHOWN_S = 1.0
@@ -45,10 +46,10 @@ class Observer:
 
     def vehicles(self) -> Table:
         """The used slots, some of which may be free again."""
-        return self._world.vehicles[: self._world.run["vehicle_slots"][0]]
+        return vehicle_slots(self._world)
 
     def people(self) -> Table:
-        return self._world.people[: self._world.run["person_slots"][0]]
+        return person_slots(self._world)
 
     def obstacles(self) -> Table:
         return self._world.obstacles[: self._world.run["obstacle_count"][0]]

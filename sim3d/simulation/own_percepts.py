@@ -36,7 +36,6 @@ def sense(percepts: list[OwnPercept], observer: Observer, charts: CompiledCharts
             raise ValueError(f"percept {name!r} must give one value, or one for each row")
         ids = now.id[np.broadcast_to(holds, now.id.shape)]
         for table in (vehicles, people):
-            holds = np.isin(table["id"], ids) & np.isin(
-                table["machine"]["state"], charts.states_of[chart]
-            )
-            table["machine"]["own_percepts"] |= holds.astype(np.int64) << bit
+            has_chart = np.isin(table["machine"]["state"], charts.states_of[chart])
+            senses_it = has_chart & np.isin(table["id"], ids)
+            table["machine"]["own_percepts"] |= senses_it.astype(np.int64) << bit

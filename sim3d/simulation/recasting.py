@@ -29,7 +29,5 @@ def recast(state: RunState, roles: list[Role], seed: int) -> None:
         is_idle = is_chosen & (terms["state"] == terms["routine"])
         terms["state"] = np.where(is_idle, role.chart.initial, terms["state"])
         terms["routine"] = np.where(is_chosen, "", terms["routine"])
-        terms["routine_since"][is_chosen], terms["ticks_in_state"][is_idle] = (
-            state["run"]["tick"][0],
-            0,
-        )
+        terms["routine_since"][is_chosen] = state["run"]["tick"][0]
+        terms["ticks_in_state"][is_idle] = 0

@@ -9,6 +9,7 @@ from sim3d.jit import NONE, Record
 from sim3d.machines.compiler import CompiledCharts
 from sim3d.machines.terms.behaviour import Target
 from sim3d.network import Network
+from sim3d.simulation.agents import is_parked, vehicle_slots
 from sim3d.simulation.inspection.hindrances import hindrance_of
 from sim3d.simulation.observer import EMERGENCY_SHOWN_S, KIND_NAMES
 
@@ -69,8 +70,7 @@ def _about_task(world: World, agent: Record) -> Iterator[str]:
 
 
 def _name(world: World, wanted: int) -> str:
-    run = world.run[0]
-    vehicles = world.vehicles[: run["vehicle_slots"]]
+    run, vehicles = world.run[0], vehicle_slots(world)
     if wanted != NONE:
         for row in vehicles[vehicles["id"] == wanted]:
             return f"{CONDITIONS[row['incident']]}{KIND_NAMES[row['kind']]} {wanted}"
@@ -91,7 +91,7 @@ def _about_vehicle(world: World, network: Network, vehicle: Record) -> Iterator[
     if vehicle["incident"] != Incident.NONE:
         yield f"{math.ceil(vehicle['incident_left'])} s to go"
         return
-    is_in_bay = vehicle["is_off_lane"] and vehicle["line"] == NONE and vehicle["out_of_bay"] == 0
+    is_in_bay = is_parked(vehicle) and vehicle["out_of_bay"] == 0
     left_s = (vehicle["stay_until"] - world.run["tick"][0]) * world.run["dt"][0]
     if left_s > 0 and (is_in_bay or vehicle["delivery"] != NONE):
         yield f"{math.ceil(left_s)} s to go"

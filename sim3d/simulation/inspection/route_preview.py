@@ -7,6 +7,7 @@ import numpy as np
 from sim3d.engine.core.world import World
 from sim3d.engine.routing.preview import skip_crosswalk, skip_junction
 from sim3d.jit import NONE, Record
+from sim3d.simulation.agents import is_parked
 from sim3d.simulation.snapshot import Floats
 
 MOST_JUNCTIONS, MOST_CROSSWALKS = 40, 40
@@ -20,7 +21,7 @@ class RoutePreview:
 
     def drive(self, vehicle: Record) -> Floats:
         """Through the next junction; and on to its gate or its next stop, if it has one."""
-        if vehicle["is_off_lane"] and vehicle["line"] == NONE:
+        if is_parked(vehicle):
             return np.zeros((0, 3))
         world, copy, along, pieces = self._world, vehicle.copy(), float(vehicle["along"]), []
         for passed in range(MOST_JUNCTIONS):

@@ -6,6 +6,7 @@ from sim3d.engine.core.codes import Driver
 from sim3d.engine.core.world import World
 from sim3d.engine.demand import set_down
 from sim3d.jit import NONE, Table
+from sim3d.simulation.agents import is_parked
 from sim3d.simulation.live_edit.matching import pair
 from sim3d.simulation.live_edit.run_state import Columns, names_at
 
@@ -34,18 +35,17 @@ def describe_berths(world: World, vehicles: Table) -> Columns:
 def find_berths(world: World, terms: Columns, reach_m: float) -> None:
     """Give each vehicle the berth that it had. A parked car whose own has moved takes the nearest,
     and stands right in it."""
+    if "berth_x" not in terms:  # an early checkpoint
+        return
     vehicles = world.vehicles[: len(terms["id"])]
     is_free = np.ones(len(world.berths), bool)
-    if "berth_x" not in terms:
-        return
     vehicles["driver"] = np.maximum(pair(terms["driver"].tolist(), _DRIVERS)[:-1], Driver.INSIDE)
     for is_second_try in (False, True):
         for slot in np.flatnonzero(
             ~np.isnan(terms["berth_x"]) & (vehicles["berth"] == NONE)
         ).tolist():
             vehicle = vehicles[slot]
-            is_parked = vehicle["is_off_lane"] and vehicle["line"] == NONE
-            within_m = reach_m if is_second_try and is_parked else SAME_BERTH_M
+            within_m = reach_m if is_second_try and is_parked(vehicle) else SAME_BERTH_M
             apart_m = np.hypot(*(world.berths[k] - terms[f"berth_{k}"][slot] for k in "xy"))
             fits = is_free & ((world.berths["use"] == NONE) == (vehicle["line"] != NONE))
             fits &= world.lanes["kinds"][world.berths["lane"]] >> vehicle["kind"] & 1 == 1

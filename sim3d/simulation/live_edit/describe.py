@@ -7,6 +7,7 @@ from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
 from sim3d.network.tables.rows import PLANS
 from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.simulation.agents import present_vehicles
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.berths import describe_berths
 from sim3d.simulation.live_edit.ground import points_on
@@ -147,8 +148,7 @@ def _calls(world: World) -> Table:
 
 def _vehicles(city: City) -> Columns:
     world, level = city.world, city.level
-    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
-    vehicles = vehicles[vehicles["id"] != NONE]
+    vehicles = present_vehicles(world)
     along, lanes, line = vehicles["along"], world.lanes[vehicles["lane"]], vehicles["line"]
     to_line, paths = lanes["path"]["length"] - along, lanes["path"].copy()
     paths[to_line < 0] = world.turns["path"][vehicles["turn"][to_line < 0]]

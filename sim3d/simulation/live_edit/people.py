@@ -9,10 +9,11 @@ from sim3d.level.transit import MOST_PLACES
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.machines.terms.rows import PEDESTRIAN_ROLE
 from sim3d.network.tables.rows import Walkway
+from sim3d.simulation.agents import vehicle_slots
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.machines import roles_of, states_by_role
 from sim3d.simulation.live_edit.matching import Matches, pair, slots_of
-from sim3d.simulation.live_edit.people_places import Places
+from sim3d.simulation.live_edit.people_places import PersonPlacer
 from sim3d.simulation.live_edit.run_state import City, Columns, RunState, write_terms
 from sim3d.simulation.live_edit.vehicles import next_call
 
@@ -36,7 +37,7 @@ def set_down_people(state: RunState, city: City, same: Matches, reach_m: float) 
     people["is_replaced"] &= len(world.doors) > 0
     people["vehicle"] = slots_of(terms["bus"], _carriers(world, state["vehicles"]))
     _resume_seats_and_cars(world, terms)
-    Places(world, state, reach_m).place_all()
+    PersonPlacer(world, state, reach_m).place_all()
     states = states_by_role(city)
     for slot in np.flatnonzero(people["id"] != NONE).tolist():
         states[roles[slot]].resume(people[slot]["machine"], terms, slot)
@@ -53,7 +54,7 @@ def _resume_seats_and_cars(world: World, terms: Columns) -> None:
     people = world.people[: len(terms["id"])]
     if "seat_x" not in terms:
         return
-    people["car"] = slots_of(terms["car"], world.vehicles["id"][: world.run["vehicle_slots"][0]])
+    people["car"] = slots_of(terms["car"], vehicle_slots(world)["id"])
     for slot in np.flatnonzero(~np.isnan(terms["seat_x"])):
         apart_m = np.hypot(*(world.seats[k] - terms[f"seat_{k}"][slot] for k in "xy"))
         for seat in np.flatnonzero(apart_m < SAME_SEAT_M)[:1]:
@@ -83,9 +84,10 @@ def _resume_plans(city: City, same: Matches, terms: Columns, slot: int) -> bool:
     is_lost = person["kerb"] == NONE and not _strolls_to_end(world, person, terms["kerb"][slot])
     if person["spot"] == NONE and not person["granted"] and (has_goal or is_lost):
         set_down.resume_walk(world, person)
-    had = terms["at_kerb"][slot] or terms["may_cross"][slot], terms["call"][slot] != NONE
+    had_kerb = terms["at_kerb"][slot] or terms["may_cross"][slot]
+    had_bus = terms["call"][slot] != NONE
     keeps_door = (person["door"] == NONE) == (terms["door"][slot] == NONE)
-    keeps_all = (keeps_kerb or not had[0]) and (keeps_bus or not had[1]) and keeps_door
+    keeps_all = (keeps_kerb or not had_kerb) and (keeps_bus or not had_bus) and keeps_door
     return bool(keeps_all or person["granted"]) and terms["bus"][slot] == NONE
 
 
@@ -141,7 +143,5 @@ def _count(state: RunState, city: City, same: Matches, people: Table) -> None:
     )
     run["alightings"] += were_on_buses.sum() - (world.vehicles["line"][buses] != NONE).sum()
     if (door := same.doors[state["run"]["awaited_door"][0]]) != NONE:
-        run["awaiting"], run["awaited_door"] = (
-            slots_of(state["run"]["awaiting"], people["id"])[0],
-            door,
-        )
+        run["awaiting"] = slots_of(state["run"]["awaiting"], people["id"])[0]
+        run["awaited_door"] = door

@@ -16,6 +16,7 @@ from sim3d.network.tables.rows import Walkway
 from sim3d.network.vehicle_kinds import LONGEST_M
 from sim3d.network.walkways.crosswalks import KERB_MARGIN_M
 from sim3d.network.walkways.doors import DEPTH_M, PATH_FORECOURT_M
+from sim3d.simulation.agents import vehicle_slots
 from sim3d.simulation.live_edit.ground import Foot, Ground, Neighbours, Point, points_on
 from sim3d.simulation.live_edit.run_state import RunState
 
@@ -25,7 +26,7 @@ OFF_PATH_M = PATH_FORECOURT_M + DEPTH_M  # that someone may be, at a door or at 
 SEARCH_STEP_M = 0.6
 
 
-class Places:
+class PersonPlacer:
     """The people's rows hold where they were, and the kerb and bus that they have here."""
 
     def __init__(self, world: World, state: RunState, reach_m: float) -> None:
@@ -33,11 +34,8 @@ class Places:
         self._people = world.people[: len(state["people"]["id"])]
         self._sidewalks = Ground(world.samples, world.sidewalks["path"])
         self._standing, self._vehicles = Neighbours(CONTACT_M), Neighbours(LONGEST_M)
-        present = np.flatnonzero(world.vehicles["id"][: world.run["vehicle_slots"][0]] != NONE)
-        for slot, (x, y) in zip(
-            present.tolist(), world.vehicles["box"][["x", "y"]][present].tolist(), strict=True
-        ):
-            self._vehicles.add(slot, x, y)
+        for slot in np.flatnonzero(vehicle_slots(world)["id"] != NONE).tolist():
+            self._vehicles.add(slot, *world.vehicles["box"][["x", "y"]][slot].tolist())
 
     def place_all(self) -> None:
         """Those with no place left within reach lose their ids."""
@@ -47,9 +45,8 @@ class Places:
         shifts = {slot: self._find(slot, was[slot]) for slot in on_foot}
         # Those who have not moved come first, since they cannot be in each other's way.
         for slot in sorted(shifts, key=shifts.__getitem__):
-            is_placed = shifts[slot] <= min(self._reach_m, 1e9) and self._is_free(
-                slot, shifts[slot]
-            )
+            is_in_reach = math.isfinite(shifts[slot]) and shifts[slot] <= self._reach_m
+            is_placed = is_in_reach and self._is_free(slot, shifts[slot])
             if is_placed or self._move_to_free_place(slot, was[slot]):
                 self._standing.add(slot, *self._people["box"][["x", "y"]][slot].tolist())
             else:

@@ -14,6 +14,7 @@ from sim3d.geometry.footprints import last_overlapping
 from sim3d.geometry.index import STOREY_M
 from sim3d.jit import NONE, Table
 from sim3d.level import Level
+from sim3d.simulation.agents import present_vehicles, vehicle_slots
 from sim3d.simulation.closures import set_closures
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.describe import describe_network
@@ -110,10 +111,8 @@ def _set_down_trips(state: RunState, world: World, same: Matches) -> None:
 
 
 def _count_roles(world: World) -> None:
-    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
-    states = [
-        agents["machine"]["state"][agents["id"] != NONE] for agents in (vehicles, world.people)
-    ]
+    tables = vehicle_slots(world), world.people
+    states = [agents["machine"]["state"][agents["id"] != NONE] for agents in tables]
     roles = world.states["role"][np.concatenate(states)]
     world.role_counts[:] = np.bincount(roles, minlength=len(world.roles))
 
@@ -133,8 +132,7 @@ def _set_down_obstacles(terms: Columns, world: World) -> None:
     world.run["obstacle_count"] = count = len(terms["id"])
     obstacles = world.obstacles[:count]
     write_terms(obstacles, slice(None), terms, run_state.OBSTACLES)
-    vehicles = world.vehicles[: world.run["vehicle_slots"][0]]
-    boxes = vehicles["box"][vehicles["id"] != NONE]
+    boxes = present_vehicles(world)["box"]
     for row in range(count):
         box = obstacles["box"][row : row + 1].copy()
         is_clear = last_overlapping(boxes[abs(boxes["z"] - box["z"]) < STOREY_M], box) < 0

@@ -15,6 +15,7 @@ from sim3d.geometry.index import STOREY_M
 from sim3d.jit import NONE, Record, Table
 from sim3d.network.tables.rows import Precedence, margins_of
 from sim3d.network.vehicle_kinds import LONGEST_M, OVERHANG, WIDEST_M
+from sim3d.simulation.agents import is_parked
 from sim3d.simulation.live_edit.ground import Foot, Ground, Neighbours
 from sim3d.simulation.live_edit.run_state import VEHICLE_MARKS, Columns, column
 
@@ -26,7 +27,7 @@ SEARCH_STEP_M = 2.0
 SAME_WAY = 0.5  # the cosine of the greatest angle between a vehicle and a lane that it may be on
 
 
-class Places:
+class VehiclePlacer:
     """`terms` has the vehicles' `way`, `movement` and `last_movement` as rows of this network."""
 
     def __init__(self, world: World, terms: Columns, reach_m: float) -> None:
@@ -107,10 +108,8 @@ class Places:
             foot = next((each for each in others if self._admits(slot, each.row)), foot)
         if foot is None:
             return False
-        vehicle["lane"], vehicle["along"] = (
-            foot.row,
-            np.clip(foot.along, 0, self._lengths[foot.row]),
-        )
+        vehicle["lane"] = foot.row
+        vehicle["along"] = np.clip(foot.along, 0, self._lengths[foot.row])
         turns = self._open_turns(slot, self._terms["movement"][slot])
         own = [turn for turn in turns if self._world.turns["from_lane"][turn] == foot.row]
         vehicle["turn"] = own[0] if own else NONE
@@ -266,7 +265,7 @@ class Places:
 
     def _move_to_free_place(self, slot: int) -> bool:
         vehicle = self._vehicles[slot]
-        if vehicle["is_off_lane"] and vehicle["line"] == NONE and self._reach_m < math.inf:
+        if is_parked(vehicle) and self._reach_m < math.inf:
             return False  # its bay has gone, and it with it
         _end_manoeuvre(vehicle)
         vehicle["berth"], vehicle["is_off_lane"], vehicle["is_reversing"] = NONE, False, False

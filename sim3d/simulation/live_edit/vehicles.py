@@ -11,12 +11,13 @@ from sim3d.jit import NONE, Table
 from sim3d.machines.terms.behaviour import Act, Halt, Stop
 from sim3d.machines.terms.rows import BUS_ROLE, CYCLIST_ROLE, VEHICLE_ROLE
 from sim3d.network.vehicle_kinds import BICYCLE, VEHICLE_KINDS
+from sim3d.simulation.agents import is_parked
 from sim3d.simulation.live_edit import run_state
 from sim3d.simulation.live_edit.berths import find_berths, resume_berths
 from sim3d.simulation.live_edit.machines import roles_of, states_by_role
 from sim3d.simulation.live_edit.matching import Matches, pair, slots_of
 from sim3d.simulation.live_edit.run_state import City, Columns, RunState, select, write_terms
-from sim3d.simulation.live_edit.vehicle_places import Places
+from sim3d.simulation.live_edit.vehicle_places import VehiclePlacer
 
 SAME_PLACE_M = 0.002  # finding a place and laying a body on it are exact to within this
 LINE_MOVED_M = 0.3
@@ -28,7 +29,7 @@ def set_down_vehicles(state: RunState, city: City, same: Matches, reach_m: float
     vehicles = world.vehicles[: len(terms["id"])]
     _draft(world, terms)
     find_berths(world, terms, reach_m)
-    displaced = Places(world, terms, reach_m).place_all()
+    displaced = VehiclePlacer(world, terms, reach_m).place_all()
     is_unmoved = np.hypot(*(vehicles["box"][k] - terms[k] for k in "xy")) < SAME_PLACE_M
     write_terms(
         vehicles, is_unmoved, select(terms, is_unmoved), run_state.BODY | {"pitch": "pitch"}
@@ -41,7 +42,7 @@ def set_down_vehicles(state: RunState, city: City, same: Matches, reach_m: float
     resume_berths(world, terms, slots)
     run, present = world.run[0], vehicles[slots]
     run["vehicle_slots"], run["vehicle_count"] = len(vehicles), len(present)
-    moving = present[~present["is_off_lane"] | (present["line"] != NONE)]
+    moving = present[~is_parked(present)]
     run["parked_count"] = len(present) - len(moving)
     run["resident_count"] = ((moving["stream"] == NONE) | (moving["line"] != NONE)).sum()
     space_m, is_bicycle = moving["length"] + STORAGE_GAP_M, moving["kind"] == BICYCLE
@@ -73,7 +74,7 @@ def _on_network(state: RunState, city: City, same: Matches) -> Columns:
     steps = _route_steps(world, was, same, gates)
     return {term: values.copy() for term, values in was.items()} | {
         "kind": kinds,
-        "cast": roles_of(was, roles, city.charts, False),
+        "role_row": roles_of(was, roles, city.charts, False),
         "stream": streams,
         "gate": gates,
         "route_step": np.where(lines == NONE, steps, _bus_steps(world, streams, steps)),
@@ -116,7 +117,7 @@ def next_call(world: World, same: Matches, line: int, call: int) -> int:
 def _draft(world: World, terms: Columns) -> None:
     vehicles = world.vehicles[: len(terms["id"])]
     for slot, row in enumerate(
-        zip(*(terms[k].tolist() for k in ("key", "kind", "stream", "cast")), strict=True)
+        zip(*(terms[k].tolist() for k in ("key", "kind", "stream", "role_row")), strict=True)
     ):
         set_down.draft_vehicle(world, slot, *row)
     write_terms(vehicles, slice(None), terms, run_state.VEHICLES)
@@ -152,7 +153,7 @@ def _resume_trips(city: City, terms: Columns, slots: Table, displaced: set[int])
     charts = states_by_role(city)
     for slot in slots.tolist():
         vehicle, movement = world.vehicles[slot], terms["movement"][slot]
-        lane, states = world.lanes[vehicle["lane"]], charts[terms["cast"][slot]]
+        lane, states = world.lanes[vehicle["lane"]], charts[terms["role_row"][slot]]
         is_from_here = movement != NONE and world.movements["from_way"][movement] == lane["way"]
         vehicle["movement"] = movement if is_from_here else NONE
         vehicle["draws"] -= 1  # so that it draws again what it drew on entering its road

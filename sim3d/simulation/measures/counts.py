@@ -7,6 +7,7 @@ import numpy as np
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
 from sim3d.network.tables.rows import Side
+from sim3d.simulation.agents import person_slots, vehicle_slots
 
 
 class Counts(NamedTuple):
@@ -61,7 +62,7 @@ class Counter:
     def _vehicles_and_delay(self) -> tuple[Table, Table, Table]:
         """Each by movement; and the two together for those who have no junction ahead."""
         world, tallies = self._world, self._world.movement_tallies
-        slots = world.vehicles[: world.run["vehicle_slots"][0]]
+        slots = vehicle_slots(world)
         rows = np.flatnonzero((slots["id"] != NONE) & (slots["delay"] > 0))
         movements, lost_s, trips = (slots[key][rows] for key in ("movement", "delay", "trip"))
         ways = world.lanes["way"][slots["lane"][rows]]
@@ -118,7 +119,7 @@ def _off_the_street(world: World) -> Table:
 def _people_and_wait(world: World) -> tuple[Table, Table]:
     """By crosswalk, counting those who still wait."""
     people, wait = (world.crosswalk_tallies[name].astype(float) for name in ("volume", "wait"))
-    walking = world.people[: world.run["person_slots"][0]]
+    walking = person_slots(world)
     pending = walking[
         (walking["id"] != NONE) & (walking["kerb"] != NONE) & (walking["kerb_wait"] > 0)
     ]

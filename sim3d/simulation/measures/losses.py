@@ -11,6 +11,7 @@ from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
 from sim3d.network.tables.rows import Side
 from sim3d.network.vehicle_kinds import BICYCLE, BUS
+from sim3d.simulation.agents import vehicle_slots
 from sim3d.simulation.measures.modes import Cyclists, parked
 from sim3d.simulation.measures.totals import mean, totals
 from sim3d.simulation.measures.trips import Trips
@@ -101,7 +102,7 @@ def _run_watching_others(simulation: Simulation, seconds: float, worth: Worth) -
 
 
 def _buses_and_bicycles(world: World) -> Table:
-    slots = world.vehicles[: world.run["vehicle_slots"][0]]
+    slots = vehicle_slots(world)
     return slots[(slots["id"] != NONE) & ((slots["kind"] == BUS) | (slots["kind"] == BICYCLE))]
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from sim3d.engine.core.codes import Mode
 from sim3d.engine.core.world import World
-from sim3d.jit import NONE, Table
+from sim3d.jit import Table
 from sim3d.network import Network
 from sim3d.network.vehicle_kinds import BICYCLE, BUS
+from sim3d.simulation.agents import is_parked, present_vehicles
 from sim3d.simulation.measures.totals import Figures, mean
 
 VEHICLE_MODES = tuple(mode.name.lower() for mode in Mode)
@@ -97,15 +98,10 @@ class Cyclists(NamedTuple):
 
 def parked(world: World) -> set[int]:
     """The ids of the vehicles that stand in bays."""
-    slots = _vehicles(world)
-    return set(slots["id"][slots["is_off_lane"] & (slots["line"] == NONE)].tolist())
+    vehicles = present_vehicles(world)
+    return set(vehicles["id"][is_parked(vehicles)].tolist())
 
 
 def _under_way(world: World) -> Table:
-    slots = _vehicles(world)
-    return slots[~slots["is_off_lane"] | (slots["line"] != NONE)]
-
-
-def _vehicles(world: World) -> Table:
-    slots = world.vehicles[: world.run["vehicle_slots"][0]]
-    return slots[slots["id"] != NONE]
+    vehicles = present_vehicles(world)
+    return vehicles[~is_parked(vehicles)]

@@ -4,6 +4,7 @@ from typing import Any
 
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE
+from sim3d.simulation.agents import vehicle_slots
 
 Figures = dict[str, Any]
 
@@ -47,7 +48,7 @@ def totals(world: World) -> Figures:
 def city_life(world: World) -> Figures:
     """Errands, the kerbside, buses, weather, incidents and wear."""
     run, weather = _counters(world), world.weather[0]
-    vehicles = world.vehicles[: run["vehicle_slots"]]
+    vehicles = vehicle_slots(world)
     buses = vehicles[(vehicles["id"] != NONE) & (vehicles["line"] != NONE)]
     return {
         "errands_done": run["errands_done"],

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE
+from sim3d.simulation.agents import person_slots
 from sim3d.simulation.measures.totals import Figures, mean
 
 
@@ -22,7 +23,7 @@ class Trips(NamedTuple):
     @classmethod
     def of(cls, world: World) -> Self:
         totals = world.run["totals"][0]
-        people = world.people[: world.run["person_slots"][0]]
+        people = person_slots(world)
         walks = people["walk"][(people["id"] != NONE) & people["walk"]["is_timed"]]
         gates = world.stream_states[world.streams["is_people"]]
         at_gates_s = gates["waiting_time"].sum()

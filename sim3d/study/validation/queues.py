@@ -5,16 +5,23 @@ from statistics import fmean, median, stdev
 import numpy as np
 
 from sim3d.simulation import Simulation
-from sim3d.study.validation.common import SEEDS, WARM_UP_S, Result, cars, crossroads, within
+from sim3d.study.validation.common import (
+    SEEDS,
+    WARM_UP_S,
+    Result,
+    cars,
+    crossroads,
+    signal_for_west,
+    within,
+)
 
 CYCLE_S, GREEN_S, CYCLES = 90, 40, 10
-SIGNAL = {"control": "signal", "cycle_s": CYCLE_S, "first_green": "west"}
 PLACES, SETTLED_FROM = 12, 4
 MOVING_MPS, LAUNCH_M, PAST_LINE_M = 0.3, 20, 3
 
 
 def queue_start() -> list[Result]:
-    level = crossroads(SIGNAL | {"greens_s": {"west": GREEN_S}}, arrivals=[cars("west", 1500)])
+    level = crossroads(signal_for_west(CYCLE_S, GREEN_S), arrivals=[cars("west", 1500)])
     spacings_m, launches_s, headways_s = list[float](), list[float](), list[float]()
     for seed in SEEDS:
         simulation = Simulation(level, seed)

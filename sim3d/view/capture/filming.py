@@ -20,7 +20,7 @@ from sim3d.view.playback.source import Playback, Source
 
 def take_film(
     subject: Simulation | Recording,
-    shoot: FilmSettings,
+    settings: FilmSettings,
     camera: str,
     options: Options,
     progress: Callable[[float], object],
@@ -28,39 +28,41 @@ def take_film(
     """`progress` is given the simulated seconds filmed so far."""
 
     def roll(source: Source) -> None:
-        source.speed = abs(shoot.speed)
-        with closing(Studio(source, shoot.size, camera, options)) as studio:
-            _save(_pictures(studio, shoot, progress), shoot)
+        source.speed = abs(settings.speed)
+        with closing(Studio(source, settings.size, camera, options)) as studio:
+            _save(_pictures(studio, settings, progress), settings)
 
     if isinstance(subject, Simulation):
-        if shoot.speed < 0:
-            raise shoot.refusal("only a recording can be filmed backwards")
-        end_s = subject.time + subject.ticks_in(shoot.seconds) * subject.tick
+        if settings.speed < 0:
+            raise settings.refusal("only a recording can be filmed backwards")
+        end_s = subject.time + subject.ticks_in(settings.seconds) * subject.tick
         roll(Playback(subject, budget_s=math.inf))
         subject.run(max(end_s - subject.time, 0))
         return
     replay = Replay(subject)
-    replay.direction = 1 if shoot.speed > 0 else -1
-    end_s = subject.time + replay.direction * shoot.seconds
-    if shoot.seconds > replay.left_s + subject.tick / 2:
-        way = "after" if shoot.speed > 0 else "before"
-        raise shoot.refusal(f"the recording has only {replay.left_s:g} s {way} {subject.time:g} s")
+    replay.direction = 1 if settings.speed > 0 else -1
+    end_s = subject.time + replay.direction * settings.seconds
+    if settings.seconds > replay.left_s + subject.tick / 2:
+        way = "after" if settings.speed > 0 else "before"
+        raise settings.refusal(
+            f"the recording has only {replay.left_s:g} s {way} {subject.time:g} s"
+        )
     roll(replay)
     replay.go_to(end_s)
 
 
 def _pictures(
-    studio: Studio, shoot: FilmSettings, progress: Callable[[float], object]
+    studio: Studio, settings: FilmSettings, progress: Callable[[float], object]
 ) -> Iterator[Image]:
-    for index in range(shoot.count):
-        yield studio.take(1 / shoot.rate if index else 0.0)
-        progress(shoot.seconds * (index + 1) / shoot.count)
+    for index in range(settings.count):
+        yield studio.take(1 / settings.rate if index else 0.0)
+        progress(settings.seconds * (index + 1) / settings.count)
 
 
-def _save(pictures: Iterator[Image], shoot: FilmSettings) -> None:
-    write = write_gif if shoot.path.suffix.lower() == ".gif" else write_mp4
+def _save(pictures: Iterator[Image], settings: FilmSettings) -> None:
+    write = write_gif if settings.path.suffix.lower() == ".gif" else write_mp4
     try:
-        with atomic_path(shoot.path) as scratch:
-            write(pictures, scratch, shoot.size, shoot.rate)
+        with atomic_path(settings.path) as scratch:
+            write(pictures, scratch, settings.size, settings.rate)
     except (OSError, av.FFmpegError) as error:
-        raise shoot.refusal(f"cannot be written: {error.strerror or error}") from None
+        raise settings.refusal(f"cannot be written: {error.strerror or error}") from None

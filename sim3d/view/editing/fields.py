@@ -15,6 +15,7 @@ Value = TypeVar("Value")
 
 LABEL_PX = 112
 DEFAULT: Any = object()  # what a control gives for "leave the key out"
+_SPEED_LIMITS = 10, TOP_SPEED_LIMIT_KMH, "%d km/h"
 _label_px = ContextVar("label_px", default=LABEL_PX)
 _open_tabs: dict[tuple[str, ...], str] = {}
 _unsettled: dict[int, Any] = {}  # by ImGui's id: what is being dragged or typed
@@ -106,8 +107,12 @@ def optional(title: str, now: float | None, least: int, most: int, unit: str, un
     return DEFAULT if value is not None and value < least else value
 
 
-def speed_limit(title: str, now: float | None, unset: str) -> Any:
-    return optional(title, now, 10, TOP_SPEED_LIMIT_KMH, "%d km/h", unset)
+def speed_limit(title: str, now: float) -> int | None:
+    return slider(title, now, *_SPEED_LIMITS)
+
+
+def optional_limit(title: str, now: float | None, unset: str) -> Any:
+    return optional(title, now, *_SPEED_LIMITS, unset)
 
 
 def number(title: str, now: float, width_px: float = -1) -> float | None:

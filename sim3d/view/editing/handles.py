@@ -32,7 +32,7 @@ def looking_along(document: Document, road: str) -> polyline.Pose:
     return polyline.pose_at(shapely.get_coordinates(line), line.length / 2)
 
 
-class Sketch:
+class Handles:
     def __init__(self, editing: EditSession, tools: Tools) -> None:
         self._editing, self._tools = editing, tools
 

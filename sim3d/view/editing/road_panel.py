@@ -44,9 +44,7 @@ def _street(level: Level, name: str) -> dict[str, Any]:
         "name": fields.words("Name", road.name),
         "one_way": fields.choice("Traffic", WAYS, len({*plan.motor_ways(strips)}) == 1),
         "lanes": fields.count("Lanes", ways.count(1) or len(ways), 1, MAX_LANES),
-        "speed_limit_kmh": fields.slider(
-            "Speed limit", level.speed_limit_kmh(name), 10, 130, "%d km/h"
-        ),
+        "speed_limit_kmh": fields.speed_limit("Speed limit", level.speed_limit_kmh(name)),
         "quality": fields.share("Quality", quality),
         "sidewalks": fields.choice("Sidewalks", SIDEWALKS, sides),
         "humps": _or_default(
@@ -74,15 +72,15 @@ def _access(level: Level, name: str) -> dict[str, Any]:
 def _limits(level: Level, name: str) -> dict[str, Any]:
     road = level.roads[name]
     changes: dict[str, Any] = {
-        "speed_limit_kmh": fields.speed_limit("Speed limit", road.speed_limit_kmh, AS_IN_CITY)
+        "speed_limit_kmh": fields.optional_limit("Speed limit", road.speed_limit_kmh, AS_IN_CITY)
     }
     if any(each.direction < 0 for each in level.strips(name)):
         back_kmh = road.back_speed_limit_kmh
-        changes["back_speed_limit_kmh"] = fields.speed_limit("Oncoming", back_kmh, "The same")
+        changes["back_speed_limit_kmh"] = fields.optional_limit("Oncoming", back_kmh, "The same")
     widgets.heading("Lower limits, by kind")
     own: dict[Any, float] = road.speed_limits_kmh
     moved = {
-        kind: fields.speed_limit(words, own.get(kind), "None") for kind, words in KINDS.items()
+        kind: fields.optional_limit(words, own.get(kind), "None") for kind, words in KINDS.items()
     }
     if by_kind := fields.settled(moved):
         kept = {kind: limit for kind, limit in (own | by_kind).items() if limit}

@@ -147,7 +147,7 @@ class SectionPanel:
         kinds = fields.toggles("Open to", KINDS, strip.get("kinds", usual) if is_travelled else [])
         if kinds is not None:
             self._change(kinds=None if {*kinds} == {*usual} else kinds)
-        limit = fields.speed_limit("Limit", strip.get("speed_limit_kmh"), "As on the road")
+        limit = fields.optional_limit("Limit", strip.get("speed_limit_kmh"), "As on the road")
         if keys := fields.settled({"speed_limit_kmh": limit}):
             self._change(**keys)
 

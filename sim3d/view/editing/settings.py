@@ -80,9 +80,7 @@ def _streets(editing: EditSession, level: Level) -> dict[str, Any]:
         "name": fields.words("Name", level.name),
         "settings.drive": fields.choice("Drive on", {"Left": "left", "Right": "right"}, city.drive),
         "settings.style": fields.choice("Signs", STYLES, city.style),
-        "settings.speed_limit_kmh": fields.slider(
-            "Speed limit", city.speed_limit_kmh, 10, 130, "%d km/h"
-        ),
+        "settings.speed_limit_kmh": fields.speed_limit("Speed limit", city.speed_limit_kmh),
         "settings.quality": fields.share("Quality", city.quality),
         "rain.spells_per_hour": fields.slider(
             "Rain", level.rain.spells_per_hour, 0, 30, "%d spells an hour"

@@ -12,7 +12,7 @@ from sim3d.level.fields import MAX_LANES
 from sim3d.view.editing import fields, junction_panel, road_panel, settings
 from sim3d.view.editing.dialogs import Action, Dialogs
 from sim3d.view.editing.edit_session import EditSession
-from sim3d.view.editing.handles import REFUSED, Sketch
+from sim3d.view.editing.handles import REFUSED, Handles
 from sim3d.view.editing.section_panel import SectionPanel
 from sim3d.view.editing.tools import HINTS, Chosen, Tools
 from sim3d.view.panels import widgets
@@ -57,7 +57,7 @@ class Toolbox:
         if self._editing is None:
             self._editing = EditSession(self._session, self._make_editor())
             self.tools, self._dialogs = Tools(self._editing), Dialogs(self._editing)
-            self._sketch = Sketch(self._editing, self.tools)
+            self._handles = Handles(self._editing, self.tools)
             self._section = SectionPanel(self._editing)
             self._dialogs.offer_recovery()
         return self._editing
@@ -166,9 +166,8 @@ class Toolbox:
             ("Save as", "Under a new name", dialogs.save_as),
         )
         for (words, hint, action), width in zip(buttons, widgets.columns(3), strict=False):
-            imgui.begin_disabled(not hint)
-            is_pressed = widgets.button(words, width_px=width, hint=hint)
-            imgui.end_disabled()
+            with widgets.disabled(not hint):
+                is_pressed = widgets.button(words, width_px=width, hint=hint)
             if is_pressed:
                 action()
 
@@ -185,7 +184,7 @@ class Toolbox:
             if tools.chosen and tools.chosen.table == "roads":
                 below_px = self._draw_section(tools.chosen.name)
                 objection = tools.objection or editing.refusal or self._section.objection
-            self._sketch.draw(objection.culprits if objection else [])
+            self._handles.draw(objection.culprits if objection else [])
             self._draw_chosen(editing)
         if objection:
             with widgets.panel("objection", (0.5, 1), (0, below_px), px(OBJECTION_PX)):

@@ -10,7 +10,7 @@ import shapely
 
 from sim3d.editor import Editor, Snap, land
 from sim3d.editor.plan import Point
-from sim3d.network.vehicle_kinds import VEHICLE_KINDS
+from sim3d.network.vehicle_kinds import CAR, VEHICLE_KINDS
 from sim3d.simulation import Simulation
 from sim3d.view.editing.edit_session import Edit, EditSession, Objection
 from sim3d.view.render.viewpoint import Pixel
@@ -235,7 +235,7 @@ def _add_vehicle(simulation: Simulation, at: Point) -> None:
     simulation.add_vehicle(
         street.name,
         road.end if lane.forward else road.start,
-        max(ahead_m - VEHICLE_KINDS[0].length_m / 2, 1.0),
+        max(ahead_m - VEHICLE_KINDS[CAR].length_m / 2, 1.0),
         lane=from_kerb.index(lane) + 1,
         kind={"cycle_lane": "bicycle", "bus_lane": "bus"}.get(lane.type),
         speed=0,

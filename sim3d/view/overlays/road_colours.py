@@ -12,6 +12,7 @@ from panda3d.core import NodePath, TransparencyAttrib
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery.approaches import hand_of
+from sim3d.view.playback.frames import in_traffic
 from sim3d.view.render.instances import Floats32
 from sim3d.view.render.kit import Kit
 from sim3d.view.render.mesh import Floats, faces, join, rgb
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 STRETCH_M = 45.0
 MEMORY_S = 8.0  # density is averaged over about so long, or each passing car would be a flash
 COUNT_EVERY_S = 0.5
-HEADLONG_M = 6.0  # a vehicle is matched to a stretch this near, that runs its way
+MATCHED_WITHIN_M = 6.0  # a vehicle is matched to a stretch this near, that runs its way
 
 
 class Scale(NamedTuple):
@@ -98,10 +99,9 @@ class RoadPaints:
         return self._density
 
     def _count(self, now: Snapshot) -> Floats:
-        rows = np.flatnonzero(now.width > 1)  # motor traffic
-        rows = rows[now.state[rows] != "parked"]
+        rows = np.flatnonzero(in_traffic(now) & (now.kind != "bicycle"))
         points = np.asarray(shapely.points(now.x[rows], now.y[rows]))
-        vehicle, stretch = self._index.query(points, "dwithin", distance=HEADLONG_M)
+        vehicle, stretch = self._index.query(points, "dwithin", distance=MATCHED_WITHIN_M)
         lines, row = self._lines[stretch], rows[vehicle]
         places = np.c_[now.x[row], now.y[row], now.z[row]]
         middles, steps = (lines[:, 1:] + lines[:, :-1]) / 2, np.diff(lines, axis=1)

@@ -86,7 +86,7 @@ def _room_below_px() -> float:
 
 def _draw_percepts(machine: MachineState) -> None:
     """Those that hold, then those that do not but that the present state is watching for."""
-    ways_out = [each for each in machine.chart.transitions if each.source == machine.state]
+    ways_out = machine.chart.ways_out(machine.state)
     watched = {name for each in ways_out for name in each.guards}
     holding = [name for name, holds in machine.percepts.items() if holds]
     others = [name for name, holds in machine.percepts.items() if name in watched and not holds]

@@ -67,13 +67,12 @@ class _Streets:
         self._level, self._network, tables = level, network, network.tables
         self._names = [level.roads[road].name for road, _ in network.ways]
         self._ends = tables.movements[["from_way", "to_way"]].tolist()
-        self._leaves = {end: network.movements[row].junction for row, (_, end) in self._rows()}
+        self._leaves = {  # by way, the junction that it starts at
+            end: network.movements[row].junction for row, (_, end) in enumerate(self._ends)
+        }
         self._turn_m = np.full(len(tables.movements), np.inf)
         np.minimum.at(self._turn_m, tables.turns["movement"], tables.turns["path"]["length"])
         self._onward = self._onward_movements()
-
-    def _rows(self) -> Iterator[tuple[int, tuple[int, int]]]:
-        return enumerate(self._ends)
 
     def _onward_movements(self) -> dict[int, int]:
         """By way. A street goes on where its name does, or else straight ahead."""

@@ -9,10 +9,9 @@ from sim3d.jit import NONE, Table
 from sim3d.machines.terms.readings import Aspect
 from sim3d.network.junctions.gaps import USUAL
 from sim3d.network.tables.rows import Precedence, margins_of
-from sim3d.network.vehicle_kinds import BICYCLE
+from sim3d.network.vehicle_kinds import BICYCLE, CAR
 from sim3d.simulation.measures.sampling import Batch
 
-CAR = 0
 START_UP_SAMPLES = 2  # the effective green starts, and ends, so much after the green
 SETTING_OFF_MPS = 6.0  # whoever is slower is taken to come at this speed
 FARTHEST_S = 8.0  # from the line; no gap that is needed is longer
