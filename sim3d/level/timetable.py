@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from sim3d.level.demand import MAX_ROUTE_ROADS, Destinations, Time
+from sim3d.level.demand import MAX_ROUTE_ROADS, Destinations, Route, Time
 from sim3d.level.fields import Kind, Name, Number, Point, Section
 
 MAX_TIMETABLES = 100_000
@@ -22,7 +22,6 @@ def _in_order(times: list[float]) -> list[float]:
 
 
 Times = Annotated[list[Time], Field(min_length=1, max_length=MAX_TIMES), AfterValidator(_in_order)]
-Route = Annotated[list[Name], Field(max_length=MAX_ROUTE_ROADS)]
 Stay = Annotated[Number, Field(ge=0, le=86_400)]
 
 
@@ -34,7 +33,7 @@ class VehicleType(Section):
     top_speed_kmh: Annotated[Number, Field(ge=5, le=300)] | None = None
     """The most that it does, in km/h. For a cyclist, the speed that they ride at."""
     speed_factor: Annotated[Number, Field(ge=0.3, le=1.5)] | None = None
-    """The mean share of the limit that its drivers want, or of a cyclist's top speed."""
+    """The mean share of the limit that its drivers want; for cyclists, of their top speed."""
     speed_spread: Annotated[Number, Field(ge=0, le=0.25)] = 0
     """The standard deviation of that share, which is cut off at two deviations."""
     headway_s: Annotated[Number, Field(ge=0.6, le=4)] | None = None
