@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 STAYING = ("waiting_for_bus", "parked", "sitting")  # as the auditor allows
+FEW = 60  # agents, of whom every pair can be tried
 
 
 def footprints(x, y, heading, length, width):
@@ -25,8 +26,16 @@ def body(actor):
     return footprints(*(np.array([value]) for value in columns))[0]
 
 
+def _may_touch(now):
+    """Whether the circles round any two bodies meet, which is far quicker to tell."""
+    places, radii = now.x + 1j * now.y, np.hypot(now.length, now.width) / 2
+    return np.count_nonzero(abs(places[:, None] - places) <= radii[:, None] + radii) != len(now)
+
+
 def assert_apart(now):
     """No vehicle touches anything, and no two people are closer than shoulder to shoulder."""
+    if len(now) < FEW and not _may_touch(now):
+        return
     shapes = bodies(now)
     first, second = shapely.STRtree(shapes).query(shapes, "intersects")
     pair = (first < second) & (abs(now.z[first] - now.z[second]) < 2.5)
@@ -45,25 +54,30 @@ class Watch:
         self.shots = [self.simulation.snapshot()]
 
     def step(self):
-        before = self.simulation.snapshot()
+        self._step_from(self.simulation.snapshot())
+
+    def _step_from(self, before):
         self.simulation.step()
         now = self.simulation.snapshot()
         assert_apart(now)
-        _, old, new = np.intersect1d(before.id, now.id, return_indices=True)
+        _, old, new = np.intersect1d(before.id, now.id, assume_unique=True, return_indices=True)
         moved = np.hypot(now.x[new] - before.x[old], now.y[new] - before.y[old])
         assert (moved <= (1.2 * now.speed[new] + 0.01) * self.simulation.tick).all(), "a jump"
         self.shots.append(now)
+        return now
 
     def run(self, seconds):
+        now = self.simulation.snapshot()
         for _ in range(self.simulation.ticks_in(seconds)):
-            self.step()
+            now = self._step_from(now)
         return self
 
     def until(self, condition, within=120):
+        now = self.simulation.snapshot()
         for _ in range(self.simulation.ticks_in(within)):
             if condition():
                 return self
-            self.step()
+            now = self._step_from(now)
         doing = [(int(i), self.simulation.explain(i)) for i in self.shots[-1].id]
         raise AssertionError(f"not within {within} s: {doing}")
 

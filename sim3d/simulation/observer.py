@@ -26,6 +26,9 @@ COMING_OUT_S = 1.5  # of a driveway
 SIGNALLING_M = 45.0  # before a driveway
 KIND_NAMES = (*(kind.name for kind in VEHICLE_KINDS), "pedestrian")
 ASPECT_NAMES = tuple(aspect.name.lower() for aspect in Aspect)
+# By act: 1 on the way into a parking bay, and -1 on the way out.
+_INTO_BAY = np.zeros(len(Act), int)
+_INTO_BAY[[Act.GO_TO_BAY, Act.REVERSE_IN]], _INTO_BAY[[Act.WAIT_TO_LEAVE, Act.LEAVE_BAY]] = 1, -1
 
 
 class Observer:
@@ -35,6 +38,7 @@ class Observer:
         self._role_names = np.array(charts.role_names)[charts.states["role"]]  # by state
         self._is_lit = np.append(charts.beacons, False)  # and for NONE
         self._sides = np.append(np.sign(network.tables.movements["side"] - 1), 0)  # and for NONE
+        self._towards_bay = np.sign(np.append(world.berths["aside"], 0)).astype(int)  # likewise
         is_driveway = world.gates["is_driveway"]
         self._has_driveways = is_driveway.any()
         self._is_from_driveway = np.append(is_driveway, False)[
@@ -143,12 +147,8 @@ class Observer:
         side[is_calling | (is_aside & is_staying & (vehicles["line"] == NONE))] = -1
         is_turning_in = vehicles["turn_in_at"] - vehicles["along"] < SIGNALLING_M
         side[is_turning_in & (vehicles["driveway"] != NONE)] = -1
-        towards = np.sign(np.append(self._world.berths["aside"], 0))[vehicles["berth"]].astype(int)
-        way = np.isin(act, (Act.GO_TO_BAY, Act.REVERSE_IN)) * 1
-        way -= np.isin(act, (Act.WAIT_TO_LEAVE, Act.LEAVE_BAY))
-        side = np.where(
-            (vehicles["berth"] != NONE) & (vehicles["line"] == NONE), way * towards, side
-        )
+        has_bay = (vehicles["berth"] != NONE) & (vehicles["line"] == NONE)
+        side = np.where(has_bay, _INTO_BAY[act] * self._towards_bay[vehicles["berth"]], side)
         returning = np.where(vehicles["along"] < passing["back"], 1, -1)
         return np.where(passing["aside"], returning, side)
 
