@@ -5,6 +5,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from sim3d.cli import run_command
 from sim3d.level import load_level
 from sim3d.network import build_network
 from tests.paths import DATA
@@ -64,5 +65,19 @@ def command(tmp_path):
         env = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
         words = [sys.executable, "-m", "sim3d", *map(str, arguments)]
         return subprocess.run(words, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture
+def command_here(tmp_path, monkeypatch, capsys):
+    """The same in this process, which saves a second where the process is not what is tested."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        words = list(map(str, arguments))
+        with pytest.raises(SystemExit) as ended:
+            run_command(words)
+        return subprocess.CompletedProcess(words, ended.value.code, *capsys.readouterr())
 
     return run

@@ -56,8 +56,13 @@ def main() -> None:
     # A name that the terminal cannot show must not cost a run its summary.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    run_command()
+
+
+def run_command(words: list[str] | None = None) -> None:
+    """By default, the program's own arguments. It raises `SystemExit`, with 2 after a refusal."""
     try:
-        app(prog_name="sim3d")
+        app(words, prog_name="sim3d")
     except ValueError as error:  # how every layer refuses bad input
         _refuse(str(error))
     except OSError as error:

@@ -15,17 +15,17 @@ def features(path, kind):
     return [each for each in found if each["properties"]["feature"] == kind]
 
 
-def test_a_maps_streets_go_back_where_they_were(command, tmp_path):
+def test_a_maps_streets_go_back_where_they_were(command_here, tmp_path):
     sketch = crossroads()
-    assert command("export", sketch.save(tmp_path), "-o", "streets.geojson").returncode == 0
+    assert command_here("export", sketch.save(tmp_path), "-o", "streets.geojson").returncode == 0
     gates = [
         each["geometry"]["coordinates"] for each in features(tmp_path / "streets.geojson", "gate")
     ]
     assert min(gates) == pytest.approx(sketch.degrees(-200, 0), abs=1e-6)
 
 
-def test_another_suffix_is_refused(command, tmp_path):
-    done = command("export", "crossroads", "-o", "streets.json")
+def test_another_suffix_is_refused(command_here, tmp_path):
+    done = command_here("export", "crossroads", "-o", "streets.json")
     assert "must end in .geojson or .sumocfg" in done.stderr and not list(tmp_path.glob("*.json"))
 
 

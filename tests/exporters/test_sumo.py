@@ -25,8 +25,8 @@ def links(net, start, end):
     return net.getEdge(start).getConnections(net.getEdge(end))
 
 
-def test_the_command_writes_a_scenario_and_says_what_sumo_cannot_take(command, tmp_path):
-    done = command("export", "rainy_rush_hour", "-o", "my town.sumocfg", "--seconds", 30)
+def test_the_command_writes_a_scenario_and_says_what_sumo_cannot_take(command_here, tmp_path):
+    done = command_here("export", "rainy_rush_hour", "-o", "my town.sumocfg", "--seconds", 30)
 
     assert (
         "Left out: settings for rain" in done.stdout and "sumo -c 'my town.sumocfg'" in done.stdout

@@ -135,10 +135,10 @@ def test_a_small_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch,
         import_map(saved(tmp_path, f"map.osm.{suffix}", pack(padded)))
 
 
-def test_a_map_with_no_roads_is_refused_by_the_command(tmp_path, command):
+def test_a_map_with_no_roads_is_refused_by_the_command(tmp_path, command_here):
     sketch = Sketch()
     sketch.way((0, 0), (100, 0), highway="footway")
-    done = command("import", sketch.save(tmp_path), "-o", "level.toml")
+    done = command_here("import", sketch.save(tmp_path), "-o", "level.toml")
     assert done.returncode == 2 and "map.osm: holds no roads that are open to cars" in done.stderr
     assert not (tmp_path / "level.toml").exists()
 

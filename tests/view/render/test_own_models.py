@@ -148,9 +148,9 @@ def test_a_misspelt_name_gets_a_suggestion(tmp_path):
     ],
 )
 def test_a_bad_option_of_the_command_is_refused_with_its_cause(
-    command, tmp_path, arguments, message
+    command_here, tmp_path, arguments, message
 ):
-    done = command("view", "--screenshot", "city.png", *arguments.split())
+    done = command_here("view", "--screenshot", "city.png", *arguments.split())
 
     assert done.returncode == 2 and message in done.stderr
     assert not list(tmp_path.iterdir())
