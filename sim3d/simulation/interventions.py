@@ -56,6 +56,7 @@ class Interventions:
         return obstacle
 
     def remove_obstacle(self, obstacle: int) -> None:
+        """Take a box away."""
         present = self._observer.obstacles()
         kept = present[present["id"] != obstacle]
         if len(kept) == len(present):
@@ -82,25 +83,24 @@ class Interventions:
         comfortable there. `onto` is the road that it means to take next. Lanes count from 1 at
         the kerb. Its `kind` is its role's body, or else a car.
         """
-        cast = self._role(role, is_person=False)
-        kind = KIND_NAMES[max(self._world.roles["kind"][cast], 0)] if kind is None else kind
+        role_row = self._role(role, is_person=False)
+        kind = KIND_NAMES[max(self._world.roles["kind"][role_row], 0)] if kind is None else kind
         if kind not in KIND_NAMES[:-1]:
             raise ValueError(f"unknown kind {kind!r}; {suggestion(kind, KIND_NAMES[:-1])}")
-        network, build = self.network, KIND_NAMES.index(kind)
-        cast = CYCLIST_ROLE if (cast, build) == (VEHICLE_ROLE, BICYCLE) else cast
+        network, kind_row = self.network, KIND_NAMES.index(kind)
+        if (role_row, kind_row) == (VEHICLE_ROLE, BICYCLE):
+            role_row = CYCLIST_ROLE
         way = locating.find_way(network, road, towards)
-        movement = NONE if onto is None else locating.find_movement(network, way, onto, build)
-        index = locating.find_lane(network, way, lane, movement, build)
-        lane_m, opens_m = (
-            network.tables.lanes["path"]["length"][index],
-            network.tables.lanes["opens_at"][index],
-        )
-        farthest = lane_m - opens_m - self._world.kinds["length"][build]
+        movement = NONE if onto is None else locating.find_movement(network, way, onto, kind_row)
+        index = locating.find_lane(network, way, lane, movement, kind_row)
+        lane_m = network.tables.lanes["path"]["length"][index]
+        opens_m = network.tables.lanes["opens_at"][index]
+        farthest = lane_m - opens_m - self._world.kinds["length"][kind_row]
         metres = farthest if metres_to_line is None else metres_to_line
         if not (0 <= metres <= farthest and speed >= 0):
             raise ValueError(f"metres_to_line is from 0 to {farthest:.1f} here, and speed from 0")
         newcomer = commands.Newcomer(
-            build, index, float(lane_m - metres), float(speed), movement, cast
+            kind_row, index, float(lane_m - metres), float(speed), movement, role_row
         )
         return placement.place_vehicle(self._world, newcomer)
 
@@ -135,7 +135,7 @@ class Interventions:
         )
 
     def remove(self, agent: int) -> None:
-        """Take a vehicle or person away. One of the population is not replaced."""
+        """Take a vehicle or person away, with any passengers. The population falls by one."""
         slot, is_person = self._observer.slot_of(agent)
         is_resident = not is_person and self._world.vehicles["stream"][slot] == NONE
         commands.remove(self._world, slot, is_person)
@@ -170,6 +170,7 @@ class Interventions:
         commands.set_rain(self._world, _duration(seconds, self._world.weather["spell_time"][0]))
 
     def stop_rain(self) -> None:
+        """End the spell of rain."""
         commands.set_rain(self._world, 0.0)
 
     def break_down(self, vehicle: int, seconds: float | None = None) -> None:
@@ -191,6 +192,7 @@ class Interventions:
         self._set_closed(road, is_closed=True)
 
     def open_road(self, road: str) -> None:
+        """Open a closed road to motor traffic."""
         self._set_closed(road, is_closed=False)
 
     def _set_closed(self, road: str, *, is_closed: bool) -> None:

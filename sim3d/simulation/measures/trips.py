@@ -1,9 +1,10 @@
-"""How trips ended, and the time that they took. `docs/measures.md` defines each figure."""
+"""How trips ended, and the time that they took. See `docs/reference/measures.md`."""
 
 from typing import NamedTuple, Self
 
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE
+from sim3d.simulation.agents import person_slots
 from sim3d.simulation.measures.totals import Figures, mean
 
 
@@ -22,7 +23,7 @@ class Trips(NamedTuple):
     @classmethod
     def of(cls, world: World) -> Self:
         totals = world.run["totals"][0]
-        people = world.people[: world.run["person_slots"][0]]
+        people = person_slots(world)
         walks = people["walk"][(people["id"] != NONE) & people["walk"]["is_timed"]]
         gates = world.stream_states[world.streams["is_people"]]
         at_gates_s = gates["waiting_time"].sum()
@@ -45,9 +46,15 @@ class Trips(NamedTuple):
     def figures(self) -> Figures:
         people = self.people_gone + self.people_here
         return {
-            "trips_completed": self.completed,
+            "trips_completed": self.completed,  # vehicles that left by their own gate, or had none
+            #: those that left by another, and buses of a line that had to take any gate; one that a
+            #: command or an edit removed is in neither count
             "trips_failed": self.failed,
+            #: the mean time on the street of the completed trips, without the wait to enter
             "vehicle_travel_time": mean(self.travel_s, self.timed, None),
+            #: the mean time that a person lost at kerbs and in crowds, with the loss so far of
+            #: those still on the street or at a gate
             "pedestrian_delay": mean(self.at_kerbs_s + self.in_crowds_s, people, None),
+            #: the part of that lost in crowds
             "pedestrian_crowd_delay": mean(self.in_crowds_s, people, None),
         }
