@@ -36,7 +36,7 @@ def changed_chart():
 @pytest.mark.parametrize("make", [*CHARTS.values(), changed_chart])
 def test_compiled_rules_lead_where_the_machine_goes(make):
     chart = make()
-    compiled = compile_charts(Cast([chart]))
+    compiled, routines = compile_charts(Cast([chart])), chart.diagram().routines()
     for number in compiled.states_of[chart.name]:
         state = compiled.state_names[number]
         rules = compiled.rules[compiled.rules["source"] == number]
@@ -49,7 +49,7 @@ def test_compiled_rules_lead_where_the_machine_goes(make):
             resumes = (
                 len(dests) > 1 and rules["resumes"][bits & rules["reads"] == rules["needs"]][0]
             )
-            assert went_to in chart.diagram().routines() if resumes else went_to == expected
+            assert went_to in routines if resumes else went_to == expected
 
 
 @every_chart

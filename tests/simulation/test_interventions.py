@@ -64,6 +64,11 @@ def test_the_population_can_be_raised_and_lowered(level):
         assert counts(city) == pytest.approx(wanted, abs=3)
 
 
+@pytest.fixture(scope="module")
+def city():
+    return Simulation()
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -77,8 +82,7 @@ def test_the_population_can_be_raised_and_lowered(level):
         (lambda city: city.add_pedestrian(6, 40, to=(900, 0)), "no door lies within"),
     ],
 )
-def test_a_command_that_makes_no_sense_is_refused_and_changes_nothing(command, message):
-    city = Simulation()
+def test_a_command_that_makes_no_sense_is_refused_and_changes_nothing(city, command, message):
     before = city.digest()
     with pytest.raises(ValueError, match=message):
         command(city)
