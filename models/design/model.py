@@ -11,7 +11,7 @@ Point = tuple[float, float, float]
 
 
 class Model:
-    """The view gives meaning to the names: see `sim3d/view/models.py`."""
+    """The view gives meaning to the names: see `sim3d/view/render/models.py`."""
 
     def __init__(self) -> None:
         self.pivots: dict[str, Point] = {}

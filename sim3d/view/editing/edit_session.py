@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sim3d.editor import Editor, Recovery
 from sim3d.editor.refusals import Culprit, EditError, culprits
 from sim3d.level import Level, parse_level
+from sim3d.machines.cast import Machines
 from sim3d.simulation import Simulation
 from sim3d.view.playback.source import Playback
 from sim3d.view.session.session import Session
@@ -33,8 +34,8 @@ def _nowhere() -> Level:
     """)
 
 
-def first_simulation(editor: Editor, seed: int) -> Simulation:
-    return Simulation(editor.level or _nowhere(), seed, network=editor.network)
+def first_simulation(editor: Editor, seed: int, machines: Machines = ()) -> Simulation:
+    return Simulation(editor.level or _nowhere(), seed, machines=machines, network=editor.network)
 
 
 class EditSession:
@@ -53,7 +54,7 @@ class EditSession:
     def open(self, editor: Editor) -> None:
         self.recovery.discard()
         self._take_up(editor)
-        self._present(first_simulation(editor, self.simulation.seed))
+        self._present(self._fresh_simulation())
         self.look_from_above()
 
     def apply(self, edit: Edit) -> bool:
@@ -67,9 +68,9 @@ class EditSession:
             return False
         self.document = self.editor.document
         if self.editor.level is not before:
+            self.session.tell(" ".join(self.editor.notes))
             self._present(self._next_simulation(was_empty=before is None))
             self.last_edit_s = time.perf_counter() - started
-            self.session.tell(" ".join(self.editor.notes))
         try:
             self.recovery.keep()
         except OSError as error:
@@ -113,8 +114,16 @@ class EditSession:
         """Until it has run, each new shape of the town is peopled afresh."""
         old, level = self.simulation, self.editor.level
         if was_empty or level is None or not (old.time or self.has_placed):
-            return first_simulation(self.editor, old.seed)
+            return self._fresh_simulation()
         return old.carried_to(level, self.editor.network)
+
+    def _fresh_simulation(self) -> Simulation:
+        old = self.simulation
+        try:
+            return first_simulation(self.editor, old.seed, old.machines)
+        except ValueError as error:
+            self.session.tell(f"{error}, so it runs without your charts until F5 reloads them")
+            return first_simulation(self.editor, old.seed)
 
     def _present(self, simulation: Simulation) -> None:
         playback = Playback(simulation)
