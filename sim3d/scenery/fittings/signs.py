@@ -8,7 +8,7 @@ import shapely
 
 from sim3d.geometry import polyline
 from sim3d.level.land import SpeedUnit
-from sim3d.level.miles import is_posted_in_miles, posted_mph
+from sim3d.miles import is_posted_in_miles, posted_mph
 from sim3d.network.layout.shapes import Layout, Street
 from sim3d.network.roads.cross_section import VERGE_M
 from sim3d.scenery.approaches import Approach, hand_of, road_counts

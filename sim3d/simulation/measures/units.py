@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sim3d.errors import suggestion
 from sim3d.level import Level
-from sim3d.level.miles import FOOT_M, MILE_M, is_posted_in_miles
+from sim3d.miles import FOOT_M, MILE_M, is_posted_in_miles
 
 
 class Unit(NamedTuple):

@@ -3,7 +3,7 @@
 from sim3d.importers.osm.source.access import MODES, directed
 from sim3d.importers.osm.source.tags import Reading, number
 from sim3d.level.fields import TOP_SPEED_LIMIT_KMH
-from sim3d.level.miles import KMH_PER_MPH
+from sim3d.miles import KMH_PER_MPH
 from sim3d.network.vehicle_kinds import BUS, TRUCK, VEHICLE_KINDS
 
 LEAST_KMH = 10

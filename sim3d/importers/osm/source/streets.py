@@ -24,7 +24,7 @@ from sim3d.importers.road_graph.street import (
     Half,
     Street,
 )
-from sim3d.level.miles import KMH_PER_MPH
+from sim3d.miles import KMH_PER_MPH
 from sim3d.network.vehicle_kinds import ALL_KINDS, BICYCLES, MOTOR
 
 

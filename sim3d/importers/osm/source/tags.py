@@ -7,7 +7,7 @@ from datetime import datetime
 from opening_hours import OpeningHours, ParserError  # type: ignore[attr-defined]
 
 from sim3d.importers.osm.source.reading import Tags
-from sim3d.level.miles import FOOT_M
+from sim3d.miles import FOOT_M
 
 WEEKDAY_NOON = datetime(2025, 5, 14, 12)
 MOST_CONDITION_CHARACTERS = 255

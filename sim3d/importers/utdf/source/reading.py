@@ -13,8 +13,8 @@ from sim3d.importers.utdf.source.controllers import phases_named, read_controlle
 from sim3d.importers.utdf.source.model import TURNS, Kind, Link, Model, Movement, Node
 from sim3d.importers.utdf.source.sections import Record, Sections
 from sim3d.level.fields import MAX_LANES, TOP_SPEED_LIMIT_KMH
-from sim3d.level.miles import FOOT_M, KMH_PER_MPH
 from sim3d.level.road import WIDTHS_M
+from sim3d.miles import FOOT_M, KMH_PER_MPH
 
 USUAL_KMH, LOWEST_KMH = 30 * KMH_PER_MPH, 10
 NARROWEST_LANE_M = 2.9  # that trucks and buses fit
