@@ -1,4 +1,4 @@
-"""Feet and miles, in which some countries give lengths and speed limits."""
+"""Feet, miles, and speed limits posted in them."""
 
 FOOT_M, MILE_M = 0.3048, 1609.344
 KMH_PER_MPH = 1.609344
