@@ -86,7 +86,7 @@ def _configuration(level: Level, stem: str, seconds: float, seed: int) -> Elemen
 
 
 def _put_in_place(files: dict[Path, Path], force: bool) -> None:
-    """None is replaced unless all may be."""
+    """No file is replaced unless all of them may be."""
     for finished, target in files.items():
         if target.is_dir():
             raise ValueError(f"{target}: is a folder")

@@ -62,7 +62,7 @@ def _add_calls(bus: Element, line: BusLine, calls: list[Any], leave_s: list[floa
 def _route_by(
     demand: Demand, line: BusLine, start: str, calls: list[Any]
 ) -> tuple[Route, list[float]]:
-    """And the earliest that a bus could be at each stop. SUMO's passengers plan by such times."""
+    """With the earliest time at each stop, by which SUMO's passengers plan."""
     driving, lanes = demand.driving[BUS], demand.tables.lanes
     route, along_m, due_s = [demand.way_in(start)], 0.0, []
     for stop in calls:

@@ -59,7 +59,7 @@ class Footpaths:
         return leg if self._streets.level.roads[leg.road].start == leg.place else leg.far
 
     def add_edges(self) -> None:
-        """Once the roads are there."""
+        """Call it once the roads have been added."""
         marks = sorted(self._same)
         stretches = [pair for pair in pairwise(marks) if pair[0][0] == pair[1][0]]
         for start, end in stretches:

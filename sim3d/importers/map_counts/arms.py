@@ -91,7 +91,7 @@ class Junction:
         return math.degrees(math.atan2(to_y - y, to_x - x))
 
     def _path(self, start: Arm, end: Arm) -> Route:
-        """By the fewest movements."""
+        """The way that takes the fewest movements."""
         streets = self._streets
         queue, seen = deque((way, Route()) for way in start.ways_in), set(start.ways_in)
         while queue:

@@ -13,7 +13,7 @@ QUARTERS = 4
 
 
 def rates_of(profile: Profile) -> Table:
-    """An hour, in each quarter."""
+    """The hourly rate of each quarter of the hour."""
     ends = np.linspace(0, 1, len(profile) + 1), np.linspace(0, 1, QUARTERS + 1)
     return np.diff(np.interp(ends[1], ends[0], np.cumsum([0, *profile]))) * QUARTERS
 

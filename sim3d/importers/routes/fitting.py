@@ -55,7 +55,7 @@ def fit_routes(
 
 
 def route_volumes(streets: Streets, counts: Counts, kind: int, most: int) -> dict[Route, float]:
-    """An hour, for up to `most` routes."""
+    """Vehicles an hour on each of up to `most` routes."""
     if not counts.per_hour.any():
         return {}
     guess = _proposed(streets, counts, kind)

@@ -29,7 +29,7 @@ Crosswalk = tuple[str, str]  # the road and the junction
 def people_on_crosswalks(
     plan: Plan, model: Model, draft: Draft, notes: Notes
 ) -> dict[Crosswalk, float]:
-    """An hour. A phase's calls stand in for people where none are counted."""
+    """People an hour on each. A phase's calls stand in for them where none are counted."""
     found: dict[Crosswalk, float] = {}
     for place in plan.junctions:
         built = draft.junctions[place.name]["crosswalks"]

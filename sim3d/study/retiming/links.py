@@ -103,7 +103,7 @@ class Streets:
         return next((int(self._owners[each]) for each in self.movements_from(way)), NONE)
 
     def _reach(self, signal: int) -> Reach:
-        """Its own, those that its traffic goes on to, and those that its queues can block."""
+        """A signal's movements, those that its traffic goes on to, and those it can block."""
         starts, ends = self._movements["from_way"], self._movements["to_way"]
         is_reached = is_upstream = self._owners == signal
         exits = np.unique(ends[is_reached]).tolist()

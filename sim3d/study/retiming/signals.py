@@ -93,7 +93,7 @@ class Signal:
         return starts_s
 
     def offset_s(self, timing: Timing) -> int:
-        """As a level gives it."""
+        """The offset, as a level's `offset_s` has it."""
         starts = zip(self.phases, self.starts_s(timing.splits_s), strict=True)
         after_s = min(
             (s for phase, s in starts if phase.number in self.spec.coordinated), default=0

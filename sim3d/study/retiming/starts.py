@@ -24,7 +24,7 @@ BELOW, ABOVE = 0.7, 1.9  # the shortest and longest cycles tried, as shares of W
 
 
 class CycleRange(NamedTuple):
-    """What the user asked for."""
+    """The limits on the cycle that the user asked for."""
 
     min_s: int | None = None
     max_s: int | None = None
@@ -110,7 +110,7 @@ class Starts:
         return self._platoons.with_offsets(self._webster(cycles_s))
 
     def _ladder(self, group: list[int]) -> list[int]:
-        """Those that half of them can run, and the shortest that all can; even, to be halved."""
+        """Cycles that half the signals can run, and the least that all can. All are even."""
         able = Counter(cycle_s for at in group for cycle_s in self._cycles_s[at])
         shared_s = sorted(cycle_s for cycle_s in able if 2 * able[cycle_s] >= len(group))
         even_s = [cycle_s for cycle_s in shared_s if cycle_s % 2 == 0] or shared_s or sorted(able)

@@ -117,7 +117,7 @@ class _Router:
         return min(per_hour, SLIP_ROAD_PER_HOUR) if street.is_link else per_hour
 
     def thinned(self, trips: list[Trips]) -> list[Trips]:
-        """Each is cut by as much as the most overloaded place on its quickest way."""
+        """Each stream is thinned by the overload of the worst place on its quickest way."""
         burdens = [self._burdens(route) for route in self._routes(trips)]
         flows = [each.per_hour for each in trips]
         for _ in range(THINNINGS):
@@ -131,7 +131,7 @@ class _Router:
         return [each._replace(per_hour=flow) for each, flow in zip(trips, flows, strict=True)]
 
     def _routes(self, trips: list[Trips]) -> Iterator[list[Leg]]:
-        """Each from its end to its start."""
+        """Each route is listed from its end to its start."""
         starts = {gate: self._index[self.gates[gate].far] for gate, _, _ in trips}
         before = {
             gate: dijkstra(self._links, indices=row, return_predecessors=True)[1]
@@ -154,7 +154,7 @@ class _Router:
         return found
 
     def _takes(self, junction: BuiltJunction, entry: Leg, way_out: Leg) -> float | None:
-        """An hour, if all made one movement. None where streams only merge or part."""
+        """Vehicles an hour, if all made one movement. None where streams only merge or part."""
         turns = [
             t for t in junction.turns if (t.entry, t.exit) == (entry, way_out) and t.kinds & CARS
         ]

@@ -30,7 +30,7 @@ _ZONE_KEYS = ("maxspeed:type", "source:maxspeed", "zone:maxspeed", "zone:traffic
 
 
 def limit_kmh(reading: Reading, direction: str) -> float | None:
-    """A number holds over a zone."""
+    """A limit that is given as a number overrides a zone's."""
     keys = directed(("maxspeed",), direction)
     text, zones = reading.take(*keys), [reading.take(key) for key in _ZONE_KEYS]
     by_lane = reading.take(f"maxspeed:lanes:{direction}", "maxspeed:lanes").split("|")

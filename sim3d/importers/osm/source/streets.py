@@ -194,7 +194,7 @@ def _half(reading: Reading, lanes: list[int], kinds: int, side: str, is_far_side
 
 
 def _layer(tags: Tags) -> float:
-    """An order. A bridge or tunnel that gives none lies just above or below the ground."""
+    """Its order in height. A bridge or tunnel with no `layer` is just above or below ground."""
     if layer := number(tags.get("layer", "")):
         return min(max(layer, -9), 9)
     is_bridge = tags.get("bridge", "no") != "no"

@@ -33,7 +33,7 @@ class Reading:
         return next((self.tags[key] for key in keys if key in self.tags), "")
 
     def doubt(self, *keys: str) -> None:
-        """These were taken, but could not be followed."""
+        """Marks tags that were read, but could not be followed."""
         self._heeded.difference_update(keys)
 
     def unheeded(self) -> set[str]:

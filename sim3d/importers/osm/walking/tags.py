@@ -42,7 +42,7 @@ def admits_people(tags: Tags) -> bool:
 
 
 def is_public_footway(tags: Tags) -> bool:
-    """Or a public cycleway, even if people may not walk on it."""
+    """A public cycleway counts too, even if people may not walk on it."""
     is_cycled = tags.get("bicycle", tags.get("access")) not in _CLOSED
     is_open = admits_people(tags) or (tags["highway"] == "cycleway" and is_cycled)
     return tags["highway"] in FOOTWAYS and is_open and _is_outdoors(tags)
@@ -90,7 +90,7 @@ def _is_outdoors(tags: Tags) -> bool:
 
 
 def _is_indoors(tags: Tags) -> bool:
-    """Or deep underground. A corridor is indoors unless it says that it is not."""
+    """Deep underground counts too. A corridor is indoors unless it says that it is not."""
     indoor = tags.get("indoor", "yes" if tags.get("highway") == "corridor" else "no")
     is_deep = tags.get("tunnel", "no") != "no" and layer(tags) < -1
     return indoor != "no" or is_deep or tags.get("location") in ("underground", "indoor")

@@ -96,7 +96,7 @@ def _untimed(document: Document, spec: Junction) -> Document:
 
 
 def _try_out(junctions: list[BuiltJunction], specs: Document) -> None:
-    """As the level compiler will. Greens that may meet need no conflicts worked out."""
+    """Plans it as the level compiler will. Greens that may meet need no conflicts worked out."""
     tried = [copy(junction) for junction in junctions]
     for junction in tried:
         junction.specs = {name: Junction.model_validate(specs[name]) for name in junction.specs}

@@ -16,7 +16,7 @@ from sim3d.network.tables.rows import Side
 
 
 class Shown(IntEnum):
-    """Of two for one movement, the greater holds."""
+    """What a signal shows. Where a movement has two, the greater holds."""
 
     RED = 0
     CLEAR = 1  # a yellow, or a flashing DON'T WALK

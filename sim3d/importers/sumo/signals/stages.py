@@ -85,7 +85,7 @@ def _apart(one: Span, other: Span, cycle: int) -> bool:
 
 
 def _spells(timeline: Timeline) -> list[Span]:
-    """Between the times at which any signal changes."""
+    """The parts of the cycle in which no signal changes."""
     lit = np.minimum(timeline.shown, Shown.PERMITTED)
     changes = np.flatnonzero((lit != np.roll(lit, 1, axis=1)).any(axis=0)).tolist() or [0]
     return [Span(*pair) for pair in pairwise([*changes, changes[0] + timeline.cycle])]

@@ -124,7 +124,7 @@ def _walk_row(rows: list[Row], cycle: int) -> Row:
 
 
 def _add_clearances(head: Head, row: Row, changes: Row) -> None:
-    """Out of the red. SUMO has no flashing, and its drivers need no yellow to stop for a red."""
+    """Clearances are taken out of the red, as SUMO has no flashing and may have no yellow."""
     stopping_s = head.speed_mps / (2 * YELLOW_BRAKING_MPS2)
     for start, end in spans_of(row < Shown.PERMITTED):
         length = math.ceil(max(stopping_s, MIN_YELLOW_S)) * TENTHS

@@ -22,7 +22,7 @@ def crossings_of(net: Any) -> list[Any]:
 
 
 def has_priority(crossing: Any) -> bool:
-    """Otherwise people wait there for a gap."""
+    """Whether drivers give way to people there. If not, people wait for a gap."""
     return any(each.getState() != "m" for own in crossing.getIncoming().values() for each in own)
 
 

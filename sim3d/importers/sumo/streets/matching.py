@@ -73,7 +73,7 @@ class Matcher:
         return best
 
     def _end_costs(self, steps: Steps) -> list[float]:
-        """Of starting at each step. One who would only turn round may set out the other way."""
+        """The cost of starting at each step. It is low where that only spares a U-turn."""
         roads = [self._lanes.ways[way][0] for way, _ in steps]
         costs = [0.0, *accumulate(END_WEIGHT * length_m for _, length_m in steps[:-1])]
         if len(roads) > 1 and roads[0] == roads[1]:

@@ -136,7 +136,7 @@ def fitted_approach(arm: Arm, wished: Approach, lane_m: float, notes: Notes) -> 
 
 
 def half_width_m(arm: Arm) -> float:
-    """A generous estimate."""
+    """A generous estimate of its width."""
     lanes = max(len(arm.lanes), arm.far.link.lanes * arm.far.has_traffic_in)
     is_two_way = arm.has_traffic_in and arm.far.has_traffic_in
     return (lanes if is_two_way else (lanes + 1) / 2) * LANE_WIDTH_M

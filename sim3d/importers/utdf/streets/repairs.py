@@ -174,7 +174,7 @@ class _Repairer:
         self._notes.changed.add(change, place.name)
 
     def _part(self, first: Part, second: Part, *, tries: int) -> None:
-        """For two that overlap. The lesser gives way."""
+        """Parts two streets that overlap, by moving the lesser."""
         lesser, other = sorted((first, second), key=_weight)
         shapes = [_shape(lesser), _shape(other)]
         own, theirs = (shapely.get_coordinates(each)[0] for each in nearest_points(*shapes))

@@ -34,7 +34,7 @@ def level_type(own: VehicleType, kind: str) -> Document:
 
 
 def _headway_s(own: VehicleType, kind: str) -> float:
-    """That leaves the same time from nose to nose."""
+    """Our headway that leaves SUMO's time from nose to nose."""
     longer_m = own.length_m + own.min_gap_m - _LENGTHS_M[kind] - QUEUE_GAP_M
     gap_s = own.tau_s + DAWDLING_S * min(own.sigma, 1) ** 2 + longer_m / DISCHARGE_MPS
     return (gap_s - LAG_S) / KEPT_SHARE
