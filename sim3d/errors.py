@@ -12,6 +12,10 @@ class RecordingError(ValueError):
     """A folder cannot be read as a recording. The message names the file and the cause."""
 
 
+class ShareError(ValueError):
+    """A run cannot be made into a page. The message names the option that would let it."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or a few of them."""
     names = list(known)

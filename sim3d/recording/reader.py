@@ -1,5 +1,6 @@
 """A recorded run, opened to be looked at."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import fields
 from functools import lru_cache
@@ -79,6 +80,11 @@ class Recording:
     def history(self, agent: int, time: float | None = None) -> list[StateChange]:
         """An agent's last ten changes of state until then, the oldest first."""
         return self._histories.until(agent, self.time if time is None else time)
+
+    def changes(self, first: float, last: float) -> Iterator[StateChange]:
+        """Everyone's changes of state from one time to another, both included."""
+        for rows in self._files["events"].between(first, last):
+            yield from map(StateChange, *(rows[name].tolist() for name in StateChange._fields))
 
     def countdowns(self, now: Snapshot) -> dict[str, float]:
         """The seconds left, for each signal that is flashing and stops before the end."""
@@ -195,9 +201,8 @@ class Recording:
     def _states(self, agents: Columns, first_s: float, last_s: float) -> np.ndarray:
         """Events are never thinned, so a state is exact even where the place is guessed."""
         states = dict(zip(agents["id"].tolist(), agents["state"].tolist(), strict=True))
-        for events in self._files["events"].between(first_s, last_s):
-            changes = zip(events["id"].tolist(), events["dest"], strict=True)
-            states.update((agent, state) for agent, state in changes if agent in states)
+        changes = self.changes(first_s, last_s)
+        states.update((each.id, each.dest) for each in changes if each.id in states)
         return np.array([*states.values()], np.str_)
 
     def _conditions(self, time: float) -> tuple[bool, tuple[Obstacle, ...]]:

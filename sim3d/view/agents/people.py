@@ -52,7 +52,8 @@ class People:
         self, frame: Frame, chosen: Indices, tops: np.ndarray, range_m: Floats, wetness: float
     ) -> None:
         now, poses = frame.snapshot, frame.poses(chosen)
-        looks, is_slow, speed = now.id[chosen] % WARDROBE, now.is_slow[chosen], now.speed[chosen]
+        ids, is_slow, speed = now.id[chosen], now.is_slow[chosen], now.speed[chosen]
+        looks = ids % WARDROBE
         sits, glances = now.is_sitting[chosen], _glances(frame, chosen, poses)
         rows = rows_at(poses.x, poses.y, poses.z, poses.heading + glances * ~sits)
         rows["distance"] = _looking_about(frame.time, looks, speed) * (1 - np.abs(glances))
@@ -75,13 +76,14 @@ class People:
         models[range_m > FAR_OFF_M * self._kit.quality.reach] = FAR_OFF
         for role, instances in self._of_roles.items():
             plays = (now.role[chosen] == role) & ~sits
-            instances.draw(rows[plays])
+            instances.draw(rows[plays], ids[plays])
             models[plays] = -1
         models[sits] = SITTING
         for model, instances in enumerate(self._instances):
-            instances.draw(rows[models == model])
+            has_it = models == model
+            instances.draw(rows[has_it], ids[has_it])
         rows["place"][sits, 2] -= SITTING_DOWN_M
-        self._draw_umbrellas(rows, looks, wetness)
+        self._draw_umbrellas(rows, ids, wetness)
         self._draw_obstacles(frame)
 
     def _seated(self, rows: Rows) -> Rows:
@@ -96,13 +98,14 @@ class People:
             rows["facing"][has_seat], rows["lamps"][has_seat] = seats[:, 2:], 0
         return rows
 
-    def _draw_umbrellas(self, rows: Rows, looks: np.ndarray, wetness: float) -> None:
+    def _draw_umbrellas(self, rows: Rows, ids: np.ndarray, wetness: float) -> None:
         """They go up one by one as the rain sets in."""
+        looks = ids % WARDROBE
         colours = LOOKS.umbrella[looks]
         is_up = (colours > 0) & (LOOKS.phase[looks] < wetness)
         rows = rows[is_up]
         rows["colours"][:, 1] = colours[is_up]
-        self._umbrellas.draw(rows)
+        self._umbrellas.draw(rows, ids[is_up])
 
     def _draw_obstacles(self, frame: Frame) -> None:
         if frame.snapshot.obstacles or self._obstacles.count:

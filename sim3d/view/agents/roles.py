@@ -62,7 +62,7 @@ class Beacons:
         colours = np.array([self._colours[role] for role in now.role[chosen].tolist()], int)
         is_lit = now.beacon[chosen] & (frame.time / FLASH_S % 1 < FLASH_SHARE)
         rows["colours"][:, 0] = np.where(is_lit, colours, colours >> 1 & 0x7F7F7F)
-        self._instances.draw(rows)
+        self._instances.draw(rows, now.id[chosen])
         halos = glows(rows, (0, 0, 0.15), HALO_M * rows["scale"][:, :2], colours)[is_lit]
         halos["facing"] = 0
         self.halos = [halos] if len(halos) else []

@@ -80,12 +80,15 @@ class Vehicles:
         rows["place"][:, 2] = rows["ground"]
         is_far_off = seen.range_m > self._far_off_m[kinds] * self._kit.quality.reach
         models = np.where(is_driven, -1, np.where(is_far_off, self._far_off_models[kinds], kinds))
+        ids = now.id[chosen]
         for role, instances in self._of_roles.items():
             plays = (now.role[chosen] == role) & ~is_driven
-            instances.draw(_refitted(rows[plays], kinds[plays], self._looks[role].model))
+            refitted = _refitted(rows[plays], kinds[plays], self._looks[role].model)
+            instances.draw(refitted, ids[plays])
             models[plays] = -1
         for model, instances in enumerate(self._instances):
-            instances.draw(rows[models == model])
+            has_it = models == model
+            instances.draw(rows[has_it], ids[has_it])
         self._rows, self._kinds, self._is_lit = rows, kinds, ~seen.is_parked
         self._is_disabled = (now.hazard_lights | now.emergency_stop)[chosen] & ~is_cycle
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from sim3d.machines.diagram import Diagram, Transition
@@ -36,7 +36,8 @@ class RecordedInspector:
         taken = [Transition(each.source, each.dest, each.reason, {}) for each in changes]
         last = taken[-1] if taken else None
         lasted_s = now.time - changes[-1].time if changes else math.nan
-        machine = MachineState(_widened(chart, state, taken), state, lasted_s, last, {})
+        seen = [state, *(each for transition in taken for each in transition[:2])]
+        machine = MachineState(widened(chart, seen), state, lasted_s, last, {})
         remarks = [last.reason if last else "its state has not changed yet in this recording"]
         if line >= 0:
             bus_line = self._recording.layout.bus_lines[line]
@@ -53,7 +54,6 @@ class RecordedInspector:
         return None
 
 
-def _widened(chart: Diagram, state: str, taken: list[Transition]) -> Diagram:
+def widened(chart: Diagram, seen: Iterable[str]) -> Diagram:
     """A recording that holds no charts may have had other states than the standard ones."""
-    seen = [state, *(each for transition in taken for each in transition[:2])]
     return chart._replace(states=tuple(dict.fromkeys([*chart.states, *seen])))

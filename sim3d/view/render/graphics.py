@@ -116,11 +116,15 @@ def hushed() -> Iterator[None]:
 def program(name: str, features: frozenset[str] = frozenset()) -> Shader:
     """The pair of shaders called `name`, which test for the features with #ifdef."""
     header = "#version 150\n" + "".join(f"#define {each}\n" for each in sorted(features))
-    vertex, fragment = (
-        header + "".join((SHADERS / file).read_text(encoding="utf-8") for file in files)
+    return Shader.make(Shader.SL_GLSL, *(header + source for source in shader_sources(name)))
+
+
+def shader_sources(name: str) -> list[str]:
+    """Vertex, then fragment. A shared page compiles them too, so they are also valid GLSL ES."""
+    return [
+        "".join((SHADERS / file).read_text(encoding="utf-8") for file in files)
         for files in (("light.glsl", f"{name}.vert"), ("air.glsl", f"{name}.frag"))
-    )
-    return Shader.make(Shader.SL_GLSL, vertex, fragment)
+    ]
 
 
 def _display_pipe() -> GraphicsPipe | None:

@@ -35,6 +35,7 @@ INSTANCE = np.dtype(
 )
 FIRST_SWITCH = 8  # the bit of `lamps` that shows the material "switched_0"
 UNLIT = FIRST_SWITCH << 14  # and the one that puts out every lamp
+NOBODY = -1
 Rows = NDArray[np.void]
 
 
@@ -106,16 +107,20 @@ class Instances(Batch):
         reflection: bool = True,
     ) -> None:
         super().__init__(parent, model)
-        self._model, self._kit, self._copies = model, kit, (shadow, reflection)
+        self.model, self._kit, self._copies = model, kit, (shadow, reflection)
+        self.rows, self.ids = rows_at([], [], [], []), np.zeros(0, int)
+        kit.instances.append(self)
 
-    def draw(self, rows: np.ndarray) -> None:
+    def draw(self, rows: np.ndarray, ids: np.ndarray | None = None) -> None:
+        """`ids` tell whose each row is, for an export to follow what moves from frame to frame."""
+        self.rows, self.ids = rows, np.full(len(rows), NOBODY) if ids is None else ids
         if len(rows) and not self.node.get_num_children():
             self._load()
         super().draw(rows)
 
     def _load(self) -> None:
         """When first needed, which shortens the start."""
-        kit, mesh, (shadow, reflection) = self._kit, self._kit.model(self._model), self._copies
+        kit, mesh, (shadow, reflection) = self._kit, self._kit.model(self.model), self._copies
         kit.shade(self.add(mesh), "instanced")
         if shadow:
             for feature, shape in (("SHADOWS", mesh), ("FLAT_SHADOWS", _outline(mesh))):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from panda3d.core import NodePath
 
@@ -10,6 +11,9 @@ from sim3d.view.render.graphics import program
 from sim3d.view.render.mesh import Mesh
 from sim3d.view.render.models import load_model
 from sim3d.view.render.own_models import load_own_model
+
+if TYPE_CHECKING:
+    from sim3d.view.render.instances import Instances
 
 
 class Kit:
@@ -22,6 +26,7 @@ class Kit:
         self.quality = quality
         self.features = frozenset[str]()
         self._own = {name: load_own_model(name, path) for name, path in own_models.items()}
+        self.instances: list[Instances] = []
         self._shaded: list[tuple[NodePath, str, str]] = []
         self._optional: list[tuple[NodePath, str]] = []
 
@@ -38,10 +43,12 @@ class Kit:
 
     def shade(self, node: NodePath, shader: str, variant: str = "PLAIN") -> None:
         self._shaded.append((node, shader, variant))
+        node.set_tag("shader", f"{shader} {variant}")
         node.set_shader(program(shader, self.features | {variant}))
 
     def only_with(self, feature: str, node: NodePath) -> None:
         self._optional.append((node, feature))
+        node.set_tag("only_with", feature)
         self._show(node, feature)
 
     def use(self, features: frozenset[str]) -> None:

@@ -10,8 +10,6 @@ from panda3d.core import AntialiasAttrib, GraphicsOutput, Lens, Mat4, NodePath, 
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery import build_scenery
-from sim3d.scenery.fittings.oncoming import oncoming_signals
-from sim3d.view.agents.crowd import Crowd
 from sim3d.view.agents.roles import RoleLooks
 from sim3d.view.camera.occlusion import Skyline
 from sim3d.view.options import QUALITIES, Options
@@ -22,12 +20,11 @@ from sim3d.view.render.kit import Kit
 from sim3d.view.render.models import HIP_M
 from sim3d.view.render.nodes import Order
 from sim3d.view.render.viewpoint import Viewpoint
+from sim3d.view.session.street_life import StreetLife
 from sim3d.view.world import atmosphere
-from sim3d.view.world.closures import Barriers
 from sim3d.view.world.lamplight import Lamplight
 from sim3d.view.world.rain import Rain
 from sim3d.view.world.shadows import Daylight
-from sim3d.view.world.signals import CrossingBeacons, SignalHeads
 from sim3d.view.world.static_scene import Stage
 from sim3d.view.world.wear import LOOKS_NEW_ABOVE, Wear
 
@@ -36,7 +33,6 @@ if TYPE_CHECKING:
 
 # The simulation has z up and Ursina has y up. All below the root is in the simulation's axes.
 TO_URSINA = Mat4(1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1)
-LOST_IN_RAIN_M = 500.0  # of visibility
 
 
 class Screen(NamedTuple):
@@ -48,16 +44,23 @@ class Screen(NamedTuple):
     lens: Lens
 
 
+def city_root() -> NodePath:
+    """With what holds for every part that does not say otherwise."""
+    root = NodePath("city")
+    root.set_bin("fixed", Order.STANDING)
+    root.set_shader_inputs(hip=(0.0, HIP_M), tinted=0.0, is_upright=0.0)
+    return root
+
+
 class City:
     def __init__(self, layout: Layout, screen: Screen, options: Options, looks: RoleLooks) -> None:
         self._output, scene, self._camera, self._lens = screen
         self._layout = layout
         self._options, self._air_for = options, ("", "", 0.0)
         self._kit = kit = Kit(QUALITIES[options.quality or "high"], options.models)
-        self.root = scene.attach_new_node("city")
+        self.root = city_root()
+        self.root.reparent_to(scene)
         self.root.set_mat(TO_URSINA)
-        self.root.set_bin("fixed", Order.STANDING)
-        self.root.set_shader_inputs(hip=(0.0, HIP_M), tinted=0.0, is_upright=0.0)
         self._output.set_clear_color_active(True)
         self._output.set_clear_depth_active(True)
         self._output.set_clear_stencil_active(True)
@@ -69,17 +72,8 @@ class City:
         self._road_paints: RoadPaints | None = None
         self._wear: Wear | None = None
         self._districts = Stage(self.root, scenery, kit).districts
-        self.crowd, self.marks = (
-            Crowd(self.root, layout, scenery, kit, looks),
-            Marks(self.root, kit),
-        )
-        models = sorted({light.model for light in scenery.lights})
-        oncoming = oncoming_signals(layout)
-        self._signals = [
-            SignalHeads(self.root, model, scenery.lights, kit, oncoming) for model in models
-        ]
-        self._beacons = CrossingBeacons(self.root, scenery, kit)
-        self._barriers = Barriers(self.root, layout, kit)
+        self._life = StreetLife(self.root, scenery, kit, looks)
+        self.crowd, self.marks = self._life.crowd, Marks(self.root, kit)
         self._rain = Rain(self.root, kit)
 
     @property
@@ -100,11 +94,7 @@ class City:
             self._daylight.follow(viewpoint, self._to_sun, changed_m)
         elif self._daylight:
             self._daylight.forget()
-        self.crowd.draw(moment, aspect, by_state="states" in self._options.overlays)
-        for heads in self._signals:
-            heads.draw(frame, viewpoint, aspect, moment.countdowns)
-        self._beacons.draw(frame)
-        self._barriers.draw(frame.snapshot)
+        self._life.draw(moment, aspect, by_state="states" in self._options.overlays)
         self._draw_lights(viewpoint)
         self._draw_roads(frame.snapshot, viewpoint, aspect, budget_s)
         if wetness:
@@ -118,7 +108,7 @@ class City:
 
     def _aim(self, viewpoint: Viewpoint, wetness: float) -> None:
         width, height = self.size_px
-        visibility_m = viewpoint.visibility_m - wetness * LOST_IN_RAIN_M
+        visibility_m = viewpoint.visibility_m - wetness * atmosphere.LOST_IN_RAIN_M
         # The near plane moves out as the camera climbs, which keeps far details from flickering.
         self._lens.set_near_far(max(0.25, (viewpoint.z - 20) / 10), visibility_m)
         self._lens.set_film_size(width / height, 1)
@@ -160,10 +150,7 @@ class City:
             self._daylight = Daylight(self.root, self._output, map_px)
 
     def _draw_lights(self, viewpoint: Viewpoint) -> None:
-        pools, halos = self.crowd.vehicles.lights(self._dark)
-        halos += self.crowd.beacons.halos + self._beacons.halos
-        if self._dark:
-            halos += [rows for heads in self._signals for rows in heads.halos(self._dark)]
+        pools, halos = self._life.lights(self._dark)
         if (self._dark or halos) and not self._lamplight:
             self._lamplight = Lamplight(self.root, self._output, self._scenery, self._kit)
         if self._lamplight:

@@ -24,12 +24,13 @@ from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.city import City, Screen
 from sim3d.view.session.commands import Commands
 from sim3d.view.wording import sentence, title_of
+from sim3d.view.world.atmosphere import wetness_after
 
 if TYPE_CHECKING:
     from sim3d.simulation.inspection.inspector import Agent
 
 LETTERS_PER_S = 10  # that anyone can read
-RAIN_SETS_IN_S, NOTICE_S, MEASURES_EVERY_S = 2.5, 5.0, 5.0
+NOTICE_S, MEASURES_EVERY_S = 5.0, 5.0
 WALKING_ROUTE_M, DRIVING_ROUTE_M = 0.55, 1.15  # the widths of their chevrons
 
 
@@ -86,8 +87,7 @@ class Session:
         self._keep_following()
         self.rig.update(self.frame, seconds)
         now, city = self.frame.snapshot, self.city
-        wetting = seconds / RAIN_SETS_IN_S * (1 if now.is_raining else -1)
-        self.wetness = min(max(self.wetness + wetting, 0.0), 1.0)
+        self.wetness = wetness_after(seconds, self.wetness, now.is_raining)
         self._notice_s -= seconds
         self.notice *= self._notice_s > 0
         self.trends.note(now, self.inspector)

@@ -42,6 +42,8 @@ BY_LIGHT = {
     },
 }
 DARKNESS = {"day": 0.0, "dusk": 0.55, "night": 1.0}
+RAIN_SETS_IN_S = 2.5
+LOST_IN_RAIN_M = 500.0  # of visibility
 COOL_GREY = np.array([0.94, 1.0, 1.08])
 
 
@@ -65,3 +67,8 @@ def air(light: str, wetness: float) -> Air:
         "cloud_top": haze * 0.86,
     }
     return {name: value + wetness * (rainy[name] - value) for name, value in dry.items()}
+
+
+def wetness_after(seconds: float, wetness: float, is_raining: bool) -> float:
+    """From 0 to 1, as the rain sets in or dries off."""
+    return min(max(wetness + seconds / RAIN_SETS_IN_S * (1 if is_raining else -1), 0.0), 1.0)

@@ -6,7 +6,7 @@ So a large level starts nearly as fast as a small one, and draws only what is ne
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -101,6 +101,9 @@ class Districts:
             if time.perf_counter() > deadline:
                 break
         return float(distance_m[missing].min(initial=np.inf))
+
+    def __iter__(self) -> Iterator[District]:
+        return iter(self._districts)
 
     def _show(self, index: int) -> None:
         if index in self._nodes:
