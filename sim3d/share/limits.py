@@ -1,47 +1,53 @@
 """How much a page may hold, so that a phone still opens it; and what to do about too much."""
 
 import math
-from collections.abc import Callable
+from typing import NamedTuple
 
 from sim3d.errors import ShareError
 
 LONGEST_S = 3600
-MOST_AGENT_SECONDS = 1_000_000
-MOST_SCENERY_MB = 30
 COUNTED_EVERY_S = 5.0
 LEAST_RADIUS_M = 100
+ROOM_TO_GROW = 0.6  # for a length that is foretold from those who are there at the start
 
 
-def fitting_seconds(
-    agents_at: Callable[[float], int], seconds: float, most: float = MOST_AGENT_SECONDS
-) -> float:
-    """How many of them a page can hold. `agents_at` is asked for ever later seconds."""
-    done_s, left, longest_s = 0.0, float(most), min(seconds, LONGEST_S)
-    while done_s < longest_s:
-        agents, span_s = agents_at(done_s), min(COUNTED_EVERY_S, longest_s - done_s)
-        if agents * span_s > left:
-            return math.floor(done_s + left / agents)
-        done_s, left = done_s + span_s, left - agents * span_s
-    return longest_s
+class Limits(NamedTuple):
+    scenery_mb: float = 20
+    agent_seconds: float = 1_000_000
+
+    def foretold_s(self, agents: int) -> int:
+        return min(math.floor(ROOM_TO_GROW * self.agent_seconds / max(agents, 1)), LONGEST_S)
 
 
-def check_length(agents_at: Callable[[float], int], seconds: float) -> None:
-    if (fitting_s := fitting_seconds(agents_at, seconds)) >= seconds:
-        return
-    if fitting_s == LONGEST_S:
-        raise ShareError(f"a page holds at most an hour; --seconds {LONGEST_S} would fit")
-    raise ShareError(
-        f"{seconds:g} s of this run are too large to share: a page holds {MOST_AGENT_SECONDS:,} "
-        f"agents times seconds. --seconds {fitting_s:g} would fit; for longer, keep a part of the "
-        "level with --within METRES"
-    )
+class TooMuchSceneryError(Exception):
+    def __init__(self, reached_m: float) -> None:
+        """`reached_m` is how far from the middle the scenery had been gathered."""
+        self.fitting_radius_m = max(math.floor(0.9 * reached_m / 50 - 1) * 50, LEAST_RADIUS_M)
 
 
-def check_scenery(size_bytes: int, reached_m: float) -> None:
-    """`reached_m` is how far from the middle the scenery has been gathered."""
-    if size_bytes > MOST_SCENERY_MB * 10**6:
-        radius_m = max(math.floor(0.9 * reached_m / 50 - 1) * 50, LEAST_RADIUS_M)
-        raise ShareError(
-            f"this level is too large to share: its scenery is over {MOST_SCENERY_MB} MB. "
-            f"--within {radius_m} would fit, and --around JUNCTION chooses where"
-        )
+class Allowance:
+    """Counts agents as a run goes by, so that too long a run is refused as soon as it is so."""
+
+    def __init__(self, limits: Limits, seconds: float) -> None:
+        self._limits, self._seconds = limits, seconds
+        self._left, self.counted_s = limits.agent_seconds, 0.0
+
+    @property
+    def is_done(self) -> bool:
+        return self.counted_s >= self._seconds
+
+    def spend(self, agents: int) -> None:
+        """For those who are there at `counted_s`."""
+        if self._seconds > LONGEST_S:
+            fitting_s = self._limits.foretold_s(agents)
+            raise ShareError(f"a page holds at most an hour; --seconds {fitting_s} would fit")
+        span_s = min(COUNTED_EVERY_S, self._seconds - self.counted_s)
+        if agents * span_s > self._left:
+            raise ShareError(
+                f"{self._seconds:g} s of this run are too large to share: a page holds "
+                f"{self._limits.agent_seconds:,.0f} agents times seconds. "
+                f"--seconds {math.floor(self.counted_s + self._left / agents)} would fit; for "
+                "longer, keep a part of the level with --within METRES"
+            )
+        self._left -= agents * span_s
+        self.counted_s += COUNTED_EVERY_S
