@@ -18,6 +18,7 @@ from sim3d.cli import (
     optimise,
     replay,
     run,
+    share,
     validate,
     view,
 )
@@ -29,6 +30,7 @@ app.command()(run.run)
 app.command()(compare.compare)
 app.command()(optimise.optimise)
 app.command()(replay.replay)
+app.command()(share.share)
 app.command()(edit.edit)
 app.command()(levels.check)
 app.command("import")(importing.import_)

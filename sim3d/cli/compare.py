@@ -45,6 +45,7 @@ def compare(
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     units: options.UnitsName = None,
+    replay: Annotated[bool, typer.Option(help="Show the designs in 3D in the report.")] = True,
     force: options.ForceFolder = False,
 ) -> None:
     """Compare designs over several seeds, and write a report. The first is the baseline."""
@@ -81,7 +82,7 @@ def compare(
             scheduler=scheduler,
             progress=progress,
         ).in_units(units)
-    found.write(out, options.command_line(), force=force)
+    found.write(out, options.command_line(), force=force, replay=replay)
     print("\n".join(map(printable, _lines(found, out))))
 
 

@@ -19,9 +19,10 @@ class Limits(NamedTuple):
         return min(math.floor(ROOM_TO_GROW * self.agent_seconds / max(agents, 1)), LONGEST_S)
 
 
-class TooMuchSceneryError(Exception):
+class TooMuchSceneryError(ShareError):
     def __init__(self, reached_m: float) -> None:
         """`reached_m` is how far from the middle the scenery had been gathered."""
+        super().__init__("the level has too much scenery")
         self.fitting_radius_m = max(math.floor(0.9 * reached_m / 50 - 1) * 50, LEAST_RADIUS_M)
 
 

@@ -1,14 +1,15 @@
 """Puts the scenery and the models into the page."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from sim3d.share.blobs import Blobs, Column
-from sim3d.share.limits import check_scenery
+from sim3d.share.limits import TooMuchSceneryError
 from sim3d.view.export.parts import Part
-from sim3d.view.export.scene import ExportedScene
+from sim3d.view.export.scene import Piece
 from sim3d.view.render.mesh import POSITION
 
 # As in `render/mesh.py`: position, normal, colour, finish and detail.
@@ -35,17 +36,20 @@ def stored(parts: Iterable[Part], blobs: Blobs) -> list[dict[str, Any]]:
     ]
 
 
-def stored_scenery(scene: ExportedScene, blobs: Blobs, *, has_wear: bool) -> list[dict[str, Any]]:
+def stored_scenery(
+    pieces: Iterable[Piece], blobs: Blobs, most_mb: float = math.inf
+) -> list[dict[str, Any]]:
     """A district's parts say where its middle is, and between what distances it is drawn."""
-    parts, before = [], blobs.size_bytes
-    for own, district in scene.scenery(has_wear=has_wear):
+    parts, most_bytes = [], blobs.size_bytes + most_mb * 1e6
+    for own, district, distance_m in pieces:
         seen = district and {
             "middle": (district.x, district.y, 0),
             "beyond_m": max(district.beyond_m, -FAR_M),
             "range_m": min(district.range_m, FAR_M),
         }
         parts += [part | {"district": seen} for part in stored(own, blobs)]
-        check_scenery(blobs.size_bytes - before, scene.distance_m(district) if district else 0.0)
+        if blobs.size_bytes > most_bytes:
+            raise TooMuchSceneryError(distance_m)
     return parts
 
 

@@ -79,7 +79,12 @@ def _drawn(chart: Diagram, taken: list[tuple[str, str]]) -> dict[str, Any]:
         ],
         "links": [*map(_rounded, links)],
         "ways": [
-            {"source": source, "dest": dest, "when": when, "wire": _rounded(drawing.wire(source, dest))}
+            {
+                "source": source,
+                "dest": dest,
+                "when": when,
+                "wire": _rounded(drawing.wire(source, dest)),
+            }
             for (source, dest), when in sorted(ways.items())
             if source != dest
         ],

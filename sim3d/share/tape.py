@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from sim3d.share.blobs import Blobs, Column
+from sim3d.simulation import Snapshot
 from sim3d.view.agents.looks import OBSTACLE_HEIGHT_M, heights_m
 from sim3d.view.export.area import Area
-from sim3d.simulation import Snapshot
 from sim3d.view.render.instances import Instances, Rows, rows_at
 
 SAMPLE_S = 0.2

@@ -47,7 +47,7 @@ def compare(
                 progress(len(outcomes), len(jobs))
     for number in range(len(jobs)):
         designs[number // seeds].outcomes.append(outcomes[number])
-    return Study(designs, list(numbers), seconds, warm_up)
+    return Study(designs, list(numbers), seconds, warm_up, variants=variants)
 
 
 def _check(variants: list[Variant]) -> None:

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +16,7 @@ from sim3d.study.report.finding import finding
 from sim3d.study.results import COLUMNS, Design, Results
 from sim3d.study.sheets import records
 from sim3d.study.streets import STREET_COLUMNS, street_rows
+from sim3d.study.variants import Variant
 
 RESULTS, MOVEMENTS, STREETS, REPORT = "results.csv", "movements.csv", "streets.csv", "report.html"
 GEOJSON = "movements.geojson"
@@ -22,7 +24,10 @@ GEOJSON_START = '{"type": "FeatureCollection", "name": "sim3d movements"'
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+@dataclass(frozen=True)
 class Study(Results):
+    variants: Sequence[Variant] = ()  # which its report runs again, to show them in 3D
+
     @classmethod
     def of_one_run(cls, simulation: Simulation, meter: Meter) -> Self:
         """For a meter that has watched the whole run."""
@@ -33,11 +38,13 @@ class Study(Results):
     def finding(self) -> str:
         return finding(self)
 
-    def write(self, folder: str | Path, command: str = "", *, force: bool = False) -> None:
+    def write(
+        self, folder: str | Path, command: str = "", *, force: bool = False, replay: bool = True
+    ) -> None:
         """Write `report.html`, the three CSV files and `movements.geojson`.
 
         `command` is shown as the way to repeat it. Files of those names are replaced only if
-        they are a study's, or with `force`.
+        they are a study's, or with `force`. Without `replay`, the report has no 3D.
         """
         if not force:
             check_replaceable(Path(folder))
@@ -54,13 +61,14 @@ class Study(Results):
             )
             geojson.write_text(self._geojson_text(), encoding="utf-8")
             _write_table(streets, STREET_COLUMNS, street_rows(self))
-            self.write_report(Path(folder, REPORT), command)
+            self.write_report(Path(folder, REPORT), command, replay=replay)
 
-    def write_report(self, path: str | Path, command: str = "") -> None:
+    def write_report(self, path: str | Path, command: str = "", *, replay: bool = True) -> None:
         from sim3d.study.report.page import page  # Jinja is slow to load
 
+        text = page(self, command, self.variants if replay else ())
         with atomic_path(Path(path)) as scratch:
-            scratch.write_text(page(self, command), encoding="utf-8", errors="replace")
+            scratch.write_text(text, encoding="utf-8", errors="replace")
 
     def _geojson_text(self) -> str:
         credit = " ".join(dict.fromkeys(design.level.credit for design in self.designs)).strip()

@@ -1,5 +1,6 @@
 """Fills in the page's template. Whatever a user named is escaped there."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -15,6 +16,7 @@ from sim3d.study.report import (
     maps,
     modes,
     plots,
+    replay,
     timing,
     vocabulary,
     volumes,
@@ -24,6 +26,7 @@ from sim3d.study.results import Results
 from sim3d.study.sheets.corridors import drives_of
 from sim3d.study.sheets.junctions import sheets_of
 from sim3d.study.sheets.naming import BOUNDS
+from sim3d.study.variants import Variant
 from sim3d.study.workers import program
 
 MOST_DRAWN = 12  # variants that get maps, diagrams and tables of junctions
@@ -42,7 +45,11 @@ def _environment() -> Environment:
     )
 
 
-def page(study: Results, command: str) -> str:
+def page(study: Results, command: str, replayed: Sequence[Variant] = ()) -> str:
+    try:
+        shown, refusal = replay.replay(study, replayed) if replayed else None, ""
+    except ValueError as error:  # such as a role's missing model, which must not cost the figures
+        shown, refusal = None, str(error)
     drawn = replace(study, designs=study.designs[:MOST_DRAWN])
     sheets, drives = list(map(sheets_of, drawn.designs)), drives_of(drawn)
     mapped, grounds = maps.maps(drawn, sheets)
@@ -63,6 +70,9 @@ def page(study: Results, command: str) -> str:
             assumptions=[note for design in study.designs for note in design.notes],
             warnings=[*finding.warnings(study), *modes.doubts(study)],
             plans=finding.plans_compared(study),
+            replay=shown,
+            replay_refusal=refusal,
+            most_replayed=replay.MOST_REPLAYED,
             plots=plots.plots(study),
             mode_table=modes.table(study),
             mode_columns=vocabulary.FOR_EACH_MODE,

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ import numpy as np
 
 from sim3d.network.layout.shapes import Layout
 from sim3d.scenery import build_scenery
-from sim3d.view.agents.people import FAR_OFF, FAR_OFF_M, SITTING
 from sim3d.view.agents.looks import PERSON_MODELS
+from sim3d.view.agents.people import FAR_OFF, FAR_OFF_M, SITTING
 from sim3d.view.agents.roles import RoleLooks
 from sim3d.view.agents.vehicles import FAR_OFF_M as VEHICLES_FAR_OFF_M
 from sim3d.view.export.area import Area
@@ -36,6 +36,7 @@ class Piece(NamedTuple):
 
     parts: list[Part]
     district: District | None = None
+    distance_m: float = 0.0  # from the middle of the area
 
 
 class ExportedScene:
@@ -46,22 +47,28 @@ class ExportedScene:
         self._kit = Kit(QUALITY, own_models)
         self._life = StreetLife(city_root(), self._scenery, self._kit, looks)
 
-    def scenery(self, *, has_wear: bool) -> Iterator[Piece]:
+    def scenery(self) -> Iterator[Piece]:
         """What lies all over the level; then the districts, the nearest to the middle first."""
-        root, area = city_root(), self._area
-        districts = [*Stage(root, self._scenery, self._kit).districts]
-        Rain(root, self._kit).follow(area)
-        yield Piece([*filter(lambda part: len(part.mesh.triangles), map(self._cut, parts_of(root)))])
-        if has_wear:
-            districts += Wear(root, self._layout, self._kit).districts
-        for district in sorted(districts, key=self.distance_m):
-            if self.distance_m(district) < area.radius_m + RADIUS_M / 2:
-                yield Piece([*parts_of(district.build())], district)
+        root = city_root()
+        districts = Stage(root, self._scenery, self._kit).districts
+        Rain(root, self._kit).follow(self._area)
+        yield Piece([part for part in map(self._cut, parts_of(root)) if len(part.mesh.triangles)])
+        yield from self._pieces(districts)
 
-    def distance_m(self, district: District) -> float:
-        return math.hypot(district.x - self._area.x, district.y - self._area.y)
+    def wear(self) -> Iterator[Piece]:
+        return self._pieces(Wear(city_root(), self._layout, self._kit).districts)
 
-    def pose(self, frame: Frame, wetness: float, countdowns: Mapping[str, float]) -> list[Instances]:
+    def skyline(self) -> list[tuple[float, list[list[float]]]]:
+        """Each building's height and outline."""
+        return [
+            (round(each.height_m, 1), each.outline.round(1).tolist())
+            for each in self._scenery.buildings
+            if self._area.holds(*each.outline.T).any()
+        ]
+
+    def pose(
+        self, frame: Frame, wetness: float, countdowns: Mapping[str, float]
+    ) -> list[Instances]:
         """Those models that are drawn then. Their `rows` hold until the next call."""
         self._life.draw(Moment(frame, self._area, wetness, countdowns), aspect=1.0)
         return [each for each in self._kit.instances if each.count]
@@ -71,7 +78,9 @@ class ExportedScene:
         name, model, beyond_m = near.model, "", math.inf
         if name in VEHICLES_FAR_OFF_M and not self._kit.is_own(name):
             model, beyond_m = f"{name}_far_off", VEHICLES_FAR_OFF_M[name]
-        elif name in PERSON_MODELS and name != PERSON_MODELS[SITTING] and not self._kit.is_own(name):
+        elif (
+            name in PERSON_MODELS and name != PERSON_MODELS[SITTING] and not self._kit.is_own(name)
+        ):
             model, beyond_m = PERSON_MODELS[FAR_OFF], FAR_OFF_M / 2
         if not model:
             return [], beyond_m
@@ -80,6 +89,14 @@ class ExportedScene:
     def mark(self, model: str) -> list[Part]:
         """Such as the ring round whoever is chosen."""
         return self._model(Instances(city_root(), model, self._kit, shadow=False, reflection=False))
+
+    def _pieces(self, districts: Iterable[District]) -> Iterator[Piece]:
+        def distance_m(district: District) -> float:
+            return math.hypot(district.x - self._area.x, district.y - self._area.y)
+
+        for district in sorted(districts, key=distance_m):
+            if distance_m(district) < self._area.radius_m + RADIUS_M / 2:
+                yield Piece([*parts_of(district.build())], district, distance_m(district))
 
     def _model(self, instances: Instances) -> list[Part]:
         instances.draw(rows_at(*np.zeros(4)))  # which loads it

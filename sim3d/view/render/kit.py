@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from panda3d.core import NodePath
 
@@ -11,9 +11,6 @@ from sim3d.view.render.graphics import program
 from sim3d.view.render.mesh import Mesh
 from sim3d.view.render.models import load_model
 from sim3d.view.render.own_models import load_own_model
-
-if TYPE_CHECKING:
-    from sim3d.view.render.instances import Instances
 
 
 class Kit:
@@ -26,7 +23,7 @@ class Kit:
         self.quality = quality
         self.features = frozenset[str]()
         self._own = {name: load_own_model(name, path) for name, path in own_models.items()}
-        self.instances: list[Instances] = []
+        self.instances: list[Any] = []  # all the `Instances` made with it, for an export to read
         self._shaded: list[tuple[NodePath, str, str]] = []
         self._optional: list[tuple[NodePath, str]] = []
 
