@@ -82,9 +82,9 @@ def run_job(job: Job) -> Outcome:
     check_program(job.program)
     level, network = _built(job.level)
     simulation = Simulation(level, job.seed, machines=job.machines, network=network)
-    _run(simulation, job.warm_up_s, job.control)
+    run_controlled(simulation, job.warm_up_s, job.control)
     with Meter(simulation) as meter:
-        _run(simulation, job.seconds, job.control)
+        run_controlled(simulation, job.seconds, job.control)
     return Outcome.of(meter)
 
 
@@ -94,7 +94,7 @@ def _built(text: str) -> tuple[Level, Network]:
     return level, build_network(level)
 
 
-def _run(simulation: Simulation, seconds: float, control: Control | None) -> None:
+def run_controlled(simulation: Simulation, seconds: float, control: Control | None) -> None:
     if control is None:
         simulation.run(seconds)
     else:

@@ -86,6 +86,6 @@ def test_a_study_says_which_of_its_variants_ran_identically(tmp_path):
         return compare(designs, seeds=2, seconds=60, warm_up=30, workers=1)
 
     assert "ran identically" in study().finding()
-    study("crossroads").write(tmp_path)
+    study("crossroads").write(tmp_path, replay=False)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "“main_street” and “main_street (2)” ran identically" in page

@@ -177,7 +177,7 @@ def test_a_recorded_run_has_the_page_too(tmp_path, level, seconds):
 
 def test_an_overloaded_variant_is_flagged(tmp_path):
     sweeps = {"arrivals.0.per_hour": [300, 400, 500, 6000]}
-    quickly(variants("main_street", sweeps=sweeps), seconds=200).write(tmp_path)
+    quickly(variants("main_street", sweeps=sweeps), seconds=200).write(tmp_path, replay=False)
     text = Page(tmp_path / "report.html").text
     assert text.count("cannot carry its traffic") == 1 and "“per_hour=6000” cannot" in text
 

@@ -40,7 +40,7 @@ def test_failed_trips_come_first_in_the_finding_and_the_report(tmp_path):
     assert "with care" not in quickly([sound]).finding()
 
     for study in (quickly([sound, lost]), quickly([lost])):
-        study.write(tmp_path)
+        study.write(tmp_path, replay=False)
         assert "“lost”" in first_sentence(study) and "trips failed" in first_sentence(study)
         assert "“sound”" not in first_sentence(study)
         text = Page(tmp_path / "report.html").text
@@ -65,7 +65,7 @@ def test_unserved_trips_come_first(stream, who):
 
 def test_each_movement_has_a_row_and_the_side_road_sets_the_grade(tmp_path):
     study = quickly([Variant("=stop", case("two_way_stop"))], 1800)
-    study.write(tmp_path)
+    study.write(tmp_path, replay=False)
     rows = {(row["from"], row["turn"]): row for row in rows_of(tmp_path / "movements.csv")}
     side, main, unused = rows["side", "left"], rows["main_west", "straight"], rows["side", "right"]
 
@@ -81,17 +81,17 @@ def test_each_movement_has_a_row_and_the_side_road_sets_the_grade(tmp_path):
 def test_someone_elses_movements_beside_a_study_are_kept(tmp_path):
     study = quickly(variants("main_street"), 10)
     for _ in range(2):
-        study.write(tmp_path)
+        study.write(tmp_path, replay=False)
     (tmp_path / "movements.csv").write_text("mine")
     with pytest.raises(ValueError, match=r"movements\.csv: exists already"):
-        study.write(tmp_path)
+        study.write(tmp_path, replay=False)
     assert (tmp_path / "movements.csv").read_text() == "mine"
 
 
 def test_each_signal_is_captioned_by_its_own_kind(tmp_path):
     crossing = {"at": [-200, 0], "control": "signal", "actuated": True}
     level = case("approach_split", **{"junctions.before": crossing})
-    quickly([Variant("both", level)], 10).write(tmp_path)
+    quickly([Variant("both", level)], 10).write(tmp_path, replay=False)
     cards = Page(tmp_path / "report.html").text.partition("Signal timing")[2].split("both at ")[1:]
     captions = {card.split()[0]: "follow the traffic" in card for card in cards}
     assert captions == {"before": True, "c": False}

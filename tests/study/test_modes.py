@@ -25,7 +25,7 @@ def street(name, keys="", top='arrivals = [{ gate = "west", per_hour = 900 }]'):
 @pytest.fixture(scope="module")
 def diet(tmp_path_factory):
     study, folder = quickly(variants(BEFORE, AFTER), 300, 240), tmp_path_factory.mktemp("diet")
-    study.write(folder)
+    study.write(folder, replay=False)
     return study, folder
 
 
@@ -63,7 +63,9 @@ def test_the_road_diet_sends_drivers_to_the_side_street_and_cyclists_to_the_main
 def test_modes_that_a_study_lacks_are_left_out_and_names_stay_text(tmp_path):
     named = 'name = "=<img src=x>"'
     busy = 'arrivals = [{ gate = "west", per_hour = 1800 }]'
-    quickly([street("quiet", named), street("busy", f"{named}, lanes = 2", busy)]).write(tmp_path)
+    quickly([street("quiet", named), street("busy", f"{named}, lanes = 2", busy)]).write(
+        tmp_path, replay=False
+    )
     page, rows = Page(tmp_path / "report.html"), rows_of(tmp_path / "streets.csv")
     measures = " ".join(row["measure"] for row in rows_of(tmp_path / "results.csv"))
 
@@ -81,7 +83,7 @@ def test_a_road_that_a_design_takes_out_loses_all_its_traffic(tmp_path):
     old = street("old")
     renamed = old.level.model_copy(update={"roads": {"bypass": old.level.roads["main"]}})
     elsewhere = quickly([old, Variant("new", renamed)])
-    elsewhere.write(tmp_path)
+    elsewhere.write(tmp_path, replay=False)
     assert volumes.shifts(elsewhere) == []  # they have no road in common
 
     level = star(
@@ -89,7 +91,7 @@ def test_a_road_that_a_design_takes_out_loses_all_its_traffic(tmp_path):
     )
     roads = {key.replace("east", "bypass"): each for key, each in level.roads.items()}
     designs = [Variant("old", level), Variant("new", level.model_copy(update={"roads": roads}))]
-    quickly(designs).write(tmp_path)
+    quickly(designs).write(tmp_path, replay=False)
     rows = {row["road"]: row for row in rows_of(tmp_path / "streets.csv")}
     assert float(rows["east"]["per_hour"]) == 0 == float(rows["west"]["change"])
     assert float(rows["bypass"]["change"]) == -float(rows["east"]["change"]) > 0
@@ -113,4 +115,4 @@ def test_means_over_different_trips_are_doubted():
 def test_someone_elses_streets_beside_a_study_are_kept(tmp_path):
     (tmp_path / "streets.csv").write_text("mine")
     with pytest.raises(ValueError, match=r"streets\.csv: exists already"):
-        quickly([street("a")], 1, 0).write(tmp_path)
+        quickly([street("a")], 1, 0).write(tmp_path, replay=False)

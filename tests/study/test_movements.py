@@ -40,7 +40,7 @@ def quickly(designs, seconds=60, **more):
 def written(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     study = quickly(variants("main_street", settings=COUNTED), 1000).in_units("us")
-    study.write(folder)
+    study.write(folder, replay=False)
     return study, folder, {row["label"]: row for row in rows_of(folder / "movements.csv")}
 
 
@@ -121,7 +121,7 @@ def test_kept_runs_give_the_same_report(tmp_path):
             variants("green_wave", settings={"population.pedestrians": 0}),
             60,
             keep_in=tmp_path / "runs",
-        ).write(tmp_path / name)
+        ).write(tmp_path / name, replay=False)
     for file in ("report.html", "movements.csv", "movements.geojson"):
         assert (tmp_path / "fresh" / file).read_bytes() == (tmp_path / "kept" / file).read_bytes()
     text = (tmp_path / "kept/report.html").read_text(encoding="utf-8")
@@ -142,10 +142,10 @@ def test_an_earlier_release_s_study_is_replaced_but_not_someone_s_map(tmp_path):
     first = "variant,junction,from,to,turn,vehicles_per_hour,vehicle_delay,level_of_service"
     (tmp_path / "movements.csv").write_text(f"{first},queue_95_m,max_queue_m\n")
     for units in ("us", "metric"):
-        study.in_units(units).write(tmp_path)
+        study.in_units(units).write(tmp_path, replay=False)
     (tmp_path / "movements.geojson").write_text('{"type": "FeatureCollection"}')
     with pytest.raises(ValueError, match=r"movements\.geojson: exists already"):
-        study.write(tmp_path)
+        study.write(tmp_path, replay=False)
 
 
 @settings(max_examples=5, deadline=None, derandomize=True)

@@ -34,7 +34,7 @@ def test_a_sheet_is_drawn_in_rings_with_its_barriers_and_its_short_times(tmp_pat
     changes = {2: {"permitted": ["west left"], "yellow_s": 2}}
     study, made = drawn(Variant("sheet", sheet(changes=changes, coordinated=[2, 6], offset_s=12)))
     slots = {slot.phase.number: slot for ring in made.rings for slot in ring}
-    study.write(tmp_path)
+    study.write(tmp_path, replay=False)
 
     assert [[slot.phase.number for slot in ring] for ring in made.rings] == [
         [1, 2, 3, 4],

@@ -7,7 +7,7 @@ const NARROWEST = 1.2;  // an upright phone takes in as much to each side as a p
 
 /** It looks at a target from some way off. In flight, it turns about itself instead. */
 class Camera {
-  #first; #glide; #turn; #lift;
+  #first; #glide; #turn; #lift; #dip;
 
   constructor(first) {
     this.#first = first;
@@ -18,7 +18,7 @@ class Camera {
     const {eye, heading, pitch} = this.#first, forward = direction(heading, pitch);
     Object.assign(this, {mode: "orbit", heading, pitch, range: eye[2] / Math.max(-forward[2], 0.2)});
     this.target = plus(eye, forward, this.range);
-    this.#lift = 0;
+    this.#lift = this.#dip = 0;
   }
 
   get eye() {
@@ -27,14 +27,14 @@ class Camera {
   }
 
   lens(box) {
-    return new Lens(this.eye, this.heading, this.pitch - this.#lift, this.#first.focal_length, box);
+    return new Lens(this.eye, this.heading, this.pitch - this.#lift - this.#dip, this.#first.focal_length, box);
   }
 
   /** "orbit" or "fly", from where it is now. */
   use(mode) {
     const eye = this.eye;
-    this.pitch -= this.#lift;
-    this.#lift = 0;
+    this.pitch -= this.#lift + this.#dip;
+    this.#lift = this.#dip = 0;
     this.mode = mode;
     if (mode === "orbit") this.pitch = Math.min(this.pitch, -0.05);
     const forward = direction(this.heading, this.pitch);
@@ -48,8 +48,9 @@ class Camera {
     this.#glide = {offset: minus(this.target, body.top), range: 11 + 1.8 * body.size[0], left: 1};
   }
 
-  /** Keeps with a body, and climbs while a building would hide it. True until it has settled. */
-  track(body, skyline, seconds) {
+  /** Keeps with a body, looking `dip` radians below it, and climbs while a building would hide it.
+   *  True until it has settled. */
+  track(body, skyline, dip, seconds) {
     const glide = this.#glide, share = 1 - Math.exp(-seconds / GLIDE_S), before = this.eye;
     if (glide.left > 0.002) {
       this.range += (glide.range - this.range) * share;
@@ -63,6 +64,7 @@ class Camera {
     const lifted = () => plus(this.target, direction(this.heading, this.pitch - lift), -this.range);
     while (this.pitch - lift - LIFT_STEP > -STEEPEST && skyline.hides(body.top, lifted())) lift += LIFT_STEP;
     this.#lift += (lift - this.#lift) * share;
+    this.#dip += (dip - this.#dip) * share;
     return glide.left > 0.002 || Math.abs(lag) > 0.005 || distance(before, this.eye) > 0.005;
   }
 
@@ -111,6 +113,7 @@ class Lens {
     Object.assign(this, {eye, box, height: Math.max(eye[2], LOWEST_M)});
     [this.right, this.up, this.forward] = axesOf(heading, pitch);
     this.focalPx = focalLength * Math.min(box.height, NARROWEST * box.width);
+    this.middle = [box.left + box.width / 2, box.top + box.height / 2];
     this.visibility = 1000 + 9 * this.height;
   }
 
@@ -137,12 +140,9 @@ class Lens {
 
   /** Null behind the camera. */
   pixelOf(point) {
-    const from = minus(point, this.eye), depth = dot(from, this.forward), {box, focalPx} = this;
+    const from = minus(point, this.eye), depth = dot(from, this.forward);
     if (depth < 0.1) return null;
-    return [
-      box.left + box.width / 2 + focalPx * dot(from, this.right) / depth,
-      box.top + box.height / 2 - focalPx * dot(from, this.up) / depth,
-    ];
+    return plus(this.middle, [dot(from, this.right), -dot(from, this.up)], this.focalPx / depth);
   }
 
   holds([x, y]) {
@@ -151,8 +151,7 @@ class Lens {
   }
 
   rayThrough([x, y]) {
-    const {left, top, width, height} = this.box;
-    const across = plus(scaled(this.right, x - left - width / 2), this.up, top + height / 2 - y);
+    const across = plus(scaled(this.right, x - this.middle[0]), this.up, this.middle[1] - y);
     return unit(plus(across, this.forward, this.focalPx));
   }
 }

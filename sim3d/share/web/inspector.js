@@ -40,7 +40,7 @@ function chainFrom(id, bodies) {
 }
 
 class Inspector {
-  #choose; #shown = new Map();
+  #choose; #shown = new Map(); #panel = byId("inspector");
 
   /** `choose` is called with an id, or with null when the panel is closed. */
   constructor(choose) {
@@ -48,15 +48,21 @@ class Inspector {
     byId("close").addEventListener("click", () => choose(null));
   }
 
+  /** Whether it lies across the foot of the picture, as it does on a phone. */
+  get coversTheFoot() {
+    const panel = this.#panel;
+    return !panel.hidden && panel.offsetLeft === 0 && panel.offsetTop > 0;
+  }
+
   hide() {
-    byId("inspector").hidden = byId("tag").hidden = true;
+    this.#panel.hidden = byId("tag").hidden = true;
     byId("arrows").replaceChildren();
   }
 
-  show({stories, moment, lens}, id, time) {
+  show({stories, moment, lens}, id, time, isFollowed) {
     const story = stories.at(id, time), chain = chainFrom(id, moment.bodies), [body] = chain;
     const title = stories.titleOf(id), last = story?.changes[0];
-    byId("inspector").hidden = false;
+    this.#panel.hidden = false;
     byId("name").textContent = title;
     byId("details").textContent = body ? detailsOf(body, story, time) : "Not on the street now";
     byId("reason").textContent = sentence(
@@ -65,9 +71,17 @@ class Inspector {
     for (const part of ["state", "waits", "chart-name", "chart"]) byId(part).toggleAttribute("hidden", !story);
     byId("history-name").hidden = byId("history").hidden = !last;
     drawMarks(chain, title, lens);
-    if (!story) return;
-    this.#ifChanged("chart", [stories, id, story.changes.length], () => this.#drawStory(story));
+    this.#ifChanged("chart", [stories, id, story?.changes.length], () => story && this.#drawStory(story));
     this.#ifChanged("waits", [stories, chain.map((each) => each.id).join()], () => this.#drawChain(chain.slice(1), stories));
+    const pixel = isFollowed ? lens.middle : body && lens.pixelOf(body.top);
+    this.#ifChanged("side", [stories, id, isFollowed], () => this.#keepOff(pixel));
+  }
+
+  /** It changes sides if it would cover whoever was chosen. */
+  #keepOff(pixel) {
+    this.#panel.classList.remove("flipped");
+    const {left, top, bottom} = this.#panel.getBoundingClientRect();
+    this.#panel.classList.toggle("flipped", Boolean(pixel) && pixel[0] > left && pixel[1] > top && pixel[1] < bottom);
   }
 
   /** A button that was replaced in every frame could not be clicked. */

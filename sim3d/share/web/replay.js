@@ -2,6 +2,7 @@
 
 const LONGEST_FRAME_S = 0.5;  // after a longer wait, as in a hidden tab, it goes on from where it was
 const MOST_TO_STEP_THROUGH = 40;
+const DIP_OVER_PANEL = 0.18;  // radians, which raise whoever is followed into the part that is left
 
 class Replay {
   #panes; #screen; #camera; #gestures; #player; #inspector;
@@ -142,7 +143,8 @@ class Replay {
     panes.forEach((pane, index) => pane.moment = moments[index]);
     if (camera.mode === "follow" && !this.#body) camera.use("orbit");
     const isSteered = this.#gestures.steer(seconds);
-    const isTracking = camera.mode === "follow" && camera.track(this.#body, this.#chosen.pane.skyline, seconds);
+    const dip = this.#inspector.coversTheFoot && panes.length === 1 ? DIP_OVER_PANEL : 0;
+    const isTracking = camera.mode === "follow" && camera.track(this.#body, this.#chosen.pane.skyline, dip, seconds);
     const isMoving = this.#player.isPlaying || isSteered || isTracking;
 
     const boxes = this.#screen.boxes();
@@ -152,7 +154,7 @@ class Replay {
     }));
     this.#screen.rectangles(boxes, isMoving).forEach((rectangle, index) => painters[index](rectangle));
 
-    if (this.#chosen) this.#inspector.show(this.#chosen.pane, this.#chosen.id, time);
+    if (this.#chosen) this.#inspector.show(this.#chosen.pane, this.#chosen.id, time, camera.mode === "follow");
     else this.#inspector.hide();
     for (const button of byId("cameras").children) button.setAttribute("aria-pressed", button.value === camera.mode);
     return isMoving;
