@@ -12,12 +12,14 @@ import sys
 
 import pytest
 
+from docs.images.follow_guide import put_on_a_diet
 from tests.manual.pages import GUIDES, fenced, file_named_by, for_each
 from tests.paths import EXAMPLES, ROOT
 from tests.view.conftest import display  # noqa: F401
+from tests.view.drawing import editing
 from tests.view.driving import opened
 
-NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?"
+DECIMAL = r"[-+]?\d+\.\d+"
 
 
 def opens_a_window(arguments):
@@ -44,16 +46,16 @@ def type_in(line, folder, screen):
 
 
 def is_quoted(quote, line):
-    """The words are the same, and the figures near: processors differ in how they round."""
+    """Words and counts are the same, and means near: another processor may give another run."""
 
     def words(text):
-        return re.sub(NUMBER, "0", text).split()
+        return re.sub(DECIMAL, "0", text).split()
 
     def figures(text):
-        return [float(each.replace(",", "")) for each in re.findall(NUMBER, text)]
+        return [float(each) for each in re.findall(DECIMAL, text)]
 
     return words(quote) == words(line) and figures(quote) == pytest.approx(
-        figures(line), rel=0.1, abs=1
+        figures(line), rel=0.1, abs=2
     )
 
 
@@ -71,7 +73,19 @@ def test_a_guide_works_as_written(page, tmp_path, display):  # noqa: F811
                 file.write(block)
             printed = python([program], tmp_path)
         elif language == "text":
+            lines = iter(printed.splitlines())  # so that the quotes must come in order
             for quote in filter(None, block.splitlines()):
-                assert any(is_quoted(quote, line) for line in printed.splitlines()), printed
+                assert any(is_quoted(quote, line) for line in lines), f"{quote}\nin\n{printed}"
         else:
             assert page.name == "README.md", "only the lines that install, which `.ci/run` runs"
+
+
+@pytest.mark.soak
+def test_the_clicks_of_the_redesign_guide_make_a_road_diet(tmp_path, display):  # noqa: F811
+    with editing("road_diet_before", display, tmp_path, (1280, 720)) as drawing:
+        put_on_a_diet(drawing)
+        road = drawing.level["roads"]["main_2"]
+        assert (road["lanes"], road["turn_lane"], road["bike_lanes"]) == (1, True, "both")
+        assert len(drawing.level["bus_lines"]) == 2
+        drawing.push("Run")
+        drawing.window.until(lambda frame: frame["agents"])

@@ -14,12 +14,12 @@ from sim3d.importers.road_graph.passes import Fitted
 from sim3d.importers.routes.lane_graph import LaneGraph
 from sim3d.importers.sumo.streets.describing import NetSource
 from sim3d.importers.sumo.streets.matching import Match, Matcher
+from sim3d.importers.sumo.streets.passages import SCRAP_M
 from sim3d.importers.sumo.streets.places import Drive, Kerbside, Movement
 from sim3d.network.vehicle_kinds import kinds_named, members_of
 
 AT_GATE_M = 30.0  # a trip that starts or ends so near the end of a road uses its gate
 DRIVEWAY_SPACING_M = 40.0  # trips that start or end closer together share one
-SCRAP_M = 7.0
 
 
 class Step(NamedTuple):
@@ -34,6 +34,10 @@ class Step(NamedTuple):
 
 
 class FittedStreets:
+    """`document` is a level whose signals have the default actuated plan. `movements` are by
+    junction, and SUMO's `crossings` by junction and then by the road crossed.
+    """
+
     def __init__(self, net: Any, source: NetSource, fitted: Fitted) -> None:
         self._net, self._passages, draft = net, source.passages, fitted.draft
         self.document, self.notes = draft.document, list[str]()
@@ -61,10 +65,11 @@ class FittedStreets:
     def drive(
         self, edges: Sequence[str], kind: str, start_m: float = 0.0, end_m: float = -1.0
     ) -> Drive | None:
+        """Adds the driveways that it needs. A negative place counts back from the edge's end."""
         steps = self._steps(tuple(edges), start_m, end_m)
         if not (match := self._match(steps, kind)):
             return None
-        first, last = steps[match.first], steps[match.last]
+        first, last = _from_origin(steps, match.first), _to_destination(steps, match.last)
         roads = (
             self._lanes.roads_of(match.movements) if match.movements else [self._roads[first.way]]
         )
@@ -94,6 +99,7 @@ class FittedStreets:
         return self._kerbside(stretch.way, self._net.getEdge(edge), along_m)
 
     def point_of(self, edge: str, along_m: float) -> tuple[float, float]:
+        """In the level's coordinates, on the edge's kerbside lane. Any edge will do."""
         lane = self._net.getEdge(edge).getLanes()[0]
         shape, length_m = (
             self._passages.traced.plane.of(lane.getShape()),
@@ -145,6 +151,22 @@ class FittedStreets:
         own.append(f"driveway-{sum(map(len, self._driveways.values())) + 1}")
         gates[own[-1]] = place._asdict()
         return own[-1]
+
+
+def _from_origin(steps: list[Step], first: int) -> Step:
+    """A trip with no room for its opening U-turn sets out the other way, from the same place."""
+    step, skipped = steps[first], steps[0]
+    if first != 1 or skipped.way is not step.way.far:
+        return step
+    return step._replace(first=skipped.first, before_m=skipped.length_m + skipped.beyond_m)
+
+
+def _to_destination(steps: list[Step], last: int) -> Step:
+    """One with no room for its closing U-turn ends across the street from where it would have."""
+    step, skipped = steps[last], steps[-1]
+    if last != len(steps) - 2 or skipped.way is not step.way.far:
+        return step
+    return step._replace(last=skipped.last, beyond_m=skipped.length_m + skipped.before_m)
 
 
 def _joined(parts: list[Step]) -> Step:

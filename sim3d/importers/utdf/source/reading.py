@@ -13,10 +13,10 @@ from sim3d.importers.utdf.source.controllers import phases_named, read_controlle
 from sim3d.importers.utdf.source.model import TURNS, Kind, Link, Model, Movement, Node
 from sim3d.importers.utdf.source.sections import Record, Sections
 from sim3d.level.fields import MAX_LANES, TOP_SPEED_LIMIT_KMH
+from sim3d.level.miles import FOOT_M, KMH_PER_MPH
 from sim3d.level.road import WIDTHS_M
 
-FOOT_M, MILE_KM = 0.3048, 1.609344
-USUAL_KMH, LOWEST_KMH = 30 * MILE_KM, 10
+USUAL_KMH, LOWEST_KMH = 30 * KMH_PER_MPH, 10
 NARROWEST_LANE_M = 2.9  # that trucks and buses fit
 FREE = -1  # the phase of a turn that no signal holds
 SIGNALLED_CHANNEL = 4
@@ -36,7 +36,7 @@ class _Reader:
     def __init__(self, sections: Sections, notes: Notes) -> None:
         self._sections, self._notes, self._settings = sections, notes, sections.network
         self._is_metric = bool(self._settings.number("Metric"))
-        self._unit_m, self._unit_kmh = (1.0, 1.0) if self._is_metric else (FOOT_M, MILE_KM)
+        self._unit_m, self._unit_kmh = (1.0, 1.0) if self._is_metric else (FOOT_M, KMH_PER_MPH)
         self._heavy = self._within(self._settings, "HV", 0, 1, 0.02)
         self._width_m = self._width(self._settings, "DefWidth", 12 * FOOT_M)
         self._grid_m = self._unit_m * self._scale()
@@ -134,6 +134,8 @@ class _Reader:
         growth = self._within(record, "Growth", 1, 1000, usual_growth) / 100
         movement.volume = movement.demand = growth * self._within(record, "Volume", 0, math.inf, 0)
         movement.heavy = self._within(record, "HeavyVehicles", 0, 100, 100 * self._heavy) / 100
+        usual_phf = self._within(self._settings, "PHF", 0.25, 1, 1)
+        movement.phf = self._within(record, "PHF", 0.25, 1, usual_phf)
         movement.people = self._within(record, "Peds", 0, 10_000, 0)
         movement.protected = phases_named(record, "Phase")
         movement.permitted = phases_named(record, "PermPhase")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import shapely
 
 from sim3d.geometry import polyline
-from sim3d.importers.sumo.streets.places import Document, Drive, Streets
+from sim3d.importers.sumo.streets.fitted import FittedStreets
+from sim3d.importers.sumo.streets.places import Document, Drive
 from sim3d.level import Level
 from sim3d.level.reading import level_from_document
 from sim3d.level.schema import VERSION
@@ -21,6 +22,7 @@ from sim3d.network.tables.lane_graph import BUS_CHANGE_M, BUS_CLEARING_M
 from sim3d.network.vehicle_kinds import BUS, LONGEST_M
 
 FARTHEST_M = 200.0  # that a stop is moved
+MOVED_M = 50.0  # a stop that moves farther is reported
 BY_DRIVEWAY_M = LONGEST_M + 10.0
 SWERVE_M = 22.0  # that a bus needs beside its stop, besides its changes of lane
 OTHER_WAY_M = 60.0  # the far side of the street counts as so much farther off
@@ -45,7 +47,7 @@ class Stretch(NamedTuple):
 class Kerbs:
     """The streets are shaped when they are first asked about, as most scenarios have no stops."""
 
-    def __init__(self, streets: Streets) -> None:
+    def __init__(self, streets: FittedStreets) -> None:
         self.streets, self.shapes = streets, ShapeCache()
 
     def level_with(self, keys: Document) -> Level:
