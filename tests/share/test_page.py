@@ -171,7 +171,7 @@ def test_a_users_role_appears_in_the_rain_and_its_names_stay_text(browse, tmp_pa
         share(recording, tmp_path / "page.html", at=80, within=80)
         reader, now = browse(tmp_path / "page.html"), recording.snapshot(80)
         row = central(now, now.role == "patrol")
-        x, y = reader.pixels(recording.layout, now)[row].round().astype(int)
+        x, y = reader.pixels(recording.layout, now)[row].round().astype(int).tolist()
     red, green, blue = reader.picture()[y - 15 : y + 15, x - 15 : x + 15].T
     reader.point_at((x, y))
 
