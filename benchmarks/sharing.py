@@ -1,4 +1,4 @@
-"""The size of a shared page, and how soon Chromium shows it: `python benchmarks/sharing.py`."""
+"""The size of a shared page, and how soon Chromium shows it: `python -m benchmarks.sharing`."""
 
 import shutil
 import time

@@ -4,9 +4,6 @@ Each waits for its moment, so they stay good when the simulation changes. The RE
 
     sim3d view --pedestrians 300 --at 231 --camera corner --seconds 8 --fps 15 --size 768x432
         --record docs/images/crossing.gif
-
-The README's clip is `sim3d view --pedestrians 300 --at 231 --camera corner --seconds 8 --fps 15
---size 768x432 --record docs/images/crossing.gif`.
 """
 
 import sys

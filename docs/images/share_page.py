@@ -47,4 +47,5 @@ with TemporaryDirectory() as folder, sync_playwright() as playwright:
     both.paste(picture(browser, path, DESK_PX, now, layout, row, follows=False))
     phone = picture(browser, path, PHONE_PX, now, layout, row, follows=True)
     both.paste(phone, (DESK_PX + GAP_PX, 0))
+both = both.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=40)
 both.save(Path(__file__).with_name("share.png"), optimize=True)

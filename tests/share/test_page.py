@@ -139,7 +139,7 @@ def test_the_mouse_and_the_keys_orbit_fly_and_follow(browse, shared):
 
 
 @pytest.mark.soak
-def test_fingers_pinch_and_the_inspector_never_covers_whoever_is_followed(browse, shared):
+def test_two_fingers_pinch(browse, shared):
     reader = browse(shared, PHONE)
     reader.press("n")
     middle = np.array([195, reader.box("canvas")["height"] / 2])
@@ -151,7 +151,17 @@ def test_fingers_pinch_and_the_inspector_never_covers_whoever_is_followed(browse
     reader.settle()
     assert reader.tag_px - middle == pytest.approx(2 * before, rel=0.15)
 
+
+@pytest.mark.soak
+def test_on_a_phone_the_inspector_never_covers_whoever_is_chosen(browse, shared, recording):
+    reader, now = browse(shared, PHONE), recording.snapshot(START_S)
+    x, y = (pixels := reader.pixels(recording.layout, now)).T
+    reader.point_at(pixels[central(now, (x > 20) & (x < 370) & (y > 400))])
+    panel = reader.box("#inspector")
+    assert reader.tag_px[1] > panel["y"] + panel["height"]
+
     reader.push("[value=follow]")
+    assert (reader.picture().sum(axis=2) == 0).mean() < 0.01  # no hole where the panel was
     assert reader.tag_px[1] < reader.box("#inspector")["y"] - 80
     assert reader.frame.evaluate("document.querySelector('footer').scrollWidth") <= 390
 
