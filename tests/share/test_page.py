@@ -172,6 +172,7 @@ def test_a_users_role_appears_in_the_rain_and_its_names_stay_text(browse, tmp_pa
     chart = VehicleMachine()
     chart.add_state("on_patrol", "drive", inside="Routine")
     chart.add_transition("driving", "on_patrol", markup, when="seconds_in_state > 0")
+    chart.add_transition("on_patrol", "driving", markup, when="seconds_in_state > 0.5")
     level = load_level("rainy_rush_hour", {"name": markup})
     simulation = Simulation(level, machines=[Role("patrol", chart, share=1, colour="magenta")])
     simulation.start_rain()
@@ -180,7 +181,8 @@ def test_a_users_role_appears_in_the_rain_and_its_names_stay_text(browse, tmp_pa
     with Recording(tmp_path / "run") as recording:
         share(recording, tmp_path / "page.html", at=80, within=80)
         reader, now = browse(tmp_path / "page.html"), recording.snapshot(80)
-        row = central(now, now.role == "patrol")
+        is_told = [markup in str(recording.history(each, 80)[-3:]) for each in now.id.tolist()]
+        row = central(now, is_told)
         x, y = reader.pixels(recording.layout, now)[row].round().astype(int).tolist()
     red, green, blue = reader.picture()[y - 15 : y + 15, x - 15 : x + 15].T
     reader.point_at((x, y))
