@@ -27,7 +27,7 @@ def rows_of(path):
 @pytest.mark.soak
 def test_a_lower_speed_limit_shows_as_a_longer_trip():
     study = quickly(variants("main_street", sweeps={"settings.speed_limit_kmh": [50, 20]}), 900)
-    longer = study.difference("speed_limit_kmh=20", "vehicle_travel_time")
+    longer = study.difference("speed_limit_kmh=20", "travel_time")
     assert longer.mean > 25 and f"travel time by {longer.mean:.1f} s" in study.finding()
 
 

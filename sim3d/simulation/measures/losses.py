@@ -12,12 +12,11 @@ from sim3d.jit import NONE, Table
 from sim3d.network.tables.rows import Side
 from sim3d.network.vehicle_kinds import BICYCLE, BUS
 from sim3d.simulation.agents import vehicle_slots
+from sim3d.simulation.measures.bus_waits import GLANCE_S, BusWaits
 from sim3d.simulation.measures.modes import Cyclists, parked
 from sim3d.simulation.measures.totals import mean, totals
 from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.simulation import Simulation
-
-GLANCE_S = 5.0  # between looks at the buses and cyclists
 
 
 class Worth(NamedTuple):
@@ -84,13 +83,14 @@ def _through_plain_nodes(world: World, volumes: Table) -> Table:
 def _run_watching_others(simulation: Simulation, seconds: float, worth: Worth) -> Table:
     """How much more the losses of buses and cyclists are worth than if they were cars.
 
-    It is by movement, with a last item for those who have met no junction.
+    It is by movement, with a last item for those who have met no junction, or wait at a stop.
     """
     world, ticks = simulation._world, simulation.ticks_in(seconds)
     more = np.zeros(len(world.movements) + 1)
-    seen = _lost_so_far(_buses_and_bicycles(world))
+    seen, at_stops = _lost_so_far(_buses_and_bicycles(world)), BusWaits(world)
     for done in range(0, ticks, stride := simulation.ticks_in(GLANCE_S)):
         simulation.run(min(stride, ticks - done) * simulation.tick)
+        at_stops.look()
         others = _buses_and_bicycles(world)
         earlier, seen = seen, _lost_so_far(others)
         for each, (agent, lost_s) in zip(others, seen.items(), strict=True):
@@ -98,6 +98,7 @@ def _run_watching_others(simulation: Simulation, seconds: float, worth: Worth) -
             own = aboard if each["kind"] == BUS else worth.bicycle
             place = each["trip"]["last_movement"] if each["movement"] == NONE else each["movement"]
             more[place] += (own - worth.car) * max(lost_s - earlier.get(agent, 0.0), 0.0)
+    more[-1] += worth.passenger * at_stops.lost_s
     return more
 
 

@@ -11,6 +11,7 @@ from sim3d.geometry.encroachment import FOOTSTEP
 from sim3d.jit import Table, new_table
 from sim3d.network.tables.rows import Connection
 from sim3d.simulation.measures import totals
+from sim3d.simulation.measures.bus_waits import GLANCE_S, BusWaits
 from sim3d.simulation.measures.conflicts import Conflict, ConflictFinder, CyclistConflict, Found
 from sim3d.simulation.measures.corridors.trajectories import TimeSpace
 from sim3d.simulation.measures.encounters import CLOSE_CONFLICT_S
@@ -83,7 +84,8 @@ class Meter:
         self._mark, self._accounts = self._places.mark(), self._places.accounts()
         self._trips, self._parked = Trips.of(self._world), parked(self._world)
         self._sums, self._cyclists = ModeSums.of(self._world), Cyclists.of(self._world)
-        self._survey = Survey(self._simulation)
+        self._survey, self._bus_waits = Survey(self._simulation), BusWaits(self._world)
+        self._ticks, self._glance_ticks = 0, self._simulation.ticks_in(GLANCE_S)
         self._simulation._after_tick.append(self._note)
         return self
 
@@ -95,7 +97,7 @@ class Meter:
         self._seconds = self._simulation.time - self._began
         figures = self._places.figures(since=self._mark)
         sums = ModeSums.of(self._world).since(self._sums)
-        self.measures = self._of_whole(figures)
+        self.measures = self._of_whole(figures, sums)
         self.measures |= self._of_modes(sums, found)
         self.streets = self._of_streets(sums)
         self.junctions = self._of_junctions(figures["junctions"])
@@ -107,6 +109,9 @@ class Meter:
         if note_tracks(self._world, self._tracks):
             self._empty_logs()
         self._survey.after_tick()
+        self._ticks += 1
+        if self._ticks % self._glance_ticks == 0:
+            self._bus_waits.look()
 
     def _finish_survey(self, junctions: totals.Figures) -> None:
         survey, backs = self._survey, Backs(self._world.movement_tallies, self._mark.backs)
@@ -128,12 +133,13 @@ class Meter:
     def _hourly(self, count: float) -> float | None:
         return totals.mean(3600 * count, self._seconds, None)
 
-    def _of_whole(self, figures: totals.Figures) -> Measures:
+    def _of_whole(self, figures: totals.Figures, sums: ModeSums) -> Measures:
         before, now, hourly = self._before, totals.totals(self._world), self._hourly
         trips = Trips.of(self._world).since(self._trips)
         of_trips, conflicts = trips.figures(), self.conflicts
         return {
             "vehicle_delay": figures["control_delay"],
+            "travel_time": sums.travel_time(*VEHICLE_MODES),
             "vehicle_travel_time": of_trips["vehicle_travel_time"],
             "pedestrian_wait": figures["pedestrian_wait"],
             "pedestrian_delay": of_trips["pedestrian_delay"],
@@ -199,7 +205,8 @@ class Meter:
         travellers = OCCUPANCY * (vehicles - cyclists) + cyclists
         travellers += now["pedestrians_arrived"] - self._before["pedestrians_left"]
         lost_s = OCCUPANCY * (vehicles_s - cycling_s) + cycling_s
-        lost_s += self._tracks.tally["rider_delay"][0] + trips.at_kerbs_s + trips.in_crowds_s
+        lost_s += self._tracks.tally["rider_delay"][0] + self._bus_waits.lost_s
+        lost_s += trips.at_kerbs_s + trips.in_crowds_s
         return totals.mean(lost_s, travellers, None)
 
     def _of_junctions(self, junctions: totals.Figures) -> dict[str, Measures]:

@@ -10,7 +10,8 @@ from sim3d.jit import Table
 from sim3d.network import Network
 from sim3d.network.vehicle_kinds import BICYCLE, BUS
 from sim3d.simulation.agents import is_parked, present_vehicles
-from sim3d.simulation.measures.totals import Figures, mean
+from sim3d.simulation.measures.totals import Figures
+from sim3d.simulation.measures.unfinished import UnderWay, at_gates, mean_with_overdue
 
 VEHICLE_MODES = tuple(mode.name.lower() for mode in Mode)
 DRIVING, CYCLING, BY_BUS = VEHICLE_MODES
@@ -23,35 +24,58 @@ def mode_of(kind: int) -> str:
 
 
 class ModeSums(NamedTuple):
-    """Up to a moment, or over a stretch. Trips are those completed."""
+    """Up to a moment, or over a stretch."""
 
-    trips: Table  # in the order of `MODES`
-    travel_s: Table
-    delay_s: Table  # of the vehicles' modes
+    trips: Table  # that were completed, in the order of `MODES`
+    travel_s: Table  # of those
+    delay_s: Table  # likewise, for the vehicles' modes
+    at_gates_s: Table  # of everyone
     volumes: Table  # by way, and vehicles' mode
+    seconds: float
+    waiting: Table  # at the gates, at its end
+    under_way: UnderWay
 
     @classmethod
     def of(cls, world: World) -> Self:
-        totals = world.run["totals"][0]
+        run, totals = world.run[0], world.run["totals"][0]
+        waiting, at_gates_s = at_gates(world)
         return cls(
             np.r_[totals["mode_trips"], totals["whole_walks"]],
             np.r_[totals["mode_travel_time"], totals["walking_time"]],
             totals["mode_delay"].copy(),
+            at_gates_s,
             world.way_tallies["volumes"].copy(),
+            float(run["tick"] * run["dt"]),
+            waiting,
+            UnderWay.of(world),
         )
 
     def since(self, earlier: "ModeSums") -> "ModeSums":
-        return ModeSums._make(now - then for now, then in zip(self, earlier, strict=True))
+        sums = ("trips", "travel_s", "delay_s", "at_gates_s", "volumes", "seconds")
+        return self._replace(**{k: getattr(self, k) - getattr(earlier, k) for k in sums})
 
     def by_mode(self, pedestrian_delay: float | None) -> Figures:
         """People's delay is given, since it counts those who wander and complete no trip."""
-        delays = [mean(self.delay_s[mode], self.trips[mode], None) for mode in Mode]
+        delays = [*map(self._delay, Mode), pedestrian_delay]
         return {
-            mode: {"trips": trips, "travel_time": mean(travel_s, trips, None), "delay": delay_s}
-            for mode, trips, travel_s, delay_s in zip(
-                MODES, self.trips.tolist(), self.travel_s, [*delays, pedestrian_delay], strict=True
-            )
+            mode: {"trips": trips, "travel_time": self.travel_time(mode), "delay": delay_s}
+            for mode, trips, delay_s in zip(MODES, self.trips.tolist(), delays, strict=True)
         }
+
+    def travel_time(self, *modes: str) -> float | None:
+        """The mean time on the street, and the mean wait to enter it."""
+        rows = list(map(MODES.index, modes))
+        trips = self.trips[rows].sum()
+        so_far_s = self.under_way.travel_s[np.isin(self.under_way.mode, rows)]
+        street_s = mean_with_overdue(self.travel_s[rows].sum(), trips, so_far_s, self.seconds)
+        if street_s is None:
+            return None
+        everyone = trips + len(so_far_s) + self.waiting[rows].sum()
+        return street_s + float(self.at_gates_s[rows].sum() / everyone)
+
+    def _delay(self, mode: Mode) -> float | None:
+        so_far_s = self.under_way.delay_s[self.under_way.mode == mode]
+        return mean_with_overdue(self.delay_s[mode], self.trips[mode], so_far_s, self.seconds)
 
     def by_street(self, network: Network) -> dict[str, dict[str, int]]:
         """Both directions together."""
@@ -85,13 +109,10 @@ class Cyclists(NamedTuple):
     def of(cls, world: World) -> Self:
         totals, vehicles = world.run["totals"][0], _under_way(world)
         trips = vehicles["trip"][vehicles["kind"] == BICYCLE]
-        # A vehicle's kind is drawn as it enters, so those at a gate are shared by its mix.
-        shares = world.streams["mix"][:, BICYCLE] * ~world.streams["is_people"]
-        gates = world.stream_states
-        at_gates_s = shares @ (gates["gate_time"] + gates["waiting_time"])
+        waiting, at_gates_s = (by_mode[Mode.CYCLING] for by_mode in at_gates(world))
         return cls(
             int(totals["mode_trips"][Mode.CYCLING]),
-            float(len(trips) + shares @ (gates["arrived"] - gates["entered"])),
+            float(len(trips) + waiting),
             float(totals["mode_delay"][Mode.CYCLING] + trips["delay"].sum() + at_gates_s),
         )
 

@@ -19,7 +19,7 @@ SIGNALS, HEIGHTS = (4, 8, 13, 36), (260, 430, 430, 1150)  # two of 430 fit a pag
 LABEL_HEIGHT = 14
 BAND_WIDTHS = 3, 6
 TIME_STEPS_S = (10, 30, 60)
-TRAVEL = vocabulary.MEASURES["vehicle_travel_time"]
+TRAVEL = vocabulary.MEASURES["travel_time"]
 
 
 class Row(NamedTuple):

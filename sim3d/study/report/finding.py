@@ -12,7 +12,7 @@ from sim3d.study.results import Design, Results, mean_of
 _UNCLEAR = f"makes {NO_CLEAR_DIFFERENCE} to"
 MOST_TOLD = 2  # variants, besides the baseline, that get a sentence each
 ALWAYS_TOLD, OF_PEOPLE = HEADLINES[:3], HEADLINES[:2]
-TOLD_IF_CHANGED = ("vehicle_travel_time", "pedestrian_crowd_delay")
+TOLD_IF_CHANGED = ("travel_time", "pedestrian_crowd_delay")
 
 
 def headlines(study: Results) -> list[str]:
@@ -92,8 +92,8 @@ def warnings(study: Results) -> list[str]:
         if (shortfall := _shortfall(study, design)).is_overloaded:
             found.append(
                 f"“{design.name}” cannot carry its traffic: {shortfall.unserved_vehicles:,.0f} "
-                "vehicles were still waiting to enter at the end. Its delays would grow in a "
-                "longer run, and its travel times leave out the wait to enter."
+                "vehicles were still waiting to enter at the end. Its delays and travel times "
+                "would grow in a longer run."
             )
         if any(outcome.measures["collisions"] for outcome in design.outcomes):
             found.append(f"“{design.name}” had collisions, which is a fault in sim3d.")
@@ -120,7 +120,7 @@ def _lowest(study: Results, names: list[str], key: str) -> str:
 def _of_one(study: Results, name: str) -> str:
     clauses = {
         "vehicle_delay": "drivers lose {} s at a junction",
-        "vehicle_travel_time": "their trips take {} s",
+        "travel_time": "their trips take {} s",
         "pedestrian_wait": "people wait {} s to cross",
         "weighted_conflicts": "there are {} weighted conflicts an hour between vehicles and people",
     }

@@ -37,7 +37,7 @@ def table(study: Results) -> dict[str, list[Row]]:
 
 
 def doubts(study: Results) -> list[str]:
-    """Why a mean over completed trips may mislead here."""
+    """Why a mean over trips may mislead here."""
     return list(filter(None, [_other_numbers(study), _other_routes(study), _cut_short(study)]))
 
 
@@ -62,8 +62,8 @@ def _other_numbers(study: Results) -> str:
     more = [f"and {len(told) - MOST_NAMED} more differ too"] * (len(told) > MOST_NAMED)
     cause = "; ".join([*told[:MOST_NAMED], *more])
     return cause and (
-        f"Against “{baseline}”, {cause}. Travel times and delays by mode are means over completed "
-        "trips, so these are not of the same trips, and the slowest may be missing."
+        f"Against “{baseline}”, {cause}. So their travel times and delays are not of the same "
+        "trips, and those left unfinished count only with their time so far."
     )
 
 

@@ -35,11 +35,13 @@ MEASURES = {
     "vehicle_delay": Measure(
         "Vehicle delay", "s",
         "The time that a driver or cyclist loses at each junction, with waits to enter the map."),
-    "vehicle_travel_time": Measure(
-        "Travel time", "s", "How long a vehicle is on the street, if it completes its trip."),
+    "travel_time": Measure(
+        "Travel time", "s",
+        "How long a vehicle's trip takes, with its wait to enter the map. One that is stuck counts "
+        "with its time so far."),
     "person_delay": Measure(
         "Delay per person", "s",
-        "The time that each traveller loses in all, on foot, by bicycle, in a car or on a bus."),
+        "The time that each traveller loses in all, on foot, by bicycle, in a car or by bus."),
     "queue_95_m": Measure(
         "95th-percentile queue", "m",
         "From the stop line to the back of the worst turn's queue, which is longer one time in 20.",
@@ -74,6 +76,9 @@ MEASURES = {
     "vehicle_demand": Measure("Vehicles arriving", "an hour", "At the map's edge.", 0, None),
     "vehicle_throughput": Measure(
         "Vehicles served", "an hour", "That completed their trips.", 0, False),
+    "vehicle_travel_time": Measure(
+        "Time of a completed trip", "s",
+        "On the street, for the vehicles served. It can fall as others are stuck.", 1, None),
     "trips_failed": Measure("Failed trips", "", "Vehicles that left by a gate not their own."),
     "diversions": Measure("Diversions", "", "Times that a driver had to take another turn."),
     "pedestrian_demand": Measure("People arriving", "an hour", "At gates and doors.", 0, None),
@@ -84,7 +89,7 @@ MEASURES = {
 }
 # fmt: on
 FOR_EACH_MODE = {
-    "travel_time": Measure("Travel time", "s", "of a completed trip"),
+    "travel_time": Measure("Travel time", "s", "of a whole trip"),
     "delay": Measure("Delay", "s", "lost in a whole trip"),
     "conflicts": Measure("Conflicts", "an hour", "that the mode is a party to"),
     "trips": Measure("Trips", "an hour", "completed", 0, None),

@@ -3,6 +3,7 @@
 Few vehicles go the whole way, and on a long corridor none may.
 """
 
+from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
@@ -11,11 +12,14 @@ from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
 from sim3d.network import Network
 from sim3d.network.vehicle_kinds import BICYCLE
+from sim3d.simulation.agents import is_parked, present_vehicles
 from sim3d.simulation.measures.corridors.finding import Corridor, Direction, Stop
 from sim3d.simulation.measures.sampling import Batch
+from sim3d.simulation.measures.unfinished import mean_with_overdue
 
 # A vehicle at a signal's stop line. Its clock leaves out any time for which it was parked.
 PASSING = np.dtype([("id", int), ("movement", int), ("clock_s", float)])
+UNFINISHED = np.dtype([("link", int), ("keeps_to_street", bool), ("so_far_s", float)])
 
 
 class _Means:
@@ -28,11 +32,14 @@ class _Means:
         np.add.at(self._counts, (keeps_to_street.astype(int), links), 1)
         np.add.at(self._sums, (keeps_to_street.astype(int), links), values)
 
-    def of(self, links: range) -> Table:
-        """NaN where there was nobody."""
-        rows = (self._counts[1, links] > 0).astype(int)
-        with np.errstate(invalid="ignore"):
-            return self._sums[rows, links] / self._counts[rows, links]
+    def of(self, link: int, unfinished: Table, span_s: float) -> float | None:
+        own = unfinished[unfinished["link"] == link]
+        for keeps in (1, 0):
+            so_far_s = own["so_far_s"][own["keeps_to_street"] == keeps]
+            sums = self._sums[keeps, link], self._counts[keeps, link]
+            if (seconds := mean_with_overdue(*sums, so_far_s, span_s)) is not None:
+                return seconds
+        return None
 
 
 class TravelTimer:
@@ -52,7 +59,10 @@ class TravelTimer:
             [m.junction in network.controllers for m in network.movements]
         )
         self._times, self._delays = _Means(len(links)), _Means(len(links))
-        self._latest = np.empty(0, PASSING)
+        self._latest, self._began_s = np.empty(0, PASSING), self._now_s()
+
+    def _now_s(self) -> float:
+        return float(self._world.run["tick"][0] * self._world.run["dt"][0])
 
     def add(self, batch: Batch) -> None:
         before, _, turns, times = batch.crossings
@@ -81,13 +91,47 @@ class TravelTimer:
 
     def travel_times(self) -> list[list[float | None]]:
         """By corridor and direction, with the delay at the first signal."""
-        return [list(map(self._travel_s, corridor.directions)) for corridor in self._corridors]
+        vehicles = present_vehicles(self._world)
+        counts = (vehicles["kind"] != BICYCLE) & (vehicles["line"] == NONE) & ~is_parked(vehicles)
+        return [
+            [self._travel_s(direction, vehicles[counts]) for direction in corridor.directions]
+            for corridor in self._corridors
+        ]
 
-    def _travel_s(self, direction: Direction) -> float | None:
-        first = self._firsts[direction.stops[0]]
-        links = range(first, first + len(direction.stops) - 1)
-        seconds = float(self._delays.of(links)[0] + self._times.of(links).sum())
-        return None if np.isnan(seconds) else seconds
+    def _travel_s(self, direction: Direction, vehicles: Table) -> float | None:
+        first, span_s = self._firsts[direction.stops[0]], self._now_s() - self._began_s
+        driving = self._on_links(direction, vehicles)
+        parts = [self._delays.of(first, self._before_first_signal(first, vehicles), span_s)]
+        parts += [self._times.of(first + n, driving, span_s) for n in range(len(direction.stops) - 1)]
+        return None if None in parts else sum(filter(None, parts))
+
+    def _before_first_signal(self, link: int, vehicles: Table) -> Table:
+        """Those who wait to join a link, with their delay so far."""
+        vehicles = vehicles[np.append(self._begins, NONE)[vehicles["movement"]] == link]
+        found = np.empty(len(vehicles), UNFINISHED)
+        found["link"], found["so_far_s"] = link, vehicles["delay"]
+        found["keeps_to_street"] = self._is_along[vehicles["movement"]]
+        return found
+
+    def _on_links(self, direction: Direction, vehicles: Table) -> Table:
+        """Those between two signals. Of one who joined before the stretch, the delay is known."""
+        stops_m = [stop.at_m for stop in direction.stops]
+        first, found = self._firsts[direction.stops[0]], []
+        passings = {agent: rest for agent, *rest in self._latest.tolist()}
+        clocks_s = self._now_s() - vehicles["trip"]["entered_at"] * self._world.run["dt"][0]
+        ways = self._world.lanes["way"][vehicles["lane"]]
+        for row in np.flatnonzero(np.isin(ways, list(direction.ends_m))):
+            vehicle, end_m = vehicles[row], direction.ends_m[ways[row]]
+            if not stops_m[0] < end_m <= stops_m[-1]:
+                continue
+            link, ahead = first + bisect_left(stops_m, end_m) - 1, vehicle["movement"]
+            turns_off = ahead != NONE and self._ends[ahead] == link and not self._is_along[ahead]
+            if vehicle["id"] not in passings:
+                found.append((link, not turns_off, vehicle["delay"]))
+            elif self._begins[(passing := passings[vehicle["id"]])[0]] == link:
+                keeps = self._is_along[passing[0]] and not turns_off
+                found.append((link, keeps, clocks_s[row] - passing[1]))
+        return np.array(found, UNFINISHED)
 
 
 def movements_along(world: World, stop: Stop) -> Table:
