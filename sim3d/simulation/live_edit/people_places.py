@@ -24,6 +24,7 @@ UNMOVED_M = 0.002
 SLACK_M = 0.1
 OFF_PATH_M = PATH_FORECOURT_M + DEPTH_M  # that someone may be, at a door or at a join
 SEARCH_STEP_M = 0.6
+OTHER_GROUND_M = 40.0  # that someone whose ground has gone may be moved, to a free place
 
 
 class PersonPlacer:
@@ -31,6 +32,7 @@ class PersonPlacer:
 
     def __init__(self, world: World, state: RunState, reach_m: float) -> None:
         self._world, self._state, self._reach_m = world, state, reach_m
+        self._farthest_m = max(reach_m, OTHER_GROUND_M)
         self._people = world.people[: len(state["people"]["id"])]
         self._sidewalks = Ground(world.samples, world.sidewalks["path"])
         self._standing, self._vehicles = Neighbours(CONTACT_M), Neighbours(LONGEST_M)
@@ -155,11 +157,12 @@ class PersonPlacer:
         person["on_road"] = person["on_island"] = person["granted"] = person["at_kerb"] = False
         person["vx"] = person["vy"] = person["speed"] = 0.0
         person["spot"] = NONE
-        for foot in self._sidewalks.near(was, self._reach_m):
+        for foot in self._sidewalks.near(was, self._farthest_m):
             for place in self._places_on(foot):
                 person["sidewalk"], box["z"] = foot.row, foot.at[2]
                 person["along"], box["x"], box["y"] = place
-                if math.dist(place[1:], was[:2]) <= self._reach_m and self._is_free(slot, math.inf):
+                is_near = math.dist(place[1:], was[:2]) <= self._farthest_m
+                if is_near and self._is_free(slot, math.inf):
                     return True
         return False
 
@@ -167,7 +170,7 @@ class PersonPlacer:
         """Down the middle of a sidewalk, nearest first: the distance along it, x and y."""
         paths = self._world.sidewalks["path"][[foot.row]]
         for step in count():
-            if step * SEARCH_STEP_M > min(paths["length"][0], self._reach_m):
+            if step * SEARCH_STEP_M > min(paths["length"][0], self._farthest_m):
                 return
             for along in (foot.along + step * SEARCH_STEP_M, foot.along - step * SEARCH_STEP_M):
                 if EDGE_M < along < paths["length"][0] - EDGE_M:

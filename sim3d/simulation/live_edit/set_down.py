@@ -25,7 +25,7 @@ from sim3d.simulation.live_edit.run_state import City, Columns, RunState, select
 from sim3d.simulation.live_edit.signals import set_down_signals
 from sim3d.simulation.live_edit.vehicles import set_down_vehicles
 
-EDIT_REACH_M = 6.0  # an edit that would move someone farther than this has taken their ground
+EDIT_REACH_M = 6.0  # whoever an edit moves farther than this starts again from rest
 
 
 def can_carry(old: Level, new: Level) -> bool:
@@ -34,7 +34,7 @@ def can_carry(old: Level, new: Level) -> bool:
 
 
 def set_down(state: RunState, was: Level, city: City, reach_m: float) -> None:
-    """`was` is the level that it ran on. Whoever has no place within reach has left."""
+    """`was` is the level that it ran on. Whoever has no free place nearby has left."""
     world, state = city.world, run_state.mirrored(state, city.network.hand)
     load_set_down(world)
     same = Matches(state, describe_network(city))

@@ -24,6 +24,7 @@ AT_STOP_M = 1.0
 LEAST_GAP_M = 0.2  # in a queue that is pushed back
 ORDER_SLACK_M = 0.2  # a conflict's lead and lag leave a margin of this round each body
 SEARCH_STEP_M = 2.0
+OWN_ROAD_M = 100.0  # that one may be moved with its road, or along it to a free place
 SAME_WAY = 0.5  # the cosine of the greatest angle between a vehicle and a lane that it may be on
 
 
@@ -32,6 +33,7 @@ class VehiclePlacer:
 
     def __init__(self, world: World, terms: Columns, reach_m: float) -> None:
         self._world, self._terms, self._reach_m = world, terms, reach_m
+        self._farthest_m = max(reach_m, OWN_ROAD_M)
         self._vehicles = world.vehicles[: len(terms["id"])]
         self._lanes = Ground(world.samples, world.lanes["path"])
         self._turns = Ground(world.samples, world.turns["path"])
@@ -105,7 +107,8 @@ class VehiclePlacer:
             foot = self._nearest(self._lanes, own, nose)
         if foot is None or foot.distance_m > UNMOVED_M:  # its road may have been cut in two
             others = (each for each in self._lanes.near(nose, UNMOVED_M) if _faces(vehicle, each))
-            foot = next((each for each in others if self._admits(slot, each.row)), foot)
+            moved = self._nearest(self._lanes, self._lanes_for_turn(slot), nose) or foot
+            foot = next((each for each in others if self._admits(slot, each.row)), moved)
         if foot is None:
             return False
         vehicle["lane"] = foot.row
@@ -115,6 +118,19 @@ class VehiclePlacer:
         vehicle["turn"] = own[0] if own else NONE
         vehicle["granted"] = bool(own) and self._terms["may_enter"][slot]
         return True
+
+    def _lanes_for_turn(self, slot: int) -> list[int]:
+        """Those open beside it from which it can make its turn. One who has to be moved takes
+        such a lane, since it may be too late to change."""
+        terms, lanes = self._terms, self._world.lanes
+        turns = self._open_turns(slot, terms["movement"][slot])
+        return [
+            lane
+            for lane in np.unique(self._world.turns["from_lane"][turns]).tolist()
+            if lanes["way"][lane] == terms["way"][slot]
+            and lanes["opens_at"][lane] + self._vehicles["length"][slot]
+            <= self._lanes.foot(lane, *self._nose(slot)[:2]).along
+        ]
 
     def _find_last_turn(self, slot: int) -> None:
         vehicle, terms = self._vehicles[slot], self._terms
@@ -275,18 +291,20 @@ class VehiclePlacer:
         vehicle["speed"] = vehicle["acceleration"] = vehicle["pull_in"]["aside"] = 0.0
         for vehicle["lane"], vehicle["along"] in self._places_near(slot):
             lay_vehicle(self._world, slot)
-            if self._moved_m(slot) <= self._reach_m and self._is_free(slot, SAFETY_GAP_M):
+            if self._is_free(slot, SAFETY_GAP_M):
                 return self._take(slot, 0.0)
         return False
 
     def _places_near(self, slot: int) -> Iterator[tuple[int, float]]:
-        """On the road that it was bound for or is on, so that its trip goes on; and then on any."""
+        """On the road that it was bound for or is on, so that its trip goes on; and then on any
+        that passes within reach."""
         world, terms, nose = self._world, self._terms, self._nose(slot)
         ways = [terms["way"][slot]]
         if terms["to_line"][slot] < 0 and terms["movement"][slot] != NONE:
             ways.append(world.movements["to_way"][terms["movement"][slot]])
         own = np.flatnonzero(np.isin(world.lanes["way"], ways)).tolist()
-        yield from self._places_on(slot, [self._lanes.foot(lane, *nose[:2]) for lane in own])
+        for lanes in (self._lanes_for_turn(slot) if terms["to_line"][slot] >= 0 else [], own):
+            yield from self._places_on(slot, [self._lanes.foot(lane, *nose[:2]) for lane in lanes])
         for foot in self._lanes.near(nose, self._reach_m):
             if self._reach_m == math.inf or _faces(self._vehicles[slot], foot):
                 yield from self._places_on(slot, [foot])
@@ -297,7 +315,7 @@ class VehiclePlacer:
             least_m = self._world.lanes["opens_at"][foot.row] + self._vehicles["length"][slot]
             for along in np.arange(self._lengths[foot.row] - LINE_GAP_M, least_m, -SEARCH_STEP_M):
                 places.append((math.hypot(along - foot.along, foot.left_m), foot.row, along))
-        return [(lane, along) for far_m, lane, along in sorted(places) if far_m <= self._reach_m]
+        return [(lane, along) for off_m, lane, along in sorted(places) if off_m <= self._farthest_m]
 
     def _nearest(self, ground: Ground, rows: list[int], at: tuple[float, ...]) -> Foot | None:
         feet = [ground.foot(row, *at[:2]) for row in rows]

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from sim3d.editor import Editor, Recovery
 from sim3d.editor.refusals import Culprit, EditError, culprits
+from sim3d.errors import counted, listed
 from sim3d.level import Level, parse_level
 from sim3d.machines.cast import Machines
-from sim3d.simulation import Simulation
+from sim3d.simulation import Simulation, Snapshot
 from sim3d.view.playback.source import Playback
 from sim3d.view.session.session import Session
 
@@ -115,7 +118,11 @@ class EditSession:
         old, level = self.simulation, self.editor.level
         if was_empty or level is None or not (old.time or self.has_placed):
             return self._fresh_simulation()
-        return old.carried_to(level, self.editor.network)
+        new = old.carried_to(level, self.editor.network)
+        if new.time == old.time and (gone := _who_has_gone(old.snapshot(), new.snapshot())):
+            told = [*self.editor.notes, f"The edit took {gone} off the street."]
+            self.session.tell(" ".join(told))
+        return new
 
     def _fresh_simulation(self) -> Simulation:
         old = self.simulation
@@ -129,6 +136,16 @@ class EditSession:
         playback = Playback(simulation)
         playback.paused, playback.speed = True, self.session.source.speed
         self.session.change_source(playback)
+
+
+def _who_has_gone(before: Snapshot, after: Snapshot) -> str:
+    is_gone, is_person = ~np.isin(before.id, after.id), before.kind == "pedestrian"
+    counts = {
+        "vehicle": (is_gone & ~is_person).sum(),
+        "passenger": before.passengers[is_gone].sum(),
+        "pedestrian": (is_gone & is_person).sum(),
+    }
+    return listed(counted(int(count), noun) for noun, count in counts.items() if count)
 
 
 def reason_for(error: Exception) -> str:

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from sim3d.level.fields import TOP_SPEED_LIMIT_KMH
 from sim3d.view.panels import widgets
+from sim3d.view.panels.lettering import has_right_to_left
 from sim3d.view.panels.theme import DIM, SMALL_PX, px
 
 Value = TypeVar("Value")
@@ -132,7 +133,10 @@ def words(title: str, now: str) -> str | None:
     label(title)
     imgui.set_next_item_width(-1)
     key = imgui.get_id(title)
-    return _settled(key, *imgui.input_text(f"##{title}", _unsettled.get(key, now)))
+    typed = _settled(key, *imgui.input_text(f"##{title}", _unsettled.get(key, now)))
+    if has_right_to_left(now) and not imgui.is_item_active():
+        widgets.write_over_field(now)
+    return typed
 
 
 def toggles(

@@ -7,6 +7,7 @@ from typing import Any
 
 from imgui_bundle import ImVec2, imgui
 
+from sim3d.view.panels.lettering import drawable, has_right_to_left
 from sim3d.view.panels.theme import (
     ACCENT,
     DARK_INK,
@@ -14,6 +15,7 @@ from sim3d.view.panels.theme import (
     HOVERED,
     INK,
     MARGIN_PX,
+    RAISED,
     SMALL_PX,
     TEXT_PX,
     TITLE_PX,
@@ -117,28 +119,39 @@ def at_least(height_px: float) -> Iterator[None]:
         imgui.dummy(ImVec2(0, spare_px))
 
 
-def _drawable(words: str) -> str:
-    """Control characters become spaces. The private range holds the icons."""
-    return "".join(
-        each if each.isprintable() or "\ue000" <= each <= "\uf8ff" else " " for each in words
-    )
+def width_of(words: str) -> float:
+    return imgui.calc_text_size(drawable(words)).x
 
 
 def shortened(words: str, width_px: float) -> str:
-    if imgui.calc_text_size(words).x <= width_px:
+    if width_of(words) <= width_px:
         return words
     words = words[:200]
-    while words and imgui.calc_text_size(words + "…").x > width_px:
+    while words and width_of(words + "…") > width_px:
         words = words[:-1]
     return words + "…"
 
 
 def text(words: str, colour: int = INK, *, wrapped: bool = False) -> None:
+    """What reads from the right is wrapped first, or ImGui would put its end on the top line."""
+    lines = [words]
+    if wrapped and has_right_to_left(words):
+        lines = _lines_of(words, imgui.get_content_region_avail().x)
     imgui.push_style_color(imgui.Col_.text.value, vector(colour))
     imgui.push_text_wrap_pos(0.0 if wrapped else -1.0)
-    imgui.text_unformatted(_drawable(words))
+    imgui.text_unformatted("\n".join(map(drawable, lines)))
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
+
+
+def _lines_of(words: str, width_px: float) -> list[str]:
+    lines: list[str] = []
+    for word in words.split():
+        if lines and width_of(f"{lines[-1]} {word}") <= width_px:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
 
 
 def note(words: str) -> None:
@@ -159,11 +172,19 @@ def heading(words: str) -> None:
 
 def write(layer: Any, at: Pixel, words: str, colour: int = INK) -> None:
     """Straight onto a draw list. Whole pixels keep the letters sharp."""
-    layer.add_text(ImVec2(round(at[0]), round(at[1])), packed(colour), _drawable(words))
+    layer.add_text(ImVec2(round(at[0]), round(at[1])), packed(colour), drawable(words))
+
+
+def write_over_field(words: str) -> None:
+    """Over the last one made, which shows its letters from the left in the order typed."""
+    low, high, style = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_style()
+    layer, at = imgui.get_window_draw_list(), low + style.frame_padding
+    layer.add_rect_filled(low, high, packed(RAISED), style.frame_rounding)
+    write(layer, (at.x, at.y), shortened(words, high.x - at.x - style.frame_padding.x))
 
 
 def pill_size(words: str) -> Pixel:
-    size = imgui.calc_text_size(_drawable(words))
+    size = imgui.calc_text_size(drawable(words))
     return size.x + px(12), size.y + px(5)
 
 
@@ -173,7 +194,7 @@ def pill(layer: Any, at: Pixel, item: Pill, size: Pixel | None = None, opacity: 
     layer.add_rect_filled(
         ImVec2(x, y), ImVec2(x + size[0], y + size[1]), packed(fill, opacity), px(5)
     )
-    inner = imgui.calc_text_size(_drawable(words))
+    inner = imgui.calc_text_size(drawable(words))
     write(layer, (x + (size[0] - inner.x) / 2, y + (size[1] - inner.y) / 2), words, ink)
 
 
@@ -231,8 +252,7 @@ def row(icon: str, words: str) -> bool:
     """One line of a list, to be clicked. ImGui would read a button's label for marks of its own."""
     corner, layer = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
     size = ImVec2(imgui.get_content_region_avail().x, imgui.get_text_line_height() + px(4))
-    words = _drawable(words)
-    is_pressed = imgui.invisible_button(words.replace("#", "# "), size)
+    is_pressed = imgui.invisible_button(drawable(words).replace("#", "# "), size)
     if imgui.is_item_visible():
         if imgui.is_item_hovered():
             layer.add_rect_filled(corner, corner + size, packed(HOVERED), px(4))
@@ -272,7 +292,7 @@ def table(name: str, titles: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -
                     imgui.table_next_column()
                     room = imgui.get_content_region_avail().x
                     words = shortened(cell, room)
-                    spare = room - imgui.calc_text_size(words).x if column else 0
+                    spare = room - width_of(words) if column else 0
                     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + spare)
                     text(words, INK if line else DIM)
             imgui.end_table()
