@@ -4,10 +4,14 @@ import csv
 
 import pytest
 
+from sim3d.editor import Editor
 from sim3d.level import load_level
+from sim3d.level.reading import level_from_document
 from sim3d.study import Variant, compare, variants
+from sim3d.study.report import wording
 from tests.levels import road
 from tests.simulation.measures.running import case, lose_the_way
+from tests.study.corridors import corridor
 from tests.study.test_comparing import Page
 
 
@@ -95,3 +99,35 @@ def test_each_signal_is_captioned_by_its_own_kind(tmp_path):
     cards = Page(tmp_path / "report.html").text.partition("Signal timing")[2].split("both at ")[1:]
     captions = {card.split()[0]: "follow the traffic" in card for card in cards}
     assert captions == {"before": True, "c": False}
+
+
+def test_a_design_that_locks_up_is_slower_though_its_completed_trips_are_quicker():
+    def design(name, main_s, side_s):
+        document = corridor("named", "named", main_per_hour=400)
+        document["junctions"]["j0"] |= {"crosswalks": [], "green_s": 20}
+        greens_s = {"main_1": main_s, "north_1": side_s}
+        document["junctions"]["j1"] |= {"crosswalks": [], "greens_s": greens_s}
+        return Variant(name, level_from_document(document, "level"))
+
+    study = quickly([design("fair", 20, 20), design("locked", 20, 1500)])
+    fair_s, locked_s = (each.outcomes[0].corridor_times[0] for each in study.designs)
+
+    assert study.difference("locked", "vehicle_travel_time").mean < 0
+    assert wording.verdict(study, "locked", "vehicle_travel_time").tone == "even"
+    for key in ("travel_time", "driving_travel_time", "driving_delay"):
+        assert study.difference("locked", key).low > 0
+    assert "cuts" not in study.finding() and "travel time by" in study.finding()
+    assert min(locked_s) > 2 * max(fair_s)
+
+
+def test_one_more_quiet_junction_is_not_said_to_cut_delay():
+    editor = Editor("main_street")
+    editor.set("pedestrian_arrivals", [])
+    before = editor.level
+    editor.add_crossing((-150, 0))
+
+    study = quickly([Variant("before", before), Variant("zebra", editor.level)])
+
+    assert study.difference("zebra", "vehicle_delay").high < 0
+    assert wording.verdict(study, "zebra", "vehicle_delay").tone == "even"
+    assert "vehicle delay" not in study.finding() and "delay per person" in study.finding()

@@ -59,6 +59,8 @@ class BusWaits:
                 bus = coming[np.argmin(coming["service"]["due_at"])]
                 found[call] = float(bus["service"]["due_at"]), float(bus["trip"]["delay"])
             else:
-                due_s = float(world.stream_states["oldest_arrival"][world.streams["line"] == line][0])
+                due_s = float(
+                    world.stream_states["oldest_arrival"][world.streams["line"] == line][0]
+                )
                 found[call] = due_s, max(now_s - due_s, 0.0)
         return found

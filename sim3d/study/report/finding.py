@@ -6,7 +6,7 @@ from sim3d.errors import listed
 from sim3d.simulation.measures.doubts import Shortfall
 from sim3d.study.intervals import Estimate
 from sim3d.study.report.vocabulary import ALL, HEADLINES, MEASURES, PLANS, TRIPS, Measure
-from sim3d.study.report.wording import NO_CLEAR_DIFFERENCE, SLIGHT, figure
+from sim3d.study.report.wording import NO_CLEAR_DIFFERENCE, SLIGHT, figure, is_comparable
 from sim3d.study.results import Design, Results, mean_of
 
 _UNCLEAR = f"makes {NO_CLEAR_DIFFERENCE} to"
@@ -131,11 +131,12 @@ def _of_one(study: Results, name: str) -> str:
 
 def _against(study: Results, name: str, baseline: str) -> str:
     told = defaultdict[str, list[str]](list)
-    for key in (*ALWAYS_TOLD, *TOLD_IF_CHANGED):
+    always = [key if is_comparable(study, name, key) else "person_delay" for key in ALWAYS_TOLD]
+    for key in (*always, *TOLD_IF_CHANGED):
         change, usual = study.difference(name, key), study.mean(baseline, key)
         if change and usual and (key not in OF_PEOPLE or key in headlines(study)):
             verb, what = _change(change, usual.mean, MEASURES[key])
-            if key in ALWAYS_TOLD or verb in ("cuts", "raises"):
+            if key in always or verb in ("cuts", "raises"):
                 told[verb].append(what)
     verbs = {"cuts": "and", "raises": "and", "barely changes": "and", _UNCLEAR: "or"}
     clauses = [f"{verb} {listed(told[verb], last)}" for verb, last in verbs.items() if told[verb]]

@@ -22,9 +22,17 @@ def figure(value: Estimate | None, key: str, units: Units = METRIC) -> str:
     return "-" if value is None else f"{value.mean / measure.size:,.{measure.decimals}f}"
 
 
+def is_comparable(study: Results, name: str, key: str) -> bool:
+    """Vehicle delay is for each junction, so adding a quiet one would seem to cut it."""
+    pair = (each for each in study.designs if each.name in (name, study.designs[0].name))
+    return key != "vehicle_delay" or len({len(each.outcomes[0].junctions) for each in pair}) == 1
+
+
 def verdict(study: Results, name: str, key: str) -> Verdict:
     """How a variant differs from the baseline."""
     is_baseline = name == study.designs[0].name
+    if not is_comparable(study, name, key):
+        return Verdict("over other junctions", "even")
     change = None if is_baseline else study.difference(name, key)
     return verdict_on(change, ALL[key].in_units(study.units))
 

@@ -235,7 +235,7 @@ def button(
             imgui.push_style_color(part.value, vector(ACCENT))
         imgui.push_style_color(imgui.Col_.text.value, vector(DARK_INK))
     imgui.push_style_var(imgui.StyleVar_.button_text_align.value, ImVec2(0 if key else 0.5, 0.5))
-    is_pressed = imgui.button(label, ImVec2(width_px, 0))
+    is_pressed = imgui.button(drawable(label), ImVec2(width_px, 0))
     imgui.pop_style_var()
     imgui.pop_style_color(4 * on)
     if key:

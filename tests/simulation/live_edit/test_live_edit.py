@@ -111,3 +111,32 @@ def test_changing_the_side_of_the_road_starts_afresh():
     editor, city = running("old_town", 20)
     editor.set("settings.drive", "left")
     assert city.carried_to(editor.level).digest() == Simulation(editor.level).digest()
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda editor: editor.move("centre", (15, 10)),
+        lambda editor: editor.set_junction("centre", control="roundabout"),
+    ],
+    ids=["moved", "roundabout"],
+)
+def test_nobody_is_lost_while_their_road_remains(edit):
+    editor, city = running("main_street")
+    edit(editor)
+
+    changed = city.carried_to(editor.level, editor.network)
+
+    assert changed.snapshot().id.tolist() == city.snapshot().id.tolist()
+    Watch(changed).run(2)
+
+
+def test_a_driver_whose_lane_goes_is_put_in_one_for_their_turn():
+    editor, city = running("road_diet_before")
+    for road in ("main_4", "main_3"):
+        editor.set_road(road, lanes=1, turn_lane=True, bike_lanes="both")
+
+    changed = city.carried_to(editor.level, editor.network)
+    changed.run(120)
+
+    assert changed.summary()["trips_failed"] == changed.summary()["diversions"] == 0

@@ -152,3 +152,14 @@ def test_a_crossing_in_two_stages_is_one_crossing_with_both_waits():
     assert stood_s[np.True_] > 0.2 * waited_s
     assert waited_s == pytest.approx(stood_s.total(), rel=0.1)
     assert summary["pedestrian_delay"] == pytest.approx(summary["pedestrian_wait"], rel=0.05)
+
+
+def test_traffic_that_is_held_at_a_gate_is_no_quicker_for_it():
+    def figures(per_hour):
+        top = f'arrivals = [{{ gate = "west", per_hour = {per_hour} }}]'
+        return metered(road(length=100, top=top), 200).measures
+
+    light, flood = figures(400), figures(6000)
+
+    assert light["travel_time"] == pytest.approx(light["vehicle_travel_time"], abs=1)
+    assert flood["vehicle_travel_time"] < 15 and flood["travel_time"] > 50

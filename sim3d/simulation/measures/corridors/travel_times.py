@@ -102,7 +102,9 @@ class TravelTimer:
         first, span_s = self._firsts[direction.stops[0]], self._now_s() - self._began_s
         driving = self._on_links(direction, vehicles)
         parts = [self._delays.of(first, self._before_first_signal(first, vehicles), span_s)]
-        parts += [self._times.of(first + n, driving, span_s) for n in range(len(direction.stops) - 1)]
+        parts += [
+            self._times.of(first + n, driving, span_s) for n in range(len(direction.stops) - 1)
+        ]
         return None if None in parts else sum(filter(None, parts))
 
     def _before_first_signal(self, link: int, vehicles: Table) -> Table:
