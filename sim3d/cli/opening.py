@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.cli import options
+from sim3d.cli.progress import run_with_bar
 from sim3d.network.layout.shapes import Layout
 from sim3d.simulation import Simulation
 from sim3d.view.camera.framing import starting_viewpoint
@@ -18,7 +18,7 @@ WORTH_OF_A_PERSON = 0.25  # in vehicles
 
 def run_until_busy(simulation: Simulation) -> None:
     """Run a new simulation to when the junction that the camera opens on is at its busiest."""
-    options.run_with_bar(simulation, EARLIEST_S)
+    run_with_bar(simulation, EARLIEST_S)
     if len(simulation.snapshot()) <= MOST_AGENTS:
         simulation.run(_seconds_to_busiest(simulation))
 

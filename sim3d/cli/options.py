@@ -2,8 +2,6 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from sim3d.simulation import Simulation
 
 DEFAULT_LEVEL = "four_blocks"
-SECONDS_PER_UPDATE = 10.0
 
 
 class UnitSystem(StrEnum):
@@ -113,24 +110,3 @@ def setting(text: str) -> tuple[str, Any]:
         return key, parse_toml(f"value = {value}")["value"]
     except ValueError:
         return key, value  # a word needs no quotes
-
-
-@contextmanager
-def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
-    """Yield a function to call with how much is done. The bar shows on a terminal only."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Simulating", total=total)
-        yield lambda done: bar.update(task, completed=done)
-
-
-def run_with_bar(simulation: "Simulation", seconds: float) -> None:
-    from sim3d.simulation.striding import strides
-
-    with progress_bar(seconds) as progress:
-        for _ in strides(simulation, seconds, SECONDS_PER_UPDATE):
-            progress(simulation.time)
-        progress(simulation.time)

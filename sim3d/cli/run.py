@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sim3d.cli import options, report
+from sim3d.cli.progress import progress_bar, run_with_bar
 
 if TYPE_CHECKING:
     from sim3d.simulation import Simulation
@@ -80,9 +81,9 @@ def run(
                 show()
                 _record(simulation, seconds, out, every, units, lambda time: show())
     elif out is None:
-        options.run_with_bar(simulation, seconds)
+        run_with_bar(simulation, seconds)
     else:
-        with options.progress_bar(seconds) as progress:
+        with progress_bar(seconds) as progress:
             _record(simulation, seconds, out, every, units, progress)
     summary = simulation.summary()
     if as_json:

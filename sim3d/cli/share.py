@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sim3d.cli import options, viewing
+from sim3d.cli.progress import progress_bar
 from sim3d.errors import printable
 from sim3d.files import bundled
 
@@ -54,7 +55,7 @@ def share(
     else:
         seed = 1 if seed is None else seed
         subject = options.start(source, seed, vehicles, pedestrians, settings, machines)
-    with options.progress_bar(1.0) as progress:
+    with progress_bar(1.0) as progress:
         sharing.share(
             subject,
             out,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sim3d.cli import options
+from sim3d.cli.progress import progress_bar
 
 
 def validate(
@@ -15,7 +15,7 @@ def validate(
     from sim3d.study.validation import EXPERIMENTS
 
     results = []
-    with options.progress_bar(len(EXPERIMENTS)) as progress:
+    with progress_bar(len(EXPERIMENTS)) as progress:
         for done, experiment in enumerate(EXPERIMENTS, start=1):
             results += experiment()
             progress(done)

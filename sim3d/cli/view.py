@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import options, viewing
+from sim3d.cli.progress import run_with_bar
 from sim3d.view import Options
 
 USUAL_FILM_S = 10.0
@@ -57,6 +58,6 @@ def view(
 
         run_until_busy(simulation)
     else:
-        options.run_with_bar(simulation, at)
+        run_with_bar(simulation, at)
     chosen.selected = viewing.selection(select, simulation.network.layout)
     outlet.present(simulation, chosen, USUAL_FILM_S, machines or ())

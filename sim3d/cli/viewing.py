@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sim3d import view
-from sim3d.cli import options
+from sim3d.cli.progress import progress_bar
 from sim3d.view.capture.film_settings import FilmSettings
 from sim3d.view.options import check_choice
 
@@ -120,7 +120,7 @@ class Outlet:
         if self.screenshot:
             view.screenshot(subject, self.screenshot, self.camera, self.size, options=chosen)
         if shoot:
-            with options.progress_bar(shoot.seconds) as progress:
+            with progress_bar(shoot.seconds) as progress:
                 view.film(
                     subject,
                     shoot.path,

@@ -17,11 +17,17 @@ async function jsonOf(blob) {
 /** Row after row. */
 async function tableOf(blob, columns, Numbers = Float32Array) {
   const bytes = await bytesOf(blob);
-  const width = columns.length, rows = bytes.length / 4 / width;
-  const table = new Numbers(rows * width), whole = new Int32Array(rows);
+  const width = columns.length,
+    rows = bytes.length / 4 / width;
+  const table = new Numbers(rows * width),
+    whole = new Int32Array(rows);
   columns.forEach(([steps, differences], column) => {
     for (let row = 0, at = 4 * rows * column; row < rows; row++, at++) {
-      const zigzag = bytes[at] | bytes[at + rows] << 8 | bytes[at + 2 * rows] << 16 | bytes[at + 3 * rows] << 24;
+      const zigzag =
+        bytes[at] |
+        (bytes[at + rows] << 8) |
+        (bytes[at + 2 * rows] << 16) |
+        (bytes[at + 3 * rows] << 24);
       whole[row] = (zigzag >>> 1) ^ -(zigzag & 1);
     }
     for (let pass = 0; pass < differences; pass++) {

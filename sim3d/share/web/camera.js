@@ -1,13 +1,21 @@
 // The one camera, and how it sees through each pane.
 
-const STEEPEST = 1.53, LOWEST_M = 1, RANGES_M = [4, 6000];
-const GLIDE_S = 0.25, STEADYING_S = 0.7;
-const FOLLOW_PITCH = -0.4, LIFT_STEP = 0.12;
-const NARROWEST = 1.2;  // an upright phone takes in as much to each side as a picture of this shape
+const STEEPEST = 1.53,
+  LOWEST_M = 1,
+  RANGES_M = [4, 6000];
+const GLIDE_S = 0.25,
+  STEADYING_S = 0.7;
+const FOLLOW_PITCH = -0.4,
+  LIFT_STEP = 0.12;
+const NARROWEST = 1.2; // an upright phone takes in as much to each side as a picture of this shape
 
 /** It looks at a target from some way off. In flight, it turns about itself instead. */
 class Camera {
-  #first; #glide; #turn; #lift; #dip;
+  #first;
+  #glide;
+  #turn;
+  #lift;
+  #dip;
 
   constructor(first) {
     this.#first = first;
@@ -15,8 +23,14 @@ class Camera {
   }
 
   reset() {
-    const {eye, heading, pitch} = this.#first, forward = direction(heading, pitch);
-    Object.assign(this, {mode: "orbit", heading, pitch, range: eye[2] / Math.max(-forward[2], 0.2)});
+    const { eye, heading, pitch } = this.#first,
+      forward = direction(heading, pitch);
+    Object.assign(this, {
+      mode: "orbit",
+      heading,
+      pitch,
+      range: eye[2] / Math.max(-forward[2], 0.2),
+    });
     this.target = plus(eye, forward, this.range);
     this.#lift = this.#dip = 0;
   }
@@ -27,7 +41,13 @@ class Camera {
   }
 
   lens(box) {
-    return new Lens(this.eye, this.heading, this.pitch - this.#lift - this.#dip, this.#first.focal_length, box);
+    return new Lens(
+      this.eye,
+      this.heading,
+      this.pitch - this.#lift - this.#dip,
+      this.#first.focal_length,
+      box,
+    );
   }
 
   /** "orbit" or "fly", from where it is now. */
@@ -45,13 +65,15 @@ class Camera {
   follow(body) {
     this.mode = "follow";
     this.#turn = 0;
-    this.#glide = {offset: minus(this.target, body.top), range: 11 + 1.8 * body.size[0], left: 1};
+    this.#glide = { offset: minus(this.target, body.top), range: 11 + 1.8 * body.size[0], left: 1 };
   }
 
   /** Keeps with a body, looking `dip` radians below it, and climbs while a building would hide it.
    *  True until it has settled. */
   track(body, skyline, dip, seconds) {
-    const glide = this.#glide, share = 1 - Math.exp(-seconds / GLIDE_S), before = this.eye;
+    const glide = this.#glide,
+      share = 1 - Math.exp(-seconds / GLIDE_S),
+      before = this.eye;
     if (glide.left > 0.002) {
       this.range += (glide.range - this.range) * share;
       this.pitch += (FOLLOW_PITCH - this.pitch) * share;
@@ -62,7 +84,8 @@ class Camera {
     this.heading += lag * (1 - Math.exp(-seconds / STEADYING_S));
     let lift = 0;
     const lifted = () => plus(this.target, direction(this.heading, this.pitch - lift), -this.range);
-    while (this.pitch - lift - LIFT_STEP > -STEEPEST && skyline.hides(body.top, lifted())) lift += LIFT_STEP;
+    while (this.pitch - lift - LIFT_STEP > -STEEPEST && skyline.hides(body.top, lifted()))
+      lift += LIFT_STEP;
     this.#lift += (lift - this.#lift) * share;
     this.#dip += (dip - this.#dip) * share;
     return glide.left > 0.002 || Math.abs(lag) > 0.005 || distance(before, this.eye) > 0.005;
@@ -70,7 +93,8 @@ class Camera {
 
   /** By radians. */
   turn(left, up) {
-    const eye = this.eye, flies = this.mode === "fly";
+    const eye = this.eye,
+      flies = this.mode === "fly";
     this.heading += left;
     this.#turn += left;
     this.pitch = clamp(this.pitch + up, -STEEPEST, flies ? STEEPEST : -0.05);
@@ -80,7 +104,11 @@ class Camera {
   /** Level with the ground, by shares of how far off it looks. */
   move(ahead, right) {
     if (this.mode === "follow") this.use("orbit");
-    const step = plus(scaled(direction(this.heading, 0), ahead), direction(this.heading - Math.PI / 2, 0), right);
+    const step = plus(
+      scaled(direction(this.heading, 0), ahead),
+      direction(this.heading - Math.PI / 2, 0),
+      right,
+    );
     this.target = plus(this.target, step, this.#stride);
   }
 
@@ -110,7 +138,7 @@ class Camera {
 /** As render/viewpoint.py. `box` is a pane of the canvas, in CSS pixels from its top left. */
 class Lens {
   constructor(eye, heading, pitch, focalLength, box) {
-    Object.assign(this, {eye, box, height: Math.max(eye[2], LOWEST_M)});
+    Object.assign(this, { eye, box, height: Math.max(eye[2], LOWEST_M) });
     [this.right, this.up, this.forward] = axesOf(heading, pitch);
     this.focalPx = focalLength * Math.min(box.height, NARROWEST * box.width);
     this.middle = [box.left + box.width / 2, box.top + box.height / 2];
@@ -119,18 +147,25 @@ class Lens {
 
   /** Row after row. The near plane moves out with height, which keeps far details from flickering. */
   matrix() {
-    const {eye, box, forward} = this, near = Math.max(0.25, (eye[2] - 20) / 10), far = this.visibility;
+    const { eye, box, forward } = this,
+      near = Math.max(0.25, (eye[2] - 20) / 10),
+      far = this.visibility;
     return [
-      ...rowAlong(scaled(this.right, 2 * this.focalPx / box.width), eye),
-      ...rowAlong(scaled(this.up, 2 * this.focalPx / box.height), eye),
-      ...rowAlong(scaled(forward, (far + near) / (far - near)), eye, -2 * far * near / (far - near)),
+      ...rowAlong(scaled(this.right, (2 * this.focalPx) / box.width), eye),
+      ...rowAlong(scaled(this.up, (2 * this.focalPx) / box.height), eye),
+      ...rowAlong(
+        scaled(forward, (far + near) / (far - near)),
+        eye,
+        (-2 * far * near) / (far - near),
+      ),
       ...rowAlong(forward, eye),
     ];
   }
 
   /** Whether any of a ball could be in the picture. */
   sees(middle, radius) {
-    const from = minus(middle, this.eye), depth = dot(from, this.forward);
+    const from = minus(middle, this.eye),
+      depth = dot(from, this.forward);
     const within = (axis, sidePx) => {
       const slope = sidePx / 2 / this.focalPx;
       return Math.abs(dot(from, axis)) < depth * slope + radius * Math.hypot(1, slope);
@@ -140,13 +175,14 @@ class Lens {
 
   /** Null behind the camera. */
   pixelOf(point) {
-    const from = minus(point, this.eye), depth = dot(from, this.forward);
+    const from = minus(point, this.eye),
+      depth = dot(from, this.forward);
     if (depth < 0.1) return null;
     return plus(this.middle, [dot(from, this.right), -dot(from, this.up)], this.focalPx / depth);
   }
 
   holds([x, y]) {
-    const {left, top, width, height} = this.box;
+    const { left, top, width, height } = this.box;
     return x >= left && x < left + width && y >= top && y < top + height;
   }
 

@@ -1,7 +1,13 @@
 // WebGL: the window's shaders as programs, meshes in buffers, and the state that a part is drawn with.
 
-const ATTRIBUTES = [["p3d_Vertex", 3], ["p3d_Normal", 3], ["surface", 4], ["detail", 4]];
-const VERTEX_BYTES = 56, TEXELS_IN_A_ROW = 1024;
+const ATTRIBUTES = [
+  ["p3d_Vertex", 3],
+  ["p3d_Normal", 3],
+  ["surface", 4],
+  ["detail", 4],
+];
+const VERTEX_BYTES = 56,
+  TEXELS_IN_A_ROW = 1024;
 const [VALUES_UNIT, SHADOW_UNIT] = [0, 1];
 
 // WebGL has no buffer textures, so an ordinary one stands in, read row after row.
@@ -19,7 +25,11 @@ vec4 texel_at(sampler2D values, int at) {
 `;
 
 class Graphics {
-  #contents; #programs = new Map(); #meshes = new Map(); #loading = new Map(); #lightsFirstCorner;
+  #contents;
+  #programs = new Map();
+  #meshes = new Map();
+  #loading = new Map();
+  #lightsFirstCorner;
 
   constructor(gl, contents) {
     this.gl = gl;
@@ -37,19 +47,24 @@ class Graphics {
 
   /** Unpacks the meshes of those parts that are new. */
   load(parts) {
-    return Promise.all(parts.filter((part) => !this.#meshes.has(keyOf(part))).map((part) => {
-      if (!this.#loading.has(keyOf(part))) this.#loading.set(keyOf(part), this.#upload(part));
-      return this.#loading.get(keyOf(part));
-    }));
+    return Promise.all(
+      parts
+        .filter((part) => !this.#meshes.has(keyOf(part)))
+        .map((part) => {
+          if (!this.#loading.has(keyOf(part))) this.#loading.set(keyOf(part), this.#upload(part));
+          return this.#loading.get(keyOf(part));
+        }),
+    );
   }
 
   /** `common` uniforms are sent to each program once, for as long as they are the same object. */
-  draw(part, features, common, {first = 0, count = 1, values = null} = {}) {
-    const {gl} = this, mesh = this.#meshes.get(keyOf(part));
+  draw(part, features, common, { first = 0, count = 1, values = null } = {}) {
+    const { gl } = this,
+      mesh = this.#meshes.get(keyOf(part));
     const program = this.#program(part.shader, [...features, part.variant]);
     gl.useProgram(program.linked);
-    if (program.common !== common) program.set(program.common = common);
-    program.set({...part.uniforms, first_texel: first * INSTANCE_FLOATS / 4});
+    if (program.common !== common) program.set((program.common = common));
+    program.set({ ...part.uniforms, first_texel: (first * INSTANCE_FLOATS) / 4 });
     values?.bind();
     this.#setState(part);
     gl.bindVertexArray(mesh.array);
@@ -58,7 +73,7 @@ class Graphics {
 
   /** Keeps drawing to a rectangle, and wipes it. */
   clear(rectangle, colour = [0, 0, 0]) {
-    const {gl} = this;
+    const { gl } = this;
     gl.viewport(...rectangle);
     gl.scissor(...rectangle);
     gl.depthMask(true);
@@ -66,8 +81,9 @@ class Graphics {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
   }
 
-  #setState({writes_depth: writesDepth, culled, blend}) {
-    const {gl} = this, allow = (ability, isOn) => (isOn ? gl.enable(ability) : gl.disable(ability));
+  #setState({ writes_depth: writesDepth, culled, blend }) {
+    const { gl } = this,
+      allow = (ability, isOn) => (isOn ? gl.enable(ability) : gl.disable(ability));
     gl.depthMask(writesDepth);
     allow(gl.CULL_FACE, culled !== "none");
     gl.cullFace(culled === "front" ? gl.FRONT : gl.BACK);
@@ -81,22 +97,37 @@ class Graphics {
     const key = `${shader} ${features}`;
     if (!this.#programs.has(key)) {
       const header = PRELUDE + features.map((each) => `#define ${each}\n`).join("");
-      this.#programs.set(key, new Program(this.gl, this.#contents.shaders[shader].map((each) => header + each)));
+      this.#programs.set(
+        key,
+        new Program(
+          this.gl,
+          this.#contents.shaders[shader].map((each) => header + each),
+        ),
+      );
     }
     return this.#programs.get(key);
   }
 
   async #upload(part) {
-    const {gl} = this, {vertex, index} = this.#contents.columns;
+    const { gl } = this,
+      { vertex, index } = this.#contents.columns;
     const [vertices, indices] = await Promise.all([
-      tableOf(part.vertices, vertex), tableOf(part.indices, index, Uint32Array),
+      tableOf(part.vertices, vertex),
+      tableOf(part.indices, index, Uint32Array),
     ]);
     for (let at = 0; this.#lightsFirstCorner && at < indices.length; at += 3) {
-      [indices[at], indices[at + 1], indices[at + 2]] = [indices[at + 2], indices[at], indices[at + 1]];
+      [indices[at], indices[at + 1], indices[at + 2]] = [
+        indices[at + 2],
+        indices[at],
+        indices[at + 1],
+      ];
     }
     const array = gl.createVertexArray();
     gl.bindVertexArray(array);
-    for (const [target, data] of [[gl.ARRAY_BUFFER, vertices], [gl.ELEMENT_ARRAY_BUFFER, indices]]) {
+    for (const [target, data] of [
+      [gl.ARRAY_BUFFER, vertices],
+      [gl.ELEMENT_ARRAY_BUFFER, indices],
+    ]) {
       gl.bindBuffer(target, gl.createBuffer());
       gl.bufferData(target, data, gl.STATIC_DRAW);
     }
@@ -106,18 +137,19 @@ class Graphics {
       gl.vertexAttribPointer(location, floats, gl.FLOAT, false, VERTEX_BYTES, offset);
       offset += 4 * floats;
     });
-    this.#meshes.set(keyOf(part), {array, indices: indices.length});
+    this.#meshes.set(keyOf(part), { array, indices: indices.length });
   }
 }
 
-const keyOf = (part) => part.key ??= `${part.vertices} ${part.indices}`;
+const keyOf = (part) => (part.key ??= `${part.vertices} ${part.indices}`);
 
 class Program {
-  #gl; #uniforms = new Map();
+  #gl;
+  #uniforms = new Map();
 
   constructor(gl, sources) {
     this.#gl = gl;
-    const linked = this.linked = gl.createProgram();
+    const linked = (this.linked = gl.createProgram());
     const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((stage, index) => {
       const shader = gl.createShader(stage);
       gl.shaderSource(shader, sources[index]);
@@ -128,11 +160,15 @@ class Program {
     ATTRIBUTES.forEach(([name], location) => gl.bindAttribLocation(linked, location, name));
     gl.linkProgram(linked);
     if (!gl.getProgramParameter(linked, gl.LINK_STATUS)) {
-      throw new Error([...shaders.map((each) => gl.getShaderInfoLog(each)), gl.getProgramInfoLog(linked)].join(""));
+      throw new Error(
+        [...shaders.map((each) => gl.getShaderInfoLog(each)), gl.getProgramInfoLog(linked)].join(
+          "",
+        ),
+      );
     }
     for (let index = gl.getProgramParameter(linked, gl.ACTIVE_UNIFORMS) - 1; index >= 0; index--) {
-      const {name, type} = gl.getActiveUniform(linked, index);
-      this.#uniforms.set(name, {type, location: gl.getUniformLocation(linked, name)});
+      const { name, type } = gl.getActiveUniform(linked, index);
+      this.#uniforms.set(name, { type, location: gl.getUniformLocation(linked, name) });
     }
   }
 
@@ -141,7 +177,8 @@ class Program {
     const gl = this.#gl;
     for (const [name, value] of Object.entries(uniforms)) {
       if (!this.#uniforms.has(name)) continue;
-      const {type, location} = this.#uniforms.get(name), floats = [value].flat();
+      const { type, location } = this.#uniforms.get(name),
+        floats = [value].flat();
       if (type === gl.FLOAT_MAT4) gl.uniformMatrix4fv(location, true, floats);
       else if (type === gl.INT || type === gl.SAMPLER_2D_SHADOW) gl.uniform1i(location, value);
       else gl[`uniform${floats.length}fv`](location, floats);
@@ -151,7 +188,9 @@ class Program {
 
 /** Numbers for a shader to read, four to a texel. */
 class Values {
-  #gl; #texture; #floats = new Float32Array();
+  #gl;
+  #texture;
+  #floats = new Float32Array();
 
   constructor(gl) {
     this.#gl = gl;
@@ -168,10 +207,22 @@ class Values {
 
   /** Each of the `items` begins `stride` floats after the one before. */
   fill(items, stride) {
-    const gl = this.#gl, rows = Math.floor(items.length * stride / 4 / TEXELS_IN_A_ROW) + 1;
-    if (this.#floats.length < 4 * TEXELS_IN_A_ROW * rows) this.#floats = new Float32Array(4 * TEXELS_IN_A_ROW * rows);
+    const gl = this.#gl,
+      rows = Math.floor((items.length * stride) / 4 / TEXELS_IN_A_ROW) + 1;
+    if (this.#floats.length < 4 * TEXELS_IN_A_ROW * rows)
+      this.#floats = new Float32Array(4 * TEXELS_IN_A_ROW * rows);
     items.forEach((item, index) => this.#floats.set(item, index * stride));
     this.bind();
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, TEXELS_IN_A_ROW, rows, 0, gl.RGBA, gl.FLOAT, this.#floats);
+    gl.texImage2D(
+      gl.TEXTURE_2D,
+      0,
+      gl.RGBA32F,
+      TEXELS_IN_A_ROW,
+      rows,
+      0,
+      gl.RGBA,
+      gl.FLOAT,
+      this.#floats,
+    );
   }
 }

@@ -13,13 +13,22 @@ function reportFailure(error) {
 
 async function start() {
   const canvas = document.querySelector("canvas");
-  const gl = canvas.getContext("webgl2", {alpha: false, stencil: true, powerPreference: "high-performance"});
+  const gl = canvas.getContext("webgl2", {
+    alpha: false,
+    stencil: true,
+    powerPreference: "high-performance",
+  });
   if (!gl) {
-    return say("This page draws a street in 3D with WebGL 2, which this browser lacks or has switched off. "
-      + "Try another browser, or turn on graphics acceleration in its settings.");
+    return say(
+      "This page draws a street in 3D with WebGL 2, which this browser lacks or has switched off. " +
+        "Try another browser, or turn on graphics acceleration in its settings.",
+    );
   }
-  if (!window.DecompressionStream) return say("This browser is too old for this page. Try one from 2023 or later.");
-  canvas.addEventListener("webglcontextlost", () => say("The browser has taken back its graphics memory. Reload the page."));
+  if (!window.DecompressionStream)
+    return say("This browser is too old for this page. Try one from 2023 or later.");
+  canvas.addEventListener("webglcontextlost", () =>
+    say("The browser has taken back its graphics memory. Reload the page."),
+  );
 
   const contents = await jsonOf(Number(document.body.dataset.contents));
   const replay = await Replay.open(canvas, gl, contents);
@@ -31,7 +40,8 @@ async function start() {
     byId("start").hidden = true;
     replay.play();
   });
-  if (!contents.is_embedded && !matchMedia("(prefers-reduced-motion: reduce)").matches) replay.play();
+  if (!contents.is_embedded && !matchMedia("(prefers-reduced-motion: reduce)").matches)
+    replay.play();
 }
 
 start().catch(reportFailure);

@@ -1,18 +1,29 @@
 // The one clock, and its controls.
 
-const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16], SKIP_S = 5;
+const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16],
+  SKIP_S = 5;
 
 class Player {
-  #start; #end; #snapped; #onChange;
+  #start;
+  #end;
+  #snapped;
+  #onChange;
 
   /** While it stands, it stands on a sample, so what is shown is just what was recorded. */
-  constructor({start, end}, step, snapped, onChange) {
+  constructor({ start, end }, step, snapped, onChange) {
     [this.#start, this.#end, this.#snapped, this.#onChange] = [start, end, snapped, onChange];
-    Object.assign(this, {time: start, isPlaying: false});
-    const scrubber = byId("scrubber"), steps = Math.ceil((end - start) / step - 1e-6);
-    Object.assign(scrubber, {min: start, max: (start + steps * step).toFixed(6), step: step.toFixed(6)});
+    Object.assign(this, { time: start, isPlaying: false });
+    const scrubber = byId("scrubber"),
+      steps = Math.ceil((end - start) / step - 1e-6);
+    Object.assign(scrubber, {
+      min: start,
+      max: (start + steps * step).toFixed(6),
+      step: step.toFixed(6),
+    });
     scrubber.addEventListener("input", () => this.seek(scrubber.valueAsNumber));
-    byId("speed").append(...SPEEDS.map((speed) => new Option(`${speed}×`, speed, speed === 1, speed === 1)));
+    byId("speed").append(
+      ...SPEEDS.map((speed) => new Option(`${speed}×`, speed, speed === 1, speed === 1)),
+    );
     byId("play").addEventListener("click", () => this.play(!this.isPlaying));
     this.#show();
   }
@@ -33,7 +44,11 @@ class Player {
   }
 
   changeSpeed(notches) {
-    byId("speed").selectedIndex = clamp(byId("speed").selectedIndex + notches, 0, SPEEDS.length - 1);
+    byId("speed").selectedIndex = clamp(
+      byId("speed").selectedIndex + notches,
+      0,
+      SPEEDS.length - 1,
+    );
   }
 
   advance(seconds) {
@@ -45,7 +60,10 @@ class Player {
 
   #show() {
     byId("scrubber").value = this.time;
-    byId("scrubber").setAttribute("aria-valuetext", byId("clock").textContent = clockText(this.time));
+    byId("scrubber").setAttribute(
+      "aria-valuetext",
+      (byId("clock").textContent = clockText(this.time)),
+    );
     byId("play").setAttribute("aria-label", this.isPlaying ? "Pause" : "Play");
   }
 }

@@ -1,11 +1,16 @@
 // Shares the canvas out among the panes, and chooses how many pixels it has.
 
-const MOST_PIXELS_PER_PX = 2, LEAST_SHARPNESS = 0.4;
-const SLOW_FRAME_S = 1 / 24, SLOW_FRAMES = 4;
+const MOST_PIXELS_PER_PX = 2,
+  LEAST_SHARPNESS = 0.4;
+const SLOW_FRAME_S = 1 / 24,
+  SLOW_FRAMES = 4;
 const BEST_PANE_SHAPE = 1.3;
 
 class Screen {
-  #canvas; #frames; #sharpness = 1; #slowFrames = 0;
+  #canvas;
+  #frames;
+  #sharpness = 1;
+  #slowFrames = 0;
 
   /** A lone pane needs no name. */
   constructor(canvas, names) {
@@ -18,14 +23,26 @@ class Screen {
 
   /** In as many columns as give them the best shape. */
   boxes() {
-    const {clientWidth, clientHeight} = this.#canvas, count = this.#frames.length || 1;
-    const grids = [1, 2, 3, 4].filter((columns) => count % columns === 0).map((columns) => (
-      {columns, width: Math.max(clientWidth, 1) / columns, height: Math.max(clientHeight, 1) * columns / count}
-    ));
-    const misfit = ({width, height}) => Math.abs(Math.log(width / height / BEST_PANE_SHAPE));
-    const [{columns, width, height}] = grids.sort((first, second) => misfit(first) - misfit(second));
-    return Array.from({length: count}, (_, index) => {
-      const box = {left: index % columns * width, top: Math.floor(index / columns) * height, width, height};
+    const { clientWidth, clientHeight } = this.#canvas,
+      count = this.#frames.length || 1;
+    const grids = [1, 2, 3, 4]
+      .filter((columns) => count % columns === 0)
+      .map((columns) => ({
+        columns,
+        width: Math.max(clientWidth, 1) / columns,
+        height: (Math.max(clientHeight, 1) * columns) / count,
+      }));
+    const misfit = ({ width, height }) => Math.abs(Math.log(width / height / BEST_PANE_SHAPE));
+    const [{ columns, width, height }] = grids.sort(
+      (first, second) => misfit(first) - misfit(second),
+    );
+    return Array.from({ length: count }, (_, index) => {
+      const box = {
+        left: (index % columns) * width,
+        top: Math.floor(index / columns) * height,
+        width,
+        height,
+      };
       for (const side in box) this.#frames[index]?.style.setProperty(side, `${box[side]}px`);
       return box;
     });
@@ -43,11 +60,16 @@ class Screen {
   rectangles(boxes, isMoving) {
     const canvas = this.#canvas;
     const scale = Math.min(devicePixelRatio, MOST_PIXELS_PER_PX) * (isMoving ? this.#sharpness : 1);
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((px) => Math.max(Math.round(px * scale), 1));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((px) =>
+      Math.max(Math.round(px * scale), 1),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     return boxes.map((box) => [
-      Math.round(box.left * scale), height - Math.round((box.top + box.height) * scale),
-      Math.ceil(box.width * scale), Math.ceil(box.height * scale),
+      Math.round(box.left * scale),
+      height - Math.round((box.top + box.height) * scale),
+      Math.ceil(box.width * scale),
+      Math.ceil(box.height * scale),
     ]);
   }
 }

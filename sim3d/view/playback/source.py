@@ -20,7 +20,7 @@ LONGEST_FRAME_S = 0.3  # time lost to a longer stall is not made up
 STEPPING_BUDGET_S = 0.08  # of each frame, so that a speed too high never freezes the window
 
 
-class Minds(Protocol):
+class Inspecting(Protocol):
     """What a source can tell of its agents, beyond a snapshot. None stands for unknown."""
 
     def agent(self, agent: int, /) -> Agent | None: ...
@@ -33,7 +33,7 @@ class Source:
 
     def __init__(self, name: str, layout: Layout, simulation: Simulation | None = None) -> None:
         self.name, self.layout, self.simulation = name, layout, simulation
-        self.inspector: Minds | None = None
+        self.inspector: Inspecting | None = None
         self.looks: dict[str, Look] = simulation.looks if simulation else {}
         self.paused = False
         self.speed = 1.0

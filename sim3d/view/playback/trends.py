@@ -1,4 +1,4 @@
-"""What the view remembers of the past: agents' changes of state, and the figures that it plots."""
+"""The figures that the window plots, over the last few minutes."""
 
 from __future__ import annotations
 
@@ -9,30 +9,10 @@ from typing import TYPE_CHECKING
 from sim3d.view.playback.frames import in_traffic
 
 if TYPE_CHECKING:
-    from sim3d.simulation import Snapshot, StateChange
-    from sim3d.view.playback.source import Minds
+    from sim3d.simulation import Snapshot
+    from sim3d.view.playback.source import Inspecting
 
-CHANGES_KEPT = 50_000
 SPAN_S, SAMPLE_EVERY_S = 180.0, 1.0
-
-
-class History:
-    """Everyone's latest changes, since it is not known who will be clicked next."""
-
-    def __init__(self) -> None:
-        self.of_chosen: deque[StateChange] = deque(maxlen=50)
-        self._changes: deque[StateChange] = deque(maxlen=CHANGES_KEPT)
-        self._chosen: object = None
-
-    def note(self, change: StateChange) -> None:
-        self._changes.append(change)
-        if change.id == self._chosen:
-            self.of_chosen.append(change)
-
-    def choose(self, agent: object) -> None:
-        self._chosen = agent
-        self.of_chosen.clear()
-        self.of_chosen.extend(change for change in self._changes if change.id == agent)
 
 
 class Trends:
@@ -40,7 +20,7 @@ class Trends:
         # The time, the vehicles' mean speed in km/h, and the mean wait so far of those at kerbs.
         self.samples: deque[tuple[float, float, float]] = deque()
 
-    def note(self, now: Snapshot, inspector: Minds | None) -> None:
+    def note(self, now: Snapshot, inspector: Inspecting | None) -> None:
         samples = self.samples
         while samples and samples[-1][0] > now.time:  # a replay went back
             samples.pop()

@@ -17,8 +17,9 @@ from sim3d.view.camera import picking
 from sim3d.view.camera.rig import Rig
 from sim3d.view.options import Options
 from sim3d.view.playback.frames import Moment
+from sim3d.view.playback.history import History
 from sim3d.view.playback.source import LONGEST_FRAME_S, Playback, Source
-from sim3d.view.playback.trends import History, Trends
+from sim3d.view.playback.trends import Trends
 from sim3d.view.render.mesh import Floats
 from sim3d.view.render.viewpoint import Pixel
 from sim3d.view.session.city import City, Screen

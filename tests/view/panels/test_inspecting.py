@@ -12,8 +12,9 @@ from sim3d.simulation.inspection.inspector import Inspector
 from sim3d.view import Options
 from sim3d.view.capture.picture import Studio
 from sim3d.view.panels.menus import status_fields
+from sim3d.view.playback.history import History
 from sim3d.view.playback.source import Playback
-from sim3d.view.playback.trends import History, Trends
+from sim3d.view.playback.trends import Trends
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """Arrows that say where each lane leads."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
@@ -10,7 +9,7 @@ import numpy as np
 from sim3d.geometry import polyline
 from sim3d.geometry.polyline import Pose
 from sim3d.network.layout.shapes import Layout, Place, Street
-from sim3d.scenery.approaches import Approach, hand_of
+from sim3d.scenery.approaches import Approach, hand_of, road_counts
 from sim3d.view.render.mesh import Floats
 from sim3d.view.render.solids import at, circle, ribbon
 from sim3d.view.world.markings.lane_lines import OPENING_M, is_two_way
@@ -37,7 +36,7 @@ MERGE = [(0, -0.4), (1.6, -0.4), (2.9, 0.15)], [(3.1, -0.3), (ARROW_M, 0.7), (2.
 
 def paint_arrows(paint: Paint, layout: Layout, approaches: list[Approach]) -> None:
     """Where a driver has a choice of lanes, or of ways out of a one-way street."""
-    roads_at = Counter(end for street in layout.streets for end in street.ends)
+    roads_at = road_counts(layout)
     for approach in approaches:
         street, hand = approach.street, approach.hand
         has_choice = roads_at[approach.roadway] > 2
