@@ -6,9 +6,9 @@ from docs.tables import table
 from docs.tables.comments import code, commented, sentence
 from sim3d import Simulation
 from sim3d.simulation.measures import places, totals
+from sim3d.simulation.measures.conflicts.severity import conflict_weight
 from sim3d.simulation.measures.grades import GRADES, OTHER_LIMITS_S, SIGNAL_LIMITS_S
 from sim3d.simulation.measures.modes import MODES
-from sim3d.simulation.measures.severity import conflict_weight
 from sim3d.simulation.measures.trips import Trips
 from sim3d.simulation.measures.units import METRIC
 from sim3d.study.report import vocabulary

@@ -1,6 +1,6 @@
 """Studies made with the simulation: comparisons of designs, and the validation experiments."""
 
-from sim3d.simulation.measures.conflicts import Conflict, CyclistConflict
+from sim3d.simulation.measures.conflicts.finding import Conflict, CyclistConflict
 from sim3d.simulation.measures.metering import Meter
 from sim3d.study.comparing import compare
 from sim3d.study.max_pressure import max_pressure

@@ -12,9 +12,14 @@ from sim3d.jit import Table, new_table
 from sim3d.network.tables.rows import Connection
 from sim3d.simulation.measures import totals
 from sim3d.simulation.measures.bus_waits import GLANCE_S, BusWaits
-from sim3d.simulation.measures.conflicts import Conflict, ConflictFinder, CyclistConflict, Found
+from sim3d.simulation.measures.conflicts.encounters import CLOSE_CONFLICT_S
+from sim3d.simulation.measures.conflicts.finding import (
+    Conflict,
+    ConflictFinder,
+    CyclistConflict,
+    Found,
+)
 from sim3d.simulation.measures.corridors.trajectories import TimeSpace
-from sim3d.simulation.measures.encounters import CLOSE_CONFLICT_S
 from sim3d.simulation.measures.grades import rank_of
 from sim3d.simulation.measures.modes import (
     CYCLING,

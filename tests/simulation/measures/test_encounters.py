@@ -11,7 +11,7 @@ from sim3d.geometry.encroachment import FOOTSTEP
 from sim3d.geometry.footprints import boxes
 from sim3d.jit import new_table
 from sim3d.level import load_level
-from sim3d.simulation.measures.encounters import Encounters
+from sim3d.simulation.measures.conflicts.encounters import Encounters
 from sim3d.study import Meter
 from tests.levels import road
 

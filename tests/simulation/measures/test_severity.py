@@ -4,7 +4,7 @@ import pytest
 
 from sim3d import Simulation
 from sim3d.level import load_level
-from sim3d.simulation.measures.severity import conflict_weight
+from sim3d.simulation.measures.conflicts.severity import conflict_weight
 from sim3d.study import Meter
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from sim3d.engine.core.world import World
 from sim3d.jit import NONE, Table
-from sim3d.simulation.measures.encounters import Encounter, Encounters
+from sim3d.simulation.measures.conflicts.encounters import Encounter, Encounters
+from sim3d.simulation.measures.conflicts.severity import conflict_weight
+from sim3d.simulation.measures.conflicts.visits import Visits
 from sim3d.simulation.measures.modes import CYCLING, WALKING
 from sim3d.simulation.measures.places import Places
-from sim3d.simulation.measures.severity import conflict_weight
-from sim3d.simulation.measures.visits import Visits
 
 
 class Conflict(NamedTuple):

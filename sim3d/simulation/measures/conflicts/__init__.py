@@ -1,0 +1,1 @@
+"""Conflicts between road users: finding them, and weighing them."""
