@@ -71,4 +71,3 @@ SEARCH = record_type(
     sidewalk=int, along=float, reached=int, queued=int, has_aim=bool, aim_x=float, aim_y=float
 )
 SEARCHED_KERB = record_type(distance=starting_at(math.inf), place=starting_at(NONE))  # in the heap
-QUEUED_KERB = record_type(kerb=int, least=float)  # that a walk through it to the aim could be

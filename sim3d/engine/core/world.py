@@ -10,6 +10,7 @@ from sim3d.engine.core import scratch_rows, state_rows
 from sim3d.engine.core.agent_rows import PERSON, VEHICLE
 from sim3d.engine.measures import tally_rows
 from sim3d.engine.routing import search_rows
+from sim3d.engine.routing.heap import HEAP_ENTRY
 from sim3d.geometry.index import BODY, CELL, ENTRY, LAYER
 from sim3d.jit import NONE, index_into, one_of, starting_at
 from sim3d.jit.table_set import TableSet, scratch, table
@@ -151,10 +152,10 @@ class World(TableSet):
     waiting_streams = scratch(int, per="streams")
     search_lanes = scratch(search_rows.SEARCH_LANE)  # each thread has its own
     inlets = scratch(search_rows.INLET)
-    lane_heap = scratch(search_rows.QUEUED_LANE, per="lanes")  # each thread has its own
+    lane_heap = scratch(HEAP_ENTRY, per="lanes")  # each thread has its own
     search = scratch(scratch_rows.SEARCH, per="run")
     search_kerbs = scratch(scratch_rows.SEARCHED_KERB, per="kerbs")
-    search_heap = scratch(scratch_rows.QUEUED_KERB, per="kerbs")
+    search_heap = scratch(HEAP_ENTRY, per="kerbs")
     search_reached = scratch(int, per="sidewalks")  # a list of sidewalks
     search_marks = scratch(int, per="sidewalks")
     changes = scratch(scratch_rows.CHANGE, per="changes")  # in the latest tick

@@ -9,7 +9,6 @@ from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.path_geometry import swerve_end
 from sim3d.engine.core.world import World
 from sim3d.engine.lanes.lateral import neighbours
-from sim3d.engine.lanes.letting_in import ask_to_be_let_in, could_stay_behind, is_asked_to_let_in
 from sim3d.engine.vehicles.braking import FIRM_MPS2, STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.car_following import FAR_M, can_follow, find_leaders
 from sim3d.engine.vehicles.conduct import add_stored, make_inert
@@ -149,19 +148,3 @@ def _count_parked(world: World, vehicle: Record, change: int) -> None:
         run.parked_count += change
         run.resident_count -= change * (vehicle.stream == NONE)
         add_stored(run, vehicle, -change)
-
-
-@kernel
-def ask_for_gap(world: World, slot: int, lane: int, tail: float) -> None:
-    """Ask the first driver who could stay behind a place; or else those about to enter the lane."""
-    behind = neighbours(world, lane, tail)[1]
-    while behind != NONE and not could_stay_behind(world, slot, behind, tail):
-        behind = world.lane_links[behind].behind
-    if behind != NONE:
-        other = world.vehicles[behind]
-        is_taken = other.asked_by != slot and is_asked_to_let_in(world, other)
-        if not (is_taken and other.room_gap < tail - other.along):  # the nearer goes first
-            ask_to_be_let_in(world, slot, behind)
-            other.room_gap, other.room_speed = tail - other.along, 0.0
-    else:
-        world.lane_requests[lane].slot, world.lane_requests[lane].tick = slot, world.run[0].tick

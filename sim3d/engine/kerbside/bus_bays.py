@@ -4,7 +4,6 @@ from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.berths import (
     CROSSED_LANE,
-    ask_for_gap,
     claim_crossed_lane,
     has_claim,
     is_crossed_lane_free,
@@ -14,6 +13,7 @@ from sim3d.engine.kerbside.berths import (
     release_berth,
     take_berth,
 )
+from sim3d.engine.lanes.letting_in import ask_for_gap
 from sim3d.engine.lanes.pulling_over import swerve_to_kerb
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M
 from sim3d.engine.vehicles.conduct import front_axle, stands_at_stop

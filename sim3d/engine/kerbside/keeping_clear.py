@@ -5,7 +5,8 @@ from sim3d.engine.lanes.lateral import neighbours
 from sim3d.engine.lanes.letting_in import (
     COURTEOUS_MPS2,
     LEAST_ROOM_M,
-    ask_to_be_let_in,
+    ask_to_stay_behind,
+    ask_to_stay_out,
     is_asked_to_let_in,
     is_asked_to_stay_out,
     leaves_junction_clear,
@@ -38,7 +39,7 @@ def ask_to_keep_clear(world: World, lane: int, tail: float, is_due: bool, is_mov
     elif is_moving and (tail < BY_JUNCTION_M or behind != NONE):
         is_held = is_asked_to_stay_out(world, lane)
         if (is_held and request.slot == NONE) or (is_due and not is_held):
-            request.slot, request.tick = NONE, world.run[0].tick
+            ask_to_stay_out(world, NONE, lane)
 
 
 @kernel
@@ -49,8 +50,7 @@ def _ask_driver(world: World, slot: int, tail: float, is_due: bool) -> None:
     is_nearer = other.asked_at < world.run[0].tick or tail - other.along < other.room_gap
     is_free = not is_asked or (other.asked_by == NONE and is_nearer)
     if is_free and (is_due or is_asked or other.speed < QUEUED_MPS):
-        ask_to_be_let_in(world, NONE, slot)
-        other.room_gap, other.room_speed = tail - other.along, 0.0
+        ask_to_stay_behind(world, NONE, slot, tail, 0.0)
 
 
 @kernel

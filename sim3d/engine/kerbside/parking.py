@@ -10,7 +10,6 @@ from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.berths import (
     CROSSED_LANE,
     OWN_LANE,
-    ask_for_gap,
     can_all_stop,
     claim_crossed_lane,
     claim_slot,
@@ -25,6 +24,7 @@ from sim3d.engine.kerbside.berths import (
 )
 from sim3d.engine.kerbside.manoeuvre import arcs_length
 from sim3d.engine.lanes.lateral import is_path_clear
+from sim3d.engine.lanes.letting_in import ask_for_gap
 from sim3d.engine.lanes.pulling_over import give_up_halt
 from sim3d.engine.routing.lane_planning import choose_turn
 from sim3d.engine.routing.route_choice import forget_junction

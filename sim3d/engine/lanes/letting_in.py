@@ -1,4 +1,4 @@
-"""One driver asks another for room: to change lane, or to get out of a side road."""
+"""One driver asks another for room: to change lane, or to get out of a bay or a side road."""
 
 import math
 
@@ -24,6 +24,19 @@ def ask_to_be_let_in(world: World, slot: int, asked: int) -> None:
 
 
 @kernel
+def ask_to_stay_behind(world: World, slot: int, asked: int, tail: float, speed: float) -> None:
+    """Behind a tail that is so far along the lane of the driver who is asked, at some speed."""
+    other = world.vehicles[asked]
+    ask_to_be_let_in(world, slot, asked)
+    other.room_gap, other.room_speed = tail - other.along, speed
+
+
+@kernel
+def ask_to_stay_out(world: World, slot: int, lane: int) -> None:
+    world.lane_requests[lane].slot, world.lane_requests[lane].tick = slot, world.run[0].tick
+
+
+@kernel
 def is_asked_to_let_in(world: World, vehicle: Record) -> bool:
     return vehicle.asked_at >= world.run[0].tick - 1
 
@@ -46,16 +59,32 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
     vehicle = world.vehicles[slot]
     nose = abreast(world, vehicle, lane)
     ahead, first = neighbours(world, lane, nose)
-    behind = first
-    while behind != NONE and not could_stay_behind(world, slot, behind, nose - vehicle.length):
-        behind = world.lane_links[behind].behind
+    behind = _first_to_stay_behind(world, slot, first, nose - vehicle.length)
     _drop_behind(world, vehicle, nose, ahead)
     if behind != NONE and leaves_junction_clear(world, behind, nose - vehicle.length):
-        other = world.vehicles[behind]
-        ask_to_be_let_in(world, slot, behind)
-        other.room_gap, other.room_speed = nose - vehicle.length - other.along, vehicle.speed
+        ask_to_stay_behind(world, slot, behind, nose - vehicle.length, vehicle.speed)
     elif vehicle.speed == 0 and room_on(world, lane, first)[0] > nose + shortest_change(vehicle):
-        world.lane_requests[lane].slot, world.lane_requests[lane].tick = slot, world.run[0].tick
+        ask_to_stay_out(world, slot, lane)
+
+
+@kernel
+def ask_for_gap(world: World, slot: int, lane: int, tail: float) -> None:
+    """The same, for one who pulls out of a bay. Of two who ask one driver, the nearer has them."""
+    behind = _first_to_stay_behind(world, slot, neighbours(world, lane, tail)[1], tail)
+    if behind == NONE:
+        ask_to_stay_out(world, slot, lane)
+        return
+    other = world.vehicles[behind]
+    is_taken = other.asked_by != slot and is_asked_to_let_in(world, other)
+    if not (is_taken and other.room_gap < tail - other.along):
+        ask_to_stay_behind(world, slot, behind, tail, 0.0)
+
+
+@kernel
+def _first_to_stay_behind(world: World, slot: int, behind: int, tail: float) -> int:
+    while behind != NONE and not _could_stay_behind(world, slot, behind, tail):
+        behind = world.lane_links[behind].behind
+    return behind
 
 
 @kernel
@@ -77,7 +106,7 @@ def levelling_acceleration(world: World, vehicle: Record) -> float:
 
 
 @kernel
-def could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool:
+def _could_stay_behind(world: World, slot: int, behind: int, tail: float) -> bool:
     """In moving traffic, one alongside can still drop back.
 
     So does one who needs the asker's lane, or each would bar the other.

@@ -3,6 +3,7 @@
 import math
 
 from sim3d.engine.core.world import World
+from sim3d.engine.routing.heap import pop, push
 from sim3d.engine.vehicles.drivers import PEDALLING_MPS
 from sim3d.jit import NONE, Table, kernel
 from sim3d.network.tables.rows import CHANGE_S
@@ -42,9 +43,9 @@ def spread_costs(world: World, costs: Table, kind: int) -> None:
         row = world.search_lanes[lane]
         row.onward, row.place, row.time = math.inf, NONE, time_on(world, row.way, kind)
         if costs[lane] < math.inf:
-            queued = _queue(world, queued, lane, costs[lane])
+            queued = push(world.lane_heap, world.search_lanes, queued, lane, costs[lane])
     while queued > 0:
-        lane, queued = _take_least(world, queued), queued - 1
+        lane, queued = pop(world.lane_heap, world.search_lanes, queued), queued - 1
         row = world.search_lanes[lane]
         for index in range(row.first_inlet, row.first_inlet + row.inlet_count):
             inlet = world.inlets[index]
@@ -63,43 +64,6 @@ def _offer_turn(world: World, costs: Table, queued: int, turning_from: int, kind
     for lane in range(first, last + 1):
         cost = row.onward + cost_of_changes(world, lane, turning_from, True)
         if cost < costs[lane]:
-            costs[lane], queued = cost, _queue(world, queued, lane, cost)
+            costs[lane] = cost
+            queued = push(world.lane_heap, world.search_lanes, queued, lane, cost)
     return queued
-
-
-@kernel
-def _queue(world: World, queued: int, lane: int, cost: float) -> int:
-    """Put a lane into the heap, or move it up. Returns how many the heap then holds."""
-    place = world.search_lanes[lane].place
-    _rise(world, queued if place == NONE else place, lane, cost)
-    return queued + (place == NONE)
-
-
-@kernel
-def _rise(world: World, place: int, lane: int, cost: float) -> None:
-    while place > 0 and world.lane_heap[(place - 1) >> 1].cost > cost:
-        above = world.lane_heap[(place - 1) >> 1]
-        _put(world, place, above.lane, above.cost)
-        place = (place - 1) >> 1
-    _put(world, place, lane, cost)
-
-
-@kernel
-def _take_least(world: World, queued: int) -> int:
-    """The gap sinks to the bottom, and the last fills it: a processor has little to guess."""
-    heap, place = world.lane_heap, 0
-    least, last = heap[0].lane, heap[queued - 1]
-    while 2 * place + 2 < queued:
-        below = 2 * place + 1 + (heap[2 * place + 2].cost < heap[2 * place + 1].cost)
-        _put(world, place, heap[below].lane, heap[below].cost)
-        place = below
-    if place < queued - 1:
-        _rise(world, place, last.lane, last.cost)
-    world.search_lanes[least].place = NONE
-    return least
-
-
-@kernel
-def _put(world: World, place: int, lane: int, cost: float) -> None:
-    world.lane_heap[place].lane, world.lane_heap[place].cost = lane, cost
-    world.search_lanes[lane].place = place

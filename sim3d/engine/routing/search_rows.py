@@ -22,7 +22,6 @@ _SEARCH_LANE = record_type(
 )
 SEARCH_LANE = in_whole_lines(_SEARCH_LANE)
 INLET = record_type(from_lane=np.int32, turn=np.int32, free_time=float)  # a turn into a lane
-QUEUED_LANE = record_type(lane=int, cost=float)
 
 
 def search_tables(tables: Tables, loop_links: Table) -> dict[str, Table]:

@@ -4,6 +4,7 @@ import math
 
 from sim3d.engine.core.world import World
 from sim3d.engine.pedestrians.corridors import cost_between, is_closed, sidewalk_place
+from sim3d.engine.routing.heap import pop, push
 from sim3d.geometry.footprints import norm
 from sim3d.jit import NONE, Record, kernel
 
@@ -27,7 +28,7 @@ def search_towards(world: World, sidewalk: int, along: float, person: Record) ->
     search.has_aim, search.aim_x, search.aim_y = True, aim.x, aim.y
     _begin(world, sidewalk, along)
     least = cost_between(own, along, person.along) if sidewalk == person.sidewalk else math.inf
-    while search.queued > 0 and world.search_heap[0].least < least + OFF_MIDDLE_M:
+    while search.queued > 0 and world.search_heap[0].cost < least + OFF_MIDDLE_M:
         kerb = _take_least(world)
         if world.kerbs[kerb].sidewalk == person.sidewalk:
             onward = cost_between(own, world.kerbs[kerb].along, person.along)
@@ -102,40 +103,16 @@ def _spread(world: World, near: int, limit: float) -> None:
 @kernel
 def _offer(world: World, kerb: int, distance: float) -> None:
     """Take a distance to a kerb, if it is the best yet, and move the kerb up the heap."""
-    search, known, heap = world.search[0], world.search_kerbs[kerb], world.search_heap
-    if distance >= known.distance:
+    search = world.search[0]
+    if distance >= world.search_kerbs[kerb].distance:
         return
-    known.distance, place = distance, known.place
+    world.search_kerbs[kerb].distance = distance
     if search.has_aim:
         distance += norm(world.kerbs[kerb].x - search.aim_x, world.kerbs[kerb].y - search.aim_y)
-    if place == NONE:
-        place, search.queued = search.queued, search.queued + 1
-    while place > 0 and distance < heap[(place - 1) // 2].least:
-        above = (place - 1) // 2
-        _put(world, place, heap[above].kerb, heap[above].least)
-        place = above
-    _put(world, place, kerb, distance)
+    search.queued = push(world.search_heap, world.search_kerbs, search.queued, kerb, distance)
 
 
 @kernel
 def _take_least(world: World) -> int:
-    search, heap = world.search[0], world.search_heap
-    search.queued -= 1
-    taken, last, least, place = heap[0].kerb, heap[search.queued].kerb, heap[search.queued].least, 0
-    while 2 * place + 1 < search.queued:
-        below = 2 * place + 1
-        if below + 1 < search.queued and heap[below + 1].least < heap[below].least:
-            below += 1
-        if heap[below].least >= least:
-            break
-        _put(world, place, heap[below].kerb, heap[below].least)
-        place = below
-    _put(world, place, last, least)
-    world.search_kerbs[taken].place = NONE
-    return taken
-
-
-@kernel
-def _put(world: World, place: int, kerb: int, least: float) -> None:
-    world.search_heap[place].kerb, world.search_heap[place].least = kerb, least
-    world.search_kerbs[kerb].place = place
+    world.search[0].queued -= 1
+    return pop(world.search_heap, world.search_kerbs, world.search[0].queued + 1)
