@@ -10,7 +10,7 @@ from sim3d.machines.terms.rows import FIRST_OWN_ROLE, PEDESTRIAN_ROLE, VEHICLE_R
 
 @kernel
 def role_for(world: World, key: int, is_person: bool) -> int:
-    """One that is short of its count; or else one drawn by the shares."""
+    """A newcomer's role: one that is short of its count, or else one drawn by the shares."""
     chosen = PEDESTRIAN_ROLE if is_person else VEHICLE_ROLE
     number = uniform(world, key, Purpose.ROLE, 0)
     for index in range(FIRST_OWN_ROLE, len(world.roles)):

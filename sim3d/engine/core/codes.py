@@ -78,6 +78,7 @@ class Cause(IntEnum):
     TRAFFIC_TOO_NEAR = 16
     NO_GAP = 17
     REFUGE_FULL = 18
+    PERSON_ON_SIDEWALK = 19
 
 
 class Hindrance(IntEnum):

@@ -56,7 +56,7 @@ def set_errand(world: World, person: Record, index: int) -> bool:
 
 @kernel
 def plan_next_ride(world: World, person: Record) -> None:
-    """If their stream has one more."""
+    """Give a person the next ride that their stream lists, if there is one."""
     if person.stream != NONE and 0 <= person.rides_begun < world.streams[person.stream].ride_count:
         ride = world.rides[world.streams[person.stream].first_ride + person.rides_begun]
         person.call, person.last_call = ride.call, ride.last_call

@@ -67,7 +67,7 @@ def _top_up(world: World) -> None:
 
 @kernel
 def _drawn_gate(world: World) -> int:
-    """By popularity."""
+    """A gate at random, weighted by the popularity of its road."""
     left = 0.0
     for gate in range(len(world.gates)):
         left += world.gates[gate].popularity
@@ -187,7 +187,7 @@ def _home_lane(world: World, way: Record, kind: int) -> int:
 
 @kernel
 def _lane_to_goal(world: World, vehicle: Record) -> int:
-    """For one whose own lane does not lead there."""
+    """The open lane that is quickest to the goal, for a kind whose own does not lead there."""
     chosen, way = vehicle.lane, world.ways[world.lanes[vehicle.lane].way]
     for lane in range(way.first_lane, way.first_lane + way.lane_count):
         is_open = world.lanes[lane].opens_at == 0 and admits(world.lane_access[lane], vehicle)

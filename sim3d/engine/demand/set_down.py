@@ -57,7 +57,7 @@ def take_up_state(world: World, machine: Record, state: int) -> None:
 
 @entry_point
 def resume_driver(world: World, vehicle: Record, is_wet: bool, quality: float) -> None:
-    """Risks have no memory, so fresh ones will do."""
+    """Draw its risks afresh, which changes no odds, since incidents are a Poisson process."""
     adapt_to(world, vehicle, is_wet, quality)
     vehicle.incident_count += 1
     draw_risks(world, vehicle)
@@ -98,7 +98,7 @@ def resume_route(world: World, vehicle: Record, has_stop_ahead: bool, is_afresh:
 
 @entry_point
 def join_queues(world: World, slot: int) -> None:
-    """For each vehicle and shadow, from the front of its lane to the back."""
+    """Call this for each vehicle and shadow, from the front of its lane to the back."""
     vehicle = world.vehicles[slot]
     if to_line(world, vehicle) >= 0 and not vehicle.is_off_lane:
         linked_lists.append(world.lane_queues[vehicle.lane], world.lane_links, slot)

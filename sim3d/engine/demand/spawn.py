@@ -37,7 +37,7 @@ FRAIL_MPS, SLOW_MPS = 0.65, 0.9  # the range of slow walkers
 
 
 @kernel
-def pick(shares: Table, number: float) -> int:
+def _pick(shares: Table, number: float) -> int:
     """The index that a number in [0, 1) falls on, among shares that add up to 1."""
     chosen = 0
     for index in range(len(shares)):
@@ -61,16 +61,16 @@ def cast_vehicle(world: World, key: int, stream: int, kinds: int) -> tuple[int, 
     if kind == NONE or not kinds >> kind & 1:
         role = role if kind == NONE else VEHICLE_ROLE
         kind = (
-            pick(world.run[0].mix, number)
+            _pick(world.run[0].mix, number)
             if stream == NONE
-            else pick(world.streams[stream].mix, number)
+            else _pick(world.streams[stream].mix, number)
         )
         role = CYCLIST_ROLE if kind == BICYCLE else role
     return role, kind
 
 
 @kernel
-def goal_of(world: World, key: int, stream: Record) -> int:
+def _goal_of(world: World, key: int, stream: Record) -> int:
     number, goal = uniform(world, key, Purpose.GOAL, 0), NONE
     for index in range(stream.first_goal, stream.first_goal + stream.goal_count):
         if number >= 0:
@@ -154,7 +154,7 @@ def give_route(world: World, vehicle: Record, lane: int, along: float) -> None:
     """Give a prepared vehicle a goal, a lane and a choice of movement."""
     vehicle.lane, vehicle.along = lane, along
     if vehicle.stream != NONE:
-        vehicle.goal = goal_of(world, vehicle.key, world.streams[vehicle.stream])
+        vehicle.goal = _goal_of(world, vehicle.key, world.streams[vehicle.stream])
         vehicle.route_step = world.streams[vehicle.stream].first_step
     else:
         vehicle.goal = _any_goal(world, vehicle) if world.run[0].has_trips else NONE
@@ -211,7 +211,7 @@ def _count_in(world: World, slot: int) -> None:
 
 @kernel
 def _clear_road(world: World, vehicle: Record) -> float:
-    """From its tail. The index lacks everyone's latest step, so the beam is that much wider."""
+    """The free road from its tail on. The index is a step old, so the beam is that much wider."""
     sight = stopping_distance(world.lanes[vehicle.lane].speed_limit, ENTRY_BRAKING_MPS2)
     start, end = vehicle.along - vehicle.length, vehicle.along + sight
     return cast_wider_beam(world, vehicle, start, end, PASSAGE_MPS * world.run[0].dt).distance
@@ -243,7 +243,7 @@ def prepare_person(world: World, key: int, stream: int, role: int) -> int:
     person = world.people[slot]
     role = role_for(world, key, True) if role == NONE else role
     person.key, person.stream, person.overruled_at = key, stream, NEVER
-    person.goal = NONE if stream == NONE else goal_of(world, key, world.streams[stream])
+    person.goal = NONE if stream == NONE else _goal_of(world, key, world.streams[stream])
     pace = WALKING_MPS + WALKING_SD_MPS * normal(world, key, Purpose.PACE)
     person.pace = min(max(pace, SLOWEST_MPS), FASTEST_MPS)
     person.is_slow = uniform(world, key, Purpose.SLOW, 0) < run.slow_share

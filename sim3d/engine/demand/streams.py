@@ -59,7 +59,7 @@ def take_in_arrivals(world: World) -> None:
 
 @kernel
 def _make_lists(world: World) -> None:
-    """In the first tick, whether the run is new or was saved."""
+    """Build the heap and the waiting list, in the first tick of a new or a restored run."""
     world.stream_lists[0].are_made = True
     for stream in range(len(world.streams) - 1, -1, -1):
         _sink(world, stream, stream)

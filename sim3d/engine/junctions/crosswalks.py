@@ -95,7 +95,7 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
 
 @kernel
 def _stops_for_next_user(world: World, vehicle: Record, crossing: Record, needed: float) -> bool:
-    """At a zebra, for someone who is not quite at its kerb."""
+    """Whether a driver at a zebra stops for someone who has not quite reached its kerb."""
     use = world.crosswalk_uses[crossing.crosswalk]
     is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
     is_heeded = is_zebra and use.next_in < needed + HEEDED_S and vehicle.waited < PATIENCE_S

@@ -132,7 +132,7 @@ def look_through(world: World, vehicle: Record, beyond: float) -> Hit:
 
 @kernel
 def _has_fixed_thing_near(world: World, turn: Record, reach: float) -> bool:
-    """Round the end of a turn. It is much quicker to tell than a beam is to lay out."""
+    """Whether one is near the end of a turn. This is much cheaper than casting the beam."""
     if not holds_any(world, FIXED):
         return False
     end, reach = world.samples[world.lanes[turn.to_lane].path.first_sample], reach + WIDEST_BEAM_M

@@ -31,7 +31,7 @@ def past_line(world: World, holder: Record) -> float:
 
 @kernel
 def margin_of(world: World, conflict: Record, other: Record, vehicle: Record) -> Record:
-    """At a conflict of the vehicle's turn."""
+    """How the two vehicles' kinds pass each other, at a conflict of `vehicle`'s turn."""
     return world.margins[conflict.first_margin + other.kind * KINDS + vehicle.kind]
 
 

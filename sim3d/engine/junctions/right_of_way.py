@@ -59,7 +59,7 @@ def find_rival(world: World, slot: int, is_whole: bool) -> int:
 
 @kernel
 def is_still_looking(world: World, vehicle: Record) -> bool:
-    """From a sign, each driver looks for themselves; and longer with nobody just ahead to go by."""
+    """Whether a driver at a sign has yet to finish looking. It is quicker behind another."""
     run, turn = world.run[0], world.turns[vehicle.turn]
     if turn.follow_up == 0:
         return False
@@ -166,7 +166,7 @@ def _holder_too_near(world: World, slot: int, conflict: Record, is_whole: bool) 
 
 @kernel
 def _comer_too_near(world: World, slot: int, conflict: Record, is_whole: bool) -> int:
-    """The same, of those who have no grant yet."""
+    """As `_holder_too_near`, among the vehicles that have no grant yet."""
     vehicle = world.vehicles[slot]
     rival: int = world.lane_queues[world.turns[conflict.turn].from_lane].first
     while rival != NONE:

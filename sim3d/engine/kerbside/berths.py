@@ -43,7 +43,7 @@ def is_gap_free(world: World, lane: int, tail: float, nose: float) -> bool:
 
 @kernel
 def can_all_stop(world: World, lane: int, behind: int, tail: float, crowding: float) -> bool:
-    """Those from the slot `behind` on, or else those who are on their way to the lane."""
+    """Whether those from the slot `behind` on, or else those bound for the lane, could stop."""
     if behind == NONE:
         coming = world.reserved_length[lane]
         limit = world.lanes[lane].speed_limit

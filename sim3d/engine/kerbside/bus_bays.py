@@ -38,7 +38,7 @@ def pull_in_to_stop(world: World, slot: int) -> None:
         return
     if world.berth_holders[stop.berth] == NONE and bus.berth == NONE:
         take_berth(world, slot, stop.berth)
-        tail, nose = crossed_stretch(world, bus)
+        tail, nose = _crossed_stretch(world, bus)
         if is_crossed_lane_free(world, bus, tail, nose):
             claim_crossed_lane(world, bus, tail, nose)
             swerve_to_kerb(world, bus)
@@ -49,7 +49,7 @@ def pull_in_to_stop(world: World, slot: int) -> None:
 
 
 @kernel
-def crossed_stretch(world: World, bus: Record) -> tuple[float, float]:
+def _crossed_stretch(world: World, bus: Record) -> tuple[float, float]:
     berth = world.berths[bus.berth]
     intruding = (1 - INTRUDES_FROM) * (berth.run - (1 - 2 * OVERHANG) * bus.length)
     return berth.along - (1 - OVERHANG) * bus.length - intruding, berth.along + intruding

@@ -11,14 +11,12 @@ from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.junctions.loops import is_loop_crowded, would_fill_ring
 from sim3d.engine.kerbside.driveway_gaps import has_gap, is_ground_clear, is_kept_for_another
 from sim3d.engine.kerbside.keeping_clear import ask_to_keep_clear, is_backed_up, stands_across
+from sim3d.engine.kerbside.sidewalk_crossing import person_in_the_way
 from sim3d.engine.kerbside.turning_in import CROSSING_S, first_in_the_way
 from sim3d.engine.lanes.lateral import neighbours
 from sim3d.engine.routing.driveways import TURNING_MPS, mouth_on
 from sim3d.engine.routing.lane_planning import best_lane
-from sim3d.engine.vehicles.braking import (
-    LINE_GAP_M,
-    QUEUE_GAP_M,
-)
+from sim3d.engine.vehicles.braking import LINE_GAP_M, QUEUE_GAP_M
 from sim3d.engine.vehicles.conduct import admits
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.kerbside.driveways import HALF_WIDTH_M
@@ -37,6 +35,8 @@ FEWEST_IN_A_ROW, MOST_IN_A_ROW, ONE_MORE_S = 2, 5, 20.0
 def come_out(world: World, slot: int, stream: int) -> bool:
     """Put a prepared vehicle on the road of its stream's driveway, if there is a gap."""
     vehicle, gate = world.vehicles[slot], world.gates[world.streams[stream].gate]
+    if person_in_the_way(world, gate, 0.0, 0.0) != NONE:
+        return False
     waited = world.run[0].tick * world.run[0].dt - world.stream_states[stream].oldest_arrival
     way, wanted = world.ways[gate.entry_way], NONE
     lanes = _lanes_that_serve(world, vehicle, gate)
@@ -59,7 +59,7 @@ def come_out(world: World, slot: int, stream: int) -> bool:
 
 @kernel
 def _hold_for_next(world: World, vehicle: Record, gate: Record, waited: float) -> None:
-    """The next in the driveway asks only a tick later, by when the traffic would have set off."""
+    """Keep the traffic waiting for the next in the driveway, who can ask only a tick later."""
     world.lane_requests[vehicle.lane].let_in += 1
     if world.lane_requests[vehicle.lane].let_in < _most_in_a_row(waited):
         _ask_for_room(world, vehicle, gate, vehicle.lane, False)
@@ -67,7 +67,7 @@ def _hold_for_next(world: World, vehicle: Record, gate: Record, waited: float) -
 
 @kernel
 def _most_in_a_row(waited: float) -> int:
-    """That are let in before someone on the road goes by; more, the longer they have waited."""
+    """How many may be let in before the traffic goes on: more, the longer they have waited."""
     return min(FEWEST_IN_A_ROW + int(waited / ONE_MORE_S), MOST_IN_A_ROW)
 
 
@@ -159,7 +159,7 @@ def _ask_for_room(world: World, vehicle: Record, gate: Record, wanted: int, is_d
 def _stretch_on(
     world: World, vehicle: Record, gate: Record, lane: int, is_joined: bool
 ) -> tuple[float, float]:
-    """That must be kept free."""
+    """The part of a lane that must be free, for the vehicle to join it or to cross it."""
     if is_joined:
         nose = _nose_on(world, vehicle, gate, lane)
         return nose - vehicle.length, nose + QUEUE_GAP_M

@@ -10,8 +10,8 @@ from sim3d.engine.vehicles.braking import QUEUE_GAP_M, STILL_MPS, STORAGE_GAP_M
 from sim3d.engine.vehicles.car_following import can_brake_for, can_follow
 from sim3d.jit import NONE, Record, kernel
 
-# Of the driver who comes next. At 50 km/h the first means a lag of 4 s, which with the time that
-# the turn has taken is about the critical gap at a stop sign.
+# The most that the next driver on the road may be crowded. At 50 km/h the first means a lag of 4 s,
+# which with the time that the turn has taken is about the critical gap at a stop sign.
 CROWDING, FOREWARNED_CROWDING = 1.2, 1.8
 FOLLOWING_S = 1.0  # behind one who has just gone by
 NEAR_M = 20.0
@@ -19,7 +19,7 @@ NEAR_M = 20.0
 
 @kernel
 def is_ground_clear(world: World, vehicle: Record) -> bool:
-    """Of obstacles, disabled vehicles and people."""
+    """Whether no obstacle, disabled vehicle or person is where it would come out."""
     lay_body(world, vehicle, vehicle.along, vehicle.box)
     tail = vehicle.along - vehicle.length
     return is_path_clear(world, vehicle, tail, vehicle.along + QUEUE_GAP_M)
@@ -58,7 +58,7 @@ def has_gap(world: World, vehicle: Record) -> bool:
 
 @kernel
 def _stays_behind(world: World, slot: int, tail: float) -> bool:
-    """And can finish its move across the road."""
+    """Whether a vehicle can stop short of a tail, and finish any move across the road."""
     other, capacity = world.vehicles[slot], world.run[0].capacity
     owner = world.vehicles[slot - capacity] if capacity <= slot < 2 * capacity else other
     if owner.shift != 0 and change_over_at(owner) + STORAGE_GAP_M > tail:
@@ -97,7 +97,7 @@ def _leaves_room_behind(world: World, vehicle: Record) -> bool:
 
 @kernel
 def _can_newcomers_stop(world: World, lane: int, tail: float) -> bool:
-    """Those who hold a grant to come onto a lane. Anyone else can stop at their line."""
+    """Whether those granted a turn onto a lane could stop. Any other can stop at its line."""
     way = world.ways[world.lanes[lane].way]
     feeders = way.feeder_count if world.reserved_length[lane] > 1e-6 else 0
     for feeder in range(way.first_feeder, way.first_feeder + feeders):

@@ -44,7 +44,7 @@ def ask_to_keep_clear(world: World, lane: int, tail: float, is_due: bool, is_mov
 
 @kernel
 def _ask_driver(world: World, slot: int, tail: float, is_due: bool) -> None:
-    """Unless they are making room for someone on the street, or for a nearer driveway."""
+    """Ask them, unless they are making room for someone on the street or a nearer driveway."""
     other = world.vehicles[slot]
     is_asked = is_asked_to_let_in(world, other)
     is_nearer = other.asked_at < world.run[0].tick or tail - other.along < other.room_gap

@@ -99,7 +99,7 @@ def _way_wanted(world: World, vehicle: Record) -> int:
 
 @kernel
 def _is_blocked(world: World, slot: int, going: int) -> bool:
-    """By an obstacle or a person, just ahead of it. Its own shadow's row is free to probe with."""
+    """Whether an obstacle or a person is just ahead. It probes with its shadow's unused row."""
     vehicle, probe = world.vehicles[slot], world.vehicles[slot + world.run[0].capacity].box
     reach = PROBE_M + stopping_distance(vehicle.speed, FIRM_MPS2)
     lay_in_berth(world, vehicle, max(vehicle.out_of_bay + going * reach, 0.0), probe)

@@ -48,7 +48,7 @@ def _interval(world: World, index: int) -> float:
 
 @kernel
 def _offer(world: World, index: int) -> bool:
-    """To the last driver on the lane who is free to take it."""
+    """Offer a bay or a delivery to the last driver on the lane who is free to take it."""
     use = world.kerb_uses[index]
     slot: int = world.lane_queues[use.lane].last
     while slot != NONE:

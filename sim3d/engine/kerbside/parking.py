@@ -54,7 +54,7 @@ def has_bay(vehicle: Record) -> bool:
 
 
 @kernel
-def bay_tail(berth: Record) -> float:
+def _bay_tail(berth: Record) -> float:
     return berth.along - AXLE_M - BEHIND_BAY_M
 
 
@@ -66,7 +66,7 @@ def lined_up_at(vehicle: Record, berth: Record) -> float:
 
 @kernel
 def speed_past_bay(world: World, vehicle: Record) -> float:
-    to_bay = bay_tail(world.berths[vehicle.berth]) + vehicle.length - vehicle.along
+    to_bay = _bay_tail(world.berths[vehicle.berth]) + vehicle.length - vehicle.along
     to_bay -= vehicle.speed * 0.7
     return math.sqrt(ROLLING_PAST_MPS**2 + 2 * SLOWING_MPS2 * max(to_bay, 0.0))
 
@@ -132,13 +132,13 @@ def _approach(world: World, slot: int) -> None:
     """Roll past the bay, keep the lane behind free, and wait until cyclists are out of the way."""
     vehicle = world.vehicles[slot]
     berth, act = world.berths[vehicle.berth], vehicle.machine.behaviour.act
-    tail, halt_at = bay_tail(berth), lined_up_at(vehicle, berth) + OVERRUN_M
+    tail, halt_at = _bay_tail(berth), lined_up_at(vehicle, berth) + OVERRUN_M
     is_going = vehicle.halt_lane == berth.lane and vehicle.halt_at == halt_at
     if not is_going and act == Act.GO_TO_BAY and can_reach_bay(world, vehicle, berth, 0.0):
         vehicle.halt_lane, vehicle.halt_at, vehicle.sees_line = berth.lane, halt_at, False
     elif not (is_going and is_in_lane(vehicle) and vehicle.lane == berth.lane):
         if is_going or not can_reach_bay(world, vehicle, berth, 0.0):
-            give_up_bay(world, vehicle)
+            _give_up_bay(world, vehicle)
     elif not has_claim(world, vehicle, OWN_LANE):
         _claim_behind(world, slot, tail)
     elif (
@@ -155,19 +155,19 @@ def _approach(world: World, slot: int) -> None:
 
 @kernel
 def _lose_patience(world: World, vehicle: Record) -> None:
-    """Those whom it waits for may be stuck in the queue behind it."""
+    """Nobody waits at a bay for ever: those in the way may be stuck in the queue behind."""
     run = world.run[0]
     if vehicle.stay_until == NONE:
         vehicle.stay_until = run.tick + int(PATIENCE_S / run.dt)
     elif vehicle.stay_until < run.tick:
-        give_up_bay(world, vehicle)
+        _give_up_bay(world, vehicle)
 
 
 @kernel
 def can_reach_bay(world: World, vehicle: Record, berth: Record, spare: float) -> bool:
     """Whether it could slow down gently, by the time that its tail is abreast of the bay's."""
     slowing = max(vehicle.speed**2 - ROLLING_PAST_MPS**2, 0.0) / (2 * vehicle.braking)
-    is_in_time = vehicle.along + slowing + spare < bay_tail(berth) + vehicle.length
+    is_in_time = vehicle.along + slowing + spare < _bay_tail(berth) + vehicle.length
     return is_in_time and vehicle.lane == berth.lane and is_in_lane(vehicle) and not vehicle.granted
 
 
@@ -179,12 +179,12 @@ def _claim_behind(world: World, slot: int, tail: float) -> None:
     if can_all_stop(world, vehicle.lane, world.lane_links[slot].behind, tail, FOREWARNED_CROWDING):
         stake_claim(world, vehicle, OWN_LANE, tail, vehicle.along - 0.01)
     elif vehicle.along - vehicle.length > tail + AXLE_M:
-        give_up_bay(world, vehicle)
+        _give_up_bay(world, vehicle)
 
 
 @kernel
-def give_up_bay(world: World, vehicle: Record) -> None:
-    """Another driver will take its place."""
+def _give_up_bay(world: World, vehicle: Record) -> None:
+    """Drive on without parking. The bay is then offered to another driver."""
     use = world.berths[vehicle.berth].use
     world.kerb_due[use] -= 1 / max(world.kerb_uses[use].rate, 1e-9)
     release_berth(world, vehicle)
@@ -229,7 +229,7 @@ def _is_anyone_near(world: World, vehicle: Record) -> bool:
 def _is_needed(world: World, vehicle: Record, x: float, y: float, beyond: float) -> bool:
     """Whether a point lies on the ground of its manoeuvre, or so far `beyond` its sides."""
     berth = world.berths[vehicle.berth]
-    tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + CLEAR_AHEAD_M
+    tail, nose = _bay_tail(berth), lined_up_at(vehicle, berth) + CLEAR_AHEAD_M
     place = place_on(world, world.lanes[berth.lane].path, (tail + nose) / 2)
     ahead = (x - place.x) * place.dx + (y - place.y) * place.dy
     left = (y - place.y) * place.dx - (x - place.x) * place.dy - berth.aside / 2
@@ -250,7 +250,7 @@ def is_owed_a_turn(world: World, vehicle: Record, person: Record) -> bool:
 def _look_for_gap(world: World, slot: int) -> None:
     vehicle = world.vehicles[slot]
     berth, machine = world.berths[vehicle.berth], vehicle.machine
-    tail, nose = bay_tail(berth), lined_up_at(vehicle, berth) + CLEAR_AHEAD_M
+    tail, nose = _bay_tail(berth), lined_up_at(vehicle, berth) + CLEAR_AHEAD_M
     is_free = is_gap_free(world, berth.lane, tail, nose) and not _is_anyone_near(world, vehicle)
     if machine.ticks * world.run[0].dt > ASKING_AFTER_S:
         ask_for_gap(world, slot, berth.lane, tail)
@@ -271,7 +271,7 @@ def book_parking(world: World, slot: int) -> None:
     berth = world.berths[vehicle.berth]
     if not vehicle.is_off_lane and has_claim(world, vehicle, OWN_LANE):
         claim = world.vehicles[claim_slot(world, vehicle.berth, OWN_LANE)]
-        claim.along, claim.length = vehicle.along - 0.01, vehicle.along - 0.01 - bay_tail(berth)
+        claim.along, claim.length = vehicle.along - 0.01, vehicle.along - 0.01 - _bay_tail(berth)
     elif vehicle.out_of_bay >= arcs_length(berth) and not vehicle.is_reversing:
         release_berth(world, vehicle)
         vehicle.driver, vehicle.out_of_bay = Driver.INSIDE.value, 0.0

@@ -1,8 +1,9 @@
-"""Turning into a driveway, across whatever lanes lie between the vehicle and the kerb."""
+"""Turning into a driveway, across whatever lanes lie between, and across the sidewalk."""
 
 from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.keeping_clear import ask_to_keep_clear
+from sim3d.engine.kerbside.sidewalk_crossing import person_in_the_way
 from sim3d.engine.lanes.mandatory_lane_change import waiting_place
 from sim3d.engine.routing.driveways import (
     GIVING_WAY_M,
@@ -21,7 +22,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Stop
 from sim3d.network.kerbside.driveways import HALF_WIDTH_M
 
-CROSSING_S = 2.5  # that nobody may be from the driveway, in a lane that is to be crossed
+CROSSING_S = 2.5  # the least gap, in a lane that is to be crossed
 LOOKING_M = 40.0
 BRISK_MPS2 = 3.0
 ASKING_AFTER_S = 5.0
@@ -63,7 +64,7 @@ def _has_overshot_lane(world: World, vehicle: Record) -> bool:
 
 @kernel
 def _look_across(world: World, slot: int) -> None:
-    """Move the halt out of the way while the lanes to the kerb are free, and back if not."""
+    """Move the halt out of the way while the lanes and the sidewalk are free, and back if not."""
     vehicle, gate = world.vehicles[slot], world.gates[world.vehicles[slot].driveway]
     to_turn, is_free = vehicle.turn_in_at + GIVING_WAY_M - vehicle.along, True
     seconds = CROSSING_S + max(to_turn, 0.0) / max(vehicle.speed, TURNING_MPS)
@@ -74,10 +75,22 @@ def _look_across(world: World, slot: int) -> None:
             is_free = False
             if vehicle.speed == 0 and to_turn < GIVING_WAY_M:
                 _wait_for(world, slot, other, mouth)
-    if is_free:
+    person = _person_to_wait_for(world, vehicle, max(to_turn, 0.0))
+    if person != NONE and vehicle.speed == 0 and to_turn < GIVING_WAY_M:
+        vehicle.machine.cause, vehicle.machine.blocked_by = Cause.PERSON_ON_SIDEWALK.value, person
+    if is_free and person == NONE:
         vehicle.halt_at = vehicle.turn_in_at + TURN_M + RUN_OUT_M
     elif stopping_distance(vehicle.speed, BRISK_MPS2) < to_turn:
         vehicle.halt_at = vehicle.turn_in_at + GIVING_WAY_M
+    elif person != NONE and vehicle.speed < TURNING_MPS / 2:  # it was held up in mid-turn
+        vehicle.halt_at = min(vehicle.halt_at, vehicle.along)
+
+
+@kernel
+def _person_to_wait_for(world: World, vehicle: Record, to_turn: float) -> int:
+    soonest = to_turn / max(vehicle.speed, TURNING_MPS)
+    latest = 2 * to_turn / (vehicle.speed + TURNING_MPS)  # as it slows, or gets going, evenly
+    return person_in_the_way(world, world.gates[vehicle.driveway], soonest, max(soonest, latest))
 
 
 @kernel

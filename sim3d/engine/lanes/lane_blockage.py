@@ -23,7 +23,7 @@ def shortest_shift(vehicle: Record) -> float:
 
 @kernel
 def shortest_change(vehicle: Record) -> float:
-    """And in which the rear axle has followed."""
+    """The least road for a whole change of lane, in which the rear axle has followed too."""
     return shortest_shift(vehicle) + (1 - 2 * OVERHANG) * vehicle.length
 
 

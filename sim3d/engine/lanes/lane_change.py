@@ -86,7 +86,7 @@ def _give_up_lane(world: World, vehicle: Record, is_late: bool) -> None:
 
 @kernel
 def begin_change(world: World, slot: int) -> None:
-    """The one that the spare row has just tried."""
+    """Start the change of lane that was just tried out in the spare row."""
     shadow_slot, links = slot + world.run[0].capacity, world.lane_links
     vehicle, shadow = world.vehicles[slot], world.vehicles[shadow_slot]
     cast_changing_shadow(vehicle, shadow)

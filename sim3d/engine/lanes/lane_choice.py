@@ -52,7 +52,7 @@ def sense_lanes(world: World, slot: int) -> int:
 
 @kernel
 def look_for_gap(world: World, slot: int) -> bool:
-    """On its `gap_side`. It gives that up if there is none, unless it is to ask for room."""
+    """Try the lane on its `gap_side`, and forget that side unless it has a gap or will ask."""
     vehicle = world.vehicles[slot]
     has_gap = vehicle.gap_side != 0 and try_change(world, slot, vehicle.gap_side)
     if vehicle.gap_side != 0 and not (has_gap or _is_pressed(world, vehicle)):
@@ -146,7 +146,7 @@ def _glance(world: World, slot: int) -> int:
 
 @kernel
 def _liking(world: World, slot: int, side: int) -> float:
-    """Whoever has a lane of their own keeps to it, unless a berth's claim closes it.
+    """A kind keeps to its own lane unless a berth's claim closes it, and a cyclist to the kerb.
 
     Among traffic, a cyclist keeps to the kerb.
     """

@@ -74,7 +74,7 @@ def is_path_clear(world: World, moved: Record, start: float, end: float) -> bool
 
 @kernel
 def _has_person_beside(world: World, box: Record) -> bool:
-    """In the road, and too far back for the beam, where a body that swings out would meet them."""
+    """Whether someone in the road is beside the body, where the beam would not find them."""
     reach, half_width = box.half_length + SWING_M + 2, box.half_width + SWING_M
     centre = box.x, box.y, box.z
     for place in range(gather(world, BodyType.PERSON_ON_ROAD.value, centre, reach, reach)):
@@ -97,7 +97,7 @@ def cast_wider_beam(world: World, vehicle: Record, start: float, end: float, mar
 
 @kernel
 def is_straight(world: World, lane: int, start: float, length: float) -> bool:
-    """Enough so to move across the road."""
+    """Whether a stretch of lane is straight enough to move across the road on."""
     steps = max(int(length / 10), 2) if world.lanes[lane].path.sample_count > 2 else 1
     for step in range(steps + 1):
         place = place_on(world, world.lanes[lane].path, start + length * step / steps)

@@ -25,7 +25,7 @@ def ask_to_be_let_in(world: World, slot: int, asked: int) -> None:
 
 @kernel
 def ask_to_stay_behind(world: World, slot: int, asked: int, tail: float, speed: float) -> None:
-    """Behind a tail that is so far along the lane of the driver who is asked, at some speed."""
+    """Ask a driver to keep behind a tail, which is so far along their lane and moves so fast."""
     other = world.vehicles[asked]
     ask_to_be_let_in(world, slot, asked)
     other.room_gap, other.room_speed = tail - other.along, speed
@@ -49,7 +49,7 @@ def is_asked_to_stay_out(world: World, lane: int) -> bool:
 
 @kernel
 def id_of_asker(world: World, slot: int) -> int:
-    """One who waits in a driveway has none yet."""
+    """NONE for a driver who waits in a driveway, as they have no id yet."""
     return NONE if slot == NONE else world.vehicles[slot].id
 
 
@@ -69,7 +69,7 @@ def ask_for_lane(world: World, slot: int, lane: int) -> None:
 
 @kernel
 def ask_for_gap(world: World, slot: int, lane: int, tail: float) -> None:
-    """The same, for one who pulls out of a bay. Of two who ask one driver, the nearer has them."""
+    """As `ask_for_lane`, to pull out of a bay. If two ask one driver, the nearer is let in."""
     behind = _first_to_stay_behind(world, slot, neighbours(world, lane, tail)[1], tail)
     if behind == NONE:
         ask_to_stay_out(world, slot, lane)

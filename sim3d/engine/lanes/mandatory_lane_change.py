@@ -80,7 +80,7 @@ def joins_queue(vehicle: Record) -> bool:
 
 @seldom
 def find_back_of_queue(world: World, vehicle: Record) -> None:
-    """Only while no thread is sensing or moving those who are in it."""
+    """It reads other vehicles, so no thread may be sensing or moving them meanwhile."""
     lane = vehicle.lane + vehicle.lanes_to_change
     behind = neighbours(world, lane, vehicle.along)[1]
     changes_m = abs(vehicle.lanes_to_change) * easy_change(world, vehicle)

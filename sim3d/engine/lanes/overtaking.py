@@ -132,7 +132,7 @@ def _is_busy(vehicle: Record) -> bool:
 
 @kernel
 def _ground_covered(vehicle: Record, other: Record, pulling_out: float, top: float) -> float:
-    """By the other, until it has been passed, with room to stop gently after that.
+    """How far the other goes until it has been passed, plus room to stop gently after that.
 
     The driver stays behind it while pulling out, and only then speeds up to `top`.
     """

@@ -90,7 +90,7 @@ def try_pass(world: World, slot: int) -> Hindrance:
 
 @kernel
 def is_stretch_free(world: World, slot: int, ahead: int) -> Hindrance:
-    """For the pass in the spare row, from the slot `ahead` on. It leaves the shadow ready."""
+    """Whether the pass in the spare row has room, from the slot `ahead` on. Readies its shadow."""
     moved = spare_row(world)
     start, end = moved.passing.start, swerve_end(moved, moved.passing)
     if end >= world.lanes[moved.lane].changes_until - END_GAP_M:
@@ -188,7 +188,7 @@ def _opposite(world: World, lane: int, oncoming: int, along: float) -> float:
 
 @kernel
 def begin_pass(world: World, slot: int) -> None:
-    """The one that the spare row has just tried."""
+    """Start the pass that was just tried out in the spare row."""
     vehicle, shadow_slot = world.vehicles[slot], slot + world.run[0].capacity
     moved = spare_row(world)
     copy_row(vehicle.passing, moved.passing)

@@ -14,7 +14,7 @@ from sim3d.machines.terms.behaviour import Side
 
 @kernel
 def aims_sideways(vehicle: Record) -> bool:
-    """Once in each stay in a state."""
+    """Whether its state asks for a move across the road, which it makes once in each stay."""
     return vehicle.machine.behaviour.side >= Side.NEXT_LANE.value and not vehicle.machine.has_acted
 
 

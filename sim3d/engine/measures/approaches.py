@@ -28,7 +28,7 @@ def line_ahead(world: World, lane: int, metres: float) -> tuple[int, float]:
 
 @kernel
 def _plain_turn(world: World, lane: int) -> int:
-    """That runs on from a lane, or else from the nearest lane beside it."""
+    """The turn that runs on from a lane through a plain node, or else the nearest lane's."""
     way = world.ways[world.lanes[lane].way]
     if way.movement_count == 0 or not world.movements[way.first_movement].is_plain:
         return NONE

@@ -22,7 +22,7 @@ JAMMED_GATE_S = 30.0  # a shorter wait at a gate may only be a bunch of arrivals
 
 @kernel
 def sample_vehicle(world: World, vehicle: Record) -> None:
-    """One that has yet to reach its stop line."""
+    """Add to the queue sample a vehicle that has yet to reach its stop line."""
     is_queued = vehicle.speed < QUEUED_MPS
     # Delay alone would count a whole platoon on a long road, and all who came out of a driveway.
     is_held = vehicle.delay > HELD_S and vehicle.has_queued
@@ -77,7 +77,7 @@ def _extend_lane(world: World, lane: Record, vehicle: Record, metres: float, lea
 
 @kernel
 def sample_gates(world: World) -> None:
-    """Once every vehicle is in the sample."""
+    """Add those who wait at gates, once every vehicle on the street is in the sample."""
     for place in range(world.stream_lists[0].waiting):
         stream = world.waiting_streams[place]
         state = world.stream_states[stream]

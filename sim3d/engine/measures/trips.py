@@ -39,7 +39,7 @@ def mode_of(vehicle: Record) -> int:
 
 @kernel
 def end_trip(world: World, vehicle: Record) -> None:
-    """It has come to a gate."""
+    """Tally the trip of a vehicle that has come to a gate."""
     run, trip = world.run[0], vehicle.trip
     totals = run.totals
     if trip.last_movement == NONE or trip.has_merged:

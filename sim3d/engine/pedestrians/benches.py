@@ -36,7 +36,7 @@ def choose_seat(world: World, person: Record, appeal: float) -> bool:
             if world.seats_free_at[index] <= world.run[0].tick and score > best:
                 chosen, best = index, score
     if chosen != NONE:
-        keep_seat(world, person, chosen, KEPT_S)
+        _keep_seat(world, person, chosen, KEPT_S)
     return chosen != NONE
 
 
@@ -59,7 +59,7 @@ def _wants_to_sit(world: World, person: Record, appeal: float) -> bool:
 
 
 @kernel
-def keep_seat(world: World, person: Record, seat: int, seconds: float) -> None:
+def _keep_seat(world: World, person: Record, seat: int, seconds: float) -> None:
     run = world.run[0]
     person.seat, person.seat_until = seat, run.tick + int(seconds / run.dt)
     world.seats_free_at[seat] = person.seat_until + int(LEAVING_S / run.dt)
@@ -69,6 +69,6 @@ def keep_seat(world: World, person: Record, seat: int, seconds: float) -> None:
 def sit_down(world: World, person: Record) -> None:
     """The time on the bench counts from now."""
     share = uniform(world, person.key, Purpose.SEAT, 1)
-    keep_seat(world, person, person.seat, SHORTEST_S + share * (LONGEST_S - SHORTEST_S))
+    _keep_seat(world, person, person.seat, SHORTEST_S + share * (LONGEST_S - SHORTEST_S))
     person.machine.has_acted = True
     world.run[0].sittings += 1

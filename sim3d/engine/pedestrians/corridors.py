@@ -82,7 +82,7 @@ def _widths_at(world: World, sidewalk: Record, along: float) -> Record:
 
 @kernel
 def depth_behind(world: World, kerb: Record) -> float:
-    """Of the sidewalk or the island that a kerb is on."""
+    """The depth of the sidewalk or the island that a kerb is on."""
     if kerb.island > 0:
         return kerb.island
     return to_road_at(world, kerb.sidewalk, kerb.along) + half_width_at(
@@ -135,7 +135,7 @@ def crossing_length(world: World, person: Record) -> float:
 
 @kernel
 def place_of(world: World, person: Record) -> Place:
-    """On the middle of their sidewalk."""
+    """The point on the middle of their sidewalk that is abreast of them."""
     return sidewalk_place(world, world.sidewalks[person.sidewalk], person.along)
 
 

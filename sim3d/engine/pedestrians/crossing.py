@@ -37,7 +37,7 @@ SHELTER_M = 1.0  # how far into a stopped vehicle's strip a person must get to s
 
 @kernel
 def clear_crosswalks(world: World, crosswalks: range) -> None:
-    """Who uses each is worked out afresh in every tick. One that was in use is likely to be so."""
+    """Empty the lists of users, and survey now the crosswalks that are likely to be in use."""
     for index in crosswalks:
         use = world.crosswalk_uses[index]
         use.is_surveyed = False
@@ -67,7 +67,7 @@ def join_crosswalk(world: World, slot: int) -> None:
 
 @kernel
 def show_to_drivers(world: World, slot: int, kerb_index: int) -> None:
-    """Someone who is making for a kerb: from the sidewalk, or over the stage before."""
+    """Note someone who makes for a kerb, from the sidewalk or over the stage before."""
     person, kerb = world.people[slot], world.kerbs[kerb_index]
     use = world.crosswalk_uses[kerb.crosswalk]
     seconds = norm(*from_kerb(kerb, person.box)) / person.pace
@@ -82,7 +82,7 @@ def _crossings(crosswalk: Record) -> range:
 
 @kernel
 def _first_holder(world: World, crossing: int) -> int:
-    """Of a grant for a crossing's turn. Most have none, so their large rows are never read."""
+    """The first with a grant for a crossing's turn, found without reading the large rows."""
     slot: int = world.turn_queues[world.crossing_turns[crossing].turn].first
     return slot
 

@@ -74,7 +74,7 @@ def _taken(world: World, person: Record) -> int:
 
 
 @kernel
-def free_spot(world: World, person: Record) -> int:
+def _free_spot(world: World, person: Record) -> int:
     """Those with a goal, who come in crowds and can queue, leave half the depth to passers-by."""
     room = _room_for_rows(world, person.kerb)
     if has_goal(person):
@@ -90,7 +90,7 @@ def free_spot(world: World, person: Record) -> int:
 @kernel
 def is_full(world: World, person: Record) -> bool:
     has_first_row = world.taken_spots[person.kerb] & FIRST_ROW == FIRST_ROW
-    return has_first_row and free_spot(world, person) == NONE
+    return has_first_row and _free_spot(world, person) == NONE
 
 
 @kernel
@@ -126,7 +126,7 @@ def spot_point(world: World, person: Record) -> tuple[float, float]:
 
 @kernel
 def take_spot(world: World, person: Record) -> None:
-    person.spot = free_spot(world, person)
+    person.spot = _free_spot(world, person)
     if person.spot != NONE:
         if person.kerb_wait > 0 or person.on_island:  # from the queue, so there is no time to lose
             person.spot = _nearest_in_row(world, person, person.spot)
@@ -224,7 +224,7 @@ def _finds_kerb_full(person: Record) -> bool:
 
 @kernel
 def _looks_round(person: Record) -> bool:
-    """Now and then, as they walk."""
+    """Whether a person takes a look in this tick, as they do now and then while walking."""
     behaviour = person.machine.behaviour
     is_walking = behaviour.makes_for == Landmark.ROUTE and behaviour.halt == Halt.NONE
     return is_walking and behaviour.act != Act.TURN_BACK and person.machine.ticks % 10 == 0

@@ -40,7 +40,6 @@ REACHED_M, CROWDED_OUT_M, TAKEN_M = 0.4, 2.5, 0.6
 BEHIND_M = 1.2  # that a follower keeps
 STILL_MPS = 0.2
 STRANDED_M = 3.0  # from a crosswalk that the state has no way to use
-END_M = 1.5  # of a sidewalk, where people turn round
 
 
 @kernel
@@ -131,7 +130,7 @@ def _find_place(world: World, person: Record, side: int) -> None:
 
 @kernel
 def place_of_task(world: World, person: Record) -> tuple[float, float]:
-    """For someone who is on its sidewalk."""
+    """The point at which to stand, for someone who is already on their target's sidewalk."""
     task, inward = person.task, person.task.inward
     if world.targets[task.target].side == Side.KERB:
         inward = verge_line(world, person, task.along) + set_back(world, person, task.along)
@@ -152,7 +151,7 @@ def _keep_behind(world: World, person: Record) -> None:
 
 @kernel
 def _has_reached(world: World, person: Record) -> bool:
-    """Or has come as near as those who stand there allow, unless it is a seat."""
+    """Whether they are at the target, or as near as those who stand there allow, but for a seat."""
     x, y = place_of_task(world, person)
     distance = norm(x - person.box.x, y - person.box.y)
     if distance < REACHED_M or distance > CROWDED_OUT_M or person.task.is_reached:

@@ -31,7 +31,7 @@ def kerb_lane(world: World, way: int, kinds: int) -> int:
 
 @kernel
 def nearest_lane(world: World, point: Point, kinds: int) -> Foot:
-    """Of the kerb lanes."""
+    """The nearest to a point, of the lanes along the kerbs."""
     nearest = Foot(NONE, math.inf, 0.0, 0.0)
     for way in range(len(world.ways)):
         lane = kerb_lane(world, way, kinds)

@@ -46,7 +46,7 @@ def choose_way(world: World, vehicle: Record) -> None:
 
 @kernel
 def choose_by_known_costs(world: World, vehicle: Record) -> None:
-    """It writes to nothing but the vehicle."""
+    """Choose a movement without planning any route, so that only the vehicle is written to."""
     suit_driver_to_lane(world, vehicle)
     if vehicle.line != NONE:
         _aim_bus(world, vehicle)
@@ -71,7 +71,7 @@ def _choose_movement(world: World, vehicle: Record, way: Record) -> int:
 
 @kernel
 def has_way_to_goal(world: World, vehicle: Record) -> bool:
-    """By way of the junction ahead."""
+    """Whether any turn at the junction ahead leads to the driver's goal."""
     if vehicle.granted:
         return cost_from(world, vehicle, world.turns[vehicle.turn].to_lane) < math.inf
     way = world.ways[world.lanes[vehicle.lane].way]

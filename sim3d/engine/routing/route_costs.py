@@ -35,7 +35,7 @@ def cost_from(world: World, vehicle: Record, lane: int) -> float:
         return world.bus_costs[(goal - len(world.gates)) * len(world.lanes) + lane]
     if len(world.route_costs):
         return world.route_costs[_first_cost(world, goal, vehicle.kind) + lane]
-    if has_detour(world, vehicle):
+    if _has_detour(world, vehicle):
         return world.destination_costs[vehicle.detour * len(world.lanes) + lane]
     return math.inf
 
@@ -64,8 +64,8 @@ def _cost_to_stop(world: World, goal: int, lane: int) -> float:
 
 
 @kernel
-def has_detour(world: World, vehicle: Record) -> bool:
-    """Its row may have gone to another since. It then gets a new one on its next road."""
+def _has_detour(world: World, vehicle: Record) -> bool:
+    """Whether its row of costs is still its own. If not, it gets a new one on its next road."""
     if vehicle.detour == NONE:
         return False
     row, classes = world.destinations[vehicle.detour], world.run[0].route_class

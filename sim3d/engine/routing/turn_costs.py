@@ -38,7 +38,7 @@ def cost_beyond(world: World, vehicle: Record, turn: int) -> float:
 
 @kernel
 def cost_by(world: World, vehicle: Record, lane_index: int, movement: int) -> float:
-    """The same, by the best turn that makes a movement from a lane."""
+    """As `cost_beyond`, by the best turn that makes a movement from a lane."""
     lane, least = world.lanes[lane_index], math.inf
     for turn in range(lane.first_turn, lane.first_turn + lane.turn_count):
         if world.turns[turn].movement == movement:

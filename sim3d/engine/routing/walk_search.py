@@ -22,7 +22,7 @@ def search_from(world: World, sidewalk: int, along: float, limit: float) -> None
 
 @kernel
 def search_towards(world: World, sidewalk: int, along: float, person: Record) -> None:
-    """The same, but only until the shortest way to a person is known (A*)."""
+    """As `search_from`, but only until the shortest way to a person is known (A*)."""
     search, own = world.search[0], world.sidewalks[person.sidewalk]
     aim = sidewalk_place(world, own, person.along)
     search.has_aim, search.aim_x, search.aim_y = True, aim.x, aim.y

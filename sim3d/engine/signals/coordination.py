@@ -44,7 +44,7 @@ def _dwell(world: World, controller: Record, now: float) -> float:
 
 @kernel
 def begin_cycle(controller: Record, state: Record, now: float) -> None:
-    """It may begin up to a cycle early. One that is half a cycle late waits for the next."""
+    """Start a cycle, up to one early. A controller that is half a cycle late takes the next."""
     cycle = controller.cycle
     earliest, latest = math.ceil(now / cycle - 0.5), math.floor(now / cycle) + 1
     state.cycle_start = cycle * min(max(round(state.cycle_start / cycle) + 1, earliest), latest)
@@ -68,7 +68,7 @@ def note_overruns(world: World, controller: Record, state: Record, now: float) -
 
 @kernel
 def note_lateness(world: World, controller: Record, state: Record, now: float) -> None:
-    """On crossing a barrier."""
+    """Note how far behind its cycle a controller is, as it crosses a barrier."""
     first, state.late_by = controller.first_phases[state.plan], 0.0
     for index in range(first, first + controller.phase_counts[state.plan]):
         if world.phases[index].barrier == state.barrier:

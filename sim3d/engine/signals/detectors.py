@@ -1,5 +1,7 @@
 """What vehicle detectors and push buttons tell a controller."""
 
+import math
+
 from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.world import World
 from sim3d.engine.measures.approaches import line_ahead
@@ -32,8 +34,8 @@ def whole_ticks(world: World, seconds: float) -> int:
 @kernel
 def detect_queues(world: World) -> None:
     """Once in the least passage time, those who have had to wait call the green that they face."""
-    run = world.run[0]
-    if (run.tick - 1) % whole_ticks(world, PASSAGE_S) != 0 or not _has_actuated(world):
+    run, passage = world.run[0], _least_passage(world)
+    if passage == math.inf or (run.tick - 1) % whole_ticks(world, passage) != 0:
         return
     for slot in range(run.vehicle_slots):
         vehicle = world.vehicles[slot]
@@ -52,16 +54,18 @@ def _note_occupied(world: World, signal: int) -> None:
 
 
 @kernel
-def _has_actuated(world: World) -> bool:
-    count = 0
+def _least_passage(world: World) -> float:
+    """Of all the actuated controllers; infinite with none."""
+    least = math.inf
     for index in range(len(world.controllers)):
-        count += world.controllers[index].is_actuated
-    return count > 0
+        if world.controllers[index].is_actuated:
+            least = min(least, world.controllers[index].least_passage)
+    return least
 
 
 @kernel
 def _hold_green(world: World, vehicle: Record) -> None:
-    """Short of a plain node it has chosen no turn yet, and holds any that its lane leads to."""
+    """Call its green. Before a plain node it has no turn yet, so it calls all of its lane's."""
     index, metres = line_ahead(world, vehicle.lane, to_line(world, vehicle))
     if not 0 <= metres < QUEUE_DETECTOR_M + QUEUE_DETECTOR_S * vehicle.speed:
         return

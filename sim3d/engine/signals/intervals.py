@@ -73,7 +73,7 @@ def _green_left(ring: Record) -> float:
 
 
 @kernel
-def time_to_yellow(world: World, state: Record, ring: Record) -> float:
+def _time_to_yellow(world: World, state: Record, ring: Record) -> float:
     """Of a ring that is running, if no other holds it at the barrier."""
     phase, interval, left = (
         world.phases[ring.phase],
@@ -88,11 +88,11 @@ def time_to_yellow(world: World, state: Record, ring: Record) -> float:
 
 
 @kernel
-def time_to_clear(world: World, state: Record, ring: Record) -> float:
+def _time_to_clear(world: World, state: Record, ring: Record) -> float:
     """Until the end of its all-red."""
     phase = world.phases[ring.phase]
     if is_running(ring):
-        return time_to_yellow(world, state, ring) + phase.yellow + phase.all_red
+        return _time_to_yellow(world, state, ring) + phase.yellow + phase.all_red
     left = max(time_left(world, state, ring), 0.0)
     return left + phase.all_red if interval_of(ring) == Interval.YELLOW else left
 
@@ -100,7 +100,7 @@ def time_to_clear(world: World, state: Record, ring: Record) -> float:
 @kernel
 def is_done(world: World, state: Record, ring: Record) -> bool:
     """Whether its phase has no more use for its green."""
-    return not is_running(ring) or time_to_yellow(world, state, ring) < SOON_S
+    return not is_running(ring) or _time_to_yellow(world, state, ring) < SOON_S
 
 
 @kernel
@@ -108,8 +108,8 @@ def is_due_at_barrier(world: World, controller: Record, state: Record, ring: Rec
     """Whether, by ending now, it would clear no sooner than any other ring."""
     if not is_done(world, state, ring):
         return False
-    own = time_to_clear(world, state, ring)
+    own = _time_to_clear(world, state, ring)
     for other in rings_of(controller):
-        if time_to_clear(world, state, world.rings[other]) > own + SOON_S:
+        if _time_to_clear(world, state, world.rings[other]) > own + SOON_S:
             return False
     return True

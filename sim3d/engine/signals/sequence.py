@@ -68,7 +68,7 @@ def _first_of(places: int) -> int:
 
 @kernel
 def _carries_green(world: World, controller: Record) -> bool:
-    """A change from a phase with steps counts, as it may."""
+    """Whether a signal stays green into the next phase. Any change by steps is taken to."""
     overlap = int(has_steps(world, world.rings[controller.first_ring]))
     for index in rings_of(controller):
         overlap |= world.rings[index].overlap
@@ -77,7 +77,7 @@ def _carries_green(world: World, controller: Record) -> bool:
 
 @kernel
 def _choose_barrier(world: World, controller: Record, state: Record, called: int) -> None:
-    """The next with a phase that is wanted, or else the first. Each ring enters it by a phase."""
+    """Make for the next barrier with a wanted phase, or else the first, and line up each ring."""
     plan = state.next_plan
     first, count = controller.first_phases[plan], controller.phase_counts[plan]
     wanted = wanted_phases(world, controller, plan, called)

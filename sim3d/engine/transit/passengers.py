@@ -161,7 +161,7 @@ def end_journey(world: World, person: Record) -> None:
 
 @kernel
 def front_door(world: World, person: Record) -> float:
-    """Its place along the sidewalk."""
+    """How far along the sidewalk the front door of the person's bus is."""
     return world.stops[_stop_index(world, person)].sidewalk_along + FRONT_DOOR_M
 
 

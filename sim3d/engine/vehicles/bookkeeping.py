@@ -21,7 +21,7 @@ from sim3d.jit import NONE, Record, kernel, seldom
 
 @kernel
 def has_progress_to_book(world: World, vehicle: Record, step: float) -> bool:
-    """Besides leaving its lane."""
+    """Whether `book_progress` has anything to do, apart from its leaving its lane."""
     return (
         is_incident_due(vehicle)
         or _is_through(world, vehicle)

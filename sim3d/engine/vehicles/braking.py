@@ -36,7 +36,7 @@ def safe_speed(room: float, dt: float) -> float:
 
 @kernel
 def is_surely_safe(speed: float, room: float, dt: float) -> bool:
-    """If so, `safe_speed` is no less. This is much quicker to tell."""
+    """A cheap test, which holds only if `safe_speed` would allow this speed."""
     return speed == 0 or room > speed * (dt + speed * (0.5 / HARDEST_MPS2)) + 1e-6
 
 

@@ -39,7 +39,7 @@ def ignores_leader(vehicle: Record) -> bool:
 
 @kernel
 def is_charging(vehicle: Record) -> bool:
-    """At something that the engine will have to stop it for."""
+    """Whether its chart drives it at something that the engine will have to stop it for."""
     is_blind = ignores(vehicle, Stop.OBSTACLE, Percept.OBSTACLE_AHEAD)
     is_held = holds(vehicle.machine, Percept.BEING_PASSED) and vehicle.machine.ticks > 0
     return is_blind or is_held or ignores_refusal(vehicle) or ignores_leader(vehicle)
@@ -96,7 +96,7 @@ def front_axle(vehicle: Record) -> float:
 
 
 @kernel
-def is_pulled_aside(vehicle: Record) -> bool:
+def _is_pulled_aside(vehicle: Record) -> bool:
     """Whether it is making for the kerb, or stays there; but not at the stop of its line."""
     if vehicle.pull_in.aside == 0 or vehicle.stop != NONE:
         return False
@@ -108,7 +108,7 @@ def is_pulled_aside(vehicle: Record) -> bool:
 @kernel
 def is_worth_passing(vehicle: Record) -> bool:
     """Whether rays show it as something to go round."""
-    return is_disabled(vehicle) or is_pulled_aside(vehicle) or vehicle.is_held_still
+    return is_disabled(vehicle) or _is_pulled_aside(vehicle) or vehicle.is_held_still
 
 
 @kernel

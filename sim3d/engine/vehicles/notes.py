@@ -23,7 +23,7 @@ def notes_of_part(world: World, slots: range) -> range:
 
 @kernel
 def all_notes(world: World) -> range:
-    """Once they are gathered."""
+    """The places of all the notes, once `gather_notes` has closed them up."""
     return notes_of_part(world, range(world.run[0].vehicle_slots))
 
 

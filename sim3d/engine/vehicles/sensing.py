@@ -65,7 +65,7 @@ SIGHT_MARGIN_M = 12.0  # a sign is seen well before the driver would ask to pass
 
 @kernel
 def sense_vehicle(world: World, slot: int) -> None:
-    """Once it has its leaders. `sense_gaps` and `sense_passing` add the gaps in other lanes."""
+    """Call `find_leaders` first. `sense_gaps` and `sense_passing` add the other lanes later."""
     vehicle = world.vehicles[slot]
     if vehicle.is_off_lane:
         _sense_off_lane(world, vehicle)
@@ -109,7 +109,7 @@ def _sense_off_lane(world: World, vehicle: Record) -> None:
 
 @kernel
 def _is_done(world: World, vehicle: Record) -> bool:
-    """With coming to rest, or with its move across the road; an overtaker must have got ahead."""
+    """Whether it has come to rest or moved across the road. An overtaker must have got ahead."""
     if not vehicle.machine.has_acted:
         return vehicle.speed == 0 and is_holding(vehicle)
     if vehicle.machine.behaviour.act == Act.SIT_OUT_INCIDENT:

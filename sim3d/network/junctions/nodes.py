@@ -205,7 +205,7 @@ def gap_between_m(before: Leg, after: Leg) -> float | None:
 
 
 def nose_m(depth_m: float) -> float:
-    """The width of the narrowest, with sidewalks of some depth."""
+    """The width of the narrowest nose between two roads, with sidewalks of some depth."""
     return 2 * (NOSE_RADIUS_M + depth_m)
 
 

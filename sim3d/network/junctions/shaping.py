@@ -67,7 +67,7 @@ class BuiltJunction:
 
     @property
     def signalled_walks(self) -> list[Crosswalk]:
-        """At a signal. The stage over a slip lane is a zebra."""
+        """Its crosswalks that have signals. The stage over a slip lane is a zebra."""
         return [walk for walk in self.crosswalks if not walk.is_over_slip]
 
     @property
@@ -78,7 +78,7 @@ class BuiltJunction:
 
     @property
     def is_measured(self) -> bool:
-        """Otherwise, the delay and the queues there count towards the next junction."""
+        """Whether it has figures of its own. If not, they count towards the next junction."""
         return not (self.is_plain or all(each.driveway for each in self.specs.values()))
 
     @property

@@ -177,7 +177,7 @@ class Turn:
 
 
 def _is_hemmed_in(entry: Leg, leg: Leg) -> bool:
-    """By a refuge, or by the corners of a staggered junction, so that it must keep to its lane."""
+    """Whether a refuge, or a staggered junction's corners, keep it to its lane."""
     is_staggered = entry.spec is not None and bool(entry.spec.offsets_m)
     has_islands = any(map(has_refuge, (entry, leg)))
     return is_staggered or (has_islands and entry.section.median_m != leg.section.median_m)

@@ -107,7 +107,7 @@ class CrossSection:
 
     @cached_property
     def slip_island(self) -> Band | None:
-        """Of the traffic that comes in."""
+        """The island beside the slip lane of the traffic that comes in, if there is one."""
         return next((b for b in self.bands if (b.type, b.direction) == ("island", IN)), None)
 
     def parking_m(self, side: int) -> float:

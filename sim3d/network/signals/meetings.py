@@ -88,7 +88,7 @@ def _time_permitted_against(phases: list[Phase]) -> Counter[tuple[Movement, Move
 
 
 def _side_by_side(phases: list[Phase]) -> Iterator[tuple[Phase, Phase]]:
-    """Each with itself, and with each that can run meanwhile."""
+    """Pairs of phases: each with itself, and with each that can run meanwhile."""
     for phase, other in product(phases, repeat=2):
         if phase is other or can_run_together(phase.sheet, other.sheet):
             yield phase, other

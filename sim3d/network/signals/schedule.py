@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from sim3d.errors import LevelError
@@ -12,6 +13,7 @@ from sim3d.network.signals.phases import Phase
 from sim3d.network.signals.timing import (
     SHORTEST_GREEN_S,
     Timing,
+    before_people,
     crossing_time_s,
     usual_timing,
     with_walk,
@@ -45,6 +47,9 @@ def schedule(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> Sch
         for index, phase in enumerate(phases)
     ]
     barriers = _barriers(phases)
+    if spec.coordinated or not spec.actuated:  # any other waits until the junction is empty
+        for at in _last_before_people(phases, barriers):
+            timings[at] = before_people(phases[at], timings[at], tick_s)
     if spec.cycle_s:
         timings = _fill_cycle(junction, barriers, timings, tick_s)
     if spec.cycle_s or spec.coordinated or not spec.actuated:
@@ -81,6 +86,14 @@ def _barriers(phases: list[Phase]) -> list[Barrier]:
     return barriers
 
 
+def _last_before_people(phases: list[Phase], barriers: list[Barrier]) -> Iterator[int]:
+    """The places of the phases that end where one for people alone begins."""
+    for barrier, following in pairwise([*barriers, barriers[0]]):
+        opening = [phases[ring[0]] for ring in following]
+        if any(each.crosswalks for each in opening) and not any(each.turns for each in opening):
+            yield from (ring[-1] for ring in barrier)
+
+
 def _total_s(places: list[int], timings: list[Timing]) -> float:
     return sum(timings[at].total_s for at in places)
 
@@ -91,7 +104,7 @@ def _check_length(
     place, wanted_s = f"junctions.{junction.name}", junction.spec.cycle_s
     if wanted_s and abs(cycle_s - wanted_s) > tick_s:
         raise LevelError(f"{place}.cycle_s: the longest rings make a cycle of {cycle_s:.1f} s")
-    cycle_s -= sum(timing.slow_arm_s for timing in timings)
+    cycle_s -= sum(timing.extra_red_s for timing in timings)
     is_written_out = any(phase.steps for phase in junction.spec.phases)
     if len(junction.specs) > 1 and not is_written_out and cycle_s > MAX_JOINED_CYCLE_S:
         raise LevelError(
@@ -119,7 +132,7 @@ def _fill_cycle(
     ):
         _lengthen(timings, max(critical, key=lambda at: timings[at].go_s), spare * tick_s)
         return timings
-    if -spare > round(sum(timings[at].slow_arm_s for at in critical) / tick_s):
+    if -spare > round(sum(timings[at].extra_red_s for at in critical) / tick_s):
         raise LevelError(
             f"{place}: {cycle_s:g} s is too short; the least is {math.ceil(least_s - 1e-6)} s"
         )
@@ -155,7 +168,7 @@ def _stretch_to_barrier(barrier: Barrier, timings: list[Timing], tick_s: float) 
 
 
 def _squeeze(places: list[int], timings: list[Timing], ticks: int, tick_s: float) -> None:
-    """Fit a cycle that lacks only the time for slow arms to clear.
+    """Fit a cycle that lacks only the extra all-red for slow vehicles.
 
     That comes out of their own greens, then out of the others, and last of all is cut short.
     """
@@ -164,9 +177,9 @@ def _squeeze(places: list[int], timings: list[Timing], ticks: int, tick_s: float
         return (each.go_s - max(each.people_s, SHORTEST_GREEN_S)) * (each.yellow_s > 0)
 
     offers: tuple[tuple[str, Callable[[Timing], float]], ...] = (
-        ("go_s", lambda each: min(spare_green_s(each), each.slow_arm_s)),
+        ("go_s", lambda each: min(spare_green_s(each), each.extra_red_s)),
         ("go_s", spare_green_s),
-        ("all_red_s", lambda each: each.slow_arm_s),
+        ("all_red_s", lambda each: each.extra_red_s),
     )
     for field, offer_s in offers:
         for at in places:

@@ -11,7 +11,7 @@ from sim3d.geometry import polyline
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import Turn
 from sim3d.network.signals.phases import Phase
-from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SIDEWAYS_MPS2
+from sim3d.network.tables.rows import BEND_BRAKING_MPS2, SIDEWAYS_MPS2, Side
 
 DEFAULT_GREEN_S = 26.0
 MIN_GREEN_S = 5.0
@@ -25,7 +25,8 @@ TURNING_S = 10.0  # green after the flashing, for those who had to wait for peop
 MIN_TURNING_S = 4.0
 YELLOW_BRAKING_MPS2 = 3.05
 DESIGN_VEHICLE_M = 6.1
-PASSAGE_S = 1.0  # the usual, and the least: queues are detected once in this time
+SETTING_OFF_S = 1.5  # that a start from rest adds to a turn
+PASSAGE_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Timing:
     is_elastic: bool  # whether it stretches to fill a cycle
     walk_s: float = 0.0
     head_start_s: float = 0.0
-    slow_arm_s: float = 0.0  # the part of the all-red that only an arm with a lower limit needs
+    extra_red_s: float = 0.0  # of the all-red, for slow vehicles; a set cycle need not grow for it
     people_s: float = 0.0  # the least that WALK and flashing need of the green
 
     @property
@@ -94,7 +95,18 @@ def usual_timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing
             f"{math.ceil(least_s)} s"
         )
     timing = Timing(go_s, flashing_s, yellow_s, all_red_s, least_s, phase.green_s is None)
-    return replace(timing, slow_arm_s=all_red_s - fast_s, people_s=ticks(people_s))
+    return replace(timing, extra_red_s=all_red_s - fast_s, people_s=ticks(people_s))
+
+
+def before_people(phase: Phase, timing: Timing, tick_s: float) -> Timing:
+    """With time for a turner who waited inside to leave, or they could take up the whole WALK."""
+    sheet, waiters = phase.sheet, [turn for turn in phase.turns if turn.side >= Side.ACROSS]
+    if not waiters or sheet.steps or sheet.split_s or sheet.red_clearance_s is not None:
+        return timing
+    needed_s = SETTING_OFF_S + max(map(_winding_time_s, waiters))
+    more_s = max(math.ceil((needed_s - timing.all_red_s) / tick_s), 0) * tick_s
+    extra_s = timing.extra_red_s + more_s
+    return replace(timing, all_red_s=timing.all_red_s + more_s, extra_red_s=extra_s)
 
 
 def step_ends_s(phase: Phase, tick_s: float) -> list[float]:

@@ -21,7 +21,7 @@ def as_written(phase: Phase, usual: Timing, tick_s: float, place: str) -> Timing
         usual,
         yellow_s=ticks(sheet.yellow_s, usual.yellow_s),
         all_red_s=ticks(sheet.red_clearance_s, usual.all_red_s),
-        slow_arm_s=usual.slow_arm_s * (sheet.red_clearance_s is None and not sheet.split_s),
+        extra_red_s=usual.extra_red_s * (sheet.red_clearance_s is None and not sheet.split_s),
     )
     if sheet.split_s:
         go_s = ticks(sheet.split_s, 0) - timing.yellow_s - timing.all_red_s

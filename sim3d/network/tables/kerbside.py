@@ -1,4 +1,4 @@
-"""Packs the parking bays, and how often drivers park and deliver along each road."""
+"""Packs the parking bays, how often drivers park and deliver, and where driveways are crossed."""
 
 import math
 
@@ -9,6 +9,7 @@ from sim3d.errors import LevelError
 from sim3d.geometry import polyline
 from sim3d.jit import NONE, Table
 from sim3d.level import Level
+from sim3d.network.kerbside.driveways import Driveway
 from sim3d.network.kerbside.parking import Bay
 from sim3d.network.roads.legs import Leg
 from sim3d.network.tables.rows import BERTH, KERB_USE, Rows, Tables
@@ -39,6 +40,17 @@ def with_kerbside(
             berths.add(**_berth(tables, bay, first_lane, sidewalk), use=len(uses) - 1)
     _add_deliveries(level, tables, ways, uses)
     return tables._replace(berths=berths.table(), kerb_uses=uses.table())
+
+
+def place_on_sidewalks(
+    tables: Tables, names: list[str], driveways: list[Driveway], walks: dict[Leg, int]
+) -> None:
+    """Fill in where each driveway crosses a sidewalk. `names` are those of all the gates."""
+    rows = dict(zip(names, tables.gates, strict=True))
+    for driveway in (each for each in driveways if each.leg.far in walks):
+        gate, sidewalk = rows[driveway.name], walks[driveway.leg.far]
+        gate["sidewalk"] = sidewalk
+        gate["sidewalk_along"] = locate_on(tables, sidewalk, driveway.kerb.at)
 
 
 def _condition(level: Level, leg: Leg, key: str) -> float:

@@ -268,6 +268,7 @@ CONTROLLER = record_type(
     opening=int,  # the place in that plan of a phase that starts the cycle
     is_actuated=bool,
     is_coordinated=bool,  # it is actuated, and its phases are forced off at set times in the cycle
+    least_passage=float,  # its queues must be detected so often
     first_ring=first_of("rings", "ring_count"),
     ring_count=int,
     first_signal=first_of("signals", "signal_count"),
@@ -315,6 +316,8 @@ GATE = record_type(
     x=float,  # a driveway's place: on the kerb, and along the lane nearest to that
     y=float,
     along=float,
+    sidewalk=index_into("sidewalks"),  # that a driveway crosses, if any
+    sidewalk_along=float,
 )
 STREAM = record_type(
     gate=index_into("gates"),

@@ -151,6 +151,8 @@ class SignalPacker:
                 | _times(slot)
                 | _actuation(host.spec, phase, slot.timing, number in host.spec.coordinated)
             )
+        for at in _with_uncalled_steps(phases):
+            rows[at]["is_recalled"] = rows[(at + 1) % len(rows)]["is_recalled"] = True
         return _Plan(rows, planned.cycle_s, planned.note)
 
     def _add_steps(self, phase: Phase, following: Slot, first_signal: int) -> Fields:
@@ -163,6 +165,16 @@ class SignalPacker:
         for step, ends_s in zip(phase.steps, step_ends_s(phase, self._tick_s), strict=True):
             self.steps.add(ends_at=ends_s, going=bits(step.going), clearing=bits(step.clearing))
         return {"first_step": first, "step_count": count, "steps_lead_to": following.barrier}
+
+
+def _with_uncalled_steps(phases: list[Phase]) -> list[int]:
+    """The places of phases whose steps serve someone whom no phase does, and who can call none.
+
+    Steps run only on the way to the next in the list, so both phases must run in every cycle.
+    """
+    callers = {each for phase in phases for each in (*phase.turns, *phase.crosswalks)}
+    going = ({each for step in phase.steps for each in step.going} for phase in phases)
+    return [at for at, users in enumerate(going) if users - callers]
 
 
 def _times(slot: Slot) -> Fields:
@@ -189,7 +201,7 @@ def _actuation(spec: Junction, phase: Phase, timing: Timing, is_coordinated: boo
         "min_green": sheet.min_green_s or MIN_GREEN_S,
         "max_green": math.inf if is_coordinated else sheet.max_green_s or math.inf,
         "green_after_call": sheet.max_green_s or planned_s,
-        "passage": max(sheet.passage_s or 0.0, PASSAGE_S),
+        "passage": PASSAGE_S if sheet.passage_s is None else sheet.passage_s,
         "is_recalled": (is_timed and not is_for_a_button) or sheet.recall != "none",
         "may_gap_out": not is_timed and sheet.recall != "max",
         "walks_unasked": sheet.recall == "ped" or (is_timed and timing.fits_people),
@@ -210,6 +222,7 @@ def _running(host: BuiltJunction, plan: _Plan) -> Fields:
         "cycle": cycle_s if is_coordinated or not spec.actuated else 0.0,
         "is_actuated": spec.actuated or is_coordinated,
         "is_coordinated": is_coordinated,
+        "least_passage": min(PASSAGE_S, *(row["passage"] for row in plan.phases)),
     }
 
 

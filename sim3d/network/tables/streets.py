@@ -15,6 +15,7 @@ from sim3d.network.tables.access import with_access
 from sim3d.network.tables.conditions import pack_conditions
 from sim3d.network.tables.conflicts import pack_conflicts, set_giving_way
 from sim3d.network.tables.crosswalks import pack_crossings, pack_crosswalks
+from sim3d.network.tables.kerbside import place_on_sidewalks
 from sim3d.network.tables.paths import Paths
 from sim3d.network.tables.roads import RoadPacker
 from sim3d.network.tables.rows import Tables
@@ -104,6 +105,7 @@ def pack_streets(
     _sum_up_turns(packed)
     is_closed = np.array([level.roads[leg.road].closed for leg in legs[::2]])
     sidewalks = {leg: index for index, line in enumerate(lines) for leg in line.legs}
+    place_on_sidewalks(packed, list(level.gates), driveways, sidewalks)
     return Streets(with_access(packed, is_closed), roads, signals, sidewalks)
 
 

@@ -53,7 +53,7 @@ class Benches:
             self._by_walk[bench.walk].append(bench)
 
     def place_for(self, at: Point) -> Place | str:
-        """Or else the cause for which a bench is refused."""
+        """Where a bench goes, or else why it is refused."""
         if road := self._site.road_under(at):
             return f"lies on {road}"
         if not (place := self._by_walk_near(at) or self._on_square(at)):

@@ -46,7 +46,7 @@ def _course(packed: bytes, width_m: float) -> Course | None:
 
 
 def _apart(points: Points) -> Points:
-    """Both ends are kept."""
+    """Without corners that are too near the one before. Both ends are kept."""
     (first, *between, last), kept = points.tolist(), list[list[float]]()
     for at in [first, *between]:
         if not kept or math.dist(at, kept[-1]) >= LEAST_SPAN_M:

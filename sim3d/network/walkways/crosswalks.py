@@ -128,7 +128,7 @@ def islands_of(leg: Leg) -> list[Band]:
 
 
 def island_ground(leg: Leg, island: Band) -> Table:
-    """Where people may stand on one."""
+    """Where people may stand on an island."""
     middle = leg.pose(leg.crosswalk_m + CROSSWALK_WIDTH_M / 2).beside(island.left_m)
     return boxes(middle.at[None], middle.direction[None], CROSSWALK_WIDTH_M, island.width_m - 0.1)
 

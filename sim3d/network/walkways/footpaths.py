@@ -31,7 +31,7 @@ class Walk(NamedTuple):
         return self.line.interpolate(self.line.project(at))
 
     def is_on_ground(self, at: Point) -> bool:
-        """Abreast of a point."""
+        """Whether it is at ground level, abreast of a point."""
         return not self.line.has_z or abs(self.foot(at).z) < ON_GROUND_M
 
 

@@ -63,7 +63,7 @@ def _near_ground(roadway: Polygon) -> shapely.Geometry:
 
 
 def runs_of(is_set: NDArray[np.bool_]) -> list[list[int]]:
-    """The start and the end of each."""
+    """The start and the end of each run of true values."""
     return np.flatnonzero(np.diff(is_set, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 

@@ -22,6 +22,7 @@ CAUSES = {
     Cause.EXIT_OBSTRUCTED: "{} obstructs the way through the junction",
     Cause.PERSON_CROSSING: "giving way to {} on the crosswalk",
     Cause.PERSON_WAITING: "giving way to {} at the kerb",
+    Cause.PERSON_ON_SIDEWALK: "giving way to {} on the sidewalk",
     Cause.JUNCTION_IN_USE: "letting {} clear the junction",
     Cause.HAS_PRIORITY: "giving way to {}, which has priority",
     Cause.CROSSWALK_IN_USE: "letting {} pass the crosswalk",

@@ -105,6 +105,19 @@ def test_a_longer_passage_time_holds_a_green_through_longer_gaps():
     assert greens(8) < 0.7 * greens(1)
 
 
+def test_a_passage_time_under_a_second_ends_a_green_sooner_but_not_before_its_queue_has_gone():
+    def first_green_s(passage_s):
+        every = FREE | {"passage_s": passage_s, "max_green_s": 60}
+        design = sheet(every, {2: {"recall": "max"}}, {"north straight": 500}, actuated=True)
+        lights = Lights(design, 0)
+        while not lights.of_phase(4, "yellow"):
+            lights.simulation.step()
+        assert lights.simulation.snapshot().speed.min() > 2
+        return greens_s(lights, 4)[0]
+
+    assert 10 < first_green_s(0.2) < first_green_s(1) - 0.5
+
+
 def test_recall_to_max_and_for_people_serve_a_phase_that_nobody_calls():
     lights = Lights(sheet(FREE, {2: {"recall": "max"}, 4: {"recall": "ped"}}, actuated=True), 250)
     assert set(greens_s(lights, 2)) == {25}

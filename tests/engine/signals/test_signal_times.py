@@ -92,3 +92,15 @@ def test_an_actuated_scramble_begins_only_once_the_last_turners_have_left():
 
     simulation.run(1500)
     assert len(inside) > 10 and np.mean(inside) < 0.15
+
+
+def test_the_last_turners_leave_before_a_pretimed_scramble_has_lost_half_its_walk():
+    simulation = Simulation(load_level("main_street", {"junctions.centre.plan": "scramble"}))
+    signal, inside = simulation.controller("centre"), 0
+    simulation.run(signal.phases[-1].start_s + 3.5)
+    for _ in range(40):
+        now = simulation.snapshot()
+        assert now.signals["centre:main_west:walk"] == "walk"
+        inside += ((now.kind != "pedestrian") & (abs(now.x) < 12) & (abs(now.y) < 12)).sum()
+        simulation.run(signal.cycle_s)
+    assert (signal.cycle_s, inside) == (pytest.approx(90), 0)

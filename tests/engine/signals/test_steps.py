@@ -47,6 +47,17 @@ def test_each_signal_changes_when_its_step_says():
     assert lights.times("north:walk", "dont_walk") == [24, 84]
 
 
+def test_an_actuated_signal_serves_a_road_that_has_green_only_in_a_step():
+    steps = [{"seconds": 3, "yellow": ["west"], "flashing": ["north"]}, {"seconds": 2}]
+    steps += [{"seconds": 8, "green": ["east"]}, {"seconds": 3, "yellow": ["east"]}, {"seconds": 2}]
+    design = staggered({"green": ["west"], "steps": steps}, per_hour={"east": 100}, actuated=True)
+    simulation = Simulation(design)
+    simulation.run(600)
+
+    summary = simulation.summary()
+    assert summary["volume"] > 10 and summary["control_delay"] < 40
+
+
 def test_a_run_can_start_in_a_step():
     lights = Lights(staggered(offset_s=-21), 10)
 

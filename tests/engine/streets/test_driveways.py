@@ -1,5 +1,7 @@
 """Trips that begin and end at gates beside a road."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -136,6 +138,34 @@ def test_a_driver_gives_way_to_cyclists_before_turning_in_across_their_lane():
     turns = [now for now in shots if (now.in_driveway > 0.6).any()]
     assert turns and any((now.speed[now.kind == "car"] == 0).any() for now in shots)
     assert all((abs(now.x[now.kind == "bicycle"] - 100) > 2).all() for now in turns)
+
+
+@pytest.mark.parametrize("drive", ["right", "left"])
+@pytest.mark.parametrize(("start", "end"), [("shop", "east"), ("west", "shop")])
+def test_a_driver_gives_way_to_people_who_walk_over_the_driveway(start, end, drive):
+    people = [{"gate": gate, "per_hour": 500} for gate in ("west", "east")]
+    keys = {"gates.shop.at": [60, 0], "gates.east.at": [120, 0], "pedestrian_arrivals": people}
+    arrivals = [{"gate": start, "per_hour": 400, "from_s": 40, "to": end}]
+    simulation = Simulation(street(arrivals, top=f'settings.drive = "{drive}"', **keys))
+    kerb, shots = -1 if drive == "right" else 1, filmed(simulation, 300)
+
+    def is_walked_over(now):
+        return ((now.kind == "pedestrian") & (now.y * kerb > 0) & (abs(now.x - 60) < 1.5)).any()
+
+    turns = [now for now in shots if (abs(now.in_driveway) > 0.5).any()]
+    assert sum(map(is_walked_over, shots)) > 300 and not any(map(is_walked_over, turns))
+    assert simulation.summary()["trips_completed"] > 15
+
+
+def test_a_driver_who_waits_to_turn_in_says_for_whom():
+    keys = {"pedestrian_arrivals": [{"gate": "west", "per_hour": 1500}]}
+    simulation = Simulation(street([{"gate": "west", "per_hour": 300, "to": "shop"}], **keys))
+    said = set()
+    for _ in range(200):
+        simulation.run(1)
+        now = simulation.snapshot()
+        said |= {simulation.explain(int(each)) for each in now.id[now.speed == 0]}
+    assert any(re.search(r"giving way to pedestrian \d+ on the sidewalk", each) for each in said)
 
 
 def test_a_trip_to_a_driveway_behind_goes_round_the_block():
