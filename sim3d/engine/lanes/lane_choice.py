@@ -146,7 +146,7 @@ def _glance(world: World, slot: int) -> int:
 
 @kernel
 def _liking(world: World, slot: int, side: int) -> float:
-    """A kind keeps to its own lane unless a berth's claim closes it, and a cyclist to the kerb.
+    """A kind keeps to its own lane unless a berth's claim closes it.
 
     Among traffic, a cyclist keeps to the kerb.
     """

@@ -9,7 +9,7 @@ from sim3d.engine.core.state_machines import bit
 from sim3d.engine.core.world import World
 from sim3d.engine.lanes.lane_blockage import clear_after, shortest_shift
 from sim3d.engine.lanes.lateral import SHIFT_S, shift_seconds, spare_row
-from sim3d.engine.lanes.passing import begin_pass, could_pass, is_stretch_free
+from sim3d.engine.lanes.passing import begin_pass, could_pass, hindrance_to_pass
 from sim3d.engine.vehicles.braking import STORAGE_GAP_M, stopping_distance
 from sim3d.engine.vehicles.conduct import front_axle
 from sim3d.engine.vehicles.drivers import wanted_speed
@@ -104,7 +104,7 @@ def _try_overtaking(world: World, slot: int, ahead: int) -> Hindrance:
     is_busy = _is_busy(vehicle) or _is_busy(other) or vehicle.pull_in.aside != 0
     if is_busy or swerve_end(moved, swerve) > min(vehicle.along + LONGEST_M, vehicle.turn_in_at):
         return Hindrance.NO_ROOM_TO_PASS
-    return is_stretch_free(world, slot, world.lane_links[ahead].ahead)
+    return hindrance_to_pass(world, slot, world.lane_links[ahead].ahead)
 
 
 @kernel

@@ -85,12 +85,12 @@ def try_pass(world: World, slot: int) -> Hindrance:
     swerve.aside, swerve.back = left - moved.riding_line, max(clear_from, swerve.start + length)
     if swerve_end(moved, swerve) > vehicle.along + LONGEST_M:
         return Hindrance.NO_ROOM_TO_PASS
-    return is_stretch_free(world, slot, world.lane_links[slot].ahead)
+    return hindrance_to_pass(world, slot, world.lane_links[slot].ahead)
 
 
 @kernel
-def is_stretch_free(world: World, slot: int, ahead: int) -> Hindrance:
-    """Whether the pass in the spare row has room, from the slot `ahead` on. Readies its shadow."""
+def hindrance_to_pass(world: World, slot: int, ahead: int) -> Hindrance:
+    """What hinders the pass in the spare row, from the slot `ahead` on. It readies the shadow."""
     moved = spare_row(world)
     start, end = moved.passing.start, swerve_end(moved, moved.passing)
     if end >= world.lanes[moved.lane].changes_until - END_GAP_M:

@@ -35,6 +35,7 @@ from sim3d.jit import NONE, Record, kernel
 from sim3d.machines.terms.behaviour import Approach, Landmark, Side, Target
 from sim3d.machines.terms.pedestrian import Percept
 from sim3d.network.tables.rows import Walkway
+from sim3d.network.walkways.benches import END_M
 
 REACHED_M, CROWDED_OUT_M, TAKEN_M = 0.4, 2.5, 0.6
 BEHIND_M = 1.2  # that a follower keeps

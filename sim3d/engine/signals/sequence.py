@@ -68,7 +68,7 @@ def _first_of(places: int) -> int:
 
 @kernel
 def _carries_green(world: World, controller: Record) -> bool:
-    """Whether a signal stays green into the next phase. Any change by steps is taken to."""
+    """Whether a signal stays green into the next phase. With steps, any signal might."""
     overlap = int(has_steps(world, world.rings[controller.first_ring]))
     for index in rings_of(controller):
         overlap |= world.rings[index].overlap

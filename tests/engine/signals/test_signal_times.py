@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sim3d import LevelError, Simulation
+from sim3d.level import load_level
 from tests.simulation.measures.running import case
 
 TRUCKS = {"population.mix": {"truck": 1}}
