@@ -25,7 +25,6 @@ TURNING_S = 10.0  # green after the flashing, for those who had to wait for peop
 MIN_TURNING_S = 4.0
 YELLOW_BRAKING_MPS2 = 3.05
 DESIGN_VEHICLE_M = 6.1
-SETTING_OFF_S = 1.5  # that a start from rest adds to a turn
 PASSAGE_S = 1.0
 
 
@@ -103,7 +102,7 @@ def before_people(phase: Phase, timing: Timing, tick_s: float) -> Timing:
     sheet, waiters = phase.sheet, [turn for turn in phase.turns if turn.side >= Side.ACROSS]
     if not waiters or sheet.steps or sheet.split_s or sheet.red_clearance_s is not None:
         return timing
-    needed_s = SETTING_OFF_S + max(map(_winding_time_s, waiters))
+    needed_s = max(map(_winding_time_s, waiters))
     more_s = max(math.ceil((needed_s - timing.all_red_s) / tick_s), 0) * tick_s
     extra_s = timing.extra_red_s + more_s
     return replace(timing, all_red_s=timing.all_red_s + more_s, extra_red_s=extra_s)

@@ -113,9 +113,24 @@ def test_a_passage_time_under_a_second_ends_a_green_sooner_but_not_before_its_qu
         while not lights.of_phase(4, "yellow"):
             lights.simulation.step()
         assert lights.simulation.snapshot().speed.min() > 2
-        return greens_s(lights, 4)[0]
+        return lights.of_phase(4, "yellow")[0] - lights.of_phase(4, "green")[0]
 
     assert 10 < first_green_s(0.2) < first_green_s(1) - 0.5
+
+
+def test_an_arrow_whose_bay_a_through_queue_shuts_off_gaps_out_only_once_the_bay_is_empty():
+    per_hour = {"west straight": 2500, "west left": 200}
+    rivals = {number: {"recall": "max"} for number in (1, 4)}
+    simulation, left_behind = Simulation(sheet(None, rivals, per_hour, actuated=True)), []
+
+    @simulation.on_signal
+    def count(change):
+        if (change.signal, change.state) == ("centre:west:left", "yellow"):
+            now = simulation.snapshot()
+            left_behind.append(((now.y > -1.5) & (abs(now.x + 45) < 25) & (now.speed < 2)).sum())
+
+    simulation.run(700)
+    assert len(left_behind) > 5 and not any(left_behind)
 
 
 def test_recall_to_max_and_for_people_serve_a_phase_that_nobody_calls():

@@ -95,13 +95,17 @@ def test_an_actuated_scramble_begins_only_once_the_last_turners_have_left():
     assert len(inside) > 10 and np.mean(inside) < 0.15
 
 
-def test_the_last_turners_leave_before_a_pretimed_scramble_has_lost_half_its_walk():
+def test_the_last_turners_make_nobody_miss_the_walk_of_a_pretimed_scramble():
     simulation = Simulation(load_level("main_street", {"junctions.centre.plan": "scramble"}))
-    signal, inside = simulation.controller("centre"), 0
-    simulation.run(signal.phases[-1].start_s + 3.5)
-    for _ in range(40):
+    signal, waited, missed = simulation.controller("centre"), 0, 0
+
+    def waiting_after(seconds):
+        simulation.run(seconds)
         now = simulation.snapshot()
-        assert now.signals["centre:main_west:walk"] == "walk"
-        inside += ((now.kind != "pedestrian") & (abs(now.x) < 12) & (abs(now.y) < 12)).sum()
-        simulation.run(signal.cycle_s)
-    assert (signal.cycle_s, inside) == (pytest.approx(90), 0)
+        return set(now.id[now.state == "waiting_for_walk"])
+
+    before = waiting_after(signal.phases[-1].start_s - 0.5)
+    for _ in range(40):
+        waited, missed = waited + len(before), missed + len(before & waiting_after(20))
+        before = waiting_after(signal.cycle_s - 20)
+    assert waited > 500 and missed == 0 and signal.cycle_s == pytest.approx(90)

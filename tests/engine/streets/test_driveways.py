@@ -144,7 +144,8 @@ def test_a_driver_gives_way_to_cyclists_before_turning_in_across_their_lane():
 @pytest.mark.parametrize(("start", "end"), [("shop", "east"), ("west", "shop")])
 def test_a_driver_gives_way_to_people_who_walk_over_the_driveway(start, end, drive):
     people = [{"gate": gate, "per_hour": 500} for gate in ("west", "east")]
-    keys = {"gates.shop.at": [60, 0], "gates.east.at": [120, 0], "pedestrian_arrivals": people}
+    keys = {"gates.shop.at": [60, 0], "gates.yard.at": [90, 0], "gates.east.at": [120, 0]}
+    keys["pedestrian_arrivals"] = people
     arrivals = [{"gate": start, "per_hour": 400, "from_s": 40, "to": end}]
     simulation = Simulation(street(arrivals, top=f'settings.drive = "{drive}"', **keys))
     kerb, shots = -1 if drive == "right" else 1, filmed(simulation, 300)
