@@ -59,7 +59,7 @@ class Phase(Section):
     max_green_s: Duration | None = None
     """The longest green, in seconds from a rival's call, or from its start if coordinated."""
     passage_s: Annotated[Number, Field(ge=0, le=30)] | None = None
-    """How long its green outlasts the last call, in seconds; 1 by default, and at least."""
+    """How long its green outlasts the last call, in seconds; 1 by default."""
     yellow_s: Annotated[Number, Field(ge=1, le=60)] | None = None
     """Its yellow, in seconds. By default, by the formula."""
     red_clearance_s: Annotated[Number, Field(ge=0, le=60)] | None = None

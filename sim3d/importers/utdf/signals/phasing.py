@@ -185,12 +185,6 @@ def _write(
             longest_s = sheet.get("max_green_s", phase.green_s)
             held_s = min(phase.walk_s + phase.flashing_s, longest_s)
             sheet["min_green_s"] = round(max(sheet["min_green_s"], held_s), 1)
-        is_idle = not any(each[number].ways or each[number].walk for each in going)
-        if is_idle and controller.is_actuated and "cycle_s" in keys and phase.recall == "none":
-            sheet["recall"] = "max"
-            notes.changed.add(
-                "phases that nobody here can call, given their time in each cycle", host
-            )
     draft.junctions[host] |= keys
     draft.junctions[host]["phases"] = [
         sheet | _who(junctions[0], going[0][number]) for number, sheet in sheets.items()
