@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from panda3d.core import NodePath
 
@@ -22,6 +23,7 @@ class Kit:
         self.quality = quality
         self.features = frozenset[str]()
         self._own = {name: load_own_model(name, path) for name, path in own_models.items()}
+        self.instances: list[Any] = []  # all the `Instances` made with it, for an export to read
         self._shaded: list[tuple[NodePath, str, str]] = []
         self._optional: list[tuple[NodePath, str]] = []
 
@@ -38,10 +40,12 @@ class Kit:
 
     def shade(self, node: NodePath, shader: str, variant: str = "PLAIN") -> None:
         self._shaded.append((node, shader, variant))
+        node.set_tag("shader", f"{shader} {variant}")
         node.set_shader(program(shader, self.features | {variant}))
 
     def only_with(self, feature: str, node: NodePath) -> None:
         self._optional.append((node, feature))
+        node.set_tag("only_with", feature)
         self._show(node, feature)
 
     def use(self, features: frozenset[str]) -> None:

@@ -3,7 +3,7 @@
 from sim3d.importers.osm.source.access import MODES, directed
 from sim3d.importers.osm.source.tags import Reading, number
 from sim3d.level.fields import TOP_SPEED_LIMIT_KMH
-from sim3d.level.miles import KMH_PER_MPH
+from sim3d.miles import KMH_PER_MPH
 from sim3d.network.vehicle_kinds import BUS, TRUCK, VEHICLE_KINDS
 
 LEAST_KMH = 10
@@ -30,7 +30,7 @@ _ZONE_KEYS = ("maxspeed:type", "source:maxspeed", "zone:maxspeed", "zone:traffic
 
 
 def limit_kmh(reading: Reading, direction: str) -> float | None:
-    """A number holds over a zone."""
+    """A limit that is given as a number overrides a zone's."""
     keys = directed(("maxspeed",), direction)
     text, zones = reading.take(*keys), [reading.take(key) for key in _ZONE_KEYS]
     by_lane = reading.take(f"maxspeed:lanes:{direction}", "maxspeed:lanes").split("|")

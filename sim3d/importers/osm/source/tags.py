@@ -7,7 +7,7 @@ from datetime import datetime
 from opening_hours import OpeningHours, ParserError  # type: ignore[attr-defined]
 
 from sim3d.importers.osm.source.reading import Tags
-from sim3d.level.miles import FOOT_M
+from sim3d.miles import FOOT_M
 
 WEEKDAY_NOON = datetime(2025, 5, 14, 12)
 MOST_CONDITION_CHARACTERS = 255
@@ -33,7 +33,7 @@ class Reading:
         return next((self.tags[key] for key in keys if key in self.tags), "")
 
     def doubt(self, *keys: str) -> None:
-        """These were taken, but could not be followed."""
+        """Marks tags that were read, but could not be followed."""
         self._heeded.difference_update(keys)
 
     def unheeded(self) -> set[str]:

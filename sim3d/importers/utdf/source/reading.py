@@ -13,8 +13,8 @@ from sim3d.importers.utdf.source.controllers import phases_named, read_controlle
 from sim3d.importers.utdf.source.model import TURNS, Kind, Link, Model, Movement, Node
 from sim3d.importers.utdf.source.sections import Record, Sections
 from sim3d.level.fields import MAX_LANES, TOP_SPEED_LIMIT_KMH
-from sim3d.level.miles import FOOT_M, KMH_PER_MPH
 from sim3d.level.road import WIDTHS_M
+from sim3d.miles import FOOT_M, KMH_PER_MPH
 
 USUAL_KMH, LOWEST_KMH = 30 * KMH_PER_MPH, 10
 NARROWEST_LANE_M = 2.9  # that trucks and buses fit
@@ -134,6 +134,8 @@ class _Reader:
         growth = self._within(record, "Growth", 1, 1000, usual_growth) / 100
         movement.volume = movement.demand = growth * self._within(record, "Volume", 0, math.inf, 0)
         movement.heavy = self._within(record, "HeavyVehicles", 0, 100, 100 * self._heavy) / 100
+        usual_phf = self._within(self._settings, "PHF", 0.25, 1, 1)
+        movement.phf = self._within(record, "PHF", 0.25, 1, usual_phf)
         movement.people = self._within(record, "Peds", 0, 10_000, 0)
         movement.protected = phases_named(record, "Phase")
         movement.permitted = phases_named(record, "PermPhase")
