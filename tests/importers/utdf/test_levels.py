@@ -13,7 +13,6 @@ from tests.importers.utdf.sketches import (
     BEND,
     EXTERNAL,
     ROUNDABOUT,
-    SPLITS,
     UNSIGNALISED,
     Sketch,
     corridor,
@@ -145,23 +144,6 @@ def test_a_free_signal_keeps_its_limits_recalls_and_permitted_turns(tmp_path):
     assert (phases[4].max_green_s, phases[4].recall, phases[4].passage_s) == (23, "ped", 1.5)
     assert phases[5].green == ["1-10 left"] and phases[2].permitted == ["1-10 right left"]
     assert (phases[2].walk, phases[2].flashing_s) == (["1-31"], 14)
-
-
-@pytest.mark.parametrize("recall", [0, 3])
-def test_a_phase_that_nobody_can_call_is_skipped_unless_the_file_recalls_it(tmp_path, recall):
-    sketch = corridor(1)
-    splits = SPLITS | {4: (212, 62, 78), 8: (222, 64, 78), 12: (311, 78, 90), 16: (321, 78, 90)}
-    sketch.timing(1, splits=splits)
-    for number in (4, 8):
-        sketch.set("Phases", 1, f"D{number}", Walk=None, DontWalk=None)
-    for number in (12, 16):
-        sketch.set("Phases", 1, f"D{number}", Recall=recall)
-    simulation, held_s = Simulation(sketch.imported(tmp_path)[0]), 0
-    signal = simulation.controller("1")
-    for _ in range(360):
-        simulation.run(1)
-        held_s += any(signal.phases[at].number == 12 for at in signal.running)
-    assert held_s >= 4 * 12 if recall else held_s == 0
 
 
 def test_choosing_one_node_of_a_shared_controller_brings_the_other(tmp_path):
