@@ -4,7 +4,6 @@ from sim3d.engine.core.codes import Cause
 from sim3d.engine.core.world import World
 from sim3d.engine.kerbside.berths import (
     CROSSED_LANE,
-    ask_for_gap,
     claim_crossed_lane,
     has_claim,
     is_crossed_lane_free,
@@ -14,6 +13,7 @@ from sim3d.engine.kerbside.berths import (
     release_berth,
     take_berth,
 )
+from sim3d.engine.lanes.letting_in import ask_for_gap
 from sim3d.engine.lanes.pulling_over import swerve_to_kerb
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M
 from sim3d.engine.vehicles.conduct import front_axle, stands_at_stop
@@ -38,7 +38,7 @@ def pull_in_to_stop(world: World, slot: int) -> None:
         return
     if world.berth_holders[stop.berth] == NONE and bus.berth == NONE:
         take_berth(world, slot, stop.berth)
-        tail, nose = crossed_stretch(world, bus)
+        tail, nose = _crossed_stretch(world, bus)
         if is_crossed_lane_free(world, bus, tail, nose):
             claim_crossed_lane(world, bus, tail, nose)
             swerve_to_kerb(world, bus)
@@ -49,7 +49,7 @@ def pull_in_to_stop(world: World, slot: int) -> None:
 
 
 @kernel
-def crossed_stretch(world: World, bus: Record) -> tuple[float, float]:
+def _crossed_stretch(world: World, bus: Record) -> tuple[float, float]:
     berth = world.berths[bus.berth]
     intruding = (1 - INTRUDES_FROM) * (berth.run - (1 - 2 * OVERHANG) * bus.length)
     return berth.along - (1 - OVERHANG) * bus.length - intruding, berth.along + intruding

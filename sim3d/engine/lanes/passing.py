@@ -85,12 +85,12 @@ def try_pass(world: World, slot: int) -> Hindrance:
     swerve.aside, swerve.back = left - moved.riding_line, max(clear_from, swerve.start + length)
     if swerve_end(moved, swerve) > vehicle.along + LONGEST_M:
         return Hindrance.NO_ROOM_TO_PASS
-    return is_stretch_free(world, slot, world.lane_links[slot].ahead)
+    return hindrance_to_pass(world, slot, world.lane_links[slot].ahead)
 
 
 @kernel
-def is_stretch_free(world: World, slot: int, ahead: int) -> Hindrance:
-    """For the pass in the spare row, from the slot `ahead` on. It leaves the shadow ready."""
+def hindrance_to_pass(world: World, slot: int, ahead: int) -> Hindrance:
+    """What hinders the pass in the spare row, from the slot `ahead` on. It readies the shadow."""
     moved = spare_row(world)
     start, end = moved.passing.start, swerve_end(moved, moved.passing)
     if end >= world.lanes[moved.lane].changes_until - END_GAP_M:
@@ -188,7 +188,7 @@ def _opposite(world: World, lane: int, oncoming: int, along: float) -> float:
 
 @kernel
 def begin_pass(world: World, slot: int) -> None:
-    """The one that the spare row has just tried."""
+    """Start the pass that was just tried out in the spare row."""
     vehicle, shadow_slot = world.vehicles[slot], slot + world.run[0].capacity
     moved = spare_row(world)
     copy_row(vehicle.passing, moved.passing)
