@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sim3d import LevelError, Simulation
+from sim3d.level import load_level
 from tests.simulation.measures.running import case
 
 TRUCKS = {"population.mix": {"truck": 1}}
@@ -92,3 +93,19 @@ def test_an_actuated_scramble_begins_only_once_the_last_turners_have_left():
 
     simulation.run(1500)
     assert len(inside) > 10 and np.mean(inside) < 0.15
+
+
+def test_the_last_turners_make_nobody_miss_the_walk_of_a_pretimed_scramble():
+    simulation = Simulation(load_level("main_street", {"junctions.centre.plan": "scramble"}))
+    signal, waited, missed = simulation.controller("centre"), 0, 0
+
+    def waiting_after(seconds):
+        simulation.run(seconds)
+        now = simulation.snapshot()
+        return set(now.id[now.state == "waiting_for_walk"])
+
+    before = waiting_after(signal.phases[-1].start_s - 0.5)
+    for _ in range(40):
+        waited, missed = waited + len(before), missed + len(before & waiting_after(20))
+        before = waiting_after(signal.cycle_s - 20)
+    assert waited > 500 and missed == 0 and signal.cycle_s == pytest.approx(90)
