@@ -13,6 +13,8 @@ from sim3d.files import bundled
 if TYPE_CHECKING:
     from sim3d.simulation import Simulation
 
+FILLED_BY_S = 120.0  # a level's streets start empty
+
 
 def share(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE.html", help="The page.")],
@@ -53,7 +55,7 @@ def share(
 
         subject: Recording | Simulation = Recording(source)
     else:
-        seed = 1 if seed is None else seed
+        seed, at = 1 if seed is None else seed, FILLED_BY_S if at is None else at
         subject = options.start(source, seed, vehicles, pedestrians, settings, machines)
     with progress_bar(1.0) as progress:
         sharing.share(

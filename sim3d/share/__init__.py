@@ -32,7 +32,10 @@ def share(
     models: Mapping[str, Path] = {},
     progress: Callable[[float], object] = lambda share_done: None,
 ) -> None:
-    """Write a page that replays the run. A simulation is left at the page's end."""
+    """Write a page that replays the run from `at`, or else from where the subject stands.
+
+    A simulation is left at the page's end.
+    """
     check_target(Path(path))
     own_models = Options(models=dict(models)).models
     from sim3d.share.one_run import clip_of, page_of

@@ -15,7 +15,7 @@ from sim3d.share.running import lead_in_start, recorded
 from sim3d.simulation import Simulation
 from sim3d.view.options import check_role_models
 
-USUAL_START_S, USUAL_LENGTH_S = 120.0, 120.0  # by then the streets have filled
+USUAL_LENGTH_S = 120.0
 RUNNING_SHARE = 0.3  # of the work
 LIMITS = Limits()
 
@@ -25,11 +25,13 @@ def clip_of(
 ) -> Clip:
     if isinstance(subject, Recording):
         layout, step, last = subject.layout, subject.step, subject.end
-        subject.seek(subject.time if at is None else at)
-        start, usual_s = subject.snapshot().time, last - subject.snapshot().time
+        if at is not None and not subject.start <= at <= last:
+            raise ShareError(f"the recording runs from {subject.start:g} to {last:g} s, not {at:g}")
+        start = subject.snapshot(at).time
+        usual_s = last - start
     else:
         layout, step, last = subject.network.layout, subject.tick, float("inf")
-        start, usual_s = max(subject.time, USUAL_START_S) if at is None else at, USUAL_LENGTH_S
+        start, usual_s = subject.time if at is None else at, USUAL_LENGTH_S
         if not start >= subject.time:
             raise ShareError(f"--at {start:g} is past: the simulation is at {subject.time:g} s")
         start = round(subject.ticks_in(start) * step, 9)
@@ -58,7 +60,7 @@ def page_of(
             while not allowance.is_done:
                 allowance.spend(clip.agents_in(subject.snapshot(clip.start + allowance.counted_s)))
         else:
-            subject.run(lead_in_start(subject, clip.start) - subject.time)
+            subject.run(max(lead_in_start(subject, clip.start) - subject.time, 0))
             done = RUNNING_SHARE
             recording = opened.enter_context(
                 recorded(subject, clip, allowance, lambda time: progress(done * time / clip.end))
@@ -73,8 +75,9 @@ def page_of(
 def _too_wide(subject: Simulation | Recording, clip: Clip, radius_m: float) -> ShareError:
     """Names a length too, if the narrower page would still be refused for that."""
     if isinstance(subject, Simulation):
-        subject.run(clip.start - subject.time)
-    fitting_s = LIMITS.foretold_s(clip.within(radius_m).agents_in(subject.snapshot()))
+        subject.run(max(clip.start - subject.time, 0))
+    now = subject.snapshot(clip.start) if isinstance(subject, Recording) else subject.snapshot()
+    fitting_s = LIMITS.foretold_s(clip.within(radius_m).agents_in(now))
     shorter = f" --seconds {fitting_s}" * (fitting_s < clip.seconds)
     return ShareError(
         f"this level is too large to share: its scenery is over {LIMITS.scenery_mb:g} MB. "

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import deepcopy
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -82,9 +83,10 @@ def run_job(job: Job) -> Outcome:
     check_program(job.program)
     level, network = _built(job.level)
     simulation = Simulation(level, job.seed, machines=job.machines, network=network)
-    run_controlled(simulation, job.warm_up_s, job.control)
+    control = deepcopy(job.control)  # so that what an object learns in one run stays in it
+    run_controlled(simulation, job.warm_up_s, control)
     with Meter(simulation) as meter:
-        run_controlled(simulation, job.seconds, job.control)
+        run_controlled(simulation, job.seconds, control)
     return Outcome.of(meter)
 
 

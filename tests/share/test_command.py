@@ -5,7 +5,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from sim3d import Simulation
+from sim3d import Scene, Simulation
 from sim3d.cli import app
 from sim3d.recording import Recording
 from sim3d.share import ShareError, one_run, share
@@ -48,7 +48,7 @@ def test_a_recording_of_any_format_can_be_shared(browse, summary, tmp_path):
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("limits", [Limits(agent_seconds=300), Limits(0.9, 200)])
+@pytest.mark.parametrize("limits", [Limits(agent_seconds=300), Limits(1.0, 500)])
 def test_too_large_a_run_is_refused_with_options_that_make_it_fit(monkeypatch, tmp_path, limits):
     monkeypatch.setattr(one_run, "LIMITS", limits)
     page = tmp_path / "page.html"
@@ -63,6 +63,16 @@ def test_too_large_a_run_is_refused_with_options_that_make_it_fit(monkeypatch, t
     assert page.read_text(encoding="utf-8").startswith("<!doctype html>")
 
 
+def test_in_python_a_page_starts_where_the_simulation_stands(tmp_path):
+    scene = Scene.crossroads()
+    car = scene.car("west", metres_to_line=60)
+    scene.run(1)
+
+    share(scene.simulation, tmp_path / "page.html", 2)
+
+    assert scene.simulation.time == 3 and car.id in scene.simulation.snapshot().id
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -74,7 +84,7 @@ def test_too_large_a_run_is_refused_with_options_that_make_it_fit(monkeypatch, t
         ("--around center -o page.html", "did you mean 'centre'"),
         ("--seconds 4000 --within 30 -o page.html", "at most an hour; --seconds 3600 would"),
         ("RUN --seconds 60 -o page.html", "--seconds 35 would fit"),
-        ("RUN --at 5 -o page.html", "has no second 5"),
+        ("RUN --at 5 -o page.html", "from 100 to 135 s, not 5"),
         ("RUN --seed 2 -o page.html", "--seed is for a level"),
         (". -o page.html", "summary.json"),
     ],

@@ -135,7 +135,11 @@ def test_the_mouse_and_the_keys_orbit_fly_and_follow(browse, shared):
     place = reader.place
     reader.scrub(START_S + 2)
     assert reader.place != place
-    assert reader.tag_px == pytest.approx([400, reader.box("canvas")["height"] / 2], abs=1)
+    height = reader.box("canvas")["height"]
+    assert reader.tag_px == pytest.approx([reader.box("#inspector")["x"] / 2, height / 2], abs=9)
+    reader.push("#close")
+    reader.scrub(START_S + 1)
+    assert reader.tag_px == pytest.approx([400, height / 2], abs=1)
 
 
 @pytest.mark.soak
@@ -192,6 +196,27 @@ def test_a_users_role_appears_in_the_rain_and_its_names_stay_text(browse, tmp_pa
     assert "on patrol" in reader.text("#chart") and markup in reader.text("#history")
     assert reader.text("h1") == reader.page.title() == markup
     assert not reader.frame.locator("img").count()
+
+
+@pytest.mark.soak
+def test_of_someone_beyond_the_pages_edge_it_claims_nothing(browse, recording, tmp_path):
+    share(recording, tmp_path / "page.html", at=START_S, within=30)
+    reader, now = browse(tmp_path / "page.html"), recording.snapshot(START_S)
+    row = central(now, (now.kind != "pedestrian") & (now.speed > 2))
+    reader.point_at(reader.pixels(recording.layout, now)[row])
+    reader.push("[value=follow]")
+
+    reader.scrub(recording.end)
+    assert "Not on" in reader.text("#details") and reader.frame.locator("#state").is_hidden()
+
+    reader.scrub(START_S + 1)
+    assert reader.text("#cameras [aria-pressed=true]") == "Follow"
+    assert reader.frame.locator("#state").is_visible()
+
+
+def test_a_file_that_is_cut_short_says_so(browse, shared, tmp_path):
+    (tmp_path / "cut.html").write_bytes(shared.read_bytes()[:-3000])
+    assert "cut short" in browse(tmp_path / "cut.html").frame.locator("#notice").inner_text()
 
 
 def test_with_no_webgl_it_says_so(browse, shared):

@@ -52,6 +52,22 @@ def test_a_controller_is_called_as_in_the_study_whatever_the_warm_up():
     assert replayed.summary()["digest"] == measured.summary()["digest"]
 
 
+class Counting:
+    """A controller that keeps state. It fails if that has come from another run."""
+
+    calls = 0
+
+    def __call__(self, simulation):
+        assert self.calls == round(simulation.time)
+        self.calls += 1
+
+
+def test_each_run_gets_its_own_copy_of_a_controller():
+    control = Counting()
+    compare([Variant("own", load_level("main_street"), control)], 2, 5, warm_up=0, workers=1)
+    assert control.calls == 0
+
+
 def test_a_missing_model_costs_the_replay_and_not_the_figures(tmp_path):
     model = tmp_path / "van.glb"
     model.touch()

@@ -1,9 +1,7 @@
 // Unpacks what blobs.py packed.
 
-const BLOBS = document.querySelectorAll('script[type="text/plain"]');
-
 async function bytesOf(blob) {
-  const text = atob(BLOBS[blob].textContent);
+  const text = atob(document.getElementById(`blob-${blob}`).textContent);
   const packed = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at);
   const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate"));

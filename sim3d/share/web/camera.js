@@ -15,7 +15,7 @@ class Camera {
   #glide;
   #turn;
   #lift;
-  #dip;
+  #shift = [0, 0];
 
   constructor(first) {
     this.#first = first;
@@ -32,7 +32,7 @@ class Camera {
       range: eye[2] / Math.max(-forward[2], 0.2),
     });
     this.target = plus(eye, forward, this.range);
-    this.#lift = this.#dip = 0;
+    this.#lift = 0;
   }
 
   get eye() {
@@ -44,17 +44,25 @@ class Camera {
     return new Lens(
       this.eye,
       this.heading,
-      this.pitch - this.#lift - this.#dip,
+      this.pitch - this.#lift,
       this.#first.focal_length,
       box,
+      this.#shift,
     );
+  }
+
+  /** Eases the middle of the picture aside by so many pixels. True until it is there. */
+  shiftTo(wanted, seconds) {
+    const isFar = Math.hypot(...minus(wanted, this.#shift)) > 0.5;
+    this.#shift = isFar ? between(this.#shift, wanted, 1 - Math.exp(-seconds / GLIDE_S)) : wanted;
+    return isFar;
   }
 
   /** "orbit" or "fly", from where it is now. */
   use(mode) {
     const eye = this.eye;
-    this.pitch -= this.#lift + this.#dip;
-    this.#lift = this.#dip = 0;
+    this.pitch -= this.#lift;
+    this.#lift = 0;
     this.mode = mode;
     if (mode === "orbit") this.pitch = Math.min(this.pitch, -0.05);
     const forward = direction(this.heading, this.pitch);
@@ -68,9 +76,9 @@ class Camera {
     this.#glide = { offset: minus(this.target, body.top), range: 11 + 1.8 * body.size[0], left: 1 };
   }
 
-  /** Keeps with a body, looking `dip` radians below it, and climbs while a building would hide it.
-   *  True until it has settled. */
-  track(body, skyline, dip, seconds) {
+  /** Keeps with a body, and climbs while a building would hide it. True until it has settled. */
+  track(body, skyline, seconds) {
+    if (!body) return false; // it waits, for they may get off a bus or be scrubbed back to
     const glide = this.#glide,
       share = 1 - Math.exp(-seconds / GLIDE_S),
       before = this.eye;
@@ -87,7 +95,6 @@ class Camera {
     while (this.pitch - lift - LIFT_STEP > -STEEPEST && skyline.hides(body.top, lifted()))
       lift += LIFT_STEP;
     this.#lift += (lift - this.#lift) * share;
-    this.#dip += (dip - this.#dip) * share;
     return glide.left > 0.002 || Math.abs(lag) > 0.005 || distance(before, this.eye) > 0.005;
   }
 
@@ -137,11 +144,11 @@ class Camera {
 
 /** As render/viewpoint.py. `box` is a pane of the canvas, in CSS pixels from its top left. */
 class Lens {
-  constructor(eye, heading, pitch, focalLength, box) {
-    Object.assign(this, { eye, box, height: Math.max(eye[2], LOWEST_M) });
+  constructor(eye, heading, pitch, focalLength, box, shift) {
+    Object.assign(this, { eye, box, shift, height: Math.max(eye[2], LOWEST_M) });
     [this.right, this.up, this.forward] = axesOf(heading, pitch);
     this.focalPx = focalLength * Math.min(box.height, NARROWEST * box.width);
-    this.middle = [box.left + box.width / 2, box.top + box.height / 2];
+    this.middle = plus([box.left + box.width / 2, box.top + box.height / 2], shift);
     this.visibility = 1000 + 9 * this.height;
   }
 
@@ -150,9 +157,11 @@ class Lens {
     const { eye, box, forward } = this,
       near = Math.max(0.25, (eye[2] - 20) / 10),
       far = this.visibility;
+    const across = (axis, shiftPx, sidePx) =>
+      rowAlong(scaled(plus(scaled(axis, this.focalPx), forward, shiftPx), 2 / sidePx), eye);
     return [
-      ...rowAlong(scaled(this.right, (2 * this.focalPx) / box.width), eye),
-      ...rowAlong(scaled(this.up, (2 * this.focalPx) / box.height), eye),
+      ...across(this.right, this.shift[0], box.width),
+      ...across(this.up, -this.shift[1], box.height),
       ...rowAlong(
         scaled(forward, (far + near) / (far - near)),
         eye,
@@ -166,11 +175,14 @@ class Lens {
   sees(middle, radius) {
     const from = minus(middle, this.eye),
       depth = dot(from, this.forward);
-    const within = (axis, sidePx) => {
-      const slope = sidePx / 2 / this.focalPx;
+    const within = (axis, shiftPx, sidePx) => {
+      const slope = (sidePx / 2 + Math.abs(shiftPx)) / this.focalPx;
       return Math.abs(dot(from, axis)) < depth * slope + radius * Math.hypot(1, slope);
     };
-    return within(this.right, this.box.width) && within(this.up, this.box.height);
+    return (
+      within(this.right, this.shift[0], this.box.width) &&
+      within(this.up, this.shift[1], this.box.height)
+    );
   }
 
   /** Null behind the camera. */

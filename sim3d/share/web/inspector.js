@@ -51,17 +51,19 @@ class Inspector {
   #choose;
   #shown = new Map();
   #panel = byId("inspector");
+  isFolded = false;
 
-  /** `choose` is called with an id, or with null when the panel is closed. */
+  /** `choose` is called with the id of someone who is waited for. */
   constructor(choose) {
     this.#choose = choose;
-    byId("close").addEventListener("click", () => choose(null));
   }
 
-  /** Whether it lies across the foot of the picture, as it does on a phone. */
-  get coversTheFoot() {
-    const panel = this.#panel;
-    return !panel.hidden && panel.offsetLeft === 0 && panel.offsetTop > 0;
+  /** In pixels, from the middle of the picture to that of the part which the panel leaves free. */
+  get toFreeMiddle() {
+    const { left, width, height } = this.#panel.getBoundingClientRect();
+    const isAcross = left === 0,
+      away = this.#panel.classList.contains("flipped") ? 1 : -1;
+    return isAcross ? [0, (away * height) / 2] : [(away * width) / 2, 0];
   }
 
   hide() {
@@ -75,9 +77,11 @@ class Inspector {
       [body] = chain;
     const title = stories.titleOf(id),
       last = story?.changes[0];
-    this.#panel.hidden = false;
+    this.#panel.hidden = this.isFolded;
     byId("name").textContent = title;
-    byId("details").textContent = body ? detailsOf(body, story, time) : "Not on the street now";
+    byId("details").textContent = body
+      ? detailsOf(body, story, time)
+      : "Not on this page's streets now";
     byId("reason").textContent =
       sentence(
         !story
@@ -85,7 +89,8 @@ class Inspector {
           : (last?.reason ?? "its state has not changed yet in this recording"),
       ) + ".";
     for (const part of ["state", "waits", "chart-name", "chart"])
-      byId(part).toggleAttribute("hidden", !story);
+      byId(part).toggleAttribute("hidden", !story || !body);
+    byId("reason").hidden = !body;
     byId("history-name").hidden = byId("history").hidden = !last;
     drawMarks(chain, title, lens);
     this.#ifChanged(
@@ -93,8 +98,9 @@ class Inspector {
       [stories, id, story?.changes.length],
       () => story && this.#drawStory(story),
     );
-    this.#ifChanged("waits", [stories, chain.map((each) => each.id).join()], () =>
-      this.#drawChain(chain.slice(1), stories),
+    const isHeld = body?.waitsFor >= 0;
+    this.#ifChanged("waits", [stories, chain.map((each) => each.id).join(), isHeld], () =>
+      this.#drawChain(chain.slice(1), stories, isHeld),
     );
     const pixel = isFollowed ? lens.middle : body && lens.pixelOf(body.top);
     this.#ifChanged("side", [stories, id, isFollowed], () => this.#keepOff(pixel));
@@ -130,13 +136,14 @@ class Inspector {
     );
   }
 
-  #drawChain(others, stories) {
+  #drawChain(others, stories, isHeld) {
     const buttons = others.map(({ id }, index) => {
       const button = element("button", (index ? "› " : "") + stories.titleOf(id));
       button.addEventListener("click", () => this.#choose(id));
       return button;
     });
-    byId("waits").replaceChildren(others.length ? "Waits for " : "Waits for nobody", ...buttons);
+    const unseen = isHeld ? "someone outside this page" : "nobody";
+    byId("waits").replaceChildren("Waits for ", ...(buttons.length ? buttons : [unseen]));
   }
 }
 

@@ -7,11 +7,13 @@ function say(words) {
 }
 
 function reportFailure(error) {
-  say(`This street could not be shown. The file may be damaged or cut short. (${error.message})`);
+  say(`This street could not be shown. The file may be damaged. (${error.message})`);
   console.error(error);
 }
 
 async function start() {
+  if (!byId("whole"))
+    return say("This file is cut short. Download it again, or ask for another copy.");
   const canvas = document.querySelector("canvas");
   const gl = canvas.getContext("webgl2", {
     alpha: false,
@@ -44,4 +46,4 @@ async function start() {
     replay.play();
 }
 
-start().catch(reportFailure);
+addEventListener("DOMContentLoaded", () => start().catch(reportFailure));

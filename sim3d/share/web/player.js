@@ -6,6 +6,8 @@ const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16],
 class Player {
   #start;
   #end;
+  #skipSeconds;
+  #isHeld = false;
   #snapped;
   #onChange;
 
@@ -13,13 +15,11 @@ class Player {
   constructor({ start, end }, step, snapped, onChange) {
     [this.#start, this.#end, this.#snapped, this.#onChange] = [start, end, snapped, onChange];
     Object.assign(this, { time: start, isPlaying: false });
-    const scrubber = byId("scrubber"),
-      steps = Math.ceil((end - start) / step - 1e-6);
-    Object.assign(scrubber, {
-      min: start,
-      max: (start + steps * step).toFixed(6),
-      step: step.toFixed(6),
-    });
+    this.#skipSeconds = Math.max(SKIP_S, step);
+    const scrubber = Object.assign(byId("scrubber"), { min: start, max: end, step: "any" });
+    scrubber.addEventListener("pointerdown", () => (this.#isHeld = true));
+    for (const type of ["pointerup", "pointercancel"])
+      addEventListener(type, () => (this.#isHeld = false));
     scrubber.addEventListener("input", () => this.seek(scrubber.valueAsNumber));
     byId("speed").append(
       ...SPEEDS.map((speed) => new Option(`${speed}×`, speed, speed === 1, speed === 1)),
@@ -40,7 +40,7 @@ class Player {
   }
 
   skip(way) {
-    this.seek(this.time + way * SKIP_S);
+    this.seek(this.time + way * this.#skipSeconds);
   }
 
   changeSpeed(notches) {
@@ -52,7 +52,7 @@ class Player {
   }
 
   advance(seconds) {
-    if (!this.isPlaying) return;
+    if (!this.isPlaying || this.#isHeld) return;
     this.time = Math.min(this.time + seconds * Number(byId("speed").value), this.#end);
     this.isPlaying = this.time < this.#end;
     this.#show();

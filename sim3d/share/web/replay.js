@@ -2,7 +2,6 @@
 
 const LONGEST_FRAME_S = 0.5; // after a longer wait, as in a hidden tab, it goes on from where it was
 const MOST_TO_STEP_THROUGH = 40;
-const DIP_OVER_PANEL = 0.18; // radians, which raise whoever is followed into the part that is left
 
 class Replay {
   #panes;
@@ -68,6 +67,7 @@ class Replay {
       });
     for (const button of byId("cameras").children)
       click(button, () => this.#useCamera(button.value));
+    click(byId("close"), () => this.#close());
     click(byId("home"), () => this.#camera.reset());
     click(byId("ask"), () => byId("help").showModal());
     click(byId("enlarge"), () =>
@@ -99,7 +99,7 @@ class Replay {
       2: () => this.#useCamera("fly"),
       3: () => this.#useCamera("follow"),
       n: () => this.#chooseNext(),
-      escape: () => this.#choose(null, null),
+      escape: () => this.#close(),
       h: () => byId("help").showModal(),
     }[event.key.toLowerCase()];
     const isForAButton = event.key === " " && event.target.matches("button");
@@ -116,7 +116,15 @@ class Replay {
     if (body || this.#camera.mode !== "follow") this.#choose(pane, body?.id ?? null);
   }
 
+  /** Whoever is followed stays chosen, so the picture can be had without the panel. */
+  #close() {
+    if (this.#camera.mode === "follow" && !this.#inspector.isFolded)
+      this.#inspector.isFolded = true;
+    else this.#choose(null, null);
+  }
+
   #choose(pane, id) {
+    this.#inspector.isFolded = false;
     this.#chosen = id === null ? null : { pane, id };
     if (this.#chosen) byId("hint").hidden = true;
     if (this.#camera.mode === "follow" && this.#body) this.#camera.follow(this.#body);
@@ -181,12 +189,13 @@ class Replay {
       camera = this.#camera;
     const moments = await Promise.all(panes.map(({ tape }) => tape.at(time)));
     panes.forEach((pane, index) => (pane.moment = moments[index]));
-    if (camera.mode === "follow" && !this.#body) camera.use("orbit");
+    if (camera.mode === "follow" && !this.#chosen) camera.use("orbit");
     const isSteered = this.#gestures.steer(seconds);
-    const dip = this.#inspector.coversTheFoot && panes.length === 1 ? DIP_OVER_PANEL : 0;
-    const isTracking =
-      camera.mode === "follow" && camera.track(this.#body, this.#chosen.pane.skyline, dip, seconds);
-    const isMoving = this.#player.isPlaying || isSteered || isTracking;
+    const follows = camera.mode === "follow";
+    const isTracking = follows && camera.track(this.#body, this.#chosen.pane.skyline, seconds);
+    const makesRoom = follows && panes.length === 1;
+    const isShifting = camera.shiftTo(makesRoom ? this.#inspector.toFreeMiddle : [0, 0], seconds);
+    const isMoving = this.#player.isPlaying || isSteered || isTracking || isShifting;
 
     const boxes = this.#screen.boxes();
     const painters = await Promise.all(
@@ -204,8 +213,7 @@ class Replay {
       .rectangles(boxes, isMoving)
       .forEach((rectangle, index) => painters[index](rectangle));
 
-    if (this.#chosen)
-      this.#inspector.show(this.#chosen.pane, this.#chosen.id, time, camera.mode === "follow");
+    if (this.#chosen) this.#inspector.show(this.#chosen.pane, this.#chosen.id, time, follows);
     else this.#inspector.hide();
     for (const button of byId("cameras").children)
       button.setAttribute("aria-pressed", button.value === camera.mode);

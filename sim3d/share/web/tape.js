@@ -19,7 +19,8 @@ class Tape {
 
   /** The time of the sample that is nearest. */
   snapped(time) {
-    return this.#timeOf(Math.round((time - this.#contents.start) / this.#view.step));
+    const { start, end } = this.#contents;
+    return time > end - 1e-6 ? end : this.#timeOf(Math.round((time - start) / this.#view.step));
   }
 
   /** {copies: the instances of each model, bodies: by id, wetness, roadQuality} */

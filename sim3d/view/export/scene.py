@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,9 +21,11 @@ from sim3d.view.options import QUALITIES
 from sim3d.view.playback.frames import Frame, Moment
 from sim3d.view.render.instances import Instances, rows_at
 from sim3d.view.render.kit import Kit
+from sim3d.view.render.nodes import Order
 from sim3d.view.session.city import city_root
 from sim3d.view.session.street_life import StreetLife
 from sim3d.view.world.districts import RADIUS_M, District
+from sim3d.view.world.ground import Layer
 from sim3d.view.world.rain import Rain
 from sim3d.view.world.static_scene import Stage
 from sim3d.view.world.wear import Wear
@@ -52,7 +55,8 @@ class ExportedScene:
         root = city_root()
         districts = Stage(root, self._scenery, self._kit).districts
         Rain(root, self._kit).follow(self._area)
-        yield Piece([part for part in map(self._cut, parts_of(root)) if len(part.mesh.triangles)])
+        parts = [*parts_of(root)]
+        yield Piece(parts if math.isinf(self._area.radius_m) else self._cut(parts))
         yield from self._pieces(districts)
 
     def wear(self) -> Iterator[Piece]:
@@ -102,7 +106,13 @@ class ExportedScene:
         instances.draw(rows_at(*np.zeros(4)))  # which loads it
         return [*parts_of(instances.node)]
 
-    def _cut(self, part: Part) -> Part:
-        if part.style.shader in ANYWHERE:
-            return part
-        return part._replace(mesh=self._area.clipped(part.mesh))
+    def _cut(self, parts: list[Part]) -> list[Part]:
+        """The ground reaches as far as the districts that are kept, so that nothing floats."""
+        reach = replace(self._area, radius_m=self._area.radius_m + 1.5 * RADIUS_M)
+        cut = [
+            Part(mesh if style.shader in ANYWHERE else reach.clipped(mesh), style)
+            for mesh, style in parts
+        ]
+        road = next(style for _, style in parts if style.order == Order.GROUND + Layer.ROAD)
+        cut.append(Part(reach.surroundings(), road._replace(order=Order.GROUND + len(Layer))))
+        return [part for part in cut if len(part.mesh.triangles)]
