@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from sim3d import Simulation
 from sim3d.editor import Editor, sections, strip_edits
 from sim3d.editor.refusals import culprits, strip_named
 from sim3d.level import parse_level
@@ -206,3 +207,17 @@ def test_bicycles_take_a_share_and_the_population_still_follows_the_streets(stre
     street.add_road((0, 0), (0, 200))
     assert (before.mix.bicycle, before.mix.car) == (20, 52)
     assert street.level.population.vehicles > before.vehicles
+
+
+def test_a_bus_still_reaches_a_stop_just_past_where_its_road_widens():
+    editor = Editor("road_diet_before")
+    editor.set_road("main_1", lanes=1)
+    assert not editor.notes
+
+    simulation = Simulation(editor.level)
+    while simulation.time < 900:
+        simulation.run(2)
+        now = simulation.snapshot()
+        if ((now.state == "serving_stop") & (abs(now.x + 130) < 15)).any():
+            break
+    assert simulation.time < 900

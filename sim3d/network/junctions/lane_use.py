@@ -76,7 +76,8 @@ def _general_links(node: Node, entry: Leg, exits: list[Exit]) -> list[Link]:
         lanes, targets = [lane for lane, use in enumerate(uses) if way in use], way.leg.exit_lanes
         is_u_turn = way.side == Side.BACK and not isinstance(node, Ring)
         keeps_to_kerb = entry.spec.ring_lanes == 2 or _is_slip_road(node, entry)
-        joins_at_kerb = way.side == Side.STRAIGHT and keeps_to_kerb
+        widens_to_stop = len(targets) > len(lanes) and way.leg.has_near_stop
+        joins_at_kerb = way.side == Side.STRAIGHT and (keeps_to_kerb or widens_to_stop)
         if way.side != Side.KERB and not joins_at_kerb:  # count from the inner side
             lanes, targets = lanes[::-1], targets[:1] if is_u_turn else targets[::-1]
             if way.side == Side.STRAIGHT and lanes:

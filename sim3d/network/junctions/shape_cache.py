@@ -43,7 +43,7 @@ def _shape_key(junction: BuiltJunction) -> Hashable:
     for leg in legs:
         shape_key += [round(each, 9) for each in leg.direction.tolist()]
         shape_key += round(leg.line_m, 6), leg.has_crosswalk, leg.is_too_short_to_weave
-        shape_key.append(tuple(far_lane_use(leg)))
+        shape_key += tuple(far_lane_use(leg)), leg.has_near_stop
         shape_key += leg.section.shape_key, leg.far.section.shape_key, leg.design_kinds
         for ways_out in (spec.turns.get(leg.road), spec.lane_use.get(leg.road)):
             shape_key.append(None if ways_out is None else _by_place(ways_out, places))

@@ -5,6 +5,7 @@ engine, traffic always keeps right; `hand` is -1 where words and results must be
 """
 
 import hashlib
+import math
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -33,6 +34,7 @@ KNOT_M = 3.0
 KINK = 0.99  # the cosine of the angle from which a step is one
 MAX_GRADE = 0.15
 JUNCTIONS_TAKE_M, WEAVING_M = 55.0, 40.0  # of a road's length; and for each change of lane
+TO_PULL_IN_M = 45.0  # from the middle of a junction to the nearest stop that a bus can swerve into
 
 ShapeCache = dict[Hashable, Any]  # slow geometry, keyed by all that it depends on
 Lanes = list[tuple[int, float]]  # the kinds and the width of each
@@ -68,6 +70,7 @@ class Leg:
     far: "Leg" = field(init=False, repr=False)
     extensions_m: tuple[float, float] = (0.0, 0.0)  # of the left and the right kerb, at this end
     recesses: tuple[Recess, ...] = ()  # of the left kerb
+    first_stop_m: float = math.inf  # as the crow flies, to a stop of the buses that go out
     # The rest is set by the junction, and stays as it is at a gate.
     is_internal: bool = False  # the junctions at its ends act as one
     has_crosswalk: bool = False
@@ -128,6 +131,11 @@ class Leg:
     @cached_property
     def _fingerprint(self) -> bytes:
         return hashlib.blake2b(self.centre.tobytes(), digest_size=16).digest()
+
+    @property
+    def has_near_stop(self) -> bool:
+        """Too near for a bus that came out in the innermost lane to change to the kerb."""
+        return self.first_stop_m < TO_PULL_IN_M + WEAVING_M * (len(self.exit_lanes) - 1)
 
     @property
     def exit_lanes(self) -> list[int]:

@@ -41,6 +41,7 @@ def make_legs(level: Level, cache: ShapeCache) -> list[Leg]:
             known[key] = roadway_of(level, name, hand_of(level))
         legs += _ends(level, name, _sections(level, name, known[key]), cache)
     _open_turn_lanes(legs)
+    _note_stops(level, legs)
     return legs
 
 
@@ -88,6 +89,15 @@ def _ends(level: Level, name: str, sections: list[CrossSection], cache: ShapeCac
     for leg in legs:
         _build_out_kerbs(leg)
     return legs
+
+
+def _note_stops(level: Level, legs: list[Leg]) -> None:
+    leaving = {(leg.road, leg.far.place): leg for leg in legs} if level.bus_stops else {}
+    for stop in level.bus_stops.values():
+        if leg := leaving.get((stop.road, stop.towards)):
+            start = leg.centre[0] * (1, leg.hand)
+            away_m = math.dist(stop.at, start) if stop.at else leg.length_m / 2
+            leg.first_stop_m = min(leg.first_stop_m, away_m)
 
 
 def _build_out_kerbs(leg: Leg) -> None:
