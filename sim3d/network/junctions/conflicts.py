@@ -10,8 +10,10 @@ from sim3d.geometry.polyline import Points
 from sim3d.network.junctions.shaping import BuiltJunction
 from sim3d.network.junctions.turns import SWEEP_STEP_M, Turn
 from sim3d.network.tables.rows import NO_CONFLICT
+from sim3d.network.vehicle_kinds import BICYCLE
 
 IN_FILE_M = 9.0  # the most that one car must lead another by, if it only follows it
+CYCLIST_IN_FILE_M = 5.0  # and a cyclist, since whoever follows allows only for their length
 SEPARATE_STEPS = 24  # meetings whose leads differ by more than this are different places
 
 
@@ -26,7 +28,8 @@ class Conflict(NamedTuple):
 
     def is_in_file(self, kinds: tuple[int, int]) -> bool:
         """Turns that part and meet again, after ways of different length, are no single file."""
-        return bool(-IN_FILE_M < self.lag[kinds] < 0 < self.lead[kinds] < IN_FILE_M)
+        theirs_m, mine_m = (CYCLIST_IN_FILE_M if kind == BICYCLE else IN_FILE_M for kind in kinds)
+        return bool(-mine_m < self.lag[kinds] < 0 < self.lead[kinds] < theirs_m)
 
     @property
     def head_start_m(self) -> float:

@@ -14,6 +14,7 @@ from sim3d.level.reading import level_from_document
 from sim3d.network import build_network
 from tests.levels import level, movements, staggered, star, vehicle
 from tests.random_levels import LONGEST_STANDSTILL_S, random_level, try_level
+from tests.random_streets import random_streets
 from tests.watching import Standstills, Watch, assert_apart, entered
 
 
@@ -28,6 +29,12 @@ def test_opposing_left_turners_on_a_very_short_link_both_finish(apart_m, control
 
     assert watch.track(eastbound, "y")[-1] > 90 and watch.track(westbound, "y")[-1] < -90
     assert set(scene.simulation.network.joined.values()) == {"first"}
+
+
+def test_a_truck_keeps_off_a_cyclist_from_its_lane_who_takes_the_longer_way_round_a_bend():
+    simulation = Simulation(level_from_document(random_streets(9901), "streets"), 9901)
+    simulation.run(640)
+    assert simulation.summary()["collisions"] == 0
 
 
 def test_signals_too_close_together_to_run_a_sensible_cycle_are_refused():

@@ -144,6 +144,10 @@ def misses_of_the_clock_s(path, junction=None, cycles=3):
     for stream in streams:
         stream["per_hour"] = max(2 * stream["per_hour"], 500)
     more = {"arrivals": streams}
+    for name, spec in level.junctions.items():  # trams are not simulated, so a recall stands in
+        for at, phase in enumerate(spec.phases):
+            if spec.actuated and phase.recall == "none" and not (phase.movements or phase.walk):
+                more[f"junctions.{name}.phases[{at}].recall"] = "max"
     simulation, misses = Simulation(parse_level(text, "saturated", more)), {}
     simulation.run(300)
     hosts = {name: spec for name, spec in level.junctions.items() if spec.cycle_s}
