@@ -42,14 +42,14 @@ class Schedule(NamedTuple):
 def schedule(junction: BuiltJunction, phases: list[Phase], tick_s: float) -> Schedule:
     spec, place = junction.spec, f"junctions.{junction.name}"
     usual = [usual_timing(junction, phase, tick_s) for phase in phases]
+    barriers = _barriers(phases)
+    if spec.coordinated or not spec.actuated:  # any other waits until the junction is empty
+        for at in _last_before_people(phases, barriers):
+            usual[at] = before_people(phases[at], usual[at], tick_s)
     timings = [
         as_written(phase, usual[index], tick_s, f"{place}.phases[{index}]")
         for index, phase in enumerate(phases)
     ]
-    barriers = _barriers(phases)
-    if spec.coordinated or not spec.actuated:  # any other waits until the junction is empty
-        for at in _last_before_people(phases, barriers):
-            timings[at] = before_people(phases[at], timings[at], tick_s)
     if spec.cycle_s:
         timings = _fill_cycle(junction, barriers, timings, tick_s)
     if spec.cycle_s or spec.coordinated or not spec.actuated:

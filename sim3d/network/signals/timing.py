@@ -100,7 +100,7 @@ def usual_timing(junction: BuiltJunction, phase: Phase, tick_s: float) -> Timing
 def before_people(phase: Phase, timing: Timing, tick_s: float) -> Timing:
     """With time for a turner who waited inside to leave, or they could take up the whole WALK."""
     sheet, waiters = phase.sheet, [turn for turn in phase.turns if turn.side >= Side.ACROSS]
-    if not waiters or sheet.steps or sheet.split_s or sheet.red_clearance_s is not None:
+    if not waiters or sheet.steps or sheet.red_clearance_s is not None:
         return timing
     needed_s = max(map(_winding_time_s, waiters))
     more_s = max(math.ceil((needed_s - timing.all_red_s) / tick_s), 0) * tick_s
