@@ -124,6 +124,8 @@ def _claim_of(world: World, slot: int, vehicle: Record, crossing: Record, needed
             return Cause.NONE
     elif world.crosswalk_uses[crossing.crosswalk].is_obstructed or is_overdue(world, vehicle):
         return Cause.NONE
+    elif person.machine.cause == Cause.REFUGE_FULL:
+        return Cause.NONE  # they cannot go, and those on the refuge may be waiting for this driver
     if world.crosswalks[crossing.crosswalk].signal != NONE:
         return Cause.PERSON_WAITING if reaches_it_in < needed else Cause.NONE
     is_heeded = reaches_it_in < needed + HEEDED_S and _is_willing(world, vehicle, person, crossing)

@@ -21,6 +21,7 @@ CORNER_RAD, CORNER_REACH_M = 0.25, 2.5  # a bend of that much, within that dista
 NEAR_TARGET_M = 3.0
 NEAR_DOOR_M = 3.5  # where one who goes in leaves the stream, for the wall
 PASSAGE_HALF_M = 1.0
+WEDGED_MPS, WEDGED_HALF_M, EASING_BACK_MPS = 0.1, 2.0, 0.1
 PASSAGE_MPS, PASSAGE_SIDEWAYS_MPS = 3.0, 0.7  # at most, so that drivers can allow for each step
 CROSSWALK_HALF_M = CROSSWALK_WIDTH_M / 2 - EDGE_M
 
@@ -367,5 +368,9 @@ def _passage(world: World, person: Record) -> Corridor:
     out, left = from_kerb(passage, person.box)
     ahead = min(person.may_go_to - out, PASSAGE_MPS * dt)
     aside = PASSAGE_SIDEWAYS_MPS * dt * (ahead > 1e-6 or passage.aside != 0)
-    to_left, to_right = min(half - left, aside), min(half + left, aside)
-    return Corridor(passage.dx, passage.dy, left, half, ahead, 0.0, to_left, to_right)
+    # With no give at its edge or backwards, a crowd would wedge itself against a vehicle's corner.
+    is_wedged = person.on_road and person.speed < WEDGED_MPS
+    edge = WEDGED_HALF_M if is_wedged else half
+    back = EASING_BACK_MPS * dt * (aside > 0 and (is_wedged or passage.aside != 0))
+    to_left, to_right = min(edge - left, aside), min(edge + left, aside)
+    return Corridor(passage.dx, passage.dy, left, half, ahead, back, to_left, to_right)

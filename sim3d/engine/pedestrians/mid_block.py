@@ -183,7 +183,9 @@ def _vehicle_in_the_way(world: World, person: Record, step: float) -> int:
         margin = (MARGIN_M + OBSTACLE_GAP_M * gives_way) * (vehicle.speed > 0)
         ground.half_length = BODY_HALF_M + step / 2 + OUT_OF_BEAM_M * (vehicle.speed > 0)
         can_stop = vehicle.hazard_gap > stopping_distance(vehicle.speed, FIRM_MPS2)
-        is_heeded = vehicle.hazard == person.id and (can_stop or vehicle.speed == 0)
+        # One that stands for someone at its corner is still in their way, and must be gone round.
+        holds_back = can_stop if vehicle.speed > 0 else vehicle.is_off_lane
+        is_heeded = vehicle.hazard == person.id and holds_back
         if not is_heeded and would_hit(world, vehicle, ground, braking, margin):
             return world.found[place]
     return NONE
