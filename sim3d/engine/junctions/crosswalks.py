@@ -11,8 +11,14 @@ from sim3d.engine.core.path_geometry import to_line
 from sim3d.engine.core.rng import Purpose, uniform
 from sim3d.engine.core.world import World
 from sim3d.engine.junctions.arrival_times import time_between
-from sim3d.engine.junctions.grants import holds_whole_turn, is_asked_for, past_line
+from sim3d.engine.junctions.grants import (
+    holds_whole_turn,
+    is_asked_for,
+    past_line,
+    to_waiting_point,
+)
 from sim3d.engine.junctions.ordering import is_overdue
+from sim3d.engine.vehicles.braking import SAFETY_GAP_M, STORAGE_GAP_M
 from sim3d.jit import NONE, Record, kernel
 from sim3d.network.roads.cross_section import LANE_WIDTH_M
 
@@ -46,7 +52,18 @@ def holds_strip(world: World, holder: Record, crossing: Record) -> bool:
 
 @kernel
 def is_sure_to_get_through(world: World, holder: Record, crossing: Record) -> bool:
-    return holds_whole_turn(holder) and not _leads_onto_ring(world, holder, crossing)
+    if _leads_onto_ring(world, holder, crossing):
+        return _has_room_beyond(world, holder, crossing)
+    return holds_whole_turn(holder)
+
+
+@kernel
+def _has_room_beyond(world: World, holder: Record, crossing: Record) -> bool:
+    """Whether its tail would get off the crosswalk, even if all ahead braked their hardest."""
+    room = holder.safe_room + SAFETY_GAP_M
+    if not holds_whole_turn(holder):
+        room = min(room, to_waiting_point(world, holder))
+    return past_line(world, holder) + room - STORAGE_GAP_M > crossing.clear_at[holder.kind]
 
 
 @kernel
@@ -95,7 +112,12 @@ def person_to_wait_for(world: World, vehicle: Record, is_whole: bool) -> tuple[C
 
 @kernel
 def _stops_for_next_user(world: World, vehicle: Record, crossing: Record, needed: float) -> bool:
-    """Whether a driver at a zebra stops for someone who has not quite reached its kerb."""
+    """Whether a driver at a zebra stops for someone who has not quite reached its kerb.
+
+    At a roundabout drivers watch the ring, and see people only once they are at the kerb.
+    """
+    if world.turns[crossing.turn].is_on_ring:
+        return False
     use = world.crosswalk_uses[crossing.crosswalk]
     is_zebra = world.crosswalks[crossing.crosswalk].signal == NONE
     is_heeded = is_zebra and use.next_in < needed + HEEDED_S and vehicle.waited < PATIENCE_S

@@ -6,6 +6,7 @@ import pytest
 from sim3d import LevelError, Simulation
 from sim3d.level import parse_level
 from sim3d.study.validation.common import cars, crossroads, walkers
+from sim3d.study.validation.roundabouts import crossed_entry
 from tests.levels import movements, star, traffic_case
 from tests.watching import Watch
 
@@ -45,6 +46,20 @@ def test_a_movement_starved_by_a_moving_stream_is_graded_f_and_drains_when_that_
     simulation.run(600)
 
     assert len(simulation.snapshot()) == 0
+
+
+@pytest.mark.parametrize(("island_m", "least_share"), [(0, 0.68), (2, 0.74)])
+def test_people_cross_a_full_roundabout_entry_promptly_and_leave_it_most_of_its_flow(
+    island_m, least_share
+):
+    simulation = Simulation(crossed_entry(0, 250, island_m))
+    simulation.run(1800)
+
+    free = hourly(crossed_entry(0, 0, island_m), "south", 1800) / 2
+    assert least_share < movements(simulation)["south", "straight"]["volume"] / free < 0.9
+    summary = simulation.summary()
+    assert summary["junctions"]["centre"]["pedestrian_wait"] < 1.3
+    assert summary["collisions"] == summary["emergency_stops"] == 0
 
 
 @pytest.mark.soak
