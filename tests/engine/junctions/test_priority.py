@@ -48,7 +48,7 @@ def test_a_movement_starved_by_a_moving_stream_is_graded_f_and_drains_when_that_
     assert len(simulation.snapshot()) == 0
 
 
-@pytest.mark.parametrize(("island_m", "least_share"), [(0, 0.68), (2, 0.74)])
+@pytest.mark.parametrize(("island_m", "least_share"), [(0, 0.69), (2, 0.74)])
 def test_people_cross_a_full_roundabout_entry_promptly_and_leave_it_most_of_its_flow(
     island_m, least_share
 ):
