@@ -10,6 +10,7 @@ from sim3d.engine.kerbside.parking import is_owed_a_turn
 from sim3d.engine.pedestrians.corridors import (
     PASSAGE_MPS,
     PASSAGE_SIDEWAYS_MPS,
+    WEDGED_MPS,
     from_kerb,
     kerb_point,
     makes_for,
@@ -42,6 +43,7 @@ BODY_HALF_M = 0.25
 OUT_OF_BEAM_M = 0.25  # more, from a moving vehicle, whose beam is wider than its body
 SQUEEZE_M = 0.15  # of that ground is given up, to walk along a vehicle that stands
 ROUND_AHEAD_M = 0.5
+TOUCHING_M = 0.35  # from a person's middle
 
 
 @kernel
@@ -142,6 +144,21 @@ def settle_passage(world: World, person: Record) -> None:
         person.machine.cause = Cause.TRAFFIC_TOO_NEAR.value
         person.machine.blocked_by = world.vehicles[slot].id
         person.kerb_wait += world.run[0].dt
+    elif person.on_road and person.speed < WEDGED_MPS:
+        _slip_round_corner(world, person)
+
+
+@kernel
+def _slip_round_corner(world: World, person: Record) -> None:
+    """A vehicle may stand for someone who has come up against its side, just short of its nose."""
+    box, passage = person.box, person.passage
+    for place in range(gather(world, VEHICLES, (box.x, box.y, box.z), TOUCHING_M, TOUCHING_M)):
+        vehicle = world.vehicles[world.found[place]]
+        away_x, away_y = offset_from(vehicle.box, box.x, box.y)
+        is_against = -(away_x * passage.dx + away_y * passage.dy) > BODY_HALF_M
+        if vehicle.speed == 0 and is_against and norm(away_x, away_y) < TOUCHING_M:
+            _make_way_round(world, person, vehicle.box)
+            return
 
 
 @kernel
@@ -183,9 +200,7 @@ def _vehicle_in_the_way(world: World, person: Record, step: float) -> int:
         margin = (MARGIN_M + OBSTACLE_GAP_M * gives_way) * (vehicle.speed > 0)
         ground.half_length = BODY_HALF_M + step / 2 + OUT_OF_BEAM_M * (vehicle.speed > 0)
         can_stop = vehicle.hazard_gap > stopping_distance(vehicle.speed, FIRM_MPS2)
-        # One that stands for someone at its corner is still in their way, and must be gone round.
-        holds_back = can_stop if vehicle.speed > 0 else vehicle.is_off_lane
-        is_heeded = vehicle.hazard == person.id and holds_back
+        is_heeded = vehicle.hazard == person.id and (can_stop or vehicle.speed == 0)
         if not is_heeded and would_hit(world, vehicle, ground, braking, margin):
             return world.found[place]
     return NONE
