@@ -33,7 +33,6 @@ EXPERIMENTS: tuple[Callable[[], list[Result]], ...] = (
     signs.all_way_stop,
     signs.worked_all_way_stop,
     roundabouts.entry_capacity,
-    roundabouts.entry_through_people,
     zebras.waits,
     zebras.two_stages,
     cycling.speeds,

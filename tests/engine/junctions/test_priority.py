@@ -5,12 +5,21 @@ import pytest
 
 from sim3d import LevelError, Simulation
 from sim3d.level import parse_level
-from sim3d.study.validation.common import cars, crossroads, walkers
-from sim3d.study.validation.roundabouts import crossed_entry
+from sim3d.study.validation.common import ARMS, cars, crossroads, walkers
 from tests.levels import movements, star, traffic_case
 from tests.watching import Watch
 
 GIVE_WAY = {"control": "yield", "signs_on": ["north", "south"]}
+
+
+def crossed_entry(people, island_m):
+    """A roundabout whose south entry is saturated, and has the only crosswalk."""
+    return crossroads(
+        {"control": "roundabout", "crosswalks": ["south"]},
+        roads={arm: {"median_m": island_m} for arm in ARMS if island_m},
+        arrivals=[cars("south", 1600), cars("west", 0)],
+        pedestrian_arrivals=walkers("west", "east", people) if people else [],
+    )
 
 
 def hourly(city, arm, seconds=1200):
@@ -52,10 +61,10 @@ def test_a_movement_starved_by_a_moving_stream_is_graded_f_and_drains_when_that_
 def test_people_cross_a_full_roundabout_entry_promptly_and_leave_it_most_of_its_flow(
     island_m, least_share
 ):
-    simulation = Simulation(crossed_entry(0, 250, island_m))
+    simulation = Simulation(crossed_entry(250, island_m))
     simulation.run(1800)
 
-    free = hourly(crossed_entry(0, 0, island_m), "south", 1800) / 2
+    free = hourly(crossed_entry(0, island_m), "south", 1800) / 2
     assert least_share < movements(simulation)["south", "straight"]["volume"] / free < 0.9
     summary = simulation.summary()
     assert summary["junctions"]["centre"]["pedestrian_wait"] < 1.3
