@@ -191,6 +191,7 @@ _VEHICLE = record_type(
     # Lanes. It belongs to the new one at once, and leaves a shadow in the old until it is over.
     changed_at=int,  # a tick
     queue_back=starting_at(math.inf),  # where it would wait, to join the queue in the lane it needs
+    hangs_back_at=starting_at(math.inf),  # where it would wait, behind one who needs its lane
     room_gap=float,  # to whoever asked, if they need its lane
     room_speed=float,
     gap_speed=float,  # that would bring it level with a gap in the lane that it needs

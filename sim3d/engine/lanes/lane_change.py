@@ -5,8 +5,14 @@ from sim3d.engine.core.world import World
 from sim3d.engine.junctions.gridlock import is_in_ring_of_waiting, waited_for
 from sim3d.engine.lanes.lane_blockage import change_over_at
 from sim3d.engine.lanes.lateral import abreast, neighbours, spare_row
-from sim3d.engine.lanes.mandatory_lane_change import last_chance, must_change, patience
+from sim3d.engine.lanes.mandatory_lane_change import (
+    last_chance,
+    must_change,
+    must_change_for_turn,
+    patience,
+)
 from sim3d.engine.lanes.pulling_over import give_up_halt
+from sim3d.engine.lanes.swapping import find_place_to_hang_back
 from sim3d.engine.routing.lane_planning import choose_turn, make_do_with_lane
 from sim3d.engine.routing.route_choice import choose_way, move_on_from_stop
 from sim3d.engine.routing.turn_costs import UNREACHABLE_S, cost_by
@@ -102,6 +108,8 @@ def begin_change(world: World, slot: int) -> None:
         clear_hazard(vehicle)
         world.run[0].passes += 1
     choose_turn(world, vehicle)
+    if must_change_for_turn(vehicle):
+        find_place_to_hang_back(world, vehicle)
     find_leaders(world, slot)
 
 

@@ -26,8 +26,10 @@ from sim3d.engine.lanes.mandatory_lane_change import (
     change_by,
     easy_change,
     must_change,
+    must_change_for_turn,
     waiting_place,
 )
+from sim3d.engine.lanes.swapping import would_bar_swap
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     STORAGE_GAP_M,
@@ -82,7 +84,10 @@ def try_change(world: World, slot: int, side: int) -> bool:
     start, end = moved.along - moved.length, moved.along + reach + moved.length
     if vehicle.driveway != NONE and not moved.goes_round:  # or it might be shut in behind a van
         end = max(end, min(vehicle.halt_at + RUN_IN_M, end + DRIVEWAY_SIGHT_M))
-    return is_path_clear(world, moved, start, end) and not would_be_stranded(world, moved)
+    if not is_path_clear(world, moved, start, end) or would_be_stranded(world, moved):
+        return False
+    moved.lanes_to_change -= side
+    return moved.goes_round or not (must_change_for_turn(moved) and would_bar_swap(world, moved))
 
 
 @kernel

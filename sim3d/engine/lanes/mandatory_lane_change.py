@@ -19,7 +19,6 @@ from sim3d.network.tables.lane_graph import MOST_SHORTENING
 from sim3d.network.vehicle_kinds import OVERHANG
 
 WAITING_SLACK_M = 1.0
-STAGGER_M = 9.0  # so that two who need each other's lanes do not wait abreast, and bar each other
 POCKET_PATIENCE_S = 120.0  # a full pocket empties once a cycle
 DRIVEWAY_PATIENCE_S = 5.0  # then they turn into it across the lane
 
@@ -46,20 +45,24 @@ def easy_change(world: World, vehicle: Record) -> float:
     return (1 + shortening) * shortest_change(vehicle) + WAITING_SLACK_M
 
 
+@kernel
+def last_waiting_place(world: World, vehicle: Record) -> float:
+    place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
+    return max(place, vehicle.length + WAITING_SLACK_M)  # no change starts with a tail in the way
+
+
 @seldom
 def waiting_place(world: World, vehicle: Record) -> float:
-    """Where to wait for a gap: at a pocket's mouth or behind a queue, or else at the last."""
-    place = change_by(world, vehicle) - abs(vehicle.lanes_to_change) * easy_change(world, vehicle)
-    place = max(place, vehicle.length + WAITING_SLACK_M)  # no change starts with a tail in the way
+    """Where to wait for a gap: at a pocket's mouth, behind others, or else at the last."""
+    place = last_waiting_place(world, vehicle)
+    if must_change_for_turn(vehicle):
+        place = min(place, vehicle.hangs_back_at)
     opens_at = _mouth(world, vehicle)
     mouth = opens_at + OVERHANG * vehicle.length + WAITING_SLACK_M
     if opens_at > 0 and _can_stop_at(vehicle, mouth):
         return min(place, mouth)
     if not joins_queue(vehicle):
         return place
-    early = place - STAGGER_M
-    if vehicle.lanes_to_change < 0 and early > 2 * vehicle.length and _can_stop_at(vehicle, early):
-        place = early
     back = vehicle.queue_back
     return min(place, back) if _can_stop_at(vehicle, back) and back > 2 * vehicle.length else place
 
@@ -75,7 +78,7 @@ def joins_queue(vehicle: Record) -> bool:
 
     Beside its front they could not get in until it had all gone, and would block their own lane.
     """
-    return must_change(vehicle) and vehicle.is_on_route and vehicle.halt_lane == NONE
+    return must_change_for_turn(vehicle) and vehicle.is_on_route
 
 
 @seldom
@@ -102,6 +105,11 @@ def to_waiting_place(world: World, vehicle: Record) -> float:
 def must_change(vehicle: Record) -> bool:
     """Whether its own lane would take it off its route for good."""
     return vehicle.lanes_to_change != 0 and vehicle.lane_patience == math.inf
+
+
+@kernel
+def must_change_for_turn(vehicle: Record) -> bool:
+    return must_change(vehicle) and vehicle.halt_lane == NONE
 
 
 @kernel

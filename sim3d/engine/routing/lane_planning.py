@@ -131,6 +131,7 @@ def choose_turn(world: World, vehicle: Record) -> None:
         choose_exit_lane(world, vehicle)
         _plan_changes_beyond(world, vehicle)
         vehicle.lane_patience = _lane_patience(world, vehicle, cost)
+    vehicle.hangs_back_at = math.inf
     if joins_queue(vehicle):
         find_back_of_queue(world, vehicle)
 

@@ -24,11 +24,16 @@ from sim3d.engine.kerbside.parking import has_bay, settle_parking, stays_parked,
 from sim3d.engine.lanes.filtering import settle_filtering
 from sim3d.engine.lanes.lane_change import has_lane_work, settle_lane
 from sim3d.engine.lanes.lane_choice import look_for_gap, sense_gaps
-from sim3d.engine.lanes.mandatory_lane_change import find_back_of_queue, joins_queue
+from sim3d.engine.lanes.mandatory_lane_change import (
+    find_back_of_queue,
+    joins_queue,
+    must_change_for_turn,
+)
 from sim3d.engine.lanes.overtaking import sense_overtaking
 from sim3d.engine.lanes.passing import sense_passing
 from sim3d.engine.lanes.pulling_over import end_swerve
 from sim3d.engine.lanes.sideways import aims_sideways, move_sideways
+from sim3d.engine.lanes.swapping import find_place_to_hang_back
 from sim3d.engine.measures.tallies import is_whole_second
 from sim3d.engine.transit.buses import run_service
 from sim3d.engine.vehicles.bookkeeping import book_progress
@@ -85,7 +90,7 @@ def _decide(world: World, slot: int, note: Record) -> bool:
     note.slot, note.is_undecided = slot, _must_wait_for_others(vehicle)
     note.has_changed = not note.is_undecided and step_agent(world, vehicle.machine, slot, False)
     note.has_work = note.is_undecided or _has_work(world, slot)
-    return note.has_changed | note.has_work | joins_queue(vehicle)
+    return note.has_changed | note.has_work | must_change_for_turn(vehicle)
 
 
 @inlined
@@ -152,6 +157,8 @@ def check(world: World, places: range) -> None:
         vehicle = world.vehicles[note.slot]
         if joins_queue(vehicle):
             find_back_of_queue(world, vehicle)
+        if must_change_for_turn(vehicle):
+            find_place_to_hang_back(world, vehicle)
         is_plain = note.has_work and vehicle.line == NONE and not _has_work_on_road(world, vehicle)
         note.is_refused_again = is_plain and is_refused_again(world, note.slot)
 

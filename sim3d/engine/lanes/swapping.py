@@ -1,0 +1,84 @@
+"""Two drivers who need each other's lanes. Abreast, each would bar the other, so one hangs back."""
+
+import math
+
+from sim3d.engine.core.world import World
+from sim3d.engine.lanes.lane_blockage import change_over_at
+from sim3d.engine.lanes.lateral import abreast
+from sim3d.engine.lanes.mandatory_lane_change import (
+    WAITING_SLACK_M,
+    last_waiting_place,
+    must_change_for_turn,
+)
+from sim3d.engine.vehicles.braking import FIRM_MPS2, STORAGE_GAP_M, stopping_distance
+from sim3d.jit import NONE, Record, kernel, seldom
+
+
+@seldom
+def find_place_to_hang_back(world: World, vehicle: Record) -> None:
+    """It reads other vehicles, so no thread may be sensing or moving them meanwhile."""
+    place, slot = math.inf, _next_to_swap(world, vehicle, _first_beside(world, vehicle))
+    while slot != NONE:
+        other = world.vehicles[slot]
+        if _hangs_back(world, vehicle, other):
+            place = min(place, _place_behind(world, vehicle, other))
+        slot = _next_to_swap(world, vehicle, world.lane_links[slot].behind)
+    vehicle.hangs_back_at = place
+
+
+@seldom
+def would_bar_swap(world: World, moved: Record) -> bool:
+    """Whether a change would end beside one who needs the new lane, too late for either to stop."""
+    slot = _next_to_swap(world, moved, _first_beside(world, moved))
+    while slot != NONE:
+        other = world.vehicles[slot]
+        if max(_spare_room(world, moved, other), _spare_room(world, other, moved)) < 0:
+            return True
+        slot = _next_to_swap(world, moved, world.lane_links[slot].behind)
+    return False
+
+
+@kernel
+def _first_beside(world: World, vehicle: Record) -> int:
+    return world.lane_queues[vehicle.lane + (1 if vehicle.lanes_to_change > 0 else -1)].first
+
+
+@kernel
+def _next_to_swap(world: World, vehicle: Record, slot: int) -> int:
+    """The first driver, from a slot of the next lane backwards, who needs this one's lane."""
+    while slot != NONE:
+        other = world.vehicles[slot]
+        is_opposed = other.lanes_to_change * vehicle.lanes_to_change < 0
+        if is_opposed and slot < world.run[0].capacity and must_change_for_turn(other):
+            break
+        slot = world.lane_links[slot].behind
+    return slot
+
+
+@kernel
+def _hangs_back(world: World, vehicle: Record, other: Record) -> bool:
+    """The one who is behind does, unless it is too late for that."""
+    if _spare_room(world, vehicle, other) < -WAITING_SLACK_M:
+        return False
+    if _spare_room(world, other, vehicle) < -WAITING_SLACK_M:
+        return True
+    # Both measure along the same lane, so that on a bend too they agree.
+    if vehicle.lane < other.lane:
+        return vehicle.along < abreast(world, other, vehicle.lane)
+    return abreast(world, vehicle, other.lane) <= other.along
+
+
+@kernel
+def _spare_room(world: World, vehicle: Record, other: Record) -> float:
+    """How far short of its place behind the other a driver could stop, and be in one lane."""
+    stops_at = vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2)
+    if vehicle.shift != 0:
+        stops_at = max(stops_at, change_over_at(vehicle) + WAITING_SLACK_M / 2)
+    return _place_behind(world, vehicle, other) - stops_at
+
+
+@kernel
+def _place_behind(world: World, vehicle: Record, other: Record) -> float:
+    """Where a driver leaves room for the other to pull in ahead, from its last waiting place."""
+    tail = last_waiting_place(world, other) - other.length
+    return tail - STORAGE_GAP_M + vehicle.along - abreast(world, vehicle, other.lane)
