@@ -29,7 +29,7 @@ from sim3d.engine.lanes.mandatory_lane_change import (
     must_change_for_turn,
     waiting_place,
 )
-from sim3d.engine.lanes.swapping import would_bar_swap
+from sim3d.engine.lanes.swapping import is_hanging_back, would_bar_swap
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     STORAGE_GAP_M,
@@ -158,7 +158,9 @@ def can_pull_out(vehicle: Record, run_up: float, shift_length: float) -> bool:
 def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     """Whether those behind on the new lane, or on their way to it, are safe and keep their room."""
     tail, lane = moved.along - moved.length, world.lanes[moved.lane]
-    if world.reserved_length[moved.lane] > 1e-6:
+    # One who hangs back to swap lanes will leave as much room as this driver takes.
+    is_swap = behind != NONE and is_hanging_back(world.vehicles[behind])
+    if world.reserved_length[moved.lane] > 1e-6 and not is_swap:
         if not lane.is_entered_freely and room_on(world, moved.lane, NONE)[0] < moved.length:
             return False
         if behind == NONE:

@@ -39,6 +39,12 @@ def would_bar_swap(world: World, moved: Record) -> bool:
 
 
 @kernel
+def is_hanging_back(vehicle: Record) -> bool:
+    is_there = vehicle.speed == 0 and vehicle.along > vehicle.hangs_back_at - WAITING_SLACK_M
+    return is_there and must_change_for_turn(vehicle)
+
+
+@kernel
 def _first_beside(world: World, vehicle: Record) -> int:
     return world.lane_queues[vehicle.lane + (1 if vehicle.lanes_to_change > 0 else -1)].first
 
