@@ -29,7 +29,7 @@ from sim3d.engine.lanes.mandatory_lane_change import (
     must_change_for_turn,
     waiting_place,
 )
-from sim3d.engine.lanes.swapping import is_hanging_back, would_bar_swap
+from sim3d.engine.lanes.swapping import would_bar_swap
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     STORAGE_GAP_M,
@@ -158,10 +158,8 @@ def can_pull_out(vehicle: Record, run_up: float, shift_length: float) -> bool:
 def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     """Whether those behind on the new lane, or on their way to it, are safe and keep their room."""
     tail, lane = moved.along - moved.length, world.lanes[moved.lane]
-    # One who hangs back to swap lanes will leave as much room as this driver takes.
-    is_swap = behind != NONE and is_hanging_back(world.vehicles[behind])
-    if world.reserved_length[moved.lane] > 1e-6 and not is_swap:
-        if not lane.is_entered_freely and room_on(world, moved.lane, NONE)[0] < moved.length:
+    if world.reserved_length[moved.lane] > 1e-6:
+        if not lane.is_entered_freely and not _leaves_room_for_newcomers(world, moved, behind):
             return False
         if behind == NONE:
             return (
@@ -176,3 +174,13 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     return not follower.granted and can_follow(
         world, follower, moved.speed, tail - follower.along, crowding
     )
+
+
+@kernel
+def _leaves_room_for_newcomers(world: World, moved: Record, behind: int) -> bool:
+    """A follower who stands may be waiting for this very change, so the road ahead of it counts."""
+    room, taken = room_on(world, moved.lane, NONE)
+    if behind != NONE and world.vehicles[behind].speed == 0:
+        room_ahead, taken_ahead = room_on(world, moved.lane, behind)
+        room = max(room, room_ahead - (taken - taken_ahead))
+    return room >= moved.length

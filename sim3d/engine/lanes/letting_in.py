@@ -7,6 +7,7 @@ from sim3d.engine.junctions.grants import room_on
 from sim3d.engine.lanes.lane_blockage import shortest_change
 from sim3d.engine.lanes.lateral import abreast, neighbours
 from sim3d.engine.lanes.mandatory_lane_change import to_waiting_place
+from sim3d.engine.lanes.swapping import hangs_back_for
 from sim3d.engine.vehicles.braking import QUEUE_GAP_M, QUEUED_MPS, STORAGE_GAP_M
 from sim3d.engine.vehicles.car_following import FAR_M, wanted_gap
 from sim3d.jit import NONE, Record, kernel
@@ -122,6 +123,8 @@ def _could_stay_behind(world: World, slot: int, behind: int, tail: float) -> boo
     would_swap = other.lanes_to_change * vehicle.lanes_to_change < 0
     if lacking < 0:
         return True
+    if would_swap and hangs_back_for(world, vehicle, other):  # or each would wait for the other
+        return False
     to_go = to_waiting_place(world, vehicle) - 1
     is_rolling = vehicle.speed > QUEUED_MPS and lacking < ZIPPING_SHARE * to_go
     return is_rolling or (would_swap and lacking < to_go)

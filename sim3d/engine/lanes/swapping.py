@@ -20,7 +20,7 @@ def find_place_to_hang_back(world: World, vehicle: Record) -> None:
     place, slot = math.inf, _next_to_swap(world, vehicle, _first_beside(world, vehicle))
     while slot != NONE:
         other = world.vehicles[slot]
-        if _hangs_back(world, vehicle, other):
+        if _is_to_go_second(world, vehicle, other):
             place = min(place, _place_behind(world, vehicle, other))
         slot = _next_to_swap(world, vehicle, world.lane_links[slot].behind)
     vehicle.hangs_back_at = place
@@ -39,9 +39,16 @@ def would_bar_swap(world: World, moved: Record) -> bool:
 
 
 @kernel
-def is_hanging_back(vehicle: Record) -> bool:
-    is_there = vehicle.speed == 0 and vehicle.along > vehicle.hangs_back_at - WAITING_SLACK_M
-    return is_there and must_change_for_turn(vehicle)
+def hangs_back_for(world: World, vehicle: Record, other: Record) -> bool:
+    is_swap = _needs_lane_of(vehicle, other) and _needs_lane_of(other, vehicle)
+    return is_swap and _is_to_go_second(world, vehicle, other)
+
+
+@kernel
+def _needs_lane_of(vehicle: Record, other: Record) -> bool:
+    return (other.lane - vehicle.lane) * vehicle.lanes_to_change > 0 and must_change_for_turn(
+        vehicle
+    )
 
 
 @kernel
@@ -53,17 +60,15 @@ def _first_beside(world: World, vehicle: Record) -> int:
 def _next_to_swap(world: World, vehicle: Record, slot: int) -> int:
     """The first driver, from a slot of the next lane backwards, who needs this one's lane."""
     while slot != NONE:
-        other = world.vehicles[slot]
-        is_opposed = other.lanes_to_change * vehicle.lanes_to_change < 0
-        if is_opposed and slot < world.run[0].capacity and must_change_for_turn(other):
+        if slot < world.run[0].capacity and _needs_lane_of(world.vehicles[slot], vehicle):
             break
         slot = world.lane_links[slot].behind
     return slot
 
 
 @kernel
-def _hangs_back(world: World, vehicle: Record, other: Record) -> bool:
-    """The one who is behind does, unless it is too late for that."""
+def _is_to_go_second(world: World, vehicle: Record, other: Record) -> bool:
+    """The one who is behind hangs back, unless it is too late for that."""
     if _spare_room(world, vehicle, other) < -WAITING_SLACK_M:
         return False
     if _spare_room(world, other, vehicle) < -WAITING_SLACK_M:
