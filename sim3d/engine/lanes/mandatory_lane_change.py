@@ -59,16 +59,16 @@ def waiting_place(world: World, vehicle: Record) -> float:
         place = min(place, vehicle.hangs_back_at)
     opens_at = _mouth(world, vehicle)
     mouth = opens_at + OVERHANG * vehicle.length + WAITING_SLACK_M
-    if opens_at > 0 and _can_stop_at(vehicle, mouth):
+    if opens_at > 0 and can_stop_at(vehicle, mouth):
         return min(place, mouth)
     if not joins_queue(vehicle):
         return place
     back = vehicle.queue_back
-    return min(place, back) if _can_stop_at(vehicle, back) and back > 2 * vehicle.length else place
+    return min(place, back) if can_stop_at(vehicle, back) and back > 2 * vehicle.length else place
 
 
 @kernel
-def _can_stop_at(vehicle: Record, place: float) -> bool:
+def can_stop_at(vehicle: Record, place: float) -> bool:
     return vehicle.along + stopping_distance(vehicle.speed, FIRM_MPS2) < place + WAITING_SLACK_M
 
 

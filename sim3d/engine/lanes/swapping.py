@@ -7,23 +7,38 @@ from sim3d.engine.lanes.lane_blockage import change_over_at
 from sim3d.engine.lanes.lateral import abreast
 from sim3d.engine.lanes.mandatory_lane_change import (
     WAITING_SLACK_M,
+    can_stop_at,
     last_waiting_place,
     must_change_for_turn,
 )
 from sim3d.engine.vehicles.braking import FIRM_MPS2, STORAGE_GAP_M, stopping_distance
 from sim3d.jit import NONE, Record, kernel, seldom
 
+STAGGER_M = 9.0
+LEAST_GAP_M = STORAGE_GAP_M - WAITING_SLACK_M
+
 
 @seldom
 def find_place_to_hang_back(world: World, vehicle: Record) -> None:
     """It reads other vehicles, so no thread may be sensing or moving them meanwhile."""
-    place, slot = math.inf, _next_to_swap(world, vehicle, _first_beside(world, vehicle))
+    place, early = math.inf, _early_place(world, vehicle)
+    slot = _next_to_swap(world, vehicle, _first_beside(world, vehicle))
     while slot != NONE:
         other = world.vehicles[slot]
         if _is_to_go_second(world, vehicle, other):
             place = min(place, _place_behind(world, vehicle, other))
+        elif other.along > abreast(world, vehicle, other.lane) - vehicle.length - LEAST_GAP_M:
+            early = math.inf  # it goes first, and must draw ahead to do so
         slot = _next_to_swap(world, vehicle, world.lane_links[slot].behind)
-    vehicle.hangs_back_at = place
+    vehicle.hangs_back_at = min(place, early)
+
+
+@kernel
+def _early_place(world: World, vehicle: Record) -> float:
+    """One whose route is on the kerb side waits a little early, which makes most swaps quick."""
+    place = last_waiting_place(world, vehicle) - STAGGER_M
+    is_early = vehicle.is_on_route and vehicle.lanes_to_change < 0 and place > 2 * vehicle.length
+    return place if is_early and can_stop_at(vehicle, place) else math.inf
 
 
 @seldom

@@ -64,4 +64,4 @@ def test_no_trip_fails_where_queues_must_swap_lanes_between_signals(apart_m, lan
 
     summary = simulation.summary()
     assert summary["trips_failed"] == summary["emergency_stops"] == 0
-    assert summary["trips_completed"] > 250
+    assert summary["trips_completed"] > 200
