@@ -26,8 +26,10 @@ from sim3d.engine.lanes.mandatory_lane_change import (
     change_by,
     easy_change,
     must_change,
+    must_change_for_turn,
     waiting_place,
 )
+from sim3d.engine.lanes.swapping import would_bar_swap
 from sim3d.engine.vehicles.braking import (
     FIRM_MPS2,
     STORAGE_GAP_M,
@@ -82,7 +84,10 @@ def try_change(world: World, slot: int, side: int) -> bool:
     start, end = moved.along - moved.length, moved.along + reach + moved.length
     if vehicle.driveway != NONE and not moved.goes_round:  # or it might be shut in behind a van
         end = max(end, min(vehicle.halt_at + RUN_IN_M, end + DRIVEWAY_SIGHT_M))
-    return is_path_clear(world, moved, start, end) and not would_be_stranded(world, moved)
+    if not is_path_clear(world, moved, start, end) or would_be_stranded(world, moved):
+        return False
+    moved.lanes_to_change -= side
+    return moved.goes_round or not (must_change_for_turn(moved) and would_bar_swap(world, moved))
 
 
 @kernel
@@ -154,7 +159,7 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     """Whether those behind on the new lane, or on their way to it, are safe and keep their room."""
     tail, lane = moved.along - moved.length, world.lanes[moved.lane]
     if world.reserved_length[moved.lane] > 1e-6:
-        if not lane.is_entered_freely and room_on(world, moved.lane, NONE)[0] < moved.length:
+        if not lane.is_entered_freely and not _leaves_room_for_newcomers(world, moved, behind):
             return False
         if behind == NONE:
             return (
@@ -169,3 +174,13 @@ def _lets_in(world: World, moved: Record, behind: int, crowding: float) -> bool:
     return not follower.granted and can_follow(
         world, follower, moved.speed, tail - follower.along, crowding
     )
+
+
+@kernel
+def _leaves_room_for_newcomers(world: World, moved: Record, behind: int) -> bool:
+    """A follower who stands may be waiting for this very change, so the road ahead of it counts."""
+    room, taken = room_on(world, moved.lane, NONE)
+    if behind != NONE and world.vehicles[behind].speed == 0:
+        room_ahead, taken_ahead = room_on(world, moved.lane, behind)
+        room = max(room, room_ahead - (taken - taken_ahead))
+    return room >= moved.length
