@@ -131,3 +131,12 @@ def _fittings(dice, junction, roads):
         keys |= _some(dice, {"corner_radius_m": (0.12 * is_free, [3, 5, 9])})
     has_refuge = any(is_walked(road) and road.get("median_m", 0) > 1.7 for road in roads.values())
     return keys | _some(dice, {"two_stage": (0.5 * (control == "signal" and has_refuge), [True])})
+
+
+def half_shared_streets(seed):
+    """The same, with about half of the roads made into shared streets."""
+    document, dice = random_streets(seed), random.Random(seed)
+    for road in document["roads"].values():
+        if dice.random() < 0.5:
+            road["shared"] = True
+    return document

@@ -6,7 +6,7 @@ from sim3d import Simulation
 from sim3d.level import grid_text, parse_level
 from sim3d.level.grid import CONTROLS
 from tests.random_levels import try_level, try_lively_level
-from tests.random_streets import random_streets
+from tests.random_streets import half_shared_streets, random_streets
 from tests.seeds import first_of
 from tests.watching import Standstills, assert_apart
 
@@ -57,3 +57,8 @@ def test_random_networks_run_clean_with_buses_errands_rain_and_incidents():
     summaries = list(filter(None, map(try_lively_level, range(45))))
     assert len(summaries) > 15
     assert min(sum(each[key] for each in summaries) for key in ("bus_boardings", "passes")) > 20
+
+
+@pytest.mark.parametrize("seed", [9819, 9847])
+def test_a_crowd_on_a_shared_street_works_itself_loose_from_a_standing_vehicle(seed):
+    assert try_level(seed, half_shared_streets) is None
