@@ -1,13 +1,10 @@
 """Finds the moment at which the view opens, when none is asked for."""
 
-import math
-
 import numpy as np
 
 from sim3d.cli.progress import run_with_bar
-from sim3d.network.layout.shapes import Layout
 from sim3d.simulation import Simulation
-from sim3d.view.camera.framing import starting_viewpoint
+from sim3d.view.camera.framing import watched_place
 
 EARLIEST_S, LATEST_S = 120, 220
 GLANCE_S = 2
@@ -25,7 +22,7 @@ def run_until_busy(simulation: Simulation) -> None:
 
 def _seconds_to_busiest(simulation: Simulation) -> float:
     """A seed always gives the same run, so a twin goes ahead to find that moment."""
-    x, y = _watched_place(simulation.network.layout)
+    x, y = watched_place(simulation.network.layout)
     twin = Simulation(
         simulation.level, simulation.seed, machines=simulation.machines, network=simulation.network
     )
@@ -40,10 +37,3 @@ def _seconds_to_busiest(simulation: Simulation) -> float:
     bustle = vehicles + WORTH_OF_A_PERSON * people
     has_traffic = vehicles > vehicles.mean()  # a crowd alone will not do
     return float(times[np.lexsort((-times, bustle, has_traffic))[-1]]) - simulation.time
-
-
-def _watched_place(layout: Layout) -> tuple[float, float]:
-    """The junction nearest to where the aerial camera looks; a gate, in a level with none."""
-    camera = starting_viewpoint("aerial", layout)
-    aim = camera.at - camera.forward * camera.z / camera.forward[2]
-    return min(layout.junctions or layout.gates, key=lambda place: math.dist(place.at, aim[:2])).at

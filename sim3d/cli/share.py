@@ -8,7 +8,6 @@ import typer
 from sim3d.cli import options, viewing
 from sim3d.cli.progress import progress_bar
 from sim3d.errors import printable
-from sim3d.files import bundled
 
 if TYPE_CHECKING:
     from sim3d.simulation import Simulation
@@ -74,7 +73,13 @@ def share(
 def _is_recording(source: str) -> bool:
     """A folder that happens to have a bundled level's name is one only if it holds a run."""
     folder = Path(source)
-    if (folder / "results.csv").is_file() and not (folder / "summary.json").is_file():
-        raise ValueError(f"{source}: is a study; its {folder / 'report.html'} replays its designs")
-    is_bundled = any(each.stem == source for each in bundled("levels").glob("*.toml"))
-    return folder.is_dir() and (not is_bundled or (folder / "summary.json").is_file())
+    if not folder.is_dir():
+        return False
+    from sim3d.level import bundled_levels
+    from sim3d.recording.formats import SUMMARY
+    from sim3d.study.study import REPORT, RESULTS
+
+    has_run = (folder / SUMMARY).is_file()
+    if (folder / RESULTS).is_file() and not has_run:
+        raise ValueError(f"{source}: is a study; its {folder / REPORT} replays its designs")
+    return has_run or source not in bundled_levels()

@@ -1,13 +1,12 @@
 """What a page shows of a run: from when to when, where, and from what first viewpoint."""
 
-import math
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 from sim3d.errors import ShareError
 from sim3d.network.layout.shapes import Layout
 from sim3d.simulation import Snapshot
-from sim3d.view.camera.framing import starting_viewpoint
+from sim3d.view.camera.framing import starting_viewpoint, watched_place
 from sim3d.view.export.area import Area
 from sim3d.view.options import check_choice
 from sim3d.view.render.viewpoint import Viewpoint
@@ -24,22 +23,17 @@ class Clip(NamedTuple):
     @classmethod
     def of(cls, layout: Layout, start: float, end: float, around: str | None = None) -> Self:
         """The whole level, seen as the window first sees it, or from over a junction."""
-        if around is not None:
-            check_choice("junction", around, [each.name for each in layout.junctions])
-        camera = starting_viewpoint("aerial", layout, around)
-        aim = camera.at - camera.forward * camera.z / camera.forward[2]
-        places = layout.junctions or layout.gates
-        x, y = min(places, key=lambda place: math.dist(place.at, aim[:2])).at
-        x, y = next((each.at for each in layout.junctions if each.name == around), (x, y))
-        return cls(start, end, camera, Area(x, y))
+        if around is None:
+            middle = watched_place(layout)
+        else:
+            places = {each.name: each.at for each in layout.junctions}
+            check_choice("junction", around, places)
+            middle = places[around]
+        return cls(start, end, starting_viewpoint("aerial", layout, around), Area(*middle))
 
     @property
     def seconds(self) -> float:
         return round(self.end - self.start, 9)
-
-    @property
-    def is_whole(self) -> bool:
-        return math.isinf(self.area.radius_m)
 
     def within(self, radius_m: float) -> Self:
         if not radius_m >= NARROWEST_M:

@@ -53,13 +53,13 @@ def side_by_side(runs: Sequence[Run], start: float, seconds: float) -> Replay:
 
 def _fitted(runs: Sequence[Run], clip: Clip) -> tuple[Clip, Blobs, list[Pane]]:
     blobs, panes = Blobs(), []
-    most_mb = LIMITS.scenery_mb if clip.is_whole else Limits().scenery_mb
+    most_mb = LIMITS.scenery_mb if clip.area.is_whole else Limits().scenery_mb
     try:
         for _, simulation, _ in runs:
             check_role_models(looks := simulation.looks)
             panes.append(Pane(simulation.network.layout, looks, {}, clip.area, blobs, most_mb))
     except TooMuchSceneryError as error:
-        if not clip.is_whole:
+        if not clip.area.is_whole:
             raise
         return _fitted(runs, clip.within(error.fitting_radius_m))
     return clip, blobs, panes

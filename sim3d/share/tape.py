@@ -44,7 +44,7 @@ class Tape:
         self._reels: list[dict[str, Any]] = []
         self._samples: list[np.ndarray] = []
         self._wetness: list[float] = []
-        self._road_quality: list[float] = []
+        self._road_quality = np.zeros(0)
 
     def add(self, now: Snapshot, drawn: list[Instances], wetness: float) -> None:
         tables = [self._table(BODIES, *_bodies(now, self._area))]
@@ -53,7 +53,7 @@ class Tape:
             tables.append(self._table(model, each.ids, each.rows))
         self._samples.append(np.concatenate(tables))
         self._wetness.append(round(wetness, 2))
-        self._road_quality = now.road_quality.round(2).tolist()
+        self._road_quality = now.road_quality
         if len(self._samples) > SAMPLES_IN_A_REEL:
             self._wind_up()
 
@@ -81,7 +81,7 @@ class Tape:
             {
                 "rows": self._blobs.add_table(rows, ROW),
                 "wetness": self._wetness,
-                "road_quality": self._blobs.add_json(self._road_quality),
+                "road_quality": self._blobs.add_json(self._road_quality.round(2).tolist()),
             }
         )
         self._samples, self._wetness = self._samples[-1:], self._wetness[-1:]

@@ -31,6 +31,13 @@ def starting_viewpoint(name: str, layout: Layout, junction: str | None = None) -
     return replace(viewpoint, floor_m=min(0.0, *(each.heights.min() for each in layout.streets)))
 
 
+def watched_place(layout: Layout) -> tuple[float, float]:
+    """The junction nearest to where the aerial camera looks; a gate, in a level with none."""
+    camera = starting_viewpoint("aerial", layout)
+    aim = camera.at - camera.forward * camera.z / camera.forward[2]
+    return min(layout.junctions or layout.gates, key=lambda place: math.dist(place.at, aim[:2])).at
+
+
 def _aerial(layout: Layout, place: Place | None) -> Viewpoint:
     """On the middle junction: across a park beside it, or else steeply down a road."""
     if not place and (avenue := _avenue(layout)):

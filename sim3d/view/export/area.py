@@ -23,6 +23,10 @@ class Area(Viewpoint):
     pitch: float = 0.0
     radius_m: float = math.inf
 
+    @property
+    def is_whole(self) -> bool:
+        return math.isinf(self.radius_m)
+
     def holds(self, x: np.ndarray, y: np.ndarray) -> NDArray[np.bool_]:
         return np.hypot(x - self.x, y - self.y) <= self.radius_m
 

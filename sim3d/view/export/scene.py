@@ -56,7 +56,7 @@ class ExportedScene:
         districts = Stage(root, self._scenery, self._kit).districts
         Rain(root, self._kit).follow(self._area)
         parts = [*parts_of(root)]
-        yield Piece(parts if math.isinf(self._area.radius_m) else self._cut(parts))
+        yield Piece(parts if self._area.is_whole else self._cut(parts))
         yield from self._pieces(districts)
 
     def wear(self) -> Iterator[Piece]:
